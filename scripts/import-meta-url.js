@@ -1,0 +1,4 @@
+import { pathToFileURL } from 'node:url';
+
+// yargs reads import.meta.url, which CommonJS lacks.
+export const importMetaUrl = /* @__PURE__ */ pathToFileURL(__filename).href;

@@ -1,0 +1,17 @@
+import { defineConfig } from 'vitest/config';
+import { ASSET, compileAsset } from './scripts/assets.js';
+
+export default defineConfig({
+  plugins: [
+    { name: 'assets', transform: (text, path) => (ASSET.test(path) ? compileAsset(path, text) : null) },
+  ],
+  test: {
+    include: ['test/**/*.test.js'],
+    exclude: ['test/hosts/**'],
+    globalSetup: 'test/support/build.js',
+    // Only a guard against hangs: no test asserts on speed.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    maxWorkers: 3,
+  },
+});
