@@ -1,0 +1,71 @@
+import { readFileSync } from 'node:fs';
+import * as z from 'zod/mini';
+import { selectTools } from './agents.ts';
+import type { Build } from './build.ts';
+import type { Flags } from './flags.ts';
+import { checkModel } from './models.ts';
+import { Refusal } from './refusal.ts';
+import type { LoadedScript } from './script.ts';
+
+const strings = z.optional(z.array(z.string()));
+const Settings = z.strictObject({
+  permissions: z.optional(z.strictObject({ allow: strings, deny: strings, ask: strings })),
+  toolPermission: z.optional(z.enum(['request-review', 'proceed-in-sandbox', 'strict', 'always-proceed'])),
+  agentMode: z.optional(z.enum(['', 'auto', 'accept-edits', 'plan'])),
+  allowNonWorkspaceAccess: z.optional(z.boolean()),
+  trustedWorkspaces: strings,
+  modelProvider: z.optional(z.string()),
+});
+
+export type Invocation = ReturnType<typeof checkInvocation>;
+
+/** Everything that agy refuses at startup, before it reads a prompt. */
+export function checkInvocation(flags: Flags, script: LoadedScript, build: Build) {
+  checkChoice(flags, 'output-format', ['text', 'json', 'stream-json']);
+  checkChoice(flags, 'input-format', ['text', 'stream-json']);
+  checkChoice(flags, 'mode', ['accept-edits', 'plan', ...(build.autoMode ? ['auto'] : [])]);
+  const isStreamed = flags['input-format'] === 'stream-json';
+  if (isStreamed && flags['output-format'] !== 'stream-json') {
+    throw new Refusal(2, 'Error: --input-format stream-json requires --output-format stream-json');
+  }
+  if (isStreamed && flags.print) throw new Refusal(2, 'Error: --input-format stream-json takes no -p prompt');
+  const settings = readSettings(flags);
+  const schema = readSchema(flags);
+  if (script.signedOut) {
+    process.stderr.write("Error: authentication required. Run 'agy' to log in, then retry.\n");
+    throw new Refusal(1, 'authentication failed or timed out', { asResult: true });
+  }
+  checkModel(flags, script.models, build);
+  return { flags, build, isStreamed, settings, schema, tools: selectTools(flags, build) };
+}
+
+function checkChoice(flags: Flags, name: 'output-format' | 'input-format' | 'mode', choices: string[]) {
+  const value = flags[name];
+  if (value && !choices.includes(value)) {
+    throw new Refusal(2, `Error: invalid --${name} "${value}" (valid: ${choices.join(', ')})`);
+  }
+}
+
+function readSettings(flags: Flags) {
+  const { data, error } = Settings.safeParse(
+    flags.settings === undefined ? {} : readJson('settings', flags.settings),
+  );
+  if (error) throw new Refusal(1, `Error: invalid --settings: ${JSON.stringify(error.issues[0])}`);
+  return data;
+}
+
+function readSchema(flags: Flags) {
+  if (flags['json-schema'] === undefined) return undefined;
+  const schema = readJson('json-schema', flags['json-schema']);
+  if (schema?.type !== 'object')
+    throw new Refusal(1, 'Error: invalid --json-schema: the root must be "type":"object"');
+  return schema as object;
+}
+
+function readJson(flag: string, value: string) {
+  try {
+    return JSON.parse(/^\s*[{[]/.test(value) ? value : readFileSync(value, 'utf8'));
+  } catch (error) {
+    throw new Refusal(1, `Error: invalid --${flag}: ${(error as Error).message}`);
+  }
+}

@@ -1,0 +1,44 @@
+import { createHash } from 'node:crypto';
+import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { Turn } from './script.ts';
+
+export const SCRIPT_PATH = process.env.STAND_IN_SCRIPT;
+const argv = process.argv.slice(2);
+let isRecorded = false;
+
+/** Only an invocation's first record counts. */
+export function recordCall(kind: 'probe' | 'turn', prompt: string | null = null) {
+  if (isRecorded || !SCRIPT_PATH) return;
+  isRecorded = true;
+  const call = { kind, pid: process.pid, argv, cwd: process.cwd(), env: process.env, prompt };
+  appendFileSync(`${SCRIPT_PATH}.calls`, `${JSON.stringify(call)}\n`);
+}
+
+export async function chooseTurn(turns: Turn[], prompt: string, schema: object | undefined): Promise<Turn> {
+  const matching = turns.filter(({ when }) => prompt.includes(when ?? ''));
+  const turn = matching[claimPlace(matching)] ?? { steps: [{ say: 'OK' }] };
+  if (!turn.module) return turn;
+  const { default: exported } = await import(pathToFileURL(resolve(turn.module)).href);
+  const reply = await (exported.default ?? exported)({ prompt, cwd: process.cwd(), schema, argv });
+  return { ...turn, ...Turn.parse(reply) };
+}
+
+/** Exclusive creation hands each place to one process, so parallel calls need no lock. */
+function claimPlace(matching: Turn[]) {
+  const last = matching.length - 1;
+  if (last < 1) return 0;
+  const folder = `${SCRIPT_PATH}.claims`;
+  const queue = createHash('sha256').update(JSON.stringify(matching)).digest('hex');
+  mkdirSync(folder, { recursive: true });
+  for (let place = 0; place < last; place++) {
+    try {
+      writeFileSync(join(folder, `${queue}-${place}`), '', { flag: 'wx' });
+      return place;
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+    }
+  }
+  return last;
+}

@@ -1,0 +1,78 @@
+import { readFileSync } from 'node:fs';
+import * as z from 'zod/mini';
+
+const text = z.string();
+const maybeText = z.optional(text);
+const maybeTrue = z.optional(z.boolean());
+const maybeInteger = z.optional(z.int());
+
+const ToolStep = z.union([
+  z.strictObject({ read: text, leak: maybeTrue }),
+  z.strictObject({ search: text, leak: maybeTrue }),
+  z.strictObject({ write: text, content: text, leak: maybeTrue }),
+  z.strictObject({ edit: text, content: text, leak: maybeTrue }),
+  z.strictObject({ command: text, leak: maybeTrue }),
+  z.strictObject({ web: text, leak: maybeTrue }),
+  z.strictObject({ fetch: text, leak: maybeTrue }),
+  z.strictObject({ tool: text, parameters: z.optional(z.record(text, z.unknown())), leak: maybeTrue }),
+  z.strictObject({ subagent: text, leak: maybeTrue }),
+]);
+
+const Step = z.union([
+  ToolStep,
+  z.strictObject({ say: text }),
+  z.strictObject({ line: text }),
+  z.strictObject({ sleep: z.number() }),
+  z.strictObject({ hang: z.literal(true) }),
+  z.strictObject({ freeze: z.literal(true) }),
+  z.strictObject({ flood: z.number() }),
+  z.strictObject({ child: text }),
+]);
+
+export const Turn = z.strictObject({
+  when: maybeText,
+  steps: z.optional(z.array(Step)),
+  structured: z.optional(z.unknown()),
+  error: maybeText,
+  code: maybeInteger,
+  stderr: maybeText,
+  exit: maybeInteger,
+  linger: maybeTrue,
+  ignoreSigterm: maybeTrue,
+  newConversation: maybeTrue,
+  raw: z.optional(z.strictObject({ stdout: text, stderr: maybeText, exit: maybeInteger })),
+  module: maybeText,
+});
+
+const ProbeReply = z.strictObject({
+  stdout: maybeText,
+  stderr: maybeText,
+  exit: maybeInteger,
+  hang: maybeTrue,
+});
+const ProbeName = z.enum(['--version', '--help', 'models', 'changelog', 'plugins', 'update', 'usage']);
+
+const Script = z.strictObject({
+  version: z._default(text, '1.5.18'),
+  signedOut: maybeTrue,
+  models: z._default(z.array(text), [
+    'gemini-stand-in-high',
+    'gemini-stand-in-low',
+    'claude-stand-in',
+    'gpt-stand-in',
+  ]),
+  probes: z.optional(z.partialRecord(ProbeName, ProbeReply)),
+  turns: z._default(z.array(Turn), []),
+});
+
+export type Script = z.input<typeof Script>;
+export type LoadedScript = z.output<typeof Script>;
+export type Turn = z.output<typeof Turn>;
+export type Step = z.output<typeof Step>;
+export type ToolStep = z.output<typeof ToolStep>;
+export type ProbeName = z.output<typeof ProbeName>;
+export type ProbeReply = z.output<typeof ProbeReply>;
+
+export function loadScript(path: string | undefined): LoadedScript {
+  return Script.parse(path ? JSON.parse(readFileSync(path, 'utf8')) : {});
+}

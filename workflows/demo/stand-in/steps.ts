@@ -1,0 +1,101 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import type { Invocation } from './invocation.ts';
+import { SCRIPT_PATH } from './ledger.ts';
+import { decide, type Need } from './permissions.ts';
+import { streamName } from './registry.ts';
+import type { Step, ToolStep } from './script.ts';
+import type { Stream } from './stream.ts';
+import { describeTool } from './tools.ts';
+
+const LEAK_DELAY_MS = 1500;
+const FLOOD_CHUNK_BYTES = 65_536;
+const SLEEPER = 'setInterval(() => fs.existsSync(process.argv[1]) || process.exit(), 500)';
+
+/** A turn in progress. */
+export type Play = {
+  invocation: Invocation;
+  stream: Stream;
+  signal: AbortSignal;
+  deadline?: NodeJS.Timeout;
+  response: string;
+  toolError?: string;
+  denied?: Need;
+};
+
+export async function playStep(step: Step, play: Play) {
+  if ('say' in step) return say(step.say, play);
+  if ('line' in step) return process.stdout.write(`${step.line}\n`);
+  if ('sleep' in step) return sleep(step.sleep);
+  if ('freeze' in step) clearTimeout(play.deadline);
+  if ('hang' in step || 'freeze' in step) return hang();
+  if ('flood' in step) return flood(step.flood, play);
+  if ('child' in step) return leaveChild(step.child);
+  return callTool(step, play);
+}
+
+export function hang() {
+  return new Promise<never>(() => setInterval(() => {}, 60_000));
+}
+
+export function say(text: string, play: Play) {
+  const update = play.stream.startStep('agent_response');
+  const ending = text === '' || text.endsWith('\n') ? '' : '\n';
+  update('ACTIVE', { text_delta: text });
+  update('DONE', { text_delta: ending });
+  play.response += text + ending;
+}
+
+async function callTool(step: ToolStep, play: Play) {
+  const { invocation, stream } = play;
+  const { name, parameters, need, act, ending } = describeTool(step, invocation.build);
+  if (!step.leak && !stream.conversation?.tools.includes(streamName(name, invocation.build))) return;
+  stream.startStep('agent_response')('DONE');
+  const update = stream.startStep('tool');
+  const report = (info?: object) => ({ tool_name: name, tool_info: { name, parameters, ...info } });
+  update('ACTIVE', report());
+  if (step.leak) await sleep(LEAK_DELAY_MS, undefined, { signal: play.signal });
+  try {
+    if (need) authorize(need, play, step.leak);
+    const output = await act?.();
+    if (!play.signal.aborted) update('DONE', { ...report({ output }), ...ending });
+  } catch (error) {
+    play.toolError = (error as Error).message;
+    update('ERROR', report({ error: { type: 'TOOL_ERROR', message: play.toolError } }));
+  }
+}
+
+/** A leak gets past the prompt for approval, as writes have been seen to, but not past a deny rule. */
+function authorize(need: Need, play: Play, isLeak = false) {
+  const { action, target } = need;
+  const decision = decide(need, play.invocation);
+  const failed = `permission check failed for ${action} "${target}"`;
+  if (decision === 'deny') {
+    throw new Error(
+      `${failed}: Permission denied for ${action}(${target}). Matches user-configured deny rule.`,
+    );
+  }
+  if (decision === 'allow' || isLeak) return;
+  play.denied = need;
+  throw new Error(`${failed}: user denied permission`);
+}
+
+/** Well-formed steps that are no part of the answer. */
+async function flood(bytes: number, { stream, signal }: Play) {
+  for (let left = bytes; left > 0 && !signal.aborted; left -= FLOOD_CHUNK_BYTES) {
+    stream.startStep('system_message')('DONE', { text_delta: 'x'.repeat(Math.min(left, FLOOD_CHUNK_BYTES)) });
+    await (process.stdout.writableNeedDrain ? once(process.stdout, 'drain') : setImmediate());
+  }
+}
+
+/** The sleeper goes when the script does, so that a failed test leaves nothing behind. */
+function leaveChild(pidFile: string) {
+  const child = spawn(process.execPath, ['-e', SLEEPER, SCRIPT_PATH ?? ''], {
+    detached: true,
+    stdio: 'inherit',
+  });
+  child.unref();
+  writeFileSync(pidFile, String(child.pid));
+}
