@@ -26,7 +26,7 @@ export async function compile(lib) {
       bundler.onLoad({ filter: LAZY }, ({ path }) => {
         const name = basename(path).replace(LAZY, '');
         libraries[name] = path;
-        return { contents: `module.exports = require('./${name}.lib.cjs');` };
+        return { contents: `export * from './${name}.lib.cjs';` };
       });
     },
   };

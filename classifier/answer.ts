@@ -1,0 +1,24 @@
+import type { Channel } from './channels.ts';
+import type { Finding } from './verdict.ts';
+
+const FOLD_MARKER = /^[ \t]*<truncated \d+ (?:bytes|lines)>[ \t]*\r?$/m;
+
+/** How the notices that stand in for a blocked answer open. An answer that discusses filters opens otherwise. */
+const FILTER_NOTICE =
+  /^\s*(?:error: )?(?:(?:this|the|your)(?: previous)? (?:request|response|prompt|output) (?:was|has been) (?:blocked|flagged|filtered) (?:by|due to|for) [^.\n]{0,40}(?:filters?|safety|polic(?:y|ies))\b|the (?:prompt|model output) could not be (?:submitted|generated)\.[^\n]{0,80}(?:sensitive words|prohibited use))/i;
+const LONGEST_NOTICE = 1000;
+
+/** The only two things that are ever sought in a model's text. Both can only take `ok` away. */
+export function findAnswerFlaw(answer: string, finalReply: string): 'cut' | 'filtered' | null {
+  if (FOLD_MARKER.test(answer)) return 'cut';
+  return finalReply.length <= LONGEST_NOTICE && FILTER_NOTICE.test(finalReply) ? 'filtered' : null;
+}
+
+/** agy appends this to any fatal error, so it names no cause: it only says that a reply is not whole. */
+export function findCutNotice(channels: Channel[]): Finding | undefined {
+  for (const { name, text } of channels) {
+    const notice = /response may be (?:truncated|incomplete)/i.exec(text);
+    if (notice) return { cause: 'cut', basis: 'pattern', quote: { channel: name, text: notice[0] } };
+  }
+  return undefined;
+}

@@ -1,0 +1,55 @@
+import type { Evidence } from './evidence.ts';
+
+export interface Channel {
+  name: keyof Evidence['errors'];
+  text: string;
+}
+
+/** Stands for whatever was taken out. It is no word, so nothing can match across it. */
+export const BLANK = '…';
+
+const QUOTED = /"(?:[^"\\]|\\.)*"|`[^`]*`|(?<![\w])'[^'\n]*'(?!\w)/.source;
+const ARGUMENT =
+  /command(?:_?line)?|cmd|arg(?:ument)?s?|param(?:eter)?s?|\w*path|\w*file|query|pattern|prompt|content|url|input|output/
+    .source;
+
+/** Places where an error repeats what the model wrote or a tool printed, each with what is left of it. */
+const BORROWED_TEXT: [RegExp, string][] = [
+  [/(permission to \w+(?: \w+)?):[\s\S]*/i, `$1: ${BLANK}`],
+  [/\b((?:command|tool) output|stdout|stderr):[\s\S]*/i, `$1: ${BLANK}`],
+  [/\b(command|read_file|write_file|read_url|execute_url|mcp)\(.*\)/gi, `$1(${BLANK})`],
+  [new RegExp(`\\b(${ARGUMENT})("?\\s*[:=]\\s*)(?:${QUOTED}|\\{.*\\})`, 'gi'), `$1$2"${BLANK}"`],
+  [/\b(stat|lstat|open|read|write|mkdir|exec) (?:\/|\.\.?\/)[^:\n]*/g, `$1 ${BLANK}`],
+  [/(?<![\w.])(?:\/[\w.@+-]+){2,}/g, BLANK],
+];
+
+/** A quoted key with its value, or a value after `:` or `=`, is the vendor's own structured message. */
+const FIELD_OR_QUOTATION = new RegExp(
+  `((?:"\\w+"\\s*)?[:=]\\s*"(?:[^"\\\\]|\\\\.)*"|"\\w+"\\s*:)|${QUOTED}`,
+  'g',
+);
+
+/** Diagnostics that also precede a good run, such as "not logged in" before the stored sign-in is loaded. */
+const LOG_NOISE =
+  /^(?:ERROR: logging before google\.Init: )?[IWE]\d{4} \d\d:\d\d:\d\d\.\d+ .*$|^warning: .*$/gim;
+
+/** The texts in which a cause may be sought, best first, without the commands and arguments that they quote. */
+export function errorChannels({ errors }: Pick<Evidence, 'errors'>): Channel[] {
+  const stderr = errors.stderr.replace(LOG_NOISE, '');
+  // Notices share stderr with the fatal error, which is the better witness.
+  const fatal = stderr.match(/^error: .*$/gim) ?? [];
+  const channels: Channel[] = [
+    { name: 'result', text: blankBorrowed(errors.result) },
+    { name: 'typed', text: blankBorrowed(errors.typed) },
+    { name: 'stderr', text: blankBorrowed(stderr.slice(stderr.indexOf(fatal[0] ?? ''))) },
+    { name: 'stderr', text: fatal.length > 0 ? blankBorrowed(stderr) : '' },
+  ];
+  return channels.filter(({ text }) => text.trim() !== '');
+}
+
+function blankBorrowed(text: string): string {
+  return BORROWED_TEXT.reduce((rest, [place, kept]) => rest.replace(place, kept), text).replace(
+    FIELD_OR_QUOTATION,
+    (_quotation, field?: string) => field ?? `"${BLANK}"`,
+  );
+}

@@ -1,0 +1,62 @@
+import type { Cause } from './causes.ts';
+import type { Channel } from './channels.ts';
+import type { Evidence } from './evidence.ts';
+import type { Finding } from './verdict.ts';
+
+type Meanings = Partial<Record<number, Cause>>;
+
+const ONE_MEANING: Meanings = {
+  401: 'sign-in',
+  402: 'credits',
+  413: 'context',
+  502: 'network',
+  503: 'overload',
+  504: 'network',
+  529: 'overload',
+};
+
+/** The likeliest of several causes, so a learned rule may know better. 400 and 404 say nothing. */
+const LIKELY_MEANING: Meanings = { 403: 'eligibility', 408: 'network', 429: 'throttled', 500: 'overload' };
+
+const ENDINGS: Partial<Record<NonNullable<Evidence['ended']>, Cause>> = {
+  timeout: 'vendor-timeout',
+  interrupted: 'interrupted',
+  overflow: 'context',
+  'bad-schema-reply': 'invalid-answer',
+};
+
+export const GRPC_STATUSES: Partial<Record<string, number>> = {
+  UNAUTHENTICATED: 401,
+  PERMISSION_DENIED: 403,
+  RESOURCE_EXHAUSTED: 429,
+  INTERNAL: 500,
+  UNAVAILABLE: 503,
+};
+
+const STATED_STATUS =
+  /\b(?:code|status|error|http(?:\/[\d.]+)?)"?[ :=(]{1,3}([45]\d\d)\b|\b([45]\d\d) (?:unauthorized|forbidden|too many|internal server)/i;
+const STATED_NAME = new RegExp(`\\b(?:${Object.keys(GRPC_STATUSES).join('|')})\\b|(?<=code = )\\w+`);
+
+export function findCertainCode(evidence: Evidence, channels: Channel[]): Finding | undefined {
+  const cause = evidence.denied ? 'denied' : evidence.ended && ENDINGS[evidence.ended];
+  return findStatus(evidence, channels, ONE_MEANING) ?? (cause ? { cause, basis: 'code' } : undefined);
+}
+
+export function findLikelyCode(evidence: Evidence, channels: Channel[]): Finding | undefined {
+  return findStatus(evidence, channels, LIKELY_MEANING);
+}
+
+/** A run has one status: the typed one, or else the first that a channel states. */
+function findStatus(evidence: Evidence, channels: Channel[], meanings: Meanings): Finding | undefined {
+  const status = evidence.http_status ?? channels.map(({ text }) => statedStatus(text)).find(Boolean);
+  const cause = status && meanings[status];
+  return cause ? { cause, basis: 'code', detail: `status ${status}` } : undefined;
+}
+
+function statedStatus(text: string): number | undefined {
+  const [, labelled, bare] = STATED_STATUS.exec(text) ?? [];
+  if (labelled ?? bare) return Number(labelled ?? bare);
+  // Go's gRPC errors spell RESOURCE_EXHAUSTED as `code = ResourceExhausted`.
+  const name = STATED_NAME.exec(text)?.[0].replace(/([a-z])([A-Z])/g, '$1_$2');
+  return name ? GRPC_STATUSES[name.toUpperCase()] : undefined;
+}

@@ -1,0 +1,45 @@
+import * as z from 'zod/mini';
+import { CAUSE_NAMES } from './causes.ts';
+
+/** A decision of the wrapper's: to refuse a call, or to stop a run. `detail` is safe to show to a leader. */
+const haltSchema = z.object({
+  cause: z.enum(CAUSE_NAMES),
+  detail: z.optional(z.string()),
+  retry_after_seconds: z.optional(z.number()),
+});
+
+/** All that a verdict rests on, in no vendor's terms. It holds facts about the answer, never its text. */
+export const evidenceSchema = z.object({
+  vendor: z.string(),
+  ended_at: z.iso.datetime(),
+  /** Null when the vendor never ran, or when we ended it. */
+  exit_code: z.nullable(z.int()),
+  deadline_hit: z.boolean(),
+  halt: z.nullable(haltSchema),
+  results: z.int(),
+  /** The vendor's own word for the result, and whether that word claims success. */
+  status: z.nullable(z.string()),
+  claims_success: z.boolean(),
+  /** The error channels, best first. */
+  errors: z.object({ result: z.string(), typed: z.string(), stderr: z.string() }),
+  /** How the vendor says, in a typed field, that the run ended early. */
+  ended: z.nullable(z.enum(['timeout', 'canceled', 'interrupted', 'overflow', 'bad-schema-reply', 'error'])),
+  denied: z.boolean(),
+  http_status: z.nullable(z.int()),
+  resets_at: z.nullable(z.iso.datetime()),
+  answer: z.object({
+    present: z.boolean(),
+    ends_with_reply: z.boolean(),
+    flaw: z.nullable(z.enum(['cut', 'filtered', 'oversize-answer', 'invalid-answer'])),
+  }),
+  steps: z.object({
+    errored: z.int(),
+    errored_reads: z.int(),
+    good_reads: z.int(),
+    /** The run's error repeats that of a step. */
+    caused_error: z.boolean(),
+  }),
+});
+
+export type Evidence = z.infer<typeof evidenceSchema>;
+export type Halt = z.infer<typeof haltSchema>;

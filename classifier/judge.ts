@@ -1,0 +1,85 @@
+import { findCutNotice } from './answer.ts';
+import { CAUSES, type Cause, type StatedCause } from './causes.ts';
+import { type Channel, errorChannels } from './channels.ts';
+import { findCertainCode, findLikelyCode } from './codes.ts';
+import type { Evidence } from './evidence.ts';
+import { findPattern, type PatternLists } from './patterns.ts';
+import { resetSeconds } from './reset-time.ts';
+import { type Finding, makeVerdict, type Verdict } from './verdict.ts';
+
+export interface Knowledge {
+  patterns: PatternLists[];
+}
+
+/** A limit that lifts this soon is throttling, whatever the vendor calls it. */
+const THROTTLE_SECONDS = 60;
+
+export function judge(evidence: Evidence, knowledge: Knowledge): Verdict {
+  const channels = errorChannels(evidence);
+  const finding = decide(evidence, channels, knowledge);
+  const { token } = CAUSES[finding.cause];
+  const reset =
+    token === 'ok' ? null : (evidence.halt?.retry_after_seconds ?? resetSeconds(evidence, channels));
+  const throttled =
+    token === 'cli-subscription-cap' && !evidence.halt && reset !== null && reset <= THROTTLE_SECONDS;
+  return makeVerdict(throttled ? { ...finding, cause: 'throttled' } : finding, evidence.vendor, reset);
+}
+
+function decide(evidence: Evidence, channels: Channel[], knowledge: Knowledge): Finding {
+  const { halt, answer } = evidence;
+  const stated = (...causes: StatedCause[]) => findPattern(channels, knowledge.patterns, causes);
+
+  if (halt) return { cause: halt.cause, basis: 'wrapper', detail: halt.detail };
+  if (evidence.deadline_hit) {
+    // A vendor retries a spent quota until somebody's time is up.
+    const wall = answer.ends_with_reply ? undefined : stated('credits', 'quota');
+    return wall ?? { cause: 'deadline', basis: 'wrapper' };
+  }
+  if (evidence.results > 1) return observed('several-results');
+  if (evidence.ended === 'canceled') return observed('interrupted');
+  if (isComplete(evidence) && !findCutNotice(channels)) return observed(answer.flaw ?? 'complete');
+  if (!answer.ends_with_reply) return findCause(evidence, channels, knowledge);
+
+  // After a reply the error may be a stale one, so it only tells whether the reply is whole.
+  if (evidence.ended === 'timeout') return { cause: 'vendor-timeout', basis: 'code' };
+  const unfinished = stated('vendor-timeout') ?? stated('cut') ?? findCutNotice(channels);
+  if (unfinished) return unfinished;
+  if (evidence.denied) return { cause: 'denied', basis: 'code' };
+  if (failedOnlyByReads(evidence)) return observed(answer.flaw ?? 'errored-reads');
+  if (evidence.ended === 'bad-schema-reply') return { cause: 'invalid-answer', basis: 'code' };
+  return stated('denied') ?? observed('failed-with-answer');
+}
+
+function isComplete({
+  results,
+  exit_code,
+  claims_success,
+  ended,
+  denied,
+  errors,
+  answer,
+}: Evidence): boolean {
+  const clean = !exit_code && ended === null && !denied && errors.result === '' && errors.typed === '';
+  return results === 1 && claims_success && clean && answer.present;
+}
+
+/** Old builds of agy fail a whole run for one missing file, even though the model went on and answered. */
+function failedOnlyByReads({ steps, answer, ended }: Evidence): boolean {
+  const onlyReads = steps.errored > 0 && steps.errored === steps.errored_reads && steps.good_reads > 0;
+  return onlyReads && steps.caused_error && answer.present && (ended === null || ended === 'error');
+}
+
+function findCause(evidence: Evidence, channels: Channel[], { patterns }: Knowledge): Finding {
+  return (
+    findPattern(channels, patterns) ??
+    findCertainCode(evidence, channels) ??
+    findLikelyCode(evidence, channels) ?? {
+      cause: evidence.exit_code === 0 ? 'no-answer' : 'unrecognised',
+      basis: 'default',
+    }
+  );
+}
+
+function observed(cause: Cause): Finding {
+  return { cause, basis: 'stream' };
+}

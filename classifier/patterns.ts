@@ -1,0 +1,38 @@
+import { STATED_CAUSE_NAMES, type StatedCause } from './causes.ts';
+import type { Channel } from './channels.ts';
+import type { Finding } from './verdict.ts';
+
+export interface Pattern {
+  /** A regular expression, matched without regard to case. `~` is a gap of up to 60 characters on one line. */
+  match: string;
+  source: string;
+  sample: string;
+}
+
+/** The shape of a file in patterns/. */
+export type PatternLists = Partial<Record<StatedCause, Pattern[]>>;
+
+const compiled = new WeakMap<Pattern, RegExp>();
+
+/** The cause that the best channel names, among `causes`. */
+export function findPattern(
+  channels: Channel[],
+  lists: PatternLists[],
+  causes: readonly StatedCause[] = STATED_CAUSE_NAMES,
+): Finding | undefined {
+  for (const { name, text } of channels) {
+    for (const cause of causes) {
+      for (const pattern of lists.flatMap((list) => list[cause] ?? [])) {
+        const match = compile(pattern).exec(text);
+        if (match) return { cause, basis: 'pattern', quote: { channel: name, text: match[0] } };
+      }
+    }
+  }
+  return undefined;
+}
+
+function compile(pattern: Pattern): RegExp {
+  const regExp = compiled.get(pattern) ?? new RegExp(pattern.match.replaceAll('~', '.{0,60}?'), 'im');
+  compiled.set(pattern, regExp);
+  return regExp;
+}

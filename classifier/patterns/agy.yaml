@@ -1,0 +1,41 @@
+# What only agy says. The format is described in common.yaml.
+
+denied:
+  - match: 'auto-denied|headless mode cannot prompt|user denied permission|permission check failed|permission denied for \w+\(|deny rule|denied by (a )?pre-tool hook|requires? (user )?approval'
+    source: agy 1.5.13
+    sample: 'jetski: no output produced — a tool required the "command" permission that headless mode cannot prompt for, so it was auto-denied.'
+
+tool-fault:
+  - match: 'error executing cascade step|cortex tool \w+:'
+    source: agy 1.1.17
+    sample: 'error executing cascade step: CORTEX_STEP_TYPE_GENERIC: recipient "main" not found'
+
+model:
+  - match: 'neither PlanModel nor RequestedModel|--effort\b~(not supported|is refused|must be)'
+    source: composed
+    sample: --effort is not supported for this model
+
+agent:
+  - match: 'unknown agent|\bagent "…" (was )?not found|failed to construct executor|not found in registry|unknown component|tool name conflict'
+    source: agy 1.2.11
+    sample: 'failed to construct executor: failed to resolve components: unknown component: tool "glob" not found in registry'
+
+invocation:
+  - match: 'took "…" as its prompt|empty prompt|stream input (message|content)|decode stream input|answered by the CLI itself|(unavailable|not (available|supported)) (with --|in (print|headless) mode)'
+    source: agy 1.5.17
+    sample: 'stream input content block type "image" is not supported (only "text")'
+
+settings:
+  - match: 'modelProvider is set to|\b(workspace|folder|directory) is not trusted|untrusted workspace|\bconversation "…" (was )?not found'
+    source: composed
+    sample: the workspace is not trusted
+
+overload:
+  - match: "backend returned an empty|must be positive, got 0|database is locked"
+    source: agy, public report
+    sample: "failed to start conversation: backend returned an empty conversation id"
+
+vendor-timeout:
+  - match: "print[ _-]timeout (after|expired|reached|exceeded)|time(out|d out) waiting for (a |the )?response"
+    source: agy 1.2.2
+    sample: "[agy] print timeout after 12s with turn in progress; returning partial output"

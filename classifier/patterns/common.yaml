@@ -1,0 +1,151 @@
+# Kinds of cause as any vendor may word them, keyed by the causes in ../causes.ts, which also ranks them.
+# `match` is a regular expression without regard to case; `~` is a gap of up to 60 characters on one line.
+# Quoted text and paths are blanked before matching. A test holds each pattern to its sample.
+# "composed" marks a sample written here to show a rewording; the others are vendors' own strings.
+# Words that only restate status 429 or 500 do not belong here: a learned rule must be able to refine those.
+
+filtered:
+  - match: '(blocked|flagged|filtered|rejected|stopped|refused)~\b(safety|content (filter|polic|moderation)|filters\b|usage polic|recitation)'
+    source: agy, public report
+    sample: Your previous response was blocked by content safety filters
+  - match: 'prohibited[ _](use|content)|contains sensitive words|(finish|block)[ _]?reason\W{1,4}(safety|recitation|blocklist|spii)|\b(safety|content) filter'
+    source: agy, public report
+    sample: This output contains sensitive words that violate Google's Generative AI Prohibited Use policy
+
+model:
+  - match: '\b(invalid|unknown|unsupported|unrecognized|no such) (model|effort|reasoning effort)\b(?! (output|response))'
+    source: agy 1.5.17
+    sample: 'invalid model selection (--model "x" --effort ""): model x is not recognized as a known model'
+  - match: '\bmodels?\b~\b(not found|does not exist|may not exist|not recognized|is not supported|no longer (available|supported)|(been|is) (retired|deprecated|discontinued)|not (available|enabled) (for|on|to|with) (your|this))|model_not_found|access to (this |the )?model'
+    source: agy changelog
+    sample: The requested model was not found, or your project does not have access to it.
+
+schema-refused:
+  - match: '\b(invalid|unsupported|malformed)\b~\bschema\b|\bschema\b~\b(is (invalid|not (a )?valid)|must (be|have))|function_declarations\b|response_schema\b'
+    source: agy, public report
+    sample: "INVALID_ARGUMENT (code 400): * GenerateContentRequest.tools[16].function_declarations[0].parameters.properties: only allowed for OBJECT type"
+
+invocation:
+  - match: 'flags? provided but not defined|flag needs an argument|invalid (boolean )?value~for (flag )?-|\b(unknown|unrecognized|unexpected) (positional )?(flag|option|argument|subcommand|feature flag)|positional arguments?\b|invalid (value for )?--\w|--[\w-]+~\b(requires|conflicts with|cannot be (used|combined))\b'
+    source: agy, public report
+    sample: "flags provided but not defined: -disable-slash-commands"
+
+outdated:
+  - match: '\b(version|client|build|cli)\b~\b(no longer supported|too old|out of date|outdated)|(update|upgrade) (is )?required|please (update|upgrade) to (the latest|a newer)|requires a newer version'
+    source: composed
+    sample: This version of the CLI is no longer supported. Please update to the latest release.
+
+certificate:
+  - match: '\bx509:|certificate~(unknown authority|verify failed|has expired|not trusted|verification failed)|(verify|self.signed|invalid peer) certificate'
+    source: agy, public report
+    sample: "tls: failed to verify certificate: x509: certificate signed by unknown authority"
+
+host-sandbox:
+  - match: 'operation not permitted|read-only file system|\bE(ROFS|PERM|ACCES|NOSPC)\b|no space left on device|disk quota exceeded|too many open files|\b(bind|listen|mkdir|open|socket|exec)\b~: (permission denied|access is denied)|address already in use'
+    source: agy 1.3.6
+    sample: "Failed to start: listen tcp 127.0.0.1:0: bind: operation not permitted"
+  - match: 'GLIBC_[\d.]+|error while loading shared libraries|illegal instruction|exec format error|compiled with \w+ enabled|(could not|error) open(ing)? (a )?TTY|\$HOME is not defined'
+    source: agy, public report
+    sample: "bubbletea: error opening TTY: open /dev/tty: device not configured"
+
+throttled:
+  - match: "(quota|limit|requests|tokens)~per[ _-]?(minute|second)"
+    source: composed
+    sample: Quota exceeded for requests per minute.
+
+credits:
+  - match: '\b(credits?|balance|funds)\b~\b(too low|depleted|exhausted|used up|run out|insufficient)|\b(out of|insufficient|not enough|no( remaining| more)?) (ai |extra )?(credits?|balance|funds|usage)\b|\b(spend(ing)?|billing|budget) (hard )?(cap|limit)'
+    source: agy 1.2.15
+    sample: Your AI credits balance is too low to continue.
+
+quota:
+  - match: '(?<!check )\bquota\b~\b(reached|exceeded|exhausted|depleted|used up|spent)\b|\b(reached|exceeded|exhausted(?! \(e\.g)|used up|used all|out of|hit|insufficient)\b~(?<!check )\bquota\b|quota_(exhausted|exceeded)|insufficient_quota'
+    source: agy 1.2.7
+    sample: Individual quota reached. Please upgrade your subscription to increase your limits. Resets in 34h23m28s.
+  - match: '\b(usage|plan|subscription|daily|weekly|monthly|session|\d+.?(h|hour)) (limit|cap|allowance)s?\b|\b(hit|reached) your\b~\blimit|upgrade your (plan|subscription)'
+    source: Codex 0.177.3
+    sample: You’ve hit your usage limit. Upgrade to Pro
+  - match: 'exhausted your capacity|\b(quota|limits?) (will )?(reset|refresh|renew)|\bresets (in|after) \d'
+    source: agy, public report
+    sample: You have exhausted your capacity on this model. Your quota will reset after 3h12m.
+
+context:
+  - match: '\b(input|prompt|request|context|conversation|payload|message)( token count| tokens?| size| length| window| body| entity| history)? (is |was |has )?(too (long|large|big)|exceed(s|ed) (the )?(model.s )?(max|limit|context|allowed))|context[ _](window|length|limit)|too many (input )?tokens|token count~exceeds|argument list too long'
+    source: agy, public report
+    sample: "INVALID_ARGUMENT (code 400): The input token count exceeds the maximum number of tokens allowed 1048576."
+
+cut:
+  - match: '\b(response|answer|output|reply) (was|has been|is) (cut (off|short)|truncated)|output token (limit|maximum)|max(imum)?[ _]output[ _]tokens|\bMAX_TOKENS\b|exceeded (the )?max(imum)? tokens'
+    source: agy, public report
+    sample: Your previous response was cut off because it exceeded the output token limit
+
+suspended:
+  - match: '\b(account|service|organization|access)\b~\b(suspended|banned|deactivated|been disabled|terminated for)|violat\w+~terms of service|tos_violation|submit an appeal'
+    source: agy, public report
+    sample: This service has been disabled in this account for violation of Terms of Service.
+
+region:
+  - match: '\b(location|region|country|territory)\b~\b(not (supported|available|eligible)|unsupported)|\b(not (\w+ )?(supported|available|offered)|unavailable|unsupported)\b~\b(location|region|country)\b|unsupported_(location|country)'
+    source: composed
+    sample: "FAILED_PRECONDITION (code 400): User location is not supported for the API use."
+
+overload:
+  - match: 'overloaded|high (traffic|demand|load)|\b(no|at|over|out of|insufficient) capacity|capacity[ _](exhausted|exceeded|constraints)|\bservers? (is|are) (too )?busy'
+    source: agy 1.5.13
+    sample: "Error 503, Message: The model is overloaded. Please try again later., Status: UNAVAILABLE"
+  - match: '\b(service|server|backend|model) (is )?(currently |temporarily )?(unavailable|unreachable)|temporarily unavailable'
+    source: agy 1.2
+    sample: "Eligibility check failed: The service is currently unavailable."
+
+network:
+  - match: '\bnetwork (issue|error|problem|failure|is (down|unreachable))|waiting for network|no such host|no route to host|server misbehaving|name resolution|\bdial (tcp|udp)|\b(read|write) tcp\b|proxyconnect|\bE(CONNREFUSED|CONNRESET|TIMEDOUT|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH)\b'
+    source: agy, public report
+    sample: "dial tcp: lookup daily-cloudcode-pa.googleapis.com: no such host"
+  - match: '\bconnection\b~\b(reset|refused|closed|lost|aborted|dropped|failed|interrupted|timed out|error)\b|(unable to|could not|cannot|failed to) (connect|reach)\b|broken pipe|closed network connection|socket hang up|error sending request|bad gateway|gateway time.?out'
+    source: agy, public report
+    sample: "the connection to the agent was interrupted before the response finished: subscriber fell behind updates"
+  - match: 'i/o timeout|handshake (timeout|fail)|operation timed out|request timed out|client\.timeout|awaiting (response )?headers|\b(post|get) "…":|(request failed|stream\w*|reading\b~):( unexpected)? EOF\b|\bhttp2:|\bGOAWAY\b|tls: bad record'
+    source: agy 1.1.21
+    sample: 'Eligibility check failed: Post "https://daily-cloudcode-pa.googleapis.com/v1internal:loadCodeAssist": EOF'
+  - match: '\bstream (was |has been )?(interrupted|disconnected|stalled|closed|reset|error|ended (unexpectedly|early|before|without))'
+    source: agy, public report
+    sample: The stream was interrupted. Please continue the task you were working on.
+
+eligibility:
+  - match: '\b(not |in)eligible|verify your (account|age|identity)|(verification|validation|subscription|licen[cs]e)[ _](is )?required|\b(no|not have a|lack a) (valid |active )?(\w+ ){0,3}(licen[cs]e|subscription)\b'
+    source: agy 1.1.12
+    sample: "Eligibility check failed: Your current account is not eligible for Antigravity. Verify your account to continue."
+
+api-key:
+  - match: 'api[ _-]?key~(not valid|invalid|expired|missing|not set|revoked|leaked|required)|\b(invalid|incorrect|missing|no|expired)\b~api[ _-]?key'
+    source: agy, public report
+    sample: "Error 400, Message: API key not valid. Please pass a valid API key., Status: INVALID_ARGUMENT"
+
+sign-in:
+  - match: '\b(auth(entication|orization)?|log.?in|sign.?in|credentials?|oauth) (is |has |have |was |are )?(required|failed|expired|error|timed out|revoked|invalid|missing|not found)|\b(invalid|expired|missing|no( valid| stored)?) (auth\w* |oauth2? )?(credentials|(access|refresh|auth\w*|oauth|bearer) token)|failed to authenticate'
+    source: agy 1.5.13
+    sample: authentication failed or timed out
+  - match: '\bnot (logged|signed) ?(in|into)\b|\b(logged|signed) out\b|not authenticated|\b(please|must|need to|to) (log|sign)( back)? ?in\b|(log|sign) in again|re-?authenticat|please authenticate'
+    source: Claude Code 2.1.358
+    sample: Not logged in · Please run /login
+  - match: 'invalid_grant|invalid_rapt|\btoken\b~\b(expired|revoked|refresh failed)|(refresh|fetch|get|getting|exchange) (the |an? )?(access |oauth2? |auth )?token\b|\bkey(ring|chain)\b|secret service|insufficient authentication scopes'
+    source: composed
+    sample: "oauth2: token has been expired or revoked"
+
+settings:
+  - match: '\b(invalid|malformed|unknown|corrupt\w*|failed to (parse|load|read)|error (parsing|loading))\b~\b(settings?|config(uration)?)\b|\b(settings|config)\.(json|toml)\b~\b(invalid|malformed|unexpected)'
+    source: composed
+    sample: "failed to parse settings.json: invalid character after object key"
+  - match: '\b(invalid|unknown|missing|no) (cloud |gcp )?project\b|\bproject\b~\b(not found|does not exist|is required|must be set)|\bapi\b~(has not been used|is not enabled)|SERVICE_DISABLED|GOOGLE_CLOUD_PROJECT|(disabled|blocked|not allowed) by (your )?(admin|organi[sz]ation|enterprise)'
+    source: composed
+    sample: The API has not been used in this project before or it is disabled.
+
+model-slip:
+  - match: '(malformed|improperly formatted|invalid)[ _](function|tool)[ _]call|model output (error|must contain)|model (returned|produced) (an? )?(empty|invalid|no)\b'
+    source: agy, public report
+    sample: Your previous response contained an improperly formatted function call
+
+interrupted:
+  - match: '^(error: )?(interrupted|cancell?ed|aborted)\.?$|context cancell?ed|(interrupted|cancell?ed|aborted) by (the )?(user|signal)'
+    source: agy 1.5.10
+    sample: interrupted
