@@ -1,0 +1,102 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Evidence, Halt } from '../../classifier/evidence.ts';
+import type { Verdict } from '../../classifier/verdict.ts';
+import { judgeRun } from '../judge-run.ts';
+import { ReadAudit } from '../read-audit.ts';
+import { blankEvidence } from '../stream/evidence.ts';
+import { type Attempt, type Observer, runAttempt } from './attempt.ts';
+import { listFiles } from './file-map.ts';
+import { preflight } from './preflight.ts';
+import { correctiveCall, withPreamble } from './prompt.ts';
+import type { Call } from './request.ts';
+
+/** How a call ended, and the runs that it took. There are none when it was refused. */
+export interface Conclusion {
+  verdict: Verdict;
+  evidence: Evidence;
+  attempts: Attempt[];
+  audit: ReadAudit;
+  version?: string;
+}
+
+export interface Setting extends Observer {
+  deadline: number;
+  scratch(): string;
+}
+
+const BACKOFF_SECONDS = [15, 45];
+/** Less than this is not worth a run. */
+const LEAST_RUN_MS = 1000;
+
+/** Runs the vendor until there is a verdict that another run would not change. */
+export async function runAttempts(call: Call, setting: Setting): Promise<Conclusion> {
+  const { deadline, signal, scratch } = setting;
+  const attempts: Attempt[] = [];
+  const audit = new ReadAudit(call.cwd);
+  const { version, halt } = await preflight(call, deadline, signal);
+  const conclude = async (evidence: Evidence) => ({
+    verdict: await judgeRun(evidence),
+    evidence,
+    attempts,
+    audit,
+    version,
+  });
+  const refuse = (reason: Halt) => conclude(blankEvidence(call.vendor.name, reason));
+  if (halt) return refuse(halt);
+
+  const files = call.vendor.needsFileMap && !call.conversation ? await listFiles(call.cwd) : [];
+  const backoff = call.repairMode ? [] : [...BACKOFF_SECONDS];
+  const onFact: Observer['onFact'] = (fact) => {
+    audit.observe(fact);
+    setting.onFact?.(fact);
+  };
+
+  for (let next = call; ; ) {
+    // Before every run, since the last one may have changed the workspace.
+    const refusal = signal?.aborted ? { cause: 'interrupted' as const } : await call.vendor.prepare?.(call);
+    if (refusal) return refuse(refusal);
+    const turn = {
+      ...next,
+      prompt: withPreamble(next, files),
+      version,
+      scratch,
+      timeoutMs: deadline - Date.now(),
+    };
+    const attempt = await runAttempt(turn, { ...setting, onFact });
+    attempts.push(attempt);
+    audit.endAttempt(attempt);
+
+    const conclusion = await conclude(attempt.evidence);
+    const { token, retryAfterSeconds } = conclusion.verdict;
+    if (token === 'schema-fail' && next === call && deadline - Date.now() > LEAST_RUN_MS) {
+      const edited = attempt.acted && call.sandbox !== 'read-only' ? attempt : undefined;
+      const corrective = correctiveCall(
+        call,
+        attempt.answer.problems ?? 'it did not match the schema',
+        edited,
+      );
+      if (!corrective) return conclusion;
+      next = corrective;
+    } else if (
+      token !== 'server-capacity' ||
+      attempt.acted ||
+      !(await backOff(backoff.shift(), retryAfterSeconds, setting))
+    ) {
+      return conclusion;
+    }
+  }
+}
+
+/** Waits before a retry. False when none is left, or there would be no time for it. */
+export async function backOff(
+  seconds: number | undefined,
+  resetSeconds: number | null,
+  { deadline, signal }: Pick<Setting, 'deadline' | 'signal'>,
+): Promise<boolean> {
+  if (seconds === undefined) return false;
+  // Jitter keeps parallel calls from coming back together.
+  const wanted = Math.max(seconds * (0.9 + Math.random() * 0.2), resetSeconds ?? 0) * 1000;
+  const waitMs = process.env.AGY_NO_BACKOFF === '1' ? 0 : wanted;
+  if (Date.now() + waitMs + LEAST_RUN_MS > deadline) return false;
+  return sleep(waitMs, true, { signal }).catch(() => false);
+}

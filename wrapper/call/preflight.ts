@@ -1,0 +1,50 @@
+import type { Halt } from '../../classifier/evidence.ts';
+import { inCodexSandbox } from '../environment.ts';
+import { agentOfConversation } from '../state/conversations.ts';
+import { findWall } from '../state/walls.ts';
+import { PROBE_TIMEOUT_MS, vendorVersion } from '../vendors/binary.ts';
+import { isAtLeast } from '../vendors/version.ts';
+import type { Call } from './request.ts';
+
+export type Preflight = { version: string; halt?: undefined } | { version?: string; halt: Halt };
+
+/** What is checked once, before anything is spent. */
+export async function preflight(call: Call, deadline: number, signal?: AbortSignal): Promise<Preflight> {
+  const { vendor } = call;
+  const halt = findRefusal(call);
+  if (halt) return { halt };
+
+  const version = await vendorVersion(vendor, {
+    timeoutMs: Math.min(PROBE_TIMEOUT_MS, deadline - Date.now()),
+    signal,
+  });
+  if (signal?.aborted) return { halt: { cause: 'interrupted' } };
+  if (version === undefined) return { halt: { cause: Date.now() >= deadline ? 'deadline' : 'no-version' } };
+  if (isAtLeast(version, vendor.minimumVersion)) return { version };
+  return {
+    version,
+    halt: { cause: 'outdated', detail: `it is ${version}, and ${vendor.minimumVersion} is the least` },
+  };
+}
+
+function findRefusal({
+  vendor,
+  prompt,
+  profile,
+  conversation,
+  model,
+  force,
+  repairMode,
+}: Call): Halt | undefined {
+  if (inCodexSandbox()) return { cause: 'codex-sandbox' };
+  if (Buffer.byteLength(prompt) > vendor.maxPromptBytes)
+    return { cause: 'oversize-prompt', detail: `the limit is ${vendor.maxPromptBytes} bytes` };
+  if (
+    conversation &&
+    profile !== 'permissive' &&
+    agentOfConversation(conversation) !== vendor.agentName?.(profile)
+  ) {
+    return { cause: 'foreign-conversation' };
+  }
+  return force || repairMode ? undefined : findWall(vendor.name, model);
+}

@@ -1,0 +1,39 @@
+import { clip } from '../text.ts';
+import { drawMap } from './file-map.ts';
+import type { Call } from './request.ts';
+
+const MAX_MAP_BYTES = 24_000;
+
+/** The caller's prompt behind as much of our preamble as the vendor's limit leaves room for. */
+export function withPreamble({ prompt, cwd, vendor }: Call, files: string[]): string {
+  const root = `The workspace root is ${JSON.stringify(cwd)}.\n`;
+  const [heading, request] = ['Its files, relative to that root:\n', '\nThe request:\n\n'];
+  const room = Math.min(
+    MAX_MAP_BYTES,
+    vendor.maxPromptBytes - Buffer.byteLength(root + heading + request + prompt),
+  );
+  const map = files.length > 0 ? heading + drawMap(files, room) : '';
+  const fits = (text: string) => Buffer.byteLength(text) <= vendor.maxPromptBytes;
+  return [root + map + request + prompt, root + request + prompt].find(fits) ?? prompt;
+}
+
+/**
+ * The call that asks again after an invalid answer, if there is room for it.
+ * A run that has edited files must not start over, so it is only asked for its report.
+ */
+export function correctiveCall(
+  call: Call,
+  problems: string,
+  edited: { conversationId?: string } | undefined,
+): Call | undefined {
+  const conversation = (call.vendor.agentName && edited?.conversationId) || call.conversation;
+  const prompt = [
+    edited && conversation ? '' : `${call.prompt}\n\n`,
+    edited ? 'The work has been done and is on disk: do not repeat it. ' : '',
+    `An earlier answer to this request was not valid: ${clip(problems, 1000)}\n`,
+    `Answer with one JSON object that matches this JSON Schema, and nothing else:\n${JSON.stringify(call.schema?.json)}\n`,
+  ].join('');
+  return Buffer.byteLength(prompt) <= call.vendor.maxPromptBytes
+    ? { ...call, prompt, conversation }
+    : undefined;
+}

@@ -1,0 +1,126 @@
+import { bookkeep } from '../log.ts';
+import type { Report } from '../report.ts';
+import { rememberConversation } from '../state/conversations.ts';
+import { FORMAT, newId, writePrivate } from '../state/files.ts';
+import { appendAudit, readAuditOverride, writeAnswer, writeReadAudit, writeRunLog } from '../state/logs.ts';
+import type { Digest } from '../state/read-audit-schema.ts';
+import { scrubDeep } from '../state/scrub.ts';
+import { updateWall } from '../state/walls.ts';
+import type { Conclusion } from './attempts.ts';
+import { MAX_INLINE_BYTES } from './make-report.ts';
+import type { Call } from './request.ts';
+
+type Files = Pick<Report, 'run_log' | 'read_audit_file' | 'answer_file' | 'partial_answer_file'>;
+
+/** Stores what a call leaves behind, and says where. Nothing here can fail the call. */
+export async function record(
+  call: Call,
+  conclusion: Conclusion,
+  report: Report,
+  digest: Digest,
+): Promise<Files> {
+  const { vendor } = call;
+  const { verdict, attempts } = conclusion;
+  const id = newId();
+  const ok = verdict.token === 'ok';
+  const text = attempts.findLast(({ answer }) => answer.text.trim() !== '')?.answer.text ?? '';
+  const saveText = (name: string) => bookkeep('save the answer', () => writeAnswer(vendor, name, text));
+
+  const answer_file = ok && Buffer.byteLength(text) > MAX_INLINE_BYTES ? await saveText(`${id}.txt`) : null;
+  const partial_answer_file = !ok && text !== '' ? await saveText(`${id}.partial.txt`) : null;
+  const run_log = ok
+    ? null
+    : await bookkeep('write the run-log', () =>
+        saveRunLog(id, call, conclusion, { ...report, partial_answer_file }),
+      );
+  const read_audit_file = await saveReadAudit(id, call, report, digest);
+  await bookkeep('append to the audit log', () => saveAuditRow(id, call, conclusion, report, ok ? text : ''));
+  await bookkeep('note the quota', () => updateWall(vendor.name, call.model, verdict));
+
+  const [conversation, agent] = [report.conversation_id, vendor.agentName?.(call.profile)];
+  // A permissive call may resume any conversation, which keeps the agent that it had.
+  if (conversation && agent && !(call.conversation && call.profile === 'permissive')) {
+    await bookkeep('note the conversation', () => rememberConversation(conversation, agent));
+  }
+  return { run_log, read_audit_file, answer_file, partial_answer_file };
+}
+
+function saveRunLog(
+  id: string,
+  call: Call,
+  { verdict, evidence, attempts }: Conclusion,
+  report: Report,
+): string {
+  const last = attempts.at(-1);
+  return writeRunLog(call.vendor, {
+    format: FORMAT,
+    id,
+    vendor_version: report.vendor_version,
+    model: report.model,
+    sandbox: call.sandbox,
+    cwd: call.cwd,
+    attempts: report.attempts,
+    elapsed_s: report.elapsed_s,
+    classification: verdict.token,
+    reason: verdict.reason,
+    advice: verdict.advice,
+    decided_by: { basis: verdict.basis, ...verdict.quote, rule_id: verdict.ruleId },
+    evidence,
+    ...scrubDeep({
+      timeline: last?.timeline ?? [],
+      stray_output: last?.strayOutput ?? '',
+      schema_problems: last?.answer.problems ?? null,
+    }),
+    partial_answer_file: report.partial_answer_file,
+  });
+}
+
+async function saveReadAudit(
+  id: string,
+  { vendor }: Call,
+  report: Report,
+  digest: Digest,
+): Promise<string | null> {
+  const { classification, exit_code, vendor_exit_code, elapsed_s } = report;
+  const meta = {
+    cli: vendor.label,
+    ts_utc: new Date().toISOString(),
+    classification: classification ?? '',
+    exit_code,
+    vendor_exit_code,
+    elapsed_s,
+  };
+  const override = readAuditOverride();
+  const wanted =
+    override &&
+    (await bookkeep('write the read audit', () =>
+      writePrivate(override, `${JSON.stringify({ format: FORMAT, meta, digest })}\n`),
+    ));
+  const own = await bookkeep('write the read audit', () =>
+    writeReadAudit(vendor, id, {
+      format: FORMAT,
+      meta: { ...meta, copied_from: wanted || undefined },
+      digest,
+    }),
+  );
+  return wanted || own;
+}
+
+function saveAuditRow(id: string, call: Call, { verdict }: Conclusion, report: Report, answer: string): void {
+  const { classification, exit_code, next_action, rule_id, vendor, vendor_version, vendor_exit_code } =
+    report;
+  const { model, attempts, elapsed_s, usage, files_read, web_steps } = report;
+  appendAudit(call.vendor, {
+    format: FORMAT,
+    id,
+    ts: new Date().toISOString(),
+    mode: call.repairMode ? 'repair' : 'call',
+    sandbox: call.sandbox,
+    cause: verdict.cause,
+    admission: verdict.cause === 'errored-reads' ? 'admitted-with-errored-steps' : undefined,
+    prompt_bytes: Buffer.byteLength(call.prompt),
+    answer_bytes: Buffer.byteLength(answer),
+    ...{ classification, exit_code, next_action, rule_id, vendor, vendor_version, vendor_exit_code },
+    ...{ model, attempts, elapsed_s, usage, files_read, web_steps },
+  });
+}

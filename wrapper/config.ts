@@ -1,0 +1,15 @@
+import { existsSync } from 'node:fs';
+import type { Config } from './config-schema.ts';
+import { configFile } from './environment.ts';
+
+/** The user's optional config file. Most have none, and never load a YAML parser. */
+export async function loadConfig(): Promise<Config> {
+  const path = configFile();
+  if (!existsSync(path)) return {};
+  const [{ readYaml }, { configSchema }] = await Promise.all([
+    import('./yaml.ts'),
+    import('./config-schema.ts'),
+  ]);
+  const advice = 'Correct it; references/configuration.md lists the keys.';
+  return readYaml({ path, label: 'the config file', maxBytes: 65_536 }, configSchema, advice);
+}

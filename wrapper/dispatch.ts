@@ -1,0 +1,72 @@
+import type { Verdict } from '../classifier/verdict.ts';
+import type { Attempt, Observer } from './call/attempt.ts';
+import { type Conclusion, runAttempts } from './call/attempts.ts';
+import { sumUsage, verdictReport } from './call/make-report.ts';
+import { record } from './call/record.ts';
+import { type Call, type CallRequest, resolveCall } from './call/request.ts';
+import type { Report } from './report.ts';
+import { withScratch } from './scratch.ts';
+import type { Digest } from './state/read-audit-schema.ts';
+import { scrubDeep } from './state/scrub.ts';
+
+export interface Outcome {
+  report: Report;
+  verdict: Verdict;
+  /** The whole answer, however long, and with a schema its value. Null unless the call is `ok`. */
+  answer: string | null;
+  value: unknown;
+  digest: Digest;
+  call: Call;
+  /** The last run, if there was one. */
+  attempt?: Attempt;
+}
+
+const UNGROUNDED =
+  'The answer is ungrounded: the run made no web search or fetch. Treat it as recollection, or ask again and demand sources.';
+
+/** One call. A vendor's failure is an outcome; only a wrong request or a missing binary throws. */
+export function dispatch(request: CallRequest, observer: Observer = {}): Promise<Outcome> {
+  const startedAt = Date.now();
+  return withScratch(async (scratch) => {
+    const call = await resolveCall(request, scratch);
+    const deadline = startedAt + call.timeoutSeconds * 1000;
+    const conclusion = await runAttempts(call, { ...observer, deadline, scratch });
+    const digest = scrubDeep(conclusion.audit.digest());
+    const draft = describe(call, conclusion, digest, (Date.now() - startedAt) / 1000);
+    const files = await record(call, conclusion, draft, digest);
+
+    const { verdict } = conclusion;
+    const attempt = conclusion.attempts.at(-1);
+    const { text: answer = null, value = null } = (verdict.token === 'ok' && attempt?.answer) || {};
+    // An answer that could not be saved stays in the report, however long.
+    const inline = files.answer_file ? {} : { structured_output: value, answer };
+    return { report: { ...draft, ...files, ...inline }, verdict, answer, value, digest, call, attempt };
+  });
+}
+
+function describe(
+  call: Call,
+  { verdict, attempts, version }: Conclusion,
+  digest: Digest,
+  elapsed: number,
+): Report {
+  const last = attempts.at(-1);
+  const webSteps = digest.attempts.reduce((sum, { web }) => sum + web, 0);
+  // A vendor counts usage over a whole conversation, so a resumed run's figure includes the run before it.
+  const usages = attempts
+    .filter((_, index) => !attempts[index + 1]?.resumed)
+    .map(({ result }) => result?.usage);
+  return verdictReport(verdict, {
+    advice: verdict.token === 'ok' && call.web && webSteps === 0 ? UNGROUNDED : verdict.advice,
+    conversation_id: last?.conversationId ?? null,
+    vendor: call.vendor.name,
+    vendor_version: version ?? null,
+    vendor_exit_code: last?.exitCode ?? null,
+    model: call.model ?? last?.model ?? null,
+    attempts: attempts.length,
+    elapsed_s: elapsed,
+    usage: sumUsage(usages),
+    files_read: digest.files_read.length + digest.files_read_omitted,
+    web_steps: webSteps,
+  });
+}

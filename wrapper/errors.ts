@@ -1,0 +1,34 @@
+import { MISSING_BINARY_EXIT, type NextAction, USAGE_EXIT } from '../classifier/tokens.ts';
+
+/** Something that the caller must put right. A vendor's failures are verdicts, and are never thrown. */
+export class UsageError extends Error {
+  readonly exitCode: number = USAGE_EXIT;
+  readonly nextAction: NextAction = 'fix-call';
+  readonly advice: string;
+
+  constructor(reason: string, advice: string, options?: ErrorOptions) {
+    super(reason, options);
+    this.advice = advice;
+  }
+}
+
+export class MissingBinaryError extends UsageError {
+  override readonly exitCode = MISSING_BINARY_EXIT;
+  override readonly nextAction = 'ask-user';
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Error && 'code' in error && codes.includes(String(error.code));
+}
+
+/** The first few things that a schema found wrong, as one line. */
+export function describeIssues(issues: readonly { path: PropertyKey[]; message: string }[]): string {
+  return issues
+    .slice(0, 5)
+    .map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message))
+    .join('; ');
+}

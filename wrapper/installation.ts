@@ -1,0 +1,8 @@
+import { join } from 'node:path';
+import { version } from '../package.json';
+
+export const VERSION: string = version;
+
+/** All code runs from the bundles in the plugin's lib/ folder. */
+export const LIB_FOLDER = import.meta.dirname;
+export const EXECUTABLE = join(LIB_FOLDER, '..', 'bin', 'agy-dispatch');

@@ -1,0 +1,49 @@
+import type { Verdict } from '../classifier/verdict.ts';
+import { inCodexSandbox } from './environment.ts';
+import { UsageError } from './errors.ts';
+import { judgeRun } from './judge-run.ts';
+import type { Captured } from './process/capture.ts';
+import { scrub } from './state/scrub.ts';
+import { blankEvidence } from './stream/evidence.ts';
+import { printable } from './text.ts';
+import { probe } from './vendors/binary.ts';
+import type { Vendor } from './vendors/vendor.ts';
+
+export interface Model {
+  id: string;
+  name: string;
+}
+
+/** The models that the signed-in account may use, or why they could not be listed. */
+export async function listModels(vendor: Vendor): Promise<Model[] | Verdict> {
+  if (!vendor.modelsArgs)
+    throw new UsageError(
+      `${vendor.name} cannot list its models`,
+      `See its own documentation; --model takes what \`${vendor.name} --model\` takes.`,
+    );
+  if (inCodexSandbox()) return judgeRun(blankEvidence(vendor.name, { cause: 'codex-sandbox' }));
+  const captured = await probe(vendor, vendor.modelsArgs, { timeoutMs: 45_000 });
+  const models = parseModels(captured.stdout);
+  return captured.exitCode === 0 && models.length > 0 ? models : judgeProbe(vendor, captured);
+}
+
+export function parseModels(listing: string): Model[] {
+  return [...listing.matchAll(/^(\w[\w.:/-]*)\t(.+)$/gm)].map(([, id = '', name = '']) => ({
+    id,
+    name: printable(name),
+  }));
+}
+
+/** A probe fails for the same reasons as a call. It has no answer, so both of its streams are diagnostics. */
+export function judgeProbe(
+  vendor: Vendor,
+  { stdout, stderr, exitCode, endedBy }: Captured,
+): Promise<Verdict> {
+  const errors = { result: '', typed: '', stderr: scrub(`${stderr.slice(-4000)}\n${stdout.slice(-4000)}`) };
+  return judgeRun({
+    ...blankEvidence(vendor.name),
+    errors,
+    exit_code: exitCode,
+    deadline_hit: endedBy === 'timeout',
+  });
+}

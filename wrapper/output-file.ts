@@ -1,0 +1,37 @@
+import { accessSync, constants, existsSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { boundedPath, isFolder } from './bounds.ts';
+import { messageOf, UsageError } from './errors.ts';
+import { bookkeep } from './log.ts';
+import type { Report } from './report.ts';
+import { endLine } from './text.ts';
+
+/** Finds out before spending whether `--output` can be written. */
+export function checkOutput(path: string): string {
+  const real = boundedPath(path, '--output');
+  try {
+    if (isFolder(real)) throw new Error('it is a folder');
+    accessSync(existsSync(real) ? real : `${dirname(real)}/`, constants.W_OK);
+    return real;
+  } catch (cause) {
+    throw new UsageError(
+      `cannot write --output ${real}: ${messageOf(cause)}`,
+      'Name a file in a writable folder.',
+      { cause },
+    );
+  }
+}
+
+/** If the file cannot be written after all, the report keeps the answer. */
+export async function writeOutput(
+  path: string | undefined,
+  report: Report,
+  answer: string | null,
+): Promise<Report> {
+  if (path === undefined || answer === null) return report;
+  const moved = await bookkeep(`write ${path}`, () => {
+    writeFileSync(path, endLine(answer));
+    return { ...report, answer_file: path, answer: null, structured_output: null };
+  });
+  return moved ?? report;
+}

@@ -1,0 +1,51 @@
+import { spawn } from 'node:child_process';
+
+/**
+ * Waits for its stdin to close, which happens even when we are SIGKILLed. Then it kills the process group,
+ * and whatever left the group but still carries the mark in its environment. Exit 0: nothing is left.
+ */
+const SCRIPT = `
+read -r mark; read -r group; read -r _
+[ -z "$group" ] || kill -s KILL -- "-$group"
+[ -n "$mark" ] || exit 0
+pass=0
+while [ $((pass += 1)) -le 100 ]; do
+  if [ -r /proc/self/environ ]; then
+    found=$(grep -lsF "$mark" /proc/[0-9]*/environ)
+  else
+    found=$(ps axeww -o pid= -o command= | while read -r pid rest; do case $rest in (*"$mark"*) echo "$pid";; esac; done)
+  fi
+  [ -n "$found" ] || exit 0
+  for entry in $found; do entry=\${entry#/proc/}; kill -s KILL "\${entry%/environ}"; done
+done
+exit 1`;
+
+export interface Watchdog {
+  /** To be added to the child's environment. The name is unique, so that nested calls carry every mark. */
+  mark: Record<string, string>;
+  watchGroup(leader: number): void;
+  /** Ends everything that is marked, and says whether it is all gone. */
+  sweep(): Promise<boolean>;
+}
+
+export function startWatchdog(): Watchdog {
+  const name = `AGY_DISPATCH_MARK_${process.pid}_${Math.random().toString(36).slice(2)}`;
+  const shell = spawn('/bin/sh', ['-c', SCRIPT], {
+    cwd: '/',
+    detached: true,
+    env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  const swept = new Promise<boolean>((resolve) => {
+    shell.on('exit', (code) => resolve(code === 0)).on('error', () => resolve(false));
+  });
+  shell.stdin.on('error', () => {}).write(`${name}=1\n`);
+  return {
+    mark: { [name]: '1' },
+    watchGroup: (leader) => shell.stdin.write(`${leader}\n`),
+    sweep() {
+      shell.stdin.end();
+      return swept;
+    },
+  };
+}

@@ -1,0 +1,23 @@
+import { messageOf, UsageError } from '../errors.ts';
+import { asText, type JsonObject } from '../json.ts';
+import { Ajv, Ajv2019, Ajv2020, addFormats } from './ajv.lazy.ts';
+import type { AnswerSchema } from './answer-schema.ts';
+
+export function fromJsonSchema({ $schema, $async: _, ...json }: JsonObject): AnswerSchema {
+  const draft = asText($schema);
+  const modern =
+    draft.includes('2020-12') || (draft === '' && JSON.stringify(json).includes('"prefixItems"'));
+  const Validator = modern ? Ajv2020 : draft.includes('2019-09') ? Ajv2019 : Ajv;
+  const ajv = new Validator({ strict: false, allErrors: true, logger: false });
+  addFormats(ajv);
+  try {
+    const validate = ajv.compile(json);
+    const problems = () =>
+      ajv.errorsText(validate.errors?.slice(0, 8), { dataVar: 'answer', separator: '; ' });
+    return { json, check: (value) => (validate(value) ? { value } : { problems: problems() }) };
+  } catch (cause) {
+    throw new UsageError(`--schema is not a valid JSON Schema: ${messageOf(cause)}`, 'Correct the schema.', {
+      cause,
+    });
+  }
+}

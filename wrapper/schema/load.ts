@@ -1,0 +1,59 @@
+import { existsSync } from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import type * as z from 'zod/mini';
+import { boundedPath, refuseIfHardened, sendablePath } from '../bounds.ts';
+import { messageOf, UsageError } from '../errors.ts';
+import { readJson } from '../input.ts';
+import { isObject, type JsonObject } from '../json.ts';
+import type { AnswerSchema } from './answer-schema.ts';
+
+/** A schema in a form that can be stored: a JSON Schema itself, or where a zod schema is exported. */
+export type SchemaSource = { json: JsonObject } | { module: string; export: string };
+
+/** Vendors take the schema as one argument, which Linux limits to 128 KiB. */
+const MAX_SCHEMA_BYTES = 100_000;
+
+/** Reads what `--schema` names: `FILE.json` or `MODULE:EXPORT`. No module is run yet. */
+export async function readSchemaSource(spec: string): Promise<SchemaSource> {
+  const [, module, name] = /^(.+):([\w$]+)$/.exec(spec) ?? [];
+  if (module && name && !existsSync(spec)) return { module: boundedPath(module, '--schema'), export: name };
+  const json = await readJson({
+    path: await sendablePath(spec, '--schema'),
+    label: '--schema',
+    maxBytes: 10 * MAX_SCHEMA_BYTES,
+  });
+  return { json: checkRoot(json) };
+}
+
+export async function compileSchema(source: SchemaSource): Promise<AnswerSchema> {
+  if ('json' in source) return (await import('./from-json.ts')).fromJsonSchema(checkRoot(source.json));
+  refuseIfHardened('a schema module');
+  const schema = await importSchema(source.module, source.export);
+  checkRoot(schema.json);
+  return schema;
+}
+
+async function importSchema(module: string, name: string): Promise<AnswerSchema> {
+  try {
+    const exports = await import(pathToFileURL(module).href);
+    const schema: unknown = exports[name] ?? exports.default?.[name];
+    if (!isObject(schema) || !('_zod' in schema)) throw new Error('that export is not a zod 4 schema');
+    return (await import('./from-zod.ts')).fromZod(schema as unknown as z.core.$ZodType);
+  } catch (cause) {
+    const advice = 'Name a JavaScript module and its zod 4 export, or a JSON Schema file.';
+    throw new UsageError(`cannot load --schema ${module}:${name}: ${messageOf(cause)}`, advice, { cause });
+  }
+}
+
+function checkRoot(json: unknown): JsonObject {
+  if (!isObject(json) || json.type !== 'object') {
+    throw new UsageError(
+      'the root of --schema is not "type": "object"',
+      'Wrap the value in an object, as every vendor requires.',
+    );
+  }
+  if (Buffer.byteLength(JSON.stringify(json)) > MAX_SCHEMA_BYTES) {
+    throw new UsageError(`--schema is over the limit of ${MAX_SCHEMA_BYTES} bytes`, 'Make it smaller.');
+  }
+  return json;
+}

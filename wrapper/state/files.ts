@@ -1,0 +1,71 @@
+import { mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { stateHome } from '../environment.ts';
+import { hasCode } from '../errors.ts';
+
+/** The version of every stored file. A change of format raises it and brings a migration. */
+export const FORMAT = 1;
+export const DAY_MS = 86_400_000;
+
+export const statePath = (...parts: string[]): string => join(stateHome(), ...parts);
+
+export function makeFolder(path: string): string {
+  mkdirSync(path, { recursive: true, mode: 0o700 });
+  return path;
+}
+
+/** Readers see the old file or the new one. `durable` also makes that hold through a power cut. */
+export function writePrivate(path: string, content: string, { durable = false } = {}): string {
+  makeFolder(dirname(path));
+  writeFileAtomic.sync(path, content, { mode: 0o600, fsync: durable });
+  return path;
+}
+
+export function listFolder(path: string): string[] {
+  try {
+    return readdirSync(path);
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return [];
+    throw error;
+  }
+}
+
+/** Sorts by time, and is unique across processes. */
+export function newId(): string {
+  const time = new Date().toISOString().replace(/[-:]|\.\d+/g, '');
+  return `${time}-${process.pid}-${randomHex()}`;
+}
+
+/** For names, not secrets: node:crypto would add to the start-up of every call. */
+export function randomHex(): string {
+  return Math.floor(Math.random() * 2 ** 32)
+    .toString(16)
+    .padStart(8, '0');
+}
+
+export interface Cap {
+  files: number;
+  bytes: number;
+  days: number;
+}
+
+/** The entries of a folder, newest first. */
+export function listByAge(folder: string): { path: string; size: number; mtimeMs: number }[] {
+  const entries = listFolder(folder).flatMap((name) => {
+    const path = `${folder}/${name}`;
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats ? [{ path, size: stats.size, mtimeMs: stats.mtimeMs }] : [];
+  });
+  return entries.sort((a, b) => b.mtimeMs - a.mtimeMs);
+}
+
+/** Removes the oldest files until the folder is within its cap. The newest always stays. */
+export function prune(folder: string, cap: Cap): void {
+  let bytes = 0;
+  for (const [index, { path, size, mtimeMs }] of listByAge(folder).entries()) {
+    bytes += size;
+    const over = index >= cap.files || bytes > cap.bytes || Date.now() - mtimeMs > cap.days * DAY_MS;
+    if (over && index > 0) rmSync(path, { force: true });
+  }
+}

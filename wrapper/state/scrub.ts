@@ -1,0 +1,46 @@
+const MASK = '[scrubbed]';
+
+const SECRETS: [RegExp, string][] = [
+  [/-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g, MASK],
+  [
+    /https?:\/\/(?:(?:accounts|auth|login)\.[^\s"'<>]+|[^\s"'<>]{0,200}\/(?:o?auth2?|authorize|login|signin|device)\b[^\s"'<>]*)/gi,
+    MASK,
+  ],
+  [/(\w:\/\/)[^\s/@:]*:[^\s/@]+@/g, `$1${MASK}@`],
+  [
+    /\b(?:AIza|ya29\.|1\/\/0|4\/0A|GOCSPX-|AQ\.|sk-|gh[pousr]_|github_pat_|glpat-|npm_|xox[a-z]-|A[KS]IA)[\w.+/=-]{14,}/g,
+    MASK,
+  ],
+  [/\beyJ[\w-]{8,}\.[\w.-]{8,}/g, MASK],
+  [/\b(Bearer|Basic) (?=[a-z]*[^a-z\s])[\w.~+/=-]{12,}/gi, `$1 ${MASK}`],
+  [/([?&](?:key|code|token|sig|signature)=)[^\s&"'\\]+/gi, `$1${MASK}`],
+  // A value of plain letters after a colon is prose, as in "failed to get token: connection refused".
+  [
+    /((?:api[_-]?key|token|secret(?:_\w{1,20})?|password|passwd|credentials?)\\?["']?(?:=|: ?(?=[\\"']|[a-z]*\d))\\?["']?)[^\s"'\\&,;]{6,}/gi,
+    `$1${MASK}`,
+  ],
+];
+
+/** Takes keys, tokens and sign-in URLs out of text that is about to be stored or shown. */
+export function scrub(text: string): string {
+  if (text === '') return text;
+  const known = ownSecrets().reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
+  return SECRETS.reduce((rest, [secret, mask]) => rest.replace(secret, mask), known);
+}
+
+/** Scrubs every string in a JSON value. */
+export function scrubDeep<T>(value: T): T {
+  return JSON.parse(
+    JSON.stringify(value, (_key, item: unknown) => (typeof item === 'string' ? scrub(item) : item)),
+  );
+}
+
+let secrets: string[] | undefined;
+
+/** The user's own keys need have no known shape. */
+function ownSecrets(): string[] {
+  secrets ??= Object.entries(process.env).flatMap(([name, value = '']) =>
+    /(?:^|_)(?:KEY|TOKEN|SECRET|PASSWORD)$/.test(name) && value.length >= 12 ? [value] : [],
+  );
+  return secrets;
+}

@@ -1,0 +1,42 @@
+import { readFileSync } from 'node:fs';
+import * as z from 'zod/mini';
+import { describeIssues, hasCode, messageOf, UsageError } from '../errors.ts';
+import { decodeText } from '../input.ts';
+import { asObject, unfence } from '../json.ts';
+import '../schema/english.ts';
+import { FORMAT, writePrivate } from './files.ts';
+
+export const format = z.literal(FORMAT);
+
+/** A stored file that is damaged, or newer than this build. Either way it is left as it is. */
+export class StoredFileError extends UsageError {}
+
+/** Undefined when there is no such file. */
+export function readStored<T>(path: string, schema: z.ZodMiniType<T>): T | undefined {
+  const damaged = (why: string) =>
+    new StoredFileError(
+      `${path} cannot be read: ${why}`,
+      'It was left as it is. Correct it, or move it away to start afresh.',
+    );
+  let value: unknown;
+  try {
+    value = JSON.parse(unfence(decodeText(readFileSync(path), 'it')));
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
+    throw damaged(messageOf(error));
+  }
+  const version = asObject(value).format;
+  if (typeof version === 'number' && version > FORMAT) {
+    throw new StoredFileError(
+      `${path} has format ${version}, which is newer than this build reads`,
+      'Update agy-dispatch.',
+    );
+  }
+  const checked = z.safeParse(schema, value);
+  if (!checked.success) throw damaged(describeIssues(checked.error.issues));
+  return checked.data;
+}
+
+export function writeStored(path: string, value: { format: typeof FORMAT }): string {
+  return writePrivate(path, `${JSON.stringify(value, null, 2)}\n`, { durable: true });
+}

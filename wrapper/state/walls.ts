@@ -1,0 +1,24 @@
+import type { Halt } from '../../classifier/evidence.ts';
+import type { Verdict } from '../../classifier/verdict.ts';
+import { forget, recall, remember } from './memos.ts';
+
+/** A user who tops up or changes account should not stay locked out by us. */
+const MAX_WALL_SECONDS = 15 * 60;
+
+const keyOf = (vendor: string, model: string | undefined) => (model ? `${vendor}-${model}` : vendor);
+
+export function findWall(vendor: string, model: string | undefined): Halt | undefined {
+  const resetsAt = recall('walls', keyOf(vendor, model));
+  if (resetsAt === undefined) return undefined;
+  const seconds = Math.ceil((Date.parse(resetsAt) - Date.now()) / 1000);
+  return { cause: 'remembered-quota', retry_after_seconds: seconds > 0 ? seconds : undefined };
+}
+
+/** Only a built-in pattern raises a wall: a wrongly learned rule must not stop calls that would work. */
+export function updateWall(vendor: string, model: string | undefined, verdict: Verdict): void {
+  if (verdict.token === 'ok') forget('walls', keyOf(vendor, model));
+  if (verdict.token !== 'cli-subscription-cap' || verdict.basis !== 'pattern') return;
+  const seconds = verdict.retryAfterSeconds;
+  const resetsAt = seconds === null ? '' : (new Date(Date.now() + seconds * 1000).toJSON() ?? '');
+  remember('walls', keyOf(vendor, model), resetsAt, Math.min(seconds ?? Infinity, MAX_WALL_SECONDS) * 1000);
+}

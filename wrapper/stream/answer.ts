@@ -1,0 +1,42 @@
+import { findAnswerFlaw } from '../../classifier/answer.ts';
+import type { Evidence } from '../../classifier/evidence.ts';
+import { parseObject, unfence } from '../json.ts';
+import type { AnswerSchema } from '../schema/answer-schema.ts';
+import type { Result } from './facts.ts';
+import type { ReplyBuffer } from './reply.ts';
+
+export interface Answer {
+  /** What the caller gets after `ok`, and otherwise whatever text there was. */
+  text: string;
+  present: boolean;
+  flaw: Evidence['answer']['flaw'];
+  /** With a schema: the valid value, or what is wrong with it. */
+  value?: unknown;
+  problems?: string;
+}
+
+export function extractAnswer(
+  result: Result | undefined,
+  replies: ReplyBuffer,
+  schema: AnswerSchema | undefined,
+): Answer {
+  const structured = result?.structured ?? undefined;
+  const response = result ? (result.response ?? replies.final()) : '';
+  const present = response.trim() !== '' || (schema !== undefined && structured !== undefined);
+  if (!present) return { text: replies.all(), present, flaw: null };
+
+  const finalReply = replies.isEmpty || replies.overflowed ? response : replies.final();
+  const flaw = schema && structured !== undefined ? null : findAnswerFlaw(response, finalReply);
+  if (flaw || !schema) return { text: response, present, flaw };
+
+  const candidate = structured ?? parseObject(unfence(finalReply));
+  const checked =
+    candidate === undefined ? { problems: 'the reply is not a JSON object' } : schema.check(candidate);
+  if ('value' in checked) return { text: JSON.stringify(checked.value), present, flaw: null, ...checked };
+  return {
+    text: structured === undefined ? response : JSON.stringify(structured),
+    present,
+    flaw: 'invalid-answer',
+    ...checked,
+  };
+}

@@ -1,0 +1,41 @@
+import type { Evidence, Halt } from '../../classifier/evidence.ts';
+import { clip } from '../text.ts';
+import type { Failure } from './facts.ts';
+
+const ERROR_CHARS = 4000;
+
+/** The evidence of a run that has shown nothing, or of a call that was refused with `halt`. */
+export function blankEvidence(vendor: string, halt: Halt | null = null): Evidence {
+  return {
+    vendor,
+    ended_at: new Date().toISOString(),
+    exit_code: null,
+    deadline_hit: false,
+    halt,
+    results: 0,
+    status: null,
+    claims_success: false,
+    errors: { result: '', typed: '', stderr: '' },
+    ended: null,
+    denied: false,
+    http_status: null,
+    resets_at: null,
+    answer: { present: false, ends_with_reply: false, flaw: null },
+    steps: { errored: 0, errored_reads: 0, good_reads: 0, caused_error: false },
+  };
+}
+
+export function noteFailure(evidence: Evidence, failure: Failure): void {
+  if (failure.resultError) evidence.errors.result = clip(failure.resultError, ERROR_CHARS);
+  if (failure.typedError) evidence.errors.typed = clip(failure.typedError, ERROR_CHARS);
+  // The two streams arrive in either order, so the more telling ending wins, not the later one.
+  if (failure.ended && rank(failure.ended) > rank(evidence.ended)) evidence.ended = failure.ended;
+  if (failure.denied) evidence.denied = true;
+  if (failure.httpStatus) evidence.http_status = failure.httpStatus;
+  if (failure.resetsAt && failure.resetsAt.getFullYear() < 9999)
+    evidence.resets_at = failure.resetsAt.toISOString();
+}
+
+function rank(ended: Evidence['ended']): number {
+  return [null, 'error', 'interrupted', 'bad-schema-reply', 'overflow', 'timeout', 'canceled'].indexOf(ended);
+}

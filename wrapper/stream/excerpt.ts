@@ -1,0 +1,23 @@
+import { clip } from '../text.ts';
+
+const KEPT_LINES = { first: 12, fatal: 6, last: 24 };
+const LINE_CHARS = 1500;
+
+/** The telling part of a stream of diagnostics: how it began, its fatal errors, and how it ended. */
+export class Excerpt {
+  readonly #first: string[] = [];
+  readonly #fatal: string[] = [];
+  readonly #last: string[] = [];
+
+  add(line: string): void {
+    if (line.trim() === '') return;
+    (this.#first.length < KEPT_LINES.first ? this.#first : this.#last).push(clip(line.trimEnd(), LINE_CHARS));
+    const dropped = this.#last.length > KEPT_LINES.last ? this.#last.shift() : undefined;
+    if (dropped && /^error: /i.test(dropped) && this.#fatal.push(dropped) > KEPT_LINES.fatal)
+      this.#fatal.shift();
+  }
+
+  text(): string {
+    return [...this.#first, ...this.#fatal, ...this.#last].join('\n');
+  }
+}

@@ -1,0 +1,54 @@
+import type { Evidence } from '../../classifier/evidence.ts';
+import type { JsonObject } from '../json.ts';
+import type { Usage } from '../report.ts';
+
+/** What a vendor's reader makes of its events. Nothing past this point knows a vendor's event names. */
+export type Fact =
+  | { type: 'start'; conversationId: string; model?: string; cwd?: string; hasSchema?: boolean }
+  | { type: 'text'; stepId: string; text: string }
+  | { type: 'step'; step: Step }
+  /** The vendor hit an error and tried again by itself. */
+  | { type: 'retry' }
+  | ({ type: 'result' } & Result)
+  | ({ type: 'failure' } & Failure);
+
+export interface Step {
+  id: string;
+  tool: string;
+  /** `unknown` is a name that we have never heard of; `other` is one that we know and no sandbox allows. */
+  kind: 'read' | 'write' | 'command' | 'web' | 'subagent' | 'harmless' | 'other' | 'unknown';
+  state: 'active' | 'done' | 'error';
+  params: JsonObject;
+  /** The path, command line or query that it acts on. */
+  target?: string;
+  error?: string;
+  denied?: boolean;
+  /** The vendor never offered this tool, so the step can do nothing. */
+  unavailable?: boolean;
+  /** How many subagents it started. */
+  subagents?: number;
+}
+
+export interface Result {
+  status: string;
+  claimsSuccess: boolean;
+  /** Absent when the vendor's answer is simply its final reply. */
+  response?: string;
+  structured?: unknown;
+  usage?: Usage;
+  durationSeconds?: number;
+}
+
+export interface Failure {
+  resultError?: string;
+  typedError?: string;
+  ended?: Evidence['ended'];
+  denied?: boolean;
+  httpStatus?: number;
+  resetsAt?: Date;
+}
+
+export interface Reader {
+  event(event: JsonObject): Fact[];
+  stderr(line: string): Fact[];
+}

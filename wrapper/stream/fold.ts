@@ -1,0 +1,174 @@
+import type { Evidence, Halt } from '../../classifier/evidence.ts';
+import { parseObject } from '../json.ts';
+import { realPath } from '../paths.ts';
+import type { AnswerSchema } from '../schema/answer-schema.ts';
+import type { TimelineEntry } from '../state/run-log-schema.ts';
+import { scrub } from '../state/scrub.ts';
+import { clip } from '../text.ts';
+import { admit, type Policy } from './admission.ts';
+import { type Answer, extractAnswer } from './answer.ts';
+import { blankEvidence, noteFailure } from './evidence.ts';
+import { Excerpt } from './excerpt.ts';
+import type { Fact, Reader, Result, Step } from './facts.ts';
+import { LineSplitter } from './lines.ts';
+import { ReplyBuffer } from './reply.ts';
+import { StepLog } from './steps.ts';
+
+/** The result is one line, so this bounds the answer too. */
+export const MAX_LINE_BYTES = 16 << 20;
+const MAX_STDERR_LINE_BYTES = 256 << 10;
+
+/** For a saved stream that was run with a schema which we were not given. */
+const ANY_OBJECT: AnswerSchema = { json: {}, check: (value) => ({ value }) };
+
+export interface FoldOptions extends Policy {
+  schema?: AnswerSchema;
+  /** The conversation that the run must be in. */
+  conversation?: string;
+  onFact?: (fact: Fact) => void;
+  onStderr?: (line: string) => void;
+  /** The run must be ended now. */
+  onHalt?: () => void;
+}
+
+/** What one run of a vendor came to. */
+export interface Run {
+  evidence: Evidence;
+  answer: Answer;
+  result?: Result;
+  conversationId?: string;
+  model?: string;
+  eventCount: number;
+  acted: boolean;
+  erroredTools: string[];
+  timeline: TimelineEntry[];
+  strayOutput: string;
+}
+
+/** Folds a vendor's two streams into evidence as they arrive, in bounded memory. */
+export class Fold {
+  readonly stdout = new LineSplitter(MAX_LINE_BYTES, (line, spliced) => this.#readEvent(line, spliced));
+  readonly stderr = new LineSplitter(MAX_STDERR_LINE_BYTES, (line) => this.#readStderr(line));
+  readonly #options: FoldOptions;
+  readonly #reader: Reader;
+  readonly #evidence: Evidence;
+  readonly #steps = new StepLog();
+  readonly #replies = new ReplyBuffer(MAX_LINE_BYTES);
+  readonly #diagnostics = new Excerpt();
+  readonly #strays = new Excerpt();
+  readonly #seen: Pick<Run, 'result' | 'conversationId' | 'model' | 'eventCount'> = { eventCount: 0 };
+  #repliedLast = false;
+  #oversize = false;
+
+  constructor(options: FoldOptions) {
+    this.#options = { ...options };
+    this.#reader = options.vendor.createReader();
+    this.#evidence = blankEvidence(options.vendor.name);
+  }
+
+  finish(ending: Pick<Evidence, 'exit_code' | 'deadline_hit'>): Run {
+    this.stdout.end();
+    this.stderr.end();
+    const { result } = this.#seen;
+    const answer = extractAnswer(result, this.#replies, this.#options.schema);
+    const strayOutput = this.#strays.text();
+    // A line that cannot be read may hide any step.
+    if (strayOutput !== '' && answer.present && this.#options.profile !== 'permissive')
+      this.#halt({ cause: 'stray-output' });
+
+    const { errors } = this.#evidence;
+    const oversize = this.#oversize || (this.#replies.overflowed && result?.response === undefined);
+    const unstreamed = answer.present && (this.#replies.isEmpty || result?.structured != null);
+    const evidence: Evidence = {
+      ...this.#evidence,
+      ...ending,
+      ended_at: new Date().toISOString(),
+      errors: {
+        result: scrub(errors.result),
+        typed: scrub(errors.typed),
+        stderr: scrub(this.#diagnostics.text()),
+      },
+      answer: {
+        present: answer.present,
+        ends_with_reply: this.#repliedLast || unstreamed,
+        flaw: oversize ? 'oversize-answer' : answer.flaw,
+      },
+      steps: this.#steps.evidence(errors.result),
+    };
+    const { acted, erroredTools } = this.#steps;
+    return {
+      ...this.#seen,
+      evidence,
+      answer,
+      acted,
+      erroredTools: [...erroredTools],
+      timeline: this.#steps.timeline(),
+      strayOutput,
+    };
+  }
+
+  #readEvent(line: string, spliced: boolean): void {
+    // `trim` also drops the BOM of a saved stream. The test spares a flood of other text the cost of throwing.
+    const text = line.trim();
+    const event = text.startsWith('{') ? parseObject(text) : undefined;
+    if (!event) {
+      this.#strays.add(text);
+      return;
+    }
+    this.#seen.eventCount++;
+    for (const fact of this.#reader.event(event)) {
+      this.#oversize ||= spliced && (fact.type === 'result' || fact.type === 'text');
+      this.#apply(fact);
+    }
+  }
+
+  #readStderr(line: string): void {
+    this.#diagnostics.add(line);
+    this.#options.onStderr?.(line);
+    for (const fact of this.#reader.stderr(line.trim())) this.#apply(fact);
+  }
+
+  #apply(fact: Fact): void {
+    if (fact.type === 'start') this.#start(fact);
+    if (fact.type === 'step') this.#step(fact.step);
+    if (fact.type === 'failure') noteFailure(this.#evidence, fact);
+    if (fact.type === 'text') {
+      this.#replies.add(fact.stepId, fact.text);
+      this.#repliedLast ||= fact.text.trim() !== '';
+    }
+    if (fact.type === 'result') {
+      this.#seen.result = fact;
+      this.#evidence.results++;
+      this.#evidence.status = scrub(clip(fact.status, 64));
+      this.#evidence.claims_success = fact.claimsSuccess;
+    }
+    this.#options.onFact?.(fact);
+  }
+
+  #start({ conversationId, model, cwd, hasSchema }: Extract<Fact, { type: 'start' }>): void {
+    const options = this.#options;
+    if (isIdentifier(conversationId)) this.#seen.conversationId ??= conversationId;
+    if (model && isIdentifier(model)) this.#seen.model ??= model;
+    if (cwd) options.cwd ??= realPath(cwd);
+    if (hasSchema) options.schema ??= ANY_OBJECT;
+    if (options.conversation && conversationId && conversationId !== options.conversation)
+      this.#halt({ cause: 'other-conversation' });
+  }
+
+  #step(step: Step): void {
+    if (this.#steps.add(step) && step.kind !== 'harmless') this.#repliedLast = false;
+    const halt = admit(step, this.#options);
+    if (halt) this.#halt(halt);
+  }
+
+  #halt(halt: Halt): void {
+    if (this.#evidence.halt) return;
+    this.#evidence.halt = halt;
+    this.#options.onHalt?.();
+  }
+}
+
+/** Safe as a file's name, as a flag's value, and for a leader to read. */
+export function isIdentifier(text: string): boolean {
+  return /^\w[\w.:-]{0,127}$/.test(text);
+}

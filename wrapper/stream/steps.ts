@@ -1,0 +1,60 @@
+import type { Evidence } from '../../classifier/evidence.ts';
+import type { TimelineEntry } from '../state/run-log-schema.ts';
+import { clip } from '../text.ts';
+import type { Step } from './facts.ts';
+
+const TIMELINE_STEPS = 40;
+const ERROR_CHARS = 600;
+
+/** One run's tool steps: their tallies, and the last few as a timeline. */
+export class StepLog {
+  readonly #startedAt = Date.now();
+  readonly #recent = new Map<string, TimelineEntry>();
+  readonly #errors: string[] = [];
+  readonly #tally = { errored: 0, errored_reads: 0, good_reads: 0 };
+  readonly erroredTools = new Set<string>();
+  /** Steps begun, harmless ones aside. */
+  count = 0;
+  /** A write or a command was begun, so the run cannot simply be repeated. */
+  acted = false;
+
+  /** Says whether this is the first news of the step. */
+  add(step: Step): boolean {
+    const known = this.#recent.get(step.id);
+    const reads = step.kind === 'read' || step.kind === 'web';
+    if (!known && step.kind !== 'harmless') this.count++;
+    this.acted ||= !reads && step.kind !== 'harmless' && !step.unavailable;
+    if (step.state === 'done' && reads) this.#tally.good_reads++;
+    if (step.state === 'error') this.#addError(step, reads);
+
+    this.#recent.set(step.id, {
+      at_s: known?.at_s ?? Math.round((Date.now() - this.#startedAt) / 100) / 10,
+      tool: clip(step.tool, 64),
+      state: step.state,
+      target: step.target && clip(step.target, 300),
+      error: step.error && clip(step.error, 200),
+    });
+    if (this.#recent.size > TIMELINE_STEPS) this.#recent.delete(this.#recent.keys().next().value ?? '');
+    return !known;
+  }
+
+  #addError(step: Step, reads: boolean): void {
+    this.#tally.errored++;
+    if (reads) this.#tally.errored_reads++;
+    if (this.erroredTools.size < TIMELINE_STEPS) this.erroredTools.add(clip(step.tool, 64));
+    const error = step.error?.trim();
+    if (error && this.#errors.push(clip(error, ERROR_CHARS).replace(/…$/, '')) > TIMELINE_STEPS)
+      this.#errors.shift();
+  }
+
+  evidence(runError: string): Evidence['steps'] {
+    const error = runError.trim();
+    const caused_error =
+      error !== '' && this.#errors.some((own) => error.includes(own) || own.includes(error));
+    return { ...this.#tally, caused_error };
+  }
+
+  timeline(): TimelineEntry[] {
+    return [...this.#recent.values()];
+  }
+}

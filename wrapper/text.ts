@@ -1,0 +1,26 @@
+import { stripVTControlCharacters } from 'node:util';
+
+/** Somebody else's text as one line that can neither move the cursor nor pass for a line of ours. */
+export function printable(text: string): string {
+  return stripVTControlCharacters(text)
+    .replace(/[\t\n\r\u2028\u2029]+/g, ' ')
+    .replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, '');
+}
+
+export function clip(text: string, length: number): string {
+  // V8 would keep all of a huge string alive behind a slice of it, so the slice is copied.
+  return text.length > length ? `${Buffer.from(text.slice(0, length - 1))}…` : text;
+}
+
+export function endLine(text: string): string {
+  return text.endsWith('\n') ? text : `${text}\n`;
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** A word that a POSIX shell reads back unchanged. */
+export function shellQuote(word: string): string {
+  return /^[\w@+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}

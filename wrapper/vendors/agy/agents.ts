@@ -1,0 +1,63 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import edit from '../../../agents/agy/edit.md';
+import research from '../../../agents/agy/research.md';
+import review from '../../../agents/agy/review.md';
+import type { Halt } from '../../../classifier/evidence.ts';
+import { hasCode, messageOf, UsageError } from '../../errors.ts';
+import { writePrivate } from '../../state/files.ts';
+import type { Profile } from '../vendor.ts';
+
+const TEMPLATES = { review, research, edit };
+export type AgentKind = keyof typeof TEMPLATES;
+export const AGENT_KINDS = Object.keys(TEMPLATES) as AgentKind[];
+
+/** Named after its content, so that two installed versions never fight over a file. */
+export function agentName(profile: Profile): string {
+  return profile === 'permissive' ? 'default' : `agy-dispatch-${profile}-${TEMPLATES[profile].digest}`;
+}
+
+export function agentPath(kind: AgentKind): string {
+  return join(homedir(), '.gemini', 'config', 'agents', `${agentName(kind)}.md`);
+}
+
+export function agentState(kind: AgentKind): 'intact' | 'missing' | 'changed' {
+  try {
+    return readFileSync(agentPath(kind), 'utf8') === agentText(kind) ? 'intact' : 'changed';
+  } catch (error) {
+    return hasCode(error, 'ENOENT', 'ENOTDIR') ? 'missing' : 'changed';
+  }
+}
+
+/** Writes a missing agent. A changed one may have other tools, and somebody should know. */
+export function checkAgent(kind: AgentKind): Halt | undefined {
+  const state = agentState(kind);
+  if (state === 'changed') return { cause: 'agent-changed', detail: agentPath(kind) };
+  try {
+    if (state === 'missing') writePrivate(agentPath(kind), agentText(kind));
+    return undefined;
+  } catch (error) {
+    return { cause: 'host-sandbox', detail: messageOf(error) };
+  }
+}
+
+export function installAgents(): string[] {
+  return AGENT_KINDS.map((kind) => {
+    try {
+      // Removed first, so that a link in its place is replaced and not written through.
+      if (agentState(kind) === 'changed') rmSync(agentPath(kind));
+      return writePrivate(agentPath(kind), agentText(kind));
+    } catch (cause) {
+      throw new UsageError(
+        `cannot write ${agentPath(kind)}: ${messageOf(cause)}`,
+        'Make that folder writable.',
+        { cause },
+      );
+    }
+  });
+}
+
+function agentText(kind: AgentKind): string {
+  return TEMPLATES[kind].text.replace(/^name: .*$/m, `name: ${agentName(kind)}`);
+}

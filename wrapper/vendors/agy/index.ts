@@ -1,0 +1,32 @@
+import patterns from '../../../classifier/patterns/agy.yaml';
+import type { Vendor } from '../vendor.ts';
+import { agentName, checkAgent } from './agents.ts';
+import { invoke } from './invocation.ts';
+import { readEvent, readStderr } from './reader.ts';
+import { ALLOWED_TOOLS } from './tools.ts';
+import { CUSTOMIZATION_FOLDERS, findWorkspaceHazard } from './workspace.ts';
+
+export const agy: Vendor = {
+  name: 'agy',
+  label: 'antigravity',
+  installAdvice: "Install Google's Antigravity CLI",
+  minimumVersion: '1.1.18',
+  // The longest prompt seen to arrive whole. agy cuts longer ones and still reports success.
+  maxPromptBytes: 160_000,
+  efforts: ['low', 'medium', 'high', 'xhigh', 'max'],
+  tools: ALLOWED_TOOLS,
+  ownFolders: [...CUSTOMIZATION_FOLDERS, '.gemini'],
+  needsFileMap: true,
+  // Only `true` counts: `1` is ignored.
+  env: { AGY_CLI_DISABLE_AUTO_UPDATE: 'true' },
+  patterns,
+  agentName,
+  modelsArgs: ['models'],
+  async prepare({ profile, cwd, trustWorkspace }) {
+    if (profile === 'permissive') return undefined;
+    const hazard = trustWorkspace ? undefined : await findWorkspaceHazard(cwd);
+    return hazard ? { cause: 'untrusted-workspace', detail: hazard } : checkAgent(profile);
+  },
+  invoke,
+  createReader: () => ({ event: readEvent, stderr: readStderr }),
+};

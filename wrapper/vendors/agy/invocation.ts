@@ -1,0 +1,57 @@
+import type { JsonObject } from '../../json.ts';
+import type { Invocation, Turn } from '../vendor.ts';
+import { isAtLeast } from '../version.ts';
+import { agentName } from './agents.ts';
+
+const FIRST_WITH_SETTINGS = '1.4.10';
+
+export function invoke(turn: Turn): Invocation {
+  const { prompt, cwd, model, effort, schema, conversation } = turn;
+  const args = [
+    ...['--input-format', 'stream-json', '--output-format', 'stream-json', '--disable-slash-commands'],
+    ...['--add-dir', cwd, '--print-timeout', printTimeout(turn.timeoutMs)],
+    ...isolation(turn),
+    ...(model ? ['--model', model] : []),
+    ...(effort ? ['--effort', effort] : []),
+    ...(schema ? ['--json-schema', withoutNullEnums(schema.json)] : []),
+    ...(conversation ? ['--conversation', conversation] : []),
+  ];
+  return { args, stdin: `${JSON.stringify({ event: 'user', message: { content: prompt } })}\n` };
+}
+
+/** A little inside our deadline, so that agy can hand over what it has. */
+function printTimeout(timeoutMs: number): string {
+  const ms = Math.max(1, Math.floor(timeoutMs - Math.min(10_000, timeoutMs / 10)));
+  return ms < 1000 ? `${ms}ms` : `${Math.floor(ms / 1000)}s`;
+}
+
+function isolation({ profile, cwd, version }: Turn): string[] {
+  if (profile === 'permissive')
+    return process.env.AGY_NO_HEADLESS_AUTOAPPROVE === '1' ? [] : ['--dangerously-skip-permissions'];
+  const agent = ['--agent', agentName(profile)];
+  if (!isAtLeast(version, FIRST_WITH_SETTINGS)) return agent;
+
+  if (profile === 'edit') {
+    // No `agentMode` here: it would win over --mode.
+    const permissions = {
+      allow: [`write_file(${cwd})`],
+      deny: ['command(*)', 'mcp(*)', 'read_url(*)', 'execute_url(*)'],
+    };
+    return [...agent, '--mode', 'accept-edits', '--settings', JSON.stringify({ permissions })];
+  }
+  const allow = profile === 'research' ? ['read_url(*)'] : undefined;
+  const permissions = { allow, deny: ['write_file(*)', 'command(*)', 'mcp(*)'] };
+  // The empty mode undoes Auto, which headless runs default to and which approves edits.
+  return [
+    ...agent,
+    '--settings',
+    JSON.stringify({ agentMode: '', toolPermission: 'request-review', permissions }),
+  ];
+}
+
+/** Gemini refuses null as an enum member. Our own check still uses the caller's schema. */
+function withoutNullEnums(schema: JsonObject): string {
+  return JSON.stringify(schema, (key, value: unknown) =>
+    key === 'enum' && Array.isArray(value) ? value.filter((member) => member !== null) : value,
+  );
+}

@@ -1,0 +1,124 @@
+import { GRPC_STATUSES } from '../../../classifier/codes.ts';
+import { asCount, asList, asObject, asText, isObject, type JsonObject, parseObject } from '../../json.ts';
+import type { Usage } from '../../report.ts';
+import type { Fact, Failure, Step } from '../../stream/facts.ts';
+import { kindOf, TARGET_PARAMETERS } from './tools.ts';
+
+const TYPED_ERROR = 'AGY_ERROR:';
+
+export function readEvent(event: JsonObject): Fact[] {
+  if (isObject(event.step_update)) return readUpdate(event.step_update);
+  if (event.event === 'result') return readResult(asObject(event.result));
+  // `--output-format json` saves the bare result.
+  if (event.event === undefined && 'status' in event && 'response' in event) return readResult(event);
+  if (event.event !== 'init') return [];
+  const { model, cwd, json_schema } = asObject(event.init);
+  return [
+    {
+      type: 'start',
+      conversationId: asText(event.conversation_id),
+      model: asText(model),
+      cwd: asText(cwd),
+      hasSchema: isObject(json_schema),
+    },
+  ];
+}
+
+export function readStderr(line: string): Fact[] {
+  if (line.startsWith('[agy] print timeout')) return [{ type: 'failure', ended: 'timeout' }];
+  // Before `denied_actions` existed, this notice was the only sign.
+  if (/^jetski: .*auto-denied/.test(line)) return [{ type: 'failure', denied: true }];
+  if (!line.startsWith(TYPED_ERROR)) return [];
+  // Its `retryable` is left unread: it is true for a week-long quota block and false for a 500.
+  const { short_error, status, error_code, reason } = parseObject(line.slice(TYPED_ERROR.length)) ?? {};
+  const code = asCount(error_code);
+  const httpStatus =
+    code >= 400
+      ? code
+      : Object.hasOwn(GRPC_STATUSES, asText(status))
+        ? GRPC_STATUSES[asText(status)]
+        : undefined;
+  return [
+    {
+      type: 'failure',
+      typedError: asText(short_error) || line,
+      httpStatus,
+      ended: reason === 'print_timeout' ? 'timeout' : 'error',
+    },
+  ];
+}
+
+function readUpdate(update: JsonObject): Fact[] {
+  const type = update.step_type;
+  const id = typeof update.step_index === 'number' ? String(update.step_index) : '';
+  const facts: Fact[] = [];
+  if (type === 'agent_response' && asText(update.text_delta))
+    facts.push({ type: 'text', stepId: id, text: asText(update.text_delta) });
+  if (type === 'error_message' && update.state !== 'ACTIVE') facts.push({ type: 'retry' });
+
+  // A step has two name fields, and each must be admitted. So must a tool step that has neither.
+  const names = new Set([asText(update.tool_name), asText(asObject(update.tool_info).name)].filter(Boolean));
+  const spawns = type === 'subagent' || isObject(update.subagent_info);
+  if (names.size === 0 && (type === 'tool' || spawns)) names.add('');
+  for (const tool of names) facts.push({ type: 'step', step: readStep(update, id, tool, spawns) });
+  return facts;
+}
+
+function readStep(update: JsonObject, id: string, tool: string, spawns: boolean): Step {
+  const info = asObject(update.tool_info);
+  const params = asObject(info.parameters);
+  const kind = spawns ? 'subagent' : kindOf(tool);
+  const error = asText(asObject(info.error).message) || asText(info.error) || undefined;
+  const state =
+    update.state === 'ACTIVE' ? 'active' : update.state === 'DONE' && !info.error ? 'done' : 'error';
+  const started = asList(asObject(update.subagent_info).subagents).length || 1;
+  return {
+    id,
+    tool,
+    kind,
+    state,
+    params,
+    target: TARGET_PARAMETERS.map((name) => asText(params[name])).find(Boolean),
+    error,
+    denied: error !== undefined && /denied permission|permission denied for|deny rule|denied by/i.test(error),
+    subagents: kind === 'subagent' && state === 'done' ? started : 0,
+  };
+}
+
+function readResult(result: JsonObject): Fact[] {
+  const status = asText(result.status);
+  const error = isObject(result.error) ? JSON.stringify(result.error) : asText(result.error);
+  const denied = Array.isArray(result.denied_actions)
+    ? result.denied_actions.length > 0
+    : Boolean(result.denied_actions);
+  return [
+    { type: 'start', conversationId: asText(result.conversation_id) },
+    { type: 'failure', resultError: error, ended: readEnding(status, result), denied },
+    {
+      type: 'result',
+      status,
+      claimsSuccess: status === 'SUCCESS',
+      response: asText(result.response),
+      structured: result.structured_output,
+      usage: isObject(result.usage) ? readUsage(result.usage) : undefined,
+      durationSeconds: typeof result.duration_seconds === 'number' ? result.duration_seconds : undefined,
+    },
+  ];
+}
+
+function readEnding(status: string, { finished_reason, error }: JsonObject): Failure['ended'] {
+  if (/^CANCELL?ED$/.test(status)) return 'canceled';
+  if (finished_reason === 'print_timeout') return 'timeout';
+  if (finished_reason === 'interrupted' || status === 'INTERRUPTED') return 'interrupted';
+  return finished_reason || error ? 'error' : null;
+}
+
+function readUsage(usage: JsonObject): Usage {
+  return {
+    input_tokens: asCount(usage.input_tokens),
+    output_tokens: asCount(usage.output_tokens),
+    thinking_tokens: asCount(usage.thinking_tokens),
+    cache_read_tokens: asCount(usage.cache_read_tokens),
+    total_tokens: asCount(usage.total_tokens),
+  };
+}

@@ -1,0 +1,88 @@
+import { existsSync, lstatSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { asObject, asText, parseObject } from '../../json.ts';
+import { ancestors, expandHome, findRepositoryRoot, isInside, realPath } from '../../paths.ts';
+import { AGENT_KINDS, agentName } from './agents.ts';
+
+export const CUSTOMIZATION_FOLDERS = ['.agents', '.agent', '_agents', '_agent'];
+const STARTS_CODE = ['hooks.json', 'mcp_config.json'];
+const LOADS_MORE = ['plugins.json', 'agents.json'];
+
+/** A file that agy would load from this workspace, and that could run code or replace our agent. */
+export async function findWorkspaceHazard(cwd: string): Promise<string | undefined> {
+  for (const folder of searchedFolders(cwd)) {
+    const config = join(folder, '.gemini', 'config.json');
+    const settings = existsSync(config) ? parseObject(readSmall(config).trim()) : {};
+    // Settings that we cannot read may name any folder.
+    if (!settings) return config;
+    const personal = asText(settings.personal_customization_dir);
+    const extra = personal
+      ? [folder, join(folder, '.gemini')].map((base) => resolve(base, expandHome(personal)))
+      : [];
+    for (const root of [...CUSTOMIZATION_FOLDERS.map((name) => join(folder, name)), ...extra]) {
+      const hazard = existsSync(root) ? await findInCustomizations(root) : undefined;
+      if (hazard) return hazard;
+    }
+  }
+  return undefined;
+}
+
+/** agy looks upward as far as the repository's root. Where it stops without one is not known, so we go on to just below the home folder. */
+function searchedFolders(cwd: string): string[] {
+  const root = findRepositoryRoot(cwd);
+  const home = realPath(homedir());
+  return ancestors(cwd).filter((folder) =>
+    root ? isInside(folder, root) : folder === cwd || !isInside(home, folder),
+  );
+}
+
+async function findInCustomizations(root: string): Promise<string | undefined> {
+  const plugins = entries(join(root, 'plugins'));
+  const files = [
+    ...[root, ...plugins].flatMap((folder) => STARTS_CODE.map((name) => join(folder, name))),
+    ...LOADS_MORE.map((name) => join(root, name)),
+  ];
+  const found = files.find(isThere);
+  if (found) return found;
+  for (const agent of [root, ...plugins].flatMap((folder) => entries(join(folder, 'agents')))) {
+    const file = agent.endsWith('.md') ? agent : join(agent, 'agent.md');
+    if (isThere(file) && (await takesOurName(file))) return file;
+  }
+  return undefined;
+}
+
+/** An agent is known by its frontmatter, where YAML can spell a name in many ways. */
+async function takesOurName(file: string): Promise<boolean> {
+  const text = readSmall(file);
+  let name = '';
+  try {
+    const { parse } = await import('../../yaml.lazy.ts');
+    name = asText(asObject(parse(text.split(/^\uFEFF?---\s*$/m)[1] ?? '', { logLevel: 'silent' })).name);
+  } catch {
+    name = text;
+  }
+  return AGENT_KINDS.some((kind) => `${file}\n${name}`.toLowerCase().includes(agentName(kind)));
+}
+
+/** Being there is enough, even as a link to nowhere. */
+function isThere(path: string): boolean {
+  return attempt(() => Boolean(lstatSync(path)), false);
+}
+
+function entries(folder: string): string[] {
+  return attempt(() => readdirSync(folder).map((name) => join(folder, name)), []);
+}
+
+/** Never a pipe or a device, on which a read could hang. */
+function readSmall(path: string): string {
+  return attempt(() => (statSync(path).isFile() ? readFileSync(path, 'utf8') : ''), '');
+}
+
+function attempt<T>(action: () => T, otherwise: T): T {
+  try {
+    return action();
+  } catch {
+    return otherwise;
+  }
+}

@@ -1,0 +1,68 @@
+import { realpathSync, statSync } from 'node:fs';
+import { setting, vendorEnvironment } from '../environment.ts';
+import { MissingBinaryError } from '../errors.ts';
+import { bookkeep } from '../log.ts';
+import { type Captured, capture } from '../process/capture.ts';
+import { which } from '../process/which.ts';
+import { recall, remember } from '../state/memos.ts';
+import type { Vendor } from './vendor.ts';
+
+export interface ProbeOptions {
+  timeoutMs?: number;
+  signal?: AbortSignal;
+  env?: NodeJS.ProcessEnv;
+}
+
+export const PROBE_TIMEOUT_MS = 15_000;
+const VERSION_CACHE_MS = 3_600_000;
+
+const pinName = (vendor: Vendor) => `${vendor.name.toUpperCase()}_BIN`;
+
+export function findBinary(vendor: Vendor): string | undefined {
+  return which(setting(pinName(vendor)) ?? vendor.name);
+}
+
+export function requireBinary(vendor: Vendor): string {
+  const binary = findBinary(vendor);
+  if (binary) return binary;
+  const [variable, pinned] = [`AGY_DISPATCH_${pinName(vendor)}`, setting(pinName(vendor))];
+  throw pinned
+    ? new MissingBinaryError(
+        `${vendor.name} is pinned to ${pinned}, which is not an executable file`,
+        `Correct ${variable}, or unset it to search PATH.`,
+      )
+    : new MissingBinaryError(
+        `${vendor.name} was not found on PATH`,
+        `${vendor.installAdvice}, or set ${variable} to its path.`,
+      );
+}
+
+/** Runs a vendor command that makes no model call, away from any workspace whose hooks it might load. */
+export function probe(
+  vendor: Vendor,
+  args: string[],
+  { timeoutMs = PROBE_TIMEOUT_MS, signal, env }: ProbeOptions = {},
+): Promise<Captured> {
+  const environment = { ...vendorEnvironment(), ...vendor.env, ...env, PWD: '/' };
+  return capture({ file: requireBinary(vendor), args, cwd: '/', env: environment, timeoutMs, signal });
+}
+
+/** The first x.y.z that the vendor prints, cached for as long as its binary is unchanged. */
+export async function vendorVersion(vendor: Vendor, options?: ProbeOptions): Promise<string | undefined> {
+  const path = realpathSync.native(requireBinary(vendor));
+  const { size, mtimeMs } = statSync(path);
+  const identity = `${path} ${size} ${mtimeMs} `;
+  const cached = recall('versions', vendor.name);
+  if (cached?.startsWith(identity)) return cached.slice(identity.length);
+
+  const version = parseVersion(await probe(vendor, ['--version'], options));
+  if (version)
+    await bookkeep('cache the version', () =>
+      remember('versions', vendor.name, identity + version, VERSION_CACHE_MS),
+    );
+  return version;
+}
+
+export function parseVersion({ stdout, stderr, exitCode }: Captured): string | undefined {
+  return exitCode === 0 ? /\b\d{1,6}\.\d{1,6}\.\d{1,6}/.exec(stdout || stderr)?.[0] : undefined;
+}

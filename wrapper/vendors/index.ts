@@ -1,0 +1,12 @@
+import { UsageError } from '../errors.ts';
+import { agy } from './agy/index.ts';
+import type { Vendor } from './vendor.ts';
+
+export const VENDORS: Vendor[] = [agy];
+export const VENDOR_NAMES = VENDORS.map(({ name }) => name);
+
+export function vendorNamed(name = agy.name): Vendor {
+  const vendor = VENDORS.find((candidate) => candidate.name === name);
+  if (vendor) return vendor;
+  throw new UsageError(`there is no vendor "${name}"`, `Use one of: ${VENDOR_NAMES.join(', ')}.`);
+}

@@ -1,0 +1,48 @@
+import type { Halt } from '../../classifier/evidence.ts';
+import type { PatternLists } from '../../classifier/patterns.ts';
+import type { Call } from '../call/request.ts';
+import type { Reader } from '../stream/facts.ts';
+
+/** A set of tools: `review` reads, `research` also uses the web, `edit` also writes under the cwd. */
+export type Profile = 'review' | 'research' | 'edit' | 'permissive';
+
+/** One run of a call. */
+export interface Turn extends Call {
+  version: string;
+  timeoutMs: number;
+  /** A private folder for files that the command line must name, made on first use. */
+  scratch(): string;
+}
+
+export interface Invocation {
+  args: string[];
+  stdin: string;
+}
+
+export interface Vendor {
+  /** Its command, and its name in flags and JSON. */
+  name: string;
+  /** Its name in the summary line and the log folder. */
+  label: string;
+  installAdvice: string;
+  minimumVersion: string;
+  maxPromptBytes: number;
+  efforts: string[];
+  /** The profiles that it supports, each with the tool names that its stream may show. */
+  tools: Partial<Record<Profile, readonly string[]>>;
+  /** Folders from which it loads configuration, so that no run may write there. */
+  ownFolders: string[];
+  /** Whether its agents cannot search, and so must be told which files there are. */
+  needsFileMap: boolean;
+  /** Added to the environment of every run and probe. */
+  env: NodeJS.ProcessEnv;
+  patterns: PatternLists;
+  /** Present if it can resume: the agent to which a conversation is then tied. */
+  agentName?(profile: Profile): string;
+  /** Present if it can list its models: the arguments that print `id<TAB>name` lines. */
+  modelsArgs?: string[];
+  /** Makes ready what a run needs, or says why there must be none. */
+  prepare?(call: Call): Promise<Halt | undefined>;
+  invoke(turn: Turn): Invocation;
+  createReader(): Reader;
+}
