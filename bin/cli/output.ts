@@ -1,0 +1,67 @@
+import { styleText } from 'node:util';
+import { endLine, printable } from '../../wrapper/text.ts';
+
+type Style = Parameters<typeof styleText>[0];
+
+/** Writes to stdout, and says whether it got there. */
+export function print(text: string): Promise<boolean> {
+  return new Promise((resolve) => process.stdout.write(endLine(text), (error) => resolve(!error)));
+}
+
+export function printJson(value: unknown): Promise<boolean> {
+  return print(JSON.stringify(value));
+}
+
+/** Prints a result for a program or for a person. */
+export function printResult<T>(
+  value: T,
+  json: boolean | undefined,
+  render: (value: T) => string[],
+): Promise<boolean> {
+  return json ? printJson(value) : print(render(value).join('\n'));
+}
+
+export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
+  const coloured = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+  return coloured ? styleText(style, text) : text;
+}
+
+/** Wraps prose to the terminal behind a hanging indent. A pipe gets one line, which is easier to search. */
+export function paragraph(text: string, lead = '', indent = ' '.repeat(lead.length)): string {
+  const width = process.stdout.isTTY
+    ? Math.max(30, Math.min(100, process.stdout.columns || 80) - indent.length)
+    : undefined;
+  const lines = width && printable(text).match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S+`, 'g'));
+  return lead + (lines ? lines.join(`\n${indent}`) : printable(text));
+}
+
+/** Labelled values, aligned. Those that are absent are left out. */
+export function fields(entries: Record<string, string | number | null | undefined>, indent = ''): string[] {
+  const present = Object.entries(entries).filter(
+    ([, value]) => value !== null && value !== undefined && value !== '',
+  );
+  const width = Math.max(...present.map(([label]) => label.length)) + 2;
+  return present.map(([label, value]) => paragraph(String(value), indent + label.padEnd(width)));
+}
+
+export function table(rows: (string | number)[][]): string[] {
+  const cells = rows.map((row) => row.map((cell) => printable(String(cell))));
+  const widths =
+    cells[0]?.map((_, column) =>
+      cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
+    ) ?? [];
+  return cells.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join('  ')
+      .trimEnd(),
+  );
+}
+
+/** Text of a vendor's or a model's, behind a bar so that no line of it can pass for ours. */
+export function quote(text: string): string[] {
+  return text
+    .trimEnd()
+    .split('\n')
+    .map((line) => paragraph(line, '  | ', '  | '));
+}

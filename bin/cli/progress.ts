@@ -1,0 +1,26 @@
+import type { Observer } from '../../wrapper/call/attempt.ts';
+import { scrub } from '../../wrapper/state/scrub.ts';
+import { clip, printable } from '../../wrapper/text.ts';
+import { paint } from './output.ts';
+
+/** One dim line of progress, for a terminal only. */
+export function showProgress(line: string): void {
+  if (!process.stderr.isTTY) return;
+  const text = clip(printable(scrub(clip(line, 500))), (process.stderr.columns || 80) - 2);
+  process.stderr.write(`${paint('dim', `· ${text}`, process.stderr)}\n`);
+}
+
+/** A leader reads our stderr, so a vendor's own words go there only for a person, or on request. */
+export function watchCall(debug = false): Observer {
+  if (!debug && !process.stderr.isTTY) return {};
+  return {
+    onStderr: (line) => process.stderr.write(`vendor| ${printable(scrub(line))}\n`),
+    onFact(fact) {
+      if (fact.type === 'retry') showProgress('the vendor hit an error and is trying again');
+      if (fact.type === 'step' && fact.step.state === 'active')
+        showProgress(`${fact.step.tool} ${fact.step.target ?? ''}`);
+      if (fact.type === 'failure' && fact.resultError)
+        process.stderr.write(`vendor| ${printable(scrub(clip(fact.resultError, 2000)))}\n`);
+    },
+  };
+}

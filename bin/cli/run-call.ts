@@ -1,0 +1,74 @@
+import { dispatch, type Outcome } from '../../wrapper/dispatch.ts';
+import { messageOf } from '../../wrapper/errors.ts';
+import { bookkeep, log } from '../../wrapper/log.ts';
+import { checkOutput, writeOutput } from '../../wrapper/output-file.ts';
+import { compactDigest } from '../../wrapper/read-audit.ts';
+import type { Report } from '../../wrapper/report.ts';
+import { compileSchema, type SchemaSource } from '../../wrapper/schema/load.ts';
+import { newId } from '../../wrapper/state/files.ts';
+import { removeStaleReadAudit, writeAnswer } from '../../wrapper/state/logs.ts';
+import { type CallValues, readRequest } from './call-options.ts';
+import { print, printJson } from './output.ts';
+import { watchCall } from './progress.ts';
+import { catchSignals } from './signals.ts';
+
+/** With the time and the label in front, the line stays within 4 KB. */
+const MAX_DIGEST_BYTES = 3900;
+
+/** What `call` and `ask` share: make the call, then print the answer and the lines that callers parse. */
+export async function runCall(values: CallValues, schemaSource: SchemaSource | undefined): Promise<number> {
+  const output = values.output === undefined ? undefined : checkOutput(values.output);
+  const request = {
+    ...(await readRequest(values)),
+    schema: schemaSource && (await compileSchema(schemaSource)),
+  };
+  const interruption = catchSignals();
+  const outcome = await dispatch(request, { ...watchCall(values.debug), signal: interruption.signal });
+  const { answer } = outcome;
+
+  const written = await writeOutput(output, outcome.report, answer);
+  const report = { ...written, exit_code: (answer === null && interruption.exitCode) || written.exit_code };
+  const shown = values.json
+    ? await printJson(report)
+    : answer === null || report.answer_file === output || (await print(answer));
+  if (!shown && answer !== null) {
+    const saved =
+      report.answer_file ??
+      (await bookkeep('save the answer', () => writeAnswer(outcome.call.vendor, `${newId()}.txt`, answer)));
+    if (saved) log(`stdout was closed; the answer is in ${saved}`);
+  }
+  logEnding({ ...outcome, report }, values.json);
+  return report.exit_code;
+}
+
+export function clearStaleAudit(): void {
+  try {
+    removeStaleReadAudit();
+  } catch (error) {
+    log(`warning: could not remove the stale read audit: ${messageOf(error)}`);
+  }
+}
+
+/** These come after the answer, so the last line that looks like a summary is ours, whatever the answer holds. */
+function logEnding({ report, verdict, digest, call, attempt }: Outcome, json = false): void {
+  const wrapper = `[wrapper] ${call.vendor.label}`;
+  if (verdict.cause === 'errored-reads' && attempt) {
+    const { erroredTools, evidence, exitCode } = attempt;
+    log(
+      `${wrapper} admitted-with-errored-steps n=${erroredTools.length} tools=${JSON.stringify(erroredTools)} status='${evidence.status?.replace(/\W/g, '')}' rc=${exitCode}`,
+    );
+  }
+  if (verdict.token === 'ok' && report.advice !== verdict.advice) log(`note: ${report.advice}`);
+  if (!json) log(`${wrapper} read-audit ${compactDigest(digest, MAX_DIGEST_BYTES)}`);
+  if (report.read_audit_file) log(`read-audit-file: ${report.read_audit_file}`);
+  log(
+    `${wrapper} ${report.classification} exit=${report.exit_code} vendor=${report.vendor_exit_code ?? -1} elapsed=${report.elapsed_s.toFixed(1)}s`,
+  );
+  if (verdict.token !== 'ok') logFailure(report);
+}
+
+export function logFailure({ run_log, partial_answer_file, reason, advice }: Report): void {
+  if (run_log) log(`run-log: ${run_log}`);
+  if (partial_answer_file) log(`partial-answer-file: ${partial_answer_file}`);
+  log(`advice: ${reason}. ${advice}`);
+}

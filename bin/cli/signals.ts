@@ -1,0 +1,22 @@
+import { constants } from 'node:os';
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+export interface Interruption {
+  signal: AbortSignal;
+  /** 128 + n, once signal n has come. */
+  exitCode?: number;
+}
+
+/** Turns the first signal into an orderly stop. A second ends us at once, and the watchdog cleans up. */
+export function catchSignals(): Interruption {
+  const controller = new AbortController();
+  const interruption: Interruption = { signal: controller.signal };
+  for (const name of SIGNALS) {
+    process.once(name, () => {
+      interruption.exitCode ??= 128 + constants.signals[name];
+      controller.abort();
+    });
+  }
+  return interruption;
+}

@@ -1,0 +1,74 @@
+import { boundedPath } from '../../wrapper/bounds.ts';
+import { UsageError } from '../../wrapper/errors.ts';
+import type { RunLog } from '../../wrapper/state/run-log-schema.ts';
+import { latestRunLog, readRunLog } from '../../wrapper/state/run-logs.ts';
+import { plural } from '../../wrapper/text.ts';
+import { defineCommand, json } from '../cli/command.ts';
+import { fields, paint, printResult, quote, table } from '../cli/output.ts';
+
+const BASES: Partial<Record<string, string>> = {
+  wrapper: "agy-dispatch's own check",
+  stream: 'the shape of the run',
+  pattern: 'a built-in pattern',
+  code: 'a typed code',
+  rule: 'a learned rule',
+  default: 'no pattern, code or rule',
+};
+
+export const command = defineCommand({
+  summary: 'Lay out a failed run for a person',
+  example: 'show',
+  positionals: { run_log: { type: 'string', describe: 'A run-log (default: the latest)' } },
+  options: { json },
+  async run({ run_log, json }) {
+    const path = run_log === undefined ? latestRunLog() : boundedPath(run_log, 'RUN_LOG', { orState: true });
+    if (!path) throw new UsageError('there is no failed run to show', 'Only a failed call leaves a run-log.');
+    await printResult(readRunLog(path), json, (runLog) => render(runLog, path));
+    return 0;
+  },
+});
+
+function render(runLog: RunLog, path: string): string[] {
+  const { evidence, decided_by: decided } = runLog;
+  const section = (title: string, lines: string[]) =>
+    lines.length > 0 ? ['', paint('bold', title), ...lines] : [];
+  const quoted = (title: string, text: string | null) => section(title, text ? quote(text) : []);
+  const steps = runLog.timeline.map(({ at_s, tool, state, target, error }) => [
+    `  ${at_s.toFixed(1)}s`,
+    tool,
+    state,
+    [target, error].filter(Boolean).join(': '),
+  ]);
+  return [
+    paint(['bold', 'red'], runLog.classification),
+    ...fields({
+      reason: runLog.reason,
+      advice: runLog.advice,
+      'decided by': [
+        BASES[decided.basis],
+        decided.rule_id,
+        decided.text && `"${decided.text}" in ${decided.channel}`,
+      ]
+        .filter(Boolean)
+        .join(', '),
+      call: [evidence.vendor, runLog.vendor_version, runLog.model, runLog.sandbox, `in ${runLog.cwd}`]
+        .filter(Boolean)
+        .join(' '),
+      ended: `${evidence.ended_at}, after ${runLog.elapsed_s.toFixed(1)} s and ${plural(runLog.attempts, 'attempt')}`,
+      'vendor said': [
+        evidence.status && `status ${evidence.status}`,
+        evidence.exit_code !== null && `exit ${evidence.exit_code}`,
+        evidence.ended && `ended by ${evidence.ended}`,
+      ]
+        .filter(Boolean)
+        .join(', '),
+      'partial text': runLog.partial_answer_file,
+      'run-log': path,
+    }),
+    ...quoted("The result's error", evidence.errors.result),
+    ...quoted('stderr', evidence.errors.stderr),
+    ...quoted('Lines on stdout that were not events', runLog.stray_output),
+    ...quoted('What did not match the schema', runLog.schema_problems),
+    ...section('Timeline of the last steps', table(steps)),
+  ];
+}

@@ -1,0 +1,31 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { LIB_FOLDER } from '../../wrapper/installation.ts';
+import { shellQuote } from '../../wrapper/text.ts';
+import type { Script } from './stand-in/script.ts';
+
+export interface Stage {
+  project: string;
+  /** Sets what the stand-in does next. */
+  script(script: Script): void;
+}
+
+/** Points this whole process at a scratch home and the stand-in, so that nothing of the user's is read or written. */
+export function setStage(root: string): Stage {
+  const [project, agy, script] = [join(root, 'project'), join(root, 'agy'), join(root, 'script.json')];
+  mkdirSync(project);
+  writeFileSync(join(project, 'retry.ts'), 'export const WAITS_IN_SECONDS = [15, 45];\n');
+  const standIn = [process.execPath, join(LIB_FOLDER, 'stand-in-agy.cjs')].map(shellQuote).join(' ');
+  writeFileSync(agy, `#!/bin/sh\nexec ${standIn} "$@"\n`, { mode: 0o755 });
+
+  for (const name of Object.keys(process.env)) {
+    if (/^(AGY|TRIAD|XDG)_/.test(name)) delete process.env[name];
+  }
+  Object.assign(process.env, {
+    HOME: root,
+    AGY_DISPATCH_AGY_BIN: agy,
+    AGY_NO_BACKOFF: '1',
+    STAND_IN_SCRIPT: script,
+  });
+  return { project, script: (content) => writeFileSync(script, JSON.stringify(content)) };
+}
