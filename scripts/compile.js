@@ -1,50 +1,100 @@
 import { readFileSync } from 'node:fs';
-import { basename, resolve } from 'node:path';
+import { basename, relative, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { ASSET, compileAsset } from './assets.js';
 
 export const ROOT = resolve(import.meta.dirname, '..');
-const PROGRAMS = { main: 'bin/main.ts', 'stand-in-agy': 'workflows/demo/stand-in/main.ts' };
-const LAZY = /\.lazy\.ts$/;
+
+const MAIN = 'bin/main.ts';
+const PLAIN_CALL = [MAIN, 'bin/commands/call.ts', 'bin/commands/ask.ts'];
+const STAND_IN = 'workflows/demo/stand-in/main.ts';
+const LIBRARY = /\.lazy\.ts$/;
 
 /**
- * Bundles the programs into `lib`. A `NAME.lazy.ts` file re-exports one heavy library and becomes a bundle of
- * its own, since V8 scans every byte of a file that it loads, used or not.
- * @param {string} lib
+ * V8 scans every byte of a file that it loads, at about 30 ms a megabyte, so the program is cut in pieces:
+ * main.cjs holds what a plain call imports statically, rest.cjs our other modules, and each `NAME.lazy.ts`,
+ * which re-exports one heavy library, becomes NAME.lib.cjs. Every module of ours is in one piece only.
+ * @param {string} lib the folder to write to
  * @returns {Promise<string[]>} the files that went in
  */
 export async function compile(lib) {
-  /** @type {Record<string, string>} */
-  const libraries = {};
+  const graph = await bundle({ entryPoints: [MAIN], outdir: lib, write: false }, (id) =>
+    LIBRARY.test(id) ? '{}' : undefined,
+  );
+  const importsOf = (/** @type {string} */ id) =>
+    (graph[id]?.imports ?? []).filter(({ path }) => isOwn(path));
+  const hot = new Set(PLAIN_CALL);
+  for (const id of hot) {
+    for (const { path, kind } of importsOf(id)) if (kind === 'import-statement') hot.add(path);
+  }
+  const own = Object.keys(graph).filter(isOwn);
+  const libraries = Object.keys(graph).flatMap((id) => id.match(/(?<=^elsewhere:).*/) ?? []);
+  const libraryName = (/** @type {string} */ id) => basename(id).replace(LIBRARY, '.lib');
+  const pieceOf = (/** @type {string} */ id) => (hot.has(id) ? 'main' : 'rest');
+
+  /** @type {(piece: string) => (id: string) => string | undefined} */
+  const outside = (piece) => (id) => {
+    if (LIBRARY.test(id)) return `require('./${libraryName(id)}.cjs')`;
+    return piece === 'alone' || pieceOf(id) === piece
+      ? undefined
+      : `require('./${pieceOf(id)}.cjs').modules['${id}']()`;
+  };
+  /** @type {(piece: string, start: string) => ReturnType<typeof bundle>} */
+  const bundlePiece = (piece, start) => {
+    const wanted = own.filter(
+      (id) =>
+        pieceOf(id) === piece &&
+        own.some((other) => pieceOf(other) !== piece && importsOf(other).some(({ path }) => path === id)),
+    );
+    const table = wanted.sort().map((id) => `'${id}': () => require('./${id}')`);
+    const contents = `exports.modules = {${table.join(',')}};${start}`;
+    return bundle({ stdin: { contents, resolveDir: ROOT }, outfile: `${lib}/${piece}.cjs` }, outside(piece));
+  };
+  const pieces = await Promise.all([
+    bundlePiece('main', `require('./${MAIN}');`),
+    bundlePiece('rest', ''),
+    bundle({ entryPoints: [STAND_IN], outfile: `${lib}/stand-in-agy.cjs` }, outside('alone')),
+    ...libraries.map((id) =>
+      bundle({
+        entryPoints: [id],
+        outfile: `${lib}/${libraryName(id)}.cjs`,
+        define: { 'import.meta.url': 'importMetaUrl' },
+        inject: ['scripts/import-meta-url.js'],
+      }),
+    ),
+  ]);
+  return pieces.flatMap((inputs) => Object.keys(inputs));
+}
+
+/** @param {string} id */
+function isOwn(id) {
+  return id.endsWith('.ts') && !id.startsWith('elsewhere:');
+}
+
+/**
+ * @param {import('esbuild').BuildOptions} options
+ * @param {(id: string) => string | undefined} [elsewhere] for a module that is left out, the expression that gives it
+ */
+async function bundle(options, elsewhere = () => undefined) {
   /** @type {import('esbuild').Plugin} */
   const loaders = {
     name: 'loaders',
     setup(bundler) {
+      bundler.onResolve({ filter: /^\..*\.ts$/ }, ({ path, resolveDir, kind }) => {
+        const id = relative(ROOT, resolve(resolveDir, path));
+        return kind !== 'entry-point' && elsewhere(id) ? { path: id, namespace: 'elsewhere' } : undefined;
+      });
+      bundler.onResolve({ filter: /./, namespace: 'elsewhere' }, () => ({ external: true }));
+      bundler.onLoad({ filter: /./, namespace: 'elsewhere' }, ({ path }) => ({
+        contents: `module.exports = ${elsewhere(path)};`,
+      }));
       bundler.onLoad({ filter: ASSET }, ({ path }) => ({
         contents: compileAsset(path, readFileSync(path, 'utf8')),
       }));
-      bundler.onLoad({ filter: LAZY }, ({ path }) => {
-        const name = basename(path).replace(LAZY, '');
-        libraries[name] = path;
-        return { contents: `export * from './${name}.lib.cjs';` };
-      });
     },
   };
-  const programs = await bundle(PROGRAMS, lib, { plugins: [loaders], external: ['*.lib.cjs'] });
-  return [...programs, ...(await bundle(libraries, lib, { entryNames: '[name].lib' }))];
-}
-
-/**
- * @param {Record<string, string>} entryPoints
- * @param {string} outdir
- * @param {import('esbuild').BuildOptions} options
- */
-async function bundle(entryPoints, outdir, options) {
   const { metafile } = await build({
     absWorkingDir: ROOT,
-    entryPoints,
-    outdir,
-    outExtension: { '.js': '.cjs' },
     bundle: true,
     platform: 'node',
     format: 'cjs',
@@ -52,9 +102,9 @@ async function bundle(entryPoints, outdir, options) {
     metafile: true,
     logLevel: 'warning',
     banner: { js: '// Generated by `npm run bundle`. Do not edit.' },
-    define: { 'import.meta.dirname': '__dirname', 'import.meta.url': 'importMetaUrl' },
-    inject: ['scripts/import-meta-url.js'],
+    define: { 'import.meta.dirname': '__dirname' },
+    plugins: [loaders],
     ...options,
   });
-  return Object.keys(metafile?.inputs ?? {});
+  return metafile?.inputs ?? {};
 }

@@ -1,0 +1,70 @@
+import { closeSync, openSync, writeFileSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import { medians, report } from './measure.js';
+
+const id = '00000000-0000-4000-8000-000000000001';
+const line = (event, payload) => `${JSON.stringify({ event, conversation_id: id, [event]: payload })}\n`;
+const INIT = line('init', {});
+const RESULT = line('result', { conversation_id: id, status: 'SUCCESS', response: 'OK\n' });
+
+export function wholeCall(bench) {
+  const stream = join(bench.root, 'instant.ndjson');
+  writeFileSync(stream, INIT + RESULT);
+  bench.vendor(stream);
+  const { cwd } = bench.repository('small', 200);
+  const [node, call] = medians(
+    60,
+    () => bench.run([process.execPath, '-e', '0']).ms,
+    () => bench.run([...bench.cli, '--prompt', 'Hello'], { cwd }).ms,
+  );
+  report(
+    'A whole call to an instant vendor',
+    `${call.toFixed(0)} ms, ${(call / node).toFixed(2)} x node -e 0 (${node.toFixed(0)} ms)`,
+    call <= 3 * node,
+  );
+}
+
+export function longStreams(bench) {
+  const peak = join(bench.root, 'peak.cjs');
+  writeFileSync(peak, 'process.on("exit", () => console.log(process.resourceUsage().maxRSS))');
+  for (const megabytes of [10, 50, 100]) {
+    bench.vendor(writeStream(join(bench.root, 'long.ndjson'), megabytes));
+    const peaks = [];
+    const [ms] = medians(3, () => {
+      const { ms, stdout } = bench.run([process.execPath, '-r', peak, bench.cli[1], '--prompt', 'Hello']);
+      peaks.push(Number(stdout.trim().split('\n').at(-1)) / 1024);
+      return ms;
+    });
+    const most = Math.max(...peaks);
+    report(
+      `A ${megabytes} MB stream`,
+      `${(ms / 1000).toFixed(2)} s, peak ${most.toFixed(0)} MB`,
+      ms < 2000 && most < 150,
+    );
+  }
+}
+
+/** Reads of distinct files between pieces of text, in lines as short as agy's. */
+function writeStream(path, megabytes) {
+  const file = openSync(path, 'w');
+  let bytes = writeSync(file, INIT);
+  for (let index = 0; bytes < megabytes * 1e6; index += 2) {
+    const read = {
+      step_index: index,
+      step_type: 'tool',
+      tool_name: 'read_file',
+      tool_info: { name: 'read_file', parameters: { Path: `/project/${index}.ts` } },
+    };
+    const text = {
+      step_index: index + 1,
+      step_type: 'agent_response',
+      state: 'DONE',
+      text_delta: 'Reading on. '.repeat(10),
+    };
+    const steps = [{ ...read, state: 'ACTIVE' }, { ...read, state: 'DONE' }, text];
+    bytes += writeSync(file, steps.map((step) => line('step_update', step)).join(''));
+  }
+  writeSync(file, RESULT);
+  closeSync(file);
+  return path;
+}
