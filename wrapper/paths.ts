@@ -1,24 +1,46 @@
 import { existsSync, readlinkSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
+import { isAbsolute, join, resolve } from 'node:path';
 
 const MAX_LINKS = 40;
+const MAX_PATH_CHARS = 4096;
 
 export function isInside(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
 }
 
 /** Where a path really leads, even if its last parts do not exist yet or it is a link to nowhere. */
-export function realPath(path: string, base = process.cwd(), links = 0): string {
+export function realPath(path: string, base = process.cwd()): string {
   // Not `resolve`, which would cancel `link/..` before the link is followed.
-  const absolute = isAbsolute(path) ? path : `${base}/${path}`;
-  try {
-    return realpathSync.native(absolute);
-  } catch {
-    const parent = realPath(dirname(absolute), base, links);
-    const entry = join(parent, basename(absolute));
+  const given = isAbsolute(path) ? path : `${base}/${path}`;
+  // The system refuses a longer path, so it leads somewhere only if tidying shortens it.
+  const absolute = given.length > MAX_PATH_CHARS ? resolve(given) : given;
+  return absolute.length > MAX_PATH_CHARS ? absolute : (existingPath(absolute) ?? walk(absolute));
+}
+
+/** One count of links for the whole path, as the system has, so that a loop of them ends soon. */
+function walk(absolute: string): string {
+  const ahead = absolute.split('/').reverse();
+  let [reached, links] = ['/', 0];
+  for (let part = ahead.pop(); part !== undefined; part = ahead.pop()) {
+    const entry = join(reached, part);
     const target = links < MAX_LINKS ? linkTarget(entry) : undefined;
-    return target === undefined ? entry : realPath(target, parent, links + 1);
+    if (target === undefined) {
+      reached = existingPath(entry) ?? entry;
+    } else {
+      links++;
+      ahead.push(...target.split('/').reverse());
+      if (isAbsolute(target)) reached = '/';
+    }
+  }
+  return reached;
+}
+
+function existingPath(path: string): string | undefined {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return undefined;
   }
 }
 

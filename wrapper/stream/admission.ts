@@ -1,4 +1,4 @@
-import { relative } from 'node:path';
+import { relative, resolve } from 'node:path';
 import type { Halt } from '../../classifier/evidence.ts';
 import { isInside, realPath } from '../paths.ts';
 import type { Profile, Vendor } from '../vendors/vendor.ts';
@@ -27,8 +27,19 @@ export function admit(step: Step, { vendor, profile, cwd }: Policy): Halt | unde
 function mayWrite(target: string | undefined, cwd: string | undefined, vendor: Vendor): boolean {
   // A vendor might expand `~` or a URL to somewhere that we would not.
   if (!target || !cwd || /^(~|\w+:\/\/)/.test(target)) return false;
-  const real = realPath(target, cwd);
+  const guarded = ['.git', ...vendor.ownFolders];
   // Lower case, since macOS takes `.GIT` for `.git`.
-  const parts = relative(cwd, real).toLowerCase().split('/');
-  return isInside(real, cwd) && !parts.some((part) => part === '.git' || vendor.ownFolders.includes(part));
+  const namesGuarded = (path: string) =>
+    isInside(path, cwd) &&
+    relative(cwd, path)
+      .toLowerCase()
+      .split('/')
+      .some((part) => guarded.includes(part));
+  // A guarded folder may itself be a link to a plain one.
+  const guardedPaths = guarded.map((name) => realPath(name, cwd));
+  const isOpen = (real: string) =>
+    isInside(real, cwd) && !namesGuarded(real) && !guardedPaths.some((folder) => isInside(real, folder));
+  // A vendor may cancel `link/..` before it follows the link, or after.
+  const tidied = resolve(cwd, target);
+  return !namesGuarded(tidied) && [target, tidied].every((path) => isOpen(realPath(path, cwd)));
 }

@@ -2,6 +2,7 @@ import { findAnswerFlaw } from '../../classifier/answer.ts';
 import type { Evidence } from '../../classifier/evidence.ts';
 import { parseObject, unfence } from '../json.ts';
 import type { AnswerSchema } from '../schema/answer-schema.ts';
+import { isTooDeep } from './depth.ts';
 import type { Result } from './facts.ts';
 import type { ReplyBuffer } from './reply.ts';
 
@@ -30,6 +31,8 @@ export function extractAnswer(
   if (flaw || !schema) return { text: response, present, flaw };
 
   const candidate = structured ?? parseObject(unfence(finalReply));
+  if (isTooDeep(candidate))
+    return { text: response, present, flaw: 'invalid-answer', problems: 'the reply is nested too deeply' };
   const checked =
     candidate === undefined ? { problems: 'the reply is not a JSON object' } : schema.check(candidate);
   if ('value' in checked) return { text: JSON.stringify(checked.value), present, flaw: null, ...checked };

@@ -13,8 +13,6 @@ export class StepLog {
   readonly #errors: string[] = [];
   readonly #tally = { errored: 0, errored_reads: 0, good_reads: 0 };
   readonly erroredTools = new Set<string>();
-  /** Steps begun, harmless ones aside. */
-  count = 0;
   /** A write or a command was begun, so the run cannot simply be repeated. */
   acted = false;
 
@@ -22,7 +20,6 @@ export class StepLog {
   add(step: Step): boolean {
     const known = this.#recent.get(step.id);
     const reads = step.kind === 'read' || step.kind === 'web';
-    if (!known && step.kind !== 'harmless') this.count++;
     this.acted ||= !reads && step.kind !== 'harmless' && !step.unavailable;
     if (step.state === 'done' && reads) this.#tally.good_reads++;
     if (step.state === 'error') this.#addError(step, reads);

@@ -1,6 +1,7 @@
 import { GRPC_STATUSES } from '../../../classifier/codes.ts';
 import { asCount, asList, asObject, asText, isObject, type JsonObject, parseObject } from '../../json.ts';
 import type { Usage } from '../../report.ts';
+import { isTooDeep } from '../../stream/depth.ts';
 import type { Fact, Failure, Step } from '../../stream/facts.ts';
 import { kindOf, TARGET_PARAMETERS } from './tools.ts';
 
@@ -87,7 +88,8 @@ function readStep(update: JsonObject, id: string, tool: string, spawns: boolean)
 
 function readResult(result: JsonObject): Fact[] {
   const status = asText(result.status);
-  const error = isObject(result.error) ? JSON.stringify(result.error) : asText(result.error);
+  const error =
+    isObject(result.error) && !isTooDeep(result.error) ? JSON.stringify(result.error) : asText(result.error);
   const denied = Array.isArray(result.denied_actions)
     ? result.denied_actions.length > 0
     : Boolean(result.denied_actions);
@@ -101,7 +103,7 @@ function readResult(result: JsonObject): Fact[] {
       response: asText(result.response),
       structured: result.structured_output,
       usage: isObject(result.usage) ? readUsage(result.usage) : undefined,
-      durationSeconds: typeof result.duration_seconds === 'number' ? result.duration_seconds : undefined,
+      durationSeconds: Number.isFinite(result.duration_seconds) ? Number(result.duration_seconds) : undefined,
     },
   ];
 }

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { asObject, asText, parseObject } from '../../json.ts';
+import { asText, parseObject } from '../../json.ts';
 import { ancestors, expandHome, findRepositoryRoot, isInside, realPath } from '../../paths.ts';
 import { AGENT_KINDS, agentName } from './agents.ts';
 
@@ -54,15 +54,12 @@ async function findInCustomizations(root: string): Promise<string | undefined> {
 
 /** An agent is known by its frontmatter, where YAML can spell a name in many ways. */
 async function takesOurName(file: string): Promise<boolean> {
-  const text = readSmall(file);
-  let name = '';
-  try {
-    const { parse } = await import('../../yaml.lazy.ts');
-    name = asText(asObject(parse(text.split(/^\uFEFF?---\s*$/m)[1] ?? '', { logLevel: 'silent' })).name);
-  } catch {
-    name = text;
-  }
-  return AGENT_KINDS.some((kind) => `${file}\n${name}`.toLowerCase().includes(agentName(kind)));
+  const frontmatter = readSmall(file).split(/^\uFEFF?---\s*$/m)[1] ?? '';
+  const { parse } = await import('../../yaml.lazy.ts');
+  // Every key counts, and the raw text too: agy's parser may find a name where ours finds none.
+  const decoded = attempt(() => JSON.stringify(parse(frontmatter, { logLevel: 'silent' })), '');
+  const spellings = [file, frontmatter, decoded].join('\n').toLowerCase();
+  return AGENT_KINDS.some((kind) => spellings.includes(agentName(kind)));
 }
 
 /** Being there is enough, even as a link to nowhere. */
