@@ -50,7 +50,7 @@ test('a write is admitted only where it stays in the workspace and out of guarde
   const { project, home, write } = createWorld();
   for (const file of ['a/b/c/file', 'store/file', '.git/config']) write(file, '');
   const links = { out: home, nowhere: join(home, 'new'), git: '.git', deep: 'a/b/c', '.agents': 'store' };
-  for (const [name, target] of Object.entries({ ...links, loop: 'loop/loop', 'a/.git': 'b' }))
+  for (const [name, target] of Object.entries({ ...links, loop: 'loop/../loop', 'a/.git': 'b' }))
     symlinkSync(target, join(project, name));
   const admits = (Path) => !causeOf(tool('write_file', { Path }), { profile: 'edit', cwd: project });
 
