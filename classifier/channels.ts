@@ -10,7 +10,7 @@ export const BLANK = '…';
 
 const QUOTED = /"(?:[^"\\]|\\.)*"|`[^`]*`|(?<![\w])'[^'\n]*'(?!\w)/.source;
 const ARGUMENT =
-  /command(?:_?line)?|cmd|arg(?:ument)?s?|param(?:eter)?s?|\w*path|\w*file|query|pattern|prompt|content|url|input|output/
+  /command(?:_?line)?|cmd|arg(?:ument)?s?|param(?:eter)?s?|\w*path|\w*file|query|pattern|prompt|\w*content|url|input|output/
     .source;
 
 /** Places where an error repeats what the model wrote or a tool printed, each with what is left of it. */
@@ -18,14 +18,21 @@ const BORROWED_TEXT: [RegExp, string][] = [
   [/(permission to \w+(?: \w+)?):[\s\S]*/i, `$1: ${BLANK}`],
   [/\b((?:command|tool) output|stdout|stderr):[\s\S]*/i, `$1: ${BLANK}`],
   [/\b(command|read_file|write_file|read_url|execute_url|mcp)\(.*\)/gi, `$1(${BLANK})`],
-  [new RegExp(`\\b(${ARGUMENT})("?\\s*[:=]\\s*)(?:${QUOTED}|\\{.*\\})`, 'gi'), `$1$2"${BLANK}"`],
+  [
+    new RegExp(`\\b(${ARGUMENT})("?\\s*[:=]\\s*)(?:${QUOTED}|\\{.*\\}|(?:map)?\\[.*\\])`, 'gi'),
+    `$1$2"${BLANK}"`,
+  ],
+  [/\b(command(?:_?line)?|cmd): (?!["'`]).*/gi, `$1: ${BLANK}`],
   [/\b(stat|lstat|open|read|write|mkdir|exec) (?:\/|\.\.?\/)[^:\n]*/g, `$1 ${BLANK}`],
   [/(?<![\w.])(?:\/[\w.@+-]+){2,}/g, BLANK],
 ];
 
-/** A quoted key with its value, or a value after `:` or `=`, is the vendor's own structured message. */
+/**
+ * A quoted key with its value, or a value after `:` or `=`, is the vendor's own structured message.
+ * So are the names that Google gives a quota, which alone tell a minute's limit from a day's.
+ */
 const FIELD_OR_QUOTATION = new RegExp(
-  `((?:"\\w+"\\s*)?[:=]\\s*"(?:[^"\\\\]|\\\\.)*"|"\\w+"\\s*:)|${QUOTED}`,
+  `((?:"\\w+"\\s*)?[:=]\\s*"(?:[^"\\\\]|\\\\.)*"|"\\w+"\\s*:|(?:quota metric|and limit) '[^'\\n]*')|${QUOTED}`,
   'g',
 );
 
@@ -33,9 +40,12 @@ const FIELD_OR_QUOTATION = new RegExp(
 const LOG_NOISE =
   /^(?:ERROR: logging before google\.Init: )?[IWE]\d{4} \d\d:\d\d:\d\d\.\d+ .*$|^warning: .*$/gim;
 
+/** The frames of a Go crash name packages, such as a keyring's, that have nothing to do with it. */
+const STACK_DUMP = /^goroutine \d+ [\s\S]*/m;
+
 /** The texts in which a cause may be sought, best first, without the commands and arguments that they quote. */
 export function errorChannels({ errors }: Pick<Evidence, 'errors'>): Channel[] {
-  const stderr = errors.stderr.replace(LOG_NOISE, '');
+  const stderr = errors.stderr.replace(LOG_NOISE, '').replace(STACK_DUMP, '');
   // Notices share stderr with the fatal error, which is the better witness.
   const fatal = stderr.match(/^error: .*$/gim) ?? [];
   const channels: Channel[] = [

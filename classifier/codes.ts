@@ -37,6 +37,16 @@ const STATED_STATUS =
   /\b(?:code|status|error|http(?:\/[\d.]+)?)"?[ :=(]{1,3}([45]\d\d)\b|\b([45]\d\d) (?:unauthorized|forbidden|too many|internal server)/i;
 const STATED_NAME = new RegExp(`\\b(?:${Object.keys(GRPC_STATUSES).join('|')})\\b|(?<=code = )\\w+`);
 
+/** The usual words for a status, for a message that leaves out the number. */
+const STATUS_PHRASES: [RegExp, number][] = [
+  [
+    /too many requests|\brate[ _-]?limit(?:ed|[ _](?:exceeded|reached))|resource (?:has been )?exhausted/i,
+    429,
+  ],
+  [/internal server error|internal error encountered/i, 500],
+  [/caller does not have permission/i, 403],
+];
+
 export function findCertainCode(evidence: Evidence, channels: Channel[]): Finding | undefined {
   const cause = evidence.denied ? 'denied' : evidence.ended && ENDINGS[evidence.ended];
   return findStatus(evidence, channels, ONE_MEANING) ?? (cause ? { cause, basis: 'code' } : undefined);
@@ -58,5 +68,5 @@ function statedStatus(text: string): number | undefined {
   if (labelled ?? bare) return Number(labelled ?? bare);
   // Go's gRPC errors spell RESOURCE_EXHAUSTED as `code = ResourceExhausted`.
   const name = STATED_NAME.exec(text)?.[0].replace(/([a-z])([A-Z])/g, '$1_$2');
-  return name ? GRPC_STATUSES[name.toUpperCase()] : undefined;
+  return name ? GRPC_STATUSES[name.toUpperCase()] : STATUS_PHRASES.find(([phrase]) => phrase.test(text))?.[1];
 }

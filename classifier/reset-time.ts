@@ -1,12 +1,13 @@
 import type { Channel } from './channels.ts';
 import type { Evidence } from './evidence.ts';
 
-const LEAD = /(?:reset|refresh|renew|retry|try again|available again)\w*/.source;
+// "Retrying in 4s" is the vendor's own back-off, and says nothing of the limit.
+const LEAD = /(?:reset|refresh|renew|retry(?!ing)|try again|available again)\w*/.source;
 const AMOUNT =
   /(\d+(?:\.\d+)?) ?(ms|milliseconds?|d|days?|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?)(?![a-z])/gi;
 const DURATION = new RegExp(
   `${LEAD}[ "-]?(?:in|after|delay)?[":= ]{1,4}(?:about |~)?((?:${AMOUNT.source}(?:,? and |,? )?)+)`,
-  'i',
+  'gi',
 );
 const INSTANT = new RegExp(
   `${LEAD}[^\\n]{0,16}?(\\d{4}-\\d\\d-\\d\\d[T ]\\d\\d:\\d\\d(?::[\\d.]+)?(?:Z|[+-]\\d\\d:\\d\\d| UTC))`,
@@ -31,9 +32,12 @@ export function resetSeconds(evidence: Evidence, channels: Channel[]): number | 
   return seconds === undefined ? null : Math.max(0, Math.ceil(seconds));
 }
 
+/** The longest wait stated, since a short retry hint may stand beside the real reset. */
 function duration(text: string): number {
-  const amounts = DURATION.exec(text)?.[1];
-  if (!amounts) return Number.NaN;
+  return Math.max(...[...text.matchAll(DURATION)].map(([, amounts = '']) => sumAmounts(amounts)));
+}
+
+function sumAmounts(amounts: string): number {
   let seconds = 0;
   for (const [, count, unit = ''] of amounts.toLowerCase().matchAll(AMOUNT)) {
     seconds += Number(count) * (/^m(s|illi)/.test(unit) ? 0.001 : (UNIT_SECONDS[unit.charAt(0)] ?? 0));

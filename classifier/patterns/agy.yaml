@@ -6,7 +6,7 @@ denied:
     sample: 'jetski: no output produced — a tool required the "command" permission that headless mode cannot prompt for, so it was auto-denied.'
 
 tool-fault:
-  - match: 'error executing cascade step|cortex tool \w+:'
+  - match: 'error executing cascade step|cortex tool \w+:|invalid tool call error|\(invalid_args\)'
     source: agy 1.1.17
     sample: 'error executing cascade step: CORTEX_STEP_TYPE_GENERIC: recipient "main" not found'
 
@@ -36,6 +36,6 @@ overload:
     sample: "failed to start conversation: backend returned an empty conversation id"
 
 vendor-timeout:
-  - match: "print[ _-]timeout (after|expired|reached|exceeded)|time(out|d out) waiting for (a |the )?response"
+  - match: "print[ _-]timeout (of [0-9a-z.]+ )?(after|expired|reached|exceeded|elapsed)|^(error: )?context deadline exceeded$|time(out|d out) waiting for (a |the )?response"
     source: agy 1.2.2
     sample: "[agy] print timeout after 12s with turn in progress; returning partial output"

@@ -16,7 +16,7 @@ model:
   - match: '\b(invalid|unknown|unsupported|unrecognized|no such) (model|effort|reasoning effort)\b(?! (output|response))'
     source: agy 1.5.17
     sample: 'invalid model selection (--model "x" --effort ""): model x is not recognized as a known model'
-  - match: '\bmodels?\b~\b(not found|does not exist|may not exist|not recognized|is not supported|no longer (available|supported)|(been|is) (retired|deprecated|discontinued)|not (available|enabled) (for|on|to|with) (your|this))|model_not_found|access to (this |the )?model'
+  - match: '\bmodels?\b(?! (output|response|returned|produced|called))~\b(not found|does not exist|may not exist|not recognized|is not supported(?! in (your|this) (location|region|country))|no longer (available|supported)|(been|is) (retired|deprecated|discontinued)|not (available|enabled) (for|on|to|with) (your|this))|no longer available~\b(switch to|model)\b|model_not_found|access to (this |the )?model'
     source: agy changelog
     sample: The requested model was not found, or your project does not have access to it.
 
@@ -41,7 +41,10 @@ certificate:
     sample: "tls: failed to verify certificate: x509: certificate signed by unknown authority"
 
 host-sandbox:
-  - match: 'operation not permitted|read-only file system|\bE(ROFS|PERM|ACCES|NOSPC)\b|no space left on device|disk quota exceeded|too many open files|\b(bind|listen|mkdir|open|socket|exec)\b~: (permission denied|access is denied)|address already in use'
+  - match: 'proxy authentication required|\b(post|get) "…": forbidden|blocked by~\b(allowlist|proxy|firewall)'
+    source: composed
+    sample: 'Post "https://api.example.invalid/v1": Proxy Authentication Required'
+  - match: 'operation not permitted|read-only file system|\bE(ROFS|PERM|ACCES|NOSPC)\b|no space left on device|disk quota exceeded|too many open files|\b(bind|listen|connect|mkdir|open|socket|exec)\b~: (permission denied|access is denied)|forbidden by its access permissions|address already in use'
     source: agy 1.3.6
     sample: "Failed to start: listen tcp 127.0.0.1:0: bind: operation not permitted"
   - match: 'GLIBC_[\d.]+|error while loading shared libraries|illegal instruction|exec format error|compiled with \w+ enabled|(could not|error) open(ing)? (a )?TTY|\$HOME is not defined'
@@ -49,7 +52,7 @@ host-sandbox:
     sample: "bubbletea: error opening TTY: open /dev/tty: device not configured"
 
 throttled:
-  - match: "(quota|limit|requests|tokens)~per[ _-]?(minute|second)"
+  - match: "(quota|limit|requests|tokens)~per[ _-]?(min(ute)?|second)|per[ _-](minute|second)~(quota|limit)|concurrent (requests|sessions)|not your usage limit"
     source: composed
     sample: Quota exceeded for requests per minute.
 
@@ -59,7 +62,10 @@ credits:
     sample: Your AI credits balance is too low to continue.
 
 quota:
-  - match: '(?<!check )\bquota\b~\b(reached|exceeded|exhausted|depleted|used up|spent)\b|\b(reached|exceeded|exhausted(?! \(e\.g)|used up|used all|out of|hit|insufficient)\b~(?<!check )\bquota\b|quota_(exhausted|exceeded)|insufficient_quota'
+  - match: '\b(daily|weekly|monthly) \w+ (limit|cap|allowance)|\b(limit|requests|tokens)\b~per[ _-]?(day|week|month)|(limit|exhausted|429)~(retry|try again) (in|after) \d+ ?(h|d|hours?|days?)(?![a-z])'
+    source: composed
+    sample: "Rate limit exceeded. Try again in 5 hours."
+  - match: '(?<!check )\bquota\b~(?<!deadline |timeout |timeout\.|retries )\b(reached|exceeded|exhausted|depleted|used up|spent)\b|(?<!deadline |timeout |retries )\b(reached|exceeded|exhausted(?! \(e\.g)|used up|used all|out of|hit|insufficient)\b~(?<!check )\bquota\b|quota_(exhausted|exceeded)|insufficient_quota'
     source: agy 1.2.7
     sample: Individual quota reached. Please upgrade your subscription to increase your limits. Resets in 34h23m28s.
   - match: '\b(usage|plan|subscription|daily|weekly|monthly|session|\d+.?(h|hour)) (limit|cap|allowance)s?\b|\b(hit|reached) your\b~\blimit|upgrade your (plan|subscription)'
@@ -70,6 +76,9 @@ quota:
     sample: You have exhausted your capacity on this model. Your quota will reset after 3h12m.
 
 context:
+  - match: 'message larger than max|before hitting truncation|\b(input|prompt|conversation|trajectory)\b~\b(too (long|large)|exceed\w*~token limit)'
+    source: composed
+    sample: "grpc: received message larger than max (5000000 vs. 4194304)"
   - match: '\b(input|prompt|request|context|conversation|payload|message)( token count| tokens?| size| length| window| body| entity| history)? (is |was |has )?(too (long|large|big)|exceed(s|ed) (the )?(model.s )?(max|limit|context|allowed))|context[ _](window|length|limit)|too many (input )?tokens|token count~exceeds|argument list too long'
     source: agy, public report
     sample: "INVALID_ARGUMENT (code 400): The input token count exceeds the maximum number of tokens allowed 1048576."
@@ -80,16 +89,22 @@ cut:
     sample: Your previous response was cut off because it exceeded the output token limit
 
 suspended:
-  - match: '\b(account|service|organization|access)\b~\b(suspended|banned|deactivated|been disabled|terminated for)|violat\w+~terms of service|tos_violation|submit an appeal'
+  - match: '\b(account|service|organization|access|consumer|project)\b~\b(suspended|banned|deactivated|been disabled|terminated for)|violat\w+~terms of service|tos_violation|submit an appeal'
     source: agy, public report
     sample: This service has been disabled in this account for violation of Terms of Service.
 
 region:
-  - match: '\b(location|region|country|territory)\b~\b(not (supported|available|eligible)|unsupported)|\b(not (\w+ )?(supported|available|offered)|unavailable|unsupported)\b~\b(location|region|country)\b|unsupported_(location|country)'
+  - match: '\b(location|region|country|territory)\b~\b(not (supported|available|eligible)|unsupported)|\b(not (\w+ )?(supported|available|offered)|(?<!temporarily )unavailable) (in|for|from) (\w+ ){0,2}(location|region|country)\b|unsupported[ _](location|region|country)'
     source: composed
     sample: "FAILED_PRECONDITION (code 400): User location is not supported for the API use."
 
 overload:
+  - match: '\b(token|auth\w*|sign.?in|log.?in)\b~(\b(code|status|error) 5\d\d\b|\b5\d\d internal)'
+    source: composed
+    sample: "oauth2: cannot fetch token: 500 Internal Server Error"
+  - match: '\b(temporary|transient) (server |backend )?(error|failure|problem)'
+    source: composed
+    sample: "The server encountered a temporary error and could not complete your request."
   - match: 'overloaded|high (traffic|demand|load)|\b(no|at|over|out of|insufficient) capacity|capacity[ _](exhausted|exceeded|constraints)|\bservers? (is|are) (too )?busy'
     source: agy 1.5.13
     sample: "Error 503, Message: The model is overloaded. Please try again later., Status: UNAVAILABLE"
@@ -98,21 +113,24 @@ overload:
     sample: "Eligibility check failed: The service is currently unavailable."
 
 network:
+  - match: '\b(eligibility|token|request failed|api error|rpc error)\b~deadline exceeded|transport is closing|transport connection broken|\bwsa(recv|send)\b|\bconnectex\b|host is (down|unreachable)'
+    source: composed
+    sample: "token refresh failed: context deadline exceeded"
   - match: '\bnetwork (issue|error|problem|failure|is (down|unreachable))|waiting for network|no such host|no route to host|server misbehaving|name resolution|\bdial (tcp|udp)|\b(read|write) tcp\b|proxyconnect|\bE(CONNREFUSED|CONNRESET|TIMEDOUT|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH)\b'
     source: agy, public report
     sample: "dial tcp: lookup daily-cloudcode-pa.googleapis.com: no such host"
   - match: '\bconnection\b~\b(reset|refused|closed|lost|aborted|dropped|failed|interrupted|timed out|error)\b|(unable to|could not|cannot|failed to) (connect|reach)\b|broken pipe|closed network connection|socket hang up|error sending request|bad gateway|gateway time.?out'
     source: agy, public report
     sample: "the connection to the agent was interrupted before the response finished: subscriber fell behind updates"
-  - match: 'i/o timeout|handshake (timeout|fail)|operation timed out|request timed out|client\.timeout|awaiting (response )?headers|\b(post|get) "…":|(request failed|stream\w*|reading\b~):( unexpected)? EOF\b|\bhttp2:|\bGOAWAY\b|tls: bad record'
+  - match: 'i/o timeout|handshake (timeout|fail)|operation timed out|request timed out|client\.timeout|awaiting (response )?headers|\b(post|get) "…":(?!.*(auth|token|credential|logged|cancel))|(request failed|check failed|executing|attempt \d+\)|stream\w*|reading\b~):( unexpected)? EOF\b|\bhttp2:|\bGOAWAY\b|tls: bad record'
     source: agy 1.1.21
     sample: 'Eligibility check failed: Post "https://daily-cloudcode-pa.googleapis.com/v1internal:loadCodeAssist": EOF'
-  - match: '\bstream (was |has been )?(interrupted|disconnected|stalled|closed|reset|error|ended (unexpectedly|early|before|without))'
+  - match: '\bstream (was |has been )?(interrupted|disconnected|stalled|closed|reset|error(?!.*(code|status|error) 4\d\d)|ended (unexpectedly|early|before|without))'
     source: agy, public report
     sample: The stream was interrupted. Please continue the task you were working on.
 
 eligibility:
-  - match: '\b(not |in)eligible|verify your (account|age|identity)|(verification|validation|subscription|licen[cs]e)[ _](is )?required|\b(no|not have a|lack a) (valid |active )?(\w+ ){0,3}(licen[cs]e|subscription)\b'
+  - match: '\b(not |in)eligible|\b18 (years|or older)|\bage (verification|requirement)|verify your (account|age|identity)|(verification|validation|subscription|licen[cs]e)[ _](is )?required|\b(no|not have a|lack a) (valid |active )?(\w+ ){0,3}(licen[cs]e|subscription)\b'
     source: agy 1.1.12
     sample: "Eligibility check failed: Your current account is not eligible for Antigravity. Verify your account to continue."
 
@@ -122,7 +140,7 @@ api-key:
     sample: "Error 400, Message: API key not valid. Please pass a valid API key., Status: INVALID_ARGUMENT"
 
 sign-in:
-  - match: '\b(auth(entication|orization)?|log.?in|sign.?in|credentials?|oauth) (is |has |have |was |are )?(required|failed|expired|error|timed out|revoked|invalid|missing|not found)|\b(invalid|expired|missing|no( valid| stored)?) (auth\w* |oauth2? )?(credentials|(access|refresh|auth\w*|oauth|bearer) token)|failed to authenticate'
+  - match: '\b(auth(entication|orization)?|log.?in|sign.?in|credentials?|oauth) (is |has |have |was |are )?(required|failed|expired|error|timed out|revoked|invalid|missing|not found)|\b(invalid|expired|missing|no( valid| stored)?) (auth\w* |oauth2? )?(credentials|(access|refresh|auth\w*|oauth|bearer) token)|(not|unable to|failed to) (find|load|read)~\bcredentials|failed to authenticate'
     source: agy 1.5.13
     sample: authentication failed or timed out
   - match: '\bnot (logged|signed) ?(in|into)\b|\b(logged|signed) out\b|not authenticated|\b(please|must|need to|to) (log|sign)( back)? ?in\b|(log|sign) in again|re-?authenticat|please authenticate'
@@ -136,7 +154,7 @@ settings:
   - match: '\b(invalid|malformed|unknown|corrupt\w*|failed to (parse|load|read)|error (parsing|loading))\b~\b(settings?|config(uration)?)\b|\b(settings|config)\.(json|toml)\b~\b(invalid|malformed|unexpected)'
     source: composed
     sample: "failed to parse settings.json: invalid character after object key"
-  - match: '\b(invalid|unknown|missing|no) (cloud |gcp )?project\b|\bproject\b~\b(not found|does not exist|is required|must be set)|\bapi\b~(has not been used|is not enabled)|SERVICE_DISABLED|GOOGLE_CLOUD_PROJECT|(disabled|blocked|not allowed) by (your )?(admin|organi[sz]ation|enterprise)'
+  - match: '\b(invalid|unknown|missing|no) (cloud |gcp )?project\b|\bproject\b~\b(not found|does not exist|is required|must be set)|\bapi\b~(has not been used|is not enabled)|SERVICE_DISABLED|requires a quota project|requires billing|billing~(not enabled|disabled)|GOOGLE_CLOUD_PROJECT|(disabled|blocked|not allowed) by (your )?(admin|organi[sz]ation|enterprise)'
     source: composed
     sample: The API has not been used in this project before or it is disabled.
 
@@ -146,6 +164,6 @@ model-slip:
     sample: Your previous response contained an improperly formatted function call
 
 interrupted:
-  - match: '^(error: )?(interrupted|cancell?ed|aborted)\.?$|context cancell?ed|(interrupted|cancell?ed|aborted) by (the )?(user|signal)'
+  - match: '^(error: )?(interrupted|cancell?ed|aborted)\.?$|context cancell?ed|(operation|request|run) was cancell?ed|signal: (killed|terminated|interrupt)|(interrupted|cancell?ed|aborted) by (the )?(user|signal)'
     source: agy 1.5.10
     sample: interrupted

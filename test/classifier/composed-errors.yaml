@@ -1,0 +1,130 @@
+# Composed by a model in the manner of Google's APIs, Go's libraries and agy, and model-labelled.
+# None is a capture. Each is listed under the token that it should get.
+server-capacity:
+  - "UNAVAILABLE (code 503): No capacity in region us-central1"
+  - 'failed to fetch quota: Post "https://api.example.invalid/v1": context deadline exceeded'
+  - "authentication failed: INTERNAL (code 500): Internal error encountered."
+  - "API error (attempt 3): unexpected EOF"
+  - "Rate limit exceeded."
+  - "Internal Server Error"
+  - "Error 503, Message: The model is overloaded. Please try again later., Status: UNAVAILABLE"
+  - "This model is currently experiencing high demand. Spikes in demand are usually temporary."
+  - "RESOURCE_EXHAUSTED (code 429): No capacity available for model x-pro on the server"
+  - "reason:MODEL_CAPACITY_EXHAUSTED"
+  - "Error 429, Message: You exceeded your current quota, please check your plan and billing details. Please retry in 21.4s."
+  - "Quota exceeded for quota metric 'Generate Content API requests per minute' and limit 'GenerateContent request limit per minute for a region'"
+  - "You have exhausted your capacity on this model. Your quota will reset after 8s."
+  - "DEADLINE_EXCEEDED (code 504): Deadline expired before operation could complete."
+  - "rpc error: code = Unavailable desc = error reading from server: EOF"
+  - 'Post "https://api.example.invalid/v1": net/http: TLS handshake timeout'
+  - 'Post "https://api.example.invalid/v1": context deadline exceeded (Client.Timeout exceeded while awaiting headers)'
+  - 'Eligibility check failed: Post "https://api.example.invalid/v1": context deadline exceeded'
+  - "http2: server sent GOAWAY and closed the connection; LastStreamID=3, ErrCode=NO_ERROR"
+  - "stream error: stream ID 7; INTERNAL_ERROR; received from peer"
+  - "http2: client connection lost"
+  - "write tcp 192.0.2.1:5000->192.0.2.2:443: write: broken pipe"
+  - "wsarecv: An existing connection was forcibly closed by the remote host."
+  - 'oauth2: cannot fetch token: Post "https://auth.example.invalid/token": dial tcp: i/o timeout'
+  - "oauth2: cannot fetch token: 503 Service Unavailable"
+  - "local error: tls: bad record MAC"
+  - "stream reading error: unexpected EOF"
+  - "net/http: timeout awaiting response headers"
+  - "use of closed network connection"
+  - "Eligibility check failed: INTERNAL (code 500): Internal error encountered."
+  - "Eligibility check failed: UNKNOWN (code 500): Unknown Error."
+  - "The model API is currently overloaded and may experience intermittent errors."
+  - "Too many concurrent requests; slow down."
+  - "The server encountered a temporary error and could not complete your request."
+  - "Quota exceeded for input tokens per minute. Token limit exceeded, retry in 30s."
+  - "failed to check quota: dial tcp: connect: network is unreachable"
+cli-subscription-cap:
+  - "Individual quota reached; retrying in 4s"
+  - "Error 429, Message: Please retry in 7h3m."
+  - "You have exhausted your capacity on this model. Your quota will reset after 4h12m9s."
+  - "RESOURCE_EXHAUSTED (code 429): You have exhausted your capacity on this model. Resets in 3h2m."
+  - "You have exhausted your daily quota on this model."
+  - "Quota exceeded for quota metric 'Requests' and limit 'Requests per day per user'"
+  - "You have reached the quota limit for this model. You can resume using this model at 2/1/2027, 3:36:33 PM."
+  - "Your plan's baseline quota will refresh on 3/24/2027."
+  - "Error 429, Message: Your prepayment credits are depleted., Status: RESOURCE_EXHAUSTED"
+  - "Error 429, Message: Your project has exceeded its monthly spending cap., Status: RESOURCE_EXHAUSTED"
+  - "RESOURCE_EXHAUSTED (code 429): reason:QUOTA_EXHAUSTED"
+  - "Weekly limit reached. Upgrade your plan to continue."
+  - "Rate limit reached for your plan. Resets in 5h0m0s."
+  - "You are out of AI credits."
+  - "Daily token limit exceeded for your account."
+oauth-env:
+  - 'Post "https://api.example.invalid/v1": oauth2: "invalid_grant" "Bad Request"'
+  - 'Post "https://api.example.invalid/v1": oauth2: token expired and refresh token is not set'
+  - "stream error: UNAUTHENTICATED (code 401)"
+  - "This model is not supported in your region."
+  - 'oauth2: "invalid_grant" "Token has been expired or revoked."'
+  - "oauth2: token expired and refresh token is not set"
+  - "Request had invalid authentication credentials. Expected OAuth 2 access token, login cookie or other valid authentication credential."
+  - "PERMISSION_DENIED (code 403): Request had insufficient authentication scopes."
+  - "FAILED_PRECONDITION (code 400): User location is not supported for the API use."
+  - "Eligibility check failed: Antigravity is not currently available in your location."
+  - "You are not logged into Antigravity."
+  - "Please sign in to view available models."
+  - "Error 400, Message: API key expired. Please renew the API key., Status: INVALID_ARGUMENT"
+  - "Your API key was reported as leaked. Please use another API key."
+  - "You do not have a valid license of this product. Please contact your administrator."
+  - "PERMISSION_DENIED (code 403): The caller does not have permission"
+  - "Permission denied: Consumer 'projects/1' has been suspended."
+  - "google: could not find default credentials."
+  - "failed to load token from keyring: timed out"
+  - "Your session has expired; reauthenticate to continue."
+  - "You must be 18 years or older to use this service."
+config-conflict:
+  - "PERMISSION_DENIED (code 403): This API requires a quota project, which is not set by default."
+  - "flag needs an argument: -model"
+  - 'invalid value "10" for flag -print-timeout: time: missing unit in duration "10"'
+  - 'invalid boolean value "x" for -sandbox: parse error'
+  - 'unexpected argument "hello"'
+  - "NOT_FOUND (code 404): models/x-1 is not found for API version v1beta, or is not supported for generateContent."
+  - "X Pro is no longer available. Please switch to another model."
+  - "neither PlanModel nor RequestedModel specified. You must specify a valid model."
+  - "This version of Antigravity is no longer supported. Please update to receive the latest features!"
+  - "tls: failed to verify certificate: x509: certificate has expired or is not yet valid"
+  - "mkdir /home/u/.gemini: read-only file system"
+  - "open /home/u/.gemini/antigravity-cli/log/a.log: permission denied"
+  - "write /home/u/.gemini/db: disk quota exceeded"
+  - "dial tcp 192.0.2.1:443: connect: operation not permitted"
+  - "failed to parse settings.json: invalid character '}' looking for beginning of object key string"
+  - 'invalid --settings: unknown key "foo"'
+  - 'Error 400, Message: Invalid JSON payload received. Unknown name "const" at tools[0].function_declarations[1].parameters'
+  - "Cloud Code Private API has not been used in project 1 before or it is disabled."
+  - "Proxy Authentication Required"
+  - 'invalid --mode "fast": must be one of accept-edits, plan, auto'
+token-limit:
+  - "INVALID_ARGUMENT (code 400): The input token count (1200000) exceeds the maximum number of tokens allowed (1048576)."
+  - "prompt is too long: 210000 tokens > 200000 maximum"
+  - "Request payload size exceeds the limit: 20971520 bytes."
+  - "rpc error: code = ResourceExhausted desc = grpc: received message larger than max (5000000 vs. 4194304)"
+  - "This model's maximum context length is 131072 tokens."
+  - "could not convert a single message before hitting truncation"
+truncated-answer:
+  - "generation exceeded max tokens limit. Please generate a message within the token limit (64000)"
+  - "model stopped with finish reason MAX_TOKENS"
+vendor-error:
+  - 'Post "https://api.example.invalid/v1": context canceled'
+  - 'model output error: tool "grep" not found'
+  - "invalid tool call error (invalid_args) unknown argument Depth"
+  - "response blocked: finish reason PROHIBITED_CONTENT"
+  - "Candidate was blocked due to RECITATION"
+  - "finish reason: MALFORMED_FUNCTION_CALL"
+  - "model output must contain either output text or tool calls, these cannot both be empty"
+  - "context canceled"
+  - "CANCELLED (code 499): The operation was cancelled."
+timeout:
+  - "timed out waiting for response"
+  - "print timeout of 5m0s exceeded"
+unknown:
+  - "the flux capacitor declined the handshake ritual"
+  - "INVALID_ARGUMENT (code 400): Request contains an invalid argument."
+  - "NOT_FOUND (code 404): Requested entity was not found."
+  - "Agent execution terminated due to error."
+  - "panic: runtime error: index out of range [503] with length 429"
+  - "ledger shard 401 rejected the quota annotation"
+  - "tokenizer warm-up produced a lopsided lattice"
+  - "the network of widgets has an odd capacity"
