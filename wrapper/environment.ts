@@ -19,7 +19,8 @@ export function setting(name: string): string | undefined {
   return process.env[`AGY_DISPATCH_${name}`] || (peer && process.env[peer]) || undefined;
 }
 
-export const isHardened = (): boolean => ['1', 'true'].includes(setting('HARDENED') ?? '');
+/** Any value but a plain "off" hardens: a guard that is spelt `yes` must not be silently absent. */
+export const isHardened = (): boolean => !/^(0|false|no|off)$/i.test(setting('HARDENED') ?? '0');
 
 /** Codex's default sandbox has no network, a read-only home folder, and pipes on which a Node child hangs. */
 export const inCodexSandbox = (): boolean => process.env.CODEX_SANDBOX_NETWORK_DISABLED === '1';

@@ -12,11 +12,11 @@ export interface Interruption {
 export function catchSignals(): Interruption {
   const controller = new AbortController();
   const interruption: Interruption = { signal: controller.signal };
-  for (const name of SIGNALS) {
-    process.once(name, () => {
-      interruption.exitCode ??= 128 + constants.signals[name];
-      controller.abort();
-    });
+  function stop(received: NodeJS.Signals): void {
+    for (const name of SIGNALS) process.off(name, stop);
+    interruption.exitCode = 128 + constants.signals[received];
+    controller.abort();
   }
+  for (const name of SIGNALS) process.on(name, stop);
   return interruption;
 }

@@ -79,7 +79,7 @@ export async function runAttempts(call: Call, setting: Setting): Promise<Conclus
       next = corrective;
     } else if (
       token !== 'server-capacity' ||
-      attempt.acted ||
+      attempts.some(({ acted }) => acted) ||
       !(await backOff(backoff.shift(), retryAfterSeconds, setting))
     ) {
       return conclusion;

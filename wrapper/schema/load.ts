@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import type * as z from 'zod/mini';
-import { boundedPath, refuseIfHardened, sendablePath } from '../bounds.ts';
+import { refuseIfHardened, sendablePath } from '../bounds.ts';
 import { messageOf, UsageError } from '../errors.ts';
 import { readJson } from '../input.ts';
 import { isObject, type JsonObject } from '../json.ts';
@@ -16,7 +16,8 @@ const MAX_SCHEMA_BYTES = 100_000;
 /** Reads what `--schema` names: `FILE.json` or `MODULE:EXPORT`. No module is run yet. */
 export async function readSchemaSource(spec: string): Promise<SchemaSource> {
   const [, module, name] = /^(.+):([\w$]+)$/.exec(spec) ?? [];
-  if (module && name && !existsSync(spec)) return { module: boundedPath(module, '--schema'), export: name };
+  if (module && name && !existsSync(spec))
+    return { module: await sendablePath(module, '--schema'), export: name };
   const json = await readJson({
     path: await sendablePath(spec, '--schema'),
     label: '--schema',

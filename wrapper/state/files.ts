@@ -1,6 +1,5 @@
-import { mkdirSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { stateHome } from '../environment.ts';
 import { hasCode } from '../errors.ts';
 
@@ -15,10 +14,17 @@ export function makeFolder(path: string): string {
   return path;
 }
 
-/** Readers see the old file or the new one. `durable` also makes that hold through a power cut. */
-export function writePrivate(path: string, content: string, { durable = false } = {}): string {
+/** Readers see the old file or the new one. Not write-file-atomic, which would load node:crypto on every call. */
+export function writePrivate(path: string, content: string): string {
   makeFolder(dirname(path));
-  writeFileAtomic.sync(path, content, { mode: 0o600, fsync: durable });
+  const draft = `${path}.${process.pid}-${randomHex()}`;
+  try {
+    writeFileSync(draft, content, { mode: 0o600, flag: 'wx' });
+    renameSync(draft, path);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
   return path;
 }
 
@@ -50,12 +56,12 @@ export interface Cap {
   days: number;
 }
 
-/** The entries of a folder, newest first. */
+/** The files of a folder, newest first. */
 export function listByAge(folder: string): { path: string; size: number; mtimeMs: number }[] {
   const entries = listFolder(folder).flatMap((name) => {
     const path = `${folder}/${name}`;
     const stats = statSync(path, { throwIfNoEntry: false });
-    return stats ? [{ path, size: stats.size, mtimeMs: stats.mtimeMs }] : [];
+    return stats?.isFile() ? [{ path, size: stats.size, mtimeMs: stats.mtimeMs }] : [];
   });
   return entries.sort((a, b) => b.mtimeMs - a.mtimeMs);
 }

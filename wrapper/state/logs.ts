@@ -1,6 +1,8 @@
 import { appendFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { setting } from '../environment.ts';
+import { messageOf } from '../errors.ts';
+import { warn } from '../log.ts';
 import type { Vendor } from '../vendors/vendor.ts';
 import type { AuditRow } from './audit-row-schema.ts';
 import { type Cap, makeFolder, prune, statePath, writePrivate } from './files.ts';
@@ -49,7 +51,8 @@ export function appendAudit(vendor: Vendor, row: AuditRow): void {
   const path = auditFile(vendor);
   makeFolder(dirname(path));
   appendFileSync(path, `${JSON.stringify(row)}\n`, { mode: 0o600 });
-  if (statSync(path).size < MAX_AUDIT_BYTES) return;
+  // A parallel call may have just archived it.
+  if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) < MAX_AUDIT_BYTES) return;
   const archive = makeFolder(logFolder(vendor, 'audit-archive'));
   renameSync(path, join(archive, `${row.id}.jsonl`));
   prune(archive, CAPS['audit-archive']);
@@ -58,6 +61,11 @@ export function appendAudit(vendor: Vendor, row: AuditRow): void {
 function writeCapped(vendor: Vendor, kind: keyof typeof CAPS, name: string, content: string): string {
   const folder = logFolder(vendor, kind);
   const path = writePrivate(join(folder, name), content);
-  prune(folder, CAPS[kind]);
+  try {
+    prune(folder, CAPS[kind]);
+  } catch (error) {
+    // The file is there, so the caller must still learn its path.
+    warn(`could not prune ${folder}: ${messageOf(error)}`);
+  }
   return path;
 }

@@ -1,10 +1,12 @@
 import { readFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod/mini';
 import { describeIssues, hasCode, messageOf, UsageError } from '../errors.ts';
 import { decodeText } from '../input.ts';
 import { asObject, unfence } from '../json.ts';
 import '../schema/english.ts';
-import { FORMAT, writePrivate } from './files.ts';
+import { FORMAT, makeFolder } from './files.ts';
 
 export const format = z.literal(FORMAT);
 
@@ -37,6 +39,9 @@ export function readStored<T>(path: string, schema: z.ZodMiniType<T>): T | undef
   return checked.data;
 }
 
+/** Unlike a log, this holds through a power cut. */
 export function writeStored(path: string, value: { format: typeof FORMAT }): string {
-  return writePrivate(path, `${JSON.stringify(value, null, 2)}\n`, { durable: true });
+  makeFolder(dirname(path));
+  writeFileAtomic.sync(path, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600 });
+  return path;
 }

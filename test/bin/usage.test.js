@@ -1,0 +1,77 @@
+import { rmSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { createWorld } from '../support/world.js';
+import { ASK, flagOf, writeConfig } from './calls.js';
+
+async function expectRefusal(world, args, cause, env) {
+  const { code, stdout, stderr } = await world.run(args, { env });
+  expect(stderr).toContain(cause);
+  expect(stderr).toMatch(/^agy-dispatch: .+\n.+\n$/);
+  expect([code, stdout, world.calls(), world.probes()]).toEqual([3, '', [], []]);
+}
+
+test.each([
+  [[], 'the prompt is empty'],
+  [['frob'], 'no command "frob"'],
+  [['--prompt'], 'needs a value'],
+  [[...ASK, '--prompt-file', 'a'], 'both'],
+  [['--prompt-file', 'absent'], 'cannot read'],
+  [[...ASK, '--pydantic', 'a:B'], 'Use --schema'],
+  [[...ASK, '--timeout', '0'], 'the timeout is 0'],
+  [[...ASK, '--model=--yolo'], "not a model's name"],
+  [[...ASK, '--cwd', 'absent'], 'not a folder'],
+  [[...ASK, '--output', 'absent/a'], 'cannot write'],
+  [[...ASK, '--web', '--sandbox', 'permissive'], 'cannot be combined'],
+  [['ask', ...ASK, '--sandbox', 'permissive'], 'cannot be "permissive"'],
+  [['ask', ...ASK, '--output', 'a'], 'no flag --output'],
+  [['ask', ...ASK, '--trust-workspace'], 'no flag --trust-workspace'],
+  [['ask', ...ASK, '--schema', 'a.mjs:b'], 'no schema module'],
+])('%j is refused before spending', (args, cause) => expectRefusal(createWorld(), args, cause));
+
+test.each([
+  [['--sandbox', 'workspace-write'], { AGY_DISPATCH_HARDENED: '1' }],
+  [['--trust-workspace'], { TRIAD_WRAPPER_HARDENED: '1' }],
+  [['--schema', 'a.mjs:b'], { AGY_DISPATCH_HARDENED: 'yes' }],
+])('%j is refused under %j', (args, env) => expectRefusal(createWorld(), [...ASK, ...args], 'HARDENED', env));
+
+test.each(['--cwd', '--schema', '--output'])('%s cannot leave the allowed roots by a link', (flag) => {
+  const world = createWorld();
+  symlinkSync(world.home, join(world.project, 'link'));
+  return expectRefusal(world, [...ASK, flag, 'link/a'], 'is outside', {
+    AGY_DISPATCH_ALLOWED_ROOTS: world.project,
+  });
+});
+
+test.each([
+  [[...ASK, '--cwd', '../home']],
+  [['--prompt-file', '../home/private/a']],
+  [[...ASK, '--schema', '../home/private/a.mjs:b']],
+])('never_send stops %j', (args) => {
+  const world = createWorld();
+  writeConfig(world, 'never_send: [~/private]');
+  return expectRefusal(world, args, 'listed under never_send');
+});
+
+test('a misspelt config file, or a broken link to one, does not pass for none', async () => {
+  const world = createWorld();
+  const path = writeConfig(world, 'never_sent: [~/private]');
+  await expectRefusal(world, ASK, 'never_sent');
+  rmSync(path);
+  symlinkSync(join(world.home, 'moved.yaml'), path);
+  await expectRefusal(world, ASK, 'cannot read the config file');
+});
+
+test('a flag wins over the environment, which wins over the file', async () => {
+  const world = createWorld();
+  writeConfig(world, 'vendors: {agy: {model: gemini-stand-in-low}}');
+  const env = { AGY_DISPATCH_AGY_MODEL: 'claude-stand-in' };
+  await world.run(ASK);
+  await world.run(ASK, { env });
+  await world.run([...ASK, '--model', 'gpt-stand-in'], { env });
+  expect(world.calls().map((call) => flagOf(call, '--model'))).toEqual([
+    'gemini-stand-in-low',
+    'claude-stand-in',
+    'gpt-stand-in',
+  ]);
+});

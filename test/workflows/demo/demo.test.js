@@ -1,0 +1,14 @@
+import { expect, test } from 'vitest';
+import { filesUnder } from '../../bin/calls.js';
+import { createWorld } from '../../support/world.js';
+
+test('the demo plays its scenes against its own scripted vendor, and leaves nothing behind', async () => {
+  const world = createWorld();
+  const { code, stdout } = await world.run(['demo']);
+  expect(code).toBe(0);
+  expect(stdout).toMatch(
+    /scripted.*ok \(exit 0.*retry\.ts.*timeout \(exit 2.*after 0 vendor runs.*vendor-error.*was not written/s,
+  );
+  expect([world.home, world.state, world.env.TMPDIR].flatMap(filesUnder)).toEqual([]);
+  expect(world.calls()).toEqual([]);
+});
