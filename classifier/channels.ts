@@ -45,6 +45,7 @@ const STACK_DUMP = /^goroutine \d+ [\s\S]*/m;
 
 /** The texts in which a cause may be sought, best first, without the commands and arguments that they quote. */
 export function errorChannels({ errors }: Pick<Evidence, 'errors'>): Channel[] {
+  if (errors.result + errors.typed + errors.stderr === '') return [];
   const stderr = errors.stderr.replace(LOG_NOISE, '').replace(STACK_DUMP, '');
   // Notices share stderr with the fatal error, which is the better witness.
   const fatal = stderr.match(/^error: .*$/gim) ?? [];

@@ -1,4 +1,4 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { loadConfig } from './config.ts';
 import { configFile, isHardened, setting, stateHome } from './environment.ts';
@@ -9,6 +9,8 @@ import { expandHome, isInside, realPath } from './paths.ts';
 export function boundedPath(path: string, label: string, { orState = false } = {}): string {
   if (path === '') throw new UsageError(`${label} is empty`, 'Give a path.');
   const real = realPath(path);
+  // A pipe, as from `<(command)`, is in no folder.
+  if (/^\/dev\/(stdin|fd\/\d+)$/.test(path) && !existsSync(real)) return path;
   const roots = setting('ALLOWED_ROOTS')?.split(':').filter(Boolean);
   if (!roots || (orState && isInside(real, realPath(stateHome())))) return real;
   if (!roots.every((root) => isAbsolute(root))) {

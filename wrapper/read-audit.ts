@@ -25,6 +25,7 @@ export class ReadAudit {
   readonly #cwd: string;
   readonly #lists = perList(() => new Map<string, AuditEntry>());
   readonly #omitted = perList(() => 0);
+  readonly #targets = new Set<string>();
   readonly #attempts: Digest['attempts'] = [];
   #counts = zeroCounts();
   #events = 0;
@@ -92,14 +93,23 @@ export class ReadAudit {
 
   #add(name: ListName, step: Step, extra?: Pick<AuditEntry, 'outcome' | 'class'>): void {
     const list = this.#lists[name];
-    const key =
-      name === 'commands' ? clip(step.target ?? '', 1000) : JSON.stringify([step.tool, scalars(step), extra]);
+    const full = list.size >= MAX_ENTRIES;
+    const target = clip(step.target ?? '', MAX_PATH_CHARS);
     this.#counts[name]++;
+    // A flood of new targets is counted without the cost of a key.
+    const keyed = !full || this.#targets.has(target);
+    const key =
+      name === 'commands'
+        ? clip(target, 1000)
+        : keyed
+          ? JSON.stringify([step.tool, scalars(step), extra])
+          : '';
     if (list.has(key)) return;
-    if (list.size >= MAX_ENTRIES) {
+    if (full) {
       this.#omitted[name]++;
       return;
     }
+    this.#targets.add(target);
     const onFile = step.target && (step.kind === 'read' || step.kind === 'write');
     const path = onFile ? clip(resolve(this.#cwd, step.target ?? ''), MAX_PATH_CHARS) : null;
     list.set(key, { tool: clip(step.tool, 64), params: scalars(step), path, ...extra });

@@ -78,8 +78,8 @@ export function profileOf(sandbox: Sandbox, web = false): Profile {
 export function checkTimeout(seconds: number): number {
   if (seconds > 0 && seconds <= MAX_TIMEOUT_SECONDS) return seconds;
   throw new UsageError(
-    `the timeout is ${seconds}`,
-    `Give --timeout a number of seconds above 0, up to ${MAX_TIMEOUT_SECONDS}.`,
+    `the timeout is ${Number.isNaN(seconds) ? 'not a number' : seconds}`,
+    `Give --timeout, or its default in the environment or the config file, seconds above 0 and up to ${MAX_TIMEOUT_SECONDS}.`,
   );
 }
 

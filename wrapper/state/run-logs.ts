@@ -6,7 +6,7 @@ import { type RunLog, runLogSchema } from './run-log-schema.ts';
 import { readStored } from './stored.ts';
 
 export function readRunLog(path: string): RunLog {
-  const runLog = readStored(path, runLogSchema);
+  const runLog = readStored(path, runLogSchema, 'Give the run_log of a failed call.');
   if (runLog) return runLog;
   throw new UsageError(
     `there is no run-log at ${path}`,

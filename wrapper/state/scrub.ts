@@ -1,9 +1,11 @@
 const MASK = '[scrubbed]';
+/** With its label. Shorter texts are passed over, which spares a plain call the compiling of every pattern. */
+const SHORTEST_SECRET = 8;
 
 const SECRETS: [RegExp, string][] = [
   [/-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g, MASK],
   [
-    /https?:\/\/(?:(?:accounts|auth|login)\.[^\s"'<>]+|[^\s"'<>]{0,200}\/(?:o?auth2?|authorize|login|signin|device)\b[^\s"'<>]*)/gi,
+    /https?:\/\/(?:(?:accounts|auth|login)\.[^\s"'<>\\]+|[^\s"'<>\\]{0,200}\/(?:o?auth2?|authorize|login|signin|device)\b[^\s"'<>\\]*)/gi,
     MASK,
   ],
   [/(\w:\/\/)[^\s/@:]*:[^\s/@]+@/g, `$1${MASK}@`],
@@ -23,7 +25,7 @@ const SECRETS: [RegExp, string][] = [
 
 /** Takes keys, tokens and sign-in URLs out of text that is about to be stored or shown. */
 export function scrub(text: string): string {
-  if (text === '') return text;
+  if (text.length < SHORTEST_SECRET) return text;
   const known = ownSecrets().reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
   return SECRETS.reduce((rest, [secret, mask]) => rest.replace(secret, mask), known);
 }

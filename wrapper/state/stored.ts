@@ -1,12 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import * as z from 'zod/mini';
 import { describeIssues, hasCode, messageOf, UsageError } from '../errors.ts';
 import { decodeText } from '../input.ts';
 import { asObject, unfence } from '../json.ts';
 import '../schema/english.ts';
-import { FORMAT, makeFolder } from './files.ts';
+import { FORMAT, writePrivate } from './files.ts';
 
 export const format = z.literal(FORMAT);
 
@@ -14,12 +12,9 @@ export const format = z.literal(FORMAT);
 export class StoredFileError extends UsageError {}
 
 /** Undefined when there is no such file. */
-export function readStored<T>(path: string, schema: z.ZodMiniType<T>): T | undefined {
+export function readStored<T>(path: string, schema: z.ZodMiniType<T>, wayOut: string): T | undefined {
   const damaged = (why: string) =>
-    new StoredFileError(
-      `${path} cannot be read: ${why}`,
-      'It was left as it is. Correct it, or move it away to start afresh.',
-    );
+    new StoredFileError(`${path} cannot be read: ${why}`, `It was left as it is. ${wayOut}`);
   let value: unknown;
   try {
     value = JSON.parse(unfence(decodeText(readFileSync(path), 'it')));
@@ -41,7 +36,5 @@ export function readStored<T>(path: string, schema: z.ZodMiniType<T>): T | undef
 
 /** Unlike a log, this holds through a power cut. */
 export function writeStored(path: string, value: { format: typeof FORMAT }): string {
-  makeFolder(dirname(path));
-  writeFileAtomic.sync(path, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600 });
-  return path;
+  return writePrivate(path, `${JSON.stringify(value, null, 2)}\n`, { flush: true });
 }
