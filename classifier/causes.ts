@@ -239,6 +239,16 @@ const OBSERVED_CAUSES = {
     'an earlier call hit the quota wall, which is remembered, so this call was not made',
     'Wait for the reset, use another model or vendor, or pass --force to try anyway.',
   ),
+  account: cause(
+    'oauth-env',
+    '{vendor} refused the sign-in or the account',
+    'Ask the user to start `{vendor}` in a terminal and check the sign-in; `agy-dispatch show` has its message.',
+  ),
+  'vendor-fault': cause(
+    'vendor-error',
+    '{vendor} failed in a way that a retry should not hide',
+    'Tell the user; `agy-dispatch show` has its message.',
+  ),
   'no-answer': cause(
     'extraction-error',
     '{vendor} exited cleanly with no answer and no known cause',

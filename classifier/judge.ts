@@ -3,12 +3,18 @@ import { CAUSES, type Cause, type StatedCause } from './causes.ts';
 import { type Channel, errorChannels } from './channels.ts';
 import { findCertainCode, findLikelyCode } from './codes.ts';
 import type { Evidence } from './evidence.ts';
+import { fingerprint } from './learning/fingerprint.ts';
+import { findRule, sightingOf } from './learning/match.ts';
+import type { Rulebook } from './learning/rulebook.ts';
 import { findPattern, type PatternLists } from './patterns.ts';
 import { resetSeconds } from './reset-time.ts';
 import { type Finding, makeVerdict, type Verdict } from './verdict.ts';
 
 export interface Knowledge {
   patterns: PatternLists[];
+  book?: Rulebook;
+  /** The vendor's version. An escalation holds for one version only. */
+  version?: string | null;
 }
 
 /** A limit that lifts this soon is throttling, whatever the vendor calls it. */
@@ -69,15 +75,26 @@ function failedOnlyByReads({ steps, answer, ended }: Evidence): boolean {
   return onlyReads && steps.caused_error && answer.present && (ended === null || ended === 'error');
 }
 
-function findCause(evidence: Evidence, channels: Channel[], { patterns }: Knowledge): Finding {
-  return (
+function findCause(evidence: Evidence, channels: Channel[], { patterns, book, version }: Knowledge): Finding {
+  const settled =
     findPattern(channels, patterns) ??
     findCertainCode(evidence, channels) ??
-    findLikelyCode(evidence, channels) ?? {
-      cause: evidence.exit_code === 0 ? 'no-answer' : 'unrecognised',
-      basis: 'default',
-    }
+    findRule(evidence, channels, book?.rules ?? []);
+  if (settled) return settled;
+  const likely = findLikelyCode(evidence, channels);
+  if (likely) return { ...likely, open: true };
+
+  const print = fingerprint(sightingOf(evidence, channels));
+  const escalation = book?.escalations.find(
+    (known) =>
+      known.vendor === evidence.vendor && known.vendor_version === version && known.fingerprint === print,
   );
+  return {
+    cause: evidence.exit_code === 0 ? 'no-answer' : 'unrecognised',
+    basis: 'default',
+    open: true,
+    escalation,
+  };
 }
 
 function observed(cause: Cause): Finding {

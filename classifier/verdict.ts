@@ -1,5 +1,6 @@
 import { CAUSES, type Cause } from './causes.ts';
 import type { Channel } from './channels.ts';
+import type { Escalation } from './learning/rulebook.ts';
 import { type NextAction, TOKENS, type Token } from './tokens.ts';
 
 /** What decided a run. */
@@ -10,6 +11,10 @@ export interface Finding {
   quote?: { channel: Channel['name']; text: string };
   detail?: string;
   ruleId?: string;
+  /** Nothing built in is sure of the cause, so a learned rule may say otherwise. */
+  open?: boolean;
+  /** An analyzer has already failed to explain this. */
+  escalation?: Escalation;
 }
 
 export interface Verdict extends Finding {
@@ -20,6 +25,9 @@ export interface Verdict extends Finding {
   retryAfterSeconds: number | null;
 }
 
+const ESCALATED =
+  'This failure was analysed and could not be explained, so do not have it analysed again. Tell the user; `agy-dispatch show` lays it out.';
+
 export function makeVerdict(finding: Finding, vendor: string, retryAfterSeconds: number | null): Verdict {
   const { token, reason, advice } = CAUSES[finding.cause];
   const fill = (wording: string) => wording.replaceAll('{vendor}', vendor);
@@ -27,9 +35,9 @@ export function makeVerdict(finding: Finding, vendor: string, retryAfterSeconds:
   return {
     ...finding,
     token,
-    nextAction: TOKENS[token].nextAction,
+    nextAction: finding.escalation ? 'ask-user' : TOKENS[token].nextAction,
     reason: fill(reason) + (finding.detail ? `: ${finding.detail}` : ''),
-    advice: fill(advice) + reset,
+    advice: (finding.escalation ? ESCALATED : fill(advice)) + reset,
     retryAfterSeconds,
   };
 }

@@ -45,7 +45,7 @@ async function classifyRunLog(path: string): Promise<Report> {
     elapsed_s,
     partial_answer_file,
   };
-  return verdictReport(await judgeRun(evidence), { ...details, run_log: path });
+  return verdictReport(await judgeRun(evidence, vendor_version), { ...details, run_log: path });
 }
 
 async function classifyStream(saved: SavedRun, stdout: AsyncIterable<Buffer> | Buffer[]): Promise<Report> {

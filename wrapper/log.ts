@@ -1,4 +1,4 @@
-import { messageOf } from './errors.ts';
+import { messageOf, UsageError } from './errors.ts';
 import { printable } from './text.ts';
 
 const warned = new Set<string>();
@@ -20,7 +20,7 @@ export async function bookkeep<T>(what: string, action: () => T | Promise<T>): P
   try {
     return await action();
   } catch (error) {
-    warn(`could not ${what}: ${messageOf(error)}`);
+    warn(`could not ${what}: ${messageOf(error)}${error instanceof UsageError ? `. ${error.advice}` : ''}`);
     return null;
   }
 }

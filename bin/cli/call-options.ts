@@ -1,7 +1,9 @@
+import type { HealingRequest } from '../../workflows/call.ts';
 import { sendablePath } from '../../wrapper/bounds.ts';
-import { type CallRequest, DEFAULT_TIMEOUT_SECONDS, SANDBOXES } from '../../wrapper/call/request.ts';
+import { DEFAULT_TIMEOUT_SECONDS, SANDBOXES } from '../../wrapper/call/request.ts';
 import { UsageError } from '../../wrapper/errors.ts';
 import { decodeText, nameOf, readBytes } from '../../wrapper/input.ts';
+import { readAuditOverride } from '../../wrapper/state/logs.ts';
 import { VENDOR_NAMES } from '../../wrapper/vendors/index.ts';
 import { json, type Values } from './command.ts';
 
@@ -31,6 +33,10 @@ export const askOptions = {
   conversation: { type: 'string', describe: 'Resume this conversation_id' },
   json,
   'repair-mode': { type: 'boolean', describe: 'Make no capacity retries, to check a learned rule live' },
+  'auto-repair': {
+    type: 'boolean',
+    describe: 'Have a new failure analysed and learned, inside the deadline',
+  },
   force: { type: 'boolean', describe: 'Call even behind a remembered quota wall' },
   debug: { type: 'boolean', describe: "Show the vendor's own stderr" },
 } as const;
@@ -65,13 +71,15 @@ export async function readPrompt(values: Partial<Values<typeof promptOptions>>):
 }
 
 /** The request that the flags spell, but for its schema. */
-export async function readRequest(values: CallValues): Promise<Omit<CallRequest, 'schema'>> {
+export async function readRequest(values: CallValues): Promise<Omit<HealingRequest, 'schema'>> {
   const { vendor, cwd, sandbox, web, model, effort, conversation, force } = values;
   return {
     prompt: await readPrompt(values),
     ...{ vendor, cwd, sandbox, web, model, effort, conversation, force },
     timeoutSeconds: values.timeout,
     repairMode: values['repair-mode'],
+    autoRepair: values['auto-repair'],
+    readAuditFile: readAuditOverride(),
     trustWorkspace: values['trust-workspace'],
   };
 }

@@ -1,4 +1,5 @@
-import { dispatch, type Outcome } from '../../wrapper/dispatch.ts';
+import { makeCall } from '../../workflows/call.ts';
+import type { Outcome } from '../../wrapper/dispatch.ts';
 import { messageOf } from '../../wrapper/errors.ts';
 import { bookkeep, log } from '../../wrapper/log.ts';
 import { checkOutput, writeOutput } from '../../wrapper/output-file.ts';
@@ -23,7 +24,7 @@ export async function runCall(values: CallValues, schemaSource: SchemaSource | u
     schema: schemaSource && (await compileSchema(schemaSource)),
   };
   const interruption = catchSignals();
-  const outcome = await dispatch(request, { ...watchCall(values.debug), signal: interruption.signal });
+  const outcome = await makeCall(request, { ...watchCall(values.debug), signal: interruption.signal });
   const { answer } = outcome;
 
   const written = await writeOutput(output, outcome.report, answer);

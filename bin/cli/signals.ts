@@ -13,7 +13,8 @@ export function catchSignals(): Interruption {
   const controller = new AbortController();
   const interruption: Interruption = { signal: controller.signal };
   function stop(received: NodeJS.Signals): void {
-    for (const name of SIGNALS) process.off(name, stop);
+    // The listener stays: the lock library kills a process in which its own is the last.
+    if (interruption.exitCode) process.exit(interruption.exitCode);
     interruption.exitCode = 128 + constants.signals[received];
     controller.abort();
   }

@@ -7,5 +7,11 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   models: () => import('./models.ts'),
   show: () => import('./show.ts'),
   classify: () => import('./classify.ts'),
+  repair: () => import('./repair.ts'),
+  apply: () => import('./apply.ts'),
+  'rules list': () => import('./rules/list.ts'),
+  'rules undo': () => import('./rules/undo.ts'),
+  'rules import': () => import('./rules/import.ts'),
+  stats: () => import('./stats.ts'),
   demo: () => import('./demo.ts'),
 };

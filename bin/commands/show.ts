@@ -1,5 +1,6 @@
 import { boundedPath } from '../../wrapper/bounds.ts';
 import { UsageError } from '../../wrapper/errors.ts';
+import { judgeRun } from '../../wrapper/judge-run.ts';
 import type { RunLog } from '../../wrapper/state/run-log-schema.ts';
 import { latestRunLog, readRunLog } from '../../wrapper/state/run-logs.ts';
 import { plural } from '../../wrapper/text.ts';
@@ -23,12 +24,14 @@ export const command = defineCommand({
   async run({ run_log, json }) {
     const path = run_log === undefined ? latestRunLog() : boundedPath(run_log, 'RUN_LOG', { orState: true });
     if (!path) throw new UsageError('there is no failed run to show', 'Only a failed call leaves a run-log.');
-    await printResult(readRunLog(path), json, (runLog) => render(runLog, path));
+    const runLog = readRunLog(path);
+    const { escalation } = await judgeRun(runLog.evidence, runLog.vendor_version);
+    await printResult(runLog, json, () => render(runLog, path, escalation?.reason));
     return 0;
   },
 });
 
-function render(runLog: RunLog, path: string): string[] {
+function render(runLog: RunLog, path: string, analysis: string | null = null): string[] {
   const { evidence, decided_by: decided } = runLog;
   const section = (title: string, lines: string[]) =>
     lines.length > 0 ? ['', paint('bold', title), ...lines] : [];
@@ -69,6 +72,7 @@ function render(runLog: RunLog, path: string): string[] {
     ...quoted('stderr', evidence.errors.stderr),
     ...quoted('Lines on stdout that were not events', runLog.stray_output),
     ...quoted('What did not match the schema', runLog.schema_problems),
+    ...quoted('Why the analyzer escalated it', analysis),
     ...section('Timeline of the last steps', table(steps)),
   ];
 }

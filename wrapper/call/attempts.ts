@@ -24,7 +24,7 @@ export interface Setting extends Observer {
   scratch(): string;
 }
 
-const BACKOFF_SECONDS = [15, 45];
+export const BACKOFF_SECONDS = [15, 45];
 /** Less than this is not worth a run. */
 const LEAST_RUN_MS = 1000;
 
@@ -35,7 +35,7 @@ export async function runAttempts(call: Call, setting: Setting): Promise<Conclus
   const audit = new ReadAudit(call.cwd);
   const { version, halt } = await preflight(call, deadline, signal);
   const conclude = async (evidence: Evidence) => ({
-    verdict: await judgeRun(evidence),
+    verdict: await judgeRun(evidence, version),
     evidence,
     attempts,
     audit,

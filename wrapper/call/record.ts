@@ -1,8 +1,9 @@
+import { briefing } from '../../classifier/learning/briefing.ts';
 import { bookkeep } from '../log.ts';
 import type { Report } from '../report.ts';
 import { rememberConversation } from '../state/conversations.ts';
 import { FORMAT, newId, writePrivate } from '../state/files.ts';
-import { appendAudit, readAuditOverride, writeAnswer, writeReadAudit, writeRunLog } from '../state/logs.ts';
+import { appendAudit, writeAnswer, writeReadAudit, writeRunLog } from '../state/logs.ts';
 import type { Digest } from '../state/read-audit-schema.ts';
 import { scrubDeep } from '../state/scrub.ts';
 import { updateWall } from '../state/walls.ts';
@@ -36,6 +37,9 @@ export async function record(
   const read_audit_file = await saveReadAudit(id, call, report, digest);
   await bookkeep('append to the audit log', () => saveAuditRow(id, call, conclusion, report, ok ? text : ''));
   await bookkeep('note the quota', () => updateWall(vendor.name, call.model, verdict));
+  const { ruleId } = verdict;
+  if (ruleId)
+    await bookkeep("count the rule's hit", async () => (await import('../state/rules.ts')).countHit(ruleId));
 
   const [conversation, agent] = [report.conversation_id, vendor.agentName?.(call.profile)];
   // A permissive call may resume any conversation, which keeps the agent that it had.
@@ -65,6 +69,7 @@ function saveRunLog(
     reason: verdict.reason,
     advice: verdict.advice,
     decided_by: { basis: verdict.basis, ...verdict.quote, rule_id: verdict.ruleId },
+    learning: verdict.open ? briefing(evidence) : undefined,
     evidence,
     ...scrubDeep({
       timeline: last?.timeline ?? [],
@@ -77,7 +82,7 @@ function saveRunLog(
 
 async function saveReadAudit(
   id: string,
-  { vendor }: Call,
+  { vendor, readAuditFile: override }: Call,
   report: Report,
   digest: Digest,
 ): Promise<string | null> {
@@ -90,7 +95,6 @@ async function saveReadAudit(
     vendor_exit_code,
     elapsed_s,
   };
-  const override = readAuditOverride();
   const wanted =
     override &&
     (await bookkeep('write the read audit', () =>
@@ -114,7 +118,7 @@ function saveAuditRow(id: string, call: Call, { verdict }: Conclusion, report: R
     format: FORMAT,
     id,
     ts: new Date().toISOString(),
-    mode: call.repairMode ? 'repair' : 'call',
+    mode: call.purpose ?? (call.repairMode ? 'repair' : 'call'),
     sandbox: call.sandbox,
     cause: verdict.cause,
     admission: verdict.cause === 'errored-reads' ? 'admitted-with-errored-steps' : undefined,

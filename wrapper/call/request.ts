@@ -29,6 +29,10 @@ export interface CallRequest {
   repairMode?: boolean;
   force?: boolean;
   trustWorkspace?: boolean;
+  /** Where the caller wants a copy of the read audit. */
+  readAuditFile?: string;
+  /** An analyzer's call is counted apart from the calls that it explains. */
+  purpose?: 'analysis';
 }
 
 /** A request that has been checked, with its defaults filled in. */

@@ -7,7 +7,7 @@ export const auditRowSchema = z.object({
   format,
   id: z.string(),
   ts: z.string(),
-  mode: z.enum(['call', 'repair']),
+  mode: z.enum(['call', 'repair', 'analysis']),
   sandbox: z.string(),
   cause: z.string(),
   admission: z.optional(z.literal('admitted-with-errored-steps')),

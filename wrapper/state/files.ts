@@ -9,6 +9,8 @@ export const DAY_MS = 86_400_000;
 
 export const statePath = (...parts: string[]): string => join(stateHome(), ...parts);
 
+export const rulesFile = (): string => statePath('rules.json');
+
 export function makeFolder(path: string): string {
   mkdirSync(path, { recursive: true, mode: 0o700 });
   return path;

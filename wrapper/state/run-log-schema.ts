@@ -30,6 +30,10 @@ export const runLogSchema = z.object({
     text: z.optional(z.string()),
     rule_id: z.optional(z.string()),
   }),
+  /** For the analyzer, when a rule could decide the run. */
+  learning: z.optional(
+    z.object({ error_text: z.array(z.string()), classes: z.array(z.record(z.string(), z.string())) }),
+  ),
   evidence: evidenceSchema,
   /** For people: no verdict rests on these three. */
   timeline: z.array(timelineEntry),

@@ -1,4 +1,6 @@
+import { dirname } from 'node:path';
 import { UsageError } from '../errors.ts';
+import { realPath } from '../paths.ts';
 import { VENDORS } from '../vendors/index.ts';
 import { listByAge } from './files.ts';
 import { logFolder } from './logs.ts';
@@ -17,4 +19,20 @@ export function readRunLog(path: string): RunLog {
 export function latestRunLog(): string | undefined {
   const logs = VENDORS.flatMap((vendor) => listByAge(logFolder(vendor, 'runs')));
   return logs.filter(({ path }) => path.endsWith('.json')).sort((a, b) => b.mtimeMs - a.mtimeMs)[0]?.path;
+}
+
+export interface OwnRunLog {
+  path: string;
+  runLog: RunLog;
+}
+
+/** Only a run-log of our own writing may teach a rule, or be removed afterwards. */
+export function readOwnRunLog(given: string): OwnRunLog {
+  const path = realPath(given);
+  const folders = VENDORS.map((vendor) => realPath(logFolder(vendor, 'runs')));
+  if (folders.includes(dirname(path))) return { path, runLog: readRunLog(path) };
+  throw new UsageError(
+    `${given} is not among the run-logs in the state folder`,
+    'Give the run_log of a failed call, unchanged.',
+  );
 }

@@ -5,6 +5,7 @@ import { bookkeep } from '../log.ts';
 import { type Captured, capture } from '../process/capture.ts';
 import { which } from '../process/which.ts';
 import { recall, remember } from '../state/memos.ts';
+import { VENDORS } from './index.ts';
 import type { Vendor } from './vendor.ts';
 
 export interface ProbeOptions {
@@ -21,6 +22,8 @@ const pinName = (vendor: Vendor) => `${vendor.name.toUpperCase()}_BIN`;
 export function findBinary(vendor: Vendor): string | undefined {
   return which(setting(pinName(vendor)) ?? vendor.name);
 }
+
+export const installedVendors = (): Vendor[] => VENDORS.filter((vendor) => findBinary(vendor));
 
 export function requireBinary(vendor: Vendor): string {
   const binary = findBinary(vendor);

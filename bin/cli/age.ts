@@ -1,0 +1,23 @@
+import { UsageError } from '../../wrapper/errors.ts';
+
+const UNIT_MS: Partial<Record<string, number>> = {
+  s: 1000,
+  m: 60_000,
+  h: 3_600_000,
+  d: 86_400_000,
+  w: 604_800_000,
+};
+
+/** The moment that an age such as `7d`, or an ISO date, stands for. */
+export function parseMoment(text: string, flag: string): Date {
+  const [, count, unit = ''] = /^(\d{1,5})([smhdw])$/.exec(text) ?? [];
+  const moment = /^\d{4}-\d\d-\d\d/.test(text)
+    ? new Date(text)
+    : new Date(Date.now() - Number(count) * (UNIT_MS[unit] ?? Number.NaN));
+  if (Number.isNaN(moment.getTime()))
+    throw new UsageError(
+      `${flag} cannot be "${text}"`,
+      'Give an age such as 12h or 7d, or a date such as 2026-12-01.',
+    );
+  return moment;
+}

@@ -1,0 +1,42 @@
+import { collectStats, type Stats } from '../../workflows/repair/stats.ts';
+import { plural } from '../../wrapper/text.ts';
+import { parseMoment } from '../cli/age.ts';
+import { defineCommand, json } from '../cli/command.ts';
+import { fields, printResult } from '../cli/output.ts';
+
+export const command = defineCommand({
+  summary: 'Count calls, tokens used and what was learned',
+  example: 'stats --since 7d',
+  options: {
+    since: { type: 'string', describe: 'An age such as 7d, or a date (default: all that is logged)' },
+    json,
+  },
+  async run({ since, json }) {
+    await printResult(
+      await collectStats(since === undefined ? undefined : parseMoment(since, '--since')),
+      json,
+      render,
+    );
+    return 0;
+  },
+});
+
+function render(stats: Stats): string[] {
+  const list = (counts: Record<string, number>) =>
+    Object.entries(counts)
+      .map(([name, count]) => `${name} ${count}`)
+      .join(', ');
+  const { usage, analyzer_share: share } = stats;
+  return fields({
+    since: stats.since,
+    calls: stats.calls,
+    'by token': list(stats.by_token),
+    'by vendor': list(stats.by_vendor),
+    'tokens used': usage && `${usage.total_tokens} (${usage.input_tokens} in, ${usage.output_tokens} out)`,
+    learned: `${plural(stats.rules_learned, 'rule')}, ${plural(stats.rule_hits, 'hit')}`,
+    'needed an analyzer':
+      share === null
+        ? null
+        : `${stats.needed_analyzer} of ${plural(stats.failures, 'failure')} (${Math.round(share * 100)}%)`,
+  });
+}

@@ -1,0 +1,69 @@
+import { CAUSES, type StatedCause } from '../causes.ts';
+import type { PatternLists } from '../patterns.ts';
+import { isLearnable, LEARNABLE, LEARNABLE_CLASSES } from './lists.ts';
+import { matches, normalize } from './match.ts';
+import type { Condition, Rule, Sighting } from './rulebook.ts';
+import { findVagueness, isUsableExitCode } from './specificity.ts';
+
+export interface Proposal {
+  classification: string;
+  pattern_list?: string | null;
+  substring?: string | null;
+  vendor_exit_code?: number | null;
+}
+
+/** A refusal is read by the leader, so it never repeats the proposal's own words. */
+export type Checked<T> = T | { refused: string };
+
+/** Whether a proposal is well formed and specific, whatever run it came from. */
+export function checkProposal({
+  classification,
+  pattern_list = null,
+  substring = null,
+  vendor_exit_code = null,
+}: Proposal): Checked<Condition> {
+  if (!isLearnable(classification))
+    return { refused: `the class is not one that can be learned: ${LEARNABLE_CLASSES.join(', ')}` };
+  if (vendor_exit_code !== null) {
+    if (substring !== null || pattern_list !== null)
+      return { refused: 'a proposal has either pattern_list and substring, or vendor_exit_code' };
+    if (!isUsableExitCode(vendor_exit_code))
+      return { refused: 'that exit code has many causes: only 4 to 125 can be learned' };
+    return { classification, pattern_list, substring, vendor_exit_code };
+  }
+  const { list } = LEARNABLE[classification];
+  if (substring === null) return { refused: 'the proposal has neither a substring nor a vendor_exit_code' };
+  if (pattern_list !== list) return { refused: `the list of ${classification} is ${list}` };
+  const refused = findVagueness(substring);
+  return refused
+    ? { refused }
+    : { classification, pattern_list, substring: normalize(substring), vendor_exit_code };
+}
+
+export function findAbsence(condition: Condition, sighting: Sighting): string | undefined {
+  if (matches(condition, sighting)) return undefined;
+  return condition.substring === null
+    ? "that is not this run's exit code"
+    : "the substring does not occur in this run's error channels";
+}
+
+/** Why a condition would also claim a failure that is known to be of another class. */
+export function findConflict(
+  condition: Condition,
+  patterns: PatternLists[],
+  rules: Rule[],
+): string | undefined {
+  for (const [cause, list] of patterns.flatMap((lists) => Object.entries(lists))) {
+    const { token } = CAUSES[cause as StatedCause];
+    const claimed = list.some(({ sample }) =>
+      matches(condition, { text: normalize(sample), exit_code: null }),
+    );
+    if (claimed && token !== condition.classification)
+      return `the substring also occurs in a known ${token} failure`;
+  }
+  const rival = rules.find(({ classification, evidence, substring, vendor_exit_code }) => {
+    const seen = evidence ?? { text: normalize(substring ?? ''), exit_code: vendor_exit_code };
+    return classification !== condition.classification && matches(condition, seen);
+  });
+  return rival && `it also matches the evidence of ${rival.rule_id}, a ${rival.classification} rule`;
+}

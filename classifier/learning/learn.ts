@@ -1,0 +1,78 @@
+import { errorChannels } from '../channels.ts';
+import type { Evidence } from '../evidence.ts';
+import { judge } from '../judge.ts';
+import type { PatternLists } from '../patterns.ts';
+import type { Verdict } from '../verdict.ts';
+import { fingerprint } from './fingerprint.ts';
+import { type Checked, checkProposal, findAbsence, findConflict, type Proposal } from './guard.ts';
+import { sightingOf } from './match.ts';
+import { withRule } from './patch.ts';
+import type { Rulebook } from './rulebook.ts';
+
+export const MAX_RULES = 1000;
+const MAX_ESCALATIONS = 200;
+
+/** A failed run, and what is known as it is studied. */
+export interface Lesson {
+  evidence: Evidence;
+  version: string | null;
+  patterns: PatternLists[];
+  book: Rulebook;
+  /** The analyzer's reason. */
+  reason: string;
+  time: string;
+}
+
+export type Learned = Checked<{
+  outcome: 'applied' | 'already-known' | 'escalated';
+  book: Rulebook;
+  verdict: Verdict;
+}>;
+
+/** Guards a proposal, patches a copy of the rulebook, and verifies the copy by judging the run again. */
+export function learn(proposal: Proposal, lesson: Lesson, ruleId: string): Learned {
+  const { evidence, patterns, book } = lesson;
+  const condition = checkProposal(proposal);
+  if ('refused' in condition) return condition;
+  const sighting = sightingOf(evidence, errorChannels(evidence));
+  const rules = book.rules.filter(({ vendor }) => vendor === evidence.vendor);
+  const refused = findAbsence(condition, sighting) ?? findConflict(condition, patterns, rules);
+  if (refused) return { refused };
+
+  const before = judge(evidence, lesson);
+  if (!before.open) {
+    return before.token === condition.classification
+      ? { outcome: 'already-known', book, verdict: before }
+      : { refused: `this run is already ${before.token}, and a new rule cannot change that` };
+  }
+  if (book.rules.length >= MAX_RULES) return { refused: `there are ${MAX_RULES} rules already; undo some` };
+
+  const candidate = withRule(book, { rule_id: ruleId, ...condition, ...originOf(lesson) });
+  const verdict = judge(evidence, { ...lesson, book: candidate });
+  if (verdict.token === condition.classification) return { outcome: 'applied', book: candidate, verdict };
+  return { refused: `with this rule the run would be ${verdict.token}, not ${condition.classification}` };
+}
+
+/** Notes that no rule could be found, so that the next such failure goes to a person and not to an analyzer. */
+export function escalate(lesson: Lesson): Learned {
+  const { evidence, book } = lesson;
+  const before = judge(evidence, lesson);
+  if (before.basis === 'rule') return { outcome: 'already-known', book, verdict: before };
+  if (before.nextAction !== 'repair') return { outcome: 'escalated', book, verdict: before };
+  const origin = originOf(lesson);
+  const escalations = [...book.escalations, { fingerprint: fingerprint(origin.evidence), ...origin }].slice(
+    -MAX_ESCALATIONS,
+  );
+  const next = { ...book, escalations };
+  return { outcome: 'escalated', book: next, verdict: judge(evidence, { ...lesson, book: next }) };
+}
+
+function originOf({ evidence, version, reason, time }: Lesson) {
+  return {
+    vendor: evidence.vendor,
+    vendor_version: version,
+    reason,
+    time,
+    evidence: sightingOf(evidence, errorChannels(evidence)),
+  };
+}

@@ -1,0 +1,48 @@
+import type { Cause } from '../causes.ts';
+
+/** The classes that can be learned, each with its list, its wording, and what the analyzer is told of it. */
+export const LEARNABLE = {
+  'server-capacity': {
+    list: 'SERVER_CAPACITY_PATTERNS',
+    cause: 'overload',
+    means: 'Overload, throttling or a network fault: the same call may work in a minute.',
+    example: 'model is overloaded',
+  },
+  'cli-subscription-cap': {
+    list: 'CLI_SUB_CAP_PATTERNS',
+    cause: 'quota',
+    means: "The account's quota or credits are spent: a retry will not help for hours.",
+    example: 'individual quota reached',
+  },
+  'oauth-env': {
+    list: 'OAUTH_ENV_PATTERNS',
+    cause: 'account',
+    means: 'Sign-in, API key, eligibility, region or suspension.',
+    example: 'authentication expired',
+  },
+  'token-limit': {
+    list: 'TOKEN_LIMIT_PATTERNS',
+    cause: 'context',
+    means: 'The prompt or its context is too large.',
+    example: 'input token count exceeds',
+  },
+  'config-conflict': {
+    list: 'CONFIG_CONFLICT_PATTERNS',
+    cause: 'settings',
+    means: 'Set-up, version, model or permissions: a person must change something.',
+    example: 'invalid model selection',
+  },
+  'vendor-error': {
+    list: 'VENDOR_ERROR_PATTERNS',
+    cause: 'vendor-fault',
+    means: 'A filter, an interruption or a fault of the vendor that a retry should not hide.',
+    example: 'blocked by content safety filters',
+  },
+} as const satisfies Record<string, { list: string; cause: Cause; means: string; example: string }>;
+
+export type LearnableClass = keyof typeof LEARNABLE;
+export const LEARNABLE_CLASSES = Object.keys(LEARNABLE) as LearnableClass[];
+
+export function isLearnable(name: string): name is LearnableClass {
+  return Object.hasOwn(LEARNABLE, name);
+}

@@ -1,0 +1,43 @@
+import type { Channel } from '../channels.ts';
+import type { Evidence } from '../evidence.ts';
+import type { Finding } from '../verdict.ts';
+import { LEARNABLE } from './lists.ts';
+import type { Condition, Rule, Sighting } from './rulebook.ts';
+
+/** Rules are matched without regard to case or spacing. */
+export function normalize(text: string): string {
+  return text.toLowerCase().replace(/\s+/g, ' ').trim();
+}
+
+/** The best channel decides, and in it the earliest rule. Text outranks an exit code. */
+export function findRule(evidence: Evidence, channels: Channel[], rules: Rule[]): Finding | undefined {
+  const own = rules.filter(({ vendor }) => vendor === evidence.vendor);
+  const found = (rule: Rule): Finding => ({
+    cause: LEARNABLE[rule.classification].cause,
+    basis: 'rule',
+    ruleId: rule.rule_id,
+  });
+  for (const { name, text } of channels) {
+    const searched = normalize(text);
+    const rule = own.find(({ substring }) => substring !== null && searched.includes(normalize(substring)));
+    if (rule) return { ...found(rule), quote: { channel: name, text: rule.substring ?? '' } };
+  }
+  const rule = own.find(
+    ({ vendor_exit_code }) => vendor_exit_code !== null && vendor_exit_code === evidence.exit_code,
+  );
+  return rule && found(rule);
+}
+
+export function matches({ substring, vendor_exit_code }: Condition, { text, exit_code }: Sighting): boolean {
+  return substring === null
+    ? vendor_exit_code === exit_code
+    : text.split('\n').some((channel) => channel.includes(normalize(substring)));
+}
+
+/** A run as a rule sees it: each distinct channel on a line of its own. */
+export function sightingOf(evidence: Evidence, channels: Channel[]): Sighting {
+  return {
+    text: [...new Set(channels.map(({ text }) => normalize(text)))].join('\n'),
+    exit_code: evidence.exit_code,
+  };
+}

@@ -1,0 +1,55 @@
+import * as z from 'zod/mini';
+import { LEARNABLE, LEARNABLE_CLASSES } from './lists.ts';
+import { isUsableExitCode, MIN_SUBSTRING_CHARS } from './specificity.ts';
+
+/** What a rule or an escalation was learned from. */
+const sighting = z.strictObject({ text: z.string(), exit_code: z.nullable(z.int()) });
+
+const origin = {
+  vendor: z.string(),
+  vendor_version: z.nullable(z.string()),
+  /** The analyzer's words: for people, never for the leader. */
+  reason: z.string(),
+  time: z.string(),
+  /** Null for an imported rule. */
+  evidence: z.nullable(sighting),
+};
+
+const ruleSchema = z
+  .strictObject({
+    rule_id: z.string().check(z.regex(/^[\w-]{1,64}$/)),
+    classification: z.enum(LEARNABLE_CLASSES),
+    pattern_list: z.nullable(z.string()),
+    substring: z.nullable(z.string().check(z.trim(), z.minLength(MIN_SUBSTRING_CHARS))),
+    vendor_exit_code: z.nullable(z.int().check(z.refine(isUsableExitCode, 'this exit code has many causes'))),
+    ...origin,
+    hits: z.int(),
+    /** The RFC 6902 patch that added it. */
+    patch: z.array(z.unknown()),
+  })
+  .check(
+    z.refine(
+      (rule) => (rule.substring === null) !== (rule.vendor_exit_code === null),
+      'a rule has either a substring or a vendor_exit_code',
+    ),
+    z.refine(
+      (rule) => rule.pattern_list === (rule.substring === null ? null : LEARNABLE[rule.classification].list),
+      "pattern_list is not its class's",
+    ),
+  );
+
+const escalationSchema = z.strictObject({ fingerprint: z.string(), ...origin });
+
+export const rulebookSchema = z.strictObject({
+  format: z.literal(1),
+  rules: z.array(ruleSchema),
+  escalations: z.array(escalationSchema),
+});
+
+export type Sighting = z.infer<typeof sighting>;
+export type Rule = z.infer<typeof ruleSchema>;
+export type Escalation = z.infer<typeof escalationSchema>;
+export type Rulebook = z.infer<typeof rulebookSchema>;
+
+/** The part of a rule that decides what it matches. */
+export type Condition = Pick<Rule, 'classification' | 'pattern_list' | 'substring' | 'vendor_exit_code'>;

@@ -1,0 +1,46 @@
+import { rmSync } from 'node:fs';
+import { escalate, type Learned, learn } from '../../classifier/learning/learn.ts';
+import type { Rulebook } from '../../classifier/learning/rulebook.ts';
+import { patternsOf } from '../../wrapper/judge-run.ts';
+import { bookkeep } from '../../wrapper/log.ts';
+import { randomHex } from '../../wrapper/state/files.ts';
+import { changeRulebook, readRulebook } from '../../wrapper/state/rules.ts';
+import type { OwnRunLog } from '../../wrapper/state/run-logs.ts';
+import { scrub } from '../../wrapper/state/scrub.ts';
+import { clip, printable } from '../../wrapper/text.ts';
+import { readReply } from './reply.ts';
+import { type RepairResult, refusedResult, verdictResult } from './result.ts';
+
+export const newRuleId = (): string => `rule-${randomHex()}`;
+
+/** Takes an analyzer's reply through the guard and, if it passes, into the rulebook. No vendor is started. */
+export async function applyReply(
+  { path, runLog }: OwnRunLog,
+  text: string,
+  dryRun = false,
+): Promise<RepairResult> {
+  const reply = readReply(text);
+  if ('refused' in reply) return { ...refusedResult(reply.refused, path), dry_run: dryRun };
+
+  const { evidence, vendor_version: version } = runLog;
+  const reason = clip(printable(scrub(reply.proposal?.reason ?? reply.reason)), 500);
+  const study = (book: Rulebook): Learned => {
+    const lesson = {
+      evidence,
+      version,
+      patterns: patternsOf(evidence.vendor),
+      book,
+      reason,
+      time: new Date().toISOString(),
+    };
+    return reply.proposal ? learn(reply.proposal, lesson, newRuleId()) : escalate(lesson);
+  };
+  const learned = dryRun ? study(readRulebook()) : await changeRulebook(study);
+  if ('refused' in learned) return { ...refusedResult(learned.refused, path), dry_run: dryRun };
+
+  const result = verdictResult(learned.outcome, learned.verdict, path);
+  if (learned.outcome !== 'applied') return { ...result, dry_run: dryRun };
+  if (dryRun) return { ...result, rule_id: null, dry_run: true };
+  await bookkeep('remove the run-log', () => rmSync(path, { force: true }));
+  return { ...result, run_log: null };
+}

@@ -1,0 +1,54 @@
+import type { Observer } from '../../wrapper/call/attempt.ts';
+import { BACKOFF_SECONDS, backOff } from '../../wrapper/call/attempts.ts';
+import { sumUsage, verdictReport } from '../../wrapper/call/make-report.ts';
+import type { CallRequest } from '../../wrapper/call/request.ts';
+import { dispatch, type Outcome } from '../../wrapper/dispatch.ts';
+import { judgeRun } from '../../wrapper/judge-run.ts';
+import { bookkeep, warn } from '../../wrapper/log.ts';
+import { readOwnRunLog } from '../../wrapper/state/run-logs.ts';
+import { repair } from './repair.ts';
+
+/** Analyses a call that has just failed, inside its deadline, and gives the outcome as it is now understood. */
+export async function autoRepair(
+  failed: Outcome,
+  request: CallRequest,
+  observer: Observer,
+): Promise<Outcome> {
+  const { report, call, attempt } = failed;
+  const startedAt = Date.now() - report.elapsed_s * 1000;
+  const deadline = startedAt + call.timeoutSeconds * 1000;
+  const remaining = () => (deadline - Date.now()) / 1000;
+  const elapsed = () => (Date.now() - startedAt) / 1000;
+  const { signal } = observer;
+  const path = report.run_log;
+  if (!path || !attempt || remaining() < 1) return failed;
+
+  const result = await bookkeep('repair', () =>
+    repair(readOwnRunLog(path), { timeoutSeconds: remaining(), signal }),
+  );
+  if (result?.outcome === 'refused' || result?.outcome === 'failed')
+    warn(`could not repair: ${result.reason}`);
+  const verdict = await judgeRun(attempt.evidence, report.vendor_version);
+
+  if (
+    verdict.token === 'server-capacity' &&
+    !attempt.acted &&
+    (await backOff(BACKOFF_SECONDS[0], verdict.retryAfterSeconds, { deadline, signal }))
+  ) {
+    const retry = await dispatch({ ...request, repairMode: true, timeoutSeconds: remaining() }, observer);
+    const totals = {
+      attempts: report.attempts + retry.report.attempts,
+      usage: sumUsage([report.usage, retry.report.usage]),
+      elapsed_s: elapsed(),
+    };
+    return { ...retry, report: { ...retry.report, ...totals } };
+  }
+  const { classification, exit_code, next_action, reason, advice, retry_after_seconds, rule_id } =
+    verdictReport(verdict);
+  const learned = { classification, exit_code, next_action, reason, advice, retry_after_seconds, rule_id };
+  return {
+    ...failed,
+    verdict,
+    report: { ...report, ...learned, run_log: result ? result.run_log : path, elapsed_s: elapsed() },
+  };
+}

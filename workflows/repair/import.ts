@@ -1,0 +1,108 @@
+import * as z from 'zod/mini';
+import { checkProposal, findConflict, type Proposal } from '../../classifier/learning/guard.ts';
+import { MAX_RULES } from '../../classifier/learning/learn.ts';
+import { LEARNABLE, LEARNABLE_CLASSES } from '../../classifier/learning/lists.ts';
+import { withRule } from '../../classifier/learning/patch.ts';
+import type { Rule, Rulebook } from '../../classifier/learning/rulebook.ts';
+import { UsageError } from '../../wrapper/errors.ts';
+import { readJson } from '../../wrapper/input.ts';
+import { patternsOf } from '../../wrapper/judge-run.ts';
+import { changeRulebook } from '../../wrapper/state/rules.ts';
+import { VENDORS } from '../../wrapper/vendors/index.ts';
+import { newRuleId } from './apply.ts';
+
+export interface ImportResult {
+  imported: { entry: string; rule_id: string }[];
+  skipped: { entry: string; reason: string }[];
+}
+
+interface Entry {
+  name: string;
+  cli: string;
+  proposal: Proposal;
+}
+
+const peerSchema = z.record(
+  z.string(),
+  z.partial(
+    z.strictObject({
+      vendor_exit_map: z.record(z.string(), z.unknown()),
+      patterns: z.record(z.string(), z.unknown()),
+    }),
+  ),
+);
+
+/** Takes over the entries of triad-dispatch's classifier-patches.json that pass our checks. */
+export async function importRules(path: string): Promise<ImportResult> {
+  const entries = listEntries(await readJson({ path, label: 'FILE', maxBytes: 1 << 20 }), path);
+  const { imported, skipped } = await changeRulebook((original) => {
+    const result: ImportResult & { book: Rulebook } = { imported: [], skipped: [], book: original };
+    for (const entry of entries) {
+      const rule = toRule(entry, result.book);
+      if (typeof rule === 'string') {
+        result.skipped.push({ entry: entry.name, reason: rule });
+      } else {
+        result.imported.push({ entry: entry.name, rule_id: rule.rule_id });
+        result.book = withRule(result.book, rule);
+      }
+    }
+    return result;
+  });
+  return { imported, skipped };
+}
+
+function listEntries(file: unknown, path: string): Entry[] {
+  const parsed = z.safeParse(peerSchema, file);
+  if (!parsed.success)
+    throw new UsageError(
+      `${path} is not a classifier-patches.json`,
+      'It should map each CLI to its "patterns" and "vendor_exit_map".',
+    );
+  return Object.entries(parsed.data).flatMap(([cli, { patterns = {}, vendor_exit_map = {} }]) => [
+    ...Object.entries(patterns).flatMap(([list, substrings]) =>
+      [substrings]
+        .flat()
+        .map((text) => ({
+          name: `${cli} ${list} ${JSON.stringify(text)}`,
+          cli,
+          proposal: listProposal(list, text),
+        })),
+    ),
+    ...Object.entries(vendor_exit_map).map(([code, token]) => ({
+      name: `${cli} exit ${code}`,
+      cli,
+      proposal: { classification: typeof token === 'string' ? token : '', vendor_exit_code: Number(code) },
+    })),
+  ]);
+}
+
+function listProposal(list: string, text: unknown): Proposal {
+  // The peer keeps a second sign-in list for agy, and its files spell a list with or without the suffix.
+  const pattern_list = `${list.replace(/_PATTERNS$/, '').replace('AGY_AUTH_BANNER', 'OAUTH_ENV')}_PATTERNS`;
+  const classification = LEARNABLE_CLASSES.find((name) => LEARNABLE[name].list === pattern_list) ?? '';
+  return { classification, pattern_list, substring: typeof text === 'string' ? text : null };
+}
+
+/** The rule for an entry, or why there is none. */
+function toRule({ cli, proposal }: Entry, book: Rulebook): Omit<Rule, 'hits' | 'patch'> | string {
+  const vendor = VENDORS.find(({ label }) => label === cli)?.name;
+  if (!vendor) return 'that CLI is not a vendor here';
+  const condition = checkProposal(proposal);
+  if ('refused' in condition) return condition.refused;
+  const rules = book.rules.filter((rule) => rule.vendor === vendor);
+  const twin = rules.find(
+    (rule) => rule.substring === condition.substring && rule.vendor_exit_code === condition.vendor_exit_code,
+  );
+  if (twin) return `${twin.rule_id} has it already`;
+  if (book.rules.length >= MAX_RULES) return `there are ${MAX_RULES} rules already`;
+  const origin = {
+    vendor,
+    vendor_version: null,
+    reason: 'Imported from triad-dispatch.',
+    time: new Date().toISOString(),
+    evidence: null,
+  };
+  return (
+    findConflict(condition, patternsOf(vendor), rules) ?? { rule_id: newRuleId(), ...condition, ...origin }
+  );
+}

@@ -1,0 +1,71 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import instructions from '../../agents/agy-wrapper-repair.md';
+import { judge } from '../../classifier/judge.ts';
+import { checkTimeout } from '../../wrapper/call/request.ts';
+import { loadConfig } from '../../wrapper/config.ts';
+import { dispatch } from '../../wrapper/dispatch.ts';
+import { patternsOf } from '../../wrapper/judge-run.ts';
+import type { Report } from '../../wrapper/report.ts';
+import { fromZod } from '../../wrapper/schema/from-zod.ts';
+import { withScratch } from '../../wrapper/scratch.ts';
+import { readRulebook } from '../../wrapper/state/rules.ts';
+import type { OwnRunLog } from '../../wrapper/state/run-logs.ts';
+import { installedVendors } from '../../wrapper/vendors/binary.ts';
+import { applyReply } from './apply.ts';
+import { replySchema } from './reply.ts';
+import { type RepairResult, refusedResult, verdictResult } from './result.ts';
+
+export interface RepairOptions {
+  analyzer?: string;
+  timeoutSeconds?: number;
+  signal?: AbortSignal;
+}
+
+const DEFAULT_TIMEOUT_SECONDS = 300;
+
+/** Has a read-only analyzer study a run-log, and applies its reply. A refused proposal gets one more try. */
+export async function repair(own: OwnRunLog, options: RepairOptions = {}): Promise<RepairResult> {
+  const deadline = Date.now() + checkTimeout(options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
+  const { evidence, vendor_version: version } = own.runLog;
+  // Nobody pays twice for one analysis, nor for one whose result could not be stored.
+  const verdict = judge(evidence, { patterns: patternsOf(evidence.vendor), book: readRulebook(), version });
+  if (verdict.escalation) return verdictResult('escalated', verdict, own.path);
+  if (!verdict.open) return verdictResult('already-known', verdict, own.path);
+
+  const vendor = options.analyzer ?? (await loadConfig()).analyzer ?? defaultAnalyzer();
+  return withScratch(async (makeFolder) => {
+    const cwd = makeFolder();
+    const copy = join(cwd, 'run-log.json');
+    writeFileSync(copy, JSON.stringify(own.runLog, null, 2), { mode: 0o600 });
+    // The guard is the judge of a reply, so a bad one is not paid for twice over as `schema-fail`.
+    const schema = { ...fromZod(replySchema), check: (value: unknown) => ({ value }) };
+
+    async function analyse(note: string): Promise<RepairResult> {
+      const prompt = `${instructions.text.replace(/^---[\s\S]*?---\s*/, '')}\nThe run-log: ${copy}\n${note}`;
+      const timeoutSeconds = Math.max(0.001, (deadline - Date.now()) / 1000);
+      const { answer, report } = await dispatch(
+        { prompt, vendor, cwd, ownCwd: true, schema, timeoutSeconds, purpose: 'analysis' },
+        { signal: options.signal },
+      );
+      return answer === null ? analyzerFailed(report, own.path) : applyReply(own, answer);
+    }
+
+    const first = await analyse('');
+    return first.outcome === 'refused'
+      ? analyse(`\nAn earlier proposal was refused: ${first.reason}. Propose another, or escalate.\n`)
+      : first;
+  });
+}
+
+/** The first that is installed, with agy last: when it is failing, it is the least likely to answer. */
+function defaultAnalyzer(): string {
+  return installedVendors().find(({ name }) => name !== 'agy')?.name ?? 'agy';
+}
+
+/** Whatever its token, the next action is never another repair. */
+function analyzerFailed(report: Report, path: string): RepairResult {
+  const reason = `the analyzer's own call ended as ${report.classification}: ${report.reason}`;
+  const advice = `${report.next_action === 'repair' ? '' : `${report.advice} `}Nothing was learned; --analyzer picks another.`;
+  return { ...refusedResult(reason, path), outcome: 'failed', exit_code: report.exit_code, advice };
+}

@@ -1,0 +1,77 @@
+import * as z from 'zod/mini';
+import type { Checked } from '../../classifier/learning/guard.ts';
+import { type JsonObject, parseObject } from '../../wrapper/json.ts';
+
+export const MAX_REPLY_BYTES = 65_536;
+const MAX_OPENINGS = 200;
+
+const reason = z.string().check(z.trim(), z.minLength(1));
+
+/** Unused fields may be absent or null, since Codex's strict schemas cannot leave one out. */
+export const replySchema = z.strictObject({
+  outcome: z.enum(['propose', 'escalate']),
+  reason,
+  proposal: z.nullish(
+    z.strictObject({
+      classification: z.string(),
+      reason,
+      pattern_list: z.nullish(z.string()),
+      substring: z.nullish(z.string()),
+      vendor_exit_code: z.nullish(z.number()),
+    }),
+  ),
+});
+
+export type Reply = z.infer<typeof replySchema>;
+
+const SHAPE =
+  'the reply is not {outcome: "propose"|"escalate", reason, proposal}, with only classification, reason, pattern_list, substring and vendor_exit_code in its proposal';
+
+/** The one JSON object in an analyzer's reply, whatever fence or prose is around it. */
+export function readReply(text: string): Checked<Reply> {
+  const objects = findObjects(text);
+  const replies = new Map(
+    objects.filter((object) => 'outcome' in object).map((object) => [JSON.stringify(object), object]),
+  );
+  if (objects.length === 0) return { refused: 'the reply holds no JSON object' };
+  if (replies.size > 1) return { refused: 'the reply holds more than one answer' };
+
+  const [[json, object] = ['', {}]] = replies;
+  const parsed = z.safeParse(replySchema, object);
+  // zod passes over this one key in silence.
+  if (!parsed.success || json.includes('"__proto__":')) return { refused: SHAPE };
+  const proposes = parsed.data.outcome === 'propose';
+  return proposes === Boolean(parsed.data.proposal)
+    ? parsed.data
+    : { refused: 'a proposal goes with "propose", and none with "escalate"' };
+}
+
+function findObjects(text: string): JsonObject[] {
+  const objects: JsonObject[] = [];
+  const opening = /\{\s*"/g;
+  for (
+    let tries = 0, match = opening.exec(text);
+    match && tries < MAX_OPENINGS;
+    tries++, match = opening.exec(text)
+  ) {
+    const end = closingIndex(text, match.index);
+    const object = parseObject(text.slice(match.index, end));
+    if (!object) continue;
+    objects.push(object);
+    opening.lastIndex = end;
+  }
+  return objects;
+}
+
+/** Just past the brace that closes the one at `start`. A reply is shallow, so deep nesting closes nothing. */
+function closingIndex(text: string, start: number): number {
+  let [depth, inString] = [0, false];
+  for (let index = start; index < text.length && depth <= 16; index++) {
+    const char = text.charAt(index);
+    if (inString && char === '\\') index++;
+    else if (char === '"') inString = !inString;
+    else if (!inString && '{['.includes(char)) depth++;
+    else if (!inString && '}]'.includes(char) && --depth === 0) return index + 1;
+  }
+  return start;
+}
