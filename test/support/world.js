@@ -20,8 +20,8 @@ const GIT_IDENTITY = ['-c', 'user.name=Test', '-c', 'user.email=test@example.inv
  * A scratch home, project and PATH with the stand-in as `agy`, removed when the test ends.
  * Under `test.concurrent`, pass the test context's own `onTestFinished`.
  */
-export function createWorld(script = {}, onFinished = onTestFinished) {
-  const root = realpathSync(mkdtempSync(join(tmpdir(), 'agy-dispatch-world-')));
+export function createWorld(script = {}, onFinished = onTestFinished, { parent = tmpdir() } = {}) {
+  const root = realpathSync(mkdtempSync(join(parent, 'agy-dispatch-world-')));
   const [home, state, project, bin, tmp] = ['home', 'state', 'project', 'bin', 'tmp'].map((name) =>
     join(root, name),
   );
@@ -92,10 +92,10 @@ export function createWorld(script = {}, onFinished = onTestFinished) {
   return world;
 }
 
+export const shellWords = (words) => words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ');
+
 function installPrograms(bin) {
-  const command = [process.execPath, join(inject('plugin'), 'lib/stand-in-agy.cjs')]
-    .map((word) => `'${word.replaceAll("'", "'\\''")}'`)
-    .join(' ');
+  const command = shellWords([process.execPath, join(inject('plugin'), 'lib/stand-in-agy.cjs')]);
   writeFileSync(join(bin, 'agy'), `#!/bin/sh\nexec ${command} "$@"\n`, { mode: 0o755 });
   symlinkSync(process.execPath, join(bin, 'node'));
 }

@@ -1,0 +1,59 @@
+import { existsSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { onTestFinished } from 'vitest';
+import { createWorld, shellWords } from '../../support/world.js';
+import { startModelServer } from './model-server.js';
+
+export const HOSTS = ['claude', 'codex'];
+
+/**
+ * A world with the pinned Claude Code and Codex on its PATH, both talking to `world.model`.
+ * `model` is that server's script and `agy` the stand-in's.
+ */
+export async function createHostWorld({ model, agy } = {}, onFinished = onTestFinished) {
+  const server = await startModelServer(model);
+  onFinished(() => server.close());
+  // Codex's sandbox leaves /tmp writable, which would hide what it forbids.
+  const world = createWorld(agy, onFinished, { parent: '/var/tmp' });
+  for (const [host, lines] of Object.entries({ claude: claudeShim(), codex: codexShim(server.url) })) {
+    writeFileSync(join(world.bin, host), ['#!/bin/sh', ...lines, ''].join('\n'), { mode: 0o755 });
+  }
+  Object.assign(world.env, {
+    ANTHROPIC_BASE_URL: server.url,
+    ANTHROPIC_API_KEY: 'dummy-key',
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    CLAUDE_CODE_MAX_RETRIES: '0',
+    MOCK_KEY: 'dummy-key',
+  });
+  return Object.assign(world, { model: server });
+}
+
+const claudeShim = () => [`exec ${pinned('claude')} "$@"`];
+
+/** The provider goes in flags, because `--ignore-user-config` drops config.toml. */
+function codexShim(url) {
+  const flags = [
+    'model_provider=mock',
+    'model_providers.mock.name=mock',
+    `model_providers.mock.base_url="${url}/v1"`,
+    'model_providers.mock.wire_api=responses',
+    'model_providers.mock.env_key=MOCK_KEY',
+    'model_providers.mock.request_max_retries=0',
+    'model_providers.mock.stream_max_retries=0',
+    'analytics.enabled=false',
+    'check_for_update_on_startup=false',
+    // A login shell could reset PATH, and hide the world's programs.
+    'allow_login_shell=false',
+  ].flatMap((setting) => ['-c', setting]);
+  return [
+    `if [ "$1" = exec ]; then shift; set -- exec ${shellWords(flags)} "$@"; fi`,
+    `exec ${pinned('codex')} "$@"`,
+  ];
+}
+
+function pinned(host) {
+  const path = fileURLToPath(new URL(`../node_modules/.bin/${host}`, import.meta.url));
+  if (!existsSync(path)) throw new Error(`The pinned ${host} is missing: run npm ci --prefix test/hosts.`);
+  return shellWords([path]);
+}

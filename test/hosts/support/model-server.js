@@ -1,0 +1,74 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { messages } from './messages.js';
+import { responses } from './responses.js';
+
+const APIS = { '/v1/messages': messages, '/v1/responses': responses };
+
+/**
+ * A scripted model on loopback, for both hosts. `script(request)` may be async, and is given
+ * `{api, system, user, tools, toolResults, schema, body}`. It returns one of:
+ * - `{text}`, a final reply;
+ * - `{tool, input, namespace?}`, a tool call;
+ * - `{structured}`, the answer to `schema`;
+ * - `{status, headers?, body}`, an HTTP reply as it stands.
+ *
+ * `close` throws what a script threw, so that a broken script cannot pass for a failing model.
+ */
+export async function startModelServer(script) {
+  const requests = [];
+  const faults = [];
+  let current = script;
+
+  async function answer(incoming) {
+    const api = APIS[incoming.url.split('?')[0]];
+    if (!api || incoming.method !== 'POST') return { status: 404, body: {} };
+    // A host that is ended in mid-request is no fault of the script.
+    const body = await json(incoming).catch(() => null);
+    if (!body) return { status: 400, body: {} };
+    const request = { api: api.name, ...api.read(body), body };
+    const id = requests.push(request);
+    const reply = await current(request);
+    return reply.status ? reply : eventStream(api.write(reply, request, id));
+  }
+
+  const server = createServer(async (incoming, outgoing) => {
+    const { status, headers, body } = await answer(incoming).catch((error) => {
+      faults.push(error);
+      return { status: 400, body: { error: { message: 'The test script failed.' } } };
+    });
+    outgoing.writeHead(status, { 'content-type': 'application/json', ...headers });
+    outgoing.end(typeof body === 'string' ? body : JSON.stringify(body));
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+
+  return {
+    url: `http://127.0.0.1:${server.address().port}`,
+    requests,
+    /** Replaces the script. Recorded requests stay. */
+    script(next) {
+      current = next;
+    },
+    async close() {
+      server.close().closeAllConnections();
+      await once(server, 'close');
+      if (faults.length > 0) throw faults[0];
+    },
+  };
+}
+
+/** A successful HTTP reply made of these server-sent events. */
+export const eventStream = (events) => ({
+  status: 200,
+  headers: { 'content-type': 'text/event-stream' },
+  body: events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(''),
+});
+
+/** A script that gives one step per tool result so far, then stays on the last. A step may be a script. */
+export const inTurn =
+  (...steps) =>
+  (request) => {
+    const step = steps[Math.min(request.toolResults.length, steps.length - 1)];
+    return typeof step === 'function' ? step(request) : step;
+  };
