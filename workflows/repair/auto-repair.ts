@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import type { Observer } from '../../wrapper/call/attempt.ts';
 import { BACKOFF_SECONDS, backOff } from '../../wrapper/call/attempts.ts';
 import { sumUsage, verdictReport } from '../../wrapper/call/make-report.ts';
@@ -49,6 +50,6 @@ export async function autoRepair(
   return {
     ...failed,
     verdict,
-    report: { ...report, ...learned, run_log: result ? result.run_log : path, elapsed_s: elapsed() },
+    report: { ...report, ...learned, run_log: existsSync(path) ? path : null, elapsed_s: elapsed() },
   };
 }

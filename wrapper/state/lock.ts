@@ -1,36 +1,61 @@
+import { statSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
 import { hasCode, UsageError } from '../errors.ts';
 import { warn } from '../log.ts';
 import { makeFolder } from './files.ts';
 
-/** A holder keeps its lock fresh, so one that was killed delays the next by this much at most. */
+/** A holder keeps its lock fresh, so one that was killed delays the next by about this much. */
 const STALE_MS = 5000;
-const WAIT = { retries: 1200, minTimeout: 10, maxTimeout: 60, factor: 1.3, randomize: true };
+const WAIT_MS = 60_000;
+
+type Release = () => Promise<void>;
 
 /** Runs `action` while no other process does so for this path, which need not exist. */
 export async function withLock<T>(path: string, action: () => T | Promise<T>): Promise<T> {
   makeFolder(dirname(path));
-  const options = {
-    realpath: false,
-    stale: STALE_MS,
-    update: 1000,
-    onCompromised: () => warn(`the lock on ${path} was taken over`),
-  };
-  const release = await lock(path, options).catch((error) => {
-    // Only a held lock is worth waiting for: a full or read-only disk fails at once.
-    if (!hasCode(error, 'ELOCKED')) throw error;
-    return lock(path, { ...options, retries: WAIT }).catch((cause) => {
-      throw new UsageError(
-        `${path} stayed locked for over a minute`,
-        'Try again when fewer agy-dispatch commands are running.',
-        { cause },
-      );
-    });
-  });
+  const release = await waitForLock(path);
   try {
     return await action();
   } finally {
     await release().catch(() => {});
   }
+}
+
+async function waitForLock(path: string): Promise<Release> {
+  const deadline = performance.now() + WAIT_MS;
+  while (performance.now() < deadline) {
+    try {
+      return await (isStale(path) ? takeOver(path) : tryLock(path, Number.POSITIVE_INFINITY));
+    } catch (error) {
+      // Only a held lock is worth waiting for: a full or read-only disk fails at once.
+      if (!hasCode(error, 'ELOCKED')) throw error;
+    }
+    await sleep(10 + Math.random() * 50);
+  }
+  throw new UsageError(
+    `${path} stayed locked for over a minute`,
+    'Try again when fewer agy-dispatch commands are running.',
+  );
+}
+
+function isStale(path: string): boolean {
+  const stats = statSync(`${path}.lock`, { throwIfNoEntry: false });
+  return stats !== undefined && Date.now() - stats.mtimeMs > STALE_MS;
+}
+
+/** One waiter at a time: of two that saw the same stale lock, the slower would remove the other's new one. */
+async function takeOver(path: string): Promise<Release> {
+  const release = await tryLock(`${path}.takeover`, STALE_MS);
+  try {
+    return await tryLock(path, STALE_MS);
+  } finally {
+    await release().catch(() => {});
+  }
+}
+
+function tryLock(path: string, stale: number): Promise<Release> {
+  const onCompromised = () => warn(`the lock on ${path} was taken over`);
+  return lock(path, { realpath: false, stale, update: 1000, onCompromised });
 }

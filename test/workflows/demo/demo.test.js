@@ -12,3 +12,10 @@ test('the demo plays its scenes against its own scripted vendor, and leaves noth
   expect([world.home, world.state, world.env.TMPDIR].flatMap(filesUnder)).toEqual([]);
   expect(world.calls()).toEqual([]);
 });
+
+test('the demo refuses a poisoned rule, learns a good one, and routes the same failure by it', async () => {
+  const { stdout } = await createWorld().run(['demo']);
+  expect(stdout.replace(/\s+/g, ' ')).toMatch(
+    /unknown \(exit 1, repair\).*"error" is refused.*"allotment drained" is applied.*cli-subscription-cap \(exit 65, ask-user\), by that rule/,
+  );
+});
