@@ -1,8 +1,10 @@
 import { UsageError } from '../errors.ts';
 import { agy } from './agy/index.ts';
+import { claude } from './claude/index.ts';
+import { codex } from './codex/index.ts';
 import type { Vendor } from './vendor.ts';
 
-export const VENDORS: Vendor[] = [agy];
+export const VENDORS: Vendor[] = [agy, claude, codex];
 export const VENDOR_NAMES = VENDORS.map(({ name }) => name);
 
 export function vendorNamed(name = agy.name): Vendor {

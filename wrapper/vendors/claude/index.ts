@@ -1,0 +1,23 @@
+import patterns from '../../../classifier/patterns/claude.yaml';
+import type { Vendor } from '../vendor.ts';
+import { invoke } from './invocation.ts';
+import { ClaudeReader } from './reader.ts';
+import { READ_TOOLS } from './tools.ts';
+
+export const claude: Vendor = {
+  name: 'claude',
+  label: 'claude',
+  installAdvice: 'Install Claude Code',
+  // The oldest in which --safe-mode and --restricted were seen to isolate a run.
+  minimumVersion: '2.1.358',
+  maxPromptBytes: 800_000,
+  efforts: ['low', 'medium', 'high', 'xhigh', 'max'],
+  tools: { review: READ_TOOLS },
+  ownFolders: ['.claude'],
+  needsFileMap: false,
+  // Left alone, it retries even a bad key for three minutes.
+  env: { DISABLE_AUTOUPDATER: '1', CLAUDE_CODE_MAX_RETRIES: process.env.CLAUDE_CODE_MAX_RETRIES || '2' },
+  patterns,
+  invoke,
+  createReader: () => new ClaudeReader(),
+};

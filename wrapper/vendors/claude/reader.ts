@@ -1,0 +1,90 @@
+import { asList, asObject, asText, type JsonObject } from '../../json.ts';
+import type { Fact, Reader, Step } from '../../stream/facts.ts';
+import { readResult } from './result.ts';
+import { ANSWER_TOOL, kindOf, TARGET_PARAMETERS } from './tools.ts';
+
+export class ClaudeReader implements Reader {
+  /** A tool's result names only the id of its call. */
+  readonly #open = new Map<string, Step>();
+  #offered: unknown[] | undefined;
+
+  event(event: JsonObject): Fact[] {
+    if (event.type === 'system') return this.#system(event);
+    if (event.type === 'assistant') return this.#assistant(event);
+    if (event.type === 'user') return blocksOf(event).flatMap((block) => this.#close(block));
+    if (event.type === 'result') return readResult(event);
+    // The same event also warns of a limit that is only near.
+    const { status, resetsAt } = asObject(event.rate_limit_info);
+    return event.type === 'rate_limit_event' && status === 'rejected' && typeof resetsAt === 'number'
+      ? [{ type: 'failure', resetsAt: new Date(resetsAt * 1000) }]
+      : [];
+  }
+
+  stderr(): Fact[] {
+    return [];
+  }
+
+  #system({ subtype, tools, tool_use_id, session_id, model, cwd }: JsonObject): Fact[] {
+    if (subtype === 'api_retry') return [{ type: 'retry' }];
+    const step = this.#open.get(asText(tool_use_id));
+    if (subtype === 'permission_denied' && step) this.#open.set(step.id, { ...step, denied: true });
+    if (subtype !== 'init') return [];
+    this.#offered = Array.isArray(tools) ? tools : undefined;
+    const hasSchema = this.#offered?.includes(ANSWER_TOOL);
+    return [
+      {
+        type: 'start',
+        conversationId: asText(session_id),
+        model: asText(model),
+        cwd: asText(cwd),
+        hasSchema,
+      },
+    ];
+  }
+
+  #assistant(event: JsonObject): Fact[] {
+    const { id, model, content } = asObject(event.message);
+    // An API error arrives dressed as a reply.
+    const failed = event.error || event.is_api_error_message || model === '<synthetic>';
+    const text = textOf(content);
+    const facts: Fact[] = [];
+    if (failed) facts.push({ type: 'failure', typedError: text, ended: 'error' });
+    else if (text) facts.push({ type: 'text', stepId: asText(id), text });
+    const calls = blocksOf(event).filter(({ type }) => asText(type).endsWith('tool_use'));
+    return [...facts, ...calls.map((call) => this.#begin(call))];
+  }
+
+  #begin({ type, id, name, input }: JsonObject): Fact {
+    const [tool, params] = [asText(name), asObject(input)];
+    const step: Step = {
+      id: asText(id),
+      tool,
+      kind: kindOf(tool),
+      state: 'active',
+      params,
+      target: TARGET_PARAMETERS.map((key) => asText(params[key])).find(Boolean),
+      // A `server_tool_use` runs on the server, whatever the client offered.
+      unavailable: type === 'tool_use' && this.#offered?.includes(tool) === false,
+    };
+    this.#open.set(step.id, step);
+    return { type: 'step', step };
+  }
+
+  #close({ type, tool_use_id, is_error, content }: JsonObject): Fact[] {
+    const step = this.#open.get(asText(tool_use_id));
+    if (type !== 'tool_result' || !step) return [];
+    this.#open.delete(step.id);
+    // A tool that worked was available after all.
+    const ending: Partial<Step> = is_error
+      ? { state: 'error', error: textOf(content), denied: step.denied || step.unavailable }
+      : { state: 'done', unavailable: false };
+    return [{ type: 'step', step: { ...step, ...ending } }];
+  }
+}
+
+const blocksOf = (event: JsonObject) => asList(asObject(event.message).content).map(asObject);
+
+function textOf(content: unknown): string {
+  const blocks = asList(content).map(asObject);
+  return asText(content) || blocks.map(({ type, text }) => (type === 'text' ? asText(text) : '')).join('');
+}

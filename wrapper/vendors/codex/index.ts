@@ -1,0 +1,22 @@
+import patterns from '../../../classifier/patterns/codex.yaml';
+import type { Vendor } from '../vendor.ts';
+import { invoke } from './invocation.ts';
+import { readEvent } from './reader.ts';
+
+export const codex: Vendor = {
+  name: 'codex',
+  label: 'codex',
+  installAdvice: "Install OpenAI's Codex CLI",
+  // The oldest seen to honour every `-c` key that isolates a run. An unknown key is not an error.
+  minimumVersion: '0.177.3',
+  maxPromptBytes: 800_000,
+  efforts: ['minimal', 'low', 'medium', 'high', 'xhigh'],
+  // It reads by running commands, inside its own read-only sandbox.
+  tools: { review: ['command_execution'] },
+  ownFolders: ['.codex', '.agents'],
+  needsFileMap: false,
+  env: {},
+  patterns,
+  invoke,
+  createReader: () => ({ event: readEvent, stderr: () => [] }),
+};

@@ -1,0 +1,62 @@
+import { asCount, asObject, asText, isObject, type JsonObject } from '../../json.ts';
+import type { Usage } from '../../report.ts';
+import type { Fact, Step } from '../../stream/facts.ts';
+
+const KINDS = new Map<string, Step['kind']>([
+  ['command_execution', 'command'],
+  ['file_change', 'write'],
+  ['web_search', 'web'],
+  ['mcp_tool_call', 'other'],
+  ['collab_tool_call', 'subagent'],
+  ['todo_list', 'harmless'],
+]);
+
+export function readEvent(event: JsonObject): Fact[] {
+  const type = asText(event.type);
+  if (type.startsWith('item.')) return readItem(asObject(event.item), type === 'item.completed');
+  if (type === 'thread.started') return [{ type: 'start', conversationId: asText(event.thread_id) }];
+  if (type === 'error') {
+    const message = asText(event.message);
+    return [
+      message.startsWith('Reconnecting') ? { type: 'retry' } : { type: 'failure', typedError: message },
+    ];
+  }
+  if (type === 'turn.failed') {
+    return [
+      { type: 'failure', resultError: asText(asObject(event.error).message), ended: 'error' },
+      { type: 'result', status: 'failed', claimsSuccess: false, response: '' },
+    ];
+  }
+  if (type !== 'turn.completed') return [];
+  const usage = isObject(event.usage) ? readUsage(event.usage) : undefined;
+  return [{ type: 'result', status: 'completed', claimsSuccess: true, usage }];
+}
+
+function readItem(item: JsonObject, completed: boolean): Fact[] {
+  const [id, tool] = [asText(item.id), asText(item.type)];
+  // An `error` item is a warning: one that ends the run is an event of its own.
+  if (tool === 'reasoning' || tool === 'error') return [];
+  if (tool === 'agent_message')
+    return completed ? [{ type: 'text', stepId: id, text: asText(item.text) }] : [];
+
+  const denied = item.status === 'declined';
+  // A command with an exit code has run, even a search that found nothing.
+  const failed = denied || (item.status === 'failed' && typeof item.exit_code !== 'number');
+  const target = asText(item.command) || asText(item.query) || undefined;
+  const state = !completed ? 'active' : failed ? 'error' : 'done';
+  const params = target ? { [item.command ? 'command' : 'query']: target } : {};
+  return [
+    { type: 'step', step: { id, tool, kind: KINDS.get(tool) ?? 'unknown', state, params, target, denied } },
+  ];
+}
+
+function readUsage(usage: JsonObject): Usage {
+  const [input, output] = [asCount(usage.input_tokens), asCount(usage.output_tokens)];
+  return {
+    input_tokens: input,
+    output_tokens: output,
+    thinking_tokens: asCount(usage.reasoning_output_tokens),
+    cache_read_tokens: asCount(usage.cached_input_tokens),
+    total_tokens: input + output,
+  };
+}

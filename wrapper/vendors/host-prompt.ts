@@ -1,0 +1,9 @@
+import type { JsonObject } from '../json.ts';
+
+/** The fixed opening keeps a prompt from being taken for a slash command. `schema` is one that no flag can carry. */
+export function hostPrompt(prompt: string, schema?: JsonObject): string {
+  const format = schema
+    ? `\n\nAnswer with one JSON object that matches this JSON Schema, and nothing else:\n${JSON.stringify(schema)}\n`
+    : '';
+  return `This is a read-only task.\n\n${prompt}${format}`;
+}
