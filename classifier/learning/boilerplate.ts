@@ -2,7 +2,7 @@
 const PHRASES = `
 agent executor error: generating and executing: request failed: post get
 agent execution terminated due to error. api error (attempt attempts): message status details code reason
-failed to send message: send failed; already reported to the user. eligibility check failed
+failed to start conversation: failed to send message: send failed; already reported to the user. eligibility check failed
 agy_error short_error error_code code_kind error_id retryable true false http https grpc rpc desc jetski
 invalid_argument resource_exhausted failed_precondition permission_denied deadline_exceeded not_found unauthenticated unavailable
 request contains an invalid argument. resource has been exhausted (e.g. check quota)
@@ -15,7 +15,8 @@ a an and are as at be by can cannot could did do does for from had has have in i
 that the their there this to was we were when while will with you unable failure start call run operation process
 `;
 
-const WORDS = new Set(PHRASES.match(/[a-z_]+/g));
+// Go's gRPC errors spell a status without its underscore.
+const WORDS = new Set(`${PHRASES} ${PHRASES.replaceAll('_', '')}`.match(/[a-z_]+/g));
 
 /** Whether a lower-case text says nothing of its own. Its first and last word may be pieces of longer ones. */
 export function isBoilerplate(text: string): boolean {

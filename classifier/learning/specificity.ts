@@ -9,8 +9,11 @@ const MAX_SUBSTRING_CHARS = 200;
 const IDENTIFIER = /^(?=.{16})[a-z]+(?:[_.-][a-z]+)+$|^[a-z]{18,}$/;
 
 const PARTICULARS: [RegExp, string][] = [
-  [/(?:^|[\s"'(=:~.])\/\w|\w\/[\w.-]+\/|\b[a-z]:\\|\w\/[\w-]+\.\w/, 'a path or a URL'],
-  [/\d ?(?:ms|[smhd]|secs?|seconds?|mins?|minutes?|hours?|days?)(?![a-z])|\d:\d\d/, 'a duration or a time'],
+  [/(?:^|[\s"'(=:~.])\/\w|:\/\/|\w\/[\w.-]+\/|\b[a-z]:\\|\w\/[\w-]+\.\w/, 'a path or a URL'],
+  [
+    /(?<![a-z\d])\d+ ?(?:ms|[smhd]|secs?|seconds?|mins?|minutes?|hours?|days?)(?![a-z])|\d:\d\d/,
+    'a duration or a time',
+  ],
   [
     /\d{4}|\d\.\d|\b[a-f]{8,}\b|(?:[a-z]\d+[a-z]+|\d[a-z]+)[_-]?\d|\b(?=[a-f]*\d)[\da-f]{6,}\b|[a-z][_-]\w*\d|#\d|\b(?:id|pid|attempt)\W{1,3}\w*\d|\w@\w/,
     'an id or a number that varies',
