@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { TOKENS } from '../classifier/tokens.ts';
 import { createWorld } from './support/world.js';
@@ -39,5 +40,34 @@ describe.skipIf(!present)('the public corpus', () => {
     expect(code).toBe(TOKENS[json.classification].exitCode);
     if (typeof row.retry_after_seconds === 'number')
       expect(json.retry_after_seconds).toBe(row.retry_after_seconds);
+  });
+});
+
+const HOSTS = fileURLToPath(new URL('../../shared/hosts/recordings/', import.meta.url));
+const HOST_TOKENS = [
+  [/-(success|read|denied)$/, 'ok'],
+  // A saved Codex stream does not say that a schema was asked for.
+  [/^codex-schema-ignored$/, 'ok'],
+  [/-schema-/, 'schema-fail'],
+  [/-(401|nologin)/, 'oauth-env'],
+  [/-(usage-limit|quota)$/, 'cli-subscription-cap'],
+  [/-overflow/, 'token-limit'],
+  // Killed while it was still reconnecting, so it never gave a final error.
+  [/^codex-noserver$/, 'unknown'],
+  [/-(429|503|529|noserver)/, 'server-capacity'],
+];
+const hostRecordings = (existsSync(HOSTS) ? readFileSync(`${HOSTS}INDEX.tsv`, 'utf8') : '')
+  .trim()
+  .split('\n')
+  .slice(1)
+  .map((row) => row.split('\t'))
+  .map(([id, exit]) => ({ id, exit, token: HOST_TOKENS.find(([name]) => name.test(id))?.[1] }));
+
+describe.skipIf(!existsSync(HOSTS))('the recordings of Claude Code and Codex', () => {
+  test.concurrent.for(hostRecordings)('$id gets $token', async ({ id, exit, token }, context) => {
+    const world = createWorld({}, context.onTestFinished);
+    const flags = ['--vendor', id.split('-')[0], '--exit-code', exit, '--sandbox', 'read-only', '--json'];
+    const { code, json } = await world.run(['classify', `${HOSTS}${id}.ndjson`, ...flags]);
+    expect([json.classification, code]).toEqual([token, TOKENS[token].exitCode]);
   });
 });

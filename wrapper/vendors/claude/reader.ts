@@ -13,11 +13,7 @@ export class ClaudeReader implements Reader {
     if (event.type === 'assistant') return this.#assistant(event);
     if (event.type === 'user') return blocksOf(event).flatMap((block) => this.#close(block));
     if (event.type === 'result') return readResult(event);
-    // The same event also warns of a limit that is only near.
-    const { status, resetsAt } = asObject(event.rate_limit_info);
-    return event.type === 'rate_limit_event' && status === 'rejected' && typeof resetsAt === 'number'
-      ? [{ type: 'failure', resetsAt: new Date(resetsAt * 1000) }]
-      : [];
+    return event.type === 'rate_limit_event' ? readLimit(event) : [];
   }
 
   stderr(): Fact[] {
@@ -80,6 +76,15 @@ export class ClaudeReader implements Reader {
       : { state: 'done', unavailable: false };
     return [{ type: 'step', step: { ...step, ...ending } }];
   }
+}
+
+function readLimit({ rate_limit_info, written_at }: JsonObject): Fact[] {
+  const { status, resetsAt } = asObject(rate_limit_info);
+  // The same event also warns of a limit that is only near.
+  if (status !== 'rejected' || typeof resetsAt !== 'number') return [];
+  // A saved stream keeps the wait that it had then, or an old wall would pass for brief throttling.
+  const age = Date.now() - Date.parse(asText(written_at)) || 0;
+  return [{ type: 'failure', resetsAt: new Date(resetsAt * 1000 + age) }];
 }
 
 const blocksOf = (event: JsonObject) => asList(asObject(event.message).content).map(asObject);
