@@ -17,7 +17,7 @@ export const TOOLS = {
   },
 };
 
-const resetsAt = Math.floor(Date.now() / 1000) + 3 * 3600;
+export const PLAN_RESETS_AT = Math.floor(Date.now() / 1000) + 3 * 3600;
 
 const anthropic = (status, type, message, headers) => ({
   status,
@@ -34,7 +34,7 @@ export const FAILURES = {
     'a plan limit': anthropic(429, 'rate_limit_error', 'Too many requests.', {
       'anthropic-ratelimit-unified-status': 'rejected',
       'anthropic-ratelimit-unified-representative-claim': 'five_hour',
-      'anthropic-ratelimit-unified-reset': String(resetsAt),
+      'anthropic-ratelimit-unified-reset': String(PLAN_RESETS_AT),
     }),
     503: anthropic(503, 'api_error', 'Try later.'),
     overflow: anthropic(400, 'invalid_request_error', 'prompt is too long: 250000 tokens > 200000 maximum'),
@@ -42,7 +42,11 @@ export const FAILURES = {
   codex: {
     401: openai(401, { code: 'invalid_api_key', message: 'Incorrect API key provided.' }),
     429: openai(429, { code: 'rate_limit_exceeded', message: 'Too many requests.' }),
-    'a plan limit': openai(429, { type: 'usage_limit_reached', plan_type: 'plus', resets_at: resetsAt }),
+    'a plan limit': openai(429, {
+      type: 'usage_limit_reached',
+      plan_type: 'plus',
+      resets_at: PLAN_RESETS_AT,
+    }),
     503: openai(503, { type: 'server_error', message: 'Try later.' }),
     overflow: eventStream([
       {
