@@ -32,7 +32,7 @@ const STATED_CAUSES = {
   model: cause(
     'config-conflict',
     '{vendor} refused the model or the effort',
-    'Pick an id from `agy-dispatch models --vendor {vendor}`, and leave --effort out when the id already names one.',
+    'Pick a model that {vendor} offers (`agy-dispatch models` lists those of agy), and leave --effort out when the id already names one.',
   ),
   agent: cause(
     'config-conflict',

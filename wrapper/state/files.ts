@@ -1,5 +1,5 @@
 import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { stateHome } from '../environment.ts';
 import { hasCode } from '../errors.ts';
 
@@ -31,6 +31,14 @@ export function writePrivate(path: string, content: string, { flush = false } = 
     throw error;
   }
   return path;
+}
+
+/** Clears what a killed `writePrivate` left. Only for the holder of that file's lock. */
+export function removeDrafts(path: string): void {
+  const drafts = listFolder(dirname(path)).filter(
+    (name) => name.replace(/\.\d+-[\da-f]{8}$/, '.') === `${basename(path)}.`,
+  );
+  for (const name of drafts) rmSync(join(dirname(path), name), { force: true });
 }
 
 export function listFolder(path: string): string[] {

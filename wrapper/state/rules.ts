@@ -1,5 +1,5 @@
 import { type Rulebook, rulebookSchema } from '../../classifier/learning/rulebook.ts';
-import { FORMAT, rulesFile } from './files.ts';
+import { FORMAT, removeDrafts, rulesFile } from './files.ts';
 import { withLock } from './lock.ts';
 import { readStored, writeStored } from './stored.ts';
 
@@ -15,6 +15,7 @@ export function changeRulebook<T extends object>(
   change: (book: Rulebook) => T & { book?: Rulebook },
 ): Promise<T> {
   return withLock(rulesFile(), () => {
+    removeDrafts(rulesFile());
     const book = readRulebook();
     const changed = change(book);
     if (changed.book && changed.book !== book) writeStored(rulesFile(), changed.book);

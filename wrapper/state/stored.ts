@@ -20,7 +20,8 @@ export function readStored<T>(path: string, schema: z.ZodMiniType<T>, wayOut: st
     value = JSON.parse(unfence(decodeText(readFileSync(path), 'it')));
   } catch (error) {
     if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
-    throw damaged(messageOf(error));
+    // The parser's own message quotes the file, which may hold an analyzer's words.
+    throw damaged(error instanceof SyntaxError ? 'it is not valid JSON' : messageOf(error));
   }
   const version = asObject(value).format;
   if (typeof version === 'number' && version > FORMAT) {
