@@ -60,13 +60,11 @@ function listEntries(file: unknown, path: string): Entry[] {
     );
   return Object.entries(parsed.data).flatMap(([cli, { patterns = {}, vendor_exit_map = {} }]) => [
     ...Object.entries(patterns).flatMap(([list, substrings]) =>
-      [substrings]
-        .flat()
-        .map((text) => ({
-          name: `${cli} ${list} ${JSON.stringify(text)}`,
-          cli,
-          proposal: listProposal(list, text),
-        })),
+      [substrings].flat().map((text) => ({
+        name: `${cli} ${list} ${JSON.stringify(text)}`,
+        cli,
+        proposal: listProposal(list, text),
+      })),
     ),
     ...Object.entries(vendor_exit_map).map(([code, token]) => ({
       name: `${cli} exit ${code}`,
