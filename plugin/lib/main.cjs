@@ -174,6 +174,10 @@ var require_config_schema = __commonJS({
 });
 
 // wrapper/config.ts
+var config_exports = {};
+__export(config_exports, {
+  loadConfig: () => loadConfig
+});
 async function loadConfig() {
   const path = configFile();
   if (isAbsent(path)) return {};
@@ -202,6 +206,14 @@ var init_config = __esm({
 });
 
 // wrapper/paths.ts
+var paths_exports = {};
+__export(paths_exports, {
+  ancestors: () => ancestors,
+  expandHome: () => expandHome,
+  findRepositoryRoot: () => findRepositoryRoot,
+  isInside: () => isInside,
+  realPath: () => realPath
+});
 function isInside(path, folder) {
   return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
 }
@@ -1022,6 +1034,8 @@ __export(files_exports, {
   newId: () => newId,
   prune: () => prune,
   randomHex: () => randomHex,
+  removeDrafts: () => removeDrafts,
+  rulesFile: () => rulesFile,
   statePath: () => statePath,
   writePrivate: () => writePrivate
 });
@@ -1040,6 +1054,12 @@ function writePrivate(path, content, { flush = false } = {}) {
     throw error;
   }
   return path;
+}
+function removeDrafts(path) {
+  const drafts = listFolder((0, import_node_path5.dirname)(path)).filter(
+    (name) => name.replace(/\.\d+-[\da-f]{8}$/, ".") === `${(0, import_node_path5.basename)(path)}.`
+  );
+  for (const name of drafts) (0, import_node_fs4.rmSync)((0, import_node_path5.join)((0, import_node_path5.dirname)(path), name), { force: true });
 }
 function listFolder(path) {
   try {
@@ -1072,7 +1092,7 @@ function prune(folder, cap) {
     if (over && index > 0) (0, import_node_fs4.rmSync)(path, { force: true });
   }
 }
-var import_node_fs4, import_node_path5, FORMAT, DAY_MS, statePath;
+var import_node_fs4, import_node_path5, FORMAT, DAY_MS, statePath, rulesFile;
 var init_files = __esm({
   "wrapper/state/files.ts"() {
     "use strict";
@@ -1083,6 +1103,7 @@ var init_files = __esm({
     FORMAT = 1;
     DAY_MS = 864e5;
     statePath = (...parts) => (0, import_node_path5.join)(stateHome(), ...parts);
+    rulesFile = () => statePath("rules.json");
   }
 });
 
@@ -1548,6 +1569,447 @@ var init_agy2 = __esm({
   }
 });
 
+// classifier/patterns/claude.yaml
+var claude_default;
+var init_claude = __esm({
+  "classifier/patterns/claude.yaml"() {
+    "use strict";
+    claude_default = {
+      "filtered": [
+        {
+          "match": "^stop_reason refusal$",
+          "source": "composed",
+          "sample": "stop_reason refusal"
+        }
+      ],
+      "throttled": [
+        {
+          "match": "would exceed~\\brate limit",
+          "source": "Claude Code 2.1.358",
+          "sample": "API Error: Request rejected (429) \xB7 This request would exceed your rate limit. Please try again later."
+        }
+      ]
+    };
+  }
+});
+
+// wrapper/vendors/host-prompt.ts
+function hostPrompt(prompt, schema) {
+  const format = schema ? `
+
+Answer with one JSON object that matches this JSON Schema, and nothing else:
+${JSON.stringify(schema)}
+` : "";
+  return `This is a read-only task.
+
+${prompt}${format}`;
+}
+var init_host_prompt = __esm({
+  "wrapper/vendors/host-prompt.ts"() {
+    "use strict";
+  }
+});
+
+// wrapper/vendors/claude/tools.ts
+function kindOf2(tool) {
+  return KINDS2.find(([, names]) => names.includes(tool))?.[0] ?? (/^mcp__/.test(tool) ? "other" : "unknown");
+}
+var READ_TOOLS, ANSWER_TOOL, KINDS2, TARGET_PARAMETERS2;
+var init_tools2 = __esm({
+  "wrapper/vendors/claude/tools.ts"() {
+    "use strict";
+    READ_TOOLS = ["Read", "Grep", "Glob"];
+    ANSWER_TOOL = "StructuredOutput";
+    KINDS2 = [
+      ["read", READ_TOOLS],
+      ["harmless", [ANSWER_TOOL]],
+      ["write", ["Write", "Edit", "NotebookEdit"]],
+      ["command", ["Bash", "PowerShell"]],
+      ["web", ["WebFetch", "WebSearch"]],
+      ["subagent", ["Agent", "Task"]]
+    ];
+    TARGET_PARAMETERS2 = ["file_path", "notebook_path", "path", "command", "url", "query"];
+  }
+});
+
+// wrapper/vendors/claude/invocation.ts
+function invoke2({ prompt, model, effort, schema }) {
+  const json2 = schema && JSON.stringify(schema.json);
+  const inline = json2 && !LATER_DRAFT.test(json2) ? json2 : void 0;
+  const args = [
+    ...["-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"],
+    ...["--safe-mode", "--restricted", "--strict-mcp-config"],
+    ...["--tools", READ_TOOLS.join(","), "--permission-mode", "dontAsk"],
+    ...model ? ["--model", model] : [],
+    ...effort ? ["--effort", effort] : [],
+    ...inline ? ["--json-schema", inline] : []
+  ];
+  return { args, stdin: hostPrompt(prompt, inline ? void 0 : schema?.json) };
+}
+var LATER_DRAFT;
+var init_invocation2 = __esm({
+  "wrapper/vendors/claude/invocation.ts"() {
+    "use strict";
+    init_host_prompt();
+    init_tools2();
+    LATER_DRAFT = /"(?:\$schema|\$dynamicRef|prefixItems|unevaluated\w+|dependent(?:Required|Schemas)|m(?:in|ax)Contains)":/;
+  }
+});
+
+// wrapper/vendors/claude/result.ts
+function readResult2(result) {
+  const failed = Boolean(result.is_error) || result.subtype !== "success";
+  return [
+    { type: "failure", ...readFailure(result, failed) },
+    {
+      type: "result",
+      status: failed && result.subtype === "success" ? "error" : asText(result.subtype),
+      claimsSuccess: !failed,
+      response: failed ? "" : asText(result.result),
+      structured: result.structured_output,
+      usage: isObject(result.usage) ? readUsage2(result.usage) : void 0,
+      durationSeconds: asCount(result.duration_ms) / 1e3 || void 0
+    }
+  ];
+}
+function readFailure(result, failed) {
+  if (result.subtype === "error_max_structured_output_retries") return { ended: "bad-schema-reply" };
+  const reason = asText(result.terminal_reason) || "completed";
+  if (!failed && reason === "completed") {
+    const unfinished = result.stop_reason === "max_tokens" || result.stop_reason === "refusal";
+    return unfinished ? { typedError: `stop_reason ${result.stop_reason}`, ended: "error" } : {};
+  }
+  return {
+    resultError: failed ? asText(result.result) || asList(result.errors).map(asText).join("\n") : void 0,
+    httpStatus: asCount(result.api_error_status),
+    ended: reason === "prompt_too_long" ? "overflow" : reason.startsWith("aborted") ? "interrupted" : "error"
+  };
+}
+function readUsage2(usage) {
+  const cached = asCount(usage.cache_read_input_tokens);
+  const input = asCount(usage.input_tokens) + asCount(usage.cache_creation_input_tokens) + cached;
+  const output = asCount(usage.output_tokens);
+  return {
+    input_tokens: input,
+    output_tokens: output,
+    thinking_tokens: asCount(asObject(usage.output_tokens_details).thinking_tokens),
+    cache_read_tokens: cached,
+    total_tokens: input + output
+  };
+}
+var init_result = __esm({
+  "wrapper/vendors/claude/result.ts"() {
+    "use strict";
+    init_json();
+  }
+});
+
+// wrapper/vendors/claude/reader.ts
+function readLimit({ rate_limit_info, written_at }) {
+  const { status, resetsAt } = asObject(rate_limit_info);
+  if (status !== "rejected" || typeof resetsAt !== "number") return [];
+  const age = Date.now() - Date.parse(asText(written_at)) || 0;
+  return [{ type: "failure", resetsAt: new Date(resetsAt * 1e3 + age) }];
+}
+function textOf(content) {
+  const blocks = asList(content).map(asObject);
+  return asText(content) || blocks.map(({ type, text }) => type === "text" ? asText(text) : "").join("");
+}
+var ClaudeReader, blocksOf;
+var init_reader2 = __esm({
+  "wrapper/vendors/claude/reader.ts"() {
+    "use strict";
+    init_json();
+    init_result();
+    init_tools2();
+    ClaudeReader = class {
+      /** A tool's result names only the id of its call. */
+      #open = /* @__PURE__ */ new Map();
+      #offered;
+      event(event) {
+        if (event.type === "system") return this.#system(event);
+        if (event.type === "assistant") return this.#assistant(event);
+        if (event.type === "user") return blocksOf(event).flatMap((block) => this.#close(block));
+        if (event.type === "result") return readResult2(event);
+        return event.type === "rate_limit_event" ? readLimit(event) : [];
+      }
+      stderr() {
+        return [];
+      }
+      #system({ subtype, tools, tool_use_id, session_id, model, cwd }) {
+        if (subtype === "api_retry") return [{ type: "retry" }];
+        const step = this.#open.get(asText(tool_use_id));
+        if (subtype === "permission_denied" && step) this.#open.set(step.id, { ...step, denied: true });
+        if (subtype !== "init") return [];
+        this.#offered = Array.isArray(tools) ? tools : void 0;
+        const hasSchema = this.#offered?.includes(ANSWER_TOOL);
+        return [
+          {
+            type: "start",
+            conversationId: asText(session_id),
+            model: asText(model),
+            cwd: asText(cwd),
+            hasSchema
+          }
+        ];
+      }
+      #assistant(event) {
+        const { id, model, content } = asObject(event.message);
+        const failed = event.error || event.is_api_error_message || model === "<synthetic>";
+        const text = textOf(content);
+        const facts = [];
+        if (failed) facts.push({ type: "failure", typedError: text, ended: "error" });
+        else if (text) facts.push({ type: "text", stepId: asText(id), text });
+        const calls = blocksOf(event).filter(({ type }) => asText(type).endsWith("tool_use"));
+        return [...facts, ...calls.map((call) => this.#begin(call))];
+      }
+      #begin({ type, id, name, input }) {
+        const [tool, params] = [asText(name), asObject(input)];
+        const step = {
+          id: asText(id),
+          tool,
+          kind: kindOf2(tool),
+          state: "active",
+          params,
+          target: TARGET_PARAMETERS2.map((key) => asText(params[key])).find(Boolean),
+          // A `server_tool_use` runs on the server, whatever the client offered.
+          unavailable: type === "tool_use" && this.#offered?.includes(tool) === false
+        };
+        this.#open.set(step.id, step);
+        return { type: "step", step };
+      }
+      #close({ type, tool_use_id, is_error, content }) {
+        const step = this.#open.get(asText(tool_use_id));
+        if (type !== "tool_result" || !step) return [];
+        this.#open.delete(step.id);
+        const ending = is_error ? { state: "error", error: textOf(content), denied: step.denied || step.unavailable } : { state: "done", unavailable: false };
+        return [{ type: "step", step: { ...step, ...ending } }];
+      }
+    };
+    blocksOf = (event) => asList(asObject(event.message).content).map(asObject);
+  }
+});
+
+// wrapper/vendors/claude/index.ts
+var claude;
+var init_claude2 = __esm({
+  "wrapper/vendors/claude/index.ts"() {
+    "use strict";
+    init_claude();
+    init_invocation2();
+    init_reader2();
+    init_tools2();
+    claude = {
+      name: "claude",
+      label: "claude",
+      installAdvice: "Install Claude Code",
+      // The oldest in which --safe-mode and --restricted were seen to isolate a run.
+      minimumVersion: "2.1.358",
+      maxPromptBytes: 8e5,
+      efforts: ["low", "medium", "high", "xhigh", "max"],
+      tools: { review: READ_TOOLS },
+      ownFolders: [".claude"],
+      needsFileMap: false,
+      // Left alone, it retries even a bad key for three minutes.
+      env: { DISABLE_AUTOUPDATER: "1", CLAUDE_CODE_MAX_RETRIES: process.env.CLAUDE_CODE_MAX_RETRIES || "2" },
+      patterns: claude_default,
+      invoke: invoke2,
+      createReader: () => new ClaudeReader()
+    };
+  }
+});
+
+// classifier/patterns/codex.yaml
+var codex_default;
+var init_codex = __esm({
+  "classifier/patterns/codex.yaml"() {
+    "use strict";
+    codex_default = {
+      "context": [
+        {
+          "match": "\\bran out of room\\b",
+          "source": "Codex 0.177.3",
+          "sample": "Codex ran out of room in the model's context window. Start a new thread or clear earlier history before retrying."
+        }
+      ]
+    };
+  }
+});
+
+// wrapper/vendors/codex/strict-schema.ts
+function strictSchema(schema) {
+  const strict = tighten(schema);
+  return strict?.type === "object" ? strict : void 0;
+}
+function tighten(schema) {
+  if (!isObject(schema)) return void 0;
+  const node = Object.fromEntries(Object.entries(schema).filter(([key]) => !NOTES.test(key)));
+  if (!Object.keys(node).every((key) => UNDERSTOOD.test(key))) return void 0;
+  if (node.anyOf || node.oneOf) return tightenUnion(node);
+  node.type ??= impliedType(node);
+  const types = [node.type].flat();
+  if (types.includes("array")) node.items = tighten(node.items);
+  if (!node.type || types.includes("array") && !node.items) return void 0;
+  return types.includes("object") ? tightenObject(node) : node;
+}
+function tightenUnion({ anyOf, oneOf, title, description, ...rest }) {
+  const branches = asList(anyOf ?? oneOf).map(tighten);
+  const alone = Object.keys(rest).length === 0 && !(anyOf && oneOf);
+  return alone && branches.every(Boolean) ? { title, description, anyOf: branches } : void 0;
+}
+function tightenObject(node) {
+  const { properties, additionalProperties: others } = node;
+  const members = Object.entries(isObject(properties) ? properties : {}).map(
+    ([name, member]) => [name, tighten(member)]
+  );
+  const required = members.map(([name]) => name);
+  const isMap = others !== false && (members.length === 0 || Object.keys(others ?? {}).length > 0);
+  const undeclared = asList(node.required).some((name) => !required.includes(String(name)));
+  if (isMap || undeclared || members.some(([, member]) => !member)) return void 0;
+  return { ...node, properties: Object.fromEntries(members), required, additionalProperties: false };
+}
+function impliedType(node) {
+  if (node.properties) return "object";
+  if (node.items) return "array";
+  const values = "const" in node ? [node.const] : asList(node.enum);
+  const types = [...new Set(values.map((value) => value === null ? "null" : typeof value))];
+  return types.length > 1 ? types : types[0];
+}
+var NOTES, UNDERSTOOD;
+var init_strict_schema = __esm({
+  "wrapper/vendors/codex/strict-schema.ts"() {
+    "use strict";
+    init_json();
+    NOTES = /^(?:\$schema|\$id|\$comment|default|examples|deprecated|readOnly|writeOnly)$/;
+    UNDERSTOOD = /^(?:type|title|description|enum|const|properties|required|additionalProperties|items|anyOf|oneOf|pattern|multipleOf|m(?:in|ax)(?:imum|Length|Items)|exclusiveM(?:in|ax)imum)$/;
+  }
+});
+
+// wrapper/vendors/codex/invocation.ts
+function invoke3({ prompt, model, effort, schema, scratch }) {
+  const strict = schema && strictSchema(schema.json);
+  const file = strict && writePrivate((0, import_node_path8.join)(scratch(), "schema.json"), JSON.stringify(strict));
+  const args = [
+    ...["exec", "--json", "--sandbox", "read-only", "--ephemeral", "--skip-git-repo-check"],
+    ...["--ignore-user-config", "--ignore-rules"],
+    ...DISABLED.flatMap((feature) => ["--disable", feature]),
+    ...SETTINGS.flatMap((setting2) => ["-c", setting2]),
+    ...model ? ["--model", model] : [],
+    ...effort ? ["-c", `model_reasoning_effort=${effort}`] : [],
+    ...file ? ["--output-schema", file] : [],
+    "-"
+  ];
+  return { args, stdin: hostPrompt(prompt, strict ? void 0 : schema?.json) };
+}
+var import_node_path8, DISABLED, SETTINGS;
+var init_invocation3 = __esm({
+  "wrapper/vendors/codex/invocation.ts"() {
+    "use strict";
+    import_node_path8 = require("node:path");
+    init_files();
+    init_host_prompt();
+    init_strict_schema();
+    DISABLED = ["plugins", "hooks", "apps", "unbounded_connection_retries"];
+    SETTINGS = [
+      "approval_policy=never",
+      "web_search=disabled",
+      "project_doc_max_bytes=0",
+      "skills.include_instructions=false",
+      "agents.enabled=false",
+      "check_for_update_on_startup=false"
+    ];
+  }
+});
+
+// wrapper/vendors/codex/reader.ts
+function readEvent2(event) {
+  const type = asText(event.type);
+  if (type.startsWith("item.")) return readItem(asObject(event.item), type === "item.completed");
+  if (type === "thread.started") return [{ type: "start", conversationId: asText(event.thread_id) }];
+  if (type === "error") {
+    const message = asText(event.message);
+    return [
+      message.startsWith("Reconnecting") ? { type: "retry" } : { type: "failure", typedError: message }
+    ];
+  }
+  if (type === "turn.failed") {
+    return [
+      { type: "failure", resultError: asText(asObject(event.error).message), ended: "error" },
+      { type: "result", status: "failed", claimsSuccess: false, response: "" }
+    ];
+  }
+  if (type !== "turn.completed") return [];
+  const usage = isObject(event.usage) ? readUsage3(event.usage) : void 0;
+  return [{ type: "result", status: "completed", claimsSuccess: true, usage }];
+}
+function readItem(item, completed) {
+  const [id, tool] = [asText(item.id), asText(item.type)];
+  if (tool === "reasoning" || tool === "error") return [];
+  if (tool === "agent_message")
+    return completed ? [{ type: "text", stepId: id, text: asText(item.text) }] : [];
+  const denied = item.status === "declined";
+  const failed = denied || item.status === "failed" && typeof item.exit_code !== "number";
+  const target = asText(item.command) || asText(item.query) || void 0;
+  const state = !completed ? "active" : failed ? "error" : "done";
+  const params = target ? { [item.command ? "command" : "query"]: target } : {};
+  return [
+    { type: "step", step: { id, tool, kind: KINDS3.get(tool) ?? "unknown", state, params, target, denied } }
+  ];
+}
+function readUsage3(usage) {
+  const [input, output] = [asCount(usage.input_tokens), asCount(usage.output_tokens)];
+  return {
+    input_tokens: input,
+    output_tokens: output,
+    thinking_tokens: asCount(usage.reasoning_output_tokens),
+    cache_read_tokens: asCount(usage.cached_input_tokens),
+    total_tokens: input + output
+  };
+}
+var KINDS3;
+var init_reader3 = __esm({
+  "wrapper/vendors/codex/reader.ts"() {
+    "use strict";
+    init_json();
+    KINDS3 = /* @__PURE__ */ new Map([
+      ["command_execution", "command"],
+      ["file_change", "write"],
+      ["web_search", "web"],
+      ["mcp_tool_call", "other"],
+      ["collab_tool_call", "subagent"],
+      ["todo_list", "harmless"]
+    ]);
+  }
+});
+
+// wrapper/vendors/codex/index.ts
+var codex;
+var init_codex2 = __esm({
+  "wrapper/vendors/codex/index.ts"() {
+    "use strict";
+    init_codex();
+    init_invocation3();
+    init_reader3();
+    codex = {
+      name: "codex",
+      label: "codex",
+      installAdvice: "Install OpenAI's Codex CLI",
+      // The oldest seen to honour every `-c` key that isolates a run. An unknown key is not an error.
+      minimumVersion: "0.177.3",
+      maxPromptBytes: 8e5,
+      efforts: ["minimal", "low", "medium", "high", "xhigh"],
+      // It reads by running commands, inside its own read-only sandbox.
+      tools: { review: ["command_execution"] },
+      ownFolders: [".codex", ".agents"],
+      needsFileMap: false,
+      env: {},
+      patterns: codex_default,
+      invoke: invoke3,
+      createReader: () => ({ event: readEvent2, stderr: () => [] })
+    };
+  }
+});
+
 // wrapper/vendors/index.ts
 var vendors_exports = {};
 __export(vendors_exports, {
@@ -1566,7 +2028,9 @@ var init_vendors = __esm({
     "use strict";
     init_errors();
     init_agy2();
-    VENDORS = [agy];
+    init_claude2();
+    init_codex2();
+    VENDORS = [agy, claude, codex];
     VENDOR_NAMES = VENDORS.map(({ name }) => name);
   }
 });
@@ -1745,6 +2209,114 @@ var init_input = __esm({
   }
 });
 
+// wrapper/log.ts
+var log_exports = {};
+__export(log_exports, {
+  bookkeep: () => bookkeep,
+  log: () => log,
+  warn: () => warn
+});
+function log(line) {
+  const now = /* @__PURE__ */ new Date();
+  const local = new Date(now.getTime() - now.getTimezoneOffset() * 6e4);
+  process.stderr.write(`[${local.toISOString().slice(0, 19)}] ${printable(line)}
+`);
+}
+function warn(message) {
+  if (!warned.has(message)) log(`warning: ${message}`);
+  warned.add(message);
+}
+async function bookkeep(what, action) {
+  try {
+    return await action();
+  } catch (error) {
+    warn(`could not ${what}: ${messageOf(error)}${error instanceof UsageError ? `. ${error.advice}` : ""}`);
+    return null;
+  }
+}
+var warned;
+var init_log = __esm({
+  "wrapper/log.ts"() {
+    "use strict";
+    init_errors();
+    init_text();
+    warned = /* @__PURE__ */ new Set();
+  }
+});
+
+// wrapper/state/logs.ts
+var logs_exports = {};
+__export(logs_exports, {
+  appendAudit: () => appendAudit,
+  auditFile: () => auditFile,
+  logFolder: () => logFolder,
+  readAuditOverride: () => readAuditOverride,
+  removeStaleReadAudit: () => removeStaleReadAudit,
+  writeAnswer: () => writeAnswer,
+  writeReadAudit: () => writeReadAudit,
+  writeRunLog: () => writeRunLog
+});
+function writeRunLog(vendor, runLog) {
+  return writeCapped(vendor, "runs", `${runLog.id}.json`, `${JSON.stringify(runLog, null, 2)}
+`);
+}
+function writeAnswer(vendor, name, text) {
+  return writeCapped(vendor, "answers", name, text);
+}
+function writeReadAudit(vendor, id, audit) {
+  return writeCapped(vendor, "read-audit", `${id}.json`, `${JSON.stringify(audit)}
+`);
+}
+function readAuditOverride() {
+  const path = setting("READ_AUDIT_FILE");
+  return path && (0, import_node_path9.resolve)(path);
+}
+function removeStaleReadAudit() {
+  const path = readAuditOverride();
+  if (path) (0, import_node_fs8.rmSync)(path, { force: true });
+}
+function appendAudit(vendor, row) {
+  const path = auditFile(vendor);
+  makeFolder((0, import_node_path9.dirname)(path));
+  (0, import_node_fs8.appendFileSync)(path, `${JSON.stringify(row)}
+`, { mode: 384 });
+  if (((0, import_node_fs8.statSync)(path, { throwIfNoEntry: false })?.size ?? 0) < MAX_AUDIT_BYTES) return;
+  const archive = makeFolder(logFolder(vendor, "audit-archive"));
+  (0, import_node_fs8.renameSync)(path, (0, import_node_path9.join)(archive, `${row.id}.jsonl`));
+  prune(archive, CAPS["audit-archive"]);
+}
+function writeCapped(vendor, kind, name, content) {
+  const folder = logFolder(vendor, kind);
+  const path = writePrivate((0, import_node_path9.join)(folder, name), content);
+  try {
+    prune(folder, CAPS[kind]);
+  } catch (error) {
+    warn(`could not prune ${folder}: ${messageOf(error)}`);
+  }
+  return path;
+}
+var import_node_fs8, import_node_path9, CAPS, MAX_AUDIT_BYTES, logFolder, auditFile;
+var init_logs = __esm({
+  "wrapper/state/logs.ts"() {
+    "use strict";
+    import_node_fs8 = require("node:fs");
+    import_node_path9 = require("node:path");
+    init_environment();
+    init_errors();
+    init_log();
+    init_files();
+    CAPS = {
+      runs: { files: 100, bytes: 10 << 20, days: 14 },
+      "read-audit": { files: 200, bytes: 20 << 20, days: 14 },
+      answers: { files: 200, bytes: 100 << 20, days: 14 },
+      "audit-archive": { files: 4, bytes: 24 << 20, days: 365 }
+    };
+    MAX_AUDIT_BYTES = 5 << 20;
+    logFolder = (vendor, kind) => statePath("_logs", vendor.label, kind);
+    auditFile = (vendor) => statePath("_logs", vendor.label, "audit.jsonl");
+  }
+});
+
 // bin/cli/command.ts
 var command_exports = {};
 __export(command_exports, {
@@ -1790,6 +2362,8 @@ async function readRequest(values) {
     ...{ vendor, cwd, sandbox, web, model, effort, conversation, force },
     timeoutSeconds: values.timeout,
     repairMode: values["repair-mode"],
+    autoRepair: values["auto-repair"],
+    readAuditFile: readAuditOverride(),
     trustWorkspace: values["trust-workspace"]
   };
 }
@@ -1801,6 +2375,7 @@ var init_call_options = __esm({
     init_request();
     init_errors();
     init_input();
+    init_logs();
     init_vendors();
     init_command();
     promptOptions = {
@@ -1826,6 +2401,10 @@ var init_call_options = __esm({
       conversation: { type: "string", describe: "Resume this conversation_id" },
       json,
       "repair-mode": { type: "boolean", describe: "Make no capacity retries, to check a learned rule live" },
+      "auto-repair": {
+        type: "boolean",
+        describe: "Have a new failure analysed and learned, inside the deadline"
+      },
       force: { type: "boolean", describe: "Call even behind a remembered quota wall" },
       debug: { type: "boolean", describe: "Show the vendor's own stderr" }
     };
@@ -1930,7 +2509,7 @@ var init_causes = __esm({
       model: cause(
         "config-conflict",
         "{vendor} refused the model or the effort",
-        "Pick an id from `agy-dispatch models --vendor {vendor}`, and leave --effort out when the id already names one."
+        "Pick a model that {vendor} offers (`agy-dispatch models` lists those of agy), and leave --effort out when the id already names one."
       ),
       agent: cause(
         "config-conflict",
@@ -2135,6 +2714,16 @@ var init_causes = __esm({
         "an earlier call hit the quota wall, which is remembered, so this call was not made",
         "Wait for the reset, use another model or vendor, or pass --force to try anyway."
       ),
+      account: cause(
+        "oauth-env",
+        "{vendor} refused the sign-in or the account",
+        "Ask the user to start `{vendor}` in a terminal and check the sign-in; `agy-dispatch show` has its message."
+      ),
+      "vendor-fault": cause(
+        "vendor-error",
+        "{vendor} failed in a way that a retry should not hide",
+        "Tell the user; `agy-dispatch show` has its message."
+      ),
       "no-answer": cause(
         "extraction-error",
         "{vendor} exited cleanly with no answer and no known cause",
@@ -2153,6 +2742,11 @@ var init_causes = __esm({
 });
 
 // classifier/channels.ts
+var channels_exports = {};
+__export(channels_exports, {
+  BLANK: () => BLANK,
+  errorChannels: () => errorChannels
+});
 function errorChannels({ errors }) {
   if (errors.result + errors.typed + errors.stderr === "") return [];
   const stderr = errors.stderr.replace(LOG_NOISE, "").replace(STACK_DUMP, "");
@@ -2196,6 +2790,130 @@ var init_channels = __esm({
     );
     LOG_NOISE = /^(?:ERROR: logging before google\.Init: )?[IWE]\d{4} \d\d:\d\d:\d\d\.\d+ .*$|^warning: .*$/gim;
     STACK_DUMP = /^goroutine \d+ [\s\S]*/m;
+  }
+});
+
+// classifier/learning/fingerprint.ts
+var fingerprint_exports = {};
+__export(fingerprint_exports, {
+  fingerprint: () => fingerprint
+});
+function fingerprint({ text, exit_code }) {
+  const lines = text.split("\n").map(
+    (line) => line.replace(/^error: /, "").replace(WORD, (word) => VARYING.some((kind) => kind.test(word)) ? " " : word).match(new RegExp("\\p{L}+", "gu"))?.join(" ")
+  );
+  return [...new Set(lines.filter(Boolean))].join("\n") || `exit ${exit_code}`;
+}
+var WORD, VARYING;
+var init_fingerprint = __esm({
+  "classifier/learning/fingerprint.ts"() {
+    "use strict";
+    WORD = /(?:\b[a-z]+:(?=[/\\]))?[^\s"'`,:;=(){}[\]]+/g;
+    VARYING = [
+      /[/\\\d]|\w@\w|^[a-f-]{6,}\.?$/,
+      /^(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?|oct(?:ober)?|nov|dec|(?:sept|nov|dec)ember)\.?$/,
+      /^(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|[ap]m|ms|(?:millisecond|sec(?:ond)?|min(?:ute)?|hour|day)s?)\.?$/
+    ];
+  }
+});
+
+// classifier/learning/lists.ts
+var lists_exports = {};
+__export(lists_exports, {
+  LEARNABLE: () => LEARNABLE,
+  LEARNABLE_CLASSES: () => LEARNABLE_CLASSES,
+  isLearnable: () => isLearnable
+});
+function isLearnable(name) {
+  return Object.hasOwn(LEARNABLE, name);
+}
+var LEARNABLE, LEARNABLE_CLASSES;
+var init_lists = __esm({
+  "classifier/learning/lists.ts"() {
+    "use strict";
+    LEARNABLE = {
+      "server-capacity": {
+        list: "SERVER_CAPACITY_PATTERNS",
+        cause: "overload",
+        means: "Overload, throttling or a network fault: the same call may work in a minute.",
+        example: "model is overloaded"
+      },
+      "cli-subscription-cap": {
+        list: "CLI_SUB_CAP_PATTERNS",
+        cause: "quota",
+        means: "The account's quota or credits are spent: a retry will not help for hours.",
+        example: "individual quota reached"
+      },
+      "oauth-env": {
+        list: "OAUTH_ENV_PATTERNS",
+        cause: "account",
+        means: "Sign-in, API key, eligibility, region or suspension.",
+        example: "authentication expired"
+      },
+      "token-limit": {
+        list: "TOKEN_LIMIT_PATTERNS",
+        cause: "context",
+        means: "The prompt or its context is too large.",
+        example: "input token count exceeds"
+      },
+      "config-conflict": {
+        list: "CONFIG_CONFLICT_PATTERNS",
+        cause: "settings",
+        means: "Set-up, version, model or permissions: a person must change something.",
+        example: "invalid model selection"
+      },
+      "vendor-error": {
+        list: "VENDOR_ERROR_PATTERNS",
+        cause: "vendor-fault",
+        means: "A filter, an interruption or a fault of the vendor that a retry should not hide.",
+        example: "blocked by content safety filters"
+      }
+    };
+    LEARNABLE_CLASSES = Object.keys(LEARNABLE);
+  }
+});
+
+// classifier/learning/match.ts
+var match_exports = {};
+__export(match_exports, {
+  findRule: () => findRule,
+  matches: () => matches,
+  normalize: () => normalize,
+  sightingOf: () => sightingOf
+});
+function normalize(text) {
+  return text.toLowerCase().replace(/\s+/g, " ").trim();
+}
+function findRule(evidence, channels, rules) {
+  const own = rules.filter(({ vendor }) => vendor === evidence.vendor);
+  const found = (rule2) => ({
+    cause: LEARNABLE[rule2.classification].cause,
+    basis: "rule",
+    ruleId: rule2.rule_id
+  });
+  for (const { name, text } of channels) {
+    const searched = normalize(text);
+    const rule2 = own.find(({ substring }) => substring !== null && searched.includes(normalize(substring)));
+    if (rule2) return { ...found(rule2), quote: { channel: name, text: rule2.substring ?? "" } };
+  }
+  const rule = own.find(
+    ({ vendor_exit_code }) => vendor_exit_code !== null && vendor_exit_code === evidence.exit_code
+  );
+  return rule && found(rule);
+}
+function matches({ substring, vendor_exit_code }, { text, exit_code }) {
+  return substring === null ? vendor_exit_code === exit_code : text.split("\n").some((channel) => channel.includes(normalize(substring)));
+}
+function sightingOf(evidence, channels) {
+  return {
+    text: [...new Set(channels.map(({ text }) => normalize(text)))].join("\n"),
+    exit_code: evidence.exit_code
+  };
+}
+var init_match = __esm({
+  "classifier/learning/match.ts"() {
+    "use strict";
+    init_lists();
   }
 });
 
@@ -2288,9 +3006,9 @@ function makeVerdict(finding, vendor, retryAfterSeconds) {
   return {
     ...finding,
     token,
-    nextAction: TOKENS[token].nextAction,
+    nextAction: finding.escalation ? "ask-user" : TOKENS[token].nextAction,
     reason: fill(reason) + (finding.detail ? `: ${finding.detail}` : ""),
-    advice: fill(advice) + reset,
+    advice: (finding.escalation ? ESCALATED : fill(advice)) + reset,
     retryAfterSeconds
   };
 }
@@ -2299,15 +3017,21 @@ function formatDuration(seconds) {
   const minutes = Math.round(seconds / 60);
   return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
+var ESCALATED;
 var init_verdict = __esm({
   "classifier/verdict.ts"() {
     "use strict";
     init_causes();
     init_tokens();
+    ESCALATED = "This failure was analysed and could not be explained, so do not have it analysed again. Tell the user; `agy-dispatch show` lays it out.";
   }
 });
 
 // classifier/judge.ts
+var judge_exports = {};
+__export(judge_exports, {
+  judge: () => judge
+});
 function judge(evidence, knowledge) {
   const channels = errorChannels(evidence);
   const finding = decide(evidence, channels, knowledge);
@@ -2352,10 +3076,20 @@ function failedOnlyByReads({ steps, answer, ended }) {
   const onlyReads = steps.errored > 0 && steps.errored === steps.errored_reads && steps.good_reads > 0;
   return onlyReads && steps.caused_error && answer.present && (ended === null || ended === "error");
 }
-function findCause(evidence, channels, { patterns }) {
-  return findPattern(channels, patterns) ?? findCertainCode(evidence, channels) ?? findLikelyCode(evidence, channels) ?? {
+function findCause(evidence, channels, { patterns, book, version: version2 }) {
+  const settled = findPattern(channels, patterns) ?? findCertainCode(evidence, channels) ?? findRule(evidence, channels, book?.rules ?? []);
+  if (settled) return settled;
+  const likely = findLikelyCode(evidence, channels);
+  if (likely) return { ...likely, open: true };
+  const print2 = fingerprint(sightingOf(evidence, channels));
+  const escalation = book?.escalations.find(
+    (known) => known.vendor === evidence.vendor && known.vendor_version === version2 && known.fingerprint === print2
+  );
+  return {
     cause: evidence.exit_code === 0 ? "no-answer" : "unrecognised",
-    basis: "default"
+    basis: "default",
+    open: true,
+    escalation
   };
 }
 function observed(cause2) {
@@ -2369,6 +3103,8 @@ var init_judge = __esm({
     init_causes();
     init_channels();
     init_codes();
+    init_fingerprint();
+    init_match();
     init_patterns();
     init_reset_time();
     init_verdict();
@@ -2630,20 +3366,40 @@ var init_common = __esm({
   }
 });
 
+// elsewhere:wrapper/state/rules.ts
+var require_rules = __commonJS({
+  "elsewhere:wrapper/state/rules.ts"(exports2, module2) {
+    module2.exports = require("./rest.cjs").modules["wrapper/state/rules.ts"]();
+  }
+});
+
 // wrapper/judge-run.ts
 var judge_run_exports = {};
 __export(judge_run_exports, {
-  judgeRun: () => judgeRun
+  judgeRun: () => judgeRun,
+  patternsOf: () => patternsOf
 });
-async function judgeRun(evidence) {
-  return judge(evidence, { patterns: [vendorNamed(evidence.vendor).patterns, common_default] });
+async function judgeRun(evidence, version2 = null) {
+  const patterns = patternsOf(evidence.vendor);
+  const builtIn = judge(evidence, { patterns });
+  if (!builtIn.open || !(0, import_node_fs9.existsSync)(rulesFile())) return builtIn;
+  const book = await bookkeep(
+    "use the learned rules",
+    async () => (await Promise.resolve().then(() => __toESM(require_rules(), 1))).readRulebook()
+  );
+  return book ? judge(evidence, { patterns, book, version: version2 }) : builtIn;
 }
+var import_node_fs9, patternsOf;
 var init_judge_run = __esm({
   "wrapper/judge-run.ts"() {
     "use strict";
+    import_node_fs9 = require("node:fs");
     init_judge();
     init_common();
+    init_log();
+    init_files();
     init_vendors();
+    patternsOf = (vendor) => [vendorNamed(vendor).patterns, common_default];
   }
 });
 
@@ -2672,11 +3428,11 @@ function compactDigest(digest, maxBytes, entries2 = 40) {
   const ascii = json2.replace(/[^ -~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`);
   return ascii.length <= maxBytes || entries2 === 0 ? ascii : compactDigest(digest, maxBytes, Math.floor(entries2 * 0.7));
 }
-var import_node_path8, AUDIT_LISTS, MAX_ENTRIES, MAX_PATH_CHARS2, LIST_OF_KIND, perList, zeroCounts, ReadAudit;
+var import_node_path10, AUDIT_LISTS, MAX_ENTRIES, MAX_PATH_CHARS2, LIST_OF_KIND, perList, zeroCounts, ReadAudit;
 var init_read_audit = __esm({
   "wrapper/read-audit.ts"() {
     "use strict";
-    import_node_path8 = require("node:path");
+    import_node_path10 = require("node:path");
     init_text();
     AUDIT_LISTS = ["files_read", "writes", "commands", "web", "denied", "read_attempts"];
     MAX_ENTRIES = 2e3;
@@ -2767,7 +3523,7 @@ var init_read_audit = __esm({
         }
         this.#targets.add(target);
         const onFile = step.target && (step.kind === "read" || step.kind === "write");
-        const path = onFile ? clip((0, import_node_path8.resolve)(this.#cwd, step.target ?? ""), MAX_PATH_CHARS2) : null;
+        const path = onFile ? clip((0, import_node_path10.resolve)(this.#cwd, step.target ?? ""), MAX_PATH_CHARS2) : null;
         list.set(key, { tool: clip(step.tool, 64), params: scalars(step), path, ...extra });
       }
     };
@@ -2891,35 +3647,6 @@ var init_supervise = __esm({
   }
 });
 
-// wrapper/log.ts
-function log(line) {
-  const now = /* @__PURE__ */ new Date();
-  const local = new Date(now.getTime() - now.getTimezoneOffset() * 6e4);
-  process.stderr.write(`[${local.toISOString().slice(0, 19)}] ${printable(line)}
-`);
-}
-function warn(message) {
-  if (!warned.has(message)) log(`warning: ${message}`);
-  warned.add(message);
-}
-async function bookkeep(what, action) {
-  try {
-    return await action();
-  } catch (error) {
-    warn(`could not ${what}: ${messageOf(error)}`);
-    return null;
-  }
-}
-var warned;
-var init_log = __esm({
-  "wrapper/log.ts"() {
-    "use strict";
-    init_errors();
-    init_text();
-    warned = /* @__PURE__ */ new Set();
-  }
-});
-
 // wrapper/process/capture.ts
 async function capture(launch) {
   const [stdout, stderr] = [collector(), collector()];
@@ -2948,25 +3675,25 @@ var init_capture = __esm({
 
 // wrapper/process/which.ts
 function which(command3) {
-  const folders = (process.env.PATH ?? "").split(":").filter((folder) => (0, import_node_path9.isAbsolute)(folder));
-  const candidates = command3.includes("/") ? [(0, import_node_path9.resolve)(command3)] : folders.map((folder) => (0, import_node_path9.join)(folder, command3));
+  const folders = (process.env.PATH ?? "").split(":").filter((folder) => (0, import_node_path11.isAbsolute)(folder));
+  const candidates = command3.includes("/") ? [(0, import_node_path11.resolve)(command3)] : folders.map((folder) => (0, import_node_path11.join)(folder, command3));
   return candidates.find(isExecutable);
 }
 function isExecutable(path) {
   try {
-    if (!(0, import_node_fs8.statSync)(path, { throwIfNoEntry: false })?.isFile()) return false;
-    (0, import_node_fs8.accessSync)(path, import_node_fs8.constants.X_OK);
+    if (!(0, import_node_fs10.statSync)(path, { throwIfNoEntry: false })?.isFile()) return false;
+    (0, import_node_fs10.accessSync)(path, import_node_fs10.constants.X_OK);
     return true;
   } catch {
     return false;
   }
 }
-var import_node_fs8, import_node_path9;
+var import_node_fs10, import_node_path11;
 var init_which = __esm({
   "wrapper/process/which.ts"() {
     "use strict";
-    import_node_fs8 = require("node:fs");
-    import_node_path9 = require("node:path");
+    import_node_fs10 = require("node:fs");
+    import_node_path11 = require("node:path");
   }
 });
 
@@ -2981,23 +3708,23 @@ function remember(kind, key, value, forMs) {
   writePrivate(path, JSON.stringify({ format: FORMAT, value, expires: Math.round(Date.now() + forMs) }));
 }
 function forget(kind, key) {
-  if (recall(kind, key) !== void 0) (0, import_node_fs9.rmSync)(memoPath(kind, key), { force: true });
+  if (recall(kind, key) !== void 0) (0, import_node_fs11.rmSync)(memoPath(kind, key), { force: true });
 }
 function memoPath(kind, key) {
   return statePath(kind, `${encodeURIComponent(key)}.json`);
 }
 function read(path) {
   try {
-    return (0, import_node_fs9.existsSync)(path) ? parseObject((0, import_node_fs9.readFileSync)(path, "utf8")) : void 0;
+    return (0, import_node_fs11.existsSync)(path) ? parseObject((0, import_node_fs11.readFileSync)(path, "utf8")) : void 0;
   } catch {
     return void 0;
   }
 }
-var import_node_fs9;
+var import_node_fs11;
 var init_memos = __esm({
   "wrapper/state/memos.ts"() {
     "use strict";
-    import_node_fs9 = require("node:fs");
+    import_node_fs11 = require("node:fs");
     init_json();
     init_files();
   }
@@ -3008,6 +3735,7 @@ var binary_exports = {};
 __export(binary_exports, {
   PROBE_TIMEOUT_MS: () => PROBE_TIMEOUT_MS,
   findBinary: () => findBinary,
+  installedVendors: () => installedVendors,
   parseVersion: () => parseVersion,
   probe: () => probe,
   requireBinary: () => requireBinary,
@@ -3033,8 +3761,8 @@ function probe(vendor, args, { timeoutMs = PROBE_TIMEOUT_MS, signal, env } = {})
   return capture({ file: requireBinary(vendor), args, cwd: "/", env: environment, timeoutMs, signal });
 }
 async function vendorVersion(vendor, options) {
-  const path = import_node_fs10.realpathSync.native(requireBinary(vendor));
-  const { size, mtimeMs } = (0, import_node_fs10.statSync)(path);
+  const path = import_node_fs12.realpathSync.native(requireBinary(vendor));
+  const { size, mtimeMs } = (0, import_node_fs12.statSync)(path);
   const identity = `${path} ${size} ${mtimeMs} `;
   const cached = recall("versions", vendor.name);
   if (cached?.startsWith(identity)) return cached.slice(identity.length);
@@ -3049,20 +3777,22 @@ async function vendorVersion(vendor, options) {
 function parseVersion({ stdout, stderr, exitCode }) {
   return exitCode === 0 ? /\b\d{1,6}\.\d{1,6}\.\d{1,6}/.exec(stdout || stderr)?.[0] : void 0;
 }
-var import_node_fs10, PROBE_TIMEOUT_MS, VERSION_CACHE_MS, pinName;
+var import_node_fs12, PROBE_TIMEOUT_MS, VERSION_CACHE_MS, pinName, installedVendors;
 var init_binary = __esm({
   "wrapper/vendors/binary.ts"() {
     "use strict";
-    import_node_fs10 = require("node:fs");
+    import_node_fs12 = require("node:fs");
     init_environment();
     init_errors();
     init_log();
     init_capture();
     init_which();
     init_memos();
+    init_vendors();
     PROBE_TIMEOUT_MS = 15e3;
     VERSION_CACHE_MS = 36e5;
     pinName = (vendor) => `${vendor.name.toUpperCase()}_BIN`;
+    installedVendors = () => VENDORS.filter((vendor) => findBinary(vendor));
   }
 });
 
@@ -3184,7 +3914,7 @@ function walk2(root) {
   for (const folder of folders) {
     if (files.length + folders.length > MAX_WALKED) break;
     try {
-      for (const entry of (0, import_node_fs11.readdirSync)((0, import_node_path10.join)(root, folder), { withFileTypes: true })) {
+      for (const entry of (0, import_node_fs13.readdirSync)((0, import_node_path12.join)(root, folder), { withFileTypes: true })) {
         if (entry.isFile()) files.push(folder + entry.name);
         if (entry.isDirectory() && !UNWALKED.has(entry.name)) folders.push(`${folder}${entry.name}/`);
       }
@@ -3213,12 +3943,12 @@ function drawMap(files, maxBytes) {
   }
   return lines.sort().join("") + (lines.length < files.length ? more(files.length - lines.length) : "");
 }
-var import_node_fs11, import_node_path10, MAX_WALKED, UNWALKED;
+var import_node_fs13, import_node_path12, MAX_WALKED, UNWALKED;
 var init_file_map = __esm({
   "wrapper/call/file-map.ts"() {
     "use strict";
-    import_node_fs11 = require("node:fs");
-    import_node_path10 = require("node:path");
+    import_node_fs13 = require("node:fs");
+    import_node_path12 = require("node:path");
     init_git();
     init_paths();
     MAX_WALKED = 5e3;
@@ -3352,13 +4082,19 @@ var init_prompt = __esm({
 });
 
 // wrapper/call/attempts.ts
+var attempts_exports = {};
+__export(attempts_exports, {
+  BACKOFF_SECONDS: () => BACKOFF_SECONDS,
+  backOff: () => backOff,
+  runAttempts: () => runAttempts
+});
 async function runAttempts(call, setting2) {
   const { deadline, signal, scratch } = setting2;
   const attempts = [];
   const audit = new ReadAudit(call.cwd);
   const { version: version2, halt } = await preflight(call, deadline, signal);
   const conclude = async (evidence) => ({
-    verdict: await judgeRun(evidence),
+    verdict: await judgeRun(evidence, version2),
     evidence,
     attempts,
     audit,
@@ -3500,76 +4236,23 @@ var init_make_report = __esm({
   }
 });
 
-// wrapper/state/logs.ts
-var logs_exports = {};
-__export(logs_exports, {
-  appendAudit: () => appendAudit,
-  auditFile: () => auditFile,
-  logFolder: () => logFolder,
-  readAuditOverride: () => readAuditOverride,
-  removeStaleReadAudit: () => removeStaleReadAudit,
-  writeAnswer: () => writeAnswer,
-  writeReadAudit: () => writeReadAudit,
-  writeRunLog: () => writeRunLog
-});
-function writeRunLog(vendor, runLog) {
-  return writeCapped(vendor, "runs", `${runLog.id}.json`, `${JSON.stringify(runLog, null, 2)}
-`);
+// classifier/learning/briefing.ts
+function briefing(evidence) {
+  return {
+    error_text: [...new Set(errorChannels(evidence).map(({ text }) => text))],
+    classes: Object.entries(LEARNABLE).map(([classification, { list, means, example }]) => ({
+      classification,
+      pattern_list: list,
+      means,
+      example
+    }))
+  };
 }
-function writeAnswer(vendor, name, text) {
-  return writeCapped(vendor, "answers", name, text);
-}
-function writeReadAudit(vendor, id, audit) {
-  return writeCapped(vendor, "read-audit", `${id}.json`, `${JSON.stringify(audit)}
-`);
-}
-function readAuditOverride() {
-  const path = setting("READ_AUDIT_FILE");
-  return path && (0, import_node_path11.resolve)(path);
-}
-function removeStaleReadAudit() {
-  const path = readAuditOverride();
-  if (path) (0, import_node_fs12.rmSync)(path, { force: true });
-}
-function appendAudit(vendor, row) {
-  const path = auditFile(vendor);
-  makeFolder((0, import_node_path11.dirname)(path));
-  (0, import_node_fs12.appendFileSync)(path, `${JSON.stringify(row)}
-`, { mode: 384 });
-  if (((0, import_node_fs12.statSync)(path, { throwIfNoEntry: false })?.size ?? 0) < MAX_AUDIT_BYTES) return;
-  const archive = makeFolder(logFolder(vendor, "audit-archive"));
-  (0, import_node_fs12.renameSync)(path, (0, import_node_path11.join)(archive, `${row.id}.jsonl`));
-  prune(archive, CAPS["audit-archive"]);
-}
-function writeCapped(vendor, kind, name, content) {
-  const folder = logFolder(vendor, kind);
-  const path = writePrivate((0, import_node_path11.join)(folder, name), content);
-  try {
-    prune(folder, CAPS[kind]);
-  } catch (error) {
-    warn(`could not prune ${folder}: ${messageOf(error)}`);
-  }
-  return path;
-}
-var import_node_fs12, import_node_path11, CAPS, MAX_AUDIT_BYTES, logFolder, auditFile;
-var init_logs = __esm({
-  "wrapper/state/logs.ts"() {
+var init_briefing = __esm({
+  "classifier/learning/briefing.ts"() {
     "use strict";
-    import_node_fs12 = require("node:fs");
-    import_node_path11 = require("node:path");
-    init_environment();
-    init_errors();
-    init_log();
-    init_files();
-    CAPS = {
-      runs: { files: 100, bytes: 10 << 20, days: 14 },
-      "read-audit": { files: 200, bytes: 20 << 20, days: 14 },
-      answers: { files: 200, bytes: 100 << 20, days: 14 },
-      "audit-archive": { files: 4, bytes: 24 << 20, days: 365 }
-    };
-    MAX_AUDIT_BYTES = 5 << 20;
-    logFolder = (vendor, kind) => statePath("_logs", vendor.label, kind);
-    auditFile = (vendor) => statePath("_logs", vendor.label, "audit.jsonl");
+    init_channels();
+    init_lists();
   }
 });
 
@@ -3590,6 +4273,9 @@ async function record(call, conclusion, report, digest) {
   const read_audit_file = await saveReadAudit(id, call, report, digest);
   await bookkeep("append to the audit log", () => saveAuditRow(id, call, conclusion, report, ok ? text : ""));
   await bookkeep("note the quota", () => updateWall(vendor.name, call.model, verdict));
+  const { ruleId } = verdict;
+  if (ruleId)
+    await bookkeep("count the rule's hit", async () => (await Promise.resolve().then(() => __toESM(require_rules(), 1))).countHit(ruleId));
   const [conversation, agent] = [report.conversation_id, vendor.agentName?.(call.profile)];
   if (conversation && agent && !(call.conversation && call.profile === "permissive")) {
     await bookkeep("note the conversation", () => rememberConversation(conversation, agent));
@@ -3611,6 +4297,7 @@ function saveRunLog(id, call, { verdict, evidence, attempts }, report) {
     reason: verdict.reason,
     advice: verdict.advice,
     decided_by: { basis: verdict.basis, ...verdict.quote, rule_id: verdict.ruleId },
+    learning: verdict.open ? briefing(evidence) : void 0,
     evidence,
     ...scrubDeep({
       timeline: last?.timeline ?? [],
@@ -3620,7 +4307,7 @@ function saveRunLog(id, call, { verdict, evidence, attempts }, report) {
     partial_answer_file: report.partial_answer_file
   });
 }
-async function saveReadAudit(id, { vendor }, report, digest) {
+async function saveReadAudit(id, { vendor, readAuditFile: override }, report, digest) {
   const { classification, exit_code, vendor_exit_code, elapsed_s } = report;
   const meta = {
     cli: vendor.label,
@@ -3630,7 +4317,6 @@ async function saveReadAudit(id, { vendor }, report, digest) {
     vendor_exit_code,
     elapsed_s
   };
-  const override = readAuditOverride();
   const wanted = override && await bookkeep(
     "write the read audit",
     () => writePrivate(override, `${JSON.stringify({ format: FORMAT, meta, digest })}
@@ -3653,7 +4339,7 @@ function saveAuditRow(id, call, { verdict }, report, answer) {
     format: FORMAT,
     id,
     ts: (/* @__PURE__ */ new Date()).toISOString(),
-    mode: call.repairMode ? "repair" : "call",
+    mode: call.purpose ?? (call.repairMode ? "repair" : "call"),
     sandbox: call.sandbox,
     cause: verdict.cause,
     admission: verdict.cause === "errored-reads" ? "admitted-with-errored-steps" : void 0,
@@ -3666,6 +4352,7 @@ function saveAuditRow(id, call, { verdict }, report, answer) {
 var init_record = __esm({
   "wrapper/call/record.ts"() {
     "use strict";
+    init_briefing();
     init_log();
     init_conversations();
     init_files();
@@ -3685,7 +4372,7 @@ async function withScratch(action) {
   const folders = [];
   function makeFolder2() {
     try {
-      const folder = (0, import_node_fs13.realpathSync)((0, import_node_fs13.mkdtempSync)((0, import_node_path12.join)((0, import_node_os6.tmpdir)(), "agy-dispatch-")));
+      const folder = (0, import_node_fs14.realpathSync)((0, import_node_fs14.mkdtempSync)((0, import_node_path13.join)((0, import_node_os6.tmpdir)(), "agy-dispatch-")));
       folders.push(folder);
       return folder;
     } catch (cause2) {
@@ -3700,16 +4387,16 @@ async function withScratch(action) {
     return await action(makeFolder2);
   } finally {
     for (const folder of folders)
-      await bookkeep(`remove ${folder}`, () => (0, import_node_fs13.rmSync)(folder, { recursive: true, force: true }));
+      await bookkeep(`remove ${folder}`, () => (0, import_node_fs14.rmSync)(folder, { recursive: true, force: true }));
   }
 }
-var import_node_fs13, import_node_os6, import_node_path12;
+var import_node_fs14, import_node_os6, import_node_path13;
 var init_scratch = __esm({
   "wrapper/scratch.ts"() {
     "use strict";
-    import_node_fs13 = require("node:fs");
+    import_node_fs14 = require("node:fs");
     import_node_os6 = require("node:os");
-    import_node_path12 = require("node:path");
+    import_node_path13 = require("node:path");
     init_errors();
     init_log();
   }
@@ -3768,12 +4455,32 @@ var init_dispatch = __esm({
   }
 });
 
+// elsewhere:workflows/repair/auto-repair.ts
+var require_auto_repair = __commonJS({
+  "elsewhere:workflows/repair/auto-repair.ts"(exports2, module2) {
+    module2.exports = require("./rest.cjs").modules["workflows/repair/auto-repair.ts"]();
+  }
+});
+
+// workflows/call.ts
+async function makeCall(request, observer = {}) {
+  const outcome = await dispatch(request, observer);
+  if (!request.autoRepair || outcome.verdict.nextAction !== "repair") return outcome;
+  return (await Promise.resolve().then(() => __toESM(require_auto_repair(), 1))).autoRepair(outcome, request, observer);
+}
+var init_call = __esm({
+  "workflows/call.ts"() {
+    "use strict";
+    init_dispatch();
+  }
+});
+
 // wrapper/output-file.ts
 function checkOutput(path) {
   const real = boundedPath(path, "--output");
   try {
     if (isFolder(real)) throw new Error("it is a folder");
-    (0, import_node_fs14.accessSync)((0, import_node_fs14.existsSync)(real) ? real : `${(0, import_node_path13.dirname)(real)}/`, import_node_fs14.constants.W_OK);
+    (0, import_node_fs15.accessSync)((0, import_node_fs15.existsSync)(real) ? real : `${(0, import_node_path14.dirname)(real)}/`, import_node_fs15.constants.W_OK);
     return real;
   } catch (cause2) {
     throw new UsageError(
@@ -3786,17 +4493,17 @@ function checkOutput(path) {
 async function writeOutput(path, report, answer) {
   if (path === void 0 || answer === null) return report;
   const moved = await bookkeep(`write ${path}`, () => {
-    (0, import_node_fs14.writeFileSync)(path, endLine(answer));
+    (0, import_node_fs15.writeFileSync)(path, endLine(answer));
     return { ...report, answer_file: path, answer: null, structured_output: null };
   });
   return moved ?? report;
 }
-var import_node_fs14, import_node_path13;
+var import_node_fs15, import_node_path14;
 var init_output_file = __esm({
   "wrapper/output-file.ts"() {
     "use strict";
-    import_node_fs14 = require("node:fs");
-    import_node_path13 = require("node:path");
+    import_node_fs15 = require("node:fs");
+    import_node_path14 = require("node:path");
     init_bounds();
     init_errors();
     init_log();
@@ -3821,7 +4528,7 @@ var require_from_zod = __commonJS({
 // wrapper/schema/load.ts
 async function readSchemaSource(spec) {
   const [, module2, name] = /^(.+):([\w$]+)$/.exec(spec) ?? [];
-  if (module2 && name && !(0, import_node_fs15.existsSync)(spec))
+  if (module2 && name && !(0, import_node_fs16.existsSync)(spec))
     return { module: await sendablePath(module2, "--schema"), export: name };
   const json2 = await readJson({
     path: await sendablePath(spec, "--schema"),
@@ -3860,11 +4567,11 @@ function checkRoot(json2) {
   }
   return json2;
 }
-var import_node_fs15, import_node_url, MAX_SCHEMA_BYTES;
+var import_node_fs16, import_node_url, MAX_SCHEMA_BYTES;
 var init_load = __esm({
   "wrapper/schema/load.ts"() {
     "use strict";
-    import_node_fs15 = require("node:fs");
+    import_node_fs16 = require("node:fs");
     import_node_url = require("node:url");
     init_bounds();
     init_errors();
@@ -3906,11 +4613,15 @@ var init_progress = __esm({
 });
 
 // bin/cli/signals.ts
+var signals_exports = {};
+__export(signals_exports, {
+  catchSignals: () => catchSignals
+});
 function catchSignals() {
   const controller = new AbortController();
   const interruption = { signal: controller.signal };
   function stop(received) {
-    for (const name of SIGNALS) process.off(name, stop);
+    if (interruption.exitCode) process.exit(interruption.exitCode);
     interruption.exitCode = 128 + import_node_os7.constants.signals[received];
     controller.abort();
   }
@@ -3940,7 +4651,7 @@ async function runCall(values, schemaSource) {
     schema: schemaSource && await compileSchema(schemaSource)
   };
   const interruption = catchSignals();
-  const outcome = await dispatch(request, { ...watchCall(values.debug), signal: interruption.signal });
+  const outcome = await makeCall(request, { ...watchCall(values.debug), signal: interruption.signal });
   const { answer } = outcome;
   const written = await writeOutput(output, outcome.report, answer);
   const report = { ...written, exit_code: answer === null && interruption.exitCode || written.exit_code };
@@ -3984,7 +4695,7 @@ var MAX_DIGEST_BYTES;
 var init_run_call = __esm({
   "bin/cli/run-call.ts"() {
     "use strict";
-    init_dispatch();
+    init_call();
     init_errors();
     init_log();
     init_output_file();
@@ -4035,7 +4746,7 @@ __export(call_exports, {
   command: () => command2
 });
 var command2;
-var init_call = __esm({
+var init_call2 = __esm({
   "bin/commands/call.ts"() {
     "use strict";
     init_errors();
@@ -4087,6 +4798,48 @@ var require_classify = __commonJS({
   }
 });
 
+// elsewhere:bin/commands/repair.ts
+var require_repair = __commonJS({
+  "elsewhere:bin/commands/repair.ts"(exports2, module2) {
+    module2.exports = require("./rest.cjs").modules["bin/commands/repair.ts"]();
+  }
+});
+
+// elsewhere:bin/commands/apply.ts
+var require_apply = __commonJS({
+  "elsewhere:bin/commands/apply.ts"(exports2, module2) {
+    module2.exports = require("./rest.cjs").modules["bin/commands/apply.ts"]();
+  }
+});
+
+// elsewhere:bin/commands/rules/list.ts
+var require_list = __commonJS({
+  "elsewhere:bin/commands/rules/list.ts"(exports2, module2) {
+    module2.exports = require("./rest.cjs").modules["bin/commands/rules/list.ts"]();
+  }
+});
+
+// elsewhere:bin/commands/rules/undo.ts
+var require_undo = __commonJS({
+  "elsewhere:bin/commands/rules/undo.ts"(exports2, module2) {
+    module2.exports = require("./rest.cjs").modules["bin/commands/rules/undo.ts"]();
+  }
+});
+
+// elsewhere:bin/commands/rules/import.ts
+var require_import = __commonJS({
+  "elsewhere:bin/commands/rules/import.ts"(exports2, module2) {
+    module2.exports = require("./rest.cjs").modules["bin/commands/rules/import.ts"]();
+  }
+});
+
+// elsewhere:bin/commands/stats.ts
+var require_stats = __commonJS({
+  "elsewhere:bin/commands/stats.ts"(exports2, module2) {
+    module2.exports = require("./rest.cjs").modules["bin/commands/stats.ts"]();
+  }
+});
+
 // elsewhere:bin/commands/demo.ts
 var require_demo = __commonJS({
   "elsewhere:bin/commands/demo.ts"(exports2, module2) {
@@ -4105,10 +4858,16 @@ var init_commands = __esm({
     "use strict";
     COMMANDS = {
       ask: () => Promise.resolve().then(() => (init_ask(), ask_exports)),
-      call: () => Promise.resolve().then(() => (init_call(), call_exports)),
+      call: () => Promise.resolve().then(() => (init_call2(), call_exports)),
       models: () => Promise.resolve().then(() => __toESM(require_models(), 1)),
       show: () => Promise.resolve().then(() => __toESM(require_show(), 1)),
       classify: () => Promise.resolve().then(() => __toESM(require_classify(), 1)),
+      repair: () => Promise.resolve().then(() => __toESM(require_repair(), 1)),
+      apply: () => Promise.resolve().then(() => __toESM(require_apply(), 1)),
+      "rules list": () => Promise.resolve().then(() => __toESM(require_list(), 1)),
+      "rules undo": () => Promise.resolve().then(() => __toESM(require_undo(), 1)),
+      "rules import": () => Promise.resolve().then(() => __toESM(require_import(), 1)),
+      stats: () => Promise.resolve().then(() => __toESM(require_stats(), 1)),
       demo: () => Promise.resolve().then(() => __toESM(require_demo(), 1))
     };
   }
@@ -4118,7 +4877,7 @@ var init_commands = __esm({
 var version;
 var init_package = __esm({
   "package.json"() {
-    version = "0.1.0";
+    version = "0.2.0";
   }
 });
 
@@ -4129,15 +4888,15 @@ __export(installation_exports, {
   LIB_FOLDER: () => LIB_FOLDER,
   VERSION: () => VERSION
 });
-var import_node_path14, VERSION, LIB_FOLDER, EXECUTABLE;
+var import_node_path15, VERSION, LIB_FOLDER, EXECUTABLE;
 var init_installation = __esm({
   "wrapper/installation.ts"() {
     "use strict";
-    import_node_path14 = require("node:path");
+    import_node_path15 = require("node:path");
     init_package();
     VERSION = version;
     LIB_FOLDER = __dirname;
-    EXECUTABLE = (0, import_node_path14.join)(LIB_FOLDER, "..", "bin", "agy-dispatch");
+    EXECUTABLE = (0, import_node_path15.join)(LIB_FOLDER, "..", "bin", "agy-dispatch");
   }
 });
 
@@ -4314,5 +5073,5 @@ var init_main = __esm({
 });
 
 // <stdin>
-exports.modules = { "bin/cli/call-options.ts": () => (init_call_options(), __toCommonJS(call_options_exports)), "bin/cli/command.ts": () => (init_command(), __toCommonJS(command_exports)), "bin/cli/output.ts": () => (init_output(), __toCommonJS(output_exports)), "bin/cli/run-call.ts": () => (init_run_call(), __toCommonJS(run_call_exports)), "bin/commands/index.ts": () => (init_commands(), __toCommonJS(commands_exports)), "classifier/causes.ts": () => (init_causes(), __toCommonJS(causes_exports)), "classifier/tokens.ts": () => (init_tokens(), __toCommonJS(tokens_exports)), "wrapper/bounds.ts": () => (init_bounds(), __toCommonJS(bounds_exports)), "wrapper/call/make-report.ts": () => (init_make_report(), __toCommonJS(make_report_exports)), "wrapper/call/request.ts": () => (init_request(), __toCommonJS(request_exports)), "wrapper/dispatch.ts": () => (init_dispatch(), __toCommonJS(dispatch_exports)), "wrapper/environment.ts": () => (init_environment(), __toCommonJS(environment_exports)), "wrapper/errors.ts": () => (init_errors(), __toCommonJS(errors_exports)), "wrapper/input.ts": () => (init_input(), __toCommonJS(input_exports)), "wrapper/installation.ts": () => (init_installation(), __toCommonJS(installation_exports)), "wrapper/json.ts": () => (init_json(), __toCommonJS(json_exports)), "wrapper/judge-run.ts": () => (init_judge_run(), __toCommonJS(judge_run_exports)), "wrapper/read-audit.ts": () => (init_read_audit(), __toCommonJS(read_audit_exports)), "wrapper/scratch.ts": () => (init_scratch(), __toCommonJS(scratch_exports)), "wrapper/state/files.ts": () => (init_files(), __toCommonJS(files_exports)), "wrapper/state/logs.ts": () => (init_logs(), __toCommonJS(logs_exports)), "wrapper/state/scrub.ts": () => (init_scrub(), __toCommonJS(scrub_exports)), "wrapper/stream/evidence.ts": () => (init_evidence(), __toCommonJS(evidence_exports)), "wrapper/stream/fold.ts": () => (init_fold(), __toCommonJS(fold_exports)), "wrapper/text.ts": () => (init_text(), __toCommonJS(text_exports)), "wrapper/vendors/binary.ts": () => (init_binary(), __toCommonJS(binary_exports)), "wrapper/vendors/index.ts": () => (init_vendors(), __toCommonJS(vendors_exports)) };
+exports.modules = { "bin/cli/call-options.ts": () => (init_call_options(), __toCommonJS(call_options_exports)), "bin/cli/command.ts": () => (init_command(), __toCommonJS(command_exports)), "bin/cli/output.ts": () => (init_output(), __toCommonJS(output_exports)), "bin/cli/run-call.ts": () => (init_run_call(), __toCommonJS(run_call_exports)), "bin/cli/signals.ts": () => (init_signals(), __toCommonJS(signals_exports)), "bin/commands/index.ts": () => (init_commands(), __toCommonJS(commands_exports)), "classifier/causes.ts": () => (init_causes(), __toCommonJS(causes_exports)), "classifier/channels.ts": () => (init_channels(), __toCommonJS(channels_exports)), "classifier/judge.ts": () => (init_judge(), __toCommonJS(judge_exports)), "classifier/learning/fingerprint.ts": () => (init_fingerprint(), __toCommonJS(fingerprint_exports)), "classifier/learning/lists.ts": () => (init_lists(), __toCommonJS(lists_exports)), "classifier/learning/match.ts": () => (init_match(), __toCommonJS(match_exports)), "classifier/tokens.ts": () => (init_tokens(), __toCommonJS(tokens_exports)), "wrapper/bounds.ts": () => (init_bounds(), __toCommonJS(bounds_exports)), "wrapper/call/attempts.ts": () => (init_attempts(), __toCommonJS(attempts_exports)), "wrapper/call/make-report.ts": () => (init_make_report(), __toCommonJS(make_report_exports)), "wrapper/call/request.ts": () => (init_request(), __toCommonJS(request_exports)), "wrapper/config.ts": () => (init_config(), __toCommonJS(config_exports)), "wrapper/dispatch.ts": () => (init_dispatch(), __toCommonJS(dispatch_exports)), "wrapper/environment.ts": () => (init_environment(), __toCommonJS(environment_exports)), "wrapper/errors.ts": () => (init_errors(), __toCommonJS(errors_exports)), "wrapper/input.ts": () => (init_input(), __toCommonJS(input_exports)), "wrapper/installation.ts": () => (init_installation(), __toCommonJS(installation_exports)), "wrapper/json.ts": () => (init_json(), __toCommonJS(json_exports)), "wrapper/judge-run.ts": () => (init_judge_run(), __toCommonJS(judge_run_exports)), "wrapper/log.ts": () => (init_log(), __toCommonJS(log_exports)), "wrapper/paths.ts": () => (init_paths(), __toCommonJS(paths_exports)), "wrapper/read-audit.ts": () => (init_read_audit(), __toCommonJS(read_audit_exports)), "wrapper/scratch.ts": () => (init_scratch(), __toCommonJS(scratch_exports)), "wrapper/state/files.ts": () => (init_files(), __toCommonJS(files_exports)), "wrapper/state/logs.ts": () => (init_logs(), __toCommonJS(logs_exports)), "wrapper/state/scrub.ts": () => (init_scrub(), __toCommonJS(scrub_exports)), "wrapper/stream/evidence.ts": () => (init_evidence(), __toCommonJS(evidence_exports)), "wrapper/stream/fold.ts": () => (init_fold(), __toCommonJS(fold_exports)), "wrapper/text.ts": () => (init_text(), __toCommonJS(text_exports)), "wrapper/vendors/binary.ts": () => (init_binary(), __toCommonJS(binary_exports)), "wrapper/vendors/index.ts": () => (init_vendors(), __toCommonJS(vendors_exports)) };
 init_main();
