@@ -1,0 +1,52 @@
+import { cpSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, inject, onTestFinished } from 'vitest';
+import { startGitServer } from './git-server.js';
+
+const NAME = 'agy-dispatch';
+const INSTALL = { claude: 'install', codex: 'add' };
+
+/** Commits the marketplace file and the fresh build to a new repository, and returns its folder. */
+export function publishPlugin(world) {
+  const folder = join(world.root, `${NAME}.git`);
+  cpSync(new URL('../../../.claude-plugin', import.meta.url), join(folder, '.claude-plugin'), {
+    recursive: true,
+  });
+  cpSync(inject('plugin'), join(folder, 'plugin'), { recursive: true });
+  world.git('-C', folder, 'init', '--initial-branch=main');
+  world.git('-C', folder, 'add', '--all');
+  world.git('-C', folder, 'commit', '--message=Publish');
+  return folder;
+}
+
+/**
+ * Installs the plugin from a Git URL as a user would, and returns the host's copy of it. From here on the world
+ * has the default state folder, and `world.run` runs that copy. Codex also gets `setup`, unless `setup` is false.
+ */
+export async function installPlugin(
+  world,
+  host,
+  { setup = host === 'codex', onFinished = onTestFinished } = {},
+) {
+  const server = await startGitServer(publishPlugin(world), world.env);
+  onFinished(() => server.close());
+  delete world.env.AGY_DISPATCH_HOME;
+  world.state = join(world.home, '.local/state', NAME);
+
+  await succeed(world, host, ['plugin', 'marketplace', 'add', server.url]);
+  await succeed(world, host, ['plugin', INSTALL[host], `${NAME}@${NAME}`]);
+  const versions = join(world.home, `.${host}/plugins/cache`, NAME, NAME);
+  const root = join(versions, readdirSync(versions)[0]);
+  world.cli = join(root, 'bin', NAME);
+
+  if (setup) {
+    await succeed(world, world.cli, ['setup']);
+    world.env.PATH = `${join(world.home, '.local/bin')}:${world.env.PATH}`;
+  }
+  return root;
+}
+
+async function succeed(world, program, args) {
+  const { code, stdout, stderr } = await world.run(args, { program });
+  expect(code, `${program} ${args.join(' ')}\n${stdout}${stderr}`).toBe(0);
+}

@@ -1,0 +1,77 @@
+import { cpSync, readdirSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { describe, expect, inject, test } from 'vitest';
+import { parse } from 'yaml';
+import { READ_ONLY_COMMANDS } from '../workflows/setup/codex-rule.ts';
+import { createWorld } from './support/world.js';
+
+const PLUGIN = inject('plugin');
+const read = (...path) => readFileSync(join(PLUGIN, ...path), 'utf8');
+const frontmatter = (text) => parse(text.match(/^---\n(.*?)\n---\n/s)[1]);
+
+async function npm(world, ...args) {
+  const env = { PATH: `${world.env.PATH}:${dirname(process.execPath)}`, npm_config_offline: 'true' };
+  const { code, stdout, stderr } = await world.run(args, { program: 'npm', env });
+  expect(code, stderr).toBe(0);
+  return stdout.trim();
+}
+
+async function installGlobally(world, source) {
+  const prefix = join(world.home, '.local');
+  await npm(world, 'install', '--global', '--prefix', prefix, source);
+  return join(prefix, 'bin/agy-dispatch');
+}
+
+/** Each installs from the package in `world.project`, and returns the program. */
+const INSTALLS = {
+  'the plugin folder, copied alone,': (world) => {
+    const folder = join(world.home, 'my plugins');
+    cpSync(join(world.project, 'plugin'), folder, { recursive: true });
+    return join(folder, 'bin/agy-dispatch');
+  },
+  'the packed tarball': async (world) =>
+    installGlobally(world, join(world.project, await npm(world, 'pack'))),
+  'a Git URL': (world) => {
+    world.initRepo();
+    return installGlobally(world, `git+${pathToFileURL(world.project)}`);
+  },
+};
+
+test.each(Object.keys(INSTALLS))('%s installs offline and runs the demo', async (source) => {
+  const world = createWorld();
+  cpSync(new URL('../package.json', import.meta.url), join(world.project, 'package.json'));
+  cpSync(PLUGIN, join(world.project, 'plugin'), { recursive: true });
+
+  const program = await INSTALLS[source](world);
+  rmSync(world.project, { recursive: true });
+  const { code, stdout, stderr } = await world.run(['demo'], { program, cwd: world.home });
+
+  expect(code, stderr).toBe(0);
+  expect(stdout).toMatch(/ok \(exit 0.*is applied/s);
+  expect(realpathSync(program).startsWith(world.home)).toBe(true);
+});
+
+describe.each(readdirSync(join(PLUGIN, 'skills')))('the skill %s', (name) => {
+  const text = read('skills', name, 'SKILL.md');
+
+  test('is at most 4,000 bytes, and named as its folder', () => {
+    expect(Buffer.byteLength(text)).toBeLessThanOrEqual(4000);
+    expect(frontmatter(text).name).toBe(name);
+  });
+
+  test('grants only reads and read-only subcommands, never `agy-dispatch *`', () => {
+    const grants = frontmatter(text)['allowed-tools']?.match(/\w+(\(.*?\))?/g) ?? [];
+    const allowed = new RegExp(
+      `^(Read\\(.+\\)|Bash\\(agy-dispatch (${READ_ONLY_COMMANDS.join('|')})( .+)?\\))$`,
+    );
+
+    expect(grants.filter((grant) => !allowed.test(grant))).toEqual([]);
+    expect(text).not.toMatch(/agy-dispatch[ :]?\*/);
+  });
+});
+
+test('the only agent is the analyzer, whose tools are exactly Read, Grep and Glob', () => {
+  expect(readdirSync(join(PLUGIN, 'agents'))).toEqual(['agy-wrapper-repair.md']);
+  expect(frontmatter(read('agents/agy-wrapper-repair.md')).tools).toBe('Read, Grep, Glob');
+});
