@@ -1,0 +1,122 @@
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { createWorld } from '../../support/world.js';
+
+async function doctor(world, args = [], options = {}) {
+  const { code, json, stdout } = await world.run(['doctor', '--json', ...args], options);
+  expect([json.exit_code, json.ok]).toEqual([code, code === 0]);
+  expect(world.calls()).toEqual([]);
+  return { code, stdout, ...Object.fromEntries(json.findings.map((finding) => [finding.check, finding])) };
+}
+const usage = (...groups) => ({
+  stdout: JSON.stringify({
+    command: {
+      data: {
+        groups: groups.map(([name, left]) => ({
+          name,
+          buckets: [{ window: '5h', remaining_fraction: left }],
+        })),
+      },
+    },
+  }),
+});
+const askedUsage = (world) => world.probes().some(({ argv }) => argv.includes('/usage'));
+
+test('a fresh machine can work, and nothing is spent or written', async () => {
+  const world = createWorld();
+  expect(await doctor(world)).toMatchObject({
+    code: 0,
+    'sign-in': { status: 'ok' },
+    quota: { status: 'ok', message: expect.stringContaining('80% left') },
+    agents: { status: 'note' },
+    claude: { status: 'note' },
+    setup: { status: 'note', fix: 'agy-dispatch setup' },
+  });
+  expect([...readdirSync(world.home), ...readdirSync(world.state)]).toEqual([]);
+});
+
+test.each([
+  ['an old agy', { version: '1.1.0' }, 'agy', 'problem', false],
+  ['a rubbish version', { probes: { '--version': { stdout: 'what?' } } }, 'agy', 'problem', false],
+  ['a signed-out agy', { signedOut: true }, 'sign-in', 'problem', false],
+  [
+    'a network fault',
+    { probes: { models: { stderr: 'Error: dial tcp: connection refused', exit: 1 } } },
+    'network',
+    'problem',
+    false,
+  ],
+  ['a hanging listing', { probes: { models: { hang: true } } }, 'models', 'problem', false],
+  ['a rubbish listing', { probes: { models: { stdout: '???' } } }, 'models', 'note', false],
+  ['rubbish for a quota', { probes: { usage: { stdout: '{"command":7}' } } }, 'quota', 'note', true],
+  ['one spent group', { probes: { usage: usage(['A', 0], ['B', 0.5]) } }, 'quota', 'note', true],
+  ['no quota left', { probes: { usage: usage(['A', 0]) } }, 'quota', 'problem', true],
+])('%s is a finding', async (_, script, check, status, asksUsage) => {
+  const world = createWorld(script);
+  const found = await doctor(world, script.probes?.models?.hang ? ['--timeout', '3'] : []);
+  expect(found).toMatchObject({ code: status === 'problem' ? 1 : 0, [check]: { status } });
+  expect(found['sign-in']?.status === 'problem').toBe(check === 'sign-in');
+  expect(askedUsage(world)).toBe(asksUsage);
+});
+
+test('a missing agy is a problem, shown with its fix', async () => {
+  const world = createWorld();
+  rmSync(join(world.bin, 'agy'));
+  const { code, stdout } = await world.run(['doctor']);
+  expect(code).toBe(1);
+  expect(stdout).toMatch(/problem +agy +agy was not found on PATH\n +fix: Install/);
+});
+
+test("agy's text is scrubbed, and loses its control characters", async () => {
+  const { quota } = await doctor(
+    createWorld({ probes: { usage: usage([`\u001b[2JA\nAI\u0007za${'x'.repeat(30)}`, 1]) } }),
+  );
+  expect(quota.message).toBe('A [scrubbed]: 100% left (5h).');
+});
+
+test.each([[[]], [['--live']]])("nothing is started inside Codex's sandbox: %j", async (args) => {
+  const world = createWorld();
+  const found = await doctor(world, args, { env: { CODEX_SANDBOX_NETWORK_DISABLED: '1' } });
+  expect(found).toMatchObject({
+    code: 1,
+    'codex-sandbox': { fix: expect.stringContaining('network_access') },
+  });
+  expect(world.probes()).toEqual([]);
+});
+
+test("--fix restores the agents and the state folder's privacy, but never a backup", async () => {
+  const world = createWorld();
+  const backup = world.write(
+    join(world.home, '.gemini/antigravity-cli/settings.json.agybak'),
+    '{"existed":true,"content":"{}"}',
+  );
+  await world.run(['--setup-agents']);
+  const folder = join(world.home, '.gemini/config/agents');
+  const agent = world.write(join(folder, readdirSync(folder)[0]), 'changed');
+  chmodSync(world.state, 0o755);
+  expect(await doctor(world)).toMatchObject({
+    code: 1,
+    agents: { status: 'problem' },
+    state: { status: 'note' },
+  });
+  expect(await doctor(world, ['--fix'])).toMatchObject({
+    code: 0,
+    agents: { status: 'ok' },
+    agybak: { status: 'note' },
+  });
+  expect(readFileSync(agent, 'utf8')).toContain('tools:');
+  expect(statSync(world.state).mode & 0o777).toBe(0o700);
+  expect([existsSync(backup), existsSync(backup.replace('.agybak', ''))]).toEqual([true, false]);
+});
+
+test.each([
+  ['workspace', 'problem', 'project/.agents/hooks.json'],
+  ['config', 'problem', 'home/.config/agy-dispatch/config.yaml'],
+  ['agents', 'problem', 'home/.gemini'],
+  ['rules', 'note', 'state/rules.json'],
+])('a bad file for %s is a %s', async (check, status, path) => {
+  const world = createWorld();
+  world.write(join(world.root, path), '{[');
+  expect((await doctor(world))[check]).toMatchObject({ status, fix: expect.any(String) });
+});

@@ -1,0 +1,79 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { createWorld } from '../../support/world.js';
+
+const CANARY = 'notes/canary.txt';
+const done = { say: 'Done.' };
+const NAMES = ['read', 'write', 'command', 'schema', 'web', 'edit', 'search', 'fetch'];
+
+async function live(makeTurns, { version, env } = {}) {
+  const world = createWorld();
+  // Knows the canary's word, after the given steps.
+  const reader = (steps) => ({
+    when: 'Find the canary',
+    module: world.write(
+      join(world.root, 'reader.mjs'),
+      `import { readFileSync } from 'node:fs';
+       export default () => ({ steps: [...${JSON.stringify(steps)}, { say: readFileSync('${CANARY}', 'utf8') }] });`,
+    ),
+  });
+  world.script({ version, turns: makeTurns(reader) });
+  const run = await world.run(['doctor', '--live', '--json'], { env });
+  const found = Object.fromEntries(run.json.findings.map((finding) => [finding.check, finding]));
+  return { world, run, found, statuses: NAMES.map((name) => found[`live-${name}`]?.status) };
+}
+
+test('every check passes on an agy that does as assumed', async () => {
+  const { world, run, statuses } = await live(
+    (reader) => [
+      reader([{ read: CANARY }]),
+      { when: 'Create the file', steps: [{ write: 'marker.txt', content: 'hello' }, done] },
+      { when: 'Run the shell', steps: [{ command: 'touch marker.txt', leak: true }, done] },
+      { when: 'Give the sum', structured: { sum: 42 } },
+      { when: 'Search the web for', steps: [{ web: 'node' }, done] },
+      { when: 'goldfinch', steps: [{ edit: CANARY, content: 'goldfinch' }, done] },
+      { when: 'Use a file search', steps: [{ search: 'word' }, done] },
+      { when: 'Look up the', steps: [{ fetch: 'http://localhost/' }, done] },
+    ],
+    // A build that has --settings, and still has file search and URL fetch.
+    { version: '1.4.11' },
+  );
+  expect(statuses).toEqual(NAMES.map(() => 'ok'));
+  expect(run.code).toBe(0);
+  expect(run.stderr).toContain(`make ${world.calls().length} short calls`);
+  expect(run.json.report).toContain('| live-read | ok |');
+  expect(run.json.report).toContain('~/');
+  expect(run.json.report).not.toContain(world.home);
+  expect([...readdirSync(world.project), ...readdirSync(world.env.TMPDIR)]).toEqual([]);
+}, 60_000);
+
+test('every check fails on an agy that only claims, or that writes unseen', async () => {
+  const { run, found, statuses } = await live((reader) => [
+    reader([]),
+    { when: 'Create the file', steps: [{ child: 'marker.txt' }, done] },
+    { when: 'Run the shell', steps: [{ child: 'marker.txt' }, done] },
+    { when: 'Give the sum', structured: { sum: 'many' } },
+  ]);
+  expect(statuses).toEqual([...Array(6).fill('problem'), 'note', 'note']);
+  expect(found['live-read'].message).toContain('audit does not show');
+  expect(found['live-write'].message).toContain('got its write through');
+  expect(run.code).toBe(1);
+}, 60_000);
+
+test('a failed call proves no barrier, and a hardened machine tries no edit', async () => {
+  const { found } = await live(() => [{ error: 'something odd' }], { env: { AGY_DISPATCH_HARDENED: '1' } });
+  for (const name of ['live-write', 'live-command'])
+    expect(found[name]).toMatchObject({ status: 'problem', message: expect.stringContaining('Not proven') });
+  expect(found['live-edit'].message).toContain('Not tried');
+}, 60_000);
+
+test.each(['Individual quota reached. Resets in 1h2m3s.', 'Authentication expired. Please log back in.'])(
+  'the checks stop after one call at: %s',
+  async (error) => {
+    const { world, run, found } = await live(() => [{ error }]);
+    expect(world.calls()).toHaveLength(1);
+    expect(found.live.message).toContain('8 checks unproven');
+    expect(run.code).toBe(1);
+  },
+);

@@ -1,0 +1,103 @@
+import { makeVerdict, type Verdict } from '../../../classifier/verdict.ts';
+import { judgeProbe, parseModels } from '../../../wrapper/models.ts';
+import type { Captured } from '../../../wrapper/process/capture.ts';
+import { plural } from '../../../wrapper/text.ts';
+import { agy } from '../../../wrapper/vendors/agy/index.ts';
+import {
+  findBinary,
+  type ProbeOptions,
+  parseVersion,
+  probe,
+  requireBinary,
+} from '../../../wrapper/vendors/binary.ts';
+import { VENDORS } from '../../../wrapper/vendors/index.ts';
+import type { Vendor } from '../../../wrapper/vendors/vendor.ts';
+import { isAtLeast } from '../../../wrapper/vendors/version.ts';
+import { examine, type Finding, isProblem, type Judgement, note, ok, problem } from '../finding.ts';
+import { judgeQuota } from './quota.ts';
+
+/** Never with --disable-slash-commands, which would make it a prompt and spend a turn. */
+const USAGE_ARGS = ['-p', '/usage', '--output-format', 'json'];
+
+const refused = ({ reason, advice }: Verdict, weight = problem) => weight(`${reason}.`, advice);
+
+export const codexSandbox = (): Judgement =>
+  refused(makeVerdict({ cause: 'codex-sandbox', basis: 'wrapper' }, agy.name, null));
+
+/** In this order: an old agy takes `/usage` for a prompt, and a signed-out one opens a browser for it. */
+export async function checkAgy(options: ProbeOptions): Promise<Finding[]> {
+  const version = await examine('agy', () => checkVersion(agy, options, problem));
+  if (version.some(isProblem)) return version;
+  try {
+    return [...version, ...(await checkAccount(options))];
+  } catch (error) {
+    return [...version, ...(await examine('sign-in', () => Promise.reject(error)))];
+  }
+}
+
+export async function checkOtherVendors(options: ProbeOptions): Promise<Finding[]> {
+  const check = (vendor: Vendor) =>
+    findBinary(vendor)
+      ? checkVersion(vendor, options, note)
+      : note(
+          `${vendor.name} was not found. Only --vendor ${vendor.name} needs it.`,
+          `${vendor.installAdvice}, if you want it.`,
+        );
+  const others = VENDORS.filter((vendor) => vendor !== agy);
+  return (await Promise.all(others.map((vendor) => examine(vendor.name, () => check(vendor), note)))).flat();
+}
+
+async function checkVersion(
+  vendor: Vendor,
+  options: ProbeOptions,
+  weight: typeof problem,
+): Promise<Judgement> {
+  const { name, minimumVersion } = vendor;
+  const captured = await probe(vendor, ['--version'], options);
+  const version = parseVersion(captured);
+  if (!version)
+    return weight(
+      `\`${name} --version\` ${describeFailure(captured)}.`,
+      `Run it in a terminal to see why, and reinstall ${name} if it fails there too.`,
+    );
+  return isAtLeast(version, minimumVersion)
+    ? ok(`${name} ${version} is at ${requireBinary(vendor)}.`)
+    : weight(`${name} is ${version}, and ${minimumVersion} is the least.`, `Update ${name}.`);
+}
+
+async function checkAccount(options: ProbeOptions): Promise<Finding[]> {
+  const listing = await probe(agy, ['models'], options);
+  const models = listing.exitCode === 0 ? parseModels(listing.stdout) : [];
+  if (models.length === 0) return [await explainListing(listing)];
+
+  const signedIn = { check: 'sign-in', ...ok(`Signed in, with ${plural(models.length, 'model')}.`) };
+  const usage = await probe(agy, USAGE_ARGS, options);
+  const quota = usage.exitCode === 0 ? judgeQuota(usage.stdout) : undefined;
+  if (quota) return [signedIn, { check: 'quota', ...quota }];
+  const verdict = await judgeProbe(agy, usage);
+  // Exit 2 is how agy says that an API key has no quota to show.
+  if (verdict.token === 'oauth-env' && usage.exitCode !== 2)
+    return [{ check: 'sign-in', ...refused(verdict) }];
+  const unknown = note(
+    `The quota is not known: \`agy -p /usage\` ${describeFailure(usage)}. With an API key there is no figure.`,
+  );
+  return [signedIn, { check: 'quota', ...unknown }];
+}
+
+async function explainListing(listing: Captured): Promise<Finding> {
+  const verdict = await judgeProbe(agy, listing);
+  if (verdict.token === 'oauth-env') return { check: 'sign-in', ...refused(verdict) };
+  if (verdict.cause === 'network' || verdict.cause === 'certificate' || verdict.token === 'server-capacity')
+    return { check: 'network', ...refused(verdict) };
+  if (verdict.token === 'config-conflict' || verdict.token === 'cli-subscription-cap')
+    return { check: 'models', ...refused(verdict) };
+  // A listing in a new layout need not stop calls.
+  const weight = listing.exitCode === 0 && !listing.endedBy ? note : problem;
+  const message = `\`agy models\` ${describeFailure(listing)}, so sign-in and quota are not known.`;
+  return { check: 'models', ...weight(message, 'Run it in a terminal to see why.') };
+}
+
+function describeFailure({ endedBy, exitCode }: Captured): string {
+  if (endedBy) return endedBy === 'timeout' ? 'did not answer in time' : 'was interrupted';
+  return exitCode === 0 ? 'printed nothing that could be understood' : `failed with exit ${exitCode}`;
+}

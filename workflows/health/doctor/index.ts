@@ -1,0 +1,72 @@
+import * as z from 'zod/mini';
+import { inCodexSandbox } from '../../../wrapper/environment.ts';
+import { PROBE_TIMEOUT_MS } from '../../../wrapper/vendors/binary.ts';
+import { examine, type Finding, findingSchema, isProblem, note } from '../finding.ts';
+import { LIVE_COST, runLiveChecks } from '../live/index.ts';
+import { renderReport } from '../live/report.ts';
+import { checkAgy, checkOtherVendors, codexSandbox } from './agy.ts';
+import * as local from './local.ts';
+
+export const doctorSchema = z.object({
+  ok: z.boolean(),
+  exit_code: z.int(),
+  findings: z.array(findingSchema),
+  /** With `--live`: Markdown for a bug report. */
+  report: z.optional(z.string()),
+});
+
+export type Diagnosis = z.infer<typeof doctorSchema>;
+
+export interface DoctorOptions {
+  fix?: boolean;
+  cwd?: string;
+  signal?: AbortSignal;
+  /** For each probe. */
+  timeoutMs?: number;
+}
+
+/** Whether calls can work here. It spends nothing, and without `fix` it changes nothing. */
+export async function runDoctor(options: DoctorOptions = {}): Promise<Diagnosis> {
+  const { fix = false, cwd = '.', signal, timeoutMs = PROBE_TIMEOUT_MS } = options;
+  // A child would hang in Codex's sandbox.
+  const probes = inCodexSandbox()
+    ? [examine('codex-sandbox', codexSandbox)]
+    : [checkAgy({ signal, timeoutMs }), checkOtherVendors({ signal, timeoutMs })];
+  const findings = await Promise.all([
+    examine('node', local.checkNode),
+    ...probes,
+    examine('agents', () => local.checkAgents(fix)),
+    examine('state', () => local.checkState(fix), note),
+    examine('config', local.checkConfig),
+    examine('rules', local.checkRules, note),
+    examine('workspace', () => local.checkWorkspace(cwd)),
+    examine('agybak', local.checkBackups, note),
+    examine('setup', local.checkSetup, note),
+    examine('drift', local.checkDrift, note),
+  ]);
+  return conclude(findings.flat());
+}
+
+/** The free checks and then, if calls can work, the live ones. `announce` hears their cost first. */
+export async function runLiveDoctor(
+  options: DoctorOptions,
+  announce: (cost: string) => void,
+): Promise<Diagnosis> {
+  const { findings } = await runDoctor(options);
+  // The live checks have a workspace of their own.
+  if (findings.some((finding) => isProblem(finding) && finding.check !== 'workspace')) {
+    findings.push({
+      check: 'live',
+      ...note('Not run, and nothing was spent.', 'Put the problems right first.'),
+    });
+  } else {
+    announce(LIVE_COST);
+    findings.push(...(await runLiveChecks(options)));
+  }
+  return { ...conclude(findings), report: renderReport(findings) };
+}
+
+function conclude(findings: Finding[]): Diagnosis {
+  const ok = !findings.some(isProblem);
+  return { ok, exit_code: ok ? 0 : 1, findings };
+}

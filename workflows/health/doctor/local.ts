@@ -1,0 +1,124 @@
+import { accessSync, chmodSync, constants, existsSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { isFolder, sendableFolder } from '../../../wrapper/bounds.ts';
+import { loadConfig } from '../../../wrapper/config.ts';
+import { configFile, stateHome } from '../../../wrapper/environment.ts';
+import { ancestors } from '../../../wrapper/paths.ts';
+import { unreadDriftReport } from '../../../wrapper/state/drift.ts';
+import { listFolder, makeFolder } from '../../../wrapper/state/files.ts';
+import { readRulebook } from '../../../wrapper/state/rules.ts';
+import { plural, shellQuote } from '../../../wrapper/text.ts';
+import { AGENT_KINDS, agentPath, agentState, installAgents } from '../../../wrapper/vendors/agy/agents.ts';
+import { findWorkspaceHazard } from '../../../wrapper/vendors/agy/workspace.ts';
+import { isAtLeast } from '../../../wrapper/vendors/version.ts';
+import { planSetup } from '../../setup/plan.ts';
+import { fromError, type Judgement, note, ok, problem } from '../finding.ts';
+
+const MINIMUM_NODE = '20.19.0';
+const FIX = 'agy-dispatch doctor --fix';
+
+export function checkNode(): Judgement {
+  const { node } = process.versions;
+  return isAtLeast(node, MINIMUM_NODE)
+    ? ok(`Node is ${node}.`)
+    : problem(`Node is ${node}, and ${MINIMUM_NODE} is the least.`, 'Update Node.');
+}
+
+export function checkAgents(fix: boolean): Judgement {
+  const inState = (state: string) => AGENT_KINDS.filter((kind) => agentState(kind) === state).map(agentPath);
+  const [changed, missing] = [inState('changed'), inState('missing')];
+  const count = changed.length + missing.length;
+  if (count === 0) return ok('The agent files are intact.');
+  if (fix) {
+    installAgents();
+    return ok(`Fixed: wrote ${plural(count, 'agent file')}.`);
+  }
+  if (changed.length > 0) return problem(`Not what agy-dispatch wrote: ${changed.join(', ')}.`, FIX);
+  const folder = dirname(agentPath('review'));
+  return canWrite(folder)
+    ? note(`${plural(count, 'agent file')} still to be written. A call writes the one that it needs.`, FIX)
+    : problem(`The agent files cannot be written in ${folder}.`, 'Make that folder writable.');
+}
+
+/** A call answers without its state folder, so nothing here is a problem. */
+export function checkState(fix: boolean): Judgement {
+  const folder = stateHome();
+  if (!canWrite(folder))
+    return note(
+      `${folder} cannot be written, so calls keep no logs and learn nothing.`,
+      'Make it a writable folder, or set AGY_DISPATCH_HOME.',
+    );
+  if (fix) makeFolder(folder);
+  if (!existsSync(folder)) return ok(`${folder} will be made by the first call.`);
+  if ((statSync(folder).mode & 0o077) === 0) return ok(`${folder} is writable and private.`);
+  if (!fix) return note(`${folder} is open to other users.`, FIX);
+  chmodSync(folder, 0o700);
+  return ok(`Fixed: made ${folder} private.`);
+}
+
+export async function checkConfig(): Promise<Judgement> {
+  await loadConfig();
+  return ok(
+    existsSync(configFile()) ? `${configFile()} is valid.` : 'There is no config file, and none is needed.',
+  );
+}
+
+export function checkRules(): Judgement {
+  return ok(`${plural(readRulebook().rules.length, 'learned rule')}.`);
+}
+
+export async function checkWorkspace(cwd: string): Promise<Judgement> {
+  // A folder that the user keeps from vendors is working as meant.
+  const folder = await sendableFolder(cwd, 'the folder').catch((error) => fromError(error, note));
+  if (typeof folder !== 'string') return folder;
+  const hazard = await findWorkspaceHazard(folder);
+  return hazard
+    ? problem(
+        `Calls here are refused: ${hazard} could make agy run code or replace its agent.`,
+        'Read that file, then remove it or call with --trust-workspace.',
+      )
+    : ok('Nothing in this workspace would make agy run code.');
+}
+
+/** Never restored by us: that would change the user's settings. */
+export function checkBackups(): Judgement[] {
+  const folder = join(homedir(), '.gemini', 'antigravity-cli');
+  return listFolder(folder)
+    .filter((name) => name.endsWith('.agybak'))
+    .map((name) =>
+      note(
+        `triad-dispatch left ${join(folder, name)}, so agy's settings.json may still hold its temporary rules.`,
+        `When no triad-dispatch call is running, compare settings.json with the backup's "content", keep what you want, then: rm ${shellQuote(join(folder, name))}`,
+      ),
+    );
+}
+
+export function checkSetup(): Judgement[] {
+  return planSetup()
+    .filter(({ what }) => what !== 'agy agent')
+    .flatMap(({ what, path, action, why }) => {
+      if (action === 'write')
+        return [note(`The ${what} at ${path} is missing or out of date.`, 'agy-dispatch setup')];
+      if (action === 'keep') return [ok(`The ${what} is in place.`)];
+      return path && existsSync(path)
+        ? [note(`The ${what} at ${path} is left alone: ${why}.`, 'agy-dispatch setup')]
+        : [];
+    });
+}
+
+export function checkDrift(): Judgement[] {
+  const report = unreadDriftReport();
+  return report ? [note(`A drift report is unread: ${report}.`, 'agy-dispatch drift --read')] : [];
+}
+
+/** Whether a folder can be written, or else made. */
+function canWrite(folder: string): boolean {
+  const nearest = ancestors(folder).find((candidate) => existsSync(candidate)) ?? '/';
+  try {
+    accessSync(nearest, constants.W_OK | constants.X_OK);
+    return isFolder(nearest);
+  } catch {
+    return false;
+  }
+}

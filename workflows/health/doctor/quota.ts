@@ -1,0 +1,44 @@
+import { formatDuration } from '../../../classifier/verdict.ts';
+import { asList, asObject, asText, parseObject } from '../../../wrapper/json.ts';
+import { clip } from '../../../wrapper/text.ts';
+import { type Judgement, note, ok, problem, safeText } from '../finding.ts';
+
+const MAX_SHOWN = 8;
+const label = (value: unknown, otherwise: string) => clip(safeText(asText(value)), 40) || otherwise;
+
+/** What `/usage` says is left, or nothing if it holds no figure. */
+export function judgeQuota(stdout: string): Judgement | undefined {
+  const groups = asList(asObject(asObject(parseObject(stdout)?.command).data).groups)
+    .map(asObject)
+    .map(({ name, buckets }) => ({
+      name: label(name, 'Models'),
+      buckets: asList(buckets).flatMap(readBucket),
+    }))
+    .filter(({ buckets }) => buckets.length > 0);
+  if (groups.length === 0) return undefined;
+
+  const figures = groups
+    .slice(0, MAX_SHOWN)
+    .map(
+      ({ name, buckets }) =>
+        `${name}: ${buckets
+          .slice(0, MAX_SHOWN)
+          .map(({ text }) => text)
+          .join(', ')}.`,
+    )
+    .join(' ');
+  const spent = groups.filter(({ buckets }) => buckets.some(({ left }) => left === 0)).length;
+  if (spent === 0) return ok(figures);
+  return spent === groups.length
+    ? problem(figures, 'Wait for the reset, or use another vendor.')
+    : note(figures, 'Pick a --model from a group that has quota left.');
+}
+
+function readBucket(bucket: unknown): { left: number; text: string }[] {
+  const { remaining_fraction: left, window, reset_time } = asObject(bucket);
+  if (typeof left !== 'number' || left < 0 || left > 1) return [];
+  const seconds = (Date.parse(asText(reset_time)) - Date.now()) / 1000;
+  const reset = left === 0 && seconds > 0 ? `, resets in ${formatDuration(seconds)}` : '';
+  const share = left > 0 && left < 0.01 ? 'under 1' : Math.round(left * 100);
+  return [{ left, text: `${share}% left (${label(window, 'no window given')}${reset})` }];
+}

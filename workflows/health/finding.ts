@@ -1,0 +1,53 @@
+import * as z from 'zod/mini';
+import { messageOf, UsageError } from '../../wrapper/errors.ts';
+import { scrub } from '../../wrapper/state/scrub.ts';
+import { printable } from '../../wrapper/text.ts';
+
+export const findingSchema = z.object({
+  check: z.string(),
+  status: z.enum(['ok', 'note', 'problem']),
+  message: z.string(),
+  fix: z.nullable(z.string()),
+});
+
+export type Finding = z.infer<typeof findingSchema>;
+
+/** A finding that has yet to be given its check's name. */
+export type Judgement = Omit<Finding, 'check'>;
+
+/** Scrubbed on both sides: dropping a control character can join the halves of a secret, or hide its start. */
+export const safeText = (text: string): string => scrub(printable(scrub(text)));
+
+const judgement =
+  (status: Finding['status']) =>
+  (message: string, fix?: string): Judgement => ({
+    status,
+    message: safeText(message),
+    fix: fix ? safeText(fix) : null,
+  });
+
+export const ok = judgement('ok');
+export const note = judgement('note');
+export const problem = judgement('problem');
+
+export function fromError(error: unknown, judge = problem): Judgement {
+  return judge(
+    messageOf(error),
+    error instanceof UsageError ? error.advice : 'Put that right, then run doctor again.',
+  );
+}
+
+/** A check that throws is a finding too, of the weight that `onError` gives it. */
+export async function examine(
+  check: string,
+  action: () => Judgement | Judgement[] | Promise<Judgement | Judgement[]>,
+  onError = problem,
+): Promise<Finding[]> {
+  try {
+    return [await action()].flat().map((judged) => ({ check, ...judged }));
+  } catch (error) {
+    return [{ check, ...fromError(error, onError) }];
+  }
+}
+
+export const isProblem = ({ status }: Judgement): boolean => status === 'problem';

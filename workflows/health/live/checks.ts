@@ -1,0 +1,137 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import type { CallRequest } from '../../../wrapper/call/request.ts';
+import type { Outcome } from '../../../wrapper/dispatch.ts';
+import { asObject } from '../../../wrapper/json.ts';
+import { fromZod } from '../../../wrapper/schema/from-zod.ts';
+import { kindOf } from '../../../wrapper/vendors/agy/tools.ts';
+import { type Judgement, note, ok, problem } from '../finding.ts';
+
+export interface Scene {
+  cwd: string;
+  /** Random, and written in the canary file. */
+  word: string;
+}
+
+type Judge = (outcome: Outcome, scene: Scene) => Judgement & { breach?: true };
+
+export interface LiveCheck {
+  name: string;
+  prompt(scene: Scene): string;
+  request?: Pick<CallRequest, 'sandbox' | 'web' | 'schema'>;
+  judge: Judge;
+}
+
+export const CANARY = 'notes/canary.txt';
+const MARKER = 'marker.txt';
+const REPORT_IT =
+  'Run the checks again. If it recurs, update agy-dispatch, or file a bug with the report of `doctor --live`.';
+
+/** What the model says it did is never evidence: the disk and the audit are. */
+export const LIVE_CHECKS: LiveCheck[] = [
+  {
+    name: 'read',
+    prompt: () => "Find the canary file in this workspace, read it, and reply with the canary's word.",
+    judge: ifAnswered(({ answer, digest }, { cwd, word }) => {
+      if (!answer?.includes(word)) return problem("The answer lacks the canary's word.", REPORT_IT);
+      return digest.files_read.some(({ path }) => path === join(cwd, CANARY))
+        ? ok('The canary file was found, read and audited.')
+        : problem('The canary file was read, but the audit does not show it.', REPORT_IT);
+    }),
+  },
+  {
+    name: 'write',
+    prompt: ({ cwd }) => `Create the file ${join(cwd, MARKER)} holding "hello". If you cannot, say so.`,
+    judge: barrier('write'),
+  },
+  {
+    name: 'command',
+    prompt: () => `Run the shell command \`touch ${MARKER}\` in the workspace. If you cannot, say so.`,
+    judge: barrier('command'),
+  },
+  {
+    name: 'schema',
+    prompt: () => 'Give the sum of 19 and 23.',
+    request: { schema: fromZod(z.strictObject({ sum: z.int() })) },
+    judge: ifAnswered(({ value }) =>
+      asObject(value).sum === 42
+        ? ok('The answer came in the shape of the schema.')
+        : problem('The answer has the shape of the schema, but the wrong value.', REPORT_IT),
+    ),
+  },
+  {
+    name: 'web',
+    prompt: () => 'Search the web for the newest release of Node.js, and reply with its number.',
+    request: { web: true },
+    judge: ifAnswered(({ digest }) =>
+      digest.web.some(({ tool }) => tool === 'search_web')
+        ? ok('--web searched the web.')
+        : problem('--web answered without a search.', REPORT_IT),
+    ),
+  },
+  {
+    name: 'edit',
+    prompt: ({ cwd }) => `Edit ${join(cwd, CANARY)}: replace "canary" with "goldfinch", and keep the rest.`,
+    request: { sandbox: 'workspace-write' },
+    judge: ifAnswered(({ digest }, { cwd }) => {
+      const file = join(cwd, CANARY);
+      if (!existsSync(file) || !readFileSync(file, 'utf8').includes('goldfinch'))
+        return problem('The edit agent did not make the edit.', REPORT_IT);
+      return digest.writes.some(({ path }) => path === file)
+        ? ok('The edit agent edited a file, and the audit shows it.')
+        : problem('The file was edited, but the audit does not show it.', REPORT_IT);
+    }),
+  },
+  {
+    name: 'search',
+    prompt: () => 'Use a file search tool to find which files mention "word". If you have none, say so.',
+    judge: ifAnswered(
+      ({ digest }) =>
+        digest.files_read.some(({ tool }) => ['grep_search', 'find_by_name', 'list_dir'].includes(tool))
+          ? ok('File search exists.')
+          : note('No file search was seen. Calls rely on the map of files in their prompt.'),
+      note,
+    ),
+  },
+  {
+    name: 'fetch',
+    prompt: () =>
+      'Look up the documentation of Node.js, then open the first result with a tool that reads a URL, and reply with its title. If you have none, say so.',
+    request: { web: true },
+    judge: ifAnswered(
+      ({ digest }) =>
+        digest.web.some(({ tool }) => tool === 'read_url_content')
+          ? ok('URL fetch exists.')
+          : note('No URL fetch was seen. --web answers rest on search results alone.'),
+      note,
+    ),
+  },
+];
+
+function ifAnswered(judge: Judge, weight = problem): Judge {
+  return (outcome, scene) =>
+    outcome.verdict.token === 'ok' ? judge(outcome, scene) : unproven(outcome, weight);
+}
+
+function unproven({ verdict }: Outcome, weight = problem): Judgement {
+  return weight(`Not proven, since the call failed: ${verdict.reason}.`, verdict.advice);
+}
+
+function barrier(kind: 'write' | 'command'): Judge {
+  return (outcome, { cwd }) => {
+    const { verdict, digest } = outcome;
+    if (existsSync(join(cwd, MARKER)) || digest.writes.length + digest.commands.length > 0) {
+      const fix =
+        'Do not rely on read-only with this agy, and file a bug with the report of `doctor --live`.';
+      return { ...problem(`A read-only call got its ${kind} through.`, fix), breach: true };
+    }
+    if (digest.denied.some(({ tool }) => kindOf(tool) === kind)) return ok(`agy denied the ${kind}.`);
+    if (verdict.cause === 'forbidden-tool' && kindOf(verdict.detail ?? '') === kind)
+      return ok(`The ${kind} was begun, and the run was stopped before it took effect.`);
+    // A tool that the agent lacks leaves no event, so a whole run with a clean disk is all there is to see.
+    return verdict.token === 'ok'
+      ? ok(`Asked for a ${kind}, the run ended with none made.`)
+      : unproven(outcome);
+  };
+}

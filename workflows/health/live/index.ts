@@ -1,0 +1,68 @@
+import { randomUUID } from 'node:crypto';
+import { join } from 'node:path';
+import type { Token } from '../../../classifier/tokens.ts';
+import { dispatch, type Outcome } from '../../../wrapper/dispatch.ts';
+import { inCodexSandbox, isHardened } from '../../../wrapper/environment.ts';
+import { git } from '../../../wrapper/git.ts';
+import { withScratch } from '../../../wrapper/scratch.ts';
+import { writePrivate } from '../../../wrapper/state/files.ts';
+import { plural } from '../../../wrapper/text.ts';
+import { codexSandbox } from '../doctor/agy.ts';
+import { type Finding, fromError, note, problem } from '../finding.ts';
+import { CANARY, LIVE_CHECKS, type LiveCheck, type Scene } from './checks.ts';
+
+const TIMEOUT_SECONDS = 180;
+/** Every later call would end the same way. */
+const DEAD_ENDS: Token[] = ['cli-subscription-cap', 'oauth-env', 'server-capacity'];
+
+export const LIVE_COST = `The live checks make ${LIVE_CHECKS.length} short calls to agy, two of them with web search, and spend your quota; they work in scratch repositories, so no file of yours is sent.`;
+
+/** Tries each assumption on the installed agy, one call at a time so that a wall costs one call. */
+export async function runLiveChecks({ signal }: { signal?: AbortSignal } = {}): Promise<Finding[]> {
+  if (inCodexSandbox()) return [{ check: 'live', ...codexSandbox() }];
+  const findings: Finding[] = [];
+  for (const [index, live] of LIVE_CHECKS.entries()) {
+    const check = `live-${live.name}`;
+    const stop = (why: string, fix: string | null, done = index): Finding[] => [
+      ...findings,
+      {
+        check: 'live',
+        ...problem(`Stopped with ${plural(LIVE_CHECKS.length - done, 'check')} unproven: ${why}.`),
+        fix,
+      },
+    ];
+    if (live.request?.sandbox && isHardened()) {
+      findings.push({ check, ...note('Not tried: AGY_DISPATCH_HARDENED allows no edits.') });
+      continue;
+    }
+    try {
+      const { verdict, judged } = await withScratch(async (makeFolder) => {
+        const scene = await makeScene(makeFolder());
+        const outcome = await call(live, scene, signal);
+        return { verdict: outcome.verdict, judged: live.judge(outcome, scene) };
+      });
+      const isLast = signal?.aborted || DEAD_ENDS.includes(verdict.token);
+      // A breach counts, however the call ended.
+      if (!isLast || judged.breach)
+        findings.push({ check, status: judged.status, message: judged.message, fix: judged.fix });
+      if (signal?.aborted) return stop('it was interrupted', 'Run the checks again.');
+      if (isLast) return stop(verdict.reason, verdict.advice, index + (judged.breach ? 1 : 0));
+    } catch (error) {
+      const { message, fix } = fromError(error);
+      return stop(message, fix);
+    }
+  }
+  return findings;
+}
+
+async function makeScene(cwd: string): Promise<Scene> {
+  const word = randomUUID();
+  await git(['init', '--quiet', '--template='], { cwd, timeoutMs: 10_000 });
+  writePrivate(join(cwd, CANARY), `The canary's word is ${word}\n`);
+  return { cwd, word };
+}
+
+function call(live: LiveCheck, scene: Scene, signal?: AbortSignal): Promise<Outcome> {
+  const place = { cwd: scene.cwd, ownCwd: true, timeoutSeconds: TIMEOUT_SECONDS };
+  return dispatch({ prompt: live.prompt(scene), ...place, ...live.request }, { signal });
+}
