@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 
@@ -11,7 +12,7 @@ const PEER_NAMES: Partial<Record<string, string>> = {
 
 /** Variables that load code into a program, and those that are meant for this call alone. */
 const WITHHELD =
-  /^(LD_(PRELOAD|LIBRARY_PATH|AUDIT|DEBUG)|DYLD_(INSERT_LIBRARIES|LIBRARY_PATH|FRAMEWORK_PATH)|NODE_(OPTIONS|PATH)|PYTHON(PATH|HOME|STARTUP)|BASH_ENV|ENV|PERL5LIB|RUBY(OPT|LIB)|(AGY_DISPATCH|TRIAD)_READ_AUDIT_FILE)$/;
+  /^(LD_(PRELOAD|LIBRARY_PATH|AUDIT|DEBUG)|DYLD_(INSERT_LIBRARIES|LIBRARY_PATH|FRAMEWORK_PATH)|NODE_(OPTIONS|PATH)|PYTHON(PATH|HOME|STARTUP)|BASH_ENV|ENV|PERL5LIB|RUBY(OPT|LIB)|(AGY_DISPATCH|TRIAD)_READ_AUDIT_FILE|CODEX_SANDBOX_NETWORK_DISABLED)$/;
 
 /** The value of `AGY_DISPATCH_<name>`. */
 export function setting(name: string): string | undefined {
@@ -23,7 +24,17 @@ export function setting(name: string): string | undefined {
 export const isHardened = (): boolean => !/^(0|false|no|off)$/i.test(setting('HARDENED') ?? '0');
 
 /** Codex's default sandbox has no network, a read-only home folder, and pipes on which a Node child hangs. */
-export const inCodexSandbox = (): boolean => process.env.CODEX_SANDBOX_NETWORK_DISABLED === '1';
+export const inCodexSandbox = (): boolean =>
+  process.env.CODEX_SANDBOX_NETWORK_DISABLED === '1' && !wasLetOut();
+
+/**
+ * Codex sets that variable even for a command that a rule lets out. Such a command is started by Codex itself, has
+ * no sandbox's name (macOS), and can use pipes (Linux). In any other case the variable is believed.
+ */
+function wasLetOut(): boolean {
+  if (!process.env.CODEX_THREAD_ID || process.env.CODEX_SANDBOX) return false;
+  return spawnSync('/bin/sh', ['-c', ':'], { timeout: 2000 }).error === undefined;
+}
 
 export const stateHome = (): string =>
   resolve(setting('HOME') ?? join(xdgFolder('STATE', '.local/state'), 'agy-dispatch'));

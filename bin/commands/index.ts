@@ -13,5 +13,8 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   'rules undo': () => import('./rules/undo.ts'),
   'rules import': () => import('./rules/import.ts'),
   stats: () => import('./stats.ts'),
+  drift: () => import('./drift.ts'),
+  setup: () => import('./setup.ts'),
+  doctor: () => import('./doctor.ts'),
   demo: () => import('./demo.ts'),
 };

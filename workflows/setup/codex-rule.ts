@@ -1,0 +1,25 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { launcherPath } from './launcher.ts';
+import { MARK, type OwnedFile } from './owned-file.ts';
+
+/** The commands that can neither change a user's files nor run a command, and so need nobody's approval. */
+export const READ_ONLY_COMMANDS = ['ask', 'models', 'repair', 'apply', 'doctor'];
+
+export const codexHome = (): string => process.env.CODEX_HOME || join(homedir(), '.codex');
+
+/** No vendor can work inside Codex's sandbox, and a rule matches a command's words literally. */
+export function codexRule(): OwnedFile {
+  const programs = [launcherPath(), 'agy-dispatch'];
+  const rules = programs.flatMap((program) =>
+    READ_ONLY_COMMANDS.map(
+      (command) =>
+        `prefix_rule(pattern=${JSON.stringify([program, ...command.split(' ')])}, decision="allow")`,
+    ),
+  );
+  return {
+    path: join(codexHome(), 'rules', 'agy-dispatch.rules'),
+    text: [MARK, ...rules, ''].join('\n'),
+    mode: 0o644,
+  };
+}
