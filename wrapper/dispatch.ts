@@ -6,6 +6,7 @@ import { record } from './call/record.ts';
 import { type Call, type CallRequest, resolveCall } from './call/request.ts';
 import type { Report } from './report.ts';
 import { withScratch } from './scratch.ts';
+import { unreadDriftReport } from './state/drift.ts';
 import type { Digest } from './state/read-audit-schema.ts';
 import { scrubDeep } from './state/scrub.ts';
 
@@ -57,7 +58,7 @@ function describe(
     .filter((_, index) => !attempts[index + 1]?.resumed)
     .map(({ result }) => result?.usage);
   return verdictReport(verdict, {
-    advice: verdict.token === 'ok' && call.web && webSteps === 0 ? UNGROUNDED : verdict.advice,
+    advice: advise(verdict, call.web === true && webSteps === 0),
     conversation_id: last?.conversationId ?? null,
     vendor: call.vendor.name,
     vendor_version: version ?? null,
@@ -69,4 +70,12 @@ function describe(
     files_read: digest.files_read.length + digest.files_read_omitted,
     web_steps: webSteps,
   });
+}
+
+function advise({ token, advice }: Verdict, ungrounded: boolean): Report['advice'] {
+  if (token === 'ok') return ungrounded ? UNGROUNDED : advice;
+  const report = unreadDriftReport();
+  return report
+    ? `${advice} The drift check found a change in agy that needs action: tell the user to run \`agy-dispatch drift --read\`, which prints ${report}`
+    : advice;
 }

@@ -1,0 +1,107 @@
+import { basename } from 'node:path';
+import { checkDrift } from '../../workflows/health/drift/index.ts';
+import { reportsToRead } from '../../workflows/health/drift/reports.ts';
+import { type DriftResult, errorResult, headline } from '../../workflows/health/drift/result.ts';
+import { isScheduled, schedule, unschedule } from '../../workflows/health/schedule/index.ts';
+import { UsageError } from '../../wrapper/errors.ts';
+import { bookkeep } from '../../wrapper/log.ts';
+import { markRead } from '../../wrapper/state/drift.ts';
+import { printable } from '../../wrapper/text.ts';
+import { defineCommand, json, type Values } from '../cli/command.ts';
+import { fields, paragraph, printJson, printResult, quote } from '../cli/output.ts';
+import { catchSignals } from '../cli/signals.ts';
+
+const options = {
+  json,
+  update: { type: 'boolean', describe: 'Run `agy update` first' },
+  deep: { type: 'boolean', describe: 'After a new version, run the live checks, which spend quota' },
+  read: { type: 'boolean', describe: 'Print the unread reports, else the latest, and mark them read' },
+  schedule: { type: 'boolean', describe: 'Install a daily run, with --update' },
+  unschedule: { type: 'boolean', describe: 'Remove the daily run' },
+  'dry-run': { type: 'boolean', describe: 'With --schedule or --unschedule: print, and change nothing' },
+} as const;
+
+type Flags = Values<typeof options>;
+
+export const command = defineCommand({
+  summary: 'Find what has changed in agy since the last check',
+  example: 'drift --schedule --dry-run',
+  options,
+  describeError: errorResult,
+  async run(flags) {
+    validate(flags);
+    if (flags.schedule) return runSchedule(flags);
+    if (flags.unschedule) return runUnschedule(flags);
+    return flags.read ? runRead(flags) : runCheck(flags);
+  },
+});
+
+function validate(flags: Flags): void {
+  const mode = (['read', 'unschedule', 'schedule'] as const).find((name) => flags[name]);
+  if (!mode && flags['dry-run'])
+    throw new UsageError('--dry-run needs --schedule or --unschedule', 'Add one, or leave it out.');
+  const allowed = { read: [], unschedule: ['dry-run'], schedule: ['dry-run', 'update', 'deep'] };
+  const extra = mode && Object.keys(flags).find((name) => ![mode, 'json', ...allowed[mode]].includes(name));
+  if (extra) throw new UsageError(`--${mode} does not go with --${extra}`, 'Give one of them.');
+}
+
+async function runCheck({ update, deep, json }: Flags): Promise<number> {
+  const interruption = catchSignals();
+  try {
+    const result = await checkDrift({ update, deep, signal: interruption.signal });
+    const shown = await printResult(result, json, render);
+    if (shown && process.stdout.isTTY && result.report) await markSeen(result.report);
+    return result.exit_code;
+  } catch (error) {
+    if (!interruption.exitCode) throw error;
+    const stopped = new UsageError('the check was interrupted, and saved nothing', 'Run it again.');
+    if (json) await printJson({ ...errorResult(stopped), exit_code: interruption.exitCode });
+    return interruption.exitCode;
+  }
+}
+
+function render(result: DriftResult): string[] {
+  const { changes, version, report, unread_report } = result;
+  const earlier = unread_report !== report && unread_report;
+  return [
+    headline(result),
+    ...changes.flatMap(({ severity, message, detail, fix }) => [
+      paragraph(`${message}.${fix ? ` ${fix}` : ''}`, severity.padEnd(6)),
+      ...(detail ? quote(detail) : []),
+    ]),
+    ...fields({ agy: version, report, unread: earlier ? `${earlier} (see \`drift --read\`)` : null }),
+  ];
+}
+
+async function runRead({ json }: Flags): Promise<number> {
+  const reports = reportsToRead();
+  const shown = await printResult({ exit_code: 0, reports }, json, () =>
+    reports.length > 0
+      ? reports.flatMap(({ text }) => text.split('\n').map(printable))
+      : ['There is no report yet. Run `agy-dispatch drift`.'],
+  );
+  if (shown) for (const { path } of reports) await markSeen(path);
+  return 0;
+}
+
+const markSeen = (path: string) => bookkeep('mark the report as read', () => markRead(basename(path)));
+
+async function runSchedule({ deep, json, 'dry-run': dryRun = false }: Flags): Promise<number> {
+  const { scheduler, units } = await schedule({ deep, dryRun });
+  await printResult({ exit_code: 0, dry_run: dryRun, scheduler, units }, json, () =>
+    dryRun
+      ? units.flatMap(({ path, text }) => [`# ${path ?? 'crontab'}`, text])
+      : [`Scheduled daily with ${scheduler}.`, ...units.map(({ path }) => `  ${path ?? 'a crontab line'}`)],
+  );
+  return 0;
+}
+
+async function runUnschedule({ json, 'dry-run': dryRun = false }: Flags): Promise<number> {
+  const wasScheduled = await isScheduled();
+  const removed = dryRun ? [] : await unschedule();
+  await printResult({ exit_code: 0, dry_run: dryRun, was_scheduled: wasScheduled, removed }, json, () => {
+    if (!wasScheduled) return ['No daily run is scheduled.'];
+    return dryRun ? ['The daily run would be removed.'] : removed.map((what) => `Removed ${what}`);
+  });
+  return 0;
+}

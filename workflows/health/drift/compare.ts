@@ -1,0 +1,60 @@
+import { passedFlags } from './passed-flags.ts';
+import { act, type Change, info } from './result.ts';
+import type { Snapshot } from './snapshot.ts';
+
+export function compare(before: Snapshot, now: Snapshot): Change[] {
+  const passed = passedFlags(now.version ?? before.version);
+  const [flags, models, plugins] = [
+    difference(before.flags, now.flags),
+    difference(before.models, now.models),
+    difference(before.plugins, now.plugins),
+  ];
+  return [
+    ...(differs(before.version, now.version)
+      ? [info('version', 'The version changed', `${before.version} -> ${now.version}`)]
+      : []),
+    ...flags.gone.map((flag) =>
+      passed.includes(flag)
+        ? act(
+            'flags',
+            'A flag that we pass is gone',
+            'Update agy-dispatch, or go back to the earlier agy.',
+            flag,
+          )
+        : info('flags', 'A flag that we do not pass is gone', flag),
+    ),
+    ...flags.added.map((flag) => info('flags', 'A flag is new', flag)),
+    ...models.gone.map((id) =>
+      act('models', 'A model is gone', 'Where you name it, choose another from `agy-dispatch models`.', id),
+    ),
+    ...models.added.map((id) => info('models', 'A model is new', id)),
+    ...plugins.gone.map((line) => info('plugins', 'A plugin is gone', line)),
+    ...plugins.added.map((line) => info('plugins', 'A plugin is new', line)),
+    ...(differs(before.changelog, now.changelog)
+      ? [info('changelog', 'The changelog has a new head', now.changelog)]
+      : []),
+    ...compareAgents(before.agents, now.agents),
+  ];
+}
+
+/** An altered file counts even on the first run: it must never become the baseline unnoticed. */
+function compareAgents(before: Snapshot['agents'] = {}, now: Snapshot['agents'] = {}): Change[] {
+  return Object.entries(now).flatMap(([name, state]) => {
+    if (state === 'changed' && before[name] !== state)
+      return [act('agents', 'An agent file changed', 'Run `agy-dispatch --setup-agents`.', name)];
+    if (state === 'missing' && before[name] === 'intact')
+      return [info('agents', 'An agent file is gone, and the next call writes it again', name)];
+    return [];
+  });
+}
+
+const differs = (before?: string, now?: string) =>
+  before !== undefined && now !== undefined && before !== now;
+
+function difference(before?: string[], now?: string[]): { gone: string[]; added: string[] } {
+  if (!before || !now) return { gone: [], added: [] };
+  return {
+    gone: before.filter((item) => !now.includes(item)),
+    added: now.filter((item) => !before.includes(item)),
+  };
+}

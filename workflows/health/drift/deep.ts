@@ -1,0 +1,27 @@
+import { messageOf } from '../../../wrapper/errors.ts';
+import { log } from '../../../wrapper/log.ts';
+import { LIVE_COST, runLiveChecks } from '../live/index.ts';
+import { act, type Change, info, tidy } from './result.ts';
+
+const DOCTOR = 'Run `agy-dispatch doctor --live`.';
+
+/** A renamed tool shows in no probe, only in real calls. */
+export async function checkLive(signal: AbortSignal): Promise<{ changes: Change[]; complete: boolean }> {
+  log(`agy has a new version, so the live checks run: ${LIVE_COST}`);
+  try {
+    const findings = await runLiveChecks({ signal });
+    const changes = findings.flatMap(({ check, status, message, fix }) => {
+      const detail = `${check}: ${message}`;
+      if (status === 'problem') return [act('live', 'A live check failed', tidy(fix || DOCTOR), detail)];
+      return status === 'note' ? [info('live', 'A live check has a note', detail)] : [];
+    });
+    // The check named `live` is the one that says that they stopped early.
+    const complete = findings.every(({ check }) => check !== 'live');
+    return { changes: changes.length > 0 ? changes : [info('live', 'The live checks passed')], complete };
+  } catch (error) {
+    return {
+      changes: [act('live', 'The live checks could not run', DOCTOR, messageOf(error))],
+      complete: false,
+    };
+  }
+}

@@ -1,0 +1,62 @@
+import { inCodexSandbox } from '../../../wrapper/environment.ts';
+import { UsageError } from '../../../wrapper/errors.ts';
+import { bookkeep } from '../../../wrapper/log.ts';
+import { driftPath, unreadDriftReport } from '../../../wrapper/state/drift.ts';
+import { withLock } from '../../../wrapper/state/lock.ts';
+import { agy } from '../../../wrapper/vendors/agy/index.ts';
+import { requireBinary } from '../../../wrapper/vendors/binary.ts';
+import { compare } from './compare.ts';
+import { observe, updateAgy } from './observe.ts';
+import { pruneReports, writeReport } from './reports.ts';
+import { type DriftResult, exitCodeOf } from './result.ts';
+import { loadSnapshot, saveSnapshot } from './snapshot.ts';
+
+export interface DriftOptions {
+  update?: boolean;
+  deep?: boolean;
+  signal: AbortSignal;
+  /** For each probe. */
+  timeoutMs?: number;
+}
+
+/** Compares agy with the last snapshot. An aborted run throws the signal's reason, and saves nothing. */
+export function checkDrift(options: DriftOptions): Promise<DriftResult> {
+  requireBinary(agy);
+  if (inCodexSandbox())
+    throw new UsageError("agy cannot run inside Codex's sandbox", 'Run `agy-dispatch drift` in a terminal.');
+  return withLock(driftPath('snapshot.json'), () => check(options));
+}
+
+async function check({ update, deep, signal, timeoutMs }: DriftOptions): Promise<DriftResult> {
+  const updating = update ? await updateAgy({ signal }) : [];
+  const { seen, failures } = await observe({ signal, timeoutMs });
+  signal.throwIfAborted();
+  const { before, changes: loading, isNewer } = loadSnapshot();
+  const baseline = before?.deep_version ?? before?.version ?? seen.version;
+  const goesDeep = deep && seen.version !== undefined && seen.version !== baseline;
+  const live = goesDeep ? await (await import('./deep.ts')).checkLive(signal) : undefined;
+  signal.throwIfAborted();
+
+  const changes = [
+    ...loading,
+    ...updating,
+    ...failures,
+    ...compare(before ?? {}, seen),
+    ...(live?.changes ?? []),
+  ];
+  const [first_run, version] = [!before && !isNewer, seen.version ?? null];
+  // The report comes first: a change that is in the snapshot is never found again.
+  const report = writeReport({ changes, first_run, version });
+  if (!isNewer) saveSnapshot({ ...before, ...seen, deep_version: live?.complete ? seen.version : baseline });
+  await bookkeep('prune the drift reports', pruneReports);
+  return {
+    exit_code: exitCodeOf(changes),
+    changes,
+    report,
+    first_run,
+    version,
+    unread_report: unreadDriftReport() ?? null,
+    reason: null,
+    advice: null,
+  };
+}

@@ -1,0 +1,78 @@
+import { stripVTControlCharacters } from 'node:util';
+import { parseModels } from '../../../wrapper/models.ts';
+import type { Captured } from '../../../wrapper/process/capture.ts';
+import { AGENT_KINDS, agentName, agentState } from '../../../wrapper/vendors/agy/agents.ts';
+import { agy } from '../../../wrapper/vendors/agy/index.ts';
+import { type ProbeOptions, parseVersion, probe } from '../../../wrapper/vendors/binary.ts';
+import { act, type Change, info, tidy } from './result.ts';
+import type { Snapshot } from './snapshot.ts';
+
+const PROBE_MS = 45_000;
+const UPDATE_MS = 300_000;
+const MAX_ITEMS = 500;
+
+type Part = 'version' | 'flags' | 'models' | 'plugins' | 'changelog';
+
+/** What agy says today. A part whose probe failed is left out, so that its old snapshot stands. */
+export async function observe(options: ProbeOptions): Promise<{ seen: Snapshot; failures: Change[] }> {
+  const seen: Snapshot = {
+    agents: Object.fromEntries(AGENT_KINDS.map((kind) => [agentName(kind), agentState(kind)])),
+  };
+  const failures: Change[] = [];
+  async function look<P extends Part>(part: P, args: string[], parse: (output: Captured) => Snapshot[P]) {
+    if (options.signal?.aborted) return;
+    const output = await probe(agy, args, { ...options, timeoutMs: options.timeoutMs ?? PROBE_MS });
+    const plain = { ...output, stdout: stripVTControlCharacters(output.stdout) };
+    const value = succeeded(output) ? parse(plain) : undefined;
+    if (value === undefined) failures.push(failure(part, args, output));
+    else seen[part] = value;
+  }
+  await look('version', ['--version'], parseVersion);
+  await look('flags', ['--help'], parseFlags);
+  await look('models', ['models'], ({ stdout }) => some(parseModels(stdout).map(({ id }) => id)));
+  await look('changelog', ['changelog'], parseChangelog);
+  const allFailed = failures.length === 4;
+  // The list of plugins has no known shape, so it is believed only from an agy that made sense elsewhere.
+  await look('plugins', ['plugins', 'list'], (output) => (allFailed ? undefined : parsePlugins(output)));
+  if (allFailed) failures.unshift(act('probes', 'Every probe failed', 'Run `agy-dispatch doctor`.'));
+  return { seen, failures };
+}
+
+export async function updateAgy({ signal }: ProbeOptions): Promise<Change[]> {
+  // Our own variables switch updates off.
+  const env = Object.fromEntries(Object.keys(agy.env ?? {}).map((name) => [name, undefined]));
+  const output = await probe(agy, ['update'], { signal, env, timeoutMs: UPDATE_MS });
+  return succeeded(output) ? [] : [failure('update', ['update'], output)];
+}
+
+const succeeded = ({ exitCode, endedBy }: Captured) => exitCode === 0 && !endedBy;
+
+function failure(subject: Change['subject'], args: string[], output: Captured): Change {
+  const ending = output.exitCode === 0 ? 'printed nothing that we can read' : `exited ${output.exitCode}`;
+  const message = `\`agy ${args.join(' ')}\` ${output.endedBy ? 'did not end in time' : ending}`;
+  return info(subject, message, `${output.stderr}\n${output.stdout}`.trim());
+}
+
+function parseFlags({ stdout, stderr }: Captured): string[] | undefined {
+  const help = stripVTControlCharacters(`${stdout}\n${stderr}`);
+  const rows = help.matchAll(/^[ \t]{1,8}(?:-\w, )?(--?[a-z][\w-]*)/gim);
+  return some([...rows].map(([, flag = '']) => flag));
+}
+
+/** The first line that names a release, and the one after it. */
+function parseChangelog({ stdout }: Captured): string | undefined {
+  const lines = linesOf(stdout);
+  const head = lines.findIndex((line) => /\d\.\d{1,6}\.\d/.test(line));
+  return head < 0 ? undefined : tidy(lines.slice(head, head + 2).join(' '));
+}
+
+function parsePlugins({ stdout }: Captured): string[] | undefined {
+  if (/[^\P{Cc}\t\r\n]|\ufffd/u.test(stdout)) return undefined;
+  return some(linesOf(stdout).filter((line) => !/^no\b.*\bplugins\b/i.test(line))) ?? [];
+}
+
+const linesOf = (text: string) => text.split('\n').filter((line) => line.trim());
+
+function some(items: string[]): string[] | undefined {
+  return items.length > 0 ? [...new Set(items.slice(0, MAX_ITEMS).map(tidy))].sort() : undefined;
+}

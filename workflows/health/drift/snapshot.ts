@@ -1,0 +1,66 @@
+import { readFileSync, renameSync } from 'node:fs';
+import * as z from 'zod/mini';
+import { asCount, parseObject } from '../../../wrapper/json.ts';
+import { driftPath } from '../../../wrapper/state/drift.ts';
+import { FORMAT } from '../../../wrapper/state/files.ts';
+import { format, readStored, StoredFileError, writeStored } from '../../../wrapper/state/stored.ts';
+import { type Change, info } from './result.ts';
+
+const text = z.optional(z.string());
+const list = z.optional(z.array(z.string()));
+
+/** A part is absent until its probe has worked once. */
+export const snapshotSchema = z.object({
+  format,
+  version: text,
+  flags: list,
+  models: list,
+  plugins: list,
+  changelog: text,
+  agents: z.optional(z.record(z.string(), z.string())),
+  /** What `--deep` compares with, so that a plain run in between does not hide a new version from it. */
+  deep_version: text,
+});
+
+export type Snapshot = Omit<z.infer<typeof snapshotSchema>, 'format'>;
+
+interface Loaded {
+  before?: Snapshot;
+  changes: Change[];
+  isNewer?: boolean;
+}
+
+const snapshotPath = () => driftPath('snapshot.json');
+
+export function loadSnapshot(): Loaded {
+  const path = snapshotPath();
+  try {
+    return { before: readStored(path, snapshotSchema, ''), changes: [] };
+  } catch (error) {
+    if (!(error instanceof StoredFileError)) throw error;
+    if (storedFormat(path) > FORMAT) {
+      const message = 'A newer agy-dispatch wrote the snapshot, so nothing was compared';
+      return {
+        isNewer: true,
+        changes: [{ ...info('snapshot', message, path), fix: 'Update agy-dispatch.' }],
+      };
+    }
+    const aside = `${path}.damaged`;
+    renameSync(path, aside);
+    return {
+      changes: [info('snapshot', 'The snapshot was damaged, and was set aside for a new one', aside)],
+    };
+  }
+}
+
+export function saveSnapshot(snapshot: Snapshot): void {
+  writeStored(snapshotPath(), { format: FORMAT, ...snapshot });
+}
+
+function storedFormat(path: string): number {
+  try {
+    return asCount(parseObject(readFileSync(path, 'utf8').trim())?.format);
+  } catch {
+    return 0;
+  }
+}

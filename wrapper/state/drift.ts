@@ -1,0 +1,38 @@
+import { rmSync } from 'node:fs';
+import { basename } from 'node:path';
+import { listByAge, listFolder, statePath, writePrivate } from './files.ts';
+
+const REPORT_NAME = /^\d{8}T\d{6}Z-\d+-[\da-f]{8}\.md$/;
+
+export const driftPath = (...parts: string[]): string => statePath('drift', ...parts);
+
+/** The newest actionable report that nobody has seen. Every failed call asks, so this never throws. */
+export function unreadDriftReport(): string | undefined {
+  try {
+    const name = unreadReports().at(-1);
+    return name && driftPath(name);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Names, oldest first. A mark is an empty file named after its report, so it cannot be damaged. */
+export function unreadReports(): string[] {
+  const marked = listFolder(driftPath('unread'));
+  return marked.length > 0 ? listReports().filter((name) => marked.includes(name)) : [];
+}
+
+export function listReports(): string[] {
+  return listByAge(driftPath())
+    .map(({ path }) => basename(path))
+    .filter((name) => REPORT_NAME.test(name))
+    .reverse();
+}
+
+export function markUnread(name: string): void {
+  writePrivate(driftPath('unread', name), '');
+}
+
+export function markRead(name: string): void {
+  rmSync(driftPath('unread', name), { force: true });
+}
