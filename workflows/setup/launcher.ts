@@ -24,15 +24,18 @@ exec "$node" "$program" "$@"
   return { path: launcherPath(), text, mode: 0o755 };
 }
 
-/** A host keeps each version of a plugin in a folder named after it, so there the newest is sought on every run. */
+/** A host keeps each version of a plugin in a folder named after it, so the newest in either host is sought on every run. */
 function findProgram(): string {
   const root = dirname(dirname(EXECUTABLE));
   if (!basename(root).startsWith(VERSION)) return `program=${shellQuote(EXECUTABLE)}`;
-  return `versions=${shellQuote(dirname(root))}
-newest=$(for program in "$versions"/[0-9]*/bin/agy-dispatch; do
-  [ -f "$program" ] && program=\${program%/bin/agy-dispatch} && echo "\${program##*/}"
+  const caches = ['.claude', '.codex'].map((host) =>
+    realPath(join(homedir(), host, 'plugins/cache/agy-dispatch/agy-dispatch')),
+  );
+  const folders = [...new Set([...caches, dirname(root)])].map((folder) => `${shellQuote(folder)}/[0-9]*`);
+  return `newest=$(for folder in ${folders.join(' ')}; do
+  [ -f "$folder/bin/agy-dispatch" ] && printf '%s %s\\n' "\${folder##*/}" "$folder"
 done | sort -t. -k1,1n -k2,2n -k3,3n | tail -n 1)
-program=$versions/$newest/bin/agy-dispatch`;
+program=\${newest#* }/bin/agy-dispatch`;
 }
 
 /** npm links the package's own program there when its prefix is ~/.local, which serves as well. */
