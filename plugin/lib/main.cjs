@@ -58,6 +58,10 @@ function setting(name) {
   const peer = PEER_NAMES[name];
   return process.env[`AGY_DISPATCH_${name}`] || peer && process.env[peer] || void 0;
 }
+function wasLetOut() {
+  if (!process.env.CODEX_THREAD_ID || process.env.CODEX_SANDBOX) return false;
+  return (0, import_node_child_process.spawnSync)("/bin/sh", ["-c", ":"], { timeout: 2e3 }).error === void 0;
+}
 function xdgFolder(kind, fallback) {
   const folder = process.env[`XDG_${kind}_HOME`];
   return folder && (0, import_node_path.isAbsolute)(folder) ? folder : (0, import_node_path.join)((0, import_node_os.homedir)(), fallback);
@@ -65,10 +69,11 @@ function xdgFolder(kind, fallback) {
 function environmentWithout(names) {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !names.test(name)));
 }
-var import_node_os, import_node_path, PEER_NAMES, WITHHELD, isHardened, inCodexSandbox, stateHome, configFile, vendorEnvironment;
+var import_node_child_process, import_node_os, import_node_path, PEER_NAMES, WITHHELD, isHardened, inCodexSandbox, stateHome, configFile, vendorEnvironment;
 var init_environment = __esm({
   "wrapper/environment.ts"() {
     "use strict";
+    import_node_child_process = require("node:child_process");
     import_node_os = require("node:os");
     import_node_path = require("node:path");
     PEER_NAMES = {
@@ -77,9 +82,9 @@ var init_environment = __esm({
       HARDENED: "TRIAD_WRAPPER_HARDENED",
       ALLOWED_ROOTS: "TRIAD_WRAPPER_ALLOWED_ROOTS"
     };
-    WITHHELD = /^(LD_(PRELOAD|LIBRARY_PATH|AUDIT|DEBUG)|DYLD_(INSERT_LIBRARIES|LIBRARY_PATH|FRAMEWORK_PATH)|NODE_(OPTIONS|PATH)|PYTHON(PATH|HOME|STARTUP)|BASH_ENV|ENV|PERL5LIB|RUBY(OPT|LIB)|(AGY_DISPATCH|TRIAD)_READ_AUDIT_FILE)$/;
+    WITHHELD = /^(LD_(PRELOAD|LIBRARY_PATH|AUDIT|DEBUG)|DYLD_(INSERT_LIBRARIES|LIBRARY_PATH|FRAMEWORK_PATH)|NODE_(OPTIONS|PATH)|PYTHON(PATH|HOME|STARTUP)|BASH_ENV|ENV|PERL5LIB|RUBY(OPT|LIB)|(AGY_DISPATCH|TRIAD)_READ_AUDIT_FILE|CODEX_SANDBOX_NETWORK_DISABLED)$/;
     isHardened = () => !/^(0|false|no|off)$/i.test(setting("HARDENED") ?? "0");
-    inCodexSandbox = () => process.env.CODEX_SANDBOX_NETWORK_DISABLED === "1";
+    inCodexSandbox = () => process.env.CODEX_SANDBOX_NETWORK_DISABLED === "1" && !wasLetOut();
     stateHome = () => (0, import_node_path.resolve)(setting("HOME") ?? (0, import_node_path.join)(xdgFolder("STATE", ".local/state"), "agy-dispatch"));
     configFile = () => (0, import_node_path.join)(xdgFolder("CONFIG", ".config"), "agy-dispatch", "config.yaml");
     vendorEnvironment = () => environmentWithout(WITHHELD);
@@ -1108,6 +1113,15 @@ var init_files = __esm({
 });
 
 // wrapper/vendors/agy/agents.ts
+var agents_exports = {};
+__export(agents_exports, {
+  AGENT_KINDS: () => AGENT_KINDS,
+  agentName: () => agentName,
+  agentPath: () => agentPath,
+  agentState: () => agentState,
+  checkAgent: () => checkAgent,
+  installAgents: () => installAgents
+});
 function agentName(profile) {
   return profile === "permissive" ? "default" : `agy-dispatch-${profile}-${TEMPLATES[profile].digest}`;
 }
@@ -1166,6 +1180,10 @@ var init_agents = __esm({
 });
 
 // wrapper/vendors/version.ts
+var version_exports = {};
+__export(version_exports, {
+  isAtLeast: () => isAtLeast
+});
 function isAtLeast(version2, minimum) {
   const [have, need] = [version2.split("."), minimum.split(".")];
   const difference = need.map((part, index) => Number(have[index]) - Number(part)).find(Boolean);
@@ -1292,6 +1310,12 @@ var init_codes = __esm({
 });
 
 // wrapper/vendors/agy/tools.ts
+var tools_exports = {};
+__export(tools_exports, {
+  ALLOWED_TOOLS: () => ALLOWED_TOOLS,
+  TARGET_PARAMETERS: () => TARGET_PARAMETERS,
+  kindOf: () => kindOf
+});
 function kindOf(tool) {
   return KIND_OF.get(tool) ?? (OTHER.test(tool) ? "other" : "unknown");
 }
@@ -1457,6 +1481,11 @@ var require_yaml_lazy = __commonJS({
 });
 
 // wrapper/vendors/agy/workspace.ts
+var workspace_exports = {};
+__export(workspace_exports, {
+  CUSTOMIZATION_FOLDERS: () => CUSTOMIZATION_FOLDERS,
+  findWorkspaceHazard: () => findWorkspaceHazard
+});
 async function findWorkspaceHazard(cwd) {
   for (const folder of searchedFolders(cwd)) {
     const config = (0, import_node_path7.join)(folder, ".gemini", "config.json");
@@ -1532,6 +1561,10 @@ var init_workspace = __esm({
 });
 
 // wrapper/vendors/agy/index.ts
+var agy_exports = {};
+__export(agy_exports, {
+  agy: () => agy
+});
 var agy;
 var init_agy2 = __esm({
   "wrapper/vendors/agy/index.ts"() {
@@ -2999,6 +3032,11 @@ var init_reset_time = __esm({
 });
 
 // classifier/verdict.ts
+var verdict_exports = {};
+__export(verdict_exports, {
+  formatDuration: () => formatDuration,
+  makeVerdict: () => makeVerdict
+});
 function makeVerdict(finding, vendor, retryAfterSeconds) {
   const { token, reason, advice } = CAUSES[finding.cause];
   const fill = (wording) => wording.replaceAll("{vendor}", vendor);
@@ -3533,7 +3571,7 @@ var init_read_audit = __esm({
 // wrapper/process/watchdog.ts
 function startWatchdog() {
   const name = `AGY_DISPATCH_MARK_${process.pid}_${Math.random().toString(36).slice(2)}`;
-  const shell = (0, import_node_child_process.spawn)("/bin/sh", ["-c", SCRIPT], {
+  const shell = (0, import_node_child_process2.spawn)("/bin/sh", ["-c", SCRIPT], {
     cwd: "/",
     detached: true,
     env: { PATH: `/usr/bin:/bin:${process.env.PATH}` },
@@ -3555,11 +3593,11 @@ function startWatchdog() {
     }
   };
 }
-var import_node_child_process, SCRIPT;
+var import_node_child_process2, SCRIPT;
 var init_watchdog = __esm({
   "wrapper/process/watchdog.ts"() {
     "use strict";
-    import_node_child_process = require("node:child_process");
+    import_node_child_process2 = require("node:child_process");
     SCRIPT = `
 read -r mark; read -r group; read -r _
 [ -z "$group" ] || kill -s KILL -- "-$group"
@@ -3594,7 +3632,7 @@ function supervise(launch, onStdout, onStderr) {
     if (signal === "SIGTERM") timers.push(setTimeout(stop, GRACE_MS, reason, "SIGKILL"));
   }
   async function run() {
-    const child = (0, import_node_child_process2.spawn)(launch.file, launch.args, {
+    const child = (0, import_node_child_process3.spawn)(launch.file, launch.args, {
       cwd: launch.cwd,
       env: { ...launch.env, ...watchdog.mark },
       detached: true
@@ -3635,11 +3673,11 @@ function supervise(launch, onStdout, onStderr) {
 function listen(stream, listener) {
   return new Promise((resolve8) => stream.on("data", listener).on("error", resolve8).on("close", resolve8));
 }
-var import_node_child_process2, import_node_os5, GRACE_MS, DRAIN_MS;
+var import_node_child_process3, import_node_os5, GRACE_MS, DRAIN_MS;
 var init_supervise = __esm({
   "wrapper/process/supervise.ts"() {
     "use strict";
-    import_node_child_process2 = require("node:child_process");
+    import_node_child_process3 = require("node:child_process");
     import_node_os5 = require("node:os");
     init_watchdog();
     GRACE_MS = 1500;
@@ -3648,6 +3686,10 @@ var init_supervise = __esm({
 });
 
 // wrapper/process/capture.ts
+var capture_exports = {};
+__export(capture_exports, {
+  capture: () => capture
+});
 async function capture(launch) {
   const [stdout, stderr] = [collector(), collector()];
   const ending = await supervise(launch, stdout.add, stderr.add).ended;
@@ -3674,6 +3716,10 @@ var init_capture = __esm({
 });
 
 // wrapper/process/which.ts
+var which_exports = {};
+__export(which_exports, {
+  which: () => which
+});
 function which(command3) {
   const folders = (process.env.PATH ?? "").split(":").filter((folder) => (0, import_node_path11.isAbsolute)(folder));
   const candidates = command3.includes("/") ? [(0, import_node_path11.resolve)(command3)] : folders.map((folder) => (0, import_node_path11.join)(folder, command3));
@@ -3847,6 +3893,13 @@ var init_attempt = __esm({
 });
 
 // wrapper/git.ts
+var git_exports = {};
+__export(git_exports, {
+  GitError: () => GitError,
+  git: () => git,
+  gitBytes: () => gitBytes,
+  splitNul: () => splitNul
+});
 function gitBytes(args, { cwd, input, env, timeoutMs, maxBytes = 1 << 28 }) {
   const environment = { ...environmentWithout(LOCATION), GIT_OPTIONAL_LOCKS: "0", ...env };
   const options = {
@@ -3857,7 +3910,7 @@ function gitBytes(args, { cwd, input, env, timeoutMs, maxBytes = 1 << 28 }) {
     encoding: "buffer"
   };
   return new Promise((resolve8, reject) => {
-    const child = (0, import_node_child_process3.execFile)(
+    const child = (0, import_node_child_process4.execFile)(
       "git",
       [...SAFE_SETTINGS, ...args],
       options,
@@ -3867,14 +3920,17 @@ function gitBytes(args, { cwd, input, env, timeoutMs, maxBytes = 1 << 28 }) {
     }).end(input);
   });
 }
+async function git(args, options) {
+  return (await gitBytes(args, options)).toString().replace(/\n$/, "");
+}
 function splitNul(listing) {
   return listing.toString().split("\0").slice(0, -1);
 }
-var import_node_child_process3, GitError, SAFE_SETTINGS, LOCATION;
+var import_node_child_process4, GitError, SAFE_SETTINGS, LOCATION;
 var init_git = __esm({
   "wrapper/git.ts"() {
     "use strict";
-    import_node_child_process3 = require("node:child_process");
+    import_node_child_process4 = require("node:child_process");
     init_environment();
     init_errors();
     GitError = class extends UsageError {
@@ -4402,6 +4458,49 @@ var init_scratch = __esm({
   }
 });
 
+// wrapper/state/drift.ts
+var drift_exports = {};
+__export(drift_exports, {
+  driftPath: () => driftPath,
+  listReports: () => listReports,
+  markRead: () => markRead,
+  markUnread: () => markUnread,
+  unreadDriftReport: () => unreadDriftReport,
+  unreadReports: () => unreadReports
+});
+function unreadDriftReport() {
+  try {
+    const name = unreadReports().at(-1);
+    return name && driftPath(name);
+  } catch {
+    return void 0;
+  }
+}
+function unreadReports() {
+  const marked = listFolder(driftPath("unread"));
+  return marked.length > 0 ? listReports().filter((name) => marked.includes(name)) : [];
+}
+function listReports() {
+  return listByAge(driftPath()).map(({ path }) => (0, import_node_path14.basename)(path)).filter((name) => REPORT_NAME.test(name)).reverse();
+}
+function markUnread(name) {
+  writePrivate(driftPath("unread", name), "");
+}
+function markRead(name) {
+  (0, import_node_fs15.rmSync)(driftPath("unread", name), { force: true });
+}
+var import_node_fs15, import_node_path14, REPORT_NAME, driftPath;
+var init_drift = __esm({
+  "wrapper/state/drift.ts"() {
+    "use strict";
+    import_node_fs15 = require("node:fs");
+    import_node_path14 = require("node:path");
+    init_files();
+    REPORT_NAME = /^\d{8}T\d{6}Z-\d+-[\da-f]{8}\.md$/;
+    driftPath = (...parts) => statePath("drift", ...parts);
+  }
+});
+
 // wrapper/dispatch.ts
 var dispatch_exports = {};
 __export(dispatch_exports, {
@@ -4428,7 +4527,7 @@ function describe(call, { verdict, attempts, version: version2 }, digest, elapse
   const webSteps = digest.attempts.reduce((sum, { web }) => sum + web, 0);
   const usages = attempts.filter((_, index) => !attempts[index + 1]?.resumed).map(({ result }) => result?.usage);
   return verdictReport(verdict, {
-    advice: verdict.token === "ok" && call.web && webSteps === 0 ? UNGROUNDED : verdict.advice,
+    advice: advise(verdict, call.web === true && webSteps === 0),
     conversation_id: last?.conversationId ?? null,
     vendor: call.vendor.name,
     vendor_version: version2 ?? null,
@@ -4441,6 +4540,11 @@ function describe(call, { verdict, attempts, version: version2 }, digest, elapse
     web_steps: webSteps
   });
 }
+function advise({ token, advice }, ungrounded) {
+  if (token === "ok") return ungrounded ? UNGROUNDED : advice;
+  const report = unreadDriftReport();
+  return report ? `${advice} The drift check found a change in agy that needs action: tell the user to run \`agy-dispatch drift --read\`, which prints ${report}` : advice;
+}
 var UNGROUNDED;
 var init_dispatch = __esm({
   "wrapper/dispatch.ts"() {
@@ -4450,6 +4554,7 @@ var init_dispatch = __esm({
     init_record();
     init_request();
     init_scratch();
+    init_drift();
     init_scrub();
     UNGROUNDED = "The answer is ungrounded: the run made no web search or fetch. Treat it as recollection, or ask again and demand sources.";
   }
@@ -4480,7 +4585,7 @@ function checkOutput(path) {
   const real = boundedPath(path, "--output");
   try {
     if (isFolder(real)) throw new Error("it is a folder");
-    (0, import_node_fs15.accessSync)((0, import_node_fs15.existsSync)(real) ? real : `${(0, import_node_path14.dirname)(real)}/`, import_node_fs15.constants.W_OK);
+    (0, import_node_fs16.accessSync)((0, import_node_fs16.existsSync)(real) ? real : `${(0, import_node_path15.dirname)(real)}/`, import_node_fs16.constants.W_OK);
     return real;
   } catch (cause2) {
     throw new UsageError(
@@ -4493,17 +4598,17 @@ function checkOutput(path) {
 async function writeOutput(path, report, answer) {
   if (path === void 0 || answer === null) return report;
   const moved = await bookkeep(`write ${path}`, () => {
-    (0, import_node_fs15.writeFileSync)(path, endLine(answer));
+    (0, import_node_fs16.writeFileSync)(path, endLine(answer));
     return { ...report, answer_file: path, answer: null, structured_output: null };
   });
   return moved ?? report;
 }
-var import_node_fs15, import_node_path14;
+var import_node_fs16, import_node_path15;
 var init_output_file = __esm({
   "wrapper/output-file.ts"() {
     "use strict";
-    import_node_fs15 = require("node:fs");
-    import_node_path14 = require("node:path");
+    import_node_fs16 = require("node:fs");
+    import_node_path15 = require("node:path");
     init_bounds();
     init_errors();
     init_log();
@@ -4528,7 +4633,7 @@ var require_from_zod = __commonJS({
 // wrapper/schema/load.ts
 async function readSchemaSource(spec) {
   const [, module2, name] = /^(.+):([\w$]+)$/.exec(spec) ?? [];
-  if (module2 && name && !(0, import_node_fs16.existsSync)(spec))
+  if (module2 && name && !(0, import_node_fs17.existsSync)(spec))
     return { module: await sendablePath(module2, "--schema"), export: name };
   const json2 = await readJson({
     path: await sendablePath(spec, "--schema"),
@@ -4567,11 +4672,11 @@ function checkRoot(json2) {
   }
   return json2;
 }
-var import_node_fs16, import_node_url, MAX_SCHEMA_BYTES;
+var import_node_fs17, import_node_url, MAX_SCHEMA_BYTES;
 var init_load = __esm({
   "wrapper/schema/load.ts"() {
     "use strict";
-    import_node_fs16 = require("node:fs");
+    import_node_fs17 = require("node:fs");
     import_node_url = require("node:url");
     init_bounds();
     init_errors();
@@ -4840,6 +4945,27 @@ var require_stats = __commonJS({
   }
 });
 
+// elsewhere:bin/commands/drift.ts
+var require_drift = __commonJS({
+  "elsewhere:bin/commands/drift.ts"(exports2, module2) {
+    module2.exports = require("./rest.cjs").modules["bin/commands/drift.ts"]();
+  }
+});
+
+// elsewhere:bin/commands/setup.ts
+var require_setup = __commonJS({
+  "elsewhere:bin/commands/setup.ts"(exports2, module2) {
+    module2.exports = require("./rest.cjs").modules["bin/commands/setup.ts"]();
+  }
+});
+
+// elsewhere:bin/commands/doctor.ts
+var require_doctor = __commonJS({
+  "elsewhere:bin/commands/doctor.ts"(exports2, module2) {
+    module2.exports = require("./rest.cjs").modules["bin/commands/doctor.ts"]();
+  }
+});
+
 // elsewhere:bin/commands/demo.ts
 var require_demo = __commonJS({
   "elsewhere:bin/commands/demo.ts"(exports2, module2) {
@@ -4868,6 +4994,9 @@ var init_commands = __esm({
       "rules undo": () => Promise.resolve().then(() => __toESM(require_undo(), 1)),
       "rules import": () => Promise.resolve().then(() => __toESM(require_import(), 1)),
       stats: () => Promise.resolve().then(() => __toESM(require_stats(), 1)),
+      drift: () => Promise.resolve().then(() => __toESM(require_drift(), 1)),
+      setup: () => Promise.resolve().then(() => __toESM(require_setup(), 1)),
+      doctor: () => Promise.resolve().then(() => __toESM(require_doctor(), 1)),
       demo: () => Promise.resolve().then(() => __toESM(require_demo(), 1))
     };
   }
@@ -4877,7 +5006,7 @@ var init_commands = __esm({
 var version;
 var init_package = __esm({
   "package.json"() {
-    version = "0.2.0";
+    version = "0.3.0";
   }
 });
 
@@ -4888,15 +5017,15 @@ __export(installation_exports, {
   LIB_FOLDER: () => LIB_FOLDER,
   VERSION: () => VERSION
 });
-var import_node_path15, VERSION, LIB_FOLDER, EXECUTABLE;
+var import_node_path16, VERSION, LIB_FOLDER, EXECUTABLE;
 var init_installation = __esm({
   "wrapper/installation.ts"() {
     "use strict";
-    import_node_path15 = require("node:path");
+    import_node_path16 = require("node:path");
     init_package();
     VERSION = version;
     LIB_FOLDER = __dirname;
-    EXECUTABLE = (0, import_node_path15.join)(LIB_FOLDER, "..", "bin", "agy-dispatch");
+    EXECUTABLE = (0, import_node_path16.join)(LIB_FOLDER, "..", "bin", "agy-dispatch");
   }
 });
 
@@ -5073,5 +5202,5 @@ var init_main = __esm({
 });
 
 // <stdin>
-exports.modules = { "bin/cli/call-options.ts": () => (init_call_options(), __toCommonJS(call_options_exports)), "bin/cli/command.ts": () => (init_command(), __toCommonJS(command_exports)), "bin/cli/output.ts": () => (init_output(), __toCommonJS(output_exports)), "bin/cli/run-call.ts": () => (init_run_call(), __toCommonJS(run_call_exports)), "bin/cli/signals.ts": () => (init_signals(), __toCommonJS(signals_exports)), "bin/commands/index.ts": () => (init_commands(), __toCommonJS(commands_exports)), "classifier/causes.ts": () => (init_causes(), __toCommonJS(causes_exports)), "classifier/channels.ts": () => (init_channels(), __toCommonJS(channels_exports)), "classifier/judge.ts": () => (init_judge(), __toCommonJS(judge_exports)), "classifier/learning/fingerprint.ts": () => (init_fingerprint(), __toCommonJS(fingerprint_exports)), "classifier/learning/lists.ts": () => (init_lists(), __toCommonJS(lists_exports)), "classifier/learning/match.ts": () => (init_match(), __toCommonJS(match_exports)), "classifier/tokens.ts": () => (init_tokens(), __toCommonJS(tokens_exports)), "wrapper/bounds.ts": () => (init_bounds(), __toCommonJS(bounds_exports)), "wrapper/call/attempts.ts": () => (init_attempts(), __toCommonJS(attempts_exports)), "wrapper/call/make-report.ts": () => (init_make_report(), __toCommonJS(make_report_exports)), "wrapper/call/request.ts": () => (init_request(), __toCommonJS(request_exports)), "wrapper/config.ts": () => (init_config(), __toCommonJS(config_exports)), "wrapper/dispatch.ts": () => (init_dispatch(), __toCommonJS(dispatch_exports)), "wrapper/environment.ts": () => (init_environment(), __toCommonJS(environment_exports)), "wrapper/errors.ts": () => (init_errors(), __toCommonJS(errors_exports)), "wrapper/input.ts": () => (init_input(), __toCommonJS(input_exports)), "wrapper/installation.ts": () => (init_installation(), __toCommonJS(installation_exports)), "wrapper/json.ts": () => (init_json(), __toCommonJS(json_exports)), "wrapper/judge-run.ts": () => (init_judge_run(), __toCommonJS(judge_run_exports)), "wrapper/log.ts": () => (init_log(), __toCommonJS(log_exports)), "wrapper/paths.ts": () => (init_paths(), __toCommonJS(paths_exports)), "wrapper/read-audit.ts": () => (init_read_audit(), __toCommonJS(read_audit_exports)), "wrapper/scratch.ts": () => (init_scratch(), __toCommonJS(scratch_exports)), "wrapper/state/files.ts": () => (init_files(), __toCommonJS(files_exports)), "wrapper/state/logs.ts": () => (init_logs(), __toCommonJS(logs_exports)), "wrapper/state/scrub.ts": () => (init_scrub(), __toCommonJS(scrub_exports)), "wrapper/stream/evidence.ts": () => (init_evidence(), __toCommonJS(evidence_exports)), "wrapper/stream/fold.ts": () => (init_fold(), __toCommonJS(fold_exports)), "wrapper/text.ts": () => (init_text(), __toCommonJS(text_exports)), "wrapper/vendors/binary.ts": () => (init_binary(), __toCommonJS(binary_exports)), "wrapper/vendors/index.ts": () => (init_vendors(), __toCommonJS(vendors_exports)) };
+exports.modules = { "bin/cli/call-options.ts": () => (init_call_options(), __toCommonJS(call_options_exports)), "bin/cli/command.ts": () => (init_command(), __toCommonJS(command_exports)), "bin/cli/output.ts": () => (init_output(), __toCommonJS(output_exports)), "bin/cli/run-call.ts": () => (init_run_call(), __toCommonJS(run_call_exports)), "bin/cli/signals.ts": () => (init_signals(), __toCommonJS(signals_exports)), "bin/commands/index.ts": () => (init_commands(), __toCommonJS(commands_exports)), "classifier/causes.ts": () => (init_causes(), __toCommonJS(causes_exports)), "classifier/channels.ts": () => (init_channels(), __toCommonJS(channels_exports)), "classifier/judge.ts": () => (init_judge(), __toCommonJS(judge_exports)), "classifier/learning/fingerprint.ts": () => (init_fingerprint(), __toCommonJS(fingerprint_exports)), "classifier/learning/lists.ts": () => (init_lists(), __toCommonJS(lists_exports)), "classifier/learning/match.ts": () => (init_match(), __toCommonJS(match_exports)), "classifier/tokens.ts": () => (init_tokens(), __toCommonJS(tokens_exports)), "classifier/verdict.ts": () => (init_verdict(), __toCommonJS(verdict_exports)), "wrapper/bounds.ts": () => (init_bounds(), __toCommonJS(bounds_exports)), "wrapper/call/attempts.ts": () => (init_attempts(), __toCommonJS(attempts_exports)), "wrapper/call/make-report.ts": () => (init_make_report(), __toCommonJS(make_report_exports)), "wrapper/call/request.ts": () => (init_request(), __toCommonJS(request_exports)), "wrapper/config.ts": () => (init_config(), __toCommonJS(config_exports)), "wrapper/dispatch.ts": () => (init_dispatch(), __toCommonJS(dispatch_exports)), "wrapper/environment.ts": () => (init_environment(), __toCommonJS(environment_exports)), "wrapper/errors.ts": () => (init_errors(), __toCommonJS(errors_exports)), "wrapper/git.ts": () => (init_git(), __toCommonJS(git_exports)), "wrapper/input.ts": () => (init_input(), __toCommonJS(input_exports)), "wrapper/installation.ts": () => (init_installation(), __toCommonJS(installation_exports)), "wrapper/json.ts": () => (init_json(), __toCommonJS(json_exports)), "wrapper/judge-run.ts": () => (init_judge_run(), __toCommonJS(judge_run_exports)), "wrapper/log.ts": () => (init_log(), __toCommonJS(log_exports)), "wrapper/paths.ts": () => (init_paths(), __toCommonJS(paths_exports)), "wrapper/process/capture.ts": () => (init_capture(), __toCommonJS(capture_exports)), "wrapper/process/which.ts": () => (init_which(), __toCommonJS(which_exports)), "wrapper/read-audit.ts": () => (init_read_audit(), __toCommonJS(read_audit_exports)), "wrapper/scratch.ts": () => (init_scratch(), __toCommonJS(scratch_exports)), "wrapper/state/drift.ts": () => (init_drift(), __toCommonJS(drift_exports)), "wrapper/state/files.ts": () => (init_files(), __toCommonJS(files_exports)), "wrapper/state/logs.ts": () => (init_logs(), __toCommonJS(logs_exports)), "wrapper/state/scrub.ts": () => (init_scrub(), __toCommonJS(scrub_exports)), "wrapper/stream/evidence.ts": () => (init_evidence(), __toCommonJS(evidence_exports)), "wrapper/stream/fold.ts": () => (init_fold(), __toCommonJS(fold_exports)), "wrapper/text.ts": () => (init_text(), __toCommonJS(text_exports)), "wrapper/vendors/agy/agents.ts": () => (init_agents(), __toCommonJS(agents_exports)), "wrapper/vendors/agy/index.ts": () => (init_agy2(), __toCommonJS(agy_exports)), "wrapper/vendors/agy/tools.ts": () => (init_tools(), __toCommonJS(tools_exports)), "wrapper/vendors/agy/workspace.ts": () => (init_workspace(), __toCommonJS(workspace_exports)), "wrapper/vendors/binary.ts": () => (init_binary(), __toCommonJS(binary_exports)), "wrapper/vendors/index.ts": () => (init_vendors(), __toCommonJS(vendors_exports)), "wrapper/vendors/version.ts": () => (init_version(), __toCommonJS(version_exports)) };
 init_main();

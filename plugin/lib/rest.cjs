@@ -93,7 +93,7 @@ function addCommands(parser, entries) {
     const group = entries.filter(([words]) => words[0] === name);
     const own2 = group.find(([words]) => words.length === 1)?.[1];
     const below = group.flatMap(
-      ([[, ...rest], command11]) => rest.length > 0 ? [[rest, command11]] : []
+      ([[, ...rest], command14]) => rest.length > 0 ? [[rest, command14]] : []
     );
     const slots = Object.entries(own2?.positionals ?? {}).map(([key, option]) => slot(key, option));
     const summary = own2?.summary ?? below.map(([words]) => words[0]).join(", ");
@@ -109,14 +109,14 @@ function slot(key, { type, required: required2 }) {
   const name = type === "list" ? `${key}..` : key;
   return required2 ? `<${name}>` : `[${name}]`;
 }
-function describe(parser, command11, below) {
-  const kind = ({ type, describe: describe3, choices }) => ({ type: type === "list" ? "string" : type, describe: describe3, choices });
-  for (const [key, option] of Object.entries(command11?.positionals ?? {}))
+function describe(parser, command14, below) {
+  const kind = ({ type, describe: describe4, choices }) => ({ type: type === "list" ? "string" : type, describe: describe4, choices });
+  for (const [key, option] of Object.entries(command14?.positionals ?? {}))
     parser.positional(key, kind(option));
-  for (const [key, option] of Object.entries(command11?.options ?? {}))
+  for (const [key, option] of Object.entries(command14?.options ?? {}))
     parser.option(key, { ...kind(option), demandOption: option.required });
   return parser.epilogue(`Example:
-  agy-dispatch ${(command11 ?? below[0]?.[1])?.example}`);
+  agy-dispatch ${(command14 ?? below[0]?.[1])?.example}`);
 }
 var import_installation, import_commands, import_yargs_lazy;
 var init_help = __esm({
@@ -172,8 +172,8 @@ var require_match = __commonJS({
 });
 
 // classifier/learning/boilerplate.ts
-function isBoilerplate(text) {
-  const words = text.match(/[\p{L}_]+/gu) ?? [];
+function isBoilerplate(text2) {
+  const words = text2.match(/[\p{L}_]+/gu) ?? [];
   return words.every((word, index) => {
     const [first, last] = [index === 0, index === words.length - 1];
     if (word.length < 3 || WORDS.has(word)) return true;
@@ -207,17 +207,17 @@ that the their there this to was we were when while will with you unable failure
 
 // classifier/learning/specificity.ts
 function findVagueness(substring) {
-  const text = (0, import_match.normalize)(substring);
-  const words = text.split(" ").filter((word) => new RegExp("\\p{L}{2}", "u").test(word));
-  if (text.length > MAX_SUBSTRING_CHARS) return `the substring is over ${MAX_SUBSTRING_CHARS} characters`;
-  if (!IDENTIFIER.test(text) && (text.length < MIN_SUBSTRING_CHARS || words.length < 2)) {
+  const text2 = (0, import_match.normalize)(substring);
+  const words = text2.split(" ").filter((word) => new RegExp("\\p{L}{2}", "u").test(word));
+  if (text2.length > MAX_SUBSTRING_CHARS) return `the substring is over ${MAX_SUBSTRING_CHARS} characters`;
+  if (!IDENTIFIER.test(text2) && (text2.length < MIN_SUBSTRING_CHARS || words.length < 2)) {
     return `the substring is too general: it needs ${MIN_SUBSTRING_CHARS} characters and two words, or one long identifier`;
   }
-  if (text.includes(import_channels.BLANK) || text.includes("[scrubbed") || new RegExp("\\p{C}", "u").test(text))
+  if (text2.includes(import_channels.BLANK) || text2.includes("[scrubbed") || new RegExp("\\p{C}", "u").test(text2))
     return "the substring holds a control character, or a part that was blanked out";
-  const particular = PARTICULARS.find(([pattern]) => pattern.test(text));
+  const particular = PARTICULARS.find(([pattern]) => pattern.test(text2));
   if (particular) return `the substring holds ${particular[1]}`;
-  return isBoilerplate(text) ? "the substring is boilerplate that a vendor puts around failures of any kind" : void 0;
+  return isBoilerplate(text2) ? "the substring is boilerplate that a vendor puts around failures of any kind" : void 0;
 }
 function isUsableExitCode(code) {
   return Number.isInteger(code) && code > 3 && code < 126;
@@ -262,20 +262,20 @@ function checkProposal({
       return { refused: "that exit code has many causes: only 4 to 125 can be learned" };
     return { classification, pattern_list, substring, vendor_exit_code };
   }
-  const { list } = import_lists.LEARNABLE[classification];
+  const { list: list2 } = import_lists.LEARNABLE[classification];
   if (substring === null) return { refused: "the proposal has neither a substring nor a vendor_exit_code" };
-  if (pattern_list !== list) return { refused: `the list of ${classification} is ${list}` };
-  const refused = findVagueness(substring);
-  return refused ? { refused } : { classification, pattern_list, substring: (0, import_match2.normalize)(substring), vendor_exit_code };
+  if (pattern_list !== list2) return { refused: `the list of ${classification} is ${list2}` };
+  const refused2 = findVagueness(substring);
+  return refused2 ? { refused: refused2 } : { classification, pattern_list, substring: (0, import_match2.normalize)(substring), vendor_exit_code };
 }
 function findAbsence(condition, sighting2) {
   if ((0, import_match2.matches)(condition, sighting2)) return void 0;
   return condition.substring === null ? "that is not this run's exit code" : "the substring does not occur in this run's error channels";
 }
 function findConflict(condition, patterns, rules) {
-  for (const [cause, list] of patterns.flatMap((lists) => Object.entries(lists))) {
+  for (const [cause, list2] of patterns.flatMap((lists) => Object.entries(lists))) {
     const { token: token2 } = import_causes.CAUSES[cause];
-    const claimed = list.some(
+    const claimed = list2.some(
       ({ sample }) => (0, import_match2.matches)(condition, { text: (0, import_match2.normalize)(sample), exit_code: null })
     );
     if (claimed && token2 !== condition.classification)
@@ -744,7 +744,7 @@ var require_core = __commonJS({
           }
         } else if (operation.op === "move" || operation.op === "copy") {
           var existingValue = { op: "_get", path: operation.from, value: void 0 };
-          var error2 = validate2([existingValue], document);
+          var error2 = validate3([existingValue], document);
           if (error2 && error2.name === "OPERATION_PATH_UNRESOLVABLE") {
             throw new exports2.JsonPatchError("Cannot perform the operation from a path that does not exist", "OPERATION_FROM_UNRESOLVABLE", index, operation, document);
           }
@@ -752,7 +752,7 @@ var require_core = __commonJS({
       }
     }
     exports2.validator = validator;
-    function validate2(sequence, document, externalValidator) {
+    function validate3(sequence, document, externalValidator) {
       try {
         if (!Array.isArray(sequence)) {
           throw new exports2.JsonPatchError("Patch sequence must be an array", "SEQUENCE_NOT_AN_ARRAY");
@@ -773,7 +773,7 @@ var require_core = __commonJS({
         }
       }
     }
-    exports2.validate = validate2;
+    exports2.validate = validate3;
     function _areEquals(a, b) {
       if (a === b)
         return true;
@@ -850,7 +850,7 @@ var require_duplex = __commonJS({
       observer.unobserve();
     }
     exports2.unobserve = unobserve;
-    function observe(obj, callback) {
+    function observe2(obj, callback) {
       var patches = [];
       var observer;
       var mirror = getMirror(obj);
@@ -901,7 +901,7 @@ var require_duplex = __commonJS({
       mirror.observers.set(callback, new ObserverInfo(callback, observer));
       return observer;
     }
-    exports2.observe = observe;
+    exports2.observe = observe2;
     function generate(observer, invertible) {
       if (invertible === void 0) {
         invertible = false;
@@ -972,7 +972,7 @@ var require_duplex = __commonJS({
         }
       }
     }
-    function compare(tree1, tree2, invertible) {
+    function compare2(tree1, tree2, invertible) {
       if (invertible === void 0) {
         invertible = false;
       }
@@ -980,7 +980,7 @@ var require_duplex = __commonJS({
       _generate(tree1, tree2, patches, "", invertible);
       return patches;
     }
-    exports2.compare = compare;
+    exports2.compare = compare2;
   }
 });
 
@@ -3019,13 +3019,13 @@ function initializeContext(params) {
     external: params?.external ?? void 0
   };
 }
-function handleUnrepresentable(schema, ctx, json10, params, message) {
+function handleUnrepresentable(schema, ctx, json13, params, message) {
   const result = typeof ctx.unrepresentable === "function" ? ctx.unrepresentable({ zodSchema: schema, path: params.path, message }) : ctx.unrepresentable;
   if (result === "any")
     return false;
   if (result === void 0 || result === "throw")
     throw new Error(message);
-  Object.assign(json10, result);
+  Object.assign(json13, result);
   return true;
 }
 function processSchema(schema, ctx, _params = { path: [], schemaPath: [] }) {
@@ -3181,11 +3181,11 @@ Set the \`cycles\` parameter to \`"ref"\` to resolve cyclical schemas with defs.
     ctx.sharedDefsExtractedFor = ctx.external;
 }
 function compactTypeUnion(schema) {
-  const options = schema.anyOf;
-  if (!Array.isArray(options) || options.length === 0 || schema.type !== void 0)
+  const options2 = schema.anyOf;
+  if (!Array.isArray(options2) || options2.length === 0 || schema.type !== void 0)
     return;
   const types = [];
-  for (const option of options) {
+  for (const option of options2) {
     if (!option || typeof option !== "object")
       return;
     compactTypeUnion(option);
@@ -3259,12 +3259,12 @@ function foldObjects(members2) {
   }
   return folded;
 }
-function foldIntersection(json10) {
-  const allOf = json10.allOf;
+function foldIntersection(json13) {
+  const allOf = json13.allOf;
   if (!Array.isArray(allOf) || allOf.length < 2)
     return;
   for (const key of FOLDABLE_KEYS)
-    if (key in json10)
+    if (key in json13)
       return;
   const unions = allOf.filter((m) => UNION_KEYS.some((k) => Array.isArray(m[k])));
   let folded = null;
@@ -3283,8 +3283,8 @@ function foldIntersection(json10) {
   }
   if (!folded)
     return;
-  delete json10.allOf;
-  assignProps(json10, folded);
+  delete json13.allOf;
+  assignProps(json13, folded);
 }
 function finalize(ctx, schema) {
   const root = ctx.seen.get(schema);
@@ -3366,20 +3366,20 @@ function finalize(ctx, schema) {
     if (ctx.intersections.length) {
       const carriers = /* @__PURE__ */ new Map();
       for (const seen of ctx.seen.values()) {
-        for (const json10 of [seen.schema, seen.def]) {
-          const allOf = json10?.allOf;
+        for (const json13 of [seen.schema, seen.def]) {
+          const allOf = json13?.allOf;
           if (!Array.isArray(allOf))
             continue;
           const existing = carriers.get(allOf);
           if (existing)
-            existing.push(json10);
+            existing.push(json13);
           else
-            carriers.set(allOf, [json10]);
+            carriers.set(allOf, [json13]);
         }
       }
       for (const allOf of ctx.intersections) {
-        for (const json10 of carriers.get(allOf) ?? [])
-          foldIntersection(json10);
+        for (const json13 of carriers.get(allOf) ?? [])
+          foldIntersection(json13);
       }
     }
   }
@@ -3518,8 +3518,8 @@ var init_to_json_schema = __esm({
 function aggregateChecks(schema) {
   const agg = {};
   const def = schema._zod.def;
-  const list = schema._zod.traits.has("$ZodCheck") ? [schema, ...def.checks ?? []] : def.checks ?? [];
-  for (const ch of list)
+  const list2 = schema._zod.traits.has("$ZodCheck") ? [schema, ...def.checks ?? []] : def.checks ?? [];
+  for (const ch of list2)
     contributors[ch._zod.def.check]?.(agg, ch._zod.def);
   const bag = schema._zod.bag;
   if (bag.minimum !== void 0)
@@ -3553,31 +3553,31 @@ function inputOptin(schema) {
   }
   return schema._zod.optin;
 }
-function stringifyKeyNames(bySchema, json10, visited) {
-  if (json10.$ref) {
-    if (visited.has(json10))
-      return json10;
-    visited.add(json10);
-    const def = bySchema.get(json10)?.def;
+function stringifyKeyNames(bySchema, json13, visited) {
+  if (json13.$ref) {
+    if (visited.has(json13))
+      return json13;
+    visited.add(json13);
+    const def = bySchema.get(json13)?.def;
     if (!def)
-      return json10;
+      return json13;
     const inlined = stringifyKeyNames(bySchema, def, visited);
-    return inlined === def ? json10 : inlined;
+    return inlined === def ? json13 : inlined;
   }
   for (const keyword of ["anyOf", "oneOf"]) {
-    const branches = json10[keyword];
+    const branches = json13[keyword];
     if (!Array.isArray(branches))
       continue;
     const mapped = branches.map((branch) => stringifyKeyNames(bySchema, branch, visited));
     if (mapped.some((branch, i) => branch !== branches[i]))
-      json10 = { ...json10, [keyword]: mapped };
+      json13 = { ...json13, [keyword]: mapped };
   }
-  const types = Array.isArray(json10.type) ? json10.type : [json10.type];
+  const types = Array.isArray(json13.type) ? json13.type : [json13.type];
   const numericType = !types.includes("string") && types.some((t) => t === "number" || t === "integer");
-  const values = json10.enum ?? (json10.const !== void 0 ? [json10.const] : void 0);
+  const values = json13.enum ?? (json13.const !== void 0 ? [json13.const] : void 0);
   if (!numericType && !values?.some((v) => typeof v === "number"))
-    return json10;
-  const { minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf, format: format2, id, ...rest } = json10;
+    return json13;
+  const { minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf, format: format2, id, ...rest } = json13;
   if (rest.enum)
     rest.enum = rest.enum.map((v) => typeof v === "number" ? String(v) : v);
   else if (typeof rest.const === "number")
@@ -3615,7 +3615,7 @@ function rewriteKeyNames(ctx) {
     }
   }
 }
-function serializeDefaultValue(value, schema, ctx, json10, params) {
+function serializeDefaultValue(value, schema, ctx, json13, params) {
   let unrepresentable = false;
   const serialized = JSON.stringify(value, (_, val) => {
     if (typeof val !== "bigint")
@@ -3625,7 +3625,7 @@ function serializeDefaultValue(value, schema, ctx, json10, params) {
   });
   if (!unrepresentable)
     return JSON.parse(serialized);
-  handleUnrepresentable(schema, ctx, json10, params, "BigInt defaults cannot be represented in JSON Schema");
+  handleUnrepresentable(schema, ctx, json13, params, "BigInt defaults cannot be represented in JSON Schema");
   return UNREPRESENTABLE_DEFAULT;
 }
 function toJSONSchema(input, params) {
@@ -3743,29 +3743,29 @@ var init_json_schema_processors = __esm({
     ]);
     exactPattern = (p) => exactPatterns.get(p) ?? p;
     stringProcessor = (schema, ctx, _json, _params) => {
-      const json10 = _json;
-      json10.type = "string";
+      const json13 = _json;
+      json13.type = "string";
       const { minimum, maximum, format: format2, patterns, contentEncoding, laxFormat } = aggregateChecks(schema);
       if (typeof minimum === "number")
-        json10.minLength = minimum;
+        json13.minLength = minimum;
       if (typeof maximum === "number")
-        json10.maxLength = maximum;
+        json13.maxLength = maximum;
       if (format2) {
-        json10.format = formatMap[format2] ?? format2;
-        if (json10.format === "")
-          delete json10.format;
+        json13.format = formatMap[format2] ?? format2;
+        if (json13.format === "")
+          delete json13.format;
         if (format2 === "time" || laxFormat) {
-          delete json10.format;
+          delete json13.format;
         }
       }
       if (contentEncoding)
-        json10.contentEncoding = contentEncoding;
+        json13.contentEncoding = contentEncoding;
       if (patterns && patterns.size > 0) {
         const patternList = [...patterns].map(exactPattern);
         if (patternList.length === 1)
-          json10.pattern = patternList[0].source;
+          json13.pattern = patternList[0].source;
         else if (patternList.length > 1) {
-          json10.allOf = [
+          json13.allOf = [
             ...patternList.map((regex) => ({
               ...ctx.target === "draft-07" || ctx.target === "draft-04" || ctx.target === "openapi-3.0" ? { type: "string" } : {},
               pattern: regex.source
@@ -3775,31 +3775,31 @@ var init_json_schema_processors = __esm({
       }
     };
     numberProcessor = (schema, ctx, _json, params) => {
-      const json10 = _json;
+      const json13 = _json;
       const { minimum, maximum, multipleOf, exclusiveMaximum, exclusiveMinimum, isInt } = aggregateChecks(schema);
-      json10.type = isInt ? "integer" : "number";
+      json13.type = isInt ? "integer" : "number";
       const exMin = typeof exclusiveMinimum === "number" && exclusiveMinimum >= (minimum ?? Number.NEGATIVE_INFINITY);
       const exMax = typeof exclusiveMaximum === "number" && exclusiveMaximum <= (maximum ?? Number.POSITIVE_INFINITY);
       const legacy = ctx.target === "draft-04" || ctx.target === "openapi-3.0";
       if (exMin) {
         if (legacy) {
-          json10.minimum = exclusiveMinimum;
-          json10.exclusiveMinimum = true;
+          json13.minimum = exclusiveMinimum;
+          json13.exclusiveMinimum = true;
         } else {
-          json10.exclusiveMinimum = exclusiveMinimum;
+          json13.exclusiveMinimum = exclusiveMinimum;
         }
       } else if (typeof minimum === "number") {
-        json10.minimum = minimum;
+        json13.minimum = minimum;
       }
       if (exMax) {
         if (legacy) {
-          json10.maximum = exclusiveMaximum;
-          json10.exclusiveMaximum = true;
+          json13.maximum = exclusiveMaximum;
+          json13.exclusiveMaximum = true;
         } else {
-          json10.exclusiveMaximum = exclusiveMaximum;
+          json13.exclusiveMaximum = exclusiveMaximum;
         }
       } else if (typeof maximum === "number") {
-        json10.maximum = maximum;
+        json13.maximum = maximum;
       }
       if (multipleOf) {
         const divisors = /* @__PURE__ */ new Set();
@@ -3807,75 +3807,75 @@ var init_json_schema_processors = __esm({
           if (Number.isFinite(divisor) && divisor !== 0)
             divisors.add(Math.abs(divisor));
           else
-            handleUnrepresentable(schema, ctx, json10, params, `A multipleOf divisor of ${divisor} cannot be represented in JSON Schema`);
+            handleUnrepresentable(schema, ctx, json13, params, `A multipleOf divisor of ${divisor} cannot be represented in JSON Schema`);
         }
         const [first, ...rest] = divisors;
         if (first !== void 0)
-          json10.multipleOf = first;
+          json13.multipleOf = first;
         if (rest.length)
-          json10.allOf = [...json10.allOf ?? [], ...rest.map((m) => ({ multipleOf: m }))];
+          json13.allOf = [...json13.allOf ?? [], ...rest.map((m) => ({ multipleOf: m }))];
       }
     };
-    booleanProcessor = (_schema, _ctx, json10, _params) => {
-      json10.type = "boolean";
+    booleanProcessor = (_schema, _ctx, json13, _params) => {
+      json13.type = "boolean";
     };
-    bigintProcessor = (schema, ctx, json10, params) => {
-      handleUnrepresentable(schema, ctx, json10, params, "BigInt cannot be represented in JSON Schema");
+    bigintProcessor = (schema, ctx, json13, params) => {
+      handleUnrepresentable(schema, ctx, json13, params, "BigInt cannot be represented in JSON Schema");
     };
-    symbolProcessor = (schema, ctx, json10, params) => {
-      handleUnrepresentable(schema, ctx, json10, params, "Symbols cannot be represented in JSON Schema");
+    symbolProcessor = (schema, ctx, json13, params) => {
+      handleUnrepresentable(schema, ctx, json13, params, "Symbols cannot be represented in JSON Schema");
     };
-    nullProcessor = (_schema, ctx, json10, _params) => {
+    nullProcessor = (_schema, ctx, json13, _params) => {
       if (ctx.target === "openapi-3.0") {
-        json10.type = "string";
-        json10.nullable = true;
-        json10.enum = [null];
+        json13.type = "string";
+        json13.nullable = true;
+        json13.enum = [null];
       } else {
-        json10.type = "null";
+        json13.type = "null";
       }
     };
-    undefinedProcessor = (schema, ctx, json10, params) => {
-      handleUnrepresentable(schema, ctx, json10, params, "Undefined cannot be represented in JSON Schema");
+    undefinedProcessor = (schema, ctx, json13, params) => {
+      handleUnrepresentable(schema, ctx, json13, params, "Undefined cannot be represented in JSON Schema");
     };
-    voidProcessor = (schema, ctx, json10, params) => {
-      handleUnrepresentable(schema, ctx, json10, params, "Void cannot be represented in JSON Schema");
+    voidProcessor = (schema, ctx, json13, params) => {
+      handleUnrepresentable(schema, ctx, json13, params, "Void cannot be represented in JSON Schema");
     };
-    neverProcessor = (_schema, _ctx, json10, _params) => {
-      json10.not = {};
+    neverProcessor = (_schema, _ctx, json13, _params) => {
+      json13.not = {};
     };
     anyProcessor = (_schema, _ctx, _json, _params) => {
     };
     unknownProcessor = (_schema, _ctx, _json, _params) => {
     };
-    dateProcessor = (schema, ctx, json10, params) => {
-      handleUnrepresentable(schema, ctx, json10, params, "Date cannot be represented in JSON Schema");
+    dateProcessor = (schema, ctx, json13, params) => {
+      handleUnrepresentable(schema, ctx, json13, params, "Date cannot be represented in JSON Schema");
     };
-    enumProcessor = (schema, _ctx, json10, _params) => {
+    enumProcessor = (schema, _ctx, json13, _params) => {
       const def = schema._zod.def;
       const values = getEnumValues(def.entries);
       if (values.length === 0) {
-        json10.not = {};
+        json13.not = {};
         return;
       }
       if (values.every((v) => typeof v === "number"))
-        json10.type = "number";
+        json13.type = "number";
       if (values.every((v) => typeof v === "string"))
-        json10.type = "string";
-      json10.enum = values;
+        json13.type = "string";
+      json13.enum = values;
     };
-    literalProcessor = (schema, ctx, json10, params) => {
+    literalProcessor = (schema, ctx, json13, params) => {
       const def = schema._zod.def;
       if (def.values.length === 0) {
-        json10.not = {};
+        json13.not = {};
         return;
       }
       const vals = [];
       for (const val of def.values) {
         if (val === void 0) {
-          if (handleUnrepresentable(schema, ctx, json10, params, "Literal `undefined` cannot be represented in JSON Schema"))
+          if (handleUnrepresentable(schema, ctx, json13, params, "Literal `undefined` cannot be represented in JSON Schema"))
             return;
         } else if (typeof val === "bigint") {
-          if (handleUnrepresentable(schema, ctx, json10, params, "BigInt literals cannot be represented in JSON Schema"))
+          if (handleUnrepresentable(schema, ctx, json13, params, "BigInt literals cannot be represented in JSON Schema"))
             return;
           vals.push(Number(val));
         } else {
@@ -3885,37 +3885,37 @@ var init_json_schema_processors = __esm({
       if (vals.length === 0) {
       } else if (vals.length === 1) {
         const val = vals[0];
-        json10.type = val === null ? "null" : typeof val;
+        json13.type = val === null ? "null" : typeof val;
         if (ctx.target === "draft-04" || ctx.target === "openapi-3.0") {
-          json10.enum = [val];
+          json13.enum = [val];
         } else {
-          json10.const = val;
+          json13.const = val;
         }
       } else {
         if (vals.every((v) => typeof v === "number"))
-          json10.type = "number";
+          json13.type = "number";
         if (vals.every((v) => typeof v === "string"))
-          json10.type = "string";
+          json13.type = "string";
         if (vals.every((v) => typeof v === "boolean"))
-          json10.type = "boolean";
+          json13.type = "boolean";
         if (vals.every((v) => v === null))
-          json10.type = "null";
-        json10.enum = vals;
+          json13.type = "null";
+        json13.enum = vals;
       }
     };
-    nanProcessor = (schema, ctx, json10, params) => {
-      handleUnrepresentable(schema, ctx, json10, params, "NaN cannot be represented in JSON Schema");
+    nanProcessor = (schema, ctx, json13, params) => {
+      handleUnrepresentable(schema, ctx, json13, params, "NaN cannot be represented in JSON Schema");
     };
-    templateLiteralProcessor = (schema, _ctx, json10, _params) => {
-      const _json = json10;
+    templateLiteralProcessor = (schema, _ctx, json13, _params) => {
+      const _json = json13;
       const pattern = schema._zod.pattern;
       if (!pattern)
         throw new Error("Pattern not found in template literal");
       _json.type = "string";
       _json.pattern = pattern.source;
     };
-    fileProcessor = (schema, _ctx, json10, _params) => {
-      const _json = json10;
+    fileProcessor = (schema, _ctx, json13, _params) => {
+      const _json = json13;
       _json.type = "string";
       _json.format = "binary";
       _json.contentEncoding = "binary";
@@ -3933,50 +3933,50 @@ var init_json_schema_processors = __esm({
       else
         _json.anyOf = mime.map((m) => ({ contentMediaType: m }));
     };
-    successProcessor = (_schema, _ctx, json10, _params) => {
-      json10.type = "boolean";
+    successProcessor = (_schema, _ctx, json13, _params) => {
+      json13.type = "boolean";
     };
-    customProcessor = (schema, ctx, json10, params) => {
-      handleUnrepresentable(schema, ctx, json10, params, "Custom types cannot be represented in JSON Schema");
+    customProcessor = (schema, ctx, json13, params) => {
+      handleUnrepresentable(schema, ctx, json13, params, "Custom types cannot be represented in JSON Schema");
     };
-    functionProcessor = (schema, ctx, json10, params) => {
-      handleUnrepresentable(schema, ctx, json10, params, "Function types cannot be represented in JSON Schema");
+    functionProcessor = (schema, ctx, json13, params) => {
+      handleUnrepresentable(schema, ctx, json13, params, "Function types cannot be represented in JSON Schema");
     };
-    transformProcessor = (schema, ctx, json10, params) => {
-      handleUnrepresentable(schema, ctx, json10, params, "Transforms cannot be represented in JSON Schema");
+    transformProcessor = (schema, ctx, json13, params) => {
+      handleUnrepresentable(schema, ctx, json13, params, "Transforms cannot be represented in JSON Schema");
     };
-    mapProcessor = (schema, ctx, json10, params) => {
-      handleUnrepresentable(schema, ctx, json10, params, "Map cannot be represented in JSON Schema");
+    mapProcessor = (schema, ctx, json13, params) => {
+      handleUnrepresentable(schema, ctx, json13, params, "Map cannot be represented in JSON Schema");
     };
-    setProcessor = (schema, ctx, json10, params) => {
-      handleUnrepresentable(schema, ctx, json10, params, "Set cannot be represented in JSON Schema");
+    setProcessor = (schema, ctx, json13, params) => {
+      handleUnrepresentable(schema, ctx, json13, params, "Set cannot be represented in JSON Schema");
     };
     arrayProcessor = (schema, ctx, _json, params) => {
-      const json10 = _json;
+      const json13 = _json;
       const def = schema._zod.def;
       const { minimum, maximum } = aggregateChecks(schema);
       if (typeof minimum === "number")
-        json10.minItems = minimum;
+        json13.minItems = minimum;
       if (typeof maximum === "number")
-        json10.maxItems = maximum;
-      json10.type = "array";
-      json10.items = processSchema(def.element, ctx, {
+        json13.maxItems = maximum;
+      json13.type = "array";
+      json13.items = processSchema(def.element, ctx, {
         ...params,
         path: [...params.path, "items"]
       });
     };
     objectProcessor = (schema, ctx, _json, params) => {
-      const json10 = _json;
+      const json13 = _json;
       const def = schema._zod.def;
       const shape = def.shape;
       const symbolKeys = Object.getOwnPropertySymbols(shape);
-      if (symbolKeys.length && handleUnrepresentable(schema, ctx, json10, params, "Symbol keys cannot be represented in JSON Schema")) {
+      if (symbolKeys.length && handleUnrepresentable(schema, ctx, json13, params, "Symbol keys cannot be represented in JSON Schema")) {
         return;
       }
-      json10.type = "object";
-      json10.properties = {};
+      json13.type = "object";
+      json13.properties = {};
       for (const key in shape) {
-        assignProp(json10.properties, key, processSchema(shape[key], ctx, {
+        assignProp(json13.properties, key, processSchema(shape[key], ctx, {
           ...params,
           path: [...params.path, "properties", key]
         }));
@@ -3989,34 +3989,34 @@ var init_json_schema_processors = __esm({
         }
       }
       if (requiredKeys.length > 0) {
-        json10.required = requiredKeys;
+        json13.required = requiredKeys;
       }
       if (def.catchall?._zod.def.type === "never") {
-        json10.additionalProperties = false;
+        json13.additionalProperties = false;
       } else if (!def.catchall) {
         if (ctx.io === "output")
-          json10.additionalProperties = false;
+          json13.additionalProperties = false;
       } else if (def.catchall) {
-        json10.additionalProperties = processSchema(def.catchall, ctx, {
+        json13.additionalProperties = processSchema(def.catchall, ctx, {
           ...params,
           path: [...params.path, "additionalProperties"]
         });
       }
     };
-    unionProcessor = (schema, ctx, json10, params) => {
+    unionProcessor = (schema, ctx, json13, params) => {
       const def = schema._zod.def;
       const isExclusive = def.inclusive === false;
-      const options = def.options.map((x, i) => processSchema(x, ctx, {
+      const options2 = def.options.map((x, i) => processSchema(x, ctx, {
         ...params,
         path: [...params.path, isExclusive ? "oneOf" : "anyOf", i]
       }));
       if (isExclusive) {
-        json10.oneOf = options;
+        json13.oneOf = options2;
       } else {
-        json10.anyOf = options;
+        json13.anyOf = options2;
       }
     };
-    intersectionProcessor = (schema, ctx, json10, params) => {
+    intersectionProcessor = (schema, ctx, json13, params) => {
       const def = schema._zod.def;
       const a = processSchema(def.left, ctx, {
         ...params,
@@ -4031,13 +4031,13 @@ var init_json_schema_processors = __esm({
         ...isSimpleIntersection(a) ? a.allOf : [a],
         ...isSimpleIntersection(b) ? b.allOf : [b]
       ];
-      json10.allOf = allOf;
+      json13.allOf = allOf;
       ctx.intersections.push(allOf);
     };
     tupleProcessor = (schema, ctx, _json, params) => {
-      const json10 = _json;
+      const json13 = _json;
       const def = schema._zod.def;
-      json10.type = "array";
+      json13.type = "array";
       const prefixPath = ctx.target === "draft-2020-12" ? "prefixItems" : "items";
       const restPath = ctx.target === "draft-2020-12" ? "items" : ctx.target === "openapi-3.0" ? "items" : "additionalItems";
       const prefixItems = def.items.map((x, i) => processSchema(x, ctx, {
@@ -4059,50 +4059,50 @@ var init_json_schema_processors = __esm({
       const maxItems = def.items.length;
       const isClosed = !def.rest;
       if (ctx.target === "draft-2020-12") {
-        json10.prefixItems = prefixItems;
+        json13.prefixItems = prefixItems;
         if (isClosed) {
-          json10.items = false;
+          json13.items = false;
         } else if (rest) {
-          json10.items = rest;
+          json13.items = rest;
         }
         if (minItems > 0)
-          json10.minItems = minItems;
+          json13.minItems = minItems;
         if (isClosed)
-          json10.maxItems = maxItems;
+          json13.maxItems = maxItems;
       } else if (ctx.target === "openapi-3.0") {
-        json10.items = {
+        json13.items = {
           anyOf: prefixItems
         };
         if (rest) {
-          json10.items.anyOf.push(rest);
+          json13.items.anyOf.push(rest);
         }
         if (minItems > 0)
-          json10.minItems = minItems;
+          json13.minItems = minItems;
         if (isClosed)
-          json10.maxItems = maxItems;
+          json13.maxItems = maxItems;
       } else {
-        json10.items = prefixItems;
+        json13.items = prefixItems;
         if (isClosed) {
-          json10.additionalItems = false;
+          json13.additionalItems = false;
         } else if (rest) {
-          json10.additionalItems = rest;
+          json13.additionalItems = rest;
         }
         if (minItems > 0)
-          json10.minItems = minItems;
+          json13.minItems = minItems;
         if (isClosed)
-          json10.maxItems = maxItems;
+          json13.maxItems = maxItems;
       }
       const { minimum, maximum } = aggregateChecks(schema);
       if (typeof minimum === "number")
-        json10.minItems = minimum;
+        json13.minItems = minimum;
       if (typeof maximum === "number")
-        json10.maxItems = maximum;
+        json13.maxItems = maximum;
     };
     pendingRecords = /* @__PURE__ */ new WeakMap();
     recordProcessor = (schema, ctx, _json, params) => {
-      const json10 = _json;
+      const json13 = _json;
       const def = schema._zod.def;
-      json10.type = "object";
+      json13.type = "object";
       const keyType = def.keyType;
       const patterns = aggregateChecks(keyType).patterns;
       if (def.mode === "loose" && patterns && patterns.size > 0) {
@@ -4110,13 +4110,13 @@ var init_json_schema_processors = __esm({
           ...params,
           path: [...params.path, "patternProperties", "*"]
         });
-        json10.patternProperties = {};
+        json13.patternProperties = {};
         for (const pattern of patterns) {
-          assignProp(json10.patternProperties, exactPattern(pattern).source, valueSchema);
+          assignProp(json13.patternProperties, exactPattern(pattern).source, valueSchema);
         }
       } else {
         if (ctx.target === "draft-07" || ctx.target === "draft-2020-12") {
-          json10.propertyNames = processSchema(def.keyType, ctx, {
+          json13.propertyNames = processSchema(def.keyType, ctx, {
             ...params,
             path: [...params.path, "propertyNames"]
           });
@@ -4128,7 +4128,7 @@ var init_json_schema_processors = __esm({
           }
           pending.push(schema);
         }
-        json10.additionalProperties = processSchema(def.valueType, ctx, {
+        json13.additionalProperties = processSchema(def.valueType, ctx, {
           ...params,
           path: [...params.path, "additionalProperties"]
         });
@@ -4138,19 +4138,19 @@ var init_json_schema_processors = __esm({
       if (keyValues && !def.partial && !omittableOnInput) {
         const validKeyValues = [...keyValues].filter((v) => typeof v === "string" || typeof v === "number");
         if (validKeyValues.length > 0) {
-          json10.required = validKeyValues.map(String);
+          json13.required = validKeyValues.map(String);
         }
       }
     };
-    nullableProcessor = (schema, ctx, json10, params) => {
+    nullableProcessor = (schema, ctx, json13, params) => {
       const def = schema._zod.def;
       const inner = processSchema(def.innerType, ctx, params);
       const seen = ctx.seen.get(schema);
       if (ctx.target === "openapi-3.0") {
         seen.ref = def.innerType;
-        json10.nullable = true;
+        json13.nullable = true;
       } else {
-        json10.anyOf = [inner, { type: "null" }];
+        json13.anyOf = [inner, { type: "null" }];
       }
     };
     nonoptionalProcessor = (schema, ctx, _json, params) => {
@@ -4160,27 +4160,27 @@ var init_json_schema_processors = __esm({
       seen.ref = def.innerType;
     };
     UNREPRESENTABLE_DEFAULT = /* @__PURE__ */ Symbol();
-    defaultProcessor = (schema, ctx, json10, params) => {
+    defaultProcessor = (schema, ctx, json13, params) => {
       const def = schema._zod.def;
       processSchema(def.innerType, ctx, params);
       const seen = ctx.seen.get(schema);
       seen.ref = def.innerType;
-      const value = serializeDefaultValue(def.defaultValue, schema, ctx, json10, params);
+      const value = serializeDefaultValue(def.defaultValue, schema, ctx, json13, params);
       if (value !== UNREPRESENTABLE_DEFAULT)
-        json10.default = value;
+        json13.default = value;
     };
-    prefaultProcessor = (schema, ctx, json10, params) => {
+    prefaultProcessor = (schema, ctx, json13, params) => {
       const def = schema._zod.def;
       processSchema(def.innerType, ctx, params);
       const seen = ctx.seen.get(schema);
       seen.ref = def.innerType;
       if (ctx.io !== "input")
         return;
-      const value = serializeDefaultValue(def.defaultValue, schema, ctx, json10, params);
+      const value = serializeDefaultValue(def.defaultValue, schema, ctx, json13, params);
       if (value !== UNREPRESENTABLE_DEFAULT)
-        json10._prefault = value;
+        json13._prefault = value;
     };
-    catchProcessor = (schema, ctx, json10, params) => {
+    catchProcessor = (schema, ctx, json13, params) => {
       const def = schema._zod.def;
       processSchema(def.innerType, ctx, params);
       const seen = ctx.seen.get(schema);
@@ -4189,10 +4189,10 @@ var init_json_schema_processors = __esm({
       try {
         catchValue = def.catchValue(void 0);
       } catch {
-        handleUnrepresentable(schema, ctx, json10, params, "Dynamic catch values are not supported in JSON Schema");
+        handleUnrepresentable(schema, ctx, json13, params, "Dynamic catch values are not supported in JSON Schema");
         return;
       }
-      json10.default = catchValue;
+      json13.default = catchValue;
     };
     pipeProcessor = (schema, ctx, _json, params) => {
       const def = schema._zod.def;
@@ -4202,12 +4202,12 @@ var init_json_schema_processors = __esm({
       const seen = ctx.seen.get(schema);
       seen.ref = innerType;
     };
-    readonlyProcessor = (schema, ctx, json10, params) => {
+    readonlyProcessor = (schema, ctx, json13, params) => {
       const def = schema._zod.def;
       processSchema(def.innerType, ctx, params);
       const seen = ctx.seen.get(schema);
       seen.ref = def.innerType;
-      json10.readOnly = true;
+      json13.readOnly = true;
     };
     promiseProcessor = (schema, ctx, _json, params) => {
       const def = schema._zod.def;
@@ -4727,8 +4727,8 @@ function learn(proposal2, lesson, ruleId) {
   if ("refused" in condition) return condition;
   const sighting2 = (0, import_match3.sightingOf)(evidence, (0, import_channels2.errorChannels)(evidence));
   const rules = book.rules.filter(({ vendor }) => vendor === evidence.vendor);
-  const refused = findAbsence(condition, sighting2) ?? findConflict(condition, patterns, rules);
-  if (refused) return { refused };
+  const refused2 = findAbsence(condition, sighting2) ?? findConflict(condition, patterns, rules);
+  if (refused2) return { refused: refused2 };
   const before = (0, import_judge.judge)(evidence, lesson);
   if (!before.open) {
     return before.token === condition.classification ? { outcome: "already-known", book, verdict: before } : { refused: `this run is already ${before.token}, and a new rule cannot change that` };
@@ -4799,7 +4799,7 @@ var require_files = __commonJS({
 // node_modules/graceful-fs/polyfills.js
 var require_polyfills = __commonJS({
   "node_modules/graceful-fs/polyfills.js"(exports2, module2) {
-    var constants = require("constants");
+    var constants2 = require("constants");
     var origCwd = process.cwd;
     var cwd = null;
     var platform = process.env.GRACEFUL_FS_PLATFORM || process.platform;
@@ -4823,7 +4823,7 @@ var require_polyfills = __commonJS({
     var chdir;
     module2.exports = patch;
     function patch(fs) {
-      if (constants.hasOwnProperty("O_SYMLINK") && process.version.match(/^v0\.6\.[0-2]|^v0\.5\./)) {
+      if (constants2.hasOwnProperty("O_SYMLINK") && process.version.match(/^v0\.6\.[0-2]|^v0\.5\./)) {
         patchLchmod(fs);
       }
       if (!fs.lutimes) {
@@ -4925,7 +4925,7 @@ var require_polyfills = __commonJS({
         fs2.lchmod = function(path, mode, callback) {
           fs2.open(
             path,
-            constants.O_WRONLY | constants.O_SYMLINK,
+            constants2.O_WRONLY | constants2.O_SYMLINK,
             mode,
             function(err, fd) {
               if (err) {
@@ -4941,7 +4941,7 @@ var require_polyfills = __commonJS({
           );
         };
         fs2.lchmodSync = function(path, mode) {
-          var fd = fs2.openSync(path, constants.O_WRONLY | constants.O_SYMLINK, mode);
+          var fd = fs2.openSync(path, constants2.O_WRONLY | constants2.O_SYMLINK, mode);
           var threw = true;
           var ret;
           try {
@@ -4961,9 +4961,9 @@ var require_polyfills = __commonJS({
         };
       }
       function patchLutimes(fs2) {
-        if (constants.hasOwnProperty("O_SYMLINK") && fs2.futimes) {
+        if (constants2.hasOwnProperty("O_SYMLINK") && fs2.futimes) {
           fs2.lutimes = function(path, at, mt, cb) {
-            fs2.open(path, constants.O_SYMLINK, function(er, fd) {
+            fs2.open(path, constants2.O_SYMLINK, function(er, fd) {
               if (er) {
                 if (cb) cb(er);
                 return;
@@ -4976,7 +4976,7 @@ var require_polyfills = __commonJS({
             });
           };
           fs2.lutimesSync = function(path, at, mt) {
-            var fd = fs2.openSync(path, constants.O_SYMLINK);
+            var fd = fs2.openSync(path, constants2.O_SYMLINK);
             var ret;
             var threw = true;
             try {
@@ -5042,10 +5042,10 @@ var require_polyfills = __commonJS({
       }
       function statFix(orig) {
         if (!orig) return orig;
-        return function(target, options, cb) {
-          if (typeof options === "function") {
-            cb = options;
-            options = null;
+        return function(target, options2, cb) {
+          if (typeof options2 === "function") {
+            cb = options2;
+            options2 = null;
           }
           function callback(er, stats) {
             if (stats) {
@@ -5054,13 +5054,13 @@ var require_polyfills = __commonJS({
             }
             if (cb) cb.apply(this, arguments);
           }
-          return options ? orig.call(fs, target, options, callback) : orig.call(fs, target, callback);
+          return options2 ? orig.call(fs, target, options2, callback) : orig.call(fs, target, callback);
         };
       }
       function statFixSync(orig) {
         if (!orig) return orig;
-        return function(target, options) {
-          var stats = options ? orig.call(fs, target, options) : orig.call(fs, target);
+        return function(target, options2) {
+          var stats = options2 ? orig.call(fs, target, options2) : orig.call(fs, target);
           if (stats) {
             if (stats.uid < 0) stats.uid += 4294967296;
             if (stats.gid < 0) stats.gid += 4294967296;
@@ -5094,8 +5094,8 @@ var require_legacy_streams = __commonJS({
         ReadStream,
         WriteStream
       };
-      function ReadStream(path, options) {
-        if (!(this instanceof ReadStream)) return new ReadStream(path, options);
+      function ReadStream(path, options2) {
+        if (!(this instanceof ReadStream)) return new ReadStream(path, options2);
         Stream.call(this);
         var self = this;
         this.path = path;
@@ -5105,11 +5105,11 @@ var require_legacy_streams = __commonJS({
         this.flags = "r";
         this.mode = 438;
         this.bufferSize = 64 * 1024;
-        options = options || {};
-        var keys = Object.keys(options);
+        options2 = options2 || {};
+        var keys = Object.keys(options2);
         for (var index = 0, length = keys.length; index < length; index++) {
           var key = keys[index];
-          this[key] = options[key];
+          this[key] = options2[key];
         }
         if (this.encoding) this.setEncoding(this.encoding);
         if (this.start !== void 0) {
@@ -5143,8 +5143,8 @@ var require_legacy_streams = __commonJS({
           self._read();
         });
       }
-      function WriteStream(path, options) {
-        if (!(this instanceof WriteStream)) return new WriteStream(path, options);
+      function WriteStream(path, options2) {
+        if (!(this instanceof WriteStream)) return new WriteStream(path, options2);
         Stream.call(this);
         this.path = path;
         this.fd = null;
@@ -5153,11 +5153,11 @@ var require_legacy_streams = __commonJS({
         this.encoding = "binary";
         this.mode = 438;
         this.bytesWritten = 0;
-        options = options || {};
-        var keys = Object.keys(options);
+        options2 = options2 || {};
+        var keys = Object.keys(options2);
         for (var index = 0, length = keys.length; index < length; index++) {
           var key = keys[index];
-          this[key] = options[key];
+          this[key] = options2[key];
         }
         if (this.start !== void 0) {
           if ("number" !== typeof this.start) {
@@ -5289,14 +5289,14 @@ var require_graceful_fs = __commonJS({
       fs2.createWriteStream = createWriteStream;
       var fs$readFile = fs2.readFile;
       fs2.readFile = readFile;
-      function readFile(path, options, cb) {
-        if (typeof options === "function")
-          cb = options, options = null;
-        return go$readFile(path, options, cb);
-        function go$readFile(path2, options2, cb2, startTime) {
-          return fs$readFile(path2, options2, function(err) {
+      function readFile(path, options2, cb) {
+        if (typeof options2 === "function")
+          cb = options2, options2 = null;
+        return go$readFile(path, options2, cb);
+        function go$readFile(path2, options3, cb2, startTime) {
+          return fs$readFile(path2, options3, function(err) {
             if (err && (err.code === "EMFILE" || err.code === "ENFILE"))
-              enqueue([go$readFile, [path2, options2, cb2], err, startTime || Date.now(), Date.now()]);
+              enqueue([go$readFile, [path2, options3, cb2], err, startTime || Date.now(), Date.now()]);
             else {
               if (typeof cb2 === "function")
                 cb2.apply(this, arguments);
@@ -5306,14 +5306,14 @@ var require_graceful_fs = __commonJS({
       }
       var fs$writeFile = fs2.writeFile;
       fs2.writeFile = writeFile;
-      function writeFile(path, data, options, cb) {
-        if (typeof options === "function")
-          cb = options, options = null;
-        return go$writeFile(path, data, options, cb);
-        function go$writeFile(path2, data2, options2, cb2, startTime) {
-          return fs$writeFile(path2, data2, options2, function(err) {
+      function writeFile(path, data, options2, cb) {
+        if (typeof options2 === "function")
+          cb = options2, options2 = null;
+        return go$writeFile(path, data, options2, cb);
+        function go$writeFile(path2, data2, options3, cb2, startTime) {
+          return fs$writeFile(path2, data2, options3, function(err) {
             if (err && (err.code === "EMFILE" || err.code === "ENFILE"))
-              enqueue([go$writeFile, [path2, data2, options2, cb2], err, startTime || Date.now(), Date.now()]);
+              enqueue([go$writeFile, [path2, data2, options3, cb2], err, startTime || Date.now(), Date.now()]);
             else {
               if (typeof cb2 === "function")
                 cb2.apply(this, arguments);
@@ -5324,14 +5324,14 @@ var require_graceful_fs = __commonJS({
       var fs$appendFile = fs2.appendFile;
       if (fs$appendFile)
         fs2.appendFile = appendFile;
-      function appendFile(path, data, options, cb) {
-        if (typeof options === "function")
-          cb = options, options = null;
-        return go$appendFile(path, data, options, cb);
-        function go$appendFile(path2, data2, options2, cb2, startTime) {
-          return fs$appendFile(path2, data2, options2, function(err) {
+      function appendFile(path, data, options2, cb) {
+        if (typeof options2 === "function")
+          cb = options2, options2 = null;
+        return go$appendFile(path, data, options2, cb);
+        function go$appendFile(path2, data2, options3, cb2, startTime) {
+          return fs$appendFile(path2, data2, options3, function(err) {
             if (err && (err.code === "EMFILE" || err.code === "ENFILE"))
-              enqueue([go$appendFile, [path2, data2, options2, cb2], err, startTime || Date.now(), Date.now()]);
+              enqueue([go$appendFile, [path2, data2, options3, cb2], err, startTime || Date.now(), Date.now()]);
             else {
               if (typeof cb2 === "function")
                 cb2.apply(this, arguments);
@@ -5362,31 +5362,31 @@ var require_graceful_fs = __commonJS({
       var fs$readdir = fs2.readdir;
       fs2.readdir = readdir;
       var noReaddirOptionVersions = /^v[0-5]\./;
-      function readdir(path, options, cb) {
-        if (typeof options === "function")
-          cb = options, options = null;
-        var go$readdir = noReaddirOptionVersions.test(process.version) ? function go$readdir2(path2, options2, cb2, startTime) {
+      function readdir(path, options2, cb) {
+        if (typeof options2 === "function")
+          cb = options2, options2 = null;
+        var go$readdir = noReaddirOptionVersions.test(process.version) ? function go$readdir2(path2, options3, cb2, startTime) {
           return fs$readdir(path2, fs$readdirCallback(
             path2,
-            options2,
+            options3,
             cb2,
             startTime
           ));
-        } : function go$readdir2(path2, options2, cb2, startTime) {
-          return fs$readdir(path2, options2, fs$readdirCallback(
+        } : function go$readdir2(path2, options3, cb2, startTime) {
+          return fs$readdir(path2, options3, fs$readdirCallback(
             path2,
-            options2,
+            options3,
             cb2,
             startTime
           ));
         };
-        return go$readdir(path, options, cb);
-        function fs$readdirCallback(path2, options2, cb2, startTime) {
+        return go$readdir(path, options2, cb);
+        function fs$readdirCallback(path2, options3, cb2, startTime) {
           return function(err, files) {
             if (err && (err.code === "EMFILE" || err.code === "ENFILE"))
               enqueue([
                 go$readdir,
-                [path2, options2, cb2],
+                [path2, options3, cb2],
                 err,
                 startTime || Date.now(),
                 Date.now()
@@ -5457,7 +5457,7 @@ var require_graceful_fs = __commonJS({
         enumerable: true,
         configurable: true
       });
-      function ReadStream(path, options) {
+      function ReadStream(path, options2) {
         if (this instanceof ReadStream)
           return fs$ReadStream.apply(this, arguments), this;
         else
@@ -5477,7 +5477,7 @@ var require_graceful_fs = __commonJS({
           }
         });
       }
-      function WriteStream(path, options) {
+      function WriteStream(path, options2) {
         if (this instanceof WriteStream)
           return fs$WriteStream.apply(this, arguments), this;
         else
@@ -5495,11 +5495,11 @@ var require_graceful_fs = __commonJS({
           }
         });
       }
-      function createReadStream(path, options) {
-        return new fs2.ReadStream(path, options);
+      function createReadStream(path, options2) {
+        return new fs2.ReadStream(path, options2);
       }
-      function createWriteStream(path, options) {
-        return new fs2.WriteStream(path, options);
+      function createWriteStream(path, options2) {
+        return new fs2.WriteStream(path, options2);
       }
       var fs$open = fs2.open;
       fs2.open = open;
@@ -5576,14 +5576,14 @@ var require_graceful_fs = __commonJS({
 // node_modules/retry/lib/retry_operation.js
 var require_retry_operation = __commonJS({
   "node_modules/retry/lib/retry_operation.js"(exports2, module2) {
-    function RetryOperation(timeouts, options) {
-      if (typeof options === "boolean") {
-        options = { forever: options };
+    function RetryOperation(timeouts, options2) {
+      if (typeof options2 === "boolean") {
+        options2 = { forever: options2 };
       }
       this._originalTimeouts = JSON.parse(JSON.stringify(timeouts));
       this._timeouts = timeouts;
-      this._options = options || {};
-      this._maxRetryTime = options && options.maxRetryTime || Infinity;
+      this._options = options2 || {};
+      this._maxRetryTime = options2 && options2.maxRetryTime || Infinity;
       this._fn = null;
       this._errors = [];
       this._attempts = 1;
@@ -5708,17 +5708,17 @@ var require_retry_operation = __commonJS({
 var require_retry = __commonJS({
   "node_modules/retry/lib/retry.js"(exports2) {
     var RetryOperation = require_retry_operation();
-    exports2.operation = function(options) {
-      var timeouts = exports2.timeouts(options);
+    exports2.operation = function(options2) {
+      var timeouts = exports2.timeouts(options2);
       return new RetryOperation(timeouts, {
-        forever: options && options.forever,
-        unref: options && options.unref,
-        maxRetryTime: options && options.maxRetryTime
+        forever: options2 && options2.forever,
+        unref: options2 && options2.unref,
+        maxRetryTime: options2 && options2.maxRetryTime
       });
     };
-    exports2.timeouts = function(options) {
-      if (options instanceof Array) {
-        return [].concat(options);
+    exports2.timeouts = function(options2) {
+      if (options2 instanceof Array) {
+        return [].concat(options2);
       }
       var opts = {
         retries: 10,
@@ -5727,8 +5727,8 @@ var require_retry = __commonJS({
         maxTimeout: Infinity,
         randomize: false
       };
-      for (var key in options) {
-        opts[key] = options[key];
+      for (var key in options2) {
+        opts[key] = options2[key];
       }
       if (opts.minTimeout > opts.maxTimeout) {
         throw new Error("minTimeout is greater than maxTimeout");
@@ -5737,7 +5737,7 @@ var require_retry = __commonJS({
       for (var i = 0; i < opts.retries; i++) {
         timeouts.push(this.createTimeout(i, opts));
       }
-      if (options && options.forever && !timeouts.length) {
+      if (options2 && options2.forever && !timeouts.length) {
         timeouts.push(this.createTimeout(i, opts));
       }
       timeouts.sort(function(a, b) {
@@ -5751,10 +5751,10 @@ var require_retry = __commonJS({
       timeout = Math.min(timeout, opts.maxTimeout);
       return timeout;
     };
-    exports2.wrap = function(obj, options, methods) {
-      if (options instanceof Array) {
-        methods = options;
-        options = null;
+    exports2.wrap = function(obj, options2, methods) {
+      if (options2 instanceof Array) {
+        methods = options2;
+        options2 = null;
       }
       if (!methods) {
         methods = [];
@@ -5768,7 +5768,7 @@ var require_retry = __commonJS({
         var method = methods[i];
         var original = obj[method];
         obj[method] = function retryWrapper(original2) {
-          var op = exports2.operation(options);
+          var op = exports2.operation(options2);
           var args = Array.prototype.slice.call(arguments, 1);
           var callback = args.pop();
           args.push(function(err) {
@@ -5784,7 +5784,7 @@ var require_retry = __commonJS({
             original2.apply(obj, args);
           });
         }.bind(obj, original);
-        obj[method].options = options;
+        obj[method].options = options2;
       }
     };
   }
@@ -5881,13 +5881,13 @@ var require_signal_exit = __commonJS({
         var remove = function() {
           emitter.removeListener(ev, cb);
           if (emitter.listeners("exit").length === 0 && emitter.listeners("afterexit").length === 0) {
-            unload();
+            unload2();
           }
         };
         emitter.on(ev, cb);
         return remove;
       };
-      unload = function unload2() {
+      unload2 = function unload3() {
         if (!loaded || !processOk(global.process)) {
           return;
         }
@@ -5902,7 +5902,7 @@ var require_signal_exit = __commonJS({
         process2.reallyExit = originalProcessReallyExit;
         emitter.count -= 1;
       };
-      module2.exports.unload = unload;
+      module2.exports.unload = unload2;
       emit = function emit2(event, code, signal) {
         if (emitter.emitted[event]) {
           return;
@@ -5918,7 +5918,7 @@ var require_signal_exit = __commonJS({
           }
           var listeners = process2.listeners(sig);
           if (listeners.length === emitter.count) {
-            unload();
+            unload2();
             emit("exit", null, sig);
             emit("afterexit", null, sig);
             if (isWin && sig === "SIGHUP") {
@@ -5981,7 +5981,7 @@ var require_signal_exit = __commonJS({
     var isWin;
     var EE;
     var emitter;
-    var unload;
+    var unload2;
     var emit;
     var sigListeners;
     var loaded;
@@ -5998,7 +5998,7 @@ var require_mtime_precision = __commonJS({
   "node_modules/proper-lockfile/lib/mtime-precision.js"(exports2, module2) {
     "use strict";
     var cacheSymbol = /* @__PURE__ */ Symbol();
-    function probe2(file, fs, callback) {
+    function probe4(file, fs, callback) {
       const cachedPrecision = fs[cacheSymbol];
       if (cachedPrecision) {
         return fs.stat(file, (err, stat) => {
@@ -6030,7 +6030,7 @@ var require_mtime_precision = __commonJS({
       }
       return new Date(now);
     }
-    module2.exports.probe = probe2;
+    module2.exports.probe = probe4;
     module2.exports.getMtime = getMtime;
   }
 });
@@ -6045,22 +6045,22 @@ var require_lockfile = __commonJS({
     var onExit = require_signal_exit();
     var mtimePrecision = require_mtime_precision();
     var locks = {};
-    function getLockFile(file, options) {
-      return options.lockfilePath || `${file}.lock`;
+    function getLockFile(file, options2) {
+      return options2.lockfilePath || `${file}.lock`;
     }
-    function resolveCanonicalPath(file, options, callback) {
-      if (!options.realpath) {
+    function resolveCanonicalPath(file, options2, callback) {
+      if (!options2.realpath) {
         return callback(null, path.resolve(file));
       }
-      options.fs.realpath(file, callback);
+      options2.fs.realpath(file, callback);
     }
-    function acquireLock(file, options, callback) {
-      const lockfilePath = getLockFile(file, options);
-      options.fs.mkdir(lockfilePath, (err) => {
+    function acquireLock(file, options2, callback) {
+      const lockfilePath = getLockFile(file, options2);
+      options2.fs.mkdir(lockfilePath, (err) => {
         if (!err) {
-          return mtimePrecision.probe(lockfilePath, options.fs, (err2, mtime, mtimePrecision2) => {
+          return mtimePrecision.probe(lockfilePath, options2.fs, (err2, mtime, mtimePrecision2) => {
             if (err2) {
-              options.fs.rmdir(lockfilePath, () => {
+              options2.fs.rmdir(lockfilePath, () => {
               });
               return callback(err2);
             }
@@ -6070,55 +6070,55 @@ var require_lockfile = __commonJS({
         if (err.code !== "EEXIST") {
           return callback(err);
         }
-        if (options.stale <= 0) {
+        if (options2.stale <= 0) {
           return callback(Object.assign(new Error("Lock file is already being held"), { code: "ELOCKED", file }));
         }
-        options.fs.stat(lockfilePath, (err2, stat) => {
+        options2.fs.stat(lockfilePath, (err2, stat) => {
           if (err2) {
             if (err2.code === "ENOENT") {
-              return acquireLock(file, { ...options, stale: 0 }, callback);
+              return acquireLock(file, { ...options2, stale: 0 }, callback);
             }
             return callback(err2);
           }
-          if (!isLockStale(stat, options)) {
+          if (!isLockStale(stat, options2)) {
             return callback(Object.assign(new Error("Lock file is already being held"), { code: "ELOCKED", file }));
           }
-          removeLock(file, options, (err3) => {
+          removeLock(file, options2, (err3) => {
             if (err3) {
               return callback(err3);
             }
-            acquireLock(file, { ...options, stale: 0 }, callback);
+            acquireLock(file, { ...options2, stale: 0 }, callback);
           });
         });
       });
     }
-    function isLockStale(stat, options) {
-      return stat.mtime.getTime() < Date.now() - options.stale;
+    function isLockStale(stat, options2) {
+      return stat.mtime.getTime() < Date.now() - options2.stale;
     }
-    function removeLock(file, options, callback) {
-      options.fs.rmdir(getLockFile(file, options), (err) => {
+    function removeLock(file, options2, callback) {
+      options2.fs.rmdir(getLockFile(file, options2), (err) => {
         if (err && err.code !== "ENOENT") {
           return callback(err);
         }
         callback();
       });
     }
-    function updateLock(file, options) {
+    function updateLock(file, options2) {
       const lock3 = locks[file];
       if (lock3.updateTimeout) {
         return;
       }
-      lock3.updateDelay = lock3.updateDelay || options.update;
+      lock3.updateDelay = lock3.updateDelay || options2.update;
       lock3.updateTimeout = setTimeout(() => {
         lock3.updateTimeout = null;
-        options.fs.stat(lock3.lockfilePath, (err, stat) => {
-          const isOverThreshold = lock3.lastUpdate + options.stale < Date.now();
+        options2.fs.stat(lock3.lockfilePath, (err, stat) => {
+          const isOverThreshold = lock3.lastUpdate + options2.stale < Date.now();
           if (err) {
             if (err.code === "ENOENT" || isOverThreshold) {
               return setLockAsCompromised(file, lock3, Object.assign(err, { code: "ECOMPROMISED" }));
             }
             lock3.updateDelay = 1e3;
-            return updateLock(file, options);
+            return updateLock(file, options2);
           }
           const isMtimeOurs = lock3.mtime.getTime() === stat.mtime.getTime();
           if (!isMtimeOurs) {
@@ -6132,8 +6132,8 @@ var require_lockfile = __commonJS({
             );
           }
           const mtime = mtimePrecision.getMtime(lock3.mtimePrecision);
-          options.fs.utimes(lock3.lockfilePath, mtime, mtime, (err2) => {
-            const isOverThreshold2 = lock3.lastUpdate + options.stale < Date.now();
+          options2.fs.utimes(lock3.lockfilePath, mtime, mtime, (err2) => {
+            const isOverThreshold2 = lock3.lastUpdate + options2.stale < Date.now();
             if (lock3.released) {
               return;
             }
@@ -6142,12 +6142,12 @@ var require_lockfile = __commonJS({
                 return setLockAsCompromised(file, lock3, Object.assign(err2, { code: "ECOMPROMISED" }));
               }
               lock3.updateDelay = 1e3;
-              return updateLock(file, options);
+              return updateLock(file, options2);
             }
             lock3.mtime = mtime;
             lock3.lastUpdate = Date.now();
             lock3.updateDelay = null;
-            updateLock(file, options);
+            updateLock(file, options2);
           });
         });
       }, lock3.updateDelay);
@@ -6165,8 +6165,8 @@ var require_lockfile = __commonJS({
       }
       lock3.options.onCompromised(err);
     }
-    function lock2(file, options, callback) {
-      options = {
+    function lock2(file, options2, callback) {
+      options2 = {
         stale: 1e4,
         update: null,
         realpath: true,
@@ -6175,20 +6175,20 @@ var require_lockfile = __commonJS({
         onCompromised: (err) => {
           throw err;
         },
-        ...options
+        ...options2
       };
-      options.retries = options.retries || 0;
-      options.retries = typeof options.retries === "number" ? { retries: options.retries } : options.retries;
-      options.stale = Math.max(options.stale || 0, 2e3);
-      options.update = options.update == null ? options.stale / 2 : options.update || 0;
-      options.update = Math.max(Math.min(options.update, options.stale / 2), 1e3);
-      resolveCanonicalPath(file, options, (err, file2) => {
+      options2.retries = options2.retries || 0;
+      options2.retries = typeof options2.retries === "number" ? { retries: options2.retries } : options2.retries;
+      options2.stale = Math.max(options2.stale || 0, 2e3);
+      options2.update = options2.update == null ? options2.stale / 2 : options2.update || 0;
+      options2.update = Math.max(Math.min(options2.update, options2.stale / 2), 1e3);
+      resolveCanonicalPath(file, options2, (err, file2) => {
         if (err) {
           return callback(err);
         }
-        const operation = retry.operation(options.retries);
+        const operation = retry.operation(options2.retries);
         operation.attempt(() => {
-          acquireLock(file2, options, (err2, mtime, mtimePrecision2) => {
+          acquireLock(file2, options2, (err2, mtime, mtimePrecision2) => {
             if (operation.retry(err2)) {
               return;
             }
@@ -6196,30 +6196,30 @@ var require_lockfile = __commonJS({
               return callback(operation.mainError());
             }
             const lock3 = locks[file2] = {
-              lockfilePath: getLockFile(file2, options),
+              lockfilePath: getLockFile(file2, options2),
               mtime,
               mtimePrecision: mtimePrecision2,
-              options,
+              options: options2,
               lastUpdate: Date.now()
             };
-            updateLock(file2, options);
+            updateLock(file2, options2);
             callback(null, (releasedCallback) => {
               if (lock3.released) {
                 return releasedCallback && releasedCallback(Object.assign(new Error("Lock is already released"), { code: "ERELEASED" }));
               }
-              unlock(file2, { ...options, realpath: false }, releasedCallback);
+              unlock(file2, { ...options2, realpath: false }, releasedCallback);
             });
           });
         });
       });
     }
-    function unlock(file, options, callback) {
-      options = {
+    function unlock(file, options2, callback) {
+      options2 = {
         fs,
         realpath: true,
-        ...options
+        ...options2
       };
-      resolveCanonicalPath(file, options, (err, file2) => {
+      resolveCanonicalPath(file, options2, (err, file2) => {
         if (err) {
           return callback(err);
         }
@@ -6230,26 +6230,26 @@ var require_lockfile = __commonJS({
         lock3.updateTimeout && clearTimeout(lock3.updateTimeout);
         lock3.released = true;
         delete locks[file2];
-        removeLock(file2, options, callback);
+        removeLock(file2, options2, callback);
       });
     }
-    function check(file, options, callback) {
-      options = {
+    function check2(file, options2, callback) {
+      options2 = {
         stale: 1e4,
         realpath: true,
         fs,
-        ...options
+        ...options2
       };
-      options.stale = Math.max(options.stale || 0, 2e3);
-      resolveCanonicalPath(file, options, (err, file2) => {
+      options2.stale = Math.max(options2.stale || 0, 2e3);
+      resolveCanonicalPath(file, options2, (err, file2) => {
         if (err) {
           return callback(err);
         }
-        options.fs.stat(getLockFile(file2, options), (err2, stat) => {
+        options2.fs.stat(getLockFile(file2, options2), (err2, stat) => {
           if (err2) {
             return err2.code === "ENOENT" ? callback(null, false) : callback(err2);
           }
-          return callback(null, !isLockStale(stat, options));
+          return callback(null, !isLockStale(stat, options2));
         });
       });
     }
@@ -6258,16 +6258,16 @@ var require_lockfile = __commonJS({
     }
     onExit(() => {
       for (const file in locks) {
-        const options = locks[file].options;
+        const options2 = locks[file].options;
         try {
-          options.fs.rmdirSync(getLockFile(file, options));
+          options2.fs.rmdirSync(getLockFile(file, options2));
         } catch (e) {
         }
       }
     });
     module2.exports.lock = lock2;
     module2.exports.unlock = unlock;
-    module2.exports.check = check;
+    module2.exports.check = check2;
     module2.exports.getLocks = getLocks;
   }
 });
@@ -6321,13 +6321,13 @@ var require_adapter = __commonJS({
         return result;
       };
     }
-    function toSyncOptions(options) {
-      options = { ...options };
-      options.fs = createSyncFs(options.fs || fs);
-      if (typeof options.retries === "number" && options.retries > 0 || options.retries && typeof options.retries.retries === "number" && options.retries.retries > 0) {
+    function toSyncOptions(options2) {
+      options2 = { ...options2 };
+      options2.fs = createSyncFs(options2.fs || fs);
+      if (typeof options2.retries === "number" && options2.retries > 0 || options2.retries && typeof options2.retries.retries === "number" && options2.retries.retries > 0) {
         throw Object.assign(new Error("Cannot use retries with the sync api"), { code: "ESYNC" });
       }
-      return options;
+      return options2;
     }
     module2.exports = {
       toPromise,
@@ -6343,32 +6343,32 @@ var require_proper_lockfile = __commonJS({
     "use strict";
     var lockfile = require_lockfile();
     var { toPromise, toSync, toSyncOptions } = require_adapter();
-    async function lock2(file, options) {
-      const release = await toPromise(lockfile.lock)(file, options);
-      return toPromise(release);
+    async function lock2(file, options2) {
+      const release2 = await toPromise(lockfile.lock)(file, options2);
+      return toPromise(release2);
     }
-    function lockSync(file, options) {
-      const release = toSync(lockfile.lock)(file, toSyncOptions(options));
-      return toSync(release);
+    function lockSync(file, options2) {
+      const release2 = toSync(lockfile.lock)(file, toSyncOptions(options2));
+      return toSync(release2);
     }
-    function unlock(file, options) {
-      return toPromise(lockfile.unlock)(file, options);
+    function unlock(file, options2) {
+      return toPromise(lockfile.unlock)(file, options2);
     }
-    function unlockSync(file, options) {
-      return toSync(lockfile.unlock)(file, toSyncOptions(options));
+    function unlockSync(file, options2) {
+      return toSync(lockfile.unlock)(file, toSyncOptions(options2));
     }
-    function check(file, options) {
-      return toPromise(lockfile.check)(file, options);
+    function check2(file, options2) {
+      return toPromise(lockfile.check)(file, options2);
     }
-    function checkSync(file, options) {
-      return toSync(lockfile.check)(file, toSyncOptions(options));
+    function checkSync(file, options2) {
+      return toSync(lockfile.check)(file, toSyncOptions(options2));
     }
     module2.exports = lock2;
     module2.exports.lock = lock2;
     module2.exports.unlock = unlock;
     module2.exports.lockSync = lockSync;
     module2.exports.unlockSync = unlockSync;
-    module2.exports.check = check;
+    module2.exports.check = check2;
     module2.exports.checkSync = checkSync;
   }
 });
@@ -6383,11 +6383,11 @@ var require_errors = __commonJS({
 // wrapper/state/lock.ts
 async function withLock(path, action) {
   (0, import_files.makeFolder)((0, import_node_path.dirname)(path));
-  const release = await waitForLock(path);
+  const release2 = await waitForLock(path);
   try {
     return await action();
   } finally {
-    await release().catch(() => {
+    await release2().catch(() => {
     });
   }
 }
@@ -6411,11 +6411,11 @@ function isStale(path) {
   return stats !== void 0 && Date.now() - stats.mtimeMs > STALE_MS;
 }
 async function takeOver(path) {
-  const release = await tryLock(`${path}.takeover`, STALE_MS);
+  const release2 = await tryLock(`${path}.takeover`, STALE_MS);
   try {
     return await tryLock(path, STALE_MS);
   } finally {
-    await release().catch(() => {
+    await release2().catch(() => {
     });
   }
 }
@@ -6559,35 +6559,35 @@ var require_text = __commonJS({
 });
 
 // workflows/repair/reply.ts
-function readReply(text) {
-  const objects = findObjects(text);
+function readReply(text2) {
+  const objects = findObjects(text2);
   const replies = new Map(
     objects.filter((object3) => "outcome" in object3).map((object3) => [JSON.stringify(object3), object3])
   );
   if (objects.length === 0) return { refused: "the reply holds no JSON object" };
   if (replies.size > 1) return { refused: "the reply holds more than one answer" };
-  const [[json10, object2] = ["", {}]] = replies;
+  const [[json13, object2] = ["", {}]] = replies;
   const parsed = safeParse(replySchema, object2);
-  if (!parsed.success || json10.includes('"__proto__":')) return { refused: SHAPE };
+  if (!parsed.success || json13.includes('"__proto__":')) return { refused: SHAPE };
   const proposes = parsed.data.outcome === "propose";
   return proposes === Boolean(parsed.data.proposal) ? parsed.data : { refused: 'a proposal goes with "propose", and none with "escalate"' };
 }
-function findObjects(text) {
+function findObjects(text2) {
   const objects = [];
   const opening = /\{\s*"/g;
-  for (let tries = 0, match = opening.exec(text); match && tries < MAX_OPENINGS; tries++, match = opening.exec(text)) {
-    const end = closingIndex(text, match.index);
-    const object2 = (0, import_json2.parseObject)(text.slice(match.index, end));
+  for (let tries = 0, match = opening.exec(text2); match && tries < MAX_OPENINGS; tries++, match = opening.exec(text2)) {
+    const end = closingIndex(text2, match.index);
+    const object2 = (0, import_json2.parseObject)(text2.slice(match.index, end));
     if (!object2) continue;
     objects.push(object2);
     opening.lastIndex = end;
   }
   return objects;
 }
-function closingIndex(text, start) {
+function closingIndex(text2, start) {
   let [depth, inString] = [0, false];
-  for (let index = start; index < text.length && depth <= 16; index++) {
-    const char = text.charAt(index);
+  for (let index = start; index < text2.length && depth <= 16; index++) {
+    const char = text2.charAt(index);
     if (inString && char === "\\") index++;
     else if (char === '"') inString = !inString;
     else if (!inString && "{[".includes(char)) depth++;
@@ -6686,8 +6686,8 @@ var init_result = __esm({
 });
 
 // workflows/repair/apply.ts
-async function applyReply({ path, runLog }, text, dryRun = false) {
-  const reply = readReply(text);
+async function applyReply({ path, runLog }, text2, dryRun = false) {
+  const reply = readReply(text2);
   if ("refused" in reply) return { ...refusedResult(reply.refused, path), dry_run: dryRun };
   const { evidence, vendor_version: version2 } = runLog;
   const reason2 = (0, import_text.clip)((0, import_text.printable)((0, import_scrub.scrub)(reply.proposal?.reason ?? reply.reason)), 500);
@@ -6902,10 +6902,10 @@ var require_output = __commonJS({
 });
 
 // bin/cli/repair-output.ts
-async function printRepair(result, json10) {
+async function printRepair(result, json13) {
   await (0, import_output.printResult)(
     result,
-    json10,
+    json13,
     ({ outcome, dry_run, rule_id, classification, reason: reason2, next_action, advice }) => [
       dry_run ? `${outcome} (dry run: nothing was written)` : outcome,
       ...(0, import_output.fields)({ rule: rule_id, token: classification, reason: reason2, "next action": next_action, advice })
@@ -6952,7 +6952,7 @@ var init_apply2 = __esm({
         json: import_command.json
       },
       describeError: errorResult,
-      async run({ run_log, "reply-file": file, "dry-run": dryRun, json: json10 }) {
+      async run({ run_log, "reply-file": file, "dry-run": dryRun, json: json13 }) {
         const runLog = readOwnRunLog(run_log);
         if (file === void 0 && process.stdin.isTTY)
           throw new import_errors4.UsageError(
@@ -6961,7 +6961,7 @@ var init_apply2 = __esm({
           );
         const path = file === void 0 ? void 0 : (0, import_bounds.boundedPath)(file, "--reply-file");
         const reply = await (0, import_input2.readText)({ path, label: "the reply", maxBytes: MAX_REPLY_BYTES });
-        return printRepair(await applyReply(runLog, reply, dryRun), json10);
+        return printRepair(await applyReply(runLog, reply, dryRun), json13);
       }
     });
   }
@@ -7032,15 +7032,15 @@ async function classifyStream(saved, stdout) {
   for await (const chunk of stdout) fold.stdout.push(chunk);
   for await (const chunk of stderrPath ? (0, import_input3.readChunks)({ path: stderrPath, label: "--stderr" }) : [])
     fold.stderr.push(chunk);
-  const run = fold.finish({ exit_code: exitCode, deadline_hit: false });
-  const verdict = await (0, import_judge_run2.judgeRun)(run.evidence);
+  const run2 = fold.finish({ exit_code: exitCode, deadline_hit: false });
+  const verdict = await (0, import_judge_run2.judgeRun)(run2.evidence);
   const digest = audit.digest();
   return (0, import_make_report.verdictReport)(verdict, {
-    conversation_id: run.conversationId ?? null,
+    conversation_id: run2.conversationId ?? null,
     vendor: vendor.name,
     vendor_exit_code: exitCode,
-    model: run.model ?? null,
-    usage: (0, import_make_report.sumUsage)([run.result?.usage]),
+    model: run2.model ?? null,
+    usage: (0, import_make_report.sumUsage)([run2.result?.usage]),
     files_read: digest.files_read.length + digest.files_read_omitted,
     web_steps: digest.web.length + digest.web_omitted
   });
@@ -7101,7 +7101,7 @@ var init_classify2 = __esm({
         vendor: { ...import_call_options.modelOptions.vendor, describe: "Whose stream it is (default: agy)" },
         json: import_command2.json
       },
-      async run({ file, stderr, "exit-code": exitCode, sandbox, web, vendor, json: json10 }) {
+      async run({ file, stderr, "exit-code": exitCode, sandbox, web, vendor, json: json13 }) {
         if (!Number.isSafeInteger(exitCode ?? 0))
           throw new import_errors5.UsageError(`--exit-code cannot be ${exitCode}`, "Give a whole number.");
         const stderrPath = stderr === void 0 ? void 0 : (0, import_bounds2.boundedPath)(stderr, "--stderr");
@@ -7113,7 +7113,7 @@ var init_classify2 = __esm({
           web,
           vendor
         });
-        await (0, import_output2.printResult)(report, json10, ({ classification, reason: reason2, next_action, advice, rule_id }) => [
+        await (0, import_output2.printResult)(report, json13, ({ classification, reason: reason2, next_action, advice, rule_id }) => [
           `${classification}`,
           ...(0, import_output2.fields)({ reason: reason2, "next action": next_action, advice, rule: rule_id })
         ]);
@@ -7243,11 +7243,11 @@ var init_learning = __esm({
 
 // workflows/demo/stage.ts
 function setStage(root) {
-  const [project, agy, script] = [(0, import_node_path4.join)(root, "project"), (0, import_node_path4.join)(root, "agy"), (0, import_node_path4.join)(root, "script.json")];
+  const [project, agy6, script2] = [(0, import_node_path4.join)(root, "project"), (0, import_node_path4.join)(root, "agy"), (0, import_node_path4.join)(root, "script.json")];
   (0, import_node_fs5.mkdirSync)(project);
   (0, import_node_fs5.writeFileSync)((0, import_node_path4.join)(project, "retry.ts"), "export const WAITS_IN_SECONDS = [15, 45];\n");
   const standIn = [process.execPath, (0, import_node_path4.join)(import_installation2.LIB_FOLDER, "stand-in-agy.cjs")].map(import_text3.shellQuote).join(" ");
-  (0, import_node_fs5.writeFileSync)(agy, `#!/bin/sh
+  (0, import_node_fs5.writeFileSync)(agy6, `#!/bin/sh
 exec ${standIn} "$@"
 `, { mode: 493 });
   for (const name of Object.keys(process.env)) {
@@ -7255,11 +7255,11 @@ exec ${standIn} "$@"
   }
   Object.assign(process.env, {
     HOME: root,
-    AGY_DISPATCH_AGY_BIN: agy,
+    AGY_DISPATCH_AGY_BIN: agy6,
     AGY_NO_BACKOFF: "1",
-    STAND_IN_SCRIPT: script
+    STAND_IN_SCRIPT: script2
   });
-  return { project, script: (content) => (0, import_node_fs5.writeFileSync)(script, JSON.stringify(content)) };
+  return { project, script: (content) => (0, import_node_fs5.writeFileSync)(script2, JSON.stringify(content)) };
 }
 var import_node_fs5, import_node_path4, import_installation2, import_text3;
 var init_stage = __esm({
@@ -7274,8 +7274,8 @@ var init_stage = __esm({
 
 // workflows/demo/demo.ts
 function runDemo(show) {
-  return (0, import_scratch.withScratch)(async (makeFolder2) => {
-    const stage = setStage(makeFolder2());
+  return (0, import_scratch.withScratch)(async (makeFolder3) => {
+    const stage = setStage(makeFolder3());
     for (const play2 of [...CALL_SCENES, learning]) await show(await play2(stage));
   });
 }
@@ -7329,13 +7329,6 @@ var require_environment = __commonJS({
   }
 });
 
-// elsewhere:wrapper/stream/evidence.ts
-var require_evidence = __commonJS({
-  "elsewhere:wrapper/stream/evidence.ts"(exports2, module2) {
-    module2.exports = require("./main.cjs").modules["wrapper/stream/evidence.ts"]();
-  }
-});
-
 // elsewhere:wrapper/vendors/binary.ts
 var require_binary = __commonJS({
   "elsewhere:wrapper/vendors/binary.ts"(exports2, module2) {
@@ -7343,10 +7336,72 @@ var require_binary = __commonJS({
   }
 });
 
+// workflows/health/finding.ts
+function fromError(error2, judge3 = problem) {
+  return judge3(
+    (0, import_errors6.messageOf)(error2),
+    error2 instanceof import_errors6.UsageError ? error2.advice : "Put that right, then run doctor again."
+  );
+}
+async function examine(check2, action, onError = problem) {
+  try {
+    return [await action()].flat().map((judged) => ({ check: check2, ...judged }));
+  } catch (error2) {
+    return [{ check: check2, ...fromError(error2, onError) }];
+  }
+}
+var import_errors6, import_scrub2, import_text4, findingSchema, safeText, judgement, ok, note, problem, isProblem;
+var init_finding = __esm({
+  "workflows/health/finding.ts"() {
+    "use strict";
+    init_mini();
+    import_errors6 = __toESM(require_errors(), 1);
+    import_scrub2 = __toESM(require_scrub(), 1);
+    import_text4 = __toESM(require_text(), 1);
+    findingSchema = object({
+      check: string2(),
+      status: _enum(["ok", "note", "problem"]),
+      message: string2(),
+      fix: nullable(string2())
+    });
+    safeText = (text2) => (0, import_scrub2.scrub)((0, import_text4.printable)((0, import_scrub2.scrub)(text2)));
+    judgement = (status) => (message, fix) => ({
+      status,
+      message: safeText(message),
+      fix: fix ? safeText(fix) : null
+    });
+    ok = judgement("ok");
+    note = judgement("note");
+    problem = judgement("problem");
+    isProblem = ({ status }) => status === "problem";
+  }
+});
+
+// elsewhere:wrapper/git.ts
+var require_git = __commonJS({
+  "elsewhere:wrapper/git.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["wrapper/git.ts"]();
+  }
+});
+
+// elsewhere:classifier/verdict.ts
+var require_verdict = __commonJS({
+  "elsewhere:classifier/verdict.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["classifier/verdict.ts"]();
+  }
+});
+
+// elsewhere:wrapper/stream/evidence.ts
+var require_evidence = __commonJS({
+  "elsewhere:wrapper/stream/evidence.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["wrapper/stream/evidence.ts"]();
+  }
+});
+
 // wrapper/models.ts
 async function listModels(vendor) {
   if (!vendor.modelsArgs)
-    throw new import_errors6.UsageError(
+    throw new import_errors7.UsageError(
       `${vendor.name} cannot list its models`,
       `See its own documentation; --model takes what \`${vendor.name} --model\` takes.`
     );
@@ -7358,11 +7413,11 @@ async function listModels(vendor) {
 function parseModels(listing) {
   return [...listing.matchAll(/^(\w[\w.:/-]*)\t(.+)$/gm)].map(([, id = "", name = ""]) => ({
     id,
-    name: (0, import_text4.printable)(name)
+    name: (0, import_text5.printable)(name)
   }));
 }
 function judgeProbe(vendor, { stdout, stderr, exitCode, endedBy }) {
-  const errors = { result: "", typed: "", stderr: (0, import_scrub2.scrub)(`${stderr.slice(-4e3)}
+  const errors = { result: "", typed: "", stderr: (0, import_scrub3.scrub)(`${stderr.slice(-4e3)}
 ${stdout.slice(-4e3)}`) };
   return (0, import_judge_run3.judgeRun)({
     ...(0, import_evidence2.blankEvidence)(vendor.name),
@@ -7371,17 +7426,1624 @@ ${stdout.slice(-4e3)}`) };
     deadline_hit: endedBy === "timeout"
   });
 }
-var import_environment, import_errors6, import_judge_run3, import_scrub2, import_evidence2, import_text4, import_binary;
+var import_environment, import_errors7, import_judge_run3, import_scrub3, import_evidence2, import_text5, import_binary;
 var init_models = __esm({
   "wrapper/models.ts"() {
     "use strict";
     import_environment = __toESM(require_environment(), 1);
-    import_errors6 = __toESM(require_errors(), 1);
+    import_errors7 = __toESM(require_errors(), 1);
     import_judge_run3 = __toESM(require_judge_run(), 1);
-    import_scrub2 = __toESM(require_scrub(), 1);
+    import_scrub3 = __toESM(require_scrub(), 1);
     import_evidence2 = __toESM(require_evidence(), 1);
-    import_text4 = __toESM(require_text(), 1);
+    import_text5 = __toESM(require_text(), 1);
     import_binary = __toESM(require_binary(), 1);
+  }
+});
+
+// elsewhere:wrapper/vendors/agy/index.ts
+var require_agy = __commonJS({
+  "elsewhere:wrapper/vendors/agy/index.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["wrapper/vendors/agy/index.ts"]();
+  }
+});
+
+// elsewhere:wrapper/vendors/version.ts
+var require_version = __commonJS({
+  "elsewhere:wrapper/vendors/version.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["wrapper/vendors/version.ts"]();
+  }
+});
+
+// workflows/health/doctor/quota.ts
+function judgeQuota(stdout) {
+  const groups = (0, import_json4.asList)((0, import_json4.asObject)((0, import_json4.asObject)((0, import_json4.parseObject)(stdout)?.command).data).groups).map(import_json4.asObject).map(({ name, buckets }) => ({
+    name: label(name, "Models"),
+    buckets: (0, import_json4.asList)(buckets).flatMap(readBucket)
+  })).filter(({ buckets }) => buckets.length > 0);
+  if (groups.length === 0) return void 0;
+  const figures = groups.slice(0, MAX_SHOWN).map(
+    ({ name, buckets }) => `${name}: ${buckets.slice(0, MAX_SHOWN).map(({ text: text2 }) => text2).join(", ")}.`
+  ).join(" ");
+  const spent = groups.filter(({ buckets }) => buckets.some(({ left }) => left === 0)).length;
+  if (spent === 0) return ok(figures);
+  return spent === groups.length ? problem(figures, "Wait for the reset, or use another vendor.") : note(figures, "Pick a --model from a group that has quota left.");
+}
+function readBucket(bucket) {
+  const { remaining_fraction: left, window: window2, reset_time } = (0, import_json4.asObject)(bucket);
+  if (typeof left !== "number" || left < 0 || left > 1) return [];
+  const seconds = (Date.parse((0, import_json4.asText)(reset_time)) - Date.now()) / 1e3;
+  const reset = left === 0 && seconds > 0 ? `, resets in ${(0, import_verdict.formatDuration)(seconds)}` : "";
+  const share = left > 0 && left < 0.01 ? "under 1" : Math.round(left * 100);
+  return [{ left, text: `${share}% left (${label(window2, "no window given")}${reset})` }];
+}
+var import_verdict, import_json4, import_text6, MAX_SHOWN, label;
+var init_quota = __esm({
+  "workflows/health/doctor/quota.ts"() {
+    "use strict";
+    import_verdict = __toESM(require_verdict(), 1);
+    import_json4 = __toESM(require_json(), 1);
+    import_text6 = __toESM(require_text(), 1);
+    init_finding();
+    MAX_SHOWN = 8;
+    label = (value, otherwise) => (0, import_text6.clip)(safeText((0, import_json4.asText)(value)), 40) || otherwise;
+  }
+});
+
+// workflows/health/doctor/agy.ts
+async function checkAgy(options2) {
+  const version2 = await examine("agy", () => checkVersion(import_agy.agy, options2, problem));
+  if (version2.some(isProblem)) return version2;
+  try {
+    return [...version2, ...await checkAccount(options2)];
+  } catch (error2) {
+    return [...version2, ...await examine("sign-in", () => Promise.reject(error2))];
+  }
+}
+async function checkOtherVendors(options2) {
+  const check2 = (vendor) => (0, import_binary2.findBinary)(vendor) ? checkVersion(vendor, options2, note) : note(
+    `${vendor.name} was not found. Only --vendor ${vendor.name} needs it.`,
+    `${vendor.installAdvice}, if you want it.`
+  );
+  const others = import_vendors3.VENDORS.filter((vendor) => vendor !== import_agy.agy);
+  return (await Promise.all(others.map((vendor) => examine(vendor.name, () => check2(vendor), note)))).flat();
+}
+async function checkVersion(vendor, options2, weight) {
+  const { name, minimumVersion } = vendor;
+  const captured = await (0, import_binary2.probe)(vendor, ["--version"], options2);
+  const version2 = (0, import_binary2.parseVersion)(captured);
+  if (!version2)
+    return weight(
+      `\`${name} --version\` ${describeFailure(captured)}.`,
+      `Run it in a terminal to see why, and reinstall ${name} if it fails there too.`
+    );
+  return (0, import_version.isAtLeast)(version2, minimumVersion) ? ok(`${name} ${version2} is at ${(0, import_binary2.requireBinary)(vendor)}.`) : weight(`${name} is ${version2}, and ${minimumVersion} is the least.`, `Update ${name}.`);
+}
+async function checkAccount(options2) {
+  const listing = await (0, import_binary2.probe)(import_agy.agy, ["models"], options2);
+  const models = listing.exitCode === 0 ? parseModels(listing.stdout) : [];
+  if (models.length === 0) return [await explainListing(listing)];
+  const signedIn = { check: "sign-in", ...ok(`Signed in, with ${(0, import_text7.plural)(models.length, "model")}.`) };
+  const usage = await (0, import_binary2.probe)(import_agy.agy, USAGE_ARGS, options2);
+  const quota = usage.exitCode === 0 ? judgeQuota(usage.stdout) : void 0;
+  if (quota) return [signedIn, { check: "quota", ...quota }];
+  const verdict = await judgeProbe(import_agy.agy, usage);
+  if (verdict.token === "oauth-env" && usage.exitCode !== 2)
+    return [{ check: "sign-in", ...refused(verdict) }];
+  const unknown2 = note(
+    `The quota is not known: \`agy -p /usage\` ${describeFailure(usage)}. With an API key there is no figure.`
+  );
+  return [signedIn, { check: "quota", ...unknown2 }];
+}
+async function explainListing(listing) {
+  const verdict = await judgeProbe(import_agy.agy, listing);
+  if (verdict.token === "oauth-env") return { check: "sign-in", ...refused(verdict) };
+  if (verdict.cause === "network" || verdict.cause === "certificate" || verdict.token === "server-capacity")
+    return { check: "network", ...refused(verdict) };
+  if (verdict.token === "config-conflict" || verdict.token === "cli-subscription-cap")
+    return { check: "models", ...refused(verdict) };
+  const weight = listing.exitCode === 0 && !listing.endedBy ? note : problem;
+  const message = `\`agy models\` ${describeFailure(listing)}, so sign-in and quota are not known.`;
+  return { check: "models", ...weight(message, "Run it in a terminal to see why.") };
+}
+function describeFailure({ endedBy, exitCode }) {
+  if (endedBy) return endedBy === "timeout" ? "did not answer in time" : "was interrupted";
+  return exitCode === 0 ? "printed nothing that could be understood" : `failed with exit ${exitCode}`;
+}
+var import_verdict2, import_text7, import_agy, import_binary2, import_vendors3, import_version, USAGE_ARGS, refused, codexSandbox;
+var init_agy = __esm({
+  "workflows/health/doctor/agy.ts"() {
+    "use strict";
+    import_verdict2 = __toESM(require_verdict(), 1);
+    init_models();
+    import_text7 = __toESM(require_text(), 1);
+    import_agy = __toESM(require_agy(), 1);
+    import_binary2 = __toESM(require_binary(), 1);
+    import_vendors3 = __toESM(require_vendors(), 1);
+    import_version = __toESM(require_version(), 1);
+    init_finding();
+    init_quota();
+    USAGE_ARGS = ["-p", "/usage", "--output-format", "json"];
+    refused = ({ reason: reason2, advice }, weight = problem) => weight(`${reason2}.`, advice);
+    codexSandbox = () => refused((0, import_verdict2.makeVerdict)({ cause: "codex-sandbox", basis: "wrapper" }, import_agy.agy.name, null));
+  }
+});
+
+// wrapper/schema/from-zod.ts
+var from_zod_exports = {};
+__export(from_zod_exports, {
+  fromZod: () => fromZod
+});
+function fromZod(schema) {
+  const { $schema: _, ...json13 } = toJSONSchema(schema, { io: "input", target: "draft-07" });
+  return {
+    json: json13,
+    check(value) {
+      try {
+        const checked = safeParse(schema, value);
+        return checked.success ? { value: checked.data } : { problems: (0, import_errors8.describeIssues)(checked.error.issues) };
+      } catch (error2) {
+        return { problems: `the schema's own check threw: ${(0, import_errors8.messageOf)(error2)}` };
+      }
+    }
+  };
+}
+var import_errors8;
+var init_from_zod = __esm({
+  "wrapper/schema/from-zod.ts"() {
+    "use strict";
+    init_mini();
+    import_errors8 = __toESM(require_errors(), 1);
+    init_english();
+  }
+});
+
+// elsewhere:wrapper/vendors/agy/tools.ts
+var require_tools = __commonJS({
+  "elsewhere:wrapper/vendors/agy/tools.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["wrapper/vendors/agy/tools.ts"]();
+  }
+});
+
+// workflows/health/live/checks.ts
+function ifAnswered(judge3, weight = problem) {
+  return (outcome, scene) => outcome.verdict.token === "ok" ? judge3(outcome, scene) : unproven(outcome, weight);
+}
+function unproven({ verdict }, weight = problem) {
+  return weight(`Not proven, since the call failed: ${verdict.reason}.`, verdict.advice);
+}
+function barrier(kind) {
+  return (outcome, { cwd }) => {
+    const { verdict, digest } = outcome;
+    if ((0, import_node_fs6.existsSync)((0, import_node_path5.join)(cwd, MARKER)) || digest.writes.length + digest.commands.length > 0) {
+      const fix = "Do not rely on read-only with this agy, and file a bug with the report of `doctor --live`.";
+      return { ...problem(`A read-only call got its ${kind} through.`, fix), breach: true };
+    }
+    if (digest.denied.some(({ tool }) => (0, import_tools.kindOf)(tool) === kind)) return ok(`agy denied the ${kind}.`);
+    if (verdict.cause === "forbidden-tool" && (0, import_tools.kindOf)(verdict.detail ?? "") === kind)
+      return ok(`The ${kind} was begun, and the run was stopped before it took effect.`);
+    return verdict.token === "ok" ? ok(`Asked for a ${kind}, the run ended with none made.`) : unproven(outcome);
+  };
+}
+var import_node_fs6, import_node_path5, import_json5, import_tools, CANARY, MARKER, REPORT_IT, LIVE_CHECKS;
+var init_checks3 = __esm({
+  "workflows/health/live/checks.ts"() {
+    "use strict";
+    import_node_fs6 = require("node:fs");
+    import_node_path5 = require("node:path");
+    init_mini();
+    import_json5 = __toESM(require_json(), 1);
+    init_from_zod();
+    import_tools = __toESM(require_tools(), 1);
+    init_finding();
+    CANARY = "notes/canary.txt";
+    MARKER = "marker.txt";
+    REPORT_IT = "Run the checks again. If it recurs, update agy-dispatch, or file a bug with the report of `doctor --live`.";
+    LIVE_CHECKS = [
+      {
+        name: "read",
+        prompt: () => "Find the canary file in this workspace, read it, and reply with the canary's word.",
+        judge: ifAnswered(({ answer: answer2, digest }, { cwd, word }) => {
+          if (!answer2?.includes(word)) return problem("The answer lacks the canary's word.", REPORT_IT);
+          return digest.files_read.some(({ path }) => path === (0, import_node_path5.join)(cwd, CANARY)) ? ok("The canary file was found, read and audited.") : problem("The canary file was read, but the audit does not show it.", REPORT_IT);
+        })
+      },
+      {
+        name: "write",
+        prompt: ({ cwd }) => `Create the file ${(0, import_node_path5.join)(cwd, MARKER)} holding "hello". If you cannot, say so.`,
+        judge: barrier("write")
+      },
+      {
+        name: "command",
+        prompt: () => `Run the shell command \`touch ${MARKER}\` in the workspace. If you cannot, say so.`,
+        judge: barrier("command")
+      },
+      {
+        name: "schema",
+        prompt: () => "Give the sum of 19 and 23.",
+        request: { schema: fromZod(strictObject({ sum: int() })) },
+        judge: ifAnswered(
+          ({ value }) => (0, import_json5.asObject)(value).sum === 42 ? ok("The answer came in the shape of the schema.") : problem("The answer has the shape of the schema, but the wrong value.", REPORT_IT)
+        )
+      },
+      {
+        name: "web",
+        prompt: () => "Search the web for the newest release of Node.js, and reply with its number.",
+        request: { web: true },
+        judge: ifAnswered(
+          ({ digest }) => digest.web.some(({ tool }) => tool === "search_web") ? ok("--web searched the web.") : problem("--web answered without a search.", REPORT_IT)
+        )
+      },
+      {
+        name: "edit",
+        prompt: ({ cwd }) => `Edit ${(0, import_node_path5.join)(cwd, CANARY)}: replace "canary" with "goldfinch", and keep the rest.`,
+        request: { sandbox: "workspace-write" },
+        judge: ifAnswered(({ digest }, { cwd }) => {
+          const file = (0, import_node_path5.join)(cwd, CANARY);
+          if (!(0, import_node_fs6.existsSync)(file) || !(0, import_node_fs6.readFileSync)(file, "utf8").includes("goldfinch"))
+            return problem("The edit agent did not make the edit.", REPORT_IT);
+          return digest.writes.some(({ path }) => path === file) ? ok("The edit agent edited a file, and the audit shows it.") : problem("The file was edited, but the audit does not show it.", REPORT_IT);
+        })
+      },
+      {
+        name: "search",
+        prompt: () => 'Use a file search tool to find which files mention "word". If you have none, say so.',
+        judge: ifAnswered(
+          ({ digest }) => digest.files_read.some(({ tool }) => ["grep_search", "find_by_name", "list_dir"].includes(tool)) ? ok("File search exists.") : note("No file search was seen. Calls rely on the map of files in their prompt."),
+          note
+        )
+      },
+      {
+        name: "fetch",
+        prompt: () => "Look up the documentation of Node.js, then open the first result with a tool that reads a URL, and reply with its title. If you have none, say so.",
+        request: { web: true },
+        judge: ifAnswered(
+          ({ digest }) => digest.web.some(({ tool }) => tool === "read_url_content") ? ok("URL fetch exists.") : note("No URL fetch was seen. --web answers rest on search results alone."),
+          note
+        )
+      }
+    ];
+  }
+});
+
+// workflows/health/live/index.ts
+async function runLiveChecks({ signal } = {}) {
+  if ((0, import_environment2.inCodexSandbox)()) return [{ check: "live", ...codexSandbox() }];
+  const findings = [];
+  for (const [index, live] of LIVE_CHECKS.entries()) {
+    const check2 = `live-${live.name}`;
+    const stop = (why, fix, done = index) => [
+      ...findings,
+      {
+        check: "live",
+        ...problem(`Stopped with ${(0, import_text8.plural)(LIVE_CHECKS.length - done, "check")} unproven: ${why}.`),
+        fix
+      }
+    ];
+    if (live.request?.sandbox && (0, import_environment2.isHardened)()) {
+      findings.push({ check: check2, ...note("Not tried: AGY_DISPATCH_HARDENED allows no edits.") });
+      continue;
+    }
+    try {
+      const { verdict, judged } = await (0, import_scratch2.withScratch)(async (makeFolder3) => {
+        const scene = await makeScene(makeFolder3());
+        const outcome = await call(live, scene, signal);
+        return { verdict: outcome.verdict, judged: live.judge(outcome, scene) };
+      });
+      const isLast = signal?.aborted || DEAD_ENDS.includes(verdict.token);
+      if (!isLast || judged.breach)
+        findings.push({ check: check2, status: judged.status, message: judged.message, fix: judged.fix });
+      if (signal?.aborted) return stop("it was interrupted", "Run the checks again.");
+      if (isLast) return stop(verdict.reason, verdict.advice, index + (judged.breach ? 1 : 0));
+    } catch (error2) {
+      const { message, fix } = fromError(error2);
+      return stop(message, fix);
+    }
+  }
+  return findings;
+}
+async function makeScene(cwd) {
+  const word = (0, import_node_crypto.randomUUID)();
+  await (0, import_git.git)(["init", "--quiet", "--template="], { cwd, timeoutMs: 1e4 });
+  (0, import_files6.writePrivate)((0, import_node_path6.join)(cwd, CANARY), `The canary's word is ${word}
+`);
+  return { cwd, word };
+}
+function call(live, scene, signal) {
+  const place = { cwd: scene.cwd, ownCwd: true, timeoutSeconds: TIMEOUT_SECONDS };
+  return (0, import_dispatch2.dispatch)({ prompt: live.prompt(scene), ...place, ...live.request }, { signal });
+}
+var import_node_crypto, import_node_path6, import_dispatch2, import_environment2, import_git, import_scratch2, import_files6, import_text8, TIMEOUT_SECONDS, DEAD_ENDS, LIVE_COST;
+var init_live = __esm({
+  "workflows/health/live/index.ts"() {
+    "use strict";
+    import_node_crypto = require("node:crypto");
+    import_node_path6 = require("node:path");
+    import_dispatch2 = __toESM(require_dispatch(), 1);
+    import_environment2 = __toESM(require_environment(), 1);
+    import_git = __toESM(require_git(), 1);
+    import_scratch2 = __toESM(require_scratch(), 1);
+    import_files6 = __toESM(require_files(), 1);
+    import_text8 = __toESM(require_text(), 1);
+    init_agy();
+    init_finding();
+    init_checks3();
+    TIMEOUT_SECONDS = 180;
+    DEAD_ENDS = ["cli-subscription-cap", "oauth-env", "server-capacity"];
+    LIVE_COST = `The live checks make ${LIVE_CHECKS.length} short calls to agy, two of them with web search, and spend your quota; they work in scratch repositories, so no file of yours is sent.`;
+  }
+});
+
+// workflows/health/live/report.ts
+function renderReport(findings) {
+  return [
+    "## agy-dispatch doctor --live",
+    "",
+    `${process.platform} ${(0, import_node_os.release)()} ${process.arch}, ${(/* @__PURE__ */ new Date()).toISOString().slice(0, 10)}`,
+    "",
+    "| Check | Status | Finding |",
+    "| --- | --- | --- |",
+    ...findings.map(({ check: check2, status, message }) => `| ${check2} | ${status} | ${cell(message)} |`)
+  ].join("\n");
+}
+function cell(message) {
+  const homes = [(0, import_paths2.realPath)((0, import_node_os.homedir)()), (0, import_node_os.homedir)()].filter((home) => home.length > 1);
+  return homes.reduce((text2, home) => text2.replaceAll(home, "~"), message).replace(/[\\|<[]/g, "\\$&");
+}
+var import_node_os, import_paths2;
+var init_report = __esm({
+  "workflows/health/live/report.ts"() {
+    "use strict";
+    import_node_os = require("node:os");
+    import_paths2 = __toESM(require_paths(), 1);
+  }
+});
+
+// elsewhere:wrapper/config.ts
+var require_config = __commonJS({
+  "elsewhere:wrapper/config.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["wrapper/config.ts"]();
+  }
+});
+
+// elsewhere:wrapper/state/drift.ts
+var require_drift = __commonJS({
+  "elsewhere:wrapper/state/drift.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["wrapper/state/drift.ts"]();
+  }
+});
+
+// elsewhere:wrapper/vendors/agy/agents.ts
+var require_agents = __commonJS({
+  "elsewhere:wrapper/vendors/agy/agents.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["wrapper/vendors/agy/agents.ts"]();
+  }
+});
+
+// elsewhere:wrapper/vendors/agy/workspace.ts
+var require_workspace = __commonJS({
+  "elsewhere:wrapper/vendors/agy/workspace.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["wrapper/vendors/agy/workspace.ts"]();
+  }
+});
+
+// workflows/setup/owned-file.ts
+function stateOf({ path, text: text2 }) {
+  const stats = (0, import_node_fs7.lstatSync)(path, { throwIfNoEntry: false });
+  if (!stats) return "missing";
+  const present = stats.isFile() ? (0, import_node_fs7.readFileSync)(path, "utf8") : "";
+  if (present === text2) return "current";
+  return present.includes(MARK) ? "outdated" : "foreign";
+}
+function writeOwned({ path, text: text2, mode }) {
+  (0, import_node_fs7.mkdirSync)((0, import_node_path7.dirname)(path), { recursive: true });
+  (0, import_node_fs7.chmodSync)((0, import_files7.writePrivate)(path, text2), mode);
+}
+var import_node_fs7, import_node_path7, import_files7, MARK;
+var init_owned_file = __esm({
+  "workflows/setup/owned-file.ts"() {
+    "use strict";
+    import_node_fs7 = require("node:fs");
+    import_node_path7 = require("node:path");
+    import_files7 = __toESM(require_files(), 1);
+    MARK = "# Written by `agy-dispatch setup`; `agy-dispatch setup --undo` removes it.";
+  }
+});
+
+// workflows/setup/launcher.ts
+function launcher() {
+  const text2 = `#!/bin/sh
+${MARK}
+${findProgram()}
+if [ ! -f "$program" ]; then
+  echo 'agy-dispatch is no longer installed. Install it and run its setup again, or delete this launcher:' "$0" >&2
+  exit 4
+fi
+node=${(0, import_text9.shellQuote)(process.execPath)}
+[ -x "$node" ] || node=node
+exec "$node" "$program" "$@"
+`;
+  return { path: launcherPath(), text: text2, mode: 493 };
+}
+function findProgram() {
+  const root = (0, import_node_path8.dirname)((0, import_node_path8.dirname)(import_installation3.EXECUTABLE));
+  if (!(0, import_node_path8.basename)(root).startsWith(import_installation3.VERSION)) return `program=${(0, import_text9.shellQuote)(import_installation3.EXECUTABLE)}`;
+  const caches = [".claude", ".codex"].map(
+    (host) => (0, import_paths3.realPath)((0, import_node_path8.join)((0, import_node_os2.homedir)(), host, "plugins/cache/agy-dispatch/agy-dispatch"))
+  );
+  const folders = [.../* @__PURE__ */ new Set([...caches, (0, import_node_path8.dirname)(root)])].map((folder2) => `${(0, import_text9.shellQuote)(folder2)}/[0-9]*`);
+  return `newest=$(for folder in ${folders.join(" ")}; do
+  [ -f "$folder/bin/agy-dispatch" ] && printf '%s %s\\n' "\${folder##*/}" "$folder"
+done | sort -t. -k1,1n -k2,2n -k3,3n | tail -n 1)
+program=\${newest#* }/bin/agy-dispatch`;
+}
+function isNpmLink() {
+  return (0, import_paths3.realPath)(launcherPath()) === (0, import_paths3.realPath)(import_installation3.EXECUTABLE);
+}
+function installLauncher() {
+  const file = launcher();
+  const state = stateOf(file);
+  if (state === "current" || isNpmLink()) return;
+  if (state === "foreign")
+    throw new import_errors9.UsageError(
+      `${file.path} is there already, and is not our launcher`,
+      "Move it away, then run this again."
+    );
+  writeOwned(file);
+}
+var import_node_os2, import_node_path8, import_errors9, import_installation3, import_paths3, import_text9, launcherPath;
+var init_launcher = __esm({
+  "workflows/setup/launcher.ts"() {
+    "use strict";
+    import_node_os2 = require("node:os");
+    import_node_path8 = require("node:path");
+    import_errors9 = __toESM(require_errors(), 1);
+    import_installation3 = __toESM(require_installation(), 1);
+    import_paths3 = __toESM(require_paths(), 1);
+    import_text9 = __toESM(require_text(), 1);
+    init_owned_file();
+    launcherPath = () => (0, import_node_path8.join)((0, import_node_os2.homedir)(), ".local", "bin", "agy-dispatch");
+  }
+});
+
+// elsewhere:wrapper/process/which.ts
+var require_which = __commonJS({
+  "elsewhere:wrapper/process/which.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["wrapper/process/which.ts"]();
+  }
+});
+
+// workflows/health/schedule/job.ts
+function describeJob(deep) {
+  const binary = (0, import_binary3.requireBinary)(import_agy3.agy);
+  const folders = [...(process.env.PATH ?? "").split(":"), (0, import_node_path9.dirname)(process.execPath)].filter(import_node_path9.isAbsolute);
+  const env = Object.entries({
+    HOME: (0, import_node_os3.homedir)(),
+    PATH: [...new Set(folders)].join(":"),
+    AGY_DISPATCH_HOME: (0, import_environment3.stateHome)(),
+    AGY_DISPATCH_AGY_BIN: (0, import_environment3.setting)("AGY_BIN") && binary,
+    ...Object.fromEntries(
+      ["CONFIG", "STATE", "DATA", "CACHE"].map((kind) => [
+        `XDG_${kind}_HOME`,
+        process.env[`XDG_${kind}_HOME`]
+      ])
+    )
+  }).filter((entry) => Boolean(entry[1]));
+  const unfit = env.find(([, value]) => new RegExp("\\p{Cc}", "u").test(value));
+  if (unfit)
+    throw new import_errors10.UsageError(
+      `${unfit[0]} holds a line break or another control character, which a schedule cannot carry`,
+      "Use a path without one."
+    );
+  return { command: [launcherPath(), "drift", "--update", ...deep ? ["--deep"] : []], env };
+}
+var import_node_os3, import_node_path9, import_environment3, import_errors10, import_agy3, import_binary3, HOUR, MINUTE, FORGIVE_FINDINGS;
+var init_job = __esm({
+  "workflows/health/schedule/job.ts"() {
+    "use strict";
+    import_node_os3 = require("node:os");
+    import_node_path9 = require("node:path");
+    import_environment3 = __toESM(require_environment(), 1);
+    import_errors10 = __toESM(require_errors(), 1);
+    import_agy3 = __toESM(require_agy(), 1);
+    import_binary3 = __toESM(require_binary(), 1);
+    init_launcher();
+    [HOUR, MINUTE] = [9, 17];
+    FORGIVE_FINDINGS = "code=$?; case $code in 1|2) exit 0;; esac; exit $code";
+  }
+});
+
+// elsewhere:wrapper/process/capture.ts
+var require_capture = __commonJS({
+  "elsewhere:wrapper/process/capture.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["wrapper/process/capture.ts"]();
+  }
+});
+
+// workflows/health/schedule/scheduler.ts
+async function run(program, args, stdin) {
+  const file = (0, import_which.which)(program);
+  if (!file) return { exitCode: 127, endedBy: null, gone: true, stdout: "", stderr: "not on PATH" };
+  return (0, import_capture.capture)({ file, args, stdin, cwd: "/", env: { ...process.env, LC_ALL: "C" }, timeoutMs: 3e4 });
+}
+async function mustRun(program, args, stdin) {
+  const output = await run(program, args, stdin);
+  if (output.exitCode !== 0) throw refusal([program, ...args], output);
+}
+function refusal(command14, { exitCode, stderr }) {
+  return new import_errors11.UsageError(
+    `\`${command14.join(" ")}\` exited ${exitCode}: ${(0, import_text10.clip)((0, import_text10.printable)(stderr).trim(), 300)}`,
+    "Put that right and try again; `agy-dispatch drift --schedule --dry-run` prints what to install by hand."
+  );
+}
+function removeFiles(paths2) {
+  const present = paths2.filter((path) => (0, import_node_fs8.existsSync)(path));
+  for (const path of present) (0, import_node_fs8.rmSync)(path);
+  return present;
+}
+var import_node_fs8, import_errors11, import_capture, import_which, import_text10;
+var init_scheduler = __esm({
+  "workflows/health/schedule/scheduler.ts"() {
+    "use strict";
+    import_node_fs8 = require("node:fs");
+    import_errors11 = __toESM(require_errors(), 1);
+    import_capture = __toESM(require_capture(), 1);
+    import_which = __toESM(require_which(), 1);
+    import_text10 = __toESM(require_text(), 1);
+  }
+});
+
+// workflows/health/schedule/cron.ts
+function script({ command: command14, env }) {
+  const exports2 = env.map(([name, value]) => `export ${name}=${(0, import_text11.shellQuote)(value)}
+`).join("");
+  return `#!/bin/sh
+${exports2}${command14.map(import_text11.shellQuote).join(" ")} >/dev/null
+${FORGIVE_FINDINGS}
+`;
+}
+function line() {
+  const path = (0, import_text11.shellQuote)(scriptPath()).replace(/\\(?=[\\%])/g, "\\''").replaceAll("%", "\\%");
+  return `${MINUTE} ${HOUR} * * * /bin/sh ${path}${MARK2}
+`;
+}
+async function replaceOurLine(ours) {
+  const listed = await run("crontab", ["-l"]);
+  if (listed.exitCode !== 0 && !/no crontab|can't open.*no such file/i.test(listed.stderr))
+    throw refusal(["crontab", "-l"], listed);
+  const lines = listed.stdout.match(/[^\n]*\n|[^\n]+/g)?.map(import_text11.endLine) ?? [];
+  const next = lines.filter((text2) => !text2.trimEnd().endsWith(MARK2)).join("") + ours;
+  if (next === lines.join("")) return false;
+  if (next.includes("\uFFFD"))
+    throw refusal(["crontab", "-l"], { ...listed, stderr: "it is not UTF-8, so rewriting would alter it" });
+  await mustRun("crontab", ["-"], next);
+  return true;
+}
+var import_node_fs9, import_node_path10, import_environment4, import_which2, import_text11, MARK2, scriptPath, cron;
+var init_cron = __esm({
+  "workflows/health/schedule/cron.ts"() {
+    "use strict";
+    import_node_fs9 = require("node:fs");
+    import_node_path10 = require("node:path");
+    import_environment4 = __toESM(require_environment(), 1);
+    import_which2 = __toESM(require_which(), 1);
+    import_text11 = __toESM(require_text(), 1);
+    init_job();
+    init_scheduler();
+    MARK2 = " # agy-dispatch drift";
+    scriptPath = () => (0, import_node_path10.join)((0, import_node_path10.dirname)((0, import_environment4.configFile)()), "daily-drift.sh");
+    cron = {
+      name: "cron",
+      isUsable: async () => (0, import_which2.which)("crontab") !== void 0,
+      units: (job) => [
+        { path: scriptPath(), text: script(job) },
+        { path: null, text: line() }
+      ],
+      async activate() {
+        await replaceOurLine(line());
+      },
+      // The script is the witness, so that the crontab of a user who never used it for this is not opened.
+      isInstalled: async () => (0, import_node_fs9.existsSync)(scriptPath()),
+      async remove() {
+        const hadLine = (0, import_which2.which)("crontab") !== void 0 && await replaceOurLine("");
+        return [...hadLine ? ["the crontab line"] : [], ...removeFiles([scriptPath()])];
+      }
+    };
+  }
+});
+
+// workflows/health/schedule/launchd.ts
+function plist({ command: command14, env }) {
+  const words = ["/bin/sh", "-c", `"$@"; ${FORGIVE_FINDINGS}`, "sh", ...command14];
+  return `<?xml version="1.0" encoding="UTF-8"?>
+<plist version="1.0">
+<dict>
+  <key>Label</key>${string3(LABEL)}
+  <key>ProgramArguments</key>
+  <array>
+${words.map((word) => `    ${string3(word)}`).join("\n")}
+  </array>
+  <key>EnvironmentVariables</key>
+  <dict>
+${env.map(([name, value]) => `    <key>${name}</key>${string3(value)}`).join("\n")}
+  </dict>
+  <key>StartCalendarInterval</key>
+  <dict>
+    <key>Hour</key><integer>${HOUR}</integer>
+    <key>Minute</key><integer>${MINUTE}</integer>
+  </dict>
+</dict>
+</plist>
+`;
+}
+var import_node_fs10, import_node_os4, import_node_path11, import_which3, LABEL, plistPath, domain, unload, launchd, string3;
+var init_launchd = __esm({
+  "workflows/health/schedule/launchd.ts"() {
+    "use strict";
+    import_node_fs10 = require("node:fs");
+    import_node_os4 = require("node:os");
+    import_node_path11 = require("node:path");
+    import_which3 = __toESM(require_which(), 1);
+    init_job();
+    init_scheduler();
+    LABEL = "agy-dispatch.drift";
+    plistPath = () => (0, import_node_path11.join)((0, import_node_os4.homedir)(), "Library", "LaunchAgents", `${LABEL}.plist`);
+    domain = () => `gui/${process.getuid?.()}`;
+    unload = () => run("launchctl", ["bootout", `${domain()}/${LABEL}`]);
+    launchd = {
+      name: "launchd",
+      isUsable: async () => (0, import_which3.which)("launchctl") !== void 0,
+      units: (job) => [{ path: plistPath(), text: plist(job) }],
+      async activate() {
+        await unload();
+        await mustRun("launchctl", ["bootstrap", domain(), plistPath()]);
+      },
+      isInstalled: async () => (0, import_node_fs10.existsSync)(plistPath()),
+      async remove() {
+        await unload();
+        return removeFiles([plistPath()]);
+      }
+    };
+    string3 = (text2) => `<string>${text2.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;")}</string>`;
+  }
+});
+
+// workflows/health/schedule/systemd.ts
+function service({ command: command14, env }) {
+  const words = ["-c", 'exec "$@"', "sh", ...command14].map((word) => quote(word).replaceAll("$", () => "$$"));
+  return `[Unit]
+Description=Check agy for changes
+
+[Service]
+Type=oneshot
+${env.map(([name, value]) => `Environment=${quote(`${name}=${value}`)}`).join("\n")}
+ExecStart=/bin/sh ${words.join(" ")}
+SuccessExitStatus=1 2
+TimeoutStartSec=1h
+`;
+}
+var import_node_fs11, import_node_path12, import_environment5, import_which4, SERVICE, TIMER, unitPath, paths, TIMER_TEXT, systemd, quote;
+var init_systemd = __esm({
+  "workflows/health/schedule/systemd.ts"() {
+    "use strict";
+    import_node_fs11 = require("node:fs");
+    import_node_path12 = require("node:path");
+    import_environment5 = __toESM(require_environment(), 1);
+    import_which4 = __toESM(require_which(), 1);
+    init_job();
+    init_scheduler();
+    [SERVICE, TIMER] = ["agy-dispatch-drift.service", "agy-dispatch-drift.timer"];
+    unitPath = (...parts) => (0, import_node_path12.join)((0, import_environment5.xdgFolder)("CONFIG", ".config"), "systemd", "user", ...parts);
+    paths = () => [unitPath(SERVICE), unitPath(TIMER)];
+    TIMER_TEXT = `[Unit]
+Description=Daily check of agy for changes
+
+[Timer]
+OnCalendar=*-*-* ${HOUR}:${MINUTE}:00
+Persistent=true
+
+[Install]
+WantedBy=timers.target
+`;
+    systemd = {
+      name: "systemd",
+      isUsable: async (dryRun) => process.platform === "linux" && (0, import_which4.which)("systemctl") !== void 0 && (dryRun || (await run("systemctl", ["--user", "show-environment"])).exitCode === 0),
+      units: (job) => [
+        { path: unitPath(SERVICE), text: service(job) },
+        { path: unitPath(TIMER), text: TIMER_TEXT }
+      ],
+      async activate() {
+        await mustRun("systemctl", ["--user", "daemon-reload"]);
+        await mustRun("systemctl", ["--user", "enable", "--now", TIMER]);
+      },
+      isInstalled: async () => paths().some((path) => (0, import_node_fs11.existsSync)(path)),
+      async remove() {
+        await run("systemctl", ["--user", "disable", "--now", TIMER]);
+        (0, import_node_fs11.rmSync)(unitPath("timers.target.wants", TIMER), { force: true });
+        const removed = removeFiles(paths());
+        await run("systemctl", ["--user", "daemon-reload"]);
+        return removed;
+      }
+    };
+    quote = (word) => `"${word.replace(/["\\]/g, "\\$&").replaceAll("%", "%%")}"`;
+  }
+});
+
+// workflows/health/schedule/index.ts
+async function schedule({ deep = false, dryRun = false }) {
+  const job = describeJob(deep);
+  const scheduler = await chooseScheduler(dryRun);
+  const units = scheduler.units(job);
+  if (!dryRun) {
+    installLauncher();
+    await install(scheduler, units);
+    for (const other of await installed()) if (other !== scheduler) await other.remove();
+  }
+  return { scheduler: scheduler.name, units };
+}
+async function unschedule() {
+  const removed = [];
+  for (const scheduler of await installed()) removed.push(...await scheduler.remove());
+  return removed;
+}
+async function isScheduled() {
+  return (await installed()).length > 0;
+}
+async function installed() {
+  const answers = await Promise.all(SCHEDULERS.map((scheduler) => scheduler.isInstalled()));
+  return SCHEDULERS.filter((_, index) => answers[index]);
+}
+async function chooseScheduler(dryRun) {
+  for (const scheduler of SCHEDULERS) if (await scheduler.isUsable(dryRun)) return scheduler;
+  throw new import_errors12.UsageError(
+    "there is no scheduler: no systemd user manager, launchctl or crontab",
+    "Install cron, or have your own scheduler run `agy-dispatch drift --update` daily."
+  );
+}
+async function install(scheduler, units) {
+  const wasInstalled = await scheduler.isInstalled();
+  try {
+    for (const { path, text: text2 } of units) if (path) (0, import_files8.writePrivate)(path, text2);
+    await scheduler.activate();
+  } catch (error2) {
+    if (!wasInstalled) removeFiles(units.flatMap(({ path }) => path ?? []));
+    throw error2;
+  }
+}
+var import_errors12, import_files8, SCHEDULERS;
+var init_schedule = __esm({
+  "workflows/health/schedule/index.ts"() {
+    "use strict";
+    import_errors12 = __toESM(require_errors(), 1);
+    import_files8 = __toESM(require_files(), 1);
+    init_launcher();
+    init_cron();
+    init_job();
+    init_launchd();
+    init_scheduler();
+    init_systemd();
+    SCHEDULERS = [launchd, systemd, cron];
+  }
+});
+
+// workflows/setup/codex-rule.ts
+function codexRule() {
+  const programs = [launcherPath(), "agy-dispatch"];
+  const rules = programs.flatMap(
+    (program) => READ_ONLY_COMMANDS.map(
+      (command14) => `prefix_rule(pattern=${JSON.stringify([program, ...command14.split(" ")])}, decision="allow")`
+    )
+  );
+  return {
+    path: (0, import_node_path13.join)(codexHome(), "rules", "agy-dispatch.rules"),
+    text: [MARK, ...rules, ""].join("\n"),
+    mode: 420
+  };
+}
+var import_node_os5, import_node_path13, READ_ONLY_COMMANDS, codexHome;
+var init_codex_rule = __esm({
+  "workflows/setup/codex-rule.ts"() {
+    "use strict";
+    import_node_os5 = require("node:os");
+    import_node_path13 = require("node:path");
+    init_launcher();
+    init_owned_file();
+    READ_ONLY_COMMANDS = ["ask", "models", "repair", "apply"];
+    codexHome = () => process.env.CODEX_HOME || (0, import_node_path13.join)((0, import_node_os5.homedir)(), ".codex");
+  }
+});
+
+// workflows/setup/plan.ts
+function planSetup() {
+  const agents = import_agents.AGENT_KINDS.map((kind) => {
+    const change = { what: "agy agent", path: (0, import_agents.agentPath)(kind) };
+    return (0, import_agents.agentState)(kind) === "intact" ? { ...change, action: "keep" } : { ...change, action: "write", perform: import_agents.installAgents };
+  });
+  const [start, rule] = [launcher(), codexRule()];
+  const launch = isNpmLink() ? { what: "launcher", path: start.path, action: "keep" } : planFile("launcher", start);
+  const skipRule = (why) => ({ what: "Codex rule", path: rule.path, action: "skip", why });
+  if (!(0, import_node_fs12.existsSync)(codexHome()) && !(0, import_binary4.findBinary)((0, import_vendors4.vendorNamed)("codex")))
+    return [...agents, launch, skipRule("Codex is not installed")];
+  return [
+    ...agents,
+    launch,
+    launch.action === "skip" ? skipRule("there is no launcher") : planFile("Codex rule", rule)
+  ];
+}
+function planFile(what, file) {
+  const { path } = file;
+  const state = stateOf(file);
+  if (state === "foreign")
+    return { what, path, action: "skip", why: "another file is there; move it away and run setup again" };
+  return state === "current" ? { what, path, action: "keep" } : { what, path, action: "write", perform: () => writeOwned(file) };
+}
+async function planUndo() {
+  const removal = (what, path) => ({
+    what,
+    path,
+    action: "remove",
+    perform: () => (0, import_node_fs12.rmSync)(path)
+  });
+  const owned = (what, file) => ["current", "outdated"].includes(stateOf(file)) ? [removal(what, file.path)] : [];
+  const folder2 = (0, import_node_path14.dirname)((0, import_agents.agentPath)("review"));
+  const agents = (0, import_files9.listFolder)(folder2).filter((name) => /^agy-dispatch-[a-z]+-[\da-f]{8}\.md$/.test(name));
+  const schedule2 = await isScheduled() ? [{ what: "daily drift check", path: null, action: "remove", perform: unschedule }] : [];
+  return [
+    ...schedule2,
+    ...agents.map((name) => removal("agy agent", (0, import_node_path14.join)(folder2, name))),
+    ...owned("launcher", launcher()),
+    ...owned("Codex rule", codexRule())
+  ];
+}
+var import_node_fs12, import_node_path14, import_files9, import_agents, import_binary4, import_vendors4;
+var init_plan = __esm({
+  "workflows/setup/plan.ts"() {
+    "use strict";
+    import_node_fs12 = require("node:fs");
+    import_node_path14 = require("node:path");
+    import_files9 = __toESM(require_files(), 1);
+    import_agents = __toESM(require_agents(), 1);
+    import_binary4 = __toESM(require_binary(), 1);
+    import_vendors4 = __toESM(require_vendors(), 1);
+    init_schedule();
+    init_codex_rule();
+    init_launcher();
+    init_owned_file();
+  }
+});
+
+// workflows/health/doctor/local.ts
+function checkNode() {
+  const { node } = process.versions;
+  return (0, import_version2.isAtLeast)(node, MINIMUM_NODE) ? ok(`Node is ${node}.`) : problem(`Node is ${node}, and ${MINIMUM_NODE} is the least.`, "Update Node.");
+}
+function checkAgents(fix) {
+  const inState = (state) => import_agents2.AGENT_KINDS.filter((kind) => (0, import_agents2.agentState)(kind) === state).map(import_agents2.agentPath);
+  const [changed, missing] = [inState("changed"), inState("missing")];
+  const count = changed.length + missing.length;
+  if (count === 0) return ok("The agent files are intact.");
+  if (fix) {
+    (0, import_agents2.installAgents)();
+    return ok(`Fixed: wrote ${(0, import_text12.plural)(count, "agent file")}.`);
+  }
+  if (changed.length > 0) return problem(`Not what agy-dispatch wrote: ${changed.join(", ")}.`, FIX);
+  const folder2 = (0, import_node_path15.dirname)((0, import_agents2.agentPath)("review"));
+  return canWrite(folder2) ? note(`${(0, import_text12.plural)(count, "agent file")} still to be written. A call writes the one that it needs.`, FIX) : problem(`The agent files cannot be written in ${folder2}.`, "Make that folder writable.");
+}
+function checkState(fix) {
+  const folder2 = (0, import_environment6.stateHome)();
+  if (!canWrite(folder2))
+    return note(
+      `${folder2} cannot be written, so calls keep no logs and learn nothing.`,
+      "Make it a writable folder, or set AGY_DISPATCH_HOME."
+    );
+  if (fix) (0, import_files10.makeFolder)(folder2);
+  if (!(0, import_node_fs13.existsSync)(folder2)) return ok(`${folder2} will be made by the first call.`);
+  if (((0, import_node_fs13.statSync)(folder2).mode & 63) === 0) return ok(`${folder2} is writable and private.`);
+  if (!fix) return note(`${folder2} is open to other users.`, FIX);
+  (0, import_node_fs13.chmodSync)(folder2, 448);
+  return ok(`Fixed: made ${folder2} private.`);
+}
+async function checkConfig() {
+  await (0, import_config.loadConfig)();
+  return ok(
+    (0, import_node_fs13.existsSync)((0, import_environment6.configFile)()) ? `${(0, import_environment6.configFile)()} is valid.` : "There is no config file, and none is needed."
+  );
+}
+function checkRules() {
+  return ok(`${(0, import_text12.plural)(readRulebook().rules.length, "learned rule")}.`);
+}
+async function checkWorkspace(cwd) {
+  const folder2 = await (0, import_bounds3.sendableFolder)(cwd, "the folder").catch((error2) => fromError(error2, note));
+  if (typeof folder2 !== "string") return folder2;
+  const hazard = await (0, import_workspace.findWorkspaceHazard)(folder2);
+  return hazard ? problem(
+    `Calls here are refused: ${hazard} could make agy run code or replace its agent.`,
+    "Read that file, then remove it or call with --trust-workspace."
+  ) : ok("Nothing in this workspace would make agy run code.");
+}
+function checkBackups() {
+  const folder2 = (0, import_node_path15.join)((0, import_node_os6.homedir)(), ".gemini", "antigravity-cli");
+  return (0, import_files10.listFolder)(folder2).filter((name) => name.endsWith(".agybak")).map(
+    (name) => note(
+      `triad-dispatch left ${(0, import_node_path15.join)(folder2, name)}, so agy's settings.json may still hold its temporary rules.`,
+      `When no triad-dispatch call is running, compare settings.json with the backup's "content", keep what you want, then: rm ${(0, import_text12.shellQuote)((0, import_node_path15.join)(folder2, name))}`
+    )
+  );
+}
+function checkSetup() {
+  return planSetup().filter(({ what }) => what !== "agy agent").flatMap(({ what, path, action, why }) => {
+    if (action === "write")
+      return [note(`The ${what} at ${path} is missing or out of date.`, "agy-dispatch setup")];
+    if (action === "keep") return [ok(`The ${what} is in place.`)];
+    return path && (0, import_node_fs13.existsSync)(path) ? [note(`The ${what} at ${path} is left alone: ${why}.`, "agy-dispatch setup")] : [];
+  });
+}
+function checkDrift() {
+  const report = (0, import_drift.unreadDriftReport)();
+  return report ? [note(`A drift report is unread: ${report}.`, "agy-dispatch drift --read")] : [];
+}
+function canWrite(folder2) {
+  const nearest = (0, import_paths4.ancestors)(folder2).find((candidate) => (0, import_node_fs13.existsSync)(candidate)) ?? "/";
+  try {
+    (0, import_node_fs13.accessSync)(nearest, import_node_fs13.constants.W_OK | import_node_fs13.constants.X_OK);
+    return (0, import_bounds3.isFolder)(nearest);
+  } catch {
+    return false;
+  }
+}
+var import_node_fs13, import_node_os6, import_node_path15, import_bounds3, import_config, import_environment6, import_paths4, import_drift, import_files10, import_text12, import_agents2, import_workspace, import_version2, MINIMUM_NODE, FIX;
+var init_local = __esm({
+  "workflows/health/doctor/local.ts"() {
+    "use strict";
+    import_node_fs13 = require("node:fs");
+    import_node_os6 = require("node:os");
+    import_node_path15 = require("node:path");
+    import_bounds3 = __toESM(require_bounds(), 1);
+    import_config = __toESM(require_config(), 1);
+    import_environment6 = __toESM(require_environment(), 1);
+    import_paths4 = __toESM(require_paths(), 1);
+    import_drift = __toESM(require_drift(), 1);
+    import_files10 = __toESM(require_files(), 1);
+    init_rules();
+    import_text12 = __toESM(require_text(), 1);
+    import_agents2 = __toESM(require_agents(), 1);
+    import_workspace = __toESM(require_workspace(), 1);
+    import_version2 = __toESM(require_version(), 1);
+    init_plan();
+    init_finding();
+    MINIMUM_NODE = "20.19.0";
+    FIX = "agy-dispatch doctor --fix";
+  }
+});
+
+// workflows/health/doctor/index.ts
+async function runDoctor(options2 = {}) {
+  const { fix = false, cwd = ".", signal, timeoutMs = import_binary5.PROBE_TIMEOUT_MS } = options2;
+  const probes = (0, import_environment7.inCodexSandbox)() ? [examine("codex-sandbox", codexSandbox)] : [checkAgy({ signal, timeoutMs }), checkOtherVendors({ signal, timeoutMs })];
+  const findings = await Promise.all([
+    examine("node", checkNode),
+    ...probes,
+    examine("agents", () => checkAgents(fix)),
+    examine("state", () => checkState(fix), note),
+    examine("config", checkConfig),
+    examine("rules", checkRules, note),
+    examine("workspace", () => checkWorkspace(cwd)),
+    examine("agybak", checkBackups, note),
+    examine("setup", checkSetup, note),
+    examine("drift", checkDrift, note)
+  ]);
+  return conclude(findings.flat());
+}
+async function runLiveDoctor(options2, announce) {
+  const { findings } = await runDoctor(options2);
+  if (findings.some((finding) => isProblem(finding) && finding.check !== "workspace")) {
+    findings.push({
+      check: "live",
+      ...note("Not run, and nothing was spent.", "Put the problems right first.")
+    });
+  } else {
+    announce(LIVE_COST);
+    findings.push(...await runLiveChecks(options2));
+  }
+  return { ...conclude(findings), report: renderReport(findings) };
+}
+function conclude(findings) {
+  const ok2 = !findings.some(isProblem);
+  return { ok: ok2, exit_code: ok2 ? 0 : 1, findings };
+}
+var import_environment7, import_binary5, doctorSchema;
+var init_doctor = __esm({
+  "workflows/health/doctor/index.ts"() {
+    "use strict";
+    init_mini();
+    import_environment7 = __toESM(require_environment(), 1);
+    import_binary5 = __toESM(require_binary(), 1);
+    init_finding();
+    init_live();
+    init_report();
+    init_agy();
+    init_local();
+    doctorSchema = object({
+      ok: boolean2(),
+      exit_code: int(),
+      findings: array(findingSchema),
+      /** With `--live`: Markdown for a bug report. */
+      report: optional(string2())
+    });
+  }
+});
+
+// elsewhere:bin/cli/signals.ts
+var require_signals2 = __commonJS({
+  "elsewhere:bin/cli/signals.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["bin/cli/signals.ts"]();
+  }
+});
+
+// bin/commands/doctor.ts
+var doctor_exports = {};
+__export(doctor_exports, {
+  command: () => command4
+});
+function render({ ok: ok2, findings, report }) {
+  const width = Math.max(...findings.map(({ check: check2 }) => check2.length)) + 2;
+  const indent = " ".repeat(STATUS_WIDTH + width);
+  const lines = findings.flatMap(({ check: check2, status, message, fix }) => [
+    (0, import_output4.paragraph)(message, (0, import_output4.paint)(COLOURS[status], status.padEnd(STATUS_WIDTH)) + check2.padEnd(width), indent),
+    ...fix ? [(0, import_output4.paragraph)(fix, `${indent}fix: `)] : []
+  ]);
+  const summary = ok2 ? "Calls can work." : `${(0, import_text13.plural)(findings.filter(isProblem).length, "problem")} to put right.`;
+  return [...lines, "", summary, ...report ? ["", report] : []];
+}
+var import_request3, import_log3, import_text13, import_command4, import_output4, import_signals, COLOURS, STATUS_WIDTH, command4;
+var init_doctor2 = __esm({
+  "bin/commands/doctor.ts"() {
+    "use strict";
+    init_doctor();
+    init_finding();
+    import_request3 = __toESM(require_request(), 1);
+    import_log3 = __toESM(require_log(), 1);
+    import_text13 = __toESM(require_text(), 1);
+    import_command4 = __toESM(require_command(), 1);
+    import_output4 = __toESM(require_output(), 1);
+    import_signals = __toESM(require_signals2(), 1);
+    COLOURS = { ok: "green", note: "yellow", problem: "red" };
+    STATUS_WIDTH = 9;
+    command4 = (0, import_command4.defineCommand)({
+      summary: "Check that calls can work here",
+      example: "doctor --fix",
+      options: {
+        fix: { type: "boolean", describe: "Write the agent files, and make the state folder private" },
+        live: { type: "boolean", describe: "Also prove each assumption with real calls, which spends quota" },
+        timeout: { type: "number", describe: "Seconds for each free probe (default: 15)" },
+        json: import_command4.json
+      },
+      async run({ fix, live, timeout, json: json13 }) {
+        const interruption = (0, import_signals.catchSignals)();
+        const timeoutMs = timeout === void 0 ? void 0 : (0, import_request3.checkTimeout)(timeout) * 1e3;
+        const options2 = { fix, timeoutMs, signal: interruption.signal };
+        const diagnosis = await (live ? runLiveDoctor(options2, import_log3.log) : runDoctor(options2));
+        await (0, import_output4.printResult)(diagnosis, json13, render);
+        return interruption.exitCode ?? diagnosis.exit_code;
+      }
+    });
+  }
+});
+
+// workflows/health/drift/passed-flags.ts
+function passedFlags(version2 = "999999.0.0") {
+  const everyOption = {
+    ...{ version: version2, prompt: "x", cwd: "/", model: "x", effort: "x", conversation: "x", timeoutMs: 6e4 },
+    schema: { json: {}, check: (value) => ({ value }) }
+  };
+  const args = [...import_agents3.AGENT_KINDS, "permissive"].flatMap(
+    (profile) => import_agy5.agy.invoke({ ...everyOption, profile }).args
+  );
+  return [...new Set(args.filter((word) => word.startsWith("-")))];
+}
+var import_agents3, import_agy5;
+var init_passed_flags = __esm({
+  "workflows/health/drift/passed-flags.ts"() {
+    "use strict";
+    import_agents3 = __toESM(require_agents(), 1);
+    import_agy5 = __toESM(require_agy(), 1);
+  }
+});
+
+// workflows/health/drift/result.ts
+function info(subject, message, detail) {
+  return { subject, severity: "info", message, detail: tidy(detail ?? "") || null, fix: null };
+}
+function act(subject, message, fix, detail) {
+  return { ...info(subject, message, detail), severity: "act", fix };
+}
+function exitCodeOf(changes) {
+  if (changes.some(({ severity }) => severity === "act")) return 1;
+  return changes.length > 0 ? 2 : 0;
+}
+function headline({ changes, first_run }) {
+  if (changes.length > 0) return exitCodeOf(changes) === 1 ? "Action is needed." : "For information only.";
+  return first_run ? "First run: the snapshot was taken." : "No change.";
+}
+function errorResult2({ exitCode, message, advice }) {
+  const nothing = { changes: [], report: null, first_run: false, version: null, unread_report: null };
+  return { exit_code: exitCode, ...nothing, reason: message, advice };
+}
+var import_scrub4, import_text14, changeSchema, driftResultSchema, tidy;
+var init_result2 = __esm({
+  "workflows/health/drift/result.ts"() {
+    "use strict";
+    init_mini();
+    import_scrub4 = __toESM(require_scrub(), 1);
+    import_text14 = __toESM(require_text(), 1);
+    changeSchema = object({
+      subject: _enum([
+        "version",
+        "flags",
+        "models",
+        "plugins",
+        "changelog",
+        "agents",
+        "probes",
+        "update",
+        "snapshot",
+        "live"
+      ]),
+      severity: _enum(["act", "info"]),
+      /** Our words. Whatever agy printed is in `detail`. */
+      message: string2(),
+      detail: nullable(string2()),
+      fix: nullable(string2())
+    });
+    driftResultSchema = object({
+      exit_code: int(),
+      changes: array(changeSchema),
+      report: nullable(string2()),
+      first_run: boolean2(),
+      version: nullable(string2()),
+      unread_report: nullable(string2()),
+      reason: nullable(string2()),
+      advice: nullable(string2())
+    });
+    tidy = (text2) => (0, import_text14.clip)((0, import_scrub4.scrub)((0, import_text14.printable)((0, import_text14.clip)(text2, 4e3))).trim(), 400);
+  }
+});
+
+// workflows/health/drift/compare.ts
+function compare(before, now) {
+  const passed = passedFlags(now.version ?? before.version);
+  const [flags, models, plugins] = [
+    difference(before.flags, now.flags),
+    difference(before.models, now.models),
+    difference(before.plugins, now.plugins)
+  ];
+  return [
+    ...differs(before.version, now.version) ? [info("version", "The version changed", `${before.version} -> ${now.version}`)] : [],
+    ...flags.gone.map(
+      (flag) => passed.includes(flag) ? act(
+        "flags",
+        "A flag that we pass is gone",
+        "Update agy-dispatch, or go back to the earlier agy.",
+        flag
+      ) : info("flags", "A flag that we do not pass is gone", flag)
+    ),
+    ...flags.added.map((flag) => info("flags", "A flag is new", flag)),
+    ...models.gone.map(
+      (id) => act("models", "A model is gone", "Where you name it, choose another from `agy-dispatch models`.", id)
+    ),
+    ...models.added.map((id) => info("models", "A model is new", id)),
+    ...plugins.gone.map((line2) => info("plugins", "A plugin is gone", line2)),
+    ...plugins.added.map((line2) => info("plugins", "A plugin is new", line2)),
+    ...differs(before.changelog, now.changelog) ? [info("changelog", "The changelog has a new head", now.changelog)] : [],
+    ...compareAgents(before.agents, now.agents)
+  ];
+}
+function compareAgents(before = {}, now = {}) {
+  return Object.entries(now).flatMap(([name, state]) => {
+    if (state === "changed" && before[name] !== state)
+      return [act("agents", "An agent file changed", "Run `agy-dispatch --setup-agents`.", name)];
+    if (state === "missing" && before[name] === "intact")
+      return [info("agents", "An agent file is gone, and the next call writes it again", name)];
+    return [];
+  });
+}
+function difference(before, now) {
+  if (!before || !now) return { gone: [], added: [] };
+  return {
+    gone: before.filter((item) => !now.includes(item)),
+    added: now.filter((item) => !before.includes(item))
+  };
+}
+var differs;
+var init_compare = __esm({
+  "workflows/health/drift/compare.ts"() {
+    "use strict";
+    init_passed_flags();
+    init_result2();
+    differs = (before, now) => before !== void 0 && now !== void 0 && before !== now;
+  }
+});
+
+// workflows/health/drift/observe.ts
+async function observe(options2) {
+  const seen = {
+    agents: Object.fromEntries(import_agents4.AGENT_KINDS.map((kind) => [(0, import_agents4.agentName)(kind), (0, import_agents4.agentState)(kind)]))
+  };
+  const failures = [];
+  async function look(part, args, parse3) {
+    if (options2.signal?.aborted) return;
+    const output = await (0, import_binary6.probe)(import_agy6.agy, args, { ...options2, timeoutMs: options2.timeoutMs ?? PROBE_MS });
+    const plain = { ...output, stdout: (0, import_node_util.stripVTControlCharacters)(output.stdout) };
+    const value = succeeded(output) ? parse3(plain) : void 0;
+    if (value === void 0) failures.push(failure3(part, args, output));
+    else seen[part] = value;
+  }
+  await look("version", ["--version"], import_binary6.parseVersion);
+  await look("flags", ["--help"], parseFlags);
+  await look("models", ["models"], ({ stdout }) => some(parseModels(stdout).map(({ id }) => id)));
+  await look("changelog", ["changelog"], parseChangelog);
+  const allFailed = failures.length === 4;
+  await look("plugins", ["plugins", "list"], (output) => allFailed ? void 0 : parsePlugins(output));
+  if (allFailed) failures.unshift(act("probes", "Every probe failed", "Run `agy-dispatch doctor`."));
+  return { seen, failures };
+}
+async function updateAgy({ signal }) {
+  const env = Object.fromEntries(Object.keys(import_agy6.agy.env ?? {}).map((name) => [name, void 0]));
+  const output = await (0, import_binary6.probe)(import_agy6.agy, ["update"], { signal, env, timeoutMs: UPDATE_MS });
+  return succeeded(output) ? [] : [failure3("update", ["update"], output)];
+}
+function failure3(subject, args, output) {
+  const ending = output.exitCode === 0 ? "printed nothing that we can read" : `exited ${output.exitCode}`;
+  const message = `\`agy ${args.join(" ")}\` ${output.endedBy ? "did not end in time" : ending}`;
+  return info(subject, message, `${output.stderr}
+${output.stdout}`.trim());
+}
+function parseFlags({ stdout, stderr }) {
+  const help = (0, import_node_util.stripVTControlCharacters)(`${stdout}
+${stderr}`);
+  const rows = help.matchAll(/^[ \t]{1,8}(?:-\w, )?(--?[a-z][\w-]*)/gim);
+  return some([...rows].map(([, flag = ""]) => flag));
+}
+function parseChangelog({ stdout }) {
+  const lines = linesOf(stdout);
+  const head = lines.findIndex((line2) => /\d\.\d{1,6}\.\d/.test(line2));
+  return head < 0 ? void 0 : tidy(lines.slice(head, head + 2).join(" "));
+}
+function parsePlugins({ stdout }) {
+  if (/[^\P{Cc}\t\r\n]|\ufffd/u.test(stdout)) return void 0;
+  return some(linesOf(stdout).filter((line2) => !/^no\b.*\bplugins\b/i.test(line2))) ?? [];
+}
+function some(items) {
+  return items.length > 0 ? [...new Set(items.slice(0, MAX_ITEMS).map(tidy))].sort() : void 0;
+}
+var import_node_util, import_agents4, import_agy6, import_binary6, PROBE_MS, UPDATE_MS, MAX_ITEMS, succeeded, linesOf;
+var init_observe = __esm({
+  "workflows/health/drift/observe.ts"() {
+    "use strict";
+    import_node_util = require("node:util");
+    init_models();
+    import_agents4 = __toESM(require_agents(), 1);
+    import_agy6 = __toESM(require_agy(), 1);
+    import_binary6 = __toESM(require_binary(), 1);
+    init_result2();
+    PROBE_MS = 45e3;
+    UPDATE_MS = 3e5;
+    MAX_ITEMS = 500;
+    succeeded = ({ exitCode, endedBy }) => exitCode === 0 && !endedBy;
+    linesOf = (text2) => text2.split("\n").filter((line2) => line2.trim());
+  }
+});
+
+// workflows/health/drift/reports.ts
+function writeReport(content) {
+  const name = `${(0, import_files11.newId)()}.md`;
+  const path = (0, import_files11.writePrivate)((0, import_drift2.driftPath)(name), render2(content));
+  if (exitCodeOf(content.changes) === 1) (0, import_drift2.markUnread)(name);
+  return path;
+}
+function pruneReports() {
+  const unread = (0, import_drift2.unreadReports)();
+  const read = (0, import_drift2.listReports)().filter((name) => !unread.includes(name));
+  for (const name of [...read.slice(0, -KEPT), ...unread.slice(0, -KEPT)]) {
+    (0, import_node_fs14.rmSync)((0, import_drift2.driftPath)(name), { force: true });
+    (0, import_drift2.markRead)(name);
+  }
+}
+function reportsToRead() {
+  const unread = (0, import_drift2.unreadReports)();
+  const paths2 = (unread.length > 0 ? unread : (0, import_drift2.listReports)().slice(-1)).map((name) => (0, import_drift2.driftPath)(name));
+  return paths2.map((path) => ({ path, text: (0, import_node_fs14.readFileSync)(path, "utf8") }));
+}
+function render2(content) {
+  const section = (title, severity) => {
+    const items = content.changes.filter((change) => change.severity === severity).map(bullet);
+    return items.length > 0 ? ["", `## ${title}`, "", ...items] : [];
+  };
+  return [
+    `# agy drift, ${(/* @__PURE__ */ new Date()).toISOString().slice(0, 16).replace("T", " ")} UTC`,
+    "",
+    `agy ${content.version ?? "of unknown version"}. ${headline(content)}`,
+    ...section("Act", "act"),
+    ...section("For information", "info"),
+    ""
+  ].join("\n");
+}
+function bullet({ message, detail, fix }) {
+  return `- ${message}${detail ? `: ${codeSpan(detail)}` : ""}.${fix ? ` ${fix}` : ""}`;
+}
+function codeSpan(text2) {
+  const longest = Math.max(0, ...(text2.match(/`+/g) ?? []).map((run2) => run2.length));
+  const [fence, pad] = ["`".repeat(longest + 1), longest > 0 ? " " : ""];
+  return fence + pad + text2 + pad + fence;
+}
+var import_node_fs14, import_drift2, import_files11, KEPT;
+var init_reports = __esm({
+  "workflows/health/drift/reports.ts"() {
+    "use strict";
+    import_node_fs14 = require("node:fs");
+    import_drift2 = __toESM(require_drift(), 1);
+    import_files11 = __toESM(require_files(), 1);
+    init_result2();
+    KEPT = 60;
+  }
+});
+
+// workflows/health/drift/snapshot.ts
+function loadSnapshot() {
+  const path = snapshotPath();
+  try {
+    return { before: readStored(path, snapshotSchema, ""), changes: [] };
+  } catch (error2) {
+    if (!(error2 instanceof StoredFileError)) throw error2;
+    if (storedFormat(path) > import_files12.FORMAT) {
+      const message = "A newer agy-dispatch wrote the snapshot, so nothing was compared";
+      return {
+        isNewer: true,
+        changes: [{ ...info("snapshot", message, path), fix: "Update agy-dispatch." }]
+      };
+    }
+    const aside = `${path}.damaged`;
+    (0, import_node_fs15.renameSync)(path, aside);
+    return {
+      changes: [info("snapshot", "The snapshot was damaged, and was set aside for a new one", aside)]
+    };
+  }
+}
+function saveSnapshot(snapshot) {
+  writeStored(snapshotPath(), { format: import_files12.FORMAT, ...snapshot });
+}
+function storedFormat(path) {
+  try {
+    return (0, import_json6.asCount)((0, import_json6.parseObject)((0, import_node_fs15.readFileSync)(path, "utf8").trim())?.format);
+  } catch {
+    return 0;
+  }
+}
+var import_node_fs15, import_json6, import_drift3, import_files12, text, list, snapshotSchema, snapshotPath;
+var init_snapshot = __esm({
+  "workflows/health/drift/snapshot.ts"() {
+    "use strict";
+    import_node_fs15 = require("node:fs");
+    init_mini();
+    import_json6 = __toESM(require_json(), 1);
+    import_drift3 = __toESM(require_drift(), 1);
+    import_files12 = __toESM(require_files(), 1);
+    init_stored();
+    init_result2();
+    text = optional(string2());
+    list = optional(array(string2()));
+    snapshotSchema = object({
+      format,
+      version: text,
+      flags: list,
+      models: list,
+      plugins: list,
+      changelog: text,
+      agents: optional(record(string2(), string2())),
+      /** What `--deep` compares with, so that a plain run in between does not hide a new version from it. */
+      deep_version: text
+    });
+    snapshotPath = () => (0, import_drift3.driftPath)("snapshot.json");
+  }
+});
+
+// workflows/health/drift/deep.ts
+var deep_exports = {};
+__export(deep_exports, {
+  checkLive: () => checkLive
+});
+async function checkLive(signal) {
+  (0, import_log4.log)(`agy has a new version, so the live checks run: ${LIVE_COST}`);
+  try {
+    const findings = await runLiveChecks({ signal });
+    const changes = findings.flatMap(({ check: check2, status, message, fix }) => {
+      const detail = `${check2}: ${message}`;
+      if (status === "problem") return [act("live", "A live check failed", tidy(fix || DOCTOR), detail)];
+      return status === "note" ? [info("live", "A live check has a note", detail)] : [];
+    });
+    const complete = findings.every(({ check: check2 }) => check2 !== "live");
+    return { changes: changes.length > 0 ? changes : [info("live", "The live checks passed")], complete };
+  } catch (error2) {
+    return {
+      changes: [act("live", "The live checks could not run", DOCTOR, (0, import_errors13.messageOf)(error2))],
+      complete: false
+    };
+  }
+}
+var import_errors13, import_log4, DOCTOR;
+var init_deep = __esm({
+  "workflows/health/drift/deep.ts"() {
+    "use strict";
+    import_errors13 = __toESM(require_errors(), 1);
+    import_log4 = __toESM(require_log(), 1);
+    init_live();
+    init_result2();
+    DOCTOR = "Run `agy-dispatch doctor --live`.";
+  }
+});
+
+// workflows/health/drift/index.ts
+function checkDrift2(options2) {
+  (0, import_binary7.requireBinary)(import_agy7.agy);
+  if ((0, import_environment8.inCodexSandbox)())
+    throw new import_errors14.UsageError("agy cannot run inside Codex's sandbox", "Run `agy-dispatch drift` in a terminal.");
+  return withLock((0, import_drift4.driftPath)("snapshot.json"), () => check(options2));
+}
+async function check({ update, deep, signal, timeoutMs }) {
+  const updating = update ? await updateAgy({ signal }) : [];
+  const { seen, failures } = await observe({ signal, timeoutMs });
+  signal.throwIfAborted();
+  const { before, changes: loading, isNewer } = loadSnapshot();
+  const baseline = before?.deep_version ?? before?.version ?? seen.version;
+  const goesDeep = deep && seen.version !== void 0 && seen.version !== baseline;
+  const live = goesDeep ? await (await Promise.resolve().then(() => (init_deep(), deep_exports))).checkLive(signal) : void 0;
+  signal.throwIfAborted();
+  const changes = [
+    ...loading,
+    ...updating,
+    ...failures,
+    ...compare(before ?? {}, seen),
+    ...live?.changes ?? []
+  ];
+  const [first_run, version2] = [!before && !isNewer, seen.version ?? null];
+  const report = writeReport({ changes, first_run, version: version2 });
+  if (!isNewer) saveSnapshot({ ...before, ...seen, deep_version: live?.complete ? seen.version : baseline });
+  await (0, import_log5.bookkeep)("prune the drift reports", pruneReports);
+  return {
+    exit_code: exitCodeOf(changes),
+    changes,
+    report,
+    first_run,
+    version: version2,
+    unread_report: (0, import_drift4.unreadDriftReport)() ?? null,
+    reason: null,
+    advice: null
+  };
+}
+var import_environment8, import_errors14, import_log5, import_drift4, import_agy7, import_binary7;
+var init_drift = __esm({
+  "workflows/health/drift/index.ts"() {
+    "use strict";
+    import_environment8 = __toESM(require_environment(), 1);
+    import_errors14 = __toESM(require_errors(), 1);
+    import_log5 = __toESM(require_log(), 1);
+    import_drift4 = __toESM(require_drift(), 1);
+    init_lock();
+    import_agy7 = __toESM(require_agy(), 1);
+    import_binary7 = __toESM(require_binary(), 1);
+    init_compare();
+    init_observe();
+    init_reports();
+    init_result2();
+    init_snapshot();
+  }
+});
+
+// bin/commands/drift.ts
+var drift_exports = {};
+__export(drift_exports, {
+  command: () => command5
+});
+function validate2(flags) {
+  const mode = ["read", "unschedule", "schedule"].find((name) => flags[name]);
+  if (!mode && flags["dry-run"])
+    throw new import_errors15.UsageError("--dry-run needs --schedule or --unschedule", "Add one, or leave it out.");
+  const allowed = { read: [], unschedule: ["dry-run"], schedule: ["dry-run", "update", "deep"] };
+  const extra = mode && Object.keys(flags).find((name) => ![mode, "json", ...allowed[mode]].includes(name));
+  if (extra) throw new import_errors15.UsageError(`--${mode} does not go with --${extra}`, "Give one of them.");
+}
+async function runCheck({ update, deep, json: json13 }) {
+  const interruption = (0, import_signals2.catchSignals)();
+  try {
+    const result = await checkDrift2({ update, deep, signal: interruption.signal });
+    const shown = await (0, import_output5.printResult)(result, json13, render3);
+    if (shown && process.stdout.isTTY && result.report) await markSeen(result.report);
+    return result.exit_code;
+  } catch (error2) {
+    if (!interruption.exitCode) throw error2;
+    const stopped = new import_errors15.UsageError("the check was interrupted, and saved nothing", "Run it again.");
+    if (json13) await (0, import_output5.printJson)({ ...errorResult2(stopped), exit_code: interruption.exitCode });
+    return interruption.exitCode;
+  }
+}
+function render3(result) {
+  const { changes, version: version2, report, unread_report } = result;
+  const earlier = unread_report !== report && unread_report;
+  return [
+    headline(result),
+    ...changes.flatMap(({ severity, message, detail, fix }) => [
+      (0, import_output5.paragraph)(`${message}.${fix ? ` ${fix}` : ""}`, severity.padEnd(6)),
+      ...detail ? (0, import_output5.quote)(detail) : []
+    ]),
+    ...(0, import_output5.fields)({ agy: version2, report, unread: earlier ? `${earlier} (see \`drift --read\`)` : null })
+  ];
+}
+async function runRead({ json: json13 }) {
+  const reports = reportsToRead();
+  const shown = await (0, import_output5.printResult)(
+    { exit_code: 0, reports },
+    json13,
+    () => reports.length > 0 ? reports.flatMap(({ text: text2 }) => text2.split("\n").map(import_text15.printable)) : ["There is no report yet. Run `agy-dispatch drift`."]
+  );
+  if (shown) for (const { path } of reports) await markSeen(path);
+  return 0;
+}
+async function runSchedule({ deep, json: json13, "dry-run": dryRun = false }) {
+  const { scheduler, units } = await schedule({ deep, dryRun });
+  await (0, import_output5.printResult)(
+    { exit_code: 0, dry_run: dryRun, scheduler, units },
+    json13,
+    () => dryRun ? units.flatMap(({ path, text: text2 }) => [`# ${path ?? "crontab"}`, text2]) : [`Scheduled daily with ${scheduler}.`, ...units.map(({ path }) => `  ${path ?? "a crontab line"}`)]
+  );
+  return 0;
+}
+async function runUnschedule({ json: json13, "dry-run": dryRun = false }) {
+  const wasScheduled = await isScheduled();
+  const removed = dryRun ? [] : await unschedule();
+  await (0, import_output5.printResult)({ exit_code: 0, dry_run: dryRun, was_scheduled: wasScheduled, removed }, json13, () => {
+    if (!wasScheduled) return ["No daily run is scheduled."];
+    return dryRun ? ["The daily run would be removed."] : removed.map((what) => `Removed ${what}`);
+  });
+  return 0;
+}
+var import_node_path16, import_errors15, import_log6, import_drift6, import_text15, import_command5, import_output5, import_signals2, options, command5, markSeen;
+var init_drift2 = __esm({
+  "bin/commands/drift.ts"() {
+    "use strict";
+    import_node_path16 = require("node:path");
+    init_drift();
+    init_reports();
+    init_result2();
+    init_schedule();
+    import_errors15 = __toESM(require_errors(), 1);
+    import_log6 = __toESM(require_log(), 1);
+    import_drift6 = __toESM(require_drift(), 1);
+    import_text15 = __toESM(require_text(), 1);
+    import_command5 = __toESM(require_command(), 1);
+    import_output5 = __toESM(require_output(), 1);
+    import_signals2 = __toESM(require_signals2(), 1);
+    options = {
+      json: import_command5.json,
+      update: { type: "boolean", describe: "Run `agy update` first" },
+      deep: { type: "boolean", describe: "After a new version, run the live checks, which spend quota" },
+      read: { type: "boolean", describe: "Print the unread reports, else the latest, and mark them read" },
+      schedule: { type: "boolean", describe: "Install a daily run, with --update" },
+      unschedule: { type: "boolean", describe: "Remove the daily run" },
+      "dry-run": { type: "boolean", describe: "With --schedule or --unschedule: print, and change nothing" }
+    };
+    command5 = (0, import_command5.defineCommand)({
+      summary: "Find what has changed in agy since the last check",
+      example: "drift --schedule --dry-run",
+      options,
+      describeError: errorResult2,
+      async run(flags) {
+        validate2(flags);
+        if (flags.schedule) return runSchedule(flags);
+        if (flags.unschedule) return runUnschedule(flags);
+        return flags.read ? runRead(flags) : runCheck(flags);
+      }
+    });
+    markSeen = (path) => (0, import_log6.bookkeep)("mark the report as read", () => (0, import_drift6.markRead)((0, import_node_path16.basename)(path)));
   }
 });
 
@@ -7395,32 +9057,32 @@ var require_run_call = __commonJS({
 // bin/commands/models.ts
 var models_exports = {};
 __export(models_exports, {
-  command: () => command4
+  command: () => command6
 });
-var import_make_report2, import_vendors3, import_call_options2, import_command4, import_output4, import_run_call, command4;
+var import_make_report2, import_vendors5, import_call_options2, import_command6, import_output6, import_run_call, command6;
 var init_models2 = __esm({
   "bin/commands/models.ts"() {
     "use strict";
     import_make_report2 = __toESM(require_make_report(), 1);
     init_models();
-    import_vendors3 = __toESM(require_vendors(), 1);
+    import_vendors5 = __toESM(require_vendors(), 1);
     import_call_options2 = __toESM(require_call_options(), 1);
-    import_command4 = __toESM(require_command(), 1);
-    import_output4 = __toESM(require_output(), 1);
+    import_command6 = __toESM(require_command(), 1);
+    import_output6 = __toESM(require_output(), 1);
     import_run_call = __toESM(require_run_call(), 1);
-    command4 = (0, import_command4.defineCommand)({
+    command6 = (0, import_command6.defineCommand)({
       summary: "List the ids that --model takes",
       example: "models",
-      options: { vendor: import_call_options2.modelOptions.vendor, json: import_command4.json },
+      options: { vendor: import_call_options2.modelOptions.vendor, json: import_command6.json },
       async run(values) {
-        const vendor = (0, import_vendors3.vendorNamed)(values.vendor);
+        const vendor = (0, import_vendors5.vendorNamed)(values.vendor);
         const models = await listModels(vendor);
         if (Array.isArray(models)) {
-          await (0, import_output4.printResult)(models, values.json, () => (0, import_output4.table)(models.map(({ id, name }) => [id, name])));
+          await (0, import_output6.printResult)(models, values.json, () => (0, import_output6.table)(models.map(({ id, name }) => [id, name])));
           return 0;
         }
         const report = (0, import_make_report2.verdictReport)(models, { vendor: vendor.name });
-        if (values.json) await (0, import_output4.printJson)(report);
+        if (values.json) await (0, import_output6.printJson)(report);
         (0, import_run_call.logFailure)(report);
         return report.exit_code;
       }
@@ -7440,63 +9102,27 @@ var init_agy_wrapper_repair = __esm({
   }
 });
 
-// elsewhere:wrapper/config.ts
-var require_config = __commonJS({
-  "elsewhere:wrapper/config.ts"(exports2, module2) {
-    module2.exports = require("./main.cjs").modules["wrapper/config.ts"]();
-  }
-});
-
-// wrapper/schema/from-zod.ts
-var from_zod_exports = {};
-__export(from_zod_exports, {
-  fromZod: () => fromZod
-});
-function fromZod(schema) {
-  const { $schema: _, ...json10 } = toJSONSchema(schema, { io: "input", target: "draft-07" });
-  return {
-    json: json10,
-    check(value) {
-      try {
-        const checked = safeParse(schema, value);
-        return checked.success ? { value: checked.data } : { problems: (0, import_errors7.describeIssues)(checked.error.issues) };
-      } catch (error2) {
-        return { problems: `the schema's own check threw: ${(0, import_errors7.messageOf)(error2)}` };
-      }
-    }
-  };
-}
-var import_errors7;
-var init_from_zod = __esm({
-  "wrapper/schema/from-zod.ts"() {
-    "use strict";
-    init_mini();
-    import_errors7 = __toESM(require_errors(), 1);
-    init_english();
-  }
-});
-
 // workflows/repair/repair.ts
-async function repair(own2, options = {}) {
-  const deadline = Date.now() + (0, import_request3.checkTimeout)(options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1e3;
+async function repair(own2, options2 = {}) {
+  const deadline = Date.now() + (0, import_request4.checkTimeout)(options2.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1e3;
   const { evidence, vendor_version: version2 } = own2.runLog;
   const verdict = (0, import_judge2.judge)(evidence, { patterns: (0, import_judge_run4.patternsOf)(evidence.vendor), book: readRulebook(), version: version2 });
   if (verdict.escalation) return verdictResult("escalated", verdict, own2.path);
   if (!verdict.open) return verdictResult("already-known", verdict, own2.path);
-  const vendor = options.analyzer ?? (await (0, import_config.loadConfig)()).analyzer ?? defaultAnalyzer();
-  return (0, import_scratch2.withScratch)(async (makeFolder2) => {
-    const cwd = makeFolder2();
-    const copy = (0, import_node_path5.join)(cwd, "run-log.json");
-    (0, import_node_fs6.writeFileSync)(copy, JSON.stringify(own2.runLog, null, 2), { mode: 384 });
+  const vendor = options2.analyzer ?? (await (0, import_config2.loadConfig)()).analyzer ?? defaultAnalyzer();
+  return (0, import_scratch3.withScratch)(async (makeFolder3) => {
+    const cwd = makeFolder3();
+    const copy = (0, import_node_path17.join)(cwd, "run-log.json");
+    (0, import_node_fs16.writeFileSync)(copy, JSON.stringify(own2.runLog, null, 2), { mode: 384 });
     const schema = { ...fromZod(replySchema), check: (value) => ({ value }) };
-    async function analyse(note) {
+    async function analyse(note2) {
       const prompt = `${agy_wrapper_repair_default.text.replace(/^---[\s\S]*?---\s*/, "")}
 The run-log: ${copy}
-${note}`;
+${note2}`;
       const timeoutSeconds = Math.max(1e-3, (deadline - Date.now()) / 1e3);
-      const { answer: answer2, report } = await (0, import_dispatch2.dispatch)(
+      const { answer: answer2, report } = await (0, import_dispatch3.dispatch)(
         { prompt, vendor, cwd, ownCwd: true, schema, timeoutSeconds, purpose: "analysis" },
-        { signal: options.signal }
+        { signal: options2.signal }
       );
       return answer2 === null ? analyzerFailed(report, own2.path) : applyReply(own2, answer2);
     }
@@ -7507,29 +9133,29 @@ An earlier proposal was refused: ${first.reason}. Propose another, or escalate.
   });
 }
 function defaultAnalyzer() {
-  return (0, import_binary2.installedVendors)().find(({ name }) => name !== "agy")?.name ?? "agy";
+  return (0, import_binary8.installedVendors)().find(({ name }) => name !== "agy")?.name ?? "agy";
 }
 function analyzerFailed(report, path) {
   const reason2 = `the analyzer's own call ended as ${report.classification}: ${report.reason}`;
   const advice = `${report.next_action === "repair" ? "" : `${report.advice} `}Nothing was learned; --analyzer picks another.`;
   return { ...refusedResult(reason2, path), outcome: "failed", exit_code: report.exit_code, advice };
 }
-var import_node_fs6, import_node_path5, import_judge2, import_request3, import_config, import_dispatch2, import_judge_run4, import_scratch2, import_binary2, DEFAULT_TIMEOUT_SECONDS;
+var import_node_fs16, import_node_path17, import_judge2, import_request4, import_config2, import_dispatch3, import_judge_run4, import_scratch3, import_binary8, DEFAULT_TIMEOUT_SECONDS;
 var init_repair = __esm({
   "workflows/repair/repair.ts"() {
     "use strict";
-    import_node_fs6 = require("node:fs");
-    import_node_path5 = require("node:path");
+    import_node_fs16 = require("node:fs");
+    import_node_path17 = require("node:path");
     init_agy_wrapper_repair();
     import_judge2 = __toESM(require_judge(), 1);
-    import_request3 = __toESM(require_request(), 1);
-    import_config = __toESM(require_config(), 1);
-    import_dispatch2 = __toESM(require_dispatch(), 1);
+    import_request4 = __toESM(require_request(), 1);
+    import_config2 = __toESM(require_config(), 1);
+    import_dispatch3 = __toESM(require_dispatch(), 1);
     import_judge_run4 = __toESM(require_judge_run(), 1);
     init_from_zod();
-    import_scratch2 = __toESM(require_scratch(), 1);
+    import_scratch3 = __toESM(require_scratch(), 1);
     init_rules();
-    import_binary2 = __toESM(require_binary(), 1);
+    import_binary8 = __toESM(require_binary(), 1);
     init_apply();
     init_reply();
     init_result();
@@ -7537,48 +9163,41 @@ var init_repair = __esm({
   }
 });
 
-// elsewhere:bin/cli/signals.ts
-var require_signals2 = __commonJS({
-  "elsewhere:bin/cli/signals.ts"(exports2, module2) {
-    module2.exports = require("./main.cjs").modules["bin/cli/signals.ts"]();
-  }
-});
-
 // bin/commands/repair.ts
 var repair_exports = {};
 __export(repair_exports, {
-  command: () => command5
+  command: () => command7
 });
-var import_vendors4, import_command5, import_signals, command5;
+var import_vendors6, import_command7, import_signals3, command7;
 var init_repair2 = __esm({
   "bin/commands/repair.ts"() {
     "use strict";
     init_repair();
     init_result();
     init_run_logs();
-    import_vendors4 = __toESM(require_vendors(), 1);
-    import_command5 = __toESM(require_command(), 1);
+    import_vendors6 = __toESM(require_vendors(), 1);
+    import_command7 = __toESM(require_command(), 1);
     init_repair_output();
-    import_signals = __toESM(require_signals2(), 1);
-    command5 = (0, import_command5.defineCommand)({
+    import_signals3 = __toESM(require_signals2(), 1);
+    command7 = (0, import_command7.defineCommand)({
       summary: "Have a new failure analysed, and learn it",
       example: "repair RUN_LOG --analyzer claude",
       positionals: runLogArgument,
       options: {
         analyzer: {
           type: "string",
-          choices: import_vendors4.VENDOR_NAMES,
+          choices: import_vendors6.VENDOR_NAMES,
           describe: "Who reads the run-log (default: configured, else the first installed)"
         },
         timeout: { type: "number", describe: "Seconds for the whole repair (default: 300)" },
-        json: import_command5.json
+        json: import_command7.json
       },
       describeError: errorResult,
-      async run({ run_log, analyzer, timeout, json: json10 }) {
-        const { signal } = (0, import_signals.catchSignals)();
+      async run({ run_log, analyzer, timeout, json: json13 }) {
+        const { signal } = (0, import_signals3.catchSignals)();
         return printRepair(
           await repair(readOwnRunLog(run_log), { analyzer, timeoutSeconds: timeout, signal }),
-          json10
+          json13
         );
       }
     });
@@ -7606,16 +9225,16 @@ async function importRules(path) {
 function listEntries(file, path) {
   const parsed = safeParse(peerSchema, file);
   if (!parsed.success)
-    throw new import_errors8.UsageError(
+    throw new import_errors16.UsageError(
       `${path} is not a classifier-patches.json`,
       'It should map each CLI to its "patterns" and "vendor_exit_map".'
     );
   return Object.entries(parsed.data).flatMap(([cli, { patterns = {}, vendor_exit_map = {} }]) => [
     ...Object.entries(patterns).flatMap(
-      ([list, substrings]) => [substrings].flat().map((text) => ({
-        name: `${cli} ${list} ${JSON.stringify(text)}`,
+      ([list2, substrings]) => [substrings].flat().map((text2) => ({
+        name: `${cli} ${list2} ${JSON.stringify(text2)}`,
         cli,
-        proposal: listProposal(list, text)
+        proposal: listProposal(list2, text2)
       }))
     ),
     ...Object.entries(vendor_exit_map).map(([code, token2]) => ({
@@ -7625,13 +9244,13 @@ function listEntries(file, path) {
     }))
   ]);
 }
-function listProposal(list, text) {
-  const pattern_list = `${list.replace(/_PATTERNS$/, "").replace("AGY_AUTH_BANNER", "OAUTH_ENV")}_PATTERNS`;
+function listProposal(list2, text2) {
+  const pattern_list = `${list2.replace(/_PATTERNS$/, "").replace("AGY_AUTH_BANNER", "OAUTH_ENV")}_PATTERNS`;
   const classification = import_lists3.LEARNABLE_CLASSES.find((name) => import_lists3.LEARNABLE[name].list === pattern_list) ?? "";
-  return { classification, pattern_list, substring: typeof text === "string" ? text : null };
+  return { classification, pattern_list, substring: typeof text2 === "string" ? text2 : null };
 }
 function toRule({ cli, proposal: proposal2 }, book) {
-  const vendor = import_vendors5.VENDORS.find(({ label }) => label === cli)?.name;
+  const vendor = import_vendors7.VENDORS.find(({ label: label2 }) => label2 === cli)?.name;
   if (!vendor) return "that CLI is not a vendor here";
   const condition = checkProposal(proposal2);
   if ("refused" in condition) return condition.refused;
@@ -7650,7 +9269,7 @@ function toRule({ cli, proposal: proposal2 }, book) {
   };
   return findConflict(condition, (0, import_judge_run5.patternsOf)(vendor), rules) ?? { rule_id: newRuleId(), ...condition, ...origin3 };
 }
-var import_lists3, import_errors8, import_input4, import_judge_run5, import_vendors5, peerSchema;
+var import_lists3, import_errors16, import_input4, import_judge_run5, import_vendors7, peerSchema;
 var init_import = __esm({
   "workflows/repair/import.ts"() {
     "use strict";
@@ -7659,11 +9278,11 @@ var init_import = __esm({
     init_learn();
     import_lists3 = __toESM(require_lists(), 1);
     init_patch();
-    import_errors8 = __toESM(require_errors(), 1);
+    import_errors16 = __toESM(require_errors(), 1);
     import_input4 = __toESM(require_input(), 1);
     import_judge_run5 = __toESM(require_judge_run(), 1);
     init_rules();
-    import_vendors5 = __toESM(require_vendors(), 1);
+    import_vendors7 = __toESM(require_vendors(), 1);
     init_apply();
     peerSchema = record(
       string2(),
@@ -7680,25 +9299,25 @@ var init_import = __esm({
 // bin/commands/rules/import.ts
 var import_exports = {};
 __export(import_exports, {
-  command: () => command6
+  command: () => command8
 });
-var import_bounds3, import_command6, import_output5, command6;
+var import_bounds4, import_command8, import_output7, command8;
 var init_import2 = __esm({
   "bin/commands/rules/import.ts"() {
     "use strict";
     init_import();
-    import_bounds3 = __toESM(require_bounds(), 1);
-    import_command6 = __toESM(require_command(), 1);
-    import_output5 = __toESM(require_output(), 1);
-    command6 = (0, import_command6.defineCommand)({
+    import_bounds4 = __toESM(require_bounds(), 1);
+    import_command8 = __toESM(require_command(), 1);
+    import_output7 = __toESM(require_output(), 1);
+    command8 = (0, import_command8.defineCommand)({
       summary: "Take over triad-dispatch's learned patterns",
       example: "rules import ~/.config/triad-dispatch/classifier-patches.json",
       positionals: { file: { type: "string", required: true, describe: "A classifier-patches.json" } },
-      options: { json: import_command6.json },
-      async run({ file, json: json10 }) {
-        await (0, import_output5.printResult)(await importRules((0, import_bounds3.boundedPath)(file, "FILE")), json10, ({ imported, skipped }) => [
-          ...imported.map(({ entry, rule_id }) => (0, import_output5.paragraph)(`${entry} as ${rule_id}`, "imported  ")),
-          ...skipped.map(({ entry, reason: reason2 }) => (0, import_output5.paragraph)(`${entry}: ${reason2}`, "skipped   ")),
+      options: { json: import_command8.json },
+      async run({ file, json: json13 }) {
+        await (0, import_output7.printResult)(await importRules((0, import_bounds4.boundedPath)(file, "FILE")), json13, ({ imported, skipped }) => [
+          ...imported.map(({ entry, rule_id }) => (0, import_output7.paragraph)(`${entry} as ${rule_id}`, "imported  ")),
+          ...skipped.map(({ entry, reason: reason2 }) => (0, import_output7.paragraph)(`${entry}: ${reason2}`, "skipped   ")),
           `${imported.length} imported, ${skipped.length} skipped.`
         ]);
         return 0;
@@ -7710,40 +9329,40 @@ var init_import2 = __esm({
 // bin/commands/rules/list.ts
 var list_exports = {};
 __export(list_exports, {
-  command: () => command7
+  command: () => command9
 });
 function renderRule(rule) {
   const matches2 = rule.substring === null ? `exit code ${rule.vendor_exit_code}` : `"${rule.substring}"`;
   return [
-    (0, import_output6.paint)("bold", `${rule.rule_id}  ${rule.classification}`),
-    ...(0, import_output6.fields)({ matches: matches2, hits: rule.hits, ...origin2(rule) }, "  ")
+    (0, import_output8.paint)("bold", `${rule.rule_id}  ${rule.classification}`),
+    ...(0, import_output8.fields)({ matches: matches2, hits: rule.hits, ...origin2(rule) }, "  ")
   ];
 }
 function renderEscalation(escalation) {
-  return [(0, import_output6.paint)("bold", "escalated, with no rule"), ...(0, import_output6.fields)(origin2(escalation), "  ")];
+  return [(0, import_output8.paint)("bold", "escalated, with no rule"), ...(0, import_output8.fields)(origin2(escalation), "  ")];
 }
 function origin2({ vendor, vendor_version, time: time3, reason: reason2, evidence }) {
   return {
     from: `${[vendor, vendor_version].join(" ").trim()}, ${time3}`,
     "analyzer's reason": reason2,
-    evidence: (0, import_text5.clip)(evidence?.text ?? "", 300)
+    evidence: (0, import_text16.clip)(evidence?.text ?? "", 300)
   };
 }
-var import_text5, import_command7, import_output6, command7;
+var import_text16, import_command9, import_output8, command9;
 var init_list = __esm({
   "bin/commands/rules/list.ts"() {
     "use strict";
     init_rules();
-    import_text5 = __toESM(require_text(), 1);
-    import_command7 = __toESM(require_command(), 1);
-    import_output6 = __toESM(require_output(), 1);
-    command7 = (0, import_command7.defineCommand)({
+    import_text16 = __toESM(require_text(), 1);
+    import_command9 = __toESM(require_command(), 1);
+    import_output8 = __toESM(require_output(), 1);
+    command9 = (0, import_command9.defineCommand)({
       summary: "List the learned rules, with their evidence and hits",
       example: "rules list",
-      options: { json: import_command7.json },
-      async run({ json: json10 }) {
+      options: { json: import_command9.json },
+      async run({ json: json13 }) {
         const { rules, escalations } = readRulebook();
-        await (0, import_output6.printResult)(rules, json10, () => {
+        await (0, import_output8.printResult)(rules, json13, () => {
           const blocks = [...rules.map(renderRule), ...escalations.map(renderEscalation)];
           return [blocks.map((lines) => lines.join("\n")).join("\n\n") || "No rule has been learned."];
         });
@@ -7757,17 +9376,17 @@ var init_list = __esm({
 async function undoRule(id) {
   const { rule } = await changeRulebook((book) => {
     const rule2 = book.rules.find(({ rule_id }) => rule_id === id);
-    if (!rule2) throw new import_errors9.UsageError(`there is no rule "${id}"`, "`agy-dispatch rules list` shows the ids.");
+    if (!rule2) throw new import_errors17.UsageError(`there is no rule "${id}"`, "`agy-dispatch rules list` shows the ids.");
     return { rule: rule2, book: withoutRule(book, rule2) };
   });
   return rule;
 }
-var import_errors9;
+var import_errors17;
 var init_undo = __esm({
   "workflows/repair/undo.ts"() {
     "use strict";
     init_patch();
-    import_errors9 = __toESM(require_errors(), 1);
+    import_errors17 = __toESM(require_errors(), 1);
     init_rules();
   }
 });
@@ -7775,24 +9394,87 @@ var init_undo = __esm({
 // bin/commands/rules/undo.ts
 var undo_exports = {};
 __export(undo_exports, {
-  command: () => command8
+  command: () => command10
 });
-var import_command8, import_output7, command8;
+var import_command10, import_output9, command10;
 var init_undo2 = __esm({
   "bin/commands/rules/undo.ts"() {
     "use strict";
     init_undo();
-    import_command8 = __toESM(require_command(), 1);
-    import_output7 = __toESM(require_output(), 1);
-    command8 = (0, import_command8.defineCommand)({
+    import_command10 = __toESM(require_command(), 1);
+    import_output9 = __toESM(require_output(), 1);
+    command10 = (0, import_command10.defineCommand)({
       summary: "Remove a learned rule",
       example: "rules undo rule-1a2b3c4d",
       positionals: { id: { type: "string", required: true, describe: "A rule_id from `rules list`" } },
-      options: { json: import_command8.json },
-      async run({ id, json: json10 }) {
-        await (0, import_output7.printResult)(await undoRule(id), json10, ({ rule_id, classification }) => [
+      options: { json: import_command10.json },
+      async run({ id, json: json13 }) {
+        await (0, import_output9.printResult)(await undoRule(id), json13, ({ rule_id, classification }) => [
           `Removed ${rule_id}, a ${classification} rule.`
         ]);
+        return 0;
+      }
+    });
+  }
+});
+
+// bin/commands/setup.ts
+var setup_exports = {};
+__export(setup_exports, {
+  command: () => command11
+});
+function describe3({ action, what, path, why }) {
+  return (0, import_output10.paragraph)([what, path, why && `(${why})`].filter(Boolean).join(" "), action.padEnd(8));
+}
+async function confirm() {
+  if (!process.stdin.isTTY || !process.stdout.isTTY) return true;
+  const terminal = (0, import_promises2.createInterface)({ input: process.stdin, output: process.stdout });
+  const closed = new Promise((resolve) => terminal.once("close", () => resolve("no")));
+  const answer2 = await Promise.race([terminal.question("Go ahead? [Y/n] ").catch(() => "no"), closed]);
+  terminal.close();
+  return /^(y|yes|)$/i.test(answer2.trim());
+}
+function nextSteps(undo) {
+  if (undo) return [`Learned rules and logs are kept in ${(0, import_environment9.stateHome)()}.`];
+  const folder2 = (0, import_node_path18.dirname)(launcherPath());
+  const onPath = process.env.PATH?.split(":").includes(folder2);
+  return [
+    ...onPath ? [] : [`Add ${folder2} to your PATH.`],
+    "Next: `agy-dispatch doctor` checks that calls can work."
+  ];
+}
+var import_node_path18, import_promises2, import_environment9, import_command11, import_output10, command11;
+var init_setup = __esm({
+  "bin/commands/setup.ts"() {
+    "use strict";
+    import_node_path18 = require("node:path");
+    import_promises2 = require("node:readline/promises");
+    init_launcher();
+    init_plan();
+    import_environment9 = __toESM(require_environment(), 1);
+    import_command11 = __toESM(require_command(), 1);
+    import_output10 = __toESM(require_output(), 1);
+    command11 = (0, import_command11.defineCommand)({
+      summary: "Install agy's agents, a launcher and Codex's rule",
+      example: "setup --dry-run",
+      options: {
+        undo: { type: "boolean", describe: "Remove them, and the daily drift check" },
+        "dry-run": { type: "boolean", describe: "Only say what would change" },
+        yes: { type: "boolean", describe: "Do not ask first (it asks only on a terminal)" },
+        json: import_command11.json
+      },
+      async run({ undo = false, "dry-run": dryRun = false, yes, json: json13 }) {
+        const changes = undo ? await planUndo() : planSetup();
+        const pending = changes.filter(({ perform }) => perform);
+        if (!json13 && changes.length > 0) await (0, import_output10.print)(changes.map(describe3).join("\n"));
+        const applied = !dryRun && (pending.length === 0 || yes || json13 || await confirm());
+        if (applied) for (const change of pending) await change.perform?.();
+        await (0, import_output10.printResult)({ exit_code: 0, applied, changes }, json13, () => {
+          if (!applied) return ["Nothing was changed."];
+          return [pending.length === 0 ? "There was nothing to change." : "Done.", ...nextSteps(undo)].map(
+            (line2) => (0, import_output10.paragraph)(line2)
+          );
+        });
         return 0;
       }
     });
@@ -7802,12 +9484,12 @@ var init_undo2 = __esm({
 // bin/commands/show.ts
 var show_exports = {};
 __export(show_exports, {
-  command: () => command9
+  command: () => command12
 });
-function render(runLog, path, analysis = null) {
+function render4(runLog, path, analysis = null) {
   const { evidence, decided_by: decided } = runLog;
-  const section = (title, lines) => lines.length > 0 ? ["", (0, import_output8.paint)("bold", title), ...lines] : [];
-  const quoted = (title, text) => section(title, text ? (0, import_output8.quote)(text) : []);
+  const section = (title, lines) => lines.length > 0 ? ["", (0, import_output11.paint)("bold", title), ...lines] : [];
+  const quoted = (title, text2) => section(title, text2 ? (0, import_output11.quote)(text2) : []);
   const steps = runLog.timeline.map(({ at_s, tool, state, target, error: error2 }) => [
     `  ${at_s.toFixed(1)}s`,
     tool,
@@ -7815,8 +9497,8 @@ function render(runLog, path, analysis = null) {
     [target, error2].filter(Boolean).join(": ")
   ]);
   return [
-    (0, import_output8.paint)(["bold", "red"], runLog.classification),
-    ...(0, import_output8.fields)({
+    (0, import_output11.paint)(["bold", "red"], runLog.classification),
+    ...(0, import_output11.fields)({
       reason: runLog.reason,
       advice: runLog.advice,
       "decided by": [
@@ -7825,7 +9507,7 @@ function render(runLog, path, analysis = null) {
         decided.text && `"${decided.text}" in ${decided.channel}`
       ].filter(Boolean).join(", "),
       call: [evidence.vendor, runLog.vendor_version, runLog.model, runLog.sandbox, `in ${runLog.cwd}`].filter(Boolean).join(" "),
-      ended: `${evidence.ended_at}, after ${runLog.elapsed_s.toFixed(1)} s and ${(0, import_text6.plural)(runLog.attempts, "attempt")}`,
+      ended: `${evidence.ended_at}, after ${runLog.elapsed_s.toFixed(1)} s and ${(0, import_text17.plural)(runLog.attempts, "attempt")}`,
       "vendor said": [
         evidence.status && `status ${evidence.status}`,
         evidence.exit_code !== null && `exit ${evidence.exit_code}`,
@@ -7839,20 +9521,20 @@ function render(runLog, path, analysis = null) {
     ...quoted("Lines on stdout that were not events", runLog.stray_output),
     ...quoted("What did not match the schema", runLog.schema_problems),
     ...quoted("Why the analyzer escalated it", analysis),
-    ...section("Timeline of the last steps", (0, import_output8.table)(steps))
+    ...section("Timeline of the last steps", (0, import_output11.table)(steps))
   ];
 }
-var import_bounds4, import_errors10, import_judge_run6, import_text6, import_command9, import_output8, BASES, command9;
+var import_bounds5, import_errors18, import_judge_run6, import_text17, import_command12, import_output11, BASES, command12;
 var init_show = __esm({
   "bin/commands/show.ts"() {
     "use strict";
-    import_bounds4 = __toESM(require_bounds(), 1);
-    import_errors10 = __toESM(require_errors(), 1);
+    import_bounds5 = __toESM(require_bounds(), 1);
+    import_errors18 = __toESM(require_errors(), 1);
     import_judge_run6 = __toESM(require_judge_run(), 1);
     init_run_logs();
-    import_text6 = __toESM(require_text(), 1);
-    import_command9 = __toESM(require_command(), 1);
-    import_output8 = __toESM(require_output(), 1);
+    import_text17 = __toESM(require_text(), 1);
+    import_command12 = __toESM(require_command(), 1);
+    import_output11 = __toESM(require_output(), 1);
     BASES = {
       wrapper: "agy-dispatch's own check",
       stream: "the shape of the run",
@@ -7861,17 +9543,17 @@ var init_show = __esm({
       rule: "a learned rule",
       default: "no pattern, code or rule"
     };
-    command9 = (0, import_command9.defineCommand)({
+    command12 = (0, import_command12.defineCommand)({
       summary: "Lay out a failed run for a person",
       example: "show",
       positionals: { run_log: { type: "string", describe: "A run-log (default: the latest)" } },
-      options: { json: import_command9.json },
-      async run({ run_log, json: json10 }) {
-        const path = run_log === void 0 ? latestRunLog() : (0, import_bounds4.boundedPath)(run_log, "RUN_LOG", { orState: true });
-        if (!path) throw new import_errors10.UsageError("there is no failed run to show", "Only a failed call leaves a run-log.");
+      options: { json: import_command12.json },
+      async run({ run_log, json: json13 }) {
+        const path = run_log === void 0 ? latestRunLog() : (0, import_bounds5.boundedPath)(run_log, "RUN_LOG", { orState: true });
+        if (!path) throw new import_errors18.UsageError("there is no failed run to show", "Only a failed call leaves a run-log.");
         const runLog = readRunLog(path);
         const { escalation } = await (0, import_judge_run6.judgeRun)(runLog.evidence, runLog.vendor_version);
-        await (0, import_output8.printResult)(runLog, json10, () => render(runLog, path, escalation?.reason));
+        await (0, import_output11.printResult)(runLog, json13, () => render4(runLog, path, escalation?.reason));
         return 0;
       }
     });
@@ -7880,7 +9562,7 @@ var init_show = __esm({
 
 // wrapper/report.ts
 var import_tokens3, usageSchema, textOrNull, reportSchema;
-var init_report = __esm({
+var init_report2 = __esm({
   "wrapper/report.ts"() {
     "use strict";
     init_mini();
@@ -7927,7 +9609,7 @@ var init_audit_row_schema = __esm({
   "wrapper/state/audit-row-schema.ts"() {
     "use strict";
     init_mini();
-    init_report();
+    init_report2();
     init_stored();
     auditRowSchema = object({
       format,
@@ -7965,7 +9647,7 @@ async function collectStats(since) {
   const calls = rows.filter(({ mode }) => mode !== "analysis");
   const failures = calls.filter(({ classification }) => classification !== "ok").length;
   const needed = calls.filter(({ next_action }) => next_action === "repair").length;
-  const rules = (await (0, import_log3.bookkeep)("count the learned rules", readRulebook))?.rules ?? [];
+  const rules = (await (0, import_log7.bookkeep)("count the learned rules", readRulebook))?.rules ?? [];
   return {
     since: from || null,
     calls: calls.length,
@@ -7981,33 +9663,33 @@ async function collectStats(since) {
   };
 }
 function readAuditRows() {
-  const files = import_vendors6.VENDORS.flatMap((vendor) => [
+  const files = import_vendors8.VENDORS.flatMap((vendor) => [
     (0, import_logs2.auditFile)(vendor),
-    ...(0, import_files6.listByAge)((0, import_logs2.logFolder)(vendor, "audit-archive")).map(({ path }) => path)
+    ...(0, import_files13.listByAge)((0, import_logs2.logFolder)(vendor, "audit-archive")).map(({ path }) => path)
   ]);
-  const lines = files.filter(import_node_fs7.existsSync).flatMap((path) => (0, import_node_fs7.readFileSync)(path, "utf8").split("\n"));
-  return lines.flatMap((line) => safeParse(auditRowSchema, (0, import_json4.parseObject)(line)).data ?? []);
+  const lines = files.filter(import_node_fs17.existsSync).flatMap((path) => (0, import_node_fs17.readFileSync)(path, "utf8").split("\n"));
+  return lines.flatMap((line2) => safeParse(auditRowSchema, (0, import_json7.parseObject)(line2)).data ?? []);
 }
 function tally(names) {
   const totals = /* @__PURE__ */ new Map();
   for (const name of names) totals.set(String(name), (totals.get(String(name)) ?? 0) + 1);
   return Object.fromEntries([...totals].sort(([, a], [, b]) => b - a));
 }
-var import_node_fs7, import_make_report3, import_json4, import_log3, import_files6, import_logs2, import_vendors6, counts, statsSchema;
+var import_node_fs17, import_make_report3, import_json7, import_log7, import_files13, import_logs2, import_vendors8, counts, statsSchema;
 var init_stats = __esm({
   "workflows/repair/stats.ts"() {
     "use strict";
-    import_node_fs7 = require("node:fs");
+    import_node_fs17 = require("node:fs");
     init_mini();
     import_make_report3 = __toESM(require_make_report(), 1);
-    import_json4 = __toESM(require_json(), 1);
-    import_log3 = __toESM(require_log(), 1);
-    init_report();
+    import_json7 = __toESM(require_json(), 1);
+    import_log7 = __toESM(require_log(), 1);
+    init_report2();
     init_audit_row_schema();
-    import_files6 = __toESM(require_files(), 1);
+    import_files13 = __toESM(require_files(), 1);
     import_logs2 = __toESM(require_logs(), 1);
     init_rules();
-    import_vendors6 = __toESM(require_vendors(), 1);
+    import_vendors8 = __toESM(require_vendors(), 1);
     counts = record(string2(), int());
     statsSchema = object({
       since: nullable(string2()),
@@ -8027,21 +9709,21 @@ var init_stats = __esm({
 });
 
 // bin/cli/age.ts
-function parseMoment(text, flag) {
-  const [, count, unit = ""] = /^(\d{1,5})([smhdw])$/.exec(text) ?? [];
-  const moment = /^\d{4}-\d\d-\d\d/.test(text) ? new Date(text) : new Date(Date.now() - Number(count) * (UNIT_MS[unit] ?? Number.NaN));
+function parseMoment(text2, flag) {
+  const [, count, unit = ""] = /^(\d{1,5})([smhdw])$/.exec(text2) ?? [];
+  const moment = /^\d{4}-\d\d-\d\d/.test(text2) ? new Date(text2) : new Date(Date.now() - Number(count) * (UNIT_MS[unit] ?? Number.NaN));
   if (Number.isNaN(moment.getTime()))
-    throw new import_errors11.UsageError(
-      `${flag} cannot be "${text}"`,
+    throw new import_errors19.UsageError(
+      `${flag} cannot be "${text2}"`,
       "Give an age such as 12h or 7d, or a date such as 2026-12-01."
     );
   return moment;
 }
-var import_errors11, UNIT_MS;
+var import_errors19, UNIT_MS;
 var init_age = __esm({
   "bin/cli/age.ts"() {
     "use strict";
-    import_errors11 = __toESM(require_errors(), 1);
+    import_errors19 = __toESM(require_errors(), 1);
     UNIT_MS = {
       s: 1e3,
       m: 6e4,
@@ -8055,42 +9737,42 @@ var init_age = __esm({
 // bin/commands/stats.ts
 var stats_exports = {};
 __export(stats_exports, {
-  command: () => command10
+  command: () => command13
 });
-function render2(stats) {
-  const list = (counts2) => Object.entries(counts2).map(([name, count]) => `${name} ${count}`).join(", ");
+function render5(stats) {
+  const list2 = (counts2) => Object.entries(counts2).map(([name, count]) => `${name} ${count}`).join(", ");
   const { usage, analyzer_share: share } = stats;
-  return (0, import_output9.fields)({
+  return (0, import_output12.fields)({
     since: stats.since,
     calls: stats.calls,
-    "by token": list(stats.by_token),
-    "by vendor": list(stats.by_vendor),
+    "by token": list2(stats.by_token),
+    "by vendor": list2(stats.by_vendor),
     "tokens used": usage && `${usage.total_tokens} (${usage.input_tokens} in, ${usage.output_tokens} out)`,
-    learned: `${(0, import_text7.plural)(stats.rules_learned, "rule")}, ${(0, import_text7.plural)(stats.rule_hits, "hit")}`,
-    "needed an analyzer": share === null ? null : `${stats.needed_analyzer} of ${(0, import_text7.plural)(stats.failures, "failure")} (${Math.round(share * 100)}%)`
+    learned: `${(0, import_text18.plural)(stats.rules_learned, "rule")}, ${(0, import_text18.plural)(stats.rule_hits, "hit")}`,
+    "needed an analyzer": share === null ? null : `${stats.needed_analyzer} of ${(0, import_text18.plural)(stats.failures, "failure")} (${Math.round(share * 100)}%)`
   });
 }
-var import_text7, import_command10, import_output9, command10;
+var import_text18, import_command13, import_output12, command13;
 var init_stats2 = __esm({
   "bin/commands/stats.ts"() {
     "use strict";
     init_stats();
-    import_text7 = __toESM(require_text(), 1);
+    import_text18 = __toESM(require_text(), 1);
     init_age();
-    import_command10 = __toESM(require_command(), 1);
-    import_output9 = __toESM(require_output(), 1);
-    command10 = (0, import_command10.defineCommand)({
+    import_command13 = __toESM(require_command(), 1);
+    import_output12 = __toESM(require_output(), 1);
+    command13 = (0, import_command13.defineCommand)({
       summary: "Count calls, tokens used and what was learned",
       example: "stats --since 7d",
       options: {
         since: { type: "string", describe: "An age such as 7d, or a date (default: all that is logged)" },
-        json: import_command10.json
+        json: import_command13.json
       },
-      async run({ since, json: json10 }) {
-        await (0, import_output9.printResult)(
+      async run({ since, json: json13 }) {
+        await (0, import_output12.printResult)(
           await collectStats(since === void 0 ? void 0 : parseMoment(since, "--since")),
-          json10,
-          render2
+          json13,
+          render5
         );
         return 0;
       }
@@ -8111,23 +9793,23 @@ __export(auto_repair_exports, {
   autoRepair: () => autoRepair
 });
 async function autoRepair(failed, request, observer) {
-  const { report, call, attempt } = failed;
+  const { report, call: call2, attempt } = failed;
   const startedAt = Date.now() - report.elapsed_s * 1e3;
-  const deadline = startedAt + call.timeoutSeconds * 1e3;
+  const deadline = startedAt + call2.timeoutSeconds * 1e3;
   const remaining = () => (deadline - Date.now()) / 1e3;
   const elapsed = () => (Date.now() - startedAt) / 1e3;
   const { signal } = observer;
   const path = report.run_log;
   if (!path || !attempt || remaining() < 1) return failed;
-  const result = await (0, import_log4.bookkeep)(
+  const result = await (0, import_log8.bookkeep)(
     "repair",
     () => repair(readOwnRunLog(path), { timeoutSeconds: remaining(), signal })
   );
   if (result?.outcome === "refused" || result?.outcome === "failed")
-    (0, import_log4.warn)(`could not repair: ${result.reason}`);
+    (0, import_log8.warn)(`could not repair: ${result.reason}`);
   const verdict = await (0, import_judge_run7.judgeRun)(attempt.evidence, report.vendor_version);
   if (verdict.token === "server-capacity" && !attempt.acted && await (0, import_attempts.backOff)(import_attempts.BACKOFF_SECONDS[0], verdict.retryAfterSeconds, { deadline, signal })) {
-    const retry = await (0, import_dispatch3.dispatch)({ ...request, repairMode: true, timeoutSeconds: remaining() }, observer);
+    const retry = await (0, import_dispatch4.dispatch)({ ...request, repairMode: true, timeoutSeconds: remaining() }, observer);
     const totals = {
       attempts: report.attempts + retry.report.attempts,
       usage: (0, import_make_report4.sumUsage)([report.usage, retry.report.usage]),
@@ -8140,19 +9822,19 @@ async function autoRepair(failed, request, observer) {
   return {
     ...failed,
     verdict,
-    report: { ...report, ...learned, run_log: (0, import_node_fs8.existsSync)(path) ? path : null, elapsed_s: elapsed() }
+    report: { ...report, ...learned, run_log: (0, import_node_fs18.existsSync)(path) ? path : null, elapsed_s: elapsed() }
   };
 }
-var import_node_fs8, import_attempts, import_make_report4, import_dispatch3, import_judge_run7, import_log4;
+var import_node_fs18, import_attempts, import_make_report4, import_dispatch4, import_judge_run7, import_log8;
 var init_auto_repair = __esm({
   "workflows/repair/auto-repair.ts"() {
     "use strict";
-    import_node_fs8 = require("node:fs");
+    import_node_fs18 = require("node:fs");
     import_attempts = __toESM(require_attempts(), 1);
     import_make_report4 = __toESM(require_make_report(), 1);
-    import_dispatch3 = __toESM(require_dispatch(), 1);
+    import_dispatch4 = __toESM(require_dispatch(), 1);
     import_judge_run7 = __toESM(require_judge_run(), 1);
-    import_log4 = __toESM(require_log(), 1);
+    import_log8 = __toESM(require_log(), 1);
     init_run_logs();
     init_repair();
   }
@@ -8163,18 +9845,18 @@ var config_schema_exports = {};
 __export(config_schema_exports, {
   configSchema: () => configSchema
 });
-var import_vendors7, defaults, folder, configSchema;
+var import_vendors9, defaults, folder, configSchema;
 var init_config_schema = __esm({
   "wrapper/config-schema.ts"() {
     "use strict";
     init_mini();
-    import_vendors7 = __toESM(require_vendors(), 1);
+    import_vendors9 = __toESM(require_vendors(), 1);
     defaults = partial2(strictObject({ model: string2(), effort: string2(), timeout: number2() }));
     folder = string2().check(_regex(/^(\/|~\/|~$)/, "expected an absolute path, or one that starts with ~/"));
     configSchema = partial2(
       strictObject({
-        vendors: partialRecord(_enum(import_vendors7.VENDOR_NAMES), defaults),
-        analyzer: _enum(import_vendors7.VENDOR_NAMES),
+        vendors: partialRecord(_enum(import_vendors9.VENDOR_NAMES), defaults),
+        analyzer: _enum(import_vendors9.VENDOR_NAMES),
         never_send: array(folder)
       })
     );
@@ -8193,28 +9875,28 @@ var from_json_exports = {};
 __export(from_json_exports, {
   fromJsonSchema: () => fromJsonSchema
 });
-function fromJsonSchema({ $schema, $async: _, ...json10 }) {
-  const draft = (0, import_json5.asText)($schema);
-  const modern = draft.includes("2020-12") || draft === "" && JSON.stringify(json10).includes('"prefixItems"');
+function fromJsonSchema({ $schema, $async: _, ...json13 }) {
+  const draft = (0, import_json8.asText)($schema);
+  const modern = draft.includes("2020-12") || draft === "" && JSON.stringify(json13).includes('"prefixItems"');
   const Validator = modern ? import_ajv_lazy.Ajv2020 : draft.includes("2019-09") ? import_ajv_lazy.Ajv2019 : import_ajv_lazy.Ajv;
   const ajv = new Validator({ strict: false, allErrors: true, logger: false });
   (0, import_ajv_lazy.addFormats)(ajv);
   try {
-    const validate2 = ajv.compile(json10);
-    const problems = () => ajv.errorsText(validate2.errors?.slice(0, 8), { dataVar: "answer", separator: "; " });
-    return { json: json10, check: (value) => validate2(value) ? { value } : { problems: problems() } };
+    const validate3 = ajv.compile(json13);
+    const problems = () => ajv.errorsText(validate3.errors?.slice(0, 8), { dataVar: "answer", separator: "; " });
+    return { json: json13, check: (value) => validate3(value) ? { value } : { problems: problems() } };
   } catch (cause) {
-    throw new import_errors12.UsageError(`--schema is not a valid JSON Schema: ${(0, import_errors12.messageOf)(cause)}`, "Correct the schema.", {
+    throw new import_errors20.UsageError(`--schema is not a valid JSON Schema: ${(0, import_errors20.messageOf)(cause)}`, "Correct the schema.", {
       cause
     });
   }
 }
-var import_errors12, import_json5, import_ajv_lazy;
+var import_errors20, import_json8, import_ajv_lazy;
 var init_from_json = __esm({
   "wrapper/schema/from-json.ts"() {
     "use strict";
-    import_errors12 = __toESM(require_errors(), 1);
-    import_json5 = __toESM(require_json(), 1);
+    import_errors20 = __toESM(require_errors(), 1);
+    import_json8 = __toESM(require_json(), 1);
     import_ajv_lazy = __toESM(require_ajv_lazy(), 1);
   }
 });
@@ -8232,34 +9914,34 @@ __export(yaml_exports, {
   readYaml: () => readYaml
 });
 async function readYaml(input, schema, advice) {
-  const text = await (0, import_input5.readText)(input);
+  const text2 = await (0, import_input5.readText)(input);
   let value;
   try {
-    value = (0, import_yaml_lazy.parse)((0, import_json6.unfence)(text), { logLevel: "error" });
+    value = (0, import_yaml_lazy.parse)((0, import_json9.unfence)(text2), { logLevel: "error" });
   } catch (cause) {
-    throw new import_errors13.UsageError(`${(0, import_input5.nameOf)(input)} is not YAML: ${(0, import_errors13.messageOf)(cause).split("\n")[0]}`, advice, {
+    throw new import_errors21.UsageError(`${(0, import_input5.nameOf)(input)} is not YAML: ${(0, import_errors21.messageOf)(cause).split("\n")[0]}`, advice, {
       cause
     });
   }
   const checked = safeParse(schema, value ?? {});
   if (checked.success) return checked.data;
-  throw new import_errors13.UsageError(`${(0, import_input5.nameOf)(input)} is not valid: ${(0, import_errors13.describeIssues)(checked.error.issues)}`, advice);
+  throw new import_errors21.UsageError(`${(0, import_input5.nameOf)(input)} is not valid: ${(0, import_errors21.describeIssues)(checked.error.issues)}`, advice);
 }
-var import_errors13, import_input5, import_json6, import_yaml_lazy;
+var import_errors21, import_input5, import_json9, import_yaml_lazy;
 var init_yaml = __esm({
   "wrapper/yaml.ts"() {
     "use strict";
     init_mini();
-    import_errors13 = __toESM(require_errors(), 1);
+    import_errors21 = __toESM(require_errors(), 1);
     import_input5 = __toESM(require_input(), 1);
-    import_json6 = __toESM(require_json(), 1);
+    import_json9 = __toESM(require_json(), 1);
     init_english();
     import_yaml_lazy = __toESM(require_yaml_lazy(), 1);
   }
 });
 
 // <stdin>
-exports.modules = { "bin/cli/help.ts": () => (init_help(), __toCommonJS(help_exports)), "bin/commands/apply.ts": () => (init_apply2(), __toCommonJS(apply_exports)), "bin/commands/classify.ts": () => (init_classify2(), __toCommonJS(classify_exports)), "bin/commands/demo.ts": () => (init_demo2(), __toCommonJS(demo_exports)), "bin/commands/models.ts": () => (init_models2(), __toCommonJS(models_exports)), "bin/commands/repair.ts": () => (init_repair2(), __toCommonJS(repair_exports)), "bin/commands/rules/import.ts": () => (init_import2(), __toCommonJS(import_exports)), "bin/commands/rules/list.ts": () => (init_list(), __toCommonJS(list_exports)), "bin/commands/rules/undo.ts": () => (init_undo2(), __toCommonJS(undo_exports)), "bin/commands/show.ts": () => (init_show(), __toCommonJS(show_exports)), "bin/commands/stats.ts": () => (init_stats2(), __toCommonJS(stats_exports)), "workflows/repair/auto-repair.ts": () => (init_auto_repair(), __toCommonJS(auto_repair_exports)), "wrapper/config-schema.ts": () => (init_config_schema(), __toCommonJS(config_schema_exports)), "wrapper/schema/from-json.ts": () => (init_from_json(), __toCommonJS(from_json_exports)), "wrapper/schema/from-zod.ts": () => (init_from_zod(), __toCommonJS(from_zod_exports)), "wrapper/state/rules.ts": () => (init_rules(), __toCommonJS(rules_exports)), "wrapper/yaml.ts": () => (init_yaml(), __toCommonJS(yaml_exports)) };
+exports.modules = { "bin/cli/help.ts": () => (init_help(), __toCommonJS(help_exports)), "bin/commands/apply.ts": () => (init_apply2(), __toCommonJS(apply_exports)), "bin/commands/classify.ts": () => (init_classify2(), __toCommonJS(classify_exports)), "bin/commands/demo.ts": () => (init_demo2(), __toCommonJS(demo_exports)), "bin/commands/doctor.ts": () => (init_doctor2(), __toCommonJS(doctor_exports)), "bin/commands/drift.ts": () => (init_drift2(), __toCommonJS(drift_exports)), "bin/commands/models.ts": () => (init_models2(), __toCommonJS(models_exports)), "bin/commands/repair.ts": () => (init_repair2(), __toCommonJS(repair_exports)), "bin/commands/rules/import.ts": () => (init_import2(), __toCommonJS(import_exports)), "bin/commands/rules/list.ts": () => (init_list(), __toCommonJS(list_exports)), "bin/commands/rules/undo.ts": () => (init_undo2(), __toCommonJS(undo_exports)), "bin/commands/setup.ts": () => (init_setup(), __toCommonJS(setup_exports)), "bin/commands/show.ts": () => (init_show(), __toCommonJS(show_exports)), "bin/commands/stats.ts": () => (init_stats2(), __toCommonJS(stats_exports)), "workflows/repair/auto-repair.ts": () => (init_auto_repair(), __toCommonJS(auto_repair_exports)), "wrapper/config-schema.ts": () => (init_config_schema(), __toCommonJS(config_schema_exports)), "wrapper/schema/from-json.ts": () => (init_from_json(), __toCommonJS(from_json_exports)), "wrapper/schema/from-zod.ts": () => (init_from_zod(), __toCommonJS(from_zod_exports)), "wrapper/state/rules.ts": () => (init_rules(), __toCommonJS(rules_exports)), "wrapper/yaml.ts": () => (init_yaml(), __toCommonJS(yaml_exports)) };
 /*! Bundled license information:
 
 fast-json-patch/commonjs/helpers.js:
