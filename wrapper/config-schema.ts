@@ -10,6 +10,7 @@ const folder = z
 export const configSchema = z.partial(
   z.strictObject({
     vendors: z.partialRecord(z.enum(VENDOR_NAMES), defaults),
+    review: z.strictObject({ legs: z.array(z.string()) }),
     analyzer: z.enum(VENDOR_NAMES),
     never_send: z.array(folder),
   }),

@@ -50,7 +50,16 @@ export function gitBytes(
   } as const;
   return new Promise((resolve, reject) => {
     const child = execFile('git', [...SAFE_SETTINGS, ...args], options, (error, stdout, stderr) =>
-      error ? reject(new GitError(args[0] ?? '', error, stdout, stderr)) : resolve(stdout),
+      error
+        ? reject(
+            new GitError(
+              args.find((arg) => /^[a-z-]+$/.test(arg) && arg !== '-c') ?? '',
+              error,
+              stdout,
+              stderr,
+            ),
+          )
+        : resolve(stdout),
     );
     // Git's exit status tells of any input that it left unread.
     child.stdin?.on('error', () => {}).end(input);

@@ -4,6 +4,9 @@ import type { Command } from '../cli/command.ts';
 export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   ask: () => import('./ask.ts'),
   call: () => import('./call.ts'),
+  review: () => import('./review/run.ts'),
+  'review check': () => import('./review/check.ts'),
+  waive: () => import('./waive.ts'),
   models: () => import('./models.ts'),
   show: () => import('./show.ts'),
   classify: () => import('./classify.ts'),

@@ -1,0 +1,54 @@
+import * as z from 'zod/mini';
+import { type Repository, tryGit } from '../../wrapper/repository.ts';
+import { withScratch } from '../../wrapper/scratch.ts';
+import { REVIEW_EXITS } from './consolidate.ts';
+import { type Receipt, readReceipts, receiptFile } from './receipts.ts';
+import { emptyTree, findBase, snapshotTree } from './snapshot.ts';
+
+export const checkSchema = z.object({
+  verdict: z.enum(['pass', 'blocked', 'inconclusive', 'stale', 'none']),
+  exit_code: z.int(),
+  reason: z.string(),
+  advice: z.string(),
+  review_id: z.nullable(z.string()),
+});
+
+export type Check = z.infer<typeof checkSchema>;
+
+/** Whether the latest receipt for the files as they are now is a pass. */
+export async function checkReview(repository: Repository, baseRef?: string): Promise<Check> {
+  const tree = await withScratch((makeFolder) => snapshotTree(repository, makeFolder()));
+  const { base } = await findBase(repository, baseRef);
+  const receipts = readReceipts(repository);
+  const unreviewed = (verdict: Check['verdict'], reason: string): Check => ({
+    verdict,
+    exit_code: REVIEW_EXITS.inconclusive,
+    reason,
+    advice: 'Run `agy-dispatch review`.',
+    review_id: null,
+  });
+
+  for (const receipt of receipts.toReversed()) {
+    if (!receipt)
+      return unreviewed(
+        'inconclusive',
+        `${receiptFile(repository)} has a receipt that is damaged, or newer than this build`,
+      );
+    const { verdict, exit_code, reason, advice, review_id } = receipt.review;
+    // A block on part of the change vetoes it, but a pass on part of it proves too little.
+    if (receipt.tree === tree && (verdict === 'blocked' || (await covers(receipt, base, repository.root))))
+      return { verdict, exit_code, reason, advice, review_id };
+  }
+  return receipts.length > 0
+    ? unreviewed('stale', 'no review covers the change as it is now')
+    : unreviewed('none', 'nothing has been reviewed here');
+}
+
+/** Committing on the default branch moves the base forward, past work that the review did see. */
+async function covers(receipt: Receipt, base: string, cwd: string): Promise<boolean> {
+  if (receipt.base === base || receipt.base === (await emptyTree(cwd))) return true;
+  return (
+    (await tryGit(['merge-base', '--is-ancestor', '--end-of-options', receipt.base ?? '', base], { cwd })) !==
+    undefined
+  );
+}

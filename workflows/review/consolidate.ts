@@ -1,0 +1,48 @@
+import { plural } from '../../wrapper/text.ts';
+import type { Review } from './result.ts';
+
+export const REVIEW_EXITS = { pass: 0, blocked: 1, inconclusive: 2 } as const;
+
+type Facts = Pick<Review, 'legs' | 'findings' | 'min_legs' | 'tree_changed'>;
+type Ruling = Pick<Review, 'verdict' | 'exit_code' | 'reason' | 'advice' | 'single_family'>;
+
+/** The verdict, by code alone. */
+export function consolidate({ legs, findings, min_legs, tree_changed }: Facts): Ruling {
+  const counted = legs.filter(({ status }) => status === 'counted');
+  const families = [...new Set(counted.map(({ family }) => family))];
+  const blockers = findings.filter(({ blocking, waived }) => blocking && !waived).length;
+  const waivers = findings.filter(({ waived }) => waived).length;
+  const single_family = families.length === 1;
+  const rule = (verdict: Review['verdict'], reason: string, advice: string) => ({
+    verdict,
+    exit_code: REVIEW_EXITS[verdict],
+    reason,
+    advice,
+    single_family,
+  });
+
+  if (tree_changed)
+    return rule('inconclusive', 'the files changed during the review', 'Leave them alone, and review again.');
+  if (blockers > 0) {
+    return rule(
+      'blocked',
+      plural(blockers, 'blocking finding'),
+      'Check each against the code, fix the real ones, and review again with --continue. Only a person may overrule a false one, with `agy-dispatch waive`.',
+    );
+  }
+  if (counted.length < min_legs) {
+    return rule(
+      'inconclusive',
+      `${plural(counted.length, 'leg')} counted, of the ${min_legs} needed`,
+      "Follow each leg's advice and review again: only the legs that did not count are paid for.",
+    );
+  }
+  const who = single_family
+    ? `a single family (${families[0]}), so this was not a cross-family review`
+    : `${families.length} families (${families.join(', ')})`;
+  return rule(
+    'pass',
+    `passed by ${who}${waivers > 0 ? `, with ${plural(waivers, 'finding')} waived` : ''}`,
+    'Any further edit makes this review stale.',
+  );
+}

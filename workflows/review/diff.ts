@@ -1,0 +1,95 @@
+import { join } from 'node:path';
+import { hasCode, UsageError } from '../../wrapper/errors.ts';
+import { gitBytes, splitNul } from '../../wrapper/git.ts';
+import type { Repository } from '../../wrapper/repository.ts';
+import { scratchObjects } from './snapshot.ts';
+
+/** One file's share of a change. */
+export interface Section {
+  path: string;
+  /** Its name before a rename. */
+  formerPath?: string;
+  text: string;
+}
+
+/** Read no further than this: the limit on parts would refuse it anyway. */
+export const MAX_CHANGE_BYTES = 16 << 20;
+
+export async function diffTrees(
+  repository: Repository,
+  scratch: string,
+  base: string,
+  tree: string,
+): Promise<Section[]> {
+  // With no work tree and no index there is no .gitattributes, by which a change could mark its own text as binary.
+  const env = {
+    ...scratchObjects(repository, scratch),
+    GIT_DIR: repository.gitDir,
+    GIT_WORK_TREE: scratch,
+    GIT_INDEX_FILE: join(scratch, 'no-index'),
+  };
+  const diff = (...format: string[]) =>
+    gitBytes(
+      [
+        'diff-tree',
+        '-r',
+        '-M',
+        '--no-ext-diff',
+        '--no-textconv',
+        '--ignore-submodules=none',
+        ...format,
+        base,
+        tree,
+      ],
+      { cwd: scratch, env, maxBytes: MAX_CHANGE_BYTES },
+    ).catch((error) => {
+      if (!hasCode(error.cause, 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER')) throw error;
+      throw new UsageError(
+        `the change is over ${MAX_CHANGE_BYTES} bytes`,
+        'Review it a few commits at a time, with --range.',
+      );
+    });
+  const [names, patch] = await Promise.all([diff('--name-status', '-z'), diff('--patch')]);
+
+  const fields = splitNul(names).reverse();
+  return splitPatch(patch.toString(), /(?<=\n)(?=diff --git )/).map((text) => {
+    const formerPath = fields.pop()?.startsWith('R') ? fields.pop() : undefined;
+    return { path: fields.pop() ?? '', formerPath, text };
+  });
+}
+
+/** A diff that a caller made, by Git or by `diff -u`. */
+export function parseDiff(patch: string, name: string): Section[] {
+  const start = /(?:^|\n)diff --git /.test(patch)
+    ? /(?<=\n)(?=diff --git )/
+    : /(?<=\n)(?=--- [^\n]*\n\+\+\+ [^\n]*\n@@ )/;
+  return splitPatch(patch, start).map((text) => {
+    const header = text.split('\n@@ ', 1)[0] ?? '';
+    const [before, after] = [/^(?:--- |rename from )(.*)$/m, /^(?:\+\+\+ |rename to )(.*)$/m].map((line) =>
+      cleanName(line.exec(header)?.[1]),
+    );
+    return {
+      path: after ?? before ?? cleanName(/^diff --git .* ("?b\/.*)$/m.exec(header)?.[1]) ?? name,
+      formerPath: before,
+      text,
+    };
+  });
+}
+
+function cleanName(field: string | undefined): string | undefined {
+  const name = field
+    ?.split('\t')[0]
+    ?.replace(/^"(.*)"$/, '$1')
+    .replace(/^[ab]\//, '');
+  return name === '/dev/null' ? undefined : name;
+}
+
+/** A file that changed its type comes as two patches under one heading. */
+function splitPatch(patch: string, start: RegExp): string[] {
+  const sections: string[] = [];
+  for (const text of patch.split(start).filter((piece) => piece.trim() !== '')) {
+    const heading = text.slice(0, text.indexOf('\n') + 1);
+    sections.push(sections.at(-1)?.startsWith(heading) ? sections.pop() + text : text);
+  }
+  return sections;
+}

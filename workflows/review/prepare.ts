@@ -1,0 +1,133 @@
+import { UsageError } from '../../wrapper/errors.ts';
+import { randomHex } from '../../wrapper/state/files.ts';
+import { VENDORS } from '../../wrapper/vendors/index.ts';
+import { type Change, collectChange } from './change.ts';
+import { chooseLegs, isSameLeg, type Leg } from './legs.ts';
+import { type Part, renderPart, sha256, splitIntoParts } from './packet.ts';
+import { readNotes, writeBrief } from './prompt.ts';
+import { type Receipt, readReceipts } from './receipts.ts';
+import type { ReviewRequest } from './request.ts';
+import type { Estimate, Review } from './result.ts';
+import { isBinary, looksSecret } from './secrets.ts';
+import type { LegVerdict } from './verdict.ts';
+
+/** A review that is ready to be paid for. */
+export interface Prepared {
+  id: string;
+  request: ReviewRequest;
+  change: Change;
+  brief: string;
+  parts: Part[];
+  digest: string;
+  factsHash: string | null;
+  minLegs: number;
+  /** Each leg, with the verdicts that it has already given on this very packet. */
+  legs: { leg: Leg; known: (LegVerdict | null)[] }[];
+  /** The round before, with --continue. */
+  previous?: Review;
+  /** Earlier reviews of this very packet. */
+  same: Review[];
+  estimate: Estimate;
+}
+
+/** For the closing instructions, a corrective re-run and a short file map. */
+const RESERVED_BYTES = 10_000;
+
+export async function prepareReview(request: ReviewRequest, scratch: string): Promise<Prepared> {
+  const change = await collectChange(request, scratch);
+  const sections = change.sections.filter((section) => !looksSecret(section));
+  const left_out = change.sections.flatMap((section) => {
+    const why = !sections.includes(section) ? ('secret' as const) : isBinary(section) && ('binary' as const);
+    return why ? [{ path: section.path, why }] : [];
+  });
+  if (sections.length === 0) {
+    const secrets =
+      left_out.length > 0
+        ? `, but for files that look like secrets: ${left_out.map(({ path }) => path).join(', ')}`
+        : '';
+    throw new UsageError(
+      `there is no change to review in ${change.range}${secrets}`,
+      'Make a change, or name one with --base, --range, --diff or --plan.',
+    );
+  }
+  const chosen = await chooseLegs(request, change.root);
+  const minLegs = request.minLegs ?? chosen.length;
+  if (!Number.isInteger(minLegs) || minLegs < 1 || minLegs > chosen.length)
+    throw new UsageError(
+      `--min-legs cannot be ${minLegs}`,
+      `Give a number from 1 to ${chosen.length}, the number of legs.`,
+    );
+
+  const receipts = (change.repository ? readReceipts(change.repository) : []).flatMap(
+    (receipt) => receipt ?? [],
+  );
+  const previous = request.continue ? findPrevious(receipts, change) : undefined;
+  const [facts, decided] = [
+    await readNotes(request.facts, '--facts'),
+    await readNotes(request.decided, '--decided'),
+  ];
+  const files = sections.map(({ path }) => path);
+  const brief = writeBrief({
+    change,
+    files,
+    facts,
+    decided,
+    focus: request.focus,
+    earlier: previous?.findings ?? [],
+  });
+  // Every vendor gets the same parts, so that all legs judge one packet, whichever were asked.
+  const parts = splitIntoParts(
+    sections,
+    Math.min(...VENDORS.map(({ maxPromptBytes }) => maxPromptBytes)) -
+      Buffer.byteLength(brief) -
+      RESERVED_BYTES,
+  );
+  const packet = brief + parts.map(renderPart).join('');
+  // The legs also read the tree, so a verdict holds for that tree alone.
+  const digest = sha256(`${change.tree}\n${packet}`);
+
+  const same = receipts
+    .map(({ review }) => review)
+    .filter((review) => review.content_digest === digest && !review.tree_changed);
+  const legs = chosen.map((leg) => ({
+    leg,
+    known: same.flatMap((review) => review.legs).findLast((other) => isSameLeg(leg, other))?.verdicts ?? [],
+  }));
+  const estimate: Estimate = {
+    dry_run: true,
+    range: change.range,
+    files,
+    left_out,
+    bytes: Buffer.byteLength(packet),
+    parts: parts.length,
+    legs: chosen.map(({ name, vendor, model, family }) => ({ name, vendor, model, family })),
+    calls: legs.reduce((sum, { known }) => sum + parts.length - known.filter(Boolean).length, 0),
+  };
+  return {
+    id: `review-${randomHex()}`,
+    request,
+    change,
+    brief,
+    parts,
+    digest,
+    factsHash: facts ? sha256(facts) : null,
+    minLegs,
+    legs,
+    previous,
+    same,
+    estimate,
+  };
+}
+
+/** An inconclusive round is passed over where there is a better one, so that its rerun gets the same packet. */
+function findPrevious(receipts: Receipt[], { subject }: Change): Review {
+  const rounds = receipts.filter((receipt) => receipt.subject === subject).map(({ review }) => review);
+  const previous =
+    rounds.findLast(({ verdict }) => verdict !== 'inconclusive') ??
+    rounds.findLast(({ round }) => round === 1);
+  if (previous) return previous;
+  throw new UsageError(
+    `there is no earlier review of ${subject} to continue`,
+    'Review without --continue first. Rounds are kept only inside a Git repository.',
+  );
+}

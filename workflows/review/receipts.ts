@@ -1,0 +1,43 @@
+import { appendFileSync, existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import * as z from 'zod/mini';
+import { parseObject } from '../../wrapper/json.ts';
+import type { Repository } from '../../wrapper/repository.ts';
+import { makeFolder } from '../../wrapper/state/files.ts';
+import { format } from '../../wrapper/state/stored.ts';
+import { reviewSchema } from './result.ts';
+
+const textOrNull = z.nullable(z.string());
+
+export const receiptSchema = z.object({
+  format,
+  time: z.string(),
+  subject: z.string(),
+  /** The change's fingerprint; null for a plan or a diff file. */
+  base: textOrNull,
+  tree: textOrNull,
+  facts_sha256: textOrNull,
+  review: reviewSchema,
+});
+
+export type Receipt = z.infer<typeof receiptSchema>;
+
+export const receiptFile = ({ commonDir }: Repository): string =>
+  join(commonDir, 'agy-dispatch', 'receipts.jsonl');
+
+/** Oldest first. A line that is damaged, or of a newer format, is `undefined`: it may have been a block. */
+export function readReceipts(repository: Repository): (Receipt | undefined)[] {
+  const path = receiptFile(repository);
+  const lines = existsSync(path) ? readFileSync(path, 'utf8').split('\n') : [];
+  return lines
+    .filter((line) => line.trim() !== '')
+    .map((line) => z.safeParse(receiptSchema, parseObject(line.trim())).data);
+}
+
+export function appendReceipt(repository: Repository, receipt: Receipt): string {
+  const path = receiptFile(repository);
+  makeFolder(dirname(path));
+  // The leading line break keeps a torn line before it from spoiling this one.
+  appendFileSync(path, `\n${JSON.stringify(receipt)}\n`, { mode: 0o600, flush: true });
+  return path;
+}

@@ -1,0 +1,78 @@
+import { bookkeep } from '../../wrapper/log.ts';
+import { withScratch } from '../../wrapper/scratch.ts';
+import { FORMAT } from '../../wrapper/state/files.ts';
+import { consolidate } from './consolidate.ts';
+import { groupFindings } from './findings.ts';
+import { type Prepared, prepareReview } from './prepare.ts';
+import { appendReceipt } from './receipts.ts';
+import type { ReviewRequest } from './request.ts';
+import type { Estimate, LegResult, Review } from './result.ts';
+import { compareRounds } from './rounds.ts';
+import { type ReviewObserver, runLeg } from './run-leg.ts';
+
+/** What a review would send and cost. It spends and writes nothing. */
+export function estimateReview(request: ReviewRequest): Promise<Estimate> {
+  return withScratch(async (makeFolder) => (await prepareReview(request, makeFolder())).estimate);
+}
+
+/** `onEstimate` is told the cost before the first call. */
+export function review(
+  request: ReviewRequest,
+  observer: ReviewObserver & { onEstimate?(estimate: Estimate): void } = {},
+): Promise<Review> {
+  return withScratch(async (makeFolder) => {
+    const prepared = await prepareReview(request, makeFolder());
+    observer.onEstimate?.(prepared.estimate);
+    const legs = await Promise.all(
+      prepared.legs.map(({ leg, known }) => runLeg(leg, known, prepared, observer)),
+    );
+    const result = await conclude(prepared, legs);
+
+    const { repository, subject, base, tree } = prepared.change;
+    if (!repository) return result;
+    const receipt = {
+      format: FORMAT,
+      time: new Date().toISOString(),
+      subject,
+      base,
+      tree,
+      facts_sha256: prepared.factsHash,
+      review: result,
+    } as const;
+    return {
+      ...result,
+      receipt_file: await bookkeep('write the receipt', () => appendReceipt(repository, receipt)),
+    };
+  });
+}
+
+async function conclude(
+  { id, change, digest, minLegs, previous, same, estimate }: Prepared,
+  legs: LegResult[],
+): Promise<Review> {
+  // A waiver holds for as long as the very same finding is reported.
+  const waivers = [...(previous ? [previous] : []), ...same].flatMap(({ findings }) =>
+    findings.filter(({ waived }) => waived),
+  );
+  const found = (await groupFindings(legs, change)).map((finding) => ({
+    ...finding,
+    waived: waivers.find((old) => old.id === finding.id)?.waived ?? null,
+  }));
+  const { findings, gone } = previous
+    ? compareRounds(found, previous.findings)
+    : { findings: found, gone: [] };
+  const facts = { min_legs: minLegs, tree_changed: await change.hasMoved(), legs, findings };
+  const { range, files, left_out, bytes, parts } = estimate;
+  // A finding is gone only if a leg that reported it has looked again.
+  const looked = legs.filter(({ status }) => status === 'counted').map(({ family }) => family);
+  return {
+    ...consolidate(facts),
+    review_id: id,
+    round: (previous?.round ?? 0) + 1,
+    ...{ range, files, left_out, bytes, parts },
+    content_digest: digest,
+    ...facts,
+    gone: gone.filter(({ families }) => families.some((family) => looked.includes(family))),
+    receipt_file: null,
+  };
+}

@@ -1,0 +1,113 @@
+import pLimit from 'p-limit';
+import { errorReport, sumUsage } from '../../wrapper/call/make-report.ts';
+import { dispatch } from '../../wrapper/dispatch.ts';
+import { UsageError } from '../../wrapper/errors.ts';
+import type { Report } from '../../wrapper/report.ts';
+import { fromZod } from '../../wrapper/schema/from-zod.ts';
+import { echoesAll, pickLines } from './echo.ts';
+import type { Leg } from './legs.ts';
+import type { Part } from './packet.ts';
+import type { Prepared } from './prepare.ts';
+import { writePrompt } from './prompt.ts';
+import type { LegResult } from './result.ts';
+import { type LegVerdict, legReplySchema } from './verdict.ts';
+
+export interface ReviewObserver {
+  signal?: AbortSignal;
+  onProgress?(line: string): void;
+}
+
+interface PartResult {
+  verdict: LegVerdict | null;
+  reports: Report[];
+  /** Why an answer was void. */
+  flaw?: string;
+}
+
+const PARTS_AT_ONCE = 12;
+const TRIES = 2;
+
+/** Reviews every part for which `known` has no verdict yet. */
+export async function runLeg(
+  leg: Leg,
+  known: (LegVerdict | null)[],
+  prepared: Prepared,
+  observer: ReviewObserver,
+): Promise<LegResult> {
+  const startedAt = Date.now();
+  const results = await pLimit(PARTS_AT_ONCE).map(
+    prepared.parts,
+    (part, index): PartResult | Promise<PartResult> => {
+      const verdict = known[index];
+      return verdict
+        ? { verdict, reports: [] }
+        : reviewPart(leg, part, `${index + 1} of ${prepared.parts.length}`, prepared, observer);
+    },
+  );
+  const reports = results.flatMap((result) => result.reports);
+  const failure = reports.find(({ classification }) => classification !== 'ok');
+  const flaw = results.find((result) => result.flaw)?.flaw;
+  const status = failure ? 'failed' : flaw ? 'void' : 'counted';
+  observer.onProgress?.(`${leg.name}: ${status}`);
+  return {
+    ...leg,
+    status,
+    classification: failure ? failure.classification : 'ok',
+    reason: failure?.reason ?? flaw ?? null,
+    advice:
+      failure?.advice ?? (flaw ? 'Run the review again; if this recurs, give the leg another model.' : null),
+    retry_after_seconds: failure?.retry_after_seconds ?? null,
+    run_log: failure?.run_log ?? null,
+    reused: reports.length === 0,
+    calls: reports.reduce((sum, { attempts }) => sum + attempts, 0),
+    elapsed_s: (Date.now() - startedAt) / 1000,
+    usage: sumUsage(reports.map(({ usage }) => usage)),
+    verdicts: results.map(({ verdict }) => verdict),
+  };
+}
+
+async function reviewPart(
+  leg: Leg,
+  part: Part,
+  position: string,
+  prepared: Prepared,
+  { signal, onProgress }: ReviewObserver,
+): Promise<PartResult> {
+  const binding = { review_id: prepared.id, family: leg.family, content_digest: prepared.digest };
+  const call = {
+    vendor: leg.vendor,
+    model: leg.model ?? undefined,
+    effort: leg.effort ?? undefined,
+    cwd: prepared.change.root,
+    timeoutSeconds: prepared.request.timeoutSeconds,
+    schema: fromZod(legReplySchema),
+  };
+  const reports: Report[] = [];
+  let flaw = '';
+  while (reports.length < TRIES) {
+    onProgress?.(`${leg.name}: reviewing part ${position}${flaw && ', once more'}`);
+    const asked = pickLines(part);
+    const prompt =
+      writePrompt(prepared.brief, part, position, binding, asked) +
+      (flaw && `An earlier reply was void: ${flaw}.\n`);
+    const { report, value } = await dispatch({ ...call, prompt }, { signal }).catch(asFailure);
+    reports.push(report);
+    if (report.classification !== 'ok') return { verdict: null, reports };
+
+    const { verdict, echo } = legReplySchema.parse(value);
+    const bound = (['review_id', 'family', 'content_digest'] as const).every(
+      (key) => verdict[key] === binding[key],
+    );
+    if (bound && echoesAll(asked, echo)) return { verdict, reports };
+    flaw = bound
+      ? 'it did not echo the lines that were asked for'
+      : "it did not carry this review's id, family and digest";
+  }
+  return { verdict: null, reports, flaw };
+}
+
+/** A binary that vanishes in mid-review must not cost the other legs' findings. */
+function asFailure(error: unknown): { report: Report; value: null } {
+  if (error instanceof UsageError) return { report: errorReport(error), value: null };
+  throw error;
+}

@@ -1,0 +1,71 @@
+import { copyFileSync, existsSync, mkdirSync, statSync, utimesSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { UsageError } from '../../wrapper/errors.ts';
+import { git } from '../../wrapper/git.ts';
+import { type Repository, resolveCommit, tryGit } from '../../wrapper/repository.ts';
+
+export interface Base {
+  /** A commit, or the empty tree in a repository that has none. */
+  base: string;
+  label: string;
+}
+
+/** Where the change under review begins: the merge-base with `ref`, or else with the default branch. */
+export async function findBase({ root: cwd }: Repository, ref?: string, tip = 'HEAD'): Promise<Base> {
+  const head = await resolveCommit(cwd, tip);
+  if (!head && ref === undefined)
+    return { base: await emptyTree(cwd), label: 'the start (there is no commit yet)' };
+  const name = ref ?? (await defaultBranch(cwd));
+  const commit = await resolveCommit(cwd, name ?? 'HEAD');
+  const base = commit && head && (await tryGit(['merge-base', commit, head], { cwd }));
+  if (!base)
+    throw new UsageError(
+      commit ? `${name} and ${tip} have no commit in common` : `"${name}" is not a commit`,
+      'Name the branch or commit that the change starts from, with --base.',
+    );
+  return {
+    base,
+    label: `${base.slice(0, 10)} (${name ? `the merge-base with ${name}` : 'HEAD, as there is no default branch'})`,
+  };
+}
+
+export function emptyTree(cwd: string): Promise<string> {
+  return git(['hash-object', '-t', 'tree', '--stdin'], { cwd });
+}
+
+async function defaultBranch(cwd: string): Promise<string | undefined> {
+  const names = ['main', 'master', 'trunk'];
+  const candidates = [
+    'refs/remotes/origin/HEAD',
+    ...names.flatMap((name) => [`refs/remotes/origin/${name}`, `refs/heads/${name}`]),
+  ];
+  const present = (await git(['for-each-ref', '--format=%(refname)', ...candidates], { cwd })).split('\n');
+  return candidates.find((ref) => present.includes(ref))?.replace(/^refs\/(heads|remotes)\//, '');
+}
+
+/** Git variables under which new objects go to a scratch folder, so that the user's repository is only read. */
+export function scratchObjects({ commonDir }: Repository, scratch: string): NodeJS.ProcessEnv {
+  mkdirSync(join(scratch, 'objects'), { recursive: true });
+  // Quoted, since a colon would otherwise separate two folders.
+  return {
+    GIT_OBJECT_DIRECTORY: join(scratch, 'objects'),
+    GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(resolve(commonDir, 'objects')),
+  };
+}
+
+/** The tree that committing everything would give: the same whether the files are untracked, staged or committed. */
+export async function snapshotTree(repository: Repository, scratch: string): Promise<string> {
+  const [index, copy] = [join(repository.gitDir, 'index'), join(scratch, 'index')];
+  if (existsSync(index)) {
+    // Git re-reads a file that is as new as the index, so the copy must not look newer.
+    const { atime, mtime } = statSync(index);
+    copyFileSync(index, copy);
+    utimesSync(copy, atime, mtime);
+  }
+  const options = {
+    cwd: repository.root,
+    env: { ...scratchObjects(repository, scratch), GIT_INDEX_FILE: copy },
+  };
+  await git(['-c', 'core.splitIndex=false', '-c', 'core.safecrlf=false', 'add', '--all'], options);
+  return git(['-c', 'core.splitIndex=false', 'write-tree'], options);
+}

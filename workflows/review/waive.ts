@@ -1,0 +1,40 @@
+import { UsageError } from '../../wrapper/errors.ts';
+import { type Repository, tryGit } from '../../wrapper/repository.ts';
+import { withLock } from '../../wrapper/state/lock.ts';
+import { consolidate } from './consolidate.ts';
+import { appendReceipt, readReceipts, receiptFile } from './receipts.ts';
+import type { Review } from './result.ts';
+
+/** Overrules one finding. The block stays on the record, and a new receipt follows it with the verdict worked out again. */
+export async function waive(repository: Repository, id: string, reason: string): Promise<Review> {
+  if (reason.trim() === '')
+    throw new UsageError('--reason is empty', 'Say why the finding is false; it goes on the record.');
+  const by =
+    (await tryGit(['config', 'user.name'], { cwd: repository.root })) ?? process.env.USER ?? 'unknown';
+  return withLock(receiptFile(repository), () => {
+    const receipts = readReceipts(repository);
+    const receipt = receipts.findLast((candidate) =>
+      candidate?.review.findings.some((finding) => finding.id === id),
+    );
+    // Reviving an older review would bury a later block on the same change.
+    if (
+      !receipt ||
+      receipt !==
+        receipts.findLast(
+          (other) =>
+            !other || other.subject === receipt.subject || (other.tree && other.tree === receipt.tree),
+        )
+    ) {
+      throw new UsageError(
+        `the latest review has no finding "${id}"`,
+        'Give an id from its report, such as f-1a2b3c4d.',
+      );
+    }
+    const time = new Date().toISOString();
+    const findings = receipt.review.findings.map((finding) =>
+      finding.id === id ? { ...finding, waived: { reason, by, time } } : finding,
+    );
+    const review = { ...receipt.review, findings, ...consolidate({ ...receipt.review, findings }) };
+    return { ...review, receipt_file: appendReceipt(repository, { ...receipt, time, review }) };
+  });
+}
