@@ -72,7 +72,7 @@ function describe(
   });
 }
 
-function advise({ token, advice }: Verdict, ungrounded: boolean): Report['advice'] {
+function advise({ token, advice }: Verdict, ungrounded?: boolean): Report['advice'] {
   if (token === 'ok') return ungrounded ? UNGROUNDED : advice;
   const report = unreadDriftReport();
   return report
