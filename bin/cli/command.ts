@@ -41,3 +41,8 @@ export function defineCommand<const O extends Options, const P extends Options =
 }
 
 export const json = { type: 'boolean', describe: 'Print the result as JSON' } as const;
+
+/** For commands that stand in for another tool's script, to whose callers a usage error is 64. */
+export function peerUsageError({ message, advice }: UsageError) {
+  return { exit_code: 64, reason: message, advice };
+}

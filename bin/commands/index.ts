@@ -7,6 +7,7 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   review: () => import('./review/run.ts'),
   'review check': () => import('./review/check.ts'),
   waive: () => import('./waive.ts'),
+  'audit check': () => import('./audit-check.ts'),
   models: () => import('./models.ts'),
   show: () => import('./show.ts'),
   classify: () => import('./classify.ts'),

@@ -1,13 +1,15 @@
 // `npm run bench` runs them all; `npm run bench -- wholeCall` runs one.
+
 import { cpus } from 'node:os';
 import * as call from './call.js';
 import { createBench } from './measure.js';
+import * as review from './review.js';
 
 const wanted = process.argv.slice(2);
 const bench = await createBench();
 console.log(`Node ${process.version}, ${process.platform}, ${cpus().length} x ${cpus()[0]?.model}`);
 try {
-  for (const [name, measure] of Object.entries({ ...call })) {
+  for (const [name, measure] of Object.entries({ ...call, ...review })) {
     if (wanted.length === 0 || wanted.includes(name)) await measure(bench);
   }
 } finally {

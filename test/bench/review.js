@@ -1,0 +1,57 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { medians, report } from './measure.js';
+
+const SECONDS = 2;
+
+/** An honest leg in awk, so that its own cost is little more than its sleep. */
+const LEG = String.raw`#!/bin/sh
+[ "$1" = --version ] && exec echo 1.5.18
+sleep ${SECONDS}
+exec awk '{
+  count = split($0, lines, /\\n/)
+  for (i = 1; i <= count; i++) {
+    if (cut = index(lines[i], "| ")) text[substr(lines[i], 1, cut - 1)] = substr(lines[i], cut + 2)
+    else if (cut = index(lines[i], ": ")) field[substr(lines[i], 1, cut - 1)] = substr(lines[i], cut + 2)
+  }
+  count = split(field["Echo these addresses"], asked, ", ")
+  for (i = 1; i <= count; i++) echo = echo (i > 1 ? "," : "") "{\"address\":\"" asked[i] "\",\"text\":\"" text[asked[i]] "\"}"
+  printf "{\"event\":\"result\",\"result\":{\"status\":\"SUCCESS\",\"structured_output\":{\"echo\":[%s],\"verdict\":{", echo
+  printf "\"review_id\":\"%s\",\"family\":\"%s\",\"content_digest\":\"%s\",", field["review_id"], field["family"], field["content_digest"]
+  print "\"verdict\":\"SAFE TO MERGE\",\"criteria_checked\":[\"all\"],\"findings\":[]}}}}"
+}'
+`;
+
+export function largeReview(bench) {
+  const { cwd } = bench.repository('reviewed', 10);
+  writeFileSync(join(bench.root, 'agy'), LEG, { mode: 0o755 });
+  for (let file = 0; file < 20; file++) {
+    const lines = Array.from({ length: 1000 }, (_, line) =>
+      `export const value_${file}_${line} = compute(${line}); //`.padEnd(49, '/'),
+    );
+    writeFileSync(join(cwd, `new-${file}.ts`), `${lines.join('\n')}\n`);
+  }
+  let [round, calls] = [0, 0];
+  const [extra] = medians(5, () => {
+    const { ms, stdout } = bench.run(
+      [
+        ...bench.cli,
+        'review',
+        '--json',
+        '--legs',
+        'agy,agy:claude-x,agy:gpt-x',
+        '--focus',
+        `Round ${round++}`,
+      ],
+      { cwd },
+    );
+    const { legs } = JSON.parse(stdout);
+    calls = legs.reduce((sum, leg) => sum + leg.calls, 0);
+    return ms - 1000 * Math.max(...legs.map((leg) => leg.elapsed_s));
+  });
+  report(
+    'A 1 MB review by three legs',
+    `${extra.toFixed(0)} ms beyond the slowest leg, ${calls} calls`,
+    extra < 1000,
+  );
+}
