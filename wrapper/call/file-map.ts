@@ -2,6 +2,7 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { GitError, gitBytes, splitNul } from '../git.ts';
 import { findRepositoryRoot } from '../paths.ts';
+import { hasSecretName } from '../secret-files.ts';
 
 const MAX_WALKED = 5000;
 const UNWALKED = new Set(['.git', 'node_modules', '.venv', '__pycache__']);
@@ -47,6 +48,8 @@ export function drawMap(files: string[], maxBytes: number): string {
   let room = maxBytes - more(files.length).length;
   for (const file of byDepth.flat()) {
     // A name is data: one with a line break in it must not start a line of its own.
+    // A model should not be invited to read it.
+    if (hasSecretName(file)) continue;
     const line = `${/[\p{Cc}"]/u.test(file) ? JSON.stringify(file) : file}\n`;
     room -= Buffer.byteLength(line);
     if (room < 0) break;

@@ -1,0 +1,48 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+const FINDING = {
+  file: 'app.js',
+  line: 1,
+  severity: 'must-fix',
+  summary: 'It divides by zero.',
+  trigger: 'An empty list.',
+  context_known: true,
+};
+
+/**
+ * What a leg replies to a review's prompt. It is honest, unless it `saw` only that share of the packet's lines,
+ * or answers with another `binding`.
+ */
+export function reviewReply(prompt, { findings = [], verdict, saw = 1, binding } = {}) {
+  const field = (name) => prompt.split(`\n${name}: `).at(-1).split('\n')[0];
+  const lines = prompt.split('\n').flatMap((line) => (/^A\d+\| /.test(line) ? [line.split(/\| (.*)/s)] : []));
+  const seen = new Map(lines.slice(0, Math.floor(lines.length * saw)));
+  return {
+    verdict: {
+      review_id: field('review_id'),
+      family: field('family'),
+      content_digest: field('content_digest'),
+      verdict: verdict ?? (findings.length > 0 ? 'MERGE WITH FIXES' : 'SAFE TO MERGE'),
+      criteria_checked: ['correctness'],
+      findings: findings.map((finding) => ({ ...FINDING, ...finding })),
+      ...binding,
+    },
+    echo: field('Echo these addresses')
+      .split(', ')
+      .map((address) => ({ address, text: seen.get(address) ?? 'a guess' })),
+  };
+}
+
+let count = 0;
+
+/** A turn for the stand-in or a fake host that replies so, after any `steps`. */
+export function reviewerTurn(world, { steps, ...options } = {}) {
+  const module = join(world.root, `reviewer-${count++}.mjs`);
+  const turn = `({ structured: reviewReply(prompt, ${JSON.stringify(options)}), steps: ${JSON.stringify(steps)} })`;
+  writeFileSync(
+    module,
+    `import { reviewReply } from '${import.meta.url}';\nexport default ({ prompt }) => ${turn};\n`,
+  );
+  return { module };
+}
