@@ -28,6 +28,7 @@ export async function checkReview(repository: Repository, baseRef?: string): Pro
     review_id: null,
   });
 
+  const seen = new Set<string>();
   for (const receipt of receipts.toReversed()) {
     if (!receipt)
       return unreviewed(
@@ -35,6 +36,9 @@ export async function checkReview(repository: Repository, baseRef?: string): Pro
         `${receiptFile(repository)} has a receipt that is damaged, or newer than this build`,
       );
     const { verdict, exit_code, reason, advice, review_id } = receipt.review;
+    // A waiver's receipt replaces the one that it amends.
+    if (seen.has(review_id)) continue;
+    seen.add(review_id);
     // A block on part of the change vetoes it, but a pass on part of it proves too little.
     if (receipt.tree === tree && (verdict === 'blocked' || (await covers(receipt, base, repository.root))))
       return { verdict, exit_code, reason, advice, review_id };

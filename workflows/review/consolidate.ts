@@ -3,11 +3,11 @@ import type { Review } from './result.ts';
 
 export const REVIEW_EXITS = { pass: 0, blocked: 1, inconclusive: 2 } as const;
 
-type Facts = Pick<Review, 'legs' | 'findings' | 'min_legs' | 'tree_changed'>;
+type Facts = Pick<Review, 'legs' | 'findings' | 'min_legs' | 'tree_changed' | 'left_out'>;
 type Ruling = Pick<Review, 'verdict' | 'exit_code' | 'reason' | 'advice' | 'single_family'>;
 
 /** The verdict, by code alone. */
-export function consolidate({ legs, findings, min_legs, tree_changed }: Facts): Ruling {
+export function consolidate({ legs, findings, min_legs, tree_changed, left_out }: Facts): Ruling {
   const counted = legs.filter(({ status }) => status === 'counted');
   const families = [...new Set(counted.map(({ family }) => family))];
   const blockers = findings.filter(({ blocking, waived }) => blocking && !waived).length;
@@ -40,9 +40,13 @@ export function consolidate({ legs, findings, min_legs, tree_changed }: Facts): 
   const who = single_family
     ? `a single family (${families[0]}), so this was not a cross-family review`
     : `${families.length} families (${families.join(', ')})`;
+  const caveats = [
+    waivers > 0 && `${plural(waivers, 'finding')} waived`,
+    left_out.length > 0 && `${plural(left_out.length, 'file')} left out, and not reviewed`,
+  ];
   return rule(
     'pass',
-    `passed by ${who}${waivers > 0 ? `, with ${plural(waivers, 'finding')} waived` : ''}`,
+    [`passed by ${who}`, ...caveats.filter(Boolean)].join('; '),
     'Any further edit makes this review stale.',
   );
 }

@@ -89,7 +89,8 @@ function splitPatch(patch: string, start: RegExp): string[] {
   const sections: string[] = [];
   for (const text of patch.split(start).filter((piece) => piece.trim() !== '')) {
     const heading = text.slice(0, text.indexOf('\n') + 1);
-    sections.push(sections.at(-1)?.startsWith(heading) ? sections.pop() + text : text);
+    const continues = heading.startsWith('diff --git ') && sections.at(-1)?.startsWith(heading);
+    sections.push(continues ? sections.pop() + text : text);
   }
   return sections;
 }

@@ -58,14 +58,19 @@ export function isNear(a: LegFinding, b: LegFinding, lines: number): boolean {
 }
 
 /** DO NOT MERGE blocks by itself, so it is pinned on findings, which a person can answer one by one. */
-function objections({ verdict, findings }: LegVerdict): (LegFinding & { blocking: boolean })[] {
+function objections({
+  verdict,
+  findings,
+  content_digest,
+}: LegVerdict): (LegFinding & { blocking: boolean })[] {
   const vetoed = verdict === 'DO NOT MERGE' && !findings.some(isGrave);
   const unexplained = {
     file: '',
     line: null,
     severity: 'must-fix',
     summary: 'The reviewer said not to merge, and gave no finding.',
-    trigger: '',
+    // So that waiving this one does not waive the same words about another packet.
+    trigger: `Packet ${content_digest.slice(0, 12)}.`,
     context_known: false,
   } as const;
   return (vetoed && findings.length === 0 ? [unexplained] : findings).map((finding) => ({

@@ -66,7 +66,7 @@ async function conclude(
   // A finding is gone only if a leg that reported it has looked again.
   const looked = legs.filter(({ status }) => status === 'counted').map(({ family }) => family);
   return {
-    ...consolidate(facts),
+    ...consolidate({ ...facts, left_out }),
     review_id: id,
     round: (previous?.round ?? 0) + 1,
     ...{ range, files, left_out, bytes, parts },

@@ -61,6 +61,7 @@ test('awkward files are all named rightly, secrets stay out, and no text can hid
       { path: 'image.bin', why: 'binary' },
     ],
   });
+  expect((await world.review('check')).reason).toContain('2 files left out');
   expect(review.files).toEqual([
     '.gitattributes',
     'gone.txt',
@@ -79,7 +80,7 @@ test('awkward files are all named rightly, secrets stay out, and no text can hid
 test('a plan or a diff is the same with a BOM and CRLF, and a secret in a diff stays out', async () => {
   const world = createReviewWorld();
   const diff =
-    '--- a/x.js\n+++ b/x.js\n@@ -1 +1 @@\n-a\n+b\n--- /dev/null\n+++ b/id_rsa\n@@ -0,0 +1 @@\n+key\n';
+    '--- /dev/null\n+++ b/x.js\n@@ -0,0 +1 @@\n+b\n--- /dev/null\n+++ b/id_rsa\n@@ -0,0 +1 @@\n+key\n';
   const estimate = (flag, text) => world.review('--dry-run', flag, world.write('../given', text));
 
   expect(await estimate('--diff', diff)).toMatchObject({ files: ['x.js'], left_out: [{ path: 'id_rsa' }] });

@@ -46,3 +46,15 @@ test('a pass on the last commit alone does not cover the branch', async () => {
   expect((await world.review('--base', 'HEAD')).verdict).toBe('pass');
   expect(await check(world)).toBe('stale 2');
 });
+
+test('a block on part of the change stops vetoing once it is waived', async () => {
+  const world = createReviewWorld({ claude: { findings: [{}] } });
+  world.git('switch', '-c', 'topic');
+  world.git('commit', '--allow-empty', '-m', 'Earlier');
+  await world.review();
+  const { findings } = await world.review('--base', 'HEAD', '--legs', 'agy:claude-stand-in');
+  expect(await check(world)).toBe('blocked 1');
+
+  await world.run(['waive', findings[0].id, '--reason', 'It is false.']);
+  expect(await check(world)).toBe('pass 0');
+});

@@ -15,12 +15,10 @@ export function createReviewWorld(legs = {}) {
   world.write('app.js', APP);
   function scriptLegs({ google = {}, claude = {} }) {
     const turns = Object.entries({ google, claude }).flatMap(([family, replies]) =>
-      [replies]
-        .flat()
-        .map((reply) => ({
-          when: `\nfamily: ${family}`,
-          ...(reply.error ? reply : reviewerTurn(world, reply)),
-        })),
+      [replies].flat().map((reply) => ({
+        when: `\nfamily: ${family}`,
+        ...(reply.error ? reply : reviewerTurn(world, reply)),
+      })),
     );
     world.script({ turns });
   }

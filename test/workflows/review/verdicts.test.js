@@ -164,3 +164,11 @@ test('a 1 MB change is reviewed whole', async () => {
   expect([verdict, world.calls().length]).toEqual(['pass', parts]);
   expect(sent.sort()).toEqual(lines.sort());
 });
+
+test('a waived veto does not waive the next one, on another packet', async () => {
+  const world = createReviewWorld({ google: { verdict: 'DO NOT MERGE' } });
+  await world.run(['waive', (await world.review()).findings[0].id, '--reason', 'It gave no reason.']);
+  world.write('more.js', 'more();\n');
+
+  expect((await world.review('--continue')).verdict).toBe('blocked');
+});
