@@ -2354,10 +2354,14 @@ var init_logs = __esm({
 var command_exports = {};
 __export(command_exports, {
   defineCommand: () => defineCommand,
-  json: () => json
+  json: () => json,
+  peerUsageError: () => peerUsageError
 });
 function defineCommand(command3) {
   return command3;
+}
+function peerUsageError({ message, advice }) {
+  return { exit_code: 64, reason: message, advice };
 }
 var json;
 var init_command = __esm({
@@ -2508,6 +2512,42 @@ var init_output = __esm({
     "use strict";
     import_node_util2 = require("node:util");
     init_text();
+  }
+});
+
+// bin/cli/progress.ts
+var progress_exports = {};
+__export(progress_exports, {
+  showProgress: () => showProgress,
+  watchCall: () => watchCall
+});
+function showProgress(line) {
+  if (!process.stderr.isTTY) return;
+  const text = clip(printable(scrub(clip(line, 500))), (process.stderr.columns || 80) - 2);
+  process.stderr.write(`${paint("dim", `\xB7 ${text}`, process.stderr)}
+`);
+}
+function watchCall(debug = false) {
+  if (!debug && !process.stderr.isTTY) return {};
+  return {
+    onStderr: (line) => process.stderr.write(`vendor| ${printable(scrub(line))}
+`),
+    onFact(fact) {
+      if (fact.type === "retry") showProgress("the vendor hit an error and is trying again");
+      if (fact.type === "step" && fact.step.state === "active")
+        showProgress(`${fact.step.tool} ${fact.step.target ?? ""}`);
+      if (fact.type === "failure" && fact.resultError)
+        process.stderr.write(`vendor| ${printable(scrub(clip(fact.resultError, 2e3)))}
+`);
+    }
+  };
+}
+var init_progress = __esm({
+  "bin/cli/progress.ts"() {
+    "use strict";
+    init_scrub();
+    init_text();
+    init_output();
   }
 });
 
@@ -3914,7 +3954,14 @@ function gitBytes(args, { cwd, input, env, timeoutMs, maxBytes = 1 << 28 }) {
       "git",
       [...SAFE_SETTINGS, ...args],
       options,
-      (error, stdout, stderr) => error ? reject(new GitError(args[0] ?? "", error, stdout, stderr)) : resolve8(stdout)
+      (error, stdout, stderr) => error ? reject(
+        new GitError(
+          args.find((arg) => /^[a-z-]+$/.test(arg) && arg !== "-c") ?? "",
+          error,
+          stdout,
+          stderr
+        )
+      ) : resolve8(stdout)
     );
     child.stdin?.on("error", () => {
     }).end(input);
@@ -3955,6 +4002,23 @@ var init_git = __esm({
   }
 });
 
+// wrapper/secret-files.ts
+var secret_files_exports = {};
+__export(secret_files_exports, {
+  hasSecretName: () => hasSecretName
+});
+function hasSecretName(path) {
+  return SECRET_NAME.test(path) && !TEMPLATE.test(path);
+}
+var SECRET_NAME, TEMPLATE;
+var init_secret_files = __esm({
+  "wrapper/secret-files.ts"() {
+    "use strict";
+    SECRET_NAME = /(?:^|\/)(?:\.env(?:\.[^/]+)?|[^/]+\.env|\.envrc|\.(?:netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)|id_(?:rsa|dsa|ecdsa|ed25519)(?:_[^/.]+)?|\.?(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml|ini|txt))?|(?:client_secret|service[_-]account)[^/]*\.json|[^/]+\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfvars))$/i;
+    TEMPLATE = /\.(?:example|sample|template|dist)$/i;
+  }
+});
+
 // wrapper/call/file-map.ts
 async function listFiles(cwd) {
   if (!findRepositoryRoot(cwd)) return walk2(cwd);
@@ -3991,6 +4055,7 @@ function drawMap(files, maxBytes) {
   const lines = [];
   let room = maxBytes - more(files.length).length;
   for (const file of byDepth.flat()) {
+    if (hasSecretName(file)) continue;
     const line = `${/[\p{Cc}"]/u.test(file) ? JSON.stringify(file) : file}
 `;
     room -= Buffer.byteLength(line);
@@ -4007,6 +4072,7 @@ var init_file_map = __esm({
     import_node_path12 = require("node:path");
     init_git();
     init_paths();
+    init_secret_files();
     MAX_WALKED = 5e3;
     UNWALKED = /* @__PURE__ */ new Set([".git", "node_modules", ".venv", "__pycache__"]);
   }
@@ -4686,37 +4752,6 @@ var init_load = __esm({
   }
 });
 
-// bin/cli/progress.ts
-function showProgress(line) {
-  if (!process.stderr.isTTY) return;
-  const text = clip(printable(scrub(clip(line, 500))), (process.stderr.columns || 80) - 2);
-  process.stderr.write(`${paint("dim", `\xB7 ${text}`, process.stderr)}
-`);
-}
-function watchCall(debug = false) {
-  if (!debug && !process.stderr.isTTY) return {};
-  return {
-    onStderr: (line) => process.stderr.write(`vendor| ${printable(scrub(line))}
-`),
-    onFact(fact) {
-      if (fact.type === "retry") showProgress("the vendor hit an error and is trying again");
-      if (fact.type === "step" && fact.step.state === "active")
-        showProgress(`${fact.step.tool} ${fact.step.target ?? ""}`);
-      if (fact.type === "failure" && fact.resultError)
-        process.stderr.write(`vendor| ${printable(scrub(clip(fact.resultError, 2e3)))}
-`);
-    }
-  };
-}
-var init_progress = __esm({
-  "bin/cli/progress.ts"() {
-    "use strict";
-    init_scrub();
-    init_text();
-    init_output();
-  }
-});
-
 // bin/cli/signals.ts
 var signals_exports = {};
 __export(signals_exports, {
@@ -4882,6 +4917,34 @@ var init_call2 = __esm({
   }
 });
 
+// elsewhere:bin/commands/review/run.ts
+var require_run = __commonJS({
+  "elsewhere:bin/commands/review/run.ts"(exports2, module2) {
+    module2.exports = require("./rest.cjs").modules["bin/commands/review/run.ts"]();
+  }
+});
+
+// elsewhere:bin/commands/review/check.ts
+var require_check = __commonJS({
+  "elsewhere:bin/commands/review/check.ts"(exports2, module2) {
+    module2.exports = require("./rest.cjs").modules["bin/commands/review/check.ts"]();
+  }
+});
+
+// elsewhere:bin/commands/waive.ts
+var require_waive = __commonJS({
+  "elsewhere:bin/commands/waive.ts"(exports2, module2) {
+    module2.exports = require("./rest.cjs").modules["bin/commands/waive.ts"]();
+  }
+});
+
+// elsewhere:bin/commands/audit-check.ts
+var require_audit_check = __commonJS({
+  "elsewhere:bin/commands/audit-check.ts"(exports2, module2) {
+    module2.exports = require("./rest.cjs").modules["bin/commands/audit-check.ts"]();
+  }
+});
+
 // elsewhere:bin/commands/models.ts
 var require_models = __commonJS({
   "elsewhere:bin/commands/models.ts"(exports2, module2) {
@@ -4985,6 +5048,10 @@ var init_commands = __esm({
     COMMANDS = {
       ask: () => Promise.resolve().then(() => (init_ask(), ask_exports)),
       call: () => Promise.resolve().then(() => (init_call2(), call_exports)),
+      review: () => Promise.resolve().then(() => __toESM(require_run(), 1)),
+      "review check": () => Promise.resolve().then(() => __toESM(require_check(), 1)),
+      waive: () => Promise.resolve().then(() => __toESM(require_waive(), 1)),
+      "audit check": () => Promise.resolve().then(() => __toESM(require_audit_check(), 1)),
       models: () => Promise.resolve().then(() => __toESM(require_models(), 1)),
       show: () => Promise.resolve().then(() => __toESM(require_show(), 1)),
       classify: () => Promise.resolve().then(() => __toESM(require_classify(), 1)),
@@ -5006,7 +5073,7 @@ var init_commands = __esm({
 var version;
 var init_package = __esm({
   "package.json"() {
-    version = "0.3.0";
+    version = "0.4.0";
   }
 });
 
@@ -5202,5 +5269,5 @@ var init_main = __esm({
 });
 
 // <stdin>
-exports.modules = { "bin/cli/call-options.ts": () => (init_call_options(), __toCommonJS(call_options_exports)), "bin/cli/command.ts": () => (init_command(), __toCommonJS(command_exports)), "bin/cli/output.ts": () => (init_output(), __toCommonJS(output_exports)), "bin/cli/run-call.ts": () => (init_run_call(), __toCommonJS(run_call_exports)), "bin/cli/signals.ts": () => (init_signals(), __toCommonJS(signals_exports)), "bin/commands/index.ts": () => (init_commands(), __toCommonJS(commands_exports)), "classifier/causes.ts": () => (init_causes(), __toCommonJS(causes_exports)), "classifier/channels.ts": () => (init_channels(), __toCommonJS(channels_exports)), "classifier/judge.ts": () => (init_judge(), __toCommonJS(judge_exports)), "classifier/learning/fingerprint.ts": () => (init_fingerprint(), __toCommonJS(fingerprint_exports)), "classifier/learning/lists.ts": () => (init_lists(), __toCommonJS(lists_exports)), "classifier/learning/match.ts": () => (init_match(), __toCommonJS(match_exports)), "classifier/tokens.ts": () => (init_tokens(), __toCommonJS(tokens_exports)), "classifier/verdict.ts": () => (init_verdict(), __toCommonJS(verdict_exports)), "wrapper/bounds.ts": () => (init_bounds(), __toCommonJS(bounds_exports)), "wrapper/call/attempts.ts": () => (init_attempts(), __toCommonJS(attempts_exports)), "wrapper/call/make-report.ts": () => (init_make_report(), __toCommonJS(make_report_exports)), "wrapper/call/request.ts": () => (init_request(), __toCommonJS(request_exports)), "wrapper/config.ts": () => (init_config(), __toCommonJS(config_exports)), "wrapper/dispatch.ts": () => (init_dispatch(), __toCommonJS(dispatch_exports)), "wrapper/environment.ts": () => (init_environment(), __toCommonJS(environment_exports)), "wrapper/errors.ts": () => (init_errors(), __toCommonJS(errors_exports)), "wrapper/git.ts": () => (init_git(), __toCommonJS(git_exports)), "wrapper/input.ts": () => (init_input(), __toCommonJS(input_exports)), "wrapper/installation.ts": () => (init_installation(), __toCommonJS(installation_exports)), "wrapper/json.ts": () => (init_json(), __toCommonJS(json_exports)), "wrapper/judge-run.ts": () => (init_judge_run(), __toCommonJS(judge_run_exports)), "wrapper/log.ts": () => (init_log(), __toCommonJS(log_exports)), "wrapper/paths.ts": () => (init_paths(), __toCommonJS(paths_exports)), "wrapper/process/capture.ts": () => (init_capture(), __toCommonJS(capture_exports)), "wrapper/process/which.ts": () => (init_which(), __toCommonJS(which_exports)), "wrapper/read-audit.ts": () => (init_read_audit(), __toCommonJS(read_audit_exports)), "wrapper/scratch.ts": () => (init_scratch(), __toCommonJS(scratch_exports)), "wrapper/state/drift.ts": () => (init_drift(), __toCommonJS(drift_exports)), "wrapper/state/files.ts": () => (init_files(), __toCommonJS(files_exports)), "wrapper/state/logs.ts": () => (init_logs(), __toCommonJS(logs_exports)), "wrapper/state/scrub.ts": () => (init_scrub(), __toCommonJS(scrub_exports)), "wrapper/stream/evidence.ts": () => (init_evidence(), __toCommonJS(evidence_exports)), "wrapper/stream/fold.ts": () => (init_fold(), __toCommonJS(fold_exports)), "wrapper/text.ts": () => (init_text(), __toCommonJS(text_exports)), "wrapper/vendors/agy/agents.ts": () => (init_agents(), __toCommonJS(agents_exports)), "wrapper/vendors/agy/index.ts": () => (init_agy2(), __toCommonJS(agy_exports)), "wrapper/vendors/agy/tools.ts": () => (init_tools(), __toCommonJS(tools_exports)), "wrapper/vendors/agy/workspace.ts": () => (init_workspace(), __toCommonJS(workspace_exports)), "wrapper/vendors/binary.ts": () => (init_binary(), __toCommonJS(binary_exports)), "wrapper/vendors/index.ts": () => (init_vendors(), __toCommonJS(vendors_exports)), "wrapper/vendors/version.ts": () => (init_version(), __toCommonJS(version_exports)) };
+exports.modules = { "bin/cli/call-options.ts": () => (init_call_options(), __toCommonJS(call_options_exports)), "bin/cli/command.ts": () => (init_command(), __toCommonJS(command_exports)), "bin/cli/output.ts": () => (init_output(), __toCommonJS(output_exports)), "bin/cli/progress.ts": () => (init_progress(), __toCommonJS(progress_exports)), "bin/cli/run-call.ts": () => (init_run_call(), __toCommonJS(run_call_exports)), "bin/cli/signals.ts": () => (init_signals(), __toCommonJS(signals_exports)), "bin/commands/index.ts": () => (init_commands(), __toCommonJS(commands_exports)), "classifier/causes.ts": () => (init_causes(), __toCommonJS(causes_exports)), "classifier/channels.ts": () => (init_channels(), __toCommonJS(channels_exports)), "classifier/judge.ts": () => (init_judge(), __toCommonJS(judge_exports)), "classifier/learning/fingerprint.ts": () => (init_fingerprint(), __toCommonJS(fingerprint_exports)), "classifier/learning/lists.ts": () => (init_lists(), __toCommonJS(lists_exports)), "classifier/learning/match.ts": () => (init_match(), __toCommonJS(match_exports)), "classifier/tokens.ts": () => (init_tokens(), __toCommonJS(tokens_exports)), "classifier/verdict.ts": () => (init_verdict(), __toCommonJS(verdict_exports)), "wrapper/bounds.ts": () => (init_bounds(), __toCommonJS(bounds_exports)), "wrapper/call/attempts.ts": () => (init_attempts(), __toCommonJS(attempts_exports)), "wrapper/call/make-report.ts": () => (init_make_report(), __toCommonJS(make_report_exports)), "wrapper/call/request.ts": () => (init_request(), __toCommonJS(request_exports)), "wrapper/config.ts": () => (init_config(), __toCommonJS(config_exports)), "wrapper/dispatch.ts": () => (init_dispatch(), __toCommonJS(dispatch_exports)), "wrapper/environment.ts": () => (init_environment(), __toCommonJS(environment_exports)), "wrapper/errors.ts": () => (init_errors(), __toCommonJS(errors_exports)), "wrapper/git.ts": () => (init_git(), __toCommonJS(git_exports)), "wrapper/input.ts": () => (init_input(), __toCommonJS(input_exports)), "wrapper/installation.ts": () => (init_installation(), __toCommonJS(installation_exports)), "wrapper/json.ts": () => (init_json(), __toCommonJS(json_exports)), "wrapper/judge-run.ts": () => (init_judge_run(), __toCommonJS(judge_run_exports)), "wrapper/log.ts": () => (init_log(), __toCommonJS(log_exports)), "wrapper/paths.ts": () => (init_paths(), __toCommonJS(paths_exports)), "wrapper/process/capture.ts": () => (init_capture(), __toCommonJS(capture_exports)), "wrapper/process/which.ts": () => (init_which(), __toCommonJS(which_exports)), "wrapper/read-audit.ts": () => (init_read_audit(), __toCommonJS(read_audit_exports)), "wrapper/scratch.ts": () => (init_scratch(), __toCommonJS(scratch_exports)), "wrapper/secret-files.ts": () => (init_secret_files(), __toCommonJS(secret_files_exports)), "wrapper/state/drift.ts": () => (init_drift(), __toCommonJS(drift_exports)), "wrapper/state/files.ts": () => (init_files(), __toCommonJS(files_exports)), "wrapper/state/logs.ts": () => (init_logs(), __toCommonJS(logs_exports)), "wrapper/state/scrub.ts": () => (init_scrub(), __toCommonJS(scrub_exports)), "wrapper/stream/evidence.ts": () => (init_evidence(), __toCommonJS(evidence_exports)), "wrapper/stream/fold.ts": () => (init_fold(), __toCommonJS(fold_exports)), "wrapper/text.ts": () => (init_text(), __toCommonJS(text_exports)), "wrapper/vendors/agy/agents.ts": () => (init_agents(), __toCommonJS(agents_exports)), "wrapper/vendors/agy/index.ts": () => (init_agy2(), __toCommonJS(agy_exports)), "wrapper/vendors/agy/tools.ts": () => (init_tools(), __toCommonJS(tools_exports)), "wrapper/vendors/agy/workspace.ts": () => (init_workspace(), __toCommonJS(workspace_exports)), "wrapper/vendors/binary.ts": () => (init_binary(), __toCommonJS(binary_exports)), "wrapper/vendors/index.ts": () => (init_vendors(), __toCommonJS(vendors_exports)), "wrapper/vendors/version.ts": () => (init_version(), __toCommonJS(version_exports)) };
 init_main();
