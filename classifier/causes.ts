@@ -211,7 +211,7 @@ const OBSERVED_CAUSES = {
   ),
   'codex-sandbox': cause(
     'config-conflict',
-    "this call is inside Codex's sandbox, where {vendor} has no network and cannot write its own files",
+    "this call is inside Codex's sandbox, where a vendor has no network and cannot write its own files",
     'Run `agy-dispatch setup` in a terminal, then call the launcher by its full path with no pipe, heredoc or redirect. Or start Codex with `-c sandbox_workspace_write.network_access=true --add-dir ~/.gemini --add-dir ~/.local/state/agy-dispatch`.',
   ),
   'no-version': cause(
@@ -248,6 +248,16 @@ const OBSERVED_CAUSES = {
     'vendor-error',
     '{vendor} failed in a way that a retry should not hide',
     'Tell the user; `agy-dispatch show` has its message.',
+  ),
+  'job-lost': cause(
+    'vendor-error',
+    "the job's supervisor died before it had a result",
+    'Start the job again. If it could write, check what it changed first.',
+  ),
+  'job-cancelled': cause(
+    'vendor-error',
+    'the job was cancelled, or ended before this turn',
+    'Start it again if it is still wanted.',
   ),
   'no-answer': cause(
     'extraction-error',

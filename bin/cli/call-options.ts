@@ -1,8 +1,9 @@
-import type { HealingRequest } from '../../workflows/call.ts';
+import type { CallTask } from '../../workflows/call-task.ts';
 import { sendablePath } from '../../wrapper/bounds.ts';
 import { DEFAULT_TIMEOUT_SECONDS, SANDBOXES } from '../../wrapper/call/request.ts';
 import { UsageError } from '../../wrapper/errors.ts';
 import { decodeText, nameOf, readBytes } from '../../wrapper/input.ts';
+import { readSchemaSource } from '../../wrapper/schema/load.ts';
 import { readAuditOverride } from '../../wrapper/state/logs.ts';
 import { VENDOR_NAMES } from '../../wrapper/vendors/index.ts';
 import { json, type Values } from './command.ts';
@@ -70,12 +71,15 @@ export async function readPrompt(values: Partial<Values<typeof promptOptions>>):
   return bytes.length > MAX_READ_BYTES ? bytes.toString() : decodeText(bytes, nameOf(input));
 }
 
-/** The request that the flags spell, but for its schema. */
-export async function readRequest(values: CallValues): Promise<Omit<HealingRequest, 'schema'>> {
-  const { vendor, cwd, sandbox, web, model, effort, conversation, force } = values;
+export async function readTask(values: CallValues): Promise<CallTask> {
+  return { ...(await readFlags(values)), prompt: await readPrompt(values) };
+}
+
+export async function readFlags(values: CallValues): Promise<Omit<CallTask, 'prompt'>> {
+  const { vendor, cwd, sandbox, web, model, effort, conversation, output, force } = values;
   return {
-    prompt: await readPrompt(values),
-    ...{ vendor, cwd, sandbox, web, model, effort, conversation, force },
+    ...{ vendor, cwd, sandbox, web, model, effort, conversation, output, force },
+    schema: values.schema === undefined ? undefined : await readSchemaSource(values.schema),
     timeoutSeconds: values.timeout,
     repairMode: values['repair-mode'],
     autoRepair: values['auto-repair'],

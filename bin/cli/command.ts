@@ -23,6 +23,8 @@ export interface Command<O extends Options = Options, P extends Options = Option
   summary: string;
   /** Arguments for `agy-dispatch`. */
   example: string;
+  /** Left out of the help. */
+  hidden?: boolean;
   /** In order. Only the last may be a `list`. */
   positionals?: P;
   options: O;
@@ -40,6 +42,7 @@ export function defineCommand<const O extends Options, const P extends Options =
   return command as unknown as Command;
 }
 
+export const background = { type: 'boolean', describe: 'Run it as a job, and print its id' } as const;
 export const json = { type: 'boolean', describe: 'Print the result as JSON' } as const;
 
 /** For commands that stand in for another tool's script, to whose callers a usage error is 64. */

@@ -22,7 +22,10 @@ export async function runYargs(argv: string[]): Promise<number> {
     .detectLocale(false)
     .wrap(Math.min(100, process.stdout.columns || 80))
     .exitProcess(false);
-  await addCommands(root, entries)
+  await addCommands(
+    root,
+    entries.filter(([, command]) => !command.hidden),
+  )
     .completion('completion', 'Print a completion script for bash or zsh')
     .parseAsync();
   return 0;

@@ -1,14 +1,14 @@
 import { makeCall } from '../../workflows/call.ts';
+import type { CallTask } from '../../workflows/call-task.ts';
 import type { Outcome } from '../../wrapper/dispatch.ts';
 import { messageOf } from '../../wrapper/errors.ts';
 import { bookkeep, log } from '../../wrapper/log.ts';
-import { checkOutput, writeOutput } from '../../wrapper/output-file.ts';
+import { realPath } from '../../wrapper/paths.ts';
 import { compactDigest } from '../../wrapper/read-audit.ts';
 import type { Report } from '../../wrapper/report.ts';
-import { compileSchema, type SchemaSource } from '../../wrapper/schema/load.ts';
 import { newId } from '../../wrapper/state/files.ts';
 import { removeStaleReadAudit, writeAnswer } from '../../wrapper/state/logs.ts';
-import { type CallValues, readRequest } from './call-options.ts';
+import type { CallValues } from './call-options.ts';
 import { print, printJson } from './output.ts';
 import { watchCall } from './progress.ts';
 import { catchSignals } from './signals.ts';
@@ -17,21 +17,19 @@ import { catchSignals } from './signals.ts';
 const MAX_DIGEST_BYTES = 3900;
 
 /** What `call` and `ask` share: make the call, then print the answer and the lines that callers parse. */
-export async function runCall(values: CallValues, schemaSource: SchemaSource | undefined): Promise<number> {
-  const output = values.output === undefined ? undefined : checkOutput(values.output);
-  const request = {
-    ...(await readRequest(values)),
-    schema: schemaSource && (await compileSchema(schemaSource)),
-  };
+export async function runCall(task: CallTask, values: Pick<CallValues, 'json' | 'debug'>): Promise<number> {
   const interruption = catchSignals();
-  const outcome = await makeCall(request, { ...watchCall(values.debug), signal: interruption.signal });
+  const outcome = await makeCall(task, { ...watchCall(values.debug), signal: interruption.signal });
   const { answer } = outcome;
 
-  const written = await writeOutput(output, outcome.report, answer);
-  const report = { ...written, exit_code: (answer === null && interruption.exitCode) || written.exit_code };
+  const report = {
+    ...outcome.report,
+    exit_code: (answer === null && interruption.exitCode) || outcome.report.exit_code,
+  };
+  const wentToFile = task.output !== undefined && report.answer_file === realPath(task.output);
   const shown = values.json
     ? await printJson(report)
-    : answer === null || report.answer_file === output || (await print(answer));
+    : answer === null || wentToFile || (await print(answer));
   if (!shown && answer !== null) {
     const saved =
       report.answer_file ??

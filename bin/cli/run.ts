@@ -49,7 +49,7 @@ function findCommand(argv: string[]) {
   if (load) return { name, load, args: implied ? argv : argv.slice(name.split(' ').length) };
   const choices = subcommandsOf(first);
   if (choices.length > 0)
-    throw new UsageError(`${first} needs a subcommand`, `Use one of: ${choices.join(', ')}.`);
+    throw new UsageError(`${first} needs a subcommand`, `\`agy-dispatch ${first} --help\` lists them.`);
   throw new UsageError(
     `there is no command "${first}"`,
     'Give a prompt with --prompt; `agy-dispatch --help` lists the commands.',

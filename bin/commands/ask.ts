@@ -1,18 +1,19 @@
 import { UsageError } from '../../wrapper/errors.ts';
-import { readSchemaSource } from '../../wrapper/schema/load.ts';
-import { askOptions } from '../cli/call-options.ts';
-import { defineCommand } from '../cli/command.ts';
+import { askOptions, readTask } from '../cli/call-options.ts';
+import { background, defineCommand } from '../cli/command.ts';
 import { clearStaleAudit, runCall } from '../cli/run-call.ts';
 
 export const command = defineCommand({
   summary: 'Make one call that can only read',
   example: 'ask --json --prompt "Where is the retry logic?"',
-  options: askOptions,
+  options: { ...askOptions, background },
   before: clearStaleAudit,
   async run(values) {
-    const schema = values.schema === undefined ? undefined : await readSchemaSource(values.schema);
-    if (schema && 'module' in schema)
+    const request = await readTask(values);
+    if (request.schema && 'module' in request.schema) {
       throw new UsageError('ask runs no schema module', 'Give --schema a JSON Schema file, or use `call`.');
-    return runCall(values, schema);
+    }
+    if (!values.background) return runCall(request, values);
+    return (await import('../cli/background.ts')).runInBackground({ kind: 'call', request }, values.json);
   },
 });

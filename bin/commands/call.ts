@@ -1,7 +1,6 @@
 import { UsageError } from '../../wrapper/errors.ts';
-import { readSchemaSource } from '../../wrapper/schema/load.ts';
 import { installAgents } from '../../wrapper/vendors/agy/agents.ts';
-import { callOptions } from '../cli/call-options.ts';
+import { callOptions, readTask } from '../cli/call-options.ts';
 import { defineCommand } from '../cli/command.ts';
 import { printResult } from '../cli/output.ts';
 import { clearStaleAudit, runCall } from '../cli/run-call.ts';
@@ -15,8 +14,7 @@ export const command = defineCommand({
   },
   before: clearStaleAudit,
   async run(values) {
-    if (!values['setup-agents'])
-      return runCall(values, values.schema === undefined ? undefined : await readSchemaSource(values.schema));
+    if (!values['setup-agents']) return runCall(await readTask(values), values);
     if (values.prompt !== undefined || values['prompt-file'] !== undefined) {
       throw new UsageError('--setup-agents makes no call, yet a prompt is given', 'Run it by itself first.');
     }

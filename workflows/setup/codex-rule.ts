@@ -4,7 +4,17 @@ import { launcherPath } from './launcher.ts';
 import { MARK, type OwnedFile } from './owned-file.ts';
 
 /** The commands that can neither change a user's files nor run a command, and so need nobody's approval. */
-export const READ_ONLY_COMMANDS = ['ask', 'models', 'repair', 'apply', 'review'];
+export const READ_ONLY_COMMANDS = [
+  'ask',
+  'models',
+  'repair',
+  'apply',
+  'review',
+  'job list',
+  'job status',
+  'job wait',
+  'job result',
+];
 
 export const codexHome = (): string => process.env.CODEX_HOME || join(homedir(), '.codex');
 

@@ -3,8 +3,9 @@ import type { Estimate } from '../../../workflows/review/result.ts';
 import { estimateReview, review } from '../../../workflows/review/review.ts';
 import { log } from '../../../wrapper/log.ts';
 import { plural } from '../../../wrapper/text.ts';
+import { runInBackground } from '../../cli/background.ts';
 import { modelOptions } from '../../cli/call-options.ts';
-import { defineCommand, json } from '../../cli/command.ts';
+import { background, defineCommand, json } from '../../cli/command.ts';
 import { printResult } from '../../cli/output.ts';
 import { showProgress } from '../../cli/progress.ts';
 import { catchSignals } from '../../cli/signals.ts';
@@ -36,9 +37,10 @@ export const command = defineCommand({
       choices: ['text', 'markdown'],
       describe: 'The form of the report (default: text)',
     },
+    background,
     json,
   },
-  async run({ legs, 'min-legs': minLegs, timeout, 'dry-run': dryRun, format, json, ...rest }) {
+  async run({ legs, 'min-legs': minLegs, timeout, 'dry-run': dryRun, format, background, json, ...rest }) {
     const request: ReviewRequest = {
       ...rest,
       legs: legs?.split(',').map((name) => name.trim()),
@@ -49,6 +51,8 @@ export const command = defineCommand({
       await printResult(await estimateReview(request), json, renderEstimate);
       return 0;
     }
+    if (background)
+      return runInBackground({ kind: 'review', request, markdown: format === 'markdown' }, json);
     const interruption = catchSignals();
     const result = await review(request, {
       signal: interruption.signal,

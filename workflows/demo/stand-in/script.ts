@@ -23,6 +23,7 @@ const Step = z.union([
   z.strictObject({ say: text }),
   z.strictObject({ line: text }),
   z.strictObject({ sleep: z.number() }),
+  z.strictObject({ awaitFile: text }),
   z.strictObject({ hang: z.literal(true) }),
   z.strictObject({ freeze: z.literal(true) }),
   z.strictObject({ flood: z.number() }),

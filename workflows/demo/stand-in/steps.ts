@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { Invocation } from './invocation.ts';
 import { SCRIPT_PATH } from './ledger.ts';
@@ -29,6 +29,7 @@ export async function playStep(step: Step, play: Play) {
   if ('say' in step) return say(step.say, play);
   if ('line' in step) return process.stdout.write(`${step.line}\n`);
   if ('sleep' in step) return sleep(step.sleep);
+  if ('awaitFile' in step) return awaitFile(step.awaitFile);
   if ('freeze' in step) clearTimeout(play.deadline);
   if ('hang' in step || 'freeze' in step) return hang();
   if ('flood' in step) return flood(step.flood, play);
@@ -98,4 +99,8 @@ function leaveChild(pidFile: string) {
   });
   child.unref();
   writeFileSync(pidFile, String(child.pid));
+}
+
+async function awaitFile(path: string) {
+  while (!existsSync(path)) await sleep(20);
 }

@@ -1,0 +1,15 @@
+import type { Task } from '../../workflows/jobs/formats.ts';
+import { startJob } from '../../workflows/jobs/start.ts';
+import { log } from '../../wrapper/log.ts';
+import { printResult } from './output.ts';
+
+/** Starts a job. stdout is its id alone, so that a script can take it. */
+export async function runInBackground(task: Task, json: boolean | undefined): Promise<number> {
+  const job = await startJob(task);
+  await printResult(job, json, () => [job.job_id]);
+  if (!json)
+    log(
+      `${job.reused ? 'an identical job is already ' : ''}${job.state}; next: agy-dispatch job wait ${job.job_id}`,
+    );
+  return 0;
+}

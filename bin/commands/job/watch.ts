@@ -1,0 +1,57 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { formatDuration } from '../../../classifier/verdict.ts';
+import { isActive, type Job } from '../../../workflows/jobs/formats.ts';
+import { readProgress } from '../../../workflows/jobs/progress.ts';
+import { advance } from '../../../workflows/jobs/queue.ts';
+import { expandIds, jobStatus, listJobs, POLL_MS } from '../../../workflows/jobs/status.ts';
+import { readJob } from '../../../workflows/jobs/store.ts';
+import { clip, plural, printable } from '../../../wrapper/text.ts';
+import { defineCommand } from '../../cli/command.ts';
+import { paint, print } from '../../cli/output.ts';
+
+const CLEAR_LINE = '\r\x1b[K';
+
+export const command = defineCommand({
+  summary: 'Follow jobs live, until they end',
+  example: 'job watch',
+  positionals: { id: { type: 'list', describe: 'Ids of jobs or groups (default: all that are active)' } },
+  options: {},
+  async run({ id }) {
+    const ids = id ? expandIds(id) : (await listJobs()).filter(isActive).map(({ job_id }) => job_id);
+    if (ids.length === 0) await print('No job is queued or running.');
+    const shown = new Set<string>();
+    for (let jobs = ids; jobs.length > 0; await sleep(POLL_MS)) {
+      await advance();
+      const now = jobs.map(readJob);
+      if (process.stdout.isTTY) process.stdout.write(CLEAR_LINE);
+      for (const [key, line] of now.flatMap(news)) {
+        if (!shown.has(key) && !(await print(printable(line)))) return 0;
+        shown.add(key);
+      }
+      jobs = now.filter(isActive).map(({ job_id }) => job_id);
+      const running = now.find(({ state }) => state === 'running');
+      if (running && process.stdout.isTTY)
+        process.stdout.write(paint('dim', clip(standing(running), (process.stdout.columns || 80) - 1)));
+    }
+    return 0;
+  },
+});
+
+/** Each line that a job has to show, with a key by which it is shown only once. */
+function news(job: Job): [string, string][] {
+  const key = `${job.job_id} ${job.turn}`;
+  const steps = readProgress(job).recent.map(({ step, text }): [string, string] => [
+    `${key} ${step}`,
+    `${job.job_id}  ${text}`,
+  ]);
+  const state: [string, string] = [
+    `${key} ${job.state}`,
+    isActive(job) ? `${job.job_id}  ${job.state}: ${job.title}` : standing(job),
+  ];
+  return isActive(job) ? [state, ...steps] : [...steps, state];
+}
+
+function standing(job: Job): string {
+  const { job_id, state, ending, elapsed_s, steps, files_read } = jobStatus(job);
+  return `${job_id}  ${state}${ending ? ` (${ending})` : ''}, ${formatDuration(elapsed_s)}, ${plural(steps, 'step')}, ${plural(files_read, 'file')} read`;
+}

@@ -1,0 +1,71 @@
+import * as z from 'zod/mini';
+import { sendablePath } from '../../wrapper/bounds.ts';
+import { UsageError } from '../../wrapper/errors.ts';
+import { FORMAT } from '../../wrapper/state/files.ts';
+import { writeStored } from '../../wrapper/state/stored.ts';
+import { readYaml } from '../../wrapper/yaml.ts';
+import type { CallTask } from '../call-task.ts';
+import { type Admitted, admitTask, newJobId, startJobs } from './start.ts';
+import { type GroupStatus, groupStatus } from './status.ts';
+import { groupPath } from './store.ts';
+
+const MAX_TARGETS = 500;
+const text = z.optional(z.string());
+
+const target = z.strictObject({
+  name: z
+    .string()
+    .check(z.regex(/^[^\p{C}]{1,100}$/u, 'expected a name on one line, of up to 100 characters')),
+  prompt: text,
+  cwd: text,
+  vendor: text,
+  model: text,
+  effort: text,
+});
+
+/** Targets may also be a map from a name to its prompt or its settings. */
+const toList = (targets: unknown) =>
+  Array.isArray(targets) || typeof targets !== 'object' || targets === null
+    ? targets
+    : Object.entries(targets).map(([name, rest]) =>
+        typeof rest === 'string' ? { name, prompt: rest } : { name, ...rest },
+      );
+
+const batchSchema = z.strictObject({
+  objective: z.string().check(z.trim(), z.minLength(1)),
+  targets: z.pipe(z.transform(toList), z.array(target).check(z.minLength(1), z.maxLength(MAX_TARGETS))),
+});
+
+/** Starts one job for each target, with `shared` as their other flags. If any target is bad, none starts. */
+export async function startBatch(file: string, shared: Omit<CallTask, 'prompt'>): Promise<GroupStatus> {
+  const input = { path: await sendablePath(file, '--batch'), label: '--batch', maxBytes: 1 << 20 };
+  const { objective, targets } = await readYaml(
+    input,
+    batchSchema,
+    'A batch has an objective, and targets that each have a name.',
+  );
+  const twice = targets.find(({ name }, index) => targets.findIndex((other) => other.name === name) < index);
+  if (twice) throw new UsageError(`two targets are named "${twice.name}"`, 'Give each its own name.');
+
+  const admitted: Admitted[] = [];
+  for (const { name, prompt = '', ...own } of targets) {
+    const request = {
+      ...shared,
+      ...own,
+      readAuditFile: undefined,
+      prompt: `${objective}\n\nYour target: ${name}\n${prompt}`,
+    };
+    const task = await admitTask({ kind: 'call', request }).catch((cause) => {
+      if (cause instanceof UsageError) cause.message = `target "${name}": ${cause.message}`;
+      throw cause;
+    });
+    admitted.push({ ...task, title: name });
+  }
+  const members = (await startJobs(admitted)).map(({ job_id }, index) => ({
+    name: targets[index]?.name ?? '',
+    job_id,
+  }));
+  const group = { format: FORMAT, group_id: newJobId('group'), members } as const;
+  writeStored(groupPath(group.group_id), group);
+  return groupStatus(group);
+}

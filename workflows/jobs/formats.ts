@@ -1,0 +1,103 @@
+import * as z from 'zod/mini';
+import { identitySchema } from '../../wrapper/process/identity.ts';
+import { reportSchema } from '../../wrapper/report.ts';
+import { format } from '../../wrapper/state/stored.ts';
+import { callTaskSchema } from '../call-task.ts';
+import { reviewRequestSchema } from '../review/request.ts';
+import { reviewSchema } from '../review/result.ts';
+
+export const JOB_STATES = ['queued', 'running', 'done', 'failed', 'cancelled', 'lost'] as const;
+const textOrNull = z.nullable(z.string());
+
+export const taskSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('call'), request: callTaskSchema }),
+  z.object({ kind: z.literal('review'), request: reviewRequestSchema, markdown: z.optional(z.boolean()) }),
+]);
+
+/** What callers see of a job. */
+export const jobViewSchema = z.object({
+  job_id: z.string(),
+  state: z.enum(JOB_STATES),
+  kind: z.string(),
+  /** The start of its prompt, scrubbed. */
+  title: z.string(),
+  /** Rises whenever a turn is added or ends. */
+  cursor: z.int(),
+  turns: z.int(),
+  /** The turn that is queued or running, or that ended last. */
+  turn: z.int(),
+  created_at: z.string(),
+  started_at: textOrNull,
+  ended_at: textOrNull,
+  conversation_id: textOrNull,
+  /** How that turn ended: a call's token, or a review's verdict. */
+  ending: textOrNull,
+});
+
+/** job.json. It changes only under the queue's lock. */
+export const jobSchema = z.object({
+  format,
+  ...jobViewSchema.shape,
+  /** Its place in the queue. */
+  ticket: z.int(),
+  fingerprint: z.string(),
+  supervisor: z.nullable(identitySchema),
+  cancelling: z.boolean(),
+  /** The size of its results, for pruning. */
+  bytes: z.int(),
+});
+
+/** turn-N.json, written once. */
+export const turnSchema = z.object({
+  format,
+  task: taskSchema,
+  cwd: z.string(),
+  environment: z.object({ plain: z.record(z.string(), z.string()), withheld: z.array(z.string()) }),
+});
+
+/** A task that never got as far as a result of its own kind has a call's report, which says why. */
+export const outputSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('call'), report: reportSchema, answer: textOrNull }),
+  z.object({ kind: z.literal('review'), report: reviewSchema }),
+]);
+
+/** result-N.json, written once. */
+export const resultSchema = z.object({ format, output: outputSchema });
+
+/** progress.json. It holds tool steps only, never a model's text. */
+export const progressSchema = z.object({
+  format,
+  turn: z.int(),
+  steps: z.int(),
+  files_read: z.int(),
+  recent: z.array(z.object({ step: z.int(), text: z.string() })),
+});
+
+export const groupSchema = z.object({
+  format,
+  group_id: z.string(),
+  members: z.array(z.object({ name: z.string(), job_id: z.string() })),
+});
+
+export type Task = z.infer<typeof taskSchema>;
+export type JobView = z.infer<typeof jobViewSchema>;
+export type Job = z.infer<typeof jobSchema>;
+export type Turn = z.infer<typeof turnSchema>;
+export type Output = z.infer<typeof outputSchema>;
+export type Progress = z.infer<typeof progressSchema>;
+export type Group = z.infer<typeof groupSchema>;
+
+export const isActive = ({ state }: Pick<JobView, 'state'>): boolean =>
+  state === 'queued' || state === 'running';
+
+export function viewOf({
+  format: _,
+  ticket,
+  fingerprint,
+  supervisor,
+  cancelling,
+  bytes,
+  ...view
+}: Job): JobView {
+  return view;
+}

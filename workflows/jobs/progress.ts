@@ -1,0 +1,49 @@
+import { bookkeep } from '../../wrapper/log.ts';
+import { FORMAT, writePrivate } from '../../wrapper/state/files.ts';
+import { scrub } from '../../wrapper/state/scrub.ts';
+import { readStored } from '../../wrapper/state/stored.ts';
+import { clip, printable } from '../../wrapper/text.ts';
+import { type Job, type Progress, progressSchema } from './formats.ts';
+import { jobPath, leniently } from './store.ts';
+import type { TaskObserver } from './tasks.ts';
+
+const RECENT_STEPS = 50;
+const FLUSH_MS = 200;
+
+const pathOf = ({ job_id }: Job) => jobPath(job_id, 'progress.json');
+const blank = ({ turn }: Job): Progress => ({ format: FORMAT, turn, steps: 0, files_read: 0, recent: [] });
+
+/** An observer that keeps a job's progress file up to date. */
+export function recordProgress(job: Job): TaskObserver & { flush(): Promise<unknown> } {
+  const progress = blank(job);
+  let timer: NodeJS.Timeout | undefined;
+
+  function flush(): Promise<unknown> {
+    clearTimeout(timer);
+    timer = undefined;
+    const recent = progress.recent.map(({ step, text }) => ({ step, text: printable(scrub(text)) }));
+    return bookkeep('note the progress', () =>
+      writePrivate(pathOf(job), JSON.stringify({ ...progress, recent })),
+    );
+  }
+  function onProgress(text: string): void {
+    if (progress.recent.push({ step: ++progress.steps, text: clip(text, 300) }) > RECENT_STEPS)
+      progress.recent.shift();
+    timer ??= setTimeout(flush, FLUSH_MS);
+  }
+  return {
+    flush,
+    onProgress,
+    onFact(fact) {
+      if (fact.type !== 'step' || fact.step.state === 'active') return;
+      const { tool, target = '', kind, state } = fact.step;
+      if (kind === 'read' && state === 'done') progress.files_read++;
+      onProgress(`${tool} ${target}${state === 'error' ? ' (failed)' : ''}`);
+    },
+  };
+}
+
+export function readProgress(job: Job): Progress {
+  const progress = leniently(() => readStored(pathOf(job), progressSchema, 'It only feeds the live view.'));
+  return progress?.turn === job.turn ? progress : blank(job);
+}

@@ -1,0 +1,51 @@
+import { existsSync, rmSync } from 'node:fs';
+import { type Cap, DAY_MS, listFolder } from '../../wrapper/state/files.ts';
+import { isActive, type Job } from './formats.ts';
+import { withQueue } from './queue.ts';
+import { groupPath, jobPath, leniently, listJobIds, readGroup, readJobs } from './store.ts';
+
+const CAP: Cap = { files: 2000, bytes: 250 << 20, days: 30 };
+
+/** Removes the jobs that ended before a moment, and gives their ids. */
+export function pruneBefore(moment: Date): Promise<string[]> {
+  return remove(listEnded().filter((job) => endedAt(job) <= moment.getTime()));
+}
+
+export async function pruneOverCap(): Promise<void> {
+  let bytes = 0;
+  const over = listEnded().filter((job, index) => {
+    bytes += job.bytes;
+    return (
+      index > 0 && (index >= CAP.files || bytes > CAP.bytes || Date.now() - endedAt(job) > CAP.days * DAY_MS)
+    );
+  });
+  if (over.length > 0) await remove(over);
+}
+
+const endedAt = ({ ended_at }: Job) => Date.parse(ended_at ?? '');
+
+/** Newest first. */
+function listEnded(): Job[] {
+  return readJobs(listJobIds())
+    .filter((job) => !isActive(job))
+    .sort((a, b) => endedAt(b) - endedAt(a));
+}
+
+/** A group goes whole or not at all, so that its result is never missing a target. */
+function remove(jobs: Job[]): Promise<string[]> {
+  return withQueue((active) => {
+    const doomed = new Set(jobs.map(({ job_id }) => job_id));
+    // It may have been continued since it was listed.
+    for (const { job_id } of active) doomed.delete(job_id);
+    const groups = listFolder(jobPath('groups')).flatMap(
+      (name) => leniently(() => readGroup(name.replace(/\.json$/, ''))) ?? [],
+    );
+    for (const { group_id, members } of groups) {
+      if (members.every(({ job_id }) => doomed.has(job_id) || !existsSync(jobPath(job_id))))
+        rmSync(groupPath(group_id));
+      else for (const { job_id } of members) doomed.delete(job_id);
+    }
+    for (const id of doomed) rmSync(jobPath(id), { recursive: true, force: true });
+    return [...doomed];
+  });
+}

@@ -1,0 +1,133 @@
+import { spawn } from 'node:child_process';
+import { existsSync, rmSync, statSync } from 'node:fs';
+import { inCodexSandbox, setting, stateHome } from '../../wrapper/environment.ts';
+import { UsageError } from '../../wrapper/errors.ts';
+import { EXECUTABLE } from '../../wrapper/installation.ts';
+import { bookkeep } from '../../wrapper/log.ts';
+import { identify, isRunning } from '../../wrapper/process/identity.ts';
+import { writePrivate } from '../../wrapper/state/files.ts';
+import { withLock } from '../../wrapper/state/lock.ts';
+import { restoreEnvironment } from './environment.ts';
+import { isActive, type Job } from './formats.ts';
+import {
+  jobPath,
+  leniently,
+  listJobIds,
+  readJobs,
+  readOutput,
+  readTurn,
+  resultPath,
+  saveJob,
+} from './store.ts';
+import { endingOf } from './tasks.ts';
+
+/** An empty file for each queued or running job, so that scheduling never reads the ended ones. */
+const ACTIVE = 'active';
+const DEFAULT_PARALLEL = 4;
+
+/** Runs `change` under the one lock that all jobs share, with the active jobs in order. Then it fills the free slots. */
+export function withQueue<T>(change: (active: Job[]) => T): Promise<T> {
+  const limit = maxParallel();
+  return withLock(jobPath('queue'), () => {
+    const result = change(settleAll());
+    const active = readActive();
+    let free = limit - active.filter(({ state }) => state === 'running').length;
+    for (const job of active) if (job.state === 'queued' && free > 0 && launch(job)) free--;
+    return result;
+  });
+}
+
+/** There is no daemon: every look at the jobs also notices the dead and starts the next. It locks only if there is work. */
+export async function advance(): Promise<void> {
+  const active = readActive();
+  const running = active.filter(({ state }) => state === 'running');
+  const canStart = running.length < Math.min(maxParallel(), active.length);
+  // From inside Codex's sandbox, a job would start there too, and fail.
+  if ((canStart || !running.every(isSupervised)) && !inCodexSandbox())
+    await bookkeep('advance the queue', () => withQueue(() => {}));
+}
+
+export function enqueue(job: Job, active: Job[]): Job {
+  writePrivate(jobPath(ACTIVE, job.job_id), '');
+  const ticket = Math.max(0, ...active.map((other) => other.ticket)) + 1;
+  return saveJob({
+    ...job,
+    state: 'queued',
+    ticket,
+    started_at: null,
+    ended_at: null,
+    ending: null,
+    cancelling: false,
+  });
+}
+
+/** Ends a job's turn by the result on disk. Without one, it was cancelled or its supervisor died. */
+export function settle(job: Job): Job {
+  const output = leniently(() => readOutput(job.job_id, job.turn));
+  const { succeeded, ending, conversationId } = endingOf(output);
+  const bytes =
+    job.bytes + (statSync(resultPath(job.job_id, job.turn), { throwIfNoEntry: false })?.size ?? 0);
+  const next = {
+    ...job,
+    supervisor: null,
+    cursor: job.cursor + 1,
+    bytes,
+    conversation_id: job.conversation_id ?? conversationId,
+  };
+  const more = job.turn < job.turns;
+  if (succeeded && more && !job.cancelling)
+    return saveJob({ ...next, state: 'queued', turn: job.turn + 1, started_at: null });
+
+  const state = succeeded && !more ? 'done' : job.cancelling ? 'cancelled' : output ? 'failed' : 'lost';
+  const ended = saveJob({ ...next, state, ending, ended_at: new Date().toISOString() });
+  rmSync(jobPath(ACTIVE, job.job_id), { force: true });
+  return ended;
+}
+
+function readActive(): Job[] {
+  return readJobs(listJobIds(ACTIVE))
+    .filter(isActive)
+    .sort((a, b) => a.ticket - b.ticket);
+}
+
+function settleAll(): Job[] {
+  for (const id of listJobIds(ACTIVE))
+    if (!existsSync(jobPath(id, 'job.json'))) rmSync(jobPath(ACTIVE, id), { force: true });
+  return readActive()
+    .map((job) => (job.state === 'running' && !isSupervised(job) ? settle(job) : job))
+    .filter(isActive);
+}
+
+const isSupervised = ({ supervisor }: Job) => supervisor !== null && isRunning(supervisor);
+
+/** The supervisor runs the job only once the record names it, so a crash between these two steps runs nothing twice. */
+function launch(job: Job): boolean {
+  const turn = leniently(() => readTurn(job.job_id, job.turn));
+  if (!turn) {
+    settle(job);
+    return false;
+  }
+  const env = { ...restoreEnvironment(turn.environment), AGY_DISPATCH_HOME: stateHome() };
+  const child = spawn(process.execPath, [EXECUTABLE, 'job', 'supervise', job.job_id], {
+    cwd: '/',
+    env,
+    detached: true,
+    stdio: 'ignore',
+  });
+  // A job that could not be started stays queued for the next look.
+  child.on('error', () => {}).unref();
+  if (child.pid)
+    saveJob({
+      ...job,
+      state: 'running',
+      supervisor: identify(child.pid),
+      started_at: new Date().toISOString(),
+    });
+  return true;
+}
+
+function maxParallel(): number {
+  const limit = setting('MAX_PARALLEL') ?? String(DEFAULT_PARALLEL);
+  if (/^[1-9]\d*$/.test(limit)) return Number(limit);
+  throw new UsageError(`AGY_DISPATCH_MAX_PARALLEL cannot be "${limit}"`, 'Set it to a whole number from 1.');
+}

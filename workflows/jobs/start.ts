@@ -1,0 +1,81 @@
+import { createHash, randomBytes } from 'node:crypto';
+import { CAUSES } from '../../classifier/causes.ts';
+import { inCodexSandbox } from '../../wrapper/environment.ts';
+import { UsageError } from '../../wrapper/errors.ts';
+import { FORMAT } from '../../wrapper/state/files.ts';
+import { scrub } from '../../wrapper/state/scrub.ts';
+import { writeStored } from '../../wrapper/state/stored.ts';
+import { clip, printable } from '../../wrapper/text.ts';
+import { captureEnvironment } from './environment.ts';
+import { type Job, type JobView, type Task, type Turn, viewOf } from './formats.ts';
+import { enqueue, withQueue } from './queue.ts';
+import { readJob, turnPath } from './store.ts';
+import { checkTask } from './tasks.ts';
+
+export interface Started extends JobView {
+  /** An identical request was already active, and this is its job. */
+  reused: boolean;
+}
+
+export const newJobId = (prefix: 'job' | 'group'): string => `${prefix}-${randomBytes(6).toString('hex')}`;
+
+export async function startJob(task: Task): Promise<Started> {
+  const [started] = await startJobs([await admitTask(task)]);
+  return started as Started;
+}
+
+export interface Admitted {
+  turn: Turn;
+  title: string;
+  fingerprint: string;
+}
+
+export async function admitTask(task: Task): Promise<Admitted> {
+  if (inCodexSandbox())
+    throw new UsageError("no job can run inside Codex's sandbox", CAUSES['codex-sandbox'].advice);
+  const { title, context } = await checkTask(task);
+  const turn: Turn = { format: FORMAT, task, cwd: process.cwd(), environment: captureEnvironment() };
+  const fingerprint = createHash('sha256')
+    .update(JSON.stringify([task, turn.cwd, context]))
+    .digest('hex');
+  return { turn, title: clip(printable(scrub(clip(title, 500))).trim(), 80), fingerprint };
+}
+
+export async function startJobs(tasks: Admitted[]): Promise<Started[]> {
+  const started = await withQueue((active) =>
+    tasks.map((task) => {
+      const twin = active.find(
+        (job) => job.fingerprint === task.fingerprint && job.turns === 1 && !job.cancelling,
+      );
+      const job = twin ?? enqueue(createJob(task), active);
+      active.push(job);
+      return { id: job.job_id, reused: twin !== undefined };
+    }),
+  );
+  return started.map(({ id, reused }) => ({ ...viewOf(readJob(id)), reused }));
+}
+
+function createJob({ turn, title, fingerprint }: Admitted): Job {
+  const job_id = newJobId('job');
+  writeStored(turnPath(job_id, 1), turn);
+  return {
+    format: FORMAT,
+    job_id,
+    state: 'queued',
+    kind: turn.task.kind,
+    title,
+    cursor: 1,
+    turns: 1,
+    turn: 1,
+    created_at: new Date().toISOString(),
+    started_at: null,
+    ended_at: null,
+    conversation_id: null,
+    ending: null,
+    ticket: 0,
+    fingerprint,
+    supervisor: null,
+    cancelling: false,
+    bytes: 0,
+  };
+}

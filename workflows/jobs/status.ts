@@ -1,0 +1,104 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as z from 'zod/mini';
+import { UsageError } from '../../wrapper/errors.ts';
+import {
+  type Group,
+  isActive,
+  JOB_STATES,
+  type Job,
+  type JobView,
+  jobViewSchema,
+  viewOf,
+} from './formats.ts';
+import { readProgress } from './progress.ts';
+import { advance } from './queue.ts';
+import { isGroupId, listJobIds, readGroup, readJob, readJobs } from './store.ts';
+
+export const jobStatusSchema = z.object({
+  ...jobViewSchema.shape,
+  elapsed_s: z.number(),
+  steps: z.int(),
+  files_read: z.int(),
+});
+
+export const groupStatusSchema = z.object({
+  group_id: z.string(),
+  /** Active while any job is; then `done` only if all are. */
+  state: z.enum(JOB_STATES),
+  jobs: z.array(z.object({ name: z.string(), ...jobStatusSchema.shape })),
+});
+
+export const waitSchema = z.object({
+  exit_code: z.int(),
+  timed_out: z.boolean(),
+  jobs: z.array(jobStatusSchema),
+});
+
+export type JobStatus = z.infer<typeof jobStatusSchema>;
+export type GroupStatus = z.infer<typeof groupStatusSchema>;
+export type Waited = z.infer<typeof waitSchema>;
+
+export const POLL_MS = 150;
+/** The job has not ended yet. */
+export const PENDING_EXIT = 2;
+
+/** Newest first. */
+export async function listJobs(): Promise<JobView[]> {
+  await advance();
+  return readJobs(listJobIds())
+    .map(viewOf)
+    .sort((a, b) => (a.created_at < b.created_at ? 1 : -1));
+}
+
+export async function statusOf(id: string): Promise<JobStatus | GroupStatus> {
+  await advance();
+  return isGroupId(id) ? groupStatus(readGroup(id)) : jobStatus(readJob(id));
+}
+
+export function jobStatus(job: Job): JobStatus {
+  const { steps, files_read } = readProgress(job);
+  const elapsed = job.started_at
+    ? (job.ended_at ? Date.parse(job.ended_at) : Date.now()) - Date.parse(job.started_at)
+    : 0;
+  return { ...viewOf(job), elapsed_s: elapsed / 1000, steps, files_read };
+}
+
+export function groupStatus({ group_id, members }: Group): GroupStatus {
+  const jobs = members.map(({ name, job_id }) => ({ name, ...jobStatus(readJob(job_id)) }));
+  const state = (['running', 'queued', 'failed', 'lost', 'cancelled'] as const).find((first) =>
+    jobs.some((job) => job.state === first),
+  );
+  return { group_id, state: state ?? 'done', jobs };
+}
+
+/** Job ids, with each group's members in its place. */
+export function expandIds(ids: string[]): string[] {
+  return [
+    ...new Set(ids.flatMap((id) => (isGroupId(id) ? readGroup(id).members.map(({ job_id }) => job_id) : id))),
+  ];
+}
+
+export interface WaitOptions {
+  any?: boolean;
+  timeoutSeconds?: number;
+  signal?: AbortSignal;
+}
+
+/** Waits until the jobs have ended, or any one has. When time is up they go on. */
+export async function waitFor(
+  given: string[],
+  { any, timeoutSeconds = Infinity, signal }: WaitOptions = {},
+): Promise<Waited> {
+  if (timeoutSeconds < 0)
+    throw new UsageError(`the timeout is ${timeoutSeconds}`, 'Give --timeout a number of seconds from 0.');
+  const deadline = Date.now() + timeoutSeconds * 1000;
+  const ids = expandIds(given);
+  for (;;) {
+    await advance();
+    const jobs = ids.map(readJob);
+    const ended = any ? !jobs.every(isActive) : !jobs.some(isActive);
+    if (ended || Date.now() >= deadline || signal?.aborted)
+      return { exit_code: ended ? 0 : PENDING_EXIT, timed_out: !ended, jobs: jobs.map(jobStatus) };
+    await sleep(Math.min(POLL_MS + jobs.length, deadline - Date.now()));
+  }
+}

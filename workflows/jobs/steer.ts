@@ -1,0 +1,74 @@
+import { resolve } from 'node:path';
+import { UsageError } from '../../wrapper/errors.ts';
+import { signalProcess } from '../../wrapper/process/identity.ts';
+import { writeStored } from '../../wrapper/state/stored.ts';
+import { vendorNamed } from '../../wrapper/vendors/index.ts';
+import { isActive, type JobView, viewOf } from './formats.ts';
+import { enqueue, settle, withQueue } from './queue.ts';
+import { admitTask } from './start.ts';
+import { expandIds, type GroupStatus, type JobStatus, statusOf, waitFor } from './status.ts';
+import { readJob, readTurn, saveJob, turnPath } from './store.ts';
+
+const GRACE_SECONDS = 8;
+
+/** The request with which a job's conversation began. Its later turns keep its flags. */
+export function firstCall(id: string) {
+  const { task, cwd } = readTurn(readJob(id).job_id, 1);
+  if (task.kind === 'call' && vendorNamed(task.request.vendor).agentName)
+    return { request: task.request, cwd };
+  throw new UsageError(
+    `${id} has no conversation`,
+    'Only a call to agy has one. Start a new job, and restate the context.',
+  );
+}
+
+/** Adds a turn to a job's own conversation. It runs after any turn before it, if that succeeds. */
+export async function continueJob(id: string, prompt: string, ifCursor?: number): Promise<JobView> {
+  const first = firstCall(id);
+  const place =
+    first.request.cwd === undefined && first.request.web
+      ? undefined
+      : resolve(first.cwd, first.request.cwd ?? '.');
+  const { turn } = await admitTask({
+    kind: 'call',
+    request: { ...first.request, prompt, cwd: place, output: undefined, readAuditFile: undefined },
+  });
+  await withQueue((active) => {
+    const job = readJob(id);
+    if (ifCursor !== undefined && ifCursor !== job.cursor) {
+      throw new UsageError(
+        `the job has moved on: its cursor is ${job.cursor}, not ${ifCursor}`,
+        'Look at its result, then decide again.',
+      );
+    }
+    if (job.cancelling && isActive(job))
+      throw new UsageError('the job is being cancelled', 'Wait until it has ended.');
+    if (!isActive(job) && !job.conversation_id)
+      throw new UsageError(`${id} ended before it had a conversation`, 'Start a new job.');
+    const next = { ...job, turns: job.turns + 1, cursor: job.cursor + 1 };
+    writeStored(turnPath(id, next.turns), turn);
+    return isActive(job) ? saveJob(next) : enqueue({ ...next, turn: next.turns }, active);
+  });
+  return viewOf(readJob(id));
+}
+
+/** Cancels a job or a group, and returns when nothing of it runs. What has ended already is left as it is. */
+export async function cancel(id: string): Promise<JobStatus | GroupStatus> {
+  await cancelJobs(expandIds([id]));
+  return statusOf(id);
+}
+
+export async function cancelJobs(ids: string[]): Promise<void> {
+  const supervisors = await withQueue(() =>
+    ids
+      .map(readJob)
+      .filter(isActive)
+      .flatMap(
+        (job) => (job.state === 'queued' ? settle : saveJob)({ ...job, cancelling: true }).supervisor ?? [],
+      ),
+  );
+  for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
+    for (const supervisor of supervisors) signalProcess(supervisor, signal);
+    if (!(await waitFor(ids, { timeoutSeconds: GRACE_SECONDS })).timed_out) return;
+  }
+}

@@ -1,0 +1,70 @@
+import type * as z from 'zod/mini';
+import { UsageError } from '../../wrapper/errors.ts';
+import { warn } from '../../wrapper/log.ts';
+import { listFolder, statePath } from '../../wrapper/state/files.ts';
+import { readStored, StoredFileError, writeStored } from '../../wrapper/state/stored.ts';
+import {
+  type Group,
+  groupSchema,
+  type Job,
+  jobSchema,
+  type Output,
+  resultSchema,
+  type Turn,
+  turnSchema,
+} from './formats.ts';
+
+const JOB_ID = /^job-[\da-f]{12}$/;
+const GROUP_ID = /^group-[\da-f]{12}$/;
+const WAY_OUT = 'The other jobs are not affected. Delete its folder to be rid of it.';
+
+export const jobPath = (...parts: string[]): string => statePath('jobs', ...parts);
+export const turnPath = (id: string, turn: number): string => jobPath(id, `turn-${turn}.json`);
+export const resultPath = (id: string, turn: number): string => jobPath(id, `result-${turn}.json`);
+export const groupPath = (id: string): string => jobPath('groups', `${id}.json`);
+export const isGroupId = (id: string): boolean => GROUP_ID.test(id);
+export const listJobIds = (folder = ''): string[] =>
+  listFolder(jobPath(folder)).filter((name) => JOB_ID.test(name));
+
+export function readJob(id: string): Job {
+  if (JOB_ID.test(id)) return required(id, jobPath(id, 'job.json'), jobSchema);
+  throw new UsageError(
+    `"${id}" is not a job's id`,
+    'An id looks like job-1a2b3c4d5e6f; `agy-dispatch job list` shows them.',
+  );
+}
+
+export const readGroup = (id: string): Group => required(id, groupPath(id), groupSchema);
+export const readTurn = (id: string, turn: number): Turn =>
+  required(`turn ${turn} of ${id}`, turnPath(id, turn), turnSchema);
+export const readOutput = (id: string, turn: number): Output | undefined =>
+  readStored(resultPath(id, turn), resultSchema, WAY_OUT)?.output;
+
+export function saveJob(job: Job): Job {
+  writeStored(jobPath(job.job_id, 'job.json'), job);
+  return job;
+}
+
+/** Passes over what cannot be read, with a warning, so that one damaged job never hides the others. */
+export function leniently<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    if (error instanceof StoredFileError) warn(`${error.message}. ${error.advice}`);
+    return undefined;
+  }
+}
+
+export function readJobs(ids: string[]): Job[] {
+  return ids.flatMap((id) => leniently(() => readJob(id)) ?? []);
+}
+
+function required<T>(name: string, path: string, schema: z.ZodMiniType<T>): T {
+  const value = readStored(path, schema, WAY_OUT);
+  if (value) return value;
+  throw new UsageError(
+    `there is no ${name}`,
+    '`agy-dispatch job list` shows the jobs; ended ones are pruned in time.',
+  );
+}

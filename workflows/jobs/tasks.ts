@@ -1,0 +1,51 @@
+import type { Observer } from '../../wrapper/call/attempt.ts';
+import { resolveCall } from '../../wrapper/call/request.ts';
+import { requireBinary } from '../../wrapper/vendors/binary.ts';
+import { loadTask, makeCall } from '../call.ts';
+import type { Output, Task } from './formats.ts';
+
+// All that jobs know of the kinds of task is in this file.
+
+export interface TaskObserver extends Observer {
+  onProgress?(line: string): void;
+}
+
+/** Throws what the foreground command would before spending. Gives a title, and whatever else makes this task this one. */
+export async function checkTask(task: Task): Promise<{ title: string; context: unknown }> {
+  if (task.kind === 'review') {
+    const estimate = await (await import('../review/review.ts')).estimateReview(task.request);
+    return { title: `review of ${estimate.range}`, context: estimate };
+  }
+  const { vendor, model, effort, cwd } = await resolveCall((await loadTask(task.request)).request, () => '');
+  return { title: task.request.prompt, context: [requireBinary(vendor), model, effort, cwd] };
+}
+
+export async function runTask(task: Task, observer: TaskObserver): Promise<Output> {
+  if (task.kind === 'review')
+    return {
+      kind: 'review',
+      report: await (await import('../review/review.ts')).review(task.request, observer),
+    };
+  const { report, answer } = await makeCall(task.request, observer);
+  return { kind: 'call', report, answer };
+}
+
+/** A review that blocks has still done its job. */
+export function endingOf(output: Output | undefined): {
+  succeeded: boolean;
+  ending: string | null;
+  conversationId: string | null;
+} {
+  if (output?.kind === 'review')
+    return {
+      succeeded: output.report.verdict !== 'inconclusive',
+      ending: output.report.verdict,
+      conversationId: null,
+    };
+  const report = output?.report;
+  return {
+    succeeded: report?.classification === 'ok',
+    ending: report?.classification ?? null,
+    conversationId: report?.conversation_id ?? null,
+  };
+}
