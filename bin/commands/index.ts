@@ -18,6 +18,7 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   'job cancel': () => import('./job/cancel.ts'),
   'job prune': () => import('./job/prune.ts'),
   'job supervise': () => import('./job/supervise.ts'),
+  mcp: () => import('./mcp.ts'),
   'audit check': () => import('./audit-check.ts'),
   models: () => import('./models.ts'),
   show: () => import('./show.ts'),
