@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { sendableFolder, sendablePath } from '../../wrapper/bounds.ts';
 import { UsageError } from '../../wrapper/errors.ts';
@@ -48,6 +49,8 @@ async function fromFile(flag: 'plan' | 'diff', given: string, cwd: string): Prom
   const path = await sendablePath(given, `--${flag}`);
   const read = () => readText({ path, label: `--${flag}`, maxBytes: MAX_CHANGE_BYTES });
   const text = await read();
+  // A pipe or an open descriptor can be read only once: a second read would be empty, or wait for ever.
+  const rereadable = !/^\/dev\/(stdin|fd\/)/.test(path) && statSync(path).isFile();
   const repository = await findRepository(cwd);
   const sections = flag === 'diff' ? parseDiff(text, basename(path)) : [{ path: basename(path), text }];
   return {
@@ -60,8 +63,7 @@ async function fromFile(flag: 'plan' | 'diff', given: string, cwd: string): Prom
     tree: null,
     sections: text.trim() === '' ? [] : sections,
     applied: false,
-    // A pipe can be read only once, and cannot change.
-    hasMoved: async () => !path.startsWith('/dev/') && (await read().catch(() => undefined)) !== text,
+    hasMoved: async () => rereadable && (await read().catch(() => undefined)) !== text,
   };
 }
 

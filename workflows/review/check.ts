@@ -3,7 +3,7 @@ import { type Repository, tryGit } from '../../wrapper/repository.ts';
 import { withScratch } from '../../wrapper/scratch.ts';
 import { REVIEW_EXITS } from './consolidate.ts';
 import { type Receipt, readReceipts, receiptFile } from './receipts.ts';
-import { emptyTree, findBase, snapshotTree } from './snapshot.ts';
+import { emptyTree, findBase, snapshotTree, stagedOtherwise } from './snapshot.ts';
 
 export const checkSchema = z.object({
   verdict: z.enum(['pass', 'blocked', 'inconclusive', 'stale', 'none']),
@@ -17,16 +17,32 @@ export type Check = z.infer<typeof checkSchema>;
 
 /** Whether the latest receipt for the files as they are now is a pass. */
 export async function checkReview(repository: Repository, baseRef?: string): Promise<Check> {
-  const tree = await withScratch((makeFolder) => snapshotTree(repository, makeFolder()));
+  const { tree, outdated } = await withScratch(async (makeFolder) => {
+    const scratch = makeFolder();
+    const tree = await snapshotTree(repository, scratch);
+    return { tree, outdated: await stagedOtherwise(repository, scratch, tree) };
+  });
   const { base } = await findBase(repository, baseRef);
   const receipts = readReceipts(repository);
-  const unreviewed = (verdict: Check['verdict'], reason: string): Check => ({
+  const unreviewed = (
+    verdict: Check['verdict'],
+    reason: string,
+    advice = 'Run `agy-dispatch review`.',
+  ): Check => ({
     verdict,
     exit_code: REVIEW_EXITS.inconclusive,
     reason,
-    advice: 'Run `agy-dispatch review`.',
+    advice,
     review_id: null,
   });
+
+  // A fix that was reviewed but never staged must not let the version before it through.
+  if (outdated.length > 0)
+    return unreviewed(
+      'stale',
+      `the commit holds another version of ${outdated.join(', ')} than the working tree, which is what a review covers`,
+      'Stage the files as they are now, then commit again.',
+    );
 
   const seen = new Set<string>();
   for (const receipt of receipts.toReversed()) {
@@ -35,14 +51,20 @@ export async function checkReview(repository: Repository, baseRef?: string): Pro
         'inconclusive',
         `${receiptFile(repository)} has a receipt that is damaged, or newer than this build`,
       );
-    const { verdict, exit_code, reason, advice, review_id } = receipt.review;
+    const { verdict, reason, advice, review_id } = receipt.review;
     // A waiver's receipt replaces the one that it amends.
     if (seen.has(review_id)) continue;
     seen.add(review_id);
     // A block on part of the change vetoes it, but a pass on part of it proves too little.
     if (receipt.tree === tree && (verdict === 'blocked' || (await covers(receipt, base, repository.root))))
-      return { verdict, exit_code, reason, advice, review_id };
+      return { verdict, exit_code: REVIEW_EXITS[verdict], reason, advice, review_id };
   }
+  if (receipts.some((receipt) => receipt?.tree === tree))
+    return unreviewed(
+      'stale',
+      'these files were reviewed from another base, which leaves part of the change out',
+      'Run `agy-dispatch review`, or give `review check` the --base that the review had.',
+    );
   return receipts.length > 0
     ? unreviewed('stale', 'no review covers the change as it is now')
     : unreviewed('none', 'nothing has been reviewed here');

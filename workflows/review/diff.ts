@@ -15,6 +15,10 @@ export interface Section {
 /** Read no further than this: the limit on parts would refuse it anyway. */
 export const MAX_CHANGE_BYTES = 16 << 20;
 
+/** A `diff` line, or a pair of names that no such heading leads up to. One file may mix the two. */
+const FILE_START =
+  /(?<=\n)(?=diff -)|(?<=\n)(?=--- [^\n]*\n\+\+\+ [^\n]*\n@@)(?<!(?:^|\n)diff -[^\n]*\n(?:[a-z][^\n]*\n){0,8})/;
+
 export async function diffTrees(
   repository: Repository,
   scratch: string,
@@ -60,11 +64,8 @@ export async function diffTrees(
 
 /** A diff that a caller made, by Git or by `diff -u`. */
 export function parseDiff(patch: string, name: string): Section[] {
-  const start = /(?:^|\n)diff --git /.test(patch)
-    ? /(?<=\n)(?=diff --git )/
-    : /(?<=\n)(?=--- [^\n]*\n\+\+\+ [^\n]*\n@@ )/;
-  return splitPatch(patch, start).map((text) => {
-    const header = text.split('\n@@ ', 1)[0] ?? '';
+  return splitPatch(patch, FILE_START).map((text) => {
+    const header = text.split('\n@@', 1)[0] ?? '';
     const [before, after] = [/^(?:--- |rename from )(.*)$/m, /^(?:\+\+\+ |rename to )(.*)$/m].map((line) =>
       cleanName(line.exec(header)?.[1]),
     );
@@ -79,9 +80,17 @@ export function parseDiff(patch: string, name: string): Section[] {
 function cleanName(field: string | undefined): string | undefined {
   const name = field
     ?.split('\t')[0]
-    ?.replace(/^"(.*)"$/, '$1')
+    ?.replace(/^"(.*)"$/, (_, quoted) => unquote(quoted))
     .replace(/^[ab]\//, '');
   return name === '/dev/null' ? undefined : name;
+}
+
+/** Git writes an odd name as a C string, with the bytes of UTF-8 in octal. */
+function unquote(name: string): string {
+  return name.replace(/((?:\\[0-7]{3})+)|\\(.)/g, (_, octal: string | undefined, char: string) => {
+    const bytes = octal?.match(/\d+/g)?.map((digits) => Number.parseInt(digits, 8));
+    return bytes ? Buffer.from(bytes).toString() : ('\x07\b\t\n\v\f\r'['abtnvfr'.indexOf(char)] ?? char);
+  });
 }
 
 /** A file that changed its type comes as two patches under one heading. */

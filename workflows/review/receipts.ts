@@ -1,6 +1,7 @@
-import { appendFileSync, existsSync, readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import * as z from 'zod/mini';
+import { hasCode } from '../../wrapper/errors.ts';
 import { parseObject } from '../../wrapper/json.ts';
 import type { Repository } from '../../wrapper/repository.ts';
 import { makeFolder } from '../../wrapper/state/files.ts';
@@ -25,10 +26,14 @@ export type Receipt = z.infer<typeof receiptSchema>;
 export const receiptFile = ({ commonDir }: Repository): string =>
   join(commonDir, 'agy-dispatch', 'receipts.jsonl');
 
-/** Oldest first. A line that is damaged, or of a newer format, is `undefined`: it may have been a block. */
+/** Oldest first. What is damaged, unreadable or of a newer format is `undefined`: it may have been a block. */
 export function readReceipts(repository: Repository): (Receipt | undefined)[] {
-  const path = receiptFile(repository);
-  const lines = existsSync(path) ? readFileSync(path, 'utf8').split('\n') : [];
+  let lines: string[];
+  try {
+    lines = readFileSync(receiptFile(repository), 'utf8').split('\n');
+  } catch (error) {
+    return hasCode(error, 'ENOENT') ? [] : [undefined];
+  }
   return lines
     .filter((line) => line.trim() !== '')
     .map((line) => z.safeParse(receiptSchema, parseObject(line.trim())).data);

@@ -1,7 +1,8 @@
 import { copyFileSync, existsSync, mkdirSync, statSync, utimesSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { UsageError } from '../../wrapper/errors.ts';
-import { git } from '../../wrapper/git.ts';
+import { type GitOptions, git, splitNul } from '../../wrapper/git.ts';
+import { isInside, realPath } from '../../wrapper/paths.ts';
 import { type Repository, resolveCommit, tryGit } from '../../wrapper/repository.ts';
 
 export interface Base {
@@ -66,6 +67,45 @@ export async function snapshotTree(repository: Repository, scratch: string): Pro
     cwd: repository.root,
     env: { ...scratchObjects(repository, scratch), GIT_INDEX_FILE: copy },
   };
-  await git(['-c', 'core.splitIndex=false', '-c', 'core.safecrlf=false', 'add', '--all'], options);
+  await git(['-c', 'core.splitIndex=false', '-c', 'core.safecrlf=false', 'add', '--all'], options).catch(
+    async (error) => {
+      await refuseUnbornRepository(options);
+      throw error;
+    },
+  );
   return git(['-c', 'core.splitIndex=false', 'write-tree'], options);
+}
+
+/** Git records a nested repository by its commit, so one that has none fits in no tree. */
+async function refuseUnbornRepository(options: GitOptions): Promise<void> {
+  const untracked = splitNul(await git(['ls-files', '-z', '--others', '--exclude-standard'], options));
+  for (const folder of untracked.filter((path) => path.endsWith('/'))) {
+    if (await resolveCommit(join(options.cwd, folder), 'HEAD')) continue;
+    throw new UsageError(
+      `${folder} is a Git repository of its own, with no commit`,
+      'Commit in it, ignore it in .gitignore, or remove its .git folder to have its files reviewed.',
+    );
+  }
+}
+
+/** In a commit's hook, the files that it would record otherwise than `tree` has them. Elsewhere, none. */
+export async function stagedOtherwise(
+  repository: Repository,
+  scratch: string,
+  tree: string,
+): Promise<string[]> {
+  // Git tells its commit hooks which index it is committing.
+  const index = process.env.GIT_INDEX_FILE && realPath(process.env.GIT_INDEX_FILE, repository.root);
+  if (!index || !isInside(index, repository.gitDir)) return [];
+  const cwd = repository.root;
+  const env = { ...scratchObjects(repository, scratch), GIT_INDEX_FILE: index };
+  const differing = async (from: string) =>
+    splitNul(
+      await git(['diff-index', '--cached', '--ita-invisible-in-index', '--name-only', '-z', from, '--'], {
+        cwd,
+        env,
+      }),
+    );
+  const staged = new Set(await differing((await resolveCommit(cwd, 'HEAD')) ?? (await emptyTree(cwd))));
+  return (await differing(tree)).filter((path) => staged.has(path));
 }
