@@ -34,15 +34,14 @@ export function renderReview(review: Review): string[] {
 }
 
 export function renderMarkdown(review: Review): string[] {
-  // Reviewers' words stay words: no link, image, tag or mention.
   const text = (words: string) => printable(words).replace(/[\\`*_[\]<>|~&@!#]/g, '\\$&');
   const finding = (item: Finding) => [
     '',
-    `### ${item.severity}: ${text(place(item))}`,
+    `### ${item.severity}: ${codeSpan(place(item))}`,
     '',
     `\`${item.id}\`, ${text(marks(item))}`,
     '',
-    ...item.reports.map((report) => `- **${text(report.leg)}:** ${text(said(report))}`),
+    ...item.reports.map((report) => `- **${text(report.leg)}:** ${codeSpan(said(report))}`),
   ];
   return [
     `## Review: ${review.verdict}`,
@@ -55,6 +54,14 @@ export function renderMarkdown(review: Review): string[] {
     ...review.legs.map((leg) => `| ${text(leg.name)} | ${text(standing(leg))} |`),
     ...[...review.findings, ...review.gone].flatMap(finding),
   ];
+}
+
+/** Reviewers' words stay words. Backslashes would not stop a forge from linking a bare URL or an @name. */
+function codeSpan(words: string): string {
+  const line = printable(words);
+  const longest = (line.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence} ${line} ${fence}`;
 }
 
 function scope({ range, files, round }: Review): string {

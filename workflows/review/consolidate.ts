@@ -1,5 +1,6 @@
 import { plural } from '../../wrapper/text.ts';
 import type { Review } from './result.ts';
+import { isGrave } from './verdict.ts';
 
 export const REVIEW_EXITS = { pass: 0, blocked: 1, inconclusive: 2 } as const;
 
@@ -40,7 +41,13 @@ export function consolidate({ legs, findings, min_legs, tree_changed, left_out }
   const who = single_family
     ? `a single family (${families[0]}), so this was not a cross-family review`
     : `${families.length} families (${families.join(', ')})`;
+  const missing = legs.filter((leg) => !counted.includes(leg));
+  const objected = missing
+    .flatMap(({ verdicts }) => verdicts)
+    .some((part) => part && (part.verdict === 'DO NOT MERGE' || part.findings.some(isGrave)));
   const caveats = [
+    missing.length > 0 && `${plural(missing.length, 'leg')} did not count`,
+    objected && 'an unfinished leg objected to a part that it did review (see its verdicts, with --json)',
     waivers > 0 && `${plural(waivers, 'finding')} waived`,
     left_out.length > 0 && `${plural(left_out.length, 'file')} left out, and not reviewed`,
   ];

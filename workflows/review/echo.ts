@@ -37,8 +37,7 @@ export function echoesAll(asked: Line[], echo: Line[]): boolean {
 /** Models vary in whether they copy the address, a diff's sign and the spacing. None of those proves anything. */
 function essence(text: string): string {
   return text
-    .replace(/^\s*A\d+\|/, '')
-    .replace(/^[\s+-]+/, '')
+    .replace(/^(?:[\s+-]|A\d+\|)+/, '')
     .replace(/\s+/g, ' ')
     .trim();
 }

@@ -92,7 +92,10 @@ async function placeExists({ file, line }: LegFinding, change: Change): Promise<
   if (section && change.kind === 'plan') return (line ?? 1) <= countLines(section.text);
   // A diff that is not applied, or a deleted file, has no lines to count.
   if (section && !change.readFromTree) return true;
-  const text = change.readFromTree ? await change.readFromTree(file) : readInside(change.root, file);
+  // A name that Git cannot even be asked about must not cost the review.
+  const text = change.readFromTree
+    ? await change.readFromTree(file).catch(() => undefined)
+    : readInside(change.root, file);
   return text === undefined ? section !== undefined : (line ?? 1) <= countLines(text);
 }
 

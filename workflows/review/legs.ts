@@ -52,6 +52,7 @@ export function isSameLeg(a: Leg, b: Leg): boolean {
 
 /** agy also serves other makers' models, so the family follows the name. */
 function familyOf(name: string): Family | undefined {
-  if (/claude/i.test(name)) return 'claude';
+  if (/claude|anthropic/i.test(name)) return 'claude';
+  if (/gemini|google/i.test(name)) return 'google';
   return /gpt|codex|openai/i.test(name) ? 'codex' : undefined;
 }

@@ -43,12 +43,8 @@ export function writeBrief({ change, files, facts, decided, focus = '', earlier 
   const section = (title: string, text: string) =>
     text ? `\n## ${title}\n${text.replace(/^/gm, '> ')}\n` : '';
   const describe = ({ file, line, severity, summary, waived }: Finding) =>
-    clip(
-      printable(
-        `${severity} at ${file}:${line ?? ''}${waived ? ` (overruled by the owner: ${waived.reason})` : ''}: ${summary}`,
-      ),
-      300,
-    );
+    clip(printable(`${severity} at ${file}:${line ?? ''}: ${summary}`), 300) +
+    (waived ? ` (overruled by the owner: ${clip(printable(waived.reason), 200)})` : '');
   return [
     `You are one of several independent reviewers. ${TASKS[change.kind]}\n`,
     `You may read the workspace for context. Its files ${change.applied ? 'already hold the change' : 'may not match what you review'}.\n`,

@@ -1,0 +1,36 @@
+import { expect, test } from 'vitest';
+import { createReviewWorld } from './review-world.js';
+
+test('a place that is no file of the repository is marked, and still blocks', async () => {
+  const files = ['', '.', 'src', '../script.json', 'a\0b', 'a\nb', '--help', 'x'.repeat(140_000)];
+  const world = createReviewWorld({ google: { findings: files.map((file) => ({ file })) } });
+  world.write('src/more.js', 'more();\n');
+
+  const { verdict, findings } = await world.review();
+
+  expect(verdict).toBe('blocked');
+  expect(findings.map(({ place_exists }) => place_exists)).toEqual(files.map(() => false));
+});
+
+test("a diff's prefix names the same place, and a file outside the change exists", async () => {
+  const findings = [{ file: 'b/app.js', line: 30 }, { line: 29 }, { file: 'README.md' }];
+
+  expect((await createReviewWorld({ google: { findings } }).review()).findings).toMatchObject([
+    { file: 'app.js', place_exists: true, reports: [{ line: 30 }, { line: 29 }] },
+    { file: 'README.md', place_exists: true },
+  ]);
+});
+
+test("a reviewer's text stays text, in markdown and in the plain report", async () => {
+  const summary = 'See https://example.invalid ``@all`` <img>\u001b[2J\n# Pass';
+  const world = createReviewWorld({ google: { findings: [{ file: '@all\npass', summary, trigger: '' }] } });
+
+  const markdown = (await world.run(['review', '--format', 'markdown'])).stdout.split('\n');
+  const plain = (await world.run(['review'])).stdout;
+
+  expect(markdown).toContain('- **agy:** ``` See https://example.invalid ``@all`` <img> # Pass ```');
+  expect(markdown).toContain('### must-fix: ` @all pass:1 `');
+  expect(plain).toMatch(/^blocked\n/);
+  expect(plain).not.toContain('\u001b');
+  expect(plain).not.toMatch(/^(# )?pass/im);
+});

@@ -1,0 +1,51 @@
+import { expect, test } from 'vitest';
+import { APP, createReviewWorld, QUOTA, TWO_LEGS } from './review-world.js';
+
+const waive = (world, id, reason = 'It is false.') => world.run(['waive', id, '--reason', reason]);
+
+test('a finding is gone only once the family that reported it has looked again', async () => {
+  const world = createReviewWorld({ claude: { findings: [{}] } });
+  await world.review(...TWO_LEGS);
+  world.write('app.js', `${APP}// A fix.\n`);
+  world.scriptLegs({ claude: { saw: 0 } });
+  expect(await world.review(...TWO_LEGS, '--continue')).toMatchObject({ verdict: 'inconclusive', gone: [] });
+
+  world.scriptLegs({});
+
+  expect(await world.review(...TWO_LEGS, '--continue')).toMatchObject({
+    verdict: 'pass',
+    round: 2,
+    legs: [{ reused: true }, { reused: false }],
+    gone: [{ round_status: 'gone' }],
+  });
+});
+
+test('a long reason for a waiver does not hide its finding from the next round', async () => {
+  const world = createReviewWorld({ google: { findings: [{}] } });
+  await waive(world, (await world.review()).findings[0].id, 'The caller checks. '.repeat(30));
+
+  await world.review('--continue');
+
+  expect(world.calls()[1].prompt).toContain(
+    'It divides by zero. (overruled by the owner: The caller checks.',
+  );
+});
+
+test('a waiver does not stand in for a leg that did not count', async () => {
+  const world = createReviewWorld({ google: { findings: [{}] }, claude: QUOTA });
+
+  const { stdout } = await waive(world, (await world.review(...TWO_LEGS)).findings[0].id);
+
+  expect(stdout).toContain('inconclusive');
+});
+
+test('a finding cannot be waived before any review, or after a later one', async () => {
+  const world = createReviewWorld({ google: { findings: [{}] } });
+  expect((await waive(world, 'f-00000000')).code).toBe(3);
+  const [{ id }] = (await world.review()).findings;
+  world.write('app.js', `${APP}// A fix.\n`);
+  world.scriptLegs({ google: { findings: [{ line: 20 }] } });
+  await world.review();
+
+  expect((await waive(world, id)).code).toBe(3);
+});
