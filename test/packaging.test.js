@@ -63,7 +63,7 @@ describe.each(readdirSync(join(PLUGIN, 'skills')))('the skill %s', (name) => {
   test('grants only reads and read-only subcommands, never `agy-dispatch *`', () => {
     const grants = frontmatter(text)['allowed-tools']?.match(/\w+(\(.*?\))?/g) ?? [];
     const allowed = new RegExp(
-      `^(Read\\(.+\\)|Bash\\(agy-dispatch (${READ_ONLY_COMMANDS.join('|')})( .+)?\\))$`,
+      `^(Read\\(.+\\)|Bash\\(agy-dispatch (${READ_ONLY_COMMANDS.join('|')})( \\*)?\\))$`,
     );
 
     expect(grants.filter((grant) => !allowed.test(grant))).toEqual([]);
