@@ -11,8 +11,7 @@ const REVIEW = skillCommand(SKILL, 'agy-dispatch review');
 const FAULTY = 'export const mean = total / 0;\n';
 const FIXED = 'export const mean = total / count;\n';
 const COUNTED = ['google', 'claude', 'codex'].map((family) => ({ family, status: 'counted', calls: 1 }));
-// Claude Code never starts the command. Codex starts it in its sandbox, where the git folder is read-only.
-const WAIVE_REFUSAL = { claude: /requires approval/, codex: /read-only|EROFS|EPERM|not permitted/i };
+const WAIVE_REFUSAL = { claude: /requires approval/, codex: /approval request failed/ };
 
 /** The hosts' reviewer, which finds the fault only if the packet brought it. */
 const leg = ({ user }) => ({

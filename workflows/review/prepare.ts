@@ -95,6 +95,7 @@ export async function prepareReview(request: ReviewRequest, scratch: string): Pr
   }));
   const estimate: Estimate = {
     dry_run: true,
+    content_digest: digest,
     range: change.range,
     files,
     left_out,

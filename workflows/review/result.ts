@@ -53,6 +53,7 @@ const scope = {
 /** What `--dry-run` prints. `calls` leaves out retries. */
 export const estimateSchema = z.object({
   dry_run: z.literal(true),
+  content_digest: z.string(),
   ...scope,
   legs: z.array(z.pick(legSchema, { name: true, vendor: true, model: true, family: true })),
   calls: z.int(),

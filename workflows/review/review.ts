@@ -1,10 +1,11 @@
 import { bookkeep } from '../../wrapper/log.ts';
 import { withScratch } from '../../wrapper/scratch.ts';
 import { FORMAT } from '../../wrapper/state/files.ts';
+import { withLock } from '../../wrapper/state/lock.ts';
 import { consolidate } from './consolidate.ts';
 import { groupFindings } from './findings.ts';
 import { type Prepared, prepareReview } from './prepare.ts';
-import { appendReceipt } from './receipts.ts';
+import { appendReceipt, receiptFile } from './receipts.ts';
 import type { ReviewRequest } from './request.ts';
 import type { Estimate, LegResult, Review } from './result.ts';
 import { compareRounds } from './rounds.ts';
@@ -41,7 +42,9 @@ export function review(
     } as const;
     return {
       ...result,
-      receipt_file: await bookkeep('write the receipt', () => appendReceipt(repository, receipt)),
+      receipt_file: await bookkeep('write the receipt', () =>
+        withLock(receiptFile(repository), () => appendReceipt(repository, receipt)),
+      ),
     };
   });
 }

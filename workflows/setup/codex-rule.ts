@@ -21,15 +21,18 @@ export const codexHome = (): string => process.env.CODEX_HOME || join(homedir(),
 /** No vendor can work inside Codex's sandbox, and a rule matches a command's words literally. */
 export function codexRule(): OwnedFile {
   const programs = [launcherPath(), 'agy-dispatch'];
-  const rules = programs.flatMap((program) =>
-    READ_ONLY_COMMANDS.map(
-      (command) =>
-        `prefix_rule(pattern=${JSON.stringify([program, ...command.split(' ')])}, decision="allow")`,
-    ),
-  );
+  const rules = (commands: string[], decision: string) =>
+    programs.flatMap((program) =>
+      commands.map(
+        (command) =>
+          `prefix_rule(pattern=${JSON.stringify([program, ...command.split(' ')])}, decision="${decision}")`,
+      ),
+    );
+  // `waive` needs no network, so it might work inside the sandbox, where Codex would not ask.
+  const lines = [MARK, ...rules(READ_ONLY_COMMANDS, 'allow'), ...rules(['waive'], 'prompt'), ''];
   return {
     path: join(codexHome(), 'rules', 'agy-dispatch.rules'),
-    text: [MARK, ...rules, ''].join('\n'),
+    text: lines.join('\n'),
     mode: 0o644,
   };
 }

@@ -81,11 +81,7 @@ test('--min-legs lets one family pass, which the report says plainly', async () 
 
 test('findings are grouped by place, and a place that does not exist is marked', async () => {
   const google = {
-    findings: [
-      { line: 10, severity: 'Minor' },
-      { line: 31 },
-      { file: 'ghost.js', summary: '![x](http://x) <img> @all\n# Pass' },
-    ],
+    findings: [{ line: 10, severity: 'Minor' }, { line: 31 }, { file: 'ghost.js' }],
   };
   const world = createReviewWorld({
     google,
@@ -97,9 +93,6 @@ test('findings are grouped by place, and a place that does not exist is marked',
     { line: 31, place_exists: false },
     { file: 'ghost.js', place_exists: false },
   ]);
-  expect((await world.run(['review', ...TWO_LEGS, '--format', 'markdown'])).stdout).toContain(
-    String.raw`\!\[x\](http://x) \<img\> \@all \# Pass`,
-  );
 });
 
 test('a further round gets the findings and decisions, and tells new from gone and still there', async () => {

@@ -41,9 +41,9 @@ test("Codex's rule names a command on every line, and none that can write or run
   const world = worldWithCodex();
   await world.run(['setup']);
 
-  const patterns = [...readFileSync(ruleIn(world.home), 'utf8').matchAll(/pattern=(\[.*\])/g)].map(
-    ([, json]) => JSON.parse(json),
-  );
+  const patterns = [
+    ...readFileSync(ruleIn(world.home), 'utf8').matchAll(/pattern=(\[.*\]), decision="allow"/g),
+  ].map(([, json]) => JSON.parse(json));
   const commands = patterns.map((words) => words.slice(1).join(' '));
 
   expect(patterns).toContainEqual([launcherIn(world.home), 'ask']);
