@@ -3,27 +3,32 @@ import { resolve } from 'node:path';
 import { refuseIfHardened, sendableFolder } from '../../wrapper/bounds.ts';
 import { vendorEnvironment } from '../../wrapper/environment.ts';
 import { UsageError } from '../../wrapper/errors.ts';
+import { identify } from '../../wrapper/process/identity.ts';
 import { withScratch } from '../../wrapper/scratch.ts';
 import { requireBinary } from '../../wrapper/vendors/binary.ts';
 import { vendorNamed } from '../../wrapper/vendors/index.ts';
 import { isActive } from './formats.ts';
-import { advance } from './queue.ts';
-import { firstCall } from './steer.ts';
-import { readJob } from './store.ts';
+import { withQueue } from './queue.ts';
+import { firstCall, refuseIfAttached } from './steer.ts';
+import { readJob, saveJob } from './store.ts';
 
 /** Hands this terminal to the vendor's own interface, in a job's conversation, and gives its exit code. */
 export async function attach(id: string): Promise<number> {
   refuseIfHardened('job attach');
-  await advance();
-  const [job, { request, cwd: origin }] = [readJob(id), firstCall(id)];
-  const conversation = job.conversation_id;
-  if (isActive(job))
-    throw new UsageError(
-      `${id} is still ${job.state}, and two must never share a conversation`,
-      'Wait for it, or cancel it.',
-    );
-  if (!conversation)
-    throw new UsageError(`${id} ended before it had a conversation`, 'There is nothing to attach to.');
+  const { request, cwd: origin } = firstCall(id);
+  const conversation = await withQueue(() => {
+    const job = readJob(id);
+    refuseIfAttached(job);
+    if (isActive(job))
+      throw new UsageError(
+        `${id} is still ${job.state}, and two must never share a conversation`,
+        'Wait for it, or cancel it.',
+      );
+    if (!job.conversation_id)
+      throw new UsageError(`${id} ended before it had a conversation`, 'There is nothing to attach to.');
+    saveJob({ ...job, attached: identify(process.pid) });
+    return job.conversation_id;
+  });
 
   return withScratch(async (makeFolder) => {
     const cwd =

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { environmentWithout } from '../../wrapper/environment.ts';
 import { scrub } from '../../wrapper/state/scrub.ts';
 import type { Turn } from './formats.ts';
@@ -15,11 +16,23 @@ export function captureEnvironment(): Turn['environment'] {
   );
   return {
     plain: Object.fromEntries(variables.filter(([name, value]) => !isSecret(name, value))),
-    withheld: variables.filter(([name, value]) => isSecret(name, value)).map(([name]) => name),
+    withheld: Object.fromEntries(
+      variables
+        .filter(([name, value]) => isSecret(name, value))
+        .map(([name, value]) => [name, checksum(value)]),
+    ),
   };
 }
 
-/** The secrets that the caller had come from the process that starts the job, if it has them too. */
+/** The caller's secrets come from the process that starts the job, if it has the same ones. Another's are never used. */
 export function restoreEnvironment({ plain, withheld }: Turn['environment']): NodeJS.ProcessEnv {
-  return { ...Object.fromEntries(withheld.map((name) => [name, process.env[name]])), ...plain };
+  const shared = Object.entries(process.env).filter(
+    ([name, value = '']) => withheld[name] === checksum(value),
+  );
+  return { ...Object.fromEntries(shared), ...plain };
+}
+
+/** Enough to tell two values apart, and too little to recover one. */
+function checksum(value: string): string {
+  return createHash('sha256').update(value).digest('hex').slice(0, 4);
 }

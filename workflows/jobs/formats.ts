@@ -42,6 +42,8 @@ export const jobSchema = z.object({
   ticket: z.int(),
   fingerprint: z.string(),
   supervisor: z.nullable(identitySchema),
+  /** The process through which a person is in its conversation. */
+  attached: z.nullable(identitySchema),
   cancelling: z.boolean(),
   /** The size of its results, for pruning. */
   bytes: z.int(),
@@ -52,7 +54,10 @@ export const turnSchema = z.object({
   format,
   task: taskSchema,
   cwd: z.string(),
-  environment: z.object({ plain: z.record(z.string(), z.string()), withheld: z.array(z.string()) }),
+  environment: z.object({
+    plain: z.record(z.string(), z.string()),
+    withheld: z.record(z.string(), z.string()),
+  }),
 });
 
 /** A task that never got as far as a result of its own kind has a call's report, which says why. */
@@ -95,6 +100,7 @@ export function viewOf({
   ticket,
   fingerprint,
   supervisor,
+  attached,
   cancelling,
   bytes,
   ...view

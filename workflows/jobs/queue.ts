@@ -26,10 +26,10 @@ const ACTIVE = 'active';
 const DEFAULT_PARALLEL = 4;
 
 /** Runs `change` under the one lock that all jobs share, with the active jobs in order. Then it fills the free slots. */
-export function withQueue<T>(change: (active: Job[]) => T): Promise<T> {
+export function withQueue<T>(change: (active: Job[]) => T | Promise<T>): Promise<T> {
   const limit = maxParallel();
-  return withLock(jobPath('queue'), () => {
-    const result = change(settleAll());
+  return withLock(jobPath('queue'), async () => {
+    const result = await change(settleAll());
     const active = readActive();
     let free = limit - active.filter(({ state }) => state === 'running').length;
     for (const job of active) if (job.state === 'queued' && free > 0 && launch(job)) free--;

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { USAGE_EXIT } from '../../classifier/tokens.ts';
 import { makeVerdict } from '../../classifier/verdict.ts';
 import { errorReport, MAX_INLINE_BYTES, verdictReport } from '../../wrapper/call/make-report.ts';
 import { UsageError } from '../../wrapper/errors.ts';
@@ -60,7 +61,7 @@ function explainAbsence(job: Job, turn: number) {
 /** The exit code is that of the first target that did not succeed, unless some have yet to end. */
 export async function groupResult(id: string) {
   await advance();
-  const { state, jobs } = groupStatus(readGroup(id));
+  const { state, jobs, damaged } = groupStatus(readGroup(id));
   const results = [];
   for (const { name, job_id, state } of jobs)
     results.push({ name, job_id, state, ...(await jobResult(job_id)) });
@@ -76,8 +77,9 @@ export async function groupResult(id: string) {
     report: {
       group_id: id,
       state,
-      exit_code: isActive({ state }) ? PENDING_EXIT : (failure ?? 0),
+      exit_code: isActive({ state }) ? PENDING_EXIT : (failure ?? (damaged.length > 0 ? USAGE_EXIT : 0)),
       jobs: reports,
+      damaged,
     },
   };
 }

@@ -1,4 +1,5 @@
 import { createHash, randomBytes } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
 import { CAUSES } from '../../classifier/causes.ts';
 import { inCodexSandbox } from '../../wrapper/environment.ts';
 import { UsageError } from '../../wrapper/errors.ts';
@@ -42,16 +43,19 @@ export async function admitTask(task: Task): Promise<Admitted> {
 }
 
 export async function startJobs(tasks: Admitted[]): Promise<Started[]> {
-  const started = await withQueue((active) =>
-    tasks.map((task) => {
+  const started: { id: string; reused: boolean }[] = [];
+  await withQueue(async (active) => {
+    for (const task of tasks) {
       const twin = active.find(
         (job) => job.fingerprint === task.fingerprint && job.turns === 1 && !job.cancelling,
       );
       const job = twin ?? enqueue(createJob(task), active);
       active.push(job);
-      return { id: job.job_id, reused: twin !== undefined };
-    }),
-  );
+      started.push({ id: job.job_id, reused: twin !== undefined });
+      // Lets the lock be kept fresh through a long batch.
+      await setImmediate();
+    }
+  });
   return started.map(({ id, reused }) => ({ ...viewOf(readJob(id)), reused }));
 }
 
@@ -75,6 +79,7 @@ function createJob({ turn, title, fingerprint }: Admitted): Job {
     ticket: 0,
     fingerprint,
     supervisor: null,
+    attached: null,
     cancelling: false,
     bytes: 0,
   };

@@ -3,6 +3,7 @@ import * as z from 'zod/mini';
 import { UsageError } from '../../wrapper/errors.ts';
 import {
   type Group,
+  groupSchema,
   isActive,
   JOB_STATES,
   type Job,
@@ -26,6 +27,8 @@ export const groupStatusSchema = z.object({
   /** Active while any job is; then `done` only if all are. */
   state: z.enum(JOB_STATES),
   jobs: z.array(z.object({ name: z.string(), ...jobStatusSchema.shape })),
+  /** Members whose record cannot be read. */
+  damaged: groupSchema.shape.members,
 });
 
 export const waitSchema = z.object({
@@ -64,17 +67,22 @@ export function jobStatus(job: Job): JobStatus {
 }
 
 export function groupStatus({ group_id, members }: Group): GroupStatus {
-  const jobs = members.map(({ name, job_id }) => ({ name, ...jobStatus(readJob(job_id)) }));
+  const jobs = members.flatMap(({ name, job_id }) =>
+    readJobs([job_id]).map((job) => ({ name, ...jobStatus(job) })),
+  );
+  const damaged = members.filter(({ job_id }) => !jobs.some((job) => job.job_id === job_id));
   const state = (['running', 'queued', 'failed', 'lost', 'cancelled'] as const).find((first) =>
     jobs.some((job) => job.state === first),
   );
-  return { group_id, state: state ?? 'done', jobs };
+  return { group_id, state: state ?? (damaged.length > 0 ? 'failed' : 'done'), jobs, damaged };
 }
 
 /** Job ids, with each group's members in its place. */
 export function expandIds(ids: string[]): string[] {
   return [
-    ...new Set(ids.flatMap((id) => (isGroupId(id) ? readGroup(id).members.map(({ job_id }) => job_id) : id))),
+    ...new Set(
+      ids.flatMap((id) => (isGroupId(id) ? groupStatus(readGroup(id)).jobs.map(({ job_id }) => job_id) : id)),
+    ),
   ];
 }
 

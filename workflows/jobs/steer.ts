@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { UsageError } from '../../wrapper/errors.ts';
-import { signalProcess } from '../../wrapper/process/identity.ts';
+import { isRunning, signalProcess } from '../../wrapper/process/identity.ts';
 import { writeStored } from '../../wrapper/state/stored.ts';
 import { vendorNamed } from '../../wrapper/vendors/index.ts';
-import { isActive, type JobView, viewOf } from './formats.ts';
+import { isActive, type Job, type JobView, viewOf } from './formats.ts';
 import { enqueue, settle, withQueue } from './queue.ts';
 import { admitTask } from './start.ts';
 import { expandIds, type GroupStatus, type JobStatus, statusOf, waitFor } from './status.ts';
@@ -20,6 +20,14 @@ export function firstCall(id: string) {
     `${id} has no conversation`,
     'Only a call to agy has one. Start a new job, and restate the context.',
   );
+}
+
+export function refuseIfAttached({ job_id, attached }: Job): void {
+  if (attached && isRunning(attached))
+    throw new UsageError(
+      `a person is attached to ${job_id}`,
+      'Try again when they have left its conversation.',
+    );
 }
 
 /** Adds a turn to a job's own conversation. It runs after any turn before it, if that succeeds. */
@@ -41,6 +49,7 @@ export async function continueJob(id: string, prompt: string, ifCursor?: number)
         'Look at its result, then decide again.',
       );
     }
+    refuseIfAttached(job);
     if (job.cancelling && isActive(job))
       throw new UsageError('the job is being cancelled', 'Wait until it has ended.');
     if (!isActive(job) && !job.conversation_id)

@@ -8,7 +8,7 @@ import type { Job, Output } from './formats.ts';
 import { recordProgress } from './progress.ts';
 import { pruneOverCap } from './prune.ts';
 import { settle, withQueue } from './queue.ts';
-import { jobPath, readJob, readTurn, resultPath } from './store.ts';
+import { jobPath, readJob, readJobs, readTurn, resultPath } from './store.ts';
 import { runTask } from './tasks.ts';
 
 /** The life of a supervisor: run one turn, store its result, start whatever is next. */
@@ -27,7 +27,7 @@ export async function superviseJob(id: string, signal: AbortSignal): Promise<voi
   });
   const result = { format: FORMAT, output: await keepPartialAnswer(job, output) } as const;
   await bookkeep('store the result', () => writeStored(resultPath(id, job.turn), result));
-  await withQueue(() => settle(readJob(id)));
+  await withQueue(() => settle(readJobs([id])[0] ?? job));
   await bookkeep('prune the jobs', pruneOverCap);
 }
 

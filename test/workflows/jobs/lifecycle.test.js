@@ -117,10 +117,14 @@ test('the queue is first come first served, joins identical requests, and stops 
 });
 
 test("a queued job keeps its caller's environment, and no secret of it is stored", async () => {
-  const world = createJobWorld([], { ...ONE_SLOT, SOME_API_KEY: 'a-secret-of-the-callers' });
+  const world = createJobWorld([], {
+    ...ONE_SLOT,
+    SOME_API_KEY: 'a-secret-of-the-callers',
+    OTHER_TOKEN: 'theirs',
+  });
   await world.startJob('HOLD');
   const id = (
-    await world.run(['job', 'start', '--prompt', 'Mine'], { env: { COLOUR: 'teal' } })
+    await world.run(['job', 'start', '--prompt', 'Mine'], { env: { COLOUR: 'teal', OTHER_TOKEN: 'mine' } })
   ).stdout.trim();
   const folder = join(world.state, 'jobs', id);
   for (const name of readdirSync(folder))
@@ -128,6 +132,7 @@ test("a queued job keeps its caller's environment, and no secret of it is stored
   world.release();
   await world.job('wait', id);
 
+  expect(world.calls()[1].env).not.toHaveProperty('OTHER_TOKEN');
   expect(world.calls()[1].env).toMatchObject({ COLOUR: 'teal', SOME_API_KEY: 'a-secret-of-the-callers' });
 });
 

@@ -1,3 +1,5 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createJobWorld } from '../../support/jobs.js';
 
@@ -102,5 +104,35 @@ test('a background review gives the report and exit of a foreground one', async 
   expect(await world.finish(id)).toMatchObject({
     code: 2,
     stdout: expect.stringMatching(/^## Review: inconclusive/),
+  });
+});
+
+test("a damaged member is named, and costs none of its group's other results", async () => {
+  const world = createJobWorld();
+  const { group_id, jobs } = await world.job(
+    'start',
+    '--batch',
+    world.write('batch', 'objective: Look\ntargets: [{name: a}, {name: b}]'),
+  );
+  await world.job('wait', group_id);
+  writeFileSync(world.recordPath(jobs[0].job_id), '');
+
+  expect((await world.finish(group_id, '--json')).json).toMatchObject({
+    state: 'failed',
+    exit_code: 3,
+    damaged: [{ name: 'a' }],
+    jobs: [{ answer: 'OK\n' }],
+  });
+});
+
+test('no turn is added while a person is attached', async () => {
+  const world = createJobWorld();
+  const id = await world.startJob('First');
+  await world.job('wait', id);
+  writeFileSync(join(world.bin, 'agy'), `#!/bin/sh\nexec '${world.cli}' job continue ${id} --prompt More\n`);
+
+  expect(await world.run(['job', 'attach', id])).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining('is attached'),
   });
 });
