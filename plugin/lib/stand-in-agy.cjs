@@ -2069,6 +2069,7 @@ var Step = union([
   strictObject({ say: text }),
   strictObject({ line: text }),
   strictObject({ sleep: number2() }),
+  strictObject({ awaitFile: text }),
   strictObject({ hang: literal(true) }),
   strictObject({ freeze: literal(true) }),
   strictObject({ flood: number2() }),
@@ -2271,6 +2272,7 @@ async function playStep(step, play) {
   if ("line" in step) return process.stdout.write(`${step.line}
 `);
   if ("sleep" in step) return (0, import_promises.setTimeout)(step.sleep);
+  if ("awaitFile" in step) return awaitFile(step.awaitFile);
   if ("freeze" in step) clearTimeout(play.deadline);
   if ("hang" in step || "freeze" in step) return hang();
   if ("flood" in step) return flood(step.flood, play);
@@ -2332,6 +2334,9 @@ function leaveChild(pidFile) {
   });
   child.unref();
   (0, import_node_fs7.writeFileSync)(pidFile, String(child.pid));
+}
+async function awaitFile(path) {
+  while (!(0, import_node_fs7.existsSync)(path)) await (0, import_promises.setTimeout)(20);
 }
 
 // workflows/demo/stand-in/probes.ts
