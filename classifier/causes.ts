@@ -259,6 +259,21 @@ const OBSERVED_CAUSES = {
     'the job was cancelled, or ended before this turn',
     'Start it again if it is still wanted.',
   ),
+  'switched-off': cause(
+    'config-conflict',
+    'agy-dispatch is switched off',
+    'Somebody ran `agy-dispatch off`. Only the user should undo that, with `agy-dispatch on`.',
+  ),
+  'other-writer': cause(
+    'config-conflict',
+    'another call is already writing in this worktree',
+    'Wait for it to end, or use `agy-dispatch delegate`, which gives each writer a worktree of its own.',
+  ),
+  runaway: cause(
+    'vendor-error',
+    'the run was stopped for making more tool calls than --max-tool-calls allows',
+    'Its edits so far are kept. Narrow the task, or raise the limit.',
+  ),
   'no-answer': cause(
     'extraction-error',
     '{vendor} exited cleanly with no answer and no known cause',

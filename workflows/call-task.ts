@@ -19,6 +19,7 @@ export const callTaskSchema = z.object({
       z.object({ module: z.string(), export: z.string() }),
     ]),
   ),
+  maxToolCalls: z.optional(z.number()),
   conversation: text,
   output: text,
   readAuditFile: text,

@@ -4,6 +4,7 @@ import { type Conclusion, runAttempts } from './call/attempts.ts';
 import { sumUsage, verdictReport } from './call/make-report.ts';
 import { record } from './call/record.ts';
 import { type Call, type CallRequest, resolveCall } from './call/request.ts';
+import { warn } from './log.ts';
 import type { Report } from './report.ts';
 import { withScratch } from './scratch.ts';
 import { unreadDriftReport } from './state/drift.ts';
@@ -25,15 +26,26 @@ export interface Outcome {
 const UNGROUNDED =
   'The answer is ungrounded: the run made no web search or fetch. Treat it as recollection, or ask again and demand sources.';
 
+const ORPHANED =
+  'An earlier writer in this worktree died in mid-run. Its edits were kept, and lie under those of this call: check the whole diff.';
+
 /** One call. A vendor's failure is an outcome; only a wrong request or a missing binary throws. */
 export function dispatch(request: CallRequest, observer: Observer = {}): Promise<Outcome> {
   const startedAt = Date.now();
   return withScratch(async (scratch) => {
     const call = await resolveCall(request, scratch);
     const deadline = startedAt + call.timeoutSeconds * 1000;
-    const conclusion = await runAttempts(call, { ...observer, deadline, scratch });
+    // Whoever made a folder of its own has custody of it already.
+    const writes = call.sandbox === 'workspace-write' && !call.ownCwd;
+    const custody = writes ? await (await import('./state/custody.ts')).takeCustody(call.cwd) : undefined;
+    if (custody?.found === 'orphaned') warn(ORPHANED);
+    const halt = custody?.found === 'busy' ? ({ cause: 'other-writer' } as const) : undefined;
+    const conclusion = await runAttempts(call, { ...observer, deadline, scratch, halt }).finally(
+      custody?.release,
+    );
     const digest = scrubDeep(conclusion.audit.digest());
     const draft = describe(call, conclusion, digest, (Date.now() - startedAt) / 1000);
+    if (custody?.found === 'orphaned') draft.advice += ` ${ORPHANED}`;
     const files = await record(call, conclusion, draft, digest);
 
     const { verdict } = conclusion;

@@ -1,9 +1,16 @@
-import { MISSING_BINARY_EXIT, type NextAction, USAGE_EXIT } from '../classifier/tokens.ts';
+import {
+  MISSING_BINARY_EXIT,
+  type NextAction,
+  TOKENS,
+  type Token,
+  USAGE_EXIT,
+} from '../classifier/tokens.ts';
 
 /** Something that the caller must put right. A vendor's failures are verdicts, and are never thrown. */
 export class UsageError extends Error {
   readonly exitCode: number = USAGE_EXIT;
   readonly nextAction: NextAction = 'fix-call';
+  readonly token: Token | null = null;
   readonly advice: string;
 
   constructor(reason: string, advice: string, options?: ErrorOptions) {
@@ -15,6 +22,13 @@ export class UsageError extends Error {
 export class MissingBinaryError extends UsageError {
   override readonly exitCode = MISSING_BINARY_EXIT;
   override readonly nextAction = 'ask-user';
+}
+
+/** For a command that would make calls, when all of them would be refused. */
+export class ConflictError extends UsageError {
+  override readonly token = 'config-conflict';
+  override readonly exitCode = TOKENS[this.token].exitCode;
+  override readonly nextAction = TOKENS[this.token].nextAction;
 }
 
 export function messageOf(error: unknown): string {

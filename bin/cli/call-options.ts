@@ -38,6 +38,7 @@ export const askOptions = {
     type: 'boolean',
     describe: 'Have a new failure analysed and learned, inside the deadline',
   },
+  'max-tool-calls': { type: 'number', describe: 'End a run that makes more tool calls than this' },
   force: { type: 'boolean', describe: 'Call even behind a remembered quota wall' },
   debug: { type: 'boolean', describe: "Show the vendor's own stderr" },
 } as const;
@@ -81,6 +82,7 @@ export async function readFlags(values: CallValues): Promise<Omit<CallTask, 'pro
     ...{ vendor, cwd, sandbox, web, model, effort, conversation, output, force },
     schema: values.schema === undefined ? undefined : await readSchemaSource(values.schema),
     timeoutSeconds: values.timeout,
+    maxToolCalls: values['max-tool-calls'],
     repairMode: values['repair-mode'],
     autoRepair: values['auto-repair'],
     readAuditFile: readAuditOverride(),

@@ -7,6 +7,10 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   review: () => import('./review/run.ts'),
   'review check': () => import('./review/check.ts'),
   waive: () => import('./waive.ts'),
+  delegate: () => import('./delegate/run.ts'),
+  'delegate list': () => import('./delegate/list.ts'),
+  'delegate discard': () => import('./delegate/discard.ts'),
+  gate: () => import('./gate.ts'),
   'job start': () => import('./job/start.ts'),
   'job list': () => import('./job/list.ts'),
   'job status': () => import('./job/status.ts'),
@@ -32,5 +36,7 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   drift: () => import('./drift.ts'),
   setup: () => import('./setup.ts'),
   doctor: () => import('./doctor.ts'),
+  off: () => import('./off.ts'),
+  on: () => import('./on.ts'),
   demo: () => import('./demo.ts'),
 };

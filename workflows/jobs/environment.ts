@@ -1,12 +1,7 @@
 import { createHash } from 'node:crypto';
 import { environmentWithout } from '../../wrapper/environment.ts';
-import { scrub } from '../../wrapper/state/scrub.ts';
+import { isSecret } from '../../wrapper/state/scrub.ts';
 import type { Turn } from './formats.ts';
-
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|COOKIE|AUTH(?!OR)/i;
-
-export const isSecret = (name: string, value: string): boolean =>
-  SECRET_NAME.test(name) || scrub(value) !== value;
 
 /** Another process may start a queued job, which must still run as its own caller set things up. Secrets stay off the disk. */
 export function captureEnvironment(): Turn['environment'] {

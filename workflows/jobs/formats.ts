@@ -3,6 +3,7 @@ import { identitySchema } from '../../wrapper/process/identity.ts';
 import { reportSchema } from '../../wrapper/report.ts';
 import { format } from '../../wrapper/state/stored.ts';
 import { callTaskSchema } from '../call-task.ts';
+import { delegateRequestSchema, delegationSchema } from '../delegate/formats.ts';
 import { reviewRequestSchema } from '../review/request.ts';
 import { reviewSchema } from '../review/result.ts';
 
@@ -12,6 +13,7 @@ const textOrNull = z.nullable(z.string());
 export const taskSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('call'), request: callTaskSchema }),
   z.object({ kind: z.literal('review'), request: reviewRequestSchema, markdown: z.optional(z.boolean()) }),
+  z.object({ kind: z.literal('delegate'), request: delegateRequestSchema }),
 ]);
 
 /** What callers see of a job. */
@@ -30,7 +32,7 @@ export const jobViewSchema = z.object({
   started_at: textOrNull,
   ended_at: textOrNull,
   conversation_id: textOrNull,
-  /** How that turn ended: a call's token, or a review's verdict. */
+  /** How that turn ended: a call's token, a review's verdict or a delegation's outcome. */
   ending: textOrNull,
 });
 
@@ -64,6 +66,7 @@ export const turnSchema = z.object({
 export const outputSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('call'), report: reportSchema, answer: textOrNull }),
   z.object({ kind: z.literal('review'), report: reviewSchema }),
+  z.object({ kind: z.literal('delegate'), report: delegationSchema }),
 ]);
 
 /** result-N.json, written once. */

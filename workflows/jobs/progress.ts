@@ -1,11 +1,11 @@
 import { bookkeep } from '../../wrapper/log.ts';
 import { FORMAT, writePrivate } from '../../wrapper/state/files.ts';
 import { scrub } from '../../wrapper/state/scrub.ts';
-import { readStored } from '../../wrapper/state/stored.ts';
+import { leniently, readStored } from '../../wrapper/state/stored.ts';
 import { clip, printable } from '../../wrapper/text.ts';
+import type { TaskObserver } from '../observer.ts';
 import { type Job, type Progress, progressSchema } from './formats.ts';
-import { jobPath, leniently } from './store.ts';
-import type { TaskObserver } from './tasks.ts';
+import { jobPath } from './store.ts';
 
 const RECENT_STEPS = 50;
 const FLUSH_MS = 200;

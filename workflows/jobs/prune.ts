@@ -1,8 +1,9 @@
 import { existsSync, rmSync } from 'node:fs';
 import { type Cap, DAY_MS, listFolder } from '../../wrapper/state/files.ts';
+import { leniently } from '../../wrapper/state/stored.ts';
 import { isActive, type Job } from './formats.ts';
 import { withQueue } from './queue.ts';
-import { groupPath, jobPath, leniently, listJobIds, readGroup, readJobs } from './store.ts';
+import { groupPath, jobPath, listJobIds, readGroup, readJobs } from './store.ts';
 
 const CAP: Cap = { files: 2000, bytes: 250 << 20, days: 30 };
 

@@ -7,18 +7,10 @@ import { bookkeep } from '../../wrapper/log.ts';
 import { identify, isRunning } from '../../wrapper/process/identity.ts';
 import { writePrivate } from '../../wrapper/state/files.ts';
 import { withLock } from '../../wrapper/state/lock.ts';
+import { leniently } from '../../wrapper/state/stored.ts';
 import { restoreEnvironment } from './environment.ts';
 import { isActive, type Job } from './formats.ts';
-import {
-  jobPath,
-  leniently,
-  listJobIds,
-  readJobs,
-  readOutput,
-  readTurn,
-  resultPath,
-  saveJob,
-} from './store.ts';
+import { jobPath, listJobIds, readJobs, readOutput, readTurn, resultPath, saveJob } from './store.ts';
 import { endingOf } from './tasks.ts';
 
 /** An empty file for each queued or running job, so that scheduling never reads the ended ones. */

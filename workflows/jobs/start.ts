@@ -1,12 +1,9 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
-import { CAUSES } from '../../classifier/causes.ts';
-import { inCodexSandbox } from '../../wrapper/environment.ts';
-import { UsageError } from '../../wrapper/errors.ts';
+import { refuseIfStopped } from '../../wrapper/call/preflight.ts';
 import { FORMAT } from '../../wrapper/state/files.ts';
-import { scrub } from '../../wrapper/state/scrub.ts';
+import { titleOf } from '../../wrapper/state/scrub.ts';
 import { writeStored } from '../../wrapper/state/stored.ts';
-import { clip, printable } from '../../wrapper/text.ts';
 import { captureEnvironment } from './environment.ts';
 import { type Job, type JobView, type Task, type Turn, viewOf } from './formats.ts';
 import { enqueue, withQueue } from './queue.ts';
@@ -32,14 +29,13 @@ export interface Admitted {
 }
 
 export async function admitTask(task: Task): Promise<Admitted> {
-  if (inCodexSandbox())
-    throw new UsageError("no job can run inside Codex's sandbox", CAUSES['codex-sandbox'].advice);
+  refuseIfStopped();
   const { title, context } = await checkTask(task);
   const turn: Turn = { format: FORMAT, task, cwd: process.cwd(), environment: captureEnvironment() };
   const fingerprint = createHash('sha256')
     .update(JSON.stringify([task, turn.cwd, context]))
     .digest('hex');
-  return { turn, title: clip(printable(scrub(clip(title, 500))).trim(), 80), fingerprint };
+  return { turn, title: titleOf(title), fingerprint };
 }
 
 export async function startJobs(tasks: Admitted[]): Promise<Started[]> {

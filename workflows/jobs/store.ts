@@ -1,8 +1,7 @@
 import type * as z from 'zod/mini';
 import { UsageError } from '../../wrapper/errors.ts';
-import { warn } from '../../wrapper/log.ts';
 import { listFolder, statePath } from '../../wrapper/state/files.ts';
-import { readStored, StoredFileError, writeStored } from '../../wrapper/state/stored.ts';
+import { leniently, readStored, writeStored } from '../../wrapper/state/stored.ts';
 import {
   type Group,
   groupSchema,
@@ -43,17 +42,6 @@ export const readOutput = (id: string, turn: number): Output | undefined =>
 export function saveJob(job: Job): Job {
   writeStored(jobPath(job.job_id, 'job.json'), job);
   return job;
-}
-
-/** Passes over what cannot be read, with a warning, so that one damaged job never hides the others. */
-export function leniently<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch (error) {
-    if (!(error instanceof UsageError)) throw error;
-    if (error instanceof StoredFileError) warn(`${error.message}. ${error.advice}`);
-    return undefined;
-  }
 }
 
 export function readJobs(ids: string[]): Job[] {

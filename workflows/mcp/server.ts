@@ -2,6 +2,7 @@ import { errorReport } from '../../wrapper/call/make-report.ts';
 import { messageOf, UsageError } from '../../wrapper/errors.ts';
 import { VERSION } from '../../wrapper/installation.ts';
 import type { Fact } from '../../wrapper/stream/facts.ts';
+import { delegateTool } from './delegate-tool.ts';
 import '../../wrapper/schema/english.ts';
 import { callTools } from './call-tools.ts';
 import { jobTools } from './job-tools.ts';
@@ -12,7 +13,7 @@ const HEARTBEAT_MS = 5000;
 
 /** Serves on stdio. Nothing else holds the process open, so it ends once stdin has closed and every request is answered. */
 export async function serve({ allowWrites }: { allowWrites: boolean }): Promise<void> {
-  const tools = [...callTools(allowWrites), ...jobTools(allowWrites)];
+  const tools = [...callTools(allowWrites), ...jobTools(allowWrites), delegateTool(allowWrites)];
   const server = new Server({ name: 'agy-dispatch', version: VERSION }, { capabilities: { tools: {} } });
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(({ listing }) => listing) }));
 
@@ -38,7 +39,8 @@ export async function serve({ allowWrites }: { allowWrites: boolean }): Promise<
       return toResult(await tool.call(params.arguments, { signal, onProgress, onFact }));
     } catch (error) {
       const known = error instanceof UsageError ? error : new UsageError(messageOf(error), 'Tell the user.');
-      return toResult({ value: errorReport(known), failed: true });
+      // A client checks structured content against the tool's output schema, which this does not fit.
+      return { ...toResult({ value: errorReport(known), failed: true }), structuredContent: undefined };
     } finally {
       clearInterval(heartbeat);
     }
@@ -46,12 +48,11 @@ export async function serve({ allowWrites }: { allowWrites: boolean }): Promise<
   await server.connect(new StdioServerTransport());
 }
 
-/** A client checks structured content against the tool's output schema, which an error need not fit. */
 function toResult({ value, failed = false }: Reply) {
   const content = [{ type: 'text' as const, text: JSON.stringify(value) }];
   return {
     content,
     isError: failed,
-    structuredContent: failed && value.classification === null ? undefined : value,
+    structuredContent: value,
   };
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { describeIssues, UsageError } from '../../wrapper/errors.ts';
 import type { JsonObject } from '../../wrapper/json.ts';
-import type { TaskObserver } from '../jobs/tasks.ts';
+import type { TaskObserver } from '../observer.ts';
 
 export interface Reply {
   value: JsonObject;

@@ -6,7 +6,7 @@ import { ReadAudit } from '../read-audit.ts';
 import { blankEvidence } from '../stream/evidence.ts';
 import { type Attempt, type Observer, runAttempt } from './attempt.ts';
 import { listFiles } from './file-map.ts';
-import { preflight } from './preflight.ts';
+import { type Preflight, preflight } from './preflight.ts';
 import { correctiveCall, withPreamble } from './prompt.ts';
 import type { Call } from './request.ts';
 
@@ -22,6 +22,8 @@ export interface Conclusion {
 export interface Setting extends Observer {
   deadline: number;
   scratch(): string;
+  /** A reason to refuse the call that is known already. */
+  halt?: Halt;
 }
 
 export const BACKOFF_SECONDS = [15, 45];
@@ -33,7 +35,9 @@ export async function runAttempts(call: Call, setting: Setting): Promise<Conclus
   const { deadline, signal, scratch } = setting;
   const attempts: Attempt[] = [];
   const audit = new ReadAudit(call.cwd);
-  const { version, halt } = await preflight(call, deadline, signal);
+  const { version, halt }: Preflight = setting.halt
+    ? { halt: setting.halt }
+    : await preflight(call, deadline, signal);
   const conclude = async (evidence: Evidence) => ({
     verdict: await judgeRun(evidence, version),
     evidence,

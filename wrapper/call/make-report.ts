@@ -24,9 +24,9 @@ export function verdictReport(verdict: Verdict, details: Partial<Report> = {}): 
   };
 }
 
-export function errorReport({ exitCode, nextAction, message, advice }: UsageError): Report {
+export function errorReport({ token, exitCode, nextAction, message, advice }: UsageError): Report {
   return bareReport({
-    classification: null,
+    classification: token,
     exit_code: exitCode,
     next_action: nextAction,
     reason: message,

@@ -1,6 +1,9 @@
+import { CAUSES, type Cause } from '../../classifier/causes.ts';
 import type { Halt } from '../../classifier/evidence.ts';
 import { inCodexSandbox } from '../environment.ts';
+import { ConflictError } from '../errors.ts';
 import { agentOfConversation } from '../state/conversations.ts';
+import { isSwitchedOff } from '../state/switch.ts';
 import { findWall } from '../state/walls.ts';
 import { PROBE_TIMEOUT_MS, vendorVersion } from '../vendors/binary.ts';
 import { isAtLeast } from '../vendors/version.ts';
@@ -36,7 +39,8 @@ function findRefusal({
   force,
   repairMode,
 }: Call): Halt | undefined {
-  if (inCodexSandbox()) return { cause: 'codex-sandbox' };
+  const stop = findStop();
+  if (stop) return { cause: stop };
   if (Buffer.byteLength(prompt) > vendor.maxPromptBytes)
     return { cause: 'oversize-prompt', detail: `the limit is ${vendor.maxPromptBytes} bytes` };
   if (
@@ -47,4 +51,15 @@ function findRefusal({
     return { cause: 'foreign-conversation' };
   }
   return force || repairMode ? undefined : findWall(vendor.name, model);
+}
+
+/** Why no call at all can be made from here. */
+function findStop(): Cause | undefined {
+  return isSwitchedOff() ? 'switched-off' : inCodexSandbox() ? 'codex-sandbox' : undefined;
+}
+
+/** For workflows, which should not start what could only end in refused calls. */
+export function refuseIfStopped(): void {
+  const stop = findStop();
+  if (stop) throw new ConflictError(CAUSES[stop].reason, CAUSES[stop].advice);
 }

@@ -25,6 +25,7 @@ export interface CallRequest {
   effort?: string;
   timeoutSeconds?: number;
   schema?: AnswerSchema;
+  maxToolCalls?: number;
   conversation?: string;
   repairMode?: boolean;
   force?: boolean;
@@ -96,6 +97,7 @@ function validate({
   effort,
   conversation,
   trustWorkspace,
+  maxToolCalls = 1,
 }: Omit<Call, 'cwd'>): void {
   if (prompt.trim() === '')
     throw new UsageError('the prompt is empty', 'Give it with --prompt, with --prompt-file or on stdin.');
@@ -119,6 +121,8 @@ function validate({
       `Use one of: ${vendor.efforts.join(', ')}.`,
     );
   }
+  if (!Number.isInteger(maxToolCalls) || maxToolCalls < 1)
+    throw new UsageError(`--max-tool-calls cannot be ${maxToolCalls}`, 'Give a whole number from 1.');
   if (conversation === undefined) return;
   if (!vendor.agentName)
     throw new UsageError(

@@ -1,3 +1,5 @@
+import { clip, printable } from '../text.ts';
+
 const MASK = '[scrubbed]';
 /** With its label. Shorter texts are passed over, which spares a plain call the compiling of every pattern. */
 const SHORTEST_SECRET = 8;
@@ -45,4 +47,16 @@ function ownSecrets(): string[] {
     /(?:^|_)(?:KEY|TOKEN|SECRET|PASSWORD)$/.test(name) && value.length >= 12 ? [value] : [],
   );
   return secrets;
+}
+
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|COOKIE|AUTH(?!OR)/i;
+
+/** Whether a variable of the environment may hold a credential. */
+export const isSecret = (name: string, value: string): boolean =>
+  SECRET_NAME.test(name) || scrub(value) !== value;
+
+/** The first line of a prompt that is no heading, fit for a list or a commit's subject. */
+export function titleOf(prompt: string): string {
+  const line = /^[ \t]*[^#\s].*/m.exec(prompt)?.[0] ?? prompt;
+  return clip(printable(scrub(clip(line, 500))).trim(), 72);
 }

@@ -3,6 +3,7 @@ import * as z from 'zod/mini';
 import { describeIssues, hasCode, messageOf, UsageError } from '../errors.ts';
 import { decodeText } from '../input.ts';
 import { asObject, unfence } from '../json.ts';
+import { warn } from '../log.ts';
 import '../schema/english.ts';
 import { FORMAT, writePrivate } from './files.ts';
 
@@ -38,4 +39,15 @@ export function readStored<T>(path: string, schema: z.ZodMiniType<T>, wayOut: st
 /** Unlike a log, this holds through a power cut. */
 export function writeStored(path: string, value: { format: typeof FORMAT }): string {
   return writePrivate(path, `${JSON.stringify(value, null, 2)}\n`, { flush: true });
+}
+
+/** Passes over what cannot be read, with a warning, so that one damaged file never hides the others. */
+export function leniently<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    if (error instanceof StoredFileError) warn(`${error.message}. ${error.advice}`);
+    return undefined;
+  }
 }

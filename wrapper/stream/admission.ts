@@ -19,8 +19,8 @@ export function admit(step: Step, { vendor, profile, cwd }: Policy): Halt | unde
   if (step.kind === 'unknown') return { cause: 'unknown-tool', detail };
   if (step.kind === 'subagent' || !vendor.tools[profile]?.includes(step.tool))
     return { cause: 'forbidden-tool', detail };
-  if (step.kind === 'write' && !mayWrite(step.target, cwd, vendor))
-    return { cause: 'forbidden-write', detail };
+  const mayHaveWritten = step.kind === 'write' && (step.state === 'done' || !vendor.confinesWrites);
+  if (mayHaveWritten && !mayWrite(step.target, cwd, vendor)) return { cause: 'forbidden-write', detail };
   return undefined;
 }
 

@@ -25,6 +25,7 @@ export interface FoldOptions extends Policy {
   schema?: AnswerSchema;
   /** The conversation that the run must be in. */
   conversation?: string;
+  maxToolCalls?: number;
   onFact?: (fact: Fact) => void;
   onStderr?: (line: string) => void;
   /** The run must be ended now. */
@@ -59,6 +60,7 @@ export class Fold {
   readonly #seen: Pick<Run, 'result' | 'conversationId' | 'model' | 'eventCount'> = { eventCount: 0 };
   #repliedLast = false;
   #oversize = false;
+  #toolCalls = 0;
 
   constructor(options: FoldOptions) {
     this.#options = { ...options };
@@ -156,9 +158,13 @@ export class Fold {
   }
 
   #step(step: Step): void {
-    if (this.#steps.add(step) && step.kind !== 'harmless') this.#repliedLast = false;
+    if (this.#steps.add(step) && step.kind !== 'harmless') {
+      this.#repliedLast = false;
+      this.#toolCalls++;
+    }
     const halt = admit(step, this.#options);
     if (halt) this.#halt(halt);
+    if (this.#toolCalls > (this.#options.maxToolCalls ?? Infinity)) this.#halt({ cause: 'runaway' });
   }
 
   #halt(halt: Halt): void {

@@ -1,9 +1,10 @@
 import type { JsonObject } from '../json.ts';
+import type { Turn } from './vendor.ts';
 
 /** The fixed opening keeps a prompt from being taken for a slash command. `schema` is one that no flag can carry. */
-export function hostPrompt(prompt: string, schema?: JsonObject): string {
+export function hostPrompt({ prompt, profile }: Turn, schema?: JsonObject): string {
   const format = schema
     ? `\n\nAnswer with one JSON object that matches this JSON Schema, and nothing else:\n${JSON.stringify(schema)}\n`
     : '';
-  return `This is a read-only task.\n\n${prompt}${format}`;
+  return `This is ${profile === 'edit' ? 'an editing' : 'a read-only'} task.\n\n${prompt}${format}`;
 }

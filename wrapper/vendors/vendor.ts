@@ -32,6 +32,8 @@ export interface Vendor {
   tools: Partial<Record<Profile, readonly string[]>>;
   /** Folders from which it loads configuration, so that no run may write there. */
   ownFolders: string[];
+  /** Whether it refuses a write outside the workspace by itself, so that only one that succeeded is a breach. */
+  confinesWrites: boolean;
   /** Whether its agents cannot search, and so must be told which files there are. */
   needsFileMap: boolean;
   /** Added to the environment of every run and probe. */

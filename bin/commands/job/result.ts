@@ -6,6 +6,7 @@ import { endLine, printable } from '../../../wrapper/text.ts';
 import { defineCommand, json } from '../../cli/command.ts';
 import { print, printJson, printResult } from '../../cli/output.ts';
 import { logFailure } from '../../cli/run-call.ts';
+import { renderDelegation } from '../../render/delegation.ts';
 import { idOrGroupArgument } from '../../render/job.ts';
 import { renderMarkdown, renderReview } from '../../render/review.ts';
 
@@ -44,6 +45,7 @@ function stdoutOf({ task, output }: JobResult): string | null {
     return (task.kind === 'review' && task.markdown ? renderMarkdown : renderReview)(output.report).join(
       '\n',
     );
+  if (output.kind === 'delegate') return renderDelegation(output.report).join('\n');
   const wentToFile =
     task.kind === 'call' && task.request.output !== undefined && output.report.answer === null;
   return wentToFile ? null : output.answer;

@@ -32,6 +32,7 @@ test('every tool has schemas, and says honestly whether it can write', async () 
     'ask',
     'cancel',
     'continue',
+    'delegate',
     'doctor',
     'result',
     'review',
@@ -41,7 +42,7 @@ test('every tool has schemas, and says honestly whether it can write', async () 
   ]);
   for (const tool of plain.tools)
     expect(tool).toMatchObject({ inputSchema: { type: 'object' }, outputSchema: { type: 'object' } });
-  expect(writers(plain)).toEqual(['cancel']);
+  expect(writers(plain)).toEqual(['cancel', 'delegate']);
   expect(writers(writing)).toEqual(expect.arrayContaining(['start', 'continue']));
 });
 
@@ -95,6 +96,7 @@ test('without --allow-writes it neither starts nor continues a job that can writ
   const refused = { isError: true, advice: expect.stringContaining('--allow-writes') };
 
   expect(await plain.call('start', input)).toMatchObject(refused);
+  expect(await plain.call('delegate', { prompt: 'Edit' })).toMatchObject(refused);
   const { job_id } = await writing.call('start', input);
   await plain.call('wait', { job_id });
   expect(await plain.call('continue', { job_id, prompt: 'More' })).toMatchObject(refused);

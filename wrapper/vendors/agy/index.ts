@@ -16,6 +16,7 @@ export const agy: Vendor = {
   efforts: ['low', 'medium', 'high', 'xhigh', 'max'],
   tools: ALLOWED_TOOLS,
   ownFolders: [...CUSTOMIZATION_FOLDERS, '.gemini'],
+  confinesWrites: false,
   needsFileMap: true,
   // Only `true` counts: `1` is ignored.
   env: { AGY_CLI_DISABLE_AUTO_UPDATE: 'true' },

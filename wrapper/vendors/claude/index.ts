@@ -2,7 +2,7 @@ import patterns from '../../../classifier/patterns/claude.yaml';
 import type { Vendor } from '../vendor.ts';
 import { invoke } from './invocation.ts';
 import { ClaudeReader } from './reader.ts';
-import { READ_TOOLS } from './tools.ts';
+import { EDIT_TOOLS, READ_TOOLS } from './tools.ts';
 
 export const claude: Vendor = {
   name: 'claude',
@@ -12,8 +12,9 @@ export const claude: Vendor = {
   minimumVersion: '2.1.358',
   maxPromptBytes: 800_000,
   efforts: ['low', 'medium', 'high', 'xhigh', 'max'],
-  tools: { review: READ_TOOLS },
+  tools: { review: READ_TOOLS, edit: EDIT_TOOLS },
   ownFolders: ['.claude'],
+  confinesWrites: true,
   needsFileMap: false,
   // Left alone, it retries even a bad key for three minutes.
   env: { DISABLE_AUTOUPDATER: '1', CLAUDE_CODE_MAX_RETRIES: process.env.CLAUDE_CODE_MAX_RETRIES || '2' },

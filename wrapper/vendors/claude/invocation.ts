@@ -1,21 +1,23 @@
 import { hostPrompt } from '../host-prompt.ts';
 import type { Invocation, Turn } from '../vendor.ts';
-import { READ_TOOLS } from './tools.ts';
+import { EDIT_TOOLS, READ_TOOLS } from './tools.ts';
 
 /** Claude validates by draft-07, in which these would be unknown or would change what `items` means. */
 const LATER_DRAFT =
   /"(?:\$schema|\$dynamicRef|prefixItems|unevaluated\w+|dependent(?:Required|Schemas)|m(?:in|ax)Contains)":/;
 
-export function invoke({ prompt, model, effort, schema }: Turn): Invocation {
+export function invoke(turn: Turn): Invocation {
+  const { profile, model, effort, schema } = turn;
+  const [tools, mode] = profile === 'edit' ? [EDIT_TOOLS, 'acceptEdits'] : [READ_TOOLS, 'dontAsk'];
   const json = schema && JSON.stringify(schema.json);
   const inline = json && !LATER_DRAFT.test(json) ? json : undefined;
   const args = [
     ...['-p', '--output-format', 'stream-json', '--verbose', '--no-session-persistence'],
     ...['--safe-mode', '--restricted', '--strict-mcp-config'],
-    ...['--tools', READ_TOOLS.join(','), '--permission-mode', 'dontAsk'],
+    ...['--tools', tools.join(','), '--permission-mode', mode],
     ...(model ? ['--model', model] : []),
     ...(effort ? ['--effort', effort] : []),
     ...(inline ? ['--json-schema', inline] : []),
   ];
-  return { args, stdin: hostPrompt(prompt, inline ? undefined : schema?.json) };
+  return { args, stdin: hostPrompt(turn, inline ? undefined : schema?.json) };
 }

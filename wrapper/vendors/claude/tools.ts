@@ -1,6 +1,7 @@
 import type { Step } from '../../stream/facts.ts';
 
 export const READ_TOOLS = ['Read', 'Grep', 'Glob'];
+export const EDIT_TOOLS = [...READ_TOOLS, 'Edit', 'Write'];
 /** Added by --json-schema, to carry the answer. */
 export const ANSWER_TOOL = 'StructuredOutput';
 

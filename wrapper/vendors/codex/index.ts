@@ -11,9 +11,10 @@ export const codex: Vendor = {
   minimumVersion: '0.177.3',
   maxPromptBytes: 800_000,
   efforts: ['minimal', 'low', 'medium', 'high', 'xhigh'],
-  // It reads by running commands, inside its own read-only sandbox.
-  tools: { review: ['command_execution'] },
+  // It reads by running commands, inside its own sandbox.
+  tools: { review: ['command_execution'], edit: ['command_execution', 'file_change'] },
   ownFolders: ['.codex', '.agents'],
+  confinesWrites: true,
   needsFileMap: false,
   env: {},
   patterns,

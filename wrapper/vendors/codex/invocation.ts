@@ -15,18 +15,27 @@ const SETTINGS = [
   'check_for_update_on_startup=false',
 ];
 
-export function invoke({ prompt, model, effort, schema, scratch }: Turn): Invocation {
+/** Left alone, its workspace-write sandbox also opens the temporary folders. */
+const WRITE_SETTINGS = ['exclude_slash_tmp=true', 'exclude_tmpdir_env_var=true', 'network_access=false'].map(
+  (key) => `sandbox_workspace_write.${key}`,
+);
+
+export function invoke(turn: Turn): Invocation {
+  const { sandbox, model, effort, schema, scratch } = turn;
   const strict = schema && strictSchema(schema.json);
   const file = strict && writePrivate(join(scratch(), 'schema.json'), JSON.stringify(strict));
   const args = [
-    ...['exec', '--json', '--sandbox', 'read-only', '--ephemeral', '--skip-git-repo-check'],
+    ...['exec', '--json', '--sandbox', sandbox, '--ephemeral', '--skip-git-repo-check'],
     ...['--ignore-user-config', '--ignore-rules'],
     ...DISABLED.flatMap((feature) => ['--disable', feature]),
-    ...SETTINGS.flatMap((setting) => ['-c', setting]),
+    ...[...SETTINGS, ...(sandbox === 'read-only' ? [] : WRITE_SETTINGS)].flatMap((setting) => [
+      '-c',
+      setting,
+    ]),
     ...(model ? ['--model', model] : []),
     ...(effort ? ['-c', `model_reasoning_effort=${effort}`] : []),
     ...(file ? ['--output-schema', file] : []),
     '-',
   ];
-  return { args, stdin: hostPrompt(prompt, strict ? undefined : schema?.json) };
+  return { args, stdin: hostPrompt(turn, strict ? undefined : schema?.json) };
 }

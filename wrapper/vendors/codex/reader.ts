@@ -1,4 +1,4 @@
-import { asCount, asObject, asText, isObject, type JsonObject } from '../../json.ts';
+import { asCount, asList, asObject, asText, isObject, type JsonObject } from '../../json.ts';
 import type { Usage } from '../../report.ts';
 import type { Fact, Step } from '../../stream/facts.ts';
 
@@ -42,12 +42,28 @@ function readItem(item: JsonObject, completed: boolean): Fact[] {
   const denied = item.status === 'declined';
   // A command with an exit code has run, even a search that found nothing.
   const failed = denied || (item.status === 'failed' && typeof item.exit_code !== 'number');
-  const target = asText(item.command) || asText(item.query) || undefined;
   const state = !completed ? 'active' : failed ? 'error' : 'done';
-  const params = target ? { [item.command ? 'command' : 'query']: target } : {};
-  return [
-    { type: 'step', step: { id, tool, kind: KINDS.get(tool) ?? 'unknown', state, params, target, denied } },
-  ];
+  // One patch may change several files, and each must be admitted.
+  const paths = asList(item.changes).map((change) => ['path', asText(asObject(change).path)]);
+  const targets =
+    paths.length > 0
+      ? paths
+      : [item.command ? ['command', asText(item.command)] : ['query', asText(item.query)]];
+  return targets.map(([name = '', target]) => {
+    const params = target ? { [name]: target } : {};
+    return {
+      type: 'step',
+      step: {
+        id,
+        tool,
+        kind: KINDS.get(tool) ?? 'unknown',
+        state,
+        params,
+        target: target || undefined,
+        denied,
+      },
+    };
+  });
 }
 
 function readUsage(usage: JsonObject): Usage {

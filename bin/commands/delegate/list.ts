@@ -1,0 +1,22 @@
+import { type Listed, listDelegations } from '../../../workflows/delegate/records.ts';
+import { defineCommand, json } from '../../cli/command.ts';
+import { fields, paint, printResult } from '../../cli/output.ts';
+
+export const command = defineCommand({
+  summary: 'List delegated tasks, with their branches and worktrees',
+  example: 'delegate list',
+  options: { json },
+  async run({ json }) {
+    await printResult(listDelegations(), json, (tasks) => [
+      tasks.map(render).join('\n\n') || 'Nothing has been delegated.',
+    ]);
+    return 0;
+  },
+});
+
+function render({ delegation_id, state, title, repository, branch, worktree }: Listed): string {
+  return [
+    paint('bold', `${delegation_id}  ${state}`),
+    ...fields({ task: title, repository, branch, worktree }, '  '),
+  ].join('\n');
+}

@@ -1,0 +1,37 @@
+import { describeCheck } from '../../workflows/delegate/commands.ts';
+import type { Delegation } from '../../workflows/delegate/formats.ts';
+import { fields, paint, paragraph, quote } from '../cli/output.ts';
+import { renderViolations } from './violations.ts';
+
+const COLOURS = { verified: 'green', partially_verified: 'yellow', rejected: 'red', blocked: 'red' } as const;
+
+export function renderDelegation(result: Delegation): string[] {
+  const { worker_report: report, usage } = result;
+  return [
+    paint(['bold', COLOURS[result.outcome]], result.outcome),
+    ...fields({
+      reason: result.reason,
+      task: result.delegation_id,
+      branch: result.branch,
+      worktree: result.worktree,
+      diff: result.diff.summary,
+      worker: [result.vendor, `round ${result.rounds}`, usage && `${usage.total_tokens} tokens`]
+        .filter(Boolean)
+        .join(', '),
+    }),
+    ...renderViolations(result.violations),
+    ...result.checks.flatMap((check) => [
+      paragraph(`${check.command}: ${describeCheck(check)}`),
+      ...(check.output ? quote(check.output).slice(-10) : []),
+    ]),
+    ...(report
+      ? [
+          '',
+          'The worker says:',
+          ...quote([report.summary, ...report.risks, ...report.open_questions].join('\n')),
+        ]
+      : []),
+    '',
+    paragraph(result.advice),
+  ];
+}

@@ -1,0 +1,82 @@
+import { UsageError } from '../../wrapper/errors.ts';
+import { supervise } from '../../wrapper/process/supervise.ts';
+import { isSecret, scrub } from '../../wrapper/state/scrub.ts';
+import type { Check, DelegateRequest } from './formats.ts';
+
+export interface Place {
+  cwd: string;
+  timeoutSeconds: number;
+  signal?: AbortSignal;
+  onProgress?(line: string): void;
+}
+
+const OUTPUT_BYTES = 4000;
+/** Ways to credentials that do not look like credentials, and variables that would point Git at the user's checkout. */
+const WITHHELD =
+  /^(AWS_|AZURE_|CLOUDSDK_|SSH_|GPG_|GIT_|DBUS_)|^(KUBECONFIG|DOCKER_CONFIG|NETRC)$|_(PAT|DSN|PASS|PWD)$/;
+const NOT_STARTED = [126, 127];
+
+/** Runs the caller's set-up, then tries the verifiers, so that one that could never pass costs nothing. */
+export async function prepareWorktree({ setup, verify = [] }: DelegateRequest, place: Place): Promise<void> {
+  // An install may need a registry's token, and runs nothing of the worker's.
+  const prepared =
+    setup === undefined
+      ? undefined
+      : await runCommand(setup, place, (name) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE)$/.test(name));
+  if (prepared && !prepared.passed)
+    throw new UsageError(
+      `--setup ${describeCheck(prepared)}: ${lastLine(prepared)}`,
+      'Correct it. It runs in a fresh worktree, which has no ignored files.',
+    );
+  const broken = (await runVerifiers(verify, place)).find(({ exit_code }) => NOT_STARTED.includes(exit_code));
+  if (broken)
+    throw new UsageError(
+      `the verifier \`${broken.command}\` cannot start: ${lastLine(broken)}`,
+      'Correct it, or install what it needs with --setup.',
+    );
+}
+
+/** Verifiers run what the worker wrote, so they get no credentials. */
+export async function runVerifiers(commands: string[], place: Place): Promise<Check[]> {
+  const checks: Check[] = [];
+  for (const command of commands)
+    checks.push(
+      await runCommand(command, place, (name, value) => !WITHHELD.test(name) && !isSecret(name, value)),
+    );
+  return checks;
+}
+
+export function describeCheck({ passed, timed_out, exit_code }: Check): string {
+  return passed ? 'passed' : timed_out ? 'ran out of time' : `failed with exit ${exit_code}`;
+}
+
+async function runCommand(
+  command: string,
+  { cwd, timeoutSeconds, signal, onProgress }: Place,
+  passes: (name: string, value: string) => boolean,
+): Promise<Check> {
+  onProgress?.(`running ${command}`);
+  const env = {
+    ...Object.fromEntries(Object.entries(process.env).filter(([name, value = '']) => passes(name, value))),
+    PWD: cwd,
+  };
+  let tail: Buffer = Buffer.alloc(0);
+  const keep = (chunk: Buffer) => {
+    tail = Buffer.concat([tail, chunk]).subarray(-2 * OUTPUT_BYTES);
+  };
+  const { exitCode, endedBy } = await supervise(
+    { file: 'bash', args: ['-c', command], cwd, env, timeoutMs: timeoutSeconds * 1000, signal },
+    keep,
+    keep,
+  ).ended;
+  const passed = exitCode === 0 && !endedBy;
+  return {
+    command,
+    passed,
+    exit_code: exitCode,
+    timed_out: endedBy === 'timeout',
+    output: passed ? '' : scrub(tail.toString()).slice(-OUTPUT_BYTES),
+  };
+}
+
+const lastLine = ({ output }: Check) => output.trim().split('\n').at(-1);

@@ -1,0 +1,138 @@
+import { sumUsage } from '../../wrapper/call/make-report.ts';
+import { refuseIfStopped } from '../../wrapper/call/preflight.ts';
+import { messageOf } from '../../wrapper/errors.ts';
+import { bookkeep, warn } from '../../wrapper/log.ts';
+import { identify } from '../../wrapper/process/identity.ts';
+import { takeCustody } from '../../wrapper/state/custody.ts';
+import { FORMAT } from '../../wrapper/state/files.ts';
+import { titleOf } from '../../wrapper/state/scrub.ts';
+import type { TaskObserver } from '../observer.ts';
+import { prepareWorktree } from './commands.ts';
+import { DELEGATE_EXITS, type DelegateRequest, type Delegation, type DelegationRecord } from './formats.ts';
+import { Ledger } from './ledger.ts';
+import { type Plan, planDelegation } from './plan.ts';
+import { forget, listDelegations, saveRecord } from './records.ts';
+import { type Ending, Rounds } from './rounds.ts';
+import { survey } from './survey.ts';
+import { addWorktree, removeWorktree, type Worktree } from './worktree.ts';
+
+/** Has a worker edit a worktree of its own, and commits what Git and the caller's checks bear out. It never merges or pushes. */
+export async function delegate(request: DelegateRequest, observer: TaskObserver = {}): Promise<Delegation> {
+  const plan = await planDelegation(request);
+  refuseIfStopped();
+  announce(plan);
+  const { id, repository, base } = plan;
+  const record: DelegationRecord = {
+    format: FORMAT,
+    delegation_id: id,
+    title: titleOf(request.prompt),
+    created_at: new Date().toISOString(),
+    repository: repository.root,
+    base,
+    owner: identify(process.pid),
+    outcome: null,
+    branch: null,
+    commit: null,
+  };
+  saveRecord(record);
+  const { worktree, ledger, rounds } = await setUp(plan, observer).catch(async (error) => {
+    await forget(id, repository.root);
+    throw error;
+  });
+
+  // From here on the worktree may hold work, so an error is an outcome and the worktree stays.
+  const custody = await takeCustody(worktree.root);
+  const ending = await rounds
+    .run()
+    .then((ending) => land(ending, plan, worktree, ledger))
+    .catch((error): Landed => ({ outcome: 'blocked', reason: messageOf(error), violations: [] }))
+    .finally(custody.release);
+  const result = await describe(ending, plan, worktree, ledger, rounds);
+  await bookkeep('note the outcome', () =>
+    saveRecord({ ...record, outcome: result.outcome, branch: result.branch, commit: result.commit }),
+  );
+  if (result.commit) await bookkeep('remove the worktree', () => removeWorktree(id, repository.root));
+  return result;
+}
+
+function announce({ dirty, base, repository }: Plan): void {
+  if (dirty)
+    warn(`the worker starts from commit ${base.slice(0, 10)}: your uncommitted changes are left behind`);
+  for (const { state, repository: root, delegation_id, worktree } of listDelegations()) {
+    if (state === 'interrupted' && root === repository.root && worktree)
+      warn(`${delegation_id} was interrupted; its edits are kept in ${worktree}, and are not used`);
+  }
+}
+
+async function setUp(plan: Plan, observer: TaskObserver) {
+  const worktree = await addWorktree(plan.id, plan.repository, plan.base);
+  const place = { ...observer, cwd: worktree.root, timeoutSeconds: plan.timeoutSeconds };
+  await prepareWorktree(plan.request, place);
+  const ledger = new Ledger(worktree, await survey(worktree), plan.request);
+  return { worktree, ledger, rounds: new Rounds(plan, ledger, place, observer) };
+}
+
+type Landed = Ending & { commit?: string };
+
+async function land(
+  ending: Ending,
+  { request, branch }: Plan,
+  worktree: Worktree,
+  ledger: Ledger,
+): Promise<Landed> {
+  if (ending.outcome === 'rejected' || ending.outcome === 'blocked') return ending;
+  const message = `${titleOf(request.prompt)}\n\nDelegated through agy-dispatch, and ${ending.outcome}: ${ending.reason}.\n`;
+  return { ...ending, commit: await worktree.commit(ledger.tree, message, branch) };
+}
+
+async function describe(
+  { outcome, reason, advice, violations, commit }: Landed,
+  plan: Plan,
+  worktree: Worktree,
+  ledger: Ledger,
+  rounds: Rounds,
+): Promise<Delegation> {
+  const [last, envelope] = [rounds.reports.at(-1), rounds.envelope];
+  const next = commit
+    ? `Read it with \`git show ${plan.branch}\`. Nothing was merged.`
+    : `Nothing was committed. The work is kept in the worktree until \`agy-dispatch delegate discard ${plan.id}\`.`;
+  const summary = await worktree
+    .run(['diff-tree', '-r', '--shortstat', '--no-ext-diff', '--no-textconv', plan.base, ledger.tree])
+    .catch(() => '');
+  return {
+    outcome,
+    exit_code: DELEGATE_EXITS[outcome],
+    reason,
+    advice: advice ? `${advice} ${next}` : next,
+    delegation_id: plan.id,
+    branch: commit ? plan.branch : null,
+    commit: commit ?? null,
+    worktree: commit ? null : worktree.root,
+    base: plan.base,
+    uncommitted_left_behind: plan.dirty,
+    vendor: last?.vendor ?? plan.workers[0].vendor,
+    classification: last?.classification ?? null,
+    retry_after_seconds: last?.retry_after_seconds ?? null,
+    run_log: last?.run_log ?? null,
+    rounds: rounds.round,
+    // A vendor counts usage over a whole conversation, so only its latest figure for each is added.
+    usage: sumUsage([
+      ...new Map(
+        rounds.reports.flatMap(({ conversation_id, usage }, index) =>
+          usage ? [[conversation_id ?? index, usage] as const] : [],
+        ),
+      ).values(),
+    ]),
+    diff: { summary: summary.trim(), files: [...ledger.changes].map(([path, change]) => ({ path, change })) },
+    checks: rounds.checks,
+    violations,
+    worker_report: envelope
+      ? {
+          status: envelope.status,
+          summary: envelope.summary,
+          risks: envelope.risks,
+          open_questions: envelope.open_questions,
+        }
+      : null,
+  };
+}

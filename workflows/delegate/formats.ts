@@ -1,0 +1,96 @@
+import * as z from 'zod/mini';
+import { TOKEN_NAMES } from '../../classifier/tokens.ts';
+import { identitySchema } from '../../wrapper/process/identity.ts';
+import { usageSchema } from '../../wrapper/report.ts';
+import { format } from '../../wrapper/state/stored.ts';
+import { CHANGE_KINDS, envelopeSchema } from '../gate/envelope.ts';
+import { violationSchema } from '../gate/scope.ts';
+
+export const DELEGATE_EXITS = { verified: 0, partially_verified: 1, rejected: 2, blocked: 5 } as const;
+const outcome = z.enum(Object.keys(DELEGATE_EXITS) as (keyof typeof DELEGATE_EXITS)[]);
+
+const [text, number, list] = [
+  z.optional(z.string()),
+  z.optional(z.number()),
+  z.optional(z.array(z.string())),
+];
+const textOrNull = z.nullable(z.string());
+
+/** The flags of `delegate`. A background task stores them. */
+export const delegateRequestSchema = z.object({
+  prompt: z.string(),
+  cwd: text,
+  base: text,
+  branch: text,
+  only: list,
+  allow: list,
+  setup: text,
+  verify: list,
+  rounds: number,
+  vendor: text,
+  fallback: text,
+  model: text,
+  effort: text,
+  timeoutSeconds: number,
+  maxToolCalls: number,
+  trustWorkspace: z.optional(z.boolean()),
+});
+
+const checkSchema = z.object({
+  command: z.string(),
+  passed: z.boolean(),
+  exit_code: z.int(),
+  timed_out: z.boolean(),
+  /** The end of what a failed one printed, scrubbed. */
+  output: z.string(),
+});
+
+export const delegationSchema = z.object({
+  outcome,
+  exit_code: z.int(),
+  reason: z.string(),
+  advice: z.string(),
+  delegation_id: z.string(),
+  branch: textOrNull,
+  commit: textOrNull,
+  /** Kept, when nothing was committed. */
+  worktree: textOrNull,
+  base: z.string(),
+  uncommitted_left_behind: z.boolean(),
+  vendor: z.string(),
+  /** Of the worker's last call. */
+  classification: z.nullable(z.enum(TOKEN_NAMES)),
+  retry_after_seconds: z.nullable(z.number()),
+  run_log: textOrNull,
+  rounds: z.int(),
+  usage: z.nullable(usageSchema),
+  diff: z.object({
+    summary: z.string(),
+    files: z.array(z.object({ path: z.string(), change: z.enum(CHANGE_KINDS) })),
+  }),
+  checks: z.array(checkSchema),
+  violations: z.array(violationSchema),
+  /** The worker's own words, which decide nothing. */
+  worker_report: z.nullable(
+    z.pick(envelopeSchema, { status: true, summary: true, risks: true, open_questions: true }),
+  ),
+});
+
+/** delegations/ID.json. It is written before the worktree is, so that no edit is ever unaccounted for. */
+export const recordSchema = z.object({
+  format,
+  delegation_id: z.string(),
+  title: z.string(),
+  created_at: z.string(),
+  repository: z.string(),
+  base: z.string(),
+  owner: identitySchema,
+  outcome: z.nullable(outcome),
+  branch: textOrNull,
+  commit: textOrNull,
+});
+
+export type DelegateRequest = z.infer<typeof delegateRequestSchema>;
+export type Check = z.infer<typeof checkSchema>;
+export type Delegation = z.infer<typeof delegationSchema>;
+export type DelegationRecord = z.infer<typeof recordSchema>;

@@ -1,0 +1,150 @@
+import { readFileSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { Envelope } from '../gate/envelope.ts';
+import { type Changes, compareScope, readClaims, type Violation } from '../gate/scope.ts';
+import { differing } from '../gate/working-state.ts';
+import type { DelegateRequest } from './formats.ts';
+import { type Survey, survey } from './survey.ts';
+import type { Worktree } from './worktree.ts';
+
+/** Keeps apart what the worker did from what the set-up and the verifiers left, and holds the first to its report. */
+export class Ledger {
+  readonly #worktree: Worktree;
+  readonly #scope: Pick<DelegateRequest, 'only' | 'allow'>;
+  /** The files as the worker first found them. */
+  readonly #start: Survey;
+  readonly #touched = new Set<string>();
+  readonly #reported = new Set<string>();
+  #last: Survey;
+  /** The base with the worker's changes alone. */
+  tree: string;
+  changes: Changes = new Map();
+
+  constructor(worktree: Worktree, start: Survey, scope: Pick<DelegateRequest, 'only' | 'allow'>) {
+    [this.#worktree, this.#scope, this.#start, this.#last, this.tree] = [
+      worktree,
+      scope,
+      start,
+      start,
+      worktree.base,
+    ];
+  }
+
+  get isUntouched(): boolean {
+    return this.#touched.size === 0;
+  }
+
+  /** Takes in a worker's turn. If it tampered, Git is run on none of its files. */
+  async afterWorker(): Promise<Violation[]> {
+    const { moved, tampered } = await this.#look();
+    for (const path of moved) this.#touched.add(path);
+    const violations = tampered.length > 0 ? tampered : await this.#findNewFilters(moved);
+    if (violations.length === 0) await this.#rebuild();
+    return violations;
+  }
+
+  /** Carries out the reported deletions, which a worker without a shell cannot, and then compares the report with Git. */
+  async reconcile(envelope: Envelope): Promise<Violation[]> {
+    const { only = [], allow = [] } = this.#scope;
+    const { base, root } = this.#worktree;
+    const { claims, violations } = readClaims(envelope, root);
+    const matched = async (globs: string[]) =>
+      new Set(
+        globs.length > 0
+          ? [
+              ...(await this.#worktree.matching(globs)),
+              ...(await this.#worktree.changes(base, this.tree, globs)).keys(),
+            ]
+          : [],
+      );
+    const [inside, allowed] = [await matched(only), await matched(allow)];
+    const scope = {
+      within: (path: string) => only.length === 0 || inside.has(path),
+      allowed: (path: string) => allowed.has(path),
+    };
+
+    // The survey follows no link and holds nothing of Git's, so a path that it lists is safe to remove.
+    const doomed = [...claims].filter(
+      ([path, kind]) => kind === 'deleted' && this.#last.files.has(path) && scope.within(path),
+    );
+    for (const [path] of doomed) rmSync(join(root, path));
+    if (doomed.length > 0) violations.push(...(await this.afterWorker()));
+
+    // A later report may speak of its own round or of the whole task, so what was reported before stands as it now is.
+    for (const path of this.#reported) {
+      const kind = this.changes.get(path);
+      if (kind) claims.set(path, kind);
+      else claims.delete(path);
+    }
+    for (const path of claims.keys()) this.#reported.add(path);
+    violations.push(...compareScope(claims, this.changes, scope));
+    if (violations.length === 0)
+      await this.#dropIgnored([...this.changes.keys()].filter((path) => !claims.has(path)));
+    return violations;
+  }
+
+  /** Verifiers may leave ignored files, and rewrite what they had made before the work. Anything else would leave the commit unchecked. */
+  async afterVerifiers(): Promise<Violation[]> {
+    const { moved, tampered } = await this.#look();
+    if (tampered.length > 0) return tampered;
+    const ignored = await this.#worktree.ignored(moved);
+    const changes = await this.#worktree.changes(
+      this.tree,
+      await this.#treeWith(
+        this.tree,
+        moved.filter((path) => !ignored.has(path)),
+      ),
+    );
+    const own = [...changes].filter(([path, kind]) => !(kind === 'created' && this.#start.files.has(path)));
+    return own.map(([path, kind]) => ({ path, problem: `was ${kind} by a verifier` }));
+  }
+
+  async #look(): Promise<{ moved: string[]; tampered: Violation[] }> {
+    const before = this.#last;
+    this.#last = await survey(this.#worktree);
+    const problem = 'was changed, and belongs to Git or lies outside the worktree';
+    return {
+      moved: differing(before.files, this.#last.files),
+      tampered: differing(before.guarded, this.#last.guarded).map((path) => ({ path, problem })),
+    };
+  }
+
+  async #findNewFilters(moved: string[]): Promise<Violation[]> {
+    const violations: Violation[] = [];
+    const filters = (text: string) => text.split('\n').filter((line) => /\sfilter=/.test(line));
+    for (const path of moved.filter(
+      (name) => basename(name).toLowerCase() === '.gitattributes' && this.#last.files.has(name),
+    )) {
+      const before = filters(
+        await this.#worktree.run(['cat-file', 'blob', `${this.#worktree.base}:${path}`]).catch(() => ''),
+      );
+      const added = filters(readFileSync(join(this.#worktree.root, path), 'utf8')).some(
+        (line) => !before.includes(line),
+      );
+      if (added) violations.push({ path, problem: 'adds a Git filter' });
+    }
+    return violations;
+  }
+
+  async #rebuild(paths = [...this.#touched]): Promise<void> {
+    this.tree = await this.#treeWith(this.#worktree.base, paths);
+    this.changes = await this.#worktree.changes(this.#worktree.base, this.tree);
+  }
+
+  /** An ignored file that --allow let pass unreported is a by-product, and is not committed. */
+  async #dropIgnored(unreported: string[]): Promise<void> {
+    if (unreported.length === 0) return;
+    await this.#treeWith(this.#worktree.base, []);
+    const ignored = await this.#worktree.ignored(unreported);
+    await this.#rebuild([...this.#touched].filter((path) => !ignored.has(path)));
+  }
+
+  #treeWith(start: string, paths: string[]): Promise<string> {
+    const { files } = this.#last;
+    return this.#worktree.treeWith(
+      start,
+      paths.filter((path) => files.has(path)),
+      paths.filter((path) => !files.has(path)),
+    );
+  }
+}

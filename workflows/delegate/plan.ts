@@ -1,0 +1,101 @@
+import { refuseIfHardened, sendableFolder } from '../../wrapper/bounds.ts';
+import { resolveCall } from '../../wrapper/call/request.ts';
+import { UsageError } from '../../wrapper/errors.ts';
+import { git } from '../../wrapper/git.ts';
+import { isInside } from '../../wrapper/paths.ts';
+import { type Repository, requireRepository, resolveCommit, tryGit } from '../../wrapper/repository.ts';
+import { randomHex } from '../../wrapper/state/files.ts';
+import { findBinary, requireBinary } from '../../wrapper/vendors/binary.ts';
+import type { DelegateRequest } from './formats.ts';
+import { worktreePath } from './worktree.ts';
+
+export interface Worker {
+  vendor: string;
+  model?: string;
+  effort?: string;
+}
+
+export interface Plan {
+  id: string;
+  request: DelegateRequest;
+  repository: Repository;
+  base: string;
+  branch: string;
+  rounds: number;
+  timeoutSeconds: number;
+  /** The worker, then its fallback. */
+  workers: [Worker, ...Worker[]];
+  dirty: boolean;
+}
+
+const DEFAULT_ROUNDS = 2;
+const MAX_ROUNDS = 10;
+
+/** Everything that can be refused before a worktree is made. */
+export async function planDelegation(request: DelegateRequest): Promise<Plan> {
+  refuseIfHardened('delegate');
+  const { rounds = DEFAULT_ROUNDS, only = [], allow = [], verify = [], setup } = request;
+  if (!Number.isInteger(rounds) || rounds < 1 || rounds > MAX_ROUNDS)
+    throw new UsageError(`--rounds cannot be ${rounds}`, `Give a number from 1 to ${MAX_ROUNDS}.`);
+  if ([...only, ...allow, ...verify, setup].some((text) => text?.trim() === ''))
+    throw new UsageError(
+      'a glob or a command is blank',
+      'Give each --only, --allow, --verify and --setup a value.',
+    );
+  const outside = [...only, ...allow].find((glob) => glob.split('/').includes('..'));
+  if (outside)
+    throw new UsageError(`the glob ${outside} leaves the repository`, 'Write globs from its root.');
+
+  const repository = await requireRepository(await sendableFolder(request.cwd ?? '.', '--cwd'));
+  const cwd = await sendableFolder(repository.root, 'the repository');
+  const base = await resolveCommit(cwd, request.base ?? 'HEAD');
+  if (!base)
+    throw request.base === undefined
+      ? new UsageError('the repository has no commit', 'Commit first: a worker starts from a commit.')
+      : new UsageError(`--base "${request.base}" is not a commit`, 'Name a branch, a tag or a commit.');
+
+  const id = `task-${randomHex()}`;
+  if (isInside(worktreePath(id), cwd))
+    throw new UsageError(
+      'the state folder is inside the repository, and the worktree would be too',
+      'Set AGY_DISPATCH_HOME to a folder outside it.',
+    );
+  const branch = await checkBranch(request.branch ?? `agy-dispatch/${id}`, cwd);
+  const dirty = (await git(['status', '--porcelain'], { cwd })) !== '';
+  return { id, request, repository, base, branch, rounds, dirty, ...(await chooseWorkers(request, cwd)) };
+}
+
+async function checkBranch(name: string, cwd: string): Promise<string> {
+  if ((await tryGit(['check-ref-format', '--branch', name], { cwd })) !== name)
+    throw new UsageError(`"${name}" is not a branch's name`, 'Give --branch another.');
+  const branches = (await git(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads'], { cwd })).split(
+    '\n',
+  );
+  // `a` and `a/b` cannot both exist.
+  const taken = branches.find((other) => other !== '' && (isInside(name, other) || isInside(other, name)));
+  if (taken) throw new UsageError(`the branch name ${taken} is in use`, 'Give --branch another.');
+  return name;
+}
+
+/** A model and an effort are one vendor's, so the fallback has its own defaults. */
+async function chooseWorkers(
+  { prompt, vendor, fallback, model, effort, timeoutSeconds, maxToolCalls }: DelegateRequest,
+  cwd: string,
+): Promise<Pick<Plan, 'workers' | 'timeoutSeconds'>> {
+  const resolve = (worker: Partial<Worker>) =>
+    resolveCall(
+      { prompt, cwd, sandbox: 'workspace-write', timeoutSeconds, maxToolCalls, ...worker },
+      () => cwd,
+    );
+  const first = await resolve({ vendor, model, effort });
+  const second = fallback === undefined ? undefined : (await resolve({ vendor: fallback })).vendor;
+  if (second === first.vendor)
+    throw new UsageError('--fallback is the worker itself', 'Name another vendor.');
+  requireBinary(second ?? first.vendor);
+  const worker = { vendor: first.vendor.name, model, effort };
+  const spare = second && { vendor: second.name };
+  return {
+    timeoutSeconds: first.timeoutSeconds,
+    workers: !spare ? [worker] : findBinary(first.vendor) ? [worker, spare] : [spare],
+  };
+}

@@ -1,0 +1,56 @@
+import { existsSync, rmSync } from 'node:fs';
+import { UsageError } from '../../wrapper/errors.ts';
+import { isRunning } from '../../wrapper/process/identity.ts';
+import { resolveCommit, tryGit } from '../../wrapper/repository.ts';
+import { listFolder, statePath } from '../../wrapper/state/files.ts';
+import { leniently, readStored, writeStored } from '../../wrapper/state/stored.ts';
+import { type DelegationRecord, recordSchema } from './formats.ts';
+import { removeWorktree, worktreePath } from './worktree.ts';
+
+export type Listed = Omit<DelegationRecord, 'format' | 'owner' | 'outcome'> & {
+  /** `interrupted`: its process died, and its edits are in the worktree. */
+  state: NonNullable<DelegationRecord['outcome']> | 'running' | 'interrupted';
+  worktree: string | null;
+};
+
+const recordPath = (id: string) => statePath('delegations', `${id}.json`);
+
+export function saveRecord(record: DelegationRecord): void {
+  writeStored(recordPath(record.delegation_id), record);
+}
+
+export function listDelegations(): Listed[] {
+  const ids = listFolder(statePath('delegations')).flatMap((name) => /^(.*)\.json$/.exec(name)?.[1] ?? []);
+  return ids
+    .flatMap((id) => leniently(() => readDelegation(id)) ?? [])
+    .sort((a, b) => b.created_at.localeCompare(a.created_at));
+}
+
+/** Removes a task's worktree and record, and its branch if that is still just as we left it. */
+export async function discard(id: string): Promise<Listed & { branch_removed: boolean }> {
+  const listed = readDelegation(id);
+  const { state, repository: cwd, branch, commit } = listed;
+  if (state === 'running') throw new UsageError(`${id} is still running`, 'Wait for it, or cancel its job.');
+  const untouched = branch !== null && (await resolveCommit(cwd, `refs/heads/${branch}`)) === commit;
+  // Git itself refuses to delete a branch that is checked out.
+  const branch_removed =
+    untouched && (await tryGit(['branch', '--delete', '--force', '--', branch], { cwd })) !== undefined;
+  await forget(id, cwd);
+  return { ...listed, worktree: null, branch_removed };
+}
+
+export async function forget(id: string, repository: string): Promise<void> {
+  await removeWorktree(id, repository);
+  rmSync(recordPath(id), { force: true });
+}
+
+function readDelegation(id: string): Listed {
+  const record =
+    /^task-[\da-f]{8}$/.test(id) &&
+    readStored(recordPath(id), recordSchema, `Its edits, if any, are in ${worktreePath(id)}.`);
+  if (!record)
+    throw new UsageError(`there is no delegation "${id}"`, '`agy-dispatch delegate list` shows them.');
+  const { format: _, owner, outcome, ...rest } = record;
+  const worktree = existsSync(worktreePath(id)) ? worktreePath(id) : null;
+  return { ...rest, state: outcome ?? (isRunning(owner) ? 'running' : 'interrupted'), worktree };
+}

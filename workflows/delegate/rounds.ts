@@ -1,0 +1,136 @@
+import type { Token } from '../../classifier/tokens.ts';
+import { dispatch, type Outcome } from '../../wrapper/dispatch.ts';
+import type { Report } from '../../wrapper/report.ts';
+import { fromZod } from '../../wrapper/schema/from-zod.ts';
+import { type Envelope, envelopeSchema } from '../gate/envelope.ts';
+import { findRefusal } from '../gate/refusal.ts';
+import type { Violation } from '../gate/scope.ts';
+import type { TaskObserver } from '../observer.ts';
+import { writeBrief, writeFeedback } from './brief.ts';
+import { describeCheck, type Place, runVerifiers } from './commands.ts';
+import type { Check, Delegation } from './formats.ts';
+import type { Ledger } from './ledger.ts';
+import type { Plan, Worker } from './plan.ts';
+
+export interface Ending extends Pick<Delegation, 'outcome' | 'reason' | 'violations'> {
+  /** Where it is more than the outcome's own. */
+  advice?: string;
+}
+
+/** The vendor could not be had, which says nothing of the task. */
+const UNAVAILABLE: Token[] = ['server-capacity', 'cli-subscription-cap', 'oauth-env'];
+
+const rejected = (reason: string, violations: Violation[] = []): Ending => ({
+  outcome: 'rejected',
+  reason,
+  violations,
+});
+
+/** The worker's turns and the checks after each, with what they have come to so far. */
+export class Rounds {
+  readonly reports: Report[] = [];
+  round = 0;
+  envelope?: Envelope;
+  checks: Check[] = [];
+  #worker: Worker;
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly ledger: Ledger,
+    private readonly place: Place,
+    private readonly observer: TaskObserver,
+  ) {
+    this.#worker = plan.workers[0];
+  }
+
+  async run(): Promise<Ending> {
+    const brief = writeBrief(this.plan.request, this.place.cwd);
+    for (let [prompt, conversation] = [brief, undefined as string | undefined]; ; ) {
+      this.round++;
+      const { call, tampered } = await this.#work(prompt, conversation);
+      const ending =
+        tampered.length > 0
+          ? rejected('the worker tampered with Git, or reached outside the worktree', tampered)
+          : await this.#judge(call);
+      const failing = ending.outcome === 'partially_verified' && this.checks.length > 0;
+      if (!failing || this.round >= this.plan.rounds) return ending;
+      conversation = (call.call.vendor.agentName && call.report.conversation_id) || undefined;
+      prompt = writeFeedback(this.checks, conversation ? undefined : brief);
+    }
+  }
+
+  async #work(
+    prompt: string,
+    conversation: string | undefined,
+  ): Promise<{ call: Outcome; tampered: Violation[] }> {
+    const { timeoutSeconds, maxToolCalls, trustWorkspace } = this.plan.request;
+    this.observer.onProgress?.(`round ${this.round}: ${this.#worker.vendor} is working`);
+    const flags = {
+      cwd: this.place.cwd,
+      ownCwd: true,
+      sandbox: 'workspace-write',
+      schema: fromZod(envelopeSchema),
+      timeoutSeconds,
+      maxToolCalls,
+      trustWorkspace,
+    } as const;
+    const call = await dispatch({ ...flags, ...this.#worker, prompt, conversation }, this.observer);
+    this.reports.push(call.report);
+    const tampered = await this.ledger.afterWorker();
+
+    // Another worker must neither run beside the first nor inherit its edits unawares.
+    const [, fallback] = this.plan.workers;
+    const clear = (call.attempt?.gone ?? true) && this.ledger.isUntouched && tampered.length === 0;
+    if (
+      !fallback ||
+      fallback === this.#worker ||
+      this.round > 1 ||
+      !clear ||
+      !UNAVAILABLE.includes(call.verdict.token)
+    )
+      return { call, tampered };
+    this.#worker = fallback;
+    return this.#work(prompt, undefined);
+  }
+
+  async #judge({ verdict, report, value }: Outcome): Promise<Ending> {
+    if (verdict.cause === 'forbidden-write') return { ...rejected(verdict.reason), advice: verdict.advice };
+    if (verdict.token !== 'ok')
+      return {
+        outcome: 'blocked',
+        reason: `the call ended as ${verdict.token}: ${report.reason}`,
+        advice: report.advice,
+        violations: [],
+      };
+
+    this.envelope = envelopeSchema.parse(value);
+    this.checks = [];
+    const refusal = findRefusal(
+      this.envelope,
+      await this.ledger.reconcile(this.envelope),
+      this.ledger.changes.size === 0,
+    );
+    if (refusal)
+      return {
+        ...rejected(refusal.reason, refusal.violations),
+        outcome: refusal.step === 'incomplete' ? 'blocked' : 'rejected',
+      };
+
+    this.checks = await runVerifiers(this.plan.request.verify ?? [], this.place);
+    if (this.observer.signal?.aborted)
+      return { outcome: 'blocked', reason: 'the task was interrupted', violations: [] };
+    const moved = await this.ledger.afterVerifiers();
+    if (moved.length > 0)
+      return rejected(
+        'the verifiers changed files that are not ignored, so what they checked is not what would be committed',
+        moved,
+      );
+    const failed = this.checks.find(({ passed }) => !passed);
+    if (!failed && this.checks.length > 0)
+      return { outcome: 'verified', reason: 'the scope holds, and every verifier passed', violations: [] };
+    const why = failed
+      ? `a verifier still fails: \`${failed.command}\` ${describeCheck(failed)}`
+      : 'no verifier was given';
+    return { outcome: 'partially_verified', reason: `the scope holds, but ${why}`, violations: [] };
+  }
+}

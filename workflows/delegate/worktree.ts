@@ -1,0 +1,120 @@
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { git, splitNul } from '../../wrapper/git.ts';
+import { realPath } from '../../wrapper/paths.ts';
+import { type Repository, tryGit } from '../../wrapper/repository.ts';
+import { makeFolder, statePath } from '../../wrapper/state/files.ts';
+import { withLock } from '../../wrapper/state/lock.ts';
+import { type Changes, parseChanges } from '../gate/scope.ts';
+
+const OUR_IDENTITY = ['-c', 'user.name=agy-dispatch', '-c', 'user.email=agy-dispatch@localhost'];
+
+export const worktreePath = (id: string): string => realPath(statePath('worktrees', id));
+
+/** Git can trip over another worktree that is half made or half removed. */
+const alone = <T>(action: () => Promise<T>) => withLock(statePath('worktrees'), action);
+
+export async function addWorktree(id: string, repository: Repository, base: string): Promise<Worktree> {
+  const root = worktreePath(id);
+  makeFolder(statePath('worktrees'));
+  await alone(() =>
+    git(['worktree', 'add', '--quiet', '--detach', '--no-checkout', root, base], { cwd: repository.root }),
+  );
+  await git(['reset', '--quiet', '--hard', '--no-recurse-submodules'], { cwd: root });
+  return new Worktree(
+    root,
+    await git(['rev-parse', '--absolute-git-dir'], { cwd: root }),
+    repository.commonDir,
+    base,
+  );
+}
+
+/** The files go first, so that Git never looks at anything that a worker left. */
+export async function removeWorktree(id: string, repository: string): Promise<void> {
+  const root = worktreePath(id);
+  rmSync(root, { recursive: true, force: true });
+  if (existsSync(repository))
+    await alone(() => tryGit(['worktree', 'remove', '--force', root], { cwd: repository }));
+}
+
+/** Git as we run it on a worker's files: told where its folder is, whatever `.git` now says, and with an index of our own. */
+export class Worktree {
+  constructor(
+    readonly root: string,
+    readonly gitDir: string,
+    readonly commonDir: string,
+    readonly base: string,
+  ) {}
+
+  run(args: string[], input?: string): Promise<string> {
+    const env = {
+      GIT_DIR: this.gitDir,
+      GIT_COMMON_DIR: this.commonDir,
+      GIT_WORK_TREE: this.root,
+      GIT_INDEX_FILE: join(this.gitDir, 'agy-dispatch-index'),
+    };
+    return git(['-c', 'core.splitIndex=false', '-c', 'core.sparseCheckout=false', ...args], {
+      cwd: this.root,
+      env,
+      input,
+    });
+  }
+
+  /** The tree of `start`, with these paths as they now are on disk. */
+  async treeWith(start: string, present: string[], absent: string[]): Promise<string> {
+    await this.run(['read-tree', start]);
+    await this.run(['update-index', '--force-remove', '-z', '--stdin'], joinNul(absent));
+    await this.run(['update-index', '--add', '--replace', '-z', '--stdin'], joinNul(present));
+    return this.run(['write-tree']);
+  }
+
+  async changes(from: string, to: string, globs: string[] = []): Promise<Changes> {
+    return parseChanges(
+      await this.run([
+        'diff-tree',
+        '-r',
+        '--name-status',
+        '--no-renames',
+        '-z',
+        from,
+        to,
+        '--',
+        ...globs.map(pathspec),
+      ]),
+    );
+  }
+
+  /** The files of the base that Git's globs match. */
+  async matching(globs: string[]): Promise<string[]> {
+    await this.run(['read-tree', this.base]);
+    return splitNul(await this.run(['ls-files', '-z', '--', ...globs.map(pathspec)]));
+  }
+
+  /** Those of `paths` that are ignored, and not in the tree that was last made. */
+  async ignored(paths: string[]): Promise<Set<string>> {
+    // Exit 1 means none. `./` keeps a name from being read as a pathspec's magic.
+    const listing = await this.run(
+      ['check-ignore', '-z', '--stdin'],
+      joinNul(paths.map((path) => `./${path}`)),
+    ).catch(() => '');
+    return new Set(splitNul(listing).map((path) => path.slice(2)));
+  }
+
+  async commit(tree: string, message: string, branch: string): Promise<string> {
+    const known = await this.run(['-c', 'user.useConfigOnly=true', 'var', 'GIT_AUTHOR_IDENT']).catch(
+      () => undefined,
+    );
+    const commit = await this.run(
+      [...(known ? [] : OUR_IDENTITY), 'commit-tree', '--no-gpg-sign', '-p', this.base, tree],
+      message,
+    );
+    // The empty old value means that the branch must not exist.
+    await this.run(['update-ref', `refs/heads/${branch}`, commit, '']);
+    return commit;
+  }
+}
+
+const joinNul = (paths: string[]) => paths.map((path) => `${path}\0`).join('');
+
+/** As in .gitignore and `:(glob)`: `*` stays within a folder, `**` crosses them, and a folder stands for all in it. */
+const pathspec = (glob: string) => `:(top,glob)${glob.replace(/^\.?\//, '')}`;

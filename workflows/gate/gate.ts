@@ -1,0 +1,131 @@
+import { spawnSync } from 'node:child_process';
+import { statSync } from 'node:fs';
+import * as z from 'zod/mini';
+import { boundedPath, isFolder, refuseIfHardened } from '../../wrapper/bounds.ts';
+import { messageOf, UsageError } from '../../wrapper/errors.ts';
+import { readBytes } from '../../wrapper/input.ts';
+import { resolveCommit, tryGit } from '../../wrapper/repository.ts';
+import { type Envelope, MAX_ENVELOPE_BYTES, readEnvelope } from './envelope.ts';
+import { fnmatch } from './fnmatch.ts';
+import { findRefusal, GATE_EXITS, type Refusal } from './refusal.ts';
+import { type Changes, compareScope, readClaims, violationSchema } from './scope.ts';
+import { differing, listChanges, snapshot } from './working-state.ts';
+
+export interface GateRequest {
+  envelope: string;
+  repo: string;
+  base: string;
+  allow: string[];
+  only: string[];
+  expectEdits: boolean;
+  verify: string[];
+  /** Keeps the verifiers off stdout, which then holds only our JSON. */
+  quiet: boolean;
+}
+
+export const gateSchema = z.object({
+  exit_code: z.int(),
+  step: z.string(),
+  reason: z.string(),
+  violations: z.array(violationSchema),
+});
+export type GateResult = z.infer<typeof gateSchema>;
+
+/** Holds a worker's report to Git and to the caller's verifiers. No command of the worker's is ever run. */
+export async function gate(request: GateRequest): Promise<GateResult> {
+  const { step, reason, violations } = (await inspect(request)) ?? {
+    step: 'passed',
+    reason: 'the report matches Git, and every verifier passed',
+    violations: [],
+  };
+  return { exit_code: GATE_EXITS[step], step, reason, violations };
+}
+
+const refusal = (step: Refusal['step'], reason: string): Refusal => ({ step, reason, violations: [] });
+
+async function inspect(request: GateRequest): Promise<Refusal | undefined> {
+  const { path, repo, atRoot } = await checkArguments(request);
+  const envelope = readEnvelope(await readBytes({ path, label: '--envelope', maxBytes: MAX_ENVELOPE_BYTES }));
+  if ('invalid' in envelope) return refusal('envelope', `the envelope is not valid: ${envelope.invalid}`);
+
+  const changes = await listChanges(repo, request.base).catch(messageOf);
+  if (typeof changes === 'string') return refusal('scope', changes);
+  const refused = findRefusal(
+    envelope,
+    findViolations(envelope, changes, repo, request),
+    request.expectEdits && envelope.files_changed.length === 0,
+  );
+  if (refused) return refused;
+
+  if (request.verify.length === 0)
+    throw new UsageError('there is no --verify', 'Give at least one command that checks the work.');
+  if (!atRoot)
+    return refusal('verify', '--repo is below the root of its worktree, so no snapshot could be whole');
+  return verify(request, repo, changes).catch((error) =>
+    refusal('verify', `no snapshot could be taken: ${messageOf(error)}`),
+  );
+}
+
+async function checkArguments({ envelope, repo: given, base, verify }: GateRequest) {
+  if (verify.some((command) => command.trim() === ''))
+    throw new UsageError('a --verify is blank', 'Give it a command.');
+  if (verify.length > 0) refuseIfHardened('--verify');
+  const [path, repo] = [boundedPath(envelope, '--envelope'), boundedPath(given, '--repo')];
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile())
+    throw new UsageError(`--envelope ${path} is not a file`, "Name the file that holds the worker's report.");
+
+  const isHash = /^([\da-f]{40}|[\da-f]{64})$/.test(base);
+  const [place, commit] = isFolder(repo)
+    ? await Promise.all([
+        tryGit(['rev-parse', '--is-inside-work-tree', '--show-cdup'], { cwd: repo }),
+        isHash && resolveCommit(repo, base),
+      ])
+    : [];
+  if (!place?.startsWith('true'))
+    throw new UsageError(
+      `--repo ${repo} is not a Git worktree`,
+      'Name the folder in which the worker worked.',
+    );
+  if (commit !== base)
+    throw new UsageError(
+      '--base is not the full hash of a commit in that repository',
+      'Give what `git rev-parse HEAD` printed before the work began.',
+    );
+  return { path, repo, atRoot: place.trim() === 'true' };
+}
+
+function findViolations(envelope: Envelope, changes: Changes, repo: string, { allow, only }: GateRequest) {
+  const { claims, violations } = readClaims(envelope, repo);
+  return [
+    ...violations,
+    ...compareScope(claims, changes, {
+      allowed: fnmatch(allow),
+      within: fnmatch(only.length > 0 ? only : ['*']),
+    }),
+  ];
+}
+
+/** A snapshot holds each path with its kind of change, so two that are equal also prove the scope again. */
+async function verify(
+  { verify: commands, base, quiet }: GateRequest,
+  repo: string,
+  changes: Changes,
+): Promise<Refusal | undefined> {
+  const before = await snapshot(repo, changes);
+  for (const [index, command] of commands.entries()) {
+    const { status, signal, error } = spawnSync('bash', ['-c', command], {
+      stdio: ['inherit', quiet ? 2 : 'inherit', 'inherit'],
+    });
+    if (status !== 0)
+      return refusal(
+        'verify',
+        `verifier ${index + 1} failed (${error?.message ?? signal ?? `exit ${status}`}): ${command}`,
+      );
+  }
+  const moved = differing(before, await snapshot(repo, await listChanges(repo, base)));
+  if (moved.length === 0) return undefined;
+  return {
+    ...refusal('verify', 'the verifiers changed the files'),
+    violations: moved.map((path) => ({ path, problem: 'was changed by a verifier' })),
+  };
+}
