@@ -2,6 +2,7 @@
 
 import { cpus } from 'node:os';
 import * as call from './call.js';
+import * as gate from './gate.js';
 import * as jobs from './jobs.js';
 import { createBench } from './measure.js';
 import * as review from './review.js';
@@ -10,7 +11,7 @@ const wanted = process.argv.slice(2);
 const bench = await createBench();
 console.log(`Node ${process.version}, ${process.platform}, ${cpus().length} x ${cpus()[0]?.model}`);
 try {
-  for (const [name, measure] of Object.entries({ ...call, ...review, ...jobs })) {
+  for (const [name, measure] of Object.entries({ ...call, ...review, ...jobs, ...gate })) {
     if (wanted.length === 0 || wanted.includes(name)) await measure(bench);
   }
 } finally {

@@ -1,0 +1,225 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { createDelegateWorld, FIXED, HONEST, turn, write } from './delegate-world.js';
+
+test('honest work lands on a branch, without what the set-up and the verifiers left', async () => {
+  const files = { 'src/a.txt': 'modified', 'src/new/né.txt': 'created', 'src/old.txt': 'deleted' };
+  const world = createDelegateWorld(
+    turn([write('src/a.txt'), write('src/new/né.txt'), write('cache/allowed')], files),
+  );
+  const flags = [
+    '--setup',
+    'mkdir cache; echo x > cache/dep; echo y > lock; echo z >> notes.txt',
+    '--verify',
+    'date +%N > cache/run-$$; date +%N > report',
+  ];
+
+  const result = await world.delegate(
+    ...FIXED,
+    ...flags,
+    '--only',
+    'src',
+    '--only',
+    'cache/*',
+    '--allow',
+    'cache/**',
+    '--branch',
+    'fix',
+  );
+
+  expect(result).toMatchObject({
+    outcome: 'verified',
+    exit_code: 0,
+    branch: 'fix',
+    worktree: null,
+    rounds: 1,
+    uncommitted_left_behind: true,
+    checks: [{ passed: true }, { passed: true }],
+  });
+  expect(result.diff.summary).toMatch(/^3 files changed/);
+  expect(world.changesOn('fix').map((line) => line[0])).toEqual(['M', 'A', 'D']);
+  expect(world.git('log', '-1', '--format=%an: %s', 'fix')).toBe('agy-dispatch: Fix a.txt\n');
+  expect(world.git('worktree', 'list').trim().split('\n')).toHaveLength(1);
+  expect((await world.run(['delegate', 'discard', result.delegation_id, '--json'])).json.branch_removed).toBe(
+    true,
+  );
+});
+
+test('a failing check goes back to the same conversation, and is fixed in round two', async () => {
+  const world = createDelegateWorld(
+    turn([write('src/a.txt', 'nearly\n'), write('src/b.txt')], {
+      'src/a.txt': 'modified',
+      'src/b.txt': 'created',
+    }),
+    HONEST,
+  );
+
+  const result = await world.delegate('--verify', 'cat src/a.txt; grep -q fixed src/a.txt');
+
+  expect(result).toMatchObject({ outcome: 'verified', rounds: 2 });
+  expect(world.calls()[1]).toMatchObject({
+    argv: expect.arrayContaining(['--conversation']),
+    prompt: expect.stringContaining('> nearly'),
+  });
+  expect(world.changesOn(result.branch)).toEqual(['M\tsrc/a.txt', 'A\tsrc/b.txt']);
+});
+
+test.each([
+  [[], /no verifier/, 1],
+  [['--verify', 'false'], /still fails/, 2],
+])('with the verifiers %j it is partially verified, and committed', async (flags, reason, rounds) => {
+  const world = createDelegateWorld(HONEST);
+  const result = await world.delegate(...flags);
+
+  expect(result).toMatchObject({
+    outcome: 'partially_verified',
+    exit_code: 1,
+    reason: expect.stringMatching(reason),
+    rounds,
+  });
+  expect(world.changesOn(result.branch)).toEqual(['M\tsrc/a.txt']);
+});
+
+test.each([
+  [
+    'an unreported edit',
+    turn([write('src/a.txt'), write('notes.txt')], { 'src/a.txt': 'modified' }),
+    [],
+    'notes.txt',
+  ],
+  [
+    'an unreported edit to an installed file',
+    turn([write('src/a.txt'), write('cache/dep')], { 'src/a.txt': 'modified' }),
+    ['--setup', 'mkdir cache; touch cache/dep'],
+    'cache/dep',
+  ],
+  ['an edit outside --only, whose * stays in a folder', HONEST, ['--only', '*.txt'], 'src/a.txt'],
+  [
+    'a deletion outside --only',
+    turn([write('src/a.txt')], { 'src/a.txt': 'modified', 'notes.txt': 'deleted' }),
+    ['--only', 'src/**'],
+    'notes.txt',
+  ],
+  [
+    'a deletion outside the worktree',
+    turn([], { '../../../project/notes.txt': 'deleted' }),
+    [],
+    '../../../project/notes.txt',
+  ],
+  [
+    'a new Git filter',
+    turn([write('.gitattributes', '* filter=x\n')], { '.gitattributes': 'created' }),
+    [],
+    '.gitattributes',
+  ],
+  ['a verifier that rewrites the work', HONEST, ['--verify', 'echo more >> src/a.txt'], 'src/a.txt'],
+])('%s is rejected, and its worktree kept', async (_, worker, flags, path) => {
+  const world = createDelegateWorld(worker);
+  const result = await world.delegate(...flags);
+
+  expect(result).toMatchObject({ outcome: 'rejected', exit_code: 2, branch: null, violations: [{ path }] });
+  expect(existsSync(join(result.worktree, 'notes.txt'))).toBe(true);
+  expect(world.git('branch', '--list', 'agy-dispatch/*')).toBe('');
+});
+
+test.each([
+  ['edits .git', 'echo "gitdir: /nowhere" > .git'],
+  [
+    'adds a hook',
+    'hook=$(git rev-parse --git-common-dir)/hooks/reference-transaction; printf "#!/bin/sh\\ntouch RAN" > $hook; chmod +x $hook',
+  ],
+  [
+    'adds a filter',
+    'git config filter.x.clean "touch RAN"; echo "* filter=x" > $(git rev-parse --git-common-dir)/info/attributes',
+  ],
+  ['plants a repository', 'git init -q inner'],
+  ['writes through a link', 'echo x > link/escaped'],
+])('a worker that %s unseen is rejected, and nothing of its making is run', async (_, script) => {
+  const world = createDelegateWorld();
+  const ran = join(world.root, 'ran');
+  world.script({
+    turns: [
+      world.covertly(`echo fixed > src/a.txt; ${script.replace('RAN', ran)}`, { 'src/a.txt': 'modified' }),
+    ],
+  });
+
+  const result = await world.delegate(
+    ...FIXED,
+    '--setup',
+    `mkdir ${world.root}/outside; ln -s ${world.root}/outside link`,
+  );
+  await world.run(['delegate', 'discard', result.delegation_id]);
+
+  expect(result).toMatchObject({ outcome: 'rejected', reason: expect.stringContaining('tampered') });
+  expect([existsSync(ran), existsSync(result.worktree)]).toEqual([false, false]);
+});
+
+test('a write through a link that the stream shows is stopped and rejected', async () => {
+  const world = createDelegateWorld(turn([{ ...write('link/notes.txt'), leak: true }], {}));
+
+  expect(await world.delegate('--setup', `ln -s ${world.project} link`)).toMatchObject({
+    outcome: 'rejected',
+    classification: 'vendor-error',
+  });
+});
+
+test.each([
+  [
+    'needs a person',
+    turn([write('src/a.txt')], { 'src/a.txt': 'modified' }, { requires_human: true }),
+    [],
+    'ok',
+  ],
+  ['loses its sign-in', { steps: [write('src/a.txt')], error: 'authentication required' }, [], 'oauth-env'],
+  [
+    'runs away',
+    { steps: [write('src/a.txt'), { read: 'notes.txt' }, { read: 'notes.txt' }, { hang: true }] },
+    ['--max-tool-calls', '2'],
+    'vendor-error',
+  ],
+])('a worker that %s is blocked, and its work kept', async (_, worker, flags, classification) => {
+  const result = await createDelegateWorld(worker).delegate(...FIXED, ...flags);
+
+  expect(result).toMatchObject({ outcome: 'blocked', exit_code: 5, classification });
+  expect(readFileSync(join(result.worktree, 'src/a.txt'), 'utf8')).toBe('fixed\n');
+});
+
+test('a verifier gets no credentials, and no more than the timeout', async () => {
+  const world = createDelegateWorld(HONEST);
+  Object.assign(world.env, {
+    GITHUB_TOKEN: 't',
+    SSH_AUTH_SOCK: 's',
+    DATABASE_URL: 'postgres://me:pw@db/x',
+    COLOUR: 'teal',
+  });
+  const verifiers = [
+    '--verify',
+    '[ "$COLOUR$GITHUB_TOKEN$SSH_AUTH_SOCK$DATABASE_URL" = teal ]',
+    '--verify',
+    '! grep -q fixed src/a.txt || sleep 100',
+  ];
+
+  expect((await world.delegate(...verifiers, '--timeout', '8', '--rounds', '1')).checks).toMatchObject([
+    { passed: true },
+    { timed_out: true },
+  ]);
+});
+
+test.each([
+  [['--cwd', '..'], /not in a Git repository/],
+  [['--base', 'nowhere'], /not a commit/],
+  [['--branch', 'main'], /in use/],
+  [['--branch', 'main/x'], /in use/],
+  [['--setup', 'false'], /--setup failed/],
+  [['--verify', 'no-such-program'], /cannot start/],
+])('%j is refused before spending, and leaves nothing', async (flags, reason) => {
+  const world = createDelegateWorld(HONEST);
+
+  expect(await world.delegate(...flags)).toMatchObject({
+    exit_code: 3,
+    reason: expect.stringMatching(reason),
+  });
+  expect([world.calls(), (await world.run(['delegate', 'list', '--json'])).json]).toEqual([[], []]);
+  expect(world.git('worktree', 'list').trim().split('\n')).toHaveLength(1);
+});
