@@ -40,7 +40,7 @@ export class StepLog {
     if (reads) this.#tally.errored_reads++;
     if (this.erroredTools.size < TIMELINE_STEPS) this.erroredTools.add(clip(step.tool, 64));
     const error = step.error?.trim();
-    if (error && this.#errors.push(clip(error, ERROR_CHARS).replace(/…$/, '')) > TIMELINE_STEPS)
+    if (error && this.#errors.push(clip(error, ERROR_CHARS).slice(0, ERROR_CHARS - 1)) > TIMELINE_STEPS)
       this.#errors.shift();
   }
 
