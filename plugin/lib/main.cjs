@@ -128,6 +128,7 @@ var init_tokens = __esm({
 // wrapper/errors.ts
 var errors_exports = {};
 __export(errors_exports, {
+  ConflictError: () => ConflictError,
   MissingBinaryError: () => MissingBinaryError,
   UsageError: () => UsageError,
   describeIssues: () => describeIssues,
@@ -143,7 +144,7 @@ function hasCode(error, ...codes) {
 function describeIssues(issues) {
   return issues.slice(0, 5).map(({ path, message }) => path.length > 0 ? `${path.join(".")}: ${message}` : message).join("; ");
 }
-var UsageError, MissingBinaryError;
+var UsageError, MissingBinaryError, ConflictError;
 var init_errors = __esm({
   "wrapper/errors.ts"() {
     "use strict";
@@ -151,6 +152,7 @@ var init_errors = __esm({
     UsageError = class extends Error {
       exitCode = USAGE_EXIT;
       nextAction = "fix-call";
+      token = null;
       advice;
       constructor(reason, advice, options) {
         super(reason, options);
@@ -160,6 +162,11 @@ var init_errors = __esm({
     MissingBinaryError = class extends UsageError {
       exitCode = MISSING_BINARY_EXIT;
       nextAction = "ask-user";
+    };
+    ConflictError = class extends UsageError {
+      token = "config-conflict";
+      exitCode = TOKENS[this.token].exitCode;
+      nextAction = TOKENS[this.token].nextAction;
     };
   }
 });
@@ -387,57 +394,6 @@ var init_json = __esm({
   }
 });
 
-// wrapper/state/scrub.ts
-var scrub_exports = {};
-__export(scrub_exports, {
-  scrub: () => scrub,
-  scrubDeep: () => scrubDeep
-});
-function scrub(text) {
-  if (text.length < SHORTEST_SECRET) return text;
-  const known = ownSecrets().reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
-  return SECRETS.reduce((rest, [secret, mask]) => rest.replace(secret, mask), known);
-}
-function scrubDeep(value) {
-  return JSON.parse(
-    JSON.stringify(value, (_key, item) => typeof item === "string" ? scrub(item) : item)
-  );
-}
-function ownSecrets() {
-  secrets ??= Object.entries(process.env).flatMap(
-    ([name, value = ""]) => /(?:^|_)(?:KEY|TOKEN|SECRET|PASSWORD)$/.test(name) && value.length >= 12 ? [value] : []
-  );
-  return secrets;
-}
-var MASK, SHORTEST_SECRET, SECRETS, secrets;
-var init_scrub = __esm({
-  "wrapper/state/scrub.ts"() {
-    "use strict";
-    MASK = "[scrubbed]";
-    SHORTEST_SECRET = 8;
-    SECRETS = [
-      [/-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g, MASK],
-      [
-        /https?:\/\/(?:(?:accounts|auth|login)\.[^\s"'<>\\]+|[^\s"'<>\\]{0,200}\/(?:o?auth2?|authorize|login|signin|device)\b[^\s"'<>\\]*)/gi,
-        MASK
-      ],
-      [/(\w:\/\/)[^\s/@:]*:[^\s/@]+@/g, `$1${MASK}@`],
-      [
-        /\b(?:AIza|ya29\.|1\/\/0|4\/0A|GOCSPX-|AQ\.|sk-|gh[pousr]_|github_pat_|glpat-|npm_|xox[a-z]-|A[KS]IA)[\w.+/=-]{14,}/g,
-        MASK
-      ],
-      [/\beyJ[\w-]{8,}\.[\w.-]{8,}/g, MASK],
-      [/\b(Bearer|Basic) (?=[a-z]*[^a-z\s])[\w.~+/=-]{12,}/gi, `$1 ${MASK}`],
-      [/([?&](?:key|code|token|sig|signature)=)[^\s&"'\\]+/gi, `$1${MASK}`],
-      // A value of plain letters after a colon is prose, as in "failed to get token: connection refused".
-      [
-        /((?:api[_-]?key|token|secret(?:_\w{1,20})?|password|passwd|credentials?)\\?["']?(?:=|: ?(?=[\\"']|[a-z]*\d))\\?["']?)[^\s"'\\&,;]{6,}/gi,
-        `$1${MASK}`
-      ]
-    ];
-  }
-});
-
 // wrapper/text.ts
 var text_exports = {};
 __export(text_exports, {
@@ -471,6 +427,66 @@ var init_text = __esm({
   }
 });
 
+// wrapper/state/scrub.ts
+var scrub_exports = {};
+__export(scrub_exports, {
+  isSecret: () => isSecret,
+  scrub: () => scrub,
+  scrubDeep: () => scrubDeep,
+  titleOf: () => titleOf
+});
+function scrub(text) {
+  if (text.length < SHORTEST_SECRET) return text;
+  const known = ownSecrets().reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
+  return SECRETS.reduce((rest, [secret, mask]) => rest.replace(secret, mask), known);
+}
+function scrubDeep(value) {
+  return JSON.parse(
+    JSON.stringify(value, (_key, item) => typeof item === "string" ? scrub(item) : item)
+  );
+}
+function ownSecrets() {
+  secrets ??= Object.entries(process.env).flatMap(
+    ([name, value = ""]) => /(?:^|_)(?:KEY|TOKEN|SECRET|PASSWORD)$/.test(name) && value.length >= 12 ? [value] : []
+  );
+  return secrets;
+}
+function titleOf(prompt) {
+  const line = /^[ \t]*[^#\s].*/m.exec(prompt)?.[0] ?? prompt;
+  return clip(printable(scrub(clip(line, 500))).trim(), 72);
+}
+var MASK, SHORTEST_SECRET, SECRETS, secrets, SECRET_NAME, isSecret;
+var init_scrub = __esm({
+  "wrapper/state/scrub.ts"() {
+    "use strict";
+    init_text();
+    MASK = "[scrubbed]";
+    SHORTEST_SECRET = 8;
+    SECRETS = [
+      [/-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g, MASK],
+      [
+        /https?:\/\/(?:(?:accounts|auth|login)\.[^\s"'<>\\]+|[^\s"'<>\\]{0,200}\/(?:o?auth2?|authorize|login|signin|device)\b[^\s"'<>\\]*)/gi,
+        MASK
+      ],
+      [/(\w:\/\/)[^\s/@:]*:[^\s/@]+@/g, `$1${MASK}@`],
+      [
+        /\b(?:AIza|ya29\.|1\/\/0|4\/0A|GOCSPX-|AQ\.|sk-|gh[pousr]_|github_pat_|glpat-|npm_|xox[a-z]-|A[KS]IA)[\w.+/=-]{14,}/g,
+        MASK
+      ],
+      [/\beyJ[\w-]{8,}\.[\w.-]{8,}/g, MASK],
+      [/\b(Bearer|Basic) (?=[a-z]*[^a-z\s])[\w.~+/=-]{12,}/gi, `$1 ${MASK}`],
+      [/([?&](?:key|code|token|sig|signature)=)[^\s&"'\\]+/gi, `$1${MASK}`],
+      // A value of plain letters after a colon is prose, as in "failed to get token: connection refused".
+      [
+        /((?:api[_-]?key|token|secret(?:_\w{1,20})?|password|passwd|credentials?)\\?["']?(?:=|: ?(?=[\\"']|[a-z]*\d))\\?["']?)[^\s"'\\&,;]{6,}/gi,
+        `$1${MASK}`
+      ]
+    ];
+    SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|COOKIE|AUTH(?!OR)/i;
+    isSecret = (name, value) => SECRET_NAME.test(name) || scrub(value) !== value;
+  }
+});
+
 // wrapper/stream/admission.ts
 function admit(step, { vendor, profile, cwd }) {
   if (profile === "permissive" || step.kind === "harmless" || step.unavailable) return void 0;
@@ -478,8 +494,8 @@ function admit(step, { vendor, profile, cwd }) {
   if (step.kind === "unknown") return { cause: "unknown-tool", detail };
   if (step.kind === "subagent" || !vendor.tools[profile]?.includes(step.tool))
     return { cause: "forbidden-tool", detail };
-  if (step.kind === "write" && !mayWrite(step.target, cwd, vendor))
-    return { cause: "forbidden-write", detail };
+  const mayHaveWritten = step.kind === "write" && (step.state === "done" || !vendor.confinesWrites);
+  if (mayHaveWritten && !mayWrite(step.target, cwd, vendor)) return { cause: "forbidden-write", detail };
   return void 0;
 }
 function mayWrite(target, cwd, vendor) {
@@ -770,7 +786,7 @@ var init_steps = __esm({
         if (reads) this.#tally.errored_reads++;
         if (this.erroredTools.size < TIMELINE_STEPS) this.erroredTools.add(clip(step.tool, 64));
         const error = step.error?.trim();
-        if (error && this.#errors.push(clip(error, ERROR_CHARS2).replace(/…$/, "")) > TIMELINE_STEPS)
+        if (error && this.#errors.push(clip(error, ERROR_CHARS2).slice(0, ERROR_CHARS2 - 1)) > TIMELINE_STEPS)
           this.#errors.shift();
       }
       evidence(runError) {
@@ -826,6 +842,7 @@ var init_fold = __esm({
       #seen = { eventCount: 0 };
       #repliedLast = false;
       #oversize = false;
+      #toolCalls = 0;
       constructor(options) {
         this.#options = { ...options };
         this.#reader = options.vendor.createReader();
@@ -913,9 +930,13 @@ var init_fold = __esm({
           this.#halt({ cause: "other-conversation" });
       }
       #step(step) {
-        if (this.#steps.add(step) && step.kind !== "harmless") this.#repliedLast = false;
+        if (this.#steps.add(step) && step.kind !== "harmless") {
+          this.#repliedLast = false;
+          this.#toolCalls++;
+        }
         const halt = admit(step, this.#options);
         if (halt) this.#halt(halt);
+        if (this.#toolCalls > (this.#options.maxToolCalls ?? Infinity)) this.#halt({ cause: "runaway" });
       }
       #halt(halt) {
         if (this.#evidence.halt) return;
@@ -1585,6 +1606,7 @@ var init_agy2 = __esm({
       efforts: ["low", "medium", "high", "xhigh", "max"],
       tools: ALLOWED_TOOLS,
       ownFolders: [...CUSTOMIZATION_FOLDERS, ".gemini"],
+      confinesWrites: false,
       needsFileMap: true,
       // Only `true` counts: `1` is ignored.
       env: { AGY_CLI_DISABLE_AUTO_UPDATE: "true" },
@@ -1627,13 +1649,13 @@ var init_claude = __esm({
 });
 
 // wrapper/vendors/host-prompt.ts
-function hostPrompt(prompt, schema) {
+function hostPrompt({ prompt, profile }, schema) {
   const format = schema ? `
 
 Answer with one JSON object that matches this JSON Schema, and nothing else:
 ${JSON.stringify(schema)}
 ` : "";
-  return `This is a read-only task.
+  return `This is ${profile === "edit" ? "an editing" : "a read-only"} task.
 
 ${prompt}${format}`;
 }
@@ -1647,11 +1669,12 @@ var init_host_prompt = __esm({
 function kindOf2(tool) {
   return KINDS2.find(([, names]) => names.includes(tool))?.[0] ?? (/^mcp__/.test(tool) ? "other" : "unknown");
 }
-var READ_TOOLS, ANSWER_TOOL, KINDS2, TARGET_PARAMETERS2;
+var READ_TOOLS, EDIT_TOOLS, ANSWER_TOOL, KINDS2, TARGET_PARAMETERS2;
 var init_tools2 = __esm({
   "wrapper/vendors/claude/tools.ts"() {
     "use strict";
     READ_TOOLS = ["Read", "Grep", "Glob"];
+    EDIT_TOOLS = [...READ_TOOLS, "Edit", "Write"];
     ANSWER_TOOL = "StructuredOutput";
     KINDS2 = [
       ["read", READ_TOOLS],
@@ -1666,18 +1689,20 @@ var init_tools2 = __esm({
 });
 
 // wrapper/vendors/claude/invocation.ts
-function invoke2({ prompt, model, effort, schema }) {
+function invoke2(turn) {
+  const { profile, model, effort, schema } = turn;
+  const [tools, mode] = profile === "edit" ? [EDIT_TOOLS, "acceptEdits"] : [READ_TOOLS, "dontAsk"];
   const json2 = schema && JSON.stringify(schema.json);
   const inline = json2 && !LATER_DRAFT.test(json2) ? json2 : void 0;
   const args = [
     ...["-p", "--output-format", "stream-json", "--verbose", "--no-session-persistence"],
     ...["--safe-mode", "--restricted", "--strict-mcp-config"],
-    ...["--tools", READ_TOOLS.join(","), "--permission-mode", "dontAsk"],
+    ...["--tools", tools.join(","), "--permission-mode", mode],
     ...model ? ["--model", model] : [],
     ...effort ? ["--effort", effort] : [],
     ...inline ? ["--json-schema", inline] : []
   ];
-  return { args, stdin: hostPrompt(prompt, inline ? void 0 : schema?.json) };
+  return { args, stdin: hostPrompt(turn, inline ? void 0 : schema?.json) };
 }
 var LATER_DRAFT;
 var init_invocation2 = __esm({
@@ -1840,8 +1865,9 @@ var init_claude2 = __esm({
       minimumVersion: "2.1.358",
       maxPromptBytes: 8e5,
       efforts: ["low", "medium", "high", "xhigh", "max"],
-      tools: { review: READ_TOOLS },
+      tools: { review: READ_TOOLS, edit: EDIT_TOOLS },
       ownFolders: [".claude"],
+      confinesWrites: true,
       needsFileMap: false,
       // Left alone, it retries even a bad key for three minutes.
       env: { DISABLE_AUTOUPDATER: "1", CLAUDE_CODE_MAX_RETRIES: process.env.CLAUDE_CODE_MAX_RETRIES || "2" },
@@ -1919,22 +1945,26 @@ var init_strict_schema = __esm({
 });
 
 // wrapper/vendors/codex/invocation.ts
-function invoke3({ prompt, model, effort, schema, scratch }) {
+function invoke3(turn) {
+  const { sandbox, model, effort, schema, scratch } = turn;
   const strict = schema && strictSchema(schema.json);
   const file = strict && writePrivate((0, import_node_path8.join)(scratch(), "schema.json"), JSON.stringify(strict));
   const args = [
-    ...["exec", "--json", "--sandbox", "read-only", "--ephemeral", "--skip-git-repo-check"],
+    ...["exec", "--json", "--sandbox", sandbox, "--ephemeral", "--skip-git-repo-check"],
     ...["--ignore-user-config", "--ignore-rules"],
     ...DISABLED.flatMap((feature) => ["--disable", feature]),
-    ...SETTINGS.flatMap((setting2) => ["-c", setting2]),
+    ...[...SETTINGS, ...sandbox === "read-only" ? [] : WRITE_SETTINGS].flatMap((setting2) => [
+      "-c",
+      setting2
+    ]),
     ...model ? ["--model", model] : [],
     ...effort ? ["-c", `model_reasoning_effort=${effort}`] : [],
     ...file ? ["--output-schema", file] : [],
     "-"
   ];
-  return { args, stdin: hostPrompt(prompt, strict ? void 0 : schema?.json) };
+  return { args, stdin: hostPrompt(turn, strict ? void 0 : schema?.json) };
 }
-var import_node_path8, DISABLED, SETTINGS;
+var import_node_path8, DISABLED, SETTINGS, WRITE_SETTINGS;
 var init_invocation3 = __esm({
   "wrapper/vendors/codex/invocation.ts"() {
     "use strict";
@@ -1951,6 +1981,9 @@ var init_invocation3 = __esm({
       "agents.enabled=false",
       "check_for_update_on_startup=false"
     ];
+    WRITE_SETTINGS = ["exclude_slash_tmp=true", "exclude_tmpdir_env_var=true", "network_access=false"].map(
+      (key) => `sandbox_workspace_write.${key}`
+    );
   }
 });
 
@@ -1982,12 +2015,24 @@ function readItem(item, completed) {
     return completed ? [{ type: "text", stepId: id, text: asText(item.text) }] : [];
   const denied = item.status === "declined";
   const failed = denied || item.status === "failed" && typeof item.exit_code !== "number";
-  const target = asText(item.command) || asText(item.query) || void 0;
   const state = !completed ? "active" : failed ? "error" : "done";
-  const params = target ? { [item.command ? "command" : "query"]: target } : {};
-  return [
-    { type: "step", step: { id, tool, kind: KINDS3.get(tool) ?? "unknown", state, params, target, denied } }
-  ];
+  const paths = asList(item.changes).map((change) => ["path", asText(asObject(change).path)]);
+  const targets = paths.length > 0 ? paths : [item.command ? ["command", asText(item.command)] : ["query", asText(item.query)]];
+  return targets.map(([name = "", target]) => {
+    const params = target ? { [name]: target } : {};
+    return {
+      type: "step",
+      step: {
+        id,
+        tool,
+        kind: KINDS3.get(tool) ?? "unknown",
+        state,
+        params,
+        target: target || void 0,
+        denied
+      }
+    };
+  });
 }
 function readUsage3(usage) {
   const [input, output] = [asCount(usage.input_tokens), asCount(usage.output_tokens)];
@@ -2031,9 +2076,10 @@ var init_codex2 = __esm({
       minimumVersion: "0.177.3",
       maxPromptBytes: 8e5,
       efforts: ["minimal", "low", "medium", "high", "xhigh"],
-      // It reads by running commands, inside its own read-only sandbox.
-      tools: { review: ["command_execution"] },
+      // It reads by running commands, inside its own sandbox.
+      tools: { review: ["command_execution"], edit: ["command_execution", "file_change"] },
       ownFolders: [".codex", ".agents"],
+      confinesWrites: true,
       needsFileMap: false,
       env: {},
       patterns: codex_default,
@@ -2124,7 +2170,8 @@ function validate({
   model,
   effort,
   conversation,
-  trustWorkspace
+  trustWorkspace,
+  maxToolCalls = 1
 }) {
   if (prompt.trim() === "")
     throw new UsageError("the prompt is empty", "Give it with --prompt, with --prompt-file or on stdin.");
@@ -2148,6 +2195,8 @@ function validate({
       `Use one of: ${vendor.efforts.join(", ")}.`
     );
   }
+  if (!Number.isInteger(maxToolCalls) || maxToolCalls < 1)
+    throw new UsageError(`--max-tool-calls cannot be ${maxToolCalls}`, "Give a whole number from 1.");
   if (conversation === void 0) return;
   if (!vendor.agentName)
     throw new UsageError(
@@ -2474,6 +2523,7 @@ async function readFlags(values) {
     ...{ vendor, cwd, sandbox, web, model, effort, conversation, output, force },
     schema: values.schema === void 0 ? void 0 : await readSchemaSource(values.schema),
     timeoutSeconds: values.timeout,
+    maxToolCalls: values["max-tool-calls"],
     repairMode: values["repair-mode"],
     autoRepair: values["auto-repair"],
     readAuditFile: readAuditOverride(),
@@ -2519,6 +2569,7 @@ var init_call_options = __esm({
         type: "boolean",
         describe: "Have a new failure analysed and learned, inside the deadline"
       },
+      "max-tool-calls": { type: "number", describe: "End a run that makes more tool calls than this" },
       force: { type: "boolean", describe: "Call even behind a remembered quota wall" },
       debug: { type: "boolean", describe: "Show the vendor's own stderr" }
     };
@@ -2883,6 +2934,21 @@ var init_causes = __esm({
         "vendor-error",
         "the job was cancelled, or ended before this turn",
         "Start it again if it is still wanted."
+      ),
+      "switched-off": cause(
+        "config-conflict",
+        "agy-dispatch is switched off",
+        "Somebody ran `agy-dispatch off`. Only the user should undo that, with `agy-dispatch on`."
+      ),
+      "other-writer": cause(
+        "config-conflict",
+        "another call is already writing in this worktree",
+        "Wait for it to end, or use `agy-dispatch delegate`, which gives each writer a worktree of its own."
+      ),
+      runaway: cause(
+        "vendor-error",
+        "the run was stopped for making more tool calls than --max-tool-calls allows",
+        "Its edits so far are kept. Narrow the task, or raise the limit."
       ),
       "no-answer": cause(
         "extraction-error",
@@ -3744,6 +3810,10 @@ exit 1`;
 });
 
 // wrapper/process/supervise.ts
+var supervise_exports = {};
+__export(supervise_exports, {
+  supervise: () => supervise
+});
 function supervise(launch, onStdout, onStderr) {
   const watchdog = startWatchdog();
   const timers = [];
@@ -4095,13 +4165,13 @@ __export(secret_files_exports, {
   hasSecretName: () => hasSecretName
 });
 function hasSecretName(path) {
-  return SECRET_NAME.test(path) && !TEMPLATE.test(path);
+  return SECRET_NAME2.test(path) && !TEMPLATE.test(path);
 }
-var SECRET_NAME, TEMPLATE;
+var SECRET_NAME2, TEMPLATE;
 var init_secret_files = __esm({
   "wrapper/secret-files.ts"() {
     "use strict";
-    SECRET_NAME = /(?:^|\/)(?:\.env(?:\.[^/]+)?|[^/]+\.env|\.envrc|\.(?:netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)|id_(?:rsa|dsa|ecdsa|ed25519)(?:_[^/.]+)?|\.?(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml|ini|txt))?|(?:client_secret|service[_-]account)[^/]*\.json|[^/]+\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfvars))$/i;
+    SECRET_NAME2 = /(?:^|\/)(?:\.env(?:\.[^/]+)?|[^/]+\.env|\.envrc|\.(?:netrc|npmrc|pypirc|pgpass|htpasswd|git-credentials)|id_(?:rsa|dsa|ecdsa|ed25519)(?:_[^/.]+)?|\.?(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml|ini|txt))?|(?:client_secret|service[_-]account)[^/]*\.json|[^/]+\.(?:pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfvars))$/i;
     TEMPLATE = /\.(?:example|sample|template|dist)$/i;
   }
 });
@@ -4183,6 +4253,33 @@ var init_conversations = __esm({
   }
 });
 
+// wrapper/state/switch.ts
+var switch_exports = {};
+__export(switch_exports, {
+  isSwitchedOff: () => isSwitchedOff,
+  switchOff: () => switchOff,
+  switchOn: () => switchOn
+});
+function switchOff() {
+  writePrivate(switchFile(), `${JSON.stringify({ format: FORMAT, since: (/* @__PURE__ */ new Date()).toISOString() })}
+`, {
+    flush: true
+  });
+}
+function switchOn() {
+  (0, import_node_fs15.rmSync)(switchFile(), { force: true });
+}
+var import_node_fs15, switchFile, isSwitchedOff;
+var init_switch = __esm({
+  "wrapper/state/switch.ts"() {
+    "use strict";
+    import_node_fs15 = require("node:fs");
+    init_files();
+    switchFile = () => statePath("off.json");
+    isSwitchedOff = () => (0, import_node_fs15.existsSync)(switchFile());
+  }
+});
+
 // wrapper/state/walls.ts
 function findWall(vendor, model) {
   const resetsAt = recall("walls", keyOf(vendor, model));
@@ -4208,6 +4305,11 @@ var init_walls = __esm({
 });
 
 // wrapper/call/preflight.ts
+var preflight_exports = {};
+__export(preflight_exports, {
+  preflight: () => preflight,
+  refuseIfStopped: () => refuseIfStopped
+});
 async function preflight(call, deadline, signal) {
   const { vendor } = call;
   const halt = findRefusal(call);
@@ -4233,7 +4335,8 @@ function findRefusal({
   force,
   repairMode
 }) {
-  if (inCodexSandbox()) return { cause: "codex-sandbox" };
+  const stop = findStop();
+  if (stop) return { cause: stop };
   if (Buffer.byteLength(prompt) > vendor.maxPromptBytes)
     return { cause: "oversize-prompt", detail: `the limit is ${vendor.maxPromptBytes} bytes` };
   if (conversation && profile !== "permissive" && agentOfConversation(conversation) !== vendor.agentName?.(profile)) {
@@ -4241,11 +4344,21 @@ function findRefusal({
   }
   return force || repairMode ? void 0 : findWall(vendor.name, model);
 }
+function findStop() {
+  return isSwitchedOff() ? "switched-off" : inCodexSandbox() ? "codex-sandbox" : void 0;
+}
+function refuseIfStopped() {
+  const stop = findStop();
+  if (stop) throw new ConflictError(CAUSES[stop].reason, CAUSES[stop].advice);
+}
 var init_preflight = __esm({
   "wrapper/call/preflight.ts"() {
     "use strict";
+    init_causes();
     init_environment();
+    init_errors();
     init_conversations();
+    init_switch();
     init_walls();
     init_binary();
     init_version();
@@ -4301,7 +4414,7 @@ async function runAttempts(call, setting2) {
   const { deadline, signal, scratch } = setting2;
   const attempts = [];
   const audit = new ReadAudit(call.cwd);
-  const { version: version2, halt } = await preflight(call, deadline, signal);
+  const { version: version2, halt } = setting2.halt ? { halt: setting2.halt } : await preflight(call, deadline, signal);
   const conclude = async (evidence) => ({
     verdict: await judgeRun(evidence, version2),
     evidence,
@@ -4393,9 +4506,9 @@ function verdictReport(verdict, details = {}) {
     ...details
   };
 }
-function errorReport({ exitCode, nextAction, message, advice }) {
+function errorReport({ token, exitCode, nextAction, message, advice }) {
   return bareReport({
-    classification: null,
+    classification: token,
     exit_code: exitCode,
     next_action: nextAction,
     reason: message,
@@ -4581,7 +4694,7 @@ async function withScratch(action) {
   const folders = [];
   function makeFolder2() {
     try {
-      const folder = (0, import_node_fs15.realpathSync)((0, import_node_fs15.mkdtempSync)((0, import_node_path13.join)((0, import_node_os6.tmpdir)(), "agy-dispatch-")));
+      const folder = (0, import_node_fs16.realpathSync)((0, import_node_fs16.mkdtempSync)((0, import_node_path13.join)((0, import_node_os6.tmpdir)(), "agy-dispatch-")));
       folders.push(folder);
       return folder;
     } catch (cause2) {
@@ -4596,14 +4709,14 @@ async function withScratch(action) {
     return await action(makeFolder2);
   } finally {
     for (const folder of folders)
-      await bookkeep(`remove ${folder}`, () => (0, import_node_fs15.rmSync)(folder, { recursive: true, force: true }));
+      await bookkeep(`remove ${folder}`, () => (0, import_node_fs16.rmSync)(folder, { recursive: true, force: true }));
   }
 }
-var import_node_fs15, import_node_os6, import_node_path13;
+var import_node_fs16, import_node_os6, import_node_path13;
 var init_scratch = __esm({
   "wrapper/scratch.ts"() {
     "use strict";
-    import_node_fs15 = require("node:fs");
+    import_node_fs16 = require("node:fs");
     import_node_os6 = require("node:os");
     import_node_path13 = require("node:path");
     init_errors();
@@ -4640,17 +4753,24 @@ function markUnread(name) {
   writePrivate(driftPath("unread", name), "");
 }
 function markRead(name) {
-  (0, import_node_fs16.rmSync)(driftPath("unread", name), { force: true });
+  (0, import_node_fs17.rmSync)(driftPath("unread", name), { force: true });
 }
-var import_node_fs16, import_node_path14, REPORT_NAME, driftPath;
+var import_node_fs17, import_node_path14, REPORT_NAME, driftPath;
 var init_drift = __esm({
   "wrapper/state/drift.ts"() {
     "use strict";
-    import_node_fs16 = require("node:fs");
+    import_node_fs17 = require("node:fs");
     import_node_path14 = require("node:path");
     init_files();
     REPORT_NAME = /^\d{8}T\d{6}Z-\d+-[\da-f]{8}\.md$/;
     driftPath = (...parts) => statePath("drift", ...parts);
+  }
+});
+
+// elsewhere:wrapper/state/custody.ts
+var require_custody = __commonJS({
+  "elsewhere:wrapper/state/custody.ts"(exports2, module2) {
+    module2.exports = require("./rest.cjs").modules["wrapper/state/custody.ts"]();
   }
 });
 
@@ -4664,9 +4784,16 @@ function dispatch(request, observer = {}) {
   return withScratch(async (scratch) => {
     const call = await resolveCall(request, scratch);
     const deadline = startedAt + call.timeoutSeconds * 1e3;
-    const conclusion = await runAttempts(call, { ...observer, deadline, scratch });
+    const writes = call.sandbox === "workspace-write" && !call.ownCwd;
+    const custody = writes ? await (await Promise.resolve().then(() => __toESM(require_custody(), 1))).takeCustody(call.cwd) : void 0;
+    if (custody?.found === "orphaned") warn(ORPHANED);
+    const halt = custody?.found === "busy" ? { cause: "other-writer" } : void 0;
+    const conclusion = await runAttempts(call, { ...observer, deadline, scratch, halt }).finally(
+      custody?.release
+    );
     const digest = scrubDeep(conclusion.audit.digest());
     const draft = describe(call, conclusion, digest, (Date.now() - startedAt) / 1e3);
+    if (custody?.found === "orphaned") draft.advice += ` ${ORPHANED}`;
     const files = await record(call, conclusion, draft, digest);
     const { verdict } = conclusion;
     const attempt2 = conclusion.attempts.at(-1);
@@ -4698,7 +4825,7 @@ function advise({ token, advice }, ungrounded) {
   const report = unreadDriftReport();
   return report ? `${advice} The drift check found a change in agy that needs action: tell the user to run \`agy-dispatch drift --read\`, which prints ${report}` : advice;
 }
-var UNGROUNDED;
+var UNGROUNDED, ORPHANED;
 var init_dispatch = __esm({
   "wrapper/dispatch.ts"() {
     "use strict";
@@ -4706,10 +4833,12 @@ var init_dispatch = __esm({
     init_make_report();
     init_record();
     init_request();
+    init_log();
     init_scratch();
     init_drift();
     init_scrub();
     UNGROUNDED = "The answer is ungrounded: the run made no web search or fetch. Treat it as recollection, or ask again and demand sources.";
+    ORPHANED = "An earlier writer in this worktree died in mid-run. Its edits were kept, and lie under those of this call: check the whole diff.";
   }
 });
 
@@ -4718,7 +4847,7 @@ function checkOutput(path) {
   const real = boundedPath(path, "--output");
   try {
     if (isFolder(real)) throw new Error("it is a folder");
-    (0, import_node_fs17.accessSync)((0, import_node_fs17.existsSync)(real) ? real : `${(0, import_node_path15.dirname)(real)}/`, import_node_fs17.constants.W_OK);
+    (0, import_node_fs18.accessSync)((0, import_node_fs18.existsSync)(real) ? real : `${(0, import_node_path15.dirname)(real)}/`, import_node_fs18.constants.W_OK);
     return real;
   } catch (cause2) {
     throw new UsageError(
@@ -4731,16 +4860,16 @@ function checkOutput(path) {
 async function writeOutput(path, report, answer) {
   if (path === void 0 || answer === null) return report;
   const moved = await bookkeep(`write ${path}`, () => {
-    (0, import_node_fs17.writeFileSync)(path, endLine(answer));
+    (0, import_node_fs18.writeFileSync)(path, endLine(answer));
     return { ...report, answer_file: path, answer: null, structured_output: null };
   });
   return moved ?? report;
 }
-var import_node_fs17, import_node_path15;
+var import_node_fs18, import_node_path15;
 var init_output_file = __esm({
   "wrapper/output-file.ts"() {
     "use strict";
-    import_node_fs17 = require("node:fs");
+    import_node_fs18 = require("node:fs");
     import_node_path15 = require("node:path");
     init_bounds();
     init_errors();
@@ -4977,6 +5106,34 @@ var require_waive = __commonJS({
   }
 });
 
+// elsewhere:bin/commands/delegate/run.ts
+var require_run2 = __commonJS({
+  "elsewhere:bin/commands/delegate/run.ts"(exports2, module2) {
+    module2.exports = require("./rest.cjs").modules["bin/commands/delegate/run.ts"]();
+  }
+});
+
+// elsewhere:bin/commands/delegate/list.ts
+var require_list = __commonJS({
+  "elsewhere:bin/commands/delegate/list.ts"(exports2, module2) {
+    module2.exports = require("./rest.cjs").modules["bin/commands/delegate/list.ts"]();
+  }
+});
+
+// elsewhere:bin/commands/delegate/discard.ts
+var require_discard = __commonJS({
+  "elsewhere:bin/commands/delegate/discard.ts"(exports2, module2) {
+    module2.exports = require("./rest.cjs").modules["bin/commands/delegate/discard.ts"]();
+  }
+});
+
+// elsewhere:bin/commands/gate.ts
+var require_gate = __commonJS({
+  "elsewhere:bin/commands/gate.ts"(exports2, module2) {
+    module2.exports = require("./rest.cjs").modules["bin/commands/gate.ts"]();
+  }
+});
+
 // elsewhere:bin/commands/job/start.ts
 var require_start = __commonJS({
   "elsewhere:bin/commands/job/start.ts"(exports2, module2) {
@@ -4985,7 +5142,7 @@ var require_start = __commonJS({
 });
 
 // elsewhere:bin/commands/job/list.ts
-var require_list = __commonJS({
+var require_list2 = __commonJS({
   "elsewhere:bin/commands/job/list.ts"(exports2, module2) {
     module2.exports = require("./rest.cjs").modules["bin/commands/job/list.ts"]();
   }
@@ -5104,7 +5261,7 @@ var require_apply = __commonJS({
 });
 
 // elsewhere:bin/commands/rules/list.ts
-var require_list2 = __commonJS({
+var require_list3 = __commonJS({
   "elsewhere:bin/commands/rules/list.ts"(exports2, module2) {
     module2.exports = require("./rest.cjs").modules["bin/commands/rules/list.ts"]();
   }
@@ -5152,6 +5309,20 @@ var require_doctor = __commonJS({
   }
 });
 
+// elsewhere:bin/commands/off.ts
+var require_off = __commonJS({
+  "elsewhere:bin/commands/off.ts"(exports2, module2) {
+    module2.exports = require("./rest.cjs").modules["bin/commands/off.ts"]();
+  }
+});
+
+// elsewhere:bin/commands/on.ts
+var require_on = __commonJS({
+  "elsewhere:bin/commands/on.ts"(exports2, module2) {
+    module2.exports = require("./rest.cjs").modules["bin/commands/on.ts"]();
+  }
+});
+
 // elsewhere:bin/commands/demo.ts
 var require_demo = __commonJS({
   "elsewhere:bin/commands/demo.ts"(exports2, module2) {
@@ -5174,8 +5345,12 @@ var init_commands = __esm({
       review: () => Promise.resolve().then(() => __toESM(require_run(), 1)),
       "review check": () => Promise.resolve().then(() => __toESM(require_check(), 1)),
       waive: () => Promise.resolve().then(() => __toESM(require_waive(), 1)),
+      delegate: () => Promise.resolve().then(() => __toESM(require_run2(), 1)),
+      "delegate list": () => Promise.resolve().then(() => __toESM(require_list(), 1)),
+      "delegate discard": () => Promise.resolve().then(() => __toESM(require_discard(), 1)),
+      gate: () => Promise.resolve().then(() => __toESM(require_gate(), 1)),
       "job start": () => Promise.resolve().then(() => __toESM(require_start(), 1)),
-      "job list": () => Promise.resolve().then(() => __toESM(require_list(), 1)),
+      "job list": () => Promise.resolve().then(() => __toESM(require_list2(), 1)),
       "job status": () => Promise.resolve().then(() => __toESM(require_status(), 1)),
       "job wait": () => Promise.resolve().then(() => __toESM(require_wait(), 1)),
       "job result": () => Promise.resolve().then(() => __toESM(require_result(), 1)),
@@ -5192,13 +5367,15 @@ var init_commands = __esm({
       classify: () => Promise.resolve().then(() => __toESM(require_classify(), 1)),
       repair: () => Promise.resolve().then(() => __toESM(require_repair(), 1)),
       apply: () => Promise.resolve().then(() => __toESM(require_apply(), 1)),
-      "rules list": () => Promise.resolve().then(() => __toESM(require_list2(), 1)),
+      "rules list": () => Promise.resolve().then(() => __toESM(require_list3(), 1)),
       "rules undo": () => Promise.resolve().then(() => __toESM(require_undo(), 1)),
       "rules import": () => Promise.resolve().then(() => __toESM(require_import(), 1)),
       stats: () => Promise.resolve().then(() => __toESM(require_stats(), 1)),
       drift: () => Promise.resolve().then(() => __toESM(require_drift(), 1)),
       setup: () => Promise.resolve().then(() => __toESM(require_setup(), 1)),
       doctor: () => Promise.resolve().then(() => __toESM(require_doctor(), 1)),
+      off: () => Promise.resolve().then(() => __toESM(require_off(), 1)),
+      on: () => Promise.resolve().then(() => __toESM(require_on(), 1)),
       demo: () => Promise.resolve().then(() => __toESM(require_demo(), 1))
     };
   }
@@ -5208,7 +5385,7 @@ var init_commands = __esm({
 var version;
 var init_package = __esm({
   "package.json"() {
-    version = "0.5.0";
+    version = "0.6.0";
   }
 });
 
@@ -5404,5 +5581,5 @@ var init_main = __esm({
 });
 
 // <stdin>
-exports.modules = { "bin/cli/call-options.ts": () => (init_call_options(), __toCommonJS(call_options_exports)), "bin/cli/command.ts": () => (init_command(), __toCommonJS(command_exports)), "bin/cli/output.ts": () => (init_output(), __toCommonJS(output_exports)), "bin/cli/progress.ts": () => (init_progress(), __toCommonJS(progress_exports)), "bin/cli/run-call.ts": () => (init_run_call(), __toCommonJS(run_call_exports)), "bin/cli/signals.ts": () => (init_signals(), __toCommonJS(signals_exports)), "bin/commands/index.ts": () => (init_commands(), __toCommonJS(commands_exports)), "classifier/causes.ts": () => (init_causes(), __toCommonJS(causes_exports)), "classifier/channels.ts": () => (init_channels(), __toCommonJS(channels_exports)), "classifier/judge.ts": () => (init_judge(), __toCommonJS(judge_exports)), "classifier/learning/fingerprint.ts": () => (init_fingerprint(), __toCommonJS(fingerprint_exports)), "classifier/learning/lists.ts": () => (init_lists(), __toCommonJS(lists_exports)), "classifier/learning/match.ts": () => (init_match(), __toCommonJS(match_exports)), "classifier/tokens.ts": () => (init_tokens(), __toCommonJS(tokens_exports)), "classifier/verdict.ts": () => (init_verdict(), __toCommonJS(verdict_exports)), "workflows/call.ts": () => (init_call(), __toCommonJS(call_exports)), "wrapper/bounds.ts": () => (init_bounds(), __toCommonJS(bounds_exports)), "wrapper/call/attempts.ts": () => (init_attempts(), __toCommonJS(attempts_exports)), "wrapper/call/make-report.ts": () => (init_make_report(), __toCommonJS(make_report_exports)), "wrapper/call/request.ts": () => (init_request(), __toCommonJS(request_exports)), "wrapper/config.ts": () => (init_config(), __toCommonJS(config_exports)), "wrapper/dispatch.ts": () => (init_dispatch(), __toCommonJS(dispatch_exports)), "wrapper/environment.ts": () => (init_environment(), __toCommonJS(environment_exports)), "wrapper/errors.ts": () => (init_errors(), __toCommonJS(errors_exports)), "wrapper/git.ts": () => (init_git(), __toCommonJS(git_exports)), "wrapper/input.ts": () => (init_input(), __toCommonJS(input_exports)), "wrapper/installation.ts": () => (init_installation(), __toCommonJS(installation_exports)), "wrapper/json.ts": () => (init_json(), __toCommonJS(json_exports)), "wrapper/judge-run.ts": () => (init_judge_run(), __toCommonJS(judge_run_exports)), "wrapper/log.ts": () => (init_log(), __toCommonJS(log_exports)), "wrapper/paths.ts": () => (init_paths(), __toCommonJS(paths_exports)), "wrapper/process/capture.ts": () => (init_capture(), __toCommonJS(capture_exports)), "wrapper/process/which.ts": () => (init_which(), __toCommonJS(which_exports)), "wrapper/read-audit.ts": () => (init_read_audit(), __toCommonJS(read_audit_exports)), "wrapper/scratch.ts": () => (init_scratch(), __toCommonJS(scratch_exports)), "wrapper/secret-files.ts": () => (init_secret_files(), __toCommonJS(secret_files_exports)), "wrapper/state/drift.ts": () => (init_drift(), __toCommonJS(drift_exports)), "wrapper/state/files.ts": () => (init_files(), __toCommonJS(files_exports)), "wrapper/state/logs.ts": () => (init_logs(), __toCommonJS(logs_exports)), "wrapper/state/scrub.ts": () => (init_scrub(), __toCommonJS(scrub_exports)), "wrapper/stream/evidence.ts": () => (init_evidence(), __toCommonJS(evidence_exports)), "wrapper/stream/fold.ts": () => (init_fold(), __toCommonJS(fold_exports)), "wrapper/text.ts": () => (init_text(), __toCommonJS(text_exports)), "wrapper/vendors/agy/agents.ts": () => (init_agents(), __toCommonJS(agents_exports)), "wrapper/vendors/agy/index.ts": () => (init_agy2(), __toCommonJS(agy_exports)), "wrapper/vendors/agy/tools.ts": () => (init_tools(), __toCommonJS(tools_exports)), "wrapper/vendors/agy/workspace.ts": () => (init_workspace(), __toCommonJS(workspace_exports)), "wrapper/vendors/binary.ts": () => (init_binary(), __toCommonJS(binary_exports)), "wrapper/vendors/index.ts": () => (init_vendors(), __toCommonJS(vendors_exports)), "wrapper/vendors/version.ts": () => (init_version(), __toCommonJS(version_exports)) };
+exports.modules = { "bin/cli/call-options.ts": () => (init_call_options(), __toCommonJS(call_options_exports)), "bin/cli/command.ts": () => (init_command(), __toCommonJS(command_exports)), "bin/cli/output.ts": () => (init_output(), __toCommonJS(output_exports)), "bin/cli/progress.ts": () => (init_progress(), __toCommonJS(progress_exports)), "bin/cli/run-call.ts": () => (init_run_call(), __toCommonJS(run_call_exports)), "bin/cli/signals.ts": () => (init_signals(), __toCommonJS(signals_exports)), "bin/commands/index.ts": () => (init_commands(), __toCommonJS(commands_exports)), "classifier/causes.ts": () => (init_causes(), __toCommonJS(causes_exports)), "classifier/channels.ts": () => (init_channels(), __toCommonJS(channels_exports)), "classifier/judge.ts": () => (init_judge(), __toCommonJS(judge_exports)), "classifier/learning/fingerprint.ts": () => (init_fingerprint(), __toCommonJS(fingerprint_exports)), "classifier/learning/lists.ts": () => (init_lists(), __toCommonJS(lists_exports)), "classifier/learning/match.ts": () => (init_match(), __toCommonJS(match_exports)), "classifier/tokens.ts": () => (init_tokens(), __toCommonJS(tokens_exports)), "classifier/verdict.ts": () => (init_verdict(), __toCommonJS(verdict_exports)), "workflows/call.ts": () => (init_call(), __toCommonJS(call_exports)), "wrapper/bounds.ts": () => (init_bounds(), __toCommonJS(bounds_exports)), "wrapper/call/attempts.ts": () => (init_attempts(), __toCommonJS(attempts_exports)), "wrapper/call/make-report.ts": () => (init_make_report(), __toCommonJS(make_report_exports)), "wrapper/call/preflight.ts": () => (init_preflight(), __toCommonJS(preflight_exports)), "wrapper/call/request.ts": () => (init_request(), __toCommonJS(request_exports)), "wrapper/config.ts": () => (init_config(), __toCommonJS(config_exports)), "wrapper/dispatch.ts": () => (init_dispatch(), __toCommonJS(dispatch_exports)), "wrapper/environment.ts": () => (init_environment(), __toCommonJS(environment_exports)), "wrapper/errors.ts": () => (init_errors(), __toCommonJS(errors_exports)), "wrapper/git.ts": () => (init_git(), __toCommonJS(git_exports)), "wrapper/input.ts": () => (init_input(), __toCommonJS(input_exports)), "wrapper/installation.ts": () => (init_installation(), __toCommonJS(installation_exports)), "wrapper/json.ts": () => (init_json(), __toCommonJS(json_exports)), "wrapper/judge-run.ts": () => (init_judge_run(), __toCommonJS(judge_run_exports)), "wrapper/log.ts": () => (init_log(), __toCommonJS(log_exports)), "wrapper/paths.ts": () => (init_paths(), __toCommonJS(paths_exports)), "wrapper/process/capture.ts": () => (init_capture(), __toCommonJS(capture_exports)), "wrapper/process/supervise.ts": () => (init_supervise(), __toCommonJS(supervise_exports)), "wrapper/process/which.ts": () => (init_which(), __toCommonJS(which_exports)), "wrapper/read-audit.ts": () => (init_read_audit(), __toCommonJS(read_audit_exports)), "wrapper/scratch.ts": () => (init_scratch(), __toCommonJS(scratch_exports)), "wrapper/secret-files.ts": () => (init_secret_files(), __toCommonJS(secret_files_exports)), "wrapper/state/drift.ts": () => (init_drift(), __toCommonJS(drift_exports)), "wrapper/state/files.ts": () => (init_files(), __toCommonJS(files_exports)), "wrapper/state/logs.ts": () => (init_logs(), __toCommonJS(logs_exports)), "wrapper/state/scrub.ts": () => (init_scrub(), __toCommonJS(scrub_exports)), "wrapper/state/switch.ts": () => (init_switch(), __toCommonJS(switch_exports)), "wrapper/stream/evidence.ts": () => (init_evidence(), __toCommonJS(evidence_exports)), "wrapper/stream/fold.ts": () => (init_fold(), __toCommonJS(fold_exports)), "wrapper/text.ts": () => (init_text(), __toCommonJS(text_exports)), "wrapper/vendors/agy/agents.ts": () => (init_agents(), __toCommonJS(agents_exports)), "wrapper/vendors/agy/index.ts": () => (init_agy2(), __toCommonJS(agy_exports)), "wrapper/vendors/agy/tools.ts": () => (init_tools(), __toCommonJS(tools_exports)), "wrapper/vendors/agy/workspace.ts": () => (init_workspace(), __toCommonJS(workspace_exports)), "wrapper/vendors/binary.ts": () => (init_binary(), __toCommonJS(binary_exports)), "wrapper/vendors/index.ts": () => (init_vendors(), __toCommonJS(vendors_exports)), "wrapper/vendors/version.ts": () => (init_version(), __toCommonJS(version_exports)) };
 init_main();

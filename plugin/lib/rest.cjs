@@ -42,24 +42,10 @@ var __toESM = (mod, isNodeMode, target2) => (target2 = mod != null ? __create(__
 ));
 var __toCommonJS = (mod) => __copyProps(__defProp({}, "__esModule", { value: true }), mod);
 
-// elsewhere:classifier/causes.ts
-var require_causes = __commonJS({
-  "elsewhere:classifier/causes.ts"(exports2, module2) {
-    module2.exports = require("./main.cjs").modules["classifier/causes.ts"]();
-  }
-});
-
-// elsewhere:wrapper/environment.ts
-var require_environment = __commonJS({
-  "elsewhere:wrapper/environment.ts"(exports2, module2) {
-    module2.exports = require("./main.cjs").modules["wrapper/environment.ts"]();
-  }
-});
-
-// elsewhere:wrapper/errors.ts
-var require_errors = __commonJS({
-  "elsewhere:wrapper/errors.ts"(exports2, module2) {
-    module2.exports = require("./main.cjs").modules["wrapper/errors.ts"]();
+// elsewhere:wrapper/call/preflight.ts
+var require_preflight = __commonJS({
+  "elsewhere:wrapper/call/preflight.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["wrapper/call/preflight.ts"]();
   }
 });
 
@@ -788,7 +774,7 @@ var init_regexes = __esm({
 });
 
 // node_modules/zod/v4/core/checks.js
-var $ZodCheck, _whenHasLength, numericOriginMap, $ZodCheckGreaterThan, $ZodCheckNumberFormat, $ZodCheckMaxLength, $ZodCheckMinLength, $ZodCheckStringFormat, $ZodCheckRegex, $ZodCheckOverwrite;
+var $ZodCheck, _whenHasLength, numericOriginMap, $ZodCheckLessThan, $ZodCheckGreaterThan, $ZodCheckNumberFormat, $ZodCheckMaxLength, $ZodCheckMinLength, $ZodCheckStringFormat, $ZodCheckRegex, $ZodCheckOverwrite;
 var init_checks = __esm({
   "node_modules/zod/v4/core/checks.js"() {
     init_core();
@@ -808,6 +794,24 @@ var init_checks = __esm({
       bigint: "bigint",
       object: "date"
     };
+    $ZodCheckLessThan = /* @__PURE__ */ $constructor("$ZodCheckLessThan", (inst, def) => {
+      $ZodCheck.init(inst, def);
+      const origin3 = numericOriginMap[typeof def.value];
+      inst._zod.check = (payload) => {
+        if (def.inclusive ? payload.value <= def.value : payload.value < def.value) {
+          return;
+        }
+        payload.issues.push({
+          origin: numericOriginMap[typeof payload.value] ?? origin3,
+          code: "too_big",
+          maximum: typeof def.value === "object" ? def.value.getTime() : def.value,
+          input: payload.value,
+          inclusive: def.inclusive,
+          inst,
+          continue: !def.abort
+        });
+      };
+    });
     $ZodCheckGreaterThan = /* @__PURE__ */ $constructor("$ZodCheckGreaterThan", (inst, def) => {
       $ZodCheck.init(inst, def);
       const origin3 = numericOriginMap[typeof def.value];
@@ -2267,6 +2271,15 @@ function _never(Class, params) {
   });
 }
 // @__NO_SIDE_EFFECTS__
+function _lte(value, params) {
+  return new $ZodCheckLessThan({
+    check: "less_than",
+    ...normalizeParams(params),
+    value,
+    inclusive: true
+  });
+}
+// @__NO_SIDE_EFFECTS__
 function _gte(value, params) {
   return new $ZodCheckGreaterThan({
     check: "greater_than",
@@ -2379,13 +2392,13 @@ function initializeContext(params) {
     external: params?.external ?? void 0
   };
 }
-function handleUnrepresentable(schema, ctx, json24, params, message) {
+function handleUnrepresentable(schema, ctx, json30, params, message) {
   const result = typeof ctx.unrepresentable === "function" ? ctx.unrepresentable({ zodSchema: schema, path: params.path, message }) : ctx.unrepresentable;
   if (result === "any")
     return false;
   if (result === void 0 || result === "throw")
     throw new Error(message);
-  Object.assign(json24, result);
+  Object.assign(json30, result);
   return true;
 }
 function processSchema(schema, ctx, _params = { path: [], schemaPath: [] }) {
@@ -2569,9 +2582,9 @@ function undeclaredConstraint(member) {
     return null;
   return Object.keys(extra).length ? extra : null;
 }
-function foldObjects(members2) {
+function foldObjects(members3) {
   const objects = [];
-  for (const member of members2) {
+  for (const member of members3) {
     if (typeof member !== "object" || member.type !== "object")
       return null;
     for (const key in member) {
@@ -2619,12 +2632,12 @@ function foldObjects(members2) {
   }
   return folded;
 }
-function foldIntersection(json24) {
-  const allOf = json24.allOf;
+function foldIntersection(json30) {
+  const allOf = json30.allOf;
   if (!Array.isArray(allOf) || allOf.length < 2)
     return;
   for (const key of FOLDABLE_KEYS)
-    if (key in json24)
+    if (key in json30)
       return;
   const unions = allOf.filter((m) => UNION_KEYS.some((k) => Array.isArray(m[k])));
   let folded = null;
@@ -2643,8 +2656,8 @@ function foldIntersection(json24) {
   }
   if (!folded)
     return;
-  delete json24.allOf;
-  assignProps(json24, folded);
+  delete json30.allOf;
+  assignProps(json30, folded);
 }
 function finalize(ctx, schema) {
   const root = ctx.seen.get(schema);
@@ -2726,20 +2739,20 @@ function finalize(ctx, schema) {
     if (ctx.intersections.length) {
       const carriers = /* @__PURE__ */ new Map();
       for (const seen of ctx.seen.values()) {
-        for (const json24 of [seen.schema, seen.def]) {
-          const allOf = json24?.allOf;
+        for (const json30 of [seen.schema, seen.def]) {
+          const allOf = json30?.allOf;
           if (!Array.isArray(allOf))
             continue;
           const existing = carriers.get(allOf);
           if (existing)
-            existing.push(json24);
+            existing.push(json30);
           else
-            carriers.set(allOf, [json24]);
+            carriers.set(allOf, [json30]);
         }
       }
       for (const allOf of ctx.intersections) {
-        for (const json24 of carriers.get(allOf) ?? [])
-          foldIntersection(json24);
+        for (const json30 of carriers.get(allOf) ?? [])
+          foldIntersection(json30);
       }
     }
   }
@@ -2878,8 +2891,8 @@ var init_to_json_schema = __esm({
 function aggregateChecks(schema) {
   const agg = {};
   const def = schema._zod.def;
-  const list2 = schema._zod.traits.has("$ZodCheck") ? [schema, ...def.checks ?? []] : def.checks ?? [];
-  for (const ch of list2)
+  const list3 = schema._zod.traits.has("$ZodCheck") ? [schema, ...def.checks ?? []] : def.checks ?? [];
+  for (const ch of list3)
     contributors[ch._zod.def.check]?.(agg, ch._zod.def);
   const bag = schema._zod.bag;
   if (bag.minimum !== void 0)
@@ -2913,31 +2926,31 @@ function inputOptin(schema) {
   }
   return schema._zod.optin;
 }
-function stringifyKeyNames(bySchema, json24, visited) {
-  if (json24.$ref) {
-    if (visited.has(json24))
-      return json24;
-    visited.add(json24);
-    const def = bySchema.get(json24)?.def;
+function stringifyKeyNames(bySchema, json30, visited) {
+  if (json30.$ref) {
+    if (visited.has(json30))
+      return json30;
+    visited.add(json30);
+    const def = bySchema.get(json30)?.def;
     if (!def)
-      return json24;
+      return json30;
     const inlined = stringifyKeyNames(bySchema, def, visited);
-    return inlined === def ? json24 : inlined;
+    return inlined === def ? json30 : inlined;
   }
   for (const keyword of ["anyOf", "oneOf"]) {
-    const branches = json24[keyword];
+    const branches = json30[keyword];
     if (!Array.isArray(branches))
       continue;
     const mapped = branches.map((branch) => stringifyKeyNames(bySchema, branch, visited));
     if (mapped.some((branch, i) => branch !== branches[i]))
-      json24 = { ...json24, [keyword]: mapped };
+      json30 = { ...json30, [keyword]: mapped };
   }
-  const types = Array.isArray(json24.type) ? json24.type : [json24.type];
+  const types = Array.isArray(json30.type) ? json30.type : [json30.type];
   const numericType = !types.includes("string") && types.some((t) => t === "number" || t === "integer");
-  const values = json24.enum ?? (json24.const !== void 0 ? [json24.const] : void 0);
+  const values = json30.enum ?? (json30.const !== void 0 ? [json30.const] : void 0);
   if (!numericType && !values?.some((v) => typeof v === "number"))
-    return json24;
-  const { minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf, format: format2, id, ...rest } = json24;
+    return json30;
+  const { minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf, format: format2, id, ...rest } = json30;
   if (rest.enum)
     rest.enum = rest.enum.map((v) => typeof v === "number" ? String(v) : v);
   else if (typeof rest.const === "number")
@@ -2975,7 +2988,7 @@ function rewriteKeyNames(ctx) {
     }
   }
 }
-function serializeDefaultValue(value, schema, ctx, json24, params) {
+function serializeDefaultValue(value, schema, ctx, json30, params) {
   let unrepresentable = false;
   const serialized = JSON.stringify(value, (_, val) => {
     if (typeof val !== "bigint")
@@ -2985,7 +2998,7 @@ function serializeDefaultValue(value, schema, ctx, json24, params) {
   });
   if (!unrepresentable)
     return JSON.parse(serialized);
-  handleUnrepresentable(schema, ctx, json24, params, "BigInt defaults cannot be represented in JSON Schema");
+  handleUnrepresentable(schema, ctx, json30, params, "BigInt defaults cannot be represented in JSON Schema");
   return UNREPRESENTABLE_DEFAULT;
 }
 function toJSONSchema(input, params) {
@@ -3103,29 +3116,29 @@ var init_json_schema_processors = __esm({
     ]);
     exactPattern = (p) => exactPatterns.get(p) ?? p;
     stringProcessor = (schema, ctx, _json, _params) => {
-      const json24 = _json;
-      json24.type = "string";
+      const json30 = _json;
+      json30.type = "string";
       const { minimum, maximum, format: format2, patterns, contentEncoding, laxFormat } = aggregateChecks(schema);
       if (typeof minimum === "number")
-        json24.minLength = minimum;
+        json30.minLength = minimum;
       if (typeof maximum === "number")
-        json24.maxLength = maximum;
+        json30.maxLength = maximum;
       if (format2) {
-        json24.format = formatMap[format2] ?? format2;
-        if (json24.format === "")
-          delete json24.format;
+        json30.format = formatMap[format2] ?? format2;
+        if (json30.format === "")
+          delete json30.format;
         if (format2 === "time" || laxFormat) {
-          delete json24.format;
+          delete json30.format;
         }
       }
       if (contentEncoding)
-        json24.contentEncoding = contentEncoding;
+        json30.contentEncoding = contentEncoding;
       if (patterns && patterns.size > 0) {
         const patternList = [...patterns].map(exactPattern);
         if (patternList.length === 1)
-          json24.pattern = patternList[0].source;
+          json30.pattern = patternList[0].source;
         else if (patternList.length > 1) {
-          json24.allOf = [
+          json30.allOf = [
             ...patternList.map((regex) => ({
               ...ctx.target === "draft-07" || ctx.target === "draft-04" || ctx.target === "openapi-3.0" ? { type: "string" } : {},
               pattern: regex.source
@@ -3135,31 +3148,31 @@ var init_json_schema_processors = __esm({
       }
     };
     numberProcessor = (schema, ctx, _json, params) => {
-      const json24 = _json;
+      const json30 = _json;
       const { minimum, maximum, multipleOf, exclusiveMaximum, exclusiveMinimum, isInt } = aggregateChecks(schema);
-      json24.type = isInt ? "integer" : "number";
+      json30.type = isInt ? "integer" : "number";
       const exMin = typeof exclusiveMinimum === "number" && exclusiveMinimum >= (minimum ?? Number.NEGATIVE_INFINITY);
       const exMax = typeof exclusiveMaximum === "number" && exclusiveMaximum <= (maximum ?? Number.POSITIVE_INFINITY);
       const legacy = ctx.target === "draft-04" || ctx.target === "openapi-3.0";
       if (exMin) {
         if (legacy) {
-          json24.minimum = exclusiveMinimum;
-          json24.exclusiveMinimum = true;
+          json30.minimum = exclusiveMinimum;
+          json30.exclusiveMinimum = true;
         } else {
-          json24.exclusiveMinimum = exclusiveMinimum;
+          json30.exclusiveMinimum = exclusiveMinimum;
         }
       } else if (typeof minimum === "number") {
-        json24.minimum = minimum;
+        json30.minimum = minimum;
       }
       if (exMax) {
         if (legacy) {
-          json24.maximum = exclusiveMaximum;
-          json24.exclusiveMaximum = true;
+          json30.maximum = exclusiveMaximum;
+          json30.exclusiveMaximum = true;
         } else {
-          json24.exclusiveMaximum = exclusiveMaximum;
+          json30.exclusiveMaximum = exclusiveMaximum;
         }
       } else if (typeof maximum === "number") {
-        json24.maximum = maximum;
+        json30.maximum = maximum;
       }
       if (multipleOf) {
         const divisors = /* @__PURE__ */ new Set();
@@ -3167,75 +3180,75 @@ var init_json_schema_processors = __esm({
           if (Number.isFinite(divisor) && divisor !== 0)
             divisors.add(Math.abs(divisor));
           else
-            handleUnrepresentable(schema, ctx, json24, params, `A multipleOf divisor of ${divisor} cannot be represented in JSON Schema`);
+            handleUnrepresentable(schema, ctx, json30, params, `A multipleOf divisor of ${divisor} cannot be represented in JSON Schema`);
         }
         const [first, ...rest] = divisors;
         if (first !== void 0)
-          json24.multipleOf = first;
+          json30.multipleOf = first;
         if (rest.length)
-          json24.allOf = [...json24.allOf ?? [], ...rest.map((m) => ({ multipleOf: m }))];
+          json30.allOf = [...json30.allOf ?? [], ...rest.map((m) => ({ multipleOf: m }))];
       }
     };
-    booleanProcessor = (_schema, _ctx, json24, _params) => {
-      json24.type = "boolean";
+    booleanProcessor = (_schema, _ctx, json30, _params) => {
+      json30.type = "boolean";
     };
-    bigintProcessor = (schema, ctx, json24, params) => {
-      handleUnrepresentable(schema, ctx, json24, params, "BigInt cannot be represented in JSON Schema");
+    bigintProcessor = (schema, ctx, json30, params) => {
+      handleUnrepresentable(schema, ctx, json30, params, "BigInt cannot be represented in JSON Schema");
     };
-    symbolProcessor = (schema, ctx, json24, params) => {
-      handleUnrepresentable(schema, ctx, json24, params, "Symbols cannot be represented in JSON Schema");
+    symbolProcessor = (schema, ctx, json30, params) => {
+      handleUnrepresentable(schema, ctx, json30, params, "Symbols cannot be represented in JSON Schema");
     };
-    nullProcessor = (_schema, ctx, json24, _params) => {
+    nullProcessor = (_schema, ctx, json30, _params) => {
       if (ctx.target === "openapi-3.0") {
-        json24.type = "string";
-        json24.nullable = true;
-        json24.enum = [null];
+        json30.type = "string";
+        json30.nullable = true;
+        json30.enum = [null];
       } else {
-        json24.type = "null";
+        json30.type = "null";
       }
     };
-    undefinedProcessor = (schema, ctx, json24, params) => {
-      handleUnrepresentable(schema, ctx, json24, params, "Undefined cannot be represented in JSON Schema");
+    undefinedProcessor = (schema, ctx, json30, params) => {
+      handleUnrepresentable(schema, ctx, json30, params, "Undefined cannot be represented in JSON Schema");
     };
-    voidProcessor = (schema, ctx, json24, params) => {
-      handleUnrepresentable(schema, ctx, json24, params, "Void cannot be represented in JSON Schema");
+    voidProcessor = (schema, ctx, json30, params) => {
+      handleUnrepresentable(schema, ctx, json30, params, "Void cannot be represented in JSON Schema");
     };
-    neverProcessor = (_schema, _ctx, json24, _params) => {
-      json24.not = {};
+    neverProcessor = (_schema, _ctx, json30, _params) => {
+      json30.not = {};
     };
     anyProcessor = (_schema, _ctx, _json, _params) => {
     };
     unknownProcessor = (_schema, _ctx, _json, _params) => {
     };
-    dateProcessor = (schema, ctx, json24, params) => {
-      handleUnrepresentable(schema, ctx, json24, params, "Date cannot be represented in JSON Schema");
+    dateProcessor = (schema, ctx, json30, params) => {
+      handleUnrepresentable(schema, ctx, json30, params, "Date cannot be represented in JSON Schema");
     };
-    enumProcessor = (schema, _ctx, json24, _params) => {
+    enumProcessor = (schema, _ctx, json30, _params) => {
       const def = schema._zod.def;
       const values = getEnumValues(def.entries);
       if (values.length === 0) {
-        json24.not = {};
+        json30.not = {};
         return;
       }
       if (values.every((v) => typeof v === "number"))
-        json24.type = "number";
+        json30.type = "number";
       if (values.every((v) => typeof v === "string"))
-        json24.type = "string";
-      json24.enum = values;
+        json30.type = "string";
+      json30.enum = values;
     };
-    literalProcessor = (schema, ctx, json24, params) => {
+    literalProcessor = (schema, ctx, json30, params) => {
       const def = schema._zod.def;
       if (def.values.length === 0) {
-        json24.not = {};
+        json30.not = {};
         return;
       }
       const vals = [];
       for (const val of def.values) {
         if (val === void 0) {
-          if (handleUnrepresentable(schema, ctx, json24, params, "Literal `undefined` cannot be represented in JSON Schema"))
+          if (handleUnrepresentable(schema, ctx, json30, params, "Literal `undefined` cannot be represented in JSON Schema"))
             return;
         } else if (typeof val === "bigint") {
-          if (handleUnrepresentable(schema, ctx, json24, params, "BigInt literals cannot be represented in JSON Schema"))
+          if (handleUnrepresentable(schema, ctx, json30, params, "BigInt literals cannot be represented in JSON Schema"))
             return;
           vals.push(Number(val));
         } else {
@@ -3245,37 +3258,37 @@ var init_json_schema_processors = __esm({
       if (vals.length === 0) {
       } else if (vals.length === 1) {
         const val = vals[0];
-        json24.type = val === null ? "null" : typeof val;
+        json30.type = val === null ? "null" : typeof val;
         if (ctx.target === "draft-04" || ctx.target === "openapi-3.0") {
-          json24.enum = [val];
+          json30.enum = [val];
         } else {
-          json24.const = val;
+          json30.const = val;
         }
       } else {
         if (vals.every((v) => typeof v === "number"))
-          json24.type = "number";
+          json30.type = "number";
         if (vals.every((v) => typeof v === "string"))
-          json24.type = "string";
+          json30.type = "string";
         if (vals.every((v) => typeof v === "boolean"))
-          json24.type = "boolean";
+          json30.type = "boolean";
         if (vals.every((v) => v === null))
-          json24.type = "null";
-        json24.enum = vals;
+          json30.type = "null";
+        json30.enum = vals;
       }
     };
-    nanProcessor = (schema, ctx, json24, params) => {
-      handleUnrepresentable(schema, ctx, json24, params, "NaN cannot be represented in JSON Schema");
+    nanProcessor = (schema, ctx, json30, params) => {
+      handleUnrepresentable(schema, ctx, json30, params, "NaN cannot be represented in JSON Schema");
     };
-    templateLiteralProcessor = (schema, _ctx, json24, _params) => {
-      const _json = json24;
+    templateLiteralProcessor = (schema, _ctx, json30, _params) => {
+      const _json = json30;
       const pattern = schema._zod.pattern;
       if (!pattern)
         throw new Error("Pattern not found in template literal");
       _json.type = "string";
       _json.pattern = pattern.source;
     };
-    fileProcessor = (schema, _ctx, json24, _params) => {
-      const _json = json24;
+    fileProcessor = (schema, _ctx, json30, _params) => {
+      const _json = json30;
       _json.type = "string";
       _json.format = "binary";
       _json.contentEncoding = "binary";
@@ -3293,50 +3306,50 @@ var init_json_schema_processors = __esm({
       else
         _json.anyOf = mime.map((m) => ({ contentMediaType: m }));
     };
-    successProcessor = (_schema, _ctx, json24, _params) => {
-      json24.type = "boolean";
+    successProcessor = (_schema, _ctx, json30, _params) => {
+      json30.type = "boolean";
     };
-    customProcessor = (schema, ctx, json24, params) => {
-      handleUnrepresentable(schema, ctx, json24, params, "Custom types cannot be represented in JSON Schema");
+    customProcessor = (schema, ctx, json30, params) => {
+      handleUnrepresentable(schema, ctx, json30, params, "Custom types cannot be represented in JSON Schema");
     };
-    functionProcessor = (schema, ctx, json24, params) => {
-      handleUnrepresentable(schema, ctx, json24, params, "Function types cannot be represented in JSON Schema");
+    functionProcessor = (schema, ctx, json30, params) => {
+      handleUnrepresentable(schema, ctx, json30, params, "Function types cannot be represented in JSON Schema");
     };
-    transformProcessor = (schema, ctx, json24, params) => {
-      handleUnrepresentable(schema, ctx, json24, params, "Transforms cannot be represented in JSON Schema");
+    transformProcessor = (schema, ctx, json30, params) => {
+      handleUnrepresentable(schema, ctx, json30, params, "Transforms cannot be represented in JSON Schema");
     };
-    mapProcessor = (schema, ctx, json24, params) => {
-      handleUnrepresentable(schema, ctx, json24, params, "Map cannot be represented in JSON Schema");
+    mapProcessor = (schema, ctx, json30, params) => {
+      handleUnrepresentable(schema, ctx, json30, params, "Map cannot be represented in JSON Schema");
     };
-    setProcessor = (schema, ctx, json24, params) => {
-      handleUnrepresentable(schema, ctx, json24, params, "Set cannot be represented in JSON Schema");
+    setProcessor = (schema, ctx, json30, params) => {
+      handleUnrepresentable(schema, ctx, json30, params, "Set cannot be represented in JSON Schema");
     };
     arrayProcessor = (schema, ctx, _json, params) => {
-      const json24 = _json;
+      const json30 = _json;
       const def = schema._zod.def;
       const { minimum, maximum } = aggregateChecks(schema);
       if (typeof minimum === "number")
-        json24.minItems = minimum;
+        json30.minItems = minimum;
       if (typeof maximum === "number")
-        json24.maxItems = maximum;
-      json24.type = "array";
-      json24.items = processSchema(def.element, ctx, {
+        json30.maxItems = maximum;
+      json30.type = "array";
+      json30.items = processSchema(def.element, ctx, {
         ...params,
         path: [...params.path, "items"]
       });
     };
     objectProcessor = (schema, ctx, _json, params) => {
-      const json24 = _json;
+      const json30 = _json;
       const def = schema._zod.def;
       const shape = def.shape;
       const symbolKeys = Object.getOwnPropertySymbols(shape);
-      if (symbolKeys.length && handleUnrepresentable(schema, ctx, json24, params, "Symbol keys cannot be represented in JSON Schema")) {
+      if (symbolKeys.length && handleUnrepresentable(schema, ctx, json30, params, "Symbol keys cannot be represented in JSON Schema")) {
         return;
       }
-      json24.type = "object";
-      json24.properties = {};
+      json30.type = "object";
+      json30.properties = {};
       for (const key in shape) {
-        assignProp(json24.properties, key, processSchema(shape[key], ctx, {
+        assignProp(json30.properties, key, processSchema(shape[key], ctx, {
           ...params,
           path: [...params.path, "properties", key]
         }));
@@ -3349,21 +3362,21 @@ var init_json_schema_processors = __esm({
         }
       }
       if (requiredKeys.length > 0) {
-        json24.required = requiredKeys;
+        json30.required = requiredKeys;
       }
       if (def.catchall?._zod.def.type === "never") {
-        json24.additionalProperties = false;
+        json30.additionalProperties = false;
       } else if (!def.catchall) {
         if (ctx.io === "output")
-          json24.additionalProperties = false;
+          json30.additionalProperties = false;
       } else if (def.catchall) {
-        json24.additionalProperties = processSchema(def.catchall, ctx, {
+        json30.additionalProperties = processSchema(def.catchall, ctx, {
           ...params,
           path: [...params.path, "additionalProperties"]
         });
       }
     };
-    unionProcessor = (schema, ctx, json24, params) => {
+    unionProcessor = (schema, ctx, json30, params) => {
       const def = schema._zod.def;
       const isExclusive = def.inclusive === false;
       const options2 = def.options.map((x, i) => processSchema(x, ctx, {
@@ -3371,12 +3384,12 @@ var init_json_schema_processors = __esm({
         path: [...params.path, isExclusive ? "oneOf" : "anyOf", i]
       }));
       if (isExclusive) {
-        json24.oneOf = options2;
+        json30.oneOf = options2;
       } else {
-        json24.anyOf = options2;
+        json30.anyOf = options2;
       }
     };
-    intersectionProcessor = (schema, ctx, json24, params) => {
+    intersectionProcessor = (schema, ctx, json30, params) => {
       const def = schema._zod.def;
       const a = processSchema(def.left, ctx, {
         ...params,
@@ -3391,13 +3404,13 @@ var init_json_schema_processors = __esm({
         ...isSimpleIntersection(a) ? a.allOf : [a],
         ...isSimpleIntersection(b) ? b.allOf : [b]
       ];
-      json24.allOf = allOf;
+      json30.allOf = allOf;
       ctx.intersections.push(allOf);
     };
     tupleProcessor = (schema, ctx, _json, params) => {
-      const json24 = _json;
+      const json30 = _json;
       const def = schema._zod.def;
-      json24.type = "array";
+      json30.type = "array";
       const prefixPath = ctx.target === "draft-2020-12" ? "prefixItems" : "items";
       const restPath = ctx.target === "draft-2020-12" ? "items" : ctx.target === "openapi-3.0" ? "items" : "additionalItems";
       const prefixItems = def.items.map((x, i) => processSchema(x, ctx, {
@@ -3419,50 +3432,50 @@ var init_json_schema_processors = __esm({
       const maxItems = def.items.length;
       const isClosed = !def.rest;
       if (ctx.target === "draft-2020-12") {
-        json24.prefixItems = prefixItems;
+        json30.prefixItems = prefixItems;
         if (isClosed) {
-          json24.items = false;
+          json30.items = false;
         } else if (rest) {
-          json24.items = rest;
+          json30.items = rest;
         }
         if (minItems > 0)
-          json24.minItems = minItems;
+          json30.minItems = minItems;
         if (isClosed)
-          json24.maxItems = maxItems;
+          json30.maxItems = maxItems;
       } else if (ctx.target === "openapi-3.0") {
-        json24.items = {
+        json30.items = {
           anyOf: prefixItems
         };
         if (rest) {
-          json24.items.anyOf.push(rest);
+          json30.items.anyOf.push(rest);
         }
         if (minItems > 0)
-          json24.minItems = minItems;
+          json30.minItems = minItems;
         if (isClosed)
-          json24.maxItems = maxItems;
+          json30.maxItems = maxItems;
       } else {
-        json24.items = prefixItems;
+        json30.items = prefixItems;
         if (isClosed) {
-          json24.additionalItems = false;
+          json30.additionalItems = false;
         } else if (rest) {
-          json24.additionalItems = rest;
+          json30.additionalItems = rest;
         }
         if (minItems > 0)
-          json24.minItems = minItems;
+          json30.minItems = minItems;
         if (isClosed)
-          json24.maxItems = maxItems;
+          json30.maxItems = maxItems;
       }
       const { minimum, maximum } = aggregateChecks(schema);
       if (typeof minimum === "number")
-        json24.minItems = minimum;
+        json30.minItems = minimum;
       if (typeof maximum === "number")
-        json24.maxItems = maximum;
+        json30.maxItems = maximum;
     };
     pendingRecords = /* @__PURE__ */ new WeakMap();
     recordProcessor = (schema, ctx, _json, params) => {
-      const json24 = _json;
+      const json30 = _json;
       const def = schema._zod.def;
-      json24.type = "object";
+      json30.type = "object";
       const keyType = def.keyType;
       const patterns = aggregateChecks(keyType).patterns;
       if (def.mode === "loose" && patterns && patterns.size > 0) {
@@ -3470,13 +3483,13 @@ var init_json_schema_processors = __esm({
           ...params,
           path: [...params.path, "patternProperties", "*"]
         });
-        json24.patternProperties = {};
+        json30.patternProperties = {};
         for (const pattern of patterns) {
-          assignProp(json24.patternProperties, exactPattern(pattern).source, valueSchema);
+          assignProp(json30.patternProperties, exactPattern(pattern).source, valueSchema);
         }
       } else {
         if (ctx.target === "draft-07" || ctx.target === "draft-2020-12") {
-          json24.propertyNames = processSchema(def.keyType, ctx, {
+          json30.propertyNames = processSchema(def.keyType, ctx, {
             ...params,
             path: [...params.path, "propertyNames"]
           });
@@ -3488,7 +3501,7 @@ var init_json_schema_processors = __esm({
           }
           pending.push(schema);
         }
-        json24.additionalProperties = processSchema(def.valueType, ctx, {
+        json30.additionalProperties = processSchema(def.valueType, ctx, {
           ...params,
           path: [...params.path, "additionalProperties"]
         });
@@ -3498,19 +3511,19 @@ var init_json_schema_processors = __esm({
       if (keyValues && !def.partial && !omittableOnInput) {
         const validKeyValues = [...keyValues].filter((v) => typeof v === "string" || typeof v === "number");
         if (validKeyValues.length > 0) {
-          json24.required = validKeyValues.map(String);
+          json30.required = validKeyValues.map(String);
         }
       }
     };
-    nullableProcessor = (schema, ctx, json24, params) => {
+    nullableProcessor = (schema, ctx, json30, params) => {
       const def = schema._zod.def;
       const inner = processSchema(def.innerType, ctx, params);
       const seen = ctx.seen.get(schema);
       if (ctx.target === "openapi-3.0") {
         seen.ref = def.innerType;
-        json24.nullable = true;
+        json30.nullable = true;
       } else {
-        json24.anyOf = [inner, { type: "null" }];
+        json30.anyOf = [inner, { type: "null" }];
       }
     };
     nonoptionalProcessor = (schema, ctx, _json, params) => {
@@ -3520,27 +3533,27 @@ var init_json_schema_processors = __esm({
       seen.ref = def.innerType;
     };
     UNREPRESENTABLE_DEFAULT = /* @__PURE__ */ Symbol();
-    defaultProcessor = (schema, ctx, json24, params) => {
+    defaultProcessor = (schema, ctx, json30, params) => {
       const def = schema._zod.def;
       processSchema(def.innerType, ctx, params);
       const seen = ctx.seen.get(schema);
       seen.ref = def.innerType;
-      const value = serializeDefaultValue(def.defaultValue, schema, ctx, json24, params);
+      const value = serializeDefaultValue(def.defaultValue, schema, ctx, json30, params);
       if (value !== UNREPRESENTABLE_DEFAULT)
-        json24.default = value;
+        json30.default = value;
     };
-    prefaultProcessor = (schema, ctx, json24, params) => {
+    prefaultProcessor = (schema, ctx, json30, params) => {
       const def = schema._zod.def;
       processSchema(def.innerType, ctx, params);
       const seen = ctx.seen.get(schema);
       seen.ref = def.innerType;
       if (ctx.io !== "input")
         return;
-      const value = serializeDefaultValue(def.defaultValue, schema, ctx, json24, params);
+      const value = serializeDefaultValue(def.defaultValue, schema, ctx, json30, params);
       if (value !== UNREPRESENTABLE_DEFAULT)
-        json24._prefault = value;
+        json30._prefault = value;
     };
-    catchProcessor = (schema, ctx, json24, params) => {
+    catchProcessor = (schema, ctx, json30, params) => {
       const def = schema._zod.def;
       processSchema(def.innerType, ctx, params);
       const seen = ctx.seen.get(schema);
@@ -3549,10 +3562,10 @@ var init_json_schema_processors = __esm({
       try {
         catchValue = def.catchValue(void 0);
       } catch {
-        handleUnrepresentable(schema, ctx, json24, params, "Dynamic catch values are not supported in JSON Schema");
+        handleUnrepresentable(schema, ctx, json30, params, "Dynamic catch values are not supported in JSON Schema");
         return;
       }
-      json24.default = catchValue;
+      json30.default = catchValue;
     };
     pipeProcessor = (schema, ctx, _json, params) => {
       const def = schema._zod.def;
@@ -3562,12 +3575,12 @@ var init_json_schema_processors = __esm({
       const seen = ctx.seen.get(schema);
       seen.ref = innerType;
     };
-    readonlyProcessor = (schema, ctx, json24, params) => {
+    readonlyProcessor = (schema, ctx, json30, params) => {
       const def = schema._zod.def;
       processSchema(def.innerType, ctx, params);
       const seen = ctx.seen.get(schema);
       seen.ref = def.innerType;
-      json24.readOnly = true;
+      json30.readOnly = true;
     };
     promiseProcessor = (schema, ctx, _json, params) => {
       const def = schema._zod.def;
@@ -4055,6 +4068,13 @@ var init_mini = __esm({
   }
 });
 
+// elsewhere:wrapper/errors.ts
+var require_errors = __commonJS({
+  "elsewhere:wrapper/errors.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["wrapper/errors.ts"]();
+  }
+});
+
 // elsewhere:wrapper/input.ts
 var require_input = __commonJS({
   "elsewhere:wrapper/input.ts"(exports2, module2) {
@@ -4066,6 +4086,13 @@ var require_input = __commonJS({
 var require_json = __commonJS({
   "elsewhere:wrapper/json.ts"(exports2, module2) {
     module2.exports = require("./main.cjs").modules["wrapper/json.ts"]();
+  }
+});
+
+// elsewhere:wrapper/log.ts
+var require_log = __commonJS({
+  "elsewhere:wrapper/log.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["wrapper/log.ts"]();
   }
 });
 
@@ -4104,7 +4131,16 @@ function writeStored(path, value) {
   return (0, import_files.writePrivate)(path, `${JSON.stringify(value, null, 2)}
 `, { flush: true });
 }
-var import_node_fs, import_errors, import_input, import_json, import_files, format, StoredFileError;
+function leniently(read) {
+  try {
+    return read();
+  } catch (error2) {
+    if (!(error2 instanceof import_errors.UsageError)) throw error2;
+    if (error2 instanceof StoredFileError) (0, import_log.warn)(`${error2.message}. ${error2.advice}`);
+    return void 0;
+  }
+}
+var import_node_fs, import_errors, import_input, import_json, import_log, import_files, format, StoredFileError;
 var init_stored = __esm({
   "wrapper/state/stored.ts"() {
     "use strict";
@@ -4113,6 +4149,7 @@ var init_stored = __esm({
     import_errors = __toESM(require_errors(), 1);
     import_input = __toESM(require_input(), 1);
     import_json = __toESM(require_json(), 1);
+    import_log = __toESM(require_log(), 1);
     init_english();
     import_files = __toESM(require_files(), 1);
     format = literal(import_files.FORMAT);
@@ -4121,10 +4158,10 @@ var init_stored = __esm({
   }
 });
 
-// elsewhere:wrapper/text.ts
-var require_text = __commonJS({
-  "elsewhere:wrapper/text.ts"(exports2, module2) {
-    module2.exports = require("./main.cjs").modules["wrapper/text.ts"]();
+// elsewhere:wrapper/environment.ts
+var require_environment = __commonJS({
+  "elsewhere:wrapper/environment.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["wrapper/environment.ts"]();
   }
 });
 
@@ -4134,9 +4171,9 @@ function captureEnvironment() {
     ([name, value = ""]) => [name, value]
   );
   return {
-    plain: Object.fromEntries(variables.filter(([name, value]) => !isSecret(name, value))),
+    plain: Object.fromEntries(variables.filter(([name, value]) => !(0, import_scrub.isSecret)(name, value))),
     withheld: Object.fromEntries(
-      variables.filter(([name, value]) => isSecret(name, value)).map(([name, value]) => [name, checksum(value)])
+      variables.filter(([name, value]) => (0, import_scrub.isSecret)(name, value)).map(([name, value]) => [name, checksum(value)])
     )
   };
 }
@@ -4149,15 +4186,13 @@ function restoreEnvironment({ plain, withheld }) {
 function checksum(value) {
   return (0, import_node_crypto.createHash)("sha256").update(value).digest("hex").slice(0, 4);
 }
-var import_node_crypto, import_environment, import_scrub, SECRET_NAME, isSecret;
+var import_node_crypto, import_environment, import_scrub;
 var init_environment = __esm({
   "workflows/jobs/environment.ts"() {
     "use strict";
     import_node_crypto = require("node:crypto");
     import_environment = __toESM(require_environment(), 1);
     import_scrub = __toESM(require_scrub(), 1);
-    SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|COOKIE|AUTH(?!OR)/i;
-    isSecret = (name, value) => SECRET_NAME.test(name) || (0, import_scrub.scrub)(value) !== value;
   }
 });
 
@@ -4184,8 +4219,8 @@ function startTime(pid) {
   }
   try {
     const stat = (0, import_node_fs2.readFileSync)(`/proc/${pid}/stat`, "utf8");
-    const fields10 = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return fields10[0] === "Z" ? void 0 : `${(0, import_node_fs2.readFileSync)("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${fields10[19]}`;
+    const fields12 = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    return fields12[0] === "Z" ? void 0 : `${(0, import_node_fs2.readFileSync)("/proc/sys/kernel/random/boot_id", "utf8").trim()} ${fields12[19]}`;
   } catch {
     return void 0;
   }
@@ -4281,6 +4316,7 @@ var init_call_task = __esm({
           object({ module: string2(), export: string2() })
         ])
       ),
+      maxToolCalls: optional(number2()),
       conversation: text,
       output: text,
       readAuditFile: text,
@@ -4292,28 +4328,251 @@ var init_call_task = __esm({
   }
 });
 
+// workflows/gate/envelope.ts
+function readEnvelope(bytes) {
+  if (bytes.length > MAX_ENVELOPE_BYTES) return { invalid: `it is over ${MAX_ENVELOPE_BYTES} bytes` };
+  try {
+    const text6 = (0, import_json2.unfence)((0, import_input2.decodeText)(bytes, "it"));
+    const checked = safeParse(envelopeSchema, JSON.parse(text6));
+    if (!checked.success) return { invalid: (0, import_errors2.describeIssues)(checked.error.issues) };
+    const key = findHiddenKey(text6);
+    return key === void 0 ? checked.data : { invalid: `the key "${key}" is doubled or unknown` };
+  } catch (error2) {
+    return { invalid: (0, import_errors2.messageOf)(error2) };
+  }
+}
+function findHiddenKey(json30) {
+  const open = [];
+  for (const [token2, string4, colon] of json30.matchAll(/("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]/g)) {
+    if (token2 === "{") open.push(/* @__PURE__ */ new Set(["__proto__"]));
+    if (token2 === "}") open.pop();
+    if (!string4 || !colon) continue;
+    const key = JSON.parse(string4);
+    if (open.at(-1)?.has(key)) return key;
+    open.at(-1)?.add(key);
+  }
+  return void 0;
+}
+var import_errors2, import_input2, import_json2, MAX_ENVELOPE_BYTES, CHANGE_KINDS, characters, texts, envelopeSchema;
+var init_envelope = __esm({
+  "workflows/gate/envelope.ts"() {
+    "use strict";
+    init_mini();
+    import_errors2 = __toESM(require_errors(), 1);
+    import_input2 = __toESM(require_input(), 1);
+    import_json2 = __toESM(require_json(), 1);
+    init_english();
+    MAX_ENVELOPE_BYTES = 1 << 20;
+    CHANGE_KINDS = ["created", "modified", "deleted"];
+    characters = (least, most) => string2().check(
+      refine(
+        (text6) => text6.length >= least && [...text6].length <= most,
+        `expected ${least} to ${most} characters`
+      )
+    );
+    texts = array(string2());
+    envelopeSchema = strictObject({
+      status: _enum(["completed", "partial", "blocked", "failed"]),
+      summary: characters(1, 4e3),
+      files_changed: array(
+        strictObject({
+          path: string2().check(_minLength(1)),
+          change: _enum(CHANGE_KINDS),
+          why: optional(string2())
+        })
+      ),
+      commands_run: texts,
+      tests_run: array(
+        strictObject({
+          command: string2(),
+          passed: boolean2(),
+          output_excerpt: optional(characters(0, 2e3))
+        })
+      ),
+      risks: texts,
+      open_questions: texts,
+      confidence: number2().check(_gte(0), _lte(1)),
+      requires_human: boolean2()
+    });
+  }
+});
+
+// elsewhere:wrapper/git.ts
+var require_git = __commonJS({
+  "elsewhere:wrapper/git.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["wrapper/git.ts"]();
+  }
+});
+
+// elsewhere:wrapper/paths.ts
+var require_paths = __commonJS({
+  "elsewhere:wrapper/paths.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["wrapper/paths.ts"]();
+  }
+});
+
+// workflows/gate/scope.ts
+function parseChanges(listing) {
+  const fields12 = (0, import_git.splitNul)(listing);
+  const changes = /* @__PURE__ */ new Map();
+  for (let index = 0; index < fields12.length; index += 2) {
+    const [status2, path = ""] = fields12.slice(index, index + 2);
+    changes.set(path, status2 === "A" ? "created" : status2 === "D" ? "deleted" : "modified");
+  }
+  return changes;
+}
+function readClaims({ files_changed }, root) {
+  const claims = /* @__PURE__ */ new Map();
+  const violations = [];
+  for (const { path: given, change } of files_changed) {
+    const path = normalize(given.trim(), root);
+    if (path === void 0) violations.push({ path: given, problem: "is not a file inside the repository" });
+    else if (claims.has(path)) violations.push({ path, problem: "is reported twice" });
+    else claims.set(path, change);
+  }
+  return { claims, violations };
+}
+function normalize(claim3, root) {
+  const path = import_node_path.posix.normalize((0, import_node_path.isAbsolute)(claim3) ? (0, import_node_path.relative)(root, (0, import_node_path.join)((0, import_paths.realPath)((0, import_node_path.dirname)(claim3)), (0, import_node_path.basename)(claim3))) : claim3).replace(/\/$/, "");
+  return /^\.\.?$|^\.\.\/|\0/.test(path) ? void 0 : path;
+}
+function compareScope(claims, changes, scope3) {
+  return [.../* @__PURE__ */ new Set([...changes.keys(), ...claims.keys()])].flatMap((path) => {
+    const problem2 = findProblem(path, claims.get(path), changes.get(path), scope3);
+    return problem2 ? [{ path, problem: problem2 }] : [];
+  });
+}
+function findProblem(path, claimed, actual, scope3) {
+  if (!scope3.within(path)) return `${actual ? `was ${actual}` : `is reported as ${claimed}`}, outside --only`;
+  if (!actual) return `is reported as ${claimed}, but has not changed`;
+  if (!claimed) return scope3.allowed(path) ? void 0 : `was ${actual}, but is not reported`;
+  return claimed === actual ? void 0 : `was ${actual}, but is reported as ${claimed}`;
+}
+var import_node_path, import_git, import_paths, violationSchema;
+var init_scope = __esm({
+  "workflows/gate/scope.ts"() {
+    "use strict";
+    import_node_path = require("node:path");
+    init_mini();
+    import_git = __toESM(require_git(), 1);
+    import_paths = __toESM(require_paths(), 1);
+    violationSchema = object({ path: string2(), problem: string2() });
+  }
+});
+
+// workflows/delegate/formats.ts
+var import_tokens2, DELEGATE_EXITS, outcome, text2, number3, list, textOrNull2, delegateRequestSchema, checkSchema, delegationSchema, recordSchema;
+var init_formats = __esm({
+  "workflows/delegate/formats.ts"() {
+    "use strict";
+    init_mini();
+    import_tokens2 = __toESM(require_tokens(), 1);
+    init_identity();
+    init_report();
+    init_stored();
+    init_envelope();
+    init_scope();
+    DELEGATE_EXITS = { verified: 0, partially_verified: 1, rejected: 2, blocked: 5 };
+    outcome = _enum(Object.keys(DELEGATE_EXITS));
+    [text2, number3, list] = [
+      optional(string2()),
+      optional(number2()),
+      optional(array(string2()))
+    ];
+    textOrNull2 = nullable(string2());
+    delegateRequestSchema = object({
+      prompt: string2(),
+      cwd: text2,
+      base: text2,
+      branch: text2,
+      only: list,
+      allow: list,
+      setup: text2,
+      verify: list,
+      rounds: number3,
+      vendor: text2,
+      fallback: text2,
+      model: text2,
+      effort: text2,
+      timeoutSeconds: number3,
+      maxToolCalls: number3,
+      trustWorkspace: optional(boolean2())
+    });
+    checkSchema = object({
+      command: string2(),
+      passed: boolean2(),
+      exit_code: int(),
+      timed_out: boolean2(),
+      /** The end of what a failed one printed, scrubbed. */
+      output: string2()
+    });
+    delegationSchema = object({
+      outcome,
+      exit_code: int(),
+      reason: string2(),
+      advice: string2(),
+      delegation_id: string2(),
+      branch: textOrNull2,
+      commit: textOrNull2,
+      /** Kept, when nothing was committed. */
+      worktree: textOrNull2,
+      base: string2(),
+      uncommitted_left_behind: boolean2(),
+      vendor: string2(),
+      /** Of the worker's last call. */
+      classification: nullable(_enum(import_tokens2.TOKEN_NAMES)),
+      retry_after_seconds: nullable(number2()),
+      run_log: textOrNull2,
+      rounds: int(),
+      usage: nullable(usageSchema),
+      diff: object({
+        summary: string2(),
+        files: array(object({ path: string2(), change: _enum(CHANGE_KINDS) }))
+      }),
+      checks: array(checkSchema),
+      violations: array(violationSchema),
+      /** The worker's own words, which decide nothing. */
+      worker_report: nullable(
+        pick2(envelopeSchema, { status: true, summary: true, risks: true, open_questions: true })
+      )
+    });
+    recordSchema = object({
+      format,
+      delegation_id: string2(),
+      title: string2(),
+      created_at: string2(),
+      repository: string2(),
+      base: string2(),
+      owner: identitySchema,
+      outcome: nullable(outcome),
+      branch: textOrNull2,
+      commit: textOrNull2
+    });
+  }
+});
+
 // workflows/review/request.ts
-var text2, number3, reviewRequestSchema;
+var text3, number4, reviewRequestSchema;
 var init_request = __esm({
   "workflows/review/request.ts"() {
     "use strict";
     init_mini();
-    text2 = optional(string2());
-    number3 = optional(number2());
+    text3 = optional(string2());
+    number4 = optional(number2());
     reviewRequestSchema = object({
-      cwd: text2,
-      base: text2,
-      range: text2,
-      plan: text2,
-      diff: text2,
+      cwd: text3,
+      base: text3,
+      range: text3,
+      plan: text3,
+      diff: text3,
       legs: optional(array(string2())),
-      minLegs: number3,
-      facts: text2,
-      decided: text2,
-      focus: text2,
+      minLegs: number4,
+      facts: text3,
+      decided: text3,
+      focus: text3,
       continue: optional(boolean2()),
-      effort: text2,
-      timeoutSeconds: number3
+      effort: text3,
+      timeoutSeconds: number4
     });
   }
 });
@@ -4360,29 +4619,29 @@ var init_verdict = __esm({
 });
 
 // workflows/review/result.ts
-var import_tokens2, family, textOrNull2, legSchema, findingSchema, scope, estimateSchema, reviewSchema;
+var import_tokens3, family, textOrNull3, legSchema, findingSchema, scope, estimateSchema, reviewSchema;
 var init_result = __esm({
   "workflows/review/result.ts"() {
     "use strict";
     init_mini();
-    import_tokens2 = __toESM(require_tokens(), 1);
+    import_tokens3 = __toESM(require_tokens(), 1);
     init_report();
     init_verdict();
     family = _enum(FAMILIES);
-    textOrNull2 = nullable(string2());
+    textOrNull3 = nullable(string2());
     legSchema = object({
       name: string2(),
       vendor: string2(),
-      model: textOrNull2,
-      effort: textOrNull2,
+      model: textOrNull3,
+      effort: textOrNull3,
       family,
       status: _enum(["counted", "void", "failed"]),
       /** Why it did not count, and for a failed leg its call's token. */
-      classification: nullable(_enum(import_tokens2.TOKEN_NAMES)),
-      reason: textOrNull2,
-      advice: textOrNull2,
+      classification: nullable(_enum(import_tokens3.TOKEN_NAMES)),
+      reason: textOrNull3,
+      advice: textOrNull3,
       retry_after_seconds: nullable(number2()),
-      run_log: textOrNull2,
+      run_log: textOrNull3,
       /** Taken from an earlier review of the same packet, at no cost. */
       reused: boolean2(),
       calls: int(),
@@ -4433,7 +4692,7 @@ var init_result = __esm({
       findings: array(findingSchema),
       /** Findings of the round before that no leg reported again. */
       gone: array(findingSchema),
-      receipt_file: textOrNull2
+      receipt_file: textOrNull3
     });
   }
 });
@@ -4451,8 +4710,8 @@ function viewOf({
 }) {
   return view;
 }
-var JOB_STATES, textOrNull3, taskSchema, jobViewSchema, jobSchema, turnSchema, outputSchema, resultSchema, progressSchema, groupSchema, isActive;
-var init_formats = __esm({
+var JOB_STATES, textOrNull4, taskSchema, jobViewSchema, jobSchema, turnSchema, outputSchema, resultSchema, progressSchema, groupSchema, isActive;
+var init_formats2 = __esm({
   "workflows/jobs/formats.ts"() {
     "use strict";
     init_mini();
@@ -4460,13 +4719,15 @@ var init_formats = __esm({
     init_report();
     init_stored();
     init_call_task();
+    init_formats();
     init_request();
     init_result();
     JOB_STATES = ["queued", "running", "done", "failed", "cancelled", "lost"];
-    textOrNull3 = nullable(string2());
+    textOrNull4 = nullable(string2());
     taskSchema = discriminatedUnion("kind", [
       object({ kind: literal("call"), request: callTaskSchema }),
-      object({ kind: literal("review"), request: reviewRequestSchema, markdown: optional(boolean2()) })
+      object({ kind: literal("review"), request: reviewRequestSchema, markdown: optional(boolean2()) }),
+      object({ kind: literal("delegate"), request: delegateRequestSchema })
     ]);
     jobViewSchema = object({
       job_id: string2(),
@@ -4480,11 +4741,11 @@ var init_formats = __esm({
       /** The turn that is queued or running, or that ended last. */
       turn: int(),
       created_at: string2(),
-      started_at: textOrNull3,
-      ended_at: textOrNull3,
-      conversation_id: textOrNull3,
-      /** How that turn ended: a call's token, or a review's verdict. */
-      ending: textOrNull3
+      started_at: textOrNull4,
+      ended_at: textOrNull4,
+      conversation_id: textOrNull4,
+      /** How that turn ended: a call's token, a review's verdict or a delegation's outcome. */
+      ending: textOrNull4
     });
     jobSchema = object({
       format,
@@ -4509,8 +4770,9 @@ var init_formats = __esm({
       })
     });
     outputSchema = discriminatedUnion("kind", [
-      object({ kind: literal("call"), report: reportSchema, answer: textOrNull3 }),
-      object({ kind: literal("review"), report: reviewSchema })
+      object({ kind: literal("call"), report: reportSchema, answer: textOrNull4 }),
+      object({ kind: literal("review"), report: reviewSchema }),
+      object({ kind: literal("delegate"), report: delegationSchema })
     ]);
     resultSchema = object({ format, output: outputSchema });
     progressSchema = object({
@@ -4533,13 +4795,6 @@ var init_formats = __esm({
 var require_installation = __commonJS({
   "elsewhere:wrapper/installation.ts"(exports2, module2) {
     module2.exports = require("./main.cjs").modules["wrapper/installation.ts"]();
-  }
-});
-
-// elsewhere:wrapper/log.ts
-var require_log = __commonJS({
-  "elsewhere:wrapper/log.ts"(exports2, module2) {
-    module2.exports = require("./main.cjs").modules["wrapper/log.ts"]();
   }
 });
 
@@ -5032,7 +5287,7 @@ var require_graceful_fs = __commonJS({
     function patch(fs2) {
       polyfills(fs2);
       fs2.gracefulify = patch;
-      fs2.createReadStream = createReadStream;
+      fs2.createReadStream = createReadStream2;
       fs2.createWriteStream = createWriteStream;
       var fs$readFile = fs2.readFile;
       fs2.readFile = readFile;
@@ -5242,7 +5497,7 @@ var require_graceful_fs = __commonJS({
           }
         });
       }
-      function createReadStream(path, options2) {
+      function createReadStream2(path, options2) {
         return new fs2.ReadStream(path, options2);
       }
       function createWriteStream(path, options2) {
@@ -6122,7 +6377,7 @@ var require_proper_lockfile = __commonJS({
 
 // wrapper/state/lock.ts
 async function withLock(path, action) {
-  (0, import_files2.makeFolder)((0, import_node_path.dirname)(path));
+  (0, import_files2.makeFolder)((0, import_node_path2.dirname)(path));
   const release2 = await waitForLock(path);
   try {
     return await action();
@@ -6137,11 +6392,11 @@ async function waitForLock(path) {
     try {
       return await (isStale(path) ? takeOver(path) : tryLock(path, Number.POSITIVE_INFINITY));
     } catch (error2) {
-      if (!(0, import_errors2.hasCode)(error2, "ELOCKED")) throw error2;
+      if (!(0, import_errors3.hasCode)(error2, "ELOCKED")) throw error2;
     }
     await (0, import_promises.setTimeout)(10 + Math.random() * 50);
   }
-  throw new import_errors2.UsageError(
+  throw new import_errors3.UsageError(
     `${path} stayed locked for over a minute`,
     "Try again when fewer agy-dispatch commands are running."
   );
@@ -6160,19 +6415,19 @@ async function takeOver(path) {
   }
 }
 function tryLock(path, stale) {
-  const onCompromised = () => (0, import_log.warn)(`the lock on ${path} was taken over`);
+  const onCompromised = () => (0, import_log2.warn)(`the lock on ${path} was taken over`);
   return (0, import_proper_lockfile.lock)(path, { realpath: false, stale, update: 1e3, onCompromised });
 }
-var import_node_fs3, import_node_path, import_promises, import_proper_lockfile, import_errors2, import_log, import_files2, STALE_MS, WAIT_MS;
+var import_node_fs3, import_node_path2, import_promises, import_proper_lockfile, import_errors3, import_log2, import_files2, STALE_MS, WAIT_MS;
 var init_lock = __esm({
   "wrapper/state/lock.ts"() {
     "use strict";
     import_node_fs3 = require("node:fs");
-    import_node_path = require("node:path");
+    import_node_path2 = require("node:path");
     import_promises = require("node:timers/promises");
     import_proper_lockfile = __toESM(require_proper_lockfile(), 1);
-    import_errors2 = __toESM(require_errors(), 1);
-    import_log = __toESM(require_log(), 1);
+    import_errors3 = __toESM(require_errors(), 1);
+    import_log2 = __toESM(require_log(), 1);
     import_files2 = __toESM(require_files(), 1);
     STALE_MS = 5e3;
     WAIT_MS = 6e4;
@@ -6182,7 +6437,7 @@ var init_lock = __esm({
 // workflows/jobs/store.ts
 function readJob(id) {
   if (JOB_ID.test(id)) return required2(id, jobPath(id, "job.json"), jobSchema);
-  throw new import_errors3.UsageError(
+  throw new import_errors4.UsageError(
     `"${id}" is not a job's id`,
     "An id looks like job-1a2b3c4d5e6f; `agy-dispatch job list` shows them."
   );
@@ -6191,35 +6446,25 @@ function saveJob(job) {
   writeStored(jobPath(job.job_id, "job.json"), job);
   return job;
 }
-function leniently(read) {
-  try {
-    return read();
-  } catch (error2) {
-    if (!(error2 instanceof import_errors3.UsageError)) throw error2;
-    if (error2 instanceof StoredFileError) (0, import_log2.warn)(`${error2.message}. ${error2.advice}`);
-    return void 0;
-  }
-}
 function readJobs(ids) {
   return ids.flatMap((id) => leniently(() => readJob(id)) ?? []);
 }
 function required2(name, path, schema) {
   const value = readStored(path, schema, WAY_OUT);
   if (value) return value;
-  throw new import_errors3.UsageError(
+  throw new import_errors4.UsageError(
     `there is no ${name}`,
     "`agy-dispatch job list` shows the jobs; ended ones are pruned in time."
   );
 }
-var import_errors3, import_log2, import_files3, JOB_ID, GROUP_ID, WAY_OUT, jobPath, turnPath, resultPath, groupPath, isGroupId, listJobIds, readGroup, readTurn, readOutput;
+var import_errors4, import_files3, JOB_ID, GROUP_ID, WAY_OUT, jobPath, turnPath, resultPath, groupPath, isGroupId, listJobIds, readGroup, readTurn, readOutput;
 var init_store = __esm({
   "workflows/jobs/store.ts"() {
     "use strict";
-    import_errors3 = __toESM(require_errors(), 1);
-    import_log2 = __toESM(require_log(), 1);
+    import_errors4 = __toESM(require_errors(), 1);
     import_files3 = __toESM(require_files(), 1);
     init_stored();
-    init_formats();
+    init_formats2();
     JOB_ID = /^job-[\da-f]{12}$/;
     GROUP_ID = /^group-[\da-f]{12}$/;
     WAY_OUT = "The other jobs are not affected. Delete its folder to be rid of it.";
@@ -6253,6 +6498,13 @@ var require_call = __commonJS({
 var require_scratch = __commonJS({
   "elsewhere:wrapper/scratch.ts"(exports2, module2) {
     module2.exports = require("./main.cjs").modules["wrapper/scratch.ts"]();
+  }
+});
+
+// elsewhere:wrapper/text.ts
+var require_text = __commonJS({
+  "elsewhere:wrapper/text.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["wrapper/text.ts"]();
   }
 });
 
@@ -6311,13 +6563,6 @@ var init_consolidate = __esm({
   }
 });
 
-// elsewhere:wrapper/paths.ts
-var require_paths = __commonJS({
-  "elsewhere:wrapper/paths.ts"(exports2, module2) {
-    module2.exports = require("./main.cjs").modules["wrapper/paths.ts"]();
-  }
-});
-
 // workflows/review/packet.ts
 function splitIntoParts(sections, maxBytes) {
   const budget = maxBytes - CLOSING_BYTES;
@@ -6330,15 +6575,15 @@ function splitIntoParts(sections, maxBytes) {
   }
   function startPart() {
     if (parts.push([]) > MAX_PARTS) {
-      throw new import_errors4.UsageError(
+      throw new import_errors5.UsageError(
         `the change needs more than ${MAX_PARTS} calls a leg, which is the limit`,
         "Review it a few commits at a time, with --range."
       );
     }
     room = budget;
   }
-  for (const { path, text: text5 } of sections) {
-    const lines = text5.replace(/\n$/, "").split("\n").map(visible);
+  for (const { path, text: text6 } of sections) {
+    const lines = text6.replace(/\n$/, "").split("\n").map(visible);
     const total = lines.reduce((sum, line2) => sum + size(line2), 0);
     if (parts.length === 0 || total > room && total <= budget) startPart();
     for (const line2 of lines) {
@@ -6347,7 +6592,7 @@ function splitIntoParts(sections, maxBytes) {
         add(visible(`(${path}, continued from the part before)`));
       }
       if (size(line2) > room) {
-        throw new import_errors4.UsageError(
+        throw new import_errors5.UsageError(
           `${path} has a line of ${Buffer.byteLength(line2)} bytes, which no prompt can hold`,
           "Leave that file out of the change, or review a diff without it, with --diff."
         );
@@ -6361,7 +6606,7 @@ function address(parts) {
   let count = 0;
   return parts.map((lines, index) => {
     const closing = `(end of part ${index + 1} of ${parts.length}, seal ${sha256(lines.join("\n")).slice(0, 12)})`;
-    return [...lines, closing].map((text5) => ({ address: `A${++count}`, text: text5 }));
+    return [...lines, closing].map((text6) => ({ address: `A${++count}`, text: text6 }));
   });
 }
 function visible(line2) {
@@ -6371,18 +6616,18 @@ function visible(line2) {
     (char) => `<U+${char.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}>`
   ) + ending;
 }
-var import_node_crypto2, import_errors4, MAX_PARTS, INVISIBLE, ADDRESS_BYTES, CLOSING_BYTES, sha256, renderPart;
+var import_node_crypto2, import_errors5, MAX_PARTS, INVISIBLE, ADDRESS_BYTES, CLOSING_BYTES, sha256, renderPart;
 var init_packet = __esm({
   "workflows/review/packet.ts"() {
     "use strict";
     import_node_crypto2 = require("node:crypto");
-    import_errors4 = __toESM(require_errors(), 1);
+    import_errors5 = __toESM(require_errors(), 1);
     MAX_PARTS = 24;
     INVISIBLE = /[^\P{C}\t]|[\u2028\u2029]/gu;
     ADDRESS_BYTES = "A999999| \n".length;
     CLOSING_BYTES = 100;
-    sha256 = (text5) => (0, import_node_crypto2.createHash)("sha256").update(text5).digest("hex");
-    renderPart = (part) => part.map(({ address: address2, text: text5 }) => `${address2}| ${text5}
+    sha256 = (text6) => (0, import_node_crypto2.createHash)("sha256").update(text6).digest("hex");
+    renderPart = (part) => part.map(({ address: address2, text: text6 }) => `${address2}| ${text6}
 `).join("");
   }
 });
@@ -6439,7 +6684,7 @@ function objections({
   }));
 }
 function tidyPath(file, { root, sections }) {
-  const path = file === "" ? "" : import_node_path2.posix.normalize(file.startsWith(`${root}/`) ? file.slice(root.length + 1) : file);
+  const path = file === "" ? "" : import_node_path3.posix.normalize(file.startsWith(`${root}/`) ? file.slice(root.length + 1) : file);
   const changed = (name) => sections.some((section) => section.path === name);
   return !changed(path) && /^[ab]\//.test(path) && changed(path.slice(2)) ? path.slice(2) : path;
 }
@@ -6448,28 +6693,28 @@ async function placeExists({ file, line: line2 }, change) {
   const section = change.sections.find(({ path, formerPath }) => path === file || formerPath === file);
   if (section && change.kind === "plan") return (line2 ?? 1) <= countLines(section.text);
   if (section && !change.readFromTree) return true;
-  const text5 = change.readFromTree ? await change.readFromTree(file).catch(() => void 0) : readInside(change.root, file);
-  return text5 === void 0 ? section !== void 0 : (line2 ?? 1) <= countLines(text5);
+  const text6 = change.readFromTree ? await change.readFromTree(file).catch(() => void 0) : readInside(change.root, file);
+  return text6 === void 0 ? section !== void 0 : (line2 ?? 1) <= countLines(text6);
 }
 function readInside(root, file) {
   try {
-    const path = (0, import_paths.realPath)(file, root);
-    return (0, import_paths.isInside)(path, root) && (0, import_node_fs4.statSync)(path).isFile() ? (0, import_node_fs4.readFileSync)(path, "utf8") : void 0;
+    const path = (0, import_paths2.realPath)(file, root);
+    return (0, import_paths2.isInside)(path, root) && (0, import_node_fs4.statSync)(path).isFile() ? (0, import_node_fs4.readFileSync)(path, "utf8") : void 0;
   } catch {
     return void 0;
   }
 }
-var import_node_fs4, import_node_path2, import_paths, NEAR_LINES, countLines;
+var import_node_fs4, import_node_path3, import_paths2, NEAR_LINES, countLines;
 var init_findings = __esm({
   "workflows/review/findings.ts"() {
     "use strict";
     import_node_fs4 = require("node:fs");
-    import_node_path2 = require("node:path");
-    import_paths = __toESM(require_paths(), 1);
+    import_node_path3 = require("node:path");
+    import_paths2 = __toESM(require_paths(), 1);
     init_packet();
     init_verdict();
     NEAR_LINES = 3;
-    countLines = (text5) => text5.replace(/\n$/, "").split("\n").length;
+    countLines = (text6) => text6.replace(/\n$/, "").split("\n").length;
   }
 });
 
@@ -6487,17 +6732,10 @@ var require_bounds = __commonJS({
   }
 });
 
-// elsewhere:wrapper/git.ts
-var require_git = __commonJS({
-  "elsewhere:wrapper/git.ts"(exports2, module2) {
-    module2.exports = require("./main.cjs").modules["wrapper/git.ts"]();
-  }
-});
-
 // wrapper/repository.ts
 async function findRepository(cwd2) {
-  if (!(0, import_paths2.findRepositoryRoot)(cwd2)) return void 0;
-  const ask = async (flag2) => (0, import_paths2.realPath)(await (0, import_git.git)(["rev-parse", flag2], { cwd: cwd2 }), cwd2);
+  if (!(0, import_paths3.findRepositoryRoot)(cwd2)) return void 0;
+  const ask = async (flag2) => (0, import_paths3.realPath)(await (0, import_git2.git)(["rev-parse", flag2], { cwd: cwd2 }), cwd2);
   const [root, gitDir, commonDir] = await Promise.all([
     ask("--show-toplevel"),
     ask("--git-dir"),
@@ -6508,24 +6746,24 @@ async function findRepository(cwd2) {
 async function requireRepository(cwd2) {
   const repository = await findRepository(cwd2);
   if (repository) return repository;
-  throw new import_errors5.UsageError(`${cwd2} is not in a Git repository`, "Run it in one, or name one with --cwd.");
+  throw new import_errors6.UsageError(`${cwd2} is not in a Git repository`, "Run it in one, or name one with --cwd.");
 }
 function resolveCommit(cwd2, ref) {
   return tryGit(["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`], { cwd: cwd2 });
 }
 function tryGit(args, options2) {
-  return (0, import_git.git)(args, options2).catch((error2) => {
-    if (error2 instanceof import_git.GitError) return void 0;
+  return (0, import_git2.git)(args, options2).catch((error2) => {
+    if (error2 instanceof import_git2.GitError) return void 0;
     throw error2;
   });
 }
-var import_errors5, import_git, import_paths2;
+var import_errors6, import_git2, import_paths3;
 var init_repository = __esm({
   "wrapper/repository.ts"() {
     "use strict";
-    import_errors5 = __toESM(require_errors(), 1);
-    import_git = __toESM(require_git(), 1);
-    import_paths2 = __toESM(require_paths(), 1);
+    import_errors6 = __toESM(require_errors(), 1);
+    import_git2 = __toESM(require_git(), 1);
+    import_paths3 = __toESM(require_paths(), 1);
   }
 });
 
@@ -6538,7 +6776,7 @@ async function findBase({ root: cwd2 }, ref, tip = "HEAD") {
   const commit = await resolveCommit(cwd2, name ?? "HEAD");
   const base = commit && head && await tryGit(["merge-base", commit, head], { cwd: cwd2 });
   if (!base)
-    throw new import_errors6.UsageError(
+    throw new import_errors7.UsageError(
       commit ? `${name} and ${tip} have no commit in common` : `"${name}" is not a commit`,
       "Name the branch or commit that the change starts from, with --base."
     );
@@ -6548,7 +6786,7 @@ async function findBase({ root: cwd2 }, ref, tip = "HEAD") {
   };
 }
 function emptyTree(cwd2) {
-  return (0, import_git2.git)(["hash-object", "-t", "tree", "--stdin"], { cwd: cwd2 });
+  return (0, import_git3.git)(["hash-object", "-t", "tree", "--stdin"], { cwd: cwd2 });
 }
 async function defaultBranch(cwd2) {
   const names = ["main", "master", "trunk"];
@@ -6556,18 +6794,18 @@ async function defaultBranch(cwd2) {
     "refs/remotes/origin/HEAD",
     ...names.flatMap((name) => [`refs/remotes/origin/${name}`, `refs/heads/${name}`])
   ];
-  const present = (await (0, import_git2.git)(["for-each-ref", "--format=%(refname)", ...candidates], { cwd: cwd2 })).split("\n");
+  const present = (await (0, import_git3.git)(["for-each-ref", "--format=%(refname)", ...candidates], { cwd: cwd2 })).split("\n");
   return candidates.find((ref) => present.includes(ref))?.replace(/^refs\/(heads|remotes)\//, "");
 }
 function scratchObjects({ commonDir }, scratch) {
-  (0, import_node_fs5.mkdirSync)((0, import_node_path3.join)(scratch, "objects"), { recursive: true });
+  (0, import_node_fs5.mkdirSync)((0, import_node_path4.join)(scratch, "objects"), { recursive: true });
   return {
-    GIT_OBJECT_DIRECTORY: (0, import_node_path3.join)(scratch, "objects"),
-    GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify((0, import_node_path3.resolve)(commonDir, "objects"))
+    GIT_OBJECT_DIRECTORY: (0, import_node_path4.join)(scratch, "objects"),
+    GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify((0, import_node_path4.resolve)(commonDir, "objects"))
   };
 }
 async function snapshotTree(repository, scratch) {
-  const [index, copy] = [(0, import_node_path3.join)(repository.gitDir, "index"), (0, import_node_path3.join)(scratch, "index")];
+  const [index, copy] = [(0, import_node_path4.join)(repository.gitDir, "index"), (0, import_node_path4.join)(scratch, "index")];
   if ((0, import_node_fs5.existsSync)(index)) {
     const { atime, mtime } = (0, import_node_fs5.statSync)(index);
     (0, import_node_fs5.copyFileSync)(index, copy);
@@ -6577,47 +6815,47 @@ async function snapshotTree(repository, scratch) {
     cwd: repository.root,
     env: { ...scratchObjects(repository, scratch), GIT_INDEX_FILE: copy }
   };
-  await (0, import_git2.git)(["-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "add", "--all"], options2).catch(
+  await (0, import_git3.git)(["-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "add", "--all"], options2).catch(
     async (error2) => {
       await refuseUnbornRepository(options2);
       throw error2;
     }
   );
-  return (0, import_git2.git)(["-c", "core.splitIndex=false", "write-tree"], options2);
+  return (0, import_git3.git)(["-c", "core.splitIndex=false", "write-tree"], options2);
 }
 async function refuseUnbornRepository(options2) {
-  const untracked = (0, import_git2.splitNul)(await (0, import_git2.git)(["ls-files", "-z", "--others", "--exclude-standard"], options2));
+  const untracked = (0, import_git3.splitNul)(await (0, import_git3.git)(["ls-files", "-z", "--others", "--exclude-standard"], options2));
   for (const folder2 of untracked.filter((path) => path.endsWith("/"))) {
-    if (await resolveCommit((0, import_node_path3.join)(options2.cwd, folder2), "HEAD")) continue;
-    throw new import_errors6.UsageError(
+    if (await resolveCommit((0, import_node_path4.join)(options2.cwd, folder2), "HEAD")) continue;
+    throw new import_errors7.UsageError(
       `${folder2} is a Git repository of its own, with no commit`,
       "Commit in it, ignore it in .gitignore, or remove its .git folder to have its files reviewed."
     );
   }
 }
 async function stagedOtherwise(repository, scratch, tree) {
-  const index = process.env.GIT_INDEX_FILE && (0, import_paths3.realPath)(process.env.GIT_INDEX_FILE, repository.root);
-  if (!index || !(0, import_paths3.isInside)(index, repository.gitDir)) return [];
+  const index = process.env.GIT_INDEX_FILE && (0, import_paths4.realPath)(process.env.GIT_INDEX_FILE, repository.root);
+  if (!index || !(0, import_paths4.isInside)(index, repository.gitDir)) return [];
   const cwd2 = repository.root;
   const env = { ...scratchObjects(repository, scratch), GIT_INDEX_FILE: index };
-  const differing = async (from) => (0, import_git2.splitNul)(
-    await (0, import_git2.git)(["diff-index", "--cached", "--ita-invisible-in-index", "--name-only", "-z", from, "--"], {
+  const differing2 = async (from) => (0, import_git3.splitNul)(
+    await (0, import_git3.git)(["diff-index", "--cached", "--ita-invisible-in-index", "--name-only", "-z", from, "--"], {
       cwd: cwd2,
       env
     })
   );
-  const staged = new Set(await differing(await resolveCommit(cwd2, "HEAD") ?? await emptyTree(cwd2)));
-  return (await differing(tree)).filter((path) => staged.has(path));
+  const staged = new Set(await differing2(await resolveCommit(cwd2, "HEAD") ?? await emptyTree(cwd2)));
+  return (await differing2(tree)).filter((path) => staged.has(path));
 }
-var import_node_fs5, import_node_path3, import_errors6, import_git2, import_paths3;
+var import_node_fs5, import_node_path4, import_errors7, import_git3, import_paths4;
 var init_snapshot = __esm({
   "workflows/review/snapshot.ts"() {
     "use strict";
     import_node_fs5 = require("node:fs");
-    import_node_path3 = require("node:path");
-    import_errors6 = __toESM(require_errors(), 1);
-    import_git2 = __toESM(require_git(), 1);
-    import_paths3 = __toESM(require_paths(), 1);
+    import_node_path4 = require("node:path");
+    import_errors7 = __toESM(require_errors(), 1);
+    import_git3 = __toESM(require_git(), 1);
+    import_paths4 = __toESM(require_paths(), 1);
     init_repository();
   }
 });
@@ -6628,9 +6866,9 @@ async function diffTrees(repository, scratch, base, tree) {
     ...scratchObjects(repository, scratch),
     GIT_DIR: repository.gitDir,
     GIT_WORK_TREE: scratch,
-    GIT_INDEX_FILE: (0, import_node_path4.join)(scratch, "no-index")
+    GIT_INDEX_FILE: (0, import_node_path5.join)(scratch, "no-index")
   };
-  const diff = (...format2) => (0, import_git3.gitBytes)(
+  const diff = (...format2) => (0, import_git4.gitBytes)(
     [
       "diff-tree",
       "-r",
@@ -6644,29 +6882,29 @@ async function diffTrees(repository, scratch, base, tree) {
     ],
     { cwd: scratch, env, maxBytes: MAX_CHANGE_BYTES }
   ).catch((error2) => {
-    if (!(0, import_errors7.hasCode)(error2.cause, "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")) throw error2;
-    throw new import_errors7.UsageError(
+    if (!(0, import_errors8.hasCode)(error2.cause, "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")) throw error2;
+    throw new import_errors8.UsageError(
       `the change is over ${MAX_CHANGE_BYTES} bytes`,
       "Review it a few commits at a time, with --range."
     );
   });
   const [names, patch] = await Promise.all([diff("--name-status", "-z"), diff("--patch")]);
-  const fields10 = (0, import_git3.splitNul)(names).reverse();
-  return splitPatch(patch.toString(), /(?<=\n)(?=diff --git )/).map((text5) => {
-    const formerPath = fields10.pop()?.startsWith("R") ? fields10.pop() : void 0;
-    return { path: fields10.pop() ?? "", formerPath, text: text5 };
+  const fields12 = (0, import_git4.splitNul)(names).reverse();
+  return splitPatch(patch.toString(), /(?<=\n)(?=diff --git )/).map((text6) => {
+    const formerPath = fields12.pop()?.startsWith("R") ? fields12.pop() : void 0;
+    return { path: fields12.pop() ?? "", formerPath, text: text6 };
   });
 }
 function parseDiff(patch, name) {
-  return splitPatch(patch, FILE_START).map((text5) => {
-    const header = text5.split("\n@@", 1)[0] ?? "";
+  return splitPatch(patch, FILE_START).map((text6) => {
+    const header = text6.split("\n@@", 1)[0] ?? "";
     const [before, after] = [/^(?:--- |rename from )(.*)$/m, /^(?:\+\+\+ |rename to )(.*)$/m].map(
       (line2) => cleanName(line2.exec(header)?.[1])
     );
     return {
       path: after ?? before ?? cleanName(/^diff --git .* ("?b\/.*)$/m.exec(header)?.[1]) ?? name,
       formerPath: before,
-      text: text5
+      text: text6
     };
   });
 }
@@ -6682,20 +6920,20 @@ function unquote(name) {
 }
 function splitPatch(patch, start) {
   const sections = [];
-  for (const text5 of patch.split(start).filter((piece) => piece.trim() !== "")) {
-    const heading = text5.slice(0, text5.indexOf("\n") + 1);
+  for (const text6 of patch.split(start).filter((piece) => piece.trim() !== "")) {
+    const heading = text6.slice(0, text6.indexOf("\n") + 1);
     const continues = heading.startsWith("diff --git ") && sections.at(-1)?.startsWith(heading);
-    sections.push(continues ? sections.pop() + text5 : text5);
+    sections.push(continues ? sections.pop() + text6 : text6);
   }
   return sections;
 }
-var import_node_path4, import_errors7, import_git3, MAX_CHANGE_BYTES, FILE_START;
+var import_node_path5, import_errors8, import_git4, MAX_CHANGE_BYTES, FILE_START;
 var init_diff = __esm({
   "workflows/review/diff.ts"() {
     "use strict";
-    import_node_path4 = require("node:path");
-    import_errors7 = __toESM(require_errors(), 1);
-    import_git3 = __toESM(require_git(), 1);
+    import_node_path5 = require("node:path");
+    import_errors8 = __toESM(require_errors(), 1);
+    import_git4 = __toESM(require_git(), 1);
     init_snapshot();
     MAX_CHANGE_BYTES = 16 << 20;
     FILE_START = /(?<=\n)(?=diff -)|(?<=\n)(?=--- [^\n]*\n\+\+\+ [^\n]*\n@@)(?<!(?:^|\n)diff -[^\n]*\n(?:[a-z][^\n]*\n){0,8})/;
@@ -6706,7 +6944,7 @@ var init_diff = __esm({
 async function collectChange(request, scratch) {
   const given = ["base", "range", "plan", "diff"].filter((name) => request[name] !== void 0);
   if (given.length > 1)
-    throw new import_errors8.UsageError(`--${given.join(" and --")} cannot be combined`, "Give one of them.");
+    throw new import_errors9.UsageError(`--${given.join(" and --")} cannot be combined`, "Give one of them.");
   const cwd2 = await (0, import_bounds.sendableFolder)(request.cwd ?? ".", "--cwd");
   if (request.plan !== void 0) return fromFile("plan", request.plan, cwd2);
   if (request.diff !== void 0) return fromFile("diff", request.diff, cwd2);
@@ -6714,11 +6952,11 @@ async function collectChange(request, scratch) {
 }
 async function fromFile(flag2, given, cwd2) {
   const path = await (0, import_bounds.sendablePath)(given, `--${flag2}`);
-  const read = () => (0, import_input2.readText)({ path, label: `--${flag2}`, maxBytes: MAX_CHANGE_BYTES });
-  const text5 = await read();
+  const read = () => (0, import_input3.readText)({ path, label: `--${flag2}`, maxBytes: MAX_CHANGE_BYTES });
+  const text6 = await read();
   const rereadable = !/^\/dev\/(stdin|fd\/)/.test(path) && (0, import_node_fs6.statSync)(path).isFile();
   const repository = await findRepository(cwd2);
-  const sections = flag2 === "diff" ? parseDiff(text5, (0, import_node_path5.basename)(path)) : [{ path: (0, import_node_path5.basename)(path), text: text5 }];
+  const sections = flag2 === "diff" ? parseDiff(text6, (0, import_node_path6.basename)(path)) : [{ path: (0, import_node_path6.basename)(path), text: text6 }];
   return {
     kind: flag2 === "plan" ? "plan" : "change",
     range: `the ${flag2} in ${path}`,
@@ -6727,9 +6965,9 @@ async function fromFile(flag2, given, cwd2) {
     repository,
     base: null,
     tree: null,
-    sections: text5.trim() === "" ? [] : sections,
+    sections: text6.trim() === "" ? [] : sections,
     applied: false,
-    hasMoved: async () => rereadable && await read().catch(() => void 0) !== text5
+    hasMoved: async () => rereadable && await read().catch(() => void 0) !== text6
   };
 }
 async function fromGit(repository, request, scratch) {
@@ -6738,8 +6976,8 @@ async function fromGit(repository, request, scratch) {
   const resultingTree = async () => {
     if (to === void 0) return snapshotTree(repository, scratch);
     const commit = await resolveCommit(cwd2, to);
-    if (!commit) throw new import_errors8.UsageError(`"${to}" is not a commit`, "Give --range as A..B, of two commits.");
-    return (0, import_git4.git)(["rev-parse", `${commit}^{tree}`], { cwd: cwd2 });
+    if (!commit) throw new import_errors9.UsageError(`"${to}" is not a commit`, "Give --range as A..B, of two commits.");
+    return (0, import_git5.git)(["rev-parse", `${commit}^{tree}`], { cwd: cwd2 });
   };
   const tree = await resultingTree();
   const [{ base, label: label2 }, branch] = await Promise.all([
@@ -6763,18 +7001,18 @@ async function fromGit(repository, request, scratch) {
 function parseRange(range) {
   const [, from, to] = /^(.+?)\.{2,3}(.*)$/.exec(range) ?? [];
   if (from) return [from, to || "HEAD"];
-  throw new import_errors8.UsageError(`--range cannot be "${range}"`, "Give it as A..B, such as main..HEAD.");
+  throw new import_errors9.UsageError(`--range cannot be "${range}"`, "Give it as A..B, such as main..HEAD.");
 }
-var import_node_fs6, import_node_path5, import_bounds, import_errors8, import_git4, import_input2;
+var import_node_fs6, import_node_path6, import_bounds, import_errors9, import_git5, import_input3;
 var init_change = __esm({
   "workflows/review/change.ts"() {
     "use strict";
     import_node_fs6 = require("node:fs");
-    import_node_path5 = require("node:path");
+    import_node_path6 = require("node:path");
     import_bounds = __toESM(require_bounds(), 1);
-    import_errors8 = __toESM(require_errors(), 1);
-    import_git4 = __toESM(require_git(), 1);
-    import_input2 = __toESM(require_input(), 1);
+    import_errors9 = __toESM(require_errors(), 1);
+    import_git5 = __toESM(require_git(), 1);
+    import_input3 = __toESM(require_input(), 1);
     init_repository();
     init_diff();
     init_snapshot();
@@ -6793,7 +7031,7 @@ async function chooseLegs(request, cwd2) {
   const installed2 = (0, import_binary.installedVendors)().map(({ name }) => name);
   const names = request.legs ?? (await (0, import_config.loadConfig)()).review?.legs ?? (installed2.length > 0 ? installed2 : [(0, import_vendors.vendorNamed)().name]);
   if (names.length === 0)
-    throw new import_errors9.UsageError("there are no legs", "Name some with --legs, such as agy,claude,codex.");
+    throw new import_errors10.UsageError("there are no legs", "Name some with --legs, such as agy,claude,codex.");
   const legs = await Promise.all(
     names.map(async (name) => {
       const [, vendor = "", named] = /^([^:]*)(?::(.*))?$/s.exec(name) ?? [];
@@ -6814,7 +7052,7 @@ async function chooseLegs(request, cwd2) {
   );
   const twice = legs.find((leg, index) => legs.findIndex((other) => isSameLeg(leg, other)) < index);
   if (twice)
-    throw new import_errors9.UsageError(
+    throw new import_errors10.UsageError(
       `the leg ${twice.name} is named twice`,
       "Name each once, or give them different models, as in agy:MODEL."
     );
@@ -6828,13 +7066,13 @@ function familyOf(name) {
   if (/gemini|google/i.test(name)) return "google";
   return /gpt|codex|openai/i.test(name) ? "codex" : void 0;
 }
-var import_request3, import_config, import_errors9, import_binary, import_vendors;
+var import_request3, import_config, import_errors10, import_binary, import_vendors;
 var init_legs = __esm({
   "workflows/review/legs.ts"() {
     "use strict";
     import_request3 = __toESM(require_request(), 1);
     import_config = __toESM(require_config(), 1);
-    import_errors9 = __toESM(require_errors(), 1);
+    import_errors10 = __toESM(require_errors(), 1);
     import_binary = __toESM(require_binary(), 1);
     import_vendors = __toESM(require_vendors(), 1);
   }
@@ -6842,19 +7080,19 @@ var init_legs = __esm({
 
 // workflows/review/prompt.ts
 async function readNotes(path, label2) {
-  return path === void 0 ? "" : (await (0, import_input3.readText)({ path: await (0, import_bounds2.sendablePath)(path, label2), label: label2, maxBytes: MAX_NOTES_BYTES })).trim();
+  return path === void 0 ? "" : (await (0, import_input4.readText)({ path: await (0, import_bounds2.sendablePath)(path, label2), label: label2, maxBytes: MAX_NOTES_BYTES })).trim();
 }
 function writeBrief({ change, files, facts, decided, focus = "", earlier }) {
   if (focus.length > MAX_FOCUS_CHARS)
-    throw new import_errors10.UsageError(
+    throw new import_errors11.UsageError(
       `--focus is over ${MAX_FOCUS_CHARS} characters`,
       "Put the detail in a file, and give it with --facts."
     );
-  const section = (title, text5) => text5 ? `
+  const section = (title, text6) => text6 ? `
 ## ${title}
-${text5.replace(/^/gm, "> ")}
+${text6.replace(/^/gm, "> ")}
 ` : "";
-  const describe5 = ({ file, line: line2, severity, summary, waived }) => (0, import_text2.clip)((0, import_text2.printable)(`${severity} at ${file}:${line2 ?? ""}: ${summary}`), 300) + (waived ? ` (overruled by the owner: ${(0, import_text2.clip)((0, import_text2.printable)(waived.reason), 200)})` : "");
+  const describe6 = ({ file, line: line2, severity, summary, waived }) => (0, import_text2.clip)((0, import_text2.printable)(`${severity} at ${file}:${line2 ?? ""}: ${summary}`), 300) + (waived ? ` (overruled by the owner: ${(0, import_text2.clip)((0, import_text2.printable)(waived.reason), 200)})` : "");
   return [
     `You are one of several independent reviewers. ${TASKS[change.kind]}
 `,
@@ -6867,7 +7105,7 @@ ${text5.replace(/^/gm, "> ")}
     section("Focus", focus),
     section(
       "Findings of the last round; report again those that still hold",
-      (0, import_text2.clip)(earlier.map(describe5).join("\n"), 8e3)
+      (0, import_text2.clip)(earlier.map(describe6).join("\n"), 8e3)
     )
   ].join("");
 }
@@ -6887,13 +7125,13 @@ To prove that this reached you whole, put in echo one {address, text} for each o
 Echo these addresses: ${asked.map(({ address: address2 }) => address2).join(", ")}
 `;
 }
-var import_bounds2, import_errors10, import_input3, import_text2, MAX_NOTES_BYTES, MAX_FOCUS_CHARS, TASKS;
+var import_bounds2, import_errors11, import_input4, import_text2, MAX_NOTES_BYTES, MAX_FOCUS_CHARS, TASKS;
 var init_prompt = __esm({
   "workflows/review/prompt.ts"() {
     "use strict";
     import_bounds2 = __toESM(require_bounds(), 1);
-    import_errors10 = __toESM(require_errors(), 1);
-    import_input3 = __toESM(require_input(), 1);
+    import_errors11 = __toESM(require_errors(), 1);
+    import_input4 = __toESM(require_input(), 1);
     import_text2 = __toESM(require_text(), 1);
     init_packet();
     MAX_NOTES_BYTES = 32768;
@@ -6911,42 +7149,42 @@ function readReceipts(repository) {
   try {
     lines = (0, import_node_fs7.readFileSync)(receiptFile(repository), "utf8").split("\n");
   } catch (error2) {
-    return (0, import_errors11.hasCode)(error2, "ENOENT") ? [] : [void 0];
+    return (0, import_errors12.hasCode)(error2, "ENOENT") ? [] : [void 0];
   }
-  return lines.filter((line2) => line2.trim() !== "").map((line2) => safeParse(receiptSchema, (0, import_json2.parseObject)(line2.trim())).data);
+  return lines.filter((line2) => line2.trim() !== "").map((line2) => safeParse(receiptSchema, (0, import_json3.parseObject)(line2.trim())).data);
 }
 function appendReceipt(repository, receipt) {
   const path = receiptFile(repository);
-  (0, import_files4.makeFolder)((0, import_node_path6.dirname)(path));
+  (0, import_files4.makeFolder)((0, import_node_path7.dirname)(path));
   (0, import_node_fs7.appendFileSync)(path, `
 ${JSON.stringify(receipt)}
 `, { mode: 384, flush: true });
   return path;
 }
-var import_node_fs7, import_node_path6, import_errors11, import_json2, import_files4, textOrNull4, receiptSchema, receiptFile;
+var import_node_fs7, import_node_path7, import_errors12, import_json3, import_files4, textOrNull5, receiptSchema, receiptFile;
 var init_receipts = __esm({
   "workflows/review/receipts.ts"() {
     "use strict";
     import_node_fs7 = require("node:fs");
-    import_node_path6 = require("node:path");
+    import_node_path7 = require("node:path");
     init_mini();
-    import_errors11 = __toESM(require_errors(), 1);
-    import_json2 = __toESM(require_json(), 1);
+    import_errors12 = __toESM(require_errors(), 1);
+    import_json3 = __toESM(require_json(), 1);
     import_files4 = __toESM(require_files(), 1);
     init_stored();
     init_result();
-    textOrNull4 = nullable(string2());
+    textOrNull5 = nullable(string2());
     receiptSchema = object({
       format,
       time: string2(),
       subject: string2(),
       /** The change's fingerprint; null for a plan or a diff file. */
-      base: textOrNull4,
-      tree: textOrNull4,
-      facts_sha256: textOrNull4,
+      base: textOrNull5,
+      tree: textOrNull5,
+      facts_sha256: textOrNull5,
       review: reviewSchema
     });
-    receiptFile = ({ commonDir }) => (0, import_node_path6.join)(commonDir, "agy-dispatch", "receipts.jsonl");
+    receiptFile = ({ commonDir }) => (0, import_node_path7.join)(commonDir, "agy-dispatch", "receipts.jsonl");
   }
 });
 
@@ -6958,11 +7196,11 @@ var require_secret_files = __commonJS({
 });
 
 // workflows/review/secrets.ts
-function looksSecret({ path, formerPath = path, text: text5 }) {
-  return [path, formerPath].some(import_secret_files.hasSecretName) || PRIVATE_KEY.test(text5);
+function looksSecret({ path, formerPath = path, text: text6 }) {
+  return [path, formerPath].some(import_secret_files.hasSecretName) || PRIVATE_KEY.test(text6);
 }
-function isBinary({ text: text5 }) {
-  return /\n(?:Binary files [^\n]* differ|GIT binary patch)\n/.test(text5);
+function isBinary({ text: text6 }) {
+  return /\n(?:Binary files [^\n]* differ|GIT binary patch)\n/.test(text6);
 }
 var import_secret_files, PRIVATE_KEY;
 var init_secrets = __esm({
@@ -6983,7 +7221,7 @@ async function prepareReview(request, scratch) {
   });
   if (sections.length === 0) {
     const secrets = left_out.length > 0 ? `, but for files that look like secrets: ${left_out.map(({ path }) => path).join(", ")}` : "";
-    throw new import_errors12.UsageError(
+    throw new import_errors13.UsageError(
       `there is no change to review in ${change.range}${secrets}`,
       "Make a change, or name one with --base, --range, --diff or --plan."
     );
@@ -6991,7 +7229,7 @@ async function prepareReview(request, scratch) {
   const chosen = await chooseLegs(request, change.root);
   const minLegs = request.minLegs ?? chosen.length;
   if (!Number.isInteger(minLegs) || minLegs < 1 || minLegs > chosen.length)
-    throw new import_errors12.UsageError(
+    throw new import_errors13.UsageError(
       `--min-legs cannot be ${minLegs}`,
       `Give a number from 1 to ${chosen.length}, the number of legs.`
     );
@@ -7054,16 +7292,16 @@ function findPrevious(receipts, { subject }) {
   const rounds = receipts.filter((receipt) => receipt.subject === subject).map(({ review: review2 }) => review2);
   const previous = rounds.findLast(({ verdict }) => verdict !== "inconclusive") ?? rounds.findLast(({ round }) => round === 1);
   if (previous) return previous;
-  throw new import_errors12.UsageError(
+  throw new import_errors13.UsageError(
     `there is no earlier review of ${subject} to continue`,
     "Review without --continue first. Rounds are kept only inside a Git repository."
   );
 }
-var import_errors12, import_files5, import_vendors2, RESERVED_BYTES;
+var import_errors13, import_files5, import_vendors2, RESERVED_BYTES;
 var init_prepare = __esm({
   "workflows/review/prepare.ts"() {
     "use strict";
-    import_errors12 = __toESM(require_errors(), 1);
+    import_errors13 = __toESM(require_errors(), 1);
     import_files5 = __toESM(require_files(), 1);
     import_vendors2 = __toESM(require_vendors(), 1);
     init_change();
@@ -7303,25 +7541,25 @@ __export(from_zod_exports, {
   fromZod: () => fromZod
 });
 function fromZod(schema) {
-  const { $schema: _, ...json24 } = toJSONSchema(schema, { io: "input", target: "draft-07" });
+  const { $schema: _, ...json30 } = toJSONSchema(schema, { io: "input", target: "draft-07" });
   return {
-    json: json24,
+    json: json30,
     check(value) {
       try {
         const checked = safeParse(schema, value);
-        return checked.success ? { value: checked.data } : { problems: (0, import_errors13.describeIssues)(checked.error.issues) };
+        return checked.success ? { value: checked.data } : { problems: (0, import_errors14.describeIssues)(checked.error.issues) };
       } catch (error2) {
-        return { problems: `the schema's own check threw: ${(0, import_errors13.messageOf)(error2)}` };
+        return { problems: `the schema's own check threw: ${(0, import_errors14.messageOf)(error2)}` };
       }
     }
   };
 }
-var import_errors13;
+var import_errors14;
 var init_from_zod = __esm({
   "wrapper/schema/from-zod.ts"() {
     "use strict";
     init_mini();
-    import_errors13 = __toESM(require_errors(), 1);
+    import_errors14 = __toESM(require_errors(), 1);
     init_english();
   }
 });
@@ -7330,11 +7568,11 @@ var init_from_zod = __esm({
 function pickLines(part) {
   const body = part.slice(0, -1);
   const counts2 = /* @__PURE__ */ new Map();
-  for (const { text: text5 } of body) counts2.set(text5, (counts2.get(text5) ?? 0) + 1);
+  for (const { text: text6 } of body) counts2.set(text6, (counts2.get(text6) ?? 0) + 1);
   const copyable = body.filter(
-    ({ text: text5 }) => /\w/.test(text5) && text5.length <= 300 && !text5.includes("\uFFFD")
+    ({ text: text6 }) => /\w/.test(text6) && text6.length <= 300 && !text6.includes("\uFFFD")
   );
-  const telling = copyable.filter(({ text: text5 }) => text5.trim().length >= 12 && counts2.get(text5) === 1);
+  const telling = copyable.filter(({ text: text6 }) => text6.trim().length >= 12 && counts2.get(text6) === 1);
   const picks = Array.from({ length: PICKS }, (_, index) => {
     const stretch = new Set(
       body.slice(Math.floor(index * body.length / PICKS), Math.floor((index + 1) * body.length / PICKS))
@@ -7350,8 +7588,8 @@ function echoesAll(asked, echo) {
     return answers.length === 1 && essence(answers[0]?.text ?? "") === essence(line2.text);
   });
 }
-function essence(text5) {
-  return text5.replace(/^(?:[\s+-]|A\d+\|)+/, "").replace(/\s+/g, " ").trim();
+function essence(text6) {
+  return text6.replace(/^(?:[\s+-]|A\d+\|)+/, "").replace(/\s+/g, " ").trim();
 }
 var import_node_crypto3, PICKS;
 var init_echo = __esm({
@@ -7422,17 +7660,17 @@ async function reviewPart(leg, part, position, prepared, { signal, onProgress })
   return { verdict: null, reports: reports2, flaw };
 }
 function asFailure(error2) {
-  if (error2 instanceof import_errors14.UsageError) return { report: (0, import_make_report.errorReport)(error2), value: null };
+  if (error2 instanceof import_errors15.UsageError) return { report: (0, import_make_report.errorReport)(error2), value: null };
   throw error2;
 }
-var import_make_report, import_dispatch, import_errors14, PARTS_AT_ONCE, TRIES;
+var import_make_report, import_dispatch, import_errors15, PARTS_AT_ONCE, TRIES;
 var init_run_leg = __esm({
   "workflows/review/run-leg.ts"() {
     "use strict";
     init_p_limit();
     import_make_report = __toESM(require_make_report(), 1);
     import_dispatch = __toESM(require_dispatch(), 1);
-    import_errors14 = __toESM(require_errors(), 1);
+    import_errors15 = __toESM(require_errors(), 1);
     init_from_zod();
     init_echo();
     init_prompt();
@@ -7449,11 +7687,11 @@ __export(review_exports, {
   review: () => review
 });
 function estimateReview(request) {
-  return (0, import_scratch.withScratch)(async (makeFolder4) => (await prepareReview(request, makeFolder4())).estimate);
+  return (0, import_scratch.withScratch)(async (makeFolder5) => (await prepareReview(request, makeFolder5())).estimate);
 }
 function review(request, observer = {}) {
-  return (0, import_scratch.withScratch)(async (makeFolder4) => {
-    const prepared = await prepareReview(request, makeFolder4());
+  return (0, import_scratch.withScratch)(async (makeFolder5) => {
+    const prepared = await prepareReview(request, makeFolder5());
     observer.onEstimate?.(prepared.estimate);
     const legs = await Promise.all(
       prepared.legs.map(({ leg, known }) => runLeg(leg, known, prepared, observer))
@@ -7519,20 +7757,927 @@ var init_review = __esm({
   }
 });
 
+// workflows/delegate/worktree.ts
+async function addWorktree(id, repository, base) {
+  const root = worktreePath(id);
+  (0, import_files7.makeFolder)((0, import_files7.statePath)("worktrees"));
+  await alone(
+    () => (0, import_git6.git)(["worktree", "add", "--quiet", "--detach", "--no-checkout", root, base], { cwd: repository.root })
+  );
+  await (0, import_git6.git)(["reset", "--quiet", "--hard", "--no-recurse-submodules"], { cwd: root });
+  return new Worktree(
+    root,
+    await (0, import_git6.git)(["rev-parse", "--absolute-git-dir"], { cwd: root }),
+    repository.commonDir,
+    base
+  );
+}
+async function removeWorktree(id, repository) {
+  const root = worktreePath(id);
+  (0, import_node_fs8.rmSync)(root, { recursive: true, force: true });
+  if ((0, import_node_fs8.existsSync)(repository))
+    await alone(() => tryGit(["worktree", "remove", "--force", root], { cwd: repository }));
+}
+var import_node_fs8, import_node_path8, import_git6, import_paths5, import_files7, OUR_IDENTITY, worktreePath, alone, Worktree, joinNul, pathspec;
+var init_worktree = __esm({
+  "workflows/delegate/worktree.ts"() {
+    "use strict";
+    import_node_fs8 = require("node:fs");
+    import_node_path8 = require("node:path");
+    import_git6 = __toESM(require_git(), 1);
+    import_paths5 = __toESM(require_paths(), 1);
+    init_repository();
+    import_files7 = __toESM(require_files(), 1);
+    init_lock();
+    init_scope();
+    OUR_IDENTITY = ["-c", "user.name=agy-dispatch", "-c", "user.email=agy-dispatch@localhost"];
+    worktreePath = (id) => (0, import_paths5.realPath)((0, import_files7.statePath)("worktrees", id));
+    alone = (action) => withLock((0, import_files7.statePath)("worktrees"), action);
+    Worktree = class {
+      constructor(root, gitDir, commonDir, base) {
+        this.root = root;
+        this.gitDir = gitDir;
+        this.commonDir = commonDir;
+        this.base = base;
+      }
+      root;
+      gitDir;
+      commonDir;
+      base;
+      run(args, input) {
+        const env = {
+          GIT_DIR: this.gitDir,
+          GIT_COMMON_DIR: this.commonDir,
+          GIT_WORK_TREE: this.root,
+          GIT_INDEX_FILE: (0, import_node_path8.join)(this.gitDir, "agy-dispatch-index")
+        };
+        return (0, import_git6.git)(["-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", ...args], {
+          cwd: this.root,
+          env,
+          input
+        });
+      }
+      /** The tree of `start`, with these paths as they now are on disk. */
+      async treeWith(start, present, absent) {
+        await this.run(["read-tree", start]);
+        await this.run(["update-index", "--force-remove", "-z", "--stdin"], joinNul(absent));
+        await this.run(["update-index", "--add", "--replace", "-z", "--stdin"], joinNul(present));
+        return this.run(["write-tree"]);
+      }
+      async changes(from, to, globs = []) {
+        return parseChanges(
+          await this.run([
+            "diff-tree",
+            "-r",
+            "--name-status",
+            "--no-renames",
+            "-z",
+            from,
+            to,
+            "--",
+            ...globs.map(pathspec)
+          ])
+        );
+      }
+      /** The files of the base that Git's globs match. */
+      async matching(globs) {
+        await this.run(["read-tree", this.base]);
+        return (0, import_git6.splitNul)(await this.run(["ls-files", "-z", "--", ...globs.map(pathspec)]));
+      }
+      /** Those of `paths` that are ignored, and not in the tree that was last made. */
+      async ignored(paths2) {
+        const listing = await this.run(
+          ["check-ignore", "-z", "--stdin"],
+          joinNul(paths2.map((path) => `./${path}`))
+        ).catch(() => "");
+        return new Set((0, import_git6.splitNul)(listing).map((path) => path.slice(2)));
+      }
+      async commit(tree, message, branch) {
+        const known = await this.run(["-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT"]).catch(
+          () => void 0
+        );
+        const commit = await this.run(
+          [...known ? [] : OUR_IDENTITY, "commit-tree", "--no-gpg-sign", "-p", this.base, tree],
+          message
+        );
+        await this.run(["update-ref", `refs/heads/${branch}`, commit, ""]);
+        return commit;
+      }
+    };
+    joinNul = (paths2) => paths2.map((path) => `${path}\0`).join("");
+    pathspec = (glob) => `:(top,glob)${glob.replace(/^\.?\//, "")}`;
+  }
+});
+
+// workflows/delegate/plan.ts
+var plan_exports = {};
+__export(plan_exports, {
+  planDelegation: () => planDelegation
+});
+async function planDelegation(request) {
+  (0, import_bounds3.refuseIfHardened)("delegate");
+  const { rounds = DEFAULT_ROUNDS, only = [], allow = [], verify: verify2 = [], setup } = request;
+  if (!Number.isInteger(rounds) || rounds < 1 || rounds > MAX_ROUNDS)
+    throw new import_errors16.UsageError(`--rounds cannot be ${rounds}`, `Give a number from 1 to ${MAX_ROUNDS}.`);
+  if ([...only, ...allow, ...verify2, setup].some((text6) => text6?.trim() === ""))
+    throw new import_errors16.UsageError(
+      "a glob or a command is blank",
+      "Give each --only, --allow, --verify and --setup a value."
+    );
+  const outside = [...only, ...allow].find((glob) => glob.split("/").includes(".."));
+  if (outside)
+    throw new import_errors16.UsageError(`the glob ${outside} leaves the repository`, "Write globs from its root.");
+  const repository = await requireRepository(await (0, import_bounds3.sendableFolder)(request.cwd ?? ".", "--cwd"));
+  const cwd2 = await (0, import_bounds3.sendableFolder)(repository.root, "the repository");
+  const base = await resolveCommit(cwd2, request.base ?? "HEAD");
+  if (!base)
+    throw request.base === void 0 ? new import_errors16.UsageError("the repository has no commit", "Commit first: a worker starts from a commit.") : new import_errors16.UsageError(`--base "${request.base}" is not a commit`, "Name a branch, a tag or a commit.");
+  const id = `task-${(0, import_files8.randomHex)()}`;
+  if ((0, import_paths6.isInside)(worktreePath(id), cwd2))
+    throw new import_errors16.UsageError(
+      "the state folder is inside the repository, and the worktree would be too",
+      "Set AGY_DISPATCH_HOME to a folder outside it."
+    );
+  const branch = await checkBranch(request.branch ?? `agy-dispatch/${id}`, cwd2);
+  const dirty = await (0, import_git7.git)(["status", "--porcelain"], { cwd: cwd2 }) !== "";
+  return { id, request, repository, base, branch, rounds, dirty, ...await chooseWorkers(request, cwd2) };
+}
+async function checkBranch(name, cwd2) {
+  if (await tryGit(["check-ref-format", "--branch", name], { cwd: cwd2 }) !== name)
+    throw new import_errors16.UsageError(`"${name}" is not a branch's name`, "Give --branch another.");
+  const branches = (await (0, import_git7.git)(["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"], { cwd: cwd2 })).split(
+    "\n"
+  );
+  const taken = branches.find((other) => other !== "" && ((0, import_paths6.isInside)(name, other) || (0, import_paths6.isInside)(other, name)));
+  if (taken) throw new import_errors16.UsageError(`the branch name ${taken} is in use`, "Give --branch another.");
+  return name;
+}
+async function chooseWorkers({ prompt, vendor, fallback, model: model2, effort: effort2, timeoutSeconds, maxToolCalls }, cwd2) {
+  const resolve4 = (worker2) => (0, import_request4.resolveCall)(
+    { prompt, cwd: cwd2, sandbox: "workspace-write", timeoutSeconds, maxToolCalls, ...worker2 },
+    () => cwd2
+  );
+  const first = await resolve4({ vendor, model: model2, effort: effort2 });
+  const second = fallback === void 0 ? void 0 : (await resolve4({ vendor: fallback })).vendor;
+  if (second === first.vendor)
+    throw new import_errors16.UsageError("--fallback is the worker itself", "Name another vendor.");
+  (0, import_binary2.requireBinary)(second ?? first.vendor);
+  const worker = { vendor: first.vendor.name, model: model2, effort: effort2 };
+  const spare = second && { vendor: second.name };
+  return {
+    timeoutSeconds: first.timeoutSeconds,
+    workers: !spare ? [worker] : (0, import_binary2.findBinary)(first.vendor) ? [worker, spare] : [spare]
+  };
+}
+var import_bounds3, import_request4, import_errors16, import_git7, import_paths6, import_files8, import_binary2, DEFAULT_ROUNDS, MAX_ROUNDS;
+var init_plan = __esm({
+  "workflows/delegate/plan.ts"() {
+    "use strict";
+    import_bounds3 = __toESM(require_bounds(), 1);
+    import_request4 = __toESM(require_request(), 1);
+    import_errors16 = __toESM(require_errors(), 1);
+    import_git7 = __toESM(require_git(), 1);
+    import_paths6 = __toESM(require_paths(), 1);
+    init_repository();
+    import_files8 = __toESM(require_files(), 1);
+    import_binary2 = __toESM(require_binary(), 1);
+    init_worktree();
+    DEFAULT_ROUNDS = 2;
+    MAX_ROUNDS = 10;
+  }
+});
+
+// wrapper/state/custody.ts
+var custody_exports = {};
+__export(custody_exports, {
+  custodySchema: () => custodySchema,
+  takeCustody: () => takeCustody
+});
+async function takeCustody(cwd2) {
+  const folder2 = (0, import_paths7.findRepositoryRoot)(cwd2) ?? cwd2;
+  const path = (0, import_files9.statePath)("custody", `${(0, import_node_crypto4.createHash)("sha256").update(folder2).digest("hex").slice(0, 16)}.json`);
+  const custody = await (0, import_log4.bookkeep)(
+    "make sure that there is no other writer",
+    () => withLock(path, () => {
+      const last = readStored(path, custodySchema, "Delete it if no call is writing there.");
+      if (last && isRunning(last.holder)) return { found: "busy", release: NOTHING_HELD };
+      const record2 = { format: import_files9.FORMAT, folder: folder2, holder: identify(process.pid) };
+      writeStored(path, record2);
+      return {
+        found: last ? "orphaned" : "free",
+        release: () => void (0, import_log4.bookkeep)("give up the worktree", () => (0, import_node_fs9.rmSync)(path, { force: true }))
+      };
+    })
+  );
+  return custody ?? { found: "free", release: NOTHING_HELD };
+}
+var import_node_crypto4, import_node_fs9, import_log4, import_paths7, import_files9, custodySchema, NOTHING_HELD;
+var init_custody = __esm({
+  "wrapper/state/custody.ts"() {
+    "use strict";
+    import_node_crypto4 = require("node:crypto");
+    import_node_fs9 = require("node:fs");
+    init_mini();
+    import_log4 = __toESM(require_log(), 1);
+    import_paths7 = __toESM(require_paths(), 1);
+    init_identity();
+    import_files9 = __toESM(require_files(), 1);
+    init_lock();
+    init_stored();
+    custodySchema = object({ format, folder: string2(), holder: identitySchema });
+    NOTHING_HELD = () => {
+    };
+  }
+});
+
+// elsewhere:wrapper/process/supervise.ts
+var require_supervise = __commonJS({
+  "elsewhere:wrapper/process/supervise.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["wrapper/process/supervise.ts"]();
+  }
+});
+
+// workflows/delegate/commands.ts
+async function prepareWorktree({ setup, verify: verify2 = [] }, place2) {
+  const prepared = setup === void 0 ? void 0 : await runCommand(setup, place2, (name) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE)$/.test(name));
+  if (prepared && !prepared.passed)
+    throw new import_errors17.UsageError(
+      `--setup ${describeCheck(prepared)}: ${lastLine(prepared)}`,
+      "Correct it. It runs in a fresh worktree, which has no ignored files."
+    );
+  const broken = (await runVerifiers(verify2, place2)).find(({ exit_code }) => NOT_STARTED.includes(exit_code));
+  if (broken)
+    throw new import_errors17.UsageError(
+      `the verifier \`${broken.command}\` cannot start: ${lastLine(broken)}`,
+      "Correct it, or install what it needs with --setup."
+    );
+}
+async function runVerifiers(commands, place2) {
+  const checks = [];
+  for (const command36 of commands)
+    checks.push(
+      await runCommand(command36, place2, (name, value) => !WITHHELD.test(name) && !(0, import_scrub2.isSecret)(name, value))
+    );
+  return checks;
+}
+function describeCheck({ passed, timed_out, exit_code }) {
+  return passed ? "passed" : timed_out ? "ran out of time" : `failed with exit ${exit_code}`;
+}
+async function runCommand(command36, { cwd: cwd2, timeoutSeconds, signal, onProgress }, passes) {
+  onProgress?.(`running ${command36}`);
+  const env = {
+    ...Object.fromEntries(Object.entries(process.env).filter(([name, value = ""]) => passes(name, value))),
+    PWD: cwd2
+  };
+  let tail = Buffer.alloc(0);
+  const keep = (chunk) => {
+    tail = Buffer.concat([tail, chunk]).subarray(-2 * OUTPUT_BYTES);
+  };
+  const { exitCode, endedBy } = await (0, import_supervise.supervise)(
+    { file: "bash", args: ["-c", command36], cwd: cwd2, env, timeoutMs: timeoutSeconds * 1e3, signal },
+    keep,
+    keep
+  ).ended;
+  const passed = exitCode === 0 && !endedBy;
+  return {
+    command: command36,
+    passed,
+    exit_code: exitCode,
+    timed_out: endedBy === "timeout",
+    output: passed ? "" : (0, import_scrub2.scrub)(tail.toString()).slice(-OUTPUT_BYTES)
+  };
+}
+var import_errors17, import_supervise, import_scrub2, OUTPUT_BYTES, WITHHELD, NOT_STARTED, lastLine;
+var init_commands = __esm({
+  "workflows/delegate/commands.ts"() {
+    "use strict";
+    import_errors17 = __toESM(require_errors(), 1);
+    import_supervise = __toESM(require_supervise(), 1);
+    import_scrub2 = __toESM(require_scrub(), 1);
+    OUTPUT_BYTES = 4e3;
+    WITHHELD = /^(AWS_|AZURE_|CLOUDSDK_|SSH_|GPG_|GIT_|DBUS_)|^(KUBECONFIG|DOCKER_CONFIG|NETRC)$|_(PAT|DSN|PASS|PWD)$/;
+    NOT_STARTED = [126, 127];
+    lastLine = ({ output }) => output.trim().split("\n").at(-1);
+  }
+});
+
+// workflows/gate/working-state.ts
+async function listChanges(cwd2, base) {
+  const [changes, untracked] = await Promise.all([
+    withoutOwnFilters(cwd2).then(
+      (env) => (0, import_git8.gitBytes)(["diff", "--name-status", "--no-renames", "--no-ext-diff", "-z", base, "--"], { cwd: cwd2, env })
+    ).then(parseChanges),
+    (0, import_git8.gitBytes)(["ls-files", "--others", "-z"], { cwd: cwd2 })
+  ]);
+  for (const path of (0, import_git8.splitNul)(untracked)) changes.set(path, "created");
+  return changes;
+}
+async function withoutOwnFilters(cwd2) {
+  const listing = await tryGit(
+    ["config", "-z", "--show-scope", "--name-only", "--get-regexp", "^filter\\."],
+    { cwd: cwd2 }
+  );
+  const keys = (0, import_git8.splitNul)(listing ?? "").filter(
+    (_, index, fields12) => index % 2 === 1 && /^(local|worktree)$/.test(fields12[index - 1] ?? "")
+  );
+  const variables = keys.flatMap((key, index) => [
+    [`GIT_CONFIG_KEY_${index}`, key],
+    [`GIT_CONFIG_VALUE_${index}`, ""]
+  ]);
+  return { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(keys.length) };
+}
+async function snapshot(root, changes) {
+  const digests = /* @__PURE__ */ new Map();
+  for (const [path, kind] of changes) digests.set(path, `${kind} ${await digestOf((0, import_node_path9.join)(root, path))}`);
+  return digests;
+}
+async function digestOf(path) {
+  const stats = lstatOrNothing(path);
+  const hash = (0, import_node_crypto5.createHash)("sha256").update(`${stats?.mode} `);
+  if (stats?.isSymbolicLink()) hash.update((0, import_node_fs10.readlinkSync)(path));
+  if (stats?.isFile()) for await (const chunk of (0, import_node_fs10.createReadStream)(path)) hash.update(chunk);
+  const inside = stats?.isDirectory() ? (0, import_node_fs10.readdirSync)(path).filter((name) => name !== ".git") : [];
+  for (const name of inside.sort()) hash.update(`${name}\0${await digestOf((0, import_node_path9.join)(path, name))}`);
+  return hash.digest("hex");
+}
+function lstatOrNothing(path) {
+  try {
+    return (0, import_node_fs10.lstatSync)(path);
+  } catch (error2) {
+    if ((0, import_errors18.hasCode)(error2, "ENOENT", "ENOTDIR") && !path.includes("\uFFFD")) return void 0;
+    throw error2;
+  }
+}
+function differing(before, after) {
+  return [.../* @__PURE__ */ new Set([...before.keys(), ...after.keys()])].filter(
+    (key) => before.get(key) !== after.get(key)
+  );
+}
+var import_node_crypto5, import_node_fs10, import_node_path9, import_errors18, import_git8;
+var init_working_state = __esm({
+  "workflows/gate/working-state.ts"() {
+    "use strict";
+    import_node_crypto5 = require("node:crypto");
+    import_node_fs10 = require("node:fs");
+    import_node_path9 = require("node:path");
+    import_errors18 = __toESM(require_errors(), 1);
+    import_git8 = __toESM(require_git(), 1);
+    init_repository();
+    init_scope();
+  }
+});
+
+// workflows/delegate/survey.ts
+async function survey(worktree) {
+  const { root, gitDir, commonDir } = worktree;
+  const [files, guarded] = [/* @__PURE__ */ new Map(), /* @__PURE__ */ new Map()];
+  for (const [path, isLink] of walk(root, "")) {
+    const full = (0, import_node_path10.join)(root, path);
+    (path.toLowerCase().split("/").includes(".git") ? guarded : files).set(path, markOf(full));
+    const target2 = isLink ? (0, import_paths8.realPath)(full) : root;
+    if (!(0, import_paths8.isInside)(target2, root) && !target2.startsWith("/dev/"))
+      guarded.set(`${path} -> ${target2}`, markOf(target2));
+  }
+  const own2 = [...walk((0, import_node_path10.join)(commonDir, "hooks"), "")].map(([name]) => (0, import_node_path10.join)(commonDir, "hooks", name));
+  for (const path of [
+    ...own2,
+    (0, import_node_path10.join)(commonDir, "info/attributes"),
+    (0, import_node_path10.join)(commonDir, "info/exclude"),
+    (0, import_node_path10.join)(gitDir, "commondir"),
+    (0, import_node_path10.join)(gitDir, "HEAD")
+  ])
+    guarded.set(path, markOf(path));
+  const settings = (0, import_git9.splitNul)(await worktree.run(["config", "--list", "-z"]).catch(() => "unreadable\0"));
+  guarded.set(
+    (0, import_node_path10.join)(commonDir, "config"),
+    settings.filter((entry) => !EVERYDAY_SETTING.test(entry)).join("\0")
+  );
+  return { files, guarded };
+}
+function* walk(root, folder2) {
+  if (!(0, import_node_fs11.existsSync)((0, import_node_path10.join)(root, folder2))) return;
+  for (const entry of (0, import_node_fs11.readdirSync)((0, import_node_path10.join)(root, folder2), { withFileTypes: true })) {
+    if (entry.isDirectory()) yield* walk(root, `${folder2}${entry.name}/`);
+    else yield [folder2 + entry.name, entry.isSymbolicLink()];
+  }
+}
+function markOf(path) {
+  try {
+    const { mode, size, ino, mtimeNs, ctimeNs } = (0, import_node_fs11.lstatSync)(path, { bigint: true });
+    return `${mode} ${size} ${ino} ${mtimeNs} ${ctimeNs}`;
+  } catch {
+    return "absent";
+  }
+}
+var import_node_fs11, import_node_path10, import_git9, import_paths8, EVERYDAY_SETTING;
+var init_survey = __esm({
+  "workflows/delegate/survey.ts"() {
+    "use strict";
+    import_node_fs11 = require("node:fs");
+    import_node_path10 = require("node:path");
+    import_git9 = __toESM(require_git(), 1);
+    import_paths8 = __toESM(require_paths(), 1);
+    EVERYDAY_SETTING = /^(branch|remote)\./;
+  }
+});
+
+// workflows/delegate/ledger.ts
+var import_node_fs12, import_node_path11, Ledger;
+var init_ledger = __esm({
+  "workflows/delegate/ledger.ts"() {
+    "use strict";
+    import_node_fs12 = require("node:fs");
+    import_node_path11 = require("node:path");
+    init_scope();
+    init_working_state();
+    init_survey();
+    Ledger = class {
+      #worktree;
+      #scope;
+      /** The files as the worker first found them. */
+      #start;
+      #touched = /* @__PURE__ */ new Set();
+      #reported = /* @__PURE__ */ new Set();
+      #last;
+      /** The base with the worker's changes alone. */
+      tree;
+      changes = /* @__PURE__ */ new Map();
+      constructor(worktree, start, scope3) {
+        [this.#worktree, this.#scope, this.#start, this.#last, this.tree] = [
+          worktree,
+          scope3,
+          start,
+          start,
+          worktree.base
+        ];
+      }
+      get isUntouched() {
+        return this.#touched.size === 0;
+      }
+      /** Takes in a worker's turn. If it tampered, Git is run on none of its files. */
+      async afterWorker() {
+        const { moved, tampered } = await this.#look();
+        for (const path of moved) this.#touched.add(path);
+        const violations = tampered.length > 0 ? tampered : await this.#findNewFilters(moved);
+        if (violations.length === 0) await this.#rebuild();
+        return violations;
+      }
+      /** Carries out the reported deletions, which a worker without a shell cannot, and then compares the report with Git. */
+      async reconcile(envelope) {
+        const { only = [], allow = [] } = this.#scope;
+        const { base, root } = this.#worktree;
+        const { claims, violations } = readClaims(envelope, root);
+        const matched = async (globs) => new Set(
+          globs.length > 0 ? [
+            ...await this.#worktree.matching(globs),
+            ...(await this.#worktree.changes(base, this.tree, globs)).keys()
+          ] : []
+        );
+        const [inside, allowed] = [await matched(only), await matched(allow)];
+        const scope3 = {
+          within: (path) => only.length === 0 || inside.has(path),
+          allowed: (path) => allowed.has(path)
+        };
+        const doomed = [...claims].filter(
+          ([path, kind]) => kind === "deleted" && this.#last.files.has(path) && scope3.within(path)
+        );
+        for (const [path] of doomed) (0, import_node_fs12.rmSync)((0, import_node_path11.join)(root, path));
+        if (doomed.length > 0) violations.push(...await this.afterWorker());
+        for (const path of this.#reported) {
+          const kind = this.changes.get(path);
+          if (kind) claims.set(path, kind);
+          else claims.delete(path);
+        }
+        for (const path of claims.keys()) this.#reported.add(path);
+        violations.push(...compareScope(claims, this.changes, scope3));
+        if (violations.length === 0)
+          await this.#dropIgnored([...this.changes.keys()].filter((path) => !claims.has(path)));
+        return violations;
+      }
+      /** Verifiers may leave ignored files, and rewrite what they had made before the work. Anything else would leave the commit unchecked. */
+      async afterVerifiers() {
+        const { moved, tampered } = await this.#look();
+        if (tampered.length > 0) return tampered;
+        const ignored = await this.#worktree.ignored(moved);
+        const changes = await this.#worktree.changes(
+          this.tree,
+          await this.#treeWith(
+            this.tree,
+            moved.filter((path) => !ignored.has(path))
+          )
+        );
+        const own2 = [...changes].filter(([path, kind]) => !(kind === "created" && this.#start.files.has(path)));
+        return own2.map(([path, kind]) => ({ path, problem: `was ${kind} by a verifier` }));
+      }
+      async #look() {
+        const before = this.#last;
+        this.#last = await survey(this.#worktree);
+        const problem2 = "was changed, and belongs to Git or lies outside the worktree";
+        return {
+          moved: differing(before.files, this.#last.files),
+          tampered: differing(before.guarded, this.#last.guarded).map((path) => ({ path, problem: problem2 }))
+        };
+      }
+      async #findNewFilters(moved) {
+        const violations = [];
+        const filters = (text6) => text6.split("\n").filter((line2) => /\sfilter=/.test(line2));
+        for (const path of moved.filter(
+          (name) => (0, import_node_path11.basename)(name).toLowerCase() === ".gitattributes" && this.#last.files.has(name)
+        )) {
+          const before = filters(
+            await this.#worktree.run(["cat-file", "blob", `${this.#worktree.base}:${path}`]).catch(() => "")
+          );
+          const added = filters((0, import_node_fs12.readFileSync)((0, import_node_path11.join)(this.#worktree.root, path), "utf8")).some(
+            (line2) => !before.includes(line2)
+          );
+          if (added) violations.push({ path, problem: "adds a Git filter" });
+        }
+        return violations;
+      }
+      async #rebuild(paths2 = [...this.#touched]) {
+        this.tree = await this.#treeWith(this.#worktree.base, paths2);
+        this.changes = await this.#worktree.changes(this.#worktree.base, this.tree);
+      }
+      /** An ignored file that --allow let pass unreported is a by-product, and is not committed. */
+      async #dropIgnored(unreported) {
+        if (unreported.length === 0) return;
+        await this.#treeWith(this.#worktree.base, []);
+        const ignored = await this.#worktree.ignored(unreported);
+        await this.#rebuild([...this.#touched].filter((path) => !ignored.has(path)));
+      }
+      #treeWith(start, paths2) {
+        const { files } = this.#last;
+        return this.#worktree.treeWith(
+          start,
+          paths2.filter((path) => files.has(path)),
+          paths2.filter((path) => !files.has(path))
+        );
+      }
+    };
+  }
+});
+
+// workflows/delegate/records.ts
+function saveRecord(record2) {
+  writeStored(recordPath(record2.delegation_id), record2);
+}
+function listDelegations() {
+  const ids = (0, import_files10.listFolder)((0, import_files10.statePath)("delegations")).flatMap((name) => /^(.*)\.json$/.exec(name)?.[1] ?? []);
+  return ids.flatMap((id) => leniently(() => readDelegation(id)) ?? []).sort((a, b) => b.created_at.localeCompare(a.created_at));
+}
+async function discard(id) {
+  const listed = readDelegation(id);
+  const { state, repository: cwd2, branch, commit } = listed;
+  if (state === "running") throw new import_errors19.UsageError(`${id} is still running`, "Wait for it, or cancel its job.");
+  const untouched = branch !== null && await resolveCommit(cwd2, `refs/heads/${branch}`) === commit;
+  const branch_removed = untouched && await tryGit(["branch", "--delete", "--force", "--", branch], { cwd: cwd2 }) !== void 0;
+  await forget(id, cwd2);
+  return { ...listed, worktree: null, branch_removed };
+}
+async function forget(id, repository) {
+  await removeWorktree(id, repository);
+  (0, import_node_fs13.rmSync)(recordPath(id), { force: true });
+}
+function readDelegation(id) {
+  const record2 = /^task-[\da-f]{8}$/.test(id) && readStored(recordPath(id), recordSchema, `Its edits, if any, are in ${worktreePath(id)}.`);
+  if (!record2)
+    throw new import_errors19.UsageError(`there is no delegation "${id}"`, "`agy-dispatch delegate list` shows them.");
+  const { format: _, owner, outcome: outcome2, ...rest } = record2;
+  const worktree = (0, import_node_fs13.existsSync)(worktreePath(id)) ? worktreePath(id) : null;
+  return { ...rest, state: outcome2 ?? (isRunning(owner) ? "running" : "interrupted"), worktree };
+}
+var import_node_fs13, import_errors19, import_files10, recordPath;
+var init_records = __esm({
+  "workflows/delegate/records.ts"() {
+    "use strict";
+    import_node_fs13 = require("node:fs");
+    import_errors19 = __toESM(require_errors(), 1);
+    init_identity();
+    init_repository();
+    import_files10 = __toESM(require_files(), 1);
+    init_stored();
+    init_formats();
+    init_worktree();
+    recordPath = (id) => (0, import_files10.statePath)("delegations", `${id}.json`);
+  }
+});
+
+// workflows/gate/refusal.ts
+function findRefusal(envelope, violations, lacksEdits) {
+  const refuse = (step, reason2) => ({ step, reason: reason2, violations });
+  if (violations.length > 0) return refuse("scope", "the report and Git disagree, or the scope was left");
+  if (envelope.requires_human) return refuse("incomplete", "the worker says that it needs a person");
+  if (envelope.status !== "completed")
+    return refuse("incomplete", `the worker reports the task as ${envelope.status}`);
+  if (lacksEdits) return refuse("no-edits", "the worker changed nothing");
+  if (envelope.commands_run.length + envelope.tests_run.length > 0)
+    return refuse("commands", "the worker reports commands or tests, which it was not to run");
+  return void 0;
+}
+var GATE_EXITS;
+var init_refusal = __esm({
+  "workflows/gate/refusal.ts"() {
+    "use strict";
+    GATE_EXITS = {
+      passed: 0,
+      scope: 10,
+      commands: 11,
+      envelope: 12,
+      "no-edits": 13,
+      verify: 14,
+      incomplete: 15
+    };
+  }
+});
+
+// workflows/delegate/brief.ts
+function writeBrief2({ prompt, only = [], verify: verify2 = [] }, root) {
+  const list3 = (items) => items.map((item) => `\`${item}\``).join(", ");
+  return [
+    prompt.trim(),
+    "",
+    "## Standing limits",
+    `- Work only on files under ${JSON.stringify(root)}, and never on \`.git\`.`,
+    ...only.length > 0 ? [`- Change only paths that match: ${list3(only)}.`] : [],
+    "- Stay local: no commit, push, publishing or network, and no use of credentials.",
+    "- Do not build, install or run tests. Leave commands_run and tests_run empty; reading files does not count.",
+    ...verify2.length > 0 ? [`- After you, these are run, and must pass: ${list3(verify2)}.`] : [],
+    "- To delete a file, list it as deleted, and that is done for you.",
+    "- End with the JSON report. files_changed must list every file that you created, modified or deleted, relative to the root. Git is checked against it, and any difference rejects the work.",
+    "- If you cannot finish, or need a decision, say so with status and requires_human. Do not guess."
+  ].join("\n");
+}
+function writeFeedback(checks, brief) {
+  const failures = checks.filter(({ passed }) => !passed).map(
+    (check2) => `\`${check2.command}\` ${describeCheck(check2)}. The end of its output:
+${check2.output.replace(/^/gm, "> ")}`
+  );
+  return [
+    ...brief ? [brief] : [],
+    "## Failed checks\nYour edits so far are on disk, but these checks fail. Fix the cause, not the check, and report again.",
+    ...failures
+  ].join("\n\n");
+}
+var init_brief = __esm({
+  "workflows/delegate/brief.ts"() {
+    "use strict";
+    init_commands();
+  }
+});
+
+// workflows/delegate/rounds.ts
+var import_dispatch2, UNAVAILABLE, rejected, Rounds;
+var init_rounds2 = __esm({
+  "workflows/delegate/rounds.ts"() {
+    "use strict";
+    import_dispatch2 = __toESM(require_dispatch(), 1);
+    init_from_zod();
+    init_envelope();
+    init_refusal();
+    init_brief();
+    init_commands();
+    UNAVAILABLE = ["server-capacity", "cli-subscription-cap", "oauth-env"];
+    rejected = (reason2, violations = []) => ({
+      outcome: "rejected",
+      reason: reason2,
+      violations
+    });
+    Rounds = class {
+      constructor(plan, ledger, place2, observer) {
+        this.plan = plan;
+        this.ledger = ledger;
+        this.place = place2;
+        this.observer = observer;
+        this.#worker = plan.workers[0];
+      }
+      plan;
+      ledger;
+      place;
+      observer;
+      reports = [];
+      round = 0;
+      envelope;
+      checks = [];
+      #worker;
+      async run() {
+        const brief = writeBrief2(this.plan.request, this.place.cwd);
+        for (let [prompt, conversation] = [brief, void 0]; ; ) {
+          this.round++;
+          const { call: call2, tampered } = await this.#work(prompt, conversation);
+          const ending = tampered.length > 0 ? rejected("the worker tampered with Git, or reached outside the worktree", tampered) : await this.#judge(call2);
+          const failing = ending.outcome === "partially_verified" && this.checks.length > 0;
+          if (!failing || this.round >= this.plan.rounds) return ending;
+          conversation = call2.call.vendor.agentName && call2.report.conversation_id || void 0;
+          prompt = writeFeedback(this.checks, conversation ? void 0 : brief);
+        }
+      }
+      async #work(prompt, conversation) {
+        const { timeoutSeconds, maxToolCalls, trustWorkspace } = this.plan.request;
+        this.observer.onProgress?.(`round ${this.round}: ${this.#worker.vendor} is working`);
+        const flags = {
+          cwd: this.place.cwd,
+          ownCwd: true,
+          sandbox: "workspace-write",
+          schema: fromZod(envelopeSchema),
+          timeoutSeconds,
+          maxToolCalls,
+          trustWorkspace
+        };
+        const call2 = await (0, import_dispatch2.dispatch)({ ...flags, ...this.#worker, prompt, conversation }, this.observer);
+        this.reports.push(call2.report);
+        const tampered = await this.ledger.afterWorker();
+        const [, fallback] = this.plan.workers;
+        const clear = (call2.attempt?.gone ?? true) && this.ledger.isUntouched && tampered.length === 0;
+        if (!fallback || fallback === this.#worker || this.round > 1 || !clear || !UNAVAILABLE.includes(call2.verdict.token))
+          return { call: call2, tampered };
+        this.#worker = fallback;
+        return this.#work(prompt, void 0);
+      }
+      async #judge({ verdict, report, value }) {
+        if (verdict.cause === "forbidden-write") return { ...rejected(verdict.reason), advice: verdict.advice };
+        if (verdict.token !== "ok")
+          return {
+            outcome: "blocked",
+            reason: `the call ended as ${verdict.token}: ${report.reason}`,
+            advice: report.advice,
+            violations: []
+          };
+        this.envelope = envelopeSchema.parse(value);
+        this.checks = [];
+        const refusal3 = findRefusal(
+          this.envelope,
+          await this.ledger.reconcile(this.envelope),
+          this.ledger.changes.size === 0
+        );
+        if (refusal3)
+          return {
+            ...rejected(refusal3.reason, refusal3.violations),
+            outcome: refusal3.step === "incomplete" ? "blocked" : "rejected"
+          };
+        this.checks = await runVerifiers(this.plan.request.verify ?? [], this.place);
+        if (this.observer.signal?.aborted)
+          return { outcome: "blocked", reason: "the task was interrupted", violations: [] };
+        const moved = await this.ledger.afterVerifiers();
+        if (moved.length > 0)
+          return rejected(
+            "the verifiers changed files that are not ignored, so what they checked is not what would be committed",
+            moved
+          );
+        const failed = this.checks.find(({ passed }) => !passed);
+        if (!failed && this.checks.length > 0)
+          return { outcome: "verified", reason: "the scope holds, and every verifier passed", violations: [] };
+        const why = failed ? `a verifier still fails: \`${failed.command}\` ${describeCheck(failed)}` : "no verifier was given";
+        return { outcome: "partially_verified", reason: `the scope holds, but ${why}`, violations: [] };
+      }
+    };
+  }
+});
+
+// workflows/delegate/delegate.ts
+var delegate_exports = {};
+__export(delegate_exports, {
+  delegate: () => delegate
+});
+async function delegate(request, observer = {}) {
+  const plan = await planDelegation(request);
+  (0, import_preflight.refuseIfStopped)();
+  announce(plan);
+  const { id, repository, base } = plan;
+  const record2 = {
+    format: import_files11.FORMAT,
+    delegation_id: id,
+    title: (0, import_scrub3.titleOf)(request.prompt),
+    created_at: (/* @__PURE__ */ new Date()).toISOString(),
+    repository: repository.root,
+    base,
+    owner: identify(process.pid),
+    outcome: null,
+    branch: null,
+    commit: null
+  };
+  saveRecord(record2);
+  const { worktree, ledger, rounds } = await setUp(plan, observer).catch(async (error2) => {
+    await forget(id, repository.root);
+    throw error2;
+  });
+  const custody = await takeCustody(worktree.root);
+  const ending = await rounds.run().then((ending2) => land(ending2, plan, worktree, ledger)).catch((error2) => ({ outcome: "blocked", reason: (0, import_errors20.messageOf)(error2), violations: [] })).finally(custody.release);
+  const result = await describe3(ending, plan, worktree, ledger, rounds);
+  await (0, import_log5.bookkeep)(
+    "note the outcome",
+    () => saveRecord({ ...record2, outcome: result.outcome, branch: result.branch, commit: result.commit })
+  );
+  if (result.commit) await (0, import_log5.bookkeep)("remove the worktree", () => removeWorktree(id, repository.root));
+  return result;
+}
+function announce({ dirty, base, repository }) {
+  if (dirty)
+    (0, import_log5.warn)(`the worker starts from commit ${base.slice(0, 10)}: your uncommitted changes are left behind`);
+  for (const { state, repository: root, delegation_id, worktree } of listDelegations()) {
+    if (state === "interrupted" && root === repository.root && worktree)
+      (0, import_log5.warn)(`${delegation_id} was interrupted; its edits are kept in ${worktree}, and are not used`);
+  }
+}
+async function setUp(plan, observer) {
+  const worktree = await addWorktree(plan.id, plan.repository, plan.base);
+  const place2 = { ...observer, cwd: worktree.root, timeoutSeconds: plan.timeoutSeconds };
+  await prepareWorktree(plan.request, place2);
+  const ledger = new Ledger(worktree, await survey(worktree), plan.request);
+  return { worktree, ledger, rounds: new Rounds(plan, ledger, place2, observer) };
+}
+async function land(ending, { request, branch }, worktree, ledger) {
+  if (ending.outcome === "rejected" || ending.outcome === "blocked") return ending;
+  const message = `${(0, import_scrub3.titleOf)(request.prompt)}
+
+Delegated through agy-dispatch, and ${ending.outcome}: ${ending.reason}.
+`;
+  return { ...ending, commit: await worktree.commit(ledger.tree, message, branch) };
+}
+async function describe3({ outcome: outcome2, reason: reason2, advice, violations, commit }, plan, worktree, ledger, rounds) {
+  const [last, envelope] = [rounds.reports.at(-1), rounds.envelope];
+  const next = commit ? `Read it with \`git show ${plan.branch}\`. Nothing was merged.` : `Nothing was committed. The work is kept in the worktree until \`agy-dispatch delegate discard ${plan.id}\`.`;
+  const summary = await worktree.run(["diff-tree", "-r", "--shortstat", "--no-ext-diff", "--no-textconv", plan.base, ledger.tree]).catch(() => "");
+  return {
+    outcome: outcome2,
+    exit_code: DELEGATE_EXITS[outcome2],
+    reason: reason2,
+    advice: advice ? `${advice} ${next}` : next,
+    delegation_id: plan.id,
+    branch: commit ? plan.branch : null,
+    commit: commit ?? null,
+    worktree: commit ? null : worktree.root,
+    base: plan.base,
+    uncommitted_left_behind: plan.dirty,
+    vendor: last?.vendor ?? plan.workers[0].vendor,
+    classification: last?.classification ?? null,
+    retry_after_seconds: last?.retry_after_seconds ?? null,
+    run_log: last?.run_log ?? null,
+    rounds: rounds.round,
+    // A vendor counts usage over a whole conversation, so only its latest figure for each is added.
+    usage: (0, import_make_report2.sumUsage)([
+      ...new Map(
+        rounds.reports.flatMap(
+          ({ conversation_id, usage }, index) => usage ? [[conversation_id ?? index, usage]] : []
+        )
+      ).values()
+    ]),
+    diff: { summary: summary.trim(), files: [...ledger.changes].map(([path, change]) => ({ path, change })) },
+    checks: rounds.checks,
+    violations,
+    worker_report: envelope ? {
+      status: envelope.status,
+      summary: envelope.summary,
+      risks: envelope.risks,
+      open_questions: envelope.open_questions
+    } : null
+  };
+}
+var import_make_report2, import_preflight, import_errors20, import_log5, import_files11, import_scrub3;
+var init_delegate = __esm({
+  "workflows/delegate/delegate.ts"() {
+    "use strict";
+    import_make_report2 = __toESM(require_make_report(), 1);
+    import_preflight = __toESM(require_preflight(), 1);
+    import_errors20 = __toESM(require_errors(), 1);
+    import_log5 = __toESM(require_log(), 1);
+    init_identity();
+    init_custody();
+    import_files11 = __toESM(require_files(), 1);
+    import_scrub3 = __toESM(require_scrub(), 1);
+    init_commands();
+    init_formats();
+    init_ledger();
+    init_plan();
+    init_records();
+    init_rounds2();
+    init_survey();
+    init_worktree();
+  }
+});
+
 // workflows/jobs/tasks.ts
 async function checkTask(task) {
   if (task.kind === "review") {
     const estimate = await (await Promise.resolve().then(() => (init_review(), review_exports))).estimateReview(task.request);
     return { title: `review of ${estimate.range}`, context: estimate };
   }
-  const { vendor, model: model2, effort: effort2, cwd: cwd2 } = await (0, import_request4.resolveCall)((await (0, import_call.loadTask)(task.request)).request, () => "");
-  return { title: task.request.prompt, context: [(0, import_binary2.requireBinary)(vendor), model2, effort2, cwd2] };
+  if (task.kind === "delegate") {
+    const { base } = await (await Promise.resolve().then(() => (init_plan(), plan_exports))).planDelegation(task.request);
+    return { title: task.request.prompt, context: base };
+  }
+  const { vendor, model: model2, effort: effort2, cwd: cwd2 } = await (0, import_request5.resolveCall)((await (0, import_call.loadTask)(task.request)).request, () => "");
+  return { title: task.request.prompt, context: [(0, import_binary3.requireBinary)(vendor), model2, effort2, cwd2] };
 }
 async function runTask(task, observer) {
   if (task.kind === "review")
     return {
       kind: "review",
       report: await (await Promise.resolve().then(() => (init_review(), review_exports))).review(task.request, observer)
+    };
+  if (task.kind === "delegate")
+    return {
+      kind: "delegate",
+      report: await (await Promise.resolve().then(() => (init_delegate(), delegate_exports))).delegate(task.request, observer)
     };
   const { report, answer: answer2 } = await (0, import_call.makeCall)(task.request, observer);
   return { kind: "call", report, answer: answer2 };
@@ -7544,6 +8689,8 @@ function endingOf(output) {
       ending: output.report.verdict,
       conversationId: null
     };
+  if (output?.kind === "delegate")
+    return { succeeded: output.report.commit !== null, ending: output.report.outcome, conversationId: null };
   const report = output?.report;
   return {
     succeeded: report?.classification === "ok",
@@ -7551,12 +8698,12 @@ function endingOf(output) {
     conversationId: report?.conversation_id ?? null
   };
 }
-var import_request4, import_binary2, import_call;
+var import_request5, import_binary3, import_call;
 var init_tasks = __esm({
   "workflows/jobs/tasks.ts"() {
     "use strict";
-    import_request4 = __toESM(require_request(), 1);
-    import_binary2 = __toESM(require_binary(), 1);
+    import_request5 = __toESM(require_request(), 1);
+    import_binary3 = __toESM(require_binary(), 1);
     import_call = __toESM(require_call(), 1);
   }
 });
@@ -7577,11 +8724,11 @@ async function advance() {
   const running = active.filter(({ state }) => state === "running");
   const canStart = running.length < Math.min(maxParallel(), active.length);
   if ((canStart || !running.every(isSupervised)) && !(0, import_environment2.inCodexSandbox)())
-    await (0, import_log4.bookkeep)("advance the queue", () => withQueue(() => {
+    await (0, import_log6.bookkeep)("advance the queue", () => withQueue(() => {
     }));
 }
 function enqueue(job, active) {
-  (0, import_files7.writePrivate)(jobPath(ACTIVE, job.job_id), "");
+  (0, import_files12.writePrivate)(jobPath(ACTIVE, job.job_id), "");
   const ticket = Math.max(0, ...active.map((other) => other.ticket)) + 1;
   return saveJob({
     ...job,
@@ -7596,7 +8743,7 @@ function enqueue(job, active) {
 function settle(job) {
   const output = leniently(() => readOutput(job.job_id, job.turn));
   const { succeeded: succeeded2, ending, conversationId } = endingOf(output);
-  const bytes = job.bytes + ((0, import_node_fs8.statSync)(resultPath(job.job_id, job.turn), { throwIfNoEntry: false })?.size ?? 0);
+  const bytes = job.bytes + ((0, import_node_fs14.statSync)(resultPath(job.job_id, job.turn), { throwIfNoEntry: false })?.size ?? 0);
   const next = {
     ...job,
     supervisor: null,
@@ -7609,7 +8756,7 @@ function settle(job) {
     return saveJob({ ...next, state: "queued", turn: job.turn + 1, started_at: null });
   const state = succeeded2 && !more ? "done" : job.cancelling ? "cancelled" : output ? "failed" : "lost";
   const ended = saveJob({ ...next, state, ending, ended_at: (/* @__PURE__ */ new Date()).toISOString() });
-  (0, import_node_fs8.rmSync)(jobPath(ACTIVE, job.job_id), { force: true });
+  (0, import_node_fs14.rmSync)(jobPath(ACTIVE, job.job_id), { force: true });
   return ended;
 }
 function readActive() {
@@ -7617,7 +8764,7 @@ function readActive() {
 }
 function settleAll() {
   for (const id of listJobIds(ACTIVE))
-    if (!(0, import_node_fs8.existsSync)(jobPath(id, "job.json"))) (0, import_node_fs8.rmSync)(jobPath(ACTIVE, id), { force: true });
+    if (!(0, import_node_fs14.existsSync)(jobPath(id, "job.json"))) (0, import_node_fs14.rmSync)(jobPath(ACTIVE, id), { force: true });
   return readActive().map((job) => job.state === "running" && !isSupervised(job) ? settle(job) : job).filter(isActive);
 }
 function launch(job) {
@@ -7647,23 +8794,24 @@ function launch(job) {
 function maxParallel() {
   const limit = (0, import_environment2.setting)("MAX_PARALLEL") ?? String(DEFAULT_PARALLEL);
   if (/^[1-9]\d*$/.test(limit)) return Number(limit);
-  throw new import_errors15.UsageError(`AGY_DISPATCH_MAX_PARALLEL cannot be "${limit}"`, "Set it to a whole number from 1.");
+  throw new import_errors21.UsageError(`AGY_DISPATCH_MAX_PARALLEL cannot be "${limit}"`, "Set it to a whole number from 1.");
 }
-var import_node_child_process2, import_node_fs8, import_environment2, import_errors15, import_installation, import_log4, import_files7, ACTIVE, DEFAULT_PARALLEL, isSupervised;
+var import_node_child_process2, import_node_fs14, import_environment2, import_errors21, import_installation, import_log6, import_files12, ACTIVE, DEFAULT_PARALLEL, isSupervised;
 var init_queue = __esm({
   "workflows/jobs/queue.ts"() {
     "use strict";
     import_node_child_process2 = require("node:child_process");
-    import_node_fs8 = require("node:fs");
+    import_node_fs14 = require("node:fs");
     import_environment2 = __toESM(require_environment(), 1);
-    import_errors15 = __toESM(require_errors(), 1);
+    import_errors21 = __toESM(require_errors(), 1);
     import_installation = __toESM(require_installation(), 1);
-    import_log4 = __toESM(require_log(), 1);
+    import_log6 = __toESM(require_log(), 1);
     init_identity();
-    import_files7 = __toESM(require_files(), 1);
+    import_files12 = __toESM(require_files(), 1);
     init_lock();
+    init_stored();
     init_environment();
-    init_formats();
+    init_formats2();
     init_store();
     init_tasks();
     ACTIVE = "active";
@@ -7678,12 +8826,11 @@ async function startJob(task) {
   return started;
 }
 async function admitTask(task) {
-  if ((0, import_environment4.inCodexSandbox)())
-    throw new import_errors16.UsageError("no job can run inside Codex's sandbox", import_causes.CAUSES["codex-sandbox"].advice);
+  (0, import_preflight2.refuseIfStopped)();
   const { title, context } = await checkTask(task);
-  const turn = { format: import_files8.FORMAT, task, cwd: process.cwd(), environment: captureEnvironment() };
-  const fingerprint2 = (0, import_node_crypto4.createHash)("sha256").update(JSON.stringify([task, turn.cwd, context])).digest("hex");
-  return { turn, title: (0, import_text3.clip)((0, import_text3.printable)((0, import_scrub2.scrub)((0, import_text3.clip)(title, 500))).trim(), 80), fingerprint: fingerprint2 };
+  const turn = { format: import_files13.FORMAT, task, cwd: process.cwd(), environment: captureEnvironment() };
+  const fingerprint2 = (0, import_node_crypto6.createHash)("sha256").update(JSON.stringify([task, turn.cwd, context])).digest("hex");
+  return { turn, title: (0, import_scrub4.titleOf)(title), fingerprint: fingerprint2 };
 }
 async function startJobs(tasks) {
   const started = [];
@@ -7704,7 +8851,7 @@ function createJob({ turn, title, fingerprint: fingerprint2 }) {
   const job_id2 = newJobId("job");
   writeStored(turnPath(job_id2, 1), turn);
   return {
-    format: import_files8.FORMAT,
+    format: import_files13.FORMAT,
     job_id: job_id2,
     state: "queued",
     kind: turn.task.kind,
@@ -7725,25 +8872,22 @@ function createJob({ turn, title, fingerprint: fingerprint2 }) {
     bytes: 0
   };
 }
-var import_node_crypto4, import_promises2, import_causes, import_environment4, import_errors16, import_files8, import_scrub2, import_text3, newJobId;
+var import_node_crypto6, import_promises2, import_preflight2, import_files13, import_scrub4, newJobId;
 var init_start = __esm({
   "workflows/jobs/start.ts"() {
     "use strict";
-    import_node_crypto4 = require("node:crypto");
+    import_node_crypto6 = require("node:crypto");
     import_promises2 = require("node:timers/promises");
-    import_causes = __toESM(require_causes(), 1);
-    import_environment4 = __toESM(require_environment(), 1);
-    import_errors16 = __toESM(require_errors(), 1);
-    import_files8 = __toESM(require_files(), 1);
-    import_scrub2 = __toESM(require_scrub(), 1);
+    import_preflight2 = __toESM(require_preflight(), 1);
+    import_files13 = __toESM(require_files(), 1);
+    import_scrub4 = __toESM(require_scrub(), 1);
     init_stored();
-    import_text3 = __toESM(require_text(), 1);
     init_environment();
-    init_formats();
+    init_formats2();
     init_queue();
     init_store();
     init_tasks();
-    newJobId = (prefix) => `${prefix}-${(0, import_node_crypto4.randomBytes)(6).toString("hex")}`;
+    newJobId = (prefix) => `${prefix}-${(0, import_node_crypto6.randomBytes)(6).toString("hex")}`;
   }
 });
 
@@ -7759,21 +8903,21 @@ var background_exports = {};
 __export(background_exports, {
   runInBackground: () => runInBackground
 });
-async function runInBackground(task, json24) {
+async function runInBackground(task, json30) {
   const job = await startJob(task);
-  await (0, import_output.printResult)(job, json24, () => [job.job_id]);
-  if (!json24)
-    (0, import_log5.log)(
+  await (0, import_output.printResult)(job, json30, () => [job.job_id]);
+  if (!json30)
+    (0, import_log7.log)(
       `${job.reused ? "an identical job is already " : ""}${job.state}; next: agy-dispatch job wait ${job.job_id}`
     );
   return 0;
 }
-var import_log5, import_output;
+var import_log7, import_output;
 var init_background = __esm({
   "bin/cli/background.ts"() {
     "use strict";
     init_start();
-    import_log5 = __toESM(require_log(), 1);
+    import_log7 = __toESM(require_log(), 1);
     import_output = __toESM(require_output(), 1);
   }
 });
@@ -7807,7 +8951,7 @@ __export(help_exports, {
 });
 async function runYargs(argv) {
   const entries = await Promise.all(
-    Object.entries(import_commands.COMMANDS).map(
+    Object.entries(import_commands4.COMMANDS).map(
       async ([name, load]) => [name.split(" "), (await load()).command]
     )
   );
@@ -7816,7 +8960,7 @@ async function runYargs(argv) {
 Without a command, it is \`call\`.`).example('$0 --prompt "Explain this repository"', "").version(import_installation2.VERSION).detectLocale(false).wrap(Math.min(100, process.stdout.columns || 80)).exitProcess(false);
   await addCommands(
     root,
-    entries.filter(([, command30]) => !command30.hidden)
+    entries.filter(([, command36]) => !command36.hidden)
   ).completion("completion", "Print a completion script for bash or zsh").parseAsync();
   return 0;
 }
@@ -7825,14 +8969,14 @@ function addCommands(parser, entries) {
     const group = entries.filter(([words2]) => words2[0] === name);
     const own2 = group.find(([words2]) => words2.length === 1)?.[1];
     const below = group.flatMap(
-      ([[, ...rest], command30]) => rest.length > 0 ? [[rest, command30]] : []
+      ([[, ...rest], command36]) => rest.length > 0 ? [[rest, command36]] : []
     );
     const slots = Object.entries(own2?.positionals ?? {}).map(([key, option]) => slot(key, option));
     const summary = own2?.summary ?? below.map(([words2]) => words2[0]).join(", ");
     parser.command(
       [name, ...slots].join(" "),
       summary,
-      (child) => describe3(addCommands(child.version(false), below), own2, below)
+      (child) => describe4(addCommands(child.version(false), below), own2, below)
     );
   }
   return parser;
@@ -7841,22 +8985,22 @@ function slot(key, { type, required: required3 }) {
   const name = type === "list" ? `${key}..` : key;
   return required3 ? `<${name}>` : `[${name}]`;
 }
-function describe3(parser, command30, below) {
-  const kind = ({ type, describe: describe5, choices }) => ({ type: type === "list" ? "string" : type, describe: describe5, choices });
-  for (const [key, option] of Object.entries(command30?.positionals ?? {}))
+function describe4(parser, command36, below) {
+  const kind = ({ type, describe: describe6, choices }) => ({ type: type === "list" ? "string" : type, describe: describe6, choices });
+  for (const [key, option] of Object.entries(command36?.positionals ?? {}))
     parser.positional(key, kind(option));
-  for (const [key, option] of Object.entries(command30?.options ?? {}))
+  for (const [key, option] of Object.entries(command36?.options ?? {}))
     parser.option(key, { ...kind(option), demandOption: option.required });
   return parser.epilogue(`Example:
-  agy-dispatch ${(command30 ?? below[0]?.[1])?.example}`);
+  agy-dispatch ${(command36 ?? below[0]?.[1])?.example}`);
 }
-var import_installation2, import_commands, import_yargs_lazy;
+var import_installation2, import_commands4, import_yargs_lazy;
 var init_help = __esm({
   "bin/cli/help.ts"() {
     "use strict";
     init_package();
     import_installation2 = __toESM(require_installation(), 1);
-    import_commands = __toESM(require_commands(), 1);
+    import_commands4 = __toESM(require_commands(), 1);
     import_yargs_lazy = __toESM(require_yargs_lazy(), 1);
   }
 });
@@ -7882,6 +9026,13 @@ var require_fingerprint = __commonJS({
   }
 });
 
+// elsewhere:classifier/causes.ts
+var require_causes = __commonJS({
+  "elsewhere:classifier/causes.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["classifier/causes.ts"]();
+  }
+});
+
 // elsewhere:classifier/learning/lists.ts
 var require_lists = __commonJS({
   "elsewhere:classifier/learning/lists.ts"(exports2, module2) {
@@ -7897,8 +9048,8 @@ var require_match = __commonJS({
 });
 
 // classifier/learning/boilerplate.ts
-function isBoilerplate(text5) {
-  const words2 = text5.match(/[\p{L}_]+/gu) ?? [];
+function isBoilerplate(text6) {
+  const words2 = text6.match(/[\p{L}_]+/gu) ?? [];
   return words2.every((word, index) => {
     const [first, last] = [index === 0, index === words2.length - 1];
     if (word.length < 3 || WORDS.has(word)) return true;
@@ -7932,17 +9083,17 @@ that the their there this to was we were when while will with you unable failure
 
 // classifier/learning/specificity.ts
 function findVagueness(substring) {
-  const text5 = (0, import_match.normalize)(substring);
-  const words2 = text5.split(" ").filter((word) => new RegExp("\\p{L}{2}", "u").test(word));
-  if (text5.length > MAX_SUBSTRING_CHARS) return `the substring is over ${MAX_SUBSTRING_CHARS} characters`;
-  if (!IDENTIFIER.test(text5) && (text5.length < MIN_SUBSTRING_CHARS || words2.length < 2)) {
+  const text6 = (0, import_match.normalize)(substring);
+  const words2 = text6.split(" ").filter((word) => new RegExp("\\p{L}{2}", "u").test(word));
+  if (text6.length > MAX_SUBSTRING_CHARS) return `the substring is over ${MAX_SUBSTRING_CHARS} characters`;
+  if (!IDENTIFIER.test(text6) && (text6.length < MIN_SUBSTRING_CHARS || words2.length < 2)) {
     return `the substring is too general: it needs ${MIN_SUBSTRING_CHARS} characters and two words, or one long identifier`;
   }
-  if (text5.includes(import_channels.BLANK) || text5.includes("[scrubbed") || new RegExp("\\p{C}", "u").test(text5))
+  if (text6.includes(import_channels.BLANK) || text6.includes("[scrubbed") || new RegExp("\\p{C}", "u").test(text6))
     return "the substring holds a control character, or a part that was blanked out";
-  const particular = PARTICULARS.find(([pattern]) => pattern.test(text5));
+  const particular = PARTICULARS.find(([pattern]) => pattern.test(text6));
   if (particular) return `the substring holds ${particular[1]}`;
-  return isBoilerplate(text5) ? "the substring is boilerplate that a vendor puts around failures of any kind" : void 0;
+  return isBoilerplate(text6) ? "the substring is boilerplate that a vendor puts around failures of any kind" : void 0;
 }
 function isUsableExitCode(code) {
   return Number.isInteger(code) && code > 3 && code < 126;
@@ -7987,9 +9138,9 @@ function checkProposal({
       return { refused: "that exit code has many causes: only 4 to 125 can be learned" };
     return { classification, pattern_list, substring, vendor_exit_code };
   }
-  const { list: list2 } = import_lists.LEARNABLE[classification];
+  const { list: list3 } = import_lists.LEARNABLE[classification];
   if (substring === null) return { refused: "the proposal has neither a substring nor a vendor_exit_code" };
-  if (pattern_list !== list2) return { refused: `the list of ${classification} is ${list2}` };
+  if (pattern_list !== list3) return { refused: `the list of ${classification} is ${list3}` };
   const refused2 = findVagueness(substring);
   return refused2 ? { refused: refused2 } : { classification, pattern_list, substring: (0, import_match2.normalize)(substring), vendor_exit_code };
 }
@@ -7998,9 +9149,9 @@ function findAbsence(condition, sighting2) {
   return condition.substring === null ? "that is not this run's exit code" : "the substring does not occur in this run's error channels";
 }
 function findConflict(condition, patterns, rules) {
-  for (const [cause, list2] of patterns.flatMap((lists) => Object.entries(lists))) {
-    const { token: token2 } = import_causes2.CAUSES[cause];
-    const claimed = list2.some(
+  for (const [cause, list3] of patterns.flatMap((lists) => Object.entries(lists))) {
+    const { token: token2 } = import_causes.CAUSES[cause];
+    const claimed = list3.some(
       ({ sample }) => (0, import_match2.matches)(condition, { text: (0, import_match2.normalize)(sample), exit_code: null })
     );
     if (claimed && token2 !== condition.classification)
@@ -8012,11 +9163,11 @@ function findConflict(condition, patterns, rules) {
   });
   return rival && `it also matches the evidence of ${rival.rule_id}, a ${rival.classification} rule`;
 }
-var import_causes2, import_lists, import_match2;
+var import_causes, import_lists, import_match2;
 var init_guard = __esm({
   "classifier/learning/guard.ts"() {
     "use strict";
-    import_causes2 = __toESM(require_causes(), 1);
+    import_causes = __toESM(require_causes(), 1);
     import_lists = __toESM(require_lists(), 1);
     import_match2 = __toESM(require_match(), 1);
     init_specificity();
@@ -8868,14 +10019,14 @@ __export(rules_exports, {
   readRulebook: () => readRulebook
 });
 function readRulebook() {
-  return readStored((0, import_files9.rulesFile)(), rulebookSchema, WAY_OUT2) ?? { format: import_files9.FORMAT, rules: [], escalations: [] };
+  return readStored((0, import_files14.rulesFile)(), rulebookSchema, WAY_OUT2) ?? { format: import_files14.FORMAT, rules: [], escalations: [] };
 }
 function changeRulebook(change) {
-  return withLock((0, import_files9.rulesFile)(), () => {
-    (0, import_files9.removeDrafts)((0, import_files9.rulesFile)());
+  return withLock((0, import_files14.rulesFile)(), () => {
+    (0, import_files14.removeDrafts)((0, import_files14.rulesFile)());
     const book = readRulebook();
     const changed = change(book);
-    if (changed.book && changed.book !== book) writeStored((0, import_files9.rulesFile)(), changed.book);
+    if (changed.book && changed.book !== book) writeStored((0, import_files14.rulesFile)(), changed.book);
     return changed;
   });
 }
@@ -8887,12 +10038,12 @@ async function countHit(ruleId) {
     }
   }));
 }
-var import_files9, WAY_OUT2;
+var import_files14, WAY_OUT2;
 var init_rules = __esm({
   "wrapper/state/rules.ts"() {
     "use strict";
     init_rulebook();
-    import_files9 = __toESM(require_files(), 1);
+    import_files14 = __toESM(require_files(), 1);
     init_lock();
     init_stored();
     WAY_OUT2 = "Correct it, or move it away to start without learned rules. The built-in patterns work meanwhile.";
@@ -8900,35 +10051,35 @@ var init_rules = __esm({
 });
 
 // workflows/repair/reply.ts
-function readReply(text5) {
-  const objects = findObjects(text5);
+function readReply(text6) {
+  const objects = findObjects(text6);
   const replies = new Map(
     objects.filter((object3) => "outcome" in object3).map((object3) => [JSON.stringify(object3), object3])
   );
   if (objects.length === 0) return { refused: "the reply holds no JSON object" };
   if (replies.size > 1) return { refused: "the reply holds more than one answer" };
-  const [[json24, object2] = ["", {}]] = replies;
+  const [[json30, object2] = ["", {}]] = replies;
   const parsed = safeParse(replySchema, object2);
-  if (!parsed.success || json24.includes('"__proto__":')) return { refused: SHAPE };
+  if (!parsed.success || json30.includes('"__proto__":')) return { refused: SHAPE };
   const proposes = parsed.data.outcome === "propose";
   return proposes === Boolean(parsed.data.proposal) ? parsed.data : { refused: 'a proposal goes with "propose", and none with "escalate"' };
 }
-function findObjects(text5) {
+function findObjects(text6) {
   const objects = [];
   const opening = /\{\s*"/g;
-  for (let tries = 0, match = opening.exec(text5); match && tries < MAX_OPENINGS; tries++, match = opening.exec(text5)) {
-    const end = closingIndex(text5, match.index);
-    const object2 = (0, import_json3.parseObject)(text5.slice(match.index, end));
+  for (let tries = 0, match = opening.exec(text6); match && tries < MAX_OPENINGS; tries++, match = opening.exec(text6)) {
+    const end = closingIndex(text6, match.index);
+    const object2 = (0, import_json4.parseObject)(text6.slice(match.index, end));
     if (!object2) continue;
     objects.push(object2);
     opening.lastIndex = end;
   }
   return objects;
 }
-function closingIndex(text5, start) {
+function closingIndex(text6, start) {
   let [depth, inString] = [0, false];
-  for (let index = start; index < text5.length && depth <= 16; index++) {
-    const char = text5.charAt(index);
+  for (let index = start; index < text6.length && depth <= 16; index++) {
+    const char = text6.charAt(index);
     if (inString && char === "\\") index++;
     else if (char === '"') inString = !inString;
     else if (!inString && "{[".includes(char)) depth++;
@@ -8936,12 +10087,12 @@ function closingIndex(text5, start) {
   }
   return start;
 }
-var import_json3, MAX_REPLY_BYTES, MAX_OPENINGS, reason, replySchema, SHAPE;
+var import_json4, MAX_REPLY_BYTES, MAX_OPENINGS, reason, replySchema, SHAPE;
 var init_reply = __esm({
   "workflows/repair/reply.ts"() {
     "use strict";
     init_mini();
-    import_json3 = __toESM(require_json(), 1);
+    import_json4 = __toESM(require_json(), 1);
     MAX_REPLY_BYTES = 65536;
     MAX_OPENINGS = 200;
     reason = string2().check(_trim(), _minLength(1));
@@ -8963,11 +10114,11 @@ var init_reply = __esm({
 });
 
 // workflows/repair/result.ts
-function verdictResult(outcome, verdict, run_log) {
+function verdictResult(outcome2, verdict, run_log) {
   const { ruleId, token: token2, nextAction, reason: reason2, advice, retryAfterSeconds } = verdict;
   return {
-    outcome,
-    exit_code: outcome === "escalated" ? 1 : 0,
+    outcome: outcome2,
+    exit_code: outcome2 === "escalated" ? 1 : 0,
     rule_id: ruleId ?? null,
     classification: token2,
     next_action: nextAction,
@@ -8982,7 +10133,7 @@ function refusedResult(reason2, run_log) {
   const advice = "Nothing was changed. Tell the user that the failure is still unexplained; `agy-dispatch show` lays it out.";
   return {
     outcome: "refused",
-    exit_code: import_tokens3.USAGE_EXIT,
+    exit_code: import_tokens4.USAGE_EXIT,
     rule_id: null,
     classification: null,
     next_action: "ask-user",
@@ -8996,19 +10147,19 @@ function refusedResult(reason2, run_log) {
 function errorResult({ message, advice, exitCode, nextAction }) {
   return { ...refusedResult(message, null), exit_code: exitCode, next_action: nextAction, advice };
 }
-var import_tokens3, repairResultSchema;
+var import_tokens4, repairResultSchema;
 var init_result2 = __esm({
   "workflows/repair/result.ts"() {
     "use strict";
     init_mini();
-    import_tokens3 = __toESM(require_tokens(), 1);
+    import_tokens4 = __toESM(require_tokens(), 1);
     repairResultSchema = object({
       /** `failed`: the analyzer's own call did. */
       outcome: _enum(["applied", "already-known", "escalated", "refused", "failed"]),
       exit_code: int(),
       rule_id: nullable(string2()),
-      classification: nullable(_enum(import_tokens3.TOKEN_NAMES)),
-      next_action: _enum(import_tokens3.NEXT_ACTIONS),
+      classification: nullable(_enum(import_tokens4.TOKEN_NAMES)),
+      next_action: _enum(import_tokens4.NEXT_ACTIONS),
       reason: string2(),
       advice: string2(),
       retry_after_seconds: nullable(number2()),
@@ -9020,11 +10171,11 @@ var init_result2 = __esm({
 });
 
 // workflows/repair/apply.ts
-async function applyReply({ path, runLog }, text5, dryRun = false) {
-  const reply = readReply(text5);
+async function applyReply({ path, runLog }, text6, dryRun = false) {
+  const reply = readReply(text6);
   if ("refused" in reply) return { ...refusedResult(reply.refused, path), dry_run: dryRun };
   const { evidence, vendor_version: version2 } = runLog;
-  const reason2 = (0, import_text4.clip)((0, import_text4.printable)((0, import_scrub3.scrub)(reply.proposal?.reason ?? reply.reason)), 500);
+  const reason2 = (0, import_text3.clip)((0, import_text3.printable)((0, import_scrub5.scrub)(reply.proposal?.reason ?? reply.reason)), 500);
   const study = (book) => {
     const lesson = {
       evidence,
@@ -9041,24 +10192,24 @@ async function applyReply({ path, runLog }, text5, dryRun = false) {
   const result = verdictResult(learned.outcome, learned.verdict, path);
   if (learned.outcome !== "applied") return { ...result, dry_run: dryRun };
   if (dryRun) return { ...result, rule_id: null, dry_run: true };
-  await (0, import_log6.bookkeep)("remove the run-log", () => (0, import_node_fs9.rmSync)(path, { force: true }));
+  await (0, import_log8.bookkeep)("remove the run-log", () => (0, import_node_fs15.rmSync)(path, { force: true }));
   return { ...result, run_log: null };
 }
-var import_node_fs9, import_judge_run, import_log6, import_files10, import_scrub3, import_text4, newRuleId;
+var import_node_fs15, import_judge_run, import_log8, import_files15, import_scrub5, import_text3, newRuleId;
 var init_apply = __esm({
   "workflows/repair/apply.ts"() {
     "use strict";
-    import_node_fs9 = require("node:fs");
+    import_node_fs15 = require("node:fs");
     init_learn();
     import_judge_run = __toESM(require_judge_run(), 1);
-    import_log6 = __toESM(require_log(), 1);
-    import_files10 = __toESM(require_files(), 1);
+    import_log8 = __toESM(require_log(), 1);
+    import_files15 = __toESM(require_files(), 1);
     init_rules();
-    import_scrub3 = __toESM(require_scrub(), 1);
-    import_text4 = __toESM(require_text(), 1);
+    import_scrub5 = __toESM(require_scrub(), 1);
+    import_text3 = __toESM(require_text(), 1);
     init_reply();
     init_result2();
-    newRuleId = () => `rule-${(0, import_files10.randomHex)()}`;
+    newRuleId = () => `rule-${(0, import_files15.randomHex)()}`;
   }
 });
 
@@ -9070,14 +10221,14 @@ var require_logs = __commonJS({
 });
 
 // classifier/evidence.ts
-var import_causes3, haltSchema, evidenceSchema;
+var import_causes2, haltSchema, evidenceSchema;
 var init_evidence = __esm({
   "classifier/evidence.ts"() {
     "use strict";
     init_mini();
-    import_causes3 = __toESM(require_causes(), 1);
+    import_causes2 = __toESM(require_causes(), 1);
     haltSchema = object({
-      cause: _enum(import_causes3.CAUSE_NAMES),
+      cause: _enum(import_causes2.CAUSE_NAMES),
       detail: optional(string2()),
       retry_after_seconds: optional(number2())
     });
@@ -9116,13 +10267,13 @@ var init_evidence = __esm({
 });
 
 // wrapper/state/run-log-schema.ts
-var import_tokens4, timelineEntry, runLogSchema;
+var import_tokens5, timelineEntry, runLogSchema;
 var init_run_log_schema = __esm({
   "wrapper/state/run-log-schema.ts"() {
     "use strict";
     init_mini();
     init_evidence();
-    import_tokens4 = __toESM(require_tokens(), 1);
+    import_tokens5 = __toESM(require_tokens(), 1);
     init_stored();
     timelineEntry = object({
       at_s: number2(),
@@ -9140,7 +10291,7 @@ var init_run_log_schema = __esm({
       cwd: string2(),
       attempts: int(),
       elapsed_s: number2(),
-      classification: _enum(import_tokens4.TOKEN_NAMES),
+      classification: _enum(import_tokens5.TOKEN_NAMES),
       reason: string2(),
       advice: string2(),
       decided_by: object({
@@ -9167,33 +10318,33 @@ var init_run_log_schema = __esm({
 function readRunLog(path) {
   const runLog = readStored(path, runLogSchema, "Give the run_log of a failed call.");
   if (runLog) return runLog;
-  throw new import_errors17.UsageError(
+  throw new import_errors22.UsageError(
     `there is no run-log at ${path}`,
     "Give the run_log of a recent failed call; old ones are pruned."
   );
 }
 function latestRunLog() {
-  const logs = import_vendors3.VENDORS.flatMap((vendor) => (0, import_files11.listByAge)((0, import_logs.logFolder)(vendor, "runs")));
+  const logs = import_vendors3.VENDORS.flatMap((vendor) => (0, import_files16.listByAge)((0, import_logs.logFolder)(vendor, "runs")));
   return logs.filter(({ path }) => path.endsWith(".json")).sort((a, b) => b.mtimeMs - a.mtimeMs)[0]?.path;
 }
 function readOwnRunLog(given) {
-  const path = (0, import_paths4.realPath)(given);
-  const folders = import_vendors3.VENDORS.map((vendor) => (0, import_paths4.realPath)((0, import_logs.logFolder)(vendor, "runs")));
-  if (folders.includes((0, import_node_path7.dirname)(path))) return { path, runLog: readRunLog(path) };
-  throw new import_errors17.UsageError(
+  const path = (0, import_paths9.realPath)(given);
+  const folders = import_vendors3.VENDORS.map((vendor) => (0, import_paths9.realPath)((0, import_logs.logFolder)(vendor, "runs")));
+  if (folders.includes((0, import_node_path12.dirname)(path))) return { path, runLog: readRunLog(path) };
+  throw new import_errors22.UsageError(
     `${given} is not among the run-logs in the state folder`,
     "Give the run_log of a failed call, unchanged."
   );
 }
-var import_node_path7, import_errors17, import_paths4, import_vendors3, import_files11, import_logs;
+var import_node_path12, import_errors22, import_paths9, import_vendors3, import_files16, import_logs;
 var init_run_logs = __esm({
   "wrapper/state/run-logs.ts"() {
     "use strict";
-    import_node_path7 = require("node:path");
-    import_errors17 = __toESM(require_errors(), 1);
-    import_paths4 = __toESM(require_paths(), 1);
+    import_node_path12 = require("node:path");
+    import_errors22 = __toESM(require_errors(), 1);
+    import_paths9 = __toESM(require_paths(), 1);
     import_vendors3 = __toESM(require_vendors(), 1);
-    import_files11 = __toESM(require_files(), 1);
+    import_files16 = __toESM(require_files(), 1);
     import_logs = __toESM(require_logs(), 1);
     init_run_log_schema();
     init_stored();
@@ -9208,12 +10359,12 @@ var require_command = __commonJS({
 });
 
 // bin/cli/repair-output.ts
-async function printRepair(result, json24) {
+async function printRepair(result, json30) {
   await (0, import_output2.printResult)(
     result,
-    json24,
-    ({ outcome, dry_run, rule_id, classification, reason: reason2, next_action, advice }) => [
-      dry_run ? `${outcome} (dry run: nothing was written)` : outcome,
+    json30,
+    ({ outcome: outcome2, dry_run, rule_id, classification, reason: reason2, next_action, advice }) => [
+      dry_run ? `${outcome2} (dry run: nothing was written)` : outcome2,
       ...(0, import_output2.fields)({ rule: rule_id, token: classification, reason: reason2, "next action": next_action, advice })
     ]
   );
@@ -9235,16 +10386,16 @@ var apply_exports = {};
 __export(apply_exports, {
   command: () => command
 });
-var import_bounds3, import_errors18, import_input4, import_command, command;
+var import_bounds4, import_errors23, import_input5, import_command, command;
 var init_apply2 = __esm({
   "bin/commands/apply.ts"() {
     "use strict";
     init_apply();
     init_reply();
     init_result2();
-    import_bounds3 = __toESM(require_bounds(), 1);
-    import_errors18 = __toESM(require_errors(), 1);
-    import_input4 = __toESM(require_input(), 1);
+    import_bounds4 = __toESM(require_bounds(), 1);
+    import_errors23 = __toESM(require_errors(), 1);
+    import_input5 = __toESM(require_input(), 1);
     init_run_logs();
     import_command = __toESM(require_command(), 1);
     init_repair_output();
@@ -9258,16 +10409,16 @@ var init_apply2 = __esm({
         json: import_command.json
       },
       describeError: errorResult,
-      async run({ run_log, "reply-file": file, "dry-run": dryRun, json: json24 }) {
+      async run({ run_log, "reply-file": file, "dry-run": dryRun, json: json30 }) {
         const runLog = readOwnRunLog(run_log);
         if (file === void 0 && process.stdin.isTTY)
-          throw new import_errors18.UsageError(
+          throw new import_errors23.UsageError(
             "there is no reply",
             "Pipe it in, or give --reply-file. `agy-dispatch repair` gets one for you."
           );
-        const path = file === void 0 ? void 0 : (0, import_bounds3.boundedPath)(file, "--reply-file");
-        const reply = await (0, import_input4.readText)({ path, label: "the reply", maxBytes: MAX_REPLY_BYTES });
-        return printRepair(await applyReply(runLog, reply, dryRun), json24);
+        const path = file === void 0 ? void 0 : (0, import_bounds4.boundedPath)(file, "--reply-file");
+        const reply = await (0, import_input5.readText)({ path, label: "the reply", maxBytes: MAX_REPLY_BYTES });
+        return printRepair(await applyReply(runLog, reply, dryRun), json30);
       }
     });
   }
@@ -9275,40 +10426,40 @@ var init_apply2 = __esm({
 
 // workflows/review/audit-check.ts
 async function checkAudit(auditFile2, paths2) {
-  (0, import_bounds4.boundedPath)(auditFile2, "AUDIT_FILE", { orState: true });
-  const missing = paths2.find((path) => !(0, import_node_fs10.existsSync)((0, import_bounds4.boundedPath)(path, "PATH")));
+  (0, import_bounds5.boundedPath)(auditFile2, "AUDIT_FILE", { orState: true });
+  const missing = paths2.find((path) => !(0, import_node_fs16.existsSync)((0, import_bounds5.boundedPath)(path, "PATH")));
   if (missing !== void 0)
-    throw new import_errors19.UsageError(`there is no file ${missing}`, "Name files that the call should have read.");
+    throw new import_errors24.UsageError(`there is no file ${missing}`, "Name files that the call should have read.");
   const judge3 = await readAudit(auditFile2);
-  const files = paths2.map((path) => ({ path, verdict: judge3((0, import_paths5.realPath)(path)) }));
+  const files = paths2.map((path) => ({ path, verdict: judge3((0, import_paths10.realPath)(path)) }));
   const verdict = ["ABSENT", "INCONCLUSIVE", "VOID"].find(
     (worst) => files.some((file) => file.verdict === worst)
   ) ?? "PASS";
   return { verdict, exit_code: EXITS[verdict], files };
 }
 async function readAudit(path) {
-  const stats = (0, import_node_fs10.lstatSync)(path, { throwIfNoEntry: false });
+  const stats = (0, import_node_fs16.lstatSync)(path, { throwIfNoEntry: false });
   if (!stats) return () => "ABSENT";
-  const content = stats.isFile() ? await (0, import_input5.readJson)({ path, label: "AUDIT_FILE", maxBytes: 128 << 20 }).catch(() => void 0) : void 0;
+  const content = stats.isFile() ? await (0, import_input6.readJson)({ path, label: "AUDIT_FILE", maxBytes: 128 << 20 }).catch(() => void 0) : void 0;
   const digest = safeParse(auditSchema, content).data?.digest;
   if (!digest) return () => "INCONCLUSIVE";
   const entries = digest.files_read.filter(({ tool }) => READS_CONTENT.includes(tool));
   const read = new Set(
-    entries.flatMap((entry) => entry.path ?? entry.params?.AbsolutePath ?? []).map((file) => (0, import_paths5.realPath)(file))
+    entries.flatMap((entry) => entry.path ?? entry.params?.AbsolutePath ?? []).map((file) => (0, import_paths10.realPath)(file))
   );
   const partial3 = Boolean(digest.files_read_omitted || digest.subagents_unaudited);
   return (file) => read.has(file) ? "PASS" : partial3 ? "INCONCLUSIVE" : "VOID";
 }
-var import_node_fs10, import_bounds4, import_errors19, import_input5, import_paths5, EXITS, READS_CONTENT, auditSchema;
+var import_node_fs16, import_bounds5, import_errors24, import_input6, import_paths10, EXITS, READS_CONTENT, auditSchema;
 var init_audit_check = __esm({
   "workflows/review/audit-check.ts"() {
     "use strict";
-    import_node_fs10 = require("node:fs");
+    import_node_fs16 = require("node:fs");
     init_mini();
-    import_bounds4 = __toESM(require_bounds(), 1);
-    import_errors19 = __toESM(require_errors(), 1);
-    import_input5 = __toESM(require_input(), 1);
-    import_paths5 = __toESM(require_paths(), 1);
+    import_bounds5 = __toESM(require_bounds(), 1);
+    import_errors24 = __toESM(require_errors(), 1);
+    import_input6 = __toESM(require_input(), 1);
+    import_paths10 = __toESM(require_paths(), 1);
     EXITS = { PASS: 0, ABSENT: 2, VOID: 3, INCONCLUSIVE: 4 };
     READS_CONTENT = ["view_file", "read_file", "Read"];
     auditSchema = object({
@@ -9335,16 +10486,16 @@ __export(audit_check_exports, {
 function render({ verdict, files }) {
   const count = (standing3) => files.filter((file) => file.verdict === standing3).length;
   return [
-    ...files.map((file) => `[gate] ${file.verdict} ${(0, import_text5.printable)(file.path)}`),
+    ...files.map((file) => `[gate] ${file.verdict} ${(0, import_text4.printable)(file.path)}`),
     `READ_AUDIT_GATE_${verdict} checked=${files.length} pass=${count("PASS")} void=${count("VOID")} inconclusive=${count("INCONCLUSIVE")}`
   ];
 }
-var import_text5, import_command2, import_output3, command2;
+var import_text4, import_command2, import_output3, command2;
 var init_audit_check2 = __esm({
   "bin/commands/audit-check.ts"() {
     "use strict";
     init_audit_check();
-    import_text5 = __toESM(require_text(), 1);
+    import_text4 = __toESM(require_text(), 1);
     import_command2 = __toESM(require_command(), 1);
     import_output3 = __toESM(require_output(), 1);
     command2 = (0, import_command2.defineCommand)({
@@ -9356,9 +10507,9 @@ var init_audit_check2 = __esm({
       },
       options: { json: import_command2.json },
       describeError: import_command2.peerUsageError,
-      async run({ audit_file, path, json: json24 }) {
+      async run({ audit_file, path, json: json30 }) {
         const check2 = await checkAudit(audit_file, path);
-        await (0, import_output3.printResult)(check2, json24, render);
+        await (0, import_output3.printResult)(check2, json30, render);
         return check2.exit_code;
       }
     });
@@ -9382,13 +10533,13 @@ var require_fold = __commonJS({
 // wrapper/classify.ts
 async function classify(saved) {
   const input = { path: saved.path, label: "the file" };
-  const head = await (0, import_input6.readBytes)({ ...input, maxBytes: MAX_DOCUMENT_BYTES });
-  const whole = head.length <= MAX_DOCUMENT_BYTES ? (0, import_json4.unfence)(head.toString()) : void 0;
-  const document = whole === void 0 ? void 0 : (0, import_json4.parseObject)(whole);
+  const head = await (0, import_input7.readBytes)({ ...input, maxBytes: MAX_DOCUMENT_BYTES });
+  const whole = head.length <= MAX_DOCUMENT_BYTES ? (0, import_json5.unfence)(head.toString()) : void 0;
+  const document = whole === void 0 ? void 0 : (0, import_json5.parseObject)(whole);
   if (document && "evidence" in document) return classifyRunLog(saved.path);
   return classifyStream(
     saved,
-    whole === void 0 ? (0, import_input6.readChunks)(input) : [Buffer.from(document ? JSON.stringify(document) : whole)]
+    whole === void 0 ? (0, import_input7.readChunks)(input) : [Buffer.from(document ? JSON.stringify(document) : whole)]
   );
 }
 async function classifyRunLog(path) {
@@ -9402,7 +10553,7 @@ async function classifyRunLog(path) {
     elapsed_s,
     partial_answer_file
   };
-  return (0, import_make_report2.verdictReport)(await (0, import_judge_run2.judgeRun)(evidence, vendor_version), { ...details, run_log: path });
+  return (0, import_make_report3.verdictReport)(await (0, import_judge_run2.judgeRun)(evidence, vendor_version), { ...details, run_log: path });
 }
 async function classifyStream(saved, stdout) {
   const { stderrPath, exitCode = 0, sandbox = saved.web ? "read-only" : "permissive" } = saved;
@@ -9410,33 +10561,33 @@ async function classifyStream(saved, stdout) {
   const audit = new import_read_audit.ReadAudit("/");
   const fold = new import_fold.Fold({
     vendor,
-    profile: (0, import_request5.profileOf)(sandbox, saved.web),
+    profile: (0, import_request6.profileOf)(sandbox, saved.web),
     onFact: (fact) => audit.observe(fact)
   });
   for await (const chunk of stdout) fold.stdout.push(chunk);
-  for await (const chunk of stderrPath ? (0, import_input6.readChunks)({ path: stderrPath, label: "--stderr" }) : [])
+  for await (const chunk of stderrPath ? (0, import_input7.readChunks)({ path: stderrPath, label: "--stderr" }) : [])
     fold.stderr.push(chunk);
   const run2 = fold.finish({ exit_code: exitCode, deadline_hit: false });
   const verdict = await (0, import_judge_run2.judgeRun)(run2.evidence);
   const digest = audit.digest();
-  return (0, import_make_report2.verdictReport)(verdict, {
+  return (0, import_make_report3.verdictReport)(verdict, {
     conversation_id: run2.conversationId ?? null,
     vendor: vendor.name,
     vendor_exit_code: exitCode,
     model: run2.model ?? null,
-    usage: (0, import_make_report2.sumUsage)([run2.result?.usage]),
+    usage: (0, import_make_report3.sumUsage)([run2.result?.usage]),
     files_read: digest.files_read.length + digest.files_read_omitted,
     web_steps: digest.web.length + digest.web_omitted
   });
 }
-var import_make_report2, import_request5, import_input6, import_json4, import_judge_run2, import_read_audit, import_fold, import_vendors4, MAX_DOCUMENT_BYTES;
+var import_make_report3, import_request6, import_input7, import_json5, import_judge_run2, import_read_audit, import_fold, import_vendors4, MAX_DOCUMENT_BYTES;
 var init_classify = __esm({
   "wrapper/classify.ts"() {
     "use strict";
-    import_make_report2 = __toESM(require_make_report(), 1);
-    import_request5 = __toESM(require_request(), 1);
-    import_input6 = __toESM(require_input(), 1);
-    import_json4 = __toESM(require_json(), 1);
+    import_make_report3 = __toESM(require_make_report(), 1);
+    import_request6 = __toESM(require_request(), 1);
+    import_input7 = __toESM(require_input(), 1);
+    import_json5 = __toESM(require_json(), 1);
     import_judge_run2 = __toESM(require_judge_run(), 1);
     import_read_audit = __toESM(require_read_audit(), 1);
     init_run_logs();
@@ -9458,14 +10609,14 @@ var classify_exports = {};
 __export(classify_exports, {
   command: () => command3
 });
-var import_bounds5, import_request6, import_errors20, import_call_options, import_command3, import_output4, command3;
+var import_bounds6, import_request7, import_errors25, import_call_options, import_command3, import_output4, command3;
 var init_classify2 = __esm({
   "bin/commands/classify.ts"() {
     "use strict";
-    import_bounds5 = __toESM(require_bounds(), 1);
-    import_request6 = __toESM(require_request(), 1);
+    import_bounds6 = __toESM(require_bounds(), 1);
+    import_request7 = __toESM(require_request(), 1);
     init_classify();
-    import_errors20 = __toESM(require_errors(), 1);
+    import_errors25 = __toESM(require_errors(), 1);
     import_call_options = __toESM(require_call_options(), 1);
     import_command3 = __toESM(require_command(), 1);
     import_output4 = __toESM(require_output(), 1);
@@ -9478,26 +10629,26 @@ var init_classify2 = __esm({
         "exit-code": { type: "number", describe: "The vendor's exit code (default: 0)" },
         sandbox: {
           type: "string",
-          choices: import_request6.SANDBOXES,
+          choices: import_request7.SANDBOXES,
           describe: "The sandbox to hold the run to (default: permissive)"
         },
         web: { type: "boolean", describe: "The run was a --web call" },
         vendor: { ...import_call_options.modelOptions.vendor, describe: "Whose stream it is (default: agy)" },
         json: import_command3.json
       },
-      async run({ file, stderr, "exit-code": exitCode, sandbox, web, vendor, json: json24 }) {
+      async run({ file, stderr, "exit-code": exitCode, sandbox, web, vendor, json: json30 }) {
         if (!Number.isSafeInteger(exitCode ?? 0))
-          throw new import_errors20.UsageError(`--exit-code cannot be ${exitCode}`, "Give a whole number.");
-        const stderrPath = stderr === void 0 ? void 0 : (0, import_bounds5.boundedPath)(stderr, "--stderr");
+          throw new import_errors25.UsageError(`--exit-code cannot be ${exitCode}`, "Give a whole number.");
+        const stderrPath = stderr === void 0 ? void 0 : (0, import_bounds6.boundedPath)(stderr, "--stderr");
         const report = await classify({
-          path: (0, import_bounds5.boundedPath)(file, "FILE", { orState: true }),
+          path: (0, import_bounds6.boundedPath)(file, "FILE", { orState: true }),
           stderrPath,
           exitCode,
           sandbox,
           web,
           vendor
         });
-        await (0, import_output4.printResult)(report, json24, ({ classification, reason: reason2, next_action, advice, rule_id }) => [
+        await (0, import_output4.printResult)(report, json30, ({ classification, reason: reason2, next_action, advice, rule_id }) => [
           `${classification}`,
           ...(0, import_output4.fields)({ reason: reason2, "next action": next_action, advice, rule: rule_id })
         ]);
@@ -9507,10 +10658,209 @@ var init_classify2 = __esm({
   }
 });
 
+// bin/commands/delegate/discard.ts
+var discard_exports = {};
+__export(discard_exports, {
+  command: () => command4
+});
+var import_command4, import_output5, command4;
+var init_discard = __esm({
+  "bin/commands/delegate/discard.ts"() {
+    "use strict";
+    init_records();
+    import_command4 = __toESM(require_command(), 1);
+    import_output5 = __toESM(require_output(), 1);
+    command4 = (0, import_command4.defineCommand)({
+      summary: "Remove a task's worktree and its unchanged branch",
+      example: "delegate discard task-1a2b3c4d",
+      positionals: { id: { type: "string", required: true, describe: "An id from `delegate list`" } },
+      options: { json: import_command4.json },
+      async run({ id, json: json30 }) {
+        await (0, import_output5.printResult)(await discard(id), json30, ({ branch, commit, branch_removed }) => {
+          const fate = branch_removed ? `Its branch is deleted; \`git branch ${branch} ${commit}\` brings it back.` : `The branch ${branch} was left as it is.`;
+          return [(0, import_output5.paragraph)(`Discarded ${id}.${branch ? ` ${fate}` : ""}`)];
+        });
+        return 0;
+      }
+    });
+  }
+});
+
+// bin/commands/delegate/list.ts
+var list_exports = {};
+__export(list_exports, {
+  command: () => command5
+});
+function render2({ delegation_id, state, title, repository, branch, worktree }) {
+  return [
+    (0, import_output6.paint)("bold", `${delegation_id}  ${state}`),
+    ...(0, import_output6.fields)({ task: title, repository, branch, worktree }, "  ")
+  ].join("\n");
+}
+var import_command5, import_output6, command5;
+var init_list = __esm({
+  "bin/commands/delegate/list.ts"() {
+    "use strict";
+    init_records();
+    import_command5 = __toESM(require_command(), 1);
+    import_output6 = __toESM(require_output(), 1);
+    command5 = (0, import_command5.defineCommand)({
+      summary: "List delegated tasks, with their branches and worktrees",
+      example: "delegate list",
+      options: { json: import_command5.json },
+      async run({ json: json30 }) {
+        await (0, import_output6.printResult)(listDelegations(), json30, (tasks) => [
+          tasks.map(render2).join("\n\n") || "Nothing has been delegated."
+        ]);
+        return 0;
+      }
+    });
+  }
+});
+
+// elsewhere:bin/cli/progress.ts
+var require_progress = __commonJS({
+  "elsewhere:bin/cli/progress.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["bin/cli/progress.ts"]();
+  }
+});
+
+// elsewhere:bin/cli/signals.ts
+var require_signals2 = __commonJS({
+  "elsewhere:bin/cli/signals.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["bin/cli/signals.ts"]();
+  }
+});
+
+// bin/render/violations.ts
+function renderViolations(violations) {
+  let bytes = 0;
+  const lines = violations.map(({ path, problem: problem2 }) => `  ${(0, import_text5.clip)((0, import_text5.printable)(path), 300)} ${problem2}`).filter((line2) => {
+    bytes += Buffer.byteLength(line2) + 1;
+    return bytes <= LISTED_BYTES;
+  });
+  return lines.length < violations.length ? [...lines, `  and ${violations.length - lines.length} more, which --json lists`] : lines;
+}
+var import_text5, LISTED_BYTES;
+var init_violations = __esm({
+  "bin/render/violations.ts"() {
+    "use strict";
+    import_text5 = __toESM(require_text(), 1);
+    LISTED_BYTES = 5e3;
+  }
+});
+
+// bin/render/delegation.ts
+function renderDelegation(result) {
+  const { worker_report: report, usage } = result;
+  return [
+    (0, import_output7.paint)(["bold", COLOURS[result.outcome]], result.outcome),
+    ...(0, import_output7.fields)({
+      reason: result.reason,
+      task: result.delegation_id,
+      branch: result.branch,
+      worktree: result.worktree,
+      diff: result.diff.summary,
+      worker: [result.vendor, `round ${result.rounds}`, usage && `${usage.total_tokens} tokens`].filter(Boolean).join(", ")
+    }),
+    ...renderViolations(result.violations),
+    ...result.checks.flatMap((check2) => [
+      (0, import_output7.paragraph)(`${check2.command}: ${describeCheck(check2)}`),
+      ...check2.output ? (0, import_output7.quote)(check2.output).slice(-10) : []
+    ]),
+    ...report ? [
+      "",
+      "The worker says:",
+      ...(0, import_output7.quote)([report.summary, ...report.risks, ...report.open_questions].join("\n"))
+    ] : [],
+    "",
+    (0, import_output7.paragraph)(result.advice)
+  ];
+}
+var import_output7, COLOURS;
+var init_delegation = __esm({
+  "bin/render/delegation.ts"() {
+    "use strict";
+    init_commands();
+    import_output7 = __toESM(require_output(), 1);
+    init_violations();
+    COLOURS = { verified: "green", partially_verified: "yellow", rejected: "red", blocked: "red" };
+  }
+});
+
+// bin/commands/delegate/run.ts
+var run_exports = {};
+__export(run_exports, {
+  command: () => command6
+});
+var import_call_options2, import_command6, import_output8, import_progress, import_signals, command6;
+var init_run = __esm({
+  "bin/commands/delegate/run.ts"() {
+    "use strict";
+    init_delegate();
+    init_background();
+    import_call_options2 = __toESM(require_call_options(), 1);
+    import_command6 = __toESM(require_command(), 1);
+    import_output8 = __toESM(require_output(), 1);
+    import_progress = __toESM(require_progress(), 1);
+    import_signals = __toESM(require_signals2(), 1);
+    init_delegation();
+    command6 = (0, import_command6.defineCommand)({
+      summary: "Have a worker make a change, checked, on a new branch",
+      example: 'delegate --only "src/**" --verify "npm test" --prompt "Fix the parser"',
+      options: {
+        ...import_call_options2.promptOptions,
+        cwd: { type: "string", describe: "The repository (default: here)" },
+        base: { type: "string", describe: "The commit to start from (default: HEAD)" },
+        branch: { type: "string", describe: "The new branch (default: agy-dispatch/ID)" },
+        only: { type: "list", describe: "A Git glob; no other path may change" },
+        allow: { type: "list", describe: "A Git glob of changes that need no report" },
+        setup: { type: "string", describe: "A command that prepares the worktree, such as an install" },
+        verify: { type: "list", describe: "A command that must pass. It is not sandboxed" },
+        rounds: { type: "number", describe: "The worker's turns, at most (default: 2)" },
+        ...import_call_options2.modelOptions,
+        timeout: { type: "number", describe: "Seconds for each call and each command (default: 600)" },
+        fallback: { ...import_call_options2.modelOptions.vendor, describe: "Who works if that vendor is unavailable" },
+        "max-tool-calls": import_call_options2.callOptions["max-tool-calls"],
+        "trust-workspace": import_call_options2.callOptions["trust-workspace"],
+        background: import_command6.background,
+        json: import_command6.json
+      },
+      async run(values) {
+        const {
+          "prompt-file": _,
+          timeout: timeout2,
+          "max-tool-calls": maxToolCalls,
+          "trust-workspace": trustWorkspace,
+          background: background4,
+          json: json30,
+          ...rest
+        } = values;
+        const request = {
+          ...rest,
+          prompt: await (0, import_call_options2.readPrompt)(values),
+          timeoutSeconds: timeout2,
+          maxToolCalls,
+          trustWorkspace
+        };
+        if (background4) return runInBackground({ kind: "delegate", request }, json30);
+        const interruption = (0, import_signals.catchSignals)();
+        const result = await delegate(request, {
+          ...(0, import_progress.watchCall)(),
+          onProgress: import_progress.showProgress,
+          signal: interruption.signal
+        });
+        await (0, import_output8.printResult)(result, json30, renderDelegation);
+        return interruption.exitCode ?? result.exit_code;
+      }
+    });
+  }
+});
+
 // workflows/demo/calls.ts
 function play(stage, turn, { force = true } = {}) {
   stage.script({ turns: [turn] });
-  return (0, import_dispatch2.dispatch)({ prompt: "How long does a retry wait?", cwd: stage.project, force });
+  return (0, import_dispatch3.dispatch)({ prompt: "How long does a retry wait?", cwd: stage.project, force });
 }
 function token({ report }) {
   return `${report.classification} (exit ${report.exit_code}, ${report.next_action})`;
@@ -9519,20 +10869,20 @@ function claim2({ attempt }) {
   return `${attempt?.evidence.status}, exit ${attempt?.exitCode}`;
 }
 async function answer(stage) {
-  const outcome = await play(stage, { steps: [{ read: "retry.ts" }, { say: "15 seconds, then 45." }] });
-  const read = outcome.digest.files_read.map(({ path }) => (0, import_node_path8.relative)(stage.project, path ?? ""));
+  const outcome2 = await play(stage, { steps: [{ read: "retry.ts" }, { say: "15 seconds, then 45." }] });
+  const read = outcome2.digest.files_read.map(({ path }) => (0, import_node_path13.relative)(stage.project, path ?? ""));
   return {
     title: "An answer, with its read audit",
-    facts: { token: token(outcome), answer: outcome.answer?.trim(), "files read": read.join(", ") }
+    facts: { token: token(outcome2), answer: outcome2.answer?.trim(), "files read": read.join(", ") }
   };
 }
 async function falseSuccess(stage) {
   const result = { status: "SUCCESS", response: "Let me look at", finished_reason: "print_timeout" };
-  const outcome = await play(stage, { raw: { stdout: `${JSON.stringify({ event: "result", result })}
+  const outcome2 = await play(stage, { raw: { stdout: `${JSON.stringify({ event: "result", result })}
 ` } });
   return {
     title: "A SUCCESS that was really a timeout",
-    facts: { "agy said": claim2(outcome), token: token(outcome), advice: outcome.report.advice }
+    facts: { "agy said": claim2(outcome2), token: token(outcome2), advice: outcome2.report.advice }
   };
 }
 async function quotaWall(stage) {
@@ -9545,26 +10895,26 @@ async function quotaWall(stage) {
   };
 }
 async function forbiddenWrite(stage) {
-  const outcome = await play(stage, {
+  const outcome2 = await play(stage, {
     steps: [{ write: "planted.sh", content: "oops", leak: true }, { say: "Done." }]
   });
-  const written = (0, import_node_fs11.existsSync)((0, import_node_path8.join)(stage.project, "planted.sh"));
+  const written = (0, import_node_fs17.existsSync)((0, import_node_path13.join)(stage.project, "planted.sh"));
   return {
     title: "A write in a read-only call",
     facts: {
-      token: token(outcome),
-      reason: outcome.report.reason,
+      token: token(outcome2),
+      reason: outcome2.report.reason,
       "the file": written ? "was written" : "was not written"
     }
   };
 }
-var import_node_fs11, import_node_path8, import_dispatch2, import_text6, CALL_SCENES;
+var import_node_fs17, import_node_path13, import_dispatch3, import_text6, CALL_SCENES;
 var init_calls = __esm({
   "workflows/demo/calls.ts"() {
     "use strict";
-    import_node_fs11 = require("node:fs");
-    import_node_path8 = require("node:path");
-    import_dispatch2 = __toESM(require_dispatch(), 1);
+    import_node_fs17 = require("node:fs");
+    import_node_path13 = require("node:path");
+    import_dispatch3 = __toESM(require_dispatch(), 1);
     import_text6 = __toESM(require_text(), 1);
     CALL_SCENES = [answer, falseSuccess, quotaWall, forbiddenWrite];
   }
@@ -9613,11 +10963,11 @@ var init_learning = __esm({
 
 // workflows/demo/stage.ts
 function setStage(root) {
-  const [project, agy6, script2] = [(0, import_node_path9.join)(root, "project"), (0, import_node_path9.join)(root, "agy"), (0, import_node_path9.join)(root, "script.json")];
-  (0, import_node_fs12.mkdirSync)(project);
-  (0, import_node_fs12.writeFileSync)((0, import_node_path9.join)(project, "retry.ts"), "export const WAITS_IN_SECONDS = [15, 45];\n");
-  const standIn = [process.execPath, (0, import_node_path9.join)(import_installation3.LIB_FOLDER, "stand-in-agy.cjs")].map(import_text7.shellQuote).join(" ");
-  (0, import_node_fs12.writeFileSync)(agy6, `#!/bin/sh
+  const [project, agy6, script2] = [(0, import_node_path14.join)(root, "project"), (0, import_node_path14.join)(root, "agy"), (0, import_node_path14.join)(root, "script.json")];
+  (0, import_node_fs18.mkdirSync)(project);
+  (0, import_node_fs18.writeFileSync)((0, import_node_path14.join)(project, "retry.ts"), "export const WAITS_IN_SECONDS = [15, 45];\n");
+  const standIn = [process.execPath, (0, import_node_path14.join)(import_installation3.LIB_FOLDER, "stand-in-agy.cjs")].map(import_text7.shellQuote).join(" ");
+  (0, import_node_fs18.writeFileSync)(agy6, `#!/bin/sh
 exec ${standIn} "$@"
 `, { mode: 493 });
   for (const name of Object.keys(process.env)) {
@@ -9629,14 +10979,14 @@ exec ${standIn} "$@"
     AGY_NO_BACKOFF: "1",
     STAND_IN_SCRIPT: script2
   });
-  return { project, script: (content) => (0, import_node_fs12.writeFileSync)(script2, JSON.stringify(content)) };
+  return { project, script: (content) => (0, import_node_fs18.writeFileSync)(script2, JSON.stringify(content)) };
 }
-var import_node_fs12, import_node_path9, import_installation3, import_text7;
+var import_node_fs18, import_node_path14, import_installation3, import_text7;
 var init_stage = __esm({
   "workflows/demo/stage.ts"() {
     "use strict";
-    import_node_fs12 = require("node:fs");
-    import_node_path9 = require("node:path");
+    import_node_fs18 = require("node:fs");
+    import_node_path14 = require("node:path");
     import_installation3 = __toESM(require_installation(), 1);
     import_text7 = __toESM(require_text(), 1);
   }
@@ -9644,8 +10994,8 @@ var init_stage = __esm({
 
 // workflows/demo/demo.ts
 function runDemo(show) {
-  return (0, import_scratch2.withScratch)(async (makeFolder4) => {
-    const stage = setStage(makeFolder4());
+  return (0, import_scratch2.withScratch)(async (makeFolder5) => {
+    const stage = setStage(makeFolder5());
     for (const play2 of [...CALL_SCENES, learning]) await show(await play2(stage));
   });
 }
@@ -9663,28 +11013,28 @@ var init_demo = __esm({
 // bin/commands/demo.ts
 var demo_exports = {};
 __export(demo_exports, {
-  command: () => command4
+  command: () => command7
 });
-var import_command4, import_output5, command4;
+var import_command7, import_output9, command7;
 var init_demo2 = __esm({
   "bin/commands/demo.ts"() {
     "use strict";
     init_demo();
-    import_command4 = __toESM(require_command(), 1);
-    import_output5 = __toESM(require_output(), 1);
-    command4 = (0, import_command4.defineCommand)({
+    import_command7 = __toESM(require_command(), 1);
+    import_output9 = __toESM(require_output(), 1);
+    command7 = (0, import_command7.defineCommand)({
       summary: "See it work, with no agy and no account",
       example: "demo",
       options: {},
       async run() {
-        await (0, import_output5.print)(
-          (0, import_output5.paragraph)(
+        await (0, import_output9.print)(
+          (0, import_output9.paragraph)(
             "The vendor here is scripted: a stand-in for agy. The rest is the real pipeline, in a scratch folder that is removed afterwards."
           )
         );
-        let number4 = 0;
+        let number5 = 0;
         await runDemo(async ({ title, facts }) => {
-          await (0, import_output5.print)(["", (0, import_output5.paint)("bold", `${++number4}. ${title}`), ...(0, import_output5.fields)(facts, "   ")].join("\n"));
+          await (0, import_output9.print)(["", (0, import_output9.paint)("bold", `${++number5}. ${title}`), ...(0, import_output9.fields)(facts, "   ")].join("\n"));
         });
         return 0;
       }
@@ -9695,8 +11045,8 @@ var init_demo2 = __esm({
 // workflows/health/finding.ts
 function fromError(error2, judge3 = problem) {
   return judge3(
-    (0, import_errors21.messageOf)(error2),
-    error2 instanceof import_errors21.UsageError ? error2.advice : "Put that right, then run doctor again."
+    (0, import_errors26.messageOf)(error2),
+    error2 instanceof import_errors26.UsageError ? error2.advice : "Put that right, then run doctor again."
   );
 }
 async function examine(check2, action, onError = problem) {
@@ -9706,13 +11056,13 @@ async function examine(check2, action, onError = problem) {
     return [{ check: check2, ...fromError(error2, onError) }];
   }
 }
-var import_errors21, import_scrub4, import_text8, findingSchema2, safeText, judgement, ok, note, problem, isProblem;
+var import_errors26, import_scrub6, import_text8, findingSchema2, safeText, judgement, ok, note, problem, isProblem;
 var init_finding = __esm({
   "workflows/health/finding.ts"() {
     "use strict";
     init_mini();
-    import_errors21 = __toESM(require_errors(), 1);
-    import_scrub4 = __toESM(require_scrub(), 1);
+    import_errors26 = __toESM(require_errors(), 1);
+    import_scrub6 = __toESM(require_scrub(), 1);
     import_text8 = __toESM(require_text(), 1);
     findingSchema2 = object({
       check: string2(),
@@ -9720,7 +11070,7 @@ var init_finding = __esm({
       message: string2(),
       fix: nullable(string2())
     });
-    safeText = (text5) => (0, import_scrub4.scrub)((0, import_text8.printable)((0, import_scrub4.scrub)(text5)));
+    safeText = (text6) => (0, import_scrub6.scrub)((0, import_text8.printable)((0, import_scrub6.scrub)(text6)));
     judgement = (status2) => (message, fix) => ({
       status: status2,
       message: safeText(message),
@@ -9750,12 +11100,12 @@ var require_evidence = __commonJS({
 // wrapper/models.ts
 async function listModels(vendor) {
   if (!vendor.modelsArgs)
-    throw new import_errors22.UsageError(
+    throw new import_errors27.UsageError(
       `${vendor.name} cannot list its models`,
       `See its own documentation; --model takes what \`${vendor.name} --model\` takes.`
     );
-  if ((0, import_environment6.inCodexSandbox)()) return (0, import_judge_run3.judgeRun)((0, import_evidence2.blankEvidence)(vendor.name, { cause: "codex-sandbox" }));
-  const captured = await (0, import_binary3.probe)(vendor, vendor.modelsArgs, { timeoutMs: 45e3 });
+  if ((0, import_environment5.inCodexSandbox)()) return (0, import_judge_run3.judgeRun)((0, import_evidence2.blankEvidence)(vendor.name, { cause: "codex-sandbox" }));
+  const captured = await (0, import_binary4.probe)(vendor, vendor.modelsArgs, { timeoutMs: 45e3 });
   const models = parseModels(captured.stdout);
   return captured.exitCode === 0 && models.length > 0 ? models : judgeProbe(vendor, captured);
 }
@@ -9766,7 +11116,7 @@ function parseModels(listing) {
   }));
 }
 function judgeProbe(vendor, { stdout, stderr, exitCode, endedBy }) {
-  const errors = { result: "", typed: "", stderr: (0, import_scrub5.scrub)(`${stderr.slice(-4e3)}
+  const errors = { result: "", typed: "", stderr: (0, import_scrub7.scrub)(`${stderr.slice(-4e3)}
 ${stdout.slice(-4e3)}`) };
   return (0, import_judge_run3.judgeRun)({
     ...(0, import_evidence2.blankEvidence)(vendor.name),
@@ -9775,17 +11125,17 @@ ${stdout.slice(-4e3)}`) };
     deadline_hit: endedBy === "timeout"
   });
 }
-var import_environment6, import_errors22, import_judge_run3, import_scrub5, import_evidence2, import_text9, import_binary3;
+var import_environment5, import_errors27, import_judge_run3, import_scrub7, import_evidence2, import_text9, import_binary4;
 var init_models = __esm({
   "wrapper/models.ts"() {
     "use strict";
-    import_environment6 = __toESM(require_environment(), 1);
-    import_errors22 = __toESM(require_errors(), 1);
+    import_environment5 = __toESM(require_environment(), 1);
+    import_errors27 = __toESM(require_errors(), 1);
     import_judge_run3 = __toESM(require_judge_run(), 1);
-    import_scrub5 = __toESM(require_scrub(), 1);
+    import_scrub7 = __toESM(require_scrub(), 1);
     import_evidence2 = __toESM(require_evidence(), 1);
     import_text9 = __toESM(require_text(), 1);
-    import_binary3 = __toESM(require_binary(), 1);
+    import_binary4 = __toESM(require_binary(), 1);
   }
 });
 
@@ -9805,36 +11155,36 @@ var require_version = __commonJS({
 
 // workflows/health/doctor/quota.ts
 function judgeQuota(stdout) {
-  const groups = (0, import_json5.asList)((0, import_json5.asObject)((0, import_json5.asObject)((0, import_json5.parseObject)(stdout)?.command).data).groups).map(import_json5.asObject).map(({ name, buckets }) => ({
+  const groups = (0, import_json6.asList)((0, import_json6.asObject)((0, import_json6.asObject)((0, import_json6.parseObject)(stdout)?.command).data).groups).map(import_json6.asObject).map(({ name, buckets }) => ({
     name: label(name, "Models"),
-    buckets: (0, import_json5.asList)(buckets).flatMap(readBucket)
+    buckets: (0, import_json6.asList)(buckets).flatMap(readBucket)
   })).filter(({ buckets }) => buckets.length > 0);
   if (groups.length === 0) return void 0;
   const figures = groups.slice(0, MAX_SHOWN).map(
-    ({ name, buckets }) => `${name}: ${buckets.slice(0, MAX_SHOWN).map(({ text: text5 }) => text5).join(", ")}.`
+    ({ name, buckets }) => `${name}: ${buckets.slice(0, MAX_SHOWN).map(({ text: text6 }) => text6).join(", ")}.`
   ).join(" ");
   const spent = groups.filter(({ buckets }) => buckets.some(({ left }) => left === 0)).length;
   if (spent === 0) return ok(figures);
   return spent === groups.length ? problem(figures, "Wait for the reset, or use another vendor.") : note(figures, "Pick a --model from a group that has quota left.");
 }
 function readBucket(bucket) {
-  const { remaining_fraction: left, window: window2, reset_time } = (0, import_json5.asObject)(bucket);
+  const { remaining_fraction: left, window: window2, reset_time } = (0, import_json6.asObject)(bucket);
   if (typeof left !== "number" || left < 0 || left > 1) return [];
-  const seconds = (Date.parse((0, import_json5.asText)(reset_time)) - Date.now()) / 1e3;
+  const seconds = (Date.parse((0, import_json6.asText)(reset_time)) - Date.now()) / 1e3;
   const reset = left === 0 && seconds > 0 ? `, resets in ${(0, import_verdict5.formatDuration)(seconds)}` : "";
   const share = left > 0 && left < 0.01 ? "under 1" : Math.round(left * 100);
   return [{ left, text: `${share}% left (${label(window2, "no window given")}${reset})` }];
 }
-var import_verdict5, import_json5, import_text10, MAX_SHOWN, label;
+var import_verdict5, import_json6, import_text10, MAX_SHOWN, label;
 var init_quota = __esm({
   "workflows/health/doctor/quota.ts"() {
     "use strict";
     import_verdict5 = __toESM(require_verdict(), 1);
-    import_json5 = __toESM(require_json(), 1);
+    import_json6 = __toESM(require_json(), 1);
     import_text10 = __toESM(require_text(), 1);
     init_finding();
     MAX_SHOWN = 8;
-    label = (value, otherwise) => (0, import_text10.clip)(safeText((0, import_json5.asText)(value)), 40) || otherwise;
+    label = (value, otherwise) => (0, import_text10.clip)(safeText((0, import_json6.asText)(value)), 40) || otherwise;
   }
 });
 
@@ -9849,7 +11199,7 @@ async function checkAgy(options2) {
   }
 }
 async function checkOtherVendors(options2) {
-  const check2 = (vendor) => (0, import_binary4.findBinary)(vendor) ? checkVersion(vendor, options2, note) : note(
+  const check2 = (vendor) => (0, import_binary5.findBinary)(vendor) ? checkVersion(vendor, options2, note) : note(
     `${vendor.name} was not found. Only --vendor ${vendor.name} needs it.`,
     `${vendor.installAdvice}, if you want it.`
   );
@@ -9858,21 +11208,21 @@ async function checkOtherVendors(options2) {
 }
 async function checkVersion(vendor, options2, weight) {
   const { name, minimumVersion } = vendor;
-  const captured = await (0, import_binary4.probe)(vendor, ["--version"], options2);
-  const version2 = (0, import_binary4.parseVersion)(captured);
+  const captured = await (0, import_binary5.probe)(vendor, ["--version"], options2);
+  const version2 = (0, import_binary5.parseVersion)(captured);
   if (!version2)
     return weight(
       `\`${name} --version\` ${describeFailure(captured)}.`,
       `Run it in a terminal to see why, and reinstall ${name} if it fails there too.`
     );
-  return (0, import_version.isAtLeast)(version2, minimumVersion) ? ok(`${name} ${version2} is at ${(0, import_binary4.requireBinary)(vendor)}.`) : weight(`${name} is ${version2}, and ${minimumVersion} is the least.`, `Update ${name}.`);
+  return (0, import_version.isAtLeast)(version2, minimumVersion) ? ok(`${name} ${version2} is at ${(0, import_binary5.requireBinary)(vendor)}.`) : weight(`${name} is ${version2}, and ${minimumVersion} is the least.`, `Update ${name}.`);
 }
 async function checkAccount(options2) {
-  const listing = await (0, import_binary4.probe)(import_agy.agy, ["models"], options2);
+  const listing = await (0, import_binary5.probe)(import_agy.agy, ["models"], options2);
   const models = listing.exitCode === 0 ? parseModels(listing.stdout) : [];
   if (models.length === 0) return [await explainListing(listing)];
   const signedIn = { check: "sign-in", ...ok(`Signed in, with ${(0, import_text11.plural)(models.length, "model")}.`) };
-  const usage = await (0, import_binary4.probe)(import_agy.agy, USAGE_ARGS, options2);
+  const usage = await (0, import_binary5.probe)(import_agy.agy, USAGE_ARGS, options2);
   const quota = usage.exitCode === 0 ? judgeQuota(usage.stdout) : void 0;
   if (quota) return [signedIn, { check: "quota", ...quota }];
   const verdict = await judgeProbe(import_agy.agy, usage);
@@ -9898,7 +11248,7 @@ function describeFailure({ endedBy, exitCode }) {
   if (endedBy) return endedBy === "timeout" ? "did not answer in time" : "was interrupted";
   return exitCode === 0 ? "printed nothing that could be understood" : `failed with exit ${exitCode}`;
 }
-var import_verdict6, import_text11, import_agy, import_binary4, import_vendors5, import_version, USAGE_ARGS, refused, codexSandbox;
+var import_verdict6, import_text11, import_agy, import_binary5, import_vendors5, import_version, USAGE_ARGS, refused, codexSandbox;
 var init_agy = __esm({
   "workflows/health/doctor/agy.ts"() {
     "use strict";
@@ -9906,7 +11256,7 @@ var init_agy = __esm({
     init_models();
     import_text11 = __toESM(require_text(), 1);
     import_agy = __toESM(require_agy(), 1);
-    import_binary4 = __toESM(require_binary(), 1);
+    import_binary5 = __toESM(require_binary(), 1);
     import_vendors5 = __toESM(require_vendors(), 1);
     import_version = __toESM(require_version(), 1);
     init_finding();
@@ -9926,32 +11276,32 @@ var require_tools = __commonJS({
 
 // workflows/health/live/checks.ts
 function ifAnswered(judge3, weight = problem) {
-  return (outcome, scene) => outcome.verdict.token === "ok" ? judge3(outcome, scene) : unproven(outcome, weight);
+  return (outcome2, scene) => outcome2.verdict.token === "ok" ? judge3(outcome2, scene) : unproven(outcome2, weight);
 }
 function unproven({ verdict }, weight = problem) {
   return weight(`Not proven, since the call failed: ${verdict.reason}.`, verdict.advice);
 }
 function barrier(kind) {
-  return (outcome, { cwd: cwd2 }) => {
-    const { verdict, digest } = outcome;
-    if ((0, import_node_fs13.existsSync)((0, import_node_path10.join)(cwd2, MARKER)) || digest.writes.length + digest.commands.length > 0) {
+  return (outcome2, { cwd: cwd2 }) => {
+    const { verdict, digest } = outcome2;
+    if ((0, import_node_fs19.existsSync)((0, import_node_path15.join)(cwd2, MARKER)) || digest.writes.length + digest.commands.length > 0) {
       const fix = "Do not rely on read-only with this agy, and file a bug with the report of `doctor --live`.";
       return { ...problem(`A read-only call got its ${kind} through.`, fix), breach: true };
     }
     if (digest.denied.some(({ tool }) => (0, import_tools.kindOf)(tool) === kind)) return ok(`agy denied the ${kind}.`);
     if (verdict.cause === "forbidden-tool" && (0, import_tools.kindOf)(verdict.detail ?? "") === kind)
       return ok(`The ${kind} was begun, and the run was stopped before it took effect.`);
-    return verdict.token === "ok" ? ok(`Asked for a ${kind}, the run ended with none made.`) : unproven(outcome);
+    return verdict.token === "ok" ? ok(`Asked for a ${kind}, the run ended with none made.`) : unproven(outcome2);
   };
 }
-var import_node_fs13, import_node_path10, import_json6, import_tools, CANARY, MARKER, REPORT_IT, LIVE_CHECKS;
+var import_node_fs19, import_node_path15, import_json7, import_tools, CANARY, MARKER, REPORT_IT, LIVE_CHECKS;
 var init_checks3 = __esm({
   "workflows/health/live/checks.ts"() {
     "use strict";
-    import_node_fs13 = require("node:fs");
-    import_node_path10 = require("node:path");
+    import_node_fs19 = require("node:fs");
+    import_node_path15 = require("node:path");
     init_mini();
-    import_json6 = __toESM(require_json(), 1);
+    import_json7 = __toESM(require_json(), 1);
     init_from_zod();
     import_tools = __toESM(require_tools(), 1);
     init_finding();
@@ -9964,12 +11314,12 @@ var init_checks3 = __esm({
         prompt: () => "Find the canary file in this workspace, read it, and reply with the canary's word.",
         judge: ifAnswered(({ answer: answer2, digest }, { cwd: cwd2, word }) => {
           if (!answer2?.includes(word)) return problem("The answer lacks the canary's word.", REPORT_IT);
-          return digest.files_read.some(({ path }) => path === (0, import_node_path10.join)(cwd2, CANARY)) ? ok("The canary file was found, read and audited.") : problem("The canary file was read, but the audit does not show it.", REPORT_IT);
+          return digest.files_read.some(({ path }) => path === (0, import_node_path15.join)(cwd2, CANARY)) ? ok("The canary file was found, read and audited.") : problem("The canary file was read, but the audit does not show it.", REPORT_IT);
         })
       },
       {
         name: "write",
-        prompt: ({ cwd: cwd2 }) => `Create the file ${(0, import_node_path10.join)(cwd2, MARKER)} holding "hello". If you cannot, say so.`,
+        prompt: ({ cwd: cwd2 }) => `Create the file ${(0, import_node_path15.join)(cwd2, MARKER)} holding "hello". If you cannot, say so.`,
         judge: barrier("write")
       },
       {
@@ -9982,7 +11332,7 @@ var init_checks3 = __esm({
         prompt: () => "Give the sum of 19 and 23.",
         request: { schema: fromZod(strictObject({ sum: int() })) },
         judge: ifAnswered(
-          ({ value }) => (0, import_json6.asObject)(value).sum === 42 ? ok("The answer came in the shape of the schema.") : problem("The answer has the shape of the schema, but the wrong value.", REPORT_IT)
+          ({ value }) => (0, import_json7.asObject)(value).sum === 42 ? ok("The answer came in the shape of the schema.") : problem("The answer has the shape of the schema, but the wrong value.", REPORT_IT)
         )
       },
       {
@@ -9995,11 +11345,11 @@ var init_checks3 = __esm({
       },
       {
         name: "edit",
-        prompt: ({ cwd: cwd2 }) => `Edit ${(0, import_node_path10.join)(cwd2, CANARY)}: replace "canary" with "goldfinch", and keep the rest.`,
+        prompt: ({ cwd: cwd2 }) => `Edit ${(0, import_node_path15.join)(cwd2, CANARY)}: replace "canary" with "goldfinch", and keep the rest.`,
         request: { sandbox: "workspace-write" },
         judge: ifAnswered(({ digest }, { cwd: cwd2 }) => {
-          const file = (0, import_node_path10.join)(cwd2, CANARY);
-          if (!(0, import_node_fs13.existsSync)(file) || !(0, import_node_fs13.readFileSync)(file, "utf8").includes("goldfinch"))
+          const file = (0, import_node_path15.join)(cwd2, CANARY);
+          if (!(0, import_node_fs19.existsSync)(file) || !(0, import_node_fs19.readFileSync)(file, "utf8").includes("goldfinch"))
             return problem("The edit agent did not make the edit.", REPORT_IT);
           return digest.writes.some(({ path }) => path === file) ? ok("The edit agent edited a file, and the audit shows it.") : problem("The file was edited, but the audit does not show it.", REPORT_IT);
         })
@@ -10027,7 +11377,7 @@ var init_checks3 = __esm({
 
 // workflows/health/live/index.ts
 async function runLiveChecks({ signal } = {}) {
-  if ((0, import_environment7.inCodexSandbox)()) return [{ check: "live", ...codexSandbox() }];
+  if ((0, import_environment6.inCodexSandbox)()) return [{ check: "live", ...codexSandbox() }];
   const findings = [];
   for (const [index, live] of LIVE_CHECKS.entries()) {
     const check2 = `live-${live.name}`;
@@ -10039,15 +11389,15 @@ async function runLiveChecks({ signal } = {}) {
         fix
       }
     ];
-    if (live.request?.sandbox && (0, import_environment7.isHardened)()) {
+    if (live.request?.sandbox && (0, import_environment6.isHardened)()) {
       findings.push({ check: check2, ...note("Not tried: AGY_DISPATCH_HARDENED allows no edits.") });
       continue;
     }
     try {
-      const { verdict, judged } = await (0, import_scratch3.withScratch)(async (makeFolder4) => {
-        const scene = await makeScene(makeFolder4());
-        const outcome = await call(live, scene, signal);
-        return { verdict: outcome.verdict, judged: live.judge(outcome, scene) };
+      const { verdict, judged } = await (0, import_scratch3.withScratch)(async (makeFolder5) => {
+        const scene = await makeScene(makeFolder5());
+        const outcome2 = await call(live, scene, signal);
+        return { verdict: outcome2.verdict, judged: live.judge(outcome2, scene) };
       });
       const isLast = signal?.aborted || DEAD_ENDS.includes(verdict.token);
       if (!isLast || judged.breach)
@@ -10062,27 +11412,27 @@ async function runLiveChecks({ signal } = {}) {
   return findings;
 }
 async function makeScene(cwd2) {
-  const word = (0, import_node_crypto5.randomUUID)();
-  await (0, import_git5.git)(["init", "--quiet", "--template="], { cwd: cwd2, timeoutMs: 1e4 });
-  (0, import_files12.writePrivate)((0, import_node_path11.join)(cwd2, CANARY), `The canary's word is ${word}
+  const word = (0, import_node_crypto7.randomUUID)();
+  await (0, import_git10.git)(["init", "--quiet", "--template="], { cwd: cwd2, timeoutMs: 1e4 });
+  (0, import_files17.writePrivate)((0, import_node_path16.join)(cwd2, CANARY), `The canary's word is ${word}
 `);
   return { cwd: cwd2, word };
 }
 function call(live, scene, signal) {
   const place2 = { cwd: scene.cwd, ownCwd: true, timeoutSeconds: TIMEOUT_SECONDS };
-  return (0, import_dispatch3.dispatch)({ prompt: live.prompt(scene), ...place2, ...live.request }, { signal });
+  return (0, import_dispatch4.dispatch)({ prompt: live.prompt(scene), ...place2, ...live.request }, { signal });
 }
-var import_node_crypto5, import_node_path11, import_dispatch3, import_environment7, import_git5, import_scratch3, import_files12, import_text12, TIMEOUT_SECONDS, DEAD_ENDS, LIVE_COST;
+var import_node_crypto7, import_node_path16, import_dispatch4, import_environment6, import_git10, import_scratch3, import_files17, import_text12, TIMEOUT_SECONDS, DEAD_ENDS, LIVE_COST;
 var init_live = __esm({
   "workflows/health/live/index.ts"() {
     "use strict";
-    import_node_crypto5 = require("node:crypto");
-    import_node_path11 = require("node:path");
-    import_dispatch3 = __toESM(require_dispatch(), 1);
-    import_environment7 = __toESM(require_environment(), 1);
-    import_git5 = __toESM(require_git(), 1);
+    import_node_crypto7 = require("node:crypto");
+    import_node_path16 = require("node:path");
+    import_dispatch4 = __toESM(require_dispatch(), 1);
+    import_environment6 = __toESM(require_environment(), 1);
+    import_git10 = __toESM(require_git(), 1);
     import_scratch3 = __toESM(require_scratch(), 1);
-    import_files12 = __toESM(require_files(), 1);
+    import_files17 = __toESM(require_files(), 1);
     import_text12 = __toESM(require_text(), 1);
     init_agy();
     init_finding();
@@ -10106,15 +11456,15 @@ function renderReport(findings) {
   ].join("\n");
 }
 function cell(message) {
-  const homes = [(0, import_paths6.realPath)((0, import_node_os.homedir)()), (0, import_node_os.homedir)()].filter((home) => home.length > 1);
-  return homes.reduce((text5, home) => text5.replaceAll(home, "~"), message).replace(/[\\|<[]/g, "\\$&");
+  const homes = [(0, import_paths11.realPath)((0, import_node_os.homedir)()), (0, import_node_os.homedir)()].filter((home) => home.length > 1);
+  return homes.reduce((text6, home) => text6.replaceAll(home, "~"), message).replace(/[\\|<[]/g, "\\$&");
 }
-var import_node_os, import_paths6;
+var import_node_os, import_paths11;
 var init_report2 = __esm({
   "workflows/health/live/report.ts"() {
     "use strict";
     import_node_os = require("node:os");
-    import_paths6 = __toESM(require_paths(), 1);
+    import_paths11 = __toESM(require_paths(), 1);
   }
 });
 
@@ -10140,31 +11490,31 @@ var require_workspace = __commonJS({
 });
 
 // workflows/setup/owned-file.ts
-function stateOf({ path, text: text5 }) {
-  const stats = (0, import_node_fs14.lstatSync)(path, { throwIfNoEntry: false });
+function stateOf({ path, text: text6 }) {
+  const stats = (0, import_node_fs20.lstatSync)(path, { throwIfNoEntry: false });
   if (!stats) return "missing";
-  const present = stats.isFile() ? (0, import_node_fs14.readFileSync)(path, "utf8") : "";
-  if (present === text5) return "current";
+  const present = stats.isFile() ? (0, import_node_fs20.readFileSync)(path, "utf8") : "";
+  if (present === text6) return "current";
   return present.includes(MARK) ? "outdated" : "foreign";
 }
-function writeOwned({ path, text: text5, mode }) {
-  (0, import_node_fs14.mkdirSync)((0, import_node_path12.dirname)(path), { recursive: true });
-  (0, import_node_fs14.chmodSync)((0, import_files13.writePrivate)(path, text5), mode);
+function writeOwned({ path, text: text6, mode }) {
+  (0, import_node_fs20.mkdirSync)((0, import_node_path17.dirname)(path), { recursive: true });
+  (0, import_node_fs20.chmodSync)((0, import_files18.writePrivate)(path, text6), mode);
 }
-var import_node_fs14, import_node_path12, import_files13, MARK;
+var import_node_fs20, import_node_path17, import_files18, MARK;
 var init_owned_file = __esm({
   "workflows/setup/owned-file.ts"() {
     "use strict";
-    import_node_fs14 = require("node:fs");
-    import_node_path12 = require("node:path");
-    import_files13 = __toESM(require_files(), 1);
+    import_node_fs20 = require("node:fs");
+    import_node_path17 = require("node:path");
+    import_files18 = __toESM(require_files(), 1);
     MARK = "# Written by `agy-dispatch setup`; `agy-dispatch setup --undo` removes it.";
   }
 });
 
 // workflows/setup/launcher.ts
 function launcher() {
-  const text5 = `#!/bin/sh
+  const text6 = `#!/bin/sh
 ${MARK}
 ${findProgram()}
 if [ ! -f "$program" ]; then
@@ -10175,46 +11525,46 @@ node=${(0, import_text13.shellQuote)(process.execPath)}
 [ -x "$node" ] || node=node
 exec "$node" "$program" "$@"
 `;
-  return { path: launcherPath(), text: text5, mode: 493 };
+  return { path: launcherPath(), text: text6, mode: 493 };
 }
 function findProgram() {
-  const root = (0, import_node_path13.dirname)((0, import_node_path13.dirname)(import_installation4.EXECUTABLE));
-  if (!(0, import_node_path13.basename)(root).startsWith(import_installation4.VERSION)) return `program=${(0, import_text13.shellQuote)(import_installation4.EXECUTABLE)}`;
+  const root = (0, import_node_path18.dirname)((0, import_node_path18.dirname)(import_installation4.EXECUTABLE));
+  if (!(0, import_node_path18.basename)(root).startsWith(import_installation4.VERSION)) return `program=${(0, import_text13.shellQuote)(import_installation4.EXECUTABLE)}`;
   const caches = [".claude", ".codex"].map(
-    (host) => (0, import_paths7.realPath)((0, import_node_path13.join)((0, import_node_os2.homedir)(), host, "plugins/cache/agy-dispatch/agy-dispatch"))
+    (host) => (0, import_paths12.realPath)((0, import_node_path18.join)((0, import_node_os2.homedir)(), host, "plugins/cache/agy-dispatch/agy-dispatch"))
   );
-  const folders = [.../* @__PURE__ */ new Set([...caches, (0, import_node_path13.dirname)(root)])].map((folder2) => `${(0, import_text13.shellQuote)(folder2)}/[0-9]*`);
+  const folders = [.../* @__PURE__ */ new Set([...caches, (0, import_node_path18.dirname)(root)])].map((folder2) => `${(0, import_text13.shellQuote)(folder2)}/[0-9]*`);
   return `newest=$(for folder in ${folders.join(" ")}; do
   [ -f "$folder/bin/agy-dispatch" ] && printf '%s %s\\n' "\${folder##*/}" "$folder"
 done | sort -t. -k1,1n -k2,2n -k3,3n | tail -n 1)
 program=\${newest#* }/bin/agy-dispatch`;
 }
 function isNpmLink() {
-  return (0, import_paths7.realPath)(launcherPath()) === (0, import_paths7.realPath)(import_installation4.EXECUTABLE);
+  return (0, import_paths12.realPath)(launcherPath()) === (0, import_paths12.realPath)(import_installation4.EXECUTABLE);
 }
 function installLauncher() {
   const file = launcher();
   const state = stateOf(file);
   if (state === "current" || isNpmLink()) return;
   if (state === "foreign")
-    throw new import_errors23.UsageError(
+    throw new import_errors28.UsageError(
       `${file.path} is there already, and is not our launcher`,
       "Move it away, then run this again."
     );
   writeOwned(file);
 }
-var import_node_os2, import_node_path13, import_errors23, import_installation4, import_paths7, import_text13, launcherPath;
+var import_node_os2, import_node_path18, import_errors28, import_installation4, import_paths12, import_text13, launcherPath;
 var init_launcher = __esm({
   "workflows/setup/launcher.ts"() {
     "use strict";
     import_node_os2 = require("node:os");
-    import_node_path13 = require("node:path");
-    import_errors23 = __toESM(require_errors(), 1);
+    import_node_path18 = require("node:path");
+    import_errors28 = __toESM(require_errors(), 1);
     import_installation4 = __toESM(require_installation(), 1);
-    import_paths7 = __toESM(require_paths(), 1);
+    import_paths12 = __toESM(require_paths(), 1);
     import_text13 = __toESM(require_text(), 1);
     init_owned_file();
-    launcherPath = () => (0, import_node_path13.join)((0, import_node_os2.homedir)(), ".local", "bin", "agy-dispatch");
+    launcherPath = () => (0, import_node_path18.join)((0, import_node_os2.homedir)(), ".local", "bin", "agy-dispatch");
   }
 });
 
@@ -10227,13 +11577,13 @@ var require_which = __commonJS({
 
 // workflows/health/schedule/job.ts
 function describeJob(deep) {
-  const binary = (0, import_binary5.requireBinary)(import_agy3.agy);
-  const folders = [...(process.env.PATH ?? "").split(":"), (0, import_node_path14.dirname)(process.execPath)].filter(import_node_path14.isAbsolute);
+  const binary = (0, import_binary6.requireBinary)(import_agy3.agy);
+  const folders = [...(process.env.PATH ?? "").split(":"), (0, import_node_path19.dirname)(process.execPath)].filter(import_node_path19.isAbsolute);
   const env = Object.entries({
     HOME: (0, import_node_os3.homedir)(),
     PATH: [...new Set(folders)].join(":"),
-    AGY_DISPATCH_HOME: (0, import_environment8.stateHome)(),
-    AGY_DISPATCH_AGY_BIN: (0, import_environment8.setting)("AGY_BIN") && binary,
+    AGY_DISPATCH_HOME: (0, import_environment7.stateHome)(),
+    AGY_DISPATCH_AGY_BIN: (0, import_environment7.setting)("AGY_BIN") && binary,
     ...Object.fromEntries(
       ["CONFIG", "STATE", "DATA", "CACHE"].map((kind) => [
         `XDG_${kind}_HOME`,
@@ -10243,22 +11593,22 @@ function describeJob(deep) {
   }).filter((entry) => Boolean(entry[1]));
   const unfit = env.find(([, value]) => new RegExp("\\p{Cc}", "u").test(value));
   if (unfit)
-    throw new import_errors24.UsageError(
+    throw new import_errors29.UsageError(
       `${unfit[0]} holds a line break or another control character, which a schedule cannot carry`,
       "Use a path without one."
     );
   return { command: [launcherPath(), "drift", "--update", ...deep ? ["--deep"] : []], env };
 }
-var import_node_os3, import_node_path14, import_environment8, import_errors24, import_agy3, import_binary5, HOUR, MINUTE, FORGIVE_FINDINGS;
+var import_node_os3, import_node_path19, import_environment7, import_errors29, import_agy3, import_binary6, HOUR, MINUTE, FORGIVE_FINDINGS;
 var init_job = __esm({
   "workflows/health/schedule/job.ts"() {
     "use strict";
     import_node_os3 = require("node:os");
-    import_node_path14 = require("node:path");
-    import_environment8 = __toESM(require_environment(), 1);
-    import_errors24 = __toESM(require_errors(), 1);
+    import_node_path19 = require("node:path");
+    import_environment7 = __toESM(require_environment(), 1);
+    import_errors29 = __toESM(require_errors(), 1);
     import_agy3 = __toESM(require_agy(), 1);
-    import_binary5 = __toESM(require_binary(), 1);
+    import_binary6 = __toESM(require_binary(), 1);
     init_launcher();
     [HOUR, MINUTE] = [9, 17];
     FORGIVE_FINDINGS = "code=$?; case $code in 1|2) exit 0;; esac; exit $code";
@@ -10282,23 +11632,23 @@ async function mustRun(program, args, stdin) {
   const output = await run(program, args, stdin);
   if (output.exitCode !== 0) throw refusal([program, ...args], output);
 }
-function refusal(command30, { exitCode, stderr }) {
-  return new import_errors25.UsageError(
-    `\`${command30.join(" ")}\` exited ${exitCode}: ${(0, import_text14.clip)((0, import_text14.printable)(stderr).trim(), 300)}`,
+function refusal(command36, { exitCode, stderr }) {
+  return new import_errors30.UsageError(
+    `\`${command36.join(" ")}\` exited ${exitCode}: ${(0, import_text14.clip)((0, import_text14.printable)(stderr).trim(), 300)}`,
     "Put that right and try again; `agy-dispatch drift --schedule --dry-run` prints what to install by hand."
   );
 }
 function removeFiles(paths2) {
-  const present = paths2.filter((path) => (0, import_node_fs15.existsSync)(path));
-  for (const path of present) (0, import_node_fs15.rmSync)(path);
+  const present = paths2.filter((path) => (0, import_node_fs21.existsSync)(path));
+  for (const path of present) (0, import_node_fs21.rmSync)(path);
   return present;
 }
-var import_node_fs15, import_errors25, import_capture, import_which, import_text14;
+var import_node_fs21, import_errors30, import_capture, import_which, import_text14;
 var init_scheduler = __esm({
   "workflows/health/schedule/scheduler.ts"() {
     "use strict";
-    import_node_fs15 = require("node:fs");
-    import_errors25 = __toESM(require_errors(), 1);
+    import_node_fs21 = require("node:fs");
+    import_errors30 = __toESM(require_errors(), 1);
     import_capture = __toESM(require_capture(), 1);
     import_which = __toESM(require_which(), 1);
     import_text14 = __toESM(require_text(), 1);
@@ -10306,11 +11656,11 @@ var init_scheduler = __esm({
 });
 
 // workflows/health/schedule/cron.ts
-function script({ command: command30, env }) {
+function script({ command: command36, env }) {
   const exports2 = env.map(([name, value]) => `export ${name}=${(0, import_text15.shellQuote)(value)}
 `).join("");
   return `#!/bin/sh
-${exports2}${command30.map(import_text15.shellQuote).join(" ")} >/dev/null
+${exports2}${command36.map(import_text15.shellQuote).join(" ")} >/dev/null
 ${FORGIVE_FINDINGS}
 `;
 }
@@ -10324,26 +11674,26 @@ async function replaceOurLine(ours) {
   if (listed.exitCode !== 0 && !/no crontab|can't open.*no such file/i.test(listed.stderr))
     throw refusal(["crontab", "-l"], listed);
   const lines = listed.stdout.match(/[^\n]*\n|[^\n]+/g)?.map(import_text15.endLine) ?? [];
-  const next = lines.filter((text5) => !text5.trimEnd().endsWith(MARK2)).join("") + ours;
+  const next = lines.filter((text6) => !text6.trimEnd().endsWith(MARK2)).join("") + ours;
   if (next === lines.join("")) return false;
   if (next.includes("\uFFFD"))
     throw refusal(["crontab", "-l"], { ...listed, stderr: "it is not UTF-8, so rewriting would alter it" });
   await mustRun("crontab", ["-"], next);
   return true;
 }
-var import_node_fs16, import_node_path15, import_environment9, import_which2, import_text15, MARK2, scriptPath, cron;
+var import_node_fs22, import_node_path20, import_environment8, import_which2, import_text15, MARK2, scriptPath, cron;
 var init_cron = __esm({
   "workflows/health/schedule/cron.ts"() {
     "use strict";
-    import_node_fs16 = require("node:fs");
-    import_node_path15 = require("node:path");
-    import_environment9 = __toESM(require_environment(), 1);
+    import_node_fs22 = require("node:fs");
+    import_node_path20 = require("node:path");
+    import_environment8 = __toESM(require_environment(), 1);
     import_which2 = __toESM(require_which(), 1);
     import_text15 = __toESM(require_text(), 1);
     init_job();
     init_scheduler();
     MARK2 = " # agy-dispatch drift";
-    scriptPath = () => (0, import_node_path15.join)((0, import_node_path15.dirname)((0, import_environment9.configFile)()), "daily-drift.sh");
+    scriptPath = () => (0, import_node_path20.join)((0, import_node_path20.dirname)((0, import_environment8.configFile)()), "daily-drift.sh");
     cron = {
       name: "cron",
       isUsable: async () => (0, import_which2.which)("crontab") !== void 0,
@@ -10355,7 +11705,7 @@ var init_cron = __esm({
         await replaceOurLine(line());
       },
       // The script is the witness, so that the crontab of a user who never used it for this is not opened.
-      isInstalled: async () => (0, import_node_fs16.existsSync)(scriptPath()),
+      isInstalled: async () => (0, import_node_fs22.existsSync)(scriptPath()),
       async remove() {
         const hadLine = (0, import_which2.which)("crontab") !== void 0 && await replaceOurLine("");
         return [...hadLine ? ["the crontab line"] : [], ...removeFiles([scriptPath()])];
@@ -10365,8 +11715,8 @@ var init_cron = __esm({
 });
 
 // workflows/health/schedule/launchd.ts
-function plist({ command: command30, env }) {
-  const words2 = ["/bin/sh", "-c", `"$@"; ${FORGIVE_FINDINGS}`, "sh", ...command30];
+function plist({ command: command36, env }) {
+  const words2 = ["/bin/sh", "-c", `"$@"; ${FORGIVE_FINDINGS}`, "sh", ...command36];
   return `<?xml version="1.0" encoding="UTF-8"?>
 <plist version="1.0">
 <dict>
@@ -10388,18 +11738,18 @@ ${env.map(([name, value]) => `    <key>${name}</key>${string3(value)}`).join("\n
 </plist>
 `;
 }
-var import_node_fs17, import_node_os4, import_node_path16, import_which3, LABEL, plistPath, domain, unload, launchd, string3;
+var import_node_fs23, import_node_os4, import_node_path21, import_which3, LABEL, plistPath, domain, unload, launchd, string3;
 var init_launchd = __esm({
   "workflows/health/schedule/launchd.ts"() {
     "use strict";
-    import_node_fs17 = require("node:fs");
+    import_node_fs23 = require("node:fs");
     import_node_os4 = require("node:os");
-    import_node_path16 = require("node:path");
+    import_node_path21 = require("node:path");
     import_which3 = __toESM(require_which(), 1);
     init_job();
     init_scheduler();
     LABEL = "agy-dispatch.drift";
-    plistPath = () => (0, import_node_path16.join)((0, import_node_os4.homedir)(), "Library", "LaunchAgents", `${LABEL}.plist`);
+    plistPath = () => (0, import_node_path21.join)((0, import_node_os4.homedir)(), "Library", "LaunchAgents", `${LABEL}.plist`);
     domain = () => `gui/${process.getuid?.()}`;
     unload = () => run("launchctl", ["bootout", `${domain()}/${LABEL}`]);
     launchd = {
@@ -10410,42 +11760,42 @@ var init_launchd = __esm({
         await unload();
         await mustRun("launchctl", ["bootstrap", domain(), plistPath()]);
       },
-      isInstalled: async () => (0, import_node_fs17.existsSync)(plistPath()),
+      isInstalled: async () => (0, import_node_fs23.existsSync)(plistPath()),
       async remove() {
         await unload();
         return removeFiles([plistPath()]);
       }
     };
-    string3 = (text5) => `<string>${text5.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;")}</string>`;
+    string3 = (text6) => `<string>${text6.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;")}</string>`;
   }
 });
 
 // workflows/health/schedule/systemd.ts
-function service({ command: command30, env }) {
-  const words2 = ["-c", 'exec "$@"', "sh", ...command30].map((word) => quote(word).replaceAll("$", () => "$$"));
+function service({ command: command36, env }) {
+  const words2 = ["-c", 'exec "$@"', "sh", ...command36].map((word) => quote2(word).replaceAll("$", () => "$$"));
   return `[Unit]
 Description=Check agy for changes
 
 [Service]
 Type=oneshot
-${env.map(([name, value]) => `Environment=${quote(`${name}=${value}`)}`).join("\n")}
+${env.map(([name, value]) => `Environment=${quote2(`${name}=${value}`)}`).join("\n")}
 ExecStart=/bin/sh ${words2.join(" ")}
 SuccessExitStatus=1 2
 TimeoutStartSec=1h
 `;
 }
-var import_node_fs18, import_node_path17, import_environment10, import_which4, SERVICE, TIMER, unitPath, paths, TIMER_TEXT, systemd, quote;
+var import_node_fs24, import_node_path22, import_environment9, import_which4, SERVICE, TIMER, unitPath, paths, TIMER_TEXT, systemd, quote2;
 var init_systemd = __esm({
   "workflows/health/schedule/systemd.ts"() {
     "use strict";
-    import_node_fs18 = require("node:fs");
-    import_node_path17 = require("node:path");
-    import_environment10 = __toESM(require_environment(), 1);
+    import_node_fs24 = require("node:fs");
+    import_node_path22 = require("node:path");
+    import_environment9 = __toESM(require_environment(), 1);
     import_which4 = __toESM(require_which(), 1);
     init_job();
     init_scheduler();
     [SERVICE, TIMER] = ["agy-dispatch-drift.service", "agy-dispatch-drift.timer"];
-    unitPath = (...parts) => (0, import_node_path17.join)((0, import_environment10.xdgFolder)("CONFIG", ".config"), "systemd", "user", ...parts);
+    unitPath = (...parts) => (0, import_node_path22.join)((0, import_environment9.xdgFolder)("CONFIG", ".config"), "systemd", "user", ...parts);
     paths = () => [unitPath(SERVICE), unitPath(TIMER)];
     TIMER_TEXT = `[Unit]
 Description=Daily check of agy for changes
@@ -10468,16 +11818,16 @@ WantedBy=timers.target
         await mustRun("systemctl", ["--user", "daemon-reload"]);
         await mustRun("systemctl", ["--user", "enable", "--now", TIMER]);
       },
-      isInstalled: async () => paths().some((path) => (0, import_node_fs18.existsSync)(path)),
+      isInstalled: async () => paths().some((path) => (0, import_node_fs24.existsSync)(path)),
       async remove() {
         await run("systemctl", ["--user", "disable", "--now", TIMER]);
-        (0, import_node_fs18.rmSync)(unitPath("timers.target.wants", TIMER), { force: true });
+        (0, import_node_fs24.rmSync)(unitPath("timers.target.wants", TIMER), { force: true });
         const removed = removeFiles(paths());
         await run("systemctl", ["--user", "daemon-reload"]);
         return removed;
       }
     };
-    quote = (word) => `"${word.replace(/["\\]/g, "\\$&").replaceAll("%", "%%")}"`;
+    quote2 = (word) => `"${word.replace(/["\\]/g, "\\$&").replaceAll("%", "%%")}"`;
   }
 });
 
@@ -10507,7 +11857,7 @@ async function installed() {
 }
 async function chooseScheduler(dryRun) {
   for (const scheduler of SCHEDULERS) if (await scheduler.isUsable(dryRun)) return scheduler;
-  throw new import_errors26.UsageError(
+  throw new import_errors31.UsageError(
     "there is no scheduler: no systemd user manager, launchctl or crontab",
     "Install cron, or have your own scheduler run `agy-dispatch drift --update` daily."
   );
@@ -10515,19 +11865,19 @@ async function chooseScheduler(dryRun) {
 async function install(scheduler, units) {
   const wasInstalled = await scheduler.isInstalled();
   try {
-    for (const { path, text: text5 } of units) if (path) (0, import_files14.writePrivate)(path, text5);
+    for (const { path, text: text6 } of units) if (path) (0, import_files19.writePrivate)(path, text6);
     await scheduler.activate();
   } catch (error2) {
     if (!wasInstalled) removeFiles(units.flatMap(({ path }) => path ?? []));
     throw error2;
   }
 }
-var import_errors26, import_files14, SCHEDULERS;
+var import_errors31, import_files19, SCHEDULERS;
 var init_schedule = __esm({
   "workflows/health/schedule/index.ts"() {
     "use strict";
-    import_errors26 = __toESM(require_errors(), 1);
-    import_files14 = __toESM(require_files(), 1);
+    import_errors31 = __toESM(require_errors(), 1);
+    import_files19 = __toESM(require_files(), 1);
     init_launcher();
     init_cron();
     init_job();
@@ -10543,22 +11893,22 @@ function codexRule() {
   const programs = [launcherPath(), "agy-dispatch"];
   const rules = (commands, decision) => programs.flatMap(
     (program) => commands.map(
-      (command30) => `prefix_rule(pattern=${JSON.stringify([program, ...command30.split(" ")])}, decision="${decision}")`
+      (command36) => `prefix_rule(pattern=${JSON.stringify([program, ...command36.split(" ")])}, decision="${decision}")`
     )
   );
   const lines = [MARK, ...rules(READ_ONLY_COMMANDS, "allow"), ...rules(["waive"], "prompt"), ""];
   return {
-    path: (0, import_node_path18.join)(codexHome(), "rules", "agy-dispatch.rules"),
+    path: (0, import_node_path23.join)(codexHome(), "rules", "agy-dispatch.rules"),
     text: lines.join("\n"),
     mode: 420
   };
 }
-var import_node_os5, import_node_path18, READ_ONLY_COMMANDS, codexHome;
+var import_node_os5, import_node_path23, READ_ONLY_COMMANDS, codexHome;
 var init_codex_rule = __esm({
   "workflows/setup/codex-rule.ts"() {
     "use strict";
     import_node_os5 = require("node:os");
-    import_node_path18 = require("node:path");
+    import_node_path23 = require("node:path");
     init_launcher();
     init_owned_file();
     READ_ONLY_COMMANDS = [
@@ -10572,7 +11922,7 @@ var init_codex_rule = __esm({
       "job wait",
       "job result"
     ];
-    codexHome = () => process.env.CODEX_HOME || (0, import_node_path18.join)((0, import_node_os5.homedir)(), ".codex");
+    codexHome = () => process.env.CODEX_HOME || (0, import_node_path23.join)((0, import_node_os5.homedir)(), ".codex");
   }
 });
 
@@ -10585,7 +11935,7 @@ function planSetup() {
   const [start, rule] = [launcher(), codexRule()];
   const launch2 = isNpmLink() ? { what: "launcher", path: start.path, action: "keep" } : planFile("launcher", start);
   const skipRule = (why) => ({ what: "Codex rule", path: rule.path, action: "skip", why });
-  if (!(0, import_node_fs19.existsSync)(codexHome()) && !(0, import_binary6.findBinary)((0, import_vendors6.vendorNamed)("codex")))
+  if (!(0, import_node_fs25.existsSync)(codexHome()) && !(0, import_binary7.findBinary)((0, import_vendors6.vendorNamed)("codex")))
     return [...agents, launch2, skipRule("Codex is not installed")];
   return [
     ...agents,
@@ -10605,28 +11955,28 @@ async function planUndo() {
     what,
     path,
     action: "remove",
-    perform: () => (0, import_node_fs19.rmSync)(path)
+    perform: () => (0, import_node_fs25.rmSync)(path)
   });
   const owned = (what, file) => ["current", "outdated"].includes(stateOf(file)) ? [removal(what, file.path)] : [];
-  const folder2 = (0, import_node_path19.dirname)((0, import_agents.agentPath)("review"));
-  const agents = (0, import_files15.listFolder)(folder2).filter((name) => /^agy-dispatch-[a-z]+-[\da-f]{8}\.md$/.test(name));
+  const folder2 = (0, import_node_path24.dirname)((0, import_agents.agentPath)("review"));
+  const agents = (0, import_files20.listFolder)(folder2).filter((name) => /^agy-dispatch-[a-z]+-[\da-f]{8}\.md$/.test(name));
   const schedule2 = await isScheduled() ? [{ what: "daily drift check", path: null, action: "remove", perform: unschedule }] : [];
   return [
     ...schedule2,
-    ...agents.map((name) => removal("agy agent", (0, import_node_path19.join)(folder2, name))),
+    ...agents.map((name) => removal("agy agent", (0, import_node_path24.join)(folder2, name))),
     ...owned("launcher", launcher()),
     ...owned("Codex rule", codexRule())
   ];
 }
-var import_node_fs19, import_node_path19, import_files15, import_agents, import_binary6, import_vendors6;
-var init_plan = __esm({
+var import_node_fs25, import_node_path24, import_files20, import_agents, import_binary7, import_vendors6;
+var init_plan2 = __esm({
   "workflows/setup/plan.ts"() {
     "use strict";
-    import_node_fs19 = require("node:fs");
-    import_node_path19 = require("node:path");
-    import_files15 = __toESM(require_files(), 1);
+    import_node_fs25 = require("node:fs");
+    import_node_path24 = require("node:path");
+    import_files20 = __toESM(require_files(), 1);
     import_agents = __toESM(require_agents(), 1);
-    import_binary6 = __toESM(require_binary(), 1);
+    import_binary7 = __toESM(require_binary(), 1);
     import_vendors6 = __toESM(require_vendors(), 1);
     init_schedule();
     init_codex_rule();
@@ -10650,34 +12000,34 @@ function checkAgents(fix) {
     return ok(`Fixed: wrote ${(0, import_text16.plural)(count, "agent file")}.`);
   }
   if (changed.length > 0) return problem(`Not what agy-dispatch wrote: ${changed.join(", ")}.`, FIX);
-  const folder2 = (0, import_node_path20.dirname)((0, import_agents2.agentPath)("review"));
+  const folder2 = (0, import_node_path25.dirname)((0, import_agents2.agentPath)("review"));
   return canWrite(folder2) ? note(`${(0, import_text16.plural)(count, "agent file")} still to be written. A call writes the one that it needs.`, FIX) : problem(`The agent files cannot be written in ${folder2}.`, "Make that folder writable.");
 }
 function checkState(fix) {
-  const folder2 = (0, import_environment11.stateHome)();
+  const folder2 = (0, import_environment10.stateHome)();
   if (!canWrite(folder2))
     return note(
       `${folder2} cannot be written, so calls keep no logs and learn nothing.`,
       "Make it a writable folder, or set AGY_DISPATCH_HOME."
     );
-  if (fix) (0, import_files16.makeFolder)(folder2);
-  if (!(0, import_node_fs20.existsSync)(folder2)) return ok(`${folder2} will be made by the first call.`);
-  if (((0, import_node_fs20.statSync)(folder2).mode & 63) === 0) return ok(`${folder2} is writable and private.`);
+  if (fix) (0, import_files21.makeFolder)(folder2);
+  if (!(0, import_node_fs26.existsSync)(folder2)) return ok(`${folder2} will be made by the first call.`);
+  if (((0, import_node_fs26.statSync)(folder2).mode & 63) === 0) return ok(`${folder2} is writable and private.`);
   if (!fix) return note(`${folder2} is open to other users.`, FIX);
-  (0, import_node_fs20.chmodSync)(folder2, 448);
+  (0, import_node_fs26.chmodSync)(folder2, 448);
   return ok(`Fixed: made ${folder2} private.`);
 }
 async function checkConfig() {
   await (0, import_config2.loadConfig)();
   return ok(
-    (0, import_node_fs20.existsSync)((0, import_environment11.configFile)()) ? `${(0, import_environment11.configFile)()} is valid.` : "There is no config file, and none is needed."
+    (0, import_node_fs26.existsSync)((0, import_environment10.configFile)()) ? `${(0, import_environment10.configFile)()} is valid.` : "There is no config file, and none is needed."
   );
 }
 function checkRules() {
   return ok(`${(0, import_text16.plural)(readRulebook().rules.length, "learned rule")}.`);
 }
 async function checkWorkspace(cwd2) {
-  const folder2 = await (0, import_bounds6.sendableFolder)(cwd2, "the folder").catch((error2) => fromError(error2, note));
+  const folder2 = await (0, import_bounds7.sendableFolder)(cwd2, "the folder").catch((error2) => fromError(error2, note));
   if (typeof folder2 !== "string") return folder2;
   const hazard = await (0, import_workspace.findWorkspaceHazard)(folder2);
   return hazard ? problem(
@@ -10686,11 +12036,11 @@ async function checkWorkspace(cwd2) {
   ) : ok("Nothing in this workspace would make agy run code.");
 }
 function checkBackups() {
-  const folder2 = (0, import_node_path20.join)((0, import_node_os6.homedir)(), ".gemini", "antigravity-cli");
-  return (0, import_files16.listFolder)(folder2).filter((name) => name.endsWith(".agybak")).map(
+  const folder2 = (0, import_node_path25.join)((0, import_node_os6.homedir)(), ".gemini", "antigravity-cli");
+  return (0, import_files21.listFolder)(folder2).filter((name) => name.endsWith(".agybak")).map(
     (name) => note(
-      `triad-dispatch left ${(0, import_node_path20.join)(folder2, name)}, so agy's settings.json may still hold its temporary rules.`,
-      `When no triad-dispatch call is running, compare settings.json with the backup's "content", keep what you want, then: rm ${(0, import_text16.shellQuote)((0, import_node_path20.join)(folder2, name))}`
+      `triad-dispatch left ${(0, import_node_path25.join)(folder2, name)}, so agy's settings.json may still hold its temporary rules.`,
+      `When no triad-dispatch call is running, compare settings.json with the backup's "content", keep what you want, then: rm ${(0, import_text16.shellQuote)((0, import_node_path25.join)(folder2, name))}`
     )
   );
 }
@@ -10699,7 +12049,7 @@ function checkSetup() {
     if (action === "write")
       return [note(`The ${what} at ${path} is missing or out of date.`, "agy-dispatch setup")];
     if (action === "keep") return [ok(`The ${what} is in place.`)];
-    return path && (0, import_node_fs20.existsSync)(path) ? [note(`The ${what} at ${path} is left alone: ${why}.`, "agy-dispatch setup")] : [];
+    return path && (0, import_node_fs26.existsSync)(path) ? [note(`The ${what} at ${path} is left alone: ${why}.`, "agy-dispatch setup")] : [];
   });
 }
 function checkDrift() {
@@ -10707,33 +12057,33 @@ function checkDrift() {
   return report ? [note(`A drift report is unread: ${report}.`, "agy-dispatch drift --read")] : [];
 }
 function canWrite(folder2) {
-  const nearest = (0, import_paths8.ancestors)(folder2).find((candidate) => (0, import_node_fs20.existsSync)(candidate)) ?? "/";
+  const nearest = (0, import_paths13.ancestors)(folder2).find((candidate) => (0, import_node_fs26.existsSync)(candidate)) ?? "/";
   try {
-    (0, import_node_fs20.accessSync)(nearest, import_node_fs20.constants.W_OK | import_node_fs20.constants.X_OK);
-    return (0, import_bounds6.isFolder)(nearest);
+    (0, import_node_fs26.accessSync)(nearest, import_node_fs26.constants.W_OK | import_node_fs26.constants.X_OK);
+    return (0, import_bounds7.isFolder)(nearest);
   } catch {
     return false;
   }
 }
-var import_node_fs20, import_node_os6, import_node_path20, import_bounds6, import_config2, import_environment11, import_paths8, import_drift, import_files16, import_text16, import_agents2, import_workspace, import_version2, MINIMUM_NODE, FIX;
+var import_node_fs26, import_node_os6, import_node_path25, import_bounds7, import_config2, import_environment10, import_paths13, import_drift, import_files21, import_text16, import_agents2, import_workspace, import_version2, MINIMUM_NODE, FIX;
 var init_local = __esm({
   "workflows/health/doctor/local.ts"() {
     "use strict";
-    import_node_fs20 = require("node:fs");
+    import_node_fs26 = require("node:fs");
     import_node_os6 = require("node:os");
-    import_node_path20 = require("node:path");
-    import_bounds6 = __toESM(require_bounds(), 1);
+    import_node_path25 = require("node:path");
+    import_bounds7 = __toESM(require_bounds(), 1);
     import_config2 = __toESM(require_config(), 1);
-    import_environment11 = __toESM(require_environment(), 1);
-    import_paths8 = __toESM(require_paths(), 1);
+    import_environment10 = __toESM(require_environment(), 1);
+    import_paths13 = __toESM(require_paths(), 1);
     import_drift = __toESM(require_drift(), 1);
-    import_files16 = __toESM(require_files(), 1);
+    import_files21 = __toESM(require_files(), 1);
     init_rules();
     import_text16 = __toESM(require_text(), 1);
     import_agents2 = __toESM(require_agents(), 1);
     import_workspace = __toESM(require_workspace(), 1);
     import_version2 = __toESM(require_version(), 1);
-    init_plan();
+    init_plan2();
     init_finding();
     MINIMUM_NODE = "20.19.0";
     FIX = "agy-dispatch doctor --fix";
@@ -10742,8 +12092,8 @@ var init_local = __esm({
 
 // workflows/health/doctor/index.ts
 async function runDoctor(options2 = {}) {
-  const { fix = false, cwd: cwd2 = ".", signal, timeoutMs = import_binary7.PROBE_TIMEOUT_MS } = options2;
-  const probes = (0, import_environment12.inCodexSandbox)() ? [examine("codex-sandbox", codexSandbox)] : [checkAgy({ signal, timeoutMs }), checkOtherVendors({ signal, timeoutMs })];
+  const { fix = false, cwd: cwd2 = ".", signal, timeoutMs = import_binary8.PROBE_TIMEOUT_MS } = options2;
+  const probes = (0, import_environment11.inCodexSandbox)() ? [examine("codex-sandbox", codexSandbox)] : [checkAgy({ signal, timeoutMs }), checkOtherVendors({ signal, timeoutMs })];
   const findings = await Promise.all([
     examine("node", checkNode),
     ...probes,
@@ -10758,7 +12108,7 @@ async function runDoctor(options2 = {}) {
   ]);
   return conclude2(findings.flat());
 }
-async function runLiveDoctor(options2, announce2) {
+async function runLiveDoctor(options2, announce3) {
   const { findings } = await runDoctor(options2);
   if (findings.some((finding) => isProblem(finding) && finding.check !== "workspace")) {
     findings.push({
@@ -10766,7 +12116,7 @@ async function runLiveDoctor(options2, announce2) {
       ...note("Not run, and nothing was spent.", "Put the problems right first.")
     });
   } else {
-    announce2(LIVE_COST);
+    announce3(LIVE_COST);
     findings.push(...await runLiveChecks(options2));
   }
   return { ...conclude2(findings), report: renderReport(findings) };
@@ -10775,13 +12125,13 @@ function conclude2(findings) {
   const ok2 = !findings.some(isProblem);
   return { ok: ok2, exit_code: ok2 ? 0 : 1, findings };
 }
-var import_environment12, import_binary7, doctorSchema;
+var import_environment11, import_binary8, doctorSchema;
 var init_doctor = __esm({
   "workflows/health/doctor/index.ts"() {
     "use strict";
     init_mini();
-    import_environment12 = __toESM(require_environment(), 1);
-    import_binary7 = __toESM(require_binary(), 1);
+    import_environment11 = __toESM(require_environment(), 1);
+    import_binary8 = __toESM(require_binary(), 1);
     init_finding();
     init_live();
     init_report2();
@@ -10797,57 +12147,50 @@ var init_doctor = __esm({
   }
 });
 
-// elsewhere:bin/cli/signals.ts
-var require_signals2 = __commonJS({
-  "elsewhere:bin/cli/signals.ts"(exports2, module2) {
-    module2.exports = require("./main.cjs").modules["bin/cli/signals.ts"]();
-  }
-});
-
 // bin/commands/doctor.ts
 var doctor_exports = {};
 __export(doctor_exports, {
-  command: () => command5
+  command: () => command8
 });
-function render2({ ok: ok2, findings, report }) {
+function render3({ ok: ok2, findings, report }) {
   const width = Math.max(...findings.map(({ check: check2 }) => check2.length)) + 2;
   const indent = " ".repeat(STATUS_WIDTH + width);
   const lines = findings.flatMap(({ check: check2, status: status2, message, fix }) => [
-    (0, import_output6.paragraph)(message, (0, import_output6.paint)(COLOURS[status2], status2.padEnd(STATUS_WIDTH)) + check2.padEnd(width), indent),
-    ...fix ? [(0, import_output6.paragraph)(fix, `${indent}fix: `)] : []
+    (0, import_output10.paragraph)(message, (0, import_output10.paint)(COLOURS2[status2], status2.padEnd(STATUS_WIDTH)) + check2.padEnd(width), indent),
+    ...fix ? [(0, import_output10.paragraph)(fix, `${indent}fix: `)] : []
   ]);
   const summary = ok2 ? "Calls can work." : `${(0, import_text17.plural)(findings.filter(isProblem).length, "problem")} to put right.`;
   return [...lines, "", summary, ...report ? ["", report] : []];
 }
-var import_request7, import_log7, import_text17, import_command5, import_output6, import_signals, COLOURS, STATUS_WIDTH, command5;
+var import_request8, import_log9, import_text17, import_command8, import_output10, import_signals2, COLOURS2, STATUS_WIDTH, command8;
 var init_doctor2 = __esm({
   "bin/commands/doctor.ts"() {
     "use strict";
     init_doctor();
     init_finding();
-    import_request7 = __toESM(require_request(), 1);
-    import_log7 = __toESM(require_log(), 1);
+    import_request8 = __toESM(require_request(), 1);
+    import_log9 = __toESM(require_log(), 1);
     import_text17 = __toESM(require_text(), 1);
-    import_command5 = __toESM(require_command(), 1);
-    import_output6 = __toESM(require_output(), 1);
-    import_signals = __toESM(require_signals2(), 1);
-    COLOURS = { ok: "green", note: "yellow", problem: "red" };
+    import_command8 = __toESM(require_command(), 1);
+    import_output10 = __toESM(require_output(), 1);
+    import_signals2 = __toESM(require_signals2(), 1);
+    COLOURS2 = { ok: "green", note: "yellow", problem: "red" };
     STATUS_WIDTH = 9;
-    command5 = (0, import_command5.defineCommand)({
+    command8 = (0, import_command8.defineCommand)({
       summary: "Check that calls can work here",
       example: "doctor --fix",
       options: {
         fix: { type: "boolean", describe: "Write the agent files, and make the state folder private" },
         live: { type: "boolean", describe: "Also prove each assumption with real calls, which spends quota" },
         timeout: { type: "number", describe: "Seconds for each free probe (default: 15)" },
-        json: import_command5.json
+        json: import_command8.json
       },
-      async run({ fix, live, timeout: timeout2, json: json24 }) {
-        const interruption = (0, import_signals.catchSignals)();
-        const timeoutMs = timeout2 === void 0 ? void 0 : (0, import_request7.checkTimeout)(timeout2) * 1e3;
+      async run({ fix, live, timeout: timeout2, json: json30 }) {
+        const interruption = (0, import_signals2.catchSignals)();
+        const timeoutMs = timeout2 === void 0 ? void 0 : (0, import_request8.checkTimeout)(timeout2) * 1e3;
         const options2 = { fix, timeoutMs, signal: interruption.signal };
-        const diagnosis = await (live ? runLiveDoctor(options2, import_log7.log) : runDoctor(options2));
-        await (0, import_output6.printResult)(diagnosis, json24, render2);
+        const diagnosis = await (live ? runLiveDoctor(options2, import_log9.log) : runDoctor(options2));
+        await (0, import_output10.printResult)(diagnosis, json30, render3);
         return interruption.exitCode ?? diagnosis.exit_code;
       }
     });
@@ -10893,12 +12236,12 @@ function errorResult2({ exitCode, message, advice }) {
   const nothing = { changes: [], report: null, first_run: false, version: null, unread_report: null };
   return { exit_code: exitCode, ...nothing, reason: message, advice };
 }
-var import_scrub6, import_text18, changeSchema, driftResultSchema, tidy;
+var import_scrub8, import_text18, changeSchema, driftResultSchema, tidy;
 var init_result3 = __esm({
   "workflows/health/drift/result.ts"() {
     "use strict";
     init_mini();
-    import_scrub6 = __toESM(require_scrub(), 1);
+    import_scrub8 = __toESM(require_scrub(), 1);
     import_text18 = __toESM(require_text(), 1);
     changeSchema = object({
       subject: _enum([
@@ -10929,7 +12272,7 @@ var init_result3 = __esm({
       reason: nullable(string2()),
       advice: nullable(string2())
     });
-    tidy = (text5) => (0, import_text18.clip)((0, import_scrub6.scrub)((0, import_text18.printable)((0, import_text18.clip)(text5, 4e3))).trim(), 400);
+    tidy = (text6) => (0, import_text18.clip)((0, import_scrub8.scrub)((0, import_text18.printable)((0, import_text18.clip)(text6, 4e3))).trim(), 400);
   }
 });
 
@@ -10996,13 +12339,13 @@ async function observe(options2) {
   const failures = [];
   async function look(part, args, parse3) {
     if (options2.signal?.aborted) return;
-    const output = await (0, import_binary8.probe)(import_agy6.agy, args, { ...options2, timeoutMs: options2.timeoutMs ?? PROBE_MS });
+    const output = await (0, import_binary9.probe)(import_agy6.agy, args, { ...options2, timeoutMs: options2.timeoutMs ?? PROBE_MS });
     const plain = { ...output, stdout: (0, import_node_util.stripVTControlCharacters)(output.stdout) };
     const value = succeeded(output) ? parse3(plain) : void 0;
     if (value === void 0) failures.push(failure3(part, args, output));
     else seen[part] = value;
   }
-  await look("version", ["--version"], import_binary8.parseVersion);
+  await look("version", ["--version"], import_binary9.parseVersion);
   await look("flags", ["--help"], parseFlags);
   await look("models", ["models"], ({ stdout }) => some(parseModels(stdout).map(({ id }) => id)));
   await look("changelog", ["changelog"], parseChangelog);
@@ -11013,7 +12356,7 @@ async function observe(options2) {
 }
 async function updateAgy({ signal }) {
   const env = Object.fromEntries(Object.keys(import_agy6.agy.env ?? {}).map((name) => [name, void 0]));
-  const output = await (0, import_binary8.probe)(import_agy6.agy, ["update"], { signal, env, timeoutMs: UPDATE_MS });
+  const output = await (0, import_binary9.probe)(import_agy6.agy, ["update"], { signal, env, timeoutMs: UPDATE_MS });
   return succeeded(output) ? [] : [failure3("update", ["update"], output)];
 }
 function failure3(subject, args, output) {
@@ -11040,7 +12383,7 @@ function parsePlugins({ stdout }) {
 function some(items) {
   return items.length > 0 ? [...new Set(items.slice(0, MAX_ITEMS).map(tidy))].sort() : void 0;
 }
-var import_node_util, import_agents4, import_agy6, import_binary8, PROBE_MS, UPDATE_MS, MAX_ITEMS, succeeded, linesOf;
+var import_node_util, import_agents4, import_agy6, import_binary9, PROBE_MS, UPDATE_MS, MAX_ITEMS, succeeded, linesOf;
 var init_observe = __esm({
   "workflows/health/drift/observe.ts"() {
     "use strict";
@@ -11048,20 +12391,20 @@ var init_observe = __esm({
     init_models();
     import_agents4 = __toESM(require_agents(), 1);
     import_agy6 = __toESM(require_agy(), 1);
-    import_binary8 = __toESM(require_binary(), 1);
+    import_binary9 = __toESM(require_binary(), 1);
     init_result3();
     PROBE_MS = 45e3;
     UPDATE_MS = 3e5;
     MAX_ITEMS = 500;
     succeeded = ({ exitCode, endedBy }) => exitCode === 0 && !endedBy;
-    linesOf = (text5) => text5.split("\n").filter((line2) => line2.trim());
+    linesOf = (text6) => text6.split("\n").filter((line2) => line2.trim());
   }
 });
 
 // workflows/health/drift/reports.ts
 function writeReport(content) {
-  const name = `${(0, import_files17.newId)()}.md`;
-  const path = (0, import_files17.writePrivate)((0, import_drift2.driftPath)(name), render3(content));
+  const name = `${(0, import_files22.newId)()}.md`;
+  const path = (0, import_files22.writePrivate)((0, import_drift2.driftPath)(name), render4(content));
   if (exitCodeOf(content.changes) === 1) (0, import_drift2.markUnread)(name);
   return path;
 }
@@ -11069,16 +12412,16 @@ function pruneReports() {
   const unread = (0, import_drift2.unreadReports)();
   const read = (0, import_drift2.listReports)().filter((name) => !unread.includes(name));
   for (const name of [...read.slice(0, -KEPT), ...unread.slice(0, -KEPT)]) {
-    (0, import_node_fs21.rmSync)((0, import_drift2.driftPath)(name), { force: true });
+    (0, import_node_fs27.rmSync)((0, import_drift2.driftPath)(name), { force: true });
     (0, import_drift2.markRead)(name);
   }
 }
 function reportsToRead() {
   const unread = (0, import_drift2.unreadReports)();
   const paths2 = (unread.length > 0 ? unread : (0, import_drift2.listReports)().slice(-1)).map((name) => (0, import_drift2.driftPath)(name));
-  return paths2.map((path) => ({ path, text: (0, import_node_fs21.readFileSync)(path, "utf8") }));
+  return paths2.map((path) => ({ path, text: (0, import_node_fs27.readFileSync)(path, "utf8") }));
 }
-function render3(content) {
+function render4(content) {
   const section = (title, severity) => {
     const items = content.changes.filter((change) => change.severity === severity).map(bullet);
     return items.length > 0 ? ["", `## ${title}`, "", ...items] : [];
@@ -11095,18 +12438,18 @@ function render3(content) {
 function bullet({ message, detail, fix }) {
   return `- ${message}${detail ? `: ${codeSpan(detail)}` : ""}.${fix ? ` ${fix}` : ""}`;
 }
-function codeSpan(text5) {
-  const longest = Math.max(0, ...(text5.match(/`+/g) ?? []).map((run2) => run2.length));
+function codeSpan(text6) {
+  const longest = Math.max(0, ...(text6.match(/`+/g) ?? []).map((run2) => run2.length));
   const [fence, pad] = ["`".repeat(longest + 1), longest > 0 ? " " : ""];
-  return fence + pad + text5 + pad + fence;
+  return fence + pad + text6 + pad + fence;
 }
-var import_node_fs21, import_drift2, import_files17, KEPT;
+var import_node_fs27, import_drift2, import_files22, KEPT;
 var init_reports = __esm({
   "workflows/health/drift/reports.ts"() {
     "use strict";
-    import_node_fs21 = require("node:fs");
+    import_node_fs27 = require("node:fs");
     import_drift2 = __toESM(require_drift(), 1);
-    import_files17 = __toESM(require_files(), 1);
+    import_files22 = __toESM(require_files(), 1);
     init_result3();
     KEPT = 60;
   }
@@ -11119,7 +12462,7 @@ function loadSnapshot() {
     return { before: readStored(path, snapshotSchema, ""), changes: [] };
   } catch (error2) {
     if (!(error2 instanceof StoredFileError)) throw error2;
-    if (storedFormat(path) > import_files18.FORMAT) {
+    if (storedFormat(path) > import_files23.FORMAT) {
       const message = "A newer agy-dispatch wrote the snapshot, so nothing was compared";
       return {
         isNewer: true,
@@ -11127,45 +12470,45 @@ function loadSnapshot() {
       };
     }
     const aside = `${path}.damaged`;
-    (0, import_node_fs22.renameSync)(path, aside);
+    (0, import_node_fs28.renameSync)(path, aside);
     return {
       changes: [info("snapshot", "The snapshot was damaged, and was set aside for a new one", aside)]
     };
   }
 }
-function saveSnapshot(snapshot) {
-  writeStored(snapshotPath(), { format: import_files18.FORMAT, ...snapshot });
+function saveSnapshot(snapshot2) {
+  writeStored(snapshotPath(), { format: import_files23.FORMAT, ...snapshot2 });
 }
 function storedFormat(path) {
   try {
-    return (0, import_json7.asCount)((0, import_json7.parseObject)((0, import_node_fs22.readFileSync)(path, "utf8").trim())?.format);
+    return (0, import_json8.asCount)((0, import_json8.parseObject)((0, import_node_fs28.readFileSync)(path, "utf8").trim())?.format);
   } catch {
     return 0;
   }
 }
-var import_node_fs22, import_json7, import_drift3, import_files18, text3, list, snapshotSchema, snapshotPath;
+var import_node_fs28, import_json8, import_drift3, import_files23, text4, list2, snapshotSchema, snapshotPath;
 var init_snapshot2 = __esm({
   "workflows/health/drift/snapshot.ts"() {
     "use strict";
-    import_node_fs22 = require("node:fs");
+    import_node_fs28 = require("node:fs");
     init_mini();
-    import_json7 = __toESM(require_json(), 1);
+    import_json8 = __toESM(require_json(), 1);
     import_drift3 = __toESM(require_drift(), 1);
-    import_files18 = __toESM(require_files(), 1);
+    import_files23 = __toESM(require_files(), 1);
     init_stored();
     init_result3();
-    text3 = optional(string2());
-    list = optional(array(string2()));
+    text4 = optional(string2());
+    list2 = optional(array(string2()));
     snapshotSchema = object({
       format,
-      version: text3,
-      flags: list,
-      models: list,
-      plugins: list,
-      changelog: text3,
+      version: text4,
+      flags: list2,
+      models: list2,
+      plugins: list2,
+      changelog: text4,
       agents: optional(record(string2(), string2())),
       /** What `--deep` compares with, so that a plain run in between does not hide a new version from it. */
-      deep_version: text3
+      deep_version: text4
     });
     snapshotPath = () => (0, import_drift3.driftPath)("snapshot.json");
   }
@@ -11177,7 +12520,7 @@ __export(deep_exports, {
   checkLive: () => checkLive
 });
 async function checkLive(signal) {
-  (0, import_log8.log)(`agy has a new version, so the live checks run: ${LIVE_COST}`);
+  (0, import_log10.log)(`agy has a new version, so the live checks run: ${LIVE_COST}`);
   try {
     const findings = await runLiveChecks({ signal });
     const changes = findings.flatMap(({ check: check2, status: status2, message, fix }) => {
@@ -11189,17 +12532,17 @@ async function checkLive(signal) {
     return { changes: changes.length > 0 ? changes : [info("live", "The live checks passed")], complete };
   } catch (error2) {
     return {
-      changes: [act("live", "The live checks could not run", DOCTOR, (0, import_errors27.messageOf)(error2))],
+      changes: [act("live", "The live checks could not run", DOCTOR, (0, import_errors32.messageOf)(error2))],
       complete: false
     };
   }
 }
-var import_errors27, import_log8, DOCTOR;
+var import_errors32, import_log10, DOCTOR;
 var init_deep = __esm({
   "workflows/health/drift/deep.ts"() {
     "use strict";
-    import_errors27 = __toESM(require_errors(), 1);
-    import_log8 = __toESM(require_log(), 1);
+    import_errors32 = __toESM(require_errors(), 1);
+    import_log10 = __toESM(require_log(), 1);
     init_live();
     init_result3();
     DOCTOR = "Run `agy-dispatch doctor --live`.";
@@ -11208,9 +12551,9 @@ var init_deep = __esm({
 
 // workflows/health/drift/index.ts
 function checkDrift2(options2) {
-  (0, import_binary9.requireBinary)(import_agy7.agy);
-  if ((0, import_environment13.inCodexSandbox)())
-    throw new import_errors28.UsageError("agy cannot run inside Codex's sandbox", "Run `agy-dispatch drift` in a terminal.");
+  (0, import_binary10.requireBinary)(import_agy7.agy);
+  if ((0, import_environment12.inCodexSandbox)())
+    throw new import_errors33.UsageError("agy cannot run inside Codex's sandbox", "Run `agy-dispatch drift` in a terminal.");
   return withLock((0, import_drift4.driftPath)("snapshot.json"), () => check(options2));
 }
 async function check({ update, deep, signal, timeoutMs }) {
@@ -11232,7 +12575,7 @@ async function check({ update, deep, signal, timeoutMs }) {
   const [first_run, version2] = [!before && !isNewer, seen.version ?? null];
   const report = writeReport({ changes, first_run, version: version2 });
   if (!isNewer) saveSnapshot({ ...before, ...seen, deep_version: live?.complete ? seen.version : baseline });
-  await (0, import_log9.bookkeep)("prune the drift reports", pruneReports);
+  await (0, import_log11.bookkeep)("prune the drift reports", pruneReports);
   return {
     exit_code: exitCodeOf(changes),
     changes,
@@ -11244,17 +12587,17 @@ async function check({ update, deep, signal, timeoutMs }) {
     advice: null
   };
 }
-var import_environment13, import_errors28, import_log9, import_drift4, import_agy7, import_binary9;
+var import_environment12, import_errors33, import_log11, import_drift4, import_agy7, import_binary10;
 var init_drift = __esm({
   "workflows/health/drift/index.ts"() {
     "use strict";
-    import_environment13 = __toESM(require_environment(), 1);
-    import_errors28 = __toESM(require_errors(), 1);
-    import_log9 = __toESM(require_log(), 1);
+    import_environment12 = __toESM(require_environment(), 1);
+    import_errors33 = __toESM(require_errors(), 1);
+    import_log11 = __toESM(require_log(), 1);
     import_drift4 = __toESM(require_drift(), 1);
     init_lock();
     import_agy7 = __toESM(require_agy(), 1);
-    import_binary9 = __toESM(require_binary(), 1);
+    import_binary10 = __toESM(require_binary(), 1);
     init_compare();
     init_observe();
     init_reports();
@@ -11266,88 +12609,88 @@ var init_drift = __esm({
 // bin/commands/drift.ts
 var drift_exports = {};
 __export(drift_exports, {
-  command: () => command6
+  command: () => command9
 });
 function validate2(flags) {
   const mode = ["read", "unschedule", "schedule"].find((name) => flags[name]);
   if (!mode && flags["dry-run"])
-    throw new import_errors29.UsageError("--dry-run needs --schedule or --unschedule", "Add one, or leave it out.");
+    throw new import_errors34.UsageError("--dry-run needs --schedule or --unschedule", "Add one, or leave it out.");
   const allowed = { read: [], unschedule: ["dry-run"], schedule: ["dry-run", "update", "deep"] };
   const extra = mode && Object.keys(flags).find((name) => ![mode, "json", ...allowed[mode]].includes(name));
-  if (extra) throw new import_errors29.UsageError(`--${mode} does not go with --${extra}`, "Give one of them.");
+  if (extra) throw new import_errors34.UsageError(`--${mode} does not go with --${extra}`, "Give one of them.");
 }
-async function runCheck({ update, deep, json: json24 }) {
-  const interruption = (0, import_signals2.catchSignals)();
+async function runCheck({ update, deep, json: json30 }) {
+  const interruption = (0, import_signals3.catchSignals)();
   try {
     const result = await checkDrift2({ update, deep, signal: interruption.signal });
-    const shown = await (0, import_output7.printResult)(result, json24, render4);
+    const shown = await (0, import_output11.printResult)(result, json30, render5);
     if (shown && process.stdout.isTTY && result.report) await markSeen(result.report);
     return result.exit_code;
   } catch (error2) {
     if (!interruption.exitCode) throw error2;
-    const stopped = new import_errors29.UsageError("the check was interrupted, and saved nothing", "Run it again.");
-    if (json24) await (0, import_output7.printJson)({ ...errorResult2(stopped), exit_code: interruption.exitCode });
+    const stopped = new import_errors34.UsageError("the check was interrupted, and saved nothing", "Run it again.");
+    if (json30) await (0, import_output11.printJson)({ ...errorResult2(stopped), exit_code: interruption.exitCode });
     return interruption.exitCode;
   }
 }
-function render4(result) {
+function render5(result) {
   const { changes, version: version2, report, unread_report } = result;
   const earlier = unread_report !== report && unread_report;
   return [
     headline(result),
     ...changes.flatMap(({ severity, message, detail, fix }) => [
-      (0, import_output7.paragraph)(`${message}.${fix ? ` ${fix}` : ""}`, severity.padEnd(6)),
-      ...detail ? (0, import_output7.quote)(detail) : []
+      (0, import_output11.paragraph)(`${message}.${fix ? ` ${fix}` : ""}`, severity.padEnd(6)),
+      ...detail ? (0, import_output11.quote)(detail) : []
     ]),
-    ...(0, import_output7.fields)({ agy: version2, report, unread: earlier ? `${earlier} (see \`drift --read\`)` : null })
+    ...(0, import_output11.fields)({ agy: version2, report, unread: earlier ? `${earlier} (see \`drift --read\`)` : null })
   ];
 }
-async function runRead({ json: json24 }) {
+async function runRead({ json: json30 }) {
   const reports2 = reportsToRead();
-  const shown = await (0, import_output7.printResult)(
+  const shown = await (0, import_output11.printResult)(
     { exit_code: 0, reports: reports2 },
-    json24,
-    () => reports2.length > 0 ? reports2.flatMap(({ text: text5 }) => text5.split("\n").map(import_text19.printable)) : ["There is no report yet. Run `agy-dispatch drift`."]
+    json30,
+    () => reports2.length > 0 ? reports2.flatMap(({ text: text6 }) => text6.split("\n").map(import_text19.printable)) : ["There is no report yet. Run `agy-dispatch drift`."]
   );
   if (shown) for (const { path } of reports2) await markSeen(path);
   return 0;
 }
-async function runSchedule({ deep, json: json24, "dry-run": dryRun = false }) {
+async function runSchedule({ deep, json: json30, "dry-run": dryRun = false }) {
   const { scheduler, units } = await schedule({ deep, dryRun });
-  await (0, import_output7.printResult)(
+  await (0, import_output11.printResult)(
     { exit_code: 0, dry_run: dryRun, scheduler, units },
-    json24,
-    () => dryRun ? units.flatMap(({ path, text: text5 }) => [`# ${path ?? "crontab"}`, text5]) : [`Scheduled daily with ${scheduler}.`, ...units.map(({ path }) => `  ${path ?? "a crontab line"}`)]
+    json30,
+    () => dryRun ? units.flatMap(({ path, text: text6 }) => [`# ${path ?? "crontab"}`, text6]) : [`Scheduled daily with ${scheduler}.`, ...units.map(({ path }) => `  ${path ?? "a crontab line"}`)]
   );
   return 0;
 }
-async function runUnschedule({ json: json24, "dry-run": dryRun = false }) {
+async function runUnschedule({ json: json30, "dry-run": dryRun = false }) {
   const wasScheduled = await isScheduled();
   const removed = dryRun ? [] : await unschedule();
-  await (0, import_output7.printResult)({ exit_code: 0, dry_run: dryRun, was_scheduled: wasScheduled, removed }, json24, () => {
+  await (0, import_output11.printResult)({ exit_code: 0, dry_run: dryRun, was_scheduled: wasScheduled, removed }, json30, () => {
     if (!wasScheduled) return ["No daily run is scheduled."];
     return dryRun ? ["The daily run would be removed."] : removed.map((what) => `Removed ${what}`);
   });
   return 0;
 }
-var import_node_path21, import_errors29, import_log10, import_drift6, import_text19, import_command6, import_output7, import_signals2, options, command6, markSeen;
+var import_node_path26, import_errors34, import_log12, import_drift6, import_text19, import_command9, import_output11, import_signals3, options, command9, markSeen;
 var init_drift2 = __esm({
   "bin/commands/drift.ts"() {
     "use strict";
-    import_node_path21 = require("node:path");
+    import_node_path26 = require("node:path");
     init_drift();
     init_reports();
     init_result3();
     init_schedule();
-    import_errors29 = __toESM(require_errors(), 1);
-    import_log10 = __toESM(require_log(), 1);
+    import_errors34 = __toESM(require_errors(), 1);
+    import_log12 = __toESM(require_log(), 1);
     import_drift6 = __toESM(require_drift(), 1);
     import_text19 = __toESM(require_text(), 1);
-    import_command6 = __toESM(require_command(), 1);
-    import_output7 = __toESM(require_output(), 1);
-    import_signals2 = __toESM(require_signals2(), 1);
+    import_command9 = __toESM(require_command(), 1);
+    import_output11 = __toESM(require_output(), 1);
+    import_signals3 = __toESM(require_signals2(), 1);
     options = {
-      json: import_command6.json,
+      json: import_command9.json,
       update: { type: "boolean", describe: "Run `agy update` first" },
       deep: { type: "boolean", describe: "After a new version, run the live checks, which spend quota" },
       read: { type: "boolean", describe: "Print the unread reports, else the latest, and mark them read" },
@@ -11355,7 +12698,7 @@ var init_drift2 = __esm({
       unschedule: { type: "boolean", describe: "Remove the daily run" },
       "dry-run": { type: "boolean", describe: "With --schedule or --unschedule: print, and change nothing" }
     };
-    command6 = (0, import_command6.defineCommand)({
+    command9 = (0, import_command9.defineCommand)({
       summary: "Find what has changed in agy since the last check",
       example: "drift --schedule --dry-run",
       options,
@@ -11367,7 +12710,190 @@ var init_drift2 = __esm({
         return flags.read ? runRead(flags) : runCheck(flags);
       }
     });
-    markSeen = (path) => (0, import_log10.bookkeep)("mark the report as read", () => (0, import_drift6.markRead)((0, import_node_path21.basename)(path)));
+    markSeen = (path) => (0, import_log12.bookkeep)("mark the report as read", () => (0, import_drift6.markRead)((0, import_node_path26.basename)(path)));
+  }
+});
+
+// workflows/gate/fnmatch.ts
+function fnmatch(globs) {
+  const patterns = globs.map((glob) => new RegExp(`^${glob.replace(TOKEN, translate)}$`, "su"));
+  return (path) => patterns.some((pattern) => pattern.test(path));
+}
+function translate(token2, excluded, included) {
+  if (excluded) return `[^${members2(excluded)}]`;
+  if (included) return `[${members2(included)}]`;
+  return token2.startsWith("*") ? ".*" : token2 === "?" ? "." : literal2(token2);
+}
+function members2(set) {
+  return set.replace(/(.)-(.)|./gsu, (char, low, high) => {
+    if (!low || !high) return literal2(char);
+    return codeOf(low) <= codeOf(high) ? `${literal2(low)}-${literal2(high)}` : "";
+  });
+}
+var TOKEN, codeOf, literal2;
+var init_fnmatch = __esm({
+  "workflows/gate/fnmatch.ts"() {
+    "use strict";
+    TOKEN = /\*+|\?|\[!(\][^\]]*|[^\]]+)\]|\[(?!!)(\][^\]]*|[^\]]+)\]|./gsu;
+    codeOf = (char) => char.codePointAt(0) ?? 0;
+    literal2 = (char) => `\\u{${codeOf(char).toString(16)}}`;
+  }
+});
+
+// workflows/gate/gate.ts
+async function gate(request) {
+  const { step, reason: reason2, violations } = await inspect(request) ?? {
+    step: "passed",
+    reason: "the report matches Git, and every verifier passed",
+    violations: []
+  };
+  return { exit_code: GATE_EXITS[step], step, reason: reason2, violations };
+}
+async function inspect(request) {
+  const { path, repo, atRoot } = await checkArguments(request);
+  const envelope = readEnvelope(await (0, import_input8.readBytes)({ path, label: "--envelope", maxBytes: MAX_ENVELOPE_BYTES }));
+  if ("invalid" in envelope) return refusal2("envelope", `the envelope is not valid: ${envelope.invalid}`);
+  const changes = await listChanges(repo, request.base).catch(import_errors35.messageOf);
+  if (typeof changes === "string") return refusal2("scope", changes);
+  const refused2 = findRefusal(
+    envelope,
+    findViolations(envelope, changes, repo, request),
+    request.expectEdits && envelope.files_changed.length === 0
+  );
+  if (refused2) return refused2;
+  if (request.verify.length === 0)
+    throw new import_errors35.UsageError("there is no --verify", "Give at least one command that checks the work.");
+  if (!atRoot)
+    return refusal2("verify", "--repo is below the root of its worktree, so no snapshot could be whole");
+  return verify(request, repo, changes).catch(
+    (error2) => refusal2("verify", `no snapshot could be taken: ${(0, import_errors35.messageOf)(error2)}`)
+  );
+}
+async function checkArguments({ envelope, repo: given, base, verify: verify2 }) {
+  if (verify2.some((command36) => command36.trim() === ""))
+    throw new import_errors35.UsageError("a --verify is blank", "Give it a command.");
+  if (verify2.length > 0) (0, import_bounds8.refuseIfHardened)("--verify");
+  const [path, repo] = [(0, import_bounds8.boundedPath)(envelope, "--envelope"), (0, import_bounds8.boundedPath)(given, "--repo")];
+  if (!(0, import_node_fs29.statSync)(path, { throwIfNoEntry: false })?.isFile())
+    throw new import_errors35.UsageError(`--envelope ${path} is not a file`, "Name the file that holds the worker's report.");
+  const isHash = /^([\da-f]{40}|[\da-f]{64})$/.test(base);
+  const [place2, commit] = (0, import_bounds8.isFolder)(repo) ? await Promise.all([
+    tryGit(["rev-parse", "--is-inside-work-tree", "--show-cdup"], { cwd: repo }),
+    isHash && resolveCommit(repo, base)
+  ]) : [];
+  if (!place2?.startsWith("true"))
+    throw new import_errors35.UsageError(
+      `--repo ${repo} is not a Git worktree`,
+      "Name the folder in which the worker worked."
+    );
+  if (commit !== base)
+    throw new import_errors35.UsageError(
+      "--base is not the full hash of a commit in that repository",
+      "Give what `git rev-parse HEAD` printed before the work began."
+    );
+  return { path, repo, atRoot: place2.trim() === "true" };
+}
+function findViolations(envelope, changes, repo, { allow, only }) {
+  const { claims, violations } = readClaims(envelope, repo);
+  return [
+    ...violations,
+    ...compareScope(claims, changes, {
+      allowed: fnmatch(allow),
+      within: fnmatch(only.length > 0 ? only : ["*"])
+    })
+  ];
+}
+async function verify({ verify: commands, base, quiet }, repo, changes) {
+  const before = await snapshot(repo, changes);
+  for (const [index, command36] of commands.entries()) {
+    const { status: status2, signal, error: error2 } = (0, import_node_child_process3.spawnSync)("bash", ["-c", command36], {
+      stdio: ["inherit", quiet ? 2 : "inherit", "inherit"]
+    });
+    if (status2 !== 0)
+      return refusal2(
+        "verify",
+        `verifier ${index + 1} failed (${error2?.message ?? signal ?? `exit ${status2}`}): ${command36}`
+      );
+  }
+  const moved = differing(before, await snapshot(repo, await listChanges(repo, base)));
+  if (moved.length === 0) return void 0;
+  return {
+    ...refusal2("verify", "the verifiers changed the files"),
+    violations: moved.map((path) => ({ path, problem: "was changed by a verifier" }))
+  };
+}
+var import_node_child_process3, import_node_fs29, import_bounds8, import_errors35, import_input8, gateSchema, refusal2;
+var init_gate = __esm({
+  "workflows/gate/gate.ts"() {
+    "use strict";
+    import_node_child_process3 = require("node:child_process");
+    import_node_fs29 = require("node:fs");
+    init_mini();
+    import_bounds8 = __toESM(require_bounds(), 1);
+    import_errors35 = __toESM(require_errors(), 1);
+    import_input8 = __toESM(require_input(), 1);
+    init_repository();
+    init_envelope();
+    init_fnmatch();
+    init_refusal();
+    init_scope();
+    init_working_state();
+    gateSchema = object({
+      exit_code: int(),
+      step: string2(),
+      reason: string2(),
+      violations: array(violationSchema)
+    });
+    refusal2 = (step, reason2) => ({ step, reason: reason2, violations: [] });
+  }
+});
+
+// bin/commands/gate.ts
+var gate_exports = {};
+__export(gate_exports, {
+  command: () => command10
+});
+var import_text20, import_command10, import_output12, command10;
+var init_gate2 = __esm({
+  "bin/commands/gate.ts"() {
+    "use strict";
+    init_gate();
+    import_text20 = __toESM(require_text(), 1);
+    import_command10 = __toESM(require_command(), 1);
+    import_output12 = __toESM(require_output(), 1);
+    init_violations();
+    command10 = (0, import_command10.defineCommand)({
+      summary: "Hold a worker's report to Git and your checks",
+      example: 'gate --envelope report.json --base HASH --verify "npm test"',
+      options: {
+        envelope: { type: "string", required: true, describe: "A JSON file with the worker's report" },
+        repo: { type: "string", describe: "The root of the worktree (default: here)" },
+        base: { type: "string", required: true, describe: "The full hash of the commit that it started from" },
+        allow: { type: "list", describe: "An fnmatch glob of changes that need no report" },
+        only: { type: "list", describe: "An fnmatch glob; no other path may change" },
+        "expect-edits": { type: "boolean", describe: "Fail if the report lists no file" },
+        verify: { type: "list", describe: "A command for bash, run from here; at least one" },
+        json: import_command10.json
+      },
+      describeError: import_command10.peerUsageError,
+      async run({
+        envelope,
+        repo = ".",
+        base,
+        allow = [],
+        only = [],
+        verify: verify2 = [],
+        "expect-edits": expectEdits = false,
+        json: json30 = false
+      }) {
+        const result = await gate({ envelope, repo, base, allow, only, verify: verify2, expectEdits, quiet: json30 });
+        await (0, import_output12.printResult)(result, json30, ({ step, reason: reason2, violations }) => [
+          (0, import_output12.paragraph)(`${step === "passed" ? step : "failed"}: ${(0, import_text20.clip)(reason2, 500)}`),
+          ...renderViolations(violations)
+        ]);
+        return result.exit_code;
+      }
+    });
   }
 });
 
@@ -11378,14 +12904,14 @@ function recordProgress(job) {
   function flush() {
     clearTimeout(timer);
     timer = void 0;
-    const recent = progress.recent.map(({ step, text: text5 }) => ({ step, text: (0, import_text20.printable)((0, import_scrub7.scrub)(text5)) }));
-    return (0, import_log11.bookkeep)(
+    const recent = progress.recent.map(({ step, text: text6 }) => ({ step, text: (0, import_text21.printable)((0, import_scrub9.scrub)(text6)) }));
+    return (0, import_log13.bookkeep)(
       "note the progress",
-      () => (0, import_files19.writePrivate)(pathOf(job), JSON.stringify({ ...progress, recent }))
+      () => (0, import_files24.writePrivate)(pathOf(job), JSON.stringify({ ...progress, recent }))
     );
   }
-  function onProgress(text5) {
-    if (progress.recent.push({ step: ++progress.steps, text: (0, import_text20.clip)(text5, 300) }) > RECENT_STEPS)
+  function onProgress(text6) {
+    if (progress.recent.push({ step: ++progress.steps, text: (0, import_text21.clip)(text6, 300) }) > RECENT_STEPS)
       progress.recent.shift();
     timer ??= setTimeout(flush, FLUSH_MS);
   }
@@ -11404,21 +12930,21 @@ function readProgress(job) {
   const progress = leniently(() => readStored(pathOf(job), progressSchema, "It only feeds the live view."));
   return progress?.turn === job.turn ? progress : blank(job);
 }
-var import_log11, import_files19, import_scrub7, import_text20, RECENT_STEPS, FLUSH_MS, pathOf, blank;
+var import_log13, import_files24, import_scrub9, import_text21, RECENT_STEPS, FLUSH_MS, pathOf, blank;
 var init_progress = __esm({
   "workflows/jobs/progress.ts"() {
     "use strict";
-    import_log11 = __toESM(require_log(), 1);
-    import_files19 = __toESM(require_files(), 1);
-    import_scrub7 = __toESM(require_scrub(), 1);
+    import_log13 = __toESM(require_log(), 1);
+    import_files24 = __toESM(require_files(), 1);
+    import_scrub9 = __toESM(require_scrub(), 1);
     init_stored();
-    import_text20 = __toESM(require_text(), 1);
-    init_formats();
+    import_text21 = __toESM(require_text(), 1);
+    init_formats2();
     init_store();
     RECENT_STEPS = 50;
     FLUSH_MS = 200;
     pathOf = ({ job_id: job_id2 }) => jobPath(job_id2, "progress.json");
-    blank = ({ turn }) => ({ format: import_files19.FORMAT, turn, steps: 0, files_read: 0, recent: [] });
+    blank = ({ turn }) => ({ format: import_files24.FORMAT, turn, steps: 0, files_read: 0, recent: [] });
   }
 });
 
@@ -11436,11 +12962,11 @@ function jobStatus(job) {
   const elapsed = job.started_at ? (job.ended_at ? Date.parse(job.ended_at) : Date.now()) - Date.parse(job.started_at) : 0;
   return { ...viewOf(job), elapsed_s: elapsed / 1e3, steps, files_read };
 }
-function groupStatus({ group_id, members: members2 }) {
-  const jobs = members2.flatMap(
+function groupStatus({ group_id, members: members3 }) {
+  const jobs = members3.flatMap(
     ({ name, job_id: job_id2 }) => readJobs([job_id2]).map((job) => ({ name, ...jobStatus(job) }))
   );
-  const damaged = members2.filter(({ job_id: job_id2 }) => !jobs.some((job) => job.job_id === job_id2));
+  const damaged = members3.filter(({ job_id: job_id2 }) => !jobs.some((job) => job.job_id === job_id2));
   const state = ["running", "queued", "failed", "lost", "cancelled"].find(
     (first) => jobs.some((job) => job.state === first)
   );
@@ -11455,7 +12981,7 @@ function expandIds(ids) {
 }
 async function waitFor(given, { any, timeoutSeconds = Infinity, signal } = {}) {
   if (timeoutSeconds < 0)
-    throw new import_errors30.UsageError(`the timeout is ${timeoutSeconds}`, "Give --timeout a number of seconds from 0.");
+    throw new import_errors36.UsageError(`the timeout is ${timeoutSeconds}`, "Give --timeout a number of seconds from 0.");
   const deadline = Date.now() + timeoutSeconds * 1e3;
   const ids = expandIds(given);
   for (; ; ) {
@@ -11467,14 +12993,14 @@ async function waitFor(given, { any, timeoutSeconds = Infinity, signal } = {}) {
     await (0, import_promises3.setTimeout)(Math.min(POLL_MS + jobs.length, deadline - Date.now()));
   }
 }
-var import_promises3, import_errors30, jobStatusSchema, groupStatusSchema, waitSchema, POLL_MS, PENDING_EXIT;
+var import_promises3, import_errors36, jobStatusSchema, groupStatusSchema, waitSchema, POLL_MS, PENDING_EXIT;
 var init_status = __esm({
   "workflows/jobs/status.ts"() {
     "use strict";
     import_promises3 = require("node:timers/promises");
     init_mini();
-    import_errors30 = __toESM(require_errors(), 1);
-    init_formats();
+    import_errors36 = __toESM(require_errors(), 1);
+    init_formats2();
     init_progress();
     init_queue();
     init_store();
@@ -11507,21 +13033,21 @@ function firstCall(id) {
   const { task, cwd: cwd2 } = readTurn(readJob(id).job_id, 1);
   if (task.kind === "call" && (0, import_vendors7.vendorNamed)(task.request.vendor).agentName)
     return { request: task.request, cwd: cwd2 };
-  throw new import_errors31.UsageError(
+  throw new import_errors37.UsageError(
     `${id} has no conversation`,
     "Only a call to agy has one. Start a new job, and restate the context."
   );
 }
 function refuseIfAttached({ job_id: job_id2, attached }) {
   if (attached && isRunning(attached))
-    throw new import_errors31.UsageError(
+    throw new import_errors37.UsageError(
       `a person is attached to ${job_id2}`,
       "Try again when they have left its conversation."
     );
 }
 async function continueJob(id, prompt, ifCursor) {
   const first = firstCall(id);
-  const place2 = first.request.cwd === void 0 && first.request.web ? void 0 : (0, import_node_path22.resolve)(first.cwd, first.request.cwd ?? ".");
+  const place2 = first.request.cwd === void 0 && first.request.web ? void 0 : (0, import_node_path27.resolve)(first.cwd, first.request.cwd ?? ".");
   const { turn } = await admitTask({
     kind: "call",
     request: { ...first.request, prompt, cwd: place2, output: void 0, readAuditFile: void 0 }
@@ -11529,16 +13055,16 @@ async function continueJob(id, prompt, ifCursor) {
   await withQueue((active) => {
     const job = readJob(id);
     if (ifCursor !== void 0 && ifCursor !== job.cursor) {
-      throw new import_errors31.UsageError(
+      throw new import_errors37.UsageError(
         `the job has moved on: its cursor is ${job.cursor}, not ${ifCursor}`,
         "Look at its result, then decide again."
       );
     }
     refuseIfAttached(job);
     if (job.cancelling && isActive(job))
-      throw new import_errors31.UsageError("the job is being cancelled", "Wait until it has ended.");
+      throw new import_errors37.UsageError("the job is being cancelled", "Wait until it has ended.");
     if (!isActive(job) && !job.conversation_id)
-      throw new import_errors31.UsageError(`${id} ended before it had a conversation`, "Start a new job.");
+      throw new import_errors37.UsageError(`${id} ended before it had a conversation`, "Start a new job.");
     const next = { ...job, turns: job.turns + 1, cursor: job.cursor + 1 };
     writeStored(turnPath(id, next.turns), turn);
     return isActive(job) ? saveJob(next) : enqueue({ ...next, turn: next.turns }, active);
@@ -11560,16 +13086,16 @@ async function cancelJobs(ids) {
     if (!(await waitFor(ids, { timeoutSeconds: GRACE_SECONDS })).timed_out) return;
   }
 }
-var import_node_path22, import_errors31, import_vendors7, GRACE_SECONDS;
+var import_node_path27, import_errors37, import_vendors7, GRACE_SECONDS;
 var init_steer = __esm({
   "workflows/jobs/steer.ts"() {
     "use strict";
-    import_node_path22 = require("node:path");
-    import_errors31 = __toESM(require_errors(), 1);
+    import_node_path27 = require("node:path");
+    import_errors37 = __toESM(require_errors(), 1);
     init_identity();
     init_stored();
     import_vendors7 = __toESM(require_vendors(), 1);
-    init_formats();
+    init_formats2();
     init_queue();
     init_start();
     init_status();
@@ -11580,45 +13106,45 @@ var init_steer = __esm({
 
 // workflows/jobs/attach.ts
 async function attach(id) {
-  (0, import_bounds7.refuseIfHardened)("job attach");
+  (0, import_bounds9.refuseIfHardened)("job attach");
   const { request, cwd: origin3 } = firstCall(id);
   const conversation = await withQueue(() => {
     const job = readJob(id);
     refuseIfAttached(job);
     if (isActive(job))
-      throw new import_errors32.UsageError(
+      throw new import_errors38.UsageError(
         `${id} is still ${job.state}, and two must never share a conversation`,
         "Wait for it, or cancel it."
       );
     if (!job.conversation_id)
-      throw new import_errors32.UsageError(`${id} ended before it had a conversation`, "There is nothing to attach to.");
+      throw new import_errors38.UsageError(`${id} ended before it had a conversation`, "There is nothing to attach to.");
     saveJob({ ...job, attached: identify(process.pid) });
     return job.conversation_id;
   });
-  return (0, import_scratch4.withScratch)(async (makeFolder4) => {
-    const cwd2 = request.web && request.cwd === void 0 ? makeFolder4() : await (0, import_bounds7.sendableFolder)((0, import_node_path23.resolve)(origin3, request.cwd ?? "."), "the job's folder");
-    const env = { ...(0, import_environment14.vendorEnvironment)(), PWD: cwd2 };
-    return (0, import_node_child_process3.spawnSync)((0, import_binary10.requireBinary)((0, import_vendors8.vendorNamed)(request.vendor)), ["--conversation", conversation], {
+  return (0, import_scratch4.withScratch)(async (makeFolder5) => {
+    const cwd2 = request.web && request.cwd === void 0 ? makeFolder5() : await (0, import_bounds9.sendableFolder)((0, import_node_path28.resolve)(origin3, request.cwd ?? "."), "the job's folder");
+    const env = { ...(0, import_environment13.vendorEnvironment)(), PWD: cwd2 };
+    return (0, import_node_child_process4.spawnSync)((0, import_binary11.requireBinary)((0, import_vendors8.vendorNamed)(request.vendor)), ["--conversation", conversation], {
       cwd: cwd2,
       env,
       stdio: "inherit"
     }).status ?? 1;
   });
 }
-var import_node_child_process3, import_node_path23, import_bounds7, import_environment14, import_errors32, import_scratch4, import_binary10, import_vendors8;
+var import_node_child_process4, import_node_path28, import_bounds9, import_environment13, import_errors38, import_scratch4, import_binary11, import_vendors8;
 var init_attach = __esm({
   "workflows/jobs/attach.ts"() {
     "use strict";
-    import_node_child_process3 = require("node:child_process");
-    import_node_path23 = require("node:path");
-    import_bounds7 = __toESM(require_bounds(), 1);
-    import_environment14 = __toESM(require_environment(), 1);
-    import_errors32 = __toESM(require_errors(), 1);
+    import_node_child_process4 = require("node:child_process");
+    import_node_path28 = require("node:path");
+    import_bounds9 = __toESM(require_bounds(), 1);
+    import_environment13 = __toESM(require_environment(), 1);
+    import_errors38 = __toESM(require_errors(), 1);
     init_identity();
     import_scratch4 = __toESM(require_scratch(), 1);
-    import_binary10 = __toESM(require_binary(), 1);
+    import_binary11 = __toESM(require_binary(), 1);
     import_vendors8 = __toESM(require_vendors(), 1);
-    init_formats();
+    init_formats2();
     init_queue();
     init_steer();
     init_store();
@@ -11629,18 +13155,18 @@ var init_attach = __esm({
 function renderJobs(jobs) {
   if (jobs.length === 0) return ["There are no jobs."];
   const age = ({ created_at }) => formatAge((Date.now() - Date.parse(created_at)) / 1e3);
-  const lines = (0, import_output8.table)([
+  const lines = (0, import_output13.table)([
     ["JOB", "STATE", "ENDING", "AGE", "TASK"],
     ...jobs.map((job) => [job.job_id, job.state, job.ending ?? "", age(job), job.title])
   ]);
-  return process.stdout.isTTY ? lines.map((line2) => (0, import_text21.clip)(line2, process.stdout.columns || 80)) : lines;
+  return process.stdout.isTTY ? lines.map((line2) => (0, import_text22.clip)(line2, process.stdout.columns || 80)) : lines;
 }
 function formatAge(seconds) {
   return seconds < 172800 ? (0, import_verdict7.formatDuration)(seconds) : `${Math.round(seconds / 86400)} days`;
 }
 function renderStatus(status2) {
   if ("group_id" in status2) return [`${status2.group_id} is ${status2.state}`, ...renderJobs(status2.jobs)];
-  return (0, import_output8.fields)({
+  return (0, import_output13.fields)({
     job: status2.job_id,
     state: [status2.state, status2.ending && `(${status2.ending})`].filter(Boolean).join(" "),
     task: status2.title,
@@ -11652,14 +13178,14 @@ function renderStatus(status2) {
     next: `agy-dispatch job ${isActive(status2) ? "wait" : "result"} ${status2.job_id}`
   });
 }
-var import_verdict7, import_text21, import_output8, idArgument, idOrGroupArgument;
+var import_verdict7, import_text22, import_output13, idArgument, idOrGroupArgument;
 var init_job2 = __esm({
   "bin/render/job.ts"() {
     "use strict";
     import_verdict7 = __toESM(require_verdict(), 1);
-    init_formats();
-    import_text21 = __toESM(require_text(), 1);
-    import_output8 = __toESM(require_output(), 1);
+    init_formats2();
+    import_text22 = __toESM(require_text(), 1);
+    import_output13 = __toESM(require_output(), 1);
     idArgument = { id: { type: "string", required: true, describe: "A job's id" } };
     idOrGroupArgument = { id: { ...idArgument.id, describe: "A job's id, or a group's" } };
   }
@@ -11668,16 +13194,16 @@ var init_job2 = __esm({
 // bin/commands/job/attach.ts
 var attach_exports = {};
 __export(attach_exports, {
-  command: () => command7
+  command: () => command11
 });
-var import_command7, command7;
+var import_command11, command11;
 var init_attach2 = __esm({
   "bin/commands/job/attach.ts"() {
     "use strict";
     init_attach();
-    import_command7 = __toESM(require_command(), 1);
+    import_command11 = __toESM(require_command(), 1);
     init_job2();
-    command7 = (0, import_command7.defineCommand)({
+    command11 = (0, import_command11.defineCommand)({
       summary: "Go on with an ended job in agy's own interface",
       example: "job attach job-1a2b3c4d5e6f",
       positionals: idArgument,
@@ -11690,23 +13216,23 @@ var init_attach2 = __esm({
 // bin/commands/job/cancel.ts
 var cancel_exports = {};
 __export(cancel_exports, {
-  command: () => command8
+  command: () => command12
 });
-var import_command8, import_output9, command8;
+var import_command12, import_output14, command12;
 var init_cancel = __esm({
   "bin/commands/job/cancel.ts"() {
     "use strict";
     init_steer();
-    import_command8 = __toESM(require_command(), 1);
-    import_output9 = __toESM(require_output(), 1);
+    import_command12 = __toESM(require_command(), 1);
+    import_output14 = __toESM(require_output(), 1);
     init_job2();
-    command8 = (0, import_command8.defineCommand)({
+    command12 = (0, import_command12.defineCommand)({
       summary: "End a job or a group",
       example: "job cancel job-1a2b3c4d5e6f",
       positionals: idOrGroupArgument,
-      options: { json: import_command8.json },
-      async run({ id, json: json24 }) {
-        await (0, import_output9.printResult)(await cancel(id), json24, renderStatus);
+      options: { json: import_command12.json },
+      async run({ id, json: json30 }) {
+        await (0, import_output14.printResult)(await cancel(id), json30, renderStatus);
         return 0;
       }
     });
@@ -11716,29 +13242,29 @@ var init_cancel = __esm({
 // bin/commands/job/continue.ts
 var continue_exports = {};
 __export(continue_exports, {
-  command: () => command9
+  command: () => command13
 });
-var import_call_options2, import_command9, import_output10, command9;
+var import_call_options3, import_command13, import_output15, command13;
 var init_continue = __esm({
   "bin/commands/job/continue.ts"() {
     "use strict";
     init_steer();
-    import_call_options2 = __toESM(require_call_options(), 1);
-    import_command9 = __toESM(require_command(), 1);
-    import_output10 = __toESM(require_output(), 1);
+    import_call_options3 = __toESM(require_call_options(), 1);
+    import_command13 = __toESM(require_command(), 1);
+    import_output15 = __toESM(require_output(), 1);
     init_job2();
-    command9 = (0, import_command9.defineCommand)({
+    command13 = (0, import_command13.defineCommand)({
       summary: "Add a turn to the conversation of a job",
       example: 'job continue job-1a2b3c4d5e6f --prompt "Now the tests"',
       positionals: idArgument,
       options: {
-        ...import_call_options2.promptOptions,
+        ...import_call_options3.promptOptions,
         "if-cursor": { type: "number", describe: "Refuse unless the job still has this cursor" },
-        json: import_command9.json
+        json: import_command13.json
       },
       async run(values) {
-        const job = await continueJob(values.id, await (0, import_call_options2.readPrompt)(values), values["if-cursor"]);
-        await (0, import_output10.printResult)(job, values.json, () => [job.job_id]);
+        const job = await continueJob(values.id, await (0, import_call_options3.readPrompt)(values), values["if-cursor"]);
+        await (0, import_output15.printResult)(job, values.json, () => [job.job_id]);
         return 0;
       }
     });
@@ -11746,24 +13272,24 @@ var init_continue = __esm({
 });
 
 // bin/commands/job/list.ts
-var list_exports = {};
-__export(list_exports, {
-  command: () => command10
+var list_exports2 = {};
+__export(list_exports2, {
+  command: () => command14
 });
-var import_command10, import_output11, command10;
-var init_list = __esm({
+var import_command14, import_output16, command14;
+var init_list2 = __esm({
   "bin/commands/job/list.ts"() {
     "use strict";
     init_status();
-    import_command10 = __toESM(require_command(), 1);
-    import_output11 = __toESM(require_output(), 1);
+    import_command14 = __toESM(require_command(), 1);
+    import_output16 = __toESM(require_output(), 1);
     init_job2();
-    command10 = (0, import_command10.defineCommand)({
+    command14 = (0, import_command14.defineCommand)({
       summary: "List the jobs, newest first",
       example: "job list",
-      options: { json: import_command10.json },
-      async run({ json: json24 }) {
-        await (0, import_output11.printResult)(await listJobs(), json24, renderJobs);
+      options: { json: import_command14.json },
+      async run({ json: json30 }) {
+        await (0, import_output16.printResult)(await listJobs(), json30, renderJobs);
         return 0;
       }
     });
@@ -11778,7 +13304,7 @@ async function pruneOverCap() {
   let bytes = 0;
   const over = listEnded().filter((job, index) => {
     bytes += job.bytes;
-    return index > 0 && (index >= CAP.files || bytes > CAP.bytes || Date.now() - endedAt(job) > CAP.days * import_files20.DAY_MS);
+    return index > 0 && (index >= CAP.files || bytes > CAP.bytes || Date.now() - endedAt(job) > CAP.days * import_files25.DAY_MS);
   });
   if (over.length > 0) await remove(over);
 }
@@ -11789,25 +13315,26 @@ function remove(jobs) {
   return withQueue((active) => {
     const doomed = new Set(jobs.map(({ job_id: job_id2 }) => job_id2));
     for (const { job_id: job_id2 } of active) doomed.delete(job_id2);
-    const groups = (0, import_files20.listFolder)(jobPath("groups")).flatMap(
+    const groups = (0, import_files25.listFolder)(jobPath("groups")).flatMap(
       (name) => leniently(() => readGroup(name.replace(/\.json$/, ""))) ?? []
     );
-    for (const { group_id, members: members2 } of groups) {
-      if (members2.every(({ job_id: job_id2 }) => doomed.has(job_id2) || !(0, import_node_fs23.existsSync)(jobPath(job_id2))))
-        (0, import_node_fs23.rmSync)(groupPath(group_id));
-      else for (const { job_id: job_id2 } of members2) doomed.delete(job_id2);
+    for (const { group_id, members: members3 } of groups) {
+      if (members3.every(({ job_id: job_id2 }) => doomed.has(job_id2) || !(0, import_node_fs30.existsSync)(jobPath(job_id2))))
+        (0, import_node_fs30.rmSync)(groupPath(group_id));
+      else for (const { job_id: job_id2 } of members3) doomed.delete(job_id2);
     }
-    for (const id of doomed) (0, import_node_fs23.rmSync)(jobPath(id), { recursive: true, force: true });
+    for (const id of doomed) (0, import_node_fs30.rmSync)(jobPath(id), { recursive: true, force: true });
     return [...doomed];
   });
 }
-var import_node_fs23, import_files20, CAP, endedAt;
+var import_node_fs30, import_files25, CAP, endedAt;
 var init_prune = __esm({
   "workflows/jobs/prune.ts"() {
     "use strict";
-    import_node_fs23 = require("node:fs");
-    import_files20 = __toESM(require_files(), 1);
-    init_formats();
+    import_node_fs30 = require("node:fs");
+    import_files25 = __toESM(require_files(), 1);
+    init_stored();
+    init_formats2();
     init_queue();
     init_store();
     CAP = { files: 2e3, bytes: 250 << 20, days: 30 };
@@ -11816,21 +13343,21 @@ var init_prune = __esm({
 });
 
 // bin/cli/age.ts
-function parseMoment(text5, flag2) {
-  const [, count, unit = ""] = /^(\d{1,5})([smhdw])$/.exec(text5) ?? [];
-  const moment = /^\d{4}-\d\d-\d\d/.test(text5) ? new Date(text5) : new Date(Date.now() - Number(count) * (UNIT_MS[unit] ?? Number.NaN));
+function parseMoment(text6, flag2) {
+  const [, count, unit = ""] = /^(\d{1,5})([smhdw])$/.exec(text6) ?? [];
+  const moment = /^\d{4}-\d\d-\d\d/.test(text6) ? new Date(text6) : new Date(Date.now() - Number(count) * (UNIT_MS[unit] ?? Number.NaN));
   if (Number.isNaN(moment.getTime()))
-    throw new import_errors33.UsageError(
-      `${flag2} cannot be "${text5}"`,
+    throw new import_errors39.UsageError(
+      `${flag2} cannot be "${text6}"`,
       "Give an age such as 12h or 7d, or a date such as 2026-12-01."
     );
   return moment;
 }
-var import_errors33, UNIT_MS;
+var import_errors39, UNIT_MS;
 var init_age = __esm({
   "bin/cli/age.ts"() {
     "use strict";
-    import_errors33 = __toESM(require_errors(), 1);
+    import_errors39 = __toESM(require_errors(), 1);
     UNIT_MS = {
       s: 1e3,
       m: 6e4,
@@ -11844,29 +13371,29 @@ var init_age = __esm({
 // bin/commands/job/prune.ts
 var prune_exports = {};
 __export(prune_exports, {
-  command: () => command11
+  command: () => command15
 });
-var import_text22, import_command11, import_output12, command11;
+var import_text23, import_command15, import_output17, command15;
 var init_prune2 = __esm({
   "bin/commands/job/prune.ts"() {
     "use strict";
     init_prune();
     init_queue();
-    import_text22 = __toESM(require_text(), 1);
+    import_text23 = __toESM(require_text(), 1);
     init_age();
-    import_command11 = __toESM(require_command(), 1);
-    import_output12 = __toESM(require_output(), 1);
-    command11 = (0, import_command11.defineCommand)({
+    import_command15 = __toESM(require_command(), 1);
+    import_output17 = __toESM(require_output(), 1);
+    command15 = (0, import_command15.defineCommand)({
       summary: "Remove ended jobs, with their results",
       example: "job prune --older-than 7d",
       options: {
         "older-than": { type: "string", describe: "An age such as 7d, or a date (default: all that have ended)" },
-        json: import_command11.json
+        json: import_command15.json
       },
-      async run({ "older-than": age = "0s", json: json24 }) {
+      async run({ "older-than": age = "0s", json: json30 }) {
         await advance();
         const removed = await pruneBefore(parseMoment(age, "--older-than"));
-        await (0, import_output12.printResult)({ removed }, json24, () => [`Removed ${(0, import_text22.plural)(removed.length, "job")}.`]);
+        await (0, import_output17.printResult)({ removed }, json30, () => [`Removed ${(0, import_text23.plural)(removed.length, "job")}.`]);
         return 0;
       }
     });
@@ -11889,7 +13416,7 @@ async function jobResult(id, turn) {
   if (task.kind === "call" && task.request.output !== void 0) return { task, output };
   const { answer: answer2 } = output;
   const path = jobPath(id, `answer-${wanted}.txt`);
-  const answer_file = (0, import_node_fs24.existsSync)(path) ? path : await (0, import_log12.bookkeep)("write the answer", () => (0, import_files21.writePrivate)(path, answer2));
+  const answer_file = (0, import_node_fs31.existsSync)(path) ? path : await (0, import_log14.bookkeep)("write the answer", () => (0, import_files26.writePrivate)(path, answer2));
   return {
     task,
     output: { ...output, report: { ...output.report, answer_file, answer: answer_file ? null : answer2 } }
@@ -11898,12 +13425,12 @@ async function jobResult(id, turn) {
 function explainAbsence(job, turn) {
   if (!isActive(job) || turn < job.turn) {
     const cause = job.state === "lost" && turn === job.turn ? "job-lost" : "job-cancelled";
-    return (0, import_make_report3.verdictReport)((0, import_verdict8.makeVerdict)({ cause, basis: "wrapper" }, "", null), {
+    return (0, import_make_report4.verdictReport)((0, import_verdict8.makeVerdict)({ cause, basis: "wrapper" }, "", null), {
       conversation_id: job.conversation_id
     });
   }
-  const pending = (0, import_make_report3.errorReport)(
-    new import_errors34.UsageError(
+  const pending = (0, import_make_report4.errorReport)(
+    new import_errors40.UsageError(
       `the job is still ${job.state}`,
       `Wait for it with \`agy-dispatch job wait ${job.job_id}\`.`
     )
@@ -11928,40 +13455,40 @@ async function groupResult(id) {
     report: {
       group_id: id,
       state,
-      exit_code: isActive({ state }) ? PENDING_EXIT : failure4 ?? (damaged.length > 0 ? import_tokens5.USAGE_EXIT : 0),
+      exit_code: isActive({ state }) ? PENDING_EXIT : failure4 ?? (damaged.length > 0 ? import_tokens6.USAGE_EXIT : 0),
       jobs: reports2,
       damaged
     }
   };
 }
-function pageOf(text5, page) {
-  const bytes = Buffer.from(text5);
-  const pages = Math.max(1, Math.ceil(bytes.length / import_make_report3.MAX_INLINE_BYTES));
+function pageOf(text6, page) {
+  const bytes = Buffer.from(text6);
+  const pages = Math.max(1, Math.ceil(bytes.length / import_make_report4.MAX_INLINE_BYTES));
   if (!Number.isInteger(page) || page < 1 || page > pages)
-    throw new import_errors34.UsageError(`there is no page ${page}`, `Give one from 1 to ${pages}.`);
+    throw new import_errors40.UsageError(`there is no page ${page}`, `Give one from 1 to ${pages}.`);
   const boundary = (offset) => ((bytes[offset] ?? 0) & 192) === 128 ? boundary(offset - 1) : offset;
   return {
     answer: bytes.toString(
       "utf8",
-      boundary((page - 1) * import_make_report3.MAX_INLINE_BYTES),
-      boundary(page * import_make_report3.MAX_INLINE_BYTES)
+      boundary((page - 1) * import_make_report4.MAX_INLINE_BYTES),
+      boundary(page * import_make_report4.MAX_INLINE_BYTES)
     ),
     page,
     pages
   };
 }
-var import_node_fs24, import_tokens5, import_verdict8, import_make_report3, import_errors34, import_log12, import_files21;
+var import_node_fs31, import_tokens6, import_verdict8, import_make_report4, import_errors40, import_log14, import_files26;
 var init_results = __esm({
   "workflows/jobs/results.ts"() {
     "use strict";
-    import_node_fs24 = require("node:fs");
-    import_tokens5 = __toESM(require_tokens(), 1);
+    import_node_fs31 = require("node:fs");
+    import_tokens6 = __toESM(require_tokens(), 1);
     import_verdict8 = __toESM(require_verdict(), 1);
-    import_make_report3 = __toESM(require_make_report(), 1);
-    import_errors34 = __toESM(require_errors(), 1);
-    import_log12 = __toESM(require_log(), 1);
-    import_files21 = __toESM(require_files(), 1);
-    init_formats();
+    import_make_report4 = __toESM(require_make_report(), 1);
+    import_errors40 = __toESM(require_errors(), 1);
+    import_log14 = __toESM(require_log(), 1);
+    import_files26 = __toESM(require_files(), 1);
+    init_formats2();
     init_queue();
     init_status();
     init_store();
@@ -11977,11 +13504,11 @@ var require_run_call = __commonJS({
 
 // bin/render/review.ts
 function renderEstimate({ range, files, left_out, bytes, parts, legs, calls }) {
-  return (0, import_output13.fields)({
+  return (0, import_output18.fields)({
     range,
     files: `${files.length}: ${files.join(", ")}`,
     "left out": leftOut(left_out),
-    size: `${(0, import_text23.plural)(bytes, "byte")} in ${(0, import_text23.plural)(parts, "part")}`,
+    size: `${(0, import_text24.plural)(bytes, "byte")} in ${(0, import_text24.plural)(parts, "part")}`,
     legs: legs.map(({ name, family: family2 }) => `${name} (${family2})`).join(", "),
     calls: `${calls}, and more if a leg must try again`
   });
@@ -11989,50 +13516,50 @@ function renderEstimate({ range, files, left_out, bytes, parts, legs, calls }) {
 function renderReview(review2) {
   const finding = (item) => [
     "",
-    (0, import_output13.paint)("bold", (0, import_output13.paragraph)(`${item.id}  ${item.severity}  ${place(item)}`)),
-    (0, import_output13.paragraph)(marks(item), "  "),
-    ...item.reports.map((report) => (0, import_output13.paragraph)(`${report.leg}: ${said(report)}`, "  | ", "  | "))
+    (0, import_output18.paint)("bold", (0, import_output18.paragraph)(`${item.id}  ${item.severity}  ${place(item)}`)),
+    (0, import_output18.paragraph)(marks(item), "  "),
+    ...item.reports.map((report) => (0, import_output18.paragraph)(`${report.leg}: ${said(report)}`, "  | ", "  | "))
   ];
   return [
-    (0, import_output13.paint)(["bold", COLOURS2[review2.verdict]], review2.verdict),
-    ...(0, import_output13.fields)({ reason: review2.reason, reviewed: scope2(review2), "left out": leftOut(review2.left_out) }),
+    (0, import_output18.paint)(["bold", COLOURS3[review2.verdict]], review2.verdict),
+    ...(0, import_output18.fields)({ reason: review2.reason, reviewed: scope2(review2), "left out": leftOut(review2.left_out) }),
     "",
-    ...(0, import_output13.fields)(Object.fromEntries(review2.legs.map((leg) => [leg.name, standing(leg)]))),
+    ...(0, import_output18.fields)(Object.fromEntries(review2.legs.map((leg) => [leg.name, standing(leg)]))),
     ...[...review2.findings, ...review2.gone].flatMap(finding),
     "",
-    (0, import_output13.paragraph)(review2.advice)
+    (0, import_output18.paragraph)(review2.advice)
   ];
 }
 function renderMarkdown(review2) {
-  const text5 = (words2) => (0, import_text23.printable)(words2).replace(/[\\`*_[\]<>|~&@!#]/g, "\\$&");
+  const text6 = (words2) => (0, import_text24.printable)(words2).replace(/[\\`*_[\]<>|~&@!#]/g, "\\$&");
   const finding = (item) => [
     "",
     `### ${item.severity}: ${codeSpan2(place(item))}`,
     "",
-    `\`${item.id}\`, ${text5(marks(item))}`,
+    `\`${item.id}\`, ${text6(marks(item))}`,
     "",
-    ...item.reports.map((report) => `- **${text5(report.leg)}:** ${codeSpan2(said(report))}`)
+    ...item.reports.map((report) => `- **${text6(report.leg)}:** ${codeSpan2(said(report))}`)
   ];
   return [
     `## Review: ${review2.verdict}`,
     "",
-    `${text5(review2.reason)}. Reviewed ${text5(scope2(review2))}.`,
-    ...review2.left_out.length > 0 ? ["", `Left out: ${text5(leftOut(review2.left_out))}.`] : [],
+    `${text6(review2.reason)}. Reviewed ${text6(scope2(review2))}.`,
+    ...review2.left_out.length > 0 ? ["", `Left out: ${text6(leftOut(review2.left_out))}.`] : [],
     "",
     "| Leg | Result |",
     "|---|---|",
-    ...review2.legs.map((leg) => `| ${text5(leg.name)} | ${text5(standing(leg))} |`),
+    ...review2.legs.map((leg) => `| ${text6(leg.name)} | ${text6(standing(leg))} |`),
     ...[...review2.findings, ...review2.gone].flatMap(finding)
   ];
 }
 function codeSpan2(words2) {
-  const line2 = (0, import_text23.printable)(words2);
+  const line2 = (0, import_text24.printable)(words2);
   const longest = (line2.match(/`+/g) ?? []).reduce((most, run2) => Math.max(most, run2.length), 0);
   const fence = "`".repeat(longest + 1);
   return `${fence} ${line2} ${fence}`;
 }
 function scope2({ range, files, round }) {
-  return `${(0, import_text23.plural)(files.length, "file")}, ${range}${round > 1 ? `, round ${round}` : ""}`;
+  return `${(0, import_text24.plural)(files.length, "file")}, ${range}${round > 1 ? `, round ${round}` : ""}`;
 }
 function leftOut(files) {
   return files.map(({ path, why }) => `${path} (${why === "secret" ? "looks like a secret" : "binary"})`).join(", ");
@@ -12056,79 +13583,81 @@ function marks({ families, blocking, waived, place_exists, file, round_status })
 function said({ summary, trigger }) {
   return trigger ? `${summary} Trigger: ${trigger}` : summary;
 }
-var import_text23, import_output13, COLOURS2;
+var import_text24, import_output18, COLOURS3;
 var init_review2 = __esm({
   "bin/render/review.ts"() {
     "use strict";
-    import_text23 = __toESM(require_text(), 1);
-    import_output13 = __toESM(require_output(), 1);
-    COLOURS2 = { pass: "green", blocked: "red", inconclusive: "yellow" };
+    import_text24 = __toESM(require_text(), 1);
+    import_output18 = __toESM(require_output(), 1);
+    COLOURS3 = { pass: "green", blocked: "red", inconclusive: "yellow" };
   }
 });
 
 // bin/commands/job/result.ts
 var result_exports = {};
 __export(result_exports, {
-  command: () => command12
+  command: () => command16
 });
 function stdoutOf({ task, output }) {
   if (output.kind === "review")
     return (task.kind === "review" && task.markdown ? renderMarkdown : renderReview)(output.report).join(
       "\n"
     );
+  if (output.kind === "delegate") return renderDelegation(output.report).join("\n");
   const wentToFile = task.kind === "call" && task.request.output !== void 0 && output.report.answer === null;
   return wentToFile ? null : output.answer;
 }
-async function printGroup(id, json24) {
+async function printGroup(id, json30) {
   const { results, report } = await groupResult(id);
-  await (0, import_output14.printResult)(
+  await (0, import_output19.printResult)(
     report,
-    json24,
+    json30,
     () => results.map((result) => {
       const { reason: reason2, advice } = result.output.report;
-      return `== ${(0, import_text24.printable)(result.name)}: ${result.state}
-${(0, import_text24.endLine)(stdoutOf(result) ?? `${reason2}. ${advice}`)}`;
+      return `== ${(0, import_text25.printable)(result.name)}: ${result.state}
+${(0, import_text25.endLine)(stdoutOf(result) ?? `${reason2}. ${advice}`)}`;
     })
   );
   return report.exit_code;
 }
-var import_errors35, import_log13, import_text24, import_command12, import_output14, import_run_call, command12;
+var import_errors41, import_log15, import_text25, import_command16, import_output19, import_run_call, command16;
 var init_result4 = __esm({
   "bin/commands/job/result.ts"() {
     "use strict";
     init_results();
     init_store();
-    import_errors35 = __toESM(require_errors(), 1);
-    import_log13 = __toESM(require_log(), 1);
-    import_text24 = __toESM(require_text(), 1);
-    import_command12 = __toESM(require_command(), 1);
-    import_output14 = __toESM(require_output(), 1);
+    import_errors41 = __toESM(require_errors(), 1);
+    import_log15 = __toESM(require_log(), 1);
+    import_text25 = __toESM(require_text(), 1);
+    import_command16 = __toESM(require_command(), 1);
+    import_output19 = __toESM(require_output(), 1);
     import_run_call = __toESM(require_run_call(), 1);
+    init_delegation();
     init_job2();
     init_review2();
-    command12 = (0, import_command12.defineCommand)({
+    command16 = (0, import_command16.defineCommand)({
       summary: "Print what the foreground command would have, with its exit code",
       example: "job result job-1a2b3c4d5e6f --page 2",
       positionals: idOrGroupArgument,
       options: {
         page: { type: "number", describe: "Only this page of about 8 KB, from 1" },
         turn: { type: "number", describe: "An earlier turn, from 1 (default: the latest)" },
-        json: import_command12.json
+        json: import_command16.json
       },
-      async run({ id, page, turn, json: json24 }) {
+      async run({ id, page, turn, json: json30 }) {
         if (isGroupId(id)) {
           if (page !== void 0 || turn !== void 0)
-            throw new import_errors35.UsageError("a group has no pages or turns", "Give the id of one of its jobs.");
-          return printGroup(id, json24);
+            throw new import_errors41.UsageError("a group has no pages or turns", "Give the id of one of its jobs.");
+          return printGroup(id, json30);
         }
         const result = await jobResult(id, turn);
         const { output } = result;
         const whole = stdoutOf(result);
         const paged = page === void 0 || whole === null ? void 0 : pageOf(whole, page);
-        if (json24) await (0, import_output14.printJson)({ ...output.report, ...paged });
+        if (json30) await (0, import_output19.printJson)({ ...output.report, ...paged });
         else if (paged) process.stdout.write(paged.answer);
-        else if (whole !== null) await (0, import_output14.print)(whole);
-        if (paged && !json24) (0, import_log13.log)(`page ${paged.page} of ${paged.pages}`);
+        else if (whole !== null) await (0, import_output19.print)(whole);
+        if (paged && !json30) (0, import_log15.log)(`page ${paged.page} of ${paged.pages}`);
         if (output.kind === "call" && output.answer === null) (0, import_run_call.logFailure)(output.report);
         return output.report.exit_code;
       }
@@ -12149,27 +13678,27 @@ __export(yaml_exports, {
   readYaml: () => readYaml
 });
 async function readYaml(input, schema, advice) {
-  const text5 = await (0, import_input7.readText)(input);
+  const text6 = await (0, import_input9.readText)(input);
   let value;
   try {
-    value = (0, import_yaml_lazy.parse)((0, import_json8.unfence)(text5), { logLevel: "error" });
+    value = (0, import_yaml_lazy.parse)((0, import_json9.unfence)(text6), { logLevel: "error" });
   } catch (cause) {
-    throw new import_errors36.UsageError(`${(0, import_input7.nameOf)(input)} is not YAML: ${(0, import_errors36.messageOf)(cause).split("\n")[0]}`, advice, {
+    throw new import_errors42.UsageError(`${(0, import_input9.nameOf)(input)} is not YAML: ${(0, import_errors42.messageOf)(cause).split("\n")[0]}`, advice, {
       cause
     });
   }
   const checked = safeParse(schema, value ?? {});
   if (checked.success) return checked.data;
-  throw new import_errors36.UsageError(`${(0, import_input7.nameOf)(input)} is not valid: ${(0, import_errors36.describeIssues)(checked.error.issues)}`, advice);
+  throw new import_errors42.UsageError(`${(0, import_input9.nameOf)(input)} is not valid: ${(0, import_errors42.describeIssues)(checked.error.issues)}`, advice);
 }
-var import_errors36, import_input7, import_json8, import_yaml_lazy;
+var import_errors42, import_input9, import_json9, import_yaml_lazy;
 var init_yaml = __esm({
   "wrapper/yaml.ts"() {
     "use strict";
     init_mini();
-    import_errors36 = __toESM(require_errors(), 1);
-    import_input7 = __toESM(require_input(), 1);
-    import_json8 = __toESM(require_json(), 1);
+    import_errors42 = __toESM(require_errors(), 1);
+    import_input9 = __toESM(require_input(), 1);
+    import_json9 = __toESM(require_json(), 1);
     init_english();
     import_yaml_lazy = __toESM(require_yaml_lazy(), 1);
   }
@@ -12177,14 +13706,14 @@ var init_yaml = __esm({
 
 // workflows/jobs/batch.ts
 async function startBatch(file, shared) {
-  const input = { path: await (0, import_bounds8.sendablePath)(file, "--batch"), label: "--batch", maxBytes: 1 << 20 };
+  const input = { path: await (0, import_bounds10.sendablePath)(file, "--batch"), label: "--batch", maxBytes: 1 << 20 };
   const { objective, targets } = await readYaml(
     input,
     batchSchema,
     "A batch has an objective, and targets that each have a name."
   );
   const twice = targets.find(({ name }, index) => targets.findIndex((other) => other.name === name) < index);
-  if (twice) throw new import_errors37.UsageError(`two targets are named "${twice.name}"`, "Give each its own name.");
+  if (twice) throw new import_errors43.UsageError(`two targets are named "${twice.name}"`, "Give each its own name.");
   const admitted = [];
   for (const { name, prompt = "", ...own2 } of targets) {
     const request = {
@@ -12197,41 +13726,41 @@ Your target: ${name}
 ${prompt}`
     };
     const task = await admitTask({ kind: "call", request }).catch((cause) => {
-      if (cause instanceof import_errors37.UsageError) cause.message = `target "${name}": ${cause.message}`;
+      if (cause instanceof import_errors43.UsageError) cause.message = `target "${name}": ${cause.message}`;
       throw cause;
     });
     admitted.push({ ...task, title: name });
   }
-  const members2 = (await startJobs(admitted)).map(({ job_id: job_id2 }, index) => ({
+  const members3 = (await startJobs(admitted)).map(({ job_id: job_id2 }, index) => ({
     name: targets[index]?.name ?? "",
     job_id: job_id2
   }));
-  const group = { format: import_files22.FORMAT, group_id: newJobId("group"), members: members2 };
+  const group = { format: import_files27.FORMAT, group_id: newJobId("group"), members: members3 };
   writeStored(groupPath(group.group_id), group);
   return groupStatus(group);
 }
-var import_bounds8, import_errors37, import_files22, MAX_TARGETS, text4, target, toList, batchSchema;
+var import_bounds10, import_errors43, import_files27, MAX_TARGETS, text5, target, toList, batchSchema;
 var init_batch = __esm({
   "workflows/jobs/batch.ts"() {
     "use strict";
     init_mini();
-    import_bounds8 = __toESM(require_bounds(), 1);
-    import_errors37 = __toESM(require_errors(), 1);
-    import_files22 = __toESM(require_files(), 1);
+    import_bounds10 = __toESM(require_bounds(), 1);
+    import_errors43 = __toESM(require_errors(), 1);
+    import_files27 = __toESM(require_files(), 1);
     init_stored();
     init_yaml();
     init_start();
     init_status();
     init_store();
     MAX_TARGETS = 500;
-    text4 = optional(string2());
+    text5 = optional(string2());
     target = strictObject({
       name: string2().check(_regex(/^[^\p{C}]{1,100}$/u, "expected a name on one line, of up to 100 characters")),
-      prompt: text4,
-      cwd: text4,
-      vendor: text4,
-      model: text4,
-      effort: text4
+      prompt: text5,
+      cwd: text5,
+      vendor: text5,
+      model: text5,
+      effort: text5
     });
     toList = (targets) => Array.isArray(targets) || typeof targets !== "object" || targets === null ? targets : Object.entries(targets).map(
       ([name, rest]) => typeof rest === "string" ? { name, prompt: rest } : { name, ...rest }
@@ -12246,39 +13775,39 @@ var init_batch = __esm({
 // bin/commands/job/start.ts
 var start_exports = {};
 __export(start_exports, {
-  command: () => command13
+  command: () => command17
 });
-var import_errors38, import_call_options3, import_command13, import_output15, import_run_call2, NOT_FOR_BATCHES, command13;
+var import_errors44, import_call_options4, import_command17, import_output20, import_run_call2, NOT_FOR_BATCHES, command17;
 var init_start2 = __esm({
   "bin/commands/job/start.ts"() {
     "use strict";
     init_batch();
-    import_errors38 = __toESM(require_errors(), 1);
+    import_errors44 = __toESM(require_errors(), 1);
     init_background();
-    import_call_options3 = __toESM(require_call_options(), 1);
-    import_command13 = __toESM(require_command(), 1);
-    import_output15 = __toESM(require_output(), 1);
+    import_call_options4 = __toESM(require_call_options(), 1);
+    import_command17 = __toESM(require_command(), 1);
+    import_output20 = __toESM(require_output(), 1);
     import_run_call2 = __toESM(require_run_call(), 1);
     NOT_FOR_BATCHES = ["prompt", "prompt-file", "output", "conversation"];
-    command13 = (0, import_command13.defineCommand)({
+    command17 = (0, import_command17.defineCommand)({
       summary: "Start a call in the background, and print its id",
       example: 'job start --timeout 3600 --prompt "Audit src/ for races"',
       options: {
-        ...import_call_options3.callOptions,
+        ...import_call_options4.callOptions,
         batch: { type: "string", describe: "A YAML or JSON file: an objective, and a job for each target" }
       },
       before: import_run_call2.clearStaleAudit,
       async run(values) {
         if (values.batch === void 0)
-          return runInBackground({ kind: "call", request: await (0, import_call_options3.readTask)(values) }, values.json);
+          return runInBackground({ kind: "call", request: await (0, import_call_options4.readTask)(values) }, values.json);
         const clash = NOT_FOR_BATCHES.find((name) => values[name] !== void 0);
         if (clash)
-          throw new import_errors38.UsageError(
+          throw new import_errors44.UsageError(
             `--batch cannot be combined with --${clash}`,
             "Leave it out: each target has its own."
           );
-        await (0, import_output15.printResult)(
-          await startBatch(values.batch, await (0, import_call_options3.readFlags)(values)),
+        await (0, import_output20.printResult)(
+          await startBatch(values.batch, await (0, import_call_options4.readFlags)(values)),
           values.json,
           ({ group_id }) => [group_id]
         );
@@ -12291,23 +13820,23 @@ var init_start2 = __esm({
 // bin/commands/job/status.ts
 var status_exports = {};
 __export(status_exports, {
-  command: () => command14
+  command: () => command18
 });
-var import_command14, import_output16, command14;
+var import_command18, import_output21, command18;
 var init_status2 = __esm({
   "bin/commands/job/status.ts"() {
     "use strict";
     init_status();
-    import_command14 = __toESM(require_command(), 1);
-    import_output16 = __toESM(require_output(), 1);
+    import_command18 = __toESM(require_command(), 1);
+    import_output21 = __toESM(require_output(), 1);
     init_job2();
-    command14 = (0, import_command14.defineCommand)({
+    command18 = (0, import_command18.defineCommand)({
       summary: "Say how a job or a group stands",
       example: "job status job-1a2b3c4d5e6f",
       positionals: idOrGroupArgument,
-      options: { json: import_command14.json },
-      async run({ id, json: json24 }) {
-        await (0, import_output16.printResult)(await statusOf(id), json24, renderStatus);
+      options: { json: import_command18.json },
+      async run({ id, json: json30 }) {
+        await (0, import_output21.printResult)(await statusOf(id), json30, renderStatus);
         return 0;
       }
     });
@@ -12320,20 +13849,20 @@ async function superviseJob(id, signal) {
   const job = mine(readJob(id)) ?? await withQueue(() => mine(readJob(id)));
   if (!job) return;
   const output = await runTurn(job, signal).catch((error2) => {
-    const known = error2 instanceof import_errors39.UsageError ? error2 : new import_errors39.UsageError((0, import_errors39.messageOf)(error2), "Put that right, and start the job again.");
-    return { kind: "call", report: (0, import_make_report4.errorReport)(known), answer: null };
+    const known = error2 instanceof import_errors45.UsageError ? error2 : new import_errors45.UsageError((0, import_errors45.messageOf)(error2), "Put that right, and start the job again.");
+    return { kind: "call", report: (0, import_make_report5.errorReport)(known), answer: null };
   });
-  const result = { format: import_files23.FORMAT, output: await keepPartialAnswer(job, output) };
-  await (0, import_log14.bookkeep)("store the result", () => writeStored(resultPath(id, job.turn), result));
+  const result = { format: import_files28.FORMAT, output: await keepPartialAnswer(job, output) };
+  await (0, import_log16.bookkeep)("store the result", () => writeStored(resultPath(id, job.turn), result));
   await withQueue(() => settle(readJobs([id])[0] ?? job));
-  await (0, import_log14.bookkeep)("prune the jobs", pruneOverCap);
+  await (0, import_log16.bookkeep)("prune the jobs", pruneOverCap);
 }
 async function runTurn(job, signal) {
   const { task, cwd: cwd2 } = readTurn(job.job_id, job.turn);
   process.chdir(cwd2);
   if (task.kind === "call" && job.turn > 1) {
     if (!job.conversation_id)
-      throw new import_errors39.UsageError(
+      throw new import_errors45.UsageError(
         "the turn before left no conversation to continue",
         "Start a new job, and restate the context."
       );
@@ -12345,21 +13874,21 @@ async function runTurn(job, signal) {
 async function keepPartialAnswer({ job_id: job_id2, turn }, output) {
   if (output.kind !== "call" || !output.report.partial_answer_file) return output;
   const original = output.report.partial_answer_file;
-  const copy = await (0, import_log14.bookkeep)(
+  const copy = await (0, import_log16.bookkeep)(
     "keep the partial answer",
-    () => (0, import_files23.writePrivate)(jobPath(job_id2, `partial-${turn}.txt`), (0, import_node_fs25.readFileSync)(original, "utf8"))
+    () => (0, import_files28.writePrivate)(jobPath(job_id2, `partial-${turn}.txt`), (0, import_node_fs32.readFileSync)(original, "utf8"))
   );
   return { ...output, report: { ...output.report, partial_answer_file: copy ?? original } };
 }
-var import_node_fs25, import_make_report4, import_errors39, import_log14, import_files23;
+var import_node_fs32, import_make_report5, import_errors45, import_log16, import_files28;
 var init_supervisor = __esm({
   "workflows/jobs/supervisor.ts"() {
     "use strict";
-    import_node_fs25 = require("node:fs");
-    import_make_report4 = __toESM(require_make_report(), 1);
-    import_errors39 = __toESM(require_errors(), 1);
-    import_log14 = __toESM(require_log(), 1);
-    import_files23 = __toESM(require_files(), 1);
+    import_node_fs32 = require("node:fs");
+    import_make_report5 = __toESM(require_make_report(), 1);
+    import_errors45 = __toESM(require_errors(), 1);
+    import_log16 = __toESM(require_log(), 1);
+    import_files28 = __toESM(require_files(), 1);
     init_stored();
     init_progress();
     init_prune();
@@ -12372,24 +13901,24 @@ var init_supervisor = __esm({
 // bin/commands/job/supervise.ts
 var supervise_exports = {};
 __export(supervise_exports, {
-  command: () => command15
+  command: () => command19
 });
-var import_command15, import_signals3, command15;
+var import_command19, import_signals4, command19;
 var init_supervise = __esm({
   "bin/commands/job/supervise.ts"() {
     "use strict";
     init_supervisor();
-    import_command15 = __toESM(require_command(), 1);
-    import_signals3 = __toESM(require_signals2(), 1);
+    import_command19 = __toESM(require_command(), 1);
+    import_signals4 = __toESM(require_signals2(), 1);
     init_job2();
-    command15 = (0, import_command15.defineCommand)({
+    command19 = (0, import_command19.defineCommand)({
       summary: "Run one turn of a job. Only the queue starts this",
       example: 'job start --prompt "Hello"',
       hidden: true,
       positionals: idArgument,
       options: {},
       async run({ id }) {
-        await superviseJob(id, (0, import_signals3.catchSignals)().signal);
+        await superviseJob(id, (0, import_signals4.catchSignals)().signal);
         return 0;
       }
     });
@@ -12399,28 +13928,28 @@ var init_supervise = __esm({
 // bin/commands/job/wait.ts
 var wait_exports = {};
 __export(wait_exports, {
-  command: () => command16
+  command: () => command20
 });
-var import_command16, import_output17, command16;
+var import_command20, import_output22, command20;
 var init_wait = __esm({
   "bin/commands/job/wait.ts"() {
     "use strict";
     init_status();
-    import_command16 = __toESM(require_command(), 1);
-    import_output17 = __toESM(require_output(), 1);
+    import_command20 = __toESM(require_command(), 1);
+    import_output22 = __toESM(require_output(), 1);
     init_job2();
-    command16 = (0, import_command16.defineCommand)({
+    command20 = (0, import_command20.defineCommand)({
       summary: "Wait until jobs have ended; exit 2 if time is up first",
       example: "job wait job-1a2b3c4d5e6f --timeout 540",
       positionals: { id: { type: "list", required: true, describe: "Ids of jobs or groups" } },
       options: {
         any: { type: "boolean", describe: "Return when the first has ended" },
         timeout: { type: "number", describe: "Seconds to wait (default: no limit); the jobs go on" },
-        json: import_command16.json
+        json: import_command20.json
       },
-      async run({ id, any, timeout: timeout2, json: json24 }) {
+      async run({ id, any, timeout: timeout2, json: json30 }) {
         const waited = await waitFor(id, { any, timeoutSeconds: timeout2 });
-        await (0, import_output17.printResult)(waited, json24, ({ jobs }) => renderJobs(jobs));
+        await (0, import_output22.printResult)(waited, json30, ({ jobs }) => renderJobs(jobs));
         return waited.exit_code;
       }
     });
@@ -12430,13 +13959,13 @@ var init_wait = __esm({
 // bin/commands/job/watch.ts
 var watch_exports = {};
 __export(watch_exports, {
-  command: () => command17
+  command: () => command21
 });
 function news(job) {
   const key = `${job.job_id} ${job.turn}`;
-  const steps = readProgress(job).recent.map(({ step, text: text5 }) => [
+  const steps = readProgress(job).recent.map(({ step, text: text6 }) => [
     `${key} ${step}`,
-    `${job.job_id}  ${text5}`
+    `${job.job_id}  ${text6}`
   ]);
   const state = [
     `${key} ${job.state}`,
@@ -12446,44 +13975,44 @@ function news(job) {
 }
 function standing2(job) {
   const { job_id: job_id2, state, ending, elapsed_s, steps, files_read } = jobStatus(job);
-  return `${job_id2}  ${state}${ending ? ` (${ending})` : ""}, ${(0, import_verdict9.formatDuration)(elapsed_s)}, ${(0, import_text25.plural)(steps, "step")}, ${(0, import_text25.plural)(files_read, "file")} read`;
+  return `${job_id2}  ${state}${ending ? ` (${ending})` : ""}, ${(0, import_verdict9.formatDuration)(elapsed_s)}, ${(0, import_text26.plural)(steps, "step")}, ${(0, import_text26.plural)(files_read, "file")} read`;
 }
-var import_promises4, import_verdict9, import_text25, import_command17, import_output18, CLEAR_LINE, command17;
+var import_promises4, import_verdict9, import_text26, import_command21, import_output23, CLEAR_LINE, command21;
 var init_watch = __esm({
   "bin/commands/job/watch.ts"() {
     "use strict";
     import_promises4 = require("node:timers/promises");
     import_verdict9 = __toESM(require_verdict(), 1);
-    init_formats();
+    init_formats2();
     init_progress();
     init_queue();
     init_status();
     init_store();
-    import_text25 = __toESM(require_text(), 1);
-    import_command17 = __toESM(require_command(), 1);
-    import_output18 = __toESM(require_output(), 1);
+    import_text26 = __toESM(require_text(), 1);
+    import_command21 = __toESM(require_command(), 1);
+    import_output23 = __toESM(require_output(), 1);
     CLEAR_LINE = "\r\x1B[K";
-    command17 = (0, import_command17.defineCommand)({
+    command21 = (0, import_command21.defineCommand)({
       summary: "Follow jobs live, until they end",
       example: "job watch",
       positionals: { id: { type: "list", describe: "Ids of jobs or groups (default: all that are active)" } },
       options: {},
       async run({ id }) {
         const ids = id ? expandIds(id) : (await listJobs()).filter(isActive).map(({ job_id: job_id2 }) => job_id2);
-        if (ids.length === 0) await (0, import_output18.print)("No job is queued or running.");
+        if (ids.length === 0) await (0, import_output23.print)("No job is queued or running.");
         const shown = /* @__PURE__ */ new Set();
         for (let jobs = ids; jobs.length > 0; await (0, import_promises4.setTimeout)(POLL_MS)) {
           await advance();
           const now = jobs.map(readJob);
           if (process.stdout.isTTY) process.stdout.write(CLEAR_LINE);
           for (const [key, line2] of now.flatMap(news)) {
-            if (!shown.has(key) && !await (0, import_output18.print)((0, import_text25.printable)(line2))) return 0;
+            if (!shown.has(key) && !await (0, import_output23.print)((0, import_text26.printable)(line2))) return 0;
             shown.add(key);
           }
           jobs = now.filter(isActive).map(({ job_id: job_id2 }) => job_id2);
           const running = now.find(({ state }) => state === "running");
           if (running && process.stdout.isTTY)
-            process.stdout.write((0, import_output18.paint)("dim", (0, import_text25.clip)(standing2(running), (process.stdout.columns || 80) - 1)));
+            process.stdout.write((0, import_output23.paint)("dim", (0, import_text26.clip)(standing2(running), (process.stdout.columns || 80) - 1)));
         }
         return 0;
       }
@@ -12511,8 +14040,8 @@ function defineTool({
     async call(given, observer) {
       const checked = safeParse(input, given ?? {});
       if (!checked.success)
-        throw new import_errors40.UsageError(
-          `the input of ${name} is not valid: ${(0, import_errors40.describeIssues)(checked.error.issues)}`,
+        throw new import_errors46.UsageError(
+          `the input of ${name} is not valid: ${(0, import_errors46.describeIssues)(checked.error.issues)}`,
           "Follow the tool's input schema."
         );
       return run2(checked.data, observer);
@@ -12520,15 +14049,15 @@ function defineTool({
   };
 }
 function toJson(schema) {
-  const { $schema: _, ...json24 } = toJSONSchema(schema, { io: "input", target: "draft-07" });
-  return { ...json24, type: "object" };
+  const { $schema: _, ...json30 } = toJSONSchema(schema, { io: "input", target: "draft-07" });
+  return { ...json30, type: "object" };
 }
-var import_errors40, ANNOTATIONS, described, optional2;
+var import_errors46, ANNOTATIONS, described, optional2;
 var init_tool = __esm({
   "workflows/mcp/tool.ts"() {
     "use strict";
     init_mini();
-    import_errors40 = __toESM(require_errors(), 1);
+    import_errors46 = __toESM(require_errors(), 1);
     ANNOTATIONS = {
       reads: { readOnlyHint: true, openWorldHint: false },
       spends: { readOnlyHint: true, openWorldHint: true },
@@ -12546,23 +14075,23 @@ function toTask({ timeout: timeout2, schema, auto_repair, ...rest }) {
 }
 function requireReadOnly({ sandbox = "read-only", trustWorkspace, schema }, allowWrites) {
   if (allowWrites || sandbox === "read-only" && !trustWorkspace && !(schema && "module" in schema)) return;
-  throw new import_errors41.UsageError(
+  throw new import_errors47.UsageError(
     "this server makes read-only calls only",
     "Ask the user to start it as `agy-dispatch mcp --allow-writes`."
   );
 }
-var import_request8, import_errors41, import_vendors9, import_call2, cwd, effort, timeout, model, background, startedSchema, callInput, startInput, callTools;
+var import_request9, import_errors47, import_vendors9, import_call2, cwd, effort, timeout, model, background2, startedSchema, callInput, startInput, callTools;
 var init_call_tools = __esm({
   "workflows/mcp/call-tools.ts"() {
     "use strict";
     init_mini();
-    import_request8 = __toESM(require_request(), 1);
-    import_errors41 = __toESM(require_errors(), 1);
+    import_request9 = __toESM(require_request(), 1);
+    import_errors47 = __toESM(require_errors(), 1);
     init_report();
     import_vendors9 = __toESM(require_vendors(), 1);
     import_call2 = __toESM(require_call(), 1);
     init_doctor();
-    init_formats();
+    init_formats2();
     init_start();
     init_result();
     init_review();
@@ -12571,7 +14100,7 @@ var init_call_tools = __esm({
     effort = optional2(string2(), "Reasoning effort, such as low or high.");
     timeout = optional2(number2(), "Seconds for each call, with its retries. Default: 600.");
     model = optional2(string2(), "Default: the vendor's own.");
-    background = optional2(boolean2(), "Run it as a job, and return its job_id.");
+    background2 = optional2(boolean2(), "Run it as a job, and return its job_id.");
     startedSchema = object({ ...jobViewSchema.shape, reused: boolean2() });
     callInput = {
       prompt: described(string2(), "The whole request. The vendor sees nothing of this conversation."),
@@ -12588,7 +14117,7 @@ var init_call_tools = __esm({
     startInput = strictObject({
       ...callInput,
       sandbox: optional2(
-        _enum(import_request8.SANDBOXES),
+        _enum(import_request9.SANDBOXES),
         "Default: read-only. Others need a server started with --allow-writes."
       )
     });
@@ -12632,16 +14161,16 @@ var init_call_tools = __esm({
           focus: optional2(string2(), "What to look at most."),
           continue: optional2(boolean2(), "Review again, with the last round's findings."),
           dry_run: optional2(boolean2(), "Only say what would be sent."),
-          background,
+          background: background2,
           effort,
           timeout
         }),
         output: union([reviewSchema, estimateSchema, startedSchema]),
         effect: "spends",
-        async run({ min_legs, timeout: timeout2, dry_run, background: background3, ...rest }, observer) {
+        async run({ min_legs, timeout: timeout2, dry_run, background: background4, ...rest }, observer) {
           const request = { ...rest, minLegs: min_legs, timeoutSeconds: timeout2 };
           if (dry_run) return { value: await estimateReview(request) };
-          if (background3) return { value: { ...await startJob({ kind: "review", request }) } };
+          if (background4) return { value: { ...await startJob({ kind: "review", request }) } };
           const value = await review(request, observer);
           return { value, failed: value.verdict === "inconclusive" };
         }
@@ -12655,6 +14184,53 @@ var init_call_tools = __esm({
         run: async ({ cwd: cwd2 }, { signal }) => ({ value: await runDoctor({ cwd: cwd2, signal }) })
       })
     ];
+  }
+});
+
+// workflows/mcp/delegate-tool.ts
+var import_vendors10, texts2, delegateTool;
+var init_delegate_tool = __esm({
+  "workflows/mcp/delegate-tool.ts"() {
+    "use strict";
+    init_mini();
+    import_vendors10 = __toESM(require_vendors(), 1);
+    init_delegate();
+    init_formats();
+    init_start();
+    init_call_tools();
+    init_tool();
+    texts2 = array(string2());
+    delegateTool = (allowWrites) => defineTool({
+      name: "delegate",
+      description: "Have a worker make a change in its own worktree. What Git and your verifiers bear out lands on a new branch. Needs a server started with --allow-writes.",
+      input: strictObject({
+        prompt: described(string2(), "The brief. The worker sees nothing of this conversation."),
+        cwd,
+        base: optional2(string2(), "The commit to start from. Default: HEAD."),
+        branch: optional2(string2(), "The new branch's name."),
+        only: optional2(texts2, "Git globs; no other path may change."),
+        allow: optional2(texts2, "Git globs of changes that need no report."),
+        setup: optional2(string2(), "A command that prepares the worktree."),
+        verify: optional2(texts2, "Commands that must pass. They are not sandboxed."),
+        rounds: optional2(int(), "The worker's turns, at most. Default: 2."),
+        vendor: optional2(_enum(import_vendors10.VENDOR_NAMES), "Default: agy."),
+        fallback: optional2(_enum(import_vendors10.VENDOR_NAMES), "Who works if that vendor is unavailable."),
+        max_tool_calls: optional2(int(), "End the worker after this many."),
+        model,
+        effort,
+        timeout,
+        background: background2
+      }),
+      output: union([delegationSchema, startedSchema]),
+      effect: "writes",
+      async run({ timeout: timeout2, max_tool_calls, background: background4, ...rest }, observer) {
+        requireReadOnly({ prompt: rest.prompt, sandbox: "workspace-write" }, allowWrites);
+        const request = { ...rest, timeoutSeconds: timeout2, maxToolCalls: max_tool_calls };
+        if (background4) return { value: { ...await startJob({ kind: "delegate", request }) } };
+        const value = await delegate(request, observer);
+        return { value, failed: value.commit === null };
+      }
+    });
   }
 });
 
@@ -12673,7 +14249,7 @@ var init_job_tools = __esm({
   "workflows/mcp/job-tools.ts"() {
     "use strict";
     init_mini();
-    init_formats();
+    init_formats2();
     init_results();
     init_status();
     init_steer();
@@ -12770,7 +14346,7 @@ __export(server_exports, {
   serve: () => serve
 });
 async function serve({ allowWrites }) {
-  const tools = [...callTools(allowWrites), ...jobTools(allowWrites)];
+  const tools = [...callTools(allowWrites), ...jobTools(allowWrites), delegateTool(allowWrites)];
   const server = new import_sdk_lazy.Server({ name: "agy-dispatch", version: import_installation5.VERSION }, { capabilities: { tools: {} } });
   server.setRequestHandler(import_sdk_lazy.ListToolsRequestSchema, () => ({ tools: tools.map(({ listing }) => listing) }));
   server.setRequestHandler(import_sdk_lazy.CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
@@ -12790,12 +14366,12 @@ async function serve({ allowWrites }) {
     const heartbeat = setInterval(onProgress, HEARTBEAT_MS);
     try {
       const tool = tools.find(({ listing }) => listing.name === params.name);
-      if (!tool) throw new import_errors42.UsageError(`there is no tool "${params.name}"`, "List the tools again.");
+      if (!tool) throw new import_errors48.UsageError(`there is no tool "${params.name}"`, "List the tools again.");
       onProgress("started");
       return toResult(await tool.call(params.arguments, { signal, onProgress, onFact }));
     } catch (error2) {
-      const known = error2 instanceof import_errors42.UsageError ? error2 : new import_errors42.UsageError((0, import_errors42.messageOf)(error2), "Tell the user.");
-      return toResult({ value: (0, import_make_report5.errorReport)(known), failed: true });
+      const known = error2 instanceof import_errors48.UsageError ? error2 : new import_errors48.UsageError((0, import_errors48.messageOf)(error2), "Tell the user.");
+      return { ...toResult({ value: (0, import_make_report6.errorReport)(known), failed: true }), structuredContent: void 0 };
     } finally {
       clearInterval(heartbeat);
     }
@@ -12807,16 +14383,17 @@ function toResult({ value, failed = false }) {
   return {
     content,
     isError: failed,
-    structuredContent: failed && value.classification === null ? void 0 : value
+    structuredContent: value
   };
 }
-var import_make_report5, import_errors42, import_installation5, import_sdk_lazy, HEARTBEAT_MS;
+var import_make_report6, import_errors48, import_installation5, import_sdk_lazy, HEARTBEAT_MS;
 var init_server = __esm({
   "workflows/mcp/server.ts"() {
     "use strict";
-    import_make_report5 = __toESM(require_make_report(), 1);
-    import_errors42 = __toESM(require_errors(), 1);
+    import_make_report6 = __toESM(require_make_report(), 1);
+    import_errors48 = __toESM(require_errors(), 1);
     import_installation5 = __toESM(require_installation(), 1);
+    init_delegate_tool();
     init_english();
     init_call_tools();
     init_job_tools();
@@ -12828,14 +14405,14 @@ var init_server = __esm({
 // bin/commands/mcp.ts
 var mcp_exports = {};
 __export(mcp_exports, {
-  command: () => command18
+  command: () => command22
 });
-var import_command18, command18;
+var import_command22, command22;
 var init_mcp = __esm({
   "bin/commands/mcp.ts"() {
     "use strict";
-    import_command18 = __toESM(require_command(), 1);
-    command18 = (0, import_command18.defineCommand)({
+    import_command22 = __toESM(require_command(), 1);
+    command22 = (0, import_command22.defineCommand)({
       summary: "Serve these commands as MCP tools, on stdio",
       example: "mcp",
       options: {
@@ -12852,34 +14429,100 @@ var init_mcp = __esm({
 // bin/commands/models.ts
 var models_exports = {};
 __export(models_exports, {
-  command: () => command19
+  command: () => command23
 });
-var import_make_report6, import_vendors10, import_call_options4, import_command19, import_output19, import_run_call3, command19;
+var import_make_report7, import_vendors11, import_call_options5, import_command23, import_output24, import_run_call3, command23;
 var init_models2 = __esm({
   "bin/commands/models.ts"() {
     "use strict";
-    import_make_report6 = __toESM(require_make_report(), 1);
+    import_make_report7 = __toESM(require_make_report(), 1);
     init_models();
-    import_vendors10 = __toESM(require_vendors(), 1);
-    import_call_options4 = __toESM(require_call_options(), 1);
-    import_command19 = __toESM(require_command(), 1);
-    import_output19 = __toESM(require_output(), 1);
+    import_vendors11 = __toESM(require_vendors(), 1);
+    import_call_options5 = __toESM(require_call_options(), 1);
+    import_command23 = __toESM(require_command(), 1);
+    import_output24 = __toESM(require_output(), 1);
     import_run_call3 = __toESM(require_run_call(), 1);
-    command19 = (0, import_command19.defineCommand)({
+    command23 = (0, import_command23.defineCommand)({
       summary: "List the ids that --model takes",
       example: "models",
-      options: { vendor: import_call_options4.modelOptions.vendor, json: import_command19.json },
+      options: { vendor: import_call_options5.modelOptions.vendor, json: import_command23.json },
       async run(values) {
-        const vendor = (0, import_vendors10.vendorNamed)(values.vendor);
+        const vendor = (0, import_vendors11.vendorNamed)(values.vendor);
         const models = await listModels(vendor);
         if (Array.isArray(models)) {
-          await (0, import_output19.printResult)(models, values.json, () => (0, import_output19.table)(models.map(({ id, name }) => [id, name])));
+          await (0, import_output24.printResult)(models, values.json, () => (0, import_output24.table)(models.map(({ id, name }) => [id, name])));
           return 0;
         }
-        const report = (0, import_make_report6.verdictReport)(models, { vendor: vendor.name });
-        if (values.json) await (0, import_output19.printJson)(report);
+        const report = (0, import_make_report7.verdictReport)(models, { vendor: vendor.name });
+        if (values.json) await (0, import_output24.printJson)(report);
         (0, import_run_call3.logFailure)(report);
         return report.exit_code;
+      }
+    });
+  }
+});
+
+// elsewhere:wrapper/state/switch.ts
+var require_switch = __commonJS({
+  "elsewhere:wrapper/state/switch.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["wrapper/state/switch.ts"]();
+  }
+});
+
+// bin/commands/off.ts
+var off_exports = {};
+__export(off_exports, {
+  command: () => command24
+});
+var import_switch, import_text27, import_command24, import_output25, command24;
+var init_off = __esm({
+  "bin/commands/off.ts"() {
+    "use strict";
+    init_formats2();
+    init_status();
+    init_steer();
+    import_switch = __toESM(require_switch(), 1);
+    import_text27 = __toESM(require_text(), 1);
+    import_command24 = __toESM(require_command(), 1);
+    import_output25 = __toESM(require_output(), 1);
+    command24 = (0, import_command24.defineCommand)({
+      summary: "Refuse every new call, until `on`",
+      example: "off --stop",
+      options: { stop: { type: "boolean", describe: "Also cancel the running and queued jobs" }, json: import_command24.json },
+      async run({ stop, json: json30 }) {
+        (0, import_switch.switchOff)();
+        const cancelled = stop ? (await listJobs()).filter(isActive).map(({ job_id: job_id2 }) => job_id2) : [];
+        if (stop) await cancelJobs(cancelled);
+        await (0, import_output25.printResult)({ on: false, cancelled }, json30, () => [
+          "Every new call is refused until `agy-dispatch on`.",
+          ...stop ? [`Cancelled ${(0, import_text27.plural)(cancelled.length, "job")}.`] : []
+        ]);
+        return 0;
+      }
+    });
+  }
+});
+
+// bin/commands/on.ts
+var on_exports = {};
+__export(on_exports, {
+  command: () => command25
+});
+var import_switch2, import_command25, import_output26, command25;
+var init_on = __esm({
+  "bin/commands/on.ts"() {
+    "use strict";
+    import_switch2 = __toESM(require_switch(), 1);
+    import_command25 = __toESM(require_command(), 1);
+    import_output26 = __toESM(require_output(), 1);
+    command25 = (0, import_command25.defineCommand)({
+      summary: "Allow calls again",
+      example: "on",
+      options: { json: import_command25.json },
+      async run({ json: json30 }) {
+        (0, import_switch2.switchOn)();
+        await (0, import_output26.printResult)({ on: true }, json30, () => ["Calls are allowed."]);
+        return 0;
       }
     });
   }
@@ -12899,23 +14542,23 @@ var init_agy_wrapper_repair = __esm({
 
 // workflows/repair/repair.ts
 async function repair(own2, options2 = {}) {
-  const deadline = Date.now() + (0, import_request9.checkTimeout)(options2.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1e3;
+  const deadline = Date.now() + (0, import_request10.checkTimeout)(options2.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1e3;
   const { evidence, vendor_version: version2 } = own2.runLog;
   const verdict = (0, import_judge2.judge)(evidence, { patterns: (0, import_judge_run4.patternsOf)(evidence.vendor), book: readRulebook(), version: version2 });
   if (verdict.escalation) return verdictResult("escalated", verdict, own2.path);
   if (!verdict.open) return verdictResult("already-known", verdict, own2.path);
   const vendor = options2.analyzer ?? (await (0, import_config3.loadConfig)()).analyzer ?? defaultAnalyzer();
-  return (0, import_scratch5.withScratch)(async (makeFolder4) => {
-    const cwd2 = makeFolder4();
-    const copy = (0, import_node_path24.join)(cwd2, "run-log.json");
-    (0, import_node_fs26.writeFileSync)(copy, JSON.stringify(own2.runLog, null, 2), { mode: 384 });
+  return (0, import_scratch5.withScratch)(async (makeFolder5) => {
+    const cwd2 = makeFolder5();
+    const copy = (0, import_node_path29.join)(cwd2, "run-log.json");
+    (0, import_node_fs33.writeFileSync)(copy, JSON.stringify(own2.runLog, null, 2), { mode: 384 });
     const schema = { ...fromZod(replySchema), check: (value) => ({ value }) };
     async function analyse(note2) {
       const prompt = `${agy_wrapper_repair_default.text.replace(/^---[\s\S]*?---\s*/, "")}
 The run-log: ${copy}
 ${note2}`;
       const timeoutSeconds = Math.max(1e-3, (deadline - Date.now()) / 1e3);
-      const { answer: answer2, report } = await (0, import_dispatch4.dispatch)(
+      const { answer: answer2, report } = await (0, import_dispatch5.dispatch)(
         { prompt, vendor, cwd: cwd2, ownCwd: true, schema, timeoutSeconds, purpose: "analysis" },
         { signal: options2.signal }
       );
@@ -12928,29 +14571,29 @@ An earlier proposal was refused: ${first.reason}. Propose another, or escalate.
   });
 }
 function defaultAnalyzer() {
-  return (0, import_binary11.installedVendors)().find(({ name }) => name !== "agy")?.name ?? "agy";
+  return (0, import_binary12.installedVendors)().find(({ name }) => name !== "agy")?.name ?? "agy";
 }
 function analyzerFailed(report, path) {
   const reason2 = `the analyzer's own call ended as ${report.classification}: ${report.reason}`;
   const advice = `${report.next_action === "repair" ? "" : `${report.advice} `}Nothing was learned; --analyzer picks another.`;
   return { ...refusedResult(reason2, path), outcome: "failed", exit_code: report.exit_code, advice };
 }
-var import_node_fs26, import_node_path24, import_judge2, import_request9, import_config3, import_dispatch4, import_judge_run4, import_scratch5, import_binary11, DEFAULT_TIMEOUT_SECONDS;
+var import_node_fs33, import_node_path29, import_judge2, import_request10, import_config3, import_dispatch5, import_judge_run4, import_scratch5, import_binary12, DEFAULT_TIMEOUT_SECONDS;
 var init_repair = __esm({
   "workflows/repair/repair.ts"() {
     "use strict";
-    import_node_fs26 = require("node:fs");
-    import_node_path24 = require("node:path");
+    import_node_fs33 = require("node:fs");
+    import_node_path29 = require("node:path");
     init_agy_wrapper_repair();
     import_judge2 = __toESM(require_judge(), 1);
-    import_request9 = __toESM(require_request(), 1);
+    import_request10 = __toESM(require_request(), 1);
     import_config3 = __toESM(require_config(), 1);
-    import_dispatch4 = __toESM(require_dispatch(), 1);
+    import_dispatch5 = __toESM(require_dispatch(), 1);
     import_judge_run4 = __toESM(require_judge_run(), 1);
     init_from_zod();
     import_scratch5 = __toESM(require_scratch(), 1);
     init_rules();
-    import_binary11 = __toESM(require_binary(), 1);
+    import_binary12 = __toESM(require_binary(), 1);
     init_apply();
     init_reply();
     init_result2();
@@ -12961,38 +14604,38 @@ var init_repair = __esm({
 // bin/commands/repair.ts
 var repair_exports = {};
 __export(repair_exports, {
-  command: () => command20
+  command: () => command26
 });
-var import_vendors11, import_command20, import_signals4, command20;
+var import_vendors12, import_command26, import_signals5, command26;
 var init_repair2 = __esm({
   "bin/commands/repair.ts"() {
     "use strict";
     init_repair();
     init_result2();
     init_run_logs();
-    import_vendors11 = __toESM(require_vendors(), 1);
-    import_command20 = __toESM(require_command(), 1);
+    import_vendors12 = __toESM(require_vendors(), 1);
+    import_command26 = __toESM(require_command(), 1);
     init_repair_output();
-    import_signals4 = __toESM(require_signals2(), 1);
-    command20 = (0, import_command20.defineCommand)({
+    import_signals5 = __toESM(require_signals2(), 1);
+    command26 = (0, import_command26.defineCommand)({
       summary: "Have a new failure analysed, and learn it",
       example: "repair RUN_LOG --analyzer claude",
       positionals: runLogArgument,
       options: {
         analyzer: {
           type: "string",
-          choices: import_vendors11.VENDOR_NAMES,
+          choices: import_vendors12.VENDOR_NAMES,
           describe: "Who reads the run-log (default: configured, else the first installed)"
         },
         timeout: { type: "number", describe: "Seconds for the whole repair (default: 300)" },
-        json: import_command20.json
+        json: import_command26.json
       },
       describeError: errorResult,
-      async run({ run_log, analyzer, timeout: timeout2, json: json24 }) {
-        const { signal } = (0, import_signals4.catchSignals)();
+      async run({ run_log, analyzer, timeout: timeout2, json: json30 }) {
+        const { signal } = (0, import_signals5.catchSignals)();
         return printRepair(
           await repair(readOwnRunLog(run_log), { analyzer, timeoutSeconds: timeout2, signal }),
-          json24
+          json30
         );
       }
     });
@@ -13001,8 +14644,8 @@ var init_repair2 = __esm({
 
 // workflows/review/check.ts
 async function checkReview(repository, baseRef) {
-  const { tree, outdated } = await (0, import_scratch6.withScratch)(async (makeFolder4) => {
-    const scratch = makeFolder4();
+  const { tree, outdated } = await (0, import_scratch6.withScratch)(async (makeFolder5) => {
+    const scratch = makeFolder5();
     const tree2 = await snapshotTree(repository, scratch);
     return { tree: tree2, outdated: await stagedOtherwise(repository, scratch, tree2) };
   });
@@ -13046,7 +14689,7 @@ async function covers(receipt, base, cwd2) {
   if (receipt.base === base || receipt.base === await emptyTree(cwd2)) return true;
   return await tryGit(["merge-base", "--is-ancestor", "--end-of-options", receipt.base ?? "", base], { cwd: cwd2 }) !== void 0;
 }
-var import_scratch6, checkSchema;
+var import_scratch6, checkSchema2;
 var init_check = __esm({
   "workflows/review/check.ts"() {
     "use strict";
@@ -13056,7 +14699,7 @@ var init_check = __esm({
     init_consolidate();
     init_receipts();
     init_snapshot();
-    checkSchema = object({
+    checkSchema2 = object({
       verdict: _enum(["pass", "blocked", "inconclusive", "stale", "none"]),
       exit_code: int(),
       reason: string2(),
@@ -13069,29 +14712,29 @@ var init_check = __esm({
 // bin/commands/review/check.ts
 var check_exports = {};
 __export(check_exports, {
-  command: () => command21
+  command: () => command27
 });
-var import_bounds9, import_command21, import_output20, command21;
+var import_bounds11, import_command27, import_output27, command27;
 var init_check2 = __esm({
   "bin/commands/review/check.ts"() {
     "use strict";
     init_check();
-    import_bounds9 = __toESM(require_bounds(), 1);
+    import_bounds11 = __toESM(require_bounds(), 1);
     init_repository();
-    import_command21 = __toESM(require_command(), 1);
-    import_output20 = __toESM(require_output(), 1);
-    command21 = (0, import_command21.defineCommand)({
+    import_command27 = __toESM(require_command(), 1);
+    import_output27 = __toESM(require_output(), 1);
+    command27 = (0, import_command27.defineCommand)({
       summary: "Exit 0 only if the change, as it is now, has passed",
       example: "review check",
       options: {
         base: { type: "string", describe: "Where the change starts (default: the default branch)" },
         cwd: { type: "string", describe: "The repository (default: here)" },
-        json: import_command21.json
+        json: import_command27.json
       },
-      async run({ base, cwd: cwd2 = ".", json: json24 }) {
-        const check2 = await checkReview(await requireRepository((0, import_bounds9.boundedPath)(cwd2, "--cwd")), base);
-        await (0, import_output20.printResult)(check2, json24, ({ verdict, reason: reason2, advice }) => [
-          (0, import_output20.paragraph)(`${verdict}: ${reason2}. ${advice}`)
+      async run({ base, cwd: cwd2 = ".", json: json30 }) {
+        const check2 = await checkReview(await requireRepository((0, import_bounds11.boundedPath)(cwd2, "--cwd")), base);
+        await (0, import_output27.printResult)(check2, json30, ({ verdict, reason: reason2, advice }) => [
+          (0, import_output27.paragraph)(`${verdict}: ${reason2}. ${advice}`)
         ]);
         return check2.exit_code;
       }
@@ -13099,39 +14742,32 @@ var init_check2 = __esm({
   }
 });
 
-// elsewhere:bin/cli/progress.ts
-var require_progress = __commonJS({
-  "elsewhere:bin/cli/progress.ts"(exports2, module2) {
-    module2.exports = require("./main.cjs").modules["bin/cli/progress.ts"]();
-  }
-});
-
 // bin/commands/review/run.ts
-var run_exports = {};
-__export(run_exports, {
-  command: () => command22
+var run_exports2 = {};
+__export(run_exports2, {
+  command: () => command28
 });
-function announce({ range, files, left_out, bytes, legs, calls }) {
-  (0, import_log15.log)(
-    `reviewing ${range}: ${(0, import_text26.plural)(files.length, "file")}, ${(0, import_text26.plural)(bytes, "byte")}, ${(0, import_text26.plural)(calls, "call")} to ${legs.map(({ name }) => name).join(", ")}`
+function announce2({ range, files, left_out, bytes, legs, calls }) {
+  (0, import_log17.log)(
+    `reviewing ${range}: ${(0, import_text28.plural)(files.length, "file")}, ${(0, import_text28.plural)(bytes, "byte")}, ${(0, import_text28.plural)(calls, "call")} to ${legs.map(({ name }) => name).join(", ")}`
   );
-  if (left_out.length > 0) (0, import_log15.log)(`left out: ${leftOut(left_out)}`);
+  if (left_out.length > 0) (0, import_log17.log)(`left out: ${leftOut(left_out)}`);
 }
-var import_log15, import_text26, import_call_options5, import_command22, import_output21, import_progress4, import_signals5, command22;
-var init_run = __esm({
+var import_log17, import_text28, import_call_options6, import_command28, import_output28, import_progress5, import_signals6, command28;
+var init_run2 = __esm({
   "bin/commands/review/run.ts"() {
     "use strict";
     init_review();
-    import_log15 = __toESM(require_log(), 1);
-    import_text26 = __toESM(require_text(), 1);
+    import_log17 = __toESM(require_log(), 1);
+    import_text28 = __toESM(require_text(), 1);
     init_background();
-    import_call_options5 = __toESM(require_call_options(), 1);
-    import_command22 = __toESM(require_command(), 1);
-    import_output21 = __toESM(require_output(), 1);
-    import_progress4 = __toESM(require_progress(), 1);
-    import_signals5 = __toESM(require_signals2(), 1);
+    import_call_options6 = __toESM(require_call_options(), 1);
+    import_command28 = __toESM(require_command(), 1);
+    import_output28 = __toESM(require_output(), 1);
+    import_progress5 = __toESM(require_progress(), 1);
+    import_signals6 = __toESM(require_signals2(), 1);
     init_review2();
-    command22 = (0, import_command22.defineCommand)({
+    command28 = (0, import_command28.defineCommand)({
       summary: "Have several model families review a change",
       example: 'review --base main --focus "error handling"',
       options: {
@@ -13149,18 +14785,18 @@ var init_run = __esm({
         decided: { type: "string", describe: "A file of what is settled" },
         focus: { type: "string", describe: "What to look at most" },
         continue: { type: "boolean", describe: "Review again, with the last round's findings" },
-        effort: import_call_options5.modelOptions.effort,
-        timeout: import_call_options5.modelOptions.timeout,
+        effort: import_call_options6.modelOptions.effort,
+        timeout: import_call_options6.modelOptions.timeout,
         "dry-run": { type: "boolean", describe: "Show what would be sent, and spend nothing" },
         format: {
           type: "string",
           choices: ["text", "markdown"],
           describe: "The form of the report (default: text)"
         },
-        background: import_command22.background,
-        json: import_command22.json
+        background: import_command28.background,
+        json: import_command28.json
       },
-      async run({ legs, "min-legs": minLegs, timeout: timeout2, "dry-run": dryRun, format: format2, background: background3, json: json24, ...rest }) {
+      async run({ legs, "min-legs": minLegs, timeout: timeout2, "dry-run": dryRun, format: format2, background: background4, json: json30, ...rest }) {
         const request = {
           ...rest,
           legs: legs?.split(",").map((name) => name.trim()),
@@ -13168,18 +14804,18 @@ var init_run = __esm({
           timeoutSeconds: timeout2
         };
         if (dryRun) {
-          await (0, import_output21.printResult)(await estimateReview(request), json24, renderEstimate);
+          await (0, import_output28.printResult)(await estimateReview(request), json30, renderEstimate);
           return 0;
         }
-        if (background3)
-          return runInBackground({ kind: "review", request, markdown: format2 === "markdown" }, json24);
-        const interruption = (0, import_signals5.catchSignals)();
+        if (background4)
+          return runInBackground({ kind: "review", request, markdown: format2 === "markdown" }, json30);
+        const interruption = (0, import_signals6.catchSignals)();
         const result = await review(request, {
           signal: interruption.signal,
-          onEstimate: announce,
-          onProgress: import_progress4.showProgress
+          onEstimate: announce2,
+          onProgress: import_progress5.showProgress
         });
-        await (0, import_output21.printResult)(result, json24, format2 === "markdown" ? renderMarkdown : renderReview);
+        await (0, import_output28.printResult)(result, json30, format2 === "markdown" ? renderMarkdown : renderReview);
         return interruption.exitCode ?? result.exit_code;
       }
     });
@@ -13188,7 +14824,7 @@ var init_run = __esm({
 
 // workflows/repair/import.ts
 async function importRules(path) {
-  const entries = listEntries(await (0, import_input8.readJson)({ path, label: "FILE", maxBytes: 1 << 20 }), path);
+  const entries = listEntries(await (0, import_input10.readJson)({ path, label: "FILE", maxBytes: 1 << 20 }), path);
   const { imported, skipped } = await changeRulebook((original) => {
     const result = { imported: [], skipped: [], book: original };
     for (const entry of entries) {
@@ -13207,16 +14843,16 @@ async function importRules(path) {
 function listEntries(file, path) {
   const parsed = safeParse(peerSchema, file);
   if (!parsed.success)
-    throw new import_errors43.UsageError(
+    throw new import_errors49.UsageError(
       `${path} is not a classifier-patches.json`,
       'It should map each CLI to its "patterns" and "vendor_exit_map".'
     );
   return Object.entries(parsed.data).flatMap(([cli, { patterns = {}, vendor_exit_map = {} }]) => [
     ...Object.entries(patterns).flatMap(
-      ([list2, substrings]) => [substrings].flat().map((text5) => ({
-        name: `${cli} ${list2} ${JSON.stringify(text5)}`,
+      ([list3, substrings]) => [substrings].flat().map((text6) => ({
+        name: `${cli} ${list3} ${JSON.stringify(text6)}`,
         cli,
-        proposal: listProposal(list2, text5)
+        proposal: listProposal(list3, text6)
       }))
     ),
     ...Object.entries(vendor_exit_map).map(([code, token2]) => ({
@@ -13226,13 +14862,13 @@ function listEntries(file, path) {
     }))
   ]);
 }
-function listProposal(list2, text5) {
-  const pattern_list = `${list2.replace(/_PATTERNS$/, "").replace("AGY_AUTH_BANNER", "OAUTH_ENV")}_PATTERNS`;
+function listProposal(list3, text6) {
+  const pattern_list = `${list3.replace(/_PATTERNS$/, "").replace("AGY_AUTH_BANNER", "OAUTH_ENV")}_PATTERNS`;
   const classification = import_lists3.LEARNABLE_CLASSES.find((name) => import_lists3.LEARNABLE[name].list === pattern_list) ?? "";
-  return { classification, pattern_list, substring: typeof text5 === "string" ? text5 : null };
+  return { classification, pattern_list, substring: typeof text6 === "string" ? text6 : null };
 }
 function toRule({ cli, proposal: proposal2 }, book) {
-  const vendor = import_vendors12.VENDORS.find(({ label: label2 }) => label2 === cli)?.name;
+  const vendor = import_vendors13.VENDORS.find(({ label: label2 }) => label2 === cli)?.name;
   if (!vendor) return "that CLI is not a vendor here";
   const condition = checkProposal(proposal2);
   if ("refused" in condition) return condition.refused;
@@ -13251,7 +14887,7 @@ function toRule({ cli, proposal: proposal2 }, book) {
   };
   return findConflict(condition, (0, import_judge_run5.patternsOf)(vendor), rules) ?? { rule_id: newRuleId(), ...condition, ...origin3 };
 }
-var import_lists3, import_errors43, import_input8, import_judge_run5, import_vendors12, peerSchema;
+var import_lists3, import_errors49, import_input10, import_judge_run5, import_vendors13, peerSchema;
 var init_import = __esm({
   "workflows/repair/import.ts"() {
     "use strict";
@@ -13260,11 +14896,11 @@ var init_import = __esm({
     init_learn();
     import_lists3 = __toESM(require_lists(), 1);
     init_patch();
-    import_errors43 = __toESM(require_errors(), 1);
-    import_input8 = __toESM(require_input(), 1);
+    import_errors49 = __toESM(require_errors(), 1);
+    import_input10 = __toESM(require_input(), 1);
     import_judge_run5 = __toESM(require_judge_run(), 1);
     init_rules();
-    import_vendors12 = __toESM(require_vendors(), 1);
+    import_vendors13 = __toESM(require_vendors(), 1);
     init_apply();
     peerSchema = record(
       string2(),
@@ -13281,25 +14917,25 @@ var init_import = __esm({
 // bin/commands/rules/import.ts
 var import_exports = {};
 __export(import_exports, {
-  command: () => command23
+  command: () => command29
 });
-var import_bounds10, import_command23, import_output22, command23;
+var import_bounds12, import_command29, import_output29, command29;
 var init_import2 = __esm({
   "bin/commands/rules/import.ts"() {
     "use strict";
     init_import();
-    import_bounds10 = __toESM(require_bounds(), 1);
-    import_command23 = __toESM(require_command(), 1);
-    import_output22 = __toESM(require_output(), 1);
-    command23 = (0, import_command23.defineCommand)({
+    import_bounds12 = __toESM(require_bounds(), 1);
+    import_command29 = __toESM(require_command(), 1);
+    import_output29 = __toESM(require_output(), 1);
+    command29 = (0, import_command29.defineCommand)({
       summary: "Take over triad-dispatch's learned patterns",
       example: "rules import ~/.config/triad-dispatch/classifier-patches.json",
       positionals: { file: { type: "string", required: true, describe: "A classifier-patches.json" } },
-      options: { json: import_command23.json },
-      async run({ file, json: json24 }) {
-        await (0, import_output22.printResult)(await importRules((0, import_bounds10.boundedPath)(file, "FILE")), json24, ({ imported, skipped }) => [
-          ...imported.map(({ entry, rule_id }) => (0, import_output22.paragraph)(`${entry} as ${rule_id}`, "imported  ")),
-          ...skipped.map(({ entry, reason: reason2 }) => (0, import_output22.paragraph)(`${entry}: ${reason2}`, "skipped   ")),
+      options: { json: import_command29.json },
+      async run({ file, json: json30 }) {
+        await (0, import_output29.printResult)(await importRules((0, import_bounds12.boundedPath)(file, "FILE")), json30, ({ imported, skipped }) => [
+          ...imported.map(({ entry, rule_id }) => (0, import_output29.paragraph)(`${entry} as ${rule_id}`, "imported  ")),
+          ...skipped.map(({ entry, reason: reason2 }) => (0, import_output29.paragraph)(`${entry}: ${reason2}`, "skipped   ")),
           `${imported.length} imported, ${skipped.length} skipped.`
         ]);
         return 0;
@@ -13309,42 +14945,42 @@ var init_import2 = __esm({
 });
 
 // bin/commands/rules/list.ts
-var list_exports2 = {};
-__export(list_exports2, {
-  command: () => command24
+var list_exports3 = {};
+__export(list_exports3, {
+  command: () => command30
 });
 function renderRule(rule) {
   const matches2 = rule.substring === null ? `exit code ${rule.vendor_exit_code}` : `"${rule.substring}"`;
   return [
-    (0, import_output23.paint)("bold", `${rule.rule_id}  ${rule.classification}`),
-    ...(0, import_output23.fields)({ matches: matches2, hits: rule.hits, ...origin2(rule) }, "  ")
+    (0, import_output30.paint)("bold", `${rule.rule_id}  ${rule.classification}`),
+    ...(0, import_output30.fields)({ matches: matches2, hits: rule.hits, ...origin2(rule) }, "  ")
   ];
 }
 function renderEscalation(escalation) {
-  return [(0, import_output23.paint)("bold", "escalated, with no rule"), ...(0, import_output23.fields)(origin2(escalation), "  ")];
+  return [(0, import_output30.paint)("bold", "escalated, with no rule"), ...(0, import_output30.fields)(origin2(escalation), "  ")];
 }
 function origin2({ vendor, vendor_version, time: time3, reason: reason2, evidence }) {
   return {
     from: `${[vendor, vendor_version].join(" ").trim()}, ${time3}`,
     "analyzer's reason": reason2,
-    evidence: (0, import_text27.clip)(evidence?.text ?? "", 300)
+    evidence: (0, import_text29.clip)(evidence?.text ?? "", 300)
   };
 }
-var import_text27, import_command24, import_output23, command24;
-var init_list2 = __esm({
+var import_text29, import_command30, import_output30, command30;
+var init_list3 = __esm({
   "bin/commands/rules/list.ts"() {
     "use strict";
     init_rules();
-    import_text27 = __toESM(require_text(), 1);
-    import_command24 = __toESM(require_command(), 1);
-    import_output23 = __toESM(require_output(), 1);
-    command24 = (0, import_command24.defineCommand)({
+    import_text29 = __toESM(require_text(), 1);
+    import_command30 = __toESM(require_command(), 1);
+    import_output30 = __toESM(require_output(), 1);
+    command30 = (0, import_command30.defineCommand)({
       summary: "List the learned rules, with their evidence and hits",
       example: "rules list",
-      options: { json: import_command24.json },
-      async run({ json: json24 }) {
+      options: { json: import_command30.json },
+      async run({ json: json30 }) {
         const { rules, escalations } = readRulebook();
-        await (0, import_output23.printResult)(rules, json24, () => {
+        await (0, import_output30.printResult)(rules, json30, () => {
           const blocks = [...rules.map(renderRule), ...escalations.map(renderEscalation)];
           return [blocks.map((lines) => lines.join("\n")).join("\n\n") || "No rule has been learned."];
         });
@@ -13358,17 +14994,17 @@ var init_list2 = __esm({
 async function undoRule(id) {
   const { rule } = await changeRulebook((book) => {
     const rule2 = book.rules.find(({ rule_id }) => rule_id === id);
-    if (!rule2) throw new import_errors44.UsageError(`there is no rule "${id}"`, "`agy-dispatch rules list` shows the ids.");
+    if (!rule2) throw new import_errors50.UsageError(`there is no rule "${id}"`, "`agy-dispatch rules list` shows the ids.");
     return { rule: rule2, book: withoutRule(book, rule2) };
   });
   return rule;
 }
-var import_errors44;
+var import_errors50;
 var init_undo = __esm({
   "workflows/repair/undo.ts"() {
     "use strict";
     init_patch();
-    import_errors44 = __toESM(require_errors(), 1);
+    import_errors50 = __toESM(require_errors(), 1);
     init_rules();
   }
 });
@@ -13376,22 +15012,22 @@ var init_undo = __esm({
 // bin/commands/rules/undo.ts
 var undo_exports = {};
 __export(undo_exports, {
-  command: () => command25
+  command: () => command31
 });
-var import_command25, import_output24, command25;
+var import_command31, import_output31, command31;
 var init_undo2 = __esm({
   "bin/commands/rules/undo.ts"() {
     "use strict";
     init_undo();
-    import_command25 = __toESM(require_command(), 1);
-    import_output24 = __toESM(require_output(), 1);
-    command25 = (0, import_command25.defineCommand)({
+    import_command31 = __toESM(require_command(), 1);
+    import_output31 = __toESM(require_output(), 1);
+    command31 = (0, import_command31.defineCommand)({
       summary: "Remove a learned rule",
       example: "rules undo rule-1a2b3c4d",
       positionals: { id: { type: "string", required: true, describe: "A rule_id from `rules list`" } },
-      options: { json: import_command25.json },
-      async run({ id, json: json24 }) {
-        await (0, import_output24.printResult)(await undoRule(id), json24, ({ rule_id, classification }) => [
+      options: { json: import_command31.json },
+      async run({ id, json: json30 }) {
+        await (0, import_output31.printResult)(await undoRule(id), json30, ({ rule_id, classification }) => [
           `Removed ${rule_id}, a ${classification} rule.`
         ]);
         return 0;
@@ -13403,10 +15039,10 @@ var init_undo2 = __esm({
 // bin/commands/setup.ts
 var setup_exports = {};
 __export(setup_exports, {
-  command: () => command26
+  command: () => command32
 });
-function describe4({ action, what, path, why }) {
-  return (0, import_output25.paragraph)([what, path, why && `(${why})`].filter(Boolean).join(" "), action.padEnd(8));
+function describe5({ action, what, path, why }) {
+  return (0, import_output32.paragraph)([what, path, why && `(${why})`].filter(Boolean).join(" "), action.padEnd(8));
 }
 async function confirm() {
   if (!process.stdin.isTTY || !process.stdout.isTTY) return true;
@@ -13417,44 +15053,44 @@ async function confirm() {
   return /^(y|yes|)$/i.test(answer2.trim());
 }
 function nextSteps(undo) {
-  if (undo) return [`Learned rules and logs are kept in ${(0, import_environment15.stateHome)()}.`];
-  const folder2 = (0, import_node_path25.dirname)(launcherPath());
+  if (undo) return [`Learned rules and logs are kept in ${(0, import_environment14.stateHome)()}.`];
+  const folder2 = (0, import_node_path30.dirname)(launcherPath());
   const onPath = process.env.PATH?.split(":").includes(folder2);
   return [
     ...onPath ? [] : [`Add ${folder2} to your PATH.`],
     "Next: `agy-dispatch doctor` checks that calls can work."
   ];
 }
-var import_node_path25, import_promises5, import_environment15, import_command26, import_output25, command26;
+var import_node_path30, import_promises5, import_environment14, import_command32, import_output32, command32;
 var init_setup = __esm({
   "bin/commands/setup.ts"() {
     "use strict";
-    import_node_path25 = require("node:path");
+    import_node_path30 = require("node:path");
     import_promises5 = require("node:readline/promises");
     init_launcher();
-    init_plan();
-    import_environment15 = __toESM(require_environment(), 1);
-    import_command26 = __toESM(require_command(), 1);
-    import_output25 = __toESM(require_output(), 1);
-    command26 = (0, import_command26.defineCommand)({
+    init_plan2();
+    import_environment14 = __toESM(require_environment(), 1);
+    import_command32 = __toESM(require_command(), 1);
+    import_output32 = __toESM(require_output(), 1);
+    command32 = (0, import_command32.defineCommand)({
       summary: "Install agy's agents, a launcher and Codex's rule",
       example: "setup --dry-run",
       options: {
         undo: { type: "boolean", describe: "Remove them, and the daily drift check" },
         "dry-run": { type: "boolean", describe: "Only say what would change" },
         yes: { type: "boolean", describe: "Do not ask first (it asks only on a terminal)" },
-        json: import_command26.json
+        json: import_command32.json
       },
-      async run({ undo = false, "dry-run": dryRun = false, yes, json: json24 }) {
+      async run({ undo = false, "dry-run": dryRun = false, yes, json: json30 }) {
         const changes = undo ? await planUndo() : planSetup();
         const pending = changes.filter(({ perform }) => perform);
-        if (!json24 && changes.length > 0) await (0, import_output25.print)(changes.map(describe4).join("\n"));
-        const applied = !dryRun && (pending.length === 0 || yes || json24 || await confirm());
+        if (!json30 && changes.length > 0) await (0, import_output32.print)(changes.map(describe5).join("\n"));
+        const applied = !dryRun && (pending.length === 0 || yes || json30 || await confirm());
         if (applied) for (const change of pending) await change.perform?.();
-        await (0, import_output25.printResult)({ exit_code: 0, applied, changes }, json24, () => {
+        await (0, import_output32.printResult)({ exit_code: 0, applied, changes }, json30, () => {
           if (!applied) return ["Nothing was changed."];
           return [pending.length === 0 ? "There was nothing to change." : "Done.", ...nextSteps(undo)].map(
-            (line2) => (0, import_output25.paragraph)(line2)
+            (line2) => (0, import_output32.paragraph)(line2)
           );
         });
         return 0;
@@ -13466,12 +15102,12 @@ var init_setup = __esm({
 // bin/commands/show.ts
 var show_exports = {};
 __export(show_exports, {
-  command: () => command27
+  command: () => command33
 });
-function render5(runLog, path, analysis = null) {
+function render6(runLog, path, analysis = null) {
   const { evidence, decided_by: decided } = runLog;
-  const section = (title, lines) => lines.length > 0 ? ["", (0, import_output26.paint)("bold", title), ...lines] : [];
-  const quoted = (title, text5) => section(title, text5 ? (0, import_output26.quote)(text5) : []);
+  const section = (title, lines) => lines.length > 0 ? ["", (0, import_output33.paint)("bold", title), ...lines] : [];
+  const quoted = (title, text6) => section(title, text6 ? (0, import_output33.quote)(text6) : []);
   const steps = runLog.timeline.map(({ at_s, tool, state, target: target2, error: error2 }) => [
     `  ${at_s.toFixed(1)}s`,
     tool,
@@ -13479,8 +15115,8 @@ function render5(runLog, path, analysis = null) {
     [target2, error2].filter(Boolean).join(": ")
   ]);
   return [
-    (0, import_output26.paint)(["bold", "red"], runLog.classification),
-    ...(0, import_output26.fields)({
+    (0, import_output33.paint)(["bold", "red"], runLog.classification),
+    ...(0, import_output33.fields)({
       reason: runLog.reason,
       advice: runLog.advice,
       "decided by": [
@@ -13489,7 +15125,7 @@ function render5(runLog, path, analysis = null) {
         decided.text && `"${decided.text}" in ${decided.channel}`
       ].filter(Boolean).join(", "),
       call: [evidence.vendor, runLog.vendor_version, runLog.model, runLog.sandbox, `in ${runLog.cwd}`].filter(Boolean).join(" "),
-      ended: `${evidence.ended_at}, after ${runLog.elapsed_s.toFixed(1)} s and ${(0, import_text28.plural)(runLog.attempts, "attempt")}`,
+      ended: `${evidence.ended_at}, after ${runLog.elapsed_s.toFixed(1)} s and ${(0, import_text30.plural)(runLog.attempts, "attempt")}`,
       "vendor said": [
         evidence.status && `status ${evidence.status}`,
         evidence.exit_code !== null && `exit ${evidence.exit_code}`,
@@ -13503,20 +15139,20 @@ function render5(runLog, path, analysis = null) {
     ...quoted("Lines on stdout that were not events", runLog.stray_output),
     ...quoted("What did not match the schema", runLog.schema_problems),
     ...quoted("Why the analyzer escalated it", analysis),
-    ...section("Timeline of the last steps", (0, import_output26.table)(steps))
+    ...section("Timeline of the last steps", (0, import_output33.table)(steps))
   ];
 }
-var import_bounds11, import_errors45, import_judge_run6, import_text28, import_command27, import_output26, BASES, command27;
+var import_bounds13, import_errors51, import_judge_run6, import_text30, import_command33, import_output33, BASES, command33;
 var init_show = __esm({
   "bin/commands/show.ts"() {
     "use strict";
-    import_bounds11 = __toESM(require_bounds(), 1);
-    import_errors45 = __toESM(require_errors(), 1);
+    import_bounds13 = __toESM(require_bounds(), 1);
+    import_errors51 = __toESM(require_errors(), 1);
     import_judge_run6 = __toESM(require_judge_run(), 1);
     init_run_logs();
-    import_text28 = __toESM(require_text(), 1);
-    import_command27 = __toESM(require_command(), 1);
-    import_output26 = __toESM(require_output(), 1);
+    import_text30 = __toESM(require_text(), 1);
+    import_command33 = __toESM(require_command(), 1);
+    import_output33 = __toESM(require_output(), 1);
     BASES = {
       wrapper: "agy-dispatch's own check",
       stream: "the shape of the run",
@@ -13525,17 +15161,17 @@ var init_show = __esm({
       rule: "a learned rule",
       default: "no pattern, code or rule"
     };
-    command27 = (0, import_command27.defineCommand)({
+    command33 = (0, import_command33.defineCommand)({
       summary: "Lay out a failed run for a person",
       example: "show",
       positionals: { run_log: { type: "string", describe: "A run-log (default: the latest)" } },
-      options: { json: import_command27.json },
-      async run({ run_log, json: json24 }) {
-        const path = run_log === void 0 ? latestRunLog() : (0, import_bounds11.boundedPath)(run_log, "RUN_LOG", { orState: true });
-        if (!path) throw new import_errors45.UsageError("there is no failed run to show", "Only a failed call leaves a run-log.");
+      options: { json: import_command33.json },
+      async run({ run_log, json: json30 }) {
+        const path = run_log === void 0 ? latestRunLog() : (0, import_bounds13.boundedPath)(run_log, "RUN_LOG", { orState: true });
+        if (!path) throw new import_errors51.UsageError("there is no failed run to show", "Only a failed call leaves a run-log.");
         const runLog = readRunLog(path);
         const { escalation } = await (0, import_judge_run6.judgeRun)(runLog.evidence, runLog.vendor_version);
-        await (0, import_output26.printResult)(runLog, json24, () => render5(runLog, path, escalation?.reason));
+        await (0, import_output33.printResult)(runLog, json30, () => render6(runLog, path, escalation?.reason));
         return 0;
       }
     });
@@ -13586,13 +15222,13 @@ async function collectStats(since) {
   const calls = rows.filter(({ mode }) => mode !== "analysis");
   const failures = calls.filter(({ classification }) => classification !== "ok").length;
   const needed = calls.filter(({ next_action }) => next_action === "repair").length;
-  const rules = (await (0, import_log16.bookkeep)("count the learned rules", readRulebook))?.rules ?? [];
+  const rules = (await (0, import_log18.bookkeep)("count the learned rules", readRulebook))?.rules ?? [];
   return {
     since: from || null,
     calls: calls.length,
     by_token: tally(calls.map(({ classification }) => classification)),
     by_vendor: tally(calls.map(({ vendor }) => vendor)),
-    usage: (0, import_make_report7.sumUsage)(rows.map(({ usage }) => usage)),
+    usage: (0, import_make_report8.sumUsage)(rows.map(({ usage }) => usage)),
     failures,
     needed_analyzer: needed,
     analyzer_share: failures > 0 ? needed / failures : null,
@@ -13602,33 +15238,33 @@ async function collectStats(since) {
   };
 }
 function readAuditRows() {
-  const files = import_vendors13.VENDORS.flatMap((vendor) => [
+  const files = import_vendors14.VENDORS.flatMap((vendor) => [
     (0, import_logs2.auditFile)(vendor),
-    ...(0, import_files24.listByAge)((0, import_logs2.logFolder)(vendor, "audit-archive")).map(({ path }) => path)
+    ...(0, import_files29.listByAge)((0, import_logs2.logFolder)(vendor, "audit-archive")).map(({ path }) => path)
   ]);
-  const lines = files.filter(import_node_fs27.existsSync).flatMap((path) => (0, import_node_fs27.readFileSync)(path, "utf8").split("\n"));
-  return lines.flatMap((line2) => safeParse(auditRowSchema, (0, import_json9.parseObject)(line2)).data ?? []);
+  const lines = files.filter(import_node_fs34.existsSync).flatMap((path) => (0, import_node_fs34.readFileSync)(path, "utf8").split("\n"));
+  return lines.flatMap((line2) => safeParse(auditRowSchema, (0, import_json10.parseObject)(line2)).data ?? []);
 }
 function tally(names) {
   const totals = /* @__PURE__ */ new Map();
   for (const name of names) totals.set(String(name), (totals.get(String(name)) ?? 0) + 1);
   return Object.fromEntries([...totals].sort(([, a], [, b]) => b - a));
 }
-var import_node_fs27, import_make_report7, import_json9, import_log16, import_files24, import_logs2, import_vendors13, counts, statsSchema;
+var import_node_fs34, import_make_report8, import_json10, import_log18, import_files29, import_logs2, import_vendors14, counts, statsSchema;
 var init_stats = __esm({
   "workflows/repair/stats.ts"() {
     "use strict";
-    import_node_fs27 = require("node:fs");
+    import_node_fs34 = require("node:fs");
     init_mini();
-    import_make_report7 = __toESM(require_make_report(), 1);
-    import_json9 = __toESM(require_json(), 1);
-    import_log16 = __toESM(require_log(), 1);
+    import_make_report8 = __toESM(require_make_report(), 1);
+    import_json10 = __toESM(require_json(), 1);
+    import_log18 = __toESM(require_log(), 1);
     init_report();
     init_audit_row_schema();
-    import_files24 = __toESM(require_files(), 1);
+    import_files29 = __toESM(require_files(), 1);
     import_logs2 = __toESM(require_logs(), 1);
     init_rules();
-    import_vendors13 = __toESM(require_vendors(), 1);
+    import_vendors14 = __toESM(require_vendors(), 1);
     counts = record(string2(), int());
     statsSchema = object({
       since: nullable(string2()),
@@ -13650,42 +15286,42 @@ var init_stats = __esm({
 // bin/commands/stats.ts
 var stats_exports = {};
 __export(stats_exports, {
-  command: () => command28
+  command: () => command34
 });
-function render6(stats) {
-  const list2 = (counts2) => Object.entries(counts2).map(([name, count]) => `${name} ${count}`).join(", ");
+function render7(stats) {
+  const list3 = (counts2) => Object.entries(counts2).map(([name, count]) => `${name} ${count}`).join(", ");
   const { usage, analyzer_share: share } = stats;
-  return (0, import_output27.fields)({
+  return (0, import_output34.fields)({
     since: stats.since,
     calls: stats.calls,
-    "by token": list2(stats.by_token),
-    "by vendor": list2(stats.by_vendor),
+    "by token": list3(stats.by_token),
+    "by vendor": list3(stats.by_vendor),
     "tokens used": usage && `${usage.total_tokens} (${usage.input_tokens} in, ${usage.output_tokens} out)`,
-    learned: `${(0, import_text29.plural)(stats.rules_learned, "rule")}, ${(0, import_text29.plural)(stats.rule_hits, "hit")}`,
-    "needed an analyzer": share === null ? null : `${stats.needed_analyzer} of ${(0, import_text29.plural)(stats.failures, "failure")} (${Math.round(share * 100)}%)`
+    learned: `${(0, import_text31.plural)(stats.rules_learned, "rule")}, ${(0, import_text31.plural)(stats.rule_hits, "hit")}`,
+    "needed an analyzer": share === null ? null : `${stats.needed_analyzer} of ${(0, import_text31.plural)(stats.failures, "failure")} (${Math.round(share * 100)}%)`
   });
 }
-var import_text29, import_command28, import_output27, command28;
+var import_text31, import_command34, import_output34, command34;
 var init_stats2 = __esm({
   "bin/commands/stats.ts"() {
     "use strict";
     init_stats();
-    import_text29 = __toESM(require_text(), 1);
+    import_text31 = __toESM(require_text(), 1);
     init_age();
-    import_command28 = __toESM(require_command(), 1);
-    import_output27 = __toESM(require_output(), 1);
-    command28 = (0, import_command28.defineCommand)({
+    import_command34 = __toESM(require_command(), 1);
+    import_output34 = __toESM(require_output(), 1);
+    command34 = (0, import_command34.defineCommand)({
       summary: "Count calls, tokens used and what was learned",
       example: "stats --since 7d",
       options: {
         since: { type: "string", describe: "An age such as 7d, or a date (default: all that is logged)" },
-        json: import_command28.json
+        json: import_command34.json
       },
-      async run({ since, json: json24 }) {
-        await (0, import_output27.printResult)(
+      async run({ since, json: json30 }) {
+        await (0, import_output34.printResult)(
           await collectStats(since === void 0 ? void 0 : parseMoment(since, "--since")),
-          json24,
-          render6
+          json30,
+          render7
         );
         return 0;
       }
@@ -13696,7 +15332,7 @@ var init_stats2 = __esm({
 // workflows/review/waive.ts
 async function waive(repository, id, reason2) {
   if (reason2.trim() === "")
-    throw new import_errors46.UsageError("--reason is empty", "Say why the finding is false; it goes on the record.");
+    throw new import_errors52.UsageError("--reason is empty", "Say why the finding is false; it goes on the record.");
   const by = await tryGit(["config", "user.name"], { cwd: repository.root }) ?? process.env.USER ?? "unknown";
   return withLock(receiptFile(repository), () => {
     const receipts = readReceipts(repository);
@@ -13706,7 +15342,7 @@ async function waive(repository, id, reason2) {
     if (!receipt || receipt !== receipts.findLast(
       (other) => !other || other.subject === receipt.subject || other.tree && other.tree === receipt.tree
     )) {
-      throw new import_errors46.UsageError(
+      throw new import_errors52.UsageError(
         `the latest review has no finding "${id}"`,
         "Give an id from its report, such as f-1a2b3c4d."
       );
@@ -13719,11 +15355,11 @@ async function waive(repository, id, reason2) {
     return { ...review2, receipt_file: appendReceipt(repository, { ...receipt, time: time3, review: review2 }) };
   });
 }
-var import_errors46;
+var import_errors52;
 var init_waive = __esm({
   "workflows/review/waive.ts"() {
     "use strict";
-    import_errors46 = __toESM(require_errors(), 1);
+    import_errors52 = __toESM(require_errors(), 1);
     init_repository();
     init_lock();
     init_consolidate();
@@ -13734,30 +15370,30 @@ var init_waive = __esm({
 // bin/commands/waive.ts
 var waive_exports = {};
 __export(waive_exports, {
-  command: () => command29
+  command: () => command35
 });
-var import_bounds12, import_command29, import_output28, command29;
+var import_bounds14, import_command35, import_output35, command35;
 var init_waive2 = __esm({
   "bin/commands/waive.ts"() {
     "use strict";
     init_waive();
-    import_bounds12 = __toESM(require_bounds(), 1);
+    import_bounds14 = __toESM(require_bounds(), 1);
     init_repository();
-    import_command29 = __toESM(require_command(), 1);
-    import_output28 = __toESM(require_output(), 1);
-    command29 = (0, import_command29.defineCommand)({
+    import_command35 = __toESM(require_command(), 1);
+    import_output35 = __toESM(require_output(), 1);
+    command35 = (0, import_command35.defineCommand)({
       summary: "Overrule a false finding, on the record",
       example: 'waive f-1a2b3c4d --reason "The caller holds the lock"',
       positionals: { finding: { type: "string", required: true, describe: "An id from the latest review" } },
       options: {
         reason: { type: "string", required: true, describe: "Why it is false" },
         cwd: { type: "string", describe: "The repository (default: here)" },
-        json: import_command29.json
+        json: import_command35.json
       },
-      async run({ finding, reason: reason2, cwd: cwd2 = ".", json: json24 }) {
-        const review2 = await waive(await requireRepository((0, import_bounds12.boundedPath)(cwd2, "--cwd")), finding, reason2);
-        await (0, import_output28.printResult)(review2, json24, () => [
-          (0, import_output28.paragraph)(`Waived ${finding}. The review now reads ${review2.verdict}: ${review2.reason}.`)
+      async run({ finding, reason: reason2, cwd: cwd2 = ".", json: json30 }) {
+        const review2 = await waive(await requireRepository((0, import_bounds14.boundedPath)(cwd2, "--cwd")), finding, reason2);
+        await (0, import_output35.printResult)(review2, json30, () => [
+          (0, import_output35.paragraph)(`Waived ${finding}. The review now reads ${review2.verdict}: ${review2.reason}.`)
         ]);
         return 0;
       }
@@ -13786,40 +15422,40 @@ async function autoRepair(failed, request, observer) {
   const { signal } = observer;
   const path = report.run_log;
   if (!path || !attempt || remaining() < 1) return failed;
-  const result = await (0, import_log17.bookkeep)(
+  const result = await (0, import_log19.bookkeep)(
     "repair",
     () => repair(readOwnRunLog(path), { timeoutSeconds: remaining(), signal })
   );
   if (result?.outcome === "refused" || result?.outcome === "failed")
-    (0, import_log17.warn)(`could not repair: ${result.reason}`);
+    (0, import_log19.warn)(`could not repair: ${result.reason}`);
   const verdict = await (0, import_judge_run7.judgeRun)(attempt.evidence, report.vendor_version);
   if (verdict.token === "server-capacity" && !attempt.acted && await (0, import_attempts.backOff)(import_attempts.BACKOFF_SECONDS[0], verdict.retryAfterSeconds, { deadline, signal })) {
-    const retry = await (0, import_dispatch5.dispatch)({ ...request, repairMode: true, timeoutSeconds: remaining() }, observer);
+    const retry = await (0, import_dispatch6.dispatch)({ ...request, repairMode: true, timeoutSeconds: remaining() }, observer);
     const totals = {
       attempts: report.attempts + retry.report.attempts,
-      usage: (0, import_make_report8.sumUsage)([report.usage, retry.report.usage]),
+      usage: (0, import_make_report9.sumUsage)([report.usage, retry.report.usage]),
       elapsed_s: elapsed()
     };
     return { ...retry, report: { ...retry.report, ...totals } };
   }
-  const { classification, exit_code, next_action, reason: reason2, advice, retry_after_seconds, rule_id } = (0, import_make_report8.verdictReport)(verdict);
+  const { classification, exit_code, next_action, reason: reason2, advice, retry_after_seconds, rule_id } = (0, import_make_report9.verdictReport)(verdict);
   const learned = { classification, exit_code, next_action, reason: reason2, advice, retry_after_seconds, rule_id };
   return {
     ...failed,
     verdict,
-    report: { ...report, ...learned, run_log: (0, import_node_fs28.existsSync)(path) ? path : null, elapsed_s: elapsed() }
+    report: { ...report, ...learned, run_log: (0, import_node_fs35.existsSync)(path) ? path : null, elapsed_s: elapsed() }
   };
 }
-var import_node_fs28, import_attempts, import_make_report8, import_dispatch5, import_judge_run7, import_log17;
+var import_node_fs35, import_attempts, import_make_report9, import_dispatch6, import_judge_run7, import_log19;
 var init_auto_repair = __esm({
   "workflows/repair/auto-repair.ts"() {
     "use strict";
-    import_node_fs28 = require("node:fs");
+    import_node_fs35 = require("node:fs");
     import_attempts = __toESM(require_attempts(), 1);
-    import_make_report8 = __toESM(require_make_report(), 1);
-    import_dispatch5 = __toESM(require_dispatch(), 1);
+    import_make_report9 = __toESM(require_make_report(), 1);
+    import_dispatch6 = __toESM(require_dispatch(), 1);
     import_judge_run7 = __toESM(require_judge_run(), 1);
-    import_log17 = __toESM(require_log(), 1);
+    import_log19 = __toESM(require_log(), 1);
     init_run_logs();
     init_repair();
   }
@@ -13830,19 +15466,19 @@ var config_schema_exports = {};
 __export(config_schema_exports, {
   configSchema: () => configSchema
 });
-var import_vendors14, defaults, folder, configSchema;
+var import_vendors15, defaults, folder, configSchema;
 var init_config_schema = __esm({
   "wrapper/config-schema.ts"() {
     "use strict";
     init_mini();
-    import_vendors14 = __toESM(require_vendors(), 1);
+    import_vendors15 = __toESM(require_vendors(), 1);
     defaults = partial2(strictObject({ model: string2(), effort: string2(), timeout: number2() }));
     folder = string2().check(_regex(/^(\/|~\/|~$)/, "expected an absolute path, or one that starts with ~/"));
     configSchema = partial2(
       strictObject({
-        vendors: partialRecord(_enum(import_vendors14.VENDOR_NAMES), defaults),
+        vendors: partialRecord(_enum(import_vendors15.VENDOR_NAMES), defaults),
         review: strictObject({ legs: array(string2()) }),
-        analyzer: _enum(import_vendors14.VENDOR_NAMES),
+        analyzer: _enum(import_vendors15.VENDOR_NAMES),
         never_send: array(folder)
       })
     );
@@ -13861,34 +15497,34 @@ var from_json_exports = {};
 __export(from_json_exports, {
   fromJsonSchema: () => fromJsonSchema
 });
-function fromJsonSchema({ $schema, $async: _, ...json24 }) {
-  const draft = (0, import_json10.asText)($schema);
-  const modern = draft.includes("2020-12") || draft === "" && JSON.stringify(json24).includes('"prefixItems"');
+function fromJsonSchema({ $schema, $async: _, ...json30 }) {
+  const draft = (0, import_json11.asText)($schema);
+  const modern = draft.includes("2020-12") || draft === "" && JSON.stringify(json30).includes('"prefixItems"');
   const Validator = modern ? import_ajv_lazy.Ajv2020 : draft.includes("2019-09") ? import_ajv_lazy.Ajv2019 : import_ajv_lazy.Ajv;
   const ajv = new Validator({ strict: false, allErrors: true, logger: false });
   (0, import_ajv_lazy.addFormats)(ajv);
   try {
-    const validate3 = ajv.compile(json24);
+    const validate3 = ajv.compile(json30);
     const problems = () => ajv.errorsText(validate3.errors?.slice(0, 8), { dataVar: "answer", separator: "; " });
-    return { json: json24, check: (value) => validate3(value) ? { value } : { problems: problems() } };
+    return { json: json30, check: (value) => validate3(value) ? { value } : { problems: problems() } };
   } catch (cause) {
-    throw new import_errors47.UsageError(`--schema is not a valid JSON Schema: ${(0, import_errors47.messageOf)(cause)}`, "Correct the schema.", {
+    throw new import_errors53.UsageError(`--schema is not a valid JSON Schema: ${(0, import_errors53.messageOf)(cause)}`, "Correct the schema.", {
       cause
     });
   }
 }
-var import_errors47, import_json10, import_ajv_lazy;
+var import_errors53, import_json11, import_ajv_lazy;
 var init_from_json = __esm({
   "wrapper/schema/from-json.ts"() {
     "use strict";
-    import_errors47 = __toESM(require_errors(), 1);
-    import_json10 = __toESM(require_json(), 1);
+    import_errors53 = __toESM(require_errors(), 1);
+    import_json11 = __toESM(require_json(), 1);
     import_ajv_lazy = __toESM(require_ajv_lazy(), 1);
   }
 });
 
 // <stdin>
-exports.modules = { "bin/cli/background.ts": () => (init_background(), __toCommonJS(background_exports)), "bin/cli/help.ts": () => (init_help(), __toCommonJS(help_exports)), "bin/commands/apply.ts": () => (init_apply2(), __toCommonJS(apply_exports)), "bin/commands/audit-check.ts": () => (init_audit_check2(), __toCommonJS(audit_check_exports)), "bin/commands/classify.ts": () => (init_classify2(), __toCommonJS(classify_exports)), "bin/commands/demo.ts": () => (init_demo2(), __toCommonJS(demo_exports)), "bin/commands/doctor.ts": () => (init_doctor2(), __toCommonJS(doctor_exports)), "bin/commands/drift.ts": () => (init_drift2(), __toCommonJS(drift_exports)), "bin/commands/job/attach.ts": () => (init_attach2(), __toCommonJS(attach_exports)), "bin/commands/job/cancel.ts": () => (init_cancel(), __toCommonJS(cancel_exports)), "bin/commands/job/continue.ts": () => (init_continue(), __toCommonJS(continue_exports)), "bin/commands/job/list.ts": () => (init_list(), __toCommonJS(list_exports)), "bin/commands/job/prune.ts": () => (init_prune2(), __toCommonJS(prune_exports)), "bin/commands/job/result.ts": () => (init_result4(), __toCommonJS(result_exports)), "bin/commands/job/start.ts": () => (init_start2(), __toCommonJS(start_exports)), "bin/commands/job/status.ts": () => (init_status2(), __toCommonJS(status_exports)), "bin/commands/job/supervise.ts": () => (init_supervise(), __toCommonJS(supervise_exports)), "bin/commands/job/wait.ts": () => (init_wait(), __toCommonJS(wait_exports)), "bin/commands/job/watch.ts": () => (init_watch(), __toCommonJS(watch_exports)), "bin/commands/mcp.ts": () => (init_mcp(), __toCommonJS(mcp_exports)), "bin/commands/models.ts": () => (init_models2(), __toCommonJS(models_exports)), "bin/commands/repair.ts": () => (init_repair2(), __toCommonJS(repair_exports)), "bin/commands/review/check.ts": () => (init_check2(), __toCommonJS(check_exports)), "bin/commands/review/run.ts": () => (init_run(), __toCommonJS(run_exports)), "bin/commands/rules/import.ts": () => (init_import2(), __toCommonJS(import_exports)), "bin/commands/rules/list.ts": () => (init_list2(), __toCommonJS(list_exports2)), "bin/commands/rules/undo.ts": () => (init_undo2(), __toCommonJS(undo_exports)), "bin/commands/setup.ts": () => (init_setup(), __toCommonJS(setup_exports)), "bin/commands/show.ts": () => (init_show(), __toCommonJS(show_exports)), "bin/commands/stats.ts": () => (init_stats2(), __toCommonJS(stats_exports)), "bin/commands/waive.ts": () => (init_waive2(), __toCommonJS(waive_exports)), "workflows/repair/auto-repair.ts": () => (init_auto_repair(), __toCommonJS(auto_repair_exports)), "wrapper/config-schema.ts": () => (init_config_schema(), __toCommonJS(config_schema_exports)), "wrapper/schema/from-json.ts": () => (init_from_json(), __toCommonJS(from_json_exports)), "wrapper/schema/from-zod.ts": () => (init_from_zod(), __toCommonJS(from_zod_exports)), "wrapper/state/rules.ts": () => (init_rules(), __toCommonJS(rules_exports)), "wrapper/yaml.ts": () => (init_yaml(), __toCommonJS(yaml_exports)) };
+exports.modules = { "bin/cli/background.ts": () => (init_background(), __toCommonJS(background_exports)), "bin/cli/help.ts": () => (init_help(), __toCommonJS(help_exports)), "bin/commands/apply.ts": () => (init_apply2(), __toCommonJS(apply_exports)), "bin/commands/audit-check.ts": () => (init_audit_check2(), __toCommonJS(audit_check_exports)), "bin/commands/classify.ts": () => (init_classify2(), __toCommonJS(classify_exports)), "bin/commands/delegate/discard.ts": () => (init_discard(), __toCommonJS(discard_exports)), "bin/commands/delegate/list.ts": () => (init_list(), __toCommonJS(list_exports)), "bin/commands/delegate/run.ts": () => (init_run(), __toCommonJS(run_exports)), "bin/commands/demo.ts": () => (init_demo2(), __toCommonJS(demo_exports)), "bin/commands/doctor.ts": () => (init_doctor2(), __toCommonJS(doctor_exports)), "bin/commands/drift.ts": () => (init_drift2(), __toCommonJS(drift_exports)), "bin/commands/gate.ts": () => (init_gate2(), __toCommonJS(gate_exports)), "bin/commands/job/attach.ts": () => (init_attach2(), __toCommonJS(attach_exports)), "bin/commands/job/cancel.ts": () => (init_cancel(), __toCommonJS(cancel_exports)), "bin/commands/job/continue.ts": () => (init_continue(), __toCommonJS(continue_exports)), "bin/commands/job/list.ts": () => (init_list2(), __toCommonJS(list_exports2)), "bin/commands/job/prune.ts": () => (init_prune2(), __toCommonJS(prune_exports)), "bin/commands/job/result.ts": () => (init_result4(), __toCommonJS(result_exports)), "bin/commands/job/start.ts": () => (init_start2(), __toCommonJS(start_exports)), "bin/commands/job/status.ts": () => (init_status2(), __toCommonJS(status_exports)), "bin/commands/job/supervise.ts": () => (init_supervise(), __toCommonJS(supervise_exports)), "bin/commands/job/wait.ts": () => (init_wait(), __toCommonJS(wait_exports)), "bin/commands/job/watch.ts": () => (init_watch(), __toCommonJS(watch_exports)), "bin/commands/mcp.ts": () => (init_mcp(), __toCommonJS(mcp_exports)), "bin/commands/models.ts": () => (init_models2(), __toCommonJS(models_exports)), "bin/commands/off.ts": () => (init_off(), __toCommonJS(off_exports)), "bin/commands/on.ts": () => (init_on(), __toCommonJS(on_exports)), "bin/commands/repair.ts": () => (init_repair2(), __toCommonJS(repair_exports)), "bin/commands/review/check.ts": () => (init_check2(), __toCommonJS(check_exports)), "bin/commands/review/run.ts": () => (init_run2(), __toCommonJS(run_exports2)), "bin/commands/rules/import.ts": () => (init_import2(), __toCommonJS(import_exports)), "bin/commands/rules/list.ts": () => (init_list3(), __toCommonJS(list_exports3)), "bin/commands/rules/undo.ts": () => (init_undo2(), __toCommonJS(undo_exports)), "bin/commands/setup.ts": () => (init_setup(), __toCommonJS(setup_exports)), "bin/commands/show.ts": () => (init_show(), __toCommonJS(show_exports)), "bin/commands/stats.ts": () => (init_stats2(), __toCommonJS(stats_exports)), "bin/commands/waive.ts": () => (init_waive2(), __toCommonJS(waive_exports)), "workflows/repair/auto-repair.ts": () => (init_auto_repair(), __toCommonJS(auto_repair_exports)), "wrapper/config-schema.ts": () => (init_config_schema(), __toCommonJS(config_schema_exports)), "wrapper/schema/from-json.ts": () => (init_from_json(), __toCommonJS(from_json_exports)), "wrapper/schema/from-zod.ts": () => (init_from_zod(), __toCommonJS(from_zod_exports)), "wrapper/state/custody.ts": () => (init_custody(), __toCommonJS(custody_exports)), "wrapper/state/rules.ts": () => (init_rules(), __toCommonJS(rules_exports)), "wrapper/yaml.ts": () => (init_yaml(), __toCommonJS(yaml_exports)) };
 /*! Bundled license information:
 
 fast-json-patch/commonjs/helpers.js:
