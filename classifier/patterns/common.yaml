@@ -1,4 +1,4 @@
-# Kinds of cause as any vendor may word them, keyed by the causes in ../causes.ts, which also ranks them.
+# Kinds of cause as any vendor may word them, keyed by the causes in ../causes/stated.ts, which also ranks them.
 # `match` is a regular expression without regard to case; `~` is a gap of up to 60 characters on one line.
 # Quoted text and paths are blanked before matching. A test holds each pattern to its sample.
 # "composed" marks a sample written here to show a rewording; the others are vendors' own strings.

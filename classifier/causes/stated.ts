@@ -1,0 +1,138 @@
+import { cause } from './wording.ts';
+
+/**
+ * Causes that a pattern can name. When one text matches several, the first here wins: a bad certificate is
+ * not a passing network fault, and a sign-in that failed for want of a network is not a sign-in problem.
+ */
+export const STATED_CAUSES = {
+  denied: cause(
+    'config-conflict',
+    '{vendor} was denied a permission that the task needed',
+    'Keep the task to files inside --cwd and to what the sandbox allows, or ask the user for a wider --sandbox.',
+  ),
+  'tool-fault': cause(
+    'vendor-error',
+    'a failed tool call ended the run',
+    'Run the call again; if the same step fails, `agy-dispatch show` names it.',
+  ),
+  filtered: cause(
+    'vendor-error',
+    'a content filter blocked the request or the answer',
+    'Reword the prompt, or ask another model.',
+  ),
+  model: cause(
+    'config-conflict',
+    '{vendor} refused the model or the effort',
+    'Pick a model that {vendor} offers (`agy-dispatch models` lists those of agy), and leave --effort out when the id already names one.',
+  ),
+  agent: cause(
+    'config-conflict',
+    '{vendor} could not load the agent or one of its tools',
+    'Run `agy-dispatch --setup-agents`. If that does not help, {vendor} has changed its tools: update agy-dispatch.',
+  ),
+  'schema-refused': cause(
+    'config-conflict',
+    '{vendor} refused the schema',
+    'Simplify the schema: an object at the root, a type on every node, no null in an enum.',
+  ),
+  invocation: cause(
+    'config-conflict',
+    '{vendor} refused its command line or its input',
+    'Update {vendor} and agy-dispatch, so that both speak of the same flags.',
+  ),
+  outdated: cause(
+    'config-conflict',
+    'this version of {vendor} is too old',
+    'Update {vendor}, then run the call again.',
+  ),
+  certificate: cause(
+    'config-conflict',
+    "{vendor} does not trust the server's certificate",
+    "Add your proxy's certificate authority to the system's trust store, and check the clock.",
+  ),
+  'host-sandbox': cause(
+    'config-conflict',
+    'the sandbox or the machine around {vendor} keeps it from starting',
+    "Run the call outside the host's sandbox, with a writable home folder and free disk space. For Codex, `agy-dispatch setup` writes the rule.",
+  ),
+  throttled: cause(
+    'server-capacity',
+    '{vendor} is being rate-limited',
+    'Wait a minute, then run the call again, with fewer calls at once.',
+  ),
+  credits: cause(
+    'cli-subscription-cap',
+    'the account has no credits left',
+    'Ask the user to add credits or raise the spending limit, or use another vendor.',
+  ),
+  quota: cause(
+    'cli-subscription-cap',
+    "the plan's quota is used up",
+    'Wait for the reset, or ask the user whether to use another model or vendor.',
+  ),
+  context: cause(
+    'token-limit',
+    'the prompt or its context is too large for the model',
+    'Shorten the prompt, name files instead of pasting them, or split the task.',
+  ),
+  cut: cause(
+    'truncated-answer',
+    'part of the answer is missing',
+    'Ask for a shorter answer, or for one part at a time. What arrived is in partial_answer_file.',
+  ),
+  suspended: cause(
+    'oauth-env',
+    'the account is suspended or disabled',
+    "Signing in again will not help: the user must appeal through the vendor's support.",
+  ),
+  region: cause(
+    'oauth-env',
+    "the service is not offered in the account's region",
+    "Signing in again will not help: ask the user to check the account's country, and any VPN or proxy.",
+  ),
+  overload: cause(
+    'server-capacity',
+    "{vendor}'s servers are overloaded or failing",
+    'Wait a few minutes and run the call again, or try another model.',
+  ),
+  network: cause(
+    'server-capacity',
+    'the connection to the model failed',
+    'Check the network and any proxy, then run the call again.',
+  ),
+  eligibility: cause(
+    'oauth-env',
+    'the account is not eligible, or needs verifying',
+    'Ask the user to start `{vendor}` in a terminal and follow its verification link, or to use an account that has access.',
+  ),
+  'api-key': cause(
+    'oauth-env',
+    'the API key is missing or not valid',
+    'Ask the user to set a valid key, or to remove it and sign in by starting `{vendor}` in a terminal.',
+  ),
+  'sign-in': cause(
+    'oauth-env',
+    '{vendor} is not signed in',
+    'Ask the user to start `{vendor}` in a terminal and sign in. Over SSH or in a container, a locked keyring looks the same.',
+  ),
+  settings: cause(
+    'config-conflict',
+    "{vendor}'s own set-up is at fault",
+    "Ask the user to correct {vendor}'s settings; `agy-dispatch show` has its message.",
+  ),
+  'vendor-timeout': cause(
+    'timeout',
+    '{vendor} ran out of time before it finished',
+    'Allow more with --timeout, narrow the task, or run it as a background job.',
+  ),
+  'model-slip': cause(
+    'vendor-error',
+    'the model produced a reply that {vendor} could not use',
+    'Run the call again; if it recurs, try another model.',
+  ),
+  interrupted: cause(
+    'vendor-error',
+    'the run was interrupted or cancelled',
+    'Run the call again, unless somebody stopped it on purpose.',
+  ),
+};
