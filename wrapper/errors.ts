@@ -46,3 +46,24 @@ export function describeIssues(issues: readonly { path: PropertyKey[]; message: 
     .map(({ path, message }) => (path.length > 0 ? `${path.join('.')}: ${message}` : message))
     .join('; ');
 }
+
+/** Not the caller's fault, so it must not pass for a usage error. */
+export class InternalError extends UsageError {
+  override readonly exitCode = 70;
+  override readonly nextAction = 'ask-user';
+}
+
+/** Whatever was thrown, as an error with advice. */
+export function explain(error: unknown): UsageError {
+  if (error instanceof UsageError) return error;
+  if (error instanceof Error && 'syscall' in error) {
+    return new UsageError(error.message, 'Check that path, its permissions and the free space on its disk.', {
+      cause: error,
+    });
+  }
+  return new InternalError(
+    `internal error: ${messageOf(error)}`,
+    'This is a bug in agy-dispatch. Please report it.',
+    { cause: error },
+  );
+}

@@ -1,12 +1,11 @@
 import type { Observer } from '../../wrapper/call/attempt.ts';
-import { scrub } from '../../wrapper/state/scrub.ts';
-import { clip, printable } from '../../wrapper/text.ts';
+import { safeLine } from '../../wrapper/state/scrub.ts';
 import { paint } from './output.ts';
 
 /** One dim line of progress, for a terminal only. */
 export function showProgress(line: string): void {
   if (!process.stderr.isTTY) return;
-  const text = clip(printable(scrub(clip(line, 500))), (process.stderr.columns || 80) - 2);
+  const text = safeLine(line, (process.stderr.columns || 80) - 2);
   process.stderr.write(`${paint('dim', `· ${text}`, process.stderr)}\n`);
 }
 
@@ -14,13 +13,13 @@ export function showProgress(line: string): void {
 export function watchCall(debug = false): Observer {
   if (!debug && !process.stderr.isTTY) return {};
   return {
-    onStderr: (line) => process.stderr.write(`vendor| ${printable(scrub(line))}\n`),
+    onStderr: (line) => process.stderr.write(`vendor| ${safeLine(line)}\n`),
     onFact(fact) {
       if (fact.type === 'retry') showProgress('the vendor hit an error and is trying again');
       if (fact.type === 'step' && fact.step.state === 'active')
         showProgress(`${fact.step.tool} ${fact.step.target ?? ''}`);
       if (fact.type === 'failure' && fact.resultError)
-        process.stderr.write(`vendor| ${printable(scrub(clip(fact.resultError, 2000)))}\n`);
+        process.stderr.write(`vendor| ${safeLine(fact.resultError)}\n`);
     },
   };
 }

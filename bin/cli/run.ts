@@ -1,5 +1,5 @@
 import { errorReport } from '../../wrapper/call/make-report.ts';
-import { messageOf, UsageError } from '../../wrapper/errors.ts';
+import { explain, InternalError, UsageError } from '../../wrapper/errors.ts';
 import { VERSION } from '../../wrapper/installation.ts';
 import { printable } from '../../wrapper/text.ts';
 import { COMMANDS } from '../commands/index.ts';
@@ -65,19 +65,10 @@ async function help(words: string[]): Promise<number> {
 }
 
 async function reportError(thrown: unknown, command: Command | undefined, json: boolean): Promise<number> {
-  const error = thrown instanceof UsageError ? thrown : fromUnexpected(thrown);
+  const error = explain(thrown);
+  if (error instanceof InternalError && thrown instanceof Error) process.stderr.write(`${thrown.stack}\n`);
   const report = command?.describeError?.(error) ?? errorReport(error);
   if (json) await printJson(report);
   process.stderr.write(`agy-dispatch: ${printable(error.message)}\n${printable(error.advice)}\n`);
   return report.exit_code;
-}
-
-function fromUnexpected(error: unknown): UsageError {
-  if (error instanceof Error && 'syscall' in error)
-    return new UsageError(error.message, 'Check that path, its permissions and the free space on its disk.');
-  if (error instanceof Error) process.stderr.write(`${error.stack}\n`);
-  return new UsageError(
-    `internal error: ${messageOf(error)}`,
-    'This is a bug in agy-dispatch. Please report it, with the trace above.',
-  );
 }

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { shellWords } from './world.js';
 
 const PROGRAM = fileURLToPath(new URL('fake-host-program.js', import.meta.url));
-const quote = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 
 /**
  * Installs a scripted `claude` or `codex` in a world. Runs take the turns in order, and the last one repeats:
@@ -17,7 +17,7 @@ export function fakeHost(world, name, turns = [{ answer: 'OK' }]) {
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder);
   writeFileSync(join(folder, 'turns.json'), JSON.stringify(turns));
-  const command = [process.execPath, PROGRAM, name, folder].map(quote).join(' ');
+  const command = shellWords([process.execPath, PROGRAM, name, folder]);
   writeFileSync(path, `#!/bin/sh\nexec ${command} "$@"\n`, { mode: 0o755 });
   const lines = () => (existsSync(log) ? readFileSync(log, 'utf8').split('\n').slice(0, -1) : []);
   return { path, calls: () => lines().map((line) => JSON.parse(line)) };

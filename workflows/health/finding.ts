@@ -1,7 +1,6 @@
 import * as z from 'zod/mini';
 import { messageOf, UsageError } from '../../wrapper/errors.ts';
-import { scrub } from '../../wrapper/state/scrub.ts';
-import { printable } from '../../wrapper/text.ts';
+import { safeLine } from '../../wrapper/state/scrub.ts';
 
 export const findingSchema = z.object({
   check: z.string(),
@@ -15,15 +14,12 @@ export type Finding = z.infer<typeof findingSchema>;
 /** A finding that has yet to be given its check's name. */
 export type Judgement = Omit<Finding, 'check'>;
 
-/** Scrubbed on both sides: dropping a control character can join the halves of a secret, or hide its start. */
-export const safeText = (text: string): string => scrub(printable(scrub(text)));
-
 const judgement =
   (status: Finding['status']) =>
   (message: string, fix?: string): Judgement => ({
     status,
-    message: safeText(message),
-    fix: fix ? safeText(fix) : null,
+    message: safeLine(message),
+    fix: fix ? safeLine(fix) : null,
   });
 
 export const ok = judgement('ok');

@@ -47,7 +47,7 @@ export const jobSchema = z.object({
   /** The process through which a person is in its conversation. */
   attached: z.nullable(identitySchema),
   cancelling: z.boolean(),
-  /** The size of its results, for pruning. */
+  /** The size of its files, for pruning. */
   bytes: z.int(),
 });
 

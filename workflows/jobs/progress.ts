@@ -1,8 +1,8 @@
 import { bookkeep } from '../../wrapper/log.ts';
 import { FORMAT, writePrivate } from '../../wrapper/state/files.ts';
-import { scrub } from '../../wrapper/state/scrub.ts';
+import { safeLine } from '../../wrapper/state/scrub.ts';
 import { leniently, readStored } from '../../wrapper/state/stored.ts';
-import { clip, printable } from '../../wrapper/text.ts';
+import { clip } from '../../wrapper/text.ts';
 import type { TaskObserver } from '../observer.ts';
 import { type Job, type Progress, progressSchema } from './formats.ts';
 import { jobPath } from './store.ts';
@@ -21,7 +21,7 @@ export function recordProgress(job: Job): TaskObserver & { flush(): Promise<unkn
   function flush(): Promise<unknown> {
     clearTimeout(timer);
     timer = undefined;
-    const recent = progress.recent.map(({ step, text }) => ({ step, text: printable(scrub(text)) }));
+    const recent = progress.recent.map(({ step, text }) => ({ step, text: safeLine(text) }));
     return bookkeep('note the progress', () =>
       writePrivate(pathOf(job), JSON.stringify({ ...progress, recent })),
     );

@@ -20,10 +20,13 @@ export async function pruneOverCap(): Promise<void> {
       index > 0 && (index >= CAP.files || bytes > CAP.bytes || Date.now() - endedAt(job) > CAP.days * DAY_MS)
     );
   });
-  if (over.length > 0) await remove(over);
+  if (over.length > 0 || listUnborn().length > 0) await remove(over);
 }
 
 const endedAt = ({ ended_at }: Job) => Date.parse(ended_at ?? '');
+
+/** Folders of jobs whose starter died before it wrote their record. Only under the lock is that certain. */
+const listUnborn = () => listJobIds().filter((id) => !existsSync(jobPath(id, 'job.json')));
 
 /** Newest first. */
 function listEnded(): Job[] {
@@ -46,7 +49,7 @@ function remove(jobs: Job[]): Promise<string[]> {
         rmSync(groupPath(group_id));
       else for (const { job_id } of members) doomed.delete(job_id);
     }
-    for (const id of doomed) rmSync(jobPath(id), { recursive: true, force: true });
+    for (const id of [...doomed, ...listUnborn()]) rmSync(jobPath(id), { recursive: true, force: true });
     return [...doomed];
   });
 }

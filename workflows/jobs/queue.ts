@@ -1,16 +1,16 @@
 import { spawn } from 'node:child_process';
-import { existsSync, rmSync, statSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { inCodexSandbox, setting, stateHome } from '../../wrapper/environment.ts';
 import { UsageError } from '../../wrapper/errors.ts';
 import { EXECUTABLE } from '../../wrapper/installation.ts';
 import { bookkeep } from '../../wrapper/log.ts';
 import { identify, isRunning } from '../../wrapper/process/identity.ts';
-import { writePrivate } from '../../wrapper/state/files.ts';
+import { listByAge, writePrivate } from '../../wrapper/state/files.ts';
 import { withLock } from '../../wrapper/state/lock.ts';
 import { leniently } from '../../wrapper/state/stored.ts';
 import { restoreEnvironment } from './environment.ts';
 import { isActive, type Job } from './formats.ts';
-import { jobPath, listJobIds, readJobs, readOutput, readTurn, resultPath, saveJob } from './store.ts';
+import { jobPath, listJobIds, readJobs, readOutput, readTurn, saveJob } from './store.ts';
 import { endingOf } from './tasks.ts';
 
 /** An empty file for each queued or running job, so that scheduling never reads the ended ones. */
@@ -57,8 +57,7 @@ export function enqueue(job: Job, active: Job[]): Job {
 export function settle(job: Job): Job {
   const output = leniently(() => readOutput(job.job_id, job.turn));
   const { succeeded, ending, conversationId } = endingOf(output);
-  const bytes =
-    job.bytes + (statSync(resultPath(job.job_id, job.turn), { throwIfNoEntry: false })?.size ?? 0);
+  const bytes = listByAge(jobPath(job.job_id)).reduce((sum, { size }) => sum + size, 0);
   const next = {
     ...job,
     supervisor: null,

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { errorReport } from '../../wrapper/call/make-report.ts';
-import { messageOf, UsageError } from '../../wrapper/errors.ts';
+import { explain, hasCode, UsageError } from '../../wrapper/errors.ts';
 import { bookkeep } from '../../wrapper/log.ts';
 import { FORMAT, writePrivate } from '../../wrapper/state/files.ts';
 import { writeStored } from '../../wrapper/state/stored.ts';
@@ -18,17 +19,28 @@ export async function superviseJob(id: string, signal: AbortSignal): Promise<voi
   const job = mine(readJob(id)) ?? (await withQueue(() => mine(readJob(id))));
   if (!job) return;
 
-  const output = await runTurn(job, signal).catch((error): Output => {
-    const known =
-      error instanceof UsageError
-        ? error
-        : new UsageError(messageOf(error), 'Put that right, and start the job again.');
-    return { kind: 'call', report: errorReport(known), answer: null };
-  });
+  const output = await runTurn(job, signal).catch(
+    (error): Output => ({ kind: 'call', report: errorReport(explain(error)), answer: null }),
+  );
   const result = { format: FORMAT, output: await keepPartialAnswer(job, output) } as const;
-  await bookkeep('store the result', () => writeStored(resultPath(id, job.turn), result));
-  await withQueue(() => settle(readJobs([id])[0] ?? job));
+  await despiteFullDisk(() => writeStored(resultPath(id, job.turn), result), signal);
+  // If the record names somebody else by now, an earlier try has settled it.
+  const settleOnce = (current = job) => mine(current) && settle(current);
+  await despiteFullDisk(() => withQueue(() => settleOnce(readJobs([id])[0])), signal);
   await bookkeep('prune the jobs', pruneOverCap);
+}
+
+/** We hold the only copy of a result that was paid for, so we wait for room, until the job is cancelled. */
+async function despiteFullDisk(write: () => unknown, signal: AbortSignal): Promise<void> {
+  for (;;) {
+    try {
+      await write();
+      return;
+    } catch (error) {
+      if (!hasCode(error, 'ENOSPC', 'EDQUOT')) throw error;
+      await sleep(1000, undefined, { signal });
+    }
+  }
 }
 
 async function runTurn(job: Job, signal: AbortSignal): Promise<Output> {

@@ -1,5 +1,5 @@
 import { errorReport } from '../../wrapper/call/make-report.ts';
-import { messageOf, UsageError } from '../../wrapper/errors.ts';
+import { explain, UsageError } from '../../wrapper/errors.ts';
 import { VERSION } from '../../wrapper/installation.ts';
 import type { Fact } from '../../wrapper/stream/facts.ts';
 import { delegateTool } from './delegate-tool.ts';
@@ -38,9 +38,11 @@ export async function serve({ allowWrites }: { allowWrites: boolean }): Promise<
       onProgress('started');
       return toResult(await tool.call(params.arguments, { signal, onProgress, onFact }));
     } catch (error) {
-      const known = error instanceof UsageError ? error : new UsageError(messageOf(error), 'Tell the user.');
       // A client checks structured content against the tool's output schema, which this does not fit.
-      return { ...toResult({ value: errorReport(known), failed: true }), structuredContent: undefined };
+      return {
+        ...toResult({ value: errorReport(explain(error)), failed: true }),
+        structuredContent: undefined,
+      };
     } finally {
       clearInterval(heartbeat);
     }

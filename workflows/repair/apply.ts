@@ -6,8 +6,7 @@ import { bookkeep } from '../../wrapper/log.ts';
 import { randomHex } from '../../wrapper/state/files.ts';
 import { changeRulebook, readRulebook } from '../../wrapper/state/rules.ts';
 import type { OwnRunLog } from '../../wrapper/state/run-logs.ts';
-import { scrub } from '../../wrapper/state/scrub.ts';
-import { clip, printable } from '../../wrapper/text.ts';
+import { safeLine } from '../../wrapper/state/scrub.ts';
 import { readReply } from './reply.ts';
 import { type RepairResult, refusedResult, verdictResult } from './result.ts';
 
@@ -23,7 +22,7 @@ export async function applyReply(
   if ('refused' in reply) return { ...refusedResult(reply.refused, path), dry_run: dryRun };
 
   const { evidence, vendor_version: version } = runLog;
-  const reason = clip(printable(scrub(reply.proposal?.reason ?? reply.reason)), 500);
+  const reason = safeLine(reply.proposal?.reason ?? reply.reason, 500);
   const study = (book: Rulebook): Learned => {
     const lesson = {
       evidence,

@@ -12,6 +12,7 @@ import { withScratch } from '../../wrapper/scratch.ts';
 import { readRulebook } from '../../wrapper/state/rules.ts';
 import type { OwnRunLog } from '../../wrapper/state/run-logs.ts';
 import { installedVendors } from '../../wrapper/vendors/binary.ts';
+import { vendorNamed } from '../../wrapper/vendors/index.ts';
 import { applyReply } from './apply.ts';
 import { replySchema } from './reply.ts';
 import { type RepairResult, refusedResult, verdictResult } from './result.ts';
@@ -60,7 +61,8 @@ export async function repair(own: OwnRunLog, options: RepairOptions = {}): Promi
 
 /** The first that is installed, with agy last: when it is failing, it is the least likely to answer. */
 function defaultAnalyzer(): string {
-  return installedVendors().find(({ name }) => name !== 'agy')?.name ?? 'agy';
+  const agy = vendorNamed();
+  return (installedVendors().find((vendor) => vendor !== agy) ?? agy).name;
 }
 
 /** Whatever its token, the next action is never another repair. */

@@ -4,11 +4,11 @@ import { isInside, realPath } from '../../wrapper/paths.ts';
 import type { Change } from './change.ts';
 import { sha256 } from './packet.ts';
 import type { Finding, LegResult } from './result.ts';
-import { type Family, isGrave, type LegFinding, type LegVerdict, SEVERITIES } from './verdict.ts';
+import { isGrave, type LegFinding, type LegVerdict, SEVERITIES } from './verdict.ts';
 
 interface Remark extends LegFinding {
   leg: string;
-  family: Family;
+  family: string;
   blocking: boolean;
 }
 

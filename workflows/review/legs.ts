@@ -1,11 +1,10 @@
-import { resolveCall } from '../../wrapper/call/request.ts';
+import { type Call, resolveCall } from '../../wrapper/call/request.ts';
 import { loadConfig } from '../../wrapper/config.ts';
 import { UsageError } from '../../wrapper/errors.ts';
 import { installedVendors, requireBinary } from '../../wrapper/vendors/binary.ts';
-import { vendorNamed } from '../../wrapper/vendors/index.ts';
+import { VENDORS, vendorNamed } from '../../wrapper/vendors/index.ts';
 import type { ReviewRequest } from './request.ts';
 import type { LegResult } from './result.ts';
-import type { Family } from './verdict.ts';
 
 export type Leg = Pick<LegResult, 'name' | 'vendor' | 'model' | 'effort' | 'family'>;
 
@@ -33,7 +32,7 @@ export async function chooseLegs(request: ReviewRequest, cwd: string): Promise<L
         vendor,
         model: call.model ?? null,
         effort: call.effort ?? null,
-        family: familyOf(call.model ?? vendor) ?? familyOf(vendor) ?? 'google',
+        family: familyOf(call),
       };
     }),
   );
@@ -50,9 +49,7 @@ export function isSameLeg(a: Leg, b: Leg): boolean {
   return a.vendor === b.vendor && a.model === b.model && a.effort === b.effort;
 }
 
-/** agy also serves other makers' models, so the family follows the name. */
-function familyOf(name: string): Family | undefined {
-  if (/claude|anthropic/i.test(name)) return 'claude';
-  if (/gemini|google/i.test(name)) return 'google';
-  return /gpt|codex|openai/i.test(name) ? 'codex' : undefined;
+/** agy also serves other makers' models, so the family follows the model's name. */
+function familyOf({ vendor, model = '' }: Call): string {
+  return (VENDORS.find(({ familyModels }) => familyModels.test(model)) ?? vendor).family;
 }

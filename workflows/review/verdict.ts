@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
+import { VENDORS } from '../../wrapper/vendors/index.ts';
 
-export const FAMILIES = ['google', 'claude', 'codex'] as const;
+export const FAMILIES = VENDORS.map(({ family }) => family);
 /** Gravest first. The first two block. */
 export const SEVERITIES = ['Critical', 'must-fix', 'Minor', 'HARDENING-SUGGESTION'] as const;
 
@@ -40,7 +41,6 @@ export const legReplySchema = z.strictObject({
   echo: z.array(z.strictObject({ address: z.string(), text: z.string() })),
 });
 
-export type Family = (typeof FAMILIES)[number];
 export type LegFinding = z.infer<typeof legFindingSchema>;
 export type LegVerdict = z.infer<typeof legVerdictSchema>;
 

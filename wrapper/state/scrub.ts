@@ -32,6 +32,14 @@ export function scrub(text: string): string {
   return SECRETS.reduce((rest, [secret, mask]) => rest.replace(secret, mask), known);
 }
 
+/**
+ * Somebody else's text as one bounded line without secrets.
+ * It is scrubbed twice: dropping a control character can join the halves of a secret, or hide its start.
+ */
+export function safeLine(text: string, length = 2000): string {
+  return clip(scrub(printable(scrub(clip(text, 2 * length + 500)))).trim(), length);
+}
+
 /** Scrubs every string in a JSON value. */
 export function scrubDeep<T>(value: T): T {
   return JSON.parse(
@@ -58,5 +66,5 @@ export const isSecret = (name: string, value: string): boolean =>
 /** The first line of a prompt that is no heading, fit for a list or a commit's subject. */
 export function titleOf(prompt: string): string {
   const line = /^[ \t]*[^#\s].*/m.exec(prompt)?.[0] ?? prompt;
-  return clip(printable(scrub(clip(line, 500))).trim(), 72);
+  return safeLine(line, 72);
 }

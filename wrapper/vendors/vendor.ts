@@ -24,6 +24,10 @@ export interface Vendor {
   name: string;
   /** Its name in the summary line and the log folder. */
   label: string;
+  /** Whose models it runs, unless a model's name says otherwise. Reviews count families. */
+  family: string;
+  /** Names of that family's models, as another vendor may serve them. */
+  familyModels: RegExp;
   installAdvice: string;
   minimumVersion: string;
   maxPromptBytes: number;

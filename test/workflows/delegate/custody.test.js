@@ -96,6 +96,7 @@ test('off refuses every kind of call until on, and --stop cancels the jobs', asy
   }
   expect((await world.run(['review', '--json'])).json.legs).toMatchObject([refused]);
   expect(world.calls()).toHaveLength(1);
+  expect((await world.run(['doctor'])).stdout).toMatch(/^problem +switch/m);
   await world.run(['on']);
   expect((await world.run(['--prompt', 'Hello'])).code).toBe(0);
 });

@@ -37,6 +37,7 @@ export async function runDoctor(options: DoctorOptions = {}): Promise<Diagnosis>
     ...probes,
     examine('agents', () => local.checkAgents(fix)),
     examine('state', () => local.checkState(fix), note),
+    examine('switch', local.checkSwitch),
     examine('config', local.checkConfig),
     examine('rules', local.checkRules, note),
     examine('workspace', () => local.checkWorkspace(cwd)),

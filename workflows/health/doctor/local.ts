@@ -8,6 +8,7 @@ import { ancestors } from '../../../wrapper/paths.ts';
 import { unreadDriftReport } from '../../../wrapper/state/drift.ts';
 import { listFolder, makeFolder } from '../../../wrapper/state/files.ts';
 import { readRulebook } from '../../../wrapper/state/rules.ts';
+import { isSwitchedOff } from '../../../wrapper/state/switch.ts';
 import { plural, shellQuote } from '../../../wrapper/text.ts';
 import { AGENT_KINDS, agentPath, agentState, installAgents } from '../../../wrapper/vendors/agy/agents.ts';
 import { findWorkspaceHazard } from '../../../wrapper/vendors/agy/workspace.ts';
@@ -121,4 +122,8 @@ function canWrite(folder: string): boolean {
   } catch {
     return false;
   }
+}
+
+export function checkSwitch(): Judgement[] {
+  return isSwitchedOff() ? [problem('agy-dispatch is switched off.', 'Run `agy-dispatch on`.')] : [];
 }

@@ -1,10 +1,10 @@
 import { formatDuration } from '../../../classifier/verdict.ts';
 import { asList, asObject, asText, parseObject } from '../../../wrapper/json.ts';
-import { clip } from '../../../wrapper/text.ts';
-import { type Judgement, note, ok, problem, safeText } from '../finding.ts';
+import { safeLine } from '../../../wrapper/state/scrub.ts';
+import { type Judgement, note, ok, problem } from '../finding.ts';
 
 const MAX_SHOWN = 8;
-const label = (value: unknown, otherwise: string) => clip(safeText(asText(value)), 40) || otherwise;
+const label = (value: unknown, otherwise: string) => safeLine(asText(value), 40) || otherwise;
 
 /** What `/usage` says is left, or nothing if it holds no figure. */
 export function judgeQuota(stdout: string): Judgement | undefined {

@@ -1,7 +1,6 @@
 import * as z from 'zod/mini';
 import type { UsageError } from '../../../wrapper/errors.ts';
-import { scrub } from '../../../wrapper/state/scrub.ts';
-import { clip, printable } from '../../../wrapper/text.ts';
+import { safeLine } from '../../../wrapper/state/scrub.ts';
 
 const changeSchema = z.object({
   subject: z.enum([
@@ -38,7 +37,7 @@ export type Change = z.infer<typeof changeSchema>;
 export type DriftResult = z.infer<typeof driftResultSchema>;
 
 /** A vendor's text as one short line without secrets. */
-export const tidy = (text: string): string => clip(scrub(printable(clip(text, 4000))).trim(), 400);
+export const tidy = (text: string): string => safeLine(text, 400);
 
 export function info(subject: Change['subject'], message: string, detail?: string): Change {
   return { subject, severity: 'info', message, detail: tidy(detail ?? '') || null, fix: null };

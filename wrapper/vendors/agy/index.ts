@@ -9,6 +9,8 @@ import { CUSTOMIZATION_FOLDERS, findWorkspaceHazard } from './workspace.ts';
 export const agy: Vendor = {
   name: 'agy',
   label: 'antigravity',
+  family: 'google',
+  familyModels: /gemini|google/i,
   installAdvice: "Install Google's Antigravity CLI",
   minimumVersion: '1.1.18',
   // The longest prompt seen to arrive whole. agy cuts longer ones and still reports success.

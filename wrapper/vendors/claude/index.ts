@@ -7,6 +7,8 @@ import { EDIT_TOOLS, READ_TOOLS } from './tools.ts';
 export const claude: Vendor = {
   name: 'claude',
   label: 'claude',
+  family: 'claude',
+  familyModels: /claude|anthropic/i,
   installAdvice: 'Install Claude Code',
   // The oldest in which --safe-mode and --restricted were seen to isolate a run.
   minimumVersion: '2.1.358',

@@ -6,6 +6,8 @@ import { readEvent } from './reader.ts';
 export const codex: Vendor = {
   name: 'codex',
   label: 'codex',
+  family: 'codex',
+  familyModels: /gpt|codex|openai/i,
   installAdvice: "Install OpenAI's Codex CLI",
   // The oldest seen to honour every `-c` key that isolates a run. An unknown key is not an error.
   minimumVersion: '0.177.3',
