@@ -1,0 +1,134 @@
+// `npm run stress -- [OPERATIONS] [FOLDER]`, on Linux: mixed calls, jobs and applies, with random SIGKILLs.
+// FOLDER, if given, must be an empty filesystem of a few dozen megabytes. It holds the state, and is filled now and then.
+import { spawn } from 'node:child_process';
+import {
+  appendFileSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  statfsSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createBench } from '../bench/measure.js';
+import { OPERATIONS, VENDOR } from './operations.js';
+
+const [count = '2000', disk] = process.argv.slice(2);
+if (disk && statfsSync(disk).blocks * statfsSync(disk).bsize > 256 << 20)
+  throw new Error(`${disk} is too large to fill.`);
+const bench = await createBench();
+const state = join(disk ?? bench.root, 'state');
+const env = {
+  PATH: '/usr/bin:/bin',
+  HOME: bench.root,
+  AGY_DISPATCH_HOME: state,
+  AGY_DISPATCH_AGY_BIN: join(bench.root, 'agy'),
+};
+writeFileSync(env.AGY_DISPATCH_AGY_BIN, VENDOR, { mode: 0o755 });
+const ledger = { faults: [], jobs: new Map(), rules: [], killedJobs: new Set(), kills: 0, fills: 0 };
+
+async function run(args, input = '', killChance = 0.1) {
+  const child = spawn(bench.cli[0], [bench.cli[1], ...args], { env, cwd: bench.root });
+  const timer = Math.random() < killChance && setTimeout(() => child.kill('SIGKILL'), Math.random() * 600);
+  child.stdin.on('error', () => {}).end(input);
+  const [stdout, stderr, signal] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    new Promise((end) => child.on('close', (_, signal) => end(signal))),
+  ]);
+  clearTimeout(timer);
+  if (signal) ledger.kills++;
+  if (/internal error|cannot be read/.test(stderr)) ledger.faults.push(stderr);
+  return signal ? undefined : { json: JSON.parse(stdout) };
+}
+
+/** Processes that have this run's own scratch home. */
+function ourProcesses() {
+  return readdirSync('/proc').flatMap((pid) => {
+    try {
+      const ours = readFileSync(`/proc/${pid}/environ`, 'utf8').includes(`HOME=${bench.root}\0`);
+      return ours
+        ? [{ pid: Number(pid), argv: readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0') }]
+        : [];
+    } catch {
+      return [];
+    }
+  });
+}
+
+async function harass(isDone) {
+  for (let tick = 1; !isDone(); tick++) {
+    await sleep(2000);
+    const supervisor = ourProcesses().find(({ argv }) => argv.includes('supervise'));
+    try {
+      if (supervisor && process.kill(supervisor.pid, 'SIGKILL'))
+        ledger.killedJobs.add(supervisor.argv.at(-2));
+      while (disk && tick % 10 === 0) appendFileSync(join(disk, 'filler'), Buffer.alloc(1 << 20));
+    } catch (error) {
+      if (error.code === 'ENOSPC') ledger.fills++;
+    }
+    if (disk && (tick % 10 === 2 || isDone())) rmSync(join(disk, 'filler'), { force: true });
+  }
+}
+
+async function audit() {
+  const { faults, jobs, rules, killedJobs } = ledger;
+  const all = (await run(['job', 'list', '--json'], '', 0)).json.map(({ job_id }) => job_id);
+  for (const job of (await run(['job', 'wait', ...all, '--json'], '', 0)).json.jobs) {
+    const path = join(state, 'jobs', job.job_id, 'result-1.json');
+    const answer = job.state === 'done' && JSON.parse(readFileSync(path, 'utf8')).output.answer;
+    const excused = job.state === 'lost' && killedJobs.has(job.job_id) && !existsSync(path);
+    if (jobs.has(job.job_id) && answer !== jobs.get(job.job_id) && !excused)
+      faults.push(`${job.job_id} is ${job.state}, without its answer`);
+  }
+  const kept = (await run(['rules', 'list', '--json'], '', 0)).json.map(({ rule_id }) => rule_id);
+  faults.push(
+    ...[...rules, ...jobs.keys()]
+      .filter((id) => !kept.includes(id) && !all.includes(id))
+      .map((id) => `${id} is missing`),
+  );
+
+  const files = readdirSync(state, { recursive: true }).filter((name) =>
+    statSync(join(state, name), { throwIfNoEntry: false })?.isFile(),
+  );
+  for (const name of files.filter((file) => file.endsWith('.json')))
+    JSON.parse(readFileSync(join(state, name), 'utf8'));
+  for (const [folder, cap] of Object.entries({
+    runs: 100,
+    'read-audit': 200,
+    answers: 200,
+    conversations: 2200,
+  })) {
+    if (files.filter((name) => name.includes(`${folder}/`)).length > cap + 4)
+      faults.push(`${folder} is over its cap`);
+  }
+  await sleep(2000);
+  faults.push(...ourProcesses().map(({ argv }) => `left running: ${argv.join(' ')}`));
+  return files.reduce((bytes, name) => bytes + statSync(join(state, name)).size, 0);
+}
+
+let next = 0;
+const kinds = ['call', 'job', 'call', 'apply', 'call'];
+const workers = Array.from({ length: 4 }, async () => {
+  for (let index = next++; index < Number(count); index = next++)
+    await OPERATIONS[kinds[index % kinds.length]](index, run, ledger);
+});
+await Promise.all([...workers, harass(() => next >= Number(count))]);
+const bytes = await audit();
+const { faults, jobs, rules, killedJobs, kills, fills } = ledger;
+console.log({
+  operations: Number(count),
+  kills,
+  supervisors_killed: killedJobs.size,
+  fills,
+  jobs: jobs.size,
+  rules: rules.length,
+  state_bytes: bytes,
+  faults,
+});
+bench.remove();
+process.exitCode = faults.length > 0 ? 1 : 0;
