@@ -1,5 +1,5 @@
 import { readFileSync, rmSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, isAbsolute, join } from 'node:path';
 import type { Envelope } from '../gate/envelope.ts';
 import { type Changes, compareScope, readClaims, type Violation } from '../gate/scope.ts';
 import { differing } from '../gate/working-state.ts';
@@ -86,8 +86,11 @@ export class Ledger {
   /** Verifiers may leave ignored files, and rewrite what they had made before the work. Anything else would leave the commit unchecked. */
   async afterVerifiers(): Promise<Violation[]> {
     const { moved, tampered } = await this.#look();
-    if (tampered.length > 0) return tampered;
-    const ignored = await this.#worktree.ignored(moved);
+    // A test may make a repository or a link in an ignored folder. With Git's own files intact, it is safe to ask.
+    const inside = tampered.map(({ path }) => path.split(' -> ')[0] ?? '');
+    if (inside.some((path) => path === '.git' || isAbsolute(path))) return tampered;
+    const ignored = await this.#worktree.ignored([...moved, ...inside]);
+    if (inside.some((path) => !ignored.has(path))) return tampered;
     const changes = await this.#worktree.changes(
       this.tree,
       await this.#treeWith(

@@ -223,3 +223,10 @@ test.each([
   expect([world.calls(), (await world.run(['delegate', 'list', '--json'])).json]).toEqual([[], []]);
   expect(world.git('worktree', 'list').trim().split('\n')).toHaveLength(1);
 });
+
+test('a verifier may make a repository and a link in an ignored folder, and nowhere else', async () => {
+  const scratch = (folder) => ['--verify', `git init -q ${folder}/$$ && ln -s /usr ${folder}/link-$$`];
+
+  expect((await createDelegateWorld(HONEST).delegate(...scratch('cache'))).outcome).toBe('verified');
+  expect((await createDelegateWorld(HONEST).delegate(...scratch('src'))).outcome).toBe('rejected');
+});
