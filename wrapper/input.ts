@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
 import type { Readable } from 'node:stream';
+import { isTooDeep } from './depth.ts';
 import { messageOf, UsageError } from './errors.ts';
 import { unfence } from './json.ts';
 
@@ -23,9 +24,15 @@ export async function readText(input: Input): Promise<string> {
 export async function readJson(input: Input): Promise<unknown> {
   const text = await readText(input);
   try {
-    return JSON.parse(unfence(text));
+    const value: unknown = JSON.parse(unfence(text));
+    if (isTooDeep(value)) throw new Error('it is nested too deeply');
+    return value;
   } catch (cause) {
-    throw new UsageError(`${nameOf(input)} is not JSON: ${messageOf(cause)}`, 'Correct the file.', { cause });
+    throw new UsageError(
+      `${nameOf(input)} is not JSON that we can use: ${messageOf(cause)}`,
+      'Correct the file.',
+      { cause },
+    );
   }
 }
 

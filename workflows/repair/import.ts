@@ -43,7 +43,9 @@ export async function importRules(path: string): Promise<ImportResult> {
         result.skipped.push({ entry: entry.name, reason: rule });
       } else {
         result.imported.push({ entry: entry.name, rule_id: rule.rule_id });
-        result.book = withRule(result.book, rule);
+        // Patched apart, since a copy of the whole book for each entry would hold the lock for seconds.
+        const { rules } = withRule({ ...original, rules: [], escalations: [] }, rule);
+        result.book = { ...result.book, rules: [...result.book.rules, ...rules] };
       }
     }
     return result;

@@ -41,3 +41,16 @@ test.each([
   const { code, stderr } = await world.run([...ASK, '--schema', world.write('s.json', content)]);
   expect([code, stderr, world.calls()]).toEqual([3, expect.stringContaining(cause), []]);
 });
+
+test('a schema that is nested too deeply is a usage error', async () => {
+  const world = createWorld();
+  const schema = world.write(
+    'deep.json',
+    `{"type": "object", "default": ${'['.repeat(40_000)}${']'.repeat(40_000)}}`,
+  );
+
+  expect(await world.run(['--prompt', 'Go', '--schema', schema])).toMatchObject({
+    code: 3,
+    stderr: expect.stringContaining('nested too deeply'),
+  });
+});
