@@ -1,7 +1,7 @@
 import type { Argv } from 'yargs';
 import { description } from '../../package.json';
 import { VERSION } from '../../wrapper/installation.ts';
-import { COMMANDS } from '../commands/index.ts';
+import { COMMANDS, GROUPS } from '../commands/index.ts';
 import type { Command, Option } from './command.ts';
 import { yargs } from './yargs.lazy.ts';
 
@@ -39,7 +39,7 @@ function addCommands(parser: Argv, entries: Entry[]): Argv {
       rest.length > 0 ? [[rest, command]] : [],
     );
     const slots = Object.entries(own?.positionals ?? {}).map(([key, option]) => slot(key, option));
-    const summary = own?.summary ?? below.map(([words]) => words[0]).join(', ');
+    const summary = own?.summary ?? GROUPS[name ?? ''] ?? '';
     parser.command([name, ...slots].join(' '), summary, (child) =>
       describe(addCommands(child.version(false), below), own, below),
     );

@@ -58,7 +58,8 @@ function logEnding({ report, verdict, digest, call, attempt }: Outcome, json = f
     );
   }
   if (verdict.token === 'ok' && report.advice !== verdict.advice) log(`note: ${report.advice}`);
-  if (!json) log(`${wrapper} read-audit ${compactDigest(digest, MAX_DIGEST_BYTES)}`);
+  // It is for programs: on a terminal it would bury the answer, and the steps were shown as they came.
+  if (!json && !process.stderr.isTTY) log(`${wrapper} read-audit ${compactDigest(digest, MAX_DIGEST_BYTES)}`);
   if (report.read_audit_file) log(`read-audit-file: ${report.read_audit_file}`);
   log(
     `${wrapper} ${report.classification} exit=${report.exit_code} vendor=${report.vendor_exit_code ?? -1} elapsed=${report.elapsed_s.toFixed(1)}s`,

@@ -1,10 +1,9 @@
 import { errorReport } from '../../wrapper/call/make-report.ts';
 import { explain, InternalError, UsageError } from '../../wrapper/errors.ts';
 import { VERSION } from '../../wrapper/installation.ts';
-import { printable } from '../../wrapper/text.ts';
 import { COMMANDS } from '../commands/index.ts';
 import type { Command } from './command.ts';
-import { print, printJson } from './output.ts';
+import { paragraph, print, printJson } from './output.ts';
 import { parseValues, tokenize } from './parse.ts';
 
 const HELP_FLAGS = ['--help', '-h'];
@@ -69,6 +68,6 @@ async function reportError(thrown: unknown, command: Command | undefined, json: 
   if (error instanceof InternalError && thrown instanceof Error) process.stderr.write(`${thrown.stack}\n`);
   const report = command?.describeError?.(error) ?? errorReport(error);
   if (json) await printJson(report);
-  process.stderr.write(`agy-dispatch: ${printable(error.message)}\n${printable(error.advice)}\n`);
+  process.stderr.write(`${paragraph(`agy-dispatch: ${error.message}`)}\n${paragraph(error.advice)}\n`);
   return report.exit_code;
 }

@@ -40,3 +40,10 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   on: () => import('./on.ts'),
   demo: () => import('./demo.ts'),
 };
+
+/** For the help: what the first words of two-word commands stand for, where they are no command themselves. */
+export const GROUPS: Partial<Record<string, string>> = {
+  job: 'Run calls in the background, and follow them',
+  rules: 'List, undo or import learned rules',
+  audit: 'Check what a call read',
+};
