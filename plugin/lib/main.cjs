@@ -129,9 +129,11 @@ var init_tokens = __esm({
 var errors_exports = {};
 __export(errors_exports, {
   ConflictError: () => ConflictError,
+  InternalError: () => InternalError,
   MissingBinaryError: () => MissingBinaryError,
   UsageError: () => UsageError,
   describeIssues: () => describeIssues,
+  explain: () => explain,
   hasCode: () => hasCode,
   messageOf: () => messageOf
 });
@@ -144,7 +146,20 @@ function hasCode(error, ...codes) {
 function describeIssues(issues) {
   return issues.slice(0, 5).map(({ path, message }) => path.length > 0 ? `${path.join(".")}: ${message}` : message).join("; ");
 }
-var UsageError, MissingBinaryError, ConflictError;
+function explain(error) {
+  if (error instanceof UsageError) return error;
+  if (error instanceof Error && "syscall" in error) {
+    return new UsageError(error.message, "Check that path, its permissions and the free space on its disk.", {
+      cause: error
+    });
+  }
+  return new InternalError(
+    `internal error: ${messageOf(error)}`,
+    "This is a bug in agy-dispatch. Please report it.",
+    { cause: error }
+  );
+}
+var UsageError, MissingBinaryError, ConflictError, InternalError;
 var init_errors = __esm({
   "wrapper/errors.ts"() {
     "use strict";
@@ -167,6 +182,10 @@ var init_errors = __esm({
       token = "config-conflict";
       exitCode = TOKENS[this.token].exitCode;
       nextAction = TOKENS[this.token].nextAction;
+    };
+    InternalError = class extends UsageError {
+      exitCode = 70;
+      nextAction = "ask-user";
     };
   }
 });
@@ -431,6 +450,7 @@ var init_text = __esm({
 var scrub_exports = {};
 __export(scrub_exports, {
   isSecret: () => isSecret,
+  safeLine: () => safeLine,
   scrub: () => scrub,
   scrubDeep: () => scrubDeep,
   titleOf: () => titleOf
@@ -439,6 +459,9 @@ function scrub(text) {
   if (text.length < SHORTEST_SECRET) return text;
   const known = ownSecrets().reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
   return SECRETS.reduce((rest, [secret, mask]) => rest.replace(secret, mask), known);
+}
+function safeLine(text, length = 2e3) {
+  return clip(scrub(printable(scrub(clip(text, 2 * length + 500)))).trim(), length);
 }
 function scrubDeep(value) {
   return JSON.parse(
@@ -453,7 +476,7 @@ function ownSecrets() {
 }
 function titleOf(prompt) {
   const line = /^[ \t]*[^#\s].*/m.exec(prompt)?.[0] ?? prompt;
-  return clip(printable(scrub(clip(line, 500))).trim(), 72);
+  return safeLine(line, 72);
 }
 var MASK, SHORTEST_SECRET, SECRETS, secrets, SECRET_NAME, isSecret;
 var init_scrub = __esm({
@@ -538,14 +561,14 @@ var init_answer = __esm({
   }
 });
 
-// wrapper/stream/depth.ts
+// wrapper/depth.ts
 function isTooDeep(value, room = MAX_DEPTH) {
   if (typeof value !== "object" || value === null) return false;
   return room === 0 || Object.values(value).some((member) => isTooDeep(member, room - 1));
 }
 var MAX_DEPTH;
 var init_depth = __esm({
-  "wrapper/stream/depth.ts"() {
+  "wrapper/depth.ts"() {
     "use strict";
     MAX_DEPTH = 200;
   }
@@ -576,8 +599,8 @@ var init_answer2 = __esm({
   "wrapper/stream/answer.ts"() {
     "use strict";
     init_answer();
-    init_json();
     init_depth();
+    init_json();
   }
 });
 
@@ -1487,8 +1510,8 @@ var init_reader = __esm({
   "wrapper/vendors/agy/reader.ts"() {
     "use strict";
     init_codes();
-    init_json();
     init_depth();
+    init_json();
     init_tools();
     TYPED_ERROR = "AGY_ERROR:";
   }
@@ -1599,6 +1622,8 @@ var init_agy2 = __esm({
     agy = {
       name: "agy",
       label: "antigravity",
+      family: "google",
+      familyModels: /gemini|google/i,
       installAdvice: "Install Google's Antigravity CLI",
       minimumVersion: "1.1.18",
       // The longest prompt seen to arrive whole. agy cuts longer ones and still reports success.
@@ -1860,6 +1885,8 @@ var init_claude2 = __esm({
     claude = {
       name: "claude",
       label: "claude",
+      family: "claude",
+      familyModels: /claude|anthropic/i,
       installAdvice: "Install Claude Code",
       // The oldest in which --safe-mode and --restricted were seen to isolate a run.
       minimumVersion: "2.1.358",
@@ -2071,6 +2098,8 @@ var init_codex2 = __esm({
     codex = {
       name: "codex",
       label: "codex",
+      family: "codex",
+      familyModels: /gpt|codex|openai/i,
       installAdvice: "Install OpenAI's Codex CLI",
       // The oldest seen to honour every `-c` key that isolates a run. An unknown key is not an error.
       minimumVersion: "0.177.3",
@@ -2246,9 +2275,15 @@ async function readText(input) {
 async function readJson(input) {
   const text = await readText(input);
   try {
-    return JSON.parse(unfence(text));
+    const value = JSON.parse(unfence(text));
+    if (isTooDeep(value)) throw new Error("it is nested too deeply");
+    return value;
   } catch (cause2) {
-    throw new UsageError(`${nameOf(input)} is not JSON: ${messageOf(cause2)}`, "Correct the file.", { cause: cause2 });
+    throw new UsageError(
+      `${nameOf(input)} is not JSON that we can use: ${messageOf(cause2)}`,
+      "Correct the file.",
+      { cause: cause2 }
+    );
   }
 }
 async function readBytes(input) {
@@ -2286,6 +2321,7 @@ var init_input = __esm({
   "wrapper/input.ts"() {
     "use strict";
     import_node_fs7 = require("node:fs");
+    init_depth();
     init_errors();
     init_json();
   }
@@ -2651,21 +2687,21 @@ __export(progress_exports, {
 });
 function showProgress(line) {
   if (!process.stderr.isTTY) return;
-  const text = clip(printable(scrub(clip(line, 500))), (process.stderr.columns || 80) - 2);
+  const text = safeLine(line, (process.stderr.columns || 80) - 2);
   process.stderr.write(`${paint("dim", `\xB7 ${text}`, process.stderr)}
 `);
 }
 function watchCall(debug = false) {
   if (!debug && !process.stderr.isTTY) return {};
   return {
-    onStderr: (line) => process.stderr.write(`vendor| ${printable(scrub(line))}
+    onStderr: (line) => process.stderr.write(`vendor| ${safeLine(line)}
 `),
     onFact(fact) {
       if (fact.type === "retry") showProgress("the vendor hit an error and is trying again");
       if (fact.type === "step" && fact.step.state === "active")
         showProgress(`${fact.step.tool} ${fact.step.target ?? ""}`);
       if (fact.type === "failure" && fact.resultError)
-        process.stderr.write(`vendor| ${printable(scrub(clip(fact.resultError, 2e3)))}
+        process.stderr.write(`vendor| ${safeLine(fact.resultError)}
 `);
     }
   };
@@ -2674,155 +2710,25 @@ var init_progress = __esm({
   "bin/cli/progress.ts"() {
     "use strict";
     init_scrub();
-    init_text();
     init_output();
   }
 });
 
-// classifier/causes.ts
-var causes_exports = {};
-__export(causes_exports, {
-  CAUSES: () => CAUSES,
-  CAUSE_NAMES: () => CAUSE_NAMES,
-  STATED_CAUSE_NAMES: () => STATED_CAUSE_NAMES
-});
-var cause, STATED_CAUSES, OBSERVED_CAUSES, CAUSES, CAUSE_NAMES, STATED_CAUSE_NAMES;
-var init_causes = __esm({
-  "classifier/causes.ts"() {
+// classifier/causes/wording.ts
+var cause;
+var init_wording = __esm({
+  "classifier/causes/wording.ts"() {
     "use strict";
     cause = (token, reason, advice) => ({ token, reason, advice });
-    STATED_CAUSES = {
-      denied: cause(
-        "config-conflict",
-        "{vendor} was denied a permission that the task needed",
-        "Keep the task to files inside --cwd and to what the sandbox allows, or ask the user for a wider --sandbox."
-      ),
-      "tool-fault": cause(
-        "vendor-error",
-        "a failed tool call ended the run",
-        "Run the call again; if the same step fails, `agy-dispatch show` names it."
-      ),
-      filtered: cause(
-        "vendor-error",
-        "a content filter blocked the request or the answer",
-        "Reword the prompt, or ask another model."
-      ),
-      model: cause(
-        "config-conflict",
-        "{vendor} refused the model or the effort",
-        "Pick a model that {vendor} offers (`agy-dispatch models` lists those of agy), and leave --effort out when the id already names one."
-      ),
-      agent: cause(
-        "config-conflict",
-        "{vendor} could not load the agent or one of its tools",
-        "Run `agy-dispatch --setup-agents`. If that does not help, {vendor} has changed its tools: update agy-dispatch."
-      ),
-      "schema-refused": cause(
-        "config-conflict",
-        "{vendor} refused the schema",
-        "Simplify the schema: an object at the root, a type on every node, no null in an enum."
-      ),
-      invocation: cause(
-        "config-conflict",
-        "{vendor} refused its command line or its input",
-        "Update {vendor} and agy-dispatch, so that both speak of the same flags."
-      ),
-      outdated: cause(
-        "config-conflict",
-        "this version of {vendor} is too old",
-        "Update {vendor}, then run the call again."
-      ),
-      certificate: cause(
-        "config-conflict",
-        "{vendor} does not trust the server's certificate",
-        "Add your proxy's certificate authority to the system's trust store, and check the clock."
-      ),
-      "host-sandbox": cause(
-        "config-conflict",
-        "the sandbox or the machine around {vendor} keeps it from starting",
-        "Run the call outside the host's sandbox, with a writable home folder and free disk space. For Codex, `agy-dispatch setup` writes the rule."
-      ),
-      throttled: cause(
-        "server-capacity",
-        "{vendor} is being rate-limited",
-        "Wait a minute, then run the call again, with fewer calls at once."
-      ),
-      credits: cause(
-        "cli-subscription-cap",
-        "the account has no credits left",
-        "Ask the user to add credits or raise the spending limit, or use another vendor."
-      ),
-      quota: cause(
-        "cli-subscription-cap",
-        "the plan's quota is used up",
-        "Wait for the reset, or ask the user whether to use another model or vendor."
-      ),
-      context: cause(
-        "token-limit",
-        "the prompt or its context is too large for the model",
-        "Shorten the prompt, name files instead of pasting them, or split the task."
-      ),
-      cut: cause(
-        "truncated-answer",
-        "part of the answer is missing",
-        "Ask for a shorter answer, or for one part at a time. What arrived is in partial_answer_file."
-      ),
-      suspended: cause(
-        "oauth-env",
-        "the account is suspended or disabled",
-        "Signing in again will not help: the user must appeal through the vendor's support."
-      ),
-      region: cause(
-        "oauth-env",
-        "the service is not offered in the account's region",
-        "Signing in again will not help: ask the user to check the account's country, and any VPN or proxy."
-      ),
-      overload: cause(
-        "server-capacity",
-        "{vendor}'s servers are overloaded or failing",
-        "Wait a few minutes and run the call again, or try another model."
-      ),
-      network: cause(
-        "server-capacity",
-        "the connection to the model failed",
-        "Check the network and any proxy, then run the call again."
-      ),
-      eligibility: cause(
-        "oauth-env",
-        "the account is not eligible, or needs verifying",
-        "Ask the user to start `{vendor}` in a terminal and follow its verification link, or to use an account that has access."
-      ),
-      "api-key": cause(
-        "oauth-env",
-        "the API key is missing or not valid",
-        "Ask the user to set a valid key, or to remove it and sign in by starting `{vendor}` in a terminal."
-      ),
-      "sign-in": cause(
-        "oauth-env",
-        "{vendor} is not signed in",
-        "Ask the user to start `{vendor}` in a terminal and sign in. Over SSH or in a container, a locked keyring looks the same."
-      ),
-      settings: cause(
-        "config-conflict",
-        "{vendor}'s own set-up is at fault",
-        "Ask the user to correct {vendor}'s settings; `agy-dispatch show` has its message."
-      ),
-      "vendor-timeout": cause(
-        "timeout",
-        "{vendor} ran out of time before it finished",
-        "Allow more with --timeout, narrow the task, or run it as a background job."
-      ),
-      "model-slip": cause(
-        "vendor-error",
-        "the model produced a reply that {vendor} could not use",
-        "Run the call again; if it recurs, try another model."
-      ),
-      interrupted: cause(
-        "vendor-error",
-        "the run was interrupted or cancelled",
-        "Run the call again, unless somebody stopped it on purpose."
-      )
-    };
+  }
+});
+
+// classifier/causes/observed.ts
+var OBSERVED_CAUSES;
+var init_observed = __esm({
+  "classifier/causes/observed.ts"() {
+    "use strict";
+    init_wording();
     OBSERVED_CAUSES = {
       complete: cause("ok", "the run was complete", "Use the answer."),
       "errored-reads": cause(
@@ -2961,6 +2867,163 @@ var init_causes = __esm({
         "Run `agy-dispatch repair RUN_LOG` to have it analysed, or `agy-dispatch show` to look yourself."
       )
     };
+  }
+});
+
+// classifier/causes/stated.ts
+var STATED_CAUSES;
+var init_stated = __esm({
+  "classifier/causes/stated.ts"() {
+    "use strict";
+    init_wording();
+    STATED_CAUSES = {
+      denied: cause(
+        "config-conflict",
+        "{vendor} was denied a permission that the task needed",
+        "Keep the task to files inside --cwd and to what the sandbox allows, or ask the user for a wider --sandbox."
+      ),
+      "tool-fault": cause(
+        "vendor-error",
+        "a failed tool call ended the run",
+        "Run the call again; if the same step fails, `agy-dispatch show` names it."
+      ),
+      filtered: cause(
+        "vendor-error",
+        "a content filter blocked the request or the answer",
+        "Reword the prompt, or ask another model."
+      ),
+      model: cause(
+        "config-conflict",
+        "{vendor} refused the model or the effort",
+        "Pick a model that {vendor} offers (`agy-dispatch models` lists those of agy), and leave --effort out when the id already names one."
+      ),
+      agent: cause(
+        "config-conflict",
+        "{vendor} could not load the agent or one of its tools",
+        "Run `agy-dispatch --setup-agents`. If that does not help, {vendor} has changed its tools: update agy-dispatch."
+      ),
+      "schema-refused": cause(
+        "config-conflict",
+        "{vendor} refused the schema",
+        "Simplify the schema: an object at the root, a type on every node, no null in an enum."
+      ),
+      invocation: cause(
+        "config-conflict",
+        "{vendor} refused its command line or its input",
+        "Update {vendor} and agy-dispatch, so that both speak of the same flags."
+      ),
+      outdated: cause(
+        "config-conflict",
+        "this version of {vendor} is too old",
+        "Update {vendor}, then run the call again."
+      ),
+      certificate: cause(
+        "config-conflict",
+        "{vendor} does not trust the server's certificate",
+        "Add your proxy's certificate authority to the system's trust store, and check the clock."
+      ),
+      "host-sandbox": cause(
+        "config-conflict",
+        "the sandbox or the machine around {vendor} keeps it from starting",
+        "Run the call outside the host's sandbox, with a writable home folder and free disk space. For Codex, `agy-dispatch setup` writes the rule."
+      ),
+      throttled: cause(
+        "server-capacity",
+        "{vendor} is being rate-limited",
+        "Wait a minute, then run the call again, with fewer calls at once."
+      ),
+      credits: cause(
+        "cli-subscription-cap",
+        "the account has no credits left",
+        "Ask the user to add credits or raise the spending limit, or use another vendor."
+      ),
+      quota: cause(
+        "cli-subscription-cap",
+        "the plan's quota is used up",
+        "Wait for the reset, or ask the user whether to use another model or vendor."
+      ),
+      context: cause(
+        "token-limit",
+        "the prompt or its context is too large for the model",
+        "Shorten the prompt, name files instead of pasting them, or split the task."
+      ),
+      cut: cause(
+        "truncated-answer",
+        "part of the answer is missing",
+        "Ask for a shorter answer, or for one part at a time. What arrived is in partial_answer_file."
+      ),
+      suspended: cause(
+        "oauth-env",
+        "the account is suspended or disabled",
+        "Signing in again will not help: the user must appeal through the vendor's support."
+      ),
+      region: cause(
+        "oauth-env",
+        "the service is not offered in the account's region",
+        "Signing in again will not help: ask the user to check the account's country, and any VPN or proxy."
+      ),
+      overload: cause(
+        "server-capacity",
+        "{vendor}'s servers are overloaded or failing",
+        "Wait a few minutes and run the call again, or try another model."
+      ),
+      network: cause(
+        "server-capacity",
+        "the connection to the model failed",
+        "Check the network and any proxy, then run the call again."
+      ),
+      eligibility: cause(
+        "oauth-env",
+        "the account is not eligible, or needs verifying",
+        "Ask the user to start `{vendor}` in a terminal and follow its verification link, or to use an account that has access."
+      ),
+      "api-key": cause(
+        "oauth-env",
+        "the API key is missing or not valid",
+        "Ask the user to set a valid key, or to remove it and sign in by starting `{vendor}` in a terminal."
+      ),
+      "sign-in": cause(
+        "oauth-env",
+        "{vendor} is not signed in",
+        "Ask the user to start `{vendor}` in a terminal and sign in. Over SSH or in a container, a locked keyring looks the same."
+      ),
+      settings: cause(
+        "config-conflict",
+        "{vendor}'s own set-up is at fault",
+        "Ask the user to correct {vendor}'s settings; `agy-dispatch show` has its message."
+      ),
+      "vendor-timeout": cause(
+        "timeout",
+        "{vendor} ran out of time before it finished",
+        "Allow more with --timeout, narrow the task, or run it as a background job."
+      ),
+      "model-slip": cause(
+        "vendor-error",
+        "the model produced a reply that {vendor} could not use",
+        "Run the call again; if it recurs, try another model."
+      ),
+      interrupted: cause(
+        "vendor-error",
+        "the run was interrupted or cancelled",
+        "Run the call again, unless somebody stopped it on purpose."
+      )
+    };
+  }
+});
+
+// classifier/causes.ts
+var causes_exports = {};
+__export(causes_exports, {
+  CAUSES: () => CAUSES,
+  CAUSE_NAMES: () => CAUSE_NAMES,
+  STATED_CAUSE_NAMES: () => STATED_CAUSE_NAMES
+});
+var CAUSES, CAUSE_NAMES, STATED_CAUSE_NAMES;
+var init_causes = __esm({
+  "classifier/causes.ts"() {
+    "use strict";
+    init_observed();
+    init_stated();
     CAUSES = { ...STATED_CAUSES, ...OBSERVED_CAUSES };
     CAUSE_NAMES = Object.keys(CAUSES);
     STATED_CAUSE_NAMES = Object.keys(STATED_CAUSES);
@@ -3246,7 +3309,7 @@ function makeVerdict(finding, vendor, retryAfterSeconds) {
 function formatDuration(seconds) {
   if (seconds < 60) return `${Math.round(seconds)} s`;
   const minutes = Math.round(seconds / 60);
-  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+  return [minutes >= 60 && `${Math.floor(minutes / 60)} h`, minutes % 60 > 0 && `${minutes % 60} min`].filter(Boolean).join(" ");
 }
 var ESCALATED;
 var init_verdict = __esm({
@@ -4983,7 +5046,7 @@ function logEnding({ report, verdict, digest, call, attempt: attempt2 }, json2 =
     );
   }
   if (verdict.token === "ok" && report.advice !== verdict.advice) log(`note: ${report.advice}`);
-  if (!json2) log(`${wrapper} read-audit ${compactDigest(digest, MAX_DIGEST_BYTES)}`);
+  if (!json2 && !process.stderr.isTTY) log(`${wrapper} read-audit ${compactDigest(digest, MAX_DIGEST_BYTES)}`);
   if (report.read_audit_file) log(`read-audit-file: ${report.read_audit_file}`);
   log(
     `${wrapper} ${report.classification} exit=${report.exit_code} vendor=${report.vendor_exit_code ?? -1} elapsed=${report.elapsed_s.toFixed(1)}s`
@@ -5333,9 +5396,10 @@ var require_demo = __commonJS({
 // bin/commands/index.ts
 var commands_exports = {};
 __export(commands_exports, {
-  COMMANDS: () => COMMANDS
+  COMMANDS: () => COMMANDS,
+  GROUPS: () => GROUPS
 });
-var COMMANDS;
+var COMMANDS, GROUPS;
 var init_commands = __esm({
   "bin/commands/index.ts"() {
     "use strict";
@@ -5378,6 +5442,11 @@ var init_commands = __esm({
       on: () => Promise.resolve().then(() => __toESM(require_on(), 1)),
       demo: () => Promise.resolve().then(() => __toESM(require_demo(), 1))
     };
+    GROUPS = {
+      job: "Run calls in the background, and follow them",
+      rules: "List, undo or import learned rules",
+      audit: "Check what a call read"
+    };
   }
 });
 
@@ -5385,7 +5454,7 @@ var init_commands = __esm({
 var version;
 var init_package = __esm({
   "package.json"() {
-    version = "0.6.0";
+    version = "0.7.0";
   }
 });
 
@@ -5533,23 +5602,15 @@ async function help(words) {
   return (await Promise.resolve().then(() => __toESM(require_help(), 1))).runYargs([...words, "--help"]);
 }
 async function reportError(thrown, command3, json2) {
-  const error = thrown instanceof UsageError ? thrown : fromUnexpected(thrown);
+  const error = explain(thrown);
+  if (error instanceof InternalError && thrown instanceof Error) process.stderr.write(`${thrown.stack}
+`);
   const report = command3?.describeError?.(error) ?? errorReport(error);
   if (json2) await printJson(report);
-  process.stderr.write(`agy-dispatch: ${printable(error.message)}
-${printable(error.advice)}
+  process.stderr.write(`${paragraph(`agy-dispatch: ${error.message}`)}
+${paragraph(error.advice)}
 `);
   return report.exit_code;
-}
-function fromUnexpected(error) {
-  if (error instanceof Error && "syscall" in error)
-    return new UsageError(error.message, "Check that path, its permissions and the free space on its disk.");
-  if (error instanceof Error) process.stderr.write(`${error.stack}
-`);
-  return new UsageError(
-    `internal error: ${messageOf(error)}`,
-    "This is a bug in agy-dispatch. Please report it, with the trace above."
-  );
 }
 var HELP_FLAGS;
 var init_run = __esm({
@@ -5558,7 +5619,6 @@ var init_run = __esm({
     init_make_report();
     init_errors();
     init_installation();
-    init_text();
     init_commands();
     init_output();
     init_parse();

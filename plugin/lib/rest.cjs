@@ -4577,13 +4577,21 @@ var init_request = __esm({
   }
 });
 
+// elsewhere:wrapper/vendors/index.ts
+var require_vendors = __commonJS({
+  "elsewhere:wrapper/vendors/index.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["wrapper/vendors/index.ts"]();
+  }
+});
+
 // workflows/review/verdict.ts
-var FAMILIES, SEVERITIES, legFindingSchema, legVerdictSchema, legReplySchema, isGrave;
+var import_vendors, FAMILIES, SEVERITIES, legFindingSchema, legVerdictSchema, legReplySchema, isGrave;
 var init_verdict = __esm({
   "workflows/review/verdict.ts"() {
     "use strict";
     init_mini();
-    FAMILIES = ["google", "claude", "codex"];
+    import_vendors = __toESM(require_vendors(), 1);
+    FAMILIES = import_vendors.VENDORS.map(({ family: family2 }) => family2);
     SEVERITIES = ["Critical", "must-fix", "Minor", "HARDENING-SUGGESTION"];
     legFindingSchema = strictObject({
       file: string2(),
@@ -4757,7 +4765,7 @@ var init_formats2 = __esm({
       /** The process through which a person is in its conversation. */
       attached: nullable(identitySchema),
       cancelling: boolean2(),
-      /** The size of its results, for pruning. */
+      /** The size of its files, for pruning. */
       bytes: int()
     });
     turnSchema = object({
@@ -6718,13 +6726,6 @@ var init_findings = __esm({
   }
 });
 
-// elsewhere:wrapper/vendors/index.ts
-var require_vendors = __commonJS({
-  "elsewhere:wrapper/vendors/index.ts"(exports2, module2) {
-    module2.exports = require("./main.cjs").modules["wrapper/vendors/index.ts"]();
-  }
-});
-
 // elsewhere:wrapper/bounds.ts
 var require_bounds = __commonJS({
   "elsewhere:wrapper/bounds.ts"(exports2, module2) {
@@ -7029,7 +7030,7 @@ var require_config = __commonJS({
 // workflows/review/legs.ts
 async function chooseLegs(request, cwd2) {
   const installed2 = (0, import_binary.installedVendors)().map(({ name }) => name);
-  const names = request.legs ?? (await (0, import_config.loadConfig)()).review?.legs ?? (installed2.length > 0 ? installed2 : [(0, import_vendors.vendorNamed)().name]);
+  const names = request.legs ?? (await (0, import_config.loadConfig)()).review?.legs ?? (installed2.length > 0 ? installed2 : [(0, import_vendors2.vendorNamed)().name]);
   if (names.length === 0)
     throw new import_errors10.UsageError("there are no legs", "Name some with --legs, such as agy,claude,codex.");
   const legs = await Promise.all(
@@ -7046,7 +7047,7 @@ async function chooseLegs(request, cwd2) {
         vendor,
         model: call2.model ?? null,
         effort: call2.effort ?? null,
-        family: familyOf(call2.model ?? vendor) ?? familyOf(vendor) ?? "google"
+        family: familyOf(call2)
       };
     })
   );
@@ -7061,12 +7062,10 @@ async function chooseLegs(request, cwd2) {
 function isSameLeg(a, b) {
   return a.vendor === b.vendor && a.model === b.model && a.effort === b.effort;
 }
-function familyOf(name) {
-  if (/claude|anthropic/i.test(name)) return "claude";
-  if (/gemini|google/i.test(name)) return "google";
-  return /gpt|codex|openai/i.test(name) ? "codex" : void 0;
+function familyOf({ vendor, model: model2 = "" }) {
+  return (import_vendors2.VENDORS.find(({ familyModels }) => familyModels.test(model2)) ?? vendor).family;
 }
-var import_request3, import_config, import_errors10, import_binary, import_vendors;
+var import_request3, import_config, import_errors10, import_binary, import_vendors2;
 var init_legs = __esm({
   "workflows/review/legs.ts"() {
     "use strict";
@@ -7074,7 +7073,7 @@ var init_legs = __esm({
     import_config = __toESM(require_config(), 1);
     import_errors10 = __toESM(require_errors(), 1);
     import_binary = __toESM(require_binary(), 1);
-    import_vendors = __toESM(require_vendors(), 1);
+    import_vendors2 = __toESM(require_vendors(), 1);
   }
 });
 
@@ -7252,7 +7251,7 @@ async function prepareReview(request, scratch) {
   });
   const parts = splitIntoParts(
     sections,
-    Math.min(...import_vendors2.VENDORS.map(({ maxPromptBytes }) => maxPromptBytes)) - Buffer.byteLength(brief) - RESERVED_BYTES
+    Math.min(...import_vendors3.VENDORS.map(({ maxPromptBytes }) => maxPromptBytes)) - Buffer.byteLength(brief) - RESERVED_BYTES
   );
   const packet = brief + parts.map(renderPart).join("");
   const digest = sha256(`${change.tree}
@@ -7297,13 +7296,13 @@ function findPrevious(receipts, { subject }) {
     "Review without --continue first. Rounds are kept only inside a Git repository."
   );
 }
-var import_errors13, import_files5, import_vendors2, RESERVED_BYTES;
+var import_errors13, import_files5, import_vendors3, RESERVED_BYTES;
 var init_prepare = __esm({
   "workflows/review/prepare.ts"() {
     "use strict";
     import_errors13 = __toESM(require_errors(), 1);
     import_files5 = __toESM(require_files(), 1);
-    import_vendors2 = __toESM(require_vendors(), 1);
+    import_vendors3 = __toESM(require_vendors(), 1);
     init_change();
     init_legs();
     init_packet();
@@ -8257,8 +8256,10 @@ var init_ledger = __esm({
       /** Verifiers may leave ignored files, and rewrite what they had made before the work. Anything else would leave the commit unchecked. */
       async afterVerifiers() {
         const { moved, tampered } = await this.#look();
-        if (tampered.length > 0) return tampered;
-        const ignored = await this.#worktree.ignored(moved);
+        const inside = tampered.map(({ path }) => path.split(" -> ")[0] ?? "");
+        if (inside.some((path) => path === ".git" || (0, import_node_path11.isAbsolute)(path))) return tampered;
+        const ignored = await this.#worktree.ignored([...moved, ...inside]);
+        if (inside.some((path) => !ignored.has(path))) return tampered;
         const changes = await this.#worktree.changes(
           this.tree,
           await this.#treeWith(
@@ -8743,7 +8744,7 @@ function enqueue(job, active) {
 function settle(job) {
   const output = leniently(() => readOutput(job.job_id, job.turn));
   const { succeeded: succeeded2, ending, conversationId } = endingOf(output);
-  const bytes = job.bytes + ((0, import_node_fs14.statSync)(resultPath(job.job_id, job.turn), { throwIfNoEntry: false })?.size ?? 0);
+  const bytes = (0, import_files12.listByAge)(jobPath(job.job_id)).reduce((sum, { size }) => sum + size, 0);
   const next = {
     ...job,
     supervisor: null,
@@ -8972,7 +8973,7 @@ function addCommands(parser, entries) {
       ([[, ...rest], command36]) => rest.length > 0 ? [[rest, command36]] : []
     );
     const slots = Object.entries(own2?.positionals ?? {}).map(([key, option]) => slot(key, option));
-    const summary = own2?.summary ?? below.map(([words2]) => words2[0]).join(", ");
+    const summary = own2?.summary ?? import_commands4.GROUPS[name ?? ""] ?? "";
     parser.command(
       [name, ...slots].join(" "),
       summary,
@@ -10175,7 +10176,7 @@ async function applyReply({ path, runLog }, text6, dryRun = false) {
   const reply = readReply(text6);
   if ("refused" in reply) return { ...refusedResult(reply.refused, path), dry_run: dryRun };
   const { evidence, vendor_version: version2 } = runLog;
-  const reason2 = (0, import_text3.clip)((0, import_text3.printable)((0, import_scrub5.scrub)(reply.proposal?.reason ?? reply.reason)), 500);
+  const reason2 = (0, import_scrub5.safeLine)(reply.proposal?.reason ?? reply.reason, 500);
   const study = (book) => {
     const lesson = {
       evidence,
@@ -10195,7 +10196,7 @@ async function applyReply({ path, runLog }, text6, dryRun = false) {
   await (0, import_log8.bookkeep)("remove the run-log", () => (0, import_node_fs15.rmSync)(path, { force: true }));
   return { ...result, run_log: null };
 }
-var import_node_fs15, import_judge_run, import_log8, import_files15, import_scrub5, import_text3, newRuleId;
+var import_node_fs15, import_judge_run, import_log8, import_files15, import_scrub5, newRuleId;
 var init_apply = __esm({
   "workflows/repair/apply.ts"() {
     "use strict";
@@ -10206,7 +10207,6 @@ var init_apply = __esm({
     import_files15 = __toESM(require_files(), 1);
     init_rules();
     import_scrub5 = __toESM(require_scrub(), 1);
-    import_text3 = __toESM(require_text(), 1);
     init_reply();
     init_result2();
     newRuleId = () => `rule-${(0, import_files15.randomHex)()}`;
@@ -10324,26 +10324,26 @@ function readRunLog(path) {
   );
 }
 function latestRunLog() {
-  const logs = import_vendors3.VENDORS.flatMap((vendor) => (0, import_files16.listByAge)((0, import_logs.logFolder)(vendor, "runs")));
+  const logs = import_vendors4.VENDORS.flatMap((vendor) => (0, import_files16.listByAge)((0, import_logs.logFolder)(vendor, "runs")));
   return logs.filter(({ path }) => path.endsWith(".json")).sort((a, b) => b.mtimeMs - a.mtimeMs)[0]?.path;
 }
 function readOwnRunLog(given) {
   const path = (0, import_paths9.realPath)(given);
-  const folders = import_vendors3.VENDORS.map((vendor) => (0, import_paths9.realPath)((0, import_logs.logFolder)(vendor, "runs")));
+  const folders = import_vendors4.VENDORS.map((vendor) => (0, import_paths9.realPath)((0, import_logs.logFolder)(vendor, "runs")));
   if (folders.includes((0, import_node_path12.dirname)(path))) return { path, runLog: readRunLog(path) };
   throw new import_errors22.UsageError(
     `${given} is not among the run-logs in the state folder`,
     "Give the run_log of a failed call, unchanged."
   );
 }
-var import_node_path12, import_errors22, import_paths9, import_vendors3, import_files16, import_logs;
+var import_node_path12, import_errors22, import_paths9, import_vendors4, import_files16, import_logs;
 var init_run_logs = __esm({
   "wrapper/state/run-logs.ts"() {
     "use strict";
     import_node_path12 = require("node:path");
     import_errors22 = __toESM(require_errors(), 1);
     import_paths9 = __toESM(require_paths(), 1);
-    import_vendors3 = __toESM(require_vendors(), 1);
+    import_vendors4 = __toESM(require_vendors(), 1);
     import_files16 = __toESM(require_files(), 1);
     import_logs = __toESM(require_logs(), 1);
     init_run_log_schema();
@@ -10486,16 +10486,16 @@ __export(audit_check_exports, {
 function render({ verdict, files }) {
   const count = (standing3) => files.filter((file) => file.verdict === standing3).length;
   return [
-    ...files.map((file) => `[gate] ${file.verdict} ${(0, import_text4.printable)(file.path)}`),
+    ...files.map((file) => `[gate] ${file.verdict} ${(0, import_text3.printable)(file.path)}`),
     `READ_AUDIT_GATE_${verdict} checked=${files.length} pass=${count("PASS")} void=${count("VOID")} inconclusive=${count("INCONCLUSIVE")}`
   ];
 }
-var import_text4, import_command2, import_output3, command2;
+var import_text3, import_command2, import_output3, command2;
 var init_audit_check2 = __esm({
   "bin/commands/audit-check.ts"() {
     "use strict";
     init_audit_check();
-    import_text4 = __toESM(require_text(), 1);
+    import_text3 = __toESM(require_text(), 1);
     import_command2 = __toESM(require_command(), 1);
     import_output3 = __toESM(require_output(), 1);
     command2 = (0, import_command2.defineCommand)({
@@ -10557,7 +10557,7 @@ async function classifyRunLog(path) {
 }
 async function classifyStream(saved, stdout) {
   const { stderrPath, exitCode = 0, sandbox = saved.web ? "read-only" : "permissive" } = saved;
-  const vendor = (0, import_vendors4.vendorNamed)(saved.vendor);
+  const vendor = (0, import_vendors5.vendorNamed)(saved.vendor);
   const audit = new import_read_audit.ReadAudit("/");
   const fold = new import_fold.Fold({
     vendor,
@@ -10580,7 +10580,7 @@ async function classifyStream(saved, stdout) {
     web_steps: digest.web.length + digest.web_omitted
   });
 }
-var import_make_report3, import_request6, import_input7, import_json5, import_judge_run2, import_read_audit, import_fold, import_vendors4, MAX_DOCUMENT_BYTES;
+var import_make_report3, import_request6, import_input7, import_json5, import_judge_run2, import_read_audit, import_fold, import_vendors5, MAX_DOCUMENT_BYTES;
 var init_classify = __esm({
   "wrapper/classify.ts"() {
     "use strict";
@@ -10592,7 +10592,7 @@ var init_classify = __esm({
     import_read_audit = __toESM(require_read_audit(), 1);
     init_run_logs();
     import_fold = __toESM(require_fold(), 1);
-    import_vendors4 = __toESM(require_vendors(), 1);
+    import_vendors5 = __toESM(require_vendors(), 1);
     MAX_DOCUMENT_BYTES = 1 << 20;
   }
 });
@@ -10735,17 +10735,17 @@ var require_signals2 = __commonJS({
 // bin/render/violations.ts
 function renderViolations(violations) {
   let bytes = 0;
-  const lines = violations.map(({ path, problem: problem2 }) => `  ${(0, import_text5.clip)((0, import_text5.printable)(path), 300)} ${problem2}`).filter((line2) => {
+  const lines = violations.map(({ path, problem: problem2 }) => `  ${(0, import_text4.clip)((0, import_text4.printable)(path), 300)} ${problem2}`).filter((line2) => {
     bytes += Buffer.byteLength(line2) + 1;
     return bytes <= LISTED_BYTES;
   });
   return lines.length < violations.length ? [...lines, `  and ${violations.length - lines.length} more, which --json lists`] : lines;
 }
-var import_text5, LISTED_BYTES;
+var import_text4, LISTED_BYTES;
 var init_violations = __esm({
   "bin/render/violations.ts"() {
     "use strict";
-    import_text5 = __toESM(require_text(), 1);
+    import_text4 = __toESM(require_text(), 1);
     LISTED_BYTES = 5e3;
   }
 });
@@ -10888,7 +10888,7 @@ async function falseSuccess(stage) {
 async function quotaWall(stage) {
   const turn = { error: "Individual quota reached. Resets in 2h39m52s.", code: 429 };
   const [first, second] = [await play(stage, turn), await play(stage, turn, { force: false })];
-  const next = `${second.report.classification}, after ${(0, import_text6.plural)(second.report.attempts, "vendor run")}`;
+  const next = `${second.report.classification}, after ${(0, import_text5.plural)(second.report.attempts, "vendor run")}`;
   return {
     title: "A quota wall, hit once",
     facts: { token: token(first), advice: first.report.advice, "next call": next }
@@ -10908,14 +10908,14 @@ async function forbiddenWrite(stage) {
     }
   };
 }
-var import_node_fs17, import_node_path13, import_dispatch3, import_text6, CALL_SCENES;
+var import_node_fs17, import_node_path13, import_dispatch3, import_text5, CALL_SCENES;
 var init_calls = __esm({
   "workflows/demo/calls.ts"() {
     "use strict";
     import_node_fs17 = require("node:fs");
     import_node_path13 = require("node:path");
     import_dispatch3 = __toESM(require_dispatch(), 1);
-    import_text6 = __toESM(require_text(), 1);
+    import_text5 = __toESM(require_text(), 1);
     CALL_SCENES = [answer, falseSuccess, quotaWall, forbiddenWrite];
   }
 });
@@ -10966,7 +10966,7 @@ function setStage(root) {
   const [project, agy6, script2] = [(0, import_node_path14.join)(root, "project"), (0, import_node_path14.join)(root, "agy"), (0, import_node_path14.join)(root, "script.json")];
   (0, import_node_fs18.mkdirSync)(project);
   (0, import_node_fs18.writeFileSync)((0, import_node_path14.join)(project, "retry.ts"), "export const WAITS_IN_SECONDS = [15, 45];\n");
-  const standIn = [process.execPath, (0, import_node_path14.join)(import_installation3.LIB_FOLDER, "stand-in-agy.cjs")].map(import_text7.shellQuote).join(" ");
+  const standIn = [process.execPath, (0, import_node_path14.join)(import_installation3.LIB_FOLDER, "stand-in-agy.cjs")].map(import_text6.shellQuote).join(" ");
   (0, import_node_fs18.writeFileSync)(agy6, `#!/bin/sh
 exec ${standIn} "$@"
 `, { mode: 493 });
@@ -10981,14 +10981,14 @@ exec ${standIn} "$@"
   });
   return { project, script: (content) => (0, import_node_fs18.writeFileSync)(script2, JSON.stringify(content)) };
 }
-var import_node_fs18, import_node_path14, import_installation3, import_text7;
+var import_node_fs18, import_node_path14, import_installation3, import_text6;
 var init_stage = __esm({
   "workflows/demo/stage.ts"() {
     "use strict";
     import_node_fs18 = require("node:fs");
     import_node_path14 = require("node:path");
     import_installation3 = __toESM(require_installation(), 1);
-    import_text7 = __toESM(require_text(), 1);
+    import_text6 = __toESM(require_text(), 1);
   }
 });
 
@@ -11056,25 +11056,23 @@ async function examine(check2, action, onError = problem) {
     return [{ check: check2, ...fromError(error2, onError) }];
   }
 }
-var import_errors26, import_scrub6, import_text8, findingSchema2, safeText, judgement, ok, note, problem, isProblem;
+var import_errors26, import_scrub6, findingSchema2, judgement, ok, note, problem, isProblem;
 var init_finding = __esm({
   "workflows/health/finding.ts"() {
     "use strict";
     init_mini();
     import_errors26 = __toESM(require_errors(), 1);
     import_scrub6 = __toESM(require_scrub(), 1);
-    import_text8 = __toESM(require_text(), 1);
     findingSchema2 = object({
       check: string2(),
       status: _enum(["ok", "note", "problem"]),
       message: string2(),
       fix: nullable(string2())
     });
-    safeText = (text6) => (0, import_scrub6.scrub)((0, import_text8.printable)((0, import_scrub6.scrub)(text6)));
     judgement = (status2) => (message, fix) => ({
       status: status2,
-      message: safeText(message),
-      fix: fix ? safeText(fix) : null
+      message: (0, import_scrub6.safeLine)(message),
+      fix: fix ? (0, import_scrub6.safeLine)(fix) : null
     });
     ok = judgement("ok");
     note = judgement("note");
@@ -11112,7 +11110,7 @@ async function listModels(vendor) {
 function parseModels(listing) {
   return [...listing.matchAll(/^(\w[\w.:/-]*)\t(.+)$/gm)].map(([, id = "", name = ""]) => ({
     id,
-    name: (0, import_text9.printable)(name)
+    name: (0, import_text7.printable)(name)
   }));
 }
 function judgeProbe(vendor, { stdout, stderr, exitCode, endedBy }) {
@@ -11125,7 +11123,7 @@ ${stdout.slice(-4e3)}`) };
     deadline_hit: endedBy === "timeout"
   });
 }
-var import_environment5, import_errors27, import_judge_run3, import_scrub7, import_evidence2, import_text9, import_binary4;
+var import_environment5, import_errors27, import_judge_run3, import_scrub7, import_evidence2, import_text7, import_binary4;
 var init_models = __esm({
   "wrapper/models.ts"() {
     "use strict";
@@ -11134,7 +11132,7 @@ var init_models = __esm({
     import_judge_run3 = __toESM(require_judge_run(), 1);
     import_scrub7 = __toESM(require_scrub(), 1);
     import_evidence2 = __toESM(require_evidence(), 1);
-    import_text9 = __toESM(require_text(), 1);
+    import_text7 = __toESM(require_text(), 1);
     import_binary4 = __toESM(require_binary(), 1);
   }
 });
@@ -11175,16 +11173,16 @@ function readBucket(bucket) {
   const share = left > 0 && left < 0.01 ? "under 1" : Math.round(left * 100);
   return [{ left, text: `${share}% left (${label(window2, "no window given")}${reset})` }];
 }
-var import_verdict5, import_json6, import_text10, MAX_SHOWN, label;
+var import_verdict5, import_json6, import_scrub8, MAX_SHOWN, label;
 var init_quota = __esm({
   "workflows/health/doctor/quota.ts"() {
     "use strict";
     import_verdict5 = __toESM(require_verdict(), 1);
     import_json6 = __toESM(require_json(), 1);
-    import_text10 = __toESM(require_text(), 1);
+    import_scrub8 = __toESM(require_scrub(), 1);
     init_finding();
     MAX_SHOWN = 8;
-    label = (value, otherwise) => (0, import_text10.clip)(safeText((0, import_json6.asText)(value)), 40) || otherwise;
+    label = (value, otherwise) => (0, import_scrub8.safeLine)((0, import_json6.asText)(value), 40) || otherwise;
   }
 });
 
@@ -11203,7 +11201,7 @@ async function checkOtherVendors(options2) {
     `${vendor.name} was not found. Only --vendor ${vendor.name} needs it.`,
     `${vendor.installAdvice}, if you want it.`
   );
-  const others = import_vendors5.VENDORS.filter((vendor) => vendor !== import_agy.agy);
+  const others = import_vendors6.VENDORS.filter((vendor) => vendor !== import_agy.agy);
   return (await Promise.all(others.map((vendor) => examine(vendor.name, () => check2(vendor), note)))).flat();
 }
 async function checkVersion(vendor, options2, weight) {
@@ -11221,7 +11219,7 @@ async function checkAccount(options2) {
   const listing = await (0, import_binary5.probe)(import_agy.agy, ["models"], options2);
   const models = listing.exitCode === 0 ? parseModels(listing.stdout) : [];
   if (models.length === 0) return [await explainListing(listing)];
-  const signedIn = { check: "sign-in", ...ok(`Signed in, with ${(0, import_text11.plural)(models.length, "model")}.`) };
+  const signedIn = { check: "sign-in", ...ok(`Signed in, with ${(0, import_text8.plural)(models.length, "model")}.`) };
   const usage = await (0, import_binary5.probe)(import_agy.agy, USAGE_ARGS, options2);
   const quota = usage.exitCode === 0 ? judgeQuota(usage.stdout) : void 0;
   if (quota) return [signedIn, { check: "quota", ...quota }];
@@ -11248,16 +11246,16 @@ function describeFailure({ endedBy, exitCode }) {
   if (endedBy) return endedBy === "timeout" ? "did not answer in time" : "was interrupted";
   return exitCode === 0 ? "printed nothing that could be understood" : `failed with exit ${exitCode}`;
 }
-var import_verdict6, import_text11, import_agy, import_binary5, import_vendors5, import_version, USAGE_ARGS, refused, codexSandbox;
+var import_verdict6, import_text8, import_agy, import_binary5, import_vendors6, import_version, USAGE_ARGS, refused, codexSandbox;
 var init_agy = __esm({
   "workflows/health/doctor/agy.ts"() {
     "use strict";
     import_verdict6 = __toESM(require_verdict(), 1);
     init_models();
-    import_text11 = __toESM(require_text(), 1);
+    import_text8 = __toESM(require_text(), 1);
     import_agy = __toESM(require_agy(), 1);
     import_binary5 = __toESM(require_binary(), 1);
-    import_vendors5 = __toESM(require_vendors(), 1);
+    import_vendors6 = __toESM(require_vendors(), 1);
     import_version = __toESM(require_version(), 1);
     init_finding();
     init_quota();
@@ -11385,7 +11383,7 @@ async function runLiveChecks({ signal } = {}) {
       ...findings,
       {
         check: "live",
-        ...problem(`Stopped with ${(0, import_text12.plural)(LIVE_CHECKS.length - done, "check")} unproven: ${why}.`),
+        ...problem(`Stopped with ${(0, import_text9.plural)(LIVE_CHECKS.length - done, "check")} unproven: ${why}.`),
         fix
       }
     ];
@@ -11422,7 +11420,7 @@ function call(live, scene, signal) {
   const place2 = { cwd: scene.cwd, ownCwd: true, timeoutSeconds: TIMEOUT_SECONDS };
   return (0, import_dispatch4.dispatch)({ prompt: live.prompt(scene), ...place2, ...live.request }, { signal });
 }
-var import_node_crypto7, import_node_path16, import_dispatch4, import_environment6, import_git10, import_scratch3, import_files17, import_text12, TIMEOUT_SECONDS, DEAD_ENDS, LIVE_COST;
+var import_node_crypto7, import_node_path16, import_dispatch4, import_environment6, import_git10, import_scratch3, import_files17, import_text9, TIMEOUT_SECONDS, DEAD_ENDS, LIVE_COST;
 var init_live = __esm({
   "workflows/health/live/index.ts"() {
     "use strict";
@@ -11433,7 +11431,7 @@ var init_live = __esm({
     import_git10 = __toESM(require_git(), 1);
     import_scratch3 = __toESM(require_scratch(), 1);
     import_files17 = __toESM(require_files(), 1);
-    import_text12 = __toESM(require_text(), 1);
+    import_text9 = __toESM(require_text(), 1);
     init_agy();
     init_finding();
     init_checks3();
@@ -11472,6 +11470,13 @@ var init_report2 = __esm({
 var require_drift = __commonJS({
   "elsewhere:wrapper/state/drift.ts"(exports2, module2) {
     module2.exports = require("./main.cjs").modules["wrapper/state/drift.ts"]();
+  }
+});
+
+// elsewhere:wrapper/state/switch.ts
+var require_switch = __commonJS({
+  "elsewhere:wrapper/state/switch.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["wrapper/state/switch.ts"]();
   }
 });
 
@@ -11521,7 +11526,7 @@ if [ ! -f "$program" ]; then
   echo 'agy-dispatch is no longer installed. Install it and run its setup again, or delete this launcher:' "$0" >&2
   exit 4
 fi
-node=${(0, import_text13.shellQuote)(process.execPath)}
+node=${(0, import_text10.shellQuote)(process.execPath)}
 [ -x "$node" ] || node=node
 exec "$node" "$program" "$@"
 `;
@@ -11529,11 +11534,11 @@ exec "$node" "$program" "$@"
 }
 function findProgram() {
   const root = (0, import_node_path18.dirname)((0, import_node_path18.dirname)(import_installation4.EXECUTABLE));
-  if (!(0, import_node_path18.basename)(root).startsWith(import_installation4.VERSION)) return `program=${(0, import_text13.shellQuote)(import_installation4.EXECUTABLE)}`;
+  if (!(0, import_node_path18.basename)(root).startsWith(import_installation4.VERSION)) return `program=${(0, import_text10.shellQuote)(import_installation4.EXECUTABLE)}`;
   const caches = [".claude", ".codex"].map(
     (host) => (0, import_paths12.realPath)((0, import_node_path18.join)((0, import_node_os2.homedir)(), host, "plugins/cache/agy-dispatch/agy-dispatch"))
   );
-  const folders = [.../* @__PURE__ */ new Set([...caches, (0, import_node_path18.dirname)(root)])].map((folder2) => `${(0, import_text13.shellQuote)(folder2)}/[0-9]*`);
+  const folders = [.../* @__PURE__ */ new Set([...caches, (0, import_node_path18.dirname)(root)])].map((folder2) => `${(0, import_text10.shellQuote)(folder2)}/[0-9]*`);
   return `newest=$(for folder in ${folders.join(" ")}; do
   [ -f "$folder/bin/agy-dispatch" ] && printf '%s %s\\n' "\${folder##*/}" "$folder"
 done | sort -t. -k1,1n -k2,2n -k3,3n | tail -n 1)
@@ -11553,7 +11558,7 @@ function installLauncher() {
     );
   writeOwned(file);
 }
-var import_node_os2, import_node_path18, import_errors28, import_installation4, import_paths12, import_text13, launcherPath;
+var import_node_os2, import_node_path18, import_errors28, import_installation4, import_paths12, import_text10, launcherPath;
 var init_launcher = __esm({
   "workflows/setup/launcher.ts"() {
     "use strict";
@@ -11562,7 +11567,7 @@ var init_launcher = __esm({
     import_errors28 = __toESM(require_errors(), 1);
     import_installation4 = __toESM(require_installation(), 1);
     import_paths12 = __toESM(require_paths(), 1);
-    import_text13 = __toESM(require_text(), 1);
+    import_text10 = __toESM(require_text(), 1);
     init_owned_file();
     launcherPath = () => (0, import_node_path18.join)((0, import_node_os2.homedir)(), ".local", "bin", "agy-dispatch");
   }
@@ -11634,7 +11639,7 @@ async function mustRun(program, args, stdin) {
 }
 function refusal(command36, { exitCode, stderr }) {
   return new import_errors30.UsageError(
-    `\`${command36.join(" ")}\` exited ${exitCode}: ${(0, import_text14.clip)((0, import_text14.printable)(stderr).trim(), 300)}`,
+    `\`${command36.join(" ")}\` exited ${exitCode}: ${(0, import_text11.clip)((0, import_text11.printable)(stderr).trim(), 300)}`,
     "Put that right and try again; `agy-dispatch drift --schedule --dry-run` prints what to install by hand."
   );
 }
@@ -11643,7 +11648,7 @@ function removeFiles(paths2) {
   for (const path of present) (0, import_node_fs21.rmSync)(path);
   return present;
 }
-var import_node_fs21, import_errors30, import_capture, import_which, import_text14;
+var import_node_fs21, import_errors30, import_capture, import_which, import_text11;
 var init_scheduler = __esm({
   "workflows/health/schedule/scheduler.ts"() {
     "use strict";
@@ -11651,21 +11656,21 @@ var init_scheduler = __esm({
     import_errors30 = __toESM(require_errors(), 1);
     import_capture = __toESM(require_capture(), 1);
     import_which = __toESM(require_which(), 1);
-    import_text14 = __toESM(require_text(), 1);
+    import_text11 = __toESM(require_text(), 1);
   }
 });
 
 // workflows/health/schedule/cron.ts
 function script({ command: command36, env }) {
-  const exports2 = env.map(([name, value]) => `export ${name}=${(0, import_text15.shellQuote)(value)}
+  const exports2 = env.map(([name, value]) => `export ${name}=${(0, import_text12.shellQuote)(value)}
 `).join("");
   return `#!/bin/sh
-${exports2}${command36.map(import_text15.shellQuote).join(" ")} >/dev/null
+${exports2}${command36.map(import_text12.shellQuote).join(" ")} >/dev/null
 ${FORGIVE_FINDINGS}
 `;
 }
 function line() {
-  const path = (0, import_text15.shellQuote)(scriptPath()).replace(/\\(?=[\\%])/g, "\\''").replaceAll("%", "\\%");
+  const path = (0, import_text12.shellQuote)(scriptPath()).replace(/\\(?=[\\%])/g, "\\''").replaceAll("%", "\\%");
   return `${MINUTE} ${HOUR} * * * /bin/sh ${path}${MARK2}
 `;
 }
@@ -11673,7 +11678,7 @@ async function replaceOurLine(ours) {
   const listed = await run("crontab", ["-l"]);
   if (listed.exitCode !== 0 && !/no crontab|can't open.*no such file/i.test(listed.stderr))
     throw refusal(["crontab", "-l"], listed);
-  const lines = listed.stdout.match(/[^\n]*\n|[^\n]+/g)?.map(import_text15.endLine) ?? [];
+  const lines = listed.stdout.match(/[^\n]*\n|[^\n]+/g)?.map(import_text12.endLine) ?? [];
   const next = lines.filter((text6) => !text6.trimEnd().endsWith(MARK2)).join("") + ours;
   if (next === lines.join("")) return false;
   if (next.includes("\uFFFD"))
@@ -11681,7 +11686,7 @@ async function replaceOurLine(ours) {
   await mustRun("crontab", ["-"], next);
   return true;
 }
-var import_node_fs22, import_node_path20, import_environment8, import_which2, import_text15, MARK2, scriptPath, cron;
+var import_node_fs22, import_node_path20, import_environment8, import_which2, import_text12, MARK2, scriptPath, cron;
 var init_cron = __esm({
   "workflows/health/schedule/cron.ts"() {
     "use strict";
@@ -11689,7 +11694,7 @@ var init_cron = __esm({
     import_node_path20 = require("node:path");
     import_environment8 = __toESM(require_environment(), 1);
     import_which2 = __toESM(require_which(), 1);
-    import_text15 = __toESM(require_text(), 1);
+    import_text12 = __toESM(require_text(), 1);
     init_job();
     init_scheduler();
     MARK2 = " # agy-dispatch drift";
@@ -11935,7 +11940,7 @@ function planSetup() {
   const [start, rule] = [launcher(), codexRule()];
   const launch2 = isNpmLink() ? { what: "launcher", path: start.path, action: "keep" } : planFile("launcher", start);
   const skipRule = (why) => ({ what: "Codex rule", path: rule.path, action: "skip", why });
-  if (!(0, import_node_fs25.existsSync)(codexHome()) && !(0, import_binary7.findBinary)((0, import_vendors6.vendorNamed)("codex")))
+  if (!(0, import_node_fs25.existsSync)(codexHome()) && !(0, import_binary7.findBinary)((0, import_vendors7.vendorNamed)("codex")))
     return [...agents, launch2, skipRule("Codex is not installed")];
   return [
     ...agents,
@@ -11968,7 +11973,7 @@ async function planUndo() {
     ...owned("Codex rule", codexRule())
   ];
 }
-var import_node_fs25, import_node_path24, import_files20, import_agents, import_binary7, import_vendors6;
+var import_node_fs25, import_node_path24, import_files20, import_agents, import_binary7, import_vendors7;
 var init_plan2 = __esm({
   "workflows/setup/plan.ts"() {
     "use strict";
@@ -11977,7 +11982,7 @@ var init_plan2 = __esm({
     import_files20 = __toESM(require_files(), 1);
     import_agents = __toESM(require_agents(), 1);
     import_binary7 = __toESM(require_binary(), 1);
-    import_vendors6 = __toESM(require_vendors(), 1);
+    import_vendors7 = __toESM(require_vendors(), 1);
     init_schedule();
     init_codex_rule();
     init_launcher();
@@ -11997,11 +12002,11 @@ function checkAgents(fix) {
   if (count === 0) return ok("The agent files are intact.");
   if (fix) {
     (0, import_agents2.installAgents)();
-    return ok(`Fixed: wrote ${(0, import_text16.plural)(count, "agent file")}.`);
+    return ok(`Fixed: wrote ${(0, import_text13.plural)(count, "agent file")}.`);
   }
   if (changed.length > 0) return problem(`Not what agy-dispatch wrote: ${changed.join(", ")}.`, FIX);
   const folder2 = (0, import_node_path25.dirname)((0, import_agents2.agentPath)("review"));
-  return canWrite(folder2) ? note(`${(0, import_text16.plural)(count, "agent file")} still to be written. A call writes the one that it needs.`, FIX) : problem(`The agent files cannot be written in ${folder2}.`, "Make that folder writable.");
+  return canWrite(folder2) ? note(`${(0, import_text13.plural)(count, "agent file")} still to be written. A call writes the one that it needs.`, FIX) : problem(`The agent files cannot be written in ${folder2}.`, "Make that folder writable.");
 }
 function checkState(fix) {
   const folder2 = (0, import_environment10.stateHome)();
@@ -12024,7 +12029,7 @@ async function checkConfig() {
   );
 }
 function checkRules() {
-  return ok(`${(0, import_text16.plural)(readRulebook().rules.length, "learned rule")}.`);
+  return ok(`${(0, import_text13.plural)(readRulebook().rules.length, "learned rule")}.`);
 }
 async function checkWorkspace(cwd2) {
   const folder2 = await (0, import_bounds7.sendableFolder)(cwd2, "the folder").catch((error2) => fromError(error2, note));
@@ -12040,7 +12045,7 @@ function checkBackups() {
   return (0, import_files21.listFolder)(folder2).filter((name) => name.endsWith(".agybak")).map(
     (name) => note(
       `triad-dispatch left ${(0, import_node_path25.join)(folder2, name)}, so agy's settings.json may still hold its temporary rules.`,
-      `When no triad-dispatch call is running, compare settings.json with the backup's "content", keep what you want, then: rm ${(0, import_text16.shellQuote)((0, import_node_path25.join)(folder2, name))}`
+      `When no triad-dispatch call is running, compare settings.json with the backup's "content", keep what you want, then: rm ${(0, import_text13.shellQuote)((0, import_node_path25.join)(folder2, name))}`
     )
   );
 }
@@ -12065,7 +12070,10 @@ function canWrite(folder2) {
     return false;
   }
 }
-var import_node_fs26, import_node_os6, import_node_path25, import_bounds7, import_config2, import_environment10, import_paths13, import_drift, import_files21, import_text16, import_agents2, import_workspace, import_version2, MINIMUM_NODE, FIX;
+function checkSwitch() {
+  return (0, import_switch.isSwitchedOff)() ? [problem("agy-dispatch is switched off.", "Run `agy-dispatch on`.")] : [];
+}
+var import_node_fs26, import_node_os6, import_node_path25, import_bounds7, import_config2, import_environment10, import_paths13, import_drift, import_files21, import_switch, import_text13, import_agents2, import_workspace, import_version2, MINIMUM_NODE, FIX;
 var init_local = __esm({
   "workflows/health/doctor/local.ts"() {
     "use strict";
@@ -12079,7 +12087,8 @@ var init_local = __esm({
     import_drift = __toESM(require_drift(), 1);
     import_files21 = __toESM(require_files(), 1);
     init_rules();
-    import_text16 = __toESM(require_text(), 1);
+    import_switch = __toESM(require_switch(), 1);
+    import_text13 = __toESM(require_text(), 1);
     import_agents2 = __toESM(require_agents(), 1);
     import_workspace = __toESM(require_workspace(), 1);
     import_version2 = __toESM(require_version(), 1);
@@ -12099,6 +12108,7 @@ async function runDoctor(options2 = {}) {
     ...probes,
     examine("agents", () => checkAgents(fix)),
     examine("state", () => checkState(fix), note),
+    examine("switch", checkSwitch),
     examine("config", checkConfig),
     examine("rules", checkRules, note),
     examine("workspace", () => checkWorkspace(cwd2)),
@@ -12159,10 +12169,10 @@ function render3({ ok: ok2, findings, report }) {
     (0, import_output10.paragraph)(message, (0, import_output10.paint)(COLOURS2[status2], status2.padEnd(STATUS_WIDTH)) + check2.padEnd(width), indent),
     ...fix ? [(0, import_output10.paragraph)(fix, `${indent}fix: `)] : []
   ]);
-  const summary = ok2 ? "Calls can work." : `${(0, import_text17.plural)(findings.filter(isProblem).length, "problem")} to put right.`;
+  const summary = ok2 ? "Calls can work." : `${(0, import_text14.plural)(findings.filter(isProblem).length, "problem")} to put right.`;
   return [...lines, "", summary, ...report ? ["", report] : []];
 }
-var import_request8, import_log9, import_text17, import_command8, import_output10, import_signals2, COLOURS2, STATUS_WIDTH, command8;
+var import_request8, import_log9, import_text14, import_command8, import_output10, import_signals2, COLOURS2, STATUS_WIDTH, command8;
 var init_doctor2 = __esm({
   "bin/commands/doctor.ts"() {
     "use strict";
@@ -12170,7 +12180,7 @@ var init_doctor2 = __esm({
     init_finding();
     import_request8 = __toESM(require_request(), 1);
     import_log9 = __toESM(require_log(), 1);
-    import_text17 = __toESM(require_text(), 1);
+    import_text14 = __toESM(require_text(), 1);
     import_command8 = __toESM(require_command(), 1);
     import_output10 = __toESM(require_output(), 1);
     import_signals2 = __toESM(require_signals2(), 1);
@@ -12236,13 +12246,12 @@ function errorResult2({ exitCode, message, advice }) {
   const nothing = { changes: [], report: null, first_run: false, version: null, unread_report: null };
   return { exit_code: exitCode, ...nothing, reason: message, advice };
 }
-var import_scrub8, import_text18, changeSchema, driftResultSchema, tidy;
+var import_scrub9, changeSchema, driftResultSchema, tidy;
 var init_result3 = __esm({
   "workflows/health/drift/result.ts"() {
     "use strict";
     init_mini();
-    import_scrub8 = __toESM(require_scrub(), 1);
-    import_text18 = __toESM(require_text(), 1);
+    import_scrub9 = __toESM(require_scrub(), 1);
     changeSchema = object({
       subject: _enum([
         "version",
@@ -12272,7 +12281,7 @@ var init_result3 = __esm({
       reason: nullable(string2()),
       advice: nullable(string2())
     });
-    tidy = (text6) => (0, import_text18.clip)((0, import_scrub8.scrub)((0, import_text18.printable)((0, import_text18.clip)(text6, 4e3))).trim(), 400);
+    tidy = (text6) => (0, import_scrub9.safeLine)(text6, 400);
   }
 });
 
@@ -12650,7 +12659,7 @@ async function runRead({ json: json30 }) {
   const shown = await (0, import_output11.printResult)(
     { exit_code: 0, reports: reports2 },
     json30,
-    () => reports2.length > 0 ? reports2.flatMap(({ text: text6 }) => text6.split("\n").map(import_text19.printable)) : ["There is no report yet. Run `agy-dispatch drift`."]
+    () => reports2.length > 0 ? reports2.flatMap(({ text: text6 }) => text6.split("\n").map(import_text15.printable)) : ["There is no report yet. Run `agy-dispatch drift`."]
   );
   if (shown) for (const { path } of reports2) await markSeen(path);
   return 0;
@@ -12673,7 +12682,7 @@ async function runUnschedule({ json: json30, "dry-run": dryRun = false }) {
   });
   return 0;
 }
-var import_node_path26, import_errors34, import_log12, import_drift6, import_text19, import_command9, import_output11, import_signals3, options, command9, markSeen;
+var import_node_path26, import_errors34, import_log12, import_drift6, import_text15, import_command9, import_output11, import_signals3, options, command9, markSeen;
 var init_drift2 = __esm({
   "bin/commands/drift.ts"() {
     "use strict";
@@ -12685,7 +12694,7 @@ var init_drift2 = __esm({
     import_errors34 = __toESM(require_errors(), 1);
     import_log12 = __toESM(require_log(), 1);
     import_drift6 = __toESM(require_drift(), 1);
-    import_text19 = __toESM(require_text(), 1);
+    import_text15 = __toESM(require_text(), 1);
     import_command9 = __toESM(require_command(), 1);
     import_output11 = __toESM(require_output(), 1);
     import_signals3 = __toESM(require_signals2(), 1);
@@ -12853,12 +12862,12 @@ var gate_exports = {};
 __export(gate_exports, {
   command: () => command10
 });
-var import_text20, import_command10, import_output12, command10;
+var import_text16, import_command10, import_output12, command10;
 var init_gate2 = __esm({
   "bin/commands/gate.ts"() {
     "use strict";
     init_gate();
-    import_text20 = __toESM(require_text(), 1);
+    import_text16 = __toESM(require_text(), 1);
     import_command10 = __toESM(require_command(), 1);
     import_output12 = __toESM(require_output(), 1);
     init_violations();
@@ -12888,7 +12897,7 @@ var init_gate2 = __esm({
       }) {
         const result = await gate({ envelope, repo, base, allow, only, verify: verify2, expectEdits, quiet: json30 });
         await (0, import_output12.printResult)(result, json30, ({ step, reason: reason2, violations }) => [
-          (0, import_output12.paragraph)(`${step === "passed" ? step : "failed"}: ${(0, import_text20.clip)(reason2, 500)}`),
+          (0, import_output12.paragraph)(`${step === "passed" ? step : "failed"}: ${(0, import_text16.clip)(reason2, 500)}`),
           ...renderViolations(violations)
         ]);
         return result.exit_code;
@@ -12904,14 +12913,14 @@ function recordProgress(job) {
   function flush() {
     clearTimeout(timer);
     timer = void 0;
-    const recent = progress.recent.map(({ step, text: text6 }) => ({ step, text: (0, import_text21.printable)((0, import_scrub9.scrub)(text6)) }));
+    const recent = progress.recent.map(({ step, text: text6 }) => ({ step, text: (0, import_scrub10.safeLine)(text6) }));
     return (0, import_log13.bookkeep)(
       "note the progress",
       () => (0, import_files24.writePrivate)(pathOf(job), JSON.stringify({ ...progress, recent }))
     );
   }
   function onProgress(text6) {
-    if (progress.recent.push({ step: ++progress.steps, text: (0, import_text21.clip)(text6, 300) }) > RECENT_STEPS)
+    if (progress.recent.push({ step: ++progress.steps, text: (0, import_text17.clip)(text6, 300) }) > RECENT_STEPS)
       progress.recent.shift();
     timer ??= setTimeout(flush, FLUSH_MS);
   }
@@ -12930,15 +12939,15 @@ function readProgress(job) {
   const progress = leniently(() => readStored(pathOf(job), progressSchema, "It only feeds the live view."));
   return progress?.turn === job.turn ? progress : blank(job);
 }
-var import_log13, import_files24, import_scrub9, import_text21, RECENT_STEPS, FLUSH_MS, pathOf, blank;
+var import_log13, import_files24, import_scrub10, import_text17, RECENT_STEPS, FLUSH_MS, pathOf, blank;
 var init_progress = __esm({
   "workflows/jobs/progress.ts"() {
     "use strict";
     import_log13 = __toESM(require_log(), 1);
     import_files24 = __toESM(require_files(), 1);
-    import_scrub9 = __toESM(require_scrub(), 1);
+    import_scrub10 = __toESM(require_scrub(), 1);
     init_stored();
-    import_text21 = __toESM(require_text(), 1);
+    import_text17 = __toESM(require_text(), 1);
     init_formats2();
     init_store();
     RECENT_STEPS = 50;
@@ -13031,7 +13040,7 @@ var init_status = __esm({
 // workflows/jobs/steer.ts
 function firstCall(id) {
   const { task, cwd: cwd2 } = readTurn(readJob(id).job_id, 1);
-  if (task.kind === "call" && (0, import_vendors7.vendorNamed)(task.request.vendor).agentName)
+  if (task.kind === "call" && (0, import_vendors8.vendorNamed)(task.request.vendor).agentName)
     return { request: task.request, cwd: cwd2 };
   throw new import_errors37.UsageError(
     `${id} has no conversation`,
@@ -13086,7 +13095,7 @@ async function cancelJobs(ids) {
     if (!(await waitFor(ids, { timeoutSeconds: GRACE_SECONDS })).timed_out) return;
   }
 }
-var import_node_path27, import_errors37, import_vendors7, GRACE_SECONDS;
+var import_node_path27, import_errors37, import_vendors8, GRACE_SECONDS;
 var init_steer = __esm({
   "workflows/jobs/steer.ts"() {
     "use strict";
@@ -13094,7 +13103,7 @@ var init_steer = __esm({
     import_errors37 = __toESM(require_errors(), 1);
     init_identity();
     init_stored();
-    import_vendors7 = __toESM(require_vendors(), 1);
+    import_vendors8 = __toESM(require_vendors(), 1);
     init_formats2();
     init_queue();
     init_start();
@@ -13124,14 +13133,14 @@ async function attach(id) {
   return (0, import_scratch4.withScratch)(async (makeFolder5) => {
     const cwd2 = request.web && request.cwd === void 0 ? makeFolder5() : await (0, import_bounds9.sendableFolder)((0, import_node_path28.resolve)(origin3, request.cwd ?? "."), "the job's folder");
     const env = { ...(0, import_environment13.vendorEnvironment)(), PWD: cwd2 };
-    return (0, import_node_child_process4.spawnSync)((0, import_binary11.requireBinary)((0, import_vendors8.vendorNamed)(request.vendor)), ["--conversation", conversation], {
+    return (0, import_node_child_process4.spawnSync)((0, import_binary11.requireBinary)((0, import_vendors9.vendorNamed)(request.vendor)), ["--conversation", conversation], {
       cwd: cwd2,
       env,
       stdio: "inherit"
     }).status ?? 1;
   });
 }
-var import_node_child_process4, import_node_path28, import_bounds9, import_environment13, import_errors38, import_scratch4, import_binary11, import_vendors8;
+var import_node_child_process4, import_node_path28, import_bounds9, import_environment13, import_errors38, import_scratch4, import_binary11, import_vendors9;
 var init_attach = __esm({
   "workflows/jobs/attach.ts"() {
     "use strict";
@@ -13143,7 +13152,7 @@ var init_attach = __esm({
     init_identity();
     import_scratch4 = __toESM(require_scratch(), 1);
     import_binary11 = __toESM(require_binary(), 1);
-    import_vendors8 = __toESM(require_vendors(), 1);
+    import_vendors9 = __toESM(require_vendors(), 1);
     init_formats2();
     init_queue();
     init_steer();
@@ -13159,7 +13168,7 @@ function renderJobs(jobs) {
     ["JOB", "STATE", "ENDING", "AGE", "TASK"],
     ...jobs.map((job) => [job.job_id, job.state, job.ending ?? "", age(job), job.title])
   ]);
-  return process.stdout.isTTY ? lines.map((line2) => (0, import_text22.clip)(line2, process.stdout.columns || 80)) : lines;
+  return process.stdout.isTTY ? lines.map((line2) => (0, import_text18.clip)(line2, process.stdout.columns || 80)) : lines;
 }
 function formatAge(seconds) {
   return seconds < 172800 ? (0, import_verdict7.formatDuration)(seconds) : `${Math.round(seconds / 86400)} days`;
@@ -13178,13 +13187,13 @@ function renderStatus(status2) {
     next: `agy-dispatch job ${isActive(status2) ? "wait" : "result"} ${status2.job_id}`
   });
 }
-var import_verdict7, import_text22, import_output13, idArgument, idOrGroupArgument;
+var import_verdict7, import_text18, import_output13, idArgument, idOrGroupArgument;
 var init_job2 = __esm({
   "bin/render/job.ts"() {
     "use strict";
     import_verdict7 = __toESM(require_verdict(), 1);
     init_formats2();
-    import_text22 = __toESM(require_text(), 1);
+    import_text18 = __toESM(require_text(), 1);
     import_output13 = __toESM(require_output(), 1);
     idArgument = { id: { type: "string", required: true, describe: "A job's id" } };
     idOrGroupArgument = { id: { ...idArgument.id, describe: "A job's id, or a group's" } };
@@ -13306,7 +13315,7 @@ async function pruneOverCap() {
     bytes += job.bytes;
     return index > 0 && (index >= CAP.files || bytes > CAP.bytes || Date.now() - endedAt(job) > CAP.days * import_files25.DAY_MS);
   });
-  if (over.length > 0) await remove(over);
+  if (over.length > 0 || listUnborn().length > 0) await remove(over);
 }
 function listEnded() {
   return readJobs(listJobIds()).filter((job) => !isActive(job)).sort((a, b) => endedAt(b) - endedAt(a));
@@ -13323,11 +13332,11 @@ function remove(jobs) {
         (0, import_node_fs30.rmSync)(groupPath(group_id));
       else for (const { job_id: job_id2 } of members3) doomed.delete(job_id2);
     }
-    for (const id of doomed) (0, import_node_fs30.rmSync)(jobPath(id), { recursive: true, force: true });
+    for (const id of [...doomed, ...listUnborn()]) (0, import_node_fs30.rmSync)(jobPath(id), { recursive: true, force: true });
     return [...doomed];
   });
 }
-var import_node_fs30, import_files25, CAP, endedAt;
+var import_node_fs30, import_files25, CAP, endedAt, listUnborn;
 var init_prune = __esm({
   "workflows/jobs/prune.ts"() {
     "use strict";
@@ -13339,6 +13348,7 @@ var init_prune = __esm({
     init_store();
     CAP = { files: 2e3, bytes: 250 << 20, days: 30 };
     endedAt = ({ ended_at }) => Date.parse(ended_at ?? "");
+    listUnborn = () => listJobIds().filter((id) => !(0, import_node_fs30.existsSync)(jobPath(id, "job.json")));
   }
 });
 
@@ -13373,13 +13383,13 @@ var prune_exports = {};
 __export(prune_exports, {
   command: () => command15
 });
-var import_text23, import_command15, import_output17, command15;
+var import_text19, import_command15, import_output17, command15;
 var init_prune2 = __esm({
   "bin/commands/job/prune.ts"() {
     "use strict";
     init_prune();
     init_queue();
-    import_text23 = __toESM(require_text(), 1);
+    import_text19 = __toESM(require_text(), 1);
     init_age();
     import_command15 = __toESM(require_command(), 1);
     import_output17 = __toESM(require_output(), 1);
@@ -13393,7 +13403,7 @@ var init_prune2 = __esm({
       async run({ "older-than": age = "0s", json: json30 }) {
         await advance();
         const removed = await pruneBefore(parseMoment(age, "--older-than"));
-        await (0, import_output17.printResult)({ removed }, json30, () => [`Removed ${(0, import_text23.plural)(removed.length, "job")}.`]);
+        await (0, import_output17.printResult)({ removed }, json30, () => [`Removed ${(0, import_text19.plural)(removed.length, "job")}.`]);
         return 0;
       }
     });
@@ -13508,7 +13518,7 @@ function renderEstimate({ range, files, left_out, bytes, parts, legs, calls }) {
     range,
     files: `${files.length}: ${files.join(", ")}`,
     "left out": leftOut(left_out),
-    size: `${(0, import_text24.plural)(bytes, "byte")} in ${(0, import_text24.plural)(parts, "part")}`,
+    size: `${(0, import_text20.plural)(bytes, "byte")} in ${(0, import_text20.plural)(parts, "part")}`,
     legs: legs.map(({ name, family: family2 }) => `${name} (${family2})`).join(", "),
     calls: `${calls}, and more if a leg must try again`
   });
@@ -13531,7 +13541,7 @@ function renderReview(review2) {
   ];
 }
 function renderMarkdown(review2) {
-  const text6 = (words2) => (0, import_text24.printable)(words2).replace(/[\\`*_[\]<>|~&@!#]/g, "\\$&");
+  const text6 = (words2) => (0, import_text20.printable)(words2).replace(/[\\`*_[\]<>|~&@!#]/g, "\\$&");
   const finding = (item) => [
     "",
     `### ${item.severity}: ${codeSpan2(place(item))}`,
@@ -13553,13 +13563,13 @@ function renderMarkdown(review2) {
   ];
 }
 function codeSpan2(words2) {
-  const line2 = (0, import_text24.printable)(words2);
+  const line2 = (0, import_text20.printable)(words2);
   const longest = (line2.match(/`+/g) ?? []).reduce((most, run2) => Math.max(most, run2.length), 0);
   const fence = "`".repeat(longest + 1);
   return `${fence} ${line2} ${fence}`;
 }
 function scope2({ range, files, round }) {
-  return `${(0, import_text24.plural)(files.length, "file")}, ${range}${round > 1 ? `, round ${round}` : ""}`;
+  return `${(0, import_text20.plural)(files.length, "file")}, ${range}${round > 1 ? `, round ${round}` : ""}`;
 }
 function leftOut(files) {
   return files.map(({ path, why }) => `${path} (${why === "secret" ? "looks like a secret" : "binary"})`).join(", ");
@@ -13583,11 +13593,11 @@ function marks({ families, blocking, waived, place_exists, file, round_status })
 function said({ summary, trigger }) {
   return trigger ? `${summary} Trigger: ${trigger}` : summary;
 }
-var import_text24, import_output18, COLOURS3;
+var import_text20, import_output18, COLOURS3;
 var init_review2 = __esm({
   "bin/render/review.ts"() {
     "use strict";
-    import_text24 = __toESM(require_text(), 1);
+    import_text20 = __toESM(require_text(), 1);
     import_output18 = __toESM(require_output(), 1);
     COLOURS3 = { pass: "green", blocked: "red", inconclusive: "yellow" };
   }
@@ -13614,13 +13624,13 @@ async function printGroup(id, json30) {
     json30,
     () => results.map((result) => {
       const { reason: reason2, advice } = result.output.report;
-      return `== ${(0, import_text25.printable)(result.name)}: ${result.state}
-${(0, import_text25.endLine)(stdoutOf(result) ?? `${reason2}. ${advice}`)}`;
+      return `== ${(0, import_text21.printable)(result.name)}: ${result.state}
+${(0, import_text21.endLine)(stdoutOf(result) ?? `${reason2}. ${advice}`)}`;
     })
   );
   return report.exit_code;
 }
-var import_errors41, import_log15, import_text25, import_command16, import_output19, import_run_call, command16;
+var import_errors41, import_log15, import_text21, import_command16, import_output19, import_run_call, command16;
 var init_result4 = __esm({
   "bin/commands/job/result.ts"() {
     "use strict";
@@ -13628,7 +13638,7 @@ var init_result4 = __esm({
     init_store();
     import_errors41 = __toESM(require_errors(), 1);
     import_log15 = __toESM(require_log(), 1);
-    import_text25 = __toESM(require_text(), 1);
+    import_text21 = __toESM(require_text(), 1);
     import_command16 = __toESM(require_command(), 1);
     import_output19 = __toESM(require_output(), 1);
     import_run_call = __toESM(require_run_call(), 1);
@@ -13848,14 +13858,25 @@ async function superviseJob(id, signal) {
   const mine = (job2) => job2.supervisor?.pid === process.pid ? job2 : void 0;
   const job = mine(readJob(id)) ?? await withQueue(() => mine(readJob(id)));
   if (!job) return;
-  const output = await runTurn(job, signal).catch((error2) => {
-    const known = error2 instanceof import_errors45.UsageError ? error2 : new import_errors45.UsageError((0, import_errors45.messageOf)(error2), "Put that right, and start the job again.");
-    return { kind: "call", report: (0, import_make_report5.errorReport)(known), answer: null };
-  });
+  const output = await runTurn(job, signal).catch(
+    (error2) => ({ kind: "call", report: (0, import_make_report5.errorReport)((0, import_errors45.explain)(error2)), answer: null })
+  );
   const result = { format: import_files28.FORMAT, output: await keepPartialAnswer(job, output) };
-  await (0, import_log16.bookkeep)("store the result", () => writeStored(resultPath(id, job.turn), result));
-  await withQueue(() => settle(readJobs([id])[0] ?? job));
+  await despiteFullDisk(() => writeStored(resultPath(id, job.turn), result), signal);
+  const settleOnce = (current = job) => mine(current) && settle(current);
+  await despiteFullDisk(() => withQueue(() => settleOnce(readJobs([id])[0])), signal);
   await (0, import_log16.bookkeep)("prune the jobs", pruneOverCap);
+}
+async function despiteFullDisk(write, signal) {
+  for (; ; ) {
+    try {
+      await write();
+      return;
+    } catch (error2) {
+      if (!(0, import_errors45.hasCode)(error2, "ENOSPC", "EDQUOT")) throw error2;
+      await (0, import_promises4.setTimeout)(1e3, void 0, { signal });
+    }
+  }
 }
 async function runTurn(job, signal) {
   const { task, cwd: cwd2 } = readTurn(job.job_id, job.turn);
@@ -13880,11 +13901,12 @@ async function keepPartialAnswer({ job_id: job_id2, turn }, output) {
   );
   return { ...output, report: { ...output.report, partial_answer_file: copy ?? original } };
 }
-var import_node_fs32, import_make_report5, import_errors45, import_log16, import_files28;
+var import_node_fs32, import_promises4, import_make_report5, import_errors45, import_log16, import_files28;
 var init_supervisor = __esm({
   "workflows/jobs/supervisor.ts"() {
     "use strict";
     import_node_fs32 = require("node:fs");
+    import_promises4 = require("node:timers/promises");
     import_make_report5 = __toESM(require_make_report(), 1);
     import_errors45 = __toESM(require_errors(), 1);
     import_log16 = __toESM(require_log(), 1);
@@ -13975,20 +13997,20 @@ function news(job) {
 }
 function standing2(job) {
   const { job_id: job_id2, state, ending, elapsed_s, steps, files_read } = jobStatus(job);
-  return `${job_id2}  ${state}${ending ? ` (${ending})` : ""}, ${(0, import_verdict9.formatDuration)(elapsed_s)}, ${(0, import_text26.plural)(steps, "step")}, ${(0, import_text26.plural)(files_read, "file")} read`;
+  return `${job_id2}  ${state}${ending ? ` (${ending})` : ""}, ${(0, import_verdict9.formatDuration)(elapsed_s)}, ${(0, import_text22.plural)(steps, "step")}, ${(0, import_text22.plural)(files_read, "file")} read`;
 }
-var import_promises4, import_verdict9, import_text26, import_command21, import_output23, CLEAR_LINE, command21;
+var import_promises5, import_verdict9, import_text22, import_command21, import_output23, CLEAR_LINE, command21;
 var init_watch = __esm({
   "bin/commands/job/watch.ts"() {
     "use strict";
-    import_promises4 = require("node:timers/promises");
+    import_promises5 = require("node:timers/promises");
     import_verdict9 = __toESM(require_verdict(), 1);
     init_formats2();
     init_progress();
     init_queue();
     init_status();
     init_store();
-    import_text26 = __toESM(require_text(), 1);
+    import_text22 = __toESM(require_text(), 1);
     import_command21 = __toESM(require_command(), 1);
     import_output23 = __toESM(require_output(), 1);
     CLEAR_LINE = "\r\x1B[K";
@@ -14001,18 +14023,18 @@ var init_watch = __esm({
         const ids = id ? expandIds(id) : (await listJobs()).filter(isActive).map(({ job_id: job_id2 }) => job_id2);
         if (ids.length === 0) await (0, import_output23.print)("No job is queued or running.");
         const shown = /* @__PURE__ */ new Set();
-        for (let jobs = ids; jobs.length > 0; await (0, import_promises4.setTimeout)(POLL_MS)) {
+        for (let jobs = ids; jobs.length > 0; await (0, import_promises5.setTimeout)(POLL_MS)) {
           await advance();
           const now = jobs.map(readJob);
           if (process.stdout.isTTY) process.stdout.write(CLEAR_LINE);
           for (const [key, line2] of now.flatMap(news)) {
-            if (!shown.has(key) && !await (0, import_output23.print)((0, import_text26.printable)(line2))) return 0;
+            if (!shown.has(key) && !await (0, import_output23.print)((0, import_text22.printable)(line2))) return 0;
             shown.add(key);
           }
           jobs = now.filter(isActive).map(({ job_id: job_id2 }) => job_id2);
           const running = now.find(({ state }) => state === "running");
           if (running && process.stdout.isTTY)
-            process.stdout.write((0, import_output23.paint)("dim", (0, import_text26.clip)(standing2(running), (process.stdout.columns || 80) - 1)));
+            process.stdout.write((0, import_output23.paint)("dim", (0, import_text22.clip)(standing2(running), (process.stdout.columns || 80) - 1)));
         }
         return 0;
       }
@@ -14080,7 +14102,7 @@ function requireReadOnly({ sandbox = "read-only", trustWorkspace, schema }, allo
     "Ask the user to start it as `agy-dispatch mcp --allow-writes`."
   );
 }
-var import_request9, import_errors47, import_vendors9, import_call2, cwd, effort, timeout, model, background2, startedSchema, callInput, startInput, callTools;
+var import_request9, import_errors47, import_vendors10, import_call2, cwd, effort, timeout, model, background2, startedSchema, callInput, startInput, callTools;
 var init_call_tools = __esm({
   "workflows/mcp/call-tools.ts"() {
     "use strict";
@@ -14088,7 +14110,7 @@ var init_call_tools = __esm({
     import_request9 = __toESM(require_request(), 1);
     import_errors47 = __toESM(require_errors(), 1);
     init_report();
-    import_vendors9 = __toESM(require_vendors(), 1);
+    import_vendors10 = __toESM(require_vendors(), 1);
     import_call2 = __toESM(require_call(), 1);
     init_doctor();
     init_formats2();
@@ -14106,7 +14128,7 @@ var init_call_tools = __esm({
       prompt: described(string2(), "The whole request. The vendor sees nothing of this conversation."),
       cwd,
       web: optional2(boolean2(), "Allow web search. Without cwd, it then sees no files."),
-      vendor: optional2(_enum(import_vendors9.VENDOR_NAMES), "Default: agy."),
+      vendor: optional2(_enum(import_vendors10.VENDOR_NAMES), "Default: agy."),
       model,
       effort,
       timeout,
@@ -14188,12 +14210,12 @@ var init_call_tools = __esm({
 });
 
 // workflows/mcp/delegate-tool.ts
-var import_vendors10, texts2, delegateTool;
+var import_vendors11, texts2, delegateTool;
 var init_delegate_tool = __esm({
   "workflows/mcp/delegate-tool.ts"() {
     "use strict";
     init_mini();
-    import_vendors10 = __toESM(require_vendors(), 1);
+    import_vendors11 = __toESM(require_vendors(), 1);
     init_delegate();
     init_formats();
     init_start();
@@ -14213,8 +14235,8 @@ var init_delegate_tool = __esm({
         setup: optional2(string2(), "A command that prepares the worktree."),
         verify: optional2(texts2, "Commands that must pass. They are not sandboxed."),
         rounds: optional2(int(), "The worker's turns, at most. Default: 2."),
-        vendor: optional2(_enum(import_vendors10.VENDOR_NAMES), "Default: agy."),
-        fallback: optional2(_enum(import_vendors10.VENDOR_NAMES), "Who works if that vendor is unavailable."),
+        vendor: optional2(_enum(import_vendors11.VENDOR_NAMES), "Default: agy."),
+        fallback: optional2(_enum(import_vendors11.VENDOR_NAMES), "Who works if that vendor is unavailable."),
         max_tool_calls: optional2(int(), "End the worker after this many."),
         model,
         effort,
@@ -14370,8 +14392,10 @@ async function serve({ allowWrites }) {
       onProgress("started");
       return toResult(await tool.call(params.arguments, { signal, onProgress, onFact }));
     } catch (error2) {
-      const known = error2 instanceof import_errors48.UsageError ? error2 : new import_errors48.UsageError((0, import_errors48.messageOf)(error2), "Tell the user.");
-      return { ...toResult({ value: (0, import_make_report6.errorReport)(known), failed: true }), structuredContent: void 0 };
+      return {
+        ...toResult({ value: (0, import_make_report6.errorReport)((0, import_errors48.explain)(error2)), failed: true }),
+        structuredContent: void 0
+      };
     } finally {
       clearInterval(heartbeat);
     }
@@ -14431,13 +14455,13 @@ var models_exports = {};
 __export(models_exports, {
   command: () => command23
 });
-var import_make_report7, import_vendors11, import_call_options5, import_command23, import_output24, import_run_call3, command23;
+var import_make_report7, import_vendors12, import_call_options5, import_command23, import_output24, import_run_call3, command23;
 var init_models2 = __esm({
   "bin/commands/models.ts"() {
     "use strict";
     import_make_report7 = __toESM(require_make_report(), 1);
     init_models();
-    import_vendors11 = __toESM(require_vendors(), 1);
+    import_vendors12 = __toESM(require_vendors(), 1);
     import_call_options5 = __toESM(require_call_options(), 1);
     import_command23 = __toESM(require_command(), 1);
     import_output24 = __toESM(require_output(), 1);
@@ -14447,7 +14471,7 @@ var init_models2 = __esm({
       example: "models",
       options: { vendor: import_call_options5.modelOptions.vendor, json: import_command23.json },
       async run(values) {
-        const vendor = (0, import_vendors11.vendorNamed)(values.vendor);
+        const vendor = (0, import_vendors12.vendorNamed)(values.vendor);
         const models = await listModels(vendor);
         if (Array.isArray(models)) {
           await (0, import_output24.printResult)(models, values.json, () => (0, import_output24.table)(models.map(({ id, name }) => [id, name])));
@@ -14462,27 +14486,20 @@ var init_models2 = __esm({
   }
 });
 
-// elsewhere:wrapper/state/switch.ts
-var require_switch = __commonJS({
-  "elsewhere:wrapper/state/switch.ts"(exports2, module2) {
-    module2.exports = require("./main.cjs").modules["wrapper/state/switch.ts"]();
-  }
-});
-
 // bin/commands/off.ts
 var off_exports = {};
 __export(off_exports, {
   command: () => command24
 });
-var import_switch, import_text27, import_command24, import_output25, command24;
+var import_switch2, import_text23, import_command24, import_output25, command24;
 var init_off = __esm({
   "bin/commands/off.ts"() {
     "use strict";
     init_formats2();
     init_status();
     init_steer();
-    import_switch = __toESM(require_switch(), 1);
-    import_text27 = __toESM(require_text(), 1);
+    import_switch2 = __toESM(require_switch(), 1);
+    import_text23 = __toESM(require_text(), 1);
     import_command24 = __toESM(require_command(), 1);
     import_output25 = __toESM(require_output(), 1);
     command24 = (0, import_command24.defineCommand)({
@@ -14490,12 +14507,12 @@ var init_off = __esm({
       example: "off --stop",
       options: { stop: { type: "boolean", describe: "Also cancel the running and queued jobs" }, json: import_command24.json },
       async run({ stop, json: json30 }) {
-        (0, import_switch.switchOff)();
+        (0, import_switch2.switchOff)();
         const cancelled = stop ? (await listJobs()).filter(isActive).map(({ job_id: job_id2 }) => job_id2) : [];
         if (stop) await cancelJobs(cancelled);
         await (0, import_output25.printResult)({ on: false, cancelled }, json30, () => [
           "Every new call is refused until `agy-dispatch on`.",
-          ...stop ? [`Cancelled ${(0, import_text27.plural)(cancelled.length, "job")}.`] : []
+          ...stop ? [`Cancelled ${(0, import_text23.plural)(cancelled.length, "job")}.`] : []
         ]);
         return 0;
       }
@@ -14508,11 +14525,11 @@ var on_exports = {};
 __export(on_exports, {
   command: () => command25
 });
-var import_switch2, import_command25, import_output26, command25;
+var import_switch3, import_command25, import_output26, command25;
 var init_on = __esm({
   "bin/commands/on.ts"() {
     "use strict";
-    import_switch2 = __toESM(require_switch(), 1);
+    import_switch3 = __toESM(require_switch(), 1);
     import_command25 = __toESM(require_command(), 1);
     import_output26 = __toESM(require_output(), 1);
     command25 = (0, import_command25.defineCommand)({
@@ -14520,7 +14537,7 @@ var init_on = __esm({
       example: "on",
       options: { json: import_command25.json },
       async run({ json: json30 }) {
-        (0, import_switch2.switchOn)();
+        (0, import_switch3.switchOn)();
         await (0, import_output26.printResult)({ on: true }, json30, () => ["Calls are allowed."]);
         return 0;
       }
@@ -14571,14 +14588,15 @@ An earlier proposal was refused: ${first.reason}. Propose another, or escalate.
   });
 }
 function defaultAnalyzer() {
-  return (0, import_binary12.installedVendors)().find(({ name }) => name !== "agy")?.name ?? "agy";
+  const agy6 = (0, import_vendors13.vendorNamed)();
+  return ((0, import_binary12.installedVendors)().find((vendor) => vendor !== agy6) ?? agy6).name;
 }
 function analyzerFailed(report, path) {
   const reason2 = `the analyzer's own call ended as ${report.classification}: ${report.reason}`;
   const advice = `${report.next_action === "repair" ? "" : `${report.advice} `}Nothing was learned; --analyzer picks another.`;
   return { ...refusedResult(reason2, path), outcome: "failed", exit_code: report.exit_code, advice };
 }
-var import_node_fs33, import_node_path29, import_judge2, import_request10, import_config3, import_dispatch5, import_judge_run4, import_scratch5, import_binary12, DEFAULT_TIMEOUT_SECONDS;
+var import_node_fs33, import_node_path29, import_judge2, import_request10, import_config3, import_dispatch5, import_judge_run4, import_scratch5, import_binary12, import_vendors13, DEFAULT_TIMEOUT_SECONDS;
 var init_repair = __esm({
   "workflows/repair/repair.ts"() {
     "use strict";
@@ -14594,6 +14612,7 @@ var init_repair = __esm({
     import_scratch5 = __toESM(require_scratch(), 1);
     init_rules();
     import_binary12 = __toESM(require_binary(), 1);
+    import_vendors13 = __toESM(require_vendors(), 1);
     init_apply();
     init_reply();
     init_result2();
@@ -14606,14 +14625,14 @@ var repair_exports = {};
 __export(repair_exports, {
   command: () => command26
 });
-var import_vendors12, import_command26, import_signals5, command26;
+var import_vendors14, import_command26, import_signals5, command26;
 var init_repair2 = __esm({
   "bin/commands/repair.ts"() {
     "use strict";
     init_repair();
     init_result2();
     init_run_logs();
-    import_vendors12 = __toESM(require_vendors(), 1);
+    import_vendors14 = __toESM(require_vendors(), 1);
     import_command26 = __toESM(require_command(), 1);
     init_repair_output();
     import_signals5 = __toESM(require_signals2(), 1);
@@ -14624,7 +14643,7 @@ var init_repair2 = __esm({
       options: {
         analyzer: {
           type: "string",
-          choices: import_vendors12.VENDOR_NAMES,
+          choices: import_vendors14.VENDOR_NAMES,
           describe: "Who reads the run-log (default: configured, else the first installed)"
         },
         timeout: { type: "number", describe: "Seconds for the whole repair (default: 300)" },
@@ -14749,17 +14768,17 @@ __export(run_exports2, {
 });
 function announce2({ range, files, left_out, bytes, legs, calls }) {
   (0, import_log17.log)(
-    `reviewing ${range}: ${(0, import_text28.plural)(files.length, "file")}, ${(0, import_text28.plural)(bytes, "byte")}, ${(0, import_text28.plural)(calls, "call")} to ${legs.map(({ name }) => name).join(", ")}`
+    `reviewing ${range}: ${(0, import_text24.plural)(files.length, "file")}, ${(0, import_text24.plural)(bytes, "byte")}, ${(0, import_text24.plural)(calls, "call")} to ${legs.map(({ name }) => name).join(", ")}`
   );
   if (left_out.length > 0) (0, import_log17.log)(`left out: ${leftOut(left_out)}`);
 }
-var import_log17, import_text28, import_call_options6, import_command28, import_output28, import_progress5, import_signals6, command28;
+var import_log17, import_text24, import_call_options6, import_command28, import_output28, import_progress5, import_signals6, command28;
 var init_run2 = __esm({
   "bin/commands/review/run.ts"() {
     "use strict";
     init_review();
     import_log17 = __toESM(require_log(), 1);
-    import_text28 = __toESM(require_text(), 1);
+    import_text24 = __toESM(require_text(), 1);
     init_background();
     import_call_options6 = __toESM(require_call_options(), 1);
     import_command28 = __toESM(require_command(), 1);
@@ -14833,7 +14852,8 @@ async function importRules(path) {
         result.skipped.push({ entry: entry.name, reason: rule });
       } else {
         result.imported.push({ entry: entry.name, rule_id: rule.rule_id });
-        result.book = withRule(result.book, rule);
+        const { rules } = withRule({ ...original, rules: [], escalations: [] }, rule);
+        result.book = { ...result.book, rules: [...result.book.rules, ...rules] };
       }
     }
     return result;
@@ -14868,7 +14888,7 @@ function listProposal(list3, text6) {
   return { classification, pattern_list, substring: typeof text6 === "string" ? text6 : null };
 }
 function toRule({ cli, proposal: proposal2 }, book) {
-  const vendor = import_vendors13.VENDORS.find(({ label: label2 }) => label2 === cli)?.name;
+  const vendor = import_vendors15.VENDORS.find(({ label: label2 }) => label2 === cli)?.name;
   if (!vendor) return "that CLI is not a vendor here";
   const condition = checkProposal(proposal2);
   if ("refused" in condition) return condition.refused;
@@ -14887,7 +14907,7 @@ function toRule({ cli, proposal: proposal2 }, book) {
   };
   return findConflict(condition, (0, import_judge_run5.patternsOf)(vendor), rules) ?? { rule_id: newRuleId(), ...condition, ...origin3 };
 }
-var import_lists3, import_errors49, import_input10, import_judge_run5, import_vendors13, peerSchema;
+var import_lists3, import_errors49, import_input10, import_judge_run5, import_vendors15, peerSchema;
 var init_import = __esm({
   "workflows/repair/import.ts"() {
     "use strict";
@@ -14900,7 +14920,7 @@ var init_import = __esm({
     import_input10 = __toESM(require_input(), 1);
     import_judge_run5 = __toESM(require_judge_run(), 1);
     init_rules();
-    import_vendors13 = __toESM(require_vendors(), 1);
+    import_vendors15 = __toESM(require_vendors(), 1);
     init_apply();
     peerSchema = record(
       string2(),
@@ -14963,15 +14983,15 @@ function origin2({ vendor, vendor_version, time: time3, reason: reason2, evidenc
   return {
     from: `${[vendor, vendor_version].join(" ").trim()}, ${time3}`,
     "analyzer's reason": reason2,
-    evidence: (0, import_text29.clip)(evidence?.text ?? "", 300)
+    evidence: (0, import_text25.clip)(evidence?.text ?? "", 300)
   };
 }
-var import_text29, import_command30, import_output30, command30;
+var import_text25, import_command30, import_output30, command30;
 var init_list3 = __esm({
   "bin/commands/rules/list.ts"() {
     "use strict";
     init_rules();
-    import_text29 = __toESM(require_text(), 1);
+    import_text25 = __toESM(require_text(), 1);
     import_command30 = __toESM(require_command(), 1);
     import_output30 = __toESM(require_output(), 1);
     command30 = (0, import_command30.defineCommand)({
@@ -15046,7 +15066,7 @@ function describe5({ action, what, path, why }) {
 }
 async function confirm() {
   if (!process.stdin.isTTY || !process.stdout.isTTY) return true;
-  const terminal = (0, import_promises5.createInterface)({ input: process.stdin, output: process.stdout });
+  const terminal = (0, import_promises6.createInterface)({ input: process.stdin, output: process.stdout });
   const closed = new Promise((resolve4) => terminal.once("close", () => resolve4("no")));
   const answer2 = await Promise.race([terminal.question("Go ahead? [Y/n] ").catch(() => "no"), closed]);
   terminal.close();
@@ -15061,12 +15081,12 @@ function nextSteps(undo) {
     "Next: `agy-dispatch doctor` checks that calls can work."
   ];
 }
-var import_node_path30, import_promises5, import_environment14, import_command32, import_output32, command32;
+var import_node_path30, import_promises6, import_environment14, import_command32, import_output32, command32;
 var init_setup = __esm({
   "bin/commands/setup.ts"() {
     "use strict";
     import_node_path30 = require("node:path");
-    import_promises5 = require("node:readline/promises");
+    import_promises6 = require("node:readline/promises");
     init_launcher();
     init_plan2();
     import_environment14 = __toESM(require_environment(), 1);
@@ -15125,7 +15145,7 @@ function render6(runLog, path, analysis = null) {
         decided.text && `"${decided.text}" in ${decided.channel}`
       ].filter(Boolean).join(", "),
       call: [evidence.vendor, runLog.vendor_version, runLog.model, runLog.sandbox, `in ${runLog.cwd}`].filter(Boolean).join(" "),
-      ended: `${evidence.ended_at}, after ${runLog.elapsed_s.toFixed(1)} s and ${(0, import_text30.plural)(runLog.attempts, "attempt")}`,
+      ended: `${evidence.ended_at}, after ${runLog.elapsed_s.toFixed(1)} s and ${(0, import_text26.plural)(runLog.attempts, "attempt")}`,
       "vendor said": [
         evidence.status && `status ${evidence.status}`,
         evidence.exit_code !== null && `exit ${evidence.exit_code}`,
@@ -15142,7 +15162,7 @@ function render6(runLog, path, analysis = null) {
     ...section("Timeline of the last steps", (0, import_output33.table)(steps))
   ];
 }
-var import_bounds13, import_errors51, import_judge_run6, import_text30, import_command33, import_output33, BASES, command33;
+var import_bounds13, import_errors51, import_judge_run6, import_text26, import_command33, import_output33, BASES, command33;
 var init_show = __esm({
   "bin/commands/show.ts"() {
     "use strict";
@@ -15150,7 +15170,7 @@ var init_show = __esm({
     import_errors51 = __toESM(require_errors(), 1);
     import_judge_run6 = __toESM(require_judge_run(), 1);
     init_run_logs();
-    import_text30 = __toESM(require_text(), 1);
+    import_text26 = __toESM(require_text(), 1);
     import_command33 = __toESM(require_command(), 1);
     import_output33 = __toESM(require_output(), 1);
     BASES = {
@@ -15238,7 +15258,7 @@ async function collectStats(since) {
   };
 }
 function readAuditRows() {
-  const files = import_vendors14.VENDORS.flatMap((vendor) => [
+  const files = import_vendors16.VENDORS.flatMap((vendor) => [
     (0, import_logs2.auditFile)(vendor),
     ...(0, import_files29.listByAge)((0, import_logs2.logFolder)(vendor, "audit-archive")).map(({ path }) => path)
   ]);
@@ -15250,7 +15270,7 @@ function tally(names) {
   for (const name of names) totals.set(String(name), (totals.get(String(name)) ?? 0) + 1);
   return Object.fromEntries([...totals].sort(([, a], [, b]) => b - a));
 }
-var import_node_fs34, import_make_report8, import_json10, import_log18, import_files29, import_logs2, import_vendors14, counts, statsSchema;
+var import_node_fs34, import_make_report8, import_json10, import_log18, import_files29, import_logs2, import_vendors16, counts, statsSchema;
 var init_stats = __esm({
   "workflows/repair/stats.ts"() {
     "use strict";
@@ -15264,7 +15284,7 @@ var init_stats = __esm({
     import_files29 = __toESM(require_files(), 1);
     import_logs2 = __toESM(require_logs(), 1);
     init_rules();
-    import_vendors14 = __toESM(require_vendors(), 1);
+    import_vendors16 = __toESM(require_vendors(), 1);
     counts = record(string2(), int());
     statsSchema = object({
       since: nullable(string2()),
@@ -15297,16 +15317,16 @@ function render7(stats) {
     "by token": list3(stats.by_token),
     "by vendor": list3(stats.by_vendor),
     "tokens used": usage && `${usage.total_tokens} (${usage.input_tokens} in, ${usage.output_tokens} out)`,
-    learned: `${(0, import_text31.plural)(stats.rules_learned, "rule")}, ${(0, import_text31.plural)(stats.rule_hits, "hit")}`,
-    "needed an analyzer": share === null ? null : `${stats.needed_analyzer} of ${(0, import_text31.plural)(stats.failures, "failure")} (${Math.round(share * 100)}%)`
+    learned: `${(0, import_text27.plural)(stats.rules_learned, "rule")}, ${(0, import_text27.plural)(stats.rule_hits, "hit")}`,
+    "needed an analyzer": share === null ? null : `${stats.needed_analyzer} of ${(0, import_text27.plural)(stats.failures, "failure")} (${Math.round(share * 100)}%)`
   });
 }
-var import_text31, import_command34, import_output34, command34;
+var import_text27, import_command34, import_output34, command34;
 var init_stats2 = __esm({
   "bin/commands/stats.ts"() {
     "use strict";
     init_stats();
-    import_text31 = __toESM(require_text(), 1);
+    import_text27 = __toESM(require_text(), 1);
     init_age();
     import_command34 = __toESM(require_command(), 1);
     import_output34 = __toESM(require_output(), 1);
@@ -15466,19 +15486,19 @@ var config_schema_exports = {};
 __export(config_schema_exports, {
   configSchema: () => configSchema
 });
-var import_vendors15, defaults, folder, configSchema;
+var import_vendors17, defaults, folder, configSchema;
 var init_config_schema = __esm({
   "wrapper/config-schema.ts"() {
     "use strict";
     init_mini();
-    import_vendors15 = __toESM(require_vendors(), 1);
+    import_vendors17 = __toESM(require_vendors(), 1);
     defaults = partial2(strictObject({ model: string2(), effort: string2(), timeout: number2() }));
     folder = string2().check(_regex(/^(\/|~\/|~$)/, "expected an absolute path, or one that starts with ~/"));
     configSchema = partial2(
       strictObject({
-        vendors: partialRecord(_enum(import_vendors15.VENDOR_NAMES), defaults),
+        vendors: partialRecord(_enum(import_vendors17.VENDOR_NAMES), defaults),
         review: strictObject({ legs: array(string2()) }),
-        analyzer: _enum(import_vendors15.VENDOR_NAMES),
+        analyzer: _enum(import_vendors17.VENDOR_NAMES),
         never_send: array(folder)
       })
     );
