@@ -43,6 +43,15 @@ test.each([
   expect(pids.filter(isAlive)).toEqual([]);
 });
 
+test.runIf(process.platform === 'linux')('a stray that is still starting up is not overlooked', async () => {
+  const script = `setsid ${'env '.repeat(10)}sleep 120 >/dev/null 2>&1 & echo $!; sleep 0.002`;
+  const launch = { file: '/bin/sh', args: ['-c', script], cwd: '/', env: process.env, timeoutMs: 60_000 };
+  const strays = [];
+  onTestFinished(() => strays.filter(isAlive).forEach((pid) => void process.kill(pid)));
+  for (let run = 0; run < 40; run++) strays.push(Number((await capture(launch)).stdout));
+  await until(() => !strays.some(isAlive), 10_000);
+});
+
 test('an unrelated process and another call are left alone', async () => {
   const bystander = spawn('sleep', ['120']);
   onTestFinished(() => bystander.kill());
