@@ -67,3 +67,11 @@ export function explain(error: unknown): UsageError {
     { cause: error },
   );
 }
+
+export class InterruptedError extends UsageError {
+  override readonly nextAction = 'retry-later';
+
+  constructor(override readonly exitCode: number) {
+    super('it was interrupted before it had a result', 'Run it again.');
+  }
+}

@@ -1,4 +1,5 @@
 import { constants } from 'node:os';
+import { InterruptedError } from '../../wrapper/errors.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -20,4 +21,15 @@ export function catchSignals(): Interruption {
   }
   for (const name of SIGNALS) process.on(name, stop);
   return interruption;
+}
+
+/** Runs work that a signal may cut short. It then exits 128 + n, with whatever result it had come to. */
+export async function interruptible<T extends { exit_code: number }>(
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const interruption = catchSignals();
+  const result = await work(interruption.signal).catch((error) => {
+    throw interruption.exitCode ? new InterruptedError(interruption.exitCode) : error;
+  });
+  return { ...result, exit_code: interruption.exitCode ?? result.exit_code };
 }

@@ -5,7 +5,7 @@ import { log } from '../../wrapper/log.ts';
 import { plural } from '../../wrapper/text.ts';
 import { defineCommand, json } from '../cli/command.ts';
 import { paint, paragraph, printResult } from '../cli/output.ts';
-import { catchSignals } from '../cli/signals.ts';
+import { interruptible } from '../cli/signals.ts';
 
 const COLOURS = { ok: 'green', note: 'yellow', problem: 'red' } as const;
 const STATUS_WIDTH = 9;
@@ -20,12 +20,12 @@ export const command = defineCommand({
     json,
   },
   async run({ fix, live, timeout, json }) {
-    const interruption = catchSignals();
     const timeoutMs = timeout === undefined ? undefined : checkTimeout(timeout) * 1000;
-    const options = { fix, timeoutMs, signal: interruption.signal };
-    const diagnosis = await (live ? runLiveDoctor(options, log) : runDoctor(options));
+    const diagnosis = await interruptible((signal) =>
+      live ? runLiveDoctor({ fix, timeoutMs, signal }, log) : runDoctor({ fix, timeoutMs, signal }),
+    );
     await printResult(diagnosis, json, render);
-    return interruption.exitCode ?? diagnosis.exit_code;
+    return diagnosis.exit_code;
   },
 });
 

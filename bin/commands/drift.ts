@@ -8,8 +8,8 @@ import { bookkeep } from '../../wrapper/log.ts';
 import { markRead } from '../../wrapper/state/drift.ts';
 import { printable } from '../../wrapper/text.ts';
 import { defineCommand, json, type Values } from '../cli/command.ts';
-import { fields, paragraph, printJson, printResult, quote } from '../cli/output.ts';
-import { catchSignals } from '../cli/signals.ts';
+import { fields, paragraph, printResult, quote } from '../cli/output.ts';
+import { interruptible } from '../cli/signals.ts';
 
 const options = {
   json,
@@ -46,18 +46,10 @@ function validate(flags: Flags): void {
 }
 
 async function runCheck({ update, deep, json }: Flags): Promise<number> {
-  const interruption = catchSignals();
-  try {
-    const result = await checkDrift({ update, deep, signal: interruption.signal });
-    const shown = await printResult(result, json, render);
-    if (shown && process.stdout.isTTY && result.report) await markSeen(result.report);
-    return result.exit_code;
-  } catch (error) {
-    if (!interruption.exitCode) throw error;
-    const stopped = new UsageError('the check was interrupted, and saved nothing', 'Run it again.');
-    if (json) await printJson({ ...errorResult(stopped), exit_code: interruption.exitCode });
-    return interruption.exitCode;
-  }
+  const result = await interruptible((signal) => checkDrift({ update, deep, signal }));
+  const shown = await printResult(result, json, render);
+  if (shown && process.stdout.isTTY && result.report) await markSeen(result.report);
+  return result.exit_code;
 }
 
 function render(result: DriftResult): string[] {

@@ -4,7 +4,7 @@ import { readOwnRunLog } from '../../wrapper/state/run-logs.ts';
 import { VENDOR_NAMES } from '../../wrapper/vendors/index.ts';
 import { defineCommand, json } from '../cli/command.ts';
 import { printRepair, runLogArgument } from '../cli/repair-output.ts';
-import { catchSignals } from '../cli/signals.ts';
+import { interruptible } from '../cli/signals.ts';
 
 export const command = defineCommand({
   summary: 'Have a new failure analysed, and learn it',
@@ -21,9 +21,9 @@ export const command = defineCommand({
   },
   describeError: errorResult,
   async run({ run_log, analyzer, timeout, json }) {
-    const { signal } = catchSignals();
+    const runLog = readOwnRunLog(run_log);
     return printRepair(
-      await repair(readOwnRunLog(run_log), { analyzer, timeoutSeconds: timeout, signal }),
+      await interruptible((signal) => repair(runLog, { analyzer, timeoutSeconds: timeout, signal })),
       json,
     );
   },

@@ -5,7 +5,7 @@ import { callOptions, modelOptions, promptOptions, readPrompt } from '../../cli/
 import { background, defineCommand, json } from '../../cli/command.ts';
 import { printResult } from '../../cli/output.ts';
 import { showProgress, watchCall } from '../../cli/progress.ts';
-import { catchSignals } from '../../cli/signals.ts';
+import { interruptible } from '../../cli/signals.ts';
 import { renderDelegation } from '../../render/delegation.ts';
 
 export const command = defineCommand({
@@ -47,13 +47,10 @@ export const command = defineCommand({
       trustWorkspace,
     };
     if (background) return runInBackground({ kind: 'delegate', request }, json);
-    const interruption = catchSignals();
-    const result = await delegate(request, {
-      ...watchCall(),
-      onProgress: showProgress,
-      signal: interruption.signal,
-    });
+    const result = await interruptible((signal) =>
+      delegate(request, { ...watchCall(), onProgress: showProgress, signal }),
+    );
     await printResult(result, json, renderDelegation);
-    return interruption.exitCode ?? result.exit_code;
+    return result.exit_code;
   },
 });

@@ -8,7 +8,7 @@ import { modelOptions } from '../../cli/call-options.ts';
 import { background, defineCommand, json } from '../../cli/command.ts';
 import { printResult } from '../../cli/output.ts';
 import { showProgress } from '../../cli/progress.ts';
-import { catchSignals } from '../../cli/signals.ts';
+import { interruptible } from '../../cli/signals.ts';
 import { leftOut, renderEstimate, renderMarkdown, renderReview } from '../../render/review.ts';
 
 export const command = defineCommand({
@@ -53,14 +53,11 @@ export const command = defineCommand({
     }
     if (background)
       return runInBackground({ kind: 'review', request, markdown: format === 'markdown' }, json);
-    const interruption = catchSignals();
-    const result = await review(request, {
-      signal: interruption.signal,
-      onEstimate: announce,
-      onProgress: showProgress,
-    });
+    const result = await interruptible((signal) =>
+      review(request, { signal, onEstimate: announce, onProgress: showProgress }),
+    );
     await printResult(result, json, format === 'markdown' ? renderMarkdown : renderReview);
-    return interruption.exitCode ?? result.exit_code;
+    return result.exit_code;
   },
 });
 
