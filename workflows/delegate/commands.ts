@@ -1,7 +1,6 @@
-import { UsageError } from '../../wrapper/errors.ts';
 import { supervise } from '../../wrapper/process/supervise.ts';
 import { isSecret, scrub } from '../../wrapper/state/scrub.ts';
-import type { Check, DelegateRequest } from './formats.ts';
+import type { Check } from './formats.ts';
 
 export interface Place {
   cwd: string;
@@ -14,26 +13,10 @@ const OUTPUT_BYTES = 4000;
 /** Ways to credentials that do not look like credentials, and variables that would point Git at the user's checkout. */
 const WITHHELD =
   /^(AWS_|AZURE_|CLOUDSDK_|SSH_|GPG_|GIT_|DBUS_)|^(KUBECONFIG|DOCKER_CONFIG|NETRC)$|_(PAT|DSN|PASS|PWD)$/;
-const NOT_STARTED = [126, 127];
 
-/** Runs the caller's set-up, then tries the verifiers, so that one that could never pass costs nothing. */
-export async function prepareWorktree({ setup, verify = [] }: DelegateRequest, place: Place): Promise<void> {
-  // An install may need a registry's token, and runs nothing of the worker's.
-  const prepared =
-    setup === undefined
-      ? undefined
-      : await runCommand(setup, place, (name) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE)$/.test(name));
-  if (prepared && !prepared.passed)
-    throw new UsageError(
-      `--setup ${describeCheck(prepared)}: ${lastLine(prepared)}`,
-      'Correct it. It runs in a fresh worktree, which has no ignored files.',
-    );
-  const broken = (await runVerifiers(verify, place)).find(({ exit_code }) => NOT_STARTED.includes(exit_code));
-  if (broken)
-    throw new UsageError(
-      `the verifier \`${broken.command}\` cannot start: ${lastLine(broken)}`,
-      'Correct it, or install what it needs with --setup.',
-    );
+/** An install may need a registry's token, and runs nothing of the worker's. */
+export function runSetup(command: string, place: Place): Promise<Check> {
+  return runCommand(command, place, (name) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE)$/.test(name));
 }
 
 /** Verifiers run what the worker wrote, so they get no credentials. */
@@ -78,5 +61,3 @@ async function runCommand(
     output: passed ? '' : scrub(tail.toString()).slice(-OUTPUT_BYTES),
   };
 }
-
-const lastLine = ({ output }: Check) => output.trim().split('\n').at(-1);

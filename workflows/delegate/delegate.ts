@@ -7,10 +7,10 @@ import { takeCustody } from '../../wrapper/state/custody.ts';
 import { FORMAT } from '../../wrapper/state/files.ts';
 import { titleOf } from '../../wrapper/state/scrub.ts';
 import type { TaskObserver } from '../observer.ts';
-import { prepareWorktree } from './commands.ts';
 import { DELEGATE_EXITS, type DelegateRequest, type Delegation, type DelegationRecord } from './formats.ts';
 import { Ledger } from './ledger.ts';
 import { type Plan, planDelegation } from './plan.ts';
+import { prepareWorktree } from './prepare.ts';
 import { forget, listDelegations, saveRecord } from './records.ts';
 import { type Ending, Rounds } from './rounds.ts';
 import { survey } from './survey.ts';
@@ -67,7 +67,7 @@ function announce({ dirty, base, repository }: Plan): void {
 async function setUp(plan: Plan, observer: TaskObserver) {
   const worktree = await addWorktree(plan.id, plan.repository, plan.base);
   const place = { ...observer, cwd: worktree.root, timeoutSeconds: plan.timeoutSeconds };
-  await prepareWorktree(plan.request, place);
+  await prepareWorktree(worktree, plan.request, place);
   const ledger = new Ledger(worktree, await survey(worktree), plan.request);
   return { worktree, ledger, rounds: new Rounds(plan, ledger, place, observer) };
 }

@@ -1,9 +1,10 @@
-import { readFileSync, rmSync } from 'node:fs';
-import { basename, isAbsolute, join } from 'node:path';
+import { rmSync } from 'node:fs';
+import { isAbsolute, join } from 'node:path';
 import type { Envelope } from '../gate/envelope.ts';
 import { type Changes, compareScope, readClaims, type Violation } from '../gate/scope.ts';
-import { differing } from '../gate/working-state.ts';
+import { differing } from '../gate/snapshot.ts';
 import type { DelegateRequest } from './formats.ts';
+import { findNewFilters, findUncommittable } from './obstacles.ts';
 import { type Survey, survey } from './survey.ts';
 import type { Worktree } from './worktree.ts';
 
@@ -21,13 +22,11 @@ export class Ledger {
   changes: Changes = new Map();
 
   constructor(worktree: Worktree, start: Survey, scope: Pick<DelegateRequest, 'only' | 'allow'>) {
-    [this.#worktree, this.#scope, this.#start, this.#last, this.tree] = [
-      worktree,
-      scope,
-      start,
-      start,
-      worktree.base,
-    ];
+    this.#worktree = worktree;
+    this.#scope = scope;
+    this.#start = start;
+    this.#last = start;
+    this.tree = worktree.base;
   }
 
   get isUntouched(): boolean {
@@ -36,11 +35,16 @@ export class Ledger {
 
   /** Takes in a worker's turn. If it tampered, Git is run on none of its files. */
   async afterWorker(): Promise<Violation[]> {
-    const { moved, tampered } = await this.#look();
+    const { moved, guarded, beyond } = await this.#look();
     for (const path of moved) this.#touched.add(path);
-    const violations = tampered.length > 0 ? tampered : await this.#findNewFilters(moved);
-    if (violations.length === 0) await this.#rebuild();
-    return violations;
+    const violations = [...tampering([...guarded, ...beyond]), ...findUncommittable(this.#worktree, moved)];
+    if (violations.length > 0) return violations;
+    const filters = await findNewFilters(
+      this.#worktree,
+      moved.filter((path) => this.#last.files.has(path)),
+    );
+    if (filters.length === 0) await this.#rebuild();
+    return filters;
   }
 
   /** Carries out the reported deletions, which a worker without a shell cannot, and then compares the report with Git. */
@@ -85,48 +89,28 @@ export class Ledger {
 
   /** Verifiers may leave ignored files, and rewrite what they had made before the work. Anything else would leave the commit unchecked. */
   async afterVerifiers(): Promise<Violation[]> {
-    const { moved, tampered } = await this.#look();
-    // A test may make a repository or a link in an ignored folder. With Git's own files intact, it is safe to ask.
-    const inside = tampered.map(({ path }) => path.split(' -> ')[0] ?? '');
-    if (inside.some((path) => path === '.git' || isAbsolute(path))) return tampered;
-    const ignored = await this.#worktree.ignored([...moved, ...inside]);
-    if (inside.some((path) => !ignored.has(path))) return tampered;
-    const changes = await this.#worktree.changes(
-      this.tree,
-      await this.#treeWith(
-        this.tree,
-        moved.filter((path) => !ignored.has(path)),
-      ),
-    );
+    const { moved, guarded } = await this.#look();
+    // A test may make a repository in an ignored folder. With Git's own files intact, it is safe to ask.
+    if (guarded.some((path) => path === '.git' || isAbsolute(path))) return tampering(guarded);
+    const ignored = await this.#worktree.ignored([...moved, ...guarded]);
+    if (guarded.some((path) => !ignored.has(path))) return tampering(guarded);
+    const visible = moved.filter((path) => !ignored.has(path));
+    const uncommittable = findUncommittable(this.#worktree, visible);
+    if (uncommittable.length > 0) return uncommittable;
+    const changes = await this.#worktree.changes(this.tree, await this.#treeWith(this.tree, visible));
     const own = [...changes].filter(([path, kind]) => !(kind === 'created' && this.#start.files.has(path)));
     return own.map(([path, kind]) => ({ path, problem: `was ${kind} by a verifier` }));
   }
 
-  async #look(): Promise<{ moved: string[]; tampered: Violation[] }> {
+  async #look(): Promise<Record<'moved' | 'guarded' | 'beyond', string[]>> {
     const before = this.#last;
     this.#last = await survey(this.#worktree);
-    const problem = 'was changed, and belongs to Git or lies outside the worktree';
+    const { files, guarded, beyond } = this.#last;
     return {
-      moved: differing(before.files, this.#last.files),
-      tampered: differing(before.guarded, this.#last.guarded).map((path) => ({ path, problem })),
+      moved: differing(before.files, files),
+      guarded: differing(before.guarded, guarded),
+      beyond: differing(before.beyond, beyond),
     };
-  }
-
-  async #findNewFilters(moved: string[]): Promise<Violation[]> {
-    const violations: Violation[] = [];
-    const filters = (text: string) => text.split('\n').filter((line) => /\sfilter=/.test(line));
-    for (const path of moved.filter(
-      (name) => basename(name).toLowerCase() === '.gitattributes' && this.#last.files.has(name),
-    )) {
-      const before = filters(
-        await this.#worktree.run(['cat-file', 'blob', `${this.#worktree.base}:${path}`]).catch(() => ''),
-      );
-      const added = filters(readFileSync(join(this.#worktree.root, path), 'utf8')).some(
-        (line) => !before.includes(line),
-      );
-      if (added) violations.push({ path, problem: 'adds a Git filter' });
-    }
-    return violations;
   }
 
   async #rebuild(paths = [...this.#touched]): Promise<void> {
@@ -151,3 +135,6 @@ export class Ledger {
     );
   }
 }
+
+const tampering = (paths: string[]): Violation[] =>
+  paths.map((path) => ({ path, problem: 'was changed, and belongs to Git or lies outside the worktree' }));

@@ -1,3 +1,4 @@
+import { isAbsolute } from 'node:path';
 import { refuseIfHardened, sendableFolder } from '../../wrapper/bounds.ts';
 import { resolveCall } from '../../wrapper/call/request.ts';
 import { UsageError } from '../../wrapper/errors.ts';
@@ -42,12 +43,10 @@ export async function planDelegation(request: DelegateRequest): Promise<Plan> {
       'a glob or a command is blank',
       'Give each --only, --allow, --verify and --setup a value.',
     );
-  const outside = [...only, ...allow].find((glob) => glob.split('/').includes('..'));
-  if (outside)
-    throw new UsageError(`the glob ${outside} leaves the repository`, 'Write globs from its root.');
 
   const repository = await requireRepository(await sendableFolder(request.cwd ?? '.', '--cwd'));
   const cwd = await sendableFolder(repository.root, 'the repository');
+  for (const glob of [...only, ...allow]) checkGlob(glob, cwd);
   const base = await resolveCommit(cwd, request.base ?? 'HEAD');
   if (!base)
     throw request.base === undefined
@@ -63,6 +62,20 @@ export async function planDelegation(request: DelegateRequest): Promise<Plan> {
   const branch = await checkBranch(request.branch ?? `agy-dispatch/${id}`, cwd);
   const dirty = (await git(['status', '--porcelain'], { cwd })) !== '';
   return { id, request, repository, base, branch, rounds, dirty, ...(await chooseWorkers(request, cwd)) };
+}
+
+/** A glob that cannot mean what it seems to would reject the work only after it was paid for. */
+function checkGlob(glob: string, root: string): void {
+  if (glob.split('/').includes('..') || (isAbsolute(glob) && isInside(glob, root)))
+    throw new UsageError(
+      `the glob ${glob} is not relative to the repository`,
+      'Write globs from its root, as in src/**.',
+    );
+  if (/\{[^{}]*,[^{}]*\}/.test(glob))
+    throw new UsageError(
+      `the glob ${glob} has braces, which Git's globs lack`,
+      'Give the flag once for each choice.',
+    );
 }
 
 async function checkBranch(name: string, cwd: string): Promise<string> {

@@ -2,6 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import { UsageError } from '../../wrapper/errors.ts';
 import { isRunning } from '../../wrapper/process/identity.ts';
 import { resolveCommit, tryGit } from '../../wrapper/repository.ts';
+import { takeCustody } from '../../wrapper/state/custody.ts';
 import { listFolder, statePath } from '../../wrapper/state/files.ts';
 import { leniently, readStored, writeStored } from '../../wrapper/state/stored.ts';
 import { type DelegationRecord, recordSchema } from './formats.ts';
@@ -29,13 +30,16 @@ export function listDelegations(): Listed[] {
 /** Removes a task's worktree and record, and its branch if that is still just as we left it. */
 export async function discard(id: string): Promise<Listed & { branch_removed: boolean }> {
   const listed = readDelegation(id);
-  const { state, repository: cwd, branch, commit } = listed;
+  const { state, repository: cwd, branch, commit, worktree } = listed;
   if (state === 'running') throw new UsageError(`${id} is still running`, 'Wait for it, or cancel its job.');
+  const custody = worktree === null ? undefined : await takeCustody(worktree);
+  if (custody?.found === 'busy')
+    throw new UsageError(`a call is writing in ${worktree}`, 'Wait for it, or cancel its job.');
   const untouched = branch !== null && (await resolveCommit(cwd, `refs/heads/${branch}`)) === commit;
   // Git itself refuses to delete a branch that is checked out.
   const branch_removed =
     untouched && (await tryGit(['branch', '--delete', '--force', '--', branch], { cwd })) !== undefined;
-  await forget(id, cwd);
+  await forget(id, cwd).finally(custody?.release);
   return { ...listed, worktree: null, branch_removed };
 }
 

@@ -50,7 +50,7 @@ export class Rounds {
       const { call, tampered } = await this.#work(prompt, conversation);
       const ending =
         tampered.length > 0
-          ? rejected('the worker tampered with Git, or reached outside the worktree', tampered)
+          ? rejected('the worker tampered with Git, or changed what this commit cannot hold', tampered)
           : await this.#judge(call);
       const failing = ending.outcome === 'partially_verified' && this.checks.length > 0;
       if (!failing || this.round >= this.plan.rounds) return ending;

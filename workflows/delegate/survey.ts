@@ -1,5 +1,5 @@
-import { existsSync, lstatSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, lstatSync, type PathLike, readdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { splitNul } from '../../wrapper/git.ts';
 import { isInside, realPath } from '../../wrapper/paths.ts';
 import type { Worktree } from './worktree.ts';
@@ -10,52 +10,70 @@ type Marks = Map<string, string>;
 export interface Survey {
   /** Every file and link of the worktree, ignored ones too. */
   files: Marks;
-  /** What nobody in the worktree may touch: Git's settings and hooks, and whatever its links lead to outside. */
+  /** What nobody in the worktree may touch: Git's own files, settings and hooks. */
   guarded: Marks;
+  /** Whatever the worktree's links lead to outside it. */
+  beyond: Marks;
 }
 
-/** Settings that a user's everyday Git commands change meanwhile, and that run nothing in ours. */
-const EVERYDAY_SETTING = /^(branch|remote)\./;
+/** Settings of the repository that everyday Git commands change meanwhile, and that run nothing in ours. */
+const EVERYDAY_SETTING = /^(branch|remote|lfs(?!\.(extension|customtransfer)))\./;
+/** Of the user's own settings, only these bear on what we commit or run. */
+const WEIGHTY_SETTING = /^(filter\.|lfs\.(extension|customtransfer)\.|core\.(attributes|excludes)file$)/;
 
 /** Looks at the worktree without letting Git read any file in it. */
 export async function survey(worktree: Worktree): Promise<Survey> {
   const { root, gitDir, commonDir } = worktree;
-  const [files, guarded]: [Marks, Marks] = [new Map(), new Map()];
-  for (const [path, isLink] of walk(root, '')) {
-    const full = join(root, path);
-    (path.toLowerCase().split('/').includes('.git') ? guarded : files).set(path, markOf(full));
-    const target = isLink ? realPath(full) : root;
+  const found: Survey = { files: new Map(), guarded: await readSettings(worktree), beyond: new Map() };
+  for (const { path, file, isLink } of walk(Buffer.from(root))) {
+    append(path.toLowerCase().split('/').includes('.git') ? found.guarded : found.files, path, markOf(file));
+    const target = isLink ? realPath(join(root, path)) : root;
     if (!isInside(target, root) && !target.startsWith('/dev/'))
-      guarded.set(`${path} -> ${target}`, markOf(target));
+      found.beyond.set(`${path} -> ${target}`, markOf(target));
   }
-  const own = [...walk(join(commonDir, 'hooks'), '')].map(([name]) => join(commonDir, 'hooks', name));
-  for (const path of [
-    ...own,
+  for (const file of [
+    ...[...walk(Buffer.from(join(commonDir, 'hooks')))].map((hook) => hook.file),
     join(commonDir, 'info/attributes'),
     join(commonDir, 'info/exclude'),
     join(gitDir, 'commondir'),
     join(gitDir, 'HEAD'),
   ])
-    guarded.set(path, markOf(path));
-  const settings = splitNul(await worktree.run(['config', '--list', '-z']).catch(() => 'unreadable\0'));
-  guarded.set(
-    join(commonDir, 'config'),
-    settings.filter((entry) => !EVERYDAY_SETTING.test(entry)).join('\0'),
-  );
-  return { files, guarded };
+    append(found.guarded, file.toString(), markOf(file));
+  return found;
 }
 
-/** Links are listed, never followed. */
-function* walk(root: string, folder: string): Generator<[path: string, isLink: boolean]> {
-  if (!existsSync(join(root, folder))) return;
-  for (const entry of readdirSync(join(root, folder), { withFileTypes: true })) {
-    if (entry.isDirectory()) yield* walk(root, `${folder}${entry.name}/`);
-    else yield [folder + entry.name, entry.isSymbolicLink()];
+async function readSettings(worktree: Worktree): Promise<Marks> {
+  const listing = await worktree
+    .run(['config', '--list', '-z', '--show-scope', '--show-origin'])
+    .catch(() => undefined);
+  if (listing === undefined) return new Map([[join(worktree.commonDir, 'config'), 'unreadable']]);
+  const [fields, settings] = [splitNul(listing), new Map<string, string>()];
+  for (let index = 0; index < fields.length; index += 3) {
+    const [scope, origin = '', setting = ''] = fields.slice(index, index + 3);
+    const [key = ''] = setting.split('\n');
+    if (scope === 'local' || scope === 'worktree' ? !EVERYDAY_SETTING.test(key) : WEIGHTY_SETTING.test(key))
+      append(settings, `${resolve(worktree.root, origin.replace(/^file:/, ''))} (${key})`, setting);
+  }
+  return settings;
+}
+
+/** Links are listed, never followed. `file` is in bytes, since a name need not be UTF-8. */
+function* walk(folder: Buffer, prefix = ''): Generator<{ path: string; file: Buffer; isLink: boolean }> {
+  if (!existsSync(folder)) return;
+  for (const entry of readdirSync(folder, { withFileTypes: true, encoding: 'buffer' })) {
+    const [path, file] = [prefix + entry.name, Buffer.concat([folder, Buffer.from('/'), entry.name])];
+    if (entry.isDirectory()) yield* walk(file, `${path}/`);
+    else yield { path, file, isLink: entry.isSymbolicLink() };
   }
 }
 
+/** A setting may have several values, and two names may read alike. */
+function append(marks: Marks, key: string, mark: string): void {
+  marks.set(key, `${marks.get(key) ?? ''}${mark}\0`);
+}
+
 /** The change time is in it because no program can set that back. */
-function markOf(path: string): string {
+function markOf(path: PathLike): string {
   try {
     const { mode, size, ino, mtimeNs, ctimeNs } = lstatSync(path, { bigint: true });
     return `${mode} ${size} ${ino} ${mtimeNs} ${ctimeNs}`;

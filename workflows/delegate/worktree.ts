@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { git, splitNul } from '../../wrapper/git.ts';
+import { git, gitBytes, splitNul } from '../../wrapper/git.ts';
 import { realPath } from '../../wrapper/paths.ts';
 import { type Repository, tryGit } from '../../wrapper/repository.ts';
 import { makeFolder, statePath } from '../../wrapper/state/files.ts';
@@ -8,6 +8,11 @@ import { withLock } from '../../wrapper/state/lock.ts';
 import { type Changes, parseChanges } from '../gate/scope.ts';
 
 const OUR_IDENTITY = ['-c', 'user.name=agy-dispatch', '-c', 'user.email=agy-dispatch@localhost'];
+
+const PLAIN_INDEX = ['splitIndex', 'sparseCheckout', 'safecrlf'].flatMap((key) => [
+  '-c',
+  `core.${key}=false`,
+]);
 
 export const worktreePath = (id: string): string => realPath(statePath('worktrees', id));
 
@@ -21,12 +26,37 @@ export async function addWorktree(id: string, repository: Repository, base: stri
     git(['worktree', 'add', '--quiet', '--detach', '--no-checkout', root, base], { cwd: repository.root }),
   );
   await git(['reset', '--quiet', '--hard', '--no-recurse-submodules'], { cwd: root });
-  return new Worktree(
-    root,
-    await git(['rev-parse', '--absolute-git-dir'], { cwd: root }),
-    repository.commonDir,
-    base,
+  const gitDir = await git(['rev-parse', '--absolute-git-dir'], { cwd: root });
+  const submodules = splitNul(await git(['ls-tree', '-r', '-d', '-z', base], { cwd: root })).flatMap(
+    (entry) => /^160000 [^\t]*\t(.*)/s.exec(entry)?.[1] ?? [],
   );
+  return new Worktree(root, gitDir, repository.commonDir, base, submodules);
+}
+
+/** Puts back the files of the base that were changed, and names them. Only for a worktree that no worker has been in. */
+export async function restoreBase({ root: cwd, base }: Worktree): Promise<string[]> {
+  const changed = await gitBytes(
+    ['diff', '--name-only', '--no-renames', '--diff-filter=MDT', '--ignore-submodules', '-z', base, '--'],
+    { cwd },
+  );
+  if (changed.length > 0)
+    await git(
+      [
+        'restore',
+        '--source',
+        base,
+        '--staged',
+        '--worktree',
+        '--pathspec-from-file=-',
+        '--pathspec-file-nul',
+      ],
+      {
+        cwd,
+        input: changed,
+        env: { GIT_LITERAL_PATHSPECS: '1' },
+      },
+    );
+  return splitNul(changed);
 }
 
 /** The files go first, so that Git never looks at anything that a worker left. */
@@ -44,6 +74,7 @@ export class Worktree {
     readonly gitDir: string,
     readonly commonDir: string,
     readonly base: string,
+    readonly submodules: string[],
   ) {}
 
   run(args: string[], input?: string): Promise<string> {
@@ -53,7 +84,7 @@ export class Worktree {
       GIT_WORK_TREE: this.root,
       GIT_INDEX_FILE: join(this.gitDir, 'agy-dispatch-index'),
     };
-    return git(['-c', 'core.splitIndex=false', '-c', 'core.sparseCheckout=false', ...args], {
+    return git([...PLAIN_INDEX, ...args], {
       cwd: this.root,
       env,
       input,
@@ -94,16 +125,24 @@ export class Worktree {
   async ignored(paths: string[]): Promise<Set<string>> {
     // Exit 1 means none. `./` keeps a name from being read as a pathspec's magic.
     const listing = await this.run(
-      ['check-ignore', '-z', '--stdin'],
+      ['check-ignore', '--no-index', '-z', '--stdin'],
       joinNul(paths.map((path) => `./${path}`)),
     ).catch(() => '');
-    return new Set(splitNul(listing).map((path) => path.slice(2)));
+    // The index is read apart, since with it check-ignore refuses any path in a submodule.
+    const tracked = new Set(splitNul(await this.run(['ls-files', '-z'])));
+    return new Set(
+      splitNul(listing)
+        .map((path) => path.slice(2))
+        .filter((path) => !tracked.has(path)),
+    );
   }
 
   async commit(tree: string, message: string, branch: string): Promise<string> {
-    const known = await this.run(['-c', 'user.useConfigOnly=true', 'var', 'GIT_AUTHOR_IDENT']).catch(
-      () => undefined,
-    );
+    const known = await Promise.all(
+      ['GIT_AUTHOR_IDENT', 'GIT_COMMITTER_IDENT'].map((role) =>
+        this.run(['-c', 'user.useConfigOnly=true', 'var', role]),
+      ),
+    ).catch(() => undefined);
     const commit = await this.run(
       [...(known ? [] : OUR_IDENTITY), 'commit-tree', '--no-gpg-sign', '-p', this.base, tree],
       message,
@@ -117,4 +156,4 @@ export class Worktree {
 const joinNul = (paths: string[]) => paths.map((path) => `${path}\0`).join('');
 
 /** As in .gitignore and `:(glob)`: `*` stays within a folder, `**` crosses them, and a folder stands for all in it. */
-const pathspec = (glob: string) => `:(top,glob)${glob.replace(/^\.?\//, '')}`;
+const pathspec = (glob: string) => `:(top,glob)${glob.replace(/^\.?(\/|$)/, '')}`;

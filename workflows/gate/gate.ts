@@ -9,7 +9,8 @@ import { type Envelope, MAX_ENVELOPE_BYTES, readEnvelope } from './envelope.ts';
 import { fnmatch } from './fnmatch.ts';
 import { findRefusal, GATE_EXITS, type Refusal } from './refusal.ts';
 import { type Changes, compareScope, readClaims, violationSchema } from './scope.ts';
-import { differing, listChanges, snapshot } from './working-state.ts';
+import { differing, snapshot } from './snapshot.ts';
+import { changesOf, readWorkingState, type WorkingState } from './working-state.ts';
 
 export interface GateRequest {
   envelope: string;
@@ -48,11 +49,11 @@ async function inspect(request: GateRequest): Promise<Refusal | undefined> {
   const envelope = readEnvelope(await readBytes({ path, label: '--envelope', maxBytes: MAX_ENVELOPE_BYTES }));
   if ('invalid' in envelope) return refusal('envelope', `the envelope is not valid: ${envelope.invalid}`);
 
-  const changes = await listChanges(repo, request.base).catch(messageOf);
-  if (typeof changes === 'string') return refusal('scope', changes);
+  const state = await readWorkingState(repo, request.base).catch(messageOf);
+  if (typeof state === 'string') return refusal('scope', state);
   const refused = findRefusal(
     envelope,
-    findViolations(envelope, changes, repo, request),
+    findViolations(envelope, changesOf(state), repo, request),
     request.expectEdits && envelope.files_changed.length === 0,
   );
   if (refused) return refused;
@@ -61,7 +62,7 @@ async function inspect(request: GateRequest): Promise<Refusal | undefined> {
     throw new UsageError('there is no --verify', 'Give at least one command that checks the work.');
   if (!atRoot)
     return refusal('verify', '--repo is below the root of its worktree, so no snapshot could be whole');
-  return verify(request, repo, changes).catch((error) =>
+  return verify(request, repo, state).catch((error) =>
     refusal('verify', `no snapshot could be taken: ${messageOf(error)}`),
   );
 }
@@ -109,9 +110,9 @@ function findViolations(envelope: Envelope, changes: Changes, repo: string, { al
 async function verify(
   { verify: commands, base, quiet }: GateRequest,
   repo: string,
-  changes: Changes,
+  state: WorkingState,
 ): Promise<Refusal | undefined> {
-  const before = await snapshot(repo, changes);
+  const before = await snapshot(repo, state);
   for (const [index, command] of commands.entries()) {
     const { status, signal, error } = spawnSync('bash', ['-c', command], {
       stdio: ['inherit', quiet ? 2 : 'inherit', 'inherit'],
@@ -122,7 +123,7 @@ async function verify(
         `verifier ${index + 1} failed (${error?.message ?? signal ?? `exit ${status}`}): ${command}`,
       );
   }
-  const moved = differing(before, await snapshot(repo, await listChanges(repo, base)));
+  const moved = differing(before, await snapshot(repo, await readWorkingState(repo, base)));
   if (moved.length === 0) return undefined;
   return {
     ...refusal('verify', 'the verifiers changed the files'),

@@ -5,7 +5,7 @@ import { envelope } from '../../support/envelope.js';
 import { fakeHost } from '../../support/fake-hosts.js';
 import { createJobWorld } from '../../support/jobs.js';
 import { isAlive, until } from '../../support/processes.js';
-import { createDelegateWorld, FIXED, HONEST, write } from './delegate-world.js';
+import { createDelegateWorld, FIXED, HONEST, turn, write } from './delegate-world.js';
 
 const WRITE = ['--sandbox', 'workspace-write', '--json', '--prompt'];
 const QUOTA = 'Individual quota reached. Resets in 3h0m0s.';
@@ -48,6 +48,19 @@ test("a worktree has one writer, and the next is told of a dead one's edits", as
     advice: expect.stringContaining('earlier writer'),
   });
   expect((await world.run([...WRITE, 'Edit'])).json.advice).not.toContain('earlier writer');
+});
+
+test('a kept worktree is not discarded under a writer', async () => {
+  const world = createDelegateWorld(turn([write('src/a.txt')], {}), { steps: [{ hang: true }] });
+  const { delegation_id, worktree } = await world.delegate();
+  const { child, done } = world.start([...WRITE, 'Go on', '--cwd', worktree]);
+  await until(() => world.calls().length === 2);
+
+  expect((await world.run(['delegate', 'discard', delegation_id])).stderr).toContain('a call is writing');
+  expect(existsSync(join(worktree, 'src/a.txt'))).toBe(true);
+  child.kill();
+  await done;
+  expect((await world.run(['delegate', 'discard', delegation_id])).code).toBe(0);
 });
 
 test.each([

@@ -1,0 +1,27 @@
+import { readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import type { Violation } from '../gate/scope.ts';
+import type { Worktree } from './worktree.ts';
+
+/** Those of `paths` whose changes no commit of ours could hold. */
+export function findUncommittable({ submodules }: Worktree, paths: Iterable<string>): Violation[] {
+  return [...paths].flatMap((path) => {
+    if (submodules.some((folder) => path.startsWith(`${folder}/`)))
+      return [{ path, problem: 'was changed, but belongs to a submodule' }];
+    return path.includes('\uFFFD') ? [{ path, problem: 'was changed, but its name is not UTF-8' }] : [];
+  });
+}
+
+/** Those of `files` that would have Git run a filter that the base does not. */
+export async function findNewFilters(worktree: Worktree, files: string[]): Promise<Violation[]> {
+  const violations: Violation[] = [];
+  const filters = (text: string) => text.split('\n').filter((line) => /\sfilter=/.test(line));
+  for (const path of files.filter((name) => basename(name).toLowerCase() === '.gitattributes')) {
+    const before = filters(
+      await worktree.run(['cat-file', 'blob', `${worktree.base}:${path}`]).catch(() => ''),
+    );
+    const now = filters(readFileSync(join(worktree.root, path), 'utf8'));
+    if (now.some((line) => !before.includes(line))) violations.push({ path, problem: 'adds a Git filter' });
+  }
+  return violations;
+}

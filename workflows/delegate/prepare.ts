@@ -1,0 +1,39 @@
+import { UsageError } from '../../wrapper/errors.ts';
+import { warn } from '../../wrapper/log.ts';
+import { clip } from '../../wrapper/text.ts';
+import { describeCheck, type Place, runSetup, runVerifiers } from './commands.ts';
+import type { Check, DelegateRequest } from './formats.ts';
+import { restoreBase, type Worktree } from './worktree.ts';
+
+const NOT_STARTED = [126, 127];
+
+/** Runs the caller's set-up, then tries the verifiers, so that one that could never pass costs nothing. */
+export async function prepareWorktree(
+  worktree: Worktree,
+  { setup, verify = [], only = [] }: DelegateRequest,
+  place: Place,
+): Promise<void> {
+  for (const glob of only) {
+    if ((await worktree.matching([glob])).length === 0)
+      warn(`--only ${glob} matches no file yet; globs start at the repository's root`);
+  }
+  const prepared = setup === undefined ? undefined : await runSetup(setup, place);
+  if (prepared && !prepared.passed)
+    throw new UsageError(
+      `--setup ${describeCheck(prepared)}: ${lastLine(prepared)}`,
+      'Correct it. It runs in a fresh worktree, which has no ignored files.',
+    );
+  const broken = (await runVerifiers(verify, place)).find(({ exit_code }) => NOT_STARTED.includes(exit_code));
+  place.signal?.throwIfAborted();
+  if (broken)
+    throw new UsageError(
+      `the verifier \`${broken.command}\` cannot start: ${lastLine(broken)}`,
+      'Correct it, or install what it needs with --setup.',
+    );
+  // Else the verifiers would check files that differ from the commit's.
+  const restored = await restoreBase(worktree);
+  if (restored.length > 0)
+    warn(`--setup or --verify changed tracked files, which were put back: ${clip(restored.join(', '), 300)}`);
+}
+
+const lastLine = ({ output }: Check) => output.trim().split('\n').at(-1);
