@@ -10,7 +10,8 @@ export async function readYaml<T>(input: Input, schema: z.ZodMiniType<T>, advice
   const text = await readText(input);
   let value: unknown;
   try {
-    value = parse(unfence(text), { logLevel: 'error' });
+    // A lone CR ends a line in YAML, but the library would let a comment run on past it.
+    value = parse(unfence(text).replaceAll('\r', '\n'), { logLevel: 'error' });
   } catch (cause) {
     throw new UsageError(`${nameOf(input)} is not YAML: ${messageOf(cause).split('\n')[0]}`, advice, {
       cause,

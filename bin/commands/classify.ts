@@ -27,7 +27,7 @@ export const command = defineCommand({
       throw new UsageError(`--exit-code cannot be ${exitCode}`, 'Give a whole number.');
     const stderrPath = stderr === undefined ? undefined : boundedPath(stderr, '--stderr');
     const report = await classify({
-      path: boundedPath(file, 'FILE', { orState: true }),
+      path: boundedPath(file, 'the file', { orState: true }),
       stderrPath,
       exitCode,
       sandbox,

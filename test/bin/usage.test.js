@@ -75,3 +75,9 @@ test('a flag wins over the environment, which wins over the file', async () => {
     'gpt-stand-in',
   ]);
 });
+
+test.each(['\n', '\r\n', '\r'])('never_send holds below a comment when lines end in %j', (end) => {
+  const world = createWorld();
+  writeConfig(world, ['\ufeff# Mine', 'never_send:', `  - ${world.project}`].join(end));
+  return expectRefusal(world, ['--prompt', 'Go'], 'listed under never_send');
+});

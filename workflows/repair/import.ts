@@ -34,7 +34,7 @@ const peerSchema = z.record(
 
 /** Takes over the entries of triad-dispatch's classifier-patches.json that pass our checks. */
 export async function importRules(path: string): Promise<ImportResult> {
-  const entries = listEntries(await readJson({ path, label: 'FILE', maxBytes: 1 << 20 }), path);
+  const entries = listEntries(await readJson({ path, label: 'the file', maxBytes: 1 << 20 }), path);
   const { imported, skipped } = await changeRulebook((original) => {
     const result: ImportResult & { book: Rulebook } = { imported: [], skipped: [], book: original };
     for (const entry of entries) {

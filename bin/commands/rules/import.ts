@@ -9,7 +9,7 @@ export const command = defineCommand({
   positionals: { file: { type: 'string', required: true, describe: 'A classifier-patches.json' } },
   options: { json },
   async run({ file, json }) {
-    await printResult(await importRules(boundedPath(file, 'FILE')), json, ({ imported, skipped }) => [
+    await printResult(await importRules(boundedPath(file, 'the file')), json, ({ imported, skipped }) => [
       ...imported.map(({ entry, rule_id }) => paragraph(`${entry} as ${rule_id}`, 'imported  ')),
       ...skipped.map(({ entry, reason }) => paragraph(`${entry}: ${reason}`, 'skipped   ')),
       `${imported.length} imported, ${skipped.length} skipped.`,
