@@ -130,6 +130,7 @@ var errors_exports = {};
 __export(errors_exports, {
   ConflictError: () => ConflictError,
   InternalError: () => InternalError,
+  InterruptedError: () => InterruptedError,
   MissingBinaryError: () => MissingBinaryError,
   UsageError: () => UsageError,
   describeIssues: () => describeIssues,
@@ -159,7 +160,7 @@ function explain(error) {
     { cause: error }
   );
 }
-var UsageError, MissingBinaryError, ConflictError, InternalError;
+var UsageError, MissingBinaryError, ConflictError, InternalError, InterruptedError;
 var init_errors = __esm({
   "wrapper/errors.ts"() {
     "use strict";
@@ -186,6 +187,14 @@ var init_errors = __esm({
     InternalError = class extends UsageError {
       exitCode = 70;
       nextAction = "ask-user";
+    };
+    InterruptedError = class extends UsageError {
+      constructor(exitCode) {
+        super("it was interrupted before it had a result", "Run it again.");
+        this.exitCode = exitCode;
+      }
+      exitCode;
+      nextAction = "retry-later";
     };
   }
 });
@@ -3855,18 +3864,31 @@ var init_watchdog = __esm({
     "use strict";
     import_node_child_process2 = require("node:child_process");
     SCRIPT = `
+marked() {
+  if [ -r /proc/self/environ ]; then
+    grep -lsF "$mark" /proc/[0-9]*/environ
+  else
+    ps axeww -o pid= -o command= | while read -r pid rest; do case $rest in (*"$mark"*) echo "$pid";; esac; done
+  fi
+}
+none_younger() {
+  read -r _ _ _ _ newest </proc/loadavg || return
+  for entry in /proc/[0-9]*; do [ $((\${entry#/proc/} > $$ && \${entry#/proc/} <= newest)) = 0 ] || return; done
+}
 read -r mark; read -r group; read -r _
 [ -z "$group" ] || kill -s KILL -- "-$group"
 [ -n "$mark" ] || exit 0
-pass=0
+pass=0 empty=0
 while [ $((pass += 1)) -le 100 ]; do
-  if [ -r /proc/self/environ ]; then
-    found=$(grep -lsF "$mark" /proc/[0-9]*/environ)
+  found=$(marked)
+  if [ -n "$found" ]; then
+    empty=0
+    for entry in $found; do entry=\${entry#/proc/}; kill -s KILL "\${entry%/environ}"; done
+  elif [ $((empty += 1)) = 3 ] || none_younger; then
+    exit 0
   else
-    found=$(ps axeww -o pid= -o command= | while read -r pid rest; do case $rest in (*"$mark"*) echo "$pid";; esac; done)
+    sleep 0.01
   fi
-  [ -n "$found" ] || exit 0
-  for entry in $found; do entry=\${entry#/proc/}; kill -s KILL "\${entry%/environ}"; done
 done
 exit 1`;
   }
@@ -4984,7 +5006,8 @@ var init_call = __esm({
 // bin/cli/signals.ts
 var signals_exports = {};
 __export(signals_exports, {
-  catchSignals: () => catchSignals
+  catchSignals: () => catchSignals,
+  interruptible: () => interruptible
 });
 function catchSignals() {
   const controller = new AbortController();
@@ -4997,11 +5020,19 @@ function catchSignals() {
   for (const name of SIGNALS) process.on(name, stop);
   return interruption;
 }
+async function interruptible(work) {
+  const interruption = catchSignals();
+  const result = await work(interruption.signal).catch((error) => {
+    throw interruption.exitCode ? new InterruptedError(interruption.exitCode) : error;
+  });
+  return { ...result, exit_code: interruption.exitCode ?? result.exit_code };
+}
 var import_node_os7, SIGNALS;
 var init_signals = __esm({
   "bin/cli/signals.ts"() {
     "use strict";
     import_node_os7 = require("node:os");
+    init_errors();
     SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
   }
 });
@@ -5454,7 +5485,7 @@ var init_commands = __esm({
 var version;
 var init_package = __esm({
   "package.json"() {
-    version = "0.7.0";
+    version = "0.8.0";
   }
 });
 

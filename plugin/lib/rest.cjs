@@ -6305,12 +6305,12 @@ var require_adapter = __commonJS({
       return newFs;
     }
     function toPromise(method) {
-      return (...args) => new Promise((resolve4, reject) => {
+      return (...args) => new Promise((resolve5, reject) => {
         args.push((err, result) => {
           if (err) {
             reject(err);
           } else {
-            resolve4(result);
+            resolve5(result);
           }
         });
         method(...args);
@@ -7434,27 +7434,27 @@ function pLimit(concurrency) {
     activeCount--;
     resumeNext();
   };
-  const run2 = async (function_, resolve4, arguments_) => {
+  const run2 = async (function_, resolve5, arguments_) => {
     const result = (async () => function_(...arguments_))();
-    resolve4(result);
+    resolve5(result);
     try {
       await result;
     } catch {
     }
     next();
   };
-  const enqueue2 = (function_, resolve4, reject, arguments_) => {
+  const enqueue2 = (function_, resolve5, reject, arguments_) => {
     const queueItem = { reject };
     new Promise((internalResolve) => {
       queueItem.run = internalResolve;
       queue.enqueue(queueItem);
-    }).then(run2.bind(void 0, function_, resolve4, arguments_));
+    }).then(run2.bind(void 0, function_, resolve5, arguments_));
     if (activeCount < concurrency) {
       resumeNext();
     }
   };
-  const generator = (function_, ...arguments_) => new Promise((resolve4, reject) => {
-    enqueue2(function_, resolve4, reject, arguments_);
+  const generator = (function_, ...arguments_) => new Promise((resolve5, reject) => {
+    enqueue2(function_, resolve5, reject, arguments_);
   });
   Object.defineProperties(generator, {
     activeCount: {
@@ -7764,12 +7764,35 @@ async function addWorktree(id, repository, base) {
     () => (0, import_git6.git)(["worktree", "add", "--quiet", "--detach", "--no-checkout", root, base], { cwd: repository.root })
   );
   await (0, import_git6.git)(["reset", "--quiet", "--hard", "--no-recurse-submodules"], { cwd: root });
-  return new Worktree(
-    root,
-    await (0, import_git6.git)(["rev-parse", "--absolute-git-dir"], { cwd: root }),
-    repository.commonDir,
-    base
+  const gitDir = await (0, import_git6.git)(["rev-parse", "--absolute-git-dir"], { cwd: root });
+  const submodules = (0, import_git6.splitNul)(await (0, import_git6.git)(["ls-tree", "-r", "-d", "-z", base], { cwd: root })).flatMap(
+    (entry) => /^160000 [^\t]*\t(.*)/s.exec(entry)?.[1] ?? []
   );
+  return new Worktree(root, gitDir, repository.commonDir, base, submodules);
+}
+async function restoreBase({ root: cwd2, base }) {
+  const changed = await (0, import_git6.gitBytes)(
+    ["diff", "--name-only", "--no-renames", "--diff-filter=MDT", "--ignore-submodules", "-z", base, "--"],
+    { cwd: cwd2 }
+  );
+  if (changed.length > 0)
+    await (0, import_git6.git)(
+      [
+        "restore",
+        "--source",
+        base,
+        "--staged",
+        "--worktree",
+        "--pathspec-from-file=-",
+        "--pathspec-file-nul"
+      ],
+      {
+        cwd: cwd2,
+        input: changed,
+        env: { GIT_LITERAL_PATHSPECS: "1" }
+      }
+    );
+  return (0, import_git6.splitNul)(changed);
 }
 async function removeWorktree(id, repository) {
   const root = worktreePath(id);
@@ -7777,7 +7800,7 @@ async function removeWorktree(id, repository) {
   if ((0, import_node_fs8.existsSync)(repository))
     await alone(() => tryGit(["worktree", "remove", "--force", root], { cwd: repository }));
 }
-var import_node_fs8, import_node_path8, import_git6, import_paths5, import_files7, OUR_IDENTITY, worktreePath, alone, Worktree, joinNul, pathspec;
+var import_node_fs8, import_node_path8, import_git6, import_paths5, import_files7, OUR_IDENTITY, PLAIN_INDEX, worktreePath, alone, Worktree, joinNul, pathspec;
 var init_worktree = __esm({
   "workflows/delegate/worktree.ts"() {
     "use strict";
@@ -7790,19 +7813,25 @@ var init_worktree = __esm({
     init_lock();
     init_scope();
     OUR_IDENTITY = ["-c", "user.name=agy-dispatch", "-c", "user.email=agy-dispatch@localhost"];
+    PLAIN_INDEX = ["splitIndex", "sparseCheckout", "safecrlf"].flatMap((key) => [
+      "-c",
+      `core.${key}=false`
+    ]);
     worktreePath = (id) => (0, import_paths5.realPath)((0, import_files7.statePath)("worktrees", id));
     alone = (action) => withLock((0, import_files7.statePath)("worktrees"), action);
     Worktree = class {
-      constructor(root, gitDir, commonDir, base) {
+      constructor(root, gitDir, commonDir, base, submodules) {
         this.root = root;
         this.gitDir = gitDir;
         this.commonDir = commonDir;
         this.base = base;
+        this.submodules = submodules;
       }
       root;
       gitDir;
       commonDir;
       base;
+      submodules;
       run(args, input) {
         const env = {
           GIT_DIR: this.gitDir,
@@ -7810,7 +7839,7 @@ var init_worktree = __esm({
           GIT_WORK_TREE: this.root,
           GIT_INDEX_FILE: (0, import_node_path8.join)(this.gitDir, "agy-dispatch-index")
         };
-        return (0, import_git6.git)(["-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false", ...args], {
+        return (0, import_git6.git)([...PLAIN_INDEX, ...args], {
           cwd: this.root,
           env,
           input
@@ -7846,15 +7875,20 @@ var init_worktree = __esm({
       /** Those of `paths` that are ignored, and not in the tree that was last made. */
       async ignored(paths2) {
         const listing = await this.run(
-          ["check-ignore", "-z", "--stdin"],
+          ["check-ignore", "--no-index", "-z", "--stdin"],
           joinNul(paths2.map((path) => `./${path}`))
         ).catch(() => "");
-        return new Set((0, import_git6.splitNul)(listing).map((path) => path.slice(2)));
+        const tracked = new Set((0, import_git6.splitNul)(await this.run(["ls-files", "-z"])));
+        return new Set(
+          (0, import_git6.splitNul)(listing).map((path) => path.slice(2)).filter((path) => !tracked.has(path))
+        );
       }
       async commit(tree, message, branch) {
-        const known = await this.run(["-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT"]).catch(
-          () => void 0
-        );
+        const known = await Promise.all(
+          ["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"].map(
+            (role) => this.run(["-c", "user.useConfigOnly=true", "var", role])
+          )
+        ).catch(() => void 0);
         const commit = await this.run(
           [...known ? [] : OUR_IDENTITY, "commit-tree", "--no-gpg-sign", "-p", this.base, tree],
           message
@@ -7864,7 +7898,7 @@ var init_worktree = __esm({
       }
     };
     joinNul = (paths2) => paths2.map((path) => `${path}\0`).join("");
-    pathspec = (glob) => `:(top,glob)${glob.replace(/^\.?\//, "")}`;
+    pathspec = (glob) => `:(top,glob)${glob.replace(/^\.?(\/|$)/, "")}`;
   }
 });
 
@@ -7883,11 +7917,9 @@ async function planDelegation(request) {
       "a glob or a command is blank",
       "Give each --only, --allow, --verify and --setup a value."
     );
-  const outside = [...only, ...allow].find((glob) => glob.split("/").includes(".."));
-  if (outside)
-    throw new import_errors16.UsageError(`the glob ${outside} leaves the repository`, "Write globs from its root.");
   const repository = await requireRepository(await (0, import_bounds3.sendableFolder)(request.cwd ?? ".", "--cwd"));
   const cwd2 = await (0, import_bounds3.sendableFolder)(repository.root, "the repository");
+  for (const glob of [...only, ...allow]) checkGlob(glob, cwd2);
   const base = await resolveCommit(cwd2, request.base ?? "HEAD");
   if (!base)
     throw request.base === void 0 ? new import_errors16.UsageError("the repository has no commit", "Commit first: a worker starts from a commit.") : new import_errors16.UsageError(`--base "${request.base}" is not a commit`, "Name a branch, a tag or a commit.");
@@ -7901,6 +7933,18 @@ async function planDelegation(request) {
   const dirty = await (0, import_git7.git)(["status", "--porcelain"], { cwd: cwd2 }) !== "";
   return { id, request, repository, base, branch, rounds, dirty, ...await chooseWorkers(request, cwd2) };
 }
+function checkGlob(glob, root) {
+  if (glob.split("/").includes("..") || (0, import_node_path9.isAbsolute)(glob) && (0, import_paths6.isInside)(glob, root))
+    throw new import_errors16.UsageError(
+      `the glob ${glob} is not relative to the repository`,
+      "Write globs from its root, as in src/**."
+    );
+  if (/\{[^{}]*,[^{}]*\}/.test(glob))
+    throw new import_errors16.UsageError(
+      `the glob ${glob} has braces, which Git's globs lack`,
+      "Give the flag once for each choice."
+    );
+}
 async function checkBranch(name, cwd2) {
   if (await tryGit(["check-ref-format", "--branch", name], { cwd: cwd2 }) !== name)
     throw new import_errors16.UsageError(`"${name}" is not a branch's name`, "Give --branch another.");
@@ -7912,12 +7956,12 @@ async function checkBranch(name, cwd2) {
   return name;
 }
 async function chooseWorkers({ prompt, vendor, fallback, model: model2, effort: effort2, timeoutSeconds, maxToolCalls }, cwd2) {
-  const resolve4 = (worker2) => (0, import_request4.resolveCall)(
+  const resolve5 = (worker2) => (0, import_request4.resolveCall)(
     { prompt, cwd: cwd2, sandbox: "workspace-write", timeoutSeconds, maxToolCalls, ...worker2 },
     () => cwd2
   );
-  const first = await resolve4({ vendor, model: model2, effort: effort2 });
-  const second = fallback === void 0 ? void 0 : (await resolve4({ vendor: fallback })).vendor;
+  const first = await resolve5({ vendor, model: model2, effort: effort2 });
+  const second = fallback === void 0 ? void 0 : (await resolve5({ vendor: fallback })).vendor;
   if (second === first.vendor)
     throw new import_errors16.UsageError("--fallback is the worker itself", "Name another vendor.");
   (0, import_binary2.requireBinary)(second ?? first.vendor);
@@ -7928,10 +7972,11 @@ async function chooseWorkers({ prompt, vendor, fallback, model: model2, effort: 
     workers: !spare ? [worker] : (0, import_binary2.findBinary)(first.vendor) ? [worker, spare] : [spare]
   };
 }
-var import_bounds3, import_request4, import_errors16, import_git7, import_paths6, import_files8, import_binary2, DEFAULT_ROUNDS, MAX_ROUNDS;
+var import_node_path9, import_bounds3, import_request4, import_errors16, import_git7, import_paths6, import_files8, import_binary2, DEFAULT_ROUNDS, MAX_ROUNDS;
 var init_plan = __esm({
   "workflows/delegate/plan.ts"() {
     "use strict";
+    import_node_path9 = require("node:path");
     import_bounds3 = __toESM(require_bounds(), 1);
     import_request4 = __toESM(require_request(), 1);
     import_errors16 = __toESM(require_errors(), 1);
@@ -7989,6 +8034,274 @@ var init_custody = __esm({
   }
 });
 
+// workflows/gate/snapshot.ts
+async function snapshot(root, { tracked, untracked }) {
+  const changes = [
+    ...parseChanges(tracked.toString(BYTES)),
+    ...(0, import_git8.splitNul)(untracked.toString(BYTES)).map((path) => [path, "untracked"])
+  ];
+  const folder2 = Buffer.from(root).toString(BYTES);
+  const digests = /* @__PURE__ */ new Map();
+  for (const [path, kind] of changes) {
+    const name = bytesOf(path).toString();
+    digests.set(name, `${digests.get(name) ?? ""}${kind} ${await digestOf(`${folder2}/${path}`)}`);
+  }
+  return digests;
+}
+function differing(before, after) {
+  return [.../* @__PURE__ */ new Set([...before.keys(), ...after.keys()])].filter(
+    (key) => before.get(key) !== after.get(key)
+  );
+}
+async function digestOf(path) {
+  const file = bytesOf(path);
+  const stats = lstatOrNothing(file);
+  const hash = (0, import_node_crypto5.createHash)("sha256").update(`${stats?.mode} `);
+  if (stats?.isSymbolicLink()) hash.update((0, import_node_fs10.readlinkSync)(file, BYTES));
+  if (stats?.isFile()) for await (const chunk of (0, import_node_fs10.createReadStream)(file)) hash.update(chunk);
+  const inside = stats?.isDirectory() ? (0, import_node_fs10.readdirSync)(file, BYTES).filter((name) => name !== ".git") : [];
+  for (const name of inside.sort()) hash.update(`${name}\0${await digestOf(`${path}/${name}`)}`);
+  return hash.digest("hex");
+}
+function lstatOrNothing(file) {
+  try {
+    return (0, import_node_fs10.lstatSync)(file);
+  } catch (error2) {
+    if ((0, import_errors17.hasCode)(error2, "ENOENT", "ENOTDIR")) return void 0;
+    throw error2;
+  }
+}
+var import_node_crypto5, import_node_fs10, import_errors17, import_git8, BYTES, bytesOf;
+var init_snapshot2 = __esm({
+  "workflows/gate/snapshot.ts"() {
+    "use strict";
+    import_node_crypto5 = require("node:crypto");
+    import_node_fs10 = require("node:fs");
+    import_errors17 = __toESM(require_errors(), 1);
+    import_git8 = __toESM(require_git(), 1);
+    init_scope();
+    BYTES = "latin1";
+    bytesOf = (path) => Buffer.from(path, BYTES);
+  }
+});
+
+// workflows/delegate/obstacles.ts
+function findUncommittable({ submodules }, paths2) {
+  return [...paths2].flatMap((path) => {
+    if (submodules.some((folder2) => path.startsWith(`${folder2}/`)))
+      return [{ path, problem: "was changed, but belongs to a submodule" }];
+    return path.includes("\uFFFD") ? [{ path, problem: "was changed, but its name is not UTF-8" }] : [];
+  });
+}
+async function findNewFilters(worktree, files) {
+  const violations = [];
+  const filters = (text6) => text6.split("\n").filter((line2) => /\sfilter=/.test(line2));
+  for (const path of files.filter((name) => (0, import_node_path10.basename)(name).toLowerCase() === ".gitattributes")) {
+    const before = filters(
+      await worktree.run(["cat-file", "blob", `${worktree.base}:${path}`]).catch(() => "")
+    );
+    const now = filters((0, import_node_fs11.readFileSync)((0, import_node_path10.join)(worktree.root, path), "utf8"));
+    if (now.some((line2) => !before.includes(line2))) violations.push({ path, problem: "adds a Git filter" });
+  }
+  return violations;
+}
+var import_node_fs11, import_node_path10;
+var init_obstacles = __esm({
+  "workflows/delegate/obstacles.ts"() {
+    "use strict";
+    import_node_fs11 = require("node:fs");
+    import_node_path10 = require("node:path");
+  }
+});
+
+// workflows/delegate/survey.ts
+async function survey(worktree) {
+  const { root, gitDir, commonDir } = worktree;
+  const found = { files: /* @__PURE__ */ new Map(), guarded: await readSettings(worktree), beyond: /* @__PURE__ */ new Map() };
+  for (const { path, file, isLink } of walk(Buffer.from(root))) {
+    append(path.toLowerCase().split("/").includes(".git") ? found.guarded : found.files, path, markOf(file));
+    const target2 = isLink ? (0, import_paths8.realPath)((0, import_node_path11.join)(root, path)) : root;
+    if (!(0, import_paths8.isInside)(target2, root) && !target2.startsWith("/dev/"))
+      found.beyond.set(`${path} -> ${target2}`, markOf(target2));
+  }
+  for (const file of [
+    ...[...walk(Buffer.from((0, import_node_path11.join)(commonDir, "hooks")))].map((hook) => hook.file),
+    (0, import_node_path11.join)(commonDir, "info/attributes"),
+    (0, import_node_path11.join)(commonDir, "info/exclude"),
+    (0, import_node_path11.join)(gitDir, "commondir"),
+    (0, import_node_path11.join)(gitDir, "HEAD")
+  ])
+    append(found.guarded, file.toString(), markOf(file));
+  return found;
+}
+async function readSettings(worktree) {
+  const listing = await worktree.run(["config", "--list", "-z", "--show-scope", "--show-origin"]).catch(() => void 0);
+  if (listing === void 0) return /* @__PURE__ */ new Map([[(0, import_node_path11.join)(worktree.commonDir, "config"), "unreadable"]]);
+  const [fields12, settings] = [(0, import_git9.splitNul)(listing), /* @__PURE__ */ new Map()];
+  for (let index = 0; index < fields12.length; index += 3) {
+    const [scope3, origin3 = "", setting3 = ""] = fields12.slice(index, index + 3);
+    const [key = ""] = setting3.split("\n");
+    if (scope3 === "local" || scope3 === "worktree" ? !EVERYDAY_SETTING.test(key) : WEIGHTY_SETTING.test(key))
+      append(settings, `${(0, import_node_path11.resolve)(worktree.root, origin3.replace(/^file:/, ""))} (${key})`, setting3);
+  }
+  return settings;
+}
+function* walk(folder2, prefix = "") {
+  if (!(0, import_node_fs12.existsSync)(folder2)) return;
+  for (const entry of (0, import_node_fs12.readdirSync)(folder2, { withFileTypes: true, encoding: "buffer" })) {
+    const [path, file] = [prefix + entry.name, Buffer.concat([folder2, Buffer.from("/"), entry.name])];
+    if (entry.isDirectory()) yield* walk(file, `${path}/`);
+    else yield { path, file, isLink: entry.isSymbolicLink() };
+  }
+}
+function append(marks2, key, mark) {
+  marks2.set(key, `${marks2.get(key) ?? ""}${mark}\0`);
+}
+function markOf(path) {
+  try {
+    const { mode, size, ino, mtimeNs, ctimeNs } = (0, import_node_fs12.lstatSync)(path, { bigint: true });
+    return `${mode} ${size} ${ino} ${mtimeNs} ${ctimeNs}`;
+  } catch {
+    return "absent";
+  }
+}
+var import_node_fs12, import_node_path11, import_git9, import_paths8, EVERYDAY_SETTING, WEIGHTY_SETTING;
+var init_survey = __esm({
+  "workflows/delegate/survey.ts"() {
+    "use strict";
+    import_node_fs12 = require("node:fs");
+    import_node_path11 = require("node:path");
+    import_git9 = __toESM(require_git(), 1);
+    import_paths8 = __toESM(require_paths(), 1);
+    EVERYDAY_SETTING = /^(branch|remote|lfs(?!\.(extension|customtransfer)))\./;
+    WEIGHTY_SETTING = /^(filter\.|lfs\.(extension|customtransfer)\.|core\.(attributes|excludes)file$)/;
+  }
+});
+
+// workflows/delegate/ledger.ts
+var import_node_fs13, import_node_path12, Ledger, tampering;
+var init_ledger = __esm({
+  "workflows/delegate/ledger.ts"() {
+    "use strict";
+    import_node_fs13 = require("node:fs");
+    import_node_path12 = require("node:path");
+    init_scope();
+    init_snapshot2();
+    init_obstacles();
+    init_survey();
+    Ledger = class {
+      #worktree;
+      #scope;
+      /** The files as the worker first found them. */
+      #start;
+      #touched = /* @__PURE__ */ new Set();
+      #reported = /* @__PURE__ */ new Set();
+      #last;
+      /** The base with the worker's changes alone. */
+      tree;
+      changes = /* @__PURE__ */ new Map();
+      constructor(worktree, start, scope3) {
+        this.#worktree = worktree;
+        this.#scope = scope3;
+        this.#start = start;
+        this.#last = start;
+        this.tree = worktree.base;
+      }
+      get isUntouched() {
+        return this.#touched.size === 0;
+      }
+      /** Takes in a worker's turn. If it tampered, Git is run on none of its files. */
+      async afterWorker() {
+        const { moved, guarded, beyond } = await this.#look();
+        for (const path of moved) this.#touched.add(path);
+        const violations = [...tampering([...guarded, ...beyond]), ...findUncommittable(this.#worktree, moved)];
+        if (violations.length > 0) return violations;
+        const filters = await findNewFilters(
+          this.#worktree,
+          moved.filter((path) => this.#last.files.has(path))
+        );
+        if (filters.length === 0) await this.#rebuild();
+        return filters;
+      }
+      /** Carries out the reported deletions, which a worker without a shell cannot, and then compares the report with Git. */
+      async reconcile(envelope) {
+        const { only = [], allow = [] } = this.#scope;
+        const { base, root } = this.#worktree;
+        const { claims, violations } = readClaims(envelope, root);
+        const matched = async (globs) => new Set(
+          globs.length > 0 ? [
+            ...await this.#worktree.matching(globs),
+            ...(await this.#worktree.changes(base, this.tree, globs)).keys()
+          ] : []
+        );
+        const [inside, allowed] = [await matched(only), await matched(allow)];
+        const scope3 = {
+          within: (path) => only.length === 0 || inside.has(path),
+          allowed: (path) => allowed.has(path)
+        };
+        const doomed = [...claims].filter(
+          ([path, kind]) => kind === "deleted" && this.#last.files.has(path) && scope3.within(path)
+        );
+        for (const [path] of doomed) (0, import_node_fs13.rmSync)((0, import_node_path12.join)(root, path));
+        if (doomed.length > 0) violations.push(...await this.afterWorker());
+        for (const path of this.#reported) {
+          const kind = this.changes.get(path);
+          if (kind) claims.set(path, kind);
+          else claims.delete(path);
+        }
+        for (const path of claims.keys()) this.#reported.add(path);
+        violations.push(...compareScope(claims, this.changes, scope3));
+        if (violations.length === 0)
+          await this.#dropIgnored([...this.changes.keys()].filter((path) => !claims.has(path)));
+        return violations;
+      }
+      /** Verifiers may leave ignored files, and rewrite what they had made before the work. Anything else would leave the commit unchecked. */
+      async afterVerifiers() {
+        const { moved, guarded } = await this.#look();
+        if (guarded.some((path) => path === ".git" || (0, import_node_path12.isAbsolute)(path))) return tampering(guarded);
+        const ignored = await this.#worktree.ignored([...moved, ...guarded]);
+        if (guarded.some((path) => !ignored.has(path))) return tampering(guarded);
+        const visible2 = moved.filter((path) => !ignored.has(path));
+        const uncommittable = findUncommittable(this.#worktree, visible2);
+        if (uncommittable.length > 0) return uncommittable;
+        const changes = await this.#worktree.changes(this.tree, await this.#treeWith(this.tree, visible2));
+        const own2 = [...changes].filter(([path, kind]) => !(kind === "created" && this.#start.files.has(path)));
+        return own2.map(([path, kind]) => ({ path, problem: `was ${kind} by a verifier` }));
+      }
+      async #look() {
+        const before = this.#last;
+        this.#last = await survey(this.#worktree);
+        const { files, guarded, beyond } = this.#last;
+        return {
+          moved: differing(before.files, files),
+          guarded: differing(before.guarded, guarded),
+          beyond: differing(before.beyond, beyond)
+        };
+      }
+      async #rebuild(paths2 = [...this.#touched]) {
+        this.tree = await this.#treeWith(this.#worktree.base, paths2);
+        this.changes = await this.#worktree.changes(this.#worktree.base, this.tree);
+      }
+      /** An ignored file that --allow let pass unreported is a by-product, and is not committed. */
+      async #dropIgnored(unreported) {
+        if (unreported.length === 0) return;
+        await this.#treeWith(this.#worktree.base, []);
+        const ignored = await this.#worktree.ignored(unreported);
+        await this.#rebuild([...this.#touched].filter((path) => !ignored.has(path)));
+      }
+      #treeWith(start, paths2) {
+        const { files } = this.#last;
+        return this.#worktree.treeWith(
+          start,
+          paths2.filter((path) => files.has(path)),
+          paths2.filter((path) => !files.has(path))
+        );
+      }
+    };
+    tampering = (paths2) => paths2.map((path) => ({ path, problem: "was changed, and belongs to Git or lies outside the worktree" }));
+  }
+});
+
 // elsewhere:wrapper/process/supervise.ts
 var require_supervise = __commonJS({
   "elsewhere:wrapper/process/supervise.ts"(exports2, module2) {
@@ -7997,19 +8310,8 @@ var require_supervise = __commonJS({
 });
 
 // workflows/delegate/commands.ts
-async function prepareWorktree({ setup, verify: verify2 = [] }, place2) {
-  const prepared = setup === void 0 ? void 0 : await runCommand(setup, place2, (name) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE)$/.test(name));
-  if (prepared && !prepared.passed)
-    throw new import_errors17.UsageError(
-      `--setup ${describeCheck(prepared)}: ${lastLine(prepared)}`,
-      "Correct it. It runs in a fresh worktree, which has no ignored files."
-    );
-  const broken = (await runVerifiers(verify2, place2)).find(({ exit_code }) => NOT_STARTED.includes(exit_code));
-  if (broken)
-    throw new import_errors17.UsageError(
-      `the verifier \`${broken.command}\` cannot start: ${lastLine(broken)}`,
-      "Correct it, or install what it needs with --setup."
-    );
+function runSetup(command36, place2) {
+  return runCommand(command36, place2, (name) => !/^GIT_(DIR|WORK_TREE|INDEX_FILE)$/.test(name));
 }
 async function runVerifiers(commands, place2) {
   const checks = [];
@@ -8046,275 +8348,51 @@ async function runCommand(command36, { cwd: cwd2, timeoutSeconds, signal, onProg
     output: passed ? "" : (0, import_scrub2.scrub)(tail.toString()).slice(-OUTPUT_BYTES)
   };
 }
-var import_errors17, import_supervise, import_scrub2, OUTPUT_BYTES, WITHHELD, NOT_STARTED, lastLine;
+var import_supervise, import_scrub2, OUTPUT_BYTES, WITHHELD;
 var init_commands = __esm({
   "workflows/delegate/commands.ts"() {
     "use strict";
-    import_errors17 = __toESM(require_errors(), 1);
     import_supervise = __toESM(require_supervise(), 1);
     import_scrub2 = __toESM(require_scrub(), 1);
     OUTPUT_BYTES = 4e3;
     WITHHELD = /^(AWS_|AZURE_|CLOUDSDK_|SSH_|GPG_|GIT_|DBUS_)|^(KUBECONFIG|DOCKER_CONFIG|NETRC)$|_(PAT|DSN|PASS|PWD)$/;
+  }
+});
+
+// workflows/delegate/prepare.ts
+async function prepareWorktree(worktree, { setup, verify: verify2 = [], only = [] }, place2) {
+  for (const glob of only) {
+    if ((await worktree.matching([glob])).length === 0)
+      (0, import_log5.warn)(`--only ${glob} matches no file yet; globs start at the repository's root`);
+  }
+  const prepared = setup === void 0 ? void 0 : await runSetup(setup, place2);
+  if (prepared && !prepared.passed)
+    throw new import_errors18.UsageError(
+      `--setup ${describeCheck(prepared)}: ${lastLine(prepared)}`,
+      "Correct it. It runs in a fresh worktree, which has no ignored files."
+    );
+  const broken = (await runVerifiers(verify2, place2)).find(({ exit_code }) => NOT_STARTED.includes(exit_code));
+  place2.signal?.throwIfAborted();
+  if (broken)
+    throw new import_errors18.UsageError(
+      `the verifier \`${broken.command}\` cannot start: ${lastLine(broken)}`,
+      "Correct it, or install what it needs with --setup."
+    );
+  const restored = await restoreBase(worktree);
+  if (restored.length > 0)
+    (0, import_log5.warn)(`--setup or --verify changed tracked files, which were put back: ${(0, import_text3.clip)(restored.join(", "), 300)}`);
+}
+var import_errors18, import_log5, import_text3, NOT_STARTED, lastLine;
+var init_prepare2 = __esm({
+  "workflows/delegate/prepare.ts"() {
+    "use strict";
+    import_errors18 = __toESM(require_errors(), 1);
+    import_log5 = __toESM(require_log(), 1);
+    import_text3 = __toESM(require_text(), 1);
+    init_commands();
+    init_worktree();
     NOT_STARTED = [126, 127];
     lastLine = ({ output }) => output.trim().split("\n").at(-1);
-  }
-});
-
-// workflows/gate/working-state.ts
-async function listChanges(cwd2, base) {
-  const [changes, untracked] = await Promise.all([
-    withoutOwnFilters(cwd2).then(
-      (env) => (0, import_git8.gitBytes)(["diff", "--name-status", "--no-renames", "--no-ext-diff", "-z", base, "--"], { cwd: cwd2, env })
-    ).then(parseChanges),
-    (0, import_git8.gitBytes)(["ls-files", "--others", "-z"], { cwd: cwd2 })
-  ]);
-  for (const path of (0, import_git8.splitNul)(untracked)) changes.set(path, "created");
-  return changes;
-}
-async function withoutOwnFilters(cwd2) {
-  const listing = await tryGit(
-    ["config", "-z", "--show-scope", "--name-only", "--get-regexp", "^filter\\."],
-    { cwd: cwd2 }
-  );
-  const keys = (0, import_git8.splitNul)(listing ?? "").filter(
-    (_, index, fields12) => index % 2 === 1 && /^(local|worktree)$/.test(fields12[index - 1] ?? "")
-  );
-  const variables = keys.flatMap((key, index) => [
-    [`GIT_CONFIG_KEY_${index}`, key],
-    [`GIT_CONFIG_VALUE_${index}`, ""]
-  ]);
-  return { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(keys.length) };
-}
-async function snapshot(root, changes) {
-  const digests = /* @__PURE__ */ new Map();
-  for (const [path, kind] of changes) digests.set(path, `${kind} ${await digestOf((0, import_node_path9.join)(root, path))}`);
-  return digests;
-}
-async function digestOf(path) {
-  const stats = lstatOrNothing(path);
-  const hash = (0, import_node_crypto5.createHash)("sha256").update(`${stats?.mode} `);
-  if (stats?.isSymbolicLink()) hash.update((0, import_node_fs10.readlinkSync)(path));
-  if (stats?.isFile()) for await (const chunk of (0, import_node_fs10.createReadStream)(path)) hash.update(chunk);
-  const inside = stats?.isDirectory() ? (0, import_node_fs10.readdirSync)(path).filter((name) => name !== ".git") : [];
-  for (const name of inside.sort()) hash.update(`${name}\0${await digestOf((0, import_node_path9.join)(path, name))}`);
-  return hash.digest("hex");
-}
-function lstatOrNothing(path) {
-  try {
-    return (0, import_node_fs10.lstatSync)(path);
-  } catch (error2) {
-    if ((0, import_errors18.hasCode)(error2, "ENOENT", "ENOTDIR") && !path.includes("\uFFFD")) return void 0;
-    throw error2;
-  }
-}
-function differing(before, after) {
-  return [.../* @__PURE__ */ new Set([...before.keys(), ...after.keys()])].filter(
-    (key) => before.get(key) !== after.get(key)
-  );
-}
-var import_node_crypto5, import_node_fs10, import_node_path9, import_errors18, import_git8;
-var init_working_state = __esm({
-  "workflows/gate/working-state.ts"() {
-    "use strict";
-    import_node_crypto5 = require("node:crypto");
-    import_node_fs10 = require("node:fs");
-    import_node_path9 = require("node:path");
-    import_errors18 = __toESM(require_errors(), 1);
-    import_git8 = __toESM(require_git(), 1);
-    init_repository();
-    init_scope();
-  }
-});
-
-// workflows/delegate/survey.ts
-async function survey(worktree) {
-  const { root, gitDir, commonDir } = worktree;
-  const [files, guarded] = [/* @__PURE__ */ new Map(), /* @__PURE__ */ new Map()];
-  for (const [path, isLink] of walk(root, "")) {
-    const full = (0, import_node_path10.join)(root, path);
-    (path.toLowerCase().split("/").includes(".git") ? guarded : files).set(path, markOf(full));
-    const target2 = isLink ? (0, import_paths8.realPath)(full) : root;
-    if (!(0, import_paths8.isInside)(target2, root) && !target2.startsWith("/dev/"))
-      guarded.set(`${path} -> ${target2}`, markOf(target2));
-  }
-  const own2 = [...walk((0, import_node_path10.join)(commonDir, "hooks"), "")].map(([name]) => (0, import_node_path10.join)(commonDir, "hooks", name));
-  for (const path of [
-    ...own2,
-    (0, import_node_path10.join)(commonDir, "info/attributes"),
-    (0, import_node_path10.join)(commonDir, "info/exclude"),
-    (0, import_node_path10.join)(gitDir, "commondir"),
-    (0, import_node_path10.join)(gitDir, "HEAD")
-  ])
-    guarded.set(path, markOf(path));
-  const settings = (0, import_git9.splitNul)(await worktree.run(["config", "--list", "-z"]).catch(() => "unreadable\0"));
-  guarded.set(
-    (0, import_node_path10.join)(commonDir, "config"),
-    settings.filter((entry) => !EVERYDAY_SETTING.test(entry)).join("\0")
-  );
-  return { files, guarded };
-}
-function* walk(root, folder2) {
-  if (!(0, import_node_fs11.existsSync)((0, import_node_path10.join)(root, folder2))) return;
-  for (const entry of (0, import_node_fs11.readdirSync)((0, import_node_path10.join)(root, folder2), { withFileTypes: true })) {
-    if (entry.isDirectory()) yield* walk(root, `${folder2}${entry.name}/`);
-    else yield [folder2 + entry.name, entry.isSymbolicLink()];
-  }
-}
-function markOf(path) {
-  try {
-    const { mode, size, ino, mtimeNs, ctimeNs } = (0, import_node_fs11.lstatSync)(path, { bigint: true });
-    return `${mode} ${size} ${ino} ${mtimeNs} ${ctimeNs}`;
-  } catch {
-    return "absent";
-  }
-}
-var import_node_fs11, import_node_path10, import_git9, import_paths8, EVERYDAY_SETTING;
-var init_survey = __esm({
-  "workflows/delegate/survey.ts"() {
-    "use strict";
-    import_node_fs11 = require("node:fs");
-    import_node_path10 = require("node:path");
-    import_git9 = __toESM(require_git(), 1);
-    import_paths8 = __toESM(require_paths(), 1);
-    EVERYDAY_SETTING = /^(branch|remote)\./;
-  }
-});
-
-// workflows/delegate/ledger.ts
-var import_node_fs12, import_node_path11, Ledger;
-var init_ledger = __esm({
-  "workflows/delegate/ledger.ts"() {
-    "use strict";
-    import_node_fs12 = require("node:fs");
-    import_node_path11 = require("node:path");
-    init_scope();
-    init_working_state();
-    init_survey();
-    Ledger = class {
-      #worktree;
-      #scope;
-      /** The files as the worker first found them. */
-      #start;
-      #touched = /* @__PURE__ */ new Set();
-      #reported = /* @__PURE__ */ new Set();
-      #last;
-      /** The base with the worker's changes alone. */
-      tree;
-      changes = /* @__PURE__ */ new Map();
-      constructor(worktree, start, scope3) {
-        [this.#worktree, this.#scope, this.#start, this.#last, this.tree] = [
-          worktree,
-          scope3,
-          start,
-          start,
-          worktree.base
-        ];
-      }
-      get isUntouched() {
-        return this.#touched.size === 0;
-      }
-      /** Takes in a worker's turn. If it tampered, Git is run on none of its files. */
-      async afterWorker() {
-        const { moved, tampered } = await this.#look();
-        for (const path of moved) this.#touched.add(path);
-        const violations = tampered.length > 0 ? tampered : await this.#findNewFilters(moved);
-        if (violations.length === 0) await this.#rebuild();
-        return violations;
-      }
-      /** Carries out the reported deletions, which a worker without a shell cannot, and then compares the report with Git. */
-      async reconcile(envelope) {
-        const { only = [], allow = [] } = this.#scope;
-        const { base, root } = this.#worktree;
-        const { claims, violations } = readClaims(envelope, root);
-        const matched = async (globs) => new Set(
-          globs.length > 0 ? [
-            ...await this.#worktree.matching(globs),
-            ...(await this.#worktree.changes(base, this.tree, globs)).keys()
-          ] : []
-        );
-        const [inside, allowed] = [await matched(only), await matched(allow)];
-        const scope3 = {
-          within: (path) => only.length === 0 || inside.has(path),
-          allowed: (path) => allowed.has(path)
-        };
-        const doomed = [...claims].filter(
-          ([path, kind]) => kind === "deleted" && this.#last.files.has(path) && scope3.within(path)
-        );
-        for (const [path] of doomed) (0, import_node_fs12.rmSync)((0, import_node_path11.join)(root, path));
-        if (doomed.length > 0) violations.push(...await this.afterWorker());
-        for (const path of this.#reported) {
-          const kind = this.changes.get(path);
-          if (kind) claims.set(path, kind);
-          else claims.delete(path);
-        }
-        for (const path of claims.keys()) this.#reported.add(path);
-        violations.push(...compareScope(claims, this.changes, scope3));
-        if (violations.length === 0)
-          await this.#dropIgnored([...this.changes.keys()].filter((path) => !claims.has(path)));
-        return violations;
-      }
-      /** Verifiers may leave ignored files, and rewrite what they had made before the work. Anything else would leave the commit unchecked. */
-      async afterVerifiers() {
-        const { moved, tampered } = await this.#look();
-        const inside = tampered.map(({ path }) => path.split(" -> ")[0] ?? "");
-        if (inside.some((path) => path === ".git" || (0, import_node_path11.isAbsolute)(path))) return tampered;
-        const ignored = await this.#worktree.ignored([...moved, ...inside]);
-        if (inside.some((path) => !ignored.has(path))) return tampered;
-        const changes = await this.#worktree.changes(
-          this.tree,
-          await this.#treeWith(
-            this.tree,
-            moved.filter((path) => !ignored.has(path))
-          )
-        );
-        const own2 = [...changes].filter(([path, kind]) => !(kind === "created" && this.#start.files.has(path)));
-        return own2.map(([path, kind]) => ({ path, problem: `was ${kind} by a verifier` }));
-      }
-      async #look() {
-        const before = this.#last;
-        this.#last = await survey(this.#worktree);
-        const problem2 = "was changed, and belongs to Git or lies outside the worktree";
-        return {
-          moved: differing(before.files, this.#last.files),
-          tampered: differing(before.guarded, this.#last.guarded).map((path) => ({ path, problem: problem2 }))
-        };
-      }
-      async #findNewFilters(moved) {
-        const violations = [];
-        const filters = (text6) => text6.split("\n").filter((line2) => /\sfilter=/.test(line2));
-        for (const path of moved.filter(
-          (name) => (0, import_node_path11.basename)(name).toLowerCase() === ".gitattributes" && this.#last.files.has(name)
-        )) {
-          const before = filters(
-            await this.#worktree.run(["cat-file", "blob", `${this.#worktree.base}:${path}`]).catch(() => "")
-          );
-          const added = filters((0, import_node_fs12.readFileSync)((0, import_node_path11.join)(this.#worktree.root, path), "utf8")).some(
-            (line2) => !before.includes(line2)
-          );
-          if (added) violations.push({ path, problem: "adds a Git filter" });
-        }
-        return violations;
-      }
-      async #rebuild(paths2 = [...this.#touched]) {
-        this.tree = await this.#treeWith(this.#worktree.base, paths2);
-        this.changes = await this.#worktree.changes(this.#worktree.base, this.tree);
-      }
-      /** An ignored file that --allow let pass unreported is a by-product, and is not committed. */
-      async #dropIgnored(unreported) {
-        if (unreported.length === 0) return;
-        await this.#treeWith(this.#worktree.base, []);
-        const ignored = await this.#worktree.ignored(unreported);
-        await this.#rebuild([...this.#touched].filter((path) => !ignored.has(path)));
-      }
-      #treeWith(start, paths2) {
-        const { files } = this.#last;
-        return this.#worktree.treeWith(
-          start,
-          paths2.filter((path) => files.has(path)),
-          paths2.filter((path) => !files.has(path))
-        );
-      }
-    };
   }
 });
 
@@ -8328,33 +8406,37 @@ function listDelegations() {
 }
 async function discard(id) {
   const listed = readDelegation(id);
-  const { state, repository: cwd2, branch, commit } = listed;
+  const { state, repository: cwd2, branch, commit, worktree } = listed;
   if (state === "running") throw new import_errors19.UsageError(`${id} is still running`, "Wait for it, or cancel its job.");
+  const custody = worktree === null ? void 0 : await takeCustody(worktree);
+  if (custody?.found === "busy")
+    throw new import_errors19.UsageError(`a call is writing in ${worktree}`, "Wait for it, or cancel its job.");
   const untouched = branch !== null && await resolveCommit(cwd2, `refs/heads/${branch}`) === commit;
   const branch_removed = untouched && await tryGit(["branch", "--delete", "--force", "--", branch], { cwd: cwd2 }) !== void 0;
-  await forget(id, cwd2);
+  await forget(id, cwd2).finally(custody?.release);
   return { ...listed, worktree: null, branch_removed };
 }
 async function forget(id, repository) {
   await removeWorktree(id, repository);
-  (0, import_node_fs13.rmSync)(recordPath(id), { force: true });
+  (0, import_node_fs14.rmSync)(recordPath(id), { force: true });
 }
 function readDelegation(id) {
   const record2 = /^task-[\da-f]{8}$/.test(id) && readStored(recordPath(id), recordSchema, `Its edits, if any, are in ${worktreePath(id)}.`);
   if (!record2)
     throw new import_errors19.UsageError(`there is no delegation "${id}"`, "`agy-dispatch delegate list` shows them.");
   const { format: _, owner, outcome: outcome2, ...rest } = record2;
-  const worktree = (0, import_node_fs13.existsSync)(worktreePath(id)) ? worktreePath(id) : null;
+  const worktree = (0, import_node_fs14.existsSync)(worktreePath(id)) ? worktreePath(id) : null;
   return { ...rest, state: outcome2 ?? (isRunning(owner) ? "running" : "interrupted"), worktree };
 }
-var import_node_fs13, import_errors19, import_files10, recordPath;
+var import_node_fs14, import_errors19, import_files10, recordPath;
 var init_records = __esm({
   "workflows/delegate/records.ts"() {
     "use strict";
-    import_node_fs13 = require("node:fs");
+    import_node_fs14 = require("node:fs");
     import_errors19 = __toESM(require_errors(), 1);
     init_identity();
     init_repository();
+    init_custody();
     import_files10 = __toESM(require_files(), 1);
     init_stored();
     init_formats();
@@ -8465,7 +8547,7 @@ var init_rounds2 = __esm({
         for (let [prompt, conversation] = [brief, void 0]; ; ) {
           this.round++;
           const { call: call2, tampered } = await this.#work(prompt, conversation);
-          const ending = tampered.length > 0 ? rejected("the worker tampered with Git, or reached outside the worktree", tampered) : await this.#judge(call2);
+          const ending = tampered.length > 0 ? rejected("the worker tampered with Git, or changed what this commit cannot hold", tampered) : await this.#judge(call2);
           const failing = ending.outcome === "partially_verified" && this.checks.length > 0;
           if (!failing || this.round >= this.plan.rounds) return ending;
           conversation = call2.call.vendor.agentName && call2.report.conversation_id || void 0;
@@ -8564,25 +8646,25 @@ async function delegate(request, observer = {}) {
   const custody = await takeCustody(worktree.root);
   const ending = await rounds.run().then((ending2) => land(ending2, plan, worktree, ledger)).catch((error2) => ({ outcome: "blocked", reason: (0, import_errors20.messageOf)(error2), violations: [] })).finally(custody.release);
   const result = await describe3(ending, plan, worktree, ledger, rounds);
-  await (0, import_log5.bookkeep)(
+  await (0, import_log6.bookkeep)(
     "note the outcome",
     () => saveRecord({ ...record2, outcome: result.outcome, branch: result.branch, commit: result.commit })
   );
-  if (result.commit) await (0, import_log5.bookkeep)("remove the worktree", () => removeWorktree(id, repository.root));
+  if (result.commit) await (0, import_log6.bookkeep)("remove the worktree", () => removeWorktree(id, repository.root));
   return result;
 }
 function announce({ dirty, base, repository }) {
   if (dirty)
-    (0, import_log5.warn)(`the worker starts from commit ${base.slice(0, 10)}: your uncommitted changes are left behind`);
+    (0, import_log6.warn)(`the worker starts from commit ${base.slice(0, 10)}: your uncommitted changes are left behind`);
   for (const { state, repository: root, delegation_id, worktree } of listDelegations()) {
     if (state === "interrupted" && root === repository.root && worktree)
-      (0, import_log5.warn)(`${delegation_id} was interrupted; its edits are kept in ${worktree}, and are not used`);
+      (0, import_log6.warn)(`${delegation_id} was interrupted; its edits are kept in ${worktree}, and are not used`);
   }
 }
 async function setUp(plan, observer) {
   const worktree = await addWorktree(plan.id, plan.repository, plan.base);
   const place2 = { ...observer, cwd: worktree.root, timeoutSeconds: plan.timeoutSeconds };
-  await prepareWorktree(plan.request, place2);
+  await prepareWorktree(worktree, plan.request, place2);
   const ledger = new Ledger(worktree, await survey(worktree), plan.request);
   return { worktree, ledger, rounds: new Rounds(plan, ledger, place2, observer) };
 }
@@ -8633,22 +8715,22 @@ async function describe3({ outcome: outcome2, reason: reason2, advice, violation
     } : null
   };
 }
-var import_make_report2, import_preflight, import_errors20, import_log5, import_files11, import_scrub3;
+var import_make_report2, import_preflight, import_errors20, import_log6, import_files11, import_scrub3;
 var init_delegate = __esm({
   "workflows/delegate/delegate.ts"() {
     "use strict";
     import_make_report2 = __toESM(require_make_report(), 1);
     import_preflight = __toESM(require_preflight(), 1);
     import_errors20 = __toESM(require_errors(), 1);
-    import_log5 = __toESM(require_log(), 1);
+    import_log6 = __toESM(require_log(), 1);
     init_identity();
     init_custody();
     import_files11 = __toESM(require_files(), 1);
     import_scrub3 = __toESM(require_scrub(), 1);
-    init_commands();
     init_formats();
     init_ledger();
     init_plan();
+    init_prepare2();
     init_records();
     init_rounds2();
     init_survey();
@@ -8725,7 +8807,7 @@ async function advance() {
   const running = active.filter(({ state }) => state === "running");
   const canStart = running.length < Math.min(maxParallel(), active.length);
   if ((canStart || !running.every(isSupervised)) && !(0, import_environment2.inCodexSandbox)())
-    await (0, import_log6.bookkeep)("advance the queue", () => withQueue(() => {
+    await (0, import_log7.bookkeep)("advance the queue", () => withQueue(() => {
     }));
 }
 function enqueue(job, active) {
@@ -8757,7 +8839,7 @@ function settle(job) {
     return saveJob({ ...next, state: "queued", turn: job.turn + 1, started_at: null });
   const state = succeeded2 && !more ? "done" : job.cancelling ? "cancelled" : output ? "failed" : "lost";
   const ended = saveJob({ ...next, state, ending, ended_at: (/* @__PURE__ */ new Date()).toISOString() });
-  (0, import_node_fs14.rmSync)(jobPath(ACTIVE, job.job_id), { force: true });
+  (0, import_node_fs15.rmSync)(jobPath(ACTIVE, job.job_id), { force: true });
   return ended;
 }
 function readActive() {
@@ -8765,7 +8847,7 @@ function readActive() {
 }
 function settleAll() {
   for (const id of listJobIds(ACTIVE))
-    if (!(0, import_node_fs14.existsSync)(jobPath(id, "job.json"))) (0, import_node_fs14.rmSync)(jobPath(ACTIVE, id), { force: true });
+    if (!(0, import_node_fs15.existsSync)(jobPath(id, "job.json"))) (0, import_node_fs15.rmSync)(jobPath(ACTIVE, id), { force: true });
   return readActive().map((job) => job.state === "running" && !isSupervised(job) ? settle(job) : job).filter(isActive);
 }
 function launch(job) {
@@ -8797,16 +8879,16 @@ function maxParallel() {
   if (/^[1-9]\d*$/.test(limit)) return Number(limit);
   throw new import_errors21.UsageError(`AGY_DISPATCH_MAX_PARALLEL cannot be "${limit}"`, "Set it to a whole number from 1.");
 }
-var import_node_child_process2, import_node_fs14, import_environment2, import_errors21, import_installation, import_log6, import_files12, ACTIVE, DEFAULT_PARALLEL, isSupervised;
+var import_node_child_process2, import_node_fs15, import_environment2, import_errors21, import_installation, import_log7, import_files12, ACTIVE, DEFAULT_PARALLEL, isSupervised;
 var init_queue = __esm({
   "workflows/jobs/queue.ts"() {
     "use strict";
     import_node_child_process2 = require("node:child_process");
-    import_node_fs14 = require("node:fs");
+    import_node_fs15 = require("node:fs");
     import_environment2 = __toESM(require_environment(), 1);
     import_errors21 = __toESM(require_errors(), 1);
     import_installation = __toESM(require_installation(), 1);
-    import_log6 = __toESM(require_log(), 1);
+    import_log7 = __toESM(require_log(), 1);
     init_identity();
     import_files12 = __toESM(require_files(), 1);
     init_lock();
@@ -8908,17 +8990,17 @@ async function runInBackground(task, json30) {
   const job = await startJob(task);
   await (0, import_output.printResult)(job, json30, () => [job.job_id]);
   if (!json30)
-    (0, import_log7.log)(
+    (0, import_log8.log)(
       `${job.reused ? "an identical job is already " : ""}${job.state}; next: agy-dispatch job wait ${job.job_id}`
     );
   return 0;
 }
-var import_log7, import_output;
+var import_log8, import_output;
 var init_background = __esm({
   "bin/cli/background.ts"() {
     "use strict";
     init_start();
-    import_log7 = __toESM(require_log(), 1);
+    import_log8 = __toESM(require_log(), 1);
     import_output = __toESM(require_output(), 1);
   }
 });
@@ -10193,17 +10275,17 @@ async function applyReply({ path, runLog }, text6, dryRun = false) {
   const result = verdictResult(learned.outcome, learned.verdict, path);
   if (learned.outcome !== "applied") return { ...result, dry_run: dryRun };
   if (dryRun) return { ...result, rule_id: null, dry_run: true };
-  await (0, import_log8.bookkeep)("remove the run-log", () => (0, import_node_fs15.rmSync)(path, { force: true }));
+  await (0, import_log9.bookkeep)("remove the run-log", () => (0, import_node_fs16.rmSync)(path, { force: true }));
   return { ...result, run_log: null };
 }
-var import_node_fs15, import_judge_run, import_log8, import_files15, import_scrub5, newRuleId;
+var import_node_fs16, import_judge_run, import_log9, import_files15, import_scrub5, newRuleId;
 var init_apply = __esm({
   "workflows/repair/apply.ts"() {
     "use strict";
-    import_node_fs15 = require("node:fs");
+    import_node_fs16 = require("node:fs");
     init_learn();
     import_judge_run = __toESM(require_judge_run(), 1);
-    import_log8 = __toESM(require_log(), 1);
+    import_log9 = __toESM(require_log(), 1);
     import_files15 = __toESM(require_files(), 1);
     init_rules();
     import_scrub5 = __toESM(require_scrub(), 1);
@@ -10330,17 +10412,17 @@ function latestRunLog() {
 function readOwnRunLog(given) {
   const path = (0, import_paths9.realPath)(given);
   const folders = import_vendors4.VENDORS.map((vendor) => (0, import_paths9.realPath)((0, import_logs.logFolder)(vendor, "runs")));
-  if (folders.includes((0, import_node_path12.dirname)(path))) return { path, runLog: readRunLog(path) };
+  if (folders.includes((0, import_node_path13.dirname)(path))) return { path, runLog: readRunLog(path) };
   throw new import_errors22.UsageError(
     `${given} is not among the run-logs in the state folder`,
     "Give the run_log of a failed call, unchanged."
   );
 }
-var import_node_path12, import_errors22, import_paths9, import_vendors4, import_files16, import_logs;
+var import_node_path13, import_errors22, import_paths9, import_vendors4, import_files16, import_logs;
 var init_run_logs = __esm({
   "wrapper/state/run-logs.ts"() {
     "use strict";
-    import_node_path12 = require("node:path");
+    import_node_path13 = require("node:path");
     import_errors22 = __toESM(require_errors(), 1);
     import_paths9 = __toESM(require_paths(), 1);
     import_vendors4 = __toESM(require_vendors(), 1);
@@ -10427,7 +10509,7 @@ var init_apply2 = __esm({
 // workflows/review/audit-check.ts
 async function checkAudit(auditFile2, paths2) {
   (0, import_bounds5.boundedPath)(auditFile2, "AUDIT_FILE", { orState: true });
-  const missing = paths2.find((path) => !(0, import_node_fs16.existsSync)((0, import_bounds5.boundedPath)(path, "PATH")));
+  const missing = paths2.find((path) => !(0, import_node_fs17.existsSync)((0, import_bounds5.boundedPath)(path, "PATH")));
   if (missing !== void 0)
     throw new import_errors24.UsageError(`there is no file ${missing}`, "Name files that the call should have read.");
   const judge3 = await readAudit(auditFile2);
@@ -10438,7 +10520,7 @@ async function checkAudit(auditFile2, paths2) {
   return { verdict, exit_code: EXITS[verdict], files };
 }
 async function readAudit(path) {
-  const stats = (0, import_node_fs16.lstatSync)(path, { throwIfNoEntry: false });
+  const stats = (0, import_node_fs17.lstatSync)(path, { throwIfNoEntry: false });
   if (!stats) return () => "ABSENT";
   const content = stats.isFile() ? await (0, import_input6.readJson)({ path, label: "AUDIT_FILE", maxBytes: 128 << 20 }).catch(() => void 0) : void 0;
   const digest = safeParse(auditSchema, content).data?.digest;
@@ -10450,11 +10532,11 @@ async function readAudit(path) {
   const partial3 = Boolean(digest.files_read_omitted || digest.subagents_unaudited);
   return (file) => read.has(file) ? "PASS" : partial3 ? "INCONCLUSIVE" : "VOID";
 }
-var import_node_fs16, import_bounds5, import_errors24, import_input6, import_paths10, EXITS, READS_CONTENT, auditSchema;
+var import_node_fs17, import_bounds5, import_errors24, import_input6, import_paths10, EXITS, READS_CONTENT, auditSchema;
 var init_audit_check = __esm({
   "workflows/review/audit-check.ts"() {
     "use strict";
-    import_node_fs16 = require("node:fs");
+    import_node_fs17 = require("node:fs");
     init_mini();
     import_bounds5 = __toESM(require_bounds(), 1);
     import_errors24 = __toESM(require_errors(), 1);
@@ -10486,16 +10568,16 @@ __export(audit_check_exports, {
 function render({ verdict, files }) {
   const count = (standing3) => files.filter((file) => file.verdict === standing3).length;
   return [
-    ...files.map((file) => `[gate] ${file.verdict} ${(0, import_text3.printable)(file.path)}`),
+    ...files.map((file) => `[gate] ${file.verdict} ${(0, import_text4.printable)(file.path)}`),
     `READ_AUDIT_GATE_${verdict} checked=${files.length} pass=${count("PASS")} void=${count("VOID")} inconclusive=${count("INCONCLUSIVE")}`
   ];
 }
-var import_text3, import_command2, import_output3, command2;
+var import_text4, import_command2, import_output3, command2;
 var init_audit_check2 = __esm({
   "bin/commands/audit-check.ts"() {
     "use strict";
     init_audit_check();
-    import_text3 = __toESM(require_text(), 1);
+    import_text4 = __toESM(require_text(), 1);
     import_command2 = __toESM(require_command(), 1);
     import_output3 = __toESM(require_output(), 1);
     command2 = (0, import_command2.defineCommand)({
@@ -10641,7 +10723,7 @@ var init_classify2 = __esm({
           throw new import_errors25.UsageError(`--exit-code cannot be ${exitCode}`, "Give a whole number.");
         const stderrPath = stderr === void 0 ? void 0 : (0, import_bounds6.boundedPath)(stderr, "--stderr");
         const report = await classify({
-          path: (0, import_bounds6.boundedPath)(file, "FILE", { orState: true }),
+          path: (0, import_bounds6.boundedPath)(file, "the file", { orState: true }),
           stderrPath,
           exitCode,
           sandbox,
@@ -10735,17 +10817,17 @@ var require_signals2 = __commonJS({
 // bin/render/violations.ts
 function renderViolations(violations) {
   let bytes = 0;
-  const lines = violations.map(({ path, problem: problem2 }) => `  ${(0, import_text4.clip)((0, import_text4.printable)(path), 300)} ${problem2}`).filter((line2) => {
+  const lines = violations.map(({ path, problem: problem2 }) => `  ${(0, import_text5.clip)((0, import_text5.printable)(path), 300)} ${problem2}`).filter((line2) => {
     bytes += Buffer.byteLength(line2) + 1;
     return bytes <= LISTED_BYTES;
   });
   return lines.length < violations.length ? [...lines, `  and ${violations.length - lines.length} more, which --json lists`] : lines;
 }
-var import_text4, LISTED_BYTES;
+var import_text5, LISTED_BYTES;
 var init_violations = __esm({
   "bin/render/violations.ts"() {
     "use strict";
-    import_text4 = __toESM(require_text(), 1);
+    import_text5 = __toESM(require_text(), 1);
     LISTED_BYTES = 5e3;
   }
 });
@@ -10844,14 +10926,11 @@ var init_run = __esm({
           trustWorkspace
         };
         if (background4) return runInBackground({ kind: "delegate", request }, json30);
-        const interruption = (0, import_signals.catchSignals)();
-        const result = await delegate(request, {
-          ...(0, import_progress.watchCall)(),
-          onProgress: import_progress.showProgress,
-          signal: interruption.signal
-        });
+        const result = await (0, import_signals.interruptible)(
+          (signal) => delegate(request, { ...(0, import_progress.watchCall)(), onProgress: import_progress.showProgress, signal })
+        );
         await (0, import_output8.printResult)(result, json30, renderDelegation);
-        return interruption.exitCode ?? result.exit_code;
+        return result.exit_code;
       }
     });
   }
@@ -10870,7 +10949,7 @@ function claim2({ attempt }) {
 }
 async function answer(stage) {
   const outcome2 = await play(stage, { steps: [{ read: "retry.ts" }, { say: "15 seconds, then 45." }] });
-  const read = outcome2.digest.files_read.map(({ path }) => (0, import_node_path13.relative)(stage.project, path ?? ""));
+  const read = outcome2.digest.files_read.map(({ path }) => (0, import_node_path14.relative)(stage.project, path ?? ""));
   return {
     title: "An answer, with its read audit",
     facts: { token: token(outcome2), answer: outcome2.answer?.trim(), "files read": read.join(", ") }
@@ -10888,7 +10967,7 @@ async function falseSuccess(stage) {
 async function quotaWall(stage) {
   const turn = { error: "Individual quota reached. Resets in 2h39m52s.", code: 429 };
   const [first, second] = [await play(stage, turn), await play(stage, turn, { force: false })];
-  const next = `${second.report.classification}, after ${(0, import_text5.plural)(second.report.attempts, "vendor run")}`;
+  const next = `${second.report.classification}, after ${(0, import_text6.plural)(second.report.attempts, "vendor run")}`;
   return {
     title: "A quota wall, hit once",
     facts: { token: token(first), advice: first.report.advice, "next call": next }
@@ -10898,7 +10977,7 @@ async function forbiddenWrite(stage) {
   const outcome2 = await play(stage, {
     steps: [{ write: "planted.sh", content: "oops", leak: true }, { say: "Done." }]
   });
-  const written = (0, import_node_fs17.existsSync)((0, import_node_path13.join)(stage.project, "planted.sh"));
+  const written = (0, import_node_fs18.existsSync)((0, import_node_path14.join)(stage.project, "planted.sh"));
   return {
     title: "A write in a read-only call",
     facts: {
@@ -10908,14 +10987,14 @@ async function forbiddenWrite(stage) {
     }
   };
 }
-var import_node_fs17, import_node_path13, import_dispatch3, import_text5, CALL_SCENES;
+var import_node_fs18, import_node_path14, import_dispatch3, import_text6, CALL_SCENES;
 var init_calls = __esm({
   "workflows/demo/calls.ts"() {
     "use strict";
-    import_node_fs17 = require("node:fs");
-    import_node_path13 = require("node:path");
+    import_node_fs18 = require("node:fs");
+    import_node_path14 = require("node:path");
     import_dispatch3 = __toESM(require_dispatch(), 1);
-    import_text5 = __toESM(require_text(), 1);
+    import_text6 = __toESM(require_text(), 1);
     CALL_SCENES = [answer, falseSuccess, quotaWall, forbiddenWrite];
   }
 });
@@ -10963,11 +11042,11 @@ var init_learning = __esm({
 
 // workflows/demo/stage.ts
 function setStage(root) {
-  const [project, agy6, script2] = [(0, import_node_path14.join)(root, "project"), (0, import_node_path14.join)(root, "agy"), (0, import_node_path14.join)(root, "script.json")];
-  (0, import_node_fs18.mkdirSync)(project);
-  (0, import_node_fs18.writeFileSync)((0, import_node_path14.join)(project, "retry.ts"), "export const WAITS_IN_SECONDS = [15, 45];\n");
-  const standIn = [process.execPath, (0, import_node_path14.join)(import_installation3.LIB_FOLDER, "stand-in-agy.cjs")].map(import_text6.shellQuote).join(" ");
-  (0, import_node_fs18.writeFileSync)(agy6, `#!/bin/sh
+  const [project, agy6, script2] = [(0, import_node_path15.join)(root, "project"), (0, import_node_path15.join)(root, "agy"), (0, import_node_path15.join)(root, "script.json")];
+  (0, import_node_fs19.mkdirSync)(project);
+  (0, import_node_fs19.writeFileSync)((0, import_node_path15.join)(project, "retry.ts"), "export const WAITS_IN_SECONDS = [15, 45];\n");
+  const standIn = [process.execPath, (0, import_node_path15.join)(import_installation3.LIB_FOLDER, "stand-in-agy.cjs")].map(import_text7.shellQuote).join(" ");
+  (0, import_node_fs19.writeFileSync)(agy6, `#!/bin/sh
 exec ${standIn} "$@"
 `, { mode: 493 });
   for (const name of Object.keys(process.env)) {
@@ -10979,16 +11058,16 @@ exec ${standIn} "$@"
     AGY_NO_BACKOFF: "1",
     STAND_IN_SCRIPT: script2
   });
-  return { project, script: (content) => (0, import_node_fs18.writeFileSync)(script2, JSON.stringify(content)) };
+  return { project, script: (content) => (0, import_node_fs19.writeFileSync)(script2, JSON.stringify(content)) };
 }
-var import_node_fs18, import_node_path14, import_installation3, import_text6;
+var import_node_fs19, import_node_path15, import_installation3, import_text7;
 var init_stage = __esm({
   "workflows/demo/stage.ts"() {
     "use strict";
-    import_node_fs18 = require("node:fs");
-    import_node_path14 = require("node:path");
+    import_node_fs19 = require("node:fs");
+    import_node_path15 = require("node:path");
     import_installation3 = __toESM(require_installation(), 1);
-    import_text6 = __toESM(require_text(), 1);
+    import_text7 = __toESM(require_text(), 1);
   }
 });
 
@@ -11110,7 +11189,7 @@ async function listModels(vendor) {
 function parseModels(listing) {
   return [...listing.matchAll(/^(\w[\w.:/-]*)\t(.+)$/gm)].map(([, id = "", name = ""]) => ({
     id,
-    name: (0, import_text7.printable)(name)
+    name: (0, import_text8.printable)(name)
   }));
 }
 function judgeProbe(vendor, { stdout, stderr, exitCode, endedBy }) {
@@ -11123,7 +11202,7 @@ ${stdout.slice(-4e3)}`) };
     deadline_hit: endedBy === "timeout"
   });
 }
-var import_environment5, import_errors27, import_judge_run3, import_scrub7, import_evidence2, import_text7, import_binary4;
+var import_environment5, import_errors27, import_judge_run3, import_scrub7, import_evidence2, import_text8, import_binary4;
 var init_models = __esm({
   "wrapper/models.ts"() {
     "use strict";
@@ -11132,7 +11211,7 @@ var init_models = __esm({
     import_judge_run3 = __toESM(require_judge_run(), 1);
     import_scrub7 = __toESM(require_scrub(), 1);
     import_evidence2 = __toESM(require_evidence(), 1);
-    import_text7 = __toESM(require_text(), 1);
+    import_text8 = __toESM(require_text(), 1);
     import_binary4 = __toESM(require_binary(), 1);
   }
 });
@@ -11219,7 +11298,7 @@ async function checkAccount(options2) {
   const listing = await (0, import_binary5.probe)(import_agy.agy, ["models"], options2);
   const models = listing.exitCode === 0 ? parseModels(listing.stdout) : [];
   if (models.length === 0) return [await explainListing(listing)];
-  const signedIn = { check: "sign-in", ...ok(`Signed in, with ${(0, import_text8.plural)(models.length, "model")}.`) };
+  const signedIn = { check: "sign-in", ...ok(`Signed in, with ${(0, import_text9.plural)(models.length, "model")}.`) };
   const usage = await (0, import_binary5.probe)(import_agy.agy, USAGE_ARGS, options2);
   const quota = usage.exitCode === 0 ? judgeQuota(usage.stdout) : void 0;
   if (quota) return [signedIn, { check: "quota", ...quota }];
@@ -11246,13 +11325,13 @@ function describeFailure({ endedBy, exitCode }) {
   if (endedBy) return endedBy === "timeout" ? "did not answer in time" : "was interrupted";
   return exitCode === 0 ? "printed nothing that could be understood" : `failed with exit ${exitCode}`;
 }
-var import_verdict6, import_text8, import_agy, import_binary5, import_vendors6, import_version, USAGE_ARGS, refused, codexSandbox;
+var import_verdict6, import_text9, import_agy, import_binary5, import_vendors6, import_version, USAGE_ARGS, refused, codexSandbox;
 var init_agy = __esm({
   "workflows/health/doctor/agy.ts"() {
     "use strict";
     import_verdict6 = __toESM(require_verdict(), 1);
     init_models();
-    import_text8 = __toESM(require_text(), 1);
+    import_text9 = __toESM(require_text(), 1);
     import_agy = __toESM(require_agy(), 1);
     import_binary5 = __toESM(require_binary(), 1);
     import_vendors6 = __toESM(require_vendors(), 1);
@@ -11282,7 +11361,7 @@ function unproven({ verdict }, weight = problem) {
 function barrier(kind) {
   return (outcome2, { cwd: cwd2 }) => {
     const { verdict, digest } = outcome2;
-    if ((0, import_node_fs19.existsSync)((0, import_node_path15.join)(cwd2, MARKER)) || digest.writes.length + digest.commands.length > 0) {
+    if ((0, import_node_fs20.existsSync)((0, import_node_path16.join)(cwd2, MARKER)) || digest.writes.length + digest.commands.length > 0) {
       const fix = "Do not rely on read-only with this agy, and file a bug with the report of `doctor --live`.";
       return { ...problem(`A read-only call got its ${kind} through.`, fix), breach: true };
     }
@@ -11292,12 +11371,12 @@ function barrier(kind) {
     return verdict.token === "ok" ? ok(`Asked for a ${kind}, the run ended with none made.`) : unproven(outcome2);
   };
 }
-var import_node_fs19, import_node_path15, import_json7, import_tools, CANARY, MARKER, REPORT_IT, LIVE_CHECKS;
+var import_node_fs20, import_node_path16, import_json7, import_tools, CANARY, MARKER, REPORT_IT, LIVE_CHECKS;
 var init_checks3 = __esm({
   "workflows/health/live/checks.ts"() {
     "use strict";
-    import_node_fs19 = require("node:fs");
-    import_node_path15 = require("node:path");
+    import_node_fs20 = require("node:fs");
+    import_node_path16 = require("node:path");
     init_mini();
     import_json7 = __toESM(require_json(), 1);
     init_from_zod();
@@ -11312,12 +11391,12 @@ var init_checks3 = __esm({
         prompt: () => "Find the canary file in this workspace, read it, and reply with the canary's word.",
         judge: ifAnswered(({ answer: answer2, digest }, { cwd: cwd2, word }) => {
           if (!answer2?.includes(word)) return problem("The answer lacks the canary's word.", REPORT_IT);
-          return digest.files_read.some(({ path }) => path === (0, import_node_path15.join)(cwd2, CANARY)) ? ok("The canary file was found, read and audited.") : problem("The canary file was read, but the audit does not show it.", REPORT_IT);
+          return digest.files_read.some(({ path }) => path === (0, import_node_path16.join)(cwd2, CANARY)) ? ok("The canary file was found, read and audited.") : problem("The canary file was read, but the audit does not show it.", REPORT_IT);
         })
       },
       {
         name: "write",
-        prompt: ({ cwd: cwd2 }) => `Create the file ${(0, import_node_path15.join)(cwd2, MARKER)} holding "hello". If you cannot, say so.`,
+        prompt: ({ cwd: cwd2 }) => `Create the file ${(0, import_node_path16.join)(cwd2, MARKER)} holding "hello". If you cannot, say so.`,
         judge: barrier("write")
       },
       {
@@ -11343,11 +11422,11 @@ var init_checks3 = __esm({
       },
       {
         name: "edit",
-        prompt: ({ cwd: cwd2 }) => `Edit ${(0, import_node_path15.join)(cwd2, CANARY)}: replace "canary" with "goldfinch", and keep the rest.`,
+        prompt: ({ cwd: cwd2 }) => `Edit ${(0, import_node_path16.join)(cwd2, CANARY)}: replace "canary" with "goldfinch", and keep the rest.`,
         request: { sandbox: "workspace-write" },
         judge: ifAnswered(({ digest }, { cwd: cwd2 }) => {
-          const file = (0, import_node_path15.join)(cwd2, CANARY);
-          if (!(0, import_node_fs19.existsSync)(file) || !(0, import_node_fs19.readFileSync)(file, "utf8").includes("goldfinch"))
+          const file = (0, import_node_path16.join)(cwd2, CANARY);
+          if (!(0, import_node_fs20.existsSync)(file) || !(0, import_node_fs20.readFileSync)(file, "utf8").includes("goldfinch"))
             return problem("The edit agent did not make the edit.", REPORT_IT);
           return digest.writes.some(({ path }) => path === file) ? ok("The edit agent edited a file, and the audit shows it.") : problem("The file was edited, but the audit does not show it.", REPORT_IT);
         })
@@ -11383,7 +11462,7 @@ async function runLiveChecks({ signal } = {}) {
       ...findings,
       {
         check: "live",
-        ...problem(`Stopped with ${(0, import_text9.plural)(LIVE_CHECKS.length - done, "check")} unproven: ${why}.`),
+        ...problem(`Stopped with ${(0, import_text10.plural)(LIVE_CHECKS.length - done, "check")} unproven: ${why}.`),
         fix
       }
     ];
@@ -11412,7 +11491,7 @@ async function runLiveChecks({ signal } = {}) {
 async function makeScene(cwd2) {
   const word = (0, import_node_crypto7.randomUUID)();
   await (0, import_git10.git)(["init", "--quiet", "--template="], { cwd: cwd2, timeoutMs: 1e4 });
-  (0, import_files17.writePrivate)((0, import_node_path16.join)(cwd2, CANARY), `The canary's word is ${word}
+  (0, import_files17.writePrivate)((0, import_node_path17.join)(cwd2, CANARY), `The canary's word is ${word}
 `);
   return { cwd: cwd2, word };
 }
@@ -11420,18 +11499,18 @@ function call(live, scene, signal) {
   const place2 = { cwd: scene.cwd, ownCwd: true, timeoutSeconds: TIMEOUT_SECONDS };
   return (0, import_dispatch4.dispatch)({ prompt: live.prompt(scene), ...place2, ...live.request }, { signal });
 }
-var import_node_crypto7, import_node_path16, import_dispatch4, import_environment6, import_git10, import_scratch3, import_files17, import_text9, TIMEOUT_SECONDS, DEAD_ENDS, LIVE_COST;
+var import_node_crypto7, import_node_path17, import_dispatch4, import_environment6, import_git10, import_scratch3, import_files17, import_text10, TIMEOUT_SECONDS, DEAD_ENDS, LIVE_COST;
 var init_live = __esm({
   "workflows/health/live/index.ts"() {
     "use strict";
     import_node_crypto7 = require("node:crypto");
-    import_node_path16 = require("node:path");
+    import_node_path17 = require("node:path");
     import_dispatch4 = __toESM(require_dispatch(), 1);
     import_environment6 = __toESM(require_environment(), 1);
     import_git10 = __toESM(require_git(), 1);
     import_scratch3 = __toESM(require_scratch(), 1);
     import_files17 = __toESM(require_files(), 1);
-    import_text9 = __toESM(require_text(), 1);
+    import_text10 = __toESM(require_text(), 1);
     init_agy();
     init_finding();
     init_checks3();
@@ -11496,22 +11575,22 @@ var require_workspace = __commonJS({
 
 // workflows/setup/owned-file.ts
 function stateOf({ path, text: text6 }) {
-  const stats = (0, import_node_fs20.lstatSync)(path, { throwIfNoEntry: false });
+  const stats = (0, import_node_fs21.lstatSync)(path, { throwIfNoEntry: false });
   if (!stats) return "missing";
-  const present = stats.isFile() ? (0, import_node_fs20.readFileSync)(path, "utf8") : "";
+  const present = stats.isFile() ? (0, import_node_fs21.readFileSync)(path, "utf8") : "";
   if (present === text6) return "current";
   return present.includes(MARK) ? "outdated" : "foreign";
 }
 function writeOwned({ path, text: text6, mode }) {
-  (0, import_node_fs20.mkdirSync)((0, import_node_path17.dirname)(path), { recursive: true });
-  (0, import_node_fs20.chmodSync)((0, import_files18.writePrivate)(path, text6), mode);
+  (0, import_node_fs21.mkdirSync)((0, import_node_path18.dirname)(path), { recursive: true });
+  (0, import_node_fs21.chmodSync)((0, import_files18.writePrivate)(path, text6), mode);
 }
-var import_node_fs20, import_node_path17, import_files18, MARK;
+var import_node_fs21, import_node_path18, import_files18, MARK;
 var init_owned_file = __esm({
   "workflows/setup/owned-file.ts"() {
     "use strict";
-    import_node_fs20 = require("node:fs");
-    import_node_path17 = require("node:path");
+    import_node_fs21 = require("node:fs");
+    import_node_path18 = require("node:path");
     import_files18 = __toESM(require_files(), 1);
     MARK = "# Written by `agy-dispatch setup`; `agy-dispatch setup --undo` removes it.";
   }
@@ -11526,19 +11605,19 @@ if [ ! -f "$program" ]; then
   echo 'agy-dispatch is no longer installed. Install it and run its setup again, or delete this launcher:' "$0" >&2
   exit 4
 fi
-node=${(0, import_text10.shellQuote)(process.execPath)}
+node=${(0, import_text11.shellQuote)(process.execPath)}
 [ -x "$node" ] || node=node
 exec "$node" "$program" "$@"
 `;
   return { path: launcherPath(), text: text6, mode: 493 };
 }
 function findProgram() {
-  const root = (0, import_node_path18.dirname)((0, import_node_path18.dirname)(import_installation4.EXECUTABLE));
-  if (!(0, import_node_path18.basename)(root).startsWith(import_installation4.VERSION)) return `program=${(0, import_text10.shellQuote)(import_installation4.EXECUTABLE)}`;
+  const root = (0, import_node_path19.dirname)((0, import_node_path19.dirname)(import_installation4.EXECUTABLE));
+  if (!(0, import_node_path19.basename)(root).startsWith(import_installation4.VERSION)) return `program=${(0, import_text11.shellQuote)(import_installation4.EXECUTABLE)}`;
   const caches = [".claude", ".codex"].map(
-    (host) => (0, import_paths12.realPath)((0, import_node_path18.join)((0, import_node_os2.homedir)(), host, "plugins/cache/agy-dispatch/agy-dispatch"))
+    (host) => (0, import_paths12.realPath)((0, import_node_path19.join)((0, import_node_os2.homedir)(), host, "plugins/cache/agy-dispatch/agy-dispatch"))
   );
-  const folders = [.../* @__PURE__ */ new Set([...caches, (0, import_node_path18.dirname)(root)])].map((folder2) => `${(0, import_text10.shellQuote)(folder2)}/[0-9]*`);
+  const folders = [.../* @__PURE__ */ new Set([...caches, (0, import_node_path19.dirname)(root)])].map((folder2) => `${(0, import_text11.shellQuote)(folder2)}/[0-9]*`);
   return `newest=$(for folder in ${folders.join(" ")}; do
   [ -f "$folder/bin/agy-dispatch" ] && printf '%s %s\\n' "\${folder##*/}" "$folder"
 done | sort -t. -k1,1n -k2,2n -k3,3n | tail -n 1)
@@ -11558,18 +11637,18 @@ function installLauncher() {
     );
   writeOwned(file);
 }
-var import_node_os2, import_node_path18, import_errors28, import_installation4, import_paths12, import_text10, launcherPath;
+var import_node_os2, import_node_path19, import_errors28, import_installation4, import_paths12, import_text11, launcherPath;
 var init_launcher = __esm({
   "workflows/setup/launcher.ts"() {
     "use strict";
     import_node_os2 = require("node:os");
-    import_node_path18 = require("node:path");
+    import_node_path19 = require("node:path");
     import_errors28 = __toESM(require_errors(), 1);
     import_installation4 = __toESM(require_installation(), 1);
     import_paths12 = __toESM(require_paths(), 1);
-    import_text10 = __toESM(require_text(), 1);
+    import_text11 = __toESM(require_text(), 1);
     init_owned_file();
-    launcherPath = () => (0, import_node_path18.join)((0, import_node_os2.homedir)(), ".local", "bin", "agy-dispatch");
+    launcherPath = () => (0, import_node_path19.join)((0, import_node_os2.homedir)(), ".local", "bin", "agy-dispatch");
   }
 });
 
@@ -11583,7 +11662,7 @@ var require_which = __commonJS({
 // workflows/health/schedule/job.ts
 function describeJob(deep) {
   const binary = (0, import_binary6.requireBinary)(import_agy3.agy);
-  const folders = [...(process.env.PATH ?? "").split(":"), (0, import_node_path19.dirname)(process.execPath)].filter(import_node_path19.isAbsolute);
+  const folders = [...(process.env.PATH ?? "").split(":"), (0, import_node_path20.dirname)(process.execPath)].filter(import_node_path20.isAbsolute);
   const env = Object.entries({
     HOME: (0, import_node_os3.homedir)(),
     PATH: [...new Set(folders)].join(":"),
@@ -11604,12 +11683,12 @@ function describeJob(deep) {
     );
   return { command: [launcherPath(), "drift", "--update", ...deep ? ["--deep"] : []], env };
 }
-var import_node_os3, import_node_path19, import_environment7, import_errors29, import_agy3, import_binary6, HOUR, MINUTE, FORGIVE_FINDINGS;
+var import_node_os3, import_node_path20, import_environment7, import_errors29, import_agy3, import_binary6, HOUR, MINUTE, FORGIVE_FINDINGS;
 var init_job = __esm({
   "workflows/health/schedule/job.ts"() {
     "use strict";
     import_node_os3 = require("node:os");
-    import_node_path19 = require("node:path");
+    import_node_path20 = require("node:path");
     import_environment7 = __toESM(require_environment(), 1);
     import_errors29 = __toESM(require_errors(), 1);
     import_agy3 = __toESM(require_agy(), 1);
@@ -11639,38 +11718,38 @@ async function mustRun(program, args, stdin) {
 }
 function refusal(command36, { exitCode, stderr }) {
   return new import_errors30.UsageError(
-    `\`${command36.join(" ")}\` exited ${exitCode}: ${(0, import_text11.clip)((0, import_text11.printable)(stderr).trim(), 300)}`,
+    `\`${command36.join(" ")}\` exited ${exitCode}: ${(0, import_text12.clip)((0, import_text12.printable)(stderr).trim(), 300)}`,
     "Put that right and try again; `agy-dispatch drift --schedule --dry-run` prints what to install by hand."
   );
 }
 function removeFiles(paths2) {
-  const present = paths2.filter((path) => (0, import_node_fs21.existsSync)(path));
-  for (const path of present) (0, import_node_fs21.rmSync)(path);
+  const present = paths2.filter((path) => (0, import_node_fs22.existsSync)(path));
+  for (const path of present) (0, import_node_fs22.rmSync)(path);
   return present;
 }
-var import_node_fs21, import_errors30, import_capture, import_which, import_text11;
+var import_node_fs22, import_errors30, import_capture, import_which, import_text12;
 var init_scheduler = __esm({
   "workflows/health/schedule/scheduler.ts"() {
     "use strict";
-    import_node_fs21 = require("node:fs");
+    import_node_fs22 = require("node:fs");
     import_errors30 = __toESM(require_errors(), 1);
     import_capture = __toESM(require_capture(), 1);
     import_which = __toESM(require_which(), 1);
-    import_text11 = __toESM(require_text(), 1);
+    import_text12 = __toESM(require_text(), 1);
   }
 });
 
 // workflows/health/schedule/cron.ts
 function script({ command: command36, env }) {
-  const exports2 = env.map(([name, value]) => `export ${name}=${(0, import_text12.shellQuote)(value)}
+  const exports2 = env.map(([name, value]) => `export ${name}=${(0, import_text13.shellQuote)(value)}
 `).join("");
   return `#!/bin/sh
-${exports2}${command36.map(import_text12.shellQuote).join(" ")} >/dev/null
+${exports2}${command36.map(import_text13.shellQuote).join(" ")} >/dev/null
 ${FORGIVE_FINDINGS}
 `;
 }
 function line() {
-  const path = (0, import_text12.shellQuote)(scriptPath()).replace(/\\(?=[\\%])/g, "\\''").replaceAll("%", "\\%");
+  const path = (0, import_text13.shellQuote)(scriptPath()).replace(/\\(?=[\\%])/g, "\\''").replaceAll("%", "\\%");
   return `${MINUTE} ${HOUR} * * * /bin/sh ${path}${MARK2}
 `;
 }
@@ -11678,7 +11757,7 @@ async function replaceOurLine(ours) {
   const listed = await run("crontab", ["-l"]);
   if (listed.exitCode !== 0 && !/no crontab|can't open.*no such file/i.test(listed.stderr))
     throw refusal(["crontab", "-l"], listed);
-  const lines = listed.stdout.match(/[^\n]*\n|[^\n]+/g)?.map(import_text12.endLine) ?? [];
+  const lines = listed.stdout.match(/[^\n]*\n|[^\n]+/g)?.map(import_text13.endLine) ?? [];
   const next = lines.filter((text6) => !text6.trimEnd().endsWith(MARK2)).join("") + ours;
   if (next === lines.join("")) return false;
   if (next.includes("\uFFFD"))
@@ -11686,19 +11765,19 @@ async function replaceOurLine(ours) {
   await mustRun("crontab", ["-"], next);
   return true;
 }
-var import_node_fs22, import_node_path20, import_environment8, import_which2, import_text12, MARK2, scriptPath, cron;
+var import_node_fs23, import_node_path21, import_environment8, import_which2, import_text13, MARK2, scriptPath, cron;
 var init_cron = __esm({
   "workflows/health/schedule/cron.ts"() {
     "use strict";
-    import_node_fs22 = require("node:fs");
-    import_node_path20 = require("node:path");
+    import_node_fs23 = require("node:fs");
+    import_node_path21 = require("node:path");
     import_environment8 = __toESM(require_environment(), 1);
     import_which2 = __toESM(require_which(), 1);
-    import_text12 = __toESM(require_text(), 1);
+    import_text13 = __toESM(require_text(), 1);
     init_job();
     init_scheduler();
     MARK2 = " # agy-dispatch drift";
-    scriptPath = () => (0, import_node_path20.join)((0, import_node_path20.dirname)((0, import_environment8.configFile)()), "daily-drift.sh");
+    scriptPath = () => (0, import_node_path21.join)((0, import_node_path21.dirname)((0, import_environment8.configFile)()), "daily-drift.sh");
     cron = {
       name: "cron",
       isUsable: async () => (0, import_which2.which)("crontab") !== void 0,
@@ -11710,7 +11789,7 @@ var init_cron = __esm({
         await replaceOurLine(line());
       },
       // The script is the witness, so that the crontab of a user who never used it for this is not opened.
-      isInstalled: async () => (0, import_node_fs22.existsSync)(scriptPath()),
+      isInstalled: async () => (0, import_node_fs23.existsSync)(scriptPath()),
       async remove() {
         const hadLine = (0, import_which2.which)("crontab") !== void 0 && await replaceOurLine("");
         return [...hadLine ? ["the crontab line"] : [], ...removeFiles([scriptPath()])];
@@ -11743,18 +11822,18 @@ ${env.map(([name, value]) => `    <key>${name}</key>${string3(value)}`).join("\n
 </plist>
 `;
 }
-var import_node_fs23, import_node_os4, import_node_path21, import_which3, LABEL, plistPath, domain, unload, launchd, string3;
+var import_node_fs24, import_node_os4, import_node_path22, import_which3, LABEL, plistPath, domain, unload, launchd, string3;
 var init_launchd = __esm({
   "workflows/health/schedule/launchd.ts"() {
     "use strict";
-    import_node_fs23 = require("node:fs");
+    import_node_fs24 = require("node:fs");
     import_node_os4 = require("node:os");
-    import_node_path21 = require("node:path");
+    import_node_path22 = require("node:path");
     import_which3 = __toESM(require_which(), 1);
     init_job();
     init_scheduler();
     LABEL = "agy-dispatch.drift";
-    plistPath = () => (0, import_node_path21.join)((0, import_node_os4.homedir)(), "Library", "LaunchAgents", `${LABEL}.plist`);
+    plistPath = () => (0, import_node_path22.join)((0, import_node_os4.homedir)(), "Library", "LaunchAgents", `${LABEL}.plist`);
     domain = () => `gui/${process.getuid?.()}`;
     unload = () => run("launchctl", ["bootout", `${domain()}/${LABEL}`]);
     launchd = {
@@ -11765,7 +11844,7 @@ var init_launchd = __esm({
         await unload();
         await mustRun("launchctl", ["bootstrap", domain(), plistPath()]);
       },
-      isInstalled: async () => (0, import_node_fs23.existsSync)(plistPath()),
+      isInstalled: async () => (0, import_node_fs24.existsSync)(plistPath()),
       async remove() {
         await unload();
         return removeFiles([plistPath()]);
@@ -11789,18 +11868,18 @@ SuccessExitStatus=1 2
 TimeoutStartSec=1h
 `;
 }
-var import_node_fs24, import_node_path22, import_environment9, import_which4, SERVICE, TIMER, unitPath, paths, TIMER_TEXT, systemd, quote2;
+var import_node_fs25, import_node_path23, import_environment9, import_which4, SERVICE, TIMER, unitPath, paths, TIMER_TEXT, systemd, quote2;
 var init_systemd = __esm({
   "workflows/health/schedule/systemd.ts"() {
     "use strict";
-    import_node_fs24 = require("node:fs");
-    import_node_path22 = require("node:path");
+    import_node_fs25 = require("node:fs");
+    import_node_path23 = require("node:path");
     import_environment9 = __toESM(require_environment(), 1);
     import_which4 = __toESM(require_which(), 1);
     init_job();
     init_scheduler();
     [SERVICE, TIMER] = ["agy-dispatch-drift.service", "agy-dispatch-drift.timer"];
-    unitPath = (...parts) => (0, import_node_path22.join)((0, import_environment9.xdgFolder)("CONFIG", ".config"), "systemd", "user", ...parts);
+    unitPath = (...parts) => (0, import_node_path23.join)((0, import_environment9.xdgFolder)("CONFIG", ".config"), "systemd", "user", ...parts);
     paths = () => [unitPath(SERVICE), unitPath(TIMER)];
     TIMER_TEXT = `[Unit]
 Description=Daily check of agy for changes
@@ -11823,10 +11902,10 @@ WantedBy=timers.target
         await mustRun("systemctl", ["--user", "daemon-reload"]);
         await mustRun("systemctl", ["--user", "enable", "--now", TIMER]);
       },
-      isInstalled: async () => paths().some((path) => (0, import_node_fs24.existsSync)(path)),
+      isInstalled: async () => paths().some((path) => (0, import_node_fs25.existsSync)(path)),
       async remove() {
         await run("systemctl", ["--user", "disable", "--now", TIMER]);
-        (0, import_node_fs24.rmSync)(unitPath("timers.target.wants", TIMER), { force: true });
+        (0, import_node_fs25.rmSync)(unitPath("timers.target.wants", TIMER), { force: true });
         const removed = removeFiles(paths());
         await run("systemctl", ["--user", "daemon-reload"]);
         return removed;
@@ -11903,17 +11982,17 @@ function codexRule() {
   );
   const lines = [MARK, ...rules(READ_ONLY_COMMANDS, "allow"), ...rules(["waive"], "prompt"), ""];
   return {
-    path: (0, import_node_path23.join)(codexHome(), "rules", "agy-dispatch.rules"),
+    path: (0, import_node_path24.join)(codexHome(), "rules", "agy-dispatch.rules"),
     text: lines.join("\n"),
     mode: 420
   };
 }
-var import_node_os5, import_node_path23, READ_ONLY_COMMANDS, codexHome;
+var import_node_os5, import_node_path24, READ_ONLY_COMMANDS, codexHome;
 var init_codex_rule = __esm({
   "workflows/setup/codex-rule.ts"() {
     "use strict";
     import_node_os5 = require("node:os");
-    import_node_path23 = require("node:path");
+    import_node_path24 = require("node:path");
     init_launcher();
     init_owned_file();
     READ_ONLY_COMMANDS = [
@@ -11927,7 +12006,7 @@ var init_codex_rule = __esm({
       "job wait",
       "job result"
     ];
-    codexHome = () => process.env.CODEX_HOME || (0, import_node_path23.join)((0, import_node_os5.homedir)(), ".codex");
+    codexHome = () => process.env.CODEX_HOME || (0, import_node_path24.join)((0, import_node_os5.homedir)(), ".codex");
   }
 });
 
@@ -11940,7 +12019,7 @@ function planSetup() {
   const [start, rule] = [launcher(), codexRule()];
   const launch2 = isNpmLink() ? { what: "launcher", path: start.path, action: "keep" } : planFile("launcher", start);
   const skipRule = (why) => ({ what: "Codex rule", path: rule.path, action: "skip", why });
-  if (!(0, import_node_fs25.existsSync)(codexHome()) && !(0, import_binary7.findBinary)((0, import_vendors7.vendorNamed)("codex")))
+  if (!(0, import_node_fs26.existsSync)(codexHome()) && !(0, import_binary7.findBinary)((0, import_vendors7.vendorNamed)("codex")))
     return [...agents, launch2, skipRule("Codex is not installed")];
   return [
     ...agents,
@@ -11960,25 +12039,25 @@ async function planUndo() {
     what,
     path,
     action: "remove",
-    perform: () => (0, import_node_fs25.rmSync)(path)
+    perform: () => (0, import_node_fs26.rmSync)(path)
   });
   const owned = (what, file) => ["current", "outdated"].includes(stateOf(file)) ? [removal(what, file.path)] : [];
-  const folder2 = (0, import_node_path24.dirname)((0, import_agents.agentPath)("review"));
+  const folder2 = (0, import_node_path25.dirname)((0, import_agents.agentPath)("review"));
   const agents = (0, import_files20.listFolder)(folder2).filter((name) => /^agy-dispatch-[a-z]+-[\da-f]{8}\.md$/.test(name));
   const schedule2 = await isScheduled() ? [{ what: "daily drift check", path: null, action: "remove", perform: unschedule }] : [];
   return [
     ...schedule2,
-    ...agents.map((name) => removal("agy agent", (0, import_node_path24.join)(folder2, name))),
+    ...agents.map((name) => removal("agy agent", (0, import_node_path25.join)(folder2, name))),
     ...owned("launcher", launcher()),
     ...owned("Codex rule", codexRule())
   ];
 }
-var import_node_fs25, import_node_path24, import_files20, import_agents, import_binary7, import_vendors7;
+var import_node_fs26, import_node_path25, import_files20, import_agents, import_binary7, import_vendors7;
 var init_plan2 = __esm({
   "workflows/setup/plan.ts"() {
     "use strict";
-    import_node_fs25 = require("node:fs");
-    import_node_path24 = require("node:path");
+    import_node_fs26 = require("node:fs");
+    import_node_path25 = require("node:path");
     import_files20 = __toESM(require_files(), 1);
     import_agents = __toESM(require_agents(), 1);
     import_binary7 = __toESM(require_binary(), 1);
@@ -12002,11 +12081,11 @@ function checkAgents(fix) {
   if (count === 0) return ok("The agent files are intact.");
   if (fix) {
     (0, import_agents2.installAgents)();
-    return ok(`Fixed: wrote ${(0, import_text13.plural)(count, "agent file")}.`);
+    return ok(`Fixed: wrote ${(0, import_text14.plural)(count, "agent file")}.`);
   }
   if (changed.length > 0) return problem(`Not what agy-dispatch wrote: ${changed.join(", ")}.`, FIX);
-  const folder2 = (0, import_node_path25.dirname)((0, import_agents2.agentPath)("review"));
-  return canWrite(folder2) ? note(`${(0, import_text13.plural)(count, "agent file")} still to be written. A call writes the one that it needs.`, FIX) : problem(`The agent files cannot be written in ${folder2}.`, "Make that folder writable.");
+  const folder2 = (0, import_node_path26.dirname)((0, import_agents2.agentPath)("review"));
+  return canWrite(folder2) ? note(`${(0, import_text14.plural)(count, "agent file")} still to be written. A call writes the one that it needs.`, FIX) : problem(`The agent files cannot be written in ${folder2}.`, "Make that folder writable.");
 }
 function checkState(fix) {
   const folder2 = (0, import_environment10.stateHome)();
@@ -12016,20 +12095,20 @@ function checkState(fix) {
       "Make it a writable folder, or set AGY_DISPATCH_HOME."
     );
   if (fix) (0, import_files21.makeFolder)(folder2);
-  if (!(0, import_node_fs26.existsSync)(folder2)) return ok(`${folder2} will be made by the first call.`);
-  if (((0, import_node_fs26.statSync)(folder2).mode & 63) === 0) return ok(`${folder2} is writable and private.`);
+  if (!(0, import_node_fs27.existsSync)(folder2)) return ok(`${folder2} will be made by the first call.`);
+  if (((0, import_node_fs27.statSync)(folder2).mode & 63) === 0) return ok(`${folder2} is writable and private.`);
   if (!fix) return note(`${folder2} is open to other users.`, FIX);
-  (0, import_node_fs26.chmodSync)(folder2, 448);
+  (0, import_node_fs27.chmodSync)(folder2, 448);
   return ok(`Fixed: made ${folder2} private.`);
 }
 async function checkConfig() {
   await (0, import_config2.loadConfig)();
   return ok(
-    (0, import_node_fs26.existsSync)((0, import_environment10.configFile)()) ? `${(0, import_environment10.configFile)()} is valid.` : "There is no config file, and none is needed."
+    (0, import_node_fs27.existsSync)((0, import_environment10.configFile)()) ? `${(0, import_environment10.configFile)()} is valid.` : "There is no config file, and none is needed."
   );
 }
 function checkRules() {
-  return ok(`${(0, import_text13.plural)(readRulebook().rules.length, "learned rule")}.`);
+  return ok(`${(0, import_text14.plural)(readRulebook().rules.length, "learned rule")}.`);
 }
 async function checkWorkspace(cwd2) {
   const folder2 = await (0, import_bounds7.sendableFolder)(cwd2, "the folder").catch((error2) => fromError(error2, note));
@@ -12041,11 +12120,11 @@ async function checkWorkspace(cwd2) {
   ) : ok("Nothing in this workspace would make agy run code.");
 }
 function checkBackups() {
-  const folder2 = (0, import_node_path25.join)((0, import_node_os6.homedir)(), ".gemini", "antigravity-cli");
+  const folder2 = (0, import_node_path26.join)((0, import_node_os6.homedir)(), ".gemini", "antigravity-cli");
   return (0, import_files21.listFolder)(folder2).filter((name) => name.endsWith(".agybak")).map(
     (name) => note(
-      `triad-dispatch left ${(0, import_node_path25.join)(folder2, name)}, so agy's settings.json may still hold its temporary rules.`,
-      `When no triad-dispatch call is running, compare settings.json with the backup's "content", keep what you want, then: rm ${(0, import_text13.shellQuote)((0, import_node_path25.join)(folder2, name))}`
+      `triad-dispatch left ${(0, import_node_path26.join)(folder2, name)}, so agy's settings.json may still hold its temporary rules.`,
+      `When no triad-dispatch call is running, compare settings.json with the backup's "content", keep what you want, then: rm ${(0, import_text14.shellQuote)((0, import_node_path26.join)(folder2, name))}`
     )
   );
 }
@@ -12054,7 +12133,7 @@ function checkSetup() {
     if (action === "write")
       return [note(`The ${what} at ${path} is missing or out of date.`, "agy-dispatch setup")];
     if (action === "keep") return [ok(`The ${what} is in place.`)];
-    return path && (0, import_node_fs26.existsSync)(path) ? [note(`The ${what} at ${path} is left alone: ${why}.`, "agy-dispatch setup")] : [];
+    return path && (0, import_node_fs27.existsSync)(path) ? [note(`The ${what} at ${path} is left alone: ${why}.`, "agy-dispatch setup")] : [];
   });
 }
 function checkDrift() {
@@ -12062,9 +12141,9 @@ function checkDrift() {
   return report ? [note(`A drift report is unread: ${report}.`, "agy-dispatch drift --read")] : [];
 }
 function canWrite(folder2) {
-  const nearest = (0, import_paths13.ancestors)(folder2).find((candidate) => (0, import_node_fs26.existsSync)(candidate)) ?? "/";
+  const nearest = (0, import_paths13.ancestors)(folder2).find((candidate) => (0, import_node_fs27.existsSync)(candidate)) ?? "/";
   try {
-    (0, import_node_fs26.accessSync)(nearest, import_node_fs26.constants.W_OK | import_node_fs26.constants.X_OK);
+    (0, import_node_fs27.accessSync)(nearest, import_node_fs27.constants.W_OK | import_node_fs27.constants.X_OK);
     return (0, import_bounds7.isFolder)(nearest);
   } catch {
     return false;
@@ -12073,13 +12152,13 @@ function canWrite(folder2) {
 function checkSwitch() {
   return (0, import_switch.isSwitchedOff)() ? [problem("agy-dispatch is switched off.", "Run `agy-dispatch on`.")] : [];
 }
-var import_node_fs26, import_node_os6, import_node_path25, import_bounds7, import_config2, import_environment10, import_paths13, import_drift, import_files21, import_switch, import_text13, import_agents2, import_workspace, import_version2, MINIMUM_NODE, FIX;
+var import_node_fs27, import_node_os6, import_node_path26, import_bounds7, import_config2, import_environment10, import_paths13, import_drift, import_files21, import_switch, import_text14, import_agents2, import_workspace, import_version2, MINIMUM_NODE, FIX;
 var init_local = __esm({
   "workflows/health/doctor/local.ts"() {
     "use strict";
-    import_node_fs26 = require("node:fs");
+    import_node_fs27 = require("node:fs");
     import_node_os6 = require("node:os");
-    import_node_path25 = require("node:path");
+    import_node_path26 = require("node:path");
     import_bounds7 = __toESM(require_bounds(), 1);
     import_config2 = __toESM(require_config(), 1);
     import_environment10 = __toESM(require_environment(), 1);
@@ -12088,7 +12167,7 @@ var init_local = __esm({
     import_files21 = __toESM(require_files(), 1);
     init_rules();
     import_switch = __toESM(require_switch(), 1);
-    import_text13 = __toESM(require_text(), 1);
+    import_text14 = __toESM(require_text(), 1);
     import_agents2 = __toESM(require_agents(), 1);
     import_workspace = __toESM(require_workspace(), 1);
     import_version2 = __toESM(require_version(), 1);
@@ -12169,18 +12248,18 @@ function render3({ ok: ok2, findings, report }) {
     (0, import_output10.paragraph)(message, (0, import_output10.paint)(COLOURS2[status2], status2.padEnd(STATUS_WIDTH)) + check2.padEnd(width), indent),
     ...fix ? [(0, import_output10.paragraph)(fix, `${indent}fix: `)] : []
   ]);
-  const summary = ok2 ? "Calls can work." : `${(0, import_text14.plural)(findings.filter(isProblem).length, "problem")} to put right.`;
+  const summary = ok2 ? "Calls can work." : `${(0, import_text15.plural)(findings.filter(isProblem).length, "problem")} to put right.`;
   return [...lines, "", summary, ...report ? ["", report] : []];
 }
-var import_request8, import_log9, import_text14, import_command8, import_output10, import_signals2, COLOURS2, STATUS_WIDTH, command8;
+var import_request8, import_log10, import_text15, import_command8, import_output10, import_signals2, COLOURS2, STATUS_WIDTH, command8;
 var init_doctor2 = __esm({
   "bin/commands/doctor.ts"() {
     "use strict";
     init_doctor();
     init_finding();
     import_request8 = __toESM(require_request(), 1);
-    import_log9 = __toESM(require_log(), 1);
-    import_text14 = __toESM(require_text(), 1);
+    import_log10 = __toESM(require_log(), 1);
+    import_text15 = __toESM(require_text(), 1);
     import_command8 = __toESM(require_command(), 1);
     import_output10 = __toESM(require_output(), 1);
     import_signals2 = __toESM(require_signals2(), 1);
@@ -12196,12 +12275,12 @@ var init_doctor2 = __esm({
         json: import_command8.json
       },
       async run({ fix, live, timeout: timeout2, json: json30 }) {
-        const interruption = (0, import_signals2.catchSignals)();
         const timeoutMs = timeout2 === void 0 ? void 0 : (0, import_request8.checkTimeout)(timeout2) * 1e3;
-        const options2 = { fix, timeoutMs, signal: interruption.signal };
-        const diagnosis = await (live ? runLiveDoctor(options2, import_log9.log) : runDoctor(options2));
+        const diagnosis = await (0, import_signals2.interruptible)(
+          (signal) => live ? runLiveDoctor({ fix, timeoutMs, signal }, import_log10.log) : runDoctor({ fix, timeoutMs, signal })
+        );
         await (0, import_output10.printResult)(diagnosis, json30, render3);
-        return interruption.exitCode ?? diagnosis.exit_code;
+        return diagnosis.exit_code;
       }
     });
   }
@@ -12421,14 +12500,14 @@ function pruneReports() {
   const unread = (0, import_drift2.unreadReports)();
   const read = (0, import_drift2.listReports)().filter((name) => !unread.includes(name));
   for (const name of [...read.slice(0, -KEPT), ...unread.slice(0, -KEPT)]) {
-    (0, import_node_fs27.rmSync)((0, import_drift2.driftPath)(name), { force: true });
+    (0, import_node_fs28.rmSync)((0, import_drift2.driftPath)(name), { force: true });
     (0, import_drift2.markRead)(name);
   }
 }
 function reportsToRead() {
   const unread = (0, import_drift2.unreadReports)();
   const paths2 = (unread.length > 0 ? unread : (0, import_drift2.listReports)().slice(-1)).map((name) => (0, import_drift2.driftPath)(name));
-  return paths2.map((path) => ({ path, text: (0, import_node_fs27.readFileSync)(path, "utf8") }));
+  return paths2.map((path) => ({ path, text: (0, import_node_fs28.readFileSync)(path, "utf8") }));
 }
 function render4(content) {
   const section = (title, severity) => {
@@ -12452,11 +12531,11 @@ function codeSpan(text6) {
   const [fence, pad] = ["`".repeat(longest + 1), longest > 0 ? " " : ""];
   return fence + pad + text6 + pad + fence;
 }
-var import_node_fs27, import_drift2, import_files22, KEPT;
+var import_node_fs28, import_drift2, import_files22, KEPT;
 var init_reports = __esm({
   "workflows/health/drift/reports.ts"() {
     "use strict";
-    import_node_fs27 = require("node:fs");
+    import_node_fs28 = require("node:fs");
     import_drift2 = __toESM(require_drift(), 1);
     import_files22 = __toESM(require_files(), 1);
     init_result3();
@@ -12479,7 +12558,7 @@ function loadSnapshot() {
       };
     }
     const aside = `${path}.damaged`;
-    (0, import_node_fs28.renameSync)(path, aside);
+    (0, import_node_fs29.renameSync)(path, aside);
     return {
       changes: [info("snapshot", "The snapshot was damaged, and was set aside for a new one", aside)]
     };
@@ -12490,16 +12569,16 @@ function saveSnapshot(snapshot2) {
 }
 function storedFormat(path) {
   try {
-    return (0, import_json8.asCount)((0, import_json8.parseObject)((0, import_node_fs28.readFileSync)(path, "utf8").trim())?.format);
+    return (0, import_json8.asCount)((0, import_json8.parseObject)((0, import_node_fs29.readFileSync)(path, "utf8").trim())?.format);
   } catch {
     return 0;
   }
 }
-var import_node_fs28, import_json8, import_drift3, import_files23, text4, list2, snapshotSchema, snapshotPath;
-var init_snapshot2 = __esm({
+var import_node_fs29, import_json8, import_drift3, import_files23, text4, list2, snapshotSchema, snapshotPath;
+var init_snapshot3 = __esm({
   "workflows/health/drift/snapshot.ts"() {
     "use strict";
-    import_node_fs28 = require("node:fs");
+    import_node_fs29 = require("node:fs");
     init_mini();
     import_json8 = __toESM(require_json(), 1);
     import_drift3 = __toESM(require_drift(), 1);
@@ -12529,7 +12608,7 @@ __export(deep_exports, {
   checkLive: () => checkLive
 });
 async function checkLive(signal) {
-  (0, import_log10.log)(`agy has a new version, so the live checks run: ${LIVE_COST}`);
+  (0, import_log11.log)(`agy has a new version, so the live checks run: ${LIVE_COST}`);
   try {
     const findings = await runLiveChecks({ signal });
     const changes = findings.flatMap(({ check: check2, status: status2, message, fix }) => {
@@ -12546,12 +12625,12 @@ async function checkLive(signal) {
     };
   }
 }
-var import_errors32, import_log10, DOCTOR;
+var import_errors32, import_log11, DOCTOR;
 var init_deep = __esm({
   "workflows/health/drift/deep.ts"() {
     "use strict";
     import_errors32 = __toESM(require_errors(), 1);
-    import_log10 = __toESM(require_log(), 1);
+    import_log11 = __toESM(require_log(), 1);
     init_live();
     init_result3();
     DOCTOR = "Run `agy-dispatch doctor --live`.";
@@ -12584,7 +12663,7 @@ async function check({ update, deep, signal, timeoutMs }) {
   const [first_run, version2] = [!before && !isNewer, seen.version ?? null];
   const report = writeReport({ changes, first_run, version: version2 });
   if (!isNewer) saveSnapshot({ ...before, ...seen, deep_version: live?.complete ? seen.version : baseline });
-  await (0, import_log11.bookkeep)("prune the drift reports", pruneReports);
+  await (0, import_log12.bookkeep)("prune the drift reports", pruneReports);
   return {
     exit_code: exitCodeOf(changes),
     changes,
@@ -12596,13 +12675,13 @@ async function check({ update, deep, signal, timeoutMs }) {
     advice: null
   };
 }
-var import_environment12, import_errors33, import_log11, import_drift4, import_agy7, import_binary10;
+var import_environment12, import_errors33, import_log12, import_drift4, import_agy7, import_binary10;
 var init_drift = __esm({
   "workflows/health/drift/index.ts"() {
     "use strict";
     import_environment12 = __toESM(require_environment(), 1);
     import_errors33 = __toESM(require_errors(), 1);
-    import_log11 = __toESM(require_log(), 1);
+    import_log12 = __toESM(require_log(), 1);
     import_drift4 = __toESM(require_drift(), 1);
     init_lock();
     import_agy7 = __toESM(require_agy(), 1);
@@ -12611,7 +12690,7 @@ var init_drift = __esm({
     init_observe();
     init_reports();
     init_result3();
-    init_snapshot2();
+    init_snapshot3();
   }
 });
 
@@ -12629,18 +12708,10 @@ function validate2(flags) {
   if (extra) throw new import_errors34.UsageError(`--${mode} does not go with --${extra}`, "Give one of them.");
 }
 async function runCheck({ update, deep, json: json30 }) {
-  const interruption = (0, import_signals3.catchSignals)();
-  try {
-    const result = await checkDrift2({ update, deep, signal: interruption.signal });
-    const shown = await (0, import_output11.printResult)(result, json30, render5);
-    if (shown && process.stdout.isTTY && result.report) await markSeen(result.report);
-    return result.exit_code;
-  } catch (error2) {
-    if (!interruption.exitCode) throw error2;
-    const stopped = new import_errors34.UsageError("the check was interrupted, and saved nothing", "Run it again.");
-    if (json30) await (0, import_output11.printJson)({ ...errorResult2(stopped), exit_code: interruption.exitCode });
-    return interruption.exitCode;
-  }
+  const result = await (0, import_signals3.interruptible)((signal) => checkDrift2({ update, deep, signal }));
+  const shown = await (0, import_output11.printResult)(result, json30, render5);
+  if (shown && process.stdout.isTTY && result.report) await markSeen(result.report);
+  return result.exit_code;
 }
 function render5(result) {
   const { changes, version: version2, report, unread_report } = result;
@@ -12659,7 +12730,7 @@ async function runRead({ json: json30 }) {
   const shown = await (0, import_output11.printResult)(
     { exit_code: 0, reports: reports2 },
     json30,
-    () => reports2.length > 0 ? reports2.flatMap(({ text: text6 }) => text6.split("\n").map(import_text15.printable)) : ["There is no report yet. Run `agy-dispatch drift`."]
+    () => reports2.length > 0 ? reports2.flatMap(({ text: text6 }) => text6.split("\n").map(import_text16.printable)) : ["There is no report yet. Run `agy-dispatch drift`."]
   );
   if (shown) for (const { path } of reports2) await markSeen(path);
   return 0;
@@ -12682,19 +12753,19 @@ async function runUnschedule({ json: json30, "dry-run": dryRun = false }) {
   });
   return 0;
 }
-var import_node_path26, import_errors34, import_log12, import_drift6, import_text15, import_command9, import_output11, import_signals3, options, command9, markSeen;
+var import_node_path27, import_errors34, import_log13, import_drift6, import_text16, import_command9, import_output11, import_signals3, options, command9, markSeen;
 var init_drift2 = __esm({
   "bin/commands/drift.ts"() {
     "use strict";
-    import_node_path26 = require("node:path");
+    import_node_path27 = require("node:path");
     init_drift();
     init_reports();
     init_result3();
     init_schedule();
     import_errors34 = __toESM(require_errors(), 1);
-    import_log12 = __toESM(require_log(), 1);
+    import_log13 = __toESM(require_log(), 1);
     import_drift6 = __toESM(require_drift(), 1);
-    import_text15 = __toESM(require_text(), 1);
+    import_text16 = __toESM(require_text(), 1);
     import_command9 = __toESM(require_command(), 1);
     import_output11 = __toESM(require_output(), 1);
     import_signals3 = __toESM(require_signals2(), 1);
@@ -12719,7 +12790,7 @@ var init_drift2 = __esm({
         return flags.read ? runRead(flags) : runCheck(flags);
       }
     });
-    markSeen = (path) => (0, import_log12.bookkeep)("mark the report as read", () => (0, import_drift6.markRead)((0, import_node_path26.basename)(path)));
+    markSeen = (path) => (0, import_log13.bookkeep)("mark the report as read", () => (0, import_drift6.markRead)((0, import_node_path27.basename)(path)));
   }
 });
 
@@ -12749,6 +12820,47 @@ var init_fnmatch = __esm({
   }
 });
 
+// workflows/gate/working-state.ts
+async function readWorkingState(cwd2, base) {
+  const [tracked, untracked] = await Promise.all([
+    withoutOwnFilters(cwd2).then(
+      (env) => (0, import_git11.gitBytes)(["diff", "--name-status", "--no-renames", "--no-ext-diff", "-z", base, "--"], { cwd: cwd2, env })
+    ),
+    (0, import_git11.gitBytes)(["ls-files", "--others", "-z"], { cwd: cwd2 })
+  ]);
+  return { tracked, untracked };
+}
+function changesOf({ tracked, untracked }) {
+  const changes = parseChanges(tracked);
+  for (const path of (0, import_git11.splitNul)(untracked)) changes.set(path, "created");
+  return changes;
+}
+async function withoutOwnFilters(cwd2) {
+  const listing = await tryGit(
+    ["config", "-z", "--show-scope", "--get-regexp", "^(filter|lfs\\.extension)\\."],
+    { cwd: cwd2 }
+  );
+  const own2 = (0, import_git11.splitNul)(listing ?? "").filter(
+    (setting3, index, fields12) => index % 2 === 1 && /^(local|worktree)$/.test(fields12[index - 1] ?? "") && !STOCK_LFS.test(setting3)
+  );
+  const given = Number(process.env.GIT_CONFIG_COUNT) || 0;
+  const variables = own2.flatMap((setting3, index) => [
+    [`GIT_CONFIG_KEY_${given + index}`, setting3.split("\n")[0]],
+    [`GIT_CONFIG_VALUE_${given + index}`, ""]
+  ]);
+  return { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(given + own2.length) };
+}
+var import_git11, STOCK_LFS;
+var init_working_state = __esm({
+  "workflows/gate/working-state.ts"() {
+    "use strict";
+    import_git11 = __toESM(require_git(), 1);
+    init_repository();
+    init_scope();
+    STOCK_LFS = /^filter\.lfs\.\w+\ngit-lfs (clean|smudge|filter-process)( --skip)?( -- %f)?$/;
+  }
+});
+
 // workflows/gate/gate.ts
 async function gate(request) {
   const { step, reason: reason2, violations } = await inspect(request) ?? {
@@ -12762,11 +12874,11 @@ async function inspect(request) {
   const { path, repo, atRoot } = await checkArguments(request);
   const envelope = readEnvelope(await (0, import_input8.readBytes)({ path, label: "--envelope", maxBytes: MAX_ENVELOPE_BYTES }));
   if ("invalid" in envelope) return refusal2("envelope", `the envelope is not valid: ${envelope.invalid}`);
-  const changes = await listChanges(repo, request.base).catch(import_errors35.messageOf);
-  if (typeof changes === "string") return refusal2("scope", changes);
+  const state = await readWorkingState(repo, request.base).catch(import_errors35.messageOf);
+  if (typeof state === "string") return refusal2("scope", state);
   const refused2 = findRefusal(
     envelope,
-    findViolations(envelope, changes, repo, request),
+    findViolations(envelope, changesOf(state), repo, request),
     request.expectEdits && envelope.files_changed.length === 0
   );
   if (refused2) return refused2;
@@ -12774,7 +12886,7 @@ async function inspect(request) {
     throw new import_errors35.UsageError("there is no --verify", "Give at least one command that checks the work.");
   if (!atRoot)
     return refusal2("verify", "--repo is below the root of its worktree, so no snapshot could be whole");
-  return verify(request, repo, changes).catch(
+  return verify(request, repo, state).catch(
     (error2) => refusal2("verify", `no snapshot could be taken: ${(0, import_errors35.messageOf)(error2)}`)
   );
 }
@@ -12783,7 +12895,7 @@ async function checkArguments({ envelope, repo: given, base, verify: verify2 }) 
     throw new import_errors35.UsageError("a --verify is blank", "Give it a command.");
   if (verify2.length > 0) (0, import_bounds8.refuseIfHardened)("--verify");
   const [path, repo] = [(0, import_bounds8.boundedPath)(envelope, "--envelope"), (0, import_bounds8.boundedPath)(given, "--repo")];
-  if (!(0, import_node_fs29.statSync)(path, { throwIfNoEntry: false })?.isFile())
+  if (!(0, import_node_fs30.statSync)(path, { throwIfNoEntry: false })?.isFile())
     throw new import_errors35.UsageError(`--envelope ${path} is not a file`, "Name the file that holds the worker's report.");
   const isHash = /^([\da-f]{40}|[\da-f]{64})$/.test(base);
   const [place2, commit] = (0, import_bounds8.isFolder)(repo) ? await Promise.all([
@@ -12812,8 +12924,8 @@ function findViolations(envelope, changes, repo, { allow, only }) {
     })
   ];
 }
-async function verify({ verify: commands, base, quiet }, repo, changes) {
-  const before = await snapshot(repo, changes);
+async function verify({ verify: commands, base, quiet }, repo, state) {
+  const before = await snapshot(repo, state);
   for (const [index, command36] of commands.entries()) {
     const { status: status2, signal, error: error2 } = (0, import_node_child_process3.spawnSync)("bash", ["-c", command36], {
       stdio: ["inherit", quiet ? 2 : "inherit", "inherit"]
@@ -12824,19 +12936,19 @@ async function verify({ verify: commands, base, quiet }, repo, changes) {
         `verifier ${index + 1} failed (${error2?.message ?? signal ?? `exit ${status2}`}): ${command36}`
       );
   }
-  const moved = differing(before, await snapshot(repo, await listChanges(repo, base)));
+  const moved = differing(before, await snapshot(repo, await readWorkingState(repo, base)));
   if (moved.length === 0) return void 0;
   return {
     ...refusal2("verify", "the verifiers changed the files"),
     violations: moved.map((path) => ({ path, problem: "was changed by a verifier" }))
   };
 }
-var import_node_child_process3, import_node_fs29, import_bounds8, import_errors35, import_input8, gateSchema, refusal2;
+var import_node_child_process3, import_node_fs30, import_bounds8, import_errors35, import_input8, gateSchema, refusal2;
 var init_gate = __esm({
   "workflows/gate/gate.ts"() {
     "use strict";
     import_node_child_process3 = require("node:child_process");
-    import_node_fs29 = require("node:fs");
+    import_node_fs30 = require("node:fs");
     init_mini();
     import_bounds8 = __toESM(require_bounds(), 1);
     import_errors35 = __toESM(require_errors(), 1);
@@ -12846,6 +12958,7 @@ var init_gate = __esm({
     init_fnmatch();
     init_refusal();
     init_scope();
+    init_snapshot2();
     init_working_state();
     gateSchema = object({
       exit_code: int(),
@@ -12862,12 +12975,12 @@ var gate_exports = {};
 __export(gate_exports, {
   command: () => command10
 });
-var import_text16, import_command10, import_output12, command10;
+var import_text17, import_command10, import_output12, command10;
 var init_gate2 = __esm({
   "bin/commands/gate.ts"() {
     "use strict";
     init_gate();
-    import_text16 = __toESM(require_text(), 1);
+    import_text17 = __toESM(require_text(), 1);
     import_command10 = __toESM(require_command(), 1);
     import_output12 = __toESM(require_output(), 1);
     init_violations();
@@ -12897,7 +13010,7 @@ var init_gate2 = __esm({
       }) {
         const result = await gate({ envelope, repo, base, allow, only, verify: verify2, expectEdits, quiet: json30 });
         await (0, import_output12.printResult)(result, json30, ({ step, reason: reason2, violations }) => [
-          (0, import_output12.paragraph)(`${step === "passed" ? step : "failed"}: ${(0, import_text16.clip)(reason2, 500)}`),
+          (0, import_output12.paragraph)(`${step === "passed" ? step : "failed"}: ${(0, import_text17.clip)(reason2, 500)}`),
           ...renderViolations(violations)
         ]);
         return result.exit_code;
@@ -12914,13 +13027,13 @@ function recordProgress(job) {
     clearTimeout(timer);
     timer = void 0;
     const recent = progress.recent.map(({ step, text: text6 }) => ({ step, text: (0, import_scrub10.safeLine)(text6) }));
-    return (0, import_log13.bookkeep)(
+    return (0, import_log14.bookkeep)(
       "note the progress",
       () => (0, import_files24.writePrivate)(pathOf(job), JSON.stringify({ ...progress, recent }))
     );
   }
   function onProgress(text6) {
-    if (progress.recent.push({ step: ++progress.steps, text: (0, import_text17.clip)(text6, 300) }) > RECENT_STEPS)
+    if (progress.recent.push({ step: ++progress.steps, text: (0, import_text18.clip)(text6, 300) }) > RECENT_STEPS)
       progress.recent.shift();
     timer ??= setTimeout(flush, FLUSH_MS);
   }
@@ -12939,15 +13052,15 @@ function readProgress(job) {
   const progress = leniently(() => readStored(pathOf(job), progressSchema, "It only feeds the live view."));
   return progress?.turn === job.turn ? progress : blank(job);
 }
-var import_log13, import_files24, import_scrub10, import_text17, RECENT_STEPS, FLUSH_MS, pathOf, blank;
+var import_log14, import_files24, import_scrub10, import_text18, RECENT_STEPS, FLUSH_MS, pathOf, blank;
 var init_progress = __esm({
   "workflows/jobs/progress.ts"() {
     "use strict";
-    import_log13 = __toESM(require_log(), 1);
+    import_log14 = __toESM(require_log(), 1);
     import_files24 = __toESM(require_files(), 1);
     import_scrub10 = __toESM(require_scrub(), 1);
     init_stored();
-    import_text17 = __toESM(require_text(), 1);
+    import_text18 = __toESM(require_text(), 1);
     init_formats2();
     init_store();
     RECENT_STEPS = 50;
@@ -13056,7 +13169,7 @@ function refuseIfAttached({ job_id: job_id2, attached }) {
 }
 async function continueJob(id, prompt, ifCursor) {
   const first = firstCall(id);
-  const place2 = first.request.cwd === void 0 && first.request.web ? void 0 : (0, import_node_path27.resolve)(first.cwd, first.request.cwd ?? ".");
+  const place2 = first.request.cwd === void 0 && first.request.web ? void 0 : (0, import_node_path28.resolve)(first.cwd, first.request.cwd ?? ".");
   const { turn } = await admitTask({
     kind: "call",
     request: { ...first.request, prompt, cwd: place2, output: void 0, readAuditFile: void 0 }
@@ -13095,11 +13208,11 @@ async function cancelJobs(ids) {
     if (!(await waitFor(ids, { timeoutSeconds: GRACE_SECONDS })).timed_out) return;
   }
 }
-var import_node_path27, import_errors37, import_vendors8, GRACE_SECONDS;
+var import_node_path28, import_errors37, import_vendors8, GRACE_SECONDS;
 var init_steer = __esm({
   "workflows/jobs/steer.ts"() {
     "use strict";
-    import_node_path27 = require("node:path");
+    import_node_path28 = require("node:path");
     import_errors37 = __toESM(require_errors(), 1);
     init_identity();
     init_stored();
@@ -13131,7 +13244,7 @@ async function attach(id) {
     return job.conversation_id;
   });
   return (0, import_scratch4.withScratch)(async (makeFolder5) => {
-    const cwd2 = request.web && request.cwd === void 0 ? makeFolder5() : await (0, import_bounds9.sendableFolder)((0, import_node_path28.resolve)(origin3, request.cwd ?? "."), "the job's folder");
+    const cwd2 = request.web && request.cwd === void 0 ? makeFolder5() : await (0, import_bounds9.sendableFolder)((0, import_node_path29.resolve)(origin3, request.cwd ?? "."), "the job's folder");
     const env = { ...(0, import_environment13.vendorEnvironment)(), PWD: cwd2 };
     return (0, import_node_child_process4.spawnSync)((0, import_binary11.requireBinary)((0, import_vendors9.vendorNamed)(request.vendor)), ["--conversation", conversation], {
       cwd: cwd2,
@@ -13140,12 +13253,12 @@ async function attach(id) {
     }).status ?? 1;
   });
 }
-var import_node_child_process4, import_node_path28, import_bounds9, import_environment13, import_errors38, import_scratch4, import_binary11, import_vendors9;
+var import_node_child_process4, import_node_path29, import_bounds9, import_environment13, import_errors38, import_scratch4, import_binary11, import_vendors9;
 var init_attach = __esm({
   "workflows/jobs/attach.ts"() {
     "use strict";
     import_node_child_process4 = require("node:child_process");
-    import_node_path28 = require("node:path");
+    import_node_path29 = require("node:path");
     import_bounds9 = __toESM(require_bounds(), 1);
     import_environment13 = __toESM(require_environment(), 1);
     import_errors38 = __toESM(require_errors(), 1);
@@ -13168,7 +13281,7 @@ function renderJobs(jobs) {
     ["JOB", "STATE", "ENDING", "AGE", "TASK"],
     ...jobs.map((job) => [job.job_id, job.state, job.ending ?? "", age(job), job.title])
   ]);
-  return process.stdout.isTTY ? lines.map((line2) => (0, import_text18.clip)(line2, process.stdout.columns || 80)) : lines;
+  return process.stdout.isTTY ? lines.map((line2) => (0, import_text19.clip)(line2, process.stdout.columns || 80)) : lines;
 }
 function formatAge(seconds) {
   return seconds < 172800 ? (0, import_verdict7.formatDuration)(seconds) : `${Math.round(seconds / 86400)} days`;
@@ -13187,13 +13300,13 @@ function renderStatus(status2) {
     next: `agy-dispatch job ${isActive(status2) ? "wait" : "result"} ${status2.job_id}`
   });
 }
-var import_verdict7, import_text18, import_output13, idArgument, idOrGroupArgument;
+var import_verdict7, import_text19, import_output13, idArgument, idOrGroupArgument;
 var init_job2 = __esm({
   "bin/render/job.ts"() {
     "use strict";
     import_verdict7 = __toESM(require_verdict(), 1);
     init_formats2();
-    import_text18 = __toESM(require_text(), 1);
+    import_text19 = __toESM(require_text(), 1);
     import_output13 = __toESM(require_output(), 1);
     idArgument = { id: { type: "string", required: true, describe: "A job's id" } };
     idOrGroupArgument = { id: { ...idArgument.id, describe: "A job's id, or a group's" } };
@@ -13328,19 +13441,19 @@ function remove(jobs) {
       (name) => leniently(() => readGroup(name.replace(/\.json$/, ""))) ?? []
     );
     for (const { group_id, members: members3 } of groups) {
-      if (members3.every(({ job_id: job_id2 }) => doomed.has(job_id2) || !(0, import_node_fs30.existsSync)(jobPath(job_id2))))
-        (0, import_node_fs30.rmSync)(groupPath(group_id));
+      if (members3.every(({ job_id: job_id2 }) => doomed.has(job_id2) || !(0, import_node_fs31.existsSync)(jobPath(job_id2))))
+        (0, import_node_fs31.rmSync)(groupPath(group_id));
       else for (const { job_id: job_id2 } of members3) doomed.delete(job_id2);
     }
-    for (const id of [...doomed, ...listUnborn()]) (0, import_node_fs30.rmSync)(jobPath(id), { recursive: true, force: true });
+    for (const id of [...doomed, ...listUnborn()]) (0, import_node_fs31.rmSync)(jobPath(id), { recursive: true, force: true });
     return [...doomed];
   });
 }
-var import_node_fs30, import_files25, CAP, endedAt, listUnborn;
+var import_node_fs31, import_files25, CAP, endedAt, listUnborn;
 var init_prune = __esm({
   "workflows/jobs/prune.ts"() {
     "use strict";
-    import_node_fs30 = require("node:fs");
+    import_node_fs31 = require("node:fs");
     import_files25 = __toESM(require_files(), 1);
     init_stored();
     init_formats2();
@@ -13348,7 +13461,7 @@ var init_prune = __esm({
     init_store();
     CAP = { files: 2e3, bytes: 250 << 20, days: 30 };
     endedAt = ({ ended_at }) => Date.parse(ended_at ?? "");
-    listUnborn = () => listJobIds().filter((id) => !(0, import_node_fs30.existsSync)(jobPath(id, "job.json")));
+    listUnborn = () => listJobIds().filter((id) => !(0, import_node_fs31.existsSync)(jobPath(id, "job.json")));
   }
 });
 
@@ -13383,13 +13496,13 @@ var prune_exports = {};
 __export(prune_exports, {
   command: () => command15
 });
-var import_text19, import_command15, import_output17, command15;
+var import_text20, import_command15, import_output17, command15;
 var init_prune2 = __esm({
   "bin/commands/job/prune.ts"() {
     "use strict";
     init_prune();
     init_queue();
-    import_text19 = __toESM(require_text(), 1);
+    import_text20 = __toESM(require_text(), 1);
     init_age();
     import_command15 = __toESM(require_command(), 1);
     import_output17 = __toESM(require_output(), 1);
@@ -13403,7 +13516,7 @@ var init_prune2 = __esm({
       async run({ "older-than": age = "0s", json: json30 }) {
         await advance();
         const removed = await pruneBefore(parseMoment(age, "--older-than"));
-        await (0, import_output17.printResult)({ removed }, json30, () => [`Removed ${(0, import_text19.plural)(removed.length, "job")}.`]);
+        await (0, import_output17.printResult)({ removed }, json30, () => [`Removed ${(0, import_text20.plural)(removed.length, "job")}.`]);
         return 0;
       }
     });
@@ -13426,7 +13539,7 @@ async function jobResult(id, turn) {
   if (task.kind === "call" && task.request.output !== void 0) return { task, output };
   const { answer: answer2 } = output;
   const path = jobPath(id, `answer-${wanted}.txt`);
-  const answer_file = (0, import_node_fs31.existsSync)(path) ? path : await (0, import_log14.bookkeep)("write the answer", () => (0, import_files26.writePrivate)(path, answer2));
+  const answer_file = (0, import_node_fs32.existsSync)(path) ? path : await (0, import_log15.bookkeep)("write the answer", () => (0, import_files26.writePrivate)(path, answer2));
   return {
     task,
     output: { ...output, report: { ...output.report, answer_file, answer: answer_file ? null : answer2 } }
@@ -13487,16 +13600,16 @@ function pageOf(text6, page) {
     pages
   };
 }
-var import_node_fs31, import_tokens6, import_verdict8, import_make_report4, import_errors40, import_log14, import_files26;
+var import_node_fs32, import_tokens6, import_verdict8, import_make_report4, import_errors40, import_log15, import_files26;
 var init_results = __esm({
   "workflows/jobs/results.ts"() {
     "use strict";
-    import_node_fs31 = require("node:fs");
+    import_node_fs32 = require("node:fs");
     import_tokens6 = __toESM(require_tokens(), 1);
     import_verdict8 = __toESM(require_verdict(), 1);
     import_make_report4 = __toESM(require_make_report(), 1);
     import_errors40 = __toESM(require_errors(), 1);
-    import_log14 = __toESM(require_log(), 1);
+    import_log15 = __toESM(require_log(), 1);
     import_files26 = __toESM(require_files(), 1);
     init_formats2();
     init_queue();
@@ -13518,7 +13631,7 @@ function renderEstimate({ range, files, left_out, bytes, parts, legs, calls }) {
     range,
     files: `${files.length}: ${files.join(", ")}`,
     "left out": leftOut(left_out),
-    size: `${(0, import_text20.plural)(bytes, "byte")} in ${(0, import_text20.plural)(parts, "part")}`,
+    size: `${(0, import_text21.plural)(bytes, "byte")} in ${(0, import_text21.plural)(parts, "part")}`,
     legs: legs.map(({ name, family: family2 }) => `${name} (${family2})`).join(", "),
     calls: `${calls}, and more if a leg must try again`
   });
@@ -13541,7 +13654,7 @@ function renderReview(review2) {
   ];
 }
 function renderMarkdown(review2) {
-  const text6 = (words2) => (0, import_text20.printable)(words2).replace(/[\\`*_[\]<>|~&@!#]/g, "\\$&");
+  const text6 = (words2) => (0, import_text21.printable)(words2).replace(/[\\`*_[\]<>|~&@!#]/g, "\\$&");
   const finding = (item) => [
     "",
     `### ${item.severity}: ${codeSpan2(place(item))}`,
@@ -13563,13 +13676,13 @@ function renderMarkdown(review2) {
   ];
 }
 function codeSpan2(words2) {
-  const line2 = (0, import_text20.printable)(words2);
+  const line2 = (0, import_text21.printable)(words2);
   const longest = (line2.match(/`+/g) ?? []).reduce((most, run2) => Math.max(most, run2.length), 0);
   const fence = "`".repeat(longest + 1);
   return `${fence} ${line2} ${fence}`;
 }
 function scope2({ range, files, round }) {
-  return `${(0, import_text20.plural)(files.length, "file")}, ${range}${round > 1 ? `, round ${round}` : ""}`;
+  return `${(0, import_text21.plural)(files.length, "file")}, ${range}${round > 1 ? `, round ${round}` : ""}`;
 }
 function leftOut(files) {
   return files.map(({ path, why }) => `${path} (${why === "secret" ? "looks like a secret" : "binary"})`).join(", ");
@@ -13593,11 +13706,11 @@ function marks({ families, blocking, waived, place_exists, file, round_status })
 function said({ summary, trigger }) {
   return trigger ? `${summary} Trigger: ${trigger}` : summary;
 }
-var import_text20, import_output18, COLOURS3;
+var import_text21, import_output18, COLOURS3;
 var init_review2 = __esm({
   "bin/render/review.ts"() {
     "use strict";
-    import_text20 = __toESM(require_text(), 1);
+    import_text21 = __toESM(require_text(), 1);
     import_output18 = __toESM(require_output(), 1);
     COLOURS3 = { pass: "green", blocked: "red", inconclusive: "yellow" };
   }
@@ -13624,21 +13737,21 @@ async function printGroup(id, json30) {
     json30,
     () => results.map((result) => {
       const { reason: reason2, advice } = result.output.report;
-      return `== ${(0, import_text21.printable)(result.name)}: ${result.state}
-${(0, import_text21.endLine)(stdoutOf(result) ?? `${reason2}. ${advice}`)}`;
+      return `== ${(0, import_text22.printable)(result.name)}: ${result.state}
+${(0, import_text22.endLine)(stdoutOf(result) ?? `${reason2}. ${advice}`)}`;
     })
   );
   return report.exit_code;
 }
-var import_errors41, import_log15, import_text21, import_command16, import_output19, import_run_call, command16;
+var import_errors41, import_log16, import_text22, import_command16, import_output19, import_run_call, command16;
 var init_result4 = __esm({
   "bin/commands/job/result.ts"() {
     "use strict";
     init_results();
     init_store();
     import_errors41 = __toESM(require_errors(), 1);
-    import_log15 = __toESM(require_log(), 1);
-    import_text21 = __toESM(require_text(), 1);
+    import_log16 = __toESM(require_log(), 1);
+    import_text22 = __toESM(require_text(), 1);
     import_command16 = __toESM(require_command(), 1);
     import_output19 = __toESM(require_output(), 1);
     import_run_call = __toESM(require_run_call(), 1);
@@ -13667,7 +13780,7 @@ var init_result4 = __esm({
         if (json30) await (0, import_output19.printJson)({ ...output.report, ...paged });
         else if (paged) process.stdout.write(paged.answer);
         else if (whole !== null) await (0, import_output19.print)(whole);
-        if (paged && !json30) (0, import_log15.log)(`page ${paged.page} of ${paged.pages}`);
+        if (paged && !json30) (0, import_log16.log)(`page ${paged.page} of ${paged.pages}`);
         if (output.kind === "call" && output.answer === null) (0, import_run_call.logFailure)(output.report);
         return output.report.exit_code;
       }
@@ -13691,7 +13804,7 @@ async function readYaml(input, schema, advice) {
   const text6 = await (0, import_input9.readText)(input);
   let value;
   try {
-    value = (0, import_yaml_lazy.parse)((0, import_json9.unfence)(text6), { logLevel: "error" });
+    value = (0, import_yaml_lazy.parse)((0, import_json9.unfence)(text6).replaceAll("\r", "\n"), { logLevel: "error" });
   } catch (cause) {
     throw new import_errors42.UsageError(`${(0, import_input9.nameOf)(input)} is not YAML: ${(0, import_errors42.messageOf)(cause).split("\n")[0]}`, advice, {
       cause
@@ -13865,7 +13978,7 @@ async function superviseJob(id, signal) {
   await despiteFullDisk(() => writeStored(resultPath(id, job.turn), result), signal);
   const settleOnce = (current = job) => mine(current) && settle(current);
   await despiteFullDisk(() => withQueue(() => settleOnce(readJobs([id])[0])), signal);
-  await (0, import_log16.bookkeep)("prune the jobs", pruneOverCap);
+  await (0, import_log17.bookkeep)("prune the jobs", pruneOverCap);
 }
 async function despiteFullDisk(write, signal) {
   for (; ; ) {
@@ -13895,21 +14008,21 @@ async function runTurn(job, signal) {
 async function keepPartialAnswer({ job_id: job_id2, turn }, output) {
   if (output.kind !== "call" || !output.report.partial_answer_file) return output;
   const original = output.report.partial_answer_file;
-  const copy = await (0, import_log16.bookkeep)(
+  const copy = await (0, import_log17.bookkeep)(
     "keep the partial answer",
-    () => (0, import_files28.writePrivate)(jobPath(job_id2, `partial-${turn}.txt`), (0, import_node_fs32.readFileSync)(original, "utf8"))
+    () => (0, import_files28.writePrivate)(jobPath(job_id2, `partial-${turn}.txt`), (0, import_node_fs33.readFileSync)(original, "utf8"))
   );
   return { ...output, report: { ...output.report, partial_answer_file: copy ?? original } };
 }
-var import_node_fs32, import_promises4, import_make_report5, import_errors45, import_log16, import_files28;
+var import_node_fs33, import_promises4, import_make_report5, import_errors45, import_log17, import_files28;
 var init_supervisor = __esm({
   "workflows/jobs/supervisor.ts"() {
     "use strict";
-    import_node_fs32 = require("node:fs");
+    import_node_fs33 = require("node:fs");
     import_promises4 = require("node:timers/promises");
     import_make_report5 = __toESM(require_make_report(), 1);
     import_errors45 = __toESM(require_errors(), 1);
-    import_log16 = __toESM(require_log(), 1);
+    import_log17 = __toESM(require_log(), 1);
     import_files28 = __toESM(require_files(), 1);
     init_stored();
     init_progress();
@@ -13997,9 +14110,9 @@ function news(job) {
 }
 function standing2(job) {
   const { job_id: job_id2, state, ending, elapsed_s, steps, files_read } = jobStatus(job);
-  return `${job_id2}  ${state}${ending ? ` (${ending})` : ""}, ${(0, import_verdict9.formatDuration)(elapsed_s)}, ${(0, import_text22.plural)(steps, "step")}, ${(0, import_text22.plural)(files_read, "file")} read`;
+  return `${job_id2}  ${state}${ending ? ` (${ending})` : ""}, ${(0, import_verdict9.formatDuration)(elapsed_s)}, ${(0, import_text23.plural)(steps, "step")}, ${(0, import_text23.plural)(files_read, "file")} read`;
 }
-var import_promises5, import_verdict9, import_text22, import_command21, import_output23, CLEAR_LINE, command21;
+var import_promises5, import_verdict9, import_text23, import_command21, import_output23, CLEAR_LINE, command21;
 var init_watch = __esm({
   "bin/commands/job/watch.ts"() {
     "use strict";
@@ -14010,7 +14123,7 @@ var init_watch = __esm({
     init_queue();
     init_status();
     init_store();
-    import_text22 = __toESM(require_text(), 1);
+    import_text23 = __toESM(require_text(), 1);
     import_command21 = __toESM(require_command(), 1);
     import_output23 = __toESM(require_output(), 1);
     CLEAR_LINE = "\r\x1B[K";
@@ -14028,13 +14141,13 @@ var init_watch = __esm({
           const now = jobs.map(readJob);
           if (process.stdout.isTTY) process.stdout.write(CLEAR_LINE);
           for (const [key, line2] of now.flatMap(news)) {
-            if (!shown.has(key) && !await (0, import_output23.print)((0, import_text22.printable)(line2))) return 0;
+            if (!shown.has(key) && !await (0, import_output23.print)((0, import_text23.printable)(line2))) return 0;
             shown.add(key);
           }
           jobs = now.filter(isActive).map(({ job_id: job_id2 }) => job_id2);
           const running = now.find(({ state }) => state === "running");
           if (running && process.stdout.isTTY)
-            process.stdout.write((0, import_output23.paint)("dim", (0, import_text22.clip)(standing2(running), (process.stdout.columns || 80) - 1)));
+            process.stdout.write((0, import_output23.paint)("dim", (0, import_text23.clip)(standing2(running), (process.stdout.columns || 80) - 1)));
         }
         return 0;
       }
@@ -14491,7 +14604,7 @@ var off_exports = {};
 __export(off_exports, {
   command: () => command24
 });
-var import_switch2, import_text23, import_command24, import_output25, command24;
+var import_switch2, import_text24, import_command24, import_output25, command24;
 var init_off = __esm({
   "bin/commands/off.ts"() {
     "use strict";
@@ -14499,7 +14612,7 @@ var init_off = __esm({
     init_status();
     init_steer();
     import_switch2 = __toESM(require_switch(), 1);
-    import_text23 = __toESM(require_text(), 1);
+    import_text24 = __toESM(require_text(), 1);
     import_command24 = __toESM(require_command(), 1);
     import_output25 = __toESM(require_output(), 1);
     command24 = (0, import_command24.defineCommand)({
@@ -14512,7 +14625,7 @@ var init_off = __esm({
         if (stop) await cancelJobs(cancelled);
         await (0, import_output25.printResult)({ on: false, cancelled }, json30, () => [
           "Every new call is refused until `agy-dispatch on`.",
-          ...stop ? [`Cancelled ${(0, import_text23.plural)(cancelled.length, "job")}.`] : []
+          ...stop ? [`Cancelled ${(0, import_text24.plural)(cancelled.length, "job")}.`] : []
         ]);
         return 0;
       }
@@ -14567,8 +14680,8 @@ async function repair(own2, options2 = {}) {
   const vendor = options2.analyzer ?? (await (0, import_config3.loadConfig)()).analyzer ?? defaultAnalyzer();
   return (0, import_scratch5.withScratch)(async (makeFolder5) => {
     const cwd2 = makeFolder5();
-    const copy = (0, import_node_path29.join)(cwd2, "run-log.json");
-    (0, import_node_fs33.writeFileSync)(copy, JSON.stringify(own2.runLog, null, 2), { mode: 384 });
+    const copy = (0, import_node_path30.join)(cwd2, "run-log.json");
+    (0, import_node_fs34.writeFileSync)(copy, JSON.stringify(own2.runLog, null, 2), { mode: 384 });
     const schema = { ...fromZod(replySchema), check: (value) => ({ value }) };
     async function analyse(note2) {
       const prompt = `${agy_wrapper_repair_default.text.replace(/^---[\s\S]*?---\s*/, "")}
@@ -14596,12 +14709,12 @@ function analyzerFailed(report, path) {
   const advice = `${report.next_action === "repair" ? "" : `${report.advice} `}Nothing was learned; --analyzer picks another.`;
   return { ...refusedResult(reason2, path), outcome: "failed", exit_code: report.exit_code, advice };
 }
-var import_node_fs33, import_node_path29, import_judge2, import_request10, import_config3, import_dispatch5, import_judge_run4, import_scratch5, import_binary12, import_vendors13, DEFAULT_TIMEOUT_SECONDS;
+var import_node_fs34, import_node_path30, import_judge2, import_request10, import_config3, import_dispatch5, import_judge_run4, import_scratch5, import_binary12, import_vendors13, DEFAULT_TIMEOUT_SECONDS;
 var init_repair = __esm({
   "workflows/repair/repair.ts"() {
     "use strict";
-    import_node_fs33 = require("node:fs");
-    import_node_path29 = require("node:path");
+    import_node_fs34 = require("node:fs");
+    import_node_path30 = require("node:path");
     init_agy_wrapper_repair();
     import_judge2 = __toESM(require_judge(), 1);
     import_request10 = __toESM(require_request(), 1);
@@ -14651,9 +14764,9 @@ var init_repair2 = __esm({
       },
       describeError: errorResult,
       async run({ run_log, analyzer, timeout: timeout2, json: json30 }) {
-        const { signal } = (0, import_signals5.catchSignals)();
+        const runLog = readOwnRunLog(run_log);
         return printRepair(
-          await repair(readOwnRunLog(run_log), { analyzer, timeoutSeconds: timeout2, signal }),
+          await (0, import_signals5.interruptible)((signal) => repair(runLog, { analyzer, timeoutSeconds: timeout2, signal })),
           json30
         );
       }
@@ -14767,18 +14880,18 @@ __export(run_exports2, {
   command: () => command28
 });
 function announce2({ range, files, left_out, bytes, legs, calls }) {
-  (0, import_log17.log)(
-    `reviewing ${range}: ${(0, import_text24.plural)(files.length, "file")}, ${(0, import_text24.plural)(bytes, "byte")}, ${(0, import_text24.plural)(calls, "call")} to ${legs.map(({ name }) => name).join(", ")}`
+  (0, import_log18.log)(
+    `reviewing ${range}: ${(0, import_text25.plural)(files.length, "file")}, ${(0, import_text25.plural)(bytes, "byte")}, ${(0, import_text25.plural)(calls, "call")} to ${legs.map(({ name }) => name).join(", ")}`
   );
-  if (left_out.length > 0) (0, import_log17.log)(`left out: ${leftOut(left_out)}`);
+  if (left_out.length > 0) (0, import_log18.log)(`left out: ${leftOut(left_out)}`);
 }
-var import_log17, import_text24, import_call_options6, import_command28, import_output28, import_progress5, import_signals6, command28;
+var import_log18, import_text25, import_call_options6, import_command28, import_output28, import_progress5, import_signals6, command28;
 var init_run2 = __esm({
   "bin/commands/review/run.ts"() {
     "use strict";
     init_review();
-    import_log17 = __toESM(require_log(), 1);
-    import_text24 = __toESM(require_text(), 1);
+    import_log18 = __toESM(require_log(), 1);
+    import_text25 = __toESM(require_text(), 1);
     init_background();
     import_call_options6 = __toESM(require_call_options(), 1);
     import_command28 = __toESM(require_command(), 1);
@@ -14828,14 +14941,11 @@ var init_run2 = __esm({
         }
         if (background4)
           return runInBackground({ kind: "review", request, markdown: format2 === "markdown" }, json30);
-        const interruption = (0, import_signals6.catchSignals)();
-        const result = await review(request, {
-          signal: interruption.signal,
-          onEstimate: announce2,
-          onProgress: import_progress5.showProgress
-        });
+        const result = await (0, import_signals6.interruptible)(
+          (signal) => review(request, { signal, onEstimate: announce2, onProgress: import_progress5.showProgress })
+        );
         await (0, import_output28.printResult)(result, json30, format2 === "markdown" ? renderMarkdown : renderReview);
-        return interruption.exitCode ?? result.exit_code;
+        return result.exit_code;
       }
     });
   }
@@ -14843,7 +14953,7 @@ var init_run2 = __esm({
 
 // workflows/repair/import.ts
 async function importRules(path) {
-  const entries = listEntries(await (0, import_input10.readJson)({ path, label: "FILE", maxBytes: 1 << 20 }), path);
+  const entries = listEntries(await (0, import_input10.readJson)({ path, label: "the file", maxBytes: 1 << 20 }), path);
   const { imported, skipped } = await changeRulebook((original) => {
     const result = { imported: [], skipped: [], book: original };
     for (const entry of entries) {
@@ -14953,7 +15063,7 @@ var init_import2 = __esm({
       positionals: { file: { type: "string", required: true, describe: "A classifier-patches.json" } },
       options: { json: import_command29.json },
       async run({ file, json: json30 }) {
-        await (0, import_output29.printResult)(await importRules((0, import_bounds12.boundedPath)(file, "FILE")), json30, ({ imported, skipped }) => [
+        await (0, import_output29.printResult)(await importRules((0, import_bounds12.boundedPath)(file, "the file")), json30, ({ imported, skipped }) => [
           ...imported.map(({ entry, rule_id }) => (0, import_output29.paragraph)(`${entry} as ${rule_id}`, "imported  ")),
           ...skipped.map(({ entry, reason: reason2 }) => (0, import_output29.paragraph)(`${entry}: ${reason2}`, "skipped   ")),
           `${imported.length} imported, ${skipped.length} skipped.`
@@ -14983,15 +15093,15 @@ function origin2({ vendor, vendor_version, time: time3, reason: reason2, evidenc
   return {
     from: `${[vendor, vendor_version].join(" ").trim()}, ${time3}`,
     "analyzer's reason": reason2,
-    evidence: (0, import_text25.clip)(evidence?.text ?? "", 300)
+    evidence: (0, import_text26.clip)(evidence?.text ?? "", 300)
   };
 }
-var import_text25, import_command30, import_output30, command30;
+var import_text26, import_command30, import_output30, command30;
 var init_list3 = __esm({
   "bin/commands/rules/list.ts"() {
     "use strict";
     init_rules();
-    import_text25 = __toESM(require_text(), 1);
+    import_text26 = __toESM(require_text(), 1);
     import_command30 = __toESM(require_command(), 1);
     import_output30 = __toESM(require_output(), 1);
     command30 = (0, import_command30.defineCommand)({
@@ -15067,25 +15177,25 @@ function describe5({ action, what, path, why }) {
 async function confirm() {
   if (!process.stdin.isTTY || !process.stdout.isTTY) return true;
   const terminal = (0, import_promises6.createInterface)({ input: process.stdin, output: process.stdout });
-  const closed = new Promise((resolve4) => terminal.once("close", () => resolve4("no")));
+  const closed = new Promise((resolve5) => terminal.once("close", () => resolve5("no")));
   const answer2 = await Promise.race([terminal.question("Go ahead? [Y/n] ").catch(() => "no"), closed]);
   terminal.close();
   return /^(y|yes|)$/i.test(answer2.trim());
 }
 function nextSteps(undo) {
   if (undo) return [`Learned rules and logs are kept in ${(0, import_environment14.stateHome)()}.`];
-  const folder2 = (0, import_node_path30.dirname)(launcherPath());
+  const folder2 = (0, import_node_path31.dirname)(launcherPath());
   const onPath = process.env.PATH?.split(":").includes(folder2);
   return [
     ...onPath ? [] : [`Add ${folder2} to your PATH.`],
     "Next: `agy-dispatch doctor` checks that calls can work."
   ];
 }
-var import_node_path30, import_promises6, import_environment14, import_command32, import_output32, command32;
+var import_node_path31, import_promises6, import_environment14, import_command32, import_output32, command32;
 var init_setup = __esm({
   "bin/commands/setup.ts"() {
     "use strict";
-    import_node_path30 = require("node:path");
+    import_node_path31 = require("node:path");
     import_promises6 = require("node:readline/promises");
     init_launcher();
     init_plan2();
@@ -15145,7 +15255,7 @@ function render6(runLog, path, analysis = null) {
         decided.text && `"${decided.text}" in ${decided.channel}`
       ].filter(Boolean).join(", "),
       call: [evidence.vendor, runLog.vendor_version, runLog.model, runLog.sandbox, `in ${runLog.cwd}`].filter(Boolean).join(" "),
-      ended: `${evidence.ended_at}, after ${runLog.elapsed_s.toFixed(1)} s and ${(0, import_text26.plural)(runLog.attempts, "attempt")}`,
+      ended: `${evidence.ended_at}, after ${runLog.elapsed_s.toFixed(1)} s and ${(0, import_text27.plural)(runLog.attempts, "attempt")}`,
       "vendor said": [
         evidence.status && `status ${evidence.status}`,
         evidence.exit_code !== null && `exit ${evidence.exit_code}`,
@@ -15162,7 +15272,7 @@ function render6(runLog, path, analysis = null) {
     ...section("Timeline of the last steps", (0, import_output33.table)(steps))
   ];
 }
-var import_bounds13, import_errors51, import_judge_run6, import_text26, import_command33, import_output33, BASES, command33;
+var import_bounds13, import_errors51, import_judge_run6, import_text27, import_command33, import_output33, BASES, command33;
 var init_show = __esm({
   "bin/commands/show.ts"() {
     "use strict";
@@ -15170,7 +15280,7 @@ var init_show = __esm({
     import_errors51 = __toESM(require_errors(), 1);
     import_judge_run6 = __toESM(require_judge_run(), 1);
     init_run_logs();
-    import_text26 = __toESM(require_text(), 1);
+    import_text27 = __toESM(require_text(), 1);
     import_command33 = __toESM(require_command(), 1);
     import_output33 = __toESM(require_output(), 1);
     BASES = {
@@ -15242,7 +15352,7 @@ async function collectStats(since) {
   const calls = rows.filter(({ mode }) => mode !== "analysis");
   const failures = calls.filter(({ classification }) => classification !== "ok").length;
   const needed = calls.filter(({ next_action }) => next_action === "repair").length;
-  const rules = (await (0, import_log18.bookkeep)("count the learned rules", readRulebook))?.rules ?? [];
+  const rules = (await (0, import_log19.bookkeep)("count the learned rules", readRulebook))?.rules ?? [];
   return {
     since: from || null,
     calls: calls.length,
@@ -15262,7 +15372,7 @@ function readAuditRows() {
     (0, import_logs2.auditFile)(vendor),
     ...(0, import_files29.listByAge)((0, import_logs2.logFolder)(vendor, "audit-archive")).map(({ path }) => path)
   ]);
-  const lines = files.filter(import_node_fs34.existsSync).flatMap((path) => (0, import_node_fs34.readFileSync)(path, "utf8").split("\n"));
+  const lines = files.filter(import_node_fs35.existsSync).flatMap((path) => (0, import_node_fs35.readFileSync)(path, "utf8").split("\n"));
   return lines.flatMap((line2) => safeParse(auditRowSchema, (0, import_json10.parseObject)(line2)).data ?? []);
 }
 function tally(names) {
@@ -15270,15 +15380,15 @@ function tally(names) {
   for (const name of names) totals.set(String(name), (totals.get(String(name)) ?? 0) + 1);
   return Object.fromEntries([...totals].sort(([, a], [, b]) => b - a));
 }
-var import_node_fs34, import_make_report8, import_json10, import_log18, import_files29, import_logs2, import_vendors16, counts, statsSchema;
+var import_node_fs35, import_make_report8, import_json10, import_log19, import_files29, import_logs2, import_vendors16, counts, statsSchema;
 var init_stats = __esm({
   "workflows/repair/stats.ts"() {
     "use strict";
-    import_node_fs34 = require("node:fs");
+    import_node_fs35 = require("node:fs");
     init_mini();
     import_make_report8 = __toESM(require_make_report(), 1);
     import_json10 = __toESM(require_json(), 1);
-    import_log18 = __toESM(require_log(), 1);
+    import_log19 = __toESM(require_log(), 1);
     init_report();
     init_audit_row_schema();
     import_files29 = __toESM(require_files(), 1);
@@ -15317,16 +15427,16 @@ function render7(stats) {
     "by token": list3(stats.by_token),
     "by vendor": list3(stats.by_vendor),
     "tokens used": usage && `${usage.total_tokens} (${usage.input_tokens} in, ${usage.output_tokens} out)`,
-    learned: `${(0, import_text27.plural)(stats.rules_learned, "rule")}, ${(0, import_text27.plural)(stats.rule_hits, "hit")}`,
-    "needed an analyzer": share === null ? null : `${stats.needed_analyzer} of ${(0, import_text27.plural)(stats.failures, "failure")} (${Math.round(share * 100)}%)`
+    learned: `${(0, import_text28.plural)(stats.rules_learned, "rule")}, ${(0, import_text28.plural)(stats.rule_hits, "hit")}`,
+    "needed an analyzer": share === null ? null : `${stats.needed_analyzer} of ${(0, import_text28.plural)(stats.failures, "failure")} (${Math.round(share * 100)}%)`
   });
 }
-var import_text27, import_command34, import_output34, command34;
+var import_text28, import_command34, import_output34, command34;
 var init_stats2 = __esm({
   "bin/commands/stats.ts"() {
     "use strict";
     init_stats();
-    import_text27 = __toESM(require_text(), 1);
+    import_text28 = __toESM(require_text(), 1);
     init_age();
     import_command34 = __toESM(require_command(), 1);
     import_output34 = __toESM(require_output(), 1);
@@ -15442,12 +15552,12 @@ async function autoRepair(failed, request, observer) {
   const { signal } = observer;
   const path = report.run_log;
   if (!path || !attempt || remaining() < 1) return failed;
-  const result = await (0, import_log19.bookkeep)(
+  const result = await (0, import_log20.bookkeep)(
     "repair",
     () => repair(readOwnRunLog(path), { timeoutSeconds: remaining(), signal })
   );
   if (result?.outcome === "refused" || result?.outcome === "failed")
-    (0, import_log19.warn)(`could not repair: ${result.reason}`);
+    (0, import_log20.warn)(`could not repair: ${result.reason}`);
   const verdict = await (0, import_judge_run7.judgeRun)(attempt.evidence, report.vendor_version);
   if (verdict.token === "server-capacity" && !attempt.acted && await (0, import_attempts.backOff)(import_attempts.BACKOFF_SECONDS[0], verdict.retryAfterSeconds, { deadline, signal })) {
     const retry = await (0, import_dispatch6.dispatch)({ ...request, repairMode: true, timeoutSeconds: remaining() }, observer);
@@ -15463,19 +15573,19 @@ async function autoRepair(failed, request, observer) {
   return {
     ...failed,
     verdict,
-    report: { ...report, ...learned, run_log: (0, import_node_fs35.existsSync)(path) ? path : null, elapsed_s: elapsed() }
+    report: { ...report, ...learned, run_log: (0, import_node_fs36.existsSync)(path) ? path : null, elapsed_s: elapsed() }
   };
 }
-var import_node_fs35, import_attempts, import_make_report9, import_dispatch6, import_judge_run7, import_log19;
+var import_node_fs36, import_attempts, import_make_report9, import_dispatch6, import_judge_run7, import_log20;
 var init_auto_repair = __esm({
   "workflows/repair/auto-repair.ts"() {
     "use strict";
-    import_node_fs35 = require("node:fs");
+    import_node_fs36 = require("node:fs");
     import_attempts = __toESM(require_attempts(), 1);
     import_make_report9 = __toESM(require_make_report(), 1);
     import_dispatch6 = __toESM(require_dispatch(), 1);
     import_judge_run7 = __toESM(require_judge_run(), 1);
-    import_log19 = __toESM(require_log(), 1);
+    import_log20 = __toESM(require_log(), 1);
     init_run_logs();
     init_repair();
   }
