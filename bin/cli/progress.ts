@@ -15,7 +15,7 @@ export function watchCall(debug = false): Observer {
   return {
     onStderr: (line) => process.stderr.write(`vendor| ${safeLine(line)}\n`),
     onFact(fact) {
-      if (fact.type === 'retry') showProgress('the vendor hit an error and is trying again');
+      if (fact.type === 'retry') showProgress('the vendor hit an error, and may try again');
       if (fact.type === 'step' && fact.step.state === 'active')
         showProgress(`${fact.step.tool} ${fact.step.target ?? ''}`);
       if (fact.type === 'failure' && fact.resultError)
