@@ -2706,7 +2706,7 @@ function watchCall(debug = false) {
     onStderr: (line) => process.stderr.write(`vendor| ${safeLine(line)}
 `),
     onFact(fact) {
-      if (fact.type === "retry") showProgress("the vendor hit an error and is trying again");
+      if (fact.type === "retry") showProgress("the vendor hit an error, and may try again");
       if (fact.type === "step" && fact.step.state === "active")
         showProgress(`${fact.step.tool} ${fact.step.target ?? ""}`);
       if (fact.type === "failure" && fact.resultError)
@@ -5485,7 +5485,7 @@ var init_commands = __esm({
 var version;
 var init_package = __esm({
   "package.json"() {
-    version = "0.8.0";
+    version = "0.8.1";
   }
 });
 
