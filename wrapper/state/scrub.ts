@@ -12,9 +12,11 @@ const SECRETS: [RegExp, string][] = [
   ],
   [/(\w:\/\/)[^\s/@:]*:[^\s/@]+@/g, `$1${MASK}@`],
   [
-    /\b(?:AIza|ya29\.|1\/\/0|4\/0A|GOCSPX-|AQ\.|sk-|gh[pousr]_|github_pat_|glpat-|npm_|xox[a-z]-|A[KS]IA)[\w.+/=-]{14,}/g,
+    /\b(?:AIza|ya29\.|1\/\/0|4\/0A|GOCSPX-|sk-(?:ant|proj)-|github_pat_|glpat-|xox[a-z]-)[\w.+/=-]{14,}/g,
     MASK,
   ],
+  // These also begin names, such as sk-learn-pipeline. A key has a long run that no separator breaks.
+  [/\b(?:AQ\.|sk-|gh[pousr]_|npm_|A[KS]IA)(?=[\w-]{0,100}[A-Za-z\d]{14})[\w.+/=-]+/g, MASK],
   [/\beyJ[\w-]{8,}\.[\w.-]{8,}/g, MASK],
   [/\b(Bearer|Basic) (?=[a-z]*[^a-z\s])[\w.~+/=-]{12,}/gi, `$1 ${MASK}`],
   [/([?&](?:key|code|token|sig|signature)=)[^\s&"'\\]+/gi, `$1${MASK}`],
