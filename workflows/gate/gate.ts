@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { boundedPath, isFolder, refuseIfHardened } from '../../wrapper/bounds.ts';
@@ -10,6 +9,7 @@ import { fnmatch } from './fnmatch.ts';
 import { findRefusal, GATE_EXITS, type Refusal } from './refusal.ts';
 import { type Changes, compareScope, readClaims, violationSchema } from './scope.ts';
 import { differing, snapshot } from './snapshot.ts';
+import { runVerifiers } from './verifiers.ts';
 import { changesOf, readWorkingState, type WorkingState } from './working-state.ts';
 
 export interface GateRequest {
@@ -113,16 +113,8 @@ async function verify(
   state: WorkingState,
 ): Promise<Refusal | undefined> {
   const before = await snapshot(repo, state);
-  for (const [index, command] of commands.entries()) {
-    const { status, signal, error } = spawnSync('bash', ['-c', command], {
-      stdio: ['inherit', quiet ? 2 : 'inherit', 'inherit'],
-    });
-    if (status !== 0)
-      return refusal(
-        'verify',
-        `verifier ${index + 1} failed (${error?.message ?? signal ?? `exit ${status}`}): ${command}`,
-      );
-  }
+  const failure = await runVerifiers(commands, quiet);
+  if (failure) return refusal('verify', failure);
   const moved = differing(before, await snapshot(repo, await readWorkingState(repo, base)));
   if (moved.length === 0) return undefined;
   return {

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, rmSync, utimesSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { envelope } from '../../support/envelope.js';
@@ -10,13 +10,20 @@ const edit = (world) => world.write('src/a.txt', 'edited\n');
 const also = (action) => (world) => [edit(world), action(world)];
 const rename = (world) => world.git('mv', 'src/a.txt', 'src/b.txt');
 const ignored = also((world) => world.write('x.log', ''));
+const link = (world) => symlinkSync('a', join(world.project, 'link'));
+const nested = (world) => [world.write('inner/a', ''), world.git('init', 'inner')];
+const folderToFile = (world) => [
+  rmSync(join(world.project, 'src'), { recursive: true }),
+  world.write('src', ''),
+];
 
 /** Runs the gate as its callers may: with nothing but a PATH. */
 async function runGate(world, arrange, report, flags) {
   world.initRepo({ 'src/a.txt': 'text\n', '.gitignore': '*.log\n' });
   const base = flags.includes('--base') ? [] : ['--base', world.git('rev-parse', 'HEAD').trim()];
   arrange(world);
-  const file = world.write('../envelope.json', typeof report === 'string' ? report : JSON.stringify(report));
+  const file = join(world.root, 'envelope.json');
+  if (report !== undefined) writeFileSync(file, typeof report === 'string' ? report : JSON.stringify(report));
   const args = [
     '-i',
     'PATH=/usr/bin:/bin',
@@ -66,6 +73,34 @@ test.concurrent.for([
   [0, 'an allowed ignored file', ignored, envelope(EDIT), [...PASS, '--allow', '*.log']],
   [0, 'a glob that crosses folders', edit, envelope(EDIT), [...PASS, '--only', '*.txt']],
   [0, 'no edits, none expected', () => {}, envelope(), PASS],
+  [0, 'edits where some are expected', edit, envelope(EDIT), [...PASS, '--expect-edits']],
+  [
+    0,
+    'a folder that became a file',
+    folderToFile,
+    envelope({ 'src/a.txt': 'deleted', src: 'created' }),
+    PASS,
+  ],
+  [
+    0,
+    'a verifier that runs Git in a repository within',
+    nested,
+    envelope(),
+    ['--allow', 'inner*', '--verify', 'git -C inner add .'],
+  ],
+  [64, 'an envelope that is not there', () => {}, undefined, PASS],
+  [64, 'a folder that is not there', edit, envelope(EDIT), [...PASS, '--repo', 'absent']],
+  [64, "Git's own folder", edit, envelope(EDIT), [...PASS, '--repo', '.git']],
+  [10, 'an index that Git cannot read', (world) => world.write('.git/index', 'rubbish'), envelope(), PASS],
+  [14, 'a verifier that turns a link', link, envelope({ link: 'created' }), ['--verify', 'ln -sfn b link']],
+  [
+    14,
+    'a verifier that edits a repository within',
+    nested,
+    envelope(),
+    ['--allow', 'inner*', '--verify', 'echo more >> inner/a'],
+  ],
+  [14, 'a verifier that breaks the index', edit, envelope(EDIT), ['--verify', 'echo rubbish > .git/index']],
   [64, 'an unknown flag', edit, '{', ['--fast']],
   [64, 'a blank verifier', edit, '{', ['--verify', ' ']],
   [64, 'a base that is no hash', edit, '{', [...PASS, '--base', 'HEAD']],
@@ -127,6 +162,19 @@ test("names each offending path, within its callers' 8 KB", async () => {
   expect((await runGate(createWorld(), many, envelope(), [...PASS, '--json'])).json.violations).toHaveLength(
     300,
   );
+});
+
+test('names what a verifier changed, and which verifier failed', async () => {
+  const gate = async (...flags) =>
+    (await runGate(createWorld(), edit, envelope(EDIT), ['--json', ...flags])).json;
+
+  expect((await gate('--verify', 'touch new')).violations).toEqual([
+    { path: 'new', problem: 'was changed by a verifier' },
+  ]);
+  expect(await gate(...PASS, '--verify', 'exit 7')).toMatchObject({
+    reason: 'verifier 2 failed (exit 7): exit 7',
+    violations: [],
+  });
 });
 
 test("runs neither a worker's command nor its Git filter, and keeps a verifier's output out of its JSON", async () => {
