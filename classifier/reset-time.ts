@@ -56,5 +56,7 @@ function clock(text: string, now: Date): number {
   const time = day ? new Date(`${day} ${year ?? now.getFullYear()}`) : new Date(now);
   time.setHours((Number(hour) % 12) + (half.toLowerCase() === 'p' ? 12 : 0), Number(minute), 59, 0);
   if (!day && time < now) time.setDate(time.getDate() + 1);
+  // "Jan 2nd", said in December.
+  if (day && !year && now.getMonth() - time.getMonth() > 6) time.setFullYear(time.getFullYear() + 1);
   return time.getTime();
 }

@@ -2,7 +2,7 @@ import type { Channel } from '../channels.ts';
 import type { Evidence } from '../evidence.ts';
 import type { Finding } from '../verdict.ts';
 import { LEARNABLE } from './lists.ts';
-import type { Condition, Rule, Sighting } from './rulebook.ts';
+import type { Condition, Escalation, Rule, Rulebook, Sighting } from './rulebook.ts';
 
 /** Rules are matched without regard to case or spacing. */
 export function normalize(text: string): string {
@@ -32,6 +32,14 @@ export function matches({ substring, vendor_exit_code }: Condition, { text, exit
   return substring === null
     ? vendor_exit_code === exit_code
     : text.split('\n').some((channel) => channel.includes(normalize(substring)));
+}
+
+/** Those that no rule has since explained. The others are kept, so that undoing the rule brings them back. */
+export function openEscalations({ rules, escalations }: Rulebook): Escalation[] {
+  return escalations.filter(
+    ({ vendor, evidence }) =>
+      !rules.some((rule) => rule.vendor === vendor && evidence && matches(rule, evidence)),
+  );
 }
 
 /** A run as a rule sees it: each distinct channel on a line of its own. */

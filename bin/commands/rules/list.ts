@@ -1,3 +1,4 @@
+import { openEscalations } from '../../../classifier/learning/match.ts';
 import type { Escalation, Rule } from '../../../classifier/learning/rulebook.ts';
 import { readRulebook } from '../../../wrapper/state/rules.ts';
 import { clip } from '../../../wrapper/text.ts';
@@ -9,9 +10,10 @@ export const command = defineCommand({
   example: 'rules list',
   options: { json },
   async run({ json }) {
-    const { rules, escalations } = readRulebook();
+    const book = readRulebook();
+    const { rules } = book;
     await printResult(rules, json, () => {
-      const blocks = [...rules.map(renderRule), ...escalations.map(renderEscalation)];
+      const blocks = [...rules.map(renderRule), ...openEscalations(book).map(renderEscalation)];
       return [blocks.map((lines) => lines.join('\n')).join('\n\n') || 'No rule has been learned.'];
     });
     return 0;

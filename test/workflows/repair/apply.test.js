@@ -132,3 +132,15 @@ test('import takes the specific entries once, and names the rest', async () => {
   expect((await run(file)).json.imported).toEqual([]);
   expect((await run(world.write('list.json', '[]'))).code).toBe(3);
 });
+
+test('an escalation is listed only while no rule explains it', async () => {
+  const world = learningWorld();
+  const isListed = async () => (await world.run(['rules', 'list'])).stdout.includes('escalated');
+  const runLog = await world.fail();
+  await world.apply(runLog, ESCALATION);
+  expect(await isListed()).toBe(true);
+  const { rule_id } = (await world.apply(runLog, propose(), '--json')).json;
+  expect(await isListed()).toBe(false);
+  await world.run(['rules', 'undo', rule_id]);
+  expect(await isListed()).toBe(true);
+});

@@ -1,6 +1,8 @@
 import { existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { admit } from '../../../wrapper/stream/admission.ts';
+import { vendorNamed } from '../../../wrapper/vendors/index.ts';
 import { createWorld } from '../../support/world.js';
 import { ANSWER, fold, tool, update } from './events.js';
 
@@ -40,6 +42,25 @@ test.each([
 ])('the line %j gives %s, and nothing when permissive', (event, cause) => {
   expect(causeOf(event)).toBe(cause);
   expect(causeOf(event, { profile: 'permissive' })).toBeUndefined();
+});
+
+test.each([
+  ['agy', 'write_file', 'active', 'forbidden-write'],
+  ['agy', 'write_file', 'error', 'forbidden-write'],
+  ['claude', 'Write', 'active', undefined],
+  ['claude', 'Write', 'error', undefined],
+  ['claude', 'Write', 'done', 'forbidden-write'],
+])("%s's %s outside the workspace, when %s, gives %s", (name, tool, state, cause) => {
+  const policy = { vendor: vendorNamed(name), profile: 'edit', cwd: '/project' };
+  expect(admit({ kind: 'write', tool, state, target: '/elsewhere' }, policy)?.cause).toBe(cause);
+});
+
+test("a subagent is forbidden even under an allowed tool's name", () => {
+  const policy = { vendor: vendorNamed('agy'), profile: 'review' };
+  expect(admit({ kind: 'subagent', tool: 'read_file' }, policy)).toEqual({
+    cause: 'forbidden-tool',
+    detail: 'read_file',
+  });
 });
 
 test('a tool name that is more than a name does not reach the leader', () => {
