@@ -1,9 +1,9 @@
 import { sumUsage, verdictReport } from './call/make-report.ts';
 import { profileOf, type Sandbox } from './call/request.ts';
-import { readBytes, readChunks } from './input.ts';
+import { readChunks, takeBytes } from './input.ts';
 import { parseObject, unfence } from './json.ts';
 import { judgeRun } from './judge-run.ts';
-import { ReadAudit } from './read-audit.ts';
+import { countsOf, ReadAudit } from './read-audit.ts';
 import type { Report } from './report.ts';
 import { readRunLog } from './state/run-logs.ts';
 import { Fold } from './stream/fold.ts';
@@ -23,19 +23,21 @@ const MAX_DOCUMENT_BYTES = 1 << 20;
 
 /** Judges a saved stream or a run-log, without a vendor and without writing anything. */
 export async function classify(saved: SavedRun): Promise<Report> {
-  const input = { path: saved.path, label: 'the file' };
-  const head = await readBytes({ ...input, maxBytes: MAX_DOCUMENT_BYTES });
-  const whole = head.length <= MAX_DOCUMENT_BYTES ? unfence(head.toString()) : undefined;
-  const document = whole === undefined ? undefined : parseObject(whole);
-  if (document && 'evidence' in document) return classifyRunLog(saved.path);
-  return classifyStream(
-    saved,
-    whole === undefined ? readChunks(input) : [Buffer.from(document ? JSON.stringify(document) : whole)],
-  );
+  // It may be a pipe, so it is opened once.
+  const rest = readChunks({ path: saved.path, label: 'the file' });
+  const head = await takeBytes(rest, MAX_DOCUMENT_BYTES);
+  if (head.length > MAX_DOCUMENT_BYTES) return classifyStream(saved, head, rest);
+  const text = unfence(head.toString());
+  const document = parseObject(text);
+  if (document && 'evidence' in document) return classifyRunLog(saved.path, head);
+  return classifyStream(saved, Buffer.from(document ? JSON.stringify(document) : text), rest);
 }
 
-async function classifyRunLog(path: string): Promise<Report> {
-  const { evidence, vendor_version, model, attempts, elapsed_s, partial_answer_file } = readRunLog(path);
+async function classifyRunLog(path: string, bytes: Buffer): Promise<Report> {
+  const { evidence, vendor_version, model, attempts, elapsed_s, partial_answer_file } = readRunLog(
+    path,
+    bytes,
+  );
   const details = {
     vendor: evidence.vendor,
     vendor_exit_code: evidence.exit_code,
@@ -48,7 +50,7 @@ async function classifyRunLog(path: string): Promise<Report> {
   return verdictReport(await judgeRun(evidence, vendor_version), { ...details, run_log: path });
 }
 
-async function classifyStream(saved: SavedRun, stdout: AsyncIterable<Buffer> | Buffer[]): Promise<Report> {
+async function classifyStream(saved: SavedRun, head: Buffer, rest: AsyncIterable<Buffer>): Promise<Report> {
   const { stderrPath, exitCode = 0, sandbox = saved.web ? 'read-only' : 'permissive' } = saved;
   const vendor = vendorNamed(saved.vendor);
   const audit = new ReadAudit('/');
@@ -57,20 +59,20 @@ async function classifyStream(saved: SavedRun, stdout: AsyncIterable<Buffer> | B
     profile: profileOf(sandbox, saved.web),
     onFact: (fact) => audit.observe(fact),
   });
-  for await (const chunk of stdout) fold.stdout.push(chunk);
+  fold.stdout.push(head);
+  for await (const chunk of rest) fold.stdout.push(chunk);
   for await (const chunk of stderrPath ? readChunks({ path: stderrPath, label: '--stderr' }) : [])
     fold.stderr.push(chunk);
 
   const run = fold.finish({ exit_code: exitCode, deadline_hit: false });
   const verdict = await judgeRun(run.evidence);
-  const digest = audit.digest();
+  audit.endAttempt(run);
   return verdictReport(verdict, {
     conversation_id: run.conversationId ?? null,
     vendor: vendor.name,
     vendor_exit_code: exitCode,
     model: run.model ?? null,
     usage: sumUsage([run.result?.usage]),
-    files_read: digest.files_read.length + digest.files_read_omitted,
-    web_steps: digest.web.length + digest.web_omitted,
+    ...countsOf(audit.digest()),
   });
 }

@@ -5,6 +5,7 @@ import { sumUsage, verdictReport } from './call/make-report.ts';
 import { record } from './call/record.ts';
 import { type Call, type CallRequest, resolveCall } from './call/request.ts';
 import { warn } from './log.ts';
+import { countsOf } from './read-audit.ts';
 import type { Report } from './report.ts';
 import { withScratch } from './scratch.ts';
 import { unreadDriftReport } from './state/drift.ts';
@@ -64,13 +65,13 @@ function describe(
   elapsed: number,
 ): Report {
   const last = attempts.at(-1);
-  const webSteps = digest.attempts.reduce((sum, { web }) => sum + web, 0);
+  const counts = countsOf(digest);
   // A vendor counts usage over a whole conversation, so a resumed run's figure includes the run before it.
   const usages = attempts
     .filter((_, index) => !attempts[index + 1]?.resumed)
     .map(({ result }) => result?.usage);
   return verdictReport(verdict, {
-    advice: advise(verdict, call.web === true && webSteps === 0),
+    advice: advise(verdict, call.web === true && counts.web_steps === 0),
     conversation_id: last?.conversationId ?? null,
     vendor: call.vendor.name,
     vendor_version: version ?? null,
@@ -79,8 +80,7 @@ function describe(
     attempts: attempts.length,
     elapsed_s: elapsed,
     usage: sumUsage(usages),
-    files_read: digest.files_read.length + digest.files_read_omitted,
-    web_steps: webSteps,
+    ...counts,
   });
 }
 

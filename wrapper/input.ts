@@ -1,4 +1,4 @@
-import { createReadStream } from 'node:fs';
+import { createReadStream, existsSync, statSync } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { isTooDeep } from './depth.ts';
 import { messageOf, UsageError } from './errors.ts';
@@ -38,14 +38,26 @@ export async function readJson(input: Input): Promise<unknown> {
 
 /** Stops reading as soon as the input is known to be longer than `maxBytes`. */
 export async function readBytes(input: Input): Promise<Buffer> {
+  const source = readChunks(input);
+  return takeBytes(source, input.maxBytes).finally(() => source.return(undefined));
+}
+
+/** Takes chunks until they come to more than `maxBytes`, and leaves the rest to be read. */
+export async function takeBytes(source: AsyncIterator<Buffer>, maxBytes: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
-  let length = 0;
-  for await (const chunk of readChunks(input)) {
-    chunks.push(chunk);
-    length += chunk.length;
-    if (length > input.maxBytes) break;
+  for (let length = 0; length <= maxBytes; ) {
+    const { done, value } = await source.next();
+    if (done) break;
+    chunks.push(value);
+    length += value.length;
   }
   return Buffer.concat(chunks);
+}
+
+/** A pipe, or a descriptor of this process, can be read once and by us alone. */
+export function isReadOnce(path: string): boolean {
+  if (/^\/(dev\/(stdin$|fd\/)|proc\/self\/)/.test(path)) return true;
+  return existsSync(path) && statSync(path).isFIFO();
 }
 
 export async function* readChunks(input: Omit<Input, 'maxBytes'>): AsyncGenerator<Buffer> {

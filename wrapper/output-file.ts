@@ -1,13 +1,20 @@
 import { accessSync, constants, existsSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { boundedPath, isFolder } from './bounds.ts';
+import { isHardened, setting } from './environment.ts';
 import { messageOf, UsageError } from './errors.ts';
 import { bookkeep } from './log.ts';
+import { realPath } from './paths.ts';
 import type { Report } from './report.ts';
 import { endLine } from './text.ts';
 
 /** Finds out before spending whether `--output` can be written. */
 export function checkOutput(path: string): string {
+  if (isHardened() && !setting('ALLOWED_ROOTS'))
+    throw new UsageError(
+      '--output could overwrite any file, and AGY_DISPATCH_HARDENED is set',
+      'Take the answer from stdout, or ask the user to set AGY_DISPATCH_ALLOWED_ROOTS.',
+    );
   const real = boundedPath(path, '--output');
   try {
     if (isFolder(real)) throw new Error('it is a folder');
@@ -34,4 +41,9 @@ export async function writeOutput(
     return { ...report, answer_file: path, answer: null, structured_output: null };
   });
   return moved ?? report;
+}
+
+/** Whether `--output`, given in the folder `cwd`, took the answer, so that stdout has none. */
+export function wentToOutput({ answer_file }: Report, path: string | undefined, cwd?: string): boolean {
+  return path !== undefined && answer_file === realPath(path, cwd);
 }

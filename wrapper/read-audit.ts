@@ -4,7 +4,7 @@ import type { Fact, Step } from './stream/facts.ts';
 import type { Run } from './stream/fold.ts';
 import { clip } from './text.ts';
 
-export const AUDIT_LISTS = ['files_read', 'writes', 'commands', 'web', 'denied', 'read_attempts'] as const;
+const AUDIT_LISTS = ['files_read', 'writes', 'commands', 'web', 'denied', 'read_attempts'] as const;
 type ListName = (typeof AUDIT_LISTS)[number];
 
 const MAX_ENTRIES = 2000;
@@ -98,14 +98,9 @@ export class ReadAudit {
     this.#counts[name]++;
     // A flood of new targets is counted without the cost of a key.
     const keyed = !full || this.#targets.has(target);
-    const key =
-      name === 'commands'
-        ? clip(target, 1000)
-        : keyed
-          ? JSON.stringify([step.tool, scalars(step), extra])
-          : '';
-    if (list.has(key)) return;
-    if (full) {
+    const key = keyed ? keyOf(name, step, extra) : undefined;
+    if (key !== undefined && list.has(key)) return;
+    if (key === undefined || full) {
       this.#omitted[name]++;
       return;
     }
@@ -114,6 +109,13 @@ export class ReadAudit {
     const path = onFile ? clip(resolve(this.#cwd, step.target ?? ''), MAX_PATH_CHARS) : null;
     list.set(key, { tool: clip(step.tool, 64), params: scalars(step), path, ...extra });
   }
+}
+
+/** What makes two steps one entry. A command's key is the entry itself. */
+function keyOf(name: ListName, step: Step, extra: object | undefined): string {
+  return name === 'commands'
+    ? clip(step.target ?? '', 1000)
+    : JSON.stringify([step.tool, scalars(step), extra]);
 }
 
 /** The first few plain parameters. The one that names the target is kept whole. */
@@ -127,6 +129,14 @@ function scalars({ params, target }: Step): Record<string, string> {
       clip(String(value), value === target ? MAX_PATH_CHARS : 200),
     ]),
   );
+}
+
+/** What a report says of its audit. */
+export function countsOf({ files_read, files_read_omitted, attempts }: Digest) {
+  return {
+    files_read: files_read.length + files_read_omitted,
+    web_steps: attempts.reduce((sum, { web }) => sum + web, 0),
+  };
 }
 
 /** The digest as ASCII JSON of at most `maxBytes`, its lists shortened to fit. */

@@ -1,6 +1,7 @@
 import type { CallTask } from '../../workflows/call-task.ts';
 import { sendablePath } from '../../wrapper/bounds.ts';
-import { DEFAULT_TIMEOUT_SECONDS, SANDBOXES } from '../../wrapper/call/request.ts';
+import { SANDBOXES } from '../../wrapper/call/request.ts';
+import { DEFAULT_TIMEOUT_SECONDS } from '../../wrapper/call/settings.ts';
 import { UsageError } from '../../wrapper/errors.ts';
 import { decodeText, nameOf, readBytes } from '../../wrapper/input.ts';
 import { readSchemaSource } from '../../wrapper/schema/load.ts';

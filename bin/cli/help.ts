@@ -7,6 +7,14 @@ import { yargs } from './yargs.lazy.ts';
 
 type Entry = [words: string[], command: Command];
 
+const COMPLETION_SUMMARY = 'Print a completion script for bash or zsh';
+export const COMPLETION_HELP = `agy-dispatch completion
+
+${COMPLETION_SUMMARY}
+
+Example:
+  agy-dispatch completion >> ~/.bashrc`;
+
 /** Help and shell completion. yargs takes longer to load than a whole call, so it parses nothing else. */
 export async function runYargs(argv: string[]): Promise<number> {
   const entries = await Promise.all(
@@ -26,7 +34,7 @@ export async function runYargs(argv: string[]): Promise<number> {
     root,
     entries.filter(([, command]) => !command.hidden),
   )
-    .completion('completion', 'Print a completion script for bash or zsh')
+    .completion('completion', COMPLETION_SUMMARY)
     .parseAsync();
   return 0;
 }
@@ -58,6 +66,6 @@ function describe(parser: Argv, command: Command | undefined, below: Entry[]): A
   for (const [key, option] of Object.entries(command?.positionals ?? {}))
     parser.positional(key, kind(option));
   for (const [key, option] of Object.entries(command?.options ?? {}))
-    parser.option(key, { ...kind(option), demandOption: option.required });
+    parser.option(key, { ...kind(option), demandOption: option.required, global: false });
   return parser.epilogue(`Example:\n  agy-dispatch ${(command ?? below[0]?.[1])?.example}`);
 }

@@ -3,7 +3,7 @@ import type { CallTask } from '../../workflows/call-task.ts';
 import type { Outcome } from '../../wrapper/dispatch.ts';
 import { messageOf } from '../../wrapper/errors.ts';
 import { bookkeep, log } from '../../wrapper/log.ts';
-import { realPath } from '../../wrapper/paths.ts';
+import { wentToOutput } from '../../wrapper/output-file.ts';
 import { compactDigest } from '../../wrapper/read-audit.ts';
 import type { Report } from '../../wrapper/report.ts';
 import { newId } from '../../wrapper/state/files.ts';
@@ -26,15 +26,14 @@ export async function runCall(task: CallTask, values: Pick<CallValues, 'json' | 
     ...outcome.report,
     exit_code: (answer === null && interruption.exitCode) || outcome.report.exit_code,
   };
-  const wentToFile = task.output !== undefined && report.answer_file === realPath(task.output);
   const shown = values.json
     ? await printJson(report)
-    : answer === null || wentToFile || (await print(answer));
+    : answer === null || wentToOutput(report, task.output) || (await print(answer));
   if (!shown && answer !== null) {
     const saved =
       report.answer_file ??
       (await bookkeep('save the answer', () => writeAnswer(outcome.call.vendor, `${newId()}.txt`, answer)));
-    if (saved) log(`stdout was closed; the answer is in ${saved}`);
+    if (saved) log(`stdout did not take it; the answer is in ${saved}`);
   }
   logEnding({ ...outcome, report }, values.json);
   return report.exit_code;

@@ -19,9 +19,10 @@ export async function runCommandLine(argv: string[]): Promise<number> {
     }
     if (first === 'help' || HELP_FLAGS.includes(first) || (argv.length === 0 && process.stdin.isTTY))
       return await help(argv.slice(1));
+    if (HELP_FLAGS.includes(argv[1] ?? '') && (first === 'completion' || subcommandsOf(first).length > 0))
+      return await help([first]);
     if (first === 'completion' || first === '--get-yargs-completions')
       return await (await import('./help.ts')).runYargs(argv);
-    if (HELP_FLAGS.includes(argv[1] ?? '') && subcommandsOf(first).length > 0) return await help([first]);
 
     const { name, load, args } = findCommand(argv);
     command = (await load()).command;
@@ -60,7 +61,11 @@ function subcommandsOf(group: string): string[] {
 }
 
 async function help(words: string[]): Promise<number> {
-  return (await import('./help.ts')).runYargs([...words, '--help']);
+  const { COMPLETION_HELP, runYargs } = await import('./help.ts');
+  if (words[0] !== 'completion') return runYargs([...words, '--help']);
+  // yargs would print the script.
+  await print(COMPLETION_HELP);
+  return 0;
 }
 
 async function reportError(thrown: unknown, command: Command | undefined, json: boolean): Promise<number> {

@@ -1,6 +1,6 @@
 import { type Diagnosis, runDoctor, runLiveDoctor } from '../../workflows/health/doctor/index.ts';
 import { isProblem } from '../../workflows/health/finding.ts';
-import { checkTimeout } from '../../wrapper/call/request.ts';
+import { checkTimeout } from '../../wrapper/call/settings.ts';
 import { log } from '../../wrapper/log.ts';
 import { plural } from '../../wrapper/text.ts';
 import { defineCommand, json } from '../cli/command.ts';

@@ -15,7 +15,7 @@ export const command = defineCommand({
   },
   async run({ finding, reason, cwd = '.', json }) {
     const review = await waive(await requireRepository(boundedPath(cwd, '--cwd')), finding, reason);
-    await printResult(review, json, () => [
+    await printResult({ ...review, exit_code: 0 }, json, () => [
       paragraph(`Waived ${finding}. The review now reads ${review.verdict}: ${review.reason}.`),
     ]);
     return 0;

@@ -1,5 +1,5 @@
 import type { Estimate, Finding, LegResult, Review } from '../../workflows/review/result.ts';
-import { plural, printable } from '../../wrapper/text.ts';
+import { codeSpan, plural, printable } from '../../wrapper/text.ts';
 import { fields, paint, paragraph } from '../cli/output.ts';
 
 const COLOURS = { pass: 'green', blocked: 'red', inconclusive: 'yellow' } as const;
@@ -54,14 +54,6 @@ export function renderMarkdown(review: Review): string[] {
     ...review.legs.map((leg) => `| ${text(leg.name)} | ${text(standing(leg))} |`),
     ...[...review.findings, ...review.gone].flatMap(finding),
   ];
-}
-
-/** Reviewers' words stay words. Backslashes would not stop a forge from linking a bare URL or an @name. */
-function codeSpan(words: string): string {
-  const line = printable(words);
-  const longest = (line.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence} ${line} ${fence}`;
 }
 
 function scope({ range, files, round }: Review): string {

@@ -28,6 +28,22 @@ describe('classify', () => {
     const { code, stdout } = await world.run(['classify', file, ...flags]);
     expect([code, stdout.split('\n')[0]]).toEqual([exit, token]);
   });
+
+  test('a pipe gives what the file gives, for a long stream and for a run-log', async () => {
+    const world = createWorld({ turns: [{ error: QUOTA }] });
+    const reads = Array.from({ length: 1500 }, (_, index) => read(`/${index}`, { output: 'x'.repeat(999) }));
+    const long = world.write('run.ndjson', stream(...reads, say('Hi'), result({ response: 'Hi' })));
+    const { run_log } = (await world.run(['--prompt', 'Go', '--json'])).json;
+    const piped = async (file) =>
+      (
+        await world.run(['-c', 'cat "$1" | "$0" classify /dev/stdin --json', world.cli, file], {
+          program: '/bin/sh',
+        })
+      ).json;
+
+    expect(await piped(long)).toMatchObject({ classification: 'ok', files_read: 1500 });
+    expect(await piped(run_log)).toMatchObject({ classification: 'cli-subscription-cap' });
+  });
 });
 
 test.each([

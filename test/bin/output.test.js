@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createWorld } from '../support/world.js';
@@ -80,7 +80,27 @@ test('an answer that meets a closed stdout is saved', async () => {
   expect(readFileSync(/the answer is in (.*)/.exec(stderr)[1], 'utf8')).toContain('Because.');
 });
 
+test.runIf(existsSync('/dev/full')).each([[ASK], [['rules', 'list']]])(
+  '%j fails aloud when stdout is a full disk',
+  async (args) => {
+    const world = createWorld();
+    const run = await world.run(['-c', '"$0" "$@" >/dev/full', world.cli, ...args], { program: '/bin/sh' });
+    expect(run).toMatchObject({ code: 3, stderr: expect.stringContaining('cannot write to stdout: ENOSPC') });
+  },
+);
+
+test("a subcommand's help has none of its parent's flags", async () => {
+  const { stdout } = await createWorld().run(['review', 'check', '--help']);
+  expect(stdout.match(/^ +--[\w-]+/gm).map((flag) => flag.trim())).toEqual([
+    '--help',
+    '--base',
+    '--cwd',
+    '--json',
+  ]);
+});
+
 test.each([
+  [['completion', '--help'], 'Example:'],
   [['--help'], 'agy-dispatch classify'],
   [['ask', '-h'], '--prompt-file'],
   [['help', 'call'], '--trust-workspace'],

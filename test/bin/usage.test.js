@@ -31,6 +31,7 @@ test.each([
 
 test.each([
   [['--sandbox', 'workspace-write'], { AGY_DISPATCH_HARDENED: '1' }],
+  [['--output', 'a'], { AGY_DISPATCH_HARDENED: '1' }],
   [['--trust-workspace'], { TRIAD_WRAPPER_HARDENED: '1' }],
   [['--schema', 'a.mjs:b'], { AGY_DISPATCH_HARDENED: 'yes' }],
 ])('%j is refused under %j', (args, env) => expectRefusal(createWorld(), [...ASK, ...args], 'HARDENED', env));
@@ -80,4 +81,23 @@ test.each(['\n', '\r\n', '\r'])('never_send holds below a comment when lines end
   const world = createWorld();
   writeConfig(world, ['\ufeff# Mine', 'never_send:', `  - ${world.project}`].join(end));
   return expectRefusal(world, ['--prompt', 'Go'], 'listed under never_send');
+});
+
+test('a hardened call may write its --output inside the allowed roots', async () => {
+  const world = createWorld();
+  const env = { AGY_DISPATCH_HARDENED: '1', AGY_DISPATCH_ALLOWED_ROOTS: world.project };
+  expect(await world.run([...ASK, '--output', 'a'], { env })).toMatchObject({ code: 0, stdout: '' });
+});
+
+test.each([
+  ['model', '--yolo'],
+  ['effort', 'extreme'],
+  ['timeout', '-1'],
+])('a bad default %s is blamed on where it stands, by a call and by doctor', async (key, value) => {
+  const world = createWorld();
+  const variable = `AGY_DISPATCH_AGY_${key.toUpperCase()}`;
+  await expectRefusal(world, ASK, variable, { [variable]: value });
+  const origin = `vendors.agy.${key} in ${writeConfig(world, `vendors: {agy: {${key}: ${value}}}`)}`;
+  await expectRefusal(world, ASK, origin);
+  expect(await world.run(['doctor'])).toMatchObject({ code: 1, stdout: expect.stringContaining(origin) });
 });

@@ -49,23 +49,9 @@ export class Ledger {
 
   /** Carries out the reported deletions, which a worker without a shell cannot, and then compares the report with Git. */
   async reconcile(envelope: Envelope): Promise<Violation[]> {
-    const { only = [], allow = [] } = this.#scope;
-    const { base, root } = this.#worktree;
+    const { root } = this.#worktree;
     const { claims, violations } = readClaims(envelope, root);
-    const matched = async (globs: string[]) =>
-      new Set(
-        globs.length > 0
-          ? [
-              ...(await this.#worktree.matching(globs)),
-              ...(await this.#worktree.changes(base, this.tree, globs)).keys(),
-            ]
-          : [],
-      );
-    const [inside, allowed] = [await matched(only), await matched(allow)];
-    const scope = {
-      within: (path: string) => only.length === 0 || inside.has(path),
-      allowed: (path: string) => allowed.has(path),
-    };
+    const scope = await this.#readScope();
 
     // The survey follows no link and holds nothing of Git's, so a path that it lists is safe to remove.
     const doomed = [...claims].filter(
@@ -100,6 +86,23 @@ export class Ledger {
     const changes = await this.#worktree.changes(this.tree, await this.#treeWith(this.tree, visible));
     const own = [...changes].filter(([path, kind]) => !(kind === 'created' && this.#start.files.has(path)));
     return own.map(([path, kind]) => ({ path, problem: `was ${kind} by a verifier` }));
+  }
+
+  async #readScope() {
+    const { only = [], allow = [] } = this.#scope;
+    const [inside, allowed] = [await this.#matching(only), await this.#matching(allow)];
+    return {
+      within: (path: string) => only.length === 0 || inside.has(path),
+      allowed: (path: string) => allowed.has(path),
+    };
+  }
+
+  /** The paths that these globs match, among the files and among the changes, which include deletions. */
+  async #matching(globs: string[]): Promise<Set<string>> {
+    if (globs.length === 0) return new Set();
+    const present = await this.#worktree.matching(globs);
+    const changed = await this.#worktree.changes(this.#worktree.base, this.tree, globs);
+    return new Set([...present, ...changed.keys()]);
   }
 
   async #look(): Promise<Record<'moved' | 'guarded' | 'beyond', string[]>> {

@@ -45,7 +45,9 @@ export class Rounds {
 
   async run(): Promise<Ending> {
     const brief = writeBrief(this.plan.request, this.place.cwd);
-    for (let [prompt, conversation] = [brief, undefined as string | undefined]; ; ) {
+    let prompt = brief;
+    let conversation: string | undefined;
+    for (;;) {
       this.round++;
       const { call, tampered } = await this.#work(prompt, conversation);
       const ending =
@@ -54,7 +56,7 @@ export class Rounds {
           : await this.#judge(call);
       const failing = ending.outcome === 'partially_verified' && this.checks.length > 0;
       if (!failing || this.round >= this.plan.rounds) return ending;
-      conversation = (call.call.vendor.agentName && call.report.conversation_id) || undefined;
+      conversation = (call.call.vendor.conversations && call.report.conversation_id) || undefined;
       prompt = writeFeedback(this.checks, conversation ? undefined : brief);
     }
   }
@@ -78,19 +80,17 @@ export class Rounds {
     this.reports.push(call.report);
     const tampered = await this.ledger.afterWorker();
 
-    // Another worker must neither run beside the first nor inherit its edits unawares.
     const [, fallback] = this.plan.workers;
-    const clear = (call.attempt?.gone ?? true) && this.ledger.isUntouched && tampered.length === 0;
-    if (
-      !fallback ||
-      fallback === this.#worker ||
-      this.round > 1 ||
-      !clear ||
-      !UNAVAILABLE.includes(call.verdict.token)
-    )
+    if (!fallback || fallback === this.#worker || tampered.length > 0 || !this.#mayFallBack(call))
       return { call, tampered };
     this.#worker = fallback;
     return this.#work(prompt, undefined);
+  }
+
+  /** Another worker must neither run beside the first nor inherit its edits unawares. */
+  #mayFallBack({ verdict, attempt }: Outcome): boolean {
+    const clear = this.round === 1 && (attempt?.gone ?? true) && this.ledger.isUntouched;
+    return clear && UNAVAILABLE.includes(verdict.token);
   }
 
   async #judge({ verdict, report, value }: Outcome): Promise<Ending> {

@@ -1,5 +1,4 @@
 import { spawnSync } from 'node:child_process';
-import { resolve } from 'node:path';
 import { refuseIfHardened, sendableFolder } from '../../wrapper/bounds.ts';
 import { vendorEnvironment } from '../../wrapper/environment.ts';
 import { UsageError } from '../../wrapper/errors.ts';
@@ -15,7 +14,7 @@ import { readJob, saveJob } from './store.ts';
 /** Hands this terminal to the vendor's own interface, in a job's conversation, and gives its exit code. */
 export async function attach(id: string): Promise<number> {
   refuseIfHardened('job attach');
-  const { request, cwd: origin } = firstCall(id);
+  const { request, conversations } = firstCall(id);
   const conversation = await withQueue(() => {
     const job = readJob(id);
     refuseIfAttached(job);
@@ -32,12 +31,10 @@ export async function attach(id: string): Promise<number> {
 
   return withScratch(async (makeFolder) => {
     const cwd =
-      request.web && request.cwd === undefined
-        ? makeFolder()
-        : await sendableFolder(resolve(origin, request.cwd ?? '.'), "the job's folder");
+      request.cwd === undefined ? makeFolder() : await sendableFolder(request.cwd, "the job's folder");
     const env = { ...vendorEnvironment(), PWD: cwd };
     return (
-      spawnSync(requireBinary(vendorNamed(request.vendor)), ['--conversation', conversation], {
+      spawnSync(requireBinary(vendorNamed(request.vendor)), conversations.attachArgs(conversation), {
         cwd,
         env,
         stdio: 'inherit',

@@ -1,13 +1,16 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod/mini';
 import { sendablePath } from '../../wrapper/bounds.ts';
 import { UsageError } from '../../wrapper/errors.ts';
+import { realPath } from '../../wrapper/paths.ts';
+import { worktreeOf } from '../../wrapper/state/custody.ts';
 import { FORMAT } from '../../wrapper/state/files.ts';
 import { writeStored } from '../../wrapper/state/stored.ts';
 import { readYaml } from '../../wrapper/yaml.ts';
 import type { CallTask } from '../call-task.ts';
 import { type Admitted, admitTask, newJobId, startJobs } from './start.ts';
 import { type GroupStatus, groupStatus } from './status.ts';
-import { groupPath } from './store.ts';
+import { groupPath, readGroups } from './store.ts';
 
 const MAX_TARGETS = 500;
 const text = z.optional(z.string());
@@ -61,11 +64,32 @@ export async function startBatch(file: string, shared: Omit<CallTask, 'prompt'>)
     });
     admitted.push({ ...task, title: name });
   }
-  const members = (await startJobs(admitted)).map(({ job_id }, index) => ({
+  if (shared.sandbox === 'workspace-write') refuseSharedWorktree(targets, shared.cwd);
+
+  const started = await startJobs(admitted);
+  const members = started.map(({ job_id }, index) => ({
     name: targets[index]?.name ?? '',
     job_id,
   }));
+  const twin =
+    started.every(({ reused }) => reused) &&
+    readGroups().find((group) => isDeepStrictEqual(group.members, members));
+  if (twin) return groupStatus(twin);
   const group = { format: FORMAT, group_id: newJobId('group'), members } as const;
   writeStored(groupPath(group.group_id), group);
   return groupStatus(group);
+}
+
+/** Targets run side by side, so all but one of them would be refused as a second writer. */
+function refuseSharedWorktree(targets: { name: string; cwd?: string }[], sharedCwd = '.'): void {
+  const writers = new Map<string, string>();
+  for (const { name, cwd = sharedCwd } of targets) {
+    const worktree = worktreeOf(realPath(cwd));
+    if (writers.has(worktree))
+      throw new UsageError(
+        `the targets "${writers.get(worktree)}" and "${name}" would both write in ${worktree}`,
+        'Give each a cwd in a worktree of its own, or use `agy-dispatch delegate --background` for each.',
+      );
+    writers.set(worktree, name);
+  }
 }

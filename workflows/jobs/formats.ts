@@ -10,7 +10,7 @@ import { reviewSchema } from '../review/result.ts';
 export const JOB_STATES = ['queued', 'running', 'done', 'failed', 'cancelled', 'lost'] as const;
 const textOrNull = z.nullable(z.string());
 
-export const taskSchema = z.discriminatedUnion('kind', [
+const taskSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('call'), request: callTaskSchema }),
   z.object({ kind: z.literal('review'), request: reviewRequestSchema, markdown: z.optional(z.boolean()) }),
   z.object({ kind: z.literal('delegate'), request: delegateRequestSchema }),

@@ -1,9 +1,8 @@
 import { existsSync, rmSync } from 'node:fs';
-import { type Cap, DAY_MS, listFolder } from '../../wrapper/state/files.ts';
-import { leniently } from '../../wrapper/state/stored.ts';
+import { type Cap, overCap } from '../../wrapper/state/files.ts';
 import { isActive, type Job } from './formats.ts';
 import { withQueue } from './queue.ts';
-import { groupPath, jobPath, listJobIds, readGroup, readJobs } from './store.ts';
+import { groupPath, jobPath, listJobIds, readGroups, readJobs } from './store.ts';
 
 const CAP: Cap = { files: 2000, bytes: 250 << 20, days: 30 };
 
@@ -13,13 +12,7 @@ export function pruneBefore(moment: Date): Promise<string[]> {
 }
 
 export async function pruneOverCap(): Promise<void> {
-  let bytes = 0;
-  const over = listEnded().filter((job, index) => {
-    bytes += job.bytes;
-    return (
-      index > 0 && (index >= CAP.files || bytes > CAP.bytes || Date.now() - endedAt(job) > CAP.days * DAY_MS)
-    );
-  });
+  const over = overCap(listEnded(), CAP, (job) => ({ size: job.bytes, mtimeMs: endedAt(job) }));
   if (over.length > 0 || listUnborn().length > 0) await remove(over);
 }
 
@@ -41,10 +34,7 @@ function remove(jobs: Job[]): Promise<string[]> {
     const doomed = new Set(jobs.map(({ job_id }) => job_id));
     // It may have been continued since it was listed.
     for (const { job_id } of active) doomed.delete(job_id);
-    const groups = listFolder(jobPath('groups')).flatMap(
-      (name) => leniently(() => readGroup(name.replace(/\.json$/, ''))) ?? [],
-    );
-    for (const { group_id, members } of groups) {
+    for (const { group_id, members } of readGroups()) {
       if (members.every(({ job_id }) => doomed.has(job_id) || !existsSync(jobPath(job_id))))
         rmSync(groupPath(group_id));
       else for (const { job_id } of members) doomed.delete(job_id);

@@ -9,7 +9,7 @@ import { listByAge, writePrivate } from '../../wrapper/state/files.ts';
 import { withLock } from '../../wrapper/state/lock.ts';
 import { leniently } from '../../wrapper/state/stored.ts';
 import { restoreEnvironment } from './environment.ts';
-import { isActive, type Job } from './formats.ts';
+import { isActive, type Job, type Output } from './formats.ts';
 import { jobPath, listJobIds, readJobs, readOutput, readTurn, saveJob } from './store.ts';
 import { endingOf } from './tasks.ts';
 
@@ -69,10 +69,15 @@ export function settle(job: Job): Job {
   if (succeeded && more && !job.cancelling)
     return saveJob({ ...next, state: 'queued', turn: job.turn + 1, started_at: null });
 
-  const state = succeeded && !more ? 'done' : job.cancelling ? 'cancelled' : output ? 'failed' : 'lost';
+  const state = succeeded && !more ? 'done' : unfinishedState(job, output);
   const ended = saveJob({ ...next, state, ending, ended_at: new Date().toISOString() });
   rmSync(jobPath(ACTIVE, job.job_id), { force: true });
   return ended;
+}
+
+function unfinishedState({ cancelling }: Job, output: Output | undefined): Job['state'] {
+  if (cancelling) return 'cancelled';
+  return output ? 'failed' : 'lost';
 }
 
 function readActive(): Job[] {

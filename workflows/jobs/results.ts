@@ -4,6 +4,7 @@ import { makeVerdict } from '../../classifier/verdict.ts';
 import { errorReport, MAX_INLINE_BYTES, verdictReport } from '../../wrapper/call/make-report.ts';
 import { UsageError } from '../../wrapper/errors.ts';
 import { bookkeep } from '../../wrapper/log.ts';
+import { wentToOutput } from '../../wrapper/output-file.ts';
 import { writePrivate } from '../../wrapper/state/files.ts';
 import { isActive, type Job, type Output, type Task } from './formats.ts';
 import { advance } from './queue.ts';
@@ -13,6 +14,8 @@ import { jobPath, readGroup, readJob, readOutput, readTurn } from './store.ts';
 export interface JobResult {
   task: Task;
   output: Output;
+  /** `--output` took the answer. */
+  inFile?: boolean;
 }
 
 /** What the foreground command would have given, for the latest turn or an earlier one. */
@@ -20,7 +23,7 @@ export async function jobResult(id: string, turn?: number): Promise<JobResult> {
   await advance();
   const job = readJob(id);
   const wanted = turn ?? (isActive(job) ? job.turns : job.turn);
-  const { task } = readTurn(id, wanted);
+  const { task, cwd } = readTurn(id, wanted);
   const output = readOutput(id, wanted) ?? {
     kind: 'call',
     report: explainAbsence(job, wanted),
@@ -28,7 +31,8 @@ export async function jobResult(id: string, turn?: number): Promise<JobResult> {
   };
   if (output.kind !== 'call' || output.answer === null || output.report.answer !== null)
     return { task, output };
-  if (task.kind === 'call' && task.request.output !== undefined) return { task, output };
+  if (task.kind === 'call' && wentToOutput(output.report, task.request.output, cwd))
+    return { task, output, inFile: true };
 
   // The call's own answer file is pruned much sooner than a job is.
   const { answer } = output;

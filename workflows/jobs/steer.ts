@@ -11,15 +11,18 @@ import { readJob, readTurn, saveJob, turnPath } from './store.ts';
 
 const GRACE_SECONDS = 8;
 
-/** The request with which a job's conversation began. Its later turns keep its flags. */
+/** The request with which a job's conversation began, with its workspace made absolute. Later turns keep its flags. */
 export function firstCall(id: string) {
   const { task, cwd } = readTurn(readJob(id).job_id, 1);
-  if (task.kind === 'call' && vendorNamed(task.request.vendor).agentName)
-    return { request: task.request, cwd };
-  throw new UsageError(
-    `${id} has no conversation`,
-    'Only a call to agy has one. Start a new job, and restate the context.',
-  );
+  const conversations = task.kind === 'call' && vendorNamed(task.request.vendor).conversations;
+  if (!conversations)
+    throw new UsageError(
+      `${id} has no conversation`,
+      'Only a call to agy has one. Start a new job, and restate the context.',
+    );
+  const { web, cwd: given } = task.request;
+  const workspace = web && given === undefined ? undefined : resolve(cwd, given ?? '.');
+  return { request: { ...task.request, cwd: workspace }, conversations };
 }
 
 export function refuseIfAttached({ job_id, attached }: Job): void {
@@ -32,14 +35,9 @@ export function refuseIfAttached({ job_id, attached }: Job): void {
 
 /** Adds a turn to a job's own conversation. It runs after any turn before it, if that succeeds. */
 export async function continueJob(id: string, prompt: string, ifCursor?: number): Promise<JobView> {
-  const first = firstCall(id);
-  const place =
-    first.request.cwd === undefined && first.request.web
-      ? undefined
-      : resolve(first.cwd, first.request.cwd ?? '.');
   const { turn } = await admitTask({
     kind: 'call',
-    request: { ...first.request, prompt, cwd: place, output: undefined, readAuditFile: undefined },
+    request: { ...firstCall(id).request, prompt, output: undefined, readAuditFile: undefined },
   });
   await withQueue((active) => {
     const job = readJob(id);
@@ -68,14 +66,14 @@ export async function cancel(id: string): Promise<JobStatus | GroupStatus> {
 }
 
 export async function cancelJobs(ids: string[]): Promise<void> {
-  const supervisors = await withQueue(() =>
-    ids
-      .map(readJob)
-      .filter(isActive)
-      .flatMap(
-        (job) => (job.state === 'queued' ? settle : saveJob)({ ...job, cancelling: true }).supervisor ?? [],
-      ),
-  );
+  const supervisors = await withQueue(() => {
+    const jobs = ids.map(readJob).filter(isActive);
+    for (const job of jobs) {
+      if (job.state === 'queued') settle({ ...job, cancelling: true });
+      else saveJob({ ...job, cancelling: true });
+    }
+    return jobs.flatMap(({ supervisor }) => supervisor ?? []);
+  });
   for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
     for (const supervisor of supervisors) signalProcess(supervisor, signal);
     if (!(await waitFor(ids, { timeoutSeconds: GRACE_SECONDS })).timed_out) return;

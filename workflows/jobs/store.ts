@@ -48,6 +48,11 @@ export function readJobs(ids: string[]): Job[] {
   return ids.flatMap((id) => leniently(() => readJob(id)) ?? []);
 }
 
+export function readGroups(): Group[] {
+  const ids = listFolder(jobPath('groups')).map((name) => name.replace(/\.json$/, ''));
+  return ids.filter(isGroupId).flatMap((id) => leniently(() => readGroup(id)) ?? []);
+}
+
 function required<T>(name: string, path: string, schema: z.ZodMiniType<T>): T {
   const value = readStored(path, schema, WAY_OUT);
   if (value) return value;

@@ -2,6 +2,7 @@ import { resolveCall } from '../../wrapper/call/request.ts';
 import { requireBinary } from '../../wrapper/vendors/binary.ts';
 import { loadTask, makeCall } from '../call.ts';
 import type { TaskObserver } from '../observer.ts';
+import { refusePipes } from '../review/request.ts';
 import type { Output, Task } from './formats.ts';
 
 // All that jobs know of the kinds of task is in this file.
@@ -9,6 +10,7 @@ import type { Output, Task } from './formats.ts';
 /** Throws what the foreground command would before spending. Gives a title, and whatever else makes this task this one. */
 export async function checkTask(task: Task): Promise<{ title: string; context: unknown }> {
   if (task.kind === 'review') {
+    refusePipes(task.request);
     const estimate = await (await import('../review/review.ts')).estimateReview(task.request);
     return { title: `review of ${estimate.range}`, context: estimate };
   }

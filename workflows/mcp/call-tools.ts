@@ -8,6 +8,7 @@ import type { CallTask } from '../call-task.ts';
 import { doctorSchema, runDoctor } from '../health/doctor/index.ts';
 import { jobViewSchema } from '../jobs/formats.ts';
 import { startJob } from '../jobs/start.ts';
+import { refusePipes } from '../review/request.ts';
 import { estimateSchema, reviewSchema } from '../review/result.ts';
 import { estimateReview, review } from '../review/review.ts';
 import { defineTool, described, optional, type Tool } from './tool.ts';
@@ -30,6 +31,8 @@ const callInput = {
   schema: optional(z.record(z.string(), z.unknown()), 'A JSON Schema that the answer must match.'),
   conversation: optional(z.string(), 'A conversation_id to resume.'),
   auto_repair: optional(z.boolean(), 'Have a failure that no rule knows analysed and learned.'),
+  max_tool_calls: optional(z.int(), 'End a run that makes more.'),
+  force: optional(z.boolean(), 'Call even behind a remembered quota wall.'),
 };
 const startInput = z.strictObject({
   ...callInput,
@@ -39,8 +42,20 @@ const startInput = z.strictObject({
   ),
 });
 
-function toTask({ timeout, schema, auto_repair, ...rest }: z.infer<typeof startInput>): CallTask {
-  return { ...rest, timeoutSeconds: timeout, autoRepair: auto_repair, schema: schema && { json: schema } };
+function toTask({
+  timeout,
+  schema,
+  auto_repair,
+  max_tool_calls,
+  ...rest
+}: z.infer<typeof startInput>): CallTask {
+  return {
+    ...rest,
+    timeoutSeconds: timeout,
+    autoRepair: auto_repair,
+    maxToolCalls: max_tool_calls,
+    schema: schema && { json: schema },
+  };
 }
 
 export function requireReadOnly(
@@ -58,7 +73,7 @@ export const callTools = (allowWrites: boolean): Tool[] => [
   defineTool({
     name: 'ask',
     description:
-      'Ask agy (Google) or another vendor one read-only question, and follow next_action. The prompt and the files that it reads go to that vendor. For long work use start.',
+      'Ask agy (Google) or another vendor one read-only question, and follow next_action. The prompt and the files that it reads go to that vendor. A long answer comes as answer_file, which result gives by page. For long work use start.',
     input: z.strictObject(callInput),
     output: reportSchema,
     effect: 'spends',
@@ -105,6 +120,7 @@ export const callTools = (allowWrites: boolean): Tool[] => [
     effect: 'spends',
     async run({ min_legs, timeout, dry_run, background, ...rest }, observer) {
       const request = { ...rest, minLegs: min_legs, timeoutSeconds: timeout };
+      refusePipes(request);
       if (dry_run) return { value: await estimateReview(request) };
       if (background) return { value: { ...(await startJob({ kind: 'review', request })) } };
       const value = await review(request, observer);

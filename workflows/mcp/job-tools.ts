@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { readOwnAnswer } from '../../wrapper/state/run-logs.ts';
 import { jobViewSchema, outputSchema } from '../jobs/formats.ts';
 import { groupResult, jobResult, pageOf } from '../jobs/results.ts';
 import { groupStatusSchema, jobStatusSchema, statusOf, waitFor, waitSchema } from '../jobs/status.ts';
@@ -50,17 +51,24 @@ export const jobTools = (allowWrites: boolean): Tool[] => [
   defineTool({
     name: 'result',
     description: "Get an ended job's result. If answer is null because it is long, ask for it by page.",
-    input: z.strictObject({
-      job_id,
-      page: optional(z.int(), 'A page of about 8 KB, from 1. The reply has pages.'),
-      turn: optional(z.int(), 'An earlier turn, from 1.'),
-    }),
+    input: z
+      .strictObject({
+        job_id: z.optional(job_id),
+        answer_file: optional(z.string(), 'Instead of a job: the answer_file that ask gave.'),
+        page: optional(z.int(), 'A page of about 8 KB, from 1. The reply has pages.'),
+        turn: optional(z.int(), 'An earlier turn, from 1.'),
+      })
+      .check(z.refine(({ job_id, answer_file }) => !job_id !== !answer_file, 'give job_id or answer_file')),
     output: z.union([
       ...reports,
+      z.object({ answer: z.string(), page: z.int(), pages: z.int() }),
       z.object({ group_id: z.string(), state: z.string(), exit_code: z.int(), jobs: z.array(z.unknown()) }),
     ]),
     effect: 'reads',
-    run: ({ job_id, page, turn }) => (isGroupId(job_id) ? readGroup(job_id) : readResult(job_id, page, turn)),
+    async run({ job_id = '', answer_file, page, turn }) {
+      if (answer_file) return { value: pageOf(readOwnAnswer(answer_file), page ?? 1) };
+      return isGroupId(job_id) ? readGroup(job_id) : readResult(job_id, page, turn);
+    },
   }),
   defineTool({
     name: 'continue',

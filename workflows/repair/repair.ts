@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import instructions from '../../agents/agy-wrapper-repair.md';
 import { judge } from '../../classifier/judge.ts';
-import { checkTimeout } from '../../wrapper/call/request.ts';
+import { checkTimeout } from '../../wrapper/call/settings.ts';
 import { loadConfig } from '../../wrapper/config.ts';
 import { dispatch } from '../../wrapper/dispatch.ts';
 import { patternsOf } from '../../wrapper/judge-run.ts';

@@ -4,13 +4,13 @@ import { boundedPath } from '../../wrapper/bounds.ts';
 import { UsageError } from '../../wrapper/errors.ts';
 import { readJson } from '../../wrapper/input.ts';
 import { realPath } from '../../wrapper/paths.ts';
+import { VENDORS } from '../../wrapper/vendors/index.ts';
 
 /** The exits of triad-dispatch's read_audit_gate.sh. */
 const EXITS = { PASS: 0, ABSENT: 2, VOID: 3, INCONCLUSIVE: 4 } as const;
 type Standing = keyof typeof EXITS;
 
-/** A search or a listing is audited as a read too, but shows nothing of a file's content. */
-const READS_CONTENT = ['view_file', 'read_file', 'Read'];
+const CONTENT_TOOLS = VENDORS.flatMap(({ contentTools }) => contentTools);
 
 /** Only what the check needs, so that triad-dispatch's own audit files serve too. */
 const auditSchema = z.object({
@@ -58,7 +58,7 @@ async function readAudit(path: string): Promise<(file: string) => Standing> {
   const digest = z.safeParse(auditSchema, content).data?.digest;
   if (!digest) return () => 'INCONCLUSIVE';
 
-  const entries = digest.files_read.filter(({ tool }) => READS_CONTENT.includes(tool));
+  const entries = digest.files_read.filter(({ tool }) => CONTENT_TOOLS.includes(tool));
   const read = new Set(
     entries.flatMap((entry) => entry.path ?? entry.params?.AbsolutePath ?? []).map((file) => realPath(file)),
   );

@@ -1,9 +1,8 @@
-import { statSync } from 'node:fs';
 import { basename } from 'node:path';
 import { sendableFolder, sendablePath } from '../../wrapper/bounds.ts';
 import { UsageError } from '../../wrapper/errors.ts';
 import { git } from '../../wrapper/git.ts';
-import { readText } from '../../wrapper/input.ts';
+import { isReadOnce, readText } from '../../wrapper/input.ts';
 import {
   findRepository,
   type Repository,
@@ -49,8 +48,8 @@ async function fromFile(flag: 'plan' | 'diff', given: string, cwd: string): Prom
   const path = await sendablePath(given, `--${flag}`);
   const read = () => readText({ path, label: `--${flag}`, maxBytes: MAX_CHANGE_BYTES });
   const text = await read();
-  // A pipe or an open descriptor can be read only once: a second read would be empty, or wait for ever.
-  const rereadable = !/^\/dev\/(stdin|fd\/)/.test(path) && statSync(path).isFile();
+  if (flag === 'diff' && text.trim() !== '' && !/^(diff |@@ |--- |[+<>])/m.test(text))
+    throw new UsageError(`--diff ${path} is not a diff`, 'Give prose with --plan.');
   const repository = await findRepository(cwd);
   const sections = flag === 'diff' ? parseDiff(text, basename(path)) : [{ path: basename(path), text }];
   return {
@@ -63,7 +62,7 @@ async function fromFile(flag: 'plan' | 'diff', given: string, cwd: string): Prom
     tree: null,
     sections: text.trim() === '' ? [] : sections,
     applied: false,
-    hasMoved: async () => rereadable && (await read().catch(() => undefined)) !== text,
+    hasMoved: async () => !isReadOnce(path) && (await read().catch(() => undefined)) !== text,
   };
 }
 

@@ -30,7 +30,7 @@ export async function groupFindings(legs: LegResult[], change: Change): Promise<
 
   const groups = new Map<Remark, Remark[]>();
   for (const remark of remarks) {
-    const lead = [...groups.keys()].find((other) => isNear(other, remark, NEAR_LINES)) ?? remark;
+    const [lead = remark] = [...groups].find(([first, group]) => belongs(remark, first, group)) ?? [];
     groups.set(lead, [...(groups.get(lead) ?? []), remark]);
   }
   const findings: Finding[] = [];
@@ -48,6 +48,12 @@ export async function groupFindings(legs: LegResult[], change: Change): Promise<
     });
   }
   return findings;
+}
+
+/** Two things that one leg says are two findings, however close: one waiver must not answer both. */
+function belongs(remark: Remark, first: Remark, group: Remark[]): boolean {
+  const distinct = group.some(({ leg, summary }) => leg === remark.leg && summary !== remark.summary);
+  return !distinct && isNear(first, remark, NEAR_LINES);
 }
 
 export function isNear(a: LegFinding, b: LegFinding, lines: number): boolean {

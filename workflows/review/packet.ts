@@ -10,7 +10,7 @@ export interface Line {
 /** What one call sees of the change. */
 export type Part = Line[];
 
-export const MAX_PARTS = 24;
+const MAX_PARTS = 24;
 
 /** Characters that a reader cannot see, and that agy drops. In a change they deserve a look. */
 const INVISIBLE = /[^\P{C}\t]|[\u2028\u2029]/gu;

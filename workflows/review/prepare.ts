@@ -2,6 +2,7 @@ import { UsageError } from '../../wrapper/errors.ts';
 import { randomHex } from '../../wrapper/state/files.ts';
 import { VENDORS } from '../../wrapper/vendors/index.ts';
 import { type Change, collectChange } from './change.ts';
+import type { Section } from './diff.ts';
 import { chooseLegs, isSameLeg, type Leg } from './legs.ts';
 import { type Part, renderPart, sha256, splitIntoParts } from './packet.ts';
 import { readNotes, writeBrief } from './prompt.ts';
@@ -35,28 +36,9 @@ const RESERVED_BYTES = 10_000;
 
 export async function prepareReview(request: ReviewRequest, scratch: string): Promise<Prepared> {
   const change = await collectChange(request, scratch);
-  const sections = change.sections.filter((section) => !looksSecret(section));
-  const left_out = change.sections.flatMap((section) => {
-    const why = !sections.includes(section) ? ('secret' as const) : isBinary(section) && ('binary' as const);
-    return why ? [{ path: section.path, why }] : [];
-  });
-  if (sections.length === 0) {
-    const secrets =
-      left_out.length > 0
-        ? `, but for files that look like secrets: ${left_out.map(({ path }) => path).join(', ')}`
-        : '';
-    throw new UsageError(
-      `there is no change to review in ${change.range}${secrets}`,
-      'Make a change, or name one with --base, --range, --diff or --plan.',
-    );
-  }
+  const { sections, left_out } = chooseSections(change);
   const chosen = await chooseLegs(request, change.root);
-  const minLegs = request.minLegs ?? chosen.length;
-  if (!Number.isInteger(minLegs) || minLegs < 1 || minLegs > chosen.length)
-    throw new UsageError(
-      `--min-legs cannot be ${minLegs}`,
-      `Give a number from 1 to ${chosen.length}, the number of legs.`,
-    );
+  const minLegs = checkMinLegs(request.minLegs, chosen.length);
 
   const receipts = (change.repository ? readReceipts(change.repository) : []).flatMap(
     (receipt) => receipt ?? [],
@@ -118,6 +100,35 @@ export async function prepareReview(request: ReviewRequest, scratch: string): Pr
     same,
     estimate,
   };
+}
+
+function chooseSections({
+  sections: all,
+  range,
+}: Change): { sections: Section[] } & Pick<Estimate, 'left_out'> {
+  const secrets = new Set(all.filter(looksSecret));
+  if (secrets.size === all.length) {
+    const names = all.map(({ path }) => path).join(', ');
+    throw new UsageError(
+      `there is no change to review in ${range}${names && `, but for files that look like secrets: ${names}`}`,
+      'Make a change, or name one with --base, --range, --diff or --plan.',
+    );
+  }
+  return {
+    sections: all.filter((section) => !secrets.has(section)),
+    left_out: all
+      .filter((section) => secrets.has(section) || isBinary(section))
+      .map((section) => ({ path: section.path, why: secrets.has(section) ? 'secret' : 'binary' })),
+  };
+}
+
+function checkMinLegs(given: number | undefined, legs: number): number {
+  const least = given ?? legs;
+  if (Number.isInteger(least) && least >= 1 && least <= legs) return least;
+  throw new UsageError(
+    `--min-legs cannot be ${least}`,
+    `Give a number from 1 to ${legs}, the number of legs.`,
+  );
 }
 
 /** An inconclusive round is passed over where there is a better one, so that its rerun gets the same packet. */

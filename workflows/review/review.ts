@@ -1,7 +1,9 @@
+import { refuseIfStopped } from '../../wrapper/call/preflight.ts';
 import { bookkeep } from '../../wrapper/log.ts';
 import { withScratch } from '../../wrapper/scratch.ts';
 import { FORMAT } from '../../wrapper/state/files.ts';
 import { withLock } from '../../wrapper/state/lock.ts';
+import type { TaskObserver } from '../observer.ts';
 import { consolidate } from './consolidate.ts';
 import { groupFindings } from './findings.ts';
 import { type Prepared, prepareReview } from './prepare.ts';
@@ -9,7 +11,7 @@ import { appendReceipt, receiptFile } from './receipts.ts';
 import type { ReviewRequest } from './request.ts';
 import type { Estimate, LegResult, Review } from './result.ts';
 import { compareRounds } from './rounds.ts';
-import { type ReviewObserver, runLeg } from './run-leg.ts';
+import { runLeg } from './run-leg.ts';
 
 /** What a review would send and cost. It spends and writes nothing. */
 export function estimateReview(request: ReviewRequest): Promise<Estimate> {
@@ -19,9 +21,10 @@ export function estimateReview(request: ReviewRequest): Promise<Estimate> {
 /** `onEstimate` is told the cost before the first call. */
 export function review(
   request: ReviewRequest,
-  observer: ReviewObserver & { onEstimate?(estimate: Estimate): void } = {},
+  observer: TaskObserver & { onEstimate?(estimate: Estimate): void } = {},
 ): Promise<Review> {
   return withScratch(async (makeFolder) => {
+    refuseIfStopped();
     const prepared = await prepareReview(request, makeFolder());
     observer.onEstimate?.(prepared.estimate);
     const legs = await Promise.all(

@@ -4,6 +4,7 @@ import { dispatch } from '../../wrapper/dispatch.ts';
 import { UsageError } from '../../wrapper/errors.ts';
 import type { Report } from '../../wrapper/report.ts';
 import { fromZod } from '../../wrapper/schema/from-zod.ts';
+import type { TaskObserver } from '../observer.ts';
 import { echoesAll, pickLines } from './echo.ts';
 import type { Leg } from './legs.ts';
 import type { Part } from './packet.ts';
@@ -11,11 +12,6 @@ import type { Prepared } from './prepare.ts';
 import { writePrompt } from './prompt.ts';
 import type { LegResult } from './result.ts';
 import { type LegVerdict, legReplySchema } from './verdict.ts';
-
-export interface ReviewObserver {
-  signal?: AbortSignal;
-  onProgress?(line: string): void;
-}
 
 interface PartResult {
   verdict: LegVerdict | null;
@@ -32,7 +28,7 @@ export async function runLeg(
   leg: Leg,
   known: (LegVerdict | null)[],
   prepared: Prepared,
-  observer: ReviewObserver,
+  observer: TaskObserver,
 ): Promise<LegResult> {
   const startedAt = Date.now();
   const results = await pLimit(PARTS_AT_ONCE).map(
@@ -71,7 +67,7 @@ async function reviewPart(
   part: Part,
   position: string,
   prepared: Prepared,
-  { signal, onProgress }: ReviewObserver,
+  { signal, onProgress }: TaskObserver,
 ): Promise<PartResult> {
   const binding = { review_id: prepared.id, family: leg.family, content_digest: prepared.digest };
   const call = {

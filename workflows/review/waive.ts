@@ -2,7 +2,7 @@ import { UsageError } from '../../wrapper/errors.ts';
 import { type Repository, tryGit } from '../../wrapper/repository.ts';
 import { withLock } from '../../wrapper/state/lock.ts';
 import { consolidate } from './consolidate.ts';
-import { appendReceipt, readReceipts, receiptFile } from './receipts.ts';
+import { appendReceipt, type Receipt, readReceipts, receiptFile } from './receipts.ts';
 import type { Review } from './result.ts';
 
 /** Overrules one finding. The block stays on the record, and a new receipt follows it with the verdict worked out again. */
@@ -19,11 +19,7 @@ export async function waive(repository: Repository, id: string, reason: string):
     // Reviving an older review would bury a later block on the same change.
     if (
       !receipt ||
-      receipt !==
-        receipts.findLast(
-          (other) =>
-            !other || other.subject === receipt.subject || (other.tree && other.tree === receipt.tree),
-        )
+      receipts.slice(receipts.indexOf(receipt) + 1).some((later) => supersedes(later, receipt))
     ) {
       throw new UsageError(
         `the latest review has no finding "${id}"`,
@@ -37,4 +33,9 @@ export async function waive(repository: Repository, id: string, reason: string):
     const review = { ...receipt.review, findings, ...consolidate({ ...receipt.review, findings }) };
     return { ...review, receipt_file: appendReceipt(repository, { ...receipt, time, review }) };
   });
+}
+
+/** A receipt that cannot be read might. */
+function supersedes(later: Receipt | undefined, { subject, tree }: Receipt): boolean {
+  return !later || later.subject === subject || (tree !== null && later.tree === tree);
 }

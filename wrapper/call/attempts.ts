@@ -72,23 +72,20 @@ export async function runAttempts(call: Call, setting: Setting): Promise<Conclus
 
     const conclusion = await conclude(attempt.evidence);
     const { token, retryAfterSeconds } = conclusion.verdict;
-    if (token === 'schema-fail' && next === call && deadline - Date.now() > LEAST_RUN_MS) {
-      const edited = attempt.acted && call.sandbox !== 'read-only' ? attempt : undefined;
-      const corrective = correctiveCall(
-        call,
-        attempt.answer.problems ?? 'it did not match the schema',
-        edited,
-      );
+    if (token === 'schema-fail' && next === call) {
+      const corrective = deadline - Date.now() > LEAST_RUN_MS && correctionOf(call, attempt);
       if (!corrective) return conclusion;
       next = corrective;
-    } else if (
-      token !== 'server-capacity' ||
-      attempts.some(({ acted }) => acted) ||
-      !(await backOff(backoff.shift(), retryAfterSeconds, setting))
-    ) {
-      return conclusion;
+      continue;
     }
+    const mayRetry = token === 'server-capacity' && !attempts.some(({ acted }) => acted);
+    if (!mayRetry || !(await backOff(backoff.shift(), retryAfterSeconds, setting))) return conclusion;
   }
+}
+
+function correctionOf(call: Call, attempt: Attempt): Call | undefined {
+  const edited = attempt.acted && call.sandbox !== 'read-only' ? attempt : undefined;
+  return correctiveCall(call, attempt.answer.problems ?? 'it did not match the schema', edited);
 }
 
 /** Waits before a retry. False when none is left, or there would be no time for it. */

@@ -46,7 +46,7 @@ function findRefusal({
   if (
     conversation &&
     profile !== 'permissive' &&
-    agentOfConversation(conversation) !== vendor.agentName?.(profile)
+    agentOfConversation(conversation) !== vendor.conversations?.agentName(profile)
   ) {
     return { cause: 'foreign-conversation' };
   }

@@ -26,7 +26,7 @@ export function correctiveCall(
   problems: string,
   edited: { conversationId?: string } | undefined,
 ): Call | undefined {
-  const conversation = (call.vendor.agentName && edited?.conversationId) || call.conversation;
+  const conversation = (call.vendor.conversations && edited?.conversationId) || call.conversation;
   const prompt = [
     edited && conversation ? '' : `${call.prompt}\n\n`,
     edited ? 'The work has been done and is on disk: do not repeat it. ' : '',

@@ -41,7 +41,7 @@ export async function record(
   if (ruleId)
     await bookkeep("count the rule's hit", async () => (await import('../state/rules.ts')).countHit(ruleId));
 
-  const [conversation, agent] = [report.conversation_id, vendor.agentName?.(call.profile)];
+  const [conversation, agent] = [report.conversation_id, vendor.conversations?.agentName(call.profile)];
   // A permissive call may resume any conversation, which keeps the agent that it had.
   if (conversation && agent && !(call.conversation && call.profile === 'permissive')) {
     await bookkeep('note the conversation', () => rememberConversation(conversation, agent));

@@ -1,17 +1,13 @@
 import { refuseIfHardened, sendableFolder } from '../bounds.ts';
-import { loadConfig } from '../config.ts';
-import { setting } from '../environment.ts';
 import { UsageError } from '../errors.ts';
 import type { AnswerSchema } from '../schema/answer-schema.ts';
 import { isIdentifier } from '../stream/fold.ts';
 import { vendorNamed } from '../vendors/index.ts';
 import type { Profile, Vendor } from '../vendors/vendor.ts';
+import { resolveSettings } from './settings.ts';
 
 export const SANDBOXES = ['read-only', 'workspace-write', 'permissive'] as const;
 export type Sandbox = (typeof SANDBOXES)[number];
-
-export const DEFAULT_TIMEOUT_SECONDS = 600;
-const MAX_TIMEOUT_SECONDS = 86_400;
 
 export interface CallRequest {
   prompt: string;
@@ -49,18 +45,12 @@ export interface Call extends Omit<CallRequest, 'vendor'> {
 export async function resolveCall(request: CallRequest, emptyFolder: () => string): Promise<Call> {
   const vendor = vendorNamed(request.vendor);
   const sandbox = request.sandbox ?? 'read-only';
-  const saved = (await loadConfig()).vendors?.[vendor.name];
-  const variable = (name: string) => setting(`${vendor.name.toUpperCase()}_${name}`);
   const call = {
     ...request,
     vendor,
     sandbox,
     profile: profileOf(sandbox, request.web),
-    model: request.model ?? variable('MODEL') ?? saved?.model,
-    effort: request.effort ?? variable('EFFORT') ?? saved?.effort,
-    timeoutSeconds: checkTimeout(
-      request.timeoutSeconds ?? Number(variable('TIMEOUT') ?? saved?.timeout ?? DEFAULT_TIMEOUT_SECONDS),
-    ),
+    ...(await resolveSettings(vendor, request)),
   };
   validate(call);
   if (request.cwd === undefined && request.web) return { ...call, cwd: emptyFolder() };
@@ -80,21 +70,11 @@ export function profileOf(sandbox: Sandbox, web = false): Profile {
   return sandbox === 'permissive' ? 'permissive' : 'edit';
 }
 
-export function checkTimeout(seconds: number): number {
-  if (seconds > 0 && seconds <= MAX_TIMEOUT_SECONDS) return seconds;
-  throw new UsageError(
-    `the timeout is ${Number.isNaN(seconds) ? 'not a number' : seconds}`,
-    `Give --timeout, or its default in the environment or the config file, seconds above 0 and up to ${MAX_TIMEOUT_SECONDS}.`,
-  );
-}
-
 function validate({
   prompt,
   vendor,
   sandbox,
   profile,
-  model,
-  effort,
   conversation,
   trustWorkspace,
   maxToolCalls = 1,
@@ -109,22 +89,10 @@ function validate({
       'Use --vendor agy for that.',
     );
   }
-  if (model !== undefined && !/^\w[\w .:/@()[\]+-]{0,99}$/.test(model)) {
-    throw new UsageError(
-      `--model "${model}" is not a model's name`,
-      'Pick an id from `agy-dispatch models`.',
-    );
-  }
-  if (effort !== undefined && !vendor.efforts.includes(effort)) {
-    throw new UsageError(
-      `--effort "${effort}" is not one that ${vendor.name} has`,
-      `Use one of: ${vendor.efforts.join(', ')}.`,
-    );
-  }
   if (!Number.isInteger(maxToolCalls) || maxToolCalls < 1)
     throw new UsageError(`--max-tool-calls cannot be ${maxToolCalls}`, 'Give a whole number from 1.');
   if (conversation === undefined) return;
-  if (!vendor.agentName)
+  if (!vendor.conversations)
     throw new UsageError(
       `${vendor.name} keeps no conversations here`,
       'Leave --conversation out, and restate the context.',

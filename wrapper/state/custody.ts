@@ -18,9 +18,11 @@ export interface Custody {
 
 const NOTHING_HELD = () => {};
 
+export const worktreeOf = (cwd: string): string => findRepositoryRoot(cwd) ?? cwd;
+
 /** Makes this process the one writer in the worktree that holds `cwd`. */
 export async function takeCustody(cwd: string): Promise<Custody> {
-  const folder = findRepositoryRoot(cwd) ?? cwd;
+  const folder = worktreeOf(cwd);
   const path = statePath('custody', `${createHash('sha256').update(folder).digest('hex').slice(0, 16)}.json`);
   const custody = await bookkeep('make sure that there is no other writer', () =>
     withLock(path, (): Custody => {

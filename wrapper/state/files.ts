@@ -79,12 +79,20 @@ export function listByAge(folder: string): { path: string; size: number; mtimeMs
   return entries.sort((a, b) => b.mtimeMs - a.mtimeMs);
 }
 
-/** Removes the oldest files until the folder is within its cap. The newest always stays. */
-export function prune(folder: string, cap: Cap): void {
+/** Of things that come newest first, those that a cap has no room for. The newest always stays. */
+export function overCap<T>(
+  items: T[],
+  cap: Cap,
+  measure: (item: T) => { size: number; mtimeMs: number },
+): T[] {
   let bytes = 0;
-  for (const [index, { path, size, mtimeMs }] of listByAge(folder).entries()) {
+  return items.filter((item, index) => {
+    const { size, mtimeMs } = measure(item);
     bytes += size;
-    const over = index >= cap.files || bytes > cap.bytes || Date.now() - mtimeMs > cap.days * DAY_MS;
-    if (over && index > 0) rmSync(path, { force: true });
-  }
+    return index > 0 && (index >= cap.files || bytes > cap.bytes || Date.now() - mtimeMs > cap.days * DAY_MS);
+  });
+}
+
+export function prune(folder: string, cap: Cap): void {
+  for (const { path } of overCap(listByAge(folder), cap, (file) => file)) rmSync(path, { force: true });
 }

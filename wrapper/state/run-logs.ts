@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { UsageError } from '../errors.ts';
 import { realPath } from '../paths.ts';
@@ -7,8 +8,8 @@ import { logFolder } from './logs.ts';
 import { type RunLog, runLogSchema } from './run-log-schema.ts';
 import { readStored } from './stored.ts';
 
-export function readRunLog(path: string): RunLog {
-  const runLog = readStored(path, runLogSchema, 'Give the run_log of a failed call.');
+export function readRunLog(path: string, bytes?: Buffer): RunLog {
+  const runLog = readStored(path, runLogSchema, 'Give the run_log of a failed call.', bytes);
   if (runLog) return runLog;
   throw new UsageError(
     `there is no run-log at ${path}`,
@@ -29,10 +30,23 @@ export interface OwnRunLog {
 /** Only a run-log of our own writing may teach a rule, or be removed afterwards. */
 export function readOwnRunLog(given: string): OwnRunLog {
   const path = realPath(given);
-  const folders = VENDORS.map((vendor) => realPath(logFolder(vendor, 'runs')));
-  if (folders.includes(dirname(path))) return { path, runLog: readRunLog(path) };
+  if (isOwn(path, 'runs')) return { path, runLog: readRunLog(path) };
   throw new UsageError(
     `${given} is not among the run-logs in the state folder`,
     'Give the run_log of a failed call, unchanged.',
   );
+}
+
+/** For a caller that cannot read files, and must not come to read any other through us. */
+export function readOwnAnswer(given: string): string {
+  const path = realPath(given);
+  if (isOwn(path, 'answers') && existsSync(path)) return readFileSync(path, 'utf8');
+  throw new UsageError(
+    `${given} is not among the answers in the state folder`,
+    'Give the answer_file of a recent call, unchanged; old ones are pruned.',
+  );
+}
+
+function isOwn(path: string, kind: 'runs' | 'answers'): boolean {
+  return VENDORS.some((vendor) => realPath(logFolder(vendor, kind)) === dirname(path));
 }

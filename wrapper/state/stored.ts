@@ -12,13 +12,18 @@ export const format = z.literal(FORMAT);
 /** A stored file that is damaged, or newer than this build. Either way it is left as it is. */
 export class StoredFileError extends UsageError {}
 
-/** Undefined when there is no such file. */
-export function readStored<T>(path: string, schema: z.ZodMiniType<T>, wayOut: string): T | undefined {
+/** Undefined when there is no such file. `bytes` is its content, if that has been read already. */
+export function readStored<T>(
+  path: string,
+  schema: z.ZodMiniType<T>,
+  wayOut: string,
+  bytes?: Buffer,
+): T | undefined {
   const damaged = (why: string) =>
     new StoredFileError(`${path} cannot be read: ${why}`, `It was left as it is. ${wayOut}`);
   let value: unknown;
   try {
-    value = JSON.parse(unfence(decodeText(readFileSync(path), 'it')));
+    value = JSON.parse(unfence(decodeText(bytes ?? readFileSync(path), 'it')));
   } catch (error) {
     if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
     // The parser's own message quotes the file, which may hold an analyzer's words.

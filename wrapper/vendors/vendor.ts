@@ -34,6 +34,8 @@ export interface Vendor {
   efforts: string[];
   /** The profiles that it supports, each with the tool names that its stream may show. */
   tools: Partial<Record<Profile, readonly string[]>>;
+  /** The tools that show a file's content. A search or a listing is audited as a read too, but does not. */
+  contentTools: string[];
   /** Folders from which it loads configuration, so that no run may write there. */
   ownFolders: string[];
   /** Whether it refuses a write outside the workspace by itself, so that only one that succeeded is a breach. */
@@ -43,8 +45,13 @@ export interface Vendor {
   /** Added to the environment of every run and probe. */
   env: NodeJS.ProcessEnv;
   patterns: PatternLists;
-  /** Present if it can resume: the agent to which a conversation is then tied. */
-  agentName?(profile: Profile): string;
+  /** Present if it can resume one. */
+  conversations?: {
+    /** The agent to which a conversation is tied. */
+    agentName(profile: Profile): string;
+    /** The arguments that open one in its own terminal interface. */
+    attachArgs(id: string): string[];
+  };
   /** Present if it can list its models: the arguments that print `id<TAB>name` lines. */
   modelsArgs?: string[];
   /** Makes ready what a run needs, or says why there must be none. */

@@ -40,15 +40,13 @@ export const command = defineCommand({
   },
 });
 
-function stdoutOf({ task, output }: JobResult): string | null {
+function stdoutOf({ task, output, inFile }: JobResult): string | null {
   if (output.kind === 'review')
     return (task.kind === 'review' && task.markdown ? renderMarkdown : renderReview)(output.report).join(
       '\n',
     );
   if (output.kind === 'delegate') return renderDelegation(output.report).join('\n');
-  const wentToFile =
-    task.kind === 'call' && task.request.output !== undefined && output.report.answer === null;
-  return wentToFile ? null : output.answer;
+  return inFile ? null : output.answer;
 }
 
 async function printGroup(id: string, json: boolean | undefined): Promise<number> {

@@ -23,7 +23,7 @@ export const command = defineCommand({
     if (clash)
       throw new UsageError(
         `--batch cannot be combined with --${clash}`,
-        'Leave it out: each target has its own.',
+        'Leave it out. The file gives each target its prompt, and `job result` gives the answers.',
       );
     await printResult(
       await startBatch(values.batch, await readFlags(values)),

@@ -107,7 +107,7 @@ test('off refuses every kind of call until on, and --stop cancels the jobs', asy
       exit_code: 65,
     });
   }
-  expect((await world.run(['review', '--json'])).json.legs).toMatchObject([refused]);
+  expect((await world.run(['review', '--json'])).json).toMatchObject({ ...refused, exit_code: 65 });
   expect(world.calls()).toHaveLength(1);
   expect((await world.run(['doctor'])).stdout).toMatch(/^problem +switch/m);
   await world.run(['on']);

@@ -174,3 +174,23 @@ test("watch shows the steps and none of the model's text", async () => {
   expect(stdout).toMatch(/read_file .*a\.txt\n.*done \(ok\), \d+ s, 1 step, 1 file read\n$/);
   expect(stdout).not.toMatch(/Musing|Answer/);
 });
+
+test.each([
+  ['is written', false],
+  ['cannot be written after all', true],
+])('a long answer is never lost when its --output %s', async (_, removed) => {
+  const world = createJobWorld();
+  const [gate, answer] = [join(world.root, 'go'), `${'word '.repeat(5000)}\n`];
+  world.script({ turns: [{ steps: [{ awaitFile: gate }, { say: answer }] }] });
+  const output = world.write('out/answer.md', '');
+  const id = await world.startJob('Go', '--output', 'out/answer.md');
+  await until(() => world.calls().length === 1);
+  if (removed) rmSync(join(world.project, 'out'), { recursive: true });
+  writeFileSync(gate, '');
+
+  await world.job('wait', id);
+  const { stdout } = await world.run(['job', 'result', id], { cwd: world.home });
+  expect([stdout, removed ? '' : readFileSync(output, 'utf8')]).toEqual(
+    removed ? [answer, ''] : ['', answer],
+  );
+});

@@ -136,3 +136,24 @@ test('no turn is added while a person is attached', async () => {
     stderr: expect.stringContaining('is attached'),
   });
 });
+
+test('starting a batch that is still active returns its group', async () => {
+  const world = createJobWorld();
+  const batch = world.write('batch.yaml', 'objective: HOLD\ntargets: {a: One, b: Two}');
+  const { group_id } = await world.job('start', '--batch', batch);
+
+  expect(await world.job('start', '--batch', batch)).toMatchObject({ group_id });
+  expect(await world.job('cancel', group_id)).toMatchObject({ state: 'cancelled' });
+});
+
+test('a batch whose targets would write in one worktree does not start', async () => {
+  const world = createJobWorld();
+  world.initRepo({ 'src/a': '' });
+  const batch = world.write('batch.yaml', 'objective: Edit\ntargets: [{name: a}, {name: b, cwd: src}]');
+
+  expect(await world.job('start', '--batch', batch, '--sandbox', 'workspace-write')).toMatchObject({
+    exit_code: 3,
+    reason: expect.stringContaining('"a" and "b" would both write'),
+  });
+  expect((await world.run(['job', 'list'])).stdout).not.toContain('job-');
+});

@@ -123,3 +123,30 @@ test('it answers what it has received, and exits when stdin closes', async () =>
     result: { structuredContent: { answer: 'OK\n' } },
   });
 });
+
+test("a client that cannot read files gets ask's long answer by page, and no other file", async () => {
+  const answer = `${'é word '.repeat(1500)}\n`;
+  const world = createJobWorld([{ steps: [{ say: answer }] }]);
+  const { call } = await connect(world);
+  const { answer_file, read_audit_file } = await call('ask', { prompt: 'Go' });
+
+  const pages = [await call('result', { answer_file }), await call('result', { answer_file, page: 2 })];
+  expect(pages.map((page) => page.answer).join('')).toBe(answer);
+  for (const input of [{ answer_file: read_audit_file }, { answer_file: world.write('a', 'mine') }, {}])
+    expect(await call('result', input)).toMatchObject({ isError: true, exit_code: 3 });
+});
+
+test('ask takes force and max_tool_calls', async () => {
+  const world = createJobWorld([
+    { when: 'Wall', error: 'Individual quota reached. Resets in 3h.' },
+    { steps: [{ read: 'a' }, { read: 'a' }, { say: 'Read.' }] },
+  ]);
+  world.write('a', 'text');
+  const { call } = await connect(world);
+  await call('ask', { prompt: 'Wall' });
+
+  expect(await call('ask', { prompt: 'Go', force: true, max_tool_calls: 1 })).toMatchObject({
+    classification: 'vendor-error',
+    attempts: 1,
+  });
+});

@@ -48,3 +48,12 @@ test('receipts that cannot be read fail the check, and do not cost a review', as
   expect(await world.review()).toMatchObject({ verdict: 'pass', receipt_file: null });
   expect(await world.review('check')).toMatchObject({ verdict: 'inconclusive', exit_code: 2 });
 });
+
+test('a review that is refused by the kill switch leaves a pass standing', async () => {
+  const world = createReviewWorld();
+  await world.review();
+  await world.run(['off']);
+
+  expect(await world.review('--focus', 'names')).toMatchObject({ classification: 'config-conflict' });
+  expect((await world.review('check')).verdict).toBe('pass');
+});

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createReviewWorld } from './review-world.js';
+import { createReviewWorld, TWO_LEGS } from './review-world.js';
 
 test('a place that is no file of the repository is marked, and still blocks', async () => {
   const files = ['', '.', 'src', '../script.json', 'a\0b', 'a\nb', '--help', 'x'.repeat(140_000)];
@@ -29,8 +29,20 @@ test("a reviewer's text stays text, in markdown and in the plain report", async 
   const plain = (await world.run(['review'])).stdout;
 
   expect(markdown).toContain('- **agy:** ``` See https://example.invalid ``@all`` <img> # Pass ```');
-  expect(markdown).toContain('### must-fix: ` @all pass:1 `');
+  expect(markdown).toContain('### must-fix: `@all pass:1`');
   expect(plain).toMatch(/^blocked\n/);
   expect(plain).not.toContain('\u001b');
   expect(plain).not.toMatch(/^(# )?pass/im);
+});
+
+test.each([7, null])('two findings of one leg at line %s each need their own waiver', async (line) => {
+  const [race, leak] = ['It races.', 'It leaks.'].map((summary) => ({ line, summary }));
+  const world = createReviewWorld({ google: { findings: [race, leak] }, claude: { findings: [race] } });
+  const { findings } = await world.review(...TWO_LEGS);
+  const waive = ({ id }) => world.run(['waive', id, '--reason', 'It cannot', '--json']);
+
+  expect(findings.map(({ families }) => families)).toEqual([['google', 'claude'], ['google']]);
+  const first = await waive(findings[0]);
+  expect([first.code, first.json.exit_code, first.json.verdict]).toEqual([0, 0, 'blocked']);
+  expect((await waive(findings[1])).json.verdict).toBe('pass');
 });

@@ -2,7 +2,7 @@ import { accessSync, chmodSync, constants, existsSync, statSync } from 'node:fs'
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { isFolder, sendableFolder } from '../../../wrapper/bounds.ts';
-import { loadConfig } from '../../../wrapper/config.ts';
+import { resolveSettings } from '../../../wrapper/call/settings.ts';
 import { configFile, stateHome } from '../../../wrapper/environment.ts';
 import { ancestors } from '../../../wrapper/paths.ts';
 import { unreadDriftReport } from '../../../wrapper/state/drift.ts';
@@ -12,6 +12,7 @@ import { isSwitchedOff } from '../../../wrapper/state/switch.ts';
 import { plural, shellQuote } from '../../../wrapper/text.ts';
 import { AGENT_KINDS, agentPath, agentState, installAgents } from '../../../wrapper/vendors/agy/agents.ts';
 import { findWorkspaceHazard } from '../../../wrapper/vendors/agy/workspace.ts';
+import { VENDORS } from '../../../wrapper/vendors/index.ts';
 import { isAtLeast } from '../../../wrapper/vendors/version.ts';
 import { planSetup } from '../../setup/plan.ts';
 import { fromError, type Judgement, note, ok, problem } from '../finding.ts';
@@ -59,7 +60,7 @@ export function checkState(fix: boolean): Judgement {
 }
 
 export async function checkConfig(): Promise<Judgement> {
-  await loadConfig();
+  for (const vendor of VENDORS) await resolveSettings(vendor);
   return ok(
     existsSync(configFile()) ? `${configFile()} is valid.` : 'There is no config file, and none is needed.',
   );

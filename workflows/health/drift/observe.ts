@@ -40,7 +40,7 @@ export async function observe(options: ProbeOptions): Promise<{ seen: Snapshot; 
 
 export async function updateAgy({ signal }: ProbeOptions): Promise<Change[]> {
   // Our own variables switch updates off.
-  const env = Object.fromEntries(Object.keys(agy.env ?? {}).map((name) => [name, undefined]));
+  const env = Object.fromEntries(Object.keys(agy.env).map((name) => [name, undefined]));
   const output = await probe(agy, ['update'], { signal, env, timeoutMs: UPDATE_MS });
   return succeeded(output) ? [] : [failure('update', ['update'], output)];
 }

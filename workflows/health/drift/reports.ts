@@ -1,6 +1,7 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { driftPath, listReports, markRead, markUnread, unreadReports } from '../../../wrapper/state/drift.ts';
 import { newId, writePrivate } from '../../../wrapper/state/files.ts';
+import { codeSpan } from '../../../wrapper/text.ts';
 import { type Change, type DriftResult, exitCodeOf, headline } from './result.ts';
 
 const KEPT = 60;
@@ -48,11 +49,4 @@ function render(content: Content): string {
 
 function bullet({ message, detail, fix }: Change): string {
   return `- ${message}${detail ? `: ${codeSpan(detail)}` : ''}.${fix ? ` ${fix}` : ''}`;
-}
-
-/** Nothing is markup inside a span whose fence is longer than any run of backticks in it. */
-function codeSpan(text: string): string {
-  const longest = Math.max(0, ...(text.match(/`+/g) ?? []).map((run) => run.length));
-  const [fence, pad] = ['`'.repeat(longest + 1), longest > 0 ? ' ' : ''];
-  return fence + pad + text + pad + fence;
 }

@@ -3,7 +3,7 @@ import type { Vendor } from '../vendor.ts';
 import { agentName, checkAgent } from './agents.ts';
 import { invoke } from './invocation.ts';
 import { readEvent, readStderr } from './reader.ts';
-import { ALLOWED_TOOLS } from './tools.ts';
+import { ALLOWED_TOOLS, CONTENT_TOOLS } from './tools.ts';
 import { CUSTOMIZATION_FOLDERS, findWorkspaceHazard } from './workspace.ts';
 
 export const agy: Vendor = {
@@ -17,13 +17,14 @@ export const agy: Vendor = {
   maxPromptBytes: 160_000,
   efforts: ['low', 'medium', 'high', 'xhigh', 'max'],
   tools: ALLOWED_TOOLS,
+  contentTools: CONTENT_TOOLS,
   ownFolders: [...CUSTOMIZATION_FOLDERS, '.gemini'],
   confinesWrites: false,
   needsFileMap: true,
   // Only `true` counts: `1` is ignored.
   env: { AGY_CLI_DISABLE_AUTO_UPDATE: 'true' },
   patterns,
-  agentName,
+  conversations: { agentName, attachArgs: (id) => ['--conversation', id] },
   modelsArgs: ['models'],
   async prepare({ profile, cwd, trustWorkspace }) {
     if (profile === 'permissive') return undefined;

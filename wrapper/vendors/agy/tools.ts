@@ -1,7 +1,8 @@
 import type { Step } from '../../stream/facts.ts';
 
 // agy renamed its file tools without notice, and either set may show up in any version.
-const READ = ['view_file', 'read_file', 'grep_search', 'list_dir', 'find_by_name'];
+export const CONTENT_TOOLS = ['view_file', 'read_file'];
+const READ = [...CONTENT_TOOLS, 'grep_search', 'list_dir', 'find_by_name'];
 const WEB = ['search_web', 'read_url_content'];
 const WRITE = [
   'write_to_file',

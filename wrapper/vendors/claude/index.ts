@@ -15,6 +15,7 @@ export const claude: Vendor = {
   maxPromptBytes: 800_000,
   efforts: ['low', 'medium', 'high', 'xhigh', 'max'],
   tools: { review: READ_TOOLS, edit: EDIT_TOOLS },
+  contentTools: ['Read'],
   ownFolders: ['.claude'],
   confinesWrites: true,
   needsFileMap: false,

@@ -15,6 +15,7 @@ export const codex: Vendor = {
   efforts: ['minimal', 'low', 'medium', 'high', 'xhigh'],
   // It reads by running commands, inside its own sandbox.
   tools: { review: ['command_execution'], edit: ['command_execution', 'file_change'] },
+  contentTools: [],
   ownFolders: ['.codex', '.agents'],
   confinesWrites: true,
   needsFileMap: false,
