@@ -426,6 +426,7 @@ var init_json = __esm({
 var text_exports = {};
 __export(text_exports, {
   clip: () => clip,
+  codeSpan: () => codeSpan,
   endLine: () => endLine,
   plural: () => plural,
   printable: () => printable,
@@ -433,6 +434,12 @@ __export(text_exports, {
 });
 function printable(text) {
   return (0, import_node_util.stripVTControlCharacters)(text).replace(/[\t\n\r\u2028\u2029]+/g, " ").replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "");
+}
+function codeSpan(text) {
+  const line = printable(text);
+  const longest = (line.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
+  const fence = "`".repeat(longest + 1);
+  return longest > 0 || line === "" ? `${fence} ${line} ${fence}` : fence + line + fence;
 }
 function clip(text, length) {
   return text.length > length ? `${Buffer.from(text.slice(0, length - 1))}\u2026` : text;
@@ -502,9 +509,11 @@ var init_scrub = __esm({
       ],
       [/(\w:\/\/)[^\s/@:]*:[^\s/@]+@/g, `$1${MASK}@`],
       [
-        /\b(?:AIza|ya29\.|1\/\/0|4\/0A|GOCSPX-|AQ\.|sk-|gh[pousr]_|github_pat_|glpat-|npm_|xox[a-z]-|A[KS]IA)[\w.+/=-]{14,}/g,
+        /\b(?:AIza|ya29\.|1\/\/0|4\/0A|GOCSPX-|sk-(?:ant|proj)-|github_pat_|glpat-|xox[a-z]-)[\w.+/=-]{14,}/g,
         MASK
       ],
+      // These also begin names, such as sk-learn-pipeline. A key has a long run that no separator breaks.
+      [/\b(?:AQ\.|sk-|gh[pousr]_|npm_|A[KS]IA)(?=[\w-]{0,100}[A-Za-z\d]{14})[\w.+/=-]+/g, MASK],
       [/\beyJ[\w-]{8,}\.[\w.-]{8,}/g, MASK],
       [/\b(Bearer|Basic) (?=[a-z]*[^a-z\s])[\w.~+/=-]{12,}/gi, `$1 ${MASK}`],
       [/([?&](?:key|code|token|sig|signature)=)[^\s&"'\\]+/gi, `$1${MASK}`],
@@ -1090,6 +1099,7 @@ __export(files_exports, {
   listFolder: () => listFolder,
   makeFolder: () => makeFolder,
   newId: () => newId,
+  overCap: () => overCap,
   prune: () => prune,
   randomHex: () => randomHex,
   removeDrafts: () => removeDrafts,
@@ -1142,13 +1152,16 @@ function listByAge(folder) {
   });
   return entries2.sort((a, b) => b.mtimeMs - a.mtimeMs);
 }
-function prune(folder, cap) {
+function overCap(items, cap, measure) {
   let bytes = 0;
-  for (const [index, { path, size, mtimeMs }] of listByAge(folder).entries()) {
+  return items.filter((item, index) => {
+    const { size, mtimeMs } = measure(item);
     bytes += size;
-    const over = index >= cap.files || bytes > cap.bytes || Date.now() - mtimeMs > cap.days * DAY_MS;
-    if (over && index > 0) (0, import_node_fs4.rmSync)(path, { force: true });
-  }
+    return index > 0 && (index >= cap.files || bytes > cap.bytes || Date.now() - mtimeMs > cap.days * DAY_MS);
+  });
+}
+function prune(folder, cap) {
+  for (const { path } of overCap(listByAge(folder), cap, (file) => file)) (0, import_node_fs4.rmSync)(path, { force: true });
 }
 var import_node_fs4, import_node_path5, FORMAT, DAY_MS, statePath, rulesFile;
 var init_files = __esm({
@@ -1366,17 +1379,19 @@ var init_codes = __esm({
 var tools_exports = {};
 __export(tools_exports, {
   ALLOWED_TOOLS: () => ALLOWED_TOOLS,
+  CONTENT_TOOLS: () => CONTENT_TOOLS,
   TARGET_PARAMETERS: () => TARGET_PARAMETERS,
   kindOf: () => kindOf
 });
 function kindOf(tool) {
   return KIND_OF.get(tool) ?? (OTHER.test(tool) ? "other" : "unknown");
 }
-var READ, WEB, WRITE, ALLOWED_TOOLS, KINDS, KIND_OF, OTHER, TARGET_PARAMETERS;
+var CONTENT_TOOLS, READ, WEB, WRITE, ALLOWED_TOOLS, KINDS, KIND_OF, OTHER, TARGET_PARAMETERS;
 var init_tools = __esm({
   "wrapper/vendors/agy/tools.ts"() {
     "use strict";
-    READ = ["view_file", "read_file", "grep_search", "list_dir", "find_by_name"];
+    CONTENT_TOOLS = ["view_file", "read_file"];
+    READ = [...CONTENT_TOOLS, "grep_search", "list_dir", "find_by_name"];
     WEB = ["search_web", "read_url_content"];
     WRITE = [
       "write_to_file",
@@ -1639,13 +1654,14 @@ var init_agy2 = __esm({
       maxPromptBytes: 16e4,
       efforts: ["low", "medium", "high", "xhigh", "max"],
       tools: ALLOWED_TOOLS,
+      contentTools: CONTENT_TOOLS,
       ownFolders: [...CUSTOMIZATION_FOLDERS, ".gemini"],
       confinesWrites: false,
       needsFileMap: true,
       // Only `true` counts: `1` is ignored.
       env: { AGY_CLI_DISABLE_AUTO_UPDATE: "true" },
       patterns: agy_default,
-      agentName,
+      conversations: { agentName, attachArgs: (id) => ["--conversation", id] },
       modelsArgs: ["models"],
       async prepare({ profile, cwd, trustWorkspace }) {
         if (profile === "permissive") return void 0;
@@ -1902,6 +1918,7 @@ var init_claude2 = __esm({
       maxPromptBytes: 8e5,
       efforts: ["low", "medium", "high", "xhigh", "max"],
       tools: { review: READ_TOOLS, edit: EDIT_TOOLS },
+      contentTools: ["Read"],
       ownFolders: [".claude"],
       confinesWrites: true,
       needsFileMap: false,
@@ -2116,6 +2133,7 @@ var init_codex2 = __esm({
       efforts: ["minimal", "low", "medium", "high", "xhigh"],
       // It reads by running commands, inside its own sandbox.
       tools: { review: ["command_execution"], edit: ["command_execution", "file_change"] },
+      contentTools: [],
       ownFolders: [".codex", ".agents"],
       confinesWrites: true,
       needsFileMap: false,
@@ -2152,30 +2170,79 @@ var init_vendors = __esm({
   }
 });
 
+// wrapper/call/settings.ts
+var settings_exports = {};
+__export(settings_exports, {
+  DEFAULT_TIMEOUT_SECONDS: () => DEFAULT_TIMEOUT_SECONDS,
+  checkTimeout: () => checkTimeout,
+  resolveSettings: () => resolveSettings
+});
+async function resolveSettings(vendor, flags = {}) {
+  const saved = (await loadConfig()).vendors?.[vendor.name];
+  function choose(key, flag) {
+    const variable = `${vendor.name}_${key}`.toUpperCase();
+    const sources = [
+      { value: flag, origin: `--${key}` },
+      { value: setting(variable), origin: `AGY_DISPATCH_${variable}` },
+      { value: saved?.[key], origin: `vendors.${vendor.name}.${key} in ${configFile()}` }
+    ];
+    const source = sources.find(({ value }) => value !== void 0);
+    return source && { value: String(source.value), origin: source.origin };
+  }
+  const model = choose("model", flags.model);
+  const effort = choose("effort", flags.effort);
+  const timeout = choose("timeout", flags.timeoutSeconds);
+  if (model && !/^\w[\w .:/@()[\]+-]{0,99}$/.test(model.value))
+    throw new UsageError(
+      `${model.origin} is "${model.value}", which is not a model's name`,
+      "Pick an id from `agy-dispatch models`."
+    );
+  if (effort && !vendor.efforts.includes(effort.value))
+    throw new UsageError(
+      `${effort.origin} is "${effort.value}", which is not one that ${vendor.name} has`,
+      `Use one of: ${vendor.efforts.join(", ")}.`
+    );
+  return {
+    model: model?.value,
+    effort: effort?.value,
+    timeoutSeconds: timeout ? checkTimeout(Number(timeout.value), timeout.origin) : DEFAULT_TIMEOUT_SECONDS
+  };
+}
+function checkTimeout(seconds, origin = "--timeout") {
+  if (seconds > 0 && seconds <= MAX_TIMEOUT_SECONDS) return seconds;
+  throw new UsageError(
+    `the timeout is ${Number.isNaN(seconds) ? "not a number" : seconds}`,
+    `Give ${origin} seconds above 0 and up to ${MAX_TIMEOUT_SECONDS}.`
+  );
+}
+var DEFAULT_TIMEOUT_SECONDS, MAX_TIMEOUT_SECONDS;
+var init_settings = __esm({
+  "wrapper/call/settings.ts"() {
+    "use strict";
+    init_config();
+    init_environment();
+    init_errors();
+    DEFAULT_TIMEOUT_SECONDS = 600;
+    MAX_TIMEOUT_SECONDS = 86400;
+  }
+});
+
 // wrapper/call/request.ts
 var request_exports = {};
 __export(request_exports, {
-  DEFAULT_TIMEOUT_SECONDS: () => DEFAULT_TIMEOUT_SECONDS,
   SANDBOXES: () => SANDBOXES,
-  checkTimeout: () => checkTimeout,
   profileOf: () => profileOf,
   resolveCall: () => resolveCall
 });
 async function resolveCall(request, emptyFolder) {
   const vendor = vendorNamed(request.vendor);
   const sandbox = request.sandbox ?? "read-only";
-  const saved = (await loadConfig()).vendors?.[vendor.name];
-  const variable = (name) => setting(`${vendor.name.toUpperCase()}_${name}`);
   const call = {
     ...request,
     vendor,
     sandbox,
     profile: profileOf(sandbox, request.web),
-    model: request.model ?? variable("MODEL") ?? saved?.model,
-    effort: request.effort ?? variable("EFFORT") ?? saved?.effort,
-    timeoutSeconds: checkTimeout(
-      request.timeoutSeconds ?? Number(variable("TIMEOUT") ?? saved?.timeout ?? DEFAULT_TIMEOUT_SECONDS)
-    )
+    ...await resolveSettings(vendor, request)
   };
   validate(call);
   if (request.cwd === void 0 && request.web) return { ...call, cwd: emptyFolder() };
@@ -2193,20 +2260,11 @@ function profileOf(sandbox, web = false) {
     );
   return sandbox === "permissive" ? "permissive" : "edit";
 }
-function checkTimeout(seconds) {
-  if (seconds > 0 && seconds <= MAX_TIMEOUT_SECONDS) return seconds;
-  throw new UsageError(
-    `the timeout is ${Number.isNaN(seconds) ? "not a number" : seconds}`,
-    `Give --timeout, or its default in the environment or the config file, seconds above 0 and up to ${MAX_TIMEOUT_SECONDS}.`
-  );
-}
 function validate({
   prompt,
   vendor,
   sandbox,
   profile,
-  model,
-  effort,
   conversation,
   trustWorkspace,
   maxToolCalls = 1
@@ -2221,22 +2279,10 @@ function validate({
       "Use --vendor agy for that."
     );
   }
-  if (model !== void 0 && !/^\w[\w .:/@()[\]+-]{0,99}$/.test(model)) {
-    throw new UsageError(
-      `--model "${model}" is not a model's name`,
-      "Pick an id from `agy-dispatch models`."
-    );
-  }
-  if (effort !== void 0 && !vendor.efforts.includes(effort)) {
-    throw new UsageError(
-      `--effort "${effort}" is not one that ${vendor.name} has`,
-      `Use one of: ${vendor.efforts.join(", ")}.`
-    );
-  }
   if (!Number.isInteger(maxToolCalls) || maxToolCalls < 1)
     throw new UsageError(`--max-tool-calls cannot be ${maxToolCalls}`, "Give a whole number from 1.");
   if (conversation === void 0) return;
-  if (!vendor.agentName)
+  if (!vendor.conversations)
     throw new UsageError(
       `${vendor.name} keeps no conversations here`,
       "Leave --conversation out, and restate the context."
@@ -2248,19 +2294,16 @@ function validate({
     );
   }
 }
-var SANDBOXES, DEFAULT_TIMEOUT_SECONDS, MAX_TIMEOUT_SECONDS;
+var SANDBOXES;
 var init_request = __esm({
   "wrapper/call/request.ts"() {
     "use strict";
     init_bounds();
-    init_config();
-    init_environment();
     init_errors();
     init_fold();
     init_vendors();
+    init_settings();
     SANDBOXES = ["read-only", "workspace-write", "permissive"];
-    DEFAULT_TIMEOUT_SECONDS = 600;
-    MAX_TIMEOUT_SECONDS = 86400;
   }
 });
 
@@ -2268,11 +2311,13 @@ var init_request = __esm({
 var input_exports = {};
 __export(input_exports, {
   decodeText: () => decodeText,
+  isReadOnce: () => isReadOnce,
   nameOf: () => nameOf,
   readBytes: () => readBytes,
   readChunks: () => readChunks,
   readJson: () => readJson,
-  readText: () => readText
+  readText: () => readText,
+  takeBytes: () => takeBytes
 });
 async function readText(input) {
   const bytes = await readBytes(input);
@@ -2296,14 +2341,22 @@ async function readJson(input) {
   }
 }
 async function readBytes(input) {
+  const source = readChunks(input);
+  return takeBytes(source, input.maxBytes).finally(() => source.return(void 0));
+}
+async function takeBytes(source, maxBytes) {
   const chunks = [];
-  let length = 0;
-  for await (const chunk of readChunks(input)) {
-    chunks.push(chunk);
-    length += chunk.length;
-    if (length > input.maxBytes) break;
+  for (let length = 0; length <= maxBytes; ) {
+    const { done, value } = await source.next();
+    if (done) break;
+    chunks.push(value);
+    length += value.length;
   }
   return Buffer.concat(chunks);
+}
+function isReadOnce(path) {
+  if (/^\/(dev\/(stdin$|fd\/)|proc\/self\/)/.test(path)) return true;
+  return (0, import_node_fs7.existsSync)(path) && (0, import_node_fs7.statSync)(path).isFIFO();
 }
 async function* readChunks(input) {
   try {
@@ -2581,6 +2634,7 @@ var init_call_options = __esm({
     "use strict";
     init_bounds();
     init_request();
+    init_settings();
     init_errors();
     init_input();
     init_load();
@@ -3177,6 +3231,7 @@ __export(match_exports, {
   findRule: () => findRule,
   matches: () => matches,
   normalize: () => normalize,
+  openEscalations: () => openEscalations,
   sightingOf: () => sightingOf
 });
 function normalize(text) {
@@ -3201,6 +3256,11 @@ function findRule(evidence, channels, rules) {
 }
 function matches({ substring, vendor_exit_code }, { text, exit_code }) {
   return substring === null ? vendor_exit_code === exit_code : text.split("\n").some((channel) => channel.includes(normalize(substring)));
+}
+function openEscalations({ rules, escalations }) {
+  return escalations.filter(
+    ({ vendor, evidence }) => !rules.some((rule) => rule.vendor === vendor && evidence && matches(rule, evidence))
+  );
 }
 function sightingOf(evidence, channels) {
   return {
@@ -3272,6 +3332,7 @@ function clock(text, now) {
   const time = day ? /* @__PURE__ */ new Date(`${day} ${year ?? now.getFullYear()}`) : new Date(now);
   time.setHours(Number(hour) % 12 + (half.toLowerCase() === "p" ? 12 : 0), Number(minute), 59, 0);
   if (!day && time < now) time.setDate(time.getDate() + 1);
+  if (day && !year && now.getMonth() - time.getMonth() > 6) time.setFullYear(time.getFullYear() + 1);
   return time.getTime();
 }
 var LEAD, AMOUNT, DURATION, INSTANT, CLOCK, UNIT_SECONDS;
@@ -3709,10 +3770,13 @@ var init_judge_run = __esm({
 // wrapper/read-audit.ts
 var read_audit_exports = {};
 __export(read_audit_exports, {
-  AUDIT_LISTS: () => AUDIT_LISTS,
   ReadAudit: () => ReadAudit,
-  compactDigest: () => compactDigest
+  compactDigest: () => compactDigest,
+  countsOf: () => countsOf
 });
+function keyOf(name, step, extra) {
+  return name === "commands" ? clip(step.target ?? "", 1e3) : JSON.stringify([step.tool, scalars(step), extra]);
+}
 function scalars({ params, target }) {
   const entries2 = Object.entries(params).slice(0, 6).filter(([, value]) => typeof value !== "object");
   return Object.fromEntries(
@@ -3721,6 +3785,12 @@ function scalars({ params, target }) {
       clip(String(value), value === target ? MAX_PATH_CHARS2 : 200)
     ])
   );
+}
+function countsOf({ files_read, files_read_omitted, attempts }) {
+  return {
+    files_read: files_read.length + files_read_omitted,
+    web_steps: attempts.reduce((sum, { web }) => sum + web, 0)
+  };
 }
 function compactDigest(digest, maxBytes, entries2 = 40) {
   const shortened = AUDIT_LISTS.flatMap((name) => [
@@ -3818,9 +3888,9 @@ var init_read_audit = __esm({
         const target = clip(step.target ?? "", MAX_PATH_CHARS2);
         this.#counts[name]++;
         const keyed = !full || this.#targets.has(target);
-        const key = name === "commands" ? clip(target, 1e3) : keyed ? JSON.stringify([step.tool, scalars(step), extra]) : "";
-        if (list.has(key)) return;
-        if (full) {
+        const key = keyed ? keyOf(name, step, extra) : void 0;
+        if (key !== void 0 && list.has(key)) return;
+        if (key === void 0 || full) {
           this.#omitted[name]++;
           return;
         }
@@ -3834,6 +3904,10 @@ var init_read_audit = __esm({
 });
 
 // wrapper/process/watchdog.ts
+var watchdog_exports = {};
+__export(watchdog_exports, {
+  startWatchdog: () => startWatchdog
+});
 function startWatchdog() {
   const name = `AGY_DISPATCH_MARK_${process.pid}_${Math.random().toString(36).slice(2)}`;
   const shell = (0, import_node_child_process2.spawn)("/bin/sh", ["-c", SCRIPT], {
@@ -4367,25 +4441,25 @@ var init_switch = __esm({
 
 // wrapper/state/walls.ts
 function findWall(vendor, model) {
-  const resetsAt = recall("walls", keyOf(vendor, model));
+  const resetsAt = recall("walls", keyOf2(vendor, model));
   if (resetsAt === void 0) return void 0;
   const seconds = Math.ceil((Date.parse(resetsAt) - Date.now()) / 1e3);
   return { cause: "remembered-quota", retry_after_seconds: seconds > 0 ? seconds : void 0 };
 }
 function updateWall(vendor, model, verdict) {
-  if (verdict.token === "ok") forget("walls", keyOf(vendor, model));
+  if (verdict.token === "ok") forget("walls", keyOf2(vendor, model));
   if (verdict.token !== "cli-subscription-cap" || verdict.basis !== "pattern") return;
   const seconds = verdict.retryAfterSeconds;
   const resetsAt = seconds === null ? "" : new Date(Date.now() + seconds * 1e3).toJSON() ?? "";
-  remember("walls", keyOf(vendor, model), resetsAt, Math.min(seconds ?? Infinity, MAX_WALL_SECONDS) * 1e3);
+  remember("walls", keyOf2(vendor, model), resetsAt, Math.min(seconds ?? Infinity, MAX_WALL_SECONDS) * 1e3);
 }
-var MAX_WALL_SECONDS, keyOf;
+var MAX_WALL_SECONDS, keyOf2;
 var init_walls = __esm({
   "wrapper/state/walls.ts"() {
     "use strict";
     init_memos();
     MAX_WALL_SECONDS = 15 * 60;
-    keyOf = (vendor, model) => model ? `${vendor}-${model}` : vendor;
+    keyOf2 = (vendor, model) => model ? `${vendor}-${model}` : vendor;
   }
 });
 
@@ -4424,7 +4498,7 @@ function findRefusal({
   if (stop) return { cause: stop };
   if (Buffer.byteLength(prompt) > vendor.maxPromptBytes)
     return { cause: "oversize-prompt", detail: `the limit is ${vendor.maxPromptBytes} bytes` };
-  if (conversation && profile !== "permissive" && agentOfConversation(conversation) !== vendor.agentName?.(profile)) {
+  if (conversation && profile !== "permissive" && agentOfConversation(conversation) !== vendor.conversations?.agentName(profile)) {
     return { cause: "foreign-conversation" };
   }
   return force || repairMode ? void 0 : findWall(vendor.name, model);
@@ -4464,7 +4538,7 @@ function withPreamble({ prompt, cwd, vendor }, files) {
   return [root + map + request + prompt, root + request + prompt].find(fits) ?? prompt;
 }
 function correctiveCall(call, problems, edited) {
-  const conversation = call.vendor.agentName && edited?.conversationId || call.conversation;
+  const conversation = call.vendor.conversations && edited?.conversationId || call.conversation;
   const prompt = [
     edited && conversation ? "" : `${call.prompt}
 
@@ -4530,19 +4604,19 @@ async function runAttempts(call, setting2) {
     audit.endAttempt(attempt2);
     const conclusion = await conclude(attempt2.evidence);
     const { token, retryAfterSeconds } = conclusion.verdict;
-    if (token === "schema-fail" && next === call && deadline - Date.now() > LEAST_RUN_MS) {
-      const edited = attempt2.acted && call.sandbox !== "read-only" ? attempt2 : void 0;
-      const corrective = correctiveCall(
-        call,
-        attempt2.answer.problems ?? "it did not match the schema",
-        edited
-      );
+    if (token === "schema-fail" && next === call) {
+      const corrective = deadline - Date.now() > LEAST_RUN_MS && correctionOf(call, attempt2);
       if (!corrective) return conclusion;
       next = corrective;
-    } else if (token !== "server-capacity" || attempts.some(({ acted }) => acted) || !await backOff(backoff.shift(), retryAfterSeconds, setting2)) {
-      return conclusion;
+      continue;
     }
+    const mayRetry = token === "server-capacity" && !attempts.some(({ acted }) => acted);
+    if (!mayRetry || !await backOff(backoff.shift(), retryAfterSeconds, setting2)) return conclusion;
   }
+}
+function correctionOf(call, attempt2) {
+  const edited = attempt2.acted && call.sandbox !== "read-only" ? attempt2 : void 0;
+  return correctiveCall(call, attempt2.answer.problems ?? "it did not match the schema", edited);
 }
 async function backOff(seconds, resetSeconds2, { deadline, signal }) {
   if (seconds === void 0) return false;
@@ -4683,7 +4757,7 @@ async function record(call, conclusion, report, digest) {
   const { ruleId } = verdict;
   if (ruleId)
     await bookkeep("count the rule's hit", async () => (await Promise.resolve().then(() => __toESM(require_rules(), 1))).countHit(ruleId));
-  const [conversation, agent] = [report.conversation_id, vendor.agentName?.(call.profile)];
+  const [conversation, agent] = [report.conversation_id, vendor.conversations?.agentName(call.profile)];
   if (conversation && agent && !(call.conversation && call.profile === "permissive")) {
     await bookkeep("note the conversation", () => rememberConversation(conversation, agent));
   }
@@ -4889,10 +4963,10 @@ function dispatch(request, observer = {}) {
 }
 function describe(call, { verdict, attempts, version: version2 }, digest, elapsed) {
   const last = attempts.at(-1);
-  const webSteps = digest.attempts.reduce((sum, { web }) => sum + web, 0);
+  const counts = countsOf(digest);
   const usages = attempts.filter((_, index) => !attempts[index + 1]?.resumed).map(({ result }) => result?.usage);
   return verdictReport(verdict, {
-    advice: advise(verdict, call.web === true && webSteps === 0),
+    advice: advise(verdict, call.web === true && counts.web_steps === 0),
     conversation_id: last?.conversationId ?? null,
     vendor: call.vendor.name,
     vendor_version: version2 ?? null,
@@ -4901,8 +4975,7 @@ function describe(call, { verdict, attempts, version: version2 }, digest, elapse
     attempts: attempts.length,
     elapsed_s: elapsed,
     usage: sumUsage(usages),
-    files_read: digest.files_read.length + digest.files_read_omitted,
-    web_steps: webSteps
+    ...counts
   });
 }
 function advise({ token, advice }, ungrounded) {
@@ -4919,6 +4992,7 @@ var init_dispatch = __esm({
     init_record();
     init_request();
     init_log();
+    init_read_audit();
     init_scratch();
     init_drift();
     init_scrub();
@@ -4928,7 +5002,18 @@ var init_dispatch = __esm({
 });
 
 // wrapper/output-file.ts
+var output_file_exports = {};
+__export(output_file_exports, {
+  checkOutput: () => checkOutput,
+  wentToOutput: () => wentToOutput,
+  writeOutput: () => writeOutput
+});
 function checkOutput(path) {
+  if (isHardened() && !setting("ALLOWED_ROOTS"))
+    throw new UsageError(
+      "--output could overwrite any file, and AGY_DISPATCH_HARDENED is set",
+      "Take the answer from stdout, or ask the user to set AGY_DISPATCH_ALLOWED_ROOTS."
+    );
   const real = boundedPath(path, "--output");
   try {
     if (isFolder(real)) throw new Error("it is a folder");
@@ -4950,6 +5035,9 @@ async function writeOutput(path, report, answer) {
   });
   return moved ?? report;
 }
+function wentToOutput({ answer_file }, path, cwd) {
+  return path !== void 0 && answer_file === realPath(path, cwd);
+}
 var import_node_fs18, import_node_path15;
 var init_output_file = __esm({
   "wrapper/output-file.ts"() {
@@ -4957,8 +5045,10 @@ var init_output_file = __esm({
     import_node_fs18 = require("node:fs");
     import_node_path15 = require("node:path");
     init_bounds();
+    init_environment();
     init_errors();
     init_log();
+    init_paths();
     init_text();
   }
 });
@@ -5052,11 +5142,10 @@ async function runCall(task, values) {
     ...outcome.report,
     exit_code: answer === null && interruption.exitCode || outcome.report.exit_code
   };
-  const wentToFile = task.output !== void 0 && report.answer_file === realPath(task.output);
-  const shown = values.json ? await printJson(report) : answer === null || wentToFile || await print(answer);
+  const shown = values.json ? await printJson(report) : answer === null || wentToOutput(report, task.output) || await print(answer);
   if (!shown && answer !== null) {
     const saved = report.answer_file ?? await bookkeep("save the answer", () => writeAnswer(outcome.call.vendor, `${newId()}.txt`, answer));
-    if (saved) log(`stdout was closed; the answer is in ${saved}`);
+    if (saved) log(`stdout did not take it; the answer is in ${saved}`);
   }
   logEnding({ ...outcome, report }, values.json);
   return report.exit_code;
@@ -5096,7 +5185,7 @@ var init_run_call = __esm({
     init_call();
     init_errors();
     init_log();
-    init_paths();
+    init_output_file();
     init_read_audit();
     init_files();
     init_logs();
@@ -5485,7 +5574,7 @@ var init_commands = __esm({
 var version;
 var init_package = __esm({
   "package.json"() {
-    version = "0.8.1";
+    version = "0.9.0";
   }
 });
 
@@ -5598,9 +5687,10 @@ async function runCommandLine(argv) {
     }
     if (first === "help" || HELP_FLAGS.includes(first) || argv.length === 0 && process.stdin.isTTY)
       return await help(argv.slice(1));
+    if (HELP_FLAGS.includes(argv[1] ?? "") && (first === "completion" || subcommandsOf(first).length > 0))
+      return await help([first]);
     if (first === "completion" || first === "--get-yargs-completions")
       return await (await Promise.resolve().then(() => __toESM(require_help(), 1))).runYargs(argv);
-    if (HELP_FLAGS.includes(argv[1] ?? "") && subcommandsOf(first).length > 0) return await help([first]);
     const { name, load, args } = findCommand(argv);
     command3 = (await load()).command;
     const tokens = tokenize(args, command3);
@@ -5630,7 +5720,10 @@ function subcommandsOf(group) {
   return Object.keys(COMMANDS).filter((name) => name.startsWith(`${group} `));
 }
 async function help(words) {
-  return (await Promise.resolve().then(() => __toESM(require_help(), 1))).runYargs([...words, "--help"]);
+  const { COMPLETION_HELP, runYargs } = await Promise.resolve().then(() => __toESM(require_help(), 1));
+  if (words[0] !== "completion") return runYargs([...words, "--help"]);
+  await print(COMPLETION_HELP);
+  return 0;
 }
 async function reportError(thrown, command3, json2) {
   const error = explain(thrown);
@@ -5662,15 +5755,23 @@ var main_exports = {};
 var init_main = __esm({
   "bin/main.ts"() {
     "use strict";
+    init_tokens();
+    init_errors();
     init_run();
-    for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {
+    process.stderr.on("error", () => {
+    });
+    process.stdout.on("error", (error) => {
+      if (hasCode(error, "EPIPE", "ECONNRESET", "ENOTCONN")) return;
+      process.stderr.write(`agy-dispatch: cannot write to stdout: ${error.message}
+`);
+      process.exitCode ||= USAGE_EXIT;
     });
     runCommandLine(process.argv.slice(2)).then((exitCode) => {
-      process.exitCode = exitCode;
+      if (exitCode !== 0) process.exitCode = exitCode;
     });
   }
 });
 
 // <stdin>
-exports.modules = { "bin/cli/call-options.ts": () => (init_call_options(), __toCommonJS(call_options_exports)), "bin/cli/command.ts": () => (init_command(), __toCommonJS(command_exports)), "bin/cli/output.ts": () => (init_output(), __toCommonJS(output_exports)), "bin/cli/progress.ts": () => (init_progress(), __toCommonJS(progress_exports)), "bin/cli/run-call.ts": () => (init_run_call(), __toCommonJS(run_call_exports)), "bin/cli/signals.ts": () => (init_signals(), __toCommonJS(signals_exports)), "bin/commands/index.ts": () => (init_commands(), __toCommonJS(commands_exports)), "classifier/causes.ts": () => (init_causes(), __toCommonJS(causes_exports)), "classifier/channels.ts": () => (init_channels(), __toCommonJS(channels_exports)), "classifier/judge.ts": () => (init_judge(), __toCommonJS(judge_exports)), "classifier/learning/fingerprint.ts": () => (init_fingerprint(), __toCommonJS(fingerprint_exports)), "classifier/learning/lists.ts": () => (init_lists(), __toCommonJS(lists_exports)), "classifier/learning/match.ts": () => (init_match(), __toCommonJS(match_exports)), "classifier/tokens.ts": () => (init_tokens(), __toCommonJS(tokens_exports)), "classifier/verdict.ts": () => (init_verdict(), __toCommonJS(verdict_exports)), "workflows/call.ts": () => (init_call(), __toCommonJS(call_exports)), "wrapper/bounds.ts": () => (init_bounds(), __toCommonJS(bounds_exports)), "wrapper/call/attempts.ts": () => (init_attempts(), __toCommonJS(attempts_exports)), "wrapper/call/make-report.ts": () => (init_make_report(), __toCommonJS(make_report_exports)), "wrapper/call/preflight.ts": () => (init_preflight(), __toCommonJS(preflight_exports)), "wrapper/call/request.ts": () => (init_request(), __toCommonJS(request_exports)), "wrapper/config.ts": () => (init_config(), __toCommonJS(config_exports)), "wrapper/dispatch.ts": () => (init_dispatch(), __toCommonJS(dispatch_exports)), "wrapper/environment.ts": () => (init_environment(), __toCommonJS(environment_exports)), "wrapper/errors.ts": () => (init_errors(), __toCommonJS(errors_exports)), "wrapper/git.ts": () => (init_git(), __toCommonJS(git_exports)), "wrapper/input.ts": () => (init_input(), __toCommonJS(input_exports)), "wrapper/installation.ts": () => (init_installation(), __toCommonJS(installation_exports)), "wrapper/json.ts": () => (init_json(), __toCommonJS(json_exports)), "wrapper/judge-run.ts": () => (init_judge_run(), __toCommonJS(judge_run_exports)), "wrapper/log.ts": () => (init_log(), __toCommonJS(log_exports)), "wrapper/paths.ts": () => (init_paths(), __toCommonJS(paths_exports)), "wrapper/process/capture.ts": () => (init_capture(), __toCommonJS(capture_exports)), "wrapper/process/supervise.ts": () => (init_supervise(), __toCommonJS(supervise_exports)), "wrapper/process/which.ts": () => (init_which(), __toCommonJS(which_exports)), "wrapper/read-audit.ts": () => (init_read_audit(), __toCommonJS(read_audit_exports)), "wrapper/scratch.ts": () => (init_scratch(), __toCommonJS(scratch_exports)), "wrapper/secret-files.ts": () => (init_secret_files(), __toCommonJS(secret_files_exports)), "wrapper/state/drift.ts": () => (init_drift(), __toCommonJS(drift_exports)), "wrapper/state/files.ts": () => (init_files(), __toCommonJS(files_exports)), "wrapper/state/logs.ts": () => (init_logs(), __toCommonJS(logs_exports)), "wrapper/state/scrub.ts": () => (init_scrub(), __toCommonJS(scrub_exports)), "wrapper/state/switch.ts": () => (init_switch(), __toCommonJS(switch_exports)), "wrapper/stream/evidence.ts": () => (init_evidence(), __toCommonJS(evidence_exports)), "wrapper/stream/fold.ts": () => (init_fold(), __toCommonJS(fold_exports)), "wrapper/text.ts": () => (init_text(), __toCommonJS(text_exports)), "wrapper/vendors/agy/agents.ts": () => (init_agents(), __toCommonJS(agents_exports)), "wrapper/vendors/agy/index.ts": () => (init_agy2(), __toCommonJS(agy_exports)), "wrapper/vendors/agy/tools.ts": () => (init_tools(), __toCommonJS(tools_exports)), "wrapper/vendors/agy/workspace.ts": () => (init_workspace(), __toCommonJS(workspace_exports)), "wrapper/vendors/binary.ts": () => (init_binary(), __toCommonJS(binary_exports)), "wrapper/vendors/index.ts": () => (init_vendors(), __toCommonJS(vendors_exports)), "wrapper/vendors/version.ts": () => (init_version(), __toCommonJS(version_exports)) };
+exports.modules = { "bin/cli/call-options.ts": () => (init_call_options(), __toCommonJS(call_options_exports)), "bin/cli/command.ts": () => (init_command(), __toCommonJS(command_exports)), "bin/cli/output.ts": () => (init_output(), __toCommonJS(output_exports)), "bin/cli/progress.ts": () => (init_progress(), __toCommonJS(progress_exports)), "bin/cli/run-call.ts": () => (init_run_call(), __toCommonJS(run_call_exports)), "bin/cli/signals.ts": () => (init_signals(), __toCommonJS(signals_exports)), "bin/commands/index.ts": () => (init_commands(), __toCommonJS(commands_exports)), "classifier/causes.ts": () => (init_causes(), __toCommonJS(causes_exports)), "classifier/channels.ts": () => (init_channels(), __toCommonJS(channels_exports)), "classifier/judge.ts": () => (init_judge(), __toCommonJS(judge_exports)), "classifier/learning/fingerprint.ts": () => (init_fingerprint(), __toCommonJS(fingerprint_exports)), "classifier/learning/lists.ts": () => (init_lists(), __toCommonJS(lists_exports)), "classifier/learning/match.ts": () => (init_match(), __toCommonJS(match_exports)), "classifier/tokens.ts": () => (init_tokens(), __toCommonJS(tokens_exports)), "classifier/verdict.ts": () => (init_verdict(), __toCommonJS(verdict_exports)), "workflows/call.ts": () => (init_call(), __toCommonJS(call_exports)), "wrapper/bounds.ts": () => (init_bounds(), __toCommonJS(bounds_exports)), "wrapper/call/attempts.ts": () => (init_attempts(), __toCommonJS(attempts_exports)), "wrapper/call/make-report.ts": () => (init_make_report(), __toCommonJS(make_report_exports)), "wrapper/call/preflight.ts": () => (init_preflight(), __toCommonJS(preflight_exports)), "wrapper/call/request.ts": () => (init_request(), __toCommonJS(request_exports)), "wrapper/call/settings.ts": () => (init_settings(), __toCommonJS(settings_exports)), "wrapper/config.ts": () => (init_config(), __toCommonJS(config_exports)), "wrapper/dispatch.ts": () => (init_dispatch(), __toCommonJS(dispatch_exports)), "wrapper/environment.ts": () => (init_environment(), __toCommonJS(environment_exports)), "wrapper/errors.ts": () => (init_errors(), __toCommonJS(errors_exports)), "wrapper/git.ts": () => (init_git(), __toCommonJS(git_exports)), "wrapper/input.ts": () => (init_input(), __toCommonJS(input_exports)), "wrapper/installation.ts": () => (init_installation(), __toCommonJS(installation_exports)), "wrapper/json.ts": () => (init_json(), __toCommonJS(json_exports)), "wrapper/judge-run.ts": () => (init_judge_run(), __toCommonJS(judge_run_exports)), "wrapper/log.ts": () => (init_log(), __toCommonJS(log_exports)), "wrapper/output-file.ts": () => (init_output_file(), __toCommonJS(output_file_exports)), "wrapper/paths.ts": () => (init_paths(), __toCommonJS(paths_exports)), "wrapper/process/capture.ts": () => (init_capture(), __toCommonJS(capture_exports)), "wrapper/process/supervise.ts": () => (init_supervise(), __toCommonJS(supervise_exports)), "wrapper/process/watchdog.ts": () => (init_watchdog(), __toCommonJS(watchdog_exports)), "wrapper/process/which.ts": () => (init_which(), __toCommonJS(which_exports)), "wrapper/read-audit.ts": () => (init_read_audit(), __toCommonJS(read_audit_exports)), "wrapper/scratch.ts": () => (init_scratch(), __toCommonJS(scratch_exports)), "wrapper/secret-files.ts": () => (init_secret_files(), __toCommonJS(secret_files_exports)), "wrapper/state/drift.ts": () => (init_drift(), __toCommonJS(drift_exports)), "wrapper/state/files.ts": () => (init_files(), __toCommonJS(files_exports)), "wrapper/state/logs.ts": () => (init_logs(), __toCommonJS(logs_exports)), "wrapper/state/scrub.ts": () => (init_scrub(), __toCommonJS(scrub_exports)), "wrapper/state/switch.ts": () => (init_switch(), __toCommonJS(switch_exports)), "wrapper/stream/evidence.ts": () => (init_evidence(), __toCommonJS(evidence_exports)), "wrapper/stream/fold.ts": () => (init_fold(), __toCommonJS(fold_exports)), "wrapper/text.ts": () => (init_text(), __toCommonJS(text_exports)), "wrapper/vendors/agy/agents.ts": () => (init_agents(), __toCommonJS(agents_exports)), "wrapper/vendors/agy/index.ts": () => (init_agy2(), __toCommonJS(agy_exports)), "wrapper/vendors/agy/tools.ts": () => (init_tools(), __toCommonJS(tools_exports)), "wrapper/vendors/agy/workspace.ts": () => (init_workspace(), __toCommonJS(workspace_exports)), "wrapper/vendors/binary.ts": () => (init_binary(), __toCommonJS(binary_exports)), "wrapper/vendors/index.ts": () => (init_vendors(), __toCommonJS(vendors_exports)), "wrapper/vendors/version.ts": () => (init_version(), __toCommonJS(version_exports)) };
 init_main();

@@ -4107,11 +4107,11 @@ var init_english = __esm({
 });
 
 // wrapper/state/stored.ts
-function readStored(path, schema, wayOut) {
+function readStored(path, schema, wayOut, bytes) {
   const damaged = (why) => new StoredFileError(`${path} cannot be read: ${why}`, `It was left as it is. ${wayOut}`);
   let value;
   try {
-    value = JSON.parse((0, import_json.unfence)((0, import_input.decodeText)((0, import_node_fs.readFileSync)(path), "it")));
+    value = JSON.parse((0, import_json.unfence)((0, import_input.decodeText)(bytes ?? (0, import_node_fs.readFileSync)(path), "it")));
   } catch (error2) {
     if ((0, import_errors.hasCode)(error2, "ENOENT", "ENOTDIR")) return void 0;
     throw damaged(error2 instanceof SyntaxError ? "it is not valid JSON" : (0, import_errors.messageOf)(error2));
@@ -4552,11 +4552,23 @@ var init_formats = __esm({
 });
 
 // workflows/review/request.ts
-var text3, number4, reviewRequestSchema;
+function refusePipes(request) {
+  for (const flag2 of ["plan", "diff", "facts", "decided"]) {
+    const path = request[flag2];
+    if (path !== void 0 && (0, import_input3.isReadOnce)(path))
+      throw new import_errors3.UsageError(
+        `--${flag2} ${path} is a pipe, which only a review in the foreground can read`,
+        "Save it to a file, and name that."
+      );
+  }
+}
+var import_errors3, import_input3, text3, number4, reviewRequestSchema;
 var init_request = __esm({
   "workflows/review/request.ts"() {
     "use strict";
     init_mini();
+    import_errors3 = __toESM(require_errors(), 1);
+    import_input3 = __toESM(require_input(), 1);
     text3 = optional(string2());
     number4 = optional(number2());
     reviewRequestSchema = object({
@@ -6305,12 +6317,12 @@ var require_adapter = __commonJS({
       return newFs;
     }
     function toPromise(method) {
-      return (...args) => new Promise((resolve5, reject) => {
+      return (...args) => new Promise((resolve4, reject) => {
         args.push((err, result) => {
           if (err) {
             reject(err);
           } else {
-            resolve5(result);
+            resolve4(result);
           }
         });
         method(...args);
@@ -6400,11 +6412,11 @@ async function waitForLock(path) {
     try {
       return await (isStale(path) ? takeOver(path) : tryLock(path, Number.POSITIVE_INFINITY));
     } catch (error2) {
-      if (!(0, import_errors3.hasCode)(error2, "ELOCKED")) throw error2;
+      if (!(0, import_errors4.hasCode)(error2, "ELOCKED")) throw error2;
     }
     await (0, import_promises.setTimeout)(10 + Math.random() * 50);
   }
-  throw new import_errors3.UsageError(
+  throw new import_errors4.UsageError(
     `${path} stayed locked for over a minute`,
     "Try again when fewer agy-dispatch commands are running."
   );
@@ -6426,7 +6438,7 @@ function tryLock(path, stale) {
   const onCompromised = () => (0, import_log2.warn)(`the lock on ${path} was taken over`);
   return (0, import_proper_lockfile.lock)(path, { realpath: false, stale, update: 1e3, onCompromised });
 }
-var import_node_fs3, import_node_path2, import_promises, import_proper_lockfile, import_errors3, import_log2, import_files2, STALE_MS, WAIT_MS;
+var import_node_fs3, import_node_path2, import_promises, import_proper_lockfile, import_errors4, import_log2, import_files2, STALE_MS, WAIT_MS;
 var init_lock = __esm({
   "wrapper/state/lock.ts"() {
     "use strict";
@@ -6434,7 +6446,7 @@ var init_lock = __esm({
     import_node_path2 = require("node:path");
     import_promises = require("node:timers/promises");
     import_proper_lockfile = __toESM(require_proper_lockfile(), 1);
-    import_errors3 = __toESM(require_errors(), 1);
+    import_errors4 = __toESM(require_errors(), 1);
     import_log2 = __toESM(require_log(), 1);
     import_files2 = __toESM(require_files(), 1);
     STALE_MS = 5e3;
@@ -6445,7 +6457,7 @@ var init_lock = __esm({
 // workflows/jobs/store.ts
 function readJob(id) {
   if (JOB_ID.test(id)) return required2(id, jobPath(id, "job.json"), jobSchema);
-  throw new import_errors4.UsageError(
+  throw new import_errors5.UsageError(
     `"${id}" is not a job's id`,
     "An id looks like job-1a2b3c4d5e6f; `agy-dispatch job list` shows them."
   );
@@ -6457,19 +6469,23 @@ function saveJob(job) {
 function readJobs(ids) {
   return ids.flatMap((id) => leniently(() => readJob(id)) ?? []);
 }
+function readGroups() {
+  const ids = (0, import_files3.listFolder)(jobPath("groups")).map((name) => name.replace(/\.json$/, ""));
+  return ids.filter(isGroupId).flatMap((id) => leniently(() => readGroup(id)) ?? []);
+}
 function required2(name, path, schema) {
   const value = readStored(path, schema, WAY_OUT);
   if (value) return value;
-  throw new import_errors4.UsageError(
+  throw new import_errors5.UsageError(
     `there is no ${name}`,
     "`agy-dispatch job list` shows the jobs; ended ones are pruned in time."
   );
 }
-var import_errors4, import_files3, JOB_ID, GROUP_ID, WAY_OUT, jobPath, turnPath, resultPath, groupPath, isGroupId, listJobIds, readGroup, readTurn, readOutput;
+var import_errors5, import_files3, JOB_ID, GROUP_ID, WAY_OUT, jobPath, turnPath, resultPath, groupPath, isGroupId, listJobIds, readGroup, readTurn, readOutput;
 var init_store = __esm({
   "workflows/jobs/store.ts"() {
     "use strict";
-    import_errors4 = __toESM(require_errors(), 1);
+    import_errors5 = __toESM(require_errors(), 1);
     import_files3 = __toESM(require_files(), 1);
     init_stored();
     init_formats2();
@@ -6583,7 +6599,7 @@ function splitIntoParts(sections, maxBytes) {
   }
   function startPart() {
     if (parts.push([]) > MAX_PARTS) {
-      throw new import_errors5.UsageError(
+      throw new import_errors6.UsageError(
         `the change needs more than ${MAX_PARTS} calls a leg, which is the limit`,
         "Review it a few commits at a time, with --range."
       );
@@ -6600,7 +6616,7 @@ function splitIntoParts(sections, maxBytes) {
         add(visible(`(${path}, continued from the part before)`));
       }
       if (size(line2) > room) {
-        throw new import_errors5.UsageError(
+        throw new import_errors6.UsageError(
           `${path} has a line of ${Buffer.byteLength(line2)} bytes, which no prompt can hold`,
           "Leave that file out of the change, or review a diff without it, with --diff."
         );
@@ -6624,12 +6640,12 @@ function visible(line2) {
     (char) => `<U+${char.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}>`
   ) + ending;
 }
-var import_node_crypto2, import_errors5, MAX_PARTS, INVISIBLE, ADDRESS_BYTES, CLOSING_BYTES, sha256, renderPart;
+var import_node_crypto2, import_errors6, MAX_PARTS, INVISIBLE, ADDRESS_BYTES, CLOSING_BYTES, sha256, renderPart;
 var init_packet = __esm({
   "workflows/review/packet.ts"() {
     "use strict";
     import_node_crypto2 = require("node:crypto");
-    import_errors5 = __toESM(require_errors(), 1);
+    import_errors6 = __toESM(require_errors(), 1);
     MAX_PARTS = 24;
     INVISIBLE = /[^\P{C}\t]|[\u2028\u2029]/gu;
     ADDRESS_BYTES = "A999999| \n".length;
@@ -6649,7 +6665,7 @@ async function groupFindings(legs, change) {
   );
   const groups = /* @__PURE__ */ new Map();
   for (const remark of remarks) {
-    const lead = [...groups.keys()].find((other) => isNear(other, remark, NEAR_LINES)) ?? remark;
+    const [lead = remark] = [...groups].find(([first, group]) => belongs(remark, first, group)) ?? [];
     groups.set(lead, [...groups.get(lead) ?? [], remark]);
   }
   const findings = [];
@@ -6667,6 +6683,10 @@ async function groupFindings(legs, change) {
     });
   }
   return findings;
+}
+function belongs(remark, first, group) {
+  const distinct = group.some(({ leg, summary }) => leg === remark.leg && summary !== remark.summary);
+  return !distinct && isNear(first, remark, NEAR_LINES);
 }
 function isNear(a, b, lines) {
   return a.file === b.file && (a.line === null || b.line === null ? a.line === b.line : Math.abs(a.line - b.line) <= lines);
@@ -6747,7 +6767,7 @@ async function findRepository(cwd2) {
 async function requireRepository(cwd2) {
   const repository = await findRepository(cwd2);
   if (repository) return repository;
-  throw new import_errors6.UsageError(`${cwd2} is not in a Git repository`, "Run it in one, or name one with --cwd.");
+  throw new import_errors7.UsageError(`${cwd2} is not in a Git repository`, "Run it in one, or name one with --cwd.");
 }
 function resolveCommit(cwd2, ref) {
   return tryGit(["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`], { cwd: cwd2 });
@@ -6758,11 +6778,11 @@ function tryGit(args, options2) {
     throw error2;
   });
 }
-var import_errors6, import_git2, import_paths3;
+var import_errors7, import_git2, import_paths3;
 var init_repository = __esm({
   "wrapper/repository.ts"() {
     "use strict";
-    import_errors6 = __toESM(require_errors(), 1);
+    import_errors7 = __toESM(require_errors(), 1);
     import_git2 = __toESM(require_git(), 1);
     import_paths3 = __toESM(require_paths(), 1);
   }
@@ -6777,7 +6797,7 @@ async function findBase({ root: cwd2 }, ref, tip = "HEAD") {
   const commit = await resolveCommit(cwd2, name ?? "HEAD");
   const base = commit && head && await tryGit(["merge-base", commit, head], { cwd: cwd2 });
   if (!base)
-    throw new import_errors7.UsageError(
+    throw new import_errors8.UsageError(
       commit ? `${name} and ${tip} have no commit in common` : `"${name}" is not a commit`,
       "Name the branch or commit that the change starts from, with --base."
     );
@@ -6828,7 +6848,7 @@ async function refuseUnbornRepository(options2) {
   const untracked = (0, import_git3.splitNul)(await (0, import_git3.git)(["ls-files", "-z", "--others", "--exclude-standard"], options2));
   for (const folder2 of untracked.filter((path) => path.endsWith("/"))) {
     if (await resolveCommit((0, import_node_path4.join)(options2.cwd, folder2), "HEAD")) continue;
-    throw new import_errors7.UsageError(
+    throw new import_errors8.UsageError(
       `${folder2} is a Git repository of its own, with no commit`,
       "Commit in it, ignore it in .gitignore, or remove its .git folder to have its files reviewed."
     );
@@ -6848,13 +6868,13 @@ async function stagedOtherwise(repository, scratch, tree) {
   const staged = new Set(await differing2(await resolveCommit(cwd2, "HEAD") ?? await emptyTree(cwd2)));
   return (await differing2(tree)).filter((path) => staged.has(path));
 }
-var import_node_fs5, import_node_path4, import_errors7, import_git3, import_paths4;
+var import_node_fs5, import_node_path4, import_errors8, import_git3, import_paths4;
 var init_snapshot = __esm({
   "workflows/review/snapshot.ts"() {
     "use strict";
     import_node_fs5 = require("node:fs");
     import_node_path4 = require("node:path");
-    import_errors7 = __toESM(require_errors(), 1);
+    import_errors8 = __toESM(require_errors(), 1);
     import_git3 = __toESM(require_git(), 1);
     import_paths4 = __toESM(require_paths(), 1);
     init_repository();
@@ -6883,8 +6903,8 @@ async function diffTrees(repository, scratch, base, tree) {
     ],
     { cwd: scratch, env, maxBytes: MAX_CHANGE_BYTES }
   ).catch((error2) => {
-    if (!(0, import_errors8.hasCode)(error2.cause, "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")) throw error2;
-    throw new import_errors8.UsageError(
+    if (!(0, import_errors9.hasCode)(error2.cause, "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")) throw error2;
+    throw new import_errors9.UsageError(
       `the change is over ${MAX_CHANGE_BYTES} bytes`,
       "Review it a few commits at a time, with --range."
     );
@@ -6928,12 +6948,12 @@ function splitPatch(patch, start) {
   }
   return sections;
 }
-var import_node_path5, import_errors8, import_git4, MAX_CHANGE_BYTES, FILE_START;
+var import_node_path5, import_errors9, import_git4, MAX_CHANGE_BYTES, FILE_START;
 var init_diff = __esm({
   "workflows/review/diff.ts"() {
     "use strict";
     import_node_path5 = require("node:path");
-    import_errors8 = __toESM(require_errors(), 1);
+    import_errors9 = __toESM(require_errors(), 1);
     import_git4 = __toESM(require_git(), 1);
     init_snapshot();
     MAX_CHANGE_BYTES = 16 << 20;
@@ -6945,7 +6965,7 @@ var init_diff = __esm({
 async function collectChange(request, scratch) {
   const given = ["base", "range", "plan", "diff"].filter((name) => request[name] !== void 0);
   if (given.length > 1)
-    throw new import_errors9.UsageError(`--${given.join(" and --")} cannot be combined`, "Give one of them.");
+    throw new import_errors10.UsageError(`--${given.join(" and --")} cannot be combined`, "Give one of them.");
   const cwd2 = await (0, import_bounds.sendableFolder)(request.cwd ?? ".", "--cwd");
   if (request.plan !== void 0) return fromFile("plan", request.plan, cwd2);
   if (request.diff !== void 0) return fromFile("diff", request.diff, cwd2);
@@ -6953,9 +6973,10 @@ async function collectChange(request, scratch) {
 }
 async function fromFile(flag2, given, cwd2) {
   const path = await (0, import_bounds.sendablePath)(given, `--${flag2}`);
-  const read = () => (0, import_input3.readText)({ path, label: `--${flag2}`, maxBytes: MAX_CHANGE_BYTES });
+  const read = () => (0, import_input4.readText)({ path, label: `--${flag2}`, maxBytes: MAX_CHANGE_BYTES });
   const text6 = await read();
-  const rereadable = !/^\/dev\/(stdin|fd\/)/.test(path) && (0, import_node_fs6.statSync)(path).isFile();
+  if (flag2 === "diff" && text6.trim() !== "" && !/^(diff |@@ |--- |[+<>])/m.test(text6))
+    throw new import_errors10.UsageError(`--diff ${path} is not a diff`, "Give prose with --plan.");
   const repository = await findRepository(cwd2);
   const sections = flag2 === "diff" ? parseDiff(text6, (0, import_node_path6.basename)(path)) : [{ path: (0, import_node_path6.basename)(path), text: text6 }];
   return {
@@ -6968,7 +6989,7 @@ async function fromFile(flag2, given, cwd2) {
     tree: null,
     sections: text6.trim() === "" ? [] : sections,
     applied: false,
-    hasMoved: async () => rereadable && await read().catch(() => void 0) !== text6
+    hasMoved: async () => !(0, import_input4.isReadOnce)(path) && await read().catch(() => void 0) !== text6
   };
 }
 async function fromGit(repository, request, scratch) {
@@ -6977,7 +6998,7 @@ async function fromGit(repository, request, scratch) {
   const resultingTree = async () => {
     if (to === void 0) return snapshotTree(repository, scratch);
     const commit = await resolveCommit(cwd2, to);
-    if (!commit) throw new import_errors9.UsageError(`"${to}" is not a commit`, "Give --range as A..B, of two commits.");
+    if (!commit) throw new import_errors10.UsageError(`"${to}" is not a commit`, "Give --range as A..B, of two commits.");
     return (0, import_git5.git)(["rev-parse", `${commit}^{tree}`], { cwd: cwd2 });
   };
   const tree = await resultingTree();
@@ -7002,18 +7023,17 @@ async function fromGit(repository, request, scratch) {
 function parseRange(range) {
   const [, from, to] = /^(.+?)\.{2,3}(.*)$/.exec(range) ?? [];
   if (from) return [from, to || "HEAD"];
-  throw new import_errors9.UsageError(`--range cannot be "${range}"`, "Give it as A..B, such as main..HEAD.");
+  throw new import_errors10.UsageError(`--range cannot be "${range}"`, "Give it as A..B, such as main..HEAD.");
 }
-var import_node_fs6, import_node_path6, import_bounds, import_errors9, import_git5, import_input3;
+var import_node_path6, import_bounds, import_errors10, import_git5, import_input4;
 var init_change = __esm({
   "workflows/review/change.ts"() {
     "use strict";
-    import_node_fs6 = require("node:fs");
     import_node_path6 = require("node:path");
     import_bounds = __toESM(require_bounds(), 1);
-    import_errors9 = __toESM(require_errors(), 1);
+    import_errors10 = __toESM(require_errors(), 1);
     import_git5 = __toESM(require_git(), 1);
-    import_input3 = __toESM(require_input(), 1);
+    import_input4 = __toESM(require_input(), 1);
     init_repository();
     init_diff();
     init_snapshot();
@@ -7032,7 +7052,7 @@ async function chooseLegs(request, cwd2) {
   const installed2 = (0, import_binary.installedVendors)().map(({ name }) => name);
   const names = request.legs ?? (await (0, import_config.loadConfig)()).review?.legs ?? (installed2.length > 0 ? installed2 : [(0, import_vendors2.vendorNamed)().name]);
   if (names.length === 0)
-    throw new import_errors10.UsageError("there are no legs", "Name some with --legs, such as agy,claude,codex.");
+    throw new import_errors11.UsageError("there are no legs", "Name some with --legs, such as agy,claude,codex.");
   const legs = await Promise.all(
     names.map(async (name) => {
       const [, vendor = "", named] = /^([^:]*)(?::(.*))?$/s.exec(name) ?? [];
@@ -7053,7 +7073,7 @@ async function chooseLegs(request, cwd2) {
   );
   const twice = legs.find((leg, index) => legs.findIndex((other) => isSameLeg(leg, other)) < index);
   if (twice)
-    throw new import_errors10.UsageError(
+    throw new import_errors11.UsageError(
       `the leg ${twice.name} is named twice`,
       "Name each once, or give them different models, as in agy:MODEL."
     );
@@ -7065,13 +7085,13 @@ function isSameLeg(a, b) {
 function familyOf({ vendor, model: model2 = "" }) {
   return (import_vendors2.VENDORS.find(({ familyModels }) => familyModels.test(model2)) ?? vendor).family;
 }
-var import_request3, import_config, import_errors10, import_binary, import_vendors2;
+var import_request3, import_config, import_errors11, import_binary, import_vendors2;
 var init_legs = __esm({
   "workflows/review/legs.ts"() {
     "use strict";
     import_request3 = __toESM(require_request(), 1);
     import_config = __toESM(require_config(), 1);
-    import_errors10 = __toESM(require_errors(), 1);
+    import_errors11 = __toESM(require_errors(), 1);
     import_binary = __toESM(require_binary(), 1);
     import_vendors2 = __toESM(require_vendors(), 1);
   }
@@ -7079,11 +7099,11 @@ var init_legs = __esm({
 
 // workflows/review/prompt.ts
 async function readNotes(path, label2) {
-  return path === void 0 ? "" : (await (0, import_input4.readText)({ path: await (0, import_bounds2.sendablePath)(path, label2), label: label2, maxBytes: MAX_NOTES_BYTES })).trim();
+  return path === void 0 ? "" : (await (0, import_input5.readText)({ path: await (0, import_bounds2.sendablePath)(path, label2), label: label2, maxBytes: MAX_NOTES_BYTES })).trim();
 }
 function writeBrief({ change, files, facts, decided, focus = "", earlier }) {
   if (focus.length > MAX_FOCUS_CHARS)
-    throw new import_errors11.UsageError(
+    throw new import_errors12.UsageError(
       `--focus is over ${MAX_FOCUS_CHARS} characters`,
       "Put the detail in a file, and give it with --facts."
     );
@@ -7124,13 +7144,13 @@ To prove that this reached you whole, put in echo one {address, text} for each o
 Echo these addresses: ${asked.map(({ address: address2 }) => address2).join(", ")}
 `;
 }
-var import_bounds2, import_errors11, import_input4, import_text2, MAX_NOTES_BYTES, MAX_FOCUS_CHARS, TASKS;
+var import_bounds2, import_errors12, import_input5, import_text2, MAX_NOTES_BYTES, MAX_FOCUS_CHARS, TASKS;
 var init_prompt = __esm({
   "workflows/review/prompt.ts"() {
     "use strict";
     import_bounds2 = __toESM(require_bounds(), 1);
-    import_errors11 = __toESM(require_errors(), 1);
-    import_input4 = __toESM(require_input(), 1);
+    import_errors12 = __toESM(require_errors(), 1);
+    import_input5 = __toESM(require_input(), 1);
     import_text2 = __toESM(require_text(), 1);
     init_packet();
     MAX_NOTES_BYTES = 32768;
@@ -7146,28 +7166,28 @@ var init_prompt = __esm({
 function readReceipts(repository) {
   let lines;
   try {
-    lines = (0, import_node_fs7.readFileSync)(receiptFile(repository), "utf8").split("\n");
+    lines = (0, import_node_fs6.readFileSync)(receiptFile(repository), "utf8").split("\n");
   } catch (error2) {
-    return (0, import_errors12.hasCode)(error2, "ENOENT") ? [] : [void 0];
+    return (0, import_errors13.hasCode)(error2, "ENOENT") ? [] : [void 0];
   }
   return lines.filter((line2) => line2.trim() !== "").map((line2) => safeParse(receiptSchema, (0, import_json3.parseObject)(line2.trim())).data);
 }
 function appendReceipt(repository, receipt) {
   const path = receiptFile(repository);
   (0, import_files4.makeFolder)((0, import_node_path7.dirname)(path));
-  (0, import_node_fs7.appendFileSync)(path, `
+  (0, import_node_fs6.appendFileSync)(path, `
 ${JSON.stringify(receipt)}
 `, { mode: 384, flush: true });
   return path;
 }
-var import_node_fs7, import_node_path7, import_errors12, import_json3, import_files4, textOrNull5, receiptSchema, receiptFile;
+var import_node_fs6, import_node_path7, import_errors13, import_json3, import_files4, textOrNull5, receiptSchema, receiptFile;
 var init_receipts = __esm({
   "workflows/review/receipts.ts"() {
     "use strict";
-    import_node_fs7 = require("node:fs");
+    import_node_fs6 = require("node:fs");
     import_node_path7 = require("node:path");
     init_mini();
-    import_errors12 = __toESM(require_errors(), 1);
+    import_errors13 = __toESM(require_errors(), 1);
     import_json3 = __toESM(require_json(), 1);
     import_files4 = __toESM(require_files(), 1);
     init_stored();
@@ -7213,25 +7233,9 @@ var init_secrets = __esm({
 // workflows/review/prepare.ts
 async function prepareReview(request, scratch) {
   const change = await collectChange(request, scratch);
-  const sections = change.sections.filter((section) => !looksSecret(section));
-  const left_out = change.sections.flatMap((section) => {
-    const why = !sections.includes(section) ? "secret" : isBinary(section) && "binary";
-    return why ? [{ path: section.path, why }] : [];
-  });
-  if (sections.length === 0) {
-    const secrets = left_out.length > 0 ? `, but for files that look like secrets: ${left_out.map(({ path }) => path).join(", ")}` : "";
-    throw new import_errors13.UsageError(
-      `there is no change to review in ${change.range}${secrets}`,
-      "Make a change, or name one with --base, --range, --diff or --plan."
-    );
-  }
+  const { sections, left_out } = chooseSections(change);
   const chosen = await chooseLegs(request, change.root);
-  const minLegs = request.minLegs ?? chosen.length;
-  if (!Number.isInteger(minLegs) || minLegs < 1 || minLegs > chosen.length)
-    throw new import_errors13.UsageError(
-      `--min-legs cannot be ${minLegs}`,
-      `Give a number from 1 to ${chosen.length}, the number of legs.`
-    );
+  const minLegs = checkMinLegs(request.minLegs, chosen.length);
   const receipts = (change.repository ? readReceipts(change.repository) : []).flatMap(
     (receipt) => receipt ?? []
   );
@@ -7287,20 +7291,45 @@ ${packet}`);
     estimate
   };
 }
+function chooseSections({
+  sections: all,
+  range
+}) {
+  const secrets = new Set(all.filter(looksSecret));
+  if (secrets.size === all.length) {
+    const names = all.map(({ path }) => path).join(", ");
+    throw new import_errors14.UsageError(
+      `there is no change to review in ${range}${names && `, but for files that look like secrets: ${names}`}`,
+      "Make a change, or name one with --base, --range, --diff or --plan."
+    );
+  }
+  return {
+    sections: all.filter((section) => !secrets.has(section)),
+    left_out: all.filter((section) => secrets.has(section) || isBinary(section)).map((section) => ({ path: section.path, why: secrets.has(section) ? "secret" : "binary" }))
+  };
+}
+function checkMinLegs(given, legs) {
+  const least = given ?? legs;
+  if (Number.isInteger(least) && least >= 1 && least <= legs) return least;
+  throw new import_errors14.UsageError(
+    `--min-legs cannot be ${least}`,
+    `Give a number from 1 to ${legs}, the number of legs.`
+  );
+}
 function findPrevious(receipts, { subject }) {
   const rounds = receipts.filter((receipt) => receipt.subject === subject).map(({ review: review2 }) => review2);
   const previous = rounds.findLast(({ verdict }) => verdict !== "inconclusive") ?? rounds.findLast(({ round }) => round === 1);
   if (previous) return previous;
-  throw new import_errors13.UsageError(
+  throw new import_errors14.UsageError(
     `there is no earlier review of ${subject} to continue`,
     "Review without --continue first. Rounds are kept only inside a Git repository."
   );
 }
-var import_errors13, import_files5, import_vendors3, RESERVED_BYTES;
+var import_errors14, import_files5, import_vendors3, RESERVED_BYTES;
 var init_prepare = __esm({
   "workflows/review/prepare.ts"() {
     "use strict";
-    import_errors13 = __toESM(require_errors(), 1);
+    import_errors14 = __toESM(require_errors(), 1);
     import_files5 = __toESM(require_files(), 1);
     import_vendors3 = __toESM(require_vendors(), 1);
     init_change();
@@ -7434,27 +7463,27 @@ function pLimit(concurrency) {
     activeCount--;
     resumeNext();
   };
-  const run2 = async (function_, resolve5, arguments_) => {
+  const run2 = async (function_, resolve4, arguments_) => {
     const result = (async () => function_(...arguments_))();
-    resolve5(result);
+    resolve4(result);
     try {
       await result;
     } catch {
     }
     next();
   };
-  const enqueue2 = (function_, resolve5, reject, arguments_) => {
+  const enqueue2 = (function_, resolve4, reject, arguments_) => {
     const queueItem = { reject };
     new Promise((internalResolve) => {
       queueItem.run = internalResolve;
       queue.enqueue(queueItem);
-    }).then(run2.bind(void 0, function_, resolve5, arguments_));
+    }).then(run2.bind(void 0, function_, resolve4, arguments_));
     if (activeCount < concurrency) {
       resumeNext();
     }
   };
-  const generator = (function_, ...arguments_) => new Promise((resolve5, reject) => {
-    enqueue2(function_, resolve5, reject, arguments_);
+  const generator = (function_, ...arguments_) => new Promise((resolve4, reject) => {
+    enqueue2(function_, resolve4, reject, arguments_);
   });
   Object.defineProperties(generator, {
     activeCount: {
@@ -7546,19 +7575,19 @@ function fromZod(schema) {
     check(value) {
       try {
         const checked = safeParse(schema, value);
-        return checked.success ? { value: checked.data } : { problems: (0, import_errors14.describeIssues)(checked.error.issues) };
+        return checked.success ? { value: checked.data } : { problems: (0, import_errors15.describeIssues)(checked.error.issues) };
       } catch (error2) {
-        return { problems: `the schema's own check threw: ${(0, import_errors14.messageOf)(error2)}` };
+        return { problems: `the schema's own check threw: ${(0, import_errors15.messageOf)(error2)}` };
       }
     }
   };
 }
-var import_errors14;
+var import_errors15;
 var init_from_zod = __esm({
   "wrapper/schema/from-zod.ts"() {
     "use strict";
     init_mini();
-    import_errors14 = __toESM(require_errors(), 1);
+    import_errors15 = __toESM(require_errors(), 1);
     init_english();
   }
 });
@@ -7659,17 +7688,17 @@ async function reviewPart(leg, part, position, prepared, { signal, onProgress })
   return { verdict: null, reports: reports2, flaw };
 }
 function asFailure(error2) {
-  if (error2 instanceof import_errors15.UsageError) return { report: (0, import_make_report.errorReport)(error2), value: null };
+  if (error2 instanceof import_errors16.UsageError) return { report: (0, import_make_report.errorReport)(error2), value: null };
   throw error2;
 }
-var import_make_report, import_dispatch, import_errors15, PARTS_AT_ONCE, TRIES;
+var import_make_report, import_dispatch, import_errors16, PARTS_AT_ONCE, TRIES;
 var init_run_leg = __esm({
   "workflows/review/run-leg.ts"() {
     "use strict";
     init_p_limit();
     import_make_report = __toESM(require_make_report(), 1);
     import_dispatch = __toESM(require_dispatch(), 1);
-    import_errors15 = __toESM(require_errors(), 1);
+    import_errors16 = __toESM(require_errors(), 1);
     init_from_zod();
     init_echo();
     init_prompt();
@@ -7690,6 +7719,7 @@ function estimateReview(request) {
 }
 function review(request, observer = {}) {
   return (0, import_scratch.withScratch)(async (makeFolder5) => {
+    (0, import_preflight.refuseIfStopped)();
     const prepared = await prepareReview(request, makeFolder5());
     observer.onEstimate?.(prepared.estimate);
     const legs = await Promise.all(
@@ -7739,10 +7769,11 @@ async function conclude({ id, change, digest, minLegs, previous, same, estimate 
     receipt_file: null
   };
 }
-var import_log3, import_scratch, import_files6;
+var import_preflight, import_log3, import_scratch, import_files6;
 var init_review = __esm({
   "workflows/review/review.ts"() {
     "use strict";
+    import_preflight = __toESM(require_preflight(), 1);
     import_log3 = __toESM(require_log(), 1);
     import_scratch = __toESM(require_scratch(), 1);
     import_files6 = __toESM(require_files(), 1);
@@ -7796,15 +7827,15 @@ async function restoreBase({ root: cwd2, base }) {
 }
 async function removeWorktree(id, repository) {
   const root = worktreePath(id);
-  (0, import_node_fs8.rmSync)(root, { recursive: true, force: true });
-  if ((0, import_node_fs8.existsSync)(repository))
+  (0, import_node_fs7.rmSync)(root, { recursive: true, force: true });
+  if ((0, import_node_fs7.existsSync)(repository))
     await alone(() => tryGit(["worktree", "remove", "--force", root], { cwd: repository }));
 }
-var import_node_fs8, import_node_path8, import_git6, import_paths5, import_files7, OUR_IDENTITY, PLAIN_INDEX, worktreePath, alone, Worktree, joinNul, pathspec;
+var import_node_fs7, import_node_path8, import_git6, import_paths5, import_files7, OUR_IDENTITY, PLAIN_INDEX, worktreePath, alone, Worktree, joinNul, pathspec;
 var init_worktree = __esm({
   "workflows/delegate/worktree.ts"() {
     "use strict";
-    import_node_fs8 = require("node:fs");
+    import_node_fs7 = require("node:fs");
     import_node_path8 = require("node:path");
     import_git6 = __toESM(require_git(), 1);
     import_paths5 = __toESM(require_paths(), 1);
@@ -7911,9 +7942,9 @@ async function planDelegation(request) {
   (0, import_bounds3.refuseIfHardened)("delegate");
   const { rounds = DEFAULT_ROUNDS, only = [], allow = [], verify: verify2 = [], setup } = request;
   if (!Number.isInteger(rounds) || rounds < 1 || rounds > MAX_ROUNDS)
-    throw new import_errors16.UsageError(`--rounds cannot be ${rounds}`, `Give a number from 1 to ${MAX_ROUNDS}.`);
+    throw new import_errors17.UsageError(`--rounds cannot be ${rounds}`, `Give a number from 1 to ${MAX_ROUNDS}.`);
   if ([...only, ...allow, ...verify2, setup].some((text6) => text6?.trim() === ""))
-    throw new import_errors16.UsageError(
+    throw new import_errors17.UsageError(
       "a glob or a command is blank",
       "Give each --only, --allow, --verify and --setup a value."
     );
@@ -7922,10 +7953,10 @@ async function planDelegation(request) {
   for (const glob of [...only, ...allow]) checkGlob(glob, cwd2);
   const base = await resolveCommit(cwd2, request.base ?? "HEAD");
   if (!base)
-    throw request.base === void 0 ? new import_errors16.UsageError("the repository has no commit", "Commit first: a worker starts from a commit.") : new import_errors16.UsageError(`--base "${request.base}" is not a commit`, "Name a branch, a tag or a commit.");
+    throw request.base === void 0 ? new import_errors17.UsageError("the repository has no commit", "Commit first: a worker starts from a commit.") : new import_errors17.UsageError(`--base "${request.base}" is not a commit`, "Name a branch, a tag or a commit.");
   const id = `task-${(0, import_files8.randomHex)()}`;
   if ((0, import_paths6.isInside)(worktreePath(id), cwd2))
-    throw new import_errors16.UsageError(
+    throw new import_errors17.UsageError(
       "the state folder is inside the repository, and the worktree would be too",
       "Set AGY_DISPATCH_HOME to a folder outside it."
     );
@@ -7935,35 +7966,35 @@ async function planDelegation(request) {
 }
 function checkGlob(glob, root) {
   if (glob.split("/").includes("..") || (0, import_node_path9.isAbsolute)(glob) && (0, import_paths6.isInside)(glob, root))
-    throw new import_errors16.UsageError(
+    throw new import_errors17.UsageError(
       `the glob ${glob} is not relative to the repository`,
       "Write globs from its root, as in src/**."
     );
   if (/\{[^{}]*,[^{}]*\}/.test(glob))
-    throw new import_errors16.UsageError(
+    throw new import_errors17.UsageError(
       `the glob ${glob} has braces, which Git's globs lack`,
       "Give the flag once for each choice."
     );
 }
 async function checkBranch(name, cwd2) {
   if (await tryGit(["check-ref-format", "--branch", name], { cwd: cwd2 }) !== name)
-    throw new import_errors16.UsageError(`"${name}" is not a branch's name`, "Give --branch another.");
+    throw new import_errors17.UsageError(`"${name}" is not a branch's name`, "Give --branch another.");
   const branches = (await (0, import_git7.git)(["for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads"], { cwd: cwd2 })).split(
     "\n"
   );
   const taken = branches.find((other) => other !== "" && ((0, import_paths6.isInside)(name, other) || (0, import_paths6.isInside)(other, name)));
-  if (taken) throw new import_errors16.UsageError(`the branch name ${taken} is in use`, "Give --branch another.");
+  if (taken) throw new import_errors17.UsageError(`the branch name ${taken} is in use`, "Give --branch another.");
   return name;
 }
 async function chooseWorkers({ prompt, vendor, fallback, model: model2, effort: effort2, timeoutSeconds, maxToolCalls }, cwd2) {
-  const resolve5 = (worker2) => (0, import_request4.resolveCall)(
+  const resolve4 = (worker2) => (0, import_request4.resolveCall)(
     { prompt, cwd: cwd2, sandbox: "workspace-write", timeoutSeconds, maxToolCalls, ...worker2 },
     () => cwd2
   );
-  const first = await resolve5({ vendor, model: model2, effort: effort2 });
-  const second = fallback === void 0 ? void 0 : (await resolve5({ vendor: fallback })).vendor;
+  const first = await resolve4({ vendor, model: model2, effort: effort2 });
+  const second = fallback === void 0 ? void 0 : (await resolve4({ vendor: fallback })).vendor;
   if (second === first.vendor)
-    throw new import_errors16.UsageError("--fallback is the worker itself", "Name another vendor.");
+    throw new import_errors17.UsageError("--fallback is the worker itself", "Name another vendor.");
   (0, import_binary2.requireBinary)(second ?? first.vendor);
   const worker = { vendor: first.vendor.name, model: model2, effort: effort2 };
   const spare = second && { vendor: second.name };
@@ -7972,14 +8003,14 @@ async function chooseWorkers({ prompt, vendor, fallback, model: model2, effort: 
     workers: !spare ? [worker] : (0, import_binary2.findBinary)(first.vendor) ? [worker, spare] : [spare]
   };
 }
-var import_node_path9, import_bounds3, import_request4, import_errors16, import_git7, import_paths6, import_files8, import_binary2, DEFAULT_ROUNDS, MAX_ROUNDS;
+var import_node_path9, import_bounds3, import_request4, import_errors17, import_git7, import_paths6, import_files8, import_binary2, DEFAULT_ROUNDS, MAX_ROUNDS;
 var init_plan = __esm({
   "workflows/delegate/plan.ts"() {
     "use strict";
     import_node_path9 = require("node:path");
     import_bounds3 = __toESM(require_bounds(), 1);
     import_request4 = __toESM(require_request(), 1);
-    import_errors16 = __toESM(require_errors(), 1);
+    import_errors17 = __toESM(require_errors(), 1);
     import_git7 = __toESM(require_git(), 1);
     import_paths6 = __toESM(require_paths(), 1);
     init_repository();
@@ -7995,10 +8026,11 @@ var init_plan = __esm({
 var custody_exports = {};
 __export(custody_exports, {
   custodySchema: () => custodySchema,
-  takeCustody: () => takeCustody
+  takeCustody: () => takeCustody,
+  worktreeOf: () => worktreeOf
 });
 async function takeCustody(cwd2) {
-  const folder2 = (0, import_paths7.findRepositoryRoot)(cwd2) ?? cwd2;
+  const folder2 = worktreeOf(cwd2);
   const path = (0, import_files9.statePath)("custody", `${(0, import_node_crypto4.createHash)("sha256").update(folder2).digest("hex").slice(0, 16)}.json`);
   const custody = await (0, import_log4.bookkeep)(
     "make sure that there is no other writer",
@@ -8009,18 +8041,18 @@ async function takeCustody(cwd2) {
       writeStored(path, record2);
       return {
         found: last ? "orphaned" : "free",
-        release: () => void (0, import_log4.bookkeep)("give up the worktree", () => (0, import_node_fs9.rmSync)(path, { force: true }))
+        release: () => void (0, import_log4.bookkeep)("give up the worktree", () => (0, import_node_fs8.rmSync)(path, { force: true }))
       };
     })
   );
   return custody ?? { found: "free", release: NOTHING_HELD };
 }
-var import_node_crypto4, import_node_fs9, import_log4, import_paths7, import_files9, custodySchema, NOTHING_HELD;
+var import_node_crypto4, import_node_fs8, import_log4, import_paths7, import_files9, custodySchema, NOTHING_HELD, worktreeOf;
 var init_custody = __esm({
   "wrapper/state/custody.ts"() {
     "use strict";
     import_node_crypto4 = require("node:crypto");
-    import_node_fs9 = require("node:fs");
+    import_node_fs8 = require("node:fs");
     init_mini();
     import_log4 = __toESM(require_log(), 1);
     import_paths7 = __toESM(require_paths(), 1);
@@ -8031,6 +8063,7 @@ var init_custody = __esm({
     custodySchema = object({ format, folder: string2(), holder: identitySchema });
     NOTHING_HELD = () => {
     };
+    worktreeOf = (cwd2) => (0, import_paths7.findRepositoryRoot)(cwd2) ?? cwd2;
   }
 });
 
@@ -8057,27 +8090,27 @@ async function digestOf(path) {
   const file = bytesOf(path);
   const stats = lstatOrNothing(file);
   const hash = (0, import_node_crypto5.createHash)("sha256").update(`${stats?.mode} `);
-  if (stats?.isSymbolicLink()) hash.update((0, import_node_fs10.readlinkSync)(file, BYTES));
-  if (stats?.isFile()) for await (const chunk of (0, import_node_fs10.createReadStream)(file)) hash.update(chunk);
-  const inside = stats?.isDirectory() ? (0, import_node_fs10.readdirSync)(file, BYTES).filter((name) => name !== ".git") : [];
+  if (stats?.isSymbolicLink()) hash.update((0, import_node_fs9.readlinkSync)(file, BYTES));
+  if (stats?.isFile()) for await (const chunk of (0, import_node_fs9.createReadStream)(file)) hash.update(chunk);
+  const inside = stats?.isDirectory() ? (0, import_node_fs9.readdirSync)(file, BYTES).filter((name) => name !== ".git") : [];
   for (const name of inside.sort()) hash.update(`${name}\0${await digestOf(`${path}/${name}`)}`);
   return hash.digest("hex");
 }
 function lstatOrNothing(file) {
   try {
-    return (0, import_node_fs10.lstatSync)(file);
+    return (0, import_node_fs9.lstatSync)(file);
   } catch (error2) {
-    if ((0, import_errors17.hasCode)(error2, "ENOENT", "ENOTDIR")) return void 0;
+    if ((0, import_errors18.hasCode)(error2, "ENOENT", "ENOTDIR")) return void 0;
     throw error2;
   }
 }
-var import_node_crypto5, import_node_fs10, import_errors17, import_git8, BYTES, bytesOf;
+var import_node_crypto5, import_node_fs9, import_errors18, import_git8, BYTES, bytesOf;
 var init_snapshot2 = __esm({
   "workflows/gate/snapshot.ts"() {
     "use strict";
     import_node_crypto5 = require("node:crypto");
-    import_node_fs10 = require("node:fs");
-    import_errors17 = __toESM(require_errors(), 1);
+    import_node_fs9 = require("node:fs");
+    import_errors18 = __toESM(require_errors(), 1);
     import_git8 = __toESM(require_git(), 1);
     init_scope();
     BYTES = "latin1";
@@ -8100,16 +8133,16 @@ async function findNewFilters(worktree, files) {
     const before = filters(
       await worktree.run(["cat-file", "blob", `${worktree.base}:${path}`]).catch(() => "")
     );
-    const now = filters((0, import_node_fs11.readFileSync)((0, import_node_path10.join)(worktree.root, path), "utf8"));
+    const now = filters((0, import_node_fs10.readFileSync)((0, import_node_path10.join)(worktree.root, path), "utf8"));
     if (now.some((line2) => !before.includes(line2))) violations.push({ path, problem: "adds a Git filter" });
   }
   return violations;
 }
-var import_node_fs11, import_node_path10;
+var import_node_fs10, import_node_path10;
 var init_obstacles = __esm({
   "workflows/delegate/obstacles.ts"() {
     "use strict";
-    import_node_fs11 = require("node:fs");
+    import_node_fs10 = require("node:fs");
     import_node_path10 = require("node:path");
   }
 });
@@ -8147,8 +8180,8 @@ async function readSettings(worktree) {
   return settings;
 }
 function* walk(folder2, prefix = "") {
-  if (!(0, import_node_fs12.existsSync)(folder2)) return;
-  for (const entry of (0, import_node_fs12.readdirSync)(folder2, { withFileTypes: true, encoding: "buffer" })) {
+  if (!(0, import_node_fs11.existsSync)(folder2)) return;
+  for (const entry of (0, import_node_fs11.readdirSync)(folder2, { withFileTypes: true, encoding: "buffer" })) {
     const [path, file] = [prefix + entry.name, Buffer.concat([folder2, Buffer.from("/"), entry.name])];
     if (entry.isDirectory()) yield* walk(file, `${path}/`);
     else yield { path, file, isLink: entry.isSymbolicLink() };
@@ -8159,17 +8192,17 @@ function append(marks2, key, mark) {
 }
 function markOf(path) {
   try {
-    const { mode, size, ino, mtimeNs, ctimeNs } = (0, import_node_fs12.lstatSync)(path, { bigint: true });
+    const { mode, size, ino, mtimeNs, ctimeNs } = (0, import_node_fs11.lstatSync)(path, { bigint: true });
     return `${mode} ${size} ${ino} ${mtimeNs} ${ctimeNs}`;
   } catch {
     return "absent";
   }
 }
-var import_node_fs12, import_node_path11, import_git9, import_paths8, EVERYDAY_SETTING, WEIGHTY_SETTING;
+var import_node_fs11, import_node_path11, import_git9, import_paths8, EVERYDAY_SETTING, WEIGHTY_SETTING;
 var init_survey = __esm({
   "workflows/delegate/survey.ts"() {
     "use strict";
-    import_node_fs12 = require("node:fs");
+    import_node_fs11 = require("node:fs");
     import_node_path11 = require("node:path");
     import_git9 = __toESM(require_git(), 1);
     import_paths8 = __toESM(require_paths(), 1);
@@ -8179,11 +8212,11 @@ var init_survey = __esm({
 });
 
 // workflows/delegate/ledger.ts
-var import_node_fs13, import_node_path12, Ledger, tampering;
+var import_node_fs12, import_node_path12, Ledger, tampering;
 var init_ledger = __esm({
   "workflows/delegate/ledger.ts"() {
     "use strict";
-    import_node_fs13 = require("node:fs");
+    import_node_fs12 = require("node:fs");
     import_node_path12 = require("node:path");
     init_scope();
     init_snapshot2();
@@ -8225,24 +8258,13 @@ var init_ledger = __esm({
       }
       /** Carries out the reported deletions, which a worker without a shell cannot, and then compares the report with Git. */
       async reconcile(envelope) {
-        const { only = [], allow = [] } = this.#scope;
-        const { base, root } = this.#worktree;
+        const { root } = this.#worktree;
         const { claims, violations } = readClaims(envelope, root);
-        const matched = async (globs) => new Set(
-          globs.length > 0 ? [
-            ...await this.#worktree.matching(globs),
-            ...(await this.#worktree.changes(base, this.tree, globs)).keys()
-          ] : []
-        );
-        const [inside, allowed] = [await matched(only), await matched(allow)];
-        const scope3 = {
-          within: (path) => only.length === 0 || inside.has(path),
-          allowed: (path) => allowed.has(path)
-        };
+        const scope3 = await this.#readScope();
         const doomed = [...claims].filter(
           ([path, kind]) => kind === "deleted" && this.#last.files.has(path) && scope3.within(path)
         );
-        for (const [path] of doomed) (0, import_node_fs13.rmSync)((0, import_node_path12.join)(root, path));
+        for (const [path] of doomed) (0, import_node_fs12.rmSync)((0, import_node_path12.join)(root, path));
         if (doomed.length > 0) violations.push(...await this.afterWorker());
         for (const path of this.#reported) {
           const kind = this.changes.get(path);
@@ -8267,6 +8289,21 @@ var init_ledger = __esm({
         const changes = await this.#worktree.changes(this.tree, await this.#treeWith(this.tree, visible2));
         const own2 = [...changes].filter(([path, kind]) => !(kind === "created" && this.#start.files.has(path)));
         return own2.map(([path, kind]) => ({ path, problem: `was ${kind} by a verifier` }));
+      }
+      async #readScope() {
+        const { only = [], allow = [] } = this.#scope;
+        const [inside, allowed] = [await this.#matching(only), await this.#matching(allow)];
+        return {
+          within: (path) => only.length === 0 || inside.has(path),
+          allowed: (path) => allowed.has(path)
+        };
+      }
+      /** The paths that these globs match, among the files and among the changes, which include deletions. */
+      async #matching(globs) {
+        if (globs.length === 0) return /* @__PURE__ */ new Set();
+        const present = await this.#worktree.matching(globs);
+        const changed = await this.#worktree.changes(this.#worktree.base, this.tree, globs);
+        return /* @__PURE__ */ new Set([...present, ...changed.keys()]);
       }
       async #look() {
         const before = this.#last;
@@ -8367,14 +8404,14 @@ async function prepareWorktree(worktree, { setup, verify: verify2 = [], only = [
   }
   const prepared = setup === void 0 ? void 0 : await runSetup(setup, place2);
   if (prepared && !prepared.passed)
-    throw new import_errors18.UsageError(
+    throw new import_errors19.UsageError(
       `--setup ${describeCheck(prepared)}: ${lastLine(prepared)}`,
       "Correct it. It runs in a fresh worktree, which has no ignored files."
     );
   const broken = (await runVerifiers(verify2, place2)).find(({ exit_code }) => NOT_STARTED.includes(exit_code));
   place2.signal?.throwIfAborted();
   if (broken)
-    throw new import_errors18.UsageError(
+    throw new import_errors19.UsageError(
       `the verifier \`${broken.command}\` cannot start: ${lastLine(broken)}`,
       "Correct it, or install what it needs with --setup."
     );
@@ -8382,11 +8419,11 @@ async function prepareWorktree(worktree, { setup, verify: verify2 = [], only = [
   if (restored.length > 0)
     (0, import_log5.warn)(`--setup or --verify changed tracked files, which were put back: ${(0, import_text3.clip)(restored.join(", "), 300)}`);
 }
-var import_errors18, import_log5, import_text3, NOT_STARTED, lastLine;
+var import_errors19, import_log5, import_text3, NOT_STARTED, lastLine;
 var init_prepare2 = __esm({
   "workflows/delegate/prepare.ts"() {
     "use strict";
-    import_errors18 = __toESM(require_errors(), 1);
+    import_errors19 = __toESM(require_errors(), 1);
     import_log5 = __toESM(require_log(), 1);
     import_text3 = __toESM(require_text(), 1);
     init_commands();
@@ -8407,10 +8444,10 @@ function listDelegations() {
 async function discard(id) {
   const listed = readDelegation(id);
   const { state, repository: cwd2, branch, commit, worktree } = listed;
-  if (state === "running") throw new import_errors19.UsageError(`${id} is still running`, "Wait for it, or cancel its job.");
+  if (state === "running") throw new import_errors20.UsageError(`${id} is still running`, "Wait for it, or cancel its job.");
   const custody = worktree === null ? void 0 : await takeCustody(worktree);
   if (custody?.found === "busy")
-    throw new import_errors19.UsageError(`a call is writing in ${worktree}`, "Wait for it, or cancel its job.");
+    throw new import_errors20.UsageError(`a call is writing in ${worktree}`, "Wait for it, or cancel its job.");
   const untouched = branch !== null && await resolveCommit(cwd2, `refs/heads/${branch}`) === commit;
   const branch_removed = untouched && await tryGit(["branch", "--delete", "--force", "--", branch], { cwd: cwd2 }) !== void 0;
   await forget(id, cwd2).finally(custody?.release);
@@ -8418,22 +8455,22 @@ async function discard(id) {
 }
 async function forget(id, repository) {
   await removeWorktree(id, repository);
-  (0, import_node_fs14.rmSync)(recordPath(id), { force: true });
+  (0, import_node_fs13.rmSync)(recordPath(id), { force: true });
 }
 function readDelegation(id) {
   const record2 = /^task-[\da-f]{8}$/.test(id) && readStored(recordPath(id), recordSchema, `Its edits, if any, are in ${worktreePath(id)}.`);
   if (!record2)
-    throw new import_errors19.UsageError(`there is no delegation "${id}"`, "`agy-dispatch delegate list` shows them.");
+    throw new import_errors20.UsageError(`there is no delegation "${id}"`, "`agy-dispatch delegate list` shows them.");
   const { format: _, owner, outcome: outcome2, ...rest } = record2;
-  const worktree = (0, import_node_fs14.existsSync)(worktreePath(id)) ? worktreePath(id) : null;
+  const worktree = (0, import_node_fs13.existsSync)(worktreePath(id)) ? worktreePath(id) : null;
   return { ...rest, state: outcome2 ?? (isRunning(owner) ? "running" : "interrupted"), worktree };
 }
-var import_node_fs14, import_errors19, import_files10, recordPath;
+var import_node_fs13, import_errors20, import_files10, recordPath;
 var init_records = __esm({
   "workflows/delegate/records.ts"() {
     "use strict";
-    import_node_fs14 = require("node:fs");
-    import_errors19 = __toESM(require_errors(), 1);
+    import_node_fs13 = require("node:fs");
+    import_errors20 = __toESM(require_errors(), 1);
     init_identity();
     init_repository();
     init_custody();
@@ -8544,13 +8581,15 @@ var init_rounds2 = __esm({
       #worker;
       async run() {
         const brief = writeBrief2(this.plan.request, this.place.cwd);
-        for (let [prompt, conversation] = [brief, void 0]; ; ) {
+        let prompt = brief;
+        let conversation;
+        for (; ; ) {
           this.round++;
           const { call: call2, tampered } = await this.#work(prompt, conversation);
           const ending = tampered.length > 0 ? rejected("the worker tampered with Git, or changed what this commit cannot hold", tampered) : await this.#judge(call2);
           const failing = ending.outcome === "partially_verified" && this.checks.length > 0;
           if (!failing || this.round >= this.plan.rounds) return ending;
-          conversation = call2.call.vendor.agentName && call2.report.conversation_id || void 0;
+          conversation = call2.call.vendor.conversations && call2.report.conversation_id || void 0;
           prompt = writeFeedback(this.checks, conversation ? void 0 : brief);
         }
       }
@@ -8570,11 +8609,15 @@ var init_rounds2 = __esm({
         this.reports.push(call2.report);
         const tampered = await this.ledger.afterWorker();
         const [, fallback] = this.plan.workers;
-        const clear = (call2.attempt?.gone ?? true) && this.ledger.isUntouched && tampered.length === 0;
-        if (!fallback || fallback === this.#worker || this.round > 1 || !clear || !UNAVAILABLE.includes(call2.verdict.token))
+        if (!fallback || fallback === this.#worker || tampered.length > 0 || !this.#mayFallBack(call2))
           return { call: call2, tampered };
         this.#worker = fallback;
         return this.#work(prompt, void 0);
+      }
+      /** Another worker must neither run beside the first nor inherit its edits unawares. */
+      #mayFallBack({ verdict, attempt }) {
+        const clear = this.round === 1 && (attempt?.gone ?? true) && this.ledger.isUntouched;
+        return clear && UNAVAILABLE.includes(verdict.token);
       }
       async #judge({ verdict, report, value }) {
         if (verdict.cause === "forbidden-write") return { ...rejected(verdict.reason), advice: verdict.advice };
@@ -8623,7 +8666,7 @@ __export(delegate_exports, {
 });
 async function delegate(request, observer = {}) {
   const plan = await planDelegation(request);
-  (0, import_preflight.refuseIfStopped)();
+  (0, import_preflight2.refuseIfStopped)();
   announce(plan);
   const { id, repository, base } = plan;
   const record2 = {
@@ -8644,7 +8687,7 @@ async function delegate(request, observer = {}) {
     throw error2;
   });
   const custody = await takeCustody(worktree.root);
-  const ending = await rounds.run().then((ending2) => land(ending2, plan, worktree, ledger)).catch((error2) => ({ outcome: "blocked", reason: (0, import_errors20.messageOf)(error2), violations: [] })).finally(custody.release);
+  const ending = await rounds.run().then((ending2) => land(ending2, plan, worktree, ledger)).catch((error2) => ({ outcome: "blocked", reason: (0, import_errors21.messageOf)(error2), violations: [] })).finally(custody.release);
   const result = await describe3(ending, plan, worktree, ledger, rounds);
   await (0, import_log6.bookkeep)(
     "note the outcome",
@@ -8715,13 +8758,13 @@ async function describe3({ outcome: outcome2, reason: reason2, advice, violation
     } : null
   };
 }
-var import_make_report2, import_preflight, import_errors20, import_log6, import_files11, import_scrub3;
+var import_make_report2, import_preflight2, import_errors21, import_log6, import_files11, import_scrub3;
 var init_delegate = __esm({
   "workflows/delegate/delegate.ts"() {
     "use strict";
     import_make_report2 = __toESM(require_make_report(), 1);
-    import_preflight = __toESM(require_preflight(), 1);
-    import_errors20 = __toESM(require_errors(), 1);
+    import_preflight2 = __toESM(require_preflight(), 1);
+    import_errors21 = __toESM(require_errors(), 1);
     import_log6 = __toESM(require_log(), 1);
     init_identity();
     init_custody();
@@ -8741,6 +8784,7 @@ var init_delegate = __esm({
 // workflows/jobs/tasks.ts
 async function checkTask(task) {
   if (task.kind === "review") {
+    refusePipes(task.request);
     const estimate = await (await Promise.resolve().then(() => (init_review(), review_exports))).estimateReview(task.request);
     return { title: `review of ${estimate.range}`, context: estimate };
   }
@@ -8788,6 +8832,7 @@ var init_tasks = __esm({
     import_request5 = __toESM(require_request(), 1);
     import_binary3 = __toESM(require_binary(), 1);
     import_call = __toESM(require_call(), 1);
+    init_request();
   }
 });
 
@@ -8837,17 +8882,21 @@ function settle(job) {
   const more = job.turn < job.turns;
   if (succeeded2 && more && !job.cancelling)
     return saveJob({ ...next, state: "queued", turn: job.turn + 1, started_at: null });
-  const state = succeeded2 && !more ? "done" : job.cancelling ? "cancelled" : output ? "failed" : "lost";
+  const state = succeeded2 && !more ? "done" : unfinishedState(job, output);
   const ended = saveJob({ ...next, state, ending, ended_at: (/* @__PURE__ */ new Date()).toISOString() });
-  (0, import_node_fs15.rmSync)(jobPath(ACTIVE, job.job_id), { force: true });
+  (0, import_node_fs14.rmSync)(jobPath(ACTIVE, job.job_id), { force: true });
   return ended;
+}
+function unfinishedState({ cancelling }, output) {
+  if (cancelling) return "cancelled";
+  return output ? "failed" : "lost";
 }
 function readActive() {
   return readJobs(listJobIds(ACTIVE)).filter(isActive).sort((a, b) => a.ticket - b.ticket);
 }
 function settleAll() {
   for (const id of listJobIds(ACTIVE))
-    if (!(0, import_node_fs15.existsSync)(jobPath(id, "job.json"))) (0, import_node_fs15.rmSync)(jobPath(ACTIVE, id), { force: true });
+    if (!(0, import_node_fs14.existsSync)(jobPath(id, "job.json"))) (0, import_node_fs14.rmSync)(jobPath(ACTIVE, id), { force: true });
   return readActive().map((job) => job.state === "running" && !isSupervised(job) ? settle(job) : job).filter(isActive);
 }
 function launch(job) {
@@ -8877,16 +8926,16 @@ function launch(job) {
 function maxParallel() {
   const limit = (0, import_environment2.setting)("MAX_PARALLEL") ?? String(DEFAULT_PARALLEL);
   if (/^[1-9]\d*$/.test(limit)) return Number(limit);
-  throw new import_errors21.UsageError(`AGY_DISPATCH_MAX_PARALLEL cannot be "${limit}"`, "Set it to a whole number from 1.");
+  throw new import_errors22.UsageError(`AGY_DISPATCH_MAX_PARALLEL cannot be "${limit}"`, "Set it to a whole number from 1.");
 }
-var import_node_child_process2, import_node_fs15, import_environment2, import_errors21, import_installation, import_log7, import_files12, ACTIVE, DEFAULT_PARALLEL, isSupervised;
+var import_node_child_process2, import_node_fs14, import_environment2, import_errors22, import_installation, import_log7, import_files12, ACTIVE, DEFAULT_PARALLEL, isSupervised;
 var init_queue = __esm({
   "workflows/jobs/queue.ts"() {
     "use strict";
     import_node_child_process2 = require("node:child_process");
-    import_node_fs15 = require("node:fs");
+    import_node_fs14 = require("node:fs");
     import_environment2 = __toESM(require_environment(), 1);
-    import_errors21 = __toESM(require_errors(), 1);
+    import_errors22 = __toESM(require_errors(), 1);
     import_installation = __toESM(require_installation(), 1);
     import_log7 = __toESM(require_log(), 1);
     init_identity();
@@ -8909,7 +8958,7 @@ async function startJob(task) {
   return started;
 }
 async function admitTask(task) {
-  (0, import_preflight2.refuseIfStopped)();
+  (0, import_preflight3.refuseIfStopped)();
   const { title, context } = await checkTask(task);
   const turn = { format: import_files13.FORMAT, task, cwd: process.cwd(), environment: captureEnvironment() };
   const fingerprint2 = (0, import_node_crypto6.createHash)("sha256").update(JSON.stringify([task, turn.cwd, context])).digest("hex");
@@ -8955,13 +9004,13 @@ function createJob({ turn, title, fingerprint: fingerprint2 }) {
     bytes: 0
   };
 }
-var import_node_crypto6, import_promises2, import_preflight2, import_files13, import_scrub4, newJobId;
+var import_node_crypto6, import_promises2, import_preflight3, import_files13, import_scrub4, newJobId;
 var init_start = __esm({
   "workflows/jobs/start.ts"() {
     "use strict";
     import_node_crypto6 = require("node:crypto");
     import_promises2 = require("node:timers/promises");
-    import_preflight2 = __toESM(require_preflight(), 1);
+    import_preflight3 = __toESM(require_preflight(), 1);
     import_files13 = __toESM(require_files(), 1);
     import_scrub4 = __toESM(require_scrub(), 1);
     init_stored();
@@ -9030,6 +9079,7 @@ var require_yargs_lazy = __commonJS({
 // bin/cli/help.ts
 var help_exports = {};
 __export(help_exports, {
+  COMPLETION_HELP: () => COMPLETION_HELP,
   runYargs: () => runYargs
 });
 async function runYargs(argv) {
@@ -9044,7 +9094,7 @@ Without a command, it is \`call\`.`).example('$0 --prompt "Explain this reposito
   await addCommands(
     root,
     entries.filter(([, command36]) => !command36.hidden)
-  ).completion("completion", "Print a completion script for bash or zsh").parseAsync();
+  ).completion("completion", COMPLETION_SUMMARY).parseAsync();
   return 0;
 }
 function addCommands(parser, entries) {
@@ -9073,11 +9123,11 @@ function describe4(parser, command36, below) {
   for (const [key, option] of Object.entries(command36?.positionals ?? {}))
     parser.positional(key, kind(option));
   for (const [key, option] of Object.entries(command36?.options ?? {}))
-    parser.option(key, { ...kind(option), demandOption: option.required });
+    parser.option(key, { ...kind(option), demandOption: option.required, global: false });
   return parser.epilogue(`Example:
   agy-dispatch ${(command36 ?? below[0]?.[1])?.example}`);
 }
-var import_installation2, import_commands4, import_yargs_lazy;
+var import_installation2, import_commands4, import_yargs_lazy, COMPLETION_SUMMARY, COMPLETION_HELP;
 var init_help = __esm({
   "bin/cli/help.ts"() {
     "use strict";
@@ -9085,6 +9135,13 @@ var init_help = __esm({
     import_installation2 = __toESM(require_installation(), 1);
     import_commands4 = __toESM(require_commands(), 1);
     import_yargs_lazy = __toESM(require_yargs_lazy(), 1);
+    COMPLETION_SUMMARY = "Print a completion script for bash or zsh";
+    COMPLETION_HELP = `agy-dispatch completion
+
+${COMPLETION_SUMMARY}
+
+Example:
+  agy-dispatch completion >> ~/.bashrc`;
   }
 });
 
@@ -10275,14 +10332,14 @@ async function applyReply({ path, runLog }, text6, dryRun = false) {
   const result = verdictResult(learned.outcome, learned.verdict, path);
   if (learned.outcome !== "applied") return { ...result, dry_run: dryRun };
   if (dryRun) return { ...result, rule_id: null, dry_run: true };
-  await (0, import_log9.bookkeep)("remove the run-log", () => (0, import_node_fs16.rmSync)(path, { force: true }));
+  await (0, import_log9.bookkeep)("remove the run-log", () => (0, import_node_fs15.rmSync)(path, { force: true }));
   return { ...result, run_log: null };
 }
-var import_node_fs16, import_judge_run, import_log9, import_files15, import_scrub5, newRuleId;
+var import_node_fs15, import_judge_run, import_log9, import_files15, import_scrub5, newRuleId;
 var init_apply = __esm({
   "workflows/repair/apply.ts"() {
     "use strict";
-    import_node_fs16 = require("node:fs");
+    import_node_fs15 = require("node:fs");
     init_learn();
     import_judge_run = __toESM(require_judge_run(), 1);
     import_log9 = __toESM(require_log(), 1);
@@ -10397,10 +10454,10 @@ var init_run_log_schema = __esm({
 });
 
 // wrapper/state/run-logs.ts
-function readRunLog(path) {
-  const runLog = readStored(path, runLogSchema, "Give the run_log of a failed call.");
+function readRunLog(path, bytes) {
+  const runLog = readStored(path, runLogSchema, "Give the run_log of a failed call.", bytes);
   if (runLog) return runLog;
-  throw new import_errors22.UsageError(
+  throw new import_errors23.UsageError(
     `there is no run-log at ${path}`,
     "Give the run_log of a recent failed call; old ones are pruned."
   );
@@ -10411,19 +10468,30 @@ function latestRunLog() {
 }
 function readOwnRunLog(given) {
   const path = (0, import_paths9.realPath)(given);
-  const folders = import_vendors4.VENDORS.map((vendor) => (0, import_paths9.realPath)((0, import_logs.logFolder)(vendor, "runs")));
-  if (folders.includes((0, import_node_path13.dirname)(path))) return { path, runLog: readRunLog(path) };
-  throw new import_errors22.UsageError(
+  if (isOwn(path, "runs")) return { path, runLog: readRunLog(path) };
+  throw new import_errors23.UsageError(
     `${given} is not among the run-logs in the state folder`,
     "Give the run_log of a failed call, unchanged."
   );
 }
-var import_node_path13, import_errors22, import_paths9, import_vendors4, import_files16, import_logs;
+function readOwnAnswer(given) {
+  const path = (0, import_paths9.realPath)(given);
+  if (isOwn(path, "answers") && (0, import_node_fs16.existsSync)(path)) return (0, import_node_fs16.readFileSync)(path, "utf8");
+  throw new import_errors23.UsageError(
+    `${given} is not among the answers in the state folder`,
+    "Give the answer_file of a recent call, unchanged; old ones are pruned."
+  );
+}
+function isOwn(path, kind) {
+  return import_vendors4.VENDORS.some((vendor) => (0, import_paths9.realPath)((0, import_logs.logFolder)(vendor, kind)) === (0, import_node_path13.dirname)(path));
+}
+var import_node_fs16, import_node_path13, import_errors23, import_paths9, import_vendors4, import_files16, import_logs;
 var init_run_logs = __esm({
   "wrapper/state/run-logs.ts"() {
     "use strict";
+    import_node_fs16 = require("node:fs");
     import_node_path13 = require("node:path");
-    import_errors22 = __toESM(require_errors(), 1);
+    import_errors23 = __toESM(require_errors(), 1);
     import_paths9 = __toESM(require_paths(), 1);
     import_vendors4 = __toESM(require_vendors(), 1);
     import_files16 = __toESM(require_files(), 1);
@@ -10468,7 +10536,7 @@ var apply_exports = {};
 __export(apply_exports, {
   command: () => command
 });
-var import_bounds4, import_errors23, import_input5, import_command, command;
+var import_bounds4, import_errors24, import_input6, import_command, command;
 var init_apply2 = __esm({
   "bin/commands/apply.ts"() {
     "use strict";
@@ -10476,8 +10544,8 @@ var init_apply2 = __esm({
     init_reply();
     init_result2();
     import_bounds4 = __toESM(require_bounds(), 1);
-    import_errors23 = __toESM(require_errors(), 1);
-    import_input5 = __toESM(require_input(), 1);
+    import_errors24 = __toESM(require_errors(), 1);
+    import_input6 = __toESM(require_input(), 1);
     init_run_logs();
     import_command = __toESM(require_command(), 1);
     init_repair_output();
@@ -10494,12 +10562,12 @@ var init_apply2 = __esm({
       async run({ run_log, "reply-file": file, "dry-run": dryRun, json: json30 }) {
         const runLog = readOwnRunLog(run_log);
         if (file === void 0 && process.stdin.isTTY)
-          throw new import_errors23.UsageError(
+          throw new import_errors24.UsageError(
             "there is no reply",
             "Pipe it in, or give --reply-file. `agy-dispatch repair` gets one for you."
           );
         const path = file === void 0 ? void 0 : (0, import_bounds4.boundedPath)(file, "--reply-file");
-        const reply = await (0, import_input5.readText)({ path, label: "the reply", maxBytes: MAX_REPLY_BYTES });
+        const reply = await (0, import_input6.readText)({ path, label: "the reply", maxBytes: MAX_REPLY_BYTES });
         return printRepair(await applyReply(runLog, reply, dryRun), json30);
       }
     });
@@ -10511,7 +10579,7 @@ async function checkAudit(auditFile2, paths2) {
   (0, import_bounds5.boundedPath)(auditFile2, "AUDIT_FILE", { orState: true });
   const missing = paths2.find((path) => !(0, import_node_fs17.existsSync)((0, import_bounds5.boundedPath)(path, "PATH")));
   if (missing !== void 0)
-    throw new import_errors24.UsageError(`there is no file ${missing}`, "Name files that the call should have read.");
+    throw new import_errors25.UsageError(`there is no file ${missing}`, "Name files that the call should have read.");
   const judge3 = await readAudit(auditFile2);
   const files = paths2.map((path) => ({ path, verdict: judge3((0, import_paths10.realPath)(path)) }));
   const verdict = ["ABSENT", "INCONCLUSIVE", "VOID"].find(
@@ -10522,28 +10590,29 @@ async function checkAudit(auditFile2, paths2) {
 async function readAudit(path) {
   const stats = (0, import_node_fs17.lstatSync)(path, { throwIfNoEntry: false });
   if (!stats) return () => "ABSENT";
-  const content = stats.isFile() ? await (0, import_input6.readJson)({ path, label: "AUDIT_FILE", maxBytes: 128 << 20 }).catch(() => void 0) : void 0;
+  const content = stats.isFile() ? await (0, import_input7.readJson)({ path, label: "AUDIT_FILE", maxBytes: 128 << 20 }).catch(() => void 0) : void 0;
   const digest = safeParse(auditSchema, content).data?.digest;
   if (!digest) return () => "INCONCLUSIVE";
-  const entries = digest.files_read.filter(({ tool }) => READS_CONTENT.includes(tool));
+  const entries = digest.files_read.filter(({ tool }) => CONTENT_TOOLS.includes(tool));
   const read = new Set(
     entries.flatMap((entry) => entry.path ?? entry.params?.AbsolutePath ?? []).map((file) => (0, import_paths10.realPath)(file))
   );
   const partial3 = Boolean(digest.files_read_omitted || digest.subagents_unaudited);
   return (file) => read.has(file) ? "PASS" : partial3 ? "INCONCLUSIVE" : "VOID";
 }
-var import_node_fs17, import_bounds5, import_errors24, import_input6, import_paths10, EXITS, READS_CONTENT, auditSchema;
+var import_node_fs17, import_bounds5, import_errors25, import_input7, import_paths10, import_vendors5, EXITS, CONTENT_TOOLS, auditSchema;
 var init_audit_check = __esm({
   "workflows/review/audit-check.ts"() {
     "use strict";
     import_node_fs17 = require("node:fs");
     init_mini();
     import_bounds5 = __toESM(require_bounds(), 1);
-    import_errors24 = __toESM(require_errors(), 1);
-    import_input6 = __toESM(require_input(), 1);
+    import_errors25 = __toESM(require_errors(), 1);
+    import_input7 = __toESM(require_input(), 1);
     import_paths10 = __toESM(require_paths(), 1);
+    import_vendors5 = __toESM(require_vendors(), 1);
     EXITS = { PASS: 0, ABSENT: 2, VOID: 3, INCONCLUSIVE: 4 };
-    READS_CONTENT = ["view_file", "read_file", "Read"];
+    CONTENT_TOOLS = import_vendors5.VENDORS.flatMap(({ contentTools }) => contentTools);
     auditSchema = object({
       digest: object({
         files_read: array(
@@ -10614,18 +10683,19 @@ var require_fold = __commonJS({
 
 // wrapper/classify.ts
 async function classify(saved) {
-  const input = { path: saved.path, label: "the file" };
-  const head = await (0, import_input7.readBytes)({ ...input, maxBytes: MAX_DOCUMENT_BYTES });
-  const whole = head.length <= MAX_DOCUMENT_BYTES ? (0, import_json5.unfence)(head.toString()) : void 0;
-  const document = whole === void 0 ? void 0 : (0, import_json5.parseObject)(whole);
-  if (document && "evidence" in document) return classifyRunLog(saved.path);
-  return classifyStream(
-    saved,
-    whole === void 0 ? (0, import_input7.readChunks)(input) : [Buffer.from(document ? JSON.stringify(document) : whole)]
-  );
+  const rest = (0, import_input8.readChunks)({ path: saved.path, label: "the file" });
+  const head = await (0, import_input8.takeBytes)(rest, MAX_DOCUMENT_BYTES);
+  if (head.length > MAX_DOCUMENT_BYTES) return classifyStream(saved, head, rest);
+  const text6 = (0, import_json5.unfence)(head.toString());
+  const document = (0, import_json5.parseObject)(text6);
+  if (document && "evidence" in document) return classifyRunLog(saved.path, head);
+  return classifyStream(saved, Buffer.from(document ? JSON.stringify(document) : text6), rest);
 }
-async function classifyRunLog(path) {
-  const { evidence, vendor_version, model: model2, attempts, elapsed_s, partial_answer_file } = readRunLog(path);
+async function classifyRunLog(path, bytes) {
+  const { evidence, vendor_version, model: model2, attempts, elapsed_s, partial_answer_file } = readRunLog(
+    path,
+    bytes
+  );
   const details = {
     vendor: evidence.vendor,
     vendor_exit_code: evidence.exit_code,
@@ -10637,44 +10707,44 @@ async function classifyRunLog(path) {
   };
   return (0, import_make_report3.verdictReport)(await (0, import_judge_run2.judgeRun)(evidence, vendor_version), { ...details, run_log: path });
 }
-async function classifyStream(saved, stdout) {
+async function classifyStream(saved, head, rest) {
   const { stderrPath, exitCode = 0, sandbox = saved.web ? "read-only" : "permissive" } = saved;
-  const vendor = (0, import_vendors5.vendorNamed)(saved.vendor);
+  const vendor = (0, import_vendors6.vendorNamed)(saved.vendor);
   const audit = new import_read_audit.ReadAudit("/");
   const fold = new import_fold.Fold({
     vendor,
-    profile: (0, import_request6.profileOf)(sandbox, saved.web),
+    profile: (0, import_request7.profileOf)(sandbox, saved.web),
     onFact: (fact) => audit.observe(fact)
   });
-  for await (const chunk of stdout) fold.stdout.push(chunk);
-  for await (const chunk of stderrPath ? (0, import_input7.readChunks)({ path: stderrPath, label: "--stderr" }) : [])
+  fold.stdout.push(head);
+  for await (const chunk of rest) fold.stdout.push(chunk);
+  for await (const chunk of stderrPath ? (0, import_input8.readChunks)({ path: stderrPath, label: "--stderr" }) : [])
     fold.stderr.push(chunk);
   const run2 = fold.finish({ exit_code: exitCode, deadline_hit: false });
   const verdict = await (0, import_judge_run2.judgeRun)(run2.evidence);
-  const digest = audit.digest();
+  audit.endAttempt(run2);
   return (0, import_make_report3.verdictReport)(verdict, {
     conversation_id: run2.conversationId ?? null,
     vendor: vendor.name,
     vendor_exit_code: exitCode,
     model: run2.model ?? null,
     usage: (0, import_make_report3.sumUsage)([run2.result?.usage]),
-    files_read: digest.files_read.length + digest.files_read_omitted,
-    web_steps: digest.web.length + digest.web_omitted
+    ...(0, import_read_audit.countsOf)(audit.digest())
   });
 }
-var import_make_report3, import_request6, import_input7, import_json5, import_judge_run2, import_read_audit, import_fold, import_vendors5, MAX_DOCUMENT_BYTES;
+var import_make_report3, import_request7, import_input8, import_json5, import_judge_run2, import_read_audit, import_fold, import_vendors6, MAX_DOCUMENT_BYTES;
 var init_classify = __esm({
   "wrapper/classify.ts"() {
     "use strict";
     import_make_report3 = __toESM(require_make_report(), 1);
-    import_request6 = __toESM(require_request(), 1);
-    import_input7 = __toESM(require_input(), 1);
+    import_request7 = __toESM(require_request(), 1);
+    import_input8 = __toESM(require_input(), 1);
     import_json5 = __toESM(require_json(), 1);
     import_judge_run2 = __toESM(require_judge_run(), 1);
     import_read_audit = __toESM(require_read_audit(), 1);
     init_run_logs();
     import_fold = __toESM(require_fold(), 1);
-    import_vendors5 = __toESM(require_vendors(), 1);
+    import_vendors6 = __toESM(require_vendors(), 1);
     MAX_DOCUMENT_BYTES = 1 << 20;
   }
 });
@@ -10691,14 +10761,14 @@ var classify_exports = {};
 __export(classify_exports, {
   command: () => command3
 });
-var import_bounds6, import_request7, import_errors25, import_call_options, import_command3, import_output4, command3;
+var import_bounds6, import_request8, import_errors26, import_call_options, import_command3, import_output4, command3;
 var init_classify2 = __esm({
   "bin/commands/classify.ts"() {
     "use strict";
     import_bounds6 = __toESM(require_bounds(), 1);
-    import_request7 = __toESM(require_request(), 1);
+    import_request8 = __toESM(require_request(), 1);
     init_classify();
-    import_errors25 = __toESM(require_errors(), 1);
+    import_errors26 = __toESM(require_errors(), 1);
     import_call_options = __toESM(require_call_options(), 1);
     import_command3 = __toESM(require_command(), 1);
     import_output4 = __toESM(require_output(), 1);
@@ -10711,7 +10781,7 @@ var init_classify2 = __esm({
         "exit-code": { type: "number", describe: "The vendor's exit code (default: 0)" },
         sandbox: {
           type: "string",
-          choices: import_request7.SANDBOXES,
+          choices: import_request8.SANDBOXES,
           describe: "The sandbox to hold the run to (default: permissive)"
         },
         web: { type: "boolean", describe: "The run was a --web call" },
@@ -10720,7 +10790,7 @@ var init_classify2 = __esm({
       },
       async run({ file, stderr, "exit-code": exitCode, sandbox, web, vendor, json: json30 }) {
         if (!Number.isSafeInteger(exitCode ?? 0))
-          throw new import_errors25.UsageError(`--exit-code cannot be ${exitCode}`, "Give a whole number.");
+          throw new import_errors26.UsageError(`--exit-code cannot be ${exitCode}`, "Give a whole number.");
         const stderrPath = stderr === void 0 ? void 0 : (0, import_bounds6.boundedPath)(stderr, "--stderr");
         const report = await classify({
           path: (0, import_bounds6.boundedPath)(file, "the file", { orState: true }),
@@ -11124,8 +11194,8 @@ var init_demo2 = __esm({
 // workflows/health/finding.ts
 function fromError(error2, judge3 = problem) {
   return judge3(
-    (0, import_errors26.messageOf)(error2),
-    error2 instanceof import_errors26.UsageError ? error2.advice : "Put that right, then run doctor again."
+    (0, import_errors27.messageOf)(error2),
+    error2 instanceof import_errors27.UsageError ? error2.advice : "Put that right, then run doctor again."
   );
 }
 async function examine(check2, action, onError = problem) {
@@ -11135,12 +11205,12 @@ async function examine(check2, action, onError = problem) {
     return [{ check: check2, ...fromError(error2, onError) }];
   }
 }
-var import_errors26, import_scrub6, findingSchema2, judgement, ok, note, problem, isProblem;
+var import_errors27, import_scrub6, findingSchema2, judgement, ok, note, problem, isProblem;
 var init_finding = __esm({
   "workflows/health/finding.ts"() {
     "use strict";
     init_mini();
-    import_errors26 = __toESM(require_errors(), 1);
+    import_errors27 = __toESM(require_errors(), 1);
     import_scrub6 = __toESM(require_scrub(), 1);
     findingSchema2 = object({
       check: string2(),
@@ -11177,7 +11247,7 @@ var require_evidence = __commonJS({
 // wrapper/models.ts
 async function listModels(vendor) {
   if (!vendor.modelsArgs)
-    throw new import_errors27.UsageError(
+    throw new import_errors28.UsageError(
       `${vendor.name} cannot list its models`,
       `See its own documentation; --model takes what \`${vendor.name} --model\` takes.`
     );
@@ -11202,12 +11272,12 @@ ${stdout.slice(-4e3)}`) };
     deadline_hit: endedBy === "timeout"
   });
 }
-var import_environment5, import_errors27, import_judge_run3, import_scrub7, import_evidence2, import_text8, import_binary4;
+var import_environment5, import_errors28, import_judge_run3, import_scrub7, import_evidence2, import_text8, import_binary4;
 var init_models = __esm({
   "wrapper/models.ts"() {
     "use strict";
     import_environment5 = __toESM(require_environment(), 1);
-    import_errors27 = __toESM(require_errors(), 1);
+    import_errors28 = __toESM(require_errors(), 1);
     import_judge_run3 = __toESM(require_judge_run(), 1);
     import_scrub7 = __toESM(require_scrub(), 1);
     import_evidence2 = __toESM(require_evidence(), 1);
@@ -11280,7 +11350,7 @@ async function checkOtherVendors(options2) {
     `${vendor.name} was not found. Only --vendor ${vendor.name} needs it.`,
     `${vendor.installAdvice}, if you want it.`
   );
-  const others = import_vendors6.VENDORS.filter((vendor) => vendor !== import_agy.agy);
+  const others = import_vendors7.VENDORS.filter((vendor) => vendor !== import_agy.agy);
   return (await Promise.all(others.map((vendor) => examine(vendor.name, () => check2(vendor), note)))).flat();
 }
 async function checkVersion(vendor, options2, weight) {
@@ -11325,7 +11395,7 @@ function describeFailure({ endedBy, exitCode }) {
   if (endedBy) return endedBy === "timeout" ? "did not answer in time" : "was interrupted";
   return exitCode === 0 ? "printed nothing that could be understood" : `failed with exit ${exitCode}`;
 }
-var import_verdict6, import_text9, import_agy, import_binary5, import_vendors6, import_version, USAGE_ARGS, refused, codexSandbox;
+var import_verdict6, import_text9, import_agy, import_binary5, import_vendors7, import_version, USAGE_ARGS, refused, codexSandbox;
 var init_agy = __esm({
   "workflows/health/doctor/agy.ts"() {
     "use strict";
@@ -11334,7 +11404,7 @@ var init_agy = __esm({
     import_text9 = __toESM(require_text(), 1);
     import_agy = __toESM(require_agy(), 1);
     import_binary5 = __toESM(require_binary(), 1);
-    import_vendors6 = __toESM(require_vendors(), 1);
+    import_vendors7 = __toESM(require_vendors(), 1);
     import_version = __toESM(require_version(), 1);
     init_finding();
     init_quota();
@@ -11545,6 +11615,13 @@ var init_report2 = __esm({
   }
 });
 
+// elsewhere:wrapper/call/settings.ts
+var require_settings = __commonJS({
+  "elsewhere:wrapper/call/settings.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["wrapper/call/settings.ts"]();
+  }
+});
+
 // elsewhere:wrapper/state/drift.ts
 var require_drift = __commonJS({
   "elsewhere:wrapper/state/drift.ts"(exports2, module2) {
@@ -11631,19 +11708,19 @@ function installLauncher() {
   const state = stateOf(file);
   if (state === "current" || isNpmLink()) return;
   if (state === "foreign")
-    throw new import_errors28.UsageError(
+    throw new import_errors29.UsageError(
       `${file.path} is there already, and is not our launcher`,
       "Move it away, then run this again."
     );
   writeOwned(file);
 }
-var import_node_os2, import_node_path19, import_errors28, import_installation4, import_paths12, import_text11, launcherPath;
+var import_node_os2, import_node_path19, import_errors29, import_installation4, import_paths12, import_text11, launcherPath;
 var init_launcher = __esm({
   "workflows/setup/launcher.ts"() {
     "use strict";
     import_node_os2 = require("node:os");
     import_node_path19 = require("node:path");
-    import_errors28 = __toESM(require_errors(), 1);
+    import_errors29 = __toESM(require_errors(), 1);
     import_installation4 = __toESM(require_installation(), 1);
     import_paths12 = __toESM(require_paths(), 1);
     import_text11 = __toESM(require_text(), 1);
@@ -11677,20 +11754,20 @@ function describeJob(deep) {
   }).filter((entry) => Boolean(entry[1]));
   const unfit = env.find(([, value]) => new RegExp("\\p{Cc}", "u").test(value));
   if (unfit)
-    throw new import_errors29.UsageError(
+    throw new import_errors30.UsageError(
       `${unfit[0]} holds a line break or another control character, which a schedule cannot carry`,
       "Use a path without one."
     );
   return { command: [launcherPath(), "drift", "--update", ...deep ? ["--deep"] : []], env };
 }
-var import_node_os3, import_node_path20, import_environment7, import_errors29, import_agy3, import_binary6, HOUR, MINUTE, FORGIVE_FINDINGS;
+var import_node_os3, import_node_path20, import_environment7, import_errors30, import_agy3, import_binary6, HOUR, MINUTE, FORGIVE_FINDINGS;
 var init_job = __esm({
   "workflows/health/schedule/job.ts"() {
     "use strict";
     import_node_os3 = require("node:os");
     import_node_path20 = require("node:path");
     import_environment7 = __toESM(require_environment(), 1);
-    import_errors29 = __toESM(require_errors(), 1);
+    import_errors30 = __toESM(require_errors(), 1);
     import_agy3 = __toESM(require_agy(), 1);
     import_binary6 = __toESM(require_binary(), 1);
     init_launcher();
@@ -11717,7 +11794,7 @@ async function mustRun(program, args, stdin) {
   if (output.exitCode !== 0) throw refusal([program, ...args], output);
 }
 function refusal(command36, { exitCode, stderr }) {
-  return new import_errors30.UsageError(
+  return new import_errors31.UsageError(
     `\`${command36.join(" ")}\` exited ${exitCode}: ${(0, import_text12.clip)((0, import_text12.printable)(stderr).trim(), 300)}`,
     "Put that right and try again; `agy-dispatch drift --schedule --dry-run` prints what to install by hand."
   );
@@ -11727,12 +11804,12 @@ function removeFiles(paths2) {
   for (const path of present) (0, import_node_fs22.rmSync)(path);
   return present;
 }
-var import_node_fs22, import_errors30, import_capture, import_which, import_text12;
+var import_node_fs22, import_errors31, import_capture, import_which, import_text12;
 var init_scheduler = __esm({
   "workflows/health/schedule/scheduler.ts"() {
     "use strict";
     import_node_fs22 = require("node:fs");
-    import_errors30 = __toESM(require_errors(), 1);
+    import_errors31 = __toESM(require_errors(), 1);
     import_capture = __toESM(require_capture(), 1);
     import_which = __toESM(require_which(), 1);
     import_text12 = __toESM(require_text(), 1);
@@ -11941,7 +12018,7 @@ async function installed() {
 }
 async function chooseScheduler(dryRun) {
   for (const scheduler of SCHEDULERS) if (await scheduler.isUsable(dryRun)) return scheduler;
-  throw new import_errors31.UsageError(
+  throw new import_errors32.UsageError(
     "there is no scheduler: no systemd user manager, launchctl or crontab",
     "Install cron, or have your own scheduler run `agy-dispatch drift --update` daily."
   );
@@ -11956,11 +12033,11 @@ async function install(scheduler, units) {
     throw error2;
   }
 }
-var import_errors31, import_files19, SCHEDULERS;
+var import_errors32, import_files19, SCHEDULERS;
 var init_schedule = __esm({
   "workflows/health/schedule/index.ts"() {
     "use strict";
-    import_errors31 = __toESM(require_errors(), 1);
+    import_errors32 = __toESM(require_errors(), 1);
     import_files19 = __toESM(require_files(), 1);
     init_launcher();
     init_cron();
@@ -12019,7 +12096,7 @@ function planSetup() {
   const [start, rule] = [launcher(), codexRule()];
   const launch2 = isNpmLink() ? { what: "launcher", path: start.path, action: "keep" } : planFile("launcher", start);
   const skipRule = (why) => ({ what: "Codex rule", path: rule.path, action: "skip", why });
-  if (!(0, import_node_fs26.existsSync)(codexHome()) && !(0, import_binary7.findBinary)((0, import_vendors7.vendorNamed)("codex")))
+  if (!(0, import_node_fs26.existsSync)(codexHome()) && !(0, import_binary7.findBinary)((0, import_vendors8.vendorNamed)("codex")))
     return [...agents, launch2, skipRule("Codex is not installed")];
   return [
     ...agents,
@@ -12052,7 +12129,7 @@ async function planUndo() {
     ...owned("Codex rule", codexRule())
   ];
 }
-var import_node_fs26, import_node_path25, import_files20, import_agents, import_binary7, import_vendors7;
+var import_node_fs26, import_node_path25, import_files20, import_agents, import_binary7, import_vendors8;
 var init_plan2 = __esm({
   "workflows/setup/plan.ts"() {
     "use strict";
@@ -12061,7 +12138,7 @@ var init_plan2 = __esm({
     import_files20 = __toESM(require_files(), 1);
     import_agents = __toESM(require_agents(), 1);
     import_binary7 = __toESM(require_binary(), 1);
-    import_vendors7 = __toESM(require_vendors(), 1);
+    import_vendors8 = __toESM(require_vendors(), 1);
     init_schedule();
     init_codex_rule();
     init_launcher();
@@ -12102,7 +12179,7 @@ function checkState(fix) {
   return ok(`Fixed: made ${folder2} private.`);
 }
 async function checkConfig() {
-  await (0, import_config2.loadConfig)();
+  for (const vendor of import_vendors9.VENDORS) await (0, import_settings.resolveSettings)(vendor);
   return ok(
     (0, import_node_fs27.existsSync)((0, import_environment10.configFile)()) ? `${(0, import_environment10.configFile)()} is valid.` : "There is no config file, and none is needed."
   );
@@ -12152,7 +12229,7 @@ function canWrite(folder2) {
 function checkSwitch() {
   return (0, import_switch.isSwitchedOff)() ? [problem("agy-dispatch is switched off.", "Run `agy-dispatch on`.")] : [];
 }
-var import_node_fs27, import_node_os6, import_node_path26, import_bounds7, import_config2, import_environment10, import_paths13, import_drift, import_files21, import_switch, import_text14, import_agents2, import_workspace, import_version2, MINIMUM_NODE, FIX;
+var import_node_fs27, import_node_os6, import_node_path26, import_bounds7, import_settings, import_environment10, import_paths13, import_drift, import_files21, import_switch, import_text14, import_agents2, import_workspace, import_vendors9, import_version2, MINIMUM_NODE, FIX;
 var init_local = __esm({
   "workflows/health/doctor/local.ts"() {
     "use strict";
@@ -12160,7 +12237,7 @@ var init_local = __esm({
     import_node_os6 = require("node:os");
     import_node_path26 = require("node:path");
     import_bounds7 = __toESM(require_bounds(), 1);
-    import_config2 = __toESM(require_config(), 1);
+    import_settings = __toESM(require_settings(), 1);
     import_environment10 = __toESM(require_environment(), 1);
     import_paths13 = __toESM(require_paths(), 1);
     import_drift = __toESM(require_drift(), 1);
@@ -12170,6 +12247,7 @@ var init_local = __esm({
     import_text14 = __toESM(require_text(), 1);
     import_agents2 = __toESM(require_agents(), 1);
     import_workspace = __toESM(require_workspace(), 1);
+    import_vendors9 = __toESM(require_vendors(), 1);
     import_version2 = __toESM(require_version(), 1);
     init_plan2();
     init_finding();
@@ -12251,13 +12329,13 @@ function render3({ ok: ok2, findings, report }) {
   const summary = ok2 ? "Calls can work." : `${(0, import_text15.plural)(findings.filter(isProblem).length, "problem")} to put right.`;
   return [...lines, "", summary, ...report ? ["", report] : []];
 }
-var import_request8, import_log10, import_text15, import_command8, import_output10, import_signals2, COLOURS2, STATUS_WIDTH, command8;
+var import_settings2, import_log10, import_text15, import_command8, import_output10, import_signals2, COLOURS2, STATUS_WIDTH, command8;
 var init_doctor2 = __esm({
   "bin/commands/doctor.ts"() {
     "use strict";
     init_doctor();
     init_finding();
-    import_request8 = __toESM(require_request(), 1);
+    import_settings2 = __toESM(require_settings(), 1);
     import_log10 = __toESM(require_log(), 1);
     import_text15 = __toESM(require_text(), 1);
     import_command8 = __toESM(require_command(), 1);
@@ -12275,7 +12353,7 @@ var init_doctor2 = __esm({
         json: import_command8.json
       },
       async run({ fix, live, timeout: timeout2, json: json30 }) {
-        const timeoutMs = timeout2 === void 0 ? void 0 : (0, import_request8.checkTimeout)(timeout2) * 1e3;
+        const timeoutMs = timeout2 === void 0 ? void 0 : (0, import_settings2.checkTimeout)(timeout2) * 1e3;
         const diagnosis = await (0, import_signals2.interruptible)(
           (signal) => live ? runLiveDoctor({ fix, timeoutMs, signal }, import_log10.log) : runDoctor({ fix, timeoutMs, signal })
         );
@@ -12443,7 +12521,7 @@ async function observe(options2) {
   return { seen, failures };
 }
 async function updateAgy({ signal }) {
-  const env = Object.fromEntries(Object.keys(import_agy6.agy.env ?? {}).map((name) => [name, void 0]));
+  const env = Object.fromEntries(Object.keys(import_agy6.agy.env).map((name) => [name, void 0]));
   const output = await (0, import_binary9.probe)(import_agy6.agy, ["update"], { signal, env, timeoutMs: UPDATE_MS });
   return succeeded(output) ? [] : [failure3("update", ["update"], output)];
 }
@@ -12524,20 +12602,16 @@ function render4(content) {
   ].join("\n");
 }
 function bullet({ message, detail, fix }) {
-  return `- ${message}${detail ? `: ${codeSpan(detail)}` : ""}.${fix ? ` ${fix}` : ""}`;
+  return `- ${message}${detail ? `: ${(0, import_text16.codeSpan)(detail)}` : ""}.${fix ? ` ${fix}` : ""}`;
 }
-function codeSpan(text6) {
-  const longest = Math.max(0, ...(text6.match(/`+/g) ?? []).map((run2) => run2.length));
-  const [fence, pad] = ["`".repeat(longest + 1), longest > 0 ? " " : ""];
-  return fence + pad + text6 + pad + fence;
-}
-var import_node_fs28, import_drift2, import_files22, KEPT;
+var import_node_fs28, import_drift2, import_files22, import_text16, KEPT;
 var init_reports = __esm({
   "workflows/health/drift/reports.ts"() {
     "use strict";
     import_node_fs28 = require("node:fs");
     import_drift2 = __toESM(require_drift(), 1);
     import_files22 = __toESM(require_files(), 1);
+    import_text16 = __toESM(require_text(), 1);
     init_result3();
     KEPT = 60;
   }
@@ -12620,16 +12694,16 @@ async function checkLive(signal) {
     return { changes: changes.length > 0 ? changes : [info("live", "The live checks passed")], complete };
   } catch (error2) {
     return {
-      changes: [act("live", "The live checks could not run", DOCTOR, (0, import_errors32.messageOf)(error2))],
+      changes: [act("live", "The live checks could not run", DOCTOR, (0, import_errors33.messageOf)(error2))],
       complete: false
     };
   }
 }
-var import_errors32, import_log11, DOCTOR;
+var import_errors33, import_log11, DOCTOR;
 var init_deep = __esm({
   "workflows/health/drift/deep.ts"() {
     "use strict";
-    import_errors32 = __toESM(require_errors(), 1);
+    import_errors33 = __toESM(require_errors(), 1);
     import_log11 = __toESM(require_log(), 1);
     init_live();
     init_result3();
@@ -12641,7 +12715,7 @@ var init_deep = __esm({
 function checkDrift2(options2) {
   (0, import_binary10.requireBinary)(import_agy7.agy);
   if ((0, import_environment12.inCodexSandbox)())
-    throw new import_errors33.UsageError("agy cannot run inside Codex's sandbox", "Run `agy-dispatch drift` in a terminal.");
+    throw new import_errors34.UsageError("agy cannot run inside Codex's sandbox", "Run `agy-dispatch drift` in a terminal.");
   return withLock((0, import_drift4.driftPath)("snapshot.json"), () => check(options2));
 }
 async function check({ update, deep, signal, timeoutMs }) {
@@ -12675,12 +12749,12 @@ async function check({ update, deep, signal, timeoutMs }) {
     advice: null
   };
 }
-var import_environment12, import_errors33, import_log12, import_drift4, import_agy7, import_binary10;
+var import_environment12, import_errors34, import_log12, import_drift4, import_agy7, import_binary10;
 var init_drift = __esm({
   "workflows/health/drift/index.ts"() {
     "use strict";
     import_environment12 = __toESM(require_environment(), 1);
-    import_errors33 = __toESM(require_errors(), 1);
+    import_errors34 = __toESM(require_errors(), 1);
     import_log12 = __toESM(require_log(), 1);
     import_drift4 = __toESM(require_drift(), 1);
     init_lock();
@@ -12702,10 +12776,10 @@ __export(drift_exports, {
 function validate2(flags) {
   const mode = ["read", "unschedule", "schedule"].find((name) => flags[name]);
   if (!mode && flags["dry-run"])
-    throw new import_errors34.UsageError("--dry-run needs --schedule or --unschedule", "Add one, or leave it out.");
+    throw new import_errors35.UsageError("--dry-run needs --schedule or --unschedule", "Add one, or leave it out.");
   const allowed = { read: [], unschedule: ["dry-run"], schedule: ["dry-run", "update", "deep"] };
   const extra = mode && Object.keys(flags).find((name) => ![mode, "json", ...allowed[mode]].includes(name));
-  if (extra) throw new import_errors34.UsageError(`--${mode} does not go with --${extra}`, "Give one of them.");
+  if (extra) throw new import_errors35.UsageError(`--${mode} does not go with --${extra}`, "Give one of them.");
 }
 async function runCheck({ update, deep, json: json30 }) {
   const result = await (0, import_signals3.interruptible)((signal) => checkDrift2({ update, deep, signal }));
@@ -12730,7 +12804,7 @@ async function runRead({ json: json30 }) {
   const shown = await (0, import_output11.printResult)(
     { exit_code: 0, reports: reports2 },
     json30,
-    () => reports2.length > 0 ? reports2.flatMap(({ text: text6 }) => text6.split("\n").map(import_text16.printable)) : ["There is no report yet. Run `agy-dispatch drift`."]
+    () => reports2.length > 0 ? reports2.flatMap(({ text: text6 }) => text6.split("\n").map(import_text17.printable)) : ["There is no report yet. Run `agy-dispatch drift`."]
   );
   if (shown) for (const { path } of reports2) await markSeen(path);
   return 0;
@@ -12753,7 +12827,7 @@ async function runUnschedule({ json: json30, "dry-run": dryRun = false }) {
   });
   return 0;
 }
-var import_node_path27, import_errors34, import_log13, import_drift6, import_text16, import_command9, import_output11, import_signals3, options, command9, markSeen;
+var import_node_path27, import_errors35, import_log13, import_drift6, import_text17, import_command9, import_output11, import_signals3, options, command9, markSeen;
 var init_drift2 = __esm({
   "bin/commands/drift.ts"() {
     "use strict";
@@ -12762,10 +12836,10 @@ var init_drift2 = __esm({
     init_reports();
     init_result3();
     init_schedule();
-    import_errors34 = __toESM(require_errors(), 1);
+    import_errors35 = __toESM(require_errors(), 1);
     import_log13 = __toESM(require_log(), 1);
     import_drift6 = __toESM(require_drift(), 1);
-    import_text16 = __toESM(require_text(), 1);
+    import_text17 = __toESM(require_text(), 1);
     import_command9 = __toESM(require_command(), 1);
     import_output11 = __toESM(require_output(), 1);
     import_signals3 = __toESM(require_signals2(), 1);
@@ -12817,6 +12891,39 @@ var init_fnmatch = __esm({
     TOKEN = /\*+|\?|\[!(\][^\]]*|[^\]]+)\]|\[(?!!)(\][^\]]*|[^\]]+)\]|./gsu;
     codeOf = (char) => char.codePointAt(0) ?? 0;
     literal2 = (char) => `\\u{${codeOf(char).toString(16)}}`;
+  }
+});
+
+// elsewhere:wrapper/process/watchdog.ts
+var require_watchdog = __commonJS({
+  "elsewhere:wrapper/process/watchdog.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["wrapper/process/watchdog.ts"]();
+  }
+});
+
+// workflows/gate/verifiers.ts
+async function runVerifiers2(commands, quiet) {
+  const watchdog = (0, import_watchdog.startWatchdog)();
+  try {
+    for (const [index, command36] of commands.entries()) {
+      const { status: status2, signal, error: error2 } = (0, import_node_child_process3.spawnSync)("bash", ["-c", command36], {
+        env: { ...process.env, ...watchdog.mark },
+        stdio: ["inherit", quiet ? 2 : "inherit", "inherit"]
+      });
+      if (status2 !== 0)
+        return `verifier ${index + 1} failed (${error2?.message ?? signal ?? `exit ${status2}`}): ${command36}`;
+    }
+    return void 0;
+  } finally {
+    await watchdog.sweep();
+  }
+}
+var import_node_child_process3, import_watchdog;
+var init_verifiers = __esm({
+  "workflows/gate/verifiers.ts"() {
+    "use strict";
+    import_node_child_process3 = require("node:child_process");
+    import_watchdog = __toESM(require_watchdog(), 1);
   }
 });
 
@@ -12872,9 +12979,9 @@ async function gate(request) {
 }
 async function inspect(request) {
   const { path, repo, atRoot } = await checkArguments(request);
-  const envelope = readEnvelope(await (0, import_input8.readBytes)({ path, label: "--envelope", maxBytes: MAX_ENVELOPE_BYTES }));
+  const envelope = readEnvelope(await (0, import_input9.readBytes)({ path, label: "--envelope", maxBytes: MAX_ENVELOPE_BYTES }));
   if ("invalid" in envelope) return refusal2("envelope", `the envelope is not valid: ${envelope.invalid}`);
-  const state = await readWorkingState(repo, request.base).catch(import_errors35.messageOf);
+  const state = await readWorkingState(repo, request.base).catch(import_errors36.messageOf);
   if (typeof state === "string") return refusal2("scope", state);
   const refused2 = findRefusal(
     envelope,
@@ -12883,32 +12990,32 @@ async function inspect(request) {
   );
   if (refused2) return refused2;
   if (request.verify.length === 0)
-    throw new import_errors35.UsageError("there is no --verify", "Give at least one command that checks the work.");
+    throw new import_errors36.UsageError("there is no --verify", "Give at least one command that checks the work.");
   if (!atRoot)
     return refusal2("verify", "--repo is below the root of its worktree, so no snapshot could be whole");
   return verify(request, repo, state).catch(
-    (error2) => refusal2("verify", `no snapshot could be taken: ${(0, import_errors35.messageOf)(error2)}`)
+    (error2) => refusal2("verify", `no snapshot could be taken: ${(0, import_errors36.messageOf)(error2)}`)
   );
 }
 async function checkArguments({ envelope, repo: given, base, verify: verify2 }) {
   if (verify2.some((command36) => command36.trim() === ""))
-    throw new import_errors35.UsageError("a --verify is blank", "Give it a command.");
+    throw new import_errors36.UsageError("a --verify is blank", "Give it a command.");
   if (verify2.length > 0) (0, import_bounds8.refuseIfHardened)("--verify");
   const [path, repo] = [(0, import_bounds8.boundedPath)(envelope, "--envelope"), (0, import_bounds8.boundedPath)(given, "--repo")];
   if (!(0, import_node_fs30.statSync)(path, { throwIfNoEntry: false })?.isFile())
-    throw new import_errors35.UsageError(`--envelope ${path} is not a file`, "Name the file that holds the worker's report.");
+    throw new import_errors36.UsageError(`--envelope ${path} is not a file`, "Name the file that holds the worker's report.");
   const isHash = /^([\da-f]{40}|[\da-f]{64})$/.test(base);
   const [place2, commit] = (0, import_bounds8.isFolder)(repo) ? await Promise.all([
     tryGit(["rev-parse", "--is-inside-work-tree", "--show-cdup"], { cwd: repo }),
     isHash && resolveCommit(repo, base)
   ]) : [];
   if (!place2?.startsWith("true"))
-    throw new import_errors35.UsageError(
+    throw new import_errors36.UsageError(
       `--repo ${repo} is not a Git worktree`,
       "Name the folder in which the worker worked."
     );
   if (commit !== base)
-    throw new import_errors35.UsageError(
+    throw new import_errors36.UsageError(
       "--base is not the full hash of a commit in that repository",
       "Give what `git rev-parse HEAD` printed before the work began."
     );
@@ -12926,16 +13033,8 @@ function findViolations(envelope, changes, repo, { allow, only }) {
 }
 async function verify({ verify: commands, base, quiet }, repo, state) {
   const before = await snapshot(repo, state);
-  for (const [index, command36] of commands.entries()) {
-    const { status: status2, signal, error: error2 } = (0, import_node_child_process3.spawnSync)("bash", ["-c", command36], {
-      stdio: ["inherit", quiet ? 2 : "inherit", "inherit"]
-    });
-    if (status2 !== 0)
-      return refusal2(
-        "verify",
-        `verifier ${index + 1} failed (${error2?.message ?? signal ?? `exit ${status2}`}): ${command36}`
-      );
-  }
+  const failure4 = await runVerifiers2(commands, quiet);
+  if (failure4) return refusal2("verify", failure4);
   const moved = differing(before, await snapshot(repo, await readWorkingState(repo, base)));
   if (moved.length === 0) return void 0;
   return {
@@ -12943,22 +13042,22 @@ async function verify({ verify: commands, base, quiet }, repo, state) {
     violations: moved.map((path) => ({ path, problem: "was changed by a verifier" }))
   };
 }
-var import_node_child_process3, import_node_fs30, import_bounds8, import_errors35, import_input8, gateSchema, refusal2;
+var import_node_fs30, import_bounds8, import_errors36, import_input9, gateSchema, refusal2;
 var init_gate = __esm({
   "workflows/gate/gate.ts"() {
     "use strict";
-    import_node_child_process3 = require("node:child_process");
     import_node_fs30 = require("node:fs");
     init_mini();
     import_bounds8 = __toESM(require_bounds(), 1);
-    import_errors35 = __toESM(require_errors(), 1);
-    import_input8 = __toESM(require_input(), 1);
+    import_errors36 = __toESM(require_errors(), 1);
+    import_input9 = __toESM(require_input(), 1);
     init_repository();
     init_envelope();
     init_fnmatch();
     init_refusal();
     init_scope();
     init_snapshot2();
+    init_verifiers();
     init_working_state();
     gateSchema = object({
       exit_code: int(),
@@ -12975,12 +13074,12 @@ var gate_exports = {};
 __export(gate_exports, {
   command: () => command10
 });
-var import_text17, import_command10, import_output12, command10;
+var import_text18, import_command10, import_output12, command10;
 var init_gate2 = __esm({
   "bin/commands/gate.ts"() {
     "use strict";
     init_gate();
-    import_text17 = __toESM(require_text(), 1);
+    import_text18 = __toESM(require_text(), 1);
     import_command10 = __toESM(require_command(), 1);
     import_output12 = __toESM(require_output(), 1);
     init_violations();
@@ -13010,7 +13109,7 @@ var init_gate2 = __esm({
       }) {
         const result = await gate({ envelope, repo, base, allow, only, verify: verify2, expectEdits, quiet: json30 });
         await (0, import_output12.printResult)(result, json30, ({ step, reason: reason2, violations }) => [
-          (0, import_output12.paragraph)(`${step === "passed" ? step : "failed"}: ${(0, import_text17.clip)(reason2, 500)}`),
+          (0, import_output12.paragraph)(`${step === "passed" ? step : "failed"}: ${(0, import_text18.clip)(reason2, 500)}`),
           ...renderViolations(violations)
         ]);
         return result.exit_code;
@@ -13033,7 +13132,7 @@ function recordProgress(job) {
     );
   }
   function onProgress(text6) {
-    if (progress.recent.push({ step: ++progress.steps, text: (0, import_text18.clip)(text6, 300) }) > RECENT_STEPS)
+    if (progress.recent.push({ step: ++progress.steps, text: (0, import_text19.clip)(text6, 300) }) > RECENT_STEPS)
       progress.recent.shift();
     timer ??= setTimeout(flush, FLUSH_MS);
   }
@@ -13052,7 +13151,7 @@ function readProgress(job) {
   const progress = leniently(() => readStored(pathOf(job), progressSchema, "It only feeds the live view."));
   return progress?.turn === job.turn ? progress : blank(job);
 }
-var import_log14, import_files24, import_scrub10, import_text18, RECENT_STEPS, FLUSH_MS, pathOf, blank;
+var import_log14, import_files24, import_scrub10, import_text19, RECENT_STEPS, FLUSH_MS, pathOf, blank;
 var init_progress = __esm({
   "workflows/jobs/progress.ts"() {
     "use strict";
@@ -13060,7 +13159,7 @@ var init_progress = __esm({
     import_files24 = __toESM(require_files(), 1);
     import_scrub10 = __toESM(require_scrub(), 1);
     init_stored();
-    import_text18 = __toESM(require_text(), 1);
+    import_text19 = __toESM(require_text(), 1);
     init_formats2();
     init_store();
     RECENT_STEPS = 50;
@@ -13103,7 +13202,7 @@ function expandIds(ids) {
 }
 async function waitFor(given, { any, timeoutSeconds = Infinity, signal } = {}) {
   if (timeoutSeconds < 0)
-    throw new import_errors36.UsageError(`the timeout is ${timeoutSeconds}`, "Give --timeout a number of seconds from 0.");
+    throw new import_errors37.UsageError(`the timeout is ${timeoutSeconds}`, "Give --timeout a number of seconds from 0.");
   const deadline = Date.now() + timeoutSeconds * 1e3;
   const ids = expandIds(given);
   for (; ; ) {
@@ -13115,13 +13214,13 @@ async function waitFor(given, { any, timeoutSeconds = Infinity, signal } = {}) {
     await (0, import_promises3.setTimeout)(Math.min(POLL_MS + jobs.length, deadline - Date.now()));
   }
 }
-var import_promises3, import_errors36, jobStatusSchema, groupStatusSchema, waitSchema, POLL_MS, PENDING_EXIT;
+var import_promises3, import_errors37, jobStatusSchema, groupStatusSchema, waitSchema, POLL_MS, PENDING_EXIT;
 var init_status = __esm({
   "workflows/jobs/status.ts"() {
     "use strict";
     import_promises3 = require("node:timers/promises");
     init_mini();
-    import_errors36 = __toESM(require_errors(), 1);
+    import_errors37 = __toESM(require_errors(), 1);
     init_formats2();
     init_progress();
     init_queue();
@@ -13153,40 +13252,41 @@ var init_status = __esm({
 // workflows/jobs/steer.ts
 function firstCall(id) {
   const { task, cwd: cwd2 } = readTurn(readJob(id).job_id, 1);
-  if (task.kind === "call" && (0, import_vendors8.vendorNamed)(task.request.vendor).agentName)
-    return { request: task.request, cwd: cwd2 };
-  throw new import_errors37.UsageError(
-    `${id} has no conversation`,
-    "Only a call to agy has one. Start a new job, and restate the context."
-  );
+  const conversations = task.kind === "call" && (0, import_vendors10.vendorNamed)(task.request.vendor).conversations;
+  if (!conversations)
+    throw new import_errors38.UsageError(
+      `${id} has no conversation`,
+      "Only a call to agy has one. Start a new job, and restate the context."
+    );
+  const { web, cwd: given } = task.request;
+  const workspace = web && given === void 0 ? void 0 : (0, import_node_path28.resolve)(cwd2, given ?? ".");
+  return { request: { ...task.request, cwd: workspace }, conversations };
 }
 function refuseIfAttached({ job_id: job_id2, attached }) {
   if (attached && isRunning(attached))
-    throw new import_errors37.UsageError(
+    throw new import_errors38.UsageError(
       `a person is attached to ${job_id2}`,
       "Try again when they have left its conversation."
     );
 }
 async function continueJob(id, prompt, ifCursor) {
-  const first = firstCall(id);
-  const place2 = first.request.cwd === void 0 && first.request.web ? void 0 : (0, import_node_path28.resolve)(first.cwd, first.request.cwd ?? ".");
   const { turn } = await admitTask({
     kind: "call",
-    request: { ...first.request, prompt, cwd: place2, output: void 0, readAuditFile: void 0 }
+    request: { ...firstCall(id).request, prompt, output: void 0, readAuditFile: void 0 }
   });
   await withQueue((active) => {
     const job = readJob(id);
     if (ifCursor !== void 0 && ifCursor !== job.cursor) {
-      throw new import_errors37.UsageError(
+      throw new import_errors38.UsageError(
         `the job has moved on: its cursor is ${job.cursor}, not ${ifCursor}`,
         "Look at its result, then decide again."
       );
     }
     refuseIfAttached(job);
     if (job.cancelling && isActive(job))
-      throw new import_errors37.UsageError("the job is being cancelled", "Wait until it has ended.");
+      throw new import_errors38.UsageError("the job is being cancelled", "Wait until it has ended.");
     if (!isActive(job) && !job.conversation_id)
-      throw new import_errors37.UsageError(`${id} ended before it had a conversation`, "Start a new job.");
+      throw new import_errors38.UsageError(`${id} ended before it had a conversation`, "Start a new job.");
     const next = { ...job, turns: job.turns + 1, cursor: job.cursor + 1 };
     writeStored(turnPath(id, next.turns), turn);
     return isActive(job) ? saveJob(next) : enqueue({ ...next, turn: next.turns }, active);
@@ -13198,25 +13298,28 @@ async function cancel(id) {
   return statusOf(id);
 }
 async function cancelJobs(ids) {
-  const supervisors = await withQueue(
-    () => ids.map(readJob).filter(isActive).flatMap(
-      (job) => (job.state === "queued" ? settle : saveJob)({ ...job, cancelling: true }).supervisor ?? []
-    )
-  );
+  const supervisors = await withQueue(() => {
+    const jobs = ids.map(readJob).filter(isActive);
+    for (const job of jobs) {
+      if (job.state === "queued") settle({ ...job, cancelling: true });
+      else saveJob({ ...job, cancelling: true });
+    }
+    return jobs.flatMap(({ supervisor }) => supervisor ?? []);
+  });
   for (const signal of ["SIGTERM", "SIGKILL"]) {
     for (const supervisor of supervisors) signalProcess(supervisor, signal);
     if (!(await waitFor(ids, { timeoutSeconds: GRACE_SECONDS })).timed_out) return;
   }
 }
-var import_node_path28, import_errors37, import_vendors8, GRACE_SECONDS;
+var import_node_path28, import_errors38, import_vendors10, GRACE_SECONDS;
 var init_steer = __esm({
   "workflows/jobs/steer.ts"() {
     "use strict";
     import_node_path28 = require("node:path");
-    import_errors37 = __toESM(require_errors(), 1);
+    import_errors38 = __toESM(require_errors(), 1);
     init_identity();
     init_stored();
-    import_vendors8 = __toESM(require_vendors(), 1);
+    import_vendors10 = __toESM(require_vendors(), 1);
     init_formats2();
     init_queue();
     init_start();
@@ -13229,43 +13332,42 @@ var init_steer = __esm({
 // workflows/jobs/attach.ts
 async function attach(id) {
   (0, import_bounds9.refuseIfHardened)("job attach");
-  const { request, cwd: origin3 } = firstCall(id);
+  const { request, conversations } = firstCall(id);
   const conversation = await withQueue(() => {
     const job = readJob(id);
     refuseIfAttached(job);
     if (isActive(job))
-      throw new import_errors38.UsageError(
+      throw new import_errors39.UsageError(
         `${id} is still ${job.state}, and two must never share a conversation`,
         "Wait for it, or cancel it."
       );
     if (!job.conversation_id)
-      throw new import_errors38.UsageError(`${id} ended before it had a conversation`, "There is nothing to attach to.");
+      throw new import_errors39.UsageError(`${id} ended before it had a conversation`, "There is nothing to attach to.");
     saveJob({ ...job, attached: identify(process.pid) });
     return job.conversation_id;
   });
   return (0, import_scratch4.withScratch)(async (makeFolder5) => {
-    const cwd2 = request.web && request.cwd === void 0 ? makeFolder5() : await (0, import_bounds9.sendableFolder)((0, import_node_path29.resolve)(origin3, request.cwd ?? "."), "the job's folder");
+    const cwd2 = request.cwd === void 0 ? makeFolder5() : await (0, import_bounds9.sendableFolder)(request.cwd, "the job's folder");
     const env = { ...(0, import_environment13.vendorEnvironment)(), PWD: cwd2 };
-    return (0, import_node_child_process4.spawnSync)((0, import_binary11.requireBinary)((0, import_vendors9.vendorNamed)(request.vendor)), ["--conversation", conversation], {
+    return (0, import_node_child_process4.spawnSync)((0, import_binary11.requireBinary)((0, import_vendors11.vendorNamed)(request.vendor)), conversations.attachArgs(conversation), {
       cwd: cwd2,
       env,
       stdio: "inherit"
     }).status ?? 1;
   });
 }
-var import_node_child_process4, import_node_path29, import_bounds9, import_environment13, import_errors38, import_scratch4, import_binary11, import_vendors9;
+var import_node_child_process4, import_bounds9, import_environment13, import_errors39, import_scratch4, import_binary11, import_vendors11;
 var init_attach = __esm({
   "workflows/jobs/attach.ts"() {
     "use strict";
     import_node_child_process4 = require("node:child_process");
-    import_node_path29 = require("node:path");
     import_bounds9 = __toESM(require_bounds(), 1);
     import_environment13 = __toESM(require_environment(), 1);
-    import_errors38 = __toESM(require_errors(), 1);
+    import_errors39 = __toESM(require_errors(), 1);
     init_identity();
     import_scratch4 = __toESM(require_scratch(), 1);
     import_binary11 = __toESM(require_binary(), 1);
-    import_vendors9 = __toESM(require_vendors(), 1);
+    import_vendors11 = __toESM(require_vendors(), 1);
     init_formats2();
     init_queue();
     init_steer();
@@ -13281,7 +13383,7 @@ function renderJobs(jobs) {
     ["JOB", "STATE", "ENDING", "AGE", "TASK"],
     ...jobs.map((job) => [job.job_id, job.state, job.ending ?? "", age(job), job.title])
   ]);
-  return process.stdout.isTTY ? lines.map((line2) => (0, import_text19.clip)(line2, process.stdout.columns || 80)) : lines;
+  return process.stdout.isTTY ? lines.map((line2) => (0, import_text20.clip)(line2, process.stdout.columns || 80)) : lines;
 }
 function formatAge(seconds) {
   return seconds < 172800 ? (0, import_verdict7.formatDuration)(seconds) : `${Math.round(seconds / 86400)} days`;
@@ -13300,13 +13402,13 @@ function renderStatus(status2) {
     next: `agy-dispatch job ${isActive(status2) ? "wait" : "result"} ${status2.job_id}`
   });
 }
-var import_verdict7, import_text19, import_output13, idArgument, idOrGroupArgument;
+var import_verdict7, import_text20, import_output13, idArgument, idOrGroupArgument;
 var init_job2 = __esm({
   "bin/render/job.ts"() {
     "use strict";
     import_verdict7 = __toESM(require_verdict(), 1);
     init_formats2();
-    import_text19 = __toESM(require_text(), 1);
+    import_text20 = __toESM(require_text(), 1);
     import_output13 = __toESM(require_output(), 1);
     idArgument = { id: { type: "string", required: true, describe: "A job's id" } };
     idOrGroupArgument = { id: { ...idArgument.id, describe: "A job's id, or a group's" } };
@@ -13423,11 +13525,7 @@ function pruneBefore(moment) {
   return remove(listEnded().filter((job) => endedAt(job) <= moment.getTime()));
 }
 async function pruneOverCap() {
-  let bytes = 0;
-  const over = listEnded().filter((job, index) => {
-    bytes += job.bytes;
-    return index > 0 && (index >= CAP.files || bytes > CAP.bytes || Date.now() - endedAt(job) > CAP.days * import_files25.DAY_MS);
-  });
+  const over = (0, import_files25.overCap)(listEnded(), CAP, (job) => ({ size: job.bytes, mtimeMs: endedAt(job) }));
   if (over.length > 0 || listUnborn().length > 0) await remove(over);
 }
 function listEnded() {
@@ -13437,10 +13535,7 @@ function remove(jobs) {
   return withQueue((active) => {
     const doomed = new Set(jobs.map(({ job_id: job_id2 }) => job_id2));
     for (const { job_id: job_id2 } of active) doomed.delete(job_id2);
-    const groups = (0, import_files25.listFolder)(jobPath("groups")).flatMap(
-      (name) => leniently(() => readGroup(name.replace(/\.json$/, ""))) ?? []
-    );
-    for (const { group_id, members: members3 } of groups) {
+    for (const { group_id, members: members3 } of readGroups()) {
       if (members3.every(({ job_id: job_id2 }) => doomed.has(job_id2) || !(0, import_node_fs31.existsSync)(jobPath(job_id2))))
         (0, import_node_fs31.rmSync)(groupPath(group_id));
       else for (const { job_id: job_id2 } of members3) doomed.delete(job_id2);
@@ -13455,7 +13550,6 @@ var init_prune = __esm({
     "use strict";
     import_node_fs31 = require("node:fs");
     import_files25 = __toESM(require_files(), 1);
-    init_stored();
     init_formats2();
     init_queue();
     init_store();
@@ -13470,17 +13564,17 @@ function parseMoment(text6, flag2) {
   const [, count, unit = ""] = /^(\d{1,5})([smhdw])$/.exec(text6) ?? [];
   const moment = /^\d{4}-\d\d-\d\d/.test(text6) ? new Date(text6) : new Date(Date.now() - Number(count) * (UNIT_MS[unit] ?? Number.NaN));
   if (Number.isNaN(moment.getTime()))
-    throw new import_errors39.UsageError(
+    throw new import_errors40.UsageError(
       `${flag2} cannot be "${text6}"`,
       "Give an age such as 12h or 7d, or a date such as 2026-12-01."
     );
   return moment;
 }
-var import_errors39, UNIT_MS;
+var import_errors40, UNIT_MS;
 var init_age = __esm({
   "bin/cli/age.ts"() {
     "use strict";
-    import_errors39 = __toESM(require_errors(), 1);
+    import_errors40 = __toESM(require_errors(), 1);
     UNIT_MS = {
       s: 1e3,
       m: 6e4,
@@ -13496,13 +13590,13 @@ var prune_exports = {};
 __export(prune_exports, {
   command: () => command15
 });
-var import_text20, import_command15, import_output17, command15;
+var import_text21, import_command15, import_output17, command15;
 var init_prune2 = __esm({
   "bin/commands/job/prune.ts"() {
     "use strict";
     init_prune();
     init_queue();
-    import_text20 = __toESM(require_text(), 1);
+    import_text21 = __toESM(require_text(), 1);
     init_age();
     import_command15 = __toESM(require_command(), 1);
     import_output17 = __toESM(require_output(), 1);
@@ -13516,10 +13610,17 @@ var init_prune2 = __esm({
       async run({ "older-than": age = "0s", json: json30 }) {
         await advance();
         const removed = await pruneBefore(parseMoment(age, "--older-than"));
-        await (0, import_output17.printResult)({ removed }, json30, () => [`Removed ${(0, import_text20.plural)(removed.length, "job")}.`]);
+        await (0, import_output17.printResult)({ removed }, json30, () => [`Removed ${(0, import_text21.plural)(removed.length, "job")}.`]);
         return 0;
       }
     });
+  }
+});
+
+// elsewhere:wrapper/output-file.ts
+var require_output_file = __commonJS({
+  "elsewhere:wrapper/output-file.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["wrapper/output-file.ts"]();
   }
 });
 
@@ -13528,7 +13629,7 @@ async function jobResult(id, turn) {
   await advance();
   const job = readJob(id);
   const wanted = turn ?? (isActive(job) ? job.turns : job.turn);
-  const { task } = readTurn(id, wanted);
+  const { task, cwd: cwd2 } = readTurn(id, wanted);
   const output = readOutput(id, wanted) ?? {
     kind: "call",
     report: explainAbsence(job, wanted),
@@ -13536,7 +13637,8 @@ async function jobResult(id, turn) {
   };
   if (output.kind !== "call" || output.answer === null || output.report.answer !== null)
     return { task, output };
-  if (task.kind === "call" && task.request.output !== void 0) return { task, output };
+  if (task.kind === "call" && (0, import_output_file.wentToOutput)(output.report, task.request.output, cwd2))
+    return { task, output, inFile: true };
   const { answer: answer2 } = output;
   const path = jobPath(id, `answer-${wanted}.txt`);
   const answer_file = (0, import_node_fs32.existsSync)(path) ? path : await (0, import_log15.bookkeep)("write the answer", () => (0, import_files26.writePrivate)(path, answer2));
@@ -13553,7 +13655,7 @@ function explainAbsence(job, turn) {
     });
   }
   const pending = (0, import_make_report4.errorReport)(
-    new import_errors40.UsageError(
+    new import_errors41.UsageError(
       `the job is still ${job.state}`,
       `Wait for it with \`agy-dispatch job wait ${job.job_id}\`.`
     )
@@ -13588,7 +13690,7 @@ function pageOf(text6, page) {
   const bytes = Buffer.from(text6);
   const pages = Math.max(1, Math.ceil(bytes.length / import_make_report4.MAX_INLINE_BYTES));
   if (!Number.isInteger(page) || page < 1 || page > pages)
-    throw new import_errors40.UsageError(`there is no page ${page}`, `Give one from 1 to ${pages}.`);
+    throw new import_errors41.UsageError(`there is no page ${page}`, `Give one from 1 to ${pages}.`);
   const boundary = (offset) => ((bytes[offset] ?? 0) & 192) === 128 ? boundary(offset - 1) : offset;
   return {
     answer: bytes.toString(
@@ -13600,7 +13702,7 @@ function pageOf(text6, page) {
     pages
   };
 }
-var import_node_fs32, import_tokens6, import_verdict8, import_make_report4, import_errors40, import_log15, import_files26;
+var import_node_fs32, import_tokens6, import_verdict8, import_make_report4, import_errors41, import_log15, import_output_file, import_files26;
 var init_results = __esm({
   "workflows/jobs/results.ts"() {
     "use strict";
@@ -13608,8 +13710,9 @@ var init_results = __esm({
     import_tokens6 = __toESM(require_tokens(), 1);
     import_verdict8 = __toESM(require_verdict(), 1);
     import_make_report4 = __toESM(require_make_report(), 1);
-    import_errors40 = __toESM(require_errors(), 1);
+    import_errors41 = __toESM(require_errors(), 1);
     import_log15 = __toESM(require_log(), 1);
+    import_output_file = __toESM(require_output_file(), 1);
     import_files26 = __toESM(require_files(), 1);
     init_formats2();
     init_queue();
@@ -13631,7 +13734,7 @@ function renderEstimate({ range, files, left_out, bytes, parts, legs, calls }) {
     range,
     files: `${files.length}: ${files.join(", ")}`,
     "left out": leftOut(left_out),
-    size: `${(0, import_text21.plural)(bytes, "byte")} in ${(0, import_text21.plural)(parts, "part")}`,
+    size: `${(0, import_text22.plural)(bytes, "byte")} in ${(0, import_text22.plural)(parts, "part")}`,
     legs: legs.map(({ name, family: family2 }) => `${name} (${family2})`).join(", "),
     calls: `${calls}, and more if a leg must try again`
   });
@@ -13654,14 +13757,14 @@ function renderReview(review2) {
   ];
 }
 function renderMarkdown(review2) {
-  const text6 = (words2) => (0, import_text21.printable)(words2).replace(/[\\`*_[\]<>|~&@!#]/g, "\\$&");
+  const text6 = (words2) => (0, import_text22.printable)(words2).replace(/[\\`*_[\]<>|~&@!#]/g, "\\$&");
   const finding = (item) => [
     "",
-    `### ${item.severity}: ${codeSpan2(place(item))}`,
+    `### ${item.severity}: ${(0, import_text22.codeSpan)(place(item))}`,
     "",
     `\`${item.id}\`, ${text6(marks(item))}`,
     "",
-    ...item.reports.map((report) => `- **${text6(report.leg)}:** ${codeSpan2(said(report))}`)
+    ...item.reports.map((report) => `- **${text6(report.leg)}:** ${(0, import_text22.codeSpan)(said(report))}`)
   ];
   return [
     `## Review: ${review2.verdict}`,
@@ -13675,14 +13778,8 @@ function renderMarkdown(review2) {
     ...[...review2.findings, ...review2.gone].flatMap(finding)
   ];
 }
-function codeSpan2(words2) {
-  const line2 = (0, import_text21.printable)(words2);
-  const longest = (line2.match(/`+/g) ?? []).reduce((most, run2) => Math.max(most, run2.length), 0);
-  const fence = "`".repeat(longest + 1);
-  return `${fence} ${line2} ${fence}`;
-}
 function scope2({ range, files, round }) {
-  return `${(0, import_text21.plural)(files.length, "file")}, ${range}${round > 1 ? `, round ${round}` : ""}`;
+  return `${(0, import_text22.plural)(files.length, "file")}, ${range}${round > 1 ? `, round ${round}` : ""}`;
 }
 function leftOut(files) {
   return files.map(({ path, why }) => `${path} (${why === "secret" ? "looks like a secret" : "binary"})`).join(", ");
@@ -13706,11 +13803,11 @@ function marks({ families, blocking, waived, place_exists, file, round_status })
 function said({ summary, trigger }) {
   return trigger ? `${summary} Trigger: ${trigger}` : summary;
 }
-var import_text21, import_output18, COLOURS3;
+var import_text22, import_output18, COLOURS3;
 var init_review2 = __esm({
   "bin/render/review.ts"() {
     "use strict";
-    import_text21 = __toESM(require_text(), 1);
+    import_text22 = __toESM(require_text(), 1);
     import_output18 = __toESM(require_output(), 1);
     COLOURS3 = { pass: "green", blocked: "red", inconclusive: "yellow" };
   }
@@ -13721,14 +13818,13 @@ var result_exports = {};
 __export(result_exports, {
   command: () => command16
 });
-function stdoutOf({ task, output }) {
+function stdoutOf({ task, output, inFile }) {
   if (output.kind === "review")
     return (task.kind === "review" && task.markdown ? renderMarkdown : renderReview)(output.report).join(
       "\n"
     );
   if (output.kind === "delegate") return renderDelegation(output.report).join("\n");
-  const wentToFile = task.kind === "call" && task.request.output !== void 0 && output.report.answer === null;
-  return wentToFile ? null : output.answer;
+  return inFile ? null : output.answer;
 }
 async function printGroup(id, json30) {
   const { results, report } = await groupResult(id);
@@ -13737,21 +13833,21 @@ async function printGroup(id, json30) {
     json30,
     () => results.map((result) => {
       const { reason: reason2, advice } = result.output.report;
-      return `== ${(0, import_text22.printable)(result.name)}: ${result.state}
-${(0, import_text22.endLine)(stdoutOf(result) ?? `${reason2}. ${advice}`)}`;
+      return `== ${(0, import_text23.printable)(result.name)}: ${result.state}
+${(0, import_text23.endLine)(stdoutOf(result) ?? `${reason2}. ${advice}`)}`;
     })
   );
   return report.exit_code;
 }
-var import_errors41, import_log16, import_text22, import_command16, import_output19, import_run_call, command16;
+var import_errors42, import_log16, import_text23, import_command16, import_output19, import_run_call, command16;
 var init_result4 = __esm({
   "bin/commands/job/result.ts"() {
     "use strict";
     init_results();
     init_store();
-    import_errors41 = __toESM(require_errors(), 1);
+    import_errors42 = __toESM(require_errors(), 1);
     import_log16 = __toESM(require_log(), 1);
-    import_text22 = __toESM(require_text(), 1);
+    import_text23 = __toESM(require_text(), 1);
     import_command16 = __toESM(require_command(), 1);
     import_output19 = __toESM(require_output(), 1);
     import_run_call = __toESM(require_run_call(), 1);
@@ -13770,7 +13866,7 @@ var init_result4 = __esm({
       async run({ id, page, turn, json: json30 }) {
         if (isGroupId(id)) {
           if (page !== void 0 || turn !== void 0)
-            throw new import_errors41.UsageError("a group has no pages or turns", "Give the id of one of its jobs.");
+            throw new import_errors42.UsageError("a group has no pages or turns", "Give the id of one of its jobs.");
           return printGroup(id, json30);
         }
         const result = await jobResult(id, turn);
@@ -13801,26 +13897,26 @@ __export(yaml_exports, {
   readYaml: () => readYaml
 });
 async function readYaml(input, schema, advice) {
-  const text6 = await (0, import_input9.readText)(input);
+  const text6 = await (0, import_input10.readText)(input);
   let value;
   try {
     value = (0, import_yaml_lazy.parse)((0, import_json9.unfence)(text6).replaceAll("\r", "\n"), { logLevel: "error" });
   } catch (cause) {
-    throw new import_errors42.UsageError(`${(0, import_input9.nameOf)(input)} is not YAML: ${(0, import_errors42.messageOf)(cause).split("\n")[0]}`, advice, {
+    throw new import_errors43.UsageError(`${(0, import_input10.nameOf)(input)} is not YAML: ${(0, import_errors43.messageOf)(cause).split("\n")[0]}`, advice, {
       cause
     });
   }
   const checked = safeParse(schema, value ?? {});
   if (checked.success) return checked.data;
-  throw new import_errors42.UsageError(`${(0, import_input9.nameOf)(input)} is not valid: ${(0, import_errors42.describeIssues)(checked.error.issues)}`, advice);
+  throw new import_errors43.UsageError(`${(0, import_input10.nameOf)(input)} is not valid: ${(0, import_errors43.describeIssues)(checked.error.issues)}`, advice);
 }
-var import_errors42, import_input9, import_json9, import_yaml_lazy;
+var import_errors43, import_input10, import_json9, import_yaml_lazy;
 var init_yaml = __esm({
   "wrapper/yaml.ts"() {
     "use strict";
     init_mini();
-    import_errors42 = __toESM(require_errors(), 1);
-    import_input9 = __toESM(require_input(), 1);
+    import_errors43 = __toESM(require_errors(), 1);
+    import_input10 = __toESM(require_input(), 1);
     import_json9 = __toESM(require_json(), 1);
     init_english();
     import_yaml_lazy = __toESM(require_yaml_lazy(), 1);
@@ -13836,7 +13932,7 @@ async function startBatch(file, shared) {
     "A batch has an objective, and targets that each have a name."
   );
   const twice = targets.find(({ name }, index) => targets.findIndex((other) => other.name === name) < index);
-  if (twice) throw new import_errors43.UsageError(`two targets are named "${twice.name}"`, "Give each its own name.");
+  if (twice) throw new import_errors44.UsageError(`two targets are named "${twice.name}"`, "Give each its own name.");
   const admitted = [];
   for (const { name, prompt = "", ...own2 } of targets) {
     const request = {
@@ -13849,26 +13945,45 @@ Your target: ${name}
 ${prompt}`
     };
     const task = await admitTask({ kind: "call", request }).catch((cause) => {
-      if (cause instanceof import_errors43.UsageError) cause.message = `target "${name}": ${cause.message}`;
+      if (cause instanceof import_errors44.UsageError) cause.message = `target "${name}": ${cause.message}`;
       throw cause;
     });
     admitted.push({ ...task, title: name });
   }
-  const members3 = (await startJobs(admitted)).map(({ job_id: job_id2 }, index) => ({
+  if (shared.sandbox === "workspace-write") refuseSharedWorktree(targets, shared.cwd);
+  const started = await startJobs(admitted);
+  const members3 = started.map(({ job_id: job_id2 }, index) => ({
     name: targets[index]?.name ?? "",
     job_id: job_id2
   }));
+  const twin = started.every(({ reused }) => reused) && readGroups().find((group2) => (0, import_node_util2.isDeepStrictEqual)(group2.members, members3));
+  if (twin) return groupStatus(twin);
   const group = { format: import_files27.FORMAT, group_id: newJobId("group"), members: members3 };
   writeStored(groupPath(group.group_id), group);
   return groupStatus(group);
 }
-var import_bounds10, import_errors43, import_files27, MAX_TARGETS, text5, target, toList, batchSchema;
+function refuseSharedWorktree(targets, sharedCwd = ".") {
+  const writers = /* @__PURE__ */ new Map();
+  for (const { name, cwd: cwd2 = sharedCwd } of targets) {
+    const worktree = worktreeOf((0, import_paths14.realPath)(cwd2));
+    if (writers.has(worktree))
+      throw new import_errors44.UsageError(
+        `the targets "${writers.get(worktree)}" and "${name}" would both write in ${worktree}`,
+        "Give each a cwd in a worktree of its own, or use `agy-dispatch delegate --background` for each."
+      );
+    writers.set(worktree, name);
+  }
+}
+var import_node_util2, import_bounds10, import_errors44, import_paths14, import_files27, MAX_TARGETS, text5, target, toList, batchSchema;
 var init_batch = __esm({
   "workflows/jobs/batch.ts"() {
     "use strict";
+    import_node_util2 = require("node:util");
     init_mini();
     import_bounds10 = __toESM(require_bounds(), 1);
-    import_errors43 = __toESM(require_errors(), 1);
+    import_errors44 = __toESM(require_errors(), 1);
+    import_paths14 = __toESM(require_paths(), 1);
+    init_custody();
     import_files27 = __toESM(require_files(), 1);
     init_stored();
     init_yaml();
@@ -13900,12 +14015,12 @@ var start_exports = {};
 __export(start_exports, {
   command: () => command17
 });
-var import_errors44, import_call_options4, import_command17, import_output20, import_run_call2, NOT_FOR_BATCHES, command17;
+var import_errors45, import_call_options4, import_command17, import_output20, import_run_call2, NOT_FOR_BATCHES, command17;
 var init_start2 = __esm({
   "bin/commands/job/start.ts"() {
     "use strict";
     init_batch();
-    import_errors44 = __toESM(require_errors(), 1);
+    import_errors45 = __toESM(require_errors(), 1);
     init_background();
     import_call_options4 = __toESM(require_call_options(), 1);
     import_command17 = __toESM(require_command(), 1);
@@ -13925,9 +14040,9 @@ var init_start2 = __esm({
           return runInBackground({ kind: "call", request: await (0, import_call_options4.readTask)(values) }, values.json);
         const clash = NOT_FOR_BATCHES.find((name) => values[name] !== void 0);
         if (clash)
-          throw new import_errors44.UsageError(
+          throw new import_errors45.UsageError(
             `--batch cannot be combined with --${clash}`,
-            "Leave it out: each target has its own."
+            "Leave it out. The file gives each target its prompt, and `job result` gives the answers."
           );
         await (0, import_output20.printResult)(
           await startBatch(values.batch, await (0, import_call_options4.readFlags)(values)),
@@ -13972,7 +14087,7 @@ async function superviseJob(id, signal) {
   const job = mine(readJob(id)) ?? await withQueue(() => mine(readJob(id)));
   if (!job) return;
   const output = await runTurn(job, signal).catch(
-    (error2) => ({ kind: "call", report: (0, import_make_report5.errorReport)((0, import_errors45.explain)(error2)), answer: null })
+    (error2) => ({ kind: "call", report: (0, import_make_report5.errorReport)((0, import_errors46.explain)(error2)), answer: null })
   );
   const result = { format: import_files28.FORMAT, output: await keepPartialAnswer(job, output) };
   await despiteFullDisk(() => writeStored(resultPath(id, job.turn), result), signal);
@@ -13986,7 +14101,7 @@ async function despiteFullDisk(write, signal) {
       await write();
       return;
     } catch (error2) {
-      if (!(0, import_errors45.hasCode)(error2, "ENOSPC", "EDQUOT")) throw error2;
+      if (!(0, import_errors46.hasCode)(error2, "ENOSPC", "EDQUOT")) throw error2;
       await (0, import_promises4.setTimeout)(1e3, void 0, { signal });
     }
   }
@@ -13996,7 +14111,7 @@ async function runTurn(job, signal) {
   process.chdir(cwd2);
   if (task.kind === "call" && job.turn > 1) {
     if (!job.conversation_id)
-      throw new import_errors45.UsageError(
+      throw new import_errors46.UsageError(
         "the turn before left no conversation to continue",
         "Start a new job, and restate the context."
       );
@@ -14014,14 +14129,14 @@ async function keepPartialAnswer({ job_id: job_id2, turn }, output) {
   );
   return { ...output, report: { ...output.report, partial_answer_file: copy ?? original } };
 }
-var import_node_fs33, import_promises4, import_make_report5, import_errors45, import_log17, import_files28;
+var import_node_fs33, import_promises4, import_make_report5, import_errors46, import_log17, import_files28;
 var init_supervisor = __esm({
   "workflows/jobs/supervisor.ts"() {
     "use strict";
     import_node_fs33 = require("node:fs");
     import_promises4 = require("node:timers/promises");
     import_make_report5 = __toESM(require_make_report(), 1);
-    import_errors45 = __toESM(require_errors(), 1);
+    import_errors46 = __toESM(require_errors(), 1);
     import_log17 = __toESM(require_log(), 1);
     import_files28 = __toESM(require_files(), 1);
     init_stored();
@@ -14110,9 +14225,9 @@ function news(job) {
 }
 function standing2(job) {
   const { job_id: job_id2, state, ending, elapsed_s, steps, files_read } = jobStatus(job);
-  return `${job_id2}  ${state}${ending ? ` (${ending})` : ""}, ${(0, import_verdict9.formatDuration)(elapsed_s)}, ${(0, import_text23.plural)(steps, "step")}, ${(0, import_text23.plural)(files_read, "file")} read`;
+  return `${job_id2}  ${state}${ending ? ` (${ending})` : ""}, ${(0, import_verdict9.formatDuration)(elapsed_s)}, ${(0, import_text24.plural)(steps, "step")}, ${(0, import_text24.plural)(files_read, "file")} read`;
 }
-var import_promises5, import_verdict9, import_text23, import_command21, import_output23, CLEAR_LINE, command21;
+var import_promises5, import_verdict9, import_text24, import_command21, import_output23, CLEAR_LINE, command21;
 var init_watch = __esm({
   "bin/commands/job/watch.ts"() {
     "use strict";
@@ -14123,7 +14238,7 @@ var init_watch = __esm({
     init_queue();
     init_status();
     init_store();
-    import_text23 = __toESM(require_text(), 1);
+    import_text24 = __toESM(require_text(), 1);
     import_command21 = __toESM(require_command(), 1);
     import_output23 = __toESM(require_output(), 1);
     CLEAR_LINE = "\r\x1B[K";
@@ -14141,13 +14256,13 @@ var init_watch = __esm({
           const now = jobs.map(readJob);
           if (process.stdout.isTTY) process.stdout.write(CLEAR_LINE);
           for (const [key, line2] of now.flatMap(news)) {
-            if (!shown.has(key) && !await (0, import_output23.print)((0, import_text23.printable)(line2))) return 0;
+            if (!shown.has(key) && !await (0, import_output23.print)((0, import_text24.printable)(line2))) return 0;
             shown.add(key);
           }
           jobs = now.filter(isActive).map(({ job_id: job_id2 }) => job_id2);
           const running = now.find(({ state }) => state === "running");
           if (running && process.stdout.isTTY)
-            process.stdout.write((0, import_output23.paint)("dim", (0, import_text23.clip)(standing2(running), (process.stdout.columns || 80) - 1)));
+            process.stdout.write((0, import_output23.paint)("dim", (0, import_text24.clip)(standing2(running), (process.stdout.columns || 80) - 1)));
         }
         return 0;
       }
@@ -14175,8 +14290,8 @@ function defineTool({
     async call(given, observer) {
       const checked = safeParse(input, given ?? {});
       if (!checked.success)
-        throw new import_errors46.UsageError(
-          `the input of ${name} is not valid: ${(0, import_errors46.describeIssues)(checked.error.issues)}`,
+        throw new import_errors47.UsageError(
+          `the input of ${name} is not valid: ${(0, import_errors47.describeIssues)(checked.error.issues)}`,
           "Follow the tool's input schema."
         );
       return run2(checked.data, observer);
@@ -14187,12 +14302,12 @@ function toJson(schema) {
   const { $schema: _, ...json30 } = toJSONSchema(schema, { io: "input", target: "draft-07" });
   return { ...json30, type: "object" };
 }
-var import_errors46, ANNOTATIONS, described, optional2;
+var import_errors47, ANNOTATIONS, described, optional2;
 var init_tool = __esm({
   "workflows/mcp/tool.ts"() {
     "use strict";
     init_mini();
-    import_errors46 = __toESM(require_errors(), 1);
+    import_errors47 = __toESM(require_errors(), 1);
     ANNOTATIONS = {
       reads: { readOnlyHint: true, openWorldHint: false },
       spends: { readOnlyHint: true, openWorldHint: true },
@@ -14205,29 +14320,42 @@ var init_tool = __esm({
 });
 
 // workflows/mcp/call-tools.ts
-function toTask({ timeout: timeout2, schema, auto_repair, ...rest }) {
-  return { ...rest, timeoutSeconds: timeout2, autoRepair: auto_repair, schema: schema && { json: schema } };
+function toTask({
+  timeout: timeout2,
+  schema,
+  auto_repair,
+  max_tool_calls,
+  ...rest
+}) {
+  return {
+    ...rest,
+    timeoutSeconds: timeout2,
+    autoRepair: auto_repair,
+    maxToolCalls: max_tool_calls,
+    schema: schema && { json: schema }
+  };
 }
 function requireReadOnly({ sandbox = "read-only", trustWorkspace, schema }, allowWrites) {
   if (allowWrites || sandbox === "read-only" && !trustWorkspace && !(schema && "module" in schema)) return;
-  throw new import_errors47.UsageError(
+  throw new import_errors48.UsageError(
     "this server makes read-only calls only",
     "Ask the user to start it as `agy-dispatch mcp --allow-writes`."
   );
 }
-var import_request9, import_errors47, import_vendors10, import_call2, cwd, effort, timeout, model, background2, startedSchema, callInput, startInput, callTools;
+var import_request9, import_errors48, import_vendors12, import_call2, cwd, effort, timeout, model, background2, startedSchema, callInput, startInput, callTools;
 var init_call_tools = __esm({
   "workflows/mcp/call-tools.ts"() {
     "use strict";
     init_mini();
     import_request9 = __toESM(require_request(), 1);
-    import_errors47 = __toESM(require_errors(), 1);
+    import_errors48 = __toESM(require_errors(), 1);
     init_report();
-    import_vendors10 = __toESM(require_vendors(), 1);
+    import_vendors12 = __toESM(require_vendors(), 1);
     import_call2 = __toESM(require_call(), 1);
     init_doctor();
     init_formats2();
     init_start();
+    init_request();
     init_result();
     init_review();
     init_tool();
@@ -14241,13 +14369,15 @@ var init_call_tools = __esm({
       prompt: described(string2(), "The whole request. The vendor sees nothing of this conversation."),
       cwd,
       web: optional2(boolean2(), "Allow web search. Without cwd, it then sees no files."),
-      vendor: optional2(_enum(import_vendors10.VENDOR_NAMES), "Default: agy."),
+      vendor: optional2(_enum(import_vendors12.VENDOR_NAMES), "Default: agy."),
       model,
       effort,
       timeout,
       schema: optional2(record(string2(), unknown()), "A JSON Schema that the answer must match."),
       conversation: optional2(string2(), "A conversation_id to resume."),
-      auto_repair: optional2(boolean2(), "Have a failure that no rule knows analysed and learned.")
+      auto_repair: optional2(boolean2(), "Have a failure that no rule knows analysed and learned."),
+      max_tool_calls: optional2(int(), "End a run that makes more."),
+      force: optional2(boolean2(), "Call even behind a remembered quota wall.")
     };
     startInput = strictObject({
       ...callInput,
@@ -14259,7 +14389,7 @@ var init_call_tools = __esm({
     callTools = (allowWrites) => [
       defineTool({
         name: "ask",
-        description: "Ask agy (Google) or another vendor one read-only question, and follow next_action. The prompt and the files that it reads go to that vendor. For long work use start.",
+        description: "Ask agy (Google) or another vendor one read-only question, and follow next_action. The prompt and the files that it reads go to that vendor. A long answer comes as answer_file, which result gives by page. For long work use start.",
         input: strictObject(callInput),
         output: reportSchema,
         effect: "spends",
@@ -14304,6 +14434,7 @@ var init_call_tools = __esm({
         effect: "spends",
         async run({ min_legs, timeout: timeout2, dry_run, background: background4, ...rest }, observer) {
           const request = { ...rest, minLegs: min_legs, timeoutSeconds: timeout2 };
+          refusePipes(request);
           if (dry_run) return { value: await estimateReview(request) };
           if (background4) return { value: { ...await startJob({ kind: "review", request }) } };
           const value = await review(request, observer);
@@ -14323,12 +14454,12 @@ var init_call_tools = __esm({
 });
 
 // workflows/mcp/delegate-tool.ts
-var import_vendors11, texts2, delegateTool;
+var import_vendors13, texts2, delegateTool;
 var init_delegate_tool = __esm({
   "workflows/mcp/delegate-tool.ts"() {
     "use strict";
     init_mini();
-    import_vendors11 = __toESM(require_vendors(), 1);
+    import_vendors13 = __toESM(require_vendors(), 1);
     init_delegate();
     init_formats();
     init_start();
@@ -14348,8 +14479,8 @@ var init_delegate_tool = __esm({
         setup: optional2(string2(), "A command that prepares the worktree."),
         verify: optional2(texts2, "Commands that must pass. They are not sandboxed."),
         rounds: optional2(int(), "The worker's turns, at most. Default: 2."),
-        vendor: optional2(_enum(import_vendors11.VENDOR_NAMES), "Default: agy."),
-        fallback: optional2(_enum(import_vendors11.VENDOR_NAMES), "Who works if that vendor is unavailable."),
+        vendor: optional2(_enum(import_vendors13.VENDOR_NAMES), "Default: agy."),
+        fallback: optional2(_enum(import_vendors13.VENDOR_NAMES), "Who works if that vendor is unavailable."),
         max_tool_calls: optional2(int(), "End the worker after this many."),
         model,
         effort,
@@ -14384,6 +14515,7 @@ var init_job_tools = __esm({
   "workflows/mcp/job-tools.ts"() {
     "use strict";
     init_mini();
+    init_run_logs();
     init_formats2();
     init_results();
     init_status();
@@ -14430,16 +14562,21 @@ var init_job_tools = __esm({
         name: "result",
         description: "Get an ended job's result. If answer is null because it is long, ask for it by page.",
         input: strictObject({
-          job_id,
+          job_id: optional(job_id),
+          answer_file: optional2(string2(), "Instead of a job: the answer_file that ask gave."),
           page: optional2(int(), "A page of about 8 KB, from 1. The reply has pages."),
           turn: optional2(int(), "An earlier turn, from 1.")
-        }),
+        }).check(refine(({ job_id: job_id2, answer_file }) => !job_id2 !== !answer_file, "give job_id or answer_file")),
         output: union([
           ...reports,
+          object({ answer: string2(), page: int(), pages: int() }),
           object({ group_id: string2(), state: string2(), exit_code: int(), jobs: array(unknown()) })
         ]),
         effect: "reads",
-        run: ({ job_id: job_id2, page, turn }) => isGroupId(job_id2) ? readGroup2(job_id2) : readResult(job_id2, page, turn)
+        async run({ job_id: job_id2 = "", answer_file, page, turn }) {
+          if (answer_file) return { value: pageOf(readOwnAnswer(answer_file), page ?? 1) };
+          return isGroupId(job_id2) ? readGroup2(job_id2) : readResult(job_id2, page, turn);
+        }
       }),
       defineTool({
         name: "continue",
@@ -14501,12 +14638,12 @@ async function serve({ allowWrites }) {
     const heartbeat = setInterval(onProgress, HEARTBEAT_MS);
     try {
       const tool = tools.find(({ listing }) => listing.name === params.name);
-      if (!tool) throw new import_errors48.UsageError(`there is no tool "${params.name}"`, "List the tools again.");
+      if (!tool) throw new import_errors49.UsageError(`there is no tool "${params.name}"`, "List the tools again.");
       onProgress("started");
       return toResult(await tool.call(params.arguments, { signal, onProgress, onFact }));
     } catch (error2) {
       return {
-        ...toResult({ value: (0, import_make_report6.errorReport)((0, import_errors48.explain)(error2)), failed: true }),
+        ...toResult({ value: (0, import_make_report6.errorReport)((0, import_errors49.explain)(error2)), failed: true }),
         structuredContent: void 0
       };
     } finally {
@@ -14523,12 +14660,12 @@ function toResult({ value, failed = false }) {
     structuredContent: value
   };
 }
-var import_make_report6, import_errors48, import_installation5, import_sdk_lazy, HEARTBEAT_MS;
+var import_make_report6, import_errors49, import_installation5, import_sdk_lazy, HEARTBEAT_MS;
 var init_server = __esm({
   "workflows/mcp/server.ts"() {
     "use strict";
     import_make_report6 = __toESM(require_make_report(), 1);
-    import_errors48 = __toESM(require_errors(), 1);
+    import_errors49 = __toESM(require_errors(), 1);
     import_installation5 = __toESM(require_installation(), 1);
     init_delegate_tool();
     init_english();
@@ -14568,13 +14705,13 @@ var models_exports = {};
 __export(models_exports, {
   command: () => command23
 });
-var import_make_report7, import_vendors12, import_call_options5, import_command23, import_output24, import_run_call3, command23;
+var import_make_report7, import_vendors14, import_call_options5, import_command23, import_output24, import_run_call3, command23;
 var init_models2 = __esm({
   "bin/commands/models.ts"() {
     "use strict";
     import_make_report7 = __toESM(require_make_report(), 1);
     init_models();
-    import_vendors12 = __toESM(require_vendors(), 1);
+    import_vendors14 = __toESM(require_vendors(), 1);
     import_call_options5 = __toESM(require_call_options(), 1);
     import_command23 = __toESM(require_command(), 1);
     import_output24 = __toESM(require_output(), 1);
@@ -14584,7 +14721,7 @@ var init_models2 = __esm({
       example: "models",
       options: { vendor: import_call_options5.modelOptions.vendor, json: import_command23.json },
       async run(values) {
-        const vendor = (0, import_vendors12.vendorNamed)(values.vendor);
+        const vendor = (0, import_vendors14.vendorNamed)(values.vendor);
         const models = await listModels(vendor);
         if (Array.isArray(models)) {
           await (0, import_output24.printResult)(models, values.json, () => (0, import_output24.table)(models.map(({ id, name }) => [id, name])));
@@ -14604,7 +14741,7 @@ var off_exports = {};
 __export(off_exports, {
   command: () => command24
 });
-var import_switch2, import_text24, import_command24, import_output25, command24;
+var import_switch2, import_text25, import_command24, import_output25, command24;
 var init_off = __esm({
   "bin/commands/off.ts"() {
     "use strict";
@@ -14612,7 +14749,7 @@ var init_off = __esm({
     init_status();
     init_steer();
     import_switch2 = __toESM(require_switch(), 1);
-    import_text24 = __toESM(require_text(), 1);
+    import_text25 = __toESM(require_text(), 1);
     import_command24 = __toESM(require_command(), 1);
     import_output25 = __toESM(require_output(), 1);
     command24 = (0, import_command24.defineCommand)({
@@ -14625,7 +14762,7 @@ var init_off = __esm({
         if (stop) await cancelJobs(cancelled);
         await (0, import_output25.printResult)({ on: false, cancelled }, json30, () => [
           "Every new call is refused until `agy-dispatch on`.",
-          ...stop ? [`Cancelled ${(0, import_text24.plural)(cancelled.length, "job")}.`] : []
+          ...stop ? [`Cancelled ${(0, import_text25.plural)(cancelled.length, "job")}.`] : []
         ]);
         return 0;
       }
@@ -14672,15 +14809,15 @@ var init_agy_wrapper_repair = __esm({
 
 // workflows/repair/repair.ts
 async function repair(own2, options2 = {}) {
-  const deadline = Date.now() + (0, import_request10.checkTimeout)(options2.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1e3;
+  const deadline = Date.now() + (0, import_settings3.checkTimeout)(options2.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1e3;
   const { evidence, vendor_version: version2 } = own2.runLog;
   const verdict = (0, import_judge2.judge)(evidence, { patterns: (0, import_judge_run4.patternsOf)(evidence.vendor), book: readRulebook(), version: version2 });
   if (verdict.escalation) return verdictResult("escalated", verdict, own2.path);
   if (!verdict.open) return verdictResult("already-known", verdict, own2.path);
-  const vendor = options2.analyzer ?? (await (0, import_config3.loadConfig)()).analyzer ?? defaultAnalyzer();
+  const vendor = options2.analyzer ?? (await (0, import_config2.loadConfig)()).analyzer ?? defaultAnalyzer();
   return (0, import_scratch5.withScratch)(async (makeFolder5) => {
     const cwd2 = makeFolder5();
-    const copy = (0, import_node_path30.join)(cwd2, "run-log.json");
+    const copy = (0, import_node_path29.join)(cwd2, "run-log.json");
     (0, import_node_fs34.writeFileSync)(copy, JSON.stringify(own2.runLog, null, 2), { mode: 384 });
     const schema = { ...fromZod(replySchema), check: (value) => ({ value }) };
     async function analyse(note2) {
@@ -14701,7 +14838,7 @@ An earlier proposal was refused: ${first.reason}. Propose another, or escalate.
   });
 }
 function defaultAnalyzer() {
-  const agy6 = (0, import_vendors13.vendorNamed)();
+  const agy6 = (0, import_vendors15.vendorNamed)();
   return ((0, import_binary12.installedVendors)().find((vendor) => vendor !== agy6) ?? agy6).name;
 }
 function analyzerFailed(report, path) {
@@ -14709,23 +14846,23 @@ function analyzerFailed(report, path) {
   const advice = `${report.next_action === "repair" ? "" : `${report.advice} `}Nothing was learned; --analyzer picks another.`;
   return { ...refusedResult(reason2, path), outcome: "failed", exit_code: report.exit_code, advice };
 }
-var import_node_fs34, import_node_path30, import_judge2, import_request10, import_config3, import_dispatch5, import_judge_run4, import_scratch5, import_binary12, import_vendors13, DEFAULT_TIMEOUT_SECONDS;
+var import_node_fs34, import_node_path29, import_judge2, import_settings3, import_config2, import_dispatch5, import_judge_run4, import_scratch5, import_binary12, import_vendors15, DEFAULT_TIMEOUT_SECONDS;
 var init_repair = __esm({
   "workflows/repair/repair.ts"() {
     "use strict";
     import_node_fs34 = require("node:fs");
-    import_node_path30 = require("node:path");
+    import_node_path29 = require("node:path");
     init_agy_wrapper_repair();
     import_judge2 = __toESM(require_judge(), 1);
-    import_request10 = __toESM(require_request(), 1);
-    import_config3 = __toESM(require_config(), 1);
+    import_settings3 = __toESM(require_settings(), 1);
+    import_config2 = __toESM(require_config(), 1);
     import_dispatch5 = __toESM(require_dispatch(), 1);
     import_judge_run4 = __toESM(require_judge_run(), 1);
     init_from_zod();
     import_scratch5 = __toESM(require_scratch(), 1);
     init_rules();
     import_binary12 = __toESM(require_binary(), 1);
-    import_vendors13 = __toESM(require_vendors(), 1);
+    import_vendors15 = __toESM(require_vendors(), 1);
     init_apply();
     init_reply();
     init_result2();
@@ -14738,14 +14875,14 @@ var repair_exports = {};
 __export(repair_exports, {
   command: () => command26
 });
-var import_vendors14, import_command26, import_signals5, command26;
+var import_vendors16, import_command26, import_signals5, command26;
 var init_repair2 = __esm({
   "bin/commands/repair.ts"() {
     "use strict";
     init_repair();
     init_result2();
     init_run_logs();
-    import_vendors14 = __toESM(require_vendors(), 1);
+    import_vendors16 = __toESM(require_vendors(), 1);
     import_command26 = __toESM(require_command(), 1);
     init_repair_output();
     import_signals5 = __toESM(require_signals2(), 1);
@@ -14756,7 +14893,7 @@ var init_repair2 = __esm({
       options: {
         analyzer: {
           type: "string",
-          choices: import_vendors14.VENDOR_NAMES,
+          choices: import_vendors16.VENDOR_NAMES,
           describe: "Who reads the run-log (default: configured, else the first installed)"
         },
         timeout: { type: "number", describe: "Seconds for the whole repair (default: 300)" },
@@ -14881,17 +15018,17 @@ __export(run_exports2, {
 });
 function announce2({ range, files, left_out, bytes, legs, calls }) {
   (0, import_log18.log)(
-    `reviewing ${range}: ${(0, import_text25.plural)(files.length, "file")}, ${(0, import_text25.plural)(bytes, "byte")}, ${(0, import_text25.plural)(calls, "call")} to ${legs.map(({ name }) => name).join(", ")}`
+    `reviewing ${range}: ${(0, import_text26.plural)(files.length, "file")}, ${(0, import_text26.plural)(bytes, "byte")}, ${(0, import_text26.plural)(calls, "call")} to ${legs.map(({ name }) => name).join(", ")}`
   );
   if (left_out.length > 0) (0, import_log18.log)(`left out: ${leftOut(left_out)}`);
 }
-var import_log18, import_text25, import_call_options6, import_command28, import_output28, import_progress5, import_signals6, command28;
+var import_log18, import_text26, import_call_options6, import_command28, import_output28, import_progress5, import_signals6, command28;
 var init_run2 = __esm({
   "bin/commands/review/run.ts"() {
     "use strict";
     init_review();
     import_log18 = __toESM(require_log(), 1);
-    import_text25 = __toESM(require_text(), 1);
+    import_text26 = __toESM(require_text(), 1);
     init_background();
     import_call_options6 = __toESM(require_call_options(), 1);
     import_command28 = __toESM(require_command(), 1);
@@ -14953,7 +15090,7 @@ var init_run2 = __esm({
 
 // workflows/repair/import.ts
 async function importRules(path) {
-  const entries = listEntries(await (0, import_input10.readJson)({ path, label: "the file", maxBytes: 1 << 20 }), path);
+  const entries = listEntries(await (0, import_input11.readJson)({ path, label: "the file", maxBytes: 1 << 20 }), path);
   const { imported, skipped } = await changeRulebook((original) => {
     const result = { imported: [], skipped: [], book: original };
     for (const entry of entries) {
@@ -14973,7 +15110,7 @@ async function importRules(path) {
 function listEntries(file, path) {
   const parsed = safeParse(peerSchema, file);
   if (!parsed.success)
-    throw new import_errors49.UsageError(
+    throw new import_errors50.UsageError(
       `${path} is not a classifier-patches.json`,
       'It should map each CLI to its "patterns" and "vendor_exit_map".'
     );
@@ -14998,7 +15135,7 @@ function listProposal(list3, text6) {
   return { classification, pattern_list, substring: typeof text6 === "string" ? text6 : null };
 }
 function toRule({ cli, proposal: proposal2 }, book) {
-  const vendor = import_vendors15.VENDORS.find(({ label: label2 }) => label2 === cli)?.name;
+  const vendor = import_vendors17.VENDORS.find(({ label: label2 }) => label2 === cli)?.name;
   if (!vendor) return "that CLI is not a vendor here";
   const condition = checkProposal(proposal2);
   if ("refused" in condition) return condition.refused;
@@ -15017,7 +15154,7 @@ function toRule({ cli, proposal: proposal2 }, book) {
   };
   return findConflict(condition, (0, import_judge_run5.patternsOf)(vendor), rules) ?? { rule_id: newRuleId(), ...condition, ...origin3 };
 }
-var import_lists3, import_errors49, import_input10, import_judge_run5, import_vendors15, peerSchema;
+var import_lists3, import_errors50, import_input11, import_judge_run5, import_vendors17, peerSchema;
 var init_import = __esm({
   "workflows/repair/import.ts"() {
     "use strict";
@@ -15026,11 +15163,11 @@ var init_import = __esm({
     init_learn();
     import_lists3 = __toESM(require_lists(), 1);
     init_patch();
-    import_errors49 = __toESM(require_errors(), 1);
-    import_input10 = __toESM(require_input(), 1);
+    import_errors50 = __toESM(require_errors(), 1);
+    import_input11 = __toESM(require_input(), 1);
     import_judge_run5 = __toESM(require_judge_run(), 1);
     init_rules();
-    import_vendors15 = __toESM(require_vendors(), 1);
+    import_vendors17 = __toESM(require_vendors(), 1);
     init_apply();
     peerSchema = record(
       string2(),
@@ -15093,15 +15230,16 @@ function origin2({ vendor, vendor_version, time: time3, reason: reason2, evidenc
   return {
     from: `${[vendor, vendor_version].join(" ").trim()}, ${time3}`,
     "analyzer's reason": reason2,
-    evidence: (0, import_text26.clip)(evidence?.text ?? "", 300)
+    evidence: (0, import_text27.clip)(evidence?.text ?? "", 300)
   };
 }
-var import_text26, import_command30, import_output30, command30;
+var import_match4, import_text27, import_command30, import_output30, command30;
 var init_list3 = __esm({
   "bin/commands/rules/list.ts"() {
     "use strict";
+    import_match4 = __toESM(require_match(), 1);
     init_rules();
-    import_text26 = __toESM(require_text(), 1);
+    import_text27 = __toESM(require_text(), 1);
     import_command30 = __toESM(require_command(), 1);
     import_output30 = __toESM(require_output(), 1);
     command30 = (0, import_command30.defineCommand)({
@@ -15109,9 +15247,10 @@ var init_list3 = __esm({
       example: "rules list",
       options: { json: import_command30.json },
       async run({ json: json30 }) {
-        const { rules, escalations } = readRulebook();
+        const book = readRulebook();
+        const { rules } = book;
         await (0, import_output30.printResult)(rules, json30, () => {
-          const blocks = [...rules.map(renderRule), ...escalations.map(renderEscalation)];
+          const blocks = [...rules.map(renderRule), ...(0, import_match4.openEscalations)(book).map(renderEscalation)];
           return [blocks.map((lines) => lines.join("\n")).join("\n\n") || "No rule has been learned."];
         });
         return 0;
@@ -15124,17 +15263,17 @@ var init_list3 = __esm({
 async function undoRule(id) {
   const { rule } = await changeRulebook((book) => {
     const rule2 = book.rules.find(({ rule_id }) => rule_id === id);
-    if (!rule2) throw new import_errors50.UsageError(`there is no rule "${id}"`, "`agy-dispatch rules list` shows the ids.");
+    if (!rule2) throw new import_errors51.UsageError(`there is no rule "${id}"`, "`agy-dispatch rules list` shows the ids.");
     return { rule: rule2, book: withoutRule(book, rule2) };
   });
   return rule;
 }
-var import_errors50;
+var import_errors51;
 var init_undo = __esm({
   "workflows/repair/undo.ts"() {
     "use strict";
     init_patch();
-    import_errors50 = __toESM(require_errors(), 1);
+    import_errors51 = __toESM(require_errors(), 1);
     init_rules();
   }
 });
@@ -15177,25 +15316,25 @@ function describe5({ action, what, path, why }) {
 async function confirm() {
   if (!process.stdin.isTTY || !process.stdout.isTTY) return true;
   const terminal = (0, import_promises6.createInterface)({ input: process.stdin, output: process.stdout });
-  const closed = new Promise((resolve5) => terminal.once("close", () => resolve5("no")));
+  const closed = new Promise((resolve4) => terminal.once("close", () => resolve4("no")));
   const answer2 = await Promise.race([terminal.question("Go ahead? [Y/n] ").catch(() => "no"), closed]);
   terminal.close();
   return /^(y|yes|)$/i.test(answer2.trim());
 }
 function nextSteps(undo) {
   if (undo) return [`Learned rules and logs are kept in ${(0, import_environment14.stateHome)()}.`];
-  const folder2 = (0, import_node_path31.dirname)(launcherPath());
+  const folder2 = (0, import_node_path30.dirname)(launcherPath());
   const onPath = process.env.PATH?.split(":").includes(folder2);
   return [
     ...onPath ? [] : [`Add ${folder2} to your PATH.`],
     "Next: `agy-dispatch doctor` checks that calls can work."
   ];
 }
-var import_node_path31, import_promises6, import_environment14, import_command32, import_output32, command32;
+var import_node_path30, import_promises6, import_environment14, import_command32, import_output32, command32;
 var init_setup = __esm({
   "bin/commands/setup.ts"() {
     "use strict";
-    import_node_path31 = require("node:path");
+    import_node_path30 = require("node:path");
     import_promises6 = require("node:readline/promises");
     init_launcher();
     init_plan2();
@@ -15255,7 +15394,7 @@ function render6(runLog, path, analysis = null) {
         decided.text && `"${decided.text}" in ${decided.channel}`
       ].filter(Boolean).join(", "),
       call: [evidence.vendor, runLog.vendor_version, runLog.model, runLog.sandbox, `in ${runLog.cwd}`].filter(Boolean).join(" "),
-      ended: `${evidence.ended_at}, after ${runLog.elapsed_s.toFixed(1)} s and ${(0, import_text27.plural)(runLog.attempts, "attempt")}`,
+      ended: `${evidence.ended_at}, after ${runLog.elapsed_s.toFixed(1)} s and ${(0, import_text28.plural)(runLog.attempts, "attempt")}`,
       "vendor said": [
         evidence.status && `status ${evidence.status}`,
         evidence.exit_code !== null && `exit ${evidence.exit_code}`,
@@ -15272,15 +15411,15 @@ function render6(runLog, path, analysis = null) {
     ...section("Timeline of the last steps", (0, import_output33.table)(steps))
   ];
 }
-var import_bounds13, import_errors51, import_judge_run6, import_text27, import_command33, import_output33, BASES, command33;
+var import_bounds13, import_errors52, import_judge_run6, import_text28, import_command33, import_output33, BASES, command33;
 var init_show = __esm({
   "bin/commands/show.ts"() {
     "use strict";
     import_bounds13 = __toESM(require_bounds(), 1);
-    import_errors51 = __toESM(require_errors(), 1);
+    import_errors52 = __toESM(require_errors(), 1);
     import_judge_run6 = __toESM(require_judge_run(), 1);
     init_run_logs();
-    import_text27 = __toESM(require_text(), 1);
+    import_text28 = __toESM(require_text(), 1);
     import_command33 = __toESM(require_command(), 1);
     import_output33 = __toESM(require_output(), 1);
     BASES = {
@@ -15298,7 +15437,7 @@ var init_show = __esm({
       options: { json: import_command33.json },
       async run({ run_log, json: json30 }) {
         const path = run_log === void 0 ? latestRunLog() : (0, import_bounds13.boundedPath)(run_log, "RUN_LOG", { orState: true });
-        if (!path) throw new import_errors51.UsageError("there is no failed run to show", "Only a failed call leaves a run-log.");
+        if (!path) throw new import_errors52.UsageError("there is no failed run to show", "Only a failed call leaves a run-log.");
         const runLog = readRunLog(path);
         const { escalation } = await (0, import_judge_run6.judgeRun)(runLog.evidence, runLog.vendor_version);
         await (0, import_output33.printResult)(runLog, json30, () => render6(runLog, path, escalation?.reason));
@@ -15368,7 +15507,7 @@ async function collectStats(since) {
   };
 }
 function readAuditRows() {
-  const files = import_vendors16.VENDORS.flatMap((vendor) => [
+  const files = import_vendors18.VENDORS.flatMap((vendor) => [
     (0, import_logs2.auditFile)(vendor),
     ...(0, import_files29.listByAge)((0, import_logs2.logFolder)(vendor, "audit-archive")).map(({ path }) => path)
   ]);
@@ -15380,7 +15519,7 @@ function tally(names) {
   for (const name of names) totals.set(String(name), (totals.get(String(name)) ?? 0) + 1);
   return Object.fromEntries([...totals].sort(([, a], [, b]) => b - a));
 }
-var import_node_fs35, import_make_report8, import_json10, import_log19, import_files29, import_logs2, import_vendors16, counts, statsSchema;
+var import_node_fs35, import_make_report8, import_json10, import_log19, import_files29, import_logs2, import_vendors18, counts, statsSchema;
 var init_stats = __esm({
   "workflows/repair/stats.ts"() {
     "use strict";
@@ -15394,7 +15533,7 @@ var init_stats = __esm({
     import_files29 = __toESM(require_files(), 1);
     import_logs2 = __toESM(require_logs(), 1);
     init_rules();
-    import_vendors16 = __toESM(require_vendors(), 1);
+    import_vendors18 = __toESM(require_vendors(), 1);
     counts = record(string2(), int());
     statsSchema = object({
       since: nullable(string2()),
@@ -15427,16 +15566,16 @@ function render7(stats) {
     "by token": list3(stats.by_token),
     "by vendor": list3(stats.by_vendor),
     "tokens used": usage && `${usage.total_tokens} (${usage.input_tokens} in, ${usage.output_tokens} out)`,
-    learned: `${(0, import_text28.plural)(stats.rules_learned, "rule")}, ${(0, import_text28.plural)(stats.rule_hits, "hit")}`,
-    "needed an analyzer": share === null ? null : `${stats.needed_analyzer} of ${(0, import_text28.plural)(stats.failures, "failure")} (${Math.round(share * 100)}%)`
+    learned: `${(0, import_text29.plural)(stats.rules_learned, "rule")}, ${(0, import_text29.plural)(stats.rule_hits, "hit")}`,
+    "needed an analyzer": share === null ? null : `${stats.needed_analyzer} of ${(0, import_text29.plural)(stats.failures, "failure")} (${Math.round(share * 100)}%)`
   });
 }
-var import_text28, import_command34, import_output34, command34;
+var import_text29, import_command34, import_output34, command34;
 var init_stats2 = __esm({
   "bin/commands/stats.ts"() {
     "use strict";
     init_stats();
-    import_text28 = __toESM(require_text(), 1);
+    import_text29 = __toESM(require_text(), 1);
     init_age();
     import_command34 = __toESM(require_command(), 1);
     import_output34 = __toESM(require_output(), 1);
@@ -15462,17 +15601,15 @@ var init_stats2 = __esm({
 // workflows/review/waive.ts
 async function waive(repository, id, reason2) {
   if (reason2.trim() === "")
-    throw new import_errors52.UsageError("--reason is empty", "Say why the finding is false; it goes on the record.");
+    throw new import_errors53.UsageError("--reason is empty", "Say why the finding is false; it goes on the record.");
   const by = await tryGit(["config", "user.name"], { cwd: repository.root }) ?? process.env.USER ?? "unknown";
   return withLock(receiptFile(repository), () => {
     const receipts = readReceipts(repository);
     const receipt = receipts.findLast(
       (candidate) => candidate?.review.findings.some((finding) => finding.id === id)
     );
-    if (!receipt || receipt !== receipts.findLast(
-      (other) => !other || other.subject === receipt.subject || other.tree && other.tree === receipt.tree
-    )) {
-      throw new import_errors52.UsageError(
+    if (!receipt || receipts.slice(receipts.indexOf(receipt) + 1).some((later) => supersedes(later, receipt))) {
+      throw new import_errors53.UsageError(
         `the latest review has no finding "${id}"`,
         "Give an id from its report, such as f-1a2b3c4d."
       );
@@ -15485,11 +15622,14 @@ async function waive(repository, id, reason2) {
     return { ...review2, receipt_file: appendReceipt(repository, { ...receipt, time: time3, review: review2 }) };
   });
 }
-var import_errors52;
+function supersedes(later, { subject, tree }) {
+  return !later || later.subject === subject || tree !== null && later.tree === tree;
+}
+var import_errors53;
 var init_waive = __esm({
   "workflows/review/waive.ts"() {
     "use strict";
-    import_errors52 = __toESM(require_errors(), 1);
+    import_errors53 = __toESM(require_errors(), 1);
     init_repository();
     init_lock();
     init_consolidate();
@@ -15522,7 +15662,7 @@ var init_waive2 = __esm({
       },
       async run({ finding, reason: reason2, cwd: cwd2 = ".", json: json30 }) {
         const review2 = await waive(await requireRepository((0, import_bounds14.boundedPath)(cwd2, "--cwd")), finding, reason2);
-        await (0, import_output35.printResult)(review2, json30, () => [
+        await (0, import_output35.printResult)({ ...review2, exit_code: 0 }, json30, () => [
           (0, import_output35.paragraph)(`Waived ${finding}. The review now reads ${review2.verdict}: ${review2.reason}.`)
         ]);
         return 0;
@@ -15596,19 +15736,19 @@ var config_schema_exports = {};
 __export(config_schema_exports, {
   configSchema: () => configSchema
 });
-var import_vendors17, defaults, folder, configSchema;
+var import_vendors19, defaults, folder, configSchema;
 var init_config_schema = __esm({
   "wrapper/config-schema.ts"() {
     "use strict";
     init_mini();
-    import_vendors17 = __toESM(require_vendors(), 1);
+    import_vendors19 = __toESM(require_vendors(), 1);
     defaults = partial2(strictObject({ model: string2(), effort: string2(), timeout: number2() }));
     folder = string2().check(_regex(/^(\/|~\/|~$)/, "expected an absolute path, or one that starts with ~/"));
     configSchema = partial2(
       strictObject({
-        vendors: partialRecord(_enum(import_vendors17.VENDOR_NAMES), defaults),
+        vendors: partialRecord(_enum(import_vendors19.VENDOR_NAMES), defaults),
         review: strictObject({ legs: array(string2()) }),
-        analyzer: _enum(import_vendors17.VENDOR_NAMES),
+        analyzer: _enum(import_vendors19.VENDOR_NAMES),
         never_send: array(folder)
       })
     );
@@ -15638,16 +15778,16 @@ function fromJsonSchema({ $schema, $async: _, ...json30 }) {
     const problems = () => ajv.errorsText(validate3.errors?.slice(0, 8), { dataVar: "answer", separator: "; " });
     return { json: json30, check: (value) => validate3(value) ? { value } : { problems: problems() } };
   } catch (cause) {
-    throw new import_errors53.UsageError(`--schema is not a valid JSON Schema: ${(0, import_errors53.messageOf)(cause)}`, "Correct the schema.", {
+    throw new import_errors54.UsageError(`--schema is not a valid JSON Schema: ${(0, import_errors54.messageOf)(cause)}`, "Correct the schema.", {
       cause
     });
   }
 }
-var import_errors53, import_json11, import_ajv_lazy;
+var import_errors54, import_json11, import_ajv_lazy;
 var init_from_json = __esm({
   "wrapper/schema/from-json.ts"() {
     "use strict";
-    import_errors53 = __toESM(require_errors(), 1);
+    import_errors54 = __toESM(require_errors(), 1);
     import_json11 = __toESM(require_json(), 1);
     import_ajv_lazy = __toESM(require_ajv_lazy(), 1);
   }
