@@ -4,6 +4,9 @@ const MASK = '[scrubbed]';
 /** With its label. Shorter texts are passed over, which spares a plain call the compiling of every pattern. */
 const SHORTEST_SECRET = 8;
 
+const WORD = /(?:(?:[A-Z]?[a-z]{1,13}|[A-Z]{1,13})\d{0,2}|\d{1,4})/.source;
+const REST_OF_NAME = `${WORD}?(?:[-_.]${WORD}){0,20}\\.?(?![\\w.+=-])`;
+
 const SECRETS: [RegExp, string][] = [
   [/-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g, MASK],
   [
@@ -12,11 +15,11 @@ const SECRETS: [RegExp, string][] = [
   ],
   [/(\w:\/\/)[^\s/@:]*:[^\s/@]+@/g, `$1${MASK}@`],
   [
-    /\b(?:AIza|ya29\.|1\/\/0|4\/0A|GOCSPX-|sk-(?:ant|proj)-|github_pat_|glpat-|xox[a-z]-)[\w.+/=-]{14,}/g,
+    /\b(?:AIza|ya29\.|1\/\/0|4\/0A|GOCSPX-|sk-(?:ant|proj|live|test)-|github_pat_|glpat-|xox[a-z]-)[\w.+/=-]{14,}/g,
     MASK,
   ],
-  // These also begin names, such as sk-learn-pipeline. A key has a long run that no separator breaks.
-  [/\b(?:AQ\.|sk-|gh[pousr]_|npm_|A[KS]IA)(?=[\w-]{0,100}[A-Za-z\d]{14})[\w.+/=-]+/g, MASK],
+  // These also begin names, such as sk-learn-pipeline.
+  [new RegExp(`\\b(?:AQ\\.|sk-|gh[pousr]_|npm_|A[KS]IA)(?!${REST_OF_NAME})[\\w.+/=-]{14,}`, 'g'), MASK],
   [/\beyJ[\w-]{8,}\.[\w.-]{8,}/g, MASK],
   [/\b(Bearer|Basic) (?=[a-z]*[^a-z\s])[\w.~+/=-]{12,}/gi, `$1 ${MASK}`],
   [/([?&](?:key|code|token|sig|signature)=)[^\s&"'\\]+/gi, `$1${MASK}`],
