@@ -1,11 +1,11 @@
 import { styleText } from 'node:util';
 import { endLine, printable } from '../../wrapper/text.ts';
+import { write } from './stdout.ts';
 
 type Style = Parameters<typeof styleText>[0];
 
-/** Writes to stdout, and says whether it got there. */
 export function print(text: string): Promise<boolean> {
-  return new Promise((resolve) => process.stdout.write(endLine(text), (error) => resolve(!error)));
+  return write(endLine(text));
 }
 
 export function printJson(value: unknown): Promise<boolean> {

@@ -5,6 +5,7 @@ import { COMMANDS } from '../commands/index.ts';
 import type { Command } from './command.ts';
 import { paragraph, print, printJson } from './output.ts';
 import { parseValues, tokenize } from './parse.ts';
+import { checkStdout } from './stdout.ts';
 
 const HELP_FLAGS = ['--help', '-h'];
 
@@ -30,7 +31,9 @@ export async function runCommandLine(argv: string[]): Promise<number> {
     if (tokens.some((token) => token.kind === 'option' && HELP_FLAGS.includes(token.rawName)))
       return await help(name.split(' '));
     command.before?.();
-    return await command.run(parseValues(tokens, command, name));
+    const exitCode = await command.run(parseValues(tokens, command, name));
+    checkStdout();
+    return exitCode;
   } catch (error) {
     return reportError(error, command, argv.includes('--json'));
   }

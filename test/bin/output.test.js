@@ -89,6 +89,17 @@ test.runIf(existsSync('/dev/full')).each([[ASK], [['rules', 'list']]])(
   },
 );
 
+test('an answer that stdout takes only in part fails aloud, and is saved', async () => {
+  const answer = 'word '.repeat(4000);
+  const world = createWorld(turns(says(answer)));
+  world.write('out', 'x'.repeat(1000 * 1024 - 100));
+  const run = await world.run(['-c', 'ulimit -f 1000; "$0" "$@" >>out', world.cli, ...ASK], {
+    program: '/bin/bash',
+  });
+  expect(run).toMatchObject({ code: 3, stderr: expect.stringContaining('cannot write to stdout') });
+  expect(readFileSync(/the answer is in (.*)/.exec(run.stderr)[1], 'utf8')).toContain(answer);
+});
+
 test("a subcommand's help has none of its parent's flags", async () => {
   const { stdout } = await createWorld().run(['review', 'check', '--help']);
   expect(stdout.match(/^ +--[\w-]+/gm).map((flag) => flag.trim())).toEqual([

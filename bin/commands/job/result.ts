@@ -6,6 +6,7 @@ import { endLine, printable } from '../../../wrapper/text.ts';
 import { defineCommand, json } from '../../cli/command.ts';
 import { print, printJson, printResult } from '../../cli/output.ts';
 import { logFailure } from '../../cli/run-call.ts';
+import { write } from '../../cli/stdout.ts';
 import { renderDelegation } from '../../render/delegation.ts';
 import { idOrGroupArgument } from '../../render/job.ts';
 import { renderMarkdown, renderReview } from '../../render/review.ts';
@@ -31,7 +32,7 @@ export const command = defineCommand({
     const paged = page === undefined || whole === null ? undefined : pageOf(whole, page);
     if (json) await printJson({ ...output.report, ...paged });
     // A page is written as it is, so that the pages join to the whole.
-    else if (paged) process.stdout.write(paged.answer);
+    else if (paged) await write(paged.answer);
     else if (whole !== null) await print(whole);
 
     if (paged && !json) log(`page ${paged.page} of ${paged.pages}`);

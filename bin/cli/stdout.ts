@@ -1,0 +1,29 @@
+import { fstatSync, writeFileSync } from 'node:fs';
+import { hasCode, messageOf, UsageError } from '../../wrapper/errors.ts';
+
+let failure: unknown;
+
+/** Writes to stdout, and says whether all of it got there. */
+export async function write(text: string): Promise<boolean> {
+  try {
+    // To a file, Node's stream makes one write, and does not notice when a filling disk takes only part of it.
+    if (fstatSync(1).isFile()) writeFileSync(1, text);
+    else
+      await new Promise<void>((resolve, reject) =>
+        process.stdout.write(text, (error) => (error ? reject(error) : resolve())),
+      );
+    return true;
+  } catch (error) {
+    failure ??= error;
+    return false;
+  }
+}
+
+/** A reader that has gone away wants no more. One that will find a cut file must not be told that all is well. */
+export function checkStdout(): void {
+  if (failure === undefined || hasCode(failure, 'EPIPE', 'ECONNRESET', 'ENOTCONN')) return;
+  throw new UsageError(
+    `cannot write to stdout: ${messageOf(failure)}`,
+    'Make room there, or send it elsewhere.',
+  );
+}
