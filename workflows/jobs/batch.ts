@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod/mini';
 import { sendablePath } from '../../wrapper/bounds.ts';
 import { UsageError } from '../../wrapper/errors.ts';
@@ -8,9 +7,11 @@ import { FORMAT } from '../../wrapper/state/files.ts';
 import { writeStored } from '../../wrapper/state/stored.ts';
 import { readYaml } from '../../wrapper/yaml.ts';
 import type { CallTask } from '../call-task.ts';
-import { type Admitted, admitTask, newJobId, startJobs } from './start.ts';
+import { type Group, isActive } from './formats.ts';
+import { advance, maxParallel } from './queue.ts';
+import { type Admitted, admitTask, isTwin, newJobId, startJobs } from './start.ts';
 import { type GroupStatus, groupStatus } from './status.ts';
-import { groupPath, readGroups } from './store.ts';
+import { groupPath, readGroups, readJobs } from './store.ts';
 
 const MAX_TARGETS = 500;
 const text = z.optional(z.string());
@@ -40,7 +41,10 @@ const batchSchema = z.strictObject({
 });
 
 /** Starts one job for each target, with `shared` as their other flags. If any target is bad, none starts. */
-export async function startBatch(file: string, shared: Omit<CallTask, 'prompt'>): Promise<GroupStatus> {
+export async function startBatch(
+  file: string,
+  shared: Omit<CallTask, 'prompt'>,
+): Promise<GroupStatus & { reused: boolean }> {
   const input = { path: await sendablePath(file, '--batch'), label: '--batch', maxBytes: 1 << 20 };
   const { objective, targets } = await readYaml(
     input,
@@ -64,20 +68,26 @@ export async function startBatch(file: string, shared: Omit<CallTask, 'prompt'>)
     });
     admitted.push({ ...task, title: name });
   }
-  if (shared.sandbox === 'workspace-write') refuseSharedWorktree(targets, shared.cwd);
+  if (shared.sandbox === 'workspace-write' && maxParallel() > 1) refuseSharedWorktree(targets, shared.cwd);
 
-  const started = await startJobs(admitted);
-  const members = started.map(({ job_id }, index) => ({
+  await advance();
+  const twin = readGroups().find((group) => isActiveTwin(group, admitted));
+  if (twin) return { ...groupStatus(twin), reused: true };
+  const members = (await startJobs(admitted)).map(({ job_id }, index) => ({
     name: targets[index]?.name ?? '',
     job_id,
   }));
-  const twin =
-    started.every(({ reused }) => reused) &&
-    readGroups().find((group) => isDeepStrictEqual(group.members, members));
-  if (twin) return groupStatus(twin);
   const group = { format: FORMAT, group_id: newJobId('group'), members } as const;
   writeStored(groupPath(group.group_id), group);
-  return groupStatus(group);
+  return { ...groupStatus(group), reused: false };
+}
+
+/** The same requests, of which some have yet to end. Those that have ended are not paid for again. */
+function isActiveTwin({ members }: Group, tasks: Admitted[]): boolean {
+  if (members.length !== tasks.length || members.some(({ name }, index) => name !== tasks[index]?.title))
+    return false;
+  const jobs = readJobs(members.map(({ job_id }) => job_id));
+  return jobs.some(isActive) && tasks.every((task, index) => jobs[index] && isTwin(jobs[index], task));
 }
 
 /** Targets run side by side, so all but one of them would be refused as a second writer. */

@@ -122,7 +122,7 @@ function launch(job: Job): boolean {
   return true;
 }
 
-function maxParallel(): number {
+export function maxParallel(): number {
   const limit = setting('MAX_PARALLEL') ?? String(DEFAULT_PARALLEL);
   if (/^[1-9]\d*$/.test(limit)) return Number(limit);
   throw new UsageError(`AGY_DISPATCH_MAX_PARALLEL cannot be "${limit}"`, 'Set it to a whole number from 1.');

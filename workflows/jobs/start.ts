@@ -38,13 +38,15 @@ export async function admitTask(task: Task): Promise<Admitted> {
   return { turn, title: titleOf(title), fingerprint };
 }
 
+export function isTwin(job: Job, { fingerprint }: Admitted): boolean {
+  return job.fingerprint === fingerprint && job.turns === 1 && !job.cancelling;
+}
+
 export async function startJobs(tasks: Admitted[]): Promise<Started[]> {
   const started: { id: string; reused: boolean }[] = [];
   await withQueue(async (active) => {
     for (const task of tasks) {
-      const twin = active.find(
-        (job) => job.fingerprint === task.fingerprint && job.turns === 1 && !job.cancelling,
-      );
+      const twin = active.find((job) => isTwin(job, task));
       const job = twin ?? enqueue(createJob(task), active);
       active.push(job);
       started.push({ id: job.job_id, reused: twin !== undefined });

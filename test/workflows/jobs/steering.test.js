@@ -139,14 +139,20 @@ test('no turn is added while a person is attached', async () => {
 
 test('starting a batch that is still active returns its group', async () => {
   const world = createJobWorld();
-  const batch = world.write('batch.yaml', 'objective: HOLD\ntargets: {a: One, b: Two}');
-  const { group_id } = await world.job('start', '--batch', batch);
+  const batch = world.write('batch.yaml', 'objective: Go\ntargets: {a: Quick, b: HOLD}');
+  const { group_id, jobs } = await world.job('start', '--batch', batch);
+  await world.job('wait', jobs[0].job_id);
 
-  expect(await world.job('start', '--batch', batch)).toMatchObject({ group_id });
-  expect(await world.job('cancel', group_id)).toMatchObject({ state: 'cancelled' });
+  expect(await world.job('start', '--batch', batch)).toMatchObject({ group_id, reused: true });
+  world.release();
+  await world.job('wait', group_id);
+  expect(world.calls()).toHaveLength(2);
+  const again = await world.job('start', '--batch', batch);
+  expect(again.reused).toBe(false);
+  await world.job('wait', again.group_id);
 });
 
-test('a batch whose targets would write in one worktree does not start', async () => {
+test('a batch whose targets would write in one worktree starts only if they take turns', async () => {
   const world = createJobWorld();
   world.initRepo({ 'src/a': '' });
   const batch = world.write('batch.yaml', 'objective: Edit\ntargets: [{name: a}, {name: b, cwd: src}]');
@@ -156,4 +162,7 @@ test('a batch whose targets would write in one worktree does not start', async (
     reason: expect.stringContaining('"a" and "b" would both write'),
   });
   expect((await world.run(['job', 'list'])).stdout).not.toContain('job-');
+  world.env.AGY_DISPATCH_MAX_PARALLEL = '1';
+  const { group_id } = await world.job('start', '--batch', batch, '--sandbox', 'workspace-write');
+  expect((await world.finish(group_id)).code).toBe(0);
 });
