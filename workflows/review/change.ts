@@ -47,9 +47,8 @@ export async function collectChange(request: ReviewRequest, scratch: string): Pr
 async function fromFile(flag: 'plan' | 'diff', given: string, cwd: string): Promise<Change> {
   const path = await sendablePath(given, `--${flag}`);
   const read = () => readText({ path, label: `--${flag}`, maxBytes: MAX_CHANGE_BYTES });
+  const readOnce = isReadOnce(path);
   const text = await read();
-  if (flag === 'diff' && text.trim() !== '' && !/^(diff |@@ |--- |[+<>])/m.test(text))
-    throw new UsageError(`--diff ${path} is not a diff`, 'Give prose with --plan.');
   const repository = await findRepository(cwd);
   const sections = flag === 'diff' ? parseDiff(text, basename(path)) : [{ path: basename(path), text }];
   return {
@@ -62,7 +61,7 @@ async function fromFile(flag: 'plan' | 'diff', given: string, cwd: string): Prom
     tree: null,
     sections: text.trim() === '' ? [] : sections,
     applied: false,
-    hasMoved: async () => !isReadOnce(path) && (await read().catch(() => undefined)) !== text,
+    hasMoved: async () => !readOnce && (await read().catch(() => undefined)) !== text,
   };
 }
 

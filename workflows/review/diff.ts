@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
 import { hasCode, UsageError } from '../../wrapper/errors.ts';
 import { gitBytes, splitNul } from '../../wrapper/git.ts';
 import type { Repository } from '../../wrapper/repository.ts';
@@ -63,7 +64,11 @@ export async function diffTrees(
 }
 
 /** A diff that a caller made, by Git or by `diff -u`. */
-export function parseDiff(patch: string, name: string): Section[] {
+export function parseDiff(given: string, name: string): Section[] {
+  // Colour would hide the names of its files, and with them a secret.
+  const patch = given.startsWith('\x1b[') ? stripVTControlCharacters(given) : given;
+  if (patch.trim() !== '' && !/^(diff |@@ |--- |\+|\d+(,\d+)?[acd]\d)/m.test(patch))
+    throw new UsageError(`--diff ${name} is not a diff`, 'Give prose with --plan.');
   return splitPatch(patch, FILE_START).map((text) => {
     const header = text.split('\n@@', 1)[0] ?? '';
     const [before, after] = [/^(?:--- |rename from )(.*)$/m, /^(?:\+\+\+ |rename to )(.*)$/m].map((line) =>

@@ -1,5 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { isInside, realPath } from '../../wrapper/paths.ts';
 import type { Change } from './change.ts';
 import { sha256 } from './packet.ts';
@@ -52,7 +53,7 @@ export async function groupFindings(legs: LegResult[], change: Change): Promise<
 
 /** Two things that one leg says are two findings, however close: one waiver must not answer both. */
 function belongs(remark: Remark, first: Remark, group: Remark[]): boolean {
-  const distinct = group.some(({ leg, summary }) => leg === remark.leg && summary !== remark.summary);
+  const distinct = group.some((other) => other.leg === remark.leg && !isDeepStrictEqual(other, remark));
   return !distinct && isNear(first, remark, NEAR_LINES);
 }
 

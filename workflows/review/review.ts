@@ -33,7 +33,8 @@ export function review(
     const result = await conclude(prepared, legs);
 
     const { repository, subject, base, tree } = prepared.change;
-    if (!repository) return result;
+    // When every leg was refused, nobody has looked, and a receipt would only bury an earlier verdict.
+    if (!repository || legs.every(({ status, calls }) => status === 'failed' && calls === 0)) return result;
     const receipt = {
       format: FORMAT,
       time: new Date().toISOString(),

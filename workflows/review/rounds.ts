@@ -10,21 +10,29 @@ export function compareRounds(
   findings: Finding[],
   earlier: Finding[],
 ): { findings: Finding[]; gone: Finding[] } {
+  // One to one, the most alike first, so that a new finding beside an old one is not taken for it.
+  const candidates = findings
+    .flatMap((finding) => earlier.map((old) => ({ finding, old, shared: sharedWords(old, finding) })))
+    .filter(
+      ({ finding, old, shared }) =>
+        isNear(old, finding, DRIFT_LINES) || (old.file === finding.file && shared > SHARED_WORDS),
+    )
+    .sort((a, b) => b.shared - a.shared);
+  const paired = new Set<Finding>();
+  for (const { finding, old } of candidates)
+    if (!paired.has(finding) && !paired.has(old)) paired.add(finding).add(old);
   return {
     findings: findings.map((finding) => ({
       ...finding,
-      round_status: earlier.some((old) => isSame(old, finding)) ? 'still-there' : 'new',
+      round_status: paired.has(finding) ? 'still-there' : 'new',
     })),
-    gone: earlier
-      .filter((old) => !findings.some((finding) => isSame(old, finding)))
-      .map((old) => ({ ...old, round_status: 'gone' })),
+    gone: earlier.filter((old) => !paired.has(old)).map((old) => ({ ...old, round_status: 'gone' })),
   };
 }
 
-function isSame(a: Finding, b: Finding): boolean {
+function sharedWords(a: Finding, b: Finding): number {
   const [first, second] = [words(a), words(b)];
-  const shared = [...first].filter((word) => second.has(word)).length / Math.max(first.size, second.size);
-  return isNear(a, b, DRIFT_LINES) || (a.file === b.file && shared > SHARED_WORDS);
+  return [...first].filter((word) => second.has(word)).length / Math.max(1, first.size, second.size);
 }
 
 function words({ summary }: Finding): Set<string> {

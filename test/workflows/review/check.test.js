@@ -1,7 +1,7 @@
 import { chmodSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { APP, createReviewWorld } from './review-world.js';
+import { APP, createReviewWorld, QUOTA } from './review-world.js';
 
 test('as a pre-commit hook it stops a staged version that the review never saw, and lets part of a pass through', async () => {
   const world = createReviewWorld();
@@ -49,11 +49,17 @@ test('receipts that cannot be read fail the check, and do not cost a review', as
   expect(await world.review('check')).toMatchObject({ verdict: 'inconclusive', exit_code: 2 });
 });
 
-test('a review that is refused by the kill switch leaves a pass standing', async () => {
+test('a review that a quota wall or the kill switch refuses leaves a pass standing', async () => {
   const world = createReviewWorld();
   await world.review();
-  await world.run(['off']);
+  world.script({ turns: [QUOTA] });
+  await world.run(['--prompt', 'Go']);
 
+  expect(await world.review('--focus', 'names')).toMatchObject({
+    verdict: 'inconclusive',
+    receipt_file: null,
+  });
+  await world.run(['off']);
   expect(await world.review('--focus', 'names')).toMatchObject({ classification: 'config-conflict' });
   expect((await world.review('check')).verdict).toBe('pass');
 });

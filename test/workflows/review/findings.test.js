@@ -13,9 +13,10 @@ test('a place that is no file of the repository is marked, and still blocks', as
 });
 
 test("a diff's prefix names the same place, and a file outside the change exists", async () => {
-  const findings = [{ file: 'b/app.js', line: 30 }, { line: 29 }, { file: 'README.md' }];
+  const google = { findings: [{ file: 'b/app.js', line: 30 }, { file: 'README.md' }] };
+  const world = createReviewWorld({ google, claude: { findings: [{ line: 29 }] } });
 
-  expect((await createReviewWorld({ google: { findings } }).review()).findings).toMatchObject([
+  expect((await world.review(...TWO_LEGS)).findings).toMatchObject([
     { file: 'app.js', place_exists: true, reports: [{ line: 30 }, { line: 29 }] },
     { file: 'README.md', place_exists: true },
   ]);
@@ -36,7 +37,7 @@ test("a reviewer's text stays text, in markdown and in the plain report", async 
 });
 
 test.each([7, null])('two findings of one leg at line %s each need their own waiver', async (line) => {
-  const [race, leak] = ['It races.', 'It leaks.'].map((summary) => ({ line, summary }));
+  const [race, leak] = ['Two callers.', 'A long run.'].map((trigger) => ({ line, trigger }));
   const world = createReviewWorld({ google: { findings: [race, leak] }, claude: { findings: [race] } });
   const { findings } = await world.review(...TWO_LEGS);
   const waive = ({ id }) => world.run(['waive', id, '--reason', 'It cannot', '--json']);

@@ -21,8 +21,28 @@ test.each([
 test('prose that is given as a diff is pointed to --plan', async () => {
   const world = createReviewWorld();
 
-  expect(await world.review('--diff', world.write('plan.md', '# Plan\n- Add a cache.\n'))).toMatchObject({
+  expect(
+    await world.review('--diff', world.write('plan.md', '# Plan\n- Add a cache.\n> A note.\n')),
+  ).toMatchObject({
     exit_code: 3,
     advice: expect.stringContaining('--plan'),
   });
+});
+
+test('a diff in colour is read as the plain one, and its secret is left out', async () => {
+  const world = createReviewWorld();
+  world.git('add', 'app.js', world.write('.env', 'KEY=1\n'));
+  const diff = world.write('../change.diff', world.git('diff', '--cached', '--color=always'));
+
+  expect(await world.review('--diff', diff, '--dry-run')).toMatchObject({
+    files: ['app.js'],
+    left_out: [{ path: '.env' }],
+  });
+});
+
+test('a named pipe that is removed once it is read has not changed', async () => {
+  const world = createReviewWorld();
+  const script = 'mkfifo ../plan; (echo "Add a cache." >../plan; rm ../plan) & "$0" review --plan ../plan';
+
+  expect(await world.run(['-c', script, world.cli], { program: '/bin/sh' })).toMatchObject({ code: 0 });
 });

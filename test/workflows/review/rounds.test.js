@@ -49,3 +49,18 @@ test('a finding cannot be waived before any review, or after a later one', async
 
   expect((await waive(world, id)).code).toBe(3);
 });
+
+test.each([
+  [['It races.'], ['It overflows.', 'It races.'], ['new', 'still-there'], []],
+  [['It leaks.', 'It races.'], ['It races.'], ['still-there'], ['It leaks.']],
+])('at one place, %j and then %j are paired one to one', async (before, after, statuses, gone) => {
+  const script = (summaries) => ({ google: { findings: summaries.map((summary) => ({ summary })) } });
+  const world = createReviewWorld(script(before));
+  await world.review();
+  world.scriptLegs(script(after));
+
+  const round = await world.review('--continue');
+
+  expect(round.findings.map(({ round_status }) => round_status)).toEqual(statuses);
+  expect(round.gone.map(({ summary }) => summary)).toEqual(gone);
+});
