@@ -494,13 +494,15 @@ function titleOf(prompt) {
   const line = /^[ \t]*[^#\s].*/m.exec(prompt)?.[0] ?? prompt;
   return safeLine(line, 72);
 }
-var MASK, SHORTEST_SECRET, SECRETS, secrets, SECRET_NAME, isSecret;
+var MASK, SHORTEST_SECRET, WORD, REST_OF_NAME, SECRETS, secrets, SECRET_NAME, isSecret;
 var init_scrub = __esm({
   "wrapper/state/scrub.ts"() {
     "use strict";
     init_text();
     MASK = "[scrubbed]";
     SHORTEST_SECRET = 8;
+    WORD = /(?:(?:[A-Z]?[a-z]{1,13}|[A-Z]{1,13})\d{0,2}|\d{1,4})/.source;
+    REST_OF_NAME = `${WORD}?(?:[-_.]${WORD}){0,20}\\.?(?![\\w.+=-])`;
     SECRETS = [
       [/-----BEGIN [A-Z ]*PRIVATE KEY-----[\s\S]*?(?:-----END [A-Z ]*PRIVATE KEY-----|$)/g, MASK],
       [
@@ -509,11 +511,11 @@ var init_scrub = __esm({
       ],
       [/(\w:\/\/)[^\s/@:]*:[^\s/@]+@/g, `$1${MASK}@`],
       [
-        /\b(?:AIza|ya29\.|1\/\/0|4\/0A|GOCSPX-|sk-(?:ant|proj)-|github_pat_|glpat-|xox[a-z]-)[\w.+/=-]{14,}/g,
+        /\b(?:AIza|ya29\.|1\/\/0|4\/0A|GOCSPX-|sk-(?:ant|proj|live|test)-|github_pat_|glpat-|xox[a-z]-)[\w.+/=-]{14,}/g,
         MASK
       ],
-      // These also begin names, such as sk-learn-pipeline. A key has a long run that no separator breaks.
-      [/\b(?:AQ\.|sk-|gh[pousr]_|npm_|A[KS]IA)(?=[\w-]{0,100}[A-Za-z\d]{14})[\w.+/=-]+/g, MASK],
+      // These also begin names, such as sk-learn-pipeline.
+      [new RegExp(`\\b(?:AQ\\.|sk-|gh[pousr]_|npm_|A[KS]IA)(?!${REST_OF_NAME})[\\w.+/=-]{14,}`, "g"), MASK],
       [/\beyJ[\w-]{8,}\.[\w.-]{8,}/g, MASK],
       [/\b(Bearer|Basic) (?=[a-z]*[^a-z\s])[\w.~+/=-]{12,}/gi, `$1 ${MASK}`],
       [/([?&](?:key|code|token|sig|signature)=)[^\s&"'\\]+/gi, `$1${MASK}`],
@@ -647,14 +649,14 @@ function blankEvidence(vendor, halt = null) {
     steps: { errored: 0, errored_reads: 0, good_reads: 0, caused_error: false }
   };
 }
-function noteFailure(evidence, failure) {
-  if (failure.resultError) evidence.errors.result = clip(failure.resultError, ERROR_CHARS);
-  if (failure.typedError) evidence.errors.typed = clip(failure.typedError, ERROR_CHARS);
-  if (failure.ended && rank(failure.ended) > rank(evidence.ended)) evidence.ended = failure.ended;
-  if (failure.denied) evidence.denied = true;
-  if (failure.httpStatus) evidence.http_status = failure.httpStatus;
-  if (failure.resetsAt && failure.resetsAt.getFullYear() < 9999)
-    evidence.resets_at = failure.resetsAt.toISOString();
+function noteFailure(evidence, failure2) {
+  if (failure2.resultError) evidence.errors.result = clip(failure2.resultError, ERROR_CHARS);
+  if (failure2.typedError) evidence.errors.typed = clip(failure2.typedError, ERROR_CHARS);
+  if (failure2.ended && rank(failure2.ended) > rank(evidence.ended)) evidence.ended = failure2.ended;
+  if (failure2.denied) evidence.denied = true;
+  if (failure2.httpStatus) evidence.http_status = failure2.httpStatus;
+  if (failure2.resetsAt && failure2.resetsAt.getFullYear() < 9999)
+    evidence.resets_at = failure2.resetsAt.toISOString();
 }
 function rank(ended) {
   return [null, "error", "interrupted", "bad-schema-reply", "overflow", "timeout", "canceled"].indexOf(ended);
@@ -2683,6 +2685,41 @@ var init_call_options = __esm({
   }
 });
 
+// bin/cli/stdout.ts
+var stdout_exports = {};
+__export(stdout_exports, {
+  checkStdout: () => checkStdout,
+  write: () => write
+});
+async function write(text) {
+  try {
+    if ((0, import_node_fs10.fstatSync)(1).isFile()) (0, import_node_fs10.writeFileSync)(1, text);
+    else
+      await new Promise(
+        (resolve8, reject) => process.stdout.write(text, (error) => error ? reject(error) : resolve8())
+      );
+    return true;
+  } catch (error) {
+    failure ??= error;
+    return false;
+  }
+}
+function checkStdout() {
+  if (failure === void 0 || hasCode(failure, "EPIPE", "ECONNRESET", "ENOTCONN")) return;
+  throw new UsageError(
+    `cannot write to stdout: ${messageOf(failure)}`,
+    "Make room there, or send it elsewhere."
+  );
+}
+var import_node_fs10, failure;
+var init_stdout = __esm({
+  "bin/cli/stdout.ts"() {
+    "use strict";
+    import_node_fs10 = require("node:fs");
+    init_errors();
+  }
+});
+
 // bin/cli/output.ts
 var output_exports = {};
 __export(output_exports, {
@@ -2696,7 +2733,7 @@ __export(output_exports, {
   table: () => table
 });
 function print(text) {
-  return new Promise((resolve8) => process.stdout.write(endLine(text), (error) => resolve8(!error)));
+  return write(endLine(text));
 }
 function printJson(value) {
   return print(JSON.stringify(value));
@@ -2739,6 +2776,7 @@ var init_output = __esm({
     "use strict";
     import_node_util2 = require("node:util");
     init_text();
+    init_stdout();
   }
 });
 
@@ -3152,15 +3190,15 @@ __export(fingerprint_exports, {
 });
 function fingerprint({ text, exit_code }) {
   const lines = text.split("\n").map(
-    (line) => line.replace(/^error: /, "").replace(WORD, (word) => VARYING.some((kind) => kind.test(word)) ? " " : word).match(new RegExp("\\p{L}+", "gu"))?.join(" ")
+    (line) => line.replace(/^error: /, "").replace(WORD2, (word) => VARYING.some((kind) => kind.test(word)) ? " " : word).match(new RegExp("\\p{L}+", "gu"))?.join(" ")
   );
   return [...new Set(lines.filter(Boolean))].join("\n") || `exit ${exit_code}`;
 }
-var WORD, VARYING;
+var WORD2, VARYING;
 var init_fingerprint = __esm({
   "classifier/learning/fingerprint.ts"() {
     "use strict";
-    WORD = /(?:\b[a-z]+:(?=[/\\]))?[^\s"'`,:;=(){}[\]]+/g;
+    WORD2 = /(?:\b[a-z]+:(?=[/\\]))?[^\s"'`,:;=(){}[\]]+/g;
     VARYING = [
       /[/\\\d]|\w@\w|^[a-f-]{6,}\.?$/,
       /^(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?|oct(?:ober)?|nov|dec|(?:sept|nov|dec)ember)\.?$/,
@@ -3746,18 +3784,18 @@ __export(judge_run_exports, {
 async function judgeRun(evidence, version2 = null) {
   const patterns = patternsOf(evidence.vendor);
   const builtIn = judge(evidence, { patterns });
-  if (!builtIn.open || !(0, import_node_fs10.existsSync)(rulesFile())) return builtIn;
+  if (!builtIn.open || !(0, import_node_fs11.existsSync)(rulesFile())) return builtIn;
   const book = await bookkeep(
     "use the learned rules",
     async () => (await Promise.resolve().then(() => __toESM(require_rules(), 1))).readRulebook()
   );
   return book ? judge(evidence, { patterns, book, version: version2 }) : builtIn;
 }
-var import_node_fs10, patternsOf;
+var import_node_fs11, patternsOf;
 var init_judge_run = __esm({
   "wrapper/judge-run.ts"() {
     "use strict";
-    import_node_fs10 = require("node:fs");
+    import_node_fs11 = require("node:fs");
     init_judge();
     init_common();
     init_log();
@@ -4083,18 +4121,18 @@ function which(command3) {
 }
 function isExecutable(path) {
   try {
-    if (!(0, import_node_fs11.statSync)(path, { throwIfNoEntry: false })?.isFile()) return false;
-    (0, import_node_fs11.accessSync)(path, import_node_fs11.constants.X_OK);
+    if (!(0, import_node_fs12.statSync)(path, { throwIfNoEntry: false })?.isFile()) return false;
+    (0, import_node_fs12.accessSync)(path, import_node_fs12.constants.X_OK);
     return true;
   } catch {
     return false;
   }
 }
-var import_node_fs11, import_node_path11;
+var import_node_fs12, import_node_path11;
 var init_which = __esm({
   "wrapper/process/which.ts"() {
     "use strict";
-    import_node_fs11 = require("node:fs");
+    import_node_fs12 = require("node:fs");
     import_node_path11 = require("node:path");
   }
 });
@@ -4110,23 +4148,23 @@ function remember(kind, key, value, forMs) {
   writePrivate(path, JSON.stringify({ format: FORMAT, value, expires: Math.round(Date.now() + forMs) }));
 }
 function forget(kind, key) {
-  if (recall(kind, key) !== void 0) (0, import_node_fs12.rmSync)(memoPath(kind, key), { force: true });
+  if (recall(kind, key) !== void 0) (0, import_node_fs13.rmSync)(memoPath(kind, key), { force: true });
 }
 function memoPath(kind, key) {
   return statePath(kind, `${encodeURIComponent(key)}.json`);
 }
 function read(path) {
   try {
-    return (0, import_node_fs12.existsSync)(path) ? parseObject((0, import_node_fs12.readFileSync)(path, "utf8")) : void 0;
+    return (0, import_node_fs13.existsSync)(path) ? parseObject((0, import_node_fs13.readFileSync)(path, "utf8")) : void 0;
   } catch {
     return void 0;
   }
 }
-var import_node_fs12;
+var import_node_fs13;
 var init_memos = __esm({
   "wrapper/state/memos.ts"() {
     "use strict";
-    import_node_fs12 = require("node:fs");
+    import_node_fs13 = require("node:fs");
     init_json();
     init_files();
   }
@@ -4163,8 +4201,8 @@ function probe(vendor, args, { timeoutMs = PROBE_TIMEOUT_MS, signal, env } = {})
   return capture({ file: requireBinary(vendor), args, cwd: "/", env: environment, timeoutMs, signal });
 }
 async function vendorVersion(vendor, options) {
-  const path = import_node_fs13.realpathSync.native(requireBinary(vendor));
-  const { size, mtimeMs } = (0, import_node_fs13.statSync)(path);
+  const path = import_node_fs14.realpathSync.native(requireBinary(vendor));
+  const { size, mtimeMs } = (0, import_node_fs14.statSync)(path);
   const identity = `${path} ${size} ${mtimeMs} `;
   const cached = recall("versions", vendor.name);
   if (cached?.startsWith(identity)) return cached.slice(identity.length);
@@ -4179,11 +4217,11 @@ async function vendorVersion(vendor, options) {
 function parseVersion({ stdout, stderr, exitCode }) {
   return exitCode === 0 ? /\b\d{1,6}\.\d{1,6}\.\d{1,6}/.exec(stdout || stderr)?.[0] : void 0;
 }
-var import_node_fs13, PROBE_TIMEOUT_MS, VERSION_CACHE_MS, pinName, installedVendors;
+var import_node_fs14, PROBE_TIMEOUT_MS, VERSION_CACHE_MS, pinName, installedVendors;
 var init_binary = __esm({
   "wrapper/vendors/binary.ts"() {
     "use strict";
-    import_node_fs13 = require("node:fs");
+    import_node_fs14 = require("node:fs");
     init_environment();
     init_errors();
     init_log();
@@ -4350,7 +4388,7 @@ function walk2(root) {
   for (const folder of folders) {
     if (files.length + folders.length > MAX_WALKED) break;
     try {
-      for (const entry of (0, import_node_fs14.readdirSync)((0, import_node_path12.join)(root, folder), { withFileTypes: true })) {
+      for (const entry of (0, import_node_fs15.readdirSync)((0, import_node_path12.join)(root, folder), { withFileTypes: true })) {
         if (entry.isFile()) files.push(folder + entry.name);
         if (entry.isDirectory() && !UNWALKED.has(entry.name)) folders.push(`${folder}${entry.name}/`);
       }
@@ -4380,11 +4418,11 @@ function drawMap(files, maxBytes) {
   }
   return lines.sort().join("") + (lines.length < files.length ? more(files.length - lines.length) : "");
 }
-var import_node_fs14, import_node_path12, MAX_WALKED, UNWALKED;
+var import_node_fs15, import_node_path12, MAX_WALKED, UNWALKED;
 var init_file_map = __esm({
   "wrapper/call/file-map.ts"() {
     "use strict";
-    import_node_fs14 = require("node:fs");
+    import_node_fs15 = require("node:fs");
     import_node_path12 = require("node:path");
     init_git();
     init_paths();
@@ -4426,16 +4464,16 @@ function switchOff() {
   });
 }
 function switchOn() {
-  (0, import_node_fs15.rmSync)(switchFile(), { force: true });
+  (0, import_node_fs16.rmSync)(switchFile(), { force: true });
 }
-var import_node_fs15, switchFile, isSwitchedOff;
+var import_node_fs16, switchFile, isSwitchedOff;
 var init_switch = __esm({
   "wrapper/state/switch.ts"() {
     "use strict";
-    import_node_fs15 = require("node:fs");
+    import_node_fs16 = require("node:fs");
     init_files();
     switchFile = () => statePath("off.json");
-    isSwitchedOff = () => (0, import_node_fs15.existsSync)(switchFile());
+    isSwitchedOff = () => (0, import_node_fs16.existsSync)(switchFile());
   }
 });
 
@@ -4853,7 +4891,7 @@ async function withScratch(action) {
   const folders = [];
   function makeFolder2() {
     try {
-      const folder = (0, import_node_fs16.realpathSync)((0, import_node_fs16.mkdtempSync)((0, import_node_path13.join)((0, import_node_os6.tmpdir)(), "agy-dispatch-")));
+      const folder = (0, import_node_fs17.realpathSync)((0, import_node_fs17.mkdtempSync)((0, import_node_path13.join)((0, import_node_os6.tmpdir)(), "agy-dispatch-")));
       folders.push(folder);
       return folder;
     } catch (cause2) {
@@ -4868,14 +4906,14 @@ async function withScratch(action) {
     return await action(makeFolder2);
   } finally {
     for (const folder of folders)
-      await bookkeep(`remove ${folder}`, () => (0, import_node_fs16.rmSync)(folder, { recursive: true, force: true }));
+      await bookkeep(`remove ${folder}`, () => (0, import_node_fs17.rmSync)(folder, { recursive: true, force: true }));
   }
 }
-var import_node_fs16, import_node_os6, import_node_path13;
+var import_node_fs17, import_node_os6, import_node_path13;
 var init_scratch = __esm({
   "wrapper/scratch.ts"() {
     "use strict";
-    import_node_fs16 = require("node:fs");
+    import_node_fs17 = require("node:fs");
     import_node_os6 = require("node:os");
     import_node_path13 = require("node:path");
     init_errors();
@@ -4912,13 +4950,13 @@ function markUnread(name) {
   writePrivate(driftPath("unread", name), "");
 }
 function markRead(name) {
-  (0, import_node_fs17.rmSync)(driftPath("unread", name), { force: true });
+  (0, import_node_fs18.rmSync)(driftPath("unread", name), { force: true });
 }
-var import_node_fs17, import_node_path14, REPORT_NAME, driftPath;
+var import_node_fs18, import_node_path14, REPORT_NAME, driftPath;
 var init_drift = __esm({
   "wrapper/state/drift.ts"() {
     "use strict";
-    import_node_fs17 = require("node:fs");
+    import_node_fs18 = require("node:fs");
     import_node_path14 = require("node:path");
     init_files();
     REPORT_NAME = /^\d{8}T\d{6}Z-\d+-[\da-f]{8}\.md$/;
@@ -5017,7 +5055,7 @@ function checkOutput(path) {
   const real = boundedPath(path, "--output");
   try {
     if (isFolder(real)) throw new Error("it is a folder");
-    (0, import_node_fs18.accessSync)((0, import_node_fs18.existsSync)(real) ? real : `${(0, import_node_path15.dirname)(real)}/`, import_node_fs18.constants.W_OK);
+    (0, import_node_fs19.accessSync)((0, import_node_fs19.existsSync)(real) ? real : `${(0, import_node_path15.dirname)(real)}/`, import_node_fs19.constants.W_OK);
     return real;
   } catch (cause2) {
     throw new UsageError(
@@ -5030,7 +5068,7 @@ function checkOutput(path) {
 async function writeOutput(path, report, answer) {
   if (path === void 0 || answer === null) return report;
   const moved = await bookkeep(`write ${path}`, () => {
-    (0, import_node_fs18.writeFileSync)(path, endLine(answer));
+    (0, import_node_fs19.writeFileSync)(path, endLine(answer));
     return { ...report, answer_file: path, answer: null, structured_output: null };
   });
   return moved ?? report;
@@ -5038,11 +5076,11 @@ async function writeOutput(path, report, answer) {
 function wentToOutput({ answer_file }, path, cwd) {
   return path !== void 0 && answer_file === realPath(path, cwd);
 }
-var import_node_fs18, import_node_path15;
+var import_node_fs19, import_node_path15;
 var init_output_file = __esm({
   "wrapper/output-file.ts"() {
     "use strict";
-    import_node_fs18 = require("node:fs");
+    import_node_fs19 = require("node:fs");
     import_node_path15 = require("node:path");
     init_bounds();
     init_environment();
@@ -5574,7 +5612,7 @@ var init_commands = __esm({
 var version;
 var init_package = __esm({
   "package.json"() {
-    version = "0.9.0";
+    version = "0.9.1";
   }
 });
 
@@ -5697,7 +5735,9 @@ async function runCommandLine(argv) {
     if (tokens.some((token) => token.kind === "option" && HELP_FLAGS.includes(token.rawName)))
       return await help(name.split(" "));
     command3.before?.();
-    return await command3.run(parseValues(tokens, command3, name));
+    const exitCode = await command3.run(parseValues(tokens, command3, name));
+    checkStdout();
+    return exitCode;
   } catch (error) {
     return reportError(error, command3, argv.includes("--json"));
   }
@@ -5746,6 +5786,7 @@ var init_run = __esm({
     init_commands();
     init_output();
     init_parse();
+    init_stdout();
     HELP_FLAGS = ["--help", "-h"];
   }
 });
@@ -5755,23 +5796,15 @@ var main_exports = {};
 var init_main = __esm({
   "bin/main.ts"() {
     "use strict";
-    init_tokens();
-    init_errors();
     init_run();
-    process.stderr.on("error", () => {
-    });
-    process.stdout.on("error", (error) => {
-      if (hasCode(error, "EPIPE", "ECONNRESET", "ENOTCONN")) return;
-      process.stderr.write(`agy-dispatch: cannot write to stdout: ${error.message}
-`);
-      process.exitCode ||= USAGE_EXIT;
+    for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {
     });
     runCommandLine(process.argv.slice(2)).then((exitCode) => {
-      if (exitCode !== 0) process.exitCode = exitCode;
+      process.exitCode = exitCode;
     });
   }
 });
 
 // <stdin>
-exports.modules = { "bin/cli/call-options.ts": () => (init_call_options(), __toCommonJS(call_options_exports)), "bin/cli/command.ts": () => (init_command(), __toCommonJS(command_exports)), "bin/cli/output.ts": () => (init_output(), __toCommonJS(output_exports)), "bin/cli/progress.ts": () => (init_progress(), __toCommonJS(progress_exports)), "bin/cli/run-call.ts": () => (init_run_call(), __toCommonJS(run_call_exports)), "bin/cli/signals.ts": () => (init_signals(), __toCommonJS(signals_exports)), "bin/commands/index.ts": () => (init_commands(), __toCommonJS(commands_exports)), "classifier/causes.ts": () => (init_causes(), __toCommonJS(causes_exports)), "classifier/channels.ts": () => (init_channels(), __toCommonJS(channels_exports)), "classifier/judge.ts": () => (init_judge(), __toCommonJS(judge_exports)), "classifier/learning/fingerprint.ts": () => (init_fingerprint(), __toCommonJS(fingerprint_exports)), "classifier/learning/lists.ts": () => (init_lists(), __toCommonJS(lists_exports)), "classifier/learning/match.ts": () => (init_match(), __toCommonJS(match_exports)), "classifier/tokens.ts": () => (init_tokens(), __toCommonJS(tokens_exports)), "classifier/verdict.ts": () => (init_verdict(), __toCommonJS(verdict_exports)), "workflows/call.ts": () => (init_call(), __toCommonJS(call_exports)), "wrapper/bounds.ts": () => (init_bounds(), __toCommonJS(bounds_exports)), "wrapper/call/attempts.ts": () => (init_attempts(), __toCommonJS(attempts_exports)), "wrapper/call/make-report.ts": () => (init_make_report(), __toCommonJS(make_report_exports)), "wrapper/call/preflight.ts": () => (init_preflight(), __toCommonJS(preflight_exports)), "wrapper/call/request.ts": () => (init_request(), __toCommonJS(request_exports)), "wrapper/call/settings.ts": () => (init_settings(), __toCommonJS(settings_exports)), "wrapper/config.ts": () => (init_config(), __toCommonJS(config_exports)), "wrapper/dispatch.ts": () => (init_dispatch(), __toCommonJS(dispatch_exports)), "wrapper/environment.ts": () => (init_environment(), __toCommonJS(environment_exports)), "wrapper/errors.ts": () => (init_errors(), __toCommonJS(errors_exports)), "wrapper/git.ts": () => (init_git(), __toCommonJS(git_exports)), "wrapper/input.ts": () => (init_input(), __toCommonJS(input_exports)), "wrapper/installation.ts": () => (init_installation(), __toCommonJS(installation_exports)), "wrapper/json.ts": () => (init_json(), __toCommonJS(json_exports)), "wrapper/judge-run.ts": () => (init_judge_run(), __toCommonJS(judge_run_exports)), "wrapper/log.ts": () => (init_log(), __toCommonJS(log_exports)), "wrapper/output-file.ts": () => (init_output_file(), __toCommonJS(output_file_exports)), "wrapper/paths.ts": () => (init_paths(), __toCommonJS(paths_exports)), "wrapper/process/capture.ts": () => (init_capture(), __toCommonJS(capture_exports)), "wrapper/process/supervise.ts": () => (init_supervise(), __toCommonJS(supervise_exports)), "wrapper/process/watchdog.ts": () => (init_watchdog(), __toCommonJS(watchdog_exports)), "wrapper/process/which.ts": () => (init_which(), __toCommonJS(which_exports)), "wrapper/read-audit.ts": () => (init_read_audit(), __toCommonJS(read_audit_exports)), "wrapper/scratch.ts": () => (init_scratch(), __toCommonJS(scratch_exports)), "wrapper/secret-files.ts": () => (init_secret_files(), __toCommonJS(secret_files_exports)), "wrapper/state/drift.ts": () => (init_drift(), __toCommonJS(drift_exports)), "wrapper/state/files.ts": () => (init_files(), __toCommonJS(files_exports)), "wrapper/state/logs.ts": () => (init_logs(), __toCommonJS(logs_exports)), "wrapper/state/scrub.ts": () => (init_scrub(), __toCommonJS(scrub_exports)), "wrapper/state/switch.ts": () => (init_switch(), __toCommonJS(switch_exports)), "wrapper/stream/evidence.ts": () => (init_evidence(), __toCommonJS(evidence_exports)), "wrapper/stream/fold.ts": () => (init_fold(), __toCommonJS(fold_exports)), "wrapper/text.ts": () => (init_text(), __toCommonJS(text_exports)), "wrapper/vendors/agy/agents.ts": () => (init_agents(), __toCommonJS(agents_exports)), "wrapper/vendors/agy/index.ts": () => (init_agy2(), __toCommonJS(agy_exports)), "wrapper/vendors/agy/tools.ts": () => (init_tools(), __toCommonJS(tools_exports)), "wrapper/vendors/agy/workspace.ts": () => (init_workspace(), __toCommonJS(workspace_exports)), "wrapper/vendors/binary.ts": () => (init_binary(), __toCommonJS(binary_exports)), "wrapper/vendors/index.ts": () => (init_vendors(), __toCommonJS(vendors_exports)), "wrapper/vendors/version.ts": () => (init_version(), __toCommonJS(version_exports)) };
+exports.modules = { "bin/cli/call-options.ts": () => (init_call_options(), __toCommonJS(call_options_exports)), "bin/cli/command.ts": () => (init_command(), __toCommonJS(command_exports)), "bin/cli/output.ts": () => (init_output(), __toCommonJS(output_exports)), "bin/cli/progress.ts": () => (init_progress(), __toCommonJS(progress_exports)), "bin/cli/run-call.ts": () => (init_run_call(), __toCommonJS(run_call_exports)), "bin/cli/signals.ts": () => (init_signals(), __toCommonJS(signals_exports)), "bin/cli/stdout.ts": () => (init_stdout(), __toCommonJS(stdout_exports)), "bin/commands/index.ts": () => (init_commands(), __toCommonJS(commands_exports)), "classifier/causes.ts": () => (init_causes(), __toCommonJS(causes_exports)), "classifier/channels.ts": () => (init_channels(), __toCommonJS(channels_exports)), "classifier/judge.ts": () => (init_judge(), __toCommonJS(judge_exports)), "classifier/learning/fingerprint.ts": () => (init_fingerprint(), __toCommonJS(fingerprint_exports)), "classifier/learning/lists.ts": () => (init_lists(), __toCommonJS(lists_exports)), "classifier/learning/match.ts": () => (init_match(), __toCommonJS(match_exports)), "classifier/tokens.ts": () => (init_tokens(), __toCommonJS(tokens_exports)), "classifier/verdict.ts": () => (init_verdict(), __toCommonJS(verdict_exports)), "workflows/call.ts": () => (init_call(), __toCommonJS(call_exports)), "wrapper/bounds.ts": () => (init_bounds(), __toCommonJS(bounds_exports)), "wrapper/call/attempts.ts": () => (init_attempts(), __toCommonJS(attempts_exports)), "wrapper/call/make-report.ts": () => (init_make_report(), __toCommonJS(make_report_exports)), "wrapper/call/preflight.ts": () => (init_preflight(), __toCommonJS(preflight_exports)), "wrapper/call/request.ts": () => (init_request(), __toCommonJS(request_exports)), "wrapper/call/settings.ts": () => (init_settings(), __toCommonJS(settings_exports)), "wrapper/config.ts": () => (init_config(), __toCommonJS(config_exports)), "wrapper/dispatch.ts": () => (init_dispatch(), __toCommonJS(dispatch_exports)), "wrapper/environment.ts": () => (init_environment(), __toCommonJS(environment_exports)), "wrapper/errors.ts": () => (init_errors(), __toCommonJS(errors_exports)), "wrapper/git.ts": () => (init_git(), __toCommonJS(git_exports)), "wrapper/input.ts": () => (init_input(), __toCommonJS(input_exports)), "wrapper/installation.ts": () => (init_installation(), __toCommonJS(installation_exports)), "wrapper/json.ts": () => (init_json(), __toCommonJS(json_exports)), "wrapper/judge-run.ts": () => (init_judge_run(), __toCommonJS(judge_run_exports)), "wrapper/log.ts": () => (init_log(), __toCommonJS(log_exports)), "wrapper/output-file.ts": () => (init_output_file(), __toCommonJS(output_file_exports)), "wrapper/paths.ts": () => (init_paths(), __toCommonJS(paths_exports)), "wrapper/process/capture.ts": () => (init_capture(), __toCommonJS(capture_exports)), "wrapper/process/supervise.ts": () => (init_supervise(), __toCommonJS(supervise_exports)), "wrapper/process/watchdog.ts": () => (init_watchdog(), __toCommonJS(watchdog_exports)), "wrapper/process/which.ts": () => (init_which(), __toCommonJS(which_exports)), "wrapper/read-audit.ts": () => (init_read_audit(), __toCommonJS(read_audit_exports)), "wrapper/scratch.ts": () => (init_scratch(), __toCommonJS(scratch_exports)), "wrapper/secret-files.ts": () => (init_secret_files(), __toCommonJS(secret_files_exports)), "wrapper/state/drift.ts": () => (init_drift(), __toCommonJS(drift_exports)), "wrapper/state/files.ts": () => (init_files(), __toCommonJS(files_exports)), "wrapper/state/logs.ts": () => (init_logs(), __toCommonJS(logs_exports)), "wrapper/state/scrub.ts": () => (init_scrub(), __toCommonJS(scrub_exports)), "wrapper/state/switch.ts": () => (init_switch(), __toCommonJS(switch_exports)), "wrapper/stream/evidence.ts": () => (init_evidence(), __toCommonJS(evidence_exports)), "wrapper/stream/fold.ts": () => (init_fold(), __toCommonJS(fold_exports)), "wrapper/text.ts": () => (init_text(), __toCommonJS(text_exports)), "wrapper/vendors/agy/agents.ts": () => (init_agents(), __toCommonJS(agents_exports)), "wrapper/vendors/agy/index.ts": () => (init_agy2(), __toCommonJS(agy_exports)), "wrapper/vendors/agy/tools.ts": () => (init_tools(), __toCommonJS(tools_exports)), "wrapper/vendors/agy/workspace.ts": () => (init_workspace(), __toCommonJS(workspace_exports)), "wrapper/vendors/binary.ts": () => (init_binary(), __toCommonJS(binary_exports)), "wrapper/vendors/index.ts": () => (init_vendors(), __toCommonJS(vendors_exports)), "wrapper/vendors/version.ts": () => (init_version(), __toCommonJS(version_exports)) };
 init_main();

@@ -6685,7 +6685,7 @@ async function groupFindings(legs, change) {
   return findings;
 }
 function belongs(remark, first, group) {
-  const distinct = group.some(({ leg, summary }) => leg === remark.leg && summary !== remark.summary);
+  const distinct = group.some((other) => other.leg === remark.leg && !(0, import_node_util.isDeepStrictEqual)(other, remark));
   return !distinct && isNear(first, remark, NEAR_LINES);
 }
 function isNear(a, b, lines) {
@@ -6732,12 +6732,13 @@ function readInside(root, file) {
     return void 0;
   }
 }
-var import_node_fs4, import_node_path3, import_paths2, NEAR_LINES, countLines;
+var import_node_fs4, import_node_path3, import_node_util, import_paths2, NEAR_LINES, countLines;
 var init_findings = __esm({
   "workflows/review/findings.ts"() {
     "use strict";
     import_node_fs4 = require("node:fs");
     import_node_path3 = require("node:path");
+    import_node_util = require("node:util");
     import_paths2 = __toESM(require_paths(), 1);
     init_packet();
     init_verdict();
@@ -6916,7 +6917,10 @@ async function diffTrees(repository, scratch, base, tree) {
     return { path: fields12.pop() ?? "", formerPath, text: text6 };
   });
 }
-function parseDiff(patch, name) {
+function parseDiff(given, name) {
+  const patch = given.startsWith("\x1B[") ? (0, import_node_util2.stripVTControlCharacters)(given) : given;
+  if (patch.trim() !== "" && !/^(diff |@@ |--- |\+|\d+(,\d+)?[acd]\d)/m.test(patch))
+    throw new import_errors9.UsageError(`--diff ${name} is not a diff`, "Give prose with --plan.");
   return splitPatch(patch, FILE_START).map((text6) => {
     const header = text6.split("\n@@", 1)[0] ?? "";
     const [before, after] = [/^(?:--- |rename from )(.*)$/m, /^(?:\+\+\+ |rename to )(.*)$/m].map(
@@ -6948,11 +6952,12 @@ function splitPatch(patch, start) {
   }
   return sections;
 }
-var import_node_path5, import_errors9, import_git4, MAX_CHANGE_BYTES, FILE_START;
+var import_node_path5, import_node_util2, import_errors9, import_git4, MAX_CHANGE_BYTES, FILE_START;
 var init_diff = __esm({
   "workflows/review/diff.ts"() {
     "use strict";
     import_node_path5 = require("node:path");
+    import_node_util2 = require("node:util");
     import_errors9 = __toESM(require_errors(), 1);
     import_git4 = __toESM(require_git(), 1);
     init_snapshot();
@@ -6974,9 +6979,8 @@ async function collectChange(request, scratch) {
 async function fromFile(flag2, given, cwd2) {
   const path = await (0, import_bounds.sendablePath)(given, `--${flag2}`);
   const read = () => (0, import_input4.readText)({ path, label: `--${flag2}`, maxBytes: MAX_CHANGE_BYTES });
+  const readOnce = (0, import_input4.isReadOnce)(path);
   const text6 = await read();
-  if (flag2 === "diff" && text6.trim() !== "" && !/^(diff |@@ |--- |[+<>])/m.test(text6))
-    throw new import_errors10.UsageError(`--diff ${path} is not a diff`, "Give prose with --plan.");
   const repository = await findRepository(cwd2);
   const sections = flag2 === "diff" ? parseDiff(text6, (0, import_node_path6.basename)(path)) : [{ path: (0, import_node_path6.basename)(path), text: text6 }];
   return {
@@ -6989,7 +6993,7 @@ async function fromFile(flag2, given, cwd2) {
     tree: null,
     sections: text6.trim() === "" ? [] : sections,
     applied: false,
-    hasMoved: async () => !(0, import_input4.isReadOnce)(path) && await read().catch(() => void 0) !== text6
+    hasMoved: async () => !readOnce && await read().catch(() => void 0) !== text6
   };
 }
 async function fromGit(repository, request, scratch) {
@@ -7344,18 +7348,23 @@ var init_prepare = __esm({
 
 // workflows/review/rounds.ts
 function compareRounds(findings, earlier) {
+  const candidates = findings.flatMap((finding) => earlier.map((old) => ({ finding, old, shared: sharedWords(old, finding) }))).filter(
+    ({ finding, old, shared }) => isNear(old, finding, DRIFT_LINES) || old.file === finding.file && shared > SHARED_WORDS
+  ).sort((a, b) => b.shared - a.shared);
+  const paired = /* @__PURE__ */ new Set();
+  for (const { finding, old } of candidates)
+    if (!paired.has(finding) && !paired.has(old)) paired.add(finding).add(old);
   return {
     findings: findings.map((finding) => ({
       ...finding,
-      round_status: earlier.some((old) => isSame(old, finding)) ? "still-there" : "new"
+      round_status: paired.has(finding) ? "still-there" : "new"
     })),
-    gone: earlier.filter((old) => !findings.some((finding) => isSame(old, finding))).map((old) => ({ ...old, round_status: "gone" }))
+    gone: earlier.filter((old) => !paired.has(old)).map((old) => ({ ...old, round_status: "gone" }))
   };
 }
-function isSame(a, b) {
+function sharedWords(a, b) {
   const [first, second] = [words(a), words(b)];
-  const shared = [...first].filter((word) => second.has(word)).length / Math.max(first.size, second.size);
-  return isNear(a, b, DRIFT_LINES) || a.file === b.file && shared > SHARED_WORDS;
+  return [...first].filter((word) => second.has(word)).length / Math.max(1, first.size, second.size);
 }
 function words({ summary }) {
   return new Set(summary.toLowerCase().match(/[\p{L}\d_]{3,}/gu));
@@ -7727,7 +7736,7 @@ function review(request, observer = {}) {
     );
     const result = await conclude(prepared, legs);
     const { repository, subject, base, tree } = prepared.change;
-    if (!repository) return result;
+    if (!repository || legs.every(({ status: status2, calls }) => status2 === "failed" && calls === 0)) return result;
     const receipt = {
       format: import_files6.FORMAT,
       time: (/* @__PURE__ */ new Date()).toISOString(),
@@ -8964,13 +8973,14 @@ async function admitTask(task) {
   const fingerprint2 = (0, import_node_crypto6.createHash)("sha256").update(JSON.stringify([task, turn.cwd, context])).digest("hex");
   return { turn, title: (0, import_scrub4.titleOf)(title), fingerprint: fingerprint2 };
 }
+function isTwin(job, { fingerprint: fingerprint2 }) {
+  return job.fingerprint === fingerprint2 && job.turns === 1 && !job.cancelling;
+}
 async function startJobs(tasks) {
   const started = [];
   await withQueue(async (active) => {
     for (const task of tasks) {
-      const twin = active.find(
-        (job2) => job2.fingerprint === task.fingerprint && job2.turns === 1 && !job2.cancelling
-      );
+      const twin = active.find((job2) => isTwin(job2, task));
       const job = twin ?? enqueue(createJob(task), active);
       active.push(job);
       started.push({ id: job.job_id, reused: twin !== void 0 });
@@ -12506,7 +12516,7 @@ async function observe(options2) {
   async function look(part, args, parse3) {
     if (options2.signal?.aborted) return;
     const output = await (0, import_binary9.probe)(import_agy6.agy, args, { ...options2, timeoutMs: options2.timeoutMs ?? PROBE_MS });
-    const plain = { ...output, stdout: (0, import_node_util.stripVTControlCharacters)(output.stdout) };
+    const plain = { ...output, stdout: (0, import_node_util3.stripVTControlCharacters)(output.stdout) };
     const value = succeeded(output) ? parse3(plain) : void 0;
     if (value === void 0) failures.push(failure3(part, args, output));
     else seen[part] = value;
@@ -12532,7 +12542,7 @@ function failure3(subject, args, output) {
 ${output.stdout}`.trim());
 }
 function parseFlags({ stdout, stderr }) {
-  const help = (0, import_node_util.stripVTControlCharacters)(`${stdout}
+  const help = (0, import_node_util3.stripVTControlCharacters)(`${stdout}
 ${stderr}`);
   const rows = help.matchAll(/^[ \t]{1,8}(?:-\w, )?(--?[a-z][\w-]*)/gim);
   return some([...rows].map(([, flag2 = ""]) => flag2));
@@ -12549,11 +12559,11 @@ function parsePlugins({ stdout }) {
 function some(items) {
   return items.length > 0 ? [...new Set(items.slice(0, MAX_ITEMS).map(tidy))].sort() : void 0;
 }
-var import_node_util, import_agents4, import_agy6, import_binary9, PROBE_MS, UPDATE_MS, MAX_ITEMS, succeeded, linesOf;
+var import_node_util3, import_agents4, import_agy6, import_binary9, PROBE_MS, UPDATE_MS, MAX_ITEMS, succeeded, linesOf;
 var init_observe = __esm({
   "workflows/health/drift/observe.ts"() {
     "use strict";
-    import_node_util = require("node:util");
+    import_node_util3 = require("node:util");
     init_models();
     import_agents4 = __toESM(require_agents(), 1);
     import_agy6 = __toESM(require_agy(), 1);
@@ -13728,6 +13738,13 @@ var require_run_call = __commonJS({
   }
 });
 
+// elsewhere:bin/cli/stdout.ts
+var require_stdout = __commonJS({
+  "elsewhere:bin/cli/stdout.ts"(exports2, module2) {
+    module2.exports = require("./main.cjs").modules["bin/cli/stdout.ts"]();
+  }
+});
+
 // bin/render/review.ts
 function renderEstimate({ range, files, left_out, bytes, parts, legs, calls }) {
   return (0, import_output18.fields)({
@@ -13839,7 +13856,7 @@ ${(0, import_text23.endLine)(stdoutOf(result) ?? `${reason2}. ${advice}`)}`;
   );
   return report.exit_code;
 }
-var import_errors42, import_log16, import_text23, import_command16, import_output19, import_run_call, command16;
+var import_errors42, import_log16, import_text23, import_command16, import_output19, import_run_call, import_stdout, command16;
 var init_result4 = __esm({
   "bin/commands/job/result.ts"() {
     "use strict";
@@ -13851,6 +13868,7 @@ var init_result4 = __esm({
     import_command16 = __toESM(require_command(), 1);
     import_output19 = __toESM(require_output(), 1);
     import_run_call = __toESM(require_run_call(), 1);
+    import_stdout = __toESM(require_stdout(), 1);
     init_delegation();
     init_job2();
     init_review2();
@@ -13874,7 +13892,7 @@ var init_result4 = __esm({
         const whole = stdoutOf(result);
         const paged = page === void 0 || whole === null ? void 0 : pageOf(whole, page);
         if (json30) await (0, import_output19.printJson)({ ...output.report, ...paged });
-        else if (paged) process.stdout.write(paged.answer);
+        else if (paged) await (0, import_stdout.write)(paged.answer);
         else if (whole !== null) await (0, import_output19.print)(whole);
         if (paged && !json30) (0, import_log16.log)(`page ${paged.page} of ${paged.pages}`);
         if (output.kind === "call" && output.answer === null) (0, import_run_call.logFailure)(output.report);
@@ -13950,17 +13968,23 @@ ${prompt}`
     });
     admitted.push({ ...task, title: name });
   }
-  if (shared.sandbox === "workspace-write") refuseSharedWorktree(targets, shared.cwd);
-  const started = await startJobs(admitted);
-  const members3 = started.map(({ job_id: job_id2 }, index) => ({
+  if (shared.sandbox === "workspace-write" && maxParallel() > 1) refuseSharedWorktree(targets, shared.cwd);
+  await advance();
+  const twin = readGroups().find((group2) => isActiveTwin(group2, admitted));
+  if (twin) return { ...groupStatus(twin), reused: true };
+  const members3 = (await startJobs(admitted)).map(({ job_id: job_id2 }, index) => ({
     name: targets[index]?.name ?? "",
     job_id: job_id2
   }));
-  const twin = started.every(({ reused }) => reused) && readGroups().find((group2) => (0, import_node_util2.isDeepStrictEqual)(group2.members, members3));
-  if (twin) return groupStatus(twin);
   const group = { format: import_files27.FORMAT, group_id: newJobId("group"), members: members3 };
   writeStored(groupPath(group.group_id), group);
-  return groupStatus(group);
+  return { ...groupStatus(group), reused: false };
+}
+function isActiveTwin({ members: members3 }, tasks) {
+  if (members3.length !== tasks.length || members3.some(({ name }, index) => name !== tasks[index]?.title))
+    return false;
+  const jobs = readJobs(members3.map(({ job_id: job_id2 }) => job_id2));
+  return jobs.some(isActive) && tasks.every((task, index) => jobs[index] && isTwin(jobs[index], task));
 }
 function refuseSharedWorktree(targets, sharedCwd = ".") {
   const writers = /* @__PURE__ */ new Map();
@@ -13974,11 +13998,10 @@ function refuseSharedWorktree(targets, sharedCwd = ".") {
     writers.set(worktree, name);
   }
 }
-var import_node_util2, import_bounds10, import_errors44, import_paths14, import_files27, MAX_TARGETS, text5, target, toList, batchSchema;
+var import_bounds10, import_errors44, import_paths14, import_files27, MAX_TARGETS, text5, target, toList, batchSchema;
 var init_batch = __esm({
   "workflows/jobs/batch.ts"() {
     "use strict";
-    import_node_util2 = require("node:util");
     init_mini();
     import_bounds10 = __toESM(require_bounds(), 1);
     import_errors44 = __toESM(require_errors(), 1);
@@ -13987,6 +14010,8 @@ var init_batch = __esm({
     import_files27 = __toESM(require_files(), 1);
     init_stored();
     init_yaml();
+    init_formats2();
+    init_queue();
     init_start();
     init_status();
     init_store();
@@ -14095,10 +14120,10 @@ async function superviseJob(id, signal) {
   await despiteFullDisk(() => withQueue(() => settleOnce(readJobs([id])[0])), signal);
   await (0, import_log17.bookkeep)("prune the jobs", pruneOverCap);
 }
-async function despiteFullDisk(write, signal) {
+async function despiteFullDisk(write2, signal) {
   for (; ; ) {
     try {
-      await write();
+      await write2();
       return;
     } catch (error2) {
       if (!(0, import_errors46.hasCode)(error2, "ENOSPC", "EDQUOT")) throw error2;
