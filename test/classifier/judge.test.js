@@ -29,6 +29,12 @@ describe('a run that ends with a reply', () => {
       'filtered',
       answered('This request was blocked by our filters.'),
     ],
+    [
+      'is ok when it only opens like one',
+      'complete',
+      answered(`This request was blocked by our filters. ${'That means this. '.repeat(60)}`),
+    ],
+    ['timed out, by its words', 'vendor-timeout', failedAfter('timeout waiting for response')],
     ['is refused with a second result', 'several-results', answered('Hi') + result({ response: 'Hi' })],
     ['is refused when cancelled', 'interrupted', answered('Hi', { status: 'CANCELED' })],
     ['is refused with an unheard-of status', 'failed-with-answer', answered('Hi', { status: 'WAITING' })],

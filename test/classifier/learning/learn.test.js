@@ -125,7 +125,15 @@ describe('an escalation', () => {
     [{ vendor: 'codex' }, 1],
     [{ substring: OTHER }, 1],
   ])('beside a rule changed by %j leaves %i open', (change, count) => {
-    expect(openEscalations({ ...book, rules: [{ ...RULE, ...change }] })).toHaveLength(count);
+    expect(
+      openEscalations({
+        ...book,
+        rules: [
+          { ...RULE, substring: OTHER },
+          { ...RULE, ...change },
+        ],
+      }),
+    ).toHaveLength(count);
   });
 });
 

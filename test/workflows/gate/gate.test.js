@@ -231,3 +231,12 @@ test('Git LFS, and settings that the caller gives in the environment, stay in fo
     violations: [],
   });
 });
+
+test.each([
+  ['--verify is not allowed', PASS, { AGY_DISPATCH_HARDENED: '1' }],
+  ['is not a file', [], {}],
+])('exits 64 because %s', async (reason, flags, env) => {
+  const run = await createWorld().run(['gate', '--envelope', '.', '--base', 'x', ...flags], { env });
+
+  expect(run).toMatchObject({ code: 64, stderr: expect.stringContaining(reason) });
+});
