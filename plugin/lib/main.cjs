@@ -5612,7 +5612,7 @@ var init_commands = __esm({
 var version;
 var init_package = __esm({
   "package.json"() {
-    version = "0.9.1";
+    version = "1.0.0";
   }
 });
 
