@@ -1,5 +1,4 @@
-import { isActive } from '../../workflows/jobs/formats.ts';
-import { listJobs } from '../../workflows/jobs/status.ts';
+import { activeJobIds } from '../../workflows/jobs/status.ts';
 import { cancelJobs } from '../../workflows/jobs/steer.ts';
 import { switchOff } from '../../wrapper/state/switch.ts';
 import { plural } from '../../wrapper/text.ts';
@@ -12,7 +11,7 @@ export const command = defineCommand({
   options: { stop: { type: 'boolean', describe: 'Also cancel the running and queued jobs' }, json },
   async run({ stop, json }) {
     switchOff();
-    const cancelled = stop ? (await listJobs()).filter(isActive).map(({ job_id }) => job_id) : [];
+    const cancelled = stop ? await activeJobIds() : [];
     if (stop) await cancelJobs(cancelled);
     await printResult({ on: false, cancelled }, json, () => [
       'Every new call is refused until `agy-dispatch on`.',

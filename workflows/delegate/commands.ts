@@ -1,4 +1,4 @@
-import { supervise } from '../../wrapper/process/supervise.ts';
+import { succeeded, supervise } from '../../wrapper/process/supervise.ts';
 import { isSecret, scrub } from '../../wrapper/state/scrub.ts';
 import type { Check } from './formats.ts';
 
@@ -47,17 +47,17 @@ async function runCommand(
   const keep = (chunk: Buffer) => {
     tail = Buffer.concat([tail, chunk]).subarray(-2 * OUTPUT_BYTES);
   };
-  const { exitCode, endedBy } = await supervise(
+  const ending = await supervise(
     { file: 'bash', args: ['-c', command], cwd, env, timeoutMs: timeoutSeconds * 1000, signal },
     keep,
     keep,
   ).ended;
-  const passed = exitCode === 0 && !endedBy;
+  const passed = succeeded(ending);
   return {
     command,
     passed,
-    exit_code: exitCode,
-    timed_out: endedBy === 'timeout',
+    exit_code: ending.exitCode,
+    timed_out: ending.endedBy === 'timeout',
     output: passed ? '' : scrub(tail.toString()).slice(-OUTPUT_BYTES),
   };
 }

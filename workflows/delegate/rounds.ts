@@ -1,4 +1,4 @@
-import type { Token } from '../../classifier/tokens.ts';
+import { UNAVAILABLE_TOKENS } from '../../classifier/tokens.ts';
 import { dispatch, type Outcome } from '../../wrapper/dispatch.ts';
 import type { Report } from '../../wrapper/report.ts';
 import { fromZod } from '../../wrapper/schema/from-zod.ts';
@@ -16,9 +16,6 @@ export interface Ending extends Pick<Delegation, 'outcome' | 'reason' | 'violati
   /** Where it is more than the outcome's own. */
   advice?: string;
 }
-
-/** The vendor could not be had, which says nothing of the task. */
-const UNAVAILABLE: Token[] = ['server-capacity', 'cli-subscription-cap', 'oauth-env'];
 
 const rejected = (reason: string, violations: Violation[] = []): Ending => ({
   outcome: 'rejected',
@@ -90,7 +87,7 @@ export class Rounds {
   /** Another worker must neither run beside the first nor inherit its edits unawares. */
   #mayFallBack({ verdict, attempt }: Outcome): boolean {
     const clear = this.round === 1 && (attempt?.gone ?? true) && this.ledger.isUntouched;
-    return clear && UNAVAILABLE.includes(verdict.token);
+    return clear && UNAVAILABLE_TOKENS.includes(verdict.token);
   }
 
   async #judge({ verdict, report, value }: Outcome): Promise<Ending> {

@@ -3,7 +3,7 @@ import { startWatchdog } from '../../wrapper/process/watchdog.ts';
 
 /**
  * Runs the caller's commands on the caller's terminal, and says how the first one failed, if any did.
- * One may leave a server for the next, but nothing outlives the last of them, or us.
+ * One may leave a server for the next, but nothing that keeps its environment outlives the last of them, or us.
  */
 export async function runVerifiers(commands: string[], quiet: boolean): Promise<string | undefined> {
   const watchdog = startWatchdog();

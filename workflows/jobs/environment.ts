@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { environmentWithout } from '../../wrapper/environment.ts';
+import { sha256 } from '../../wrapper/hash.ts';
 import { isSecret } from '../../wrapper/state/scrub.ts';
 import type { Turn } from './formats.ts';
 
@@ -29,5 +29,5 @@ export function restoreEnvironment({ plain, withheld }: Turn['environment']): No
 
 /** Enough to tell two values apart, and too little to recover one. */
 function checksum(value: string): string {
-  return createHash('sha256').update(value).digest('hex').slice(0, 4);
+  return sha256(value).slice(0, 4);
 }

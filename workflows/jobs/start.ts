@@ -1,6 +1,7 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
 import { refuseIfStopped } from '../../wrapper/call/preflight.ts';
+import { sha256 } from '../../wrapper/hash.ts';
 import { FORMAT } from '../../wrapper/state/files.ts';
 import { titleOf } from '../../wrapper/state/scrub.ts';
 import { writeStored } from '../../wrapper/state/stored.ts';
@@ -32,9 +33,7 @@ export async function admitTask(task: Task): Promise<Admitted> {
   refuseIfStopped();
   const { title, context } = await checkTask(task);
   const turn: Turn = { format: FORMAT, task, cwd: process.cwd(), environment: captureEnvironment() };
-  const fingerprint = createHash('sha256')
-    .update(JSON.stringify([task, turn.cwd, context]))
-    .digest('hex');
+  const fingerprint = sha256(JSON.stringify([task, turn.cwd, context]));
   return { turn, title: titleOf(title), fingerprint };
 }
 

@@ -53,6 +53,10 @@ export async function listJobs(): Promise<JobView[]> {
     .sort((a, b) => (a.created_at < b.created_at ? 1 : -1));
 }
 
+export async function activeJobIds(): Promise<string[]> {
+  return (await listJobs()).filter(isActive).map(({ job_id }) => job_id);
+}
+
 export async function statusOf(id: string): Promise<JobStatus | GroupStatus> {
   await advance();
   return isGroupId(id) ? groupStatus(readGroup(id)) : jobStatus(readJob(id));

@@ -22,7 +22,7 @@ export const jobTools = (allowWrites: boolean): Tool[] => [
     description: `Wait for a job, for ${LONGEST_WAIT_SECONDS} s at most. If timed_out is true the job goes on: wait again.`,
     input: z
       .strictObject({
-        job_id: optional(z.string(), "A job's id, or a group's."),
+        job_id: z.optional(job_id),
         job_ids: optional(z.array(z.string()), 'Several ids instead.'),
         any: optional(z.boolean(), 'Return when the first has ended.'),
         timeout: optional(z.number(), 'Seconds to wait.'),

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { UsageError } from '../../wrapper/errors.ts';
+import { sha256 } from '../../wrapper/hash.ts';
 import type { Section } from './diff.ts';
 
 export interface Line {
@@ -16,8 +16,6 @@ const MAX_PARTS = 24;
 const INVISIBLE = /[^\P{C}\t]|[\u2028\u2029]/gu;
 const ADDRESS_BYTES = 'A999999| \n'.length;
 const CLOSING_BYTES = 100;
-
-export const sha256 = (text: string): string => createHash('sha256').update(text).digest('hex');
 
 /** Every line stands behind its address, so no text in a change can pass for ours. */
 export const renderPart = (part: Part): string =>

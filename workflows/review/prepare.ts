@@ -1,10 +1,11 @@
 import { UsageError } from '../../wrapper/errors.ts';
+import { sha256 } from '../../wrapper/hash.ts';
 import { randomHex } from '../../wrapper/state/files.ts';
 import { VENDORS } from '../../wrapper/vendors/index.ts';
 import { type Change, collectChange } from './change.ts';
 import type { Section } from './diff.ts';
 import { chooseLegs, isSameLeg, type Leg } from './legs.ts';
-import { type Part, renderPart, sha256, splitIntoParts } from './packet.ts';
+import { type Part, renderPart, splitIntoParts } from './packet.ts';
 import { readNotes, writeBrief } from './prompt.ts';
 import { type Receipt, readReceipts } from './receipts.ts';
 import type { ReviewRequest } from './request.ts';

@@ -47,9 +47,9 @@ export function drawMap(files: string[], maxBytes: number): string {
   const lines: string[] = [];
   let room = maxBytes - more(files.length).length;
   for (const file of byDepth.flat()) {
-    // A name is data: one with a line break in it must not start a line of its own.
     // A model should not be invited to read it.
     if (hasSecretName(file)) continue;
+    // A name is data: one with a line break in it must not start a line of its own.
     const line = `${/[\p{Cc}"]/u.test(file) ? JSON.stringify(file) : file}\n`;
     room -= Buffer.byteLength(line);
     if (room < 0) break;

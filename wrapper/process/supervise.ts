@@ -22,6 +22,8 @@ export interface Ending {
   gone: boolean;
 }
 
+export const succeeded = ({ exitCode, endedBy }: Ending): boolean => exitCode === 0 && !endedBy;
+
 export interface Supervised {
   ended: Promise<Ending>;
   /** A SIGTERM is followed by a SIGKILL after a short grace. */

@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import * as z from 'zod/mini';
+import { sha256 } from '../hash.ts';
 import { bookkeep } from '../log.ts';
 import { findRepositoryRoot } from '../paths.ts';
 import { identify, identitySchema, isRunning } from '../process/identity.ts';
@@ -23,7 +23,7 @@ export const worktreeOf = (cwd: string): string => findRepositoryRoot(cwd) ?? cw
 /** Makes this process the one writer in the worktree that holds `cwd`. */
 export async function takeCustody(cwd: string): Promise<Custody> {
   const folder = worktreeOf(cwd);
-  const path = statePath('custody', `${createHash('sha256').update(folder).digest('hex').slice(0, 16)}.json`);
+  const path = statePath('custody', `${sha256(folder).slice(0, 16)}.json`);
   const custody = await bookkeep('make sure that there is no other writer', () =>
     withLock(path, (): Custody => {
       const last = readStored(path, custodySchema, 'Delete it if no call is writing there.');

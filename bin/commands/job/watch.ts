@@ -3,7 +3,7 @@ import { formatDuration } from '../../../classifier/verdict.ts';
 import { isActive, type Job } from '../../../workflows/jobs/formats.ts';
 import { readProgress } from '../../../workflows/jobs/progress.ts';
 import { advance } from '../../../workflows/jobs/queue.ts';
-import { expandIds, jobStatus, listJobs, POLL_MS } from '../../../workflows/jobs/status.ts';
+import { activeJobIds, expandIds, jobStatus, POLL_MS } from '../../../workflows/jobs/status.ts';
 import { readJob } from '../../../workflows/jobs/store.ts';
 import { clip, plural, printable } from '../../../wrapper/text.ts';
 import { defineCommand } from '../../cli/command.ts';
@@ -17,7 +17,7 @@ export const command = defineCommand({
   positionals: { id: { type: 'list', describe: 'Ids of jobs or groups (default: all that are active)' } },
   options: {},
   async run({ id }) {
-    const ids = id ? expandIds(id) : (await listJobs()).filter(isActive).map(({ job_id }) => job_id);
+    const ids = id ? expandIds(id) : await activeJobIds();
     if (ids.length === 0) await print('No job is queued or running.');
     const shown = new Set<string>();
     for (let jobs = ids; jobs.length > 0; await sleep(POLL_MS)) {

@@ -1,6 +1,7 @@
 import { makeVerdict, type Verdict } from '../../../classifier/verdict.ts';
 import { judgeProbe, parseModels } from '../../../wrapper/models.ts';
 import type { Captured } from '../../../wrapper/process/capture.ts';
+import { succeeded } from '../../../wrapper/process/supervise.ts';
 import { plural } from '../../../wrapper/text.ts';
 import { agy } from '../../../wrapper/vendors/agy/index.ts';
 import {
@@ -13,7 +14,16 @@ import {
 import { VENDORS } from '../../../wrapper/vendors/index.ts';
 import type { Vendor } from '../../../wrapper/vendors/vendor.ts';
 import { isAtLeast } from '../../../wrapper/vendors/version.ts';
-import { examine, type Finding, isProblem, type Judgement, note, ok, problem } from '../finding.ts';
+import {
+  examine,
+  type Finding,
+  fromError,
+  isProblem,
+  type Judgement,
+  note,
+  ok,
+  problem,
+} from '../finding.ts';
 import { judgeQuota } from './quota.ts';
 
 /** Never with --disable-slash-commands, which would make it a prompt and spend a turn. */
@@ -31,7 +41,7 @@ export async function checkAgy(options: ProbeOptions): Promise<Finding[]> {
   try {
     return [...version, ...(await checkAccount(options))];
   } catch (error) {
-    return [...version, ...(await examine('sign-in', () => Promise.reject(error)))];
+    return [...version, { check: 'sign-in', ...fromError(error) }];
   }
 }
 
@@ -92,7 +102,7 @@ async function explainListing(listing: Captured): Promise<Finding> {
   if (verdict.token === 'config-conflict' || verdict.token === 'cli-subscription-cap')
     return { check: 'models', ...refused(verdict) };
   // A listing in a new layout need not stop calls.
-  const weight = listing.exitCode === 0 && !listing.endedBy ? note : problem;
+  const weight = succeeded(listing) ? note : problem;
   const message = `\`agy models\` ${describeFailure(listing)}, so sign-in and quota are not known.`;
   return { check: 'models', ...weight(message, 'Run it in a terminal to see why.') };
 }

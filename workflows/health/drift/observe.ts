@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { parseModels } from '../../../wrapper/models.ts';
 import type { Captured } from '../../../wrapper/process/capture.ts';
+import { succeeded } from '../../../wrapper/process/supervise.ts';
 import { AGENT_KINDS, agentName, agentState } from '../../../wrapper/vendors/agy/agents.ts';
 import { agy } from '../../../wrapper/vendors/agy/index.ts';
 import { type ProbeOptions, parseVersion, probe } from '../../../wrapper/vendors/binary.ts';
@@ -44,8 +45,6 @@ export async function updateAgy({ signal }: ProbeOptions): Promise<Change[]> {
   const output = await probe(agy, ['update'], { signal, env, timeoutMs: UPDATE_MS });
   return succeeded(output) ? [] : [failure('update', ['update'], output)];
 }
-
-const succeeded = ({ exitCode, endedBy }: Captured) => exitCode === 0 && !endedBy;
 
 function failure(subject: Change['subject'], args: string[], output: Captured): Change {
   const ending = output.exitCode === 0 ? 'printed nothing that we can read' : `exited ${output.exitCode}`;

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
-import type { Token } from '../../../classifier/tokens.ts';
+import { UNAVAILABLE_TOKENS } from '../../../classifier/tokens.ts';
 import { dispatch, type Outcome } from '../../../wrapper/dispatch.ts';
 import { inCodexSandbox, isHardened } from '../../../wrapper/environment.ts';
 import { git } from '../../../wrapper/git.ts';
@@ -12,8 +12,6 @@ import { type Finding, fromError, note, problem } from '../finding.ts';
 import { CANARY, LIVE_CHECKS, type LiveCheck, type Scene } from './checks.ts';
 
 const TIMEOUT_SECONDS = 180;
-/** Every later call would end the same way. */
-const DEAD_ENDS: Token[] = ['cli-subscription-cap', 'oauth-env', 'server-capacity'];
 
 export const LIVE_COST = `The live checks make ${LIVE_CHECKS.length} short calls to agy, two of them with web search, and spend your quota; they work in scratch repositories, so no file of yours is sent.`;
 
@@ -41,7 +39,7 @@ export async function runLiveChecks({ signal }: { signal?: AbortSignal } = {}): 
         const outcome = await call(live, scene, signal);
         return { verdict: outcome.verdict, judged: live.judge(outcome, scene) };
       });
-      const isLast = signal?.aborted || DEAD_ENDS.includes(verdict.token);
+      const isLast = signal?.aborted || UNAVAILABLE_TOKENS.includes(verdict.token);
       // A breach counts, however the call ended.
       if (!isLast || judged.breach)
         findings.push({ check, status: judged.status, message: judged.message, fix: judged.fix });
