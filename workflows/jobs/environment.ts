@@ -5,18 +5,13 @@ import type { Turn } from './formats.ts';
 
 /** Another process may start a queued job, which must still run as its own caller set things up. Secrets stay off the disk. */
 export function captureEnvironment(): Turn['environment'] {
+  const environment: Turn['environment'] = { plain: {}, withheld: {} };
   // Without the marks of any call around us, whose end must not end the job.
-  const variables = Object.entries(environmentWithout(/^AGY_DISPATCH_MARK_/)).map(
-    ([name, value = '']) => [name, value] as const,
-  );
-  return {
-    plain: Object.fromEntries(variables.filter(([name, value]) => !isSecret(name, value))),
-    withheld: Object.fromEntries(
-      variables
-        .filter(([name, value]) => isSecret(name, value))
-        .map(([name, value]) => [name, checksum(value)]),
-    ),
-  };
+  for (const [name, value = ''] of Object.entries(environmentWithout(/^AGY_DISPATCH_MARK_/))) {
+    if (isSecret(name, value)) environment.withheld[name] = checksum(value);
+    else environment.plain[name] = value;
+  }
+  return environment;
 }
 
 /** The caller's secrets come from the process that starts the job, if it has the same ones. Another's are never used. */

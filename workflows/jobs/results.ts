@@ -21,6 +21,10 @@ export interface JobResult {
 /** What the foreground command would have given, for the latest turn or an earlier one. */
 export async function jobResult(id: string, turn?: number): Promise<JobResult> {
   await advance();
+  return readResult(id, turn);
+}
+
+async function readResult(id: string, turn?: number): Promise<JobResult> {
   const job = readJob(id);
   const wanted = turn ?? (isActive(job) ? job.turns : job.turn);
   const { task, cwd } = readTurn(id, wanted);
@@ -68,7 +72,7 @@ export async function groupResult(id: string) {
   const { state, jobs, damaged } = groupStatus(readGroup(id));
   const results = [];
   for (const { name, job_id, state } of jobs)
-    results.push({ name, job_id, state, ...(await jobResult(job_id)) });
+    results.push({ name, job_id, state, ...(await readResult(job_id)) });
   const failure = results.map(({ output }) => output.report.exit_code).find(Boolean);
   const reports = results.map(({ name, job_id, state, output }) => ({
     name,

@@ -11,6 +11,7 @@ export const format = z.literal(FORMAT);
 
 /** A stored file that is damaged, or newer than this build. Either way it is left as it is. */
 export class StoredFileError extends UsageError {}
+export class NewerFormatError extends StoredFileError {}
 
 /** Undefined when there is no such file. `bytes` is its content, if that has been read already. */
 export function readStored<T>(
@@ -31,7 +32,7 @@ export function readStored<T>(
   }
   const version = asObject(value).format;
   if (typeof version === 'number' && version > FORMAT) {
-    throw new StoredFileError(
+    throw new NewerFormatError(
       `${path} has format ${version}, which is newer than this build reads`,
       'Update agy-dispatch.',
     );

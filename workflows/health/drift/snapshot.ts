@@ -1,9 +1,14 @@
-import { readFileSync, renameSync } from 'node:fs';
+import { renameSync } from 'node:fs';
 import * as z from 'zod/mini';
-import { asCount, parseObject } from '../../../wrapper/json.ts';
 import { driftPath } from '../../../wrapper/state/drift.ts';
 import { FORMAT } from '../../../wrapper/state/files.ts';
-import { format, readStored, StoredFileError, writeStored } from '../../../wrapper/state/stored.ts';
+import {
+  format,
+  NewerFormatError,
+  readStored,
+  StoredFileError,
+  writeStored,
+} from '../../../wrapper/state/stored.ts';
 import { type Change, info } from './result.ts';
 
 const text = z.optional(z.string());
@@ -38,7 +43,7 @@ export function loadSnapshot(): Loaded {
     return { before: readStored(path, snapshotSchema, ''), changes: [] };
   } catch (error) {
     if (!(error instanceof StoredFileError)) throw error;
-    if (storedFormat(path) > FORMAT) {
+    if (error instanceof NewerFormatError) {
       const message = 'A newer agy-dispatch wrote the snapshot, so nothing was compared';
       return {
         isNewer: true,
@@ -55,12 +60,4 @@ export function loadSnapshot(): Loaded {
 
 export function saveSnapshot(snapshot: Snapshot): void {
   writeStored(snapshotPath(), { format: FORMAT, ...snapshot });
-}
-
-function storedFormat(path: string): number {
-  try {
-    return asCount(parseObject(readFileSync(path, 'utf8').trim())?.format);
-  } catch {
-    return 0;
-  }
 }
