@@ -98,9 +98,10 @@ __export(tokens_exports, {
   NEXT_ACTIONS: () => NEXT_ACTIONS,
   TOKENS: () => TOKENS,
   TOKEN_NAMES: () => TOKEN_NAMES,
+  UNAVAILABLE_TOKENS: () => UNAVAILABLE_TOKENS,
   USAGE_EXIT: () => USAGE_EXIT
 });
-var NEXT_ACTIONS, TOKENS, TOKEN_NAMES, USAGE_EXIT, MISSING_BINARY_EXIT;
+var NEXT_ACTIONS, TOKENS, TOKEN_NAMES, USAGE_EXIT, MISSING_BINARY_EXIT, UNAVAILABLE_TOKENS;
 var init_tokens = __esm({
   "classifier/tokens.ts"() {
     "use strict";
@@ -122,6 +123,7 @@ var init_tokens = __esm({
     TOKEN_NAMES = Object.keys(TOKENS);
     USAGE_EXIT = 3;
     MISSING_BINARY_EXIT = 4;
+    UNAVAILABLE_TOKENS = ["server-capacity", "cli-subscription-cap", "oauth-env"];
   }
 });
 
@@ -4009,6 +4011,7 @@ exit 1`;
 // wrapper/process/supervise.ts
 var supervise_exports = {};
 __export(supervise_exports, {
+  succeeded: () => succeeded,
   supervise: () => supervise
 });
 function supervise(launch, onStdout, onStderr) {
@@ -4067,13 +4070,14 @@ function supervise(launch, onStdout, onStderr) {
 function listen(stream, listener) {
   return new Promise((resolve8) => stream.on("data", listener).on("error", resolve8).on("close", resolve8));
 }
-var import_node_child_process3, import_node_os5, GRACE_MS, DRAIN_MS;
+var import_node_child_process3, import_node_os5, succeeded, GRACE_MS, DRAIN_MS;
 var init_supervise = __esm({
   "wrapper/process/supervise.ts"() {
     "use strict";
     import_node_child_process3 = require("node:child_process");
     import_node_os5 = require("node:os");
     init_watchdog();
+    succeeded = ({ exitCode, endedBy }) => exitCode === 0 && !endedBy;
     GRACE_MS = 1500;
     DRAIN_MS = 1e3;
   }

@@ -49,6 +49,16 @@ var require_preflight = __commonJS({
   }
 });
 
+// wrapper/hash.ts
+var import_node_crypto, sha256;
+var init_hash = __esm({
+  "wrapper/hash.ts"() {
+    "use strict";
+    import_node_crypto = require("node:crypto");
+    sha256 = (text6) => (0, import_node_crypto.createHash)("sha256").update(text6).digest("hex");
+  }
+});
+
 // elsewhere:wrapper/state/files.ts
 var require_files = __commonJS({
   "elsewhere:wrapper/state/files.ts"(exports2, module2) {
@@ -4118,7 +4128,7 @@ function readStored(path, schema, wayOut, bytes) {
   }
   const version2 = (0, import_json.asObject)(value).format;
   if (typeof version2 === "number" && version2 > import_files.FORMAT) {
-    throw new StoredFileError(
+    throw new NewerFormatError(
       `${path} has format ${version2}, which is newer than this build reads`,
       "Update agy-dispatch."
     );
@@ -4140,7 +4150,7 @@ function leniently(read) {
     return void 0;
   }
 }
-var import_node_fs, import_errors, import_input, import_json, import_log, import_files, format, StoredFileError;
+var import_node_fs, import_errors, import_input, import_json, import_log, import_files, format, StoredFileError, NewerFormatError;
 var init_stored = __esm({
   "wrapper/state/stored.ts"() {
     "use strict";
@@ -4155,6 +4165,8 @@ var init_stored = __esm({
     format = literal(import_files.FORMAT);
     StoredFileError = class extends import_errors.UsageError {
     };
+    NewerFormatError = class extends StoredFileError {
+    };
   }
 });
 
@@ -4167,15 +4179,12 @@ var require_environment = __commonJS({
 
 // workflows/jobs/environment.ts
 function captureEnvironment() {
-  const variables = Object.entries((0, import_environment.environmentWithout)(/^AGY_DISPATCH_MARK_/)).map(
-    ([name, value = ""]) => [name, value]
-  );
-  return {
-    plain: Object.fromEntries(variables.filter(([name, value]) => !(0, import_scrub.isSecret)(name, value))),
-    withheld: Object.fromEntries(
-      variables.filter(([name, value]) => (0, import_scrub.isSecret)(name, value)).map(([name, value]) => [name, checksum(value)])
-    )
-  };
+  const environment = { plain: {}, withheld: {} };
+  for (const [name, value = ""] of Object.entries((0, import_environment.environmentWithout)(/^AGY_DISPATCH_MARK_/))) {
+    if ((0, import_scrub.isSecret)(name, value)) environment.withheld[name] = checksum(value);
+    else environment.plain[name] = value;
+  }
+  return environment;
 }
 function restoreEnvironment({ plain, withheld }) {
   const shared = Object.entries(process.env).filter(
@@ -4184,14 +4193,14 @@ function restoreEnvironment({ plain, withheld }) {
   return { ...Object.fromEntries(shared), ...plain };
 }
 function checksum(value) {
-  return (0, import_node_crypto.createHash)("sha256").update(value).digest("hex").slice(0, 4);
+  return sha256(value).slice(0, 4);
 }
-var import_node_crypto, import_environment, import_scrub;
+var import_environment, import_scrub;
 var init_environment = __esm({
   "workflows/jobs/environment.ts"() {
     "use strict";
-    import_node_crypto = require("node:crypto");
     import_environment = __toESM(require_environment(), 1);
+    init_hash();
     import_scrub = __toESM(require_scrub(), 1);
   }
 });
@@ -6587,75 +6596,6 @@ var init_consolidate = __esm({
   }
 });
 
-// workflows/review/packet.ts
-function splitIntoParts(sections, maxBytes) {
-  const budget = maxBytes - CLOSING_BYTES;
-  const parts = [];
-  let room = 0;
-  const size = (line2) => Buffer.byteLength(line2) + ADDRESS_BYTES;
-  function add(line2) {
-    parts.at(-1)?.push(line2);
-    room -= size(line2);
-  }
-  function startPart() {
-    if (parts.push([]) > MAX_PARTS) {
-      throw new import_errors6.UsageError(
-        `the change needs more than ${MAX_PARTS} calls a leg, which is the limit`,
-        "Review it a few commits at a time, with --range."
-      );
-    }
-    room = budget;
-  }
-  for (const { path, text: text6 } of sections) {
-    const lines = text6.replace(/\n$/, "").split("\n").map(visible);
-    const total = lines.reduce((sum, line2) => sum + size(line2), 0);
-    if (parts.length === 0 || total > room && total <= budget) startPart();
-    for (const line2 of lines) {
-      if (size(line2) > room) {
-        startPart();
-        add(visible(`(${path}, continued from the part before)`));
-      }
-      if (size(line2) > room) {
-        throw new import_errors6.UsageError(
-          `${path} has a line of ${Buffer.byteLength(line2)} bytes, which no prompt can hold`,
-          "Leave that file out of the change, or review a diff without it, with --diff."
-        );
-      }
-      add(line2);
-    }
-  }
-  return address(parts);
-}
-function address(parts) {
-  let count = 0;
-  return parts.map((lines, index) => {
-    const closing = `(end of part ${index + 1} of ${parts.length}, seal ${sha256(lines.join("\n")).slice(0, 12)})`;
-    return [...lines, closing].map((text6) => ({ address: `A${++count}`, text: text6 }));
-  });
-}
-function visible(line2) {
-  const [body, ending] = line2.endsWith("\r") ? [line2.slice(0, -1), "\r"] : [line2, ""];
-  return body.replace(
-    INVISIBLE,
-    (char) => `<U+${char.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}>`
-  ) + ending;
-}
-var import_node_crypto2, import_errors6, MAX_PARTS, INVISIBLE, ADDRESS_BYTES, CLOSING_BYTES, sha256, renderPart;
-var init_packet = __esm({
-  "workflows/review/packet.ts"() {
-    "use strict";
-    import_node_crypto2 = require("node:crypto");
-    import_errors6 = __toESM(require_errors(), 1);
-    MAX_PARTS = 24;
-    INVISIBLE = /[^\P{C}\t]|[\u2028\u2029]/gu;
-    ADDRESS_BYTES = "A999999| \n".length;
-    CLOSING_BYTES = 100;
-    sha256 = (text6) => (0, import_node_crypto2.createHash)("sha256").update(text6).digest("hex");
-    renderPart = (part) => part.map(({ address: address2, text: text6 }) => `${address2}| ${text6}
-`).join("");
-  }
-});
-
 // workflows/review/findings.ts
 async function groupFindings(legs, change) {
   const remarks = legs.filter(({ status: status2 }) => status2 === "counted").flatMap(
@@ -6739,8 +6679,8 @@ var init_findings = __esm({
     import_node_fs4 = require("node:fs");
     import_node_path3 = require("node:path");
     import_node_util = require("node:util");
+    init_hash();
     import_paths2 = __toESM(require_paths(), 1);
-    init_packet();
     init_verdict();
     NEAR_LINES = 3;
     countLines = (text6) => text6.replace(/\n$/, "").split("\n").length;
@@ -6768,7 +6708,7 @@ async function findRepository(cwd2) {
 async function requireRepository(cwd2) {
   const repository = await findRepository(cwd2);
   if (repository) return repository;
-  throw new import_errors7.UsageError(`${cwd2} is not in a Git repository`, "Run it in one, or name one with --cwd.");
+  throw new import_errors6.UsageError(`${cwd2} is not in a Git repository`, "Run it in one, or name one with --cwd.");
 }
 function resolveCommit(cwd2, ref) {
   return tryGit(["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`], { cwd: cwd2 });
@@ -6779,11 +6719,11 @@ function tryGit(args, options2) {
     throw error2;
   });
 }
-var import_errors7, import_git2, import_paths3;
+var import_errors6, import_git2, import_paths3;
 var init_repository = __esm({
   "wrapper/repository.ts"() {
     "use strict";
-    import_errors7 = __toESM(require_errors(), 1);
+    import_errors6 = __toESM(require_errors(), 1);
     import_git2 = __toESM(require_git(), 1);
     import_paths3 = __toESM(require_paths(), 1);
   }
@@ -6798,7 +6738,7 @@ async function findBase({ root: cwd2 }, ref, tip = "HEAD") {
   const commit = await resolveCommit(cwd2, name ?? "HEAD");
   const base = commit && head && await tryGit(["merge-base", commit, head], { cwd: cwd2 });
   if (!base)
-    throw new import_errors8.UsageError(
+    throw new import_errors7.UsageError(
       commit ? `${name} and ${tip} have no commit in common` : `"${name}" is not a commit`,
       "Name the branch or commit that the change starts from, with --base."
     );
@@ -6849,7 +6789,7 @@ async function refuseUnbornRepository(options2) {
   const untracked = (0, import_git3.splitNul)(await (0, import_git3.git)(["ls-files", "-z", "--others", "--exclude-standard"], options2));
   for (const folder2 of untracked.filter((path) => path.endsWith("/"))) {
     if (await resolveCommit((0, import_node_path4.join)(options2.cwd, folder2), "HEAD")) continue;
-    throw new import_errors8.UsageError(
+    throw new import_errors7.UsageError(
       `${folder2} is a Git repository of its own, with no commit`,
       "Commit in it, ignore it in .gitignore, or remove its .git folder to have its files reviewed."
     );
@@ -6869,13 +6809,13 @@ async function stagedOtherwise(repository, scratch, tree) {
   const staged = new Set(await differing2(await resolveCommit(cwd2, "HEAD") ?? await emptyTree(cwd2)));
   return (await differing2(tree)).filter((path) => staged.has(path));
 }
-var import_node_fs5, import_node_path4, import_errors8, import_git3, import_paths4;
+var import_node_fs5, import_node_path4, import_errors7, import_git3, import_paths4;
 var init_snapshot = __esm({
   "workflows/review/snapshot.ts"() {
     "use strict";
     import_node_fs5 = require("node:fs");
     import_node_path4 = require("node:path");
-    import_errors8 = __toESM(require_errors(), 1);
+    import_errors7 = __toESM(require_errors(), 1);
     import_git3 = __toESM(require_git(), 1);
     import_paths4 = __toESM(require_paths(), 1);
     init_repository();
@@ -6904,8 +6844,8 @@ async function diffTrees(repository, scratch, base, tree) {
     ],
     { cwd: scratch, env, maxBytes: MAX_CHANGE_BYTES }
   ).catch((error2) => {
-    if (!(0, import_errors9.hasCode)(error2.cause, "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")) throw error2;
-    throw new import_errors9.UsageError(
+    if (!(0, import_errors8.hasCode)(error2.cause, "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")) throw error2;
+    throw new import_errors8.UsageError(
       `the change is over ${MAX_CHANGE_BYTES} bytes`,
       "Review it a few commits at a time, with --range."
     );
@@ -6920,7 +6860,7 @@ async function diffTrees(repository, scratch, base, tree) {
 function parseDiff(given, name) {
   const patch = given.startsWith("\x1B[") ? (0, import_node_util2.stripVTControlCharacters)(given) : given;
   if (patch.trim() !== "" && !/^(diff |@@ |--- |\+|\d+(,\d+)?[acd]\d)/m.test(patch))
-    throw new import_errors9.UsageError(`--diff ${name} is not a diff`, "Give prose with --plan.");
+    throw new import_errors8.UsageError(`--diff ${name} is not a diff`, "Give prose with --plan.");
   return splitPatch(patch, FILE_START).map((text6) => {
     const header = text6.split("\n@@", 1)[0] ?? "";
     const [before, after] = [/^(?:--- |rename from )(.*)$/m, /^(?:\+\+\+ |rename to )(.*)$/m].map(
@@ -6952,13 +6892,13 @@ function splitPatch(patch, start) {
   }
   return sections;
 }
-var import_node_path5, import_node_util2, import_errors9, import_git4, MAX_CHANGE_BYTES, FILE_START;
+var import_node_path5, import_node_util2, import_errors8, import_git4, MAX_CHANGE_BYTES, FILE_START;
 var init_diff = __esm({
   "workflows/review/diff.ts"() {
     "use strict";
     import_node_path5 = require("node:path");
     import_node_util2 = require("node:util");
-    import_errors9 = __toESM(require_errors(), 1);
+    import_errors8 = __toESM(require_errors(), 1);
     import_git4 = __toESM(require_git(), 1);
     init_snapshot();
     MAX_CHANGE_BYTES = 16 << 20;
@@ -6970,7 +6910,7 @@ var init_diff = __esm({
 async function collectChange(request, scratch) {
   const given = ["base", "range", "plan", "diff"].filter((name) => request[name] !== void 0);
   if (given.length > 1)
-    throw new import_errors10.UsageError(`--${given.join(" and --")} cannot be combined`, "Give one of them.");
+    throw new import_errors9.UsageError(`--${given.join(" and --")} cannot be combined`, "Give one of them.");
   const cwd2 = await (0, import_bounds.sendableFolder)(request.cwd ?? ".", "--cwd");
   if (request.plan !== void 0) return fromFile("plan", request.plan, cwd2);
   if (request.diff !== void 0) return fromFile("diff", request.diff, cwd2);
@@ -7002,7 +6942,7 @@ async function fromGit(repository, request, scratch) {
   const resultingTree = async () => {
     if (to === void 0) return snapshotTree(repository, scratch);
     const commit = await resolveCommit(cwd2, to);
-    if (!commit) throw new import_errors10.UsageError(`"${to}" is not a commit`, "Give --range as A..B, of two commits.");
+    if (!commit) throw new import_errors9.UsageError(`"${to}" is not a commit`, "Give --range as A..B, of two commits.");
     return (0, import_git5.git)(["rev-parse", `${commit}^{tree}`], { cwd: cwd2 });
   };
   const tree = await resultingTree();
@@ -7027,15 +6967,15 @@ async function fromGit(repository, request, scratch) {
 function parseRange(range) {
   const [, from, to] = /^(.+?)\.{2,3}(.*)$/.exec(range) ?? [];
   if (from) return [from, to || "HEAD"];
-  throw new import_errors10.UsageError(`--range cannot be "${range}"`, "Give it as A..B, such as main..HEAD.");
+  throw new import_errors9.UsageError(`--range cannot be "${range}"`, "Give it as A..B, such as main..HEAD.");
 }
-var import_node_path6, import_bounds, import_errors10, import_git5, import_input4;
+var import_node_path6, import_bounds, import_errors9, import_git5, import_input4;
 var init_change = __esm({
   "workflows/review/change.ts"() {
     "use strict";
     import_node_path6 = require("node:path");
     import_bounds = __toESM(require_bounds(), 1);
-    import_errors10 = __toESM(require_errors(), 1);
+    import_errors9 = __toESM(require_errors(), 1);
     import_git5 = __toESM(require_git(), 1);
     import_input4 = __toESM(require_input(), 1);
     init_repository();
@@ -7056,7 +6996,7 @@ async function chooseLegs(request, cwd2) {
   const installed2 = (0, import_binary.installedVendors)().map(({ name }) => name);
   const names = request.legs ?? (await (0, import_config.loadConfig)()).review?.legs ?? (installed2.length > 0 ? installed2 : [(0, import_vendors2.vendorNamed)().name]);
   if (names.length === 0)
-    throw new import_errors11.UsageError("there are no legs", "Name some with --legs, such as agy,claude,codex.");
+    throw new import_errors10.UsageError("there are no legs", "Name some with --legs, such as agy,claude,codex.");
   const legs = await Promise.all(
     names.map(async (name) => {
       const [, vendor = "", named] = /^([^:]*)(?::(.*))?$/s.exec(name) ?? [];
@@ -7077,7 +7017,7 @@ async function chooseLegs(request, cwd2) {
   );
   const twice = legs.find((leg, index) => legs.findIndex((other) => isSameLeg(leg, other)) < index);
   if (twice)
-    throw new import_errors11.UsageError(
+    throw new import_errors10.UsageError(
       `the leg ${twice.name} is named twice`,
       "Name each once, or give them different models, as in agy:MODEL."
     );
@@ -7089,15 +7029,83 @@ function isSameLeg(a, b) {
 function familyOf({ vendor, model: model2 = "" }) {
   return (import_vendors2.VENDORS.find(({ familyModels }) => familyModels.test(model2)) ?? vendor).family;
 }
-var import_request3, import_config, import_errors11, import_binary, import_vendors2;
+var import_request3, import_config, import_errors10, import_binary, import_vendors2;
 var init_legs = __esm({
   "workflows/review/legs.ts"() {
     "use strict";
     import_request3 = __toESM(require_request(), 1);
     import_config = __toESM(require_config(), 1);
-    import_errors11 = __toESM(require_errors(), 1);
+    import_errors10 = __toESM(require_errors(), 1);
     import_binary = __toESM(require_binary(), 1);
     import_vendors2 = __toESM(require_vendors(), 1);
+  }
+});
+
+// workflows/review/packet.ts
+function splitIntoParts(sections, maxBytes) {
+  const budget = maxBytes - CLOSING_BYTES;
+  const parts = [];
+  let room = 0;
+  const size = (line2) => Buffer.byteLength(line2) + ADDRESS_BYTES;
+  function add(line2) {
+    parts.at(-1)?.push(line2);
+    room -= size(line2);
+  }
+  function startPart() {
+    if (parts.push([]) > MAX_PARTS) {
+      throw new import_errors11.UsageError(
+        `the change needs more than ${MAX_PARTS} calls a leg, which is the limit`,
+        "Review it a few commits at a time, with --range."
+      );
+    }
+    room = budget;
+  }
+  for (const { path, text: text6 } of sections) {
+    const lines = text6.replace(/\n$/, "").split("\n").map(visible);
+    const total = lines.reduce((sum, line2) => sum + size(line2), 0);
+    if (parts.length === 0 || total > room && total <= budget) startPart();
+    for (const line2 of lines) {
+      if (size(line2) > room) {
+        startPart();
+        add(visible(`(${path}, continued from the part before)`));
+      }
+      if (size(line2) > room) {
+        throw new import_errors11.UsageError(
+          `${path} has a line of ${Buffer.byteLength(line2)} bytes, which no prompt can hold`,
+          "Leave that file out of the change, or review a diff without it, with --diff."
+        );
+      }
+      add(line2);
+    }
+  }
+  return address(parts);
+}
+function address(parts) {
+  let count = 0;
+  return parts.map((lines, index) => {
+    const closing = `(end of part ${index + 1} of ${parts.length}, seal ${sha256(lines.join("\n")).slice(0, 12)})`;
+    return [...lines, closing].map((text6) => ({ address: `A${++count}`, text: text6 }));
+  });
+}
+function visible(line2) {
+  const [body, ending] = line2.endsWith("\r") ? [line2.slice(0, -1), "\r"] : [line2, ""];
+  return body.replace(
+    INVISIBLE,
+    (char) => `<U+${char.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}>`
+  ) + ending;
+}
+var import_errors11, MAX_PARTS, INVISIBLE, ADDRESS_BYTES, CLOSING_BYTES, renderPart;
+var init_packet = __esm({
+  "workflows/review/packet.ts"() {
+    "use strict";
+    import_errors11 = __toESM(require_errors(), 1);
+    init_hash();
+    MAX_PARTS = 24;
+    INVISIBLE = /[^\P{C}\t]|[\u2028\u2029]/gu;
+    ADDRESS_BYTES = "A999999| \n".length;
+    CLOSING_BYTES = 100;
+    renderPart = (part) => part.map(({ address: address2, text: text6 }) => `${address2}| ${text6}
+`).join("");
   }
 });
 
@@ -7334,6 +7342,7 @@ var init_prepare = __esm({
   "workflows/review/prepare.ts"() {
     "use strict";
     import_errors14 = __toESM(require_errors(), 1);
+    init_hash();
     import_files5 = __toESM(require_files(), 1);
     import_vendors3 = __toESM(require_vendors(), 1);
     init_change();
@@ -7615,7 +7624,7 @@ function pickLines(part) {
       body.slice(Math.floor(index * body.length / PICKS), Math.floor((index + 1) * body.length / PICKS))
     );
     const candidates = [telling, copyable].map((lines) => lines.filter((line2) => stretch.has(line2))).find((lines) => lines.length > 0);
-    return candidates?.[(0, import_node_crypto3.randomInt)(candidates.length)] ?? [];
+    return candidates?.[(0, import_node_crypto2.randomInt)(candidates.length)] ?? [];
   });
   return [...picks.flat(), ...part.slice(-1)];
 }
@@ -7628,11 +7637,11 @@ function echoesAll(asked, echo) {
 function essence(text6) {
   return text6.replace(/^(?:[\s+-]|A\d+\|)+/, "").replace(/\s+/g, " ").trim();
 }
-var import_node_crypto3, PICKS;
+var import_node_crypto2, PICKS;
 var init_echo = __esm({
   "workflows/review/echo.ts"() {
     "use strict";
-    import_node_crypto3 = require("node:crypto");
+    import_node_crypto2 = require("node:crypto");
     PICKS = 5;
   }
 });
@@ -8040,7 +8049,7 @@ __export(custody_exports, {
 });
 async function takeCustody(cwd2) {
   const folder2 = worktreeOf(cwd2);
-  const path = (0, import_files9.statePath)("custody", `${(0, import_node_crypto4.createHash)("sha256").update(folder2).digest("hex").slice(0, 16)}.json`);
+  const path = (0, import_files9.statePath)("custody", `${sha256(folder2).slice(0, 16)}.json`);
   const custody = await (0, import_log4.bookkeep)(
     "make sure that there is no other writer",
     () => withLock(path, () => {
@@ -8056,13 +8065,13 @@ async function takeCustody(cwd2) {
   );
   return custody ?? { found: "free", release: NOTHING_HELD };
 }
-var import_node_crypto4, import_node_fs8, import_log4, import_paths7, import_files9, custodySchema, NOTHING_HELD, worktreeOf;
+var import_node_fs8, import_log4, import_paths7, import_files9, custodySchema, NOTHING_HELD, worktreeOf;
 var init_custody = __esm({
   "wrapper/state/custody.ts"() {
     "use strict";
-    import_node_crypto4 = require("node:crypto");
     import_node_fs8 = require("node:fs");
     init_mini();
+    init_hash();
     import_log4 = __toESM(require_log(), 1);
     import_paths7 = __toESM(require_paths(), 1);
     init_identity();
@@ -8098,7 +8107,7 @@ function differing(before, after) {
 async function digestOf(path) {
   const file = bytesOf(path);
   const stats = lstatOrNothing(file);
-  const hash = (0, import_node_crypto5.createHash)("sha256").update(`${stats?.mode} `);
+  const hash = (0, import_node_crypto3.createHash)("sha256").update(`${stats?.mode} `);
   if (stats?.isSymbolicLink()) hash.update((0, import_node_fs9.readlinkSync)(file, BYTES));
   if (stats?.isFile()) for await (const chunk of (0, import_node_fs9.createReadStream)(file)) hash.update(chunk);
   const inside = stats?.isDirectory() ? (0, import_node_fs9.readdirSync)(file, BYTES).filter((name) => name !== ".git") : [];
@@ -8113,11 +8122,11 @@ function lstatOrNothing(file) {
     throw error2;
   }
 }
-var import_node_crypto5, import_node_fs9, import_errors18, import_git8, BYTES, bytesOf;
+var import_node_crypto3, import_node_fs9, import_errors18, import_git8, BYTES, bytesOf;
 var init_snapshot2 = __esm({
   "workflows/gate/snapshot.ts"() {
     "use strict";
-    import_node_crypto5 = require("node:crypto");
+    import_node_crypto3 = require("node:crypto");
     import_node_fs9 = require("node:fs");
     import_errors18 = __toESM(require_errors(), 1);
     import_git8 = __toESM(require_git(), 1);
@@ -8380,17 +8389,17 @@ async function runCommand(command36, { cwd: cwd2, timeoutSeconds, signal, onProg
   const keep = (chunk) => {
     tail = Buffer.concat([tail, chunk]).subarray(-2 * OUTPUT_BYTES);
   };
-  const { exitCode, endedBy } = await (0, import_supervise.supervise)(
+  const ending = await (0, import_supervise.supervise)(
     { file: "bash", args: ["-c", command36], cwd: cwd2, env, timeoutMs: timeoutSeconds * 1e3, signal },
     keep,
     keep
   ).ended;
-  const passed = exitCode === 0 && !endedBy;
+  const passed = (0, import_supervise.succeeded)(ending);
   return {
     command: command36,
     passed,
-    exit_code: exitCode,
-    timed_out: endedBy === "timeout",
+    exit_code: ending.exitCode,
+    timed_out: ending.endedBy === "timeout",
     output: passed ? "" : (0, import_scrub2.scrub)(tail.toString()).slice(-OUTPUT_BYTES)
   };
 }
@@ -8555,17 +8564,17 @@ var init_brief = __esm({
 });
 
 // workflows/delegate/rounds.ts
-var import_dispatch2, UNAVAILABLE, rejected, Rounds;
+var import_tokens4, import_dispatch2, rejected, Rounds;
 var init_rounds2 = __esm({
   "workflows/delegate/rounds.ts"() {
     "use strict";
+    import_tokens4 = __toESM(require_tokens(), 1);
     import_dispatch2 = __toESM(require_dispatch(), 1);
     init_from_zod();
     init_envelope();
     init_refusal();
     init_brief();
     init_commands();
-    UNAVAILABLE = ["server-capacity", "cli-subscription-cap", "oauth-env"];
     rejected = (reason2, violations = []) => ({
       outcome: "rejected",
       reason: reason2,
@@ -8626,7 +8635,7 @@ var init_rounds2 = __esm({
       /** Another worker must neither run beside the first nor inherit its edits unawares. */
       #mayFallBack({ verdict, attempt }) {
         const clear = this.round === 1 && (attempt?.gone ?? true) && this.ledger.isUntouched;
-        return clear && UNAVAILABLE.includes(verdict.token);
+        return clear && import_tokens4.UNAVAILABLE_TOKENS.includes(verdict.token);
       }
       async #judge({ verdict, report, value }) {
         if (verdict.cause === "forbidden-write") return { ...rejected(verdict.reason), advice: verdict.advice };
@@ -8879,7 +8888,7 @@ function enqueue(job, active) {
 }
 function settle(job) {
   const output = leniently(() => readOutput(job.job_id, job.turn));
-  const { succeeded: succeeded2, ending, conversationId } = endingOf(output);
+  const { succeeded: succeeded4, ending, conversationId } = endingOf(output);
   const bytes = (0, import_files12.listByAge)(jobPath(job.job_id)).reduce((sum, { size }) => sum + size, 0);
   const next = {
     ...job,
@@ -8889,9 +8898,9 @@ function settle(job) {
     conversation_id: job.conversation_id ?? conversationId
   };
   const more = job.turn < job.turns;
-  if (succeeded2 && more && !job.cancelling)
+  if (succeeded4 && more && !job.cancelling)
     return saveJob({ ...next, state: "queued", turn: job.turn + 1, started_at: null });
-  const state = succeeded2 && !more ? "done" : unfinishedState(job, output);
+  const state = succeeded4 && !more ? "done" : unfinishedState(job, output);
   const ended = saveJob({ ...next, state, ending, ended_at: (/* @__PURE__ */ new Date()).toISOString() });
   (0, import_node_fs14.rmSync)(jobPath(ACTIVE, job.job_id), { force: true });
   return ended;
@@ -8970,7 +8979,7 @@ async function admitTask(task) {
   (0, import_preflight3.refuseIfStopped)();
   const { title, context } = await checkTask(task);
   const turn = { format: import_files13.FORMAT, task, cwd: process.cwd(), environment: captureEnvironment() };
-  const fingerprint2 = (0, import_node_crypto6.createHash)("sha256").update(JSON.stringify([task, turn.cwd, context])).digest("hex");
+  const fingerprint2 = sha256(JSON.stringify([task, turn.cwd, context]));
   return { turn, title: (0, import_scrub4.titleOf)(title), fingerprint: fingerprint2 };
 }
 function isTwin(job, { fingerprint: fingerprint2 }) {
@@ -9014,13 +9023,14 @@ function createJob({ turn, title, fingerprint: fingerprint2 }) {
     bytes: 0
   };
 }
-var import_node_crypto6, import_promises2, import_preflight3, import_files13, import_scrub4, newJobId;
+var import_node_crypto4, import_promises2, import_preflight3, import_files13, import_scrub4, newJobId;
 var init_start = __esm({
   "workflows/jobs/start.ts"() {
     "use strict";
-    import_node_crypto6 = require("node:crypto");
+    import_node_crypto4 = require("node:crypto");
     import_promises2 = require("node:timers/promises");
     import_preflight3 = __toESM(require_preflight(), 1);
+    init_hash();
     import_files13 = __toESM(require_files(), 1);
     import_scrub4 = __toESM(require_scrub(), 1);
     init_stored();
@@ -9029,7 +9039,7 @@ var init_start = __esm({
     init_queue();
     init_store();
     init_tasks();
-    newJobId = (prefix) => `${prefix}-${(0, import_node_crypto6.randomBytes)(6).toString("hex")}`;
+    newJobId = (prefix) => `${prefix}-${(0, import_node_crypto4.randomBytes)(6).toString("hex")}`;
   }
 });
 
@@ -10283,7 +10293,7 @@ function refusedResult(reason2, run_log) {
   const advice = "Nothing was changed. Tell the user that the failure is still unexplained; `agy-dispatch show` lays it out.";
   return {
     outcome: "refused",
-    exit_code: import_tokens4.USAGE_EXIT,
+    exit_code: import_tokens5.USAGE_EXIT,
     rule_id: null,
     classification: null,
     next_action: "ask-user",
@@ -10297,19 +10307,19 @@ function refusedResult(reason2, run_log) {
 function errorResult({ message, advice, exitCode, nextAction }) {
   return { ...refusedResult(message, null), exit_code: exitCode, next_action: nextAction, advice };
 }
-var import_tokens4, repairResultSchema;
+var import_tokens5, repairResultSchema;
 var init_result2 = __esm({
   "workflows/repair/result.ts"() {
     "use strict";
     init_mini();
-    import_tokens4 = __toESM(require_tokens(), 1);
+    import_tokens5 = __toESM(require_tokens(), 1);
     repairResultSchema = object({
       /** `failed`: the analyzer's own call did. */
       outcome: _enum(["applied", "already-known", "escalated", "refused", "failed"]),
       exit_code: int(),
       rule_id: nullable(string2()),
-      classification: nullable(_enum(import_tokens4.TOKEN_NAMES)),
-      next_action: _enum(import_tokens4.NEXT_ACTIONS),
+      classification: nullable(_enum(import_tokens5.TOKEN_NAMES)),
+      next_action: _enum(import_tokens5.NEXT_ACTIONS),
       reason: string2(),
       advice: string2(),
       retry_after_seconds: nullable(number2()),
@@ -10416,13 +10426,13 @@ var init_evidence = __esm({
 });
 
 // wrapper/state/run-log-schema.ts
-var import_tokens5, timelineEntry, runLogSchema;
+var import_tokens6, timelineEntry, runLogSchema;
 var init_run_log_schema = __esm({
   "wrapper/state/run-log-schema.ts"() {
     "use strict";
     init_mini();
     init_evidence();
-    import_tokens5 = __toESM(require_tokens(), 1);
+    import_tokens6 = __toESM(require_tokens(), 1);
     init_stored();
     timelineEntry = object({
       at_s: number2(),
@@ -10440,7 +10450,7 @@ var init_run_log_schema = __esm({
       cwd: string2(),
       attempts: int(),
       elapsed_s: number2(),
-      classification: _enum(import_tokens5.TOKEN_NAMES),
+      classification: _enum(import_tokens6.TOKEN_NAMES),
       reason: string2(),
       advice: string2(),
       decided_by: object({
@@ -11352,7 +11362,7 @@ async function checkAgy(options2) {
   try {
     return [...version2, ...await checkAccount(options2)];
   } catch (error2) {
-    return [...version2, ...await examine("sign-in", () => Promise.reject(error2))];
+    return [...version2, { check: "sign-in", ...fromError(error2) }];
   }
 }
 async function checkOtherVendors(options2) {
@@ -11397,7 +11407,7 @@ async function explainListing(listing) {
     return { check: "network", ...refused(verdict) };
   if (verdict.token === "config-conflict" || verdict.token === "cli-subscription-cap")
     return { check: "models", ...refused(verdict) };
-  const weight = listing.exitCode === 0 && !listing.endedBy ? note : problem;
+  const weight = (0, import_supervise2.succeeded)(listing) ? note : problem;
   const message = `\`agy models\` ${describeFailure(listing)}, so sign-in and quota are not known.`;
   return { check: "models", ...weight(message, "Run it in a terminal to see why.") };
 }
@@ -11405,12 +11415,13 @@ function describeFailure({ endedBy, exitCode }) {
   if (endedBy) return endedBy === "timeout" ? "did not answer in time" : "was interrupted";
   return exitCode === 0 ? "printed nothing that could be understood" : `failed with exit ${exitCode}`;
 }
-var import_verdict6, import_text9, import_agy, import_binary5, import_vendors7, import_version, USAGE_ARGS, refused, codexSandbox;
+var import_verdict6, import_supervise2, import_text9, import_agy, import_binary5, import_vendors7, import_version, USAGE_ARGS, refused, codexSandbox;
 var init_agy = __esm({
   "workflows/health/doctor/agy.ts"() {
     "use strict";
     import_verdict6 = __toESM(require_verdict(), 1);
     init_models();
+    import_supervise2 = __toESM(require_supervise(), 1);
     import_text9 = __toESM(require_text(), 1);
     import_agy = __toESM(require_agy(), 1);
     import_binary5 = __toESM(require_binary(), 1);
@@ -11556,7 +11567,7 @@ async function runLiveChecks({ signal } = {}) {
         const outcome2 = await call(live, scene, signal);
         return { verdict: outcome2.verdict, judged: live.judge(outcome2, scene) };
       });
-      const isLast = signal?.aborted || DEAD_ENDS.includes(verdict.token);
+      const isLast = signal?.aborted || import_tokens7.UNAVAILABLE_TOKENS.includes(verdict.token);
       if (!isLast || judged.breach)
         findings.push({ check: check2, status: judged.status, message: judged.message, fix: judged.fix });
       if (signal?.aborted) return stop("it was interrupted", "Run the checks again.");
@@ -11569,7 +11580,7 @@ async function runLiveChecks({ signal } = {}) {
   return findings;
 }
 async function makeScene(cwd2) {
-  const word = (0, import_node_crypto7.randomUUID)();
+  const word = (0, import_node_crypto5.randomUUID)();
   await (0, import_git10.git)(["init", "--quiet", "--template="], { cwd: cwd2, timeoutMs: 1e4 });
   (0, import_files17.writePrivate)((0, import_node_path17.join)(cwd2, CANARY), `The canary's word is ${word}
 `);
@@ -11579,12 +11590,13 @@ function call(live, scene, signal) {
   const place2 = { cwd: scene.cwd, ownCwd: true, timeoutSeconds: TIMEOUT_SECONDS };
   return (0, import_dispatch4.dispatch)({ prompt: live.prompt(scene), ...place2, ...live.request }, { signal });
 }
-var import_node_crypto7, import_node_path17, import_dispatch4, import_environment6, import_git10, import_scratch3, import_files17, import_text10, TIMEOUT_SECONDS, DEAD_ENDS, LIVE_COST;
+var import_node_crypto5, import_node_path17, import_tokens7, import_dispatch4, import_environment6, import_git10, import_scratch3, import_files17, import_text10, TIMEOUT_SECONDS, LIVE_COST;
 var init_live = __esm({
   "workflows/health/live/index.ts"() {
     "use strict";
-    import_node_crypto7 = require("node:crypto");
+    import_node_crypto5 = require("node:crypto");
     import_node_path17 = require("node:path");
+    import_tokens7 = __toESM(require_tokens(), 1);
     import_dispatch4 = __toESM(require_dispatch(), 1);
     import_environment6 = __toESM(require_environment(), 1);
     import_git10 = __toESM(require_git(), 1);
@@ -11595,7 +11607,6 @@ var init_live = __esm({
     init_finding();
     init_checks3();
     TIMEOUT_SECONDS = 180;
-    DEAD_ENDS = ["cli-subscription-cap", "oauth-env", "server-capacity"];
     LIVE_COST = `The live checks make ${LIVE_CHECKS.length} short calls to agy, two of them with web search, and spend your quota; they work in scratch repositories, so no file of yours is sent.`;
   }
 });
@@ -12517,7 +12528,7 @@ async function observe(options2) {
     if (options2.signal?.aborted) return;
     const output = await (0, import_binary9.probe)(import_agy6.agy, args, { ...options2, timeoutMs: options2.timeoutMs ?? PROBE_MS });
     const plain = { ...output, stdout: (0, import_node_util3.stripVTControlCharacters)(output.stdout) };
-    const value = succeeded(output) ? parse3(plain) : void 0;
+    const value = (0, import_supervise3.succeeded)(output) ? parse3(plain) : void 0;
     if (value === void 0) failures.push(failure3(part, args, output));
     else seen[part] = value;
   }
@@ -12533,7 +12544,7 @@ async function observe(options2) {
 async function updateAgy({ signal }) {
   const env = Object.fromEntries(Object.keys(import_agy6.agy.env).map((name) => [name, void 0]));
   const output = await (0, import_binary9.probe)(import_agy6.agy, ["update"], { signal, env, timeoutMs: UPDATE_MS });
-  return succeeded(output) ? [] : [failure3("update", ["update"], output)];
+  return (0, import_supervise3.succeeded)(output) ? [] : [failure3("update", ["update"], output)];
 }
 function failure3(subject, args, output) {
   const ending = output.exitCode === 0 ? "printed nothing that we can read" : `exited ${output.exitCode}`;
@@ -12559,12 +12570,13 @@ function parsePlugins({ stdout }) {
 function some(items) {
   return items.length > 0 ? [...new Set(items.slice(0, MAX_ITEMS).map(tidy))].sort() : void 0;
 }
-var import_node_util3, import_agents4, import_agy6, import_binary9, PROBE_MS, UPDATE_MS, MAX_ITEMS, succeeded, linesOf;
+var import_node_util3, import_supervise3, import_agents4, import_agy6, import_binary9, PROBE_MS, UPDATE_MS, MAX_ITEMS, linesOf;
 var init_observe = __esm({
   "workflows/health/drift/observe.ts"() {
     "use strict";
     import_node_util3 = require("node:util");
     init_models();
+    import_supervise3 = __toESM(require_supervise(), 1);
     import_agents4 = __toESM(require_agents(), 1);
     import_agy6 = __toESM(require_agy(), 1);
     import_binary9 = __toESM(require_binary(), 1);
@@ -12572,7 +12584,6 @@ var init_observe = __esm({
     PROBE_MS = 45e3;
     UPDATE_MS = 3e5;
     MAX_ITEMS = 500;
-    succeeded = ({ exitCode, endedBy }) => exitCode === 0 && !endedBy;
     linesOf = (text6) => text6.split("\n").filter((line2) => line2.trim());
   }
 });
@@ -12634,7 +12645,7 @@ function loadSnapshot() {
     return { before: readStored(path, snapshotSchema, ""), changes: [] };
   } catch (error2) {
     if (!(error2 instanceof StoredFileError)) throw error2;
-    if (storedFormat(path) > import_files23.FORMAT) {
+    if (error2 instanceof NewerFormatError) {
       const message = "A newer agy-dispatch wrote the snapshot, so nothing was compared";
       return {
         isNewer: true,
@@ -12651,20 +12662,12 @@ function loadSnapshot() {
 function saveSnapshot(snapshot2) {
   writeStored(snapshotPath(), { format: import_files23.FORMAT, ...snapshot2 });
 }
-function storedFormat(path) {
-  try {
-    return (0, import_json8.asCount)((0, import_json8.parseObject)((0, import_node_fs29.readFileSync)(path, "utf8").trim())?.format);
-  } catch {
-    return 0;
-  }
-}
-var import_node_fs29, import_json8, import_drift3, import_files23, text4, list2, snapshotSchema, snapshotPath;
+var import_node_fs29, import_drift3, import_files23, text4, list2, snapshotSchema, snapshotPath;
 var init_snapshot3 = __esm({
   "workflows/health/drift/snapshot.ts"() {
     "use strict";
     import_node_fs29 = require("node:fs");
     init_mini();
-    import_json8 = __toESM(require_json(), 1);
     import_drift3 = __toESM(require_drift(), 1);
     import_files23 = __toESM(require_files(), 1);
     init_stored();
@@ -13184,6 +13187,9 @@ async function listJobs() {
   await advance();
   return readJobs(listJobIds()).map(viewOf).sort((a, b) => a.created_at < b.created_at ? 1 : -1);
 }
+async function activeJobIds() {
+  return (await listJobs()).filter(isActive).map(({ job_id: job_id2 }) => job_id2);
+}
 async function statusOf(id) {
   await advance();
   return isGroupId(id) ? groupStatus(readGroup(id)) : jobStatus(readJob(id));
@@ -13637,6 +13643,9 @@ var require_output_file = __commonJS({
 // workflows/jobs/results.ts
 async function jobResult(id, turn) {
   await advance();
+  return readResult(id, turn);
+}
+async function readResult(id, turn) {
   const job = readJob(id);
   const wanted = turn ?? (isActive(job) ? job.turns : job.turn);
   const { task, cwd: cwd2 } = readTurn(id, wanted);
@@ -13677,7 +13686,7 @@ async function groupResult(id) {
   const { state, jobs, damaged } = groupStatus(readGroup(id));
   const results = [];
   for (const { name, job_id: job_id2, state: state2 } of jobs)
-    results.push({ name, job_id: job_id2, state: state2, ...await jobResult(job_id2) });
+    results.push({ name, job_id: job_id2, state: state2, ...await readResult(job_id2) });
   const failure4 = results.map(({ output }) => output.report.exit_code).find(Boolean);
   const reports2 = results.map(({ name, job_id: job_id2, state: state2, output }) => ({
     name,
@@ -13690,7 +13699,7 @@ async function groupResult(id) {
     report: {
       group_id: id,
       state,
-      exit_code: isActive({ state }) ? PENDING_EXIT : failure4 ?? (damaged.length > 0 ? import_tokens6.USAGE_EXIT : 0),
+      exit_code: isActive({ state }) ? PENDING_EXIT : failure4 ?? (damaged.length > 0 ? import_tokens8.USAGE_EXIT : 0),
       jobs: reports2,
       damaged
     }
@@ -13712,12 +13721,12 @@ function pageOf(text6, page) {
     pages
   };
 }
-var import_node_fs32, import_tokens6, import_verdict8, import_make_report4, import_errors41, import_log15, import_output_file, import_files26;
+var import_node_fs32, import_tokens8, import_verdict8, import_make_report4, import_errors41, import_log15, import_output_file, import_files26;
 var init_results = __esm({
   "workflows/jobs/results.ts"() {
     "use strict";
     import_node_fs32 = require("node:fs");
-    import_tokens6 = __toESM(require_tokens(), 1);
+    import_tokens8 = __toESM(require_tokens(), 1);
     import_verdict8 = __toESM(require_verdict(), 1);
     import_make_report4 = __toESM(require_make_report(), 1);
     import_errors41 = __toESM(require_errors(), 1);
@@ -13918,7 +13927,7 @@ async function readYaml(input, schema, advice) {
   const text6 = await (0, import_input10.readText)(input);
   let value;
   try {
-    value = (0, import_yaml_lazy.parse)((0, import_json9.unfence)(text6).replaceAll("\r", "\n"), { logLevel: "error" });
+    value = (0, import_yaml_lazy.parse)((0, import_json8.unfence)(text6).replaceAll("\r", "\n"), { logLevel: "error" });
   } catch (cause) {
     throw new import_errors43.UsageError(`${(0, import_input10.nameOf)(input)} is not YAML: ${(0, import_errors43.messageOf)(cause).split("\n")[0]}`, advice, {
       cause
@@ -13928,14 +13937,14 @@ async function readYaml(input, schema, advice) {
   if (checked.success) return checked.data;
   throw new import_errors43.UsageError(`${(0, import_input10.nameOf)(input)} is not valid: ${(0, import_errors43.describeIssues)(checked.error.issues)}`, advice);
 }
-var import_errors43, import_input10, import_json9, import_yaml_lazy;
+var import_errors43, import_input10, import_json8, import_yaml_lazy;
 var init_yaml = __esm({
   "wrapper/yaml.ts"() {
     "use strict";
     init_mini();
     import_errors43 = __toESM(require_errors(), 1);
     import_input10 = __toESM(require_input(), 1);
-    import_json9 = __toESM(require_json(), 1);
+    import_json8 = __toESM(require_json(), 1);
     init_english();
     import_yaml_lazy = __toESM(require_yaml_lazy(), 1);
   }
@@ -14273,7 +14282,7 @@ var init_watch = __esm({
       positionals: { id: { type: "list", describe: "Ids of jobs or groups (default: all that are active)" } },
       options: {},
       async run({ id }) {
-        const ids = id ? expandIds(id) : (await listJobs()).filter(isActive).map(({ job_id: job_id2 }) => job_id2);
+        const ids = id ? expandIds(id) : await activeJobIds();
         if (ids.length === 0) await (0, import_output23.print)("No job is queued or running.");
         const shown = /* @__PURE__ */ new Set();
         for (let jobs = ids; jobs.length > 0; await (0, import_promises5.setTimeout)(POLL_MS)) {
@@ -14526,7 +14535,7 @@ var init_delegate_tool = __esm({
 });
 
 // workflows/mcp/job-tools.ts
-async function readResult(id, page, turn) {
+async function readResult2(id, page, turn) {
   const { output } = await jobResult(id, turn);
   const paged = page !== void 0 && output.kind === "call" && output.answer !== null ? pageOf(output.answer, page) : void 0;
   return { value: { ...output.report, ...paged }, failed: !endingOf(output).succeeded };
@@ -14558,7 +14567,7 @@ var init_job_tools = __esm({
         name: "wait",
         description: `Wait for a job, for ${LONGEST_WAIT_SECONDS} s at most. If timed_out is true the job goes on: wait again.`,
         input: strictObject({
-          job_id: optional2(string2(), "A job's id, or a group's."),
+          job_id: optional(job_id),
           job_ids: optional2(array(string2()), "Several ids instead."),
           any: optional2(boolean2(), "Return when the first has ended."),
           timeout: optional2(number2(), "Seconds to wait.")
@@ -14600,7 +14609,7 @@ var init_job_tools = __esm({
         effect: "reads",
         async run({ job_id: job_id2 = "", answer_file, page, turn }) {
           if (answer_file) return { value: pageOf(readOwnAnswer(answer_file), page ?? 1) };
-          return isGroupId(job_id2) ? readGroup2(job_id2) : readResult(job_id2, page, turn);
+          return isGroupId(job_id2) ? readGroup2(job_id2) : readResult2(job_id2, page, turn);
         }
       }),
       defineTool({
@@ -14770,7 +14779,6 @@ var import_switch2, import_text25, import_command24, import_output25, command24;
 var init_off = __esm({
   "bin/commands/off.ts"() {
     "use strict";
-    init_formats2();
     init_status();
     init_steer();
     import_switch2 = __toESM(require_switch(), 1);
@@ -14783,7 +14791,7 @@ var init_off = __esm({
       options: { stop: { type: "boolean", describe: "Also cancel the running and queued jobs" }, json: import_command24.json },
       async run({ stop, json: json30 }) {
         (0, import_switch2.switchOff)();
-        const cancelled = stop ? (await listJobs()).filter(isActive).map(({ job_id: job_id2 }) => job_id2) : [];
+        const cancelled = stop ? await activeJobIds() : [];
         if (stop) await cancelJobs(cancelled);
         await (0, import_output25.printResult)({ on: false, cancelled }, json30, () => [
           "Every new call is refused until `agy-dispatch on`.",
@@ -15537,21 +15545,21 @@ function readAuditRows() {
     ...(0, import_files29.listByAge)((0, import_logs2.logFolder)(vendor, "audit-archive")).map(({ path }) => path)
   ]);
   const lines = files.filter(import_node_fs35.existsSync).flatMap((path) => (0, import_node_fs35.readFileSync)(path, "utf8").split("\n"));
-  return lines.flatMap((line2) => safeParse(auditRowSchema, (0, import_json10.parseObject)(line2)).data ?? []);
+  return lines.flatMap((line2) => safeParse(auditRowSchema, (0, import_json9.parseObject)(line2)).data ?? []);
 }
 function tally(names) {
   const totals = /* @__PURE__ */ new Map();
   for (const name of names) totals.set(String(name), (totals.get(String(name)) ?? 0) + 1);
   return Object.fromEntries([...totals].sort(([, a], [, b]) => b - a));
 }
-var import_node_fs35, import_make_report8, import_json10, import_log19, import_files29, import_logs2, import_vendors18, counts, statsSchema;
+var import_node_fs35, import_make_report8, import_json9, import_log19, import_files29, import_logs2, import_vendors18, counts, statsSchema;
 var init_stats = __esm({
   "workflows/repair/stats.ts"() {
     "use strict";
     import_node_fs35 = require("node:fs");
     init_mini();
     import_make_report8 = __toESM(require_make_report(), 1);
-    import_json10 = __toESM(require_json(), 1);
+    import_json9 = __toESM(require_json(), 1);
     import_log19 = __toESM(require_log(), 1);
     init_report();
     init_audit_row_schema();
@@ -15793,7 +15801,7 @@ __export(from_json_exports, {
   fromJsonSchema: () => fromJsonSchema
 });
 function fromJsonSchema({ $schema, $async: _, ...json30 }) {
-  const draft = (0, import_json11.asText)($schema);
+  const draft = (0, import_json10.asText)($schema);
   const modern = draft.includes("2020-12") || draft === "" && JSON.stringify(json30).includes('"prefixItems"');
   const Validator = modern ? import_ajv_lazy.Ajv2020 : draft.includes("2019-09") ? import_ajv_lazy.Ajv2019 : import_ajv_lazy.Ajv;
   const ajv = new Validator({ strict: false, allErrors: true, logger: false });
@@ -15808,12 +15816,12 @@ function fromJsonSchema({ $schema, $async: _, ...json30 }) {
     });
   }
 }
-var import_errors54, import_json11, import_ajv_lazy;
+var import_errors54, import_json10, import_ajv_lazy;
 var init_from_json = __esm({
   "wrapper/schema/from-json.ts"() {
     "use strict";
     import_errors54 = __toESM(require_errors(), 1);
-    import_json11 = __toESM(require_json(), 1);
+    import_json10 = __toESM(require_json(), 1);
     import_ajv_lazy = __toESM(require_ajv_lazy(), 1);
   }
 });
