@@ -1,15 +1,22 @@
 import { defineConfig } from 'vitest/config';
 import { assets } from './scripts/assets.js';
 
-export default defineConfig({
+/** The manual, fuzzing, crowds, kills, packaging and the cases in ../shared. `npm run test:full` adds them. */
+const SLOW = ['test/manual/**/*.test.js', 'test/fuzz/**/*.test.js', 'test/**/*.slow.test.js'];
+
+const suite = (name, include, exclude = []) => ({
   plugins: [assets],
   test: {
-    include: ['test/**/*.test.js'],
-    exclude: ['test/hosts/**'],
+    name,
+    include,
+    exclude: ['test/hosts/**', ...exclude],
     globalSetup: 'test/support/build.js',
     // Only a guard against hangs: no test asserts on speed.
     testTimeout: 120_000,
     hookTimeout: 120_000,
-    maxWorkers: 3,
   },
+});
+
+export default defineConfig({
+  test: { maxWorkers: 3, projects: [suite('quick', ['test/**/*.test.js'], SLOW), suite('slow', SLOW)] },
 });

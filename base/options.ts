@@ -8,6 +8,8 @@ export interface Option {
   name?: string;
   /** A letter that stands for it on the command line. */
   short?: string;
+  /** For this boolean, `--no-NAME` gives false. */
+  negatable?: boolean;
   choices?: readonly string[];
   required?: boolean;
   /** `ask`, batch targets and MCP tools leave it out. Every option that can change a file or run code needs this. */
@@ -84,5 +86,5 @@ export function portable<O extends Options>(options: O) {
 /** Every command takes this option, and so does every MCP tool. */
 export const strictOption = {
   type: 'boolean',
-  describe: 'Treat safety warnings as errors',
+  describe: 'Refuse to run a vendor or a command without its sandbox, whatever opts out',
 } as const;

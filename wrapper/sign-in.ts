@@ -1,7 +1,6 @@
 import { configFile } from '../base/config/environment.ts';
 import type { Config } from '../base/config/schema.ts';
 import { AdvisedError, UsageError } from '../base/errors.ts';
-import { warn } from '../base/warnings.ts';
 import type { Halt } from '../classifier/evidence.ts';
 import { makeVerdict } from '../classifier/verdict.ts';
 import { vendorVersion } from './vendors/binary.ts';
@@ -24,14 +23,9 @@ export function checkSignIns(config: Config): Config {
   return config;
 }
 
-/** Warns of an account that its owner has not chosen to use. Under `strict`, it gives a refusal instead. */
+/** Refuses an account that its owner has not chosen to use. */
 export function checkTerms(vendor: Vendor, config: Config): Halt | undefined {
-  const terms = vendor.signIn?.find(config).unchosen;
-  if (!terms) return undefined;
-  if (config.strict) return { cause: 'account-terms' };
-  const advice = 'The owner of the account can choose how it signs in with `agy-dispatch setup`.';
-  warn('account-terms', `${vendor.name} is using an account sign-in. ${advice} ${terms}`);
-  return undefined;
+  return vendor.signIn?.find(config).unchosen ? { cause: 'account-terms' } : undefined;
 }
 
 /** The same check for a workflow, which must stop before it queues a job or pays another vendor. */

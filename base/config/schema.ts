@@ -1,7 +1,13 @@
 import * as z from 'zod/mini';
 
 const defaults = z.partial(
-  z.strictObject({ model: z.string(), effort: z.string(), timeout: z.number(), sign_in: z.string() }),
+  z.strictObject({
+    model: z.string(),
+    effort: z.string(),
+    timeout: z.number(),
+    sign_in: z.string(),
+    confine: z.boolean(),
+  }),
 );
 const texts = z.array(z.string());
 export const rolesSchema = z.record(
@@ -18,7 +24,9 @@ export const configSchema = (vendors: string[]) =>
     z.strictObject({
       vendors: z.partialRecord(z.enum(vendors), defaults),
       review: z.partial(z.strictObject({ legs: texts, exclude: texts, rules: texts })),
-      delegate: z.partial(z.strictObject({ setup: z.string(), verify: texts, only: texts })),
+      delegate: z.partial(
+        z.strictObject({ setup: z.string(), verify: texts, only: texts, confine: z.boolean() }),
+      ),
       strict: z.boolean(),
       hooks: z.partial(z.strictObject({ review_on_stop: z.boolean() })),
       history: z.boolean(),

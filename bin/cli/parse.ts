@@ -37,6 +37,12 @@ export function parseValues(
   );
 
   for (const flag of [...flags.values()]) if (flag.option.short) flags.set(`-${flag.option.short}`, flag);
+  const negations = new Map(
+    [...flags].flatMap(([flag, entry]) =>
+      entry.option.negatable ? [[flag.replace('--', '--no-'), entry]] : [],
+    ),
+  );
+  for (const [flag, entry] of negations) flags.set(flag, entry);
 
   for (const token of tokens) {
     if (token.kind === 'positional') {
@@ -65,7 +71,9 @@ export function parseValues(
         throw new UsageError(`${rawName} takes no value`, help);
       if (option.type !== 'boolean' && (value === undefined || (!inlineValue && flags.has(value))))
         throw new UsageError(`${rawName} needs a value`, help);
-      assign(parsed, key, rawName, option, value ?? '');
+      if (option.type !== 'boolean') assign(parsed, key, rawName, option, value ?? '');
+      else if (parsed[key] !== negations.has(rawName)) parsed[key] = !negations.has(rawName);
+      else throw new UsageError(`${rawName} contradicts an earlier flag`, 'Give one of the two.');
     }
   }
   for (const [key, option] of Object.entries({ ...positionals, ...options })) {
@@ -87,7 +95,7 @@ function assign(parsed: Parsed, key: string, label: string, { type, choices }: O
     );
   if ((type === 'number' || type === 'integer') && !/^-?\d+(\.\d+)?$/.test(value))
     throw new UsageError(`${label} cannot be "${value}"`, 'Give a plain number, such as 30.');
-  if (earlier !== undefined && type !== 'list' && type !== 'paths' && type !== 'boolean')
+  if (earlier !== undefined && type !== 'list' && type !== 'paths')
     throw new UsageError(`${label} is given twice`, 'Give it once.');
   const items = [...(Array.isArray(earlier) ? earlier : []), value];
   parsed[key] = {

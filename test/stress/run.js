@@ -188,7 +188,7 @@ console.log({
   faults,
 });
 bench.remove();
-const race = spawnSync('npx', ['vitest', 'run', 'test/workflows/jobs/steering-race.test.js'], {
+const race = spawnSync('npx', ['vitest', 'run', 'test/workflows/jobs/steering-race.slow.test.js'], {
   env: { STEERING_ROUNDS: '200', ...process.env },
   stdio: 'inherit',
 });

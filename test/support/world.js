@@ -25,7 +25,7 @@ export function createWorld(script = {}, onFinished = onTestFinished, { parent =
   const [home, state, project, bin, tmp] = ['home', 'state', 'project', 'bin', 'tmp'].map((name) =>
     join(root, name),
   );
-  const scriptPath = join(root, 'script.json');
+  let scriptPath = join(root, 'script.json');
   const children = [];
   onFinished(() => {
     // The stand-in and its sleepers end by themselves once the script is gone.
@@ -48,6 +48,7 @@ export function createWorld(script = {}, onFinished = onTestFinished, { parent =
       TMPDIR: tmp,
       AGY_DISPATCH_HOME: state,
       AGY_NO_BACKOFF: '1',
+      AGY_ADC_AUTH: 'true',
       STAND_IN_SCRIPT: scriptPath,
     },
     /** Replaces the script and starts its turns from the first. Recorded calls stay. */
@@ -56,6 +57,19 @@ export function createWorld(script = {}, onFinished = onTestFinished, { parent =
       writeFileSync(`${scriptPath}.next`, JSON.stringify(next));
       renameSync(`${scriptPath}.next`, scriptPath);
     },
+    /** Gives the world a sandbox. The stand-in's script moves to ~/.gemini, where a confined agy can reach it. */
+    useSandbox(name = 'bubblewrap') {
+      const program = { bubblewrap: 'bwrap', landlock: 'perl', seatbelt: 'sandbox-exec' }[name];
+      const installed = process.env.PATH.split(':').map((folder) => join(folder, program));
+      symlinkSync(installed.find(existsSync), join(bin, program));
+      const moved = join(home, '.gemini/stand-in/script.json');
+      mkdirSync(dirname(moved), { recursive: true });
+      renameSync(scriptPath, moved);
+      scriptPath = moved;
+      world.env.STAND_IN_SCRIPT = moved;
+      return world;
+    },
+
     /** `env` adds to the world's, and `undefined` unsets. `input: null` leaves stdin open. */
     start(args, { input = '', env, cwd = project, program = world.cli } = {}) {
       const child = spawn(program, args, { cwd, env: { ...world.env, ...env } });

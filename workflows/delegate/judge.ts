@@ -1,6 +1,5 @@
 import { isAbsolute } from 'node:path';
 import { maskSecrets } from '../../base/secrets/find.ts';
-import { warn } from '../../base/warnings.ts';
 import type { Violation } from '../claims/scope.ts';
 import type { Context } from '../context.ts';
 import type { Rules } from '../guidance/repository-rules.ts';
@@ -114,13 +113,7 @@ export async function judgeWork({
   }
   task.doubts = doubts;
   if (doubts.length > 0) {
-    const why = describeDoubts(doubts);
-    warn('doubts', `the verifiers passed, but ${why}; read the diff`);
-    if (context.config.strict)
-      return {
-        ...rule('partially_verified', `every verifier passed, but ${why}, which --strict does not accept`),
-        checks,
-      };
+    return { ...rule('partially_verified', `every verifier passed, but ${describeDoubts(doubts)}`), checks };
   }
   return { ...rule('verified', 'the change is within its scope, and every verifier passed'), checks };
 }

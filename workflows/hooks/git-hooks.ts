@@ -19,7 +19,7 @@ export interface HookChange {
 export async function installHook(repository: Repository, hook: string): Promise<HookChange> {
   const { path, text } = await findHook(repository, hook);
   const isPush = hook === 'pre-push';
-  const words = ['review', 'check', isPush ? '--pushed' : '--staged', '--strict'];
+  const words = ['review', 'check', isPush ? '--pushed' : '--staged'];
   const line = hookLine([stableProgram(), ...words], isPush);
   if (await isIgnored(repository, path))
     warn(

@@ -19,12 +19,12 @@ const MAX_FINDING_CHARS = 500;
 export async function reviewOnStop(folder: string): Promise<string[]> {
   const repository = await findRepository(folder);
   if (!repository) return [];
-  const check = () => checkReview(repository, { strict: true });
+  const check = () => checkReview(repository, {});
   // A second hook waits here, and then finds the first one's receipt.
   return withLock(join(repository.gitDir, 'agy-dispatch', 'stop-review'), async () => {
     let checked = await check();
     if (!isDecided(checked) && (await reviewsOfWorkingTree(repository)).length === 0) {
-      await review({ cwd: repository.root }, await withConfig({ flags: [], strict: true }));
+      await review({ cwd: repository.root }, await withConfig({ flags: [] }));
       // The files may have changed meanwhile, and a finding on the old ones must not wake the leader.
       checked = await check();
     }

@@ -86,9 +86,8 @@ export const lookupTools: Tool[] = [
     },
     output: checkSchema,
     effect: 'reads',
-    async run(request, caller) {
-      const { strict = false } = (await withConfig(caller)).config;
-      return { value: await checkReview(await repositoryIn(request.cwd), { ...request, strict }) };
+    async run(request) {
+      return { value: await checkReview(await repositoryIn(request.cwd), request) };
     },
   }),
 ];

@@ -36,7 +36,7 @@ export interface Prepared {
   spares: Assignment[];
   /** The round before, with --continue. */
   previous?: Receipt;
-  /** The added keys that block this review, which are none without --strict. */
+  /** The added keys that block this review. */
   blockingKeys: AddedKey[];
   /** What the receipt records besides the result. */
   record: Pick<Receipt, 'facts_sha256' | 'focus' | 'stretches'>;
@@ -99,7 +99,7 @@ export async function prepareReview(request: ReviewRequest, collecting: Collecti
     assignments,
     previous,
     spares: all.slice(legs.length),
-    blockingKeys: config.strict ? keys : [],
+    blockingKeys: keys,
     record: {
       facts_sha256: facts ? sha256(facts) : null,
       focus: request.focus ? sha256(request.focus) : previous?.focus,

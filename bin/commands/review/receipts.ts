@@ -2,7 +2,6 @@ import { boundedPath } from '../../../base/config/bounds.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { requireRepository } from '../../../base/git/repository.ts';
 import { readText } from '../../../base/input.ts';
-import { withConfig } from '../../../workflows/context.ts';
 import { checkReview } from '../../../workflows/review/check/check.ts';
 import { reviewOptions } from '../../../workflows/review/options.ts';
 import { waive } from '../../../workflows/review/waive.ts';
@@ -26,7 +25,7 @@ export const checkCommand = defineCommand({
     pushed: { type: 'boolean', describe: 'Check the commits that Git names on stdin, for a pre-push hook' },
     cwd: reviewOptions.cwd,
   },
-  async run({ base, staged, pushed, remote: given, cwd }, caller) {
+  async run({ base, staged, pushed, remote: given, cwd }, _caller) {
     const remote = given?.[0];
     if (remote !== undefined && !pushed)
       throw new UsageError(
@@ -38,16 +37,11 @@ export const checkCommand = defineCommand({
         '--pushed reads what Git gives a pre-push hook',
         'Run `agy-dispatch hook install pre-push`.',
       );
-    // A broken config file does not stop the check, but it may have asked for `strict`.
-    const strict = await withConfig(caller).then(
-      ({ config }) => config.strict === true,
-      () => true,
-    );
     const repository = await requireRepository(boundedPath(cwd ?? '.', '--cwd'));
     const push = pushed
       ? { remote, input: await readText({ label: 'the push', maxBytes: MAX_PUSH_BYTES }) }
       : undefined;
-    return checkReview(repository, { base, staged, push, strict, cwd });
+    return checkReview(repository, { base, staged, push, cwd });
   },
   render: ({ verdict, reason, advice }) => [paragraph(`${verdict}: ${reason}. ${advice}`)],
 });

@@ -5,12 +5,11 @@ import { type Judgement, note, ok, problem } from '../finding.ts';
 
 const SIGNS_IN_WITH = { 'api-key': 'an API key', cloud: 'Google Cloud', account: 'an account, as you chose' };
 
-/** An unchosen account stops calls only under `strict`, so only then is it a problem. */
 export function checkTerms(config: Config): Judgement {
   const { route, unchosen } = findSignIn(config);
   if (!unchosen) return ok(`agy signs in with ${SIGNS_IN_WITH[route]}. ${TERMS}`);
-  return (config.strict ? problem : note)(
-    `agy would use an account sign-in that you have not chosen, so the skills and --strict refuse to call it. ${unchosen}`,
+  return problem(
+    `agy would use an account sign-in that you have not chosen, so every call is refused. ${unchosen}`,
     'The owner of the account chooses, with `agy-dispatch setup --sign-in api-key`, `cloud` or `account`.',
   );
 }

@@ -15,7 +15,6 @@ export async function reviewCommand(scope: string[], base: string, tree: string,
   const flags = [
     ...scope,
     ...(checking.cwd === undefined ? [] : ['--cwd', checking.repository.root]),
-    ...(checking.strict ? ['--strict'] : []),
     ...(parts > DEFAULT_PARTS ? ['--max-parts', String(parts)] : []),
   ];
   return ['agy-dispatch', 'review', ...flags].map(shellQuote).join(' ');

@@ -9,18 +9,18 @@ import { findStart, localTarget, type Start, treeOf } from './local.ts';
 import { checkPush } from './pushed.ts';
 import { untouchedReports } from './report-files.ts';
 
-export interface CheckRequest extends Pick<Checking, 'strict' | 'cwd'> {
+export interface CheckRequest extends Pick<Checking, 'cwd'> {
   base?: string;
   staged?: boolean;
   /** What Git gave a pre-push hook: its stdin, and the remote's name. */
   push?: { input: string; remote?: string };
 }
 
-/** Checks whether the working tree, the index or a push has passed. With `strict`, an added key blocks it. */
+/** Checks whether the working tree, the index or a push has passed. An added key blocks it. */
 export function checkReview(repository: Repository, request: CheckRequest): Promise<ReceiptCheck> {
-  const { strict, cwd } = request;
+  const { cwd } = request;
   return withScratch(async (makeFolder) =>
-    maskDeep(await check(request, { repository, scratch: makeFolder(), strict, cwd })),
+    maskDeep(await check(request, { repository, scratch: makeFolder(), cwd })),
   );
 }
 

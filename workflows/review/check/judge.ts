@@ -22,7 +22,6 @@ export type ReceiptCheck = z.infer<typeof checkSchema>;
 export interface Checking {
   repository: Repository;
   scratch: string;
-  strict: boolean;
   /** The --cwd that was given, which an advised command needs too. */
   cwd?: string;
 }
@@ -63,7 +62,7 @@ export async function judge(target: Target, checking: Checking): Promise<Receipt
     );
   for (const pass of standing.passes) {
     if (!pass.base || !(await target.isCoveredFrom(pass.base))) continue;
-    const keys = checking.strict ? await countOpenKeys(pass.base, target.tree, standing, checking) : 0;
+    const keys = await countOpenKeys(pass.base, target.tree, standing, checking);
     if (keys === 0) return outcome('pass', pass.review.reason, pass.review.advice, pass);
     return outcome(
       'blocked',
@@ -97,7 +96,7 @@ function whyUnreviewed({ receipts, passes, isDamaged }: Standing, repository: Re
     : outcome('none', 'nothing has been reviewed here', advice);
 }
 
-/** The pass may come from a review without --strict, so the change that it covered is searched again. */
+/** The pass may come from a review that left a file out, so the change that it covered is searched again. */
 async function countOpenKeys(base: string, tree: string, standing: Standing, checking: Checking) {
   const { repository, scratch } = checking;
   const options = { cwd: repository.root, env: scratchObjects(repository, scratch) };

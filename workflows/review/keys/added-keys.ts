@@ -26,7 +26,7 @@ export function warnOfKeys(keys: AddedKey[]): void {
 
 /**
  * Gives a blocking finding for each of `keys`, and for each key that an earlier review of the same tree found,
- * so that a rerun without --strict cannot bury a block. A waiver holds for as long as the key stays in its file.
+ * so that a narrower rerun cannot bury a block. A waiver holds for as long as the key stays in its file.
  */
 export async function keyFindings(
   keys: AddedKey[],

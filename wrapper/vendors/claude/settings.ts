@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { writePrivate } from '../../../base/state/files.ts';
 import type { Halt } from '../../../classifier/evidence.ts';
 import { refuseLacking } from '../lacking.ts';
-import { readProjectSettings, readSettings, refuseNotKept } from '../settings/files.ts';
+import { readSettings, refuseNotKept } from '../settings/files.ts';
 import { locateProject } from '../settings/project.ts';
 import type { AttemptRequest, Invocation } from '../vendor.ts';
 import { denialsOf } from './denials.ts';
@@ -26,7 +26,7 @@ export async function invokeWithSettings(request: AttemptRequest): Promise<Invoc
   }
 }
 
-async function gather({ cwd, config }: AttemptRequest) {
+async function gather({ cwd }: AttemptRequest) {
   const home = resolve(cwd, process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'));
   const file = join(home, 'settings.json');
   const user = await readSettings(file, JSON.parse);
@@ -34,7 +34,7 @@ async function gather({ cwd, config }: AttemptRequest) {
   const deny = denialsOf(user, { ...project, base: home });
   for (const { folder, base } of project.sources) {
     for (const name of PROJECT_FILES) {
-      const settings = await readProjectSettings(join(folder, name), JSON.parse, config.strict);
+      const settings = await readSettings(join(folder, name), JSON.parse);
       deny.push(...denialsOf(settings, { ...project, base, starts: [base] }));
     }
   }

@@ -8,7 +8,7 @@ import { makeFolder, writePrivate } from '../../../base/state/files.ts';
 import type { Halt } from '../../../classifier/evidence.ts';
 import { keepsConversation } from '../host-conversations.ts';
 import { refuseLacking } from '../lacking.ts';
-import { NotKept, pick, readProjectSettings, readSettings, refuseNotKept } from '../settings/files.ts';
+import { NotKept, pick, readSettings, refuseNotKept } from '../settings/files.ts';
 import { locateProject } from '../settings/project.ts';
 import type { AttemptRequest, Invocation } from '../vendor.ts';
 import { isAtLeast } from '../version.ts';
@@ -91,11 +91,11 @@ function merge(lower: JsonObject, upper: JsonObject): JsonObject {
   return { ...lower, ...Object.fromEntries(merged) };
 }
 
-async function gatherRules(user: JsonObject, { cwd, config }: AttemptRequest): Promise<Rule[]> {
+async function gatherRules(user: JsonObject, { cwd }: AttemptRequest): Promise<Rule[]> {
   const project = await locateProject(cwd);
   const rules = rulesOf(user, project);
   for (const { folder, base } of project.sources) {
-    const own = await readProjectSettings(join(folder, '.codex/config.toml'), parseToml, config.strict);
+    const own = await readSettings(join(folder, '.codex/config.toml'), parseToml);
     if (own.permissions || own.default_permissions)
       rules.push(...rulesOf(merge(user, own), { ...project, starts: [base] }).filter(isDenial));
   }

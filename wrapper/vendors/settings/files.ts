@@ -2,7 +2,6 @@ import { existsSync } from 'node:fs';
 import { messageOf } from '../../../base/errors.ts';
 import { readText } from '../../../base/input.ts';
 import { isObject, type JsonObject } from '../../../base/json.ts';
-import { warn } from '../../../base/warnings.ts';
 import type { Halt } from '../../../classifier/evidence.ts';
 
 export type Parse = (text: string) => unknown;
@@ -32,15 +31,6 @@ export async function readSettings(path: string, parse: Parse): Promise<JsonObje
           .catch(() => undefined);
   if (isObject(settings)) return settings;
   throw new NotKept(`${path} cannot be parsed`);
-}
-
-/** A project's file holds no route, so a broken one stops only a strict run. */
-export function readProjectSettings(path: string, parse: Parse, strict?: boolean): Promise<JsonObject> {
-  return readSettings(path, parse).catch((error: NotKept) => {
-    if (strict) throw error;
-    warn('settings-ignored', `${error.message}, so any deny rules in it do not apply to this run.`);
-    return {};
-  });
 }
 
 export function pick(settings: JsonObject, keys: string[]): JsonObject {
