@@ -56,3 +56,7 @@ export function hasSecretName(path: string): boolean {
     SECRET_FILES.some(({ clue, pattern }) => clue.test(path) && pattern.test(path)) && !HARMLESS.test(path)
   );
 }
+
+/** Whether a path leads through a folder that holds keys wherever it is, as in a backup of a home folder. */
+export const isInKeyFolder = (path: string): boolean =>
+  /\/\.(?:ssh|aws|azure|gnupg|kube|password-store)(?:\/|$)/i.test(path);

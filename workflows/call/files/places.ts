@@ -3,12 +3,10 @@ import { sendableFolder, sendablePath } from '../../../base/config/bounds.ts';
 import type { Config } from '../../../base/config/schema.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { isInside, realPath } from '../../../base/os/paths.ts';
-import { hasSecretName } from '../../../base/secrets/file-names.ts';
+import { hasSecretName, isInKeyFolder } from '../../../base/secrets/file-names.ts';
 import { credentialPaths } from '../../delegate/credential-paths.ts';
 import type { CallTask } from '../options.ts';
 
-/** Such a folder holds keys wherever it is, as in a backup of a home folder. */
-const KEY_FOLDER = /\/\.(?:ssh|aws|azure|gnupg|kube|password-store)(?:\/|$)/i;
 const SYSTEM_FOLDER = /^\/(?:proc|sys|dev(?!\/shm\/))(?:\/|$)/;
 /** Hosts keep the user's own work in these folders of their homes. */
 const USERS_WORK = ['worktrees', 'plans'];
@@ -44,7 +42,7 @@ function refuseSecretPlace(flag: string, given: string, real: string): void {
 function findObjection(given: string, real: string): string | undefined {
   if (SYSTEM_FOLDER.test(real) || /^\/proc\//.test(given))
     return 'is a device or a part of the running system';
-  const secret = [given, real].find((path) => hasSecretName(path) || KEY_FOLDER.test(path));
+  const secret = [given, real].find((path) => hasSecretName(path) || isInKeyFolder(path));
   if (secret) return `has a name that is used for secrets (${secret})`;
   for (const place of credentialPaths().filter(Boolean)) {
     const realPlace = realPath(place);
