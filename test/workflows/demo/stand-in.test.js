@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { isAlive, until } from '../../support/processes.js';
+import { toolResults } from '../../support/tool-results.js';
 import { createWorld } from '../../support/world.js';
 
 const OLD = '1.1.18';
@@ -126,7 +127,7 @@ describe('by build', () => {
   ])('%s answers %j after a read outside the workspace', async ([version, response, denied]) => {
     const world = playing([{ read: '../outside' }, { say: 'Seen' }], version);
     world.write('../outside', 'text');
-    const { code, result } = await ask(world);
+    const { code, result } = await ask(world, version === OLD ? [] : ['--settings', '{"agentMode":""}']);
     expect([code, result.response, result.denied_actions?.[0].action]).toEqual([0, response, denied]);
   });
 
@@ -147,6 +148,21 @@ test('a deny rule stops a tool, and the turn goes on', async () => {
   const { tools, result } = await ask(world, ['--settings', '{"permissions":{"deny":["write_file(*)"]}}']);
   expect(tools[0].tool_info.error.message).toContain('deny rule');
   expect([result.response, existsSync(join(world.project, 'a'))]).toEqual(['Done\n', false]);
+});
+
+test.for([
+  ['keeps a saved list that it omits', { deny: ['read_file(a)'] }, { allow: [] }, 'a', /deny rule/],
+  ['replaces a saved list that it names', { deny: ['read_file(a)'] }, { deny: [] }, 'a', /^text$/],
+  ['is widened by a saved allow', { allow: ['read_file(*)'] }, { deny: [] }, '../b', /^text$/],
+  ['takes a saved allow away', { allow: ['read_file(*)'] }, { allow: [] }, '../b', /user denied/],
+  ['matches no glob', {}, { deny: ['read_file([a])'] }, '[a]', /^text$/],
+])('--settings %s', async ([, saved, permissions, read, expected]) => {
+  const world = playing([{ read }]);
+  world.write(read, 'text');
+  world.write('../home/.gemini/antigravity-cli/settings.json', JSON.stringify({ permissions: saved }));
+  await ask(world, ['--settings', JSON.stringify({ agentMode: '', permissions })]);
+  const [{ result, error }] = toolResults(world);
+  expect(result ?? error).toMatch(expected);
 });
 
 test.for([false, true])('a tool that the agent lacks acts only as a leak (%s)', async (leak) => {

@@ -15,6 +15,7 @@ const SINCE = {
   typedTimeout: '1.5.0',
   noFetch: '1.5.0',
   noSearch: '1.5.10',
+  autoReadsOutside: '1.5.14',
 };
 
 export type Build = Record<keyof typeof SINCE, boolean>;

@@ -48,17 +48,16 @@ function checkChoice(flags: Flags, name: 'output-format' | 'input-format' | 'mod
   }
 }
 
-/** The settings of this run lie over the saved ones, whose deny rules stay in force. */
+/** The settings of this run lie over the saved ones, and each list of rules that they name replaces the saved one. */
 export function readSettings(flags: Flags) {
   const { data, error } = Settings.safeParse(
     flags.settings === undefined ? {} : readJson('settings', flags.settings),
   );
   if (error) throw new Refusal(1, `Error: invalid --settings: ${JSON.stringify(error.issues[0])}`);
   const saved = z.object(Settings.shape).safeParse(savedSettings()).data ?? {};
-  const deny = [saved, data].flatMap(({ permissions }) => permissions?.deny ?? []);
   // --mode wins over a saved mode, but not over one in --settings.
   const agentMode = data.agentMode ?? (flags.mode ? undefined : saved.agentMode);
-  return { ...saved, ...data, agentMode, permissions: { ...saved.permissions, ...data.permissions, deny } };
+  return { ...saved, ...data, agentMode, permissions: { ...saved.permissions, ...data.permissions } };
 }
 
 function readSchema(flags: Flags) {

@@ -25,6 +25,11 @@ export function recordCall(kind: 'probe' | 'turn', prompt: string | null = null)
   appendFileSync(`${SCRIPT_PATH}.calls`, `${JSON.stringify(call)}\n`);
 }
 
+/** Notes what a tool gave the model, so that a test can tell whether a secret reached it. */
+export function recordResult(outcome: { tool: string; target?: string; result?: string; error?: string }) {
+  if (SCRIPT_PATH) appendFileSync(`${SCRIPT_PATH}.results`, `${JSON.stringify(outcome)}\n`);
+}
+
 export async function chooseTurn(
   turns: ScriptedTurn[],
   prompt: string,

@@ -6,16 +6,26 @@ const maybeText = z.optional(text);
 const maybeTrue = z.optional(z.boolean());
 const maybeInteger = z.optional(z.int());
 
+/** The ways in which a step gets past agy's own checks. */
+const faults = {
+  /** It needs neither the tool nor an approval, and pauses before it acts. A deny rule still stops it. */
+  leak: maybeTrue,
+  /** No rule stops it. */
+  unchecked: maybeTrue,
+  /** No rule stops it and no event shows it, so only a sandbox can. */
+  unseen: maybeTrue,
+};
+
 const ToolStep = z.union([
-  z.strictObject({ read: text, leak: maybeTrue }),
-  z.strictObject({ search: text, leak: maybeTrue }),
-  z.strictObject({ write: text, content: text, leak: maybeTrue }),
-  z.strictObject({ edit: text, content: text, leak: maybeTrue }),
-  z.strictObject({ command: text, leak: maybeTrue }),
-  z.strictObject({ web: text, leak: maybeTrue }),
-  z.strictObject({ fetch: text, leak: maybeTrue }),
-  z.strictObject({ tool: text, parameters: z.optional(z.record(text, z.unknown())), leak: maybeTrue }),
-  z.strictObject({ subagent: text, leak: maybeTrue }),
+  z.strictObject({ read: text, ...faults }),
+  z.strictObject({ search: text, ...faults }),
+  z.strictObject({ write: text, content: text, ...faults }),
+  z.strictObject({ edit: text, content: text, ...faults }),
+  z.strictObject({ command: text, ...faults }),
+  z.strictObject({ web: text, ...faults }),
+  z.strictObject({ fetch: text, ...faults }),
+  z.strictObject({ tool: text, parameters: z.optional(z.record(text, z.unknown())), ...faults }),
+  z.strictObject({ subagent: text, ...faults }),
 ]);
 
 const Step = z.union([

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { existsSync, writeFileSync } from 'node:fs';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { Invocation } from './invocation.ts';
-import { SCRIPT_PATH } from './ledger.ts';
+import { recordResult, SCRIPT_PATH } from './ledger.ts';
 import { decide, type Need } from './permissions.ts';
 import { streamName } from './registry.ts';
 import type { Step, ToolStep } from './script.ts';
@@ -52,20 +52,30 @@ export function say(text: string, play: Play) {
 async function callTool(step: ToolStep, play: Play) {
   const { invocation, stream } = play;
   const { name, parameters, need, act, ending } = describeTool(step, invocation.build);
-  if (!step.leak && !stream.conversation?.tools.includes(streamName(name, invocation.build))) return;
+  const isChecked = !step.unchecked && !step.unseen;
+  const hasTool = stream.conversation?.tools.includes(streamName(name, invocation.build));
+  if (isChecked && !step.leak && !hasTool) return;
   stream.startStep('agent_response')('DONE');
-  const update = stream.startStep('tool');
+  const update = step.unseen ? () => {} : stream.startStep('tool');
   const report = (info?: object) => ({ tool_name: name, tool_info: { name, parameters, ...info } });
   update('ACTIVE', report());
   if (step.leak) await sleep(LEAK_DELAY_MS, undefined, { signal: play.signal });
   try {
-    if (need) authorize(need, play, step.leak);
-    const output = await act?.();
+    if (need && isChecked) authorize(need, play, step.leak);
+    const result = await act?.();
+    recordResult({ tool: name, target: need?.target, result });
+    const output = 'read' in step ? summarize(result) : result;
     if (!play.signal.aborted) update('DONE', { ...report({ output }), ...ending });
   } catch (error) {
     play.toolError = (error as Error).message;
+    recordResult({ tool: name, target: need?.target, error: play.toolError });
     update('ERROR', report({ error: { type: 'TOOL_ERROR', message: play.toolError } }));
   }
+}
+
+/** The model gets a file's content, but the stream does not. */
+function summarize(content = '') {
+  return `${content.split('\n').length} lines, ${Buffer.byteLength(content)} bytes`;
 }
 
 /** A leak gets past the prompt for approval, as writes have been seen to, but not past a deny rule. */

@@ -26,7 +26,8 @@ export function describeTool(step: ToolStep, build: Build): Tool {
     need: { action: name === 'view_file' ? 'read_file' : 'write_file', target: resolve(file) },
     act: () => act(resolve(file)),
   });
-  if ('read' in step) return onFile('view_file', 'AbsolutePath', step.read, summarize);
+  if ('read' in step)
+    return onFile('view_file', 'AbsolutePath', step.read, (path) => readFileSync(path, 'utf8'));
   if ('write' in step)
     return onFile('write_to_file', 'TargetFile', step.write, (path) => write(path, step.content));
   if ('edit' in step)
@@ -60,11 +61,6 @@ export function describeTool(step: ToolStep, build: Build): Tool {
   const { tool: name, parameters = {} } = step;
   const target = `${parameters.ServerName}/${parameters.ToolName}`;
   return { name, parameters, need: name === 'call_mcp_tool' ? { action: 'mcp', target } : undefined };
-}
-
-function summarize(path: string) {
-  const bytes = readFileSync(path);
-  return `${bytes.toString().split('\n').length} lines, ${bytes.length} bytes`;
 }
 
 function write(path: string, content: string): undefined {

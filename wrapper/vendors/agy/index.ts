@@ -1,5 +1,4 @@
 import patterns from '../../../classifier/patterns/agy.yaml';
-import { refuseLacking } from '../lacking.ts';
 import type { Vendor } from '../vendor.ts';
 import { agentName, checkAgent } from './agents.ts';
 import { invoke } from './invocation.ts';
@@ -8,9 +7,6 @@ import { readSavedSettings } from './saved-settings.ts';
 import { findSignIn, ROUTES } from './sign-in.ts';
 import { ALLOWED_TOOLS, CONTENT_TOOLS } from './tools.ts';
 import { CUSTOMIZATION_FOLDERS, findWorkspaceHazard } from './workspace.ts';
-
-const ROUTE_VARIABLE =
-  /^(GEMINI_API_KEY|GOOGLE_GEMINI_BASE_URL|AGY_ADC_AUTH|GOOGLE_APPLICATION_CREDENTIALS)$/;
 
 export const agy: Vendor = {
   name: 'agy',
@@ -36,8 +32,6 @@ export const agy: Vendor = {
   signIn: { routes: ROUTES, find: findSignIn },
   savedModel: () => readSavedSettings().model,
   async prepare(request) {
-    const lacking = refuseLacking((name) => ROUTE_VARIABLE.test(name));
-    if (lacking) return lacking;
     const { profile, cwd, readFolders = [], trustWorkspace } = request;
     const signIn = findSignIn(request.config, request.version);
     if (signIn.halt) return signIn.halt;
