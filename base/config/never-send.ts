@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { messageOf, UsageError } from '../errors.ts';
-import { otherWorktrees } from '../git/worktrees.ts';
+import { otherCheckouts } from '../git/worktrees.ts';
 import { expandHome, isInside, realPath } from '../os/paths.ts';
 import { entriesOf, listTree } from '../os/tree.ts';
 import { configFile } from './environment.ts';
@@ -60,11 +60,20 @@ export class NeverSend {
     return undefined;
   }
 
+  /** Makes a quick test of the real paths inside a real folder, or gives nothing if no entry can reach into it. */
+  testWithin(folder: string): ((path: string) => boolean) | undefined {
+    if (this.#places.length === 0) return undefined;
+    const near = [folder, ...this.#twinsOf(folder)].flatMap((same) =>
+      this.#places
+        .filter(({ path }) => isInside(path, same) || isInside(same, path))
+        .map((place) => ({ place, same })),
+    );
+    if (near.length === 0) return undefined;
+    return (path) => near.some(({ place, same }) => covers(place, same + path.slice(folder.length)));
+  }
+
   #match(path: string): string | undefined {
     const paths = [path, ...this.#twinsOf(path)];
-    const covers = (place: Place, same: string) =>
-      isInside(same, place.path) &&
-      startsWithMatch(same.slice(place.path.length).split('/').filter(Boolean), place.rest);
     return this.#places.find((place) => paths.some((same) => covers(place, same)))?.entry;
   }
 
@@ -83,17 +92,21 @@ export class NeverSend {
       for (const { name } of entriesOf(place.path)) if (part.test(name)) enter(name);
   }
 
-  /** The same path in the other worktrees of each repository that it lies in. */
+  /** The same path in the other checkouts of each repository that it lies in. */
   #twinsOf(path: string): string[] {
     const known = this.#twins.get(path);
     if (known) return known;
     const parent = dirname(path);
     const inherited = parent === path ? [] : this.#twinsOf(parent);
-    const twins = [...otherWorktrees(path), ...inherited.map((twin) => join(twin, relative(parent, path)))];
+    const twins = [...otherCheckouts(path), ...inherited.map((twin) => join(twin, relative(parent, path)))];
     this.#twins.set(path, twins);
     return twins;
   }
 }
+
+const covers = (place: Place, path: string) =>
+  isInside(path, place.path) &&
+  startsWithMatch(path.slice(place.path.length).split('/').filter(Boolean), place.rest);
 
 function partsOf(entry: string): Part[] {
   const glob = entry.replace(/^~/, '');

@@ -9,6 +9,7 @@ import { blankEvidence } from '../stream/evidence.ts';
 import { withRelativeTarget } from '../stream/facts.ts';
 import { keepsConversation } from '../vendors/host-conversations.ts';
 import type { Call } from '../vendors/vendor.ts';
+import { viewOfCall } from '../workspace/view.ts';
 import { type Attempt, runAttempt, toolCallsLeft } from './attempt.ts';
 import type { CallContext } from './context.ts';
 import { findRefusal, type Preflight, preflight } from './preflight.ts';
@@ -36,18 +37,17 @@ export const BACKOFF_SECONDS = [15, 45];
 const LEAST_RUN_MS = 1000;
 
 /** Runs the vendor until there is a verdict that another run would not change. */
-export async function runAttempts(call: Call, context: AttemptsContext): Promise<Conclusion> {
+export async function runAttempts(given: Call, context: AttemptsContext): Promise<Conclusion> {
   const { signal, scratch, inbox } = context;
   const attempts: Attempt[] = [];
-  const audit = new ReadAudit(call.cwd);
-  const refusal = context.halt ?? findRefusal(call);
-  const sendsMap = call.vendor.needsFileMap && !call.conversation && !call.withoutFileMap;
-  // Git lists the files while the vendor is checked.
-  const mapping = sendsMap && !refusal ? mapFor(call, scratch) : undefined;
+  const audit = new ReadAudit(given.cwd);
+  const refusal = context.halt ?? findRefusal(given);
+  // The workspace is listed while the vendor is checked.
   const checking: Preflight | Promise<Preflight> = refusal
     ? { halt: refusal }
-    : preflight(call, context.deadline, signal);
-  const [{ version, halt }, map] = await Promise.all([checking, mapping]);
+    : preflight(given, context.deadline, signal);
+  const surveying = refusal ? { call: given, map: undefined } : survey(given, scratch);
+  const [{ version, halt }, { call, map }] = await Promise.all([checking, surveying]);
   const conclude = async (evidence: Evidence) => ({
     verdict: await judgeRun(evidence, version, context.flags),
     evidence,
@@ -59,6 +59,7 @@ export async function runAttempts(call: Call, context: AttemptsContext): Promise
   if (halt) return refuse(halt);
 
   const readFolders = map?.listing ? [...(call.readFolders ?? []), map.listing] : call.readFolders;
+  const view = map?.listing ? call.view?.withFolder(map.listing) : call.view;
   const backoff = call.repairMode ? [] : [...BACKOFF_SECONDS];
   const onFact: CallContext['onFact'] = (fact) => {
     audit.observe(fact);
@@ -81,6 +82,7 @@ export async function runAttempts(call: Call, context: AttemptsContext): Promise
       prompt: boarded?.prompt ?? next.prompt,
       isSteered: Boolean(boarded),
       readFolders,
+      view,
       version,
       scratch,
       timeoutMs,
@@ -121,6 +123,13 @@ export async function runAttempts(call: Call, context: AttemptsContext): Promise
     const mayRetry = token === 'server-capacity' && !attempts.some(({ acted }) => acted);
     if (!mayRetry || !(await backOff(backoff.shift(), retryAfterSeconds, context))) return conclusion;
   }
+}
+
+/** Works out what the model may read, and the map of it for a model that cannot search. */
+async function survey(given: Call, scratch: () => string) {
+  const call = { ...given, view: given.profile === 'permissive' ? undefined : await viewOfCall(given) };
+  const sendsMap = call.vendor.needsFileMap && !call.conversation && !call.withoutFileMap;
+  return { call, map: sendsMap ? await mapFor(call, scratch) : undefined };
 }
 
 function correctionOf(call: Call, attempt: Attempt, attempts: Attempt[]): Call | undefined {

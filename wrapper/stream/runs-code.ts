@@ -1,17 +1,7 @@
 import { relative } from 'node:path';
+import { CODE_NAMES } from '../../base/boundary/view/protected.ts';
 import { findRepositoryRoot, isFolder, isInside, realPath } from '../../base/os/paths.ts';
 import { listTree } from '../../base/os/tree.ts';
-
-/** The folders and files from which a host, a vendor or an editor starts hooks, MCP servers, plugins, agents or tasks. */
-const NAMES = [
-  '.claude .claude.json .claude-plugin .mcp.json .lsp.json hooks/hooks.json',
-  '.codex .codex-plugin',
-  '.gemini gemini-extension.json .agents .agent _agents _agent mcp_config.json',
-  '.cursor .cursor-plugin .windsurf .continue .roo .kilocode .cline .clinerules/hooks .kiro .amazonq .junie .trae',
-  '.opencode opencode.json opencode.jsonc .qwen .factory .augment .amp .crush.json .aider.conf.yml',
-  '.copilot .github/copilot .github/hooks .github/agents',
-  '.vscode .devcontainer .devcontainer.json .idea .run .zed .helix .nvim.lua .nvimrc .exrc .dir-locals.el',
-].flatMap((line) => line.split(' '));
 
 /** Inside such a folder, these are only instructions for a model to read. */
 const PLAIN_TEXT = /^(?:(?:claude|claude\.local|agents|gemini|readme)\.md|rules\/.+\.mdc?)$/;
@@ -25,7 +15,7 @@ function namesCode(path: string): boolean {
     const [, ...below] = text.split(`/${name}/`);
     return below.length > 1 || below.some((rest) => !PLAIN_TEXT.test(rest.slice(0, -1)));
   };
-  return text.endsWith('.code-workspace/') || NAMES.some(holdsCode);
+  return text.endsWith('.code-workspace/') || CODE_NAMES.some(holdsCode);
 }
 
 /** Makes a test of whether a program would run code from a file of this workspace, by its own name or through a link. */

@@ -1,3 +1,4 @@
+import type { View } from '../../base/boundary/view.ts';
 import type { Config } from '../../base/config/schema.ts';
 import type { Launch } from '../../base/os/supervise.ts';
 import type { Halt } from '../../classifier/evidence.ts';
@@ -17,6 +18,8 @@ export interface Call extends Omit<CallRequest, 'vendor'> {
   sandbox: Sandbox;
   profile: Profile;
   timeoutSeconds: number;
+  /** What the model may read. It is worked out before the first run, and a permissive call has none. */
+  view?: View;
 }
 
 /** What one run of the vendor is started with. */
@@ -109,6 +112,11 @@ export interface Vendor {
   modelsArgs?: string[];
   /** Prepares one run and says how to start it, or returns the reason why it must not start. */
   prepare(request: AttemptRequest): Promise<Invocation | Halt>;
+  /** Present if its own rules are not enough: what an operating-system sandbox around this run must allow. */
+  confinement?(
+    request: AttemptRequest,
+    invocation: Invocation,
+  ): Promise<{ read: string[]; write: string[]; hide: string[]; network: boolean; services?: boolean }>;
   /** Present if its sandbox can be tried without a model. Says whether it starts with this run's settings, if known. */
   trySandbox?(request: AttemptRequest, run: Launch): Promise<boolean | undefined>;
   createReader(): Reader;

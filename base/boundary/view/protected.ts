@@ -1,0 +1,38 @@
+import { join } from 'node:path';
+import { ancestors, isInside, realPath } from '../../os/paths.ts';
+import type { Found } from './survey.ts';
+
+/** The folders and files from which a host, a vendor or an editor starts hooks, MCP servers, plugins, agents or tasks. */
+export const CODE_NAMES = [
+  '.claude .claude.json .claude-plugin .mcp.json .lsp.json hooks/hooks.json',
+  '.codex .codex-plugin',
+  '.gemini gemini-extension.json .agents .agent _agents _agent mcp_config.json',
+  '.cursor .cursor-plugin .windsurf .continue .roo .kilocode .cline .clinerules/hooks .kiro .amazonq .junie .trae',
+  '.opencode opencode.json opencode.jsonc .qwen .factory .augment .amp .crush.json .aider.conf.yml',
+  '.copilot .github/copilot .github/hooks .github/agents',
+  '.vscode .devcontainer .devcontainer.json .idea .run .zed .helix .nvim.lua .nvimrc .exrc .dir-locals.el',
+].flatMap((line) => line.split(' '));
+
+/** The real paths in the workspace that an edit run may not write, by their own names or through a link. */
+export function findProtected(cwd: string, { files, links }: Found, trustWorkspace: boolean): string[] {
+  const names = trustWorkspace ? ['.git'] : ['.git', ...CODE_NAMES];
+  const choices = names.map((name) => `/${name.replaceAll('.', '\\.')}`);
+  if (!trustWorkspace) choices.push('\\.code-workspace');
+  // Names are compared in any case, because macOS takes `.CLAUDE` for `.claude`.
+  const named = new RegExp(`^.*?(?:${choices.join('|')})(?=/|$)`, 'is');
+  const found = [...files, ...links]
+    .filter((path) => isInside(path, cwd))
+    .flatMap((path) => {
+      const below = path.slice(cwd.length);
+      const start = named.exec(below)?.[0];
+      return start ? [cwd + start, ...(links.includes(path) ? [path] : [])] : [];
+    });
+  const given = new Set([...names.map((name) => join(cwd, name)), ...found]);
+  const real = new Set([...given].map((path) => realPath(path)).filter((path) => isInside(path, cwd)));
+  return [...real].filter(
+    (path) =>
+      !ancestors(path)
+        .slice(1)
+        .some((folder) => real.has(folder)),
+  );
+}
