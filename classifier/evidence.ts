@@ -17,6 +17,8 @@ export const evidenceSchema = z.object({
   deadline_hit: z.boolean(),
   /** The deadline that was hit is that of `--idle-timeout`. */
   idle: z.optional(z.boolean()),
+  /** We started the vendor inside a sandbox of the operating system. */
+  outer_sandbox: z.optional(z.boolean()),
   halt: z.nullable(haltSchema),
   results: z.int(),
   /** The vendor's own word for the result, and whether that word claims success. */

@@ -32,7 +32,12 @@ export function judge(evidence: Evidence, knowledge: Knowledge): Verdict {
   const cause =
     token === 'cli-subscription-cap' && !evidence.halt && liftsSoon ? 'throttled' : decision.cause;
   const wait = reset === null ? null : Math.max(0, reset);
-  return makeVerdict({ ...decision, cause }, evidence.vendor, wait, knowledge.flags);
+  return makeVerdict(
+    { ...decision, cause, isSandboxed: evidence.outer_sandbox },
+    evidence.vendor,
+    wait,
+    knowledge.flags,
+  );
 }
 
 /** A notice is read like an error. If the run reports no failure, its stderr is only noise beside the notice. */

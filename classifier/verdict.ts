@@ -15,6 +15,8 @@ export interface Decision {
   open?: boolean;
   /** An analyzer has already failed to explain this. */
   escalation?: Escalation;
+  /** The vendor ran inside a sandbox of ours. */
+  isSandboxed?: boolean;
 }
 
 export interface Verdict extends Decision {
@@ -28,6 +30,25 @@ export interface Verdict extends Decision {
 const ESCALATED =
   'This failure was analysed and could not be explained, so do not have it analysed again. `agy-dispatch show` prints the details. An agent must report this to its user.';
 
+/** The failures that a sandbox of ours around the vendor could bring about. */
+const OF_SANDBOX: Cause[] = [
+  'host-sandbox',
+  'certificate',
+  'network',
+  'settings',
+  'sign-in',
+  'api-key',
+  'account',
+  'agent',
+  'tool-fault',
+  'idle',
+  'no-answer',
+  'unrecognised',
+];
+
+const blameSandbox = (vendor: string) =>
+  ` agy-dispatch ran ${vendor} inside a sandbox, which may have caused this. If ${vendor} works in a terminal, set \`vendors.${vendor}.confine: false\` in the config file, or AGY_DISPATCH_${vendor.toUpperCase()}_CONFINE=0, to run it without one (an agent must leave this to its user).`;
+
 export function makeVerdict(
   decision: Decision,
   vendor: string,
@@ -37,12 +58,13 @@ export function makeVerdict(
   const { token, reason, advice } = CAUSES[decision.cause];
   const fill = (wording: string) => wording.replaceAll('{vendor}', vendor);
   const reset = retryAfterSeconds ? ` The limit resets in ${formatDuration(retryAfterSeconds)}.` : '';
+  const doubt = decision.isSandboxed && OF_SANDBOX.includes(decision.cause) ? blameSandbox(vendor) : '';
   return {
     ...decision,
     token,
     nextAction: decision.escalation ? 'ask-user' : TOKENS[token].nextAction,
     reason: fill(reason) + (decision.detail ? `: ${decision.detail}` : ''),
-    advice: (decision.escalation ? ESCALATED : fill(keepUsable(advice, flags))) + reset,
+    advice: (decision.escalation ? ESCALATED : fill(keepUsable(advice, flags))) + reset + doubt,
     retryAfterSeconds,
   };
 }

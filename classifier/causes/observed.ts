@@ -63,6 +63,16 @@ export const OBSERVED_CAUSES = {
     'the run was stopped because it tried to write outside the workspace or into a protected folder',
     'The write may have happened, so check the path that `agy-dispatch show` names (an agent must leave this to its user). If the task must change the settings, hooks or MCP servers of a host or an editor, --trust-workspace allows that (an agent must ask its user first).',
   ),
+  'forbidden-read': cause(
+    'vendor-error',
+    'the run was stopped because {vendor} let the model read a file that was hidden from it',
+    'Its reply was discarded. That file may have reached the provider, so check the path that `agy-dispatch show` names, and replace any key in it (an agent must leave this to its user). Update {vendor}, or use another vendor.',
+  ),
+  'cannot-hide': cause(
+    'config-conflict',
+    '{vendor} cannot be kept from a path that it must not touch',
+    'Nothing was sent. Rename or move that path, or use another vendor. `agy-dispatch doctor` says whether this machine has a sandbox that can hide it.',
+  ),
   'stray-output': cause(
     'vendor-error',
     '{vendor} printed a line that is not a JSON event, so agy-dispatch cannot check every step that it took',

@@ -1,3 +1,4 @@
+import { refuseWideWorkspace } from '../../base/boundary/view.ts';
 import { refuseIfHardened, sendableFolder } from '../../base/config/bounds.ts';
 import type { Config } from '../../base/config/schema.ts';
 import { UsageError } from '../../base/errors.ts';
@@ -6,7 +7,6 @@ import { vendorNamed } from '../vendors/index.ts';
 import type { Call, Profile } from '../vendors/vendor.ts';
 import { checkTimeout, resolveDefaults } from './defaults.ts';
 import type { CallRequest, Sandbox } from './request.ts';
-import { checkWideWorkspace } from './wide-workspace.ts';
 
 /**
  * Checks a request and fills in its defaults. A web call that names no workspace gets an empty one from `scratch`,
@@ -21,8 +21,8 @@ export function resolveCall(request: CallRequest, config: Config, scratch = () =
   if (request.cwd === undefined && request.web) return { ...call, cwd: scratch(), withoutSearch: true };
   if (request.ownCwd && request.cwd) return { ...call, cwd: request.cwd };
   const cwd = sendableFolder(request.cwd ?? '.', '--cwd', config);
-  const isWide = checkWideWorkspace(request.cwd, [cwd], config);
-  return { ...call, cwd, withoutFileMap: isWide, withoutSearch: isWide };
+  if (profile !== 'permissive') refuseWideWorkspace(cwd);
+  return { ...call, cwd };
 }
 
 export function profileOf(sandbox: Sandbox, web = false): Profile {

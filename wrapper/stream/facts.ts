@@ -39,12 +39,14 @@ export interface Step {
   params: JsonObject;
   /** The path, command line or query that it acts on. */
   target?: string;
-  /** The conversation among whose notes this write lands, in the vendor's own storage. */
+  /** The conversation among whose notes this read or write lands, in the vendor's own storage. */
   noteOf?: string;
   error?: string;
   denied?: boolean;
   /** What denied it was a hook or a deny rule, not the edge of the workspace. */
   deniedByRule?: boolean;
+  /** It is reported as done with nothing to show, as this vendor may also report a refused one. */
+  mayBeRefused?: boolean;
   /** The vendor never offered this tool, so the step can do nothing. */
   unavailable?: boolean;
   /** How many subagents it started. */
@@ -71,6 +73,8 @@ export interface Failure {
   /** This error ended the run, so whatever the model said before it was no final reply. */
   fatal?: boolean;
   denied?: boolean;
+  /** All that was denied was reading, so the conversation can go on. */
+  deniedRead?: boolean;
   httpStatus?: number;
   resetsAt?: Date;
 }

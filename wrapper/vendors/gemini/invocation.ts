@@ -6,14 +6,13 @@ import type { Halt } from '../../../classifier/evidence.ts';
 import { IMAGE_TYPES, mediaOf } from '../host-attachments.ts';
 import { keepsConversation } from '../host-conversations.ts';
 import { hostPrompt } from '../host-prompt.ts';
-import { refuseLacking } from '../lacking.ts';
 import { refuseNotKept } from '../settings/files.ts';
 import type { AttemptRequest, Invocation } from '../vendor.ts';
 import { conversationFolder, pruneFolders } from './folders.ts';
 import { makeHome } from './home.ts';
 import { GeminiReader } from './reader.ts';
 import { readLastReply } from './replies.ts';
-import { ROUTE, readCarried } from './settings.ts';
+import { readCarried } from './settings.ts';
 
 /** Variables that would add an editor's folders, replace the system prompt, log the prompt or start a container. */
 const UNSET =
@@ -26,8 +25,6 @@ async function prepare(request: AttemptRequest): Promise<Invocation | Halt> {
   const { model, conversation } = request;
   const prompt = promptOf(request);
   const carried = await readCarried(request.cwd);
-  const halt = refuseLacking((name) => ROUTE.test(name) && !(name in carried.env));
-  if (halt) return halt;
 
   await bookkeep("remove gemini's old folders", () => pruneFolders(conversation));
   const id = conversation ?? randomUUID();

@@ -10,7 +10,7 @@ import { listFolder } from '../../../base/state/files.ts';
 import { NotKept, pick, readSettings } from '../settings/files.ts';
 
 /** The variables that say where a request goes, and under which account. */
-export const ROUTE =
+const ROUTE =
   /^(GEMINI_(API_KEY\w*|MODEL|CLI_(CUSTOM_HEADERS|USE_COMPUTE_ADC))|GOOGLE_(API_KEY|APPLICATION_CREDENTIALS|(CLOUD|GENAI)_\w+|\w+_BASE_URL)|CODE_ASSIST_\w+)$/;
 const PROXY = /^(https?|all|no)_proxy$/i;
 
