@@ -1,10 +1,17 @@
 import { existsSync, readlinkSync, realpathSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
+import { homedir, userInfo } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
 import { tryOr } from '../errors.ts';
 
 /** A working folder that always exists, and from which no program loads a project's settings. */
 export const NEUTRAL_FOLDER = '/';
+
+/** The folders that hold the system's programs, libraries and settings, on Linux and on macOS. */
+export const SYSTEM_FOLDERS = [
+  ...['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/etc', '/opt', '/sys'],
+  ...['/nix/store', '/gnu/store', '/run/current-system', '/snap'],
+  ...['/System/Library', '/System/Cryptexes', '/System/Volumes/Preboot', '/Library', '/Applications'],
+];
 
 const MAX_LINKS = 40;
 const MAX_PATH_CHARS = 4096;
@@ -23,7 +30,7 @@ export function realPath(path: string, base = process.cwd()): string {
 }
 
 /** Follows a path part by part. Like the system, it limits the links of the whole path, so a loop ends soon. */
-function walk(absolute: string): string {
+function walk(absolute: string, onLink?: (link: string, target: string) => void): string {
   const ahead = absolute.split('/').reverse();
   let reached = '/';
   let links = 0;
@@ -34,11 +41,30 @@ function walk(absolute: string): string {
       reached = existingPath(entry) ?? entry;
     } else {
       links++;
+      onLink?.(entry, target);
       ahead.push(...target.split('/').reverse());
       if (isAbsolute(target)) reached = '/';
     }
   }
   return reached;
+}
+
+/** Each link that the system follows on its way along a path, with what the link says. */
+export function linksOn(absolute: string): [link: string, target: string][] {
+  const links: [string, string][] = [];
+  if (existingPath(absolute) !== absolute) walk(absolute, (link, target) => links.push([link, target]));
+  return links;
+}
+
+export const isSystemPath = (path: string): boolean =>
+  SYSTEM_FOLDERS.some((folder) => isInside(path, folder));
+
+/** The real places of HOME and of the account's home. A service account's home, such as / or /usr/sbin, is none. */
+export function homeFolders(): string[] {
+  const homes = [homedir(), tryOr(() => userInfo().homedir, '')].filter(isAbsolute).filter(isFolder);
+  return [...new Set(homes.map((home) => realPath(home)))].filter(
+    (home) => !/^\/(usr(\/s?bin)?|s?bin)?$/.test(home),
+  );
 }
 
 const existingPath = (path: string) => tryOr(() => realpathSync.native(path), undefined);

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
-import type { Readable, Writable } from 'node:stream';
+import type { Duplex, Readable, Writable } from 'node:stream';
 import { steadyNow } from '../clock.ts';
 import { startWatchdog } from './watchdog.ts';
 
@@ -14,6 +14,12 @@ export interface Launch {
   keepsInput?: boolean;
   timeoutMs: number;
   signal?: AbortSignal;
+  /** Set when `file` is a sandbox. It reads `rules` from descriptor 3, and writes to descriptor 4 once it stands. */
+  sandbox?: {
+    rules: string;
+    /** Its first process only waits, and takes the program with it when it dies, so SIGTERM must spare it. */
+    staysOutside?: boolean;
+  };
 }
 
 export interface Ending {
@@ -23,9 +29,12 @@ export interface Ending {
   endedBy: 'timeout' | 'abort' | 'caller' | null;
   /** Whether every process that the program started has ended. It is false when that is in doubt. */
   gone: boolean;
+  /** The sandbox ended before it started the program, so the exit code and the output are the sandbox's own. */
+  sandboxFailed?: true;
 }
 
-export const succeeded = ({ exitCode, endedBy }: Ending): boolean => exitCode === 0 && !endedBy;
+export const succeeded = ({ exitCode, endedBy, sandboxFailed }: Ending): boolean =>
+  exitCode === 0 && !endedBy && !sandboxFailed;
 
 export interface Supervised {
   /** The program and its output have ended, but what it started may still be dying. */
@@ -51,12 +60,14 @@ export function supervise(launch: Launch, onStdout: Listener, onStderr: Listener
   let group: number | undefined;
   let input: Writable | undefined;
   let isOutputHeld = false;
+  let hasStarted = !launch.sandbox;
 
   function stop(reason: Ending['endedBy'], signal: NodeJS.Signals): void {
     if (group === undefined) return;
     endedBy ??= reason;
     if (signal === 'SIGTERM') {
-      watchdog.terminate();
+      if (launch.sandbox?.staysOutside) watchdog.terminateInside();
+      else watchdog.terminate();
       timers.push(setTimeout(stop, GRACE_MS, reason, 'SIGKILL'));
       return;
     }
@@ -89,6 +100,7 @@ export function supervise(launch: Launch, onStdout: Listener, onStderr: Listener
       cwd: launch.cwd,
       env: { ...launch.env, ...watchdog.mark },
       detached: true,
+      stdio: Array<'pipe'>(launch.sandbox ? 5 : 3).fill('pipe'),
     });
     const exited = new Promise<number>((resolve, reject) => {
       child
@@ -102,15 +114,31 @@ export function supervise(launch: Launch, onStdout: Listener, onStderr: Listener
     input = child.stdin.on('error', () => {});
     if (launch.keepsInput) input.write(launch.stdin ?? '');
     else input.end(launch.stdin);
-    const closed = Promise.all([listen(child.stdout, onStdout), listen(child.stderr, onStderr)]);
+    const outputs = [listen(child.stdout, onStdout), listen(child.stderr, onStderr)];
+    const [rules, started] = child.stdio.slice(3) as Duplex[];
+    rules?.on('error', () => {}).end(launch.sandbox?.rules);
+    if (started)
+      outputs.push(
+        listen(started, () => {
+          hasStarted = true;
+          started.destroy();
+        }),
+      );
+    const closed = Promise.all(outputs);
     timers.push(setTimeout(timeUp, launch.timeoutMs, steadyNow() + launch.timeoutMs));
     if (launch.signal?.aborted) abort();
 
     const exitCode = await exited;
     group = undefined;
     await Promise.race([watchdog.sweep(), closed]);
-    timers.push(setTimeout(() => setImmediate(letGo, [child.stdout, child.stderr]), DRAIN_MS));
+    timers.push(
+      setTimeout(
+        () => setImmediate(letGo, [child.stdout, child.stderr, ...(started ? [started] : [])]),
+        DRAIN_MS,
+      ),
+    );
     await closed;
+    rules?.destroy();
     return exitCode;
   }
 
@@ -124,7 +152,7 @@ export function supervise(launch: Launch, onStdout: Listener, onStderr: Listener
     .then((exitCode) => {
       timers.forEach(clearTimeout);
       launch.signal?.removeEventListener('abort', abort);
-      return { exitCode, endedBy };
+      return { exitCode, endedBy, ...(!hasStarted && !endedBy && { sandboxFailed: true as const }) };
     });
   const ended = finished.then(async (ending) => ({
     ...ending,

@@ -52,6 +52,7 @@ while read -r order value; do
     (group) group=$value;;
     (look) look $group; (echo);;
     (terminate) look $group; kill -s TERM -- "-$group";;
+    (terminate-inside) look $group; for pid in $ids; do [ "$pid" = "$group" ] || kill -s TERM "$pid"; done;;
   esac
 done
 if [ -z "$known" ] && none_younger && [ -z "$(marked)" ]; then
@@ -110,6 +111,8 @@ export function startWatchdog(cwd = process.cwd()) {
     },
     /** Sends the group SIGTERM, after noting the descendants that its end will leave as orphans. */
     terminate: () => tell('terminate'),
+    /** Sends SIGTERM to every process of the run but the first. */
+    terminateInside: () => tell('terminate-inside'),
     /** Ends every process of the run, and says whether they are all gone. */
     sweep() {
       clearTimeout(looking);
