@@ -27,6 +27,10 @@ export const configSchema = (vendors: string[]) =>
       delegate: z.partial(
         z.strictObject({ setup: z.string(), verify: texts, only: texts, confine: z.boolean() }),
       ),
+      grants: z.record(
+        folder,
+        z.partial(z.strictObject({ allow_network: z.boolean(), allow_read: texts, pass_env: texts })),
+      ),
       strict: z.boolean(),
       hooks: z.partial(z.strictObject({ review_on_stop: z.boolean() })),
       history: z.boolean(),

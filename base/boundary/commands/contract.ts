@@ -1,0 +1,31 @@
+import type { Ending, Launch } from '../../os/supervise.ts';
+import type { MissingGrant } from './missing-grant.ts';
+
+export type Role = 'setup' | 'verifier';
+
+export interface Place extends Pick<Launch, 'cwd' | 'timeoutMs' | 'signal'> {
+  role: Role;
+  /** A private folder outside the checkout, which its commands share. The caller removes it with `removeFolder`. */
+  home: string;
+  /** Given when the commands work in the user's own checkout and not in a clone at `cwd`: what Git ignores there. */
+  ignored?: string[];
+}
+
+/** What set-ups and verifiers may touch, in the checkouts of one repository. */
+export interface Boundary {
+  launch(command: string, place: Place): Launch;
+  /** Throws if the sandbox failed before the command started, so that nobody takes that for the command's failure. */
+  checkStarted(ending: Pick<Ending, 'sandboxFailed'>, output: string): void;
+  /** Keeps this home's package caches for later tasks. No code of a worker's may have run with that home. */
+  keepCache(home: string): Promise<unknown>;
+  /** Takes secrets out of a command's output, with the values of granted variables and of secret files. */
+  mask(output: string): string;
+  missingGrant(failed: {
+    command: string;
+    output: string;
+    role: Role;
+    cwd: string;
+  }): MissingGrant | undefined;
+  /** `left_open` grows with each launch. */
+  summary: { sandbox: string | null; left_open: string[] };
+}

@@ -1,0 +1,63 @@
+import { readFileSync, statSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
+import { tryOr } from '../../errors.ts';
+import { isInside } from '../../os/paths.ts';
+import { entriesOf } from '../../os/tree.ts';
+import { hasSecretName } from '../../secrets/file-names.ts';
+import { findSecrets } from '../../secrets/find.ts';
+
+/** Installed packages bring keys and certificates of their own, which are public. */
+const INSTALLED = /^(?:node_modules|site-packages)$/;
+/** What a project commits for its tests is made up, and the tests fail without it. */
+const FIXTURE =
+  /(?:^|[/._-])(?:tests?|testing|specs?|e2e|fixtures?|test-?(?:data|files|certs)|mocks?|examples?|samples?|ci)(?:[/._-]|$)/i;
+const MAX_READ_BYTES = 1 << 20;
+/** A shorter value is part of too many ordinary words. */
+const SHORTEST_VALUE = 8;
+
+/** The project's own plain files, and each `.git`. No link is followed. */
+export function listFiles(folder: string): string[] {
+  return entriesOf(folder).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.name === '.git') return [path];
+    if (entry.isDirectory()) return INSTALLED.test(entry.name) ? [] : listFiles(path);
+    return entry.isFile() ? [path] : [];
+  });
+}
+
+/** Nothing is read from a file that is huge or no plain file. */
+export function textOf(path: string): string {
+  return tryOr(() => {
+    const stats = statSync(path);
+    return stats.isFile() && stats.size <= MAX_READ_BYTES ? readFileSync(path, 'utf8') : '';
+  }, '');
+}
+
+/** The files of a checkout that commands may not read. A file that Git ignores is the user's own, and is no fixture. */
+export function findSecretFiles(root: string, files: string[], ignored: string[]): string[] {
+  return files.filter((path) => {
+    const name = relative(root, path);
+    if (!hasSecretName(name)) return false;
+    if (FIXTURE.test(name) && !ignored.some((other) => isInside(path, other))) return false;
+    // Most files of these two kinds hold only settings or a public certificate, and tools need them.
+    if (basename(name) === '.npmrc') return holdsCredential(path);
+    return !name.endsWith('.pem') || !/^(?!.*PRIVATE).*-----BEGIN /s.test(textOf(path));
+  });
+}
+
+/** Whether a settings file holds a token or a password, and not just the name of a variable. */
+export function holdsCredential(path: string): boolean {
+  const text = textOf(path).replace(/\$\{\w+\}/g, '');
+  return (
+    /(?:_auth(?:Token)?|_password|extraheader)[ \t]*=[ \t"']*\w|https?:\/\/[^\s/]*[^\s/:]@/i.test(text) ||
+    findSecrets(text).length > 0
+  );
+}
+
+/** What these files hold that may be secret: the value on each line, unless that is a plain word or a number. */
+export function valuesIn(paths: string[]): string[] {
+  return paths
+    .flatMap((path) => textOf(path).split('\n'))
+    .map((line) => line.replace(/^[^=]*=(?!=*\s*$)|^[^:]*:\s/, '').replace(/^[\s"']+|[\s"',]+$/g, ''))
+    .filter((value) => value.length >= SHORTEST_VALUE && !/^(?:[a-z]{1,11}|[\d.]+|#.*)$/.test(value));
+}
