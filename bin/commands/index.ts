@@ -33,6 +33,7 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   'job cancel': async () => ({ command: (await import('./job/manage.ts')).cancelCommand }),
   'job retry': async () => ({ command: (await import('./job/manage.ts')).retryCommand }),
   'job prune': async () => ({ command: (await import('./job/manage.ts')).pruneCommand }),
+  'job release': async () => ({ command: (await import('./job/manage.ts')).releaseCommand }),
   'job supervise': async () => ({ command: (await import('./job/manage.ts')).superviseCommand }),
   mcp: () => import('./mcp.ts'),
   'audit check': () => import('./audit-check.ts'),

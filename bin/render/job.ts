@@ -1,9 +1,11 @@
 import { basename } from 'node:path';
+import { plural } from '../../base/text.ts';
 import { formatDuration } from '../../classifier/verdict.ts';
 import { isActive, type JobView } from '../../workflows/jobs/formats.ts';
 import type { ListedJob } from '../../workflows/jobs/list.ts';
+import type { Pruned } from '../../workflows/jobs/prune.ts';
 import type { GroupStatus, JobStatus, Waited } from '../../workflows/jobs/status.ts';
-import { clipToTerminal, fields, joinPresent, table } from '../cli/output.ts';
+import { clipToTerminal, fields, joinPresent, paragraph, table } from '../cli/output.ts';
 
 /** A shorter silence is usual while a model thinks. */
 const NOTABLE_IDLE_SECONDS = 30;
@@ -11,6 +13,11 @@ const isQuiet = ({ idle_s }: JobStatus) => (idle_s ?? 0) >= NOTABLE_IDLE_SECONDS
 const sayQuiet = ({ job_id, idle_s }: JobStatus) =>
   `${job_id} is still running, but has been quiet for ${formatDuration(idle_s ?? 0)}.`;
 
+const LOST = {
+  running: 'the process that ran it is gone',
+  queued: 'it never started, because the process that held its environment is gone',
+};
+const MOST_NAMED = 10;
 const HEADINGS = ['JOB', 'STATE', 'ENDING', 'AGE'];
 const cellsOf = (job: JobView) => [job.job_id, job.state, job.ending ?? '', ageOf(job.created_at)];
 
@@ -44,6 +51,20 @@ export function renderWaited({ jobs, stalled = [] }: Waited): string[] {
   return [...renderJobs(jobs), ...quiet.map(sayQuiet)];
 }
 
+export function renderPruned({ removed, unread }: Pruned): string[] {
+  const summary = `Removed ${plural(removed.length, 'job')}.`;
+  if (unread.length === 0) return [summary];
+  const commands = unread.map(({ job_id, turn }) => `  agy-dispatch job result ${job_id} --turn ${turn}`);
+  return [
+    summary,
+    paragraph(
+      `Kept ${plural(unread.length, 'unread result')}. To remove them unread, add --unread. To read them:`,
+    ),
+    ...commands.slice(0, MOST_NAMED),
+    ...(commands.length > MOST_NAMED ? ['  --json lists the rest.'] : []),
+  ];
+}
+
 export function renderStatus(status: JobStatus | GroupStatus): string[] {
   if ('group_id' in status)
     return [
@@ -54,6 +75,7 @@ export function renderStatus(status: JobStatus | GroupStatus): string[] {
   return fields({
     job: status.job_id,
     state: joinPresent([status.state, status.ending && `(${status.ending})`], ' '),
+    cause: status.state === 'lost' ? LOST[status.started_at ? 'running' : 'queued'] : null,
     task: status.title,
     turn: status.turns > 1 ? `${status.turn} of ${status.turns}` : null,
     undelivered: status.undelivered?.map((turn) => `turn ${turn}`).join(', ') ?? null,
@@ -62,6 +84,6 @@ export function renderStatus(status: JobStatus | GroupStatus): string[] {
     quiet: isQuiet(status) ? formatDuration(status.idle_s ?? 0) : null,
     steps: status.steps,
     'files read': status.files_read,
-    next: `agy-dispatch job ${isActive(status) ? 'wait' : 'result'} ${status.job_id}`,
+    next: `agy-dispatch job ${isActive(status) ? 'wait' : status.state === 'lost' ? 'retry' : 'result'} ${status.job_id}`,
   });
 }

@@ -13,8 +13,8 @@ import { type CallTask, callOptions } from '../call/options.ts';
 import type { Context } from '../context.ts';
 import { type Grouping, refuseTakenNames, type StartedGroup, startInGroup } from './groups.ts';
 import type { Task } from './kinds/index.ts';
-import { maxParallel } from './queue.ts';
 import { type Admitted, admitTask } from './start.ts';
+import { maxParallel } from './submit.ts';
 
 const NAME = /^[^\p{C}]{1,100}$/u;
 const MAX_TARGETS = 500;

@@ -3,11 +3,11 @@ import * as z from 'zod/mini';
 import { ERROR_KINDS, explain, UsageError } from '../../base/errors.ts';
 import type { RequestOf } from '../../base/options.ts';
 import type { Context } from '../context.ts';
-import { type Job, jobViewSchema } from './formats.ts';
+import { jobViewSchema } from './formats.ts';
 import type { continueOptions } from './options.ts';
-import { withQueue } from './queue.ts';
-import { admitMessage, viewOfContinued } from './steer.ts';
+import { type AddMessage, admitMessage, viewOfContinued } from './steer.ts';
 import { readGroup } from './store.ts';
+import { submit } from './submit.ts';
 
 export const continuedGroupSchema = z.object({
   group_id: z.string(),
@@ -34,17 +34,17 @@ export async function continueGroup(
     );
   const { members } = readGroup(id);
   const errors = new Map<string, unknown>();
-  const additions = new Map<string, (active: Job[]) => Job>();
+  const additions = new Map<string, AddMessage>();
   for (const { job_id } of members)
     await admitMessage(job_id, request, context).then(
       (add) => additions.set(job_id, add),
       (error) => errors.set(job_id, error),
     );
   // Taking the lock reads every active job, so it is taken once for the whole group.
-  await withQueue(async (active) => {
+  await submit(async (active, addTurn) => {
     for (const [job_id, add] of additions) {
       try {
-        active.push(add(active));
+        active.push(add(active, addTurn));
       } catch (error) {
         errors.set(job_id, error);
       }

@@ -31,6 +31,9 @@ export const jobViewSchema = z.object({
   undelivered: z.optional(z.array(z.int())),
 });
 
+/** The process that holds a queued turn's environment, and how many jobs the turn's submitter lets run at once. */
+const waiterSchema = z.object({ ...identitySchema.shape, max_parallel: z.number() });
+
 /** job.json. It changes only under the queue's lock. */
 export const jobSchema = z.object({
   format,
@@ -41,6 +44,8 @@ export const jobSchema = z.object({
   ticket: z.int(),
   fingerprint: z.string(),
   supervisor: z.nullable(identitySchema),
+  /** By turn, for as long as the job is active. */
+  waiters: z.optional(z.record(z.string(), waiterSchema)),
   /** This is the `job attach` process, while a person is in the job's conversation. */
   attached: z.nullable(identitySchema),
   cancelling: z.boolean(),
@@ -50,7 +55,7 @@ export const jobSchema = z.object({
   bytes: z.int(),
 });
 
-/** turn-N.json. It changes only when its job ends, if its commands hold a secret. */
+/** turn-N.json. It is written once, with its secrets masked. The environment that version 1 stored here is never read. */
 export const turnSchema = z.object({
   format,
   task: taskSchema,
@@ -58,10 +63,6 @@ export const turnSchema = z.object({
   /** The configuration at submission, and the flags of the command that submitted it. */
   config: z.optional(configSchema(VENDOR_NAMES)),
   flags: z.optional(z.array(z.string())),
-  environment: z.object({
-    plain: z.record(z.string(), z.string()),
-    withheld: z.record(z.string(), z.string()),
-  }),
 });
 
 /** result-N.json, written once. */
@@ -102,6 +103,7 @@ export const groupSchema = z.object({
 
 export type JobView = z.infer<typeof jobViewSchema>;
 export type Job = z.infer<typeof jobSchema>;
+export type Waiter = z.infer<typeof waiterSchema>;
 export type Turn = z.infer<typeof turnSchema>;
 export type StoredResult = z.infer<typeof resultSchema>;
 export type Progress = z.infer<typeof progressSchema>;

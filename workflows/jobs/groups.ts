@@ -17,7 +17,7 @@ export async function startInGroup(
   tasks: Admitted[],
   { group, maxParallel }: Grouping,
 ): Promise<StartedGroup> {
-  if (maxParallel !== undefined && maxParallel < 1)
+  if (maxParallel !== undefined && !(Number.isSafeInteger(maxParallel) && maxParallel >= 1))
     throw new UsageError(`--max-parallel cannot be ${maxParallel}`, 'Give a whole number of 1 or more.');
   await advance();
   const twin = group === undefined && readGroups().find((other) => isActiveTwin(other, tasks));

@@ -30,6 +30,11 @@ export const waitOptions = {
   },
 } as const satisfies Options;
 
+export const retryOptions = {
+  setup: { type: 'string', describe: "A delegation's set-up, in place of the stored one" },
+  verify: { type: 'list', describe: "A delegation's verify commands, in place of the stored ones" },
+} as const satisfies Options;
+
 export const resultOptions = {
   page: {
     type: 'integer',

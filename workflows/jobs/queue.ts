@@ -1,51 +1,60 @@
-import { spawn } from 'node:child_process';
 import { existsSync, rmSync } from 'node:fs';
-import { ownVariable, stateHome } from '../../base/config/environment.ts';
-import { tryOr, UsageError } from '../../base/errors.ts';
-import { EXECUTABLE } from '../../base/installation.ts';
-import { identify, isRunning } from '../../base/os/identity.ts';
-import { SUPERVISOR_NAME } from '../../base/os/mark.ts';
-import { NEUTRAL_FOLDER } from '../../base/os/paths.ts';
+import { tryOr } from '../../base/errors.ts';
+import { type Identity, isRunning } from '../../base/os/identity.ts';
 import { listByAge, writePrivate } from '../../base/state/files.ts';
 import { withLock } from '../../base/state/lock.ts';
-import { leniently, writeStored } from '../../base/state/stored.ts';
+import { leniently } from '../../base/state/stored.ts';
 import { bookkeep } from '../../base/warnings.ts';
 import { inCodexSandbox } from '../../wrapper/vendors/codex/sandbox.ts';
-import { restoreEnvironment } from './environment.ts';
 import { isActive, type Job } from './formats.ts';
-import { startable } from './group-limit.ts';
 import { lastTaken, turnsFrom } from './inbox.ts';
 import { kindOf, type Output } from './kinds/index.ts';
 import { markEnded } from './marks.ts';
-import { jobPath, listJobIds, readJobs, readStoredResult, readTurn, saveJob, turnPath } from './store.ts';
+import { dueJobs, isSame, waiterOf } from './order.ts';
+import { jobPath, listJobIds, readJobs, readStoredResult, saveJob } from './store.ts';
+import { dismiss, wake } from './waiter.ts';
 
 /** An empty file for each queued or running job, so that scheduling never reads the ended ones. */
 const ACTIVE = 'active';
-const DEFAULT_PARALLEL = 4;
 
-/** Runs `change` under the one lock that all jobs share, with the active jobs in order. Then it fills the free slots. */
+/** Runs `change` under the one lock that all jobs share, with the active jobs in order. Then it tells the waiters. */
 export function withQueue<T>(change: (active: Job[]) => T | Promise<T>): Promise<T> {
-  const limit = maxParallel();
   return withLock(jobPath('queue'), async () => {
-    const result = await change(settleAll());
-    // An update may have removed this build. The jobs then stay queued, and the new build starts them.
-    if (!existsSync(EXECUTABLE)) return result;
-    const active = readActive();
-    let free = limit - active.filter(({ state }) => state === 'running').length;
-    for (const job of free > 0 ? startable(active) : []) if (free > 0 && launch(job)) free--;
+    for (const id of listJobIds(ACTIVE))
+      if (!existsSync(jobPath(id, 'job.json'))) rmSync(jobPath(ACTIVE, id), { force: true });
+    const before = readActive();
+    const result = await change(settleDead(before));
+    const after = readActive();
+    const needed = waitersOf(after);
+    for (const waiter of waitersOf(before)) if (!needed.some((one) => isSame(one, waiter))) dismiss(waiter);
+    wakeDue(after);
     return result;
   });
 }
 
-/** Every look at the jobs settles dead ones and starts queued ones, as there is no daemon. It locks only for that. */
+/** Every look at the jobs settles dead ones and wakes waiters, as there is no daemon. It locks only for the first. */
 export async function advance(): Promise<void> {
   const active = readActive();
-  const running = active.filter(({ state }) => state === 'running');
-  const canStart = running.length < maxParallel() && startable(active).length > 0;
-  // From inside Codex's sandbox, a job would start there too, and fail.
-  if ((canStart || !running.every(isSupervised)) && !inCodexSandbox())
-    await bookkeep('advance the queue', () => withQueue(() => {}));
+  // From inside Codex's sandbox, the jobs' processes cannot be seen.
+  if (active.length === 0 || inCodexSandbox()) return;
+  if (active.every(livenessCheck())) wakeDue(active);
+  else await bookkeep('advance the queue', () => withQueue(() => {}));
 }
+
+function wakeDue(active: Job[]): void {
+  for (const waiter of distinct(dueJobs(active).map(waiterOf))) wake(waiter);
+}
+
+/** The waiters of the turns that have yet to start. */
+export function waitersOf(active: Job[]): Identity[] {
+  const ahead = ({ state, turn, turns }: Job) => turnsFrom(state === 'queued' ? turn : turn + 1, turns);
+  return distinct(active.flatMap((job) => ahead(job).map((turn) => job.waiters?.[turn])));
+}
+
+const keyOf = ({ pid, started }: Identity) => `${pid} ${started}`;
+const distinct = (waiters: (Identity | undefined)[]) => [
+  ...new Map(waiters.flatMap((waiter) => (waiter ? [[keyOf(waiter), waiter]] : []))).values(),
+];
 
 export function enqueue(job: Job, active: Job[]): Job {
   writePrivate(jobPath(ACTIVE, job.job_id), '');
@@ -54,7 +63,7 @@ export function enqueue(job: Job, active: Job[]): Job {
   return saveJob({ ...job, state: 'queued', ticket, ...notStarted });
 }
 
-/** Ends a job's turn with its stored result. If there is none, the job was cancelled or its supervisor died. */
+/** Ends a job's turn with its stored result. If there is none, the job was cancelled or its process died. */
 export function settle(job: Job): Job {
   const output = leniently(() => readStoredResult(job.job_id, job.turn))?.output;
   const {
@@ -79,22 +88,12 @@ export function settle(job: Job): Job {
   const state = succeeded && !more ? 'done' : unfinishedState(job, output);
   const left = turnsFrom(job.state === 'queued' && job.turn > 1 ? job.turn : following, job.turns);
   if (left.length > 0) next.undelivered = [...(job.undelivered ?? []), ...left];
-  for (const turn of turnsFrom(1, job.turns)) retireTurn(job.job_id, turn);
   const { job_id, repository } = job;
   // Whoever cancelled a job knows that it has ended. A mark that cannot be written must not keep a job from ending.
   if (repository && state !== 'cancelled') tryOr(() => markEnded(job_id, repository), undefined);
-  const ended = saveJob({ ...next, state, ending, ended_at: new Date().toISOString() });
+  const ended = saveJob({ ...next, state, ending, waiters: undefined, ended_at: new Date().toISOString() });
   rmSync(jobPath(ACTIVE, job.job_id), { force: true });
   return ended;
-}
-
-/** A command with a secret in it is stored whole only for as long as the job may have to run it. */
-function retireTurn(job_id: string, number: number): void {
-  const turn = tryOr(() => readTurn(job_id, number), undefined);
-  const task = turn && kindOf(turn.task).retire?.(turn.task);
-  if (!task || JSON.stringify(task.request) === JSON.stringify(turn.task.request)) return;
-  const retired = { ...turn, task };
-  writeStored(turnPath(job_id, number), retired);
 }
 
 function unfinishedState({ cancelling }: Job, output: Output | undefined): Job['state'] {
@@ -102,49 +101,24 @@ function unfinishedState({ cancelling }: Job, output: Output | undefined): Job['
   return output ? 'failed' : 'lost';
 }
 
-function readActive(): Job[] {
+export function readActive(): Job[] {
   return readJobs(listJobIds(ACTIVE))
     .filter(isActive)
     .sort((a, b) => a.ticket - b.ticket);
 }
 
-function settleAll(): Job[] {
-  for (const id of listJobIds(ACTIVE))
-    if (!existsSync(jobPath(id, 'job.json'))) rmSync(jobPath(ACTIVE, id), { force: true });
-  return readActive()
-    .map((job) => (job.state === 'running' && !isSupervised(job) ? settle(job) : job))
-    .filter(isActive);
+/** A job whose supervisor has died may go on to a turn whose waiter has died too. */
+function settleDead(jobs: Job[], isAlive = livenessCheck()): Job[] {
+  return jobs.flatMap((job) => (isAlive(job) ? job : settleDead([settle(job)].filter(isActive), isAlive)));
 }
 
-const isSupervised = ({ supervisor }: Job) => supervisor !== null && isRunning(supervisor);
-
-/** The supervisor runs the job only once the record names it, so a crash between these two steps runs nothing twice. */
-function launch(job: Job): boolean {
-  const turn = leniently(() => readTurn(job.job_id, job.turn));
-  if (!turn) {
-    settle(job);
-    return false;
-  }
-  const env = { ...restoreEnvironment(turn.environment), AGY_DISPATCH_HOME: stateHome() };
-  const child = spawn(process.execPath, [EXECUTABLE, 'job', 'supervise', job.job_id], {
-    argv0: SUPERVISOR_NAME,
-    cwd: NEUTRAL_FOLDER,
-    env,
-    detached: true,
-    stdio: 'ignore',
-  });
-  // A job that could not be started stays queued for the next look.
-  child.on('error', () => {}).unref();
-  const started_at = new Date().toISOString();
-  if (child.pid) saveJob({ ...job, state: 'running', supervisor: identify(child.pid), started_at });
-  return true;
-}
-
-export function maxParallel(): number {
-  const limit = ownVariable('MAX_PARALLEL') ?? String(DEFAULT_PARALLEL);
-  if (/^[1-9]\d*$/.test(limit)) return Number(limit);
-  throw new UsageError(
-    `AGY_DISPATCH_MAX_PARALLEL cannot be "${limit}"`,
-    'Set it to a whole number of 1 or more.',
-  );
+/** A running job lives by its supervisor, and a queued one by its waiter, which hundreds may share. */
+function livenessCheck(): (job: Job) => boolean {
+  const known = new Map<string, boolean>();
+  return (job) => {
+    const holder = job.state === 'running' ? job.supervisor : waiterOf(job);
+    if (!holder) return false;
+    if (!known.has(keyOf(holder))) known.set(keyOf(holder), isRunning(holder));
+    return known.get(keyOf(holder)) === true;
+  };
 }

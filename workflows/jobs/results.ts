@@ -6,7 +6,7 @@ import type { Report } from '../../wrapper/report.ts';
 import { isActive, type Job, type StoredResult } from './formats.ts';
 import { answeredBy, undeliveredWarnings } from './inbox.ts';
 import { bareOutput, kindOf, type Output, type Task } from './kinds/index.ts';
-import { clearMarks } from './marks.ts';
+import { clearMarks, markRead } from './marks.ts';
 import { advance } from './queue.ts';
 import { groupStatus, PENDING_EXIT } from './status.ts';
 import { placeOf, readGroup, readJob, readStoredResult, readTurn } from './store.ts';
@@ -19,6 +19,8 @@ export interface JobResult extends Pick<StoredResult, 'output' | 'thrown'> {
   /** A vendor's whole answer. `inFile` says that `--output` took it. */
   answer: string | null;
   inFile?: boolean;
+  /** Lets the job be pruned. It is called once the whole result, or its last page, has been passed on. */
+  markRead(): Promise<unknown>;
 }
 
 /** What the foreground command would have given, for the latest turn or an earlier one. Its warnings are raised again. */
@@ -37,9 +39,16 @@ async function readResult(id: string, turn?: number): Promise<JobResult> {
   const { output, thrown, warnings = [] } = stored ?? { output: bareOutput(explainAbsence(job, wanted)) };
   const kind = kindOf(task);
   const opened = (await kind.reopen?.(output, task, placeOf(id, wanted, cwd))) ?? { output, answer: null };
-  if (!isActive(job) && wanted >= job.turn) await bookkeep('mark the result as read', () => clearMarks(job));
+  if (!isActive(job) && wanted >= job.turn) await bookkeep("clear the job's marks", () => clearMarks(job));
   const report = { ...kind.errorKeys, ...opened.output.report };
-  return { ...opened, task, report, thrown, warnings: [...warnings, ...undeliveredWarnings(job)] };
+  return {
+    ...opened,
+    task,
+    report,
+    thrown,
+    warnings: [...warnings, ...undeliveredWarnings(job)],
+    markRead: async () => stored && bookkeep('mark the result as read', () => markRead(id, wanted)),
+  };
 }
 
 function explainAbsence(job: Job, turn: number): Report {
@@ -51,6 +60,15 @@ function explainAbsence(job: Job, turn: number): Report {
   const report = verdictReport(makeVerdict({ cause, basis: 'wrapper' }, '', null), {
     conversation_id: job.conversation_id,
   });
+  const retry = `Run it again with \`agy-dispatch job retry ${job.job_id}\`.`;
+  if (cause === 'job-lost' && job.started_at === null)
+    return {
+      ...report,
+      reason: `turn ${turn} never started, because the process that held its environment is gone, as after a restart or an upgrade from version 1`,
+      advice: `Nothing was spent on it, and its request is kept. ${retry}`,
+    };
+  if (cause === 'job-lost')
+    return { ...report, advice: `${retry} If it could write, check what it changed first.` };
   if (!job.undelivered?.includes(turn)) return report;
   return {
     ...report,

@@ -1,13 +1,18 @@
 import { stateHome } from '../../base/config/environment.ts';
 import { UsageError } from '../../base/errors.ts';
 import { sha256 } from '../../base/hash.ts';
+import type { RequestOf } from '../../base/options.ts';
 import { isFolder } from '../../base/os/paths.ts';
 import { leniently, writeStored } from '../../base/state/stored.ts';
+import { bookkeep } from '../../base/warnings.ts';
 import type { Context } from '../context.ts';
-import { withProtections } from './environment.ts';
+import { hasMaskedCommand } from '../delegate/masked-commands.ts';
+import { configOfJob } from './config.ts';
 import { isActive, type Job, type JobView } from './formats.ts';
 import { lastTaken, turnsFrom } from './inbox.ts';
-import { kindOf } from './kinds/index.ts';
+import { holdsWork, kindOf, type Task } from './kinds/index.ts';
+import { clearMarks, markRead } from './marks.ts';
+import type { retryOptions } from './options.ts';
 import { advance } from './queue.ts';
 import { type Admitted, admitTask, type Started, startJobs } from './start.ts';
 import { type GroupStatus, groupStatus } from './status.ts';
@@ -24,18 +29,33 @@ import {
   wholeId,
 } from './store.ts';
 
+type Commands = RequestOf<typeof retryOptions>;
+
 /** Reruns an ended job, or the members of a group that did not succeed. If any is refused, none starts. */
-export async function retry(given: string, context: Context): Promise<Started | GroupStatus> {
+export async function retry(
+  given: string,
+  commands: Commands,
+  context: Context,
+): Promise<Started | GroupStatus> {
   const id = wholeId(given);
   await advance();
   const jobs = isGroupId(id) ? failuresOf(id) : [id];
   const admitted: Admitted[] = [];
-  for (const jobId of jobs) admitted.push(await admitAgain(readJob(jobId), context));
+  for (const jobId of jobs) admitted.push(await admitAgain(readJob(jobId), commands, context));
   const started = await startJobs(
     admitted,
     () => (ids) => replaceInGroups(new Map(jobs.map((old, index) => [old, ids[index]]))),
   );
+  for (const old of jobs) await bookkeep('mark the failure as read', () => forgetFailure(readJob(old)));
   return isGroupId(id) ? groupStatus(readGroup(id)) : (started[0] as Started);
+}
+
+/** Whoever retries a job knows that it failed. */
+function forgetFailure(job: Job): void {
+  const output = readStoredResult(job.job_id, job.turn)?.output;
+  if (output && holdsWork(output)) return;
+  clearMarks(job);
+  markRead(job.job_id, job.turn);
 }
 
 function failuresOf(id: string): string[] {
@@ -49,11 +69,16 @@ function failuresOf(id: string): string[] {
 }
 
 /** Submits the turn that ended last and those behind it, from its own folder and with the defaults of its submission. */
-async function admitAgain(job: Job, context: Context): Promise<Admitted> {
+async function admitAgain(job: Job, commands: Commands, context: Context): Promise<Admitted> {
   const { job_id: id, turn } = job;
   if (isActive(job)) throw new UsageError(`${id} is still ${job.state}`, 'Wait for it, or cancel it first.');
   refuseIfAttached(job);
-  const { task, cwd, config = context.config, flags = context.flags } = await readTurnToRun(job);
+  const { task, cwd, config, flags = context.flags } = await readTurnToRun(job, { request: commands });
+  if (Object.keys(commands).length > 0 && task.kind !== 'delegate')
+    throw new UsageError(`${id} is not a delegation`, 'Leave out --setup and --verify.');
+  // A default command that holds a secret is still whole in the user's own file.
+  if (config && hasMaskedCommand({ prompt: '', ...config.delegate }))
+    config.delegate = context.config.delegate;
   if (!isFolder(cwd))
     throw new UsageError(`${id} was started in ${cwd}, which is gone`, 'Bring it back, or start a new job.');
   const ended = {
@@ -67,13 +92,16 @@ async function admitAgain(job: Job, context: Context): Promise<Admitted> {
   // A relative state folder must not move with us.
   if (process.env.AGY_DISPATCH_HOME) process.env.AGY_DISPATCH_HOME = stateHome();
   process.chdir(cwd);
-  const admitted = await admitTask(again, {
+  const admitted = await admitTask({ ...again, request: { ...again.request, ...commands } } as Task, {
     ...context,
     flags,
-    config: withProtections(config, context.config),
+    config: configOfJob(config, context.config),
   }).finally(() => process.chdir(callersFolder));
-  const { environment } = admitted.turn;
-  const later = turnsFrom(turn + 1, job.turns).map((number) => ({ ...readTurn(id, number), environment }));
+  const later = turnsFrom(turn + 1, job.turns).map((number) => {
+    const waiting = readTurn(id, number);
+    const strict = waiting.config?.strict || admitted.turn.config?.strict;
+    return { ...waiting, config: { ...(waiting.config ?? context.config), strict } };
+  });
   const urgent = job.urgent && job.urgent > turn ? job.urgent - turn + 1 : undefined;
   // A job with other messages behind the same request is no twin of this one.
   const fingerprint = later.length > 0 ? sha256(admitted.fingerprint + id) : admitted.fingerprint;

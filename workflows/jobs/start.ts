@@ -5,15 +5,15 @@ import { sha256 } from '../../base/hash.ts';
 import { resolvePaths } from '../../base/option-schemas.ts';
 import { titleOf } from '../../base/secrets/scrub.ts';
 import { FORMAT } from '../../base/state/files.ts';
-import { writeStored } from '../../base/state/stored.ts';
 import { refuseIfStopped } from '../../wrapper/call/preflight.ts';
 import type { Context } from '../context.ts';
 import { repositoryAt } from '../here.ts';
-import { captureEnvironment } from './environment.ts';
 import { type Job, type JobView, type Turn, viewOf } from './formats.ts';
 import { kindOf, type Task, taskSchema } from './kinds/index.ts';
-import { enqueue, withQueue } from './queue.ts';
-import { readJob, turnPath } from './store.ts';
+import { enqueue } from './queue.ts';
+import { maskTurn } from './secrets.ts';
+import { readJob } from './store.ts';
+import { type AddTurn, submit, submittedEnvironment } from './submit.ts';
 
 export interface Started extends JobView {
   /** An identical request was already active, and this is its job. */
@@ -43,18 +43,19 @@ export async function admitTask(given: Task, context: Context): Promise<Admitted
   const resolved = { ...given, request: resolvePaths(kind.options, given.request) } as Task;
   const { task, title, identity, folder = task.request.cwd } = await kind.submit(resolved, context);
   const { config, flags } = context;
-  const environment = captureEnvironment();
-  const turn: Turn = { format: FORMAT, task, cwd: process.cwd(), config, flags, environment };
-  const fingerprint = sha256(
-    JSON.stringify([
-      taskSchema.parse(task).request,
-      turn.cwd,
-      identity,
-      config.strict,
-      turn.environment.withheld,
-    ]),
-  );
+  const turn: Turn = { format: FORMAT, task, cwd: process.cwd(), config, flags };
+  const fingerprint = fingerprintOf(turn, identity);
   return { turn, title: titleOf(title), fingerprint, repository: repositoryAt(folder) };
+}
+
+/** Two requests share a job only if it would run with the environment of either, apart from a shell's own notes. */
+function fingerprintOf(turn: Turn, identity: unknown): string {
+  const { stored, unmasked } = maskTurn(turn);
+  const { _, PWD, OLDPWD, SHLVL, ...environment } = submittedEnvironment();
+  // The checksum is long enough to tell two submitters apart, and too short to recover a secret.
+  const checksum = sha256(JSON.stringify([Object.entries(environment).sort(), unmasked])).slice(0, 6);
+  const { request } = taskSchema.parse(stored.task);
+  return sha256(JSON.stringify([request, turn.cwd, identity, turn.config?.strict, checksum]));
 }
 
 export function isTwin(job: Job, { fingerprint, later = [] }: Admitted): boolean {
@@ -67,11 +68,11 @@ type Enrol = () => (ids: string[]) => void;
 export async function startJobs(tasks: Admitted[], enrol?: Enrol): Promise<Started[]> {
   refuseSharedConversation(tasks);
   const started: { id: string; reused: boolean }[] = [];
-  await withQueue(async (active) => {
+  await submit(async (active, addTurn) => {
     const record = enrol?.();
     for (const task of tasks) {
       const twin = active.find((job) => isTwin(job, task));
-      const job = twin ?? enqueue(createJob(task), active);
+      const job = twin ?? enqueue(createJob(task, addTurn), active);
       active.push(job);
       started.push({ id: job.job_id, reused: twin !== undefined });
       // Yielding lets the lock be refreshed during a long batch.
@@ -93,17 +94,18 @@ function refuseSharedConversation(tasks: Admitted[]): void {
     );
 }
 
-function createJob({ turn, title, fingerprint, repository, later = [], urgent }: Admitted): Job {
-  const job_id = newJobId('job');
-  for (const [index, each] of [turn, ...later].entries()) writeStored(turnPath(job_id, index + 1), each);
-  return {
+function createJob(
+  { turn, title, fingerprint, repository, later = [], urgent }: Admitted,
+  addTurn: AddTurn,
+): Job {
+  const job: Job = {
     format: FORMAT,
-    job_id,
+    job_id: newJobId('job'),
     state: 'queued',
     kind: turn.task.kind,
     title,
     cursor: 1,
-    turns: 1 + later.length,
+    turns: 0,
     urgent,
     turn: 1,
     created_at: new Date().toISOString(),
@@ -119,4 +121,5 @@ function createJob({ turn, title, fingerprint, repository, later = [], urgent }:
     cancelling: false,
     bytes: 0,
   };
+  return [turn, ...later].reduce(addTurn, job);
 }

@@ -1,7 +1,6 @@
 import { UsageError } from '../../base/errors.ts';
 import type { RequestOf } from '../../base/options.ts';
 import { isRunning, signalProcess } from '../../base/os/identity.ts';
-import { writeStored } from '../../base/state/stored.ts';
 import { warn } from '../../base/warnings.ts';
 import { vendorNamed } from '../../wrapper/vendors/index.ts';
 import type { Context } from '../context.ts';
@@ -11,9 +10,11 @@ import { kindOf } from './kinds/index.ts';
 import type { Conversation } from './kinds/kind.ts';
 import type { continueOptions } from './options.ts';
 import { enqueue, settle, withQueue } from './queue.ts';
+import { overlay, type Unmasked } from './secrets.ts';
 import { admitTask } from './start.ts';
 import { expandIds, type GroupStatus, type JobStatus, statusOf, waitFor } from './status.ts';
-import { placeOf, readJob, readStoredResult, readTurn, saveJob, turnPath } from './store.ts';
+import { placeOf, readJob, readStoredResult, readTurn, saveJob } from './store.ts';
+import { type AddTurn, submit } from './submit.ts';
 
 const GRACE_SECONDS = 8;
 /** This much of a prompt is kept for our own words around a message. */
@@ -64,8 +65,8 @@ async function admitTurn(id: string, prompt: string, context: Context): Promise<
 }
 
 /** A later turn goes to whoever answered the first, which was not known if it was queued before a fallback. */
-export async function readTurnToRun({ job_id, turn: number }: Job): Promise<Turn> {
-  const turn = readTurn(job_id, number);
+export async function readTurnToRun({ job_id, turn: number }: Job, unmasked: Unmasked = {}): Promise<Turn> {
+  const turn = overlay(readTurn(job_id, number), unmasked);
   if (number === 1) return turn;
   if (turn.task.kind === 'delegate')
     return { ...turn, task: (await nextTurnOf(job_id, turn.task.request.prompt))?.task ?? turn.task };
@@ -88,18 +89,20 @@ export async function continueJob(
   request: RequestOf<typeof continueOptions>,
   context: Context,
 ): Promise<JobView> {
-  await withQueue(await admitMessage(id, request, context));
+  await submit(await admitMessage(id, request, context));
   return viewOfContinued(id);
 }
 
-/** Checks a message, and returns the step that adds it to the job. That step must run under the queue's lock. */
+export type AddMessage = (active: Job[], addTurn: AddTurn) => Job;
+
+/** Checks a message, and returns the step that adds it to the job. That step must run inside `submit`. */
 export async function admitMessage(
   id: string,
   { prompt, now, ifCursor }: RequestOf<typeof continueOptions>,
   context: Context,
-): Promise<(active: Job[]) => Job> {
+): Promise<AddMessage> {
   const turn = await admitTurn(id, prompt, context);
-  return (active) => {
+  return (active, addTurn) => {
     const job = readJob(id);
     if (ifCursor !== undefined && ifCursor !== job.cursor) {
       throw new UsageError(
@@ -112,9 +115,8 @@ export async function admitMessage(
       throw new UsageError('the job is being cancelled', 'Wait until it has ended.');
     if (!isActive(job) && !job.conversation_id && !kindOf(turn.task).nextTurn)
       throw new UsageError(`${id} ended before it had a conversation`, 'Start a new job.');
-    const next = { ...job, turns: job.turns + 1, cursor: job.cursor + 1 };
+    const next = { ...addTurn(job, turn), cursor: job.cursor + 1 };
     if (now) next.urgent = next.turns;
-    writeStored(turnPath(id, next.turns), turn);
     return isActive(job) ? saveJob(next) : enqueue({ ...next, turn: next.turns }, active);
   };
 }

@@ -1,31 +1,46 @@
+import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { explain, hasCode, UsageError } from '../../base/errors.ts';
 import { flagsOf } from '../../base/options.ts';
+import { maskDeep } from '../../base/secrets/deep.ts';
 import { FORMAT } from '../../base/state/files.ts';
 import { writeStored } from '../../base/state/stored.ts';
-import { bookkeep, collectWarnings, warn, withWarnings } from '../../base/warnings.ts';
+import { bookkeep, collectWarnings, withWarnings } from '../../base/warnings.ts';
 import { errorReport } from '../../wrapper/call/make-report.ts';
-import { noteLacking } from '../../wrapper/vendors/lacking.ts';
 import { readConfig } from '../context.ts';
-import { describeLacking, listLacking, withProtections } from './environment.ts';
+import { configOfJob } from './config.ts';
 import type { Job, StoredResult, Turn } from './formats.ts';
 import { openInbox } from './inbox.ts';
-import { bareOutput, kindOf, type Output } from './kinds/index.ts';
+import { bareOutput, holdsWork, kindOf, type Output } from './kinds/index.ts';
+import { markUnread } from './marks.ts';
 import { recordProgress } from './progress.ts';
 import { pruneOverCap } from './prune.ts';
 import { settle, withQueue } from './queue.ts';
+import type { Unmasked } from './secrets.ts';
 import { readTurnToRun } from './steer.ts';
 import { placeOf, readJob, readJobs, resultPath } from './store.ts';
+import { type Submission, startDue } from './submit.ts';
 
-/** Runs one turn of a job, stores its result, and starts whatever is next in the queue. */
+/** Starts the turns whose time has come, of the submission that a waiter gives on stdin. */
+export async function releaseJobs(): Promise<void> {
+  const submission = (await json(process.stdin)) as Submission;
+  await despiteFullDisk(() => withQueue(() => startDue(submission)));
+}
+
+/** Runs one turn of a job, stores its result, and frees its slot. Stdin gives what was masked in the turn's file. */
 export async function superviseJob(id: string, signal: AbortSignal): Promise<void> {
   // The starter writes our pid into the record just after starting us, and holds the lock until it has.
   const mine = (job: Job) => (job.supervisor?.pid === process.pid ? job : undefined);
   const job = mine(readJob(id)) ?? (await withQueue(() => mine(readJob(id))));
   if (!job) return;
 
-  const result = await collectWarnings(() => runTurn(job, signal));
-  await despiteFullDisk(() => writeStored(resultPath(id, job.turn), result), signal);
+  const unmasked = (await json(process.stdin)) as Unmasked;
+  const result = await collectWarnings(async () => withWarnings(await runTurn(job, unmasked, signal)));
+  await despiteFullDisk(() => {
+    // Whoever cancelled a turn knows that it has ended, but not what it had written by then.
+    if (!signal.aborted || holdsWork(result.output)) markUnread(id, job.turn);
+    writeStored(resultPath(id, job.turn), result);
+  }, signal);
   // If the record names somebody else by now, an earlier try has settled it.
   const settleOnce = () => {
     const [current = job] = readJobs([id]);
@@ -35,8 +50,8 @@ export async function superviseJob(id: string, signal: AbortSignal): Promise<voi
   await bookkeep('prune the jobs', pruneOverCap);
 }
 
-/** We hold the only copy of a result that was paid for, so we wait for room, until the job is cancelled. */
-async function despiteFullDisk(write: () => unknown, signal: AbortSignal): Promise<void> {
+/** We hold the only copy of a result or of an environment, so we wait for room, until the job is cancelled. */
+async function despiteFullDisk(write: () => unknown, signal?: AbortSignal): Promise<void> {
   for (;;) {
     try {
       await write();
@@ -48,22 +63,12 @@ async function despiteFullDisk(write: () => unknown, signal: AbortSignal): Promi
   }
 }
 
-async function runTurn(job: Job, signal: AbortSignal): Promise<StoredResult> {
-  let lacking: string | undefined;
-  let result: StoredResult;
+async function runTurn(job: Job, unmasked: Unmasked, signal: AbortSignal): Promise<StoredResult> {
   try {
-    const turn = await readTurnToRun(job);
-    const names = listLacking(turn.environment);
-    lacking = describeLacking(names);
-    noteLacking(names);
-    result = { format: FORMAT, output: await runTask(job, turn, signal) };
+    return { format: FORMAT, output: await runTask(job, await readTurnToRun(job, unmasked), signal) };
   } catch (error) {
-    result = { format: FORMAT, output: bareOutput(errorReport(explain(error))), thrown: true };
+    return { format: FORMAT, output: bareOutput(maskDeep(errorReport(explain(error)))), thrown: true };
   }
-  if (lacking) warn('missing-variables', lacking);
-  const { report } = result.output;
-  if (lacking && report.exit_code !== 0) report.advice = `${lacking} ${report.advice}`;
-  return withWarnings(result);
 }
 
 async function runTask(job: Job, turn: Turn, signal: AbortSignal): Promise<Output> {
@@ -75,8 +80,7 @@ async function runTask(job: Job, turn: Turn, signal: AbortSignal): Promise<Outpu
       'the previous turn left no conversation to continue',
       'Start a new job, and restate the context.',
     );
-  const current = await readConfig();
-  const config = submitted ? withProtections(submitted, current) : current;
+  const config = configOfJob(submitted, await readConfig());
   const kind = kindOf(task);
   const progress = recordProgress(job);
   const inbox = task.kind === 'review' ? undefined : openInbox(job);

@@ -6,7 +6,7 @@ import { continuedGroupSchema, continueGroup } from '../jobs/continue-group.ts';
 import { jobViewSchema } from '../jobs/formats.ts';
 import { kindOf, outputSchema } from '../jobs/kinds/index.ts';
 import { continueOptions, jobOrGroupId, resultOptions, waitOptions } from '../jobs/options.ts';
-import { groupResult, jobResult, pageOf } from '../jobs/results.ts';
+import { groupResult, type JobResult, jobResult, pageOf } from '../jobs/results.ts';
 import { groupStatusSchema, jobStatusSchema, statusOf, waitFor, waitSchema } from '../jobs/status.ts';
 import { cancel, continueJob } from '../jobs/steer.ts';
 import { isGroupId, wholeId } from '../jobs/store.ts';
@@ -18,6 +18,10 @@ const LONGEST_WAIT_SECONDS = 50;
 
 const optionalId = { ...jobOrGroupId, required: false } as const;
 const status = z.union([jobStatusSchema, groupStatusSchema]);
+
+/** A long answer is left out of the report, and has been read only once its pages have. */
+const isInline = ({ output, answer, inFile }: JobResult) =>
+  output.kind !== 'call' || answer === null || inFile || output.report.answer !== null;
 
 export const jobTools = (allowWrites: boolean): Tool[] => [
   defineTool({
@@ -65,11 +69,14 @@ export const jobTools = (allowWrites: boolean): Tool[] => [
       if (answerFile) return { value: pageOf(readOwnAnswer(answerFile), page ?? 1) };
       const id = wholeId(jobId);
       if (isGroupId(id)) {
-        const { report } = await groupResult(id);
+        const { report, results } = await groupResult(id);
+        for (const result of results) if (isInline(result)) await result.markRead();
         return { value: report, failed: report.exit_code !== 0 };
       }
-      const { output, report, answer } = await jobResult(id, turn);
+      const result = await jobResult(id, turn);
+      const { output, report, answer } = result;
       const paged = page !== undefined && answer !== null ? pageOf(answer, page) : undefined;
+      if (paged ? paged.page === paged.pages : isInline(result)) await result.markRead();
       return { value: { ...report, ...paged }, failed: !kindOf(output).endingOf(output).succeeded };
     },
   }),

@@ -1,4 +1,4 @@
-import { plural, printable } from '../../../base/text.ts';
+import { printable } from '../../../base/text.ts';
 import { withConfig } from '../../../workflows/context.ts';
 import { continueGroup } from '../../../workflows/jobs/continue-group.ts';
 import { latestJobId, listJobs } from '../../../workflows/jobs/list.ts';
@@ -6,6 +6,7 @@ import {
   continueOptions,
   jobId,
   jobOrGroupId,
+  retryOptions,
   shownId,
   waitOptions,
 } from '../../../workflows/jobs/options.ts';
@@ -15,12 +16,12 @@ import { retry } from '../../../workflows/jobs/retry.ts';
 import { statusOf, waitFor } from '../../../workflows/jobs/status.ts';
 import { cancel, continueJob } from '../../../workflows/jobs/steer.ts';
 import { isGroupId, wholeId } from '../../../workflows/jobs/store.ts';
-import { superviseJob } from '../../../workflows/jobs/supervisor.ts';
+import { releaseJobs, superviseJob } from '../../../workflows/jobs/supervisor.ts';
 import { parseMoment } from '../../cli/age.ts';
 import { promptFlags, readPrompt } from '../../cli/call-options.ts';
 import { defineCommand } from '../../cli/command.ts';
 import { catchSignals } from '../../cli/signals.ts';
-import { renderJobList, renderStatus, renderWaited } from '../../render/job.ts';
+import { renderJobList, renderPruned, renderStatus, renderWaited } from '../../render/job.ts';
 
 export const listCommand = defineCommand({
   summary: 'List the jobs, newest first',
@@ -78,12 +79,13 @@ export const retryCommand = defineCommand({
   summary: "Run an ended job, or a group's failed jobs, again",
   example: 'job retry job-1a2b3c4d5e6f',
   positionals: { id: jobOrGroupId },
-  run: async ({ id }, caller) => retry(id, await withConfig(caller)),
+  options: retryOptions,
+  run: async ({ id, json, ...commands }, caller) => retry(id, commands, await withConfig(caller)),
   render: (started) => ['group_id' in started ? started.group_id : started.job_id],
 });
 
 export const pruneCommand = defineCommand({
-  summary: 'Remove ended jobs, with their results',
+  summary: 'Remove the ended jobs whose results have been read',
   example: 'job prune --older-than 7d',
   options: {
     olderThan: {
@@ -91,12 +93,24 @@ export const pruneCommand = defineCommand({
       describe:
         'Remove only jobs older than this: an age such as 7d, or a date (default: all that have ended)',
     },
+    unread: { type: 'boolean', describe: 'Also remove the jobs that have a result that nobody has read' },
   },
-  async run({ olderThan = '0s' }) {
+  async run({ olderThan = '0s', unread = false }) {
     await advance();
-    return { removed: await pruneBefore(parseMoment(olderThan, '--older-than')) };
+    return pruneBefore(parseMoment(olderThan, '--older-than'), { unread });
   },
-  render: ({ removed }) => [`Removed ${plural(removed.length, 'job')}.`],
+  render: renderPruned,
+});
+
+export const releaseCommand = defineCommand({
+  summary: "Start a submission's queued jobs. Only the queue starts this",
+  example: 'job start --prompt "Hello"',
+  hidden: true,
+  json: false,
+  async run() {
+    await releaseJobs();
+    return 0;
+  },
 });
 
 export const superviseCommand = defineCommand({

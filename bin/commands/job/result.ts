@@ -37,10 +37,12 @@ export const command = defineCommand({
     const { report, thrown, answer } = result;
     const whole = stdoutOf(result, format);
     const paged = page === undefined || whole === null ? undefined : pageOf(whole, page);
-    if (json) await printJson({ ...report, ...paged });
+    let isPrinted = true;
+    if (json) isPrinted = await printJson({ ...report, ...paged });
     // A page is written as it is, so that the pages join to the whole.
-    else if (paged) await write(paged.answer);
-    else if (whole !== null) await print(whole);
+    else if (paged) isPrinted = await write(paged.answer);
+    else if (whole !== null) isPrinted = await print(whole);
+    if (isPrinted && paged?.page === paged?.pages) await result.markRead();
 
     if (paged && !json) log(`page ${paged.page} of ${paged.pages}`);
     if (thrown) printError(report.reason, report.advice);
@@ -66,11 +68,12 @@ const stdoutOf = (result: JobResult, format: Format) => STDOUT[result.output.kin
 
 async function printGroup(id: string, format: Format, json: boolean | undefined): Promise<number> {
   const { results, report } = await groupResult(id);
-  await printResult(report, json, () =>
+  const isPrinted = await printResult(report, json, () =>
     results.map((result) => {
       const { reason, advice } = result.report;
       return `== ${printable(result.name)}: ${result.state}\n${endLine(stdoutOf(result, format) ?? `${reason}. ${advice}`)}`;
     }),
   );
+  if (isPrinted) for (const result of results) await result.markRead();
   return report.exit_code;
 }

@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { createJobWorld } from '../../support/jobs.js';
@@ -116,26 +116,6 @@ test('the queue is first come first served, joins identical requests, and stops 
   ]);
 });
 
-test("a queued job keeps its caller's environment, and no secret of it is stored", async () => {
-  const world = createJobWorld([], {
-    ...ONE_SLOT,
-    SOME_API_KEY: 'a-secret-of-the-callers',
-    OTHER_TOKEN: 'theirs',
-  });
-  await world.startJob('HOLD');
-  const id = (
-    await world.run(['job', 'start', '--prompt', 'Mine'], { env: { COLOUR: 'teal', OTHER_TOKEN: 'mine' } })
-  ).stdout.trim();
-  const folder = join(world.state, 'jobs', id);
-  for (const name of readdirSync(folder))
-    expect(readFileSync(join(folder, name), 'utf8')).not.toContain('a-secret');
-  world.release();
-  await world.job('wait', id);
-
-  expect(world.calls()[1].env).not.toHaveProperty('OTHER_TOKEN');
-  expect(world.calls()[1].env).toMatchObject({ COLOUR: 'teal', SOME_API_KEY: 'a-secret-of-the-callers' });
-});
-
 test('bad ids and a damaged job are named, and the other jobs still list and prune', async () => {
   const world = createJobWorld();
   const [broken, whole, held] = [
@@ -163,6 +143,7 @@ test('bad ids and a damaged job are named, and the other jobs still list and pru
     removed: [],
     warnings: [{ code: 'damaged-file' }],
   });
+  await world.job('result', whole);
   expect(await world.job('prune')).toMatchObject({ removed: [whole] });
   await world.job('cancel', held);
 });

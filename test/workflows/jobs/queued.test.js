@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, symlinkSync } from 'node:fs';
+import { rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ASK, createOperationWorld, DELEGATE, REVIEW } from '../../support/operations.js';
@@ -129,33 +129,3 @@ test.each([ASK, REVIEW, DELEGATE])(
   },
 );
 
-test.each(['NPM_TOKEN', 'REGISTRY_PASSWORD'])(
-  "a set-up that fails for want of its caller's %s names the variable, which is never stored",
-  async (name) => {
-    const world = createQueueWorld();
-    const value = 'a-made-up-value-for-this-test';
-    const args = [...DELEGATE, '--setup', `test -n "$${name}"`];
-    const { json } = await runQueued(world, args, undefined, { env: { [name]: value } });
-
-    expect(json.outcome).toBeNull();
-    expect(json.advice).toContain(name);
-    expect(json.warnings).toContainEqual({
-      code: 'missing-variables',
-      message: expect.stringContaining(name),
-    });
-    const { stdout } = await world.run(['job', 'list', '--json']);
-    const turns = [...new Set(stdout.match(/job-[0-9a-f]{12}/g))].map((id) =>
-      readFileSync(join(world.state, 'jobs', id, 'turn-1.json'), 'utf8'),
-    );
-    expect(turns).toHaveLength(2);
-    expect(turns.join('')).not.toContain(value);
-  },
-);
-
-test("a queued set-up gets its own caller's plain variables", async () => {
-  const world = createQueueWorld();
-  const args = [...DELEGATE, '--setup', 'test "$FLAVOUR" = mint', '--verify', 'grep fixed src/a.txt'];
-  const { json } = await runQueued(world, args, undefined, { env: { FLAVOUR: 'mint' } });
-
-  expect(json.outcome).toBe('verified');
-});

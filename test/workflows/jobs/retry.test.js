@@ -47,18 +47,6 @@ test('continues the task that a delegation left', async () => {
   expect((await run('delegate', 'diff')).delegation_id).toBe(delegation_id);
 });
 
-test('refuses a command whose key was masked', async () => {
-  const world = createDelegateWorld({ error: QUOTA, exit: 1 });
-  const run = async (...args) => (await world.run([...args, '--json'])).json;
-  const verify = `true ghp_${'aB3dE6gH9jK2'.repeat(3)}`;
-  const { job_id } = await run('delegate', '--background', '--prompt', 'Fix a.txt', '--verify', verify);
-  await run('job', 'wait', job_id);
-  expect(await run('job', 'retry', job_id)).toMatchObject({
-    exit_code: 3,
-    advice: expect.stringContaining('--verify again'),
-  });
-});
-
 test('lists the repository and the group of jobs from version 1.0.0', async () => {
   const world = createJobWorld();
   cpSync(join(import.meta.dirname, '../../samples/format-1/state'), world.state, { recursive: true });

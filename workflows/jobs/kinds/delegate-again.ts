@@ -25,8 +25,8 @@ export function delegateAgain(
   const record = findRecord(id);
   if (hasMaskedCommand(request))
     throw new UsageError(
-      'a command of this job contained a secret, which was masked when the job ended',
-      `Run \`agy-dispatch delegate${record ? ` continue ${id}` : ''}\`, and give that --setup or --verify again.`,
+      'a command of this job contained a secret, which was never stored',
+      'Give that --setup or --verify again, to `agy-dispatch job retry`.',
     );
   if (!record) return request;
   const { cwd, base, branch, prompt, ...rest } = request;

@@ -6,7 +6,6 @@ import { writePrivate } from '../../../base/state/files.ts';
 import { bookkeep } from '../../../base/warnings.ts';
 import type { Report } from '../../../wrapper/report.ts';
 import { delegationSchema } from '../../delegate/formats.ts';
-import { maskCommands } from '../../delegate/masked-commands.ts';
 import { DELEGATE_ERROR_KEYS, delegateOptions } from '../../delegate/options.ts';
 import { REVIEW_ERROR_KEYS, reviewOptions } from '../../review/options.ts';
 import { reviewPinsSchema, reviewSchema } from '../../review/result.ts';
@@ -105,11 +104,15 @@ const KINDS: { [Name in Task['kind']]: Kind<TaskOf<Name>, OutputOf<Name>> } = {
       return { kind, request: next, worker: workerOf(taskIdOf({}, first)) ?? worker };
     },
     endingOf: ({ report }) => ({ succeeded: report.commit !== null, ending: report.outcome, goesOn: true }),
-    retire: (task) => ({ ...task, request: maskCommands(task.request) }),
   },
 };
 
 export const kindOf = ({ kind }: Task | Output): Kind<Task, Output> => KINDS[kind];
+
+/** Whether a result holds a model's work that is kept nowhere else, and not only the news of a failure. */
+export const holdsWork = (output: Output): boolean =>
+  kindOf(output).endingOf(output).succeeded ||
+  (output.kind === 'call' && Boolean(output.answer ?? output.report.partial_answer_file));
 
 /** The output of a task of any kind that ended without a result of its own. The report says why. */
 export const bareOutput = (report: Report): Output => ({ kind: 'call', report, answer: null });

@@ -57,8 +57,6 @@ export interface Kind<Task, Output> {
     task: Task,
     place: TurnPlace,
   ): Promise<{ output: Output; answer: string | null; inFile?: boolean }>;
-  /** The task as it is stored once its job has ended, without the secrets that it needed only to run. */
-  retire?(task: Task): Task;
   /** The task that `job retry` submits, where that is not the stored one. It throws if there can be none. */
   again?(task: Task, ended: EndedTurn<Output>): Promise<Task>;
   /** Present if a later turn can continue the job. `output` is the first turn's, once that has ended. */
