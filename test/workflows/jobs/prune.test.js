@@ -56,7 +56,10 @@ test('automatic pruning removes an old job only if its result was read', async (
   await world.job('wait', read, unread);
   await world.job('result', read);
   for (const id of [read, unread])
-    writeFileSync(world.recordPath(id), JSON.stringify({ ...world.record(id), ended_at: '2020-01-01T00:00:00Z' }));
+    writeFileSync(
+      world.recordPath(id),
+      JSON.stringify({ ...world.record(id), ended_at: '2020-01-01T00:00:00Z' }),
+    );
   const last = await world.startJob('HOLD');
   const { pid } = world.record(last).supervisor;
   world.release();

@@ -128,4 +128,3 @@ test.each([ASK, REVIEW, DELEGATE])(
     expect(sent).toEqual([]);
   },
 );
-

@@ -2,7 +2,7 @@ import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createJobWorld } from '../../support/jobs.js';
-import { createDelegateWorld, FIXED, HONEST, QUOTA } from '../delegate/delegate-world.js';
+import { createDelegateWorld, FIXED, HONEST } from '../delegate/delegate-world.js';
 
 const ANSWER = { steps: [{ say: 'Fine.' }] };
 
