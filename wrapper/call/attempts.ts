@@ -4,6 +4,7 @@ import type { Evidence, Halt } from '../../classifier/evidence.ts';
 import type { Verdict } from '../../classifier/verdict.ts';
 import { judgeRun } from '../judge-run.ts';
 import { ReadAudit } from '../read-audit.ts';
+import { asksForSearches } from '../search/request.ts';
 import type { Searches } from '../search/searches.ts';
 import { blankEvidence } from '../stream/evidence.ts';
 import { withRelativeTarget } from '../stream/facts.ts';
@@ -36,6 +37,11 @@ export const BACKOFF_SECONDS = [15, 45];
 /** No run is started with less time left than this. */
 const LEAST_RUN_MS = 1000;
 
+/** agy ends its turn when it refuses a read outside the workspace, so the model is asked to go on. */
+const MAX_RESUMPTIONS = 2;
+const GO_ON =
+  'That read was refused, because the file is outside what you may read. Do not try it again, or any other path outside the folders that you were given. Go on with the request without it, and say what you could not check.\n';
+
 /** Runs the vendor until there is a verdict that another run would not change. */
 export async function runAttempts(given: Call, context: AttemptsContext): Promise<Conclusion> {
   const { signal, scratch, inbox } = context;
@@ -48,10 +54,11 @@ export async function runAttempts(given: Call, context: AttemptsContext): Promis
     : preflight(given, context.deadline, signal);
   const surveying = refusal ? { call: given, map: undefined } : survey(given, scratch);
   const [{ version, halt }, { call, map }] = await Promise.all([checking, surveying]);
+  const briefStore = !halt && asksForSearches(call) && !keepsConversation(call) ? scratch() : undefined;
   const conclude = async (evidence: Evidence) => ({
     verdict: await judgeRun(evidence, version, context.flags),
     evidence,
-    attempts,
+    attempts: briefStore ? attempts.map((attempt) => ({ ...attempt, conversationId: undefined })) : attempts,
     audit,
     version,
   });
@@ -69,6 +76,7 @@ export async function runAttempts(given: Call, context: AttemptsContext): Promis
   const hasTime = () => context.deadline - steadyNow() > LEAST_RUN_MS;
   let searches: Searches | undefined;
   let isCorrected = false;
+  let resumptions = 0;
   const isSteered = inbox && call.vendor.conversations && keepsConversation(call);
   const steering = isSteered ? new (await import('./steering/steering.ts')).Steering(call, inbox) : undefined;
 
@@ -83,6 +91,7 @@ export async function runAttempts(given: Call, context: AttemptsContext): Promis
       isSteered: Boolean(boarded),
       readFolders,
       view,
+      ...(briefStore && { briefStore, resumable: true }),
       version,
       scratch,
       timeoutMs,
@@ -103,7 +112,13 @@ export async function runAttempts(given: Call, context: AttemptsContext): Promis
     }
 
     const conclusion = await conclude(attempt.evidence);
-    const { token, retryAfterSeconds } = conclusion.verdict;
+    const { token, cause, retryAfterSeconds } = conclusion.verdict;
+    if (attempt.endedAtRead && cause === 'denied' && attempt.conversationId && hasTime()) {
+      if (++resumptions > MAX_RESUMPTIONS) return conclusion;
+      const maxToolCalls = toolCallsLeft(next, attempt);
+      next = { ...call, prompt: GO_ON, conversation: attempt.conversationId, maxToolCalls };
+      continue;
+    }
     if (attempt.searchRequests.length > 0 && (token === 'ok' || token === 'schema-fail')) {
       searches ??= new (await import('../search/searches.ts')).Searches(call, audit, context);
       const conversation = attempt.conversationId;
@@ -127,9 +142,12 @@ export async function runAttempts(given: Call, context: AttemptsContext): Promis
 
 /** Works out what the model may read, and the map of it for a model that cannot search. */
 async function survey(given: Call, scratch: () => string) {
-  const call = { ...given, view: given.profile === 'permissive' ? undefined : await viewOfCall(given) };
+  // A permissive call has no boundary, so its view serves only the map, which it can do without.
+  const isBounded = given.profile !== 'permissive';
+  const view = await (isBounded ? viewOfCall(given) : viewOfCall(given).catch(() => undefined));
+  const call = isBounded ? { ...given, view } : given;
   const sendsMap = call.vendor.needsFileMap && !call.conversation && !call.withoutFileMap;
-  return { call, map: sendsMap ? await mapFor(call, scratch) : undefined };
+  return { call, map: view && sendsMap ? await mapFor(call, view.files, scratch) : undefined };
 }
 
 function correctionOf(call: Call, attempt: Attempt, attempts: Attempt[]): Call | undefined {

@@ -11,7 +11,7 @@ const HOW_TO_READ =
 /** Names the other folders and the attached files. A model that is not told of them would answer without them. */
 export function describeMaterial({ readFolders = [], attachments = [], vendor }: Call): string {
   // The other vendors take some files in the message itself, so their own code names them.
-  if (!vendor.needsFileMap) return '';
+  if (!vendor.needsFileMap || vendor.namesMaterial) return '';
   const quote = (text: string) => JSON.stringify(text);
   return [
     ...readFolders.map((folder) => `You may also read, but never change, the folder ${quote(folder)}.\n`),
@@ -29,11 +29,11 @@ const introduce = (call: Call) =>
   describePlaces(call) + (searchedFolders(call).length > 0 ? HOW_TO_SEARCH : '');
 
 /** The map of the call's workspace, in the room that its prompt leaves. */
-export function mapFor(call: Call, scratch: () => string): Promise<WorkspaceMap> {
-  const { prompt, cwd, vendor, config } = call;
+export function mapFor(call: Call, files: string[], scratch: () => string): Promise<WorkspaceMap> {
+  const { prompt, cwd, vendor } = call;
   const room = Math.min(MAX_PREAMBLE_BYTES, vendor.maxPromptBytes - Buffer.byteLength(prompt));
   const maxBytes = room - Buffer.byteLength(introduce(call) + REQUEST);
-  return mapWorkspace({ cwd, question: prompt, maxBytes, config, scratch });
+  return mapWorkspace({ cwd, files, question: prompt, maxBytes, scratch });
 }
 
 /** Puts our preamble before the caller's prompt, shortened or dropped to fit the vendor's limit. */

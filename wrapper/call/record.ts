@@ -50,6 +50,10 @@ export async function record(
   if (conversation && agent && !(call.conversation && call.profile === 'permissive')) {
     await bookkeep('note the conversation', () => rememberConversation(conversation, agent));
   }
+  // No agent has this name, so a conversation that holds a hidden file is never resumed.
+  const { conversation: resumed } = call;
+  if (resumed && verdict.cause === 'forbidden-read')
+    await bookkeep('close the conversation', () => rememberConversation(resumed, 'closed'));
   return { run_log, read_audit_file, answer_file, partial_answer_file };
 }
 

@@ -1,11 +1,11 @@
-import { readFileSync } from 'node:fs';
+import { lstatSync, readFileSync, realpathSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { steadyNow } from '../../base/clock.ts';
 import { tryOr } from '../../base/errors.ts';
 import { findSecrets, MASK, maskSecrets } from '../../base/secrets/find.ts';
 import { printable } from '../../base/text.ts';
-import type { Listing, SearchedFile } from './files.ts';
+import type { SearchedFile } from './files.ts';
 import { globTest, type Query } from './query.ts';
 
 export interface Page {
@@ -25,21 +25,23 @@ const FILES_PER_BREATH = 200;
 /** One page of a query's hits. */
 export async function findPage(
   query: Query,
-  listing: Listing,
+  files: SearchedFile[],
   deadline: number,
   signal?: AbortSignal,
 ): Promise<Page> {
-  const page: Page = { hits: [], hasMore: false, isPartial: !listing.isWhole };
+  const page: Page = { hits: [], hasMore: false, isPartial: false };
   const isWithin = pathTest(query.within);
   const isNamed = pathTest(/[*{]/.test(query.text) ? query.text : looseGlob(query.text));
   let { skip } = query;
   let room = MAX_PAGE_BYTES;
-  for (const [index, file] of listing.files.entries()) {
+  for (const [index, file] of files.entries()) {
     if (index % FILES_PER_BREATH === 0) await setImmediate();
     if (signal?.aborted || steadyNow() >= deadline) return { ...page, isPartial: true };
     if (!isWithin(file)) continue;
     const byName = query.kind === 'files';
-    if (!byName && file.bytes > MAX_FILE_BYTES) {
+    const bytes = sizeOf(file.path);
+    if (bytes === undefined) continue;
+    if (!byName && bytes > MAX_FILE_BYTES) {
       page.isPartial = true;
       continue;
     }
@@ -54,6 +56,12 @@ export async function findPage(
     skip = Math.max(0, skip - found.length);
   }
   return page;
+}
+
+/** Gives nothing if the file has gone since it was listed, or if a link now stands in its path. */
+function sizeOf(path: string): number | undefined {
+  const stats = tryOr(() => (realpathSync.native(path) === path ? lstatSync(path) : undefined), undefined);
+  return stats?.isFile() ? stats.size : undefined;
 }
 
 const looseGlob = (part: string) => (part.startsWith('/') ? `${part}*` : `*${part.replace(/^\.\//, '')}*`);

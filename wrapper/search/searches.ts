@@ -3,7 +3,7 @@ import { maskSecrets } from '../../base/secrets/find.ts';
 import { clip, plural } from '../../base/text.ts';
 import type { ReadAudit } from '../read-audit.ts';
 import type { Call } from '../vendors/vendor.ts';
-import { type Listing, listSearched } from './files.ts';
+import { listSearched, type SearchedFile } from './files.ts';
 import { findPage, type Page } from './hits.ts';
 import { MAX_REQUEST_CHARS, parseQuery } from './query.ts';
 import { MAX_PER_ROUND, MAX_ROUNDS, searchedFolders } from './request.ts';
@@ -44,28 +44,28 @@ export class Searches {
     this.#isClosed = this.#roundsLeft === 0 || steadyNow() >= this.#until;
     const parts = this.#isClosed ? [NO_MORE] : await this.#round(requests);
     if (this.#call.profile === 'edit') parts.push('Your edits so far are on disk: go on from there.');
-    if (this.#call.schema) parts.push('Deliver your final answer through finish, whole and in the schema.');
+    if (this.#call.schema)
+      parts.push('Deliver your final answer whole and in the schema, through finish if you have that tool.');
     return `${parts.join('\n\n')}\n`;
   }
 
   async #round(requests: string[]): Promise<string[]> {
     this.#roundsLeft--;
-    // The files are listed anew each time, because a worker may have added some.
-    const listing = await listSearched(this.#call, this.#stopTime());
+    const files = await listSearched(this.#call);
     const parts = [MATERIAL];
     for (const line of requests.slice(0, MAX_PER_ROUND)) {
       const request = clip(maskSecrets(line), MAX_REQUEST_CHARS);
-      parts.push(`You asked ${JSON.stringify(request)}:\n${await this.#search(line, request, listing)}`);
+      parts.push(`You asked ${JSON.stringify(request)}:\n${await this.#search(line, request, files)}`);
     }
     if (requests.length > MAX_PER_ROUND) parts.push(`Only the first ${MAX_PER_ROUND} requests were run.`);
     return [...parts, `Go on with the request. You may search in ${plural(this.#roundsLeft, 'more turn')}.`];
   }
 
-  async #search(line: string, request: string, listing: Listing): Promise<string> {
+  async #search(line: string, request: string, files: SearchedFile[]): Promise<string> {
     if (line.length > MAX_REQUEST_CHARS) return `Not run: it is over ${MAX_REQUEST_CHARS} characters long.`;
     const query = parseQuery(line);
     if (query.kind === 'search' && query.text === '') return 'Not run: it names no text to find.';
-    const page = await findPage(query, listing, this.#stopTime(), this.#signal);
+    const page = await findPage(query, files, this.#stopTime(), this.#signal);
     this.#audit.addSearch({ request, hits: page.hits.length, complete: !page.hasMore && !page.isPartial });
     return describe(page, query.skip);
   }

@@ -1,5 +1,7 @@
+import { existsSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
-import { isInside, realPath } from '../../base/os/paths.ts';
+import type { View } from '../../base/boundary/view.ts';
+import { expandHome, isInside, realPath } from '../../base/os/paths.ts';
 import type { Halt } from '../../classifier/evidence.ts';
 import type { Profile, Vendor } from '../vendors/vendor.ts';
 import type { Step } from './facts.ts';
@@ -12,6 +14,10 @@ export interface Policy {
   cwd?: string;
   /** Lets the run write files from which a host, a vendor or an editor runs code. */
   trustWorkspace?: boolean;
+  /** What the model may read. A saved stream is judged without one. */
+  view?: View;
+  /** A rehearsal stops the run at no step, because that could hide a vendor that would have taken it. */
+  admitsAll?: boolean;
 }
 
 /** The workspace is searched for links once in a run, at its first write. */
@@ -20,7 +26,8 @@ const codeTests = new WeakMap<Policy, (path: string) => boolean>();
 /** Returns the reason to stop the run at this step, or undefined if the step is allowed. */
 export function admit(step: Step, policy: Policy): Halt | undefined {
   const { vendor, profile } = policy;
-  if (profile === 'permissive' || step.kind === 'harmless' || step.unavailable) return undefined;
+  if (profile === 'permissive' || policy.admitsAll) return undefined;
+  if (step.kind === 'harmless' || step.unavailable) return undefined;
   // The tool's name comes from the run and a leader will read it, so it is passed on only if it looks like a plain name.
   const detail = /^[\w.-]{1,40}$/.test(step.tool) ? step.tool : undefined;
   if (step.kind === 'unknown') return { cause: 'unknown-tool', detail };
@@ -28,7 +35,17 @@ export function admit(step: Step, policy: Policy): Halt | undefined {
     return { cause: 'forbidden-tool', detail };
   const mayHaveWritten = step.kind === 'write' && (step.state === 'done' || !vendor.confinesWrites);
   if (mayHaveWritten && !mayWrite(step.target, policy)) return { cause: 'forbidden-write', detail };
-  return undefined;
+  if (step.state !== 'done' || !isHidden(step, policy)) return undefined;
+  return { cause: step.kind === 'read' ? 'forbidden-read' : 'forbidden-write', detail };
+}
+
+/** Whether a step reads or writes something that exists and is not in the view. */
+function isHidden({ kind, target }: Step, { view, cwd = '/' }: Policy): boolean {
+  if (!view || !target || (kind !== 'read' && kind !== 'write')) return false;
+  // A vendor may or may not expand `~` and a URL.
+  const spellings = new Set([target, expandHome(target), target.replace(/^file:\/\//, '')]);
+  const exists = (path: string) => [path, resolve(cwd, path)].some((same) => existsSync(realPath(same, cwd)));
+  return [...spellings].some((path) => !view.allows(path) && exists(path));
 }
 
 export function mayWrite(target: string | undefined, policy: Policy): boolean {

@@ -50,6 +50,8 @@ export interface Run {
   toolCalls: number;
   /** The lines in which it asked us for searches. If there are any, what else it said is no answer. */
   searchRequests: string[];
+  /** The vendor ended the turn because it refused a read, and the model may be asked to go on. */
+  endedAtRead: boolean;
   acted: boolean;
   erroredTools: string[];
   timeline: TimelineEntry[];
@@ -80,6 +82,10 @@ export class Fold {
   #retriedError = '';
   #oversize = false;
   #toolCalls = 0;
+  /** Whether the vendor has said that it denied reads, and that it denied anything else. */
+  readonly #denied = { read: false, other: false };
+  /** A read outside the view that may have been refused. It succeeded unless the turn ends there with a denial. */
+  #doubtfulRead?: Halt;
 
   constructor(options: FoldOptions) {
     this.#options = { ...options };
@@ -99,8 +105,10 @@ export class Fold {
     this.stdout.end();
     this.stderr.end();
     const { result } = this.#seen;
+    if (this.#doubtfulRead && !this.#denied.read) this.#halt(this.#doubtfulRead);
     const answer = extractAnswer(result, this.#replies, this.#options.schema);
     const strayOutput = this.#strays.text();
+    const deniedOnlyReads = this.#denied.read && !this.#denied.other && !this.#steps.isRefusedAll;
     // A line that cannot be read may hide any step.
     if (strayOutput !== '' && answer.present && this.#options.profile !== 'permissive')
       this.#halt({ cause: 'stray-output' });
@@ -111,6 +119,7 @@ export class Fold {
     const evidence: Evidence = {
       ...this.#evidence,
       ...ending,
+      denied: this.#evidence.denied && !(deniedOnlyReads && this.#repliedLast),
       halt: this.#evidence.halt ?? sandboxHalt(this.#evidence, this.#seen.sandboxSign),
       ended_at: new Date().toISOString(),
       errors: {
@@ -130,8 +139,17 @@ export class Fold {
       ...this.#steps.summary(),
       toolCalls: this.#toolCalls,
       searchRequests: this.#findRequests(),
+      endedAtRead: deniedOnlyReads && !this.#repliedLast,
     };
-    return { ...this.#seen, ...work, evidence, answer, strayOutput };
+    const run = { ...this.#seen, ...work, evidence, answer, strayOutput };
+    if (!this.#isTainted) return run;
+    // The conversation now holds the hidden file, and whatever the model said may quote it.
+    const nothing = { text: '', present: false, flaw: null };
+    return { ...run, answer: nothing, strayOutput: '', conversationId: undefined };
+  }
+
+  get #isTainted(): boolean {
+    return this.#evidence.halt?.cause === 'forbidden-read';
   }
 
   #findRequests(): string[] {
@@ -156,7 +174,7 @@ export class Fold {
     }
   }
 
-  /** A note that an edit run keeps for itself is no edit of the workspace. */
+  /** A note that a run keeps for itself is no read or edit of the workspace. */
   #isOwnNote(fact: Fact): fact is Extract<Fact, { type: 'step' }> {
     if (fact.type !== 'step' || fact.step.noteOf === undefined) return false;
     const { vendor, profile } = this.#options;
@@ -173,6 +191,9 @@ export class Fold {
   }
 
   #apply(fact: Fact): void {
+    const goesOn = fact.type === 'text' || (fact.type === 'step' && fact.step.state === 'active');
+    if (this.#doubtfulRead && goesOn) this.#halt(this.#doubtfulRead);
+    if (this.#isTainted && (fact.type === 'text' || fact.type === 'step')) return;
     if (fact.type === 'start') this.#start(fact);
     if (fact.type === 'switched') this.#switch(fact.model);
     if (fact.type === 'lost') this.#halt({ cause: fact.cause ?? 'lost-conversation' });
@@ -182,6 +203,7 @@ export class Fold {
     if (fact.type === 'step' || fact.type === 'text') this.#retriedError = '';
     if (fact.type === 'failure') {
       noteFailure(this.#evidence, fact);
+      if (fact.denied) this.#denied[fact.deniedRead ? 'read' : 'other'] = true;
       if (fact.fatal) this.#repliedLast = false;
     }
     if (fact.type === 'text') {
@@ -217,19 +239,22 @@ export class Fold {
   }
 
   #step(step: Step): void {
-    if (this.#steps.add(step) && step.kind !== 'harmless') {
+    const isVisible = step.state !== 'error' || !step.target || this.#options.view?.allows(step.target);
+    if (this.#steps.add(step, isVisible) && step.kind !== 'harmless') {
       this.#repliedLast = false;
       this.#toolCalls++;
     }
     const halt = admit(step, this.#options);
-    if (halt) this.#halt(halt);
+    if (halt?.cause === 'forbidden-read' && step.mayBeRefused) this.#doubtfulRead = halt;
+    else if (halt) this.#halt(halt);
     if (this.#toolCalls > (this.#options.maxToolCalls ?? Infinity)) this.#halt({ cause: 'runaway' });
   }
 
   #halt(halt: Halt): void {
-    if (this.#evidence.halt) return;
-    this.#evidence.halt = halt;
-    this.#options.onHalt?.();
+    const earlier = this.#evidence.halt;
+    // A read that succeeded outranks any other reason, because it decides what may be handed on.
+    if (!earlier || halt.cause === 'forbidden-read') this.#evidence.halt = halt;
+    if (!earlier) this.#options.onHalt?.();
   }
 }
 

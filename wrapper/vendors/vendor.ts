@@ -28,6 +28,8 @@ export interface AttemptRequest extends Call {
   timeoutMs: number;
   /** Whether messages may come while it runs. */
   isSteered?: boolean;
+  /** Where to keep a conversation that is resumed only for this call's searches, and that ends with the call. */
+  briefStore?: string;
   /** Makes a private folder for files that the command line must name, by default a temporary one. */
   scratch(parent?: string): string;
 }
@@ -83,6 +85,8 @@ export interface Vendor {
   confinesWrites: boolean;
   /** Whether its agents cannot search, and so must be told which files there are. */
   needsFileMap: boolean;
+  /** Present if it needs the map, but its own code names the attached files and the other folders. */
+  namesMaterial?: true;
   /** Present if even a probe writes in the vendor's home. A probe gets a scratch home through this variable. */
   probeHomeVariable?: string;
   /** Added to the environment of every run and probe. */

@@ -1,15 +1,13 @@
-import { realpathSync } from 'node:fs';
 import { steadyNow } from '../../base/clock.ts';
-import type { Config } from '../../base/config/schema.ts';
-import { listFiles } from './files.ts';
-import { lineOf, sendableFiles } from './names.ts';
+import { holdsKey, lineOf } from './names.ts';
 import { rankFiles } from './rank.ts';
 
 export interface MapRequest {
   cwd: string;
+  /** The real paths of the visible files. */
+  files: string[];
   question: string;
   maxBytes: number;
-  config: Config;
   scratch(): string;
 }
 
@@ -27,9 +25,11 @@ const READING_MS = 850;
 
 /** Names the workspace's files within `maxBytes`, with the best matches for the question first. No content is given. */
 export async function mapWorkspace(request: MapRequest): Promise<WorkspaceMap> {
-  const { question, maxBytes, config, scratch } = request;
-  const cwd = realpathSync.native(request.cwd);
-  const paths = sendableFiles(await listFiles(cwd), cwd, config);
+  const { cwd, question, maxBytes, scratch } = request;
+  const paths = request.files
+    .filter((path) => path.startsWith(`${cwd}/`))
+    .map((path) => path.slice(cwd.length + 1))
+    .filter((name) => !holdsKey(name));
   if (paths.length === 0) return { text: '' };
   const budget = { ...(paths.length > FEW_FILES ? SEARCH : GLANCE), deadline: steadyNow() + READING_MS };
   const files = rankFiles(cwd, paths, question, budget);

@@ -14,7 +14,7 @@ export function readerOf(cwd: string): (path: string) => string {
     const folder = folderOf(file);
     let descriptor: number | undefined;
     try {
-      // Git still lists the files of a tracked folder that has been replaced by a link.
+      // A folder may have been replaced by a link since it was listed.
       if (!realFolders.has(folder) && `${realpathSync.native(folder)}/` !== folder) return '';
       realFolders.add(folder);
       descriptor = openSync(file, FLAGS);

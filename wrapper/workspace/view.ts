@@ -1,13 +1,9 @@
-import { type View, viewOf } from '../../base/boundary/view.ts';
+import { refuseWideWorkspace, type View, viewOf } from '../../base/boundary/view.ts';
 import type { Call } from '../vendors/vendor.ts';
 
-export function viewOfCall({
-  cwd,
-  ownCwd,
-  readFolders,
-  config,
-  profile,
-  trustWorkspace,
-}: Call): Promise<View> {
+export async function viewOfCall(call: Call): Promise<View> {
+  const { cwd, ownCwd, readFolders, config, profile, trustWorkspace } = call;
+  // Any other workspace was checked with the request.
+  if (profile === 'permissive') refuseWideWorkspace(cwd);
   return viewOf({ cwd, ownCwd, readFolders, trustWorkspace, writes: profile === 'edit' }, config);
 }

@@ -6,6 +6,7 @@ import { makeFolder, writePrivate } from '../../../base/state/files.ts';
 import type { AttemptRequest } from '../vendor.ts';
 import { parentOfHomes } from './folders.ts';
 import type { Carried } from './settings.ts';
+import { offeredTools } from './tools.ts';
 
 /** These are only linked, so that Gemini CLI itself reads them where they lie. */
 const SIGN_IN = ['oauth_creds.json', 'gemini-credentials.json', 'google_accounts.json', 'installation_id'];
@@ -14,21 +15,22 @@ const PROJECT = 'workspace';
 
 interface Contents {
   carried: Carried;
+  rules: JsonObject[];
   /** The name of the slash command that passes the prompt on. */
   command: string;
-  /** Where the conversation is kept, if it is to outlast the run. */
-  chats?: string;
+  /** Where the conversation is kept, since it must outlast the run. */
+  chats: string;
 }
 
 /** Makes a home without the user's hooks, MCP servers, extensions, skills, memory and approvals. */
-export function makeHome(request: AttemptRequest, { carried, command, chats }: Contents): string {
+export function makeHome(request: AttemptRequest, { carried, rules, command, chats }: Contents): string {
   const home = request.scratch(parentOfHomes());
   const folder = join(home, '.gemini');
-  const tools = [...(request.vendor.tools[request.profile] ?? [])];
+  const tools = offeredTools(request.profile);
   const write = (name: string, text: string) => writePrivate(join(folder, name), text);
 
   write('settings.json', JSON.stringify(settingsOf(request, tools, carried.settings)));
-  write('policies/tools.toml', stringify({ rule: rulesOf(tools) }));
+  write('policies/tools.toml', stringify({ rule: rules }));
   // Each rule has a file of its own, because Gemini CLI skips a whole file for one bad rule.
   for (const [index, rule] of carried.denials.entries())
     write(
@@ -37,7 +39,7 @@ export function makeHome(request: AttemptRequest, { carried, command, chats }: C
     );
   write(`commands/${command}.toml`, stringify({ prompt: 'The task follows.' }));
   write('projects.json', JSON.stringify({ projects: { [request.cwd]: PROJECT } }));
-  if (chats) symlinkSync(chats, join(makeFolder(join(folder, 'tmp', PROJECT)), 'chats'));
+  symlinkSync(chats, join(makeFolder(join(folder, 'tmp', PROJECT)), 'chats'));
   for (const name of SIGN_IN.filter((name) => existsSync(join(carried.folder, name))))
     symlinkSync(join(carried.folder, name), join(folder, name));
   return home;
@@ -50,7 +52,13 @@ function settingsOf({ readFolders = [] }: AttemptRequest, tools: string[], user:
     // With GEMINI_CLI_TRUST_WORKSPACE=false, this lets it run in a folder that it does not trust.
     security: { folderTrust: { enabled: false } },
     advanced: { ignoreLocalEnv: true },
-    context: { includeDirectories: readFolders },
+    context: {
+      includeDirectories: readFolders,
+      // Its own picture of the folders would name hidden files.
+      includeDirectoryTree: false,
+      // Our rules hide what Git ignores, and leave the dependencies readable.
+      fileFiltering: { respectGitIgnore: false, ...asObject(asObject(user.context).fileFiltering) },
+    },
     hooksConfig: { enabled: false },
     skills: { enabled: false },
     experimental: { enableAgents: false, dynamicModelConfiguration: true },
@@ -69,9 +77,3 @@ function settingsOf({ readFolders = [] }: AttemptRequest, tools: string[], user:
   const merged = Object.entries(ours).map(([key, value]) => [key, { ...asObject(user[key]), ...value }]);
   return { ...user, ...Object.fromEntries(merged) };
 }
-
-/** These are not passed as `--admin-policy`, which is ignored on a machine that has policies of its own. */
-const rulesOf = (tools: string[]) => [
-  { toolName: '*', decision: 'deny', priority: 900 },
-  { toolName: tools, decision: 'allow', priority: 950 },
-];

@@ -22,7 +22,8 @@ export const gemini: Vendor = {
   contentTools: ['read_file'],
   ownFolders: ['.gemini', '.agents'],
   confinesWrites: true,
-  needsFileMap: false,
+  needsFileMap: true,
+  namesMaterial: true,
   // Otherwise it starts a second copy of itself, which doubles the time that a start takes.
   env: { GEMINI_CLI_NO_RELAUNCH: 'true' },
   probeHomeVariable: 'GEMINI_CLI_HOME',

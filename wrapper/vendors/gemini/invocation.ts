@@ -3,16 +3,18 @@ import { join } from 'node:path';
 import { UsageError } from '../../../base/errors.ts';
 import { bookkeep } from '../../../base/warnings.ts';
 import type { Halt } from '../../../classifier/evidence.ts';
+import { viewOfCall } from '../../workspace/view.ts';
 import { IMAGE_TYPES, mediaOf } from '../host-attachments.ts';
-import { keepsConversation } from '../host-conversations.ts';
 import { hostPrompt } from '../host-prompt.ts';
 import { refuseNotKept } from '../settings/files.ts';
 import type { AttemptRequest, Invocation } from '../vendor.ts';
 import { conversationFolder, pruneFolders } from './folders.ts';
 import { makeHome } from './home.ts';
+import { rulesOf } from './policy.ts';
 import { GeminiReader } from './reader.ts';
 import { readLastReply } from './replies.ts';
 import { readCarried } from './settings.ts';
+import { offeredTools } from './tools.ts';
 
 /** Variables that would add an editor's folders, replace the system prompt, log the prompt or start a container. */
 const UNSET =
@@ -22,16 +24,19 @@ export const invoke = (request: AttemptRequest): Promise<Invocation | Halt> =>
   prepare(request).catch(refuseNotKept);
 
 async function prepare(request: AttemptRequest): Promise<Invocation | Halt> {
-  const { model, conversation } = request;
+  const { cwd, model, conversation } = request;
   const prompt = promptOf(request);
-  const carried = await readCarried(request.cwd);
+  const carried = await readCarried(cwd);
+  const tools = offeredTools(request.profile);
+  const rules = rulesOf(request.view ?? (await viewOfCall(request)), cwd, tools);
+  if ('cause' in rules) return rules;
 
   await bookkeep("remove gemini's old folders", () => pruneFolders(conversation));
   const id = conversation ?? randomUUID();
   // A project could define a command whose name it can guess.
   const command = `task-${randomUUID().slice(0, 8)}`;
-  const chats = keepsConversation(request) ? conversationFolder(id) : undefined;
-  const home = makeHome(request, { carried, command, chats });
+  const chats = request.briefStore ?? conversationFolder(id);
+  const home = makeHome(request, { carried, rules, command, chats });
   const replies = join(home, 'replies.ndjson');
   const unwanted = Object.keys(process.env).filter((name) => UNSET.test(name));
   return {
@@ -57,7 +62,7 @@ async function prepare(request: AttemptRequest): Promise<Invocation | Halt> {
       NO_COLOR: '1',
     },
     reader: new GeminiReader({
-      tools: request.vendor.tools[request.profile],
+      tools,
       lastReply: () => readLastReply(replies),
     }),
   };
@@ -74,5 +79,6 @@ function promptOf(request: AttemptRequest): string {
   mediaOf(request, [...IMAGE_TYPES.filter((type) => type !== 'image/gif'), 'application/pdf']);
   // Its read_file opens images and PDFs too, so the prompt names them as it does a text.
   const named = attachments.map((file) => ({ ...file, mediaType: 'text/plain' }));
-  return hostPrompt({ ...request, attachments: named }, schema?.json);
+  const hint = request.profile === 'edit' ? 'Give the replace tool absolute paths.\n' : '';
+  return hostPrompt({ ...request, prompt: hint + request.prompt, attachments: named }, schema?.json);
 }

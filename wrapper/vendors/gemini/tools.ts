@@ -1,8 +1,15 @@
 import type { Step } from '../../stream/facts.ts';
+import type { Profile } from '../vendor.ts';
 
 export const READ_TOOLS = ['read_file', 'list_directory', 'glob', 'grep_search'];
-const WRITE_TOOLS = ['write_file', 'replace'];
+export const WRITE_TOOLS = ['write_file', 'replace'];
 export const EDIT_TOOLS = [...READ_TOOLS, ...WRITE_TOOLS];
+
+/** No rule keeps a search or a listing out of a hidden file, so a run gets our map and our searches in their place. */
+export const offeredTools = (profile: Profile): string[] => [
+  'read_file',
+  ...(profile === 'edit' ? WRITE_TOOLS : []),
+];
 
 const KINDS: [Step['kind'], string[]][] = [
   ['read', READ_TOOLS],
