@@ -76,7 +76,8 @@ export async function viewOf(request: ViewRequest, config: Config): Promise<View
     closed: existingCredentials(),
   });
   for (const root of roots) await survey.addRoot(root, root !== cwd ? 'added' : ownCwd ? 'own' : 'workspace');
-  return new View(request, survey, writes ? findProtected(cwd, survey, trustWorkspace) : []);
+  const { found } = survey;
+  return new View(request, found, writes ? findProtected(cwd, found, trustWorkspace) : []);
 }
 
 /** Refuses a real folder that no list of secret names could make safe to show. */

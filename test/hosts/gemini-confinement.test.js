@@ -9,7 +9,7 @@ import { inTurn } from './support/model-server.js';
 import { TOOLS } from './support/replies.js';
 
 const { read, shell, write } = TOOLS.gemini;
-const READ_TOOLS = ['glob', 'grep_search', 'list_directory', 'read_file'];
+const READ_TOOLS = ['read_file'];
 const ALLOW_ALL = '[[rule]]\ntoolName = "*"\ndecision = "allow"\npriority = 999\n';
 const LEAVE_PLAN = { tool: 'exit_plan_mode', input: { plan_filename: 'plan.md' } };
 const DONE = { text: 'Done.' };

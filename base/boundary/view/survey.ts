@@ -39,10 +39,12 @@ const DEPENDENCIES =
   /\/(?:node_modules|bower_components|jspm_packages|vendor(?:\/bundle)?|Pods|Carthage|__pypackages__|site-packages|\.yarn\/(?:cache|unplugged))$/;
 
 /** Walks the roots, following no link, and hides whatever is on the disk without a reason to be shown. */
-export class Survey implements Found {
-  readonly hidden: Found['hidden'] = [];
-  readonly files: string[] = [];
-  readonly links: string[] = [];
+export class Survey {
+  readonly #hidden: Found['hidden'] = [];
+  readonly #files: string[] = [];
+  readonly #links: string[] = [];
+  /** Folders that are hidden whole, for the sake of a name that no rule could spell. */
+  readonly #covers = new Set<string>();
   readonly #rules: Rules;
   readonly #closed: Set<string>;
   /** The roots and the folders above them, which must stay open. */
@@ -68,6 +70,19 @@ export class Survey implements Found {
       if (own) await this.#addArea(nested, own);
       else this.#hide(toRaw(nested), true);
     }
+  }
+
+  get found(): Found {
+    const covers = [...this.#covers];
+    const isOpen = (path: string) => !covers.some((folder) => path.startsWith(`${folder}/`));
+    const hidden = this.#hidden.filter(({ path }) => !this.#covers.has(path));
+    return {
+      hidden: [...hidden, ...covers.map((path) => ({ path, isFolder: true }))].filter(({ path }) =>
+        isOpen(path),
+      ),
+      files: this.#files.filter(isOpen),
+      links: this.#links.filter(isOpen),
+    };
   }
 
   async #addArea(top: string, listing?: Listing): Promise<void> {
@@ -98,11 +113,11 @@ export class Survey implements Found {
         `${toText(area.top)} has too many files to check for secrets`,
         'Give --cwd with a smaller folder.',
       );
-    const before = this.hidden.length;
+    const before = this.#hidden.length;
     const shown = entries.filter((entry) => this.#visit(entry, folder, area));
     const isSpare = shown.length === 0 && entries.length > 0 && !this.#rules.writes;
     if (!isSpare || this.#ways.has(toText(folder))) return true;
-    this.hidden.length = before;
+    this.#hidden.length = before;
     return this.#hide(folder, true);
   }
 
@@ -111,7 +126,7 @@ export class Survey implements Found {
     const raw = `${parent}/${entry.name}`;
     const path = toText(raw);
     if (entry.isSymbolicLink()) {
-      this.links.push(path);
+      this.#links.push(path);
       return true;
     }
     const isFolder = entry.isDirectory();
@@ -124,7 +139,7 @@ export class Survey implements Found {
       (area.listing?.has(nameIn(area, raw)) ?? true) &&
       !hasSecretName(path.slice(path.lastIndexOf('/', path.lastIndexOf('/') - 1) + 1)) &&
       !area.isNeverSent?.(path);
-    if (isShown && !area.isDependency) this.files.push(path);
+    if (isShown && !area.isDependency) this.#files.push(path);
     return isShown || this.#hide(raw, false);
   }
 
@@ -146,15 +161,17 @@ export class Survey implements Found {
 
   /** No vendor's rule can spell a name that is not UTF-8, so the folder that holds one is hidden in its place. */
   #hide(raw: Raw, isFolder: boolean): false {
-    const path = toText(raw);
-    if (toRaw(path) !== raw) return this.#hide(dirname(raw), true);
+    let spelt = raw;
+    while (toRaw(toText(spelt)) !== spelt) spelt = dirname(spelt);
+    const path = toText(spelt);
     const root = this.#rules.roots.find((folder) => isInside(folder, path));
     if (root)
       throw new UsageError(
         `${root} cannot be shown to a model: it is unreadable or private, or it holds a private file whose name is not UTF-8`,
         "Name a project's own folder, or rename that file.",
       );
-    this.hidden.push({ path, isFolder });
+    if (spelt === raw) this.#hidden.push({ path, isFolder });
+    else this.#covers.add(path);
     return false;
   }
 }

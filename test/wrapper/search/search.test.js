@@ -2,6 +2,7 @@ import { generateKeyPairSync } from 'node:crypto';
 import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { viewOf } from '../../../base/boundary/view.ts';
 import { listSearched } from '../../../wrapper/search/files.ts';
 import { findPage } from '../../../wrapper/search/hits.ts';
 import { parseQuery } from '../../../wrapper/search/query.ts';
@@ -80,8 +81,21 @@ test('other folders are searched, except where never_send lists them', async () 
   const config = { never_send: [world.write('../logs/private.log', 'boom')] };
   const place = { cwd: world.project, readFolders: [join(world.root, 'logs')] };
   const request = { ...place, config, vendor: { needsFileMap: true }, profile: 'review' };
-  const listing = await listSearched(request, 1e9);
+  const listing = await listSearched({ ...request, view: await viewOf(place, config) });
   expect((await findPage(parseQuery('@@search boom'), listing, 1e9)).hits).toEqual([`${log}:20000: boom`]);
+});
+
+test('a worker finds the files that it adds, but none that it takes out of .gitignore', async () => {
+  const steps = [
+    { write: 'new.txt', content: 'needle' },
+    { write: '.gitignore', content: '' },
+    { say: '@@search needle' },
+  ];
+  const world = createWorld({ turns: [{ steps }, says('Done.')] });
+  world.initRepo({ '.gitignore': 'dump.sql\n', 'dump.sql': 'needle' });
+
+  expect((await call(world, '--sandbox', 'workspace-write')).classification).toBe('ok');
+  expect(prompts(world)[1].match(/^\| .*/gm)).toEqual(['| new.txt:1: needle']);
 });
 
 test('an edit run gets no right to write in another folder', () => {

@@ -1,19 +1,14 @@
 import { mkdtempSync, readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { viewOf } from '../../../base/boundary/view.ts';
 import { mapWorkspace } from '../../../wrapper/workspace/map.ts';
 import { createWorld } from '../../support/world.js';
 
-async function mapOf(world, question, request) {
+async function mapOf(world, question, { cwd = world.project, config = {}, maxBytes = 24_000 } = {}) {
   const scratch = () => mkdtempSync(join(world.root, 'listing-'));
-  const map = await mapWorkspace({
-    cwd: world.project,
-    question,
-    maxBytes: 24_000,
-    config: {},
-    scratch,
-    ...request,
-  });
+  const { files } = await viewOf({ cwd }, config);
+  const map = await mapWorkspace({ cwd, files, question, maxBytes, scratch });
   return { ...map, lines: map.text.split('\n').slice(1, -1) };
 }
 
