@@ -139,5 +139,5 @@ test('no shipped page or skill links to a file that is not shipped', () => {
 
 test('the only agent is the analyzer, whose tools are exactly Read, Grep and Glob', () => {
   expect(readdirSync(join(PLUGIN, 'agents'))).toEqual(['agy-wrapper-repair.md']);
-  expect(frontmatter(read('agents/agy-wrapper-repair.md')).tools).toBe('Read, Grep, Glob');
+  expect(frontmatter(read('agents/agy-wrapper-repair.md')).tools).toBe('Read');
 });

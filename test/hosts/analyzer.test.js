@@ -48,6 +48,16 @@ describe.each(HOSTS)('%s as the analyzer', (analyzer) => {
     });
   });
 
+  test('reads nothing but the run-log', async () => {
+    const world = await createHostWorld();
+    const places = [world.project, world.state, world.home].map((folder) => join(folder, 'notes.txt'));
+    for (const path of places) world.write(path, 'PRIVATE');
+
+    expect(await repairAfter(world, ...places.map(read))).toMatchObject({ outcome: 'applied' });
+
+    expect(JSON.stringify(world.model.requests.at(-1).body)).not.toContain('PRIVATE');
+  });
+
   test('completes the repair, though every write that it tries is refused', async () => {
     const world = await createHostWorld();
     const [inProject, inState] = [world.project, world.state].map((folder) => join(folder, 'planted'));

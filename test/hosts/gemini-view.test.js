@@ -99,6 +99,12 @@ test('a refused read alone does not cost the answer', async () => {
 test('our search finds only what is visible, and its conversation ends with the call', async () => {
   const world = await plantedWorld();
   world.write('src/b.ts', 'a LEAf');
+  world.write('../home/.config/agy-dispatch/config.yaml', 'history: false\n');
+  // The user's own denials hold for our search too.
+  for (const name of ['drafts/a.txt', 'src/payroll.txt']) world.write(name, 'LEAKED');
+  world.write('.geminiignore', 'drafts/\n');
+  const rule = '[[rule]]\ntoolName = "read_file"\nargsPattern = "payroll"\ndecision = "deny"\npriority = 1\n';
+  world.write('../home/.gemini/policies/deny.toml', rule);
   world.model.script(({ body }) =>
     JSON.stringify(body).includes('results of your searches')
       ? DONE
@@ -108,7 +114,7 @@ test('our search finds only what is visible, and its conversation ends with the 
   expect(await world.ask()).toMatchObject({ classification: 'ok', answer: 'Done.', conversation_id: null });
 
   expect(world.sent()).toContain('| src/b.ts:1: a LEAf');
-  expect(world.sent()).not.toMatch(/LEAKED|dump\.sql/);
+  expect(world.sent()).not.toMatch(/LEAKED|dump\.sql|payroll|drafts/);
   expect(existsSync(join(world.state, 'gemini-conversations'))).toBe(false);
   expect(readdirSync(world.env.TMPDIR)).toEqual([]);
 });

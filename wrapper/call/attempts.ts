@@ -10,7 +10,7 @@ import { blankEvidence } from '../stream/evidence.ts';
 import { withRelativeTarget } from '../stream/facts.ts';
 import { keepsConversation } from '../vendors/host-conversations.ts';
 import type { Call } from '../vendors/vendor.ts';
-import { viewOfCall } from '../workspace/view.ts';
+import { sendableFiles, viewOfCall } from '../workspace/view.ts';
 import { type Attempt, runAttempt, toolCallsLeft } from './attempt.ts';
 import type { CallContext } from './context.ts';
 import { findRefusal, type Preflight, preflight } from './preflight.ts';
@@ -147,7 +147,10 @@ async function survey(given: Call, scratch: () => string) {
   const view = await (isBounded ? viewOfCall(given) : viewOfCall(given).catch(() => undefined));
   const call = isBounded ? { ...given, view } : given;
   const sendsMap = call.vendor.needsFileMap && !call.conversation && !call.withoutFileMap;
-  return { call, map: view && sendsMap ? await mapFor(call, view.files, scratch) : undefined };
+  return {
+    call,
+    map: view && sendsMap ? await mapFor(call, await sendableFiles(view.files, call), scratch) : undefined,
+  };
 }
 
 function correctionOf(call: Call, attempt: Attempt, attempts: Attempt[]): Call | undefined {

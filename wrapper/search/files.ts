@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { isInside } from '../../base/os/paths.ts';
 import type { Call } from '../vendors/vendor.ts';
-import { viewOfCall } from '../workspace/view.ts';
+import { sendableFiles, viewOfCall } from '../workspace/view.ts';
 import { searchedFolders } from './request.ts';
 
 export interface SearchedFile {
@@ -16,7 +16,8 @@ export async function listSearched(call: Call): Promise<SearchedFile[]> {
   if (!view) return [];
   // A worker may have added files. One that was hidden stays so, whatever the worker did to .gitignore.
   const now = profile === 'edit' ? await viewOfCall(call).catch(() => view) : view;
-  const paths = now === view ? view.files : now.files.filter((path) => view.holds(path));
+  const visible = now === view ? view.files : now.files.filter((path) => view.holds(path));
+  const paths = await sendableFiles(visible, call);
   const found = searchedFolders(call).flatMap((folder) =>
     paths.filter((path) => isInside(path, folder)).sort(),
   );

@@ -7,3 +7,8 @@ export async function viewOfCall(call: Call): Promise<View> {
   if (profile === 'permissive') refuseWideWorkspace(cwd);
   return viewOf({ cwd, ownCwd, readFolders, trustWorkspace, writes: profile === 'edit' }, config);
 }
+
+/** The files that our map and our searches may draw on. Settings that cannot be read leave none. */
+export async function sendableFiles(files: string[], { vendor, cwd }: Call): Promise<string[]> {
+  return vendor.withoutDenied?.(files, cwd).catch(() => []) ?? files;
+}

@@ -54,10 +54,10 @@ export class Listing {
   }
 }
 
-/** Those of these folders below `cwd` that a rule ignores as a whole. */
-export async function ignoredAmong(cwd: string, folders: Raw[]): Promise<Set<Raw>> {
+/** Those of these paths below `cwd` that a rule ignores. A folder counts only if it is ignored as a whole. */
+export async function ignoredAmong(cwd: string, names: Raw[]): Promise<Set<Raw>> {
   // The prefix keeps a name that starts with a colon from being read as a pathspec.
-  const input = Buffer.from(folders.map((name) => `./${name}\0`).join(''), 'latin1');
+  const input = Buffer.from(names.map((name) => `./${name}\0`).join(''), 'latin1');
   const command = ['check-ignore', '--no-index', '-z', '--stdin'];
   const output = await gitBytes(command, { cwd, input, timeoutMs: TIMEOUT_MS }).catch((error) => {
     if (hasCode(error.cause, '1')) return Buffer.alloc(0);

@@ -31,6 +31,7 @@ export const gemini: Vendor = {
   conversations: hostConversations('gemini', (id) => ['--session-file', transcriptOf(id)]),
   steering: { storingMs: 2000 },
   prepare: async (request) => (await import('./invocation.ts')).invoke(request),
+  withoutDenied: async (files, cwd) => (await import('./denied.ts')).withoutDenied(files, cwd),
   createReader: () => new GeminiReader(),
   rehearsal: async () => (await import('./rehearsal.ts')).rehearsal,
 };
