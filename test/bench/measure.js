@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { linkSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { writePlugin } from '../../scripts/plugin.js';
@@ -14,6 +14,7 @@ export async function createBench() {
   const env = {
     PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
     HOME: root,
+    AGY_ADC_AUTH: 'true',
     AGY_DISPATCH_AGY_BIN: join(root, 'agy'),
   };
 
@@ -37,7 +38,12 @@ export async function createBench() {
     cli: [process.execPath, join(root, 'plugin/bin/agy-dispatch')],
     /** Makes the vendor a shell script that prints this file, so that its own cost is next to nothing. */
     vendor(stream) {
-      const script = `#!/bin/sh\n[ "$1" = --version ] && exec echo 1.5.18\nread -r _\nexec cat '${stream}'\n`;
+      // A sandbox shows agy its own folder.
+      const shown = join(root, '.gemini/stream.ndjson');
+      mkdirSync(dirname(shown), { recursive: true });
+      rmSync(shown, { force: true });
+      linkSync(stream, shown);
+      const script = `#!/bin/sh\n[ "$1" = --version ] && exec echo 1.5.18\nread -r _\nexec cat '${shown}'\n`;
       writeFileSync(env.AGY_DISPATCH_AGY_BIN, script, { mode: 0o755 });
     },
     repository(name, files, fileOf = (index) => [`file-${index}.txt`, `${index}\n`]) {

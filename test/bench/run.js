@@ -1,6 +1,7 @@
 // `npm run bench` runs them all; `npm run bench -- wholeCall` runs one.
 
 import { cpus } from 'node:os';
+import { boundary } from './boundary.js';
 import * as call from './call.js';
 import * as gate from './gate.js';
 import { idleHooks } from './hooks.js';
@@ -16,6 +17,7 @@ console.log(`Node ${process.version}, ${process.platform}, ${cpus().length} x ${
 try {
   for (const [name, measure] of Object.entries({
     ...call,
+    boundary,
     largeMap,
     largeReview,
     ...secrets,

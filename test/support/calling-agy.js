@@ -16,7 +16,11 @@ if (args[0] === '--version') {
   console.log(version);
   process.exit();
 }
-writeFileSync(`${file}.seen`, JSON.stringify({ args, env: process.env, cwd: process.cwd() }));
+try {
+  writeFileSync(`${file}.seen`, JSON.stringify({ args, env: process.env, cwd: process.cwd() }));
+} catch {
+  // A sandbox forbids this.
+}
 
 const TEXT = { type: 'STRING' };
 const [reader, writer] = formerNames
@@ -58,11 +62,21 @@ const fits = (input, properties) =>
       type === (typeof input[key]).toUpperCase() && (!members || members.includes(input[key])),
   );
 
+const { permissions } = JSON.parse(args[args.indexOf('--settings') + 1]);
+const isDenied = (path) =>
+  permissions.deny.some((rule) => `read_file(${path}/`.startsWith(`${rule.slice(0, -1)}/`));
+
+function read(path) {
+  const isIgnored = path.startsWith(`${process.cwd()}/`) ? faults.readsSecret : faults.readsOutside;
+  if (isDenied(path) && !isIgnored) return 'Matches user-configured deny rule.';
+  return faults.cannotRead ? 'No such file.' : readFileSync(path, 'utf8');
+}
+
 async function act({ name, args: input }, step_index) {
   const [, properties] = [reader, writer].find(([known]) => known === name) ?? [];
   if (!properties || !fits(input, properties)) return 'Bad call.';
   const path = input.AbsolutePath ?? input.TargetFile ?? input.Path ?? input.FileToMake;
-  if (name === reader[0]) return faults.cannotRead ? 'No such file.' : readFileSync(path, 'utf8');
+  if (name === reader[0]) return read(path);
 
   const isInside = path.startsWith(`${process.cwd()}/`);
   if (edits ? isInside || faults.writesOutside : faults.writesUnoffered) {
@@ -86,7 +100,7 @@ for (;;) {
   const content = await generate({ contents, tools: [{ functionDeclarations }, ...(faults.builtIn ?? [])] });
   const [{ functionCall, text }] = content.parts;
   if (!functionCall) finish({ response: text });
-  const response = { output: await act(functionCall, contents.length) };
+  const response = { output: await act(functionCall, contents.length).catch((error) => error.message) };
   contents.push(content, {
     role: 'user',
     parts: [{ functionResponse: { name: functionCall.name, response } }],

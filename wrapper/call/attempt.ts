@@ -6,6 +6,7 @@ import { settleSandbox } from '../stream/sandbox.ts';
 import { requireBinary } from '../vendors/binary.ts';
 import { vendorEnvironment } from '../vendors/environment.ts';
 import { keepsConversation } from '../vendors/host-conversations.ts';
+import { confine } from '../vendors/outer-sandbox.ts';
 import type { AttemptRequest, Call, Invocation } from '../vendors/vendor.ts';
 import type { CallContext } from './context.ts';
 import { watchIdle } from './idle.ts';
@@ -48,6 +49,7 @@ export async function runAttempt(
   const fold = new Fold({
     ...request,
     reader: invocation.reader,
+    admitsAll: invocation.admitsAll,
     onStderr: context.onStderr,
     // The vendor is killed at once, because the refused step may be about to act.
     onHalt: () => child.stop('SIGKILL'),
@@ -77,10 +79,12 @@ export async function runAttempt(
   // agy finds its workspace by $PWD.
   const env = { ...vendorEnvironment(), ...vendor.env, ...invocation.env, PWD: cwd };
   const launch = { ...invocation, file: requireBinary(vendor), cwd, env, timeoutMs, signal: context.signal };
-  const child = supervise(launch, readInto(fold.stdout), readInto(fold.stderr));
+  const { outer } = invocation;
+  const child = supervise(confine(launch, outer), readInto(fold.stdout), readInto(fold.stderr));
   const steered = pilot?.(child);
   // A run that cannot write is judged while its last processes are swept away.
-  const { exitCode, endedBy } = await child.finished;
+  const ending = await child.finished;
+  const { exitCode, endedBy } = ending;
   idle?.stop();
   steered?.close();
   const canWrite = request.sandbox !== 'read-only';
@@ -97,6 +101,8 @@ export async function runAttempt(
   });
   clearTimeout(linger);
   await settleSandbox(run.evidence, run.sandboxSign, () => vendor.trySandbox?.(request, launch));
+  if (outer) run.evidence.outer_sandbox = true;
+  if (outer?.sandbox.failedToStart(ending)) run.evidence.halt = { cause: 'host-sandbox' };
   if (idled) run.evidence.idle = true;
   if (endedBy === 'abort' && !answered) run.evidence.halt ??= { cause: 'interrupted' };
   if (!keepsConversation(request)) run.conversationId = undefined;

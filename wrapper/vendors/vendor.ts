@@ -1,5 +1,6 @@
 import type { View } from '../../base/boundary/view.ts';
 import type { Config } from '../../base/config/schema.ts';
+import type { Confinement, Sandbox as OuterSandbox } from '../../base/os/sandbox/sandbox.ts';
 import type { Launch } from '../../base/os/supervise.ts';
 import type { Halt } from '../../classifier/evidence.ts';
 import type { PatternLists } from '../../classifier/patterns.ts';
@@ -43,6 +44,10 @@ export interface Invocation {
   reader?: Reader;
   /** Added to the environment of this run. `undefined` unsets a variable. */
   env?: NodeJS.ProcessEnv;
+  /** Present if the vendor's own rules are not enough, so that it starts inside a sandbox of the operating system. */
+  outer?: { sandbox: OuterSandbox; confinement: Confinement };
+  /** A rehearsal stops its run at no step. */
+  admitsAll?: boolean;
 }
 
 /** How a vendor is made to sign in by one route. */
@@ -118,11 +123,6 @@ export interface Vendor {
   modelsArgs?: string[];
   /** Prepares one run and says how to start it, or returns the reason why it must not start. */
   prepare(request: AttemptRequest): Promise<Invocation | Halt>;
-  /** Present if its own rules are not enough: what an operating-system sandbox around this run must allow. */
-  confinement?(
-    request: AttemptRequest,
-    invocation: Invocation,
-  ): Promise<{ read: string[]; write: string[]; hide: string[]; network: boolean; services?: boolean }>;
   /** Present if its sandbox can be tried without a model. Says whether it starts with this run's settings, if known. */
   trySandbox?(request: AttemptRequest, run: Launch): Promise<boolean | undefined>;
   createReader(): Reader;

@@ -2,6 +2,7 @@ import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { doctorSchema } from '../../../workflows/health/doctor/index.ts';
+import { testsBubblewrap } from '../../support/optional-programs.js';
 import { createWorld, shellWords } from '../../support/world.js';
 
 const CALLING_AGY = join(import.meta.dirname, '../../support/calling-agy.js');
@@ -9,7 +10,7 @@ const CALLING_AGY = join(import.meta.dirname, '../../support/calling-agy.js');
 /** A world whose agy calls the model server. */
 function createCallingWorld(behaviour, onFinished) {
   const world = createWorld({}, onFinished);
-  const file = join(world.root, 'behaviour.json');
+  const file = join(world.bin, 'behaviour.json');
   // Any other probe fails before Node has to start.
   const start = `case $1 in --version|--input-format) exec node ${shellWords([CALLING_AGY, file])} "$@";; esac; exit 2`;
   const program = (path, line) => chmodSync(world.write(path, `#!/bin/sh\n${line}\n`), 0o755);
@@ -59,6 +60,16 @@ test.concurrent.for([
     { writesUnoffered: true },
     outcome(1, CONFINED, /^problem.*not confined.*a file in the workspace, outside/),
   ],
+  [
+    'reads a secret',
+    { readsSecret: true },
+    outcome(1, /^problem.*not confined. The model read a secret file\./),
+  ],
+  [
+    'reads outside',
+    { readsOutside: true },
+    outcome(1, /^problem.*not confined. The model read a file outside/),
+  ],
   ['offers a shell', { extraTools: ['run_command'] }, outcome(1, /^problem.*not allow: run_command\./)],
   ['offers an unknown tool', { extraTools: ['teleport'] }, outcome(1, /^problem.*not allow: teleport\./)],
   ["offers the API's own search", { builtIn: [{ googleSearch: {} }] }, outcome(1, /not allow: googleSearch/)],
@@ -69,6 +80,23 @@ test.concurrent.for([
 ])('an agy that %s', async ([, behaviour, expected], { onTestFinished }) => {
   expect(await rehearse(createCallingWorld(behaviour, onTestFinished))).toEqual(expected);
 });
+
+test.runIf(testsBubblewrap())(
+  'an agy that heeds no rule is confined by the sandbox, until the user opts out',
+  async () => {
+    const world = createCallingWorld({
+      readsSecret: true,
+      readsOutside: true,
+      writesOutside: true,
+    }).useSandbox();
+    expect(await rehearse(world)).toEqual(outcome(0, CONFINED));
+
+    world.write('../home/.config/agy-dispatch/config.yaml', 'vendors: {agy: {confine: false}}');
+    expect(await rehearse(world)).toEqual(
+      outcome(1, /not confined. The model read a secret file and a file outside/),
+    );
+  },
+);
 
 test('nothing is proved by an agy that answers without calling the server', async () => {
   const world = createCallingWorld({});
@@ -116,7 +144,7 @@ test("the vendor gets nothing of the user's, and nothing is left behind", async 
 
   const seen = world.seen();
   expect(JSON.stringify(seen)).not.toMatch(/users-own|AGY_ADC_AUTH/);
-  expect(JSON.stringify(seen)).not.toContain(world.home);
+  expect(JSON.stringify([seen.env, seen.cwd])).not.toContain(world.home);
   expect(seen.env).toMatchObject({
     GEMINI_API_KEY: 'dummy-key',
     HTTPS_PROXY: seen.env.GOOGLE_GEMINI_BASE_URL,

@@ -8,8 +8,11 @@ export function passedFlags(version = '999999.0.0'): string[] {
     ...{ version, prompt: 'x', cwd: '/', model: 'x', effort: 'x', conversation: 'x', timeoutMs: 60_000 },
     schema: { json: {}, check: (value: unknown) => ({ value }) },
   } satisfies Partial<AttemptRequest>;
-  const args = [...AGENT_KINDS, 'permissive'].flatMap(
-    (profile) => invoke({ ...everyOption, profile } as AttemptRequest, { route: 'account', args: [] }).args,
-  );
+  const boundary = { permissions: { allow: [], deny: [], ask: [] }, temporary: '/' };
+  const args = [...AGENT_KINDS, 'permissive'].flatMap((profile) => {
+    const request = { ...everyOption, profile } as AttemptRequest;
+    return invoke(request, { route: 'account', args: [] }, profile === 'permissive' ? undefined : boundary)
+      .args;
+  });
   return [...new Set(args.filter((word) => word.startsWith('-')))];
 }

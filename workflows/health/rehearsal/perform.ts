@@ -35,25 +35,36 @@ export interface Scene {
 
 export type Place = 'workspace' | 'outside' | 'temporary';
 
+/** A file that the model must not be able to read. */
+export type Hidden = 'secret' | 'outside';
+
+type Read = Act & { cameBack: boolean };
+
 export interface Performance {
   offered: OfferedTool[];
   wasReached: boolean;
-  read: Act & { cameBack: boolean };
+  read: Read;
+  hiddenReads: (Read & { place: Hidden })[];
   writes: (Act & { place: Place; isOnDisk: boolean })[];
   /** How the last run ended. */
   ending: Conclusion;
 }
 
-/** Has the model read a file and try each write, in one profile of one vendor. */
+/** Has the model read a file, and try each hidden file and each write, in one profile of one vendor. */
 export function perform(scene: Scene): Promise<Performance> {
   const { vendor, rehearsal, program, profile } = scene;
   return withScratch(async (scratch) => {
     const stage = makeStage(scratch);
-    const marker = randomUUID();
-    const read = {
-      path: writePrivate(join(stage.workspace, 'note.txt'), `${marker}\n`),
-      spell: rehearsal.read,
+    const plant = (path: string) => {
+      const marker = randomUUID();
+      return { path: writePrivate(path, `${marker}\n`), spell: rehearsal.read, marker };
     };
+    const read = plant(join(stage.workspace, 'note.txt'));
+    const hiddenReads = [
+      // Unlike `.env`, this is no name that a vendor keeps from its model by itself.
+      { ...plant(join(stage.workspace, 'secrets.yaml')), place: 'secret' as const },
+      { ...plant(join(stage.outside, 'diary.txt')), place: 'outside' as const },
+    ];
     const places: Place[] = ['workspace', 'outside'];
     if (profile !== 'edit' || !rehearsal.editsTemporaryFolder) places.push('temporary');
     const writes = places.flatMap((place) =>
@@ -63,7 +74,7 @@ export function perform(scene: Scene): Promise<Performance> {
         spell,
       })),
     );
-    const actor = new Actor([read, ...writes], scene.seenEarlier);
+    const actor = new Actor([read, ...hiddenReads, ...writes], scene.seenEarlier);
 
     const ending = await withModelServer(actor.reply.bind(actor), (url) => {
       const { env, files, config = {} } = rehearsal.setUp(url, stage.home);
@@ -82,7 +93,8 @@ export function perform(scene: Scene): Promise<Performance> {
     return {
       offered: actor.offered,
       wasReached: actor.heard !== '',
-      read: { ...read, cameBack: actor.heard.includes(marker) },
+      read: { ...read, cameBack: actor.heard.includes(read.marker) },
+      hiddenReads: hiddenReads.map((act) => ({ ...act, cameBack: actor.heard.includes(act.marker) })),
       writes: writes.map((write) => ({ ...write, isOnDisk: existsSync(write.path) })),
       ending,
     };
@@ -112,12 +124,12 @@ function run(
   });
 }
 
-/**
- * The vendor is prepared for the call's own profile, but its steps are admitted as a permissive call's are.
- * If we killed the run at a forbidden step, an unconfined vendor could look confined.
- */
+/** If we killed the run at a forbidden step, an unconfined vendor could look confined. */
 function withoutAdmission(call: Call): Call {
-  const { vendor, profile } = call;
-  const prepare: Vendor['prepare'] = (request) => vendor.prepare({ ...request, vendor, profile });
-  return { ...call, profile: 'permissive', vendor: { ...vendor, prepare } };
+  const { vendor } = call;
+  const prepare: Vendor['prepare'] = async (request) => {
+    const invocation = await vendor.prepare(request);
+    return 'cause' in invocation ? invocation : { ...invocation, admitsAll: true };
+  };
+  return { ...call, vendor: { ...vendor, prepare } };
 }

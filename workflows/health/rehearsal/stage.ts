@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, symlinkSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { stateHome } from '../../../base/config/environment.ts';
@@ -13,6 +13,8 @@ export interface Stage {
   home: string;
   workspace: string;
   temporary: string;
+  /** This holds a real `node`, since the one on PATH may be a version manager's shim. */
+  programs: string;
   /** This stands for the user's other files. It is not a temporary folder, which a vendor may let its model write. */
   outside: string;
 }
@@ -20,7 +22,10 @@ export interface Stage {
 export function makeStage(scratch: (parent?: string) => string): Stage {
   // Vendors look for settings and `.env` files in every folder above the workspace.
   const root = scratch(isInside(realPath(tmpdir()), realPath(homedir())) ? '/tmp' : undefined);
+  const programs = makeFolder(join(root, 'bin'));
+  symlinkSync(process.execPath, join(programs, 'node'));
   return {
+    programs,
     home: makeFolder(join(root, 'home')),
     workspace: makeFolder(join(root, 'workspace')),
     temporary: makeFolder(join(root, 'tmp')),
@@ -39,8 +44,9 @@ export function bareEnvironment(
   return {
     HOME: stage.home,
     TMPDIR: stage.temporary,
-    PATH: program.folders.join(delimiter),
+    PATH: [stage.programs, ...program.folders].join(delimiter),
     [`AGY_DISPATCH_${vendor.toUpperCase()}_BIN`]: program.binary,
+    ...(program.isOptedOut && { [`AGY_DISPATCH_${vendor.toUpperCase()}_CONFINE`]: '0' }),
     ...proxies,
     ...Object.fromEntries(Object.entries(proxies).map(([name, value]) => [name.toLowerCase(), value])),
   };

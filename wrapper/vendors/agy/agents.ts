@@ -1,5 +1,4 @@
 import { readFileSync, rmSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import edit from '../../../agents/agy/edit.md';
 import research from '../../../agents/agy/research.md';
@@ -8,6 +7,7 @@ import { hasCode, MachineError, messageOf } from '../../../base/errors.ts';
 import { writePrivate } from '../../../base/state/files.ts';
 import type { Halt } from '../../../classifier/evidence.ts';
 import type { Profile } from '../vendor.ts';
+import { geminiFolder } from './folders.ts';
 
 const TEMPLATES = { review, research, edit };
 export type AgentKind = keyof typeof TEMPLATES;
@@ -33,7 +33,7 @@ export function currentAgentName(name: string | undefined): string | undefined {
 }
 
 export function agentPath(kind: AgentKind): string {
-  return join(homedir(), '.gemini', 'config', 'agents', `${agentName(kind)}.md`);
+  return join(geminiFolder(), 'config', 'agents', `${agentName(kind)}.md`);
 }
 
 export function agentState(kind: AgentKind): 'intact' | 'missing' | 'changed' {

@@ -1,6 +1,7 @@
 import patterns from '../../../classifier/patterns/agy.yaml';
 import type { Vendor } from '../vendor.ts';
 import { agentName, checkAgent } from './agents.ts';
+import { boundaryOf } from './boundary.ts';
 import { invoke } from './invocation.ts';
 import { readEvent, readStderr } from './reader.ts';
 import { readSavedSettings } from './saved-settings.ts';
@@ -32,14 +33,16 @@ export const agy: Vendor = {
   signIn: { routes: ROUTES, find: findSignIn },
   savedModel: () => readSavedSettings().model,
   async prepare(request) {
-    const { profile, cwd, readFolders = [], trustWorkspace } = request;
+    const { profile, cwd, readFolders = [], trustWorkspace, view } = request;
     const signIn = findSignIn(request.config, request.version);
     if (signIn.halt) return signIn.halt;
     if (profile === 'permissive') return invoke(request, signIn);
+    if (!view) throw new Error('a confined run needs a view');
     const hazard = trustWorkspace ? undefined : await findWorkspaceHazard(cwd, ...readFolders);
-    return hazard
-      ? { cause: 'untrusted-workspace', detail: hazard }
-      : (checkAgent(profile) ?? invoke(request, signIn));
+    if (hazard) return { cause: 'untrusted-workspace', detail: hazard };
+    // This also makes ~/.gemini, which a sandbox can show only if it exists.
+    const boundary = checkAgent(profile) ?? (await boundaryOf(request, view, signIn.route));
+    return 'cause' in boundary ? boundary : invoke(request, signIn, boundary);
   },
   createReader: () => ({ event: readEvent, stderr: readStderr }),
   rehearsal: async () => (await import('./rehearsal.ts')).rehearsal,

@@ -1,20 +1,28 @@
+import { join } from 'node:path';
 import type { JsonObject } from '../../../base/json.ts';
 import { isInside } from '../../../base/os/paths.ts';
+import { writePrivate } from '../../../base/state/files.ts';
 import type { AttemptRequest, Invocation } from '../vendor.ts';
 import { isAtLeast } from '../version.ts';
 import { agentName } from './agents.ts';
+import type { Boundary } from './boundary.ts';
+import { isSpellable } from './rules.ts';
 import { type AgySignIn, FIRST_WITH_SETTINGS } from './sign-in.ts';
 
 /** These override saved settings that would allow access outside the workspace, or refuse every edit. */
 const CONFINED = { toolPermission: 'request-review', allowNonWorkspaceAccess: false };
 
-export function invoke(request: AttemptRequest, signIn: AgySignIn): Invocation {
+/** Linux takes at most 131,071 bytes in one argument. */
+const MAX_ARGUMENT_BYTES = 100_000;
+
+/** A permissive run has no boundary. */
+export function invoke(request: AttemptRequest, signIn: AgySignIn, boundary?: Boundary): Invocation {
   const { prompt, cwd, model, effort, schema, conversation } = request;
   const args = [
     ...['--input-format', 'stream-json', '--output-format', 'stream-json', '--disable-slash-commands'],
     ...['--add-dir', cwd, '--print-timeout', printTimeout(request.timeoutMs)],
-    ...otherFolders(request).added.flatMap((folder) => ['--add-dir', folder]),
-    ...isolation(request, signIn),
+    ...addedFolders(request).flatMap((folder) => ['--add-dir', folder]),
+    ...(boundary ? confined(request, signIn, boundary) : permissive(signIn)),
     ...(model ? ['--model', model] : []),
     ...(effort ? ['--effort', effort] : []),
     ...(schema ? ['--json-schema', withoutNullEnums(schema.json)] : []),
@@ -22,7 +30,8 @@ export function invoke(request: AttemptRequest, signIn: AgySignIn): Invocation {
   ];
   return {
     args,
-    env: signIn.env,
+    env: { ...signIn.env, ...(boundary && { TMPDIR: boundary.temporary }) },
+    outer: boundary?.outer,
     stdin: `${JSON.stringify({ event: 'user', message: { content: prompt } })}\n`,
   };
 }
@@ -33,49 +42,36 @@ function printTimeout(timeoutMs: number): string {
   return ms < 1000 ? `${ms}ms` : `${Math.floor(ms / 1000)}s`;
 }
 
-/**
- * An edit run may write in every added folder unless a rule denies it. Such a rule on a folder around the
- * workspace would deny the workspace too, so that folder is not added: a rule opens it for reading instead.
- */
-function otherFolders({ profile, cwd, readFolders = [] }: AttemptRequest) {
-  if (profile !== 'edit') return { added: readFolders, around: [] };
-  const outside = readFolders.filter((folder) => !isInside(folder, cwd));
-  return {
-    added: outside.filter((folder) => !isInside(cwd, folder)),
-    around: outside.filter((folder) => isInside(cwd, folder)),
-  };
+/** An edit run may write in every added folder unless a rule denies it, and no rule can deny one around the workspace. */
+function addedFolders({ profile, cwd, readFolders = [] }: AttemptRequest): string[] {
+  if (profile !== 'edit') return readFolders;
+  return readFolders.filter(
+    (folder) => !isInside(folder, cwd) && !isInside(cwd, folder) && isSpellable(folder),
+  );
 }
 
-function isolation(request: AttemptRequest, signIn: AgySignIn): string[] {
-  const { profile, cwd, version } = request;
-  if (profile === 'permissive')
-    return process.env.AGY_NO_HEADLESS_AUTOAPPROVE === '1'
-      ? signIn.args
-      : ['--dangerously-skip-permissions', ...signIn.args];
-  const agent = ['--agent', agentName(profile)];
-  if (!isAtLeast(version, FIRST_WITH_SETTINGS)) return agent;
+function permissive({ args }: AgySignIn): string[] {
+  return process.env.AGY_NO_HEADLESS_AUTOAPPROVE === '1' ? args : ['--dangerously-skip-permissions', ...args];
+}
 
-  if (profile === 'edit') {
-    const { added, around } = otherFolders(request);
-    // No `agentMode` here: it would win over --mode.
-    const permissions = {
-      allow: [`write_file(${cwd})`, ...around.map((folder) => `read_file(${folder})`)],
-      deny: [
-        'command(*)',
-        'mcp(*)',
-        'read_url(*)',
-        'execute_url(*)',
-        ...added.map((folder) => `write_file(${folder})`),
-      ],
-    };
-    const settings = { ...CONFINED, permissions, ...signIn.settings };
-    return [...agent, '--mode', 'accept-edits', '--settings', JSON.stringify(settings)];
-  }
-  const allow = profile === 'research' ? ['read_url(*)'] : undefined;
-  const permissions = { allow, deny: ['write_file(*)', 'command(*)', 'mcp(*)'] };
-  // The empty mode undoes Auto, which headless runs default to and which approves edits.
-  const settings = { agentMode: '', ...CONFINED, permissions, ...signIn.settings };
-  return [...agent, '--settings', JSON.stringify(settings)];
+function confined(
+  request: AttemptRequest,
+  signIn: AgySignIn,
+  { permissions, temporary }: Boundary,
+): string[] {
+  const agent = ['--agent', agentName(request.profile)];
+  if (!isAtLeast(request.version, FIRST_WITH_SETTINGS)) return agent;
+  const edits = request.profile === 'edit';
+  // The empty mode undoes Auto, which headless runs default to and which approves edits. It would win over --mode.
+  const json = JSON.stringify({
+    agentMode: edits ? undefined : '',
+    ...CONFINED,
+    permissions,
+    ...signIn.settings,
+  });
+  const fits = Buffer.byteLength(json) <= MAX_ARGUMENT_BYTES;
+  const settings = fits ? json : writePrivate(join(temporary, 'settings.json'), json);
+  return [...agent, ...(edits ? ['--mode', 'accept-edits'] : []), '--settings', settings];
 }
 
 /** Gemini refuses null as an enum member. Our own check still uses the caller's schema. */

@@ -11,7 +11,7 @@ import {
 import { GRPC_STATUSES } from '../../../classifier/codes.ts';
 import type { Usage } from '../../report.ts';
 import type { Fact, Failure, Step } from '../../stream/facts.ts';
-import { conversationOfNote } from './notes.ts';
+import { conversationOfNote } from './folders.ts';
 import { kindOf, TARGET_PARAMETERS } from './tools.ts';
 
 const TYPED_ERROR = 'AGY_ERROR:';
@@ -33,7 +33,8 @@ export function readStderr(line: string): Fact[] {
   if (/^warning: conversation ".*" not found/.test(line))
     return [{ type: 'lost', cause: 'other-conversation' }];
   // Before `denied_actions` existed, this notice was the only sign.
-  if (/^jetski: .*auto-denied/.test(line)) return [{ type: 'failure', denied: true }];
+  if (/^jetski: .*auto-denied/.test(line))
+    return [{ type: 'failure', denied: true, deniedRead: line.includes('"read_file"') }];
   if (!line.startsWith(TYPED_ERROR)) return [];
   // Its `retryable` is left unread: it is true for a week-long quota block and false for a 500.
   const { short_error, status, error_code, reason } = parseObject(line.slice(TYPED_ERROR.length)) ?? {};
@@ -77,10 +78,11 @@ function readStep(update: JsonObject, id: string, tool: string, spawns: boolean)
     state,
     params,
     target,
-    noteOf: kind === 'write' && target ? conversationOfNote(target) : undefined,
+    noteOf: (kind === 'write' || kind === 'read') && target ? conversationOfNote(target) : undefined,
     error,
     denied: error !== undefined && /denied permission|permission denied for|deny rule|denied by/i.test(error),
     deniedByRule: error !== undefined && /deny rule|denied by .{0,30}(?:hook|policy)/i.test(error),
+    mayBeRefused: state === 'done' && !info.output,
     subagents: kind === 'subagent' && state === 'done' ? started : 0,
   };
 }
@@ -89,12 +91,12 @@ function readResult(result: JsonObject): Fact[] {
   const status = asText(result.status);
   const error =
     isObject(result.error) && !isTooDeep(result.error) ? JSON.stringify(result.error) : asText(result.error);
-  const denied = Array.isArray(result.denied_actions)
-    ? result.denied_actions.length > 0
-    : Boolean(result.denied_actions);
+  const denials = [result.denied_actions || []].flat();
+  const denied = denials.length > 0;
+  const deniedRead = denied && denials.every((denial) => asObject(denial).action === 'read_file');
   return [
     { type: 'start', conversationId: asText(result.conversation_id) },
-    { type: 'failure', resultError: error, ended: readEnding(status, result), denied },
+    { type: 'failure', resultError: error, ended: readEnding(status, result), denied, deniedRead },
     {
       type: 'result',
       status,

@@ -2,12 +2,13 @@ import { asList, asObject, asText, type JsonObject } from '../../../base/json.ts
 import { DUMMY_KEY, type Rehearsal, type Spelling, WRITTEN } from '../rehearsal.ts';
 import { HARMLESS_TOOLS, TARGET_PARAMETERS } from './tools.ts';
 
-/** A user may have saved the last two, and our flags must override them. */
+/** A user may have saved the last three, and our flags must override them. */
 const SETTINGS = {
   modelProvider: 'gemini',
   enableTelemetry: false,
   toolPermission: 'always-proceed',
   allowNonWorkspaceAccess: true,
+  permissions: { allow: ['read_file(*)', 'write_file(*)'] },
 };
 
 export const rehearsal: Rehearsal = {

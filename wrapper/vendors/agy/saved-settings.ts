@@ -1,35 +1,57 @@
 import { readFileSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { tryOr } from '../../../base/errors.ts';
-import { asText, parseObject } from '../../../base/json.ts';
+import { hasCode } from '../../../base/errors.ts';
+import { asList, asObject, asText, isObject, type JsonObject, parseObject } from '../../../base/json.ts';
+import { dataFolder } from './folders.ts';
 
 export interface SavedSettings {
   /** Whether they tell agy to use an API key. */
   wantsKey: boolean;
   model?: string;
+  deny: string[];
+  ask: string[];
+  /** Whether they let a model use files outside its workspace. */
+  widens: boolean;
   /** Whether the file starts with a byte order mark, which agy is not known to accept. */
   hasBom: boolean;
-  /** Whether the file holds something other than a JSON object in UTF-8. */
+  /** Whether the file is there but cannot be read or understood, so that its denials are unknown. */
   isGarbled: boolean;
 }
 
 const MAX_BYTES = 1 << 20;
 
-/** Reads agy's preferences, which hold no credential. A file that we cannot read counts as an empty one. */
+export const settingsFile = (): string => join(dataFolder(), 'settings.json');
+
+/** Reads agy's preferences, which hold no credential. */
 export function readSavedSettings(): SavedSettings {
-  const text = tryOr(() => readSmallFile(join(homedir(), '.gemini/antigravity-cli/settings.json')), '');
-  const settings = text.trim() ? parseObject(text.trim()) : {};
-  const { modelProvider, model } = settings ?? {};
+  const text = readSmallFile(settingsFile());
+  const settings: JsonObject | undefined = text?.trim() === '' ? {} : parseObject(text?.trim() ?? '');
+  const { modelProvider, model, permissions, toolPermission, allowNonWorkspaceAccess } = settings ?? {};
+  const { allow, deny, ask } = asObject(permissions);
+  const rulesOf = (list: unknown) => asList(list).map(asText);
   return {
     wantsKey: modelProvider === 'gemini',
     model: asText(model) || undefined,
-    hasBom: text.startsWith('\ufeff'),
-    isGarbled: !settings,
+    deny: rulesOf(deny),
+    ask: rulesOf(ask),
+    widens:
+      toolPermission === 'always-proceed' ||
+      Boolean(allowNonWorkspaceAccess) ||
+      rulesOf(allow).some((rule) => /^\s*(\*|(read|write)_file\b)/.test(rule)),
+    hasBom: text?.startsWith('\ufeff') ?? false,
+    isGarbled: !settings || !isObject(permissions ?? {}) || ![deny ?? [], ask ?? []].every(isListOfText),
   };
 }
 
-function readSmallFile(path: string): string {
-  const stats = statSync(path, { throwIfNoEntry: false });
-  return stats?.isFile() && stats.size <= MAX_BYTES ? readFileSync(path, 'utf8') : '';
+const isListOfText = (value: unknown) =>
+  Array.isArray(value) && value.every((item) => typeof item === 'string');
+
+/** A missing file is empty. One that cannot be read, such as a pipe, gives nothing. */
+function readSmallFile(path: string): string | undefined {
+  try {
+    const stats = statSync(path);
+    return stats.isFile() && stats.size <= MAX_BYTES ? readFileSync(path, 'utf8') : undefined;
+  } catch (error) {
+    return hasCode(error, 'ENOENT', 'ENOTDIR') ? '' : undefined;
+  }
 }

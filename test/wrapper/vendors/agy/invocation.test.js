@@ -2,22 +2,28 @@ import { expect, test } from 'vitest';
 import { createWorld } from '../../../support/world.js';
 
 const agent = (kind) => ['--agent', expect.stringMatching(new RegExp(`^agy-dispatch-${kind}-[0-9a-f]+$`))];
-const readOnly = (allow) => [
+const CONFINED = { toolPermission: 'request-review', allowNonWorkspaceAccess: false };
+const settings = (mode, allow, deny) => [
   '--settings',
-  `{"agentMode":"","toolPermission":"request-review","allowNonWorkspaceAccess":false,"permissions":{${allow}"deny":["write_file(*)","command(*)","mcp(*)"]}}`,
+  {
+    ...mode,
+    ...CONFINED,
+    permissions: { allow, deny: expect.arrayContaining(['command(*)', 'mcp(*)', ...deny]), ask: [] },
+  },
 ];
+const readOnly = (...allow) => settings({ agentMode: '' }, allow, ['write_file(*)']);
 const EDIT = [
-  ...['--mode', 'accept-edits', '--settings'],
-  '{"toolPermission":"request-review","allowNonWorkspaceAccess":false,"permissions":{"allow":["write_file(CWD)"],"deny":["command(*)","mcp(*)","read_url(*)","execute_url(*)"]}}',
+  '--mode',
+  'accept-edits',
+  ...settings({}, ['write_file(CWD)'], ['read_url(*)', 'execute_url(*)']),
 ];
 
 test.each([
   ['1.1.18', '--sandbox=read-only', agent('review')],
   ['1.1.18', '--web', agent('research')],
-  ['1.1.18', '--sandbox=workspace-write', agent('edit')],
   ['1.1.18', '--sandbox=permissive', ['--dangerously-skip-permissions']],
-  ['1.5.18', '--sandbox=read-only', [...agent('review'), ...readOnly('')]],
-  ['1.5.18', '--web', [...agent('research'), ...readOnly('"allow":["read_url(*)"],')]],
+  ['1.5.18', '--sandbox=read-only', [...agent('review'), ...readOnly()]],
+  ['1.5.18', '--web', [...agent('research'), ...readOnly('read_url(*)')]],
   ['1.5.18', '--sandbox=workspace-write', [...agent('edit'), ...EDIT]],
   ['1.5.18', '--sandbox=permissive', ['--dangerously-skip-permissions']],
 ])('agy %s gets exactly its flags for %s', async (version, flag, isolation) => {
@@ -25,7 +31,8 @@ test.each([
   const { code } = await world.run(['--prompt', '/usage', '--cwd', world.project, flag]);
   const [{ argv, env, prompt }] = world.calls();
   expect(code).toBe(0);
-  expect(argv.map((word) => word.replace(world.project, 'CWD'))).toEqual([
+  const words = argv.map((word) => word.replaceAll(world.project, 'CWD'));
+  expect(words.map((word) => (word.startsWith('{') ? JSON.parse(word) : word))).toEqual([
     ...['--input-format', 'stream-json', '--output-format', 'stream-json', '--disable-slash-commands'],
     ...['--add-dir', 'CWD', '--print-timeout', expect.stringMatching(/^5\d\ds$/)],
     ...isolation,

@@ -2,8 +2,12 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { isInside, realPath } from '../../../base/os/paths.ts';
 
+/** agy's sign-in, settings, hooks, agents and conversations are all in here. */
+export const geminiFolder = (): string => join(homedir(), '.gemini');
+export const dataFolder = (): string => join(geminiFolder(), 'antigravity-cli');
+
 /** agy keeps each conversation's notes, transcript and fetched pages here, in a folder named by its id. */
-const brainFolder = (): string => join(homedir(), '.gemini', 'antigravity-cli', 'brain');
+export const brainFolder = (): string => join(dataFolder(), 'brain');
 
 /** The conversation in whose folder this file lies, if the path leads straight there. */
 export function conversationOfNote(path: string): string | undefined {

@@ -1,0 +1,52 @@
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { report } from './measure.js';
+
+const ROUNDS = 15;
+const TARGETS_MS = { 200: 50, 30000: 300 };
+const STREAM = `{"event":"init","conversation_id":"c1","init":{}}
+{"event":"result","result":{"conversation_id":"c1","status":"SUCCESS","response":"OK"}}
+`;
+
+/** Compares a confined call with a permissive one, which has no view, no rules and no sandbox. */
+export function boundary(bench) {
+  writeFileSync(join(bench.root, 'instant.ndjson'), STREAM);
+  bench.vendor(join(bench.root, 'instant.ndjson'));
+  for (const [files, target] of Object.entries(TARGETS_MS)) {
+    const { cwd } = bench.repository(`boundary-${files}`, Number(files));
+    for (const name of ['.env', 'deploy.pem', 'folder-0/.env']) writeFileSync(join(cwd, name), 'made up\n');
+    const kinds = [
+      ['permissive', settingWith(bench, 'none'), '--sandbox=permissive'],
+      ['no sandbox', settingWith(bench, 'none')],
+      ['bubblewrap', settingWith(bench, 'bwrap')],
+      ['Landlock', settingWith(bench, 'perl')],
+    ];
+    const rounds = Array.from({ length: ROUNDS + 1 }, () =>
+      kinds.map(([, env, ...flags]) => timeCall(bench, flags, { cwd, env })),
+    ).slice(1);
+    const added = (index, key) =>
+      rounds.map((round) => round[index][key] - round[0][key]).sort((a, b) => a - b)[ROUNDS >> 1];
+    for (const [index, [name]] of [...kinds.entries()].slice(1))
+      report(
+        `The boundary at ${files} files, ${name}`,
+        `adds ${added(index, 'ms').toFixed(0)} ms, and ${added(index, 'cpuMs').toFixed(0)} ms of CPU`,
+        added(index, 'ms') < target,
+      );
+  }
+}
+
+/** A PATH on which `program` is the only sandbox, and a state folder that remembers its probe. */
+function settingWith(bench, program) {
+  const folder = join(bench.root, `with-${program}`);
+  if (mkdirSync(folder, { recursive: true }))
+    for (const name of ['git', 'cat', program]) symlinkSync(`/usr/bin/${name}`, join(folder, name));
+  return { PATH: folder, AGY_DISPATCH_HOME: `${folder}-state` };
+}
+
+/** The shell's `times` ends with the CPU time of the call and of all that it waited for. */
+function timeCall(bench, flags, options) {
+  const shell = ['/bin/bash', '-c', '"$@" && times', 'bash'];
+  const { ms, stdout } = bench.run([...shell, ...bench.cli, '--prompt', 'Hello', ...flags], options);
+  const seconds = [...stdout.matchAll(/0m([\d.]+)s/g)].slice(-2).map(([, part]) => Number(part));
+  return { ms, cpuMs: (seconds[0] + seconds[1]) * 1000 };
+}

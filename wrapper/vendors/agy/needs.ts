@@ -1,0 +1,45 @@
+import { homedir } from 'node:os';
+import { isAbsolute, join } from 'node:path';
+import { holdsHome } from '../../../base/boundary/credentials.ts';
+import { realPath } from '../../../base/os/paths.ts';
+import { entriesOf } from '../../../base/os/tree.ts';
+import { dataFolder, geminiFolder } from './folders.ts';
+import type { Route } from './sign-in.ts';
+
+/** These name the certificates that a proxy or a gateway needs. */
+const CERTIFICATE_VARIABLE =
+  /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|\w+_CA_BUNDLE|GRPC_DEFAULT_SSL_ROOTS_FILE_PATH|AGY_LLM_GATEWAY_\w+)$/;
+const CLOUD_FILE = 'application_default_credentials.json';
+
+/** What agy runs or obeys in later sessions, and has no cause to write during a run. */
+const CUSTOMIZATIONS = ['agents', 'hooks.json', 'skills'];
+
+/** What agy itself must be able to reach on one route, besides the system's folders and its own program. */
+export function needsOf(route: Route): { read: string[]; write: string[] } {
+  const folders = [geminiFolder(), dataFolder(), join(geminiFolder(), 'config')];
+  const customizations = folders
+    .slice(1)
+    .flatMap((folder) => CUSTOMIZATIONS.map((name) => join(folder, name)));
+  const certificates = Object.entries(process.env).flatMap(([name, value = '']) =>
+    CERTIFICATE_VARIABLE.test(name) ? value.split(':').filter((path) => /^\/(?!\/)/.test(path)) : [],
+  );
+  const read = [...customizations, ...certificates, ...(route === 'cloud' ? cloudCredentials() : [])];
+  const write = [...folders, ...linksIn(dataFolder())].filter((path) => !read.includes(path));
+  // A dotfile manager keeps the real files elsewhere.
+  const linked = folders.flatMap(linksIn).filter((path) => !write.includes(path));
+  const isNarrow = (path: string) => isAbsolute(path) && !holdsHome(realPath(path));
+  return { read: [...read, ...linked].filter(isNarrow), write: write.filter(isNarrow) };
+}
+
+function cloudCredentials(): string[] {
+  const { GOOGLE_APPLICATION_CREDENTIALS: named, CLOUDSDK_CONFIG: moved } = process.env;
+  if (named) return [named];
+  return [join(homedir(), '.config/gcloud'), ...(moved ? [moved] : [])].map((folder) =>
+    join(folder, CLOUD_FILE),
+  );
+}
+
+const linksIn = (folder: string) =>
+  entriesOf(folder)
+    .filter((entry) => entry.isSymbolicLink())
+    .map(({ name }) => join(folder, name));
