@@ -1,4 +1,6 @@
+import { grantOptions } from '../../base/boundary/commands/grants.ts';
 import { clip } from '../../base/text.ts';
+import { withConfig } from '../../workflows/context.ts';
 import { gate } from '../../workflows/gate/gate.ts';
 import { defineCommand, peerUsageError } from '../cli/command.ts';
 import { paragraph } from '../cli/output.ts';
@@ -26,12 +28,17 @@ export const command = defineCommand({
       type: 'list',
       describe: 'A bash command that must pass, run in the current folder. Give at least one',
     },
+    ...grantOptions,
   },
   describeError: peerUsageError,
-  run: ({ repo = '.', allow = [], only = [], verify = [], json, ...rest }) =>
-    gate({ ...rest, repo, allow, only, verify, quiet: json }),
-  render: ({ step, reason, violations }) => [
+  run: async ({ repo = '.', allow = [], only = [], verify = [], json, ...rest }, caller) =>
+    gate({ ...rest, repo, allow, only, verify, quiet: json }, (await withConfig(caller)).config),
+  render: ({ step, reason, violations, advice, confinement }) => [
     paragraph(`${step === 'passed' ? step : 'failed'}: ${clip(reason, 500)}`),
     ...renderViolations(violations),
+    ...(advice ? [paragraph(advice)] : []),
+    ...(confinement?.sandbox && confinement.left_open.length > 0
+      ? [paragraph(`Left open by ${confinement.sandbox}: ${confinement.left_open.join(' ')}`)]
+      : []),
   ],
 });

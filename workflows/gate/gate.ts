@@ -1,9 +1,13 @@
 import { statSync } from 'node:fs';
 import * as z from 'zod/mini';
+import { openBoundary } from '../../base/boundary/commands/boundary.ts';
+import type { Grants } from '../../base/boundary/commands/grants.ts';
 import { boundedPath, refuseIfHardened } from '../../base/config/bounds.ts';
+import type { Config } from '../../base/config/schema.ts';
 import { messageOf, UsageError } from '../../base/errors.ts';
 import { type Changes, differing } from '../../base/git/changes.ts';
-import { resolveCommit, tryGit } from '../../base/git/repository.ts';
+import { requireRepository, resolveCommit, tryGit } from '../../base/git/repository.ts';
+import { saveUncommitted } from '../../base/git/save.ts';
 import { readBytes } from '../../base/input.ts';
 import { isFolder } from '../../base/os/paths.ts';
 import { withScratch } from '../../base/scratch.ts';
@@ -28,7 +32,7 @@ const GATE_EXITS = {
   incomplete: 15,
 } as const;
 
-export interface GateRequest {
+export interface GateRequest extends Grants {
   envelope: string;
   repo: string;
   base: string;
@@ -45,23 +49,27 @@ export const gateSchema = z.object({
   step: z.string(),
   reason: z.string(),
   violations: z.array(violationSchema),
+  advice: z.nullable(z.string()),
+  /** It is null if the gate did not get as far as the verifiers. */
+  confinement: z.nullable(z.object({ sandbox: z.nullable(z.string()), left_open: z.array(z.string()) })),
 });
 export type GateResult = z.infer<typeof gateSchema>;
 
 /** Checks a worker's report against Git and the caller's verifiers. No command of the worker's is ever run. */
-export async function gate(request: GateRequest): Promise<GateResult> {
-  const refused = await withScratch((makeScratch) => inspect(request, makeScratch));
-  const { step, reason, violations } = refused ?? {
-    step: 'passed',
-    reason: 'the report matches Git, and every verifier passed',
-    violations: [],
-  };
-  return maskDeep({ exit_code: GATE_EXITS[step], step, reason, violations });
+export async function gate(request: GateRequest, config: Config): Promise<GateResult> {
+  const found = await withScratch((makeScratch) => inspect(request, config, makeScratch));
+  const { step, reason, violations, advice = null, confinement = null } = found;
+  return maskDeep({ exit_code: GATE_EXITS[step], step, reason, violations, advice, confinement });
 }
 
-const refusal = (step: Refusal['step'], reason: string): Refusal => ({ step, reason, violations: [] });
+type Finding = Pick<GateResult, 'reason' | 'violations'> &
+  Partial<Pick<GateResult, 'advice' | 'confinement'>> & { step: keyof typeof GATE_EXITS };
 
-async function inspect(request: GateRequest, makeScratch: () => string): Promise<Refusal | undefined> {
+const refusal = (step: Refusal['step'], reason: string): Refusal => ({ step, reason, violations: [] });
+const cannotCheck = (error: unknown) =>
+  refusal('verify', `the gate could not check whether the verifiers change any file: ${messageOf(error)}`);
+
+async function inspect(request: GateRequest, config: Config, makeScratch: () => string): Promise<Finding> {
   const { path, repo, atRoot } = await checkArguments(request);
   const envelope = readEnvelope(await readBytes({ path, label: '--envelope', maxBytes: MAX_ENVELOPE_BYTES }));
   if ('invalid' in envelope) return refusal('envelope', `the envelope is not valid: ${envelope.invalid}`);
@@ -84,9 +92,18 @@ async function inspect(request: GateRequest, makeScratch: () => string): Promise
       'verify',
       '--repo is a subfolder, where the gate cannot see every file that a verifier might change; give the root of the worktree',
     );
-  return verify(request, repo, state, look).catch((error) =>
-    refusal('verify', `the gate could not check whether the verifiers change any file: ${messageOf(error)}`),
-  );
+
+  const boundary = await openBoundary(request, await requireRepository(repo), config);
+  const before = await snapshot(repo, state).catch(cannotCheck);
+  if ('step' in before) return before;
+  const saved = await saveUncommitted(repo, 'Saved before the verifiers of a gate ran');
+  const { verify, quiet = false } = request;
+  const failure = await runVerifiers(verify, { boundary, root: repo, home: makeScratch(), quiet });
+  const found = failure
+    ? refusal('verify', failure.reason)
+    : await compare(before, repo, look).catch(cannotCheck);
+  const advice = [saved?.adviceOnChanged(), failure?.advice].filter(Boolean).join(' ');
+  return { ...found, advice: advice || null, confinement: boundary.summary };
 }
 
 async function checkArguments({ envelope, repo: given, base, verify }: GateRequest) {
@@ -125,17 +142,14 @@ function findViolations(envelope: Envelope, changes: Changes, repo: string, { al
 }
 
 /** A snapshot holds each path with its kind of change, so two that are equal also prove the scope again. */
-async function verify(
-  { verify: commands, quiet = false }: GateRequest,
+async function compare(
+  before: Map<string, string>,
   repo: string,
-  state: WorkingState,
   look: () => Promise<WorkingState>,
-): Promise<Refusal | undefined> {
-  const before = await snapshot(repo, state);
-  const failure = await runVerifiers(commands, quiet);
-  if (failure) return refusal('verify', failure);
+): Promise<Finding> {
   const moved = differing(before, await snapshot(repo, await look()));
-  if (moved.length === 0) return undefined;
+  if (moved.length === 0)
+    return { step: 'passed', reason: 'the report matches Git, and every verifier passed', violations: [] };
   return {
     ...refusal('verify', 'the verifiers changed the files'),
     violations: moved.map((path) => ({ path, problem: 'was changed by a verifier' })),

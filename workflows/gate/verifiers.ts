@@ -1,24 +1,78 @@
-import { spawnSync } from 'node:child_process';
-import { inShell } from '../../base/os/shell.ts';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import type { Duplex } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import type { Boundary } from '../../base/boundary/commands/boundary.ts';
+import { git, splitNul } from '../../base/git/git.ts';
+import { realPath } from '../../base/os/paths.ts';
+import { removeFolder } from '../../base/os/remove.ts';
+import { inShell, shellQuote } from '../../base/os/shell.ts';
+import type { Launch } from '../../base/os/supervise.ts';
 import { startWatchdog } from '../../base/os/watchdog.ts';
+
+export interface Verifying {
+  boundary: Boundary;
+  root: string;
+  /** An empty folder, for the private home. */
+  home: string;
+  quiet: boolean;
+}
+
+const ANY_GRANT =
+  'Verifiers run in a sandbox. If this one lacked a path, a variable or the network, add `--allow-read PATH`, `--pass-env NAME` or `--allow-network` (an agent must leave this to its user).';
 
 /**
  * Runs the caller's commands on the caller's terminal, and says how the first one failed, if any did.
- * A command may leave a server for the next. Processes that keep its environment end after the last one, or with us.
+ * They share one sandbox, so a command may leave a server for the next. What they start ends after the last, or with us.
  */
-export async function runVerifiers(commands: string[], quiet: boolean): Promise<string | undefined> {
+export async function runVerifiers(commands: string[], { boundary, root, home, quiet }: Verifying) {
+  // The script writes a line to descriptor 5 before each command.
+  const script = commands
+    .map(inShell)
+    .map(({ file, args }) => `echo >&5; ${[file, ...args].map(shellQuote).join(' ')} 5>&- || exit`)
+    .join('\n');
+  const listing = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+  const ignored = splitNul(await git(listing, { cwd: root })).map((path) => `${root}/${path}`);
+  const place = { role: 'verifier', cwd: realPath('.') } as const;
+  const { started, ending } = await runAttached(
+    boundary.launch(script, { ...place, home, ignored, timeoutMs: Number.POSITIVE_INFINITY }),
+    quiet,
+  ).finally(() => removeFolder(home));
+
+  if (started === 0) boundary.checkStarted({ sandboxFailed: true }, ending);
+  if (started === commands.length && ending === 'exit 0') return undefined;
+  const command = commands[started - 1] ?? '';
+  // The output went straight to the caller, so only the command's own words can point to a grant.
+  const missing = boundary.missingGrant({ ...place, command, output: '' });
+  return {
+    reason: `verifier ${started} failed (${ending}): ${command}`,
+    advice: missing?.advice ?? (boundary.summary.sandbox ? ANY_GRANT : undefined),
+  };
+}
+
+/** Unlike `supervise`, this leaves the program our own input and output, and sets it no time limit. */
+async function runAttached({ file, args, cwd, env, sandbox }: Launch, quiet: boolean) {
   const watchdog = startWatchdog();
   try {
-    for (const [index, command] of commands.entries()) {
-      const { file, args } = inShell(command);
-      const { status, signal, error } = spawnSync(file, args, {
-        env: { ...process.env, ...watchdog.mark },
-        stdio: ['inherit', quiet ? 2 : 'inherit', 'inherit'],
-      });
-      if (status !== 0)
-        return `verifier ${index + 1} failed (${error?.message ?? signal ?? `exit ${status}`}): ${command}`;
-    }
-    return undefined;
+    const child = spawn(file, args, {
+      cwd,
+      env: { ...env, ...watchdog.mark },
+      // With our terminal as its own, a confined program could type commands into it.
+      detached: sandbox !== undefined,
+      stdio: [
+        'inherit',
+        quiet ? 2 : 'inherit',
+        'inherit',
+        ...Array(2).fill(sandbox ? 'pipe' : 'ignore'),
+        'pipe',
+      ],
+    });
+    const [rules, announcement, progress] = child.stdio.slice(3) as [Duplex | null, Duplex | null, Duplex];
+    if (sandbox && child.pid) watchdog.watchGroup(child.pid);
+    rules?.on('error', () => {}).end(sandbox?.rules);
+    const [[code, signal], lines] = await Promise.all([once(child, 'exit'), text(progress)]);
+    for (const stream of [rules, announcement]) stream?.destroy();
+    return { started: lines.length, ending: signal ?? `exit ${code}` };
   } finally {
     await watchdog.sweep();
   }

@@ -2,7 +2,7 @@ import { findSecrets } from '../../secrets/find.ts';
 import { isRandom } from '../../secrets/values.ts';
 
 /** A password may hold any character, so everything up to the last `@` goes, unless that starts a scope or a version. */
-const SIGN_IN = /(?<=\w:\/\/)(?:[^\s/"']*@|[^\s/:"']*:(?!\d+\/)[^\s"']*@)/g;
+const SIGN_IN = /(?<=\w:\/\/)(?:[^\s/:"']*:(?!\d+\/)(?:(?!:\/\/)[^\s"'<])*@|[^\s/"']*@)/g;
 /** A proxy is often written with no scheme. */
 const BARE_SIGN_IN = /(?<=^|[\s="'>])[^\s/:="'<>]+:[^\s/"']*@/g;
 const QUERY = /(?<=\w:\/\/[^\s?"']*)\?[^\s"'<,|]*/g;

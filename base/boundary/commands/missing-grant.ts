@@ -35,15 +35,16 @@ const A_WRITE = /^.*\b(?:remove|create|touch|write|mkdir|unlink|rmdir|rename)\b.
 const NO_VALUE =
   /not (?:set|defined|found|present|provided|configured)|NotPresent|un(?:set|defined|bound)|missing|required|must be|needs?\b|KeyError|is empty|(?:please )?(?:set|export) \$?[A-Z_]{3}/i;
 const NO_NETWORK =
-  /ENOTFOUND|EAI_AGAIN|E(?:NET|HOST)UNREACH|network is unreachable|(?:could not|couldn't|unable to|failed to) resolve (?:host|address)|failure in name resolution|name or service not known|nodename nor servname|UnknownHostException|unknown host|no such host|dial (?:tcp|udp)(?! (?:127\.|\[::1\]))|failed to lookup address/i;
+  /ENOTFOUND|EAI_AGAIN|E(?:NET|HOST)UNREACH|network is unreachable|(?:could not|couldn't|unable to|failed to) resolve (?:host|address)|failure in name resolution|name or service not known|nodename nor servname|UnknownHostException|unknown host|no such host|dial (?:tcp|udp)(?! (?:127\.|\[::1\]))|failed to lookup address|connect E(?:ACCES|PERM) (?!127\.)\d/i;
 const NO_SERVICE =
   /ECONNREFUSED|connection refused|(?:could not|couldn't|can't|cannot|failed to) connect|connect (?:EACCES|EPERM)/i;
 const NO_SIGN_IN = /\bE?40[13]\b|unauthori[sz]ed|ENEEDAUTH|authenticat|no token found|User for \S+:/i;
 /** A test that got as far as comparing values fails for its own reasons, whatever else was printed. */
 const ASSERTION =
   /Assertion(?:Failed)?Error|assertion.* failed|^E? *assert |\bexpected\b.*\b(?:to|but|got)\b|^\s*Expected:/im;
-/** A line that reports no failure. */
-const HARMLESS = /\bwarn(?:ing)?\b|\bskip|^\s*(?:ok\b|[✓✔]|PASS)/i;
+/** A warning, a test's title or quoted source code may hold the same words, and reports no such failure. */
+const HARMLESS =
+  /\bwarn(?:ing)?\b|\bskip|ReferenceError|NameError|\b(?:throw|raise) |^[\s#]*(?:(?:not )?ok\b|[✓✔✗✖✕×●❯▶]|PASS|FAIL |Subtest|\d+\) |>? *\d+ ?\|)/i;
 /** The shell or the private home gives these another value, and passing them would not help. */
 const OWN = /^(?:OLDPWD|PWD|SHLVL|TE?MP|XDG_\w+|AGY_\w+)$/;
 

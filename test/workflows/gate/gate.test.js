@@ -17,7 +17,7 @@ const folderToFile = (world) => [
   world.write('src', ''),
 ];
 
-/** Runs the gate as its callers may: with nothing but a PATH. */
+/** Runs the gate as its callers may: with little but a PATH. */
 async function runGate(world, arrange, report, flags) {
   world.initRepo({ 'src/a.txt': 'text\n', '.gitignore': '*.log\n' });
   const base = flags.includes('--base') ? [] : ['--base', world.git('rev-parse', 'HEAD').trim()];
@@ -28,11 +28,13 @@ async function runGate(world, arrange, report, flags) {
     '-i',
     'PATH=/usr/bin:/bin',
     'LC_ALL=C',
+    `HOME=${world.home}`,
     process.execPath,
     world.cli,
     'gate',
     '--envelope',
     file,
+    '--no-confine',
     ...base,
     ...flags,
   ];
@@ -226,7 +228,7 @@ test('Git LFS, and settings that the caller gives in the environment, stay in fo
     world.git('rev-parse', 'HEAD').trim(),
   ];
 
-  expect((await world.run(['gate', '--json', ...flags, ...PASS])).json).toMatchObject({
+  expect((await world.run(['gate', '--json', '--no-confine', ...flags, ...PASS])).json).toMatchObject({
     exit_code: 0,
     violations: [],
   });

@@ -56,6 +56,7 @@ test.for([
   const { code, json } = await world.run([
     'gate',
     '--json',
+    '--no-confine',
     '--envelope',
     report,
     '--base',
@@ -76,7 +77,7 @@ test('the gate sees an edit that a verifier hides in the index', async () => {
   const forge = `echo 'a filter=x' > .git/info/attributes; ${EDIT}; ${BACKDATE}; git -c filter.x.clean='echo text' add src/a; ${ASSUME}`;
   const flags = ['--envelope', report, '--base', world.git('rev-parse', 'HEAD').trim(), '--verify', forge];
 
-  const { code, json } = await world.run(['gate', '--json', ...flags]);
+  const { code, json } = await world.run(['gate', '--json', '--no-confine', ...flags]);
 
   expect([code, json.violations]).toEqual([14, [{ path: 'src/a', problem: 'was changed by a verifier' }]]);
 });
@@ -95,6 +96,7 @@ test("a Git that cannot turn off a worker's filter never gets to run it", async 
   const { code, json } = await world.run([
     'gate',
     '--json',
+    '--no-confine',
     '--envelope',
     report,
     '--base',

@@ -1,35 +1,106 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { envelope } from '../../support/envelope.js';
-import { isAlive, until } from '../../support/processes.js';
+import { testsBubblewrap, testsLandlock } from '../../support/optional-programs.js';
+import { until } from '../../support/processes.js';
 import { createWorld } from '../../support/world.js';
 
-const LEAVE_CHILD = 'sleep 120 >/dev/null 2>&1 & echo $! > ../draft; mv ../draft ../pid';
+const verify = (...commands) => commands.flatMap((command) => ['--verify', command]);
+const isRunning = (command) =>
+  spawnSync('ps', ['-eo', 'args='], { encoding: 'utf8' }).stdout.split('\n').includes(command);
+const newSleep = () => `sleep 120.${String(Math.random()).slice(2, 9)}`;
 
-function startGate(...verifiers) {
+/** A checkout with uncommitted work, and ignored files that the report need not mention. */
+function createGateWorld(sandbox) {
   const world = createWorld();
-  world.initRepo();
-  const report = world.write('../envelope.json', JSON.stringify(envelope()));
-  const flags = ['--envelope', report, '--base', world.git('rev-parse', 'HEAD').trim()];
-  const pidFile = join(world.root, 'pid');
-  return {
-    ...world.start(['gate', ...flags, ...verifiers.flatMap((command) => ['--verify', command])]),
-    pid: until(() => existsSync(pidFile) && readFileSync(pidFile, 'utf8')),
-  };
+  if (sandbox) world.useSandbox(sandbox);
+  world.initRepo({ 'src/a.txt': 'text\n', 'test/key.pem': 'made up\n', '.gitignore': '.env\n' });
+  world.write('src/a.txt', 'uncommitted\n');
+  for (const name of ['.env', 'test/.env']) world.write(name, 'WORD=plum-ostrich\n');
+  const report = world.write('../envelope.json', JSON.stringify(envelope({ 'src/a.txt': 'modified' })));
+  const base = world.git('rev-parse', 'HEAD').trim();
+  const words = ['gate', '--envelope', report, '--repo', world.project, '--base', base, '--allow', '*.env'];
+  const start = (flags, options) => world.start([...words, ...flags], options);
+  return { world, start, gate: (flags, options) => start(['--json', ...flags], options).done };
 }
 
-test.each(['SIGTERM', 'SIGKILL'])('no verifier outlives a gate that gets %s', async (signal) => {
-  const { child, done, pid } = startGate(`${LEAVE_CHILD}; wait`);
-  const sleeper = await pid;
-  child.kill(signal);
+test('with no sandbox, the gate runs no verifier until the user opts out, and --strict rules that out', async () => {
+  const { world, gate } = createGateWorld();
+  const flags = verify('touch ../ran');
 
-  expect((await done).signal).toBe(signal);
-  await until(() => !isAlive(sleeper));
+  expect((await gate(flags)).json).toMatchObject({
+    exit_code: 64,
+    advice: expect.stringContaining('--no-confine'),
+  });
+  expect((await gate([...flags, '--no-confine', '--strict'])).code).toBe(64);
+  world.write('../home/.config/agy-dispatch/config.yaml', 'delegate: { confine: false }');
+  expect((await gate([...flags, '--confine'])).code).toBe(64);
+  expect(existsSync(join(world.root, 'ran'))).toBe(false);
+  expect((await gate(flags)).json).toMatchObject({
+    exit_code: 0,
+    confinement: { sandbox: null },
+    warnings: [{ code: 'unconfined' }],
+  });
 });
 
-test('what a verifier starts is there for the next, and gone at the end', async () => {
-  const { done, pid } = startGate(LEAVE_CHILD, 'kill -0 $(cat ../pid)');
+describe.each([
+  ['no sandbox', true, ['--no-confine']],
+  ['bubblewrap', testsBubblewrap(), []],
+  ['landlock', testsLandlock(), []],
+])('with %s', (name, isHere, optOut) => {
+  const sandbox = optOut.length > 0 ? undefined : name;
 
-  expect([(await done).code, isAlive(await pid)]).toEqual([0, false]);
+  test.runIf(isHere).each(['SIGTERM', 'SIGKILL'])('no verifier outlives a gate that gets %s', async (signal) => {
+    const sleep = newSleep();
+    const { child, done } = createGateWorld(sandbox).start([...optOut, ...verify(`${sleep} & wait`)]);
+    await until(() => isRunning(sleep));
+    child.kill(signal);
+
+    expect((await done).signal).toBe(signal);
+    await until(() => !isRunning(sleep));
+  });
+
+  test.runIf(isHere)("verifiers have the caller's folder and streams, and what one starts is there for the next", async () => {
+    const { world, start } = createGateWorld(sandbox);
+    const sleep = newSleep();
+    const flags = verify(`${sleep} & echo $! > $TMPDIR/pid`, 'kill -0 $(cat $TMPDIR/pid) && pwd && cat');
+    const { code, stdout } = await start([...optOut, ...flags], { cwd: world.home, input: 'typed\n' }).done;
+
+    expect(stdout).toContain(`${world.home}\ntyped\n`);
+    expect([code, isRunning(sleep)]).toEqual([0, false]);
+  });
+
+  test.runIf(isHere)('uncommitted work that a verifier destroys comes back with the advised command', async () => {
+    const { world, gate } = createGateWorld(sandbox);
+    const { code, json } = await gate([...optOut, ...verify('rm src/a.txt')]);
+    await world.run(['-c', /`(git .*?)`/.exec(json.advice)[1]], { program: 'bash' });
+
+    expect([code, readFileSync(join(world.project, 'src/a.txt'), 'utf8')]).toEqual([14, 'uncommitted\n']);
+  });
+
+  test.runIf(isHere && sandbox)('a verifier can use Git and fixtures, but cannot write .git or reach a secret', async () => {
+    const { world, gate } = createGateWorld(sandbox);
+    const letter = world.write('../home/Documents/letter', 'dear');
+    world.git('remote', 'add', 'origin', 'https://me:plum-ostrich@example.invalid/app');
+    const flags = verify(
+      'git log -1 && git diff HEAD -- src && grep made test/key.pem',
+      `! grep -rs plum-ostrich . && ! cat ${letter} && test -z "$ODD_NAME$GIT_INDEX_FILE"`,
+      `rm -rf ${world.home}/Documents .env .git/HEAD; ! touch .git/hooks/pre-commit && ! mv .git gone`,
+    );
+    const { json } = await gate(flags, { env: { ODD_NAME: 'x', GIT_INDEX_FILE: '.git/index' } });
+
+    expect(json).toMatchObject({ exit_code: 0, confinement: { sandbox } });
+    expect([letter, join(world.project, '.env')].filter(existsSync)).toHaveLength(2);
+  });
+
+  test.runIf(isHere && sandbox)('the advice names a grant, and the grant works', async () => {
+    const { world, gate } = createGateWorld(sandbox);
+    const flags = verify('grep -q plum .env');
+    const grant = /`(--allow-read) (.*?)`/.exec((await gate(flags)).json.advice).slice(1);
+
+    expect(grant[1]).toBe(join(world.project, '.env'));
+    expect((await gate([...flags, ...grant])).code).toBe(0);
+  });
 });
