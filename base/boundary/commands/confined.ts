@@ -8,7 +8,7 @@ import type { Repository } from '../../git/repository.ts';
 import { ancestors, expandHome, isInside, realPath } from '../../os/paths.ts';
 import { accessTo, layersOf } from '../../os/sandbox/layers.ts';
 import type { Confinement, Sandbox } from '../../os/sandbox/sandbox.ts';
-import { inShell } from '../../os/shell.ts';
+import { inShell, shellQuote } from '../../os/shell.ts';
 import { toolchainFolders, toolchainVariables } from '../../os/toolchains.ts';
 import { MASK } from '../../secrets/find.ts';
 import { safeLine } from '../../secrets/scrub.ts';
@@ -109,7 +109,10 @@ export function confinedBoundary(
     const open = [...sandbox.leftOpen(confinement), ...(staysOpen ? [SECRETS_OPEN] : [])];
     summary.left_open.push(...open.filter((sentence) => !summary.left_open.includes(sentence)));
     const env = { ...variables, ...homeVariables(home, tmp, variables, settings), PWD: cwd };
-    return sandbox.wrap({ ...inShell(command), cwd, env, timeoutMs, signal }, confinement);
+    // Git would take a hidden file for a changed one, and fail on it.
+    const overlook = `git update-index --assume-unchanged -- ${secrets.map(shellQuote).join(' ')} 2>/dev/null; `;
+    const script = ignored || secrets.length === 0 ? command : overlook + command;
+    return sandbox.wrap({ ...inShell(script), cwd, env, timeoutMs, signal }, confinement);
   }
 
   /** For a path as a command in `cwd` saw it, the user's own path that it lacked. */

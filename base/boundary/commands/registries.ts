@@ -66,7 +66,9 @@ function tree({
 /** Maven's settings keep their nesting, and lose each value whose path may not be kept. */
 const xml: Format = (text, sift) => {
   const open = [{ name: '', inner: '' }];
-  const tokens = text.replace(/<!--.*?-->|<\?.*?\?>|<!\[CDATA\[|\]\]>|<[^<>]*\/>/gs, '');
+  const tokens = text
+    .replace(/<!\[CDATA\[(.*?)\]\]>/gs, (_, data: string) => data.replace(/[<&]/g, (char) => `&#${char.charCodeAt(0)};`))
+    .replace(/<!--.*?-->|<\?.*?\?>|<[^<>]*\/>/gs, '');
   for (const [, before = '', slash, name = ''] of tokens.matchAll(/([^<]*)<(\/?)([\w.:-]+)[^>]*>/g)) {
     if (!slash) {
       open.push({ name, inner: '' });

@@ -49,7 +49,7 @@ export function findSecretFiles(root: string, files: string[], ignored: string[]
 export function holdsCredential(path: string): boolean {
   const text = textOf(path).replace(/\$\{\w+\}/g, '');
   return (
-    /(?:_auth(?:Token)?|_password|extraheader)[ \t]*=[ \t"']*\w|https?:\/\/[^\s/]*[^\s/:]@/i.test(text) ||
+    /(?:_auth(?:Token)?|_password|extraheader)[ \t]*=[ \t"']*\w|:\/\/[^\s/:]*:[^\s/]+@/i.test(text) ||
     findSecrets(text).length > 0
   );
 }

@@ -83,7 +83,6 @@ describe.each([
   test.runIf(isHere && sandbox)('a verifier can use Git and fixtures, but cannot write .git or reach a secret', async () => {
     const { world, gate } = createGateWorld(sandbox);
     const letter = world.write('../home/Documents/letter', 'dear');
-    world.git('remote', 'add', 'origin', 'https://me:plum-ostrich@example.invalid/app');
     const flags = verify(
       'git log -1 && git diff HEAD -- src && grep made test/key.pem',
       `! grep -rs plum-ostrich . && ! cat ${letter} && test -z "$ODD_NAME$GIT_INDEX_FILE"`,
@@ -93,6 +92,13 @@ describe.each([
 
     expect(json).toMatchObject({ exit_code: 0, confinement: { sandbox } });
     expect([letter, join(world.project, '.env')].filter(existsSync)).toHaveLength(2);
+  });
+
+  test.runIf(isHere && sandbox)('Git settings that hold a password are a secret file too', async () => {
+    const { world, gate } = createGateWorld(sandbox);
+    world.git('remote', 'add', 'origin', 'https://me:plum-ostrich@example.invalid/app');
+
+    expect((await gate(verify('! grep plum .git/config'))).code).toBe(0);
   });
 
   test.runIf(isHere && sandbox)('the advice names a grant, and the grant works', async () => {

@@ -48,7 +48,7 @@ describe.each([
     const { run, boundary } = await openClone(world);
 
     expect(await run('echo A=1 > .env.local', 'setup')).toMatchObject(PASSED);
-    expect(await run('cat test/key.pem .npmrc .env.local')).toMatchObject(PASSED);
+    expect(await run('cat test/key.pem .npmrc .env.local && git diff --exit-code && git add --all')).toMatchObject(PASSED);
     expect((await run('cat .env; git show HEAD:.env')).output).not.toContain('plum');
     const isOpen = boundary.summary.left_open.some((sentence) => sentence.startsWith('Secret files'));
     expect([(await run('cat .env')).code === 0, isOpen]).toEqual(Array(2).fill(sandbox === 'landlock'));
