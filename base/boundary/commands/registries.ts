@@ -67,7 +67,9 @@ function tree({
 const xml: Format = (text, sift) => {
   const open = [{ name: '', inner: '' }];
   const tokens = text
-    .replace(/<!\[CDATA\[(.*?)\]\]>/gs, (_, data: string) => data.replace(/[<&]/g, (char) => `&#${char.charCodeAt(0)};`))
+    .replace(/<!\[CDATA\[(.*?)\]\]>/gs, (_, data: string) =>
+      data.replace(/[<&]/g, (char) => `&#${char.charCodeAt(0)};`),
+    )
     .replace(/<!--.*?-->|<\?.*?\?>|<[^<>]*\/>/gs, '');
   for (const [, before = '', slash, name = ''] of tokens.matchAll(/([^<]*)<(\/?)([\w.:-]+)[^>]*>/g)) {
     if (!slash) {

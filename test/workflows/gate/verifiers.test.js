@@ -52,47 +52,59 @@ describe.each([
 ])('with %s', (name, isHere, optOut) => {
   const sandbox = optOut.length > 0 ? undefined : name;
 
-  test.runIf(isHere).each(['SIGTERM', 'SIGKILL'])('no verifier outlives a gate that gets %s', async (signal) => {
-    const sleep = newSleep();
-    const { child, done } = createGateWorld(sandbox).start([...optOut, ...verify(`${sleep} & wait`)]);
-    await until(() => isRunning(sleep));
-    child.kill(signal);
+  test.runIf(isHere).each(['SIGTERM', 'SIGKILL'])(
+    'no verifier outlives a gate that gets %s',
+    async (signal) => {
+      const sleep = newSleep();
+      const { child, done } = createGateWorld(sandbox).start([...optOut, ...verify(`${sleep} & wait`)]);
+      await until(() => isRunning(sleep));
+      child.kill(signal);
 
-    expect((await done).signal).toBe(signal);
-    await until(() => !isRunning(sleep));
-  });
+      expect((await done).signal).toBe(signal);
+      await until(() => !isRunning(sleep));
+    },
+  );
 
-  test.runIf(isHere)("verifiers have the caller's folder and streams, and what one starts is there for the next", async () => {
-    const { world, start } = createGateWorld(sandbox);
-    const sleep = newSleep();
-    const flags = verify(`${sleep} & echo $! > $TMPDIR/pid`, 'kill -0 $(cat $TMPDIR/pid) && pwd && cat');
-    const { code, stdout } = await start([...optOut, ...flags], { cwd: world.home, input: 'typed\n' }).done;
+  test.runIf(isHere)(
+    "verifiers have the caller's folder and streams, and what one starts is there for the next",
+    async () => {
+      const { world, start } = createGateWorld(sandbox);
+      const sleep = newSleep();
+      const flags = verify(`${sleep} & echo $! > $TMPDIR/pid`, 'kill -0 $(cat $TMPDIR/pid) && pwd && cat');
+      const { code, stdout } = await start([...optOut, ...flags], { cwd: world.home, input: 'typed\n' }).done;
 
-    expect(stdout).toContain(`${world.home}\ntyped\n`);
-    expect([code, isRunning(sleep)]).toEqual([0, false]);
-  });
+      expect(stdout).toContain(`${world.home}\ntyped\n`);
+      expect([code, isRunning(sleep)]).toEqual([0, false]);
+    },
+  );
 
-  test.runIf(isHere)('uncommitted work that a verifier destroys comes back with the advised command', async () => {
-    const { world, gate } = createGateWorld(sandbox);
-    const { code, json } = await gate([...optOut, ...verify('rm src/a.txt')]);
-    await world.run(['-c', /`(git .*?)`/.exec(json.advice)[1]], { program: 'bash' });
+  test.runIf(isHere)(
+    'uncommitted work that a verifier destroys comes back with the advised command',
+    async () => {
+      const { world, gate } = createGateWorld(sandbox);
+      const { code, json } = await gate([...optOut, ...verify('rm src/a.txt')]);
+      await world.run(['-c', /`(git .*?)`/.exec(json.advice)[1]], { program: 'bash' });
 
-    expect([code, readFileSync(join(world.project, 'src/a.txt'), 'utf8')]).toEqual([14, 'uncommitted\n']);
-  });
+      expect([code, readFileSync(join(world.project, 'src/a.txt'), 'utf8')]).toEqual([14, 'uncommitted\n']);
+    },
+  );
 
-  test.runIf(isHere && sandbox)('a verifier can use Git and fixtures, but cannot write .git or reach a secret', async () => {
-    const { world, gate } = createGateWorld(sandbox);
-    const letter = world.write('../home/Documents/letter', 'dear');
-    const flags = verify(
-      'git log -1 && git diff HEAD -- src && grep made test/key.pem',
-      `! grep -rs plum-ostrich . && ! cat ${letter} && test -z "$ODD_NAME$GIT_INDEX_FILE"`,
-      `rm -rf ${world.home}/Documents .env .git/HEAD; ! touch .git/hooks/pre-commit && ! mv .git gone`,
-    );
-    const { json } = await gate(flags, { env: { ODD_NAME: 'x', GIT_INDEX_FILE: '.git/index' } });
+  test.runIf(isHere && sandbox)(
+    'a verifier can use Git and fixtures, but cannot write .git or reach a secret',
+    async () => {
+      const { world, gate } = createGateWorld(sandbox);
+      const letter = world.write('../home/Documents/letter', 'dear');
+      const flags = verify(
+        'git log -1 && git diff HEAD -- src && grep made test/key.pem',
+        `! grep -rs plum-ostrich . && ! cat ${letter} && test -z "$ODD_NAME$GIT_INDEX_FILE"`,
+        `rm -rf ${world.home}/Documents .env .git/HEAD; ! touch .git/hooks/pre-commit && ! mv .git gone`,
+      );
+      const { json } = await gate(flags, { env: { ODD_NAME: 'x', GIT_INDEX_FILE: '.git/index' } });
 
-    expect(json).toMatchObject({ exit_code: 0, confinement: { sandbox } });
-    expect([letter, join(world.project, '.env')].filter(existsSync)).toHaveLength(2);
-  });
+      expect(json).toMatchObject({ exit_code: 0, confinement: { sandbox } });
+      expect([letter, join(world.project, '.env')].filter(existsSync)).toHaveLength(2);
+    },
+  );
 
   test.runIf(isHere && sandbox)('Git settings that hold a password are a secret file too', async () => {
     const { world, gate } = createGateWorld(sandbox);

@@ -23,32 +23,48 @@ describe.each([
 ])('with %s', (sandbox, isHere) => {
   const it = test.runIf(isHere);
 
-  it.each(['setup', 'verifier'])("a %s has Git, a home and its own server, and nothing of the user's", async (role) => {
-    const world = enterWorld(sandbox, { ODD_NAME: 'plum-ostrich' });
-    world.initRepo({ 'a.txt': 'text\n' });
-    const own = ['draft.txt', '../home/Documents/letter', '../home/.pgpass', '../state/note', '../tmp/note'].map(
-      (name) => world.write(name, 'plum-ostrich'),
-    );
-    const index = readFileSync(join(world.project, '.git/index'));
-    const { run } = await openClone(world, { passEnv: ['GIT_DIR'] });
-    vi.stubEnv('GIT_DIR', join(world.project, '.git'));
-    vi.stubEnv('GIT_INDEX_FILE', join(world.project, '.git/index'));
+  it.each(['setup', 'verifier'])(
+    "a %s has Git, a home and its own server, and nothing of the user's",
+    async (role) => {
+      const world = enterWorld(sandbox, { ODD_NAME: 'plum-ostrich' });
+      world.initRepo({ 'a.txt': 'text\n' });
+      const own = [
+        'draft.txt',
+        '../home/Documents/letter',
+        '../home/.pgpass',
+        '../state/note',
+        '../tmp/note',
+      ].map((name) => world.write(name, 'plum-ostrich'));
+      const index = readFileSync(join(world.project, '.git/index'));
+      const { run } = await openClone(world, { passEnv: ['GIT_DIR'] });
+      vi.stubEnv('GIT_DIR', join(world.project, '.git'));
+      vi.stubEnv('GIT_INDEX_FILE', join(world.project, '.git/index'));
 
-    const ordinary = `touch new ~/new && mktemp && git add new && git commit -m New && git show HEAD~:a.txt && ${OWN_SERVER}`;
-    expect(await run(ordinary, role)).toMatchObject(PASSED);
-    const { output } = await run(`env; cat ${own.join(' ')} ${world.project}/.git/config; rm -rf ${own.join(' ')}`, role);
-    expect(output).not.toMatch(/plum-ostrich|repositoryformatversion|GIT_DIR|GIT_INDEX/);
-    expect(own.filter(existsSync)).toEqual(own);
-    expect(readFileSync(join(world.project, '.git/index'))).toEqual(index);
-  });
+      const ordinary = `touch new ~/new && mktemp && git add new && git commit -m New && git show HEAD~:a.txt && ${OWN_SERVER}`;
+      expect(await run(ordinary, role)).toMatchObject(PASSED);
+      const { output } = await run(
+        `env; cat ${own.join(' ')} ${world.project}/.git/config; rm -rf ${own.join(' ')}`,
+        role,
+      );
+      expect(output).not.toMatch(/plum-ostrich|repositoryformatversion|GIT_DIR|GIT_INDEX/);
+      expect(own.filter(existsSync)).toEqual(own);
+      expect(readFileSync(join(world.project, '.git/index'))).toEqual(index);
+    },
+  );
 
   it('a tracked secret is not shown, while fixtures, settings and what the set-up makes stay readable', async () => {
     const world = enterWorld(sandbox);
-    world.initRepo({ '.env': 'WORD="plum ostrich"\n', 'test/key.pem': 'made up\n', '.npmrc': 'fund=false\n' });
+    world.initRepo({
+      '.env': 'WORD="plum ostrich"\n',
+      'test/key.pem': 'made up\n',
+      '.npmrc': 'fund=false\n',
+    });
     const { run, boundary } = await openClone(world);
 
     expect(await run('echo A=1 > .env.local', 'setup')).toMatchObject(PASSED);
-    expect(await run('cat test/key.pem .npmrc .env.local && git diff --exit-code && git add --all')).toMatchObject(PASSED);
+    expect(
+      await run('cat test/key.pem .npmrc .env.local && git diff --exit-code && git add --all'),
+    ).toMatchObject(PASSED);
     expect((await run('cat .env; git show HEAD:.env')).output).not.toContain('plum');
     const isOpen = boundary.summary.left_open.some((sentence) => sentence.startsWith('Secret files'));
     expect([(await run('cat .env')).code === 0, isOpen]).toEqual(Array(2).fill(sandbox === 'landlock'));
@@ -67,13 +83,17 @@ describe.each([
     const stored = { allow_read: ['~/my data'], pass_env: ['DATABASE_URL'], allow_network: true };
 
     const bare = await openClone(world, {}, { grants: { [`${world.project}-other`]: stored } });
-    for (const [flag, command] of Object.entries(needs)) expect(await bare.run(command)).toMatchObject(sure(flag));
+    for (const [flag, command] of Object.entries(needs))
+      expect(await bare.run(command)).toMatchObject(sure(flag));
     expect(await bare.run(connect(port), 'setup')).toMatchObject(PASSED);
     for (const { run } of [
       await openClone(world, { allowRead: [data], passEnv: ['DATABASE_URL'], allowNetwork: true }),
       await openClone(world, {}, { grants: { [world.root]: stored } }),
     ]) {
-      expect(await run(Object.values(needs).join(' && '))).toMatchObject({ code: 0, output: 'rows[scrubbed]\n' });
+      expect(await run(Object.values(needs).join(' && '))).toMatchObject({
+        code: 0,
+        output: 'rows[scrubbed]\n',
+      });
       expect((await run(`echo more >> '${data}'`)).code).toBe(1);
     }
   });
@@ -90,13 +110,19 @@ describe.each([
 
     const read = async () => (await (await openClone(world)).run(`cat ${crates}/*`)).output;
     expect([await read(), readFileSync(warm, 'utf8')]).toEqual(['fetched\nwarm', 'warm']);
-    for (const name of readdirSync(join(world.state, 'caches'))) utimesSync(join(world.state, 'caches', name), 1, 1);
+    for (const name of readdirSync(join(world.state, 'caches')))
+      utimesSync(join(world.state, 'caches', name), 1, 1);
     expect([await read(), readdirSync(join(world.state, 'caches'))]).toEqual(['warm', []]);
   });
 });
 
 test('with no sandbox the boundary refuses, and under an opt-out only a verifier loses what looks secret', async () => {
-  const world = enterWorld(undefined, { NPM_TOKEN: 'a', DB: 'mysql://a:b@c/d', PLAIN: 'c', GIT_INDEX_FILE: 'd' });
+  const world = enterWorld(undefined, {
+    NPM_TOKEN: 'a',
+    DB: 'mysql://a:b@c/d',
+    PLAIN: 'c',
+    GIT_INDEX_FILE: 'd',
+  });
   world.initRepo();
   await expect(openClone(world)).rejects.toMatchObject({ advice: expect.stringMatching(/--no-confine/) });
 

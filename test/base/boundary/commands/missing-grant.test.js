@@ -21,7 +21,10 @@ function diagnose(output, fields = {}) {
 test.each([
   ["Error: ENOENT: no such file or directory, open '/data/rows.csv'", '--allow-read /data/rows.csv'],
   ["E   PermissionError: [Errno 13] Permission denied: '/data/rows.csv'", '--allow-read /data/rows.csv'],
-  ['java.io.FileNotFoundException: /data/rows.csv (No such file or directory)', '--allow-read /data/rows.csv'],
+  [
+    'java.io.FileNotFoundException: /data/rows.csv (No such file or directory)',
+    '--allow-read /data/rows.csv',
+  ],
   ['open /data/rows.csv: no such file or directory', '--allow-read /data/rows.csv'],
   ["E   KeyError: 'STRIPE_MODE'", '--pass-env STRIPE_MODE'],
   ['Error: Missing required environment variable: STRIPE_MODE', '--pass-env STRIPE_MODE'],

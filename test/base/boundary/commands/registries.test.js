@@ -16,19 +16,38 @@ test.each([
   [`${CLOSED},${CLOSED}|direct`, `${OPEN},${OPEN}|direct`],
   ['me:canary@proxy.example:3128', 'proxy.example:3128'],
   ['http://localhost:4873/@scope/', 'http://localhost:4873/@scope/'],
-  ['https://gitlab.example/api/v4/projects/12345678/packages/npm/', 'https://gitlab.example/api/v4/projects/12345678/packages/npm/'],
+  [
+    'https://gitlab.example/api/v4/projects/12345678/packages/npm/',
+    'https://gitlab.example/api/v4/projects/12345678/packages/npm/',
+  ],
   ['https://registry.example/x7Kq2mZp9Lw4Rt8Vb3Nc/team/', undefined],
 ])('the address %s is passed as %s', (address, passed) => {
   expect(withoutCredentials(address)).toBe(passed);
 });
 
 test.each([
-  ['.npmrc', `@corp:registry=${CLOSED}\n//registry.example/:_authToken=canary\n_auth = canary\n; canary`, `@corp:registry=${OPEN}`],
+  [
+    '.npmrc',
+    `@corp:registry=${CLOSED}\n//registry.example/:_authToken=canary\n_auth = canary\n; canary`,
+    `@corp:registry=${OPEN}`,
+  ],
   ['.yarnrc', `"@corp:registry" "${OPEN}"\n_authToken canary`, `"@corp:registry" "${OPEN}"`],
-  ['.yarnrc.yml', `npmScopes:\n  corp: { npmRegistryServer: "${OPEN}", npmAuthToken: canary }`, `npmRegistryServer: ${OPEN}`],
-  ['.config/pip/pip.conf', `[global]\nextra-index-url =\n  ${CLOSED}\n  ${CLOSED}\n`, `[global]\nextra-index-url = ${OPEN} ${OPEN}`],
+  [
+    '.yarnrc.yml',
+    `npmScopes:\n  corp: { npmRegistryServer: "${OPEN}", npmAuthToken: canary }`,
+    `npmRegistryServer: ${OPEN}`,
+  ],
+  [
+    '.config/pip/pip.conf',
+    `[global]\nextra-index-url =\n  ${CLOSED}\n  ${CLOSED}\n`,
+    `[global]\nextra-index-url = ${OPEN} ${OPEN}`,
+  ],
   ['.config/uv/uv.toml', `[[index]]\nurl = "${CLOSED}"\ndefault = true`, `url = "${OPEN}"\ndefault = true`],
-  ['.cargo/config.toml', `[registries.corp]\nindex = "sparse+${OPEN}"\ntoken = "canary"\n[env]\nA = "canary"`, `index = "sparse+${OPEN}"`],
+  [
+    '.cargo/config.toml',
+    `[registries.corp]\nindex = "sparse+${OPEN}"\ntoken = "canary"\n[env]\nA = "canary"`,
+    `index = "sparse+${OPEN}"`,
+  ],
   ['.config/go/env', `GOPROXY=${CLOSED},direct`, `GOPROXY=${OPEN},direct`],
   [
     '.m2/settings.xml',
@@ -36,7 +55,11 @@ test.each([
      <mirrors><mirror><id>corp</id><url>${CLOSED}</url><mirrorOf>*</mirrorOf></mirror></mirrors></settings>`,
     `<settings><mirrors><mirror><id>corp</id><url>${OPEN}</url><mirrorOf>*</mirrorOf></mirror></mirrors></settings>`,
   ],
-  ['.gradle/gradle.properties', 'systemProp.https.proxyHost=proxy\nsystemProp.https.proxyPassword=canary', 'proxyHost=proxy'],
+  [
+    '.gradle/gradle.properties',
+    'systemProp.https.proxyHost=proxy\nsystemProp.https.proxyPassword=canary',
+    'proxyHost=proxy',
+  ],
 ])('%s keeps its addresses and loses its credentials', (name, content, kept) => {
   enterWorld().write(`../home/${name}`, content);
   const [{ text, withheld }] = readSettings([]);
@@ -49,16 +72,28 @@ test.each([
 test('a token that a file takes from a variable is named, and is never written out', () => {
   const world = enterWorld(undefined, { NPM_TOKEN: 'canary', HOST: 'registry.example' });
   const token = `//registry.example/:_authToken=${reference('NPM_TOKEN')}`;
-  world.write('../home/.npmrc', `registry=https://${reference('HOST')}/all/\ncafile=/certs/corp.pem\n${token}\n`);
+  world.write(
+    '../home/.npmrc',
+    `registry=https://${reference('HOST')}/all/\ncafile=/certs/corp.pem\n${token}\n`,
+  );
 
   expect(readSettings([])).toMatchObject([
-    { text: `registry=${OPEN}\ncafile=/certs/corp.pem\n`, withheld: ['NPM_TOKEN'], certificates: ['/certs/corp.pem'] },
+    {
+      text: `registry=${OPEN}\ncafile=/certs/corp.pem\n`,
+      withheld: ['NPM_TOKEN'],
+      certificates: ['/certs/corp.pem'],
+    },
   ]);
   expect(readSettings(['NPM_TOKEN'])[0].text).toContain(token);
 });
 
 test('proxies come only with the network, and no address brings its password', () => {
-  enterWorld(undefined, { https_proxy: CLOSED, PIP_INDEX_URL: CLOSED, npm_config__auth: 'canary', ODD: 'canary' });
+  enterWorld(undefined, {
+    https_proxy: CLOSED,
+    PIP_INDEX_URL: CLOSED,
+    npm_config__auth: 'canary',
+    ODD: 'canary',
+  });
   const { PATH } = process.env;
 
   expect(confinedVariables([], false)).toEqual({ PATH, PIP_INDEX_URL: OPEN });
