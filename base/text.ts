@@ -26,6 +26,11 @@ export function unicodeEscape(unit: string): string {
   return `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
 }
 
+/** Spells out what a terminal would obey, except tabs and line breaks. JSON stays valid, with the same value. */
+export function showControls(text: string): string {
+  return text.replace(/(?![\t\n])[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, unicodeEscape);
+}
+
 export function endLine(text: string): string {
   return text.endsWith('\n') ? text : `${text}\n`;
 }

@@ -1,6 +1,9 @@
+import { holdsHome } from '../base/boundary/credentials.ts';
 import { steadyNow } from '../base/clock.ts';
+import { findRepositoryRoot } from '../base/os/paths.ts';
 import { withScratch } from '../base/scratch.ts';
 import { scrubDeep } from '../base/secrets/scrub.ts';
+import { rememberWorkspaceSecrets } from '../base/secrets/workspace.ts';
 import { warn } from '../base/warnings.ts';
 import type { Verdict } from '../classifier/verdict.ts';
 import type { Attempt } from './call/attempt.ts';
@@ -10,6 +13,7 @@ import { nameRunLog, sumUsage, verdictReport } from './call/make-report.ts';
 import { record } from './call/record.ts';
 import type { CallRequest } from './call/request.ts';
 import { resolveCall } from './call/resolve.ts';
+import { maskedInbox, maskedTexts } from './masking.ts';
 import { countsOf } from './read-audit.ts';
 import type { Report, Usage } from './report.ts';
 import { unreadDriftReport } from './state/drift.ts';
@@ -34,11 +38,20 @@ const UNGROUNDED =
 const ORPHANED =
   "An earlier call that was editing this worktree died in mid-run. Its edits are still there, mixed with this call's, so check the whole diff.";
 
-/** One call. A vendor's failure is an outcome; only a wrong request or a missing binary throws. */
-export function dispatch(request: CallRequest, context: CallContext): Promise<Outcome> {
+/**
+ * One call. A vendor's failure is an outcome; only a wrong request, a missing binary or a failed save throws.
+ * Its text is masked here, unless `isMasked` says that the caller has done so and needs it to arrive unchanged.
+ */
+export function dispatch(
+  request: CallRequest & { isMasked?: boolean },
+  context: CallContext,
+): Promise<Outcome> {
   const startedAt = steadyNow();
   return withScratch(async (scratch) => {
-    const call = resolveCall(request, context.config, scratch);
+    const given = resolveCall(request, context.config, scratch);
+    if (!request.isMasked) rememberWorkspaceSecrets(request.cwd);
+    const call = request.isMasked ? given : { ...given, ...maskedTexts(given) };
+    const inbox = context.inbox && maskedInbox(context.inbox);
     const deadline = startedAt + call.timeoutSeconds * 1000;
     // A workflow that made its own folder already has custody of it.
     const writes = call.sandbox === 'workspace-write' && !call.ownCwd;
@@ -47,12 +60,17 @@ export function dispatch(request: CallRequest, context: CallContext): Promise<Ou
       : undefined;
     if (custody?.found === 'orphaned') warn('orphaned-edits', ORPHANED);
     const halt = custody?.found === 'busy' ? ({ cause: 'other-writer' } as const) : undefined;
-    const conclusion = await runAttempts(call, { ...context, deadline, scratch, halt }).finally(
-      custody?.release,
-    );
+    const run = async () => {
+      const saved = halt || call.sandbox === 'read-only' || call.ownCwd ? undefined : await saveWork(call);
+      const conclusion = await runAttempts(call, { ...context, inbox, deadline, scratch, halt });
+      return { conclusion, wayBack: saved?.adviceOnChanged() };
+    };
+    const { conclusion, wayBack } = await run().finally(custody?.release);
+    if (wayBack) warn('work-saved', wayBack);
     const digest = scrubDeep(conclusion.audit.digest());
     const draft = describe(call, conclusion, digest, (steadyNow() - startedAt) / 1000);
     if (custody?.found === 'orphaned') draft.advice += ` ${ORPHANED}`;
+    if (wayBack) draft.advice += ` ${wayBack}`;
     const files = await record(call, conclusion, draft, digest);
     await Promise.all(conclusion.attempts.map(({ swept }) => swept));
 
@@ -66,6 +84,13 @@ export function dispatch(request: CallRequest, context: CallContext): Promise<Ou
     const report = { ...draft, ...files, ...inline, advice: nameRunLog(draft.advice, files.run_log) };
     return { report, verdict, answer, value, digest, call, attempt };
   });
+}
+
+/** Nothing keeps a permissive run inside its folder, so all of its repository is saved. */
+async function saveWork({ cwd, sandbox }: Call) {
+  const { saveUncommitted } = await import('../base/git/save.ts');
+  const root = sandbox === 'permissive' ? findRepositoryRoot(cwd) : undefined;
+  return saveUncommitted(root && !holdsHome(root) ? root : cwd, 'Before an edit call');
 }
 
 function describe(call: Call, conclusion: Conclusion, digest: Digest, elapsed: number): Report {

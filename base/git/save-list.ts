@@ -1,8 +1,9 @@
 import { accessSync, constants, existsSync, lstatSync, readdirSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
+import { existingCredentials, KEY_FOLDER } from '../boundary/credentials.ts';
 import { tryOr, UsageError } from '../errors.ts';
 import { isInside } from '../os/paths.ts';
-import { hasSecretName, isInKeyFolder } from '../secrets/file-names.ts';
+import { hasSecretName, isSignIn } from '../secrets/file-names.ts';
 import { type GitOptions, git, gitBytes, splitNul } from './git.ts';
 
 /** A name is relative to the working tree, and has one character for each byte, since it need not be UTF-8. */
@@ -31,7 +32,7 @@ export const readable = (name: string): string => Buffer.from(name, 'latin1').to
 const placeOf = (root: string, name: string) =>
   Buffer.concat([Buffer.from(`${root}/`), Buffer.from(name, 'latin1')]);
 const statOf = (root: string, name: string) => tryOr(() => lstatSync(placeOf(root, name)), undefined);
-const isSecret = (name: string) => hasSecretName(name) || isInKeyFolder(`/${name}`);
+const isSecret = (name: string) => hasSecretName(name) || isSignIn(`/${name}`) || KEY_FOLDER.test(`/${name}`);
 
 /** A text that changes whenever the file does. */
 export function stampOf(root: string, name: string): string {
@@ -52,15 +53,16 @@ export async function findWork(folder: string, options: GitOptions): Promise<Wor
     list('ls-files', '-v', '--stage').then((index) => findOverlookedEdits(index, options)),
   ]);
   const work: Work = { files: [...skipped], staged: [], ignored: [], repositories: [] };
+  const closed = existingCredentials().filter((place) => !isInside(folder, place));
   for (const line of status) {
     const fields = line.split(' ');
     const [kind = '', states = '', , , stagedMode, , , stagedId] = fields;
     if (!FIELDS[kind]) continue;
     const name = fields.slice(FIELDS[kind]).join(' ').replace(/\/$/, '');
     const path = join(root, readable(name));
-    if (kind === '!' && isInside(folder, path)) return undefined;
+    if (kind === '!' && line.endsWith('/') && isInside(folder, path)) return undefined;
+    if (isSecret(name) || closed.some((place) => isInside(path, place))) continue;
     if (kind === '!') work.ignored.push(...handwritten(root, name));
-    else if (isSecret(name)) continue;
     else if (statOf(root, name)?.isDirectory() && existsSync(join(path, '.git')))
       work.repositories.push(path);
     else if (canSave(root, name)) work.files.push(name);

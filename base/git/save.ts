@@ -1,8 +1,8 @@
 import { existsSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { tryOr } from '../errors.ts';
+import { explain, MachineError, tryOr, UsageError } from '../errors.ts';
 import { sha256 } from '../hash.ts';
-import { realPath } from '../os/paths.ts';
+import { isFolder, realPath } from '../os/paths.ts';
 import { shellQuote } from '../os/shell.ts';
 import { withScratch } from '../scratch.ts';
 import { DAY_MS, makeFolder, statePath } from '../state/files.ts';
@@ -38,12 +38,18 @@ const SETTINGS = [
 ].flatMap((setting) => ['-c', setting]);
 
 /**
- * Saves the files under `folder` that are in no commit, except secret files. A save holds only those files, and its
+ * Saves the files under `folder`, or that one file, if they are in no commit, but never secret files. A save holds only those files, and its
  * parent holds what was staged differently. Ignored files, and those of a folder that is no repository, go to a
  * repository of our own, from which no push can publish them. It throws if the work cannot be saved.
  */
 export async function saveUncommitted(folder: string, label: string): Promise<SavedFiles | undefined> {
-  const saves = await saveAll(realPath(folder), label);
+  const saves = await saveAll(realPath(folder), label).catch((cause) => {
+    if (cause instanceof UsageError) throw cause;
+    const { message, advice } = explain(cause);
+    throw new MachineError(`cannot save the uncommitted work in ${folder} first: ${message}`, advice, {
+      cause,
+    });
+  });
   const gather = (say: (save: SavedFiles) => string) => saves.map(say).filter(Boolean).join(' ');
   return (
     saves[0] && {
@@ -73,11 +79,12 @@ export async function saveTree(
   return { ref, advice: `The work is saved as ${ref}, and ${command} puts it in a new folder.` };
 }
 
-async function saveAll(folder: string, label: string): Promise<SavedFiles[]> {
+async function saveAll(path: string, label: string): Promise<SavedFiles[]> {
+  const folder = isFolder(path) ? path : dirname(path);
   const root = await tryGit(['rev-parse', '--show-toplevel'], { cwd: folder });
-  const inRepository = root === undefined ? undefined : await findWork(folder, { cwd: root });
+  const inRepository = root === undefined ? undefined : await findWork(path, { cwd: root });
   const cwd = (inRepository && root) ?? folder;
-  const work = inRepository ?? (await findWork(folder, await ownRepository(folder)));
+  const work = inRepository ?? (await findWork(path, await ownRepository(folder)));
   if (!work) return [];
   const apart = inRepository ? work.ignored : [...work.files, ...work.ignored];
   const saves = [
@@ -118,7 +125,7 @@ async function saveFiles(
       if (changed.length === 0) return '';
       const canName = changed.length <= MOST_NAMED && !changed.some((path) => /[\p{C}`\ufffd]/u.test(path));
       const paths = changed.map((path) => (/^:|[*?[\\]/.test(path) ? `:(literal)${path}` : path));
-      return `The run changed ${plural(changed.length, 'file')} that held uncommitted work, which was saved first. To put that work back, run ${restore(ref, canName ? paths : ['.'])}.`;
+      return `This changed ${plural(changed.length, 'file')} that held uncommitted work. That work was saved first; to put it back, run ${restore(ref, canName ? paths : ['.'])}.`;
     },
   };
 }

@@ -29,6 +29,7 @@ export const ADDRESSES: Rule[] = [
   },
   {
     kind: 'a webhook address',
+    hasKeyShape: true,
     clues: ['hook'],
     pattern:
       /(?:hooks\.(?:slack|zapier)\.com|discord(?:app)?\.com\/api(?:\/v\d+)?\/webhooks|webhook\.office\.com|office\.com\/webhook|\/bot\/v2\/hook)\/([\w/@-]{20,400})/dg,
@@ -50,6 +51,7 @@ export const ADDRESSES: Rule[] = [
   },
   {
     kind: 'a private key',
+    hasKeyShape: true,
     clues: ['ls0tls1crudjti'],
     pattern: /LS0tLS1CRUdJTi[A-Za-z\d+/]{40,16384}={0,2}/dg,
     accepts: (value) => Buffer.from(value, 'base64').includes('PRIVATE KEY'),

@@ -57,6 +57,8 @@ export function hasSecretName(path: string): boolean {
   );
 }
 
-/** Whether a path leads through a folder that holds keys wherever it is, as in a backup of a home folder. */
-export const isInKeyFolder = (path: string): boolean =>
-  /\/\.(?:ssh|aws|azure|gnupg|kube|password-store)(?:\/|$)/i.test(path);
+/** Whether a path may be a vendor's stored sign-in, which we never open. */
+export const isSignIn = (path: string): boolean =>
+  /(?:^|\/)(?:auth\.json|oauth_creds\.json|\.credentials\.json|\.claude\.json|application_default_credentials\.json)[^/]*$|\/\.(?:gemini|antigravity)\/.*(?:token|cred|account)/i.test(
+    path,
+  ) || path === process.env.GOOGLE_APPLICATION_CREDENTIALS;

@@ -2,6 +2,7 @@ import { ADDRESSES } from './addresses.ts';
 import { ASSIGNMENTS } from './assignments.ts';
 import { findPrivateKeys } from './private-keys.ts';
 import { applyRule, type Secret } from './rule.ts';
+import { findSettings } from './settings.ts';
 import { TOKENS } from './tokens.ts';
 import { findOwnSecrets } from './variables.ts';
 
@@ -9,12 +10,12 @@ export type { Secret };
 
 export const MASK = '[scrubbed]';
 /** No secret is shorter, counting its label. */
-const SHORTEST_SECRET = 8;
+const SHORTEST_SECRET = 6;
 /** No token is shorter, and most short texts have no run of this length. */
 const TOKEN_RUN = /[\w+/.=~:-]{16}/;
 
-/** The secrets in a text, in order. No two overlap. */
-export function findSecrets(text: string): Secret[] {
+/** The secrets in a text, in order. No two overlap. The `path` of its file tells settings from code. */
+export function findSecrets(text: string, path?: string): Secret[] {
   if (text.length < SHORTEST_SECRET) return [];
   const lower = text.toLowerCase();
   const rules = [...(TOKEN_RUN.test(text) ? TOKENS : []), ...ADDRESSES, ...ASSIGNMENTS];
@@ -24,15 +25,21 @@ export function findSecrets(text: string): Secret[] {
       .filter(({ clues }) => clues.some((clue) => lower.includes(clue)))
       .flatMap((rule) => [...applyRule(rule, text)]),
     ...findOwnSecrets(text),
+    ...findSettings(text, path),
   ]);
 }
 
-function merge(secrets: Secret[]): Secret[] {
+/** Sorts secrets, and joins those that overlap. */
+export function merge(secrets: Secret[]): Secret[] {
   const merged: Secret[] = [];
-  for (const secret of secrets.sort((one, other) => one.start - other.start)) {
+  for (const secret of secrets.toSorted((one, other) => one.start - other.start)) {
     const last = merged.at(-1);
-    if (last && secret.start < last.end) last.end = Math.max(last.end, secret.end);
-    else merged.push(secret);
+    if (!last || secret.start >= last.end) merged.push({ ...secret });
+    else
+      Object.assign(last, last.hasKeyShape || !secret.hasKeyShape ? {} : secret, {
+        start: last.start,
+        end: Math.max(last.end, secret.end),
+      });
   }
   return merged;
 }

@@ -10,7 +10,7 @@ const ENDING = /END [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-MAC: [\
 const SHORTEST_LINE = 16;
 /** A key's last line may be short, and PGP adds a checksum after it. */
 const SHORT_LINES = 2;
-const KIND = 'a private key';
+const KEY = { kind: 'a private key', hasKeyShape: true };
 
 const BASE64 = /[A-Za-z\d+/]+={0,2}/g;
 /** In a log, a key's line has at least this many characters, and follows the one before within this many lines. */
@@ -24,7 +24,7 @@ export function* findPrivateKeys(text: string): Generator<Secret> {
   for (const { 0: heading, index: start } of text.matchAll(HEADING)) {
     if (start < reached) continue;
     const end = endOfKey(text, start + heading.length);
-    if (end !== undefined) yield { kind: KIND, start, end };
+    if (end !== undefined) yield { ...KEY, start, end };
     const isWhole =
       end !== undefined && /-$|Private-MAC: \w+$/.test(text.slice(Math.max(start, end - 80), end));
     reached = isWhole ? end : yield* findLoggedLines(text, end ?? start);
@@ -48,7 +48,7 @@ function* findLoggedLines(text: string, from: number): Generator<Secret, number>
       break;
     }
     const runs = [...line.matchAll(BASE64)].map(({ 0: run, index }) => ({ run, start: at + index }));
-    const found = ({ run, start }: (typeof runs)[number]) => ({ kind: KIND, start, end: start + run.length });
+    const found = ({ run, start }: (typeof runs)[number]) => ({ ...KEY, start, end: start + run.length });
     const bodies = runs.filter(({ run }) => run.length >= LOGGED_LINE && !isWordy(run));
     yield* bodies.map(found);
     // A key's last line is short, so it is known by its column and by the ending that follows it.

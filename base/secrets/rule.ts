@@ -3,6 +3,8 @@ export interface Secret {
   kind: string;
   start: number;
   end: number;
+  /** Whether its own shape shows it to be a key, whatever name or place it has. */
+  hasKeyShape?: boolean;
 }
 
 /**
@@ -15,12 +17,13 @@ export interface Rule {
   clues: string[];
   /** Has the flags `d` and `g`. The secret is the last group that matched, or else the whole match. */
   pattern: RegExp;
+  hasKeyShape?: boolean;
   accepts?: (value: string, match: RegExpExecArray) => boolean;
 }
 
-export function* applyRule({ kind, pattern, accepts }: Rule, text: string): Generator<Secret> {
+export function* applyRule({ kind, pattern, accepts, hasKeyShape }: Rule, text: string): Generator<Secret> {
   for (const match of text.matchAll(pattern)) {
     const [start, end] = match.indices?.findLast(Boolean) ?? [0, 0];
-    if (accepts?.(text.slice(start, end), match) ?? true) yield { kind, start, end };
+    if (accepts?.(text.slice(start, end), match) ?? true) yield { kind, start, end, hasKeyShape };
   }
 }

@@ -52,6 +52,7 @@ function byPrefix(tokens: Record<string, string>, body: string): Rule[] {
     let pattern: RegExp | undefined;
     return {
       kind: `a key (${vendor})`,
+      hasKeyShape: true,
       clues: prefixes.toLowerCase().split(' '),
       get pattern() {
         pattern ??= new RegExp(
@@ -68,6 +69,7 @@ function byPrefix(tokens: Record<string, string>, body: string): Rule[] {
 
 const shape = (vendor: string, clues: string, pattern: RegExp): Rule => ({
   kind: `a key (${vendor})`,
+  hasKeyShape: true,
   clues: clues.split(' '),
   pattern,
 });
@@ -104,6 +106,7 @@ export const TOKENS: Rule[] = [
   shape('Terraform', '.atlasv1.', /\b[A-Za-z\d]{14}\.atlasv1\.[\w=-]{50,200}/dg),
   {
     kind: 'a JSON web token',
+    hasKeyShape: true,
     clues: ['eyj'],
     pattern: /(?<!\w(?<!\\[nrt]|%3D|%20))eyJ[\w-]{8,16384}(?:\.{1,2}[\w-]{8,16384}){0,4}/dg,
     accepts: (value) => value.includes('.'),

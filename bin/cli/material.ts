@@ -1,4 +1,5 @@
 import type { Config } from '../../base/config/schema.ts';
+import { rememberWorkspaceSecrets } from '../../base/secrets/workspace.ts';
 import { endLine } from '../../base/text.ts';
 import { TEXT } from '../../workflows/call/files/content.ts';
 import { copyStdin } from '../../workflows/call/files/copy.ts';
@@ -8,6 +9,7 @@ const MAX_INLINE_BYTES = 16_000;
 
 /** Adds stdin to a question. Short text goes into the prompt, which spares the vendor a step. */
 export async function withMaterial(task: CallTask, config: Config): Promise<CallTask> {
+  rememberWorkspaceSecrets(task.cwd);
   const copy = await copyStdin(config, task.timeoutSeconds);
   const { mediaType, content } = copy;
   if (mediaType !== TEXT || Buffer.byteLength(content) > MAX_INLINE_BYTES)

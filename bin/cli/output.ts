@@ -1,12 +1,17 @@
 import { styleText } from 'node:util';
-import { clip, endLine, printable } from '../../base/text.ts';
+import { clip, endLine, printable, showControls } from '../../base/text.ts';
 import { withWarnings } from '../../base/warnings.ts';
-import { write } from './stdout.ts';
+import { admitColours, write } from './stdout.ts';
 
 type Style = Parameters<typeof styleText>[0];
 
 /** Stands for a space at which no line may break. Printable text never holds it. */
 const GLUE = '\0';
+
+/** Somebody else's text as one line. A terminal shows its control characters as text, and a pipe gets none. */
+export function oneLine(text: string, stream: NodeJS.WriteStream = process.stdout): string {
+  return printable(stream.isTTY ? showControls(text.replaceAll('\r\n', '\n')) : text);
+}
 
 export function print(text: string): Promise<boolean> {
   return write(endLine(text));
@@ -27,7 +32,7 @@ export function printResult<T extends object>(
 
 export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
   const coloured = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
-  return coloured ? styleText(style, text) : text;
+  return coloured ? admitColours(styleText(style, showControls(text))) : text;
 }
 
 /**
@@ -36,7 +41,7 @@ export function paint(style: Style, text: string, stream: NodeJS.WriteStream = p
  * the part that ran over the edge would have no bar.
  */
 export function paragraph(text: string, lead = '', indent = ' '.repeat(lead.length)): string {
-  const line = printable(text);
+  const line = oneLine(text);
   if (!process.stdout.isTTY) return lead + line;
   const width = Math.max(30, Math.min(100, process.stdout.columns || 80) - indent.length);
   const glued = indent.trim() ? line : line.replace(/`[^`]*`/g, (command) => command.replaceAll(' ', GLUE));
@@ -57,7 +62,7 @@ export function fields(entries: Record<string, string | number | null | undefine
 export const joinPresent = (parts: unknown[], separator = ', ') => parts.filter(Boolean).join(separator);
 
 export function table(rows: (string | number)[][]): string[] {
-  const cells = rows.map((row) => row.map((cell) => printable(String(cell))));
+  const cells = rows.map((row) => row.map((cell) => oneLine(String(cell))));
   const widths =
     cells[0]?.map((_, column) =>
       cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0),
@@ -79,7 +84,7 @@ export function clipToTerminal(lines: string[]): string[] {
 export function quote(text: string): string[] {
   return text
     .trimEnd()
-    .split('\n')
+    .split(/\r?\n/)
     .map((line) => paragraph(line, '  | ', '  | '));
 }
 
@@ -87,7 +92,7 @@ export function quote(text: string): string[] {
 export function log(line: string): void {
   const now = new Date();
   const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000);
-  process.stderr.write(`[${local.toISOString().slice(0, 19)}] ${printable(line)}\n`);
+  process.stderr.write(`[${local.toISOString().slice(0, 19)}] ${oneLine(line, process.stderr)}\n`);
 }
 
 export function printError(reason: string, advice: string): void {

@@ -1,15 +1,20 @@
-import { safeLine } from '../../base/secrets/scrub.ts';
+import { safeLine, scrub } from '../../base/secrets/scrub.ts';
+import { printable } from '../../base/text.ts';
 import type { Context } from '../../workflows/context.ts';
-import { paint } from './output.ts';
+import { oneLine, paint } from './output.ts';
 
 /** What a vendor puts before an error in some of its copies, such as `error: ` or `UNAVAILABLE (code 503): `. */
 const LABEL = /^(?:error: |[A-Z_]+ \(code \d+\): )+/i;
 const REMEMBERED_CHARS = 10_000;
 
+/** A control character may stand in the middle of a key, so a line that holds a key loses them instead. */
+const visible = (line: string) =>
+  scrub(printable(line)) === printable(line) ? oneLine(line.trimEnd(), process.stderr) : line;
+
 /** Shows one dim line of progress, but only on a terminal. */
 export function showProgress(line: string): void {
   if (!process.stderr.isTTY) return;
-  const text = safeLine(line, (process.stderr.columns || 80) - 2);
+  const text = safeLine(visible(line), (process.stderr.columns || 80) - 2);
   process.stderr.write(`${paint('dim', `· ${text}`, process.stderr)}\n`);
 }
 
@@ -33,14 +38,14 @@ export function watchCall(debug = false): Pick<Context, 'onFact' | 'onStderr' | 
 }
 
 function showVendorLine(line: string): void {
-  process.stderr.write(`vendor| ${safeLine(line)}\n`);
+  process.stderr.write(`vendor| ${safeLine(visible(line))}\n`);
 }
 
 /** A vendor states one error in its result, on stderr and again as JSON, in no fixed order. A person needs it once. */
 function showOnce(): (text: string) => void {
   let shown = '';
   return (text) => {
-    const words = safeLine(text).replace(LABEL, '').replace(/ +/g, ' ');
+    const words = safeLine(visible(text)).replace(LABEL, '').replace(/ +/g, ' ');
     if (shown.includes(words)) return;
     shown = `${shown} ${words}`.slice(-REMEMBERED_CHARS);
     showVendorLine(words);

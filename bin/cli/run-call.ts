@@ -1,5 +1,5 @@
 import { newId } from '../../base/state/files.ts';
-import { bookkeep } from '../../base/warnings.ts';
+import { bookkeep, withWarnings } from '../../base/warnings.ts';
 import { makeCall } from '../../workflows/call/call.ts';
 import type { CallTask } from '../../workflows/call/options.ts';
 import { wentToOutput } from '../../workflows/call/output-file.ts';
@@ -55,7 +55,12 @@ function logEnding({ report, verdict, digest, call, attempt }: Outcome, json = f
       `${wrapper} admitted-with-errored-steps n=${erroredTools.length} tools=${JSON.stringify(erroredTools)} status='${evidence.status?.replace(/\W/g, '')}' rc=${exitCode}`,
     );
   }
-  if (verdict.token === 'ok' && report.advice !== verdict.advice) log(`note: ${report.advice}`);
+  // What a warning has said already is not said twice.
+  const note = withWarnings({}).warnings.reduce(
+    (rest, { message }) => rest.replace(` ${message}`, ''),
+    report.advice,
+  );
+  if (verdict.token === 'ok' && note !== verdict.advice) log(`note: ${note}`);
   // The read audit is for programs. On a terminal it would bury the answer, and the steps were already shown.
   if (!json && !process.stderr.isTTY) log(`${wrapper} read-audit ${compactDigest(digest, MAX_DIGEST_BYTES)}`);
   if (report.read_audit_file) log(`read-audit-file: ${report.read_audit_file}`);

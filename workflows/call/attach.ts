@@ -4,6 +4,7 @@ import { sendablePath } from '../../base/config/bounds.ts';
 import type { Config } from '../../base/config/schema.ts';
 import type { FileCopy } from '../../base/options.ts';
 import { hasSecretName } from '../../base/secrets/file-names.ts';
+import { rememberWorkspaceSecrets } from '../../base/secrets/workspace.ts';
 import type { CallRequest } from '../../wrapper/call/request.ts';
 import { bytesOf, extensionOf } from './files/content.ts';
 import { copyFiles } from './files/copy.ts';
@@ -17,6 +18,8 @@ export async function attach(
   scratch: () => string,
 ): Promise<Pick<CallRequest, 'attachments' | 'readFolders'>> {
   const readFolders = addedFolders(task, config);
+  // A folder that may be read has secret files of its own.
+  for (const folder of readFolders) rememberWorkspaceSecrets(folder);
   // The user may have added to never_send since a job took its copies.
   for (const { source } of task.copies ?? []) if (source) sendablePath(source, '--file', config);
   const copies = await copyFiles(task, config);

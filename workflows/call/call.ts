@@ -1,7 +1,9 @@
 import type { Wired } from '../../base/options.ts';
 import { withScratch } from '../../base/scratch.ts';
+import { rememberWorkspaceSecrets } from '../../base/secrets/workspace.ts';
 import type { CallRequest } from '../../wrapper/call/request.ts';
 import type { Outcome } from '../../wrapper/dispatch.ts';
+import { maskRequest } from '../../wrapper/masking.ts';
 import { compileSchema } from '../../wrapper/schema/load.ts';
 import type { Context } from '../context.ts';
 import { noteQuestion } from '../history/note.ts';
@@ -9,7 +11,10 @@ import { dispatchOrFallBack } from './fallback.ts';
 import type { CallTask } from './options.ts';
 import { checkOutput, writeOutput } from './output-file.ts';
 
-/** Replaces `--role` and `--continue` with what they mean now, so that a queued job is not affected by later changes. */
+/**
+ * Replaces `--role` and `--continue` with what they mean now, so that a queued job is not affected by later changes.
+ * It also masks the texts, so that no job stores a secret.
+ */
 export async function settleTask(
   given: CallTask,
   context: Context,
@@ -24,7 +29,9 @@ export async function settleTask(
     const { continueLast } = await import('../history/last.ts');
     settled = continueLast(settled, context.mayWrite);
   }
-  return settled;
+  rememberWorkspaceSecrets(settled.cwd);
+  const { prompt, brief } = settled;
+  return { ...settled, prompt: maskRequest(prompt), ...(brief && { brief: maskRequest(brief) }) };
 }
 
 /** Dispatches one call, falls back or repairs a new failure if asked to, and writes the output file. */

@@ -37,7 +37,7 @@ export const entrySchema = z.object({
       effort: optionalText,
       /** A web call that named no workspace has none. */
       cwd: optionalText,
-      /** The workspace was the home folder or `/`, and nobody had named it. */
+      /** Only version 1 wrote this, for a call in the home folder or `/`. */
       wide: z.optional(z.boolean()),
       add_dir: z.optional(z.array(z.string())),
       sandbox: z.enum(SANDBOXES),

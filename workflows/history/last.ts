@@ -18,7 +18,7 @@ export function continueLast<Task extends CallTask>(task: Task, mayWrite = false
     throw new UsageError(`there is no conversation to continue in ${repository}`, 'Ask without --continue.');
 
   const { vendor, conversation_id: conversation, resume } = last;
-  const { model, effort, cwd, wide, add_dir, sandbox, web } = resume;
+  const { model, effort, cwd, add_dir, sandbox, web } = resume;
   if (sandbox !== 'read-only' && !mayWrite && task.sandbox !== sandbox)
     throw new UsageError(
       `the last conversation ran with --sandbox ${sandbox}, and this call is read-only`,
@@ -30,10 +30,6 @@ export function continueLast<Task extends CallTask>(task: Task, mayWrite = false
       `${clash} differs from the setting of the last conversation`,
       `Leave out ${clash} and any role that sets it, or ask without --continue.`,
     );
-  // Naming a wide workspace would switch off its warning, and send the names of its files.
-  const staysUnnamed = wide && task.cwd === undefined;
-  if (staysUnnamed && cwd !== process.cwd())
-    throw new UsageError(`the last conversation ran in ${cwd}`, 'Continue it from that folder.');
   refuseIfInUse(conversation);
   return {
     ...task,
@@ -43,7 +39,7 @@ export function continueLast<Task extends CallTask>(task: Task, mayWrite = false
     effort: task.effort ?? effort,
     sandbox,
     web,
-    cwd: staysUnnamed ? undefined : cwd,
+    cwd,
     addDir: add_dir,
   };
 }

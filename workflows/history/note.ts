@@ -32,7 +32,7 @@ function describe(task: CallTask, { call, report, verdict }: Outcome): Entry {
   const asked_in = repositoryAt();
   // A call that was refused or turned away has nothing in its conversation to follow up.
   const hasBegun = verdict.token === 'ok' || verdict.token === 'timeout';
-  const { model, effort, sandbox, web, withoutFileMap: wide } = call;
+  const { model, effort, sandbox, web } = call;
   const add_dir = task.addDir?.map((folder) => realPath(folder));
   return {
     format: FORMAT,
@@ -46,7 +46,7 @@ function describe(task: CallTask, { call, report, verdict }: Outcome): Entry {
     conversation_id: report.conversation_id,
     resume:
       hasBegun && report.conversation_id && call.vendor.conversations
-        ? { model, effort, cwd, wide, add_dir, sandbox, web }
+        ? { model, effort, cwd, add_dir, sandbox, web }
         : undefined,
   };
 }

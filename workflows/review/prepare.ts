@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { NeverSend } from '../../base/config/never-send.ts';
 import { UsageError } from '../../base/errors.ts';
 import { sha256 } from '../../base/hash.ts';
 import type { Wired } from '../../base/options.ts';
@@ -54,7 +56,10 @@ export async function prepareReview(request: ReviewRequest, collecting: Collecti
   request satisfies Wired<ReviewRequest, OwnOptions & ChangeRequest & LegsRequest>;
   const { config, pins } = collecting;
   const change = await collectChange(request, collecting);
-  const screened = await screen({ ...change, sections: await widenSections(change) });
+  const neverSend = new NeverSend(config);
+  const isNeverSent = (path: string) =>
+    Boolean(neverSend.entryCovering(join(change.repository?.root ?? change.root, path)));
+  const screened = await screen({ ...change, sections: await widenSections(change) }, isNeverSent);
   const { sections, keys } = screened;
   const left_out = [...change.leftOut, ...screened.left_out];
   warnOfKeys(keys);
@@ -99,7 +104,7 @@ export async function prepareReview(request: ReviewRequest, collecting: Collecti
     assignments,
     previous,
     spares: all.slice(legs.length),
-    blockingKeys: keys,
+    blockingKeys: keys.filter(({ blocks }) => blocks),
     record: {
       facts_sha256: facts ? sha256(facts) : null,
       focus: request.focus ? sha256(request.focus) : previous?.focus,

@@ -88,9 +88,11 @@ async function reviewPart(
     effort: leg.effort ?? undefined,
     cwd: prepared.change.root,
     ownCwd: true,
+    copyOf: prepared.change.repository?.root,
     // The brief names the files around the change, which a map of the whole workspace would bury.
-    withoutFileMap: prepared.change.tree !== null || prepared.change.isWide,
-    withoutSearch: prepared.change.isWide,
+    withoutFileMap: prepared.change.tree !== null,
+    // The echo is checked against the lines as the packet has them.
+    isMasked: true,
     timeoutSeconds,
     schema: fromZod(legReplySchema),
   };

@@ -79,7 +79,7 @@ test('a huge file is never stored, and the pass holds once it is committed', asy
 
   expect([review.verdict, reasons(review)]).toEqual(['pass', { 'data.csv': 'huge' }]);
   expect(() => world.git('cat-file', '-e', world.git('hash-object', 'data.csv').trim())).toThrow();
-  expect((await world.review('check', '--strict')).verdict).toBe('pass');
+  expect((await world.review('check')).verdict).toBe('pass');
   world.git('switch', '-c', 'topic');
   commit(world);
   expect((await world.review('check')).verdict).toBe('pass');

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { UsageError } from '../../../base/errors.ts';
 import type { FileCopy } from '../../../base/options.ts';
-import { maskSecrets } from '../../../base/secrets/find.ts';
+import { findSecrets, maskSecrets } from '../../../base/secrets/find.ts';
 
 export const TEXT = 'text/plain';
 
@@ -18,7 +18,11 @@ const MAX_STRAY_SHARE = 0.1;
 const STRAY = /[^\P{Cc}\t\n\r\f]|\ufffd/gu;
 
 /** Tells a file's type from its bytes, whatever its name says, and masks it if it is text. */
-export function contentOf(bytes: Buffer, label: string): Pick<FileCopy, 'mediaType' | 'content'> {
+export function contentOf(
+  bytes: Buffer,
+  label: string,
+  path?: string,
+): Pick<FileCopy, 'mediaType' | 'content'> {
   const head = bytes.toString('latin1', 0, 12);
   const binary = BINARY_TYPES.find(({ start }) => start.test(head));
   if (binary) return { mediaType: binary.mediaType, content: bytes.toString('base64') };
@@ -30,7 +34,7 @@ export function contentOf(bytes: Buffer, label: string): Pick<FileCopy, 'mediaTy
       `${label} is neither UTF-8 text nor a PNG, JPEG, GIF, WebP or PDF file`,
       'Convert it to one of those, or attach the text that you need from it.',
     );
-  return { mediaType: TEXT, content: maskSecrets(text) };
+  return { mediaType: TEXT, content: maskSecrets(text, findSecrets(text, path)) };
 }
 
 export const bytesOf = ({ mediaType, content }: FileCopy): Buffer =>

@@ -75,5 +75,5 @@ async function copyFile(path: string, config: Config): Promise<FileCopy> {
 
 async function read(path?: string) {
   const input = { path, label: path === undefined ? 'the input' : '--file', maxBytes: MAX_FILE_BYTES };
-  return contentOf(await readWhole(input), nameOf(input));
+  return contentOf(await readWhole(input), nameOf(input), path);
 }

@@ -1,20 +1,19 @@
 import { join, resolve } from 'node:path';
+import { credentialPaths, KEY_FOLDER, SYSTEM_FOLDER } from '../../../base/boundary/credentials.ts';
 import { sendableFolder, sendablePath } from '../../../base/config/bounds.ts';
 import type { Config } from '../../../base/config/schema.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { isInside, realPath } from '../../../base/os/paths.ts';
-import { hasSecretName, isInKeyFolder } from '../../../base/secrets/file-names.ts';
-import { credentialPaths } from '../../delegate/credential-paths.ts';
+import { hasSecretName } from '../../../base/secrets/file-names.ts';
 import type { CallTask } from '../options.ts';
 
-const SYSTEM_FOLDER = /^\/(?:proc|sys|dev(?!\/shm\/))(?:\/|$)/;
 /** Hosts keep the user's own work in these folders of their homes. */
 const USERS_WORK = ['worktrees', 'plans'];
 
 /** The real path of a file that may be attached. */
-export function attachableFile(path: string, config: Config): string {
-  const real = sendablePath(path, '--file', config);
-  refuseSecretPlace('--file', path, real);
+export function attachableFile(path: string, config: Config, flag = '--file'): string {
+  const real = sendablePath(path, flag, config);
+  refuseSecretPlace(flag, path, real);
   return real;
 }
 
@@ -42,7 +41,7 @@ function refuseSecretPlace(flag: string, given: string, real: string): void {
 function findObjection(given: string, real: string): string | undefined {
   if (SYSTEM_FOLDER.test(real) || /^\/proc\//.test(given))
     return 'is a device or a part of the running system';
-  const secret = [given, real].find((path) => hasSecretName(path) || isInKeyFolder(path));
+  const secret = [given, real].find((path) => hasSecretName(path) || KEY_FOLDER.test(path));
   if (secret) return `has a name that is used for secrets (${secret})`;
   for (const place of credentialPaths().filter(Boolean)) {
     const realPlace = realPath(place);

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { refuseWideWorkspace } from '../../../base/boundary/view.ts';
 import { sendableFolder, sendablePath } from '../../../base/config/bounds.ts';
 import type { RepositoryFile } from '../../../base/config/repository-file.ts';
 import { readRepositoryFile } from '../../../base/config/repository-file.ts';
@@ -10,8 +11,8 @@ import { readText } from '../../../base/input.ts';
 import { unfence } from '../../../base/json.ts';
 import { isReadOnce, realPath } from '../../../base/os/paths.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
+import { rememberWorkspaceSecrets } from '../../../base/secrets/workspace.ts';
 import { warn } from '../../../base/warnings.ts';
-import { checkWideWorkspace } from '../../../wrapper/call/wide-workspace.ts';
 import type { Estimate, ReviewPins } from '../result.ts';
 import { comparing } from './changed-files.ts';
 import { checkOutTree } from './checkout.ts';
@@ -31,8 +32,6 @@ export interface Change {
   subject: string;
   /** Where the legs may read. */
   root: string;
-  /** Whether `root` is so wide that the names of its files are not sent. */
-  isWide: boolean;
   repository?: Repository;
   /** The change's fingerprint. A plan or a diff file has none. */
   base: string | null;
@@ -69,7 +68,8 @@ export async function collectChange(request: ChangeRequest, collecting: Collecti
   const { plan, diff } = request;
   const repository = await findRepository(cwd);
   const root = sendableFolder(repository?.root ?? cwd, 'the repository', config);
-  const place = { root, repository, isWide: checkWideWorkspace(request.cwd, [cwd, root], config) };
+  refuseWideWorkspace(root);
+  rememberWorkspaceSecrets(root);
   for (const glob of [...(request.exclude ?? []), ...(request.include ?? [])]) checkGlob(glob, root);
   const file = plan ?? diff;
   const found =
@@ -77,7 +77,8 @@ export async function collectChange(request: ChangeRequest, collecting: Collecti
       ? await fromGit(repository ?? (await requireRepository(cwd)), request, collecting)
       : await fromFile(file, request, collecting);
   return {
-    ...place,
+    root,
+    repository,
     ...found,
     leftOut: found.leftOut.map(({ path, why }) => ({ path: maskSecrets(path), why })),
   };
@@ -103,7 +104,7 @@ async function fromFile(
   given: string,
   request: ChangeRequest,
   { config, scratch }: Collecting,
-): Promise<Omit<Change, 'root' | 'isWide'>> {
+): Promise<Omit<Change, 'root'>> {
   const flag = request.plan === undefined ? 'diff' : 'plan';
   const path = given === '-' ? undefined : sendablePath(given, `--${flag}`, config);
   const maxBytes = maxChangeBytes(checkMaxParts(request.maxParts));
@@ -132,7 +133,7 @@ async function fromGit(
   repository: Repository,
   request: ChangeRequest,
   collecting: Collecting,
-): Promise<Omit<Change, 'isWide'>> {
+): Promise<Change> {
   const { config, scratch, pins, keep } = collecting;
   const cwd = realPath(repository.root);
   const source = sourceOf(repository, request, collecting);

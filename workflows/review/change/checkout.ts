@@ -4,6 +4,7 @@ import type { Config } from '../../../base/config/schema.ts';
 import { git } from '../../../base/git/git.ts';
 import type { Repository } from '../../../base/git/repository.ts';
 import { makeFolder, randomHex } from '../../../base/state/files.ts';
+import { isSecretFile } from '../keys/screen.ts';
 import {
   fillIndex,
   listNames,
@@ -15,7 +16,7 @@ import {
   toPath,
 } from './scratch-git.ts';
 
-/** Writes the files of a tree, as Git stores them, into a new folder under `scratch`, and returns that folder. */
+/** Writes the files of a tree that a model may read, as Git stores them, into a new folder under `scratch`, and returns that folder. */
 export async function checkOutTree(
   repository: Repository,
   scratch: string,
@@ -34,7 +35,8 @@ export async function checkOutTree(
   const options = { cwd, env: { ...plain.env, ...objects, GIT_WORK_TREE: cwd } };
   const sizeOf = await sizesOf(entries, options);
   const neverSend = new NeverSend(config);
-  const isSendable = (name: string) => !neverSend.entryCovering(join(repository.root, toPath(name)));
+  const isSendable = (name: string) =>
+    !isSecretFile({ path: toPath(name) }) && !neverSend.entryCovering(join(repository.root, toPath(name)));
   await fillIndex(
     entries.filter((entry) => sizeOf(entry) <= MAX_READ_BYTES && isSendable(entry.name)),
     options,

@@ -105,8 +105,9 @@ async function countOpenKeys(base: string, tree: string, standing: Standing, che
     sections: await diffTrees(repository, scratch, base, tree),
     readFromTree: (path) => tryGit(['cat-file', 'blob', `${tree}:${path}`], options),
   });
-  if (keys.length === 0) return 0;
   warnOfKeys(keys);
+  const blocking = keys.filter(({ blocks }) => blocks);
+  if (blocking.length === 0) return 0;
   const receipts = [...standing.receipts, ...readIntactReceipts(repository)];
-  return (await keyFindings(keys, tree, receipts)).filter(({ waived }) => !waived).length;
+  return (await keyFindings(blocking, tree, receipts)).filter(({ waived }) => !waived).length;
 }

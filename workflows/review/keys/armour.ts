@@ -44,7 +44,7 @@ function bodyAt(text: string, from: number, kind: string): Secret[] {
     // A single word between a heading and an end is a variable, in code that builds a key.
     const mayEnd = start !== undefined || kind === HEADLESS;
     const line = matchAt(FULL_LINE, text, end) ?? (mayEnd ? matchAt(LAST_LINE, text, end) : null);
-    if (!line) return start === undefined ? [] : [{ kind, start, end }];
+    if (!line) return start === undefined ? [] : [{ kind, start, end, hasKeyShape: true }];
     end += line[0].length;
     start ??= end - (line[1]?.length ?? 0);
   }

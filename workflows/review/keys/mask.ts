@@ -1,4 +1,4 @@
-import { findSecrets, MASK, maskSecrets } from '../../../base/secrets/find.ts';
+import { findSecrets, MASK, maskSecrets, merge } from '../../../base/secrets/find.ts';
 import type { Secret } from '../../../base/secrets/rule.ts';
 import { isRandom, isWordy } from '../../../base/secrets/values.ts';
 import type { Section } from '../change/diff.ts';
@@ -11,11 +11,11 @@ export interface AddedKey {
   line: number | null;
   kind: string;
   value: string;
+  /** A name alone is too weak a reason to block: only a key's own shape, or a secret file, is. */
+  blocks: boolean;
 }
 
-interface Sighting {
-  kind: string;
-  value: string;
+interface Sighting extends Pick<AddedKey, 'kind' | 'value' | 'blocks'> {
   /** Its first line that the change adds or removes. */
   changed?: Row;
   /** Where each of its lines stands in the diff. */
@@ -34,18 +34,18 @@ export function maskSection(
 ): { section: Section; keys: AddedKey[]; values: string[] } {
   const hunks = isProse ? readProse(text) : readHunks(text);
   // Each side is searched as the file reads, since signs and the other side's lines would break up a key.
-  const after = hunks.flatMap((hunk) => search(hunk, 'removed'));
+  const after = hunks.flatMap((hunk) => search(hunk, 'removed', path));
   const before = hunks
     .filter(({ rows }) => rows.some(({ sign }) => sign !== 'kept'))
-    .flatMap((hunk) => search(hunk, 'added'));
+    .flatMap((hunk) => search(hunk, 'added', path));
 
   const file = maskSecrets(path);
   const removed = before.filter(({ changed }) => changed).map(({ value }) => value);
-  const keys = after.flatMap(({ kind, value, changed }) => {
+  const keys = after.flatMap(({ kind, value, blocks, changed }) => {
     if (!changed) return [];
     const isMoved = removed.includes(value);
     if (isMoved) removed.splice(removed.indexOf(value), 1);
-    return isMoved ? [] : [{ file, line: changed.line, kind, value }];
+    return isMoved ? [] : [{ file, line: changed.line, kind, value, blocks }];
   });
   const masked = maskSecrets(text, merge([...before, ...after].flatMap(({ pieces }) => pieces)));
   return {
@@ -74,17 +74,22 @@ function findUnnamed(text: string): Secret[] {
   return end > 0 && isRandom(text.slice(start, end)) ? [{ kind: HEADLESS, start, end }] : [];
 }
 
-function search({ rows: all, startsMidFile }: Hunk, without: Row['sign']): Sighting[] {
+function search({ rows: all, startsMidFile }: Hunk, without: Row['sign'], path: string): Sighting[] {
   const rows = all.filter(({ sign }) => sign !== without);
   const text = rows.map((row) => row.text).join('\n');
   let index = 0;
   let rowStart = 0;
   return merge([
-    ...findSecrets(text),
+    ...findSecrets(text, path),
     ...findKeyBodies(text, startsMidFile),
     ...(startsMidFile ? findUnnamed(text) : []),
-  ]).map(({ kind, start, end }) => {
-    const sighting: Sighting = { kind, value: text.slice(start, end).replace(/\s/g, ''), pieces: [] };
+  ]).map(({ kind, start, end, hasKeyShape = false }) => {
+    const sighting: Sighting = {
+      kind,
+      value: text.slice(start, end).replace(/\s/g, ''),
+      blocks: hasKeyShape,
+      pieces: [],
+    };
     for (let row = rows[index]; row; row = rows[++index]) {
       const rowEnd = rowStart + row.text.length;
       if (start < rowEnd) {
@@ -101,17 +106,6 @@ function search({ rows: all, startsMidFile }: Hunk, without: Row['sign']): Sight
     }
     return sighting;
   });
-}
-
-/** Sorts secrets, and joins those that overlap. */
-function merge(secrets: Secret[]): Secret[] {
-  const merged: Secret[] = [];
-  for (const secret of secrets.toSorted((a, b) => a.start - b.start)) {
-    const last = merged.at(-1);
-    if (last && secret.start < last.end) last.end = Math.max(last.end, secret.end);
-    else merged.push({ ...secret });
-  }
-  return merged;
 }
 
 function maskHeading(heading: string): string {

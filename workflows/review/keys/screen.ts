@@ -1,5 +1,8 @@
+import { KEY_FOLDER } from '../../../base/boundary/credentials.ts';
 import { hasSecretName } from '../../../base/secrets/file-names.ts';
+import { rememberValues } from '../../../base/secrets/workspace.ts';
 import type { Section } from '../change/diff.ts';
+import { readHunks } from '../packet/hunks.ts';
 import type { Estimate } from '../result.ts';
 import { HEADLESS } from './armour.ts';
 import { type AddedKey, maskRepeats, maskSection } from './mask.ts';
@@ -20,15 +23,28 @@ interface Screened extends Pick<Estimate, 'left_out'> {
 }
 
 /** Decides what reviewers see of a change. A file that holds a key among code is masked, so its code is still reviewed. */
-export async function screen(change: Screenable): Promise<Screened> {
+export async function screen(change: Screenable, isNeverSent = (_path: string) => false): Promise<Screened> {
   const screened: Screened = { sections: [], left_out: [], keys: [] };
   const found: string[][] = [];
   const withheld = new Set(change.withheld);
-  for (const original of [...change.sections, ...withheld]) {
+  const all = [...change.sections, ...withheld];
+  // A secret file of another commit is not on the disk, so its values are known only from here.
+  for (const { path, text } of all.filter(isSecretFile)) {
+    const rows = readHunks(text).flatMap(({ rows }) => rows.filter(({ sign }) => sign !== 'kept'));
+    rememberValues(path, rows.map((row) => row.text).join('\n'));
+  }
+  for (const original of all) {
+    const { path, formerPath = path } = original;
+    const isSecret = isSecretFile(original);
     const { section, keys, values } = maskSection(original, change.kind === 'plan');
     found.push(values);
     if (!withheld.has(original)) {
-      const why = isSecretFile(original) ? 'secret' : isBinary(original) ? 'binary' : undefined;
+      const why =
+        isSecret || [path, formerPath].some(isNeverSent)
+          ? 'secret'
+          : isBinary(original)
+            ? 'binary'
+            : undefined;
       if (why) screened.left_out.push({ path: section.path, why });
       if (why !== 'secret') screened.sections.push(section);
     }
@@ -37,13 +53,14 @@ export async function screen(change: Screenable): Promise<Screened> {
       ? await change.readFromTree?.(original.path)
       : undefined;
     for (const key of keys)
-      if (key.kind !== HEADLESS || (whole?.includes('PRIVATE KEY') ?? true)) screened.keys.push(key);
+      if (key.kind !== HEADLESS || (whole?.includes('PRIVATE KEY') ?? true))
+        screened.keys.push({ ...key, blocks: key.blocks || isSecret });
   }
   return { ...screened, sections: maskRepeats(screened.sections, found.flat()) };
 }
 
 export const isSecretFile = ({ path, formerPath = path }: Omit<Section, 'text'>): boolean =>
-  [path, formerPath].some((name) => hasSecretName(name));
+  [path, formerPath].some((name) => hasSecretName(name) || KEY_FOLDER.test(`/${name}`));
 
 export function isBinary({ text }: Section): boolean {
   return /\n(?:Binary files [^\n]* differ|GIT binary patch)\n/.test(text);

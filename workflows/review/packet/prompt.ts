@@ -1,9 +1,9 @@
-import { sendablePath } from '../../../base/config/bounds.ts';
 import type { Config } from '../../../base/config/schema.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { readText } from '../../../base/input.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { printable } from '../../../base/text.ts';
+import { attachableFile } from '../../call/files/places.ts';
 import { fitLines, quote } from '../../guidance/quote.ts';
 import type { Change } from '../change/change.ts';
 import type { ReviewRequest } from '../options.ts';
@@ -36,7 +36,9 @@ const FOLLOW_UP =
 export async function readNotes(path: string | undefined, label: string, config: Config): Promise<string> {
   return path === undefined
     ? ''
-    : (await readText({ path: sendablePath(path, label, config), label, maxBytes: MAX_NOTES_BYTES })).trim();
+    : (
+        await readText({ path: attachableFile(path, config, label), label, maxBytes: MAX_NOTES_BYTES })
+      ).trim();
 }
 
 interface Material extends Pick<ReviewRequest, 'focus'> {

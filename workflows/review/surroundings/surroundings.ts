@@ -4,7 +4,6 @@ import { readRepositoryFile } from '../../../base/config/repository-file.ts';
 import type { Config } from '../../../base/config/schema.ts';
 import { gitUpTo, listEntries, readFiles } from '../../../base/git/reading.ts';
 import { resolveCommit } from '../../../base/git/repository.ts';
-import { hasSecretName } from '../../../base/secrets/file-names.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { printable } from '../../../base/text.ts';
 import { fitLines } from '../../guidance/quote.ts';
@@ -58,11 +57,11 @@ export async function gatherSurroundings(
 ): Promise<Surroundings> {
   const neverSend = new NeverSend(config);
   const root = change.repository?.root ?? change.root;
-  const isAllowed = (path: string) => !hasSecretName(path) && !neverSend.entryCovering(join(root, path));
+  const isAllowed = (path: string) => !isSecretFile({ path }) && !neverSend.entryCovering(join(root, path));
   const leftOut = new Set(
     [...change.leftOut, ...change.sections.filter(isSecretFile)].map(({ path }) => path),
   );
-  const maySend = (path: string) => !change.isWide && !leftOut.has(path) && isAllowed(path);
+  const maySend = (path: string) => !leftOut.has(path) && isAllowed(path);
   const [rules, commits, uses, neighbours] = await Promise.all([
     readReviewRules(change, config),
     readCommits(change),
