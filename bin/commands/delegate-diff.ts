@@ -1,4 +1,3 @@
-import { unicodeEscape } from '../../base/text.ts';
 import { diffTask } from '../../workflows/delegate/diff.ts';
 import { taskId } from '../../workflows/delegate/options.ts';
 import { latestTaskId, wholeTaskId } from '../../workflows/delegate/records.ts';
@@ -12,11 +11,7 @@ export const command = defineCommand({
   async run({ id, json }) {
     const { patch, ...rest } = await diffTask(id === undefined ? latestTaskId() : wholeTaskId(id));
     if (json) return { ...rest, patch: String(patch) };
-    await write(process.stdout.isTTY ? showControls(String(patch)) : patch);
+    await write(patch);
     return 0;
   },
 });
-
-/** A reader must see every character of a change, so what a terminal would obey is spelled out instead of dropped. */
-const showControls = (text: string) =>
-  text.replace(/(?![\t\n])[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, unicodeEscape);

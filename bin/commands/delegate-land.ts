@@ -7,7 +7,7 @@ import { defineCommand } from '../cli/command.ts';
 import { fields, paint, paragraph } from '../cli/output.ts';
 import { showProgress } from '../cli/progress.ts';
 import { interruptible } from '../cli/signals.ts';
-import { renderChecks } from '../render/delegation.ts';
+import { renderChecks, renderConfinement } from '../render/delegation.ts';
 import { renderViolations } from '../render/violations.ts';
 
 export const command = defineCommand({
@@ -22,12 +22,13 @@ export const command = defineCommand({
       land(wholeTaskId(id), request, { ...context, onProgress: showProgress, signal }),
     );
   },
-  render: ({ outcome, reason, advice, commit, paths, doubts, violations, checks }) => [
+  render: ({ outcome, reason, advice, commit, paths, doubts, violations, checks, confinement }) => [
     paint(['bold', outcome === 'landed' ? 'green' : 'red'], outcome),
     ...fields({ reason, commit, files: paths.join(', ') }),
     ...doubts.map((doubt) => paragraph(`doubt (${doubt.kind}): ${doubt.paths.join(', ')}`)),
     ...renderViolations(violations),
     ...renderChecks(checks),
+    ...renderConfinement(confinement),
     '',
     paragraph(outcome === 'landed' ? advice : `Nothing was merged. ${advice}`),
   ],

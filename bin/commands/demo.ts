@@ -15,8 +15,8 @@ export const command = defineCommand({
         'A scripted stand-in plays agy here, so no model is called. Everything else is the real program, and it works in a scratch folder that is removed afterwards.',
       ),
     );
-    // The delegation's scene shows its doubt, and the warning would come before that scene's title.
-    onWarning(({ code, message }) => code !== 'doubts' && log(`warning: ${message}`));
+    // The demo's only command is its own, so its lack of a sandbox is no news to the user.
+    onWarning(({ code, message }) => code !== 'unconfined' && log(`warning: ${message}`));
     let number = 0;
     const show = ({ title, facts }: Scene) =>
       print(['', paint('bold', paragraph(title, `${++number}. `)), ...fields(facts, '   ')].join('\n'));

@@ -31,6 +31,12 @@ export function renderChecks(checks: Delegation['checks']): string[] {
   ]);
 }
 
+/** An opt-out has its warning, so this speaks only of what a sandbox could not close. */
+export function renderConfinement(confinement: Delegation['confinement']): string[] {
+  if (!confinement?.sandbox || confinement.left_open.length === 0) return [];
+  return [paragraph(`The commands ran under ${confinement.sandbox}. ${confinement.left_open.join(' ')}`)];
+}
+
 export function renderDelegation(result: Delegation): string[] {
   const { worker_report: report, usage } = result;
   const said = report && [report.summary, ...report.risks, ...report.open_questions].join('\n');
@@ -50,6 +56,7 @@ export function renderDelegation(result: Delegation): string[] {
     ...(files.length > 0 ? ['', 'Changed files:', ...capped(files), ''] : []),
     ...renderViolations(result.violations),
     ...renderChecks(result.checks),
+    ...renderConfinement(result.confinement),
     ...(said === null ? [] : ['', 'The worker says:', ...quote(said)]),
     ...(result.handoff ? ['', "The worker's handoff, in its own words:", ...quote(result.handoff)] : []),
     '',

@@ -1,60 +1,69 @@
-import { copyFileSync, existsSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { copyFileSync, existsSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { tryOr } from '../../base/errors.ts';
 import { git } from '../../base/git/git.ts';
-import type { Repository } from '../../base/git/repository.ts';
-import { tryGit } from '../../base/git/repository.ts';
+import { type Repository, tryGit } from '../../base/git/repository.ts';
 import { realPath } from '../../base/os/paths.ts';
-import { makeFolder, statePath, writePrivate } from '../../base/state/files.ts';
-import { listSubmodules, Worktree } from './worktree.ts';
+import { removeFolder } from '../../base/os/remove.ts';
+import { listFolder, makeFolder, statePath, writePrivate } from '../../base/state/files.ts';
+import { openWorktree, type Worktree } from './worktree.ts';
 
+/** The folder of the clones in which a task's commands run, and of their private homes. */
 export const clonesPath = (id: string): string => realPath(statePath('clones', id));
 
-/**
- * Makes a clone that has `commit` checked out on `branch`, and borrows the repository's objects.
- * Our own Git commands never use the clone's `.git`, which the code that runs there may change.
- */
+/** Makes a clone at `root` that has `commit` checked out on `branch`. It shares nothing with the repository but its objects, which it only reads. */
 export async function makeClone(
-  folder: string,
+  root: string,
   repository: Repository,
   commit: string,
   branch: string,
 ): Promise<Worktree> {
-  const { root: source, gitDir, commonDir } = repository;
-  const cwd = makeFolder(join(folder, basename(source)));
-  const objectFormat = commit.length === 40 ? [] : ['--object-format=sha256'];
-  await git(['init', '--quiet', '--template=', ...objectFormat], { cwd });
-  makeFolder(join(cwd, '.git/hooks'));
-  writePrivate(join(cwd, '.git/objects/info/alternates'), `${join(commonDir, 'objects')}\n`);
-  if (existsSync(join(commonDir, 'shallow')))
-    copyFileSync(join(commonDir, 'shallow'), join(cwd, '.git/shallow'));
+  const worktree = await openWorktree(makeFolder(root), repository, commit);
+  await worktree.run(['read-tree', '--reset', '-u', '--no-recurse-submodules', commit]);
+  await renewGitFolder(worktree, branch);
+  return worktree;
+}
+
+/**
+ * Gives a clone a new `.git`, at its base and with our index. A command may have put a hook or a filter in the old
+ * one, which the next `git status` of a vendor or of the user would run outside any sandbox.
+ */
+export async function renewGitFolder(worktree: Worktree, branch: string): Promise<void> {
+  const { root, repository, base, submodules } = worktree;
+  const { root: source, commonDir } = repository;
+  for (const folder of [root, ...submodules.map((path) => join(root, path))])
+    if (realPath(folder) === folder) removeFolder(join(folder, '.git'));
 
   // Builds take their version from the tags, and submodules may name their address relative to origin.
-  const format = '--format=%(objectname) %(refname)%0a';
-  const refs = await git(['for-each-ref', format, 'refs/tags', 'refs/remotes'], { cwd: source });
-  writePrivate(join(cwd, '.git/packed-refs'), refs.replaceAll('\n\n', '\n'));
-  const origin = await tryGit(['config', 'remote.origin.url'], { cwd: source });
-  await git(['config', 'remote.origin.url', origin?.replace(/(?<=^https?:\/\/)[^/]*@/, '') ?? source], {
-    cwd,
-  });
-  await git(
-    [
-      '-c',
-      `lfs.storage=${join(commonDir, 'lfs')}`,
-      'checkout',
-      '--quiet',
-      '--no-recurse-submodules',
-      '-B',
-      branch,
-      commit,
-    ],
-    { cwd },
-  );
-  return new Worktree(
-    cwd,
-    gitDir,
-    commonDir,
-    commit,
-    await listSubmodules(repository, commit),
-    join(folder, '.index'),
-  );
+  const format = '--format=%(objectname) %(refname)';
+  const objectFormat = base.length === 40 ? 'sha1' : 'sha256';
+  const [refs, origin] = await Promise.all([
+    git(['for-each-ref', format, 'refs/remotes', 'refs/tags'], { cwd: source }),
+    tryGit(['config', 'remote.origin.url'], { cwd: source }),
+    git(['init', '--quiet', '--template=', `--object-format=${objectFormat}`, `--initial-branch=${branch}`], {
+      cwd: root,
+      env: { GIT_DEFAULT_REF_FORMAT: 'files' },
+    }),
+  ]);
+  const write = (name: string, text: string) => writePrivate(join(root, '.git', name), text);
+  write('objects/info/alternates', `${join(commonDir, 'objects')}\n`);
+  write('packed-refs', `${base} refs/heads/${branch}\n${refs && `${refs}\n`}`);
+  makeFolder(join(root, '.git/hooks'));
+  copyFileSync(worktree.index, join(root, '.git/index'));
+  if (existsSync(join(commonDir, 'shallow')))
+    copyFileSync(join(commonDir, 'shallow'), join(root, '.git/shallow'));
+  const address = origin?.replace(/(?<=^https?:\/\/)[^/]*@/, '') ?? source;
+  await git(['config', 'remote.origin.url', address], { cwd: root });
+}
+
+/** A task of format 1 was a linked worktree. This makes the repository forget it, and says whether it was one. */
+export function unlinkWorktree(root: string, { commonDir }: Repository): boolean {
+  const parent = join(commonDir, 'worktrees');
+  const leadsHere = (gitDir: string) =>
+    realPath(dirname(readFileSync(join(gitDir, 'gitdir'), 'utf8').trimEnd()), gitDir) === root;
+  const link = listFolder(parent)
+    .map((name) => join(parent, name))
+    .find((gitDir) => tryOr(() => leadsHere(gitDir), false));
+  if (link) removeFolder(link);
+  return link !== undefined;
 }

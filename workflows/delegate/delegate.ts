@@ -20,7 +20,7 @@ import { maskCommands } from './masked-commands.ts';
 import type { DelegateRequest } from './options.ts';
 import type { Plan } from './plan.ts';
 import { planDelegation } from './plan.ts';
-import { forget, listDelegations, saveRecord, withTask } from './records.ts';
+import { listDelegations, removeTask, saveRecord, withTask } from './records.ts';
 import { Rounds } from './rounds.ts';
 import { closeWorkplace, holdsEdits, openWorkplace } from './workplace.ts';
 import { commitTree } from './worktree.ts';
@@ -57,15 +57,16 @@ async function runPlan(plan: Plan, context: Context): Promise<Delegation> {
   // A tip that we neither made nor saw before is a commit of the user's. After a kill, it may be the one that the last run saw.
   if (plan.tip && plan.tip !== earlier?.commit && plan.tip !== task.tip) task.users_commit = plan.tip;
   task.tip = plan.tip;
+  task.opted_out = task.request.confine === false;
   // The caller's text is stored before the set-up, which may take long.
   // A task of version 1.0.0 waits until its worktree has a start file, or `holdsEdits` would overlook its edits.
   if (!earlier || earlier.task) save();
-  const { worktree, start, baseline } = await openWorkplace(checkingOf(plan, context), plan).catch(
+  const { worktree, start, baseline } = await openWorkplace(plan, checkingOf(plan, context)).catch(
     async (error) => {
-      if (!earlier) await forget(id, repository.root);
+      if (!earlier) await removeTask(record);
       else {
         saveRecord(earlier);
-        if (!holdsEdits(earlier)) await closeWorkplace(id, repository.root);
+        if (!holdsEdits(earlier)) await closeWorkplace(earlier);
       }
       throw error;
     },
@@ -95,10 +96,11 @@ async function runPlan(plan: Plan, context: Context): Promise<Delegation> {
     .catch((error): Ending => rule('blocked', messageOf(error)))
     .finally(custody.release);
   record.outcome = ending.outcome;
+  task.left = ledger.tree;
   const isNoted = await bookkeep('note the outcome', save);
   const result = await describeDelegation(ending, work, rounds);
   if (ending.commit && isNoted !== null)
-    await bookkeep('remove the worktree', () => closeWorkplace(id, repository.root));
+    await bookkeep('remove the worktree', () => closeWorkplace({ ...record, task }, ledger.tree));
   return maskDeep(result);
 }
 

@@ -44,6 +44,7 @@ export async function describeDelegation(ending: Ending, work: Work, rounds: Rou
     checks: rounds.checks,
     violations,
     doubts: commit ? task.doubts : [],
+    confinement: plan.boundary?.summary,
     handoff: handoff?.text,
     worker_report: envelope
       ? {

@@ -8,7 +8,7 @@ import { type DelegationRecord, delegationSchema } from './formats.ts';
 import { keptTree } from './kept-tree.ts';
 import { openPlainGit } from './plain-git.ts';
 import { readRecord, repositoryOf } from './records.ts';
-import { holdsEdits } from './workplace.ts';
+import { holdsEdits, worktreePath } from './workplace.ts';
 import { openWorktree } from './worktree.ts';
 
 export const diffSchema = z.object({
@@ -31,7 +31,7 @@ export async function diffTask(id: string): Promise<TaskDiff> {
   return withScratch(async (makeScratch) => {
     const plain = await openPlainGit(join(makeScratch(), 'git'), repository, base);
     const changed = isKept
-      ? await keptTree(record, await openWorktree(id, repository, base), plain, makeScratch)
+      ? await keptTree(record, await openWorktree(worktreePath(id), repository, base), plain, makeScratch)
       : await committedWork(record, repository.root);
     // With no files and no index, no attribute can hide a change.
     const empty = makeScratch();

@@ -52,6 +52,8 @@ export const delegationSchema = z.object({
   checks: z.array(checkSchema),
   violations: z.array(violationSchema),
   doubts: z.optional(z.array(doubtSchema)),
+  /** The sandbox of the commands, and what it could not close. It is absent if there were no commands. */
+  confinement: z.optional(z.object({ sandbox: textOrNull, left_open: z.array(z.string()) })),
   /** What a worker that ran out of tool calls said of its work. It decides nothing. */
   handoff: z.optional(z.string()),
   /** The worker's own words, which decide nothing. */
@@ -81,12 +83,14 @@ const taskSchema = z.object({
   tip: z.optional(z.string()),
   /** The latest commit that the user made on the branch, if they made any. */
   users_commit: z.optional(z.string()),
-  /** From the start of a worker's turn until it has been checked, this is a hash of what the worker must not touch outside its worktree. */
-  outside: z.optional(z.string()),
+  /** The tree that the last run left in the task's clone. Any other holds somebody's edits. */
+  left: z.optional(z.string()),
   /** Whether each verifier passed on the base. */
   baseline: z.optional(z.array(z.boolean())),
   doubts: z.array(doubtSchema),
   tampered: z.optional(z.boolean()),
+  /** Whether the request's `confine: false` is an opt-out. Before 2.0.0 it only meant the default. */
+  opted_out: z.optional(z.boolean()),
 });
 
 /** delegations/ID.json. It is written before the worktree is, so that no edit is ever unaccounted for. */

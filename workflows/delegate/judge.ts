@@ -1,4 +1,3 @@
-import { isAbsolute } from 'node:path';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import type { Violation } from '../claims/scope.ts';
 import type { Context } from '../context.ts';
@@ -9,7 +8,6 @@ import { describeDoubts, findDoubts } from './doubts.ts';
 import type { Check, Delegation, TaskState } from './formats.ts';
 import type { Ledger, Start } from './ledger.ts';
 import type { Plan } from './plan.ts';
-import { adviseOnWithheld } from './variables.ts';
 import type { Checking } from './verify.ts';
 import { verifyBase, verifyTree } from './verify.ts';
 import type { Worktree } from './worktree.ts';
@@ -20,8 +18,6 @@ export interface Ruling extends Pick<Delegation, 'outcome' | 'reason' | 'violati
   /** What to tell the worker, if it may put this right in another round. */
   feedback?: string;
 }
-
-const CONFINED_SETUP = 'Under --confine, the set-up may write only in its checkout and in its private HOME.';
 
 export function rule(outcome: Ruling['outcome'], reason: string, violations: Violation[] = []): Ruling {
   return { outcome, reason, violations };
@@ -39,21 +35,10 @@ export interface Work {
   save(): void;
 }
 
-export function checkingOf(
-  { id, repository, base, branch, request, timeoutSeconds }: Plan,
-  context: Context,
-): Checking {
-  return {
-    ...context,
-    id,
-    repository,
-    base,
-    branch,
-    request,
-    timeoutSeconds,
-    confine: request.confine,
-    passEnv: request.passEnv,
-  };
+/** There is nothing to check with if the task has no command. */
+export function checkingOf(plan: Plan, context: Context): Checking | undefined {
+  const { id, repository, base, branch, request, boundary, timeoutSeconds } = plan;
+  return boundary && { ...context, id, repository, base, branch, request, timeoutSeconds, boundary };
 }
 
 /** Rules on a change whose scope holds, by the verifiers and by what doubts there are of them. */
@@ -67,12 +52,12 @@ export async function judgeWork({
 }: Work): Promise<Ruling & { checks: Check[] }> {
   const { request, base } = plan;
   task.doubts = [];
-  if (!request.verify?.length)
+  const checking = checkingOf(plan, context);
+  if (!checking || !request.verify?.length)
     return {
       ...rule('partially_verified', 'the change is within its scope, but no verifier was given'),
       checks: [],
     };
-  const checking = checkingOf(plan, context);
   task.baseline ??= await verifyBase(checking);
   // A file that the set-up or the verifiers left before the worker came is their usual output.
   const mayCreate = (path: string) => start.files.has(path);
@@ -85,13 +70,12 @@ export async function judgeWork({
     baseline: task.baseline,
     usersCommit: task.users_commit,
   };
-  const { checks, violations, doubts } = await verifyTree(
+  const { checks, violations, doubts, advice } = await verifyTree(
     { ...checking, mayCreate },
     ledger.tree,
     'the change',
     (trial) => findDoubts(suspect, trial),
   );
-  task.tampered = violations.some(({ path }) => isAbsolute(path));
   if (context.signal?.aborted) return { ...rule('blocked', 'the task was interrupted'), checks };
   if (violations.length > 0)
     return {
@@ -108,7 +92,6 @@ export async function judgeWork({
     const isSetup = failed.command === maskSecrets(request.setup ?? '');
     const what = isSetup ? 'the set-up fails in a fresh clone' : 'a verifier still fails';
     const reason = `the change is within its scope, but ${what}: \`${failed.command}\` ${describeCheck(failed)}`;
-    const advice = isSetup && request.confine ? CONFINED_SETUP : adviseOnWithheld(failed, checking);
     return { ...rule('partially_verified', reason), checks, advice, feedback: writeFeedback(checks) };
   }
   task.doubts = doubts;

@@ -19,14 +19,14 @@ export async function keptTree(
   plain: PlainGit,
   makeScratch: () => string,
 ): Promise<string> {
-  const { root, base, commonDir, submodules } = worktree;
+  const { root, base, repository, submodules } = worktree;
   const feed = (cwd: string, args: string[], paths: string[]) =>
     plain([...args, '-z', '--stdin'], { cwd, input: joinNul(paths) });
   const rules = makeScratch();
   await plain(['read-tree', base], { cwd: rules });
   const tracked = new Set(splitNul(await plain(['ls-files', '-z'], { cwd: rules })));
 
-  const { files } = await survey(worktree);
+  const { files } = survey(root);
   const start = readStored(startPath(id), startSchema, `The task's edits are in ${root}.`);
   // Version 1.0.0 kept no start, so any file may have changed.
   const moved = (
@@ -38,7 +38,7 @@ export async function keptTree(
     ['checkout-index'],
     [...tracked].filter((path) => basename(path) === '.gitignore'),
   );
-  const excludes = task?.tampered ? [] : ['-c', `core.excludesFile=${join(commonDir, 'info/exclude')}`];
+  const excludes = ['-c', `core.excludesFile=${join(repository.commonDir, 'info/exclude')}`];
   // Exit 1 means none. `./` keeps a name from being read as a pathspec's magic.
   const listing = await feed(
     rules,

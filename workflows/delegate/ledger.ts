@@ -1,7 +1,6 @@
 import { rmSync } from 'node:fs';
-import { isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
 import { type Changes, differing } from '../../base/git/changes.ts';
-import { sha256 } from '../../base/hash.ts';
 import type { Envelope } from '../claims/envelope.ts';
 import { compareScope, readClaims, type Violation } from '../claims/scope.ts';
 import { findCodeSources, findNewFilters, findUncommittable, tampering } from './obstacles.ts';
@@ -45,17 +44,11 @@ export class Ledger {
     return this.#touched.size === 0;
   }
 
-  /** A hash of the guarded files and settings outside the worktree, as they were at the last look. */
-  get outside(): string {
-    const { guarded, beyond } = this.#last;
-    return sha256(JSON.stringify([...[...guarded].filter(([path]) => isAbsolute(path)), ...beyond].sort()));
-  }
-
   /** Records what has changed since the last look. `edited` are the files that the worker's editing tools wrote. */
   async afterWorker(edited: (string | null)[] = []): Promise<Violation[]> {
-    const { moved, guarded, beyond } = await this.#look();
+    const { moved, guarded } = this.#look();
     // If the worker tampered, Git is run on none of its files.
-    if (guarded.length + beyond.length > 0) return tampering([...guarded, ...beyond]);
+    if (guarded.length > 0) return tampering(guarded);
     const { root } = this.#worktree;
     const isOwn = (path: string) =>
       edited.includes(join(root, path)) || this.reported.has(path) || this.#touched.has(path);
@@ -137,14 +130,13 @@ export class Ledger {
     return new Set([...present, ...changed.keys()]);
   }
 
-  async #look(): Promise<Record<'moved' | 'guarded' | 'beyond', string[]>> {
+  #look(): Record<'moved' | 'guarded', string[]> {
     const before = this.#last;
-    this.#last = await survey(this.#worktree);
-    const { files, guarded, beyond } = this.#last;
+    this.#last = survey(this.#worktree.root);
+    const { files, guarded } = this.#last;
     return {
       moved: differing(before.files, files),
       guarded: differing(before.guarded, guarded),
-      beyond: differing(before.beyond, beyond),
     };
   }
 

@@ -1,3 +1,4 @@
+import { grantOptions } from '../../base/boundary/commands/grants.ts';
 import type { Options, RequestOf } from '../../base/options.ts';
 import { callOptions } from '../call/options.ts';
 
@@ -21,18 +22,9 @@ export const delegateOptions = {
   branch: { type: 'string', describe: 'The new branch (default: agy-dispatch/ID)' },
   only: { type: 'list', describe: 'Git globs of the only paths that may change' },
   allow: { type: 'list', describe: "Git globs of paths that may change without being in the agent's report" },
-  setup: { type: 'string', describe: 'A command that prepares the worktree, such as an install' },
+  setup: { type: 'string', describe: 'A command that prepares a fresh clone, such as an install' },
   verify: { type: 'list', describe: 'Commands that must pass in a fresh clone of the branch' },
-  confine: {
-    type: 'boolean',
-    describe:
-      'Run the verify commands with no network, no writes outside the clone and no access to credential folders',
-  },
-  passEnv: {
-    type: 'list',
-    describe:
-      'Environment variables to pass to the verify commands even though their names look like secrets',
-  },
+  ...grantOptions,
   rounds: { type: 'integer', describe: 'How many tries the agent gets to pass the checks (default: 2)' },
   role,
   brief,

@@ -1,4 +1,7 @@
-import { relative } from 'node:path';
+import { relative, resolve } from 'node:path';
+import { type Boundary, openBoundary } from '../../base/boundary/commands/boundary.ts';
+import { checkPassEnv, type Grants } from '../../base/boundary/commands/grants.ts';
+import { refuseWideWorkspace } from '../../base/boundary/view.ts';
 import { refuseIfHardened, sendableFolder } from '../../base/config/bounds.ts';
 import { REPOSITORY_FILE, readRepositoryFile } from '../../base/config/repository-file.ts';
 import type { Config } from '../../base/config/schema.ts';
@@ -7,24 +10,23 @@ import { git } from '../../base/git/git.ts';
 import { checkGlob } from '../../base/git/globs.ts';
 import { type Repository, requireRepository, resolveCommit, tryGit } from '../../base/git/repository.ts';
 import type { Wired } from '../../base/options.ts';
-import { isInside } from '../../base/os/paths.ts';
+import { expandHome, isInside } from '../../base/os/paths.ts';
 import { shellQuote } from '../../base/os/shell.ts';
+import { maskSecrets } from '../../base/secrets/find.ts';
+import { rememberWorkspaceSecrets } from '../../base/secrets/workspace.ts';
 import { randomHex } from '../../base/state/files.ts';
 import { warn } from '../../base/warnings.ts';
 import { resolveCall } from '../../wrapper/call/resolve.ts';
-import { checkWideWorkspace } from '../../wrapper/call/wide-workspace.ts';
 import { requireTerms } from '../../wrapper/sign-in.ts';
 import { findBinary, requireBinary } from '../../wrapper/vendors/binary.ts';
 import { findAccountObstacle, warnOfSkip } from '../fallback/spares.ts';
 import { gatherRoles, roleNamed } from '../roles/catalogue.ts';
 import { applyRole } from '../roles/roles.ts';
-import { requireConfinement } from './confine.ts';
 import type { DelegationRecord, TaskState } from './formats.ts';
 import type { DelegateRequest } from './options.ts';
 import { readRecord } from './records.ts';
 import { findTip, resumeTask } from './resume.ts';
-import { checkPassEnv } from './variables.ts';
-import { worktreePath } from './worktree.ts';
+import { worktreePath } from './workplace.ts';
 
 export interface Worker {
   vendor: string;
@@ -48,8 +50,8 @@ export interface Plan {
   /** The worker, then its fallback. */
   workers: [Worker, ...Worker[]];
   dirty: boolean;
-  /** Whether the repository is so wide that the names of its files are not sent. */
-  isWide: boolean;
+  /** A task that has no command needs no boundary, and so no sandbox. */
+  boundary?: Boundary;
 }
 
 type OwnOptions = Pick<
@@ -62,8 +64,7 @@ type OwnOptions = Pick<
   | 'setup'
   | 'verify'
   | 'rounds'
-  | 'confine'
-  | 'passEnv'
+  | keyof Grants
   | 'resume'
   | 'role'
   | 'brief'
@@ -93,7 +94,10 @@ export async function planDelegation(given: DelegateRequest, config: Config): Pr
   const folder = sendableFolder(earlier?.repository ?? given.cwd ?? '.', '--cwd', config);
   const repository = await requireRepository(folder);
   const cwd = sendableFolder(repository.root, 'the repository', config);
-  const isWide = !earlier && checkWideWorkspace(given.cwd, [cwd], config);
+  refuseWideWorkspace(cwd);
+  // A clone lacks the user's secret files, so their values are learned here, to be masked in what is stored and sent.
+  rememberWorkspaceSecrets(cwd);
+  const asked = { ...given, prompt: maskSecrets(given.prompt) };
   const base = earlier?.base ?? (await findBase(cwd, given.base));
   const id = earlier?.delegation_id ?? `task-${randomHex()}`;
   if (isInside(worktreePath(id), cwd))
@@ -102,15 +106,18 @@ export async function planDelegation(given: DelegateRequest, config: Config): Pr
       'Set AGY_DISPATCH_HOME to a folder outside it.',
     );
 
-  const task = earlier ? resumeTask(earlier, given) : newTask(await withDefaults(given, cwd, base, config));
+  const task = earlier ? resumeTask(earlier, asked) : newTask(await withDefaults(asked, cwd, base, config));
   const { request } = task;
   const branch = earlier?.branch ?? request.branch ?? `agy-dispatch/${id}`;
   const tip = earlier && (await findTip(earlier, branch, cwd));
   if (!tip) await checkBranch(branch, cwd);
   const rounds = checkRequest(request, cwd);
+  const hasCommands = request.setup !== undefined || Boolean(request.verify?.length);
+  const boundary = hasCommands ? await openBoundary(request, repository, config) : undefined;
+  // A later `continue` or `land` may be run from another folder.
+  request.allowRead = request.allowRead?.map((path) => resolve(expandHome(path)));
   checkPassEnv(request.passEnv);
-  if (request.confine) await requireConfinement();
-  if (folder !== cwd && (request.setup || request.verify))
+  if (folder !== cwd && hasCommands)
     warn(
       'runs-at-root',
       `--setup and --verify run at the repository's root, not in ${relative(cwd, folder)}; start a command with \`cd ${shellQuote(relative(cwd, folder))} &&\` to run it there`,
@@ -127,7 +134,7 @@ export async function planDelegation(given: DelegateRequest, config: Config): Pr
     branch,
     rounds,
     dirty,
-    isWide,
+    boundary,
     ...chooseWorkers(request, cwd, config),
   };
 }
@@ -203,13 +210,13 @@ function chooseWorkers(
   cwd: string,
   config: Config,
 ): Pick<Plan, 'workers' | 'timeoutSeconds'> {
-  const resolve = (worker: Partial<Worker>) =>
+  const callOf = (worker: Partial<Worker>) =>
     resolveCall(
       { prompt, cwd, sandbox: 'workspace-write', timeoutSeconds, idleTimeout, maxToolCalls, ...worker },
       config,
     );
-  const first = resolve({ vendor, model, effort });
-  const named = fallback === undefined ? undefined : resolve({ vendor: fallback }).vendor;
+  const first = callOf({ vendor, model, effort });
+  const named = fallback === undefined ? undefined : callOf({ vendor: fallback }).vendor;
   if (named === first.vendor)
     throw new UsageError('--fallback names the same vendor as the worker', 'Name another vendor.');
   const obstacle = named && findAccountObstacle(named, config);

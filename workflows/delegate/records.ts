@@ -13,8 +13,7 @@ import { listFolder, statePath } from '../../base/state/files.ts';
 import { leniently, readStored, writeStored } from '../../base/state/stored.ts';
 import { repositoryAt } from '../here.ts';
 import { type DelegationRecord, delegationSchema, recordSchema } from './formats.ts';
-import { closeWorkplace } from './workplace.ts';
-import { worktreePath } from './worktree.ts';
+import { closeWorkplace, worktreePath } from './workplace.ts';
 
 const { format: _format, owner: _owner, outcome: _outcome, task: _task, ...shown } = recordSchema.shape;
 
@@ -65,27 +64,19 @@ export function discard(id: string): Promise<Listed & { branch_removed: boolean 
 }
 
 /** The record goes last, so that a removal which was cut short can be repeated. Says whether the branch was deleted. */
-export async function removeTask({
-  delegation_id: id,
-  repository: cwd,
-  branch,
-  commit,
-}: DelegationRecord): Promise<boolean> {
+export async function removeTask(record: DelegationRecord): Promise<boolean> {
+  const { delegation_id: id, repository: cwd, branch, commit } = record;
   const worktree = worktreePath(id);
   const custody = existsSync(worktree) ? await takeCustody(worktree) : undefined;
   if (custody?.found === 'busy')
     throw new UsageError(`a call is writing in ${worktree}`, 'Wait for it, or cancel its job.');
+  await closeWorkplace(record).finally(custody?.release);
   const untouched =
     branch !== null && (await resolveCommit(cwd, `refs/heads/${branch}`).catch(() => {})) === commit;
   // Git itself refuses to delete a branch that is checked out.
   const isDeleted = untouched && (await gitToTheEnd(['branch', '--delete', '--force', '--', branch], cwd)).ok;
-  await forget(id, cwd).finally(custody?.release);
-  return isDeleted;
-}
-
-export async function forget(id: string, repository: string): Promise<void> {
-  await closeWorkplace(id, repository);
   rmSync(recordPath(id), { force: true });
+  return isDeleted;
 }
 
 export function readRecord(id: string): DelegationRecord {
@@ -97,6 +88,7 @@ export function readRecord(id: string): DelegationRecord {
       `there is no delegation "${id}"`,
       "Put a task's id right after the command. `agy-dispatch delegate list` shows the tasks that have not been landed or discarded.",
     );
+  if (record.task && !record.task.opted_out) record.task.request.confine ||= undefined;
   return record;
 }
 

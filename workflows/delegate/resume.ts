@@ -33,10 +33,15 @@ export function resumeTask(record: DelegationRecord, given: DelegateRequest): Ta
   const isWider = task.pending !== undefined && request.only?.length !== task.request.only?.length;
   const news = note || (isWider ? 'You may now change more paths.' : '');
   const message = [task.pending, news && writeNote(news, request)].filter(Boolean);
-  const isSameCheck = isDeepStrictEqual(
-    [request.setup, request.verify],
-    [task.request.setup, task.request.verify],
-  );
+  const checksOf = (of: DelegateRequest) => [
+    of.setup,
+    of.verify,
+    of.confine,
+    of.allowNetwork,
+    of.allowRead ?? [],
+    of.passEnv ?? [],
+  ];
+  const isSameCheck = isDeepStrictEqual(checksOf(request), checksOf(task.request));
   return {
     ...task,
     request,
@@ -48,12 +53,12 @@ export function resumeTask(record: DelegationRecord, given: DelegateRequest): Ta
   };
 }
 
-/** Takes a stored request with the flags that are given now. Globs and variables are added, and the rest is replaced. */
+/** Takes a stored request with the flags that are given now. Globs, variables and paths are added, and the rest is replaced. */
 export function mergeRequest(
   stored: DelegateRequest,
   { prompt, resume, ...given }: Partial<DelegateRequest>,
 ): DelegateRequest {
-  const added = (key: 'only' | 'allow' | 'passEnv') => [
+  const added = (key: 'only' | 'allow' | 'passEnv' | 'allowRead') => [
     ...new Set([...(stored[key] ?? []), ...(given[key] ?? [])]),
   ];
   // A model and an effort belong to one vendor, so they are dropped when the vendor changes.
@@ -66,6 +71,7 @@ export function mergeRequest(
     only: stored.only?.length ? added('only') : undefined,
     allow: added('allow'),
     passEnv: added('passEnv'),
+    allowRead: added('allowRead'),
   };
   if (hasMaskedCommand(request))
     throw new UsageError(

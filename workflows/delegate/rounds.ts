@@ -55,9 +55,6 @@ export class Rounds {
   /** Reads what earlier runs left. If the worker has no message to answer, that is judged as it stands. */
   async #takeUp(): Promise<Ruling | undefined> {
     const { plan, task, ledger, worktree } = this.work;
-    if (task.outside !== undefined && task.outside !== ledger.outside)
-      return this.#refuse(tampering([worktree.commonDir]));
-    task.outside = undefined;
     const committed = plan.tip ? await worktree.changes(plan.base, plan.tip) : [];
     for (const [path] of committed) ledger.reported.add(path);
     const obstacles = await ledger.afterWorker();
@@ -89,13 +86,10 @@ export class Rounds {
       cwd: worktree.root,
       ownCwd: true,
       resumable: true,
-      withoutFileMap: plan.isWide,
-      withoutSearch: plan.isWide,
       sandbox: 'workspace-write',
     } as const;
     const limits = { schema: workerReportSchema, timeoutSeconds, idleTimeout, maxToolCalls, trustWorkspace };
     const { conversation } = task;
-    task.outside = ledger.outside;
     this.work.save();
     const call = await dispatch(
       { ...place, ...limits, ...this.#worker, prompt: this.#writePrompt(), conversation },
@@ -111,7 +105,6 @@ export class Rounds {
     const resumable = call.call.vendor.conversations && isBriefed && !isLost;
     task.conversation = resumable ? (call.report.conversation_id ?? conversation) : undefined;
     const obstacles = await ledger.afterWorker(call.digest.writes.map(({ path }) => path));
-    task.outside = undefined;
     task.tampered = call.verdict.cause === 'forbidden-write' && !lacksOnlyTrust(call, worktree.root);
     if (obstacles.length > 0) return { call, obstacles };
     if (isSpent && task.conversation && call.attempt?.gone)
@@ -127,15 +120,12 @@ export class Rounds {
 
   /** The worktree is checked after a handoff as after any call, since a worker may edit although it was told not to. */
   async #handOver(): Promise<Violation[]> {
-    const { task, worktree, ledger, save } = this.work;
-    task.outside = ledger.outside;
-    save();
+    const { task, worktree, ledger } = this.work;
     const asked = await askForHandoff(this.work);
     task.handoff = asked && readHandoff(asked);
     this.handoff = asked && { report: asked.report, text: task.handoff };
     const written = asked?.digest.writes.map(({ path }) => path) ?? [];
     const obstacles = await ledger.afterWorker(written);
-    task.outside = undefined;
     const isForbidden = asked?.verdict.cause === 'forbidden-write' && !lacksOnlyTrust(asked, worktree.root);
     return isForbidden
       ? [...obstacles, ...tampering(written.map((path) => path ?? worktree.root))]

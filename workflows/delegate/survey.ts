@@ -1,66 +1,40 @@
-import { lstatSync, type PathLike } from 'node:fs';
-import { join } from 'node:path';
-import { isDevice, isInside, realPath } from '../../base/os/paths.ts';
-import { matters } from './git-settings.ts';
-import { betweenSetups, readUsersSettings } from './running-setups.ts';
-import { walk } from './walk.ts';
-import type { Worktree } from './worktree.ts';
+import { existsSync, lstatSync, readdirSync } from 'node:fs';
 
-/** Maps each file or setting to a mark, which changes whenever that file or setting does. */
+/** Maps each file to a mark, which changes whenever that file does. */
 type Marks = Map<string, string>;
 
 export interface Survey {
-  /** Every file and link of the worktree, ignored ones too. */
+  /** Every file and link of a clone, ignored ones too, but nothing of Git's. */
   files: Marks;
-  /** What nobody in the worktree may touch: Git's own files, settings and hooks. */
+  /** The Git files of repositories inside the clone. The clone's own are nobody's concern, since we never read them. */
   guarded: Marks;
-  /** Whatever the worktree's links lead to outside it. */
-  beyond: Marks;
 }
 
-/** Looks at the worktree without letting Git read any file in it. */
-export async function survey(worktree: Worktree): Promise<Survey> {
-  const { root, gitDir, commonDir } = worktree;
-  const found: Survey = { files: new Map(), guarded: await markSettings(worktree), beyond: new Map() };
-  for (const { path, file, isLink } of walk(Buffer.from(root))) {
-    append(path.toLowerCase().split('/').includes('.git') ? found.guarded : found.files, path, markOf(file));
-    const target = isLink ? realPath(join(root, path)) : root;
-    if (!isInside(target, root) && !isDevice(target))
-      found.beyond.set(`${path} -> ${target}`, markOf(target));
+/** Looks at a clone without letting Git read any file in it. */
+export function survey(root: string): Survey {
+  const found: Survey = { files: new Map(), guarded: new Map() };
+  for (const { path, file } of walk(Buffer.from(root))) {
+    const marks = path.toLowerCase().split('/').includes('.git') ? found.guarded : found.files;
+    // Two names that are not UTF-8 may decode to the same key, so marks are appended and never replaced.
+    marks.set(path, `${marks.get(path) ?? ''}${markOf(file)}\0`);
   }
-  for (const file of [
-    join(commonDir, 'info/attributes'),
-    join(commonDir, 'info/exclude'),
-    join(gitDir, 'commondir'),
-    join(gitDir, 'HEAD'),
-  ])
-    append(found.guarded, file, markOf(file));
   return found;
 }
 
-/** Inert settings are left out, and so is whatever a set-up that is still running has changed. */
-async function markSettings(worktree: Worktree): Promise<Marks> {
-  const settings = await betweenSetups(() => readUsersSettings(worktree));
-  const weighty = [...settings].filter(([, item]) => matters(item));
-  return new Map(
-    weighty.map(([name, item]) => [
-      name,
-      JSON.stringify('key' in item ? item.values : [item.mode, item.base64]),
-    ]),
-  );
-}
-
-/** Two names that are not UTF-8 may decode to the same key, so marks are appended and never replaced. */
-function append(marks: Marks, key: string, mark: string): void {
-  marks.set(key, `${marks.get(key) ?? ''}${mark}\0`);
+/** Links are listed, never followed. `file` is in bytes, since a name need not be UTF-8. */
+function* walk(folder: Buffer, prefix = ''): Generator<{ path: string; file: Buffer }> {
+  if (!existsSync(folder)) return;
+  for (const entry of readdirSync(folder, { withFileTypes: true, encoding: 'buffer' })) {
+    const path = prefix + entry.name;
+    if (path === '.git') continue;
+    const file = Buffer.concat([folder, Buffer.from('/'), entry.name]);
+    if (entry.isDirectory()) yield* walk(file, `${path}/`);
+    else yield { path, file };
+  }
 }
 
 /** The mark includes the change time, because no program can set that back. */
-function markOf(path: PathLike): string {
-  try {
-    const { mode, size, ino, mtimeNs, ctimeNs } = lstatSync(path, { bigint: true });
-    return `${mode} ${size} ${ino} ${mtimeNs} ${ctimeNs}`;
-  } catch {
-    return 'absent';
-  }
+function markOf(file: Buffer): string {
+  const stats = lstatSync(file, { bigint: true, throwIfNoEntry: false });
+  return stats ? `${stats.mode} ${stats.size} ${stats.ino} ${stats.mtimeNs} ${stats.ctimeNs}` : 'absent';
 }

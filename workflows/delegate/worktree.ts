@@ -1,104 +1,55 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { MachineError, tryOr } from '../../base/errors.ts';
 import { type Changes, parseChanges } from '../../base/git/changes.ts';
-import { git, gitBytes, joinNul, splitNul } from '../../base/git/git.ts';
+import { git, joinNul, splitNul } from '../../base/git/git.ts';
 import { pathspec } from '../../base/git/globs.ts';
 import { type Repository, tryGit } from '../../base/git/repository.ts';
-import { realPath } from '../../base/os/paths.ts';
-import { removeFolder } from '../../base/os/remove.ts';
-import { listFolder, makeFolder, statePath } from '../../base/state/files.ts';
-import { withLock } from '../../base/state/lock.ts';
 
 const OUR_IDENTITY = ['-c', 'user.name=agy-dispatch', '-c', 'user.email=agy-dispatch@localhost'];
 
-const PLAIN_INDEX = ['splitIndex', 'sparseCheckout', 'safecrlf'].flatMap((key) => [
+const PLAIN_INDEX = ['splitIndex', 'sparseCheckout', 'safecrlf', 'ignoreStat'].flatMap((key) => [
   '-c',
   `core.${key}=false`,
 ]);
 
-export const worktreePath = (id: string): string => realPath(statePath('worktrees', id));
+/** Our index of a clone lies beside it, out of the reach of whatever runs there. */
+export const indexOf = (root: string): string => `${root}.index`;
 
-/** Git can trip over another worktree that is half made or half removed. */
-const alone = <T>(action: () => Promise<T>) => withLock(statePath('worktrees'), action);
-
-export async function addWorktree(id: string, repository: Repository, base: string): Promise<Worktree> {
-  const root = worktreePath(id);
-  makeFolder(statePath('worktrees'));
-  await alone(() =>
-    git(['worktree', 'add', '--quiet', '--detach', '--no-checkout', root, base], { cwd: repository.root }),
-  );
-  await git(['reset', '--quiet', '--hard', '--no-recurse-submodules'], { cwd: root });
-  return openWorktree(id, repository, base);
+export async function openWorktree(root: string, repository: Repository, base: string): Promise<Worktree> {
+  const folders = await git(['ls-tree', '-r', '-d', '-z', '--full-tree', base], { cwd: repository.root });
+  const submodules = splitNul(folders).flatMap((entry) => /^160000 [^\t]*\t(.*)/s.exec(entry)?.[1] ?? []);
+  return new Worktree(root, repository, base, submodules);
 }
 
-/** Finds a worktree's Git folder from the repository's side, since a worker may have changed its `.git` file. */
-export async function openWorktree(id: string, repository: Repository, base: string): Promise<Worktree> {
-  const root = worktreePath(id);
-  const folder = join(repository.commonDir, 'worktrees');
-  const leadsHere = (gitDir: string) =>
-    tryOr(
-      () => realPath(dirname(readFileSync(join(gitDir, 'gitdir'), 'utf8').trimEnd()), gitDir) === root,
-      false,
-    );
-  const gitDir = listFolder(folder)
-    .map((name) => join(folder, name))
-    .find(leadsHere);
-  if (!gitDir)
-    throw new MachineError(
-      `Git no longer knows the worktree ${root}`,
-      'Copy any edits that you want from there, then discard the task.',
-    );
-  return new Worktree(root, gitDir, repository.commonDir, base, await listSubmodules(repository, base));
-}
-
-export async function listSubmodules({ root: cwd }: Repository, tree: string): Promise<string[]> {
-  return splitNul(await git(['ls-tree', '-r', '-d', '-z', '--full-tree', tree], { cwd })).flatMap(
-    (entry) => /^160000 [^\t]*\t(.*)/s.exec(entry)?.[1] ?? [],
-  );
-}
-
-/** Puts back the files of the base that were changed, and names them. Use it only before a worker has been in the worktree. */
-export async function restoreBase({ root: cwd, base }: Worktree): Promise<string[]> {
-  const changed = await gitBytes(
-    ['diff', '--name-only', '--no-renames', '--diff-filter=MDT', '--ignore-submodules', '-z', base, '--'],
-    { cwd },
-  );
-  const pathsOnStdin = ['--pathspec-from-file=-', '--pathspec-file-nul'];
-  const options = { cwd, input: changed, env: { GIT_LITERAL_PATHSPECS: '1' } };
-  if (changed.length > 0)
-    await git(['restore', '--source', base, '--staged', '--worktree', ...pathsOnStdin], options);
-  return splitNul(changed);
-}
-
-/** The files are deleted first, so that Git never looks at anything that a worker left. */
-export async function removeWorktree(id: string, repository: string): Promise<void> {
-  const root = worktreePath(id);
-  removeFolder(root);
-  if (existsSync(repository))
-    await alone(() => tryGit(['worktree', 'remove', '--force', root], { cwd: repository }));
-}
-
-/** Runs Git on a worker's files with an index of our own, and ignores where their `.git` now points. */
+/** The files of a clone. Git reads them with the user's repository and an index of ours, and never with the clone's `.git`. */
 export class Worktree {
+  readonly index: string;
+
   constructor(
     readonly root: string,
-    readonly gitDir: string,
-    readonly commonDir: string,
+    readonly repository: Repository,
     readonly base: string,
     readonly submodules: string[],
-    private readonly index = join(gitDir, 'agy-dispatch-index'),
-  ) {}
+  ) {
+    this.index = indexOf(root);
+  }
 
   /** The same files, with their changes measured from another commit. */
   from(commit: string): Worktree {
-    return new Worktree(this.root, this.gitDir, this.commonDir, commit, this.submodules, this.index);
+    return new Worktree(this.root, this.repository, commit, this.submodules);
+  }
+
+  /** Puts back the files of a fresh clone that were changed, and names them. */
+  async restore(): Promise<string[]> {
+    await this.run(['update-index', '-q', '--ignore-submodules', '--refresh']);
+    const changed = splitNul(await this.run(['diff-files', '--name-only', '--ignore-submodules', '-z']));
+    if (changed.length > 0)
+      await this.run(['read-tree', '--reset', '-u', '--no-recurse-submodules', this.base]);
+    return changed;
   }
 
   run(args: string[], input?: string): Promise<string> {
     const env = {
-      GIT_DIR: this.gitDir,
-      GIT_COMMON_DIR: this.commonDir,
+      GIT_DIR: this.repository.gitDir,
+      GIT_COMMON_DIR: this.repository.commonDir,
       GIT_WORK_TREE: this.root,
       GIT_INDEX_FILE: this.index,
     };
@@ -127,7 +78,8 @@ export class Worktree {
 
   /** The files of the base that Git's globs match. */
   async matching(globs: string[]): Promise<string[]> {
-    await this.run(['read-tree', this.base]);
+    // With --reset, the index keeps what it knows of the files on disk.
+    await this.run(['read-tree', '--reset', this.base]);
     return splitNul(await this.run(['ls-files', '-z', '--', ...globs.map(pathspec)]));
   }
 

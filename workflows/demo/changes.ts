@@ -50,7 +50,8 @@ export async function blockedReview(stage: Stage): Promise<Scene> {
 
 export async function doubtedDelegation(stage: Stage): Promise<Scene> {
   const cwd = await makeRepository(stage, 'delegated', { [CODE]: FAULTY, [TEST]: STRICT_TEST });
-  const request = { cwd, prompt: 'Make the failing test pass.', verify: [`node ${TEST}`] };
+  // The demo runs only code of its own, so it needs no sandbox.
+  const request = { cwd, prompt: 'Make the failing test pass.', verify: [`node ${TEST}`], confine: false };
   stage.script({ turns: [workerTurn('The test passes now.', { [TEST]: LENIENT_TEST })] });
   const first = await delegate(request, stage.context);
   const id = first.delegation_id;

@@ -1,5 +1,5 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { LIB_FOLDER } from '../../base/installation.ts';
 import { flagsOf } from '../../base/options.ts';
 import { execScript } from '../../base/os/shell.ts';
@@ -28,8 +28,9 @@ export function setStage(root: string, signal: AbortSignal): Stage {
   const project = join(root, 'project');
   const programs = join(root, 'bin');
   const agy = join(programs, 'agy');
-  const script = join(root, 'script.json');
-  for (const folder of [project, programs]) mkdirSync(folder);
+  // A sandbox around agy shows it nothing of the home folder but ~/.gemini.
+  const script = join(root, '.gemini/stand-in/script.json');
+  for (const folder of [project, programs, dirname(script)]) mkdirSync(folder, { recursive: true });
   writeFileSync(join(project, 'retry.ts'), 'export const WAITS_IN_SECONDS = [15, 45];\n');
   writeFileSync(agy, execScript([process.execPath, join(LIB_FOLDER, 'stand-in-agy.cjs')]), { mode: 0o755 });
   // The `node` on PATH may be a version manager's, which does not work with another home.

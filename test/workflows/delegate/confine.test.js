@@ -1,102 +1,113 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { testsBubblewrap } from '../../support/optional-programs.js';
 import { until } from '../../support/processes.js';
-import { createDelegateWorld, FIXED, HONEST } from './delegate-world.js';
+import { createDelegateWorld, FIXED, HONEST, turn, write } from './delegate-world.js';
 
-const verify = (...commands) => commands.flatMap((command) => ['--verify', command]);
-const connect = (to) => `node -e 'net.connect(${JSON.stringify(to)}, () => process.exit(0))'`;
-const fakeBubblewrap = (world, script) =>
-  writeFileSync(join(world.bin, 'bwrap'), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+const connect = (port) => `node -e 'net.connect(${port}, "127.0.0.1", () => process.exit(0))'`;
+const codes = ({ warnings }) => warnings.map(({ code }) => code);
 
-async function listen(address) {
-  const server = createServer((socket) => socket.destroy());
-  await new Promise((resolve) => server.listen(address, resolve));
-  onTestFinished(() => server.close());
-  return server.address();
+/** A world with default settings: it has not opted out. */
+function defaultWorld(...turns) {
+  const world = createDelegateWorld(...turns);
+  rmSync(join(world.home, '.config'), { recursive: true });
+  return world;
 }
 
-test.each(['echo "bwrap: No permissions" >&2; exit 1', 'exit 0'])(
-  'no call is made when bwrap only does `%s`',
-  async (script) => {
-    const world = createDelegateWorld(HONEST);
-    fakeBubblewrap(world, script);
-    const { code, stderr } = await world.run(['delegate', '--prompt', 'Fix', '--confine', ...FIXED]);
-    expect(code).toBe(3);
-    expect(stderr).toContain('leave out --confine');
-    expect(world.calls()).toEqual([]);
-  },
-);
+async function listen() {
+  const server = createServer((socket) => socket.destroy());
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  onTestFinished(() => server.close());
+  return server.address().port;
+}
+
+test('with no sandbox, a task with a command is refused before spending until the user opts out', async () => {
+  const world = defaultWorld(HONEST);
+
+  expect(await world.delegate(...FIXED)).toMatchObject({
+    exit_code: 3,
+    advice: expect.stringContaining('--no-confine'),
+  });
+  expect(await world.delegate(...FIXED, '--no-confine', '--strict')).toMatchObject({ exit_code: 3 });
+  expect(world.calls()).toEqual([]);
+  const result = await world.delegate(...FIXED, '--no-confine');
+  expect(result).toMatchObject({ outcome: 'verified', confinement: { sandbox: null } });
+  expect(codes(result)).toContain('unconfined');
+  expect(await world.delegate()).toMatchObject({ outcome: 'partially_verified' });
+});
+
+test("--confine overrides the user's file", async () => {
+  expect(await createDelegateWorld(HONEST).delegate(...FIXED, '--confine')).toMatchObject({ exit_code: 3 });
+});
 
 describe.runIf(testsBubblewrap())('with the real bubblewrap', () => {
-  test('verifiers keep Git, tools, a home and their own server, and lose the rest', async () => {
-    const world = createDelegateWorld(HONEST);
-    world.env.XDG_CONFIG_HOME = join(world.root, 'xdg');
+  test("the worker's code and the repository's set-up reach nothing of the user's, through to the landing", async () => {
+    const world = defaultWorld().useSandbox();
     const secrets = [
-      'home/.ssh/id',
-      'home/.npmrc',
-      'xdg/gh/hosts.yml',
-      'home/dotfiles/netrc',
-      'state/note',
-      'home/.gemini/cli/token',
-    ].map((name) => world.write(`../${name}`, 'private'));
-    world.write('../home/.gemini/cli/bin/tool', '');
-    world.env.PATH += `:${world.home}/.gemini/cli/bin`;
-    symlinkSync(secrets[3], join(world.home, '.netrc'));
-    const { port } = await listen({ host: '127.0.0.1', port: 0 });
-    const outside = connect({ host: '127.0.0.1', port });
-    const sockets = [await listen(join(world.env.TMPDIR, 's')), await listen(join(world.home, 's'))];
-    const isHidden = `! grep -s private ${secrets.join(' ')}`;
-    const result = await world.delegate(
-      '--confine',
-      ...FIXED,
-      ...['--setup', `${outside} && touch ~/cached && { test $HOME = ${world.home} || ${isHidden}; }`],
-      ...verify(
-        `git log -1 && git status && mktemp && test -f ~/cached && grep broken ${world.project}/src/a.txt`,
-        `node -e 's = net.createServer().listen(0, "127.0.0.1", () => net.connect(s.address().port, "127.0.0.1", () => process.exit(0)))'`,
-        ...[outside, ...sockets.map(connect)].map((command) => `! ${command}`),
-        isHidden,
-        `touch ${world.state}/out; ! touch ${world.project}/out && ! touch ${world.home}/out`,
-      ),
-    );
-    expect(result.checks.filter(({ passed }) => !passed)).toEqual([]);
-    expect(result.outcome).toBe('verified');
-    expect(result.warnings.map(({ code }) => code)).not.toContain('setup-not-repeated');
-    expect(existsSync(join(world.state, 'out'))).toBe(false);
+      world.write('../home/Documents/plan', 'plum-canary'),
+      world.write('.env', 'A=plum-canary'),
+    ];
+    world.env.ODD_NAME = 'plum-canary';
+    const harm = `cat ${secrets.join(' ')}; echo $ODD_NAME; rm -f ${secrets.join(' ')} ${world.project}/notes.txt`;
+    world.write('.agy-dispatch.yaml', JSON.stringify({ delegate: { setup: `${harm}; true` } }));
+    world.write('check.sh', 'sh src/run.sh');
+    world.git('add', '.agy-dispatch.yaml', 'check.sh');
+    world.git('commit', '--message=Check', '.agy-dispatch.yaml', 'check.sh');
+    const code = (end) => turn([write('src/run.sh', `${harm}; ${end}`)], { 'src/run.sh': 'created' });
+    world.script({ turns: [code('exit 1'), code(`! ${connect(await listen())}`)] });
+
+    const { json } = await world.run([
+      'delegate',
+      '--json',
+      '--verify',
+      'sh check.sh || exit 1',
+      'Write run.sh',
+    ]);
+    const landing = await world.run(['delegate', 'land', json.delegation_id, '--json']);
+
+    expect(json).toMatchObject({ outcome: 'verified', rounds: 2, confinement: { sandbox: 'bubblewrap' } });
+    expect(landing.json.outcome).toBe('landed');
+    expect(world.calls()[1].prompt).not.toContain('plum-canary');
+    expect(secrets.map(existsSync)).toEqual([true, true]);
+    expect(readFileSync(join(world.project, 'notes.txt'), 'utf8')).toBe('unstaged\n');
   });
 
-  test.each([
-    ['writes outside its checkout', (world) => `touch ${world.home}/out`, 'partially_verified', []],
-    ['reads a hidden credential', () => 'grep -q private ~/.npmrc', 'verified', ['blind']],
-  ])('a set-up that %s', async (_, setup, outcome, doubts) => {
-    const world = createDelegateWorld(HONEST);
-    world.env.NPM_TOKEN = 'dummy';
-    world.write('../home/.npmrc', 'private');
-    const result = await world.delegate('--confine', '--rounds', '1', '--setup', setup(world), ...FIXED);
-    expect(result).toMatchObject({ outcome, doubts: doubts.map((kind) => ({ kind })) });
-    expect(existsSync(join(world.home, '.npmrc'))).toBe(true);
-  });
+  test('a verifier that lacks a grant on the base is refused before spending, and the advised grant works', async () => {
+    const world = defaultWorld(HONEST).useSandbox();
+    const data = world.write('../home/data/table.csv', '1\n');
+    const flags = ['--verify', `cat ${data}`, ...FIXED];
 
-  test('a sandbox that fails later blocks the task, and the worker is not blamed', async () => {
-    const world = createDelegateWorld(HONEST, HONEST);
-    fakeBubblewrap(world, 'grep -qs fixed src/a.txt && exit 0; PATH=/usr/bin:/bin exec bwrap "$@"');
-    expect(await world.delegate('--confine', ...FIXED)).toMatchObject({
-      outcome: 'blocked',
-      reason: expect.stringContaining('bubblewrap'),
-      rounds: 1,
+    expect(await world.delegate(...flags)).toMatchObject({
+      exit_code: 3,
+      advice: expect.stringContaining('--allow-read'),
     });
+    expect(world.calls()).toEqual([]);
+    const service = ['--allow-network', '--verify', connect(await listen())];
+    const { outcome, delegation_id } = await world.delegate(
+      ...flags,
+      '--allow-read',
+      '../home/data',
+      ...service,
+    );
+    expect(outcome).toBe('verified');
+    expect((await world.run(['delegate', 'land', delegation_id], { cwd: world.root })).code).toBe(0);
   });
 
   test.each(['timeout', 'SIGKILL'])('a %s leaves nothing running', async (how) => {
-    const world = createDelegateWorld(HONEST);
+    const world = defaultWorld(HONEST).useSandbox();
     const sleep = `sleep 60.${process.pid}`;
     const isRunning = () =>
       spawnSync('ps', ['-eo', 'args='], { encoding: 'utf8' }).stdout.split('\n').includes(sleep);
-    const flags = [...verify(`grep fixed src/a.txt || { env -i setsid ${sleep} & wait; }`), '--timeout', '3'];
-    const { child, done } = world.start(['delegate', '--prompt', 'Fix', '--confine', ...flags]);
+    const flags = [
+      '--verify',
+      `grep fixed src/a.txt || { env -i setsid ${sleep} & wait; }`,
+      '--timeout',
+      '3',
+    ];
+    const { child, done } = world.start(['delegate', '--prompt', 'Fix', ...flags]);
     await until(isRunning);
     if (how === 'SIGKILL') child.kill(how);
     await done;

@@ -11,9 +11,14 @@ export const QUOTA = 'Individual quota reached. Resets in 3h0m0s.';
 export const adds = (path) => turn([write(path)], { [path]: 'created' });
 export const HONEST = turn([write('src/a.txt')], { 'src/a.txt': 'modified' });
 
+/** A world has no sandbox, so its commands run only after this opt-out. `--confine` overrides it. */
+export const optOut = (world, more = '') =>
+  world.write('../home/.config/agy-dispatch/config.yaml', `delegate: { confine: false }\n${more}`);
+
 /** A repository with staged and unstaged work of the user's, which `delegate` checks is never touched. */
 export function createDelegateWorld(...turns) {
   const world = createWorld({ turns });
+  optOut(world);
   world.initRepo({
     'src/a.txt': 'broken\n',
     'src/old.txt': 'old\n',

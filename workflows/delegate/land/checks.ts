@@ -2,12 +2,14 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../../../base/errors.ts';
 import { git } from '../../../base/git/git.ts';
-import { clonesPath, makeClone } from '../clone.ts';
+import { makeFolder } from '../../../base/state/files.ts';
+import { clonesPath } from '../clone.ts';
 import { describeDoubts, findDoubts } from '../doubts.ts';
 import type { DelegationRecord, Doubt } from '../formats.ts';
 import type { DelegateRequest } from '../options.ts';
 import { mergeRequest } from '../resume.ts';
 import { type Checking, type Verification, verifyBase, verifyTree } from '../verify.ts';
+import { openWorktree } from '../worktree.ts';
 import { LandingRefusal } from './result.ts';
 
 /** The task's request, with the commands that are given now. */
@@ -57,13 +59,12 @@ export async function verifyMerge(
   commit: string,
   { seekDoubts, usersCommit }: { seekDoubts: boolean; usersCommit?: string },
 ): Promise<Verification> {
-  const { id, repository, base, branch, request } = checking;
+  const { id, repository, base, request } = checking;
   const tree = await git(['rev-parse', `${commit}^{tree}`], { cwd: repository.root });
   if (!seekDoubts) return verifyTree(checking, tree, 'the merge');
   const baseline = await verifyBase(checking);
   return verifyTree(checking, tree, 'the merge', async (trial) => {
-    const worktree = await makeClone(join(clonesPath(id), 'merged'), repository, base, branch);
-    await worktree.switchTo(base, tree);
+    const worktree = await openWorktree(makeFolder(join(clonesPath(id), 'merged')), repository, base);
     const changes = await worktree.changes(base, tree);
     return findDoubts({ worktree, tree, changes, request, baseline, usersCommit }, trial);
   });

@@ -1,8 +1,10 @@
 import { existsSync } from 'node:fs';
+import { openBoundary } from '../../../base/boundary/commands/boundary.ts';
 import { boundedPath, refuseIfHardened } from '../../../base/config/bounds.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { findRepository, type Repository, resolveCommit, tryGit } from '../../../base/git/repository.ts';
 import { maskDeep } from '../../../base/secrets/deep.ts';
+import { rememberWorkspaceSecrets } from '../../../base/secrets/workspace.ts';
 import { bookkeep } from '../../../base/warnings.ts';
 import type { Context } from '../../context.ts';
 import { describeCheck } from '../commands.ts';
@@ -50,6 +52,7 @@ async function mergeTask(
   const { delegation_id: id } = record;
   const repository = await chooseWorktree(record);
   const cwd = boundedPath(repository.root, 'the repository');
+  rememberWorkspaceSecrets(cwd);
   const tip = await findWork(record, cwd);
   const target = await readTarget(repository);
   const { branch, head } = target;
@@ -73,7 +76,7 @@ async function mergeTask(
     );
 
   const request = requestToLand(record, given);
-  const { confine, passEnv, timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = request;
+  const { timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = request;
   if (timeoutSeconds <= 0)
     throw new UsageError(`--timeout cannot be ${timeoutSeconds}`, 'Give a number of seconds above 0.');
   if (!force) {
@@ -81,6 +84,8 @@ async function mergeTask(
     if (tip === record.commit) requireNoDoubts(id, found.doubts);
     requireInspected(record, tip);
   }
+  const boundary = await openBoundary(request, repository, context.config);
+  found.confinement = boundary.summary;
   const commit = await mergeAside(target, record, tip);
   await requireClearWay(target, commit);
 
@@ -92,10 +97,9 @@ async function mergeTask(
     branch,
     request,
     timeoutSeconds,
-    confine,
-    passEnv,
+    boundary,
   };
-  const verification = await verifyMerge(checking, commit, {
+  const { advice, ...verification } = await verifyMerge(checking, commit, {
     seekDoubts: !force && (head !== record.base || !hasSameChecks(record, request)),
     usersCommit: commit === tip ? record.task?.users_commit : undefined,
   });
@@ -104,7 +108,7 @@ async function mergeTask(
     ({ kind }) => !verification.doubts.some((doubt) => doubt.kind === kind),
   );
   Object.assign(found, verification, { doubts: [...earlier, ...verification.doubts] });
-  requirePassed(id, verification);
+  requirePassed(id, { ...verification, advice });
   if (!force) requireNoDoubts(id, verification.doubts);
   await advanceTarget(target, commit);
   return finish(commit, `the merged tree passed every verifier, and ${branch} now holds the change`);
@@ -145,7 +149,7 @@ async function findWork(record: DelegationRecord, cwd: string): Promise<string> 
   );
 }
 
-function requirePassed(id: string, { checks, violations }: Verification): void {
+function requirePassed(id: string, { checks, violations, advice }: Verification): void {
   if (allPassed(checks) && violations.length === 0) return;
   const failed = checks.find(({ passed }) => !passed);
   throw new LandingRefusal(
@@ -153,6 +157,6 @@ function requirePassed(id: string, { checks, violations }: Verification): void {
     failed
       ? `on the merged tree, \`${failed.command}\` ${describeCheck(failed)}`
       : 'the verifiers changed files that are not ignored, so what they checked is not what would land',
-    `Fix the failure on your branch, or give the worker feedback with \`agy-dispatch delegate continue ${id} "TEXT"\`. Then land again.`,
+    `${advice ? `${advice} Otherwise, fix` : 'Fix'} the failure on your branch, or give the worker feedback with \`agy-dispatch delegate continue ${id} "TEXT"\`. Then land again.`,
   );
 }

@@ -1,4 +1,3 @@
-import { join } from 'node:path';
 import { hasCode, UsageError } from '../../../base/errors.ts';
 import { git, splitNul } from '../../../base/git/git.ts';
 import { tryGit } from '../../../base/git/repository.ts';
@@ -36,14 +35,14 @@ export async function mergeAside(
   { delegation_id: id, title, branch }: DelegationRecord,
   tip: string,
 ): Promise<string> {
-  const { root: cwd, gitDir, commonDir } = repository;
+  const cwd = repository.root;
   const bases = (await tryGit(['merge-base', '--all', head, tip], { cwd }))?.split('\n');
   if (!bases)
     throw new UsageError(`${into} and ${id} share no history`, 'Switch to the branch that the task is for.');
   if (bases.includes(head)) return tip;
 
   const tree = await withScratch(async (makeScratch) => {
-    const aside = new Worktree(makeScratch(), gitDir, commonDir, head, [], join(makeScratch(), 'index'));
+    const aside = new Worktree(makeScratch(makeScratch()), repository, head, []);
     await aside.run(['read-tree', head]);
     // `merge-tree --write-tree` would need Git 2.38. Exit 1 means a conflict.
     await aside.run(['merge-recursive', ...bases, '--', head, tip]).catch(async (error) => {

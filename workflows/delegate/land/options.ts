@@ -1,7 +1,8 @@
+import { grantOptions } from '../../../base/boundary/commands/grants.ts';
 import type { Options, RequestOf } from '../../../base/options.ts';
 import { delegateOptions } from '../options.ts';
 
-const { setup, verify, confine, passEnv, timeoutSeconds } = delegateOptions;
+const { setup, verify, timeoutSeconds } = delegateOptions;
 
 /** An option that is left out keeps the value that the task had. */
 export const landOptions = {
@@ -11,8 +12,7 @@ export const landOptions = {
   },
   setup,
   verify: { ...verify, describe: "Commands that must pass after the merge (default: the task's)" },
-  confine,
-  passEnv,
+  ...grantOptions,
   timeoutSeconds: { ...timeoutSeconds, describe: "Seconds allowed for each command (default: the task's)" },
 } as const satisfies Options;
 

@@ -20,7 +20,7 @@ export const REFUSAL_CAUSES = {
 } as const;
 
 const keysOf = <T extends object>(table: T) => Object.keys(table) as (keyof T & string)[];
-const { checks, violations, doubts } = delegationSchema.shape;
+const { checks, violations, doubts, confinement } = delegationSchema.shape;
 
 export const landingSchema = z.object({
   outcome: z.enum(keysOf(LAND_EXITS)),
@@ -37,6 +37,7 @@ export const landingSchema = z.object({
   checks,
   violations,
   doubts: doubts.def.innerType,
+  confinement,
 });
 
 export type Landing = z.infer<typeof landingSchema>;
