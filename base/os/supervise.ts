@@ -14,9 +14,9 @@ export interface Launch {
   keepsInput?: boolean;
   timeoutMs: number;
   signal?: AbortSignal;
-  /** Set when `file` is a sandbox. It reads `rules` from descriptor 3, and writes to descriptor 4 once it stands. */
+  /** Set when `file` is a sandbox. It reads its rules from descriptors 3 and 4, and writes to 4 once it stands. */
   sandbox?: {
-    rules: string;
+    rules: string[];
     /** Its first process only waits, and takes the program with it when it dies, so SIGTERM must spare it. */
     staysOutside?: boolean;
   };
@@ -114,31 +114,26 @@ export function supervise(launch: Launch, onStdout: Listener, onStderr: Listener
     input = child.stdin.on('error', () => {});
     if (launch.keepsInput) input.write(launch.stdin ?? '');
     else input.end(launch.stdin);
-    const outputs = [listen(child.stdout, onStdout), listen(child.stderr, onStderr)];
-    const [rules, started] = child.stdio.slice(3) as Duplex[];
-    rules?.on('error', () => {}).end(launch.sandbox?.rules);
-    if (started)
-      outputs.push(
-        listen(started, () => {
+    const channels = child.stdio.slice(3) as Duplex[];
+    for (const [index, channel] of channels.entries())
+      channel.on('error', () => {}).end(launch.sandbox?.rules[index]);
+    const closed = Promise.all([
+      listen(child.stdout, onStdout),
+      listen(child.stderr, onStderr),
+      ...channels.map((channel) =>
+        listen(channel, () => {
           hasStarted = true;
-          started.destroy();
         }),
-      );
-    const closed = Promise.all(outputs);
+      ),
+    ]);
     timers.push(setTimeout(timeUp, launch.timeoutMs, steadyNow() + launch.timeoutMs));
     if (launch.signal?.aborted) abort();
 
     const exitCode = await exited;
     group = undefined;
     await Promise.race([watchdog.sweep(), closed]);
-    timers.push(
-      setTimeout(
-        () => setImmediate(letGo, [child.stdout, child.stderr, ...(started ? [started] : [])]),
-        DRAIN_MS,
-      ),
-    );
+    timers.push(setTimeout(() => setImmediate(letGo, [child.stdout, child.stderr, ...channels]), DRAIN_MS));
     await closed;
-    rules?.destroy();
     return exitCode;
   }
 

@@ -5,7 +5,8 @@ import { entriesOf } from '../tree.ts';
 import { announced, type Confinement, type Mechanism } from './confinement.ts';
 import { accessTo, type Layers, layersOf, namedPaths, realPaths } from './layers.ts';
 import { machinePorts, machineSockets } from './listeners.ts';
-import { type SystemCalls, seccompFilter } from './seccomp.ts';
+import { type Perl, perlCommand, perlInput } from './perl.ts';
+import { seccompFilter } from './seccomp.ts';
 
 /** The version of Landlock that first had each feature. */
 const SINCE = { refer: 2, truncate: 3, tcp: 4, ioctl: 5, scopes: 6, unixSockets: 9, udp: 10 };
@@ -13,6 +14,7 @@ const SINCE = { refer: 2, truncate: 3, tcp: 4, ioctl: 5, scopes: 6, unixSockets:
 const [EXECUTE, WRITE_FILE, READ_FILE, READ_DIR, MAKE_CHAR, MAKE_BLOCK] = [1, 2, 4, 8, 1 << 6, 1 << 11];
 const [REFER, TRUNCATE, IOCTL, CONNECT_UNIX] = [1 << 13, 1 << 14, 1 << 15, 1 << 16];
 const [CONNECT_TCP, SEND_UDP, SCOPE_ABSTRACT_SOCKETS, SCOPE_SIGNALS] = [2, 8, 1, 2];
+const O_PATH = 0o10000000;
 const FIRST_RIGHTS = REFER - 1;
 const FILE_RIGHTS = EXECUTE | WRITE_FILE | READ_FILE | TRUNCATE | IOCTL | CONNECT_UNIX;
 const RIGHTS = {
@@ -27,35 +29,26 @@ const DEVICES = ['null', 'zero', 'full', 'random', 'urandom', 'tty', 'ptmx', 'pt
 /** Prints the kernel's version of Landlock, or -1. */
 export const ASK_VERSION = ['-e', 'print syscall(444, 0, 0, 1)'];
 
-/**
- * Node cannot make system calls, so Perl does, with no module. It starts with none of the program's variables, since
- * PERL5OPT would run code before the rules hold. Root keeps only the capability to pass over a file's permissions.
- */
-const SCRIPT = String.raw`
-sub must { $_[0] >= 0 or die "landlock: cannot $_[1]: $!\n"; $_[0] }
-open(my $input, '<&=', 3) or die "landlock: cannot read the rules: $!\n";
-my ($prctl, $capset, $files, $net, $scopes, $ports, $filter, @rules) = split /\0/, do { local $/; <$input> };
-pop(@rules) eq 'end' or die "landlock: the rules were cut short\n";
-my $handled = pack('QQQ', $files, $net, $scopes);
-my $set = must(syscall(444, $handled, 24, 0), 'make a rule set');
-while (my ($key, $value) = splice(@rules, 0, 2)) {
-  if ($key =~ /^=(.*)/s) { $ENV{$1} = $value; next }
-  sysopen(my $file, $key, 010000000) or next;
-  must(syscall(445, $set, 1, my $rule = pack('Ql', $value, fileno $file), 0), 'add a path');
+/** Root keeps only the capability to pass over a file's permissions, which a checkout of another owner needs. */
+const steps = ({ calls }: Perl) => `
+my ($files, $net, $scopes, $ports, $filter) = splice(@words, 0, 5);
+my $set = must(syscall(444, my $handled = pack('QQQ', $files, $net, $scopes), 24, 0), 'make a rule set');
+while (my ($path, $rights) = splice(@words, 0, 2)) {
+  sysopen(my $file, $path, ${O_PATH}) or next;
+  must(syscall(445, $set, 1, my $rule = pack('Ql', $rights, fileno $file), 0), 'add a path');
 }
 if ($net) {
   my %closed = map { $_ => 1 } split /,/, $ports;
   $closed{$_} or syscall(445, $set, 2, my $rule = pack('QQ', $net, $_), 0) for 1024 .. 65535;
 }
-my ($header, $kept) = (pack('Ll', 0x20080522, 0), pack('L6', 2, 2, 0, 0, 0, 0));
-syscall(0 + $capset, $header, $kept) == 0 or must(syscall(0 + $capset, $header, $kept = "\0" x 24), 'drop capabilities');
-must(syscall(0 + $prctl, 38, 1, 0, 0, 0), 'give up new privileges');
-must(syscall(446, $set, 0), 'apply the rules');
+keep_capabilities(2) == 0 or must(keep_capabilities(0), 'drop capabilities');
+must(syscall(${calls.prctl}, 38, 1, 0, 0, 0), 'give up new privileges');
+must(syscall(446, $set, 0), 'apply its rules');
 $filter = pack('H*', $filter);
-must(syscall(0 + $prctl, 22, 2, my $program = pack('Sx6P', length($filter) / 8, $filter), 0, 0), 'filter calls') if $filter;
-exec { $ARGV[0] } @ARGV or die "landlock: cannot start a shell: $!\n";`;
+my $program = pack('Sx6P', length($filter) / 8, $filter);
+must(syscall(${calls.prctl}, 22, 2, $program, 0, 0), 'filter system calls') if $filter;`;
 
-export function landlock(perl: string, version: number, calls: SystemCalls): Mechanism {
+export function landlock(perl: Perl, version: number): Mechanism {
   const has = (feature: keyof typeof SINCE) => version >= SINCE[feature];
   const bit = (feature: keyof typeof SINCE, value: number) => (has(feature) ? value : 0);
   /** An older kernel can only forbid all Unix sockets, a test's own too. That is worth it where there is a service. */
@@ -78,27 +71,18 @@ export function landlock(perl: string, version: number, calls: SystemCalls): Mec
       truncate: !has('truncate'),
     };
     const grants = grantsOf(confinement, launch.env)
-      .map(([path, rights]) => [path, rights & files & (isFolder(path) ? ~0 : FILE_RIGHTS)])
+      .map(([path, rights]): [string, number] => [path, rights & files & (isFolder(path) ? ~0 : FILE_RIGHTS)])
       .filter(([, rights]) => rights);
-    const variables = Object.entries(launch.env).flatMap(([name, value]) =>
-      value === undefined ? [] : [`=${name}`, value],
-    );
     const rules = [
-      calls.prctl,
-      calls.capset,
       files,
       net,
       scopes,
-      net ? machinePorts() : '',
-      seccompFilter(calls, close),
+      net ? machinePorts().join() : '',
+      seccompFilter(perl, close),
+      ...grants.flat(),
     ];
-    return {
-      ...launch,
-      file: perl,
-      args: ['-e', SCRIPT, '--', ...announced(launch)],
-      env: {},
-      sandbox: { rules: [...rules, ...grants.flat(), ...variables, 'end'].join('\0') },
-    };
+    const args = [...perlCommand(perl, 3, steps(perl)).slice(1), ...announced(launch)];
+    return { ...launch, file: perl.file, args, env: {}, sandbox: { rules: [perlInput(launch.env, rules)] } };
   }
 
   function leftOpen(confinement: Confinement): string[] {

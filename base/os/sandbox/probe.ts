@@ -1,12 +1,13 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { withScratch } from '../../scratch.ts';
+import { safeLine } from '../../secrets/scrub.ts';
 import { capture } from '../capture.ts';
 import { succeeded } from '../supervise.ts';
 import type { Mechanism } from './confinement.ts';
 
 const SCRIPT = `
-for file in shown hidden ../outside; do (read -r line <"$file" && echo "$line") 2>/dev/null; done
+for file in shown hidden /proc/1/cwd/hidden ../outside; do (read -r line <"$file" && echo "$line") 2>/dev/null; done
 (echo >../written) 2>/dev/null
 echo >../open/written`;
 
@@ -29,5 +30,5 @@ export const probe = (mechanism: Mechanism): Promise<string | undefined> =>
       return 'it let a program out of its folder';
     if (succeeded(trial) && trial.stdout === 'work/shown\n' && existsSync(at('open/written')))
       return undefined;
-    return trial.stderr.trim() || 'it did not run a program';
+    return safeLine(trial.stderr, 200) || 'it did not run a program';
   });

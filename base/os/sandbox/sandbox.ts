@@ -1,20 +1,18 @@
 import { readFileSync, readlinkSync, statSync } from 'node:fs';
 import { release } from 'node:os';
 import { tryOr } from '../../errors.ts';
-import { safeLine } from '../../secrets/scrub.ts';
 import { DAY_MS } from '../../state/files.ts';
 import { forget, recall, remember } from '../../state/memos.ts';
 import { capture } from '../capture.ts';
-import { NEUTRAL_FOLDER } from '../paths.ts';
+import { isSystemPath, NEUTRAL_FOLDER, realPath } from '../paths.ts';
 import type { Ending } from '../supervise.ts';
 import { which } from '../which.ts';
 import { bubblewrap } from './bubblewrap.ts';
 import type { Mechanism } from './confinement.ts';
 import { ASK_VERSION, landlock } from './landlock.ts';
 import { macPorts } from './listeners.ts';
-import { probe } from './probe.ts';
+import { perlAt } from './perl.ts';
 import { seatbelt } from './seatbelt.ts';
-import { SYSTEM_CALLS } from './seccomp.ts';
 
 export type { Confinement } from './confinement.ts';
 
@@ -32,7 +30,7 @@ const MEMO = ['versions', 'sandbox'] as const;
 let latest: { setting: string; found: Promise<Sandbox | undefined> } | undefined;
 let faults: string[] = [];
 
-/** The best sandbox that a probe has shown to hold here. `afresh` does not trust an earlier probe. */
+/** The best sandbox that a probe has shown to hold here. `afresh` neither trusts nor stores a probe's result. */
 export function findSandbox({ afresh = false } = {}): Promise<Sandbox | undefined> {
   const setting = describeSetting();
   if (afresh || latest?.setting !== setting) latest = { setting, found: search(setting, afresh) };
@@ -50,42 +48,58 @@ export function explainNoSandbox(): { reason: string; advice: string } {
   };
 }
 
+/** A memo holds the name of the sandbox, its variant and the setting in which it held. */
 async function search(setting: string, afresh: boolean): Promise<Sandbox | undefined> {
-  const [proven, provenVersion, ...rest] = (tryOr(() => recall(...MEMO, DAY_MS), undefined) ?? '').split(' ');
-  const isKnown = !afresh && rest.join(' ') === setting;
+  const memo = tryOr(() => recall(...MEMO, DAY_MS), undefined);
+  const [provenName, provenVariant, ...rest] = memo?.split(' ') ?? [];
+  const proven = CANDIDATES.find((name) => name === provenName && !afresh && rest.join(' ') === setting);
+  const known = proven && mechanismOf(proven, Number(provenVariant));
   faults = [];
-  for (const name of CANDIDATES.filter((candidate) => !isKnown || candidate === proven)) {
-    const file = which(PROGRAMS[name]);
-    if (!file) {
-      faults.push(`${name} needs ${PROGRAMS[name]}, which is not on PATH`);
-      continue;
-    }
-    const version = isKnown ? Number(provenVersion) : name === 'landlock' ? await landlockVersion(file) : 0;
-    const mechanism = mechanismOf(name, file, version);
-    const fault = mechanism ? !isKnown && (await probe(mechanism)) : 'this system does not offer it';
-    if (mechanism && !fault) {
-      if (!isKnown) tryOr(() => remember(...MEMO, `${name} ${version} ${setting}`, DAY_MS), undefined);
+  if (known) return { ...known, failedToStart };
+
+  const { probe } = await import('./probe.ts');
+  for (const name of CANDIDATES) {
+    let fault: string | undefined = which(PROGRAMS[name])
+      ? 'this system does not offer it'
+      : `${PROGRAMS[name]} is not on PATH`;
+    for (const variant of await variantsOf(name)) {
+      const mechanism = mechanismOf(name, variant);
+      if (!mechanism) continue;
+      fault = await probe(mechanism);
+      if (fault) continue;
+      const found = `${name} ${variant} ${setting}`;
+      if (!afresh) tryOr(() => remember(...MEMO, found, DAY_MS), undefined);
+      else if (found !== memo) forgetProbe();
       return { ...mechanism, failedToStart };
     }
-    faults.push(`${name} does not work here: ${safeLine(fault || '', 200)}`);
+    faults.push(`${name} cannot be used: ${fault}`);
   }
   forgetProbe();
   return undefined;
 }
 
-function mechanismOf(name: Name, file: string, version: number): Mechanism | undefined {
-  if (name === 'bubblewrap') return bubblewrap(file);
-  if (name === 'seatbelt') return seatbelt(file, macPorts);
-  const { arch } = process;
-  return version > 0 && (arch === 'x64' || arch === 'arm64')
-    ? landlock(file, version, SYSTEM_CALLS[arch])
-    : undefined;
+/** Landlock's variant is its version. That of bubblewrap says whether Perl may help it, which AppArmor can forbid. */
+async function variantsOf(name: Name): Promise<number[]> {
+  const file = which('perl');
+  if (name !== 'landlock')
+    return name === 'bubblewrap' && file && isSystemPath(realPath(file)) ? [1, 0] : [0];
+  if (!file) return [];
+  const { stdout } = await capture({
+    file,
+    args: ASK_VERSION,
+    cwd: NEUTRAL_FOLDER,
+    env: {},
+    timeoutMs: 20_000,
+  });
+  return [Number(stdout)].filter((version) => version > 0);
 }
 
-async function landlockVersion(file: string): Promise<number> {
-  return Number(
-    (await capture({ file, args: ASK_VERSION, cwd: NEUTRAL_FOLDER, env: {}, timeoutMs: 20_000 })).stdout,
-  );
+function mechanismOf(name: Name, variant: number): Mechanism | undefined {
+  const [file, perlFile] = [which(PROGRAMS[name]), variant > 0 ? which('perl') : undefined];
+  const perl = perlAt(perlFile && realPath(perlFile));
+  if (!file) return undefined;
+  if (name === 'landlock') return perl && landlock(perl, variant);
+  return name === 'bubblewrap' ? bubblewrap(file, perl) : seatbelt(file, macPorts);
 }
 
 function failedToStart({ sandboxFailed }: Pick<Ending, 'sandboxFailed'>): boolean {

@@ -3,14 +3,18 @@ import { ancestors, homeFolders, isFolder } from '../paths.ts';
 import { announced, type Confinement, type Mechanism } from './confinement.ts';
 import { type Access, accessTo, layersOf } from './layers.ts';
 
-/** What every program needs of the file system. Without metadata, no path through a hidden folder could be resolved. */
+/**
+ * What every program needs of the file system. Without metadata, no path through a hidden folder could be resolved.
+ * The two denied commands, F_MAKECOMPRESSED and F_TRANSFEREXTENTS, can change a file that is open only for reading.
+ */
 const FILES = `
 (allow file-read-metadata)
-(allow file-read* (literal "/") (subpath "/private/var/db/timezone") (subpath "/private/var/db/dyld")
-  (subpath "/private/var/db/mds") (subpath "/private/var/select") (literal "/private/var/db/xcode_select_link")
-  (literal "/dev") (literal "/dev/random") (literal "/dev/urandom") (literal "/dev/autofs_nowait"))
+(allow file-read* (literal "/") (subpath "/private/var/db") (subpath "/private/var/select") (literal "/dev")
+  (literal "/dev/random") (literal "/dev/urandom") (literal "/dev/autofs_nowait"))
 (allow file-read* file-write-data file-ioctl (subpath "/dev/fd") (literal "/dev/null") (literal "/dev/zero")
-  (literal "/dev/tty") (literal "/dev/ptmx") (literal "/dev/dtracehelper") (regex #"^/dev/ttys[0-9]+$"))`;
+  (literal "/dev/tty") (literal "/dev/ptmx") (literal "/dev/dtracehelper"))
+(allow file-read* file-write* file-ioctl (require-all (regex #"^/dev/ttys") (extension "com.apple.sandbox.pty")))
+(deny system-fcntl (fcntl-command 80 110))`;
 
 /** A vendor keeps everything but files. The Keychain's client takes locks in the user's own cache folder. */
 const VENDOR = `
@@ -23,7 +27,8 @@ const COMMAND = `
 (deny default)
 (allow process-exec process-fork file-map-executable pseudo-tty ipc-posix-sem ipc-posix-shm iokit-get-properties)
 (allow signal process-info* mach-priv-task-port (target same-sandbox))
-(allow sysctl-read)
+(allow sysctl-read file-test-existence)
+(allow system-mac-syscall (mac-policy-name "vnguard") (require-all (mac-policy-name "Sandbox") (mac-syscall-number 67)))
 (deny sysctl-read (sysctl-name-prefix "kern.procargs"))
 (allow sysctl-write (sysctl-name "kern.grade_cputype"))
 (allow iokit-open (iokit-registry-entry-class "RootDomainUserClient"))
@@ -39,7 +44,8 @@ const NETWORK = `
 (allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))
 (allow system-socket)
 (allow mach-lookup (global-name-prefix "com.apple.SystemConfiguration.") (global-name-prefix "com.apple.trustd")
-  (global-name "com.apple.networkd") (global-name "com.apple.ocspd") (global-name "com.apple.dnssd.service"))`;
+  (global-name "com.apple.networkd") (global-name "com.apple.ocspd") (global-name "com.apple.dnssd.service")
+  (global-name "com.apple.SecurityServer"))`;
 
 /** Of two rules that match, the later one decides. So the outermost layer comes first. */
 const RULES: Record<Access, (filter: string) => string> = {
@@ -58,7 +64,7 @@ export const seatbelt = (file: string, listPorts: () => number[]): Mechanism => 
       ...launch,
       file,
       args: ['-p', profile, ...parameters, '--', ...announced(launch)],
-      sandbox: { rules: '' },
+      sandbox: { rules: [] },
     };
   },
   leftOpen: ({ network, services }) => [
@@ -91,7 +97,7 @@ function profileOf(confinement: Confinement, env: NodeJS.ProcessEnv, closedPorts
     const filter = `(${isFolder(path) ? 'subpath' : 'literal'} ${parameter(path)})`;
     const sockets =
       access === 'write' && !services
-        ? `\n(allow network-bind network-inbound network-outbound ${filter})`
+        ? `\n(allow network-bind network-inbound (local unix-socket ${filter}))\n(allow network-outbound (remote unix-socket ${filter}))`
         : '';
     return RULES[access](filter) + sockets;
   });
@@ -102,8 +108,8 @@ function profileOf(confinement: Confinement, env: NodeJS.ProcessEnv, closedPorts
     '(version 1)',
     services ? VENDOR : COMMAND,
     network && !services ? NETWORK : '',
-    FILES,
     ...rules,
+    FILES,
     ...pinned.map((folder) => `(deny file-write-unlink (literal ${parameter(folder)}))`),
     ...closedPorts.map((port) => `(deny network-outbound (remote ip "localhost:${port}"))`),
   ];

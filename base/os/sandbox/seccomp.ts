@@ -1,27 +1,4 @@
-/** The numbers that differ between processors. Landlock's own calls have the same numbers everywhere. */
-export const SYSTEM_CALLS = {
-  x64: {
-    arch: 0xc000003e,
-    prctl: 157,
-    capset: 126,
-    socket: 41,
-    sendto: 44,
-    sendmsg: 46,
-    sendmmsg: 307,
-    truncate: 76,
-  },
-  arm64: {
-    arch: 0xc00000b7,
-    prctl: 167,
-    capset: 91,
-    socket: 198,
-    sendto: 206,
-    sendmsg: 211,
-    sendmmsg: 269,
-    truncate: 45,
-  },
-};
-export type SystemCalls = (typeof SYSTEM_CALLS)['x64'];
+import type { Perl } from './perl.ts';
 
 /** A word of `seccomp_data`, a mask, and the value that the masked word must have, or must not have. */
 type Test = [offset: number, mask: number, value: number, isEqual?: boolean];
@@ -39,7 +16,7 @@ const noneOf = (index: number, values: number[]) =>
 
 /** A filter, in hexadecimal, that closes the ways around Landlock's rules. It is empty if there is nothing to close. */
 export function seccompFilter(
-  calls: SystemCalls,
+  { calls }: Perl,
   close: { network: boolean; unixSockets: boolean; truncate: boolean },
 ) {
   const socket = call(calls.socket);
