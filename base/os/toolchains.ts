@@ -213,7 +213,8 @@ function isShared(folder: string): boolean {
 /** Drops what is missing, what a sandbox shows anyway, and what another path covers. A link stays beside its target. */
 function tidy(paths: string[]): string[] {
   const homes = homeFolders();
-  const isShown = (path: string) => isSystemPath(path) && !homes.some((home) => isInside(path, home));
+  // A project may live in /opt or /usr/src, and be hidden there.
+  const isShown = (path: string) => isSystemPath(path) && !/^\/(opt|usr(\/local)?\/src)\//.test(path) && !homes.some((home) => isInside(path, home));
   const existing = [...new Set(paths)].filter(
     (path) => existsSync(path) && !homes.some((home) => isInside(home, realPath(path))),
   );

@@ -5,6 +5,7 @@ import { pathFolders } from '../../base/os/which.ts';
 import { readConfigForProbes } from '../../workflows/context.ts';
 import { launcherPath } from '../../workflows/setup/launcher.ts';
 import { planSetup, planUndo, type SetupStep } from '../../workflows/setup/plan.ts';
+import { reportSandbox, type SandboxReport } from '../../workflows/setup/sandbox.ts';
 import { planSignIn, ROUTE_HELP } from '../../workflows/setup/sign-in.ts';
 import { findSignIn, ROUTES, type Route, TERMS } from '../../wrapper/vendors/agy/sign-in.ts';
 import { defineCommand } from '../cli/command.ts';
@@ -41,12 +42,13 @@ export const command = defineCommand({
 
     const applied = !dryRun && (pending.length === 0 || !mayAsk || (await confirm()));
     if (applied) for (const step of pending) await step.perform?.();
-    return { exit_code: 0, applied, changes: steps, terms: TERMS };
+    return { exit_code: 0, applied, changes: steps, terms: TERMS, sandbox: undo ? null : await reportSandbox() };
   },
-  render({ applied, changes }, { undo = false }) {
-    if (!applied) return ['Nothing was changed.'];
+  render({ applied, changes, sandbox }, { undo = false }) {
+    const found = sandbox ? [paragraph(describeSandbox(sandbox))] : [];
+    if (!applied) return [...found, 'Nothing was changed.'];
     const done = changes.some(({ perform }) => perform) ? 'Done.' : 'There was nothing to change.';
-    return [done, ...nextSteps(undo)].map((line) => paragraph(line));
+    return [...found, ...[done, ...nextSteps(undo)].map((line) => paragraph(line))];
   },
 });
 
@@ -54,9 +56,13 @@ function describe({ action, what, path, why }: SetupStep): string {
   return paragraph(joinPresent([what, path, why && `(${why})`], ' '), action.padEnd(8));
 }
 
+function describeSandbox({ message, left_open, advice }: SandboxReport): string {
+  return joinPresent([message, ...left_open, advice], ' ');
+}
+
 function describeRoutes(): string {
   const advice =
-    'The skills will not call agy until you choose how it signs in. `agy-dispatch setup --sign-in ROUTE` saves your choice:';
+    'Every call to agy is refused until you choose how it signs in. `agy-dispatch setup --sign-in ROUTE` saves your choice:';
   return [
     paragraph(advice),
     ...ROUTES.map((route) => paragraph(ROUTE_HELP[route], `  ${route.padEnd(9)}`)),

@@ -100,7 +100,7 @@ function machineSecrets(): string[] {
   return secrets;
 }
 
-function privateEntries(folder: string): string[] {
+export function privateEntries(folder: string): string[] {
   return entriesOf(folder).flatMap((entry) => {
     if (entry.isSymbolicLink()) return [];
     const path = `${folder}/${entry.name}`;

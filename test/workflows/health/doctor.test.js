@@ -2,6 +2,7 @@ import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync } fr
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { judgeQuota } from '../../../workflows/health/doctor/quota.ts';
+import { testsBubblewrap, testsLandlock } from '../../support/optional-programs.js';
 import { createWorld } from '../../support/world.js';
 
 const MODEL = 'gemini-stand-in-high';
@@ -174,4 +175,36 @@ test.each([
     code: 0,
     git: { status, message: expect.stringContaining(words) },
   });
+});
+
+test('with no sandbox, doctor and setup say what to install and how to opt out', async () => {
+  const world = createWorld();
+  const fix = expect.stringMatching(/PATH|bubblewrap.*--no-confine/);
+  expect(await doctor(world)).toMatchObject({ code: 0, sandbox: { status: 'note', fix } });
+  expect((await world.run(['setup', '--dry-run', '--json'])).json.sandbox).toMatchObject({ name: null, advice: fix });
+});
+
+test.runIf(testsBubblewrap())('doctor names the sandbox, and stores nothing about it', async () => {
+  const world = createWorld().useSandbox('bubblewrap');
+  expect((await doctor(world)).sandbox).toMatchObject({ status: 'ok', message: expect.stringContaining('bubblewrap') });
+  expect(readdirSync(world.state)).toEqual([]);
+});
+
+test.runIf(testsLandlock())('doctor and setup say what Landlock leaves open', async () => {
+  const world = createWorld().useSandbox('landlock');
+  for (const args of [['doctor'], ['setup', '--dry-run']])
+    expect((await world.run(args)).stdout).toMatch(/is\s+landlock.*command\s+lines/s);
+});
+
+test('an opt-out is a note, and with --strict a problem', async () => {
+  const world = createWorld();
+  const options = { env: { AGY_DISPATCH_AGY_CONFINE: '0' } };
+  expect((await doctor(world)).unconfined).toBeUndefined();
+  expect(await doctor(world, [], options)).toMatchObject({ code: 0, unconfined: { status: 'note' } });
+  expect(await doctor(world, ['--strict'], options)).toMatchObject({ code: 1, unconfined: { status: 'problem' } });
+});
+
+test('an account that nobody chose is a problem', async () => {
+  const found = await doctor(createWorld(), [], { env: { AGY_ADC_AUTH: undefined } });
+  expect(found).toMatchObject({ code: 1, terms: { status: 'problem', fix: expect.stringContaining('--sign-in') } });
 });

@@ -9,6 +9,7 @@ import { renderReport } from '../live/report.ts';
 import { checkAgy, checkOtherVendors, codexSandbox } from './agy.ts';
 import { checkGit } from './git.ts';
 import * as local from './local.ts';
+import { checkOptOuts, checkSandbox } from './sandbox.ts';
 import { checkTerms } from './sign-in.ts';
 import { checkWalls } from './walls.ts';
 
@@ -44,12 +45,14 @@ export async function runDoctor(options: DoctorOptions, config = configOf(option
     : [
         checkAgy({ signal, timeoutMs }, usable),
         checkOtherVendors({ signal, timeoutMs }),
+        examine('sandbox', checkSandbox, note),
         examine('git', () => checkGit(timeoutMs), note),
       ];
   const findings = await Promise.all([
     examine('node', local.checkNode),
     ...probes,
     examine('terms', () => checkTerms(usable)),
+    examine('unconfined', () => checkOptOuts(usable)),
     examine('wall', () => checkWalls(usable), note),
     examine('agents', () => local.checkAgents(fix)),
     examine('state', () => local.checkState(fix), note),
