@@ -36,14 +36,14 @@ const PARTS = [...LIBRARIES, ...words('include share node_modules package.json d
 /** An installation that has the first of these entries also needs the others: Go, a JDK, Maven, conda, Homebrew, .NET. */
 const KINDS = [
   'pkg/tool pkg src api misc go.env VERSION',
-  'release conf jmods jre',
-  'boot conf',
+  'bin/java release conf jmods jre',
+  'bin/mvn boot conf',
   'conda-meta ssl x86_64-conda-linux-gnu aarch64-conda-linux-gnu',
   'Cellar opt Homebrew etc/ca-certificates etc/openssl@3',
   'host/fxr dotnet sdk sdk-manifests shared packs',
 ].map(words);
 
-const BIN = /^(\.?bin|sbin|shims|libexec|condabin)$/;
+const PROGRAM_FOLDER = /^(\.?bin|sbin|shims|lib|libexec|dist|condabin)$/;
 const SCRIPT = /\.([cm]?[jt]s|py|rb|pl|php|sh|jar)$/;
 
 /** What one program needs in order to start: its real place, its interpreter, what it starts, and its version manager. */
@@ -187,12 +187,12 @@ function around(folder: string): string[] {
   if (managed.length > 0) return managed;
   if (cellar) return partsOf(dirname(cellar));
   if (packages) return [packages];
-  return BIN.test(basename(folder)) ? [folder, ...partsOf(dirname(folder))] : partsOf(folder);
+  return PROGRAM_FOLDER.test(basename(folder)) ? [folder, ...partsOf(dirname(folder))] : partsOf(folder);
 }
 
 function partsOf(prefix: string): string[] {
   const isPersonal =
-    homeFolders().some((home) => isInside(home, realPath(prefix))) || basename(prefix) === '.local';
+    homeFolders().some((home) => isInside(home, realPath(prefix))) || /\/(\.local|Desktop|Documents|Downloads)$/.test(prefix);
   const kinds = KINDS.filter(([sign = '']) => existsSync(join(prefix, sign)));
   return (isPersonal ? LIBRARIES : [...PARTS, ...kinds.flat()]).map((part) => join(prefix, part));
 }
@@ -214,7 +214,10 @@ function isShared(folder: string): boolean {
 function tidy(paths: string[]): string[] {
   const homes = homeFolders();
   // A project may live in /opt or /usr/src, and be hidden there.
-  const isShown = (path: string) => isSystemPath(path) && !/^\/(opt|usr(\/local)?\/src)\//.test(path) && !homes.some((home) => isInside(path, home));
+  const isShown = (path: string) =>
+    isSystemPath(path) &&
+    !/^\/(opt|usr(\/local)?\/src)\//.test(path) &&
+    !homes.some((home) => isInside(path, home));
   const existing = [...new Set(paths)].filter(
     (path) => existsSync(path) && !homes.some((home) => isInside(home, realPath(path))),
   );

@@ -42,7 +42,13 @@ export const command = defineCommand({
 
     const applied = !dryRun && (pending.length === 0 || !mayAsk || (await confirm()));
     if (applied) for (const step of pending) await step.perform?.();
-    return { exit_code: 0, applied, changes: steps, terms: TERMS, sandbox: undo ? null : await reportSandbox() };
+    return {
+      exit_code: 0,
+      applied,
+      changes: steps,
+      terms: TERMS,
+      sandbox: undo ? null : await reportSandbox(),
+    };
   },
   render({ applied, changes, sandbox }, { undo = false }) {
     const found = sandbox ? [paragraph(describeSandbox(sandbox))] : [];

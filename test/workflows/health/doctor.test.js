@@ -181,12 +181,18 @@ test('with no sandbox, doctor and setup say what to install and how to opt out',
   const world = createWorld();
   const fix = expect.stringMatching(/PATH|bubblewrap.*--no-confine/);
   expect(await doctor(world)).toMatchObject({ code: 0, sandbox: { status: 'note', fix } });
-  expect((await world.run(['setup', '--dry-run', '--json'])).json.sandbox).toMatchObject({ name: null, advice: fix });
+  expect((await world.run(['setup', '--dry-run', '--json'])).json.sandbox).toMatchObject({
+    name: null,
+    advice: fix,
+  });
 });
 
 test.runIf(testsBubblewrap())('doctor names the sandbox, and stores nothing about it', async () => {
   const world = createWorld().useSandbox('bubblewrap');
-  expect((await doctor(world)).sandbox).toMatchObject({ status: 'ok', message: expect.stringContaining('bubblewrap') });
+  expect((await doctor(world)).sandbox).toMatchObject({
+    status: 'ok',
+    message: expect.stringContaining('bubblewrap'),
+  });
   expect(readdirSync(world.state)).toEqual([]);
 });
 
@@ -201,10 +207,16 @@ test('an opt-out is a note, and with --strict a problem', async () => {
   const options = { env: { AGY_DISPATCH_AGY_CONFINE: '0' } };
   expect((await doctor(world)).unconfined).toBeUndefined();
   expect(await doctor(world, [], options)).toMatchObject({ code: 0, unconfined: { status: 'note' } });
-  expect(await doctor(world, ['--strict'], options)).toMatchObject({ code: 1, unconfined: { status: 'problem' } });
+  expect(await doctor(world, ['--strict'], options)).toMatchObject({
+    code: 1,
+    unconfined: { status: 'problem' },
+  });
 });
 
 test('an account that nobody chose is a problem', async () => {
   const found = await doctor(createWorld(), [], { env: { AGY_ADC_AUTH: undefined } });
-  expect(found).toMatchObject({ code: 1, terms: { status: 'problem', fix: expect.stringContaining('--sign-in') } });
+  expect(found).toMatchObject({
+    code: 1,
+    terms: { status: 'problem', fix: expect.stringContaining('--sign-in') },
+  });
 });

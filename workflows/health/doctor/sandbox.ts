@@ -14,11 +14,16 @@ export function checkOptOuts({ vendors, delegate, strict }: Config): Judgement[]
   const variable = ownVariable('AGY_CONFINE');
   const optOuts = [
     variable
-      ? /^(0|false|no|off)$/i.test(variable) && 'agy runs without a sandbox, because AGY_DISPATCH_AGY_CONFINE is off.'
-      : vendors?.agy?.confine === false && `agy runs without a sandbox, because of vendors.agy.confine in ${configFile()}.`,
-    delegate?.confine === false && `Commands run with your full rights, because of delegate.confine in ${configFile()}.`,
+      ? /^(0|false|no|off)$/i.test(variable) &&
+        'agy runs without a sandbox, because AGY_DISPATCH_AGY_CONFINE is off.'
+      : vendors?.agy?.confine === false &&
+        `agy runs without a sandbox, because of vendors.agy.confine in ${configFile()}.`,
+    delegate?.confine === false &&
+      `Commands run with your full rights, because of delegate.confine in ${configFile()}.`,
   ].filter((sentence) => typeof sentence === 'string');
   return optOuts.map((sentence) =>
-    strict ? problem(`${sentence} --strict refuses that.`, 'Take that opt-out away, or drop --strict.') : note(sentence),
+    strict
+      ? problem(`${sentence} --strict refuses that.`, 'Take that opt-out away, or drop --strict.')
+      : note(sentence),
   );
 }

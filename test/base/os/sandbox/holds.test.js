@@ -16,7 +16,8 @@ import { until } from '../../../support/processes.js';
 import { createScratch } from './scratch.js';
 
 const perl = perlAt(which('perl'));
-const askVersion = () => capture({ file: perl.file, args: ASK_VERSION, cwd: '/', env: {}, timeoutMs: 60_000 });
+const askVersion = () =>
+  capture({ file: perl.file, args: ASK_VERSION, cwd: '/', env: {}, timeoutMs: 60_000 });
 const version = testsLandlock() ? Number((await askVersion()).stdout) : 0;
 const helped = bubblewrap(which('bwrap'), perl);
 const isHelped = testsBubblewrap() && !(await probe(helped));
@@ -41,15 +42,27 @@ for (const { title, sandbox, runs, abi = Infinity } of SANDBOXES)
     function setUp(files = []) {
       const scratch = createScratch(['work/file', ...files]);
       const { at } = scratch;
-      const launch = (file, args, { read = [], write = ['work'], hide = [], cwd = 'work', env, ...rest } = {}) =>
+      const launch = (
+        file,
+        args,
+        { read = [], write = ['work'], hide = [], cwd = 'work', env, ...rest } = {},
+      ) =>
         sandbox.wrap(
           { file, args, cwd: at(cwd), env: { PATH: '/usr/bin:/bin', ...env }, timeoutMs: 60_000 },
-          { read: [process.execPath, ...read.map(at)], write: write.map(at), hide: hide.map(at), network: true, ...rest },
+          {
+            read: [process.execPath, ...read.map(at)],
+            write: write.map(at),
+            hide: hide.map(at),
+            network: true,
+            ...rest,
+          },
         );
       /** Runs each command by itself, and gives those that worked. */
       async function working(commands, options) {
         const script = 'for line; do (eval "$line") >/dev/null 2>&1 && printf "%s\\0" "$line"; done; :';
-        const { stdout, stderr, exitCode } = await capture(launch('sh', ['-c', script, 'sh', ...commands], options));
+        const { stdout, stderr, exitCode } = await capture(
+          launch('sh', ['-c', script, 'sh', ...commands], options),
+        );
         expect([exitCode, stderr]).toEqual([0, '']);
         return stdout.split('\0').slice(0, -1);
       }
@@ -59,26 +72,63 @@ for (const { title, sandbox, runs, abi = Infinity } of SANDBOXES)
     test('only what is named can be read or written', async () => {
       const { at, link, working } = setUp(['home/.ssh/key', 'home/.tool/bin/x', 'other/file', 'docs/file']);
       link('work/out', at('home/.ssh/key'));
-      const allowed = ['cat file', 'echo >new', 'mkdir -p a/b', 'rm file', 'cat ../docs/file', 'cat ../home/.tool/bin/x'];
+      const allowed = [
+        'cat file',
+        'echo >new',
+        'mkdir -p a/b',
+        'rm file',
+        'cat ../docs/file',
+        'cat ../home/.tool/bin/x',
+      ];
       const denied = [
-        ...['cat ../home/.ssh/key', 'cat out', 'cat ../other/file', 'ls ../other', 'ln ../home/.ssh/key hard'],
-        ...['echo >../home/.profile', 'echo >../beside', 'echo >../docs/file', 'rm ../docs/file', 'rm ../other/file'],
+        ...[
+          'cat ../home/.ssh/key',
+          'cat out',
+          'cat ../other/file',
+          'ls ../other',
+          'ln ../home/.ssh/key hard',
+        ],
+        ...[
+          'echo >../home/.profile',
+          'echo >../beside',
+          'echo >../docs/file',
+          'rm ../docs/file',
+          'rm ../other/file',
+        ],
         `perl -e 'truncate("../docs/file", 0) or die'`,
       ];
-      expect(await working([...allowed, ...denied], { read: ['docs', 'home/.tool', 'missing'] })).toEqual(allowed);
+      expect(await working([...allowed, ...denied], { read: ['docs', 'home/.tool', 'missing'] })).toEqual(
+        allowed,
+      );
       expect(existsSync(at('work/new'))).toBe(true);
     });
 
     test('the inner of two paths decides, whatever their names', async () => {
       const odd = `work/--bind "it's"\n$x é`;
-      const { at, working } = setUp(['work/.env', 'work/.git/config', 'work/src/a', 'work/keys/a', 'work/keys/open', odd]);
+      const { at, working } = setUp([
+        'work/.env',
+        'work/.git/config',
+        'work/src/a',
+        'work/keys/a',
+        'work/keys/open',
+        odd,
+      ]);
       const allowed = ['cat .git/config', 'echo >file', 'echo >src/new', 'cat keys/open', 'ls'];
       const denied = [
         ...['cat .env', 'echo >.env', 'rm .env', 'mv .env src/env', 'cat /proc/1/cwd/.env', 'cat ./--bind*'],
-        ...['cat keys/a', 'echo >keys/new', 'echo >.git/config', 'echo >.git/new', 'mv .git src/git', 'umount .env'],
+        ...[
+          'cat keys/a',
+          'echo >keys/new',
+          'echo >.git/config',
+          'echo >.git/new',
+          'mv .git src/git',
+          'umount .env',
+        ],
       ];
       const hide = ['work/.env', 'work/keys', odd, 'work/missing'];
-      expect(await working([...allowed, ...denied], { read: ['work/.git', 'work/keys/open'], hide })).toEqual(allowed);
+      expect(await working([...allowed, ...denied], { read: ['work/.git', 'work/keys/open'], hide })).toEqual(
+        allowed,
+      );
       expect(readFileSync(at('work/.env'), 'utf8')).toBe('work/.env\n');
       expect(existsSync(at('work/missing'))).toBe(false);
     });
@@ -86,7 +136,12 @@ for (const { title, sandbox, runs, abi = Infinity } of SANDBOXES)
     test('a file can be made beside a hidden one, or the sandbox says that it cannot', async () => {
       const { at, working } = setUp(['work/.env']);
       const [made] = await working(['echo >new'], { hide: ['work/.env'] });
-      const said = sandbox.leftOpen({ read: [], write: [at('work')], hide: [at('work/.env')], network: true });
+      const said = sandbox.leftOpen({
+        read: [],
+        write: [at('work')],
+        hide: [at('work/.env')],
+        network: true,
+      });
       expect(said.some((sentence) => sentence.includes(`${at('work')}, nothing can be created`))).toBe(!made);
       expect(await working(['echo >made'], { hide: ['work/.env'], services: true })).toEqual(['echo >made']);
     });
@@ -98,9 +153,14 @@ for (const { title, sandbox, runs, abi = Infinity } of SANDBOXES)
 
     test('many hidden files do not overflow anything', async () => {
       const count = title === 'bubblewrap' ? 200 : 3500;
-      const hide = Array.from({ length: count }, (_, index) => `work/${index % 50}/${'x'.repeat(200)}${index}`);
+      const hide = Array.from(
+        { length: count },
+        (_, index) => `work/${index % 50}/${'x'.repeat(200)}${index}`,
+      );
       const { working } = setUp(hide);
-      expect(await working(['cat file', 'grep -r xxx .  | grep -q .'], { read: ['work'], write: [], hide })).toEqual(['cat file']);
+      expect(
+        await working(['cat file', 'grep -r xxx .  | grep -q .'], { read: ['work'], write: [], hide }),
+      ).toEqual(['cat file']);
     });
 
     test('a path may go through links, and the home stays hidden inside a folder that is shown', async () => {
@@ -157,18 +217,35 @@ for (const { title, sandbox, runs, abi = Infinity } of SANDBOXES)
           }));
           process.exit();
         })();`;
-      const run = async (options) => JSON.parse((await capture(launch(process.execPath, ['-e', script], options))).stdout);
+      const run = async (options) =>
+        JSON.parse((await capture(launch(process.execPath, ['-e', script], options))).stdout);
       const own = { ephemeral: true, fixed: true };
-      expect(await run({ network: false })).toEqual({ ...own, tcp: abi < 4, udp: abi < 10, unix: false, abstract: false });
-      expect(await run({ services: true })).toEqual({ ...own, tcp: true, udp: true, unix: true, abstract: true });
+      expect(await run({ network: false })).toEqual({
+        ...own,
+        tcp: abi < 4,
+        udp: abi < 10,
+        unix: false,
+        abstract: false,
+      });
+      expect(await run({ services: true })).toEqual({
+        ...own,
+        tcp: true,
+        udp: true,
+        unix: true,
+        abstract: true,
+      });
     });
 
     test('a vendor reaches the bus that its variables name', async () => {
       const { at, launch } = setUp(['run/other']);
       await listening(createServer(), at('run/the bus'));
-      const env = { DBUS_SESSION_BUS_ADDRESS: `unix:path=${at('run/the%20bus')},guid=1`, XDG_RUNTIME_DIR: at('run') };
+      const env = {
+        DBUS_SESSION_BUS_ADDRESS: `unix:path=${at('run/the%20bus')},guid=1`,
+        XDG_RUNTIME_DIR: at('run'),
+      };
       const script = `require('net').connect(${JSON.stringify(at('run/the bus'))}, () => process.exit())`;
-      const exit = async (options) => (await capture(launch(process.execPath, ['-e', script], { env, ...options }))).exitCode;
+      const exit = async (options) =>
+        (await capture(launch(process.execPath, ['-e', script], { env, ...options }))).exitCode;
       expect([await exit({ services: true }), await exit({ network: false })]).toEqual([0, 1]);
     });
 
@@ -176,7 +253,13 @@ for (const { title, sandbox, runs, abi = Infinity } of SANDBOXES)
       const { launch } = setUp();
       const script = `trap 'sleep 0.1; echo last; exit 3' TERM; setsid sleep 60 & echo ready; wait`;
       let output = '';
-      const running = supervise(launch('sh', ['-c', script]), (chunk) => { output += chunk; }, () => {});
+      const running = supervise(
+        launch('sh', ['-c', script]),
+        (chunk) => {
+          output += chunk;
+        },
+        () => {},
+      );
       await until(() => output);
       running.stop('SIGTERM');
       expect(await running.ended).toEqual({ exitCode: 3, endedBy: 'caller', gone: true });
@@ -185,7 +268,13 @@ for (const { title, sandbox, runs, abi = Infinity } of SANDBOXES)
 
     test("a missing program and a deadly signal are the program's own failures", async () => {
       const { launch } = setUp();
-      const endings = [await capture(launch('no-such-program', [])), await capture(launch('sh', ['-c', 'kill -9 $$']))];
-      expect(endings.map(({ exitCode, sandboxFailed }) => [exitCode, sandboxFailed])).toEqual([[127, undefined], [137, undefined]]);
+      const endings = [
+        await capture(launch('no-such-program', [])),
+        await capture(launch('sh', ['-c', 'kill -9 $$'])),
+      ];
+      expect(endings.map(({ exitCode, sandboxFailed }) => [exitCode, sandboxFailed])).toEqual([
+        [127, undefined],
+        [137, undefined],
+      ]);
     });
   });

@@ -18,7 +18,8 @@ function load() {
 
 function withPrograms(scripts) {
   const scratch = createScratch();
-  for (const [name, script] of Object.entries(scripts)) scratch.write(`bin/${name}`, `#!/bin/sh\n${script}\n`, 0o755);
+  for (const [name, script] of Object.entries(scripts))
+    scratch.write(`bin/${name}`, `#!/bin/sh\n${script}\n`, 0o755);
   vi.stubEnv('PATH', scratch.at('bin'));
   return scratch;
 }
@@ -33,21 +34,32 @@ describe.runIf(process.platform === 'linux')('the probe', () => {
     const { link } = withPrograms(bwrap ? { bwrap } : {});
     const { findSandbox, explainNoSandbox } = await load();
     expect(await findSandbox()).toBeUndefined();
-    expect(explainNoSandbox()).toEqual({ reason: expect.stringContaining(reason), advice: expect.stringContaining('Install') });
+    expect(explainNoSandbox()).toEqual({
+      reason: expect.stringContaining(reason),
+      advice: expect.stringContaining('Install'),
+    });
     if (!testsLandlock()) return;
     link('bin/perl', PERL);
     expect((await findSandbox()).name).toBe('landlock');
   });
 
   test.runIf(testsBubblewrap())('is made once, and again after the sandbox has failed to start', async () => {
-    const { at, write } = withPrograms({ bwrap: `echo >>"$0.runs"; [ ! -e "$0.broken" ] && exec ${BWRAP} "$@"` });
+    const { at, write } = withPrograms({
+      bwrap: `echo >>"$0.runs"; [ ! -e "$0.broken" ] && exec ${BWRAP} "$@"`,
+    });
     await (await load()).findSandbox();
     const { findSandbox } = await load();
     const sandbox = await findSandbox();
     expect(readFileSync(at('bin/bwrap.runs'), 'utf8')).toBe('\n');
 
     write('bin/bwrap.broken');
-    const launch = { file: '/bin/sh', args: ['-c', 'echo >ran'], cwd: at('home'), env: {}, timeoutMs: 60_000 };
+    const launch = {
+      file: '/bin/sh',
+      args: ['-c', 'echo >ran'],
+      cwd: at('home'),
+      env: {},
+      timeoutMs: 60_000,
+    };
     const ending = await capture(sandbox.wrap(launch, { ...NOTHING, write: [at('home')] }));
     expect([sandbox.failedToStart(ending), existsSync(at('home/ran'))]).toEqual([true, false]);
     expect(await (await load()).findSandbox()).toBeUndefined();
@@ -76,19 +88,38 @@ test.each([
 
 test('a certificate that a variable names is shown only with the network', () => {
   const { at } = createScratch(['home/company.pem']);
-  const access = (network) => accessTo(at('home/company.pem'), layersOf({ ...NOTHING, network }, { NODE_EXTRA_CA_CERTS: at('home/company.pem') }));
+  const access = (network) =>
+    accessTo(
+      at('home/company.pem'),
+      layersOf({ ...NOTHING, network }, { NODE_EXTRA_CA_CERTS: at('home/company.pem') }),
+    );
   expect([access(true), access(false)]).toEqual(['read', 'hide']);
 });
 
 test('hiding a link that leads out does not hide the system', () => {
   const { at, link } = createScratch();
   link('work/out', '/usr');
-  expect(accessTo('/usr/bin', layersOf({ ...NOTHING, read: [at('work')], hide: [at('work/out')] }, {}))).toBe('read');
+  expect(accessTo('/usr/bin', layersOf({ ...NOTHING, read: [at('work')], hide: [at('work/out')] }, {}))).toBe(
+    'read',
+  );
 });
 
 test("a machine's secret is whatever not everyone may read", () => {
-  const { at } = createScratch(['etc/passwd', 'etc/shadow', 'etc/ssh/key', 'etc/ssh/key.pub', 'etc/private/key']);
-  const modes = { passwd: 0o644, shadow: 0o640, ssh: 0o755, 'ssh/key': 0o600, 'ssh/key.pub': 0o644, private: 0o710 };
+  const { at } = createScratch([
+    'etc/passwd',
+    'etc/shadow',
+    'etc/ssh/key',
+    'etc/ssh/key.pub',
+    'etc/private/key',
+  ]);
+  const modes = {
+    passwd: 0o644,
+    shadow: 0o640,
+    ssh: 0o755,
+    'ssh/key': 0o600,
+    'ssh/key.pub': 0o644,
+    private: 0o710,
+  };
   for (const [path, mode] of Object.entries(modes)) chmodSync(at(`etc/${path}`), mode);
   expect(privateEntries(at('etc')).sort()).toEqual(['etc/private', 'etc/shadow', 'etc/ssh/key'].map(at));
 });
@@ -98,8 +129,17 @@ describe("Seatbelt's profile", () => {
 
   function profileFor(options) {
     const { at, root } = createScratch([ODD, 'work/.git/config', 'home/Library/Keychains/login']);
-    const confinement = { read: [at('work/.git')], write: [at('work')], hide: [at(ODD)], network: false, ...options };
-    const { args } = seatbelt('sandbox-exec', () => [5432]).wrap({ file: 'x', args: [], env: {} }, confinement);
+    const confinement = {
+      read: [at('work/.git')],
+      write: [at('work')],
+      hide: [at(ODD)],
+      network: false,
+      ...options,
+    };
+    const { args } = seatbelt('sandbox-exec', () => [5432]).wrap(
+      { file: 'x', args: [], env: {} },
+      confinement,
+    );
     const [, text] = args;
     expect(text).not.toContain(root);
     expect(text.split('(').length).toBe(text.split(')').length);
