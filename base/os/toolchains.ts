@@ -192,7 +192,8 @@ function around(folder: string): string[] {
 
 function partsOf(prefix: string): string[] {
   const isPersonal =
-    homeFolders().some((home) => isInside(home, realPath(prefix))) || /\/(\.local|Desktop|Documents|Downloads)$/.test(prefix);
+    homeFolders().some((home) => isInside(home, realPath(prefix))) ||
+    /\/(\.local|Desktop|Documents|Downloads)$/.test(prefix);
   const kinds = KINDS.filter(([sign = '']) => existsSync(join(prefix, sign)));
   return (isPersonal ? LIBRARIES : [...PARTS, ...kinds.flat()]).map((part) => join(prefix, part));
 }

@@ -12,6 +12,8 @@ export interface Confinement {
   hide: string[];
   /** Without it, the program has only its own loopback. */
   network: boolean;
+  /** The user has granted local services. An older Landlock, which can only close all Unix sockets, then closes none. */
+  localServices?: boolean;
   /** For a vendor: keeps the keyring, D-Bus and the system services of macOS. */
   services?: boolean;
 }

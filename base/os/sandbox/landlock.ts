@@ -52,8 +52,8 @@ export function landlock(perl: Perl, version: number): Mechanism {
   const has = (feature: keyof typeof SINCE) => version >= SINCE[feature];
   const bit = (feature: keyof typeof SINCE, value: number) => (has(feature) ? value : 0);
   /** An older kernel can only forbid all Unix sockets, a test's own too. That is worth it where there is a service. */
-  const forbidsUnixSockets = ({ network, services }: Confinement) =>
-    !has('unixSockets') && !network && !services && machineSockets().length > 0;
+  const forbidsUnixSockets = ({ localServices, services }: Confinement) =>
+    !has('unixSockets') && !localServices && !services && machineSockets().length > 0;
 
   function wrap(launch: Launch, confinement: Confinement): Launch {
     const { network, services } = confinement;

@@ -246,7 +246,7 @@ for (const { title, sandbox, runs, abi = Infinity } of SANDBOXES)
       const script = `require('net').connect(${JSON.stringify(at('run/the bus'))}, () => process.exit())`;
       const exit = async (options) =>
         (await capture(launch(process.execPath, ['-e', script], { env, ...options }))).exitCode;
-      expect([await exit({ services: true }), await exit({ network: false })]).toEqual([0, 1]);
+      expect([await exit({ services: true }), await exit({ network: true })]).toEqual([0, 1]);
     });
 
     test('the program hears SIGTERM and has its last word, and nothing that it started is left', async () => {
