@@ -40,6 +40,7 @@ const ledger = {
   killedJobs: new Set(),
   commands: 0,
   kills: 0,
+  waiters: 0,
   fills: 0,
 };
 /** How long each command last took, so that a kill can fall anywhere in it. */
@@ -90,13 +91,42 @@ function ourProcesses() {
   });
 }
 
+function killSupervisor() {
+  const supervisor = ourProcesses().find(({ argv }) => argv.includes('supervise'));
+  if (supervisor && process.kill(supervisor.pid, 'SIGKILL')) ledger.killedJobs.add(supervisor.argv.at(-2));
+}
+
+/** The jobs that a killed waiter still held are lost. */
+function killWaiter() {
+  const waiter = ourProcesses().find(
+    ({ argv }) => argv[0] === '/bin/sh' && argv.includes('agy-dispatch-supervisor'),
+  );
+  if (!waiter) return;
+  const recordOf = (id) =>
+    tryOr(() => JSON.parse(readFileSync(join(state, 'jobs', id, 'job.json'), 'utf8')), {});
+  const held = readdirSync(join(state, 'jobs/active')).filter(
+    (id) => recordOf(id).waiters?.[1]?.pid === waiter.pid,
+  );
+  if (held.length === 0) return;
+  process.kill(waiter.pid, 'SIGKILL');
+  ledger.waiters++;
+  for (const id of held) ledger.killedJobs.add(id);
+}
+
+function tryOr(action, fallback) {
+  try {
+    return action();
+  } catch {
+    return fallback;
+  }
+}
+
 async function harass(isDone, pauseMs, disk) {
   for (let tick = 1; !isDone(); tick++) {
     await sleep(pauseMs);
-    const supervisor = ourProcesses().find(({ argv }) => argv.includes('supervise'));
     try {
-      if (supervisor && process.kill(supervisor.pid, 'SIGKILL'))
-        ledger.killedJobs.add(supervisor.argv.at(-2));
+      if (tick % 3 === 0) killWaiter();
+      else killSupervisor();
       while (disk && tick % 10 === 0) appendFileSync(join(disk, 'filler'), Buffer.alloc(1 << 20));
     } catch (error) {
       if (error.code === 'ENOSPC') ledger.fills++;
@@ -160,7 +190,8 @@ async function audit() {
     if (files.filter((name) => name.includes(`${folder}/`)).length > cap + 4)
       faults.push(`${folder} is over its cap`);
   }
-  await sleep(2000);
+  // A waiter that nobody dismissed takes up to three seconds to notice that its jobs have ended.
+  await sleep(5000);
   faults.push(...ourProcesses().map(({ argv }) => `left running: ${argv.join(' ')}`));
   return files.reduce((bytes, name) => bytes + statSync(join(state, name)).size, 0);
 }
@@ -174,13 +205,14 @@ const workers = Array.from({ length: 4 }, async () => {
 await Promise.all([...workers, harass(() => next >= Number(count), 2000, disk)]);
 const scenarios = await playScenarios(Number(process.env.SCENARIO_SECONDS ?? 600));
 const bytes = await audit();
-const { faults, jobs, rules, killedJobs, commands, kills, fills } = ledger;
+const { faults, jobs, rules, killedJobs, commands, kills, waiters, fills } = ledger;
 console.log({
   operations: Number(count),
   scenarios,
   commands,
   kills,
-  supervisors_killed: killedJobs.size,
+  jobs_struck: killedJobs.size,
+  waiters_killed: waiters,
   fills,
   jobs: jobs.size,
   rules: rules.length,

@@ -55,7 +55,7 @@ export const jobSchema = z.object({
   bytes: z.int(),
 });
 
-/** turn-N.json. It is written once, with its secrets masked. The environment that version 1 stored here is never read. */
+/** turn-N.json. It is written once, with its secrets masked. */
 export const turnSchema = z.object({
   format,
   task: taskSchema,
@@ -63,6 +63,8 @@ export const turnSchema = z.object({
   /** The configuration at submission, and the flags of the command that submitted it. */
   config: z.optional(configSchema(VENDOR_NAMES)),
   flags: z.optional(z.array(z.string())),
+  /** Only version 1 stored one, and nothing in it is read. */
+  environment: z.optional(z.object({})),
 });
 
 /** result-N.json, written once. */
@@ -104,7 +106,7 @@ export const groupSchema = z.object({
 export type JobView = z.infer<typeof jobViewSchema>;
 export type Job = z.infer<typeof jobSchema>;
 export type Waiter = z.infer<typeof waiterSchema>;
-export type Turn = z.infer<typeof turnSchema>;
+export type Turn = Omit<z.infer<typeof turnSchema>, 'environment'>;
 export type StoredResult = z.infer<typeof resultSchema>;
 export type Progress = z.infer<typeof progressSchema>;
 export type Group = z.infer<typeof groupSchema>;

@@ -37,10 +37,16 @@ export function readJob(id: string): Job {
 }
 
 export const readGroup = (id: string): Group => required(id, groupPath(id), groupSchema);
-export const readTurn = (id: string, turn: number): Turn =>
-  required(`turn ${turn} of ${id}`, turnPath(id, turn), turnSchema);
 export const readStoredResult = (id: string, turn: number): StoredResult | undefined =>
   readStored(resultPath(id, turn), resultSchema, WAY_OUT);
+
+export function readTurn(id: string, number: number): Turn {
+  const { environment, ...turn } = required(`turn ${number} of ${id}`, turnPath(id, number), turnSchema);
+  // In version 1, an MCP client's `confine: false` only spelt out the default. It was no opt-out.
+  if (environment && turn.task.kind === 'delegate' && !turn.task.request.confine)
+    delete turn.task.request.confine;
+  return turn;
+}
 
 export function placeOf(id: string, turn: number, cwd: string): TurnPlace {
   return { cwd, pathOf: (name) => jobPath(id, `${name}-${turn}.txt`) };

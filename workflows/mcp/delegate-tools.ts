@@ -20,9 +20,20 @@ import { startedSchema } from './operation-tools.ts';
 import { defineTool, type Tool } from './tool.ts';
 import { requireReadOnly } from './writes.ts';
 
+const confine = {
+  type: 'boolean',
+  describe: "Run the commands in a sandbox even if the user's file opts out. false changes nothing",
+} as const;
+
 /** There is no tool for `delegate land`, because only the user may change their branch. */
 export function delegateTools(allowWrites: boolean): Tool[] {
-  async function work(request: DelegateRequest, inBackground: boolean | undefined, caller: Caller) {
+  async function work(
+    { confine, ...rest }: DelegateRequest,
+    inBackground: boolean | undefined,
+    caller: Caller,
+  ) {
+    // Only the user may opt out of the sandbox.
+    const request = confine ? { ...rest, confine } : rest;
     requireReadOnly({ sandbox: 'workspace-write' }, allowWrites);
     const context = await withConfig(caller);
     if (inBackground) return { value: await startJob({ kind: 'delegate', request }, context) };
@@ -39,7 +50,7 @@ export function delegateTools(allowWrites: boolean): Tool[] {
       name: 'delegate',
       description:
         'Have another model make a change in its own worktree. The change is checked with Git and your verify commands before it goes on a new branch. Report any doubts first. Only the user merges it, with `agy-dispatch delegate land ID`. Needs a server started with --allow-writes.',
-      options: { ...portable(delegateOptions), background },
+      options: { ...portable(delegateOptions), confine, background },
       ...working,
       run: ({ background, ...request }, caller) => work(request, background, caller),
     }),
@@ -47,7 +58,7 @@ export function delegateTools(allowWrites: boolean): Tool[] {
       name: 'delegate_continue',
       description:
         "Answer a delegated task's question or give it feedback, in prompt. Without a prompt, the task resumes. Needs a server started with --allow-writes.",
-      options: { delegationId: taskId, ...portable(continueTaskOptions), background },
+      options: { delegationId: taskId, ...portable(continueTaskOptions), confine, background },
       ...working,
       run: ({ delegationId, background, prompt = '', ...options }, caller) =>
         work({ ...options, prompt, resume: wholeTaskId(delegationId) }, background, caller),
