@@ -25,7 +25,8 @@ export function checkSignIns(config: Config): Config {
 
 /** Refuses an account that its owner has not chosen to use. */
 export function checkTerms(vendor: Vendor, config: Config): Halt | undefined {
-  return vendor.signIn?.find(config).unchosen ? { cause: 'account-terms' } : undefined;
+  const signIn = vendor.signIn?.find(config);
+  return signIn?.unchosen ? (signIn.halt ?? { cause: 'account-terms' }) : undefined;
 }
 
 /** The same check for a workflow, which must stop before it queues a job or pays another vendor. */

@@ -14,7 +14,7 @@ function worldWith({ chosen, saved, env, version }, onFinished) {
   world.config = join(world.home, '.config/agy-dispatch/config.yaml');
   if (chosen) world.write(world.config, `vendors: {agy: {sign_in: ${chosen}}}`);
   if (saved) world.write(join(world.home, '.gemini/antigravity-cli/settings.json'), saved);
-  Object.assign(world.env, env);
+  Object.assign(world.env, { AGY_ADC_AUTH: undefined }, env);
   return world;
 }
 
@@ -30,22 +30,19 @@ test.concurrent.for([
   [{ chosen: 'api-key', env: KEY, version: '1.2.0' }, 'config-conflict'],
   [{ chosen: 'cloud', saved: PROVIDER, env: KEY }, 'ok', 'cloud'],
   [{ chosen: 'account', env: KEY }, 'ok', 'account'],
-])(
-  'a strict call takes the right route, or none: %j',
-  async ([setting, token, route], { onTestFinished }) => {
-    const world = worldWith(setting, onTestFinished);
-    const { json } = await world.run([...ASK, '--strict', '--json']);
-    expect(json).toMatchObject({ classification: token, warnings: [] });
-    expect(world.calls().map((call) => call.route)).toEqual(route ? [route] : []);
-  },
-);
+])('a call takes the right route, or none: %j', async ([setting, token, route], { onTestFinished }) => {
+  const world = worldWith(setting, onTestFinished);
+  const { json } = await world.run([...ASK, '--json']);
+  expect(json).toMatchObject({ classification: token, warnings: [] });
+  expect(world.calls().map((call) => call.route)).toEqual(route ? [route] : []);
+});
 
 test('every profile and every probe uses the chosen key', async () => {
   const world = worldWith({ chosen: 'api-key', env: { ...KEY, ...ADC } });
   for (const flag of ['--web', '--sandbox=workspace-write', '--sandbox=permissive'])
     await world.run(['call', '--prompt', 'Go', '--cwd', world.project, flag]);
   for (const command of ['models', 'drift']) expect((await world.run([command])).code).toBe(0);
-  const { json } = await world.run(['doctor', '--strict', '--json']);
+  const { json } = await world.run(['doctor', '--json']);
 
   expect(json.ok).toBe(true);
   expect(json.findings.find(({ check }) => check === 'sign-in').message).toContain('does not prove the key');
@@ -55,23 +52,18 @@ test('every profile and every probe uses the chosen key', async () => {
   );
 });
 
-test('an unchosen account gets a warning, and under --strict nothing starts', async () => {
+test('nothing starts with an account that nobody chose', async () => {
   const world = worldWith({});
   world.initRepo({ 'a.js': 'one\n' });
   world.write('a.js', 'two\n');
-  for (const args of [[...ASK, '--background'], ['review'], ['delegate', '--prompt', 'Go']])
-    expect(await world.run([...args, '--strict'])).toMatchObject({
+  for (const args of [ASK, [...ASK, '--background'], ['review'], ['delegate', '--prompt', 'Go']])
+    expect(await world.run(args)).toMatchObject({
       code: 65,
-      stderr: expect.stringContaining('not chosen'),
+      stderr: expect.stringMatching(/not\s+chosen/),
     });
-  expect((await world.run(['doctor', '--live', '--strict'])).code).toBe(1);
+  expect((await world.run(['doctor', '--live'])).code).toBe(1);
   expect(world.calls()).toEqual([]);
-
-  expect(await world.run(['doctor'])).toMatchObject({ code: 0, stdout: expect.stringMatching(FAQ) });
-  expect((await world.run([...ASK, '--json'])).json).toMatchObject({
-    classification: 'ok',
-    warnings: [{ code: 'account-terms', message: expect.stringMatching(FAQ) }],
-  });
+  expect((await world.run(['doctor'])).stdout).toMatch(FAQ);
 });
 
 test.each([
@@ -85,7 +77,7 @@ test.each([
 });
 
 test("a leg's family is that of agy's saved model", async () => {
-  const world = worldWith({ saved: '{"model": "Claude Opus (Thinking)"}' });
+  const world = worldWith({ saved: '{"model": "Claude Opus (Thinking)"}', env: ADC });
   world.initRepo({ 'a.js': 'one\n' });
   world.write('a.js', 'two\n');
   const { json } = await world.run(['review', '--legs', 'agy,agy:gemini-x', '--dry-run', '--json']);
@@ -98,7 +90,7 @@ test('setup chooses nothing unless it is told to', async () => {
   await world.run(['setup', '--sign-in', 'account', '--dry-run']);
   expect(existsSync(world.config)).toBe(false);
   await world.run(['setup', '--sign-in', 'cloud']);
-  await world.run([...ASK, '--strict']);
+  await world.run(ASK);
   expect(world.calls()).toMatchObject([{ route: 'cloud' }]);
 });
 
@@ -111,7 +103,7 @@ test.each([
   world.write(join(world.config, '../other'), '');
   symlinkSync(world.write('dotfile.yaml', text), world.config);
   expect((await world.run(['setup', '--sign-in', 'api-key'])).code).toBe(0);
-  await world.run([...ASK, '--strict']);
+  await world.run(ASK);
 
   expect(world.calls()).toMatchObject([{ route: 'api-key' }]);
   expect(lstatSync(world.config).isSymbolicLink()).toBe(true);
@@ -119,9 +111,8 @@ test.each([
   expect(readFileSync(world.config, 'utf8')).not.toContain(KEY.GEMINI_API_KEY);
 });
 
-test("the warning about an account says so when agy's settings could not be read", async () => {
-  const said = async (saved) => (await worldWith({ saved, env: KEY }).run(ASK)).stderr;
-  expect(await said(Buffer.from(`\ufeff${PROVIDER}`, 'utf16le'))).toMatch(/not\s+JSON\s+in\s+UTF-8/);
-  expect(await said('{}')).toMatch(FAQ);
-  expect(await said('{}')).not.toContain('UTF-8');
+test('settings that may ask for a key, but cannot be read, are named in place of the account', async () => {
+  const world = worldWith({ saved: Buffer.from(`\ufeff${PROVIDER}`, 'utf16le'), env: KEY });
+  expect((await world.run([...ASK, '--json'])).json.reason).toContain('antigravity-cli/settings.json');
+  expect(world.calls()).toEqual([]);
 });

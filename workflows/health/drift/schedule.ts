@@ -45,7 +45,9 @@ function describeRun(flags: string[]): DailyRun {
     PATH: [...new Set(folders)].join(delimiter),
     AGY_DISPATCH_HOME: stateHome(),
     ...Object.fromEntries(pins),
-    ...Object.fromEntries([...xdgNames, ...CLOUD_NAMES].map((name) => [name, process.env[name]])),
+    ...Object.fromEntries(
+      [...xdgNames, ...CLOUD_NAMES, 'AGY_DISPATCH_AGY_CONFINE'].map((name) => [name, process.env[name]]),
+    ),
   }).filter((entry): entry is [string, string] => Boolean(entry[1]));
   const unfit = env.find(([, value]) => /\p{Cc}/u.test(value));
   if (unfit)

@@ -8,7 +8,7 @@ import type { AttemptRequest, Invocation } from '../vendor.ts';
 import { isAtLeast } from '../version.ts';
 import { needsOf } from './needs.ts';
 import { isSpellable, type Permissions, permissionsOf } from './rules.ts';
-import { readSavedSettings, type SavedSettings, settingsFile } from './saved-settings.ts';
+import { garbledSettings, readSavedSettings, type SavedSettings, settingsFile } from './saved-settings.ts';
 import { FIRST_WITH_SETTINGS, type Route } from './sign-in.ts';
 
 /** What keeps one run's model inside its view: agy's own rules, and a sandbox around agy if there is one. */
@@ -31,8 +31,7 @@ export async function boundaryOf(
   route: Route,
 ): Promise<Boundary | Halt> {
   const saved = readSavedSettings();
-  if (saved.isGarbled)
-    return { cause: 'route-not-kept', detail: `the rules in ${settingsFile()} cannot be read as JSON` };
+  if (saved.isGarbled) return garbledSettings();
   const sandbox = await findOuterSandbox(request);
   const takesRules = isAtLeast(request.version, FIRST_WITH_SETTINGS);
   const isRuled = (path: string) => takesRules && isSpellable(path);

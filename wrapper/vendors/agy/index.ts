@@ -4,7 +4,7 @@ import { agentName, checkAgent } from './agents.ts';
 import { boundaryOf } from './boundary.ts';
 import { invoke } from './invocation.ts';
 import { readEvent, readStderr } from './reader.ts';
-import { readSavedSettings } from './saved-settings.ts';
+import { readSavedSettings, withoutDenied } from './saved-settings.ts';
 import { findSignIn, ROUTES } from './sign-in.ts';
 import { ALLOWED_TOOLS, CONTENT_TOOLS } from './tools.ts';
 import { CUSTOMIZATION_FOLDERS, findWorkspaceHazard } from './workspace.ts';
@@ -25,6 +25,7 @@ export const agy: Vendor = {
   ownFolders: [...CUSTOMIZATION_FOLDERS, '.gemini'],
   confinesWrites: false,
   needsFileMap: true,
+  withoutDenied,
   // Only `true` counts: `1` is ignored.
   env: { AGY_CLI_DISABLE_AUTO_UPDATE: 'true' },
   patterns,

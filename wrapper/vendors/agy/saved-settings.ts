@@ -2,6 +2,8 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasCode } from '../../../base/errors.ts';
 import { asList, asObject, asText, isObject, type JsonObject, parseObject } from '../../../base/json.ts';
+import { expandHome, isInside, realPath } from '../../../base/os/paths.ts';
+import type { Halt } from '../../../classifier/evidence.ts';
 import { dataFolder } from './folders.ts';
 
 export interface SavedSettings {
@@ -41,6 +43,20 @@ export function readSavedSettings(): SavedSettings {
     hasBom: text?.startsWith('\ufeff') ?? false,
     isGarbled: !settings || !isObject(permissions ?? {}) || ![deny ?? [], ask ?? []].every(isListOfText),
   };
+}
+
+export const garbledSettings = (): Halt => ({
+  cause: 'route-not-kept',
+  detail: `${settingsFile()} cannot be read as agy's settings, in JSON and UTF-8`,
+});
+
+/** The files that the user's own rules leave to agy. A rule that agy may ignore, such as one with `~`, counts too. */
+export async function withoutDenied(files: string[], cwd: string): Promise<string[]> {
+  const { deny, ask, isGarbled } = readSavedSettings();
+  const targets = [...deny, ...ask].flatMap((rule) => /^\s*read_file\((.+)\)\s*$/s.exec(rule)?.[1] ?? []);
+  if (isGarbled || targets.includes('*')) return [];
+  const denied = targets.map((target) => realPath(expandHome(target.replace(/\/\*+$/, '/')), cwd));
+  return files.filter((file) => !denied.some((path) => isInside(file, path)));
 }
 
 const isListOfText = (value: unknown) =>

@@ -1,7 +1,7 @@
 import type { Config } from '../../../base/config/schema.ts';
 import type { SignIn } from '../vendor.ts';
 import { isAtLeast } from '../version.ts';
-import { readSavedSettings, type SavedSettings } from './saved-settings.ts';
+import { garbledSettings, readSavedSettings, type SavedSettings } from './saved-settings.ts';
 
 export const ROUTES = ['api-key', 'cloud', 'account'] as const;
 export type Route = (typeof ROUTES)[number];
@@ -10,9 +10,6 @@ export const FIRST_WITH_SETTINGS = '1.4.10';
 
 export const TERMS =
   'Google\'s FAQ says: "Wrapping `agy` inside third-party coding agents or applications, or automating account rotation, is not supported under consumer plans." It adds that third-party access can get an account suspended. See https://antigravity.google/docs/faq';
-
-const GARBLED =
-  "agy's settings.json is not JSON in UTF-8, so an API key that it may select was not taken into account.";
 
 export interface AgySignIn extends SignIn {
   route: Route;
@@ -38,7 +35,13 @@ export function findSignIn(config: Config, version = FIRST_WITH_SETTINGS): AgySi
   if (chosen === 'account') return { route: 'account', args: [] };
   // Somebody who set agy up for a key has not agreed to use an account when the key is missing.
   if (saved.wantsKey) return withKey(saved, version);
-  return { route: 'account', args: [], unchosen: saved.isGarbled ? `${GARBLED} ${TERMS}` : TERMS };
+  // Settings that cannot be read may ask for a key.
+  return {
+    route: 'account',
+    args: [],
+    unchosen: TERMS,
+    halt: saved.isGarbled ? garbledSettings() : undefined,
+  };
 }
 
 const hasKey = () => Boolean(process.env.GEMINI_API_KEY?.trim());

@@ -52,6 +52,24 @@ test('saved denials and questions are kept', async () => {
   expect(told).toEqual([BY_RULE, expect.stringContaining('user denied')]);
 });
 
+test.for(['denied', './denied/', '~/../project/denied/*', '*'])(
+  'our map and searches keep to a saved denial of %s',
+  async (target) => {
+    const world = createWorld({
+      turns: [{ steps: [{ say: '@@search needle' }] }, { steps: [{ say: 'Done' }] }],
+    });
+    world.write('denied/diary.txt', 'needle private\n');
+    world.write('open.txt', 'needle public\n');
+    world.write(SETTINGS, JSON.stringify({ permissions: { deny: [`read_file(${target})`] } }));
+
+    expect((await world.run(['ask', 'Go'])).code).toBe(0);
+
+    const [first, hits] = world.calls().map(({ prompt }) => prompt);
+    expect(first + hits).not.toMatch(/diary|needle private/);
+    expect(hits.includes('needle public')).toBe(target !== '*');
+  },
+);
+
 test('a read that ends the turn does not cost the answer', async () => {
   const world = createWorld();
   expect(await play(world, [{ read: '/no-such-folder/x' }])).toMatchObject({
