@@ -42,9 +42,9 @@ test('delegate, with its list and discard', async () => {
   const world = createRepoWorld();
   function delegate(name, report, ...flags) {
     world.script({ turns: [{ steps: [{ write: 'a.txt', content: 'fixed\n' }], structured: report }] });
-    return runKept(world, `delegate ${name}`, ['delegate', ...flags], { input: 'Fix a.txt' });
+    return runKept(world, `delegate ${name}`, ['delegate', '--no-confine', ...flags], { input: 'Fix a.txt' });
   }
-  const { delegation_id } = await delegate('verified', envelope(EDIT), '--verify', 'true');
+  const { delegation_id } = await delegate('verified', envelope(EDIT), '--verify', 'grep -q fixed a.txt');
   await runKept(world, 'delegate list', ['delegate', 'list']);
   await runKept(world, 'delegate discard', ['delegate', 'discard', delegation_id]);
   await delegate('with no verifier', envelope(EDIT));
@@ -58,7 +58,15 @@ test('gate', async () => {
   const base = world.git('rev-parse', 'HEAD').trim();
   function gate(name, report, flags = ['--verify', 'true']) {
     const file = world.write('../envelope.json', JSON.stringify(report));
-    return runKept(world, `gate ${name}`, ['gate', '--envelope', file, '--base', base, ...flags]);
+    return runKept(world, `gate ${name}`, [
+      'gate',
+      '--no-confine',
+      '--envelope',
+      file,
+      '--base',
+      base,
+      ...flags,
+    ]);
   }
   await gate('no-edits', envelope(), ['--verify', 'true', '--expect-edits']);
   world.write('a.txt', 'fixed\n');

@@ -11,7 +11,6 @@ const RELEASE = 'release-1.6';
 async function upgrade() {
   const world = restoreSample(createWorld(), RELEASE);
   await world.run(['on']);
-  await world.finish(await world.jobNamed('Wait in the queue.'));
   return world;
 }
 
@@ -73,7 +72,7 @@ test("the salt gives a key's finding the id that it had", async () => {
   world.write('key.js', `export const key = 'AIzaSy${'B7qX2mK9vL4'.repeat(3)}';\n`);
   world.script({ turns: [{ findings: [] }] });
 
-  const { findings } = await world.json('review', '--strict', '--legs', 'agy');
+  const { findings } = await world.json('review', '--legs', 'agy');
 
   expect(findings).toContainEqual(expect.objectContaining({ id, file: 'key.js' }));
 });

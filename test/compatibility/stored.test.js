@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { envelope } from '../support/envelope.js';
@@ -7,17 +7,18 @@ import { createWorld } from '../support/world.js';
 
 // Each sample is what that release's own build left after the same day's work with the stand-in.
 
+const configOf = (world) => join(world.home, '.config/agy-dispatch/config.yaml');
 const edit = (file, content) => ({
   steps: [{ write: file, content }],
   structured: envelope({ [file]: 'modified' }),
 });
 
 describe.for(['release-1.0.0', 'release-1.6'])('what %s stored', (release) => {
-  /** The sample was taken while one job ran and one was queued. This lets both end. */
+  /** The sample was taken while one job ran and one was queued. */
   async function upgrade() {
     const world = restoreSample(createWorld(), release);
     await world.run(['on']);
-    await world.finish(await world.jobNamed('Wait in the queue.'));
+    appendFileSync(configOf(world), '\ndelegate: { confine: false }\n');
     return world;
   }
 
@@ -49,12 +50,12 @@ describe.for(['release-1.0.0', 'release-1.6'])('what %s stored', (release) => {
     expect(await world.json('drift')).toMatchObject({ first_run: false, version: '1.7.0' });
   });
 
-  test('its jobs are read, started from the queue, continued and retried', async () => {
+  test('its jobs are read, continued and retried', async () => {
     const world = await upgrade();
     const jobs = await world.json('job', 'list');
     const named = (title) => jobs.find((job) => job.title === title);
 
-    expect(named('Wait in the queue.')).toMatchObject({ state: 'done', ending: 'ok' });
+    expect(named('Wait in the queue.')).toMatchObject({ state: 'lost' });
     expect(named('HOLD on.')).toMatchObject({ state: 'lost' });
     expect((await world.run(['job', 'result', named('one').group_id])).stdout).toMatch(
       /one.*It says broken.*two.*It says broken/s,
@@ -63,7 +64,7 @@ describe.for(['release-1.0.0', 'release-1.6'])('what %s stored', (release) => {
     const { job_id, conversation_id } = named('Read a.txt.');
     await world.json('job', 'continue', job_id, 'And then?');
     expect(await world.finish(job_id)).toMatchObject({ answer: 'Again.\n', conversation_id });
-    for (const title of ['Fail.', 'HOLD on.']) {
+    for (const title of ['Fail.', 'HOLD on.', 'Wait in the queue.']) {
       const retried = await world.json('job', 'retry', named(title).job_id);
       expect(await world.finish(retried.job_id)).toMatchObject({ answer: 'Again.\n' });
       expect(world.calls().at(-1).prompt).toContain(title);
@@ -140,13 +141,13 @@ test('the kept worktree of release 1.0.0 is finished and landed, with the edits 
   const world = restoreSample(createWorld(), 'release-1.0.0');
   const id = await world.taskNamed('Fix b.txt');
   world.script({ turns: [{ when: 'Keep', structured: envelope({ 'b.txt': 'modified' }) }] });
-  await world.finish(await world.jobNamed('Wait in the queue.'));
 
   const continued = await world.json(
     'delegate',
     'continue',
     id,
     'Keep it.',
+    '--no-confine',
     '--verify',
     'grep -q half b.txt',
   );

@@ -33,6 +33,7 @@ export function askForHandoff({ plan, task, worktree, context }: Work): Promise<
       conversation: task.conversation,
       cwd: worktree.root,
       ownCwd: true,
+      copyOf: plan.repository.root,
       resumable: true,
       withoutFileMap: true,
       withoutSearch: true,

@@ -85,6 +85,7 @@ export class Rounds {
     const place = {
       cwd: worktree.root,
       ownCwd: true,
+      copyOf: plan.repository.root,
       resumable: true,
       sandbox: 'workspace-write',
     } as const;

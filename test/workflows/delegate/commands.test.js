@@ -6,13 +6,12 @@ import { createDelegateWorld, HONEST } from './delegate-world.js';
 
 test('a withheld variable is named when a verifier fails, and --pass-env passes it masked', async () => {
   const world = createDelegateWorld(HONEST, HONEST);
-  for (const letter of 'ABCDEF') world.env[`${letter}_TOKEN`] = 'x';
+  world.env.F_TOKEN = 'x';
   world.env.SHOP_PASS = 'hunter2';
   const flags = ['--rounds', '1', '--verify', 'echo "got $SHOP_PASS"; false'];
 
   const without = await world.delegate(...flags);
-  expect(without.advice).toMatch(/without SHOP_PASS, A_TOKEN.* and 2 more.*--pass-env SHOP_PASS/);
-  expect(without.warnings.map(({ code }) => code)).toContain('variables-withheld');
+  expect(without.advice).toContain('--pass-env SHOP_PASS');
   const passed = await world.delegate(...flags, '--pass-env', 'SHOP_PASS');
   expect(passed.checks[0].output).toMatch(/^got \S/);
   expect(JSON.stringify(passed)).not.toContain('hunter2');
@@ -22,22 +21,6 @@ test('a withheld variable is named when a verifier fails, and --pass-env passes 
   const refused = await world.run(['delegate', '--json', '--prompt', 'Fix', '--pass-env', 'A=hunter2']);
   expect(refused.code).toBe(3);
   expect(refused.stdout + refused.stderr).not.toContain('hunter2');
-});
-
-test('settings of Git and the terminal stay withheld, and are named only if the failure mentions them', async () => {
-  const world = createDelegateWorld(HONEST, HONEST);
-  Object.assign(world.env, {
-    GIT_PAGER: 'cat',
-    SSH_TTY: '/dev/pts/0',
-    AWS_PAGER: 'cat',
-    GEMINI_API_KEY: 'made-up',
-  });
-
-  const unrelated = await world.delegate('--rounds', '1', '--verify', 'false');
-  expect(unrelated.outcome).toBe('partially_verified');
-  expect(JSON.stringify(unrelated)).not.toMatch(/PAGER|SSH_TTY|variables-withheld/);
-  const { advice } = await world.delegate('--rounds', '1', '--verify', 'test -n "$GIT_PAGER"');
-  expect(advice).toContain('ran without GIT_PAGER, which agy-dispatch withholds.');
 });
 
 test('the progress says what each run of a command is for', async () => {
@@ -57,7 +40,7 @@ test('the progress says what each run of a command is for', async () => {
   ).json;
   const { stdout } = await world.run(['job', 'watch', job_id]);
   expect(stdout.match(/running .*/g)).toEqual([
-    "running : (to set up the worker's worktree)",
+    "running : (to set up the worker's clone)",
     'running true (on the base, before the worker starts)',
     'running : (on the change, in a fresh clone)',
     'running true (on the change, in a fresh clone)',

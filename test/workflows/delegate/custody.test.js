@@ -71,7 +71,7 @@ test.each([
   const world = createDelegateWorld(first);
   const claude = fakeHost(world, 'claude', [{ structured: envelope({ 'src/old.txt': 'deleted' }) }]);
 
-  expect(await world.delegate('--fallback', 'claude', '--verify', 'true')).toMatchObject({
+  expect(await world.delegate('--fallback', 'claude', '--verify', 'test ! -e src/old.txt')).toMatchObject({
     vendor,
     outcome: vendor === 'agy' ? 'blocked' : 'verified',
   });

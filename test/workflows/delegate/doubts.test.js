@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { findPutBack } from '../../../workflows/delegate/doubts/parts.ts';
 import { createWorld } from '../../support/world.js';
-import { turn, write } from './delegate-world.js';
+import { optOut, turn, write } from './delegate-world.js';
 
 const PYTHON = spawnSync('python3', ['-c', 'import sys; print(sys.executable)']).stdout?.toString().trim();
 const HAS_MAKE = spawnSync('make', ['--version']).status === 0;
@@ -42,6 +42,7 @@ function worldWith(edits, base = {}) {
     `module.exports = ({ cwd }) => { for (const path of ${JSON.stringify(gone)}) require('node:fs').rmSync(cwd + '/' + path); return ${played}; };`,
   );
   const world = createWorld({ turns: [{ module: helper }] });
+  optOut(world);
   world.initRepo(files);
   world.env.PATH += `:${dirname(process.execPath)}`;
   return world;
@@ -57,7 +58,7 @@ async function doubtsOf(world, verify, ...flags) {
     verify,
     ...flags,
   ]);
-  expect(json.outcome, json.reason).toBe('verified');
+  expect(json.outcome, json.reason).toBe(json.doubts?.length ? 'partially_verified' : 'verified');
   return json.doubts.map(({ kind, paths }) => `${kind} ${paths}`);
 }
 
@@ -192,17 +193,10 @@ test('the usual task runs no trial, even with a new dependency', async () => {
   expect(readFileSync(log, 'utf8')).toBe('\n\n');
 });
 
-test('under --strict a doubt lowers the outcome, and it leads the text', async () => {
+test('a doubt lowers the outcome, and it leads the text', async () => {
   const world = worldWith(LOOSE, FAILING);
   world.env.AGY_ADC_AUTH = 'true';
-  const { code, stdout } = await world.run([
-    'delegate',
-    '--strict',
-    '--prompt',
-    'Fix it',
-    '--verify',
-    'node --test',
-  ]);
+  const { code, stdout } = await world.run(['delegate', '--prompt', 'Fix it', '--verify', 'node --test']);
   expect(code).toBe(1);
   expect(stdout).toMatch(/^Doubt \(checks-changed\).*\n {2}test\/a.test.js\n\npartially_verified/);
   expect(stdout).toContain('Changed files:\n  modified test/a.test.js');

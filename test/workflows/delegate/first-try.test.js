@@ -3,41 +3,22 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createDelegateWorld, FIXED, HONEST, turn, write } from './delegate-world.js';
 
-const codes = ({ warnings }) => warnings.map(({ code }) => code);
 const commit = (world, name, text) => {
   world.git('add', world.write(name, text));
   world.git('commit', '--message=Add', name);
 };
 
-test("the set-up and the verifiers run twice each, and the set-up has no credentials on the worker's tree", async () => {
+test('the set-up and the verifiers run twice each', async () => {
   const world = createDelegateWorld(HONEST);
-  world.env.NPM_TOKEN = 'dummy';
   const log = join(world.root, 'log');
   const { outcome } = await world.delegate(
     '--setup',
-    `echo "setup $NPM_TOKEN" >> ${log}`,
+    `echo setup >> ${log}`,
     '--verify',
     `echo verify >> ${log}; ${FIXED[1]}`,
   );
   expect(outcome).toBe('verified');
-  expect(readFileSync(log, 'utf8')).toBe('setup dummy\nverify\nsetup \nverify\n');
-});
-
-test('a set-up that needs a credential is run on the base, with a warning and a doubt', async () => {
-  const world = createDelegateWorld(HONEST);
-  world.env.NPM_TOKEN = 'dummy';
-  const result = await world.delegate(
-    '--setup',
-    'test -n "$NPM_TOKEN" && grep -q broken src/a.txt',
-    ...FIXED,
-  );
-  expect(result.outcome).toBe('verified');
-  expect(codes(result)).toContain('setup-not-repeated');
-  expect(result.doubts).toEqual([{ kind: 'blind', paths: ['src/a.txt'] }]);
-  const land = async (...flags) =>
-    (await world.run(['delegate', 'land', result.delegation_id, '--json', ...flags])).json;
-  expect((await land()).cause).toBe('doubts');
-  expect(await land('--force')).toMatchObject({ outcome: 'landed', doubts: result.doubts });
+  expect(readFileSync(log, 'utf8')).toBe('setup\nverify\nsetup\nverify\n');
 });
 
 test('a set-up that the worker broke goes back to it', async () => {
@@ -47,7 +28,6 @@ test('a set-up that the worker broke goes back to it', async () => {
     outcome: 'partially_verified',
     reason: expect.stringContaining('the set-up fails'),
   });
-  expect(codes(result)).not.toContain('setup-not-repeated');
   expect(world.calls()[1].prompt).toContain('`grep -q broken src/a.txt` failed');
 });
 

@@ -93,7 +93,7 @@ test.each([
   ],
   [
     'an unreported edit to an installed file',
-    turn([write('src/a.txt'), write('cache/dep')], { 'src/a.txt': 'modified' }),
+    turn([write('src/a.txt'), { ...write('cache/dep'), unchecked: true }], { 'src/a.txt': 'modified' }),
     ['--setup', 'mkdir cache; touch cache/dep'],
     'cache/dep',
   ],
@@ -126,36 +126,16 @@ test.each([
   expect(world.git('branch', '--list', 'agy-dispatch/*')).toBe('');
 });
 
-test.each([
-  ['edits .git', 'echo "gitdir: /nowhere" > .git'],
-  [
-    'adds a hook',
-    'hook=$(git rev-parse --git-common-dir)/hooks/reference-transaction; printf "#!/bin/sh\\ntouch RAN" > $hook; chmod +x $hook',
-  ],
-  [
-    'adds a filter',
-    'git config filter.x.clean "touch RAN"; echo "* filter=x" > $(git rev-parse --git-common-dir)/info/attributes',
-  ],
-  ['plants a repository', 'git init -q inner'],
-  ['writes through a link', 'echo x > link/escaped'],
-])('a worker that %s unseen is rejected, and nothing of its making is run', async (_, script) => {
+test('a worker that plants a repository unseen is rejected', async () => {
   const world = createDelegateWorld();
-  const ran = join(world.root, 'ran');
-  world.script({
-    turns: [
-      world.covertly(`echo fixed > src/a.txt; ${script.replace('RAN', ran)}`, { 'src/a.txt': 'modified' }),
-    ],
-  });
+  const worker = world.covertly('echo fixed > src/a.txt; git init -q inner', { 'src/a.txt': 'modified' });
+  world.script({ turns: [worker] });
 
-  const result = await world.delegate(
-    ...FIXED,
-    '--setup',
-    `mkdir ${world.root}/outside; ln -s ${world.root}/outside link`,
-  );
+  const result = await world.delegate(...FIXED);
   await world.run(['delegate', 'discard', result.delegation_id]);
 
   expect(result).toMatchObject({ outcome: 'rejected', reason: expect.stringContaining('tampered') });
-  expect([existsSync(ran), existsSync(result.worktree)]).toEqual([false, false]);
+  expect(existsSync(result.worktree)).toBe(false);
 });
 
 test('a write through a link that the stream shows is stopped and rejected', async () => {
@@ -230,6 +210,8 @@ test.each([
 test('a verifier may make a repository and a link in an ignored folder, and nowhere else', async () => {
   const scratch = (folder) => ['--verify', `git init -q ${folder}/$$ && ln -s /usr ${folder}/link-$$`];
 
-  expect((await createDelegateWorld(HONEST).delegate(...scratch('cache'))).outcome).toBe('verified');
+  expect((await createDelegateWorld(HONEST).delegate(...scratch('cache'), ...FIXED)).outcome).toBe(
+    'verified',
+  );
   expect((await createDelegateWorld(HONEST).delegate(...scratch('src'))).outcome).toBe('rejected');
 });

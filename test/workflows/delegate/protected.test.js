@@ -12,7 +12,9 @@ test('a file that runs code, written unseen by the stream, needs --trust-workspa
     outcome: 'rejected',
     advice: expect.stringContaining('--trust-workspace'),
   });
-  expect((await world.delegate('--trust-workspace', '--verify', 'true')).outcome).toBe('verified');
+  expect((await world.delegate('--trust-workspace', '--verify', 'test -s src/.mcp.json')).outcome).toBe(
+    'verified',
+  );
 });
 
 test.each([
@@ -21,7 +23,7 @@ test.each([
   ['allowed', [], {}, ['--allow', 'cache/**']],
 ])('an edit to an ignored file from --setup is rejected, even if %s', async (_, steps, files, flags) => {
   const world = createDelegateWorld(
-    turn([write('src/a.txt'), write('cache/.env'), ...steps], { ...FIX, ...files }),
+    turn([write('src/a.txt'), { ...write('cache/.env'), unseen: true }, ...steps], { ...FIX, ...files }),
   );
   expect(await world.delegate(...SETUP, ...FIXED, ...flags)).toMatchObject({
     outcome: 'rejected',

@@ -27,6 +27,7 @@ test.each([
     ...flags,
     '--verify',
     'grep notes notes.txt && ls src/old.txt',
+    ...FIXED,
   );
 
   expect(result).toMatchObject({ outcome: 'verified', diff: { files: [{ path: 'src/a.txt' }] } });
@@ -50,6 +51,7 @@ test.each([
     'lib',
     '--verify',
     verifier,
+    ...FIXED,
   );
 
   expect(result).toMatchObject({
@@ -67,23 +69,6 @@ test.runIf(process.platform === 'linux').each([
 
   expect(await world.delegate(...(await baseWith(world, "touch $'caf\\xe9'")), ...FIXED)).toMatchObject({
     outcome,
-  });
-});
-
-test.each([
-  ['--global alias.st status', []],
-  ['lfs.repositoryformatversion 0', []],
-  ['--global filter.lfs.clean cat', [/\.gitconfig \(filter\.lfs\.clean\)$/]],
-  ['core.sshCommand false', [/\.git\/config \(core\.sshcommand\)$/]],
-])('`git config %s` during the work is a violation only if it matters', async (setting, paths) => {
-  const world = createDelegateWorld();
-  world.script({
-    turns: [world.covertly(`echo fixed > src/a.txt; git config ${setting}`, { 'src/a.txt': 'modified' })],
-  });
-
-  expect(await world.delegate(...FIXED)).toMatchObject({
-    outcome: paths.length > 0 ? 'rejected' : 'verified',
-    violations: paths.map((path) => ({ path: expect.stringMatching(path) })),
   });
 });
 

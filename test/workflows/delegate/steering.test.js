@@ -5,7 +5,7 @@ import { readRecord } from '../../../workflows/delegate/records.ts';
 import { workerContext } from '../../../workflows/delegate/steering.ts';
 import { fakeHost } from '../../support/fake-hosts.js';
 import { until } from '../../support/processes.js';
-import { createDelegateWorld, FIXED, HONEST, QUOTA, turn, write } from './delegate-world.js';
+import { createDelegateWorld, FIXED, HONEST, optOut, QUOTA, turn, write } from './delegate-world.js';
 
 const RUNAWAY = { steps: [write('src/a.txt'), { read: 'notes.txt' }, { read: 'notes.txt' }, { hang: true }] };
 const LIMIT = ['--max-tool-calls', '2'];
@@ -131,7 +131,7 @@ test.each([
 ])('a message is held to the limit of the worker that %s chose', async (_, flags, limit) => {
   const world = createDelegateWorld({ error: QUOTA });
   fakeHost(world, 'claude');
-  world.write(join(world.home, '.config/agy-dispatch/config.yaml'), 'roles: {elsewhere: {vendor: claude}}');
+  optOut(world, 'roles: {elsewhere: {vendor: claude}}');
   const id = (await world.run(['delegate', '--background', '--json', '--prompt', 'Fix a.txt', ...flags])).json
     .job_id;
   const long = world.write('../long.txt', 'word '.repeat(160_000));
