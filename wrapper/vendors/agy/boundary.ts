@@ -19,8 +19,8 @@ export interface Boundary {
   outer?: Invocation['outer'];
 }
 
-/** Each path that a sandbox hides slows its start, so past this many it leaves those that are no secret to the rules. */
-const MAX_MASKS = 50;
+/** A sandbox may be slow to hide many paths, so past this many it leaves those that are no secret to the rules. */
+const MAX_MASKS = 200;
 
 /** A sandbox shows these to every program, and they may hold variables, keys or other projects. */
 const SHOWN_ANYWAY = ['/proc', '/etc', '/opt', '/usr'];
