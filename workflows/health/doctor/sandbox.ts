@@ -1,5 +1,7 @@
-import { configFile, ownVariable } from '../../../base/config/environment.ts';
+import { configFile } from '../../../base/config/environment.ts';
 import type { Config } from '../../../base/config/schema.ts';
+import { agy } from '../../../wrapper/vendors/agy/index.ts';
+import { findOptOut } from '../../../wrapper/vendors/outer-sandbox.ts';
 import { reportSandbox } from '../../setup/sandbox.ts';
 import { type Judgement, note, ok, problem } from '../finding.ts';
 
@@ -10,19 +12,15 @@ export async function checkSandbox(): Promise<Judgement[]> {
 }
 
 /** An opt-out is the user's right, and is a problem only where `strict` refuses it. */
-export function checkOptOuts({ vendors, delegate, strict }: Config): Judgement[] {
-  const variable = ownVariable('AGY_CONFINE');
+export function checkOptOuts(config: Config): Judgement[] {
+  const forAgy = findOptOut({ vendor: agy, config });
   const optOuts = [
-    variable
-      ? /^(0|false|no|off)$/i.test(variable) &&
-        'agy runs without a sandbox, because AGY_DISPATCH_AGY_CONFINE is off.'
-      : vendors?.agy?.confine === false &&
-        `agy runs without a sandbox, because of vendors.agy.confine in ${configFile()}.`,
-    delegate?.confine === false &&
-      `Commands run with your full rights, because of delegate.confine in ${configFile()}.`,
+    forAgy && `agy runs without a sandbox, because ${forAgy}.`,
+    config.delegate?.confine === false &&
+      `Commands run with your full rights, because delegate.confine is false in ${configFile()}.`,
   ].filter((sentence) => typeof sentence === 'string');
   return optOuts.map((sentence) =>
-    strict
+    config.strict
       ? problem(`${sentence} --strict refuses that.`, 'Take that opt-out away, or drop --strict.')
       : note(sentence),
   );
