@@ -116,7 +116,7 @@ test.skipIf(!which('bwrap'))("the machine's own policies and settings do not wid
   const call = [world.cli, '--vendor', 'gemini', '--json', '--prompt', 'Go.'];
 
   const { json } = await world.run([...args, ...call], {
-    program: 'bwrap',
+    program: which('bwrap'),
     env: { GEMINI_MODEL: undefined },
   });
 

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { reviewReply } from '../support/reviewer.js';
 import { createGeminiWorld } from './support/host-world.js';
 import { inTurn } from './support/model-server.js';
 import { TOOLS } from './support/replies.js';
@@ -89,6 +90,14 @@ test('no spelling of a hidden path is read, no tool lists or searches it, and th
   expect(JSON.stringify(world.model.requests[0].body)).not.toMatch(/UNLISTED|dump\.sql|deploy\.pem/);
 });
 
+test('Gemini CLI itself opens nothing in node_modules, so our one rule for it costs nothing', async () => {
+  const world = await createGeminiWorld({ model: inTurn(read('node_modules/a/index.js'), DONE) });
+  world.write('node_modules/a/index.js', 'DEPENDENCY');
+
+  expect((await world.ask()).classification).toBe('ok');
+  expect(world.model.requests.at(-1).toolResults[0]).toContain('Path not in workspace');
+});
+
 test('a refused read alone does not cost the answer', async () => {
   const world = await plantedWorld();
   world.model.script(inTurn(read('dump.sql'), DONE));
@@ -96,10 +105,9 @@ test('a refused read alone does not cost the answer', async () => {
   expect(await world.ask()).toMatchObject({ classification: 'ok', answer: 'Done.' });
 });
 
-test('our search finds only what is visible, and its conversation ends with the call', async () => {
+test('our search finds only what is visible', async () => {
   const world = await plantedWorld();
   world.write('src/b.ts', 'a LEAf');
-  world.write('../home/.config/agy-dispatch/config.yaml', 'history: false\n');
   // The user's own denials hold for our search too.
   for (const name of ['drafts/a.txt', 'src/payroll.txt']) world.write(name, 'LEAKED');
   world.write('.geminiignore', 'drafts/\n');
@@ -111,10 +119,27 @@ test('our search finds only what is visible, and its conversation ends with the 
       : { text: '@@search LEA\n@@files *.sql' },
   );
 
-  expect(await world.ask()).toMatchObject({ classification: 'ok', answer: 'Done.', conversation_id: null });
+  expect(await world.ask()).toMatchObject({ classification: 'ok', answer: 'Done.' });
 
   expect(world.sent()).toContain('| src/b.ts:1: a LEAf');
   expect(world.sent()).not.toMatch(/LEAKED|dump\.sql|payroll|drafts/);
+});
+
+test('a reviewer can search, reads no hidden file, and leaves no conversation behind', async () => {
+  const world = await plantedWorld();
+  world.write('src/a.ts', 'export const changed = true;\n');
+  let brief;
+  const reply = ({ user, body }) => {
+    brief ??= user;
+    const hasSearched = JSON.stringify(body).includes('| .env.example:1: example');
+    return hasSearched ? { structured: reviewReply(brief, { findings: [] }) } : { text: '@@search example' };
+  };
+  world.model.script(inTurn(read('src/secrets.yaml'), read(world.at('dump.sql')), reply));
+
+  const { json } = await world.run(['review', '--legs', 'gemini', '--json']);
+
+  expect(json.legs).toMatchObject([{ status: 'counted' }]);
+  expect(world.sent()).not.toContain('LEAKED');
   expect(existsSync(join(world.state, 'gemini-conversations'))).toBe(false);
   expect(readdirSync(world.env.TMPDIR)).toEqual([]);
 });

@@ -1,7 +1,6 @@
 import { scriptAgy } from '../project.js';
 
 export default function scene(world) {
-  // `leak` plays an agy that runs a tool which its agent was never given.
-  const steps = [{ command: 'npm install', leak: true }, { hang: true }];
-  scriptAgy(world, { answers: [{ steps }] });
+  const say = 'I was not allowed to read .env, and src/retry.js uses no variable.';
+  scriptAgy(world, { answers: [{ steps: [{ read: '.env' }, { read: 'src/retry.js' }, { say }] }] });
 }
