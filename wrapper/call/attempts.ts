@@ -99,7 +99,9 @@ export async function runAttempts(given: Call, context: AttemptsContext): Promis
     // Every run is prepared anew, because the last one may have changed the workspace.
     const invocation = await call.vendor.prepare(request);
     if ('cause' in invocation) return refuse(invocation);
-    const attempt = await runAttempt(request, invocation, { ...context, onFact }, boarded?.pilot);
+    const attempt = await runAttempt(request, invocation, { ...context, onFact }, boarded?.pilot).finally(
+      invocation.cleanUp,
+    );
     attempts.push(attempt);
     audit.endAttempt(attempt);
 

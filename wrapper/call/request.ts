@@ -22,9 +22,11 @@ export interface CallRequest {
   cwd?: string;
   /** Whether we made the cwd ourselves. If so, the limits on a caller's paths do not apply to it. */
   ownCwd?: boolean;
+  /** The user's checkout, if the workspace is our copy of it. Its vendor settings apply here too. */
+  copyOf?: string;
   /** Keeps the names of the workspace's files out of the prompt. */
   withoutFileMap?: boolean;
-  /** Keeps the workspace out of the searches that an agent asks for, because it is too wide or empty. */
+  /** Keeps the workspace out of the searches that an agent asks for, because it has no use for them. */
   withoutSearch?: boolean;
   sandbox?: Sandbox;
   web?: boolean;

@@ -139,7 +139,7 @@ export class Fold {
       ...this.#steps.summary(),
       toolCalls: this.#toolCalls,
       searchRequests: this.#findRequests(),
-      endedAtRead: deniedOnlyReads && !this.#repliedLast,
+      endedAtRead: deniedOnlyReads && !this.#repliedLast && !evidence.halt,
     };
     const run = { ...this.#seen, ...work, evidence, answer, strayOutput };
     if (!this.#isTainted) return run;

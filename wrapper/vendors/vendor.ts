@@ -44,6 +44,8 @@ export interface Invocation {
   reader?: Reader;
   /** Added to the environment of this run. `undefined` unsets a variable. */
   env?: NodeJS.ProcessEnv;
+  /** Undoes what was prepared in the workspace, once the run has ended. */
+  cleanUp?(): void;
   /** Present if the vendor's own rules are not enough, so that it starts inside a sandbox of the operating system. */
   outer?: { sandbox: OuterSandbox; confinement: Confinement };
   /** A rehearsal stops its run at no step. */
