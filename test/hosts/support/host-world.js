@@ -83,11 +83,13 @@ function codexShim(url) {
     'model_providers.mock.stream_max_retries=0',
     'analytics.enabled=false',
     'check_for_update_on_startup=false',
-    // A login shell could reset PATH, and hide the world's programs.
+    // A leader's login shell could reset PATH, and hide the world's programs.
     'allow_login_shell=false',
   ].flatMap((setting) => ['-c', setting]);
   return [
     `if [ "$1" = exec ] && [ -n "$MOCK_KEY" ]; then shift; set -- exec ${shellWords(flags)} "$@"; fi`,
+    // A narrow permission profile does not show the world's links to the system's programs.
+    'PATH="$PATH:/usr/bin:/bin"',
     `if [ "$1" = app-server ]; then set -- "$@" ${shellWords(flags)}; fi`,
     `exec ${pinned('codex')} "$@"`,
   ];

@@ -23,8 +23,8 @@ const outcome = (id, is_error) => ({
 test('a call is isolated, bounded, and never a slash command', async () => {
   const { json, sent } = await call({ answer: 'Fine' }, { flags: ['--model', 'some', '--effort', 'max'] });
   expect(json).toMatchObject({ classification: 'ok', answer: 'Fine', usage: { total_tokens: 15 } });
-  expect(sent.argv.join(' ')).toContain(
-    '--safe-mode --restricted --strict-mcp-config --tools Read,Grep,Glob --permission-mode dontAsk --model some --effort max',
+  expect(sent.argv.join(' ')).toMatch(
+    /--safe-mode --restricted --strict-mcp-config --tools Read,Grep,Glob --permission-mode dontAsk --settings \S+ --model some --effort max/,
   );
   expect(sent.prompt).toMatch(/^This is a read-only task.*\/clear$/s);
   expect(sent.env).toMatchObject({ CLAUDE_CODE_MAX_RETRIES: '2', DISABLE_AUTOUPDATER: '1' });

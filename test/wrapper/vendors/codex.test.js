@@ -28,7 +28,7 @@ test('the answer is the last message, whatever reconnects, reasoning and command
   );
   expect(json).toMatchObject({ classification: 'ok', answer: 'Fine', attempts: 1 });
   expect(sent.argv.join(' ')).toMatch(
-    /^exec --json --sandbox read-only .*--disable unbounded_connection_retries .*--model m -c model_reasoning_effort="low" -$/,
+    /^exec --json .*--disable unbounded_connection_retries .*--model m -c model_reasoning_effort="low" -$/,
   );
 });
 

@@ -1,9 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { fakeHost } from '../../support/fake-hosts.js';
-import { createJobWorld } from '../../support/jobs.js';
 import { createWorld } from '../../support/world.js';
 
 const SECRET = 'plainmadeupword7';
@@ -79,17 +78,63 @@ test.each([
   expect(JSON.stringify(json)).not.toContain(SECRET);
 });
 
-test("a project's broken file gives a warning, and stops only a strict call", async () => {
+test.each([
+  ['claude', '.claude/settings.json', '{"permissions": {"deny": ["Read(.env)",]}}'],
+  ['claude', '.claude/settings.local.json', '{"permissions": {"deny": "Read(.env)"}}'],
+  ['codex', '.codex/config.toml', 'default_permissions = '],
+  ['codex', '.codex/config.toml', 'default_permissions = "missing"'],
+])("%s is refused for a project's broken %s, which holds %s", async (vendor, name, text) => {
   const world = createWorld();
-  world.write('.claude/settings.json', '{');
+  const file = world.write(name, text);
 
-  expect((await call('claude', '', { world })).json).toMatchObject({
-    classification: 'ok',
-    warnings: [{ code: 'settings-ignored' }],
+  const { json, sent } = await call(vendor, '', { world });
+
+  expect([json.classification, sent]).toEqual(['config-conflict', undefined]);
+  expect(json.reason).toContain(file);
+});
+
+const profile = (rules) => `default_permissions = "own"\npermissions.own.filesystem = { ${rules} }`;
+
+test.each([
+  [profile('":root" = "deny"'), [], 'start a command'],
+  [profile('":root" = "deny", ":minimal" = "read"'), [], 'read /'],
+  [profile('":root" = "read", ":workspace_roots" = "deny"'), [], 'read /'],
+  [profile('":minimal" = "read", ":workspace_roots" = "read"'), ['--add-dir', '../bin'], '/bin'],
+  ['default_permissions = ":read-only"', ['--sandbox', 'workspace-write'], 'write in'],
+  [profile('":root" = "read", ":future" = "deny"'), [], 'does not know'],
+])('Codex is not started with %j and %j', async (text, flags, reason) => {
+  const { json, file, sent } = await call('codex', text, { flags });
+
+  expect([json.classification, sent]).toEqual(['config-conflict', undefined]);
+  expect(json.reason).toContain(file);
+  expect(json.reason).toContain(reason);
+});
+
+test("no grant of the user's widens Codex's profile, and a denial of a system folder is kept", async () => {
+  const world = createWorld();
+  const rules = '":root" = "write", "~" = "write", ":workspace_roots" = "write", "/etc/ssl" = "deny"';
+
+  const { sent } = await call('codex', profile(rules), { world });
+
+  const { permissions } = parse(sent.argv.find((word) => word.startsWith('permissions=')));
+  const { filesystem } = permissions['agy-dispatch'];
+  expect(filesystem).toMatchObject({
+    [world.project]: { '.': 'read' },
+    [realpathSync('/etc/ssl')]: { '.': 'deny' },
   });
-  expect((await call('claude', '', { world, flags: ['--strict'] })).json.classification).toBe(
-    'config-conflict',
-  );
+  expect(['/', world.home].filter((path) => path in filesystem)).toEqual([]);
+  expect(JSON.stringify(filesystem)).not.toContain('write');
+});
+
+test('Codex is not started with more hidden paths than its sandbox takes', async () => {
+  const world = createWorld();
+  world.initRepo({ '.gitignore': '*.o\n' });
+  for (let number = 0; number < 1500; number++) world.write(`${number}.o`, '');
+
+  const { json, sent } = await call('codex', '', { world });
+
+  expect([json.classification, sent]).toEqual(['config-conflict', undefined]);
+  expect(json.reason).toContain('1501 separate paths');
 });
 
 test.each([
@@ -101,33 +146,4 @@ test.each([
   const log = readFileSync(json.run_log, 'utf8');
   expect(log).toContain('Rejected');
   expect(log).not.toContain(SECRET);
-});
-
-test("a queued job that lacks its vendor's key is refused, and other vendors' jobs run", async () => {
-  const world = createJobWorld([], { AGY_DISPATCH_MAX_PARALLEL: '1' });
-  for (const vendor of Object.keys(FILES)) fakeHost(world, vendor);
-  world.write(join(world.home, '.codex/config.toml'), `${PROVIDER}env_key = "OWN_KEY"`);
-  const keys = { agy: 'GEMINI_API_KEY', claude: 'ANTHROPIC_API_KEY', codex: 'OWN_KEY' };
-  const submit = async (vendor, names) => {
-    const env = Object.fromEntries(names.map((name) => [name, SECRET]));
-    return (
-      await world.run(['job', 'start', '--vendor', vendor, '--prompt', `Go ${names}`, '--json'], { env })
-    ).json.job_id;
-  };
-  await world.startJob('HOLD');
-  const jobs = [];
-  for (const [vendor, key] of Object.entries(keys)) jobs.push([await submit(vendor, [key]), key]);
-  const unaffected = await submit('claude', [keys.agy, keys.codex, 'AWS_SECRET_ACCESS_KEY']);
-  world.release();
-
-  for (const [id, key] of jobs) {
-    const { json } = await world.finish(id, '--json');
-    expect(json).toMatchObject({
-      classification: 'config-conflict',
-      attempts: 0,
-      reason: expect.stringContaining(key),
-    });
-  }
-  const { json } = await world.finish(unaffected, '--json');
-  expect(json.classification, json.reason).toBe('ok');
 });

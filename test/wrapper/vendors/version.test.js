@@ -43,7 +43,7 @@ test.each([
   ['claude', '2.1.250', 'config-conflict', []],
   ['claude', '2.1.331', 'ok', ['older-vendor']],
   ['claude', '2.1.358', 'ok', []],
-  ['codex', '0.147.0', 'config-conflict', []],
+  ['codex', '0.161.0', 'config-conflict', []],
   ['codex', '0.166.0', 'ok', ['older-vendor']],
 ])('%s %s is %s under --strict, and warns %j', async (vendor, version, token, codes) => {
   const { host, call } = worldWith(vendor, version);
@@ -70,25 +70,6 @@ test('the tested versions are those that the host tests pin', () => {
     '@openai/codex': codex.testedVersion,
     '@google/gemini-cli': gemini.testedVersion ?? gemini.minimumVersion,
   });
-});
-
-test('a Codex that cannot keep denials is refused only where there are some', async () => {
-  const { world, host, call } = worldWith('codex', '0.161.0');
-  expect((await call()).code).toBe(0);
-  world.write(
-    '.codex/config.toml',
-    'default_permissions = "a"\npermissions.a.filesystem."/private" = "deny"\n',
-  );
-  expect((await call()).json).toMatchObject({
-    classification: 'config-conflict',
-    reason: expect.stringContaining('need 0.162.0'),
-  });
-  expect(host.calls()).toHaveLength(1);
-});
-
-test('Codex gets --no-daemon only if it knows the flag', () => {
-  expect(codex.conversations.attachArgs('id', '0.155.1')).toEqual(['resume', 'id']);
-  expect(codex.conversations.attachArgs('id', '0.156.0')).toEqual(['resume', '--no-daemon', 'id']);
 });
 
 test('Codex decides which efforts exist, and gets each as text', async () => {

@@ -7,7 +7,7 @@ import { userMessage } from './message.ts';
 const LATER_DRAFT =
   /"(?:\$schema|\$dynamicRef|prefixItems|unevaluated\w+|dependent(?:Required|Schemas)|m(?:in|ax)Contains)":/;
 
-export function invoke(request: AttemptRequest, settingsFile?: string): Invocation {
+export function invoke(request: AttemptRequest, settingsFile: string): Invocation {
   const { vendor, profile, model, effort, schema, conversation, readFolders = [] } = request;
   const tools = vendor.tools[profile] ?? [];
   const json = schema && JSON.stringify(schema.json);
@@ -20,7 +20,7 @@ export function invoke(request: AttemptRequest, settingsFile?: string): Invocati
     ...['--safe-mode', '--restricted', '--strict-mcp-config'],
     ...['--tools', tools.join(','), ...permissionArgs(request)],
     ...readFolders.flatMap((folder) => ['--add-dir', folder]),
-    ...(settingsFile ? ['--settings', settingsFile] : []),
+    ...['--settings', settingsFile],
     ...(model ? ['--model', model] : []),
     ...(effort ? ['--effort', effort] : []),
     ...(inline ? ['--json-schema', inline] : []),

@@ -1,5 +1,6 @@
 import { asList, asObject, asText, type JsonObject } from '../../../base/json.ts';
 import type { Fact, Reader, Step } from '../../stream/facts.ts';
+import { conversationOfResult } from './home.ts';
 import { NO_CONVERSATION, readResult } from './result.ts';
 import { ANSWER_TOOL, kindOf, TARGET_PARAMETERS } from './tools.ts';
 import { Turn } from './turn.ts';
@@ -8,6 +9,9 @@ import { Turn } from './turn.ts';
 const FALLBACK = /^model_(?:refusal_|consent_)?fallback$/;
 /** Claude Code adds this guess to any failure to connect. */
 const COUNTRY_NOTE = /^Note: Claude Code might not be available in your country/;
+
+/** A deny rule that names the file itself gives only these words, and no `permission_denied` event. */
+const DENIED = /^<tool_use_error>File is (?:in a directory that is denied|covered by a \w+ deny rule)/;
 
 export class ClaudeReader implements Reader {
   /** A tool's result names only the id of its call. */
@@ -77,13 +81,15 @@ export class ClaudeReader implements Reader {
   #begin({ type, id, name, input }: JsonObject): Fact {
     const tool = asText(name);
     const params = asObject(input);
+    const target = TARGET_PARAMETERS.map((key) => asText(params[key])).find(Boolean);
     const step: Step = {
       id: asText(id),
       tool,
       kind: kindOf(tool),
       state: 'active',
       params,
-      target: TARGET_PARAMETERS.map((key) => asText(params[key])).find(Boolean),
+      target,
+      noteOf: target && kindOf(tool) === 'read' ? conversationOfResult(target) : undefined,
       // A `server_tool_use` runs on the server, whatever the client offered.
       unavailable: type === 'tool_use' && this.#offered?.includes(tool) === false,
     };
@@ -95,9 +101,10 @@ export class ClaudeReader implements Reader {
     const step = this.#open.get(asText(tool_use_id));
     if (type !== 'tool_result' || !step) return [];
     this.#open.delete(step.id);
+    const error = textOf(content);
     // A tool that worked was available after all.
     const ending: Partial<Step> = is_error
-      ? { state: 'error', error: textOf(content), denied: step.denied || step.unavailable }
+      ? { state: 'error', error, denied: step.denied || step.unavailable || DENIED.test(error) }
       : { state: 'done', unavailable: false };
     return [{ type: 'step', step: { ...step, ...ending } }];
   }

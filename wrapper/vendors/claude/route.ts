@@ -6,20 +6,15 @@ import { NotKept } from '../settings/files.ts';
 /** Anthropic's own variables: the gateway, tokens, headers, model aliases, and the choice of a cloud. */
 const OWN =
   /^(ANTHROPIC_(?!LOG$)\w+|CLAUDE_CODE_(USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|GATEWAY|ANTHROPIC_\w+)|SKIP_\w+_(AUTH|CREDENTIAL_CHECK)|(OAUTH|API_KEY|CLIENT_KEY|CLIENT_CERT|CERT|PROXY)\w*))$/;
-const CLOUDS: [choice: RegExp, variables: RegExp][] = [
-  [/^CLAUDE_CODE_USE_(BEDROCK|MANTLE|ANTHROPIC_AWS)$/, /^AWS_/],
-  [
-    /^CLAUDE_CODE_USE_(VERTEX|ANTHROPIC_GOOGLE\w*)$/,
-    /^(GOOGLE_(APPLICATION|CLOUD)_|GCLOUD_|CLOUD_ML_|CLOUDSDK_(CONFIG|AUTH_|CORE_)|VERTEX_)/,
-  ],
-  [/^CLAUDE_CODE_USE_FOUNDRY$/, /^AZURE_/],
-];
+/** The variables of Bedrock, Vertex and Foundry. */
+const CLOUDS =
+  /^(AWS_|GOOGLE_(APPLICATION|CLOUD)_|GCLOUD_|CLOUD_ML_|CLOUDSDK_(CONFIG|AUTH_|CORE_)|VERTEX_|AZURE_)/;
 const NETWORK =
   /^((https?|all|no)_proxy|NODE_EXTRA_CA_CERTS|NODE_TLS_REJECT_UNAUTHORIZED|SSL_CERT_(FILE|DIR)|API_TIMEOUT_MS)$/i;
 /** What a gateway may need of a request, and what keeps traffic from going past it. */
 const TRAFFIC =
   /^(DISABLE_(TELEMETRY|ERROR_REPORTING|PROMPT_CACHING\w*)|CLAUDE_CODE_(DISABLE_(NONESSENTIAL_TRAFFIC|EXPERIMENTAL_BETAS)|EXTRA_BODY|MAX_OUTPUT_TOKENS|ENABLE_PROXY_AUTH_HELPER))$/;
-const CARRIED = [OWN, NETWORK, TRAFFIC, ...CLOUDS.map(([, variables]) => variables)];
+const CARRIED = [OWN, NETWORK, TRAFFIC, CLOUDS];
 
 const isText = (value: unknown) => typeof value === 'string';
 const isMapOf = (check: (value: unknown) => boolean) => (value: unknown) =>
@@ -65,11 +60,4 @@ function rememberSecretsOf(name: string, value: string): void {
   if (!name.endsWith('_HEADERS')) return;
   for (const header of value.split('\n'))
     rememberSecret(name, header.replace(/^[^:]*:\s*(\w+ )?/, '').trim());
-}
-
-/** Whether a variable picks the account or the route. A cloud's variables do so only once that cloud is chosen. */
-export function decidesRoute(name: string, env: NodeJS.ProcessEnv): boolean {
-  const isChosen = (choice: RegExp) =>
-    Object.entries(env).some(([key, value = '']) => choice.test(key) && /^(1|true|yes|on)$/i.test(value));
-  return OWN.test(name) || CLOUDS.some(([choice, variables]) => variables.test(name) && isChosen(choice));
 }

@@ -1,10 +1,7 @@
 import patterns from '../../../classifier/patterns/codex.yaml';
 import { hostConversations } from '../host-conversations.ts';
 import type { Vendor } from '../vendor.ts';
-import { isAtLeast } from '../version.ts';
 import { readEvent, readStderr } from './reader.ts';
-
-const FIRST_WITH_NO_DAEMON = '0.156.0';
 
 export const codex: Vendor = {
   name: 'codex',
@@ -12,8 +9,8 @@ export const codex: Vendor = {
   family: 'codex',
   familyModels: /gpt|codex|openai/i,
   installAdvice: "Install OpenAI's Codex CLI",
-  // This is the oldest version seen to honour every `-c` key that isolates a run. Codex ignores unknown keys.
-  minimumVersion: '0.148.0',
+  // On Linux, an older build fails to start its sandbox when several files are denied.
+  minimumVersion: '0.162.0',
   testedVersion: '0.177.3',
   maxPromptBytes: 800_000,
   // It reads by running commands, inside its own sandbox.
@@ -25,9 +22,7 @@ export const codex: Vendor = {
   // A command that the sandbox blocks is left out of Codex's stream, and only this log shows that there was one.
   env: { RUST_LOG: 'error,codex_sandboxing=warn' },
   patterns,
-  conversations: hostConversations('codex', (id, version) =>
-    version && !isAtLeast(version, FIRST_WITH_NO_DAEMON) ? ['resume', id] : ['resume', '--no-daemon', id],
-  ),
+  conversations: hostConversations('codex', (id) => ['resume', '--no-daemon', id]),
   steering: { storingMs: 2000 },
   prepare: async (request) => (await import('./settings.ts')).invokeWithSettings(request),
   trySandbox: async (...run) => (await import('./sandbox-trial.ts')).trySandbox(...run),

@@ -9,51 +9,30 @@ import type { AttemptRequest, Invocation } from '../vendor.ts';
 import { strictSchema } from './strict-schema.ts';
 
 // Unless the last feature is disabled, Codex retries an unreachable server for ever.
-const DISABLED = ['plugins', 'hooks', 'apps', 'unbounded_connection_retries'];
+const DISABLED = ['plugins', 'hooks', 'apps', 'shell_snapshot', 'unbounded_connection_retries'];
 const SETTINGS = [
   'approval_policy=never',
   'web_search=disabled',
+  // A login shell, like a snapshot of one, would load the user's variables again.
+  'allow_login_shell=false',
   'project_doc_max_bytes=0',
   'skills.include_instructions=false',
   'agents.enabled=false',
   'check_for_update_on_startup=false',
 ];
 
-/** By default, Codex's workspace-write sandbox also allows writes to the temporary folders. */
-const WRITE_SETTINGS = [
-  'exclude_slash_tmp=true',
-  'exclude_tmpdir_env_var=true',
-  'network_access=false',
-  'writable_roots=[]',
-].map((key) => `sandbox_workspace_write.${key}`);
-
-/** How the user's own settings reach the run. */
-interface Carried {
-  /** A private CODEX_HOME, whose config.toml stands in for the user's. */
-  home?: string;
-  /** Settings for the command line, so never a secret or a route. */
-  overrides?: JsonObject;
-  /** Whether a permission profile takes the place of `--sandbox`. */
-  hasProfile: boolean;
-}
-
-export function invoke(request: AttemptRequest, { home, overrides = {}, hasProfile }: Carried): Invocation {
-  const { sandbox, model, effort, schema, scratch, conversation } = request;
+/** `overrides` go on the command line, so they hold no secret or route. A `home` stands in for the user's CODEX_HOME. */
+export function invoke(request: AttemptRequest, overrides: JsonObject, home?: string): Invocation {
+  const { model, effort, schema, scratch, conversation } = request;
   const strict = schema && strictSchema(schema.json);
   const file = strict && writePrivate(join(scratch(), 'schema.json'), JSON.stringify(strict));
-  const settings = sandbox === 'read-only' ? SETTINGS : [...SETTINGS, ...WRITE_SETTINGS];
   const args = [
-    ...[
-      'exec',
-      '--json',
-      ...(hasProfile ? [] : ['--sandbox', sandbox]),
-      ...(keepsConversation(request) ? [] : ['--ephemeral']),
-      '--skip-git-repo-check',
-    ],
+    // `--sandbox` is never given, because Codex would then ignore the permission profile.
+    ...['exec', '--json', '--skip-git-repo-check'],
+    ...(keepsConversation(request) ? [] : ['--ephemeral']),
     ...[...(home ? [] : ['--ignore-user-config']), '--ignore-rules'],
     ...DISABLED.flatMap((feature) => ['--disable', feature]),
-    ...settings.flatMap((setting) => ['-c', setting]),
-    ...assignments(overrides).flatMap((setting) => ['-c', setting]),
+    ...[...SETTINGS, ...assignments(overrides)].flatMap((setting) => ['-c', setting]),
     ...(model ? ['--model', model] : []),
     ...(effort ? ['-c', `model_reasoning_effort=${JSON.stringify(effort)}`] : []),
     ...(file ? ['--output-schema', file] : []),
@@ -82,6 +61,7 @@ function imageArgs(request: AttemptRequest): string[] {
 function assignments(table: JsonObject, writeKey = (key: string) => key): string[] {
   return Object.entries(table).map(([key, value]) => {
     const text = isObject(value) ? `{${assignments(value, JSON.stringify).join()}}` : JSON.stringify(value);
-    return `${writeKey(key)}=${text}`;
+    // JSON lets this one control character stand, and TOML does not.
+    return `${writeKey(key)}=${text}`.replaceAll('\x7f', '\\u007f');
   });
 }

@@ -14,8 +14,6 @@ export interface Route {
   key: string;
   settings: JsonObject;
   usesSignIn: boolean;
-  /** The variables from which the provider takes its key and headers. */
-  variables: unknown[];
 }
 
 /** Returns undefined if the user's requests go where Codex sends them by default. */
@@ -43,5 +41,5 @@ export function routeOf(user: JsonObject, file: string): Route | undefined {
   const settings = pick(user, ['model_provider', ...ADDRESSES, ...MODEL]);
   if (defined) settings.model_providers = { [id]: provider };
   if (user.model_catalog_json) settings.model_catalog_json = located(user.model_catalog_json);
-  return { key, settings, variables, usesSignIn: id === 'openai' || provider.requires_openai_auth === true };
+  return { key, settings, usesSignIn: id === 'openai' || provider.requires_openai_auth === true };
 }

@@ -12,8 +12,7 @@ const TIMEOUT_MS = 15_000;
 export async function trySandbox(request: AttemptRequest, run: Launch): Promise<boolean | undefined> {
   const { file, cwd, signal } = run;
   const settings = run.args.filter((_, index) => run.args[index - 1] === '-c');
-  if (run.args.includes('--sandbox')) settings.push(`sandbox_mode=${request.sandbox}`);
-  const args = ['sandbox', ...settings.flatMap((setting) => ['-c', setting]), '--', 'echo', WORD];
+  const args = ['sandbox', ...settings.flatMap((setting) => ['-c', setting]), '--', '/bin/echo', WORD];
 
   const trial = await bookkeep('try the sandbox', () => {
     const home = run.args.includes('--ignore-user-config') && { CODEX_HOME: emptyHome(request) };
