@@ -13,6 +13,8 @@ export interface ViewRequest {
   readFolders?: string[];
   /** Whether we made the workspace, so that no repository around it has a say in it. */
   ownCwd?: boolean;
+  /** The user's checkout, if the workspace is our copy of it. */
+  copyOf?: string;
   writes?: boolean;
   /** Lets a run write the files from which a host, a vendor or an editor runs code. */
   trustWorkspace?: boolean;
@@ -67,14 +69,15 @@ const rootsOf = ({ cwd, readFolders = [] }: ViewRequest) => [...new Set([cwd, ..
 
 /** Throws if a folder cannot be shown safely, or if Git cannot say what it ignores there. */
 export async function viewOf(request: ViewRequest, config: Config): Promise<View> {
-  const { cwd, ownCwd = false, writes = false, trustWorkspace = false } = request;
+  const { cwd, copyOf, ownCwd = false, writes = false, trustWorkspace = false } = request;
   const roots = rootsOf(request);
-  const survey = new Survey({
-    roots,
-    writes,
-    neverSend: new NeverSend(config),
-    closed: existingCredentials(),
-  });
+  const neverSend = new NeverSend(config);
+  const isListed = copyOf && neverSend.testWithin(copyOf);
+  const neverSentIn = (top: string) =>
+    isListed && isInside(top, cwd)
+      ? (path: string) => isListed(copyOf + path.slice(cwd.length))
+      : neverSend.testWithin(top);
+  const survey = new Survey({ roots, writes, neverSentIn, closed: existingCredentials() });
   for (const root of roots) await survey.addRoot(root, root !== cwd ? 'added' : ownCwd ? 'own' : 'workspace');
   const { found } = survey;
   return new View(request, found, writes ? findProtected(cwd, found, trustWorkspace) : []);

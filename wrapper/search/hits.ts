@@ -80,7 +80,7 @@ function findLines(path: string, needle: string): (() => string)[] {
   if (!text.toLowerCase().includes(needle)) return [];
   // The whole file is masked before any line is matched, so that a hit or a miss says nothing of a key.
   const matches = (line: string) => line.split(MASK).some((part) => part.toLowerCase().includes(needle));
-  return maskSecrets(text)
+  return maskSecrets(text, findSecrets(text, path))
     .split('\n')
     .flatMap((line, index) => (matches(line) ? [() => `:${index + 1}: ${excerpt(line, needle)}`] : []));
 }

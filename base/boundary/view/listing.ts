@@ -22,8 +22,8 @@ export const isRepository = (folder: string): boolean =>
 
 /** What Git tracks or would add below a folder. Every name is relative to that folder. */
 export class Listing {
-  readonly #entries = new Set<string>();
-  readonly #folders = new Set<string>();
+  /** Each folder that leads to something listed, with the names of the entries in it. The top is ''. */
+  readonly #folders = new Map<string, Set<string>>();
 
   static async of(cwd: string): Promise<Listing> {
     return new Listing(namesIn(await gitBytes(LIST_UNIGNORED, { cwd, timeoutMs: TIMEOUT_MS })));
@@ -32,21 +32,28 @@ export class Listing {
   private constructor(names: Raw[]) {
     for (const name of names) {
       const key = keyOf(name.endsWith('/') ? name.slice(0, -1) : name);
-      this.#entries.add(key);
-      for (let end = key.lastIndexOf('/'); end > 0; end = key.lastIndexOf('/', end - 1)) {
-        if (this.#folders.has(key.slice(0, end))) break;
-        this.#folders.add(key.slice(0, end));
-      }
+      const slash = key.lastIndexOf('/');
+      this.#folder(key.slice(0, Math.max(0, slash))).add(key.slice(slash + 1));
     }
   }
 
-  get isEmpty(): boolean {
-    return this.#entries.size === 0;
+  #folder(key: string): Set<string> {
+    const known = this.#folders.get(key);
+    if (known) return known;
+    const entries = new Set<string>();
+    this.#folders.set(key, entries);
+    this.#folder(key.slice(0, Math.max(0, key.lastIndexOf('/'))));
+    return entries;
   }
 
-  /** A submodule or a nested repository is one entry, as a file is. */
-  has(name: Raw): boolean {
-    return this.#entries.has(keyOf(name));
+  get isEmpty(): boolean {
+    return this.#folders.size === 0;
+  }
+
+  /** Makes a test of the names in one folder. A submodule or a nested repository is listed as a file is. */
+  testIn(folder: Raw): (name: Raw) => boolean {
+    const entries = this.#folders.get(keyOf(folder));
+    return (name) => entries?.has(keyOf(name)) ?? false;
   }
 
   hasBelow(folder: Raw): boolean {

@@ -1,6 +1,5 @@
 import { type Dirent, existsSync, readdirSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import type { NeverSend } from '../../config/never-send.ts';
 import { tryOr, UsageError } from '../../errors.ts';
 import { ancestors, isInside } from '../../os/paths.ts';
 import { hasSecretName } from '../../secrets/file-names.ts';
@@ -17,7 +16,8 @@ interface Rules {
   roots: string[];
   /** An edit run may create files in a folder that has nothing to show yet. */
   writes: boolean;
-  neverSend: NeverSend;
+  /** Gives the test of `never_send` for the paths in a folder, if any entry reaches into it. */
+  neverSentIn(top: string): Area['isNeverSent'];
   /** Real paths that are hidden wherever they turn up. */
   closed: string[];
 }
@@ -32,6 +32,8 @@ interface Area {
   /** Folders in which Git lists nothing, though it may not ignore them. */
   unlisted: Raw[];
 }
+
+type Parent = { raw: Raw; path: string; name: string };
 
 const MAX_ENTRIES = 2_000_000;
 const HISTORY = /^\.(?:git|hg|svn|jj)$/i;
@@ -54,7 +56,7 @@ export class Survey {
 
   constructor(rules: Rules) {
     this.#rules = rules;
-    this.#closed = new Set(rules.closed);
+    this.#closed = new Set(rules.closed.filter((path) => rules.roots.some((root) => isInside(path, root))));
     this.#ways = new Set(rules.roots.flatMap(ancestors));
   }
 
@@ -86,7 +88,7 @@ export class Survey {
   }
 
   async #addArea(top: string, listing?: Listing): Promise<void> {
-    const isNeverSent = this.#rules.neverSend.testWithin(top);
+    const isNeverSent = this.#rules.neverSentIn(top);
     const area: Area = { top: toRaw(top), listing, isNeverSent, unlisted: [] };
     this.#enter(area.top, area);
     while (area.unlisted.length > 0) {
@@ -114,7 +116,9 @@ export class Survey {
         'Give --cwd with a smaller folder.',
       );
     const before = this.#hidden.length;
-    const shown = entries.filter((entry) => this.#visit(entry, folder, area));
+    const isListed = area.listing?.testIn(nameIn(area, folder)) ?? (() => true);
+    const parent = { raw: folder, path: toText(folder), name: toText(basename(folder)) };
+    const shown = entries.filter((entry) => this.#visit(entry, parent, isListed(entry.name), area));
     const isSpare = shown.length === 0 && entries.length > 0 && !this.#rules.writes;
     if (!isSpare || this.#ways.has(toText(folder))) return true;
     this.#hidden.length = before;
@@ -122,39 +126,40 @@ export class Survey {
   }
 
   /** Returns whether the entry stays visible. */
-  #visit(entry: Dirent, parent: Raw, area: Area): boolean {
-    const raw = `${parent}/${entry.name}`;
-    const path = toText(raw);
+  #visit(entry: Dirent, parent: Parent, isListed: boolean, area: Area): boolean {
+    const name = toText(entry.name);
+    const raw = `${parent.raw}/${entry.name}`;
+    const path = `${parent.path}/${name}`;
     if (entry.isSymbolicLink()) {
       this.#links.push(path);
       return true;
     }
     const isFolder = entry.isDirectory();
     if (isFolder && this.#rules.roots.includes(path)) return true;
-    if (HISTORY.test(entry.name) || (this.#closed.has(path) && !this.#ways.has(path)))
+    if (
+      HISTORY.test(entry.name) ||
+      (this.#closed.size > 0 && this.#closed.has(path) && !this.#ways.has(path))
+    )
       return this.#hide(raw, isFolder);
-    if (isFolder) return this.#visitFolder(raw, path, area);
+    if (isFolder) return this.#visitFolder(raw, path, isListed, area);
     const isShown =
-      entry.isFile() &&
-      (area.listing?.has(nameIn(area, raw)) ?? true) &&
-      !hasSecretName(path.slice(path.lastIndexOf('/', path.lastIndexOf('/') - 1) + 1)) &&
-      !area.isNeverSent?.(path);
+      entry.isFile() && isListed && !hasSecretName(`${parent.name}/${name}`) && !area.isNeverSent?.(path);
     if (isShown && !area.isDependency) this.#files.push(path);
     return isShown || this.#hide(raw, false);
   }
 
-  #visitFolder(raw: Raw, path: string, area: Area): boolean {
+  #visitFolder(raw: Raw, path: string, isListed: boolean, area: Area): boolean {
     const { listing, isDependency } = area;
     // A build tool's cache holds what it compiled, with the values of `.env` written in.
     if (KEY_FOLDER.test(path) || path.endsWith('/node_modules/.cache')) return this.#hide(raw, true);
     if (isDependency || listing?.hasBelow(nameIn(area, raw))) return this.#enter(raw, area);
-    if (!this.#closed.has(path) && (listing?.has(nameIn(area, raw)) ?? true) && isRepository(path)) {
+    if (!this.#closed.has(path) && isListed && isRepository(path)) {
       this.#repositories.push(path);
       return true;
     }
     if (holdsDependencies(path)) return this.#enter(raw, { ...area, listing: undefined, isDependency: true });
     if (!listing || this.#ways.has(path)) return this.#enter(raw, area);
-    if (!this.#rules.writes || listing.has(nameIn(area, raw))) return this.#hide(raw, true);
+    if (!this.#rules.writes || isListed) return this.#hide(raw, true);
     area.unlisted.push(raw);
     return true;
   }

@@ -166,6 +166,14 @@ test("never_send holds in a worktree and in a clone that borrows the repository'
     const { fileNames } = await world.view({ cwd: join(world.root, name), ownCwd: true, config });
     expect(fileNames).toEqual([`../${name}/a.ts`, `../${name}/deep/c.ts`]);
   }
+  for (const name of ['a.ts', 'private/b.ts']) world.write(`../copy/${name}`, 'text');
+  const copy = await world.view({
+    cwd: join(world.root, 'copy'),
+    ownCwd: true,
+    copyOf: world.project,
+    config,
+  });
+  expect(copy.fileNames).toEqual(['../copy/a.ts']);
 });
 
 test('credentials that a variable has moved into the workspace are hidden, as is a pipe', async () => {

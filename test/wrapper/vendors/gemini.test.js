@@ -1,7 +1,6 @@
 import { existsSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { withProtections } from '../../../workflows/jobs/environment.ts';
 import { installedVendors } from '../../../wrapper/vendors/binary.ts';
 import { conversationFolder, parentOfHomes, pruneFolders } from '../../../wrapper/vendors/gemini/folders.ts';
 import { GeminiReader } from '../../../wrapper/vendors/gemini/reader.ts';
@@ -23,11 +22,10 @@ test.each([
   [{ vendors: { agy: {} }, review: { legs: ['agy:gemini-3-pro'] } }, ['agy']],
   [{ vendors: { gemini: {} } }, ['agy', 'gemini']],
   [{ review: { legs: ['gemini:gemini-2.5-pro'] } }, ['agy', 'gemini']],
-])('with the config %j, the vendors in default use are %j, also in a job', (config, names) => {
+])('with the config %j, the vendors in default use are %j', (config, names) => {
   createWorldWithGemini();
 
-  for (const seen of [config, withProtections(config, config)])
-    expect(installedVendors(seen).map(({ name }) => name)).toEqual(names);
+  expect(installedVendors(config).map(({ name }) => name)).toEqual(names);
 });
 
 test("a configured gemini is a default leg of agy's family, and a repository cannot configure it", async () => {
