@@ -7,7 +7,6 @@ import { listSearched } from '../../../wrapper/search/files.ts';
 import { findPage } from '../../../wrapper/search/hits.ts';
 import { parseQuery } from '../../../wrapper/search/query.ts';
 import { findRequests } from '../../../wrapper/search/request.ts';
-import { invoke } from '../../../wrapper/vendors/agy/invocation.ts';
 import { findWorkspaceHazard } from '../../../wrapper/vendors/agy/workspace.ts';
 import { createWorld } from '../../support/world.js';
 
@@ -98,19 +97,15 @@ test('a worker finds the files that it adds, but none that it takes out of .giti
   expect(prompts(world)[1].match(/^\| .*/gm)).toEqual(['| new.txt:1: needle']);
 });
 
-test('an edit run gets no right to write in another folder', () => {
-  const request = {
-    profile: 'edit',
-    cwd: '/a/b',
-    readFolders: ['/a', '/c'],
-    version: '1.5.18',
-    timeoutMs: 9000,
-  };
-  const { args } = invoke(request, { args: [] });
-  expect(args.filter((_, index) => args[index - 1] === '--add-dir')).toEqual(['/a/b', '/c']);
-  const { allow, deny } = JSON.parse(args[args.indexOf('--settings') + 1]).permissions;
-  expect(allow).toEqual(['write_file(/a/b)', 'read_file(/a)']);
-  expect(deny).toContain('write_file(/c)');
+test("an edit run gets no right to write in its attachments' folder", async () => {
+  const world = createWorld({ turns: [says('Done.')] });
+  await call(world, '--sandbox', 'workspace-write', '--file', world.write('../ci.log', 'boom'));
+
+  const { argv } = world.calls()[0];
+  const folder = argv[argv.lastIndexOf('--add-dir') + 1];
+  const { allow, deny } = JSON.parse(argv[argv.indexOf('--settings') + 1]).permissions;
+  expect(allow).toEqual([`write_file(${world.project})`, `read_file(${folder})`]);
+  expect(deny).toContain(`write_file(${folder})`);
 });
 
 test('another folder is checked for hooks', async () => {
