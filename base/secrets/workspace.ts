@@ -18,21 +18,21 @@ const FRESH_MS = 2000;
 const UNWALKED = /^(?:\.git|node_modules|\.?venv|site-packages|__pycache__|target|\.next|\.?cache)$/;
 
 const PAIR =
-  /([A-Za-z_][\w.-]{0,100})["']?[ \t]{0,40}(?:[:=][ \t]{0,40}|>|(?<=\bpassword) )(?:"((?:[^"\\]|\\.){0,4096})"|'([^']{0,4096})'|([^\s"'{[][^\r\n]*?)(?=[ \t]+#|<\/|[ \t\r]*$))/gm;
+  /([A-Za-z_][\w.-]{0,100})["']?[ \t]{0,40}(?:[:=][ \t]{0,40}|>|(?<=\bpassword) )(?:"((?:[^"\\]|\\.){0,4096})"|'([^']{0,4096})'|([^\s"'{[](?:(?![ \t]#|<\/).)*))/gm;
 /** A name that ends so holds a setting, which ordinary code repeats. */
 const SETTING_NAME =
   /^(?:name|host|hostname|port|region|zone|url|uri|endpoint|domain|origins?|env|environment|mode|model|level|user|username|email|from|db|database|schema|bucket|dir|path|file|version|type|kind|driver|provider|project|image|tag|title|description|locale|timezone|tz|prefix|namespace|options|opts|flags|scopes?|format|algorithm|registry|debug)$/i;
 const ORDINARY_VALUE =
   /^[\d\W]+$|^v?\d+\.\d|^[\w.+-]+@[\w.-]+$|^(?:[a-z][\w-]*\.)+[a-z]{2,}(?::\d+)?$|^localhost\b/;
 
-let last: { root: string; at: number } | undefined;
+const readAt = new Map<string, number>();
 
 /** Reads the secret files of the repository around `folder`, so that their values are masked wherever they turn up. */
 export function rememberWorkspaceSecrets(folder = '.'): void {
   const start = realPath(folder);
   const repository = findRepositoryRoot(start);
   const root = repository && !holdsHome(repository) ? repository : start;
-  if (holdsHome(root) || (last?.root === root && steadyNow() - last.at < FRESH_MS)) return;
+  if (holdsHome(root) || steadyNow() - (readAt.get(root) ?? -Infinity) < FRESH_MS) return;
   const folders = [''];
   let walked = 0;
   let values = 0;
@@ -46,7 +46,7 @@ export function rememberWorkspaceSecrets(folder = '.'): void {
       } else if (hasSecretName(name)) values += rememberValues(name, readSmallFile(join(root, name)), root);
     }
   }
-  last = { root, at: steadyNow() };
+  readAt.set(root, steadyNow());
 }
 
 /** A pipe, such as a password manager puts in place of `.env`, is never opened. */
@@ -69,12 +69,12 @@ function secretsIn(path: string, text: string, project: string): [name: string, 
     ([, body = '']) => body.replaceAll('\\n', '\n').match(/[A-Za-z\d+/]{40,}/g) ?? [],
   );
   if (/^\s*-----BEGIN/.test(text)) return lone(keyLines);
-  if (/pgpass/.test(path)) return lone(text.match(/(?<=^(?:[^:\n]*:){4})[^\r\n]+/gm) ?? []);
-  if (/^\s*[^\s#=:{<][^\n=:]*=*\s*$/.test(text) && !/rc$|env/.test(path)) return lone([text.trim()]);
+  if (/pgpass/.test(path)) return lone(text.split(/\r?\n/).map((line) => line.split(':').slice(4).join(':')));
+  if (/^[^#=:{<][^\n=:]*=*$/.test(text.trim()) && !/rc$|env/.test(path)) return lone([text.trim()]);
 
   const pairs = [...text.matchAll(PAIR)].map(([, name = '', double, single, bare]) => ({
     name,
-    value: double?.replace(/\\(["\\/$])/g, '$1') ?? single ?? bare ?? '',
+    value: double?.replace(/\\(["\\/$])/g, '$1') ?? single ?? bare?.trimEnd() ?? '',
   }));
   const isSecret = ({ name, value }: (typeof pairs)[number]) =>
     isSecretByName(wordsOf(name).join('_'), value) && !/public|publishable/i.test(name);

@@ -53,3 +53,25 @@ terminalTest("backticks cannot carry a vendor's words past the bar", async () =>
   expect(lines.length).toBeGreaterThan(3);
   for (const line of lines) expect(line).toMatch(/^ {2}\| .{1,76}$/);
 });
+
+terminalTest("a model's escape codes are text on a terminal, and bytes in a pipe", async () => {
+  const said = 'a\x1b[2J\x1b[31mb\x9b1mc';
+  const shown = String.raw`a\u001b[2J\u001b[31mb\u009b1mc`;
+  const turn = { steps: [{ say: said }], stderr: said };
+  const world = createWorld({ turns: [turn, turn, turn, turn, { error: said }] });
+  expect((await world.run(['ask', 'Why?'])).stdout).toContain(said);
+  await world.run(['job', 'wait', (await world.run(['job', 'start', '--prompt', 'Why?'])).stdout.trim()]);
+  const terminal = openTerminal(world, 120);
+  const commands = ['ask --debug Why', 'ask --json Why', 'job result', 'history show', 'ask Fail', 'show'];
+  for (const command of commands) {
+    terminal.run(`${command}; echo "after ${command}"`);
+    await terminal.shows(new RegExp(`^after ${command}\nexit`, 'm'));
+  }
+  const screens = terminal.tmux('capture-pane', '-p', '-J', '-S', '-').split(/^after .*$/m);
+  expect(screens[0]).toContain(`vendor| ${shown}`);
+  for (const index of [0, 1, 2, 3, 5])
+    expect(screens[index].replace(/^vendor.*/gm, ''), commands[index]).toContain(shown);
+  // Our own colours still work.
+  expect(screens[5]).not.toContain('u001b[1m');
+  expect(terminal.tmux('capture-pane', '-p', '-e')).toContain('\x1b[31m');
+});

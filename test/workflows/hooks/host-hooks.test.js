@@ -53,7 +53,7 @@ test('a blocker costs one call, and blocks three times in a row', async () => {
 
 test('nothing else blocks or makes a call', async () => {
   const world = createReviewWorld(BLOCKING);
-  for (const config of ['', 'hooks: [', 'hooks: {review_on_stop: true}']) {
+  for (const config of ['', 'hooks: [']) {
     configure(world, config);
     expect((await hook(world, 'stop')).code, config).toBe(0);
   }

@@ -52,7 +52,7 @@ test('a clean tree passes against a remote, but on a local main its commits need
   await followToPass(world);
   const passed = world.git('rev-parse', 'HEAD').trim();
   world.commit({ 'more.txt': 'more\n' });
-  expect(await followToPass(world, '--strict')).toContain(`--base ${passed} --strict`);
+  expect(await followToPass(world)).toContain(`--base ${passed}`);
 
   world.commit({ 'pushed.txt': 'pushed\n' });
   world.addRemote();

@@ -7,7 +7,7 @@ import { createReviewWorld } from './review-world.js';
 export function createCheckWorld(legs) {
   const world = createReviewWorld(legs);
   symlinkSync(world.cli, join(world.bin, 'agy-dispatch'));
-  // A strict review runs only once a sign-in is chosen.
+  // A review runs only once a sign-in is chosen.
   world.write(join(world.home, '.config/agy-dispatch/config.yaml'), 'vendors: {agy: {sign_in: account}}');
   return Object.assign(world, {
     commit(files = {}) {

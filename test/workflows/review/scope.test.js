@@ -123,9 +123,9 @@ test('--staged takes the index, also that of a commit hook, and reviewers read a
   expect(JSON.parse(readFileSync(join(world.root, 'hook.json'), 'utf8')).files).toEqual(['README.md']);
 });
 
-test('a checkout runs no filter and leaves out never_send', async () => {
+test('a checkout runs no filter and leaves out never_send and secret files', async () => {
   const world = createReviewWorld();
-  commit(world, { '.gitattributes': '* filter=upper\n', 'private/a.txt': 'a\n' });
+  commit(world, { '.gitattributes': '* filter=upper\n', 'private/a.txt': 'a\n', 'secrets.yaml': '' });
   world.git('config', 'filter.upper.smudge', 'tr a-z A-Z');
   const tree = world.git('rev-parse', 'HEAD^{tree}').trim();
   const config = { never_send: [join(world.project, 'private')] };
@@ -133,7 +133,7 @@ test('a checkout runs no filter and leaves out never_send', async () => {
   const folder = await checkOutTree(await findRepository(world.project), world.env.TMPDIR, tree, config);
 
   expect(readFileSync(join(folder, 'app.js'), 'utf8')).toBe(APP);
-  expect(existsSync(join(folder, 'private'))).toBe(false);
+  expect(['private', 'secrets.yaml'].filter((name) => existsSync(join(folder, name)))).toEqual([]);
 });
 
 test('a diff on stdin is read, and --exclude applies to it', async () => {

@@ -1,0 +1,62 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { createWorld } from '../../support/world.js';
+
+const OVERWRITE = { turns: [{ steps: [{ write: 'a.txt', content: 'theirs' }, { say: 'Done.' }] }] };
+const call = async (world, ...flags) =>
+  (await world.run(['call', '--json', '--prompt', 'Edit.', ...flags])).json;
+const follow = (world, advice) =>
+  execFileSync('/bin/sh', ['-c', /`(git [^`]+)`/.exec(advice)[1]], { env: world.env });
+
+test.each([
+  ['workspace-write', true],
+  ['permissive', false],
+])(
+  'a %s call says how to get back what it overwrote (in a repository: %s)',
+  async (sandbox, isRepository) => {
+    const world = createWorld(OVERWRITE);
+    if (isRepository) world.initRepo({ 'a.txt': 'committed' });
+    const path = world.write('a.txt', 'mine');
+
+    const { classification, advice } = await call(world, '--sandbox', sandbox);
+
+    expect([classification, readFileSync(path, 'utf8')]).toEqual(['ok', 'theirs']);
+    follow(world, advice);
+    expect(readFileSync(path, 'utf8')).toBe('mine');
+  },
+);
+
+test('an edit call is refused if the save fails, and says nothing of work that it left alone', async () => {
+  const world = createWorld(OVERWRITE);
+  world.initRepo();
+  world.write('b.txt', 'mine');
+  world.git('update-ref', 'refs/agy-dispatch', 'HEAD');
+  const refusal = await call(world, '--sandbox', 'workspace-write');
+  expect([refusal.exit_code, refusal.reason, world.calls()]).toEqual([
+    3,
+    expect.stringContaining('cannot save'),
+    [],
+  ]);
+
+  world.git('update-ref', '-d', 'refs/agy-dispatch');
+  const report = await call(world, '--sandbox', 'workspace-write');
+  expect(report.classification).toBe('ok');
+  expect(JSON.stringify(report)).not.toContain('restore');
+});
+
+test.each(['notes.md', 'ignored.md', '../outside.md'])('--output saves what %s held', async (name) => {
+  const world = createWorld();
+  world.initRepo({ '.gitignore': 'ignored.md\n' });
+  const path = world.write(name, 'mine');
+  const { warnings } = await call(world, '--output', name);
+  expect(readFileSync(path, 'utf8')).not.toBe('mine');
+  follow(world, warnings.find(({ code }) => code === 'work-saved').message);
+  expect(readFileSync(path, 'utf8')).toBe('mine');
+});
+
+test('--output never overwrites a secret file', async () => {
+  const world = createWorld();
+  world.write('.env', 'A=1\n');
+  expect([(await call(world, '--output', '.env')).exit_code, world.calls()]).toEqual([3, []]);
+});
