@@ -30,9 +30,7 @@ test.each([
     .trimEnd()
     .split('\n')
     .map((line) => /^\[\d{4}-\d\d-\d\dT[\d:]{8}\] (.*)/.exec(line)?.[1]);
-  expect(lines).toEqual(
-    [/^warning: agy is using an account/, ...AUDIT, ...ending].map((line) => expect.stringMatching(line)),
-  );
+  expect(lines).toEqual([...AUDIT, ...ending].map((line) => expect.stringMatching(line)));
   expect(run.stderr).not.toContain('Why?');
 });
 
