@@ -1,4 +1,4 @@
-import { appendFileSync, readFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { envelope } from '../support/envelope.js';
@@ -7,7 +7,6 @@ import { createWorld } from '../support/world.js';
 
 // Each sample is what that release's own build left after the same day's work with the stand-in.
 
-const configOf = (world) => join(world.home, '.config/agy-dispatch/config.yaml');
 const edit = (file, content) => ({
   steps: [{ write: file, content }],
   structured: envelope({ [file]: 'modified' }),
@@ -18,7 +17,9 @@ describe.for(['release-1.0.0', 'release-1.6'])('what %s stored', (release) => {
   async function upgrade() {
     const world = restoreSample(createWorld(), release);
     await world.run(['on']);
-    appendFileSync(configOf(world), '\ndelegate: { confine: false }\n');
+    const folder = join(world.home, '.config/agy-dispatch');
+    mkdirSync(folder, { recursive: true });
+    appendFileSync(join(folder, 'config.yaml'), '\ndelegate: { confine: false }\n');
     return world;
   }
 

@@ -23,7 +23,7 @@ test.each([
   ['allowed', [], {}, ['--allow', 'cache/**']],
 ])('an edit to an ignored file from --setup is rejected, even if %s', async (_, steps, files, flags) => {
   const world = createDelegateWorld(
-    turn([write('src/a.txt'), { ...write('cache/.env'), unseen: true }, ...steps], { ...FIX, ...files }),
+    turn([write('src/a.txt'), { ...write('cache/.env'), unchecked: true }, ...steps], { ...FIX, ...files }),
   );
   expect(await world.delegate(...SETUP, ...FIXED, ...flags)).toMatchObject({
     outcome: 'rejected',
@@ -36,6 +36,6 @@ test('an ignored file that the worker creates and reports is committed', async (
   const world = createDelegateWorld(
     turn([write('src/a.txt'), write('cache/new')], { ...FIX, 'cache/new': 'created' }),
   );
-  const { branch } = await world.delegate(...SETUP, ...FIXED);
+  const { branch } = await world.delegate(...FIXED);
   expect(world.changesOn(branch)).toEqual(['A\tcache/new', 'M\tsrc/a.txt']);
 });
