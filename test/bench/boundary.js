@@ -1,14 +1,18 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { testsBubblewrap, testsLandlock } from '../support/optional-programs.js';
 import { report } from './measure.js';
 
-const ROUNDS = 15;
+const ROUNDS = 9;
 const TARGETS_MS = { 200: 50, 30000: 300 };
 const STREAM = `{"event":"init","conversation_id":"c1","init":{}}
 {"event":"result","result":{"conversation_id":"c1","status":"SUCCESS","response":"OK"}}
 `;
 
-/** Compares a confined call with a permissive one, which has no view, no rules and no sandbox. */
+/**
+ * Compares a confined call with a permissive one, which has no view, no rules and no sandbox. Both resume a
+ * conversation, so that neither makes a map and the whole listing of the workspace counts against the boundary.
+ */
 export function boundary(bench) {
   writeFileSync(join(bench.root, 'instant.ndjson'), STREAM);
   bench.vendor(join(bench.root, 'instant.ndjson'));
@@ -16,14 +20,19 @@ export function boundary(bench) {
     const { cwd } = bench.repository(`boundary-${files}`, Number(files));
     for (const name of ['.env', 'deploy.pem', 'folder-0/.env']) writeFileSync(join(cwd, name), 'made up\n');
     const kinds = [
-      ['permissive', settingWith(bench, 'none'), '--sandbox=permissive'],
-      ['no sandbox', settingWith(bench, 'none')],
-      ['bubblewrap', settingWith(bench, 'bwrap')],
-      ['Landlock', settingWith(bench, 'perl')],
+      [
+        'permissive',
+        { ...settingWith(bench), AGY_DISPATCH_HOME: join(bench.root, 'permissive') },
+        '--sandbox=permissive',
+      ],
+      ['no sandbox', settingWith(bench)],
+      ...(testsBubblewrap() ? [['bubblewrap', settingWith(bench, 'bwrap', 'perl')]] : []),
+      ...(testsLandlock() ? [['Landlock', settingWith(bench, 'perl')]] : []),
     ];
-    const rounds = Array.from({ length: ROUNDS + 1 }, () =>
-      kinds.map(([, env, ...flags]) => timeCall(bench, flags, { cwd, env })),
-    ).slice(1);
+    for (const [, env, ...flags] of kinds) timeCall(bench, flags, { cwd, env });
+    const rounds = Array.from({ length: ROUNDS }, () =>
+      kinds.map(([, env, ...flags]) => timeCall(bench, [...flags, '--conversation=c1'], { cwd, env })),
+    );
     const added = (index, key) =>
       rounds.map((round) => round[index][key] - round[0][key]).sort((a, b) => a - b)[ROUNDS >> 1];
     for (const [index, [name]] of [...kinds.entries()].slice(1))
@@ -35,11 +44,12 @@ export function boundary(bench) {
   }
 }
 
-/** A PATH on which `program` is the only sandbox, and a state folder that remembers its probe. */
-function settingWith(bench, program) {
-  const folder = join(bench.root, `with-${program}`);
+/** A PATH with only these programs of a sandbox, and a state folder that remembers their probe. */
+function settingWith(bench, ...programs) {
+  const folder = join(bench.root, ['path', ...programs].join('-'));
   if (mkdirSync(folder, { recursive: true }))
-    for (const name of ['git', 'cat', program]) symlinkSync(`/usr/bin/${name}`, join(folder, name));
+    for (const name of ['git', 'cat', 'echo', ...programs])
+      symlinkSync(`/usr/bin/${name}`, join(folder, name));
   return { PATH: folder, AGY_DISPATCH_HOME: `${folder}-state` };
 }
 

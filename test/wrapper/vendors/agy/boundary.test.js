@@ -2,7 +2,9 @@ import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, symlinkSync
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { sayAtFirstStep } from '../../../../workflows/health/live/message.ts';
 import { testsBubblewrap, testsLandlock } from '../../../support/optional-programs.js';
+import { steeredCall } from '../../../support/steering.js';
 import { toolResults } from '../../../support/tool-results.js';
 import { createWorld } from '../../../support/world.js';
 
@@ -82,6 +84,16 @@ for (const [name, isHere] of [
       expect(world.calls()[0].env.HTTPS_PROXY).toBe('http://proxy.invalid');
     });
 
+    test('is asked to stop for a message, and goes on in its conversation', async () => {
+      const world = sandboxed();
+      world.script({ turns: [{ steps: [{ say: 'Red' }, { hang: true }] }, { steps: [{ say: 'Blue' }] }] });
+
+      const { answer, digest } = await steeredCall(world, {}, sayAtFirstStep('Make it blue.'));
+
+      expect([answer, digest.attempts.map(({ status }) => status)]).toEqual(['Blue\n', ['ERROR', 'SUCCESS']]);
+      expect(world.calls()[1].argv).toContain('--conversation');
+    });
+
     test("starts through a version manager's shim, with its settings kept by a dotfile manager", async () => {
       const world = sandboxed();
       const installed = join(world.home, '.asdf/installs/agy/1/bin/agy');
@@ -112,6 +124,23 @@ describe.runIf(testsBubblewrap())('inside bubblewrap', () => {
     const steps = writing([...kept, '.git/hooks/pre-commit', '../home/.gemini/config/agents/new.md']);
 
     expect((await play(world, steps, { flags: EDIT })).worked).toEqual([]);
+  });
+
+  test('the listing of a large workspace can be read', async () => {
+    const world = sandboxed();
+    for (let index = 0; index < 500; index++) world.write(`${index}${'x'.repeat(100)}.txt`, '');
+    const module = world.write(
+      '../home/.gemini/stand-in/turn.mjs',
+      `import { readdirSync } from 'node:fs';
+      export default ({ argv }) => {
+        const folder = argv[argv.lastIndexOf('--add-dir') + 1];
+        return { steps: [{ read: folder + '/' + readdirSync(folder)[0] }, { say: 'Done' }] };
+      };`,
+    );
+    world.script({ turns: [{ module }] });
+
+    expect((await world.run(['ask', 'Go'])).code).toBe(0);
+    expect(toolResults(world)[0].result).toContain('100xxx');
   });
 
   test('a linked worktree and an attachment are shown, and the main checkout is not', async () => {
