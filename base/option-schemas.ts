@@ -65,7 +65,9 @@ export function inputSchema<O extends Options>(options: O, nested: Record<string
   );
 }
 
-const absolute = (path: string) => (isAbsolute(path) ? path : `${process.cwd()}/${path}`);
+/** A leading `~/` is left for the operation, which reads it as it would in the foreground. */
+const absolute = (path: string) =>
+  isAbsolute(path) || path.startsWith('~/') ? path : `${process.cwd()}/${path}`;
 
 /** Makes each path absolute, for a request that runs later or in a server. Neither can read the caller's pipes. */
 export function resolvePaths<Request extends object>(options: Options, request: Request): Request {

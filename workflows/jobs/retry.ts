@@ -14,6 +14,7 @@ import { holdsWork, kindOf, type Task } from './kinds/index.ts';
 import { clearMarks, markRead } from './marks.ts';
 import type { retryOptions } from './options.ts';
 import { advance } from './queue.ts';
+import { overlay } from './secrets.ts';
 import { type Admitted, admitTask, type Started, startJobs } from './start.ts';
 import { type GroupStatus, groupStatus } from './status.ts';
 import { readTurnToRun, refuseIfAttached } from './steer.ts';
@@ -98,7 +99,7 @@ async function admitAgain(job: Job, commands: Commands, context: Context): Promi
     config: configOfJob(config, context.config),
   }).finally(() => process.chdir(callersFolder));
   const later = turnsFrom(turn + 1, job.turns).map((number) => {
-    const waiting = readTurn(id, number);
+    const waiting = overlay(readTurn(id, number), { request: commands });
     const strict = waiting.config?.strict || admitted.turn.config?.strict;
     return { ...waiting, config: { ...(waiting.config ?? context.config), strict } };
   });

@@ -14,7 +14,7 @@ export function maskTurn(turn: Turn): { stored: Turn; unmasked: Unmasked } {
   const { options } = kindOf(turn.task);
   const { delegate, roles } = turn.config ?? {};
   const texts = Object.entries(turn.task.request).filter(([key]) =>
-    ['string', 'list'].includes(options[key]?.type ?? ''),
+    ['string', 'list', 'schema'].includes(options[key]?.type ?? ''),
   );
   const unmasked = { request: withSecrets(texts), config: withSecrets(Object.entries({ delegate, roles })) };
   return { stored: overlay(turn, maskDeep(unmasked)), unmasked };

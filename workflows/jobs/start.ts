@@ -1,11 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
+import type { Config } from '../../base/config/schema.ts';
 import { UsageError } from '../../base/errors.ts';
 import { sha256 } from '../../base/hash.ts';
 import { resolvePaths } from '../../base/option-schemas.ts';
 import { titleOf } from '../../base/secrets/scrub.ts';
 import { FORMAT } from '../../base/state/files.ts';
 import { refuseIfStopped } from '../../wrapper/call/preflight.ts';
+import { vendorNamed } from '../../wrapper/vendors/index.ts';
+import { findOptOut, findOuterSandbox } from '../../wrapper/vendors/outer-sandbox.ts';
 import type { Context } from '../context.ts';
 import { repositoryAt } from '../here.ts';
 import { type Job, type JobView, type Turn, viewOf } from './formats.ts';
@@ -41,11 +44,18 @@ export async function admitTask(given: Task, context: Context): Promise<Admitted
   refuseIfStopped();
   const kind = kindOf(given);
   const resolved = { ...given, request: resolvePaths(kind.options, given.request) } as Task;
-  const { task, title, identity, folder = task.request.cwd } = await kind.submit(resolved, context);
+  const { task, title, identity, vendors, folder = task.request.cwd } = await kind.submit(resolved, context);
   const { config, flags } = context;
+  await checkOptOuts(vendors, config);
   const turn: Turn = { format: FORMAT, task, cwd: process.cwd(), config, flags };
   const fingerprint = fingerprintOf(turn, identity);
   return { turn, title: titleOf(title), fingerprint, repository: repositoryAt(folder) };
+}
+
+/** A vendor's opt-out of its sandbox is noted, and under `--strict` refused, before the job is queued. */
+export async function checkOptOuts(names: (string | undefined)[], config: Config): Promise<void> {
+  for (const vendor of names.map(vendorNamed))
+    if (!vendor.confinesWrites && findOptOut({ vendor, config })) await findOuterSandbox({ vendor, config });
 }
 
 /** Two requests share a job only if it would run with the environment of either, apart from a shell's own notes. */

@@ -4,6 +4,7 @@ import { isRunning, signalProcess } from '../../base/os/identity.ts';
 import { warn } from '../../base/warnings.ts';
 import { vendorNamed } from '../../wrapper/vendors/index.ts';
 import type { Context } from '../context.ts';
+import { configOfJob } from './config.ts';
 import { isActive, type Job, type JobView, type Turn, viewOf } from './formats.ts';
 import { undeliveredWarnings } from './inbox.ts';
 import { kindOf } from './kinds/index.ts';
@@ -11,10 +12,12 @@ import type { Conversation } from './kinds/kind.ts';
 import type { continueOptions } from './options.ts';
 import { enqueue, settle, withQueue } from './queue.ts';
 import { overlay, type Unmasked } from './secrets.ts';
-import { admitTask } from './start.ts';
+import { admitTask, checkOptOuts } from './start.ts';
 import { expandIds, type GroupStatus, type JobStatus, statusOf, waitFor } from './status.ts';
 import { placeOf, readJob, readStoredResult, readTurn, saveJob } from './store.ts';
 import { type AddTurn, submit } from './submit.ts';
+
+type Message = RequestOf<typeof continueOptions>;
 
 const GRACE_SECONDS = 8;
 /** This much of a prompt is kept for our own words around a message. */
@@ -50,13 +53,20 @@ function refuseIfTooLong(message: string, vendor: string | undefined): void {
     );
 }
 
-async function admitTurn(id: string, prompt: string, context: Context): Promise<Turn> {
-  const strict = context.config.strict || readTurn(id, 1).config?.strict;
-  const own = await nextTurnOf(readJob(id).job_id, prompt);
+async function admitTurn(job: Job, { prompt, now }: Message, context: Context): Promise<Turn> {
+  const { job_id: id } = job;
+  const first = readTurn(id, 1);
+  const strict = context.config.strict || first.config?.strict;
+  const own = await nextTurnOf(id, prompt);
   if (own) {
-    refuseIfTooLong(prompt, 'worker' in own.task ? own.task.worker : undefined);
+    const worker = 'worker' in own.task ? own.task.worker : undefined;
+    refuseIfTooLong(prompt, worker);
     if (prompt.trim() === '') throw new UsageError('the message is empty', 'Say what the worker should do.');
-    return { ...own, config: { ...(own.config ?? context.config), strict } };
+    const config = { ...configOfJob(own.config, context.config), strict };
+    const message = { job, isActive: isActive(job), now };
+    await kindOf(own.task).checkNext?.(own.task, first.task, message, { ...context, config });
+    await checkOptOuts([worker], config);
+    return { ...own, config };
   }
   const request = { ...conversationOf(id).request, prompt, output: undefined, readAuditFile: undefined };
   refuseIfTooLong(prompt, request.vendor);
@@ -68,8 +78,10 @@ async function admitTurn(id: string, prompt: string, context: Context): Promise<
 export async function readTurnToRun({ job_id, turn: number }: Job, unmasked: Unmasked = {}): Promise<Turn> {
   const turn = overlay(readTurn(job_id, number), unmasked);
   if (number === 1) return turn;
-  if (turn.task.kind === 'delegate')
-    return { ...turn, task: (await nextTurnOf(job_id, turn.task.request.prompt))?.task ?? turn.task };
+  if (turn.task.kind === 'delegate') {
+    const task = (await nextTurnOf(job_id, turn.task.request.prompt))?.task ?? turn.task;
+    return overlay({ ...turn, task }, unmasked);
+  }
   if (turn.task.kind !== 'call') return turn;
   const { vendor, model, effort } = conversationOf(job_id).request;
   return { ...turn, task: { ...turn.task, request: { ...turn.task.request, vendor, model, effort } } };
@@ -84,11 +96,7 @@ export function refuseIfAttached({ job_id, attached }: Job): void {
 }
 
 /** Adds a turn to a job's own conversation. It runs once the turn before it has succeeded. With `now`, it is delivered into the running turn. */
-export async function continueJob(
-  id: string,
-  request: RequestOf<typeof continueOptions>,
-  context: Context,
-): Promise<JobView> {
+export async function continueJob(id: string, request: Message, context: Context): Promise<JobView> {
   await submit(await admitMessage(id, request, context));
   return viewOfContinued(id);
 }
@@ -98,10 +106,10 @@ export type AddMessage = (active: Job[], addTurn: AddTurn) => Job;
 /** Checks a message, and returns the step that adds it to the job. That step must run inside `submit`. */
 export async function admitMessage(
   id: string,
-  { prompt, now, ifCursor }: RequestOf<typeof continueOptions>,
+  { prompt, now, ifCursor }: Message,
   context: Context,
 ): Promise<AddMessage> {
-  const turn = await admitTurn(id, prompt, context);
+  const turn = await admitTurn(readJob(id), { prompt, now }, context);
   return (active, addTurn) => {
     const job = readJob(id);
     if (ifCursor !== undefined && ifCursor !== job.cursor) {

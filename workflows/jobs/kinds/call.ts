@@ -45,6 +45,7 @@ export const callKind: Kind<z.infer<typeof callTaskSchema>, z.infer<typeof callO
       task: { ...task, request: { ...settled, output, addDir, copies, file: undefined } },
       title: settled.prompt,
       identity: [requireBinary(vendor), model, effort, cwd],
+      vendors: settled.sandbox === 'permissive' ? [] : [vendor.name],
     };
   },
   async run({ request }, context, { pathOf }, conversation = request.conversation) {

@@ -1,7 +1,18 @@
+import { openBoundary } from '../../../base/boundary/commands/boundary.ts';
+import type { Config } from '../../../base/config/schema.ts';
 import { UsageError } from '../../../base/errors.ts';
+import { requireRepository } from '../../../base/git/repository.ts';
+import { rememberWorkspaceSecrets } from '../../../base/secrets/workspace.ts';
+import { requireTerms } from '../../../wrapper/sign-in.ts';
+import { vendorNamed } from '../../../wrapper/vendors/index.ts';
 import { hasMaskedCommand } from '../../delegate/masked-commands.ts';
 import type { DelegateRequest } from '../../delegate/options.ts';
+import { planDelegation } from '../../delegate/plan.ts';
 import { listTaskIds, readRecord } from '../../delegate/records.ts';
+import type { NextMessage } from './kind.ts';
+
+/** An id that no task has, so that continuing it is refused. */
+export const NO_TASK = 'not-begun';
 
 const findRecord = (id?: string) =>
   id !== undefined && listTaskIds().includes(id) ? readRecord(id) : undefined;
@@ -14,6 +25,33 @@ export function delegateOn(first: DelegateRequest, id: string, prompt: string): 
   const record = findRecord(id);
   const { cwd, base, branch, ...options } = first;
   return { ...(record && !record.task && options), prompt, resume: id };
+}
+
+/** A task that is still being worked on cannot be planned yet, so only what will not change meanwhile is checked. */
+export async function checkMessage(
+  next: { request: DelegateRequest; worker?: string },
+  first: DelegateRequest,
+  { job, isActive, now }: NextMessage,
+  config: Config,
+): Promise<void> {
+  const { resume } = next.request;
+  if (!isActive && resume === NO_TASK)
+    throw new UsageError(
+      `${job.job_id} ended before it had a task`,
+      `Run it again with \`agy-dispatch job retry ${job.job_id}\`.`,
+    );
+  const request = findRecord(resume)?.task?.request ?? first;
+  // Only the running turn has the whole command.
+  if (hasMaskedCommand(request) && !(isActive && now))
+    throw new UsageError(
+      'a command of this job contained a secret, which was never stored',
+      'Once the job has ended, use `agy-dispatch delegate continue`, and give that --setup or --verify again.',
+    );
+  if (!isActive) return void (await planDelegation(next.request, config));
+  rememberWorkspaceSecrets(job.repository);
+  requireTerms(vendorNamed(next.worker), config);
+  if (request.setup !== undefined || request.verify?.length)
+    await openBoundary(request, await requireRepository(job.repository ?? '.'), config);
 }
 
 /** The request that runs a delegation again. If the task `id` is still there, the request continues it. */

@@ -41,9 +41,6 @@ export type Output = z.infer<typeof outputSchema>;
 export type TaskOf<Name> = Extract<Task, { kind: Name }>;
 export type OutputOf<Name> = Extract<Output, { kind: Name }>;
 
-/** An id that no task has, so that continuing it is refused. */
-const NO_TASK = 'not-begun';
-
 /** The id of the task that a delegation's turn works on. A new task has none until its turn starts. */
 function taskIdOf({ resume }: { resume?: string }, { output, place }: EndedTurn<Output>): string | undefined {
   return output?.kind === 'delegate'
@@ -64,6 +61,7 @@ const KINDS: { [Name in Task['kind']]: Kind<TaskOf<Name>, OutputOf<Name>> } = {
         task: { ...task, pins: task.pins ?? pins },
         title: `review of ${estimate.range}`,
         identity: estimate,
+        vendors: estimate.legs.map(({ vendor }) => vendor),
       };
     },
     async run({ kind, request, pins }, context) {
@@ -82,6 +80,7 @@ const KINDS: { [Name in Task['kind']]: Kind<TaskOf<Name>, OutputOf<Name>> } = {
       return {
         task: { kind, request: { ...request, base }, pins: pins ?? { dirty }, worker: workers[0].vendor },
         folder: repository.root,
+        vendors: [workers[0].vendor],
         title: request.prompt || `continue ${request.resume}`,
       };
     },
@@ -97,11 +96,14 @@ const KINDS: { [Name in Task['kind']]: Kind<TaskOf<Name>, OutputOf<Name>> } = {
       return { kind, request: next, pins: next.resume ? undefined : pins };
     },
     async nextTurn({ kind, request, worker = request.vendor }, prompt, first) {
-      const { delegateOn, workerOf } = await import('./delegate-again.ts');
+      const { delegateOn, NO_TASK, workerOf } = await import('./delegate-again.ts');
       // Without the task's id, the message must never start a new one.
       const next = delegateOn(request, taskIdOf(request, first) ?? NO_TASK, prompt);
       // Once the first turn has begun, the task knows best, because a fallback may have taken it over.
       return { kind, request: next, worker: workerOf(taskIdOf({}, first)) ?? worker };
+    },
+    async checkNext(next, first, message, { config }) {
+      await (await import('./delegate-again.ts')).checkMessage(next, first.request, message, config);
     },
     endingOf: ({ report }) => ({ succeeded: report.commit !== null, ending: report.outcome, goesOn: true }),
   },

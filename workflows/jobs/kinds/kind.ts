@@ -24,6 +24,13 @@ export interface EndedTurn<Output> {
   wasSteered?: boolean;
 }
 
+export interface NextMessage {
+  job: { job_id: string; repository?: string };
+  /** Whether the job is still queued or running. */
+  isActive: boolean;
+  now?: boolean;
+}
+
 /** All that jobs know of one kind of operation. */
 export interface Kind<Task, Output> {
   options: Options;
@@ -32,11 +39,12 @@ export interface Kind<Task, Output> {
   /**
    * Throws what the foreground command would before spending, and fixes what the request means as of now.
    * `identity` is whatever else tells this task from an identical one. `folder` is where it works, if not in its `cwd`.
+   * `vendors` are those that it will start inside their boundary.
    */
   submit(
     task: Task,
     context: Context,
-  ): Promise<{ task: Task; title: string; identity?: unknown; folder?: string }>;
+  ): Promise<{ task: Task; title: string; identity?: unknown; folder?: string; vendors: string[] }>;
   /** `conversation` is given for every turn after the first. */
   run(task: Task, context: Context, place: TurnPlace, conversation?: string): Promise<Output>;
   endingOf(output: Output): {
@@ -51,6 +59,8 @@ export interface Kind<Task, Output> {
    * `task` and `first` are the first turn's. That may not have started, so this is asked again when the turn runs.
    */
   nextTurn?(task: Task, prompt: string, first: EndedTurn<Output>): Promise<Task>;
+  /** Throws if a turn from `nextTurn` is sure to be refused. `first` is the first turn's task, as it is stored. */
+  checkNext?(next: Task, first: Task, message: NextMessage, context: Context): Promise<void>;
   /** Prepares a stored result for a caller. `answer` is a vendor's text, which can be read by page. */
   reopen?(
     output: Output,
