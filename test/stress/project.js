@@ -5,7 +5,8 @@ import { fileURLToPath } from 'node:url';
 import { FILES } from './model.js';
 
 const CONFIG = {
-  vendors: { agy: { sign_in: 'account' } },
+  // The stand-in reads its script and the model from outside the workspace.
+  vendors: { agy: { confine: false } },
   review: { legs: ['agy'] },
   hooks: { review_on_stop: true },
 };

@@ -30,6 +30,7 @@ const env = {
   PATH: '/usr/bin:/bin',
   HOME: bench.root,
   AGY_DISPATCH_HOME: state,
+  AGY_ADC_AUTH: 'true',
   AGY_DISPATCH_AGY_BIN: join(bench.root, 'agy'),
 };
 writeFileSync(env.AGY_DISPATCH_AGY_BIN, VENDOR, { mode: 0o755 });

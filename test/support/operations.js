@@ -20,8 +20,12 @@ export function createOperationWorld(env = {}) {
   });
   world.initRepo({ 'src/a.txt': 'broken\n' });
   world.write('app.js', 'export const submitted = 1;\n');
+  // A world has no sandbox.
+  const configure = (text) =>
+    world.write(`${world.home}/.config/agy-dispatch/config.yaml`, `delegate: { confine: false }\n${text}`);
+  configure('');
   return Object.assign(world, {
-    configure: (text) => world.write(`${world.home}/.config/agy-dispatch/config.yaml`, text),
+    configure,
     async submit(args, options) {
       const { code, json, stderr } = await world.run([...args, '--background', '--json'], options);
       expect(code, stderr).toBe(0);

@@ -69,7 +69,7 @@ describe('the foreground, a job and MCP agree', () => {
 
     expect(result.outcome).toBe('verified');
     expect(codesOf(result)).toEqual([
-      'account-terms',
+      'unconfined',
       'uncommitted-changes',
       'unmatched-glob',
       'files-restored',
@@ -100,7 +100,7 @@ describe('the foreground, a job and MCP agree', () => {
     const result = await agreedResult('delegate', extra);
 
     expect(result).toMatchObject({ exit_code: 3, outcome: null, reason: expect.stringMatching(reason) });
-    expect(codesOf(result)).toEqual(['account-terms', 'uncommitted-changes']);
+    expect(codesOf(result)).toEqual(['unconfined', 'uncommitted-changes']);
   });
 });
 

@@ -5,7 +5,7 @@ import { UsageError } from '../../base/errors.ts';
 import { identify } from '../../base/os/identity.ts';
 import { withScratch } from '../../base/scratch.ts';
 import { refusalOf, requireTerms, signInOf } from '../../wrapper/sign-in.ts';
-import { requireBinary, vendorVersion } from '../../wrapper/vendors/binary.ts';
+import { requireBinary } from '../../wrapper/vendors/binary.ts';
 import { vendorEnvironment } from '../../wrapper/vendors/environment.ts';
 import { vendorNamed } from '../../wrapper/vendors/index.ts';
 import { isActive } from './formats.ts';
@@ -69,8 +69,6 @@ async function prepareInterface(id: string, config: Config) {
   const signIn = await signInOf(vendor, config);
   if (signIn.halt) throw refusalOf(vendor, signIn.halt);
   const binary = requireBinary(vendor);
-  // Only a vendor whose older builds we know has arguments that depend on its version.
-  const version = vendor.testedVersion && (await vendorVersion(vendor));
   const folder =
     request.cwd === undefined ? undefined : sendableFolder(request.cwd, "the job's folder", config);
 
@@ -78,7 +76,7 @@ async function prepareInterface(id: string, config: Config) {
     withScratch(async (makeFolder) => {
       const cwd = folder ?? makeFolder();
       const env = { ...vendorEnvironment(), ...signIn.env, PWD: cwd };
-      const args = [...signIn.args, ...attachArgs(conversation, version)];
+      const args = [...signIn.args, ...attachArgs(conversation)];
       return spawnSync(binary, args, { cwd, env, stdio: 'inherit' }).status ?? 1;
     });
 }

@@ -5,6 +5,7 @@ import { UsageError } from '../../base/errors.ts';
 import { sha256 } from '../../base/hash.ts';
 import { resolvePaths } from '../../base/option-schemas.ts';
 import { titleOf } from '../../base/secrets/scrub.ts';
+import { rememberWorkspaceSecrets } from '../../base/secrets/workspace.ts';
 import { FORMAT } from '../../base/state/files.ts';
 import { refuseIfStopped } from '../../wrapper/call/preflight.ts';
 import { vendorNamed } from '../../wrapper/vendors/index.ts';
@@ -47,6 +48,7 @@ export async function admitTask(given: Task, context: Context): Promise<Admitted
   const { task, title, identity, vendors, folder = task.request.cwd } = await kind.submit(resolved, context);
   const { config, flags } = context;
   await checkOptOuts(vendors, config);
+  rememberWorkspaceSecrets(folder);
   const turn: Turn = { format: FORMAT, task, cwd: process.cwd(), config, flags };
   const fingerprint = fingerprintOf(turn, identity);
   return { turn, title: titleOf(title), fingerprint, repository: repositoryAt(folder) };

@@ -1,7 +1,9 @@
 import { UsageError } from '../../base/errors.ts';
 import type { RequestOf } from '../../base/options.ts';
 import { isRunning, signalProcess } from '../../base/os/identity.ts';
+import { rememberWorkspaceSecrets } from '../../base/secrets/workspace.ts';
 import { warn } from '../../base/warnings.ts';
+import { maskRequest } from '../../wrapper/masking.ts';
 import { vendorNamed } from '../../wrapper/vendors/index.ts';
 import type { Context } from '../context.ts';
 import { configOfJob } from './config.ts';
@@ -57,7 +59,8 @@ async function admitTurn(job: Job, { prompt, now }: Message, context: Context): 
   const { job_id: id } = job;
   const first = readTurn(id, 1);
   const strict = context.config.strict || first.config?.strict;
-  const own = await nextTurnOf(id, prompt);
+  rememberWorkspaceSecrets(job.repository ?? first.cwd);
+  const own = await nextTurnOf(id, maskRequest(prompt));
   if (own) {
     const worker = 'worker' in own.task ? own.task.worker : undefined;
     refuseIfTooLong(prompt, worker);

@@ -2,7 +2,6 @@ import { openBoundary } from '../../../base/boundary/commands/boundary.ts';
 import type { Config } from '../../../base/config/schema.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { requireRepository } from '../../../base/git/repository.ts';
-import { rememberWorkspaceSecrets } from '../../../base/secrets/workspace.ts';
 import { requireTerms } from '../../../wrapper/sign-in.ts';
 import { vendorNamed } from '../../../wrapper/vendors/index.ts';
 import { hasMaskedCommand } from '../../delegate/masked-commands.ts';
@@ -47,8 +46,10 @@ export async function checkMessage(
       'a command of this job contained a secret, which was never stored',
       'Once the job has ended, use `agy-dispatch delegate continue`, and give that --setup or --verify again.',
     );
-  if (!isActive) return void (await planDelegation(next.request, config));
-  rememberWorkspaceSecrets(job.repository);
+  if (!isActive) {
+    await planDelegation(next.request, config);
+    return;
+  }
   requireTerms(vendorNamed(next.worker), config);
   if (request.setup !== undefined || request.verify?.length)
     await openBoundary(request, await requireRepository(job.repository ?? '.'), config);
