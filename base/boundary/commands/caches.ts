@@ -1,6 +1,6 @@
 import { constants, cpSync, existsSync, lstatSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, join, relative } from 'node:path';
+import { basename, join, relative } from 'node:path';
 import { xdgFolder } from '../../config/environment.ts';
 import { tryOr } from '../../errors.ts';
 import type { Repository } from '../../git/repository.ts';
@@ -13,15 +13,10 @@ import { DAY_MS, listFolder, makeFolder, randomHex, statePath } from '../../stat
 const inBothCacheFolders = (names: string[]) =>
   names.flatMap((name) => [`.cache/${name}`, `Library/Caches/${name}`]);
 
+export const PNPM_STORE = '.local/share/pnpm/store';
 /** What is kept for a repository, by its place in a home folder. */
 const KEPT = [
-  ...[
-    '.npm/_cacache',
-    '.local/share/pnpm/store',
-    'Library/pnpm/store',
-    '.yarn/berry/cache',
-    '.cache/node/corepack',
-  ],
+  ...['.npm/_cacache', PNPM_STORE, '.yarn/berry/cache', '.cache/node/corepack'],
   ...['.cargo/registry/cache', '.cargo/registry/index', '.cargo/git/db', 'go/pkg/mod/cache/download'],
   ...['.m2/repository', '.gradle/caches/modules-2'],
   ...inBothCacheFolders(['pip', 'uv', 'go-build']),
@@ -146,7 +141,9 @@ function entriesAt(root: string, depth: number, folder = root): string[] {
 
 /** Whether a tool rewrites this entry of a cache in place, so that a link to a read-only file will not do. */
 export const isRewritten = (path: string): boolean =>
-  /^maven-metadata|^lastKnownGood\.json$/.test(basename(path)) || dirname(path).endsWith('-SNAPSHOT');
+  /\/maven-metadata[^/]*$|-SNAPSHOT\/[^/]+$|\/lastKnownGood\.json$|\/registry\/index\/[^/]+\/(?!\.git\/)/.test(
+    path,
+  );
 
 /** npm keeps a package under the hash that the lockfile gives it. */
 function lockedPackages(files: string[]): string[] {

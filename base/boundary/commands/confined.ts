@@ -67,7 +67,7 @@ export function confinedBoundary(
     if (existsSync(record)) return JSON.parse(readFileSync(record, 'utf8'));
     const files = listFiles(checkout);
     restoreCache(repository, join(folder, 'home'));
-    furnish(join(folder, 'home'), { settings, caches, toolchains, granted: allowRead }, files);
+    furnish(join(folder, 'home'), { settings, caches, granted: allowRead }, files);
     makeFolder(join(folder, 'tmp'));
     const survey = {
       secrets: findSecretFiles(checkout, files, ignored),
@@ -108,7 +108,11 @@ export function confinedBoundary(
     latest.set(cwd, { home, confinement });
     const open = [...sandbox.leftOpen(confinement), ...(staysOpen ? [SECRETS_OPEN] : [])];
     summary.left_open.push(...open.filter((sentence) => !summary.left_open.includes(sentence)));
-    const env = { ...variables, ...homeVariables(home, tmp, variables, settings), PWD: cwd };
+    const env = {
+      ...variables,
+      ...homeVariables(home, tmp, variables, settings, hasNetwork(role)),
+      PWD: cwd,
+    };
     // Git would take a hidden file for a changed one, and fail on it.
     const overlook = `git update-index --assume-unchanged -- ${secrets.map(shellQuote).join(' ')} 2>/dev/null; `;
     const script = ignored || secrets.length === 0 ? command : overlook + command;

@@ -1,12 +1,12 @@
-import { constants, copyFileSync, existsSync, lstatSync, symlinkSync, writeFileSync } from 'node:fs';
+import { constants, copyFileSync, lstatSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, join, relative } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { isFolder, isInside, realPath } from '../../os/paths.ts';
 import { toolchainHomeFiles } from '../../os/toolchains.ts';
 import { entriesOf } from '../../os/tree.ts';
 import { makeFolder } from '../../state/files.ts';
-import { goDownloads, gradleCaches, isRewritten, type WarmCache } from './caches.ts';
+import { goDownloads, gradleCaches, isRewritten, PNPM_STORE, type WarmCache } from './caches.ts';
 import type { Settings } from './registries.ts';
 import type { Variables } from './variables.ts';
 
@@ -14,60 +14,73 @@ import type { Variables } from './variables.ts';
 export interface Furniture {
   settings: Settings[];
   caches: WarmCache[];
-  /** Toolchains and granted paths. Each one that lies in the user's home gets a link at the same place. */
-  toolchains: string[];
+  /** Each of these paths that lies in the user's home gets a link at the same place. */
   granted: string[];
 }
 
 const GIT_CONFIG = '[user]\nname = agy-dispatch\nemail = agy-dispatch@example.invalid\n';
+/** Tools write to these, so no grant may turn one into a link. */
+const WRITTEN = '.cache .cargo .config .gradle .local/share .local/state .m2 .npm .yarn go'.split(' ');
+const PNPM_SETTINGS = ['.config/pnpm/rc', 'Library/Preferences/pnpm/rc'];
+
+const statsOf = (path: string) => lstatSync(path, { throwIfNoEntry: false });
 
 /** Furnishes a home in which no command has run yet, for a checkout that has these files. */
-export function furnish(home: string, { settings, caches, toolchains, granted }: Furniture, files: string[]) {
+export function furnish(home: string, { settings, caches, granted }: Furniture, files: string[]): void {
+  const folders = new Set<string>();
   /** The first to claim a place has it, and nothing is ever made through a link. */
   function place(name: string, make: (path: string) => void): void {
     const path = join(home, name);
-    if (realPath(dirname(path)) !== dirname(path) || lstatSync(path, { throwIfNoEntry: false })) return;
-    makeFolder(dirname(path));
-    make(path);
+    const folder = dirname(path);
+    if (!folders.has(folder) && realPath(folder) === folder) folders.add(makeFolder(folder));
+    if (folders.has(folder) && !statsOf(path)) make(path);
   }
-  /** A folder that is there already gets a link to each entry instead. */
-  function link(name: string, source: string): void {
-    const isOurs = lstatSync(join(home, name), { throwIfNoEntry: false })?.isDirectory();
-    if (isOurs) for (const entry of entriesOf(source)) link(join(name, entry.name), join(source, entry.name));
-    else place(name, (path) => symlinkSync(realPath(source), path));
+  const write = (name: string, text: string) => place(name, (path) => writeFileSync(path, text));
+  const link = (name: string, source: string) => place(name, (path) => symlinkSync(source, path));
+  /** A link inside a cache may lead out of it, so only the sandbox follows one. */
+  function seed(name: string, source: string): void {
+    const stats = statsOf(source);
+    if (stats?.isFile() && isRewritten(source)) {
+      // The repository's cache may hold an older index than the user's.
+      const kept = statsOf(join(home, name));
+      if (kept?.isFile() && kept.mtimeMs < stats.mtimeMs) rmSync(join(home, name));
+      place(name, (path) => copyFileSync(source, path, constants.COPYFILE_FICLONE));
+    } else if (stats) link(name, source);
   }
 
-  for (const [name, text] of Object.entries({ '.gitconfig': GIT_CONFIG, ...toolchainHomeFiles() }))
-    place(name, (path) => writeFileSync(path, text));
+  for (const name of WRITTEN) makeFolder(join(home, name));
+  const texts: Record<string, string> = { '.gitconfig': GIT_CONFIG, ...toolchainHomeFiles() };
   for (const { name, source, text } of settings) {
-    if (granted.some((path) => realPath(path) === realPath(source))) link(name, source);
-    else place(name, (path) => writeFileSync(path, text));
+    if (granted.some((path) => realPath(path) === realPath(source))) link(name, realPath(source));
+    else texts[name] = text;
   }
+  // Where the home and the checkout are two mounts, pnpm would put its store in the checkout.
+  for (const name of PNPM_SETTINGS) texts[name] = `${texts[name] ?? ''}store-dir=${join(home, PNPM_STORE)}\n`;
+  for (const [name, text] of Object.entries(texts)) write(name, text);
+
   for (const { name = '', source, entries } of caches) {
     const real = realPath(source);
-    for (const entry of entries?.(files) ?? []) {
-      const from = join(real, entry);
-      // A link inside a cache may lead out of it, so only the sandbox follows one.
-      const stats = lstatSync(from, { throwIfNoEntry: false });
-      const isCopied = stats?.isFile() && isRewritten(from);
-      if (stats)
-        place(join(name, entry), (path) =>
-          isCopied ? copyFileSync(from, path, constants.COPYFILE_FICLONE) : symlinkSync(from, path),
-        );
-    }
+    for (const entry of entries?.(files) ?? []) seed(join(name, entry), join(real, entry));
   }
-  // Tools write to these, so none of them may become a link.
-  for (const name of ['.m2', '.cache', '.config', '.local/share', '.local/state', '.cargo', 'go'])
-    makeFolder(join(home, name));
-  const homes = [homedir(), realPath(homedir())];
-  for (const path of [...toolchains.filter((folder) => basename(folder) !== 'bin'), ...granted].sort()) {
-    const own = homes.find((folder) => isInside(path, folder));
-    if (own) link(relative(own, path), path);
+
+  for (const path of granted.toSorted()) {
+    const own = [homedir(), realPath(homedir())].find((folder) => isInside(path, folder));
+    if (!own) continue;
+    const name = relative(own, path);
+    // A folder that is there already gets a link to each entry instead.
+    const entries = statsOf(join(home, name))?.isDirectory() ? entriesOf(path) : [{ name: '' }];
+    for (const entry of entries) link(join(name, entry.name), join(realPath(path), entry.name));
   }
 }
 
 /** The variables that point tools at a private home and temporary folder, and at the caches that they can layer. */
-export function homeVariables(home: string, tmp: string, given: Variables, settings: Settings[]): Variables {
+export function homeVariables(
+  home: string,
+  tmp: string,
+  given: Variables,
+  settings: Settings[],
+  hasNetwork: boolean,
+): Variables {
   const stored = settings.find(({ name }) => name.endsWith('go/env'))?.text.match(/^GOPROXY=(.+)/m)?.[1];
   const goProxy = given.GOPROXY || stored || 'https://proxy.golang.org,direct';
   // Java asks the system for both folders, and ignores the variables.
@@ -76,7 +89,11 @@ export function homeVariables(home: string, tmp: string, given: Variables, setti
     HOME: home,
     TMPDIR: tmp,
     JAVA_TOOL_OPTIONS: java.trim(),
-    ...(existsSync(goDownloads()) && { GOPROXY: `${pathToFileURL(realPath(goDownloads()))},${goProxy}` }),
+    ...(isFolder(goDownloads()) && {
+      GOPROXY: `${pathToFileURL(realPath(goDownloads()))},${goProxy}`,
+      // Private modules pass every proxy by, and so the cache too. With no network, none can learn their names.
+      ...(!hasNetwork && { GONOPROXY: 'none' }),
+    }),
     ...(isFolder(join(gradleCaches(), 'modules-2')) && { GRADLE_RO_DEP_CACHE: realPath(gradleCaches()) }),
   };
 }

@@ -38,7 +38,8 @@ const NO_NETWORK =
   /ENOTFOUND|EAI_AGAIN|E(?:NET|HOST)UNREACH|network is unreachable|(?:could not|couldn't|unable to|failed to) resolve (?:host|address)|failure in name resolution|name or service not known|nodename nor servname|UnknownHostException|unknown host|no such host|dial (?:tcp|udp)(?! (?:127\.|\[::1\]))|failed to lookup address|connect E(?:ACCES|PERM) (?!127\.)\d/i;
 const NO_SERVICE =
   /ECONNREFUSED|connection refused|(?:could not|couldn't|can't|cannot|failed to) connect|connect (?:EACCES|EPERM)/i;
-const NO_SIGN_IN = /\bE?40[13]\b|unauthori[sz]ed|ENEEDAUTH|authenticat|no token found|User for \S+:/i;
+const NO_SIGN_IN =
+  /(?:\bE|FETCH_|(?:HTTP|status|code|error|got):? )40[13]\b(?! ?[kM]?B)|unauthori[sz]ed|403 Forbidden|ENEEDAUTH|authentication (?:required|failed)|no token found|User for \S+:|could not read Username/i;
 /** A test that got as far as comparing values fails for its own reasons, whatever else was printed. */
 const ASSERTION =
   /Assertion(?:Failed)?Error|assertion.* failed|^E? *assert |\bexpected\b.*\b(?:to|but|got)\b|^\s*Expected:/im;
@@ -67,6 +68,8 @@ export function findMissingGrant(failure: Failure): MissingGrant | undefined {
     missingNetwork(failure, linesOf(output, NO_NETWORK), linesOf(output, NO_SERVICE)),
     findMissingVariable(command, output, variables),
     missingPath(failure, command, false),
+    // npm says nothing when it cannot read the project's own settings.
+    missingPath(failure, failure.role === 'setup' ? '.npmrc' : '', false),
   ].filter((grant) => grant !== undefined);
   const best = found.find(({ isSure }) => isSure) ?? found[0];
   return best && { ...best, isSure: best.isSure && !ASSERTION.test(output) };
@@ -138,7 +141,8 @@ function listeningPorts(): number[] {
 /** Each kind of tool, as a command or its output names it, and the files and variables that hold its sign-in. */
 const SIGN_INS: [tool: RegExp, files: RegExp, variables: RegExp][] = [
   [/npm|yarn|\bbun\b/i, /npm|yarn/, /^(?:npm_config|YARN)_\w*(?:REGISTRY|AUTH)/i],
-  [/\b(?:pip3?|uv|poetry)\b/, /pip|uv|netrc/, /^(?:PIP|UV|POETRY)_\w*(?:INDEX|HTTP_BASIC)/],
+  [/\buv\b/, /uv|netrc/, /^UV_\w*INDEX/],
+  [/(?<!uv )\b(?:pip3?|poetry)\b/, /pip|netrc/, /^(?:PIP|POETRY)_\w*(?:INDEX|HTTP_BASIC)/],
   [/cargo/, /cargo/, /^CARGO_REGISTR/],
   [/\b(?:go|curl)\b/, /go\/env|netrc/, /^GOPROXY$/],
   [/mvn|maven/i, /m2/, /^MVNW_/],
@@ -157,12 +161,13 @@ function missingSignIn(failure: Failure, refusals: string): MissingGrant | undef
   const names = [...new Set([...(file?.withheld ?? []), ...ofProject, ...ofTools])].filter(
     (name) => process.env[name] && variables[name] !== process.env[name],
   );
-  if (names.length > 0) return withheldVariables(names, true);
-  return (
-    file && {
-      reason: `a registry asked for a sign-in, and the set-up does not get the credentials in ${file.source}`,
-      advice: advise(`--allow-read ${shellQuote(file.source)}`, 'them'),
-      isSure: true,
-    }
-  );
+  // Maven needs the rest of its file too, to know what a variable is for.
+  if (!file || (names.length > 0 && !file.name.endsWith('.xml')))
+    return names.length > 0 ? withheldVariables(names, true) : undefined;
+  const flags = [`--allow-read ${shellQuote(file.source)}`, ...names.map((name) => `--pass-env ${name}`)];
+  return {
+    reason: `a registry asked for a sign-in, and the set-up does not get the credentials in ${file.source}`,
+    advice: advise(flags.join(' '), 'them'),
+    isSure: true,
+  };
 }

@@ -38,9 +38,11 @@ export function findSecretFiles(root: string, files: string[], ignored: string[]
   return files.filter((path) => {
     const name = relative(root, path);
     if (!hasSecretName(name)) return false;
-    if (FIXTURE.test(name) && !ignored.some((other) => isInside(path, other))) return false;
-    // Most files of these two kinds hold only settings or a public certificate, and tools need them.
-    if (basename(name) === '.npmrc') return holdsCredential(path);
+    const isIgnored = ignored.some((other) => isInside(path, other));
+    if (!isIgnored && FIXTURE.test(name)) return false;
+    // Such a name is as often that of settings, translations or a public certificate, which tools need.
+    if (basename(name) === '.npmrc' || (!isIgnored && /(?:auth|token|key)\.json$/.test(name)))
+      return holdsCredential(path);
     return !name.endsWith('.pem') || !/^(?!.*PRIVATE).*-----BEGIN /s.test(textOf(path));
   });
 }
@@ -54,10 +56,13 @@ export function holdsCredential(path: string): boolean {
   );
 }
 
-/** What these files hold that may be secret: the value on each line, unless that is a plain word or a number. */
+/** What these files hold that may be secret: each assignment, and each value that is no plain word or number. */
 export function valuesIn(paths: string[]): string[] {
-  return paths
-    .flatMap((path) => textOf(path).split('\n'))
-    .map((line) => line.replace(/^[^=]*=(?!=*\s*$)|^[^:]*:\s/, '').replace(/^[\s"']+|[\s"',]+$/g, ''))
-    .filter((value) => value.length >= SHORTEST_VALUE && !/^(?:[a-z]{1,11}|[\d.]+|#.*)$/.test(value));
+  const lines = paths.flatMap((path) => textOf(path).split('\n')).map((line) => line.trim());
+  const values = lines.map((line) =>
+    line.replace(/^[^=]*=(?!=*$)|^[^:]*:\s/, '').replace(/^[\s"']+|["',]+$/g, ''),
+  );
+  return [...lines.filter((line) => /=./.test(line)), ...values].filter(
+    (value) => value.length >= SHORTEST_VALUE && !/^(?:[a-z]{1,11}|[\d.]+)$/.test(value),
+  );
 }

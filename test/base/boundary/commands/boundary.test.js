@@ -57,13 +57,16 @@ describe.each([
     world.initRepo({
       '.env': 'WORD="plum ostrich"\n',
       'test/key.pem': 'made up\n',
+      'locales/auth.json': '{ "title": "Sign in" }',
       '.npmrc': 'fund=false\n',
     });
     const { run, boundary } = await openClone(world);
 
     expect(await run('echo A=1 > .env.local', 'setup')).toMatchObject(PASSED);
     expect(
-      await run('cat test/key.pem .npmrc .env.local && git diff --exit-code && git add --all'),
+      await run(
+        'cat test/key.pem locales/auth.json .npmrc .env.local && git diff --exit-code && git add --all',
+      ),
     ).toMatchObject(PASSED);
     expect((await run('cat .env; git show HEAD:.env')).output).not.toContain('plum');
     const isOpen = boundary.summary.left_open.some((sentence) => sentence.startsWith('Secret files'));

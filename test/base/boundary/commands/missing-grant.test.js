@@ -56,6 +56,12 @@ test.each([
   expect(diagnose(output)?.isSure ?? false).toBe(false);
 });
 
+test('a download that counts 401 kB is no refusal', () => {
+  const settings = [{ name: '.m2/settings.xml', source: '/home/you/.m2/settings.xml', withheld: [] }];
+  const output = 'Downloaded: a.jar (403 kB at 401 kB/s)\nBUILD FAILURE';
+  expect(diagnose(output, { role: 'setup', command: 'mvn verify', settings })).toBeUndefined();
+});
+
 test('a command that has the network is not told to ask for it', () => {
   expect(diagnose('getaddrinfo ENOTFOUND example.invalid', { hasNetwork: true })).toBeUndefined();
 });
