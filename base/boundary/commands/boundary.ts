@@ -6,6 +6,7 @@ import { explainNoSandbox, findSandbox } from '../../os/sandbox/sandbox.ts';
 import { inShell } from '../../os/shell.ts';
 import { MASK, maskSecrets } from '../../secrets/find.ts';
 import { isSecretByName, rememberSecret } from '../../secrets/variables.ts';
+import { rememberWorkspaceSecrets } from '../../secrets/workspace.ts';
 import { noteUnconfined } from '../unconfined.ts';
 import { confinedBoundary } from './confined.ts';
 import type { Boundary, Role } from './contract.ts';
@@ -28,6 +29,7 @@ export async function openBoundary(
   const { passEnv } = granted;
   /** Masks the passed values, even those that are too short or too plainly named for the usual rules. */
   function mask(output: string): string {
+    rememberWorkspaceSecrets(repository.root);
     for (const name of passEnv) rememberSecret(name, process.env[name] ?? '');
     return passEnv.reduce((text, name) => {
       const value = process.env[name] ?? '';

@@ -104,6 +104,7 @@ export function confinedBoundary(
       write: [checkout, home, tmp],
       hide: [...withoutGranted([...closed, ...credentials]), ...(staysOpen ? [] : secrets)],
       network: hasNetwork(role),
+      localServices: allowNetwork,
     };
     latest.set(cwd, { home, confinement });
     const open = [...sandbox.leftOpen(confinement), ...(staysOpen ? [SECRETS_OPEN] : [])];
