@@ -67,11 +67,14 @@ async function runAttached({ file, args, cwd, env, sandbox }: Launch, quiet: boo
         'pipe',
       ],
     });
-    const [rules, announcement, progress] = child.stdio.slice(3) as [Duplex | null, Duplex | null, Duplex];
+    const [channels, [progress]] = [child.stdio.slice(3, 5) as Duplex[], child.stdio.slice(5) as [Duplex]];
     if (sandbox && child.pid) watchdog.watchGroup(child.pid);
-    rules?.on('error', () => {}).end(sandbox?.rules);
+    for (const [index, channel] of channels.entries())
+      channel
+        ?.on('error', () => {})
+        .end(sandbox?.rules[index])
+        .resume();
     const [[code, signal], lines] = await Promise.all([once(child, 'exit'), text(progress)]);
-    for (const stream of [rules, announcement]) stream?.destroy();
     return { started: lines.length, ending: signal ?? `exit ${code}` };
   } finally {
     await watchdog.sweep();

@@ -1,8 +1,6 @@
-import { join } from 'node:path';
-
 export default function scene(world) {
+  world.useSandbox();
   world.env.DATABASE_URL = 'postgres://app:not-a-real-password@localhost/app';
-  world.write(join(world.home, '.ssh/id_ed25519'), 'Not a real key.\n');
   world.write(
     'test/database.sh',
     '[ -n "$DATABASE_URL" ] || { echo "DATABASE_URL is not set"; exit 1; }\nnpm test\n',
