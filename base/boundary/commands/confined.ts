@@ -20,7 +20,7 @@ import type { Boundary, Place, Role } from './contract.ts';
 import type { Granted } from './grants.ts';
 import { furnish, homeVariables } from './home.ts';
 import { findMissingGrant } from './missing-grant.ts';
-import { readSettings } from './registries.ts';
+import { readSettings, settingsAbove } from './registries.ts';
 import { findSecretFiles, holdsCredential, listFiles, valuesIn } from './secret-files.ts';
 import { certificatesIn, confinedVariables } from './variables.ts';
 
@@ -59,7 +59,6 @@ export function confinedBoundary(
     ...toolchainVariables(),
     ...confinedVariables(passEnv, hasNetwork(role)),
   });
-  const withoutGranted = (paths: string[]) => paths.filter((path) => !granted.includes(realPath(path)));
 
   /** The survey lies beside the home, out of the commands' reach, and shows that the home is furnished. */
   function prepare(folder: string, checkout: string, ignored: string[]): Survey {
@@ -88,6 +87,9 @@ export function confinedBoundary(
     const staysOpen = !ignored && sandbox.name === 'landlock' && secrets.length > 0;
 
     const variables = variablesOf(role);
+    // Only bubblewrap hides that a file exists, and a tool gives up on settings that it finds but cannot read.
+    const above = sandbox.name === 'bubblewrap' ? [] : settingsAbove(checkout, settings);
+    const named = [...allowRead, ...above].map((path) => realPath(path));
     const shown = [
       ...toolchains,
       ...caches.map(({ source }) => source),
@@ -95,6 +97,7 @@ export function confinedBoundary(
       ...settings.flatMap(({ certificates }) => certificates),
       ...objectFolders(join(commonDir, 'objects')),
       ...allowRead,
+      ...above,
     ].filter((path) => !isInside(realPath(path), checkout));
     const closed = ignored
       ? [join(commonDir, 'config')].filter(holdsCredential)
@@ -102,7 +105,10 @@ export function confinedBoundary(
     const confinement = {
       read: [...shown, ...(ignored ? [gitDir, commonDir, ...survey.gitFolders] : [])],
       write: [checkout, home, tmp],
-      hide: [...withoutGranted([...closed, ...credentials]), ...(staysOpen ? [] : secrets)],
+      hide: [
+        ...[...closed, ...credentials].filter((path) => !named.includes(realPath(path))),
+        ...(staysOpen ? [] : secrets),
+      ],
       network: hasNetwork(role),
       localServices: allowNetwork,
     };

@@ -1,13 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import * as toml from 'smol-toml';
 import * as yaml from 'yaml';
 import { xdgFolder } from '../../config/environment.ts';
 import { tryOr } from '../../errors.ts';
 import { isObject } from '../../json.ts';
-import { expandHome } from '../../os/paths.ts';
+import { ancestors, expandHome, realPath } from '../../os/paths.ts';
 import { withoutCredentials } from './addresses.ts';
+import { holdsCredential } from './secret-files.ts';
 
 /** A settings file of the user's, cut down to its proxies, certificates and registry addresses. */
 export interface Settings {
@@ -99,7 +100,7 @@ const MAVEN =
 const GRADLE = /^systemProp\.https?\.(?:proxyHost|proxyPort|nonProxyHosts)$/;
 
 const CERTIFICATE = /(?:^|\.)(?:cafile|cert|cainfo|(?:https)?caFilePath)$/i;
-const CREDENTIAL = /auth|token|passw/i;
+const CREDENTIAL = /auth|token|passw|secret|^env\./i;
 const VARIABLE = /\$\{(?:env\.)?(\w+)\}/g;
 
 /** Where Go and pip look on macOS, in place of `.config`. */
@@ -133,6 +134,23 @@ function knownFiles(): [name: string, format: Format, keys: RegExp, movedTo?: st
     ['.gradle/gradle.properties', lines, GRADLE, under(env.GRADLE_USER_HOME, 'gradle.properties')],
     ['.netrc', lines, /^$/, env.NETRC],
   ];
+}
+
+const VERSIONS =
+  '.editorconfig .tool-versions .nvmrc .node-version .python-version .ruby-version rust-toolchain.toml';
+
+/** The files without credentials that tools look for in every folder above a checkout. */
+export function settingsAbove(checkout: string, settings: Settings[]): string[] {
+  const clean = settings.filter(
+    ({ name, source, withheld }) =>
+      /^\.(?:cargo\/config|npmrc|yarnrc)/.test(name) && !withheld && !holdsCredential(source),
+  );
+  return ancestors(dirname(checkout)).flatMap((folder) => [
+    ...VERSIONS.split(' ').map((name) => join(folder, name)),
+    ...clean
+      .filter(({ name, source }) => realPath(join(folder, name)) === realPath(source))
+      .map(({ source }) => source),
+  ]);
 }
 
 /** A file that cannot be read or parsed is left out whole. */

@@ -101,6 +101,17 @@ describe.each([
     }
   });
 
+  it('settings above the checkout are absent or readable, unless they hold a credential', async () => {
+    const world = enterWorld(sandbox);
+    world.state = world.home;
+    world.initRepo();
+    const cargo = world.write('../home/.cargo/config.toml', '[build]\njobs = 1\n');
+    const npm = world.write('../home/.npmrc', '_authToken=plum\n');
+    const { run } = await openClone(world);
+
+    expect(await run(`{ test ! -e ${cargo} || cat ${cargo}; } && ! cat ${npm}`)).toMatchObject(PASSED);
+  });
+
   it("only a cache that was kept reaches a later task, and the user's own is read-only", async () => {
     const world = enterWorld(sandbox);
     world.initRepo({ 'Cargo.toml': '' });
