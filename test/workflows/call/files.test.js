@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { attach } from '../../../workflows/call/attach.ts';
@@ -92,7 +92,8 @@ test('a job keeps masked copies, which tell it from its twin and are not attache
   expect(request(2).copies).toBeUndefined();
   expect(request(2).addDir).toEqual([world.bin]);
   expect(
-    readdirSync(join(world.state, 'jobs', id))
+    readdirSync(join(world.state, 'jobs', id), { recursive: true })
+      .filter((name) => statSync(join(world.state, 'jobs', id, name)).isFile())
       .map(read)
       .join(),
   ).not.toContain(KEY);
