@@ -1,8 +1,11 @@
-import { existsSync, mkdtempSync, writeFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { copyFileSync, existsSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { envelope } from '../support/envelope.js';
 import { reviewerTurn } from '../support/reviewer.js';
 import { createWorld } from '../support/world.js';
+import { read } from './pages.js';
+
+const needsSandbox = (page) => /^(\$ )?agy-dispatch (delegate|gate|doctor|setup)\b/m.test(read(page));
 
 /** The project that the manual's examples work on. Its `parseDate` accepts 30 February. */
 export const FILES = {
@@ -66,7 +69,6 @@ export const ANSWER = {
 export async function createProject(page, onFinished) {
   const world = createWorld({}, onFinished);
   Object.assign(world.env, {
-    AGY_ADC_AUTH: 'true',
     GIT_CONFIG_NOSYSTEM: '1',
     TZ: 'UTC',
   });
@@ -74,6 +76,7 @@ export async function createProject(page, onFinished) {
   world.git('config', 'user.name', 'You');
   world.git('config', 'user.email', 'you@example.com');
   world.write('src/retry.js', FILES['src/retry.js'].replace('[15, 45]', '[15, 45, 90]'));
+  if (needsSandbox(page)) world.useSandbox(process.platform === 'darwin' ? 'seatbelt' : 'bubblewrap');
   scriptAgy(world);
   installPrograms(world);
   const scene = join(import.meta.dirname, 'scenes', `${basename(page, '.md').toLowerCase()}.js`);
@@ -87,10 +90,11 @@ export function scriptAgy(world, { answers = [ANSWER], reviews = [{}], work = [F
     content_digest: reviews.map((review) => reviewerTurn(world, review)),
     files_changed: work,
   };
-  const picker = mkdtempSync(join(world.root, 'turns-'));
+  const picker = mkdtempSync(join(dirname(world.env.STAND_IN_SCRIPT), 'turns-'));
+  copyFileSync(new URL('pick-turn.js', import.meta.url), join(picker, 'pick-turn.mjs'));
   writeFileSync(
     join(picker, 'pick.mjs'),
-    `import { pickTurn } from '${new URL('pick-turn.js', import.meta.url)}';
+    `import { pickTurn } from './pick-turn.mjs';
 export default (call) => pickTurn(call, ${JSON.stringify({ ...turns, '': answers })}, ${JSON.stringify(picker)});\n`,
   );
   world.script({ ...rest, turns: [{ module: join(picker, 'pick.mjs') }] });

@@ -1,5 +1,5 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { copyFileSync, existsSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 
 const FINDING = {
   file: 'app.js',
@@ -38,11 +38,15 @@ let count = 0;
 
 /** A turn for the stand-in or a fake host that replies so, after any `steps`. */
 export function reviewerTurn(world, { steps, ...options } = {}) {
-  const module = join(world.root, `reviewer-${count++}.mjs`);
+  // Beside the stand-in's script, even a confined agy can load both files.
+  const folder = dirname(world.env.STAND_IN_SCRIPT);
+  const module = join(folder, `reviewer-${count++}.mjs`);
+  if (!existsSync(join(folder, 'reviewer.mjs')))
+    copyFileSync(import.meta.filename, join(folder, 'reviewer.mjs'));
   const turn = `({ structured: reviewReply(prompt, ${JSON.stringify(options)}), steps: ${JSON.stringify(steps)} })`;
   writeFileSync(
     module,
-    `import { reviewReply } from '${import.meta.url}';\nexport default ({ prompt }) => ${turn};\n`,
+    `import { reviewReply } from './reviewer.mjs';\nexport default ({ prompt }) => ${turn};\n`,
   );
   return { module };
 }

@@ -60,6 +60,7 @@ export function createWorld(script = {}, onFinished = onTestFinished, { parent =
     /** Gives the world a sandbox. The stand-in's script moves to ~/.gemini, where a confined agy can reach it. */
     useSandbox(name = 'bubblewrap') {
       const program = { bubblewrap: 'bwrap', landlock: 'perl', seatbelt: 'sandbox-exec' }[name];
+      if (existsSync(join(bin, program))) return world;
       const installed = process.env.PATH.split(':').map((folder) => join(folder, program));
       symlinkSync(installed.find(existsSync), join(bin, program));
       const moved = join(home, '.gemini/stand-in/script.json');
