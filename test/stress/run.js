@@ -6,6 +6,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import {
   appendFileSync,
   existsSync,
+  mkdirSync,
   readdirSync,
   readFileSync,
   rmSync,
@@ -26,11 +27,15 @@ if (disk && statfsSync(disk).blocks * statfsSync(disk).bsize > 256 << 20)
   throw new Error(`${disk} is too large to fill.`);
 const bench = await createBench();
 const state = join(disk ?? bench.root, 'state');
+const cwd = join(bench.root, 'workspace');
+mkdirSync(cwd);
 const env = {
   PATH: '/usr/bin:/bin',
   HOME: bench.root,
   AGY_DISPATCH_HOME: state,
   AGY_ADC_AUTH: 'true',
+  // With one slot, many jobs have to wait.
+  AGY_DISPATCH_MAX_PARALLEL: '1',
   AGY_DISPATCH_AGY_BIN: join(bench.root, 'agy'),
 };
 writeFileSync(env.AGY_DISPATCH_AGY_BIN, VENDOR, { mode: 0o755 });
@@ -47,7 +52,7 @@ const ledger = {
 /** How long each command last took, so that a kill can fall anywhere in it. */
 const lengths = new Map();
 
-async function run(args, input = '', killChance = 0.1, place = { env, cwd: bench.root }) {
+async function run(args, input = '', killChance = 0.1, place = { env, cwd }) {
   const [name, started] = [
     args.filter((word, at) => at < 2 && /^[a-z]+$/.test(word)).join(' '),
     performance.now(),

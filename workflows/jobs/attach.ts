@@ -76,7 +76,7 @@ async function prepareInterface(id: string, config: Config) {
     withScratch(async (makeFolder) => {
       const cwd = folder ?? makeFolder();
       const env = { ...vendorEnvironment(), ...signIn.env, PWD: cwd };
-      const args = [...signIn.args, ...attachArgs(conversation)];
+      const args = [...signIn.args, ...(await attachArgs(conversation))];
       return spawnSync(binary, args, { cwd, env, stdio: 'inherit' }).status ?? 1;
     });
 }

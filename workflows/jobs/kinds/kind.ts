@@ -5,7 +5,7 @@ import type { Context } from '../../context.ts';
 export interface Conversation {
   /** The request with which the conversation began, with its workspace made absolute. */
   request: CallTask;
-  attachArgs(id: string): string[];
+  attachArgs(id: string): string[] | Promise<string[]>;
 }
 
 /** Where a turn ran, for a kind that keeps files of its own beside the result. */
