@@ -39,7 +39,7 @@ const NO_NETWORK =
 const NO_SERVICE =
   /ECONNREFUSED|connection refused|(?:could not|couldn't|can't|cannot|failed to) connect|(?:connect|listen) (?:EACCES|EPERM)/i;
 const NO_SIGN_IN =
-  /(?:\bE|FETCH_|(?:HTTP|status|code|error|got):? )40[13]\b(?! ?[kM]?B)|unauthori[sz]ed|403 Forbidden|ENEEDAUTH|authentication (?:required|failed)|no token found|User for \S+:|could not read Username/i;
+  /(?:\bE|FETCH_|(?:HTTP|status|code|error|got):? )40[137]\b(?! ?[kM]?B)|unauthori[sz]ed|403 Forbidden|ENEEDAUTH|authentication (?:required|failed)|no token found|User for \S+:|could not read Username/i;
 /** A test that got as far as comparing values fails for its own reasons, whatever else was printed. */
 const ASSERTION =
   /Assertion(?:Failed)?Error|assertion.* failed|^E? *assert |\bexpected\b.*\b(?:to|but|got)\b|^\s*Expected:/im;
@@ -49,8 +49,7 @@ const HARMLESS =
 /** The shell or the private home gives these another value, and passing them would not help. */
 const OWN = /^(?:OLDPWD|PWD|SHLVL|TE?MP|XDG_\w+|AGY_\w+)$/;
 
-const advise = (flag: string, what: string) =>
-  `If it should have ${what}, add \`${flag}\` (an agent must leave this to its user).`;
+const advise = (flags: string) => `To grant that, add \`${flags}\` (an agent must leave this to its user).`;
 
 /** The lines that report this kind of failure. */
 const linesOf = (output: string, kind: RegExp) =>
@@ -63,11 +62,13 @@ const linesOf = (output: string, kind: RegExp) =>
 export function findMissingGrant(failure: Failure): MissingGrant | undefined {
   const { command, output, variables } = failure;
   const found = [
-    missingSignIn(failure, linesOf(output, NO_SIGN_IN)),
+    missingSignIn(failure, linesOf(output, NO_SIGN_IN), true),
     missingPath(failure, linesOf(output, NO_FILE).replace(A_WRITE, ''), true),
     missingNetwork(failure, linesOf(output, NO_NETWORK), linesOf(output, NO_SERVICE)),
     findMissingVariable(command, output, variables),
     missingPath(failure, command, false),
+    // Some registries deny that a private package exists.
+    missingSignIn(failure, linesOf(output, /\bE404|FETCH_404/), false),
     // npm says nothing when it cannot read the project's own settings.
     missingPath(failure, failure.role === 'setup' ? '.npmrc' : '', false),
   ].filter((grant) => grant !== undefined);
@@ -87,7 +88,7 @@ function missingPath({ cwd, unreachable }: Failure, text: string, isSure: boolea
   if (!path) return undefined;
   return {
     reason: `the sandbox keeps ${path} from the command`,
-    advice: advise(`--allow-read ${shellQuote(path)}`, 'that path'),
+    advice: advise(`--allow-read ${shellQuote(path)}`),
     isSure,
   };
 }
@@ -112,7 +113,7 @@ export function findMissingVariable(
 
 const withheldVariables = (names: string[], isSure: boolean): MissingGrant => ({
   reason: `the command ran without ${names.join(', ')}, which agy-dispatch withholds`,
-  advice: advise(names.map((name) => `--pass-env ${name}`).join(' '), names.length > 1 ? 'them' : 'it'),
+  advice: advise(names.map((name) => `--pass-env ${name}`).join(' ')),
   isSure,
 });
 
@@ -126,7 +127,7 @@ function missingNetwork({ hasNetwork }: Failure, outside: string, refused: strin
   if (!outside && !service && !isElsewhere && process.platform === 'linux') return undefined;
   return {
     reason: `a verifier has no network, and this one tried to reach ${service ? `this machine's port ${service}` : 'something outside its sandbox'}`,
-    advice: `${advise('--allow-network', 'the network')} If it only downloads packages, do that in a set-up command instead.`,
+    advice: `${advise('--allow-network')} If it only downloads packages, do that in a set-up command instead.`,
     isSure: Boolean(outside || service),
   };
 }
@@ -146,10 +147,11 @@ const SIGN_INS: [tool: RegExp, files: RegExp, variables: RegExp][] = [
   [/cargo/, /cargo/, /^CARGO_REGISTR/],
   [/\b(?:go|curl)\b/, /go\/env|netrc/, /^GOPROXY$/],
   [/mvn|maven/i, /m2/, /^MVNW_/],
+  [/407|proxy auth/i, /^$/, /^\w*_PROXY$/i],
   [/gradle/i, /gradle/, /^ORG_GRADLE_PROJECT_/],
 ];
 
-function missingSignIn(failure: Failure, refusals: string): MissingGrant | undefined {
+function missingSignIn(failure: Failure, refusals: string, isSure: boolean): MissingGrant | undefined {
   const { role, command, output, cwd, settings, variables } = failure;
   if (role !== 'setup' || !refusals) return undefined;
   const tools = SIGN_INS.filter(([tool]) => tool.test(`${command} ${output}`));
@@ -163,11 +165,11 @@ function missingSignIn(failure: Failure, refusals: string): MissingGrant | undef
   );
   // Maven needs the rest of its file too, to know what a variable is for.
   if (!file || (names.length > 0 && !file.name.endsWith('.xml')))
-    return names.length > 0 ? withheldVariables(names, true) : undefined;
+    return names.length > 0 ? withheldVariables(names, isSure) : undefined;
   const flags = [`--allow-read ${shellQuote(file.source)}`, ...names.map((name) => `--pass-env ${name}`)];
   return {
-    reason: `a registry asked for a sign-in, and the set-up does not get the credentials in ${file.source}`,
-    advice: advise(flags.join(' '), 'them'),
-    isSure: true,
+    reason: `a registry refused the set-up, which does not get the credentials in ${file.source}`,
+    advice: advise(flags.join(' ')),
+    isSure,
   };
 }
