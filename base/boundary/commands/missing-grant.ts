@@ -37,7 +37,7 @@ const NO_VALUE =
 const NO_NETWORK =
   /ENOTFOUND|EAI_AGAIN|E(?:NET|HOST)UNREACH|network is unreachable|(?:could not|couldn't|unable to|failed to) resolve (?:host|address)|failure in name resolution|name or service not known|nodename nor servname|UnknownHostException|unknown host|no such host|dial (?:tcp|udp)(?! (?:127\.|\[::1\]))|failed to lookup address|connect E(?:ACCES|PERM) (?!127\.)\d/i;
 const NO_SERVICE =
-  /ECONNREFUSED|connection refused|(?:could not|couldn't|can't|cannot|failed to) connect|(?:connect|listen) (?:EACCES|EPERM)/i;
+  /ECONNREFUSED|connection refused|(?:could not|couldn't|can't|cannot|failed to) connect|(?:connect|listen) (?:EACCES|EPERM)|(?:connect|\/\/\S+:\d+).*permission denied/i;
 const NO_SIGN_IN =
   /(?:\bE|FETCH_|(?:HTTP|status|code|error|got):? )40[137]\b(?! ?[kM]?B)|unauthori[sz]ed|403 Forbidden|ENEEDAUTH|authentication (?:required|failed)|no token found|User for \S+:|could not read Username/i;
 /** A test that got as far as comparing values fails for its own reasons, whatever else was printed. */

@@ -32,6 +32,7 @@ test.each([
   ['curl: (6) Could not resolve host: example.com', '--allow-network'],
   ['socket.gaierror: [Errno -3] Temporary failure in name resolution', '--allow-network'],
   ['Error: connect ENETUNREACH 192.0.2.1:443', '--allow-network'],
+  ['[ERROR] transfer failed: Unknown host repo.example.com', '--allow-network'],
   ['Error: connect EACCES 192.0.2.1:443', '--allow-network'],
 ])('%s is sure evidence for %s', (output, flag) => {
   expect(diagnose(output)).toEqual({ flag, isSure: true });
