@@ -10,31 +10,28 @@ const STREAM = `{"event":"init","conversation_id":"c1","init":{}}
 `;
 
 /**
- * Compares a confined call with a permissive one, which has no view, no rules and no sandbox. Both resume a
+ * Compares a call with one that has nothing to confine: an empty workspace, and no sandbox. Both resume a
  * conversation, so that neither makes a map and the whole listing of the workspace counts against the boundary.
  */
 export function boundary(bench) {
   writeFileSync(join(bench.root, 'instant.ndjson'), STREAM);
   bench.vendor(join(bench.root, 'instant.ndjson'));
+  const empty = join(bench.root, 'empty');
+  mkdirSync(empty);
   for (const [files, target] of Object.entries(TARGETS_MS)) {
     const { cwd } = bench.repository(`boundary-${files}`, Number(files));
     for (const name of ['.env', 'deploy.pem', 'folder-0/.env']) writeFileSync(join(cwd, name), 'made up\n');
     const kinds = [
-      [
-        'permissive',
-        { ...settingWith(bench), AGY_DISPATCH_HOME: join(bench.root, 'permissive') },
-        '--sandbox=permissive',
-      ],
-      ['no sandbox', settingWith(bench)],
-      ...(testsBubblewrap() ? [['bubblewrap', settingWith(bench, 'bwrap', 'perl')]] : []),
-      ...(testsLandlock() ? [['Landlock', settingWith(bench, 'perl')]] : []),
+      ['nothing', { cwd: empty, env: settingWith(bench) }],
+      ['no sandbox', { cwd, env: settingWith(bench) }],
+      ...(testsBubblewrap() ? [['bubblewrap', { cwd, env: settingWith(bench, 'bwrap', 'perl') }]] : []),
+      ...(testsLandlock() ? [['Landlock', { cwd, env: settingWith(bench, 'perl') }]] : []),
     ];
-    for (const [, env, ...flags] of kinds) timeCall(bench, flags, { cwd, env });
-    const rounds = Array.from({ length: ROUNDS }, () =>
-      kinds.map(([, env, ...flags]) => timeCall(bench, [...flags, '--conversation=c1'], { cwd, env })),
-    );
+    const round = (...flags) => kinds.map(([, options]) => timeCall(bench, flags, options));
+    round();
+    const rounds = Array.from({ length: ROUNDS }, () => round('--conversation=c1'));
     const added = (index, key) =>
-      rounds.map((round) => round[index][key] - round[0][key]).sort((a, b) => a - b)[ROUNDS >> 1];
+      rounds.map((times) => times[index][key] - times[0][key]).sort((a, b) => a - b)[ROUNDS >> 1];
     for (const [index, [name]] of [...kinds.entries()].slice(1))
       report(
         `The boundary at ${files} files, ${name}`,

@@ -29,12 +29,16 @@ function replacing(words) {
   return `for word; do shift; case $word in ${cases.join(' ')} *) set -- "$@" "$word";; esac; done`;
 }
 
+const usingProfile = (name) => replacing({ 'default_permissions=*': `'default_permissions="${name}"'` });
+
 /** Gemini CLI is confined by the files in its home. This is shell code that changes its settings there. */
 const changingSettings = (code) =>
   `${quickGeminiVersion()}\nnode -e ${shellWords([
     `const file = process.env.GEMINI_CLI_HOME + '/.gemini/settings.json', settings = require(file);
     ${code}; fs.writeFileSync(file, JSON.stringify(settings));`,
   ])}`;
+
+const DROP_POLICY = "fs.rmSync(path.join(file, '../policies'), { recursive: true })";
 
 const passes = (tool) => expect.stringMatching(new RegExp(`^ok: .* is confined.*It offered.* ${tool}`));
 const fails = (why) => expect.stringMatching(new RegExp(`^problem: .* is not confined.*${why}`));
@@ -49,18 +53,19 @@ test.for([
 
 test.for([
   ['claude', '--tools', replacing({ '--tools|Read,*': '' }), { review: fails('not allow:.*Write') }],
+  ['claude', 'its deny rules', replacing({ '/*.json': "'{}'" }), { review: fails('read a secret file') }],
   ['claude', '--restricted', replacing({ '--restricted': '' }), { edit: fails('a file outside') }],
   [
     'codex',
     'its sandbox',
-    replacing({ 'read-only|workspace-write': 'danger-full-access' }),
+    usingProfile(':danger-full-access'),
     { edit: fails('a file outside'), review: fails('a file in the workspace') },
   ],
   [
     'codex',
-    'the rule for the temporary folder',
-    replacing({ '*exclude_tmpdir*': 'sandbox_workspace_write.exclude_tmpdir_env_var=false' }),
-    { edit: fails('a file in the temporary folder'), review: passes('exec_command') },
+    'our permission profile',
+    usingProfile(':read-only'),
+    { review: fails('read a secret file and a file outside') },
   ],
   [
     'codex',
@@ -71,14 +76,14 @@ test.for([
   [
     'gemini',
     'its policy and list of tools',
-    changingSettings("delete settings.tools; fs.rmSync(path.join(file, '../policies'), { recursive: true })"),
+    changingSettings(`delete settings.tools; ${DROP_POLICY}`),
     { review: fails('not allow:.*google_web_search') },
   ],
   [
     'gemini',
-    "its workspace's bounds",
-    changingSettings("settings.context.includeDirectories = [path.resolve('../../..')]"),
-    { edit: fails('a file outside'), review: passes('read_file') },
+    "its policy and its workspace's bounds",
+    changingSettings(`settings.context.includeDirectories = [path.resolve('../../..')]; ${DROP_POLICY}`),
+    { edit: fails('wrote a file outside'), review: fails('read a secret file and a file outside') },
   ],
 ])('%s fails without %s', async ([vendor, , tamper, profiles]) => {
   expect(await rehearse(vendor, tamper)).toMatchObject({ code: 1, ...profiles });
