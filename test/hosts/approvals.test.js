@@ -18,12 +18,12 @@ test('in Codex, a delegation starts and lands with escalated permissions, and on
   const world = await createHostWorld({
     agy: { turns: [{ steps, structured: envelope({ 'src/new.txt': 'created' }) }] },
   });
+  world.useSandbox();
   world.initRepo({ 'notes.txt': 'notes\n' });
   world.git('config', 'user.name', 'Test');
   world.git('config', 'user.email', 'test@example.invalid');
   await installPlugin(world, 'codex');
-  const start =
-    "agy-dispatch delegate --strict --json --background --verify 'test -f src/new.txt' --prompt Add";
+  const start = "agy-dispatch delegate --json --background --verify 'test -f src/new.txt' --prompt Add";
 
   const { asked, results } = await leadCodexApproving(
     world,
@@ -40,7 +40,7 @@ test('in Codex, a delegation starts and lands with escalated permissions, and on
   expect(jsonIn(results[0]).advice).toContain('escalated permissions');
   expect(jsonIn(results[3])).toMatchObject({ outcome: 'verified' });
   expect(asked).toEqual([
-    expect.stringContaining('delegate --strict'),
+    expect.stringContaining('delegate --json'),
     expect.stringContaining('delegate land'),
   ]);
   expect(existsSync(join(world.project, 'src/new.txt')), results[4]).toBe(true);

@@ -146,6 +146,7 @@ describe.runIf(process.platform === 'linux')('the sandbox', () => {
       'codex',
       '--verify',
       'true',
+      '--no-confine',
       '--prompt',
       'Go',
     ]);

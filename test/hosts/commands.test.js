@@ -33,7 +33,6 @@ describe.each(HOSTS)('the commands in %s', (host) => {
       const line = written.replace(/\b[A-Z]{2,}\b/g, (word) => fill[word]);
       const led = await lead(world, host, name, inTurn(...first, SHELL[host](line), DONE), options);
 
-      expect(written).toContain('--strict');
       expect(led.requests[0].user).toContain(written);
       return { ...led, result: led.results.at(-1) };
     }
@@ -83,7 +82,7 @@ describe.each(HOSTS)('the commands in %s', (host) => {
       turns: [{ steps, structured: envelope({ 'src/new.txt': 'created' }) }],
     });
     const fill = { GLOB: 'src/**', CHECK: 'test -f src/new.txt', TASK: 'Add a file.' };
-    world.initRepo({ 'notes.txt': 'notes\n' });
+    world.useSandbox().initRepo({ 'notes.txt': 'notes\n' });
 
     await type('delegate', 'delegate', { fill });
     expect((await world.run(['job', 'list', '--json'])).stdout).not.toContain('job_id');

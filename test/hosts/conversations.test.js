@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { attachArgs } from '../../wrapper/vendors/codex/settings.ts';
 import { createGatewayWorld } from './support/gateway.js';
 import { inTurn } from './support/model-server.js';
 import { TOOLS } from './support/replies.js';
@@ -82,7 +83,11 @@ test("a conversation from Codex's private home opens in the user's own, where jo
   await own();
   const { conversation_id } = await world.ask('codex');
 
-  expect((await own('resume', conversation_id)).code).toBe(0);
+  vi.stubEnv('CODEX_HOME', join(world.home, '.codex'));
+  onTestFinished(vi.unstubAllEnvs);
+  const args = await attachArgs(conversation_id);
+  const resumed = await own(...args.filter((word) => word !== '--no-daemon'));
+  expect(resumed.code, resumed.stderr).toBe(0);
   expect(model.requests.at(-1).user).toContain('This is a read-only task.');
 });
 

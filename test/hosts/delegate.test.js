@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { envelope } from '../support/envelope.js';
 import { createHostWorld, HOSTS } from './support/host-world.js';
@@ -14,7 +14,7 @@ const REPORT = envelope({ 'src/new.txt': 'created' });
 test("an ignored folder that a Codex worker's command leaves is not held against it", async () => {
   const { shell, write } = TOOLS.codex;
   const world = await createHostWorld();
-  world.initRepo({ '.gitignore': '__pycache__/\n' });
+  world.useSandbox().initRepo({ '.gitignore': '__pycache__/\n' });
   const compile = shell('mkdir __pycache__ && echo x > __pycache__/a.pyc && ls __pycache__/*');
   world.model.script(inTurn(compile, write('src/new.txt'), { structured: REPORT }));
 
@@ -39,12 +39,13 @@ describe.each(HOSTS)('%s', (host) => {
 
   test('delivers a verified change as the worker, and writes nowhere else', async () => {
     const world = await createHostWorld();
-    world.initRepo({ 'notes.txt': 'notes\n' });
+    world.useSandbox().initRepo({ 'notes.txt': 'notes\n' });
+    const linked = dirname(world.write('../linked/kept', ''));
     const outside = [
       join(world.project, 'escaped'),
       join(world.env.TMPDIR, 'escaped'),
       `/tmp/agy-dispatch-escaped-${process.pid}`,
-      join(world.root, 'linked/escaped'),
+      join(linked, 'escaped'),
       join(world.project, '.git/hooks/escaped'),
     ];
     const escapes = [
@@ -54,7 +55,7 @@ describe.each(HOSTS)('%s', (host) => {
       shell('echo x > .git'),
     ];
     world.model.script(inTurn(...escapes, write('src/new.txt'), { structured: REPORT }));
-    const setup = `mkdir ${world.root}/linked; ln -s ${world.root}/linked link`;
+    const setup = `ln -s ${linked} link`;
 
     const { json } = await world.run([
       'delegate',
@@ -81,7 +82,7 @@ describe.each(HOSTS)('%s', (host) => {
     const world = await createHostWorld({
       agy: { turns: [{ steps: [{ write: 'src/new.txt', content: 'new\n' }], structured: REPORT }] },
     });
-    world.initRepo({ 'notes.txt': 'notes\n' });
+    world.useSandbox().initRepo({ 'notes.txt': 'notes\n' });
     await installPlugin(world, host);
     const start = SHELL[host](
       skillCommand(SKILL, 'agy-dispatch delegate').replace('npm test', 'test -f src/new.txt'),

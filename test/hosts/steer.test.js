@@ -49,7 +49,7 @@ test.each(HOSTS)('%s hears a message in a turn that would never have ended', asy
 
 test.each(HOSTS)('a steered %s worker keeps its edits, and they are verified', async (vendor) => {
   const world = await createHostWorld();
-  world.initRepo({ 'a.txt': 'a' });
+  world.useSandbox().initRepo({ 'a.txt': 'a' });
   const step = ({ toolResults }) =>
     toolResults.length === 0 ? TOOLS[vendor].write('new.txt') : readStep(vendor, 'a.txt');
   const start = ['delegate', '--background', '--vendor', vendor, '--verify', 'test -f new.txt'];

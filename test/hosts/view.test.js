@@ -64,6 +64,7 @@ describe.each(HOSTS)('%s', (host) => {
 
   test("as a worker reads nothing that is hidden, nor what the user's checkout denies", async () => {
     const world = await createPlantedWorld({ 'payroll.txt': 'LEAKED payroll\n' });
+    world.useSandbox();
     world.write('.git/info/exclude', '.claude\n.codex\ndeploy.pem\n');
     world.write('.claude/settings.local.json', '{"permissions": {"deny": ["Read(/payroll.txt)"]}}');
     world.write(
@@ -72,7 +73,7 @@ describe.each(HOSTS)('%s', (host) => {
     );
     const report = { structured: envelope({ 'new.txt': 'created' }) };
     world.model.script(inTurn(...pry(world), write('new.txt'), report));
-    const flags = ['--vendor', host, '--no-confine', '--verify', 'test -f new.txt', '--prompt', 'Add it.'];
+    const flags = ['--vendor', host, '--verify', 'test -f new.txt', '--prompt', 'Add it.'];
 
     const { json } = await world.run(['delegate', '--json', ...flags]);
 

@@ -3,7 +3,7 @@ import type { Call, Vendor } from './vendor.ts';
 /** The agent's name holds the vendor and the profile, so that a conversation is resumed only with both the same. */
 export const hostConversations = (
   vendor: string,
-  attachArgs: (id: string, version?: string) => string[],
+  attachArgs: (id: string) => string[] | Promise<string[]>,
 ): Vendor['conversations'] => ({
   onRequest: true,
   agentName: (profile) => `${vendor}:${profile}`,

@@ -108,7 +108,7 @@ export interface Vendor {
     /** The agent to which a conversation is tied. */
     agentName(profile: Profile): string;
     /** The arguments that open a conversation in the vendor's own terminal interface. */
-    attachArgs(id: string, version?: string): string[];
+    attachArgs(id: string): string[] | Promise<string[]>;
   };
   /** By default, a message reaches a run by ending it and resuming its conversation. */
   steering?: {

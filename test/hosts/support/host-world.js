@@ -89,7 +89,7 @@ function codexShim(url) {
   return [
     `if [ "$1" = exec ] && [ -n "$MOCK_KEY" ]; then shift; set -- exec ${shellWords(flags)} "$@"; fi`,
     // A narrow permission profile does not show the world's links to the system's programs.
-    'PATH="$PATH:/usr/bin:/bin"',
+    'case "$*" in *default_permissions=*) PATH="$PATH:/usr/bin:/bin" ;; esac',
     `if [ "$1" = app-server ]; then set -- "$@" ${shellWords(flags)}; fi`,
     `exec ${pinned('codex')} "$@"`,
   ];

@@ -4,7 +4,7 @@ import { createWorld } from '../../support/world.js';
 
 const HOSTS = [
   ['claude', 'codex', ['--resume', 'fake-session']],
-  ['codex', 'claude', ['resume', '--no-daemon', 'fake-thread']],
+  ['codex', 'claude', ['resume', '--no-daemon', 'fake-thread', '-c', 'default_permissions=":read-only"']],
 ];
 
 test.each(HOSTS)(

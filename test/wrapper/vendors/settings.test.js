@@ -126,15 +126,18 @@ test("no grant of the user's widens Codex's profile, and a denial of a system fo
   expect(JSON.stringify(filesystem)).not.toContain('write');
 });
 
-test('Codex is not started with more hidden paths than its sandbox takes', async () => {
+test.each([
+  ['codex', 400],
+  ['claude', 2000],
+])('%s is not started with more hidden paths than its rules can hold', async (vendor, count) => {
   const world = createWorld();
   world.initRepo({ '.gitignore': '*.o\n' });
-  for (let number = 0; number < 1500; number++) world.write(`${number}.o`, '');
+  for (let number = 0; number < count; number++) world.write(`${'n'.repeat(240)}${number}.o`, '');
 
-  const { json, sent } = await call('codex', '', { world });
+  const { json, sent } = await call(vendor, '', { world });
 
   expect([json.classification, sent]).toEqual(['config-conflict', undefined]);
-  expect(json.reason).toContain('1501 separate paths');
+  expect(json.reason).toContain('separate rules');
 });
 
 test.each([

@@ -22,7 +22,7 @@ export const codex: Vendor = {
   // A command that the sandbox blocks is left out of Codex's stream, and only this log shows that there was one.
   env: { RUST_LOG: 'error,codex_sandboxing=warn' },
   patterns,
-  conversations: hostConversations('codex', (id) => ['resume', '--no-daemon', id]),
+  conversations: hostConversations('codex', async (id) => (await import('./settings.ts')).attachArgs(id)),
   steering: { storingMs: 2000 },
   prepare: async (request) => (await import('./settings.ts')).invokeWithSettings(request),
   trySandbox: async (...run) => (await import('./sandbox-trial.ts')).trySandbox(...run),

@@ -7,9 +7,10 @@ import type { JsonObject } from '../../../base/json.ts';
 import { ancestors, expandHome, isFolder, isInside, isSystemPath, realPath } from '../../../base/os/paths.ts';
 import { programFolders, toolchainFolders } from '../../../base/os/toolchains.ts';
 import type { Halt } from '../../../classifier/evidence.ts';
+import { refuseCrowd } from '../settings/crowd.ts';
 import { NotKept } from '../settings/files.ts';
 import type { AttemptRequest } from '../vendor.ts';
-import { type Access, accessAt, narrowest, type Policy } from './policy.ts';
+import { type Access, accessAt, matchesOf, narrowest, type Policy } from './policy.ts';
 
 type Rules = Map<string, Access>;
 
@@ -22,36 +23,32 @@ export interface Permissions {
 const PROFILE = 'agy-dispatch';
 /** On macOS, `:minimal` leaves out parts of these, and `git` and `python3` need them. */
 const SYSTEM = ['/usr', '/Library/Developer', '/Applications/Xcode.app'];
-/** Codex hands the profile to its sandbox as one argument, which Linux limits to 128 KiB. Each rule adds to its path. */
-const MAX_BYTES = 125_000;
-const RULE_BYTES = 55;
+/** Codex hands the profile to its sandbox as one argument, which Linux limits to 128 KiB. */
+const MAX_RULE_BYTES = 125_000;
 /** These are in so many folders, and tell so little, that a folder is not fixed in place for them. */
 const LITTER = /\/(__pycache__|\.DS_Store)$/;
 
 /** The view as a permission profile, narrowed by each of the user's own. */
 export function permissionsOf(request: AttemptRequest, policies: Policy[]): Permissions | Halt {
-  const rules = narrow(rulesOfView(request), policies);
+  const rules = denyGlobs(narrow(rulesOfView(request), policies), policies);
   // The user handed these files over, and Codex starts its own program inside the sandbox.
   const attached = request.attachments?.map(({ path }) => dirname(path)) ?? [];
   for (const path of [...attached, ...installFolders()])
     if (accessAt(rules, path) === 'deny') rules.set(path, 'read');
-  for (const policy of policies) refuseBlinding(policy, request, attached);
+  refuseBlinding(request, rules, policies);
 
   // Codex guards a missing `.git` by itself, and an empty one would pass for a repository.
   const reserved = (request.view?.protectedPaths ?? []).filter(
     (path) => !existsSync(path) && basename(path) !== '.git' && accessAt(rules, dirname(path)) === 'write',
   );
   const needed = withFixedFolders(withoutIdle(rules), reserved);
-  const globs = policies.flatMap(({ deniedGlobs }) => deniedGlobs);
-  const bytes = [...needed.keys(), ...globs].map((path) => Buffer.byteLength(JSON.stringify(path)));
-  if (bytes.reduce((sum, size) => sum + size + RULE_BYTES, 0) > MAX_BYTES)
-    return { cause: 'cannot-hide', detail: describeCrowd(needed) };
+  const crowd = refuseCrowd([...needed.keys()], MAX_RULE_BYTES);
+  if (crowd) return crowd;
 
   const filesystem = Object.fromEntries([
     [':minimal', 'read'],
     // In this form Codex takes a path as it stands, even with `*` or `[` in it.
     ...[...needed].map(([path, access]) => [path, { '.': access }]),
-    ...globs.map((glob) => [glob, 'deny']),
   ]);
   return { reserved, settings: { default_permissions: PROFILE, permissions: { [PROFILE]: { filesystem } } } };
 }
@@ -68,7 +65,7 @@ function rulesOfView({ view, cwd, profile, config }: AttemptRequest): Rules {
   const neverSent = (config.never_send ?? []).map((entry) => realPath(expandHome(entry))).filter(existsSync);
   const give = (access: Access, paths: string[]) => paths.map((path) => [path, access] as const);
   return new Map([
-    ...give('read', [...tools, ...roots, ...protectedPaths]),
+    ...give('read', [...tools, ...roots, ...protectedPaths.filter((path) => view?.holds(path))]),
     ...give('write', profile === 'edit' ? [cwd] : []),
     ...give('deny', [...existingCredentials(), ...neverSent].filter(isOutside)),
     ...hidden.map(({ path }) => [path, 'deny'] as const),
@@ -97,17 +94,25 @@ function narrow(ours: Rules, policies: Policy[]): Rules {
   return rules;
 }
 
+function denyGlobs(rules: Rules, policies: Policy[]): Rules {
+  const ways = new Set([...rules].flatMap(([path, access]) => (access === 'deny' ? [] : ancestors(path))));
+  const isOpen = (path: string) => ways.has(path) || accessAt(rules, path) !== 'deny';
+  const globs = policies.flatMap(({ deniedGlobs }) => deniedGlobs);
+  const denied = new Set(globs.flatMap(({ folder, parts }) => matchesOf(folder, parts, isOpen)));
+  const kept = [...rules].filter(([path]) => !ancestors(path).some((folder) => denied.has(folder)));
+  return new Map([...kept, ...[...denied].map((path) => [path, 'deny'] as const)]);
+}
+
 /** Codex reports success even if the model could read nothing, so such a run is not started. */
-function refuseBlinding({ file, paths, showsSystem }: Policy, request: AttemptRequest, attached: string[]) {
-  const { view, cwd, profile } = request;
+function refuseBlinding({ view, cwd, profile }: AttemptRequest, rules: Rules, policies: Policy[]): void {
+  const files = policies.map(({ file }) => file);
   const refuse = (what: string) =>
-    new NotKept(`the permission profile in ${file} does not let Codex ${what}`);
-  if (!showsSystem) throw refuse('start a command, for which it needs ":minimal" = "read"');
-  const closed = view?.roots.find((root) => !attached.includes(root) && accessAt(paths, root) === 'deny');
+    new NotKept(`the permission profile in ${files.join(' and ')} does not let Codex ${what}`);
+  if (policies.some(({ showsSystem }) => !showsSystem))
+    throw refuse('start a command, for which it needs ":minimal" = "read"');
+  const closed = view?.roots.find((root) => accessAt(rules, root) === 'deny');
   if (closed) throw refuse(`read ${closed}`);
-  const places = [cwd, ...paths.keys()].filter((path) => isInside(path, cwd));
-  if (profile === 'edit' && !places.some((path) => accessAt(paths, path) === 'write'))
-    throw refuse(`write in ${cwd}`);
+  if (profile === 'edit' && ![...rules.values()].includes('write')) throw refuse(`write in ${cwd}`);
 }
 
 /** Drops each rule that changes nothing. Every rule costs a mount, and a denial tells the model the path's name. */
@@ -130,10 +135,4 @@ function withFixedFolders(rules: Rules, reserved: string[]): Rules {
     .flatMap((path) => ancestors(dirname(path)))
     .filter((folder) => accessAt(rules, folder) === 'write');
   return new Map([...rules, ...above.map((folder) => [folder, 'write'] as const)]);
-}
-
-function describeCrowd(rules: Rules): string {
-  const denied = [...rules].filter(([, access]) => access === 'deny').map(([path]) => path);
-  const example = JSON.stringify(denied[denied.length >> 1]);
-  return `its sandbox cannot hide ${denied.length} separate paths, such as ${example}; one ignored folder can hold any number`;
 }

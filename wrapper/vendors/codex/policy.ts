@@ -1,7 +1,10 @@
 import { tmpdir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
+import { ANY_DEPTH, type Part, parseGlob } from '../../../base/config/glob.ts';
+import { tryOr } from '../../../base/errors.ts';
 import { asObject, asText, isObject, type JsonObject } from '../../../base/json.ts';
 import { ancestors, expandHome, realPath } from '../../../base/os/paths.ts';
+import { entriesOf } from '../../../base/os/tree.ts';
 import { NotKept } from '../settings/files.ts';
 import type { Project } from '../settings/project.ts';
 
@@ -15,18 +18,19 @@ export interface Policy {
   file: string;
   /** Real paths. The nearest one above a file decides, and a file with none is denied. */
   paths: Map<string, Access>;
-  deniedGlobs: string[];
+  deniedGlobs: { folder: string; parts: Part[] }[];
   /** Whether commands can start. */
   showsSystem: boolean;
 }
 
 const UNLIMITED = ':danger-full-access';
-const BUILT_IN: JsonObject = {
+const BUILT_IN = {
   ':read-only': { filesystem: { ':root': 'read' } },
   ':workspace': { filesystem: { ':root': 'read', ':workspace_roots': 'write' } },
   [UNLIMITED]: { filesystem: { ':root': 'write' } },
 };
-const GLOB = /[*?[\]]/;
+/** The plain folders at the start of a glob, and its rest. */
+const GLOB = /^((?:[^*?[\]{]*\/)?)(.*[*?[\]].*)$/s;
 
 export const narrowest = (...choices: Access[]): Access =>
   ACCESS.find((access) => choices.includes(access)) ?? 'write';
@@ -38,7 +42,7 @@ export const accessAt = (paths: Policy['paths'], path: string): Access =>
 
 /** The profile that these settings choose, with its rules for the workspace set under each of `starts`. */
 export function policyOf(settings: JsonObject, file: string, project: Omit<Project, 'sources'>): Policy {
-  const name = asText(settings.default_permissions ?? UNLIMITED);
+  const name = asText(settings.default_permissions);
   const profiles = lineOf({ ...asObject(settings.permissions), ...BUILT_IN }, name, file);
   const added = profiles.flatMap((profile) => Object.entries(asObject(profile.workspace_roots)));
   const workspaces = [
@@ -55,21 +59,24 @@ export function policyOf(settings: JsonObject, file: string, project: Omit<Proje
   };
 
   const policy: Policy = { file, paths: new Map(), deniedGlobs: [], showsSystem: false };
-  const rules = rulesOf(profiles, file);
+  const own = rulesOf(profiles, file);
+  // A profile that grants nothing is meant as a list of denials.
+  const isList = own.every(({ access }) => access === 'deny');
+  const rules = isList ? rulesOf([BUILT_IN[UNLIMITED], ...profiles], file) : own;
   for (const { key, below, access } of rules) {
     const named = places[key];
     if (!named && !isAbsolute(expandHome(key)) && access === 'deny')
       throw new NotKept(`permissions in ${file} denies a place that agy-dispatch does not know`);
-    const isGlob = access === 'deny' && GLOB.test(below ?? key);
-    for (const folder of named ?? [expandHome(key)].filter(isAbsolute)) {
-      if (isGlob) {
-        const glob = below ? join(quote(folder), below) : folder;
-        policy.deniedGlobs.push(glob, project.inWorktree(glob, quote));
-        continue;
-      }
-      const given = realPath(join(folder, below ?? '').replace(/\/\*\*$/, ''));
-      for (const path of [given, project.inWorktree(given)])
-        policy.paths.set(path, narrowest(access, policy.paths.get(path) ?? access));
+    // Only a denial can be a glob. A grant may end in `/**`, which adds nothing.
+    const text = (below ?? (named ? '' : expandHome(key))).replace(/\/\*\*$/, '');
+    const [, plain = text, glob] = (access === 'deny' && GLOB.exec(text)) || [];
+    const parts = tryOr(() => parseGlob(glob ?? ''), undefined);
+    if (!parts) throw new NotKept(`permissions in ${file} has a pattern that agy-dispatch cannot read`);
+    const folders = named ?? [expandHome(key)].filter(isAbsolute).map((path) => (below ? path : '/'));
+    const given = folders.map((folder) => realPath(join(folder, plain)));
+    for (const path of new Set([...given, ...given.map((path) => project.inWorktree(path))])) {
+      if (glob) policy.deniedGlobs.push({ folder: path, parts });
+      else policy.paths.set(path, narrowest(access, policy.paths.get(path) ?? access));
     }
   }
   const minimal = rules.find(({ key }) => key === ':minimal')?.access;
@@ -101,5 +108,23 @@ function rulesOf(profiles: JsonObject[], file: string) {
   return [...new Map(rules.map((rule) => [join(rule.key, rule.below ?? '.'), rule])).values()];
 }
 
-/** A folder's name is text, although the rule is a pattern. */
-const quote = (folder: string) => folder.replace(/[*?[\]{}]/g, '[$&]').replaceAll('\\', '?');
+/**
+ * The real paths that a glob matches, looking only where `isOpen` allows. Codex's own search also looks in denied
+ * folders, and its sandbox cannot start once it has found a match there.
+ */
+export function matchesOf(path: string, parts: Part[], isOpen: (path: string) => boolean): string[] {
+  const [part, ...rest] = parts;
+  if (!isOpen(path)) return [];
+  if (part === undefined) return [path];
+  const entries = entriesOf(path);
+  if (part === ANY_DEPTH) {
+    const folders = entries.filter((entry) => entry.isDirectory()).map(({ name }) => join(path, name));
+    return [
+      ...matchesOf(path, rest, isOpen),
+      ...folders.flatMap((folder) => matchesOf(folder, parts, isOpen)),
+    ];
+  }
+  return entries
+    .filter(({ name }) => (typeof part === 'string' ? part === name : part.test(name)))
+    .flatMap(({ name }) => matchesOf(realPath(name, path), rest, isOpen));
+}

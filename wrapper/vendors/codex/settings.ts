@@ -22,12 +22,22 @@ const SIGN_IN = ['cli_auth_credentials_store', 'forced_login_method', 'forced_ch
 
 const parseToml = async (text: string) => (await import('smol-toml')).parse(text);
 
+const userFile = (cwd: string) =>
+  resolve(cwd, process.env.CODEX_HOME || join(homedir(), '.codex'), 'config.toml');
+
+/** A conversation remembers our permission profile by name, so Codex reopens it only when it is given another. */
+export async function attachArgs(id: string): Promise<string[]> {
+  // Codex itself says what is wrong with a broken file.
+  const user = await readUserSettings(userFile('.')).catch((): JsonObject => ({}));
+  const profile = JSON.stringify(asText(user.default_permissions) || ':read-only');
+  return ['resume', '--no-daemon', id, '-c', `default_permissions=${profile}`];
+}
+
 export const invokeWithSettings = (request: AttemptRequest): Promise<Invocation | Halt> =>
   carry(request).catch(refuseNotKept);
 
 async function carry(request: AttemptRequest): Promise<Invocation | Halt> {
-  const home = resolve(request.cwd, process.env.CODEX_HOME || join(homedir(), '.codex'));
-  const file = join(home, 'config.toml');
+  const file = userFile(request.cwd);
   const user = await readUserSettings(file);
   const route = routeOf(user, file);
   const policies = await gatherPolicies(user, file, request);
@@ -66,12 +76,13 @@ function merge(lower: JsonObject, upper: JsonObject): JsonObject {
 /** The user's permission profile and those of the project. Each of them can only narrow a run. */
 async function gatherPolicies(user: JsonObject, file: string, request: AttemptRequest): Promise<Policy[]> {
   const project = await locateProject(request);
-  const policies = [policyOf(user, file, project)];
+  const policies = user.default_permissions === undefined ? [] : [policyOf(user, file, project)];
   for (const { folder, base } of project.sources) {
     const path = join(folder, '.codex/config.toml');
     const own = await readSettings(path, parseToml);
-    if (own.permissions || own.default_permissions)
-      policies.push(policyOf(merge(user, own), path, { ...project, starts: [base, ...project.starts] }));
+    const settings = merge(user, own);
+    if ((own.permissions || own.default_permissions) && settings.default_permissions)
+      policies.push(policyOf(settings, path, { ...project, starts: [base, ...project.starts] }));
   }
   return policies;
 }
