@@ -106,7 +106,11 @@ test.each(['SIGTERM', 'a closed terminal'])('%s ends the view and leaves the job
 
 test.each([
   ['claude', { type: 'system', subtype: 'init', session_id: 'held', tools: ['Read'] }, '--resume held'],
-  ['codex', { type: 'thread.started', thread_id: 'held' }, 'resume --no-daemon held'],
+  [
+    'codex',
+    { type: 'thread.started', thread_id: 'held' },
+    'resume --no-daemon held -c default_permissions=":read-only"',
+  ],
 ])('--take-over opens the conversation of a running %s', async (vendor, start, args) => {
   const world = createJobWorld();
   const event = JSON.stringify({ ...start, cwd: world.project });

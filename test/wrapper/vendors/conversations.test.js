@@ -39,7 +39,7 @@ test.each(HOSTS)('a job of %s can be continued and attached to', async (name, _o
   const { job_id } = (await world.run(['job', 'start', '--json', '--prompt', 'Go', '--vendor', name])).json;
   await world.run(['job', 'continue', job_id, '--prompt', 'More']);
   expect((await world.run(['job', 'wait', job_id])).code).toBe(0);
-  expect(host.calls()[1].argv).toContain(attachArgs.at(-1));
+  expect(host.calls()[1].argv).toContain(attachArgs.find((word) => word.startsWith('fake-')));
 
   const { code, stderr } = await world.run(['job', 'attach', job_id]);
 

@@ -99,7 +99,7 @@ test.each([
   [profile('":root" = "deny"'), [], 'start a command'],
   [profile('":root" = "deny", ":minimal" = "read"'), [], 'read /'],
   [profile('":root" = "read", ":workspace_roots" = "deny"'), [], 'read /'],
-  [profile('":minimal" = "read", ":workspace_roots" = "read"'), ['--add-dir', '../bin'], '/bin'],
+  [profile('":minimal" = "read", ":workspace_roots" = "read"'), ['--add-dir', '../tmp'], '/tmp'],
   ['default_permissions = ":read-only"', ['--sandbox', 'workspace-write'], 'write in'],
   [profile('":root" = "read", ":future" = "deny"'), [], 'does not know'],
 ])('Codex is not started with %j and %j', async (text, flags, reason) => {
