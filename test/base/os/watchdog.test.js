@@ -80,22 +80,19 @@ describe.runIf(process.platform === 'linux')('a child with no environment, outsi
   });
 });
 
-test("somebody's queued job outlives the run that happened to start it", async () => {
+test('a running job and a queued one outlive the run that submitted them', async () => {
   const world = createJobWorld([], { AGY_DISPATCH_MAX_PARALLEL: '1' });
-  const first = await world.startJob('HOLD first');
-  const second = await world.startJob('HOLD second');
-  const { pid } = world.record(first).supervisor;
-  process.kill(pid, 'SIGKILL');
-  await until(() => !isAlive(pid));
-  // Whoever looks at the queue next starts the second job, and is its supervisor's parent.
-  const run = start(world, `'${world.cli}' job wait ${second}`);
-  await until(() => world.calls().some(({ prompt }) => prompt.includes('HOLD second')));
+  const submit = (prompt) => `'${world.cli}' job start --prompt '${prompt}' </dev/null`;
+  const run = start(world, `${submit('HOLD first')}; ${submit('HOLD second')}; : >submitted; sleep 120`);
+  await until(() => existsSync(join(world.project, 'submitted')) && world.calls().length === 1);
+  const [second, first] = (await world.job('list')).map(({ job_id }) => job_id);
 
   run.stop('SIGKILL');
   const { gone } = await run.ended;
   world.release();
 
-  expect(await world.finish(second)).toMatchObject({ code: 0, stdout: 'Released.\n' });
+  for (const id of [first, second])
+    expect(await world.finish(id)).toMatchObject({ code: 0, stdout: 'Released.\n' });
   expect(gone).toBe(true);
 });
 
