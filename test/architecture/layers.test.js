@@ -40,8 +40,10 @@ test('only the command line prints', () => {
 });
 
 test("base/ names no vendor's code", () => {
+  // These list the files of many programs, to keep them from a model, or look for the sandbox of a host.
+  const lists = ['base/boundary/', 'base/secrets/file-names.ts', 'base/os/sandbox/sandbox.ts'];
   expect(find(VENDOR_CODE, ['wrapper/vendors'])).not.toEqual([]);
-  expect(find(VENDOR_CODE, ['base'])).toEqual([]);
+  expect(find(VENDOR_CODE, ['base'], lists)).toEqual([]);
 });
 
 test('wrapper/ has at most eight files at its root', () => {
