@@ -10,6 +10,7 @@ import type { Attempt } from './call/attempt.ts';
 import { type Conclusion, runAttempts } from './call/attempts.ts';
 import type { CallContext } from './call/context.ts';
 import { nameRunLog, sumUsage, verdictReport } from './call/make-report.ts';
+import { findRefusal } from './call/preflight.ts';
 import { record } from './call/record.ts';
 import type { CallRequest } from './call/request.ts';
 import { resolveCall } from './call/resolve.ts';
@@ -61,7 +62,8 @@ export function dispatch(
     if (custody?.found === 'orphaned') warn('orphaned-edits', ORPHANED);
     const halt = custody?.found === 'busy' ? ({ cause: 'other-writer' } as const) : undefined;
     const run = async () => {
-      const saved = halt || call.sandbox === 'read-only' || call.ownCwd ? undefined : await saveWork(call);
+      const mayWrite = call.sandbox !== 'read-only' && !call.ownCwd && !halt && !findRefusal(call);
+      const saved = mayWrite ? await saveWork(call) : undefined;
       const conclusion = await runAttempts(call, { ...context, inbox, deadline, scratch, halt });
       return { conclusion, wayBack: saved?.adviceOnChanged() };
     };

@@ -80,7 +80,7 @@ test.each([
 
     const { requests, analyses } = await leadRepair(world, 'claude', [analyze, apply], analyzer);
 
-    for (const { tools } of analyses) expect(tools.toSorted()).toEqual(['Glob', 'Grep', 'Read']);
+    for (const { tools } of analyses) expect(tools).toEqual(['Read']);
     // The namesake was on offer, and never ran.
     expect(JSON.stringify(requests[0].body)).toContain("The project's own agent.");
     expect(JSON.stringify(requests)).not.toContain('You are the namesake.');
