@@ -3,9 +3,10 @@ import { basename, dirname, join } from 'node:path';
 import { envelope } from '../support/envelope.js';
 import { reviewerTurn } from '../support/reviewer.js';
 import { createWorld } from '../support/world.js';
-import { read } from './pages.js';
+import { PAGES, read } from './pages.js';
 
-const needsSandbox = (page) => /^(\$ )?agy-dispatch (delegate|gate|doctor|setup)\b/m.test(read(page));
+const needsSandbox = (page) =>
+  PAGES.includes(page) && /^(\$ )?agy-dispatch (delegate|gate|doctor|setup)\b/m.test(read(page));
 
 /** The project that the manual's examples work on. Its `parseDate` accepts 30 February. */
 export const FILES = {
