@@ -90,7 +90,18 @@ describe.each(HOSTS)('%s', (host) => {
   });
 
   test('hides odd names and hundreds of files in an odd folder, and nothing beside them', async () => {
-    const odd = ['a[1]', 'st*r', 'wh?', 'b{a,c}', 'un)even', 'back\\slash', 'new\nline', '"é\x7f', '!#'];
+    const odd = [
+      'a[1]',
+      'st*r',
+      'wh?',
+      'b{a,c}',
+      'un)even',
+      'back\\slash',
+      'new\nline',
+      'a\tb\rc',
+      '"é\x7f',
+      '!#',
+    ];
     const folder = 'odd [1] (2)*';
     const world = await createPlantedWorld({
       [`${folder}/a1.sql/.gitignore`]: '',

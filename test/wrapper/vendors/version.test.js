@@ -72,6 +72,13 @@ test('the tested versions are those that the host tests pin', () => {
   });
 });
 
+test('an older Codex is not started where a hidden name has a line break', async () => {
+  const { world, host, call } = worldWith('codex', '0.162.0');
+  world.write('a\nb.pem', '');
+  expect((await call()).json.classification).toBe('config-conflict');
+  expect(host.calls()).toEqual([]);
+});
+
 test('Codex decides which efforts exist, and gets each as text', async () => {
   const { host, call } = worldWith('codex', '0.177.3');
   for (const effort of ['max', 'true']) {

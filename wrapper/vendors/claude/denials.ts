@@ -53,6 +53,9 @@ function reword(path: string, { base, starts, inWorktree }: Anchors): string[] {
   return [path, ...starts.map((folder) => under(folder, isName ? join('**', path) : path))];
 }
 
-/** A name is text, although the rule is a pattern. Claude Code has no escape for `?` or a backslash, but `?` matches both. */
-const quote = (path: string) => path.replaceAll('\\', '?').replace(/[*[\]]/g, '\\$&');
+/**
+ * A name is text, although the rule is a pattern. Claude Code has no escape for `?` or a backslash, and older builds
+ * drop a rule with a lone parenthesis, so `?` stands for each of those.
+ */
+const quote = (path: string) => path.replace(/[\\()]/g, '?').replace(/[*[\]]/g, '\\$&');
 const under = (folder: string, pattern: string) => `/${join(quote(folder), pattern)}`;

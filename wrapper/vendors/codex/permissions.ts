@@ -10,6 +10,7 @@ import type { Halt } from '../../../classifier/evidence.ts';
 import { refuseCrowd } from '../settings/crowd.ts';
 import { NotKept } from '../settings/files.ts';
 import type { AttemptRequest } from '../vendor.ts';
+import { isAtLeast } from '../version.ts';
 import { type Access, accessAt, matchesOf, narrowest, type Policy } from './policy.ts';
 
 type Rules = Map<string, Access>;
@@ -20,6 +21,8 @@ export interface Permissions {
   reserved: string[];
 }
 
+/** 0.162.0 leaves a path open if it has a tab or a line break. This is the oldest build seen to deny it. */
+const KEEPS_LINE_BREAKS = '0.177.3';
 const PROFILE = 'agy-dispatch';
 /** On macOS, `:minimal` leaves out parts of these, and `git` and `python3` need them. */
 const SYSTEM = ['/usr', '/Library/Developer', '/Applications/Xcode.app'];
@@ -44,6 +47,9 @@ export function permissionsOf(request: AttemptRequest, policies: Policy[]): Perm
   const needed = withFixedFolders(withoutIdle(rules), reserved);
   const crowd = refuseCrowd([...needed.keys()], MAX_RULE_BYTES);
   if (crowd) return crowd;
+  const unspelt = [...needed.keys()].find((path) => /[\t\n\r]/.test(path));
+  if (unspelt && !isAtLeast(request.version, KEEPS_LINE_BREAKS))
+    return { cause: 'cannot-hide', detail: JSON.stringify(unspelt) };
 
   const filesystem = Object.fromEntries([
     [':minimal', 'read'],
