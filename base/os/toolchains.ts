@@ -127,19 +127,13 @@ function filesBehind(file: string, seen = new Set<string>()): Set<string> {
 }
 
 function startedBy(script: string): string[] {
-  const [first = '', ...lines] = tryOr(() => headOf(script), '').split('\n');
+  const [first = '', ...lines] = tryOr(() => headOf(script), '')
+    .replaceAll('\\\n', ' ')
+    .split('\n');
   if (!first.startsWith('#!')) return [];
-  const handovers = /sh\b/.test(first) ? lines.filter((line) => /^[^#]*(\bexec |"\$@")/.test(line)) : [];
-  return [first.slice(2), ...handovers].flatMap((line) => {
-    const command = line
-      .replace(/^.*\bexec /, '')
-      .replace(/\$\(dirname [^)]*\)|\$\{0%\/\*\}|\$\{?(basedir|(SCRIPT_)?DIR|HERE)\b\}?/gi, () =>
-        dirname(script),
-      )
-      .replace(/\$HOME\b|\$\{HOME\}|(?<=^|\s)~(?=\/)/g, () => homedir());
-    const [program = '', ...rest] = (command.match(/("[^"]*"|'[^']*'|[^\s"'])+/g) ?? [])
-      .map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'))
-      .filter((word) => !/^-|^\w+=|(^|\/)env$/.test(word));
+  const handovers = /sh\b/.test(first) ? handoversIn(lines, script) : [];
+  return [first.slice(2), ...handovers].flatMap((command) => {
+    const [program = '', ...rest] = shellWords(command).filter((word) => !/^-|^\w+=|(^|\/)env$/.test(word));
     const found = isAbsolute(program) || !program.includes('/') ? which(program) : undefined;
     const scripts = rest
       .slice(0, 1)
@@ -147,6 +141,34 @@ function startedBy(script: string): string[] {
     return [...(found ? [found] : []), ...scripts.map((path) => resolve(path))];
   });
 }
+
+/** The commands to which a shell script hands over, with its own folder and its plain variables filled in. */
+function handoversIn(lines: string[], script: string): string[] {
+  const variables = new Map([['HOME', homedir()]]);
+  const lookUp = (name: string) =>
+    variables.get(name) ??
+    (/^(basedir|(SCRIPT_)?DIR|HERE)$/i.test(name) ? dirname(script) : process.env[name]);
+  const expand = (text: string) =>
+    text
+      .replace(/\$\((?:readlink -f|realpath) [^()]*\)/g, () => script)
+      .replace(/\$\(dirname [^()]*\)|\$\{0%\/\*\}/g, () => dirname(script))
+      .replace(/\$\((?:CDPATH= ?)?cd (?:-[P-] )*"([^"]*)"[^()]*\bpwd[^()]*\)/g, '$1')
+      .replace(/\$([a-z_]\w*)|\$\{(\w+)\}/gi, (whole, bare, braced) => lookUp(bare ?? braced) ?? whole)
+      .replace(/\$\{(\w+):?-([^{}]*)\}/g, (_, name, otherwise) => lookUp(name) || otherwise)
+      .replace(/(?<=^|[\s=])~(?=\/)/g, () => homedir());
+  return lines.flatMap((line) => {
+    if (/^[^#]*(\bexec |"\$@")/.test(line)) return [expand(line.replace(/^.*\bexec (-a \S+ )?/, ''))];
+    const [, name, text = ''] = /^\s*(?:export |readonly )?(\w+)=(.*)/.exec(line) ?? [];
+    const value = name && shellWords(expand(text))[0];
+    if (value && !/[$`()]/.test(value)) variables.set(name, value);
+    return [];
+  });
+}
+
+const shellWords = (text: string) =>
+  (text.match(/("[^"]*"|'[^']*'|[^\s"'])+/g) ?? []).map((word) =>
+    word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'),
+  );
 
 function headOf(file: string): string {
   const descriptor = openSync(file, 'r');

@@ -81,6 +81,17 @@ test.each(
       script: '#!/usr/bin/env -S deno run\n',
       programs: 'deno/bin/deno',
     },
+    'a launcher with variables': {
+      path: 'bin',
+      script: `#!/bin/sh\nTOP=~/opt\nREAL="\${TOOL_REAL:-$TOP/tool}"\nexec -a tool \\\n  "$REAL" "$@"\n`,
+      programs: 'opt/tool',
+      keeps: 'opt/notes',
+    },
+    'a launcher that finds its own folder': {
+      path: 'bin',
+      script: `#!/bin/bash\nroot="$(cd "$(dirname "$(readlink -f "$0")")/.." && pwd)"\n"$root/opt/tool" "$@"\n`,
+      programs: 'opt/tool',
+    },
     'a launcher': {
       path: 'bin',
       script: `#!/bin/sh\ncat HERE/.ssh/key\nexec "$HOME/rt/node" --flag 'HERE/x/lib/main.cjs' ~/.npmrc "$@"\n`,
