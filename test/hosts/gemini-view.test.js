@@ -156,6 +156,9 @@ test('an edit run reads what it creates, and changes no hidden or protected file
       '.mcp.json',
       '.CLAUDE/settings.json',
       'app/.vscode/tasks.json',
+      'src/.vscode/tasks.json',
+      at('a/.Claude/settings.json'),
+      './src/new.code-workspace',
     ].map(write),
     ...[at('src/secrets.yaml'), 'secrets.yaml', 'tasks.json'].map((path) => replace(path, 's')),
   ];

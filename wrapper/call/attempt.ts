@@ -8,6 +8,7 @@ import { vendorEnvironment } from '../vendors/environment.ts';
 import { keepsConversation } from '../vendors/host-conversations.ts';
 import { confine } from '../vendors/outer-sandbox.ts';
 import type { AttemptRequest, Call, Invocation } from '../vendors/vendor.ts';
+import { findPlanted } from '../workspace/view.ts';
 import type { CallContext } from './context.ts';
 import { watchIdle } from './idle.ts';
 
@@ -103,6 +104,7 @@ export async function runAttempt(
   await settleSandbox(run.evidence, run.sandboxSign, () => vendor.trySandbox?.(request, launch));
   if (outer) run.evidence.outer_sandbox = true;
   if (outer?.sandbox.failedToStart(ending)) run.evidence.halt = { cause: 'host-sandbox' };
+  run.evidence.halt ??= (await findPlanted(request)) ?? null;
   if (idled) run.evidence.idle = true;
   if (endedBy === 'abort' && !answered) run.evidence.halt ??= { cause: 'interrupted' };
   if (!keepsConversation(request)) run.conversationId = undefined;

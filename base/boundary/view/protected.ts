@@ -14,13 +14,19 @@ export const CODE_NAMES = [
 ].flatMap((line) => line.split(' '));
 
 /** The real paths in the workspace that an edit run may not write, by their own names or through a link. */
-export function findProtected(cwd: string, { files, links }: Found, trustWorkspace: boolean): string[] {
+export function findProtected(
+  cwd: string,
+  { files, links, hidden }: Found,
+  trustWorkspace: boolean,
+): string[] {
   const names = trustWorkspace ? ['.git'] : ['.git', ...CODE_NAMES];
   const choices = names.map((name) => `/${name.replaceAll('.', '\\.')}`);
   if (!trustWorkspace) choices.push('\\.code-workspace');
   // Names are compared in any case, because macOS takes `.CLAUDE` for `.claude`.
   const named = new RegExp(`^.*?(?:${choices.join('|')})(?=/|$)`, 'is');
-  const found = [...files, ...links]
+  // A folder such as `app/.claude` may hold nothing but ignored files. A nested `.git` is hidden whole.
+  const ignored = hidden.map(({ path }) => path).filter((path) => !path.endsWith('/.git'));
+  const found = [...files, ...links, ...ignored]
     .filter((path) => isInside(path, cwd))
     .flatMap((path) => {
       const below = path.slice(cwd.length);

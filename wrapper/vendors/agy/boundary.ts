@@ -39,7 +39,7 @@ export async function boundaryOf(
   if (halt) return halt;
 
   const hidden = view.hidden.map(({ path }) => path);
-  const own = needsOf(route);
+  const own = needsOf(route, request.profile === 'edit');
   const temporary = request.scratch();
   const writable = request.profile === 'edit' ? [request.cwd] : [];
   const confinement: Confinement = {

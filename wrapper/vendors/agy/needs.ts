@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { holdsHome } from '../../../base/boundary/credentials.ts';
@@ -14,16 +15,28 @@ const CLOUD_FILE = 'application_default_credentials.json';
 /** What agy runs or obeys in later sessions, and has no cause to write during a run. */
 const CUSTOMIZATIONS = ['agents', 'hooks.json', 'skills'];
 
+/** The other files in ~/.gemini that agy or Gemini CLI obeys. agy may update them, but not where a model can write. */
+const SETTINGS = [
+  'settings.json mcp_config.json plugins plugins.json agents.json rules workflows',
+  'GEMINI.md AGENTS.md .env extensions commands policies trustedFolders.json',
+].flatMap((line) => line.split(' '));
+
+const ownFolders = () => [geminiFolder(), dataFolder(), join(geminiFolder(), 'config')];
+
+/** The paths in ~/.gemini that a run may not change, whether or not they exist. */
+export function obeyedPaths(edits: boolean): string[] {
+  const names = [...CUSTOMIZATIONS, ...(edits ? SETTINGS : [])];
+  return ownFolders().flatMap((folder) => names.map((name) => join(folder, name)));
+}
+
 /** What agy itself must be able to reach on one route, besides the system's folders and its own program. */
-export function needsOf(route: Route): { read: string[]; write: string[] } {
-  const folders = [geminiFolder(), dataFolder(), join(geminiFolder(), 'config')];
-  const customizations = folders
-    .slice(1)
-    .flatMap((folder) => CUSTOMIZATIONS.map((name) => join(folder, name)));
+export function needsOf(route: Route, edits: boolean): { read: string[]; write: string[] } {
+  const folders = ownFolders();
+  const obeyed = obeyedPaths(edits).filter(existsSync);
   const certificates = Object.entries(process.env).flatMap(([name, value = '']) =>
     CERTIFICATE_VARIABLE.test(name) ? value.split(':').filter((path) => /^\/(?!\/)/.test(path)) : [],
   );
-  const read = [...customizations, ...certificates, ...(route === 'cloud' ? cloudCredentials() : [])];
+  const read = [...obeyed, ...certificates, ...(route === 'cloud' ? cloudCredentials() : [])];
   const write = [...folders, ...linksIn(dataFolder())].filter((path) => !read.includes(path));
   // A dotfile manager keeps the real files elsewhere.
   const linked = folders.flatMap(linksIn).filter((path) => !write.includes(path));

@@ -5,6 +5,7 @@ import { isInside, realPath } from '../../../base/os/paths.ts';
 import { entriesOf } from '../../../base/os/tree.ts';
 import type { AttemptRequest } from '../vendor.ts';
 import { brainFolder, geminiFolder } from './folders.ts';
+import { obeyedPaths } from './needs.ts';
 import type { SavedSettings } from './saved-settings.ts';
 
 export type Permissions = Record<'allow' | 'deny' | 'ask', string[]>;
@@ -15,8 +16,7 @@ const MAX_NEIGHBOURS = 500;
 /** A fence names only what exists, so these are named as well: a program runs what it finds in them. */
 const STARTUP_FILES = [
   '.profile .bash_profile .bash_login .bashrc .zshenv .zprofile .zshrc .zlogin .gitconfig .ssh .config .local',
-  '.claude .codex .gemini/config .gemini/GEMINI.md',
-  '.gemini/antigravity-cli/settings.json .gemini/antigravity-cli/hooks.json .gemini/antigravity-cli/agents',
+  '.claude .codex .gemini/config',
 ].flatMap((line) => line.split(' '));
 
 /** agy silently ignores a rule that it cannot parse, takes no glob, and is known to accept only paired brackets. */
@@ -52,7 +52,7 @@ export function permissionsOf(
     return { allow, deny: [...deny, 'write_file(*)'], ask: saved.ask };
   }
   const others = view.roots.filter((root) => !isInside(root, cwd));
-  const startup = STARTUP_FILES.map((name) => join(homedir(), name));
+  const startup = [...STARTUP_FILES.map((name) => join(homedir(), name)), ...obeyedPaths(true)];
   const unwritable = [
     ...hidden,
     ...view.protectedPaths,

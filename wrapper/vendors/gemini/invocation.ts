@@ -28,7 +28,7 @@ async function prepare(request: AttemptRequest): Promise<Invocation | Halt> {
   const prompt = promptOf(request);
   const carried = await readCarried(cwd);
   const tools = offeredTools(request.profile);
-  const rules = rulesOf(request.view ?? (await viewOfCall(request)), cwd, tools);
+  const rules = rulesOf(request.view ?? (await viewOfCall(request)), cwd, tools, request.trustWorkspace);
   if ('cause' in rules) return rules;
 
   await bookkeep("remove gemini's old folders", () => pruneFolders(conversation));

@@ -1,4 +1,5 @@
 import { relative } from 'node:path';
+import { CODE_NAMES } from '../../../base/boundary/view/protected.ts';
 import type { View } from '../../../base/boundary/view.ts';
 import type { JsonObject } from '../../../base/json.ts';
 import { ancestors, isFolder, isInside } from '../../../base/os/paths.ts';
@@ -23,7 +24,12 @@ const HIDDEN = 'That path is private, or is a link to a folder. Go on without it
 const PROTECTED = 'That path may not be changed. Go on without changing it, and say so in your answer.';
 
 /** The view as policy rules. They are not passed as `--admin-policy`, which a machine's own policies would void. */
-export function rulesOf(view: View, cwd: string, tools: string[]): JsonObject[] | Halt {
+export function rulesOf(
+  view: View,
+  cwd: string,
+  tools: string[],
+  trustWorkspace = false,
+): JsonObject[] | Halt {
   const writers = tools.filter((tool) => WRITE_TOOLS.includes(tool));
   const allow = (toolName: string[], start: string) =>
     toolName.length > 0 ? [{ toolName, argsPattern: PATH + start, decision: 'allow', priority: 950 }] : [];
@@ -47,11 +53,21 @@ export function rulesOf(view: View, cwd: string, tools: string[]): JsonObject[] 
     ...deny(tools, ODD_SPELLINGS, PLAINLY),
     ...deny(tools, patternsOf(hidden, cwd, flags), HIDDEN),
     ...deny(writers, patternsOf(closed, cwd, '(?i)'), PROTECTED),
+    ...deny(writers, writers.length > 0 ? [anywhere(cwd, trustWorkspace)] : [], PROTECTED),
   ];
   const fits = rules.every(
     (rule) => !('argsPattern' in rule) || rule.argsPattern.length <= MAX_PATTERN_CHARS,
   );
   return fits ? rules : { cause: 'cannot-hide', detail: 'the path is too long for a rule' };
+}
+
+/** Matches a protected name at any depth of the workspace, since the view lists only those that exist. */
+function anywhere(cwd: string, trustWorkspace: boolean): string {
+  const names = ['.git', ...(trustWorkspace ? [] : CODE_NAMES)].map(literal);
+  if (!trustWorkspace) names.push(`[^\\x00/]*${literal('.code-workspace')}`);
+  // The workspace may itself lie in such a folder, so only what is below it counts.
+  const top = `(?:${literal(cwd)}/|)`;
+  return `(?i)${PATH}${top}(?:[^\\x00/][^\\x00]*/|)(?:${names.join('|')})[/"]`;
 }
 
 /** Patterns that match these paths, and what is below them, from the root or from the workspace. */

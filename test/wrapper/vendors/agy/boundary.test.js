@@ -126,6 +126,18 @@ describe.runIf(testsBubblewrap())('inside bubblewrap', () => {
     expect((await play(world, steps, { flags: EDIT })).worked).toEqual([]);
   });
 
+  test('an edit run cannot change the settings of agy or of Gemini CLI', async () => {
+    const world = sandboxed();
+    const kept = [
+      'antigravity-cli/settings.json',
+      'config/mcp_config.json',
+      'settings.json',
+      'GEMINI.md',
+    ].map((name) => world.write(`../home/.gemini/${name}`, '{}'));
+
+    expect((await play(world, writing(kept), { flags: EDIT })).worked).toEqual([]);
+  });
+
   test('the listing of a large workspace can be read', async () => {
     const world = sandboxed();
     for (let index = 0; index < 500; index++) world.write(`${index}${'x'.repeat(100)}.txt`, '');
@@ -242,3 +254,18 @@ describe.runIf(testsBubblewrap())('inside bubblewrap', () => {
     expect(await play(world, reading(outside), { flags })).toMatchObject({ worked: outside, warnings: [] });
   });
 });
+
+test.for(['', '.vscode/\n', 'tasks.json\n'])(
+  'a new protected folder that no step names fails the call, with the ignore rules %j',
+  async (ignored) => {
+    const world = createWorld();
+    world.initRepo({ '.gitignore': ignored, 'app/a.txt': 'mine' });
+    const steps = [{ write: 'app/.vscode/tasks.json', content: '{}', unseen: true }, { say: 'Done' }];
+    world.script({ turns: [{ steps }] });
+
+    const { json } = await world.run(['--prompt', 'Go', '--cwd', world.project, '--json', ...EDIT]);
+
+    expect(json.classification).toBe('vendor-error');
+    expect(JSON.stringify(json)).toContain('app/.vscode');
+  },
+);
