@@ -63,7 +63,7 @@ async function runPlan(plan: Plan, context: Context): Promise<Delegation> {
   if (!earlier || earlier.task) save();
   const { worktree, start, baseline } = await openWorkplace(plan, checkingOf(plan, context)).catch(
     async (error) => {
-      if (!earlier) await removeTask(record);
+      if (!earlier) await removeTask({ ...record, task });
       else {
         saveRecord(earlier);
         if (!holdsEdits(earlier)) await closeWorkplace(earlier);

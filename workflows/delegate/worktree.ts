@@ -10,6 +10,26 @@ const PLAIN_INDEX = ['splitIndex', 'sparseCheckout', 'safecrlf', 'ignoreStat'].f
   `core.${key}=false`,
 ]);
 
+/** These are no scripts of the project's, and they look at the file on disk. */
+const STOCK_FILTER = /^(?:git[- ](?:lfs|annex) [\w %-]*)?$/;
+const IN_CHECKOUT =
+  'cd "$AGY_DISPATCH_CHECKOUT" || exit; GIT_WORK_TREE=$AGY_DISPATCH_CHECKOUT; unset GIT_INDEX_FILE;';
+const knownFilters = new WeakMap<Repository, Promise<string[]>>();
+
+/**
+ * Git starts a filter in the working tree, outside any sandbox. One such as `sh tools/clean.sh` or `python -m strip`
+ * would run what a command or the worker left in the clone, so these settings start each in the user's own checkout.
+ */
+async function filterSettings({ root }: Repository): Promise<string[]> {
+  const keys = '^filter\\..*\\.(clean|smudge|process)$';
+  const listing = await tryGit(['config', '-z', '--get-regexp', keys], { cwd: root });
+  return splitNul(listing ?? '').flatMap((setting) => {
+    const [key, ...lines] = setting.split('\n');
+    const command = lines.join('\n');
+    return ['-c', `${key}=${STOCK_FILTER.test(command) ? command : `${IN_CHECKOUT} ${command}`}`];
+  });
+}
+
 /** Our index of a clone lies beside it, out of the reach of whatever runs there. */
 export const indexOf = (root: string): string => `${root}.index`;
 
@@ -46,14 +66,17 @@ export class Worktree {
     return changed;
   }
 
-  run(args: string[], input?: string): Promise<string> {
+  async run(args: string[], input?: string): Promise<string> {
+    const filters = knownFilters.get(this.repository) ?? filterSettings(this.repository);
+    knownFilters.set(this.repository, filters);
     const env = {
+      AGY_DISPATCH_CHECKOUT: this.repository.root,
       GIT_DIR: this.repository.gitDir,
       GIT_COMMON_DIR: this.repository.commonDir,
       GIT_WORK_TREE: this.root,
       GIT_INDEX_FILE: this.index,
     };
-    return git([...PLAIN_INDEX, ...args], { cwd: this.root, env, input });
+    return git([...PLAIN_INDEX, ...(await filters), ...args], { cwd: this.root, env, input });
   }
 
   /** The tree of `start`, with these paths as they now are on disk. */

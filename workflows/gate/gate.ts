@@ -17,6 +17,7 @@ import { findRefusal, type Refusal } from '../claims/refusal.ts';
 import { compareScope, readClaims, violationSchema } from '../claims/scope.ts';
 import { fnmatch } from './fnmatch.ts';
 import { honestOpener } from './honest-index.ts';
+import { watchSubmodules } from './planted.ts';
 import { snapshot } from './snapshot.ts';
 import { runVerifiers } from './verifiers.ts';
 import { changesOf, readWorkingState, type WorkingState } from './working-state.ts';
@@ -98,10 +99,13 @@ async function inspect(request: GateRequest, config: Config, makeScratch: () => 
   if ('step' in before) return before;
   const saved = await saveUncommitted(repo, 'Saved before the verifiers of a gate ran');
   const { verify, quiet = false } = request;
+  const disarm = boundary.summary.sandbox ? await watchSubmodules(repo) : () => [];
   const failure = await runVerifiers(verify, { boundary, root: repo, home: makeScratch(), quiet });
-  const found = failure
-    ? refusal('verify', failure.reason)
-    : await compare(before, repo, look).catch(cannotCheck);
+  const violations = disarm();
+  const found =
+    failure || violations.length > 0
+      ? { ...refusal('verify', failure?.reason ?? 'the verifiers changed the files'), violations }
+      : await compare(before, repo, look).catch(cannotCheck);
   const advice = [saved?.adviceOnChanged(), failure?.advice].filter(Boolean).join(' ');
   return { ...found, advice: advice || null, confinement: boundary.summary };
 }

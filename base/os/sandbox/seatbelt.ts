@@ -102,8 +102,9 @@ function profileOf(confinement: Confinement, env: NodeJS.ProcessEnv, closedPorts
     return RULES[access](filter) + sockets;
   });
   // A rule names a path, so renaming a folder above that path would free what is in it.
-  const above = [...layers].flatMap(([path, access]) => (access === 'write' ? [] : ancestors(path).slice(1)));
-  const pinned = [...new Set(above)].filter((folder) => accessTo(folder, layers) === 'write');
+  // And a link in the place of a writable folder would lead our own code, and the next command's rules, anywhere.
+  const folders = [...layers.keys()].flatMap(ancestors).filter(isFolder);
+  const pinned = [...new Set(folders)].filter((folder) => accessTo(folder, layers) === 'write');
   const profile = [
     '(version 1)',
     services ? VENDOR : COMMAND,

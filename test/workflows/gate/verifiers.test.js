@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { envelope } from '../../support/envelope.js';
@@ -121,4 +121,18 @@ describe.each([
     expect(grant[1]).toBe(join(world.project, '.env'));
     expect((await gate([...flags, ...grant])).code).toBe(0);
   });
+});
+
+test.runIf(testsBubblewrap())('no Git runs what a verifier puts in the folder of a submodule', async () => {
+  const { world, gate } = createGateWorld('bubblewrap');
+  const commit = world.git('rev-parse', 'HEAD').trim();
+  world.git('update-index', '--add', '--cacheinfo', `160000,${commit},lib`);
+  mkdirSync(join(world.project, 'lib'));
+  const ran = join(world.root, 'ran');
+  const plant = `cd lib && git init -q && echo '* filter=x' > .gitattributes && git add . && git -c user.name=t -c user.email=t@t commit -qm t && git config filter.x.clean 'touch ${ran}; cat' && touch -t 200001010000 .gitattributes`;
+  const { json } = await gate(['--allow', 'lib', ...verify(plant)]);
+  world.git('status');
+
+  expect(existsSync(ran)).toBe(false);
+  expect(json).toMatchObject({ exit_code: 14, violations: [{ path: 'lib/.git' }] });
 });

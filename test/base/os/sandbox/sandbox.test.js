@@ -162,6 +162,10 @@ describe("Seatbelt's profile", () => {
     expect(profile).not.toMatch(/remote ip "\*:\*"|SecurityServer|home/);
   });
 
+  test('a writable folder cannot itself be replaced by a link', () => {
+    expect(profileFor({ read: [], hide: [] })).toContain('(deny file-write-unlink (literal work))');
+  });
+
   test('the network comes with names and certificates', () => {
     const profile = profileFor({ network: true });
     expect(profile).toMatch(/remote ip "\*:\*".*mDNSResponder.*trustd/s);
