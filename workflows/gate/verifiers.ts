@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { resolve } from 'node:path';
 import type { Duplex } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import type { Boundary } from '../../base/boundary/commands/boundary.ts';
 import { git, splitNul } from '../../base/git/git.ts';
-import { realPath } from '../../base/os/paths.ts';
+import { expandHome, isInside, realPath } from '../../base/os/paths.ts';
 import { removeFolder } from '../../base/os/remove.ts';
 import { inShell, shellQuote } from '../../base/os/shell.ts';
 import type { Launch } from '../../base/os/supervise.ts';
@@ -33,9 +34,10 @@ export async function runVerifiers(commands: string[], { boundary, root, home, q
     .join('\n');
   const listing = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
   const ignored = splitNul(await git(listing, { cwd: root })).map((path) => `${root}/${path}`);
+  const readOnly = await obeyedByGit(realPath(root));
   const place = { role: 'verifier', cwd: realPath('.') } as const;
   const { started, ending } = await runAttached(
-    boundary.launch(script, { ...place, home, ignored, timeoutMs: Number.POSITIVE_INFINITY }),
+    boundary.launch(script, { ...place, home, ignored, readOnly, timeoutMs: Number.POSITIVE_INFINITY }),
     quiet,
   ).finally(() => removeFolder(home));
 
@@ -48,6 +50,15 @@ export async function runVerifiers(commands: string[], { boundary, root, home, q
     reason: `verifier ${started} failed (${ending}): ${command}`,
     advice: missing?.advice ?? (boundary.summary.sandbox ? ANY_GRANT : undefined),
   };
+}
+
+/** A project may keep its hooks, as Husky does, or an included settings file outside `.git`. */
+async function obeyedByGit(root: string): Promise<string[]> {
+  const fields = splitNul(await git(['config', '--list', '--show-origin', '-z'], { cwd: root }));
+  const paths = fields.flatMap((field) => /^(?:file:|core\.hookspath\n)(.+)/s.exec(field)?.[1] ?? []);
+  return [...new Set(paths)]
+    .map((path) => realPath(resolve(root, expandHome(path))))
+    .filter((path) => isInside(path, root));
 }
 
 /** Unlike `supervise`, this leaves the program our own input and output, and sets it no time limit. */

@@ -76,7 +76,10 @@ export function confinedBoundary(
     return survey;
   }
 
-  function launch(command: string, { role, cwd, home: given, ignored, timeoutMs, signal }: Place) {
+  function launch(
+    command: string,
+    { role, cwd, home: given, ignored, readOnly = [], timeoutMs, signal }: Place,
+  ) {
     const folder = realPath(given);
     const [home, tmp] = [join(folder, 'home'), join(folder, 'tmp')];
     const checkout = ignored ? root : realPath(cwd);
@@ -103,7 +106,7 @@ export function confinedBoundary(
       ? [join(commonDir, 'config')].filter(holdsCredential)
       : [root, commonDir, ...(config.never_send ?? []).map(expandHome)];
     const confinement = {
-      read: [...shown, ...(ignored ? [gitDir, commonDir, ...survey.gitFolders] : [])],
+      read: [...shown, ...readOnly, ...(ignored ? [gitDir, commonDir, ...survey.gitFolders] : [])],
       write: [checkout, home, tmp],
       hide: [
         ...[...closed, ...credentials].filter((path) => !named.includes(realPath(path))),

@@ -9,6 +9,8 @@ export interface Place extends Pick<Launch, 'cwd' | 'timeoutMs' | 'signal'> {
   home: string;
   /** Given when the commands work in the user's own checkout and not in a clone at `cwd`: what Git ignores there. */
   ignored?: string[];
+  /** Paths in that checkout that the commands may not write, besides each `.git`. */
+  readOnly?: string[];
 }
 
 /** What set-ups and verifiers may touch, in the checkouts of one repository. */

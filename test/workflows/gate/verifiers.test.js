@@ -136,3 +136,22 @@ test.runIf(testsBubblewrap())('no Git runs what a verifier puts in the folder of
   expect(existsSync(ran)).toBe(false);
   expect(json).toMatchObject({ exit_code: 14, violations: [{ path: 'lib/.git' }] });
 });
+
+test.for([
+  ['bubblewrap', testsBubblewrap()],
+  ['landlock', testsLandlock()],
+])(
+  'under %s, a verifier cannot write the hooks and settings that lie outside .git',
+  async ([name, isHere], { skip }) => {
+    skip(!isHere);
+    const { world, gate } = createGateWorld(name);
+    const files = ['tools/hooks/pre-commit', 'tools/gitconfig'].map((path) => world.write(path, '[a]b=1\n'));
+    world.git('config', 'core.hooksPath', 'tools/hooks');
+    world.git('config', 'include.path', '../tools/gitconfig');
+    const script = `for file in ${files.join(' ')}; do echo '# theirs' >> $file; done; git status`;
+    const { json } = await gate(['--allow', 'tools/*', ...verify(script)]);
+
+    expect(files.map((path) => readFileSync(path, 'utf8'))).toEqual(['[a]b=1\n', '[a]b=1\n']);
+    expect(json.exit_code).toBe(0);
+  },
+);
