@@ -33,7 +33,12 @@ export function judge(evidence: Evidence, knowledge: Knowledge): Verdict {
     token === 'cli-subscription-cap' && !evidence.halt && liftsSoon ? 'throttled' : decision.cause;
   const wait = reset === null ? null : Math.max(0, reset);
   return makeVerdict(
-    { ...decision, cause, isSandboxed: evidence.outer_sandbox },
+    // A server that answered with a status was reached, so only a sign-in can have been hidden.
+    {
+      ...decision,
+      cause,
+      isSandboxed: evidence.outer_sandbox && (!evidence.http_status || cause === 'sign-in'),
+    },
     evidence.vendor,
     wait,
     knowledge.flags,

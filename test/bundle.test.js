@@ -58,7 +58,10 @@ describe('what a command loads', () => {
   }
 
   test.each(['call', 'ask'])('a plain %s loads four files and nothing heavy', async (command) => {
-    const { code, stderr, files, packages, builtIns } = await loadedBy([command, '--prompt', 'Hello']);
+    const world = createWorld();
+    // The first call of a day looks for a sandbox.
+    await world.run([command, '--prompt', 'Hello']);
+    const { code, stderr, files, packages, builtIns } = await loadedBy([command, '--prompt', 'Hello'], world);
 
     expect(code, stderr).toBe(0);
     expect(packages.filter((name) => HEAVY.includes(name))).toEqual([]);

@@ -125,7 +125,8 @@ test.each(Object.entries(STORED))(
     const values = readdirSync(SAMPLES).flatMap((release) => valuesOf(release, pattern));
 
     expect(values).not.toHaveLength(0);
-    for (const value of values) expect(schema.parse(value)).toMatchObject(value);
+    // A job's environment and the marks of files outside a task's folder are never read.
+    for (const { environment, beyond, ...value } of values) expect(schema.parse(value)).toMatchObject(value);
   },
 );
 
@@ -148,7 +149,8 @@ test('every schema that carries a format is listed as stored', async () => {
 });
 
 test('whatever is kept in the state folder after a call has a sample', () => {
-  const passing = ['clones', 'gemini-homes', 'setups'];
+  // The last two are in the formats of package managers and of Git.
+  const passing = ['clones', 'gemini-homes', 'caches', 'saved.git'];
   const kept = findInSource(/\b(?:statePath|remember)\('([^']+)'/g).map(({ name }) => name);
   const sampled = readdirSync(SAMPLES).flatMap((release) => readdirSync(join(SAMPLES, release, 'state')));
 

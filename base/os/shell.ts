@@ -12,7 +12,12 @@ export const inShell = (command: string) => ({ file: 'bash', args: ['-c', comman
 export const execScript = (command: string[]): string =>
   `#!/bin/sh\nexec ${command.map(shellQuote).join(' ')} "$@"\n`;
 
-export const DO_NOTHING = ['/bin/sh', '-c', ':'];
+export const SH = '/bin/sh';
+export const ECHO = '/bin/echo';
+export const DO_NOTHING = [SH, '-c', ':'];
+
+/** A PATH on which our own scripts find the system's programs first. */
+export const systemPath = (): string => `/usr/bin:/bin:${process.env.PATH}`;
 
 /** Some sandboxes forbid the sockets that Node uses as pipes to a child. */
 export const canUsePipes = (): boolean =>

@@ -24,7 +24,7 @@ test('a job from its start to its removal', async () => {
   expect((await world.run(['job', 'watch'])).code).toBe(0);
   world.write(join(world.bin, 'agy'), '#!/bin/sh\nexit 7\n');
   expect((await world.run(['job', 'attach', job_id])).code).toBe(7);
-  await job('prune', 'prune');
+  await job('prune', 'prune', '--unread');
 });
 
 test('jobs that fail or are stopped', async () => {

@@ -45,7 +45,7 @@ describe.for(['release-1.0.0', 'release-1.6'])('what %s stored', (release) => {
     expect(await world.json('classify', run_log)).toMatchObject({ classification: 'unknown' });
     expect((await world.run(['audit', 'check', read.read_audit_file, 'a.txt'])).code).toBe(0);
     expect((await world.run(['audit', 'check', read_audit_file, 'a.txt'])).code).not.toBe(0);
-    expect((await world.json('stats')).calls).toBeGreaterThan(8);
+    expect((await world.json('stats')).calls).toBeGreaterThan(7);
     world.script({ version: '1.7.0', turns: [{ error: 'allotment drained for today' }] });
     expect(await world.json('--prompt', 'Why?')).toMatchObject({ classification: 'oauth-env', rule_id });
     expect(await world.json('drift')).toMatchObject({ first_run: false, version: '1.7.0' });

@@ -2,9 +2,8 @@ import { randomBytes, randomInt } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { isSecret } from '../../base/secrets/scrub.ts';
 import { maskSection } from '../../workflows/review/keys/mask.ts';
-import { createDelegateWorld, turn, write } from './delegate/delegate-world.js';
+import { turn, write } from './delegate/delegate-world.js';
 import { createReviewWorld, QUOTA } from './review/review-world.js';
 
 const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789';
@@ -58,7 +57,7 @@ test('no planted key reaches a prompt, an output, a state file, a receipt or a c
   expect([review.verdict, places(review)]).toEqual(['blocked', added]);
   expect(world.calls()[0].prompt).toContain('+visible()');
   await run('waive', review.findings[0].id, '--reason', `${plant()} is revoked`);
-  await run('review', '--continue', '--strict', '--format', 'markdown');
+  await run('review', '--continue', '--format', 'markdown');
   await run('review', '--diff', world.write('../given.diff', world.git('diff')));
   await run('review', '--plan', world.write('../plan.md', `Use ${plant()}.\n`));
   await run('review', '--base', plant());
@@ -67,7 +66,14 @@ test('no planted key reaches a prompt, an output, a state file, a receipt or a c
     turns: [turn([write('new.txt')], { 'new.txt': 'created' }, { summary: `I saw ${plant()}` })],
   });
   const verify = `echo ${plant()}; head -c 3980 /dev/zero | tr '\\0' .; false`;
-  const { outcome, branch } = await inJob('delegate', '--prompt', 'Add a file', '--verify', verify);
+  const { outcome, branch } = await inJob(
+    'delegate',
+    '--no-confine',
+    '--prompt',
+    'Add a file',
+    '--verify',
+    verify,
+  );
   expect(outcome).toBe('partially_verified');
 
   const everything = [
@@ -81,31 +87,27 @@ test('no planted key reaches a prompt, an output, a state file, a receipt or a c
   expect(leaks.map((text) => text.slice(0, 300))).toEqual([]);
 }, 60_000);
 
-test('under --strict an added key blocks until it is waived, whatever ran before or after', async () => {
+test('an added key blocks until it is waived', async () => {
   const world = createReviewWorld();
-  world.env.AGY_ADC_AUTH = 'true';
   world.write('key.js', `\nuse("${newKey()}");\n`);
   const verdictOf = async (...args) => (await world.review(...args)).verdict;
 
-  expect(await verdictOf()).toBe('pass');
-  expect([await verdictOf('check'), await verdictOf('check', '--strict')]).toEqual(['pass', 'blocked']);
-  const strict = await world.review('--strict');
-  expect(strict).toMatchObject({
+  const first = await world.review();
+  expect(first).toMatchObject({
     verdict: 'blocked',
-    legs: [{ reused: true }],
     findings: [{ file: 'key.js', line: 2 }],
   });
-  expect((await world.review()).findings).toEqual(strict.findings);
+  expect((await world.review()).findings).toEqual(first.findings);
   expect(await verdictOf('check')).toBe('blocked');
 
-  await world.run(['waive', strict.findings[0].id, '--reason', 'It is a sample.']);
-  expect([await verdictOf('check', '--strict'), await verdictOf('--strict')]).toEqual(['pass', 'pass']);
+  await world.run(['waive', first.findings[0].id, '--reason', 'It is a sample.']);
+  expect([await verdictOf('check'), await verdictOf()]).toEqual(['pass', 'pass']);
 
   world.write('key.js', `\nuse("${newKey()}");\n`);
   world.scriptLegs({ google: QUOTA });
-  const other = await world.review('--strict');
+  const other = await world.review();
   expect([other.verdict, await verdictOf('check')]).toEqual(['blocked', 'blocked']);
-  expect(other.findings[0].id).not.toBe(strict.findings[0].id);
+  expect(other.findings[0].id).not.toBe(first.findings[0].id);
 }, 60_000);
 
 test('code between the heading and the end of a key stays in view, and a cut heading shows no half of a key', () => {
@@ -120,30 +122,6 @@ test('code between the heading and the end of a key stays in view, and a cut hea
   expect(masked).not.toContain(cut.slice(-12));
   expect(masked.split('\n')).toHaveLength(text.split('\n').length);
 });
-
-test('a verifier loses what 1.0.0 withheld, and under --strict every other secret too', async () => {
-  const always = {
-    MY_TOKEN: 'x',
-    DB_PASS: 'x',
-    AWS_REGION: 'x',
-    PLAIN: newKey(),
-    LINK: 'https://example.com/login',
-  };
-  const others = {
-    SLACK_WEBHOOK_URL: `https://example.com/${randomBytes(12).toString('hex')}`,
-    COLOUR: 'blue',
-  };
-  const seen = async (...flags) => {
-    const world = createDelegateWorld(turn([write('src/a.txt')], { 'src/a.txt': 'modified' }));
-    Object.assign(world.env, always, others, { AGY_ADC_AUTH: 'true' });
-    await world.delegate('--verify', `env > ${world.root}/seen`, ...flags);
-    const listing = readFileSync(join(world.root, 'seen'), 'utf8');
-    return Object.keys({ ...always, ...others }).filter((name) => listing.includes(`${name}=`));
-  };
-
-  expect(await seen()).toEqual(Object.keys(others));
-  expect(await seen('--strict')).toEqual(Object.keys(others).filter((name) => !isSecret(name, others[name])));
-}, 60_000);
 
 test('a password is masked where it stands without its name', async () => {
   const world = createReviewWorld();

@@ -16,12 +16,14 @@ export async function prepareWorktree(
   const { boundary, cwd, signal } = place;
   const stage = "to set up the worker's clone";
   const prepared = setup === undefined ? undefined : await runCommand(setup, 'setup', { ...place, stage });
-  if (prepared && !prepared.passed)
+  if (prepared && !prepared.passed) {
+    const grant = boundary.missingGrant({ ...prepared, role: 'setup', cwd });
     throw new UsageError(
       `--setup ${describeCheck(prepared)}: ${lastLine(prepared)}`,
-      boundary.missingGrant({ ...prepared, role: 'setup', cwd })?.advice ??
+      (grant && `It may be that ${grant.reason}. ${grant.advice}`) ??
         'Correct the command. It runs in a fresh clone, which has no ignored files, such as node_modules or .env.',
     );
+  }
 
   const checks = await runVerifiers(verify, { ...place, stage: 'on the base, before the worker starts' });
   signal?.throwIfAborted();

@@ -17,15 +17,16 @@ const IN_CHECKOUT =
 const knownFilters = new WeakMap<Repository, Promise<string[]>>();
 
 /**
- * Git starts a filter in the working tree, outside any sandbox. One such as `sh tools/clean.sh` or `python -m strip`
+ * Git starts a filter or a merge driver in the working tree, outside any sandbox. One such as `sh tools/clean.sh` or `python -m strip`
  * would run what a command or the worker left in the clone, so these settings start each in the user's own checkout.
  */
 async function filterSettings({ root }: Repository): Promise<string[]> {
-  const keys = '^filter\\..*\\.(clean|smudge|process)$';
+  const keys = '^(filter\\..*\\.(clean|smudge|process)|merge\\..*\\.driver)$';
   const listing = await tryGit(['config', '-z', '--get-regexp', keys], { cwd: root });
   return splitNul(listing ?? '').flatMap((setting) => {
     const [key, ...lines] = setting.split('\n');
-    const command = lines.join('\n');
+    // A merge driver is given files that lie where Git started it.
+    const command = lines.join('\n').replace(/%[OAB]/g, '"$$OLDPWD"/$&');
     return ['-c', `${key}=${STOCK_FILTER.test(command) ? command : `${IN_CHECKOUT} ${command}`}`];
   });
 }

@@ -32,12 +32,12 @@ export async function runVerifiers(commands: string[], { boundary, root, home, q
     .map(inShell)
     .map(({ file, args }) => `echo >&5; ${[file, ...args].map(shellQuote).join(' ')} 5>&- || exit`)
     .join('\n');
-  const listing = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
-  const ignored = splitNul(await git(listing, { cwd: root })).map((path) => `${root}/${path}`);
+  const listing = ['ls-files', '-z', '--others', '--directory'];
+  const untracked = splitNul(await git(listing, { cwd: root })).map((path) => `${root}/${path}`);
   const readOnly = await obeyedByGit(realPath(root));
   const place = { role: 'verifier', cwd: realPath('.') } as const;
   const { started, ending } = await runAttached(
-    boundary.launch(script, { ...place, home, ignored, readOnly, timeoutMs: Number.POSITIVE_INFINITY }),
+    boundary.launch(script, { ...place, home, untracked, readOnly, timeoutMs: Number.POSITIVE_INFINITY }),
     quiet,
   ).finally(() => removeFolder(home));
 

@@ -7,6 +7,7 @@ import { EXECUTABLE } from '../../base/installation.ts';
 import { type Identity, identify, signalProcess } from '../../base/os/identity.ts';
 import { SUPERVISOR_NAME } from '../../base/os/mark.ts';
 import { NEUTRAL_FOLDER } from '../../base/os/paths.ts';
+import { SH, systemPath } from '../../base/os/shell.ts';
 import { writePrivate } from '../../base/state/files.ts';
 import { jobPath } from './store.ts';
 
@@ -47,11 +48,11 @@ export interface NewWaiter {
 }
 
 export async function startWaiter(): Promise<NewWaiter> {
-  const { HOME, PATH, LD_LIBRARY_PATH } = process.env;
+  const { HOME, LD_LIBRARY_PATH } = process.env;
   const args = ['-c', SCRIPT, SUPERVISOR_NAME, process.execPath, EXECUTABLE, jobPath()];
-  const shell = spawn('/bin/sh', args, {
+  const shell = spawn(SH, args, {
     cwd: NEUTRAL_FOLDER,
-    env: { HOME, LD_LIBRARY_PATH, PATH: `/usr/bin:/bin:${PATH}`, AGY_DISPATCH_HOME: stateHome() },
+    env: { HOME, LD_LIBRARY_PATH, PATH: systemPath(), AGY_DISPATCH_HOME: stateHome() },
     detached: true,
     stdio: ['pipe', 'pipe', 'ignore'],
   });

@@ -61,7 +61,7 @@ export function confinedBoundary(
   });
 
   /** The survey lies beside the home, out of the commands' reach, and shows that the home is furnished. */
-  function prepare(folder: string, checkout: string, ignored: string[]): Survey {
+  function prepare(folder: string, checkout: string, untracked: string[]): Survey {
     const record = join(folder, 'survey.json');
     if (existsSync(record)) return JSON.parse(readFileSync(record, 'utf8'));
     const files = listFiles(checkout);
@@ -69,7 +69,7 @@ export function confinedBoundary(
     furnish(join(folder, 'home'), { settings, caches, granted: allowRead }, files);
     makeFolder(join(folder, 'tmp'));
     const survey = {
-      secrets: findSecretFiles(checkout, files, ignored),
+      secrets: findSecretFiles(checkout, files, untracked),
       gitFolders: files.filter((path) => basename(path) === '.git'),
     };
     writePrivate(record, JSON.stringify(survey));
@@ -78,16 +78,16 @@ export function confinedBoundary(
 
   function launch(
     command: string,
-    { role, cwd, home: given, ignored, readOnly = [], timeoutMs, signal }: Place,
+    { role, cwd, home: given, untracked, readOnly = [], timeoutMs, signal }: Place,
   ) {
     const folder = realPath(given);
     const [home, tmp] = [join(folder, 'home'), join(folder, 'tmp')];
-    const checkout = ignored ? root : realPath(cwd);
-    const survey = prepare(folder, checkout, ignored ?? []);
+    const checkout = untracked ? root : realPath(cwd);
+    const survey = prepare(folder, checkout, untracked ?? []);
     for (const value of valuesIn(survey.secrets)) secretValues.add(value);
     const secrets = survey.secrets.filter((path) => !granted.includes(join(root, relative(checkout, path))));
     // To hide one, Landlock would have to forbid new files at the top of the clone, and no install would work.
-    const staysOpen = !ignored && sandbox.name === 'landlock' && secrets.length > 0;
+    const staysOpen = !untracked && sandbox.name === 'landlock' && secrets.length > 0;
 
     const variables = variablesOf(role);
     // Only bubblewrap hides that a file exists, and a tool gives up on settings that it finds but cannot read.
@@ -102,11 +102,11 @@ export function confinedBoundary(
       ...allowRead,
       ...above,
     ].filter((path) => !isInside(realPath(path), checkout));
-    const closed = ignored
+    const closed = untracked
       ? [join(commonDir, 'config')].filter(holdsCredential)
       : [root, commonDir, ...(config.never_send ?? []).map(expandHome)];
     const confinement = {
-      read: [...shown, ...readOnly, ...(ignored ? [gitDir, commonDir, ...survey.gitFolders] : [])],
+      read: [...shown, ...readOnly, ...(untracked ? [gitDir, commonDir, ...survey.gitFolders] : [])],
       write: [checkout, home, tmp],
       hide: [
         ...[...closed, ...credentials].filter((path) => !named.includes(realPath(path))),
@@ -125,7 +125,7 @@ export function confinedBoundary(
     };
     // Git would take a hidden file for a changed one, and fail on it.
     const overlook = `git update-index --assume-unchanged -- ${secrets.map(shellQuote).join(' ')} 2>/dev/null; `;
-    const script = ignored || secrets.length === 0 ? command : overlook + command;
+    const script = untracked || secrets.length === 0 ? command : overlook + command;
     return sandbox.wrap({ ...inShell(script), cwd, env, timeoutMs, signal }, confinement);
   }
 

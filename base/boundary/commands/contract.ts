@@ -8,7 +8,7 @@ export interface Place extends Pick<Launch, 'cwd' | 'timeoutMs' | 'signal'> {
   /** A private folder outside the checkout, which its commands share. The caller removes it with `removeFolder`. */
   home: string;
   /** Given when the commands work in the user's own checkout and not in a clone at `cwd`: what Git ignores there. */
-  ignored?: string[];
+  untracked?: string[];
   /** Paths in that checkout that the commands may not write, besides each `.git`. */
   readOnly?: string[];
 }

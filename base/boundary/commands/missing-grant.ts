@@ -1,7 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { tryOr } from '../../errors.ts';
+import { machinePorts } from '../../os/sandbox/listeners.ts';
 import { shellQuote } from '../../os/shell.ts';
 import type { Settings } from './registries.ts';
 import { textOf } from './secret-files.ts';
@@ -120,7 +119,7 @@ const withheldVariables = (names: string[], isSure: boolean): MissingGrant => ({
 function missingNetwork({ hasNetwork }: Failure, outside: string, refused: string): MissingGrant | undefined {
   if (hasNetwork || !(outside || refused)) return undefined;
   const ports = [...refused.matchAll(/(?:[:=]|port |, )(\d{2,5})\b/gi)].map(([, port]) => Number(port));
-  const listening = refused ? listeningPorts() : [];
+  const listening = refused ? machinePorts() : [];
   const service = ports.find((port) => listening.includes(port));
   const isElsewhere = /\b(?!127\.|0\.)\d+\.\d+\.\d+\.\d+|\.(?:sock|pipe)\b|\.s\.PGSQL/.test(refused);
   // Elsewhere than on Linux we cannot tell the machine's own service from one that a test failed to start.
@@ -130,13 +129,6 @@ function missingNetwork({ hasNetwork }: Failure, outside: string, refused: strin
     advice: `${advise('--allow-network')} If it only downloads packages, do that in a set-up command instead.`,
     isSure: Boolean(outside || service),
   };
-}
-
-function listeningPorts(): number[] {
-  const table = ['tcp', 'tcp6']
-    .map((name) => tryOr(() => readFileSync(`/proc/net/${name}`, 'utf8'), ''))
-    .join('');
-  return [...table.matchAll(/:([\dA-F]{4}) \w+:0000 0A /g)].map(([, port = '']) => Number.parseInt(port, 16));
 }
 
 /** Each kind of tool, as a command or its output names it, and the files and variables that hold its sign-in. */

@@ -33,15 +33,15 @@ export function textOf(path: string): string {
   }, '');
 }
 
-/** The files of a checkout that commands may not read. A file that Git ignores is the user's own, and is no fixture. */
-export function findSecretFiles(root: string, files: string[], ignored: string[]): string[] {
+/** The files of a checkout that commands may not read. A file that Git does not track is the user's own, and is no fixture. */
+export function findSecretFiles(root: string, files: string[], untracked: string[]): string[] {
   return files.filter((path) => {
     const name = relative(root, path);
     if (!hasSecretName(name)) return false;
-    const isIgnored = ignored.some((other) => isInside(path, other));
-    if (!isIgnored && FIXTURE.test(name)) return false;
+    const isUntracked = untracked.some((other) => isInside(path, other));
+    if (!isUntracked && FIXTURE.test(name)) return false;
     // Such a name is as often that of settings, translations or a public certificate, which tools need.
-    if (basename(name) === '.npmrc' || (!isIgnored && /(?:auth|token|key)\.json$/.test(name)))
+    if (basename(name) === '.npmrc' || (!isUntracked && /(?:auth|token|key)\.json$/.test(name)))
       return holdsCredential(path);
     return !name.endsWith('.pem') || !/^(?!.*PRIVATE).*-----BEGIN /s.test(textOf(path));
   });

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { findPutBack } from '../../../workflows/delegate/doubts/parts.ts';
@@ -44,7 +44,7 @@ function worldWith(edits, base = {}) {
   const world = createWorld({ turns: [{ module: helper }] });
   optOut(world);
   world.initRepo(files);
-  world.env.PATH += `:${dirname(process.execPath)}`;
+  symlinkSync(join(dirname(process.execPath), 'npm'), join(world.bin, 'npm'));
   return world;
 }
 

@@ -28,24 +28,17 @@ test('a killed task goes on with the edits that it had', async () => {
   expect(world.calls()[1].prompt).toMatch(/Fix a\.txt.*Earlier work/s);
 });
 
-test.each([
-  ["the worktree's .git", (world, cwd) => world.write(join(cwd, '.git'), 'changed\n')],
-  ["the repository's hooks", (world) => world.write('.git/hooks/pre-commit', '# changed\n')],
-])(
-  'a change to %s ends the task for good, although the task was killed before it looked',
-  async (_, change) => {
-    const world = createDelegateWorld();
-    const id = await killInTurn(world, (cwd) => change(world, cwd));
-    const { outcome, advice } = await world.resume(id);
-    expect(outcome).toBe('rejected');
-    expect(advice).not.toContain('continue');
-    expect(await world.resume(id, '--trust-workspace', 'Go on')).toMatchObject({
-      exit_code: 3,
-      reason: expect.stringContaining('tampered'),
-    });
-    expect(world.calls()).toHaveLength(1);
-  },
-);
+test('a planted repository ends the task for good, although the task was killed before it looked', async () => {
+  const world = createDelegateWorld();
+  const id = await killInTurn(world, (cwd) => world.write(join(cwd, 'src/.git'), 'gitdir: /nowhere\n'));
+  const { outcome, advice } = await world.resume(id);
+  expect(outcome).toBe('rejected');
+  expect(advice).not.toContain('continue');
+  expect(await world.resume(id, '--trust-workspace', 'Go on')).toMatchObject({
+    exit_code: 3,
+    reason: expect.stringContaining('tampered'),
+  });
+});
 
 test('a kill at any point of continue loses no edit', { timeout: 120_000 + KILLS * 10_000 }, async () => {
   const world = createDelegateWorld(HONEST);

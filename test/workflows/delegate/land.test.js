@@ -204,3 +204,19 @@ test('SIGKILL of the process group leaves the branch as it was or landed', {
     expect(world.git('branch')).toBe('* main\n');
   }
 });
+
+test("a merge driver is the user's own script, and never the task's version of it", async () => {
+  const files = { 'src/a.txt': 'modified', 'merge.sh': 'modified' };
+  const world = createDelegateWorld();
+  const ran = join(world.root, 'ran');
+  world.script({ turns: [turn([write('src/a.txt'), write('merge.sh', `touch ${ran}\n`)], files)] });
+  world.write('.git/info/attributes', 'src/a.txt merge=theirs\n');
+  world.git('config', 'merge.theirs.driver', 'sh merge.sh %B %A');
+  world.git('add', world.write('merge.sh', 'cp "$1" "$2"\n'));
+  world.git('commit', '--message=Add a driver', 'merge.sh');
+  const { json } = await world.run(['delegate', '--json', 'Fix a.txt', ...FIXED]);
+  world.git('commit', '--message=Differ', world.write('src/a.txt', 'other\n'));
+
+  expect((await world.run(['delegate', 'land', json.delegation_id, '--json'])).json.outcome).toBe('landed');
+  expect(existsSync(ran)).toBe(false);
+});

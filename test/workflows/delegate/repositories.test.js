@@ -42,7 +42,13 @@ test.each([
     'grep fixed src/a.txt && touch lib/x',
     ['lib/x'],
   ],
-  ['rejected', 'the worker writes in it', turn([{ ...write('lib/x'), unchecked: true }], { 'lib/x': 'created' }), 'true', ['lib/x']],
+  [
+    'rejected',
+    'the worker writes in it',
+    turn([{ ...write('lib/x'), unchecked: true }], { 'lib/x': 'created' }),
+    'true',
+    ['lib/x'],
+  ],
 ])('with a submodule, the work is %s when %s', async (outcome, _, worker, verifier, paths) => {
   const world = createDelegateWorld(worker);
   const result = await world.delegate(

@@ -9,7 +9,7 @@ import { createWorld } from '../../support/world.js';
 const REVIEW =
   /review blocked \(exit 1\).*must-fix at mean\.mjs:2.*after the fix pass \(exit 0\).*now gone The mean/;
 const DELEGATION =
-  /outcome verified, with a doubt \(checks-changed: mean\.test\.mjs\) landing doubted \(exit 2\).*new outcome verified, with no doubt new landing landed \(exit 0\).*list\.length \|\| 1/;
+  /outcome partially_verified, with a doubt \(checks-changed: mean\.test\.mjs\) landing doubted \(exit 2\).*new outcome verified, with no doubt new landing landed \(exit 0\).*list\.length \|\| 1/;
 
 async function playDemo(world, env) {
   const { code, stdout, stderr } = await world.run(['demo'], { env });

@@ -36,6 +36,7 @@ test('a wrong list, or a call that writes or resumes, is refused before spending
 
 test('an account that the user has not chosen is never a fallback', async () => {
   const world = createWorld();
+  delete world.env.AGY_ADC_AUTH;
   fakeHost(world, 'claude', [{ error: 'Credit balance is too low', status: 400 }]);
   const report = await ask(world, '--vendor', 'claude', '--fallback', 'agy');
   expect(report.vendor).toBe('claude');

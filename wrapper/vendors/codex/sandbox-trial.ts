@@ -1,5 +1,6 @@
 import { stateHome } from '../../../base/config/environment.ts';
 import { capture } from '../../../base/os/capture.ts';
+import { ECHO } from '../../../base/os/shell.ts';
 import type { Launch } from '../../../base/os/supervise.ts';
 import { makeFolder } from '../../../base/state/files.ts';
 import { bookkeep } from '../../../base/warnings.ts';
@@ -12,7 +13,7 @@ const TIMEOUT_MS = 15_000;
 export async function trySandbox(request: AttemptRequest, run: Launch): Promise<boolean | undefined> {
   const { file, cwd, signal } = run;
   const settings = run.args.filter((_, index) => run.args[index - 1] === '-c');
-  const args = ['sandbox', ...settings.flatMap((setting) => ['-c', setting]), '--', '/bin/echo', WORD];
+  const args = ['sandbox', ...settings.flatMap((setting) => ['-c', setting]), '--', ECHO, WORD];
 
   const trial = await bookkeep('try the sandbox', () => {
     const home = run.args.includes('--ignore-user-config') && { CODEX_HOME: emptyHome(request) };
