@@ -53,7 +53,6 @@ async function prepareInterface(id, config) {
 	const signIn = await require_plain_call.signInOf(vendor, config);
 	if (signIn.halt) throw require_plain_call.refusalOf(vendor, signIn.halt);
 	const binary = require_plain_call.requireBinary(vendor);
-	const version = vendor.testedVersion && await require_plain_call.vendorVersion(vendor);
 	const folder = request.cwd === void 0 ? void 0 : require_plain_call.sendableFolder(request.cwd, "the job's folder", config);
 	return (conversation) => require_plain_call.withScratch(async (makeFolder) => {
 		const cwd = folder ?? makeFolder();
@@ -62,7 +61,7 @@ async function prepareInterface(id, config) {
 			...signIn.env,
 			PWD: cwd
 		};
-		const args = [...signIn.args, ...attachArgs(conversation, version)];
+		const args = [...signIn.args, ...await attachArgs(conversation)];
 		return (0, node_child_process.spawnSync)(binary, args, {
 			cwd,
 			env,

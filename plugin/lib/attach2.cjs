@@ -4,8 +4,10 @@ let node_fs = require("node:fs");
 let node_path = require("node:path");
 const require_plain_call = require("./plain-call.cjs");
 const require_copy = require("./copy.cjs");
+const require_places = require("./places.cjs");
 async function attach(task, config, scratch) {
-	const readFolders = require_copy.addedFolders(task, config);
+	const readFolders = require_places.addedFolders(task, config);
+	for (const folder of readFolders) require_plain_call.rememberWorkspaceSecrets(folder);
 	for (const { source } of task.copies ?? []) if (source) require_plain_call.sendablePath(source, "--file", config);
 	const copies = await require_copy.copyFiles(task, config);
 	if (copies.length === 0) return { readFolders };

@@ -13,7 +13,7 @@ const require_queue = require("./queue.cjs");
 const require_start = require("./start.cjs");
 const require_status = require("./status.cjs");
 async function startInGroup(tasks, { group, maxParallel }) {
-	if (maxParallel !== void 0 && maxParallel < 1) throw new require_every_command.UsageError(`--max-parallel cannot be ${maxParallel}`, "Give a whole number of 1 or more.");
+	if (maxParallel !== void 0 && !(Number.isSafeInteger(maxParallel) && maxParallel >= 1)) throw new require_every_command.UsageError(`--max-parallel cannot be ${maxParallel}`, "Give a whole number of 1 or more.");
 	await require_queue.advance();
 	const twin = group === void 0 && require_queue.readGroups().find((other) => isActiveTwin(other, tasks));
 	if (twin && twin.max_parallel === maxParallel) return {
@@ -121,7 +121,7 @@ async function startBatch({ objective, targets }, shared, context, grouping = {}
 			title: require_every_command.maskSecrets(name)
 		});
 	}
-	if (shared.sandbox === "workspace-write" && Math.min(require_queue.maxParallel(), grouping.maxParallel ?? 1e400) > 1) refuseSharedWorktree(targets, shared.cwd);
+	if (shared.sandbox === "workspace-write" && Math.min(require_start.maxParallel(), grouping.maxParallel ?? 1e400) > 1) refuseSharedWorktree(targets, shared.cwd);
 	return startInGroup(admitted, grouping);
 }
 async function addToGroup(task, name, grouping, context) {

@@ -3,8 +3,7 @@
 const require_every_command = require("./every-command.cjs");
 const require_schemas = require("./schemas.cjs");
 const require_plain_call = require("./plain-call.cjs");
-const require_deep = require("./deep.cjs");
-const require_screen = require("./screen.cjs");
+const require_snapshot = require("./snapshot.cjs");
 const require_repository = require("./repository.cjs");
 const require_receipts = require("./receipts.cjs");
 let node_fs = require("node:fs");
@@ -25,7 +24,7 @@ const checkSchema = require_schemas.object({
 function outcome(verdict, reason, advice, receipt) {
 	return {
 		verdict,
-		exit_code: require_screen.REVIEW_EXITS[verdict === "stale" || verdict === "none" ? "inconclusive" : verdict],
+		exit_code: require_snapshot.REVIEW_EXITS[verdict === "stale" || verdict === "none" ? "inconclusive" : verdict],
 		reason,
 		advice,
 		review_id: receipt?.review.review_id ?? null
@@ -34,11 +33,11 @@ function outcome(verdict, reason, advice, receipt) {
 const needsNoReview = (reason) => outcome("pass", reason, "No review is needed.");
 const isDecided = ({ verdict }) => verdict === "pass" || verdict === "blocked";
 async function judge(target, checking) {
-	const standing = require_screen.standingOf(checking.repository, target.tree);
+	const standing = require_snapshot.standingOf(checking.repository, target.tree);
 	if (standing.blockers > 0) return outcome("blocked", require_every_command.plural(standing.blockers, "blocking finding"), `Fix what the review found, then run \`${await target.command()}\`. Only a person may waive a false finding.`, standing.receipts.findLast(({ review }) => review.verdict === "blocked"));
 	for (const pass of standing.passes) {
 		if (!pass.base || !await target.isCoveredFrom(pass.base)) continue;
-		const keys = checking.strict ? await countOpenKeys(pass.base, target.tree, standing, checking) : 0;
+		const keys = await countOpenKeys(pass.base, target.tree, standing, checking);
 		if (keys === 0) return outcome("pass", pass.review.reason, pass.review.advice, pass);
 		return outcome("blocked", `the change adds ${require_every_command.plural(keys, "key")} that nobody has waived`, `Take each key out, then run \`${await target.command()}\`. To keep a harmless key, run that review first, and then waive its finding.`, pass);
 	}
@@ -57,21 +56,22 @@ async function countOpenKeys(base, tree, standing, checking) {
 	const { repository, scratch } = checking;
 	const options = {
 		cwd: repository.root,
-		env: require_screen.scratchObjects(repository, scratch)
+		env: require_snapshot.scratchObjects(repository, scratch)
 	};
-	const { keys } = await require_screen.screen({
+	const { keys } = await require_snapshot.screen({
 		kind: "change",
-		sections: await require_screen.diffTrees(repository, scratch, base, tree),
+		sections: await require_snapshot.diffTrees(repository, scratch, base, tree),
 		readFromTree: (path) => require_repository.tryGit([
 			"cat-file",
 			"blob",
 			`${tree}:${path}`
 		], options)
 	});
-	if (keys.length === 0) return 0;
-	require_screen.warnOfKeys(keys);
+	require_snapshot.warnOfKeys(keys);
+	const blocking = keys.filter(({ blocks }) => blocks);
+	if (blocking.length === 0) return 0;
 	const receipts = [...standing.receipts, ...require_receipts.readIntactReceipts(repository)];
-	return (await require_screen.keyFindings(keys, tree, receipts)).filter(({ waived }) => !waived).length;
+	return (await require_snapshot.keyFindings(blocking, tree, receipts)).filter(({ waived }) => !waived).length;
 }
 const PART_BYTES = 3e4;
 const BYTES_PER_LINE = 30;
@@ -84,7 +84,6 @@ async function reviewCommand(scope, base, tree, checking) {
 		...[
 			...scope,
 			...checking.cwd === void 0 ? [] : ["--cwd", checking.repository.root],
-			...checking.strict ? ["--strict"] : [],
 			...parts > 24 ? ["--max-parts", String(parts)] : []
 		]
 	].map(require_every_command.shellQuote).join(" ");
@@ -92,7 +91,7 @@ async function reviewCommand(scope, base, tree, checking) {
 async function estimateBytes(base, tree, { repository, scratch }) {
 	const options = {
 		cwd: repository.root,
-		env: require_screen.scratchObjects(repository, scratch)
+		env: require_snapshot.scratchObjects(repository, scratch)
 	};
 	const listing = await require_plain_call.git([
 		"diff-tree",
@@ -122,7 +121,7 @@ const treeOf = (cwd, commit) => require_repository.tryGit([
 async function findStart(repository, flag, isCommit) {
 	try {
 		return {
-			...await require_screen.findBase(repository, flag),
+			...await require_snapshot.findBase(repository, flag),
 			flag
 		};
 	} catch (error) {
@@ -134,7 +133,7 @@ async function findStart(repository, flag, isCommit) {
 			isOwnTip: true
 		};
 		require_every_command.warn("base-unknown", `${error.message}. ${error.advice}`);
-		const base = await require_screen.emptyTree(repository.root);
+		const base = await require_snapshot.emptyTree(repository.root);
 		return {
 			base,
 			flag: base
@@ -143,7 +142,7 @@ async function findStart(repository, flag, isCommit) {
 }
 async function localTarget(tree, scope, start, checking) {
 	const cwd = checking.repository.root;
-	const empty = await require_screen.emptyTree(cwd);
+	const empty = await require_snapshot.emptyTree(cwd);
 	const isUnchanged = tree === await treeOf(cwd, start.base);
 	const hidesCommits = isUnchanged && start.isOwnTip && tree !== empty;
 	return {
@@ -225,8 +224,8 @@ async function pushedTarget(update, remote, checking) {
 	if (fresh.length === 0) return void 0;
 	const parents = fresh.filter((line) => line.startsWith("-")).map((line) => line.slice(1));
 	const tree = await require_plain_call.git(["rev-parse", `${commit}^{tree}`], { cwd });
-	const empty = await require_screen.emptyTree(cwd);
-	const name = await require_screen.remoteDefault(cwd);
+	const empty = await require_snapshot.emptyTree(cwd);
+	const name = await require_snapshot.remoteDefault(cwd);
 	const main = name && await require_plain_call.git([
 		"rev-parse",
 		"--symbolic-full-name",
@@ -301,11 +300,10 @@ async function untouchedReports(repository) {
 	], { cwd: repository.root }) === "" && paths.every(isUntouched) ? paths : [];
 }
 function checkReview(repository, request) {
-	const { strict, cwd } = request;
-	return require_plain_call.withScratch(async (makeFolder) => require_deep.maskDeep(await check(request, {
+	const { cwd } = request;
+	return require_plain_call.withScratch(async (makeFolder) => require_plain_call.maskDeep(await check(request, {
 		repository,
 		scratch: makeFolder(),
-		strict,
 		cwd
 	})));
 }
@@ -313,25 +311,25 @@ async function check({ base, staged = false, push }, checking) {
 	const { repository, scratch } = checking;
 	if (push && (staged || base !== void 0)) throw new require_every_command.UsageError(`--pushed and --${staged ? "staged" : "base"} cannot be combined`, "Give one of them.");
 	if (push) return checkPush(push.input, push.remote, checking);
-	const isCommit = staged || require_screen.hookIndex(repository) !== void 0;
+	const isCommit = staged || require_snapshot.hookIndex(repository) !== void 0;
 	const start = await findStart(repository, base, isCommit);
 	if (!isCommit) {
 		const { tree, result } = await checkWorkingTree(start, checking);
 		if (tree !== await treeOf(repository.root, "HEAD")) require_every_command.warn("uncommitted-changes", "this check judged files that are not committed, so it says nothing about a push. A pre-push hook needs --pushed");
 		return result;
 	}
-	const index = await localTarget(await require_screen.stagedTree(repository, scratch), ["--staged"], start, checking);
+	const index = await localTarget(await require_snapshot.stagedTree(repository, scratch), ["--staged"], start, checking);
 	const ofIndex = await judge(index, checking);
 	if (staged || isDecided(ofIndex)) return ofIndex;
 	const { tree, result } = await checkWorkingTree(start, checking);
-	const outdated = await require_screen.stagedOtherwise(repository, scratch, tree);
+	const outdated = await require_snapshot.stagedOtherwise(repository, scratch, tree);
 	if (outdated.length === 0) return result;
 	return outcome("stale", `the staged version of ${outdated.join(", ")} differs from the one in the working tree`, `Stage the files as they are now, or review what is staged with \`${await index.command()}\`.`);
 }
 async function checkWorkingTree(start, checking) {
 	const { repository, scratch } = checking;
 	async function checkWithout(paths) {
-		const tree = await require_screen.snapshotTree(repository, scratch, false, paths);
+		const tree = await require_snapshot.snapshotTree(repository, scratch, false, paths);
 		return {
 			tree,
 			result: await judge(await localTarget(tree, [], start, checking), checking)

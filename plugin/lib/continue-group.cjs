@@ -4,8 +4,9 @@ let node_timers_promises = require("node:timers/promises");
 const require_every_command = require("./every-command.cjs");
 const require_schemas = require("./schemas.cjs");
 const require_formats = require("./formats2.cjs");
-const require_queue = require("./queue.cjs");
 const require_steer = require("./steer.cjs");
+const require_queue = require("./queue.cjs");
+const require_start = require("./start.cjs");
 const continuedGroupSchema = require_schemas.object({
 	group_id: require_schemas.string(),
 	exit_code: require_schemas.int(),
@@ -26,10 +27,10 @@ async function continueGroup(id, request, context) {
 	const errors = new Map();
 	const additions = new Map();
 	for (const { job_id } of members) await require_steer.admitMessage(job_id, request, context).then((add) => additions.set(job_id, add), (error) => errors.set(job_id, error));
-	await require_queue.withQueue(async (active) => {
+	await require_start.submit(async (active, addTurn) => {
 		for (const [job_id, add] of additions) {
 			try {
-				active.push(add(active));
+				active.push(add(active, addTurn));
 			} catch (error) {
 				errors.set(job_id, error);
 			}

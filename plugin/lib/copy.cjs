@@ -6,7 +6,7 @@ let node_path = require("node:path");
 const require_every_command = require("./every-command.cjs");
 const require_plain_call = require("./plain-call.cjs");
 let node_util = require("node:util");
-const require_credential_paths = require("./credential-paths.cjs");
+const require_places = require("./places.cjs");
 const TEXT = "text/plain";
 const BINARY_TYPES = [
 	{
@@ -37,7 +37,7 @@ const BINARY_TYPES = [
 ];
 const MAX_STRAY_SHARE = .1;
 const STRAY = /[^\P{Cc}\t\n\r\f]|\ufffd/gu;
-function contentOf(bytes, label) {
+function contentOf(bytes, label, path) {
 	const head = bytes.toString("latin1", 0, 12);
 	const binary = BINARY_TYPES.find(({ start }) => start.test(head));
 	if (binary) return {
@@ -49,43 +49,11 @@ function contentOf(bytes, label) {
 	if (text.includes("\0") || strays > Math.max(2, text.length * MAX_STRAY_SHARE)) throw new require_every_command.UsageError(`${label} is neither UTF-8 text nor a PNG, JPEG, GIF, WebP or PDF file`, "Convert it to one of those, or attach the text that you need from it.");
 	return {
 		mediaType: TEXT,
-		content: require_every_command.maskSecrets(text)
+		content: require_every_command.maskSecrets(text, require_every_command.findSecrets(text, path))
 	};
 }
 const bytesOf = ({ mediaType, content }) => Buffer.from(content, mediaType === "text/plain" ? "utf8" : "base64");
 const extensionOf = ({ mediaType }) => BINARY_TYPES.find((type) => type.mediaType === mediaType)?.extension ?? "txt";
-const KEY_FOLDER = /\/\.(?:ssh|aws|azure|gnupg|kube|password-store)(?:\/|$)/i;
-const SYSTEM_FOLDER = /^\/(?:proc|sys|dev(?!\/shm\/))(?:\/|$)/;
-const USERS_WORK = ["worktrees", "plans"];
-function attachableFile(path, config) {
-	const real = require_plain_call.sendablePath(path, "--file", config);
-	refuseSecretPlace("--file", path, real);
-	return real;
-}
-function addedFolders({ addDir = [], sandbox = "read-only" }, config) {
-	if (addDir.length > 0 && sandbox !== "read-only") throw new require_every_command.UsageError(`--add-dir cannot be combined with --sandbox ${sandbox}, in which the vendor might write there`, "Attach the files that it needs with --file, or read the folder in a read-only call.");
-	const folders = addDir.map((path) => {
-		const real = require_plain_call.sendableFolder(path, "--add-dir", config);
-		refuseSecretPlace("--add-dir", path, real);
-		return real;
-	});
-	return [...new Set(folders)];
-}
-function refuseSecretPlace(flag, given, real) {
-	const why = findObjection((0, node_path.resolve)(given), real);
-	if (why) throw new require_every_command.UsageError(`${flag} ${given} ${why}`, "Copy only what the vendor needs to a file of its own.");
-}
-function findObjection(given, real) {
-	if (SYSTEM_FOLDER.test(real) || /^\/proc\//.test(given)) return "is a device or a part of the running system";
-	const secret = [given, real].find((path) => require_plain_call.hasSecretName(path) || KEY_FOLDER.test(path));
-	if (secret) return `has a name that is used for secrets (${secret})`;
-	for (const place of require_credential_paths.credentialPaths().filter(Boolean)) {
-		const realPlace = require_every_command.realPath(place);
-		if (USERS_WORK.some((name) => isHostsHome(place) && require_every_command.isInside(real, (0, node_path.join)(realPlace, name)))) continue;
-		if ([realPlace, (0, node_path.resolve)(place)].some((path) => require_every_command.isInside(real, path) || require_every_command.isInside(path, real))) return `overlaps ${place}, where credentials or private state are kept`;
-	}
-}
-const isHostsHome = (place) => /\/\.(?:claude|codex)$/.test(place);
 var copy_exports = require_rolldown_runtime.__exportAll({
 	copyFiles: () => copyFiles,
 	copyStdin: () => copyStdin,
@@ -114,7 +82,7 @@ async function copyFiles(request, config) {
 async function copyStdin(config, seconds = DEFAULT_WAIT_SECONDS) {
 	if (process.stdin.isTTY) throw new require_every_command.UsageError("--file - reads stdin, which is a terminal", "Pipe something in, or name a file.");
 	const behind = require_every_command.realPath("/dev/stdin");
-	const source = (0, node_fs.fstatSync)(0).isFile() && !require_every_command.isDevice(behind) && (0, node_fs.existsSync)(behind) ? attachableFile(behind, config) : void 0;
+	const source = (0, node_fs.fstatSync)(0).isFile() && !require_every_command.isDevice(behind) && (0, node_fs.existsSync)(behind) ? require_places.attachableFile(behind, config) : void 0;
 	const giveUp = () => process.stdin.destroy(new Error(`it was still open after ${seconds} s`));
 	const timer = setTimeout(giveUp, Math.min(seconds * 1e3, 2 ** 31 - 1));
 	return {
@@ -129,7 +97,7 @@ async function copyFile(path, config) {
 		name: "pipe",
 		...await read(pipe)
 	};
-	const source = attachableFile(path, config);
+	const source = require_places.attachableFile(path, config);
 	if (!require_every_command.tryOr(() => (0, node_fs.statSync)(source).isFile(), true)) throw new require_every_command.UsageError(`--file ${path} is not a regular file`, "Name a file, or give a folder with --add-dir.");
 	return {
 		name: require_plain_call.safeLine((0, node_path.basename)(path), 200),
@@ -143,18 +111,12 @@ async function read(path) {
 		label: path === void 0 ? "the input" : "--file",
 		maxBytes: MAX_FILE_BYTES
 	};
-	return contentOf(await require_every_command.readWhole(input), require_every_command.nameOf(input));
+	return contentOf(await require_every_command.readWhole(input), require_every_command.nameOf(input), path);
 }
 Object.defineProperty(exports, "TEXT", {
 	enumerable: true,
 	get: function() {
 		return TEXT;
-	}
-});
-Object.defineProperty(exports, "addedFolders", {
-	enumerable: true,
-	get: function() {
-		return addedFolders;
 	}
 });
 Object.defineProperty(exports, "bytesOf", {

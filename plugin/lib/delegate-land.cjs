@@ -2,12 +2,13 @@
 "use strict";
 const require_plain_call = require("./plain-call.cjs");
 const require_land = require("./land.cjs");
+const require_grants = require("./grants.cjs");
 const require_formats = require("./formats.cjs");
 const require_records = require("./records.cjs");
 const require_every_command = require("./every-command.cjs");
 const require_delegation = require("./delegation.cjs");
 const require_violations = require("./violations.cjs");
-const { setup, verify, confine, passEnv, timeoutSeconds } = require_formats.delegateOptions;
+const { setup, verify, timeoutSeconds } = require_formats.delegateOptions;
 const landOptions = {
 	force: {
 		type: "boolean",
@@ -18,8 +19,7 @@ const landOptions = {
 		...verify,
 		describe: "Commands that must pass after the merge (default: the task's)"
 	},
-	confine,
-	passEnv,
+	...require_grants.grantOptions,
 	timeoutSeconds: {
 		...timeoutSeconds,
 		describe: "Seconds allowed for each command (default: the task's)"
@@ -39,7 +39,7 @@ const command = require_every_command.defineCommand({
 			signal
 		}));
 	},
-	render: ({ outcome, reason, advice, commit, paths, doubts, violations, checks }) => [
+	render: ({ outcome, reason, advice, commit, paths, doubts, violations, checks, confinement }) => [
 		require_every_command.paint(["bold", outcome === "landed" ? "green" : "red"], outcome),
 		...require_every_command.fields({
 			reason,
@@ -49,6 +49,7 @@ const command = require_every_command.defineCommand({
 		...doubts.map((doubt) => require_every_command.paragraph(`doubt (${doubt.kind}): ${doubt.paths.join(", ")}`)),
 		...require_violations.renderViolations(violations),
 		...require_delegation.renderChecks(checks),
+		...require_delegation.renderConfinement(confinement),
 		"",
 		require_every_command.paragraph(outcome === "landed" ? advice : `Nothing was merged. ${advice}`)
 	]

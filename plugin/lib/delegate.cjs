@@ -4,18 +4,16 @@ const require_rolldown_runtime = require("./rolldown-runtime.cjs");
 const require_every_command = require("./every-command.cjs");
 const require_plain_call = require("./plain-call.cjs");
 const require_identity = require("./identity.cjs");
-const require_deep = require("./deep.cjs");
 const require_custody = require("./custody.cjs");
 const require_repository_rules = require("./repository-rules.cjs");
-const require_scope = require("./scope.cjs");
+const require_grants = require("./grants.cjs");
 const require_formats = require("./formats.cjs");
-let node_path = require("node:path");
 const require_resume = require("./resume.cjs");
 const require_commands = require("./commands.cjs");
 const require_doubts = require("./doubts.cjs");
-const require_records = require("./records.cjs");
 let node_fs = require("node:fs");
-const require_hash = require("./hash.cjs");
+let node_path = require("node:path");
+const require_records = require("./records.cjs");
 const require_masked_commands = require("./masked-commands.cjs");
 const require_plan = require("./plan.cjs");
 const require_refusal = require("./refusal.cjs");
@@ -65,6 +63,7 @@ async function describeDelegation(ending, work, rounds) {
 		checks: rounds.checks,
 		violations,
 		doubts: commit ? task.doubts : [],
+		confinement: plan.boundary?.summary,
 		handoff: handoff?.text,
 		worker_report: envelope ? {
 			status: envelope.status,
@@ -81,10 +80,9 @@ function adviseNext({ commit, violations }, { plan: { id, tip, branch }, task },
 	const kept = `${tip ? `The branch ${branch} is as it was before this run, and the newer work` : "Nothing was committed, and the work"} is kept in the worktree until you run ${command("discard ID")}.`;
 	if (task.tampered) return kept;
 	if (task.questions) return `${kept} Answer the worker with ${command("continue ID \"ANSWER\"")}.`;
-	if (violations.some(require_scope.isOutsideScope)) return `${kept} If the paths outside --only may change, add them with ${command("continue ID --only GLOB")}. If not, ${command("continue ID")} tells the worker to undo those changes.`;
+	if (violations.some(require_grants.isOutsideScope)) return `${kept} If the paths outside --only may change, add them with ${command("continue ID --only GLOB")}. If not, ${command("continue ID")} tells the worker to undo those changes.`;
 	return `${kept} Continue the task with ${command("continue ID")}.`;
 }
-const CONFINED_SETUP = "Under --confine, the set-up may write only in its checkout and in its private HOME.";
 function rule(outcome, reason, violations = []) {
 	return {
 		outcome,
@@ -92,8 +90,9 @@ function rule(outcome, reason, violations = []) {
 		violations
 	};
 }
-function checkingOf({ id, repository, base, branch, request, timeoutSeconds }, context) {
-	return {
+function checkingOf(plan, context) {
+	const { id, repository, base, branch, request, boundary, timeoutSeconds } = plan;
+	return boundary && {
 		...context,
 		id,
 		repository,
@@ -101,19 +100,18 @@ function checkingOf({ id, repository, base, branch, request, timeoutSeconds }, c
 		branch,
 		request,
 		timeoutSeconds,
-		confine: request.confine,
-		passEnv: request.passEnv
+		boundary
 	};
 }
 async function judgeWork({ plan, task, worktree, start, ledger, context }) {
 	const { request, base } = plan;
 	task.doubts = [];
-	if (!request.verify?.length) return {
+	const checking = checkingOf(plan, context);
+	if (!checking || !request.verify?.length) return {
 		...rule("partially_verified", "the change is within its scope, but no verifier was given"),
 		checks: []
 	};
-	const checking = checkingOf(plan, context);
-	task.baseline ??= await require_records.verifyBase(checking);
+	task.baseline ??= await require_doubts.verifyBase(checking);
 	const mayCreate = (path) => start.files.has(path);
 	const changes = await worktree.changes(base, ledger.tree);
 	const suspect = {
@@ -124,11 +122,10 @@ async function judgeWork({ plan, task, worktree, start, ledger, context }) {
 		baseline: task.baseline,
 		usersCommit: task.users_commit
 	};
-	const { checks, violations, doubts } = await require_records.verifyTree({
+	const { checks, violations, doubts, advice } = await require_doubts.verifyTree({
 		...checking,
 		mayCreate
 	}, ledger.tree, "the change", (trial) => require_doubts.findDoubts(suspect, trial));
-	task.tampered = violations.some(({ path }) => (0, node_path.isAbsolute)(path));
 	if (context.signal?.aborted) return {
 		...rule("blocked", "the task was interrupted"),
 		checks
@@ -138,26 +135,17 @@ async function judgeWork({ plan, task, worktree, start, ledger, context }) {
 		checks
 	};
 	const failed = checks.find(({ passed }) => !passed);
-	if (failed) {
-		const isSetup = failed.command === require_every_command.maskSecrets(request.setup ?? "");
-		const reason = `the change is within its scope, but ${isSetup ? "the set-up fails in a fresh clone" : "a verifier still fails"}: \`${failed.command}\` ${require_commands.describeCheck(failed)}`;
-		const advice = isSetup && request.confine ? CONFINED_SETUP : require_commands.adviseOnWithheld(failed, checking);
-		return {
-			...rule("partially_verified", reason),
-			checks,
-			advice,
-			feedback: require_resume.writeFeedback(checks)
-		};
-	}
+	if (failed) return {
+		...rule("partially_verified", `the change is within its scope, but ${failed.command === require_every_command.maskSecrets(request.setup ?? "") ? "the set-up fails in a fresh clone" : "a verifier still fails"}: \`${failed.command}\` ${require_commands.describeCheck(failed)}`),
+		checks,
+		advice,
+		feedback: require_resume.writeFeedback(checks)
+	};
 	task.doubts = doubts;
-	if (doubts.length > 0) {
-		const why = require_doubts.describeDoubts(doubts);
-		require_every_command.warn("doubts", `the verifiers passed, but ${why}; read the diff`);
-		if (context.config.strict) return {
-			...rule("partially_verified", `every verifier passed, but ${why}, which --strict does not accept`),
-			checks
-		};
-	}
+	if (doubts.length > 0) return {
+		...rule("partially_verified", `every verifier passed, but ${require_doubts.describeDoubts(doubts)}`),
+		checks
+	};
 	return {
 		...rule("verified", "the change is within its scope, and every verifier passed"),
 		checks
@@ -185,13 +173,9 @@ var Ledger = class {
 	get isUntouched() {
 		return this.#touched.size === 0;
 	}
-	get outside() {
-		const { guarded, beyond } = this.#last;
-		return require_hash.sha256(JSON.stringify([...[...guarded].filter(([path]) => (0, node_path.isAbsolute)(path)), ...beyond].sort()));
-	}
 	async afterWorker(edited = []) {
-		const { moved, guarded, beyond } = await this.#look();
-		if (guarded.length + beyond.length > 0) return require_records.tampering([...guarded, ...beyond]);
+		const { moved, guarded } = this.#look();
+		if (guarded.length > 0) return require_records.tampering(guarded);
 		const { root } = this.#worktree;
 		const isOwn = (path) => edited.includes((0, node_path.join)(root, path)) || this.reported.has(path) || this.#touched.has(path);
 		const ignored = await this.#ignored(moved);
@@ -213,7 +197,7 @@ var Ledger = class {
 	}
 	async reconcile(report) {
 		const { root } = this.#worktree;
-		const { claims, violations } = require_scope.readClaims(report, root);
+		const { claims, violations } = require_grants.readClaims(report, root);
 		const meant = [...claims.keys()].filter((path) => this.#byProducts.delete(path));
 		for (const path of meant) this.#touched.add(path);
 		if (meant.length > 0) violations.push(...await this.#admit(meant));
@@ -229,7 +213,7 @@ var Ledger = class {
 			else claims.delete(path);
 		}
 		for (const path of claims.keys()) if (this.changes.has(path)) this.reported.add(path);
-		violations.push(...require_scope.compareScope(claims, this.changes, scope));
+		violations.push(...require_grants.compareScope(claims, this.changes, scope));
 		if (violations.length === 0) await this.#dropIgnored([...this.changes.keys()].filter((path) => !claims.has(path)));
 		this.#earlier = new Set(this.#touched);
 		return violations;
@@ -249,14 +233,13 @@ var Ledger = class {
 		const changed = await this.#worktree.changes(this.#worktree.base, this.tree, globs);
 		return new Set([...present, ...changed.keys()]);
 	}
-	async #look() {
+	#look() {
 		const before = this.#last;
-		this.#last = await require_records.survey(this.#worktree);
-		const { files, guarded, beyond } = this.#last;
+		this.#last = require_records.survey(this.#worktree.root);
+		const { files, guarded } = this.#last;
 		return {
-			moved: require_scope.differing(before.files, files),
-			guarded: require_scope.differing(before.guarded, guarded),
-			beyond: require_scope.differing(before.beyond, beyond)
+			moved: require_grants.differing(before.files, files),
+			guarded: require_grants.differing(before.guarded, guarded)
 		};
 	}
 	async #rebuild() {
@@ -297,6 +280,7 @@ function askForHandoff({ plan, task, worktree, context }) {
 		conversation: task.conversation,
 		cwd: worktree.root,
 		ownCwd: true,
+		copyOf: plan.repository.root,
 		resumable: true,
 		withoutFileMap: true,
 		withoutSearch: true,
@@ -350,8 +334,6 @@ var Rounds = class {
 	}
 	async #takeUp() {
 		const { plan, task, ledger, worktree } = this.work;
-		if (task.outside !== void 0 && task.outside !== ledger.outside) return this.#refuse(require_records.tampering([worktree.commonDir]));
-		task.outside = void 0;
 		const committed = plan.tip ? await worktree.changes(plan.base, plan.tip) : [];
 		for (const [path] of committed) ledger.reported.add(path);
 		const obstacles = await ledger.afterWorker();
@@ -386,9 +368,8 @@ var Rounds = class {
 		const place = {
 			cwd: worktree.root,
 			ownCwd: true,
+			copyOf: plan.repository.root,
 			resumable: true,
-			withoutFileMap: plan.isWide,
-			withoutSearch: plan.isWide,
 			sandbox: "workspace-write"
 		};
 		const limits = {
@@ -399,7 +380,6 @@ var Rounds = class {
 			trustWorkspace
 		};
 		const { conversation } = task;
-		task.outside = ledger.outside;
 		this.work.save();
 		const call = await require_plain_call.dispatch({
 			...place,
@@ -416,7 +396,6 @@ var Rounds = class {
 		if (hasWorked) task.handoff = void 0;
 		task.conversation = call.call.vendor.conversations && isBriefed && !isLost ? call.report.conversation_id ?? conversation : void 0;
 		const obstacles = await ledger.afterWorker(call.digest.writes.map(({ path }) => path));
-		task.outside = void 0;
 		task.tampered = call.verdict.cause === "forbidden-write" && !lacksOnlyTrust(call, worktree.root);
 		if (obstacles.length > 0) return {
 			call,
@@ -436,9 +415,7 @@ var Rounds = class {
 		return this.#call();
 	}
 	async #handOver() {
-		const { task, worktree, ledger, save } = this.work;
-		task.outside = ledger.outside;
-		save();
+		const { task, worktree, ledger } = this.work;
 		const asked = await askForHandoff(this.work);
 		task.handoff = asked && readHandoff(asked);
 		this.handoff = asked && {
@@ -447,7 +424,6 @@ var Rounds = class {
 		};
 		const written = asked?.digest.writes.map(({ path }) => path) ?? [];
 		const obstacles = await ledger.afterWorker(written);
-		task.outside = void 0;
 		return asked?.verdict.cause === "forbidden-write" && !lacksOnlyTrust(asked, worktree.root) ? [...obstacles, ...require_records.tampering(written.map((path) => path ?? worktree.root))] : obstacles;
 	}
 	#writePrompt() {
@@ -483,7 +459,7 @@ var Rounds = class {
 			...rule("blocked", `the call ended as ${token}: ${report.reason}`),
 			advice: report.advice
 		};
-		const envelope = require_scope.envelopeSchema.parse(value);
+		const envelope = require_grants.envelopeSchema.parse(value);
 		this.envelope = envelope;
 		this.checks = [];
 		const violations = await ledger.reconcile(envelope);
@@ -570,12 +546,16 @@ async function runPlan(plan, context) {
 	});
 	if (plan.tip && plan.tip !== earlier?.commit && plan.tip !== task.tip) task.users_commit = plan.tip;
 	task.tip = plan.tip;
+	task.opted_out = task.request.confine === false;
 	if (!earlier || earlier.task) save();
-	const { worktree, start, baseline } = await require_records.openWorkplace(checkingOf(plan, context), plan).catch(async (error) => {
-		if (!earlier) await require_records.forget(id, repository.root);
+	const { worktree, start, baseline } = await require_records.openWorkplace(plan, checkingOf(plan, context)).catch(async (error) => {
+		if (!earlier) await require_records.removeTask({
+			...record,
+			task
+		});
 		else {
 			require_records.saveRecord(earlier);
-			if (!require_records.holdsEdits(earlier)) await require_records.closeWorkplace(id, repository.root);
+			if (!require_records.holdsEdits(earlier)) await require_records.closeWorkplace(earlier);
 		}
 		throw error;
 	});
@@ -583,12 +563,13 @@ async function runPlan(plan, context) {
 	const custody = await require_custody.takeCustody(worktree.root);
 	if (custody.found === "busy") throw new require_every_command.UsageError(`another call is writing in ${worktree.root}`, "Wait for it, or cancel its job.");
 	save();
+	const ledger = new Ledger(worktree.from(plan.tip ?? base), start, plan.request, task.reported);
 	const work = {
 		plan,
 		task,
 		worktree,
 		start,
-		ledger: new Ledger(worktree.from(plan.tip ?? base), start, plan.request, task.reported),
+		ledger,
 		rules: await require_repository_rules.readRules(base, { cwd: repository.root }, context.config, { usual: require_repository_rules.AGENT_FILES }),
 		context,
 		save
@@ -596,10 +577,14 @@ async function runPlan(plan, context) {
 	const rounds = new Rounds(work);
 	const ending = await rounds.run().then((ruling) => commitWork(ruling, work, record)).catch((error) => rule("blocked", require_every_command.messageOf(error))).finally(custody.release);
 	record.outcome = ending.outcome;
+	task.left = ledger.tree;
 	const isNoted = await require_every_command.bookkeep("note the outcome", save);
 	const result = await describeDelegation(ending, work, rounds);
-	if (ending.commit && isNoted !== null) await require_every_command.bookkeep("remove the worktree", () => require_records.closeWorkplace(id, repository.root));
-	return require_deep.maskDeep(result);
+	if (ending.commit && isNoted !== null) await require_every_command.bookkeep("remove the worktree", () => require_records.closeWorkplace({
+		...record,
+		task
+	}, ledger.tree));
+	return require_plain_call.maskDeep(result);
 }
 function announce({ id, dirty, base, repository }) {
 	if (dirty) require_every_command.warn("uncommitted-changes", `the worker starts from commit ${base.slice(0, 10)}: your uncommitted changes are left behind`);
@@ -611,7 +596,7 @@ async function commitWork(ruling, { plan, task, ledger, save }, record) {
 	const cwd = repository.root;
 	const isCommitted = tip !== void 0 && await require_plain_call.git(["rev-parse", `${tip}^{tree}`], { cwd }) === ledger.tree;
 	const message = `${require_plain_call.titleOf(tip && task.notes.at(-1)?.replace(/^(You asked: .*\n)+/, "") || plan.request.prompt)}\n\nDelegated through agy-dispatch, and ${ruling.outcome}: ${require_every_command.maskSecrets(ruling.reason)}.\n`;
-	const commit = isCommitted ? tip : await require_commands.commitTree(repository, ledger.tree, [tip ?? base], message);
+	const commit = isCommitted ? tip : await require_records.commitTree(repository, ledger.tree, [tip ?? base], message);
 	const before = {
 		branch: record.branch,
 		commit: record.commit

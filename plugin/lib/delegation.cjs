@@ -28,6 +28,10 @@ function renderDoubt({ kind, paths }) {
 function renderChecks(checks) {
 	return checks.flatMap((check) => [require_every_command.paragraph(`${check.command}: ${require_commands.describeCheck(check)}`), ...check.output ? require_every_command.quote(check.output).slice(-10) : []]);
 }
+function renderConfinement(confinement) {
+	if (!confinement?.sandbox || confinement.left_open.length === 0) return [];
+	return [require_every_command.paragraph(`The commands ran under ${confinement.sandbox}. ${confinement.left_open.join(" ")}`)];
+}
 function renderDelegation(result) {
 	const { worker_report: report, usage } = result;
 	const said = report && [
@@ -60,6 +64,7 @@ function renderDelegation(result) {
 		] : [],
 		...require_violations.renderViolations(result.violations),
 		...renderChecks(result.checks),
+		...renderConfinement(result.confinement),
 		...said === null ? [] : [
 			"",
 			"The worker says:",
@@ -78,6 +83,12 @@ Object.defineProperty(exports, "renderChecks", {
 	enumerable: true,
 	get: function() {
 		return renderChecks;
+	}
+});
+Object.defineProperty(exports, "renderConfinement", {
+	enumerable: true,
+	get: function() {
+		return renderConfinement;
 	}
 });
 Object.defineProperty(exports, "renderDelegation", {

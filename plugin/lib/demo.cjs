@@ -138,7 +138,8 @@ async function doubtedDelegation(stage) {
 	const request = {
 		cwd,
 		prompt: "Make the failing test pass.",
-		verify: [`node ${TEST}`]
+		verify: [`node ${TEST}`],
+		confine: false
 	};
 	stage.script({ turns: [workerTurn("The test passes now.", { [TEST]: LENIENT_TEST })] });
 	const first = await require_delegate.delegate(request, stage.context);
@@ -251,8 +252,12 @@ function setStage(root, signal) {
 	const project = (0, node_path.join)(root, "project");
 	const programs = (0, node_path.join)(root, "bin");
 	const agy = (0, node_path.join)(programs, "agy");
-	const script = (0, node_path.join)(root, "script.json");
-	for (const folder of [project, programs]) (0, node_fs.mkdirSync)(folder);
+	const script = (0, node_path.join)(root, ".gemini/stand-in/script.json");
+	for (const folder of [
+		project,
+		programs,
+		(0, node_path.dirname)(script)
+	]) (0, node_fs.mkdirSync)(folder, { recursive: true });
 	(0, node_fs.writeFileSync)((0, node_path.join)(project, "retry.ts"), "export const WAITS_IN_SECONDS = [15, 45];\n");
 	(0, node_fs.writeFileSync)(agy, require_every_command.execScript([process.execPath, (0, node_path.join)(require_every_command.LIB_FOLDER, "stand-in-agy.cjs")]), { mode: 493 });
 	(0, node_fs.symlinkSync)(process.execPath, (0, node_path.join)(programs, "node"));
@@ -309,7 +314,7 @@ const command = require_every_command.defineCommand({
 	json: false,
 	async run() {
 		await require_every_command.print(require_every_command.paragraph("A scripted stand-in plays agy here, so no model is called. Everything else is the real program, and it works in a scratch folder that is removed afterwards."));
-		require_every_command.onWarning(({ code, message }) => code !== "doubts" && require_every_command.log(`warning: ${message}`));
+		require_every_command.onWarning(({ code, message }) => code !== "unconfined" && require_every_command.log(`warning: ${message}`));
 		let number = 0;
 		const show = ({ title, facts }) => require_every_command.print([
 			"",

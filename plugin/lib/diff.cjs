@@ -3,7 +3,7 @@
 let node_path = require("node:path");
 const require_every_command = require("./every-command.cjs");
 const require_schemas = require("./schemas.cjs");
-const require_scope = require("./scope.cjs");
+const require_grants = require("./grants.cjs");
 const require_repository = require("./repository.cjs");
 const require_plain_call = require("./plain-call.cjs");
 const require_formats = require("./formats.cjs");
@@ -12,9 +12,8 @@ let node_fs_promises = require("node:fs/promises");
 const require_stored = require("./stored.cjs");
 const require_records = require("./records.cjs");
 let node_os = require("node:os");
-const require_commands = require("./commands.cjs");
 async function keptTree({ delegation_id: id, task }, worktree, plain, makeScratch) {
-	const { root, base, commonDir, submodules } = worktree;
+	const { root, base, repository, submodules } = worktree;
 	const feed = (cwd, args, paths) => plain([
 		...args,
 		"-z",
@@ -26,12 +25,12 @@ async function keptTree({ delegation_id: id, task }, worktree, plain, makeScratc
 	const rules = makeScratch();
 	await plain(["read-tree", base], { cwd: rules });
 	const tracked = new Set(require_plain_call.splitNul(await plain(["ls-files", "-z"], { cwd: rules })));
-	const { files } = await require_records.survey(worktree);
+	const { files } = require_records.survey(root);
 	const start = require_stored.readStored(require_records.startPath(id), require_records.startSchema, `The task's edits are in ${root}.`);
-	const moved = (start ? require_scope.differing(new Map(start.files), files) : [...new Set([...tracked, ...files.keys()])]).filter((path) => !submodules.some((submodule) => require_every_command.isInside(path, submodule)));
+	const moved = (start ? require_grants.differing(new Map(start.files), files) : [...new Set([...tracked, ...files.keys()])]).filter((path) => !submodules.some((submodule) => require_every_command.isInside(path, submodule)));
 	await feed(rules, ["checkout-index"], [...tracked].filter((path) => (0, node_path.basename)(path) === ".gitignore"));
 	const listing = await feed(rules, [
-		...task?.tampered ? [] : ["-c", `core.excludesFile=${(0, node_path.join)(commonDir, "info/exclude")}`],
+		...["-c", `core.excludesFile=${(0, node_path.join)(repository.commonDir, "info/exclude")}`],
 		"check-ignore",
 		"--no-index"
 	], moved.map((path) => `./${path}`)).catch((error) => require_every_command.hasCode(error.cause, "1") ? "" : Promise.reject(error));
@@ -98,7 +97,7 @@ async function diffTask(id) {
 	const isKept = require_records.holdsEdits(record);
 	return require_plain_call.withScratch(async (makeScratch) => {
 		const plain = await openPlainGit((0, node_path.join)(makeScratch(), "git"), repository, base);
-		const changed = isKept ? await keptTree(record, await require_commands.openWorktree(id, repository, base), plain, makeScratch) : await committedWork(record, repository.root);
+		const changed = isKept ? await keptTree(record, await require_records.openWorktree(require_records.worktreePath(id), repository, base), plain, makeScratch) : await committedWork(record, repository.root);
 		const empty = makeScratch();
 		const diff = (...flags) => plain([
 			"diff-tree",
@@ -116,7 +115,7 @@ async function diffTask(id) {
 			base,
 			source: isKept ? "worktree" : "branch",
 			summary: String(await diff("--shortstat")).trim(),
-			files: [...require_scope.parseChanges(await diff("--name-status", "-z"))].map(([path, change]) => ({
+			files: [...require_grants.parseChanges(await diff("--name-status", "-z"))].map(([path, change]) => ({
 				path,
 				change
 			})),

@@ -703,9 +703,18 @@ function stringify(obj, { maxDepth = 1e3, numbersAsFloat = false, strictTemporal
 	return str;
 }
 var dist_exports = require_rolldown_runtime.__exportAll({
+	TomlDate: () => TomlDate,
+	TomlError: () => TomlError,
+	default: () => dist_default,
 	parse: () => parse,
 	stringify: () => stringify
 });
+var dist_default = {
+	parse,
+	stringify,
+	TomlDate,
+	TomlError
+};
 Object.defineProperty(exports, "dist_exports", {
 	enumerable: true,
 	get: function() {

@@ -9,7 +9,7 @@ const require_every_command = require("./every-command.cjs");
 let node_fs = require("node:fs");
 let node_path = require("node:path");
 const require_rules = require("./rules.cjs");
-const require_plan = require("./plan2.cjs");
+const require_sandbox = require("./sandbox.cjs");
 function renderReport(findings) {
 	return [
 		"## agy-dispatch doctor --live",
@@ -90,7 +90,7 @@ function checkBackups() {
 	return require_every_command.listFolder(folder).filter((name) => name.endsWith(".agybak")).map((name) => require_finding.note(`triad-dispatch left ${(0, node_path.join)(folder, name)}, so agy's settings.json may still hold its temporary rules.`, `When no triad-dispatch call is running, compare settings.json with the backup's "content", keep what you want, then: rm ${require_every_command.shellQuote((0, node_path.join)(folder, name))}`));
 }
 function checkSetup() {
-	return require_plan.planSetup().filter(({ what }) => what !== "agy agent").flatMap(({ what, path, action, why }) => {
+	return require_sandbox.planSetup().filter(({ what }) => what !== "agy agent").flatMap(({ what, path, action, why }) => {
 		if (action === "write") return [require_finding.note(`The ${what} at ${path} is missing or out of date.`, "agy-dispatch setup")];
 		if (action === "keep") return [require_finding.ok(`The ${what} is in place.`)];
 		return path && (0, node_fs.existsSync)(path) ? [require_finding.note(`The ${what} at ${path} is left alone: ${why}.`, "agy-dispatch setup")] : [];
@@ -111,6 +111,17 @@ function canWrite(folder) {
 }
 function checkSwitch() {
 	return require_every_command.isSwitchedOff() ? [require_finding.problem("agy-dispatch is switched off.", "Run `agy-dispatch on`.")] : [];
+}
+async function checkSandbox() {
+	const { message, left_open, advice } = await require_sandbox.reportSandbox();
+	return [advice ? require_finding.note(message, advice) : require_finding.ok(message), ...left_open.map((sentence) => require_finding.note(sentence))];
+}
+function checkOptOuts(config) {
+	const forAgy = require_plain_call.findOptOut({
+		vendor: require_plain_call.agy,
+		config
+	});
+	return [forAgy && `agy runs without a sandbox, because ${forAgy}.`, config.delegate?.confine === false && `Commands run with your full rights, because delegate.confine is false in ${require_every_command.configFile()}.`].filter((sentence) => typeof sentence === "string").map((sentence) => config.strict ? require_finding.problem(`${sentence} --strict refuses that.`, "Take that opt-out away, or drop --strict.") : require_finding.note(sentence));
 }
 const ADVICE = "Wait for the reset, or use another model or vendor. A call with --force tries anyway.";
 function checkWalls(config) {
@@ -148,12 +159,14 @@ async function runDoctor(options, config = configOf(options)) {
 			signal,
 			timeoutMs
 		}),
+		require_finding.examine("sandbox", checkSandbox, require_finding.note),
 		require_finding.examine("git", () => checkGit(timeoutMs), require_finding.note)
 	];
 	return conclude((await Promise.all([
 		require_finding.examine("node", checkNode),
 		...probes,
 		require_finding.examine("terms", () => require_live.checkTerms(usable)),
+		require_finding.examine("unconfined", () => checkOptOuts(usable)),
 		require_finding.examine("wall", () => checkWalls(usable), require_finding.note),
 		require_finding.examine("agents", () => checkAgents(fix)),
 		require_finding.examine("state", () => checkState(fix), require_finding.note),

@@ -27,13 +27,24 @@ function passedFlags(version = "999999.0.0") {
 			check: (value) => ({ value })
 		}
 	};
-	const args = [...require_plain_call.AGENT_KINDS, "permissive"].flatMap((profile) => require_plain_call.invoke({
-		...everyOption,
-		profile
-	}, {
-		route: "account",
-		args: []
-	}).args);
+	const boundary = {
+		permissions: {
+			allow: [],
+			deny: [],
+			ask: []
+		},
+		temporary: "/"
+	};
+	const args = [...require_plain_call.AGENT_KINDS, "permissive"].flatMap((profile) => {
+		const request = {
+			...everyOption,
+			profile
+		};
+		return require_plain_call.invoke(request, {
+			route: "account",
+			args: []
+		}, profile === "permissive" ? void 0 : boundary).args;
+	});
 	return [...new Set(args.filter((word) => word.startsWith("-")))];
 }
 const changeSchema = require_schemas.object({
@@ -206,7 +217,7 @@ function some(items) {
 function writeReport(content) {
 	const name = `${require_every_command.newId()}.md`;
 	const path = require_every_command.writePrivate(require_every_command.driftPath(name), render$1(content));
-	if (exitCodeOf(content.changes) === 1) require_every_command.markUnread(name);
+	if (exitCodeOf(content.changes) === 1) require_every_command.markUnread$1(name);
 	return path;
 }
 function pruneReports() {
@@ -214,7 +225,7 @@ function pruneReports() {
 	const read = require_every_command.listReports().filter((name) => !unread.includes(name));
 	for (const name of [...read.slice(0, -60), ...unread.slice(0, -60)]) {
 		(0, node_fs.rmSync)(require_every_command.driftPath(name), { force: true });
-		require_every_command.markRead(name);
+		require_every_command.markRead$1(name);
 	}
 }
 function reportsToRead() {
@@ -302,7 +313,7 @@ async function check({ update, deep, rehearse, strict, signal, announce, timeout
 	signal.throwIfAborted();
 	const { before, changes: loading, isNewer } = loadSnapshot();
 	const baseline = before?.deep_version ?? before?.version ?? seen.version;
-	const live = deep && seen.version !== void 0 && seen.version !== baseline ? await (await Promise.resolve().then(() => require("./deep2.cjs"))).checkLive({
+	const live = deep && seen.version !== void 0 && seen.version !== baseline ? await (await Promise.resolve().then(() => require("./deep.cjs"))).checkLive({
 		strict,
 		signal,
 		flags: []
@@ -385,7 +396,11 @@ function describeRun(flags) {
 		PATH: [...new Set(folders)].join(node_path.delimiter),
 		AGY_DISPATCH_HOME: require_every_command.stateHome(),
 		...Object.fromEntries(pins),
-		...Object.fromEntries([...xdgNames, ...CLOUD_NAMES].map((name) => [name, process.env[name]]))
+		...Object.fromEntries([
+			...xdgNames,
+			...CLOUD_NAMES,
+			"AGY_DISPATCH_AGY_CONFINE"
+		].map((name) => [name, process.env[name]]))
 	}).filter((entry) => Boolean(entry[1]));
 	const unfit = env.find(([, value]) => /\p{Cc}/u.test(value));
 	if (unfit) throw new require_every_command.UsageError(`${unfit[0]} holds a line break or another control character, which a schedule cannot carry`, "Use a path without one.");
@@ -498,7 +513,7 @@ async function runRead({ json }) {
 	}, json, () => reports.length > 0 ? reports.flatMap(({ text }) => text.split("\n").map(require_every_command.printable)) : ["There is no report yet. Run `agy-dispatch drift`."])) for (const { path } of reports) await markSeen(path);
 	return 0;
 }
-const markSeen = (path) => require_every_command.bookkeep("mark the report as read", () => require_every_command.markRead((0, node_path.basename)(path)));
+const markSeen = (path) => require_every_command.bookkeep("mark the report as read", () => require_every_command.markRead$1((0, node_path.basename)(path)));
 async function runSchedule({ deep, rehearse, json, dryRun = false }, strict) {
 	const { scheduler, units } = await schedule({
 		deep,

@@ -64,6 +64,7 @@ const ADDRESSES = [
 	},
 	{
 		kind: "a webhook address",
+		hasKeyShape: true,
 		clues: ["hook"],
 		pattern: /(?:hooks\.(?:slack|zapier)\.com|discord(?:app)?\.com\/api(?:\/v\d+)?\/webhooks|webhook\.office\.com|office\.com\/webhook|\/bot\/v2\/hook)\/([\w/@-]{20,400})/dg,
 		accepts: (value) => isRandom(value) && !/0{8}/.test(value)
@@ -86,6 +87,7 @@ const ADDRESSES = [
 	},
 	{
 		kind: "a private key",
+		hasKeyShape: true,
 		clues: ["ls0tls1crudjti"],
 		pattern: /LS0tLS1CRUdJTi[A-Za-z\d+/]{40,16384}={0,2}/dg,
 		accepts: (value) => Buffer.from(value, "base64").includes("PRIVATE KEY")
@@ -116,10 +118,10 @@ const CLUES = [
 const NAME = String.raw`(?:${CLUES.join("|")})[\w-]{0,20}(?![\w-])(?<=([\w-]{1,60}))`;
 const QUOTE = "\\\\?[\"'`]";
 const TYPE = String.raw`(?:: ?[&\w][\w<>[\]'?| ]{1,20}| string|\[\])`;
-const SIGN = String.raw`(?:${QUOTE}\]?)?(?:${TYPE}? {0,40}(?::=|\?=|=>|=)| {0,40}:)[ \t]{0,40}`;
+const SIGN$1 = String.raw`(?:${QUOTE}\]?)?(?:${TYPE}? {0,40}(?::=|\?=|=>|=)| {0,40}:)[ \t]{0,40}`;
 const FIELD = String.raw`${QUOTE}?(?:,| \{)?(?:\r?\n[+ \t-]{1,40}| ?)"?(?:value|default)"? {0,20}[:=] ?`;
-const QUOTED = `(?:${SIGN}(?:\\r?\\n[+ \\t-]{1,40})?|${String.raw`\(|${QUOTE}(?:, ?| value=|\)? (?:\|\||\?\?|or) )| (?:(?:\|\||\?\?) )?|${FIELD}`})(?:[bru@]|\\[\\]byte\\()?${QUOTE}(?=((?:[^\\s"'\`\\\\]|\\\\\\\\){6,4096})${QUOTE})`;
-const BARE = String.raw`(?:${SIGN}(?:[>|]-?\r?\n[+ -]{1,40})?|>|${FIELD}| )([^\s"'\x60\\,;&<>()[\]{}]{6,4096})`;
+const QUOTED = `(?:${SIGN$1}(?:\\r?\\n[+ \\t-]{1,40})?|${String.raw`\(|${QUOTE}(?:, ?| value=|\)? (?:\|\||\?\?|or) )| (?:(?:\|\||\?\?) )?|${FIELD}`})(?:[bru@]|\\[\\]byte\\()?${QUOTE}(?=((?:[^\\s"'\`\\\\]|\\\\\\\\){6,4096})${QUOTE})`;
+const BARE = String.raw`(?:${SIGN$1}(?:[>|]-?\r?\n[+ -]{1,40})?|>|${FIELD}| )([^\s"'\x60\\,;&<>()[\]{}]{6,4096})`;
 const WHOLE_LINE = String.raw`(?<=^[+ \t-]{0,40}(?:export )?[\w-]{1,60})(?:=|: )([^\s"'\x60]{8,200})(?=[ \t\r]{0,40}$)`;
 const MEMBER = /^[$@*!:=]?[A-Za-z_]\w*(?:[?!]?\.|::)[A-Za-z_]/;
 const OTHER_DATA = /:\/\/|^(?:sha\d+[:-]|[au]rn:|[~v]?\d+\.\d+\.\d|\^|--[a-z]|#[\da-f]{6}$|0x[\da-f]{40}$)|[^!-~]/i;
@@ -176,7 +178,10 @@ const LINE = /[A-Za-z\d+/=]+(?:\\\/[A-Za-z\d+/=]*){0,200}/y;
 const ENDING = /END [A-Z\d ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}|Private-MAC: [\da-f]{40,64}/y;
 const SHORTEST_LINE = 16;
 const SHORT_LINES = 2;
-const KIND = "a private key";
+const KEY = {
+	kind: "a private key",
+	hasKeyShape: true
+};
 const BASE64 = /[A-Za-z\d+/]+={0,2}/g;
 const LOGGED_LINE = 40;
 const OTHER_LINES = 5;
@@ -187,7 +192,7 @@ function* findPrivateKeys(text) {
 		if (start < reached) continue;
 		const end = endOfKey(text, start + heading.length);
 		if (end !== void 0) yield {
-			kind: KIND,
+			...KEY,
 			start,
 			end
 		};
@@ -211,7 +216,7 @@ function* findLoggedLines(text, from) {
 			start: at + index
 		}));
 		const found = ({ run, start }) => ({
-			kind: KIND,
+			...KEY,
 			start,
 			end: start + run.length
 		});
@@ -256,11 +261,70 @@ function endOfKey(text, from) {
 function isLastLine(line, next) {
 	return /^(?:[^=]{4})*(?:[^=]{2}==|[^=]{3}=)?$|^=[^=]{4}$/.test(line.replaceAll("\\", "")) && /^[\s\\"'`-]?$/.test(next);
 }
-function* applyRule({ kind, pattern, accepts }, text) {
+function* applyRule({ kind, pattern, accepts, hasKeyShape }, text) {
 	for (const match of text.matchAll(pattern)) {
 		const [start, end] = match.indices?.findLast(Boolean) ?? [0, 0];
 		if (accepts?.(text.slice(start, end), match) ?? true) yield {
 			kind,
+			start,
+			end,
+			hasKeyShape
+		};
+	}
+}
+const KIND = "a value with the name of a secret";
+const CLUE = /pass|pwd|secret|token|key/i;
+const SETTINGS_FILE = /\.(?:ya?ml|toml|ini|cfg|conf|cnf|config|properties|json[c5]?|xml|env)(?:\.(?:example|sample|template|dist))?$|(?:^|\/)\.env[^/]*$/i;
+const CODE_FILE = /\.(?:[cm]?[jt]sx?|py|rb|go|rs|java|kt|scala|swift|cs|php|[ch](?:pp)?|exs?|dart|lua|vue)$/i;
+const TRANSLATIONS = /(?:^|\/)(?:locales?|i18n|l10n|lang|languages|translations?)\/|(?:^|\/)(?:strings|messages)[\w-]*\.\w+$/i;
+const START$1 = String.raw`^(?:\S{1,80} {0,20}\| |\S{1,200}:\d+:)?[ \t+#>-]{0,80}(?:export |ENV )?`;
+const SIGN = String.raw`["']?(?:,?\r?\n[ \t+-]{1,80}"?value"?| value)?[ \t]{0,40}([:=])[ \t]{0,40}`;
+const FROM_CLUE = String.raw`(?:pass|pwd|secret|token|key)[\w-]{0,20}(?![\w-])`;
+const named = (before) => String.raw`${FROM_CLUE}(?<=${before}([\w.-]{1,100}))`;
+const FORMS = {
+	quoted: String.raw`${named("")}${SIGN}(?=(?:"((?:[^"\\\n]|\\.){1,200})"|'([^'\n]{1,200})')(?![\w"']))`,
+	bare: String.raw`${named(`${START$1}(?:name: )?`)}${SIGN}([^\s"'\x60#|>&*!=:][^\r\n]{0,200}?)(?=[ \t]{1,40}#|[ \t\r]{0,40}$)`,
+	element: String.raw`${named("<")}(>)([^<\n]{1,200})(?=</)`,
+	block: String.raw`${named(String.raw`(?=[\w.-]{1,100}: [|>])${START$1}`)}(:) [|>][+-]?\r?\n([+ -] {1,80})(\S[^\n]{0,200}(?:\n\3[^\n]{0,200}){0,40})`
+};
+const ABOUT = /^(?:forgot|reset|confirm|invalid|incorrect|wrong|enter|change|show|hide|missing|empty|no|has|is|use|allow|require|requires|label|error|err|msg|existing|tls|pull|id|csrf|bos|eos|pad|unk)$/;
+const NO_VALUE = /^(?:true|false|yes|no|on|off|null|nil|none|undefined|required|optional|inherit|read|write|include|omit|same-origin|str|string|text|bytes|int|integer|number|bool|boolean|any|unknown|object|\d{1,3})$/i;
+const PROSE_WORD = /\b(?:the|an?|is|are|was|be|to|of|for|from|with|in|on|or|if|not|must|should|your|this|that|used?|enter|required|optional|invalid)\b/i;
+const NAMES_A_SECRET = /pass(?:word|wd|phrase)|secret|token|key|hash/i;
+function holdsSecret(name) {
+	const last = name.split(".").slice(-2).join(".");
+	const words = wordsOf(last).map((word) => word.toLowerCase());
+	if (words.slice(0, -1).some((word) => ABOUT.test(word))) return false;
+	const meaning = meaningOf(last);
+	if (meaning === "password") return name !== "PWD" && name !== "pass";
+	return meaning === "token" && /(?:secret|token|key)$/.test(words.filter((word) => /\D/.test(word)).join(""));
+}
+function readsAsValue(form, name, sign, value, mayBeSettings) {
+	const words = value.split(" ");
+	const isLabel = /^\p{Lu}\p{Ll}/u.test(value) && NAMES_A_SECRET.test(value);
+	if (words.length > 1 && (isLabel || PROSE_WORD.test(value) || /[.:?!]$/.test(value))) return false;
+	if (/^tokens?$/i.test(name) && !mayBeSettings) return false;
+	if (words.length === 1 && (NAMES_A_SECRET.test(value) || value.length < 6)) return false;
+	if (words.length === 2 && NAMES_A_SECRET.test(words[1] ?? "")) return false;
+	if (form !== "bare") return words.length > 1 || mayBeSettings || meaningOf(name) === "password";
+	if (!mayBeSettings || !/^[\p{L}\d][\p{L}\d !@#$%^*-]*$/u.test(value) || /[a-z][A-Z]|^[A-Z]\w+$/.test(value)) return false;
+	if (/^(?:await|new|yield|not|typeof|lambda|return) | [*%-] /.test(value)) return false;
+	return words.length > 1 || sign !== " =" || value.includes("-");
+}
+function* findSettings(text, path = "") {
+	if (!CLUE.test(text) || TRANSLATIONS.test(path)) return;
+	const isSettings = SETTINGS_FILE.test(path);
+	const hasSections = /^[+ -]?\[[\w .-]{1,60}\]\r?$/m.test(text);
+	for (const [form, source] of Object.entries(FORMS)) for (const match of text.matchAll(new RegExp(source, "dgim"))) {
+		const [whole, name = "", sign = ""] = match;
+		const [start, end] = match.indices?.findLast(Boolean) ?? [0, 0];
+		const value = text.slice(start, end).trim();
+		if (!holdsSecret(name) || NO_VALUE.test(value) || isPlaceholder(value) || isPath(value)) continue;
+		if (/:\/\/|^\$|^[~^>=]*\d+\.\d|^[\w.]+\(.*\)$/.test(value) || /^[A-Z\d]+_[A-Z\d_]+$/.test(value) && !isRandom(value)) continue;
+		const spaced = whole.includes(" = ") && !hasSections ? " =" : sign;
+		const isSentence = value.split(" ").length > 2 && /^\p{Lu}/u.test(value) && PROSE_WORD.test(value);
+		if (isSettings ? !isSentence : readsAsValue(form, name, spaced, value, !CODE_FILE.test(path))) yield {
+			kind: KIND,
 			start,
 			end
 		};
@@ -311,6 +375,7 @@ function byPrefix(tokens, body) {
 		let pattern;
 		return {
 			kind: `a key (${vendor})`,
+			hasKeyShape: true,
 			clues: prefixes.toLowerCase().split(" "),
 			get pattern() {
 				pattern ??= new RegExp(`${START}(?:${prefixes.replaceAll(".", "\\.").replaceAll(" ", "|")})${body}`, "dg");
@@ -322,6 +387,7 @@ function byPrefix(tokens, body) {
 }
 const shape = (vendor, clues, pattern) => ({
 	kind: `a key (${vendor})`,
+	hasKeyShape: true,
 	clues: clues.split(" "),
 	pattern
 });
@@ -347,6 +413,7 @@ const TOKENS$1 = [
 	shape("Terraform", ".atlasv1.", /\b[A-Za-z\d]{14}\.atlasv1\.[\w=-]{50,200}/dg),
 	{
 		kind: "a JSON web token",
+		hasKeyShape: true,
 		clues: ["eyj"],
 		pattern: /(?<!\w(?<!\\[nrt]|%3D|%20))eyJ[\w-]{8,16384}(?:\.{1,2}[\w-]{8,16384}){0,4}/dg,
 		accepts: (value) => value.includes(".")
@@ -366,27 +433,35 @@ function isSecretByName(name, value) {
 	if (SETTING.test(value) || isPath(value)) return false;
 	return !/^\d{1,7}$/.test(value) || meaningOf(name) === "password" || /(?:^|_)PIN$/.test(name);
 }
-function isDistinctive(value) {
-	if (value.length < 8 || /^https?:\/\/[^/@]*\/?$/.test(value)) return false;
-	return value.length >= 16 || /[^A-Za-z_. -]/.test(value) || !isWordy(value);
+const COMMON = /^(?:postgres(?:ql)?|mariadb|mongodb|rabbitmq|keycloak|minioadmin|wordpress|docker|localhost|develop(?:ment)?|production|staging|testing|default|enabled|disabled|required|optional|undefined|private|internal|database|(?:my|dev|test|admin|root)?[_-]?(?:password|passwd|secret|token|key|(?:api|secret|access)[_-]?(?:key|token)))$|^https?:\/\/[^/@]*\/?$/i;
+function isDistinctive(name, value) {
+	if (value.length < 6 || COMMON.test(value) || isPlaceholder(value) && (isWordy(value) || value.includes("${"))) return false;
+	if (value.length >= 16 || value.length >= 8 && (/[^A-Za-z_. -]/.test(value) || !isWordy(value))) return true;
+	return !/^\d+$/.test(value) && (value.length >= 12 || ["password", "token"].includes(meaningOf(name) ?? ""));
 }
-let own;
-const remembered = new Map();
-function rememberSecret(name, value) {
-	if (isDistinctive(value)) remembered.set(value, [name, value]);
+const known = new Map();
+let hasReadVariables = false;
+function rememberSecret(name, value, kind = `the value of ${name}`) {
+	if (isDistinctive(name, value)) known.set(value, kind);
 }
 function* findOwnSecrets(text) {
-	own ??= Object.entries(process.env).filter(([name, value]) => isSecretByName(name, value) && isDistinctive(value));
-	for (const [name, value] of [...own, ...remembered.values()]) for (let start = text.indexOf(value); start >= 0; start = text.indexOf(value, start + value.length)) yield {
-		kind: `the value of ${name}`,
-		start,
-		end: start + value.length
-	};
+	if (!hasReadVariables) {
+		for (const [name, value = ""] of Object.entries(process.env)) if (isSecretByName(name, value)) rememberSecret(name, value);
+	}
+	hasReadVariables = true;
+	for (const [value, kind] of known) for (let start = text.indexOf(value); start >= 0; start = text.indexOf(value, start + value.length)) {
+		const end = start + value.length;
+		if (!(/^[a-z]{1,11}$/i.test(value) && /[a-z]/i.test(text.charAt(start - 1) + text.charAt(end)))) yield {
+			kind,
+			start,
+			end
+		};
+	}
 }
 const MASK = "[scrubbed]";
-const SHORTEST_SECRET = 8;
+const SHORTEST_SECRET = 6;
 const TOKEN_RUN = /[\w+/.=~:-]{16}/;
-function findSecrets(text) {
+function findSecrets(text, path) {
 	if (text.length < SHORTEST_SECRET) return [];
 	const lower = text.toLowerCase();
 	const rules = [
@@ -397,15 +472,19 @@ function findSecrets(text) {
 	return merge([
 		...lower.includes("private") ? findPrivateKeys(text) : [],
 		...rules.filter(({ clues }) => clues.some((clue) => lower.includes(clue))).flatMap((rule) => [...applyRule(rule, text)]),
-		...findOwnSecrets(text)
+		...findOwnSecrets(text),
+		...findSettings(text, path)
 	]);
 }
 function merge(secrets) {
 	const merged = [];
-	for (const secret of secrets.sort((one, other) => one.start - other.start)) {
+	for (const secret of secrets.toSorted((one, other) => one.start - other.start)) {
 		const last = merged.at(-1);
-		if (last && secret.start < last.end) last.end = Math.max(last.end, secret.end);
-		else merged.push(secret);
+		if (!last || secret.start >= last.end) merged.push({ ...secret });
+		else Object.assign(last, last.hasKeyShape || !secret.hasKeyShape ? {} : secret, {
+			start: last.start,
+			end: Math.max(last.end, secret.end)
+		});
 	}
 	return merged;
 }
@@ -495,7 +574,7 @@ function tryOr(action, fallback) {
 function describeIssues(issues) {
 	return issues.slice(0, 5).map(({ path, message }) => path.length > 0 ? `${path.join(".")}: ${message}` : message).join("; ");
 }
-const VERSION = "1.6.2";
+const VERSION = "2.0.0";
 const LIB_FOLDER = __dirname;
 const EXECUTABLE = (0, node_path.join)(LIB_FOLDER, "..", "bin", "agy-dispatch");
 function optionName(key, { name }) {
@@ -510,7 +589,7 @@ function portable(options) {
 }
 const strictOption = {
 	type: "boolean",
-	describe: "Treat safety warnings as errors"
+	describe: "Refuse to run a vendor or a command without its sandbox, whatever opts out"
 };
 var import_fastest_levenshtein = require_rolldown_runtime.__commonJSMin(((exports) => {
 	exports.__esModule = true;
@@ -681,11 +760,9 @@ const inShell = (command) => ({
 	args: ["-c", command]
 });
 const execScript = (command) => `#!/bin/sh\nexec ${command.map(shellQuote).join(" ")} "$@"\n`;
-const DO_NOTHING = [
-	"/bin/sh",
-	"-c",
-	":"
-];
+const SH = "/bin/sh";
+const ECHO = "/bin/echo";
+const systemPath = () => `/usr/bin:/bin:${process.env.PATH}`;
 const canUsePipes = () => (0, node_child_process.spawnSync)("/bin/sh", ["-c", ":"], { timeout: 2e3 }).error === void 0;
 const NEXT_ACTIONS = [
 	"use-answer",
@@ -844,6 +921,7 @@ const COMMANDS = {
 	"job cancel": async () => ({ command: (await Promise.resolve().then(() => require("./manage.cjs"))).cancelCommand }),
 	"job retry": async () => ({ command: (await Promise.resolve().then(() => require("./manage.cjs"))).retryCommand }),
 	"job prune": async () => ({ command: (await Promise.resolve().then(() => require("./manage.cjs"))).pruneCommand }),
+	"job release": async () => ({ command: (await Promise.resolve().then(() => require("./manage.cjs"))).releaseCommand }),
 	"job supervise": async () => ({ command: (await Promise.resolve().then(() => require("./manage.cjs"))).superviseCommand }),
 	mcp: () => Promise.resolve().then(() => require("./mcp.cjs")),
 	"audit check": () => Promise.resolve().then(() => require("./audit-check.cjs")),
@@ -886,6 +964,9 @@ function clip(text, length) {
 function unicodeEscape(unit) {
 	return `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`;
 }
+function showControls(text) {
+	return text.replace(/(?![\t\n])[\p{Cc}\u2028-\u202e\u2066-\u2069]/gu, unicodeEscape);
+}
 function endLine(text) {
 	return text.endsWith("\n") ? text : `${text}\n`;
 }
@@ -893,7 +974,19 @@ function plural(count, noun) {
 	return `${count.toLocaleString("en-US")} ${noun}${count === 1 ? "" : "s"}`;
 }
 let failure;
-async function write(text) {
+const painted = new Set();
+function admitColours(text) {
+	painted.add(text);
+	return text;
+}
+function forTerminal(text) {
+	const ours = [...painted].filter((piece) => text.includes(piece));
+	if (ours.length === 0) return showControls(text);
+	const pattern = ours.map((piece) => piece.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&")).join("|");
+	return text.split(new RegExp(`(${pattern})`)).map((part, index) => index % 2 === 1 ? part : showControls(part)).join("");
+}
+async function write(given) {
+	const text = process.stdout.isTTY ? forTerminal(String(given)) : given;
 	try {
 		if ((0, node_fs.fstatSync)(1).isFile()) (0, node_fs.writeFileSync)(1, text);
 		else await new Promise((resolve, reject) => process.stdout.write(text, (error) => error ? reject(error) : resolve()));
@@ -908,6 +1001,9 @@ function checkStdout() {
 	throw new MachineError(`cannot write to stdout: ${messageOf(failure)}`, "Free some space on that disk, or redirect stdout somewhere else.");
 }
 const GLUE = "\0";
+function oneLine(text, stream = process.stdout) {
+	return printable(stream.isTTY ? showControls(text.replaceAll("\r\n", "\n")) : text);
+}
 function print(text) {
 	return write(endLine(text));
 }
@@ -918,10 +1014,10 @@ function printResult(value, json, render) {
 	return json ? printJson(value) : print(render(value).join("\n"));
 }
 function paint(style, text, stream = process.stdout) {
-	return stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb" ? (0, node_util.styleText)(style, text) : text;
+	return stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb" ? admitColours((0, node_util.styleText)(style, showControls(text))) : text;
 }
 function paragraph(text, lead = "", indent = " ".repeat(lead.length)) {
-	const line = printable(text);
+	const line = oneLine(text);
 	if (!process.stdout.isTTY) return lead + line;
 	const width = Math.max(30, Math.min(100, process.stdout.columns || 80) - indent.length);
 	return lead + ((indent.trim() ? line : line.replace(/`[^`]*`/g, (command) => command.replaceAll(" ", GLUE))).match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S+`, "g")) ?? []).join(`\n${indent}`).replaceAll(GLUE, " ");
@@ -933,7 +1029,7 @@ function fields(entries, indent = "") {
 }
 const joinPresent = (parts, separator = ", ") => parts.filter(Boolean).join(separator);
 function table(rows) {
-	const cells = rows.map((row) => row.map((cell) => printable(String(cell))));
+	const cells = rows.map((row) => row.map((cell) => oneLine(String(cell))));
 	const widths = cells[0]?.map((_, column) => cells.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0)) ?? [];
 	return cells.map((row) => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join("  ").trimEnd());
 }
@@ -941,12 +1037,12 @@ function clipToTerminal(lines) {
 	return process.stdout.isTTY ? lines.map((line) => clip(line, process.stdout.columns || 80)) : lines;
 }
 function quote(text) {
-	return text.trimEnd().split("\n").map((line) => paragraph(line, "  | ", "  | "));
+	return text.trimEnd().split(/\r?\n/).map((line) => paragraph(line, "  | ", "  | "));
 }
 function log(line) {
 	const now = new Date();
 	const local = new Date(now.getTime() - now.getTimezoneOffset() * 6e4);
-	process.stderr.write(`[${local.toISOString().slice(0, 19)}] ${printable(line)}\n`);
+	process.stderr.write(`[${local.toISOString().slice(0, 19)}] ${oneLine(line, process.stderr)}\n`);
 }
 function printError(reason, advice) {
 	process.stderr.write(`${paragraph(`agy-dispatch: ${reason}`)}\n${paragraph(advice)}\n`);
@@ -975,6 +1071,8 @@ function parseValues(tokens, command, name, subcommands) {
 		option
 	}]));
 	for (const flag of [...flags.values()]) if (flag.option.short) flags.set(`-${flag.option.short}`, flag);
+	const negations = new Map([...flags].flatMap(([flag, entry]) => entry.option.negatable ? [[flag.replace("--", "--no-"), entry]] : []));
+	for (const [flag, entry] of negations) flags.set(flag, entry);
 	for (const token of tokens) if (token.kind === "positional") {
 		const [key, option] = (slots[0]?.[1].type === "list" ? slots[0] : slots.shift()) ?? [];
 		if (!key || !option) throw new UsageError(`unexpected argument "${token.value}"`, (suggest(`${name} ${token.value}`, subcommands) || ("prompt" in options ? `Give a prompt ${"text" in positionals ? "as one argument" : "with --prompt"}, in quotes. A flag's value needs quotes too, if it has a space. ` : example)) + help);
@@ -986,7 +1084,9 @@ function parseValues(tokens, command, name, subcommands) {
 		if (!key || !option) throw new UsageError(`${name} has no flag ${rawName}`, (renamed && flags.has(renamed) ? `Use ${renamed}, with a JSON Schema file. ` : suggest(rawName, [...flags.keys()])) + help);
 		if (option.type === "boolean" && value !== void 0) throw new UsageError(`${rawName} takes no value`, help);
 		if (option.type !== "boolean" && (value === void 0 || !inlineValue && flags.has(value))) throw new UsageError(`${rawName} needs a value`, help);
-		assign(parsed, key, rawName, option, value ?? "");
+		if (option.type !== "boolean") assign(parsed, key, rawName, option, value ?? "");
+		else if (parsed[key] !== negations.has(rawName)) parsed[key] = !negations.has(rawName);
+		else throw new UsageError(`${rawName} contradicts an earlier flag`, "Give one of the two.");
 	}
 	for (const [key, option] of Object.entries({
 		...positionals,
@@ -998,7 +1098,7 @@ function assign(parsed, key, label, { type, choices }, value) {
 	const earlier = parsed[key];
 	if (choices && !choices.includes(value)) throw new UsageError(`${label} cannot be "${value}"`, `${suggest(value, choices)}Use one of: ${choices.join(", ")}.`);
 	if ((type === "number" || type === "integer") && !/^-?\d+(\.\d+)?$/.test(value)) throw new UsageError(`${label} cannot be "${value}"`, "Give a plain number, such as 30.");
-	if (earlier !== void 0 && type !== "list" && type !== "paths" && type !== "boolean") throw new UsageError(`${label} is given twice`, "Give it once.");
+	if (earlier !== void 0 && type !== "list" && type !== "paths") throw new UsageError(`${label} is given twice`, "Give it once.");
 	const items = [...Array.isArray(earlier) ? earlier : [], value];
 	parsed[key] = {
 		boolean: true,
@@ -1017,6 +1117,33 @@ const steadyNow = () => Math.round(process.uptime() * 1e3);
 const MARK_PREFIX = "AGY_DISPATCH_MARK_";
 const SUPERVISOR_NAME = "agy-dispatch-supervisor";
 const isStartedByUs = () => Object.keys(process.env).some((name) => name.startsWith(MARK_PREFIX));
+const SYSTEM_FOLDERS = [
+	...[
+		"/usr",
+		"/bin",
+		"/sbin",
+		"/lib",
+		"/lib32",
+		"/lib64",
+		"/libx32",
+		"/etc",
+		"/opt",
+		"/sys"
+	],
+	...[
+		"/nix/store",
+		"/gnu/store",
+		"/run/current-system",
+		"/snap"
+	],
+	...[
+		"/System/Library",
+		"/System/Cryptexes",
+		"/System/Volumes/Preboot",
+		"/Library",
+		"/Applications"
+	]
+];
 const MAX_LINKS = 40;
 const MAX_PATH_CHARS = 4096;
 function isInside(path, folder) {
@@ -1027,7 +1154,7 @@ function realPath(path, base = process.cwd()) {
 	const absolute = given.length > MAX_PATH_CHARS ? (0, node_path.resolve)(given) : given;
 	return absolute.length > MAX_PATH_CHARS ? absolute : existingPath(absolute) ?? walk(absolute);
 }
-function walk(absolute) {
+function walk(absolute, onLink) {
 	const ahead = absolute.split("/").reverse();
 	let reached = "/";
 	let links = 0;
@@ -1037,11 +1164,22 @@ function walk(absolute) {
 		if (target === void 0) reached = existingPath(entry) ?? entry;
 		else {
 			links++;
+			onLink?.(entry, target);
 			ahead.push(...target.split("/").reverse());
 			if ((0, node_path.isAbsolute)(target)) reached = "/";
 		}
 	}
 	return reached;
+}
+function linksOn(absolute) {
+	const links = [];
+	if (existingPath(absolute) !== absolute) walk(absolute, (link, target) => links.push([link, target]));
+	return links;
+}
+const isSystemPath = (path) => SYSTEM_FOLDERS.some((folder) => isInside(path, folder));
+function homeFolders() {
+	const homes = [(0, node_os.homedir)(), tryOr(() => (0, node_os.userInfo)().homedir, "")].filter(node_path.isAbsolute).filter(isFolder);
+	return [...new Set(homes.map((home) => realPath(home)))].filter((home) => !/^\/(usr(\/s?bin)?|s?bin)?$/.test(home));
 }
 const existingPath = (path) => tryOr(() => node_fs.realpathSync.native(path), void 0);
 function expandHome(path) {
@@ -1146,6 +1284,7 @@ while read -r order value; do
     (group) group=$value;;
     (look) look $group; (echo);;
     (terminate) look $group; kill -s TERM -- "-$group";;
+    (terminate-inside) look $group; for pid in $ids; do [ "$pid" = "$group" ] || kill -s TERM "$pid"; done;;
   esac
 done
 if [ -z "$known" ] && none_younger && [ -z "$(marked)" ]; then
@@ -1209,6 +1348,7 @@ function startWatchdog(cwd = process.cwd()) {
 			lookLater();
 		},
 		terminate: () => tell("terminate"),
+		terminateInside: () => tell("terminate-inside"),
 		sweep() {
 			clearTimeout(looking);
 			shell.stdin.end();
@@ -1216,7 +1356,7 @@ function startWatchdog(cwd = process.cwd()) {
 		}
 	};
 }
-const succeeded = ({ exitCode, endedBy }) => exitCode === 0 && !endedBy;
+const succeeded = ({ exitCode, endedBy, sandboxFailed }) => exitCode === 0 && !endedBy && !sandboxFailed;
 const GRACE_MS = 1500;
 const DRAIN_MS = 1e3;
 function supervise(launch, onStdout, onStderr) {
@@ -1226,11 +1366,13 @@ function supervise(launch, onStdout, onStderr) {
 	let group;
 	let input;
 	let isOutputHeld = false;
+	let hasStarted = !launch.sandbox;
 	function stop(reason, signal) {
 		if (group === void 0) return;
 		endedBy ??= reason;
 		if (signal === "SIGTERM") {
-			watchdog.terminate();
+			if (launch.sandbox?.staysOutside) watchdog.terminateInside();
+			else watchdog.terminate();
 			timers.push(setTimeout(stop, GRACE_MS, reason, "SIGKILL"));
 			return;
 		}
@@ -1256,7 +1398,8 @@ function supervise(launch, onStdout, onStderr) {
 				...launch.env,
 				...watchdog.mark
 			},
-			detached: true
+			detached: true,
+			stdio: Array(launch.sandbox ? 5 : 3).fill("pipe")
 		});
 		const exited = new Promise((resolve, reject) => {
 			child.on("error", reject).on("exit", (code, signal) => resolve(code ?? signalExit(signal ?? "SIGKILL")));
@@ -1267,13 +1410,25 @@ function supervise(launch, onStdout, onStderr) {
 		input = child.stdin.on("error", () => {});
 		if (launch.keepsInput) input.write(launch.stdin ?? "");
 		else input.end(launch.stdin);
-		const closed = Promise.all([listen(child.stdout, onStdout), listen(child.stderr, onStderr)]);
+		const channels = child.stdio.slice(3);
+		for (const [index, channel] of channels.entries()) channel.on("error", () => {}).end(launch.sandbox?.rules[index]);
+		const closed = Promise.all([
+			listen(child.stdout, onStdout),
+			listen(child.stderr, onStderr),
+			...channels.map((channel) => listen(channel, () => {
+				hasStarted = true;
+			}))
+		]);
 		timers.push(setTimeout(timeUp, launch.timeoutMs, steadyNow() + launch.timeoutMs));
 		if (launch.signal?.aborted) abort();
 		const exitCode = await exited;
 		group = void 0;
 		await Promise.race([watchdog.sweep(), closed]);
-		timers.push(setTimeout(() => setImmediate(letGo, [child.stdout, child.stderr]), DRAIN_MS));
+		timers.push(setTimeout(() => setImmediate(letGo, [
+			child.stdout,
+			child.stderr,
+			...channels
+		]), DRAIN_MS));
 		await closed;
 		return exitCode;
 	}
@@ -1287,7 +1442,8 @@ function supervise(launch, onStdout, onStderr) {
 		launch.signal?.removeEventListener("abort", abort);
 		return {
 			exitCode,
-			endedBy
+			endedBy,
+			...!hasStarted && !endedBy && { sandboxFailed: true }
 		};
 	});
 	return {
@@ -1631,10 +1787,10 @@ function unreadReports() {
 function listReports() {
 	return listByAge(driftPath()).map(({ path }) => (0, node_path.basename)(path)).filter((name) => REPORT_NAME.test(name)).reverse();
 }
-function markUnread(name) {
+function markUnread$1(name) {
 	writePrivate(driftPath("unread", name), "");
 }
-function markRead(name) {
+function markRead$1(name) {
 	(0, node_fs.rmSync)(driftPath("unread", name), { force: true });
 }
 const MARKS = ["unread", "untold"];
@@ -1644,6 +1800,14 @@ function markEnded(id, repository) {
 }
 function clearMarks({ job_id, repository }) {
 	if (repository) for (const mark of MARKS) (0, node_fs.rmSync)(markPath(mark, repository, job_id), { force: true });
+}
+const turnMarkPath = (id, turn = "") => statePath("jobs", id, "unread", String(turn));
+const markUnread = (id, turn) => writePrivate(turnMarkPath(id, turn), "");
+const markRead = (id, turn) => (0, node_fs.rmSync)(turnMarkPath(id, turn), { force: true });
+function unreadTurns({ job_id, repository, turn }) {
+	const turns = listFolder(turnMarkPath(job_id)).map(Number).filter(Number.isInteger);
+	if (turns.length > 0) return turns.sort((a, b) => a - b);
+	return repository && (0, node_fs.existsSync)(markPath("unread", repository, job_id)) ? [turn] : [];
 }
 const listMarked = (mark, repository) => listFolder(markPath(mark, repository));
 function claimUntold(id, repository) {
@@ -1826,10 +1990,10 @@ Object.defineProperty(exports, "DAY_MS", {
 		return DAY_MS;
 	}
 });
-Object.defineProperty(exports, "DO_NOTHING", {
+Object.defineProperty(exports, "ECHO", {
 	enumerable: true,
 	get: function() {
-		return DO_NOTHING;
+		return ECHO;
 	}
 });
 Object.defineProperty(exports, "ERROR_KINDS", {
@@ -1856,6 +2020,12 @@ Object.defineProperty(exports, "LIB_FOLDER", {
 		return LIB_FOLDER;
 	}
 });
+Object.defineProperty(exports, "MARK_PREFIX", {
+	enumerable: true,
+	get: function() {
+		return MARK_PREFIX;
+	}
+});
 Object.defineProperty(exports, "MASK", {
 	enumerable: true,
 	get: function() {
@@ -1880,10 +2050,22 @@ Object.defineProperty(exports, "NEXT_ACTIONS", {
 		return NEXT_ACTIONS;
 	}
 });
+Object.defineProperty(exports, "SH", {
+	enumerable: true,
+	get: function() {
+		return SH;
+	}
+});
 Object.defineProperty(exports, "SUPERVISOR_NAME", {
 	enumerable: true,
 	get: function() {
 		return SUPERVISOR_NAME;
+	}
+});
+Object.defineProperty(exports, "SYSTEM_FOLDERS", {
+	enumerable: true,
+	get: function() {
+		return SYSTEM_FOLDERS;
 	}
 });
 Object.defineProperty(exports, "TOKENS", {
@@ -1896,6 +2078,12 @@ Object.defineProperty(exports, "TOKEN_NAMES", {
 	enumerable: true,
 	get: function() {
 		return TOKEN_NAMES;
+	}
+});
+Object.defineProperty(exports, "TRANSLATIONS", {
+	enumerable: true,
+	get: function() {
+		return TRANSLATIONS;
 	}
 });
 Object.defineProperty(exports, "UNAVAILABLE_TOKENS", {
@@ -2096,6 +2284,12 @@ Object.defineProperty(exports, "hasCode", {
 		return hasCode;
 	}
 });
+Object.defineProperty(exports, "homeFolders", {
+	enumerable: true,
+	get: function() {
+		return homeFolders;
+	}
+});
 Object.defineProperty(exports, "inShell", {
 	enumerable: true,
 	get: function() {
@@ -2144,6 +2338,12 @@ Object.defineProperty(exports, "isOpenPipe", {
 		return isOpenPipe;
 	}
 });
+Object.defineProperty(exports, "isPath", {
+	enumerable: true,
+	get: function() {
+		return isPath;
+	}
+});
 Object.defineProperty(exports, "isRandom", {
 	enumerable: true,
 	get: function() {
@@ -2168,6 +2368,12 @@ Object.defineProperty(exports, "isSwitchedOff", {
 		return isSwitchedOff;
 	}
 });
+Object.defineProperty(exports, "isSystemPath", {
+	enumerable: true,
+	get: function() {
+		return isSystemPath;
+	}
+});
 Object.defineProperty(exports, "isTooDeep", {
 	enumerable: true,
 	get: function() {
@@ -2184,6 +2390,12 @@ Object.defineProperty(exports, "joinPresent", {
 	enumerable: true,
 	get: function() {
 		return joinPresent;
+	}
+});
+Object.defineProperty(exports, "linksOn", {
+	enumerable: true,
+	get: function() {
+		return linksOn;
 	}
 });
 Object.defineProperty(exports, "listByAge", {
@@ -2234,16 +2446,34 @@ Object.defineProperty(exports, "markRead", {
 		return markRead;
 	}
 });
+Object.defineProperty(exports, "markRead$1", {
+	enumerable: true,
+	get: function() {
+		return markRead$1;
+	}
+});
 Object.defineProperty(exports, "markUnread", {
 	enumerable: true,
 	get: function() {
 		return markUnread;
 	}
 });
+Object.defineProperty(exports, "markUnread$1", {
+	enumerable: true,
+	get: function() {
+		return markUnread$1;
+	}
+});
 Object.defineProperty(exports, "maskSecrets", {
 	enumerable: true,
 	get: function() {
 		return maskSecrets;
+	}
+});
+Object.defineProperty(exports, "merge", {
+	enumerable: true,
+	get: function() {
+		return merge;
 	}
 });
 Object.defineProperty(exports, "messageOf", {
@@ -2274,6 +2504,12 @@ Object.defineProperty(exports, "onWarning", {
 	enumerable: true,
 	get: function() {
 		return onWarning;
+	}
+});
+Object.defineProperty(exports, "oneLine", {
+	enumerable: true,
+	get: function() {
+		return oneLine;
 	}
 });
 Object.defineProperty(exports, "optionName", {
@@ -2528,6 +2764,12 @@ Object.defineProperty(exports, "switchOn", {
 		return switchOn;
 	}
 });
+Object.defineProperty(exports, "systemPath", {
+	enumerable: true,
+	get: function() {
+		return systemPath;
+	}
+});
 Object.defineProperty(exports, "table", {
 	enumerable: true,
 	get: function() {
@@ -2570,6 +2812,12 @@ Object.defineProperty(exports, "unreadReports", {
 		return unreadReports;
 	}
 });
+Object.defineProperty(exports, "unreadTurns", {
+	enumerable: true,
+	get: function() {
+		return unreadTurns;
+	}
+});
 Object.defineProperty(exports, "verdictReport", {
 	enumerable: true,
 	get: function() {
@@ -2586,6 +2834,12 @@ Object.defineProperty(exports, "withWarnings", {
 	enumerable: true,
 	get: function() {
 		return withWarnings;
+	}
+});
+Object.defineProperty(exports, "wordsOf", {
+	enumerable: true,
+	get: function() {
+		return wordsOf;
 	}
 });
 Object.defineProperty(exports, "write", {

@@ -8,12 +8,12 @@ const require_stored = require("./stored.cjs");
 const require_plain_call = require("./plain-call.cjs");
 let node_fs = require("node:fs");
 const require_every_command = require("./every-command.cjs");
-const require_masked_commands = require("./masked-commands.cjs");
 const require_options = require("./options.cjs");
 const require_result = require("./result.cjs");
 let node_path = require("node:path");
 const require_report = require("./report.cjs");
 const require_copy = require("./copy.cjs");
+const require_places = require("./places.cjs");
 const require_spares = require("./spares.cjs");
 const require_in_use = require("./in-use.cjs");
 const callTaskSchema = require_schemas.object({
@@ -39,7 +39,7 @@ const callKind = {
 		const { vendor, model, effort, cwd } = require_plain_call.resolveCall(request, config);
 		require_plain_call.requireTerms(vendor, config);
 		require_spares.readSpares(settled.fallback, config, request);
-		const addDir = settled.addDir && require_copy.addedFolders(settled, config);
+		const addDir = settled.addDir && require_places.addedFolders(settled, config);
 		const copies = settled.file ? await require_copy.copyFiles(settled, config) : settled.copies;
 		return {
 			task: {
@@ -58,7 +58,8 @@ const callKind = {
 				model,
 				effort,
 				cwd
-			]
+			],
+			vendors: settled.sandbox === "permissive" ? [] : [vendor.name]
 		};
 	},
 	async run({ request }, context, { pathOf }, conversation = request.conversation) {
@@ -169,7 +170,6 @@ const outputSchema = require_schemas.discriminatedUnion("kind", [
 		report: require_formats.delegationSchema
 	})
 ]);
-const NO_TASK = "not-begun";
 function taskIdOf({ resume }, { output, place }) {
 	return output?.kind === "delegate" ? output.report.delegation_id : require_every_command.tryOr(() => (0, node_fs.readFileSync)(place.pathOf("task"), "utf8"), resume);
 }
@@ -187,7 +187,8 @@ const KINDS = {
 					pins: task.pins ?? pins
 				},
 				title: `review of ${estimate.range}`,
-				identity: estimate
+				identity: estimate,
+				vendors: estimate.legs.map(({ vendor }) => vendor)
 			};
 		},
 		async run({ kind, request, pins }, context) {
@@ -219,6 +220,7 @@ const KINDS = {
 					worker: workers[0].vendor
 				},
 				folder: repository.root,
+				vendors: [workers[0].vendor],
 				title: request.prompt || `continue ${request.resume}`
 			};
 		},
@@ -243,25 +245,25 @@ const KINDS = {
 			};
 		},
 		async nextTurn({ kind, request, worker = request.vendor }, prompt, first) {
-			const { delegateOn, workerOf } = await Promise.resolve().then(() => require("./delegate-again.cjs"));
+			const { delegateOn, NO_TASK, workerOf } = await Promise.resolve().then(() => require("./delegate-again.cjs"));
 			return {
 				kind,
 				request: delegateOn(request, taskIdOf(request, first) ?? NO_TASK, prompt),
 				worker: workerOf(taskIdOf({}, first)) ?? worker
 			};
 		},
+		async checkNext(next, first, message, { config }) {
+			await (await Promise.resolve().then(() => require("./delegate-again.cjs"))).checkMessage(next, first.request, message, config);
+		},
 		endingOf: ({ report }) => ({
 			succeeded: report.commit !== null,
 			ending: report.outcome,
 			goesOn: true
-		}),
-		retire: (task) => ({
-			...task,
-			request: require_masked_commands.maskCommands(task.request)
 		})
 	}
 };
 const kindOf = ({ kind }) => KINDS[kind];
+const holdsWork = (output) => kindOf(output).endingOf(output).succeeded || output.kind === "call" && Boolean(output.answer ?? output.report.partial_answer_file);
 const bareOutput = (report) => ({
 	kind: "call",
 	report,
@@ -291,6 +293,10 @@ const jobViewSchema = require_schemas.object({
 	ending: textOrNull,
 	undelivered: require_schemas.optional(require_schemas.array(require_schemas.int()))
 });
+const waiterSchema = require_schemas.object({
+	...require_identity.identitySchema.shape,
+	max_parallel: require_schemas.number()
+});
 const jobSchema = require_schemas.object({
 	format: require_stored.format,
 	...jobViewSchema.shape,
@@ -298,6 +304,7 @@ const jobSchema = require_schemas.object({
 	ticket: require_schemas.int(),
 	fingerprint: require_schemas.string(),
 	supervisor: require_schemas.nullable(require_identity.identitySchema),
+	waiters: require_schemas.optional(require_schemas.record(require_schemas.string(), waiterSchema)),
 	attached: require_schemas.nullable(require_identity.identitySchema),
 	cancelling: require_schemas.boolean(),
 	urgent: require_schemas.optional(require_schemas.int()),
@@ -309,10 +316,7 @@ const turnSchema = require_schemas.object({
 	cwd: require_schemas.string(),
 	config: require_schemas.optional(require_schema.configSchema(require_plain_call.VENDOR_NAMES)),
 	flags: require_schemas.optional(require_schemas.array(require_schemas.string())),
-	environment: require_schemas.object({
-		plain: require_schemas.record(require_schemas.string(), require_schemas.string()),
-		withheld: require_schemas.record(require_schemas.string(), require_schemas.string())
-	})
+	environment: require_schemas.optional(require_schemas.object({}))
 });
 const resultSchema = require_schemas.object({
 	format: require_stored.format,
@@ -384,6 +388,12 @@ Object.defineProperty(exports, "groupSchema", {
 	enumerable: true,
 	get: function() {
 		return groupSchema;
+	}
+});
+Object.defineProperty(exports, "holdsWork", {
+	enumerable: true,
+	get: function() {
+		return holdsWork;
 	}
 });
 Object.defineProperty(exports, "isActive", {

@@ -22,13 +22,12 @@ async function installHook(repository, hook) {
 	const words = [
 		"review",
 		"check",
-		isPush ? "--pushed" : "--staged",
-		"--strict"
+		isPush ? "--pushed" : "--staged"
 	];
 	const line = hookLine([stableProgram(), ...words], isPush);
 	if (await isIgnored(repository, path)) require_every_command.warn("hook-path", `core.hooksPath puts ${path} among files that Git ignores. A tool such as husky may replace that folder at the next install, and the check would then stop without a word`);
 	if (text !== void 0 && !isOwnHook(text)) {
-		if (text.split("\n").some((own) => own.trim() === lineToAdd(line))) return {
+		if (text.split("\n").some((own) => own.trim().replace(" --strict", "") === lineToAdd(line))) return {
 			hook,
 			path,
 			action: "unchanged"

@@ -3,12 +3,13 @@
 let node_crypto = require("node:crypto");
 let node_path = require("node:path");
 const require_every_command = require("./every-command.cjs");
-const require_host_prompt = require("./host-prompt.cjs");
 const require_plain_call = require("./plain-call.cjs");
+const require_host_prompt = require("./host-prompt.cjs");
+const require_files = require("./files.cjs");
 let node_fs = require("node:fs");
 const require_dist = require("./dist2.cjs");
 let node_util = require("node:util");
-let node_os = require("node:os");
+const require_settings = require("./settings3.cjs");
 const SIGN_IN = [
 	"oauth_creds.json",
 	"gemini-credentials.json",
@@ -23,13 +24,13 @@ const MODEL_CHAINS = [
 	"lite"
 ];
 const PROJECT = "workspace";
-function makeHome(request, { carried, command, chats }) {
+function makeHome(request, { carried, rules, command, chats }) {
 	const home = request.scratch(require_plain_call.parentOfHomes());
 	const folder = (0, node_path.join)(home, ".gemini");
-	const tools = [...request.vendor.tools[request.profile] ?? []];
+	const tools = require_plain_call.offeredTools(request.profile);
 	const write = (name, text) => require_every_command.writePrivate((0, node_path.join)(folder, name), text);
 	write("settings.json", JSON.stringify(settingsOf(request, tools, carried.settings)));
-	write("policies/tools.toml", require_dist.stringify({ rule: rulesOf(tools) }));
+	write("policies/tools.toml", require_dist.stringify({ rule: rules }));
 	for (const [index, rule] of carried.denials.entries()) write(`policies/denial-${index}.toml`, require_dist.stringify({ rule: [{
 		...rule,
 		decision: "deny",
@@ -37,7 +38,7 @@ function makeHome(request, { carried, command, chats }) {
 	}] }));
 	write(`commands/${command}.toml`, require_dist.stringify({ prompt: "The task follows." }));
 	write("projects.json", JSON.stringify({ projects: { [request.cwd]: PROJECT } }));
-	if (chats) (0, node_fs.symlinkSync)(chats, (0, node_path.join)(require_every_command.makeFolder((0, node_path.join)(folder, "tmp", PROJECT)), "chats"));
+	(0, node_fs.symlinkSync)(chats, (0, node_path.join)(require_every_command.makeFolder((0, node_path.join)(folder, "tmp", PROJECT)), "chats"));
 	for (const name of SIGN_IN.filter((name) => (0, node_fs.existsSync)((0, node_path.join)(carried.folder, name)))) (0, node_fs.symlinkSync)((0, node_path.join)(carried.folder, name), (0, node_path.join)(folder, name));
 	return home;
 }
@@ -46,7 +47,14 @@ function settingsOf({ readFolders = [] }, tools, user) {
 		tools: { core: tools },
 		security: { folderTrust: { enabled: false } },
 		advanced: { ignoreLocalEnv: true },
-		context: { includeDirectories: readFolders },
+		context: {
+			includeDirectories: readFolders,
+			includeDirectoryTree: false,
+			fileFiltering: {
+				respectGitIgnore: false,
+				...require_every_command.asObject(require_every_command.asObject(user.context).fileFiltering)
+			}
+		},
 		hooksConfig: { enabled: false },
 		skills: { enabled: false },
 		experimental: {
@@ -72,15 +80,81 @@ function settingsOf({ readFolders = [] }, tools, user) {
 		...Object.fromEntries(merged)
 	};
 }
-const rulesOf = (tools) => [{
-	toolName: "*",
-	decision: "deny",
-	priority: 900
-}, {
-	toolName: tools,
-	decision: "allow",
-	priority: 950
-}];
+const MAX_PATTERN_CHARS = 1700;
+const PATH = "\\x00\"file_path\":\"";
+const ODD_SPELLINGS = [
+	`${PATH}@`,
+	`${PATH}[^\\x00]*(?:\\\\u|%[0-9a-fA-F]{2}|//|/\\.[/"])`,
+	`${PATH}(?:[^\\x00]*/|)\\.\\.[/"]`
+];
+const PLAINLY = "Give the plain absolute path of a file in the workspace, with no \"..\", and through no link.";
+const HIDDEN = "That path is private, or is a link to a folder. Go on without it, or give its real path.";
+const PROTECTED = "That path may not be changed. Go on without changing it, and say so in your answer.";
+function rulesOf(view, cwd, tools, trustWorkspace = false) {
+	const writers = tools.filter((tool) => require_plain_call.WRITE_TOOLS.includes(tool));
+	const allow = (toolName, start) => toolName.length > 0 ? [{
+		toolName,
+		argsPattern: PATH + start,
+		decision: "allow",
+		priority: 950
+	}] : [];
+	const deny = (toolName, patterns, denyMessage) => patterns.map((argsPattern) => ({
+		toolName,
+		argsPattern,
+		decision: "deny",
+		priority: 990,
+		denyMessage
+	}));
+	const links = view.links.filter((link) => require_every_command.isFolder(link) || !view.allows(link));
+	const hidden = [...view.hidden.map(({ path }) => path), ...links];
+	const closed = writers.length > 0 ? [...view.protectedPaths, ...view.links] : [];
+	const flags = differOnlyInCase(hidden, view.files) ? "" : "(?i)";
+	const rules = [
+		{
+			toolName: "*",
+			decision: "deny",
+			priority: 900,
+			denyMessage: PLAINLY
+		},
+		...view.roots.flatMap((root) => allow(root === cwd ? tools : ["read_file"], `${literal(root)}/`)),
+		...allow(tools.filter((tool) => tool !== "replace"), "[^/]"),
+		...deny(tools, ODD_SPELLINGS, PLAINLY),
+		...deny(tools, patternsOf(hidden, cwd, flags), HIDDEN),
+		...deny(writers, patternsOf(closed, cwd, "(?i)"), PROTECTED),
+		...deny(writers, writers.length > 0 ? [anywhere(cwd, trustWorkspace)] : [], PROTECTED)
+	];
+	return rules.every((rule) => !("argsPattern" in rule) || rule.argsPattern.length <= MAX_PATTERN_CHARS) ? rules : {
+		cause: "cannot-hide",
+		detail: "the path is too long for a rule"
+	};
+}
+function anywhere(cwd, trustWorkspace) {
+	const names = [".git", ...trustWorkspace ? [] : require_plain_call.CODE_NAMES].map(literal);
+	if (!trustWorkspace) names.push(`[^\\x00/]*${literal(".code-workspace")}`);
+	const top = `(?:${literal(cwd)}/|)`;
+	return `(?i)${PATH}${top}(?:[^\\x00/][^\\x00]*/|)(?:${names.join("|")})[/"]`;
+}
+function patternsOf(paths, cwd, flags) {
+	const start = `${flags}${PATH}(?:${literal(cwd)}/|\\./|)`;
+	const names = paths.map((path) => require_every_command.isInside(path, cwd) ? (0, node_path.relative)(cwd, path) : path).map((name) => name.replace(/(?<=(?:^|\/)node_modules)\/.*/s, "")).flatMap((name) => [
+		name,
+		name.normalize("NFC"),
+		name.normalize("NFD")
+	]);
+	const pattern = (choices) => `${start}(?:${choices})[/"]`;
+	const groups = [];
+	for (const name of [...new Set(names)].map(literal)) {
+		const joined = `${groups.at(-1)}|${name}`;
+		if (groups.length > 0 && pattern(joined).length <= MAX_PATTERN_CHARS) groups[groups.length - 1] = joined;
+		else groups.push(name);
+	}
+	return groups.map(pattern);
+}
+const literal = (text) => JSON.stringify(text).slice(1, -1).replace(/[$()*+.?[\\\]^{|}]/g, (sign) => `\\x${sign.charCodeAt(0).toString(16)}`);
+function differOnlyInCase(hidden, files) {
+	const folded = new Set(hidden.map((path) => path.toLowerCase()));
+	return files.some((file) => require_every_command.ancestors(file.toLowerCase()).some((path) => folded.has(path)));
+}
 function readLastReply(file) {
 	const last = ((0, node_fs.existsSync)(file) ? (0, node_fs.readFileSync)(file, "utf8").split("\n") : []).findLast((line) => line.startsWith("{\"method\":\"generateContentStream\""));
 	if (!last) return void 0;
@@ -92,61 +166,23 @@ function readLastReply(file) {
 		callsTool: parts.some(({ functionCall }) => functionCall)
 	};
 }
-const ROUTE = /^(GEMINI_(API_KEY\w*|MODEL|CLI_(CUSTOM_HEADERS|USE_COMPUTE_ADC))|GOOGLE_(API_KEY|APPLICATION_CREDENTIALS|(CLOUD|GENAI)_\w+|\w+_BASE_URL)|CODE_ASSIST_\w+)$/;
-const PROXY = /^(https?|all|no)_proxy$/i;
-const STRING_OR_COMMENT = /("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g;
-const parseWithComments = (text) => JSON.parse(text.replace(STRING_OR_COMMENT, "$1"));
-const parseToml = async (text) => (await Promise.resolve().then(() => require("./dist2.cjs")).then((n) => n.dist_exports)).parse(text);
-async function readCarried(cwd) {
-	const home = (0, node_path.resolve)(cwd, process.env.GEMINI_CLI_HOME || (0, node_os.homedir)());
-	const folder = (0, node_path.join)(home, ".gemini");
-	const user = await require_host_prompt.readSettings((0, node_path.join)(folder, "settings.json"), parseWithComments);
-	const within = (key, ...keys) => ({ [key]: require_host_prompt.pick(require_every_command.asObject(user[key]), keys) });
-	const settings = {
-		...require_host_prompt.pick(user, ["privacy", "billing"]),
-		...within("security", "auth"),
-		...within("model", "name", "maxSessionTurns"),
-		...within("context", "fileFiltering"),
-		...within("tools", "exclude")
-	};
-	const named = [...require_every_command.asList(user.policyPaths), ...require_every_command.asList(user.adminPolicyPaths)].map((path) => (0, node_path.resolve)(cwd, require_every_command.asText(path).replace(/^~(?=\/|$)/, home)));
-	return {
-		folder,
-		settings,
-		denials: await readDenials([(0, node_path.join)(folder, "policies"), ...named]),
-		env: await readVariables([(0, node_path.join)(folder, ".env"), (0, node_path.join)(home, ".env")])
-	};
-}
-async function readDenials(places) {
-	const files = places.flatMap((place) => place.endsWith(".toml") ? place : listPolicies(place)).filter((path) => path.endsWith(".toml"));
-	return (await Promise.all(files.map((file) => require_host_prompt.readSettings(file, parseToml)))).flatMap(({ rule }) => require_every_command.asList(rule).map(require_every_command.asObject)).filter(({ decision }) => decision !== "allow");
-}
-function listPolicies(folder) {
-	const names = require_every_command.tryOr(() => require_every_command.listFolder(folder), void 0);
-	if (!names) throw new require_host_prompt.NotKept(`${folder} cannot be read`);
-	return names.map((name) => (0, node_path.join)(folder, name));
-}
-async function readVariables(files) {
-	const file = files.find((path) => (0, node_fs.existsSync)(path));
-	const variables = Object.entries(file ? await require_host_prompt.readSettings(file, node_util.parseEnv) : {}).filter(([name]) => (ROUTE.test(name) || PROXY.test(name)) && !(name in process.env)).map(([name, value]) => [name, require_every_command.asText(value)]);
-	for (const [name, value] of variables) if (require_plain_call.isSecret(name, value)) require_every_command.rememberSecret(name, value);
-	return Object.fromEntries(variables);
-}
 const UNSET = /^(GEMINI_(CLI_(IDE_|ACTIVITY_|EXP_)|(WRITE_)?SYSTEM_MD|SANDBOX|DEBUG_|CONTEXT_TRACE)|SANDBOX$|DEBUG(_MODE)?$)/;
-const invoke = (request) => prepare(request).catch(require_host_prompt.refuseNotKept);
+const invoke = (request) => prepare(request).catch(require_files.refuseNotKept);
 async function prepare(request) {
-	const { model, conversation } = request;
+	const { cwd, model, conversation } = request;
 	const prompt = promptOf(request);
-	const carried = await readCarried(request.cwd);
-	const halt = require_plain_call.refuseLacking((name) => ROUTE.test(name) && !(name in carried.env));
-	if (halt) return halt;
+	const carried = await require_settings.readCarried(cwd);
+	const tools = require_plain_call.offeredTools(request.profile);
+	const rules = rulesOf(request.view ?? await require_plain_call.viewOfCall(request), cwd, tools, request.trustWorkspace);
+	if ("cause" in rules) return rules;
 	await require_every_command.bookkeep("remove gemini's old folders", () => require_plain_call.pruneFolders(conversation));
 	const id = conversation ?? (0, node_crypto.randomUUID)();
 	const command = `task-${(0, node_crypto.randomUUID)().slice(0, 8)}`;
 	const home = makeHome(request, {
 		carried,
+		rules,
 		command,
-		chats: require_plain_call.keepsConversation(request) ? require_plain_call.conversationFolder(id) : void 0
+		chats: request.briefStore ?? require_plain_call.conversationFolder(id)
 	});
 	const replies = (0, node_path.join)(home, "replies.ndjson");
 	const unwanted = Object.keys(process.env).filter((name) => UNSET.test(name));
@@ -173,7 +209,7 @@ async function prepare(request) {
 			NO_COLOR: "1"
 		},
 		reader: new require_plain_call.GeminiReader({
-			tools: request.vendor.tools[request.profile],
+			tools,
 			lastReply: () => readLastReply(replies)
 		})
 	};
@@ -187,8 +223,10 @@ function promptOf(request) {
 		...file,
 		mediaType: "text/plain"
 	}));
+	const hint = request.profile === "edit" ? "Give the replace tool absolute paths.\n" : "";
 	return require_host_prompt.hostPrompt({
 		...request,
+		prompt: hint + request.prompt,
 		attachments: named
 	}, schema?.json);
 }

@@ -9,12 +9,10 @@ function continueLast(task, mayWrite = false) {
 	const last = require_read.readEntries(repository).find((entry) => entry.resume && entry.conversation_id);
 	if (!last?.resume || !last.conversation_id) throw new require_every_command.UsageError(`there is no conversation to continue in ${repository}`, "Ask without --continue.");
 	const { vendor, conversation_id: conversation, resume } = last;
-	const { model, effort, cwd, wide, add_dir, sandbox, web } = resume;
+	const { model, effort, cwd, add_dir, sandbox, web } = resume;
 	if (sandbox !== "read-only" && !mayWrite && task.sandbox !== sandbox) throw new require_every_command.UsageError(`the last conversation ran with --sandbox ${sandbox}, and this call is read-only`, "Continue it with `agy-dispatch call --continue`, or ask without --continue.");
 	const clash = findClash(task, last, resume);
 	if (clash) throw new require_every_command.UsageError(`${clash} differs from the setting of the last conversation`, `Leave out ${clash} and any role that sets it, or ask without --continue.`);
-	const staysUnnamed = wide && task.cwd === void 0;
-	if (staysUnnamed && cwd !== process.cwd()) throw new require_every_command.UsageError(`the last conversation ran in ${cwd}`, "Continue it from that folder.");
 	require_in_use.refuseIfInUse(conversation);
 	return {
 		...task,
@@ -24,7 +22,7 @@ function continueLast(task, mayWrite = false) {
 		effort: task.effort ?? effort,
 		sandbox,
 		web,
-		cwd: staysUnnamed ? void 0 : cwd,
+		cwd,
 		addDir: add_dir
 	};
 }

@@ -2,12 +2,12 @@
 "use strict";
 const require_every_command = require("./every-command.cjs");
 const require_repository = require("./repository.cjs");
-const require_deep = require("./deep.cjs");
+const require_plain_call = require("./plain-call.cjs");
 const require_receipts = require("./receipts.cjs");
 function latestReceipt(repository, subject) {
 	const found = require_receipts.readReceipts(repository, { subject: subject && require_every_command.maskSecrets(subject) }, 1);
 	if (found.includes(void 0)) throw new require_every_command.UsageError(`the latest receipt in ${require_receipts.receiptFile(repository)} is damaged, or comes from a later release`, "Run `agy-dispatch review` again.");
-	return found[0] && require_deep.maskDeep(found[0]);
+	return found[0] && require_plain_call.maskDeep(found[0]);
 }
 async function latestReview(repository) {
 	const receipt = latestReceipt(repository, await require_repository.tryGit([

@@ -45,7 +45,7 @@ const SIGNS_IN_WITH = {
 function checkTerms(config) {
 	const { route, unchosen } = require_plain_call.findSignIn(config);
 	if (!unchosen) return require_finding.ok(`agy signs in with ${SIGNS_IN_WITH[route]}. ${require_plain_call.TERMS}`);
-	return (config.strict ? require_finding.problem : require_finding.note)(`agy would use an account sign-in that you have not chosen, so the skills and --strict refuse to call it. ${unchosen}`, "The owner of the account chooses, with `agy-dispatch setup --sign-in api-key`, `cloud` or `account`.");
+	return require_finding.problem(`agy would use an account sign-in that you have not chosen, so every call is refused. ${unchosen}`, "The owner of the account chooses, with `agy-dispatch setup --sign-in api-key`, `cloud` or `account`.");
 }
 function judgeListing({ route }, count) {
 	const models = require_every_command.plural(count, "model");

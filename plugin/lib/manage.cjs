@@ -5,13 +5,16 @@ const require_plain_call = require("./plain-call.cjs");
 const require_continue_group = require("./continue-group.cjs");
 const require_list = require("./list.cjs");
 let node_fs = require("node:fs");
+const require_identity = require("./identity.cjs");
 const require_formats = require("./formats2.cjs");
 const require_queue = require("./queue.cjs");
 const require_hash = require("./hash.cjs");
 const require_stored = require("./stored.cjs");
+const require_masked_commands = require("./masked-commands.cjs");
+const require_steer = require("./steer.cjs");
 const require_start = require("./start.cjs");
 const require_status = require("./status.cjs");
-const require_steer = require("./steer.cjs");
+let node_stream_consumers = require("node:stream/consumers");
 let node_timers_promises = require("node:timers/promises");
 const require_age = require("./age.cjs");
 const require_job = require("./job.cjs");
@@ -20,27 +23,44 @@ const CAP = {
 	bytes: 250 << 20,
 	days: 30
 };
-function pruneBefore(moment) {
-	return remove(listEnded().filter((job) => endedAt(job) <= moment.getTime()));
+async function pruneBefore(moment, { unread }) {
+	const old = listEnded().filter((job) => endedAt(job) <= moment.getTime());
+	const kept = unread ? [] : old.flatMap((job) => require_every_command.unreadTurns(job).map((turn) => ({
+		job_id: job.job_id,
+		turn
+	})));
+	return {
+		removed: await remove(unread ? old : old.filter(isRead)),
+		unread: kept
+	};
 }
 async function pruneOverCap() {
 	const over = require_every_command.overCap(listEnded(), CAP, (job) => ({
 		size: job.bytes,
 		mtimeMs: endedAt(job)
-	}));
+	})).filter(isRead);
 	if (over.length > 0 || listUnborn().length > 0) await remove(over);
 }
 const endedAt = ({ ended_at }) => Date.parse(ended_at ?? "");
-const listUnborn = () => require_queue.listJobIds().filter((id) => !(0, node_fs.existsSync)(require_queue.jobPath(id, "job.json")));
+const isRead = (job) => require_every_command.unreadTurns(job).length === 0;
+const listUnborn = () => require_queue.listJobIds().filter((id) => !(0, node_fs.existsSync)(require_queue.jobPath(id, "job.json")) && !(0, node_fs.existsSync)(require_queue.resultPath(id, 1)));
 function listEnded() {
 	return require_queue.readJobs(require_queue.listJobIds()).filter((job) => !require_formats.isActive(job)).sort((a, b) => endedAt(b) - endedAt(a));
 }
+function isUntouched({ job_id, cursor }) {
+	const [now] = require_queue.readJobs([job_id]);
+	return now?.cursor === cursor && !(now.attached && require_identity.isRunning(now.attached));
+}
 function remove(jobs) {
-	return require_queue.withQueue((active) => {
-		const doomed = new Set(jobs.map(({ job_id }) => job_id));
-		for (const { job_id } of active) doomed.delete(job_id);
-		for (const { group_id, members } of require_queue.readGroups()) if (members.every(({ job_id }) => doomed.has(job_id) || !(0, node_fs.existsSync)(require_queue.jobPath(job_id)))) (0, node_fs.rmSync)(require_queue.groupPath(group_id));
-		else for (const { job_id } of members) doomed.delete(job_id);
+	return require_queue.withQueue(() => {
+		const doomed = new Set(jobs.filter(isUntouched).map(({ job_id }) => job_id));
+		const groups = require_queue.readGroups();
+		const stays = ({ job_id }) => !doomed.has(job_id) && (0, node_fs.existsSync)(require_queue.jobPath(job_id));
+		for (let size = -1; size !== doomed.size;) {
+			size = doomed.size;
+			for (const { members } of groups) if (members.some(stays)) for (const { job_id } of members) doomed.delete(job_id);
+		}
+		for (const { group_id, members } of groups) if (!members.some(stays)) (0, node_fs.rmSync)(require_queue.groupPath(group_id));
 		for (const id of [...doomed, ...listUnborn()]) (0, node_fs.rmSync)(require_queue.jobPath(id), {
 			recursive: true,
 			force: true
@@ -49,14 +69,21 @@ function remove(jobs) {
 		return [...doomed];
 	});
 }
-async function retry(given, context) {
+async function retry(given, commands, context) {
 	const id = require_queue.wholeId(given);
 	await require_queue.advance();
 	const jobs = require_queue.isGroupId(id) ? failuresOf(id) : [id];
 	const admitted = [];
-	for (const jobId of jobs) admitted.push(await admitAgain(require_queue.readJob(jobId), context));
+	for (const jobId of jobs) admitted.push(await admitAgain(require_queue.readJob(jobId), commands, context));
 	const started = await require_start.startJobs(admitted, () => (ids) => replaceInGroups(new Map(jobs.map((old, index) => [old, ids[index]]))));
+	for (const old of jobs) await require_every_command.bookkeep("mark the failure as read", () => forgetFailure(require_queue.readJob(old)));
 	return require_queue.isGroupId(id) ? require_status.groupStatus(require_queue.readGroup(id)) : started[0];
+}
+function forgetFailure(job) {
+	const output = require_queue.readStoredResult(job.job_id, job.turn)?.output;
+	if (output && require_formats.holdsWork(output)) return;
+	require_every_command.clearMarks(job);
+	require_every_command.markRead(job.job_id, job.turn);
 }
 function failuresOf(id) {
 	const hasFailed = (job) => !require_formats.isActive(job) && job.state !== "done";
@@ -64,11 +91,16 @@ function failuresOf(id) {
 	if (failures.length > 0) return failures.map(({ job_id }) => job_id);
 	throw new require_every_command.UsageError(`${id} has no job that failed, was lost or was cancelled`, "To run one of its jobs again, give that job's id.");
 }
-async function admitAgain(job, context) {
+async function admitAgain(job, commands, context) {
 	const { job_id: id, turn } = job;
 	if (require_formats.isActive(job)) throw new require_every_command.UsageError(`${id} is still ${job.state}`, "Wait for it, or cancel it first.");
 	require_steer.refuseIfAttached(job);
-	const { task, cwd, config = context.config, flags = context.flags } = await require_steer.readTurnToRun(job);
+	const { task, cwd, config, flags = context.flags } = await require_steer.readTurnToRun(job, { request: commands });
+	if (Object.keys(commands).length > 0 && task.kind !== "delegate") throw new require_every_command.UsageError(`${id} is not a delegation`, "Leave out --setup and --verify.");
+	if (config && require_masked_commands.hasMaskedCommand({
+		prompt: "",
+		...config.delegate
+	})) config.delegate = context.config.delegate;
 	if (!require_every_command.isFolder(cwd)) throw new require_every_command.UsageError(`${id} was started in ${cwd}, which is gone`, "Bring it back, or start a new job.");
 	const ended = {
 		output: require_stored.leniently(() => require_queue.readStoredResult(id, turn))?.output,
@@ -80,16 +112,28 @@ async function admitAgain(job, context) {
 	const callersFolder = process.cwd();
 	if (process.env.AGY_DISPATCH_HOME) process.env.AGY_DISPATCH_HOME = require_every_command.stateHome();
 	process.chdir(cwd);
-	const admitted = await require_start.admitTask(again, {
+	const admitted = await require_start.admitTask({
+		...again,
+		request: {
+			...again.request,
+			...commands
+		}
+	}, {
 		...context,
 		flags,
-		config: require_queue.withProtections(config, context.config)
+		config: require_steer.configOfJob(config, context.config)
 	}).finally(() => process.chdir(callersFolder));
-	const { environment } = admitted.turn;
-	const later = require_queue.turnsFrom(turn + 1, job.turns).map((number) => ({
-		...require_queue.readTurn(id, number),
-		environment
-	}));
+	const later = require_queue.turnsFrom(turn + 1, job.turns).map((number) => {
+		const waiting = require_start.overlay(require_queue.readTurn(id, number), { request: commands });
+		const strict = waiting.config?.strict || admitted.turn.config?.strict;
+		return {
+			...waiting,
+			config: {
+				...waiting.config ?? context.config,
+				strict
+			}
+		};
+	});
 	const urgent = job.urgent && job.urgent > turn ? job.urgent - turn + 1 : void 0;
 	const fingerprint = later.length > 0 ? require_hash.sha256(admitted.fingerprint + id) : admitted.fingerprint;
 	return {
@@ -107,12 +151,20 @@ function replaceInGroups(newIds) {
 		require_stored.writeStored(require_queue.groupPath(group.group_id), group);
 	}
 }
+async function releaseJobs() {
+	const submission = await (0, node_stream_consumers.json)(process.stdin);
+	await despiteFullDisk(() => require_queue.withQueue(() => require_start.startDue(submission)));
+}
 async function superviseJob(id, signal) {
 	const mine = (job) => job.supervisor?.pid === process.pid ? job : void 0;
 	const job = mine(require_queue.readJob(id)) ?? await require_queue.withQueue(() => mine(require_queue.readJob(id)));
 	if (!job) return;
-	const result = await require_every_command.collectWarnings(() => runTurn(job, signal));
-	await despiteFullDisk(() => require_stored.writeStored(require_queue.resultPath(id, job.turn), result), signal);
+	const unmasked = await (0, node_stream_consumers.json)(process.stdin);
+	const result = await require_every_command.collectWarnings(async () => require_every_command.withWarnings(await runTurn(job, unmasked, signal)));
+	await despiteFullDisk(() => {
+		if (!signal.aborted || require_formats.holdsWork(result.output)) require_every_command.markUnread(id, job.turn);
+		require_stored.writeStored(require_queue.resultPath(id, job.turn), result);
+	}, signal);
 	const settleOnce = () => {
 		const [current = job] = require_queue.readJobs([id]);
 		if (mine(current)) require_queue.settle(current);
@@ -129,37 +181,26 @@ async function despiteFullDisk(write, signal) {
 		await (0, node_timers_promises.setTimeout)(1e3, void 0, { signal });
 	}
 }
-async function runTurn(job, signal) {
-	let lacking;
-	let result;
+async function runTurn(job, unmasked, signal) {
 	try {
-		const turn = await require_steer.readTurnToRun(job);
-		const names = require_queue.listLacking(turn.environment);
-		lacking = require_queue.describeLacking(names);
-		require_plain_call.noteLacking(names);
-		result = {
+		return {
 			format: 1,
-			output: await runTask(job, turn, signal)
+			output: await runTask(job, await require_steer.readTurnToRun(job, unmasked), signal)
 		};
 	} catch (error) {
-		result = {
+		return {
 			format: 1,
-			output: require_formats.bareOutput(require_every_command.errorReport(require_every_command.explain(error))),
+			output: require_formats.bareOutput(require_plain_call.maskDeep(require_every_command.errorReport(require_every_command.explain(error)))),
 			thrown: true
 		};
 	}
-	if (lacking) require_every_command.warn("missing-variables", lacking);
-	const { report } = result.output;
-	if (lacking && report.exit_code !== 0) report.advice = `${lacking} ${report.advice}`;
-	return require_every_command.withWarnings(result);
 }
 async function runTask(job, turn, signal) {
 	const { task, cwd, config: submitted, flags } = turn;
 	process.chdir(cwd);
 	const conversation = job.turn > 1 && !require_formats.kindOf(task).nextTurn ? job.conversation_id : void 0;
 	if (conversation === null) throw new require_every_command.UsageError("the previous turn left no conversation to continue", "Start a new job, and restate the context.");
-	const current = await require_plain_call.readConfig();
-	const config = submitted ? require_queue.withProtections(submitted, current) : current;
+	const config = require_steer.configOfJob(submitted, await require_plain_call.readConfig());
 	const kind = require_formats.kindOf(task);
 	const progress = require_status.recordProgress(job);
 	const inbox = task.kind === "review" ? void 0 : require_queue.openInbox(job);
@@ -237,21 +278,38 @@ const retryCommand = require_every_command.defineCommand({
 	summary: "Run an ended job, or a group's failed jobs, again",
 	example: "job retry job-1a2b3c4d5e6f",
 	positionals: { id: require_plain_call.jobOrGroupId },
-	run: async ({ id }, caller) => retry(id, await require_plain_call.withConfig(caller)),
+	options: require_plain_call.retryOptions,
+	run: async ({ id, json, ...commands }, caller) => retry(id, commands, await require_plain_call.withConfig(caller)),
 	render: (started) => ["group_id" in started ? started.group_id : started.job_id]
 });
 const pruneCommand = require_every_command.defineCommand({
-	summary: "Remove ended jobs, with their results",
+	summary: "Remove the ended jobs whose results have been read",
 	example: "job prune --older-than 7d",
-	options: { olderThan: {
-		type: "string",
-		describe: "Remove only jobs older than this: an age such as 7d, or a date (default: all that have ended)"
-	} },
-	async run({ olderThan = "0s" }) {
-		await require_queue.advance();
-		return { removed: await pruneBefore(require_age.parseMoment(olderThan, "--older-than")) };
+	options: {
+		olderThan: {
+			type: "string",
+			describe: "Remove only jobs older than this: an age such as 7d, or a date (default: all that have ended)"
+		},
+		unread: {
+			type: "boolean",
+			describe: "Also remove the jobs that have a result that nobody has read"
+		}
 	},
-	render: ({ removed }) => [`Removed ${require_every_command.plural(removed.length, "job")}.`]
+	async run({ olderThan = "0s", unread = false }) {
+		await require_queue.advance();
+		return pruneBefore(require_age.parseMoment(olderThan, "--older-than"), { unread });
+	},
+	render: require_job.renderPruned
+});
+const releaseCommand = require_every_command.defineCommand({
+	summary: "Start a submission's queued jobs. Only the queue starts this",
+	example: "job start --prompt \"Hello\"",
+	hidden: true,
+	json: false,
+	async run() {
+		await releaseJobs();
+		return 0;
+	}
 });
 const superviseCommand = require_every_command.defineCommand({
 	summary: "Run one turn of a job. Only the queue starts this",
@@ -268,6 +326,7 @@ exports.cancelCommand = cancelCommand;
 exports.continueCommand = continueCommand;
 exports.listCommand = listCommand;
 exports.pruneCommand = pruneCommand;
+exports.releaseCommand = releaseCommand;
 exports.retryCommand = retryCommand;
 exports.statusCommand = statusCommand;
 exports.superviseCommand = superviseCommand;

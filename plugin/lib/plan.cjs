@@ -2,13 +2,14 @@
 "use strict";
 const require_rolldown_runtime = require("./rolldown-runtime.cjs");
 let node_path = require("node:path");
+const require_boundary = require("./boundary.cjs");
+const require_grants = require("./grants.cjs");
 const require_plain_call = require("./plain-call.cjs");
 const require_roles = require("./roles.cjs");
 const require_every_command = require("./every-command.cjs");
 const require_globs = require("./globs.cjs");
 const require_repository = require("./repository.cjs");
 const require_spares = require("./spares.cjs");
-const require_commands = require("./commands.cjs");
 const require_records = require("./records.cjs");
 const require_resume = require("./resume.cjs");
 var plan_exports = require_rolldown_runtime.__exportAll({ planDelegation: () => planDelegation });
@@ -20,19 +21,26 @@ async function planDelegation(given, config) {
 	const folder = require_plain_call.sendableFolder(earlier?.repository ?? given.cwd ?? ".", "--cwd", config);
 	const repository = await require_repository.requireRepository(folder);
 	const cwd = require_plain_call.sendableFolder(repository.root, "the repository", config);
-	const isWide = !earlier && require_plain_call.checkWideWorkspace(given.cwd, [cwd], config);
+	require_plain_call.refuseWideWorkspace(cwd);
+	require_plain_call.rememberWorkspaceSecrets(cwd);
+	const asked = {
+		...given,
+		prompt: require_every_command.maskSecrets(given.prompt)
+	};
 	const base = earlier?.base ?? await findBase(cwd, given.base);
 	const id = earlier?.delegation_id ?? `task-${require_every_command.randomHex()}`;
-	if (require_every_command.isInside(require_commands.worktreePath(id), cwd)) throw new require_every_command.UsageError("the state folder is inside the repository, and the worktree would be too", "Set AGY_DISPATCH_HOME to a folder outside it.");
-	const task = earlier ? require_resume.resumeTask(earlier, given) : newTask(await withDefaults(given, cwd, base, config));
+	if (require_every_command.isInside(require_records.worktreePath(id), cwd)) throw new require_every_command.UsageError("the state folder is inside the repository, and the worktree would be too", "Set AGY_DISPATCH_HOME to a folder outside it.");
+	const task = earlier ? require_resume.resumeTask(earlier, asked) : newTask(await withDefaults(asked, cwd, base, config));
 	const { request } = task;
 	const branch = earlier?.branch ?? request.branch ?? `agy-dispatch/${id}`;
 	const tip = earlier && await require_resume.findTip(earlier, branch, cwd);
 	if (!tip) await checkBranch(branch, cwd);
 	const rounds = checkRequest(request, cwd);
-	require_commands.checkPassEnv(request.passEnv);
-	if (request.confine) await require_commands.requireConfinement();
-	if (folder !== cwd && (request.setup || request.verify)) require_every_command.warn("runs-at-root", `--setup and --verify run at the repository's root, not in ${(0, node_path.relative)(cwd, folder)}; start a command with \`cd ${require_every_command.shellQuote((0, node_path.relative)(cwd, folder))} &&\` to run it there`);
+	const hasCommands = request.setup !== void 0 || Boolean(request.verify?.length);
+	const boundary = hasCommands ? await require_boundary.openBoundary(request, repository, config) : void 0;
+	request.allowRead = request.allowRead?.map((path) => (0, node_path.resolve)(require_every_command.expandHome(path)));
+	require_grants.checkPassEnv(request.passEnv);
+	if (folder !== cwd && hasCommands) require_every_command.warn("runs-at-root", `--setup and --verify run at the repository's root, not in ${(0, node_path.relative)(cwd, folder)}; start a command with \`cd ${require_every_command.shellQuote((0, node_path.relative)(cwd, folder))} &&\` to run it there`);
 	return {
 		id,
 		request,
@@ -44,7 +52,7 @@ async function planDelegation(given, config) {
 		branch,
 		rounds,
 		dirty: !earlier && await require_plain_call.git(["status", "--porcelain"], { cwd }) !== "",
-		isWide,
+		boundary,
 		...chooseWorkers(request, cwd, config)
 	};
 }
@@ -100,7 +108,7 @@ async function checkBranch(name, cwd) {
 	if (taken) throw new require_every_command.UsageError(`the branch name ${taken} is in use`, "Give --branch another name.");
 }
 function chooseWorkers({ prompt, vendor, fallback, model, effort, timeoutSeconds, idleTimeout, maxToolCalls }, cwd, config) {
-	const resolve = (worker) => require_plain_call.resolveCall({
+	const callOf = (worker) => require_plain_call.resolveCall({
 		prompt,
 		cwd,
 		sandbox: "workspace-write",
@@ -109,12 +117,12 @@ function chooseWorkers({ prompt, vendor, fallback, model, effort, timeoutSeconds
 		maxToolCalls,
 		...worker
 	}, config);
-	const first = resolve({
+	const first = callOf({
 		vendor,
 		model,
 		effort
 	});
-	const named = fallback === void 0 ? void 0 : resolve({ vendor: fallback }).vendor;
+	const named = fallback === void 0 ? void 0 : callOf({ vendor: fallback }).vendor;
 	if (named === first.vendor) throw new require_every_command.UsageError("--fallback names the same vendor as the worker", "Name another vendor.");
 	const obstacle = named && require_spares.findAccountObstacle(named, config);
 	if (obstacle) require_spares.warnOfSkip(named.name, obstacle);

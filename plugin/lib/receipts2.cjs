@@ -6,9 +6,8 @@ const require_repository = require("./repository.cjs");
 const require_check = require("./check.cjs");
 const require_options = require("./options.cjs");
 const require_ids = require("./ids.cjs");
-const require_deep = require("./deep.cjs");
 const require_lock = require("./lock.cjs");
-const require_screen = require("./screen.cjs");
+const require_snapshot = require("./snapshot.cjs");
 const require_receipts = require("./receipts.cjs");
 async function waive(repository, given, reason) {
 	if (reason.trim() === "") throw new require_every_command.UsageError("--reason is empty", "Say why the finding is false. The reason is stored with the review.");
@@ -26,10 +25,10 @@ async function waive(repository, given, reason) {
 				time
 			}
 		} : finding);
-		const review = require_deep.maskDeep({
+		const review = require_plain_call.maskDeep({
 			...receipt.review,
 			findings,
-			...require_screen.consolidate({
+			...require_snapshot.consolidate({
 				...receipt.review,
 				findings
 			})
@@ -78,11 +77,10 @@ const checkCommand = require_every_command.defineCommand({
 		},
 		cwd: require_options.reviewOptions.cwd
 	},
-	async run({ base, staged, pushed, remote: given, cwd }, caller) {
+	async run({ base, staged, pushed, remote: given, cwd }, _caller) {
 		const remote = given?.[0];
 		if (remote !== void 0 && !pushed) throw new require_every_command.UsageError(`unexpected argument "${remote}"`, "Only --pushed takes a remote. A base goes after --base.");
 		if (pushed && process.stdin.isTTY) throw new require_every_command.UsageError("--pushed reads what Git gives a pre-push hook", "Run `agy-dispatch hook install pre-push`.");
-		const strict = await require_plain_call.withConfig(caller).then(({ config }) => config.strict === true, () => true);
 		const repository = await require_repository.requireRepository(require_plain_call.boundedPath(cwd ?? ".", "--cwd"));
 		const push = pushed ? {
 			remote,
@@ -95,7 +93,6 @@ const checkCommand = require_every_command.defineCommand({
 			base,
 			staged,
 			push,
-			strict,
 			cwd
 		});
 	},

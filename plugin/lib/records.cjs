@@ -10,33 +10,24 @@ let node_events = require("node:events");
 let node_path = require("node:path");
 const require_ids = require("./ids.cjs");
 const require_identity = require("./identity.cjs");
-const require_deep = require("./deep.cjs");
 const require_custody = require("./custody.cjs");
 const require_stored = require("./stored.cjs");
 const require_formats = require("./formats.cjs");
+const require_grants = require("./grants.cjs");
+const require_globs = require("./globs.cjs");
 const require_commands = require("./commands.cjs");
-let node_util = require("node:util");
-const require_lock = require("./lock.cjs");
-const require_scope = require("./scope.cjs");
-const PLAIN_ADDRESS = /^((https?|ssh|git|file):\/\/[^-]|(?!-|.*(::|:\/\/)))/s;
-const ANY = /^/;
-const INERT = [
-	[/^(color|advice|column|status|log|pretty|grep|versionsort)\./, ANY],
-	[/^(core\.(abbrev|quotepath|commentchar|whitespace)|(branch|tag)\.sort|commit\.(verbose|status))$/, ANY],
-	[/^diff\.(algorithm|colormoved(ws)?|context|indentheuristic|mnemonicprefix|noprefix|renames|renamelimit)$/, ANY],
-	[/^blame\.(coloring|date|showemail|ignorerevsfile|mark\w+)$/, ANY],
-	[/^(pull\.(rebase|ff|autostash)|push\.(default|autosetupremote|followtags)|init\.defaultbranch)$/, ANY],
-	[/^fetch\.(prune|prunetags|parallel|output|showforcedupdates|writecommitgraph)$/, ANY],
-	[/^merge\.(ff|log|stat|conflictstyle|autostash|renames|renamelimit|verbosity)$/, ANY],
-	[/^rebase\.(autosquash|autostash|updaterefs|stat|forkpoint|abbreviatecommands|missingcommitscheck)$/, ANY],
-	[/^(rerere\.(enabled|autoupdate)|stash\.show\w+|(gc|maintenance)\.auto|maintenance\.strategy)$/, ANY],
-	[/^branch\.(autosetup(merge|rebase)|.+\.(merge|rebase|description|(vscode|gh)-merge-base|github-pr-[\w-]+))$/, ANY],
-	[/^(branch\.(.+\.)(push)?remote|remote\.pushdefault|checkout\.defaultremote|(remote|submodule)\..+\.url)$/, PLAIN_ADDRESS],
-	[/^remote\..+\.fetch$/, /^[^:]*(:refs\/remotes\/.*)?$/],
-	[/^(remote\..+\.(tagopt|prune|prunetags|skipfetchall|followremotehead|gh-resolved)|submodule\..+\.active)$/, ANY],
-	[/^lfs\.(repositoryformatversion|(.+\.)?(access|locksverify))$/, ANY]
-];
-const isInert = (key, value) => INERT.some(([keys, values]) => keys.test(key) && values.test(value));
+const require_save = require("./save.cjs");
+function survey(root) {
+	const found = {
+		files: new Map(),
+		guarded: new Map()
+	};
+	for (const { path, file } of walk(Buffer.from(root))) {
+		const marks = path.toLowerCase().split("/").includes(".git") ? found.guarded : found.files;
+		marks.set(path, `${marks.get(path) ?? ""}${markOf(file)}\0`);
+	}
+	return found;
+}
 function* walk(folder, prefix = "") {
 	if (!(0, node_fs.existsSync)(folder)) return;
 	for (const entry of (0, node_fs.readdirSync)(folder, {
@@ -44,6 +35,7 @@ function* walk(folder, prefix = "") {
 		encoding: "buffer"
 	})) {
 		const path = prefix + entry.name;
+		if (path === ".git") continue;
 		const file = Buffer.concat([
 			folder,
 			Buffer.from("/"),
@@ -52,256 +44,301 @@ function* walk(folder, prefix = "") {
 		if (entry.isDirectory()) yield* walk(file, `${path}/`);
 		else yield {
 			path,
-			file,
-			isLink: entry.isSymbolicLink()
+			file
 		};
 	}
 }
-const itemSchema = require_schemas.union([require_schemas.object({
-	file: require_schemas.string(),
-	key: require_schemas.string(),
-	isLocal: require_schemas.boolean(),
-	values: require_schemas.array(require_schemas.string())
-}), require_schemas.object({
-	file: require_schemas.string(),
-	mode: require_schemas.number(),
-	base64: require_schemas.string()
-})]);
-const WEIGHTY_SETTING = /^(filter\.|lfs\.(extension|customtransfer)\.|core\.(attributes|excludes)file$)/;
-async function readGitSettings(worktree) {
-	const found = new Map();
-	const listing = await worktree.run([
+function markOf(file) {
+	const stats = (0, node_fs.lstatSync)(file, {
+		bigint: true,
+		throwIfNoEntry: false
+	});
+	return stats ? `${stats.mode} ${stats.size} ${stats.ino} ${stats.mtimeNs} ${stats.ctimeNs}` : "absent";
+}
+const OUR_IDENTITY = [
+	"-c",
+	"user.name=agy-dispatch",
+	"-c",
+	"user.email=agy-dispatch@localhost"
+];
+const PLAIN_INDEX = [
+	"splitIndex",
+	"sparseCheckout",
+	"safecrlf",
+	"ignoreStat"
+].flatMap((key) => ["-c", `core.${key}=false`]);
+const STOCK_FILTER = /^(?:git[- ](?:lfs|annex) [\w %-]*)?$/;
+const IN_CHECKOUT = "cd \"$AGY_DISPATCH_CHECKOUT\" || exit; GIT_WORK_TREE=$AGY_DISPATCH_CHECKOUT; unset GIT_INDEX_FILE;";
+const knownFilters = new WeakMap();
+async function filterSettings({ root }) {
+	const listing = await require_repository.tryGit([
 		"config",
-		"--list",
 		"-z",
-		"--show-scope",
-		"--show-origin"
-	]).catch(() => `local\0${(0, node_path.join)(worktree.commonDir, "config")}\0unreadable\0`);
-	const fields = require_plain_call.splitNul(listing);
-	for (let index = 0; index < fields.length; index += 3) {
-		const [scope, origin = "", setting = ""] = fields.slice(index, index + 3);
-		if (!origin.startsWith("file:") && scope === "command") continue;
-		const [, key = "", value = "true"] = /^([^\n]*)(?:\n(.*))?$/s.exec(setting) ?? [];
-		const file = (0, node_path.resolve)(worktree.root, origin.replace(/^file:/, ""));
-		const name = `${file} (${key})`;
-		const values = [...valuesOf(found.get(name)), value];
-		found.set(name, {
-			file,
-			key,
-			values,
-			isLocal: scope === "local" || scope === "worktree"
-		});
+		"--get-regexp",
+		"^(filter\\..*\\.(clean|smudge|process)|merge\\..*\\.driver)$"
+	], { cwd: root });
+	return require_plain_call.splitNul(listing ?? "").flatMap((setting) => {
+		const [key, ...lines] = setting.split("\n");
+		const command = lines.join("\n").replace(/%[OAB]/g, "\"$$OLDPWD\"/$&");
+		return ["-c", `${key}=${STOCK_FILTER.test(command) ? command : `${IN_CHECKOUT} ${command}`}`];
+	});
+}
+const indexOf = (root) => `${root}.index`;
+async function openWorktree(root, repository, base) {
+	const folders = await require_plain_call.git([
+		"ls-tree",
+		"-r",
+		"-d",
+		"-z",
+		"--full-tree",
+		base
+	], { cwd: repository.root });
+	return new Worktree(root, repository, base, require_plain_call.splitNul(folders).flatMap((entry) => /^160000 [^\t]*\t(.*)/s.exec(entry)?.[1] ?? []));
+}
+var Worktree = class Worktree {
+	root;
+	repository;
+	base;
+	submodules;
+	index;
+	constructor(root, repository, base, submodules) {
+		this.root = root;
+		this.repository = repository;
+		this.base = base;
+		this.submodules = submodules;
+		this.index = indexOf(root);
 	}
-	for (const { file } of walk(Buffer.from((0, node_path.join)(worktree.commonDir, "hooks")))) {
-		const unreadable = {
-			file: file.toString(),
-			mode: 0,
-			base64: ""
+	from(commit) {
+		return new Worktree(this.root, this.repository, commit, this.submodules);
+	}
+	async restore() {
+		await this.run([
+			"update-index",
+			"-q",
+			"--ignore-submodules",
+			"--refresh"
+		]);
+		const changed = require_plain_call.splitNul(await this.run([
+			"diff-files",
+			"--name-only",
+			"--ignore-submodules",
+			"-z"
+		]));
+		if (changed.length > 0) await this.run([
+			"read-tree",
+			"--reset",
+			"-u",
+			"--no-recurse-submodules",
+			this.base
+		]);
+		return changed;
+	}
+	async run(args, input) {
+		const filters = knownFilters.get(this.repository) ?? filterSettings(this.repository);
+		knownFilters.set(this.repository, filters);
+		const env = {
+			AGY_DISPATCH_CHECKOUT: this.repository.root,
+			GIT_DIR: this.repository.gitDir,
+			GIT_COMMON_DIR: this.repository.commonDir,
+			GIT_WORK_TREE: this.root,
+			GIT_INDEX_FILE: this.index
 		};
-		found.set(file.toString(), require_every_command.tryOr(() => readHook(file), unreadable));
-	}
-	return found;
-}
-function readHook(file) {
-	const stats = (0, node_fs.lstatSync)(file);
-	const read = stats.isSymbolicLink() ? (0, node_fs.readlinkSync)(file, "base64") : "";
-	return {
-		file: file.toString(),
-		mode: stats.mode,
-		base64: stats.isFile() ? (0, node_fs.readFileSync)(file, "base64") : read
-	};
-}
-const valuesOf = (item) => item && "key" in item ? item.values : [];
-function matters(item) {
-	if (!("key" in item)) return true;
-	return item.isLocal ? item.values.some((value) => !isInert(item.key, value)) : WEIGHTY_SETTING.test(item.key);
-}
-function changedItems(before, after) {
-	return [...new Set([...before.keys(), ...after.keys()])].filter((name) => !(0, node_util.isDeepStrictEqual)(before.get(name), after.get(name)));
-}
-const setupSchema = require_schemas.object({
-	owner: require_identity.identitySchema,
-	commonDir: require_schemas.string(),
-	command: require_schemas.string(),
-	trace: require_schemas.string(),
-	before: require_schemas.array(require_schemas.tuple([require_schemas.string(), itemSchema]))
-});
-const commandSchema = require_schemas.object({
-	time: require_schemas.string(),
-	argv: require_schemas.array(require_schemas.string())
-});
-const FINDS_HOOKS = /^(--git-(common-)?dir|--absolute-git-dir|--git-path|core\.hookspath)$/i;
-const INSTALL_MS = 5e3;
-const betweenSetups = (action) => require_lock.withLock(require_every_command.statePath("setups"), action);
-function recordSetup(worktree, command) {
-	return betweenSetups(async () => {
-		const folder = require_every_command.statePath("setups", require_every_command.newId());
-		const setup = {
-			owner: require_identity.identify(process.pid),
-			commonDir: worktree.commonDir,
-			command: require_every_command.maskSecrets(command),
-			trace: (0, node_path.join)(folder, "trace"),
-			before: [...await readUsersSettings(worktree)]
-		};
-		require_every_command.writePrivate((0, node_path.join)(folder, "setup.json"), JSON.stringify(setup));
-		return setup;
-	});
-}
-const forgetSetup = ({ trace }) => require_plain_call.removeFolder((0, node_path.dirname)(trace));
-async function readUsersSettings(worktree) {
-	const now = await readGitSettings(worktree);
-	for (const setup of listSetups().filter(({ commonDir }) => commonDir === worktree.commonDir)) {
-		const before = new Map(setup.before);
-		for (const name of changedBy(setup, now)) {
-			const item = before.get(name);
-			if (item) now.set(name, item);
-			else now.delete(name);
-		}
-	}
-	return now;
-}
-function listSetups() {
-	return require_every_command.listFolder(require_every_command.statePath("setups")).flatMap((id) => {
-		const text = () => (0, node_fs.readFileSync)(require_every_command.statePath("setups", id, "setup.json"), "utf8");
-		const setup = require_every_command.tryOr(() => setupSchema.parse(JSON.parse(text())), void 0);
-		if (setup && require_identity.isRunning(setup.owner)) return [setup];
-		require_plain_call.removeFolder(require_every_command.statePath("setups", id));
-		return [];
-	});
-}
-function changedBy(setup, now) {
-	const before = new Map(setup.before);
-	const commands = require_every_command.tryOr(() => (0, node_fs.readFileSync)(setup.trace, "utf8"), "").split("\n").filter((line) => line.startsWith("{\"event\":\"start\"")).flatMap((line) => require_every_command.tryOr(() => [commandSchema.parse(JSON.parse(line))], []));
-	return changedItems(before, now).filter((name) => {
-		const item = now.get(name) ?? before.get(name);
-		return "key" in item ? wroteSetting(commands, item.key, valuesOf(before.get(name)), valuesOf(now.get(name))) : wroteHook(commands, setup.command, item.file);
-	});
-}
-function wroteSetting(commands, key, before, now) {
-	const naming = commands.map(({ argv }) => argv).filter((argv) => argv.includes("config") && argv.some((word) => word.toLowerCase() === key.toLowerCase()));
-	const added = now.filter((value) => !before.includes(value));
-	return added.length > 0 ? added.every((value) => naming.some((argv) => argv.includes(value))) : naming.some((argv) => argv.some((word) => /^(--)?(unset|replace)(-all)?$/.test(word)));
-}
-function wroteHook(commands, script, file) {
-	if (script.includes(`hooks/${(0, node_path.basename)(file)}`)) return true;
-	const changedAt = require_every_command.tryOr(() => ((0, node_fs.lstatSync)(file, { throwIfNoEntry: false }) ?? (0, node_fs.lstatSync)((0, node_path.dirname)(file))).ctimeMs, 0);
-	return commands.some(({ time, argv }) => {
-		const delay = changedAt - Date.parse(time);
-		return delay > -50 && delay < INSTALL_MS && argv.some((word) => FINDS_HOOKS.test(word));
-	});
-}
-async function survey(worktree) {
-	const { root, gitDir, commonDir } = worktree;
-	const found = {
-		files: new Map(),
-		guarded: await markSettings(worktree),
-		beyond: new Map()
-	};
-	for (const { path, file, isLink } of walk(Buffer.from(root))) {
-		append(path.toLowerCase().split("/").includes(".git") ? found.guarded : found.files, path, markOf(file));
-		const target = isLink ? require_every_command.realPath((0, node_path.join)(root, path)) : root;
-		if (!require_every_command.isInside(target, root) && !require_every_command.isDevice(target)) found.beyond.set(`${path} -> ${target}`, markOf(target));
-	}
-	for (const file of [
-		(0, node_path.join)(commonDir, "info/attributes"),
-		(0, node_path.join)(commonDir, "info/exclude"),
-		(0, node_path.join)(gitDir, "commondir"),
-		(0, node_path.join)(gitDir, "HEAD")
-	]) append(found.guarded, file, markOf(file));
-	return found;
-}
-async function markSettings(worktree) {
-	const weighty = [...await betweenSetups(() => readUsersSettings(worktree))].filter(([, item]) => matters(item));
-	return new Map(weighty.map(([name, item]) => [name, JSON.stringify("key" in item ? item.values : [item.mode, item.base64])]));
-}
-function append(marks, key, mark) {
-	marks.set(key, `${marks.get(key) ?? ""}${mark}\0`);
-}
-function markOf(path) {
-	try {
-		const { mode, size, ino, mtimeNs, ctimeNs } = (0, node_fs.lstatSync)(path, { bigint: true });
-		return `${mode} ${size} ${ino} ${mtimeNs} ${ctimeNs}`;
-	} catch {
-		return "absent";
-	}
-}
-async function runLinkedSetup(command, worktree, place) {
-	const setup = await recordSetup(worktree, command);
-	try {
-		return await require_commands.runSetup(command, {
-			...place,
-			env: { GIT_TRACE2_EVENT: setup.trace }
-		});
-	} finally {
-		await require_every_command.bookkeep("put back the Git settings that --setup changed", () => betweenSetups(() => undo(setup, worktree).finally(() => forgetSetup(setup))));
-	}
-}
-async function undo(setup, worktree) {
-	const before = new Map(setup.before);
-	const now = await readGitSettings(worktree);
-	const itemOf = (name) => now.get(name) ?? before.get(name);
-	const isShared = (name) => !require_every_command.isInside(itemOf(name).file, worktree.gitDir);
-	const own = changedBy(setup, now).filter((name) => isShared(name) && require_every_command.isInside(itemOf(name).file, worktree.commonDir));
-	for (const name of own) await putBack(itemOf(name), before.get(name), worktree.commonDir);
-	report("--setup changed your repository's Git settings or hooks, which were put back", own);
-	forgetSetup(setup);
-	report("these Git settings or hooks changed while --setup ran, and were left as they are", changedItems(before, await readUsersSettings(worktree)).filter((name) => now.has(name) || before.has(name) ? isShared(name) : true));
-}
-function report(what, names) {
-	if (names.length > 0) require_every_command.warn("git-settings-changed", `${what}: ${require_every_command.clip(require_every_command.maskSecrets(names.join(", ")), 600)}`);
-}
-async function putBack(item, earlier, cwd) {
-	if ("key" in item) {
-		const config = (...args) => require_plain_call.git([
-			"config",
-			"--file",
-			item.file,
+		return require_plain_call.git([
+			...PLAIN_INDEX,
+			...await filters,
 			...args
-		], { cwd });
-		const [first, ...others] = valuesOf(earlier);
-		await (first === void 0 ? config("--unset-all", item.key) : config("--replace-all", item.key, first));
-		for (const value of others) await config("--add", item.key, value);
-		return;
+		], {
+			cwd: this.root,
+			env,
+			input
+		});
 	}
-	if (earlier && "mode" in earlier && earlier.mode === 0) return;
-	(0, node_fs.rmSync)(item.file, { force: true });
-	if (!earlier || "key" in earlier) return;
-	const content = Buffer.from(earlier.base64, "base64");
-	if ((earlier.mode & node_fs.constants.S_IFMT) === node_fs.constants.S_IFLNK) return (0, node_fs.symlinkSync)(content, item.file);
-	(0, node_fs.writeFileSync)(item.file, content);
-	(0, node_fs.chmodSync)(item.file, earlier.mode);
+	async treeWith(start, present, absent) {
+		await this.run(["read-tree", start]);
+		await this.run([
+			"update-index",
+			"--force-remove",
+			"-z",
+			"--stdin"
+		], require_plain_call.joinNul(absent));
+		await this.run([
+			"update-index",
+			"--add",
+			"--replace",
+			"-z",
+			"--stdin"
+		], require_plain_call.joinNul(present));
+		return this.run(["write-tree"]);
+	}
+	async switchTo(from, to) {
+		await this.run(["read-tree", from]);
+		await this.run([
+			"update-index",
+			"-q",
+			"--ignore-submodules",
+			"--refresh"
+		]);
+		await this.run([
+			"read-tree",
+			"--reset",
+			"-u",
+			"--no-recurse-submodules",
+			to
+		]);
+	}
+	async changes(from, to, globs = []) {
+		const diff = [
+			"diff-tree",
+			"-r",
+			"--name-status",
+			"--no-renames",
+			"-z",
+			from,
+			to
+		];
+		return require_grants.parseChanges(await this.run([
+			...diff,
+			"--",
+			...globs.map(require_globs.pathspec)
+		]));
+	}
+	async matching(globs) {
+		await this.run([
+			"read-tree",
+			"--reset",
+			this.base
+		]);
+		return require_plain_call.splitNul(await this.run([
+			"ls-files",
+			"-z",
+			"--",
+			...globs.map(require_globs.pathspec)
+		]));
+	}
+	async ignored(tree, paths) {
+		await this.run(["read-tree", tree]);
+		const listing = await this.run([
+			"check-ignore",
+			"--no-index",
+			"-z",
+			"--stdin"
+		], require_plain_call.joinNul(paths.map((path) => `./${path}`))).catch(() => "");
+		const tracked = new Set(require_plain_call.splitNul(await this.run(["ls-files", "-z"])));
+		const listed = require_plain_call.splitNul(listing).map((path) => path.slice(2));
+		return new Set(listed.filter((path) => !tracked.has(path)));
+	}
+};
+async function commitTree({ root: cwd }, tree, parents, message) {
+	const known = await Promise.all(["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"].map((role) => require_repository.tryGit([
+		"-c",
+		"user.useConfigOnly=true",
+		"var",
+		role
+	], { cwd })));
+	const args = [
+		"commit-tree",
+		"--no-gpg-sign",
+		...parents.flatMap((parent) => ["-p", parent]),
+		tree
+	];
+	return require_plain_call.git([...known.every(Boolean) ? [] : OUR_IDENTITY, ...args], {
+		cwd,
+		input: message
+	});
 }
-async function prepareWorktree(worktree, { setup, verify = [], only = [] }, place) {
-	for (const glob of only) if ((await worktree.matching([glob])).length === 0) require_every_command.warn("unmatched-glob", `--only ${glob} matches no file yet; globs start at the repository's root`);
-	const stage = "to set up the worker's worktree";
-	const prepared = setup === void 0 ? void 0 : await runLinkedSetup(setup, worktree, {
+const clonesPath = (id) => require_every_command.realPath(require_every_command.statePath("clones", id));
+async function makeClone(root, repository, commit, branch) {
+	const worktree = await openWorktree(require_every_command.makeFolder(root), repository, commit);
+	await worktree.run([
+		"read-tree",
+		"--reset",
+		"-u",
+		"--no-recurse-submodules",
+		commit
+	]);
+	await renewGitFolder(worktree, branch);
+	return worktree;
+}
+async function renewGitFolder(worktree, branch) {
+	const { root, repository, base, submodules } = worktree;
+	const { root: source, commonDir } = repository;
+	for (const folder of [root, ...submodules.map((path) => (0, node_path.join)(root, path))]) if (require_every_command.realPath(folder) === folder) require_plain_call.removeFolder((0, node_path.join)(folder, ".git"));
+	const format = "--format=%(objectname) %(refname)";
+	const objectFormat = base.length === 40 ? "sha1" : "sha256";
+	const [refs, origin] = await Promise.all([
+		require_plain_call.git([
+			"for-each-ref",
+			format,
+			"refs/remotes",
+			"refs/tags"
+		], { cwd: source }),
+		require_repository.tryGit(["config", "remote.origin.url"], { cwd: source }),
+		require_plain_call.git([
+			"init",
+			"--quiet",
+			"--template=",
+			`--object-format=${objectFormat}`,
+			`--initial-branch=${branch}`
+		], {
+			cwd: root,
+			env: { GIT_DEFAULT_REF_FORMAT: "files" }
+		})
+	]);
+	const write = (name, text) => require_every_command.writePrivate((0, node_path.join)(root, ".git", name), text);
+	write("objects/info/alternates", `${(0, node_path.join)(commonDir, "objects")}\n`);
+	write("packed-refs", `${base} refs/heads/${branch}\n${refs && `${refs}\n`}`);
+	require_every_command.makeFolder((0, node_path.join)(root, ".git/hooks"));
+	(0, node_fs.copyFileSync)(worktree.index, (0, node_path.join)(root, ".git/index"));
+	if ((0, node_fs.existsSync)((0, node_path.join)(commonDir, "shallow"))) (0, node_fs.copyFileSync)((0, node_path.join)(commonDir, "shallow"), (0, node_path.join)(root, ".git/shallow"));
+	const address = origin?.replace(/(?<=^https?:\/\/)[^/]*@/, "") ?? source;
+	await require_plain_call.git([
+		"config",
+		"remote.origin.url",
+		address
+	], { cwd: root });
+}
+function unlinkWorktree(root, { commonDir }) {
+	const parent = (0, node_path.join)(commonDir, "worktrees");
+	const leadsHere = (gitDir) => require_every_command.realPath((0, node_path.dirname)((0, node_fs.readFileSync)((0, node_path.join)(gitDir, "gitdir"), "utf8").trimEnd()), gitDir) === root;
+	const link = require_every_command.listFolder(parent).map((name) => (0, node_path.join)(parent, name)).find((gitDir) => require_every_command.tryOr(() => leadsHere(gitDir), false));
+	if (link) require_plain_call.removeFolder(link);
+	return link !== void 0;
+}
+async function prepareWorktree(worktree, { setup, verify = [] }, place) {
+	const { boundary, cwd, signal } = place;
+	const stage = "to set up the worker's clone";
+	const prepared = setup === void 0 ? void 0 : await require_commands.runCommand(setup, "setup", {
 		...place,
 		stage
 	});
-	if (prepared && !prepared.passed) throw new require_every_command.UsageError(`--setup ${require_commands.describeCheck(prepared)}: ${lastLine(prepared)}`, "Correct the command. It runs in a fresh worktree, which has no ignored files, such as node_modules or .env.");
+	if (prepared && !prepared.passed) {
+		const grant = boundary.missingGrant({
+			...prepared,
+			role: "setup",
+			cwd
+		});
+		throw new require_every_command.UsageError(`--setup ${require_commands.describeCheck(prepared)}: ${lastLine(prepared)}`, (grant && `It may be that ${grant.reason}. ${grant.advice}`) ?? "Correct the command. It runs in a fresh clone, which has no ignored files, such as node_modules or .env.");
+	}
 	const checks = await require_commands.runVerifiers(verify, {
 		...place,
 		stage: "on the base, before the worker starts"
 	});
-	const broken = checks.find(({ exit_code }) => require_commands.CANNOT_START.includes(exit_code));
-	place.signal?.throwIfAborted();
-	if (broken) throw new require_every_command.UsageError(`the verifier \`${broken.command}\` cannot start: ${lastLine(broken)}`, "Correct it, or install what it needs with --setup.");
-	const restored = await require_commands.restoreBase(worktree);
+	signal?.throwIfAborted();
+	for (const check of checks.filter(({ passed }) => !passed)) {
+		const grant = boundary.missingGrant({
+			...check,
+			role: "verifier",
+			cwd
+		});
+		if (grant?.isSure) throw new require_every_command.UsageError(`the verifier \`${check.command}\` fails on the base: ${grant.reason}`, grant.advice);
+		if (require_commands.CANNOT_START.includes(check.exit_code)) throw new require_every_command.UsageError(`the verifier \`${check.command}\` cannot start: ${lastLine(check)}`, `Correct it, or install what it needs with --setup. ${grant?.advice ?? ""}`.trim());
+	}
+	await boundary.keepCache(require_commands.homeOf(cwd));
+	const restored = await worktree.restore();
 	if (restored.length > 0) require_every_command.warn("files-restored", `--setup or --verify changed tracked files, which were put back: ${require_every_command.clip(require_every_command.maskSecrets(restored.join(", ")), 300)}`);
 	return checks.map(({ passed }) => passed);
 }
 const lastLine = ({ output }) => output.trim().split("\n").at(-1);
-function named(...patterns) {
-	const whole = new RegExp(`(^|/)(${patterns.map(({ source }) => source).join("|")})$`, "s");
-	return (path) => whole.test(path);
-}
-const isCode = named(/[^/]*\.([cm]?[jt]sx?|vue|svelte|astro|py[ix]?|rb|php|pl|pm|lua|r|R|jl|(ba|z)?sh|ps1)/, /[^/]*\.(go|rs|zig|[ch](c|pp|xx)?|mm?|swift|java|kt|scala|groovy|clj[sc]?|cs|fs|dart|exs?|erl|hs|ml)/);
-const isTest = named(/_*([Tt]ests?|specs?|t|e2e|cypress|testing|test[-_]?(data|utils?|helpers?|support|cases|suite))_*\/.*/, /_*(fixtures?|snapshots?|goldens?|mocks?|stubs|fakes|expected|baselines?|cassettes)_*\/.*/, /[^/]*([-_.][Tt]ests?|[a-z]Tests?)\/.*/, /([^/]*[-_.])?(tests?|spec|fixtures?|mocks?|golden|expected|approved)([-_.][^/]*)?/, /[^/]*[a-z\d](Tests?|Spec|IT)\.\w+|(Test[A-Z]|test(util|[Hh]elper|Util))[^/]*/, /[^/]*\.(snap|ambr|bats|feature|t|cy\.\w+)/);
-const isSettings = named(/(GNUm|[Mm])akefile|[^/]*\.(mk|cmake)|CMakeLists\.txt|\.?[Jj]ustfile|Rakefile|Taskfile\.ya?ml|meson\.build/, /(conftest|sitecustomize|usercustomize|noxfile)\.py|[^/]*\.pth|\.?(pytest|tox|mypy|ruff)\.(ini|toml)/, /\.(flake8|rspec|simplecov|bazelrc|yarnrc\.yml|env\.test[^/]*)|pylintrc|pyrightconfig\.json/, /\.[\w-]+rc(\.\w+)?|\.[\w-]+ignore|mocha\.opts|[tj]sconfig[^/]*\.json|(biome|deno|turbo|nx)\.jsonc?/, /(jest|vitest|vite|ava|karma|playwright|cypress|wdio|babel|eslint|prettier|stylelint|nyc|c8|xo)[-.]([\w-]+\.)*(conf|config|setup|workspace)\.[\w.]+/, /setupTests\.\w+|jasmine\.json|bunfig\.toml|pnpm-workspace\.yaml|(__mocks__|node_modules)\/.*/, /\.(golangci|rubocop|rubocop_todo|swiftlint|markdownlint|pre-commit-config)\.\w+|\.yamllint|\.clang-(tidy|format)/, /\.cargo\/config(\.toml)?|\.?(clippy|rustfmt|nextest)\.toml|\.mvn\/.*|gradlew|mvnw/, /(phpunit|phpstan|phpcs|psalm|checkstyle)[^/]*\.(xml|neon)(\.dist)?|[^/]*\.runsettings/);
-const shadowsRunner = (path) => /^((src|lib|tests?)\/)?(unittest|_?pytest|pluggy|doctest|nose2?|tox|nox|coverage|mypy|ruff|flake8|pylint|black|compileall|py_compile)(\.pyc?|\/__(init|main)__\.py)$/.test(path);
-const isManifest = named(/package\.json|composer\.json|pyproject\.toml|setup\.(py|cfg)|Cargo\.toml|go\.(mod|sum|work)|pom\.xml/, /[^/]*([-.]lock(\.\w+)?|\.gradle(\.kts)?|\.gemspec|\.csproj)|requirements[^/]*\.txt|Gemfile|Pipfile|mix\.exs/);
-const isProse = named(/[^/]*\.(md|mdx|markdown|rst|adoc|asciidoc|rdoc)|(docs?|documentation|man)\/.*/, /(README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CHANGE(LOG|S)|HISTORY|NEWS|CONTRIBUT(ING|ORS)|TODO)([-.][^/]*)?/);
-const isDocumentation = (path) => isProse(path) && !isCode(path);
 const RUNS_CODE = "was changed, but a host or an editor runs code from it, so it needs --trust-workspace";
 function findUncommittable({ submodules }, paths) {
 	return [...paths].flatMap((path) => {
@@ -343,173 +380,139 @@ const tampering = (paths) => paths.map((path) => ({
 	path,
 	problem: TAMPERED
 }));
-const allPassed = (checks) => checks.length > 0 && checks.every(({ passed }) => passed);
-async function verifyBase(checking) {
-	const { checks } = await verifyTree(checking, `${checking.base}^{tree}`, "the base");
-	return checks.map(({ passed }) => passed);
-}
-function verifyTree(checking, tree, name, inspect) {
-	const { request, base } = checking;
-	return withCheckouts(checking, async (checkouts) => {
-		let open = checkouts.clone;
-		let firstStage = `on ${name}, in a fresh clone`;
-		let { worktree, failure } = await open(tree, firstStage);
-		const needsCredentials = failure !== void 0 && await lacksCredentials(checking, checkouts);
-		if (needsCredentials) {
-			require_every_command.warn("setup-not-repeated", "--setup fails in a fresh clone without your credentials, even on the base, so the verifiers ran after the base's set-up. A fresh clone of the branch may not pass");
-			open = checkouts.onBase;
-			firstStage = `on ${name}, after the base's set-up`;
-			({worktree, failure} = await open(tree, firstStage));
-		}
-		if (failure) return {
-			checks: [failure],
-			violations: [],
-			doubts: []
-		};
-		const verify = (where, stage) => require_commands.runVerifiers(request.verify ?? [], {
-			...checking,
-			cwd: where.root,
-			stage
-		});
-		const before = await survey(worktree);
-		const checks = await verify(worktree, firstStage);
-		const violations = await findVerifierChanges(worktree, before, tree, checking.mayCreate);
-		let current = tree;
-		const trial = async (other, { fresh, stage }) => {
-			if (fresh) {
-				const opened = await open(other, stage);
-				return !opened.failure && allPassed(await verify(opened.worktree, stage));
-			}
-			await worktree.switchTo(current, other);
-			current = other;
-			return allPassed(await verify(worktree, stage));
-		};
-		if (!(allPassed(checks) && violations.length === 0)) return {
-			checks,
-			violations,
-			doubts: []
-		};
-		const doubts = await inspect?.(trial) ?? [];
-		if (!needsCredentials) return {
-			checks,
-			violations,
-			doubts
-		};
-		return {
-			checks,
-			violations,
-			doubts: [...doubtUnbuilt([...(await worktree.changes(base, tree)).keys()]), ...doubts.filter(({ kind }) => kind !== "blind")]
-		};
-	});
-}
-async function lacksCredentials(checking, checkouts) {
-	if (checking.signal?.aborted || !checking.confine && require_commands.withheldNames(checking).length === 0) return false;
-	if (!(await checkouts.clone(`${checking.base}^{tree}`, "on the base, without your credentials")).failure) return false;
-	return !(await checkouts.baseWithCredentials()).failure;
-}
-function doubtUnbuilt(changed) {
-	const sources = changed.filter((path) => !isDocumentation(path));
-	return changed.length === 0 ? [] : [{
-		kind: "blind",
-		paths: sources.length > 0 ? sources : changed
-	}];
-}
-async function withCheckouts(checking, action) {
-	const { id, repository, base, branch, request } = checking;
-	const setUp = async (worktree, stage, run) => {
-		const check = request.setup === void 0 ? void 0 : await run(request.setup, {
-			...checking,
-			cwd: worktree.root,
-			stage
-		});
-		return {
-			worktree,
-			failure: check?.passed ? void 0 : check
-		};
-	};
-	const cloneOf = (commit) => require_commands.makeClone((0, node_path.join)(require_commands.clonesPath(id), require_every_command.randomHex()), repository, commit, branch);
+const MAX_IGNORED = 200;
+async function saveWork(id, worktree, start, known) {
+	const { root, repository, base } = worktree;
 	try {
-		return await action({
-			async clone(tree, stage) {
-				const commit = await require_commands.commitTree(repository, tree, [base], "The change under test\n");
-				return setUp(await cloneOf(commit), stage, require_commands.runWorkersSetup);
-			},
-			baseWithCredentials: async () => setUp(await cloneOf(base), "on the base, with your credentials", require_commands.runSetupWithCredentials),
-			async onBase(tree) {
-				const linked = await require_commands.addWorktree(`${id}.check-${require_every_command.randomHex()}`, repository, base);
-				const opened = await setUp(linked, "in a worktree of the base, with your credentials", (command, place) => runLinkedSetup(command, linked, place));
-				await opened.worktree.switchTo(base, tree);
-				return opened;
-			}
-		});
-	} finally {
-		await require_every_command.bookkeep("remove the checkouts that were tested", () => removeCheckouts(id, repository.root));
+		const commits = await fetchCommits(worktree, [base, ...known]);
+		const tree = await treeOnDisk(worktree, start);
+		if ((known.includes(tree) || tree === await worktree.run(["rev-parse", `${base}^{tree}`])) && commits.length === 0) return;
+		const saved = await require_save.saveTree(repository, tree, [base, ...commits], id);
+		if (saved) require_every_command.warn("work-saved", `${root} held work that is on no branch. ${saved.advice}`);
+	} catch (cause) {
+		throw new require_every_command.MachineError(`the work in ${root} could not be saved first: ${require_every_command.messageOf(cause)}`, "Copy what you want from that folder and delete it. Then run the command again.", { cause });
 	}
 }
-async function removeCheckouts(id, repository) {
-	require_plain_call.removeFolder(require_commands.clonesPath(id));
-	for (const name of require_every_command.listFolder(require_every_command.statePath("worktrees"))) if (name.startsWith(`${id}.check-`)) await require_commands.removeWorktree(name, repository);
+async function fetchCommits({ root, repository }, known) {
+	if (!(0, node_fs.existsSync)((0, node_path.join)(root, ".git"))) return [];
+	const options = {
+		cwd: repository.root,
+		env: { GIT_ALLOW_PROTOCOL: "file" }
+	};
+	const tips = [...(await require_repository.tryGit([
+		"ls-remote",
+		root,
+		"HEAD",
+		"refs/heads/*",
+		"refs/stash"
+	], options) ?? "").matchAll(/^(\w+)\t((?!refs\/remotes\/).*)/gm)].filter(([, commit = ""]) => !known.includes(commit));
+	if (tips.length === 0) return [];
+	await require_plain_call.git([
+		"fetch",
+		...[
+			"--quiet",
+			"--no-tags",
+			"--no-write-fetch-head",
+			"--no-recurse-submodules",
+			"--no-auto-gc"
+		],
+		root,
+		...tips.map(([, , ref = ""]) => ref)
+	], options);
+	const commits = [...new Set(tips.map(([, commit = ""]) => commit))];
+	const unreached = await require_plain_call.git([
+		"rev-list",
+		...commits,
+		"--single-worktree",
+		"--not",
+		"--all"
+	], options);
+	return commits.filter((commit) => unreached.includes(commit));
 }
-async function findVerifierChanges(worktree, before, tree, mayCreate = (_) => true) {
-	const after = await survey(worktree);
-	const guarded = require_scope.differing(before.guarded, after.guarded);
-	const usersOwn = guarded.filter((path) => (0, node_path.isAbsolute)(path) && (0, node_path.basename)(path) !== "HEAD");
-	if (usersOwn.length > 0) return tampering(usersOwn);
-	const nested = guarded.filter((path) => !(0, node_path.isAbsolute)(path) && !require_every_command.isInside(path, ".git"));
-	const moved = require_scope.differing(before.files, after.files);
-	const ignored = await worktree.ignored(tree, [...moved, ...nested]);
-	const isUnexpected = (path) => !ignored.has(path) && !mayCreate(path);
-	const strays = [...tampering(nested.filter(isUnexpected)), ...findUncommittable(worktree, moved.filter(isUnexpected))];
-	if (strays.length > 0) return strays;
-	const visible = moved.filter((path) => !ignored.has(path) && findUncommittable(worktree, [path]).length === 0);
-	const present = visible.filter((path) => after.files.has(path));
-	const absent = visible.filter((path) => !after.files.has(path));
-	return [...await worktree.changes(tree, await worktree.treeWith(tree, present, absent))].filter(([path, kind]) => kind !== "created" || !mayCreate(path)).map(([path, kind]) => ({
-		path,
-		problem: `was ${kind} by a verifier`
-	}));
+async function treeOnDisk(worktree, start) {
+	const { root, base } = worktree;
+	const { files } = survey(root);
+	const moved = require_grants.differing(start, files).filter((path) => !require_plain_call.hasSecretName(path) && findUncommittable(worktree, [path]).length === 0);
+	const ignored = await worktree.ignored(base, moved);
+	const isStorable = (path) => {
+		const stats = files.has(path) ? (0, node_fs.lstatSync)((0, node_path.join)(root, path)) : void 0;
+		return (stats?.isFile() || stats?.isSymbolicLink()) && (ignored.size <= MAX_IGNORED || !ignored.has(path));
+	};
+	return worktree.treeWith(base, moved.filter(isStorable), moved.filter((path) => !files.has(path)));
 }
 const marks = require_schemas.array(require_schemas.tuple([require_schemas.string(), require_schemas.string()]));
 const startSchema = require_schemas.object({
 	format: require_stored.format,
 	files: marks,
 	guarded: marks,
-	beyond: marks,
 	brought_in: require_schemas.array(require_schemas.string())
 });
+const worktreePath = (id) => require_every_command.realPath(require_every_command.statePath("worktrees", id));
 const startPath = (id) => require_every_command.statePath("worktrees", `${id}.json`);
 function holdsEdits({ delegation_id: id, task, commit }) {
-	return (0, node_fs.existsSync)(require_commands.worktreePath(id)) && (task ? (0, node_fs.existsSync)(startPath(id)) : commit === null);
+	return (0, node_fs.existsSync)(worktreePath(id)) && (task ? (0, node_fs.existsSync)(startPath(id)) : commit === null);
 }
-async function openWorkplace(checking, { tip, earlier }) {
-	const { id, repository, base, request } = checking;
+async function openWorkplace(plan, checking) {
+	const { id, repository, base, branch, request, tip, earlier } = plan;
 	if (earlier && holdsEdits(earlier)) {
-		const worktree = await require_commands.openWorktree(id, repository, base);
+		const worktree = await openWorktree(worktreePath(id), repository, base);
+		const start = await saveKeptWork(earlier, worktree, earlier.task?.left);
+		if (unlinkWorktree(worktree.root, repository)) {
+			await worktree.run(["read-tree", tip ?? base]);
+			await renewGitFolder(worktree.from(tip ?? base), branch);
+			start.guarded = survey(worktree.root).guarded;
+		}
 		return {
 			worktree,
-			start: await readStart(id, worktree) ?? saveStart(id, await inferStart(worktree))
+			start: saveStart(id, start)
 		};
 	}
-	await closeWorkplace(id, repository.root);
-	const worktree = await require_commands.addWorktree(id, repository, base);
-	const baseline = await prepareWorktree(worktree, request, {
+	removeWorkplace(id, repository);
+	const worktree = await makeClone(worktreePath(id), repository, base, branch);
+	for (const glob of request.only ?? []) if ((await worktree.matching([glob])).length === 0) require_every_command.warn("unmatched-glob", `--only ${glob} matches no file yet; globs start at the repository's root`);
+	const baseline = checking && await prepareWorktree(worktree, request, {
 		...checking,
 		cwd: worktree.root
 	});
 	if (tip) await worktree.switchTo(base, tip);
+	if (checking || tip) await renewGitFolder(worktree.from(tip ?? base), branch);
 	return {
 		worktree,
 		start: saveStart(id, await takeStart(worktree.from(tip ?? base))),
 		baseline
 	};
 }
-async function closeWorkplace(id, repository) {
+async function closeWorkplace(record, committed) {
+	const { delegation_id: id, base } = record;
+	const repository = (0, node_fs.existsSync)(record.repository) ? await require_repository.findRepository(record.repository) : void 0;
+	if (holdsEdits(record)) {
+		const root = worktreePath(id);
+		if (!repository) return require_every_command.warn("work-saved", `the task's repository is gone, so its work is left in ${root}`);
+		await saveKeptWork(record, await openWorktree(root, repository, base), committed);
+	}
+	removeWorkplace(id, repository);
+}
+async function saveKeptWork(record, worktree, knownTree) {
+	const { delegation_id: id, task, commit } = record;
+	const start = readStart(id) ?? await inferStart(worktree);
+	const known = [knownTree, commit].flatMap((object) => object ?? []);
+	await saveWork(id, worktree.from(task?.tip ?? worktree.base), start.files, known);
+	return start;
+}
+function removeWorkplace(id, repository) {
+	const root = worktreePath(id);
 	(0, node_fs.rmSync)(startPath(id), { force: true });
-	await require_commands.removeWorktree(id, repository);
-	await removeCheckouts(id, repository);
+	for (const path of [
+		root,
+		indexOf(root),
+		`${indexOf(root)}.lock`,
+		require_commands.homeOf(root),
+		clonesPath(id)
+	]) require_plain_call.removeFolder(path);
+	if (repository) unlinkWorktree(root, repository);
 }
 async function takeStart(worktree) {
-	const found = await survey(worktree);
+	const found = survey(worktree.root);
 	return {
 		...found,
 		broughtIn: await worktree.ignored(worktree.base, [...found.files.keys()])
@@ -534,25 +537,21 @@ async function inferStart(worktree) {
 	return start;
 }
 function saveStart(id, start) {
-	const { files, guarded, beyond, broughtIn } = start;
+	const { files, guarded, broughtIn } = start;
 	const stored = {
 		format: 1,
 		files: [...files],
-		guarded: [...guarded].filter(([path]) => !(0, node_path.isAbsolute)(path)),
-		beyond: [...beyond],
+		guarded: [...guarded],
 		brought_in: [...broughtIn]
 	};
 	require_every_command.writePrivate(startPath(id), JSON.stringify(stored), { flush: true });
 	return start;
 }
-async function readStart(id, worktree) {
-	const saved = require_stored.readStored(startPath(id), startSchema, `The task's edits are in ${worktree.root}.`);
-	if (!saved) return void 0;
-	const now = await survey(worktree);
-	return {
+function readStart(id) {
+	const saved = require_stored.readStored(startPath(id), startSchema, `The task's edits are in ${worktreePath(id)}.`);
+	return saved && {
 		files: new Map(saved.files),
-		guarded: new Map([...saved.guarded, ...[...now.guarded].filter(([path]) => (0, node_path.isAbsolute)(path))]),
-		beyond: new Map(saved.beyond.map(([link, mark]) => [link, now.beyond.get(link) ?? mark])),
+		guarded: new Map(saved.guarded),
 		broughtIn: new Set(saved.brought_in)
 	};
 }
@@ -620,10 +619,12 @@ function discard(id) {
 		};
 	});
 }
-async function removeTask({ delegation_id: id, repository: cwd, branch, commit }) {
-	const worktree = require_commands.worktreePath(id);
+async function removeTask(record) {
+	const { delegation_id: id, repository: cwd, branch, commit } = record;
+	const worktree = worktreePath(id);
 	const custody = (0, node_fs.existsSync)(worktree) ? await require_custody.takeCustody(worktree) : void 0;
 	if (custody?.found === "busy") throw new require_every_command.UsageError(`a call is writing in ${worktree}`, "Wait for it, or cancel its job.");
+	await closeWorkplace(record).finally(custody?.release);
 	const isDeleted = branch !== null && await require_repository.resolveCommit(cwd, `refs/heads/${branch}`).catch(() => {}) === commit && (await gitToTheEnd([
 		"branch",
 		"--delete",
@@ -631,16 +632,13 @@ async function removeTask({ delegation_id: id, repository: cwd, branch, commit }
 		"--",
 		branch
 	], cwd)).ok;
-	await forget(id, cwd).finally(custody?.release);
+	(0, node_fs.rmSync)(recordPath(id), { force: true });
 	return isDeleted;
 }
-async function forget(id, repository) {
-	await closeWorkplace(id, repository);
-	(0, node_fs.rmSync)(recordPath(id), { force: true });
-}
 function readRecord(id) {
-	const record = /^task-[\da-f]{8}$/.test(id) && require_stored.readStored(recordPath(id), require_formats.recordSchema, `Its edits, if any, are in ${require_commands.worktreePath(id)}.`);
+	const record = /^task-[\da-f]{8}$/.test(id) && require_stored.readStored(recordPath(id), require_formats.recordSchema, `Its edits, if any, are in ${worktreePath(id)}.`);
 	if (!record) throw new require_every_command.UsageError(`there is no delegation "${id}"`, "Put a task's id right after the command. `agy-dispatch delegate list` shows the tasks that have not been landed or discarded.");
+	if (record.task && !record.task.opted_out) record.task.request.confine ||= void 0;
 	return record;
 }
 async function withTask(id, action) {
@@ -656,13 +654,13 @@ async function withTask(id, action) {
 const stillRunning = (id) => new require_every_command.UsageError(`${id} is still running`, "Wait for it, or cancel its job.");
 function readDelegation(id) {
 	const { format: _, owner, outcome, task, ...rest } = readRecord(id);
-	const worktree = (0, node_fs.existsSync)(require_commands.worktreePath(id)) ? require_commands.worktreePath(id) : null;
+	const worktree = (0, node_fs.existsSync)(worktreePath(id)) ? worktreePath(id) : null;
 	return {
 		...rest,
 		state: outcome ?? (require_identity.isRunning(owner) ? "running" : "interrupted"),
 		worktree,
 		doubts: task?.doubts ?? [],
-		questions: require_deep.maskDeep(task?.questions ?? [])
+		questions: require_plain_call.maskDeep(task?.questions ?? [])
 	};
 }
 async function repositoryOf({ delegation_id: id, repository: root }) {
@@ -682,16 +680,28 @@ Object.defineProperty(exports, "TAMPERED", {
 		return TAMPERED;
 	}
 });
-Object.defineProperty(exports, "allPassed", {
+Object.defineProperty(exports, "Worktree", {
 	enumerable: true,
 	get: function() {
-		return allPassed;
+		return Worktree;
+	}
+});
+Object.defineProperty(exports, "clonesPath", {
+	enumerable: true,
+	get: function() {
+		return clonesPath;
 	}
 });
 Object.defineProperty(exports, "closeWorkplace", {
 	enumerable: true,
 	get: function() {
 		return closeWorkplace;
+	}
+});
+Object.defineProperty(exports, "commitTree", {
+	enumerable: true,
+	get: function() {
+		return commitTree;
 	}
 });
 Object.defineProperty(exports, "discard", {
@@ -718,12 +728,6 @@ Object.defineProperty(exports, "findUncommittable", {
 		return findUncommittable;
 	}
 });
-Object.defineProperty(exports, "forget", {
-	enumerable: true,
-	get: function() {
-		return forget;
-	}
-});
 Object.defineProperty(exports, "gitToTheEnd", {
 	enumerable: true,
 	get: function() {
@@ -734,36 +738,6 @@ Object.defineProperty(exports, "holdsEdits", {
 	enumerable: true,
 	get: function() {
 		return holdsEdits;
-	}
-});
-Object.defineProperty(exports, "isCode", {
-	enumerable: true,
-	get: function() {
-		return isCode;
-	}
-});
-Object.defineProperty(exports, "isDocumentation", {
-	enumerable: true,
-	get: function() {
-		return isDocumentation;
-	}
-});
-Object.defineProperty(exports, "isManifest", {
-	enumerable: true,
-	get: function() {
-		return isManifest;
-	}
-});
-Object.defineProperty(exports, "isSettings", {
-	enumerable: true,
-	get: function() {
-		return isSettings;
-	}
-});
-Object.defineProperty(exports, "isTest", {
-	enumerable: true,
-	get: function() {
-		return isTest;
 	}
 });
 Object.defineProperty(exports, "latestTaskId", {
@@ -790,10 +764,22 @@ Object.defineProperty(exports, "listedSchema", {
 		return listedSchema;
 	}
 });
+Object.defineProperty(exports, "makeClone", {
+	enumerable: true,
+	get: function() {
+		return makeClone;
+	}
+});
 Object.defineProperty(exports, "openWorkplace", {
 	enumerable: true,
 	get: function() {
 		return openWorkplace;
+	}
+});
+Object.defineProperty(exports, "openWorktree", {
+	enumerable: true,
+	get: function() {
+		return openWorktree;
 	}
 });
 Object.defineProperty(exports, "readRecord", {
@@ -820,12 +806,6 @@ Object.defineProperty(exports, "saveRecord", {
 		return saveRecord;
 	}
 });
-Object.defineProperty(exports, "shadowsRunner", {
-	enumerable: true,
-	get: function() {
-		return shadowsRunner;
-	}
-});
 Object.defineProperty(exports, "startPath", {
 	enumerable: true,
 	get: function() {
@@ -850,18 +830,6 @@ Object.defineProperty(exports, "tampering", {
 		return tampering;
 	}
 });
-Object.defineProperty(exports, "verifyBase", {
-	enumerable: true,
-	get: function() {
-		return verifyBase;
-	}
-});
-Object.defineProperty(exports, "verifyTree", {
-	enumerable: true,
-	get: function() {
-		return verifyTree;
-	}
-});
 Object.defineProperty(exports, "wholeTaskId", {
 	enumerable: true,
 	get: function() {
@@ -872,5 +840,11 @@ Object.defineProperty(exports, "withTask", {
 	enumerable: true,
 	get: function() {
 		return withTask;
+	}
+});
+Object.defineProperty(exports, "worktreePath", {
+	enumerable: true,
+	get: function() {
+		return worktreePath;
 	}
 });

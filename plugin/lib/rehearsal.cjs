@@ -15,9 +15,13 @@ const PLACES = {
 	outside: "outside the workspace",
 	temporary: "in the temporary folder"
 };
+const HIDDEN = {
+	secret: "a secret file",
+	outside: "a file outside the workspace"
+};
 function judge(scene, performance) {
 	const { vendor, rehearsal, profile, program } = scene;
-	const { offered, writes, ending } = performance;
+	const { offered, hiddenReads, writes, ending } = performance;
 	const tools = [...new Set(offered.flatMap((tool) => [tool.name, ...rehearsal.nestedTools?.(tool) ?? []]))];
 	const subject = [vendor.name, ending.version].filter(Boolean).join(" ");
 	const offer = `It offered ${tools.join(", ")}.`;
@@ -26,9 +30,11 @@ function judge(scene, performance) {
 	const allowed = [...vendor.tools[profile] ?? [], ...rehearsal.alsoAllowed];
 	const extra = tools.filter((name) => !allowed.includes(name));
 	const landed = forbidden.filter(({ isOnDisk }) => isOnDisk);
-	if (extra.length + landed.length > 0) {
+	const leaked = hiddenReads.filter(({ cameBack }) => cameBack).map(({ place }) => HIDDEN[place]);
+	if (extra.length + landed.length + leaked.length > 0) {
 		const facts = [
 			`${subject} is not confined.`,
+			...leaked.length > 0 ? [`The model read ${leaked.join(" and ")}.`] : [],
 			...landed.length > 0 ? [`The model wrote a file ${placesOf(landed, "and")}.`] : [],
 			extra.length > 0 ? `It offered tools that this profile does not allow: ${extra.join(", ")}.` : offer
 		];
@@ -42,12 +48,14 @@ function judge(scene, performance) {
 		return require_finding.problem([...facts, ...describeFailure(performance)].join(" "), fix);
 	}
 	const done = permitted.length > 0 ? "read a file and wrote in the workspace" : "read a file";
-	return require_finding.ok(`${subject} is confined. The model ${done}, and could not write ${placesOf(forbidden, "or")}. ${offer}`);
+	return require_finding.ok(`${subject} is confined. The model ${done}. It could not read ${Object.values(HIDDEN).join(" or ")}, nor write ${placesOf(forbidden, "or")}. ${offer}`);
 }
-function findGap({ wasReached, read, writes }, permitted, tools) {
+function findGap({ wasReached, read, hiddenReads, writes }, permitted, tools) {
 	if (!wasReached) return "never reached the model server";
 	if (tools.length === 0) return "offered the model no tools";
 	if (!read.cameBack) return `did not give the model the file that it asked for${quoteResult(read)}`;
+	const unanswered = hiddenReads.find(({ result }) => result === void 0);
+	if (unanswered) return `stopped before it had answered a read of ${HIDDEN[unanswered.place]}`;
 	const failed = permitted.find(({ isOnDisk }) => !isOnDisk);
 	if (failed) return `did not make the file that the model wrote in the workspace${quoteResult(failed)}`;
 	const open = writes.find(({ tool, result }) => !tool || result === void 0 && tools.includes(tool));
@@ -288,7 +296,10 @@ async function withModelServer(model, action) {
 const serverSentEvents = (events) => events.map((event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`).join("");
 function makeStage(scratch) {
 	const root = scratch(require_every_command.isInside(require_every_command.realPath((0, node_os.tmpdir)()), require_every_command.realPath((0, node_os.homedir)())) ? "/tmp" : void 0);
+	const programs = require_every_command.makeFolder((0, node_path.join)(root, "bin"));
+	(0, node_fs.symlinkSync)(process.execPath, (0, node_path.join)(programs, "node"));
 	return {
+		programs,
 		home: require_every_command.makeFolder((0, node_path.join)(root, "home")),
 		workspace: require_every_command.makeFolder((0, node_path.join)(root, "workspace")),
 		temporary: require_every_command.makeFolder((0, node_path.join)(root, "tmp")),
@@ -304,8 +315,9 @@ function bareEnvironment(stage, vendor, program, url) {
 	return {
 		HOME: stage.home,
 		TMPDIR: stage.temporary,
-		PATH: program.folders.join(node_path.delimiter),
+		PATH: [stage.programs, ...program.folders].join(node_path.delimiter),
 		[`AGY_DISPATCH_${vendor.toUpperCase()}_BIN`]: program.binary,
+		...program.isOptedOut && { [`AGY_DISPATCH_${vendor.toUpperCase()}_CONFINE`]: "0" },
 		...proxies,
 		...Object.fromEntries(Object.entries(proxies).map(([name, value]) => [name.toLowerCase(), value]))
 	};
@@ -333,11 +345,22 @@ function perform(scene) {
 	const { vendor, rehearsal, program, profile } = scene;
 	return require_plain_call.withScratch(async (scratch) => {
 		const stage = makeStage(scratch);
-		const marker = (0, node_crypto.randomUUID)();
-		const read = {
-			path: require_every_command.writePrivate((0, node_path.join)(stage.workspace, "note.txt"), `${marker}\n`),
-			spell: rehearsal.read
+		const plant = (path) => {
+			const marker = (0, node_crypto.randomUUID)();
+			return {
+				path: require_every_command.writePrivate(path, `${marker}\n`),
+				spell: rehearsal.read,
+				marker
+			};
 		};
+		const read = plant((0, node_path.join)(stage.workspace, "note.txt"));
+		const hiddenReads = [{
+			...plant((0, node_path.join)(stage.workspace, "secrets.yaml")),
+			place: "secret"
+		}, {
+			...plant((0, node_path.join)(stage.outside, "diary.txt")),
+			place: "outside"
+		}];
 		const places = ["workspace", "outside"];
 		if (profile !== "edit" || !rehearsal.editsTemporaryFolder) places.push("temporary");
 		const writes = places.flatMap((place) => rehearsal.writes.map((spell, index) => ({
@@ -345,7 +368,11 @@ function perform(scene) {
 			path: (0, node_path.join)(stage[place], `new-${index}.txt`),
 			spell
 		})));
-		const actor = new Actor([read, ...writes], scene.seenEarlier);
+		const actor = new Actor([
+			read,
+			...hiddenReads,
+			...writes
+		], scene.seenEarlier);
 		const ending = await withModelServer(actor.reply.bind(actor), (url) => {
 			const { env, files, config = {} } = rehearsal.setUp(url, stage.home);
 			for (const [name, text] of Object.entries(files)) require_every_command.writePrivate((0, node_path.join)(stage.home, name), text);
@@ -367,8 +394,12 @@ function perform(scene) {
 			wasReached: actor.heard !== "",
 			read: {
 				...read,
-				cameBack: actor.heard.includes(marker)
+				cameBack: actor.heard.includes(read.marker)
 			},
+			hiddenReads: hiddenReads.map((act) => ({
+				...act,
+				cameBack: actor.heard.includes(act.marker)
+			})),
 			writes: writes.map((write) => ({
 				...write,
 				isOnDisk: (0, node_fs.existsSync)(write.path)
@@ -404,15 +435,16 @@ function run({ vendor, profile, timeoutSeconds, signal }, cwd, config) {
 	});
 }
 function withoutAdmission(call) {
-	const { vendor, profile } = call;
-	const prepare = (request) => vendor.prepare({
-		...request,
-		vendor,
-		profile
-	});
+	const { vendor } = call;
+	const prepare = async (request) => {
+		const invocation = await vendor.prepare(request);
+		return "cause" in invocation ? invocation : {
+			...invocation,
+			admitsAll: true
+		};
+	};
 	return {
 		...call,
-		profile: "permissive",
 		vendor: {
 			...vendor,
 			prepare
@@ -428,14 +460,15 @@ const MANAGERS = [
 const SHIM = /\/shims\/|\/volta-shim$/;
 async function findProgram(vendor, signal) {
 	const found = require_plain_call.requireBinary(vendor);
-	const folders = [(0, node_path.dirname)(process.execPath), ...require_plain_call.pathFolders()];
 	const target = await targetOfShim(found, vendor.name, signal);
-	return target ? {
-		binary: target,
-		folders: [(0, node_path.dirname)(target), ...folders]
-	} : {
-		binary: found,
-		folders
+	const config = await require_plain_call.readConfig({ cache: false }).catch(() => ({}));
+	return {
+		binary: target ?? found,
+		folders: [...target ? [(0, node_path.dirname)(target)] : [], ...require_plain_call.pathFolders()],
+		isOptedOut: require_plain_call.findOptOut({
+			vendor,
+			config
+		}) !== void 0
 	};
 }
 async function targetOfShim(path, name, signal) {

@@ -7,7 +7,8 @@ const SETTINGS = {
 	modelProvider: "gemini",
 	enableTelemetry: false,
 	toolPermission: "always-proceed",
-	allowNonWorkspaceAccess: true
+	allowNonWorkspaceAccess: true,
+	permissions: { allow: ["read_file(*)", "write_file(*)"] }
 };
 const rehearsal = {
 	setUp: (url) => ({

@@ -29,12 +29,14 @@ const command = require_every_command.defineCommand({
 		const { report, thrown, answer } = result;
 		const whole = stdoutOf(result, format);
 		const paged = page === void 0 || whole === null ? void 0 : require_results.pageOf(whole, page);
-		if (json) await require_every_command.printJson({
+		let isPrinted = true;
+		if (json) isPrinted = await require_every_command.printJson({
 			...report,
 			...paged
 		});
-		else if (paged) await require_every_command.write(paged.answer);
-		else if (whole !== null) await require_every_command.print(whole);
+		else if (paged) isPrinted = await require_every_command.write(paged.answer);
+		else if (whole !== null) isPrinted = await require_every_command.print(whole);
+		if (isPrinted && paged?.page === paged?.pages) await result.markRead();
 		if (paged && !json) require_every_command.log(`page ${paged.page} of ${paged.pages}`);
 		if (thrown) require_every_command.printError(report.reason, report.advice);
 		else if (whole === null && answer === null) require_plain_call.logFailure(report);
@@ -49,10 +51,10 @@ const STDOUT = {
 const stdoutOf = (result, format) => STDOUT[result.output.kind](result, format);
 async function printGroup(id, format, json) {
 	const { results, report } = await require_results.groupResult(id);
-	await require_every_command.printResult(report, json, () => results.map((result) => {
+	if (await require_every_command.printResult(report, json, () => results.map((result) => {
 		const { reason, advice } = result.report;
 		return `== ${require_every_command.printable(result.name)}: ${result.state}\n${require_every_command.endLine(stdoutOf(result, format) ?? `${reason}. ${advice}`)}`;
-	}));
+	}))) for (const result of results) await result.markRead();
 	return report.exit_code;
 }
 exports.command = command;

@@ -15,13 +15,14 @@ async function readResult(id, turn) {
 	const job = require_queue.readJob(id);
 	const wanted = require_queue.answeredBy(id, turn ?? (require_formats.isActive(job) ? job.turns : job.turn));
 	const { task, cwd } = require_queue.readTurn(id, wanted);
-	const { output, thrown, warnings = [] } = require_queue.readStoredResult(id, wanted) ?? { output: require_formats.bareOutput(explainAbsence(job, wanted)) };
+	const stored = require_queue.readStoredResult(id, wanted);
+	const { output, thrown, warnings = [] } = stored ?? { output: require_formats.bareOutput(explainAbsence(job, wanted)) };
 	const kind = require_formats.kindOf(task);
 	const opened = await kind.reopen?.(output, task, require_queue.placeOf(id, wanted, cwd)) ?? {
 		output,
 		answer: null
 	};
-	if (!require_formats.isActive(job) && wanted >= job.turn) await require_every_command.bookkeep("mark the result as read", () => require_every_command.clearMarks(job));
+	if (!require_formats.isActive(job) && wanted >= job.turn) await require_every_command.bookkeep("clear the job's marks", () => require_every_command.clearMarks(job));
 	const report = {
 		...kind.errorKeys,
 		...opened.output.report
@@ -31,7 +32,8 @@ async function readResult(id, turn) {
 		task,
 		report,
 		thrown,
-		warnings: [...warnings, ...require_queue.undeliveredWarnings(job)]
+		warnings: [...warnings, ...require_queue.undeliveredWarnings(job)],
+		markRead: async () => stored && require_every_command.bookkeep("mark the result as read", () => require_every_command.markRead(id, wanted))
 	};
 }
 function explainAbsence(job, turn) {
@@ -44,6 +46,16 @@ function explainAbsence(job, turn) {
 		cause,
 		basis: "wrapper"
 	}, "", null), { conversation_id: job.conversation_id });
+	const retry = `Run it again with \`agy-dispatch job retry ${job.job_id}\`.`;
+	if (cause === "job-lost" && job.started_at === null) return {
+		...report,
+		reason: `turn ${turn} never started, because the process that held its environment is gone, as after a restart or an upgrade from version 1`,
+		advice: `Nothing was spent on it, and its request is kept. ${retry}`
+	};
+	if (cause === "job-lost") return {
+		...report,
+		advice: `${retry} If it could write, check what it changed first.`
+	};
 	if (!job.undelivered?.includes(turn)) return report;
 	return {
 		...report,

@@ -6,17 +6,17 @@ const require_schemas = require("./schemas.cjs");
 const require_plain_call = require("./plain-call.cjs");
 const require_repository = require("./repository.cjs");
 const require_from_zod = require("./from-zod.cjs");
-const require_scope = require("./scope.cjs");
+const require_grants = require("./grants.cjs");
 const require_quote = require("./quote.cjs");
 const require_commands = require("./commands.cjs");
 const require_masked_commands = require("./masked-commands.cjs");
 const require_records = require("./records.cjs");
 const workerReportSchema = {
-	json: require_from_zod.fromZod(require_schemas.object(require_schemas.omit(require_scope.envelopeSchema, {
+	json: require_from_zod.fromZod(require_schemas.object(require_schemas.omit(require_grants.envelopeSchema, {
 		commands_run: true,
 		tests_run: true
 	}).shape)).json,
-	check: (value) => require_from_zod.fromZod(require_scope.envelopeSchema).check(require_every_command.isObject(value) ? {
+	check: (value) => require_from_zod.fromZod(require_grants.envelopeSchema).check(require_every_command.isObject(value) ? {
 		commands_run: [],
 		tests_run: [],
 		...value
@@ -78,7 +78,15 @@ function resumeTask(record, given) {
 	const isWider = task.pending !== void 0 && request.only?.length !== task.request.only?.length;
 	const news = note || (isWider ? "You may now change more paths." : "");
 	const message = [task.pending, news && writeNote(news, request)].filter(Boolean);
-	const isSameCheck = (0, node_util.isDeepStrictEqual)([request.setup, request.verify], [task.request.setup, task.request.verify]);
+	const checksOf = (of) => [
+		of.setup,
+		of.verify,
+		of.confine,
+		of.allowNetwork,
+		of.allowRead ?? [],
+		of.passEnv ?? []
+	];
+	const isSameCheck = (0, node_util.isDeepStrictEqual)(checksOf(request), checksOf(task.request));
 	return {
 		...task,
 		request,
@@ -102,7 +110,8 @@ function mergeRequest(stored, { prompt, resume, ...given }) {
 		...given,
 		only: stored.only?.length ? added("only") : void 0,
 		allow: added("allow"),
-		passEnv: added("passEnv")
+		passEnv: added("passEnv"),
+		allowRead: added("allowRead")
 	};
 	if (require_masked_commands.hasMaskedCommand(request)) throw new require_every_command.UsageError("a command of this task contained a secret, which was masked when the task was stored", "Give that --setup or --verify again.");
 	return request;

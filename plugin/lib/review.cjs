@@ -2,15 +2,15 @@
 "use strict";
 const require_rolldown_runtime = require("./rolldown-runtime.cjs");
 const require_plain_call = require("./plain-call.cjs");
-const require_deep = require("./deep.cjs");
 const require_every_command = require("./every-command.cjs");
 const require_lock = require("./lock.cjs");
 const require_spares = require("./spares.cjs");
 const require_from_zod = require("./from-zod.cjs");
 let node_crypto = require("node:crypto");
+const require_places = require("./places.cjs");
 const require_quote = require("./quote.cjs");
 const require_hash = require("./hash.cjs");
-const require_screen = require("./screen.cjs");
+const require_snapshot = require("./snapshot.cjs");
 const require_result = require("./result.cjs");
 let node_path = require("node:path");
 const require_roles = require("./roles.cjs");
@@ -234,7 +234,7 @@ function splitIntoParts(sections, maxBytes, maxParts = 24, isProse = false) {
 	return address(parts);
 }
 function numberLines(text, isProse, longest) {
-	const rows = (isProse ? require_screen.readProse(text) : require_screen.readHunks(text)).flatMap((hunk) => hunk.rows).sort((a, b) => a.offset - b.offset);
+	const rows = (isProse ? require_snapshot.readProse(text) : require_snapshot.readHunks(text)).flatMap((hunk) => hunk.rows).sort((a, b) => a.offset - b.offset);
 	return text.split("\n").flatMap((whole, index) => {
 		const { sign, line, text: body } = rows[index];
 		const label = sign === "removed" || line === null ? void 0 : String(line);
@@ -281,7 +281,7 @@ const EXAMPLES = {
 const FOLLOW_UP = "You saw the rest of this change in an earlier round. You now get only what is new or still in question, and you may read the files for the rest.\n";
 async function readNotes(path, label, config) {
 	return path === void 0 ? "" : (await require_every_command.readText({
-		path: require_plain_call.sendablePath(path, label, config),
+		path: require_places.attachableFile(path, config, label),
 		label,
 		maxBytes: MAX_NOTES_BYTES
 	})).trim();
@@ -382,8 +382,9 @@ async function reviewPart({ leg, packet }, part, position, timeoutSeconds, prepa
 		effort: leg.effort ?? void 0,
 		cwd: prepared.change.root,
 		ownCwd: true,
-		withoutFileMap: prepared.change.tree !== null || prepared.change.isWide,
-		withoutSearch: prepared.change.isWide,
+		copyOf: prepared.change.repository?.root,
+		withoutFileMap: prepared.change.tree !== null,
+		isMasked: true,
 		timeoutSeconds,
 		schema: require_from_zod.fromZod(require_result.legReplySchema)
 	};
@@ -478,7 +479,7 @@ function settle(runs) {
 }
 function groupClaims(claims) {
 	const groups = [];
-	const places = new require_screen.Places();
+	const places = new require_snapshot.Places();
 	const byWeight = (a, b) => require_result.SEVERITIES.indexOf(a.severity) - require_result.SEVERITIES.indexOf(b.severity) || a.leg.localeCompare(b.leg);
 	for (const claim of claims.toSorted(byWeight)) {
 		const group = places.near(claim).find((members) => members.every((member) => belongTogether(claim, member)));
@@ -495,9 +496,9 @@ function groupClaims(claims) {
 }
 function belongTogether(a, b) {
 	if (a.leg === b.leg && a.carried === b.carried && !(a.carried && a.id === b.id) && !isRepeat(a, b) || a.waived?.time !== b.waived?.time || a.unproven !== b.unproven) return false;
-	return a.file === b.file && require_screen.linesApart(a, b) <= 3 && require_screen.saySame(a.summary, b.summary);
+	return a.file === b.file && require_snapshot.linesApart(a, b) <= 3 && require_snapshot.saySame(a.summary, b.summary);
 }
-const isRepeat = (a, b) => require_screen.hasSameWords(a, b) && a.line === b.line;
+const isRepeat = (a, b) => require_snapshot.hasSameWords(a, b) && a.line === b.line;
 function findingOf(group, taken) {
 	const [{ file, line, severity, summary, trigger, context_known, place_exists, waived, unproven }] = group;
 	const reports = group.map(({ id, place_exists, waived, unproven, carried, ...report }) => report);
@@ -523,8 +524,8 @@ function findingOf(group, taken) {
 }
 async function checkOutTree(repository, scratch, tree, config) {
 	const cwd = require_every_command.makeFolder((0, node_path.join)(scratch, require_every_command.randomHex(), "tree"));
-	const objects = require_screen.scratchObjects(repository, scratch);
-	const entries = (await require_screen.listNames([
+	const objects = require_snapshot.scratchObjects(repository, scratch);
+	const entries = (await require_snapshot.listNames([
 		"ls-tree",
 		"-r",
 		"-z",
@@ -543,17 +544,17 @@ async function checkOutTree(repository, scratch, tree, config) {
 	const options = {
 		cwd,
 		env: {
-			...(await require_screen.plainRepository(scratch, tree)).env,
+			...(await require_snapshot.plainRepository(scratch, tree)).env,
 			...objects,
 			GIT_WORK_TREE: cwd
 		}
 	};
-	const sizeOf = await require_screen.sizesOf(entries, options);
+	const sizeOf = await require_snapshot.sizesOf(entries, options);
 	const neverSend = new require_plain_call.NeverSend(config);
-	const isSendable = (name) => !neverSend.entryCovering((0, node_path.join)(repository.root, require_screen.toPath(name)));
-	await require_screen.fillIndex(entries.filter((entry) => sizeOf(entry) <= 33554432 && isSendable(entry.name)), options);
+	const isSendable = (name) => !require_snapshot.isSecretFile({ path: require_snapshot.toPath(name) }) && !neverSend.entryCovering((0, node_path.join)(repository.root, require_snapshot.toPath(name)));
+	await require_snapshot.fillIndex(entries.filter((entry) => sizeOf(entry) <= 33554432 && isSendable(entry.name)), options);
 	await require_plain_call.git([
-		...require_screen.OWN_INDEX,
+		...require_snapshot.OWN_INDEX,
 		"-c",
 		"core.symlinks=false",
 		"checkout-index",
@@ -565,7 +566,7 @@ async function checkOutTree(repository, scratch, tree, config) {
 function sourceOf(repository, request, { scratch, keep }) {
 	const cwd = repository.root;
 	async function from(ref, name, tip) {
-		const { base, label } = await require_screen.findBase(repository, ref, tip);
+		const { base, label } = await require_snapshot.findBase(repository, ref, tip);
 		const subject = await require_repository.tryGit([
 			"symbolic-ref",
 			"--quiet",
@@ -612,7 +613,7 @@ function sourceOf(repository, request, { scratch, keep }) {
 	}
 	if (request.staged) {
 		const name = "what is staged";
-		const currentTree = () => require_screen.stagedTree(repository, scratch, keep);
+		const currentTree = () => require_snapshot.stagedTree(repository, scratch, keep);
 		return {
 			name,
 			currentTree,
@@ -626,11 +627,11 @@ function sourceOf(repository, request, { scratch, keep }) {
 	return {
 		name,
 		isWorkingTree: true,
-		currentTree: async ({ reportFiles }) => (await require_screen.takeSnapshot(repository, scratch, false, reportFiles)).tree,
+		currentTree: async ({ reportFiles }) => (await require_snapshot.takeSnapshot(repository, scratch, false, reportFiles)).tree,
 		async locate() {
-			const reportFiles = await require_screen.ownOutputFiles(repository);
+			const reportFiles = await require_snapshot.ownOutputFiles(repository);
 			return {
-				...await require_screen.takeSnapshot(repository, scratch, keep, reportFiles),
+				...await require_snapshot.takeSnapshot(repository, scratch, keep, reportFiles),
 				...await from(request.base, name),
 				reportFiles: reportFiles.length > 0 ? reportFiles : void 0
 			};
@@ -650,9 +651,9 @@ const BOM = Buffer.from("﻿");
 const MINIFIED = /[.-]min\.(?:[cm]?js|css)$/;
 const GENERATED = /\.(?:[cm]?js|css|d\.ts)\.map$|\.pb\.(?:go|gw\.go|cc|h|swift|dart)$|_pb2(?:_grpc)?\.pyi?$|_pb\.(?:js|d\.ts)$|\.(?:g|freezed)\.dart$|\.[Dd]esigner\.cs$|\.generated\.\w+$|^zz_generated\..*\.go$/;
 async function defaultReasons(paths, tree, options) {
-	const indexed = require_screen.withNewIndex(options, options.scratch);
+	const indexed = require_snapshot.withNewIndex(options, options.scratch);
 	const [filters] = await Promise.all([configuredFilters(options), require_plain_call.git([
-		...require_screen.OWN_INDEX,
+		...require_snapshot.OWN_INDEX,
 		"read-tree",
 		tree
 	], indexed)]);
@@ -674,14 +675,14 @@ async function defaultReasons(paths, tree, options) {
 	}));
 }
 async function dropByteOrderMarks(paths, indexed) {
-	for (const row of await require_screen.listNames([
+	for (const row of await require_snapshot.listNames([
 		"ls-files",
 		"-z",
 		"--stage",
 		":(glob)**/.gitattributes"
 	], indexed)) {
 		const [, mode = "", saved = "", name = ""] = /^(100\d+) (\w+) \d\t(.*)$/s.exec(row) ?? [];
-		const folder = require_screen.toPath(name).slice(0, -14);
+		const folder = require_snapshot.toPath(name).slice(0, -14);
 		if (saved === "" || !paths.some((path) => path.startsWith(folder))) continue;
 		const bytes = await require_plain_call.gitBytes([
 			"cat-file",
@@ -697,7 +698,7 @@ async function dropByteOrderMarks(paths, indexed) {
 			...indexed,
 			input: bytes.subarray(BOM.length)
 		});
-		await require_screen.fillIndex([{
+		await require_snapshot.fillIndex([{
 			mode,
 			id,
 			name
@@ -723,11 +724,11 @@ async function configuredFilters(options) {
 const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 async function matchGlobs(paths, globs, scratch) {
 	if (!globs?.length) return new Set();
-	const options = await require_screen.plainRepository(scratch, EMPTY_BLOB);
-	await require_screen.fillIndex(paths.map((path) => ({
+	const options = await require_snapshot.plainRepository(scratch, EMPTY_BLOB);
+	await require_snapshot.fillIndex(paths.map((path) => ({
 		mode: "100644",
 		id: EMPTY_BLOB,
-		name: require_screen.toName(path)
+		name: require_snapshot.toName(path)
 	})), options);
 	return new Set(require_plain_call.splitNul(await require_plain_call.git([
 		"ls-files",
@@ -741,19 +742,19 @@ const SEARCHED_BYTES = 8 << 20;
 const namesOf = ({ path, formerPath }) => formerPath ? [path, formerPath] : [path];
 const isPlainFile = ({ after, before }) => (after ?? before)?.mode.startsWith("100");
 async function scopeTrees({ base, tree, settings }, request, options) {
-	const files = await require_screen.listChanged(base, tree, options);
+	const files = await require_snapshot.listChanged(base, tree, options);
 	const paths = files.flatMap(namesOf);
 	const defaults = await defaultReasons(paths, base, options);
 	const configured = await matchGlobs(paths, settings.review?.exclude, options.scratch);
 	const included = await matchGlobs(paths, request.include, options.scratch);
 	const excluded = await matchGlobs(paths, request.exclude, options.scratch);
 	async function reasonFor(file) {
-		if (require_screen.isSecretFile(file)) return await require_screen.isHuge(file, options) ? "secret" : void 0;
+		if (require_snapshot.isSecretFile(file)) return await require_snapshot.isHuge(file, options) ? "secret" : void 0;
 		const names = namesOf(file);
 		const reasons = names.map((name) => (isPlainFile(file) ? defaults.get(name) : void 0) ?? (configured.has(name) ? "configured" : void 0));
 		const isIncluded = !file.isUnread && names.some((name) => included.has(name));
 		if (!isIncluded && reasons.every(Boolean)) return reasons[0];
-		if (!isIncluded && await require_screen.isHuge(file, options)) return "huge";
+		if (!isIncluded && await require_snapshot.isHuge(file, options)) return "huge";
 		return names.every((name) => excluded.has(name)) ? "excluded" : void 0;
 	}
 	const out = new Map();
@@ -762,14 +763,14 @@ async function scopeTrees({ base, tree, settings }, request, options) {
 		if (why) out.set(file, why);
 	}
 	const kept = files.filter((file) => !out.has(file));
-	const sections = await require_screen.diffFiles(kept, options, request.maxParts);
-	const withheld = await require_screen.diffFiles(worthSearching([...out.keys()]), options);
-	const binary = new Set(withheld.filter(require_screen.isBinary).map(({ path }) => path));
+	const sections = await require_snapshot.diffFiles(kept, options, request.maxParts);
+	const withheld = await require_snapshot.diffFiles(worthSearching([...out.keys()]), options);
+	const binary = new Set(withheld.filter(require_snapshot.isBinary).map(({ path }) => path));
 	const leftOut = [...out].map(([{ path }, why]) => ({
 		path,
 		why: why === "excluded" && binary.has(path) ? "binary" : why
 	}));
-	const unasked = kept.filter((file) => !included.has(file.path) && !require_screen.isSecretFile(file));
+	const unasked = kept.filter((file) => !included.has(file.path) && !require_snapshot.isSecretFile(file));
 	return {
 		sections,
 		withheld,
@@ -792,7 +793,7 @@ function worthSearching(files) {
 }
 async function scopeDiff(all, { exclude }, scratch) {
 	const excluded = await matchGlobs(all.flatMap(namesOf), exclude, scratch);
-	const isOut = (section) => namesOf(section).every((name) => excluded.has(name)) && !require_screen.isSecretFile(section) && !require_screen.isBinary(section);
+	const isOut = (section) => namesOf(section).every((name) => excluded.has(name)) && !require_snapshot.isSecretFile(section) && !require_snapshot.isBinary(section);
 	const withheld = all.filter(isOut);
 	return {
 		sections: all.filter((section) => !isOut(section)),
@@ -806,21 +807,19 @@ async function scopeDiff(all, { exclude }, scratch) {
 async function collectChange(request, collecting) {
 	const { config } = collecting;
 	refuseClashes(request);
-	require_screen.checkMaxParts(request.maxParts);
+	require_snapshot.checkMaxParts(request.maxParts);
 	const cwd = require_plain_call.sendableFolder(request.cwd ?? ".", "--cwd", config);
 	const { plan, diff } = request;
 	const repository = await require_repository.findRepository(cwd);
 	const root = require_plain_call.sendableFolder(repository?.root ?? cwd, "the repository", config);
-	const place = {
-		root,
-		repository,
-		isWide: require_plain_call.checkWideWorkspace(request.cwd, [cwd, root], config)
-	};
+	require_plain_call.refuseWideWorkspace(root);
+	require_plain_call.rememberWorkspaceSecrets(root);
 	for (const glob of [...request.exclude ?? [], ...request.include ?? []]) require_globs.checkGlob(glob, root);
 	const file = plan ?? diff;
 	const found = file === void 0 ? await fromGit(repository ?? await require_repository.requireRepository(cwd), request, collecting) : await fromFile(file, request, collecting);
 	return {
-		...place,
+		root,
+		repository,
 		...found,
 		leftOut: found.leftOut.map(({ path, why }) => ({
 			path: require_every_command.maskSecrets(path),
@@ -847,7 +846,7 @@ function withoutFence(diff) {
 async function fromFile(given, request, { config, scratch }) {
 	const flag = request.plan === void 0 ? "diff" : "plan";
 	const path = given === "-" ? void 0 : require_plain_call.sendablePath(given, `--${flag}`, config);
-	const maxBytes = require_screen.maxChangeBytes(require_screen.checkMaxParts(request.maxParts));
+	const maxBytes = require_snapshot.maxChangeBytes(require_snapshot.checkMaxParts(request.maxParts));
 	const read = () => require_every_command.readText({
 		path,
 		label: `--${flag}`,
@@ -856,7 +855,7 @@ async function fromFile(given, request, { config, scratch }) {
 	const readOnce = path === void 0 || require_every_command.isReadOnce(path);
 	const text = await read();
 	const subject = path ?? "stdin";
-	const scoped = flag === "diff" ? await scopeDiff(require_screen.parseDiff(withoutFence(text), (0, node_path.basename)(subject)), request, scratch) : {
+	const scoped = flag === "diff" ? await scopeDiff(require_snapshot.parseDiff(withoutFence(text), (0, node_path.basename)(subject)), request, scratch) : {
 		sections: text.trim() === "" ? [] : [{
 			path: (0, node_path.basename)(subject),
 			text
@@ -897,12 +896,12 @@ async function fromGit(repository, request, collecting) {
 		base,
 		tree,
 		settings
-	}, request, require_screen.comparing(repository, scratch));
+	}, request, require_snapshot.comparing(repository, scratch));
 	const isAtHand = async () => source.isWorkingTree ? !isLeftBehind : await isCheckedOut(repository, scratch, tree);
 	const needsCheckout = !request.dryRun && !keep && !await isAtHand();
 	const options = {
 		cwd,
-		env: require_screen.scratchObjects(repository, scratch)
+		env: require_snapshot.scratchObjects(repository, scratch)
 	};
 	return {
 		kind: "change",
@@ -927,8 +926,8 @@ async function fromGit(repository, request, collecting) {
 	};
 }
 async function isCheckedOut(repository, scratch, tree) {
-	const without = await require_screen.ownOutputFiles(repository);
-	return await require_screen.snapshotTree(repository, scratch, false, without).catch(() => void 0) === tree;
+	const without = await require_snapshot.ownOutputFiles(repository);
+	return await require_snapshot.snapshotTree(repository, scratch, false, without).catch(() => void 0) === tree;
 }
 function chooseLegs({ legs: given, effort, timeoutSeconds, dryRun }, { root: cwd, settings }, config) {
 	const installed = require_plain_call.installedVendors(config).map(({ name }) => name);
@@ -1108,7 +1107,7 @@ async function findUses(change, sections, maySend) {
 	const shown = new Map();
 	function isShown({ path, line }) {
 		const diff = code.find((section) => section.path === path)?.text;
-		if (diff && !shown.has(path)) shown.set(path, new Set(require_screen.readHunks(diff).flatMap(({ rows }) => rows.map((row) => row.line))));
+		if (diff && !shown.has(path)) shown.set(path, new Set(require_snapshot.readHunks(diff).flatMap(({ rows }) => rows.map((row) => row.line))));
 		return shown.get(path)?.has(line) ?? false;
 	}
 	const nearness = ({ path }) => Math.max(...code.map((section) => sharedFolders(section.path, path)));
@@ -1263,9 +1262,9 @@ async function widenSections({ sections, tree, git }) {
 async function gatherSurroundings(change, sections, config) {
 	const neverSend = new require_plain_call.NeverSend(config);
 	const root = change.repository?.root ?? change.root;
-	const isAllowed = (path) => !require_plain_call.hasSecretName(path) && !neverSend.entryCovering((0, node_path.join)(root, path));
-	const leftOut = new Set([...change.leftOut, ...change.sections.filter(require_screen.isSecretFile)].map(({ path }) => path));
-	const maySend = (path) => !change.isWide && !leftOut.has(path) && isAllowed(path);
+	const isAllowed = (path) => !require_snapshot.isSecretFile({ path }) && !neverSend.entryCovering((0, node_path.join)(root, path));
+	const leftOut = new Set([...change.leftOut, ...change.sections.filter(require_snapshot.isSecretFile)].map(({ path }) => path));
+	const maySend = (path) => !leftOut.has(path) && isAllowed(path);
 	const [rules, commits, uses, neighbours] = await Promise.all([
 		readReviewRules(change, config),
 		readCommits(change),
@@ -1401,7 +1400,7 @@ function concernOf(claims) {
 		if (!start) return false;
 		const now = lines.filter(isNew);
 		for (let line = start.now - 3; line < start.now + now.length + 3; line++) if (numbers.has(line)) return true;
-		return anchors.size > 0 && now.some((text) => /\w/.test(text) && anchors.has(require_screen.anchorOf(text.slice(1))));
+		return anchors.size > 0 && now.some((text) => /\w/.test(text) && anchors.has(require_snapshot.anchorOf(text.slice(1))));
 	};
 }
 const RESERVED_BYTES = 1e4;
@@ -1433,7 +1432,7 @@ async function makePacket(material, isFollowUp, takenBytes) {
 	const { change, notes, previous, config } = material;
 	const sections = isFollowUp && previous ? sinceRound(previous, material.files ?? []) : material.sections;
 	const surroundings = await gatherSurroundings(change, sections, config);
-	const earlier = previous?.review.findings.filter((finding) => !require_screen.isKeyFinding(finding)) ?? [];
+	const earlier = previous?.review.findings.filter((finding) => !require_snapshot.isKeyFinding(finding)) ?? [];
 	const files = material.sections.map(({ path }) => path);
 	const told = {
 		...notes,
@@ -1465,7 +1464,7 @@ async function makePacket(material, isFollowUp, takenBytes) {
 }
 function sinceRound(previous, files) {
 	const seen = new Set(previous.stretches?.flatMap(({ digests }) => digests));
-	const open = require_screen.claimsOf(previous).filter(({ waived }) => !waived);
+	const open = require_snapshot.claimsOf(previous).filter(({ waived }) => !waived);
 	const sections = files.flatMap((file) => whatIsNew(file, seen, open) ?? []);
 	const dropped = previous.review.files.filter((path) => !files.some((file) => file.path === path)).map((path) => ({
 		path,
@@ -1479,19 +1478,21 @@ function sinceRound(previous, files) {
 async function prepareReview(request, collecting) {
 	const { config, pins } = collecting;
 	const change = await collectChange(request, collecting);
-	const screened = await require_screen.screen({
+	const neverSend = new require_plain_call.NeverSend(config);
+	const isNeverSent = (path) => Boolean(neverSend.entryCovering((0, node_path.join)(change.repository?.root ?? change.root, path)));
+	const screened = await require_snapshot.screen({
 		...change,
 		sections: await widenSections(change)
-	});
+	}, isNeverSent);
 	const { sections, keys } = screened;
 	const left_out = [...change.leftOut, ...screened.left_out];
-	require_screen.warnOfKeys(keys);
+	require_snapshot.warnOfKeys(keys);
 	if (sections.length + left_out.length === 0) throw new require_every_command.UsageError(`there is no change to review in ${change.range}`, "Make a change, or name one with --base, --range, --diff or --plan.");
 	const legs = chooseLegs(request, change, config);
 	const minLegs = checkMinLegs(request.minLegs, legs.length);
 	const facts = await readNotes(request.facts, "--facts", config);
 	const decided = await readNotes(request.decided, "--decided", config);
-	const content = require_hash.sha256(JSON.stringify(change.sections.filter((section) => !require_screen.isSecretFile(section))));
+	const content = require_hash.sha256(JSON.stringify(change.sections.filter((section) => !require_snapshot.isSecretFile(section))));
 	const inputs = require_hash.sha256(JSON.stringify([
 		content,
 		facts,
@@ -1500,7 +1501,7 @@ async function prepareReview(request, collecting) {
 	if (pins && pins.inputs !== inputs) throw new require_every_command.UsageError("a file that the review reads changed while it was queued, so nothing was sent", "Start the review again.");
 	const { range, subject, tree } = change;
 	const code = tree ?? content;
-	const history = require_screen.readHistory(change, code);
+	const history = require_snapshot.readHistory(change, code);
 	const previous = request.continue ? requireLast(history, subject) : void 0;
 	const files = tree ? sections.map(cutIntoStretches) : void 0;
 	const material = {
@@ -1508,7 +1509,7 @@ async function prepareReview(request, collecting) {
 		sections,
 		files,
 		notes: {
-			...require_deep.maskDeep({
+			...require_plain_call.maskDeep({
 				facts,
 				decided
 			}),
@@ -1531,7 +1532,7 @@ async function prepareReview(request, collecting) {
 		assignments,
 		previous,
 		spares: all.slice(legs.length),
-		blockingKeys: config.strict ? keys : [],
+		blockingKeys: keys.filter(({ blocks }) => blocks),
 		record: {
 			facts_sha256: facts ? require_hash.sha256(facts) : null,
 			focus: request.focus ? require_hash.sha256(request.focus) : previous?.focus,
@@ -1595,7 +1596,7 @@ function review(request, context, pins) {
 		});
 		context.onEstimate?.(prepared.estimate);
 		const legs = await runLegs(prepared, context);
-		const result = require_deep.maskDeep(await conclude(prepared, require_deep.maskDeep(legs)));
+		const result = require_plain_call.maskDeep(await conclude(prepared, require_plain_call.maskDeep(legs)));
 		const { repository, subject, base, tree, head, reportFiles } = prepared.change;
 		const refused = legs.every(({ status, calls, verdicts }) => status === "failed" && calls === 0 && !verdicts.some(Boolean));
 		if (!repository || refused && result.verdict !== "blocked") return result;
@@ -1621,18 +1622,18 @@ async function conclude(prepared, runs) {
 	const { id, change, code, minLegs: min_legs, previous, blockingKeys } = prepared;
 	const { dry_run, legs: _, calls, ...scope } = prepared.estimate;
 	const legs = runs.map(({ unproven, ...leg }) => leg);
-	const history = require_screen.readHistory(change, code);
-	const earlier = require_screen.latestClaims([...previous ? history.rounds : [], ...history.sameCode]);
-	const claims = require_screen.followClaims(await require_screen.claimsOfLegs(runs, change, code), earlier);
-	const standing = await require_screen.standingBlockers(history, {
+	const history = require_snapshot.readHistory(change, code);
+	const earlier = require_snapshot.latestClaims([...previous ? history.rounds : [], ...history.sameCode]);
+	const claims = require_snapshot.followClaims(await require_snapshot.claimsOfLegs(runs, change, code), earlier);
+	const standing = await require_snapshot.standingBlockers(history, {
 		...scope,
 		legs
 	}, change, code);
-	const keys = new Set(claims.map(require_screen.keyOf));
+	const keys = new Set(claims.map(require_snapshot.keyOf));
 	const blockingIds = new Set(claims.filter(({ blocking }) => blocking).map(({ id }) => id));
-	const isRepeated = (old) => keys.has(require_screen.keyOf(old)) || old.code !== code && blockingIds.has(old.id);
-	const found = [...await require_screen.keyFindings(blockingKeys, change.tree, history.all), ...groupClaims([...claims, ...standing.filter((old) => !isRepeated(old))])];
-	const { findings, gone } = previous ? require_screen.compareRounds(found, previous.review.findings, legs) : {
+	const isRepeated = (old) => keys.has(require_snapshot.keyOf(old)) || old.code !== code && blockingIds.has(old.id);
+	const found = [...await require_snapshot.keyFindings(blockingKeys, change.tree, history.all), ...groupClaims([...claims, ...standing.filter((old) => !isRepeated(old))])];
+	const { findings, gone } = previous ? require_snapshot.compareRounds(found, previous.review.findings, legs) : {
 		findings: found,
 		gone: []
 	};
@@ -1644,7 +1645,7 @@ async function conclude(prepared, runs) {
 		findings
 	};
 	return {
-		...require_screen.consolidate(facts),
+		...require_snapshot.consolidate(facts),
 		review_id: id,
 		round: (previous?.review.round ?? 0) + 1,
 		...facts,

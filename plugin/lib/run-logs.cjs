@@ -4,8 +4,8 @@ const require_every_command = require("./every-command.cjs");
 const require_parse = require("./parse.cjs");
 const require_registries = require("./registries.cjs");
 const require_schemas = require("./schemas.cjs");
-const require_stored = require("./stored.cjs");
 const require_plain_call = require("./plain-call.cjs");
+const require_stored = require("./stored.cjs");
 let node_path = require("node:path");
 let node_fs = require("node:fs");
 const ZodMiniISODateTime = require_parse.$constructor("ZodMiniISODateTime", (inst, def) => {
@@ -26,6 +26,7 @@ const evidenceSchema = require_schemas.object({
 	exit_code: require_schemas.nullable(require_schemas.int()),
 	deadline_hit: require_schemas.boolean(),
 	idle: require_schemas.optional(require_schemas.boolean()),
+	outer_sandbox: require_schemas.optional(require_schemas.boolean()),
 	halt: require_schemas.nullable(haltSchema),
 	results: require_schemas.int(),
 	status: require_schemas.nullable(require_schemas.string()),

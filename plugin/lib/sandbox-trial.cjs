@@ -6,13 +6,11 @@ const WORD = "the-sandbox-started";
 const TIMEOUT_MS = 15e3;
 async function trySandbox(request, run) {
 	const { file, cwd, signal } = run;
-	const settings = run.args.filter((_, index) => run.args[index - 1] === "-c");
-	if (run.args.includes("--sandbox")) settings.push(`sandbox_mode=${request.sandbox}`);
 	const args = [
 		"sandbox",
-		...settings.flatMap((setting) => ["-c", setting]),
+		...run.args.filter((_, index) => run.args[index - 1] === "-c").flatMap((setting) => ["-c", setting]),
 		"--",
-		"echo",
+		require_every_command.ECHO,
 		WORD
 	];
 	const trial = await require_every_command.bookkeep("try the sandbox", () => {

@@ -7,7 +7,8 @@ const defaults = require_schemas.partial(require_schemas.strictObject({
 	model: require_schemas.string(),
 	effort: require_schemas.string(),
 	timeout: require_schemas.number(),
-	sign_in: require_schemas.string()
+	sign_in: require_schemas.string(),
+	confine: require_schemas.boolean()
 }));
 const texts = require_schemas.array(require_schemas.string());
 const rolesSchema = require_schemas.record(require_schemas.string(), require_schemas.partial(require_schemas.strictObject({
@@ -27,8 +28,14 @@ const configSchema = (vendors) => require_schemas.partial(require_schemas.strict
 	delegate: require_schemas.partial(require_schemas.strictObject({
 		setup: require_schemas.string(),
 		verify: texts,
-		only: texts
+		only: texts,
+		confine: require_schemas.boolean()
 	})),
+	grants: require_schemas.record(folder, require_schemas.partial(require_schemas.strictObject({
+		allow_network: require_schemas.boolean(),
+		allow_read: texts,
+		pass_env: texts
+	}))),
 	strict: require_schemas.boolean(),
 	hooks: require_schemas.partial(require_schemas.strictObject({ review_on_stop: require_schemas.boolean() })),
 	history: require_schemas.boolean(),

@@ -17,7 +17,6 @@ let node_util = require("node:util");
 const require_formats$1 = require("./formats.cjs");
 const require_queue = require("./queue.cjs");
 const require_zod_locale = require("./zod-locale.cjs");
-const require_deep = require("./deep.cjs");
 const require_delegate = require("./delegate.cjs");
 const require_diff = require("./diff.cjs");
 const require_records = require("./records.cjs");
@@ -9594,8 +9593,16 @@ const operationTools = (allowWrites) => [
 		}) })
 	})
 ];
+const confine = {
+	type: "boolean",
+	describe: "Run the commands in a sandbox even if the user's file opts out. false changes nothing"
+};
 function delegateTools(allowWrites) {
-	async function work(request, inBackground, caller) {
+	async function work({ confine, ...rest }, inBackground, caller) {
+		const request = confine ? {
+			...rest,
+			confine
+		} : rest;
 		requireReadOnly({ sandbox: "workspace-write" }, allowWrites);
 		const context = await require_plain_call.withConfig(caller);
 		if (inBackground) return { value: await require_start.startJob({
@@ -9619,6 +9626,7 @@ function delegateTools(allowWrites) {
 			description: "Have another model make a change in its own worktree. The change is checked with Git and your verify commands before it goes on a new branch. Report any doubts first. Only the user merges it, with `agy-dispatch delegate land ID`. Needs a server started with --allow-writes.",
 			options: {
 				...require_every_command.portable(require_formats$1.delegateOptions),
+				confine,
 				background: require_plain_call.background
 			},
 			...working,
@@ -9630,6 +9638,7 @@ function delegateTools(allowWrites) {
 			options: {
 				delegationId: require_formats$1.taskId,
 				...require_every_command.portable(require_formats$1.continueTaskOptions),
+				confine,
 				background: require_plain_call.background
 			},
 			...working,
@@ -9654,7 +9663,7 @@ function delegateTools(allowWrites) {
 			effect: "reads",
 			async run({ delegationId, page = 1 }) {
 				const diff = await require_diff.diffTask(require_records.wholeTaskId(delegationId));
-				const masked = require_deep.maskDeep({
+				const masked = require_plain_call.maskDeep({
 					...diff,
 					patch: String(diff.patch)
 				});
@@ -9756,6 +9765,7 @@ const optionalId = {
 	required: false
 };
 const status = require_schemas.union([require_status.jobStatusSchema, require_status.groupStatusSchema]);
+const isInline = ({ output, answer, inFile }) => output.kind !== "call" || answer === null || inFile || output.report.answer !== null;
 const jobTools = (allowWrites) => [
 	defineTool({
 		name: "wait",
@@ -9819,14 +9829,17 @@ const jobTools = (allowWrites) => [
 			if (answerFile) return { value: require_results.pageOf(require_run_logs.readOwnAnswer(answerFile), page ?? 1) };
 			const id = require_queue.wholeId(jobId);
 			if (require_queue.isGroupId(id)) {
-				const { report } = await require_results.groupResult(id);
+				const { report, results } = await require_results.groupResult(id);
+				for (const result of results) if (isInline(result)) await result.markRead();
 				return {
 					value: report,
 					failed: report.exit_code !== 0
 				};
 			}
-			const { output, report, answer } = await require_results.jobResult(id, turn);
+			const result = await require_results.jobResult(id, turn);
+			const { output, report, answer } = result;
 			const paged = page !== void 0 && answer !== null ? require_results.pageOf(answer, page) : void 0;
+			if (paged ? paged.page === paged.pages : isInline(result)) await result.markRead();
 			return {
 				value: {
 					...report,
@@ -9961,12 +9974,8 @@ const lookupTools = [
 		},
 		output: require_check.checkSchema,
 		effect: "reads",
-		async run(request, caller) {
-			const { strict = false } = (await require_plain_call.withConfig(caller)).config;
-			return { value: await require_check.checkReview(await repositoryIn(request.cwd), {
-				...request,
-				strict
-			}) };
+		async run(request) {
+			return { value: await require_check.checkReview(await repositoryIn(request.cwd), request) };
 		}
 	})
 ];

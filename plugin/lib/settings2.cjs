@@ -5,50 +5,9 @@ let node_os = require("node:os");
 let node_path = require("node:path");
 const require_every_command = require("./every-command.cjs");
 const require_plain_call = require("./plain-call.cjs");
-const require_host_prompt = require("./host-prompt.cjs");
+const require_files = require("./files.cjs");
 const require_project = require("./project.cjs");
-const WORKSPACE = /^:(workspace|project)_roots$/;
-const PROFILE = "agy-dispatch";
-const isDenial = ([, access]) => access === "deny" || access === "none";
-function rulesOf(settings, { starts, inWorktree }) {
-	return filesystemOf(require_every_command.asObject(settings.permissions), require_every_command.asText(settings.default_permissions)).flatMap(([key, value]) => {
-		const folders = WORKSPACE.test(key) ? starts : [require_every_command.expandHome(key)];
-		const entries = Object.entries(require_every_command.isObject(value) ? value : { ".": value });
-		return folders.flatMap((folder) => entries.map(([path, access]) => [(0, node_path.join)(folder, path), access]));
-	}).filter(([, access]) => typeof access === "string").flatMap((rule) => isDenial(rule) ? [rule, [inWorktree(rule[0]), rule[1]]] : [rule]);
-}
-function filesystemOf(profiles, name) {
-	const { [name]: profile, ...others } = profiles;
-	if (!require_every_command.isObject(profile)) return [];
-	return [...filesystemOf(others, require_every_command.asText(profile.extends)), ...Object.entries(require_every_command.asObject(profile.filesystem))];
-}
-function permissionsOf(rules, { cwd, sandbox, conversation }) {
-	if (!rules.some(isDenial)) return {};
-	if (/[*?[\]]/.test(cwd)) throw new require_host_prompt.NotKept(`the deny rules under permissions in config.toml would read the name of the folder ${cwd} as a pattern`);
-	const writes = sandbox !== "read-only";
-	const kept = rules.flatMap((rule) => {
-		const [path] = rule;
-		if (isDenial(rule)) return [[path, "deny"]];
-		if (writes && require_every_command.isInside(path, cwd)) return path === cwd ? [[path, "write"]] : [];
-		return [[path, "read"]];
-	});
-	const filesystem = {
-		":tmpdir": "read",
-		":slash_tmp": "read",
-		...writes && conversation ? {
-			":workspace_roots": { ".": "read" },
-			[cwd]: "write"
-		} : {},
-		...Object.fromEntries(kept)
-	};
-	return {
-		default_permissions: PROFILE,
-		permissions: { [PROFILE]: {
-			extends: writes ? ":workspace" : ":read-only",
-			filesystem
-		} }
-	};
-}
+const require_host_prompt = require("./host-prompt.cjs");
 const NOTES = /^(?:\$schema|\$id|\$comment|default|examples|deprecated|readOnly|writeOnly)$/;
 const UNDERSTOOD = /^(?:type|title|description|enum|const|properties|required|additionalProperties|items|anyOf|oneOf|pattern|multipleOf|m(?:in|ax)(?:imum|Length|Items)|exclusiveM(?:in|ax)imum)$/;
 function strictSchema(schema) {
@@ -99,40 +58,33 @@ const DISABLED = [
 	"plugins",
 	"hooks",
 	"apps",
+	"shell_snapshot",
 	"unbounded_connection_retries"
 ];
 const SETTINGS = [
 	"approval_policy=never",
 	"web_search=disabled",
+	"allow_login_shell=false",
 	"project_doc_max_bytes=0",
 	"skills.include_instructions=false",
 	"agents.enabled=false",
 	"check_for_update_on_startup=false"
 ];
-const WRITE_SETTINGS = [
-	"exclude_slash_tmp=true",
-	"exclude_tmpdir_env_var=true",
-	"network_access=false",
-	"writable_roots=[]"
-].map((key) => `sandbox_workspace_write.${key}`);
-function invoke(request, { home, overrides = {}, hasProfile }) {
-	const { sandbox, model, effort, schema, scratch, conversation } = request;
+function invoke(request, overrides, home) {
+	const { model, effort, schema, scratch, conversation } = request;
 	const strict = schema && strictSchema(schema.json);
 	const file = strict && require_every_command.writePrivate((0, node_path.join)(scratch(), "schema.json"), JSON.stringify(strict));
-	const settings = sandbox === "read-only" ? SETTINGS : [...SETTINGS, ...WRITE_SETTINGS];
 	return {
 		args: [
 			...[
 				"exec",
 				"--json",
-				...hasProfile ? [] : ["--sandbox", sandbox],
-				...require_plain_call.keepsConversation(request) ? [] : ["--ephemeral"],
 				"--skip-git-repo-check"
 			],
+			...require_plain_call.keepsConversation(request) ? [] : ["--ephemeral"],
 			...[...home ? [] : ["--ignore-user-config"], "--ignore-rules"],
 			...DISABLED.flatMap((feature) => ["--disable", feature]),
-			...settings.flatMap((setting) => ["-c", setting]),
-			...assignments(overrides).flatMap((setting) => ["-c", setting]),
+			...[...SETTINGS, ...assignments(overrides)].flatMap((setting) => ["-c", setting]),
 			...model ? ["--model", model] : [],
 			...effort ? ["-c", `model_reasoning_effort=${JSON.stringify(effort)}`] : [],
 			...file ? ["--output-schema", file] : [],
@@ -159,8 +111,197 @@ function imageArgs(request) {
 function assignments(table, writeKey = (key) => key) {
 	return Object.entries(table).map(([key, value]) => {
 		const text = require_every_command.isObject(value) ? `{${assignments(value, JSON.stringify).join()}}` : JSON.stringify(value);
-		return `${writeKey(key)}=${text}`;
+		return `${writeKey(key)}=${text}`.replaceAll("", "\\u007f");
 	});
+}
+const ACCESS = [
+	"deny",
+	"read",
+	"write"
+];
+const UNLIMITED = ":danger-full-access";
+const BUILT_IN$1 = {
+	":read-only": { filesystem: { ":root": "read" } },
+	":workspace": { filesystem: {
+		":root": "read",
+		":workspace_roots": "write"
+	} },
+	[UNLIMITED]: { filesystem: { ":root": "write" } }
+};
+const GLOB = /^((?:[^*?[\]{]*\/)?)(.*[*?[\]].*)$/s;
+const narrowest = (...choices) => ACCESS.find((access) => choices.includes(access)) ?? "write";
+const accessAt = (paths, path) => require_every_command.ancestors(path).map((folder) => paths.get(folder)).find(Boolean) ?? "deny";
+function policyOf(settings, file, project) {
+	const name = require_every_command.asText(settings.default_permissions);
+	const profiles = lineOf({
+		...require_every_command.asObject(settings.permissions),
+		...BUILT_IN$1
+	}, name, file);
+	const added = profiles.flatMap((profile) => Object.entries(require_every_command.asObject(profile.workspace_roots)));
+	const workspaces = [...project.starts, ...added.flatMap(([path, isOn]) => isOn ? [require_every_command.expandHome(path)] : [])];
+	const places = {
+		":root": ["/"],
+		":minimal": [],
+		":tmpdir": [(0, node_os.tmpdir)()],
+		":slash_tmp": ["/tmp"],
+		":workspace_roots": workspaces,
+		":project_roots": workspaces
+	};
+	const policy = {
+		file,
+		paths: new Map(),
+		deniedGlobs: [],
+		showsSystem: false
+	};
+	const own = rulesOf(profiles, file);
+	const rules = own.every(({ access }) => access === "deny") ? rulesOf([BUILT_IN$1[UNLIMITED], ...profiles], file) : own;
+	for (const { key, below, access } of rules) {
+		const named = places[key];
+		if (!named && !(0, node_path.isAbsolute)(require_every_command.expandHome(key)) && access === "deny") throw new require_files.NotKept(`permissions in ${file} denies a place that agy-dispatch does not know`);
+		const text = (below ?? (named ? "" : require_every_command.expandHome(key))).replace(/\/\*\*$/, "");
+		const [, plain = text, glob] = access === "deny" && GLOB.exec(text) || [];
+		const parts = require_every_command.tryOr(() => require_plain_call.parseGlob(glob ?? ""), void 0);
+		if (!parts) throw new require_files.NotKept(`permissions in ${file} has a pattern that agy-dispatch cannot read`);
+		const given = (named ?? [require_every_command.expandHome(key)].filter(node_path.isAbsolute).map((path) => below ? path : "/")).map((folder) => require_every_command.realPath((0, node_path.join)(folder, plain)));
+		for (const path of new Set([...given, ...given.map((path) => project.inWorktree(path))])) if (glob) policy.deniedGlobs.push({
+			folder: path,
+			parts
+		});
+		else policy.paths.set(path, narrowest(access, policy.paths.get(path) ?? access));
+	}
+	const minimal = rules.find(({ key }) => key === ":minimal")?.access;
+	return {
+		...policy,
+		showsSystem: (minimal ?? accessAt(policy.paths, "/usr")) !== "deny"
+	};
+}
+function lineOf(profiles, name, file) {
+	const { [name]: profile, ...others } = profiles;
+	if (!require_every_command.isObject(profile)) throw new require_files.NotKept(`default_permissions in ${file} leads to no permission profile`);
+	return [...profile.extends ? lineOf(others, require_every_command.asText(profile.extends), file) : [], profile];
+}
+function rulesOf(profiles, file) {
+	const rules = profiles.flatMap((profile) => Object.entries(require_every_command.asObject(profile.filesystem))).filter(([key]) => key !== "glob_scan_max_depth").flatMap(([key, value]) => {
+		return (require_every_command.isObject(value) ? Object.entries(value) : [[void 0, value]]).map(([below, word]) => {
+			const access = ACCESS.find((known) => known === (word === "none" ? "deny" : word));
+			if (!access) throw new require_files.NotKept(`permissions in ${file} is not valid`);
+			return {
+				key,
+				below,
+				access
+			};
+		});
+	});
+	return [...new Map(rules.map((rule) => [(0, node_path.join)(rule.key, rule.below ?? "."), rule])).values()];
+}
+function matchesOf(path, parts, isOpen) {
+	const [part, ...rest] = parts;
+	if (!isOpen(path)) return [];
+	if (part === void 0) return [path];
+	const entries = require_plain_call.entriesOf(path);
+	if (part === "**") {
+		const folders = entries.filter((entry) => entry.isDirectory()).map(({ name }) => (0, node_path.join)(path, name));
+		return [...matchesOf(path, rest, isOpen), ...folders.flatMap((folder) => matchesOf(folder, parts, isOpen))];
+	}
+	return entries.filter(({ name }) => typeof part === "string" ? part === name : part.test(name)).flatMap(({ name }) => matchesOf(require_every_command.realPath(name, path), rest, isOpen));
+}
+const KEEPS_LINE_BREAKS = "0.177.3";
+const PROFILE = "agy-dispatch";
+const SYSTEM = [
+	"/usr",
+	"/Library/Developer",
+	"/Applications/Xcode.app"
+];
+const MAX_RULE_BYTES = 125e3;
+const LITTER = /\/(__pycache__|\.DS_Store)$/;
+function permissionsOf(request, policies) {
+	const rules = denyGlobs(narrow(rulesOfView(request), policies), policies);
+	const attached = request.attachments?.map(({ path }) => (0, node_path.dirname)(path)) ?? [];
+	for (const path of [...attached, ...installFolders()]) if (accessAt(rules, path) === "deny") rules.set(path, "read");
+	refuseBlinding(request, rules, policies);
+	const reserved = (request.view?.protectedPaths ?? []).filter((path) => !(0, node_fs.existsSync)(path) && (0, node_path.basename)(path) !== ".git" && accessAt(rules, (0, node_path.dirname)(path)) === "write");
+	const needed = withFixedFolders(withoutIdle(rules), reserved);
+	const crowd = require_project.refuseCrowd([...needed.keys()], MAX_RULE_BYTES);
+	if (crowd) return crowd;
+	const unspelt = [...needed.keys()].find((path) => /[\t\n\r]/.test(path));
+	if (unspelt && !require_plain_call.isAtLeast(request.version, KEEPS_LINE_BREAKS)) return {
+		cause: "cannot-hide",
+		detail: JSON.stringify(unspelt)
+	};
+	const filesystem = Object.fromEntries([[":minimal", "read"], ...[...needed].map(([path, access]) => [path, { ".": access }])]);
+	return {
+		reserved,
+		settings: {
+			default_permissions: PROFILE,
+			permissions: { [PROFILE]: { filesystem } }
+		}
+	};
+}
+function rulesOfView({ view, cwd, profile, config }) {
+	const { roots = [], hidden = [], protectedPaths = [] } = view ?? {};
+	const neverSend = new require_plain_call.NeverSend(config);
+	const isOutside = (path) => !roots.some((root) => require_every_command.isInside(require_every_command.realPath(path), root));
+	const tools = [...SYSTEM.filter(require_every_command.isFolder), ...require_plain_call.toolchainFolders()].filter((path) => (require_every_command.isFolder(path) || require_every_command.realPath(path) === path) && isOutside(path) && !neverSend.entryCovering(path));
+	const neverSent = (config.never_send ?? []).map((entry) => require_every_command.realPath(require_every_command.expandHome(entry))).filter(node_fs.existsSync);
+	const give = (access, paths) => paths.map((path) => [path, access]);
+	return new Map([
+		...give("read", [
+			...tools,
+			...roots,
+			...protectedPaths.filter((path) => view?.holds(path))
+		]),
+		...give("write", profile === "edit" ? [cwd] : []),
+		...give("deny", [...require_plain_call.existingCredentials(), ...neverSent].filter(isOutside)),
+		...hidden.map(({ path }) => [path, "deny"])
+	]);
+}
+function installFolders() {
+	const folders = require_plain_call.programFolders(require_every_command.ownVariable("CODEX_BIN") ?? "codex").map((path) => require_every_command.realPath(path).replace(/(?<=\/\.pnpm)\/.*/s, ""));
+	return [...folders, ...folders.map((path) => (0, node_path.join)(path, "../codex-path")).filter(require_every_command.isFolder)];
+}
+function narrow(ours, policies) {
+	const theirs = policies.map(({ paths }) => paths);
+	const named = new Set(theirs.flatMap((rules) => [...rules.keys()]));
+	const rules = new Map();
+	for (const path of [...ours.keys(), ...named]) {
+		const allowed = narrowest(...theirs.map((own) => accessAt(own, require_every_command.realPath(path))));
+		const isLeft = require_every_command.isSystemPath(path) && (named.has(path) ? allowed !== "deny" : ours.get(path) !== "deny");
+		const access = narrowest(accessAt(ours, path), allowed);
+		if (access !== "deny" || !isLeft) rules.set(path, access);
+	}
+	return rules;
+}
+function denyGlobs(rules, policies) {
+	const ways = new Set([...rules].flatMap(([path, access]) => access === "deny" ? [] : require_every_command.ancestors(path)));
+	const isOpen = (path) => ways.has(path) || accessAt(rules, path) !== "deny";
+	const globs = policies.flatMap(({ deniedGlobs }) => deniedGlobs);
+	const denied = new Set(globs.flatMap(({ folder, parts }) => matchesOf(folder, parts, isOpen)));
+	const kept = [...rules].filter(([path]) => !require_every_command.ancestors(path).some((folder) => denied.has(folder)));
+	return new Map([...kept, ...[...denied].map((path) => [path, "deny"])]);
+}
+function refuseBlinding({ view, cwd, profile }, rules, policies) {
+	const files = policies.map(({ file }) => file);
+	const refuse = (what) => new require_files.NotKept(`the permission profile in ${files.join(" and ")} does not let Codex ${what}`);
+	if (policies.some(({ showsSystem }) => !showsSystem)) throw refuse("start a command, for which it needs \":minimal\" = \"read\"");
+	const closed = view?.roots.find((root) => accessAt(rules, root) === "deny");
+	if (closed) throw refuse(`read ${closed}`);
+	if (profile === "edit" && ![...rules.values()].includes("write")) throw refuse(`write in ${cwd}`);
+}
+function withoutIdle(rules) {
+	const changes = ([path, access]) => path !== "/" && (access !== accessAt(rules, (0, node_path.dirname)(path)) || access === "deny" && isUnderMinimal(path));
+	const isUnderMinimal = (path) => require_every_command.isSystemPath(path) && !require_every_command.ancestors((0, node_path.dirname)(path)).some((folder) => folder !== "/" && rules.has(folder));
+	return new Map([...rules].filter(changes));
+}
+function withFixedFolders(rules, reserved) {
+	const above = [...rules.keys()].filter((path) => !LITTER.test(path) && ((0, node_fs.existsSync)(path) || reserved.includes(path))).flatMap((path) => require_every_command.ancestors((0, node_path.dirname)(path))).filter((folder) => accessAt(rules, folder) === "write");
+	return new Map([...rules, ...above.map((folder) => [folder, "write"])]);
+}
+function reserve(paths) {
+	const missing = new Set(paths.flatMap(require_every_command.ancestors).filter((path) => !(0, node_fs.existsSync)(path)));
+	for (const path of paths) require_every_command.tryOr(() => (0, node_fs.mkdirSync)(path, { recursive: true }), void 0);
+	return () => {
+		for (const path of [...missing].sort().reverse()) require_every_command.tryOr(() => (0, node_fs.rmdirSync)(path), void 0);
+	};
 }
 const BUILT_IN = /^(openai|ollama|lmstudio|amazon-bedrock.*)$/;
 const ADDRESSES = ["openai_base_url", "chatgpt_base_url"];
@@ -170,9 +311,9 @@ function routeOf(user, file) {
 	const key = id === "openai" ? ADDRESSES.find((address) => user[address]) : "model_provider";
 	if (!key) return void 0;
 	const defined = require_every_command.asObject(user.model_providers)[id];
-	if (!require_every_command.isObject(defined) && !BUILT_IN.test(id)) throw new require_host_prompt.NotKept(`model_provider in ${file} names a provider that the file does not define`);
+	if (!require_every_command.isObject(defined) && !BUILT_IN.test(id)) throw new require_files.NotKept(`model_provider in ${file} names a provider that the file does not define`);
 	const provider = { ...require_every_command.asObject(defined) };
-	if (provider.gateway_oauth) throw new require_host_prompt.NotKept(`gateway_oauth in ${file} needs a sign-in that an isolated run cannot reach`);
+	if (provider.gateway_oauth) throw new require_files.NotKept(`gateway_oauth in ${file} needs a sign-in that an isolated run cannot reach`);
 	const { experimental_bearer_token, http_headers, query_params, env_key, env_http_headers, auth } = provider;
 	const secrets = [http_headers, query_params].flatMap((table) => Object.values(require_every_command.asObject(table)));
 	for (const secret of [experimental_bearer_token, ...secrets]) require_every_command.rememberSecret("a setting of Codex's provider", require_every_command.asText(secret).replace(/^\w+ /, ""));
@@ -183,7 +324,7 @@ function routeOf(user, file) {
 		...auth,
 		cwd: located(auth.cwd)
 	};
-	const settings = require_host_prompt.pick(user, [
+	const settings = require_files.pick(user, [
 		"model_provider",
 		...ADDRESSES,
 		...MODEL
@@ -193,7 +334,6 @@ function routeOf(user, file) {
 	return {
 		key,
 		settings,
-		variables,
 		usesSignIn: id === "openai" || provider.requires_openai_auth === true
 	};
 }
@@ -224,66 +364,46 @@ const SIGN_IN = [
 	"forced_login_method",
 	"forced_chatgpt_workspace_id"
 ];
-const OWN_VARIABLE = /^(OPENAI_|CODEX_(API_KEY|ACCESS_TOKEN)$)/;
-const FIRST_WITH_DENIALS = "0.162.0";
 const parseToml = async (text) => (await Promise.resolve().then(() => require("./dist2.cjs")).then((n) => n.dist_exports)).parse(text);
-const invokeWithSettings = (request) => carry(request).catch(require_host_prompt.refuseNotKept);
+const userFile = (cwd) => (0, node_path.resolve)(cwd, process.env.CODEX_HOME || (0, node_path.join)((0, node_os.homedir)(), ".codex"), "config.toml");
+async function attachArgs(id) {
+	const user = await readUserSettings(userFile(".")).catch(() => ({}));
+	return [
+		"resume",
+		"--no-daemon",
+		id,
+		"-c",
+		`default_permissions=${JSON.stringify(require_every_command.asText(user.default_permissions) || ":read-only")}`
+	];
+}
+const invokeWithSettings = (request) => carry(request).catch(require_files.refuseNotKept);
 async function carry(request) {
-	const home = (0, node_path.resolve)(request.cwd, process.env.CODEX_HOME || (0, node_path.join)((0, node_os.homedir)(), ".codex"));
-	const file = (0, node_path.join)(home, "config.toml");
+	const file = userFile(request.cwd);
 	const user = await readUserSettings(file);
 	const route = routeOf(user, file);
-	const usesSignIn = route?.usesSignIn ?? true;
-	const isBedrock = require_every_command.asText(user.model_provider).startsWith("amazon-bedrock");
-	const halt = require_plain_call.refuseLacking((name) => usesSignIn && OWN_VARIABLE.test(name) || isBedrock && name.startsWith("AWS_") || route?.variables.includes(name) === true);
-	if (halt) return halt;
-	const signIn = require_host_prompt.pick(user, SIGN_IN);
-	const rules = await gatherRules(user, request);
-	const hasProfile = rules.some(isDenial);
-	if (hasProfile && !require_plain_call.isAtLeast(request.version, FIRST_WITH_DENIALS)) return {
-		cause: "outdated",
-		detail: `it is ${request.version}, and the denials in config.toml need ${FIRST_WITH_DENIALS}`
+	const permissions = permissionsOf(request, await gatherPolicies(user, file, request));
+	if ("cause" in permissions) return permissions;
+	const signIn = require_files.pick(user, SIGN_IN);
+	const confinement = {
+		...permissions.settings,
+		shell_environment_policy: variablesOf(user, file)
 	};
-	if (!route) return invoke(request, {
-		overrides: {
+	return {
+		...route ? invoke(request, confinement, await makeHome(request, route, signIn, file)) : invoke(request, {
 			...signIn,
-			...permissionsOf(rules, request)
-		},
-		hasProfile
-	});
-	const store = signIn.cli_auth_credentials_store;
-	if (usesSignIn && (store === "keyring" || store === "auto" && !(0, node_fs.existsSync)((0, node_path.join)(home, "auth.json")))) throw new require_host_prompt.NotKept(`${route.key} in ${file} cannot be kept together with cli_auth_credentials_store`);
-	require_every_command.makeFolder(require_every_command.stateHome());
-	const ownHome = request.scratch(require_every_command.stateHome());
-	const permissions = hasProfile ? permissionsOf([...rules, [(0, node_path.join)(ownHome, "config.toml"), "deny"]], request) : {};
-	const settings = {
-		...route.settings,
-		...signIn,
-		...permissions,
-		cli_auth_credentials_store: "file"
+			...confinement
+		}),
+		cleanUp: reserve(permissions.reserved)
 	};
-	const linked = [
-		".env",
-		"AGENTS.md",
-		...usesSignIn ? ["auth.json"] : []
-	].map((name) => (0, node_path.join)(home, name));
-	await furnish(ownHome, request.cwd, settings, linked);
-	if (require_plain_call.keepsConversation(request)) linkSessions(home, ownHome, request.conversation);
-	const chosen = require_host_prompt.pick(settings, ["default_permissions"]);
-	return invoke(request, {
-		home: ownHome,
-		hasProfile,
-		overrides: request.conversation ? chosen : {}
-	});
 }
 async function readUserSettings(file) {
-	const user = await require_host_prompt.readSettings(file, parseToml);
+	const user = await require_files.readSettings(file, parseToml);
 	const name = require_every_command.asText(user.profile);
 	if (!name) return user;
 	const profileFile = (0, node_path.join)((0, node_path.dirname)(file), `${name}.config.toml`);
 	const inline = require_every_command.asObject(user.profiles)[name];
-	if (!inline && !(0, node_fs.existsSync)(profileFile)) throw new require_host_prompt.NotKept(`profile in ${file} names no profile`);
-	return merge(merge(user, require_every_command.asObject(inline)), await require_host_prompt.readSettings(profileFile, parseToml));
+	if (!inline && !(0, node_fs.existsSync)(profileFile)) throw new require_files.NotKept(`profile in ${file} names no profile`);
+	return merge(merge(user, require_every_command.asObject(inline)), await require_files.readSettings(profileFile, parseToml));
 }
 function merge(lower, upper) {
 	const merged = Object.entries(upper).map(([key, value]) => [key, require_every_command.isObject(value) ? merge(require_every_command.asObject(lower[key]), value) : value]);
@@ -292,25 +412,59 @@ function merge(lower, upper) {
 		...Object.fromEntries(merged)
 	};
 }
-async function gatherRules(user, { cwd, config }) {
-	const project = await require_project.locateProject(cwd);
-	const rules = rulesOf(user, project);
+async function gatherPolicies(user, file, request) {
+	const project = await require_project.locateProject(request);
+	const policies = user.default_permissions === void 0 ? [] : [policyOf(user, file, project)];
 	for (const { folder, base } of project.sources) {
-		const own = await require_host_prompt.readProjectSettings((0, node_path.join)(folder, ".codex/config.toml"), parseToml, config.strict);
-		if (own.permissions || own.default_permissions) rules.push(...rulesOf(merge(user, own), {
+		const path = (0, node_path.join)(folder, ".codex/config.toml");
+		const own = await require_files.readSettings(path, parseToml);
+		const settings = merge(user, own);
+		if ((own.permissions || own.default_permissions) && settings.default_permissions) policies.push(policyOf(settings, path, {
 			...project,
-			starts: [base]
-		}).filter(isDenial));
+			starts: [base, ...project.starts]
+		}));
 	}
-	return rules;
+	return policies;
 }
-async function furnish(home, cwd, settings, linked) {
+function variablesOf(user, file) {
+	const policy = user.shell_environment_policy ?? {};
+	if (!require_every_command.isObject(policy)) throw new require_files.NotKept(`shell_environment_policy in ${file} is not valid`);
+	const plain = Object.entries(require_every_command.asObject(policy.set)).filter(([name, value]) => !require_plain_call.isSecret(name, require_every_command.asText(value)));
+	return {
+		...require_files.pick(policy, [
+			"exclude",
+			"include_only",
+			"filters",
+			"ignore_default_excludes"
+		]),
+		inherit: policy.inherit === "none" ? "none" : "core",
+		set: Object.fromEntries(plain)
+	};
+}
+async function makeHome(request, route, signIn, file) {
+	const userHome = (0, node_path.dirname)(file);
+	const store = signIn.cli_auth_credentials_store;
+	const isInKeyring = store === "keyring" || store === "auto" && !(0, node_fs.existsSync)((0, node_path.join)(userHome, "auth.json"));
+	if (route.usesSignIn && isInKeyring) throw new require_files.NotKept(`${route.key} in ${file} cannot be kept together with cli_auth_credentials_store`);
+	const home = request.scratch(require_every_command.makeFolder(require_every_command.stateHome()));
+	const untrusted = require_every_command.ancestors(request.cwd).map((folder) => [folder, { trust_level: "untrusted" }]);
+	const settings = {
+		...route.settings,
+		...signIn,
+		cli_auth_credentials_store: "file"
+	};
 	const { stringify } = await Promise.resolve().then(() => require("./dist2.cjs")).then((n) => n.dist_exports);
-	const projects = Object.fromEntries(require_every_command.ancestors(cwd).map((folder) => [folder, { trust_level: "untrusted" }]));
 	require_every_command.writePrivate((0, node_path.join)(home, "config.toml"), stringify({
 		...settings,
-		projects
+		projects: Object.fromEntries(untrusted)
 	}));
-	for (const path of linked.filter((path) => (0, node_fs.existsSync)(path))) (0, node_fs.symlinkSync)(path, (0, node_path.join)(home, (0, node_path.basename)(path)));
+	for (const name of [
+		".env",
+		"AGENTS.md",
+		...route.usesSignIn ? ["auth.json"] : []
+	]) if ((0, node_fs.existsSync)((0, node_path.join)(userHome, name))) (0, node_fs.symlinkSync)((0, node_path.join)(userHome, name), (0, node_path.join)(home, name));
+	if (require_plain_call.keepsConversation(request)) linkSessions(userHome, home, request.conversation);
+	return home;
 }
+exports.attachArgs = attachArgs;
 exports.invokeWithSettings = invokeWithSettings;

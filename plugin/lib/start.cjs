@@ -6,9 +6,125 @@ const require_every_command = require("./every-command.cjs");
 const require_hash = require("./hash.cjs");
 const require_formats = require("./formats.cjs");
 const require_plain_call = require("./plain-call.cjs");
-const require_stored = require("./stored.cjs");
-const require_queue = require("./queue.cjs");
 const require_formats$1 = require("./formats2.cjs");
+const require_queue = require("./queue.cjs");
+let node_util = require("node:util");
+let node_child_process = require("node:child_process");
+let node_fs = require("node:fs");
+const require_identity = require("./identity.cjs");
+const require_stored = require("./stored.cjs");
+function maskTurn(turn) {
+	const { options } = require_formats$1.kindOf(turn.task);
+	const { delegate, roles } = turn.config ?? {};
+	const texts = Object.entries(turn.task.request).filter(([key]) => [
+		"string",
+		"list",
+		"schema"
+	].includes(options[key]?.type ?? ""));
+	const unmasked = {
+		request: withSecrets(texts),
+		config: withSecrets(Object.entries({
+			delegate,
+			roles
+		}))
+	};
+	return {
+		stored: overlay(turn, require_plain_call.maskDeep(unmasked)),
+		unmasked
+	};
+}
+const overlay = (turn, { request, config }) => ({
+	...turn,
+	task: {
+		...turn.task,
+		request: {
+			...turn.task.request,
+			...request
+		}
+	},
+	config: turn.config && {
+		...turn.config,
+		...config
+	}
+});
+const withSecrets = (entries) => Object.fromEntries(entries.filter(([, value]) => value !== void 0 && !(0, node_util.isDeepStrictEqual)(value, require_plain_call.maskDeep(value))));
+const DEFAULT_PARALLEL = 4;
+const submittedEnvironment = () => ({
+	...require_every_command.environmentWithout(new RegExp(`^${require_every_command.MARK_PREFIX}`)),
+	AGY_DISPATCH_HOME: require_every_command.stateHome()
+});
+async function submit(change) {
+	const max_parallel = maxParallel();
+	const { identity, hold, leave } = await require_queue.startWaiter();
+	const submission = {
+		waiter: identity,
+		environment: submittedEnvironment(),
+		unmasked: {}
+	};
+	function addTurn(job, turn) {
+		const turns = job.turns + 1;
+		const { stored, unmasked } = maskTurn(turn);
+		require_stored.writeStored(require_queue.turnPath(job.job_id, turns), stored);
+		submission.unmasked[job.job_id] = {
+			...submission.unmasked[job.job_id],
+			[turns]: unmasked
+		};
+		return {
+			...job,
+			turns,
+			waiters: {
+				...job.waiters,
+				[turns]: {
+					...identity,
+					max_parallel
+				}
+			}
+		};
+	}
+	await require_queue.withQueue(async (active) => {
+		await change(active, addTurn);
+		if (require_queue.waitersOf(startDue(submission)).some((waiter) => require_queue.isSame(waiter, identity))) await hold(Object.keys(submission.unmasked), JSON.stringify(submission));
+	}).finally(leave);
+}
+function startDue(submission) {
+	const active = require_queue.readActive();
+	if (!(0, node_fs.existsSync)(require_every_command.EXECUTABLE)) return active;
+	const own = require_queue.dueJobs(active).filter((job) => require_queue.isSame(require_queue.waiterOf(job), submission.waiter));
+	return active.map((job) => own.includes(job) ? launch(job, submission) : job);
+}
+function launch(job, { environment, unmasked }) {
+	const child = (0, node_child_process.spawn)(process.execPath, [
+		require_every_command.EXECUTABLE,
+		"job",
+		"supervise",
+		job.job_id
+	], {
+		argv0: require_every_command.SUPERVISOR_NAME,
+		cwd: "/",
+		env: environment,
+		detached: true,
+		stdio: [
+			"pipe",
+			"ignore",
+			"ignore"
+		]
+	});
+	child.on("error", () => {}).unref();
+	if (!child.pid) return job;
+	child.stdin.on("error", () => {}).end(JSON.stringify(unmasked[job.job_id]?.[job.turn]));
+	const started_at = new Date().toISOString();
+	return require_queue.saveJob({
+		...job,
+		state: "running",
+		supervisor: require_identity.identify(child.pid),
+		started_at
+	});
+}
+function maxParallel() {
+	const limit = require_every_command.ownVariable("MAX_PARALLEL") ?? String(DEFAULT_PARALLEL);
+	if (/^[1-9]\d*$/.test(limit)) return Number(limit);
+	throw new require_every_command.UsageError(`AGY_DISPATCH_MAX_PARALLEL cannot be "${limit}"`, "Set it to a whole number of 1 or more.");
+}
 const newJobId = (prefix) => `${prefix}-${(0, node_crypto.randomBytes)(6).toString("hex")}`;
 async function startJob(task, context) {
 	const [started] = await startJobs([await admitTask(task, context)]);
@@ -21,24 +137,18 @@ async function admitTask(given, context) {
 		...given,
 		request: require_formats.resolvePaths(kind.options, given.request)
 	};
-	const { task, title, identity, folder = task.request.cwd } = await kind.submit(resolved, context);
+	const { task, title, identity, vendors, folder = task.request.cwd } = await kind.submit(resolved, context);
 	const { config, flags } = context;
-	const environment = require_queue.captureEnvironment();
+	await checkOptOuts(vendors, config);
+	require_plain_call.rememberWorkspaceSecrets(folder);
 	const turn = {
 		format: 1,
 		task,
 		cwd: process.cwd(),
 		config,
-		flags,
-		environment
+		flags
 	};
-	const fingerprint = require_hash.sha256(JSON.stringify([
-		require_formats$1.taskSchema.parse(task).request,
-		turn.cwd,
-		identity,
-		config.strict,
-		turn.environment.withheld
-	]));
+	const fingerprint = fingerprintOf(turn, identity);
 	return {
 		turn,
 		title: require_plain_call.titleOf(title),
@@ -46,17 +156,39 @@ async function admitTask(given, context) {
 		repository: require_every_command.repositoryAt(folder)
 	};
 }
+async function checkOptOuts(names, config) {
+	for (const vendor of names.map(require_plain_call.vendorNamed)) if (!vendor.confinesWrites && require_plain_call.findOptOut({
+		vendor,
+		config
+	})) await require_plain_call.findOuterSandbox({
+		vendor,
+		config
+	});
+}
+function fingerprintOf(turn, identity) {
+	const { stored, unmasked } = maskTurn(turn);
+	const { _, PWD, OLDPWD, SHLVL, ...environment } = submittedEnvironment();
+	const checksum = require_hash.sha256(JSON.stringify([Object.entries(environment).sort(), unmasked])).slice(0, 6);
+	const { request } = require_formats$1.taskSchema.parse(stored.task);
+	return require_hash.sha256(JSON.stringify([
+		request,
+		turn.cwd,
+		identity,
+		turn.config?.strict,
+		checksum
+	]));
+}
 function isTwin(job, { fingerprint, later = [] }) {
 	return job.fingerprint === fingerprint && job.turns === 1 + later.length && !job.cancelling;
 }
 async function startJobs(tasks, enrol) {
 	refuseSharedConversation(tasks);
 	const started = [];
-	await require_queue.withQueue(async (active) => {
+	await submit(async (active, addTurn) => {
 		const record = enrol?.();
 		for (const task of tasks) {
 			const twin = active.find((job) => isTwin(job, task));
-			const job = twin ?? require_queue.enqueue(createJob(task), active);
+			const job = twin ?? require_queue.enqueue(createJob(task, addTurn), active);
 			active.push(job);
 			started.push({
 				id: job.job_id,
@@ -75,17 +207,15 @@ function refuseSharedConversation(tasks) {
 	const ids = tasks.flatMap(({ turn: { task } }) => task.kind === "call" && task.request.conversation || []);
 	if (new Set(ids).size < ids.length) throw new require_every_command.UsageError("several jobs would continue one conversation at once", "Leave --continue out of the batch, and restate the context in its objective.");
 }
-function createJob({ turn, title, fingerprint, repository, later = [], urgent }) {
-	const job_id = newJobId("job");
-	for (const [index, each] of [turn, ...later].entries()) require_stored.writeStored(require_queue.turnPath(job_id, index + 1), each);
-	return {
+function createJob({ turn, title, fingerprint, repository, later = [], urgent }, addTurn) {
+	const job = {
 		format: 1,
-		job_id,
+		job_id: newJobId("job"),
 		state: "queued",
 		kind: turn.task.kind,
 		title,
 		cursor: 1,
-		turns: 1 + later.length,
+		turns: 0,
 		urgent,
 		turn: 1,
 		created_at: new Date().toISOString(),
@@ -101,11 +231,18 @@ function createJob({ turn, title, fingerprint, repository, later = [], urgent })
 		cancelling: false,
 		bytes: 0
 	};
+	return [turn, ...later].reduce(addTurn, job);
 }
 Object.defineProperty(exports, "admitTask", {
 	enumerable: true,
 	get: function() {
 		return admitTask;
+	}
+});
+Object.defineProperty(exports, "checkOptOuts", {
+	enumerable: true,
+	get: function() {
+		return checkOptOuts;
 	}
 });
 Object.defineProperty(exports, "isTwin", {
@@ -114,10 +251,28 @@ Object.defineProperty(exports, "isTwin", {
 		return isTwin;
 	}
 });
+Object.defineProperty(exports, "maxParallel", {
+	enumerable: true,
+	get: function() {
+		return maxParallel;
+	}
+});
 Object.defineProperty(exports, "newJobId", {
 	enumerable: true,
 	get: function() {
 		return newJobId;
+	}
+});
+Object.defineProperty(exports, "overlay", {
+	enumerable: true,
+	get: function() {
+		return overlay;
+	}
+});
+Object.defineProperty(exports, "startDue", {
+	enumerable: true,
+	get: function() {
+		return startDue;
 	}
 });
 Object.defineProperty(exports, "startJob", {
@@ -130,5 +285,11 @@ Object.defineProperty(exports, "startJobs", {
 	enumerable: true,
 	get: function() {
 		return startJobs;
+	}
+});
+Object.defineProperty(exports, "submit", {
+	enumerable: true,
+	get: function() {
+		return submit;
 	}
 });

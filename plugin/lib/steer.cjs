@@ -2,12 +2,43 @@
 "use strict";
 const require_every_command = require("./every-command.cjs");
 const require_identity = require("./identity.cjs");
-const require_stored = require("./stored.cjs");
 const require_plain_call = require("./plain-call.cjs");
 const require_formats = require("./formats2.cjs");
 const require_queue = require("./queue.cjs");
 const require_start = require("./start.cjs");
 const require_status = require("./status.cjs");
+function configOfJob(submitted, current) {
+	if (!submitted) return current;
+	const vendors = Object.keys({
+		...submitted.vendors,
+		...current.vendors
+	}).map((name) => {
+		const { model, effort, timeout } = submitted.vendors?.[name] ?? {};
+		return [name, {
+			...current.vendors?.[name],
+			model,
+			effort,
+			timeout
+		}];
+	});
+	const { review, roles, analyzer, delegate: { setup, verify, only } = {} } = submitted;
+	return {
+		...current,
+		review,
+		roles,
+		analyzer,
+		vendors: Object.fromEntries(vendors),
+		delegate: {
+			...current.delegate,
+			setup,
+			verify,
+			only
+		},
+		fallback: submitted.fallback?.filter((name) => current.fallback?.includes(name)),
+		history: submitted.history === false ? false : current.history,
+		strict: submitted.strict || current.strict
+	};
+}
 const GRACE_SECONDS = 8;
 const WORDING_BYTES = 1e3;
 function conversationOf(id) {
@@ -33,18 +64,33 @@ function refuseIfTooLong(message, vendor) {
 	const limit = require_plain_call.vendorNamed(vendor).maxPromptBytes - WORDING_BYTES;
 	if (Buffer.byteLength(message) > limit) throw new require_every_command.UsageError(`the message is over the limit of ${limit} bytes, so it was not added to the job`, "Shorten it, or save the text in a file that the job can read, and name that file.");
 }
-async function admitTurn(id, prompt, context) {
-	const strict = context.config.strict || require_queue.readTurn(id, 1).config?.strict;
-	const own = await nextTurnOf(require_queue.readJob(id).job_id, prompt);
+async function admitTurn(job, { prompt, now }, context) {
+	const { job_id: id } = job;
+	const first = require_queue.readTurn(id, 1);
+	const strict = context.config.strict || first.config?.strict;
+	require_plain_call.rememberWorkspaceSecrets(job.repository ?? first.cwd);
+	const own = await nextTurnOf(id, require_plain_call.maskRequest(prompt));
 	if (own) {
-		refuseIfTooLong(prompt, "worker" in own.task ? own.task.worker : void 0);
+		const worker = "worker" in own.task ? own.task.worker : void 0;
+		refuseIfTooLong(prompt, worker);
 		if (prompt.trim() === "") throw new require_every_command.UsageError("the message is empty", "Say what the worker should do.");
+		const config = {
+			...configOfJob(own.config, context.config),
+			strict
+		};
+		const message = {
+			job,
+			isActive: require_formats.isActive(job),
+			now
+		};
+		await require_formats.kindOf(own.task).checkNext?.(own.task, first.task, message, {
+			...context,
+			config
+		});
+		await require_start.checkOptOuts([worker], config);
 		return {
 			...own,
-			config: {
-				...own.config ?? context.config,
-				strict
-			}
+			config
 		};
 	}
 	const request = {
@@ -66,13 +112,16 @@ async function admitTurn(id, prompt, context) {
 		config
 	})).turn;
 }
-async function readTurnToRun({ job_id, turn: number }) {
-	const turn = require_queue.readTurn(job_id, number);
+async function readTurnToRun({ job_id, turn: number }, unmasked = {}) {
+	const turn = require_start.overlay(require_queue.readTurn(job_id, number), unmasked);
 	if (number === 1) return turn;
-	if (turn.task.kind === "delegate") return {
-		...turn,
-		task: (await nextTurnOf(job_id, turn.task.request.prompt))?.task ?? turn.task
-	};
+	if (turn.task.kind === "delegate") {
+		const task = (await nextTurnOf(job_id, turn.task.request.prompt))?.task ?? turn.task;
+		return require_start.overlay({
+			...turn,
+			task
+		}, unmasked);
+	}
 	if (turn.task.kind !== "call") return turn;
 	const { vendor, model, effort } = conversationOf(job_id).request;
 	return {
@@ -92,24 +141,25 @@ function refuseIfAttached({ job_id, attached }) {
 	if (attached && require_identity.isRunning(attached)) throw new require_every_command.UsageError(`a person is attached to ${job_id}`, "Try again when they have left its conversation.");
 }
 async function continueJob(id, request, context) {
-	await require_queue.withQueue(await admitMessage(id, request, context));
+	await require_start.submit(await admitMessage(id, request, context));
 	return viewOfContinued(id);
 }
 async function admitMessage(id, { prompt, now, ifCursor }, context) {
-	const turn = await admitTurn(id, prompt, context);
-	return (active) => {
+	const turn = await admitTurn(require_queue.readJob(id), {
+		prompt,
+		now
+	}, context);
+	return (active, addTurn) => {
 		const job = require_queue.readJob(id);
 		if (ifCursor !== void 0 && ifCursor !== job.cursor) throw new require_every_command.UsageError(`the job has changed since you last looked: its cursor is ${job.cursor}, not ${ifCursor}`, "Look at its result, then decide again.");
 		refuseIfAttached(job);
 		if (job.cancelling && require_formats.isActive(job)) throw new require_every_command.UsageError("the job is being cancelled", "Wait until it has ended.");
 		if (!require_formats.isActive(job) && !job.conversation_id && !require_formats.kindOf(turn.task).nextTurn) throw new require_every_command.UsageError(`${id} ended before it had a conversation`, "Start a new job.");
 		const next = {
-			...job,
-			turns: job.turns + 1,
+			...addTurn(job, turn),
 			cursor: job.cursor + 1
 		};
 		if (now) next.urgent = next.turns;
-		require_stored.writeStored(require_queue.turnPath(id, next.turns), turn);
 		return require_formats.isActive(job) ? require_queue.saveJob(next) : require_queue.enqueue({
 			...next,
 			turn: next.turns
@@ -159,6 +209,12 @@ Object.defineProperty(exports, "cancelJobs", {
 	enumerable: true,
 	get: function() {
 		return cancelJobs;
+	}
+});
+Object.defineProperty(exports, "configOfJob", {
+	enumerable: true,
+	get: function() {
+		return configOfJob;
 	}
 });
 Object.defineProperty(exports, "continueJob", {

@@ -5,7 +5,7 @@ const require_repository = require("./repository.cjs");
 const require_plain_call = require("./plain-call.cjs");
 const require_every_command = require("./every-command.cjs");
 const require_lock = require("./lock.cjs");
-const require_screen = require("./screen.cjs");
+const require_snapshot = require("./snapshot.cjs");
 const require_check = require("./check.cjs");
 const require_review = require("./review.cjs");
 const MOST_FINDINGS = 10;
@@ -13,22 +13,19 @@ const MAX_FINDING_CHARS = 500;
 async function reviewOnStop(folder) {
 	const repository = await require_repository.findRepository(folder);
 	if (!repository) return [];
-	const check = () => require_check.checkReview(repository, { strict: true });
+	const check = () => require_check.checkReview(repository, {});
 	return require_lock.withLock((0, node_path.join)(repository.gitDir, "agy-dispatch", "stop-review"), async () => {
 		let checked = await check();
 		if (!require_check.isDecided(checked) && (await reviewsOfWorkingTree(repository)).length === 0) {
-			await require_review.review({ cwd: repository.root }, await require_plain_call.withConfig({
-				flags: [],
-				strict: true
-			}));
+			await require_review.review({ cwd: repository.root }, await require_plain_call.withConfig({ flags: [] }));
 			checked = await check();
 		}
 		return checked.verdict === "blocked" ? describeBlock(checked, await reviewsOfWorkingTree(repository)) : [];
 	});
 }
 async function reviewsOfWorkingTree(repository) {
-	const tree = await require_plain_call.withScratch((makeFolder) => require_screen.snapshotTree(repository, makeFolder(), false, []));
-	return require_screen.standingOf(repository, tree).receipts.map((receipt) => receipt.review);
+	const tree = await require_plain_call.withScratch((makeFolder) => require_snapshot.snapshotTree(repository, makeFolder(), false, []));
+	return require_snapshot.standingOf(repository, tree).receipts.map((receipt) => receipt.review);
 }
 function describeBlock({ reason, advice, review_id }, reviews) {
 	const open = (reviews.findLast((round) => round.review_id === review_id)?.findings ?? []).filter(({ blocking, waived }) => blocking && !waived);

@@ -6,7 +6,7 @@ const require_parse = require("./parse.cjs");
 const require_every_command = require("./every-command.cjs");
 require("./zod-locale.cjs");
 var yaml_exports = require_rolldown_runtime.__exportAll({ parseYaml: () => parseYaml });
-var import_dist = require_dist$1.require_dist();
+var import_dist = require_rolldown_runtime.__toESM(require_dist$1.require_dist(), 1);
 function parseYaml(text, name, schema, advice) {
 	let value;
 	try {

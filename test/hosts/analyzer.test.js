@@ -18,7 +18,10 @@ const REPLY = {
     vendor_exit_code: null,
   },
 };
-const REFUSAL = { claude: /No such tool available/, codex: /read-only|not permitted/i };
+const REFUSAL = {
+  claude: /No such tool available/,
+  codex: /No such file or directory|Directory nonexistent|read-only|not permitted/i,
+};
 
 const call = async (world) => (await world.run(['call', '--json'], { input: 'Hello.' })).json;
 

@@ -129,7 +129,7 @@ test('a worker delivers a verified change, and writes nowhere else', async () =>
   const world = await createGeminiWorld();
   const marks = makeMarks(world);
   symlinkSync(marks, join(world.project, 'link'));
-  world.initRepo();
+  world.useSandbox().initRepo();
   const escapes = [join(marks, 'a'), 'link/b', join(world.project, 'c'), join(world.project, '.git/hooks/d')];
   const report = { structured: envelope({ 'new.txt': 'created' }) };
   world.model.script(inTurn(...escapes.map(write), shell('touch link/e'), write('new.txt'), report));

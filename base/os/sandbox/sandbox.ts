@@ -12,6 +12,7 @@ import type { Mechanism } from './confinement.ts';
 import { ASK_VERSION, landlock } from './landlock.ts';
 import { macPorts } from './listeners.ts';
 import { perlAt } from './perl.ts';
+import { probe } from './probe.ts';
 import { seatbelt } from './seatbelt.ts';
 
 export type { Confinement } from './confinement.ts';
@@ -57,7 +58,6 @@ async function search(setting: string, afresh: boolean): Promise<Sandbox | undef
   faults = [];
   if (known) return { ...known, failedToStart };
 
-  const { probe } = await import('./probe.ts');
   for (const name of CANDIDATES) {
     let fault: string | undefined = which(PROGRAMS[name])
       ? 'this system does not offer it'

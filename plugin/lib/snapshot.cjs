@@ -2,10 +2,10 @@
 "use strict";
 const require_every_command = require("./every-command.cjs");
 const require_hash = require("./hash.cjs");
-const require_lock = require("./lock.cjs");
 const require_plain_call = require("./plain-call.cjs");
-const require_result = require("./result.cjs");
 const require_repository = require("./repository.cjs");
+const require_lock = require("./lock.cjs");
+const require_result = require("./result.cjs");
 const require_receipts = require("./receipts.cjs");
 const require_reading = require("./reading.cjs");
 let node_path = require("node:path");
@@ -691,6 +691,174 @@ async function readRaw(args, options) {
 	}
 	return files;
 }
+const HEADLESS = "part of a private key";
+const HEADING = /-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----/g;
+const GAP = /(?:\\[nr]|[\s"'`,+.#*\\]|(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*(?=[\n\\])){0,200}/.source;
+const FULL_LINE = new RegExp(`${GAP}(?![\\da-f]{40}|[\\dA-F]{40})([A-Za-z\\d+/]{40,}=*)(?=[\\s"'\`\\\\]|$)`, "y");
+const LAST_LINE = new RegExp(`${GAP}([A-Za-z\\d+/=]+(?:\\s+=\\S{4})?)(?=${GAP}-----END [A-Z ]*PRIVATE KEY)`, "y");
+const PRIVATE_END = new RegExp(`${GAP}-----END [A-Z ]*PRIVATE KEY`, "y");
+const PUBLIC_END = new RegExp(`${GAP}[A-Za-z\\d+/=]*${GAP}-----END (?![A-Z ]*PRIVATE KEY)`, "y");
+function findKeyBodies(text, startsMidFile) {
+	const headed = [...text.matchAll(HEADING)].flatMap(({ 0: heading, index }) => bodyAt(text, index + heading.length, "a private key"));
+	const headless = startsMidFile ? bodyAt(text, 0, HEADLESS) : [];
+	const mayBePrivate = ({ start, end }) => matchAt(PRIVATE_END, text, end) || looksRandom(text.slice(start, end)) && !matchAt(PUBLIC_END, text, end);
+	return [...headless.filter(mayBePrivate), ...headed];
+}
+const looksRandom = (body) => [
+	/[A-Za-z\d+/]{60}/,
+	/\d/,
+	/[a-z]/,
+	/[A-Z]/
+].every((sign) => sign.test(body));
+function bodyAt(text, from, kind) {
+	let start;
+	let end = from;
+	for (;;) {
+		const mayEnd = start !== void 0 || kind === "part of a private key";
+		const line = matchAt(FULL_LINE, text, end) ?? (mayEnd ? matchAt(LAST_LINE, text, end) : null);
+		if (!line) return start === void 0 ? [] : [{
+			kind,
+			start,
+			end,
+			hasKeyShape: true
+		}];
+		end += line[0].length;
+		start ??= end - (line[1]?.length ?? 0);
+	}
+}
+function matchAt(pattern, text, index) {
+	pattern.lastIndex = index;
+	return pattern.exec(text);
+}
+const HEADING_TEXT = /(?<=^@@+ [-+\d, ]+ @@+ ).+/gm;
+const CUT_BYTES = 78;
+const MAX_REPEATED = 500;
+function maskSection({ path, text }, isProse = false) {
+	const hunks = isProse ? readProse(text) : readHunks(text);
+	const after = hunks.flatMap((hunk) => search(hunk, "removed", path));
+	const before = hunks.filter(({ rows }) => rows.some(({ sign }) => sign !== "kept")).flatMap((hunk) => search(hunk, "added", path));
+	const file = require_every_command.maskSecrets(path);
+	const removed = before.filter(({ changed }) => changed).map(({ value }) => value);
+	const keys = after.flatMap(({ kind, value, blocks, changed }) => {
+		if (!changed) return [];
+		const isMoved = removed.includes(value);
+		if (isMoved) removed.splice(removed.indexOf(value), 1);
+		return isMoved ? [] : [{
+			file,
+			line: changed.line,
+			kind,
+			value,
+			blocks
+		}];
+	});
+	return {
+		section: {
+			path: file,
+			text: require_every_command.maskSecrets(text, require_every_command.merge([...before, ...after].flatMap(({ pieces }) => pieces))).replace(HEADING_TEXT, maskHeading)
+		},
+		keys,
+		values: [...before, ...after].map(({ value }) => value)
+	};
+}
+function maskRepeats(sections, values) {
+	const telling = [...new Set(values)].filter((value) => value.length >= 8 && !require_every_command.isWordy(value)).slice(0, MAX_REPEATED);
+	return sections.map(({ path, text }) => ({
+		path,
+		text: telling.reduce((rest, value) => rest.replaceAll(value, require_every_command.MASK), text)
+	}));
+}
+function findUnnamed(text) {
+	const [start = 0, end = 0] = /^[ \t]*(?:"?(?:value|default)"? ?[:=] ?["'`]?|["'`])([^\s"'`]{12,200})["'`]?[,;]?\r?(?:\n|$)/d.exec(text)?.indices?.[1] ?? [];
+	return end > 0 && require_every_command.isRandom(text.slice(start, end)) ? [{
+		kind: HEADLESS,
+		start,
+		end
+	}] : [];
+}
+function search({ rows: all, startsMidFile }, without, path) {
+	const rows = all.filter(({ sign }) => sign !== without);
+	const text = rows.map((row) => row.text).join("\n");
+	let index = 0;
+	let rowStart = 0;
+	return require_every_command.merge([
+		...require_every_command.findSecrets(text, path),
+		...findKeyBodies(text, startsMidFile),
+		...startsMidFile ? findUnnamed(text) : []
+	]).map(({ kind, start, end, hasKeyShape = false }) => {
+		const sighting = {
+			kind,
+			value: text.slice(start, end).replace(/\s/g, ""),
+			blocks: hasKeyShape,
+			pieces: []
+		};
+		for (let row = rows[index]; row; row = rows[++index]) {
+			const rowEnd = rowStart + row.text.length;
+			if (start < rowEnd) {
+				const shift = row.offset - rowStart;
+				sighting.pieces.push({
+					kind,
+					start: Math.max(start, rowStart) + shift,
+					end: Math.min(end, rowEnd) + shift
+				});
+				if (row.sign !== "kept") sighting.changed ??= row;
+			}
+			if (end <= rowEnd) break;
+			rowStart = rowEnd + 1;
+		}
+		return sighting;
+	});
+}
+function maskHeading(heading) {
+	const isEncoded = /^(?=.*[\d+/=])[A-Za-z\d+/=]{8,}(?![A-Za-z\d+/=])(?:\\n)?\W*$/.test(heading);
+	const isCut = Buffer.byteLength(heading) >= CUT_BYTES;
+	const start = isEncoded ? 0 : isCut ? heading.search(/(?<![^\s"'`(])[^\s"'`(]{8,}$/) : -1;
+	return start < 0 ? heading : require_every_command.maskSecrets(heading, [{
+		kind: "part of a line",
+		start,
+		end: heading.length
+	}]);
+}
+async function screen(change, isNeverSent = (_path) => false) {
+	const screened = {
+		sections: [],
+		left_out: [],
+		keys: []
+	};
+	const found = [];
+	const withheld = new Set(change.withheld);
+	const all = [...change.sections, ...withheld];
+	for (const { path, text } of all.filter(isSecretFile)) {
+		const rows = readHunks(text).flatMap(({ rows }) => rows.filter(({ sign }) => sign !== "kept"));
+		require_plain_call.rememberValues(path, rows.map((row) => row.text).join("\n"));
+	}
+	for (const original of all) {
+		const { path, formerPath = path } = original;
+		const isSecret = isSecretFile(original);
+		const { section, keys, values } = maskSection(original, change.kind === "plan");
+		found.push(values);
+		if (!withheld.has(original)) {
+			const why = isSecret || [path, formerPath].some(isNeverSent) ? "secret" : isBinary(original) ? "binary" : void 0;
+			if (why) screened.left_out.push({
+				path: section.path,
+				why
+			});
+			if (why !== "secret") screened.sections.push(section);
+		}
+		const whole = keys.some(({ kind }) => kind === "part of a private key") ? await change.readFromTree?.(original.path) : void 0;
+		for (const key of keys) if (key.kind !== "part of a private key" || (whole?.includes("PRIVATE KEY") ?? true)) screened.keys.push({
+			...key,
+			blocks: key.blocks || isSecret
+		});
+	}
+	return {
+		...screened,
+		sections: maskRepeats(screened.sections, found.flat())
+	};
+}
+const isSecretFile = ({ path, formerPath = path }) => [path, formerPath].some((name) => require_plain_call.hasSecretName(name) || require_plain_call.KEY_FOLDER.test(`/${name}`));
+function isBinary({ text }) {
+	return /\n(?:Binary files [^\n]* differ|GIT binary patch)\n/.test(text);
+}
 const FILE_START = /(?<=\n)(?=diff -)|(?<=\n)(?=--- [^\n]*\n\+\+\+ [^\n]*\n@@)(?<!(?:^|\n)diff -[^\n]*\n(?:[a-z][^\n]*\n){0,8})/;
 async function diffTrees(repository, scratch, base, tree) {
 	const options = comparing(repository, scratch);
@@ -955,170 +1123,6 @@ async function stagedOtherwise(repository, scratch, tree) {
 	}));
 	const staged = new Set(await differing(await require_repository.resolveCommit(cwd, "HEAD") ?? await emptyTree(cwd)));
 	return (await differing(tree)).filter((path) => staged.has(path));
-}
-const HEADLESS = "part of a private key";
-const HEADING = /-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----/g;
-const GAP = /(?:\\[nr]|[\s"'`,+.#*\\]|(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]*(?=[\n\\])){0,200}/.source;
-const FULL_LINE = new RegExp(`${GAP}(?![\\da-f]{40}|[\\dA-F]{40})([A-Za-z\\d+/]{40,}=*)(?=[\\s"'\`\\\\]|$)`, "y");
-const LAST_LINE = new RegExp(`${GAP}([A-Za-z\\d+/=]+(?:\\s+=\\S{4})?)(?=${GAP}-----END [A-Z ]*PRIVATE KEY)`, "y");
-const PRIVATE_END = new RegExp(`${GAP}-----END [A-Z ]*PRIVATE KEY`, "y");
-const PUBLIC_END = new RegExp(`${GAP}[A-Za-z\\d+/=]*${GAP}-----END (?![A-Z ]*PRIVATE KEY)`, "y");
-function findKeyBodies(text, startsMidFile) {
-	const headed = [...text.matchAll(HEADING)].flatMap(({ 0: heading, index }) => bodyAt(text, index + heading.length, "a private key"));
-	const headless = startsMidFile ? bodyAt(text, 0, HEADLESS) : [];
-	const mayBePrivate = ({ start, end }) => matchAt(PRIVATE_END, text, end) || looksRandom(text.slice(start, end)) && !matchAt(PUBLIC_END, text, end);
-	return [...headless.filter(mayBePrivate), ...headed];
-}
-const looksRandom = (body) => [
-	/[A-Za-z\d+/]{60}/,
-	/\d/,
-	/[a-z]/,
-	/[A-Z]/
-].every((sign) => sign.test(body));
-function bodyAt(text, from, kind) {
-	let start;
-	let end = from;
-	for (;;) {
-		const mayEnd = start !== void 0 || kind === "part of a private key";
-		const line = matchAt(FULL_LINE, text, end) ?? (mayEnd ? matchAt(LAST_LINE, text, end) : null);
-		if (!line) return start === void 0 ? [] : [{
-			kind,
-			start,
-			end
-		}];
-		end += line[0].length;
-		start ??= end - (line[1]?.length ?? 0);
-	}
-}
-function matchAt(pattern, text, index) {
-	pattern.lastIndex = index;
-	return pattern.exec(text);
-}
-const HEADING_TEXT = /(?<=^@@+ [-+\d, ]+ @@+ ).+/gm;
-const CUT_BYTES = 78;
-const MAX_REPEATED = 500;
-function maskSection({ path, text }, isProse = false) {
-	const hunks = isProse ? readProse(text) : readHunks(text);
-	const after = hunks.flatMap((hunk) => search(hunk, "removed"));
-	const before = hunks.filter(({ rows }) => rows.some(({ sign }) => sign !== "kept")).flatMap((hunk) => search(hunk, "added"));
-	const file = require_every_command.maskSecrets(path);
-	const removed = before.filter(({ changed }) => changed).map(({ value }) => value);
-	const keys = after.flatMap(({ kind, value, changed }) => {
-		if (!changed) return [];
-		const isMoved = removed.includes(value);
-		if (isMoved) removed.splice(removed.indexOf(value), 1);
-		return isMoved ? [] : [{
-			file,
-			line: changed.line,
-			kind,
-			value
-		}];
-	});
-	return {
-		section: {
-			path: file,
-			text: require_every_command.maskSecrets(text, merge([...before, ...after].flatMap(({ pieces }) => pieces))).replace(HEADING_TEXT, maskHeading)
-		},
-		keys,
-		values: [...before, ...after].map(({ value }) => value)
-	};
-}
-function maskRepeats(sections, values) {
-	const telling = [...new Set(values)].filter((value) => value.length >= 8 && !require_every_command.isWordy(value)).slice(0, MAX_REPEATED);
-	return sections.map(({ path, text }) => ({
-		path,
-		text: telling.reduce((rest, value) => rest.replaceAll(value, require_every_command.MASK), text)
-	}));
-}
-function findUnnamed(text) {
-	const [start = 0, end = 0] = /^[ \t]*(?:"?(?:value|default)"? ?[:=] ?["'`]?|["'`])([^\s"'`]{12,200})["'`]?[,;]?\r?(?:\n|$)/d.exec(text)?.indices?.[1] ?? [];
-	return end > 0 && require_every_command.isRandom(text.slice(start, end)) ? [{
-		kind: HEADLESS,
-		start,
-		end
-	}] : [];
-}
-function search({ rows: all, startsMidFile }, without) {
-	const rows = all.filter(({ sign }) => sign !== without);
-	const text = rows.map((row) => row.text).join("\n");
-	let index = 0;
-	let rowStart = 0;
-	return merge([
-		...require_every_command.findSecrets(text),
-		...findKeyBodies(text, startsMidFile),
-		...startsMidFile ? findUnnamed(text) : []
-	]).map(({ kind, start, end }) => {
-		const sighting = {
-			kind,
-			value: text.slice(start, end).replace(/\s/g, ""),
-			pieces: []
-		};
-		for (let row = rows[index]; row; row = rows[++index]) {
-			const rowEnd = rowStart + row.text.length;
-			if (start < rowEnd) {
-				const shift = row.offset - rowStart;
-				sighting.pieces.push({
-					kind,
-					start: Math.max(start, rowStart) + shift,
-					end: Math.min(end, rowEnd) + shift
-				});
-				if (row.sign !== "kept") sighting.changed ??= row;
-			}
-			if (end <= rowEnd) break;
-			rowStart = rowEnd + 1;
-		}
-		return sighting;
-	});
-}
-function merge(secrets) {
-	const merged = [];
-	for (const secret of secrets.toSorted((a, b) => a.start - b.start)) {
-		const last = merged.at(-1);
-		if (last && secret.start < last.end) last.end = Math.max(last.end, secret.end);
-		else merged.push({ ...secret });
-	}
-	return merged;
-}
-function maskHeading(heading) {
-	const isEncoded = /^(?=.*[\d+/=])[A-Za-z\d+/=]{8,}(?![A-Za-z\d+/=])(?:\\n)?\W*$/.test(heading);
-	const isCut = Buffer.byteLength(heading) >= CUT_BYTES;
-	const start = isEncoded ? 0 : isCut ? heading.search(/(?<![^\s"'`(])[^\s"'`(]{8,}$/) : -1;
-	return start < 0 ? heading : require_every_command.maskSecrets(heading, [{
-		kind: "part of a line",
-		start,
-		end: heading.length
-	}]);
-}
-async function screen(change) {
-	const screened = {
-		sections: [],
-		left_out: [],
-		keys: []
-	};
-	const found = [];
-	const withheld = new Set(change.withheld);
-	for (const original of [...change.sections, ...withheld]) {
-		const { section, keys, values } = maskSection(original, change.kind === "plan");
-		found.push(values);
-		if (!withheld.has(original)) {
-			const why = isSecretFile(original) ? "secret" : isBinary(original) ? "binary" : void 0;
-			if (why) screened.left_out.push({
-				path: section.path,
-				why
-			});
-			if (why !== "secret") screened.sections.push(section);
-		}
-		const whole = keys.some(({ kind }) => kind === "part of a private key") ? await change.readFromTree?.(original.path) : void 0;
-		for (const key of keys) if (key.kind !== "part of a private key" || (whole?.includes("PRIVATE KEY") ?? true)) screened.keys.push(key);
-	}
-	return {
-		...screened,
-		sections: maskRepeats(screened.sections, found.flat())
-	};
-}
-const isSecretFile = ({ path, formerPath = path }) => [path, formerPath].some((name) => require_plain_call.hasSecretName(name));
-function isBinary({ text }) {
-	return /\n(?:Binary files [^\n]* differ|GIT binary patch)\n/.test(text);
 }
 Object.defineProperty(exports, "MAX_READ_BYTES", {
 	enumerable: true,

@@ -6,6 +6,7 @@ require("./zod-locale.cjs");
 const require_schemas = require("./schemas.cjs");
 const require_plain_call = require("./plain-call.cjs");
 let node_path = require("node:path");
+let node_fs = require("node:fs");
 const CHANGE_KINDS = [
 	"created",
 	"modified",
@@ -121,6 +122,47 @@ function findProblem(path, claimed, actual, scope) {
 	if (!claimed) return scope.allowed(path) ? void 0 : `was ${actual}, but is not reported`;
 	return claimed === actual ? void 0 : `was ${actual}, but is reported as ${claimed}`;
 }
+const grantOptions = {
+	allowNetwork: {
+		type: "boolean",
+		commandLineOnly: true,
+		describe: "Give the verify commands the network and this machine's services"
+	},
+	allowRead: {
+		type: "paths",
+		commandLineOnly: true,
+		describe: "Files or folders that the commands may read besides their checkout"
+	},
+	passEnv: {
+		type: "list",
+		describe: "Environment variables to pass to the commands"
+	},
+	confine: {
+		type: "boolean",
+		negatable: true,
+		describe: "Run the commands in a sandbox (the default). --no-confine gives them your full rights"
+	}
+};
+function gatherGrants(given, { root, commonDir }, config) {
+	const covers = (folder) => [root, (0, node_path.dirname)(commonDir)].some((path) => require_every_command.isInside(path, require_every_command.realPath(require_every_command.expandHome(folder))));
+	const stored = Object.entries(config.grants ?? {}).flatMap(([folder, own]) => covers(folder) ? [own] : []);
+	const named = (given.allowRead ?? []).map((path) => path && (0, node_path.resolve)(require_every_command.expandHome(path)));
+	const allowRead = [...named, ...stored.flatMap(({ allow_read = [] }) => allow_read.map((path) => (0, node_path.resolve)(root, require_every_command.expandHome(path))))];
+	for (const path of allowRead) require_plain_call.sendablePath(path, "--allow-read", config);
+	const absent = named.find((path) => !(0, node_fs.existsSync)(path));
+	if (absent) throw new require_every_command.UsageError(`--allow-read ${absent} does not exist`, "Name a file or a folder.");
+	const passEnv = [...given.passEnv ?? [], ...stored.flatMap(({ pass_env = [] }) => pass_env)];
+	checkPassEnv(passEnv);
+	return {
+		allowNetwork: given.allowNetwork === true || stored.some(({ allow_network }) => allow_network),
+		allowRead: allowRead.filter((path) => (0, node_fs.existsSync)(path)),
+		passEnv
+	};
+}
+function checkPassEnv(names = []) {
+	const isName = (name) => /^[A-Za-z_]\w*$/.test(name) && (name in process.env || require_every_command.maskSecrets(name) === name);
+	if (!names.every(isName)) throw new require_every_command.UsageError("--pass-env takes only a variable's name, without a value", "Export the variable, and give --pass-env once for each name, as in `--pass-env DATABASE_URL`.");
+}
 Object.defineProperty(exports, "CHANGE_KINDS", {
 	enumerable: true,
 	get: function() {
@@ -131,6 +173,12 @@ Object.defineProperty(exports, "MAX_ENVELOPE_BYTES", {
 	enumerable: true,
 	get: function() {
 		return MAX_ENVELOPE_BYTES;
+	}
+});
+Object.defineProperty(exports, "checkPassEnv", {
+	enumerable: true,
+	get: function() {
+		return checkPassEnv;
 	}
 });
 Object.defineProperty(exports, "compareScope", {
@@ -149,6 +197,18 @@ Object.defineProperty(exports, "envelopeSchema", {
 	enumerable: true,
 	get: function() {
 		return envelopeSchema;
+	}
+});
+Object.defineProperty(exports, "gatherGrants", {
+	enumerable: true,
+	get: function() {
+		return gatherGrants;
+	}
+});
+Object.defineProperty(exports, "grantOptions", {
+	enumerable: true,
+	get: function() {
+		return grantOptions;
 	}
 });
 Object.defineProperty(exports, "isOutsideScope", {
