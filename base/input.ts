@@ -11,7 +11,7 @@ export interface Input {
   maxBytes: number;
 }
 
-/** Text that a user hands us. A BOM is dropped and CRLF becomes LF. */
+/** Reads text that a user hands us. */
 export async function readText(input: Input): Promise<string> {
   return decodeText(await readWhole(input), nameOf(input));
 }
@@ -65,12 +65,34 @@ export async function* readChunks(input: Omit<Input, 'maxBytes'>): AsyncGenerato
   }
 }
 
+/** Decodes a user's text, which is UTF-8 unless a BOM says that it is UTF-16. The BOM is dropped, and CRLF becomes LF. */
 export function decodeText(bytes: Uint8Array, name: string): string {
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replaceAll('\r\n', '\n');
+    return decode(bytes, true).replaceAll('\r\n', '\n');
   } catch (cause) {
     throw new UsageError(`${name} is not UTF-8 text`, 'Save it as UTF-8.', { cause });
   }
+}
+
+/** Like `decodeText`, for a log or a source file, in which a stray byte becomes U+FFFD and does no harm. */
+export function decodeLeniently(bytes: Uint8Array): string {
+  return decode(bytes, false).replaceAll('\r\n', '\n');
+}
+
+/** Drops a BOM and turns UTF-16 into UTF-8, but keeps every other byte, as a diff or a file that we edit needs. */
+export function toUtf8(bytes: Buffer): Buffer {
+  if (encodingOf(bytes) !== 'utf-8') return Buffer.from(decode(bytes, false));
+  return bytes.toString('hex', 0, 3) === 'efbbbf' ? bytes.subarray(3) : bytes;
+}
+
+const decode = (bytes: Uint8Array, fatal: boolean) =>
+  new TextDecoder(encodingOf(bytes), { fatal }).decode(bytes);
+
+/** Only a BOM names an encoding. Nothing is guessed from the text. */
+export function encodingOf([first, second, third, fourth]: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be' {
+  if (first === 0xfe && second === 0xff) return 'utf-16be';
+  // The BOM of UTF-32 starts like that of UTF-16.
+  return first === 0xff && second === 0xfe && (third !== 0 || fourth !== 0) ? 'utf-16le' : 'utf-8';
 }
 
 export function nameOf({ path, label }: Omit<Input, 'maxBytes'>): string {

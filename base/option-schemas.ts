@@ -1,7 +1,7 @@
 import { isAbsolute } from 'node:path';
 import * as z from 'zod/mini';
 import { UsageError } from './errors.ts';
-import { type Option, type Options, optionName, type RequestOf } from './options.ts';
+import { describeRange, type Option, type Options, optionName, type RequestOf } from './options.ts';
 import { isReadOnce, realPath } from './os/paths.ts';
 
 const jsonSchema = z.record(z.string(), z.unknown());
@@ -27,23 +27,31 @@ const STORED = {
   schema: z.union([z.object({ json: jsonSchema }), z.object({ module: z.string(), export: z.string() })]),
 };
 
-/** A caller who writes JSON gives a schema inline, and cannot name a module. */
-const GIVEN = {
-  ...STORED,
-  schema: z.pipe(
-    jsonSchema,
-    z.transform((json) => ({ json })),
-  ),
-};
+/** A stored request was checked when it was given, and must still open if a range has changed since. */
+const storedValue = ({ type, choices }: Option): z.ZodMiniType => (choices ? z.enum(choices) : STORED[type]);
 
-function field({ type, choices, required }: Option, types: typeof STORED | typeof GIVEN): z.ZodMiniType {
-  const value = choices ? z.enum(choices) : types[type];
-  return required ? value : z.optional(value);
+function givenValue(option: Option): z.ZodMiniType {
+  const { type, min, above, max } = option;
+  // A caller who writes JSON gives a schema inline, and cannot name a module.
+  if (type === 'schema')
+    return z.pipe(
+      jsonSchema,
+      z.transform((json) => ({ json })),
+    );
+  if (type !== 'number' && type !== 'integer') return storedValue(option);
+  const error = `expected ${describeRange(option)}`;
+  return (type === 'integer' ? z.int(error) : z.number(error)).check(
+    ...(min === undefined ? [] : [z.gte(min, error)]),
+    ...(above === undefined ? [] : [z.gt(above, error)]),
+    ...(max === undefined ? [] : [z.lte(max, error)]),
+  );
 }
+
+const field = (option: Option, value: z.ZodMiniType) => (option.required ? value : z.optional(value));
 
 /** A request as a job stores it. */
 export function storedSchema<O extends Options>(options: O) {
-  const shape = Object.entries(options).map(([key, option]) => [key, field(option, STORED)]);
+  const shape = Object.entries(options).map(([key, option]) => [key, field(option, storedValue(option))]);
   return z.object(Object.fromEntries(shape)) as z.ZodMiniType as z.ZodMiniType<RequestOf<O>>;
 }
 
@@ -52,7 +60,7 @@ export function inputSchema<O extends Options>(options: O, nested: Record<string
   const fields = Object.entries(options).map(([key, option]) => ({
     key,
     name: optionName(key, option).replaceAll('-', '_'),
-    schema: field(option, GIVEN).check(z.describe(option.describe)),
+    schema: field(option, givenValue(option)).check(z.describe(option.describe)),
   }));
   for (const [key, schema] of Object.entries(nested)) fields.push({ key, name: key, schema });
   const toRequest = (input: Record<string, unknown>) =>
@@ -66,17 +74,21 @@ export function inputSchema<O extends Options>(options: O, nested: Record<string
 }
 
 /** A leading `~/` is left for the operation, which reads it as it would in the foreground. */
-const absolute = (path: string) =>
-  isAbsolute(path) || path.startsWith('~/') ? path : `${process.cwd()}/${path}`;
+const absolute = (path: string, cwd: string) =>
+  isAbsolute(path) || path.startsWith('~/') ? path : `${cwd}/${path}`;
 
 /** Makes each path absolute, for a request that runs later or in a server. Neither can read the caller's pipes. */
-export function resolvePaths<Request extends object>(options: Options, request: Request): Request {
+export function resolvePaths<Request extends object>(
+  options: Options,
+  request: Request,
+  cwd = process.cwd(),
+): Request {
   const entries = Object.entries(request).map(([key, value]) => {
     const option = options[key];
     if (!option || !value || (option.type !== 'path' && option.type !== 'paths')) return [key, value];
     const resolveOne = (path: string) => {
       if (!(option.takesStdin && path === '-') && !isReadOnce(path))
-        return path && (option.type === 'path' ? realPath(path) : absolute(path));
+        return path && (option.type === 'path' ? realPath(path, cwd) : absolute(path, cwd));
       throw new UsageError(
         `--${optionName(key, option)} ${path} is a pipe, which only a command in the foreground can use`,
         'Save it to a file, and name that.',

@@ -1,3 +1,4 @@
+import { UsageError } from './errors.ts';
 import type { JsonObject } from './json.ts';
 
 /** One option of an operation. Its flag, help, type, stored form, batch field and MCP input all derive from this. */
@@ -11,6 +12,12 @@ export interface Option {
   /** For this boolean, `--no-NAME` gives false. */
   negatable?: boolean;
   choices?: readonly string[];
+  /** A number may not be less than this. */
+  min?: number;
+  /** A number must be more than this. */
+  above?: number;
+  /** A number may not be more than this. */
+  max?: number;
   required?: boolean;
   /** `ask`, batch targets and MCP tools leave it out. Every option that can change a file or run code needs this. */
   commandLineOnly?: boolean;
@@ -66,6 +73,31 @@ export type Wired<Request, Used> = Record<Exclude<keyof Request, keyof Used>, ne
 
 export function optionName(key: string, { name }: Pick<Option, 'name'>): string {
   return name ?? key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+}
+
+type NumberOption = Pick<Option, 'type' | 'min' | 'above' | 'max'>;
+
+/**
+ * Refuses a number that its option does not allow. The command line, MCP and batches do this for every option, so
+ * an operation calls it only for a value from elsewhere, such as a variable. `label` says where the value came from.
+ */
+export function checkRange(value: number, option: NumberOption, label: string): number {
+  const { type, min = -Infinity, above = -Infinity, max = Infinity } = option;
+  const isOfType = type === 'integer' ? Number.isSafeInteger(value) : Number.isFinite(value);
+  if (isOfType && value >= min && value > above && value <= max) return value;
+  throw new UsageError(
+    Number.isNaN(value) ? `${label} is not a number` : `${label} cannot be ${value}`,
+    `Give ${describeRange(option)}.`,
+  );
+}
+
+/** Says which numbers an option allows, as in "a whole number from 1 to 10". */
+export function describeRange({ type, min, above, max }: NumberOption): string {
+  const noun = type === 'integer' ? 'a whole number' : 'a number';
+  if (min !== undefined)
+    return max === undefined ? `${noun} of at least ${min}` : `${noun} from ${min} to ${max}`;
+  if (above !== undefined) return `${noun} above ${above}${max === undefined ? '' : ` and at most ${max}`}`;
+  return max === undefined ? noun : `${noun} of at most ${max}`;
 }
 
 /** The flags that advice may name. A flag with a single choice can change nothing, so it is not among them. */

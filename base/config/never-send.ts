@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { messageOf, UsageError } from '../errors.ts';
 import { otherCheckouts } from '../git/worktrees.ts';
+import { ANY_DEPTH, type Part, parseGlob, startsWithMatch } from '../glob.ts';
 import { expandHome, isInside, realPath } from '../os/paths.ts';
 import { entriesOf, listTree } from '../os/tree.ts';
 import { configFile } from './environment.ts';
-import { ANY_DEPTH, type Part, parseGlob, startsWithMatch } from './glob.ts';
 import type { Config } from './schema.ts';
 
 /** A real path that an entry leads to, and the rest of the entry's glob below it. */
@@ -88,7 +88,7 @@ export class NeverSend {
     if (this.#places.push(place) > MAX_PLACES)
       throw cannotHonour(place.entry, `the list matches more than ${MAX_PLACES} places`);
     if (part === ANY_DEPTH) this.#add({ ...place, rest });
-    if (part instanceof RegExp)
+    if (typeof part === 'object')
       for (const { name } of entriesOf(place.path)) if (part.test(name)) enter(name);
   }
 

@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 import { UsageError } from '../../base/errors.ts';
-import { type Option, optionName } from '../../base/options.ts';
+import { checkRange, type Option, optionName } from '../../base/options.ts';
 import { suggest } from '../../base/suggest.ts';
 import type { Command } from './command.ts';
 
@@ -86,7 +86,8 @@ export function parseValues(
   return parsed;
 }
 
-function assign(parsed: Parsed, key: string, label: string, { type, choices }: Option, value: string): void {
+function assign(parsed: Parsed, key: string, label: string, option: Option, value: string): void {
+  const { type, choices } = option;
   const earlier = parsed[key];
   if (choices && !choices.includes(value))
     throw new UsageError(
@@ -95,6 +96,7 @@ function assign(parsed: Parsed, key: string, label: string, { type, choices }: O
     );
   if ((type === 'number' || type === 'integer') && !/^-?\d+(\.\d+)?$/.test(value))
     throw new UsageError(`${label} cannot be "${value}"`, 'Give a plain number, such as 30.');
+  if (type === 'number' || type === 'integer') checkRange(Number(value), option, label);
   if (earlier !== undefined && type !== 'list' && type !== 'paths')
     throw new UsageError(`${label} is given twice`, 'Give it once.');
   const items = [...(Array.isArray(earlier) ? earlier : []), value];

@@ -7,8 +7,8 @@ import { REPOSITORY_FILE, readRepositoryFile } from '../../base/config/repositor
 import type { Config } from '../../base/config/schema.ts';
 import { UsageError } from '../../base/errors.ts';
 import { git } from '../../base/git/git.ts';
-import { checkGlob } from '../../base/git/globs.ts';
 import { type Repository, requireRepository, resolveCommit, tryGit } from '../../base/git/repository.ts';
+import { checkGlob } from '../../base/glob.ts';
 import type { Wired } from '../../base/options.ts';
 import { expandHome, isInside } from '../../base/os/paths.ts';
 import { shellQuote } from '../../base/os/shell.ts';

@@ -1,12 +1,11 @@
 import { basename } from 'node:path';
 import { refuseWideWorkspace } from '../../../base/boundary/view.ts';
 import { sendableFolder, sendablePath } from '../../../base/config/bounds.ts';
-import type { RepositoryFile } from '../../../base/config/repository-file.ts';
-import { readRepositoryFile } from '../../../base/config/repository-file.ts';
+import { type RepositoryFile, readRepositoryFile } from '../../../base/config/repository-file.ts';
 import { UsageError } from '../../../base/errors.ts';
 import type { GitOptions } from '../../../base/git/git.ts';
-import { checkGlob } from '../../../base/git/globs.ts';
 import { findRepository, type Repository, requireRepository, tryGit } from '../../../base/git/repository.ts';
+import { checkGlob } from '../../../base/glob.ts';
 import { readText } from '../../../base/input.ts';
 import { unfence } from '../../../base/json.ts';
 import { isReadOnce, realPath } from '../../../base/os/paths.ts';

@@ -1,7 +1,7 @@
 import { tmpdir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
-import { ANY_DEPTH, type Part, parseGlob } from '../../../base/config/glob.ts';
 import { tryOr } from '../../../base/errors.ts';
+import { ANY_DEPTH, type Part, parseGlob } from '../../../base/glob.ts';
 import { asObject, asText, isObject, type JsonObject } from '../../../base/json.ts';
 import { ancestors, expandHome, realPath } from '../../../base/os/paths.ts';
 import { entriesOf } from '../../../base/os/tree.ts';
