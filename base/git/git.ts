@@ -1,12 +1,14 @@
 import { type ExecFileException, execFile } from 'node:child_process';
 import { devNull } from 'node:os';
 import { environmentWithout } from '../config/environment.ts';
-import { MachineError } from '../errors.ts';
+import { hasCode, MachineError } from '../errors.ts';
 
 export interface GitOptions {
   cwd: string;
   input?: string | Buffer;
   env?: NodeJS.ProcessEnv;
+  /** Settings for this command alone, each as `key=value`. */
+  settings?: string[];
   timeoutMs?: number;
   maxBytes?: number;
 }
@@ -37,7 +39,7 @@ export const LIST_UNIGNORED = ['ls-files', '-z', '--cached', '--others', '--excl
 
 export function gitBytes(
   args: string[],
-  { cwd, input, env, timeoutMs, maxBytes = 1 << 28 }: GitOptions,
+  { cwd, input, env, settings = [], timeoutMs, maxBytes = 1 << 28 }: GitOptions,
 ): Promise<Buffer> {
   const options = {
     cwd,
@@ -46,10 +48,10 @@ export function gitBytes(
     maxBuffer: maxBytes,
     encoding: 'buffer',
   } as const;
-  const settings = SAFE_SETTINGS.flatMap((setting) => ['-c', setting]);
+  const flags = [...SAFE_SETTINGS, ...settings].flatMap((setting) => ['-c', setting]);
   const command = args.find((arg) => /^[a-z-]+$/.test(arg) && arg !== '-c') ?? '';
   return new Promise((resolve, reject) => {
-    const child = execFile('git', [...settings, ...args], options, (error, stdout, stderr) =>
+    const child = execFile('git', [...flags, ...args], options, (error, stdout, stderr) =>
       error ? reject(new GitError(command, error, stdout, stderr)) : resolve(stdout),
     );
     // A write error is ignored: if Git leaves its input unread, its exit status says why.
@@ -61,9 +63,35 @@ export async function git(args: string[], options: GitOptions): Promise<string> 
   return (await gitBytes(args, options)).toString().replace(/\n$/, '');
 }
 
+/** Returns undefined if Git fails, for commands that answer "no" with their exit status. A crash is no answer. */
+export function tryGit(args: string[], options: GitOptions): Promise<string | undefined> {
+  return git(args, options).catch((error) => {
+    if (error instanceof GitError && !error.cause.signal) return undefined;
+    throw error;
+  });
+}
+
+/** What Git prints, up to `maxBytes`. */
+export function gitUpTo(maxBytes: number, args: string[], options: GitOptions): Promise<Buffer> {
+  return gitBytes(args, { ...options, maxBytes }).catch((error) => {
+    if (error instanceof GitError && hasCode(error.cause, 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER'))
+      return error.stdout.subarray(0, maxBytes);
+    throw error;
+  });
+}
+
 /** The entries of a `-z` listing. An entry that was cut off is dropped. */
 export function splitNul(listing: string | Buffer): string[] {
   return listing.toString().split('\0').slice(0, -1);
 }
 
 export const joinNul = (entries: string[]): string => entries.map((entry) => `${entry}\0`).join('');
+
+/** A file's *name* holds one character for each byte, since it need not be UTF-8. Its *path* is that name as text. */
+export const toName = (path: string): string => Buffer.from(path).toString('latin1');
+export const toPath = (name: string): string => Buffer.from(name, 'latin1').toString();
+
+/** Runs a command that prints a `-z` listing, and keeps the bytes of the names in it. */
+export async function listNames(args: string[], options: GitOptions): Promise<string[]> {
+  return splitNul((await gitBytes(args, options)).toString('latin1'));
+}

@@ -1,6 +1,6 @@
 import { hasCode, UsageError } from '../errors.ts';
 import { findRepositoryRoot, realPath } from '../os/paths.ts';
-import { GitError, type GitOptions, git } from './git.ts';
+import { git } from './git.ts';
 
 export interface Repository {
   root: string;
@@ -11,13 +11,12 @@ export interface Repository {
 
 export async function findRepository(cwd: string): Promise<Repository | undefined> {
   if (!findRepositoryRoot(cwd)) return undefined;
-  // Each path gets its own Git command, because a path may hold a line break.
-  const ask = async (flag: string) => realPath(await git(['rev-parse', flag], { cwd }), cwd);
-  const [root, gitDir, commonDir] = await Promise.all([
-    ask('--show-toplevel'),
-    ask('--git-dir'),
-    ask('--git-common-dir'),
-  ]);
+  const ask = (...flags: string[]) => git(['rev-parse', ...flags], { cwd });
+  const flags = ['--show-toplevel', '--git-dir', '--git-common-dir'];
+  const lines = (await ask(...flags)).split('\n');
+  // If a path holds a line break, only a command for each one tells them apart.
+  const paths = lines.length === flags.length ? lines : await Promise.all(flags.map((flag) => ask(flag)));
+  const [root = '', gitDir = '', commonDir = ''] = paths.map((path) => realPath(path, cwd));
   return { root, gitDir, commonDir };
 }
 
@@ -35,12 +34,4 @@ export function resolveCommit(cwd: string, ref: string): Promise<string | undefi
       throw error;
     },
   );
-}
-
-/** Returns undefined if Git fails, for commands that answer "no" with their exit status. A crash is no answer. */
-export function tryGit(args: string[], options: GitOptions): Promise<string | undefined> {
-  return git(args, options).catch((error) => {
-    if (error instanceof GitError && !error.cause.signal) return undefined;
-    throw error;
-  });
 }

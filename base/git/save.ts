@@ -8,8 +8,8 @@ import { withScratch } from '../scratch.ts';
 import { DAY_MS, makeFolder, statePath } from '../state/files.ts';
 import { plural } from '../text.ts';
 import { bookkeep } from '../warnings.ts';
-import { type GitOptions, git, joinNul } from './git.ts';
-import { type Repository, tryGit } from './repository.ts';
+import { type GitOptions, git, joinNul, tryGit } from './git.ts';
+import type { Repository } from './repository.ts';
 import { findWork, readable, stampOf, type Work } from './save-list.ts';
 
 export interface Saved {

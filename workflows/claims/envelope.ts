@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { describeIssues, messageOf } from '../../base/errors.ts';
-import { CHANGE_KINDS } from '../../base/git/changes.ts';
+import { CHANGE_KINDS } from '../../base/git/diff.ts';
 import { decodeText } from '../../base/input.ts';
 import { unfence } from '../../base/json.ts';
 import '../../base/zod-locale.ts';

@@ -1,6 +1,6 @@
 import { basename, dirname, isAbsolute, join, posix, relative } from 'node:path';
 import * as z from 'zod/mini';
-import type { ChangeKind, Changes } from '../../base/git/changes.ts';
+import type { ChangeKind, Changes } from '../../base/git/diff.ts';
 import { realPath } from '../../base/os/paths.ts';
 import type { Envelope } from './envelope.ts';
 

@@ -1,8 +1,8 @@
 import { copyFileSync, existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { tryOr } from '../../base/errors.ts';
-import { git } from '../../base/git/git.ts';
-import { type Repository, tryGit } from '../../base/git/repository.ts';
+import { git, tryGit } from '../../base/git/git.ts';
+import type { Repository } from '../../base/git/repository.ts';
 import { realPath } from '../../base/os/paths.ts';
 import { removeFolder } from '../../base/os/remove.ts';
 import { listFolder, makeFolder, statePath, writePrivate } from '../../base/state/files.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { UsageError } from '../../base/errors.ts';
-import { parseChanges } from '../../base/git/changes.ts';
+import { parseChanges } from '../../base/git/diff.ts';
 import { resolveCommit } from '../../base/git/repository.ts';
 import { withScratch } from '../../base/scratch.ts';
 import { type DelegationRecord, delegationSchema } from './formats.ts';

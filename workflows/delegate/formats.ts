@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { CHANGE_KINDS } from '../../base/git/changes.ts';
+import { CHANGE_KINDS } from '../../base/git/diff.ts';
 import { storedSchema } from '../../base/option-schemas.ts';
 import { identitySchema } from '../../base/os/identity.ts';
 import { format } from '../../base/state/stored.ts';

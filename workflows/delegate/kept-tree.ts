@@ -2,7 +2,7 @@ import { lstatSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { hasCode } from '../../base/errors.ts';
-import { differing } from '../../base/git/changes.ts';
+import { differing } from '../../base/git/diff.ts';
 import { joinNul, splitNul } from '../../base/git/git.ts';
 import { isInside } from '../../base/os/paths.ts';
 import { readStored } from '../../base/state/stored.ts';

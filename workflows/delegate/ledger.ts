@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Changes, differing } from '../../base/git/changes.ts';
+import { type Changes, differing } from '../../base/git/diff.ts';
 import type { Envelope } from '../claims/envelope.ts';
 import { compareScope, readClaims, type Violation } from '../claims/scope.ts';
 import { findCodeSources, findNewFilters, findUncommittable, tampering } from './obstacles.ts';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../../base/errors.ts';
-import { git } from '../../base/git/git.ts';
-import { resolveCommit, tryGit } from '../../base/git/repository.ts';
+import { git, tryGit } from '../../base/git/git.ts';
+import { resolveCommit } from '../../base/git/repository.ts';
 import { writeNote } from './brief.ts';
 import type { DelegationRecord, TaskState } from './formats.ts';
 import { hasMaskedCommand } from './masked-commands.ts';

@@ -1,9 +1,8 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { MachineError, messageOf } from '../../base/errors.ts';
-import { differing } from '../../base/git/changes.ts';
-import { git } from '../../base/git/git.ts';
-import { tryGit } from '../../base/git/repository.ts';
+import { differing } from '../../base/git/diff.ts';
+import { git, tryGit } from '../../base/git/git.ts';
 import { saveTree } from '../../base/git/save.ts';
 import { hasSecretName } from '../../base/secrets/file-names.ts';
 import { warn } from '../../base/warnings.ts';

@@ -1,20 +1,17 @@
 import { basename, join } from 'node:path';
-import { differing } from '../../base/git/changes.ts';
+import { differing } from '../../base/git/diff.ts';
 import type { Repository } from '../../base/git/repository.ts';
 import { removeFolder } from '../../base/os/remove.ts';
 import { randomHex } from '../../base/state/files.ts';
 import { bookkeep } from '../../base/warnings.ts';
 import type { Violation } from '../claims/scope.ts';
 import { clonesPath, makeClone } from './clone.ts';
-import type { Place } from './commands.ts';
-import { runCommand, runVerifiers } from './commands.ts';
+import { type Place, runCommand, runVerifiers } from './commands.ts';
 import type { Check, Doubt } from './formats.ts';
 import { findUncommittable, tampering } from './obstacles.ts';
 import type { DelegateRequest } from './options.ts';
-import type { Survey } from './survey.ts';
-import { survey } from './survey.ts';
-import type { Worktree } from './worktree.ts';
-import { commitTree } from './worktree.ts';
+import { type Survey, survey } from './survey.ts';
+import { commitTree, type Worktree } from './worktree.ts';
 
 /** What it takes to check a tree. */
 export interface Checking extends Omit<Place, 'cwd' | 'stage'> {

@@ -1,7 +1,7 @@
-import { type Changes, parseChanges } from '../../base/git/changes.ts';
-import { git, joinNul, splitNul } from '../../base/git/git.ts';
+import { type Changes, parseChanges } from '../../base/git/diff.ts';
+import { git, joinNul, splitNul, tryGit } from '../../base/git/git.ts';
 import { pathspec } from '../../base/git/globs.ts';
-import { type Repository, tryGit } from '../../base/git/repository.ts';
+import type { Repository } from '../../base/git/repository.ts';
 
 const OUR_IDENTITY = ['-c', 'user.name=agy-dispatch', '-c', 'user.email=agy-dispatch@localhost'];
 

@@ -1,4 +1,4 @@
-import { tryGit } from '../../base/git/repository.ts';
+import { tryGit } from '../../base/git/git.ts';
 import { inShell } from '../../base/os/shell.ts';
 import { which } from '../../base/os/which.ts';
 import { withScratch } from '../../base/scratch.ts';

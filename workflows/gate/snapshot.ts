@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { hasCode } from '../../base/errors.ts';
-import { parseChanges } from '../../base/git/changes.ts';
+import { parseChanges } from '../../base/git/diff.ts';
 import { splitNul } from '../../base/git/git.ts';
 import type { WorkingState } from './working-state.ts';
 

@@ -1,6 +1,5 @@
-import { type Changes, parseChanges } from '../../base/git/changes.ts';
-import { splitNul } from '../../base/git/git.ts';
-import { tryGit } from '../../base/git/repository.ts';
+import { type Changes, parseChanges } from '../../base/git/diff.ts';
+import { splitNul, tryGit } from '../../base/git/git.ts';
 import type { HonestGit } from './honest-index.ts';
 
 /** Git's two listings of what differs from a base, as bytes, since a name need not be UTF-8. */

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { MachineError, UsageError } from '../../base/errors.ts';
-import { git } from '../../base/git/git.ts';
-import { type Repository, resolveCommit, tryGit } from '../../base/git/repository.ts';
+import { git, tryGit } from '../../base/git/git.ts';
+import { type Repository, resolveCommit } from '../../base/git/repository.ts';
 import { parseObject } from '../../base/json.ts';
 import { ghApi } from './gh.ts';
 

@@ -1,8 +1,8 @@
 import { lstatSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { UsageError } from '../../base/errors.ts';
-import { git, splitNul } from '../../base/git/git.ts';
-import { type Repository, tryGit } from '../../base/git/repository.ts';
+import { git, splitNul, tryGit } from '../../base/git/git.ts';
+import type { Repository } from '../../base/git/repository.ts';
 import { EXECUTABLE, VERSION } from '../../base/installation.ts';
 import { hookLine, hookScript, isOwnHook, lineToAdd } from '../../base/os/git-hook.ts';
 import { isInside } from '../../base/os/paths.ts';

@@ -1,5 +1,6 @@
 import { UsageError } from '../../base/errors.ts';
-import { type Repository, tryGit } from '../../base/git/repository.ts';
+import { tryGit } from '../../base/git/git.ts';
+import type { Repository } from '../../base/git/repository.ts';
 import { maskDeep } from '../../base/secrets/deep.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { type Receipt, readReceipts, receiptFile } from './receipts.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { parseChanges } from '../../../base/git/changes.ts';
+import { parseChanges } from '../../../base/git/diff.ts';
 import { readEnvelope } from '../../../workflows/claims/envelope.ts';
 import { findRefusal } from '../../../workflows/claims/refusal.ts';
 import { compareScope, readClaims } from '../../../workflows/claims/scope.ts';

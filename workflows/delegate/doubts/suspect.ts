@@ -1,4 +1,4 @@
-import type { Changes } from '../../../base/git/changes.ts';
+import type { Changes } from '../../../base/git/diff.ts';
 import { splitNul } from '../../../base/git/git.ts';
 import type { DelegateRequest } from '../options.ts';
 import type { Worktree } from '../worktree.ts';

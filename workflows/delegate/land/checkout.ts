@@ -1,8 +1,8 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseChanges } from '../../../base/git/changes.ts';
-import { git, splitNul } from '../../../base/git/git.ts';
-import { type Repository, resolveCommit, tryGit } from '../../../base/git/repository.ts';
+import { parseChanges } from '../../../base/git/diff.ts';
+import { git, splitNul, tryGit } from '../../../base/git/git.ts';
+import { type Repository, resolveCommit } from '../../../base/git/repository.ts';
 import { gitToTheEnd } from '../../../base/git/to-the-end.ts';
 import { LandingRefusal } from './result.ts';
 

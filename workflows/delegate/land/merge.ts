@@ -1,6 +1,5 @@
 import { hasCode, UsageError } from '../../../base/errors.ts';
-import { git, splitNul } from '../../../base/git/git.ts';
-import { tryGit } from '../../../base/git/repository.ts';
+import { git, splitNul, tryGit } from '../../../base/git/git.ts';
 import { shellQuote } from '../../../base/os/shell.ts';
 import { withScratch } from '../../../base/scratch.ts';
 import { safeLine } from '../../../base/secrets/scrub.ts';

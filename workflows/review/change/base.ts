@@ -1,7 +1,6 @@
 import { UsageError } from '../../../base/errors.ts';
-import { git } from '../../../base/git/git.ts';
-import type { Repository } from '../../../base/git/repository.ts';
-import { resolveCommit, tryGit } from '../../../base/git/repository.ts';
+import { git, tryGit } from '../../../base/git/git.ts';
+import { type Repository, resolveCommit } from '../../../base/git/repository.ts';
 import { shellQuote } from '../../../base/os/shell.ts';
 
 export interface Base {

@@ -1,16 +1,14 @@
 import { hasCode } from '../../../base/errors.ts';
-import { type GitOptions, git, gitBytes } from '../../../base/git/git.ts';
+import { type GitOptions, git, gitBytes, listNames, toPath } from '../../../base/git/git.ts';
 import type { Repository } from '../../../base/git/repository.ts';
 import { DEFAULT_PARTS, maxChangeBytes, tooLarge } from './limits.ts';
 import {
   type Entry,
-  listNames,
   MAX_READ_BYTES,
   scratchObjects,
-  sizesOf,
-  toPath,
+  sizesOfOld,
   treeOf,
-  withNewIndex,
+  withNewIndexOld,
 } from './scratch-git.ts';
 
 /** A file that differs between two trees. `bytes` adds up its two sides. */
@@ -36,13 +34,13 @@ const DIFF = ['diff-tree', '-r', '--no-ext-diff', '--no-textconv', '--ignore-sub
 /** With no work tree and no index there is no .gitattributes, by which a change could mark its own text as binary. */
 export function comparing(repository: Repository, scratch: string): Comparing {
   const env = { ...scratchObjects(repository, scratch), GIT_DIR: repository.gitDir, GIT_WORK_TREE: scratch };
-  return { ...withNewIndex({ cwd: scratch, env }, scratch), scratch };
+  return { ...withNewIndexOld({ cwd: scratch, env }, scratch), scratch };
 }
 
 /** Lists what differs, with renames paired, and reads no content into this process. */
 export async function listChanged(base: string, tree: string, options: Comparing): Promise<ChangedFile[]> {
   const unpaired = await readRaw(['--no-renames', base, tree], options);
-  const sizeOf = await sizesOf(
+  const sizeOf = await sizesOfOld(
     unpaired.flatMap(({ before, after }) => [before ?? [], after ?? []].flat()),
     options,
   );
@@ -99,7 +97,7 @@ function treesOf(files: ChangedFile[], options: Comparing): Promise<string[]> {
   const treeOfSide = (side: keyof Sides) =>
     treeOf(
       files.flatMap((file) => file[side] ?? []),
-      withNewIndex(options, options.scratch),
+      withNewIndexOld(options, options.scratch),
     );
   return Promise.all([treeOfSide('before'), treeOfSide('after')]);
 }

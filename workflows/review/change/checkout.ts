@@ -1,19 +1,17 @@
 import { join } from 'node:path';
 import { NeverSend } from '../../../base/config/never-send.ts';
 import type { Config } from '../../../base/config/schema.ts';
-import { git } from '../../../base/git/git.ts';
+import { git, listNames, toPath } from '../../../base/git/git.ts';
 import type { Repository } from '../../../base/git/repository.ts';
 import { makeFolder, randomHex } from '../../../base/state/files.ts';
 import { isSecretFile } from '../keys/screen.ts';
 import {
-  fillIndex,
-  listNames,
+  fillIndexOld,
   MAX_READ_BYTES,
   OWN_INDEX,
   plainRepository,
   scratchObjects,
-  sizesOf,
-  toPath,
+  sizesOfOld,
 } from './scratch-git.ts';
 
 /** Writes the files of a tree that a model may read, as Git stores them, into a new folder under `scratch`, and returns that folder. */
@@ -33,11 +31,11 @@ export async function checkOutTree(
   });
   const plain = await plainRepository(scratch, tree);
   const options = { cwd, env: { ...plain.env, ...objects, GIT_WORK_TREE: cwd } };
-  const sizeOf = await sizesOf(entries, options);
+  const sizeOf = await sizesOfOld(entries, options);
   const neverSend = new NeverSend(config);
   const isSendable = (name: string) =>
     !isSecretFile({ path: toPath(name) }) && !neverSend.entryCovering(join(repository.root, toPath(name)));
-  await fillIndex(
+  await fillIndexOld(
     entries.filter((entry) => sizeOf(entry) <= MAX_READ_BYTES && isSendable(entry.name)),
     options,
   );

@@ -1,8 +1,16 @@
 import { basename } from 'node:path';
-import { type GitOptions, git, gitBytes, joinNul, splitNul } from '../../../base/git/git.ts';
-import { tryGit } from '../../../base/git/repository.ts';
+import {
+  type GitOptions,
+  git,
+  gitBytes,
+  joinNul,
+  listNames,
+  splitNul,
+  toPath,
+  tryGit,
+} from '../../../base/git/git.ts';
 import type { Comparing } from './changed-files.ts';
-import { fillIndex, listNames, OWN_INDEX, toPath, withNewIndex } from './scratch-git.ts';
+import { fillIndexOld, OWN_INDEX, withNewIndexOld } from './scratch-git.ts';
 
 export type DefaultReason = 'lockfile' | 'generated' | 'minified' | 'filtered';
 
@@ -21,7 +29,7 @@ const GENERATED =
 
 /** Says why a path is left out by default, from its name and from the attributes that `tree` gives it. */
 export async function defaultReasons(paths: string[], tree: string, options: Comparing) {
-  const indexed = withNewIndex(options, options.scratch);
+  const indexed = withNewIndexOld(options, options.scratch);
   const [filters] = await Promise.all([
     configuredFilters(options),
     git([...OWN_INDEX, 'read-tree', tree], indexed),
@@ -48,7 +56,7 @@ async function dropByteOrderMarks(paths: string[], indexed: GitOptions): Promise
     const bytes = await gitBytes(['cat-file', 'blob', saved], indexed);
     if (!bytes.subarray(0, BOM.length).equals(BOM)) continue;
     const id = await git(['hash-object', '-w', '--stdin'], { ...indexed, input: bytes.subarray(BOM.length) });
-    await fillIndex([{ mode, id, name }], indexed);
+    await fillIndexOld([{ mode, id, name }], indexed);
   }
 }
 

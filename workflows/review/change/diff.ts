@@ -24,7 +24,7 @@ const FILE_START =
   /(?<=\n)(?=diff -)|(?<=\n)(?=--- [^\n]*\n\+\+\+ [^\n]*\n@@)(?<!(?:^|\n)diff -[^\n]*\n(?:[a-z][^\n]*\n){0,8})/;
 
 /** The diff of every file that is not huge. */
-export async function diffTrees(
+export async function diffAllFiles(
   repository: Repository,
   scratch: string,
   base: string,

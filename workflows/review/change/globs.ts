@@ -1,6 +1,6 @@
-import { git, splitNul } from '../../../base/git/git.ts';
+import { git, splitNul, toName } from '../../../base/git/git.ts';
 import { pathspec } from '../../../base/git/globs.ts';
-import { fillIndex, plainRepository, toName } from './scratch-git.ts';
+import { fillIndexOld, plainRepository } from './scratch-git.ts';
 
 const EMPTY_BLOB = 'e69de29bb2d1d6434b8b29ae775ad8c2e48c5391';
 
@@ -12,7 +12,7 @@ export async function matchGlobs(
 ): Promise<Set<string>> {
   if (!globs?.length) return new Set();
   const options = await plainRepository(scratch, EMPTY_BLOB);
-  await fillIndex(
+  await fillIndexOld(
     paths.map((path) => ({ mode: '100644', id: EMPTY_BLOB, name: toName(path) })),
     options,
   );

@@ -1,6 +1,6 @@
 import { UsageError } from '../../../base/errors.ts';
-import { git } from '../../../base/git/git.ts';
-import { type Repository, resolveCommit, tryGit } from '../../../base/git/repository.ts';
+import { git, tryGit } from '../../../base/git/git.ts';
+import { type Repository, resolveCommit } from '../../../base/git/repository.ts';
 import { locatePullRequest } from '../../github/pull-request.ts';
 import type { ReviewPins } from '../result.ts';
 import { findBase } from './base.ts';

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { UsageError } from '../../../base/errors.ts';
-import { type GitOptions, git, gitBytes, joinNul, splitNul } from '../../../base/git/git.ts';
+import { type GitOptions, git, joinNul, listNames, toPath } from '../../../base/git/git.ts';
 import type { Repository } from '../../../base/git/repository.ts';
 import { randomHex } from '../../../base/state/files.ts';
 
@@ -15,8 +15,6 @@ export interface Entry {
 /** A file over this size is only ever hashed. It is never stored, compared or checked out. */
 export const MAX_READ_BYTES = 32 << 20;
 
-export const toName = (path: string): string => Buffer.from(path).toString('latin1');
-export const toPath = (name: string): string => Buffer.from(name, 'latin1').toString();
 
 /** Git variables under which new objects go to a scratch folder, so that the user's repository is only read. */
 export function scratchObjects({ commonDir }: Repository, scratch: string): NodeJS.ProcessEnv {
@@ -37,10 +35,10 @@ export async function plainRepository(scratch: string, id: string): Promise<GitO
     mkdirSync(join(gitDir, 'info'), { recursive: true });
     writeFileSync(join(gitDir, 'info/attributes'), '* -filter -text -ident !working-tree-encoding\n');
   }
-  return withNewIndex({ cwd: scratch, env: { GIT_DIR: gitDir, GIT_WORK_TREE: scratch } }, scratch);
+  return withNewIndexOld({ cwd: scratch, env: { GIT_DIR: gitDir, GIT_WORK_TREE: scratch } }, scratch);
 }
 
-export function withNewIndex({ cwd, env }: GitOptions, scratch: string): GitOptions {
+export function withNewIndexOld({ cwd, env }: GitOptions, scratch: string): GitOptions {
   return { cwd, env: { ...env, GIT_INDEX_FILE: join(scratch, `index-${randomHex()}`) } };
 }
 
@@ -50,14 +48,14 @@ export const OWN_INDEX = ['splitIndex', 'sparseCheckout', 'protectNTFS', 'ignore
   `core.${name}=false`,
 ]);
 
-export async function fillIndex(entries: Entry[], options: GitOptions): Promise<void> {
+export async function fillIndexOld(entries: Entry[], options: GitOptions): Promise<void> {
   const input = Buffer.from(joinNul(entries.map(({ mode, id, name }) => `${mode} ${id}\t${name}`)), 'latin1');
   await git([...OWN_INDEX, 'update-index', '-z', '--index-info'], { ...options, input });
 }
 
 /** Makes a tree of just these entries. `options` must name a new index. */
 export async function treeOf(entries: Entry[], options: GitOptions): Promise<string> {
-  await fillIndex(entries, options);
+  await fillIndexOld(entries, options);
   const held = new Set(await listNames(['ls-files', '-z'], options));
   const lost = entries.find(({ name }) => !held.has(name));
   if (lost)
@@ -68,12 +66,9 @@ export async function treeOf(entries: Entry[], options: GitOptions): Promise<str
   return git([...OWN_INDEX, 'write-tree'], options);
 }
 
-export async function listNames(args: string[], options: GitOptions): Promise<string[]> {
-  return splitNul((await gitBytes(args, options)).toString('latin1'));
-}
 
 /** The size of each entry's content. It is infinite for a file that was hashed and not stored. */
-export async function sizesOf(entries: Entry[], options: GitOptions): Promise<(entry?: Entry) => number> {
+export async function sizesOfOld(entries: Entry[], options: GitOptions): Promise<(entry?: Entry) => number> {
   const ids = [...new Set(entries.filter(({ mode }) => mode !== '160000').map(({ id }) => id))];
   const input = ids.map((id) => `${id}\n`).join('');
   const lines = (await git(['cat-file', '--batch-check=%(objectsize)'], { ...options, input })).split('\n');

@@ -1,7 +1,8 @@
 import * as z from 'zod/mini';
-import { type Repository, tryGit } from '../../../base/git/repository.ts';
+import { tryGit } from '../../../base/git/git.ts';
+import type { Repository } from '../../../base/git/repository.ts';
 import { plural } from '../../../base/text.ts';
-import { diffTrees } from '../change/diff.ts';
+import { diffAllFiles } from '../change/diff.ts';
 import { scratchObjects } from '../change/scratch-git.ts';
 import { REVIEW_EXITS } from '../findings/consolidate.ts';
 import { type Standing, standingOf } from '../findings/standing.ts';
@@ -102,7 +103,7 @@ async function countOpenKeys(base: string, tree: string, standing: Standing, che
   const options = { cwd: repository.root, env: scratchObjects(repository, scratch) };
   const { keys } = await screen({
     kind: 'change',
-    sections: await diffTrees(repository, scratch, base, tree),
+    sections: await diffAllFiles(repository, scratch, base, tree),
     readFromTree: (path) => tryGit(['cat-file', 'blob', `${tree}:${path}`], options),
   });
   warnOfKeys(keys);

@@ -1,6 +1,6 @@
 import { UsageError } from '../../../base/errors.ts';
-import { git } from '../../../base/git/git.ts';
-import { type Repository, resolveCommit, tryGit } from '../../../base/git/repository.ts';
+import { git, tryGit } from '../../../base/git/git.ts';
+import { type Repository, resolveCommit } from '../../../base/git/repository.ts';
 import { warn } from '../../../base/warnings.ts';
 import { type Base, emptyTree, findBase } from '../change/base.ts';
 import { readReceipts } from '../receipts.ts';

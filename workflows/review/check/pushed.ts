@@ -1,6 +1,6 @@
 import { UsageError } from '../../../base/errors.ts';
-import { git } from '../../../base/git/git.ts';
-import { resolveCommit, tryGit } from '../../../base/git/repository.ts';
+import { git, tryGit } from '../../../base/git/git.ts';
+import { resolveCommit } from '../../../base/git/repository.ts';
 import { emptyTree, remoteDefault } from '../change/base.ts';
 import { reviewCommand } from './advice.ts';
 import { type Checking, judge, needsNoReview, type ReceiptCheck, type Target } from './judge.ts';

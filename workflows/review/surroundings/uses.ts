@@ -1,5 +1,4 @@
-import { GitError, type GitOptions } from '../../../base/git/git.ts';
-import { gitUpTo } from '../../../base/git/reading.ts';
+import { GitError, type GitOptions, gitUpTo } from '../../../base/git/git.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { clip, printable } from '../../../base/text.ts';
 import type { Change } from '../change/change.ts';

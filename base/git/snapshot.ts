@@ -1,0 +1,130 @@
+import { accessSync, constants, copyFileSync, existsSync, lstatSync, statSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { tryOr, UsageError } from '../errors.ts';
+import { isInside, realPath } from '../os/paths.ts';
+import { type GitOptions, git, joinNul, splitNul, toName } from './git.ts';
+import { type Repository, resolveCommit } from './repository.ts';
+import { withNewIndex, withScratchObjects } from './scratch.ts';
+import { updateIndex } from './tree.ts';
+
+/** A file over this size is only ever hashed. It is never stored, compared or checked out. */
+export const MAX_STORED_BYTES = 32 << 20;
+
+interface Taking {
+  /** Whether the objects go into the repository, where they outlast `scratch` until Git collects them. */
+  keep?: boolean;
+  /** The paths of untracked files to leave out. */
+  without?: string[];
+}
+
+/**
+ * The tree that committing everything would give, which is the same whether the files are untracked, staged or
+ * committed. It also names the files that cannot be read, which the tree has as the index has them.
+ */
+export async function snapshot(
+  repository: Repository,
+  scratch: string,
+  { keep, without = [] }: Taking = {},
+): Promise<{ tree: string; unreadable: string[] }> {
+  const options = copyIndex(repository, join(repository.gitDir, 'index'), scratch, keep);
+  const [untracked, touched] = await Promise.all([
+    listUntracked(options),
+    git(['diff-files', '--name-only', '-z', '--diff-filter=u', '--ignore-submodules'], options).then(
+      splitNul,
+    ),
+  ]);
+  const placeOf = (path: string) => join(repository.root, path);
+  const statOf = (path: string) => tryOr(() => lstatSync(placeOf(path)), undefined);
+  const unwanted = untracked.filter((path) => without.includes(path));
+  const files = [...touched, ...untracked].filter(
+    (path) => !unwanted.includes(path) && statOf(path)?.isFile(),
+  );
+  const unreadable = files.filter((path) => !isReadable(placeOf(path)));
+  const huge = files.filter(
+    (path) => !unreadable.includes(path) && (statOf(path)?.size ?? 0) > MAX_STORED_BYTES,
+  );
+
+  // With a low threshold, Git hashes a large file piece by piece.
+  const inPieces = { ...options, settings: [...(options.settings ?? []), 'core.bigFileThreshold=1m'] };
+  await updateIndex(['--add', '--replace', '--info-only', '-z', '--stdin'], huge.map(toName), inPieces);
+  const settled = [...huge, ...unreadable.filter((path) => touched.includes(path))];
+  await updateIndex(['--assume-unchanged', '-z', '--stdin'], settled.map(toName), options);
+
+  const skipped = [...unwanted, ...unreadable.filter((path) => !touched.includes(path))];
+  const input = joinNul(skipped.map((path) => `:(exclude,literal)${path}`));
+  await git(['add', '--all', '--pathspec-from-file=-', '--pathspec-file-nul'], { ...options, input }).catch(
+    async (error) => {
+      await refuseUnbornRepository(repository.root, untracked);
+      throw error;
+    },
+  );
+  return { tree: await git(['write-tree', '--missing-ok'], options), unreadable };
+}
+
+/**
+ * The tree `start`, with only the named files as they now are on disk. With no `start`, they go into the index as it
+ * is. The caller chooses the files, so no ignore rule applies. `options` must name an index of ours.
+ */
+export async function snapshotFiles(
+  start: string | undefined,
+  { present, absent = [] }: { present: string[]; absent?: string[] },
+  options: GitOptions,
+): Promise<string> {
+  if (start) await git(['read-tree', start], options);
+  await updateIndex(['--force-remove', '-z', '--stdin'], absent, options);
+  await updateIndex(['--add', '--remove', '--replace', '-z', '--stdin'], present, options);
+  return git(['write-tree'], options);
+}
+
+/** The tree that a commit would have now. */
+export async function snapshotStaged(
+  repository: Repository,
+  scratch: string,
+  keep?: boolean,
+): Promise<string> {
+  const index = committedIndex(repository) ?? join(repository.gitDir, 'index');
+  const options = copyIndex(repository, index, scratch, keep);
+  return git(['write-tree'], options).catch(async (error) => {
+    if ((await git(['ls-files', '--unmerged'], options)) === '') throw error;
+    throw new UsageError('the index has unresolved conflicts', 'Resolve them, and stage the result.');
+  });
+}
+
+/** Git tells its commit hooks which index it is committing. Elsewhere there is none. */
+export function committedIndex({ root, gitDir }: Repository): string | undefined {
+  const index = process.env.GIT_INDEX_FILE && realPath(process.env.GIT_INDEX_FILE, root);
+  return index && isInside(index, gitDir) ? index : undefined;
+}
+
+export async function listUntracked(options: GitOptions): Promise<string[]> {
+  return splitNul(await git(['ls-files', '-z', '--others', '--exclude-standard'], options));
+}
+
+function copyIndex(repository: Repository, index: string, scratch: string, keep?: boolean): GitOptions {
+  const { cwd, env } = withNewIndex(
+    keep ? { cwd: repository.root } : withScratchObjects(repository, scratch),
+    scratch,
+  );
+  const copy = String(env?.GIT_INDEX_FILE);
+  if (existsSync(index)) {
+    // Git re-reads a file that is as new as the index, so the copy must not look newer.
+    const { atime, mtime } = statSync(index);
+    copyFileSync(index, copy);
+    utimesSync(copy, atime, mtime);
+  }
+  // The user's other settings stay in force, since a sparse checkout has not deleted the files that it lacks.
+  return { cwd, env, settings: ['core.splitIndex=false', 'core.safecrlf=false'] };
+}
+
+const isReadable = (path: string) => tryOr(() => accessSync(path, constants.R_OK) === undefined, false);
+
+/** Git records a nested repository by its commit, so one that has none fits in no tree. */
+async function refuseUnbornRepository(root: string, untracked: string[]): Promise<void> {
+  for (const folder of untracked.filter((path) => path.endsWith('/'))) {
+    if (await resolveCommit(join(root, folder), 'HEAD')) continue;
+    throw new UsageError(
+      `${folder} is a Git repository of its own, with no commit`,
+      'Commit in it, ignore it in .gitignore, or remove its .git folder to have its files reviewed.',
+    );
+  }
+}
