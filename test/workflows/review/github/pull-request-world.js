@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { createReviewWorld } from '../review/review-world.js';
+import { createReviewWorld } from '../review-world.js';
 
 export const MARKER = '<!-- agy-dispatch review -->';
 
