@@ -1,5 +1,5 @@
-import { comment } from '../../workflows/github/comment.ts';
-import { commentOptions } from '../../workflows/github/options.ts';
+import { comment } from '../../workflows/review/github/comment.ts';
+import { commentOptions } from '../../workflows/review/github/options.ts';
 import { defineCommand } from '../cli/command.ts';
 import { paragraph } from '../cli/output.ts';
 import { renderMarkdown } from '../render/review-markdown.ts';

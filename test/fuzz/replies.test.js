@@ -5,7 +5,7 @@ import { envelopeSchema, readEnvelope } from '../../workflows/claims/envelope.ts
 import { readHandoff, recallHandoff } from '../../workflows/delegate/handoff.ts';
 import { readReply, replySchema } from '../../workflows/repair/reply.ts';
 import { claimsOfLegs } from '../../workflows/review/findings/claims.ts';
-import { groupClaims } from '../../workflows/review/findings/findings.ts';
+import { groupClaims } from '../../workflows/review/findings/group.ts';
 import { echoesAll } from '../../workflows/review/packet/echo.ts';
 import { reviewSchema } from '../../workflows/review/result.ts';
 import { legReplySchema } from '../../workflows/review/verdict.ts';

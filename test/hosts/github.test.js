@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { which } from '../../base/os/which.ts';
-import { createPullRequestWorld, MARKER } from '../workflows/github/pull-request-world.js';
+import { createPullRequestWorld, MARKER } from '../workflows/review/github/pull-request-world.js';
 
 const ISSUES = '/repos/acme/app/issues';
 

@@ -1,13 +1,13 @@
 import * as z from 'zod/mini';
 import { isObject } from '../../base/json.ts';
+import { quote } from '../../base/quote.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { clip } from '../../base/text.ts';
 import type { AnswerSchema } from '../../wrapper/schema/answer-schema.ts';
 import { fromZod } from '../../wrapper/schema/from-zod.ts';
 import { envelopeSchema } from '../claims/envelope.ts';
 import type { Violation } from '../claims/scope.ts';
-import { quote } from '../guidance/quote.ts';
-import type { Rules } from '../guidance/repository-rules.ts';
+import type { Rules } from '../review/packet/rules.ts';
 import { describeCheck } from './commands.ts';
 import type { Check, TaskState } from './formats.ts';
 import type { DelegateRequest } from './options.ts';

@@ -1,7 +1,7 @@
+import { quote } from '../../base/quote.ts';
 import { scrub } from '../../base/secrets/scrub.ts';
 import { clip } from '../../base/text.ts';
 import { dispatch, type Outcome } from '../../wrapper/dispatch.ts';
-import { quote } from '../guidance/quote.ts';
 import type { Work } from './judge.ts';
 
 const MAX_LENGTH = 4000;

@@ -1,15 +1,14 @@
 import { maskSecrets } from '../../base/secrets/find.ts';
 import type { Violation } from '../claims/scope.ts';
 import type { Context } from '../context.ts';
-import type { Rules } from '../guidance/repository-rules.ts';
+import type { Rules } from '../review/packet/rules.ts';
 import { writeFeedback } from './brief.ts';
 import { describeCheck } from './commands.ts';
 import { describeDoubts, findDoubts } from './doubts.ts';
 import type { Check, Delegation, TaskState } from './formats.ts';
 import type { Ledger, Start } from './ledger.ts';
 import type { Plan } from './plan.ts';
-import type { Checking } from './verify.ts';
-import { verifyBase, verifyTree } from './verify.ts';
+import { type Checking, verifyBase, verifyTree } from './verify.ts';
 import type { Worktree } from './worktree.ts';
 
 export interface Ruling extends Pick<Delegation, 'outcome' | 'reason' | 'violations'> {

@@ -10,11 +10,11 @@ import {
   warnOfMove,
   warnOfSkip,
 } from '../fallback/spares.ts';
-import type { Leg } from './legs.ts';
+import type { Leg } from './legs/choose.ts';
+import { runLeg } from './legs/run.ts';
 import type { Assignment } from './packet/assign.ts';
 import type { Prepared } from './prepare.ts';
 import type { LegRun } from './result.ts';
-import { runLeg } from './run-leg.ts';
 
 const keyOf = ({ vendor, model }: Leg) => modelKey(vendorNamed(vendor), model);
 

@@ -6,24 +6,20 @@ import type { Wired } from '../../base/options.ts';
 import { maskDeep } from '../../base/secrets/deep.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { randomHex } from '../../base/state/files.ts';
-import type { Change } from './change/change.ts';
-import { collectChange } from './change/change.ts';
+import { type Change, collectChange } from './change/change.ts';
 import type { ChangeRequest, Collecting } from './change/collecting.ts';
-import type { History } from './findings/rounds.ts';
-import { readHistory } from './findings/rounds.ts';
+import { type History, readHistory } from './findings/rounds.ts';
 import { warnOfKeys } from './keys/added-keys.ts';
 import type { AddedKey } from './keys/mask.ts';
 import { isSecretFile, screen } from './keys/screen.ts';
-import type { LegsRequest } from './legs.ts';
-import { chooseLegs, chooseSpares } from './legs.ts';
+import { chooseLegs, chooseSpares, type LegsRequest } from './legs/choose.ts';
 import type { ReviewRequest } from './options.ts';
-import type { Assignment } from './packet/assign.ts';
-import { assignLegs } from './packet/assign.ts';
+import { type Assignment, assignLegs } from './packet/assign.ts';
 import { readNotes } from './packet/prompt.ts';
 import { cutIntoStretches } from './packet/stretches.ts';
+import { widenSections } from './packet/surroundings.ts';
 import type { Receipt } from './receipts.ts';
 import type { Estimate, ReviewPins } from './result.ts';
-import { widenSections } from './surroundings/surroundings.ts';
 
 /** A review that is ready to be paid for. */
 export interface Prepared {

@@ -7,17 +7,15 @@ import { bookkeep } from '../../base/warnings.ts';
 import { refuseIfStopped } from '../../wrapper/call/preflight.ts';
 import type { Context } from '../context.ts';
 import { runLegs } from './fall-back.ts';
-import type { Claim } from './findings/claims.ts';
-import { claimsOfLegs, keyOf } from './findings/claims.ts';
+import { type Claim, claimsOfLegs, keyOf } from './findings/claims.ts';
 import { consolidate } from './findings/consolidate.ts';
-import { groupClaims } from './findings/findings.ts';
+import { groupClaims } from './findings/group.ts';
 import { compareRounds, followClaims, latestClaims, readHistory } from './findings/rounds.ts';
 import { standingBlockers } from './findings/standing.ts';
 import { keyFindings } from './keys/added-keys.ts';
 import type { ReviewRequest } from './options.ts';
 import { type Prepared, prepareReview } from './prepare.ts';
-import type { Receipt } from './receipts.ts';
-import { appendReceipt, receiptFile } from './receipts.ts';
+import { appendReceipt, type Receipt, receiptFile } from './receipts.ts';
 import type { Estimate, LegRun, Review, ReviewPins } from './result.ts';
 
 /** Says what a review would send and cost. It spends nothing, and without `keep` it writes nothing. */

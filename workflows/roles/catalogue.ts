@@ -1,14 +1,13 @@
-import type { RepositoryFile } from '../../base/config/repository-file.ts';
-import { REPOSITORY_FILE } from '../../base/config/repository-file.ts';
+import { REPOSITORY_FILE, type RepositoryFile } from '../../base/config/repository-file.ts';
 import type { Config } from '../../base/config/schema.ts';
 import { UsageError } from '../../base/errors.ts';
+import { fitLines, visible } from '../../base/quote.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { suggest } from '../../base/suggest.ts';
 import { clip, printable } from '../../base/text.ts';
 import { warn } from '../../base/warnings.ts';
 import { parseChoice } from '../../wrapper/call/choice.ts';
 import { VENDOR_NAMES, vendorNamed } from '../../wrapper/vendors/index.ts';
-import { fitLines, visible } from '../guidance/quote.ts';
 import { BUILT_IN_ROLES } from './built-in.ts';
 
 type Definition = NonNullable<Config['roles']>[string];

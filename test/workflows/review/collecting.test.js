@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { renderPart, splitIntoParts } from '../../../workflows/review/packet/packet.ts';
+import { renderPart, splitIntoParts } from '../../../workflows/review/packet/parts.ts';
 import { createWorld } from '../../support/world.js';
 import { createReviewWorld } from './review-world.js';
 

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { listEarlier } from '../../../workflows/review/packet/earlier-findings.ts';
 import { echoesAll, pickLines } from '../../../workflows/review/packet/echo.ts';
-import { renderPart, splitIntoParts } from '../../../workflows/review/packet/packet.ts';
-import { widenDiff } from '../../../workflows/review/surroundings/widen.ts';
+import { renderPart, splitIntoParts } from '../../../workflows/review/packet/parts.ts';
+import { widenDiff } from '../../../workflows/review/packet/widen.ts';
 import { createReviewWorld } from './review-world.js';
 
 const KEY = `ghp_${'aB3dE6gH9'.repeat(4)}`;

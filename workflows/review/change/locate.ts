@@ -1,7 +1,7 @@
 import { UsageError } from '../../../base/errors.ts';
 import { git, tryGit } from '../../../base/git/git.ts';
 import { type Repository, resolveCommit } from '../../../base/git/repository.ts';
-import { locatePullRequest } from '../../github/pull-request.ts';
+import { locatePullRequest } from '../github/pull-request.ts';
 import type { ReviewPins } from '../result.ts';
 import { findBase } from './base.ts';
 import type { ChangeRequest, Collecting } from './collecting.ts';

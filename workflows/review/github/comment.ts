@@ -1,9 +1,9 @@
-import { boundedPath, refuseIfHardened } from '../../base/config/bounds.ts';
-import { messageOf, UsageError } from '../../base/errors.ts';
-import { type Repository, requireRepository } from '../../base/git/repository.ts';
-import { asText, parseObject } from '../../base/json.ts';
-import { latestReceipt } from '../review/latest.ts';
-import type { Review } from '../review/result.ts';
+import { boundedPath, refuseIfHardened } from '../../../base/config/bounds.ts';
+import { messageOf, UsageError } from '../../../base/errors.ts';
+import { type Repository, requireRepository } from '../../../base/git/repository.ts';
+import { asText, parseObject } from '../../../base/json.ts';
+import { latestReceipt } from '../latest.ts';
+import type { Review } from '../result.ts';
 import { ghApi } from './gh.ts';
 import type { CommentRequest } from './options.ts';
 import { readPullRequest } from './pull-request.ts';

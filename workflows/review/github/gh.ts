@@ -1,9 +1,9 @@
-import { AdvisedError, MachineError } from '../../base/errors.ts';
-import type { Repository } from '../../base/git/repository.ts';
-import { capture } from '../../base/os/capture.ts';
-import { succeeded } from '../../base/os/supervise.ts';
-import { which } from '../../base/os/which.ts';
-import { clip, printable } from '../../base/text.ts';
+import { AdvisedError, MachineError } from '../../../base/errors.ts';
+import type { Repository } from '../../../base/git/repository.ts';
+import { capture } from '../../../base/os/capture.ts';
+import { succeeded } from '../../../base/os/supervise.ts';
+import { which } from '../../../base/os/which.ts';
+import { clip, printable } from '../../../base/text.ts';
 
 const TIMEOUT_MS = 120_000;
 const SIGNED_OUT_EXIT = 4;

@@ -1,5 +1,5 @@
-import type { Options, RequestOf } from '../../base/options.ts';
-import { reviewOptions } from '../review/options.ts';
+import type { Options, RequestOf } from '../../../base/options.ts';
+import { reviewOptions } from '../options.ts';
 
 export const commentOptions = {
   pr: {

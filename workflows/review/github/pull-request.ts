@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
-import { MachineError, UsageError } from '../../base/errors.ts';
-import { git, tryGit } from '../../base/git/git.ts';
-import { type Repository, resolveCommit } from '../../base/git/repository.ts';
-import { parseObject } from '../../base/json.ts';
+import { MachineError, UsageError } from '../../../base/errors.ts';
+import { git, tryGit } from '../../../base/git/git.ts';
+import { type Repository, resolveCommit } from '../../../base/git/repository.ts';
+import { parseObject } from '../../../base/json.ts';
 import { ghApi } from './gh.ts';
 
 const FETCH_TIMEOUT_MS = 600_000;

@@ -1,23 +1,23 @@
-import { REPOSITORY_FILE } from '../../base/config/repository-file.ts';
-import type { Config } from '../../base/config/schema.ts';
-import { UsageError } from '../../base/errors.ts';
-import { sha256 } from '../../base/hash.ts';
-import { suggest } from '../../base/suggest.ts';
-import { clip } from '../../base/text.ts';
-import { warn } from '../../base/warnings.ts';
-import { parseChoice } from '../../wrapper/call/choice.ts';
-import { resolveDefaults } from '../../wrapper/call/defaults.ts';
-import { resolveCall } from '../../wrapper/call/resolve.ts';
-import { requireTerms } from '../../wrapper/sign-in.ts';
-import { installedVendors, requireBinary } from '../../wrapper/vendors/binary.ts';
-import { VENDOR_NAMES, VENDORS, vendorNamed } from '../../wrapper/vendors/index.ts';
-import type { Call } from '../../wrapper/vendors/vendor.ts';
-import { readSpares } from '../fallback/spares.ts';
-import { gatherRoles, type Role, roleNamed, vendorsOfLegs } from '../roles/catalogue.ts';
-import { applyRole } from '../roles/roles.ts';
-import type { Change } from './change/change.ts';
-import type { ReviewRequest } from './options.ts';
-import type { LegResult } from './result.ts';
+import { REPOSITORY_FILE } from '../../../base/config/repository-file.ts';
+import type { Config } from '../../../base/config/schema.ts';
+import { UsageError } from '../../../base/errors.ts';
+import { sha256 } from '../../../base/hash.ts';
+import { suggest } from '../../../base/suggest.ts';
+import { clip } from '../../../base/text.ts';
+import { warn } from '../../../base/warnings.ts';
+import { parseChoice } from '../../../wrapper/call/choice.ts';
+import { resolveDefaults } from '../../../wrapper/call/defaults.ts';
+import { resolveCall } from '../../../wrapper/call/resolve.ts';
+import { requireTerms } from '../../../wrapper/sign-in.ts';
+import { installedVendors, requireBinary } from '../../../wrapper/vendors/binary.ts';
+import { VENDOR_NAMES, VENDORS, vendorNamed } from '../../../wrapper/vendors/index.ts';
+import type { Call } from '../../../wrapper/vendors/vendor.ts';
+import { readSpares } from '../../fallback/spares.ts';
+import { gatherRoles, type Role, roleNamed, vendorsOfLegs } from '../../roles/catalogue.ts';
+import { applyRole } from '../../roles/roles.ts';
+import type { Change } from '../change/change.ts';
+import type { ReviewRequest } from '../options.ts';
+import type { LegResult } from '../result.ts';
 
 export type Leg = Pick<
   LegResult,

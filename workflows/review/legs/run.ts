@@ -1,19 +1,18 @@
 import pLimit from 'p-limit';
-import { steadyNow } from '../../base/clock.ts';
-import { AdvisedError } from '../../base/errors.ts';
-import { errorReport, sumUsage } from '../../wrapper/call/make-report.ts';
-import { dispatch } from '../../wrapper/dispatch.ts';
-import type { Report } from '../../wrapper/report.ts';
-import { fromZod } from '../../wrapper/schema/from-zod.ts';
-import type { Context } from '../context.ts';
-import type { Assignment } from './packet/assign.ts';
-import { echoesAll, pickLines } from './packet/echo.ts';
-import type { Part } from './packet/packet.ts';
-import { writePrompt, writeRole } from './packet/prompt.ts';
-import type { Prepared } from './prepare.ts';
-import type { LegRun } from './result.ts';
-import type { LegFinding } from './verdict.ts';
-import { type LegVerdict, legReplySchema } from './verdict.ts';
+import { steadyNow } from '../../../base/clock.ts';
+import { AdvisedError } from '../../../base/errors.ts';
+import { errorReport, sumUsage } from '../../../wrapper/call/make-report.ts';
+import { dispatch } from '../../../wrapper/dispatch.ts';
+import type { Report } from '../../../wrapper/report.ts';
+import { fromZod } from '../../../wrapper/schema/from-zod.ts';
+import type { Context } from '../../context.ts';
+import type { Assignment } from '../packet/assign.ts';
+import { echoesAll, pickLines } from '../packet/echo.ts';
+import type { Part } from '../packet/parts.ts';
+import { writePrompt, writeRole } from '../packet/prompt.ts';
+import type { Prepared } from '../prepare.ts';
+import type { LegRun } from '../result.ts';
+import { type LegFinding, type LegVerdict, legReplySchema } from '../verdict.ts';
 
 interface PartResult {
   verdict: LegVerdict | null;

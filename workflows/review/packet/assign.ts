@@ -6,18 +6,15 @@ import type { Section } from '../change/diff.ts';
 import { claimsOf } from '../findings/claims.ts';
 import type { History } from '../findings/rounds.ts';
 import { isKeyFinding } from '../keys/added-keys.ts';
-import type { Leg } from '../legs.ts';
-import { isSameLeg } from '../legs.ts';
+import { isSameLeg, type Leg } from '../legs/choose.ts';
 import type { ReviewRequest } from '../options.ts';
 import type { Receipt } from '../receipts.ts';
 import type { LegResult } from '../result.ts';
-import { gatherSurroundings, MAX_COMMIT_BYTES } from '../surroundings/surroundings.ts';
 import type { LegVerdict } from '../verdict.ts';
-import type { Part } from './packet.ts';
-import { renderPart, splitIntoParts } from './packet.ts';
+import { type Part, renderPart, splitIntoParts } from './parts.ts';
 import { writeBrief, writeRole } from './prompt.ts';
-import type { StretchedFile } from './stretches.ts';
-import { whatIsNew } from './stretches.ts';
+import { type StretchedFile, whatIsNew } from './stretches.ts';
+import { gatherSurroundings, MAX_COMMIT_BYTES } from './surroundings.ts';
 
 /** What one leg is sent. Each part is one call, and starts with the brief. */
 interface Packet {

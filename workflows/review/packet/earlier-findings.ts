@@ -1,5 +1,5 @@
+import { fitLines } from '../../../base/quote.ts';
 import { clip, printable } from '../../../base/text.ts';
-import { fitLines } from '../../guidance/quote.ts';
 import type { Finding } from '../result.ts';
 
 const MAX_BYTES = 40_000;

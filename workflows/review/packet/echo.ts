@@ -1,5 +1,5 @@
 import { randomInt } from 'node:crypto';
-import type { Line, Part } from './packet.ts';
+import type { Line, Part } from './parts.ts';
 
 const PICKS = 5;
 

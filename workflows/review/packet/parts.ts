@@ -1,6 +1,6 @@
 import { UsageError } from '../../../base/errors.ts';
 import { sha256 } from '../../../base/hash.ts';
-import { visible } from '../../guidance/quote.ts';
+import { visible } from '../../../base/quote.ts';
 import type { Section } from '../change/diff.ts';
 import { DEFAULT_PARTS } from '../change/limits.ts';
 import { type Row, readHunks, readProse } from './hunks.ts';

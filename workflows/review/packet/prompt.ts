@@ -1,17 +1,17 @@
 import type { Config } from '../../../base/config/schema.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { readText } from '../../../base/input.ts';
+import { fitLines, quote } from '../../../base/quote.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { printable } from '../../../base/text.ts';
 import { attachableFile } from '../../call/files/places.ts';
-import { fitLines, quote } from '../../guidance/quote.ts';
 import type { Change } from '../change/change.ts';
 import type { ReviewRequest } from '../options.ts';
 import type { Finding } from '../result.ts';
-import type { Surroundings } from '../surroundings/surroundings.ts';
 import type { LegVerdict } from '../verdict.ts';
 import { listEarlier } from './earlier-findings.ts';
-import { type Line, type Part, renderPart } from './packet.ts';
+import { type Line, type Part, renderPart } from './parts.ts';
+import type { Surroundings } from './surroundings.ts';
 
 export type Binding = Pick<LegVerdict, 'review_id' | 'family' | 'content_digest'>;
 

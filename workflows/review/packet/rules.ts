@@ -1,14 +1,14 @@
 import { isUtf8 } from 'node:buffer';
 import { join, posix } from 'node:path';
-import { NeverSend } from '../../base/config/never-send.ts';
-import type { Config } from '../../base/config/schema.ts';
-import { type GitOptions, gitUpTo } from '../../base/git/git.ts';
-import { listEntries } from '../../base/git/reading.ts';
-import { hasSecretName } from '../../base/secrets/file-names.ts';
-import { maskSecrets } from '../../base/secrets/find.ts';
-import { printable } from '../../base/text.ts';
-import { warn } from '../../base/warnings.ts';
-import { fitLines } from './quote.ts';
+import { NeverSend } from '../../../base/config/never-send.ts';
+import type { Config } from '../../../base/config/schema.ts';
+import { type GitOptions, gitUpTo } from '../../../base/git/git.ts';
+import { listEntries } from '../../../base/git/reading.ts';
+import { fitLines } from '../../../base/quote.ts';
+import { hasSecretName } from '../../../base/secrets/file-names.ts';
+import { maskSecrets } from '../../../base/secrets/find.ts';
+import { printable } from '../../../base/text.ts';
+import { warn } from '../../../base/warnings.ts';
 
 export interface Rules {
   path: string;

@@ -6,14 +6,14 @@ import { gitUpTo } from '../../../base/git/git.ts';
 import { listEntries } from '../../../base/git/reading.ts';
 import { resolveCommit } from '../../../base/git/repository.ts';
 import { readFiles } from '../../../base/git/tree.ts';
+import { fitLines } from '../../../base/quote.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { printable } from '../../../base/text.ts';
-import { fitLines } from '../../guidance/quote.ts';
-import { AGENT_FILES, type Rules, readRules } from '../../guidance/repository-rules.ts';
 import type { Change } from '../change/change.ts';
 import type { Section } from '../change/diff.ts';
 import { isSecretFile } from '../keys/screen.ts';
 import { isCode } from './functions.ts';
+import { AGENT_FILES, type Rules, readRules } from './rules.ts';
 import { findUses } from './uses.ts';
 import { widenDiff } from './widen.ts';
 
