@@ -2,11 +2,16 @@ import { loadConfig } from '../base/config/load.ts';
 import type { Config } from '../base/config/schema.ts';
 import { bookkeep } from '../base/warnings.ts';
 import type { CallContext } from '../wrapper/call/context.ts';
+import { dispatch } from '../wrapper/dispatch.ts';
 import { checkSignIns } from '../wrapper/sign-in.ts';
 import { VENDOR_NAMES } from '../wrapper/vendors/index.ts';
 
 /** What an operation needs besides its request. It is made once, by the command line, a job or the MCP server. */
 export interface Context extends CallContext {
+  /** Makes one call. Every workflow reaches a model through this, as `context.call(request, context)`. */
+  call: typeof dispatch;
+  /** The real path of the caller's folder, against which every relative path is read. */
+  cwd: string;
   /** Hears one line of progress, in our own words. */
   onProgress?(line: string): void;
   /** Hears the id of a delegated task, before any work on it. */
@@ -16,15 +21,16 @@ export interface Context extends CallContext {
 }
 
 /** Who runs an operation. Not every operation reads the configuration, and a broken file stops only those that do. */
-export type Caller = Omit<Context, 'config'> & { strict?: boolean };
+export type Caller = Omit<Context, 'config' | 'call' | 'cwd'> &
+  Partial<Pick<Context, 'call' | 'cwd'>> & { strict?: boolean };
 
 /** `--strict` joins the configuration here, so `config.strict` is the one place to ask. */
 export async function withConfig(
-  { strict, ...caller }: Caller,
+  { strict, call = dispatch, cwd = process.cwd(), ...caller }: Caller,
   options?: { cache: boolean },
 ): Promise<Context> {
   const config = await readConfig(options);
-  return { ...caller, config: strict ? { ...config, strict } : config };
+  return { ...caller, call, cwd, config: strict ? { ...config, strict } : config };
 }
 
 export const readConfig = (options?: { cache: boolean }) =>

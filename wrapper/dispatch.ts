@@ -1,6 +1,6 @@
 import { holdsHome } from '../base/boundary/credentials.ts';
 import { steadyNow } from '../base/clock.ts';
-import { findRepositoryRoot } from '../base/os/paths.ts';
+import { findRepositoryRoot, realPath } from '../base/os/paths.ts';
 import { withScratch } from '../base/scratch.ts';
 import { scrubDeep } from '../base/secrets/scrub.ts';
 import { rememberWorkspaceSecrets } from '../base/secrets/workspace.ts';
@@ -45,12 +45,12 @@ const ORPHANED =
  */
 export function dispatch(
   request: CallRequest & { isMasked?: boolean },
-  context: CallContext,
+  context: CallContext & { cwd?: string },
 ): Promise<Outcome> {
   const startedAt = steadyNow();
   return withScratch(async (scratch) => {
-    const given = resolveCall(request, context.config, scratch);
-    if (!request.isMasked) rememberWorkspaceSecrets(request.cwd);
+    const given = resolveCall(request, context.config, scratch, context.cwd);
+    if (!request.isMasked) rememberWorkspaceSecrets(realPath(request.cwd ?? '.', context.cwd));
     const call = request.isMasked ? given : { ...given, ...maskedTexts(given) };
     const inbox = context.inbox && maskedInbox(context.inbox);
     const deadline = startedAt + call.timeoutSeconds * 1000;

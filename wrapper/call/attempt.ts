@@ -81,7 +81,8 @@ export async function runAttempt(
   const env = { ...vendorEnvironment(), ...vendor.env, ...invocation.env, PWD: cwd };
   const launch = { ...invocation, file: requireBinary(vendor), cwd, env, timeoutMs, signal: context.signal };
   const { outer } = invocation;
-  const child = supervise(confine(launch, outer), readInto(fold.stdout), readInto(fold.stderr));
+  const start = context.supervise ?? supervise;
+  const child = start(confine(launch, outer), readInto(fold.stdout), readInto(fold.stderr));
   const steered = pilot?.(child);
   // A run that cannot write is judged while its last processes are swept away.
   const ending = await child.finished;

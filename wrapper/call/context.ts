@@ -1,4 +1,5 @@
 import type { Config } from '../../base/config/schema.ts';
+import type { supervise } from '../../base/os/supervise.ts';
 import type { Fact } from '../stream/facts.ts';
 import type { Inbox } from './inbox.ts';
 
@@ -7,6 +8,8 @@ export interface CallContext {
   config: Config;
   /** The flags of the command that is running. Advice names no others. */
   flags: string[];
+  /** Starts the vendor's process. Tests play the stand-in without one. */
+  supervise?: typeof supervise;
   signal?: AbortSignal;
   /** Present if the caller can steer the call while it runs. */
   inbox?: Inbox;

@@ -1,3 +1,4 @@
+import { isAbsolute } from 'node:path';
 import { refuseWideWorkspace } from '../../base/boundary/view.ts';
 import { refuseIfHardened, sendableFolder } from '../../base/config/bounds.ts';
 import type { Config } from '../../base/config/schema.ts';
@@ -12,7 +13,7 @@ import type { CallRequest, Sandbox } from './request.ts';
  * Checks a request and fills in its defaults. A web call that names no workspace gets an empty one from `scratch`,
  * so that a web page cannot talk the agent into sending private files.
  */
-export function resolveCall(request: CallRequest, config: Config, scratch = () => ''): Call {
+export function resolveCall(request: CallRequest, config: Config, scratch = () => '', here?: string): Call {
   const vendor = vendorNamed(request.vendor);
   const sandbox = request.sandbox ?? 'read-only';
   const profile = profileOf(sandbox, request.web);
@@ -20,10 +21,14 @@ export function resolveCall(request: CallRequest, config: Config, scratch = () =
   validate(call);
   if (request.cwd === undefined && request.web) return { ...call, cwd: scratch(), withoutSearch: true };
   if (request.ownCwd && request.cwd) return { ...call, cwd: request.cwd };
-  const cwd = sendableFolder(request.cwd ?? '.', '--cwd', config);
+  const cwd = sendableFolder(pathFrom(here, request.cwd ?? '.'), '--cwd', config);
   if (profile !== 'permissive') refuseWideWorkspace(cwd);
   return { ...call, cwd };
 }
+
+/** Reads a caller's path against their folder. Links stay in it, because `never_send` also judges a path as it was given. */
+export const pathFrom = (folder: string | undefined, path: string): string =>
+  folder === undefined || path === '' || isAbsolute(path) ? path : `${folder}/${path}`;
 
 export function profileOf(sandbox: Sandbox, web = false): Profile {
   if (sandbox === 'read-only') return web ? 'research' : 'review';
