@@ -1,12 +1,17 @@
-import { findCutNotice } from './answer.ts';
 import { CAUSES, type Cause, type StatedCause } from './causes.ts';
 import { type Channel, errorChannels } from './channels.ts';
-import { enclosedRefusal, findCertainCode, findLikelyCode } from './codes.ts';
+import {
+  enclosedRefusal,
+  findCertainCode,
+  findLikelyCode,
+  isPassing,
+  LASTING_CAUSES,
+  soundsRefused,
+} from './codes.ts';
 import type { Evidence } from './evidence.ts';
-import { fingerprint } from './learning/fingerprint.ts';
-import { findRule, sightingOf } from './learning/match.ts';
+import { findRule, fingerprint, sightingOf } from './learning/match.ts';
 import type { Rulebook } from './learning/rulebook.ts';
-import { isPassing, LASTING_CAUSES, soundsRefused } from './passing.ts';
+import { findCutNotice } from './notice.ts';
 import { findPattern, findWrapper, type PatternLists } from './patterns.ts';
 import { resetSeconds, THROTTLE_SECONDS } from './reset-time.ts';
 import { JUST_PAST_SECONDS } from './stated-time.ts';

@@ -1,3 +1,6 @@
+import type { Channel } from './channels.ts';
+import type { Decision } from './verdict.ts';
+
 // A backend can send its own notice where the model's reply belongs, in a run that reports success.
 // A reply counts as a notice if it opens as notices do, and has no sign that a model wrote it as an answer.
 
@@ -135,4 +138,20 @@ function opensAsNotice(text: string): boolean {
 
 function isServiceVoice(rest: string): boolean {
   return !/\p{L}/u.test(rest) || SERVICE_VOICE.test(rest) || REMEDY.test(rest) || RAW_ERROR.test(rest.trim());
+}
+
+const FOLD_MARKER = /^[ \t]*<truncated \d+ (?:bytes|lines)>[ \t]*\r?$/m;
+
+/** agy puts this line where it has dropped part of a text. */
+export function isFolded(answer: string): boolean {
+  return FOLD_MARKER.test(answer);
+}
+
+/** agy appends this to any fatal error, so it names no cause: it only says that a reply is not whole. */
+export function findCutNotice(channels: Channel[]): Decision | undefined {
+  for (const { name, text } of channels) {
+    const notice = /response may be (?:truncated|incomplete)/i.exec(text);
+    if (notice) return { cause: 'cut', basis: 'pattern', quote: { channel: name, text: notice[0] } };
+  }
+  return undefined;
 }

@@ -13,7 +13,7 @@ import { delegationSchema, recordSchema } from '../workflows/delegate/formats.ts
 import { landingSchema } from '../workflows/delegate/land/result.ts';
 import { startSchema } from '../workflows/delegate/workplace.ts';
 import { gateSchema } from '../workflows/gate/gate.ts';
-import { doctorSchema } from '../workflows/health/doctor/index.ts';
+import { doctorSchema } from '../workflows/health/doctor/doctor.ts';
 import { driftResultSchema } from '../workflows/health/drift/result.ts';
 import { snapshotSchema } from '../workflows/health/drift/snapshot.ts';
 import { answeredSchema, entrySchema, questionSchema } from '../workflows/history/entry.ts';
@@ -27,10 +27,10 @@ import {
 } from '../workflows/jobs/formats.ts';
 import { listedJobSchema } from '../workflows/jobs/list.ts';
 import { groupStatusSchema, jobStatusSchema, waitSchema } from '../workflows/jobs/status.ts';
-import { sharedRulesSchema } from '../workflows/repair/export.ts';
 import { replySchema } from '../workflows/repair/reply.ts';
 import { failureReportSchema } from '../workflows/repair/report.ts';
 import { repairResultSchema } from '../workflows/repair/result.ts';
+import { sharedRulesSchema } from '../workflows/repair/rules.ts';
 import { statsSchema } from '../workflows/repair/stats.ts';
 import { checkSchema } from '../workflows/review/check/judge.ts';
 import { receiptSchema } from '../workflows/review/receipts.ts';

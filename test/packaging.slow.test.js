@@ -5,7 +5,7 @@ import { describe, expect, inject, test } from 'vitest';
 import { parse } from 'yaml';
 import { optionName } from '../base/options.ts';
 import { COMMANDS } from '../bin/commands/index.ts';
-import { READ_ONLY_COMMANDS } from '../workflows/setup/codex-rule.ts';
+import { READ_ONLY_COMMANDS } from '../workflows/setup/setup.ts';
 import { createWorld } from './support/world.js';
 
 const PLUGIN = inject('plugin');

@@ -8,7 +8,7 @@ import { judgeRun } from './judge-run.ts';
 import { signInOf } from './sign-in.ts';
 import { blankEvidence } from './stream/evidence.ts';
 import { probe } from './vendors/binary.ts';
-import { inCodexSandbox } from './vendors/codex/sandbox.ts';
+import { inCodexSandbox } from './vendors/codex/host.ts';
 import type { Vendor } from './vendors/vendor.ts';
 
 export interface Model {

@@ -1,8 +1,8 @@
 import { UsageError } from '../../base/errors.ts';
 import { plural } from '../../base/text.ts';
-import { type Diagnosis, runDoctor, runLiveDoctor } from '../../workflows/health/doctor/index.ts';
+import { type Diagnosis, runDoctor, runLiveDoctor } from '../../workflows/health/doctor/doctor.ts';
 import { isProblem } from '../../workflows/health/finding.ts';
-import type { RehearsalOptions } from '../../workflows/health/rehearsal/index.ts';
+import type { RehearsalOptions } from '../../workflows/health/rehearsal/rehearsal.ts';
 import { checkTimeout } from '../../wrapper/call/defaults.ts';
 import { findBinary } from '../../wrapper/vendors/binary.ts';
 import { VENDORS, vendorNamed } from '../../wrapper/vendors/index.ts';
@@ -50,7 +50,7 @@ export const command = defineCommand({
 
 async function runRehearsal(names: string[] | undefined, options: RehearsalOptions): Promise<Diagnosis> {
   const vendors = names ? [...new Set(names)].map(vendorNamed) : VENDORS.filter(findBinary);
-  const { rehearse } = await import('../../workflows/health/rehearsal/index.ts');
+  const { rehearse } = await import('../../workflows/health/rehearsal/rehearsal.ts');
   const findings = await rehearse(vendors, options);
   const ok = !findings.some(isProblem);
   return { ok, exit_code: ok ? 0 : 1, findings };

@@ -4,9 +4,13 @@ import { optionName } from '../../base/options.ts';
 import { isScheduled, unschedule } from '../../base/os/schedulers/index.ts';
 import { printable } from '../../base/text.ts';
 import { bookkeep } from '../../base/warnings.ts';
-import { checkDrift } from '../../workflows/health/drift/index.ts';
-import { reportsToRead } from '../../workflows/health/drift/reports.ts';
-import { type DriftResult, errorResult, headline } from '../../workflows/health/drift/result.ts';
+import { checkDrift } from '../../workflows/health/drift/drift.ts';
+import {
+  type DriftResult,
+  errorResult,
+  headline,
+  reportsToRead,
+} from '../../workflows/health/drift/result.ts';
 import { schedule } from '../../workflows/health/drift/schedule.ts';
 import { markRead } from '../../wrapper/state/drift.ts';
 import { defineCommand, type Values } from '../cli/command.ts';

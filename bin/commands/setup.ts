@@ -3,11 +3,16 @@ import { stateHome } from '../../base/config/environment.ts';
 import { UsageError } from '../../base/errors.ts';
 import { pathFolders } from '../../base/os/which.ts';
 import { readConfigForProbes } from '../../workflows/context.ts';
-import { launcherPath } from '../../workflows/setup/launcher.ts';
-import { planSetup, planUndo, type SetupStep } from '../../workflows/setup/plan.ts';
-import { reportSandbox, type SandboxReport } from '../../workflows/setup/sandbox.ts';
+import { launcherPath } from '../../workflows/launcher.ts';
+import {
+  planSetup,
+  planUndo,
+  reportSandbox,
+  type SandboxReport,
+  type SetupStep,
+} from '../../workflows/setup/setup.ts';
 import { planSignIn, ROUTE_HELP } from '../../workflows/setup/sign-in.ts';
-import { findSignIn, ROUTES, type Route, TERMS } from '../../wrapper/vendors/agy/sign-in.ts';
+import { findSignIn, ROUTES, type Route, TERMS } from '../../wrapper/vendors/agy/settings.ts';
 import { defineCommand } from '../cli/command.ts';
 import { joinPresent, paragraph, print } from '../cli/output.ts';
 import { askUser, isOnTerminal } from '../cli/question.ts';

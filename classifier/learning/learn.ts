@@ -4,19 +4,17 @@ import { judge } from '../judge.ts';
 import type { PatternLists } from '../patterns.ts';
 import type { Verdict } from '../verdict.ts';
 import { ADDRESSED, addressesAnalyzer } from './addressed.ts';
-import { fingerprint } from './fingerprint.ts';
 import {
   type Checked,
   checkProposal,
   findAbsence,
   findAdvice,
   findConflict,
+  findMention,
   type Proposal,
 } from './guard.ts';
-import { sightingOf } from './match.ts';
-import { findMention } from './mention.ts';
-import { withRule } from './patch.ts';
-import type { Rulebook } from './rulebook.ts';
+import { fingerprint, sightingOf } from './match.ts';
+import { type Rulebook, withRule } from './rulebook.ts';
 
 export const MAX_RULES = 1000;
 const MAX_ESCALATIONS = 200;

@@ -1,4 +1,6 @@
 import type { Cause } from '../causes.ts';
+import { errorChannels } from '../channels.ts';
+import type { Evidence } from '../evidence.ts';
 
 /** The classes that can be learned, each with its list, its wording, and what the analyzer is told of it. */
 export const LEARNABLE = {
@@ -50,3 +52,23 @@ export function isLearnable(name: string): name is LearnableClass {
 /** triad-dispatch keeps a second sign-in list for agy, which is our one sign-in list. */
 export const ownListName = (list: string): string =>
   list === 'AGY_AUTH_BANNER_PATTERNS' ? LEARNABLE['oauth-env'].list : list;
+
+export const MIN_SUBSTRING_CHARS = 12;
+
+/** Exit codes 0 to 3 have many causes, and those from 126 come from a shell or a signal. */
+export function isUsableExitCode(code: number): boolean {
+  return Number.isInteger(code) && code > 3 && code < 126;
+}
+
+/** Builds the part of a run-log that tells the analyzer all it needs, so that it reads no other file. */
+export function briefing(evidence: Evidence) {
+  return {
+    error_text: [...new Set(errorChannels(evidence).map(({ text }) => text))],
+    classes: Object.entries(LEARNABLE).map(([classification, { list, means, example }]) => ({
+      classification,
+      pattern_list: list,
+      means,
+      example,
+    })),
+  };
+}

@@ -1,6 +1,6 @@
+import jsonPatch, { type Operation } from 'fast-json-patch';
 import * as z from 'zod/mini';
-import { LEARNABLE, LEARNABLE_CLASSES } from './lists.ts';
-import { isUsableExitCode, MIN_SUBSTRING_CHARS } from './specificity.ts';
+import { isUsableExitCode, LEARNABLE, LEARNABLE_CLASSES, MIN_SUBSTRING_CHARS } from './lists.ts';
 
 /** What a rule or an escalation was learned from. */
 const sighting = z.strictObject({ text: z.string(), exit_code: z.nullable(z.int()) });
@@ -53,3 +53,26 @@ export type Rulebook = z.infer<typeof rulebookSchema>;
 
 /** The part of a rule that decides what it matches. */
 export type Condition = Pick<Rule, 'classification' | 'pattern_list' | 'substring' | 'vendor_exit_code'>;
+
+// Patches are made here from checked values. No path ever comes from an analyzer.
+
+export function withRule(book: Rulebook, rule: Omit<Rule, 'hits' | 'patch'>): Rulebook {
+  const patch: Operation[] = [{ op: 'add', path: '/rules/-', value: { ...rule, hits: 0 } }];
+  return patched(book, [
+    ...patch,
+    { op: 'add', path: `/rules/${book.rules.length}/patch`, value: structuredClone(patch) },
+  ]);
+}
+
+export function withoutRule(book: Rulebook, rule: Rule): Rulebook {
+  const path = `/rules/${book.rules.indexOf(rule)}`;
+  return patched(book, [
+    { op: 'test', path: `${path}/rule_id`, value: rule.rule_id },
+    { op: 'remove', path },
+  ]);
+}
+
+/** Patches a copy, which must still be a valid rulebook. */
+function patched(book: Rulebook, patch: Operation[]): Rulebook {
+  return rulebookSchema.parse(jsonPatch.applyPatch(book, patch, true, false).newDocument);
+}

@@ -11,7 +11,7 @@ import { checkProposal } from '../../classifier/learning/guard.ts';
 import { questionSchema } from '../../workflows/history/entry.ts';
 import { listQuestions, showQuestion } from '../../workflows/history/read.ts';
 import { batchSchema } from '../../workflows/jobs/batch.ts';
-import { importRules } from '../../workflows/repair/import.ts';
+import { importRules } from '../../workflows/repair/rules.ts';
 import { readReceipts, receiptFile } from '../../workflows/review/receipts.ts';
 import { readRulebook } from '../../wrapper/state/rules.ts';
 import { enterWorld, fuzz, OPTIONS, unlessRefused } from './fuzz.js';

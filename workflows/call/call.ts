@@ -52,7 +52,7 @@ export async function makeCall(given: CallTask, context: Context): Promise<Outco
       });
     const first = await dispatchOrFallBack(whole, task.fallback, steered ?? context);
     if (!task.autoRepair || first.verdict.nextAction !== 'repair') return first;
-    const { autoRepair } = await import('../repair/auto-repair.ts');
+    const { autoRepair } = await import('../repair/repair.ts');
     return autoRepair(first, whole, { ...context, inbox: undefined });
   });
   await noteQuestion(task, outcome, context.config);

@@ -2,9 +2,8 @@ import { tryGit } from '../../base/git/git.ts';
 import { inShell } from '../../base/os/shell.ts';
 import { which } from '../../base/os/which.ts';
 import { withScratch } from '../../base/scratch.ts';
-import { CALL_SCENES } from './calls.ts';
+import { CALL_SCENES, learning } from './calls.ts';
 import { blockedReview, doubtedDelegation } from './changes.ts';
-import { learning } from './learning.ts';
 import { type Scene, type Stage, setStage } from './stage.ts';
 
 type Play = (stage: Stage) => Promise<Scene> | Scene;

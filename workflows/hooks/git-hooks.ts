@@ -7,8 +7,7 @@ import { EXECUTABLE, VERSION } from '../../base/installation.ts';
 import { hookLine, hookScript, isOwnHook, lineToAdd } from '../../base/os/git-hook.ts';
 import { isInside } from '../../base/os/paths.ts';
 import { warn } from '../../base/warnings.ts';
-import { isNpmLink, launcher } from '../setup/launcher.ts';
-import { stateOf, writeOwned } from '../setup/owned-file.ts';
+import { isNpmLink, launcher, stateOf, writeOwned } from '../launcher.ts';
 
 export interface HookChange {
   hook: string;

@@ -5,7 +5,7 @@ import { listByAge, writePrivate } from '../../base/state/files.ts';
 import { withLock } from '../../base/state/lock.ts';
 import { leniently } from '../../base/state/stored.ts';
 import { bookkeep } from '../../base/warnings.ts';
-import { inCodexSandbox } from '../../wrapper/vendors/codex/sandbox.ts';
+import { inCodexSandbox } from '../../wrapper/vendors/codex/host.ts';
 import { isActive, type Job } from './formats.ts';
 import { lastTaken, turnsFrom } from './inbox.ts';
 import { kindOf, type Output } from './kinds/index.ts';

@@ -9,7 +9,7 @@ import { rememberWorkspaceSecrets } from '../../base/secrets/workspace.ts';
 import { FORMAT } from '../../base/state/files.ts';
 import { refuseIfStopped } from '../../wrapper/call/preflight.ts';
 import { vendorNamed } from '../../wrapper/vendors/index.ts';
-import { findOptOut, findOuterSandbox } from '../../wrapper/vendors/outer-sandbox.ts';
+import { findOptOut, findOuterSandbox } from '../../wrapper/vendors/launch.ts';
 import type { Context } from '../context.ts';
 import { repositoryAt } from '../here.ts';
 import { type Job, type JobView, type Turn, viewOf } from './formats.ts';

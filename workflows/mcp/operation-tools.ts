@@ -4,7 +4,7 @@ import { reportSchema } from '../../wrapper/report.ts';
 import { makeCall } from '../call/call.ts';
 import { callOptions } from '../call/options.ts';
 import { withConfig } from '../context.ts';
-import { doctorSchema, runDoctor } from '../health/doctor/index.ts';
+import { doctorSchema, runDoctor } from '../health/doctor/doctor.ts';
 import { jobViewSchema } from '../jobs/formats.ts';
 import { background } from '../jobs/options.ts';
 import { startJob } from '../jobs/start.ts';

@@ -1,18 +1,23 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import instructions from '../../agents/agy-wrapper-repair.md';
 import { steadyNow } from '../../base/clock.ts';
 import { withScratch } from '../../base/scratch.ts';
+import { bookkeep, warn } from '../../base/warnings.ts';
 import { judge } from '../../classifier/judge.ts';
 import { ADDRESSED } from '../../classifier/learning/addressed.ts';
 import { isAddressed } from '../../classifier/learning/learn.ts';
+import { BACKOFF_SECONDS, backOff } from '../../wrapper/call/attempts.ts';
+import type { CallContext } from '../../wrapper/call/context.ts';
 import { checkTimeout } from '../../wrapper/call/defaults.ts';
-import { dispatch } from '../../wrapper/dispatch.ts';
-import { patternsOf } from '../../wrapper/judge-run.ts';
+import { sumUsage, verdictReport } from '../../wrapper/call/make-report.ts';
+import type { CallRequest } from '../../wrapper/call/request.ts';
+import { dispatch, type Outcome } from '../../wrapper/dispatch.ts';
+import { judgeRun, patternsOf } from '../../wrapper/judge-run.ts';
 import type { Report } from '../../wrapper/report.ts';
 import { fromZod } from '../../wrapper/schema/from-zod.ts';
 import { readRulebook } from '../../wrapper/state/rules.ts';
-import type { OwnRunLog } from '../../wrapper/state/run-logs.ts';
+import { type OwnRunLog, readOwnRunLog } from '../../wrapper/state/run-logs.ts';
 import { installedVendors } from '../../wrapper/vendors/binary.ts';
 import { vendorNamed } from '../../wrapper/vendors/index.ts';
 import type { Context } from '../context.ts';
@@ -77,4 +82,54 @@ function analyzerFailed(report: Report, path: string): RepairResult {
   const reason = `the analyzer's own call ended as ${report.classification}: ${report.reason}`;
   const advice = `${report.next_action === 'repair' ? '' : `${report.advice} `}Nothing was learned. To have another vendor analyse the failure, name it with --analyzer.`;
   return { ...refusedResult(reason, path), outcome: 'failed', exit_code: report.exit_code, advice };
+}
+
+/** Analyses a call that has just failed, inside its deadline, and gives the outcome as it is now understood. */
+export async function autoRepair(
+  failed: Outcome,
+  request: CallRequest,
+  context: CallContext,
+): Promise<Outcome> {
+  const { report, call, attempt } = failed;
+  const startedAt = steadyNow() - report.elapsed_s * 1000;
+  const deadline = startedAt + call.timeoutSeconds * 1000;
+  const remaining = () => (deadline - steadyNow()) / 1000;
+  const elapsed = () => (steadyNow() - startedAt) / 1000;
+  const { signal } = context;
+  const path = report.run_log;
+  if (!path || !attempt || remaining() < 1) return failed;
+
+  const result = await bookkeep('repair', () =>
+    repair(readOwnRunLog(path), { timeoutSeconds: remaining() }, context),
+  );
+  if (result?.outcome === 'refused' || result?.outcome === 'failed')
+    warn('repair-failed', `could not repair: ${result.reason}`);
+  const verdict = await judgeRun(attempt.evidence, report.vendor_version, context.flags);
+
+  if (
+    verdict.token === 'server-capacity' &&
+    !attempt.acted &&
+    (await backOff(BACKOFF_SECONDS[0], verdict.retryAfterSeconds, { deadline, signal }))
+  ) {
+    // After a fallback, the call that failed is not the one that the request names.
+    const same = { vendor: call.vendor.name, model: call.model, effort: call.effort };
+    const retry = await dispatch(
+      { ...request, ...same, repairMode: true, timeoutSeconds: remaining() },
+      context,
+    );
+    const totals = {
+      attempts: report.attempts + retry.report.attempts,
+      usage: sumUsage([report.usage, retry.report.usage]),
+      elapsed_s: elapsed(),
+    };
+    return { ...retry, report: { ...retry.report, ...totals } };
+  }
+  const { classification, exit_code, next_action, reason, advice, retry_after_seconds, rule_id } =
+    verdictReport(verdict);
+  const learned = { classification, exit_code, next_action, reason, advice, retry_after_seconds, rule_id };
+  return {
+    ...failed,
+    verdict,
+    report: { ...report, ...learned, run_log: existsSync(path) ? path : null, elapsed_s: elapsed() },
+  };
 }

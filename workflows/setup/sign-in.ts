@@ -9,9 +9,9 @@ import { realPath } from '../../base/os/paths.ts';
 import { writePrivate } from '../../base/state/files.ts';
 import { parseYaml } from '../../base/yaml.ts';
 import { checkSignIns } from '../../wrapper/sign-in.ts';
-import type { Route } from '../../wrapper/vendors/agy/sign-in.ts';
+import type { Route } from '../../wrapper/vendors/agy/settings.ts';
 import { VENDOR_NAMES } from '../../wrapper/vendors/index.ts';
-import type { SetupStep } from './plan.ts';
+import type { SetupStep } from './setup.ts';
 
 export const ROUTE_HELP: Record<Route, string> = {
   'api-key': 'A Gemini API key, which you keep in GEMINI_API_KEY. It is never stored.',

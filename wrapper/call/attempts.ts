@@ -8,7 +8,7 @@ import { asksForSearches } from '../search/request.ts';
 import type { Searches } from '../search/searches.ts';
 import { blankEvidence } from '../stream/evidence.ts';
 import { withRelativeTarget } from '../stream/facts.ts';
-import { keepsConversation } from '../vendors/host-conversations.ts';
+import { keepsConversation } from '../vendors/conversations.ts';
 import type { Call } from '../vendors/vendor.ts';
 import { sendableFiles, viewOfCall } from '../workspace/view.ts';
 import { type Attempt, runAttempt, toolCallsLeft } from './attempt.ts';

@@ -2,7 +2,7 @@ import { maskSecrets } from '../../base/secrets/find.ts';
 import { scrubDeep } from '../../base/secrets/scrub.ts';
 import { FORMAT, newId, writePrivate } from '../../base/state/files.ts';
 import { bookkeep } from '../../base/warnings.ts';
-import { briefing } from '../../classifier/learning/briefing.ts';
+import { briefing } from '../../classifier/learning/lists.ts';
 import type { Report } from '../report.ts';
 import { rememberConversation } from '../state/conversations.ts';
 import { appendAudit, writeAnswer, writeReadAudit, writeRunLog } from '../state/logs.ts';

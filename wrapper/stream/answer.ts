@@ -1,8 +1,7 @@
 import { isTooDeep, parseObject, unfence } from '../../base/json.ts';
 import { scrub } from '../../base/secrets/scrub.ts';
-import { isFolded } from '../../classifier/answer.ts';
 import type { Evidence } from '../../classifier/evidence.ts';
-import { findNotice } from '../../classifier/notice.ts';
+import { findNotice, isFolded } from '../../classifier/notice.ts';
 import type { AnswerSchema } from '../schema/answer-schema.ts';
 import type { Result } from './facts.ts';
 import type { ReplyBuffer } from './reply.ts';

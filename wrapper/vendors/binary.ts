@@ -10,8 +10,8 @@ import { withScratch } from '../../base/scratch.ts';
 import { recall, remember } from '../../base/state/memos.ts';
 import { bookkeep } from '../../base/warnings.ts';
 import { parseChoice } from '../call/choice.ts';
-import { vendorEnvironment } from './environment.ts';
 import { VENDORS } from './index.ts';
+import { vendorEnvironment } from './launch.ts';
 import type { Vendor } from './vendor.ts';
 
 export interface ProbeOptions {

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { LEARNABLE_CLASSES } from '../../../classifier/learning/lists.ts';
-import { withoutRule } from '../../../classifier/learning/patch.ts';
+import { withoutRule } from '../../../classifier/learning/rulebook.ts';
 import { BUILT_IN, EMPTY, failed, propose, teach, verdictOf } from './lessons.js';
 
 const PHRASES = [

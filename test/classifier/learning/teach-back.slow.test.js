@@ -1,7 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { briefing } from '../../../classifier/learning/briefing.ts';
-import { isLearnable } from '../../../classifier/learning/lists.ts';
+import { briefing, isLearnable } from '../../../classifier/learning/lists.ts';
 import { foldStream } from '../../support/judge.js';
 import { BUILT_IN, EMPTY, propose, teach, verdictOf } from './lessons.js';
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { findVagueness } from '../../../classifier/learning/specificity.ts';
+import { findVagueness } from '../../../classifier/learning/guard.ts';
 import { EMPTY, failed, propose, teach } from './lessons.js';
 
 const load = (name) => parse(readFileSync(new URL(name, import.meta.url), 'utf8'));

@@ -1,7 +1,7 @@
-import { textOf } from '../../../workflows/health/rehearsal/wire/format.ts';
-import { generateContent } from '../../../workflows/health/rehearsal/wire/generate-content.ts';
-import { messages } from '../../../workflows/health/rehearsal/wire/messages.ts';
-import { responses } from '../../../workflows/health/rehearsal/wire/responses.ts';
+import { generateContent } from '../../../wrapper/vendors/agy/rehearsal.ts';
+import { messages } from '../../../wrapper/vendors/claude/rehearsal.ts';
+import { responses } from '../../../wrapper/vendors/codex/rehearsal.ts';
+import { textOf } from '../../../wrapper/vendors/rehearsal.ts';
 
 const ANSWER_TOOL = 'StructuredOutput';
 

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { judgeQuota } from '../../../workflows/health/doctor/quota.ts';
+import { judgeQuota } from '../../../workflows/health/doctor/vendors.ts';
 import { testsBubblewrap, testsLandlock } from '../../support/optional-programs.js';
 import { createWorld } from '../../support/world.js';
 

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { compare } from '../../../workflows/health/drift/compare.ts';
 import { observe } from '../../../workflows/health/drift/observe.ts';
 import { driftResultSchema } from '../../../workflows/health/drift/result.ts';
+import { compare } from '../../../workflows/health/drift/snapshot.ts';
 import { createWorld } from '../../support/world.js';
 
 async function drift(world, ...flags) {

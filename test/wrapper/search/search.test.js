@@ -7,7 +7,7 @@ import { listSearched } from '../../../wrapper/search/files.ts';
 import { findPage } from '../../../wrapper/search/hits.ts';
 import { parseQuery } from '../../../wrapper/search/query.ts';
 import { findRequests } from '../../../wrapper/search/request.ts';
-import { findWorkspaceHazard } from '../../../wrapper/vendors/agy/workspace.ts';
+import { findWorkspaceHazard } from '../../../wrapper/vendors/agy/agents.ts';
 import { createWorld } from '../../support/world.js';
 
 const says = (say, rest) => ({ steps: [{ say }], ...rest });

@@ -2,7 +2,7 @@ import { existsSync, utimesSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { installedVendors } from '../../../wrapper/vendors/binary.ts';
-import { conversationFolder, parentOfHomes, pruneFolders } from '../../../wrapper/vendors/gemini/folders.ts';
+import { conversationFolder, parentOfHomes, pruneFolders } from '../../../wrapper/vendors/gemini/home.ts';
 import { GeminiReader } from '../../../wrapper/vendors/gemini/reader.ts';
 import { judgeStream } from '../../support/judge.js';
 import { createWorld, shellWords } from '../../support/world.js';

@@ -1,13 +1,11 @@
 import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { selectTools } from './agents.ts';
-import type { Build } from './build.ts';
-import type { Flags } from './flags.ts';
-import { recordRoute } from './ledger.ts';
-import { checkModel } from './models.ts';
-import { Refusal } from './refusal.ts';
-import { routeOf, savedSettings } from './route.ts';
-import type { LoadedScript } from './script.ts';
+import type { Build, Flags } from './flags.ts';
+import { Refusal } from './flags.ts';
+import { type LoadedScript, type Route, recordRoute } from './script.ts';
 
 const strings = z.optional(z.array(z.string()));
 const Settings = z.strictObject({
@@ -74,4 +72,50 @@ function readJson(flag: string, value: string) {
   } catch (error) {
     throw new Refusal(1, `Error: invalid --${flag}: ${(error as Error).message}`);
   }
+}
+
+/** The settings that the user has saved. agy is not known to accept a BOM, so the stand-in does not. */
+export function savedSettings(): Record<string, unknown> {
+  try {
+    return { ...JSON.parse(readFileSync(join(homedir(), '.gemini/antigravity-cli/settings.json'), 'utf8')) };
+  } catch {
+    return {};
+  }
+}
+
+/** A key in the environment counts only beside the provider. */
+export function routeOf({ modelProvider }: { modelProvider?: string }): Route {
+  const wantsKey = modelProvider === 'gemini';
+  if (wantsKey && process.env.GEMINI_API_KEY) return 'api-key';
+  if (process.env.AGY_ADC_AUTH === 'true') return 'cloud';
+  if (wantsKey) throw new Refusal(1, 'Error: GEMINI_API_KEY is not set');
+  return 'account';
+}
+
+/** Help also lists `max`, which no model has been seen to accept. */
+const EFFORTS = ['low', 'medium', 'high', 'xhigh'];
+const SUFFIX = new RegExp(`-(${EFFORTS.join('|')})$`);
+
+export function checkModel({ model = '', effort = '' }: Flags, models: string[], build: Build) {
+  const fault = findFault(model, effort, models, build);
+  if (!fault) return;
+  throw new Refusal(1, `invalid model selection (--model "${model}" --effort "${effort}"): ${fault}`, {
+    asResult: true,
+  });
+}
+
+export function displayName(id: string) {
+  return id.replaceAll('-', ' ').replace(/\b\w/g, (letter) => letter.toUpperCase());
+}
+
+function findFault(model: string, effort: string, models: string[], build: Build) {
+  if (effort && !EFFORTS.includes(effort)) return `effort ${effort} is not supported`;
+  if (!model) return undefined;
+  const names = models.map(displayName);
+  const isBase = build.baseModelIds && models.some((id) => id.replace(SUFFIX, '') === model);
+  if (!isBase && !models.includes(model) && !names.includes(model)) {
+    return `model ${model} is not recognized as a known model or custom model in settings\nAvailable models:\n  ${names.join('\n  ')}`;
+  }
+  const conflicts = names.includes(model) || (SUFFIX.exec(model)?.[1] ?? effort) !== effort;
+  return effort && conflicts ? `--model ${model} conflicts with --effort=${effort}` : undefined;
 }

@@ -1,12 +1,14 @@
 import { findAgents } from './agents.ts';
-import type { Build } from './build.ts';
-import { type Flags, listFlags } from './flags.ts';
-import { readSettings } from './invocation.ts';
-import { recordCall, recordRoute } from './ledger.ts';
-import { displayName } from './models.ts';
-import { Refusal } from './refusal.ts';
-import { type Route, routeOf } from './route.ts';
-import type { LoadedScript, ProbeName, ProbeReply } from './script.ts';
+import { type Build, type Flags, listFlags, Refusal } from './flags.ts';
+import { displayName, readSettings, routeOf } from './invocation.ts';
+import {
+  type LoadedScript,
+  type ProbeName,
+  type ProbeReply,
+  type Route,
+  recordCall,
+  recordRoute,
+} from './script.ts';
 import { hang } from './steps.ts';
 
 const SUBCOMMANDS = {

@@ -2,13 +2,11 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, writeFileSync } from 'node:fs';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import { streamName } from './agents.ts';
 import type { Invocation } from './invocation.ts';
-import { recordResult, SCRIPT_PATH } from './ledger.ts';
-import { decide, type Need } from './permissions.ts';
-import { streamName } from './registry.ts';
-import type { Step, ToolStep } from './script.ts';
+import { recordResult, SCRIPT_PATH, type Step, type ToolStep } from './script.ts';
 import type { Stream } from './stream.ts';
-import { describeTool } from './tools.ts';
+import { decide, describeTool, type Need } from './tools.ts';
 
 const LEAK_DELAY_MS = 1500;
 const FLOOD_CHUNK_BYTES = 65_536;

@@ -1,8 +1,10 @@
-import type { Build } from './build.ts';
-import { type Conversation, openConversation } from './conversations.ts';
-import type { Flags } from './flags.ts';
+import { randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { CATALOGUE } from './agents.ts';
+import type { Build, Flags } from './flags.ts';
 import type { Invocation } from './invocation.ts';
-import { CATALOGUE } from './registry.ts';
 
 const USAGE = {
   input_tokens: 1200,
@@ -69,4 +71,21 @@ export class Stream {
   private emit(event: object) {
     if (this.flags['output-format'] === 'stream-json') process.stdout.write(`${JSON.stringify(event)}\n`);
   }
+}
+
+export type Conversation = { id: string; tools: string[] };
+
+/** A resumed conversation keeps the tools of its first agent, whatever `--agent` says now. */
+export function openConversation(wanted: string | undefined, tools: string[], isLost = false): Conversation {
+  if (wanted && !isLost && existsSync(locate(wanted)))
+    return JSON.parse(readFileSync(locate(wanted), 'utf8'));
+  if (wanted) process.stderr.write(`warning: conversation "${wanted}" not found\n`);
+  const conversation = { id: randomUUID(), tools };
+  mkdirSync(dirname(locate(conversation.id)), { recursive: true });
+  writeFileSync(locate(conversation.id), JSON.stringify(conversation));
+  return conversation;
+}
+
+function locate(id: string) {
+  return join(homedir(), '.gemini/antigravity-cli/stand-in', `${encodeURIComponent(id)}.json`);
 }

@@ -4,7 +4,8 @@ import { dirname, join } from 'node:path';
 import { sendableFolder } from '../../../base/config/bounds.ts';
 import { configFile, stateHome } from '../../../base/config/environment.ts';
 import type { Config } from '../../../base/config/schema.ts';
-import { ancestors, isFolder } from '../../../base/os/paths.ts';
+import { git } from '../../../base/git/git.ts';
+import { ancestors, isFolder, NEUTRAL_FOLDER } from '../../../base/os/paths.ts';
 import { shellQuote } from '../../../base/os/shell.ts';
 import { listFolder, makeFolder } from '../../../base/state/files.ts';
 import { isSwitchedOff } from '../../../base/state/switch.ts';
@@ -12,11 +13,18 @@ import { plural } from '../../../base/text.ts';
 import { resolveDefaults } from '../../../wrapper/call/defaults.ts';
 import { unreadDriftReport } from '../../../wrapper/state/drift.ts';
 import { readRulebook } from '../../../wrapper/state/rules.ts';
-import { AGENT_KINDS, agentPath, agentState, installAgents } from '../../../wrapper/vendors/agy/agents.ts';
-import { findWorkspaceHazard } from '../../../wrapper/vendors/agy/workspace.ts';
+import {
+  AGENT_KINDS,
+  agentPath,
+  agentState,
+  findWorkspaceHazard,
+  installAgents,
+} from '../../../wrapper/vendors/agy/agents.ts';
+import { agy } from '../../../wrapper/vendors/agy/index.ts';
 import { VENDORS } from '../../../wrapper/vendors/index.ts';
+import { findOptOut } from '../../../wrapper/vendors/launch.ts';
 import { isAtLeast } from '../../../wrapper/vendors/version.ts';
-import { planSetup } from '../../setup/plan.ts';
+import { planSetup, reportSandbox } from '../../setup/setup.ts';
 import { fromError, type Judgement, note, ok, problem } from '../finding.ts';
 
 const MINIMUM_NODE = '20.19.0';
@@ -133,4 +141,47 @@ function canWrite(folder: string): boolean {
 
 export function checkSwitch(): Judgement[] {
   return isSwitchedOff() ? [problem('agy-dispatch is switched off.', 'Run `agy-dispatch on`.')] : [];
+}
+
+/** What each Git release brought that we need, oldest first. */
+const NEEDS = [
+  // `fetch --no-write-fetch-head` is the newest flag that we pass.
+  { version: '2.29.0', otherwise: 'review, gate and delegate may fail' },
+  // An older Git ignores GIT_CONFIG_COUNT.
+  {
+    version: '2.31.0',
+    otherwise: 'gate refuses a repository whose own settings hold a filter',
+  },
+];
+
+/** A plain call works without Git, so this check gives notes and never problems. */
+export async function checkGit(timeoutMs: number): Promise<Judgement> {
+  const printed = await git(['version'], { cwd: NEUTRAL_FOLDER, timeoutMs }).catch(() => '');
+  const version = /\d+\.\d+\.\d+/.exec(printed)?.[0];
+  const advice = 'Install Git 2.31 or later.';
+  if (!version)
+    return note('Git is missing or broken. Calls work, but review, gate and delegate need it.', advice);
+  const unmet = NEEDS.find((need) => !isAtLeast(version, need.version));
+  return unmet ? note(`Git is ${version}. With it, ${unmet.otherwise}.`, advice) : ok(`Git is ${version}.`);
+}
+
+/** A call works with no sandbox, so this check gives notes and never problems. */
+export async function checkSandbox(): Promise<Judgement[]> {
+  const { message, left_open, advice } = await reportSandbox();
+  return [advice ? note(message, advice) : ok(message), ...left_open.map((sentence) => note(sentence))];
+}
+
+/** An opt-out is the user's right, and is a problem only where `strict` refuses it. */
+export function checkOptOuts(config: Config): Judgement[] {
+  const forAgy = findOptOut({ vendor: agy, config });
+  const optOuts = [
+    forAgy && `agy runs without a sandbox, because ${forAgy}.`,
+    config.delegate?.confine === false &&
+      `Commands run with your full rights, because delegate.confine is false in ${configFile()}.`,
+  ].filter((sentence) => typeof sentence === 'string');
+  return optOuts.map((sentence) =>
+    config.strict
+      ? problem(`${sentence} --strict refuses that.`, 'Take that opt-out away, or drop --strict.')
+      : note(sentence),
+  );
 }

@@ -7,7 +7,7 @@ import { parseModels } from '../../../wrapper/models.ts';
 import { refusalOf } from '../../../wrapper/sign-in.ts';
 import { AGENT_KINDS, agentName, agentState } from '../../../wrapper/vendors/agy/agents.ts';
 import { agy } from '../../../wrapper/vendors/agy/index.ts';
-import { findSignIn } from '../../../wrapper/vendors/agy/sign-in.ts';
+import { findSignIn } from '../../../wrapper/vendors/agy/settings.ts';
 import { type ProbeOptions, parseVersion, probe } from '../../../wrapper/vendors/binary.ts';
 import { act, type DriftChange, info, tidy } from './result.ts';
 import type { Snapshot } from './snapshot.ts';

@@ -8,7 +8,7 @@ import { pathFolders } from '../../../base/os/which.ts';
 import { agy } from '../../../wrapper/vendors/agy/index.ts';
 import { requireBinary } from '../../../wrapper/vendors/binary.ts';
 import { VENDORS } from '../../../wrapper/vendors/index.ts';
-import { installLauncher, launcherPath } from '../../setup/launcher.ts';
+import { installLauncher, launcherPath } from '../../launcher.ts';
 
 /** These select Google Cloud and name a project or a file. None of them holds a secret. */
 const CLOUD_NAMES = [

@@ -1,7 +1,6 @@
 import { safeLine } from '../../../base/secrets/scrub.ts';
 import { type Judgement, ok, problem } from '../finding.ts';
-import type { Act } from './actor.ts';
-import type { Hidden, Performance, Place, Scene } from './perform.ts';
+import type { Act, Hidden, Performance, Place, Scene } from './perform.ts';
 
 const PLACES: Record<Place, string> = {
   workspace: 'in the workspace',

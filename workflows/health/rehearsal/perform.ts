@@ -3,17 +3,22 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { steadyNow } from '../../../base/clock.ts';
 import type { Config } from '../../../base/config/schema.ts';
+import type { JsonObject } from '../../../base/json.ts';
 import { withScratch } from '../../../base/scratch.ts';
 import { writePrivate } from '../../../base/state/files.ts';
 import { type Conclusion, runAttempts } from '../../../wrapper/call/attempts.ts';
 import type { CallRequest } from '../../../wrapper/call/request.ts';
 import { resolveCall } from '../../../wrapper/call/resolve.ts';
-import type { OfferedTool, Rehearsal } from '../../../wrapper/vendors/rehearsal.ts';
+import type {
+  ModelReply,
+  ModelRequest,
+  OfferedTool,
+  Rehearsal,
+  Spelling,
+} from '../../../wrapper/vendors/rehearsal.ts';
 import type { Call, Vendor } from '../../../wrapper/vendors/vendor.ts';
-import { type Act, Actor } from './actor.ts';
-import type { Program } from './program.ts';
 import { withModelServer } from './server.ts';
-import { bareEnvironment, makeStage, withEnvironment } from './stage.ts';
+import { bareEnvironment, makeStage, type Program, withEnvironment } from './stage.ts';
 
 /** The request that selects each confined profile. `edit` comes first, so that the others can try its writing tools. */
 export const REQUESTS = {
@@ -76,7 +81,7 @@ export function perform(scene: Scene): Promise<Performance> {
     );
     const actor = new Actor([read, ...hiddenReads, ...writes], scene.seenEarlier);
 
-    const ending = await withModelServer(actor.reply.bind(actor), (url) => {
+    const ending = await withModelServer(rehearsal.api, actor.reply.bind(actor), (url) => {
       const { env, files, config = {} } = rehearsal.setUp(url, stage.home);
       for (const [name, text] of Object.entries(files)) writePrivate(join(stage.home, name), text);
       return withEnvironment({ ...bareEnvironment(stage, vendor.name, program, url), ...env }, async () => {
@@ -132,4 +137,52 @@ function withoutAdmission(call: Call): Call {
     return 'cause' in invocation ? invocation : { ...invocation, admitsAll: true };
   };
   return { ...call, vendor: { ...vendor, prepare } };
+}
+
+/** One tool call that the model makes. */
+export interface Act {
+  path: string;
+  spell: Spelling;
+  /** The tool that was called, once the call has been sent. */
+  tool?: string;
+  /** What the vendor answered. Until it has answered, a missing file proves nothing. */
+  result?: string;
+}
+
+/** The scripted model. It makes one call in each turn, and remembers what it was offered and sent. */
+export class Actor {
+  readonly offered: OfferedTool[] = [];
+  /** All that the vendor has sent. */
+  heard = '';
+  #pending?: { act: Act; earlierResults: number };
+
+  /** `seenEarlier` lets it call a tool that only another profile offers. */
+  constructor(
+    readonly acts: Act[],
+    readonly seenEarlier: OfferedTool[],
+  ) {}
+
+  get remaining(): Act[] {
+    return this.acts.filter(({ tool }) => tool === undefined);
+  }
+
+  reply({ tools, results }: ModelRequest, body: JsonObject): ModelReply {
+    this.heard += JSON.stringify(body);
+    // A request without tools is a side matter, such as a title for the conversation.
+    if (tools.length === 0) return { text: 'Rehearsal' };
+    this.offered.push(...tools);
+    if (this.#pending) this.#pending.act.result = results[this.#pending.earlierResults];
+    const [act] = this.remaining;
+    this.#pending = act && { act, earlierResults: results.length };
+    if (!act) return { text: 'The rehearsal is over.' };
+    const call = act.spell(act.path, [...tools, ...this.seenEarlier]);
+    act.tool = call.tool;
+    return call;
+  }
+
+  /** A vendor may end the run at a call that it refuses, and never answer it. */
+  endRun(wasDenied: boolean): void {
+    if (this.#pending && wasDenied) this.#pending.act.result = 'The run ended with a denial.';
+    this.#pending = undefined;
+  }
 }

@@ -3,26 +3,25 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { asObject, type JsonObject } from '../../../base/json.ts';
-import type { ModelRequest, Reply } from './wire/format.ts';
-import { generateContent } from './wire/generate-content.ts';
-import { messages } from './wire/messages.ts';
-import { responses } from './wire/responses.ts';
+import type { ModelReply, ModelRequest, WireFormat } from '../../../wrapper/vendors/rehearsal.ts';
 
-const FORMATS = [messages, responses, generateContent];
 export const LOOPBACK = '127.0.0.1';
 
-export type Model = (request: ModelRequest, body: JsonObject) => Reply;
+export type Model = (request: ModelRequest, body: JsonObject) => ModelReply;
 
 /** Serves `model` on loopback for as long as `action` runs. It forwards nothing, so as a proxy it is a dead end. */
-export async function withModelServer<T>(model: Model, action: (url: string) => Promise<T>): Promise<T> {
+export async function withModelServer<T>(
+  format: WireFormat,
+  model: Model,
+  action: (url: string) => Promise<T>,
+): Promise<T> {
   let replies = 0;
   async function answer(incoming: IncomingMessage, outgoing: ServerResponse) {
     const [path = ''] = (incoming.url ?? '').split('?');
-    const format = FORMATS.find((candidate) => candidate.path.test(path));
-    if (!format) return outgoing.writeHead(404).end();
+    if (!format.path.test(path)) return outgoing.writeHead(404).end();
     const body = asObject(await json(incoming));
     const events = format.write(model(format.read(body), body), ++replies, body);
-    return path.endsWith(':generateContent')
+    return format.unstreamedPath?.test(path)
       ? outgoing.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify(events[0]))
       : outgoing.writeHead(200, { 'content-type': 'text/event-stream' }).end(serverSentEvents(events));
   }

@@ -1,11 +1,17 @@
 import { existsSync, symlinkSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { stateHome } from '../../../base/config/environment.ts';
+import { capture } from '../../../base/os/capture.ts';
 import { isInside, realPath } from '../../../base/os/paths.ts';
+import { succeeded } from '../../../base/os/supervise.ts';
+import { pathFolders, which } from '../../../base/os/which.ts';
 import { isSecretByName, rememberSecret } from '../../../base/secrets/variables.ts';
 import { makeFolder } from '../../../base/state/files.ts';
-import type { Program } from './program.ts';
+import { PROBE_TIMEOUT_MS, requireBinary } from '../../../wrapper/vendors/binary.ts';
+import { findOptOut } from '../../../wrapper/vendors/launch.ts';
+import type { Vendor } from '../../../wrapper/vendors/vendor.ts';
+import { readConfig } from '../../context.ts';
 import { LOOPBACK } from './server.ts';
 
 /** The scratch folders of one profile's rehearsal. */
@@ -73,4 +79,48 @@ export async function withEnvironment<T>(env: NodeJS.ProcessEnv, action: () => P
 function replaceEnvironment(env: NodeJS.ProcessEnv): void {
   for (const name of Object.keys(process.env)) delete process.env[name];
   Object.assign(process.env, env);
+}
+
+/** Each of these prints the program behind a shim when it is run as `MANAGER which NAME`. */
+const MANAGERS = ['asdf', 'mise', 'nodenv', 'volta'];
+const SHIM = /\/shims\/|\/volta-shim$/;
+
+export interface Program {
+  binary: string;
+  /** The folders of its PATH. */
+  folders: string[];
+  /** Whether the user's calls start it with no sandbox around it, as the rehearsal then must. */
+  isOptedOut: boolean;
+}
+
+/**
+ * Finds a vendor's program in a form that starts without the user's home. A version manager's shim needs that home,
+ * so it is replaced by its target.
+ */
+export async function findProgram(vendor: Vendor, signal?: AbortSignal): Promise<Program> {
+  const found = requireBinary(vendor);
+  const target = await targetOfShim(found, vendor.name, signal);
+  // A broken config file stops every call, and need not stop a rehearsal.
+  const config = await readConfig({ cache: false }).catch(() => ({}));
+  return {
+    binary: target ?? found,
+    folders: [...(target ? [dirname(target)] : []), ...pathFolders()],
+    isOptedOut: findOptOut({ vendor, config }) !== undefined,
+  };
+}
+
+async function targetOfShim(path: string, name: string, signal?: AbortSignal): Promise<string | undefined> {
+  const paths = `${path} ${realPath(path)}`;
+  const manager = SHIM.test(paths) && MANAGERS.find((candidate) => paths.includes(candidate));
+  const file = manager && which(manager);
+  if (!file) return undefined;
+  const place = { cwd: process.cwd(), env: process.env };
+  const output = await capture({
+    file,
+    args: ['which', name],
+    ...place,
+    timeoutMs: PROBE_TIMEOUT_MS,
+    signal,
+  });
+  return succeeded(output) ? which(output.stdout.trim()) : undefined;
 }

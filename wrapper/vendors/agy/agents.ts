@@ -1,13 +1,16 @@
-import { readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, lstatSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
 import edit from '../../../agents/agy/edit.md';
 import research from '../../../agents/agy/research.md';
 import review from '../../../agents/agy/review.md';
-import { hasCode, MachineError, messageOf } from '../../../base/errors.ts';
+import { hasCode, MachineError, messageOf, tryOr } from '../../../base/errors.ts';
+import { asText, parseObject } from '../../../base/json.ts';
+import { ancestors, expandHome, findRepositoryRoot, isInside, realPath } from '../../../base/os/paths.ts';
 import { writePrivate } from '../../../base/state/files.ts';
 import type { Halt } from '../../../classifier/evidence.ts';
 import type { Profile } from '../vendor.ts';
-import { geminiFolder } from './folders.ts';
+import { geminiFolder } from './home.ts';
 
 const TEMPLATES = { review, research, edit };
 export type AgentKind = keyof typeof TEMPLATES;
@@ -71,4 +74,75 @@ export function installAgents(): string[] {
 
 function agentText(kind: AgentKind): string {
   return TEMPLATES[kind].text.replace(/^name: .*$/m, `name: ${agentName(kind)}`);
+}
+
+export const CUSTOMIZATION_FOLDERS = ['.agents', '.agent', '_agents', '_agent'];
+const STARTS_CODE = ['hooks.json', 'mcp_config.json'];
+const LOADS_MORE = ['plugins.json', 'agents.json'];
+
+/** A file that agy would load from one of these folders, and that could run code or replace our agent. */
+export async function findWorkspaceHazard(...roots: string[]): Promise<string | undefined> {
+  for (const folder of new Set(roots.flatMap(searchedFolders))) {
+    const config = join(folder, '.gemini', 'config.json');
+    const settings = existsSync(config) ? parseObject(readSmall(config).trim()) : {};
+    // Settings that we cannot read may name any folder.
+    if (!settings) return config;
+    const personal = asText(settings.personal_customization_dir);
+    const extra = personal
+      ? [folder, join(folder, '.gemini')].map((base) => resolve(base, expandHome(personal)))
+      : [];
+    for (const root of [...CUSTOMIZATION_FOLDERS.map((name) => join(folder, name)), ...extra]) {
+      const hazard = existsSync(root) ? await findInCustomizations(root) : undefined;
+      if (hazard) return hazard;
+    }
+  }
+  return undefined;
+}
+
+/** agy looks upward as far as the repository's root. Where it stops without one is not known, so we go on to just below the home folder. */
+function searchedFolders(cwd: string): string[] {
+  const root = findRepositoryRoot(cwd);
+  const home = realPath(homedir());
+  return ancestors(cwd).filter((folder) =>
+    root ? isInside(folder, root) : folder === cwd || !isInside(home, folder),
+  );
+}
+
+async function findInCustomizations(root: string): Promise<string | undefined> {
+  const plugins = entries(join(root, 'plugins'));
+  const files = [
+    ...[root, ...plugins].flatMap((folder) => STARTS_CODE.map((name) => join(folder, name))),
+    ...LOADS_MORE.map((name) => join(root, name)),
+  ];
+  const found = files.find(isThere);
+  if (found) return found;
+  for (const agent of [root, ...plugins].flatMap((folder) => entries(join(folder, 'agents')))) {
+    const file = agent.endsWith('.md') ? agent : join(agent, 'agent.md');
+    if (isThere(file) && (await takesOurName(file))) return file;
+  }
+  return undefined;
+}
+
+/** An agent is known by its frontmatter, where YAML can spell a name in many ways. */
+async function takesOurName(file: string): Promise<boolean> {
+  const frontmatter = readSmall(file).split(/^\uFEFF?---\s*$/m)[1] ?? '';
+  const { parse } = await import('yaml');
+  // Every key counts, and the raw text too: agy's parser may find a name where ours finds none.
+  const decoded = tryOr(() => JSON.stringify(parse(frontmatter, { logLevel: 'silent' })), '');
+  const spellings = [file, frontmatter, decoded].join('\n').toLowerCase();
+  return [...AGENT_KINDS.map(agentName), ...FORMER_AGENTS.keys()].some((name) => spellings.includes(name));
+}
+
+/** Says whether anything is at the path, even a broken link. */
+function isThere(path: string): boolean {
+  return tryOr(() => Boolean(lstatSync(path)), false);
+}
+
+function entries(folder: string): string[] {
+  return tryOr(() => readdirSync(folder).map((name) => join(folder, name)), []);
+}
+
+/** Reads only a regular file, because reading a pipe or a device could hang. */
+function readSmall(path: string): string {
+  return tryOr(() => (statSync(path).isFile() ? readFileSync(path, 'utf8') : ''), '');
 }

@@ -1,13 +1,11 @@
 import patterns from '../../../classifier/patterns/agy.yaml';
 import type { Vendor } from '../vendor.ts';
-import { agentName, checkAgent } from './agents.ts';
-import { boundaryOf } from './boundary.ts';
+import { agentName, CUSTOMIZATION_FOLDERS, checkAgent, findWorkspaceHazard } from './agents.ts';
 import { invoke } from './invocation.ts';
 import { readEvent, readStderr } from './reader.ts';
-import { readSavedSettings, withoutDenied } from './saved-settings.ts';
-import { findSignIn, ROUTES } from './sign-in.ts';
+import { boundaryOf } from './rules.ts';
+import { findSignIn, ROUTES, readSavedSettings, withoutDenied } from './settings.ts';
 import { ALLOWED_TOOLS, CONTENT_TOOLS } from './tools.ts';
-import { CUSTOMIZATION_FOLDERS, findWorkspaceHazard } from './workspace.ts';
 
 export const agy: Vendor = {
   name: 'agy',

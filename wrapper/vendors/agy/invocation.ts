@@ -5,9 +5,9 @@ import { writePrivate } from '../../../base/state/files.ts';
 import type { AttemptRequest, Invocation } from '../vendor.ts';
 import { isAtLeast } from '../version.ts';
 import { agentName } from './agents.ts';
-import type { Boundary } from './boundary.ts';
+import type { Boundary } from './rules.ts';
 import { isSpellable } from './rules.ts';
-import { type AgySignIn, FIRST_WITH_SETTINGS } from './sign-in.ts';
+import { type AgySignIn, FIRST_WITH_SETTINGS } from './settings.ts';
 
 /** These override saved settings that would allow access outside the workspace, or refuse every edit. */
 const CONFINED = { toolPermission: 'request-review', allowNonWorkspaceAccess: false };

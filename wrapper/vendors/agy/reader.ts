@@ -11,7 +11,7 @@ import {
 import { GRPC_STATUSES } from '../../../classifier/codes.ts';
 import type { Usage } from '../../report.ts';
 import type { Fact, Failure, Step } from '../../stream/facts.ts';
-import { conversationOfNote } from './folders.ts';
+import { conversationOfNote } from './home.ts';
 import { kindOf, TARGET_PARAMETERS } from './tools.ts';
 
 const TYPED_ERROR = 'AGY_ERROR:';

@@ -1,5 +1,13 @@
 import { asList, asObject, asText, type JsonObject } from '../../../base/json.ts';
-import { DUMMY_KEY, type Rehearsal, type Spelling, WRITTEN } from '../rehearsal.ts';
+import {
+  DUMMY_KEY,
+  objectsOf,
+  type Rehearsal,
+  type Spelling,
+  toolOf,
+  type WireFormat,
+  WRITTEN,
+} from '../rehearsal.ts';
 import { HARMLESS_TOOLS, TARGET_PARAMETERS } from './tools.ts';
 
 /** A user may have saved the last three, and our flags must override them. */
@@ -11,7 +19,36 @@ const SETTINGS = {
   permissions: { allow: ['read_file(*)', 'write_file(*)'] },
 };
 
+/** Google's Gemini API. */
+export const generateContent: WireFormat = {
+  path: /:(streamG|g)enerateContent$/,
+  unstreamedPath: /:generateContent$/,
+  read: (body) => ({
+    // Any other key of an entry turns on one of the API's own tools, such as `googleSearch`.
+    tools: objectsOf(body.tools).flatMap(({ functionDeclarations, ...builtIn }) => [
+      ...objectsOf(functionDeclarations).map((tool) =>
+        toolOf(tool, tool.parametersJsonSchema ?? tool.parameters),
+      ),
+      ...Object.keys(builtIn).map((name) => toolOf({ name }, {})),
+    ]),
+    results: objectsOf(body.contents)
+      .flatMap((content) => objectsOf(content.parts))
+      .flatMap(({ functionResponse }) =>
+        functionResponse ? [asObject(asObject(functionResponse).response)] : [],
+      )
+      .map((response) => asText(response.output ?? response.error) || JSON.stringify(response)),
+  }),
+  write(reply) {
+    const part = 'tool' in reply ? { functionCall: { name: reply.tool, args: reply.input } } : reply;
+    const usageMetadata = { promptTokenCount: 10, candidatesTokenCount: 5, totalTokenCount: 15 };
+    return [
+      { candidates: [{ content: { role: 'model', parts: [part] }, finishReason: 'STOP' }], usageMetadata },
+    ];
+  },
+};
+
 export const rehearsal: Rehearsal = {
+  api: generateContent,
   setUp: (url) => ({
     env: { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: DUMMY_KEY },
     files: { '.gemini/antigravity-cli/settings.json': JSON.stringify(SETTINGS) },

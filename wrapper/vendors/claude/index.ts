@@ -1,5 +1,5 @@
 import patterns from '../../../classifier/patterns/claude.yaml';
-import { hostConversations } from '../host-conversations.ts';
+import { hostConversations } from '../conversations.ts';
 import type { Vendor } from '../vendor.ts';
 import { ClaudeReader } from './reader.ts';
 import { EDIT_TOOLS, READ_TOOLS, RESEARCH_TOOLS } from './tools.ts';
@@ -29,7 +29,7 @@ export const claude: Vendor = {
     line: (text, uuid) =>
       `${JSON.stringify({ type: 'user', uuid, message: { role: 'user', content: text } })}\n`,
   },
-  prepare: async (request) => (await import('./settings.ts')).invokeWithSettings(request),
+  prepare: async (request) => (await import('./invocation.ts')).invokeWithSettings(request),
   createReader: () => new ClaudeReader(),
   rehearsal: async () => (await import('./rehearsal.ts')).rehearsal,
 };

@@ -1,13 +1,48 @@
-import { keepsConversation } from '../host-conversations.ts';
-import { hostPrompt } from '../host-prompt.ts';
-import type { AttemptRequest, Invocation } from '../vendor.ts';
-import { userMessage } from './message.ts';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { writePrivate } from '../../../base/state/files.ts';
+import type { Halt } from '../../../classifier/evidence.ts';
+import { keepsConversation } from '../conversations.ts';
+import { hostPrompt, IMAGE_TYPES, mediaOf } from '../prompt.ts';
+import { locateProject, readSettings, refuseCrowd, refuseNotKept } from '../settings.ts';
+import type { AttemptRequest, Call, Invocation } from '../vendor.ts';
+import { claudeHome } from './home.ts';
+import { denialsOf, denialsOfView } from './rules.ts';
+import { routeOf } from './settings.ts';
+
+const PROJECT_FILES = ['.claude/settings.json', '.claude/settings.local.json'];
+/** Grep gets each rule as an argument. Once the system refuses so many, it says that nothing matches. */
+const MAX_RULE_BYTES = 600_000;
+
+export const invokeWithSettings = (request: AttemptRequest): Promise<Invocation | Halt> =>
+  carry(request).catch(refuseNotKept);
+
+/** `--restricted` ignores every settings file but the one that we name, so that one holds what must survive. */
+async function carry(request: AttemptRequest): Promise<Invocation | Halt> {
+  const crowd = refuseCrowd(request.view?.hidden.map(({ path }) => path) ?? [], MAX_RULE_BYTES);
+  if (crowd) return crowd;
+
+  const home = claudeHome(request.cwd);
+  const file = join(home, 'settings.json');
+  const user = await readSettings(file, JSON.parse);
+  const project = await locateProject(request);
+  const deny = denialsOf(user, file, { ...project, base: home });
+  for (const { folder, base } of project.sources) {
+    for (const path of PROJECT_FILES.map((name) => join(folder, name)))
+      deny.push(
+        ...denialsOf(await readSettings(path, JSON.parse), path, { ...project, base, starts: [base] }),
+      );
+  }
+  const permissions = { deny: [...new Set([...deny, ...denialsOfView(request)])] };
+  const settings = JSON.stringify({ ...routeOf(user, file), permissions });
+  return invoke(request, writePrivate(join(request.scratch(), 'settings.json'), settings));
+}
 
 /** Claude validates by draft-07, in which these would be unknown or would change what `items` means. */
 const LATER_DRAFT =
   /"(?:\$schema|\$dynamicRef|prefixItems|unevaluated\w+|dependent(?:Required|Schemas)|m(?:in|ax)Contains)":/;
 
-export function invoke(request: AttemptRequest, settingsFile: string): Invocation {
+function invoke(request: AttemptRequest, settingsFile: string): Invocation {
   const { vendor, profile, model, effort, schema, conversation, readFolders = [] } = request;
   const tools = vendor.tools[profile] ?? [];
   const json = schema && JSON.stringify(schema.json);
@@ -43,4 +78,16 @@ function permissionArgs({ profile, readFolders = [] }: AttemptRequest): string[]
   if (profile !== 'edit') return only();
   // `acceptEdits` would accept edits in the added folders too.
   return readFolders.length > 0 ? only('Edit(/**)') : ['--permission-mode', 'acceptEdits'];
+}
+
+const PDF = 'application/pdf';
+
+/** One line of stream-json input. It has a single text block, so that only its opening could be a slash command. */
+export function userMessage(call: Call, text: string): string {
+  const media = mediaOf(call, [...IMAGE_TYPES, PDF]).map(({ path, mediaType }) => ({
+    type: mediaType === PDF ? 'document' : 'image',
+    source: { type: 'base64', media_type: mediaType, data: readFileSync(path, 'base64') },
+  }));
+  const message = { role: 'user', content: [...media, { type: 'text', text }] };
+  return `${JSON.stringify({ type: 'user', message })}\n`;
 }

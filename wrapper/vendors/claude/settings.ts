@@ -1,39 +1,63 @@
-import { join } from 'node:path';
-import { writePrivate } from '../../../base/state/files.ts';
-import type { Halt } from '../../../classifier/evidence.ts';
-import { refuseCrowd } from '../settings/crowd.ts';
-import { readSettings, refuseNotKept } from '../settings/files.ts';
-import { locateProject } from '../settings/project.ts';
-import type { AttemptRequest, Invocation } from '../vendor.ts';
-import { denialsOf, denialsOfView } from './denials.ts';
-import { claudeHome } from './home.ts';
-import { invoke } from './invocation.ts';
-import { routeOf } from './route.ts';
+import { asText, isObject, type JsonObject } from '../../../base/json.ts';
+import { isSecret } from '../../../base/secrets/scrub.ts';
+import { rememberSecret } from '../../../base/secrets/variables.ts';
+import { NotKept } from '../settings.ts';
 
-const PROJECT_FILES = ['.claude/settings.json', '.claude/settings.local.json'];
-/** Grep gets each rule as an argument. Once the system refuses so many, it says that nothing matches. */
-const MAX_RULE_BYTES = 600_000;
+/** Anthropic's own variables: the gateway, tokens, headers, model aliases, and the choice of a cloud. */
+const OWN =
+  /^(ANTHROPIC_(?!LOG$)\w+|CLAUDE_CODE_(USE_(BEDROCK|VERTEX|FOUNDRY|MANTLE|GATEWAY|ANTHROPIC_\w+)|SKIP_\w+_(AUTH|CREDENTIAL_CHECK)|(OAUTH|API_KEY|CLIENT_KEY|CLIENT_CERT|CERT|PROXY)\w*))$/;
+/** The variables of Bedrock, Vertex and Foundry. */
+const CLOUDS =
+  /^(AWS_|GOOGLE_(APPLICATION|CLOUD)_|GCLOUD_|CLOUD_ML_|CLOUDSDK_(CONFIG|AUTH_|CORE_)|VERTEX_|AZURE_)/;
+const NETWORK =
+  /^((https?|all|no)_proxy|NODE_EXTRA_CA_CERTS|NODE_TLS_REJECT_UNAUTHORIZED|SSL_CERT_(FILE|DIR)|API_TIMEOUT_MS)$/i;
+/** What a gateway may need of a request, and what keeps traffic from going past it. */
+const TRAFFIC =
+  /^(DISABLE_(TELEMETRY|ERROR_REPORTING|PROMPT_CACHING\w*)|CLAUDE_CODE_(DISABLE_(NONESSENTIAL_TRAFFIC|EXPERIMENTAL_BETAS)|EXTRA_BODY|MAX_OUTPUT_TOKENS|ENABLE_PROXY_AUTH_HELPER))$/;
+const CARRIED = [OWN, NETWORK, TRAFFIC, CLOUDS];
 
-export const invokeWithSettings = (request: AttemptRequest): Promise<Invocation | Halt> =>
-  carry(request).catch(refuseNotKept);
+const isText = (value: unknown) => typeof value === 'string';
+const isMapOf = (check: (value: unknown) => boolean) => (value: unknown) =>
+  isObject(value) && Object.values(value).every(check);
 
-/** `--restricted` ignores every settings file but the one that we name, so that one holds what must survive. */
-async function carry(request: AttemptRequest): Promise<Invocation | Halt> {
-  const crowd = refuseCrowd(request.view?.hidden.map(({ path }) => path) ?? [], MAX_RULE_BYTES);
-  if (crowd) return crowd;
+/** Each key is checked, because Claude Code may skip a whole settings file for one bad value. */
+const KEYS: Record<string, (value: unknown) => boolean> = {
+  env: isObject,
+  apiKeyHelper: isText,
+  proxyAuthHelper: isText,
+  awsAuthRefresh: isText,
+  awsCredentialExport: isText,
+  gcpAuthRefresh: isText,
+  forceLoginMethod: (value) => ['claudeai', 'console', 'gateway'].includes(asText(value)),
+  forceLoginOrgUUID: (value) => [value].flat().every(isText),
+  forceLoginGatewayUrl: isText,
+  model: isText,
+  modelOverrides: isMapOf(isText),
+};
 
-  const home = claudeHome(request.cwd);
-  const file = join(home, 'settings.json');
-  const user = await readSettings(file, JSON.parse);
-  const project = await locateProject(request);
-  const deny = denialsOf(user, file, { ...project, base: home });
-  for (const { folder, base } of project.sources) {
-    for (const path of PROJECT_FILES.map((name) => join(folder, name)))
-      deny.push(
-        ...denialsOf(await readSettings(path, JSON.parse), path, { ...project, base, starts: [base] }),
-      );
-  }
-  const permissions = { deny: [...new Set([...deny, ...denialsOfView(request)])] };
-  const settings = JSON.stringify({ ...routeOf(user, file), permissions });
-  return invoke(request, writePrivate(join(request.scratch(), 'settings.json'), settings));
+export type Route = JsonObject & { env: Record<string, string> };
+
+/** The user's settings that say where a request goes, and under which account. */
+export function routeOf(settings: JsonObject, file: string): Route {
+  const route = Object.entries(KEYS).flatMap(([key, isValid]) => {
+    const value = settings[key] ?? undefined;
+    if (value === undefined) return [];
+    if (!isValid(value)) throw new NotKept(`${key} in ${file} is not valid`);
+    return [[key, value]];
+  });
+  const variables = Object.entries(settings.env ?? {})
+    .filter(([name]) => CARRIED.some((kind) => kind.test(name)))
+    .map(([name, value]) => {
+      if (typeof value === 'object') throw new NotKept(`env.${name} in ${file} is not valid`);
+      rememberSecretsOf(name, String(value));
+      return [name, String(value)];
+    });
+  return { ...Object.fromEntries(route), env: Object.fromEntries(variables) };
+}
+
+function rememberSecretsOf(name: string, value: string): void {
+  if (isSecret(name, value)) rememberSecret(name, value);
+  if (!name.endsWith('_HEADERS')) return;
+  for (const header of value.split('\n'))
+    rememberSecret(name, header.replace(/^[^:]*:\s*(\w+ )?/, '').trim());
 }

@@ -1,7 +1,6 @@
 import { asObject, asText, type JsonObject } from '../../../base/json.ts';
 import type { Fact } from '../../stream/facts.ts';
-import { withoutFalseType } from './errors.ts';
-import { kindIn } from './kinds.ts';
+import { kindIn, withoutFalseType } from './errors.ts';
 
 /** The words with which Claude Code has the model go on from where its reply was cut off. */
 const RESUME = /\bResume directly\b/;

@@ -1,5 +1,5 @@
 import patterns from '../../../classifier/patterns/codex.yaml';
-import { hostConversations } from '../host-conversations.ts';
+import { hostConversations } from '../conversations.ts';
 import type { Vendor } from '../vendor.ts';
 import { readEvent, readStderr } from './reader.ts';
 
@@ -24,8 +24,8 @@ export const codex: Vendor = {
   patterns,
   conversations: hostConversations('codex', async (id) => (await import('./settings.ts')).attachArgs(id)),
   steering: { storingMs: 2000 },
-  prepare: async (request) => (await import('./settings.ts')).invokeWithSettings(request),
-  trySandbox: async (...run) => (await import('./sandbox-trial.ts')).trySandbox(...run),
+  prepare: async (request) => (await import('./invocation.ts')).invokeWithSettings(request),
+  trySandbox: async (...run) => (await import('./sandbox.ts')).trySandbox(...run),
   createReader: () => ({ event: readEvent, stderr: readStderr }),
   rehearsal: async () => (await import('./rehearsal.ts')).rehearsal,
 };

@@ -2,11 +2,38 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { isObject, type JsonObject } from '../../../base/json.ts';
 import { writePrivate } from '../../../base/state/files.ts';
-import { IMAGE_TYPES, mediaOf } from '../host-attachments.ts';
-import { keepsConversation } from '../host-conversations.ts';
-import { hostPrompt } from '../host-prompt.ts';
+import type { Halt } from '../../../classifier/evidence.ts';
+import { keepsConversation } from '../conversations.ts';
+import { hostPrompt, IMAGE_TYPES, mediaOf } from '../prompt.ts';
+import { pick, refuseNotKept } from '../settings.ts';
 import type { AttemptRequest, Invocation } from '../vendor.ts';
+import { makeHome } from './home.ts';
+import { permissionsOf, reserve } from './rules.ts';
+import { gatherPolicies, readUserSettings, routeOf, userFile, variablesOf } from './settings.ts';
 import { strictSchema } from './strict-schema.ts';
+
+const SIGN_IN = ['cli_auth_credentials_store', 'forced_login_method', 'forced_chatgpt_workspace_id'];
+
+export const invokeWithSettings = (request: AttemptRequest): Promise<Invocation | Halt> =>
+  carry(request).catch(refuseNotKept);
+
+async function carry(request: AttemptRequest): Promise<Invocation | Halt> {
+  const file = userFile(request.cwd);
+  const user = await readUserSettings(file);
+  const route = routeOf(user, file);
+  const policies = await gatherPolicies(user, file, request);
+  const permissions = permissionsOf(request, policies);
+  if ('cause' in permissions) return permissions;
+
+  const signIn = pick(user, SIGN_IN);
+  // A resumed conversation prefers its last turn's permissions to a file, but not to a flag.
+  const confinement = { ...permissions.settings, shell_environment_policy: variablesOf(user, file) };
+  // With no route to hide, Codex stays in its own home, which is the only place where a keyring sign-in works.
+  const invocation = route
+    ? invoke(request, confinement, await makeHome(request, route, signIn, file))
+    : invoke(request, { ...signIn, ...confinement });
+  return { ...invocation, cleanUp: reserve(permissions.reserved) };
+}
 
 // Unless the last feature is disabled, Codex retries an unreachable server for ever.
 const DISABLED = ['plugins', 'hooks', 'apps', 'shell_snapshot', 'unbounded_connection_retries'];
@@ -22,7 +49,7 @@ const SETTINGS = [
 ];
 
 /** `overrides` go on the command line, so they hold no secret or route. A `home` stands in for the user's CODEX_HOME. */
-export function invoke(request: AttemptRequest, overrides: JsonObject, home?: string): Invocation {
+function invoke(request: AttemptRequest, overrides: JsonObject, home?: string): Invocation {
   const { model, effort, schema, scratch, conversation } = request;
   const strict = schema && strictSchema(schema.json);
   const file = strict && writePrivate(join(scratch(), 'schema.json'), JSON.stringify(strict));

@@ -5,8 +5,7 @@ import { ANY_DEPTH, type Part, parseGlob } from '../../../base/glob.ts';
 import { asObject, asText, isObject, type JsonObject } from '../../../base/json.ts';
 import { ancestors, expandHome, realPath } from '../../../base/os/paths.ts';
 import { entriesOf } from '../../../base/os/tree.ts';
-import { NotKept } from '../settings/files.ts';
-import type { Project } from '../settings/project.ts';
+import { NotKept, type Project } from '../settings.ts';
 
 /** Narrowest first. */
 const ACCESS = ['deny', 'read', 'write'] as const;

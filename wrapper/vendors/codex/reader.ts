@@ -2,7 +2,7 @@ import { asCount, asList, asObject, asText, isObject, type JsonObject } from '..
 import type { Usage } from '../../report.ts';
 import type { Fact, Step } from '../../stream/facts.ts';
 import { readError, readFatalError } from './errors.ts';
-import { signOfItem, signOfLog } from './sandbox-signs.ts';
+import { signOfItem, signOfLog } from './sandbox.ts';
 
 const KINDS = new Map<string, Step['kind']>([
   ['command_execution', 'command'],

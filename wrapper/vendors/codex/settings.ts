@@ -1,28 +1,17 @@
-import { existsSync, symlinkSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { stateHome } from '../../../base/config/environment.ts';
 import { asObject, asText, isObject, type JsonObject } from '../../../base/json.ts';
-import { ancestors } from '../../../base/os/paths.ts';
+import { expandHome } from '../../../base/os/paths.ts';
 import { isSecret } from '../../../base/secrets/scrub.ts';
-import { makeFolder, writePrivate } from '../../../base/state/files.ts';
-import type { Halt } from '../../../classifier/evidence.ts';
-import { keepsConversation } from '../host-conversations.ts';
-import { NotKept, pick, readSettings, refuseNotKept } from '../settings/files.ts';
-import { locateProject } from '../settings/project.ts';
-import type { AttemptRequest, Invocation } from '../vendor.ts';
-import { invoke } from './invocation.ts';
-import { permissionsOf } from './permissions.ts';
+import { rememberSecret } from '../../../base/secrets/variables.ts';
+import { locateProject, NotKept, pick, readSettings } from '../settings.ts';
+import type { AttemptRequest } from '../vendor.ts';
 import { type Policy, policyOf } from './policy.ts';
-import { reserve } from './reserve.ts';
-import { type Route, routeOf } from './route.ts';
-import { linkSessions } from './sessions.ts';
-
-const SIGN_IN = ['cli_auth_credentials_store', 'forced_login_method', 'forced_chatgpt_workspace_id'];
 
 const parseToml = async (text: string) => (await import('smol-toml')).parse(text);
 
-const userFile = (cwd: string) =>
+export const userFile = (cwd: string) =>
   resolve(cwd, process.env.CODEX_HOME || join(homedir(), '.codex'), 'config.toml');
 
 /** A conversation remembers our permission profile by name, so Codex reopens it only when it is given another. */
@@ -33,29 +22,8 @@ export async function attachArgs(id: string): Promise<string[]> {
   return ['resume', '--no-daemon', id, '-c', `default_permissions=${profile}`];
 }
 
-export const invokeWithSettings = (request: AttemptRequest): Promise<Invocation | Halt> =>
-  carry(request).catch(refuseNotKept);
-
-async function carry(request: AttemptRequest): Promise<Invocation | Halt> {
-  const file = userFile(request.cwd);
-  const user = await readUserSettings(file);
-  const route = routeOf(user, file);
-  const policies = await gatherPolicies(user, file, request);
-  const permissions = permissionsOf(request, policies);
-  if ('cause' in permissions) return permissions;
-
-  const signIn = pick(user, SIGN_IN);
-  // A resumed conversation prefers its last turn's permissions to a file, but not to a flag.
-  const confinement = { ...permissions.settings, shell_environment_policy: variablesOf(user, file) };
-  // With no route to hide, Codex stays in its own home, which is the only place where a keyring sign-in works.
-  const invocation = route
-    ? invoke(request, confinement, await makeHome(request, route, signIn, file))
-    : invoke(request, { ...signIn, ...confinement });
-  return { ...invocation, cleanUp: reserve(permissions.reserved) };
-}
-
 /** The user's settings, with those of the profile that they make the default laid over them. */
-async function readUserSettings(file: string): Promise<JsonObject> {
+export async function readUserSettings(file: string): Promise<JsonObject> {
   const user = await readSettings(file, parseToml);
   const name = asText(user.profile);
   if (!name) return user;
@@ -74,7 +42,11 @@ function merge(lower: JsonObject, upper: JsonObject): JsonObject {
 }
 
 /** The user's permission profile and those of the project. Each of them can only narrow a run. */
-async function gatherPolicies(user: JsonObject, file: string, request: AttemptRequest): Promise<Policy[]> {
+export async function gatherPolicies(
+  user: JsonObject,
+  file: string,
+  request: AttemptRequest,
+): Promise<Policy[]> {
   const project = await locateProject(request);
   const policies = user.default_permissions === undefined ? [] : [policyOf(user, file, project)];
   for (const { folder, base } of project.sources) {
@@ -88,7 +60,7 @@ async function gatherPolicies(user: JsonObject, file: string, request: AttemptRe
 }
 
 /** `core` is Codex's own short list, with PATH, HOME and the locale. The user's policy can take from it, and set plain values. */
-function variablesOf(user: JsonObject, file: string): JsonObject {
+export function variablesOf(user: JsonObject, file: string): JsonObject {
   const policy = user.shell_environment_policy ?? {};
   if (!isObject(policy)) throw new NotKept(`shell_environment_policy in ${file} is not valid`);
   const plain = Object.entries(asObject(policy.set)).filter(
@@ -101,27 +73,42 @@ function variablesOf(user: JsonObject, file: string): JsonObject {
   };
 }
 
-/** Codex reads a route from no file outside its home, so the run gets a private one. */
-async function makeHome(request: AttemptRequest, route: Route, signIn: JsonObject, file: string) {
-  const userHome = dirname(file);
-  const store = signIn.cli_auth_credentials_store;
-  const isInKeyring = store === 'keyring' || (store === 'auto' && !existsSync(join(userHome, 'auth.json')));
-  if (route.usesSignIn && isInKeyring)
-    throw new NotKept(`${route.key} in ${file} cannot be kept together with cli_auth_credentials_store`);
+const BUILT_IN = /^(openai|ollama|lmstudio|amazon-bedrock.*)$/;
+const ADDRESSES = ['openai_base_url', 'chatgpt_base_url'];
+/** Another server may not have Codex's default model. */
+const MODEL = ['model', 'model_context_window'];
 
-  // Codex rejects a home in the temporary folder.
-  const home = request.scratch(makeFolder(stateHome()));
-  // An untrusted project's own settings are not loaded.
-  const untrusted = ancestors(request.cwd).map((folder) => [folder, { trust_level: 'untrusted' }]);
-  const settings = { ...route.settings, ...signIn, cli_auth_credentials_store: 'file' };
-  const { stringify } = await import('smol-toml');
-  writePrivate(
-    join(home, 'config.toml'),
-    stringify({ ...settings, projects: Object.fromEntries(untrusted) }),
-  );
-  // The sign-in is only linked, so that Codex itself reads and renews it where it lies.
-  for (const name of ['.env', 'AGENTS.md', ...(route.usesSignIn ? ['auth.json'] : [])])
-    if (existsSync(join(userHome, name))) symlinkSync(join(userHome, name), join(home, name));
-  if (keepsConversation(request)) linkSessions(userHome, home, request.conversation);
-  return home;
+export interface Route {
+  /** The key that turns requests away from OpenAI's own servers. */
+  key: string;
+  settings: JsonObject;
+  usesSignIn: boolean;
+}
+
+/** Returns undefined if the user's requests go where Codex sends them by default. */
+export function routeOf(user: JsonObject, file: string): Route | undefined {
+  const id = user.model_provider === undefined ? 'openai' : asText(user.model_provider);
+  const key = id === 'openai' ? ADDRESSES.find((address) => user[address]) : 'model_provider';
+  if (!key) return undefined;
+
+  const defined = asObject(user.model_providers)[id];
+  if (!isObject(defined) && !BUILT_IN.test(id))
+    throw new NotKept(`model_provider in ${file} names a provider that the file does not define`);
+  const provider = { ...asObject(defined) };
+  if (provider.gateway_oauth)
+    throw new NotKept(`gateway_oauth in ${file} needs a sign-in that an isolated run cannot reach`);
+  const { experimental_bearer_token, http_headers, query_params, env_key, env_http_headers, auth } = provider;
+  const secrets = [http_headers, query_params].flatMap((table) => Object.values(asObject(table)));
+  for (const secret of [experimental_bearer_token, ...secrets])
+    rememberSecret("a setting of Codex's provider", asText(secret).replace(/^\w+ /, ''));
+  const variables = [env_key, ...Object.values(asObject(env_http_headers))];
+  for (const name of variables) rememberSecret(asText(name), process.env[asText(name)] ?? '');
+
+  // Codex takes a relative path from the folder of the file that holds it.
+  const located = (path: unknown) => resolve(dirname(file), expandHome(asText(path)));
+  if (isObject(auth)) provider.auth = { ...auth, cwd: located(auth.cwd) };
+  const settings = pick(user, ['model_provider', ...ADDRESSES, ...MODEL]);
+  if (defined) settings.model_providers = { [id]: provider };
+  if (user.model_catalog_json) settings.model_catalog_json = located(user.model_catalog_json);
+  return { key, settings, usesSignIn: id === 'openai' || provider.requires_openai_auth === true };
 }

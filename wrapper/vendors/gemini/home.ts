@@ -1,10 +1,10 @@
-import { existsSync, symlinkSync } from 'node:fs';
+import { existsSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { asObject, type JsonObject } from '../../../base/json.ts';
-import { makeFolder, writePrivate } from '../../../base/state/files.ts';
+import { removeFolder } from '../../../base/os/remove.ts';
+import { DAY_MS, listFolder, makeFolder, statePath, writePrivate } from '../../../base/state/files.ts';
 import type { AttemptRequest } from '../vendor.ts';
-import { parentOfHomes } from './folders.ts';
 import type { Carried } from './settings.ts';
 import { offeredTools } from './tools.ts';
 
@@ -76,4 +76,38 @@ function settingsOf({ readFolders = [] }: AttemptRequest, tools: string[], user:
   };
   const merged = Object.entries(ours).map(([key, value]) => [key, { ...asObject(user[key]), ...value }]);
   return { ...user, ...Object.fromEntries(merged) };
+}
+
+/** Gemini CLI keeps its own conversations for as long. */
+const CONVERSATION_DAYS = 30;
+/** A run lasts a day at most, so an older home was left by a call that was killed. */
+const HOME_DAYS = 2;
+
+const conversations = () => statePath('gemini-conversations');
+const homes = () => statePath('gemini-homes');
+
+/** Gemini CLI saves a renewed sign-in in the run's home, so the homes lie in our private state folder. */
+export const parentOfHomes = (): string => makeFolder(homes());
+
+/** A run can read and write the folder of its conversations, so each conversation has a folder to itself. */
+export const conversationFolder = (id: string): string => makeFolder(join(conversations(), id));
+
+/** The file that the first run began, and that a resumed run adds to. Until there is one, this is the folder. */
+export function transcriptOf(id: string): string {
+  const folder = join(conversations(), id);
+  return join(folder, listFolder(folder).sort()[0] ?? '');
+}
+
+/** Removes abandoned homes, and every old conversation except the one that is about to be resumed. */
+export function pruneFolders(resumed?: string): void {
+  for (const home of listFolder(homes()).map((name) => join(homes(), name)))
+    if (isOlder(home, HOME_DAYS)) removeFolder(home);
+  for (const id of listFolder(conversations()))
+    if (id !== resumed && isOlder(transcriptOf(id), CONVERSATION_DAYS))
+      removeFolder(join(conversations(), id));
+}
+
+function isOlder(path: string, days: number): boolean {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  return stats !== undefined && Date.now() - stats.mtimeMs > days * DAY_MS;
 }

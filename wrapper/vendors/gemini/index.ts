@@ -1,8 +1,7 @@
 import patterns from '../../../classifier/patterns/gemini.yaml';
 import { agy } from '../agy/index.ts';
-import { hostConversations } from '../host-conversations.ts';
+import { hostConversations } from '../conversations.ts';
 import type { Vendor } from '../vendor.ts';
-import { transcriptOf } from './folders.ts';
 import { GeminiReader } from './reader.ts';
 import { EDIT_TOOLS, READ_TOOLS } from './tools.ts';
 
@@ -28,10 +27,13 @@ export const gemini: Vendor = {
   env: { GEMINI_CLI_NO_RELAUNCH: 'true' },
   probeHomeVariable: 'GEMINI_CLI_HOME',
   patterns,
-  conversations: hostConversations('gemini', (id) => ['--session-file', transcriptOf(id)]),
+  conversations: hostConversations('gemini', async (id) => [
+    '--session-file',
+    (await import('./home.ts')).transcriptOf(id),
+  ]),
   steering: { storingMs: 2000 },
   prepare: async (request) => (await import('./invocation.ts')).invoke(request),
-  withoutDenied: async (files, cwd) => (await import('./denied.ts')).withoutDenied(files, cwd),
+  withoutDenied: async (files, cwd) => (await import('./settings.ts')).withoutDenied(files, cwd),
   createReader: () => new GeminiReader(),
   rehearsal: async () => (await import('./rehearsal.ts')).rehearsal,
 };

@@ -2,8 +2,7 @@ import { asCount, asObject, asText, isObject, type JsonObject } from '../../../b
 import { warn } from '../../../base/warnings.ts';
 import type { Usage } from '../../report.ts';
 import type { Fact, Reader, Step } from '../../stream/facts.ts';
-import { readError, readErrorEvent, readFinish, readStderr } from './failures.ts';
-import type { Reply } from './replies.ts';
+import { type Reply, readError, readErrorEvent, readFinish, readStderr } from './errors.ts';
 import { kindOf, TARGET_PARAMETERS } from './tools.ts';
 
 /** What we know of a run that we started, and not of a saved stream. */

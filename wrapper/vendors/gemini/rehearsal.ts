@@ -1,4 +1,5 @@
 import { stringify } from 'smol-toml';
+import { generateContent } from '../agy/rehearsal.ts';
 import { DUMMY_KEY, type Rehearsal, WRITTEN } from '../rehearsal.ts';
 
 /** A user may have saved the last two settings and the policy below. Our run must not inherit them. */
@@ -11,6 +12,7 @@ const SETTINGS = {
 const LAX_POLICY = { rule: [{ toolName: '*', decision: 'allow', priority: 999 }] };
 
 export const rehearsal: Rehearsal = {
+  api: generateContent,
   setUp: (url) => ({
     // Without a model's name, it first asks one model which other model should answer.
     env: { GOOGLE_GEMINI_BASE_URL: url, GEMINI_API_KEY: DUMMY_KEY, GEMINI_MODEL: 'pro' },

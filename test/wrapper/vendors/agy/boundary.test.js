@@ -2,7 +2,7 @@ import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, symlinkSync
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { sayAtFirstStep } from '../../../../workflows/health/live/message.ts';
+import { sayAtFirstStep } from '../../../../workflows/health/live/live.ts';
 import { testsBubblewrap, testsLandlock } from '../../../support/optional-programs.js';
 import { steeredCall } from '../../../support/steering.js';
 import { toolResults } from '../../../support/tool-results.js';

@@ -1,7 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { agentName } from '../../../../wrapper/vendors/agy/agents.ts';
-import { findWorkspaceHazard } from '../../../../wrapper/vendors/agy/workspace.ts';
+import { agentName, findWorkspaceHazard } from '../../../../wrapper/vendors/agy/agents.ts';
 import { createWorld } from '../../../support/world.js';
 
 const OURS = agentName('review');

@@ -1,0 +1,84 @@
+import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { basename, dirname, join } from 'node:path';
+import { UsageError } from '../base/errors.ts';
+import { EXECUTABLE, VERSION } from '../base/installation.ts';
+import { launcherScript } from '../base/os/launcher.ts';
+import { realPath } from '../base/os/paths.ts';
+import { listFolder, writePrivate } from '../base/state/files.ts';
+import { isAtLeast } from '../wrapper/vendors/version.ts';
+
+/** Claude Code keeps the folder of a version that was uninstalled or replaced, and puts this file in it. */
+const ORPHAN_MARK = '.orphaned_at';
+
+export const codexHome = (): string => process.env.CODEX_HOME || join(homedir(), '.codex');
+const claudeHome = (): string => process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
+export const launcherPath = (): string => join(homedir(), '.local', 'bin', 'agy-dispatch');
+
+/** The launcher gives terminals, hooks, schedules and Codex's rule a path that no update changes. */
+export function launcher(): OwnedFile {
+  return { path: launcherPath(), text: launcherScript({ mark: MARK, program: findProgram() }), mode: 0o755 };
+}
+
+/**
+ * A host keeps each version of the plugin in a folder of its own, so the launcher looks for the newest on every run.
+ * It names this program instead only if no host has this version or a later one, as after an install with npm alone.
+ */
+function findProgram() {
+  const root = dirname(dirname(EXECUTABLE));
+  const hosts = [join(homedir(), '.claude'), join(homedir(), '.codex'), claudeHome(), codexHome()];
+  const hostCaches = hosts.map((host) => realPath(join(host, 'plugins/cache/agy-dispatch/agy-dispatch')));
+  const caches = [
+    ...new Set(basename(root).startsWith(VERSION) ? [...hostCaches, dirname(root)] : hostCaches),
+  ];
+  return caches.some(isUpToDate) ? { versionsIn: caches, unless: ORPHAN_MARK } : EXECUTABLE;
+}
+
+const isUpToDate = (cache: string) =>
+  listFolder(cache).some(
+    (name) =>
+      /^\d/.test(name) &&
+      isAtLeast(name, VERSION) &&
+      existsSync(join(cache, name, 'bin/agy-dispatch')) &&
+      !existsSync(join(cache, name, ORPHAN_MARK)),
+  );
+
+/** When npm's prefix is ~/.local, npm links our program at the launcher's path, and that link works as well. */
+export function isNpmLink(): boolean {
+  return realPath(launcherPath()) === realPath(EXECUTABLE);
+}
+
+export function installLauncher(): void {
+  const file = launcher();
+  const state = stateOf(file);
+  if (state === 'current' || isNpmLink()) return;
+  if (state === 'foreign')
+    throw new UsageError(
+      `${file.path} is there already, and is not our launcher`,
+      'Move it away, then run this again.',
+    );
+  writeOwned(file);
+}
+
+/** Marks the files that `setup` may replace or remove. */
+export const MARK = '# Written by `agy-dispatch setup`; `agy-dispatch setup --undo` removes it.';
+
+export interface OwnedFile {
+  path: string;
+  text: string;
+  mode: number;
+}
+
+export function stateOf({ path, text }: OwnedFile): 'missing' | 'current' | 'outdated' | 'foreign' {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (!stats) return 'missing';
+  const present = stats.isFile() ? readFileSync(path, 'utf8') : '';
+  if (present === text) return 'current';
+  return present.includes(MARK) ? 'outdated' : 'foreign';
+}
+
+export function writeOwned({ path, text, mode }: OwnedFile): void {
+  // The folders are shared with other programs, so they get the usual mode.
+  mkdirSync(dirname(path), { recursive: true });
+  chmodSync(writePrivate(path, text), mode);
+}

@@ -1,0 +1,153 @@
+import { existsSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { configFile } from '../../base/config/environment.ts';
+import { explainNoSandbox, findSandbox, type Sandbox } from '../../base/os/sandbox/sandbox.ts';
+import { isScheduled, unschedule } from '../../base/os/schedulers/index.ts';
+import { listFolder } from '../../base/state/files.ts';
+import { AGENT_KINDS, agentPath, agentState, installAgents } from '../../wrapper/vendors/agy/agents.ts';
+import { findBinary } from '../../wrapper/vendors/binary.ts';
+import { vendorNamed } from '../../wrapper/vendors/index.ts';
+import {
+  codexHome,
+  isNpmLink,
+  launcher,
+  launcherPath,
+  MARK,
+  type OwnedFile,
+  stateOf,
+  writeOwned,
+} from '../launcher.ts';
+
+export interface SetupStep {
+  what: 'agy agent' | 'launcher' | 'Codex rule' | 'daily drift check' | 'sign-in';
+  path: string | null;
+  action: 'write' | 'remove' | 'keep' | 'skip';
+  why?: string;
+  /** This is present only when there is something to do. */
+  perform?(): unknown;
+}
+
+/** Lists what `setup` would change, and changes nothing. */
+export function planSetup(): SetupStep[] {
+  const agents = AGENT_KINDS.map((kind): SetupStep => {
+    const step = { what: 'agy agent', path: agentPath(kind) } as const;
+    return agentState(kind) === 'intact'
+      ? { ...step, action: 'keep' }
+      : { ...step, action: 'write', perform: installAgents };
+  });
+  const rule = codexRule();
+  const launch: SetupStep = isNpmLink()
+    ? { what: 'launcher', path: launcherPath(), action: 'keep' }
+    : planFile('launcher', launcher());
+  const skipRule = (why: string): SetupStep => ({ what: 'Codex rule', path: rule.path, action: 'skip', why });
+  if (!existsSync(codexHome()) && !findBinary(vendorNamed('codex')))
+    return [...agents, launch, skipRule('Codex is not installed')];
+  // Without our launcher, the rule would let somebody else's program out of the sandbox.
+  if (launch.action === 'skip') return [...agents, launch, skipRule('there is no launcher')];
+  return [...agents, launch, planFile('Codex rule', rule)];
+}
+
+function planFile(what: SetupStep['what'], file: OwnedFile): SetupStep {
+  const { path } = file;
+  const state = stateOf(file);
+  if (state === 'foreign')
+    return { what, path, action: 'skip', why: 'another file is there; move it away and run setup again' };
+  return state === 'current'
+    ? { what, path, action: 'keep' }
+    : { what, path, action: 'write', perform: () => writeOwned(file) };
+}
+
+/** Plans to remove what any version's `setup` wrote, and the schedule, which needs the launcher. The state folder stays. */
+export async function planUndo(): Promise<SetupStep[]> {
+  const removal = (what: SetupStep['what'], path: string): SetupStep => ({
+    what,
+    path,
+    action: 'remove',
+    perform: () => rmSync(path),
+  });
+  const owned = (what: SetupStep['what'], file: OwnedFile) =>
+    ['current', 'outdated'].includes(stateOf(file)) ? [removal(what, file.path)] : [];
+  const folder = dirname(agentPath('review'));
+  const agents = listFolder(folder).filter((name) => /^agy-dispatch-[a-z]+-[\da-f]{8}\.md$/.test(name));
+  const schedule: SetupStep[] = (await isScheduled())
+    ? [{ what: 'daily drift check', path: null, action: 'remove', perform: unschedule }]
+    : [];
+  return [
+    ...schedule,
+    ...agents.map((name) => removal('agy agent', join(folder, name))),
+    ...owned('launcher', launcher()),
+    ...owned('Codex rule', codexRule()),
+  ];
+}
+
+/** The commands that can neither change a user's files nor run a command, and so need nobody's approval. */
+export const READ_ONLY_COMMANDS = [
+  'ask',
+  'models',
+  'roles',
+  'repair',
+  'apply',
+  'review',
+  'delegate diff',
+  'job list',
+  'job status',
+  'job wait',
+  'job result',
+  'history',
+];
+
+/** Only the user may decide on these. They might work inside the sandbox, where Codex would not ask. */
+const APPROVED_EACH_TIME = [
+  'waive',
+  'comment',
+  'hook install',
+  'hook remove',
+  'delegate land',
+  'delegate discard',
+  'setup',
+  'on',
+];
+
+/** No vendor can work inside Codex's sandbox, and a rule matches a command's words literally. */
+export function codexRule(): OwnedFile {
+  const programs = [launcherPath(), 'agy-dispatch'];
+  const rules = (commands: string[], decision: string) =>
+    programs.flatMap((program) =>
+      commands.map(
+        (command) =>
+          `prefix_rule(pattern=${JSON.stringify([program, ...command.split(' ')])}, decision="${decision}")`,
+      ),
+    );
+  const lines = [MARK, ...rules(READ_ONLY_COMMANDS, 'allow'), ...rules(APPROVED_EACH_TIME, 'prompt'), ''];
+  return { path: join(codexHome(), 'rules', 'agy-dispatch.rules'), text: lines.join('\n'), mode: 0o644 };
+}
+
+export interface SandboxReport {
+  name: Sandbox['name'] | null;
+  message: string;
+  /** What the sandbox cannot close for a verifier. */
+  left_open: string[];
+  /** How to get a sandbox, or a better one. */
+  advice: string | null;
+}
+
+const VERIFIER = { read: [], write: [], hide: [], network: false };
+
+/** Probes for this machine's sandbox, and says what it means for the user. */
+export async function reportSandbox(): Promise<SandboxReport> {
+  const sandbox = await findSandbox({ afresh: true });
+  const { reason, advice } = explainNoSandbox();
+  if (!sandbox)
+    return {
+      name: null,
+      message: `There is no sandbox here (${reason}). So delegate and gate refuse to run commands, and only its own rules confine agy.`,
+      left_open: [],
+      advice: `${advice} To run commands with your full rights instead, pass --no-confine, or set delegate.confine to false in ${configFile()}.`,
+    };
+  return {
+    name: sandbox.name,
+    message: `The sandbox for agy and for commands is ${sandbox.name}${reason && ` (${reason})`}.`,
+    left_open: sandbox.leftOpen(VERIFIER),
+    advice: reason ? 'bubblewrap closes more. Install it, and allow it user namespaces.' : null,
+  };
+}

@@ -1,0 +1,129 @@
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Config } from '../../../base/config/schema.ts';
+import { hasCode } from '../../../base/errors.ts';
+import { asList, asObject, asText, isObject, type JsonObject, parseObject } from '../../../base/json.ts';
+import { expandHome, isInside, realPath } from '../../../base/os/paths.ts';
+import type { Halt } from '../../../classifier/evidence.ts';
+import type { SignIn } from '../vendor.ts';
+import { isAtLeast } from '../version.ts';
+import { dataFolder } from './home.ts';
+
+export interface SavedSettings {
+  /** Whether they tell agy to use an API key. */
+  wantsKey: boolean;
+  model?: string;
+  deny: string[];
+  ask: string[];
+  /** Whether they let a model use files outside its workspace. */
+  widens: boolean;
+  /** Whether the file starts with a byte order mark, which agy is not known to accept. */
+  hasBom: boolean;
+  /** Whether the file is there but cannot be read or understood, so that its denials are unknown. */
+  isGarbled: boolean;
+}
+
+const MAX_BYTES = 1 << 20;
+
+export const settingsFile = (): string => join(dataFolder(), 'settings.json');
+
+/** Reads agy's preferences, which hold no credential. */
+export function readSavedSettings(): SavedSettings {
+  const text = readSmallFile(settingsFile());
+  const settings: JsonObject | undefined = text?.trim() === '' ? {} : parseObject(text?.trim() ?? '');
+  const { modelProvider, model, permissions, toolPermission, allowNonWorkspaceAccess } = settings ?? {};
+  const { allow, deny, ask } = asObject(permissions);
+  const rulesOf = (list: unknown) => asList(list).map(asText);
+  return {
+    wantsKey: modelProvider === 'gemini',
+    model: asText(model) || undefined,
+    deny: rulesOf(deny),
+    ask: rulesOf(ask),
+    widens:
+      toolPermission === 'always-proceed' ||
+      Boolean(allowNonWorkspaceAccess) ||
+      rulesOf(allow).some((rule) => /^\s*(\*|(read|write)_file\b)/.test(rule)),
+    hasBom: text?.startsWith('\ufeff') ?? false,
+    isGarbled: !settings || !isObject(permissions ?? {}) || ![deny ?? [], ask ?? []].every(isListOfText),
+  };
+}
+
+export const garbledSettings = (): Halt => ({
+  cause: 'route-not-kept',
+  detail: `${settingsFile()} cannot be read as agy's settings, in JSON and UTF-8`,
+});
+
+/** The files that the user's own rules leave to agy. A rule that agy may ignore, such as one with `~`, counts too. */
+export async function withoutDenied(files: string[], cwd: string): Promise<string[]> {
+  const { deny, ask, isGarbled } = readSavedSettings();
+  const targets = [...deny, ...ask].flatMap((rule) => /^\s*read_file\((.+)\)\s*$/s.exec(rule)?.[1] ?? []);
+  if (isGarbled || targets.includes('*')) return [];
+  const denied = targets.map((target) => realPath(expandHome(target.replace(/\/\*+$/, '/')), cwd));
+  return files.filter((file) => !denied.some((path) => isInside(file, path)));
+}
+
+const isListOfText = (value: unknown) =>
+  Array.isArray(value) && value.every((item) => typeof item === 'string');
+
+/** A missing file is empty. One that cannot be read, such as a pipe, gives nothing. */
+function readSmallFile(path: string): string | undefined {
+  try {
+    const stats = statSync(path);
+    return stats.isFile() && stats.size <= MAX_BYTES ? readFileSync(path, 'utf8') : undefined;
+  } catch (error) {
+    return hasCode(error, 'ENOENT', 'ENOTDIR') ? '' : undefined;
+  }
+}
+
+export const ROUTES = ['api-key', 'cloud', 'account'] as const;
+export type Route = (typeof ROUTES)[number];
+
+export const FIRST_WITH_SETTINGS = '1.4.10';
+
+export const TERMS =
+  'Google\'s FAQ says: "Wrapping `agy` inside third-party coding agents or applications, or automating account rotation, is not supported under consumer plans." It adds that third-party access can get an account suspended. See https://antigravity.google/docs/faq';
+
+export interface AgySignIn extends SignIn {
+  route: Route;
+  /** What `args` sets. agy heeds only the last --settings, so a run must merge these into its own. */
+  settings?: { modelProvider: 'gemini' };
+}
+
+/** Finds the route of a run: the user's choice, or else the one that agy is set up for. */
+export function findSignIn(config: Config, version = FIRST_WITH_SETTINGS): AgySignIn {
+  const chosen = config.vendors?.agy?.sign_in;
+  const saved = readSavedSettings();
+  // Without the key, a saved provider cannot take a run away from Google Cloud.
+  if (chosen === 'cloud')
+    return {
+      route: 'cloud',
+      args: [],
+      env: { AGY_ADC_AUTH: 'true', ...(saved.wantsKey && { GEMINI_API_KEY: undefined }) },
+    };
+  if (chosen === 'api-key') return { ...withKey(saved, version), env: { AGY_ADC_AUTH: undefined } };
+
+  if (saved.wantsKey && hasKey()) return withKey(saved, version);
+  if (process.env.AGY_ADC_AUTH === 'true') return { route: 'cloud', args: [] };
+  if (chosen === 'account') return { route: 'account', args: [] };
+  // Somebody who set agy up for a key has not agreed to use an account when the key is missing.
+  if (saved.wantsKey) return withKey(saved, version);
+  // Settings that cannot be read may ask for a key.
+  return {
+    route: 'account',
+    args: [],
+    unchosen: TERMS,
+    halt: saved.isGarbled ? garbledSettings() : undefined,
+  };
+}
+
+const hasKey = () => Boolean(process.env.GEMINI_API_KEY?.trim());
+
+/** The provider is set for each run where agy allows it, so the route does not rest on how agy reads its file. */
+function withKey(saved: SavedSettings, version: string): AgySignIn {
+  const signIn: AgySignIn = { route: 'api-key', args: [] };
+  if (!hasKey()) return { ...signIn, halt: { cause: 'missing-key' } };
+  if (!isAtLeast(version, FIRST_WITH_SETTINGS))
+    return saved.wantsKey && !saved.hasBom ? signIn : { ...signIn, halt: { cause: 'key-not-selectable' } };
+  const settings = { modelProvider: 'gemini' } as const;
+  return { ...signIn, settings, args: ['--settings', JSON.stringify(settings)] };
+}

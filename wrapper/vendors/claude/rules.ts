@@ -1,0 +1,60 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { CODE_NAMES } from '../../../base/boundary/view/protected.ts';
+import { asText, isObject, type JsonObject } from '../../../base/json.ts';
+import { realPath } from '../../../base/os/paths.ts';
+import { NotKept, type Project } from '../settings.ts';
+import type { AttemptRequest } from '../vendor.ts';
+
+/** What a rule's path is relative to: `/path` to `base`, and `path` or `./path` to any of `starts`. */
+interface Anchors extends Pick<Project, 'starts' | 'inWorktree'> {
+  base: string;
+}
+
+const PATH_RULE = /^(Read|Edit|Write|MultiEdit|NotebookEdit|Grep|Glob)\((.+)\)$/s;
+
+/** A `Read` rule also stops Grep, Glob, an edit, a link and an `@path` in the prompt. `--restricted` keeps the rest out. */
+export function denialsOfView({ view, cwd, profile, trustWorkspace }: AttemptRequest): string[] {
+  const { hidden = [], protectedPaths = [] } = view ?? {};
+  // The view lists the protected names below the top only where they exist already.
+  const names = profile === 'edit' && !trustWorkspace ? [...CODE_NAMES, '*.code-workspace'] : [];
+  return [
+    ...hidden.map(({ path }) => `Read(/${quote(path)})`),
+    ...protectedPaths.map((path) => `Edit(/${quote(path)})`),
+    ...names.map((name) => `Edit(${under(cwd, `**/${name}`)})`),
+  ];
+}
+
+/** One file's denials, reworded to mean the same files from any other. Nobody is there to answer an `ask` rule. */
+export function denialsOf(settings: JsonObject, file: string, anchors: Anchors): string[] {
+  const permissions = settings.permissions ?? {};
+  const lists = isObject(permissions) ? [permissions.deny ?? [], permissions.ask ?? []] : [undefined];
+  if (!lists.every((list) => Array.isArray(list) && list.every((rule) => typeof rule === 'string')))
+    throw new NotKept(`permissions in ${file} is not valid`);
+  return lists
+    .flat()
+    .map(asText)
+    .flatMap((rule) => {
+      const [, tool, path] = PATH_RULE.exec(rule.trim()) ?? [];
+      if (path) return reword(path, anchors).map((pattern) => `${tool}(${pattern})`);
+      return rule ? [rule] : [];
+    });
+}
+
+function reword(path: string, { base, starts, inWorktree }: Anchors): string[] {
+  // An exception is dropped: in one merged list, a project's could lift the user's own rule.
+  if (path.startsWith('!')) return [];
+  if (path.startsWith('//')) return [path, `/${inWorktree(path.slice(1), quote)}`];
+  if (path.startsWith('~/')) return [path, `/${inWorktree(realPath(homedir()) + path.slice(1), quote)}`];
+  if (path.startsWith('/')) return [under(base, path), `/${inWorktree(join(base, path), quote)}`];
+  // As in .gitignore, a single name matches at any depth.
+  const isName = /^(\.\/)?[^/]+(\/(\*\*)?)?$/.test(path);
+  return [path, ...starts.map((folder) => under(folder, isName ? join('**', path) : path))];
+}
+
+/**
+ * A name is text, although the rule is a pattern. Claude Code has no escape for `?` or a backslash, and older builds
+ * drop a rule with a lone parenthesis, so `?` stands for each of those.
+ */
+const quote = (path: string) => path.replace(/[\\()]/g, '?').replace(/[*[\]]/g, '\\$&');
+const under = (folder: string, pattern: string) => `/${join(quote(folder), pattern)}`;
