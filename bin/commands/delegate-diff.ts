@@ -1,6 +1,6 @@
 import { diffTask } from '../../workflows/delegate/diff.ts';
 import { taskId } from '../../workflows/delegate/options.ts';
-import { latestTaskId, wholeTaskId } from '../../workflows/delegate/records.ts';
+import { latestTaskId, wholeTaskId } from '../../workflows/delegate/task/records.ts';
 import { defineCommand } from '../cli/command.ts';
 import { write } from '../cli/stdout.ts';
 

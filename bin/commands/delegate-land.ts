@@ -1,8 +1,7 @@
 import { withConfig } from '../../workflows/context.ts';
 import { land } from '../../workflows/delegate/land/land.ts';
-import { landOptions } from '../../workflows/delegate/land/options.ts';
-import { DELEGATE_ERROR_KEYS, taskId } from '../../workflows/delegate/options.ts';
-import { wholeTaskId } from '../../workflows/delegate/records.ts';
+import { DELEGATE_ERROR_KEYS, landOptions, taskId } from '../../workflows/delegate/options.ts';
+import { wholeTaskId } from '../../workflows/delegate/task/records.ts';
 import { defineCommand } from '../cli/command.ts';
 import { fields, paint, paragraph } from '../cli/output.ts';
 import { showProgress } from '../cli/progress.ts';

@@ -1,17 +1,16 @@
 import { UsageError } from '../../base/errors.ts';
 import { suggest } from '../../base/suggest.ts';
-import type { Context } from '../../workflows/context.ts';
-import { withConfig } from '../../workflows/context.ts';
+import { type Context, withConfig } from '../../workflows/context.ts';
 import { delegate } from '../../workflows/delegate/delegate.ts';
-import type { Delegation } from '../../workflows/delegate/formats.ts';
-import type { DelegateRequest } from '../../workflows/delegate/options.ts';
 import {
   continueTaskOptions,
   DELEGATE_ERROR_KEYS,
+  type DelegateRequest,
   delegateOptions,
   taskId,
 } from '../../workflows/delegate/options.ts';
-import { discard, type Listed, listDelegations, wholeTaskId } from '../../workflows/delegate/records.ts';
+import type { Delegation } from '../../workflows/delegate/result.ts';
+import { discard, type Listed, listDelegations, wholeTaskId } from '../../workflows/delegate/task/records.ts';
 import { background } from '../../workflows/jobs/options.ts';
 import { runInBackground } from '../cli/background.ts';
 import { promptFlags, readPrompt, refuseFileName } from '../cli/call-options.ts';

@@ -1,7 +1,7 @@
 import { grantOptions } from '../../base/boundary/commands/grants.ts';
 import { clip } from '../../base/text.ts';
 import { withConfig } from '../../workflows/context.ts';
-import { gate } from '../../workflows/gate/gate.ts';
+import { gate } from '../../workflows/delegate/gate/gate.ts';
 import { defineCommand, peerUsageError } from '../cli/command.ts';
 import { paragraph } from '../cli/output.ts';
 import { renderViolations } from '../render/violations.ts';

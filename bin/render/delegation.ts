@@ -1,6 +1,6 @@
 import { printable } from '../../base/text.ts';
-import { describeCheck } from '../../workflows/delegate/commands.ts';
-import type { Delegation, Doubt } from '../../workflows/delegate/formats.ts';
+import { describeCheck } from '../../workflows/delegate/check/commands.ts';
+import type { Delegation, Doubt } from '../../workflows/delegate/result.ts';
 import { fields, joinPresent, paint, paragraph, quote } from '../cli/output.ts';
 import { renderViolations } from './violations.ts';
 

@@ -1,5 +1,5 @@
 import { clip, printable } from '../../base/text.ts';
-import type { Violation } from '../../workflows/claims/scope.ts';
+import type { Violation } from '../../workflows/delegate/check/claims.ts';
 
 /** The gate's callers allow it 8 KB of output. */
 const LISTED_BYTES = 5000;

@@ -1,8 +1,8 @@
 // What a model writes in a form that we asked for.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { envelopeSchema, readEnvelope } from '../../workflows/claims/envelope.ts';
-import { readHandoff, recallHandoff } from '../../workflows/delegate/handoff.ts';
+import { envelopeSchema, readEnvelope } from '../../workflows/delegate/check/claims.ts';
+import { readHandoff, recallHandoff } from '../../workflows/delegate/work/worker.ts';
 import { readReply, replySchema } from '../../workflows/repair/reply.ts';
 import { claimsOfLegs } from '../../workflows/review/findings/claims.ts';
 import { groupClaims } from '../../workflows/review/findings/group.ts';

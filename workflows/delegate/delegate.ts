@@ -11,16 +11,16 @@ import { refuseIfStopped } from '../../wrapper/call/preflight.ts';
 import type { Context } from '../context.ts';
 import { AGENT_FILES, readRules } from '../review/packet/rules.ts';
 import { describeDelegation, type Ending } from './describe.ts';
-import type { Delegation, DelegationRecord } from './formats.ts';
-import { checkingOf, type Ruling, rule, type Work } from './judge.ts';
-import { Ledger } from './ledger.ts';
-import { maskCommands } from './masked-commands.ts';
 import type { DelegateRequest } from './options.ts';
-import { type Plan, planDelegation } from './plan.ts';
-import { listDelegations, removeTask, saveRecord, withTask } from './records.ts';
 import { Rounds } from './rounds.ts';
-import { closeWorkplace, holdsEdits, openWorkplace } from './workplace.ts';
-import { commitTree } from './worktree.ts';
+import { checkingOf, type Ruling, rule, type Work } from './check/judge.ts';
+import { closeWorkplace, holdsEdits, openWorkplace } from './clone/workplace.ts';
+import { commitTree } from './clone/worktree.ts';
+import { type Plan, planDelegation } from './plan/plan.ts';
+import { maskCommands } from './plan/resume.ts';
+import type { Delegation, DelegationRecord } from './result.ts';
+import { listDelegations, removeTask, saveRecord, withTask } from './task/records.ts';
+import { Ledger } from './work/ledger.ts';
 
 /** Has a worker edit its own worktree, and commits the edits if they pass the checks. With `resume`, it continues a task. */
 export function delegate(

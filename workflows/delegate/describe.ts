@@ -1,8 +1,7 @@
 import { sumUsage } from '../../wrapper/call/make-report.ts';
-import { isOutsideScope } from '../claims/scope.ts';
-import type { Delegation } from './formats.ts';
-import { DELEGATE_EXITS } from './formats.ts';
-import type { Ruling, Work } from './judge.ts';
+import { isOutsideScope } from './check/claims.ts';
+import type { Ruling, Work } from './check/judge.ts';
+import { DELEGATE_EXITS, type Delegation } from './result.ts';
 import type { Rounds } from './rounds.ts';
 
 export type Ending = Ruling & { commit?: string };

@@ -1,15 +1,22 @@
-import { join } from 'node:path';
-import * as z from 'zod/mini';
-import { UsageError } from '../../base/errors.ts';
+import { join, basename } from 'node:path';
+import { UsageError, hasCode } from '../../base/errors.ts';
 import { parseChanges } from '../../base/git/diff.ts';
-import { resolveCommit } from '../../base/git/repository.ts';
+import { resolveCommit, type Repository } from '../../base/git/repository.ts';
 import { withScratch } from '../../base/scratch.ts';
-import { type DelegationRecord, delegationSchema } from './formats.ts';
-import { keptTree } from './kept-tree.ts';
-import { openPlainGit } from './plain-git.ts';
-import { readRecord, repositoryOf } from './records.ts';
-import { holdsEdits, worktreePath } from './workplace.ts';
-import { openWorktree } from './worktree.ts';
+import { lstatSync } from 'node:fs';
+import { cp } from 'node:fs/promises';
+import { devNull } from 'node:os';
+import { differing } from '../../base/git/changes.ts';
+import { type GitOptions, gitBytes, joinNul, splitNul } from '../../base/git/git.ts';
+import { isInside } from '../../base/os/paths.ts';
+import { makeFolder, writePrivate } from '../../base/state/files.ts';
+import { readStored } from '../../base/state/stored.ts';
+import { survey } from './clone/survey.ts';
+import { holdsEdits, startPath, startSchema, worktreePath } from './clone/workplace.ts';
+import { openWorktree, type Worktree } from './clone/worktree.ts';
+import { type DelegationRecord, delegationSchema } from './result.ts';
+import { readRecord, repositoryOf } from './task/records.ts';
+import * as z from 'zod/mini';
 
 export const diffSchema = z.object({
   delegation_id: z.string(),
@@ -62,4 +69,94 @@ async function committedWork(
     `${id} has no change on a branch or in a worktree`,
     '`agy-dispatch delegate list` shows the state of each task.',
   );
+}
+
+/** The base with the edits in a kept worktree. Git sees only copies of them, under the base's ignore rules and attributes. */
+export async function keptTree(
+  { delegation_id: id, task }: DelegationRecord,
+  worktree: Worktree,
+  plain: PlainGit,
+  makeScratch: () => string,
+): Promise<string> {
+  const { root, base, repository, submodules } = worktree;
+  const feed = (cwd: string, args: string[], paths: string[]) =>
+    plain([...args, '-z', '--stdin'], { cwd, input: joinNul(paths) });
+  const rules = makeScratch();
+  await plain(['read-tree', base], { cwd: rules });
+  const tracked = new Set(splitNul(await plain(['ls-files', '-z'], { cwd: rules })));
+
+  const { files } = survey(root);
+  const start = readStored(startPath(id), startSchema, `The task's edits are in ${root}.`);
+  // Version 1.0.0 kept no start, so any file may have changed.
+  const moved = (
+    start ? differing(new Map(start.files), files) : [...new Set([...tracked, ...files.keys()])]
+  ).filter((path) => !submodules.some((submodule) => isInside(path, submodule)));
+
+  await feed(
+    rules,
+    ['checkout-index'],
+    [...tracked].filter((path) => basename(path) === '.gitignore'),
+  );
+  const excludes = ['-c', `core.excludesFile=${join(repository.commonDir, 'info/exclude')}`];
+  // Exit 1 means none. `./` keeps a name from being read as a pathspec's magic.
+  const listing = await feed(
+    rules,
+    [...excludes, 'check-ignore', '--no-index'],
+    moved.map((path) => `./${path}`),
+  ).catch((error) => (hasCode(error.cause, '1') ? '' : Promise.reject(error)));
+  const ignored = new Set(splitNul(listing).map((path) => path.slice(2)));
+  const edits = moved.filter(
+    (path) =>
+      tracked.has(path) ||
+      (!start?.brought_in.includes(path) && (!ignored.has(path) || task?.reported.includes(path))),
+  );
+  const isStorable = (path: string) => {
+    const entry = files.has(path) ? lstatSync(join(root, path), { throwIfNoEntry: false }) : undefined;
+    return entry?.isFile() || entry?.isSymbolicLink();
+  };
+
+  const copies = makeScratch();
+  // The worker's attributes go in last, so that they apply to none of its other files.
+  for (const areAttributes of [false, true]) {
+    const paths = edits.filter((path) => (basename(path) === '.gitattributes') === areAttributes);
+    const present = paths.filter(isStorable);
+    // Node 24's cpSync fails on a link that leads nowhere.
+    for (const path of present) await cp(join(root, path), join(copies, path), { verbatimSymlinks: true });
+    await feed(
+      copies,
+      ['update-index', '--force-remove'],
+      paths.filter((path) => !isStorable(path)),
+    );
+    await feed(copies, ['update-index', '--add', '--replace'], present);
+  }
+  return String(await plain(['write-tree'], { cwd: copies })).trim();
+}
+
+/** Runs Git with `cwd` as its work tree. */
+export type PlainGit = (args: string[], options: GitOptions) => Promise<Buffer>;
+
+/** A scratch Git folder that borrows a repository's objects and has nobody's settings, so it runs no filter or driver. */
+export async function openPlainGit(
+  folder: string,
+  { commonDir }: Repository,
+  commit: string,
+): Promise<PlainGit> {
+  const unset = {
+    HOME: folder,
+    XDG_CONFIG_HOME: folder,
+    GIT_CONFIG_GLOBAL: devNull,
+    GIT_CONFIG_NOSYSTEM: '1',
+  };
+  const objectFormat = commit.length === 40 ? [] : ['--object-format=sha256'];
+  await gitBytes(['init', '--quiet', '--template=', ...objectFormat], {
+    cwd: makeFolder(folder),
+    env: unset,
+  });
+  const gitDir = join(folder, '.git');
+  writePrivate(join(gitDir, 'objects/info/alternates'), `${join(commonDir, 'objects')}\n`);
+  return (args, options) =>
+    gitBytes(args, {
+      ...options,
+      env: { ...unset, GIT_DIR: gitDir, GIT_WORK_TREE: options.cwd, ...options.env },
+    });
 }

@@ -69,3 +69,19 @@ export type DelegateRequest = RequestOf<typeof delegateOptions>;
 
 /** The JSON of a delegation that ended in an error has these keys, besides those of any error. */
 export const DELEGATE_ERROR_KEYS = { outcome: null };
+
+const { setup, verify } = delegateOptions;
+
+/** An option that is left out keeps the value that the task had. */
+export const landOptions = {
+  force: {
+    type: 'boolean',
+    describe: "Merge even if the task's result lists doubts. The verify commands must still pass",
+  },
+  setup,
+  verify: { ...verify, describe: "Commands that must pass after the merge (default: the task's)" },
+  ...grantOptions,
+  timeoutSeconds: { ...timeoutSeconds, describe: "Seconds allowed for each command (default: the task's)" },
+} as const satisfies Options;
+
+export type LandRequest = RequestOf<typeof landOptions>;

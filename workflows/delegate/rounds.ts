@@ -1,22 +1,16 @@
 import { hasSecretName } from '../../base/secrets/file-names.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { UNAVAILABLE_TOKENS } from '../../classifier/tokens.ts';
-import type { Outcome } from '../../wrapper/dispatch.ts';
-import { dispatch } from '../../wrapper/dispatch.ts';
+import { dispatch, type Outcome } from '../../wrapper/dispatch.ts';
 import type { Report } from '../../wrapper/report.ts';
 import { mayWrite } from '../../wrapper/stream/admission.ts';
-import type { Envelope } from '../claims/envelope.ts';
-import { envelopeSchema } from '../claims/envelope.ts';
-import { findRefusal, SCOPE_REASON } from '../claims/refusal.ts';
-import type { Violation } from '../claims/scope.ts';
-import { EARLIER_WORK, GO_ON, workerReportSchema, writeBrief, writeCorrection } from './brief.ts';
-import type { Check } from './formats.ts';
-import { askForHandoff, readHandoff, recallHandoff } from './handoff.ts';
-import type { Ruling, Work } from './judge.ts';
-import { judgeWork, rule } from './judge.ts';
-import { RUNS_CODE, TAMPERED, tampering } from './obstacles.ts';
-import type { Worker } from './plan.ts';
-import { workerContext } from './steering.ts';
+import { type Envelope, envelopeSchema, findRefusal, SCOPE_REASON, type Violation } from './check/claims.ts';
+import { judgeWork, type Ruling, rule, type Work } from './check/judge.ts';
+import { RUNS_CODE, TAMPERED, tampering } from './clone/survey.ts';
+import type { Worker } from './plan/plan.ts';
+import type { Check } from './result.ts';
+import { EARLIER_WORK, GO_ON, workerReportSchema, writeBrief, writeCorrection } from './work/brief.ts';
+import { askForHandoff, readHandoff, recallHandoff, workerContext } from './work/worker.ts';
 
 const ASK_FOR_TRUST =
   'If the task must change that file, pass --trust-workspace (an agent must ask its user first).';

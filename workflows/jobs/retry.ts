@@ -6,7 +6,7 @@ import { isFolder } from '../../base/os/paths.ts';
 import { leniently, writeStored } from '../../base/state/stored.ts';
 import { bookkeep } from '../../base/warnings.ts';
 import type { Context } from '../context.ts';
-import { hasMaskedCommand } from '../delegate/masked-commands.ts';
+import { hasMaskedCommand } from '../delegate/plan/resume.ts';
 import { configOfJob } from './config.ts';
 import { isActive, type Job, type JobView } from './formats.ts';
 import { lastTaken, turnsFrom } from './inbox.ts';

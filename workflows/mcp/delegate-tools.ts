@@ -4,7 +4,6 @@ import { maskDeep } from '../../base/secrets/deep.ts';
 import { type Caller, withConfig } from '../context.ts';
 import { delegate } from '../delegate/delegate.ts';
 import { diffSchema, diffTask } from '../delegate/diff.ts';
-import { delegationSchema } from '../delegate/formats.ts';
 import {
   continueTaskOptions,
   DELEGATE_ERROR_KEYS,
@@ -12,7 +11,8 @@ import {
   delegateOptions,
   taskId,
 } from '../delegate/options.ts';
-import { listDelegations, listedSchema, wholeTaskId } from '../delegate/records.ts';
+import { delegationSchema } from '../delegate/result.ts';
+import { listDelegations, listedSchema, wholeTaskId } from '../delegate/task/records.ts';
 import { background, resultOptions } from '../jobs/options.ts';
 import { pageOf } from '../jobs/results.ts';
 import { startJob } from '../jobs/start.ts';

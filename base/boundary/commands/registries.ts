@@ -7,8 +7,8 @@ import { xdgFolder } from '../../config/environment.ts';
 import { tryOr } from '../../errors.ts';
 import { isObject } from '../../json.ts';
 import { ancestors, expandHome, realPath } from '../../os/paths.ts';
-import { withoutCredentials } from './addresses.ts';
 import { holdsCredential } from './secret-files.ts';
+import { withoutCredentials } from './variables.ts';
 
 /** A settings file of the user's, cut down to its proxies, certificates and registry addresses. */
 export interface Settings {

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { findPutBack } from '../../../workflows/delegate/doubts/parts.ts';
+import { findPutBack } from '../../../workflows/delegate/doubts/put-back.ts';
 import { createWorld } from '../../support/world.js';
 import { optOut, turn, write } from './delegate-world.js';
 

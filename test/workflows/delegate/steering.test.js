@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { readRecord } from '../../../workflows/delegate/records.ts';
-import { workerContext } from '../../../workflows/delegate/steering.ts';
+import { readRecord } from '../../../workflows/delegate/task/records.ts';
+import { workerContext } from '../../../workflows/delegate/work/worker.ts';
 import { fakeHost } from '../../support/fake-hosts.js';
 import { until } from '../../support/processes.js';
 import { createDelegateWorld, FIXED, HONEST, optOut, QUOTA, turn, write } from './delegate-world.js';

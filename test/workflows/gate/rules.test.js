@@ -1,10 +1,8 @@
 import { describe, expect, test } from 'vitest';
 import { parseChanges } from '../../../base/git/diff.ts';
-import { readEnvelope } from '../../../workflows/claims/envelope.ts';
-import { findRefusal } from '../../../workflows/claims/refusal.ts';
-import { compareScope, readClaims } from '../../../workflows/claims/scope.ts';
-import { fnmatch } from '../../../workflows/gate/fnmatch.ts';
 import { envelope } from '../../support/envelope.js';
+import { compareScope, findRefusal, readClaims, readEnvelope } from '../../../workflows/delegate/check/claims.ts';
+import { fnmatch } from '../../../workflows/delegate/gate/fnmatch.ts';
 
 const text = (fields) => JSON.stringify(envelope({}, fields));
 const read = (json) => readEnvelope(Buffer.from(json));

@@ -1,7 +1,7 @@
 import type { Changes } from '../../../base/git/diff.ts';
 import { splitNul } from '../../../base/git/git.ts';
+import type { Worktree } from '../clone/worktree.ts';
 import type { DelegateRequest } from '../options.ts';
-import type { Worktree } from '../worktree.ts';
 import { isTest } from './kinds.ts';
 
 export interface Suspect {

@@ -3,13 +3,12 @@ import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../../../base/errors.ts';
 import { git } from '../../../base/git/git.ts';
 import { makeFolder } from '../../../base/state/files.ts';
-import { clonesPath } from '../clone.ts';
-import { describeDoubts, findDoubts } from '../doubts.ts';
-import type { DelegationRecord, Doubt } from '../formats.ts';
+import { type Checking, type Verification, verifyBase, verifyTree } from '../check/verify.ts';
+import { clonesPath, openWorktree } from '../clone/worktree.ts';
+import { describeDoubts, findDoubts } from '../doubts/doubts.ts';
 import type { DelegateRequest } from '../options.ts';
-import { mergeRequest } from '../resume.ts';
-import { type Checking, type Verification, verifyBase, verifyTree } from '../verify.ts';
-import { openWorktree } from '../worktree.ts';
+import { mergeRequest } from '../plan/resume.ts';
+import type { DelegationRecord, Doubt } from '../result.ts';
 import { LandingRefusal } from './result.ts';
 
 /** The task's request, with the commands that are given now. */

@@ -3,8 +3,8 @@ import { git, splitNul, tryGit } from '../../../base/git/git.ts';
 import { shellQuote } from '../../../base/os/shell.ts';
 import { withScratch } from '../../../base/scratch.ts';
 import { safeLine } from '../../../base/secrets/scrub.ts';
-import type { DelegationRecord } from '../formats.ts';
-import { commitTree, Worktree } from '../worktree.ts';
+import { commitTree, Worktree } from '../clone/worktree.ts';
+import type { DelegationRecord } from '../result.ts';
 import type { Target } from './checkout.ts';
 import { LandingRefusal } from './result.ts';
 

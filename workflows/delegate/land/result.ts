@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { delegationSchema } from '../formats.ts';
+import { delegationSchema } from '../result.ts';
 
 export const LAND_EXITS = { landed: 0, failed: 1, doubted: 2, blocked: 5, conflict: 6 } as const;
 

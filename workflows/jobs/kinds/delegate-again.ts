@@ -4,10 +4,10 @@ import { UsageError } from '../../../base/errors.ts';
 import { requireRepository } from '../../../base/git/repository.ts';
 import { requireTerms } from '../../../wrapper/sign-in.ts';
 import { vendorNamed } from '../../../wrapper/vendors/index.ts';
-import { hasMaskedCommand } from '../../delegate/masked-commands.ts';
 import type { DelegateRequest } from '../../delegate/options.ts';
-import { planDelegation } from '../../delegate/plan.ts';
-import { listTaskIds, readRecord } from '../../delegate/records.ts';
+import { planDelegation } from '../../delegate/plan/plan.ts';
+import { hasMaskedCommand } from '../../delegate/plan/resume.ts';
+import { listTaskIds, readRecord } from '../../delegate/task/records.ts';
 import type { NextMessage } from './kind.ts';
 
 /** An id that no task has, so that continuing it is refused. */

@@ -5,8 +5,8 @@ import { storedSchema } from '../../../base/option-schemas.ts';
 import { writePrivate } from '../../../base/state/files.ts';
 import { bookkeep } from '../../../base/warnings.ts';
 import type { Report } from '../../../wrapper/report.ts';
-import { delegationSchema } from '../../delegate/formats.ts';
 import { DELEGATE_ERROR_KEYS, delegateOptions } from '../../delegate/options.ts';
+import { delegationSchema } from '../../delegate/result.ts';
 import { REVIEW_ERROR_KEYS, reviewOptions } from '../../review/options.ts';
 import { reviewPinsSchema, reviewSchema } from '../../review/result.ts';
 import { callKind, callOutputSchema, callTaskSchema } from './call.ts';
@@ -75,7 +75,7 @@ const KINDS: { [Name in Task['kind']]: Kind<TaskOf<Name>, OutputOf<Name>> } = {
     options: delegateOptions,
     errorKeys: DELEGATE_ERROR_KEYS,
     async submit({ kind, request, pins }, { config }) {
-      const { planDelegation } = await import('../../delegate/plan.ts');
+      const { planDelegation } = await import('../../delegate/plan/plan.ts');
       const { base, dirty, repository, workers } = await planDelegation(request, config);
       return {
         task: { kind, request: { ...request, base }, pins: pins ?? { dirty }, worker: workers[0].vendor },

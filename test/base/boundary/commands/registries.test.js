@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { withoutCredentials } from '../../../../base/boundary/commands/addresses.ts';
 import { readSettings } from '../../../../base/boundary/commands/registries.ts';
-import { confinedVariables } from '../../../../base/boundary/commands/variables.ts';
+import { confinedVariables, withoutCredentials } from '../../../../base/boundary/commands/variables.ts';
 import { enterWorld } from './scene.js';
 
 const OPEN = 'https://registry.example/all/';

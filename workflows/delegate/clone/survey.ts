@@ -1,0 +1,79 @@
+import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { createCodeTest } from '../../../wrapper/stream/runs-code.ts';
+import type { Violation } from '../check/claims.ts';
+import type { Worktree } from './worktree.ts';
+
+/** Maps each file to a mark, which changes whenever that file does. */
+type Marks = Map<string, string>;
+
+export interface Survey {
+  /** Every file and link of a clone, ignored ones too, but nothing of Git's. */
+  files: Marks;
+  /** The Git files of repositories inside the clone. The clone's own are nobody's concern, since we never read them. */
+  guarded: Marks;
+}
+
+/** Looks at a clone without letting Git read any file in it. */
+export function survey(root: string): Survey {
+  const found: Survey = { files: new Map(), guarded: new Map() };
+  for (const { path, file } of walk(Buffer.from(root))) {
+    const marks = path.toLowerCase().split('/').includes('.git') ? found.guarded : found.files;
+    // Two names that are not UTF-8 may decode to the same key, so marks are appended and never replaced.
+    marks.set(path, `${marks.get(path) ?? ''}${markOf(file)}\0`);
+  }
+  return found;
+}
+
+/** Links are listed, never followed. `file` is in bytes, since a name need not be UTF-8. */
+function* walk(folder: Buffer, prefix = ''): Generator<{ path: string; file: Buffer }> {
+  if (!existsSync(folder)) return;
+  for (const entry of readdirSync(folder, { withFileTypes: true, encoding: 'buffer' })) {
+    const path = prefix + entry.name;
+    if (path === '.git') continue;
+    const file = Buffer.concat([folder, Buffer.from('/'), entry.name]);
+    if (entry.isDirectory()) yield* walk(file, `${path}/`);
+    else yield { path, file };
+  }
+}
+
+/** The mark includes the change time, because no program can set that back. */
+function markOf(file: Buffer): string {
+  const stats = lstatSync(file, { bigint: true, throwIfNoEntry: false });
+  return stats ? `${stats.mode} ${stats.size} ${stats.ino} ${stats.mtimeNs} ${stats.ctimeNs}` : 'absent';
+}
+
+export const RUNS_CODE =
+  'was changed, but a host or an editor runs code from it, so it needs --trust-workspace';
+
+/** Returns the paths whose changes our commit could not hold. */
+export function findUncommittable({ submodules }: Worktree, paths: Iterable<string>): Violation[] {
+  return [...paths].flatMap((path) => {
+    if (submodules.some((folder) => path.startsWith(`${folder}/`)))
+      return [{ path, problem: 'was changed, but belongs to a submodule' }];
+    return path.includes('\uFFFD') ? [{ path, problem: 'was changed, but its name is not UTF-8' }] : [];
+  });
+}
+
+/** Returns the paths from which a host, a vendor or an editor runs code. A command can write one unseen by the stream. */
+export function findCodeSources({ root }: Worktree, paths: string[]): Violation[] {
+  const runsCode = createCodeTest(root);
+  return paths.filter((path) => runsCode(join(root, path))).map((path) => ({ path, problem: RUNS_CODE }));
+}
+
+/** Returns the .gitattributes files that name a Git filter which the base does not. */
+export async function findNewFilters(worktree: Worktree, files: string[]): Promise<Violation[]> {
+  const violations: Violation[] = [];
+  const filters = (text: string) => text.split('\n').filter((line) => /\sfilter=/.test(line));
+  for (const path of files.filter((name) => basename(name).toLowerCase() === '.gitattributes')) {
+    const before = filters(
+      await worktree.run(['cat-file', 'blob', `${worktree.base}:${path}`]).catch(() => ''),
+    );
+    const now = filters(readFileSync(join(worktree.root, path), 'utf8'));
+    if (now.some((line) => !before.includes(line))) violations.push({ path, problem: 'adds a Git filter' });
+  }
+  return violations;
+}
+
+export const TAMPERED = 'was changed, and belongs to Git or lies outside the worktree';
+export const tampering = (paths: string[]): Violation[] => paths.map((path) => ({ path, problem: TAMPERED }));

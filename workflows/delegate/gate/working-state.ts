@@ -1,0 +1,107 @@
+import { type Changes, parseChanges } from '../../base/git/diff.ts';
+import { tryGit } from '../../base/git/git.ts';
+import type { HonestGit } from './honest-index.ts';
+import { createHash } from 'node:crypto';
+import { createReadStream, lstatSync, readdirSync, readlinkSync } from 'node:fs';
+import { hasCode } from '../../../base/errors.ts';
+import { splitNul } from '../../../base/git/git.ts';
+
+/** Git's two listings of what differs from a base, as bytes, since a name need not be UTF-8. */
+export interface WorkingState {
+  tracked: Buffer;
+  /** This listing includes ignored files. */
+  untracked: Buffer;
+}
+
+/** What `git lfs install` writes. Without it, every file that LFS keeps would seem modified. */
+const STOCK_LFS = /^filter\.lfs\.\w+\ngit-lfs (clean|smudge|filter-process)( --skip)?( -- %f)?$/;
+
+/** The last flag overrules any setting that would ignore more of a submodule than its untracked files. */
+const DIFF = [
+  'diff',
+  '--name-status',
+  '--no-renames',
+  '--no-ext-diff',
+  '-z',
+  '--ignore-submodules=untracked',
+];
+
+export async function readWorkingState(cwd: string, base: string, run: HonestGit): Promise<WorkingState> {
+  const [tracked, untracked] = await Promise.all([
+    withoutOwnFilters(cwd).then((env) => run([...DIFF, base, '--'], env)),
+    run(['ls-files', '--others', '-z']),
+  ]);
+  return { tracked, untracked };
+}
+
+export function changesOf({ tracked, untracked }: WorkingState): Changes {
+  const changes = parseChanges(tracked);
+  for (const path of splitNul(untracked)) changes.set(path, 'created');
+  return changes;
+}
+
+/** `git diff` runs clean filters, and a worker could have put one in the repository's own settings. */
+async function withoutOwnFilters(cwd: string): Promise<NodeJS.ProcessEnv> {
+  const listing = await listFilters(cwd);
+  const own = splitNul(listing ?? '').filter(
+    (setting, index, fields) =>
+      index % 2 === 1 && /^(local|worktree)$/.test(fields[index - 1] ?? '') && !STOCK_LFS.test(setting),
+  );
+  // The caller may have given settings this way too.
+  const given = Number(process.env.GIT_CONFIG_COUNT) || 0;
+  const variables = own.flatMap((setting, index) => [
+    [`GIT_CONFIG_KEY_${given + index}`, setting.split('\n')[0]],
+    [`GIT_CONFIG_VALUE_${given + index}`, ''],
+  ]);
+  const env = { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(given + own.length) };
+  if (own.length > 0 && (await listFilters(cwd, env)) === listing)
+    throw new Error("the repository's settings hold a filter, and only Git 2.31 or later can turn it off");
+  return env;
+}
+
+const listFilters = (cwd: string, env?: NodeJS.ProcessEnv) =>
+  tryGit(['config', '-z', '--show-scope', '--get-regexp', '^(filter|lfs\\.extension)\\.'], { cwd, env });
+
+/** Paths here are held one character to a byte, so that a name in any encoding finds its file. */
+const BYTES = 'latin1';
+const bytesOf = (path: string) => Buffer.from(path, BYTES);
+
+/** A digest of the type, mode and content of each changed path. Git vouches for all the others. */
+export async function snapshot(
+  root: string,
+  { tracked, untracked }: WorkingState,
+): Promise<Map<string, string>> {
+  const changes = [
+    ...parseChanges(tracked.toString(BYTES)),
+    ...splitNul(untracked.toString(BYTES)).map((path) => [path, 'untracked'] as const),
+  ];
+  const folder = Buffer.from(root).toString(BYTES);
+  const digests = new Map<string, string>();
+  for (const [path, kind] of changes) {
+    const name = bytesOf(path).toString();
+    digests.set(name, `${digests.get(name) ?? ''}${kind} ${await digestOf(`${folder}/${path}`)}`);
+  }
+  return digests;
+}
+
+async function digestOf(path: string): Promise<string> {
+  const file = bytesOf(path);
+  const stats = lstatOrNothing(file);
+  const hash = createHash('sha256').update(`${stats?.mode} `);
+  if (stats?.isSymbolicLink()) hash.update(readlinkSync(file, BYTES));
+  if (stats?.isFile()) for await (const chunk of createReadStream(file)) hash.update(chunk);
+  // A submodule, or a repository within this one.
+  const inside = stats?.isDirectory() ? readdirSync(file, BYTES).filter((name) => name !== '.git') : [];
+  for (const name of inside.sort()) hash.update(`${name}\0${await digestOf(`${path}/${name}`)}`);
+  return hash.digest('hex');
+}
+
+/** A deleted file's folder may since have become a file. Anything else that cannot be read is an error. */
+function lstatOrNothing(file: Buffer) {
+  try {
+    return lstatSync(file);
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
+    throw error;
+  }
+}

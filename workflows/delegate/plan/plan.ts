@@ -1,0 +1,239 @@
+import { relative, resolve } from 'node:path';
+import { tryGit } from '../../base/git/git.ts';
+import { checkGlob } from '../../base/glob.ts';
+import { findTip, resumeTask } from './resume.ts';
+import { type Boundary, openBoundary } from '../../../base/boundary/commands/boundary.ts';
+import { checkPassEnv, type Grants } from '../../../base/boundary/commands/grants.ts';
+import { refuseWideWorkspace } from '../../../base/boundary/view.ts';
+import { refuseIfHardened, sendableFolder } from '../../../base/config/bounds.ts';
+import { REPOSITORY_FILE, readRepositoryFile } from '../../../base/config/repository-file.ts';
+import type { Config } from '../../../base/config/schema.ts';
+import { UsageError } from '../../../base/errors.ts';
+import { git } from '../../../base/git/git.ts';
+import { type Repository, requireRepository, resolveCommit } from '../../../base/git/repository.ts';
+import type { Wired } from '../../../base/options.ts';
+import { expandHome, isInside } from '../../../base/os/paths.ts';
+import { shellQuote } from '../../../base/os/shell.ts';
+import { maskSecrets } from '../../../base/secrets/find.ts';
+import { rememberWorkspaceSecrets } from '../../../base/secrets/workspace.ts';
+import { randomHex } from '../../../base/state/files.ts';
+import { warn } from '../../../base/warnings.ts';
+import { resolveCall } from '../../../wrapper/call/resolve.ts';
+import { requireTerms } from '../../../wrapper/sign-in.ts';
+import { findBinary, requireBinary } from '../../../wrapper/vendors/binary.ts';
+import { findAccountObstacle, warnOfSkip } from '../../fallback/spares.ts';
+import { gatherRoles, roleNamed } from '../../roles/catalogue.ts';
+import { applyRole } from '../../roles/roles.ts';
+import { worktreePath } from '../clone/workplace.ts';
+import type { DelegateRequest } from '../options.ts';
+import type { DelegationRecord, TaskState } from '../result.ts';
+import { readRecord } from '../task/records.ts';
+
+export interface Worker {
+  vendor: string;
+  model?: string;
+  effort?: string;
+}
+
+export interface Plan {
+  id: string;
+  /** The task's request, with the repository's defaults or an earlier request filled in. */
+  request: DelegateRequest;
+  task: TaskState;
+  /** For a task that is continued: its record, and the commit that its branch is at. */
+  earlier?: DelegationRecord;
+  tip?: string;
+  repository: Repository;
+  base: string;
+  branch: string;
+  rounds: number;
+  timeoutSeconds: number;
+  /** The worker, then its fallback. */
+  workers: [Worker, ...Worker[]];
+  dirty: boolean;
+  /** A task that has no command needs no boundary, and so no sandbox. */
+  boundary?: Boundary;
+}
+
+type OwnOptions = Pick<
+  DelegateRequest,
+  | 'cwd'
+  | 'base'
+  | 'branch'
+  | 'only'
+  | 'allow'
+  | 'setup'
+  | 'verify'
+  | 'rounds'
+  | keyof Grants
+  | 'resume'
+  | 'role'
+  | 'brief'
+>;
+/** The options that go into the worker's calls. */
+type WorkerRequest = Pick<
+  DelegateRequest,
+  | 'prompt'
+  | 'vendor'
+  | 'fallback'
+  | 'model'
+  | 'effort'
+  | 'timeoutSeconds'
+  | 'idleTimeout'
+  | 'maxToolCalls'
+  | 'trustWorkspace'
+>;
+
+const DEFAULT_ROUNDS = 2;
+const MAX_ROUNDS = 10;
+
+/** Checks everything that can be refused before a worktree is made. */
+export async function planDelegation(given: DelegateRequest, config: Config): Promise<Plan> {
+  given satisfies Wired<DelegateRequest, OwnOptions & WorkerRequest>;
+  refuseIfHardened('delegate');
+  const earlier = given.resume === undefined ? undefined : readRecord(given.resume);
+  const folder = sendableFolder(earlier?.repository ?? given.cwd ?? '.', '--cwd', config);
+  const repository = await requireRepository(folder);
+  const cwd = sendableFolder(repository.root, 'the repository', config);
+  refuseWideWorkspace(cwd);
+  // A clone lacks the user's secret files, so their values are learned here, to be masked in what is stored and sent.
+  rememberWorkspaceSecrets(cwd);
+  const asked = { ...given, prompt: maskSecrets(given.prompt) };
+  const base = earlier?.base ?? (await findBase(cwd, given.base));
+  const id = earlier?.delegation_id ?? `task-${randomHex()}`;
+  if (isInside(worktreePath(id), cwd))
+    throw new UsageError(
+      'the state folder is inside the repository, and the worktree would be too',
+      'Set AGY_DISPATCH_HOME to a folder outside it.',
+    );
+
+  const task = earlier ? resumeTask(earlier, asked) : newTask(await withDefaults(asked, cwd, base, config));
+  const { request } = task;
+  const branch = earlier?.branch ?? request.branch ?? `agy-dispatch/${id}`;
+  const tip = earlier && (await findTip(earlier, branch, cwd));
+  if (!tip) await checkBranch(branch, cwd);
+  const rounds = checkRequest(request, cwd);
+  const hasCommands = request.setup !== undefined || Boolean(request.verify?.length);
+  const boundary = hasCommands ? await openBoundary(request, repository, config) : undefined;
+  // A later `continue` or `land` may be run from another folder.
+  request.allowRead = request.allowRead?.map((path) => resolve(expandHome(path)));
+  checkPassEnv(request.passEnv);
+  if (folder !== cwd && hasCommands)
+    warn(
+      'runs-at-root',
+      `--setup and --verify run at the repository's root, not in ${relative(cwd, folder)}; start a command with \`cd ${shellQuote(relative(cwd, folder))} &&\` to run it there`,
+    );
+  const dirty = !earlier && (await git(['status', '--porcelain'], { cwd })) !== '';
+  return {
+    id,
+    request,
+    task,
+    earlier,
+    tip,
+    repository,
+    base,
+    branch,
+    rounds,
+    dirty,
+    boundary,
+    ...chooseWorkers(request, cwd, config),
+  };
+}
+
+const newTask = (request: DelegateRequest): TaskState => ({
+  request,
+  notes: [],
+  pending: '',
+  reported: [],
+  doubts: [],
+});
+
+async function findBase(cwd: string, ref: string | undefined): Promise<string> {
+  const base = await resolveCommit(cwd, ref ?? 'HEAD');
+  if (base) return base;
+  throw ref === undefined
+    ? new UsageError('the repository has no commit', 'Commit first: a worker starts from a commit.')
+    : new UsageError(`--base "${ref}" is not a commit`, 'Name a branch, a tag or a commit.');
+}
+
+/** Fills in what the base's .agy-dispatch.yaml gives. The caller has not seen its commands, so they are named. */
+async function withDefaults(
+  request: DelegateRequest,
+  cwd: string,
+  base: string,
+  config: Config,
+): Promise<DelegateRequest> {
+  const { setup, verify, only, role } = request;
+  const settings = await readRepositoryFile(base, { cwd });
+  const defaults = settings.delegate ?? {};
+  const own = config.delegate;
+  const unseen = [
+    setup === undefined ? defaults.setup : [],
+    verify === undefined ? defaults.verify : [],
+  ].flatMap((commands) => commands ?? []);
+  for (const command of unseen)
+    warn('repository-command', `${REPOSITORY_FILE} supplies this command, which will be run: ${command}`);
+  return {
+    ...(role === undefined ? request : applyRole(request, roleNamed(role, gatherRoles(config, settings)))),
+    setup: setup ?? defaults.setup ?? own?.setup,
+    verify: verify ?? defaults.verify ?? own?.verify,
+    only: only ?? defaults.only ?? own?.only,
+  };
+}
+
+/** Returns the number of rounds. */
+function checkRequest(request: DelegateRequest, root: string): number {
+  const { rounds = DEFAULT_ROUNDS, only = [], allow = [], verify = [], setup } = request;
+  if (!Number.isInteger(rounds) || rounds < 1 || rounds > MAX_ROUNDS)
+    throw new UsageError(`--rounds cannot be ${rounds}`, `Give a number from 1 to ${MAX_ROUNDS}.`);
+  if ([...only, ...allow, ...verify, setup].some((text) => text?.trim() === ''))
+    throw new UsageError(
+      'a glob or a command is blank',
+      'Give each --only, --allow, --verify and --setup a value.',
+    );
+  for (const glob of [...only, ...allow]) checkGlob(glob, root);
+  return rounds;
+}
+
+async function checkBranch(name: string, cwd: string): Promise<void> {
+  if ((await tryGit(['check-ref-format', '--branch', name], { cwd })) !== name)
+    throw new UsageError(`"${name}" is not a valid branch name`, 'Give --branch another name.');
+  const listing = await git(['for-each-ref', '--format=%(refname:lstrip=2)', 'refs/heads'], { cwd });
+  const branches = listing.split('\n');
+  // `a` and `a/b` cannot both exist.
+  const taken = branches.find((other) => other !== '' && (isInside(name, other) || isInside(other, name)));
+  if (taken) throw new UsageError(`the branch name ${taken} is in use`, 'Give --branch another name.');
+}
+
+/** A model and an effort belong to one vendor, so the fallback has its own defaults. */
+function chooseWorkers(
+  { prompt, vendor, fallback, model, effort, timeoutSeconds, idleTimeout, maxToolCalls }: WorkerRequest,
+  cwd: string,
+  config: Config,
+): Pick<Plan, 'workers' | 'timeoutSeconds'> {
+  const callOf = (worker: Partial<Worker>) =>
+    resolveCall(
+      { prompt, cwd, sandbox: 'workspace-write', timeoutSeconds, idleTimeout, maxToolCalls, ...worker },
+      config,
+    );
+  const first = callOf({ vendor, model, effort });
+  const named = fallback === undefined ? undefined : callOf({ vendor: fallback }).vendor;
+  if (named === first.vendor)
+    throw new UsageError('--fallback names the same vendor as the worker', 'Name another vendor.');
+  const obstacle = named && findAccountObstacle(named, config);
+  if (obstacle) warnOfSkip(named.name, obstacle);
+  const second = obstacle ? undefined : named;
+  requireBinary(second ?? first.vendor);
+
+  // If only the fallback is installed, it does the work from the start.
+  if (second && !findBinary(first.vendor)) {
+    requireTerms(second, config);
+    return { timeoutSeconds: first.timeoutSeconds, workers: [{ vendor: second.name }] };
+  }
+  requireTerms(first.vendor, config);
+  const worker = { vendor: first.vendor.name, model, effort };
+  return {
+    timeoutSeconds: first.timeoutSeconds,
+    workers: second ? [worker, { vendor: second.name }] : [worker],
+  };
+}

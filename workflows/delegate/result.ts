@@ -1,0 +1,114 @@
+import * as z from 'zod/mini';
+import { CHANGE_KINDS } from '../../base/git/diff.ts';
+import { storedSchema } from '../../base/option-schemas.ts';
+import { identitySchema } from '../../base/os/identity.ts';
+import { format } from '../../base/state/stored.ts';
+import { TOKEN_NAMES } from '../../classifier/tokens.ts';
+import { usageSchema } from '../../wrapper/report.ts';
+import { envelopeSchema, violationSchema } from './check/claims.ts';
+import { delegateOptions } from './options.ts';
+
+export const DELEGATE_EXITS = { verified: 0, partially_verified: 1, rejected: 2, blocked: 5 } as const;
+const outcome = z.enum(Object.keys(DELEGATE_EXITS) as (keyof typeof DELEGATE_EXITS)[]);
+
+const textOrNull = z.nullable(z.string());
+
+const checkSchema = z.object({
+  command: z.string(),
+  passed: z.boolean(),
+  exit_code: z.int(),
+  timed_out: z.boolean(),
+  /** The end of what a failed one printed, scrubbed. */
+  output: z.string(),
+});
+
+/** A reason to distrust verifiers that passed. */
+const doubtSchema = z.object({ kind: z.enum(['blind', 'checks-changed']), paths: z.array(z.string()) });
+
+export const delegationSchema = z.object({
+  outcome,
+  exit_code: z.int(),
+  reason: z.string(),
+  advice: z.string(),
+  delegation_id: z.string(),
+  branch: textOrNull,
+  commit: textOrNull,
+  /** The worktree is kept only when nothing was committed. */
+  worktree: textOrNull,
+  base: z.string(),
+  uncommitted_left_behind: z.boolean(),
+  vendor: z.string(),
+  /** This is the classification of the worker's last call. */
+  classification: z.nullable(z.enum(TOKEN_NAMES)),
+  retry_after_seconds: z.nullable(z.number()),
+  run_log: textOrNull,
+  rounds: z.int(),
+  usage: z.nullable(usageSchema),
+  diff: z.object({
+    summary: z.string(),
+    files: z.array(z.object({ path: z.string(), change: z.enum(CHANGE_KINDS) })),
+  }),
+  checks: z.array(checkSchema),
+  violations: z.array(violationSchema),
+  doubts: z.optional(z.array(doubtSchema)),
+  /** The sandbox of the commands, and what it could not close. It is absent if there were no commands. */
+  confinement: z.optional(z.object({ sandbox: textOrNull, left_open: z.array(z.string()) })),
+  /** What a worker that ran out of tool calls said of its work. It decides nothing. */
+  handoff: z.optional(z.string()),
+  /** The worker's own words, which decide nothing. */
+  worker_report: z.nullable(
+    z.pick(envelopeSchema, { status: true, summary: true, risks: true, open_questions: true }),
+  ),
+});
+
+/** What it takes to continue or land a task. Version 1.0.0 stored none of this. */
+const taskSchema = z.object({
+  /** The request with the repository's defaults filled in. Keys in its commands are masked. */
+  request: storedSchema(delegateOptions),
+  /** What the caller has said since the request. */
+  notes: z.array(z.string()),
+  /** The worker's conversation, which belongs to `request.vendor`. */
+  conversation: z.optional(z.string()),
+  /** A message that the worker has yet to answer. An empty one stands for the brief alone. */
+  pending: z.optional(z.string()),
+  /** The worker is waiting for a person to answer these. */
+  questions: z.optional(z.array(z.string())),
+  /** What the worker said when it last ran out of tool calls, until a later turn has moved on. */
+  handoff: z.optional(z.string()),
+  reported: z.array(z.string()),
+  /** The last report's files, if Git or the scope disagreed with them. */
+  disputed: z.optional(envelopeSchema.shape.files_changed),
+  /** The commit of the branch that the worktree's edits are made on. */
+  tip: z.optional(z.string()),
+  /** The latest commit that the user made on the branch, if they made any. */
+  users_commit: z.optional(z.string()),
+  /** The tree that the last run left in the task's clone. Any other holds somebody's edits. */
+  left: z.optional(z.string()),
+  /** Whether each verifier passed on the base. */
+  baseline: z.optional(z.array(z.boolean())),
+  doubts: z.array(doubtSchema),
+  tampered: z.optional(z.boolean()),
+  /** Whether the request's `confine: false` is an opt-out. Before 2.0.0 it only meant the default. */
+  opted_out: z.optional(z.boolean()),
+});
+
+/** delegations/ID.json. It is written before the worktree is, so that no edit is ever unaccounted for. */
+export const recordSchema = z.object({
+  format,
+  delegation_id: z.string(),
+  title: z.string(),
+  created_at: z.string(),
+  repository: z.string(),
+  base: z.string(),
+  owner: identitySchema,
+  outcome: z.nullable(outcome),
+  branch: textOrNull,
+  commit: textOrNull,
+  task: z.optional(taskSchema),
+});
+
+export type Doubt = z.infer<typeof doubtSchema>;
+export type TaskState = z.infer<typeof taskSchema>;
+export type Check = z.infer<typeof checkSchema>;
+export type Delegation = z.infer<typeof delegationSchema>;
+export type DelegationRecord = z.infer<typeof recordSchema>;

@@ -1,0 +1,95 @@
+import { quote } from '../../base/quote.ts';
+import type { Rules } from '../review/packet/rules.ts';
+import { isObject } from '../../../base/json.ts';
+import { maskSecrets } from '../../../base/secrets/find.ts';
+import { clip } from '../../../base/text.ts';
+import type { AnswerSchema } from '../../../wrapper/schema/answer-schema.ts';
+import { fromZod } from '../../../wrapper/schema/from-zod.ts';
+import { envelopeSchema, type Violation } from '../check/claims.ts';
+import { describeCheck } from '../check/commands.ts';
+import type { DelegateRequest } from '../options.ts';
+import type { Check, TaskState } from '../result.ts';
+import * as z from 'zod/mini';
+
+/** What a worker is asked to report. It runs nothing, so it is not asked for the gate's lists of commands and tests. */
+export const workerReportSchema: AnswerSchema = {
+  json: fromZod(z.object(z.omit(envelopeSchema, { commands_run: true, tests_run: true }).shape)).json,
+  check: (value) =>
+    fromZod(envelopeSchema).check(isObject(value) ? { commands_run: [], tests_run: [], ...value } : value),
+};
+
+const list = (items: string[]) => items.map((item) => `\`${maskSecrets(item)}\``).join(', ');
+const describeScope = ({ only = [] }: DelegateRequest) =>
+  only.length > 0 ? [`- Change only paths that match: ${list(only)}.`] : [];
+
+/** The caller's request, the repository's rules and the limits that hold for every task. It needs no earlier message. */
+export function writeBrief({ request, notes }: TaskState, root: string, rules: Rules[]): string {
+  const { prompt, brief, verify = [] } = request;
+  return [
+    prompt.trim(),
+    ...(brief
+      ? [`\n## Your role\nFollow it where the limits below allow.\n${quote(maskSecrets(brief))}`]
+      : []),
+    ...notes.map((note) => `\n## Added later\n${note}`),
+    ...rules.map(
+      ({ path, text }) =>
+        `\n## The repository's rules, from ${path}\nFollow them where the limits below allow.\n${quote(text)}`,
+    ),
+    '',
+    '## Standing limits',
+    `- Work only on files under ${JSON.stringify(root)}, and never on \`.git\`.`,
+    ...describeScope(request),
+    '- Stay local: no commit, push, publishing or network, and no use of credentials.',
+    '- Do not build, install or run tests.',
+    ...(verify.length > 0
+      ? [`- After you, these are run in a fresh clone, and must pass: ${list(verify)}.`]
+      : []),
+    '- You may update a test that asserts the very behaviour that you were asked to change, and must say so in your summary. Never weaken, skip or delete any other check.',
+    '- To delete a file, list it as deleted, and that is done for you.',
+    '- End with the JSON report. files_changed must list every file that you created, modified or deleted, relative to the root. Git is checked against it.',
+    '- If you cannot finish, or need a decision, say so with status, requires_human and open_questions. Do not guess.',
+  ].join('\n');
+}
+
+/** For a worker that has no conversation to remember its earlier turns by. */
+export const EARLIER_WORK =
+  '## Earlier work\nWork on this task has begun, and its edits are on disk. Read them before you go on.';
+
+export const GO_ON = '## Go on\nYour edits so far are on disk. Finish the task, and report again.';
+
+export function writeNote(note: string, request: DelegateRequest): string {
+  return [
+    '## From the person who gave you the task',
+    note,
+    '',
+    ...describeScope(request),
+    'Your edits so far are on disk. Go on, and report again.',
+  ].join('\n');
+}
+
+export function writeFeedback(checks: Check[]): string {
+  const failures = checks
+    .filter(({ passed }) => !passed)
+    .map(
+      (check) =>
+        `\`${check.command}\` ${describeCheck(check)}. The end of its output:\n${quote(check.output)}`,
+    );
+  return [
+    '## Failed checks\nYour edits so far are on disk, but these checks fail in a fresh clone. Fix the cause, not the check, and report again.',
+    ...failures,
+  ].join('\n\n');
+}
+
+/** `undoing` is a diff that would put back the files which were changed outside the scope. */
+export function writeCorrection(reason: string, violations: Violation[], undoing: string): string {
+  return [
+    `## Put this right\nYour edits are on disk, but ${reason}.`,
+    ...violations
+      .slice(0, 50)
+      .map(({ path, problem }) => `- ${JSON.stringify(maskSecrets(path))} ${problem}.`),
+    'Report each change that you meant, and undo any other. List a file that you should not have created as deleted. Reading a file is no command, so report no commands or tests.',
+    ...(undoing
+      ? [`This diff would put back what you changed outside the scope:\n${quote(clip(undoing, 20_000))}`]
+      : []),
+  ].join('\n');
+}

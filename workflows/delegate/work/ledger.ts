@@ -1,0 +1,163 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Changes, differing } from '../../base/git/diff.ts';
+import { compareScope, type Envelope, readClaims, type Violation } from '../check/claims.ts';
+import { findCodeSources, findNewFilters, findUncommittable, type Survey, survey, tampering } from '../clone/survey.ts';
+import type { Worktree } from '../clone/worktree.ts';
+import type { DelegateRequest } from '../options.ts';
+
+type Scope = Pick<DelegateRequest, 'only' | 'allow' | 'trustWorkspace'>;
+
+/** The worktree as the worker first found it. `broughtIn` are the ignored files that the set-up left, such as `.env`. */
+export interface Start extends Survey {
+  broughtIn: Set<string>;
+}
+
+/** Separates the worker's changes from what the set-up left, and compares them with its report. Changes count from the branch's last commit, if it has one. */
+export class Ledger {
+  readonly #worktree: Worktree;
+  readonly #scope: Scope;
+  readonly #start: Start;
+  readonly #touched = new Set<string>();
+  /** Ignored files that a command of the worker's left, such as `__pycache__`. They are neither committed nor held against it. */
+  readonly #byProducts = new Set<string>();
+  readonly reported: Set<string>;
+  /** The paths that had changed when the last report was read. */
+  #earlier = new Set<string>();
+  #last: Survey;
+  /** The Git tree of the worktree's base with the worker's changes, and with nothing that the set-up left. */
+  tree: string;
+  changes: Changes = new Map();
+
+  constructor(worktree: Worktree, start: Start, scope: Scope, reported: string[]) {
+    this.#worktree = worktree;
+    this.#scope = scope;
+    this.#start = start;
+    this.#last = start;
+    this.reported = new Set(reported);
+    this.tree = worktree.base;
+  }
+
+  get isUntouched(): boolean {
+    return this.#touched.size === 0;
+  }
+
+  /** Records what has changed since the last look. `edited` are the files that the worker's editing tools wrote. */
+  async afterWorker(edited: (string | null)[] = []): Promise<Violation[]> {
+    const { moved, guarded } = this.#look();
+    // If the worker tampered, Git is run on none of its files.
+    if (guarded.length > 0) return tampering(guarded);
+    const { root } = this.#worktree;
+    const isOwn = (path: string) =>
+      edited.includes(join(root, path)) || this.reported.has(path) || this.#touched.has(path);
+    const ignored = await this.#ignored(moved);
+    for (const path of moved) {
+      const isByProduct = !isOwn(path) && (ignored.has(path) || this.#start.broughtIn.has(path));
+      (isByProduct ? this.#byProducts : this.#touched).add(path);
+    }
+    const codeSources = this.#scope.trustWorkspace ? [] : findCodeSources(this.#worktree, moved);
+    return codeSources.length > 0
+      ? codeSources
+      : this.#admit(moved.filter((path) => this.#touched.has(path)));
+  }
+
+  /** Puts these changes in the tree, unless a commit of ours must not hold them. */
+  async #admit(paths: string[]): Promise<Violation[]> {
+    const violations = [
+      ...findUncommittable(this.#worktree, paths),
+      ...paths
+        .filter((path) => this.#start.broughtIn.has(path))
+        .map((path) => ({ path, problem: BROUGHT_IN })),
+      ...(await findNewFilters(
+        this.#worktree,
+        paths.filter((path) => this.#last.files.has(path)),
+      )),
+    ];
+    if (violations.length === 0) await this.#rebuild();
+    return violations;
+  }
+
+  /** Carries out the reported deletions, which a worker without a shell cannot, and then compares the report with Git. */
+  async reconcile(report: Pick<Envelope, 'files_changed'>): Promise<Violation[]> {
+    const { root } = this.#worktree;
+    const { claims, violations } = readClaims(report, root);
+    const meant = [...claims.keys()].filter((path) => this.#byProducts.delete(path));
+    for (const path of meant) this.#touched.add(path);
+    if (meant.length > 0) violations.push(...(await this.#admit(meant)));
+    let scope = await this.#readScope();
+
+    // The survey follows no link and holds nothing of Git's, so a path that it lists is safe to remove.
+    const mayDelete = (path: string) => scope.within(path) || this.changes.get(path) === 'created';
+    const doomed = [...claims].filter(
+      ([path, kind]) => kind === 'deleted' && this.#last.files.has(path) && mayDelete(path),
+    );
+    for (const [path] of doomed) rmSync(join(root, path));
+    if (doomed.length > 0)
+      violations.push(...(await this.afterWorker(doomed.map(([path]) => join(root, path)))));
+    scope = await this.#readScope();
+
+    // A later report may cover one round or the whole task, so a path that an earlier round changed is taken as it now is.
+    for (const path of [...this.reported, ...[...claims.keys()].filter((path) => this.#earlier.has(path))]) {
+      const kind = this.changes.get(path);
+      if (kind) claims.set(path, kind);
+      else claims.delete(path);
+    }
+    for (const path of claims.keys()) if (this.changes.has(path)) this.reported.add(path);
+    violations.push(...compareScope(claims, this.changes, scope));
+    if (violations.length === 0)
+      await this.#dropIgnored([...this.changes.keys()].filter((path) => !claims.has(path)));
+    this.#earlier = new Set(this.#touched);
+    return violations;
+  }
+
+  async #readScope() {
+    const { only = [], allow = [] } = this.#scope;
+    const inside = await this.#matching(only);
+    const allowed = await this.#matching(allow);
+    return {
+      within: (path: string) => only.length === 0 || inside.has(path),
+      allowed: (path: string) => allowed.has(path),
+    };
+  }
+
+  /** The paths that these globs match, among the files and among the changes, which include deletions. */
+  async #matching(globs: string[]): Promise<Set<string>> {
+    if (globs.length === 0) return new Set();
+    const present = await this.#worktree.matching(globs);
+    const changed = await this.#worktree.changes(this.#worktree.base, this.tree, globs);
+    return new Set([...present, ...changed.keys()]);
+  }
+
+  #look(): Record<'moved' | 'guarded', string[]> {
+    const before = this.#last;
+    this.#last = survey(this.#worktree.root);
+    const { files, guarded } = this.#last;
+    return {
+      moved: differing(before.files, files),
+      guarded: differing(before.guarded, guarded),
+    };
+  }
+
+  async #rebuild(): Promise<void> {
+    const { base } = this.#worktree;
+    const { files } = this.#last;
+    const present = [...this.#touched].filter((path) => files.has(path));
+    const absent = [...this.#touched].filter((path) => !files.has(path));
+    this.tree = await this.#worktree.treeWith(base, present, absent);
+    this.changes = await this.#worktree.changes(base, this.tree);
+  }
+
+  /** An ignored file that --allow let pass unreported is a by-product, and is not committed. */
+  async #dropIgnored(unreported: string[]): Promise<void> {
+    if (unreported.length === 0) return;
+    for (const path of await this.#ignored(unreported)) this.#touched.delete(path);
+    await this.#rebuild();
+  }
+
+  #ignored(paths: string[]): Promise<Set<string>> {
+    return this.#worktree.ignored(this.#worktree.base, paths);
+  }
+}
+
+const BROUGHT_IN =
+  'was changed, but is an ignored file from --setup, which is never committed; make that change in --setup';
