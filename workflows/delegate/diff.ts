@@ -1,14 +1,14 @@
-import { join, basename } from 'node:path';
-import { UsageError, hasCode } from '../../base/errors.ts';
-import { parseChanges } from '../../base/git/diff.ts';
-import { resolveCommit, type Repository } from '../../base/git/repository.ts';
-import { withScratch } from '../../base/scratch.ts';
 import { lstatSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { devNull } from 'node:os';
-import { differing } from '../../base/git/changes.ts';
+import { basename, join } from 'node:path';
+import * as z from 'zod/mini';
+import { hasCode, UsageError } from '../../base/errors.ts';
+import { differing, parseChanges } from '../../base/git/diff.ts';
 import { type GitOptions, gitBytes, joinNul, splitNul } from '../../base/git/git.ts';
+import { type Repository, resolveCommit } from '../../base/git/repository.ts';
 import { isInside } from '../../base/os/paths.ts';
+import { withScratch } from '../../base/scratch.ts';
 import { makeFolder, writePrivate } from '../../base/state/files.ts';
 import { readStored } from '../../base/state/stored.ts';
 import { survey } from './clone/survey.ts';
@@ -16,7 +16,6 @@ import { holdsEdits, startPath, startSchema, worktreePath } from './clone/workpl
 import { openWorktree, type Worktree } from './clone/worktree.ts';
 import { type DelegationRecord, delegationSchema } from './result.ts';
 import { readRecord, repositoryOf } from './task/records.ts';
-import * as z from 'zod/mini';
 
 export const diffSchema = z.object({
   delegation_id: z.string(),

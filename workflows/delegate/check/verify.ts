@@ -1,7 +1,6 @@
 import { basename, join } from 'node:path';
-import { differing } from '../../base/git/diff.ts';
-import { type Place, runCommand, runVerifiers, CANNOT_START, describeCheck, homeOf } from './commands.ts';
 import { UsageError } from '../../../base/errors.ts';
+import { differing } from '../../../base/git/diff.ts';
 import type { Repository } from '../../../base/git/repository.ts';
 import { removeFolder } from '../../../base/os/remove.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
@@ -13,6 +12,7 @@ import { clonesPath, commitTree, makeClone, type Worktree } from '../clone/workt
 import type { DelegateRequest } from '../options.ts';
 import type { Check, Doubt } from '../result.ts';
 import type { Violation } from './claims.ts';
+import { CANNOT_START, describeCheck, homeOf, type Place, runCommand, runVerifiers } from './commands.ts';
 
 /** What it takes to check a tree. */
 export interface Checking extends Omit<Place, 'cwd' | 'stage'> {

@@ -1,14 +1,13 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { differing } from '../../base/git/diff.ts';
-import { tryGit } from '../../base/git/git.ts';
-import { type Survey, survey, findUncommittable } from './survey.ts';
-import type { Worktree } from './worktree.ts';
 import { MachineError, messageOf } from '../../../base/errors.ts';
-import { git } from '../../../base/git/git.ts';
+import { differing } from '../../../base/git/diff.ts';
+import { git, tryGit } from '../../../base/git/git.ts';
 import { saveTree } from '../../../base/git/save.ts';
 import { hasSecretName } from '../../../base/secrets/file-names.ts';
 import { warn } from '../../../base/warnings.ts';
+import { findUncommittable, type Survey, survey } from './survey.ts';
+import type { Worktree } from './worktree.ts';
 
 /** More new ignored files than this are what a build or an install left. */
 const MAX_IGNORED = 200;

@@ -1,9 +1,8 @@
-import { type Changes, parseChanges } from '../../base/git/diff.ts';
-import { tryGit } from '../../base/git/git.ts';
 import { copyFileSync, existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { tryOr } from '../../../base/errors.ts';
-import { git, joinNul, splitNul } from '../../../base/git/git.ts';
+import { type Changes, parseChanges } from '../../../base/git/diff.ts';
+import { git, joinNul, splitNul, tryGit } from '../../../base/git/git.ts';
 import { pathspec } from '../../../base/git/globs.ts';
 import type { Repository } from '../../../base/git/repository.ts';
 import { realPath } from '../../../base/os/paths.ts';

@@ -1,15 +1,12 @@
 import { statSync } from 'node:fs';
-import { type Changes, differing } from '../../base/git/diff.ts';
-import { tryGit } from '../../base/git/git.ts';
-import { fnmatch } from './fnmatch.ts';
-import { honestOpener } from './honest-index.ts';
-import { runVerifiers, watchSubmodules } from './verifiers.ts';
-import { changesOf, readWorkingState, type WorkingState, snapshot } from './working-state.ts';
+import * as z from 'zod/mini';
 import { openBoundary } from '../../../base/boundary/commands/boundary.ts';
 import type { Grants } from '../../../base/boundary/commands/grants.ts';
 import { boundedPath, refuseIfHardened } from '../../../base/config/bounds.ts';
 import type { Config } from '../../../base/config/schema.ts';
 import { messageOf, UsageError } from '../../../base/errors.ts';
+import { type Changes, differing } from '../../../base/git/diff.ts';
+import { tryGit } from '../../../base/git/git.ts';
 import { requireRepository, resolveCommit } from '../../../base/git/repository.ts';
 import { saveUncommitted } from '../../../base/git/save.ts';
 import { readBytes } from '../../../base/input.ts';
@@ -17,8 +14,19 @@ import { isFolder } from '../../../base/os/paths.ts';
 import { withScratch } from '../../../base/scratch.ts';
 import { maskDeep } from '../../../base/secrets/deep.ts';
 import type { Refusal } from '../../demo/stand-in/refusal.ts';
-import { compareScope, type Envelope, findRefusal, MAX_ENVELOPE_BYTES, readClaims, readEnvelope, violationSchema } from '../check/claims.ts';
-import * as z from 'zod/mini';
+import {
+  compareScope,
+  type Envelope,
+  findRefusal,
+  MAX_ENVELOPE_BYTES,
+  readClaims,
+  readEnvelope,
+  violationSchema,
+} from '../check/claims.ts';
+import { fnmatch } from './fnmatch.ts';
+import { honestOpener } from './honest-index.ts';
+import { runVerifiers, watchSubmodules } from './verifiers.ts';
+import { changesOf, readWorkingState, snapshot, type WorkingState } from './working-state.ts';
 
 /** The exits of codex-agy-worker's gate. */
 const GATE_EXITS = {

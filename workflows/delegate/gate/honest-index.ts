@@ -1,8 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { tryGit } from '../../base/git/git.ts';
 import { tryOr } from '../../../base/errors.ts';
-import { git, gitBytes } from '../../../base/git/git.ts';
+import { git, gitBytes, tryGit } from '../../../base/git/git.ts';
 
 /** Runs Git on a repository so that neither its index nor its settings can hide a change. */
 export type HonestGit = (args: string[], env?: NodeJS.ProcessEnv) => Promise<Buffer>;

@@ -1,10 +1,9 @@
-import { type Changes, parseChanges } from '../../base/git/diff.ts';
-import { tryGit } from '../../base/git/git.ts';
-import type { HonestGit } from './honest-index.ts';
 import { createHash } from 'node:crypto';
 import { createReadStream, lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { hasCode } from '../../../base/errors.ts';
-import { splitNul } from '../../../base/git/git.ts';
+import { type Changes, parseChanges } from '../../../base/git/diff.ts';
+import { splitNul, tryGit } from '../../../base/git/git.ts';
+import type { HonestGit } from './honest-index.ts';
 
 /** Git's two listings of what differs from a base, as bytes, since a name need not be UTF-8. */
 export interface WorkingState {

@@ -1,7 +1,4 @@
 import { relative, resolve } from 'node:path';
-import { tryGit } from '../../base/git/git.ts';
-import { checkGlob } from '../../base/glob.ts';
-import { findTip, resumeTask } from './resume.ts';
 import { type Boundary, openBoundary } from '../../../base/boundary/commands/boundary.ts';
 import { checkPassEnv, type Grants } from '../../../base/boundary/commands/grants.ts';
 import { refuseWideWorkspace } from '../../../base/boundary/view.ts';
@@ -9,8 +6,9 @@ import { refuseIfHardened, sendableFolder } from '../../../base/config/bounds.ts
 import { REPOSITORY_FILE, readRepositoryFile } from '../../../base/config/repository-file.ts';
 import type { Config } from '../../../base/config/schema.ts';
 import { UsageError } from '../../../base/errors.ts';
-import { git } from '../../../base/git/git.ts';
+import { git, tryGit } from '../../../base/git/git.ts';
 import { type Repository, requireRepository, resolveCommit } from '../../../base/git/repository.ts';
+import { checkGlob } from '../../../base/glob.ts';
 import type { Wired } from '../../../base/options.ts';
 import { expandHome, isInside } from '../../../base/os/paths.ts';
 import { shellQuote } from '../../../base/os/shell.ts';
@@ -28,6 +26,7 @@ import { worktreePath } from '../clone/workplace.ts';
 import type { DelegateRequest } from '../options.ts';
 import type { DelegationRecord, TaskState } from '../result.ts';
 import { readRecord } from '../task/records.ts';
+import { findTip, resumeTask } from './resume.ts';
 
 export interface Worker {
   vendor: string;

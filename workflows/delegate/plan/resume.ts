@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { tryGit } from '../../base/git/git.ts';
 import { UsageError } from '../../../base/errors.ts';
-import { git } from '../../../base/git/git.ts';
+import { git, tryGit } from '../../../base/git/git.ts';
 import { resolveCommit } from '../../../base/git/repository.ts';
 import { maskDeep } from '../../../base/secrets/deep.ts';
 import { MASK } from '../../../base/secrets/find.ts';

@@ -1,8 +1,15 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Changes, differing } from '../../base/git/diff.ts';
+import { type Changes, differing } from '../../../base/git/diff.ts';
 import { compareScope, type Envelope, readClaims, type Violation } from '../check/claims.ts';
-import { findCodeSources, findNewFilters, findUncommittable, type Survey, survey, tampering } from '../clone/survey.ts';
+import {
+  findCodeSources,
+  findNewFilters,
+  findUncommittable,
+  type Survey,
+  survey,
+  tampering,
+} from '../clone/survey.ts';
 import type { Worktree } from '../clone/worktree.ts';
 import type { DelegateRequest } from '../options.ts';
 
