@@ -13,11 +13,11 @@ import { readBytes } from '../../../base/input.ts';
 import { isFolder } from '../../../base/os/paths.ts';
 import { withScratch } from '../../../base/scratch.ts';
 import { maskDeep } from '../../../base/secrets/deep.ts';
-import type { Refusal } from '../../demo/stand-in/refusal.ts';
 import {
   compareScope,
   type Envelope,
   findRefusal,
+  type Refusal,
   MAX_ENVELOPE_BYTES,
   readClaims,
   readEnvelope,
