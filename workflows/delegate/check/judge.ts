@@ -1,8 +1,6 @@
-import type { Rules } from '../review/packet/rules.ts';
-import { describeCheck } from './commands.ts';
-import { type Checking, verifyBase, verifyTree } from './verify.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import type { Context } from '../../context.ts';
+import type { Rules } from '../../review/packet/rules.ts';
 import type { Worktree } from '../clone/worktree.ts';
 import { describeDoubts, findDoubts } from '../doubts/doubts.ts';
 import type { Plan } from '../plan/plan.ts';
@@ -10,6 +8,8 @@ import type { Check, Delegation, TaskState } from '../result.ts';
 import { writeFeedback } from '../work/brief.ts';
 import type { Ledger, Start } from '../work/ledger.ts';
 import type { Violation } from './claims.ts';
+import { describeCheck } from './commands.ts';
+import { type Checking, verifyBase, verifyTree } from './verify.ts';
 
 export interface Ruling extends Pick<Delegation, 'outcome' | 'reason' | 'violations'> {
   /** This goes before the advice that the outcome always has. */

@@ -1,15 +1,15 @@
-import { quote } from '../../base/quote.ts';
-import type { Rules } from '../review/packet/rules.ts';
+import * as z from 'zod/mini';
 import { isObject } from '../../../base/json.ts';
+import { quote } from '../../../base/quote.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { clip } from '../../../base/text.ts';
 import type { AnswerSchema } from '../../../wrapper/schema/answer-schema.ts';
 import { fromZod } from '../../../wrapper/schema/from-zod.ts';
+import type { Rules } from '../../review/packet/rules.ts';
 import { envelopeSchema, type Violation } from '../check/claims.ts';
 import { describeCheck } from '../check/commands.ts';
 import type { DelegateRequest } from '../options.ts';
 import type { Check, TaskState } from '../result.ts';
-import * as z from 'zod/mini';
 
 /** What a worker is asked to report. It runs nothing, so it is not asked for the gate's lists of commands and tests. */
 export const workerReportSchema: AnswerSchema = {

@@ -1,4 +1,4 @@
-import { quote } from '../../base/quote.ts';
+import { quote } from '../../../base/quote.ts';
 import { scrub } from '../../../base/secrets/scrub.ts';
 import { clip } from '../../../base/text.ts';
 import { dispatch, type Outcome } from '../../../wrapper/dispatch.ts';
