@@ -1,9 +1,9 @@
 import { holdsHome } from '../base/boundary/credentials.ts';
-import { steadyNow } from '../base/clock.ts';
+import { withScratch } from '../base/os/folders.ts';
 import { findRepositoryRoot, realPath } from '../base/os/paths.ts';
-import { withScratch } from '../base/scratch.ts';
 import { scrubDeep } from '../base/secrets/scrub.ts';
 import { rememberWorkspaceSecrets } from '../base/secrets/workspace.ts';
+import { steadyNow } from '../base/time.ts';
 import { warn } from '../base/warnings.ts';
 import type { Verdict } from '../classifier/verdict.ts';
 import type { Attempt } from './call/attempt.ts';

@@ -1,5 +1,5 @@
-import { maskDeep } from '../base/secrets/deep.ts';
 import { maskSecrets } from '../base/secrets/find.ts';
+import { maskDeep } from '../base/secrets/scrub.ts';
 import { warn } from '../base/warnings.ts';
 import type { Inbox } from './call/inbox.ts';
 import type { CallRequest } from './call/request.ts';

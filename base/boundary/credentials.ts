@@ -3,8 +3,8 @@ import { homedir, userInfo } from 'node:os';
 import { dirname, join } from 'node:path';
 import { configFile, stateHome, xdgFolder } from '../config/environment.ts';
 import { tryOr } from '../errors.ts';
+import { entriesOf } from '../os/folders.ts';
 import { findRepositoryRoot, isFolder, isInside, realPath } from '../os/paths.ts';
-import { entriesOf } from '../os/tree.ts';
 
 const words = (text: string) => text.trim().split(/\s+/);
 

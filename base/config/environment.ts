@@ -1,20 +1,10 @@
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve } from 'node:path';
-
-/** Names from triad-dispatch that are honoured when ours is unset. */
-const PEER_NAMES: Partial<Record<string, string>> = {
-  AGY_BIN: 'TRIAD_AGY_BIN',
-  REQUIRE_PINNED_VENDOR: 'TRIAD_REQUIRE_PINNED_VENDOR',
-  READ_AUDIT_FILE: 'TRIAD_READ_AUDIT_FILE',
-  HARDENED: 'TRIAD_WRAPPER_HARDENED',
-  ALLOWED_ROOTS: 'TRIAD_WRAPPER_ALLOWED_ROOTS',
-};
+import { triadVariable } from '../triad-dispatch.ts';
 
 /** The value of `AGY_DISPATCH_<name>`. */
 export function ownVariable(name: string): string | undefined {
-  // triad-dispatch's pins for the vendors other than agy count only where a pin is required.
-  const peer = PEER_NAMES[name] ?? (name.endsWith('_BIN') && requiresPin() ? `TRIAD_${name}` : undefined);
-  return process.env[`AGY_DISPATCH_${name}`] || (peer && process.env[peer]) || undefined;
+  return process.env[`AGY_DISPATCH_${name}`] || triadVariable(name, requiresPin) || undefined;
 }
 
 /** Every value except 0, false, no and off turns a switch on, so that `yes` is not silently ignored. */

@@ -2,9 +2,9 @@ import { existsSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node
 import { basename, dirname, join } from 'node:path';
 import { explain, MachineError, tryOr, UsageError } from '../errors.ts';
 import { sha256 } from '../hash.ts';
+import { withScratch } from '../os/folders.ts';
 import { isFolder, realPath } from '../os/paths.ts';
 import { shellQuote } from '../os/shell.ts';
-import { withScratch } from '../scratch.ts';
 import { DAY_MS, makeFolder, statePath } from '../state/files.ts';
 import { plural } from '../text.ts';
 import { bookkeep } from '../warnings.ts';

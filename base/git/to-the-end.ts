@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { environmentWithout } from '../config/environment.ts';
-import { withScratch } from '../scratch.ts';
+import { withScratch } from '../os/folders.ts';
 import { LOCATION, SAFE_SETTINGS } from './git.ts';
 
 /**

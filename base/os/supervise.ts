@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { constants } from 'node:os';
 import type { Duplex, Readable, Writable } from 'node:stream';
-import { steadyNow } from '../clock.ts';
+import { steadyNow } from '../time.ts';
 import { startWatchdog } from './watchdog.ts';
 
 export interface Launch {

@@ -3,9 +3,9 @@ import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { xdgFolder } from '../config/environment.ts';
 import { tryOr } from '../errors.ts';
+import { entriesOf } from './folders.ts';
 import { ancestors, homeFolders, isFolder, isInside, isSystemPath, linksOn, realPath } from './paths.ts';
-import { entriesOf } from './tree.ts';
-import { pathFolders, which } from './which.ts';
+import { pathFolders, which } from './shell.ts';
 
 const words = (text: string) => text.trim().split(/\s+/);
 

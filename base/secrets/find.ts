@@ -1,12 +1,8 @@
-import { ADDRESSES } from './addresses.ts';
-import { ASSIGNMENTS } from './assignments.ts';
+import { ASSIGNMENTS, findSettings } from './named.ts';
 import { findPrivateKeys } from './private-keys.ts';
 import { applyRule, type Secret } from './rule.ts';
-import { findSettings } from './settings.ts';
-import { TOKENS } from './tokens.ts';
+import { ADDRESSES, TOKENS } from './shapes.ts';
 import { findOwnSecrets } from './variables.ts';
-
-export type { Secret };
 
 export const MASK = '[scrubbed]';
 /** No secret is shorter, counting its label. */

@@ -25,10 +25,13 @@ export function safeLine(text: string, length = 2000): string {
 }
 
 /** Scrubs every string in a JSON value. */
-export function scrubDeep<T>(value: T): T {
-  return JSON.parse(
-    JSON.stringify(value, (_key, item: unknown) => (typeof item === 'string' ? scrub(item) : item)),
-  );
+export const scrubDeep = <T>(value: T): T => mapStrings(value, scrub);
+
+/** Masks the secrets in every string of a JSON value. Unlike `scrubDeep`, it leaves links and quoted code alone. */
+export const maskDeep = <T>(value: T): T => mapStrings(value, maskSecrets);
+
+function mapStrings<T>(value: T, change: (text: string) => string): T {
+  return JSON.parse(JSON.stringify(value, (_key, item) => (typeof item === 'string' ? change(item) : item)));
 }
 
 /** Whether a variable of the environment may hold a credential. */

@@ -1,6 +1,5 @@
-import { meaningOf } from './names.ts';
 import type { Secret } from './rule.ts';
-import { isPath, isPlaceholder, isWordy } from './values.ts';
+import { isPath, isPlaceholder, isWordy, meaningOf } from './values.ts';
 
 const SECRET_WORD =
   /(?:KEYS?|TOKENS?|SECRETS?|PASSW(?:OR)?D|PASSPHRASE|CREDENTIALS?|COOKIES?|WEBHOOKS?|(?:^|_)(?:(?:DB|SSH|PG)?PASS|PASSCODE|PWD?|PAT|PIN|PSK|DSN|JWT|SALT|CREDS|BEARER|O?AUTH|AUTHORIZATION|HOOK_URL|CONN(?:ECTION)?_?STR(?:ING)?S?))(?![A-Z])|^(?:BW|OP)_SESSION/i;

@@ -1,12 +1,13 @@
 import { readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { holdsHome } from '../boundary/credentials.ts';
-import { steadyNow } from '../clock.ts';
 import { tryOr } from '../errors.ts';
+import { decodeLeniently } from '../input.ts';
+import { entriesOf } from '../os/folders.ts';
 import { findRepositoryRoot, realPath } from '../os/paths.ts';
-import { entriesOf } from '../os/tree.ts';
+import { steadyNow } from '../time.ts';
 import { hasSecretName, isSignIn } from './file-names.ts';
-import { TRANSLATIONS } from './settings.ts';
+import { TRANSLATIONS } from './named.ts';
 import { isPath, isRandom, wordsOf } from './values.ts';
 import { isSecretByName, rememberSecret } from './variables.ts';
 
@@ -53,7 +54,9 @@ export function rememberWorkspaceSecrets(folder = '.'): void {
 function readSmallFile(path: string): string {
   if (isSignIn(path) || isSignIn(realPath(path))) return '';
   const stats = tryOr(() => statSync(path), undefined);
-  return stats?.isFile() && stats.size <= MAX_FILE_BYTES ? tryOr(() => readFileSync(path, 'utf8'), '') : '';
+  return stats?.isFile() && stats.size <= MAX_FILE_BYTES
+    ? tryOr(() => decodeLeniently(readFileSync(path)), '')
+    : '';
 }
 
 /** Remembers the secrets in the text of a secret file, and returns how many it tried. */

@@ -2,8 +2,8 @@ import { rmSync, statSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
-import { steadyNow } from '../clock.ts';
 import { hasCode, MachineError } from '../errors.ts';
+import { steadyNow } from '../time.ts';
 import { warn } from '../warnings.ts';
 import { makeFolder } from './files.ts';
 

@@ -41,8 +41,3 @@ export function defineCommand<
   flags.push(['strict', strictOption]);
   return { ...command, options: Object.fromEntries(flags) } as unknown as Command;
 }
-
-/** For commands that stand in for another tool's script, whose callers expect every error to exit 64. */
-export function peerUsageError({ message, advice }: AdvisedError) {
-  return { exit_code: 64, reason: message, advice };
-}

@@ -1,14 +1,13 @@
 import type { Argv } from 'yargs';
-import yargs from 'yargs';
 import { VERSION } from '../../base/installation.ts';
 import { type Option, optionName } from '../../base/options.ts';
 import { COMMANDS, GROUPS } from '../commands/index.ts';
 import type { Command } from './command.ts';
 import { print } from './output.ts';
-import { COMPLETION_SUMMARY, overview } from './overview.ts';
 
 type Entry = [words: string[], command: Command];
 
+const COMPLETION_SUMMARY = 'Print a completion script for bash or zsh';
 const COMPLETION_HELP = `agy-dispatch completion
 
 ${COMPLETION_SUMMARY}
@@ -33,6 +32,7 @@ export async function runYargs(argv: string[]): Promise<number> {
       async ([name, load]): Promise<Entry> => [name.split(' '), (await load()).command],
     ),
   );
+  const { default: yargs } = await import('yargs');
   const root = yargs(argv)
     .scriptName('agy-dispatch')
     .version(VERSION)
@@ -82,4 +82,46 @@ function describe(parser: Argv, command: Command | undefined, below: Entry[]): A
       global: false,
     });
   return parser.epilogue(`Example:\n  agy-dispatch ${(command ?? below[0]?.[1])?.example}`);
+}
+
+/** Every command is here, or is a subcommand of one that is. */
+const SECTIONS = {
+  Everyday: ['ask', 'call', 'history', 'job', 'models', 'roles'],
+  'Review and delegation': ['review', 'review check', 'waive', 'comment', 'delegate', 'delegate land'],
+  'Set-up and health': ['demo', 'setup', 'doctor', 'drift', 'hook', 'stats', 'off', 'on', 'completion'],
+  'When a run fails': ['show', 'repair', 'apply', 'rules'],
+  'For scripts and other tools': ['mcp', 'gate', 'audit check', 'classify'],
+};
+
+const OPENING = `agy-dispatch hands a question, a code review or a coding task to Google's
+Antigravity CLI (agy) or to another coding agent, and checks what comes back.
+
+Usage: agy-dispatch COMMAND [OPTIONS]`;
+
+const CLOSING = `Examples:
+  agy-dispatch demo
+  agy-dispatch ask "Where is the retry logic?"
+  agy-dispatch review --base main
+  agy-dispatch delegate --verify "npm test" "Fix the date parser"
+
+\`agy-dispatch COMMAND --help\` shows a command's options and subcommands, and
+\`agy-dispatch --version\` prints the version. With options but no command,
+agy-dispatch runs \`call\`.`;
+
+/** Returns the text of `agy-dispatch --help`. */
+async function overview(): Promise<string> {
+  const names = Object.values(SECTIONS).flat();
+  const width = Math.max(...names.map((name) => name.length));
+  const describe = async (name: string) => `  ${name.padEnd(width)}  ${await summaryOf(name)}`;
+  const sections = [];
+  for (const [title, commands] of Object.entries(SECTIONS)) {
+    const lines = await Promise.all(commands.map(describe));
+    sections.push([`${title}:`, ...lines].join('\n'));
+  }
+  return [OPENING, ...sections, CLOSING].join('\n\n');
+}
+
+async function summaryOf(name: string): Promise<string | undefined> {
+  if (name === 'completion') return COMPLETION_SUMMARY;
+  return GROUPS[name] ?? (await COMMANDS[name]?.())?.command.summary;
 }

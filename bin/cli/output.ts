@@ -1,7 +1,9 @@
+import { fstatSync, writeFileSync } from 'node:fs';
 import { styleText } from 'node:util';
+import { hasCode, MachineError, messageOf } from '../../base/errors.ts';
 import { clip, endLine, printable, showControls } from '../../base/text.ts';
+import { stamped } from '../../base/triad-dispatch.ts';
 import { withWarnings } from '../../base/warnings.ts';
-import { admitColours, write } from './stdout.ts';
 
 type Style = Parameters<typeof styleText>[0];
 
@@ -90,11 +92,54 @@ export function quote(text: string): string[] {
 
 /** Writes one line to stderr, with the local time in front. */
 export function log(line: string): void {
-  const now = new Date();
-  const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000);
-  process.stderr.write(`[${local.toISOString().slice(0, 19)}] ${oneLine(line, process.stderr)}\n`);
+  process.stderr.write(`${stamped(oneLine(line, process.stderr))}\n`);
 }
 
 export function printError(reason: string, advice: string): void {
   process.stderr.write(`${paragraph(`agy-dispatch: ${reason}`)}\n${paragraph(advice)}\n`);
+}
+
+let failure: unknown;
+const painted = new Set<string>();
+
+/** Admits a piece of text that we have coloured. Every other escape code is shown as text on a terminal. */
+export function admitColours(text: string): string {
+  painted.add(text);
+  return text;
+}
+
+function forTerminal(text: string): string {
+  const ours = [...painted].filter((piece) => text.includes(piece));
+  if (ours.length === 0) return showControls(text);
+  const pattern = ours.map((piece) => piece.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&')).join('|');
+  return text
+    .split(new RegExp(`(${pattern})`))
+    .map((part, index) => (index % 2 === 1 ? part : showControls(part)))
+    .join('');
+}
+
+/** Writes to stdout, and says whether all of it got there. */
+export async function write(given: string | Buffer): Promise<boolean> {
+  const text = process.stdout.isTTY ? forTerminal(String(given)) : given;
+  try {
+    // To a file, Node's stream makes one write, and does not notice when a filling disk takes only part of it.
+    if (fstatSync(1).isFile()) writeFileSync(1, text);
+    else
+      await new Promise<void>((resolve, reject) =>
+        process.stdout.write(text, (error) => (error ? reject(error) : resolve())),
+      );
+    return true;
+  } catch (error) {
+    failure ??= error;
+    return false;
+  }
+}
+
+/** Throws if a write to stdout failed, unless the reader had closed the pipe and so wanted no more. */
+export function checkStdout(): void {
+  if (failure === undefined || hasCode(failure, 'EPIPE', 'ECONNRESET', 'ENOTCONN')) return;
+  throw new MachineError(
+    `cannot write to stdout: ${messageOf(failure)}`,
+    'Free some space on that disk, or redirect stdout somewhere else.',
+  );
 }

@@ -1,16 +1,11 @@
 import { parseArgs } from 'node:util';
 import { UsageError } from '../../base/errors.ts';
+import { suggest } from '../../base/names.ts';
 import { checkRange, type Option, optionName } from '../../base/options.ts';
-import { suggest } from '../../base/suggest.ts';
+import { RENAMED_FLAGS } from '../../base/triad-dispatch.ts';
 import type { Command } from './command.ts';
 
 type Parsed = Record<string, string | number | boolean | string[]>;
-
-/** Flags of triad-dispatch that have another name here. */
-const RENAMED: Partial<Record<string, string>> = {
-  '--pydantic': '--schema',
-  '--json-schema-file': '--schema',
-};
 
 /** Splits the arguments leniently, so that a value may start with a dash. `parseValues` checks them. */
 export function tokenize(args: string[], { options = {} }: Command) {
@@ -59,7 +54,7 @@ export function parseValues(
     } else if (token.kind === 'option') {
       const { rawName, value, inlineValue } = token;
       const { key, option } = flags.get(rawName) ?? {};
-      const renamed = RENAMED[rawName];
+      const renamed = RENAMED_FLAGS[rawName];
       if (!key || !option)
         throw new UsageError(
           `${name} has no flag ${rawName}`,

@@ -10,8 +10,8 @@ import type { Report } from '../../wrapper/report.ts';
 import { removeStaleReadAudit, writeAnswer } from '../../wrapper/state/logs.ts';
 import type { CallValues } from './call-options.ts';
 import { log, print, printJson } from './output.ts';
-import { watchCall } from './progress.ts';
 import { catchSignals } from './signals.ts';
+import { watchCall } from './terminal.ts';
 
 /** With the time and the label in front, the line stays within 4 KB. */
 const MAX_DIGEST_BYTES = 3900;

@@ -1,16 +1,15 @@
 import { explain, UsageError } from '../../base/errors.ts';
 import { VERSION } from '../../base/installation.ts';
+import { suggest } from '../../base/names.ts';
 import { flagsOf } from '../../base/options.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
-import { suggest } from '../../base/suggest.ts';
 import { onWarning } from '../../base/warnings.ts';
 import { errorReport } from '../../wrapper/call/make-report.ts';
 import { COMMANDS, GROUPS } from '../commands/index.ts';
 import type { Command } from './command.ts';
-import { log, print, printError, printJson, printResult } from './output.ts';
+import { checkStdout, log, print, printError, printJson, printResult } from './output.ts';
 import { parseValues, tokenize } from './parse.ts';
 import { InterruptedError } from './signals.ts';
-import { checkStdout } from './stdout.ts';
 
 const HELP_FLAGS = ['--help', '-h'];
 const TOPICS = [...Object.keys(COMMANDS), ...Object.keys(GROUPS), 'help', 'completion'];

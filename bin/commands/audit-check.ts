@@ -1,6 +1,7 @@
 import { printable } from '../../base/text.ts';
+import { peerUsageError } from '../../base/triad-dispatch.ts';
 import { type AuditCheck, checkAudit } from '../../workflows/review/audit-check.ts';
-import { defineCommand, peerUsageError } from '../cli/command.ts';
+import { defineCommand } from '../cli/command.ts';
 
 export const command = defineCommand({
   summary: 'Check that a call read the files that you name',

@@ -2,7 +2,7 @@ import { diffTask } from '../../workflows/delegate/diff.ts';
 import { taskId } from '../../workflows/delegate/options.ts';
 import { latestTaskId, wholeTaskId } from '../../workflows/delegate/task/records.ts';
 import { defineCommand } from '../cli/command.ts';
-import { write } from '../cli/stdout.ts';
+import { write } from '../cli/output.ts';
 
 export const command = defineCommand({
   summary: "Print a task's change as a patch",

@@ -4,8 +4,8 @@ import { DELEGATE_ERROR_KEYS, landOptions, taskId } from '../../workflows/delega
 import { wholeTaskId } from '../../workflows/delegate/task/records.ts';
 import { defineCommand } from '../cli/command.ts';
 import { fields, paint, paragraph } from '../cli/output.ts';
-import { showProgress } from '../cli/progress.ts';
 import { interruptible } from '../cli/signals.ts';
+import { showProgress } from '../cli/terminal.ts';
 import { renderChecks, renderConfinement } from '../render/delegation.ts';
 import { renderViolations } from '../render/violations.ts';
 

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { UsageError } from '../../base/errors.ts';
 import { optionName } from '../../base/options.ts';
-import { isScheduled, unschedule } from '../../base/os/schedulers/index.ts';
+import { isScheduled, unschedule } from '../../base/os/schedule.ts';
 import { printable } from '../../base/text.ts';
 import { bookkeep } from '../../base/warnings.ts';
 import { checkDrift } from '../../workflows/health/drift/drift.ts';

@@ -1,6 +1,6 @@
 import { titleOf } from '../../base/secrets/scrub.ts';
+import { parseMoment } from '../../base/time.ts';
 import { listQuestions, showQuestion } from '../../workflows/history/read.ts';
-import { parseMoment } from '../cli/age.ts';
 import { defineCommand } from '../cli/command.ts';
 import { clipToTerminal, fields, quote, table } from '../cli/output.ts';
 import { ageOf } from '../render/job.ts';

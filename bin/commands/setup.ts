@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import { stateHome } from '../../base/config/environment.ts';
 import { UsageError } from '../../base/errors.ts';
-import { pathFolders } from '../../base/os/which.ts';
+import { pathFolders } from '../../base/os/shell.ts';
 import { readConfigForProbes } from '../../workflows/context.ts';
 import { launcherPath } from '../../workflows/launcher.ts';
 import {
@@ -15,7 +15,7 @@ import { planSignIn, ROUTE_HELP } from '../../workflows/setup/sign-in.ts';
 import { findSignIn, ROUTES, type Route, TERMS } from '../../wrapper/vendors/agy/settings.ts';
 import { defineCommand } from '../cli/command.ts';
 import { joinPresent, paragraph, print } from '../cli/output.ts';
-import { askUser, isOnTerminal } from '../cli/question.ts';
+import { askUser, isOnTerminal } from '../cli/terminal.ts';
 
 export const command = defineCommand({
   summary: 'Choose how agy signs in, and install what calls need',

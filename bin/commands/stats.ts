@@ -1,6 +1,6 @@
 import { plural } from '../../base/text.ts';
+import { parseMoment } from '../../base/time.ts';
 import { collectStats, type Stats } from '../../workflows/repair/stats.ts';
-import { parseMoment } from '../cli/age.ts';
 import { defineCommand } from '../cli/command.ts';
 import { fields } from '../cli/output.ts';
 

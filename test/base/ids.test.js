@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { completeId } from '../../base/ids.ts';
+import { completeId } from '../../base/names.ts';
 
 test.each(['1a', 'job-1', 'job-1a2b'])('%s names the one id that starts that way', (given) => {
   expect(completeId(given, ['job-1a2b', 'job-2b3c'])).toBe('job-1a2b');

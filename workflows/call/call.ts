@@ -1,5 +1,5 @@
 import type { Wired } from '../../base/options.ts';
-import { withScratch } from '../../base/scratch.ts';
+import { withScratch } from '../../base/os/folders.ts';
 import { rememberWorkspaceSecrets } from '../../base/secrets/workspace.ts';
 import type { CallRequest } from '../../wrapper/call/request.ts';
 import type { Outcome } from '../../wrapper/dispatch.ts';

@@ -1,9 +1,8 @@
 import { messageOf, UsageError } from '../../base/errors.ts';
 import { git } from '../../base/git/git.ts';
 import { identify } from '../../base/os/identity.ts';
-import { maskDeep } from '../../base/secrets/deep.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
-import { titleOf } from '../../base/secrets/scrub.ts';
+import { maskDeep, titleOf } from '../../base/secrets/scrub.ts';
 import { takeCustody } from '../../base/state/custody.ts';
 import { FORMAT } from '../../base/state/files.ts';
 import { bookkeep, warn } from '../../base/warnings.ts';

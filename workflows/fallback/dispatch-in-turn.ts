@@ -1,5 +1,5 @@
-import { steadyNow } from '../../base/clock.ts';
 import { AdvisedError } from '../../base/errors.ts';
+import { steadyNow } from '../../base/time.ts';
 import { sumUsage } from '../../wrapper/call/make-report.ts';
 import type { CallRequest } from '../../wrapper/call/request.ts';
 import { dispatch, type Outcome } from '../../wrapper/dispatch.ts';

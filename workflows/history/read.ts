@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { hasCode, UsageError } from '../../base/errors.ts';
-import { completeId } from '../../base/ids.ts';
 import { parseObject } from '../../base/json.ts';
+import { completeId } from '../../base/names.ts';
 import { DAY_MS, listByAge } from '../../base/state/files.ts';
 import { repositoryAt } from '../here.ts';
 import {

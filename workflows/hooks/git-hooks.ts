@@ -4,8 +4,8 @@ import { UsageError } from '../../base/errors.ts';
 import { git, splitNul, tryGit } from '../../base/git/git.ts';
 import type { Repository } from '../../base/git/repository.ts';
 import { EXECUTABLE, VERSION } from '../../base/installation.ts';
-import { hookLine, hookScript, isOwnHook, lineToAdd } from '../../base/os/git-hook.ts';
 import { isInside } from '../../base/os/paths.ts';
+import { hookLine, hookScript, isOwnHook, lineToAdd } from '../../base/os/scripts.ts';
 import { warn } from '../../base/warnings.ts';
 import { isNpmLink, launcher, stateOf, writeOwned } from '../launcher.ts';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { findRepository, type Repository } from '../../base/git/repository.ts';
-import { withScratch } from '../../base/scratch.ts';
+import { withScratch } from '../../base/os/folders.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { withLock } from '../../base/state/lock.ts';
 import { clip, printable } from '../../base/text.ts';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { maskDeep } from '../../base/secrets/deep.ts';
+import { maskDeep } from '../../base/secrets/scrub.ts';
 import type { Turn } from './formats.ts';
 import { kindOf } from './kinds/index.ts';
 

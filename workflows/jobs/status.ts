@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
-import { steadyNow } from '../../base/clock.ts';
 import { ERROR_KINDS, UsageError } from '../../base/errors.ts';
 import type { RequestOf } from '../../base/options.ts';
+import { steadyNow } from '../../base/time.ts';
 import { type Group, groupSchema, isActive, JOB_STATES, type Job, jobViewSchema, viewOf } from './formats.ts';
 import type { waitOptions } from './options.ts';
 import { readProgress } from './progress.ts';

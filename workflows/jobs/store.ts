@@ -1,10 +1,18 @@
 import type * as z from 'zod/mini';
 import { UsageError } from '../../base/errors.ts';
-import { completeId } from '../../base/ids.ts';
+import { completeId } from '../../base/names.ts';
 import { listFolder, statePath } from '../../base/state/files.ts';
 import { leniently, readStored, writeStored } from '../../base/state/stored.ts';
-import type { Group, Job, StoredResult, Turn } from './formats.ts';
-import { groupSchema, jobSchema, resultSchema, turnSchema } from './formats.ts';
+import {
+  type Group,
+  groupSchema,
+  type Job,
+  jobSchema,
+  resultSchema,
+  type StoredResult,
+  type Turn,
+  turnSchema,
+} from './formats.ts';
 import type { TurnPlace } from './kinds/kind.ts';
 
 const JOB_ID = /^job-[\da-f]{12}$/;

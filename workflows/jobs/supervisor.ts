@@ -2,7 +2,7 @@ import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { explain, hasCode, UsageError } from '../../base/errors.ts';
 import { flagsOf } from '../../base/options.ts';
-import { maskDeep } from '../../base/secrets/deep.ts';
+import { maskDeep } from '../../base/secrets/scrub.ts';
 import { FORMAT } from '../../base/state/files.ts';
 import { writeStored } from '../../base/state/stored.ts';
 import { bookkeep, collectWarnings, withWarnings } from '../../base/warnings.ts';

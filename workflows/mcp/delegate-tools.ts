@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { portable } from '../../base/options.ts';
-import { maskDeep } from '../../base/secrets/deep.ts';
+import { maskDeep } from '../../base/secrets/scrub.ts';
 import { type Caller, withConfig } from '../context.ts';
 import { delegate } from '../delegate/delegate.ts';
 import { diffSchema, diffTask } from '../delegate/diff.ts';

@@ -1,8 +1,5 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import instructions from '../../agents/agy-wrapper-repair.md';
-import { steadyNow } from '../../base/clock.ts';
-import { withScratch } from '../../base/scratch.ts';
 import { bookkeep, warn } from '../../base/warnings.ts';
 import { judge } from '../../classifier/judge.ts';
 import { ADDRESSED } from '../../classifier/learning/addressed.ts';
@@ -24,6 +21,9 @@ import type { Context } from '../context.ts';
 import { applyReply, asidesOf } from './apply.ts';
 import { replySchema } from './reply.ts';
 import { type RepairResult, refusedResult, verdictResult } from './result.ts';
+import { withScratch } from '../../base/os/folders.ts';
+import { steadyNow } from '../../base/time.ts';
+import instructions from '../../agents/agy-wrapper-repair.md';
 
 export interface RepairOptions {
   analyzer?: string;

@@ -1,8 +1,8 @@
 import { UsageError } from '../../base/errors.ts';
 import { tryGit } from '../../base/git/git.ts';
 import type { Repository } from '../../base/git/repository.ts';
-import { maskDeep } from '../../base/secrets/deep.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
+import { maskDeep } from '../../base/secrets/scrub.ts';
 import { type Receipt, readReceipts, receiptFile } from './receipts.ts';
 import type { Review } from './result.ts';
 

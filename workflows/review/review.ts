@@ -1,6 +1,6 @@
-import { withScratch } from '../../base/scratch.ts';
-import { maskDeep } from '../../base/secrets/deep.ts';
+import { withScratch } from '../../base/os/folders.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
+import { maskDeep } from '../../base/secrets/scrub.ts';
 import { FORMAT } from '../../base/state/files.ts';
 import { withLock } from '../../base/state/lock.ts';
 import { bookkeep } from '../../base/warnings.ts';

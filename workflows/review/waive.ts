@@ -1,8 +1,8 @@
 import { UsageError } from '../../base/errors.ts';
 import { tryGit } from '../../base/git/git.ts';
 import type { Repository } from '../../base/git/repository.ts';
-import { completeId } from '../../base/ids.ts';
-import { maskDeep } from '../../base/secrets/deep.ts';
+import { completeId } from '../../base/names.ts';
+import { maskDeep } from '../../base/secrets/scrub.ts';
 import { withLock } from '../../base/state/lock.ts';
 import { consolidate } from './findings/consolidate.ts';
 import { appendReceipt, type Receipt, readIntactReceipts, readReceipts, receiptFile } from './receipts.ts';

@@ -1,9 +1,9 @@
 import { REPOSITORY_FILE, type RepositoryFile } from '../../base/config/repository-file.ts';
 import type { Config } from '../../base/config/schema.ts';
 import { UsageError } from '../../base/errors.ts';
+import { suggest } from '../../base/names.ts';
 import { fitLines, visible } from '../../base/quote.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
-import { suggest } from '../../base/suggest.ts';
 import { clip, printable } from '../../base/text.ts';
 import { warn } from '../../base/warnings.ts';
 import { parseChoice } from '../../wrapper/call/choice.ts';

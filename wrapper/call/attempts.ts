@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { steadyNow } from '../../base/clock.ts';
+import { steadyNow } from '../../base/time.ts';
 import type { Evidence, Halt } from '../../classifier/evidence.ts';
 import type { Verdict } from '../../classifier/verdict.ts';
 import { judgeRun } from '../judge-run.ts';

@@ -1,6 +1,6 @@
-import { steadyNow } from '../../base/clock.ts';
 import { AdvisedError } from '../../base/errors.ts';
 import { isSwitchedOff } from '../../base/state/switch.ts';
+import { steadyNow } from '../../base/time.ts';
 import { warn } from '../../base/warnings.ts';
 import { CAUSES, type Cause } from '../../classifier/causes.ts';
 import type { Halt } from '../../classifier/evidence.ts';

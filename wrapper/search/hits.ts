@@ -1,10 +1,10 @@
 import { lstatSync, readFileSync, realpathSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
-import { steadyNow } from '../../base/clock.ts';
 import { tryOr } from '../../base/errors.ts';
 import { findSecrets, MASK, maskSecrets } from '../../base/secrets/find.ts';
 import { printable } from '../../base/text.ts';
+import { steadyNow } from '../../base/time.ts';
 import type { SearchedFile } from './files.ts';
 import { globTest, type Query } from './query.ts';
 

@@ -1,6 +1,6 @@
-import { steadyNow } from '../../base/clock.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { clip, plural } from '../../base/text.ts';
+import { steadyNow } from '../../base/time.ts';
 import type { ReadAudit } from '../read-audit.ts';
 import type { Call } from '../vendors/vendor.ts';
 import { listSearched, type SearchedFile } from './files.ts';

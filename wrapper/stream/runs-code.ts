@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { CODE_NAMES } from '../../base/boundary/view/protected.ts';
+import { listTree } from '../../base/os/folders.ts';
 import { findRepositoryRoot, isFolder, isInside, realPath } from '../../base/os/paths.ts';
-import { listTree } from '../../base/os/tree.ts';
 
 /** Inside such a folder, these are only instructions for a model to read. */
 const PLAIN_TEXT = /^(?:(?:claude|claude\.local|agents|gemini|readme)\.md|rules\/.+\.mdc?)$/;

@@ -1,5 +1,5 @@
-import { steadyNow } from '../../base/clock.ts';
 import { clip } from '../../base/text.ts';
+import { steadyNow } from '../../base/time.ts';
 import type { Evidence } from '../../classifier/evidence.ts';
 import type { TimelineEntry } from '../state/run-log-schema.ts';
 import type { Step } from './facts.ts';

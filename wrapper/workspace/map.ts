@@ -1,4 +1,4 @@
-import { steadyNow } from '../../base/clock.ts';
+import { steadyNow } from '../../base/time.ts';
 import { holdsKey, lineOf } from './names.ts';
 import { rankFiles } from './rank.ts';
 

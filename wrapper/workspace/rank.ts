@@ -1,4 +1,4 @@
-import { steadyNow } from '../../base/clock.ts';
+import { steadyNow } from '../../base/time.ts';
 import { weigher } from './kinds.ts';
 import { readerOf } from './read.ts';
 import { type Counts, counterOf, gistOf, termsOf } from './terms.ts';

@@ -5,9 +5,8 @@ import { xdgFolder } from '../../config/environment.ts';
 import { tryOr } from '../../errors.ts';
 import type { Repository } from '../../git/repository.ts';
 import { sha256 } from '../../hash.ts';
+import { entriesOf, removeFolder } from '../../os/folders.ts';
 import { isFolder, realPath } from '../../os/paths.ts';
-import { removeFolder } from '../../os/remove.ts';
-import { entriesOf } from '../../os/tree.ts';
 import { DAY_MS, listFolder, makeFolder, randomHex, statePath } from '../../state/files.ts';
 
 const inBothCacheFolders = (names: string[]) =>

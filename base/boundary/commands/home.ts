@@ -2,9 +2,9 @@ import { constants, copyFileSync, lstatSync, rmSync, symlinkSync, writeFileSync 
 import { homedir } from 'node:os';
 import { dirname, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { entriesOf } from '../../os/folders.ts';
 import { isFolder, isInside, realPath } from '../../os/paths.ts';
 import { toolchainHomeFiles } from '../../os/toolchains.ts';
-import { entriesOf } from '../../os/tree.ts';
 import { makeFolder } from '../../state/files.ts';
 import { goDownloads, gradleCaches, isRewritten, PNPM_STORE, type WarmCache } from './caches.ts';
 import type { Settings } from './registries.ts';

@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { tryOr } from '../../errors.ts';
+import { entriesOf } from '../../os/folders.ts';
 import { isInside } from '../../os/paths.ts';
-import { entriesOf } from '../../os/tree.ts';
 import { hasSecretName } from '../../secrets/file-names.ts';
 import { findSecrets } from '../../secrets/find.ts';
 

@@ -2,10 +2,20 @@ import { existsSync } from 'node:fs';
 import { dirname, isAbsolute } from 'node:path';
 import { ancestors, homeFolders, isFolder, isInside, linksOn, realPath } from '../paths.ts';
 import type { Launch } from '../supervise.ts';
-import { announced, type Confinement, type Mechanism } from './confinement.ts';
-import { type Access, accessTo, type Layers, layersOf, namedPaths, realPaths, shownPaths } from './layers.ts';
+import {
+  type Access,
+  accessTo,
+  announced,
+  type Confinement,
+  type Layers,
+  layersOf,
+  type Mechanism,
+  namedPaths,
+  realPaths,
+  shownPaths,
+} from './confinement.ts';
 import { machineSockets } from './listeners.ts';
-import { joinWords, type Perl, perlCommand, perlInput } from './perl.ts';
+import { joinWords, type Perl, perlCommand, perlInput } from './system-calls.ts';
 
 /** `supervise` has already taken the terminal away, so `--new-session` would add nothing. */
 const ISOLATION = ['--unshare-all', '--cap-drop', 'ALL', '--die-with-parent'];

@@ -1,12 +1,19 @@
 import { dirname, join } from 'node:path';
+import { entriesOf } from '../folders.ts';
 import { ancestors, homeFolders, isFolder, isInside } from '../paths.ts';
 import type { Launch } from '../supervise.ts';
-import { entriesOf } from '../tree.ts';
-import { announced, type Confinement, type Mechanism } from './confinement.ts';
-import { accessTo, type Layers, layersOf, namedPaths, realPaths } from './layers.ts';
+import {
+  accessTo,
+  announced,
+  type Confinement,
+  type Layers,
+  layersOf,
+  type Mechanism,
+  namedPaths,
+  realPaths,
+} from './confinement.ts';
 import { machinePorts, machineSockets } from './listeners.ts';
-import { type Perl, perlCommand, perlInput } from './perl.ts';
-import { seccompFilter } from './seccomp.ts';
+import { type Perl, perlCommand, perlInput, seccompFilter } from './system-calls.ts';
 
 /** The version of Landlock that first had each feature. */
 const SINCE = { refer: 2, truncate: 3, tcp: 4, ioctl: 5, scopes: 6, unixSockets: 9, udp: 10 };

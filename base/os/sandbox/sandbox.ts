@@ -1,21 +1,21 @@
-import { readFileSync, readlinkSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, readlinkSync, statSync, writeFileSync } from 'node:fs';
 import { release } from 'node:os';
+import { join } from 'node:path';
 import { tryOr } from '../../errors.ts';
+import { safeLine } from '../../secrets/scrub.ts';
 import { DAY_MS } from '../../state/files.ts';
 import { forget, recall, remember } from '../../state/memos.ts';
 import { capture } from '../capture.ts';
+import { withScratch } from '../folders.ts';
 import { isSystemPath, NEUTRAL_FOLDER, realPath } from '../paths.ts';
-import type { Ending } from '../supervise.ts';
-import { which } from '../which.ts';
+import { which } from '../shell.ts';
+import { type Ending, succeeded } from '../supervise.ts';
 import { bubblewrap } from './bubblewrap.ts';
 import type { Mechanism } from './confinement.ts';
 import { ASK_VERSION, landlock } from './landlock.ts';
 import { macPorts } from './listeners.ts';
-import { perlAt } from './perl.ts';
-import { probe } from './probe.ts';
 import { seatbelt } from './seatbelt.ts';
-
-export type { Confinement } from './confinement.ts';
+import { perlAt } from './system-calls.ts';
 
 export interface Sandbox extends Mechanism {
   /** Whether the sandbox itself failed, so that the program never ran. The next search then probes again. */
@@ -132,3 +132,36 @@ function describeSetting(): string {
     [process.env.CODEX_SANDBOX, process.env.SANDBOX_RUNTIME],
   ]);
 }
+
+const PROBE_SCRIPT = `
+for file in shown hidden /proc/1/cwd/hidden ../outside; do (read -r line <"$file" && echo "$line") 2>/dev/null; done
+(echo >../written) 2>/dev/null
+echo >../open/written`;
+
+/** Runs a program in the sandbox, and says what was wrong, or nothing if the sandbox held. */
+export const probe = (mechanism: Mechanism): Promise<string | undefined> =>
+  withScratch(async (makeScratch) => {
+    const root = makeScratch();
+    const at = (path: string) => join(root, path);
+    for (const folder of ['work', 'open']) mkdirSync(at(folder));
+    for (const file of ['work/shown', 'work/hidden', 'outside']) writeFileSync(at(file), `${file}\n`);
+    const launch = {
+      file: '/bin/sh',
+      args: ['-c', PROBE_SCRIPT],
+      cwd: at('work'),
+      env: {},
+      timeoutMs: 20_000,
+    };
+    const confinement = {
+      read: [at('work')],
+      write: [at('open')],
+      hide: [at('work/hidden')],
+      network: false,
+    };
+    const trial = await capture(mechanism.wrap(launch, confinement));
+    if (existsSync(at('written')) || /hidden|outside/.test(trial.stdout))
+      return 'it let a program out of its folder';
+    if (succeeded(trial) && trial.stdout === 'work/shown\n' && existsSync(at('open/written')))
+      return undefined;
+    return safeLine(trial.stderr, 200) || 'it did not run a program';
+  });

@@ -1,7 +1,13 @@
 import { join } from 'node:path';
 import { ancestors, homeFolders, isFolder } from '../paths.ts';
-import { announced, type Confinement, type Mechanism } from './confinement.ts';
-import { type Access, accessTo, layersOf } from './layers.ts';
+import {
+  type Access,
+  accessTo,
+  announced,
+  type Confinement,
+  layersOf,
+  type Mechanism,
+} from './confinement.ts';
 
 /**
  * What every program needs of the file system. Without metadata, no path through a hidden folder could be resolved.

@@ -7,7 +7,7 @@ import { jobId } from '../../../workflows/jobs/options.ts';
 import { advance } from '../../../workflows/jobs/queue.ts';
 import { readJob, wholeId } from '../../../workflows/jobs/store.ts';
 import { defineCommand } from '../../cli/command.ts';
-import { isOnTerminal } from '../../cli/question.ts';
+import { isOnTerminal } from '../../cli/terminal.ts';
 import { showJob } from '../../live/job-view.ts';
 import { canDraw } from '../../live/screen.ts';
 

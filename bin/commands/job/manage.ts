@@ -1,4 +1,5 @@
 import { printable } from '../../../base/text.ts';
+import { parseMoment } from '../../../base/time.ts';
 import { withConfig } from '../../../workflows/context.ts';
 import { continueGroup } from '../../../workflows/jobs/continue-group.ts';
 import { latestJobId, listJobs } from '../../../workflows/jobs/list.ts';
@@ -17,7 +18,6 @@ import { statusOf, waitFor } from '../../../workflows/jobs/status.ts';
 import { cancel, continueJob } from '../../../workflows/jobs/steer.ts';
 import { isGroupId, wholeId } from '../../../workflows/jobs/store.ts';
 import { releaseJobs, superviseJob } from '../../../workflows/jobs/supervisor.ts';
-import { parseMoment } from '../../cli/age.ts';
 import { promptFlags, readPrompt } from '../../cli/call-options.ts';
 import { defineCommand } from '../../cli/command.ts';
 import { catchSignals } from '../../cli/signals.ts';

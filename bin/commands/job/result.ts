@@ -7,9 +7,8 @@ import { groupResult, type JobResult, jobResult, pageOf } from '../../../workflo
 import { isGroupId, wholeId } from '../../../workflows/jobs/store.ts';
 import { type ReviewRequest, reviewOptions } from '../../../workflows/review/options.ts';
 import { defineCommand } from '../../cli/command.ts';
-import { log, print, printError, printJson, printResult } from '../../cli/output.ts';
+import { log, print, printError, printJson, printResult, write } from '../../cli/output.ts';
 import { logFailure } from '../../cli/run-call.ts';
-import { write } from '../../cli/stdout.ts';
 import { renderDelegation } from '../../render/delegation.ts';
 import { renderReview } from '../../render/review.ts';
 

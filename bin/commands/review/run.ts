@@ -7,8 +7,8 @@ import { previewReview, review } from '../../../workflows/review/review.ts';
 import { runInBackground } from '../../cli/background.ts';
 import { defineCommand } from '../../cli/command.ts';
 import { log } from '../../cli/output.ts';
-import { showProgress } from '../../cli/progress.ts';
 import { interruptible } from '../../cli/signals.ts';
+import { showProgress } from '../../cli/terminal.ts';
 import { renderEstimate, renderReview } from '../../render/review.ts';
 import { leftOut } from '../../render/review-words.ts';
 

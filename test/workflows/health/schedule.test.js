@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { which } from '../../../base/os/which.ts';
+import { which } from '../../../base/os/shell.ts';
 import { createWorld } from '../../support/world.js';
 
 const RECORD = 'echo "$*" >> "$TMPDIR/log"';

@@ -1,5 +1,4 @@
 import { existsSync, rmSync } from 'node:fs';
-import * as z from 'zod/mini';
 import { splitNul } from '../../../base/git/git.ts';
 import { findRepository, type Repository } from '../../../base/git/repository.ts';
 import { realPath } from '../../../base/os/paths.ts';
@@ -13,15 +12,8 @@ import type { DelegationRecord } from '../result.ts';
 import type { Start } from '../work/ledger.ts';
 import { saveWork } from './save-work.ts';
 import { survey } from './survey.ts';
-import {
-  clonesPath,
-  indexOf,
-  makeClone,
-  openWorktree,
-  renewGitFolder,
-  unlinkWorktree,
-  type Worktree,
-} from './worktree.ts';
+import { clonesPath, indexOf, makeClone, openWorktree, renewGitFolder, unlinkWorktree, type Worktree } from './worktree.ts';
+import * as z from 'zod/mini';
 
 const marks = z.array(z.tuple([z.string(), z.string()]));
 

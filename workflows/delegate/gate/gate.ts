@@ -1,5 +1,4 @@
 import { statSync } from 'node:fs';
-import * as z from 'zod/mini';
 import { openBoundary } from '../../../base/boundary/commands/boundary.ts';
 import type { Grants } from '../../../base/boundary/commands/grants.ts';
 import { boundedPath, refuseIfHardened } from '../../../base/config/bounds.ts';
@@ -13,20 +12,12 @@ import { readBytes } from '../../../base/input.ts';
 import { isFolder } from '../../../base/os/paths.ts';
 import { withScratch } from '../../../base/scratch.ts';
 import { maskDeep } from '../../../base/secrets/deep.ts';
-import {
-  compareScope,
-  type Envelope,
-  findRefusal,
-  type Refusal,
-  MAX_ENVELOPE_BYTES,
-  readClaims,
-  readEnvelope,
-  violationSchema,
-} from '../check/claims.ts';
+import { compareScope, type Envelope, findRefusal, type Refusal, MAX_ENVELOPE_BYTES, readClaims, readEnvelope, violationSchema } from '../check/claims.ts';
 import { fnmatch } from './fnmatch.ts';
 import { honestOpener } from './honest-index.ts';
 import { runVerifiers, watchSubmodules } from './verifiers.ts';
 import { changesOf, readWorkingState, snapshot, type WorkingState } from './working-state.ts';
+import * as z from 'zod/mini';
 
 /** The exits of codex-agy-worker's gate. */
 const GATE_EXITS = {

@@ -4,7 +4,7 @@ import { boundedPath, refuseIfHardened } from '../../../base/config/bounds.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { tryGit } from '../../../base/git/git.ts';
 import { findRepository, type Repository, resolveCommit } from '../../../base/git/repository.ts';
-import { maskDeep } from '../../../base/secrets/deep.ts';
+import { maskDeep } from '../../../base/secrets/scrub.ts';
 import { rememberWorkspaceSecrets } from '../../../base/secrets/workspace.ts';
 import { bookkeep } from '../../../base/warnings.ts';
 import type { Context } from '../../context.ts';

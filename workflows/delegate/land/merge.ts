@@ -1,7 +1,7 @@
 import { hasCode, UsageError } from '../../../base/errors.ts';
 import { git, splitNul, tryGit } from '../../../base/git/git.ts';
+import { withScratch } from '../../../base/os/folders.ts';
 import { shellQuote } from '../../../base/os/shell.ts';
-import { withScratch } from '../../../base/scratch.ts';
 import { safeLine } from '../../../base/secrets/scrub.ts';
 import { commitTree, Worktree } from '../clone/worktree.ts';
 import type { DelegationRecord } from '../result.ts';

@@ -1,5 +1,4 @@
 import { existsSync, rmSync } from 'node:fs';
-import * as z from 'zod/mini';
 import { boundedPath } from '../../../base/config/bounds.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { findRepository, type Repository, resolveCommit } from '../../../base/git/repository.ts';
@@ -13,6 +12,7 @@ import { leniently, readStored, writeStored } from '../../../base/state/stored.t
 import { repositoryAt } from '../../here.ts';
 import { closeWorkplace, worktreePath } from '../clone/workplace.ts';
 import { type DelegationRecord, delegationSchema, recordSchema } from '../result.ts';
+import * as z from 'zod/mini';
 
 const { format: _format, owner: _owner, outcome: _outcome, task: _task, ...shown } = recordSchema.shape;
 

@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { isHardened } from '../../../base/config/environment.ts';
 import { git } from '../../../base/git/git.ts';
 import { realPath } from '../../../base/os/paths.ts';
-import { withScratch } from '../../../base/scratch.ts';
 import { writePrivate } from '../../../base/state/files.ts';
 import { plural } from '../../../base/text.ts';
 import { UNAVAILABLE_TOKENS } from '../../../classifier/tokens.ts';
@@ -16,6 +15,7 @@ import type { Context } from '../../context.ts';
 import { codexSandbox } from '../doctor/vendors.ts';
 import { type DoctorFinding, fromError, note, problem } from '../finding.ts';
 import { CANARY, LIVE_CHECKS, type LiveCheck, type Scene } from './checks.ts';
+import { withScratch } from '../../../base/os/folders.ts';
 
 const TIMEOUT_SECONDS = 180;
 const CALLS = LIVE_CHECKS.length + LIVE_CHECKS.filter(({ message }) => message).length;

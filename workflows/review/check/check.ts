@@ -1,7 +1,7 @@
 import { UsageError } from '../../../base/errors.ts';
 import type { Repository } from '../../../base/git/repository.ts';
-import { withScratch } from '../../../base/scratch.ts';
-import { maskDeep } from '../../../base/secrets/deep.ts';
+import { withScratch } from '../../../base/os/folders.ts';
+import { maskDeep } from '../../../base/secrets/scrub.ts';
 import { warn } from '../../../base/warnings.ts';
 import { hookIndex, snapshotTree, stagedOtherwise, stagedTree } from '../change/snapshot.ts';
 import { type Checking, isDecided, judge, outcome, type ReceiptCheck } from './judge.ts';

@@ -1,8 +1,8 @@
 import { AdvisedError, MachineError } from '../../../base/errors.ts';
 import type { Repository } from '../../../base/git/repository.ts';
 import { capture } from '../../../base/os/capture.ts';
+import { which } from '../../../base/os/shell.ts';
 import { succeeded } from '../../../base/os/supervise.ts';
-import { which } from '../../../base/os/which.ts';
 import { clip, printable } from '../../../base/text.ts';
 
 const TIMEOUT_MS = 120_000;

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
-import { steadyNow } from '../../../base/clock.ts';
 import { AdvisedError } from '../../../base/errors.ts';
+import { steadyNow } from '../../../base/time.ts';
 import { errorReport, sumUsage } from '../../../wrapper/call/make-report.ts';
 import { dispatch } from '../../../wrapper/dispatch.ts';
 import type { Report } from '../../../wrapper/report.ts';

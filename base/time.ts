@@ -1,4 +1,7 @@
-import { UsageError } from '../../base/errors.ts';
+import { UsageError } from './errors.ts';
+
+/** Milliseconds on a clock that nobody can set. Deadlines and durations use it, and dates do not. */
+export const steadyNow = (): number => Math.round(process.uptime() * 1000);
 
 const UNIT_MS: Partial<Record<string, number>> = {
   s: 1000,
