@@ -3,8 +3,8 @@ import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { UsageError } from '../base/errors.ts';
 import { EXECUTABLE, VERSION } from '../base/installation.ts';
-import { launcherScript } from '../base/os/launcher.ts';
 import { realPath } from '../base/os/paths.ts';
+import { launcherScript } from '../base/os/scripts.ts';
 import { listFolder, writePrivate } from '../base/state/files.ts';
 import { isAtLeast } from '../wrapper/vendors/version.ts';
 

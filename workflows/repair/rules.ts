@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
 import { describeIssues, UsageError } from '../../base/errors.ts';
-import { completeId } from '../../base/ids.ts';
 import { readJson } from '../../base/input.ts';
 import { asObject } from '../../base/json.ts';
+import { completeId } from '../../base/names.ts';
 import { FORMAT } from '../../base/state/files.ts';
 import { format } from '../../base/state/stored.ts';
 import { warn } from '../../base/warnings.ts';

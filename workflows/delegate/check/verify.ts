@@ -2,7 +2,7 @@ import { basename, join } from 'node:path';
 import { UsageError } from '../../../base/errors.ts';
 import { differing } from '../../../base/git/diff.ts';
 import type { Repository } from '../../../base/git/repository.ts';
-import { removeFolder } from '../../../base/os/remove.ts';
+import { removeFolder } from '../../../base/os/folders.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { randomHex } from '../../../base/state/files.ts';
 import { clip } from '../../../base/text.ts';

@@ -1,8 +1,9 @@
 import { existsSync, rmSync } from 'node:fs';
+import * as z from 'zod/mini';
 import { splitNul } from '../../../base/git/git.ts';
 import { findRepository, type Repository } from '../../../base/git/repository.ts';
+import { removeFolder } from '../../../base/os/folders.ts';
 import { realPath } from '../../../base/os/paths.ts';
-import { removeFolder } from '../../../base/os/remove.ts';
 import { FORMAT, statePath, writePrivate } from '../../../base/state/files.ts';
 import { format, readStored } from '../../../base/state/stored.ts';
 import { warn } from '../../../base/warnings.ts';
@@ -12,8 +13,15 @@ import type { DelegationRecord } from '../result.ts';
 import type { Start } from '../work/ledger.ts';
 import { saveWork } from './save-work.ts';
 import { survey } from './survey.ts';
-import { clonesPath, indexOf, makeClone, openWorktree, renewGitFolder, unlinkWorktree, type Worktree } from './worktree.ts';
-import * as z from 'zod/mini';
+import {
+  clonesPath,
+  indexOf,
+  makeClone,
+  openWorktree,
+  renewGitFolder,
+  unlinkWorktree,
+  type Worktree,
+} from './worktree.ts';
 
 const marks = z.array(z.tuple([z.string(), z.string()]));
 

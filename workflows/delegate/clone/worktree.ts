@@ -5,8 +5,8 @@ import { type Changes, parseChanges } from '../../../base/git/diff.ts';
 import { git, joinNul, splitNul, tryGit } from '../../../base/git/git.ts';
 import { pathspec } from '../../../base/git/globs.ts';
 import type { Repository } from '../../../base/git/repository.ts';
+import { removeFolder } from '../../../base/os/folders.ts';
 import { realPath } from '../../../base/os/paths.ts';
-import { removeFolder } from '../../../base/os/remove.ts';
 import { listFolder, makeFolder, statePath, writePrivate } from '../../../base/state/files.ts';
 
 const OUR_IDENTITY = ['-c', 'user.name=agy-dispatch', '-c', 'user.email=agy-dispatch@localhost'];

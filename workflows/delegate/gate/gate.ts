@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import * as z from 'zod/mini';
 import { openBoundary } from '../../../base/boundary/commands/boundary.ts';
 import type { Grants } from '../../../base/boundary/commands/grants.ts';
 import { boundedPath, refuseIfHardened } from '../../../base/config/bounds.ts';
@@ -9,15 +10,23 @@ import { tryGit } from '../../../base/git/git.ts';
 import { requireRepository, resolveCommit } from '../../../base/git/repository.ts';
 import { saveUncommitted } from '../../../base/git/save.ts';
 import { readBytes } from '../../../base/input.ts';
+import { withScratch } from '../../../base/os/folders.ts';
 import { isFolder } from '../../../base/os/paths.ts';
-import { withScratch } from '../../../base/scratch.ts';
-import { maskDeep } from '../../../base/secrets/deep.ts';
-import { compareScope, type Envelope, findRefusal, type Refusal, MAX_ENVELOPE_BYTES, readClaims, readEnvelope, violationSchema } from '../check/claims.ts';
+import { maskDeep } from '../../../base/secrets/scrub.ts';
+import {
+  compareScope,
+  type Envelope,
+  findRefusal,
+  MAX_ENVELOPE_BYTES,
+  type Refusal,
+  readClaims,
+  readEnvelope,
+  violationSchema,
+} from '../check/claims.ts';
 import { fnmatch } from './fnmatch.ts';
 import { honestOpener } from './honest-index.ts';
 import { runVerifiers, watchSubmodules } from './verifiers.ts';
 import { changesOf, readWorkingState, snapshot, type WorkingState } from './working-state.ts';
-import * as z from 'zod/mini';
 
 /** The exits of codex-agy-worker's gate. */
 const GATE_EXITS = {

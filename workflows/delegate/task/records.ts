@@ -1,18 +1,18 @@
 import { existsSync, rmSync } from 'node:fs';
+import * as z from 'zod/mini';
 import { boundedPath } from '../../../base/config/bounds.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { findRepository, type Repository, resolveCommit } from '../../../base/git/repository.ts';
 import { gitToTheEnd } from '../../../base/git/to-the-end.ts';
-import { completeId } from '../../../base/ids.ts';
+import { completeId } from '../../../base/names.ts';
 import { isRunning } from '../../../base/os/identity.ts';
-import { maskDeep } from '../../../base/secrets/deep.ts';
+import { maskDeep } from '../../../base/secrets/scrub.ts';
 import { takeCustody } from '../../../base/state/custody.ts';
 import { listFolder, statePath } from '../../../base/state/files.ts';
 import { leniently, readStored, writeStored } from '../../../base/state/stored.ts';
 import { repositoryAt } from '../../here.ts';
 import { closeWorkplace, worktreePath } from '../clone/workplace.ts';
 import { type DelegationRecord, delegationSchema, recordSchema } from '../result.ts';
-import * as z from 'zod/mini';
 
 const { format: _format, owner: _owner, outcome: _outcome, task: _task, ...shown } = recordSchema.shape;
 

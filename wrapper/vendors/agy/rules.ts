@@ -1,16 +1,24 @@
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { View } from '../../../base/boundary/view.ts';
+import { entriesOf } from '../../../base/os/folders.ts';
 import { isInside, realPath } from '../../../base/os/paths.ts';
-import type { Confinement, Sandbox } from '../../../base/os/sandbox/sandbox.ts';
+import type { Confinement } from '../../../base/os/sandbox/confinement.ts';
+import type { Sandbox } from '../../../base/os/sandbox/sandbox.ts';
 import { hasSecretName } from '../../../base/secrets/file-names.ts';
 import type { Halt } from '../../../classifier/evidence.ts';
 import { findOuterSandbox } from '../launch.ts';
 import type { AttemptRequest, Invocation } from '../vendor.ts';
 import { isAtLeast } from '../version.ts';
 import { brainFolder, geminiFolder, needsOf, obeyedPaths } from './home.ts';
-import { FIRST_WITH_SETTINGS, garbledSettings, type Route, readSavedSettings, type SavedSettings, settingsFile } from './settings.ts';
-import { entriesOf } from '../../../base/os/folders.ts';
+import {
+  FIRST_WITH_SETTINGS,
+  garbledSettings,
+  type Route,
+  readSavedSettings,
+  type SavedSettings,
+  settingsFile,
+} from './settings.ts';
 
 /** What keeps one run's model inside its view: agy's own rules, and a sandbox around agy if there is one. */
 export interface Boundary {

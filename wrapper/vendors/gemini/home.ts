@@ -2,7 +2,7 @@ import { existsSync, statSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { asObject, type JsonObject } from '../../../base/json.ts';
-import { removeFolder } from '../../../base/os/remove.ts';
+import { removeFolder } from '../../../base/os/folders.ts';
 import { DAY_MS, listFolder, makeFolder, statePath, writePrivate } from '../../../base/state/files.ts';
 import type { AttemptRequest } from '../vendor.ts';
 import type { Carried } from './settings.ts';

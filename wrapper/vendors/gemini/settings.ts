@@ -6,8 +6,8 @@ import { ignoredAmong, toRaw, toText } from '../../../base/boundary/view/listing
 import { tryOr } from '../../../base/errors.ts';
 import { git } from '../../../base/git/git.ts';
 import { asList, asObject, asText, type JsonObject } from '../../../base/json.ts';
+import { withScratch } from '../../../base/os/folders.ts';
 import { isInside } from '../../../base/os/paths.ts';
-import { withScratch } from '../../../base/scratch.ts';
 import { isSecret } from '../../../base/secrets/scrub.ts';
 import { rememberSecret } from '../../../base/secrets/variables.ts';
 import { listFolder } from '../../../base/state/files.ts';
