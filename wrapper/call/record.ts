@@ -3,9 +3,12 @@ import { scrubDeep } from '../../base/secrets/scrub.ts';
 import { FORMAT, newId, writePrivate } from '../../base/state/files.ts';
 import { bookkeep } from '../../base/warnings.ts';
 import { briefing } from '../../classifier/learning/lists.ts';
+import type { Verdict } from '../../classifier/verdict.ts';
 import type { Report } from '../report.ts';
-import { rememberConversation } from '../state/conversations.ts';
-import { appendAudit, writeAnswer, writeReadAudit, writeRunLog } from '../state/logs.ts';
+import type { CallRecord } from '../state/call-schema.ts';
+import { appendCall, expireCalls } from '../state/calls.ts';
+import { expireLogs, writeAnswer, writeReadAudit, writeRunLog } from '../state/logs.ts';
+import { type AskedQuestion, describeQuestion } from '../state/question.ts';
 import type { Digest } from '../state/read-audit-schema.ts';
 import { updateWall } from '../state/walls.ts';
 import type { Call } from '../vendors/vendor.ts';
@@ -38,22 +41,16 @@ export async function record(
         saveRunLog(id, call, conclusion, { ...report, partial_answer_file }),
       );
   const read_audit_file = await saveReadAudit(id, call, report, digest);
-  await bookkeep('append to the audit log', () => saveAuditRow(id, call, conclusion, report, ok ? text : ''));
+  const isTidyDue = await bookkeep('record the call', () =>
+    appendCall(describeCall(id, call, verdict, report, ok ? text : null)),
+  );
   await bookkeep('note the quota', () => updateWall(vendor.name, call.model, verdict));
   const { ruleId } = verdict;
   if (ruleId)
     await bookkeep("count the rule's hit", async () => (await import('../state/rules.ts')).countHit(ruleId));
-
-  const conversation = report.conversation_id;
-  const agent = vendor.conversations?.agentName(call.profile);
-  // A permissive call may resume any conversation, which keeps the agent that it had.
-  if (conversation && agent && !(call.conversation && call.profile === 'permissive')) {
-    await bookkeep('note the conversation', () => rememberConversation(conversation, agent));
-  }
-  // No agent has this name, so a conversation that holds a hidden file is never resumed.
-  const { conversation: resumed } = call;
-  if (resumed && verdict.cause === 'forbidden-read')
-    await bookkeep('close the conversation', () => rememberConversation(resumed, 'closed'));
+  // A plain answer seldom pays for a look at the folders. The larger files are capped as they come.
+  if (isTidyDue || run_log || answer_file) await bookkeep('prune the logs', () => expireLogs(vendor));
+  if (isTidyDue) await bookkeep('prune the history', expireCalls);
   return { run_log, read_audit_file, answer_file, partial_answer_file };
 }
 
@@ -105,8 +102,10 @@ async function saveReadAudit(id: string, call: Call, report: Report, digest: Dig
   return wanted || own;
 }
 
-function saveAuditRow(id: string, call: Call, { verdict }: Conclusion, report: Report, answer: string): void {
-  appendAudit(call.vendor, {
+function describeCall(id: string, call: Call & { question?: AskedQuestion }, verdict: Verdict, report: Report, answer: string | null): CallRecord {
+  // A permissive call may resume any conversation, which keeps the agent that it had.
+  const keepsAgent = call.conversation !== undefined && call.profile === 'permissive';
+  return {
     format: FORMAT,
     id,
     ts: new Date().toISOString(),
@@ -115,7 +114,7 @@ function saveAuditRow(id: string, call: Call, { verdict }: Conclusion, report: R
     cause: verdict.cause,
     admission: verdict.cause === 'errored-reads' ? 'admitted-with-errored-steps' : undefined,
     prompt_bytes: Buffer.byteLength(call.prompt),
-    answer_bytes: Buffer.byteLength(answer),
+    answer_bytes: Buffer.byteLength(answer ?? ''),
     classification: report.classification,
     exit_code: report.exit_code,
     next_action: report.next_action,
@@ -129,5 +128,9 @@ function saveAuditRow(id: string, call: Call, { verdict }: Conclusion, report: R
     usage: report.usage,
     files_read: report.files_read,
     web_steps: report.web_steps,
-  });
+    conversation_id: report.conversation_id,
+    agent: keepsAgent ? undefined : call.vendor.conversations?.agentName(call.profile),
+    closed: verdict.cause === 'forbidden-read' ? call.conversation : undefined,
+    question: call.question && describeQuestion(call.question, call, report, answer),
+  };
 }

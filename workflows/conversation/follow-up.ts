@@ -1,18 +1,21 @@
+import { resolve } from 'node:path';
 import { UsageError } from '../../base/errors.ts';
 import { realPath } from '../../base/os/paths.ts';
-import type { CallTask } from '../call/options.ts';
+import type { CallRequest } from '../../wrapper/call/request.ts';
 import { repositoryAt } from '../here.ts';
-import { refuseIfInUse } from '../jobs/in-use.ts';
-import type { Entry } from './entry.ts';
-import { readEntries } from './read.ts';
+import { type Entry, readEntries } from './history.ts';
+import { refuseIfHeld } from './hold.ts';
+
+/** What a follow-up takes over from its conversation. */
+type Settings = Partial<Pick<CallRequest, 'conversation' | 'vendor' | 'model' | 'effort' | 'sandbox' | 'web' | 'cwd'>> & { addDir?: string[] };
 
 type Resume = NonNullable<Entry['resume']>;
 
 /** Points a request at this repository's last conversation. Only with `mayWrite` does it inherit a sandbox that can write. */
-export function continueLast<Task extends CallTask>(task: Task, mayWrite = false): Task {
+export function continueLast<Task extends Settings>(task: Task, mayWrite = false, from = '.'): Task {
   if (task.conversation !== undefined)
     throw new UsageError('both --continue and --conversation are given', 'Give one of them.');
-  const repository = repositoryAt(realPath(task.cwd ?? '.'));
+  const repository = repositoryAt(realPath(resolve(from, task.cwd ?? '.')));
   const last = readEntries(repository).find((entry) => entry.resume && entry.conversation_id);
   if (!last?.resume || !last.conversation_id)
     throw new UsageError(`there is no conversation to continue in ${repository}`, 'Ask without --continue.');
@@ -24,13 +27,13 @@ export function continueLast<Task extends CallTask>(task: Task, mayWrite = false
       `the last conversation ran with --sandbox ${sandbox}, and this call is read-only`,
       'Continue it with `agy-dispatch call --continue`, or ask without --continue.',
     );
-  const clash = findClash(task, last, resume);
+  const clash = findClash(task, last, resume, from);
   if (clash)
     throw new UsageError(
       `${clash} differs from the setting of the last conversation`,
       `Leave out ${clash} and any role that sets it, or ask without --continue.`,
     );
-  refuseIfInUse(conversation);
+  refuseIfHeld(conversation);
   return {
     ...task,
     conversation,
@@ -44,15 +47,16 @@ export function continueLast<Task extends CallTask>(task: Task, mayWrite = false
   };
 }
 
-function findClash(task: CallTask, { vendor, model }: Entry, resume: Resume): string | undefined {
+function findClash(task: Settings, { vendor, model }: Entry, resume: Resume, from: string): string | undefined {
+  const real = (path: string) => realPath(resolve(from, path));
   const differs = <T>(given: T | undefined, had: T) => given !== undefined && given !== had;
   const clashes = {
     '--vendor': differs<string>(task.vendor, vendor),
     '--model': differs(task.model, model),
     '--sandbox': differs(task.sandbox, resume.sandbox),
     '--web': differs(task.web, resume.web ?? false),
-    '--cwd': differs(task.cwd && realPath(task.cwd), resume.cwd),
-    '--add-dir': task.addDir?.some((folder) => !resume.add_dir?.includes(realPath(folder))),
+    '--cwd': differs(task.cwd && real(task.cwd), resume.cwd),
+    '--add-dir': task.addDir?.some((folder) => !resume.add_dir?.includes(real(folder))),
   };
   return Object.entries(clashes).find(([, isClash]) => isClash)?.[0];
 }

@@ -1,13 +1,16 @@
-import { mkdirSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { stateHome } from '../config/environment.ts';
 import { hasCode } from '../errors.ts';
 
 /** The version of every stored file. A change of format raises it and brings a migration. */
-export const FORMAT = 1;
+export const FORMAT = 2;
 export const DAY_MS = 86_400_000;
 
 export const statePath = (...parts: string[]): string => join(stateHome(), ...parts);
+
+/** Where records live. No release with an earlier format looks here, so none can run, change or prune them. */
+export const recordsPath = (...parts: string[]): string => statePath('records', ...parts);
 
 export function makeFolder(path: string): string {
   mkdirSync(path, { recursive: true, mode: 0o700 });
@@ -59,39 +62,4 @@ export function randomHex(): string {
   return Math.floor(Math.random() * 2 ** 32)
     .toString(16)
     .padStart(8, '0');
-}
-
-export interface Cap {
-  files: number;
-  bytes: number;
-  days: number;
-}
-
-/** The files of a folder, newest first. After the clock was set back, a file that is dated ahead is not the newest. */
-export function listByAge(folder: string): { path: string; size: number; mtimeMs: number }[] {
-  const entries = listFolder(folder).flatMap((name) => {
-    const path = `${folder}/${name}`;
-    const stats = statSync(path, { throwIfNoEntry: false });
-    return stats?.isFile() ? [{ path, size: stats.size, mtimeMs: stats.mtimeMs }] : [];
-  });
-  const now = Date.now() + 1000;
-  return entries.sort((a, b) => Math.abs(now - a.mtimeMs) - Math.abs(now - b.mtimeMs));
-}
-
-/** Returns the oldest items, which exceed the cap, but never the newest one. Expects newest first. */
-export function overCap<T>(
-  items: T[],
-  cap: Cap,
-  measure: (item: T) => { size: number; mtimeMs: number },
-): T[] {
-  let bytes = 0;
-  return items.filter((item, index) => {
-    const { size, mtimeMs } = measure(item);
-    bytes += size;
-    return index > 0 && (index >= cap.files || bytes > cap.bytes || Date.now() - mtimeMs > cap.days * DAY_MS);
-  });
-}
-
-export function prune(folder: string, cap: Cap): void {
-  for (const { path } of overCap(listByAge(folder), cap, (file) => file)) rmSync(path, { force: true });
 }

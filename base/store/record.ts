@@ -6,6 +6,7 @@ import { asObject, unfence } from '../json.ts';
 import { warn } from '../warnings.ts';
 import '../zod-locale.ts';
 import { FORMAT, writePrivate } from './files.ts';
+import { asCurrent, isNewer } from './format.ts';
 
 export const format = z.literal(FORMAT);
 
@@ -30,14 +31,13 @@ export function readStored<T>(
     // The parser's own message quotes the file, which may hold an analyzer's words.
     throw damaged(error instanceof SyntaxError ? 'it is not valid JSON' : messageOf(error));
   }
-  const version = asObject(value).format;
-  if (typeof version === 'number' && version > FORMAT) {
+  if (isNewer(value)) {
     throw new NewerFormatError(
-      `${path} has format ${version}, which is newer than this build reads`,
+      `${path} has format ${asObject(value).format}, which is newer than this build reads`,
       'Update agy-dispatch.',
     );
   }
-  const checked = z.safeParse(schema, value);
+  const checked = z.safeParse(schema, asCurrent(value));
   if (!checked.success) throw damaged(describeIssues(checked.error.issues));
   return checked.data;
 }

@@ -1,0 +1,27 @@
+import type { Config } from '../../base/config/schema.ts';
+import { realPath } from '../../base/os/paths.ts';
+import { randomHex } from '../../base/store/files.ts';
+import { resolve } from 'node:path';
+import type { AskedQuestion } from '../../wrapper/state/question.ts';
+import { repositoryAt } from '../here.ts';
+
+interface Asking {
+  prompt: string;
+  cwd?: string;
+  addDir?: string[];
+}
+
+/** Marks a request as a user's question, asked from the folder `from`. With `history: false`, no text is recorded. */
+export function questionOf({ prompt, cwd, addDir }: Asking, { history }: Config, from: string): AskedQuestion {
+  const asked_in = repositoryAt(from);
+  return {
+    id: `q-${randomHex()}`,
+    repository: cwd === undefined ? asked_in : repositoryAt(realPath(resolve(from, cwd))),
+    asked_in,
+    prompt: history === false ? undefined : prompt,
+    namesWorkspace: cwd !== undefined,
+    addDir: addDir?.map((folder) => realPath(resolve(from, folder))),
+  };
+}
+
+export async function noteQuestion(..._unused: unknown[]): Promise<void> {}
