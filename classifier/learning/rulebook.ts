@@ -41,7 +41,7 @@ const ruleSchema = z
 const escalationSchema = z.strictObject({ fingerprint: z.string(), ...origin });
 
 export const rulebookSchema = z.strictObject({
-  format: z.literal(1),
+  format: z.literal(2),
   rules: z.array(ruleSchema),
   escalations: z.array(escalationSchema),
 });

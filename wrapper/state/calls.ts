@@ -44,7 +44,7 @@ export function readCalls({ days = Infinity, needle = '' } = {}): JsonObject[] {
 export function agentOfConversation(id: string): string | undefined {
   const calls = tryOr(() => readCalls({ days: RECENT_DAYS, needle: JSON.stringify(id) }), []);
   if (calls.some(({ closed }) => closed === id)) return 'closed';
-  return asText(calls.find(({ conversation_id, agent }) => conversation_id === id && agent)?.agent);
+  return asText(calls.find(({ conversation_id, agent }) => conversation_id === id && agent)?.agent) || undefined;
 }
 
 /** Takes the prompts and answers out of older calls, and removes the oldest calls altogether. */
