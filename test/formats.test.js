@@ -1,18 +1,31 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import * as z from 'zod/mini';
 import { configSchema } from '../base/config/schema.ts';
 import { publishedSchema } from '../base/option-schemas.ts';
-import { custodySchema } from '../base/state/custody.ts';
+import { custodySchema } from '../base/store/custody.ts';
 import { rulebookSchema } from '../classifier/learning/rulebook.ts';
 import { ROOT } from '../scripts/compile.js';
+import { answeredSchema, questionSchema } from '../workflows/conversation/history.ts';
+import { envelopeSchema } from '../workflows/delegate/check/claims.ts';
+import { startSchema } from '../workflows/delegate/clone/workplace.ts';
 import { diffSchema } from '../workflows/delegate/diff.ts';
+import { gateSchema } from '../workflows/delegate/gate/gate.ts';
 import { landingSchema } from '../workflows/delegate/land/result.ts';
+import { delegationSchema, recordSchema } from '../workflows/delegate/result.ts';
 import { doctorSchema } from '../workflows/health/doctor/doctor.ts';
 import { driftResultSchema } from '../workflows/health/drift/result.ts';
 import { snapshotSchema } from '../workflows/health/drift/snapshot.ts';
-import { answeredSchema, entrySchema, questionSchema } from '../workflows/history/entry.ts';
-import { groupSchema, jobSchema, progressSchema, resultSchema, takenSchema, turnSchema } from '../workflows/jobs/formats.ts';
+import { entrySchema } from '../workflows/history/entry.ts';
+import {
+  groupSchema,
+  jobSchema,
+  progressSchema,
+  resultSchema,
+  takenSchema,
+  turnSchema,
+} from '../workflows/jobs/formats.ts';
 import { listedJobSchema } from '../workflows/jobs/list.ts';
 import { groupStatusSchema, jobStatusSchema, waitSchema } from '../workflows/jobs/status.ts';
 import { replySchema } from '../workflows/repair/reply.ts';
@@ -24,17 +37,12 @@ import { checkSchema } from '../workflows/review/check/judge.ts';
 import { receiptSchema } from '../workflows/review/receipts.ts';
 import { estimateSchema, reviewSchema } from '../workflows/review/result.ts';
 import { reportSchema } from '../wrapper/report.ts';
-import { auditRowSchema } from '../wrapper/state/audit-row-schema.ts';
+import { auditRowSchema } from '../wrapper/state/call-schema.ts';
 import { readAuditSchema } from '../wrapper/state/read-audit-schema.ts';
 import { runLogSchema } from '../wrapper/state/run-log-schema.ts';
 import { VENDOR_NAMES } from '../wrapper/vendors/index.ts';
 import { readSample, SAMPLES, sampleFiles } from './support/samples.js';
 import { createWorld } from './support/world.js';
-import { envelopeSchema } from '../workflows/delegate/check/claims.ts';
-import { startSchema } from '../workflows/delegate/clone/workplace.ts';
-import { gateSchema } from '../workflows/delegate/gate/gate.ts';
-import { delegationSchema, recordSchema } from '../workflows/delegate/result.ts';
-import * as z from 'zod/mini';
 
 /** Each stored format, with the files that have it. */
 const STORED = {

@@ -5,7 +5,7 @@ import { UsageError } from '../base/errors.ts';
 import { EXECUTABLE, VERSION } from '../base/installation.ts';
 import { realPath } from '../base/os/paths.ts';
 import { launcherScript } from '../base/os/scripts.ts';
-import { listFolder, writePrivate } from '../base/state/files.ts';
+import { listFolder, writePrivate } from '../base/store/files.ts';
 import { isAtLeast } from '../wrapper/vendors/version.ts';
 
 /** Claude Code keeps the folder of a version that was uninstalled or replaced, and puts this file in it. */

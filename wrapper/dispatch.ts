@@ -57,7 +57,7 @@ export function dispatch(
     // A workflow that made its own folder already has custody of it.
     const writes = call.sandbox === 'workspace-write' && !call.ownCwd;
     const custody = writes
-      ? await (await import('../base/state/custody.ts')).takeCustody(call.cwd)
+      ? await (await import('../base/store/custody.ts')).takeCustody(call.cwd)
       : undefined;
     if (custody?.found === 'orphaned') warn('orphaned-edits', ORPHANED);
     const halt = custody?.found === 'busy' ? ({ cause: 'other-writer' } as const) : undefined;

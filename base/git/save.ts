@@ -5,7 +5,7 @@ import { sha256 } from '../hash.ts';
 import { withScratch } from '../os/folders.ts';
 import { isFolder, realPath } from '../os/paths.ts';
 import { shellQuote } from '../os/shell.ts';
-import { DAY_MS, makeFolder, statePath } from '../state/files.ts';
+import { DAY_MS, makeFolder, statePath } from '../store/files.ts';
 import { plural } from '../text.ts';
 import { bookkeep } from '../warnings.ts';
 import { type GitOptions, git, joinNul, tryGit } from './git.ts';

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { configFile, xdgFolder } from '../config/environment.ts';
 import { MachineError } from '../errors.ts';
-import { writePrivate } from '../state/files.ts';
+import { writePrivate } from '../store/files.ts';
 import { clip, endLine, printable } from '../text.ts';
 import { NEUTRAL_FOLDER } from './paths.ts';
 import {

@@ -6,7 +6,7 @@ import { findRepositoryRoot } from '../os/paths.ts';
 import { bookkeep } from '../warnings.ts';
 import { FORMAT, statePath } from './files.ts';
 import { withLock } from './lock.ts';
-import { format, readStored, writeStored } from './stored.ts';
+import { format, readStored, writeStored } from './record.ts';
 
 export const custodySchema = z.object({ format, folder: z.string(), holder: identitySchema });
 

@@ -1,6 +1,6 @@
 import { titleOf } from '../../base/secrets/scrub.ts';
 import { parseMoment } from '../../base/time.ts';
-import { listQuestions, showQuestion } from '../../workflows/history/read.ts';
+import { listQuestions, showQuestion } from '../../workflows/conversation/history.ts';
 import { defineCommand } from '../cli/command.ts';
 import { clipToTerminal, fields, quote, table } from '../cli/output.ts';
 import { ageOf } from '../render/job.ts';

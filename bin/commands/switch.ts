@@ -1,4 +1,4 @@
-import { switchOff, switchOn } from '../../base/state/switch.ts';
+import { switchOff, switchOn } from '../../base/store/switch.ts';
 import { plural } from '../../base/text.ts';
 import { activeJobIds } from '../../workflows/jobs/list.ts';
 import { cancelJobs } from '../../workflows/jobs/steer.ts';

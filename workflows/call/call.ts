@@ -6,7 +6,7 @@ import type { Outcome } from '../../wrapper/dispatch.ts';
 import { maskRequest } from '../../wrapper/masking.ts';
 import { compileSchema } from '../../wrapper/schema/load.ts';
 import type { Context } from '../context.ts';
-import { noteQuestion } from '../history/note.ts';
+import { noteQuestion } from '../conversation/question.ts';
 import { dispatchOrFallBack } from './fallback.ts';
 import type { CallTask } from './options.ts';
 import { checkOutput, writeOutput } from './output-file.ts';
@@ -26,7 +26,7 @@ export async function settleTask(
     settled = await withRole(settled, role, context.config);
   }
   if (continues) {
-    const { continueLast } = await import('../history/last.ts');
+    const { continueLast } = await import('../conversation/follow-up.ts');
     settled = continueLast(settled, context.mayWrite);
   }
   rememberWorkspaceSecrets(settled.cwd);

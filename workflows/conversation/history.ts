@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { UsageError } from '../../base/errors.ts';
-import { completeId } from '../../base/ids.ts';
+import { completeId } from '../../base/names.ts';
 import { askedSchema } from '../../wrapper/state/call-schema.ts';
 import { RECENT_DAYS, readCalls } from '../../wrapper/state/calls.ts';
 import { repositoryAt } from '../here.ts';

@@ -2,20 +2,20 @@ import { lstatSync } from 'node:fs';
 import { cp } from 'node:fs/promises';
 import { devNull } from 'node:os';
 import { basename, join } from 'node:path';
+import * as z from 'zod/mini';
 import { hasCode, UsageError } from '../../base/errors.ts';
 import { differing, parseChanges } from '../../base/git/diff.ts';
 import { type GitOptions, gitBytes, joinNul, splitNul } from '../../base/git/git.ts';
 import { type Repository, resolveCommit } from '../../base/git/repository.ts';
+import { withScratch } from '../../base/os/folders.ts';
 import { isInside } from '../../base/os/paths.ts';
-import { makeFolder, writePrivate } from '../../base/state/files.ts';
-import { readStored } from '../../base/state/stored.ts';
+import { makeFolder, writePrivate } from '../../base/store/files.ts';
+import { readStored } from '../../base/store/record.ts';
 import { survey } from './clone/survey.ts';
 import { holdsEdits, startPath, startSchema, worktreePath } from './clone/workplace.ts';
 import { openWorktree, type Worktree } from './clone/worktree.ts';
 import { type DelegationRecord, delegationSchema } from './result.ts';
 import { readRecord, repositoryOf } from './task/records.ts';
-import { withScratch } from '../../base/os/folders.ts';
-import * as z from 'zod/mini';
 
 export const diffSchema = z.object({
   delegation_id: z.string(),

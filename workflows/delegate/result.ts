@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { CHANGE_KINDS } from '../../base/git/diff.ts';
 import { storedSchema } from '../../base/option-schemas.ts';
 import { identitySchema } from '../../base/os/identity.ts';
-import { format } from '../../base/state/stored.ts';
+import { format } from '../../base/store/record.ts';
 import { TOKEN_NAMES } from '../../classifier/tokens.ts';
 import { usageSchema } from '../../wrapper/report.ts';
 import { envelopeSchema, violationSchema } from './check/claims.ts';

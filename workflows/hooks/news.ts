@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { tryOr } from '../../base/errors.ts';
 import { asText, parseObject } from '../../base/json.ts';
-import { listFolder, statePath } from '../../base/state/files.ts';
+import { listFolder, statePath } from '../../base/store/files.ts';
 import { plural } from '../../base/text.ts';
 import { unreadDriftReport } from '../../wrapper/state/drift.ts';
 import { claimUntold, listMarked } from '../jobs/marks.ts';

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { findRepository, type Repository } from '../../base/git/repository.ts';
 import { withScratch } from '../../base/os/folders.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
-import { withLock } from '../../base/state/lock.ts';
+import { withLock } from '../../base/store/lock.ts';
 import { clip, printable } from '../../base/text.ts';
 import { withConfig } from '../context.ts';
 import { snapshotTree } from '../review/change/snapshot.ts';

@@ -1,7 +1,8 @@
 import { knownConfig } from '../../base/config/load.ts';
-import { DAY_MS, prune, statePath } from '../../base/state/files.ts';
-import { forget, recall, remember } from '../../base/state/memos.ts';
-import { isSwitchedOff } from '../../base/state/switch.ts';
+import { prune } from '../../base/store/expiry.ts';
+import { DAY_MS, statePath } from '../../base/store/files.ts';
+import { forget, recall, remember } from '../../base/store/memos.ts';
+import { isSwitchedOff } from '../../base/store/switch.ts';
 import { bookkeep } from '../../base/warnings.ts';
 import type { HostEvent } from './host-event.ts';
 import { takeEndedNews } from './news.ts';

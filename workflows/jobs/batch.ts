@@ -6,7 +6,7 @@ import { inputSchema } from '../../base/option-schemas.ts';
 import { portable } from '../../base/options.ts';
 import { realPath } from '../../base/os/paths.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
-import { worktreeOf } from '../../base/state/custody.ts';
+import { worktreeOf } from '../../base/store/custody.ts';
 import { parseYaml } from '../../base/yaml.ts';
 import { sizeOf } from '../call/files/copy.ts';
 import { type CallTask, callOptions } from '../call/options.ts';

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { configSchema } from '../../base/config/schema.ts';
 import { warningsSchema } from '../../base/option-schemas.ts';
 import { identitySchema } from '../../base/os/identity.ts';
-import { format } from '../../base/state/stored.ts';
+import { format } from '../../base/store/record.ts';
 import { VENDOR_NAMES } from '../../wrapper/vendors/index.ts';
 import { outputSchema, taskSchema } from './kinds/index.ts';
 

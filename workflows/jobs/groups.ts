@@ -1,7 +1,7 @@
 import { UsageError } from '../../base/errors.ts';
 import type { RequestOf } from '../../base/options.ts';
-import { FORMAT } from '../../base/state/files.ts';
-import { writeStored } from '../../base/state/stored.ts';
+import { FORMAT } from '../../base/store/files.ts';
+import { writeStored } from '../../base/store/record.ts';
 import { type Group, isActive } from './formats.ts';
 import type { groupOptions } from './options.ts';
 import { advance } from './queue.ts';

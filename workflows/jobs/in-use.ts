@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { UsageError } from '../../base/errors.ts';
 import { identitySchema, isRunning } from '../../base/os/identity.ts';
-import { listFolder, statePath } from '../../base/state/files.ts';
+import { listFolder, statePath } from '../../base/store/files.ts';
 import { peek, peekFirstTurn } from './peek.ts';
 
 /** Only one process may use a conversation at a time, so this throws if an active job or an attached person has it. */

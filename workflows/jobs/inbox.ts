@@ -1,5 +1,5 @@
-import { FORMAT } from '../../base/state/files.ts';
-import { leniently, readStored, writeStored } from '../../base/state/stored.ts';
+import { FORMAT } from '../../base/store/files.ts';
+import { leniently, readStored, writeStored } from '../../base/store/record.ts';
 import type { Warning } from '../../base/warnings.ts';
 import type { Inbox, Message } from '../../wrapper/call/inbox.ts';
 import { type Job, takenSchema } from './formats.ts';

@@ -1,6 +1,6 @@
 import { existsSync, rmSync, unlinkSync } from 'node:fs';
 import { tryOr } from '../../base/errors.ts';
-import { listFolder, statePath, writePrivate } from '../../base/state/files.ts';
+import { listFolder, statePath, writePrivate } from '../../base/store/files.ts';
 
 /**
  * An ended job is `unread` until its result is fetched, and `untold` until then or until a leader hears of its end.

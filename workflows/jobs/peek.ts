@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { tryOr } from '../../base/errors.ts';
 import { asObject, type JsonObject, parseObject } from '../../base/json.ts';
-import { statePath } from '../../base/state/files.ts';
+import { statePath } from '../../base/store/files.ts';
 
 /** Reads a job's file without its schema, for a caller that needs a field or two. A damaged file has no fields. */
 export const peek = (id: string, file: string): JsonObject =>

@@ -1,6 +1,6 @@
 import { safeLine } from '../../base/secrets/scrub.ts';
-import { FORMAT, writePrivate } from '../../base/state/files.ts';
-import { leniently, readStored } from '../../base/state/stored.ts';
+import { FORMAT, writePrivate } from '../../base/store/files.ts';
+import { leniently, readStored } from '../../base/store/record.ts';
 import { clip } from '../../base/text.ts';
 import { bookkeep } from '../../base/warnings.ts';
 import type { Context } from '../context.ts';

@@ -1,6 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { isRunning } from '../../base/os/identity.ts';
-import { type Cap, overCap } from '../../base/state/files.ts';
+import { type Cap, overCap } from '../../base/store/expiry.ts';
 import { isActive, type Job } from './formats.ts';
 import { clearMarks, unreadTurns } from './marks.ts';
 import { withQueue } from './queue.ts';

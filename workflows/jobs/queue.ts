@@ -1,9 +1,10 @@
 import { existsSync, rmSync } from 'node:fs';
 import { tryOr } from '../../base/errors.ts';
 import { type Identity, isRunning } from '../../base/os/identity.ts';
-import { listByAge, writePrivate } from '../../base/state/files.ts';
-import { withLock } from '../../base/state/lock.ts';
-import { leniently } from '../../base/state/stored.ts';
+import { listByAge } from '../../base/store/expiry.ts';
+import { writePrivate } from '../../base/store/files.ts';
+import { withLock } from '../../base/store/lock.ts';
+import { leniently } from '../../base/store/record.ts';
 import { bookkeep } from '../../base/warnings.ts';
 import { inCodexSandbox } from '../../wrapper/vendors/codex/host.ts';
 import { isActive, type Job } from './formats.ts';

@@ -6,7 +6,7 @@ import { sha256 } from '../../base/hash.ts';
 import { resolvePaths } from '../../base/option-schemas.ts';
 import { titleOf } from '../../base/secrets/scrub.ts';
 import { rememberWorkspaceSecrets } from '../../base/secrets/workspace.ts';
-import { FORMAT } from '../../base/state/files.ts';
+import { FORMAT } from '../../base/store/files.ts';
 import { refuseIfStopped } from '../../wrapper/call/preflight.ts';
 import { vendorNamed } from '../../wrapper/vendors/index.ts';
 import { findOptOut, findOuterSandbox } from '../../wrapper/vendors/launch.ts';

@@ -1,8 +1,8 @@
 import type * as z from 'zod/mini';
 import { UsageError } from '../../base/errors.ts';
 import { completeId } from '../../base/names.ts';
-import { listFolder, statePath } from '../../base/state/files.ts';
-import { leniently, readStored, writeStored } from '../../base/state/stored.ts';
+import { listFolder, statePath } from '../../base/store/files.ts';
+import { leniently, readStored, writeStored } from '../../base/store/record.ts';
 import {
   type Group,
   groupSchema,

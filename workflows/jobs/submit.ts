@@ -6,7 +6,7 @@ import { EXECUTABLE } from '../../base/installation.ts';
 import { type Identity, identify } from '../../base/os/identity.ts';
 import { MARK_PREFIX, SUPERVISOR_NAME } from '../../base/os/mark.ts';
 import { NEUTRAL_FOLDER } from '../../base/os/paths.ts';
-import { writeStored } from '../../base/state/stored.ts';
+import { writeStored } from '../../base/store/record.ts';
 import type { Job, Turn } from './formats.ts';
 import { dueJobs, isSame, waiterOf } from './order.ts';
 import { readActive, waitersOf, withQueue } from './queue.ts';

@@ -8,7 +8,7 @@ import { type Identity, identify, signalProcess } from '../../base/os/identity.t
 import { SUPERVISOR_NAME } from '../../base/os/mark.ts';
 import { NEUTRAL_FOLDER } from '../../base/os/paths.ts';
 import { SH, systemPath } from '../../base/os/shell.ts';
-import { writePrivate } from '../../base/state/files.ts';
+import { writePrivate } from '../../base/store/files.ts';
 import { jobPath } from './store.ts';
 
 /**

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { safeLine } from '../../base/secrets/scrub.ts';
-import { randomHex } from '../../base/state/files.ts';
+import { randomHex } from '../../base/store/files.ts';
 import { bookkeep } from '../../base/warnings.ts';
 import { escalate, type Learned, learn } from '../../classifier/learning/learn.ts';
 import type { Rulebook } from '../../classifier/learning/rulebook.ts';

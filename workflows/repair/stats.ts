@@ -1,11 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { parseObject } from '../../base/json.ts';
-import { listByAge } from '../../base/state/files.ts';
+import { listByAge } from '../../base/store/expiry.ts';
 import { bookkeep } from '../../base/warnings.ts';
 import { sumUsage } from '../../wrapper/call/make-report.ts';
 import { usageSchema } from '../../wrapper/report.ts';
-import { type AuditRow, auditRowSchema } from '../../wrapper/state/audit-row-schema.ts';
+import { type AuditRow, auditRowSchema } from '../../wrapper/state/call-schema.ts';
 import { auditFile, logFolder } from '../../wrapper/state/logs.ts';
 import { readRulebook } from '../../wrapper/state/rules.ts';
 import { VENDORS } from '../../wrapper/vendors/index.ts';

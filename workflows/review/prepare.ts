@@ -5,7 +5,7 @@ import { sha256 } from '../../base/hash.ts';
 import type { Wired } from '../../base/options.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { maskDeep } from '../../base/secrets/scrub.ts';
-import { randomHex } from '../../base/state/files.ts';
+import { randomHex } from '../../base/store/files.ts';
 import { type Change, collectChange } from './change/change.ts';
 import type { ChangeRequest, Collecting } from './change/collecting.ts';
 import { type History, readHistory } from './findings/rounds.ts';

@@ -5,8 +5,8 @@ import { hasCode } from '../../base/errors.ts';
 import type { Repository } from '../../base/git/repository.ts';
 import { parseObject } from '../../base/json.ts';
 import { linesFromEnd } from '../../base/lines-from-end.ts';
-import { FORMAT, makeFolder } from '../../base/state/files.ts';
-import { format } from '../../base/state/stored.ts';
+import { FORMAT, makeFolder } from '../../base/store/files.ts';
+import { format } from '../../base/store/record.ts';
 import { reviewSchema } from './result.ts';
 
 const MOST_READ = 100;

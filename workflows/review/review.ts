@@ -1,8 +1,8 @@
 import { withScratch } from '../../base/os/folders.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { maskDeep } from '../../base/secrets/scrub.ts';
-import { FORMAT } from '../../base/state/files.ts';
-import { withLock } from '../../base/state/lock.ts';
+import { FORMAT } from '../../base/store/files.ts';
+import { withLock } from '../../base/store/lock.ts';
 import { bookkeep } from '../../base/warnings.ts';
 import { refuseIfStopped } from '../../wrapper/call/preflight.ts';
 import type { Context } from '../context.ts';

@@ -3,7 +3,7 @@ import { tryGit } from '../../base/git/git.ts';
 import type { Repository } from '../../base/git/repository.ts';
 import { completeId } from '../../base/names.ts';
 import { maskDeep } from '../../base/secrets/scrub.ts';
-import { withLock } from '../../base/state/lock.ts';
+import { withLock } from '../../base/store/lock.ts';
 import { consolidate } from './findings/consolidate.ts';
 import { appendReceipt, type Receipt, readIntactReceipts, readReceipts, receiptFile } from './receipts.ts';
 import type { Review } from './result.ts';

@@ -2,12 +2,21 @@ import { existsSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { configFile } from '../../base/config/environment.ts';
 import { explainNoSandbox, findSandbox, type Sandbox } from '../../base/os/sandbox/sandbox.ts';
-import { listFolder } from '../../base/state/files.ts';
+import { isScheduled, unschedule } from '../../base/os/schedule.ts';
+import { listFolder } from '../../base/store/files.ts';
 import { AGENT_KINDS, agentPath, agentState, installAgents } from '../../wrapper/vendors/agy/agents.ts';
 import { findBinary } from '../../wrapper/vendors/binary.ts';
 import { vendorNamed } from '../../wrapper/vendors/index.ts';
-import { codexHome, isNpmLink, launcher, launcherPath, MARK, type OwnedFile, stateOf, writeOwned } from '../launcher.ts';
-import { isScheduled, unschedule } from '../../base/os/schedule.ts';
+import {
+  codexHome,
+  isNpmLink,
+  launcher,
+  launcherPath,
+  MARK,
+  type OwnedFile,
+  stateOf,
+  writeOwned,
+} from '../launcher.ts';
 
 export interface SetupStep {
   what: 'agy agent' | 'launcher' | 'Codex rule' | 'daily drift check' | 'sign-in';

@@ -6,7 +6,7 @@ import { UsageError } from '../../base/errors.ts';
 import { decodeText } from '../../base/input.ts';
 import { unfence } from '../../base/json.ts';
 import { realPath } from '../../base/os/paths.ts';
-import { writePrivate } from '../../base/state/files.ts';
+import { writePrivate } from '../../base/store/files.ts';
 import { parseYaml } from '../../base/yaml.ts';
 import { checkSignIns } from '../../wrapper/sign-in.ts';
 import type { Route } from '../../wrapper/vendors/agy/settings.ts';

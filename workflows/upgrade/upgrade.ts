@@ -3,7 +3,7 @@ import { tryOr } from '../../base/errors.ts';
 import { DAY_MS, listFolder, recordsPath, statePath } from '../../base/store/files.ts';
 import { recall, remember } from '../../base/store/memos.ts';
 import { bookkeep } from '../../base/warnings.ts';
-import { inCodexSandbox } from '../../wrapper/vendors/codex/sandbox.ts';
+import { inCodexSandbox } from '../../wrapper/vendors/codex/host.ts';
 
 /** The names under `_logs/` that format 1 had. */
 export const OLD_LABELS = ['antigravity', 'claude', 'codex', 'gemini'];

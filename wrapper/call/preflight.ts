@@ -1,11 +1,11 @@
 import { AdvisedError } from '../../base/errors.ts';
-import { isSwitchedOff } from '../../base/state/switch.ts';
+import { isSwitchedOff } from '../../base/store/switch.ts';
 import { steadyNow } from '../../base/time.ts';
 import { warn } from '../../base/warnings.ts';
 import { CAUSES, type Cause } from '../../classifier/causes.ts';
 import type { Halt } from '../../classifier/evidence.ts';
 import { checkTerms } from '../sign-in.ts';
-import { agentOfConversation } from '../state/conversations.ts';
+import { agentOfConversation } from '../state/calls.ts';
 import { findWall } from '../state/walls.ts';
 import { currentAgentName } from '../vendors/agy/agents.ts';
 import { PROBE_TIMEOUT_MS, vendorVersion } from '../vendors/binary.ts';

@@ -1,6 +1,6 @@
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { scrubDeep } from '../../base/secrets/scrub.ts';
-import { FORMAT, newId, writePrivate } from '../../base/state/files.ts';
+import { FORMAT, newId, writePrivate } from '../../base/store/files.ts';
 import { bookkeep } from '../../base/warnings.ts';
 import { briefing } from '../../classifier/learning/lists.ts';
 import type { Verdict } from '../../classifier/verdict.ts';
@@ -102,7 +102,13 @@ async function saveReadAudit(id: string, call: Call, report: Report, digest: Dig
   return wanted || own;
 }
 
-function describeCall(id: string, call: Call & { question?: AskedQuestion }, verdict: Verdict, report: Report, answer: string | null): CallRecord {
+function describeCall(
+  id: string,
+  call: Call & { question?: AskedQuestion },
+  verdict: Verdict,
+  report: Report,
+  answer: string | null,
+): CallRecord {
   // A permissive call may resume any conversation, which keeps the agent that it had.
   const keepsAgent = call.conversation !== undefined && call.profile === 'permissive';
   return {

@@ -1,7 +1,8 @@
 import { rmSync } from 'node:fs';
 import { basename } from 'node:path';
 import { tryOr } from '../../base/errors.ts';
-import { listByAge, listFolder, statePath, writePrivate } from '../../base/state/files.ts';
+import { listByAge } from '../../base/store/expiry.ts';
+import { listFolder, statePath, writePrivate } from '../../base/store/files.ts';
 
 const REPORT_NAME = /^\d{8}T\d{6}Z-\d+-[\da-f]{8}\.md$/;
 

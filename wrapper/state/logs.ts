@@ -1,7 +1,8 @@
 import { rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { ownVariable } from '../../base/config/environment.ts';
-import { type Cap, prune, statePath, writePrivate } from '../../base/state/files.ts';
+import { type Cap, prune } from '../../base/store/expiry.ts';
+import { statePath, writePrivate } from '../../base/store/files.ts';
 import type { Vendor } from '../vendors/vendor.ts';
 import type { ReadAuditFile } from './read-audit-schema.ts';
 import type { RunLog } from './run-log-schema.ts';

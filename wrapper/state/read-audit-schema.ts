@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { format } from '../../base/state/stored.ts';
+import { format } from '../../base/store/record.ts';
 import { usageSchema } from '../report.ts';
 
 const entry = z.object({

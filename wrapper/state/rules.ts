@@ -1,6 +1,6 @@
-import { FORMAT, removeDrafts } from '../../base/state/files.ts';
-import { withLock } from '../../base/state/lock.ts';
-import { readStored, writeStored } from '../../base/state/stored.ts';
+import { FORMAT, removeDrafts } from '../../base/store/files.ts';
+import { withLock } from '../../base/store/lock.ts';
+import { readStored, writeStored } from '../../base/store/record.ts';
 import { type Rule, type Rulebook, rulebookSchema } from '../../classifier/learning/rulebook.ts';
 import { rulesFile } from './logs.ts';
 

@@ -1,4 +1,4 @@
-import { forget, recall, remember } from '../../base/state/memos.ts';
+import { forget, recall, remember } from '../../base/store/memos.ts';
 import type { Halt } from '../../classifier/evidence.ts';
 import type { Verdict } from '../../classifier/verdict.ts';
 

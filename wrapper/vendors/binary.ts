@@ -7,7 +7,7 @@ import { type Captured, capture } from '../../base/os/capture.ts';
 import { withScratch } from '../../base/os/folders.ts';
 import { NEUTRAL_FOLDER } from '../../base/os/paths.ts';
 import { which } from '../../base/os/shell.ts';
-import { recall, remember } from '../../base/state/memos.ts';
+import { recall, remember } from '../../base/store/memos.ts';
 import { bookkeep } from '../../base/warnings.ts';
 import { parseChoice } from '../call/choice.ts';
 import { VENDORS } from './index.ts';

@@ -7,7 +7,7 @@ import type { Repository } from '../../git/repository.ts';
 import { sha256 } from '../../hash.ts';
 import { entriesOf, removeFolder } from '../../os/folders.ts';
 import { isFolder, realPath } from '../../os/paths.ts';
-import { DAY_MS, listFolder, makeFolder, randomHex, statePath } from '../../state/files.ts';
+import { DAY_MS, listFolder, makeFolder, randomHex, statePath } from '../../store/files.ts';
 
 const inBothCacheFolders = (names: string[]) =>
   names.flatMap((name) => [`.cache/${name}`, `Library/Caches/${name}`]);

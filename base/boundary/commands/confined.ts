@@ -12,7 +12,7 @@ import { inShell, shellQuote } from '../../os/shell.ts';
 import { toolchainFolders, toolchainVariables } from '../../os/toolchains.ts';
 import { MASK } from '../../secrets/find.ts';
 import { safeLine } from '../../secrets/scrub.ts';
-import { makeFolder, writePrivate } from '../../state/files.ts';
+import { makeFolder, writePrivate } from '../../store/files.ts';
 import { bookkeep } from '../../warnings.ts';
 import { existingCredentials, holdsHome } from '../credentials.ts';
 import { keepCache, restoreCache, warmCaches } from './caches.ts';

@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { entriesOf } from '../../os/folders.ts';
 import { isFolder, isInside, realPath } from '../../os/paths.ts';
 import { toolchainHomeFiles } from '../../os/toolchains.ts';
-import { makeFolder } from '../../state/files.ts';
+import { makeFolder } from '../../store/files.ts';
 import { goDownloads, gradleCaches, isRewritten, PNPM_STORE, type WarmCache } from './caches.ts';
 import type { Settings } from './registries.ts';
 import type { Variables } from './variables.ts';

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { prune } from '../../../base/state/files.ts';
+import { prune } from '../../../base/store/expiry.ts';
 import { ASK, ASK_JSON, filesUnder, says, turns } from '../../bin/calls.js';
 import { createWorld } from '../../support/world.js';
 

@@ -4,7 +4,7 @@ import { differing } from '../../../base/git/diff.ts';
 import type { Repository } from '../../../base/git/repository.ts';
 import { removeFolder } from '../../../base/os/folders.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
-import { randomHex } from '../../../base/state/files.ts';
+import { randomHex } from '../../../base/store/files.ts';
 import { clip } from '../../../base/text.ts';
 import { bookkeep, warn } from '../../../base/warnings.ts';
 import { findUncommittable, type Survey, survey, tampering } from '../clone/survey.ts';

@@ -7,7 +7,7 @@ import { pathspec } from '../../../base/git/globs.ts';
 import type { Repository } from '../../../base/git/repository.ts';
 import { removeFolder } from '../../../base/os/folders.ts';
 import { realPath } from '../../../base/os/paths.ts';
-import { listFolder, makeFolder, statePath, writePrivate } from '../../../base/state/files.ts';
+import { listFolder, makeFolder, statePath, writePrivate } from '../../../base/store/files.ts';
 
 const OUR_IDENTITY = ['-c', 'user.name=agy-dispatch', '-c', 'user.email=agy-dispatch@localhost'];
 

@@ -11,7 +11,7 @@ import { expandHome, isInside, linksOn, realPath } from '../../../base/os/paths.
 import { inShell, shellQuote } from '../../../base/os/shell.ts';
 import type { Launch } from '../../../base/os/supervise.ts';
 import { startWatchdog } from '../../../base/os/watchdog.ts';
-import { randomHex } from '../../../base/state/files.ts';
+import { randomHex } from '../../../base/store/files.ts';
 import type { Violation } from '../check/claims.ts';
 
 export interface Verifying {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../../../base/errors.ts';
 import { git } from '../../../base/git/git.ts';
-import { makeFolder } from '../../../base/state/files.ts';
+import { makeFolder } from '../../../base/store/files.ts';
 import { type Checking, type Verification, verifyBase, verifyTree } from '../check/verify.ts';
 import { clonesPath, openWorktree } from '../clone/worktree.ts';
 import { describeDoubts, findDoubts } from '../doubts/doubts.ts';

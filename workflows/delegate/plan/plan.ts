@@ -14,7 +14,7 @@ import { expandHome, isInside } from '../../../base/os/paths.ts';
 import { shellQuote } from '../../../base/os/shell.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { rememberWorkspaceSecrets } from '../../../base/secrets/workspace.ts';
-import { randomHex } from '../../../base/state/files.ts';
+import { randomHex } from '../../../base/store/files.ts';
 import { warn } from '../../../base/warnings.ts';
 import { resolveCall } from '../../../wrapper/call/resolve.ts';
 import { requireTerms } from '../../../wrapper/sign-in.ts';

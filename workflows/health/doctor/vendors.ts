@@ -4,7 +4,7 @@ import { asList, asObject, asText, parseObject } from '../../../base/json.ts';
 import type { Captured } from '../../../base/os/capture.ts';
 import { succeeded } from '../../../base/os/supervise.ts';
 import { safeLine } from '../../../base/secrets/scrub.ts';
-import { listFolder, statePath } from '../../../base/state/files.ts';
+import { listFolder, statePath } from '../../../base/store/files.ts';
 import { plural } from '../../../base/text.ts';
 import { formatDuration, makeVerdict, type Verdict } from '../../../classifier/verdict.ts';
 import { resolveDefaults } from '../../../wrapper/call/defaults.ts';

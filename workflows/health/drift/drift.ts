@@ -1,6 +1,6 @@
 import type { Config } from '../../../base/config/schema.ts';
 import { MachineError, messageOf } from '../../../base/errors.ts';
-import { withLock } from '../../../base/state/lock.ts';
+import { withLock } from '../../../base/store/lock.ts';
 import { bookkeep } from '../../../base/warnings.ts';
 import { driftPath, unreadDriftReport } from '../../../wrapper/state/drift.ts';
 import { agy } from '../../../wrapper/vendors/agy/index.ts';

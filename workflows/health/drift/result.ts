@@ -2,7 +2,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { type AdvisedError, ERROR_KINDS } from '../../../base/errors.ts';
 import { safeLine } from '../../../base/secrets/scrub.ts';
-import { newId, writePrivate } from '../../../base/state/files.ts';
+import { newId, writePrivate } from '../../../base/store/files.ts';
 import { codeSpan } from '../../../base/text.ts';
 import { driftPath, listReports, markRead, markUnread, unreadReports } from '../../../wrapper/state/drift.ts';
 

@@ -1,13 +1,13 @@
 import { renameSync } from 'node:fs';
 import * as z from 'zod/mini';
-import { FORMAT } from '../../../base/state/files.ts';
+import { FORMAT } from '../../../base/store/files.ts';
 import {
   format,
   NewerFormatError,
   readStored,
   StoredFileError,
   writeStored,
-} from '../../../base/state/stored.ts';
+} from '../../../base/store/record.ts';
 import { driftPath } from '../../../wrapper/state/drift.ts';
 import { passedFlags } from './passed-flags.ts';
 import { act, type DriftChange, info } from './result.ts';

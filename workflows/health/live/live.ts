@@ -3,8 +3,9 @@ import { homedir, release } from 'node:os';
 import { join } from 'node:path';
 import { isHardened } from '../../../base/config/environment.ts';
 import { git } from '../../../base/git/git.ts';
+import { withScratch } from '../../../base/os/folders.ts';
 import { realPath } from '../../../base/os/paths.ts';
-import { writePrivate } from '../../../base/state/files.ts';
+import { writePrivate } from '../../../base/store/files.ts';
 import { plural } from '../../../base/text.ts';
 import { UNAVAILABLE_TOKENS } from '../../../classifier/tokens.ts';
 import type { CallContext } from '../../../wrapper/call/context.ts';
@@ -15,7 +16,6 @@ import type { Context } from '../../context.ts';
 import { codexSandbox } from '../doctor/vendors.ts';
 import { type DoctorFinding, fromError, note, problem } from '../finding.ts';
 import { CANARY, LIVE_CHECKS, type LiveCheck, type Scene } from './checks.ts';
-import { withScratch } from '../../../base/os/folders.ts';
 
 const TIMEOUT_SECONDS = 180;
 const CALLS = LIVE_CHECKS.length + LIVE_CHECKS.filter(({ message }) => message).length;

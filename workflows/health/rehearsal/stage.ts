@@ -7,7 +7,7 @@ import { isInside, realPath } from '../../../base/os/paths.ts';
 import { pathFolders, which } from '../../../base/os/shell.ts';
 import { succeeded } from '../../../base/os/supervise.ts';
 import { isSecretByName, rememberSecret } from '../../../base/secrets/variables.ts';
-import { makeFolder } from '../../../base/state/files.ts';
+import { makeFolder } from '../../../base/store/files.ts';
 import { PROBE_TIMEOUT_MS, requireBinary } from '../../../wrapper/vendors/binary.ts';
 import { findOptOut } from '../../../wrapper/vendors/launch.ts';
 import type { Vendor } from '../../../wrapper/vendors/vendor.ts';

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { storedSchema } from '../../../base/option-schemas.ts';
-import { writePrivate } from '../../../base/state/files.ts';
+import { writePrivate } from '../../../base/store/files.ts';
 import { bookkeep } from '../../../base/warnings.ts';
 import { resolveCall } from '../../../wrapper/call/resolve.ts';
 import { reportSchema } from '../../../wrapper/report.ts';

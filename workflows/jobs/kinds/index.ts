@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { tryOr } from '../../../base/errors.ts';
 import { storedSchema } from '../../../base/option-schemas.ts';
-import { writePrivate } from '../../../base/state/files.ts';
+import { writePrivate } from '../../../base/store/files.ts';
 import { bookkeep } from '../../../base/warnings.ts';
 import type { Report } from '../../../wrapper/report.ts';
 import { DELEGATE_ERROR_KEYS, delegateOptions } from '../../delegate/options.ts';

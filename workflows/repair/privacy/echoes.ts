@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { tryOr } from '../../../base/errors.ts';
 import { BLANK } from '../../../classifier/channels.ts';
 import type { RunLog } from '../../../wrapper/state/run-log-schema.ts';
-import { readEntries } from '../../history/read.ts';
+import { readEntries } from '../../conversation/history.ts';
 
 const WORD = /[\p{L}\p{N}_]+/gu;
 /** Fewer words in a row than this are shared by chance. */

@@ -3,7 +3,7 @@ import { NeverSend } from '../../../base/config/never-send.ts';
 import type { Config } from '../../../base/config/schema.ts';
 import { git, listNames, toPath } from '../../../base/git/git.ts';
 import type { Repository } from '../../../base/git/repository.ts';
-import { makeFolder, randomHex } from '../../../base/state/files.ts';
+import { makeFolder, randomHex } from '../../../base/store/files.ts';
 import { isSecretFile } from '../keys/screen.ts';
 import {
   fillIndexOld,

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { UsageError } from '../../../base/errors.ts';
 import { type GitOptions, git, joinNul, listNames, toPath } from '../../../base/git/git.ts';
 import type { Repository } from '../../../base/git/repository.ts';
-import { randomHex } from '../../../base/state/files.ts';
+import { randomHex } from '../../../base/store/files.ts';
 
 /** A file in a tree. `name` holds one character for each byte, since a name need not be UTF-8. */
 export interface Entry {
@@ -14,7 +14,6 @@ export interface Entry {
 
 /** A file over this size is only ever hashed. It is never stored, compared or checked out. */
 export const MAX_READ_BYTES = 32 << 20;
-
 
 /** Git variables under which new objects go to a scratch folder, so that the user's repository is only read. */
 export function scratchObjects({ commonDir }: Repository, scratch: string): NodeJS.ProcessEnv {
@@ -65,7 +64,6 @@ export async function treeOf(entries: Entry[], options: GitOptions): Promise<str
     );
   return git([...OWN_INDEX, 'write-tree'], options);
 }
-
 
 /** The size of each entry's content. It is infinite for a file that was hashed and not stored. */
 export async function sizesOfOld(entries: Entry[], options: GitOptions): Promise<(entry?: Entry) => number> {

@@ -13,7 +13,7 @@ import { tryOr, UsageError } from '../../../base/errors.ts';
 import { type GitOptions, git, joinNul, splitNul } from '../../../base/git/git.ts';
 import { type Repository, resolveCommit } from '../../../base/git/repository.ts';
 import { isInside, realPath } from '../../../base/os/paths.ts';
-import { randomHex } from '../../../base/state/files.ts';
+import { randomHex } from '../../../base/store/files.ts';
 import { emptyTree } from './base.ts';
 import { MAX_READ_BYTES, scratchObjects } from './scratch-git.ts';
 

@@ -1,7 +1,7 @@
 import { createHmac, randomBytes } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
-import { statePath, writePrivate } from '../../../base/state/files.ts';
-import { withLock } from '../../../base/state/lock.ts';
+import { statePath, writePrivate } from '../../../base/store/files.ts';
+import { withLock } from '../../../base/store/lock.ts';
 import { plural, printable } from '../../../base/text.ts';
 import { bookkeep, warn } from '../../../base/warnings.ts';
 import type { Receipt } from '../receipts.ts';

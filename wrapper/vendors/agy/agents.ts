@@ -7,7 +7,7 @@ import review from '../../../agents/agy/review.md';
 import { hasCode, MachineError, messageOf, tryOr } from '../../../base/errors.ts';
 import { asText, parseObject } from '../../../base/json.ts';
 import { ancestors, expandHome, findRepositoryRoot, isInside, realPath } from '../../../base/os/paths.ts';
-import { writePrivate } from '../../../base/state/files.ts';
+import { writePrivate } from '../../../base/store/files.ts';
 import type { Halt } from '../../../classifier/evidence.ts';
 import type { Profile } from '../vendor.ts';
 import { geminiFolder } from './home.ts';

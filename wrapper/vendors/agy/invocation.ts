@@ -1,12 +1,11 @@
 import { join } from 'node:path';
 import type { JsonObject } from '../../../base/json.ts';
 import { isInside } from '../../../base/os/paths.ts';
-import { writePrivate } from '../../../base/state/files.ts';
+import { writePrivate } from '../../../base/store/files.ts';
 import type { AttemptRequest, Invocation } from '../vendor.ts';
 import { isAtLeast } from '../version.ts';
 import { agentName } from './agents.ts';
-import type { Boundary } from './rules.ts';
-import { isSpellable } from './rules.ts';
+import { type Boundary, isSpellable } from './rules.ts';
 import { type AgySignIn, FIRST_WITH_SETTINGS } from './settings.ts';
 
 /** These override saved settings that would allow access outside the workspace, or refuse every edit. */

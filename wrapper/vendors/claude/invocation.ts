@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { writePrivate } from '../../../base/state/files.ts';
+import { writePrivate } from '../../../base/store/files.ts';
 import type { Halt } from '../../../classifier/evidence.ts';
 import { keepsConversation } from '../conversations.ts';
 import { hostPrompt, IMAGE_TYPES, mediaOf } from '../prompt.ts';

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { stateHome } from '../../../base/config/environment.ts';
 import type { JsonObject } from '../../../base/json.ts';
 import { ancestors } from '../../../base/os/paths.ts';
-import { listFolder, makeFolder, writePrivate } from '../../../base/state/files.ts';
+import { listFolder, makeFolder, writePrivate } from '../../../base/store/files.ts';
 import { keepsConversation } from '../conversations.ts';
 import { NotKept } from '../settings.ts';
 import type { AttemptRequest } from '../vendor.ts';

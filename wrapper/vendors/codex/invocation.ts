@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { isObject, type JsonObject } from '../../../base/json.ts';
-import { writePrivate } from '../../../base/state/files.ts';
+import { writePrivate } from '../../../base/store/files.ts';
 import type { Halt } from '../../../classifier/evidence.ts';
 import { keepsConversation } from '../conversations.ts';
 import { hostPrompt, IMAGE_TYPES, mediaOf } from '../prompt.ts';

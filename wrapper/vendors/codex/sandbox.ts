@@ -3,7 +3,7 @@ import { asText, type JsonObject } from '../../../base/json.ts';
 import { capture } from '../../../base/os/capture.ts';
 import { ECHO } from '../../../base/os/shell.ts';
 import type { Launch } from '../../../base/os/supervise.ts';
-import { makeFolder } from '../../../base/state/files.ts';
+import { makeFolder } from '../../../base/store/files.ts';
 import { bookkeep } from '../../../base/warnings.ts';
 import type { SandboxSign } from '../../stream/facts.ts';
 import type { AttemptRequest } from '../vendor.ts';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { asObject, type JsonObject } from '../../../base/json.ts';
 import { removeFolder } from '../../../base/os/folders.ts';
-import { DAY_MS, listFolder, makeFolder, statePath, writePrivate } from '../../../base/state/files.ts';
+import { DAY_MS, listFolder, makeFolder, statePath, writePrivate } from '../../../base/store/files.ts';
 import type { AttemptRequest } from '../vendor.ts';
 import type { Carried } from './settings.ts';
 import { offeredTools } from './tools.ts';

@@ -10,7 +10,7 @@ import { withScratch } from '../../../base/os/folders.ts';
 import { isInside } from '../../../base/os/paths.ts';
 import { isSecret } from '../../../base/secrets/scrub.ts';
 import { rememberSecret } from '../../../base/secrets/variables.ts';
-import { listFolder } from '../../../base/state/files.ts';
+import { listFolder } from '../../../base/store/files.ts';
 import { NotKept, pick, readSettings } from '../settings.ts';
 
 /** The variables that say where a request goes, and under which account. */
