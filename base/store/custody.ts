@@ -20,7 +20,10 @@ const NOTHING_HELD = () => {};
 
 export const worktreeOf = (cwd: string): string => findRepositoryRoot(cwd) ?? cwd;
 
-/** Makes this process the one writer in the worktree that holds `cwd`. */
+/**
+ * Makes this process the one writer in the worktree that holds `cwd`. The record is outside `records/`, so that we
+ * also see a writer that another installed release has started.
+ */
 export async function takeCustody(cwd: string, folder = worktreeOf(cwd)): Promise<Custody> {
   const path = statePath('custody', `${sha256(folder).slice(0, 16)}.json`);
   const custody = await bookkeep('make sure that there is no other writer', () =>

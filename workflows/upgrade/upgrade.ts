@@ -15,7 +15,7 @@ const OLD_PLACES = [
   'delegations',
   'history',
   'conversations',
-  ...OLD_LABELS.map((label) => `_logs/${label}/audit.jsonl`),
+  ...OLD_LABELS.flatMap((label) => [`_logs/${label}/audit.jsonl`, `_logs/${label}/audit-archive`]),
 ];
 
 /**
@@ -41,8 +41,8 @@ async function migrate(): Promise<void> {
   const { upgradeJobs } = await import('./jobs.ts');
   const finished = [
     await bookkeep('upgrade the history', upgradeCalls),
-    await bookkeep('upgrade the tasks', upgradeTasks),
     await bookkeep('upgrade the jobs', upgradeJobs),
+    await bookkeep('upgrade the tasks', upgradeTasks),
   ];
   // What a whole run could not move is damaged or not ours. It is looked at again tomorrow, or when it changes.
   if (finished.every(Boolean) && surveyOldPlaces() === found) remember('upgrade', 'left', found, DAY_MS);

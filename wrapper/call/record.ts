@@ -41,7 +41,7 @@ export async function record(
         saveRunLog(id, call, conclusion, { ...report, partial_answer_file }),
       );
   const read_audit_file = await saveReadAudit(id, call, report, digest);
-  const isTidyDue = await bookkeep('record the call', () =>
+  const log = await bookkeep('record the call', () =>
     appendCall(describeCall(id, call, verdict, report, ok ? text : null)),
   );
   await bookkeep('note the quota', () => updateWall(vendor.name, call.model, verdict));
@@ -49,8 +49,8 @@ export async function record(
   if (ruleId)
     await bookkeep("count the rule's hit", async () => (await import('../state/rules.ts')).countHit(ruleId));
   // A plain answer seldom pays for a look at the folders. The larger files are capped as they come.
-  if (isTidyDue || run_log || answer_file) await bookkeep('prune the logs', () => expireLogs(vendor));
-  if (isTidyDue) await bookkeep('prune the history', expireCalls);
+  if (log?.isTidyDue || run_log || answer_file) await bookkeep('prune the logs', () => expireLogs(vendor));
+  if (log?.startsFile) await bookkeep('prune the history', expireCalls);
   return { run_log, read_audit_file, answer_file, partial_answer_file };
 }
 

@@ -1,4 +1,5 @@
 import { renameSync, rmSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
 import { tryOr } from '../../base/errors.ts';
 import { asObject, asText, type JsonObject } from '../../base/json.ts';
 import { type Cap, overCap } from '../../base/store/expiry.ts';
@@ -20,21 +21,26 @@ const FILE_NAME = /^\d{4}-\d\d-\d\d(\.[\da-f]{8})?\.jsonl$/;
 /** Each day has a file. A full one is set aside under a longer name. */
 export const callsFile = (ts: string): string => recordsPath('calls', `${ts.slice(0, 10)}.jsonl`);
 
-/** Adds a call to the log. Says whether it is time to expire old files, which is too slow to do on every call. */
-export function appendCall(record: CallRecord): boolean {
+/** Adds a call to the log. Listing folders is too slow for every call, so the result says when to expire old files. */
+export function appendCall(record: CallRecord): { startsFile: boolean; isTidyDue: boolean } {
   const path = callsFile(record.ts);
   const { before, after } = appendToLog(path, [record]);
   // A parallel call may have just set it aside.
   if (after >= MAX_FILE_BYTES)
     tryOr(() => renameSync(path, path.replace(/jsonl$/, `${randomHex()}.jsonl`)), undefined);
-  return before === 0 || Math.floor(before / TIDY_EVERY_BYTES) < Math.floor(after / TIDY_EVERY_BYTES);
+  const startsFile = before === 0;
+  const stretchOf = (bytes: number) => Math.floor(bytes / TIDY_EVERY_BYTES);
+  return { startsFile, isTidyDue: startsFile || stretchOf(before) < stretchOf(after) };
 }
 
-/** The calls of the last `days` whose lines hold `needle`, newest first. Torn and newer lines are passed over. */
-export function readCalls({ days = Infinity, needle = '' } = {}): JsonObject[] {
+/**
+ * The calls of the last `days`, or of one `day`, whose lines hold `needle`, newest first. Torn and newer lines are
+ * passed over.
+ */
+export function readCalls({ days = Infinity, day = '', needle = '' } = {}): JsonObject[] {
   const oldest = Date.now() - days * DAY_MS;
   return listFiles()
-    .filter(({ mtimeMs }) => mtimeMs >= oldest)
+    .filter(({ path, mtimeMs }) => mtimeMs >= oldest && basename(path).startsWith(day))
     .flatMap(({ path }) => readLog(path, needle).reverse().map(parseLine))
     .filter((call) => call.format === FORMAT && timeOf(call) >= oldest)
     .sort((a, b) => timeOf(b) - timeOf(a));
@@ -49,26 +55,23 @@ export function agentOfConversation(id: string): string | undefined {
 
 /** Takes the prompts and answers out of older calls, and removes the oldest calls altogether. */
 export function expireCalls(): void {
+  // Other calls may be appending to today's file.
   const today = callsFile(new Date().toISOString());
-  const over = (cap: Cap) =>
-    overCap([{ path: today, size: 0, mtimeMs: 0 }, ...listFiles()], cap, (file) => file).filter(
-      ({ path }) => path !== today,
-    );
+  const over = (cap: Cap) => overCap(listFiles(), cap, (file) => file).filter(({ path }) => path !== today);
   for (const { path } of over(TEXTS_CAP)) dropTexts(path);
   for (const { path } of over(CALLS_CAP)) rmSync(path, { force: true });
 }
 
+/** A torn line may hold a text too, so it goes. */
 function dropTexts(path: string): void {
   if (readLog(path, '"prompt":').length === 0) return;
-  const calls = readLog(path).map(parseLine);
-  if (calls.some(isNewer)) return;
-  const lines = calls
-    .filter((call) => call.format === FORMAT)
-    .map((call) => {
-      const { prompt, answer, clipped, ...question } = asObject(call.question);
-      return `${JSON.stringify(call.question ? { ...call, question } : call)}\n`;
-    });
-  writePrivate(path, lines.join(''), { flush: true });
+  const lines = readLog(path).flatMap((line) => {
+    const call = parseLine(line);
+    if (call.format !== FORMAT) return isNewer(call) ? line : [];
+    const { prompt, answer, clipped, ...question } = asObject(call.question);
+    return JSON.stringify(call.question ? { ...call, question } : call);
+  });
+  writePrivate(path, `${lines.join('\n')}\n`, { flush: true });
 }
 
 /** Newest first. A file is as old as the end of its day, however lately it was rewritten. */
