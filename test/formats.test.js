@@ -39,7 +39,7 @@ import { estimateSchema, reviewSchema } from '../workflows/review/result.ts';
 import { reportSchema } from '../wrapper/report.ts';
 import { auditRowSchema } from '../wrapper/state/call-schema.ts';
 import { readAuditSchema } from '../wrapper/state/read-audit-schema.ts';
-import { runLogSchema } from '../wrapper/state/run-log-schema.ts';
+import { runLogSchema } from '../wrapper/state/run-logs.ts';
 import { VENDOR_NAMES } from '../wrapper/vendors/index.ts';
 import { readSample, SAMPLES, sampleFiles } from './support/samples.js';
 import { createWorld } from './support/world.js';

@@ -4,7 +4,7 @@ import { scrub } from '../../base/secrets/scrub.ts';
 import { clip, printable } from '../../base/text.ts';
 import { BLANK, type Channel, errorChannels, normalize } from '../../classifier/channels.ts';
 import { evidenceSchema } from '../../classifier/evidence.ts';
-import { type RunLog, runLogSchema } from '../../wrapper/state/run-log-schema.ts';
+import { type RunLog, runLogSchema } from '../../wrapper/state/run-logs.ts';
 import { anonymize } from './privacy/anonymize.ts';
 import { blankEchoes, textsOf } from './privacy/echoes.ts';
 

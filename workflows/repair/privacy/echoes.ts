@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { tryOr } from '../../../base/errors.ts';
 import { BLANK } from '../../../classifier/channels.ts';
-import type { RunLog } from '../../../wrapper/state/run-log-schema.ts';
+import type { RunLog } from '../../../wrapper/state/run-logs.ts';
 import { readEntries } from '../../conversation/history.ts';
 
 const WORD = /[\p{L}\p{N}_]+/gu;
