@@ -7,6 +7,12 @@ import { print } from './output.ts';
 
 type Entry = [words: string[], command: Command];
 
+const YARGS_TYPES: Partial<Record<Option['type'], 'boolean' | 'number'>> = {
+  boolean: 'boolean',
+  number: 'number',
+  integer: 'number',
+};
+
 const COMPLETION_SUMMARY = 'Print a completion script for bash or zsh';
 const COMPLETION_HELP = `agy-dispatch completion
 
@@ -68,7 +74,7 @@ function slot(key: string, { type, required }: Option): string {
 function describe(parser: Argv, command: Command | undefined, below: Entry[]): Argv {
   const kind = ({ type, describe, choices }: Option) =>
     ({
-      type: type === 'boolean' ? type : type === 'number' || type === 'integer' ? 'number' : 'string',
+      type: YARGS_TYPES[type] ?? 'string',
       describe: type === 'list' || type === 'paths' ? `${describe} (may be repeated)` : describe,
       choices,
     }) as const;

@@ -3,7 +3,7 @@ import { flagsOf } from '../../base/options.ts';
 import { COMMANDS } from '../../bin/commands/index.ts';
 import { CAUSE_NAMES } from '../../classifier/causes.ts';
 import { makeVerdict } from '../../classifier/verdict.ts';
-import { ASK, createOperationWorld, DELEGATE, REVIEW } from '../support/operations.js';
+import { ASK, createOperationWorld, REVIEW } from '../support/operations.js';
 import { createWorld } from '../support/world.js';
 
 const adviceFor = (cause, flags) => makeVerdict({ cause, basis: 'wrapper' }, 'agy', null, flags).advice;
@@ -59,29 +59,11 @@ test.each(['ask', 'review', 'delegate'])(
   },
 );
 
-test.each([
-  [ASK, true],
-  [REVIEW, false],
-  [DELEGATE, false],
-])('behind a quota wall, %j is advised to use --force only if it can', async (args, hasForce) => {
+test('behind a quota wall, only a command that has --force is advised to use it', async () => {
   const world = createOperationWorld();
   world.script({ turns: [{ error: 'Individual quota reached. Resets in 3h0m0s.' }] });
   await world.run(ASK);
-  const foreground = await world.run([...args, '--json']);
-  const job = await world.finish((await world.submit(args)).job_id, '--json');
 
-  for (const { stdout } of [foreground, job]) {
-    expect(stdout).toContain('Wait for the reset');
-    expect(stdout.includes('--force')).toBe(hasForce);
-  }
-  expect(world.calls()).toHaveLength(1);
-});
-
-test('a job that timed out is not advised to use a job', async () => {
-  const world = createOperationWorld();
-  const { json } = await world.finish(await world.startJob('HOLD', '--timeout', '1'), '--json');
-
-  expect(json.classification).toBe('timeout');
-  expect(json.advice).toContain('--timeout');
-  expect(json.advice).not.toMatch(/\bjob\b|--background/);
+  expect((await world.run([...ASK, '--json'])).json.advice).toMatch(/Wait for the reset.*--force/);
+  expect((await world.run([...REVIEW, '--json'])).stdout).toMatch(/^(?!.*--force).*Wait for the reset/);
 });

@@ -1,6 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { runInProcess } from '../support/command-line.js';
 import { ASK, createOperationWorld, DELEGATE, REVIEW } from '../support/operations.js';
 import { createWorld } from '../support/world.js';
 
@@ -64,33 +65,17 @@ describe('a fault of the machine is for the user, and still exits 3', () => {
     ])('%s', async (_, damage) => {
       const world = createOperationWorld();
       damage(world);
-      expectFault(await world.run([...args, '--json']), /git/i);
+      expectFault(await runInProcess(world, [...args, '--json']), /git/i);
     });
   });
 
   test("but a caller's mistake is for the caller", async () => {
-    const { code, json } = await createWorld().run(['ask', '--prompt-file', 'absent.txt', '--json']);
+    const { code, json } = await runInProcess(createWorld(), [
+      'ask',
+      '--prompt-file',
+      'absent.txt',
+      '--json',
+    ]);
     expect({ code, next: json.next_action }).toEqual({ code: 3, next: 'fix-call' });
   });
-});
-
-test.each([
-  ['reveiw', '`review`'],
-  ['docter', '`doctor`'],
-  ['status', '`job status`'],
-  ['delegate lsit', 'delegate list`'],
-  ['review chekc', 'review check`'],
-  ['job reslut', '`job result`'],
-  ['help reveiw', '`review`'],
-  ['help job wiat', '`job wait`'],
-  ['help nosuch', '--help'],
-  ['reveiw --help', '`review`'],
-  ['ask --promt Hello', '`--prompt`'],
-])('the slip "%s" exits 3 and points to %s', async (line, suggestion) => {
-  const world = createWorld();
-  const { code, stdout, stderr } = await world.run(line.split(' '));
-
-  expect({ code, stdout }).toEqual({ code: 3, stdout: '' });
-  expect(stderr).toContain(suggestion);
-  expect(world.calls()).toEqual([]);
 });

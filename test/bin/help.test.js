@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
+import { VERSION } from '../../base/installation.ts';
 import { COMMANDS } from '../../bin/commands/index.ts';
+import { runInProcess } from '../support/command-line.js';
 import { createWorld } from '../support/world.js';
 
-const overview = async (args = ['--help']) => (await createWorld().run(args)).stdout;
+const overview = async (args = ['--help']) => (await runInProcess(createWorld(), args)).stdout;
 const commandsIn = (text) => [...text.matchAll(/^ {2}(\w+(?: \w+)?) {2,}[A-Z]/gm)].map(([, name]) => name);
 
 test('the overview groups the commands, everyday ones first', async () => {
@@ -39,4 +41,28 @@ test("a subcommand's help lists its own positionals, and not its parent's", asyn
   const text = await overview(['delegate', 'diff', '--help']);
 
   expect(text.match(/^ {2}[a-z]+(?= {2})/gm)).toEqual(['  id']);
+});
+
+test("a subcommand's help has none of its parent's flags", async () => {
+  const { stdout } = await createWorld().run(['review', 'check', '--help']);
+  expect(stdout.match(/^ +--[\w-]+/gm).map((flag) => flag.trim())).toEqual([
+    '--help',
+    '--base',
+    '--staged',
+    '--pushed',
+    '--cwd',
+    '--json',
+    '--strict',
+  ]);
+});
+
+test.each([
+  [['completion', '--help'], 'Example:'],
+  [['completion'], 'agy-dispatch'],
+  [['--version'], VERSION],
+  [['help', 'job', 'wait'], '--any'],
+  [['ask', '-h'], '--prompt-file'],
+  [['help', 'call'], '--trust-workspace'],
+])('%j prints help', async (args, text) => {
+  expect(await createWorld().run(args)).toMatchObject({ code: 0, stdout: expect.stringContaining(text) });
 });

@@ -99,24 +99,3 @@ test('an answer that stdout takes only in part fails aloud, and is saved', async
   expect(run).toMatchObject({ code: 3, stderr: expect.stringContaining('cannot write to stdout') });
   expect(readFileSync(/the answer is in (.*)/.exec(run.stderr)[1], 'utf8')).toContain(answer);
 });
-
-test("a subcommand's help has none of its parent's flags", async () => {
-  const { stdout } = await createWorld().run(['review', 'check', '--help']);
-  expect(stdout.match(/^ +--[\w-]+/gm).map((flag) => flag.trim())).toEqual([
-    '--help',
-    '--base',
-    '--staged',
-    '--pushed',
-    '--cwd',
-    '--json',
-    '--strict',
-  ]);
-});
-
-test.each([
-  [['completion', '--help'], 'Example:'],
-  [['ask', '-h'], '--prompt-file'],
-  [['help', 'call'], '--trust-workspace'],
-])('%j prints help', async (args, text) => {
-  expect(await createWorld().run(args)).toMatchObject({ code: 0, stdout: expect.stringContaining(text) });
-});

@@ -1,18 +1,30 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { runInProcess } from '../support/command-line.js';
 import { createWorld } from '../support/world.js';
 import { ASK, flagOf, writeConfig } from './calls.js';
 
-async function expectRefusal(world, args, cause, env) {
-  const { code, stdout, stderr } = await world.run(args, { env });
+async function expectRefusal(world, args, cause, env, run = (...given) => runInProcess(world, ...given)) {
+  const { code, stdout, stderr } = await run(args, { env });
   expect(stderr).toContain(cause);
   expect(stderr).toMatch(/^agy-dispatch: .+\n.+\n$/);
   expect([code, stdout, world.calls(), world.probes()]).toEqual([3, '', [], []]);
 }
 
+test('the real program refuses a mistake in two lines, before spending', () => {
+  const world = createWorld();
+  return expectRefusal(world, [...ASK, '--timeout', '9999999'], '--timeout cannot be 9999999', {}, world.run);
+});
+
 test.each([
   [[], 'the prompt is empty'],
+  [['call', '--vendor', 'nobody'], '--vendor cannot be "nobody"'],
+  [['call', '--web=yes'], '--web takes no value'],
+  [['call', '--model', 'a', '--model', 'b'], '--model is given twice'],
+  [['delegate', '--confine', '--no-confine'], 'contradicts an earlier flag'],
+  [['job', 'start', '--batch', 'b.yaml', '--max-parallel', '1.5'], '--max-parallel cannot be 1.5'],
+  [['delegate', 'land', 'task-1a2b3c4d', '--timeout', '9999999'], '--timeout cannot be 9999999'],
   [['frob'], 'no command "frob"'],
   [['delegate', '--verify', 'npm', 'test', 'Fix it'], "A flag's value needs quotes too"],
   [['delegate', 'continue', 'Add a test'], "Put a task's id right after the command"],
@@ -20,7 +32,7 @@ test.each([
   [[...ASK, '--prompt-file', 'a'], 'both'],
   [['--prompt-file', 'absent'], 'cannot read'],
   [[...ASK, '--pydantic', 'a:B'], 'Use --schema'],
-  [[...ASK, '--timeout', '0'], 'the timeout is 0'],
+  [[...ASK, '--timeout', '0'], '--timeout cannot be 0'],
   [[...ASK, '--model=--yolo'], "not a model's name"],
   [[...ASK, '--cwd', 'absent'], 'not a folder'],
   [[...ASK, '--output', 'absent/a'], 'cannot write'],
@@ -85,6 +97,13 @@ test.each(['\n', '\r\n', '\r'])('never_send holds below a comment when lines end
   return expectRefusal(world, ['--prompt', 'Go'], 'listed under never_send');
 });
 
+test('a glob under never_send holds in the real program, from a file that PowerShell saved', () => {
+  const world = createWorld();
+  const text = `\ufeffreview:\r\n  legs:\r\n    # - agy\r\nnever_send:\r\n  - ${world.root}/proj*\r\n`;
+  writeConfig(world, Buffer.from(text, 'utf16le'));
+  return expectRefusal(world, ASK, 'listed under never_send', {}, world.run);
+});
+
 test('a hardened call may write its --output inside the allowed roots', async () => {
   const world = createWorld();
   const env = { AGY_DISPATCH_HARDENED: '1', AGY_DISPATCH_ALLOWED_ROOTS: world.project };
@@ -101,7 +120,10 @@ test.each([
   await expectRefusal(world, ASK, variable, { [variable]: value });
   const origin = `vendors.agy.${key} in ${writeConfig(world, `vendors: {agy: {${key}: ${value}}}`)}`;
   await expectRefusal(world, ASK, origin);
-  expect(await world.run(['doctor'])).toMatchObject({ code: 1, stdout: expect.stringContaining(origin) });
+  expect(await runInProcess(world, ['doctor'])).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining(origin),
+  });
 });
 
 test.each([
@@ -119,3 +141,31 @@ test.each([
   [['waive', 'f-1a2b3c4d', 'It', 'cannot'], '`agy-dispatch waive f-1a2b3c4d --reason "'],
   [['hook', 'install'], '`agy-dispatch hook install pre-push`'],
 ])('%j is shown an example', (args, example) => expectRefusal(createWorld(), args, example));
+
+test.each([
+  ['reveiw', '`review`'],
+  ['docter', '`doctor`'],
+  ['status', '`job status`'],
+  ['delegate lsit', 'delegate list`'],
+  ['review chekc', 'review check`'],
+  ['job reslut', '`job result`'],
+  ['help reveiw', '`review`'],
+  ['help job wiat', '`job wait`'],
+  ['help nosuch', '--help'],
+  ['reveiw --help', '`review`'],
+  ['ask --promt Hello', '`--prompt`'],
+])('the slip "%s" exits 3 and points to %s', async (line, suggestion) => {
+  const world = createWorld();
+  const { code, stdout, stderr } = await runInProcess(world, line.split(' '));
+
+  expect({ code, stdout }).toEqual({ code: 3, stdout: '' });
+  expect(stderr).toContain(suggestion);
+  expect(world.calls()).toEqual([]);
+});
+
+test.each([['gate'], ['audit', 'check']])(
+  'a mistake in %s exits 64, as its callers expect',
+  async (...words) => {
+    expect((await runInProcess(createWorld(), [...words, '--nonsense'])).code).toBe(64);
+  },
+);

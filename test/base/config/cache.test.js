@@ -6,7 +6,7 @@ import { ASK, createOperationWorld } from '../../support/operations.js';
 const SPY = `process.on('exit', () =>
   require('fs').writeFileSync(__filename + '.json', JSON.stringify(Object.keys(require.cache))));`;
 
-/** Makes a call, and says which of the two libraries it loaded. */
+/** Makes a call, and says which of the slow libraries it loaded. */
 async function librariesOf(world, command) {
   const spy = world.write('../spy.cjs', SPY);
   const args = ['-r', spy, world.cli, command, '--prompt', 'Hello'];
@@ -15,7 +15,9 @@ async function librariesOf(world, command) {
   const modules = JSON.parse(readFileSync(`${spy}.json`, 'utf8'))
     .filter((path) => dirname(path) === join(inject('plugin'), 'lib'))
     .flatMap((path) => inject('bundleContents')[basename(path)]);
-  return ['yaml', 'zod'].filter((name) => modules.some((path) => path.includes(`node_modules/${name}/`)));
+  return ['yaml', 'zod', 'execa'].filter((name) =>
+    modules.some((path) => path.includes(`node_modules/${name}/`)),
+  );
 }
 
 test.each(['ask', 'call'])(
