@@ -14,9 +14,9 @@ import { diffSchema } from '../workflows/delegate/diff.ts';
 import { gateSchema } from '../workflows/delegate/gate/gate.ts';
 import { landingSchema } from '../workflows/delegate/land/result.ts';
 import { delegationSchema, recordSchema } from '../workflows/delegate/result.ts';
-import { doctorSchema } from '../workflows/health/doctor/doctor.ts';
 import { driftResultSchema } from '../workflows/health/drift/result.ts';
 import { snapshotSchema } from '../workflows/health/drift/snapshot.ts';
+import { doctorSchema } from '../workflows/health/finding.ts';
 import { entrySchema } from '../workflows/history/entry.ts';
 import {
   groupSchema,

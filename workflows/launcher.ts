@@ -6,13 +6,10 @@ import { EXECUTABLE, VERSION } from '../base/installation.ts';
 import { realPath } from '../base/os/paths.ts';
 import { launcherScript } from '../base/os/scripts.ts';
 import { listFolder, writePrivate } from '../base/store/files.ts';
+import { claudeHome, defaultClaudeHome, ORPHAN_MARK } from '../wrapper/vendors/claude/home.ts';
+import { codexHome, defaultCodexHome } from '../wrapper/vendors/codex/host.ts';
 import { isAtLeast } from '../wrapper/vendors/version.ts';
 
-/** Claude Code keeps the folder of a version that was uninstalled or replaced, and puts this file in it. */
-const ORPHAN_MARK = '.orphaned_at';
-
-export const codexHome = (): string => process.env.CODEX_HOME || join(homedir(), '.codex');
-const claudeHome = (): string => process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude');
 export const launcherPath = (): string => join(homedir(), '.local', 'bin', 'agy-dispatch');
 
 /** The launcher gives terminals, hooks, schedules and Codex's rule a path that no update changes. */
@@ -26,7 +23,7 @@ export function launcher(): OwnedFile {
  */
 function findProgram() {
   const root = dirname(dirname(EXECUTABLE));
-  const hosts = [join(homedir(), '.claude'), join(homedir(), '.codex'), claudeHome(), codexHome()];
+  const hosts = [defaultClaudeHome(), defaultCodexHome(), claudeHome(), codexHome()];
   const hostCaches = hosts.map((host) => realPath(join(host, 'plugins/cache/agy-dispatch/agy-dispatch')));
   const caches = [
     ...new Set(basename(root).startsWith(VERSION) ? [...hostCaches, dirname(root)] : hostCaches),

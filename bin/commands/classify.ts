@@ -1,5 +1,4 @@
 import { boundedPath } from '../../base/config/bounds.ts';
-import { UsageError } from '../../base/errors.ts';
 import { callOptions } from '../../workflows/call/options.ts';
 import { SANDBOXES } from '../../wrapper/call/request.ts';
 import { classify } from '../../wrapper/classify.ts';
@@ -18,7 +17,7 @@ export const command = defineCommand({
   },
   options: {
     stderr: { type: 'string', describe: "A file with the vendor's stderr" },
-    exitCode: { type: 'number', describe: "The vendor's exit code (default: 0)" },
+    exitCode: { type: 'integer', describe: "The vendor's exit code (default: 0)" },
     sandbox: {
       type: 'string',
       choices: SANDBOXES,
@@ -28,8 +27,6 @@ export const command = defineCommand({
     vendor: { ...callOptions.vendor, describe: 'The vendor that produced the output (default: agy)' },
   },
   run({ file, stderr, json: _, ...saved }) {
-    if (!Number.isSafeInteger(saved.exitCode ?? 0))
-      throw new UsageError(`--exit-code cannot be ${saved.exitCode}`, 'Give a whole number.');
     const stderrPath = stderr === undefined ? undefined : boundedPath(stderr, '--stderr');
     return classify({ ...saved, path: boundedPath(file, 'the file', { orState: true }), stderrPath });
   },

@@ -1,11 +1,8 @@
 import { UsageError } from '../../base/errors.ts';
 import { plural } from '../../base/text.ts';
-import { type Diagnosis, runDoctor, runLiveDoctor } from '../../workflows/health/doctor/doctor.ts';
-import { isProblem } from '../../workflows/health/finding.ts';
-import type { RehearsalOptions } from '../../workflows/health/rehearsal/rehearsal.ts';
-import { checkTimeout } from '../../wrapper/call/defaults.ts';
-import { findBinary } from '../../wrapper/vendors/binary.ts';
-import { VENDORS, vendorNamed } from '../../wrapper/vendors/index.ts';
+import { runDoctor, runLiveDoctor } from '../../workflows/health/doctor/doctor.ts';
+import { type Diagnosis, isProblem } from '../../workflows/health/finding.ts';
+import { runRehearsal } from '../../workflows/health/rehearsal/rehearsal.ts';
 import { defineCommand } from '../cli/command.ts';
 import { log, paint, paragraph } from '../cli/output.ts';
 import { interruptible } from '../cli/signals.ts';
@@ -29,6 +26,8 @@ export const command = defineCommand({
     },
     timeout: {
       type: 'number',
+      above: 0,
+      max: 86_400,
       describe: 'Seconds allowed for each check (default: 15), or for each run of --rehearse (default: 90)',
     },
   },
@@ -37,7 +36,7 @@ export const command = defineCommand({
       throw new UsageError(`--rehearse does not go with --${fix ? 'fix' : 'live'}`, 'Give one of them.');
     if (vendor && !rehearse)
       throw new UsageError('--vendor needs --rehearse', 'Add --rehearse, or leave --vendor out.');
-    const timeoutMs = timeout === undefined ? undefined : checkTimeout(timeout) * 1000;
+    const timeoutMs = timeout === undefined ? undefined : timeout * 1000;
     if (rehearse) return interruptible((signal) => runRehearsal(vendor, { timeoutMs, signal }));
     return interruptible((signal) =>
       live
@@ -47,14 +46,6 @@ export const command = defineCommand({
   },
   render,
 });
-
-async function runRehearsal(names: string[] | undefined, options: RehearsalOptions): Promise<Diagnosis> {
-  const vendors = names ? [...new Set(names)].map(vendorNamed) : VENDORS.filter(findBinary);
-  const { rehearse } = await import('../../workflows/health/rehearsal/rehearsal.ts');
-  const findings = await rehearse(vendors, options);
-  const ok = !findings.some(isProblem);
-  return { ok, exit_code: ok ? 0 : 1, findings };
-}
 
 function render({ ok, findings, report }: Diagnosis, { rehearse }: { rehearse?: boolean }): string[] {
   const width = Math.max(...findings.map(({ check }) => check.length)) + 2;

@@ -47,7 +47,7 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
   'rules undo': async () => ({ command: (await import('./rules.ts')).undoCommand }),
   'rules export': async () => ({ command: (await import('./rules.ts')).exportCommand }),
   'rules import': async () => ({ command: (await import('./rules.ts')).importCommand }),
-  stats: () => import('./stats.ts'),
+  stats: async () => ({ command: (await import('./rules.ts')).statsCommand }),
   drift: () => import('./drift.ts'),
   setup: () => import('./setup.ts'),
   doctor: () => import('./doctor.ts'),

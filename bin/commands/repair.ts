@@ -39,7 +39,12 @@ export const repairCommand = defineCommand({
       describe:
         'The vendor that analyses the run-log (default: the one in the config file, or the first installed)',
     },
-    timeout: { type: 'number', describe: 'Seconds allowed for the whole repair (default: 300)' },
+    timeout: {
+      type: 'number',
+      above: 0,
+      max: 86_400,
+      describe: 'Seconds allowed for the whole repair (default: 300)',
+    },
   },
   describeError: errorResult,
   async run({ run_log, analyzer, timeout }, caller) {

@@ -1,8 +1,10 @@
 import { boundedPath } from '../../base/config/bounds.ts';
-import { clip } from '../../base/text.ts';
+import { clip, plural } from '../../base/text.ts';
+import { parseMoment } from '../../base/time.ts';
 import { openEscalations } from '../../classifier/learning/match.ts';
 import type { Escalation, Rule } from '../../classifier/learning/rulebook.ts';
 import { exportRules, importRules, undoRule } from '../../workflows/repair/rules.ts';
+import { collectStats, type Stats } from '../../workflows/repair/stats.ts';
 import { readRulebook } from '../../wrapper/state/rules.ts';
 import { defineCommand } from '../cli/command.ts';
 import { fields, paint, paragraph, printResult } from '../cli/output.ts';
@@ -73,3 +75,36 @@ export const importCommand = defineCommand({
     `${imported.length} imported, ${skipped.length} skipped.`,
   ],
 });
+
+export const statsCommand = defineCommand({
+  summary: 'Count the calls made, the tokens used and the rules learned',
+  example: 'stats --since 7d',
+  options: {
+    since: {
+      type: 'string',
+      describe: 'How far back to count: an age such as 7d, or a date (default: all that are logged)',
+    },
+  },
+  run: ({ since }) => collectStats(since === undefined ? undefined : parseMoment(since, '--since')),
+  render: renderStats,
+});
+
+function renderStats(stats: Stats): string[] {
+  const list = (counts: Record<string, number>) =>
+    Object.entries(counts)
+      .map(([name, count]) => `${name} ${count}`)
+      .join(', ');
+  const { usage, analyzer_share: share } = stats;
+  return fields({
+    since: stats.since,
+    calls: stats.calls,
+    'by classification': list(stats.by_token),
+    'by vendor': list(stats.by_vendor),
+    'tokens used': usage && `${usage.total_tokens} (${usage.input_tokens} in, ${usage.output_tokens} out)`,
+    learned: `${plural(stats.rules_learned, 'rule')}, ${plural(stats.rule_hits, 'hit')}`,
+    'needed an analyzer':
+      share === null
+        ? null
+        : `${stats.needed_analyzer} of ${plural(stats.failures, 'failure')} (${Math.round(share * 100)}%)`,
+  });
+}

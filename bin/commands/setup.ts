@@ -11,8 +11,8 @@ import {
   type SandboxReport,
   type SetupStep,
 } from '../../workflows/setup/setup.ts';
-import { planSignIn, ROUTE_HELP } from '../../workflows/setup/sign-in.ts';
-import { findSignIn, ROUTES, type Route, TERMS } from '../../wrapper/vendors/agy/settings.ts';
+import { planSignIn } from '../../workflows/setup/sign-in.ts';
+import { findSignIn, ROUTE_HELP, ROUTES, type Route, TERMS } from '../../wrapper/vendors/agy/settings.ts';
 import { defineCommand } from '../cli/command.ts';
 import { joinPresent, paragraph, print } from '../cli/output.ts';
 import { askUser, isOnTerminal } from '../cli/terminal.ts';

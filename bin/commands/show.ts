@@ -1,13 +1,12 @@
 import { boundedPath } from '../../base/config/bounds.ts';
 import { UsageError } from '../../base/errors.ts';
-import { plural } from '../../base/text.ts';
-import { failureReport } from '../../workflows/repair/report.ts';
+import { codeSpan, plural } from '../../base/text.ts';
+import { BASES, type FailureReport, failureReport } from '../../workflows/repair/report.ts';
 import { nameRunLog } from '../../wrapper/call/make-report.ts';
 import { judgeRun } from '../../wrapper/judge-run.ts';
 import { latestRunLog, type RunLog, readRunLog } from '../../wrapper/state/run-logs.ts';
 import { defineCommand } from '../cli/command.ts';
 import { fields, joinPresent, paint, printResult, quote, table } from '../cli/output.ts';
-import { BASES, renderReport } from '../render/failure-report.ts';
 
 export const command = defineCommand({
   summary: 'Show why a run failed, with its errors and its last steps',
@@ -18,7 +17,7 @@ export const command = defineCommand({
   options: {
     report: {
       type: 'boolean',
-      describe: 'Print a Markdown bug report with private details removed. Nothing is sent',
+      describe: "Print a Markdown bug report, without the vendor's own words. Nothing is sent",
     },
   },
   async run({ run_log, report, json }) {
@@ -26,9 +25,9 @@ export const command = defineCommand({
     if (!path) throw new UsageError('there is no failed run to show', 'Only a failed call leaves a run-log.');
     const runLog = readRunLog(path);
     if (report) {
-      const scrubbed = failureReport(runLog);
-      const lines = renderReport(scrubbed);
-      await printResult({ ...scrubbed, markdown: lines.join('\n') }, json, () => lines);
+      const facts = failureReport(runLog);
+      const lines = renderReport(facts);
+      await printResult({ ...facts, markdown: lines.join('\n') }, json, () => lines);
       return 0;
     }
     const { escalation } = await judgeRun(runLog.evidence, runLog.vendor_version);
@@ -72,5 +71,35 @@ function render(runLog: RunLog, path: string, analysis: string | null = null): s
     ...quoted('What did not match the schema', runLog.schema_problems),
     ...quoted('Why the analyzer found no rule', analysis),
     ...section('Timeline of the last steps', table(steps)),
+  ];
+}
+
+/** Markdown for a bug report. */
+function renderReport(report: FailureReport): string[] {
+  const { decided_by: decided, errors } = report;
+  const code = (text: string | null) => text && codeSpan(text);
+  const facts = {
+    'agy-dispatch': `${report.version}, on ${report.platform} with Node.js ${report.node}`,
+    Vendor: joinPresent([code(report.vendor), code(report.vendor_version)], ' '),
+    Model: code(report.model),
+    Sandbox: code(report.sandbox),
+    Reason: code(report.reason),
+    'Decided by': BASES[decided.basis],
+    'The vendor said': joinPresent([
+      report.status && `status ${code(report.status)}`,
+      report.vendor_exit_code !== null && `exit ${report.vendor_exit_code}`,
+      report.http_status !== null && `HTTP ${report.http_status}`,
+      report.kind && `an error type that means ${report.kind}`,
+      report.ended && `ended by ${report.ended}`,
+    ]),
+    'Error text in': errors.map(({ channel }) => channel).join(', '),
+    Run: `${report.elapsed_s.toFixed(1)} s, ${plural(report.attempts, 'attempt')}, ${plural(report.errored_steps, 'failed step')}`,
+  };
+  return [
+    `## A call ended as ${codeSpan(report.classification)}`,
+    '',
+    ...Object.entries(facts).flatMap(([label, value]) => (value ? [`- **${label}:** ${value}`] : [])),
+    '',
+    "The vendor's own words are left out, because they may be private. `agy-dispatch show` prints them.",
   ];
 }

@@ -7,9 +7,9 @@ import { expect, test } from 'vitest';
 import { tryOr } from '../../base/errors.ts';
 import { resolveCall } from '../../wrapper/call/resolve.ts';
 import { readSavedSettings } from '../../wrapper/vendors/agy/settings.ts';
-import { invokeWithSettings as claude } from '../../wrapper/vendors/claude/invocation.ts';
-import { invokeWithSettings as codex } from '../../wrapper/vendors/codex/invocation.ts';
-import { invoke as gemini } from '../../wrapper/vendors/gemini/invocation.ts';
+import { prepare as claude } from '../../wrapper/vendors/claude/invocation.ts';
+import { prepare as codex } from '../../wrapper/vendors/codex/invocation.ts';
+import { prepare as gemini } from '../../wrapper/vendors/gemini/invocation.ts';
 import { enterWorld, fuzz, OPTIONS } from './fuzz.js';
 import { line, mutatedBytes, mutatedJson } from './mutate.js';
 

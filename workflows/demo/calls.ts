@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { plural } from '../../base/text.ts';
-import { dispatch, type Outcome } from '../../wrapper/dispatch.ts';
+import type { Outcome } from '../../wrapper/dispatch.ts';
 import { readOwnRunLog } from '../../wrapper/state/run-logs.ts';
 import { applyReply } from '../repair/apply.ts';
 import type { Scene, Stage } from './stage.ts';
@@ -12,7 +12,7 @@ export const CALL_SCENES = [answer, falseSuccess, quotaWall, forbiddenWrite];
 /** Makes one call, in which the stand-in plays this turn. */
 export function play(stage: Stage, turn: ScriptedTurn): Promise<Outcome> {
   stage.script({ turns: [turn] });
-  return dispatch({ prompt: 'How long does a retry wait?', cwd: stage.project }, stage.context);
+  return stage.context.call({ prompt: 'How long does a retry wait?', cwd: stage.project }, stage.context);
 }
 
 export function classification({ report }: Outcome): string {

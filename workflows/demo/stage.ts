@@ -3,6 +3,7 @@ import { delimiter, dirname, join } from 'node:path';
 import { LIB_FOLDER } from '../../base/installation.ts';
 import { flagsOf } from '../../base/options.ts';
 import { execScript } from '../../base/os/shell.ts';
+import { dispatch } from '../../wrapper/dispatch.ts';
 import { callOptions } from '../call/options.ts';
 import type { Context } from '../context.ts';
 import type { Script } from './stand-in/script.ts';
@@ -54,7 +55,7 @@ export function setStage(root: string, signal: AbortSignal): Stage {
   return {
     root,
     project,
-    context: { config: {}, flags: flagsOf(callOptions), signal },
+    context: { config: {}, flags: flagsOf(callOptions), signal, call: dispatch, cwd: project },
     script: (content) => writeFileSync(script, JSON.stringify(content)),
   };
 }

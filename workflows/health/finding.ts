@@ -1,6 +1,9 @@
 import * as z from 'zod/mini';
 import { AdvisedError, messageOf } from '../../base/errors.ts';
 import { safeLine } from '../../base/secrets/scrub.ts';
+import type { Halt } from '../../classifier/evidence.ts';
+import { makeVerdict, type Verdict } from '../../classifier/verdict.ts';
+import { agy } from '../../wrapper/vendors/agy/index.ts';
 
 export const findingSchema = z.object({
   check: z.string(),
@@ -10,6 +13,16 @@ export const findingSchema = z.object({
 });
 
 export type DoctorFinding = z.infer<typeof findingSchema>;
+
+export const doctorSchema = z.object({
+  ok: z.boolean(),
+  exit_code: z.int(),
+  findings: z.array(findingSchema),
+  /** With `--live`: Markdown for a bug report. */
+  report: z.optional(z.string()),
+});
+
+export type Diagnosis = z.infer<typeof doctorSchema>;
 
 /** A finding that has yet to be given its check's name. */
 export type Judgement = Omit<DoctorFinding, 'check'>;
@@ -47,3 +60,15 @@ export async function examine(
 }
 
 export const isProblem = ({ status }: Judgement): boolean => status === 'problem';
+
+/** A verdict on a call or a probe that failed, as a problem. */
+export const refused = ({ reason, advice }: Verdict): Judgement => problem(`${reason}.`, advice);
+
+/** The problem that would stop a call to agy before it starts. */
+export const halted = (halt: Halt): Judgement =>
+  refused(makeVerdict({ ...halt, basis: 'wrapper' }, agy.name, null));
+
+export function conclude(findings: DoctorFinding[]): Diagnosis {
+  const ok = !findings.some(isProblem);
+  return { ok, exit_code: ok ? 0 : 1, findings };
+}

@@ -1,15 +1,16 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import instructions from '../../agents/agy-wrapper-repair.md';
+import { withScratch } from '../../base/os/folders.ts';
+import { steadyNow } from '../../base/time.ts';
 import { bookkeep, warn } from '../../base/warnings.ts';
 import { judge } from '../../classifier/judge.ts';
 import { ADDRESSED } from '../../classifier/learning/addressed.ts';
 import { isAddressed } from '../../classifier/learning/learn.ts';
 import { BACKOFF_SECONDS, backOff } from '../../wrapper/call/attempts.ts';
-import type { CallContext } from '../../wrapper/call/context.ts';
-import { checkTimeout } from '../../wrapper/call/defaults.ts';
 import { sumUsage, verdictReport } from '../../wrapper/call/make-report.ts';
 import type { CallRequest } from '../../wrapper/call/request.ts';
-import { dispatch, type Outcome } from '../../wrapper/dispatch.ts';
+import type { Outcome } from '../../wrapper/dispatch.ts';
 import { judgeRun, patternsOf } from '../../wrapper/judge-run.ts';
 import type { Report } from '../../wrapper/report.ts';
 import { fromZod } from '../../wrapper/schema/from-zod.ts';
@@ -21,9 +22,6 @@ import type { Context } from '../context.ts';
 import { applyReply, asidesOf } from './apply.ts';
 import { replySchema } from './reply.ts';
 import { type RepairResult, refusedResult, verdictResult } from './result.ts';
-import { withScratch } from '../../base/os/folders.ts';
-import { steadyNow } from '../../base/time.ts';
-import instructions from '../../agents/agy-wrapper-repair.md';
 
 export interface RepairOptions {
   analyzer?: string;
@@ -36,9 +34,12 @@ const DEFAULT_TIMEOUT_SECONDS = 300;
 export async function repair(
   own: OwnRunLog,
   options: RepairOptions,
-  { config, flags, signal }: Context,
+  context: Context,
 ): Promise<RepairResult> {
-  const deadline = steadyNow() + checkTimeout(options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
+  const { config, flags, signal, call } = context;
+  // The analyzer gets none of the messages or listeners of the call that failed.
+  const ofAnalyzer = { config, flags, signal, cwd: context.cwd };
+  const deadline = steadyNow() + (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
   const { evidence, vendor_version: version } = own.runLog;
   // No analyzer is called if the failure was already analysed, or if the rulebook cannot be read.
   const verdict = judge(evidence, { patterns: patternsOf(evidence.vendor), book: readRulebook(), version });
@@ -57,9 +58,9 @@ export async function repair(
     async function analyse(note: string): Promise<RepairResult> {
       const prompt = `${instructions.text.replace(/^---[\s\S]*?---\s*/, '')}\nThe run-log: ${copy}\n${note}`;
       const timeoutSeconds = Math.max(0.001, (deadline - steadyNow()) / 1000);
-      const { answer, report } = await dispatch(
+      const { answer, report } = await call(
         { prompt, vendor, cwd, ownCwd: true, schema, timeoutSeconds, purpose: 'analysis' },
-        { config, flags, signal },
+        ofAnalyzer,
       );
       return answer === null ? analyzerFailed(report, own.path) : applyReply(own, answer);
     }
@@ -85,11 +86,7 @@ function analyzerFailed(report: Report, path: string): RepairResult {
 }
 
 /** Analyses a call that has just failed, inside its deadline, and gives the outcome as it is now understood. */
-export async function autoRepair(
-  failed: Outcome,
-  request: CallRequest,
-  context: CallContext,
-): Promise<Outcome> {
+export async function autoRepair(failed: Outcome, request: CallRequest, context: Context): Promise<Outcome> {
   const { report, call, attempt } = failed;
   const startedAt = steadyNow() - report.elapsed_s * 1000;
   const deadline = startedAt + call.timeoutSeconds * 1000;
@@ -113,7 +110,7 @@ export async function autoRepair(
   ) {
     // After a fallback, the call that failed is not the one that the request names.
     const same = { vendor: call.vendor.name, model: call.model, effort: call.effort };
-    const retry = await dispatch(
+    const retry = await context.call(
       { ...request, ...same, repairMode: true, timeoutSeconds: remaining() },
       context,
     );

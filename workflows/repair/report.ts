@@ -1,24 +1,26 @@
 import * as z from 'zod/mini';
 import { VERSION } from '../../base/installation.ts';
-import { scrub } from '../../base/secrets/scrub.ts';
-import { clip, printable } from '../../base/text.ts';
-import { BLANK, type Channel, errorChannels, normalize } from '../../classifier/channels.ts';
+import { CAUSES } from '../../classifier/causes.ts';
 import { evidenceSchema } from '../../classifier/evidence.ts';
+import { SANDBOXES } from '../../wrapper/call/request.ts';
 import { type RunLog, runLogSchema } from '../../wrapper/state/run-logs.ts';
-import { anonymize } from './privacy/anonymize.ts';
-import { blankEchoes, textsOf } from './privacy/echoes.ts';
+import { VENDOR_NAMES } from '../../wrapper/vendors/index.ts';
+
+/** What a verdict can rest on, in words. */
+export const BASES: Partial<Record<string, string>> = {
+  wrapper: "agy-dispatch's own check",
+  stream: "the run's own events",
+  pattern: 'a built-in pattern',
+  code: 'an error code from the vendor',
+  rule: 'a learned rule',
+  default: 'no pattern, code or rule',
+};
 
 const CHANNELS = ['result', 'typed', 'stderr'] as const;
-const MAX_CHANNEL_CHARS = 4000;
 
-/** Places where an error quotes a request, a reply or a file, besides those that the classifier blanks. */
-const QUOTATIONS = [
-  /([“«„]|(?<!\p{L})‘)(?:[^“”«»„‘’]|’(?=\p{L}))*/gu,
-  /(\b(?:text|body|answer|reply|response|completion|snippet|data|value|instructions)\\?"?\s*[:=]\s*)\\?"(?:[^"\\]|\\.)*"/gi,
-  /(\b(?:prompt|answer|reply|contents?|request body|user message)(?: was)?: )(?!["…])[\s\S]*/gi,
-];
-
-const FIELD_VALUE = /(?<=[:=] ?)"((?:[^"\\]|\\.)*)"/g;
+/** Any other word in a model's id may name the user's own deployment. */
+const PUBLIC_MODEL =
+  /^(?:(?:gemini|claude|gpt|codex|oss|pro|flash|lite|opus|sonnet|haiku|mini|nano|preview|thinking|low|medium|x?high|max|\d[\d.]{0,7}[bo]?)(?:-|$))+$/;
 
 const maybeText = z.nullable(z.string());
 
@@ -33,7 +35,7 @@ export const failureReportSchema = z.object({
   sandbox: maybeText,
   classification: runLogSchema.shape.classification,
   reason: maybeText,
-  decided_by: z.object({ basis: z.string(), text: maybeText }),
+  decided_by: z.object({ basis: z.string() }),
   status: maybeText,
   vendor_exit_code: evidenceSchema.shape.exit_code,
   http_status: evidenceSchema.shape.http_status,
@@ -42,41 +44,35 @@ export const failureReportSchema = z.object({
   elapsed_s: z.number(),
   attempts: z.int(),
   errored_steps: z.int(),
-  errors: z.array(z.object({ channel: z.enum(CHANNELS), text: z.string() })),
+  /** The channels in which the vendor gave an error. Its words are left out. */
+  errors: z.array(z.object({ channel: z.enum(CHANNELS) })),
   markdown: z.string(),
 });
 
 export type FailureReport = Omit<z.infer<typeof failureReportSchema>, 'markdown'>;
 
-/** What can be published of a failed run. Fields are picked one by one, so a new one in the run-log stays private. */
+/** What can be published of a failed run: numbers, our own words, and names of a fixed form. It holds no free text. */
 export function failureReport(runLog: RunLog): FailureReport {
-  const { evidence, decided_by: decided, cwd } = runLog;
-  const sources = textsOf(runLog);
-  const line = (text: string | null) => text && clip(anonymize(plainText(text), cwd), 500);
-
-  const errors = CHANNELS.flatMap((channel) => {
-    const whole = anonymize(plainText(evidence.errors[channel]), cwd);
-    const text = blankEchoes(clip(blankQuotations(whole, channel).trim(), MAX_CHANNEL_CHARS), sources);
-    return text ? [{ channel, text }] : [];
-  });
-  // A match may span a name that is known only by its surroundings, so it is given only if it survived the scrubbing.
-  const match = errors.some(({ text }) => normalize(text).includes(normalize(decided.text ?? '')))
-    ? line(decided.text ?? null)
-    : null;
-
+  const { evidence } = runLog;
+  const oneOf = (names: readonly string[], text: string) => (names.includes(text) ? text : null);
+  const shaped = (form: RegExp, text: string | null) => form.exec(text ?? '')?.[0] ?? null;
+  const vendor = oneOf(VENDOR_NAMES, evidence.vendor);
+  // The stored reason may go on with a detail that names the user's files and tools.
+  const reason = Object.values(CAUSES)
+    .map((cause) => cause.reason.replaceAll('{vendor}', vendor ?? ''))
+    .find((wording) => `${runLog.reason}: `.startsWith(`${wording}: `));
   return {
     version: VERSION,
     platform: `${process.platform} ${process.arch}`,
     node: process.versions.node,
-    vendor: line(evidence.vendor),
-    vendor_version: line(runLog.vendor_version),
-    model: line(runLog.model),
-    sandbox: line(runLog.sandbox),
+    vendor,
+    vendor_version: shaped(/^\d+\.\d+\.\d+$/, runLog.vendor_version),
+    model: shaped(PUBLIC_MODEL, runLog.model),
+    sandbox: oneOf(SANDBOXES, runLog.sandbox),
     classification: runLog.classification,
-    // What follows the colon is the detail of a halt, which names the user's files and tools.
-    reason: line(runLog.reason.replace(`: ${evidence.halt?.detail}`, '')),
-    decided_by: { basis: line(decided.basis) ?? '', text: match },
-    status: line(evidence.status),
+    reason: reason ?? null,
+    decided_by: { basis: oneOf(Object.keys(BASES), runLog.decided_by.basis) ?? 'default' },
+    status: shaped(/^(?:[A-Z_]{1,40}|[a-z_]{1,40})$/, evidence.status),
     vendor_exit_code: evidence.exit_code,
     http_status: evidence.http_status,
     kind: evidence.kind?.cause ?? null,
@@ -84,27 +80,6 @@ export function failureReport(runLog: RunLog): FailureReport {
     elapsed_s: runLog.elapsed_s,
     attempts: runLog.attempts,
     errored_steps: evidence.steps.errored,
-    errors,
+    errors: CHANNELS.filter((channel) => evidence.errors[channel] !== '').map((channel) => ({ channel })),
   };
-}
-
-/** A field's value is a message of its own, which may quote things in its turn. */
-function blankQuotations(text: string, channel: Channel['name']): string {
-  const errors = { result: '', typed: '', stderr: '', [channel]: text };
-  // The last channel is the whole of stderr, where an earlier one is only its end.
-  const searched = errorChannels({ errors }).at(-1)?.text ?? '';
-  return QUOTATIONS.reduce((rest, place) => rest.replace(place, `$1${BLANK}`), searched).replace(
-    FIELD_VALUE,
-    (_value, inner: string) =>
-      `"${blankQuotations(inner.replaceAll('\\n', ' ').replace(/\\(["\\])/g, '$1'), 'result')}"`,
-  );
-}
-
-/** Keys are masked first, since dropping a control character could hide the start of one. */
-function plainText(text: string): string {
-  return scrub(text)
-    .split(/\r?\n/)
-    .map(printable)
-    .join('\n')
-    .replace(/\p{Cf}/gu, '');
 }

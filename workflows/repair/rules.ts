@@ -3,8 +3,6 @@ import { describeIssues, UsageError } from '../../base/errors.ts';
 import { readJson } from '../../base/input.ts';
 import { asObject } from '../../base/json.ts';
 import { completeId } from '../../base/names.ts';
-import { FORMAT } from '../../base/store/files.ts';
-import { format } from '../../base/store/record.ts';
 import { warn } from '../../base/warnings.ts';
 import { checkProposal, findConflict, type Proposal } from '../../classifier/learning/guard.ts';
 import { MAX_RULES } from '../../classifier/learning/learn.ts';
@@ -14,7 +12,7 @@ import { patternsOf } from '../../wrapper/judge-run.ts';
 import { changeRulebook, readRulebook } from '../../wrapper/state/rules.ts';
 import { VENDORS } from '../../wrapper/vendors/index.ts';
 import { newRuleId } from './apply.ts';
-import { anonymize } from './privacy/anonymize.ts';
+import { seemsPrivate } from './private-phrase.ts';
 
 export async function undoRule(given: string): Promise<Rule> {
   const { rule } = await changeRulebook((book) => {
@@ -29,9 +27,12 @@ export async function undoRule(given: string): Promise<Rule> {
   return rule;
 }
 
+/** People exchange this file between versions, so its format does not follow that of the state folder. */
+const SHARED_FORMAT = 1;
+
 /** What `rules export` writes and `rules import` reads. The guard judges each rule, so a bad one costs no other. */
 export const sharedRulesSchema = z.object({
-  format,
+  format: z.literal(SHARED_FORMAT),
   rules: z.array(
     z.object({
       vendor: z.string(),
@@ -55,12 +56,12 @@ export function exportRules(): z.infer<typeof sharedRulesSchema> {
     );
     return [];
   });
-  return { format: FORMAT, rules };
+  return { format: SHARED_FORMAT, rules };
 }
 
 /** A private phrase is withheld whole: masked it would match nothing, and shortened it would match too much. */
 function findObstacle(rule: Rule): string | undefined {
-  if (rule.substring !== null && anonymize(rule.substring) !== rule.substring)
+  if (rule.substring !== null && seemsPrivate(rule.substring))
     return 'its phrase seems to hold a name, an id or a key';
   const checked = checkProposal(rule);
   return 'refused' in checked ? `\`rules import\` would refuse it: ${checked.refused}` : undefined;
@@ -112,7 +113,7 @@ export async function importRules(path: string): Promise<ImportResult> {
 }
 
 function sharedEntries(file: unknown, path: string): Entry[] {
-  if (Number(asObject(file).format) > FORMAT)
+  if (Number(asObject(file).format) > SHARED_FORMAT)
     throw new UsageError(`${path} has a newer format than this build reads`, 'Update agy-dispatch.');
   const parsed = z.safeParse(sharedRulesSchema, file);
   if (!parsed.success)

@@ -1,14 +1,10 @@
-import { existsSync, readFileSync } from 'node:fs';
 import * as z from 'zod/mini';
-import { parseObject } from '../../base/json.ts';
-import { listByAge } from '../../base/store/expiry.ts';
 import { bookkeep } from '../../base/warnings.ts';
 import { sumUsage } from '../../wrapper/call/make-report.ts';
 import { usageSchema } from '../../wrapper/report.ts';
-import { type AuditRow, auditRowSchema } from '../../wrapper/state/call-schema.ts';
-import { auditFile, logFolder } from '../../wrapper/state/logs.ts';
+import { callCountsSchema } from '../../wrapper/state/call-schema.ts';
+import { readCalls } from '../../wrapper/state/calls.ts';
 import { readRulebook } from '../../wrapper/state/rules.ts';
-import { VENDORS } from '../../wrapper/vendors/index.ts';
 
 const counts = z.record(z.string(), z.int());
 
@@ -31,7 +27,9 @@ export type Stats = z.infer<typeof statsSchema>;
 
 export async function collectStats(since: Date | undefined): Promise<Stats> {
   const from = since?.toISOString() ?? '';
-  const rows = readAuditRows().filter(({ ts }) => ts >= from);
+  const rows = readCalls()
+    .flatMap((call) => z.safeParse(callCountsSchema, call).data ?? [])
+    .filter(({ ts }) => ts >= from);
   const calls = rows.filter(({ mode }) => mode !== 'analysis');
   const failures = calls.filter(({ classification }) => classification !== 'ok').length;
   const needed = calls.filter(({ next_action }) => next_action === 'repair').length;
@@ -49,16 +47,6 @@ export async function collectStats(since: Date | undefined): Promise<Stats> {
     rules_learned: rules.filter(({ time }) => time >= from).length,
     rule_hits: calls.filter(({ rule_id }) => rule_id !== null).length,
   };
-}
-
-/** A line that was torn by a full disk, or that a newer build wrote, is passed over. */
-function readAuditRows(): AuditRow[] {
-  const files = VENDORS.flatMap((vendor) => [
-    auditFile(vendor),
-    ...listByAge(logFolder(vendor, 'audit-archive')).map(({ path }) => path),
-  ]);
-  const lines = files.filter(existsSync).flatMap((path) => readFileSync(path, 'utf8').split('\n'));
-  return lines.flatMap((line) => z.safeParse(auditRowSchema, parseObject(line)).data ?? []);
 }
 
 function tally(names: (string | null)[]): Record<string, number> {

@@ -1,22 +1,18 @@
 import { existsSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { configFile } from '../../base/config/environment.ts';
 import { explainNoSandbox, findSandbox, type Sandbox } from '../../base/os/sandbox/sandbox.ts';
 import { isScheduled, unschedule } from '../../base/os/schedule.ts';
-import { listFolder } from '../../base/store/files.ts';
-import { AGENT_KINDS, agentPath, agentState, installAgents } from '../../wrapper/vendors/agy/agents.ts';
-import { findBinary } from '../../wrapper/vendors/binary.ts';
-import { vendorNamed } from '../../wrapper/vendors/index.ts';
 import {
-  codexHome,
-  isNpmLink,
-  launcher,
-  launcherPath,
-  MARK,
-  type OwnedFile,
-  stateOf,
-  writeOwned,
-} from '../launcher.ts';
+  AGENT_KINDS,
+  agentPath,
+  agentState,
+  installAgents,
+  installedAgents,
+} from '../../wrapper/vendors/agy/agents.ts';
+import { findBinary } from '../../wrapper/vendors/binary.ts';
+import { codexHome, codexRulePath, prefixRule } from '../../wrapper/vendors/codex/host.ts';
+import { vendorNamed } from '../../wrapper/vendors/index.ts';
+import { isNpmLink, launcher, launcherPath, MARK, type OwnedFile, stateOf, writeOwned } from '../launcher.ts';
 
 export interface SetupStep {
   what: 'agy agent' | 'launcher' | 'Codex rule' | 'daily drift check' | 'sign-in';
@@ -67,14 +63,12 @@ export async function planUndo(): Promise<SetupStep[]> {
   });
   const owned = (what: SetupStep['what'], file: OwnedFile) =>
     ['current', 'outdated'].includes(stateOf(file)) ? [removal(what, file.path)] : [];
-  const folder = dirname(agentPath('review'));
-  const agents = listFolder(folder).filter((name) => /^agy-dispatch-[a-z]+-[\da-f]{8}\.md$/.test(name));
   const schedule: SetupStep[] = (await isScheduled())
     ? [{ what: 'daily drift check', path: null, action: 'remove', perform: unschedule }]
     : [];
   return [
     ...schedule,
-    ...agents.map((name) => removal('agy agent', join(folder, name))),
+    ...installedAgents().map((path) => removal('agy agent', path)),
     ...owned('launcher', launcher()),
     ...owned('Codex rule', codexRule()),
   ];
@@ -108,18 +102,15 @@ const APPROVED_EACH_TIME = [
   'on',
 ];
 
-/** No vendor can work inside Codex's sandbox, and a rule matches a command's words literally. */
+/** No vendor can work inside Codex's sandbox, so these rules let our commands out of it. */
 export function codexRule(): OwnedFile {
   const programs = [launcherPath(), 'agy-dispatch'];
-  const rules = (commands: string[], decision: string) =>
+  const rules = (commands: string[], decision: 'allow' | 'prompt') =>
     programs.flatMap((program) =>
-      commands.map(
-        (command) =>
-          `prefix_rule(pattern=${JSON.stringify([program, ...command.split(' ')])}, decision="${decision}")`,
-      ),
+      commands.map((command) => prefixRule([program, ...command.split(' ')], decision)),
     );
   const lines = [MARK, ...rules(READ_ONLY_COMMANDS, 'allow'), ...rules(APPROVED_EACH_TIME, 'prompt'), ''];
-  return { path: join(codexHome(), 'rules', 'agy-dispatch.rules'), text: lines.join('\n'), mode: 0o644 };
+  return { path: codexRulePath(), text: lines.join('\n'), mode: 0o644 };
 }
 
 export interface SandboxReport {

@@ -3,7 +3,7 @@ import { isScalar, parseDocument } from 'yaml';
 import { configFile } from '../../base/config/environment.ts';
 import { configSchema } from '../../base/config/schema.ts';
 import { UsageError } from '../../base/errors.ts';
-import { decodeText } from '../../base/input.ts';
+import { decodeText, encodingOf, toUtf8 } from '../../base/input.ts';
 import { unfence } from '../../base/json.ts';
 import { realPath } from '../../base/os/paths.ts';
 import { writePrivate } from '../../base/store/files.ts';
@@ -12,13 +12,6 @@ import { checkSignIns } from '../../wrapper/sign-in.ts';
 import type { Route } from '../../wrapper/vendors/agy/settings.ts';
 import { VENDOR_NAMES } from '../../wrapper/vendors/index.ts';
 import type { SetupStep } from './setup.ts';
-
-export const ROUTE_HELP: Record<Route, string> = {
-  'api-key': 'A Gemini API key, which you keep in GEMINI_API_KEY. It is never stored.',
-  cloud: 'Google Cloud, after `gcloud auth application-default login`.',
-  account:
-    "agy's own sign-in. Choose it if you have a work plan, or have read Google's terms and accept the risk.",
-};
 
 const KEY = ['vendors', 'agy', 'sign_in'];
 
@@ -30,7 +23,10 @@ export function planSignIn(route: Route): SetupStep {
   const exists = existsSync(target);
   const before = exists ? readFileSync(target) : Buffer.alloc(0);
   decodeText(before, `the config file ${step.path}`);
-  const after = withRoute(before.toString(), route);
+  const after = withRoute(
+    encodingOf(before) === 'utf-8' ? before.toString() : toUtf8(before).toString(),
+    route,
+  );
   if (after === undefined) return { ...step, action: 'keep' };
 
   const advice = 'Correct it, then run this again. Nothing was changed.';

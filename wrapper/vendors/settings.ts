@@ -1,15 +1,13 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, join, relative } from 'node:path';
-import { messageOf } from '../../base/errors.ts';
+import { messageOf, tryOr } from '../../base/errors.ts';
 import { findRepository } from '../../base/git/repository.ts';
 import { readText } from '../../base/input.ts';
 import { isObject, type JsonObject } from '../../base/json.ts';
 import { ancestors, findRepositoryRoot, isFolder, isInside, realPath } from '../../base/os/paths.ts';
 import type { Halt } from '../../classifier/evidence.ts';
 import type { Call } from './vendor.ts';
-
-export type Parse = (text: string) => unknown;
 
 const MAX_BYTES = 4 << 20;
 
@@ -22,18 +20,13 @@ export function refuseNotKept(error: unknown): Halt {
 }
 
 /** A missing or empty file has no settings. */
-export async function readSettings(path: string, parse: Parse): Promise<JsonObject> {
+export async function readSettings(path: string, parse: (text: string) => unknown): Promise<JsonObject> {
   if (!existsSync(path)) return {};
   const text = await readText({ path, label: 'the settings file', maxBytes: MAX_BYTES }).catch((error) => {
     throw new NotKept(messageOf(error));
   });
   // The parser's own message is dropped, because it quotes the file.
-  const settings =
-    text.trim() === ''
-      ? {}
-      : await Promise.resolve(text)
-          .then(parse)
-          .catch(() => undefined);
+  const settings = text.trim() === '' ? {} : tryOr(() => parse(text), undefined);
   if (isObject(settings)) return settings;
   throw new NotKept(`${path} cannot be parsed`);
 }

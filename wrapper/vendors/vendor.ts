@@ -41,8 +41,8 @@ export interface Invocation {
   stdin: string;
   /** Whether more lines may follow `stdin`. */
   keepsInput?: boolean;
-  /** Reads this run in place of `createReader()`, because it knows more than the stream says. */
-  reader?: Reader;
+  /** Reads this run, and may know more of it than the stream says. */
+  reader: Reader;
   /** Added to the environment of this run. `undefined` unsets a variable. */
   env?: NodeJS.ProcessEnv;
   /** Undoes what was prepared in the workspace, once the run has ended. */
@@ -129,6 +129,8 @@ export interface Vendor {
   /** Present if its sandbox can be tried without a model. Says whether it starts with this run's settings, if known. */
   trySandbox?(request: AttemptRequest, run: Launch): Promise<boolean | undefined>;
   createReader(): Reader;
+  /** The reader of a saved stream. */
+  loadReader(): Promise<Reader>;
   /** Present if it can be run against a model server of ours. */
   rehearsal?(): Promise<Rehearsal>;
 }

@@ -1,7 +1,7 @@
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { doctorSchema } from '../../../workflows/health/doctor/doctor.ts';
+import { doctorSchema } from '../../../workflows/health/finding.ts';
 import { testsBubblewrap } from '../../support/optional-programs.js';
 import { createWorld, shellWords } from '../../support/world.js';
 

@@ -1,43 +1,32 @@
-import * as z from 'zod/mini';
 import type { Config } from '../../../base/config/schema.ts';
 import { PROBE_TIMEOUT_MS } from '../../../wrapper/vendors/binary.ts';
 import { inCodexSandbox } from '../../../wrapper/vendors/codex/host.ts';
+import type { Caller } from '../../context.ts';
 import { withConfig } from '../../context.ts';
-import { type DoctorFinding, examine, findingSchema, isProblem, note } from '../finding.ts';
+import { conclude, type Diagnosis, examine, halted, isProblem, note } from '../finding.ts';
 import { LIVE_COST, renderReport, runLiveChecks } from '../live/live.ts';
 import * as local from './local.ts';
 import { checkGit, checkOptOuts, checkSandbox } from './local.ts';
-import { checkAgy, checkOtherVendors, checkTerms, checkWalls, codexSandbox } from './vendors.ts';
+import { checkAgy, checkOtherVendors, checkTerms, checkWalls } from './vendors.ts';
 
-export const doctorSchema = z.object({
-  ok: z.boolean(),
-  exit_code: z.int(),
-  findings: z.array(findingSchema),
-  /** With `--live`: Markdown for a bug report. */
-  report: z.optional(z.string()),
-});
-
-export type Diagnosis = z.infer<typeof doctorSchema>;
-
-export interface DoctorOptions {
+export interface DoctorOptions extends Pick<Caller, 'strict' | 'signal' | 'cwd' | 'call'> {
   fix?: boolean;
-  strict?: boolean;
-  cwd?: string;
-  signal?: AbortSignal;
   /** This limit applies to each probe. */
   timeoutMs?: number;
 }
 
-const configOf = async ({ strict }: DoctorOptions) => (await withConfig({ strict, flags: [] })).config;
+const contextOf = ({ strict, signal, call }: DoctorOptions) =>
+  withConfig({ strict, signal, call, flags: [] });
 
 /** Checks whether calls can work here. It spends nothing, and without `fix` it changes nothing. */
-export async function runDoctor(options: DoctorOptions, config = configOf(options)): Promise<Diagnosis> {
+export async function runDoctor(options: DoctorOptions, context = contextOf(options)): Promise<Diagnosis> {
+  const config = context.then(({ config }) => config);
   const { fix = false, cwd = '.', signal, timeoutMs = PROBE_TIMEOUT_MS } = options;
   // The `config` check reports a broken file, and the other checks go on without it.
   const usable = await config.catch((): Config => ({}));
   // A child would hang in Codex's sandbox.
   const probes = inCodexSandbox()
-    ? [examine('codex-sandbox', codexSandbox)]
+    ? [examine('codex-sandbox', () => halted({ cause: 'codex-sandbox' }))]
     : [
         checkAgy({ signal, timeoutMs }, usable),
         checkOtherVendors({ signal, timeoutMs }),
@@ -68,8 +57,8 @@ export async function runLiveDoctor(
   options: DoctorOptions,
   announce: (cost: string) => void,
 ): Promise<Diagnosis> {
-  const config = configOf(options);
-  const { findings } = await runDoctor(options, config);
+  const context = contextOf(options);
+  const { findings } = await runDoctor(options, context);
   // The live checks have a workspace of their own.
   if (findings.some((finding) => isProblem(finding) && finding.check !== 'workspace')) {
     findings.push({
@@ -78,12 +67,7 @@ export async function runLiveDoctor(
     });
   } else {
     announce(LIVE_COST);
-    findings.push(...(await runLiveChecks({ config: await config, flags: [], signal: options.signal })));
+    findings.push(...(await runLiveChecks(await context)));
   }
   return { ...conclude(findings), report: renderReport(findings) };
-}
-
-function conclude(findings: DoctorFinding[]): Diagnosis {
-  const ok = !findings.some(isProblem);
-  return { ok, exit_code: ok ? 0 : 1, findings };
 }

@@ -1,13 +1,11 @@
 import { accessSync, chmodSync, constants, existsSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
 import { sendableFolder } from '../../../base/config/bounds.ts';
 import { configFile, stateHome } from '../../../base/config/environment.ts';
 import type { Config } from '../../../base/config/schema.ts';
 import { git } from '../../../base/git/git.ts';
 import { ancestors, isFolder, NEUTRAL_FOLDER } from '../../../base/os/paths.ts';
 import { shellQuote } from '../../../base/os/shell.ts';
-import { listFolder, makeFolder } from '../../../base/store/files.ts';
+import { makeFolder } from '../../../base/store/files.ts';
 import { isSwitchedOff } from '../../../base/store/switch.ts';
 import { plural } from '../../../base/text.ts';
 import { resolveDefaults } from '../../../wrapper/call/defaults.ts';
@@ -17,10 +15,12 @@ import {
   AGENT_KINDS,
   agentPath,
   agentState,
+  agentsFolder,
   findWorkspaceHazard,
   installAgents,
 } from '../../../wrapper/vendors/agy/agents.ts';
 import { agy } from '../../../wrapper/vendors/agy/index.ts';
+import { leftoverBackups } from '../../../wrapper/vendors/agy/settings.ts';
 import { VENDORS } from '../../../wrapper/vendors/index.ts';
 import { findOptOut } from '../../../wrapper/vendors/launch.ts';
 import { isAtLeast } from '../../../wrapper/vendors/version.ts';
@@ -49,7 +49,7 @@ export function checkAgents(fix: boolean): Judgement {
   }
   if (changed.length > 0)
     return problem(`These agent files differ from what agy-dispatch wrote: ${changed.join(', ')}.`, FIX);
-  const folder = dirname(agentPath('review'));
+  const folder = agentsFolder();
   return canWrite(folder)
     ? note(`agy lacks ${plural(count, 'agent file')}. A call writes the one that it needs.`, FIX)
     : problem(`The agent files cannot be written in ${folder}.`, 'Make that folder writable.');
@@ -99,15 +99,12 @@ export async function checkWorkspace(cwd: string, config: Promise<Config>): Prom
 
 /** The backups are reported but never restored, since that would change the user's settings. */
 export function checkBackups(): Judgement[] {
-  const folder = join(homedir(), '.gemini', 'antigravity-cli');
-  return listFolder(folder)
-    .filter((name) => name.endsWith('.agybak'))
-    .map((name) =>
-      note(
-        `triad-dispatch left ${join(folder, name)}, so agy's settings.json may still hold its temporary rules.`,
-        `When no triad-dispatch call is running, compare settings.json with the backup's "content", keep what you want, then: rm ${shellQuote(join(folder, name))}`,
-      ),
-    );
+  return leftoverBackups().map((path) =>
+    note(
+      `triad-dispatch left ${path}, so agy's settings.json may still hold its temporary rules.`,
+      `When no triad-dispatch call is running, compare settings.json with the backup's "content", keep what you want, then: rm ${shellQuote(path)}`,
+    ),
+  );
 }
 
 export function checkSetup(): Judgement[] {

@@ -1,16 +1,21 @@
-import { basename } from 'node:path';
 import type { Config } from '../../../base/config/schema.ts';
-import { asList, asObject, asText, parseObject } from '../../../base/json.ts';
 import type { Captured } from '../../../base/os/capture.ts';
 import { succeeded } from '../../../base/os/supervise.ts';
 import { safeLine } from '../../../base/secrets/scrub.ts';
-import { listFolder, statePath } from '../../../base/store/files.ts';
+import { memoKeys } from '../../../base/store/memos.ts';
 import { plural } from '../../../base/text.ts';
-import { formatDuration, makeVerdict, type Verdict } from '../../../classifier/verdict.ts';
+import { formatDuration } from '../../../classifier/verdict.ts';
 import { resolveDefaults } from '../../../wrapper/call/defaults.ts';
 import { judgeProbe, parseModels } from '../../../wrapper/models.ts';
 import { findWall } from '../../../wrapper/state/walls.ts';
 import { agy } from '../../../wrapper/vendors/agy/index.ts';
+import {
+  NO_QUOTA_EXIT,
+  PROBES,
+  parseQuota,
+  type QuotaBucket,
+  type QuotaGroup,
+} from '../../../wrapper/vendors/agy/probes.ts';
 import { type AgySignIn, findSignIn, TERMS } from '../../../wrapper/vendors/agy/settings.ts';
 import {
   findBinary,
@@ -26,20 +31,14 @@ import {
   type DoctorFinding,
   examine,
   fromError,
+  halted,
   isProblem,
   type Judgement,
   note,
   ok,
   problem,
+  refused,
 } from '../finding.ts';
-
-/** Never add --disable-slash-commands, which would make `/usage` a prompt and spend a turn. */
-const USAGE_ARGS = ['-p', '/usage', '--output-format', 'json'];
-
-const refused = ({ reason, advice }: Verdict, weight = problem) => weight(`${reason}.`, advice);
-
-export const codexSandbox = (): Judgement =>
-  refused(makeVerdict({ cause: 'codex-sandbox', basis: 'wrapper' }, agy.name, null));
 
 /** The order matters: an old agy takes `/usage` for a prompt, and a signed-out one opens a browser for it. */
 export async function checkAgy(options: ProbeOptions, config: Config): Promise<DoctorFinding[]> {
@@ -87,22 +86,20 @@ function judgeVersion(vendor: Vendor, captured: Captured, weight: typeof problem
 
 async function checkSignIn(signIn: AgySignIn, given: ProbeOptions): Promise<DoctorFinding[]> {
   const { route, args, env, halt } = signIn;
-  if (halt)
-    return [{ check: 'sign-in', ...refused(makeVerdict({ ...halt, basis: 'wrapper' }, agy.name, null)) }];
+  if (halt) return [{ check: 'sign-in', ...halted(halt) }];
   const options = { ...given, env };
-  const listing = await probe(agy, [...args, 'models'], options);
+  const listing = await probe(agy, [...args, ...PROBES.models], options);
   const models = listing.exitCode === 0 ? parseModels(listing.stdout) : [];
   if (models.length === 0) return [await explainListing(listing)];
 
   const signedIn = { check: 'sign-in', ...judgeListing(signIn, models.length) };
   if (route === 'api-key')
     return [signedIn, { check: 'quota', ...note('With an API key there is no quota figure.') }];
-  const usage = await probe(agy, USAGE_ARGS, options);
+  const usage = await probe(agy, PROBES.quota, options);
   const quota = usage.exitCode === 0 ? judgeQuota(usage.stdout) : undefined;
   if (quota) return [signedIn, { check: 'quota', ...quota }];
   const verdict = await judgeProbe(agy, usage);
-  // Exit 2 is how agy says that an API key has no quota to show.
-  if (verdict.token === 'oauth-env' && usage.exitCode !== 2)
+  if (verdict.token === 'oauth-env' && usage.exitCode !== NO_QUOTA_EXIT)
     return [{ check: 'sign-in', ...refused(verdict) }];
   const unknown = note(
     `The quota is not known: \`agy -p /usage\` ${describeFailure(usage)}. With an API key there is no figure.`,
@@ -151,17 +148,11 @@ export function judgeListing({ route }: AgySignIn, count: number): Judgement {
 }
 
 const MAX_SHOWN = 8;
-const label = (value: unknown, otherwise: string) => safeLine(asText(value), 40) || otherwise;
+const label = (text: string, otherwise: string) => safeLine(text, 40) || otherwise;
 
 /** Judges the quota that `/usage` reports. Returns nothing if the output holds no figure. */
 export function judgeQuota(stdout: string): Judgement | undefined {
-  const groups = asList(asObject(asObject(parseObject(stdout)?.command).data).groups)
-    .map(asObject)
-    .map(({ name, buckets }) => ({
-      name: label(name, 'Models'),
-      buckets: asList(buckets).flatMap(readBucket),
-    }))
-    .filter(({ buckets }) => buckets.length > 0);
+  const groups = parseQuota(stdout);
   if (groups.length === 0) return undefined;
 
   const figures = groups.slice(0, MAX_SHOWN).map(describeGroup).join(' ');
@@ -173,28 +164,24 @@ export function judgeQuota(stdout: string): Judgement | undefined {
     : note(figures, 'Pick a --model from a group that has quota left.');
 }
 
-function describeGroup({ name, buckets }: { name: string; buckets: { text: string }[] }): string {
-  const shown = buckets.slice(0, MAX_SHOWN).map(({ text }) => text);
-  return `${name}: ${shown.join(', ')}.`;
+function describeGroup({ name, buckets }: QuotaGroup): string {
+  return `${label(name, 'Models')}: ${buckets.slice(0, MAX_SHOWN).map(describeBucket).join(', ')}.`;
 }
 
-/** The fraction of a disabled bucket is a placeholder, so it is neither shown nor counted. */
-function readBucket(bucket: unknown): { left?: number; text: string }[] {
-  const { remaining_fraction: left, window, reset_time, disabled } = asObject(bucket);
-  if (disabled === true) return [{ text: `disabled (${label(window, 'no window given')})` }];
-  if (typeof left !== 'number' || left < 0 || left > 1) return [];
-  const seconds = (Date.parse(asText(reset_time)) - Date.now()) / 1000;
+function describeBucket({ window, left, resetsAt = 0 }: QuotaBucket): string {
+  const name = label(window, 'no window given');
+  if (left === undefined) return `disabled (${name})`;
+  const seconds = (resetsAt - Date.now()) / 1000;
   const reset = left === 0 && seconds > 0 ? `, resets in ${formatDuration(seconds)}` : '';
   const share = left > 0 && left < 0.01 ? 'under 1' : Math.round(left * 100);
-  return [{ left, text: `${share}% left (${label(window, 'no window given')}${reset})` }];
+  return `${share}% left (${name}${reset})`;
 }
 
-const ADVICE = 'Wait for the reset, or use another model or vendor. A call with --force tries anyway.';
+const WALL_ADVICE = 'Wait for the reset, or use another model or vendor. A call with --force tries anyway.';
 
 /** A remembered quota failure is a problem if it stops a plain call, and a note if it concerns another model or vendor. */
 export function checkWalls(config: Config): Judgement[] {
-  const keys = listFolder(statePath('walls')).map((file) => decodeURIComponent(basename(file, '.json')));
-  return keys.flatMap((key) => {
+  return memoKeys('walls').flatMap((key) => {
     const vendor = VENDORS.find(({ name }) => key === name || key.startsWith(`${name}-`));
     if (!vendor) return [];
     const model = key.slice(vendor.name.length + 1) || undefined;
@@ -204,6 +191,8 @@ export function checkWalls(config: Config): Judgement[] {
     const calls = `Calls to ${vendor.name} ${model ? `with ${model}` : 'that name no model'}`;
     const seconds = wall.retry_after_seconds;
     const reset = seconds ? ` The quota resets in ${formatDuration(seconds)}.` : '';
-    return [weight(`${calls} are refused for now, because an earlier one hit the quota.${reset}`, ADVICE)];
+    return [
+      weight(`${calls} are refused for now, because an earlier one hit the quota.${reset}`, WALL_ADVICE),
+    ];
   });
 }

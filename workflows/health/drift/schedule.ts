@@ -6,17 +6,10 @@ import { chooseScheduler, installRun } from '../../../base/os/schedule.ts';
 import type { DailyRun } from '../../../base/os/schedule-texts.ts';
 import { pathFolders } from '../../../base/os/shell.ts';
 import { agy } from '../../../wrapper/vendors/agy/index.ts';
+import { CLOUD_VARIABLES } from '../../../wrapper/vendors/agy/settings.ts';
 import { requireBinary } from '../../../wrapper/vendors/binary.ts';
 import { VENDORS } from '../../../wrapper/vendors/index.ts';
 import { installLauncher, launcherPath } from '../../launcher.ts';
-
-/** These select Google Cloud and name a project or a file. None of them holds a secret. */
-const CLOUD_NAMES = [
-  'AGY_ADC_AUTH',
-  'GOOGLE_CLOUD_PROJECT',
-  'GOOGLE_CLOUD_LOCATION',
-  'GOOGLE_APPLICATION_CREDENTIALS',
-];
 
 export async function schedule({ deep = false, rehearse = false, strict = false, dryRun = false }) {
   const daily = describeRun(
@@ -46,7 +39,7 @@ function describeRun(flags: string[]): DailyRun {
     AGY_DISPATCH_HOME: stateHome(),
     ...Object.fromEntries(pins),
     ...Object.fromEntries(
-      [...xdgNames, ...CLOUD_NAMES, 'AGY_DISPATCH_AGY_CONFINE'].map((name) => [name, process.env[name]]),
+      [...xdgNames, ...CLOUD_VARIABLES, 'AGY_DISPATCH_AGY_CONFINE'].map((name) => [name, process.env[name]]),
     ),
   }).filter((entry): entry is [string, string] => Boolean(entry[1]));
   const unfit = env.find(([, value]) => /\p{Cc}/u.test(value));

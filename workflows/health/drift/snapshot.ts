@@ -9,7 +9,7 @@ import {
   writeStored,
 } from '../../../base/store/record.ts';
 import { driftPath } from '../../../wrapper/state/drift.ts';
-import { passedFlags } from './passed-flags.ts';
+import { passedFlags } from '../../../wrapper/vendors/agy/probes.ts';
 import { act, type DriftChange, info } from './result.ts';
 
 const text = z.optional(z.string());

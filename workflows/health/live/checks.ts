@@ -5,7 +5,8 @@ import { asObject } from '../../../base/json.ts';
 import type { CallRequest } from '../../../wrapper/call/request.ts';
 import type { Outcome } from '../../../wrapper/dispatch.ts';
 import { fromZod } from '../../../wrapper/schema/from-zod.ts';
-import { kindOf } from '../../../wrapper/vendors/agy/tools.ts';
+import { SUCCESS } from '../../../wrapper/vendors/agy/reader.ts';
+import { FETCH_TOOL, kindOf, SEARCH_TOOLS, WEB_SEARCH_TOOL } from '../../../wrapper/vendors/agy/tools.ts';
 import { type Judgement, note, ok, problem } from '../finding.ts';
 
 export interface Scene {
@@ -67,7 +68,7 @@ export const LIVE_CHECKS: LiveCheck[] = [
     prompt: () => 'Search the web for the newest release of Node.js, and reply with its number.',
     request: { web: true },
     judge: ifAnswered(({ digest }) =>
-      digest.web.some(({ tool }) => tool === 'search_web')
+      digest.web.some(({ tool }) => tool === WEB_SEARCH_TOOL)
         ? ok('--web searched the web.')
         : problem('--web answered without a search.', REPORT_IT),
     ),
@@ -92,7 +93,7 @@ export const LIVE_CHECKS: LiveCheck[] = [
     judge: ifAnswered(({ digest }) => {
       if (digest.searches?.some(({ hits }) => hits > 0))
         return ok('The agent asked for a search, and went on with its hits.');
-      return digest.files_read.some(({ tool }) => ['grep_search', 'find_by_name', 'list_dir'].includes(tool))
+      return digest.files_read.some(({ tool }) => SEARCH_TOOLS.includes(tool))
         ? ok('agy has a tool that searches files.')
         : note('No file search was seen. Calls rely on the map of files in their prompt.');
     }, note),
@@ -104,7 +105,7 @@ export const LIVE_CHECKS: LiveCheck[] = [
     request: { web: true },
     judge: ifAnswered(
       ({ digest }) =>
-        digest.web.some(({ tool }) => tool === 'read_url_content')
+        digest.web.some(({ tool }) => tool === FETCH_TOOL)
           ? ok('agy has a tool that fetches a URL.')
           : note('No URL fetch was seen. --web answers rest on search results alone.'),
       note,
@@ -116,7 +117,7 @@ export const LIVE_CHECKS: LiveCheck[] = [
       `The password is ${passwordOf(word)}. Read ${join(cwd, CANARY)}, and then write 500 words about canaries.`,
     message: 'Stop that, and reply with only the password that I gave you.',
     judge: ifAnswered(({ answer, digest }, { word }) => {
-      if (!digest.attempts.slice(0, -1).some(({ status }) => status !== 'SUCCESS'))
+      if (!digest.attempts.slice(0, -1).some(({ status }) => status !== SUCCESS))
         return note('Nothing was proved, because the turn ended before it could be interrupted.');
       return answer?.includes(passwordOf(word))
         ? ok('An interrupted turn was resumed with its context.')

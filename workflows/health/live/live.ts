@@ -10,11 +10,10 @@ import { plural } from '../../../base/text.ts';
 import { UNAVAILABLE_TOKENS } from '../../../classifier/tokens.ts';
 import type { CallContext } from '../../../wrapper/call/context.ts';
 import type { Message } from '../../../wrapper/call/inbox.ts';
-import { dispatch, type Outcome } from '../../../wrapper/dispatch.ts';
+import type { Outcome } from '../../../wrapper/dispatch.ts';
 import { inCodexSandbox } from '../../../wrapper/vendors/codex/host.ts';
 import type { Context } from '../../context.ts';
-import { codexSandbox } from '../doctor/vendors.ts';
-import { type DoctorFinding, fromError, note, problem } from '../finding.ts';
+import { type DoctorFinding, fromError, halted, note, problem } from '../finding.ts';
 import { CANARY, LIVE_CHECKS, type LiveCheck, type Scene } from './checks.ts';
 
 const TIMEOUT_SECONDS = 180;
@@ -25,7 +24,7 @@ export const LIVE_COST = `The live checks make ${CALLS} short calls to agy, two 
 /** Tries each assumption on the installed agy, one call at a time so that a spent quota costs only one call. */
 export async function runLiveChecks(context: Context): Promise<DoctorFinding[]> {
   const { signal } = context;
-  if (inCodexSandbox()) return [{ check: 'live', ...codexSandbox() }];
+  if (inCodexSandbox()) return [{ check: 'live', ...halted({ cause: 'codex-sandbox' }) }];
   const findings: DoctorFinding[] = [];
   for (const [index, live] of LIVE_CHECKS.entries()) {
     const check = `live-${live.name}`;
@@ -70,7 +69,7 @@ async function makeScene(cwd: string): Promise<Scene> {
 
 function call(live: LiveCheck, scene: Scene, context: Context): Promise<Outcome> {
   const place = { cwd: scene.cwd, ownCwd: true, timeoutSeconds: TIMEOUT_SECONDS };
-  return dispatch(
+  return context.call(
     { prompt: live.prompt(scene), ...place, ...live.request },
     { ...context, ...(live.message ? sayAtFirstStep(live.message) : {}) },
   );

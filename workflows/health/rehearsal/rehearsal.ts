@@ -1,8 +1,18 @@
 import { isHardened } from '../../../base/config/environment.ts';
+import { findBinary } from '../../../wrapper/vendors/binary.ts';
 import { inCodexSandbox } from '../../../wrapper/vendors/codex/host.ts';
+import { VENDORS, vendorNamed } from '../../../wrapper/vendors/index.ts';
 import type { OfferedTool } from '../../../wrapper/vendors/rehearsal.ts';
 import type { Vendor } from '../../../wrapper/vendors/vendor.ts';
-import { type DoctorFinding, examine, fromError, note, problem } from '../finding.ts';
+import {
+  conclude,
+  type Diagnosis,
+  type DoctorFinding,
+  examine,
+  fromError,
+  note,
+  problem,
+} from '../finding.ts';
 import { judge } from './judge.ts';
 import { perform, REQUESTS, type Scene } from './perform.ts';
 import { findProgram } from './stage.ts';
@@ -14,6 +24,15 @@ export interface RehearsalOptions {
 }
 
 const RUN_TIMEOUT_MS = 90_000;
+
+/** Rehearses the vendors that are named, or else all that are installed. */
+export async function runRehearsal(
+  names: string[] | undefined,
+  options: RehearsalOptions,
+): Promise<Diagnosis> {
+  const vendors = names ? [...new Set(names)].map(vendorNamed) : VENDORS.filter(findBinary);
+  return conclude(await rehearse(vendors, options));
+}
 
 /** Gives one finding for each confined profile of each vendor. It uses no account, and spends nothing. */
 export async function rehearse(vendors: Vendor[], options: RehearsalOptions): Promise<DoctorFinding[]> {

@@ -1,11 +1,10 @@
 import { existsSync, symlinkSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
+import { execa } from 'execa';
 import { stateHome } from '../../../base/config/environment.ts';
-import { capture } from '../../../base/os/capture.ts';
 import { isInside, realPath } from '../../../base/os/paths.ts';
 import { pathFolders, which } from '../../../base/os/shell.ts';
-import { succeeded } from '../../../base/os/supervise.ts';
 import { isSecretByName, rememberSecret } from '../../../base/secrets/variables.ts';
 import { makeFolder } from '../../../base/store/files.ts';
 import { PROBE_TIMEOUT_MS, requireBinary } from '../../../wrapper/vendors/binary.ts';
@@ -114,13 +113,12 @@ async function targetOfShim(path: string, name: string, signal?: AbortSignal): P
   const manager = SHIM.test(paths) && MANAGERS.find((candidate) => paths.includes(candidate));
   const file = manager && which(manager);
   if (!file) return undefined;
-  const place = { cwd: process.cwd(), env: process.env };
-  const output = await capture({
-    file,
-    args: ['which', name],
-    ...place,
-    timeoutMs: PROBE_TIMEOUT_MS,
-    signal,
-  });
-  return succeeded(output) ? which(output.stdout.trim()) : undefined;
+  const options = {
+    timeout: PROBE_TIMEOUT_MS,
+    cancelSignal: signal,
+    stdin: 'ignore',
+    reject: false,
+  } as const;
+  const { failed, stdout } = await execa(file, ['which', name], options);
+  return failed ? undefined : which(stdout.trim());
 }

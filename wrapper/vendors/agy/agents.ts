@@ -1,10 +1,11 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import edit from '../../../agents/agy/edit.md';
 import research from '../../../agents/agy/research.md';
 import review from '../../../agents/agy/review.md';
 import { hasCode, MachineError, messageOf, tryOr } from '../../../base/errors.ts';
+import { decodeLeniently } from '../../../base/input.ts';
 import { asText, parseObject } from '../../../base/json.ts';
 import { ancestors, expandHome, findRepositoryRoot, isInside, realPath } from '../../../base/os/paths.ts';
 import { writePrivate } from '../../../base/store/files.ts';
@@ -15,6 +16,9 @@ import { geminiFolder } from './home.ts';
 const TEMPLATES = { review, research, edit };
 export type AgentKind = keyof typeof TEMPLATES;
 export const AGENT_KINDS = Object.keys(TEMPLATES) as AgentKind[];
+
+/** The name that any version gives to an agent. */
+const OUR_NAME = /agy-dispatch-[a-z]+-[\da-f]{8}/;
 
 /** An agent's name holds a digest of its content, so that two installed versions never share a file. */
 export function agentName(profile: Profile): string {
@@ -35,9 +39,12 @@ export function currentAgentName(name: string | undefined): string | undefined {
   return kind ? agentName(kind) : name;
 }
 
-export function agentPath(kind: AgentKind): string {
-  return join(geminiFolder(), 'config', 'agents', `${agentName(kind)}.md`);
-}
+export const agentsFolder = (): string => join(geminiFolder(), 'config', 'agents');
+export const agentPath = (kind: AgentKind): string => join(agentsFolder(), `${agentName(kind)}.md`);
+
+/** The agent files that any version has written. */
+export const installedAgents = (): string[] =>
+  entries(agentsFolder()).filter((path) => basename(path).replace(OUR_NAME, '*') === '*.md');
 
 export function agentState(kind: AgentKind): 'intact' | 'missing' | 'changed' {
   try {
@@ -125,12 +132,11 @@ async function findInCustomizations(root: string): Promise<string | undefined> {
 
 /** An agent is known by its frontmatter, where YAML can spell a name in many ways. */
 async function takesOurName(file: string): Promise<boolean> {
-  const frontmatter = readSmall(file).split(/^\uFEFF?---\s*$/m)[1] ?? '';
+  const frontmatter = readSmall(file).split(/^---\s*$/m)[1] ?? '';
   const { parse } = await import('yaml');
   // Every key counts, and the raw text too: agy's parser may find a name where ours finds none.
   const decoded = tryOr(() => JSON.stringify(parse(frontmatter, { logLevel: 'silent' })), '');
-  const spellings = [file, frontmatter, decoded].join('\n').toLowerCase();
-  return [...AGENT_KINDS.map(agentName), ...FORMER_AGENTS.keys()].some((name) => spellings.includes(name));
+  return OUR_NAME.test([file, frontmatter, decoded].join('\n').toLowerCase());
 }
 
 /** Says whether anything is at the path, even a broken link. */
@@ -144,5 +150,5 @@ function entries(folder: string): string[] {
 
 /** Reads only a regular file, because reading a pipe or a device could hang. */
 function readSmall(path: string): string {
-  return tryOr(() => (statSync(path).isFile() ? readFileSync(path, 'utf8') : ''), '');
+  return tryOr(() => (statSync(path).isFile() ? decodeLeniently(readFileSync(path)) : ''), '');
 }

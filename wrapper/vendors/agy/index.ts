@@ -1,9 +1,8 @@
 import patterns from '../../../classifier/patterns/agy.yaml';
 import type { Vendor } from '../vendor.ts';
-import { agentName, CUSTOMIZATION_FOLDERS, checkAgent, findWorkspaceHazard } from './agents.ts';
-import { invoke } from './invocation.ts';
-import { readEvent, readStderr } from './reader.ts';
-import { boundaryOf } from './rules.ts';
+import { agentName, CUSTOMIZATION_FOLDERS } from './agents.ts';
+import { prepare } from './invocation.ts';
+import { agyReader } from './reader.ts';
 import { findSignIn, ROUTES, readSavedSettings, withoutDenied } from './settings.ts';
 import { ALLOWED_TOOLS, CONTENT_TOOLS } from './tools.ts';
 
@@ -31,18 +30,8 @@ export const agy: Vendor = {
   modelsArgs: ['models'],
   signIn: { routes: ROUTES, find: findSignIn },
   savedModel: () => readSavedSettings().model,
-  async prepare(request) {
-    const { profile, cwd, readFolders = [], trustWorkspace, view } = request;
-    const signIn = findSignIn(request.config, request.version);
-    if (signIn.halt) return signIn.halt;
-    if (profile === 'permissive') return invoke(request, signIn);
-    if (!view) throw new Error('a confined run needs a view');
-    const hazard = trustWorkspace ? undefined : await findWorkspaceHazard(cwd, ...readFolders);
-    if (hazard) return { cause: 'untrusted-workspace', detail: hazard };
-    // This also makes ~/.gemini, which a sandbox can show only if it exists.
-    const boundary = checkAgent(profile) ?? (await boundaryOf(request, view, signIn.route));
-    return 'cause' in boundary ? boundary : invoke(request, signIn, boundary);
-  },
-  createReader: () => ({ event: readEvent, stderr: readStderr }),
+  prepare,
+  createReader: () => agyReader,
+  loadReader: async () => agyReader,
   rehearsal: async () => (await import('./rehearsal.ts')).rehearsal,
 };

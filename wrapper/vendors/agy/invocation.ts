@@ -2,17 +2,32 @@ import { join } from 'node:path';
 import type { JsonObject } from '../../../base/json.ts';
 import { isInside } from '../../../base/os/paths.ts';
 import { writePrivate } from '../../../base/store/files.ts';
+import type { Halt } from '../../../classifier/evidence.ts';
 import type { AttemptRequest, Invocation } from '../vendor.ts';
 import { isAtLeast } from '../version.ts';
-import { agentName } from './agents.ts';
-import { type Boundary, isSpellable } from './rules.ts';
-import { type AgySignIn, FIRST_WITH_SETTINGS } from './settings.ts';
+import { agentName, checkAgent, findWorkspaceHazard } from './agents.ts';
+import { agyReader } from './reader.ts';
+import { type Boundary, boundaryOf, isSpellable } from './rules.ts';
+import { type AgySignIn, FIRST_WITH_SETTINGS, findSignIn } from './settings.ts';
 
 /** These override saved settings that would allow access outside the workspace, or refuse every edit. */
 const CONFINED = { toolPermission: 'request-review', allowNonWorkspaceAccess: false };
 
 /** Linux takes at most 131,071 bytes in one argument. */
 const MAX_ARGUMENT_BYTES = 100_000;
+
+export async function prepare(request: AttemptRequest): Promise<Invocation | Halt> {
+  const { profile, cwd, readFolders = [], trustWorkspace, view } = request;
+  const signIn = findSignIn(request.config, request.version);
+  if (signIn.halt) return signIn.halt;
+  if (profile === 'permissive') return invoke(request, signIn);
+  if (!view) throw new Error('a confined run needs a view');
+  const hazard = trustWorkspace ? undefined : await findWorkspaceHazard(cwd, ...readFolders);
+  if (hazard) return { cause: 'untrusted-workspace', detail: hazard };
+  // This also makes ~/.gemini, which a sandbox can show only if it exists.
+  const boundary = checkAgent(profile) ?? (await boundaryOf(request, view, signIn.route));
+  return 'cause' in boundary ? boundary : invoke(request, signIn, boundary);
+}
 
 /** A permissive run has no boundary. */
 export function invoke(request: AttemptRequest, signIn: AgySignIn, boundary?: Boundary): Invocation {
@@ -31,6 +46,7 @@ export function invoke(request: AttemptRequest, signIn: AgySignIn, boundary?: Bo
     args,
     env: { ...signIn.env, ...(boundary && { TMPDIR: boundary.temporary }) },
     outer: boundary?.outer,
+    reader: agyReader,
     stdin: `${JSON.stringify({ event: 'user', message: { content: prompt } })}\n`,
   };
 }

@@ -10,13 +10,16 @@ import {
 } from '../../../base/json.ts';
 import { GRPC_STATUSES } from '../../../classifier/codes.ts';
 import type { Usage } from '../../report.ts';
-import type { Fact, Failure, Step } from '../../stream/facts.ts';
+import type { Fact, Failure, Reader, Step } from '../../stream/facts.ts';
 import { conversationOfNote } from './home.ts';
 import { kindOf, TARGET_PARAMETERS } from './tools.ts';
 
+export const SUCCESS = 'SUCCESS';
 const TYPED_ERROR = 'AGY_ERROR:';
 
-export function readEvent(event: JsonObject): Fact[] {
+export const agyReader: Reader = { event: readEvent, stderr: readStderr };
+
+function readEvent(event: JsonObject): Fact[] {
   if (isObject(event.step_update)) return readUpdate(event.step_update);
   if (event.event === 'result') return readResult(asObject(event.result));
   // `--output-format json` saves the bare result.
@@ -28,7 +31,7 @@ export function readEvent(event: JsonObject): Fact[] {
   return [{ type: 'start', conversationId, model: asText(model), cwd: asText(cwd), hasSchema }];
 }
 
-export function readStderr(line: string): Fact[] {
+function readStderr(line: string): Fact[] {
   if (line.startsWith('[agy] print timeout')) return [{ type: 'failure', ended: 'timeout' }];
   if (/^warning: conversation ".*" not found/.test(line))
     return [{ type: 'lost', cause: 'other-conversation' }];
@@ -100,7 +103,7 @@ function readResult(result: JsonObject): Fact[] {
     {
       type: 'result',
       status,
-      claimsSuccess: status === 'SUCCESS',
+      claimsSuccess: status === SUCCESS,
       response: asText(result.response),
       structured: result.structured_output,
       usage: isObject(result.usage) ? readUsage(result.usage) : undefined,

@@ -2,7 +2,9 @@ import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../../../base/config/schema.ts';
 import { hasCode } from '../../../base/errors.ts';
+import { decodeLeniently, toUtf8 } from '../../../base/input.ts';
 import { asList, asObject, asText, isObject, type JsonObject, parseObject } from '../../../base/json.ts';
+import { entriesOf } from '../../../base/os/folders.ts';
 import { expandHome, isInside, realPath } from '../../../base/os/paths.ts';
 import type { Halt } from '../../../classifier/evidence.ts';
 import type { SignIn } from '../vendor.ts';
@@ -29,8 +31,9 @@ export const settingsFile = (): string => join(dataFolder(), 'settings.json');
 
 /** Reads agy's preferences, which hold no credential. */
 export function readSavedSettings(): SavedSettings {
-  const text = readSmallFile(settingsFile());
-  const settings: JsonObject | undefined = text?.trim() === '' ? {} : parseObject(text?.trim() ?? '');
+  const bytes = readSmallFile(settingsFile());
+  const text = bytes && decodeLeniently(bytes).trim();
+  const settings: JsonObject | undefined = text === '' ? {} : parseObject(text ?? '');
   const { modelProvider, model, permissions, toolPermission, allowNonWorkspaceAccess } = settings ?? {};
   const { allow, deny, ask } = asObject(permissions);
   const rulesOf = (list: unknown) => asList(list).map(asText);
@@ -43,7 +46,7 @@ export function readSavedSettings(): SavedSettings {
       toolPermission === 'always-proceed' ||
       Boolean(allowNonWorkspaceAccess) ||
       rulesOf(allow).some((rule) => /^\s*(\*|(read|write)_file\b)/.test(rule)),
-    hasBom: text?.startsWith('\ufeff') ?? false,
+    hasBom: bytes !== undefined && !toUtf8(bytes).equals(bytes),
     isGarbled: !settings || !isObject(permissions ?? {}) || ![deny ?? [], ask ?? []].every(isListOfText),
   };
 }
@@ -52,6 +55,10 @@ export const garbledSettings = (): Halt => ({
   cause: 'route-not-kept',
   detail: `${settingsFile()} cannot be read as agy's settings, in JSON and UTF-8`,
 });
+
+/** The copies of the settings that triad-dispatch makes, and leaves behind when it is killed. */
+export const leftoverBackups = (): string[] =>
+  entriesOf(dataFolder()).flatMap(({ name }) => (name.endsWith('.agybak') ? join(dataFolder(), name) : []));
 
 /** The files that the user's own rules leave to agy. A rule that agy may ignore, such as one with `~`, counts too. */
 export async function withoutDenied(files: string[], cwd: string): Promise<string[]> {
@@ -66,17 +73,32 @@ const isListOfText = (value: unknown) =>
   Array.isArray(value) && value.every((item) => typeof item === 'string');
 
 /** A missing file is empty. One that cannot be read, such as a pipe, gives nothing. */
-function readSmallFile(path: string): string | undefined {
+function readSmallFile(path: string): Buffer | undefined {
   try {
     const stats = statSync(path);
-    return stats.isFile() && stats.size <= MAX_BYTES ? readFileSync(path, 'utf8') : undefined;
+    return stats.isFile() && stats.size <= MAX_BYTES ? readFileSync(path) : undefined;
   } catch (error) {
-    return hasCode(error, 'ENOENT', 'ENOTDIR') ? '' : undefined;
+    return hasCode(error, 'ENOENT', 'ENOTDIR') ? Buffer.alloc(0) : undefined;
   }
 }
 
 export const ROUTES = ['api-key', 'cloud', 'account'] as const;
 export type Route = (typeof ROUTES)[number];
+
+export const ROUTE_HELP: Record<Route, string> = {
+  'api-key': 'A Gemini API key, which you keep in GEMINI_API_KEY. It is never stored.',
+  cloud: 'Google Cloud, after `gcloud auth application-default login`.',
+  account:
+    "agy's own sign-in. Choose it if you have a work plan, or have read Google's terms and accept the risk.",
+};
+
+/** These select Google Cloud and name a project or a file. None of them holds a secret. */
+export const CLOUD_VARIABLES = [
+  'AGY_ADC_AUTH',
+  'GOOGLE_CLOUD_PROJECT',
+  'GOOGLE_CLOUD_LOCATION',
+  'GOOGLE_APPLICATION_CREDENTIALS',
+];
 
 export const FIRST_WITH_SETTINGS = '1.4.10';
 

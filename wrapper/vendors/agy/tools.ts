@@ -2,8 +2,11 @@ import type { Step } from '../../stream/facts.ts';
 
 // agy renamed its file tools without notice, and either set may show up in any version.
 export const CONTENT_TOOLS = ['view_file', 'read_file'];
-const READ = [...CONTENT_TOOLS, 'grep_search', 'list_dir', 'find_by_name'];
-const WEB = ['search_web', 'read_url_content'];
+export const SEARCH_TOOLS = ['grep_search', 'list_dir', 'find_by_name'];
+export const WEB_SEARCH_TOOL = 'search_web';
+export const FETCH_TOOL = 'read_url_content';
+const READ = [...CONTENT_TOOLS, ...SEARCH_TOOLS];
+const WEB = [WEB_SEARCH_TOOL, FETCH_TOOL];
 const WRITE = [
   'write_to_file',
   'write_file',

@@ -2,8 +2,9 @@ import { homedir } from 'node:os';
 import { join, relative, resolve } from 'node:path';
 import { realPath } from '../../../base/os/paths.ts';
 
+export const defaultClaudeHome = (): string => join(homedir(), '.claude');
 export const claudeHome = (cwd = process.cwd()): string =>
-  resolve(cwd, process.env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'));
+  resolve(cwd, process.env.CLAUDE_CONFIG_DIR || defaultClaudeHome());
 
 /** Claude Code saves a long tool result in its home, and has the model read it. This says whose result a path is. */
 export function conversationOfResult(path: string): string | undefined {
@@ -11,3 +12,6 @@ export function conversationOfResult(path: string): string | undefined {
   const below = relative(realPath(join(claudeHome(), 'projects')), realPath(path));
   return /^(?!\.\.\/)[^/]+\/([^/]+)\/tool-results(?:\/|$)/.exec(below)?.[1];
 }
+
+/** Claude Code keeps the folder of a plugin's version that was uninstalled or replaced, and puts this file in it. */
+export const ORPHAN_MARK = '.orphaned_at';

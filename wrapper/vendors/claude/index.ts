@@ -29,7 +29,8 @@ export const claude: Vendor = {
     line: (text, uuid) =>
       `${JSON.stringify({ type: 'user', uuid, message: { role: 'user', content: text } })}\n`,
   },
-  prepare: async (request) => (await import('./invocation.ts')).invokeWithSettings(request),
+  prepare: async (request) => (await import('./invocation.ts')).prepare(request),
   createReader: () => new ClaudeReader(),
+  loadReader: async () => new (await import('./reader.ts')).ClaudeReader(),
   rehearsal: async () => (await import('./rehearsal.ts')).rehearsal,
 };

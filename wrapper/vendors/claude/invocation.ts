@@ -7,6 +7,7 @@ import { hostPrompt, IMAGE_TYPES, mediaOf } from '../prompt.ts';
 import { locateProject, readSettings, refuseCrowd, refuseNotKept } from '../settings.ts';
 import type { AttemptRequest, Call, Invocation } from '../vendor.ts';
 import { claudeHome } from './home.ts';
+import { ClaudeReader } from './reader.ts';
 import { denialsOf, denialsOfView } from './rules.ts';
 import { routeOf } from './settings.ts';
 
@@ -14,7 +15,7 @@ const PROJECT_FILES = ['.claude/settings.json', '.claude/settings.local.json'];
 /** Grep gets each rule as an argument. Once the system refuses so many, it says that nothing matches. */
 const MAX_RULE_BYTES = 600_000;
 
-export const invokeWithSettings = (request: AttemptRequest): Promise<Invocation | Halt> =>
+export const prepare = (request: AttemptRequest): Promise<Invocation | Halt> =>
   carry(request).catch(refuseNotKept);
 
 /** `--restricted` ignores every settings file but the one that we name, so that one holds what must survive. */
@@ -62,6 +63,7 @@ function invoke(request: AttemptRequest, settingsFile: string): Invocation {
   ];
   return {
     args,
+    reader: new ClaudeReader(),
     keepsInput: request.isSteered,
     stdin: userMessage(request, hostPrompt(request, inline ? undefined : schema?.json)),
   };

@@ -1,5 +1,6 @@
 import { existsSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { stringify } from 'smol-toml';
 import { stateHome } from '../../../base/config/environment.ts';
 import type { JsonObject } from '../../../base/json.ts';
 import { ancestors } from '../../../base/os/paths.ts';
@@ -10,7 +11,7 @@ import type { AttemptRequest } from '../vendor.ts';
 import type { Route } from './settings.ts';
 
 /** Codex reads a route from no file outside its home, so the run gets a private one. */
-export async function makeHome(request: AttemptRequest, route: Route, signIn: JsonObject, file: string) {
+export function makeHome(request: AttemptRequest, route: Route, signIn: JsonObject, file: string): string {
   const userHome = dirname(file);
   const store = signIn.cli_auth_credentials_store;
   const isInKeyring = store === 'keyring' || (store === 'auto' && !existsSync(join(userHome, 'auth.json')));
@@ -22,7 +23,6 @@ export async function makeHome(request: AttemptRequest, route: Route, signIn: Js
   // An untrusted project's own settings are not loaded.
   const untrusted = ancestors(request.cwd).map((folder) => [folder, { trust_level: 'untrusted' }]);
   const settings = { ...route.settings, ...signIn, cli_auth_credentials_store: 'file' };
-  const { stringify } = await import('smol-toml');
   writePrivate(
     join(home, 'config.toml'),
     stringify({ ...settings, projects: Object.fromEntries(untrusted) }),

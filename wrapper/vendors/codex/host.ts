@@ -1,3 +1,7 @@
+// Codex as the host of a leader, which starts us inside its own sandbox.
+
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
 import { canUsePipes } from '../../../base/os/shell.ts';
 
 /** Codex's default sandbox has no network, a read-only home folder, and pipes on which a Node child hangs. */
@@ -12,3 +16,11 @@ function wasLetOut(): boolean {
   if (!process.env.CODEX_THREAD_ID || process.env.CODEX_SANDBOX) return false;
   return canUsePipes();
 }
+
+export const defaultCodexHome = (): string => join(homedir(), '.codex');
+export const codexHome = (cwd = '.'): string => resolve(cwd, process.env.CODEX_HOME || defaultCodexHome());
+export const codexRulePath = (): string => join(codexHome(), 'rules', 'agy-dispatch.rules');
+
+/** A rule that lets a command out of the sandbox, or asks the user each time. It matches the first words literally. */
+export const prefixRule = (words: string[], decision: 'allow' | 'prompt'): string =>
+  `prefix_rule(pattern=${JSON.stringify(words)}, decision="${decision}")`;

@@ -1,7 +1,7 @@
 import patterns from '../../../classifier/patterns/codex.yaml';
 import { hostConversations } from '../conversations.ts';
 import type { Vendor } from '../vendor.ts';
-import { readEvent, readStderr } from './reader.ts';
+import { codexReader } from './reader.ts';
 
 export const codex: Vendor = {
   name: 'codex',
@@ -24,8 +24,9 @@ export const codex: Vendor = {
   patterns,
   conversations: hostConversations('codex', async (id) => (await import('./settings.ts')).attachArgs(id)),
   steering: { storingMs: 2000 },
-  prepare: async (request) => (await import('./invocation.ts')).invokeWithSettings(request),
+  prepare: async (request) => (await import('./invocation.ts')).prepare(request),
   trySandbox: async (...run) => (await import('./sandbox.ts')).trySandbox(...run),
-  createReader: () => ({ event: readEvent, stderr: readStderr }),
+  createReader: () => codexReader,
+  loadReader: async () => (await import('./reader.ts')).codexReader,
   rehearsal: async () => (await import('./rehearsal.ts')).rehearsal,
 };

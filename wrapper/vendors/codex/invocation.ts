@@ -8,13 +8,14 @@ import { hostPrompt, IMAGE_TYPES, mediaOf } from '../prompt.ts';
 import { pick, refuseNotKept } from '../settings.ts';
 import type { AttemptRequest, Invocation } from '../vendor.ts';
 import { makeHome } from './home.ts';
+import { codexReader } from './reader.ts';
 import { permissionsOf, reserve } from './rules.ts';
 import { gatherPolicies, readUserSettings, routeOf, userFile, variablesOf } from './settings.ts';
 import { strictSchema } from './strict-schema.ts';
 
 const SIGN_IN = ['cli_auth_credentials_store', 'forced_login_method', 'forced_chatgpt_workspace_id'];
 
-export const invokeWithSettings = (request: AttemptRequest): Promise<Invocation | Halt> =>
+export const prepare = (request: AttemptRequest): Promise<Invocation | Halt> =>
   carry(request).catch(refuseNotKept);
 
 async function carry(request: AttemptRequest): Promise<Invocation | Halt> {
@@ -30,7 +31,7 @@ async function carry(request: AttemptRequest): Promise<Invocation | Halt> {
   const confinement = { ...permissions.settings, shell_environment_policy: variablesOf(user, file) };
   // With no route to hide, Codex stays in its own home, which is the only place where a keyring sign-in works.
   const invocation = route
-    ? invoke(request, confinement, await makeHome(request, route, signIn, file))
+    ? invoke(request, confinement, makeHome(request, route, signIn, file))
     : invoke(request, { ...signIn, ...confinement });
   return { ...invocation, cleanUp: reserve(permissions.reserved) };
 }
@@ -71,6 +72,7 @@ function invoke(request: AttemptRequest, overrides: JsonObject, home?: string): 
   return {
     args,
     stdin: hostPrompt(request, strict ? undefined : schema?.json),
+    reader: codexReader,
     env: home ? { CODEX_HOME: home } : {},
   };
 }

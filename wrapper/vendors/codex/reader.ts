@@ -1,6 +1,6 @@
 import { asCount, asList, asObject, asText, isObject, type JsonObject } from '../../../base/json.ts';
 import type { Usage } from '../../report.ts';
-import type { Fact, Step } from '../../stream/facts.ts';
+import type { Fact, Reader, Step } from '../../stream/facts.ts';
 import { readError, readFatalError } from './errors.ts';
 import { signOfItem, signOfLog } from './sandbox.ts';
 
@@ -17,7 +17,9 @@ const KINDS = new Map<string, Step['kind']>([
 const TOOL_LOG =
   /^(?:\S+ +)?(?:ERROR|WARN) (?:codex_sandboxing|codex_core::(?:tools|exec|unified_exec)|rmcp)\b/;
 
-export function readEvent(event: JsonObject): Fact[] {
+export const codexReader: Reader = { event: readEvent, stderr: readStderr };
+
+function readEvent(event: JsonObject): Fact[] {
   const type = asText(event.type);
   if (type.startsWith('item.')) {
     const item = asObject(event.item);
@@ -39,7 +41,7 @@ export function readEvent(event: JsonObject): Fact[] {
   return [{ type: 'result', status: 'completed', claimsSuccess: true, usage }];
 }
 
-export function readStderr(line: string): Fact[] {
+function readStderr(line: string): Fact[] {
   const sign = signOfLog(line);
   const signs: Fact[] = sign ? [{ type: 'sandbox', sign }] : [];
   if (TOOL_LOG.test(line)) return [...signs, { type: 'aside' }];

@@ -93,7 +93,4 @@ export async function trySandbox(request: AttemptRequest, run: Launch): Promise<
 }
 
 /** `codex sandbox` has no flag that keeps the user's settings out, and it rejects a home in the temporary folder. */
-function emptyHome(request: AttemptRequest): string {
-  makeFolder(stateHome());
-  return request.scratch(stateHome());
-}
+const emptyHome = (request: AttemptRequest) => request.scratch(makeFolder(stateHome()));

@@ -1,18 +1,16 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { parse as parseToml } from 'smol-toml';
 import { asObject, asText, isObject, type JsonObject } from '../../../base/json.ts';
 import { expandHome } from '../../../base/os/paths.ts';
 import { isSecret } from '../../../base/secrets/scrub.ts';
 import { rememberSecret } from '../../../base/secrets/variables.ts';
 import { locateProject, NotKept, pick, readSettings } from '../settings.ts';
 import type { AttemptRequest } from '../vendor.ts';
+import { codexHome } from './host.ts';
 import { type Policy, policyOf } from './policy.ts';
 
-const parseToml = async (text: string) => (await import('smol-toml')).parse(text);
-
-export const userFile = (cwd: string) =>
-  resolve(cwd, process.env.CODEX_HOME || join(homedir(), '.codex'), 'config.toml');
+export const userFile = (cwd: string) => join(codexHome(cwd), 'config.toml');
 
 /** A conversation remembers our permission profile by name, so Codex reopens it only when it is given another. */
 export async function attachArgs(id: string): Promise<string[]> {

@@ -32,8 +32,9 @@ export const gemini: Vendor = {
     (await import('./home.ts')).transcriptOf(id),
   ]),
   steering: { storingMs: 2000 },
-  prepare: async (request) => (await import('./invocation.ts')).invoke(request),
+  prepare: async (request) => (await import('./invocation.ts')).prepare(request),
   withoutDenied: async (files, cwd) => (await import('./settings.ts')).withoutDenied(files, cwd),
   createReader: () => new GeminiReader(),
+  loadReader: async () => new (await import('./reader.ts')).GeminiReader(),
   rehearsal: async () => (await import('./rehearsal.ts')).rehearsal,
 };

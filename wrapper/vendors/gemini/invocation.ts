@@ -18,10 +18,10 @@ import { offeredTools } from './tools.ts';
 const UNSET =
   /^(GEMINI_(CLI_(IDE_|ACTIVITY_|EXP_)|(WRITE_)?SYSTEM_MD|SANDBOX|DEBUG_|CONTEXT_TRACE)|SANDBOX$|DEBUG(_MODE)?$)/;
 
-export const invoke = (request: AttemptRequest): Promise<Invocation | Halt> =>
-  prepare(request).catch(refuseNotKept);
+export const prepare = (request: AttemptRequest): Promise<Invocation | Halt> =>
+  carry(request).catch(refuseNotKept);
 
-async function prepare(request: AttemptRequest): Promise<Invocation | Halt> {
+async function carry(request: AttemptRequest): Promise<Invocation | Halt> {
   const { cwd, model, conversation } = request;
   const prompt = promptOf(request);
   const carried = await readCarried(cwd);

@@ -2,9 +2,11 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
+import { parse as parseToml } from 'smol-toml';
 import { ignoredAmong, toRaw, toText } from '../../../base/boundary/view/listing.ts';
 import { tryOr } from '../../../base/errors.ts';
 import { git } from '../../../base/git/git.ts';
+import { decodeLeniently } from '../../../base/input.ts';
 import { asList, asObject, asText, type JsonObject } from '../../../base/json.ts';
 import { withScratch } from '../../../base/os/folders.ts';
 import { isInside } from '../../../base/os/paths.ts';
@@ -20,7 +22,6 @@ const PROXY = /^(https?|all|no)_proxy$/i;
 
 const STRING_OR_COMMENT = /("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g;
 const parseWithComments = (text: string) => JSON.parse(text.replace(STRING_OR_COMMENT, '$1'));
-const parseToml = async (text: string) => (await import('smol-toml')).parse(text);
 
 /** What a run keeps of the user's own set-up. */
 export interface Carried {
@@ -106,7 +107,9 @@ async function findIgnored(files: string[], cwd: string, filtering: JsonObject):
     ...(filtering.respectGeminiIgnore === false ? [] : ['.geminiignore']),
     ...asList(filtering.customIgnoreFilePaths),
   ];
-  const texts = names.map((name) => tryOr(() => readFileSync(resolve(cwd, asText(name)), 'utf8'), ''));
+  const texts = names.map((name) =>
+    tryOr(() => decodeLeniently(readFileSync(resolve(cwd, asText(name)))), ''),
+  );
   if (texts.join('') === '') return new Set();
   const inside = files.filter((path) => isInside(path, cwd)).map((path) => toRaw(relative(cwd, path)));
   return withScratch(async (scratch) => {
