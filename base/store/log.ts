@@ -1,9 +1,12 @@
-import { appendFileSync, closeSync, fstatSync, openSync, readFileSync } from 'node:fs';
+import { appendFileSync, closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { hasCode } from '../errors.ts';
 import { asObject, type JsonObject, parseObject } from '../json.ts';
 import { makeFolder } from './files.ts';
 import { asCurrent } from './format.ts';
+
+const BLOCK_BYTES = 1 << 20;
+const LF = 0x0a;
 
 /**
  * Adds records to a log, which has one on each line, and returns the log's size before and after. They go in one
@@ -36,6 +39,29 @@ export function readLog(path: string, needle = ''): string[] {
   } catch (error) {
     if (hasCode(error, 'ENOENT', 'ENOTDIR')) return [];
     throw error;
+  }
+}
+
+/** The lines in the last `maxBytes` of a log, last first, with only one block in memory at a time. */
+export function* linesFromEnd(path: string, maxBytes: number): Generator<Buffer> {
+  const file = openSync(path, 'r');
+  try {
+    const { size } = fstatSync(file);
+    let rest: Buffer = Buffer.alloc(0);
+    for (let end = size; end > 0; end -= BLOCK_BYTES) {
+      if (size - end >= maxBytes) return;
+      const block = Buffer.allocUnsafe(Math.min(BLOCK_BYTES, end) + rest.length);
+      const length = block.length - rest.length;
+      rest.copy(block, readSync(file, block, 0, length, end - length));
+      rest = block;
+      for (let at = rest.lastIndexOf(LF); at >= 0; at = rest.lastIndexOf(LF)) {
+        yield rest.subarray(at + 1);
+        rest = rest.subarray(0, at);
+      }
+    }
+    yield rest;
+  } finally {
+    closeSync(file);
   }
 }
 

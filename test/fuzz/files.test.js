@@ -85,24 +85,21 @@ test('rules import refuses a file, or stores only rules that pass the guard', OP
 
 test('a damaged line of history never hides a whole one', OPTIONS, () => {
   const world = enterWorld();
-  const entry = {
-    format: 1,
+  const question = {
     id: 'q-00000000',
-    time: new Date().toISOString(),
     repository: '/project',
     asked_in: '/project',
-    vendor: 'agy',
-    model: null,
-    classification: 'ok',
-    conversation_id: 'c',
     prompt: 'Why?',
     answer: 'héllo',
     resume: { sandbox: 'read-only', add_dir: ['/a'] },
   };
-  const whole = `\n${JSON.stringify({ ...entry, id: 'q-12345678', answer: 'Kept.' })}\n`;
+  const ts = new Date().toISOString();
+  const entry = { format: 2, ts, vendor: 'agy', model: null, classification: 'ok', conversation_id: 'c', question };
+  const kept = { ...entry, question: { ...question, id: 'q-12345678', answer: 'Kept.' } };
+  const whole = `\n${JSON.stringify(kept)}\n`;
 
   return fuzz('history', [mutatedBytes(line([entry]))], (bytes) => {
-    world.write(join(world.state, 'history/day.jsonl'), Buffer.concat([bytes, Buffer.from(whole), bytes]));
+    world.write(join(world.state, `records/calls/${ts.slice(0, 10)}.jsonl`), Buffer.concat([bytes, Buffer.from(whole), bytes]));
     const questions = listQuestions({ all: true });
     for (const question of questions) expect(questionSchema.safeParse(question).error).toBeUndefined();
     expect(showQuestion('q-12345678').answer).toBe('Kept.');

@@ -1,7 +1,9 @@
 import { existsSync, readFileSync, statSync, utimesSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { prune } from '../../../base/store/expiry.ts';
+import { DAY_MS, FORMAT } from '../../../base/store/files.ts';
+import { callsFile, readCalls } from '../../../wrapper/state/calls.ts';
+import { createContext } from '../../support/context.js';
 import { ASK, ASK_JSON, filesUnder, says, turns } from '../../bin/calls.js';
 import { createWorld } from '../../support/world.js';
 
@@ -19,26 +21,10 @@ test('a key in an error reaches no file and no output, and every file is private
   expect(new Set(files.map((path) => statSync(path).mode & 0o777))).toEqual(new Set([0o600]));
 });
 
-test.each([
-  [{ files: 2, bytes: 99, days: 99 }, [true, true, false]],
-  [{ files: 99, bytes: 5, days: 99 }, [true, false, false]],
-  [{ files: 99, bytes: 99, days: 1.5 }, [true, true, false]],
-])('pruning to %j keeps the newest files, and passes over a folder', (cap, kept) => {
-  const world = createWorld();
-  const paths = [0, 1, 2].map((days) => {
-    const [path, time] = [world.write(`${days}.json`, '0123456789'), Date.now() / 1000 - days * 86_400];
-    utimesSync(path, time, time);
-    return path;
-  });
-  utimesSync(dirname(world.write('stray/a', '')), 1, 1);
-  prune(world.project, cap);
-  expect(paths.map(existsSync)).toEqual(kept);
-});
-
 test('files of a newer format are left alone', async () => {
   const world = createWorld();
   const newer = '{"format":99}';
-  const paths = ['versions', 'walls'].map((kind) => world.write(join(world.state, kind, 'agy.json'), newer));
+  const paths = ['versions', 'walls'].map((kind) => world.write(join(world.state, `records/memos/${kind}.agy.json`), newer));
   expect((await world.run(ASK)).code).toBe(0);
   expect(await world.run(['show', paths[0]])).toMatchObject({
     code: 3,
@@ -67,19 +53,34 @@ test('the read audit goes where the caller asks, and a stale one does not surviv
   expect(existsSync(path)).toBe(false);
 });
 
-test('32 calls at once in a fresh home all succeed, and the audit holds none of their text', async () => {
+async function createCallWorld() {
   const world = createWorld(turns(says('Because.')));
-  world.env.AGY_ADC_AUTH = 'true';
-  const runs = await Promise.all(Array.from({ length: 32 }, () => world.run(ASK)));
-  expect(runs.filter(({ code, stderr }) => code !== 0 || stderr.includes('warning'))).toEqual([]);
-  const audit = read(join(world.state, '_logs/antigravity/audit.jsonl'));
-  expect(
-    new Set(
-      audit
-        .trimEnd()
-        .split('\n')
-        .map((line) => JSON.parse(line).id),
-    ).size,
-  ).toBe(32);
-  expect(audit).not.toMatch(/Why\?|Because/);
+  const context = await createContext(world);
+  return Object.assign(world, { call: (request) => context.call({ prompt: 'Why?', ...request }, context) });
+}
+
+test("a call that is no user's question leaves one line, which holds none of its text", async () => {
+  const world = await createCallWorld();
+  const { report } = await world.call();
+
+  expect(readCalls()).toMatchObject([{ classification: 'ok', conversation_id: report.conversation_id }]);
+  expect(filesUnder(world.state).map(read).join()).not.toMatch(/Why\?|Because/);
+});
+
+test('texts are kept for a month and counts for a year, and read audits for two weeks', async () => {
+  const world = await createCallWorld();
+  const [week, season, years] = [7, 90, 800].map((days) => {
+    const ts = new Date(Date.now() - days * DAY_MS).toISOString();
+    const question = { id: `q-${days}`, prompt: 'Old words', answer: 'Old reply' };
+    const line = JSON.stringify({ format: FORMAT, id: String(days), ts, question });
+    return world.write(callsFile(ts), `${line}\n{"question":{"prompt":"Old torn`);
+  });
+  const audit = world.write(join(world.state, '_logs/antigravity/read-audit/old.json'), '{}');
+  utimesSync(audit, 0, 0);
+  await world.call();
+
+  expect(read(week)).toContain('Old words');
+  expect(read(season)).not.toContain('Old');
+  expect(readCalls().map(({ question }) => question?.id)).toEqual([undefined, 'q-7', 'q-90']);
+  expect([years, audit].filter(existsSync)).toEqual([]);
 });
