@@ -4,8 +4,8 @@ import * as z from 'zod/mini';
 import { hasCode } from '../../base/errors.ts';
 import type { Repository } from '../../base/git/repository.ts';
 import { parseObject } from '../../base/json.ts';
-import { linesFromEnd } from '../../base/lines-from-end.ts';
 import { FORMAT, makeFolder } from '../../base/store/files.ts';
+import { linesFromEnd } from '../../base/store/log.ts';
 import { format } from '../../base/store/record.ts';
 import { reviewSchema } from './result.ts';
 
