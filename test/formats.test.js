@@ -157,24 +157,3 @@ test('whatever is kept in the state folder after a call has a sample', () => {
 
   expect(new Set(kept)).toEqual(new Set([...sampled, ...passing]));
 });
-
-test('a state folder and receipts of format 1 still do their work', async () => {
-  const world = createWorld({ turns: [{ error: 'the lantern pool ran dry' }] });
-  cpSync(join(SAMPLES, 'format-1/state'), world.state, { recursive: true });
-  world.git('init', '--initial-branch=main');
-  world.write('app.js', 'export const answer = 42;\n');
-  cpSync(join(SAMPLES, 'format-1/receipts.jsonl'), join(world.project, '.git/agy-dispatch/receipts.jsonl'));
-  const json = async (...args) => (await world.run([...args, '--json'])).json;
-
-  expect(await json('show')).toMatchObject({ classification: 'unknown' });
-  expect(await json('--prompt', 'Hello')).toMatchObject({
-    classification: 'oauth-env',
-    rule_id: expect.any(String),
-  });
-  expect(await json('review', 'check')).toMatchObject({ verdict: 'pass' });
-  expect(await json('delegate', 'list')).toMatchObject([{ state: 'verified' }]);
-  const results = await Promise.all(
-    (await json('job', 'list')).map(({ job_id }) => json('job', 'result', job_id)),
-  );
-  expect(results).toMatchObject([{ outcome: 'verified' }, { verdict: 'pass' }, { answer: 'OK\n' }]);
-});

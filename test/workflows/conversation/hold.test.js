@@ -6,7 +6,7 @@ import { holdForJob, refuseIfHeld, withConversation } from '../../../workflows/c
 import { says } from '../../bin/calls.js';
 import { enter } from '../../support/context.js';
 import { createJobWorld } from '../../support/jobs.js';
-import { connect } from '../../support/mcp.js';
+import { connectMcp } from '../../support/mcp.js';
 import { createWorld } from '../../support/world.js';
 
 const DEAD = { pid: process.pid + 1, started: 'long ago' };
@@ -22,7 +22,7 @@ test('a conversation that a job holds is refused to every other caller, until th
   expect(await ask('-c')).toMatchObject({ exit_code: 3, reason });
   expect(await ask('--conversation', conversation)).toMatchObject({ exit_code: 3, reason });
   expect(await world.job('start', '--prompt', 'And?', '--conversation', conversation)).toMatchObject({ reason });
-  const { call } = await connect(world);
+  const { call } = await connectMcp(world);
   expect(await call('ask', { prompt: 'And?', conversation })).toMatchObject({ reason });
   world.release();
   expect((await world.finish(id)).code).toBe(0);

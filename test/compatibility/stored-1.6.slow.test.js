@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { readSample, restoreSample, SAMPLES } from '../support/samples.js';
 import { createWorld } from '../support/world.js';
 
-// stored.test.js opens what every release stores. These are the files that only the sample of 1.6 has.
+// stored.slow.test.js opens what every release stores. These are the files that only the sample of 1.6 has.
 
 const RELEASE = 'release-1.6';
 
@@ -62,7 +62,7 @@ test('a leader is told of the job that it has not heard of, and the unread drift
 
   expect(stdout + stderr).toContain(await world.jobNamed('Break off.'));
   expect(stdout + stderr).not.toContain(await world.jobNamed('Fail.'));
-  expect(JSON.parse(readFileSync(join(world.state, 'blocks/session-1.json'), 'utf8')).value).toBe('2');
+  expect(JSON.parse(readFileSync(join(world.state, 'records/memos/blocks.session-1.json'), 'utf8')).value).toBe('2');
   expect((await world.run(['drift', '--read'])).stdout).toContain('claude-stand-in');
 });
 
