@@ -31,6 +31,6 @@ export const claude: Vendor = {
   },
   prepare: async (request) => (await import('./invocation.ts')).prepare(request),
   createReader: () => new ClaudeReader(),
-  loadReader: async () => new (await import('./reader.ts')).ClaudeReader(),
+  loadReader: async () => new ClaudeReader(),
   rehearsal: async () => (await import('./rehearsal.ts')).rehearsal,
 };

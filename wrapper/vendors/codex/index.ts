@@ -2,6 +2,7 @@ import patterns from '../../../classifier/patterns/codex.yaml';
 import { hostConversations } from '../conversations.ts';
 import type { Vendor } from '../vendor.ts';
 import { codexReader } from './reader.ts';
+import { trySandbox } from './sandbox.ts';
 
 export const codex: Vendor = {
   name: 'codex',
@@ -25,8 +26,8 @@ export const codex: Vendor = {
   conversations: hostConversations('codex', async (id) => (await import('./settings.ts')).attachArgs(id)),
   steering: { storingMs: 2000 },
   prepare: async (request) => (await import('./invocation.ts')).prepare(request),
-  trySandbox: async (...run) => (await import('./sandbox.ts')).trySandbox(...run),
+  trySandbox,
   createReader: () => codexReader,
-  loadReader: async () => (await import('./reader.ts')).codexReader,
+  loadReader: async () => codexReader,
   rehearsal: async () => (await import('./rehearsal.ts')).rehearsal,
 };

@@ -35,6 +35,6 @@ export const gemini: Vendor = {
   prepare: async (request) => (await import('./invocation.ts')).prepare(request),
   withoutDenied: async (files, cwd) => (await import('./settings.ts')).withoutDenied(files, cwd),
   createReader: () => new GeminiReader(),
-  loadReader: async () => new (await import('./reader.ts')).GeminiReader(),
+  loadReader: async () => new GeminiReader(),
   rehearsal: async () => (await import('./rehearsal.ts')).rehearsal,
 };
