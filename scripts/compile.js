@@ -8,7 +8,7 @@ const MAIN = join(ROOT, 'bin/main.ts');
 const STAND_IN = join(ROOT, 'workflows/demo/stand-in/main.ts');
 const MCP_SHIMS = join(ROOT, 'scripts/mcp-shims.js');
 const HOST_HOOKS = join(ROOT, 'bin/commands/hook-host.ts');
-const PLAIN_CALL = [join(ROOT, 'bin/commands/call.ts'), join(ROOT, 'bin/commands/ask.ts')];
+const PLAIN_CALL = join(ROOT, 'bin/commands/call.ts');
 
 /**
  * Two sets of modules are each kept in one file, with all that they import statically, since every further
@@ -22,7 +22,7 @@ const GROUPS = [
     name: (id, graph) =>
       id === HOST_HOOKS || graph.getModuleInfo(id)?.importers.includes(MAIN) ? 'every-command' : null,
   },
-  { name: 'plain-call', test: (id) => PLAIN_CALL.includes(id) },
+  { name: 'plain-call', test: (id) => id === PLAIN_CALL },
 ];
 
 /**

@@ -1,7 +1,6 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import * as z from 'zod/mini';
 import { configSchema } from '../base/config/schema.ts';
 import { publishedSchema } from '../base/option-schemas.ts';
 import { custodySchema } from '../base/store/custody.ts';
@@ -18,14 +17,7 @@ import { driftResultSchema } from '../workflows/health/drift/result.ts';
 import { snapshotSchema } from '../workflows/health/drift/snapshot.ts';
 import { doctorSchema } from '../workflows/health/finding.ts';
 import { entrySchema } from '../workflows/history/entry.ts';
-import {
-  groupSchema,
-  jobSchema,
-  progressSchema,
-  resultSchema,
-  takenSchema,
-  turnSchema,
-} from '../workflows/jobs/formats.ts';
+import { groupSchema, jobSchema, progressSchema, resultSchema, takenSchema, turnSchema } from '../workflows/jobs/formats.ts';
 import { listedJobSchema } from '../workflows/jobs/list.ts';
 import { groupStatusSchema, jobStatusSchema, waitSchema } from '../workflows/jobs/status.ts';
 import { replySchema } from '../workflows/repair/reply.ts';
@@ -36,13 +28,14 @@ import { statsSchema } from '../workflows/repair/stats.ts';
 import { checkSchema } from '../workflows/review/check/judge.ts';
 import { receiptSchema } from '../workflows/review/receipts.ts';
 import { estimateSchema, reviewSchema } from '../workflows/review/result.ts';
-import { reportSchema } from '../wrapper/report.ts';
 import { auditRowSchema } from '../wrapper/state/call-schema.ts';
 import { readAuditSchema } from '../wrapper/state/read-audit-schema.ts';
 import { runLogSchema } from '../wrapper/state/run-logs.ts';
 import { VENDOR_NAMES } from '../wrapper/vendors/index.ts';
 import { readSample, SAMPLES, sampleFiles } from './support/samples.js';
 import { createWorld } from './support/world.js';
+import { reportSchema } from '../wrapper/call/report-schema.ts';
+import * as z from 'zod/mini';
 
 /** Each stored format, with the files that have it. */
 const STORED = {

@@ -1,7 +1,7 @@
 import { loadConfig } from '../base/config/load.ts';
 import type { Config } from '../base/config/schema.ts';
 import { bookkeep } from '../base/warnings.ts';
-import type { CallContext } from '../wrapper/call/context.ts';
+import type { CallContext } from '../wrapper/call/request.ts';
 import { dispatch } from '../wrapper/dispatch.ts';
 import { checkSignIns } from '../wrapper/sign-in.ts';
 import { VENDOR_NAMES } from '../wrapper/vendors/index.ts';

@@ -1,11 +1,11 @@
 import { readChunks, takeBytes } from '../base/input.ts';
 import { parseObject, unfence } from '../base/json.ts';
-import { nameRunLog, sumUsage, verdictReport } from './call/make-report.ts';
+import { judgeRun } from './call/judge.ts';
+import { countsOf, ReadAudit } from './call/read-audit.ts';
+import { nameRunLog, sumUsage, verdictReport } from './call/report.ts';
+import type { Report } from './call/report-schema.ts';
 import type { Sandbox } from './call/request.ts';
 import { profileOf } from './call/resolve.ts';
-import { judgeRun } from './judge-run.ts';
-import { countsOf, ReadAudit } from './read-audit.ts';
-import type { Report } from './report.ts';
 import { findRequests } from './search/request.ts';
 import { readRunLog } from './state/run-logs.ts';
 import { Fold } from './stream/fold.ts';

@@ -5,21 +5,27 @@ import { scrubDeep } from '../base/secrets/scrub.ts';
 import { rememberWorkspaceSecrets } from '../base/secrets/workspace.ts';
 import { steadyNow } from '../base/time.ts';
 import { warn } from '../base/warnings.ts';
+import type { Evidence, Halt } from '../classifier/evidence.ts';
 import type { Verdict } from '../classifier/verdict.ts';
-import type { Attempt } from './call/attempt.ts';
-import { type Conclusion, runAttempts } from './call/attempts.ts';
-import type { CallContext } from './call/context.ts';
-import { nameRunLog, sumUsage, verdictReport } from './call/make-report.ts';
-import { findRefusal } from './call/preflight.ts';
+import { type Attempt, runAttempt } from './call/attempt.ts';
+import { judgeRun } from './call/judge.ts';
+import { findRefusal, type Preflight, preflight } from './call/preflight.ts';
+import { mapFor, withPreamble } from './call/prompt.ts';
+import { countsOf, ReadAudit } from './call/read-audit.ts';
 import { record } from './call/record.ts';
-import type { CallRequest } from './call/request.ts';
-import { resolveCall } from './call/resolve.ts';
-import { maskedInbox, maskedTexts } from './masking.ts';
-import { countsOf } from './read-audit.ts';
-import type { Report, Usage } from './report.ts';
+import { nameRunLog, sumUsage, verdictReport } from './call/report.ts';
+import type { Report, Usage } from './call/report-schema.ts';
+import type { CallContext, CallRequest } from './call/request.ts';
+import { maskedTexts, resolveCall } from './call/resolve.ts';
+import { Retries } from './call/retries.ts';
+import { asksForSearches } from './search/request.ts';
 import { unreadDriftReport } from './state/drift.ts';
 import type { Digest } from './state/read-audit-schema.ts';
+import { blankEvidence } from './stream/evidence.ts';
+import { withRelativeTarget } from './stream/facts.ts';
+import { keepsConversation } from './vendors/conversations.ts';
 import type { Call } from './vendors/vendor.ts';
+import { sendableFiles, viewOfCall } from './workspace/view.ts';
 
 export interface Outcome {
   report: Report;
@@ -31,6 +37,23 @@ export interface Outcome {
   call: Call;
   /** The last run, if there was one. */
   attempt?: Attempt;
+}
+
+/** How a call ended, and the runs that it took. There are none when it was refused. */
+export interface Conclusion {
+  verdict: Verdict;
+  evidence: Evidence;
+  attempts: Attempt[];
+  audit: ReadAudit;
+  version?: string;
+}
+
+export interface AttemptsContext extends CallContext {
+  /** The deadline starts again when a run is resumed with a message. */
+  deadline: number;
+  scratch(): string;
+  /** A reason to refuse the call that is known already. */
+  halt?: Halt;
 }
 
 const UNGROUNDED =
@@ -52,7 +75,6 @@ export function dispatch(
     const given = resolveCall(request, context.config, scratch, context.cwd);
     if (!request.isMasked) rememberWorkspaceSecrets(realPath(request.cwd ?? '.', context.cwd));
     const call = request.isMasked ? given : { ...given, ...maskedTexts(given) };
-    const inbox = context.inbox && maskedInbox(context.inbox);
     const deadline = startedAt + call.timeoutSeconds * 1000;
     // A workflow that made its own folder already has custody of it.
     const writes = call.sandbox === 'workspace-write' && !call.ownCwd;
@@ -64,7 +86,7 @@ export function dispatch(
     const run = async () => {
       const mayWrite = call.sandbox !== 'read-only' && !call.ownCwd && !halt && !findRefusal(call);
       const saved = mayWrite ? await saveWork(call) : undefined;
-      const conclusion = await runAttempts(call, { ...context, inbox, deadline, scratch, halt });
+      const conclusion = await runAttempts(call, { ...context, deadline, scratch, halt });
       return { conclusion, wayBack: saved?.adviceOnChanged() };
     };
     const { conclusion, wayBack } = await run().finally(custody?.release);
@@ -86,6 +108,88 @@ export function dispatch(
     const report = { ...draft, ...files, ...inline, advice: nameRunLog(draft.advice, files.run_log) };
     return { report, verdict, answer, value, digest, call, attempt };
   });
+}
+
+/** Runs the vendor until there is a verdict that another attempt would not change. */
+export async function runAttempts(given: Call, context: AttemptsContext): Promise<Conclusion> {
+  const { signal, scratch, inbox } = context;
+  const attempts: Attempt[] = [];
+  const audit = new ReadAudit(given.cwd);
+  const refusal = context.halt ?? findRefusal(given);
+  // The workspace is listed while the vendor is checked.
+  const checking: Preflight | Promise<Preflight> = refusal
+    ? { halt: refusal }
+    : preflight(given, context.deadline, signal);
+  const surveying = refusal ? { call: given, map: undefined } : survey(given, scratch);
+  const [{ version, halt }, { call, map }] = await Promise.all([checking, surveying]);
+  const briefStore = !halt && asksForSearches(call) && !keepsConversation(call) ? scratch() : undefined;
+  const conclude = async (evidence: Evidence) => ({
+    verdict: await judgeRun(evidence, version, context.flags),
+    evidence,
+    attempts: briefStore ? attempts.map((attempt) => ({ ...attempt, conversationId: undefined })) : attempts,
+    audit,
+    version,
+  });
+  const refuse = (reason: Halt) => conclude(blankEvidence(call.vendor.name, reason));
+  if (halt) return refuse(halt);
+
+  const shared = {
+    version,
+    scratch,
+    ...(briefStore && { briefStore, resumable: true }),
+    ...(map?.listing && {
+      readFolders: [...(call.readFolders ?? []), map.listing],
+      view: call.view?.withFolder(map.listing),
+    }),
+  };
+  const onFact: CallContext['onFact'] = (fact) => {
+    audit.observe(fact);
+    context.onFact?.(withRelativeTarget(fact, call.cwd));
+  };
+  const retries = new Retries(call, map?.text, audit, context);
+  const steering =
+    inbox && call.vendor.conversations && keepsConversation(call)
+      ? new (await import('./call/steering.ts')).Steering(call, inbox, context.onSteered)
+      : undefined;
+
+  for (let next: Call = { ...call, prompt: withPreamble(call, map?.text) }; ; ) {
+    if (signal?.aborted) return refuse({ cause: 'interrupted' });
+    const steered = steering?.prepare(next);
+    if (steered && 'cause' in steered) return refuse(steered);
+    const { prompt } = steered ?? next;
+    const timeoutMs = context.deadline - steadyNow();
+    const request = { ...next, ...shared, prompt, timeoutMs, isSteered: Boolean(steered) };
+    // Every attempt is prepared anew, because the last one may have changed the workspace.
+    const invocation = await call.vendor.prepare(request);
+    if ('cause' in invocation) return refuse(invocation);
+    const running = runAttempt(request, invocation, { ...context, onFact }, steered?.steer);
+    const attempt = await running.finally(invocation.cleanUp);
+    attempts.push(attempt);
+    audit.endAttempt(attempt);
+
+    let sequel: Call | Halt | undefined = await steering?.resume(next, attempt);
+    if (sequel) context.deadline = steadyNow() + call.timeoutSeconds * 1000;
+    else {
+      const conclusion = await conclude(attempt.evidence);
+      sequel = await retries.after(next, attempts, conclusion.verdict);
+      if (!sequel) return conclusion;
+    }
+    if ('cause' in sequel) return conclude({ ...attempt.evidence, halt: sequel });
+    next = sequel;
+  }
+}
+
+/** Works out what the model may read, and the map of it for a model that cannot search. */
+async function survey(given: Call, scratch: () => string) {
+  // A permissive call has no boundary, so its view serves only the map, which it can do without.
+  const isBounded = given.profile !== 'permissive';
+  const view = await (isBounded ? viewOfCall(given) : viewOfCall(given).catch(() => undefined));
+  const call = isBounded ? { ...given, view } : given;
+  const sendsMap = call.vendor.needsFileMap && !call.conversation && !call.withoutFileMap;
+  return {
+    call,
+    map: view && sendsMap ? await mapFor(call, await sendableFiles(view.files, call), scratch) : undefined,
+  };
 }
 
 /** Nothing keeps a permissive run inside its folder, so all of its repository is saved. */

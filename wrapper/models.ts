@@ -4,7 +4,7 @@ import type { Captured } from '../base/os/capture.ts';
 import { scrub } from '../base/secrets/scrub.ts';
 import { printable } from '../base/text.ts';
 import type { Verdict } from '../classifier/verdict.ts';
-import { judgeRun } from './judge-run.ts';
+import { judgeRun } from './call/judge.ts';
 import { signInOf } from './sign-in.ts';
 import { blankEvidence } from './stream/evidence.ts';
 import { probe } from './vendors/binary.ts';

@@ -4,7 +4,7 @@ import { suggest } from '../../base/names.ts';
 import { flagsOf } from '../../base/options.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { onWarning } from '../../base/warnings.ts';
-import { errorReport } from '../../wrapper/call/make-report.ts';
+import { errorReport } from '../../wrapper/call/report.ts';
 import { COMMANDS, GROUPS } from '../commands/index.ts';
 import type { Command } from './command.ts';
 import { checkStdout, log, print, printError, printJson, printResult } from './output.ts';

@@ -1,11 +1,54 @@
 import { UsageError } from '../../base/errors.ts';
-import { withConfig } from '../../workflows/context.ts';
+import { portable } from '../../base/options.ts';
+import { newId } from '../../base/state/files.ts';
+import { bookkeep, withWarnings } from '../../base/warnings.ts';
+import { makeCall } from '../../workflows/call/call.ts';
+import type { CallTask } from '../../workflows/call/options.ts';
+import { wentToOutput } from '../../workflows/call/output-file.ts';
+import { type Context, withConfig } from '../../workflows/context.ts';
+import { background } from '../../workflows/jobs/options.ts';
+import { compactDigest } from '../../wrapper/call/read-audit.ts';
+import type { Report } from '../../wrapper/call/report-schema.ts';
+import type { Outcome } from '../../wrapper/dispatch.ts';
+import { removeStaleReadAudit, writeAnswer } from '../../wrapper/state/logs.ts';
 import { installAgents } from '../../wrapper/vendors/agy/agents.ts';
-import { callFlags, callPositionals, readTask } from '../cli/call-options.ts';
+import { type CallValues, callFlags, callPositionals, readTask } from '../cli/call-input.ts';
 import { defineCommand } from '../cli/command.ts';
-import { clearStaleAudit, runCall } from '../cli/run-call.ts';
+import { log, print, printJson } from '../cli/output.ts';
+import { catchSignals } from '../cli/signals.ts';
+import { watchCall } from '../cli/terminal.ts';
 
-export const command = defineCommand({
+export const askCommand = defineCommand({
+  summary: 'Ask a question; the agent can read files but not change them',
+  example: 'ask "Where is the retry logic?"',
+  positionals: callPositionals,
+  // Skills approve `ask` in advance, so none of its flags may change a user's files or run a command.
+  options: {
+    ...portable(callFlags),
+    sandbox: {
+      type: 'string',
+      choices: ['read-only'],
+      describe: 'What the agent may do; `ask` is always read-only',
+    },
+    schema: { type: 'string', describe: 'A JSON Schema file that the answer must match' },
+    background,
+  },
+  before: clearStaleAudit,
+  async run({ background, ...values }, caller) {
+    const context = await withConfig(caller, { cache: true });
+    const request = await readTask(values, context);
+    if (request.schema && 'module' in request.schema)
+      throw new UsageError(
+        'ask does not load a schema module, because that would run code',
+        'Give --schema a JSON Schema file, or use `call`.',
+      );
+    if (!background) return runCall(request, context, values);
+    const { runInBackground } = await import('../cli/background.ts');
+    return runInBackground({ kind: 'call', request }, context, values.json);
+  },
+});
+
+export const callCommand = defineCommand({
   summary: 'Send a request; with --sandbox, the agent may change files',
   example: 'call --sandbox workspace-write --prompt "Fix the typos"',
   positionals: callPositionals,
@@ -31,3 +74,70 @@ export const command = defineCommand({
   },
   render: ({ agents }) => agents,
 });
+
+/** With the time and the label in front, the line stays within 4 KB. */
+const MAX_DIGEST_BYTES = 3900;
+
+/** Makes the call for `call` and `ask`, then prints the answer and the lines that callers parse. */
+async function runCall(
+  task: CallTask,
+  context: Context,
+  values: Pick<CallValues, 'json' | 'debug'>,
+): Promise<number> {
+  const interruption = catchSignals();
+  const { signal } = interruption;
+  const outcome = await makeCall(task, { ...context, ...watchCall(values.debug), signal });
+  const { answer } = outcome;
+
+  const report = {
+    ...outcome.report,
+    exit_code: (answer === null && interruption.exitCode) || outcome.report.exit_code,
+  };
+  const shown = values.json
+    ? await printJson(report)
+    : answer === null || wentToOutput(report, task.output) || (await print(answer));
+  if (!shown && answer !== null) {
+    const saved =
+      report.answer_file ??
+      (await bookkeep('save the answer', () => writeAnswer(outcome.call.vendor, `${newId()}.txt`, answer)));
+    if (saved) log(`writing to stdout failed, so the answer is in ${saved}`);
+  }
+  logEnding({ ...outcome, report }, values.json);
+  return report.exit_code;
+}
+
+function clearStaleAudit() {
+  return bookkeep('remove the stale read audit', removeStaleReadAudit);
+}
+
+/** These come after the answer, so the last line that looks like a summary is ours, whatever the answer holds. */
+function logEnding({ report, verdict, digest, call, attempt }: Outcome, json = false): void {
+  const wrapper = `[wrapper] ${call.vendor.label}`;
+  if (verdict.cause === 'errored-reads' && attempt) {
+    const { erroredTools, evidence, exitCode } = attempt;
+    log(
+      `${wrapper} admitted-with-errored-steps n=${erroredTools.length} tools=${JSON.stringify(erroredTools)} status='${evidence.status?.replace(/\W/g, '')}' rc=${exitCode}`,
+    );
+  }
+  // What a warning has said already is not said twice.
+  const note = withWarnings({}).warnings.reduce(
+    (rest, { message }) => rest.replace(` ${message}`, ''),
+    report.advice,
+  );
+  if (verdict.token === 'ok' && note !== verdict.advice) log(`note: ${note}`);
+  // The read audit is for programs. On a terminal it would bury the answer, and the steps were already shown.
+  if (!json && !process.stderr.isTTY) log(`${wrapper} read-audit ${compactDigest(digest, MAX_DIGEST_BYTES)}`);
+  if (report.read_audit_file) log(`read-audit-file: ${report.read_audit_file}`);
+  log(
+    `${wrapper} ${report.classification} exit=${report.exit_code} vendor=${report.vendor_exit_code ?? -1} elapsed=${report.elapsed_s.toFixed(1)}s`,
+  );
+  if (verdict.token !== 'ok') logFailure(report);
+}
+
+type Failure = Pick<Report, 'reason' | 'advice'> & Partial<Pick<Report, 'run_log' | 'partial_answer_file'>>;
+
+export function logFailure({ run_log, partial_answer_file, reason, advice }: Failure): void {
+  if (run_log) log(`run-log: ${run_log}`);
+  if (partial_answer_file) log(`partial-answer-file: ${partial_answer_file}`);
+  log(`advice: ${reason}. ${advice}`);
+}

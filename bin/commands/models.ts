@@ -1,11 +1,11 @@
 import { callOptions } from '../../workflows/call/options.ts';
 import { readConfigForProbes } from '../../workflows/context.ts';
-import { verdictReport } from '../../wrapper/call/make-report.ts';
+import { verdictReport } from '../../wrapper/call/report.ts';
 import { listModels } from '../../wrapper/models.ts';
 import { vendorNamed } from '../../wrapper/vendors/index.ts';
 import { defineCommand } from '../cli/command.ts';
 import { printJson, table } from '../cli/output.ts';
-import { logFailure } from '../cli/run-call.ts';
+import { logFailure } from './call.ts';
 
 export const command = defineCommand({
   summary: 'List the models that you can give to --model',

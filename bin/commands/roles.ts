@@ -1,6 +1,6 @@
 import { clip, printable } from '../../base/text.ts';
+import { listRoles } from '../../workflows/call/roles.ts';
 import { withConfig } from '../../workflows/context.ts';
-import { listRoles } from '../../workflows/roles/list.ts';
 import { defineCommand } from '../cli/command.ts';
 import { table } from '../cli/output.ts';
 

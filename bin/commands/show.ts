@@ -2,11 +2,11 @@ import { boundedPath } from '../../base/config/bounds.ts';
 import { UsageError } from '../../base/errors.ts';
 import { codeSpan, plural } from '../../base/text.ts';
 import { BASES, type FailureReport, failureReport } from '../../workflows/repair/report.ts';
-import { nameRunLog } from '../../wrapper/call/make-report.ts';
-import { judgeRun } from '../../wrapper/judge-run.ts';
 import { latestRunLog, type RunLog, readRunLog } from '../../wrapper/state/run-logs.ts';
 import { defineCommand } from '../cli/command.ts';
 import { fields, joinPresent, paint, printResult, quote, table } from '../cli/output.ts';
+import { judgeRun } from '../../wrapper/call/judge.ts';
+import { nameRunLog } from '../../wrapper/call/report.ts';
 
 export const command = defineCommand({
   summary: 'Show why a run failed, with its errors and its last steps',

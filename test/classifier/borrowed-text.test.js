@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { judgeRun } from '../../wrapper/judge-run.ts';
+import { judgeRun } from '../../wrapper/call/judge.ts';
 import { blankEvidence } from '../../wrapper/stream/evidence.ts';
 import { judgeError, judgeStream } from '../support/judge.js';
 import { failure, read, say, stream, tool } from '../support/streams.js';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { judge } from '../../classifier/judge.ts';
 import { formatDuration } from '../../classifier/verdict.ts';
-import { patternsOf } from '../../wrapper/judge-run.ts';
+import { patternsOf } from '../../wrapper/call/judge.ts';
 import { blankEvidence } from '../../wrapper/stream/evidence.ts';
 
 // Each case changes one fact of the evidence, which a whole stream cannot do.

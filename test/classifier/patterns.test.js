@@ -6,7 +6,7 @@ import { errorChannels } from '../../classifier/channels.ts';
 import { isPassing } from '../../classifier/codes.ts';
 import { judge } from '../../classifier/judge.ts';
 import { findPattern, findWrapper } from '../../classifier/patterns.ts';
-import { patternsOf } from '../../wrapper/judge-run.ts';
+import { patternsOf } from '../../wrapper/call/judge.ts';
 import { blankEvidence } from '../../wrapper/stream/evidence.ts';
 
 const VENDORS = ['agy', 'claude', 'codex', 'gemini'];

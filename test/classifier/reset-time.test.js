@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { judge } from '../../classifier/judge.ts';
-import { patternsOf } from '../../wrapper/judge-run.ts';
+import { patternsOf } from '../../wrapper/call/judge.ts';
 import { blankEvidence } from '../../wrapper/stream/evidence.ts';
 
 function verdict(now, words) {

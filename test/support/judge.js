@@ -1,4 +1,4 @@
-import { judgeRun } from '../../wrapper/judge-run.ts';
+import { judgeRun } from '../../wrapper/call/judge.ts';
 import { Fold } from '../../wrapper/stream/fold.ts';
 import { vendorNamed } from '../../wrapper/vendors/index.ts';
 import { failure, stream } from './streams.js';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { compactDigest, ReadAudit } from '../../wrapper/read-audit.ts';
+import { compactDigest, ReadAudit } from '../../wrapper/call/read-audit.ts';
 import { createWorld } from '../support/world.js';
 import { ANSWER, fold, result, tool, update } from './stream/events.js';
 

@@ -3,13 +3,12 @@ import { withScratch } from '../../base/os/folders.ts';
 import { rememberWorkspaceSecrets } from '../../base/secrets/workspace.ts';
 import type { CallRequest } from '../../wrapper/call/request.ts';
 import type { Outcome } from '../../wrapper/dispatch.ts';
-import { maskRequest } from '../../wrapper/masking.ts';
 import { compileSchema } from '../../wrapper/schema/load.ts';
 import type { Context } from '../context.ts';
 import { noteQuestion } from '../conversation/question.ts';
-import { dispatchOrFallBack } from './fallback.ts';
 import type { CallTask } from './options.ts';
 import { checkOutput, writeOutput } from './output-file.ts';
+import { maskRequest } from '../../wrapper/call/resolve.ts';
 
 /**
  * Replaces `--role` and `--continue` with what they mean now, so that a queued job is not affected by later changes.
@@ -22,7 +21,7 @@ export async function settleTask(
   const { continue: continues, role, ...task } = given;
   let settled = task;
   if (role !== undefined) {
-    const { withRole } = await import('../roles/roles.ts');
+    const { withRole } = await import('./roles.ts');
     settled = await withRole(settled, role, context.config);
   }
   if (continues) {
@@ -41,16 +40,16 @@ export async function makeCall(given: CallTask, context: Context): Promise<Outco
   const outcome = await withScratch(async (scratch) => {
     const attached =
       task.file || task.copies || task.addDir
-        ? await (await import('./attach.ts')).attach(task, context.config, scratch)
+        ? await (await import('./attachments.ts')).attach(task, context.config, scratch)
         : {};
     const whole = { ...request, ...attached };
     // A spare vendor or a retry starts from the request again, so the request must hold what was said since.
-    const steered =
-      context.inbox &&
-      (await import('./taken.ts')).keepingTaken(context, (text) => {
-        whole.prompt += `\n\n## Added later\n${text}`;
-      });
-    const first = await dispatchOrFallBack(whole, task.fallback, steered ?? context);
+    const onSteered = (text: string) => {
+      whole.prompt += `\n\n## Added later\n${text}`;
+    };
+    const first = (task.fallback ?? context.config.fallback)?.length
+      ? await (await import('./fallback.ts')).callInTurn(whole, task.fallback, { ...context, onSteered })
+      : await context.call(whole, { ...context, onSteered });
     if (!task.autoRepair || first.verdict.nextAction !== 'repair') return first;
     const { autoRepair } = await import('../repair/repair.ts');
     return autoRepair(first, whole, { ...context, inbox: undefined });

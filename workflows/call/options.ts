@@ -1,5 +1,5 @@
 import type { Options, RequestOf } from '../../base/options.ts';
-import { SANDBOXES } from '../../wrapper/call/request.ts';
+import { SANDBOXES, SECONDS } from '../../wrapper/call/request.ts';
 import { VENDOR_NAMES } from '../../wrapper/vendors/index.ts';
 
 export const callOptions = {
@@ -40,12 +40,12 @@ export const callOptions = {
   model: { type: 'string', describe: "A model id from `agy-dispatch models` (default: the vendor's own)" },
   effort: { type: 'string', describe: 'Reasoning effort, such as low or high' },
   timeoutSeconds: {
-    type: 'number',
+    ...SECONDS,
     name: 'timeout',
     describe: 'Seconds allowed for each call, including its retries (default: 600)',
   },
   idleTimeout: {
-    type: 'number',
+    ...SECONDS,
     describe: 'End a run that prints nothing for this many seconds (default: off)',
   },
   schema: { type: 'schema', describe: 'A JSON Schema that the answer must match' },
@@ -58,7 +58,7 @@ export const callOptions = {
     type: 'boolean',
     describe: 'If the call fails in an unknown way, run `repair` on it within the same timeout',
   },
-  maxToolCalls: { type: 'integer', describe: 'End a run that makes more tool calls than this' },
+  maxToolCalls: { type: 'integer', min: 1, describe: 'End a run that makes more tool calls than this' },
   force: { type: 'boolean', describe: 'Call even if a recent call found the quota used up' },
   // Not a `path`, which may not be a pipe in a job. `checkOutput` resolves it.
   output: {

@@ -7,7 +7,7 @@ import { isFolder, realPath } from '../../base/os/paths.ts';
 import { hasSecretName } from '../../base/secrets/file-names.ts';
 import { endLine } from '../../base/text.ts';
 import { bookkeep, warn } from '../../base/warnings.ts';
-import type { Report } from '../../wrapper/report.ts';
+import type { Report } from '../../wrapper/call/report-schema.ts';
 
 /** Finds out before spending whether `--output` can be written. */
 export function checkOutput(path: string): string {

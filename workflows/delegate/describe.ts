@@ -1,4 +1,4 @@
-import { sumUsage } from '../../wrapper/call/make-report.ts';
+import { sumUsage } from '../../wrapper/call/report.ts';
 import { isOutsideScope } from './check/claims.ts';
 import type { Ruling, Work } from './check/judge.ts';
 import { DELEGATE_EXITS, type Delegation } from './result.ts';

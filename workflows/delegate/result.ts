@@ -4,7 +4,7 @@ import { storedSchema } from '../../base/option-schemas.ts';
 import { identitySchema } from '../../base/os/identity.ts';
 import { format } from '../../base/store/record.ts';
 import { TOKEN_NAMES } from '../../classifier/tokens.ts';
-import { usageSchema } from '../../wrapper/report.ts';
+import { usageSchema } from '../../wrapper/call/report-schema.ts';
 import { envelopeSchema, violationSchema } from './check/claims.ts';
 import { delegateOptions } from './options.ts';
 

@@ -1,8 +1,8 @@
 import { hasSecretName } from '../../base/secrets/file-names.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { UNAVAILABLE_TOKENS } from '../../classifier/tokens.ts';
+import type { Report } from '../../wrapper/call/report-schema.ts';
 import { dispatch, type Outcome } from '../../wrapper/dispatch.ts';
-import type { Report } from '../../wrapper/report.ts';
 import { mayWrite } from '../../wrapper/stream/admission.ts';
 import { type Envelope, envelopeSchema, findRefusal, SCOPE_REASON, type Violation } from './check/claims.ts';
 import { judgeWork, type Ruling, rule, type Work } from './check/judge.ts';

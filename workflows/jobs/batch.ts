@@ -8,7 +8,7 @@ import { realPath } from '../../base/os/paths.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { worktreeOf } from '../../base/store/custody.ts';
 import { parseYaml } from '../../base/yaml.ts';
-import { sizeOf } from '../call/files/copy.ts';
+import { sizeOf } from '../call/attachments.ts';
 import { type CallTask, callOptions } from '../call/options.ts';
 import type { Context } from '../context.ts';
 import { type Grouping, refuseTakenNames, type StartedGroup, startInGroup } from './groups.ts';

@@ -1,8 +1,8 @@
 import { AdvisedError, ERROR_KINDS, UsageError } from '../../base/errors.ts';
 import { bookkeep, type Warning, warn } from '../../base/warnings.ts';
 import { makeVerdict } from '../../classifier/verdict.ts';
-import { errorReport, MAX_INLINE_BYTES, verdictReport } from '../../wrapper/call/make-report.ts';
-import type { Report } from '../../wrapper/report.ts';
+import { errorReport, MAX_INLINE_BYTES, verdictReport } from '../../wrapper/call/report.ts';
+import type { Report } from '../../wrapper/call/report-schema.ts';
 import { isActive, type Job, type StoredResult } from './formats.ts';
 import { answeredBy, undeliveredWarnings } from './inbox.ts';
 import { bareOutput, kindOf, type Output, type Task } from './kinds/index.ts';

@@ -3,7 +3,7 @@ import type { RequestOf } from '../../base/options.ts';
 import { isRunning, signalProcess } from '../../base/os/identity.ts';
 import { rememberWorkspaceSecrets } from '../../base/secrets/workspace.ts';
 import { warn } from '../../base/warnings.ts';
-import { maskRequest } from '../../wrapper/masking.ts';
+import { maskRequest } from '../../wrapper/call/resolve.ts';
 import { vendorNamed } from '../../wrapper/vendors/index.ts';
 import type { Context } from '../context.ts';
 import { configOfJob } from './config.ts';

@@ -6,7 +6,7 @@ import { maskDeep } from '../../base/secrets/scrub.ts';
 import { FORMAT } from '../../base/store/files.ts';
 import { writeStored } from '../../base/store/record.ts';
 import { bookkeep, collectWarnings, withWarnings } from '../../base/warnings.ts';
-import { errorReport } from '../../wrapper/call/make-report.ts';
+import { errorReport } from '../../wrapper/call/report.ts';
 import { readConfig } from '../context.ts';
 import { configOfJob } from './config.ts';
 import type { Job, StoredResult, Turn } from './formats.ts';

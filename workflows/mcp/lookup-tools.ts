@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { boundedPath } from '../../base/config/bounds.ts';
 import { UsageError } from '../../base/errors.ts';
 import { requireRepository } from '../../base/git/repository.ts';
+import { listedRoleSchema, listRoles } from '../call/roles.ts';
 import { withConfig } from '../context.ts';
 import { answeredSchema, listQuestions, questionSchema, showQuestion } from '../conversation/history.ts';
 import { listedJobSchema, listJobs } from '../jobs/list.ts';
@@ -10,7 +11,6 @@ import { checkSchema } from '../review/check/judge.ts';
 import { latestReview } from '../review/latest.ts';
 import { reviewOptions } from '../review/options.ts';
 import { reviewSchema } from '../review/result.ts';
-import { listedRoleSchema, listRoles } from '../roles/list.ts';
 import { defineTool, type Tool } from './tool.ts';
 
 const DEFAULT_LIMIT = 20;

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { portable } from '../../base/options.ts';
-import { reportSchema } from '../../wrapper/report.ts';
+import { reportSchema } from '../../wrapper/call/report-schema.ts';
 import { makeCall } from '../call/call.ts';
 import { callOptions } from '../call/options.ts';
 import { withConfig } from '../context.ts';

@@ -4,15 +4,15 @@ import { StdioServerTransport, serveStdio } from '@modelcontextprotocol/server/s
 import { explain, UsageError } from '../../base/errors.ts';
 import { VERSION } from '../../base/installation.ts';
 import { collectWarnings, withWarnings } from '../../base/warnings.ts';
-import { errorReport } from '../../wrapper/call/make-report.ts';
+import { errorReport } from '../../wrapper/call/report.ts';
 import type { Fact } from '../../wrapper/stream/facts.ts';
-import { operationTools } from './operation-tools.ts';
-import '../../base/zod-locale.ts';
 import { delegateTools } from './delegate-tools.ts';
 import { groupTools } from './group-tools.ts';
 import { jobTools } from './job-tools.ts';
 import { lookupTools } from './lookup-tools.ts';
+import { operationTools } from './operation-tools.ts';
 import type { Tool } from './tool.ts';
+import '../../base/zod-locale.ts';
 
 const HEARTBEAT_MS = 5000;
 

@@ -4,7 +4,7 @@ import { randomHex } from '../../base/store/files.ts';
 import { bookkeep } from '../../base/warnings.ts';
 import { escalate, type Learned, learn } from '../../classifier/learning/learn.ts';
 import type { Rulebook } from '../../classifier/learning/rulebook.ts';
-import { patternsOf } from '../../wrapper/judge-run.ts';
+import { patternsOf } from '../../wrapper/call/judge.ts';
 import { changeRulebook, readRulebook } from '../../wrapper/state/rules.ts';
 import type { OwnRunLog, RunLog } from '../../wrapper/state/run-logs.ts';
 import { readReply } from './reply.ts';

@@ -1,18 +1,13 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import instructions from '../../agents/agy-wrapper-repair.md';
 import { withScratch } from '../../base/os/folders.ts';
 import { steadyNow } from '../../base/time.ts';
 import { bookkeep, warn } from '../../base/warnings.ts';
 import { judge } from '../../classifier/judge.ts';
 import { ADDRESSED } from '../../classifier/learning/addressed.ts';
 import { isAddressed } from '../../classifier/learning/learn.ts';
-import { BACKOFF_SECONDS, backOff } from '../../wrapper/call/attempts.ts';
-import { sumUsage, verdictReport } from '../../wrapper/call/make-report.ts';
-import type { CallRequest } from '../../wrapper/call/request.ts';
+import type { CallRequest, CallContext } from '../../wrapper/call/request.ts';
 import type { Outcome } from '../../wrapper/dispatch.ts';
-import { judgeRun, patternsOf } from '../../wrapper/judge-run.ts';
-import type { Report } from '../../wrapper/report.ts';
 import { fromZod } from '../../wrapper/schema/from-zod.ts';
 import { readRulebook } from '../../wrapper/state/rules.ts';
 import { type OwnRunLog, readOwnRunLog } from '../../wrapper/state/run-logs.ts';
@@ -22,6 +17,12 @@ import type { Context } from '../context.ts';
 import { applyReply, asidesOf } from './apply.ts';
 import { replySchema } from './reply.ts';
 import { type RepairResult, refusedResult, verdictResult } from './result.ts';
+import { judgeRun, patternsOf } from '../../wrapper/call/judge.ts';
+import { sumUsage, verdictReport } from '../../wrapper/call/report.ts';
+import type { Report } from '../../wrapper/call/report-schema.ts';
+import { checkTimeout } from '../../wrapper/call/resolve.ts';
+import { BACKOFF_SECONDS, backOff } from '../../wrapper/call/retries.ts';
+import instructions from '../../agents/agy-wrapper-repair.md';
 
 export interface RepairOptions {
   analyzer?: string;

@@ -8,7 +8,7 @@ import { checkProposal, findConflict, type Proposal } from '../../classifier/lea
 import { MAX_RULES } from '../../classifier/learning/learn.ts';
 import { LEARNABLE, LEARNABLE_CLASSES, ownListName } from '../../classifier/learning/lists.ts';
 import { type Rule, type Rulebook, withoutRule, withRule } from '../../classifier/learning/rulebook.ts';
-import { patternsOf } from '../../wrapper/judge-run.ts';
+import { patternsOf } from '../../wrapper/call/judge.ts';
 import { changeRulebook, readRulebook } from '../../wrapper/state/rules.ts';
 import { VENDORS } from '../../wrapper/vendors/index.ts';
 import { newRuleId } from './apply.ts';

@@ -1,7 +1,6 @@
-import { resolveDefaults } from '../../wrapper/call/defaults.ts';
-import { sumUsage } from '../../wrapper/call/make-report.ts';
+import { sumUsage } from '../../wrapper/call/report.ts';
+import { resolveDefaults } from '../../wrapper/call/resolve.ts';
 import { vendorNamed } from '../../wrapper/vendors/index.ts';
-import type { Context } from '../context.ts';
 import {
   findObstacle,
   isMoreUseful,
@@ -9,7 +8,8 @@ import {
   modelKey,
   warnOfMove,
   warnOfSkip,
-} from '../fallback/spares.ts';
+} from '../call/fallback.ts';
+import type { Context } from '../context.ts';
 import type { Leg } from './legs/choose.ts';
 import { runLeg } from './legs/run.ts';
 import type { Assignment } from './packet/assign.ts';

@@ -1,8 +1,7 @@
 import * as z from 'zod/mini';
 import { TOKEN_NAMES } from '../../classifier/tokens.ts';
-import { usageSchema } from '../../wrapper/report.ts';
-import type { LegFinding } from './verdict.ts';
-import { FAMILIES, legFindingSchema, legVerdictSchema } from './verdict.ts';
+import { usageSchema } from '../../wrapper/call/report-schema.ts';
+import { FAMILIES, type LegFinding, legFindingSchema, legVerdictSchema } from './verdict.ts';
 
 const family = z.enum(FAMILIES);
 const textOrNull = z.nullable(z.string());

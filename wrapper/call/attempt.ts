@@ -1,15 +1,14 @@
-import { type Ending, type Supervised, supervise } from '../../base/os/supervise.ts';
+import { type Ending, supervise } from '../../base/os/supervise.ts';
 import { warn } from '../../base/warnings.ts';
-import type { Fact } from '../stream/facts.ts';
+import { settleSandbox } from '../stream/evidence.ts';
 import { Fold, type Run } from '../stream/fold.ts';
-import { settleSandbox } from '../stream/sandbox.ts';
 import { requireBinary } from '../vendors/binary.ts';
 import { keepsConversation } from '../vendors/conversations.ts';
 import { confine, vendorEnvironment } from '../vendors/launch.ts';
 import type { AttemptRequest, Call, Invocation } from '../vendors/vendor.ts';
 import { findPlanted } from '../workspace/view.ts';
-import type { CallContext } from './context.ts';
-import { watchIdle } from './idle.ts';
+import type { CallContext } from './request.ts';
+import type { Steer } from './steering.ts';
 
 export interface Attempt extends Run {
   /** The process's real exit code. Unlike the one in the evidence, it is there even when we ended the process. */
@@ -19,14 +18,6 @@ export interface Attempt extends Run {
   swept: Promise<Ending>;
   resumed: boolean;
 }
-
-/** Steers one run, from its start until `close`. */
-export type Pilot = (child: Supervised) => {
-  observe(fact: Fact): void;
-  /** Whether the vendor has been sent a message that it has yet to answer. */
-  expectsTurn?(): boolean;
-  close(): void;
-};
 
 export const toolCallsLeft = ({ maxToolCalls }: Call, { toolCalls }: Attempt): number | undefined =>
   maxToolCalls === undefined ? undefined : maxToolCalls - toolCalls;
@@ -38,7 +29,7 @@ export async function runAttempt(
   request: AttemptRequest,
   invocation: Invocation,
   context: CallContext,
-  pilot?: Pilot,
+  steer?: Steer,
 ): Promise<Attempt> {
   const { vendor, cwd, timeoutMs } = request;
   let linger: NodeJS.Timeout | undefined;
@@ -82,7 +73,7 @@ export async function runAttempt(
   const { outer } = invocation;
   const start = context.supervise ?? supervise;
   const child = start(confine(launch, outer), readInto(fold.stdout), readInto(fold.stderr));
-  const steered = pilot?.(child);
+  const steered = steer?.(child);
   // A run that cannot write is judged while its last processes are swept away.
   const ending = await child.finished;
   const { exitCode, endedBy } = ending;
@@ -109,4 +100,30 @@ export async function runAttempt(
   if (endedBy === 'abort' && !answered) run.evidence.halt ??= { cause: 'interrupted' };
   if (!keepsConversation(request)) run.conversationId = undefined;
   return { ...run, exitCode, gone, swept: child.ended, resumed: request.conversation !== undefined };
+}
+
+const LONGEST_TICK_MS = 250;
+const FEWEST_TICKS = 4;
+
+/**
+ * Calls `onIdle` while nothing has been heard for `seconds`. It counts ticks and reads no clock, so a suspension
+ * of any length is one tick, and the output that piled up meanwhile is read before the next.
+ */
+export function watchIdle(seconds: number | undefined, onIdle: () => void) {
+  if (seconds === undefined) return undefined;
+  const limit = Math.max(FEWEST_TICKS, Math.ceil((seconds * 1000) / LONGEST_TICK_MS));
+  let quiet = 0;
+  const timer = setInterval(
+    () => {
+      // Timers run before pending output is read, so the verdict waits for that output.
+      if (++quiet > limit) setImmediate(() => quiet > limit && onIdle());
+    },
+    (seconds * 1000) / limit,
+  );
+  return {
+    heard() {
+      quiet = 0;
+    },
+    stop: () => clearInterval(timer),
+  };
 }

@@ -1,4 +1,3 @@
-import { clip } from '../../base/text.ts';
 import { HOW_TO_SEARCH, searchedFolders } from '../search/request.ts';
 import type { Call } from '../vendors/vendor.ts';
 import { mapWorkspace, type WorkspaceMap } from '../workspace/map.ts';
@@ -44,25 +43,4 @@ export function withPreamble(call: Call, map = ''): string {
     (start) => start + REQUEST + call.prompt,
   );
   return prompts.find(fits) ?? describeMaterial(call) + call.prompt;
-}
-
-/**
- * The call that asks again after an invalid answer, if there is room for it.
- * A run that has edited files must not start over, so it is only asked for its report.
- */
-export function correctiveCall(
-  call: Call,
-  problems: string,
-  edited: { conversationId?: string } | undefined,
-): Call | undefined {
-  const conversation = (call.vendor.conversations && edited?.conversationId) || call.conversation;
-  const prompt = [
-    edited && conversation ? '' : `${call.prompt}\n\n`,
-    edited ? 'The work has been done and is on disk: do not repeat it. ' : '',
-    `An earlier answer to this request was not valid: ${clip(problems, 1000)}\n`,
-    `Answer with one JSON object that matches this JSON Schema, and nothing else:\n${JSON.stringify(call.schema?.json)}\n`,
-  ].join('');
-  return Buffer.byteLength(prompt) <= call.vendor.maxPromptBytes
-    ? { ...call, prompt, conversation }
-    : undefined;
 }

@@ -4,7 +4,6 @@ import { FORMAT, newId, writePrivate } from '../../base/store/files.ts';
 import { bookkeep } from '../../base/warnings.ts';
 import { briefing } from '../../classifier/learning/lists.ts';
 import type { Verdict } from '../../classifier/verdict.ts';
-import type { Report } from '../report.ts';
 import type { CallRecord } from '../state/call-schema.ts';
 import { appendCall, expireCalls } from '../state/calls.ts';
 import { expireLogs, writeAnswer, writeReadAudit, writeRunLog } from '../state/logs.ts';
@@ -12,8 +11,9 @@ import { type AskedQuestion, describeQuestion } from '../state/question.ts';
 import type { Digest } from '../state/read-audit-schema.ts';
 import { updateWall } from '../state/walls.ts';
 import type { Call } from '../vendors/vendor.ts';
-import type { Conclusion } from './attempts.ts';
-import { MAX_INLINE_BYTES } from './make-report.ts';
+import type { Conclusion } from '../dispatch.ts';
+import { MAX_INLINE_BYTES } from './report.ts';
+import type { Report } from './report-schema.ts';
 
 type Files = Pick<Report, 'run_log' | 'read_audit_file' | 'answer_file' | 'partial_answer_file'>;
 

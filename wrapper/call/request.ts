@@ -1,7 +1,14 @@
-import type { AnswerSchema } from '../schema/answer-schema.ts';
+import type { AnswerSchema } from '../schema/load.ts';
+import type { Config } from '../../base/config/schema.ts';
+import type { supervise } from '../../base/os/supervise.ts';
+import type { Fact } from '../stream/facts.ts';
+import type { Inbox } from './steering.ts';
 
 export const SANDBOXES = ['read-only', 'workspace-write', 'permissive'] as const;
 export type Sandbox = (typeof SANDBOXES)[number];
+
+/** The type and range of every option that limits a time. */
+export const SECONDS = { type: 'number', above: 0, max: 86_400 } as const;
 
 /** A private, checked copy of a file that the caller attached. Text is masked already. */
 export interface Attachment {
@@ -45,4 +52,31 @@ export interface CallRequest {
   readAuditFile?: string;
   /** An analyzer's call is counted apart from the calls that it explains. */
   purpose?: 'analysis';
+}
+
+/** What a call needs besides its request: the configuration, and ways to follow it and to end it early. */
+export interface CallContext {
+  config: Config;
+  /** The flags of the command that is running. Advice names no others. */
+  flags: string[];
+  /** Starts the vendor's process. Tests play the stand-in without one. */
+  supervise?: typeof supervise;
+  signal?: AbortSignal;
+  /** Present if the caller can steer the call while it runs. */
+  inbox?: Inbox;
+  /** Hears the text of each message that the call takes from the inbox, before the inbox does. */
+  onSteered?(text: string): void;
+  /** Hears each fact of a run, for showing progress. A path inside the workspace is relative to it. */
+  onFact?(fact: Fact): void;
+  /** Hears that the vendor wrote something, whatever it was. */
+  onOutput?(): void;
+  /** Hears that the call will wait this long before it tries again. */
+  onWait?(seconds: number): void;
+  onStderr?(line: string, facts: Fact[]): void;
+}
+
+/** Splits `VENDOR` or `VENDOR:MODEL`. A model's name may hold a colon too. */
+export function parseChoice(text: string): { vendor: string; model?: string } {
+  const [, vendor = '', model] = /^([^:]*)(?::(.*))?$/s.exec(text) ?? [];
+  return { vendor, model };
 }

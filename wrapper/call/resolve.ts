@@ -1,3 +1,5 @@
+import { checkRange } from '../../base/options.ts';
+import { SECONDS } from './request.ts';
 import { isAbsolute } from 'node:path';
 import { refuseWideWorkspace } from '../../base/boundary/view.ts';
 import { refuseIfHardened, sendableFolder } from '../../base/config/bounds.ts';
@@ -5,9 +7,12 @@ import type { Config } from '../../base/config/schema.ts';
 import { UsageError } from '../../base/errors.ts';
 import { isIdentifier } from '../stream/fold.ts';
 import { vendorNamed } from '../vendors/index.ts';
-import type { Call, Profile } from '../vendors/vendor.ts';
-import { checkTimeout, resolveDefaults } from './defaults.ts';
+import type { Call, Profile, Vendor } from '../vendors/vendor.ts';
 import type { CallRequest, Sandbox } from './request.ts';
+import { configFile, ownVariable } from '../../base/config/environment.ts';
+import { maskSecrets } from '../../base/secrets/find.ts';
+import { maskDeep } from '../../base/secrets/scrub.ts';
+import { warn } from '../../base/warnings.ts';
 
 /**
  * Checks a request and fills in its defaults. A web call that names no workspace gets an empty one from `scratch`,
@@ -41,7 +46,7 @@ export function profileOf(sandbox: Sandbox, web = false): Profile {
 }
 
 function validate(call: Omit<Call, 'cwd'>): void {
-  const { prompt, vendor, sandbox, profile, conversation, trustWorkspace, maxToolCalls = 1 } = call;
+  const { prompt, vendor, sandbox, profile, conversation, trustWorkspace } = call;
   if (prompt.trim() === '')
     throw new UsageError('the prompt is empty', 'Give it with --prompt, with --prompt-file or on stdin.');
   if (sandbox !== 'read-only') refuseIfHardened(`--sandbox ${sandbox}`);
@@ -52,9 +57,6 @@ function validate(call: Omit<Call, 'cwd'>): void {
       'Use --vendor agy for that.',
     );
   }
-  if (!Number.isInteger(maxToolCalls) || maxToolCalls < 1)
-    throw new UsageError(`--max-tool-calls cannot be ${maxToolCalls}`, 'Give a whole number of 1 or more.');
-  if (call.idleTimeout !== undefined) checkTimeout(call.idleTimeout, '--idle-timeout');
   if (conversation === undefined) return;
   if (!vendor.conversations)
     throw new UsageError(
@@ -68,3 +70,70 @@ function validate(call: Omit<Call, 'cwd'>): void {
     );
   }
 }
+
+const DEFAULT_TIMEOUT_SECONDS = 600;
+
+export interface Defaults {
+  model?: string;
+  effort?: string;
+  timeoutSeconds: number;
+}
+
+/** Takes each value from its flag, else the environment, else the config file. An error names the value's source. */
+export function resolveDefaults(vendor: Vendor, config: Config, flags: Partial<Defaults> = {}): Defaults {
+  const saved = config.vendors?.[vendor.name];
+  function choose(key: 'model' | 'effort' | 'timeout', flag: string | number | undefined) {
+    const variable = `${vendor.name}_${key}`.toUpperCase();
+    const sources = [
+      { value: flag, origin: `--${key}` },
+      { value: ownVariable(variable), origin: `AGY_DISPATCH_${variable}` },
+      { value: saved?.[key], origin: `vendors.${vendor.name}.${key} in ${configFile()}` },
+    ];
+    const source = sources.find(({ value }) => value !== undefined);
+    return source && { value: String(source.value), origin: source.origin };
+  }
+  const model = choose('model', flags.model);
+  const effort = choose('effort', flags.effort);
+  const timeout = choose('timeout', flags.timeoutSeconds);
+
+  if (model && !/^\w[\w .:/@()[\]+-]{0,99}$/.test(model.value))
+    throw new UsageError(
+      `${model.origin} is "${model.value}", which is not a model's name`,
+      'Pick an id from `agy-dispatch models`.',
+    );
+  if (effort && !/^\w[\w.-]{0,39}$/.test(effort.value))
+    throw new UsageError(
+      `${effort.origin} is "${effort.value}", which is not the name of an effort`,
+      'Give one word, such as low or high.',
+    );
+  if (effort && vendor.efforts && !vendor.efforts.includes(effort.value))
+    throw new UsageError(
+      `${effort.origin} is "${effort.value}", which is not an effort that ${vendor.name} supports`,
+      vendor.efforts.length > 0
+        ? `Use one of: ${vendor.efforts.join(', ')}.`
+        : `Leave it out: ${vendor.name} has no effort setting.`,
+    );
+  return {
+    model: model?.value,
+    effort: effort?.value,
+    timeoutSeconds: timeout ? checkTimeout(Number(timeout.value), timeout.origin) : DEFAULT_TIMEOUT_SECONDS,
+  };
+}
+
+export const checkTimeout = (seconds: number, origin = '--timeout'): number =>
+  checkRange(seconds, SECONDS, origin);
+
+/** Masks what a caller wrote, and says so, since a model cannot use a value that it never saw. */
+export function maskRequest(text: string): string {
+  const masked = maskSecrets(text);
+  if (masked !== text)
+    warn('secret-masked', 'the request holds a secret, and the model reads [scrubbed] in its place');
+  return masked;
+}
+
+type Texts = Pick<CallRequest, 'prompt' | 'schema'>;
+
+export const maskedTexts = ({ prompt, schema }: Texts): Texts => ({
+  prompt: maskRequest(prompt),
+  schema: schema && { ...schema, json: maskDeep(schema.json) },
+});

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { describeIssues, messageOf } from '../../base/errors.ts';
-import type { AnswerSchema } from './answer-schema.ts';
+import type { AnswerSchema } from './load.ts';
 import '../../base/zod-locale.ts';
 
 export function fromZod(schema: z.core.$ZodType): AnswerSchema {

@@ -5,8 +5,15 @@ import { tryOr } from '../../base/errors.ts';
 import { findSecrets, MASK, maskSecrets } from '../../base/secrets/find.ts';
 import { printable } from '../../base/text.ts';
 import { steadyNow } from '../../base/time.ts';
-import type { SearchedFile } from './files.ts';
-import { globTest, type Query } from './query.ts';
+import { searchGlob } from '../../base/glob.ts';
+import { decodeLeniently } from '../../base/input.ts';
+import type { Query } from './request.ts';
+
+export interface SearchedFile {
+  path: string;
+  /** Relative to the workspace if it lies there, and otherwise absolute. */
+  name: string;
+}
 
 export interface Page {
   hits: string[];
@@ -67,13 +74,13 @@ function sizeOf(path: string): number | undefined {
 const looseGlob = (part: string) => (part.startsWith('/') ? `${part}*` : `*${part.replace(/^\.\//, '')}*`);
 
 function pathTest(glob: string): (file: SearchedFile) => boolean {
-  const test = globTest(glob);
+  const test = searchGlob(glob);
   return ({ path, name }) => test(glob.startsWith('/') ? path : name);
 }
 
 /** Each matching line, as a function that quotes it, because most matches of a common word are never shown. */
 function findLines(path: string, needle: string): (() => string)[] {
-  const raw = tryOr(() => readFileSync(path, 'utf8'), '');
+  const raw = tryOr(() => decodeLeniently(readFileSync(path)), '');
   if (raw.slice(0, 8000).includes('\0')) return [];
   // Colour codes go first, because they would hide a key from the masking and a phrase from the search.
   const text = raw.includes('\x1b') ? stripVTControlCharacters(raw) : raw;

@@ -12,6 +12,16 @@ const REQUEST = /^[ \t]*(?:(?:[-*•]|\d{1,2}[.)]) )?(`|\*\*|)(@@(?:search|files
 /** It may also end its turn with a sentence and a request on one line. */
 const AFTER_SENTENCE = /(?<=[a-z][.:!]) ?(?=`?@@(?:search|files) )/i;
 
+export interface Query {
+  kind: 'search' | 'files';
+  text: string;
+  /** A folder, a file or a glob. Empty for everywhere. */
+  within: string;
+  skip: number;
+}
+
+export const MAX_REQUEST_CHARS = 500;
+
 /** Whether the call's agent has no search of its own, so that a line with the marker is a request and no answer. */
 export const asksForSearches = ({ vendor, profile }: Pick<Call, 'vendor' | 'profile'>): boolean =>
   vendor.needsFileMap && profile !== 'permissive';
@@ -51,3 +61,18 @@ function markedStrings(value: unknown): string[] {
   const object = parseObject(unfence(value));
   return object && !isTooDeep(object) ? markedStrings(object) : [value];
 }
+
+export function parseQuery(line: string): Query {
+  const [head = '', ...options] = line.split(/\s(?=@@(?:in|skip)\s)/);
+  const option = (name: string) =>
+    unquote(options.findLast((text) => text.startsWith(name))?.slice(name.length) ?? '');
+  return {
+    kind: /^@@files/i.test(head) ? 'files' : 'search',
+    text: unquote(head.replace(/^@@\w+:?/, '')),
+    within: option('@@in'),
+    skip: Math.max(0, Number.parseInt(option('@@skip'), 10) || 0),
+  };
+}
+
+/** Dropping quotes loses no hit: whatever holds the quoted text also holds the bare one. */
+const unquote = (text: string) => text.trim().replace(/^(["'`])(.+)\1$/, '$2');

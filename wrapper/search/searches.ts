@@ -1,12 +1,13 @@
+import { relative } from 'node:path';
+import { isInside } from '../../base/os/paths.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { clip, plural } from '../../base/text.ts';
 import { steadyNow } from '../../base/time.ts';
-import type { ReadAudit } from '../read-audit.ts';
+import type { ReadAudit } from '../call/read-audit.ts';
 import type { Call } from '../vendors/vendor.ts';
-import { listSearched, type SearchedFile } from './files.ts';
-import { findPage, type Page } from './hits.ts';
-import { MAX_REQUEST_CHARS, parseQuery } from './query.ts';
-import { MAX_PER_ROUND, MAX_ROUNDS, searchedFolders } from './request.ts';
+import { sendableFiles, viewOfCall } from '../workspace/view.ts';
+import { findPage, type Page, type SearchedFile } from './hits.ts';
+import { MAX_PER_ROUND, MAX_REQUEST_CHARS, MAX_ROUNDS, parseQuery, searchedFolders } from './request.ts';
 
 const MAX_SEARCH_MS = 15_000;
 /** The model is left a fifth of the call's time for its answer, up to this much. */
@@ -82,4 +83,21 @@ function describe({ hits, hasMore, isPartial }: Page, skip: number): string {
   if (isPartial)
     lines.push('Some files were not searched, for their size or for lack of time. @@in may help.');
   return lines.join('\n');
+}
+
+/** The files of the view that a call may search. Their order is fixed, so that pages of hits do not overlap. */
+export async function listSearched(call: Call): Promise<SearchedFile[]> {
+  const { cwd, view, profile } = call;
+  if (!view) return [];
+  // A worker may have added files. One that was hidden stays so, whatever the worker did to .gitignore.
+  const now = profile === 'edit' ? await viewOfCall(call).catch(() => view) : view;
+  const visible = now === view ? view.files : now.files.filter((path) => view.holds(path));
+  const paths = await sendableFiles(visible, call);
+  const found = searchedFolders(call).flatMap((folder) =>
+    paths.filter((path) => isInside(path, folder)).sort(),
+  );
+  return [...new Set(found)].map((path) => ({
+    path,
+    name: isInside(path, cwd) ? relative(cwd, path) : path,
+  }));
 }

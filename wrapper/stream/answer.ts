@@ -2,9 +2,8 @@ import { isTooDeep, parseObject, unfence } from '../../base/json.ts';
 import { scrub } from '../../base/secrets/scrub.ts';
 import type { Evidence } from '../../classifier/evidence.ts';
 import { findNotice, isFolded } from '../../classifier/notice.ts';
-import type { AnswerSchema } from '../schema/answer-schema.ts';
+import type { AnswerSchema } from '../schema/load.ts';
 import type { Result } from './facts.ts';
-import type { ReplyBuffer } from './reply.ts';
 
 export interface Answer {
   /** What the caller gets after `ok`, and otherwise whatever text there was. */
@@ -47,4 +46,44 @@ export function extractAnswer(
 function findUnstreamedNotice(response: string, finalReply: string): string | undefined {
   // This test comes first, because a second search would make V8 compile the large patterns to machine code.
   return response.includes(finalReply.trim()) ? undefined : findNotice(response);
+}
+
+/** The text that a run has streamed, held outside the heap and up to a limit. */
+export class ReplyBuffer {
+  // Pages that are never written cost no memory.
+  readonly #bytes: Buffer;
+  #length = 0;
+  #replyStart = 0;
+  #stepId: string | undefined;
+  overflowed = false;
+
+  constructor(maxBytes: number) {
+    this.#bytes = Buffer.allocUnsafeSlow(maxBytes);
+  }
+
+  add(stepId: string, text: string): void {
+    if (stepId !== this.#stepId && text.trim() !== '') {
+      this.#stepId = stepId;
+      this.#replyStart = this.#length;
+    }
+    this.overflowed ||= Buffer.byteLength(text) > this.#bytes.length - this.#length;
+    this.#length += this.#bytes.write(text, this.#length);
+  }
+
+  get isEmpty(): boolean {
+    return this.#stepId === undefined;
+  }
+
+  includes(text: string): boolean {
+    return this.#bytes.subarray(0, this.#length).includes(text);
+  }
+
+  all(): string {
+    return this.#bytes.toString('utf8', 0, this.#length);
+  }
+
+  /** The text of the last step that had any. */
+  final(): string {
+    return this.#bytes.toString('utf8', this.#replyStart, this.#length);
+  }
 }

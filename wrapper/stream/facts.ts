@@ -1,6 +1,6 @@
 import type { JsonObject } from '../../base/json.ts';
 import type { Evidence } from '../../classifier/evidence.ts';
-import type { Usage } from '../report.ts';
+import type { Usage } from '../call/report-schema.ts';
 
 /** What a vendor's reader makes of its events. Nothing past this point knows a vendor's event names. */
 export type Fact =

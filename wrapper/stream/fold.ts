@@ -4,17 +4,14 @@ import { scrub } from '../../base/secrets/scrub.ts';
 import { clip } from '../../base/text.ts';
 import { warn } from '../../base/warnings.ts';
 import type { Evidence, Halt } from '../../classifier/evidence.ts';
-import type { AnswerSchema } from '../schema/answer-schema.ts';
+import type { AnswerSchema } from '../schema/load.ts';
 import { asksForSearches, findRequests, MARKER } from '../search/request.ts';
 import type { TimelineEntry } from '../state/run-logs.ts';
 import { admit, type Policy } from './admission.ts';
-import { type Answer, extractAnswer } from './answer.ts';
-import { blankEvidence, noteFailure } from './evidence.ts';
-import { Excerpt } from './excerpt.ts';
+import { type Answer, extractAnswer, ReplyBuffer } from './answer.ts';
+import { blankEvidence, noteFailure, sandboxHalt, strongerSign } from './evidence.ts';
 import type { Fact, Reader, Result, SandboxSign, Step } from './facts.ts';
-import { LineSplitter } from './lines.ts';
-import { ReplyBuffer } from './reply.ts';
-import { sandboxHalt, strongerSign } from './sandbox.ts';
+import { Excerpt, LineSplitter } from './lines.ts';
 import { StepLog } from './steps.ts';
 
 /** The result is one line, so this bounds the answer too. */

@@ -1,3 +1,5 @@
+import { clip } from '../../base/text.ts';
+
 const LF = 0x0a;
 const BACKSLASH = 0x5c;
 const QUOTE = 0x22;
@@ -63,4 +65,27 @@ function splice(head: Buffer, tail: Buffer): string {
   let start = 0;
   while (tail[start] === BACKSLASH || tail[start] === QUOTE) start++;
   return `${head.toString('utf8', 0, end)}…${tail.toString('utf8', start)}`;
+}
+
+const KEPT_LINES = { first: 12, fatal: 6, last: 24 };
+const LINE_CHARS = 1500;
+
+/** Keeps the first lines, the fatal errors and the last lines of a stream of diagnostics. */
+export class Excerpt {
+  readonly #first: string[] = [];
+  readonly #fatal: string[] = [];
+  readonly #last: string[] = [];
+
+  add(line: string): void {
+    if (line.trim() === '') return;
+    const lines = this.#first.length < KEPT_LINES.first ? this.#first : this.#last;
+    lines.push(clip(line.trimEnd(), LINE_CHARS));
+    const dropped = this.#last.length > KEPT_LINES.last ? this.#last.shift() : undefined;
+    if (dropped && /^error: /i.test(dropped)) this.#fatal.push(dropped);
+    if (this.#fatal.length > KEPT_LINES.fatal) this.#fatal.shift();
+  }
+
+  text(): string {
+    return [...this.#first, ...this.#fatal, ...this.#last].join('\n');
+  }
 }

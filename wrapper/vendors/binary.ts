@@ -9,7 +9,7 @@ import { NEUTRAL_FOLDER } from '../../base/os/paths.ts';
 import { which } from '../../base/os/shell.ts';
 import { recall, remember } from '../../base/store/memos.ts';
 import { bookkeep } from '../../base/warnings.ts';
-import { parseChoice } from '../call/choice.ts';
+import { parseChoice } from '../call/request.ts';
 import { VENDORS } from './index.ts';
 import { vendorEnvironment } from './launch.ts';
 import type { Vendor } from './vendor.ts';

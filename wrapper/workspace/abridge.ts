@@ -1,7 +1,7 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { bookkeep } from '../../base/warnings.ts';
-import { arrange, writeListing } from './listing.ts';
-import { lineOf } from './names.ts';
-import { drawOutline } from './outline.ts';
+import { folderOf, lineOf, SOURCE, shown } from './files.ts';
 import type { RankedFile } from './rank.ts';
 
 const MATCHES_HEADING =
@@ -53,3 +53,98 @@ function linesWithin(files: RankedFile[], maxBytes: number): string {
   }
   return text;
 }
+
+/** One read by agy returns at most 800 lines or 46,080 bytes. The margin is for the line numbers that it may add. */
+const PIECE_LINES = 790;
+const PIECE_BYTES = 40_000;
+
+export interface Listed {
+  path: string;
+  isSource: boolean;
+  /** The number of the piece that names the file, from 1. */
+  piece: number;
+}
+
+/** Puts source before the rest, keeps each folder's files together, and cuts the result into pieces. */
+export function arrange(files: RankedFile[]): Listed[] {
+  const keyed = files.map(({ path, weight }) => ({
+    path,
+    isSource: weight === SOURCE,
+    folder: folderOf(path),
+  }));
+  const compare = (one: string, other: string) => (one < other ? -1 : one > other ? 1 : 0);
+  keyed.sort(
+    (one, other) =>
+      Number(other.isSource) - Number(one.isSource) ||
+      compare(one.folder, other.folder) ||
+      compare(one.path, other.path),
+  );
+  let piece = { number: 1, lines: 0, bytes: 0 };
+  return keyed.map(({ path, isSource }) => {
+    const bytes = Buffer.byteLength(lineOf(path));
+    if (piece.lines === PIECE_LINES || piece.bytes + bytes > PIECE_BYTES)
+      piece = { number: piece.number + 1, lines: 0, bytes: 0 };
+    piece.lines += 1;
+    piece.bytes += bytes;
+    return { path, isSource, piece: piece.number };
+  });
+}
+
+/** Writes `1.txt`, `2.txt` and so on, and `index.txt`, which gives the first path of each. */
+export function writeListing(folder: string, files: Listed[]): void {
+  const pieces: string[][] = [];
+  for (const { path, piece } of files) {
+    pieces[piece - 1] ??= [];
+    pieces[piece - 1]?.push(lineOf(path));
+  }
+  for (const [index, lines] of pieces.entries())
+    writeFileSync(join(folder, `${index + 1}.txt`), lines.join(''));
+  const starts = pieces.map(([first], index) => `${index + 1}.txt starts at ${first}`);
+  writeFileSync(join(folder, 'index.txt'), starts.join(''));
+}
+
+interface Branch {
+  folder: string;
+  files: Listed[];
+  /** Whether it stands for the folder's own files only, because its subfolders have lines of their own. */
+  isOwn?: boolean;
+}
+
+/** Splitting a folder this small tells the model little. */
+const FEW_FILES = 12;
+
+/** One line for each folder, within `maxBytes`. The fullest folders are split into their subfolders while there is room. */
+export function drawOutline(files: Listed[], maxBytes: number): string {
+  const branches: Branch[] = files.length > 0 ? [{ folder: '', files }] : [];
+  let room = maxBytes - bytesOf(branches);
+  if (room < 0) return '';
+  const waiting = [...branches];
+  for (let branch = waiting.pop(); branch; branch = waiting.pop()) {
+    const parts = split(branch);
+    const cost = bytesOf(parts) - bytesOf([branch]);
+    if (cost > room) continue;
+    room -= cost;
+    branches.splice(branches.indexOf(branch), 1, ...parts);
+    waiting.push(...parts.filter((part) => !part.isOwn && part.files.length > FEW_FILES));
+    waiting.sort((one, other) => one.files.length - other.files.length);
+  }
+  return branches.map(describe).join('');
+}
+
+function split({ folder, files }: Branch): Branch[] {
+  const parts: Branch[] = [];
+  for (const file of files) {
+    const below = file.path.slice(0, file.path.indexOf('/', folder.length) + 1) || folder;
+    const last = parts.at(-1);
+    if (last?.folder === below) last.files.push(file);
+    else parts.push({ folder: below, files: [file], isOwn: below === folder });
+  }
+  return parts;
+}
+
+function describe({ folder, files, isOwn }: Branch): string {
+  const pieces = [...new Set([files[0]?.piece, files.at(-1)?.piece])].join('-');
+  return `${shown(`${folder || './'}${isOwn ? '*' : ''}`)} ${files.length} [${pieces}]\n`;
+}
+
+const bytesOf = (branches: Branch[]) => Buffer.byteLength(branches.map(describe).join(''));

@@ -1,5 +1,5 @@
 import { steadyNow } from '../../base/time.ts';
-import { holdsKey, lineOf } from './names.ts';
+import { holdsKey, lineOf } from './files.ts';
 import { rankFiles } from './rank.ts';
 
 export interface MapRequest {

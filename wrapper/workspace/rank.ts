@@ -1,6 +1,5 @@
 import { steadyNow } from '../../base/time.ts';
-import { weigher } from './kinds.ts';
-import { readerOf } from './read.ts';
+import { readerOf, weigher } from './files.ts';
 import { type Counts, counterOf, gistOf, termsOf } from './terms.ts';
 
 export interface RankedFile {

@@ -18,7 +18,7 @@ import { statusOf, waitFor } from '../../../workflows/jobs/status.ts';
 import { cancel, continueJob } from '../../../workflows/jobs/steer.ts';
 import { isGroupId, wholeId } from '../../../workflows/jobs/store.ts';
 import { releaseJobs, superviseJob } from '../../../workflows/jobs/supervisor.ts';
-import { promptFlags, readPrompt } from '../../cli/call-options.ts';
+import { promptFlags, readPrompt } from '../../cli/call-input.ts';
 import { defineCommand } from '../../cli/command.ts';
 import { catchSignals } from '../../cli/signals.ts';
 import { renderJobList, renderPruned, renderStatus, renderWaited } from '../../render/job.ts';

@@ -8,9 +8,9 @@ import { isGroupId, wholeId } from '../../../workflows/jobs/store.ts';
 import { type ReviewRequest, reviewOptions } from '../../../workflows/review/options.ts';
 import { defineCommand } from '../../cli/command.ts';
 import { log, print, printError, printJson, printResult, write } from '../../cli/output.ts';
-import { logFailure } from '../../cli/run-call.ts';
 import { renderDelegation } from '../../render/delegation.ts';
 import { renderReview } from '../../render/review.ts';
+import { logFailure } from '../call.ts';
 
 type Format = ReviewRequest['format'];
 

@@ -4,9 +4,9 @@ import { withConfig } from '../../../workflows/context.ts';
 import { addToGroup, readBatch, startBatch } from '../../../workflows/jobs/batch.ts';
 import { groupOptions } from '../../../workflows/jobs/options.ts';
 import { runInBackground } from '../../cli/background.ts';
-import { callFlags, callPositionals, readFlags, readTask } from '../../cli/call-options.ts';
+import { callFlags, callPositionals, readFlags, readTask } from '../../cli/call-input.ts';
 import { defineCommand } from '../../cli/command.ts';
-import { clearStaleAudit } from '../../cli/run-call.ts';
+import { clearStaleAudit } from '../call.ts';
 
 const NOT_FOR_BATCHES = ['text', 'prompt', 'promptFile', 'output', 'conversation'] as const;
 

@@ -1,7 +1,7 @@
 import { judge } from '../../../classifier/judge.ts';
 import { learn } from '../../../classifier/learning/learn.ts';
 import { LEARNABLE } from '../../../classifier/learning/lists.ts';
-import { patternsOf } from '../../../wrapper/judge-run.ts';
+import { patternsOf } from '../../../wrapper/call/judge.ts';
 import { foldStream } from '../../support/judge.js';
 import { failure, stream } from '../../support/streams.js';
 

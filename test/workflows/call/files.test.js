@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { attach } from '../../../workflows/call/attach.ts';
+import { attach } from '../../../workflows/jobs/attach.ts';
 import { createJobWorld } from '../../support/jobs.js';
 import { createWorld } from '../../support/world.js';
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
-import { watchIdle } from '../../../wrapper/call/idle.ts';
+import { watchIdle } from '../../../wrapper/call/attempt.ts';
 import { createJobWorld } from '../../support/jobs.js';
 
 test('a wait names the job that has stalled, and leaves it running', async () => {

@@ -3,10 +3,9 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { viewOf } from '../../../base/boundary/view.ts';
-import { listSearched } from '../../../wrapper/search/files.ts';
 import { findPage } from '../../../wrapper/search/hits.ts';
-import { parseQuery } from '../../../wrapper/search/query.ts';
-import { findRequests } from '../../../wrapper/search/request.ts';
+import { findRequests, parseQuery } from '../../../wrapper/search/request.ts';
+import { listSearched } from '../../../wrapper/search/searches.ts';
 import { findWorkspaceHazard } from '../../../wrapper/vendors/agy/agents.ts';
 import { createWorld } from '../../support/world.js';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { judgeRun } from '../../../wrapper/judge-run.ts';
+import { judgeRun } from '../../../wrapper/call/judge.ts';
 import { MAX_LINE_BYTES } from '../../../wrapper/stream/fold.ts';
 import { ANSWER, encode, fold, foldChunks, result, say, tool } from './events.js';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { viewOf } from '../../../base/boundary/view.ts';
-import { judgeRun } from '../../../wrapper/judge-run.ts';
+import { judgeRun } from '../../../wrapper/call/judge.ts';
 import { createWorld } from '../../support/world.js';
 import { ANSWER, fold, result, say, tool } from './events.js';
 

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { evidenceSchema } from '../../../classifier/evidence.ts';
-import { judgeRun } from '../../../wrapper/judge-run.ts';
-import { ReadAudit } from '../../../wrapper/read-audit.ts';
+import { judgeRun } from '../../../wrapper/call/judge.ts';
+import { ReadAudit } from '../../../wrapper/call/read-audit.ts';
 import { readAuditSchema } from '../../../wrapper/state/read-audit-schema.ts';
 import { LineSplitter } from '../../../wrapper/stream/lines.ts';
 import { encode, foldChunks, result, say, split, tool, update } from './events.js';

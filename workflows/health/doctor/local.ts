@@ -8,7 +8,7 @@ import { shellQuote } from '../../../base/os/shell.ts';
 import { makeFolder } from '../../../base/store/files.ts';
 import { isSwitchedOff } from '../../../base/store/switch.ts';
 import { plural } from '../../../base/text.ts';
-import { resolveDefaults } from '../../../wrapper/call/defaults.ts';
+import { resolveDefaults } from '../../../wrapper/call/resolve.ts';
 import { unreadDriftReport } from '../../../wrapper/state/drift.ts';
 import { readRulebook } from '../../../wrapper/state/rules.ts';
 import {

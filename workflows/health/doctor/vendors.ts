@@ -5,40 +5,17 @@ import { safeLine } from '../../../base/secrets/scrub.ts';
 import { memoKeys } from '../../../base/store/memos.ts';
 import { plural } from '../../../base/text.ts';
 import { formatDuration } from '../../../classifier/verdict.ts';
-import { resolveDefaults } from '../../../wrapper/call/defaults.ts';
 import { judgeProbe, parseModels } from '../../../wrapper/models.ts';
 import { findWall } from '../../../wrapper/state/walls.ts';
 import { agy } from '../../../wrapper/vendors/agy/index.ts';
-import {
-  NO_QUOTA_EXIT,
-  PROBES,
-  parseQuota,
-  type QuotaBucket,
-  type QuotaGroup,
-} from '../../../wrapper/vendors/agy/probes.ts';
+import { NO_QUOTA_EXIT, PROBES, parseQuota, type QuotaBucket, type QuotaGroup } from '../../../wrapper/vendors/agy/probes.ts';
 import { type AgySignIn, findSignIn, TERMS } from '../../../wrapper/vendors/agy/settings.ts';
-import {
-  findBinary,
-  type ProbeOptions,
-  parseVersion,
-  probe,
-  requireBinary,
-} from '../../../wrapper/vendors/binary.ts';
+import { findBinary, type ProbeOptions, parseVersion, probe, requireBinary } from '../../../wrapper/vendors/binary.ts';
 import { VENDORS } from '../../../wrapper/vendors/index.ts';
 import type { Vendor } from '../../../wrapper/vendors/vendor.ts';
 import { describeUntested, isAtLeast } from '../../../wrapper/vendors/version.ts';
-import {
-  type DoctorFinding,
-  examine,
-  fromError,
-  halted,
-  isProblem,
-  type Judgement,
-  note,
-  ok,
-  problem,
-  refused,
-} from '../finding.ts';
+import { type DoctorFinding, examine, fromError, halted, isProblem, type Judgement, note, ok, problem, refused } from '../finding.ts';
+import { resolveDefaults } from '../../../wrapper/call/resolve.ts';
 
 /** The order matters: an old agy takes `/usage` for a prompt, and a signed-out one opens a browser for it. */
 export async function checkAgy(options: ProbeOptions, config: Config): Promise<DoctorFinding[]> {

@@ -6,19 +6,13 @@ import type { JsonObject } from '../../../base/json.ts';
 import { withScratch } from '../../../base/os/folders.ts';
 import { writePrivate } from '../../../base/store/files.ts';
 import { steadyNow } from '../../../base/time.ts';
-import { type Conclusion, runAttempts } from '../../../wrapper/call/attempts.ts';
 import type { CallRequest } from '../../../wrapper/call/request.ts';
 import { resolveCall } from '../../../wrapper/call/resolve.ts';
-import type {
-  ModelReply,
-  ModelRequest,
-  OfferedTool,
-  Rehearsal,
-  Spelling,
-} from '../../../wrapper/vendors/rehearsal.ts';
+import type { ModelReply, ModelRequest, OfferedTool, Rehearsal, Spelling } from '../../../wrapper/vendors/rehearsal.ts';
 import type { Call, Vendor } from '../../../wrapper/vendors/vendor.ts';
 import { withModelServer } from './server.ts';
 import { bareEnvironment, makeStage, type Program, withEnvironment } from './stage.ts';
+import { type Conclusion, runAttempts } from '../../../wrapper/dispatch.ts';
 
 /** The request that selects each confined profile. `edit` comes first, so that the others can try its writing tools. */
 export const REQUESTS = {

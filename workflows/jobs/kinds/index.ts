@@ -4,7 +4,7 @@ import { tryOr } from '../../../base/errors.ts';
 import { storedSchema } from '../../../base/option-schemas.ts';
 import { writePrivate } from '../../../base/store/files.ts';
 import { bookkeep } from '../../../base/warnings.ts';
-import type { Report } from '../../../wrapper/report.ts';
+import type { Report } from '../../../wrapper/call/report-schema.ts';
 import { DELEGATE_ERROR_KEYS, delegateOptions } from '../../delegate/options.ts';
 import { delegationSchema } from '../../delegate/result.ts';
 import { REVIEW_ERROR_KEYS, reviewOptions } from '../../review/options.ts';

@@ -1,9 +1,9 @@
 import pLimit from 'p-limit';
 import { AdvisedError } from '../../../base/errors.ts';
 import { steadyNow } from '../../../base/time.ts';
-import { errorReport, sumUsage } from '../../../wrapper/call/make-report.ts';
+import { errorReport, sumUsage } from '../../../wrapper/call/report.ts';
+import type { Report } from '../../../wrapper/call/report-schema.ts';
 import { dispatch } from '../../../wrapper/dispatch.ts';
-import type { Report } from '../../../wrapper/report.ts';
 import { fromZod } from '../../../wrapper/schema/from-zod.ts';
 import type { Context } from '../../context.ts';
 import type { Assignment } from '../packet/assign.ts';

@@ -4,7 +4,7 @@ import { readText } from '../../../base/input.ts';
 import { fitLines, quote } from '../../../base/quote.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { printable } from '../../../base/text.ts';
-import { attachableFile } from '../../call/files/places.ts';
+import { attachableFile } from '../../call/sendable.ts';
 import type { Change } from '../change/change.ts';
 import type { ReviewRequest } from '../options.ts';
 import type { Finding } from '../result.ts';

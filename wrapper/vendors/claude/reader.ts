@@ -1,5 +1,5 @@
 import { asCount, asList, asObject, asText, isObject, type JsonObject } from '../../../base/json.ts';
-import type { Usage } from '../../report.ts';
+import type { Usage } from '../../call/report-schema.ts';
 import type { Fact, Failure, Reader, Step } from '../../stream/facts.ts';
 import { kindIn, readsAsError, withoutFalseType } from './errors.ts';
 import { conversationOfResult } from './home.ts';

@@ -1,6 +1,6 @@
 import { asCount, asObject, asText, isObject, type JsonObject } from '../../../base/json.ts';
 import { warn } from '../../../base/warnings.ts';
-import type { Usage } from '../../report.ts';
+import type { Usage } from '../../call/report-schema.ts';
 import type { Fact, Reader, Step } from '../../stream/facts.ts';
 import { type Reply, readError, readErrorEvent, readFinish, readStderr } from './errors.ts';
 import { kindOf, TARGET_PARAMETERS } from './tools.ts';

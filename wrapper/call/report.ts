@@ -2,7 +2,7 @@ import { type AdvisedError, ERROR_KINDS } from '../../base/errors.ts';
 import { shellQuote } from '../../base/os/shell.ts';
 import { TOKENS } from '../../classifier/tokens.ts';
 import type { Verdict } from '../../classifier/verdict.ts';
-import type { Report, Usage } from '../report.ts';
+import type { Report, Usage } from './report-schema.ts';
 
 type Headline = Pick<Report, 'classification' | 'exit_code' | 'next_action' | 'reason' | 'advice'>;
 

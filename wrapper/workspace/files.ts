@@ -1,4 +1,21 @@
-import { folderOf } from './names.ts';
+import { toUtf8 } from '../../base/input.ts';
+import { findSecrets } from '../../base/secrets/find.ts';
+import { unicodeEscape } from '../../base/text.ts';
+import { closeSync, constants, openSync, readSync, realpathSync } from 'node:fs';
+
+/** Whether a name is itself a key. The first two tests spare ordinary names from compiling the rules. */
+export const holdsKey = (file: string): boolean =>
+  /[A-Za-z\d]{16}/.test(file) && /\d|[A-Z]{8}/.test(file) && findSecrets(file).length > 0;
+
+/** A name is data: one with a line break in it must not start a line of its own. */
+export function shown(name: string): string {
+  if (!/[^ !#-~]/.test(name) || !/[\p{Cc}"\u2028\u2029]/u.test(name)) return name;
+  return JSON.stringify(name).replace(/[\x7f-\x9f\u2028\u2029]/g, unicodeEscape);
+}
+
+export const lineOf = (name: string): string => `${shown(name)}\n`;
+
+export const folderOf = (path: string): string => path.slice(0, path.lastIndexOf('/') + 1);
 
 // These are sets because compiling them as patterns would cost every call two milliseconds.
 const setOf = (words: string) => new Set(words.split(' '));
@@ -42,5 +59,32 @@ export function weigher(): (path: string) => number {
     if (folder.isSupporting || SUPPORTING_MARKS.has(mark) || words[0] === 'test' || words.some(endsInTest))
       return CODE.has(extension) ? SUPPORTING_CODE : SUPPORTING;
     return CODE.has(extension) ? SOURCE : OTHER;
+  };
+}
+
+const MAX_FILE_BYTES = 256 << 10;
+/** A link is not followed, and a pipe is not waited for. */
+const FLAGS = constants.O_RDONLY | constants.O_NOFOLLOW | constants.O_NONBLOCK;
+
+/** Makes a function that reads the start of a text file in `cwd`, which is a real path. Anything else reads as empty. */
+export function readerOf(cwd: string): (path: string) => string {
+  const buffer = Buffer.allocUnsafe(MAX_FILE_BYTES);
+  const realFolders = new Set<string>();
+  return (path) => {
+    const file = `${cwd}/${path}`;
+    const folder = folderOf(file);
+    let descriptor: number | undefined;
+    try {
+      // A folder may have been replaced by a link since it was listed.
+      if (!realFolders.has(folder) && `${realpathSync.native(folder)}/` !== folder) return '';
+      realFolders.add(folder);
+      descriptor = openSync(file, FLAGS);
+      const text = toUtf8(buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, 0))).toString();
+      return text.includes('\0') ? '' : text;
+    } catch {
+      return '';
+    } finally {
+      if (descriptor !== undefined) closeSync(descriptor);
+    }
   };
 }

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
-import { clip, unicodeEscape } from '../base/text.ts';
-import type { AuditEntry, Digest } from './state/read-audit-schema.ts';
-import type { Fact, Step } from './stream/facts.ts';
-import type { Run } from './stream/fold.ts';
+import { clip, unicodeEscape } from '../../base/text.ts';
+import type { AuditEntry, Digest } from '../state/read-audit-schema.ts';
+import type { Fact, Step } from '../stream/facts.ts';
+import type { Run } from '../stream/fold.ts';
 
 const AUDIT_LISTS = ['files_read', 'writes', 'commands', 'web', 'denied', 'read_attempts'] as const;
 type ListName = (typeof AUDIT_LISTS)[number];

@@ -1,11 +1,11 @@
 import { join, resolve } from 'node:path';
-import { credentialPaths, KEY_FOLDER, SYSTEM_FOLDER } from '../../../base/boundary/credentials.ts';
-import { sendableFolder, sendablePath } from '../../../base/config/bounds.ts';
-import type { Config } from '../../../base/config/schema.ts';
-import { UsageError } from '../../../base/errors.ts';
-import { isInside, realPath } from '../../../base/os/paths.ts';
-import { hasSecretName } from '../../../base/secrets/file-names.ts';
-import type { CallTask } from '../options.ts';
+import { credentialPaths, KEY_FOLDER, SYSTEM_FOLDER } from '../../base/boundary/credentials.ts';
+import { sendableFolder, sendablePath } from '../../base/config/bounds.ts';
+import type { Config } from '../../base/config/schema.ts';
+import { UsageError } from '../../base/errors.ts';
+import { isInside, realPath } from '../../base/os/paths.ts';
+import { hasSecretName } from '../../base/secrets/file-names.ts';
+import type { CallTask } from './options.ts';
 
 /** Hosts keep the user's own work in these folders of their homes. */
 const USERS_WORK = ['worktrees', 'plans'];
