@@ -106,7 +106,7 @@ async function runCall(
   return report.exit_code;
 }
 
-function clearStaleAudit() {
+export function clearStaleAudit() {
   return bookkeep('remove the stale read audit', removeStaleReadAudit);
 }
 

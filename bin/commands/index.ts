@@ -2,8 +2,8 @@ import type { Command } from '../cli/command.ts';
 
 /** A command's code is loaded only when it runs. */
 export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
-  ask: () => import('./ask.ts'),
-  call: () => import('./call.ts'),
+  ask: async () => ({ command: (await import('./call.ts')).askCommand }),
+  call: async () => ({ command: (await import('./call.ts')).callCommand }),
   history: async () => ({ command: (await import('./history.ts')).listCommand }),
   'history show': async () => ({ command: (await import('./history.ts')).showCommand }),
   review: () => import('./review/run.ts'),

@@ -9,7 +9,7 @@ import { groupClaims } from '../../workflows/review/findings/group.ts';
 import { echoesAll } from '../../workflows/review/packet/echo.ts';
 import { reviewSchema } from '../../workflows/review/result.ts';
 import { legReplySchema } from '../../workflows/review/verdict.ts';
-import { globTest } from '../../wrapper/search/query.ts';
+import { searchGlob } from '../../wrapper/search/query.ts';
 import { findRequests, MAX_PER_ROUND, parseQuery } from '../../wrapper/search/request.ts';
 import { envelope } from '../support/envelope.js';
 import { reviewReply } from '../support/reviewer.js';
@@ -130,7 +130,7 @@ test('a search request is a line that the model wrote, and gives a usable query'
       expect(request).toContain(query.text);
       expect(query.skip).toBeGreaterThanOrEqual(0);
       // Whatever a glob names, it also names what lies inside.
-      const names = globTest(query.within);
+      const names = searchGlob(query.within);
       if (names('src/a.ts')) expect(names('src/a.ts/b')).toBe(true);
     }
     return requests.length > 0;
