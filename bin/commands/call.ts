@@ -1,6 +1,6 @@
 import { UsageError } from '../../base/errors.ts';
 import { portable } from '../../base/options.ts';
-import { newId } from '../../base/state/files.ts';
+import { newId } from '../../base/store/files.ts';
 import { bookkeep, withWarnings } from '../../base/warnings.ts';
 import { makeCall } from '../../workflows/call/call.ts';
 import type { CallTask } from '../../workflows/call/options.ts';

@@ -1,6 +1,7 @@
 // What a model writes in a form that we asked for.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { searchGlob } from '../../base/glob.ts';
 import { envelopeSchema, readEnvelope } from '../../workflows/delegate/check/claims.ts';
 import { readHandoff, recallHandoff } from '../../workflows/delegate/work/worker.ts';
 import { readReply, replySchema } from '../../workflows/repair/reply.ts';
@@ -9,7 +10,6 @@ import { groupClaims } from '../../workflows/review/findings/group.ts';
 import { echoesAll } from '../../workflows/review/packet/echo.ts';
 import { reviewSchema } from '../../workflows/review/result.ts';
 import { legReplySchema } from '../../workflows/review/verdict.ts';
-import { searchGlob } from '../../wrapper/search/query.ts';
 import { findRequests, MAX_PER_ROUND, parseQuery } from '../../wrapper/search/request.ts';
 import { envelope } from '../support/envelope.js';
 import { reviewReply } from '../support/reviewer.js';

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { format } from '../../base/store/record.ts';
+import { reportSchema } from '../call/report-schema.ts';
 import { SANDBOXES } from '../call/request.ts';
-import { reportSchema } from '../report.ts';
 
 const optionalText = z.optional(z.string());
 

@@ -1,6 +1,6 @@
 import { scrub } from '../../base/secrets/scrub.ts';
 import { clip } from '../../base/text.ts';
-import type { Report } from '../report.ts';
+import type { Report } from '../call/report-schema.ts';
 import type { Call } from '../vendors/vendor.ts';
 import type { Asked } from './call-schema.ts';
 
@@ -14,7 +14,12 @@ export interface AskedQuestion extends Pick<Asked, 'id' | 'repository' | 'asked_
 }
 
 /** The part of a call's record that the history and `--continue` read. */
-export function describeQuestion(question: AskedQuestion, call: Call, report: Report, answer: string | null): Asked {
+export function describeQuestion(
+  question: AskedQuestion,
+  call: Call,
+  report: Report,
+  answer: string | null,
+): Asked {
   const { id, repository, asked_in, prompt, namesWorkspace, addDir: add_dir } = question;
   const { model, effort, sandbox, web } = call;
   const cwd = web && !namesWorkspace ? undefined : call.cwd;
