@@ -1,3 +1,5 @@
+import { pathFrom } from '../../wrapper/call/resolve.ts';
+import type { Context } from '../context.ts';
 import { existsSync, fstatSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join, parse } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
@@ -19,15 +21,15 @@ import { addedFolders, attachableFile } from './sendable.ts';
 /** Puts a copy of each attached file in one private folder, and lists the folders that the vendor may read. */
 export async function attach(
   task: CallTask,
-  config: Config,
+  { config, cwd }: Pick<Context, 'config' | 'cwd'>,
   scratch: () => string,
 ): Promise<Pick<CallRequest, 'attachments' | 'readFolders'>> {
-  const readFolders = addedFolders(task, config);
+  const readFolders = addedFolders(task, config, cwd);
   // A folder that may be read has secret files of its own.
   for (const folder of readFolders) rememberWorkspaceSecrets(folder);
   // The user may have added to never_send since a job took its copies.
   for (const { source } of task.copies ?? []) if (source) sendablePath(source, '--file', config);
-  const copies = await copyFiles(task, config);
+  const copies = await copyFiles(task, config, cwd);
   if (copies.length === 0) return { readFolders };
   const folder = scratch();
   const attachments = copies.map((copy, index) => {
@@ -58,7 +60,7 @@ export const sizeOf = (copies: FileCopy[] = []): number =>
   copies.reduce((sum, copy) => sum + bytesOf(copy).length, 0);
 
 /** The copies that a request has already, and one of each file that it names. */
-export async function copyFiles(request: Files, config: Config): Promise<FileCopy[]> {
+export async function copyFiles(request: Files, config: Config, here?: string): Promise<FileCopy[]> {
   const { file = [], timeoutSeconds } = request;
   const copies = [...(request.copies ?? [])];
   if (copies.length + file.length > MAX_FILES)
@@ -69,7 +71,7 @@ export async function copyFiles(request: Files, config: Config): Promise<FileCop
   if (file.filter(isStdin).length > 1)
     throw new UsageError('--file names stdin twice', 'Stdin can be read only once, so give `--file -` once.');
   for (const path of file) {
-    const copy = await (isStdin(path) ? copyStdin(config, timeoutSeconds) : copyFile(path, config));
+    const copy = await (isStdin(path) ? copyStdin(config, timeoutSeconds) : copyFile(pathFrom(here, path), config));
     if (copy.content === '')
       throw new UsageError(`--file ${path} is empty`, 'Check the command that made it, or leave it out.');
     copies.push(copy);

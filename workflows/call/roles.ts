@@ -30,14 +30,6 @@ export async function readRoles(folder: string | undefined, config: Config): Pro
   return gatherRoles(config, head ? await readRepositoryFile(head, { cwd }) : {});
 }
 
-export async function withRole<Task extends CallTask>(
-  task: Task,
-  name: string,
-  config: Config,
-): Promise<Task> {
-  return applyRole(task, roleNamed(name, await readRoles(task.cwd, config)));
-}
-
 /** Fills in what neither the flags nor the environment give. A role's model and effort apply only if the call goes to the role's vendor. */
 export function applyRole<Request extends Casting>(request: Request, role: Role): Request & Casting {
   if (role.vendor !== undefined && !VENDOR_NAMES.includes(role.vendor))

@@ -1,3 +1,4 @@
+import { pathFrom } from '../../wrapper/call/resolve.ts';
 import { join, resolve } from 'node:path';
 import { credentialPaths, KEY_FOLDER, SYSTEM_FOLDER } from '../../base/boundary/credentials.ts';
 import { sendableFolder, sendablePath } from '../../base/config/bounds.ts';
@@ -18,13 +19,14 @@ export function attachableFile(path: string, config: Config, flag = '--file'): s
 }
 
 /** The real paths of the folders that `--add-dir` names, if the vendor may read them all. */
-export function addedFolders({ addDir = [], sandbox = 'read-only' }: CallTask, config: Config): string[] {
+export function addedFolders({ addDir = [], sandbox = 'read-only' }: CallTask, config: Config, here?: string): string[] {
   if (addDir.length > 0 && sandbox !== 'read-only')
     throw new UsageError(
       `--add-dir cannot be combined with --sandbox ${sandbox}, in which the vendor might write there`,
       'Attach the files that it needs with --file, or read the folder in a read-only call.',
     );
-  const folders = addDir.map((path) => {
+  const folders = addDir.map((given) => {
+    const path = pathFrom(here, given);
     const real = sendableFolder(path, '--add-dir', config);
     refuseSecretPlace('--add-dir', path, real);
     return real;

@@ -7,7 +7,6 @@ import type { Halt } from '../../classifier/evidence.ts';
 import { checkTerms } from '../sign-in.ts';
 import { agentOfConversation } from '../state/calls.ts';
 import { findWall } from '../state/walls.ts';
-import { currentAgentName } from '../vendors/agy/agents.ts';
 import { PROBE_TIMEOUT_MS, vendorVersion } from '../vendors/binary.ts';
 import { inCodexSandbox } from '../vendors/codex/host.ts';
 import { isHostAgent } from '../vendors/conversations.ts';
@@ -48,7 +47,7 @@ export function findRefusal(call: Call): Halt | undefined {
     conversation && (profile !== 'permissive' || isHostAgent(agentOfConversation(conversation)));
   if (
     mustKeepAgent &&
-    currentAgentName(agentOfConversation(conversation)) !== vendor.conversations?.agentName(profile)
+    agentOfConversation(conversation) !== vendor.conversations?.agentName(profile)
   )
     return { cause: 'foreign-conversation' };
   return force || repairMode ? undefined : findWall(vendor.name, model);

@@ -1,3 +1,4 @@
+import type { AskedQuestion } from '../state/question.ts';
 import type { AnswerSchema } from '../schema/load.ts';
 import type { Config } from '../../base/config/schema.ts';
 import type { supervise } from '../../base/os/supervise.ts';
@@ -50,6 +51,8 @@ export interface CallRequest {
   trustWorkspace?: boolean;
   /** Where the caller wants a copy of the read audit. */
   readAuditFile?: string;
+  /** Present if this is a user's own question, which the history lists. */
+  question?: AskedQuestion;
   /** An analyzer's call is counted apart from the calls that it explains. */
   purpose?: 'analysis';
 }
