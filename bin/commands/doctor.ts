@@ -6,7 +6,6 @@ import { runRehearsal } from '../../workflows/health/rehearsal/rehearsal.ts';
 import { defineCommand } from '../cli/command.ts';
 import { log, paint, paragraph } from '../cli/output.ts';
 import { interruptible } from '../cli/signals.ts';
-import { checkTimeout } from '../../wrapper/call/resolve.ts';
 
 const COLOURS = { ok: 'green', note: 'yellow', problem: 'red' } as const;
 const STATUS_WIDTH = 9;

@@ -1,12 +1,17 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import instructions from '../../agents/agy-wrapper-repair.md';
 import { withScratch } from '../../base/os/folders.ts';
 import { steadyNow } from '../../base/time.ts';
 import { bookkeep, warn } from '../../base/warnings.ts';
 import { judge } from '../../classifier/judge.ts';
 import { ADDRESSED } from '../../classifier/learning/addressed.ts';
 import { isAddressed } from '../../classifier/learning/learn.ts';
-import type { CallRequest, CallContext } from '../../wrapper/call/request.ts';
+import { judgeRun, patternsOf } from '../../wrapper/call/judge.ts';
+import { sumUsage, verdictReport } from '../../wrapper/call/report.ts';
+import type { Report } from '../../wrapper/call/report-schema.ts';
+import type { CallRequest } from '../../wrapper/call/request.ts';
+import { BACKOFF_SECONDS, backOff } from '../../wrapper/call/retries.ts';
 import type { Outcome } from '../../wrapper/dispatch.ts';
 import { fromZod } from '../../wrapper/schema/from-zod.ts';
 import { readRulebook } from '../../wrapper/state/rules.ts';
@@ -17,12 +22,6 @@ import type { Context } from '../context.ts';
 import { applyReply, asidesOf } from './apply.ts';
 import { replySchema } from './reply.ts';
 import { type RepairResult, refusedResult, verdictResult } from './result.ts';
-import { judgeRun, patternsOf } from '../../wrapper/call/judge.ts';
-import { sumUsage, verdictReport } from '../../wrapper/call/report.ts';
-import type { Report } from '../../wrapper/call/report-schema.ts';
-import { checkTimeout } from '../../wrapper/call/resolve.ts';
-import { BACKOFF_SECONDS, backOff } from '../../wrapper/call/retries.ts';
-import instructions from '../../agents/agy-wrapper-repair.md';
 
 export interface RepairOptions {
   analyzer?: string;
