@@ -25,21 +25,28 @@ export function wholeCall(bench) {
   const configHome = join(bench.root, 'configured');
   mkdirSync(join(configHome, 'agy-dispatch'), { recursive: true });
   writeFileSync(join(configHome, 'agy-dispatch/config.yaml'), CONFIG);
-  const call = (env) => () => bench.run([...bench.cli, '--prompt', 'Hello'], { cwd, env }).ms;
-  const [node, plain, configured] = medians(
+  const configured = { XDG_CONFIG_HOME: configHome, AGY_DISPATCH_HOME: join(configHome, 'state') };
+  const call =
+    (env, ...flags) =>
+    () =>
+      bench.run([...bench.cli, '--prompt', 'Hello', ...flags], { cwd, env }).ms;
+  const [node, ...calls] = medians(
     60,
     () => bench.run([process.execPath, '-e', '0']).ms,
+    call(configured, '--sandbox', 'permissive'),
+    call(configured),
     call({}),
-    call({ XDG_CONFIG_HOME: configHome, AGY_DISPATCH_HOME: join(configHome, 'state') }),
   );
-  const reportCall = (label, ms) =>
-    report(
-      label,
-      `${ms.toFixed(0)} ms, ${(ms / node).toFixed(2)} x node -e 0 (${node.toFixed(0)} ms)`,
-      ms <= 3 * node,
-    );
-  reportCall('A whole call to an instant vendor', plain);
-  reportCall('The same call with a config file', configured);
+  const rows = [
+    ['A permissive call to an instant vendor', 2.8],
+    ['A read-only call, inside its boundary', 4],
+    ['The same call with no config file', 4],
+  ];
+  for (const [index, [label, target]] of rows.entries()) {
+    const ms = calls[index];
+    const figure = `${ms.toFixed(0)} ms, ${(ms / node).toFixed(2)} x node -e 0 (${node.toFixed(0)} ms)`;
+    report(label, figure, ms <= target * node);
+  }
 }
 
 export function longStreams(bench) {

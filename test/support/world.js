@@ -109,9 +109,16 @@ export function createWorld(script = {}, onFinished = onTestFinished, { parent =
 
 export const shellWords = (words) => words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(' ');
 
+/** The shell answers the version probe for a script that does not care about it, which spares each world a Node. */
+const QUICK_VERSION = `if [ "$*" = --version ] && { grep -qsE '"(version|probes)"' "$STAND_IN_SCRIPT"; [ $? = 1 ]; }; then
+  echo '{"kind":"probe","argv":["--version"],"route":null}' >>"$STAND_IN_SCRIPT.calls"
+  echo 1.5.18
+  exit
+fi`;
+
 function installPrograms(bin) {
   const command = shellWords([process.execPath, join(inject('plugin'), 'lib/stand-in-agy.cjs')]);
-  writeFileSync(join(bin, 'agy'), `#!/bin/sh\nexec ${command} "$@"\n`, { mode: 0o755 });
+  writeFileSync(join(bin, 'agy'), `#!/bin/sh\n${QUICK_VERSION}\nexec ${command} "$@"\n`, { mode: 0o755 });
   symlinkSync(process.execPath, join(bin, 'node'));
 }
 
