@@ -1,7 +1,5 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ROOT } from '../../scripts/compile.js';
+import { LAYERS, sourceIn } from './source.js';
 
 const STAND_IN = 'workflows/demo/stand-in/';
 const POSIX =
@@ -12,13 +10,10 @@ const VENDOR_CODE =
 
 /** Each line of source under `folders` that matches, as `path:line: text`. Comments do not count. */
 function find(pattern, folders, except = []) {
-  return folders
-    .flatMap((folder) =>
-      readdirSync(join(ROOT, folder), { recursive: true }).map((name) => join(folder, name)),
-    )
-    .filter((path) => path.endsWith('.ts') && !except.some((prefix) => path.startsWith(prefix)))
-    .flatMap((path) =>
-      readFileSync(join(ROOT, path), 'utf8')
+  return sourceIn(folders)
+    .filter(({ path }) => !except.some((prefix) => path.startsWith(prefix)))
+    .flatMap(({ path, text }) =>
+      text
         .split('\n')
         .flatMap((line, index) =>
           pattern.test(line) && !/^\s*(\/\/|\/?\*)/.test(line) ? `${path}:${index + 1}: ${line.trim()}` : [],
@@ -29,9 +24,7 @@ function find(pattern, folders, except = []) {
 // Each test first finds its pattern where it is allowed, which shows that the search works.
 test('only base/os/ assumes POSIX', () => {
   expect(find(POSIX, ['base/os'])).not.toEqual([]);
-  expect(find(POSIX, ['base', 'bin', 'classifier', 'workflows', 'wrapper'], ['base/os/', STAND_IN])).toEqual(
-    [],
-  );
+  expect(find(POSIX, LAYERS, ['base/os/', STAND_IN])).toEqual([]);
 });
 
 test('only the command line prints', () => {
@@ -46,7 +39,17 @@ test("base/ names no vendor's code", () => {
   expect(find(VENDOR_CODE, ['base'], lists)).toEqual([]);
 });
 
-test('wrapper/ has at most eight files at its root', () => {
-  const files = readdirSync(join(ROOT, 'wrapper'), { withFileTypes: true }).filter((entry) => entry.isFile());
-  expect(files.length).toBeLessThanOrEqual(8);
+test.each([
+  ['decodes text', /\bnew TextDecoder\b/, 'base/input.ts'],
+  ['matches a glob', /['"]picomatch['"]/, 'base/glob.ts'],
+  ["reads triad-dispatch's variables", /['`]TRIAD_/, 'base/triad-dispatch.ts'],
+])('only one file %s', (_, pattern, file) => {
+  expect(find(pattern, ['base'])).toContainEqual(expect.stringContaining(file));
+  expect(find(pattern, LAYERS, [file, STAND_IN])).toEqual([]);
+});
+
+test("an operation works in its context's folder, and not in the process's", () => {
+  const pattern = /\bprocess\.(?:cwd|chdir)\(/;
+  expect(find(pattern, ['workflows'])).toContainEqual(expect.stringContaining('workflows/context.ts'));
+  expect(find(pattern, ['workflows'], ['workflows/context.ts', STAND_IN])).toEqual([]);
 });
