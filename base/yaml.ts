@@ -21,46 +21,41 @@ export function parseYaml<T>(text: string, name: string, schema: z.ZodMiniType<T
       throw new UsageError(`${name} is not YAML: ${messageOf(cause).split('\n')[0]}`, advice, { cause });
     }
   };
-  let checked = check();
-  while (!checked.success) {
-    const { issues } = checked.error;
-    if (!readAsMeant(document, issues))
-      throw new UsageError(`${name} is not valid: ${describeIssues(issues)}`, advice);
-    checked = check();
+  const mended = new Set<unknown>();
+  for (;;) {
+    const checked = check();
+    if (checked.success) return checked.data;
+    const before = mended.size;
+    readAsMeant(document, checked.error.issues, mended);
+    if (mended.size === before)
+      throw new UsageError(`${name} is not valid: ${describeIssues(checked.error.issues)}`, advice);
   }
-  return checked.data;
 }
 
 /**
- * Mends the values that YAML reads in one way and a person in another, and says whether there were any. Only what
- * the schema refused is touched, so a misspelt key stays refused, and a null inside a JSON Schema stays a null.
+ * Mends the values that YAML reads in one way and a person in another, and adds them to `mended`. Only what the
+ * schema refused is touched, so a misspelt key stays refused, and a null inside a JSON Schema stays a null.
  */
-function readAsMeant(document: Document, issues: z.core.$ZodIssue[]): boolean {
+function readAsMeant(document: Document, issues: z.core.$ZodIssue[], mended: Set<unknown>): void {
   const empty = new Set<unknown>();
-  let mended = false;
   for (const issue of issues) {
     const node = issue.path.reduce<unknown>(childOf, document.contents);
     if (!isScalar(node) || !MISMATCHES.includes(issue.code)) continue;
+    const { value, source = '' } = node;
     const expected = issue.code === 'invalid_type' ? issue.expected : undefined;
     // YAML reads `~` as null, but in a list of folders, or in its place, a person may mean their home.
-    const isHome = node.source === '~' && (typeof issue.path.at(-1) === 'number' || expected === 'array');
-    if (node.value === null && !isHome) empty.add(node);
-    else if (expected === 'string' && (isHome || typeof node.value === 'number')) {
-      // The source keeps `1.10` and `007` as they were typed.
-      node.value = String(node.source);
-      mended = true;
-    }
-  }
-  function dropIfEmpty(node: unknown) {
-    if (!empty.has(node)) return undefined;
-    mended = true;
-    return visit.REMOVE;
+    const isHome = source === '~' && (typeof issue.path.at(-1) === 'number' || expected === 'array');
+    if (value === null && !isHome) empty.add(node);
+    // The source keeps `1.10` and `007` as they were typed.
+    else if (expected === 'string' && (isHome || typeof value === 'number')) node.value = source;
+    else if (expected === 'number' && /^\d+(\.\d+)?$/.test(source)) node.value = Number(source);
+    else continue;
+    mended.add(node);
   }
   visit(document, {
-    Pair: (_, { value }) => dropIfEmpty(value),
-    Scalar: (key, item) => (typeof key === 'number' ? dropIfEmpty(item) : undefined),
+    Pair: (_, { value }) => (empty.has(value) ? visit.REMOVE : undefined),
+    Scalar: (key, item) => (typeof key === 'number' && empty.has(item) ? visit.REMOVE : undefined),
   });
-  return mended;
 }
 
 /** A schema may reshape a value, as a batch reads a map of targets as a list, and a lone prompt as a whole target. */

@@ -38,7 +38,7 @@ test.each([[['-h']], [['help']], [['help', 'help']], [['help', '--help']], [['--
 );
 
 test("a subcommand's help lists its own positionals, and not its parent's", async () => {
-  const text = await overview(['delegate', 'diff', '--help']);
+  const { stdout: text } = await createWorld().run(['delegate', 'diff', '--help']);
 
   expect(text.match(/^ {2}[a-z]+(?= {2})/gm)).toEqual(['  id']);
 });
