@@ -103,7 +103,7 @@ let failure: unknown;
 const painted = new Set<string>();
 
 /** Admits a piece of text that we have coloured. Every other escape code is shown as text on a terminal. */
-export function admitColours(text: string): string {
+function admitColours(text: string): string {
   painted.add(text);
   return text;
 }

@@ -4,6 +4,7 @@ import { suggest } from '../../base/names.ts';
 import { flagsOf } from '../../base/options.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { onWarning } from '../../base/warnings.ts';
+import { upgradeIfNeeded } from '../../workflows/upgrade/upgrade.ts';
 import { errorReport } from '../../wrapper/call/report.ts';
 import { COMMANDS, GROUPS } from '../commands/index.ts';
 import type { Command } from './command.ts';
@@ -40,6 +41,7 @@ export async function runCommandLine(argv: string[]): Promise<number> {
       return await help(name.split(' '));
     await command.before?.();
     const { strict, ...values } = parseValues(tokens, command, name, subcommandsOf(name));
+    await upgradeIfNeeded();
     const result = await command.run(values, {
       flags: flagsOf(command.options ?? {}),
       strict: strict === true,
