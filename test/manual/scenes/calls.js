@@ -1,4 +1,5 @@
-import { ANSWER, scriptAgy } from '../project.js';
+import { ANSWER } from '../../wrapper/stream/events.js';
+import { scriptAgy } from '../project.js';
 
 const says = (say) => ({ steps: [{ say }] });
 

@@ -1,5 +1,6 @@
+import { FILES } from '../../stress/model.js';
 import { envelope } from '../../support/envelope.js';
-import { FILES, FIX, scriptAgy } from '../project.js';
+import { FIX, scriptAgy } from '../project.js';
 
 const TEST = FIX.steps.at(-1);
 

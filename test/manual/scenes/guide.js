@@ -1,7 +1,8 @@
+import { FILES } from '../../stress/model.js';
 import { envelope } from '../../support/envelope.js';
 import { fakeHost } from '../../support/fake-hosts.js';
 import { reviewerTurn } from '../../support/reviewer.js';
-import { FILES, FIX, scriptAgy } from '../project.js';
+import { FIX, scriptAgy } from '../project.js';
 import { OFF_BY_ONE } from './readme.js';
 
 const LONG_WAIT = {

@@ -1,4 +1,5 @@
-import { ANSWER, scriptAgy } from '../project.js';
+import { ANSWER } from '../../wrapper/stream/events.js';
+import { scriptAgy } from '../project.js';
 
 export default function scene(world) {
   const followUp = { steps: [{ say: 'None. The only test is test/date.test.js, which covers parseDate.' }] };
