@@ -21,7 +21,7 @@ async function npm(world, ...args) {
 
 async function installGlobally(world, source) {
   const prefix = join(world.home, '.local');
-  await npm(world, 'install', '--global', '--prefix', prefix, source);
+  await npm(world, 'install', '--global', '--allow-git=all', '--prefix', prefix, source);
   return join(prefix, 'bin/agy-dispatch');
 }
 

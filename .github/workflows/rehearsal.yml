@@ -22,10 +22,10 @@ jobs:
         # Naming the shell turns on pipefail, so that a failed download fails its step.
         shell: bash
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           persist-credentials: false
-      - uses: actions/setup-node@v4
+      - uses: actions/setup-node@v6
         with:
           node-version: 24
       - name: Install the newest agy with Google's installer
