@@ -1,7 +1,7 @@
-import { resolve } from 'node:path';
 import { UsageError } from '../../base/errors.ts';
 import { realPath } from '../../base/os/paths.ts';
 import type { CallRequest } from '../../wrapper/call/request.ts';
+import { pathFrom } from '../../wrapper/call/resolve.ts';
 import { repositoryAt } from '../here.ts';
 import { type Entry, readEntries } from './history.ts';
 import { refuseIfHeld } from './hold.ts';
@@ -12,10 +12,10 @@ type Settings = Partial<Pick<CallRequest, 'conversation' | 'vendor' | 'model' | 
 type Resume = NonNullable<Entry['resume']>;
 
 /** Points a request at this repository's last conversation. Only with `mayWrite` does it inherit a sandbox that can write. */
-export function continueLast<Task extends Settings>(task: Task, mayWrite = false, from = '.'): Task {
+export function continueLast<Task extends Settings>(task: Task, mayWrite: boolean | undefined, from: string): Task {
   if (task.conversation !== undefined)
     throw new UsageError('both --continue and --conversation are given', 'Give one of them.');
-  const repository = repositoryAt(realPath(resolve(from, task.cwd ?? '.')));
+  const repository = repositoryAt(realPath(pathFrom(from, task.cwd ?? '.')));
   const last = readEntries(repository).find((entry) => entry.resume && entry.conversation_id);
   if (!last?.resume || !last.conversation_id)
     throw new UsageError(`there is no conversation to continue in ${repository}`, 'Ask without --continue.');
@@ -48,7 +48,7 @@ export function continueLast<Task extends Settings>(task: Task, mayWrite = false
 }
 
 function findClash(task: Settings, { vendor, model }: Entry, resume: Resume, from: string): string | undefined {
-  const real = (path: string) => realPath(resolve(from, path));
+  const real = (path: string) => realPath(pathFrom(from, path));
   const differs = <T>(given: T | undefined, had: T) => given !== undefined && given !== had;
   const clashes = {
     '--vendor': differs<string>(task.vendor, vendor),

@@ -1,8 +1,8 @@
 import type { Config } from '../../base/config/schema.ts';
 import { realPath } from '../../base/os/paths.ts';
 import { randomHex } from '../../base/store/files.ts';
-import { resolve } from 'node:path';
 import type { AskedQuestion } from '../../wrapper/state/question.ts';
+import { pathFrom } from '../../wrapper/call/resolve.ts';
 import { repositoryAt } from '../here.ts';
 
 interface Asking {
@@ -16,12 +16,10 @@ export function questionOf({ prompt, cwd, addDir }: Asking, { history }: Config,
   const asked_in = repositoryAt(from);
   return {
     id: `q-${randomHex()}`,
-    repository: cwd === undefined ? asked_in : repositoryAt(realPath(resolve(from, cwd))),
+    repository: cwd === undefined ? asked_in : repositoryAt(realPath(pathFrom(from, cwd))),
     asked_in,
     prompt: history === false ? undefined : prompt,
     namesWorkspace: cwd !== undefined,
-    addDir: addDir?.map((folder) => realPath(resolve(from, folder))),
+    addDir: addDir?.map((folder) => realPath(pathFrom(from, folder))),
   };
 }
-
-export async function noteQuestion(..._unused: unknown[]): Promise<void> {}

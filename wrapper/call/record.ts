@@ -7,7 +7,7 @@ import type { Verdict } from '../../classifier/verdict.ts';
 import type { CallRecord } from '../state/call-schema.ts';
 import { appendCall, expireCalls } from '../state/calls.ts';
 import { expireLogs, writeAnswer, writeReadAudit, writeRunLog } from '../state/logs.ts';
-import { type AskedQuestion, describeQuestion } from '../state/question.ts';
+import { describeQuestion } from '../state/question.ts';
 import type { Digest } from '../state/read-audit-schema.ts';
 import { updateWall } from '../state/walls.ts';
 import type { Call } from '../vendors/vendor.ts';
@@ -104,7 +104,7 @@ async function saveReadAudit(id: string, call: Call, report: Report, digest: Dig
 
 function describeCall(
   id: string,
-  call: Call & { question?: AskedQuestion },
+  call: Call,
   verdict: Verdict,
   report: Report,
   answer: string | null,

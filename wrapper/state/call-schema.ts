@@ -72,6 +72,3 @@ export const callRecordSchema = z.object({
 export type CallCounts = z.infer<typeof callCountsSchema>;
 export type Asked = z.infer<typeof askedSchema>;
 export type CallRecord = z.infer<typeof callRecordSchema>;
-
-export const auditRowSchema = callCountsSchema;
-export type AuditRow = CallCounts;

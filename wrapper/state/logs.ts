@@ -13,10 +13,9 @@ const CAPS = {
   answers: { files: 200, bytes: 100 << 20, days: 14 },
 } satisfies Record<string, Cap>;
 
-export const logFolder = (vendor: Vendor, kind: keyof typeof CAPS | 'audit-archive'): string =>
+export const logFolder = (vendor: Vendor, kind: keyof typeof CAPS): string =>
   statePath('_logs', vendor.label, kind);
 export const rulesFile = (): string => statePath('rules.json');
-export const auditFile = (vendor: Vendor): string => statePath('_logs', vendor.label, 'audit.jsonl');
 
 export function writeRunLog(vendor: Vendor, runLog: RunLog): string {
   return writeLog(vendor, 'runs', `${runLog.id}.json`, `${JSON.stringify(runLog, null, 2)}\n`);
