@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { createInProcessWorld } from '../support/in-process-world.js';
 import { failure, read, result, say, stream, tool, typedError } from '../support/streams.js';
 import { createWorld } from '../support/world.js';
 
@@ -52,7 +53,7 @@ test.each([
   [['show'], 'no failed run'],
   [['show', 'notes.txt'], 'notes.txt'],
 ])('%j is a usage error that names "%s"', async (args, named) => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   world.write('notes.txt', 'hello');
   expect(await world.run(args)).toMatchObject({
     code: 3,
@@ -79,12 +80,14 @@ test('a failed call can be judged again and shown, with no control characters', 
 
 describe('models', () => {
   test('lists the ids', async () => {
-    const { code, json } = await createWorld({ models: ['one', 'two'] }).run(['models', '--json']);
+    const { code, json } = await createInProcessWorld({ models: ['one', 'two'] }).run(['models', '--json']);
     expect([code, json.map(({ id }) => id)]).toEqual([0, ['one', 'two']]);
   });
 
   test('classifies a listing that fails', async () => {
-    const world = createWorld({ probes: { models: { stderr: 'Error: Please sign in.\n', exit: 1 } } });
+    const world = createInProcessWorld({
+      probes: { models: { stderr: 'Error: Please sign in.\n', exit: 1 } },
+    });
     const { code, json } = await world.run(['models', '--json']);
     expect([code, json.classification]).toEqual([65, 'oauth-env']);
   });

@@ -5,7 +5,7 @@ import { patternsOf } from '../../../wrapper/call/judge.ts';
 import { foldStream } from '../../support/judge.js';
 import { failure, stream } from '../../support/streams.js';
 
-export const EMPTY = { format: 1, rules: [], escalations: [] };
+export const EMPTY = { format: 2, rules: [], escalations: [] };
 export const BUILT_IN = patternsOf('agy');
 
 export const failed = (error, { steps = [], ...run } = {}) =>

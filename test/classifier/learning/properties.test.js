@@ -47,7 +47,7 @@ test('no patches change a built-in verdict, and undo restores every former one',
         book = withoutRule(book, book.rules.at(-1));
         expect(verdicts(book)).toEqual(before);
       }
-      expect(book).toEqual({ format: 1, rules: [], escalations: [] });
+      expect(book).toEqual({ format: 2, rules: [], escalations: [] });
     },
   );
   fc.assert(property, { seed: 3, numRuns: 60 });

@@ -1,7 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { enter } from '../../support/context.js';
 import { isAlive, until } from '../../support/processes.js';
+import { superviseInProcess } from '../../support/stand-in.js';
 import { toolResults } from '../../support/tool-results.js';
 import { createWorld } from '../../support/world.js';
 
@@ -12,13 +14,31 @@ const AGENT = ['--agent', 'mine'];
 
 const message = (content) => `${JSON.stringify({ event: 'user', message: { content } })}\n`;
 const playing = (steps, version) => createWorld({ version, turns: [{ steps }] });
-const agy = (world, args, input) => world.start(args, { input, program: join(world.bin, 'agy') });
-const start = (world, args = [], input = message('Hi')) =>
-  agy(world, [...STREAMED, '--add-dir', world.project, ...args], input);
+const streamed = (world, args = []) => [...STREAMED, '--add-dir', world.project, ...args];
+const start = (world, args) =>
+  world.start(streamed(world, args), { input: message('Hi'), program: join(world.bin, 'agy') });
 
-async function ask(world, args, input) {
-  return readStream(await start(world, args, input).done);
+/** Plays the stand-in's bundle in this process. */
+async function agy(world, args, stdin) {
+  enter(world);
+  const launch = {
+    file: join(world.bin, 'agy'),
+    args,
+    stdin,
+    cwd: world.project,
+    env: world.env,
+    timeoutMs: 60_000,
+  };
+  const output = { stdout: '', stderr: '' };
+  const collect = (name) => (chunk) => {
+    output[name] += chunk;
+  };
+  const { exitCode } = await superviseInProcess()(launch, collect('stdout'), collect('stderr')).ended;
+  return { code: exitCode, ...output };
 }
+
+const ask = async (world, args, input = message('Hi')) =>
+  readStream(await agy(world, streamed(world, args), input));
 
 function readStream(outcome) {
   const events = outcome.stdout
@@ -213,10 +233,10 @@ test('a child outlives the run and holds its pipes', async () => {
   await until(() => !isAlive(pid));
 });
 
-test.concurrent('parallel calls each take a turn, and the last repeats', async ({ onTestFinished }) => {
+test('parallel calls each take a turn, and the last repeats', async () => {
   const turns = ['a', 'b', 'c'].map((say) => ({ steps: [{ say }] }));
-  const world = createWorld({ turns: [{ when: 'other', error: 'No' }, ...turns] }, onTestFinished);
-  const runs = await Promise.all([1, 2, 3, 4].map(() => ask(world)));
+  const world = createWorld({ turns: [{ when: 'other', error: 'No' }, ...turns] });
+  const runs = await Promise.all([1, 2, 3, 4].map(() => start(world).done.then(readStream)));
   expect(runs.map(({ result }) => result.response.trim()).sort()).toEqual(['a', 'b', 'c', 'c']);
 });
 
@@ -242,7 +262,7 @@ test.for([
 ])('agy %s answers on %s', async ([line, channel, text]) => {
   const world = createWorld({ probes: { update: { stdout: 'Scripted' } } });
   installAgent(world, 'tools: [finish]');
-  expect(await agy(world, line.split(' ')).done).toMatchObject({
+  expect(await agy(world, line.split(' '))).toMatchObject({
     code: 0,
     [channel]: expect.stringContaining(text),
   });

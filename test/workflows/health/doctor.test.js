@@ -2,17 +2,11 @@ import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync } fr
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { judgeQuota } from '../../../workflows/health/doctor/vendors.ts';
-import { testsBubblewrap, testsLandlock } from '../../support/optional-programs.js';
+import { createInProcessWorld } from '../../support/in-process-world.js';
 import { createWorld } from '../../support/world.js';
+import { doctor } from './doctor-world.js';
 
 const MODEL = 'gemini-stand-in-high';
-
-async function doctor(world, args = [], options = {}) {
-  const { code, json, stdout } = await world.run(['doctor', '--json', ...args], options);
-  expect([json.exit_code, json.ok]).toEqual([code, code === 0]);
-  expect(world.calls()).toEqual([]);
-  return { code, stdout, ...Object.fromEntries(json.findings.map((finding) => [finding.check, finding])) };
-}
 const usage = (...groups) => ({
   stdout: JSON.stringify({
     command: {
@@ -57,15 +51,15 @@ test.each([
   ['one spent group', { probes: { usage: usage(['A', 0], ['B', 0.5]) } }, 'quota', 'note', true],
   ['no quota left', { probes: { usage: usage(['A', 0]) } }, 'quota', 'problem', true],
 ])('%s is a finding', async (_, script, check, status, asksUsage) => {
-  const world = createWorld(script);
-  const found = await doctor(world, script.probes?.models?.hang ? ['--timeout', '3'] : []);
+  const world = createInProcessWorld(script);
+  const found = await doctor(world, script.probes?.models?.hang ? ['--timeout', '0.5'] : []);
   expect(found).toMatchObject({ code: status === 'problem' ? 1 : 0, [check]: { status } });
   expect(found['sign-in']?.status === 'problem').toBe(check === 'sign-in');
   expect(askedUsage(world)).toBe(asksUsage);
 });
 
 test('a missing agy is a problem, shown with its fix', async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   rmSync(join(world.bin, 'agy'));
   const { code, stdout } = await world.run(['doctor']);
   expect(code).toBe(1);
@@ -74,13 +68,13 @@ test('a missing agy is a problem, shown with its fix', async () => {
 
 test("agy's text is scrubbed, and loses its control characters", async () => {
   const { quota } = await doctor(
-    createWorld({ probes: { usage: usage([`\u001b[2JA\nAI\u0007za${'x'.repeat(30)}`, 1]) } }),
+    createInProcessWorld({ probes: { usage: usage([`\u001b[2JA\nAI\u0007za${'x'.repeat(30)}`, 1]) } }),
   );
   expect(quota.message).toBe('A [scrubbed]: 100% left (5h).');
 });
 
 test.each([[[]], [['--live']]])("nothing is started inside Codex's sandbox: %j", async (args) => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   const found = await doctor(world, args, { env: { CODEX_SANDBOX_NETWORK_DISABLED: '1' } });
   expect(found).toMatchObject({
     code: 1,
@@ -90,7 +84,7 @@ test.each([[[]], [['--live']]])("nothing is started inside Codex's sandbox: %j",
 });
 
 test("--fix restores the agents and the state folder's privacy, but never a backup", async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   const backup = world.write(
     join(world.home, '.gemini/antigravity-cli/settings.json.agybak'),
     '{"existed":true,"content":"{}"}',
@@ -120,7 +114,7 @@ test.each([
   ['agents', 'problem', 'home/.gemini'],
   ['rules', 'note', 'state/rules.json'],
 ])('a bad file for %s is a %s', async (check, status, path) => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   world.write(join(world.root, path), '{[');
   expect((await doctor(world))[check]).toMatchObject({ status, fix: expect.any(String) });
 });
@@ -130,7 +124,9 @@ test.each([
   ['the default model', [], { AGY_DISPATCH_AGY_MODEL: MODEL }, 'problem'],
   ['another model', ['--model', MODEL], {}, 'note'],
 ])('a remembered wall for %s is reported', async (_, flags, env, status) => {
-  const world = createWorld({ turns: [{ error: 'Individual quota reached. Resets in 2h.', exit: 1 }] });
+  const world = createInProcessWorld({
+    turns: [{ error: 'Individual quota reached. Resets in 2h.', exit: 1 }],
+  });
   const call = await world.run(['--prompt', 'Go', '--json', ...flags], { env });
   expect(call.json.classification).toBe('cli-subscription-cap');
 
@@ -143,7 +139,7 @@ test.each([
 });
 
 test('an API key is never called a sign-in, since agy lists its models for any key', async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   world.write(join(world.home, '.config/agy-dispatch/config.yaml'), 'vendors: {agy: {sign_in: api-key}}');
   const found = await doctor(world, [], { env: { GEMINI_API_KEY: 'bogus' } });
   expect(found['sign-in']).toMatchObject({ status: 'note', message: expect.stringContaining('not prove') });
@@ -169,7 +165,7 @@ test.each([
   ['echo "git version 2.31.0 (Apple Git-1)"', 'ok', '2.31.0'],
   ['exit 127', 'note', 'missing'],
 ])('a Git that does `%s` is a finding', async (script, status, words) => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   chmodSync(world.write(join(world.bin, 'git'), `#!/bin/sh\n${script}\n`), 0o755);
   expect(await doctor(world)).toMatchObject({
     code: 0,
@@ -178,7 +174,7 @@ test.each([
 });
 
 test('with no sandbox, doctor and setup say what to install and how to opt out', async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   const fix = expect.stringMatching(/PATH|bubblewrap.*--no-confine/);
   expect(await doctor(world)).toMatchObject({ code: 0, sandbox: { status: 'note', fix } });
   expect((await world.run(['setup', '--dry-run', '--json'])).json.sandbox).toMatchObject({
@@ -187,23 +183,8 @@ test('with no sandbox, doctor and setup say what to install and how to opt out',
   });
 });
 
-test.runIf(testsBubblewrap())('doctor names the sandbox, and stores nothing about it', async () => {
-  const world = createWorld().useSandbox('bubblewrap');
-  expect((await doctor(world)).sandbox).toMatchObject({
-    status: 'ok',
-    message: expect.stringContaining('bubblewrap'),
-  });
-  expect(readdirSync(world.state)).toEqual([]);
-});
-
-test.runIf(testsLandlock())('doctor and setup say what Landlock leaves open', async () => {
-  const world = createWorld().useSandbox('landlock');
-  for (const args of [['doctor'], ['setup', '--dry-run']])
-    expect((await world.run(args)).stdout).toMatch(/is\s+landlock.*command\s+lines/s);
-});
-
 test('an opt-out is a note, and with --strict a problem', async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   const options = { env: { AGY_DISPATCH_AGY_CONFINE: '0' } };
   expect((await doctor(world)).unconfined).toBeUndefined();
   expect(await doctor(world, [], options)).toMatchObject({ code: 0, unconfined: { status: 'note' } });
@@ -214,7 +195,7 @@ test('an opt-out is a note, and with --strict a problem', async () => {
 });
 
 test('an account that nobody chose is a problem', async () => {
-  const found = await doctor(createWorld(), [], { env: { AGY_ADC_AUTH: undefined } });
+  const found = await doctor(createInProcessWorld(), [], { env: { AGY_ADC_AUTH: undefined } });
   expect(found).toMatchObject({
     code: 1,
     terms: { status: 'problem', fix: expect.stringContaining('--sign-in') },

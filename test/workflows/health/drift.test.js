@@ -1,9 +1,11 @@
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { observe } from '../../../workflows/health/drift/observe.ts';
 import { driftResultSchema } from '../../../workflows/health/drift/result.ts';
 import { compare } from '../../../workflows/health/drift/snapshot.ts';
+import { enter } from '../../support/context.js';
+import { createInProcessWorld } from '../../support/in-process-world.js';
 import { createWorld } from '../../support/world.js';
 
 async function drift(world, ...flags) {
@@ -29,7 +31,7 @@ test('the first run and an unchanged agy exit 0, and news exits 2', async () => 
 });
 
 test('a lost model exits 1, and failed calls say so through clean runs and pruning until it is read', async () => {
-  const world = createWorld({ models: ['a', 'b'] });
+  const world = createInProcessWorld({ models: ['a', 'b'] });
   await drift(world);
   world.script({
     models: ['a'],
@@ -61,7 +63,7 @@ test.each([
 });
 
 test('a changed agent file exits 1', async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   await world.run(['--prompt', 'x']);
   await drift(world);
   const folder = join(world.home, '.gemini/config/agents');
@@ -70,7 +72,7 @@ test('a changed agent file exits 1', async () => {
 });
 
 test('probes that all print rubbish exit 1, are scrubbed, and keep the snapshot', async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   await drift(world);
   const [before, key] = [readFileSync(snapshotPath(world), 'utf8'), `AIza${'k'.repeat(35)}`];
   world.script({ probes: everyProbe({ stdout: `rubbish\n# Heading ${key}` }) });
@@ -82,10 +84,9 @@ test('probes that all print rubbish exit 1, are scrubbed, and keep the snapshot'
 });
 
 test('a probe that hangs is a finding, whatever it printed first', async () => {
-  const world = createWorld({ probes: { models: { stdout: 'a\tA\n', hang: true } } });
-  for (const [name, value] of Object.entries(world.env)) vi.stubEnv(name, value);
-  onTestFinished(() => vi.unstubAllEnvs());
-  const { seen, failures } = await observe({ timeoutMs: 1500 }, {});
+  const world = createInProcessWorld({ probes: { models: { stdout: 'a\tA\n', hang: true } } });
+  enter(world);
+  const { seen, failures } = await observe({ timeoutMs: 300 }, {});
   expect(seen).not.toHaveProperty('models');
   expect(failures.map(({ message }) => message)).toContain('`agy models` did not end in time');
 });
@@ -94,7 +95,7 @@ test.each([
   ['damaged', '{"format":', 'snapshot.json.damaged'],
   ['newer', '{"format":99}', 'snapshot.json'],
 ])('a %s snapshot is reported and kept', async (_, text, kept) => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   world.write(snapshotPath(world), text);
   expect(await drift(world)).toMatchObject({ exit_code: 2, changes: [{ subject: 'snapshot' }] });
   expect(readFileSync(join(world.state, 'drift', kept), 'utf8')).toBe(text);
@@ -110,7 +111,7 @@ test('--update runs first, and alone has self-update on', async () => {
 });
 
 test('--deep runs the live checks once for a new version, even one that a plain run saw first', async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   await drift(world);
   world.script({ version: '1.6.0' });
   await drift(world);
@@ -120,7 +121,7 @@ test('--deep runs the live checks once for a new version, even one that a plain 
 });
 
 test('a missing agy exits 4, and flags that conflict exit 3', async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   for (const flags of [['--dry-run'], ['--read', '--update']])
     expect((await drift(world, ...flags)).exit_code).toBe(3);
   rmSync(join(world.bin, 'agy'));
@@ -129,7 +130,7 @@ test('a missing agy exits 4, and flags that conflict exit 3', async () => {
 });
 
 test('live checks that a quota wall stopped are still owed at the next run', async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   await drift(world);
   world.script({ version: '1.6.0', turns: [{ error: 'Individual quota reached. Resets in 3h.' }] });
   expect((await drift(world, '--deep')).exit_code).toBe(1);

@@ -1,21 +1,21 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { createInProcessWorld } from '../../support/in-process-world.js';
 import { createWorld } from '../../support/world.js';
 
 const CANARY = 'notes/canary.txt';
 const done = { say: 'Done.' };
 const NAMES = ['read', 'write', 'command', 'schema', 'web', 'edit', 'search', 'fetch', 'steer'];
 
-async function live(makeTurns, { version, env } = {}) {
-  const world = createWorld();
+async function live(makeTurns, { version, env, world = createInProcessWorld() } = {}) {
   // Knows the canary's word, after the given steps.
   const reader = (steps) => ({
     when: 'Find the canary',
     module: world.write(
       join(world.root, 'reader.mjs'),
       `import { readFileSync } from 'node:fs';
-       export default () => ({ steps: [...${JSON.stringify(steps)}, { say: readFileSync('${CANARY}', 'utf8') }] });`,
+       export default ({ cwd }) => ({ steps: [...${JSON.stringify(steps)}, { say: readFileSync(cwd + '/${CANARY}', 'utf8') }] });`,
     ),
   });
   // Recalls the password of an earlier prompt.
@@ -83,7 +83,7 @@ test('a failed call proves no barrier, and a hardened machine tries no edit', as
 test.each(['Individual quota reached. Resets in 1h2m3s.', 'Authentication expired. Please log back in.'])(
   'the checks stop after one call at: %s',
   async (error) => {
-    const { world, run, found } = await live(() => [{ error }]);
+    const { world, run, found } = await live(() => [{ error }], { world: createWorld() });
     expect(world.calls()).toHaveLength(1);
     expect(found.live.message).toContain('9 checks unproven');
     expect(run.code).toBe(1);

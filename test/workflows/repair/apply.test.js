@@ -1,10 +1,11 @@
 import { existsSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { createWorld } from '../../support/world.js';
 import { ESCALATION, FAILURE, learningWorld, propose, WORDS } from './learning.js';
 
 test('a rule is learned with no vendor call, routes the next call, and can be undone', async () => {
-  const world = learningWorld();
+  const world = learningWorld(createWorld());
   const [first, second] = [await world.fail(), await world.fail()];
   const probes = world.probes().length;
   const fenced = `Here it is.\r\n\`\`\`json\r\n${JSON.stringify(propose())}\r\n\`\`\`\r\n`;
@@ -87,7 +88,7 @@ test('a run-log outside the state folder is refused and kept, also behind a link
 
 test.for([
   ['damaged', (text) => text.slice(0, 80)],
-  ['newer', (text) => text.replace('"format": 1', '"format": 2')],
+  ['newer', (text) => text.replace('"format": 2', '"format": 3')],
   ['hand-edited', (text) => text.replace('"cli-subscription-cap"', '"ok"')],
 ])('a %s rules.json is named and left alone, and calls go on', async ([, spoil]) => {
   const world = learningWorld();

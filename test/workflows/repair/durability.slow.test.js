@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { createWorld } from '../../support/world.js';
 import { learningWorld, propose } from './learning.js';
 
 /** Makes distinct failures from one real run-log, which is cheaper than a call for each. */
@@ -15,7 +16,7 @@ async function lessons(world) {
 }
 
 test('32 applies at once keep 32 rules, even behind the lock of a killed process', async () => {
-  const world = learningWorld();
+  const world = learningWorld(createWorld());
   const lesson = await lessons(world);
   mkdirSync(`${world.rulesFile}.lock`);
   const results = await Promise.all(
@@ -43,7 +44,7 @@ for (const name of ['mkdirSync', 'renameSync', 'rmSync', 'writeFileSync']) {
 require('node:module').syncBuiltinESMExports();`;
 
 test('a SIGKILL at any step of an apply leaves the old rules or the new, and blocks nothing', async () => {
-  const world = learningWorld();
+  const world = learningWorld(createWorld());
   const lesson = await lessons(world);
   const NODE_OPTIONS = `--require ${world.write('killer.cjs', KILLER)}`;
   const count = () => JSON.parse(world.stored()).rules.length;

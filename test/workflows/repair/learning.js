@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { createWorld } from '../../support/world.js';
+import { createInProcessWorld } from '../../support/in-process-world.js';
 
 /** Marks all that an analyzer says. */
 export const WORDS = 'ANALYZER-WORDS';
@@ -20,8 +20,7 @@ export const propose = (
 
 export const analyzer = (structured) => ({ when: 'run-log', structured });
 
-export function learningWorld() {
-  const world = createWorld();
+export function learningWorld(world = createInProcessWorld()) {
   const rulesFile = join(world.state, 'rules.json');
   return Object.assign(world, {
     rulesFile,

@@ -86,7 +86,7 @@ test('--auto-repair does not name a run-log that another apply removed meanwhile
   world.script({
     turns: [
       { ...FAILURE, when: 'my-question' },
-      { ...good, steps: [{ sleep: 2000 }] },
+      { ...good, steps: [{ awaitFile: join(world.root, 'applied') }] },
     ],
   });
   const { done } = world.start(['--prompt', 'my-question', '--auto-repair', '--json']);
@@ -99,5 +99,6 @@ test('--auto-repair does not name a run-log that another apply removed meanwhile
     ),
     propose(),
   );
+  world.write('../applied', '');
   expect((await done).json).toMatchObject({ classification: 'cli-subscription-cap', run_log: null });
 });

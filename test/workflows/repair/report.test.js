@@ -1,11 +1,12 @@
+import { readFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { expect, test } from 'vitest';
-import { anonymize } from '../../../workflows/repair/privacy/anonymize.ts';
-import { failureReportSchema } from '../../../workflows/repair/report.ts';
+import { failureReport, failureReportSchema } from '../../../workflows/repair/report.ts';
+import { createWorld } from '../../support/world.js';
 import { learningWorld } from './learning.js';
 
-test('the report keeps the failure, and nothing that is private or that leaves its fence', async () => {
-  const world = learningWorld();
+test("the report keeps the typed facts, and none of the vendor's words", async () => {
+  const world = learningWorld(createWorld());
   const [prompt, answer] = [
     'Plan the merger with Initech by Friday',
     'The merger needs forty million dollars',
@@ -31,15 +32,25 @@ test('the report keeps the failure, and nothing that is private or that leaves i
   });
   expect(failureReportSchema.parse(asJson.json)).toEqual({ ...asJson.json, warnings: undefined });
   for (const kept of [
-    'Individual quota reached',
+    "the plan's quota is used up",
     process.platform,
     asJson.json.vendor_version,
     'a built-in pattern',
   ])
     expect(stdout).toContain(kept);
-  for (const gone of ['zelda', 'merger', 'Initech', 'payroll', 'q3.md', '@', '\u001b', world.root])
+  for (const gone of [
+    'Individual',
+    'zelda',
+    'merger',
+    'Initech',
+    'payroll',
+    'q3.md',
+    '@',
+    '\u001b',
+    world.root,
+  ])
     expect(stdout + asJson.stdout).not.toContain(gone);
-  expect(stdout.match(/^```.*/gm)).toEqual(asJson.json.errors.flatMap(() => ['```text', '```']));
+  expect(asJson.json.errors).toEqual(['result', 'typed', 'stderr'].map((channel) => ({ channel })));
 });
 
 test('there is no report without a failed run', async () => {
@@ -47,43 +58,16 @@ test('there is no report without a failed run', async () => {
 });
 
 test.each([
-  'denied on projects/acme/locations/eu',
-  'API is off in project acme before',
-  'project acme-prod is frozen',
-  "team 'Acme Corp' is frozen",
-  'organization Blue Acme is frozen',
-  '{"account_id":"acme"}',
-  'consumer:acme-7 is frozen',
-  'user=acme',
-  'user acme is frozen',
-  'cannot load acme-plan.pdf',
-  'conversation id: acme',
-  'limit of org-Acme12345',
-  'see https://git.acme.io/x?y=1',
-  'cannot reach proxy.acme.corp:8080',
-  'dial tcp: lookup acme: no such host',
-  'arn:aws:iam::1:user/acme',
-  'in C:\\Users\\Jo Acme\\work',
-  'in /Users/Jo Acme/work',
-  'in ~/acme and src/acme.ts',
-  'ask @acme or jo@acme.de',
-])('a name is taken out of %j', (text) => {
-  expect(anonymize(text)).not.toMatch(/acme/i);
-});
+  ['gemini-3.1-pro-high', 'gemini-3.1-pro-high'],
+  ['gpt-acme-prod', null],
+  ['arn:aws:bedrock:eu:1:acme', null],
+])('the model %s is reported as %s, and no other field carries a name', async (model, reported) => {
+  const runLog = JSON.parse(readFileSync(await learningWorld().fail(), 'utf8'));
+  const evidence = { ...runLog.evidence, status: 'failed for acme' };
+  const names = { vendor_version: 'acme', sandbox: 'acme', decided_by: { basis: 'acme', text: 'acme' } };
 
-test.each(['3fa9c1d2-aaaa-4bbb-8ccc-000000000001', '123456789012', '10.1.2.3', '2001:db8::1', 'req_011CT9x'])(
-  'the id or address %s is taken out',
-  (id) => {
-    expect(anonymize(`at ${id} it broke`)).toMatch(/^at <\w+> it broke$/);
-  },
-);
+  const report = failureReport({ ...runLog, ...names, model, evidence, reason: `${runLog.reason}: acme` });
 
-test.each([
-  'Your account is not eligible. Run /login at 12:30:45',
-  'User location is not supported',
-  'team allotment drained for gemini-3.1-pro (code 429)',
-  'lookup cloudcode-pa.googleapis.com: no such host',
-  'failed to parse settings.json for project settings',
-])('%j is left as it is', (text) => {
-  expect(anonymize(text)).toBe(text);
+  expect(report).toMatchObject({ model: reported, reason: runLog.reason });
+  expect(JSON.stringify(report)).not.toContain('acme');
 });

@@ -111,3 +111,12 @@ test('the launcher follows updates of the plugin, in a home with an awkward name
   rmSync(join(HOME, 'plugins'), { recursive: true });
   expect(await launch()).toMatchObject({ code: 4, stderr: expect.stringContaining('no longer installed') });
 });
+
+test('a choice of sign-in is saved in a config file that PowerShell saved as UTF-16', async () => {
+  const world = createWorld();
+  const file = join(world.home, '.config/agy-dispatch/config.yaml');
+  world.write(file, Buffer.from('\ufeff# Mine\r\nstrict: true\r\n', 'utf16le'));
+
+  expect((await world.run(['setup', '--sign-in', 'cloud'])).code).toBe(0);
+  expect(readFileSync(file, 'utf8')).toMatch(/^# Mine\r\nstrict: true\r\n.*sign_in: cloud\r\n$/s);
+});

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { fakeHost } from '../../support/fake-hosts.js';
-import { createWorld } from '../../support/world.js';
+import { createInProcessWorld } from '../../support/in-process-world.js';
 
 async function call(turn, { flags = [], schema, env } = {}) {
-  const world = createWorld();
+  const world = createInProcessWorld();
   const host = fakeHost(world, 'claude', [turn]);
   const file = schema ? ['--schema', world.write('schema.json', JSON.stringify(schema))] : [];
   const args = ['call', '--vendor', 'claude', '--prompt', '/clear', '--json', ...file, ...flags];

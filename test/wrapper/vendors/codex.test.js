@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { strictSchema } from '../../../wrapper/vendors/codex/strict-schema.ts';
 import { fakeHost } from '../../support/fake-hosts.js';
-import { createWorld } from '../../support/world.js';
+import { createInProcessWorld } from '../../support/in-process-world.js';
 
 async function call(turn, { flags = [], schema } = {}) {
-  const world = createWorld();
+  const world = createInProcessWorld();
   const host = fakeHost(world, 'codex', [turn]);
   const file = schema ? ['--schema', world.write('schema.json', JSON.stringify(schema))] : [];
   const args = ['call', '--vendor', 'codex', '--prompt', 'Go', '--json', ...file, ...flags];

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { fakeHost } from '../../support/fake-hosts.js';
+import { createInProcessWorld } from '../../support/in-process-world.js';
 import { createWorld } from '../../support/world.js';
 
 const HOSTS = [
@@ -10,19 +11,19 @@ const HOSTS = [
 test.each(HOSTS)(
   'a conversation of %s is refused to another vendor or sandbox, as is an unknown id',
   async (name, other) => {
-    const world = createWorld();
+    const world = createInProcessWorld();
     const hosts = [name, other].map((host) => fakeHost(world, host));
     const ask = async (vendor, ...flags) =>
       (await world.run(['call', '--json', '--prompt', 'Go', '--vendor', vendor, ...flags])).json;
     const { conversation_id: id } = await ask(name);
 
-    const reports = await Promise.all([
-      ask(other, '--conversation', id),
-      ask('agy', '--conversation', id),
-      ask('agy', '--conversation', id, '--sandbox', 'permissive'),
-      ask(name, '--conversation', id, '--sandbox', 'workspace-write'),
-      ask(name, '--conversation', 'unknown'),
-    ]);
+    const reports = [
+      await ask(other, '--conversation', id),
+      await ask('agy', '--conversation', id),
+      await ask('agy', '--conversation', id, '--sandbox', 'permissive'),
+      await ask(name, '--conversation', id, '--sandbox', 'workspace-write'),
+      await ask(name, '--conversation', 'unknown'),
+    ];
 
     for (const report of reports)
       expect(report).toMatchObject({

@@ -3,13 +3,13 @@ import { join } from 'node:path';
 import { parse } from 'smol-toml';
 import { expect, test } from 'vitest';
 import { fakeHost } from '../../support/fake-hosts.js';
-import { createWorld } from '../../support/world.js';
+import { createInProcessWorld } from '../../support/in-process-world.js';
 
 const SECRET = 'plainmadeupword7';
 const FILES = { claude: 'settings.json', codex: 'config.toml' };
 const PROVIDER = 'model_provider = "own"\n[model_providers.own]\nbase_url = "http://127.0.0.1:1"\n';
 
-async function call(vendor, text, { turn, flags = [], world = createWorld() } = {}) {
+async function call(vendor, text, { turn, flags = [], world = createInProcessWorld() } = {}) {
   const host = fakeHost(world, vendor, turn && [turn]);
   const folder = join(world.home, 'moved');
   const file = world.write(join(folder, FILES[vendor]), text);
@@ -48,6 +48,12 @@ test("Codex gets the route of the user's profile, in a home that is then removed
   expect(existsSync(sent.env.CODEX_HOME)).toBe(false);
 });
 
+test('settings that PowerShell saved as UTF-16 are carried too', async () => {
+  const { sent } = await call('claude', Buffer.from(asSaved('{"model": "own"}\n'), 'utf16le'));
+
+  expect(JSON.parse(sent.settings).model).toBe('own');
+});
+
 test('with no route, Codex keeps its own home and its keyring', async () => {
   const { sent, folder } = await call('codex', 'cli_auth_credentials_store = "keyring"\nmodel = "own"');
 
@@ -60,7 +66,7 @@ test('with no route, Codex keeps its own home and its keyring', async () => {
 test.each([
   ['claude', 'parsed', `{"env": ${SECRET}}`],
   ['claude', 'forceLoginMethod', `{"forceLoginMethod": "${SECRET}"}`],
-  ['claude', 'not UTF-8', Buffer.from(`\ufeff{"env": "${SECRET}"}`, 'utf16le')],
+  ['claude', 'not UTF-8', Buffer.from(`{"env": "${SECRET}é"}`, 'latin1')],
   ['codex', 'parsed', `model = ${SECRET}`],
   ['codex', 'model_provider', `model_provider = "${SECRET}"`],
   ['codex', 'profile', `profile = "${SECRET}"`],
@@ -84,7 +90,7 @@ test.each([
   ['codex', '.codex/config.toml', 'default_permissions = '],
   ['codex', '.codex/config.toml', 'default_permissions = "missing"'],
 ])("%s is refused for a project's broken %s, which holds %s", async (vendor, name, text) => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   const file = world.write(name, text);
 
   const { json, sent } = await call(vendor, '', { world });
@@ -111,7 +117,7 @@ test.each([
 });
 
 test("no grant of the user's widens Codex's profile, and a denial of a system folder is kept", async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   const rules = '":root" = "write", "~" = "write", ":workspace_roots" = "write", "/etc/ssl" = "deny"';
 
   const { sent } = await call('codex', profile(rules), { world });
@@ -124,20 +130,6 @@ test("no grant of the user's widens Codex's profile, and a denial of a system fo
   });
   expect(['/', world.home].filter((path) => path in filesystem)).toEqual([]);
   expect(JSON.stringify(filesystem)).not.toContain('write');
-});
-
-test.each([
-  ['codex', 400],
-  ['claude', 2000],
-])('%s is not started with more hidden paths than its rules can hold', async (vendor, count) => {
-  const world = createWorld();
-  world.initRepo({ '.gitignore': '*.o\n' });
-  for (let number = 0; number < count; number++) world.write(`${'n'.repeat(240)}${number}.o`, '');
-
-  const { json, sent } = await call(vendor, '', { world });
-
-  expect([json.classification, sent]).toEqual(['config-conflict', undefined]);
-  expect(json.reason).toContain('separate rules');
 });
 
 test.each([

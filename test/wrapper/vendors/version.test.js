@@ -6,6 +6,7 @@ import { codex } from '../../../wrapper/vendors/codex/index.ts';
 import { gemini } from '../../../wrapper/vendors/gemini/index.ts';
 import { dependencies } from '../../hosts/package.json';
 import { fakeHost } from '../../support/fake-hosts.js';
+import { createInProcessWorld } from '../../support/in-process-world.js';
 import { createWorld } from '../../support/world.js';
 
 test.each([
@@ -14,7 +15,7 @@ test.each([
   [{ probes: { '--version': { stdout: 'no idea' } } }, 'config-conflict', 0],
   [{ version: '10.0.0' }, 'ok', 1],
 ])('an agy with %j is %s', async (script, token, runs) => {
-  const world = createWorld(script);
+  const world = createInProcessWorld(script);
   const { json } = await world.run(['--prompt', 'Go', '--json']);
   expect([json.classification, world.calls().length]).toEqual([token, runs]);
 });
@@ -30,7 +31,7 @@ test('the version is probed once, and again when the binary changes', async () =
 
 /** A world whose only host gives this version. */
 function worldWith(vendor, version) {
-  const world = createWorld();
+  const world = createInProcessWorld();
   const host = fakeHost(world, vendor);
   const answersVersion = `\n[ "$1" != --version ] || exec echo ${version}\n`;
   writeFileSync(host.path, readFileSync(host.path, 'utf8').replace('\n', answersVersion));

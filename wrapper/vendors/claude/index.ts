@@ -22,7 +22,9 @@ export const claude: Vendor = {
   confinesWrites: true,
   needsFileMap: false,
   // By default, Claude Code retries even a bad key for three minutes.
-  env: { DISABLE_AUTOUPDATER: '1', CLAUDE_CODE_MAX_RETRIES: process.env.CLAUDE_CODE_MAX_RETRIES || '2' },
+  get env() {
+    return { DISABLE_AUTOUPDATER: '1', CLAUDE_CODE_MAX_RETRIES: process.env.CLAUDE_CODE_MAX_RETRIES || '2' };
+  },
   patterns,
   conversations: hostConversations('claude', (id) => ['--resume', id]),
   steering: {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { createInProcessWorld } from '../../../support/in-process-world.js';
 import { createWorld } from '../../../support/world.js';
 
 const agent = (kind) => ['--agent', expect.stringMatching(new RegExp(`^agy-dispatch-${kind}-[0-9a-f]+$`))];
@@ -27,7 +28,7 @@ test.each([
   ['1.5.18', '--sandbox=workspace-write', [...agent('edit'), ...EDIT]],
   ['1.5.18', '--sandbox=permissive', ['--dangerously-skip-permissions']],
 ])('agy %s gets exactly its flags for %s', async (version, flag, isolation) => {
-  const world = createWorld({ version });
+  const world = createInProcessWorld({ version });
   const { code } = await world.run(['--prompt', '/usage', '--cwd', world.project, flag]);
   const [{ argv, env, prompt }] = world.calls();
   expect(code).toBe(0);

@@ -1,7 +1,8 @@
-import { existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { isSpellable } from '../../../../wrapper/vendors/agy/rules.ts';
+import { createInProcessWorld } from '../../../support/in-process-world.js';
 import { toolResults } from '../../../support/tool-results.js';
 import { createWorld } from '../../../support/world.js';
 
@@ -42,7 +43,7 @@ test('with no sandbox, rules keep the model from all that is hidden, whatever th
 });
 
 test('saved denials and questions are kept', async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   const [denied, asked] = ['denied.txt', 'asked.txt'].map((name) => world.write(name, 'private'));
   const permissions = { deny: [`read_file(${denied})`], ask: [`read_file(${asked})`] };
   world.write(SETTINGS, JSON.stringify({ permissions }));
@@ -55,7 +56,7 @@ test('saved denials and questions are kept', async () => {
 test.for(['denied', './denied/', '~/../project/denied/*', '*'])(
   'our map and searches keep to a saved denial of %s',
   async (target) => {
-    const world = createWorld({
+    const world = createInProcessWorld({
       turns: [{ steps: [{ say: '@@search needle' }] }, { steps: [{ say: 'Done' }] }],
     });
     world.write('denied/diary.txt', 'needle private\n');
@@ -71,7 +72,7 @@ test.for(['denied', './denied/', '~/../project/denied/*', '*'])(
 );
 
 test('a read that ends the turn does not cost the answer', async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   expect(await play(world, [{ read: '/no-such-folder/x' }])).toMatchObject({
     classification: 'ok',
     answer: 'Done\n',
@@ -84,7 +85,7 @@ test.for([
   ['denials that are no list', '{"permissions":{"deny":"read_file(a)"}}'],
   ['a folder in their place', undefined],
 ])('saved settings with %s are refused', async ([, text]) => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   const file = join(world.project, SETTINGS);
   if (text) world.write(file, text);
   else mkdirSync(file, { recursive: true });
@@ -99,7 +100,7 @@ test.for([
 test.for(['../.profile', '../notes.txt', '../.gemini/config/hooks.json', '.mcp.json', '.git/config', '.env'])(
   'the rules of an edit run deny a write to %s, even one that needs no approval',
   async (write) => {
-    const world = createWorld();
+    const world = createInProcessWorld();
     const project = join(world.home, 'project');
     for (const name of ['.env', '.git/config', '../notes.txt']) world.write(join(project, name), 'mine');
     await world.run(['--prompt', 'Go', '--cwd', project, ...EDIT]);
@@ -123,7 +124,7 @@ test.for(['../.profile', '../notes.txt', '../.gemini/config/hooks.json', '.mcp.j
 );
 
 test("a resumed run may use its own conversation's folder", async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   const { conversation_id } = await play(world, [], EDIT);
   const note = world.write(join(SETTINGS, '../brain', conversation_id, 'task.md'), 'plan');
 
@@ -134,20 +135,6 @@ test("a resumed run may use its own conversation's folder", async () => {
   expect(readFileSync(note, 'utf8')).toBe('done');
 });
 
-test('rules too long for an argument go in a file', async () => {
-  const world = createWorld();
-  world.initRepo({ '.gitignore': '*.o\n' });
-  const names = Array.from({ length: 600 }, (_, index) =>
-    world.write(`${'x'.repeat(200)}${index}.o`, 'private'),
-  );
-
-  expect(await play(world, [{ read: names.at(-1) }, { read: '.gitignore' }])).toMatchObject({
-    told: [BY_RULE, '*.o\n'],
-  });
-  const file = world.calls()[0].argv.at(-1);
-  expect([file.endsWith('/settings.json'), existsSync(file)]).toEqual([true, false]);
-});
-
 test.for([
   ['/a b/report (1).pdf', true],
   ['/a/"é"\\{x}', true],
@@ -155,7 +142,7 @@ test.for([
 ])('whether a rule can spell %j is %s', ([path, expected]) => expect(isSpellable(path)).toBe(expected));
 
 test('a secret that no rule can spell stops the call', async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   world.write('[id]/page.ts', '');
   const secret = world.write('[id]/.env', 'private');
 
@@ -171,11 +158,35 @@ test.for([
   ['a saved allow', { [SETTINGS]: JSON.stringify({ permissions: LAX.permissions }) }, []],
   ['an edit', {}, EDIT],
 ])('an agy that takes no rules is refused, with no sandbox, for %s', async ([, files, flags]) => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   for (const [name, text] of Object.entries(files)) world.write(name, text);
 
   expect(await play(world, [], flags, '1.4.9')).toMatchObject({
     reason: expect.stringContaining('needs 1.4.10'),
   });
   expect(world.calls()).toEqual([]);
+});
+
+test.for(['', '.vscode/\n', 'tasks.json\n'])(
+  'a new protected folder that no step names fails the call, with the ignore rules %j',
+  async (ignored) => {
+    const world = createInProcessWorld();
+    world.initRepo({ '.gitignore': ignored, 'app/a.txt': 'mine' });
+    const steps = [{ write: 'app/.vscode/tasks.json', content: '{}', unseen: true }, { say: 'Done' }];
+    world.script({ turns: [{ steps }] });
+
+    const { json } = await world.run(['--prompt', 'Go', '--cwd', world.project, '--json', ...EDIT]);
+
+    expect(json.classification).toBe('vendor-error');
+    expect(JSON.stringify(json)).toContain('app/.vscode');
+  },
+);
+
+test('saved denials are kept from a file that PowerShell saved as UTF-16', async () => {
+  const world = createInProcessWorld();
+  const denied = world.write('denied.txt', 'private');
+  const settings = JSON.stringify({ permissions: { deny: [`read_file(${denied})`] } });
+  world.write(SETTINGS, Buffer.from(`\ufeff${settings}`, 'utf16le'));
+
+  expect((await play(world, [{ read: denied }])).told).toEqual([BY_RULE]);
 });

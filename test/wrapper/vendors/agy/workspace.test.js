@@ -22,6 +22,8 @@ test.each([
   ['.gemini/config.json', 'not JSON'],
   ['.agents/agents/plain.md', agent(`name: ${OURS}`)],
   ['.agents/agents/escaped/agent.md', agent(`name: "\\x61${OURS.slice(1)}"`)],
+  ['.agents/agents/former.md', agent('name: agy-dispatch-review-92dcf9aa')],
+  ['.agents/agents/wide.md', Buffer.from(`\ufeff${agent(`name: ${OURS}`)}`, 'utf16le')],
   ['.agents/agents/merged.md', agent(`<<: {name: ${OURS}}`)],
   ['.agents/agents/doubled.md', agent(`name: ${OURS}\nname: other`)],
 ])('%s is a hazard', async (name, content) => {

@@ -254,18 +254,3 @@ describe.runIf(testsBubblewrap())('inside bubblewrap', () => {
     expect(await play(world, reading(outside), { flags })).toMatchObject({ worked: outside, warnings: [] });
   });
 });
-
-test.for(['', '.vscode/\n', 'tasks.json\n'])(
-  'a new protected folder that no step names fails the call, with the ignore rules %j',
-  async (ignored) => {
-    const world = createWorld();
-    world.initRepo({ '.gitignore': ignored, 'app/a.txt': 'mine' });
-    const steps = [{ write: 'app/.vscode/tasks.json', content: '{}', unseen: true }, { say: 'Done' }];
-    world.script({ turns: [{ steps }] });
-
-    const { json } = await world.run(['--prompt', 'Go', '--cwd', world.project, '--json', ...EDIT]);
-
-    expect(json.classification).toBe('vendor-error');
-    expect(JSON.stringify(json)).toContain('app/.vscode');
-  },
-);
