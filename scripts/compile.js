@@ -4,6 +4,7 @@ import { assets } from './assets.js';
 
 export const ROOT = resolve(import.meta.dirname, '..');
 
+const START = join(ROOT, 'bin/start.ts');
 const MAIN = join(ROOT, 'bin/main.ts');
 const STAND_IN = join(ROOT, 'workflows/demo/stand-in/main.ts');
 const MCP_SHIMS = join(ROOT, 'scripts/mcp-shims.js');
@@ -26,6 +27,15 @@ const GROUPS = [
 ];
 
 /**
+ * A file that holds `import()` gets no code cache, so a module of Node's that is loaded late is required instead.
+ * @type {import('rolldown').Plugin}
+ */
+const requireBuiltIns = {
+  name: 'require-built-ins',
+  renderChunk: (code) => code.replace(/\bimport\(("node:[\w/]+")\)/g, 'Promise.resolve(require($1))'),
+};
+
+/**
  * Bundles the program as CommonJS, which Node starts faster than ES modules. No module is in two files.
  * @param {string} lib the folder to write to
  * @returns {Promise<Record<string, string[]>>} each file written, with the paths of the modules in it
@@ -33,9 +43,9 @@ const GROUPS = [
 export async function compile(lib) {
   const { output } = await build({
     cwd: ROOT,
-    input: { main: MAIN, 'stand-in-agy': STAND_IN },
+    input: { start: START, main: MAIN, 'stand-in-agy': STAND_IN },
     platform: 'node',
-    plugins: [assets],
+    plugins: [assets, requireBuiltIns],
     preserveEntrySignatures: false,
     // The output must be the same when node_modules is a link.
     resolve: { symlinks: false, alias: { '@modelcontextprotocol/server/_shims': MCP_SHIMS } },

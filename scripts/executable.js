@@ -14,6 +14,6 @@ export function executableText(least) {
 var node = process.versions.node.split('.');
 if ((node[0] - ${major} || node[1] - ${minor}) < 0)
   console.error('${needs}, and may fail with ' + process.version + ' at ' + process.execPath + '. Update Node.');
-require('../lib/main.cjs');
+require('../lib/start.cjs');
 `;
 }

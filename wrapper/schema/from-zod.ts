@@ -1,5 +1,7 @@
+import { pathToFileURL } from 'node:url';
+import { isObject } from '../../base/json.ts';
 import * as z from 'zod/mini';
-import { describeIssues, messageOf } from '../../base/errors.ts';
+import { describeIssues, messageOf, UsageError } from '../../base/errors.ts';
 import type { AnswerSchema } from './load.ts';
 import '../../base/zod-locale.ts';
 
@@ -16,4 +18,16 @@ export function fromZod(schema: z.core.$ZodType): AnswerSchema {
       }
     },
   };
+}
+
+export async function importSchema(module: string, name: string): Promise<AnswerSchema> {
+  try {
+    const exports = await import(pathToFileURL(module).href);
+    const schema: unknown = exports[name] ?? exports.default?.[name];
+    if (!isObject(schema) || !('_zod' in schema)) throw new Error('that export is not a zod 4 schema');
+    return fromZod(schema as unknown as z.core.$ZodType);
+  } catch (cause) {
+    const advice = 'Name a JavaScript module and its zod 4 export, or a JSON Schema file.';
+    throw new UsageError(`cannot load --schema ${module}:${name}: ${messageOf(cause)}`, advice, { cause });
+  }
 }

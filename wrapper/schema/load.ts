@@ -1,12 +1,10 @@
 import { type JsonObject, isObject } from '../../base/json.ts';
 import { existsSync } from 'node:fs';
-import { pathToFileURL } from 'node:url';
 import { refuseIfHardened, sendablePath } from '../../base/config/bounds.ts';
 import type { Config } from '../../base/config/schema.ts';
-import { messageOf, UsageError } from '../../base/errors.ts';
+import { UsageError } from '../../base/errors.ts';
 import { readJson } from '../../base/input.ts';
 import type { SchemaSource } from '../../base/options.ts';
-import type * as z from 'zod/mini';
 
 /** The shape that an answer must have. */
 export interface AnswerSchema {
@@ -35,21 +33,9 @@ export async function readSchemaSource(spec: string, config: Config): Promise<Sc
 export async function compileSchema(source: SchemaSource): Promise<AnswerSchema> {
   if ('json' in source) return (await import('./from-json.ts')).fromJsonSchema(checkRoot(source.json));
   refuseIfHardened('a schema module');
-  const schema = await importSchema(source.module, source.export);
+  const schema = await (await import('./from-zod.ts')).importSchema(source.module, source.export);
   checkRoot(schema.json);
   return schema;
-}
-
-async function importSchema(module: string, name: string): Promise<AnswerSchema> {
-  try {
-    const exports = await import(pathToFileURL(module).href);
-    const schema: unknown = exports[name] ?? exports.default?.[name];
-    if (!isObject(schema) || !('_zod' in schema)) throw new Error('that export is not a zod 4 schema');
-    return (await import('./from-zod.ts')).fromZod(schema as unknown as z.core.$ZodType);
-  } catch (cause) {
-    const advice = 'Name a JavaScript module and its zod 4 export, or a JSON Schema file.';
-    throw new UsageError(`cannot load --schema ${module}:${name}: ${messageOf(cause)}`, advice, { cause });
-  }
 }
 
 function checkRoot(json: unknown): JsonObject {

@@ -1,0 +1,57 @@
+// Starts the bundle, and keeps V8's compiled code for each of its files, which saves a call a quarter of its time.
+// The cache lies beside the bundle and nowhere else, so whoever can write it could as well have changed the program.
+import { accessSync, constants, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { Script } from 'node:vm';
+
+const CACHE = `${__dirname}/.cache`;
+
+load('./main.cjs');
+
+/** The `require` of the bundle's own files. */
+function load(name: string): unknown {
+  if (!name.startsWith('./')) return require(name);
+  const filename = __dirname + name.slice(1);
+  const known = require.cache[filename];
+  if (known) return known.exports;
+  const source = readFileSync(filename);
+  // Code from a cache cannot import an ES module.
+  if (source.includes('import(')) return require(filename);
+
+  const module = { exports: {}, filename, loaded: true };
+  require.cache[filename] = module as NodeJS.Module;
+  compile(filename, source).runInThisContext()(module.exports, load, module, filename, __dirname);
+  return module.exports;
+}
+
+function compile(filename: string, source: Buffer): Script {
+  const code = `(function (exports, require, module, __filename, __dirname) {${source}\n})`;
+  const path = `${CACHE}${filename.slice(__dirname.length)}.${process.version}-${process.arch}`;
+  // V8 compares only the length of the source, so a cache starts with all of it. The file's identity is there too,
+  // so that a cache which came with a download or a checkout is never run.
+  const { ino, ctimeMs } = statSync(filename);
+  const stamp = Buffer.concat([Buffer.from(`${ino} ${ctimeMs} ${source.length}\n`), source]);
+  const saved = orNothing(() => readFileSync(path));
+  const cachedData = saved?.subarray(0, stamp.length).equals(stamp) ? saved.subarray(stamp.length) : undefined;
+  const script = new Script(code, { filename, cachedData });
+  // V8 compiles a function when it first runs, so the cache is taken once the command has done its work.
+  if (!cachedData || script.cachedDataRejected) process.once('exit', () => orNothing(() => save(path, stamp, script)));
+  return script;
+}
+
+function save(path: string, stamp: Buffer, script: Script): void {
+  mkdirSync(CACHE, { recursive: true, mode: 0o755 });
+  accessSync(CACHE, constants.W_OK);
+  writeFileSync(`${CACHE}/.gitignore`, '*\n');
+  const draft = `${path}.${process.pid}`;
+  writeFileSync(draft, Buffer.concat([stamp, script.createCachedData()]), { mode: 0o644, flag: 'wx', flush: true });
+  renameSync(draft, path);
+}
+
+/** A cache that cannot be read or written only costs time. */
+function orNothing<T>(action: () => T): T | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
