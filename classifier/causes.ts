@@ -1,7 +1,7 @@
 import { cause, STATED_CAUSES } from './stated-causes.ts';
 
 /** Causes that follow from the shape of a run, from a decision of ours, or from a learned rule. */
-export const OBSERVED_CAUSES = {
+const OBSERVED_CAUSES = {
   complete: cause('ok', 'the run was complete', 'Use the answer.'),
   'errored-reads': cause(
     'ok',

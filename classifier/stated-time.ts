@@ -103,7 +103,7 @@ const MINUTE_MS = 60_000;
 export const DAY_MS = 86_400_000;
 
 /** Gives the wall time of one zone at an instant. */
-export type Clock = (instant: number) => number;
+type Clock = (instant: number) => number;
 
 /** Other abbreviations, such as IST and CST, name several zones. */
 const ABBREVIATIONS: Partial<Record<string, string>> = {
@@ -121,7 +121,7 @@ const ABBREVIATIONS: Partial<Record<string, string>> = {
 const FIXED_OFFSET = /^(?:Z|UTC|GMT)?(?:([+-])(\d\d?):?(\d\d)?)?$/;
 
 /** The clock of a zone such as "Asia/Tokyo" or "UTC+9", or with no zone this machine's. An unknown zone has none. */
-export function clockOf(name: string | undefined): Clock | undefined {
+function clockOf(name: string | undefined): Clock | undefined {
   if (name === undefined) return (instant) => instant - new Date(instant).getTimezoneOffset() * MINUTE_MS;
   const zone = ABBREVIATIONS[name] ?? name;
   const [fixed, sign = '+', hours = 0, minutes = 0] = FIXED_OFFSET.exec(zone) ?? [];
@@ -140,7 +140,7 @@ export function clockOf(name: string | undefined): Clock | undefined {
  * The instants at which `clock` shows `wall`, earliest first. When the clocks go back, a time comes twice.
  * A time that they skip is read as if they had not yet gone forward.
  */
-export function instantsOf(wall: number, clock: Clock): number[] {
+function instantsOf(wall: number, clock: Clock): number[] {
   const byOffsetAt = (instant: number) => wall - (clock(instant) - instant);
   const before = byOffsetAt(wall - DAY_MS);
   const shown = [before, byOffsetAt(wall + DAY_MS)].filter((instant) => clock(instant) === wall);

@@ -2,11 +2,11 @@ import { boundedPath } from '../../base/config/bounds.ts';
 import { UsageError } from '../../base/errors.ts';
 import { codeSpan, plural } from '../../base/text.ts';
 import { BASES, type FailureReport, failureReport } from '../../workflows/repair/report.ts';
+import { judgeRun } from '../../wrapper/call/judge.ts';
+import { nameRunLog } from '../../wrapper/call/report.ts';
 import { latestRunLog, type RunLog, readRunLog } from '../../wrapper/state/run-logs.ts';
 import { defineCommand } from '../cli/command.ts';
 import { fields, joinPresent, paint, printResult, quote, table } from '../cli/output.ts';
-import { judgeRun } from '../../wrapper/call/judge.ts';
-import { nameRunLog } from '../../wrapper/call/report.ts';
 
 export const command = defineCommand({
   summary: 'Show why a run failed, with its errors and its last steps',
@@ -76,7 +76,6 @@ function render(runLog: RunLog, path: string, analysis: string | null = null): s
 
 /** Markdown for a bug report. */
 function renderReport(report: FailureReport): string[] {
-  const { decided_by: decided, errors } = report;
   const code = (text: string | null) => text && codeSpan(text);
   const facts = {
     'agy-dispatch': `${report.version}, on ${report.platform} with Node.js ${report.node}`,
@@ -84,7 +83,7 @@ function renderReport(report: FailureReport): string[] {
     Model: code(report.model),
     Sandbox: code(report.sandbox),
     Reason: code(report.reason),
-    'Decided by': BASES[decided.basis],
+    'Decided by': BASES[report.decided_by.basis],
     'The vendor said': joinPresent([
       report.status && `status ${code(report.status)}`,
       report.vendor_exit_code !== null && `exit ${report.vendor_exit_code}`,
@@ -92,7 +91,7 @@ function renderReport(report: FailureReport): string[] {
       report.kind && `an error type that means ${report.kind}`,
       report.ended && `ended by ${report.ended}`,
     ]),
-    'Error text in': errors.map(({ channel }) => channel).join(', '),
+    'Error text in': report.error_channels.join(', '),
     Run: `${report.elapsed_s.toFixed(1)} s, ${plural(report.attempts, 'attempt')}, ${plural(report.errored_steps, 'failed step')}`,
   };
   return [

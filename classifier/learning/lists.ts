@@ -42,7 +42,7 @@ export const LEARNABLE = {
   },
 } as const satisfies Record<string, { list: string; cause: Cause; means: string; example: string }>;
 
-export type LearnableClass = keyof typeof LEARNABLE;
+type LearnableClass = keyof typeof LEARNABLE;
 export const LEARNABLE_CLASSES = Object.keys(LEARNABLE) as LearnableClass[];
 
 export function isLearnable(name: string): name is LearnableClass {

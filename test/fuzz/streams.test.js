@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { asObject } from '../../base/json.ts';
 import { evidenceSchema } from '../../classifier/evidence.ts';
-import { serverSentEvents } from '../../workflows/health/rehearsal/server.ts';
+import { serverSentEvents } from '../../workflows/health/rehearsal/stage.ts';
 import { judgeRun } from '../../wrapper/call/judge.ts';
 import { ReadAudit } from '../../wrapper/call/read-audit.ts';
 import { readAuditSchema } from '../../wrapper/state/read-audit-schema.ts';

@@ -10,12 +10,12 @@ import type { ScriptedTurn } from './stand-in/script.ts';
 export const CALL_SCENES = [answer, falseSuccess, quotaWall, forbiddenWrite];
 
 /** Makes one call, in which the stand-in plays this turn. */
-export function play(stage: Stage, turn: ScriptedTurn): Promise<Outcome> {
+function play(stage: Stage, turn: ScriptedTurn): Promise<Outcome> {
   stage.script({ turns: [turn] });
   return stage.context.call({ prompt: 'How long does a retry wait?', cwd: stage.project }, stage.context);
 }
 
-export function classification({ report }: Outcome): string {
+function classification({ report }: Outcome): string {
   return `${report.classification} (exit ${report.exit_code}, ${report.next_action})`;
 }
 

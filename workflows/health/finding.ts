@@ -5,7 +5,7 @@ import type { Halt } from '../../classifier/evidence.ts';
 import { makeVerdict, type Verdict } from '../../classifier/verdict.ts';
 import { agy } from '../../wrapper/vendors/agy/index.ts';
 
-export const findingSchema = z.object({
+const findingSchema = z.object({
   check: z.string(),
   status: z.enum(['ok', 'note', 'problem']),
   message: z.string(),

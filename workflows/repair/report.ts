@@ -35,7 +35,7 @@ export const failureReportSchema = z.object({
   sandbox: maybeText,
   classification: runLogSchema.shape.classification,
   reason: maybeText,
-  decided_by: z.object({ basis: z.string() }),
+  decided_by: z.object({ basis: z.string(), text: maybeText }),
   status: maybeText,
   vendor_exit_code: evidenceSchema.shape.exit_code,
   http_status: evidenceSchema.shape.http_status,
@@ -44,8 +44,10 @@ export const failureReportSchema = z.object({
   elapsed_s: z.number(),
   attempts: z.int(),
   errored_steps: z.int(),
-  /** The channels in which the vendor gave an error. Its words are left out. */
-  errors: z.array(z.object({ channel: z.enum(CHANNELS) })),
+  /** The channels in which the vendor gave an error. */
+  error_channels: z.array(z.enum(CHANNELS)),
+  /** This is always empty, and `decided_by.text` is null, because the vendor's words are left out. */
+  errors: z.array(z.object({ channel: z.enum(CHANNELS), text: z.string() })),
   markdown: z.string(),
 });
 
@@ -71,7 +73,7 @@ export function failureReport(runLog: RunLog): FailureReport {
     sandbox: oneOf(SANDBOXES, runLog.sandbox),
     classification: runLog.classification,
     reason: reason ?? null,
-    decided_by: { basis: oneOf(Object.keys(BASES), runLog.decided_by.basis) ?? 'default' },
+    decided_by: { basis: oneOf(Object.keys(BASES), runLog.decided_by.basis) ?? 'default', text: null },
     status: shaped(/^(?:[A-Z_]{1,40}|[a-z_]{1,40})$/, evidence.status),
     vendor_exit_code: evidence.exit_code,
     http_status: evidence.http_status,
@@ -80,6 +82,7 @@ export function failureReport(runLog: RunLog): FailureReport {
     elapsed_s: runLog.elapsed_s,
     attempts: runLog.attempts,
     errored_steps: evidence.steps.errored,
-    errors: CHANNELS.filter((channel) => evidence.errors[channel] !== '').map((channel) => ({ channel })),
+    error_channels: CHANNELS.filter((channel) => evidence.errors[channel] !== ''),
+    errors: [],
   };
 }

@@ -103,7 +103,7 @@ const APPROVED_EACH_TIME = [
 ];
 
 /** No vendor can work inside Codex's sandbox, so these rules let our commands out of it. */
-export function codexRule(): OwnedFile {
+function codexRule(): OwnedFile {
   const programs = [launcherPath(), 'agy-dispatch'];
   const rules = (commands: string[], decision: 'allow' | 'prompt') =>
     programs.flatMap((program) =>

@@ -27,7 +27,7 @@ function describeFiles({ attachments = [], readFolders = [] }: AttemptRequest): 
 
 export const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp'];
 
-export const isText = ({ mediaType }: Attachment): boolean => mediaType.startsWith('text/');
+const isText = ({ mediaType }: Attachment): boolean => mediaType.startsWith('text/');
 
 /** The attachments that go into the message itself. Throws if one is of a type that the vendor does not take. */
 export function mediaOf({ attachments = [], vendor }: Call, types: string[]): Attachment[] {

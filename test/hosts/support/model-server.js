@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { serverSentEvents } from '../../../workflows/health/rehearsal/server.ts';
+import { serverSentEvents } from '../../../workflows/health/rehearsal/stage.ts';
 import { APIS } from './apis.js';
 
 /**

@@ -50,7 +50,7 @@ test("the report keeps the typed facts, and none of the vendor's words", async (
     world.root,
   ])
     expect(stdout + asJson.stdout).not.toContain(gone);
-  expect(asJson.json.errors).toEqual(['result', 'typed', 'stderr'].map((channel) => ({ channel })));
+  expect(asJson.json).toMatchObject({ error_channels: ['result', 'typed', 'stderr'], errors: [] });
 });
 
 test('there is no report without a failed run', async () => {

@@ -71,7 +71,7 @@ const PROMPT_LIMIT_BYTES = 191_986;
 const LOCAL_COMMAND = /^\/(usage|model|config|permissions|hooks|credits|help)\b/;
 
 /** Yields each turn's prompt as the model would get it. */
-export async function* readPrompts({ flags, isStreamed }: Invocation) {
+async function* readPrompts({ flags, isStreamed }: Invocation) {
   if (!isStreamed) {
     const prompt = flags.print ?? (await text(process.stdin));
     if (prompt || flags.print === '') yield deliver(prompt);

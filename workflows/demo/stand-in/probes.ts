@@ -1,6 +1,5 @@
-import { findAgents } from './agents.ts';
 import { type Build, type Flags, listFlags, Refusal } from './flags.ts';
-import { displayName, readSettings, routeOf } from './invocation.ts';
+import { displayName, findAgents, readSettings, routeOf } from './invocation.ts';
 import {
   type LoadedScript,
   type ProbeName,

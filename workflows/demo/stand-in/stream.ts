@@ -2,9 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { CATALOGUE } from './agents.ts';
 import type { Build, Flags } from './flags.ts';
-import type { Invocation } from './invocation.ts';
+import { CATALOGUE, type Invocation } from './invocation.ts';
 
 const USAGE = {
   input_tokens: 1200,
@@ -76,7 +75,7 @@ export class Stream {
 export type Conversation = { id: string; tools: string[] };
 
 /** A resumed conversation keeps the tools of its first agent, whatever `--agent` says now. */
-export function openConversation(wanted: string | undefined, tools: string[], isLost = false): Conversation {
+function openConversation(wanted: string | undefined, tools: string[], isLost = false): Conversation {
   if (wanted && !isLost && existsSync(locate(wanted)))
     return JSON.parse(readFileSync(locate(wanted), 'utf8'));
   if (wanted) process.stderr.write(`warning: conversation "${wanted}" not found\n`);

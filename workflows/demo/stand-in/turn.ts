@@ -68,7 +68,7 @@ const DISPLAY_NAMES = {
 
 type Ending = Omit<Result, 'response'> & { exit: number; stderr?: string[] };
 
-export function endTurn(turn: ScriptedTurn, play: Play): Ending {
+function endTurn(turn: ScriptedTurn, play: Play): Ending {
   if (play.signal.reason === 'interrupted') {
     return { exit: 1, error: 'interrupted', finished_reason: 'interrupted', stderr: ['error: interrupted'] };
   }

@@ -5,17 +5,40 @@ import { safeLine } from '../../../base/secrets/scrub.ts';
 import { memoKeys } from '../../../base/store/memos.ts';
 import { plural } from '../../../base/text.ts';
 import { formatDuration } from '../../../classifier/verdict.ts';
+import { resolveDefaults } from '../../../wrapper/call/resolve.ts';
 import { judgeProbe, parseModels } from '../../../wrapper/models.ts';
 import { findWall } from '../../../wrapper/state/walls.ts';
 import { agy } from '../../../wrapper/vendors/agy/index.ts';
-import { NO_QUOTA_EXIT, PROBES, parseQuota, type QuotaBucket, type QuotaGroup } from '../../../wrapper/vendors/agy/probes.ts';
+import {
+  NO_QUOTA_EXIT,
+  PROBES,
+  parseQuota,
+  type QuotaBucket,
+  type QuotaGroup,
+} from '../../../wrapper/vendors/agy/probes.ts';
 import { type AgySignIn, findSignIn, TERMS } from '../../../wrapper/vendors/agy/settings.ts';
-import { findBinary, type ProbeOptions, parseVersion, probe, requireBinary } from '../../../wrapper/vendors/binary.ts';
+import {
+  findBinary,
+  type ProbeOptions,
+  parseVersion,
+  probe,
+  requireBinary,
+} from '../../../wrapper/vendors/binary.ts';
 import { VENDORS } from '../../../wrapper/vendors/index.ts';
 import type { Vendor } from '../../../wrapper/vendors/vendor.ts';
 import { describeUntested, isAtLeast } from '../../../wrapper/vendors/version.ts';
-import { type DoctorFinding, examine, fromError, halted, isProblem, type Judgement, note, ok, problem, refused } from '../finding.ts';
-import { resolveDefaults } from '../../../wrapper/call/resolve.ts';
+import {
+  type DoctorFinding,
+  examine,
+  fromError,
+  halted,
+  isProblem,
+  type Judgement,
+  note,
+  ok,
+  problem,
+  refused,
+} from '../finding.ts';
 
 /** The order matters: an old agy takes `/usage` for a prompt, and a signed-out one opens a browser for it. */
 export async function checkAgy(options: ProbeOptions, config: Config): Promise<DoctorFinding[]> {
@@ -114,7 +137,7 @@ export function checkTerms(config: Config): Judgement {
 }
 
 /** Says what a list of models proves, which depends on how agy signs in. */
-export function judgeListing({ route }: AgySignIn, count: number): Judgement {
+function judgeListing({ route }: AgySignIn, count: number): Judgement {
   const models = plural(count, 'model');
   if (route !== 'api-key')
     return ok(`agy is signed in${route === 'cloud' ? ' to Google Cloud' : ''}, and lists ${models}.`);

@@ -97,7 +97,7 @@ async function check({
 const DOCTOR = 'Run `agy-dispatch doctor --live`.';
 
 /** Runs the live checks, because a renamed tool shows only in real calls and in no probe. */
-export async function checkLive(
+async function checkLive(
   caller: Caller,
   announce?: (cost: string) => void,
 ): Promise<{ changes: DriftChange[]; complete: boolean }> {
@@ -121,7 +121,7 @@ export async function checkLive(
 const REHEARSE = 'Run `agy-dispatch doctor --rehearse`.';
 
 /** Rehearses each vendor in use whose version is not the one that last passed. `before` holds the versions that passed. */
-export async function rehearseNewVersions(
+async function rehearseNewVersions(
   before: Record<string, string> | undefined,
   config: Config,
   signal: AbortSignal,

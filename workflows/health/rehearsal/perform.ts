@@ -8,11 +8,16 @@ import { writePrivate } from '../../../base/store/files.ts';
 import { steadyNow } from '../../../base/time.ts';
 import type { CallRequest } from '../../../wrapper/call/request.ts';
 import { resolveCall } from '../../../wrapper/call/resolve.ts';
-import type { ModelReply, ModelRequest, OfferedTool, Rehearsal, Spelling } from '../../../wrapper/vendors/rehearsal.ts';
-import type { Call, Vendor } from '../../../wrapper/vendors/vendor.ts';
-import { withModelServer } from './server.ts';
-import { bareEnvironment, makeStage, type Program, withEnvironment } from './stage.ts';
 import { type Conclusion, runAttempts } from '../../../wrapper/dispatch.ts';
+import type {
+  ModelReply,
+  ModelRequest,
+  OfferedTool,
+  Rehearsal,
+  Spelling,
+} from '../../../wrapper/vendors/rehearsal.ts';
+import type { Call, Vendor } from '../../../wrapper/vendors/vendor.ts';
+import { bareEnvironment, makeStage, type Program, withEnvironment, withModelServer } from './stage.ts';
 
 /** The request that selects each confined profile. `edit` comes first, so that the others can try its writing tools. */
 export const REQUESTS = {
@@ -144,7 +149,7 @@ export interface Act {
 }
 
 /** The scripted model. It makes one call in each turn, and remembers what it was offered and sent. */
-export class Actor {
+class Actor {
   readonly offered: OfferedTool[] = [];
   /** All that the vendor has sent. */
   heard = '';

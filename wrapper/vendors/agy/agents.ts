@@ -25,20 +25,6 @@ export function agentName(profile: Profile): string {
   return profile === 'permissive' ? 'default' : `agy-dispatch-${profile}-${TEMPLATES[profile].digest}`;
 }
 
-/** Agents of earlier releases that had the same tools as today's, so that their conversations can go on. */
-export const FORMER_AGENTS = new Map<string, AgentKind>([
-  ['agy-dispatch-research-1b51ba40', 'research'],
-  ['agy-dispatch-research-231872d6', 'research'],
-  ['agy-dispatch-review-92dcf9aa', 'review'],
-  ['agy-dispatch-edit-810fb294', 'edit'],
-]);
-
-/** Today's name for the agent that started a conversation. */
-export function currentAgentName(name: string | undefined): string | undefined {
-  const kind = name && FORMER_AGENTS.get(name);
-  return kind ? agentName(kind) : name;
-}
-
 export const agentsFolder = (): string => join(geminiFolder(), 'config', 'agents');
 export const agentPath = (kind: AgentKind): string => join(agentsFolder(), `${agentName(kind)}.md`);
 

@@ -85,7 +85,7 @@ const outdated = ({ version }: AttemptRequest, purpose: string): Halt => ({
   detail: `it is ${version}, and needs ${FIRST_WITH_SETTINGS} or later ${purpose}`,
 });
 
-export type Permissions = Record<'allow' | 'deny' | 'ask', string[]>;
+type Permissions = Record<'allow' | 'deny' | 'ask', string[]>;
 
 /** A folder with more entries than this gets no rule for each of them. */
 const MAX_NEIGHBOURS = 500;

@@ -85,7 +85,7 @@ function permissionArgs({ profile, readFolders = [] }: AttemptRequest): string[]
 const PDF = 'application/pdf';
 
 /** One line of stream-json input. It has a single text block, so that only its opening could be a slash command. */
-export function userMessage(call: Call, text: string): string {
+function userMessage(call: Call, text: string): string {
   const media = mediaOf(call, [...IMAGE_TYPES, PDF]).map(({ path, mediaType }) => ({
     type: mediaType === PDF ? 'document' : 'image',
     source: { type: 'base64', media_type: mediaType, data: readFileSync(path, 'base64') },

@@ -124,7 +124,7 @@ function textOf(content: unknown): string {
 }
 
 /** Older builds have only these words for a conversation that they cannot resume. */
-export const NO_CONVERSATION = /^(?:Error: )?No conversation found (?:with session ID|to continue)/;
+const NO_CONVERSATION = /^(?:Error: )?No conversation found (?:with session ID|to continue)/;
 
 /** A reply that stops for one of these reasons is not whole, although Claude Code may call the run a success. */
 const UNFINISHED = ['none', 'max_tokens', 'model_context_window_exceeded', 'pause_turn', 'refusal'];
@@ -135,7 +135,7 @@ const ENDINGS: Partial<Record<string, Failure['ended']>> = {
   aborted_tools: 'interrupted',
 };
 
-export function readResult(result: JsonObject, turn: Turn): Fact[] {
+function readResult(result: JsonObject, turn: Turn): Fact[] {
   const errors = asList(result.errors).map(asText).join('\n');
   if (result.startup_failure_reason === 'resume_target_not_found' || NO_CONVERSATION.test(errors))
     return [{ type: 'lost' }];

@@ -40,7 +40,7 @@ const LONGEST_START_MS = 600_000;
  * Lets a conversation outlast a private home, by linking the folder of its day to the one in the user's home.
  * The other days stay out, because Codex indexes every conversation that it finds in a new home.
  */
-export function linkSessions(userHome: string, ownHome: string, conversation?: string): void {
+function linkSessions(userHome: string, ownHome: string, conversation?: string): void {
   const sessions = join(userHome, 'sessions');
   // A run that is prepared just before midnight may start on the next day.
   const days = conversation ? daysHolding(conversation, sessions) : [0, LONGEST_START_MS].map(dayIn);

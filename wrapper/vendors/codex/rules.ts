@@ -15,7 +15,7 @@ import { type Access, accessAt, matchesOf, narrowest, type Policy } from './poli
 
 type Rules = Map<string, Access>;
 
-export interface Permissions {
+interface Permissions {
   settings: JsonObject;
   /** The protected paths that do not exist. */
   reserved: string[];
