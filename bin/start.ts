@@ -29,21 +29,26 @@ function compile(filename: string, source: Buffer): Script {
   // V8 compares only the length of the source, so a cache starts with all of it. The file's identity is there too,
   // so that a cache which came with a download or a checkout is never run.
   const { ino, ctimeMs } = statSync(filename);
-  const stamp = Buffer.concat([Buffer.from(`${ino} ${ctimeMs} ${source.length}\n`), source]);
+  const identity = Buffer.from(`${ino} ${ctimeMs} ${source.length}\n`);
   const saved = orNothing(() => readFileSync(path));
-  const cachedData = saved?.subarray(0, stamp.length).equals(stamp) ? saved.subarray(stamp.length) : undefined;
+  const cachedData = after(source, after(identity, saved));
   const script = new Script(code, { filename, cachedData });
   // V8 compiles a function when it first runs, so the cache is taken once the command has done its work.
-  if (!cachedData || script.cachedDataRejected) process.once('exit', () => orNothing(() => save(path, stamp, script)));
+  if (!cachedData || script.cachedDataRejected) process.once('exit', () => orNothing(() => save(path, [identity, source], script)));
   return script;
 }
 
-function save(path: string, stamp: Buffer, script: Script): void {
+/** What follows `start` in `bytes`, if they begin with it. */
+function after(start: Buffer, bytes?: Buffer): Buffer | undefined {
+  return bytes?.subarray(0, start.length).equals(start) ? bytes.subarray(start.length) : undefined;
+}
+
+function save(path: string, stamp: Buffer[], script: Script): void {
   mkdirSync(CACHE, { recursive: true, mode: 0o755 });
   accessSync(CACHE, constants.W_OK);
   writeFileSync(`${CACHE}/.gitignore`, '*\n');
   const draft = `${path}.${process.pid}`;
-  writeFileSync(draft, Buffer.concat([stamp, script.createCachedData()]), { mode: 0o644, flag: 'wx', flush: true });
+  writeFileSync(draft, Buffer.concat([...stamp, script.createCachedData()]), { mode: 0o644, flag: 'wx', flush: true });
   renameSync(draft, path);
 }
 

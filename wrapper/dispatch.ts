@@ -54,6 +54,8 @@ export interface AttemptsContext extends CallContext {
   scratch(): string;
   /** A reason to refuse the call that is known already. */
   halt?: Halt;
+  /** The save of the user's work. No vendor starts before it has succeeded. */
+  saving?: Promise<unknown>;
 }
 
 const UNGROUNDED =
@@ -68,7 +70,7 @@ const ORPHANED =
  */
 export function dispatch(
   request: CallRequest & { isMasked?: boolean },
-  context: CallContext & { cwd?: string },
+  context: CallContext,
 ): Promise<Outcome> {
   const startedAt = steadyNow();
   return withScratch(async (scratch) => {
@@ -85,9 +87,9 @@ export function dispatch(
     const halt = custody?.found === 'busy' ? ({ cause: 'other-writer' } as const) : undefined;
     const run = async () => {
       const mayWrite = call.sandbox !== 'read-only' && !call.ownCwd && !halt && !findRefusal(call);
-      const saved = mayWrite ? await saveWork(call) : undefined;
-      const conclusion = await runAttempts(call, { ...context, deadline, scratch, halt });
-      return { conclusion, wayBack: saved?.adviceOnChanged() };
+      const saving = mayWrite ? saveWork(call) : undefined;
+      const conclusion = await runAttempts(call, { ...context, deadline, scratch, halt, saving });
+      return { conclusion, wayBack: (await saving)?.adviceOnChanged() };
     };
     const { conclusion, wayBack } = await run().finally(custody?.release);
     if (wayBack) warn('work-saved', wayBack);
@@ -116,12 +118,12 @@ export async function runAttempts(given: Call, context: AttemptsContext): Promis
   const attempts: Attempt[] = [];
   const audit = new ReadAudit(given.cwd);
   const refusal = context.halt ?? findRefusal(given);
-  // The workspace is listed while the vendor is checked.
+  // The vendor is checked, the workspace is listed and the user's work is saved, all at once.
   const checking: Preflight | Promise<Preflight> = refusal
     ? { halt: refusal }
     : preflight(given, context.deadline, signal);
   const surveying = refusal ? { call: given, map: undefined } : survey(given, scratch);
-  const [{ version, halt }, { call, map }] = await Promise.all([checking, surveying]);
+  const [{ version, halt }, { call, map }] = await allEnded([checking, surveying, context.saving]);
   const briefStore = !halt && asksForSearches(call) && !keepsConversation(call) ? scratch() : undefined;
   const conclude = async (evidence: Evidence) => ({
     verdict: await judgeRun(evidence, version, context.flags),
@@ -178,6 +180,10 @@ export async function runAttempts(given: Call, context: AttemptsContext): Promis
     next = sequel;
   }
 }
+
+/** Like `Promise.all`, but a failure waits for the others, so that none of them outlives the call. */
+const allEnded = <T extends unknown[] | []>(steps: T) =>
+  Promise.allSettled(steps).then(() => Promise.all(steps));
 
 /** Works out what the model may read, and the map of it for a model that cannot search. */
 async function survey(given: Call, scratch: () => string) {

@@ -1,7 +1,7 @@
 import { FORMAT } from '../../base/store/files.ts';
 import { leniently, readStored, writeStored } from '../../base/store/record.ts';
 import type { Warning } from '../../base/warnings.ts';
-import type { Inbox, Message } from '../../wrapper/call/steering.ts';
+import type { Inbox, Message } from '../../wrapper/call/request.ts';
 import { type Job, takenSchema } from './formats.ts';
 import { jobPath, readJobs, readTurn, turnPath } from './store.ts';
 

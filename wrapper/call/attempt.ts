@@ -1,4 +1,4 @@
-import { type Ending, supervise } from '../../base/os/supervise.ts';
+import { type Ending, supervise, type Supervised } from '../../base/os/supervise.ts';
 import { warn } from '../../base/warnings.ts';
 import { settleSandbox } from '../stream/evidence.ts';
 import { Fold, type Run } from '../stream/fold.ts';
@@ -8,7 +8,7 @@ import { confine, vendorEnvironment } from '../vendors/launch.ts';
 import type { AttemptRequest, Call, Invocation } from '../vendors/vendor.ts';
 import { findPlanted } from '../workspace/view.ts';
 import type { CallContext } from './request.ts';
-import type { Steer } from './steering.ts';
+import type { Fact } from '../stream/facts.ts';
 
 export interface Attempt extends Run {
   /** The process's real exit code. Unlike the one in the evidence, it is there even when we ended the process. */
@@ -18,6 +18,14 @@ export interface Attempt extends Run {
   swept: Promise<Ending>;
   resumed: boolean;
 }
+
+/** Steers one attempt, from its start until `close`. */
+export type Steer = (child: Supervised) => {
+  observe(fact: Fact): void;
+  /** Whether the vendor has been sent a message that it has yet to answer. */
+  expectsTurn?(): boolean;
+  close(): void;
+};
 
 export const toolCallsLeft = ({ maxToolCalls }: Call, { toolCalls }: Attempt): number | undefined =>
   maxToolCalls === undefined ? undefined : maxToolCalls - toolCalls;

@@ -3,7 +3,6 @@ import type { AnswerSchema } from '../schema/load.ts';
 import type { Config } from '../../base/config/schema.ts';
 import type { supervise } from '../../base/os/supervise.ts';
 import type { Fact } from '../stream/facts.ts';
-import type { Inbox } from './steering.ts';
 
 export const SANDBOXES = ['read-only', 'workspace-write', 'permissive'] as const;
 export type Sandbox = (typeof SANDBOXES)[number];
@@ -62,6 +61,8 @@ export interface CallContext {
   config: Config;
   /** The flags of the command that is running. Advice names no others. */
   flags: string[];
+  /** The caller's folder, which is the workspace of a request that names none. */
+  cwd?: string;
   /** Starts the vendor's process. Tests play the stand-in without one. */
   supervise?: typeof supervise;
   signal?: AbortSignal;
@@ -76,6 +77,23 @@ export interface CallContext {
   /** Hears that the call will wait this long before it tries again. */
   onWait?(seconds: number): void;
   onStderr?(line: string, facts: Fact[]): void;
+}
+
+/** Something that the caller said while the call was running. */
+export interface Message {
+  /** Rises with each message. */
+  number: number;
+  text: string;
+}
+
+/** The messages of a job's caller. One that the call never takes stays with the job, and runs as its next turn. */
+export interface Inbox {
+  /** The messages that have not been taken, oldest first. */
+  waiting(): Message[];
+  /** Calls `listener` soon after each new message, until the returned function is called. */
+  watch(listener: () => void): () => void;
+  /** Records that the vendor has every message up to this one, so that none is ever sent again. */
+  take(message: Message): void;
 }
 
 /** Splits `VENDOR` or `VENDOR:MODEL`. A model's name may hold a colon too. */

@@ -116,12 +116,9 @@ export function resolveDefaults(vendor: Vendor, config: Config, flags: Partial<D
   return {
     model: model?.value,
     effort: effort?.value,
-    timeoutSeconds: timeout ? checkTimeout(Number(timeout.value), timeout.origin) : DEFAULT_TIMEOUT_SECONDS,
+    timeoutSeconds: timeout ? checkRange(Number(timeout.value), SECONDS, timeout.origin) : DEFAULT_TIMEOUT_SECONDS,
   };
 }
-
-export const checkTimeout = (seconds: number, origin = '--timeout'): number =>
-  checkRange(seconds, SECONDS, origin);
 
 /** Masks what a caller wrote, and says so, since a model cannot use a value that it never saw. */
 export function maskRequest(text: string): string {

@@ -1,35 +1,10 @@
+import type { Inbox, Message } from './request.ts';
 import type { Supervised } from '../../base/os/supervise.ts';
 import type { Halt } from '../../classifier/evidence.ts';
-import type { Fact } from '../stream/facts.ts';
 import { isIdentifier } from '../stream/fold.ts';
 import type { Call } from '../vendors/vendor.ts';
-import { type Attempt, toolCallsLeft } from './attempt.ts';
+import { type Attempt, type Steer, toolCallsLeft } from './attempt.ts';
 import { maskRequest } from './resolve.ts';
-
-/** Something that the caller said while the call was running. */
-export interface Message {
-  /** Rises with each message. */
-  number: number;
-  text: string;
-}
-
-/** The messages of a job's caller. One that the call never takes stays with the job, and runs as its next turn. */
-export interface Inbox {
-  /** The messages that have not been taken, oldest first. */
-  waiting(): Message[];
-  /** Calls `listener` soon after each new message, until the returned function is called. */
-  watch(listener: () => void): () => void;
-  /** Records that the vendor has every message up to this one, so that none is ever sent again. */
-  take(message: Message): void;
-}
-
-/** Steers one attempt, from its start until `close`. */
-export type Steer = (child: Supervised) => {
-  observe(fact: Fact): void;
-  /** Whether the vendor has been sent a message that it has yet to answer. */
-  expectsTurn?(): boolean;
-  close(): void;
-};
 
 export const RESUMPTION =
   'Your turn was interrupted so that you could read a new message. What you have already changed is still on disk, but your last step may not have finished. Go on with the request, and give your whole answer in the form that it asked for.';

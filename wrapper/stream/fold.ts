@@ -24,7 +24,7 @@ const ANY_OBJECT: AnswerSchema = { json: {}, check: (value) => ({ value }) };
 
 export interface FoldOptions extends Policy {
   schema?: AnswerSchema;
-  reader?: Reader;
+  reader: Reader;
   /** The conversation that the run must be in. */
   conversation?: string;
   maxToolCalls?: number;
@@ -86,7 +86,7 @@ export class Fold {
 
   constructor(options: FoldOptions) {
     this.#options = { ...options };
-    this.#reader = options.reader ?? options.vendor.createReader();
+    this.#reader = options.reader;
     this.#evidence = blankEvidence(options.vendor.name);
   }
 

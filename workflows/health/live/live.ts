@@ -8,13 +8,12 @@ import { realPath } from '../../../base/os/paths.ts';
 import { writePrivate } from '../../../base/store/files.ts';
 import { plural } from '../../../base/text.ts';
 import { UNAVAILABLE_TOKENS } from '../../../classifier/tokens.ts';
+import type { CallContext, Message } from '../../../wrapper/call/request.ts';
 import type { Outcome } from '../../../wrapper/dispatch.ts';
 import { inCodexSandbox } from '../../../wrapper/vendors/codex/host.ts';
 import type { Context } from '../../context.ts';
 import { type DoctorFinding, fromError, halted, note, problem } from '../finding.ts';
 import { CANARY, LIVE_CHECKS, type LiveCheck, type Scene } from './checks.ts';
-import type { CallContext } from '../../../wrapper/call/request.ts';
-import type { Message } from '../../../wrapper/call/steering.ts';
 
 const TIMEOUT_SECONDS = 180;
 const CALLS = LIVE_CHECKS.length + LIVE_CHECKS.filter(({ message }) => message).length;
