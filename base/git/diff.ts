@@ -1,4 +1,6 @@
 import { type GitOptions, gitBytes, splitNul, toPath } from './git.ts';
+import type { Section } from './patch.ts';
+import { splitPatch } from './patch.ts';
 import type { Entry } from './tree.ts';
 
 export const CHANGE_KINDS = ['created', 'modified', 'deleted'] as const;
@@ -30,6 +32,19 @@ export async function diffTrees(
   return parseRaw(
     await gitBytes([...DIFF_TREE, '--raw', '-z', renames ? '-M' : '--no-renames', from, to], options),
   );
+}
+
+/** The patch of each file, with renames paired. `args` end in the two trees, and perhaps some paths. */
+export async function readPatch(args: string[], options: GitOptions): Promise<Section[]> {
+  // The listing that comes first names the files exactly, which the patch's own headers do not.
+  const output = await gitBytes([...DIFF_TREE, '-M', '--raw', '-z', '--patch', ...args], options);
+  const end = output.indexOf('\0\0') + 1;
+  const files = parseRaw(output.subarray(0, end));
+  return splitPatch(output.toString('utf8', end + 1)).map((text, index) => ({
+    path: files[index]?.path ?? '',
+    formerPath: files[index]?.formerPath,
+    text,
+  }));
 }
 
 /** Reads what any of Git's diff commands prints for `--raw -z`. */

@@ -1,6 +1,6 @@
 import { hasCode, UsageError } from '../errors.ts';
 import { findRepositoryRoot, realPath } from '../os/paths.ts';
-import { git } from './git.ts';
+import { git, tryGit } from './git.ts';
 
 export interface Repository {
   root: string;
@@ -35,3 +35,17 @@ export function resolveCommit(cwd: string, ref: string): Promise<string | undefi
     },
   );
 }
+
+/** The tree of a commit, or a tree itself. It is undefined for any other name. */
+export const resolveTree = (cwd: string, ref: string): Promise<string | undefined> =>
+  tryGit(['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{tree}`], { cwd });
+
+/** The full name of the branch that is checked out, or `HEAD` if there is none. */
+export const currentBranch = async (cwd: string): Promise<string> =>
+  (await tryGit(['symbolic-ref', '--quiet', 'HEAD'], { cwd })) ?? 'HEAD';
+
+/** The id of the empty tree, in a repository whose ids are as long as `id`. */
+export const emptyTreeLike = (id: string): string =>
+  id.length === 64
+    ? '6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321'
+    : '4b825dc642cb6eb9a060e54bf8d69288fbee4904';

@@ -4,14 +4,15 @@ import { existingCredentials, KEY_FOLDER } from '../boundary/credentials.ts';
 import { tryOr, UsageError } from '../errors.ts';
 import { isInside } from '../os/paths.ts';
 import { hasSecretName, isSignIn } from '../secrets/file-names.ts';
-import { type GitOptions, git, gitBytes, splitNul } from './git.ts';
+import { type GitOptions, git, listNames, toPath } from './git.ts';
+import type { Entry } from './tree.ts';
 
 /** A name is relative to the working tree, and has one character for each byte, since it need not be UTF-8. */
 export interface Work {
   /** The names of the changed and the untracked files. */
   files: string[];
-  /** Staged content that is neither committed nor on disk, as lines for `update-index --index-info`. */
-  staged: string[];
+  /** Staged content that is neither committed nor on disk. */
+  staged: Entry[];
   /** The names of the ignored files that a person may have written. */
   ignored: string[];
   /** The paths of the repositories and submodules inside, which may hold work of their own. */
@@ -28,7 +29,6 @@ const GENERATED =
 /** How many fields stand before the name in each kind of line of `git status --porcelain=v2`. */
 const FIELDS: Record<string, number> = { 1: 8, u: 10, '?': 1, '!': 1 };
 
-export const readable = (name: string): string => Buffer.from(name, 'latin1').toString();
 const placeOf = (root: string, name: string) =>
   Buffer.concat([Buffer.from(`${root}/`), Buffer.from(name, 'latin1')]);
 const statOf = (root: string, name: string) => tryOr(() => lstatSync(placeOf(root, name)), undefined);
@@ -43,10 +43,8 @@ export function stampOf(root: string, name: string): string {
 /** Lists the work under `folder` that is in no commit. Returns undefined if the repository ignores the whole folder. */
 export async function findWork(folder: string, options: GitOptions): Promise<Work | undefined> {
   const root = options.cwd;
-  const list = async (...args: string[]) => {
-    const command = ['--literal-pathspecs', ...args, '-z', '--', relative(root, folder) || '.'];
-    return splitNul((await gitBytes(command, options)).toString('latin1'));
-  };
+  const list = (...args: string[]) =>
+    listNames(['--literal-pathspecs', ...args, '-z', '--', relative(root, folder) || '.'], options);
   const everything = ['--untracked-files=all', '--ignored=matching', '--ignore-submodules=none'];
   const [status, skipped] = await Promise.all([
     list('status', '--porcelain=v2', '--no-renames', ...everything),
@@ -56,17 +54,17 @@ export async function findWork(folder: string, options: GitOptions): Promise<Wor
   const closed = existingCredentials().filter((place) => !isInside(folder, place));
   for (const line of status) {
     const fields = line.split(' ');
-    const [kind = '', states = '', , , stagedMode, , , stagedId] = fields;
+    const [kind = '', states = '', , , mode = '', , , id = ''] = fields;
     if (!FIELDS[kind]) continue;
     const name = fields.slice(FIELDS[kind]).join(' ').replace(/\/$/, '');
-    const path = join(root, readable(name));
+    const path = join(root, toPath(name));
     if (kind === '!' && line.endsWith('/') && isInside(folder, path)) return undefined;
     if (isSecret(name) || closed.some((place) => isInside(path, place))) continue;
     if (kind === '!') work.ignored.push(...handwritten(root, name));
     else if (statOf(root, name)?.isDirectory() && existsSync(join(path, '.git')))
       work.repositories.push(path);
     else if (canSave(root, name)) work.files.push(name);
-    if (kind === '1' && /^[AMT][^.]$/.test(states)) work.staged.push(`${stagedMode} ${stagedId}\t${name}`);
+    if (kind === '1' && /^[AMT][^.]$/.test(states)) work.staged.push({ mode, id, name });
   }
   checkSize(root, work.files);
   return { ...work, hasSkipped: skipped.length > 0 };
@@ -111,7 +109,7 @@ function checkSize(root: string, names: string[]): void {
   if (files.reduce((sum, { size }) => sum + size, 0) <= MAX_BYTES) return;
   const largest = files.reduce((most, file) => (file.size > most.size ? file : most));
   throw new UsageError(
-    `${root} has over 1 GiB of uncommitted files, which is too much to save first; the largest is ${readable(largest.name)}`,
+    `${root} has over 1 GiB of uncommitted files, which is too much to save first; the largest is ${toPath(largest.name)}`,
     'Commit or move the large files, or list them in .gitignore if they need no saving.',
   );
 }

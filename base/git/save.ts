@@ -8,9 +8,12 @@ import { shellQuote } from '../os/shell.ts';
 import { DAY_MS, makeFolder, statePath } from '../store/files.ts';
 import { plural } from '../text.ts';
 import { bookkeep } from '../warnings.ts';
-import { type GitOptions, git, joinNul, tryGit } from './git.ts';
+import { type GitOptions, git, toPath, tryGit } from './git.ts';
 import type { Repository } from './repository.ts';
-import { findWork, readable, stampOf, type Work } from './save-list.ts';
+import { findWork, stampOf, type Work } from './save-list.ts';
+import { openScratchRepository, withNewIndex } from './scratch.ts';
+import { snapshotFiles } from './snapshot.ts';
+import { editTree } from './tree.ts';
 
 export interface Saved {
   ref: string;
@@ -27,15 +30,7 @@ const SAVES = 'refs/agy-dispatch/saved';
 /** A save expires after this many days, unless it is among the newest few. */
 const KEPT = { days: 90, newest: 10 };
 const MOST_NAMED = 10;
-const SETTINGS = [
-  'core.splitIndex=false',
-  'core.sparseCheckout=false',
-  'core.safecrlf=false',
-  'core.protectNTFS=false',
-  'core.bigFileThreshold=8m',
-  'core.compression=1',
-  'core.filesRefLockTimeout=5000',
-].flatMap((setting) => ['-c', setting]);
+const SETTINGS = ['core.bigFileThreshold=8m', 'core.compression=1', 'core.filesRefLockTimeout=5000'];
 
 /**
  * Saves the files under `folder`, or that one file, if they are in no commit, but never secret files. A save holds only those files, and its
@@ -103,8 +98,14 @@ async function saveFiles(
   if (files.length + staged.length === 0) return undefined;
   const { cwd, env } = options;
   const stamps = files.map((name) => stampOf(cwd, name));
-  const tree = await treeOf(['--add', '--remove', '--replace', '-z', '--stdin'], files, options);
-  const stagedTree = staged.length > 0 && (await treeOf(['-z', '--index-info'], staged, options));
+  const [tree, stagedTree] = await withScratch(async (makeScratch) => {
+    const scratch = makeScratch();
+    const newIndex = () => withNewIndex({ ...options, settings: SETTINGS }, scratch);
+    return [
+      await snapshotFiles(undefined, { present: files }, newIndex()),
+      staged.length > 0 && (await editTree(undefined, staged, newIndex())),
+    ] as const;
+  });
   // Its date is fixed, so that the same work gives the same commit.
   const parents = stagedTree ? [await commit(stagedTree, [], 'What was staged', 0, options)] : [];
   const ref = await keep(tree, parents, label, options);
@@ -121,7 +122,7 @@ async function saveFiles(
     ref,
     advice: `Uncommitted work is saved as ${ref}.${ofFiles}${ofStaged}`,
     adviceOnChanged() {
-      const changed = files.filter((name, index) => stampOf(cwd, name) !== stamps[index]).map(readable);
+      const changed = files.filter((name, index) => stampOf(cwd, name) !== stamps[index]).map(toPath);
       if (changed.length === 0) return '';
       const canName = changed.length <= MOST_NAMED && !changed.some((path) => /[\p{C}`\ufffd]/u.test(path));
       const paths = changed.map((path) => (/^:|[*?[\\]/.test(path) ? `:(literal)${path}` : path));
@@ -131,16 +132,6 @@ async function saveFiles(
 }
 
 const spell = (words: string[]) => `\`${words.map(shellQuote).join(' ')}\``;
-
-/** The tree that `git update-index` makes of these lines, in an index of its own. */
-function treeOf(how: string[], lines: string[], { cwd, env }: GitOptions): Promise<string> {
-  return withScratch(async (makeScratch) => {
-    const options = { cwd, env: { ...env, GIT_INDEX_FILE: join(makeScratch(), 'index') } };
-    const input = Buffer.from(joinNul(lines), 'latin1');
-    await git([...SETTINGS, 'update-index', ...how], { ...options, input });
-    return git([...SETTINGS, 'write-tree'], options);
-  });
-}
 
 function commit(tree: string, parents: string[], message: string, time: number, { cwd, env }: GitOptions) {
   const identity = ['AUTHOR', 'COMMITTER'].flatMap((role) => [
@@ -155,10 +146,8 @@ function commit(tree: string, parents: string[], message: string, time: number, 
 /** A ref is named after what it holds, so saving the same work again only renews its date. */
 async function keep(tree: string, parents: string[], label: string, options: GitOptions): Promise<string> {
   const ref = `${SAVES}/${sha256([tree, ...parents].join()).slice(0, 12)}`;
-  await git(
-    [...SETTINGS, 'update-ref', ref, await commit(tree, parents, label, Date.now(), options)],
-    options,
-  );
+  const saved = await commit(tree, parents, label, Date.now(), options);
+  await git(['update-ref', ref, saved], { ...options, settings: SETTINGS });
   await bookkeep('remove old saves', () => expire(options));
   return ref;
 }
@@ -183,9 +172,7 @@ async function ownRepository(folder: string): Promise<GitOptions> {
   if (!existsSync(gitDir)) {
     makeFolder(dirname(gitDir));
     const draft = mkdtempSync(`${gitDir}.`);
-    await git(['init', '--bare', '--template=', draft], { cwd: draft });
-    const attributes = join(makeFolder(join(draft, 'info')), 'attributes');
-    writeFileSync(attributes, '* -filter -text -ident !working-tree-encoding\n');
+    await openScratchRepository(draft);
     writeFileSync(join(draft, 'info/exclude'), 'node_modules/\n.venv/\nvenv/\n__pycache__/\n');
     // Another process may have made it meanwhile.
     tryOr(() => renameSync(draft, gitDir), undefined);

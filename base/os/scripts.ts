@@ -43,8 +43,6 @@ program=\${newest#* }/bin/agy-dispatch`;
 const HEADER =
   '#!/bin/sh\n# Written by `agy-dispatch hook install`; `agy-dispatch hook remove` removes it.\n';
 const OWN_LINE = /^exec (?:[\w@+:,./-]+|(?:'[^']*'|\\')+) review check[ a-z-]*(?:"\$@")?\n$/;
-/** A hook that a user wrote with only this line does the same job, so ours may replace it. */
-const BARE_HOOK = '#!/bin/sh\nexec agy-dispatch review check';
 
 /** The shell line that runs `command`. With `passesArguments`, it hands on what Git gave the hook. */
 export const hookLine = (command: string[], passesArguments: boolean): string =>
@@ -58,5 +56,5 @@ export const lineToAdd = (line: string): string => `${line} || exit`;
 /** A hook of ours to which somebody has added a line is theirs. */
 export function isOwnHook(saved: string): boolean {
   const text = saved.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
-  return text.trim() === BARE_HOOK || (text.startsWith(HEADER) && OWN_LINE.test(text.slice(HEADER.length)));
+  return text.startsWith(HEADER) && OWN_LINE.test(text.slice(HEADER.length));
 }

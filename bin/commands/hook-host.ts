@@ -1,9 +1,9 @@
 import { isStartedByUs } from '../../base/os/mark.ts';
 import { endLine } from '../../base/text.ts';
 import { onWarning } from '../../base/warnings.ts';
-import { type HostEvent, readHostEvent } from '../../workflows/hooks/host-event.ts';
+import type { HostEvent } from '../../workflows/hooks/host-hooks.ts';
+import { readHostEvent, reasonsToGoOn } from '../../workflows/hooks/host-hooks.ts';
 import { sessionNews } from '../../workflows/hooks/news.ts';
-import { reasonsToGoOn } from '../../workflows/hooks/stop.ts';
 import { defineCommand } from '../cli/command.ts';
 import { log, print } from '../cli/output.ts';
 

@@ -7,9 +7,8 @@ import { readHandoff, recallHandoff } from '../../workflows/delegate/work/worker
 import { readReply, replySchema } from '../../workflows/repair/reply.ts';
 import { claimsOfLegs } from '../../workflows/review/findings/claims.ts';
 import { groupClaims } from '../../workflows/review/findings/group.ts';
-import { echoesAll } from '../../workflows/review/packet/echo.ts';
-import { reviewSchema } from '../../workflows/review/result.ts';
-import { legReplySchema } from '../../workflows/review/verdict.ts';
+import { echoesAll } from '../../workflows/review/legs/run.ts';
+import { legReplySchema, reviewSchema } from '../../workflows/review/result.ts';
 import { findRequests, MAX_PER_ROUND, parseQuery } from '../../wrapper/search/request.ts';
 import { envelope } from '../support/envelope.js';
 import { reviewReply } from '../support/reviewer.js';

@@ -26,8 +26,7 @@ export async function installHook(repository: Repository, hook: string): Promise
       `core.hooksPath puts ${path} among files that Git ignores. A tool such as husky may replace that folder at the next install, and the check would then stop without a word`,
     );
   if (text !== undefined && !isOwnHook(text)) {
-    // Version 1 asked for this line with --strict.
-    if (text.split('\n').some((own) => own.trim().replace(' --strict', '') === lineToAdd(line)))
+    if (text.split('\n').some((own) => own.trim() === lineToAdd(line)))
       return { hook, path, action: 'unchanged' };
     throw new UsageError(
       `${path} is there already, and is not our hook`,

@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { findRepository, type Repository } from '../../base/git/repository.ts';
+import { snapshot } from '../../base/git/snapshot.ts';
 import { withScratch } from '../../base/os/folders.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { withLock } from '../../base/store/lock.ts';
 import { clip, printable } from '../../base/text.ts';
 import { withConfig } from '../context.ts';
-import { snapshotTree } from '../review/change/snapshot.ts';
 import { checkReview } from '../review/check/check.ts';
 import { isDecided, type ReceiptCheck } from '../review/check/judge.ts';
 import { standingOf } from '../review/findings/standing.ts';
@@ -24,7 +24,7 @@ export async function reviewOnStop(folder: string): Promise<string[]> {
   return withLock(join(repository.gitDir, 'agy-dispatch', 'stop-review'), async () => {
     let checked = await check();
     if (!isDecided(checked) && (await reviewsOfWorkingTree(repository)).length === 0) {
-      await review({ cwd: repository.root }, await withConfig({ flags: [] }));
+      await review({}, await withConfig({ flags: [], cwd: repository.root }));
       // The files may have changed meanwhile, and a finding on the old ones must not wake the leader.
       checked = await check();
     }
@@ -35,7 +35,7 @@ export async function reviewOnStop(folder: string): Promise<string[]> {
 }
 
 async function reviewsOfWorkingTree(repository: Repository): Promise<Review[]> {
-  const tree = await withScratch((makeFolder) => snapshotTree(repository, makeFolder(), false, []));
+  const { tree } = await withScratch((makeFolder) => snapshot(repository, makeFolder()));
   return standingOf(repository, tree).receipts.map((receipt) => receipt.review);
 }
 

@@ -8,8 +8,8 @@ import { answeredSchema, listQuestions, questionSchema, showQuestion } from '../
 import { listedJobSchema, listJobs } from '../jobs/list.ts';
 import { checkReview } from '../review/check/check.ts';
 import { checkSchema } from '../review/check/judge.ts';
-import { latestReview } from '../review/latest.ts';
 import { reviewOptions } from '../review/options.ts';
+import { latestReview } from '../review/receipts.ts';
 import { reviewSchema } from '../review/result.ts';
 import { defineTool, type Tool } from './tool.ts';
 

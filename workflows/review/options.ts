@@ -1,6 +1,10 @@
 import type { Options, RequestOf } from '../../base/options.ts';
 import { callOptions } from '../call/options.ts';
 
+/** A change that is too large for one call is sent in parts. These are the default and the highest --max-parts. */
+export const DEFAULT_PARTS = 24;
+export const MOST_PARTS = 2000;
+
 export const reviewOptions = {
   base: {
     type: 'string',
@@ -9,7 +13,11 @@ export const reviewOptions = {
   },
   range: { type: 'string', describe: 'Review the commits A..B' },
   staged: { type: 'boolean', describe: 'Review the change as it is staged, without the unstaged edits' },
-  pr: { type: 'integer', describe: 'Review this GitHub pull request, without touching your checkout' },
+  pr: {
+    type: 'integer',
+    min: 1,
+    describe: 'Review this GitHub pull request, without touching your checkout',
+  },
   plan: { type: 'path', takesStdin: true, describe: 'Review the plan in this file; - is stdin' },
   diff: { type: 'path', takesStdin: true, describe: 'Review the diff in this file; - is stdin' },
   cwd: { type: 'path', describe: 'The repository (default: the current folder)' },
@@ -23,6 +31,8 @@ export const reviewOptions = {
   },
   maxParts: {
     type: 'integer',
+    min: 1,
+    max: MOST_PARTS,
     describe: 'Refuse a change that would take each reviewer more than this many calls (default: 24)',
   },
   legs: {
@@ -36,6 +46,7 @@ export const reviewOptions = {
   },
   minLegs: {
     type: 'integer',
+    min: 1,
     describe: 'How many reviewers must give a usable review for the change to pass (default: all)',
   },
   facts: { type: 'path', describe: 'A file of background facts for the reviewers' },
@@ -60,3 +71,16 @@ export type ReviewRequest = RequestOf<typeof reviewOptions>;
 
 /** The JSON of a review that ended in an error has these keys, besides those of any error. */
 export const REVIEW_ERROR_KEYS = { verdict: null };
+
+export const commentOptions = {
+  pr: {
+    type: 'integer',
+    min: 1,
+    required: true,
+    describe: 'The number of a pull request that `review --pr` has reviewed',
+  },
+  cwd: reviewOptions.cwd,
+  dryRun: { type: 'boolean', describe: 'Show the comment, and post nothing' },
+} as const satisfies Options;
+
+export type CommentRequest = RequestOf<typeof commentOptions>;

@@ -2,12 +2,15 @@ import { join } from 'node:path';
 import { NeverSend } from '../../base/config/never-send.ts';
 import { UsageError } from '../../base/errors.ts';
 import { sha256 } from '../../base/hash.ts';
+import { readText } from '../../base/input.ts';
 import type { Wired } from '../../base/options.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { maskDeep } from '../../base/secrets/scrub.ts';
 import { randomHex } from '../../base/store/files.ts';
+import { pathFrom } from '../../wrapper/call/resolve.ts';
+import { attachableFile } from '../call/sendable.ts';
+import type { ChangeRequest, Collecting } from './change/change.ts';
 import { type Change, collectChange } from './change/change.ts';
-import type { ChangeRequest, Collecting } from './change/collecting.ts';
 import { type History, readHistory } from './findings/rounds.ts';
 import { warnOfKeys } from './keys/added-keys.ts';
 import type { AddedKey } from './keys/mask.ts';
@@ -15,9 +18,7 @@ import { isSecretFile, screen } from './keys/screen.ts';
 import { chooseLegs, chooseSpares, type LegsRequest } from './legs/choose.ts';
 import type { ReviewRequest } from './options.ts';
 import { type Assignment, assignLegs } from './packet/assign.ts';
-import { readNotes } from './packet/prompt.ts';
 import { cutIntoStretches } from './packet/stretches.ts';
-import { widenSections } from './packet/surroundings.ts';
 import type { Receipt } from './receipts.ts';
 import type { Estimate, ReviewPins } from './result.ts';
 
@@ -37,7 +38,7 @@ export interface Prepared {
   /** The added keys that block this review. */
   blockingKeys: AddedKey[];
   /** What the receipt records besides the result. */
-  record: Pick<Receipt, 'facts_sha256' | 'focus' | 'stretches'>;
+  record: Pick<Receipt, 'focus' | 'stretches'>;
   estimate: Estimate;
   pins: ReviewPins;
 }
@@ -48,6 +49,9 @@ type OwnOptions = Pick<
   'minLegs' | 'continue' | 'facts' | 'decided' | 'focus' | 'dryRun' | 'format'
 >;
 
+const MAX_NOTES_BYTES = 32_768;
+
+/** Collects the change, masks it, chooses the legs and makes their packets. Whatever can refuse a review does so here. */
 export async function prepareReview(request: ReviewRequest, collecting: Collecting): Promise<Prepared> {
   request satisfies Wired<ReviewRequest, OwnOptions & ChangeRequest & LegsRequest>;
   const { config, pins } = collecting;
@@ -55,7 +59,7 @@ export async function prepareReview(request: ReviewRequest, collecting: Collecti
   const neverSend = new NeverSend(config);
   const isNeverSent = (path: string) =>
     Boolean(neverSend.entryCovering(join(change.repository?.root ?? change.root, path)));
-  const screened = await screen({ ...change, sections: await widenSections(change) }, isNeverSent);
+  const screened = await screen({ ...change, sections: change.widened }, isNeverSent);
   const { sections, keys } = screened;
   const left_out = [...change.leftOut, ...screened.left_out];
   warnOfKeys(keys);
@@ -67,8 +71,8 @@ export async function prepareReview(request: ReviewRequest, collecting: Collecti
   const legs = chooseLegs(request, change, config);
   const minLegs = checkMinLegs(request.minLegs, legs.length);
 
-  const facts = await readNotes(request.facts, '--facts', config);
-  const decided = await readNotes(request.decided, '--decided', config);
+  const facts = await readNotes(request.facts, '--facts', collecting);
+  const decided = await readNotes(request.decided, '--decided', collecting);
   const content = sha256(JSON.stringify(change.sections.filter((section) => !isSecretFile(section))));
   const inputs = sha256(JSON.stringify([content, facts, decided]));
   if (pins && pins.inputs !== inputs)
@@ -102,7 +106,6 @@ export async function prepareReview(request: ReviewRequest, collecting: Collecti
     spares: all.slice(legs.length),
     blockingKeys: keys.filter(({ blocks }) => blocks),
     record: {
-      facts_sha256: facts ? sha256(facts) : null,
       focus: request.focus ? sha256(request.focus) : previous?.focus,
       stretches: files?.map(({ path, stretches }) => ({
         path,
@@ -131,11 +134,21 @@ export async function prepareReview(request: ReviewRequest, collecting: Collecti
 
 function checkMinLegs(given: number | undefined, legs: number): number {
   const least = given ?? legs;
-  if (Number.isInteger(least) && least >= 1 && least <= legs) return least;
+  if (least <= legs) return least;
   throw new UsageError(
     `--min-legs cannot be ${least}`,
     `Give a number from 1 to ${legs}, the number of legs.`,
   );
+}
+
+async function readNotes(
+  given: string | undefined,
+  label: string,
+  { config, cwd }: Collecting,
+): Promise<string> {
+  if (given === undefined) return '';
+  const path = attachableFile(pathFrom(cwd, given), config, label);
+  return (await readText({ path, label, maxBytes: MAX_NOTES_BYTES })).trim();
 }
 
 function requireLast({ last }: History, subject: string): Receipt {

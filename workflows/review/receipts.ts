@@ -1,18 +1,20 @@
-import { appendFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { hasCode } from '../../base/errors.ts';
+import { hasCode, UsageError } from '../../base/errors.ts';
 import type { Repository } from '../../base/git/repository.ts';
-import { parseObject } from '../../base/json.ts';
-import { FORMAT, makeFolder } from '../../base/store/files.ts';
-import { linesFromEnd } from '../../base/store/log.ts';
+import { currentBranch } from '../../base/git/repository.ts';
+import { maskSecrets } from '../../base/secrets/find.ts';
+import { maskDeep } from '../../base/secrets/scrub.ts';
+import { FORMAT } from '../../base/store/files.ts';
+import { appendToLog, linesFromEnd, parseLine } from '../../base/store/log.ts';
 import { format } from '../../base/store/record.ts';
+import type { Review } from './result.ts';
 import { reviewSchema } from './result.ts';
 
 const MOST_READ = 100;
 const MAX_SEARCHED_BYTES = 64 << 20;
 /** A line that opens and closes as ours do, and does not name what is wanted, need not be parsed. */
-const OPENING = Buffer.from(`{"format":${FORMAT},`);
+const OPENING = /^\{"format":(\d+),/;
 const CLOSING = '}'.charCodeAt(0);
 
 const textOrNull = z.nullable(z.string());
@@ -24,7 +26,6 @@ export const receiptSchema = z.object({
   /** The change's fingerprint; null for a plan or a diff file. */
   base: textOrNull,
   tree: textOrNull,
-  facts_sha256: textOrNull,
   /** The digest of a plan or a diff file. */
   content: z.optional(z.string()),
   head: z.optional(z.string()),
@@ -64,11 +65,12 @@ export function readReceipts(
   const receipts: (Receipt | undefined)[] = [];
   try {
     for (const line of linesFromEnd(receiptFile(repository), MAX_SEARCHED_BYTES)) {
-      const isWhole = line.subarray(0, OPENING.length).equals(OPENING) && line.at(-1) === CLOSING;
+      const isWhole =
+        Number(OPENING.exec(line.toString('latin1', 0, 16))?.[1]) <= FORMAT && line.at(-1) === CLOSING;
       if (isWhole && !isWanted(line)) continue;
       const text = line.toString().trim();
       if (text === '') continue;
-      const receipt = z.safeParse(receiptSchema, parseObject(text)).data;
+      const receipt = z.safeParse(receiptSchema, parseLine(text)).data;
       // A line that was reformatted, as by an editor, can be searched only once it is written our way again.
       if (receipt && !isWhole && !isWanted(JSON.stringify(receipt))) continue;
       receipts.push(receipt);
@@ -86,8 +88,25 @@ export const readIntactReceipts = (repository: Repository, wanted?: Wanted): Rec
 
 export function appendReceipt(repository: Repository, receipt: Receipt): string {
   const path = receiptFile(repository);
-  makeFolder(dirname(path));
-  // The leading line break keeps a torn line before it from spoiling this one.
-  appendFileSync(path, `\n${JSON.stringify(receipt)}\n`, { mode: 0o600, flush: true });
+  appendToLog(path, [receipt], { flush: true });
   return path;
+}
+
+/** The newest receipt of a subject, or of all. An older one never stands in for a damaged one, which may have been a block. */
+export function latestReceipt(repository: Repository, subject?: string): Receipt | undefined {
+  const found = readReceipts(repository, { subject: subject && maskSecrets(subject) }, 1);
+  if (found.includes(undefined))
+    throw new UsageError(
+      `the latest receipt in ${receiptFile(repository)} is damaged, or comes from a later release`,
+      'Run `agy-dispatch review` again.',
+    );
+  return found[0] && maskDeep(found[0]);
+}
+
+/** The latest review of the current branch, or else of the repository. */
+export async function latestReview(repository: Repository): Promise<Review> {
+  const receipt =
+    latestReceipt(repository, await currentBranch(repository.root)) ?? latestReceipt(repository);
+  if (!receipt) throw new UsageError('this repository has no review yet', 'Run `agy-dispatch review` first.');
+  return { ...receipt.review, receipt_file: receiptFile(repository) };
 }

@@ -1,7 +1,52 @@
 import * as z from 'zod/mini';
 import { TOKEN_NAMES } from '../../classifier/tokens.ts';
 import { usageSchema } from '../../wrapper/call/report-schema.ts';
-import { FAMILIES, type LegFinding, legFindingSchema, legVerdictSchema } from './verdict.ts';
+import { VENDORS } from '../../wrapper/vendors/index.ts';
+
+const FAMILIES = [...new Set(VENDORS.map(({ family }) => family))];
+/** Gravest first. The first two block. */
+export const SEVERITIES = ['Critical', 'must-fix', 'Minor', 'HARDENING-SUGGESTION'] as const;
+
+const legFindingSchema = z.strictObject({
+  file: z.string(),
+  line: z.nullable(z.int().check(z.minimum(1))),
+  severity: z.enum(SEVERITIES),
+  summary: z.string(),
+  trigger: z.string(),
+  context_known: z.boolean(),
+});
+
+/** The shape of triad-dispatch's LegVerdict, with nothing optional, as Codex's server requires. */
+export const legVerdictSchema = z
+  .strictObject({
+    review_id: z.string(),
+    family: z.enum(FAMILIES),
+    content_digest: z.string(),
+    verdict: z.enum(['SAFE TO MERGE', 'MERGE WITH FIXES', 'DO NOT MERGE']),
+    criteria_checked: z.array(z.string()),
+    findings: z.array(legFindingSchema),
+  })
+  // A verdict that contradicts itself is accepted if either reading blocks, and then it blocks.
+  .check(
+    z.refine(
+      ({ criteria_checked }) => criteria_checked.some((criterion) => criterion.trim() !== ''),
+      'criteria_checked needs at least one entry',
+    ),
+    z.refine(
+      ({ verdict, findings }) => verdict !== 'MERGE WITH FIXES' || findings.length > 0,
+      'MERGE WITH FIXES needs a finding',
+    ),
+  );
+
+export const legReplySchema = z.strictObject({
+  verdict: legVerdictSchema,
+  echo: z.array(z.strictObject({ address: z.string(), text: z.string() })),
+});
+
+export type LegFinding = z.infer<typeof legFindingSchema>;
+export type LegVerdict = z.infer<typeof legVerdictSchema>;
+
+export const isGrave = ({ severity }: LegFinding): boolean => SEVERITIES.indexOf(severity) < 2;
 
 const family = z.enum(FAMILIES);
 const textOrNull = z.nullable(z.string());
@@ -35,7 +80,7 @@ const legSchema = z.object({
   verdicts: z.array(z.nullable(legVerdictSchema)),
 });
 
-/** What one leg said. Version 1.0.0 stored only `leg` and the leg's own fields. */
+/** What one leg said. The report of a key that we found has only `leg` and the finding's own fields. */
 const reportSchema = z.object({
   leg: z.string(),
   ...legFindingSchema.shape,

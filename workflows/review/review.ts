@@ -5,69 +5,104 @@ import { FORMAT } from '../../base/store/files.ts';
 import { withLock } from '../../base/store/lock.ts';
 import { bookkeep } from '../../base/warnings.ts';
 import { refuseIfStopped } from '../../wrapper/call/preflight.ts';
+import { sumUsage } from '../../wrapper/call/report.ts';
+import { resolveDefaults } from '../../wrapper/call/resolve.ts';
+import { vendorNamed } from '../../wrapper/vendors/index.ts';
+import { fallBack, modelKey } from '../call/fallback.ts';
 import type { Context } from '../context.ts';
-import { runLegs } from './fall-back.ts';
 import { type Claim, claimsOfLegs, keyOf } from './findings/claims.ts';
 import { consolidate } from './findings/consolidate.ts';
 import { groupClaims } from './findings/group.ts';
 import { compareRounds, followClaims, latestClaims, readHistory } from './findings/rounds.ts';
 import { standingBlockers } from './findings/standing.ts';
 import { keyFindings } from './keys/added-keys.ts';
+import type { Leg } from './legs/choose.ts';
+import { runLeg } from './legs/run.ts';
 import type { ReviewRequest } from './options.ts';
+import type { Assignment } from './packet/assign.ts';
 import { type Prepared, prepareReview } from './prepare.ts';
 import { appendReceipt, type Receipt, receiptFile } from './receipts.ts';
 import type { Estimate, LegRun, Review, ReviewPins } from './result.ts';
 
-/** Says what a review would send and cost. It spends nothing, and without `keep` it writes nothing. */
-export function previewReview(
-  request: ReviewRequest,
-  { config }: Context,
-  keep = false,
-  pins?: ReviewPins,
-): Promise<Pick<Prepared, 'estimate' | 'pins'>> {
-  return withScratch((makeFolder) => prepareReview(request, { config, scratch: makeFolder(), keep, pins }));
-}
-
-/** `onEstimate` is told the cost before the first call. */
+/** Has each leg review the change, works out the verdict, and stores a receipt. `onEstimate` is told the cost before the first call. */
 export function review(
   request: ReviewRequest,
   context: Context & { onEstimate?(estimate: Estimate): void },
   pins?: ReviewPins,
 ): Promise<Review> {
-  return withScratch(async (makeFolder) => {
+  return withScratch(async (makeScratch) => {
     refuseIfStopped();
-    const prepared = await prepareReview(request, { config: context.config, scratch: makeFolder(), pins });
+    const prepared = await prepareReview(request, { ...context, scratch: makeScratch(), pins });
     context.onEstimate?.(prepared.estimate);
-    const legs = await runLegs(prepared, context);
-    const result = maskDeep(await conclude(prepared, maskDeep(legs)));
 
-    const { repository, subject, base, tree, head, reportFiles } = prepared.change;
-    // When every leg was refused, nobody has looked, and there is nothing to record.
-    const refused = legs.every(
-      ({ status, calls, verdicts }) => status === 'failed' && calls === 0 && !verdicts.some(Boolean),
+    const taken = new Set(prepared.assignments.map(({ leg }) => reviewerKey(leg)));
+    const runs = await Promise.all(
+      prepared.assignments.map((assignment) => runWithSpares(assignment, taken, prepared, context)),
     );
-    if (!repository || (refused && result.verdict !== 'blocked')) return result;
-    const receipt: Receipt = {
-      format: FORMAT,
-      time: new Date().toISOString(),
-      subject: maskSecrets(subject),
-      base,
-      tree,
-      head,
-      content: tree ? undefined : prepared.code,
-      report_files: reportFiles,
-      ...prepared.record,
-      review: result,
-    };
-    return {
-      ...result,
-      receipt_file: await bookkeep('write the receipt', () =>
-        withLock(receiptFile(repository), () => appendReceipt(repository, receipt)),
-      ),
-    };
+
+    const result = maskDeep(await conclude(prepared, maskDeep(runs.flat())));
+    return { ...result, receipt_file: await record(prepared, result) };
   });
 }
 
+/** Says what a review would send and cost. It spends nothing, and without `keep` it writes nothing. */
+export function previewReview(
+  request: ReviewRequest,
+  context: Context,
+  keep = false,
+  pins?: ReviewPins,
+): Promise<Pick<Prepared, 'estimate' | 'pins'>> {
+  return withScratch((makeScratch) =>
+    prepareReview(request, { ...context, scratch: makeScratch(), keep, pins }),
+  );
+}
+
+const reviewerKey = ({ vendor, model }: Leg) => modelKey(vendorNamed(vendor), model);
+
+/**
+ * Runs one leg, and its spares if it is unavailable. `taken` holds every reviewer so far: a spare stands in for one leg
+ * at most, and never if it is a leg already, so nobody counts twice.
+ */
+async function runWithSpares(
+  assignment: Assignment,
+  taken: Set<string>,
+  prepared: Prepared,
+  context: Context,
+): Promise<LegRun[]> {
+  const { name, vendor } = assignment.leg;
+  const { timeoutSeconds } = prepared.request;
+  let secondsLeft = resolveDefaults(vendorNamed(vendor), context.config, { timeoutSeconds }).timeoutSeconds;
+  async function run(chosen: Assignment): Promise<LegRun> {
+    taken.add(reviewerKey(chosen.leg));
+    const { run, lostSeconds } = await runLeg(chosen, secondsLeft, prepared, context);
+    secondsLeft -= lostSeconds;
+    return run;
+  }
+  const { tried, best } = await fallBack(
+    {
+      first: { name, result: await run(assignment) },
+      spares: prepared.spares
+        .filter(({ leg }) => leg.fell_back_from === name)
+        .map((spare) => ({ ...spare, name: spare.leg.name, vendor: vendorNamed(spare.leg.vendor) })),
+      ask: async (spare) =>
+        taken.has(reviewerKey(spare.leg)) ? 'it is a leg of this review already' : run(spare),
+      endingOf: (ending) => ending,
+      mayMoveOn: () => secondsLeft > 0,
+    },
+    context,
+  );
+
+  // The most useful run becomes the leg's result. Any other that gave a verdict or a finding is listed too, as a failed leg.
+  const heard = tried.filter(
+    (other) => other !== best && (other.verdicts.some(Boolean) || other.unproven.length > 0),
+  );
+  const merged = tried.filter((other) => !heard.includes(other));
+  const sum = (key: 'calls' | 'elapsed_s') => merged.reduce((total, other) => total + other[key], 0);
+  const usage = sumUsage(merged.map((other) => other.usage));
+  return [{ ...best, calls: sum('calls'), elapsed_s: sum('elapsed_s'), usage }, ...heard];
+}
+
+/** Joins what the legs said with what earlier reviews left standing, and gives the verdict. */
 async function conclude(prepared: Prepared, runs: LegRun[]): Promise<Review> {
   const { id, change, code, minLegs: min_legs, previous, blockingKeys } = prepared;
   const { dry_run, legs: _, calls, ...scope } = prepared.estimate;
@@ -96,4 +131,28 @@ async function conclude(prepared: Prepared, runs: LegRun[]): Promise<Review> {
     gone,
     receipt_file: null,
   };
+}
+
+/** Stores the receipt, and returns its file. When every leg was refused, nobody has looked, and there is nothing to record. */
+async function record({ change, code, record: kept }: Prepared, review: Review): Promise<string | null> {
+  const { repository, subject, base, tree, head, reportFiles } = change;
+  const wasRefused = review.legs.every(
+    ({ status, calls, verdicts }) => status === 'failed' && calls === 0 && !verdicts.some(Boolean),
+  );
+  if (!repository || (wasRefused && review.verdict !== 'blocked')) return null;
+  const receipt: Receipt = {
+    format: FORMAT,
+    time: new Date().toISOString(),
+    subject: maskSecrets(subject),
+    base,
+    tree,
+    head,
+    content: tree ? undefined : code,
+    report_files: reportFiles,
+    ...kept,
+    review,
+  };
+  return bookkeep('write the receipt', () =>
+    withLock(receiptFile(repository), () => appendReceipt(repository, receipt)),
+  );
 }

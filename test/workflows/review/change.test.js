@@ -3,7 +3,7 @@ import { readdirSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { parseDiff } from '../../../workflows/review/change/diff.ts';
+import { parseDiff } from '../../../base/git/patch.ts';
 import { maskSection } from '../../../workflows/review/keys/mask.ts';
 import { createReviewWorld } from './review-world.js';
 

@@ -1,9 +1,9 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { listEarlier } from '../../../workflows/review/packet/earlier-findings.ts';
-import { echoesAll, pickLines } from '../../../workflows/review/packet/echo.ts';
+import { echoesAll, pickLines } from '../../../workflows/review/legs/run.ts';
 import { renderPart, splitIntoParts } from '../../../workflows/review/packet/parts.ts';
+import { listEarlier } from '../../../workflows/review/packet/prompt.ts';
 import { widenDiff } from '../../../workflows/review/packet/widen.ts';
 import { createReviewWorld } from './review-world.js';
 

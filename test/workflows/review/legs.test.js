@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { echoesAll } from '../../../workflows/review/packet/echo.ts';
+import { echoesAll } from '../../../workflows/review/legs/run.ts';
 import { fakeHost } from '../../support/fake-hosts.js';
 import { reviewerTurn } from '../../support/reviewer.js';
 import { createReviewWorld, QUOTA, TWO_LEGS } from './review-world.js';

@@ -4,24 +4,28 @@ import { sendableFolder, sendablePath } from '../../../base/config/bounds.ts';
 import { type RepositoryFile, readRepositoryFile } from '../../../base/config/repository-file.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { type GitOptions, tryGit } from '../../../base/git/git.ts';
+import type { Section } from '../../../base/git/patch.ts';
+import { parseDiff } from '../../../base/git/patch.ts';
 import { findRepository, type Repository, requireRepository } from '../../../base/git/repository.ts';
+import { withScratchObjects } from '../../../base/git/scratch.ts';
+import { snapshot } from '../../../base/git/snapshot.ts';
 import { checkGlob } from '../../../base/glob.ts';
-import { readText } from '../../../base/input.ts';
+import { decodeLeniently, readText, readWhole } from '../../../base/input.ts';
 import { unfence } from '../../../base/json.ts';
-import { isReadOnce, realPath } from '../../../base/os/paths.ts';
+import { isReadOnce } from '../../../base/os/paths.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { rememberWorkspaceSecrets } from '../../../base/secrets/workspace.ts';
 import { warn } from '../../../base/warnings.ts';
+import { pathFrom } from '../../../wrapper/call/resolve.ts';
+import type { Context } from '../../context.ts';
+import type { ReviewRequest } from '../options.ts';
 import type { Estimate, ReviewPins } from '../result.ts';
-import { comparing } from './changed-files.ts';
 import { checkOutTree } from './checkout.ts';
-import type { ChangeRequest, Collecting } from './collecting.ts';
-import { parseDiff, type Section } from './diff.ts';
-import { checkMaxParts, maxChangeBytes } from './limits.ts';
-import { sourceOf } from './locate.ts';
+import { compare, maxChangeBytes } from './compare.ts';
+import { ownOutputFiles, sourceOf } from './locate.ts';
+import type { Scoping } from './scope.ts';
 import { scopeDiff, scopeTrees } from './scope.ts';
-import { scratchObjects } from './scratch-git.ts';
-import { ownOutputFiles, snapshotTree } from './snapshot.ts';
+import { widenSections } from './widen.ts';
 
 export interface Change {
   kind: 'change' | 'plan';
@@ -36,6 +40,8 @@ export interface Change {
   base: string | null;
   tree: string | null;
   sections: Section[];
+  /** The same, with each hunk widened to its function where Git can do that. */
+  widened: Section[];
   /** Whether the files under `root` already hold the change. */
   applied: boolean;
   /** The commit whose files are reviewed, or on which the uncommitted ones lie. */
@@ -57,13 +63,22 @@ export interface Change {
   readFromTree?(path: string): Promise<string | undefined>;
 }
 
-export type { ChangeRequest, Collecting };
+export type ChangeRequest = Scoping &
+  Pick<ReviewRequest, 'cwd' | 'base' | 'range' | 'plan' | 'diff' | 'staged' | 'pr' | 'dryRun'>;
+
+/** What collecting a change needs besides the request. */
+export interface Collecting extends Pick<Context, 'config' | 'cwd'> {
+  scratch: string;
+  /** What the request meant when its job was submitted. */
+  pins?: ReviewPins;
+  /** Puts the snapshot's objects in the repository, where a job finds them later and Git collects them in time. */
+  keep?: boolean;
+}
 
 export async function collectChange(request: ChangeRequest, collecting: Collecting): Promise<Change> {
   const { config } = collecting;
   refuseClashes(request);
-  checkMaxParts(request.maxParts);
-  const cwd = sendableFolder(request.cwd ?? '.', '--cwd', config);
+  const cwd = sendableFolder(pathFrom(collecting.cwd, request.cwd ?? '.'), '--cwd', config);
   const { plan, diff } = request;
   const repository = await findRepository(cwd);
   const root = sendableFolder(repository?.root ?? cwd, 'the repository', config);
@@ -102,18 +117,19 @@ function withoutFence(diff: string): string {
 async function fromFile(
   given: string,
   request: ChangeRequest,
-  { config, scratch }: Collecting,
+  { config, cwd }: Collecting,
 ): Promise<Omit<Change, 'root'>> {
   const flag = request.plan === undefined ? 'diff' : 'plan';
-  const path = given === '-' ? undefined : sendablePath(given, `--${flag}`, config);
-  const maxBytes = maxChangeBytes(checkMaxParts(request.maxParts));
-  const read = () => readText({ path, label: `--${flag}`, maxBytes });
+  const path = given === '-' ? undefined : sendablePath(pathFrom(cwd, given), `--${flag}`, config);
+  const input = { path, label: `--${flag}`, maxBytes: maxChangeBytes(request.maxParts) };
+  // A diff has the bytes of the files that it compares, which need not be UTF-8.
+  const read = async () => (flag === 'diff' ? decodeLeniently(await readWhole(input)) : readText(input));
   const readOnce = path === undefined || isReadOnce(path);
   const text = await read();
   const subject = path ?? 'stdin';
   const scoped =
     flag === 'diff'
-      ? await scopeDiff(parseDiff(withoutFence(text), basename(subject)), request, scratch)
+      ? scopeDiff(parseDiff(withoutFence(text), basename(subject)), request)
       : { sections: text.trim() === '' ? [] : [{ path: basename(subject), text }], leftOut: [] };
   return {
     kind: flag === 'plan' ? 'plan' : 'change',
@@ -122,6 +138,7 @@ async function fromFile(
     base: null,
     tree: null,
     ...scoped,
+    widened: scoped.sections,
     applied: false,
     settings: {},
     hasMoved: async () => !readOnce && (await read().catch(() => undefined)) !== text,
@@ -131,11 +148,10 @@ async function fromFile(
 async function fromGit(
   repository: Repository,
   request: ChangeRequest,
-  collecting: Collecting,
+  { config, scratch, pins, keep }: Collecting,
 ): Promise<Change> {
-  const { config, scratch, pins, keep } = collecting;
-  const cwd = realPath(repository.root);
-  const source = sourceOf(repository, request, collecting);
+  const cwd = repository.root;
+  const source = sourceOf(repository, request, scratch, keep);
   const located = pins?.located ?? (await source.locate());
   const { unreadable = [], ...place } = located;
   const { base, tree } = located;
@@ -148,17 +164,19 @@ async function fromGit(
     );
   const file = await readRepositoryFile(base, { cwd });
   const settings = { ...file, review: { exclude: config.review?.exclude, ...file.review } };
-  const scoped = await scopeTrees({ base, tree, settings }, request, comparing(repository, scratch));
+  const comparison = await compare(repository, scratch, base, tree);
+  const scoped = await scopeTrees(comparison, request, settings);
 
   const isAtHand = async () =>
     source.isWorkingTree ? !isLeftBehind : await isCheckedOut(repository, scratch, tree);
   // No reviewer reads anything in a dry run, or while a job is submitted.
   const needsCheckout = !request.dryRun && !keep && !(await isAtHand());
-  const options = { cwd, env: scratchObjects(repository, scratch) };
+  const options = withScratchObjects(repository, scratch);
   return {
     kind: 'change',
     ...place,
     ...scoped,
+    widened: await widenSections(scoped.sections, comparison),
     located,
     root: needsCheckout ? await checkOutTree(repository, scratch, tree, config) : cwd,
     repository,
@@ -174,5 +192,5 @@ async function fromGit(
 /** A working tree that fits in no tree, as with a nested repository that has no commit, equals none. */
 async function isCheckedOut(repository: Repository, scratch: string, tree: string): Promise<boolean> {
   const without = await ownOutputFiles(repository);
-  return (await snapshotTree(repository, scratch, false, without).catch(() => undefined)) === tree;
+  return (await snapshot(repository, scratch, { without }).catch(() => undefined))?.tree === tree;
 }

@@ -9,10 +9,10 @@ import {
   toPath,
   tryGit,
 } from '../../../base/git/git.ts';
-import type { Comparing } from './changed-files.ts';
-import { fillIndexOld, OWN_INDEX, withNewIndexOld } from './scratch-git.ts';
+import { withNewIndex } from '../../../base/git/scratch.ts';
+import { fillIndex } from '../../../base/git/tree.ts';
 
-export type DefaultReason = 'lockfile' | 'generated' | 'minified' | 'filtered';
+type DefaultReason = 'lockfile' | 'generated' | 'minified' | 'filtered';
 
 const LOCKFILES = new Set(
   `package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb deno.lock Cargo.lock go.sum
@@ -28,12 +28,14 @@ const GENERATED =
   /\.(?:[cm]?js|css|d\.ts)\.map$|\.pb\.(?:go|gw\.go|cc|h|swift|dart)$|_pb2(?:_grpc)?\.pyi?$|_pb\.(?:js|d\.ts)$|\.(?:g|freezed)\.dart$|\.[Dd]esigner\.cs$|\.generated\.\w+$|^zz_generated\..*\.go$/;
 
 /** Says why a path is left out by default, from its name and from the attributes that `tree` gives it. */
-export async function defaultReasons(paths: string[], tree: string, options: Comparing) {
-  const indexed = withNewIndexOld(options, options.scratch);
-  const [filters] = await Promise.all([
-    configuredFilters(options),
-    git([...OWN_INDEX, 'read-tree', tree], indexed),
-  ]);
+export async function defaultReasons(
+  paths: string[],
+  tree: string,
+  filters: Set<string>,
+  options: GitOptions,
+) {
+  const indexed = withNewIndex(options, options.cwd);
+  await git(['read-tree', tree], indexed);
   await dropByteOrderMarks(paths, indexed);
   const command = ['check-attr', '--cached', '--stdin', '-z', 'filter', 'linguist-generated'];
   const fields = splitNul(await git(command, { ...indexed, input: joinNul(paths) }));
@@ -56,7 +58,7 @@ async function dropByteOrderMarks(paths: string[], indexed: GitOptions): Promise
     const bytes = await gitBytes(['cat-file', 'blob', saved], indexed);
     if (!bytes.subarray(0, BOM.length).equals(BOM)) continue;
     const id = await git(['hash-object', '-w', '--stdin'], { ...indexed, input: bytes.subarray(BOM.length) });
-    await fillIndexOld([{ mode, id, name }], indexed);
+    await fillIndex([{ mode, id, name }], indexed);
   }
 }
 
@@ -68,7 +70,7 @@ function reasonFor(name: string, generated: string): DefaultReason | undefined {
 }
 
 /** The filters that change a file on its way into Git. */
-export async function configuredFilters(options: Comparing): Promise<Set<string>> {
+export async function configuredFilters(options: GitOptions): Promise<Set<string>> {
   const keys = await tryGit(
     ['config', '-z', '--name-only', '--get-regexp', '^filter\\..*\\.(clean|process)$'],
     options,

@@ -1,11 +1,12 @@
-import { UsageError } from '../../../base/errors.ts';
-import { git, tryGit } from '../../../base/git/git.ts';
-import { type Repository, resolveCommit } from '../../../base/git/repository.ts';
+import { fstatSync, lstatSync } from 'node:fs';
+import { join } from 'node:path';
+import { tryOr, UsageError } from '../../../base/errors.ts';
+import { type Repository, resolveCommit, resolveTree } from '../../../base/git/repository.ts';
+import { listUntracked, snapshot, snapshotStaged } from '../../../base/git/snapshot.ts';
 import { locatePullRequest } from '../github/pull-request.ts';
+import type { ReviewRequest } from '../options.ts';
 import type { ReviewPins } from '../result.ts';
 import { findBase } from './base.ts';
-import type { ChangeRequest, Collecting } from './collecting.ts';
-import { ownOutputFiles, stagedTree, takeSnapshot } from './snapshot.ts';
 
 type Located = NonNullable<ReviewPins['located']>;
 
@@ -21,19 +22,20 @@ export interface Source {
 
 export function sourceOf(
   repository: Repository,
-  request: ChangeRequest,
-  { scratch, keep }: Collecting,
+  request: Pick<ReviewRequest, 'base' | 'range' | 'staged' | 'pr'>,
+  scratch: string,
+  keep?: boolean,
 ): Source {
   const cwd = repository.root;
   async function from(ref: string | undefined, name: string, tip?: string) {
-    const { base, label } = await findBase(repository, ref, tip);
-    const subject = (await tryGit(['symbolic-ref', '--quiet', 'HEAD'], { cwd })) ?? 'HEAD';
-    return { range: `${label} to ${name}`, subject, base, head: await resolveCommit(cwd, tip ?? 'HEAD') };
+    const { base, label, head, branch } = await findBase(repository, ref, tip);
+    return { range: `${label} to ${name}`, subject: branch, base, head };
   }
   async function treeOfCommit(ref: string): Promise<string> {
     const commit = await resolveCommit(cwd, ref);
-    if (!commit) throw new UsageError(`"${ref}" is not a commit`, 'Give --range as A..B, of two commits.');
-    return git(['rev-parse', `${commit}^{tree}`], { cwd });
+    const tree = commit && (await resolveTree(cwd, commit));
+    if (tree) return tree;
+    throw new UsageError(`"${ref}" is not a commit`, 'Give --range as A..B, of two commits.');
   }
 
   const { pr } = request;
@@ -59,7 +61,7 @@ export function sourceOf(
   }
   if (request.staged) {
     const name = 'what is staged';
-    const currentTree = () => stagedTree(repository, scratch, keep);
+    const currentTree = () => snapshotStaged(repository, scratch, keep);
     return {
       name,
       currentTree,
@@ -71,16 +73,26 @@ export function sourceOf(
     name,
     isWorkingTree: true,
     currentTree: async ({ reportFiles }) =>
-      (await takeSnapshot(repository, scratch, false, reportFiles)).tree,
+      (await snapshot(repository, scratch, { without: reportFiles })).tree,
     async locate() {
       const reportFiles = await ownOutputFiles(repository);
       return {
-        ...(await takeSnapshot(repository, scratch, keep, reportFiles)),
+        ...(await snapshot(repository, scratch, { keep, without: reportFiles })),
         ...(await from(request.base, name)),
         reportFiles: reportFiles.length > 0 ? reportFiles : undefined,
       };
     },
   };
+}
+
+/** The untracked files that our stdout or stderr goes to, as in `review > review.md`. */
+export async function ownOutputFiles({ root }: Repository): Promise<string[]> {
+  const outputs = [1, 2].flatMap((fd) => tryOr(() => [fstatSync(fd)], [])).filter((stats) => stats.isFile());
+  if (outputs.length === 0) return [];
+  return (await listUntracked({ cwd: root })).filter((path) => {
+    const stats = tryOr(() => lstatSync(join(root, path)), undefined);
+    return outputs.some(({ dev, ino }) => dev === stats?.dev && ino === stats.ino);
+  });
 }
 
 function parseRange(range: string): [string, string] {

@@ -1,13 +1,18 @@
 import * as z from 'zod/mini';
+import { diffTrees } from '../../../base/git/diff.ts';
 import { tryGit } from '../../../base/git/git.ts';
 import type { Repository } from '../../../base/git/repository.ts';
+import { withScratchObjects } from '../../../base/git/scratch.ts';
+import { sizesOf } from '../../../base/git/tree.ts';
+import { shellQuote } from '../../../base/os/shell.ts';
 import { plural } from '../../../base/text.ts';
-import { diffAllFiles } from '../change/diff.ts';
-import { scratchObjects } from '../change/scratch-git.ts';
+import type { ChangedFile } from '../change/compare.ts';
+import { compare, countLines, isHuge, readSections } from '../change/compare.ts';
 import { REVIEW_EXITS } from '../findings/consolidate.ts';
 import { type Standing, standingOf } from '../findings/standing.ts';
 import { keyFindings, warnOfKeys } from '../keys/added-keys.ts';
 import { screen } from '../keys/screen.ts';
+import { DEFAULT_PARTS } from '../options.ts';
 import { type Receipt, readIntactReceipts, readReceipts, receiptFile } from '../receipts.ts';
 
 export const checkSchema = z.object({
@@ -37,6 +42,11 @@ export interface Target {
   /** The command line of a review that would cover it. */
   command(): Promise<string>;
 }
+
+/** These figures err towards more parts. A limit that is too high costs nothing, and one that is too low is a dead end. */
+const PART_BYTES = 30_000;
+const BYTES_PER_LINE = 30;
+const BYTES_PER_FILE = 500;
 
 export function outcome(
   verdict: ReceiptCheck['verdict'],
@@ -100,10 +110,13 @@ function whyUnreviewed({ receipts, passes, isDamaged }: Standing, repository: Re
 /** The pass may come from a review that left a file out, so the change that it covered is searched again. */
 async function countOpenKeys(base: string, tree: string, standing: Standing, checking: Checking) {
   const { repository, scratch } = checking;
-  const options = { cwd: repository.root, env: scratchObjects(repository, scratch) };
+  const options = withScratchObjects(repository, scratch);
+  const comparison = await compare(repository, scratch, base, tree);
+  const files: ChangedFile[] = [];
+  for (const file of comparison.files) if (!(await isHuge(file, comparison))) files.push(file);
   const { keys } = await screen({
     kind: 'change',
-    sections: await diffAllFiles(repository, scratch, base, tree),
+    sections: await readSections(files, comparison),
     readFromTree: (path) => tryGit(['cat-file', 'blob', `${tree}:${path}`], options),
   });
   warnOfKeys(keys);
@@ -111,4 +124,29 @@ async function countOpenKeys(base: string, tree: string, standing: Standing, che
   if (blocking.length === 0) return 0;
   const receipts = [...standing.receipts, ...readIntactReceipts(repository)];
   return (await keyFindings(blocking, tree, receipts)).filter(({ waived }) => !waived).length;
+}
+
+/** The command line that reviews `tree` from `base`. `scope` holds the flags that name those two. */
+export async function spellReview(scope: string[], base: string, tree: string, checking: Checking) {
+  const parts = Math.ceil((await estimateBytes(base, tree, checking)) / PART_BYTES);
+  const flags = [
+    ...scope,
+    ...(checking.cwd === undefined ? [] : ['--cwd', checking.repository.root]),
+    ...(parts > DEFAULT_PARTS ? ['--max-parts', String(parts)] : []),
+  ];
+  return ['agy-dispatch', 'review', ...flags].map(shellQuote).join(' ');
+}
+
+/** Counts both versions of each changed file in full. */
+async function estimateBytes(base: string, tree: string, { repository, scratch }: Checking) {
+  const options = withScratchObjects(repository, scratch);
+  const files = await diffTrees(base, tree, options);
+  const sides = files.flatMap(({ before, after }) => [before, after]).filter((side) => side !== undefined);
+  const sizeOf = await sizesOf(sides, options);
+  // A file that was only hashed has no size, and no review reads it.
+  const bytes = sides
+    .map((side) => sizeOf(side))
+    .filter(Number.isFinite)
+    .reduce((sum, size) => sum + size, 0);
+  return bytes + (await countLines([base, tree], options)) * BYTES_PER_LINE + files.length * BYTES_PER_FILE;
 }

@@ -1,10 +1,8 @@
 import { UsageError } from '../../../base/errors.ts';
 import { git, tryGit } from '../../../base/git/git.ts';
-import { resolveCommit } from '../../../base/git/repository.ts';
-import { emptyTree, remoteDefault } from '../change/base.ts';
-import { reviewCommand } from './advice.ts';
-import { type Checking, judge, needsNoReview, type ReceiptCheck, type Target } from './judge.ts';
-import { treeOf } from './local.ts';
+import { emptyTreeLike, resolveCommit, resolveTree } from '../../../base/git/repository.ts';
+import { findDefault } from '../change/base.ts';
+import { type Checking, judge, needsNoReview, type ReceiptCheck, spellReview, type Target } from './judge.ts';
 
 /** One line of what Git gives a pre-push hook. */
 interface Update {
@@ -59,13 +57,13 @@ async function pushedTarget(update: Update, remote: string | undefined, checking
   if (fresh.length === 0) return undefined;
   const parents = fresh.filter((line) => line.startsWith('-')).map((line) => line.slice(1));
   const tree = await git(['rev-parse', `${commit}^{tree}`], { cwd });
-  const empty = await emptyTree(cwd);
+  const empty = emptyTreeLike(tree);
   // The usual base counts when another remote holds it, as for a fork. A local branch may hold commits that nobody has seen.
-  const name = await remoteDefault(cwd);
+  const name = await findDefault(cwd);
   const main = name && (await git(['rev-parse', '--symbolic-full-name', name], { cwd }));
   const usual = main && (await tryGit(['merge-base', main, commit], { cwd }));
   const forked = main && usual && usual !== commit && !isStale(main, update, remote) ? [usual] : [];
-  const isSameAs = async (base: string) => (await treeOf(cwd, base)) === tree;
+  const isSameAs = async (base: string) => (await resolveTree(cwd, base)) === tree;
   return {
     tree,
     isEmpty: (await Promise.all((parents.length > 0 ? parents : [empty]).map(isSameAs))).includes(true),
@@ -78,7 +76,7 @@ async function pushedTarget(update: Update, remote: string | undefined, checking
       const base = forked[0] && !(await isSameAs(forked[0])) ? forked[0] : (parents[0] ?? empty);
       // A name, unlike a hash, still means the right commit after a fix.
       const tip = (await resolveCommit(cwd, update.localRef)) === commit ? update.localRef : commit;
-      return reviewCommand(['--range', `${base}..${tip}`], base, tree, checking);
+      return spellReview(['--range', `${base}..${tip}`], base, tree, checking);
     },
   } satisfies Target;
 }

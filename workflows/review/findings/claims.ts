@@ -1,17 +1,17 @@
 import { readFileSync, statSync } from 'node:fs';
 import { posix } from 'node:path';
-import { listEntries } from '../../../base/git/reading.ts';
+import type { Section } from '../../../base/git/patch.ts';
+import { listTree } from '../../../base/git/tree.ts';
 import { sha256 } from '../../../base/hash.ts';
+import { decodeLeniently } from '../../../base/input.ts';
 import { isInside, realPath } from '../../../base/os/paths.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import type { Change } from '../change/change.ts';
-import type { Section } from '../change/diff.ts';
 import { isKeyFinding } from '../keys/added-keys.ts';
 import type { Receipt } from '../receipts.ts';
 import { codeOf } from '../receipts.ts';
-import type { Finding, LegRun } from '../result.ts';
-import type { LegFinding, LegVerdict } from '../verdict.ts';
-import { isGrave } from '../verdict.ts';
+import type { Finding, LegFinding, LegRun, LegVerdict } from '../result.ts';
+import { isGrave } from '../result.ts';
 
 /** One thing that one leg said, with what is known of it. */
 export interface Claim
@@ -54,11 +54,14 @@ export async function claimsOfLegs(legs: LegRun[], change: Change, code: string)
 
 /** The ids of these files' contents in the reviewed tree. */
 export async function readBlobs({ tree, git }: Change, paths: string[]): Promise<Map<string, string>> {
-  const entries = tree && git && paths.length > 0 ? await listEntries(tree, [...new Set(paths)], git) : [];
+  const entries = tree && git && paths.length > 0 ? await listTree(tree, git, [...new Set(paths)]) : [];
   return new Map(entries.map(({ path, id }) => [path, id]));
 }
 
-/** The claims that a receipt holds. The keys that we found ourselves are not among them. */
+/**
+ * The claims that a receipt holds. The keys that we found ourselves are not among them. Where a report lacks an optional
+ * key, its finding or its receipt supplies the value.
+ */
 export function claimsOf(receipt: Receipt): Claim[] {
   return receipt.review.findings
     .filter((finding) => !isKeyFinding(finding))
@@ -159,7 +162,7 @@ async function readPlace(
 function readInside(root: string, file: string): string | undefined {
   try {
     const path = realPath(file, root);
-    return isInside(path, root) && statSync(path).isFile() ? readFileSync(path, 'utf8') : undefined;
+    return isInside(path, root) && statSync(path).isFile() ? decodeLeniently(readFileSync(path)) : undefined;
   } catch {
     return undefined;
   }

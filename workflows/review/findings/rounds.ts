@@ -3,11 +3,11 @@ import type { Change } from '../change/change.ts';
 import type { Receipt } from '../receipts.ts';
 import { codeOf, readIntactReceipts } from '../receipts.ts';
 import type { Finding, LegResult } from '../result.ts';
-import { SEVERITIES } from '../verdict.ts';
+import { SEVERITIES } from '../result.ts';
 import { likeness, saySame } from './alike.ts';
 import type { Claim } from './claims.ts';
 import { claimsOf, hasSameWords, keyOf, linesApart, NEAR_LINES } from './claims.ts';
-import { Places } from './places.ts';
+import { Places } from './group.ts';
 
 /** A match at the claim's own place costs less than this, and a match elsewhere in its file costs this or more. */
 const FAR = 2;

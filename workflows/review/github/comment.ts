@@ -2,11 +2,10 @@ import { boundedPath, refuseIfHardened } from '../../../base/config/bounds.ts';
 import { messageOf, UsageError } from '../../../base/errors.ts';
 import { type Repository, requireRepository } from '../../../base/git/repository.ts';
 import { asText, parseObject } from '../../../base/json.ts';
-import { latestReceipt } from '../latest.ts';
+import type { CommentRequest } from '../options.ts';
+import { latestReceipt } from '../receipts.ts';
 import type { Review } from '../result.ts';
-import { ghApi } from './gh.ts';
-import type { CommentRequest } from './options.ts';
-import { readPullRequest } from './pull-request.ts';
+import { ghApi, readPullRequest } from './pull-request.ts';
 
 const MARKER = '<!-- agy-dispatch review -->';
 /** GitHub takes 65,536 characters. The rest is room for the marker and the note. */

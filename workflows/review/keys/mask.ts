@@ -1,8 +1,8 @@
+import type { Row, Section } from '../../../base/git/patch.ts';
+import { isChanged, readProse, readRows } from '../../../base/git/patch.ts';
 import { findSecrets, MASK, maskSecrets, merge } from '../../../base/secrets/find.ts';
 import type { Secret } from '../../../base/secrets/rule.ts';
 import { isRandom, isWordy } from '../../../base/secrets/values.ts';
-import type { Section } from '../change/diff.ts';
-import { type Hunk, type Row, readHunks, readProse } from '../packet/hunks.ts';
 import { findKeyBodies, HEADLESS } from './armour.ts';
 
 /** A key that a change adds. `value` is never stored or shown. */
@@ -13,6 +13,12 @@ export interface AddedKey {
   value: string;
   /** A name alone is too weak a reason to block: only a key's own shape, or a secret file, is. */
   blocks: boolean;
+}
+
+/** Rows that follow each other in a file. */
+interface Hunk {
+  rows: Row[];
+  startsMidFile: boolean;
 }
 
 interface Sighting extends Pick<AddedKey, 'kind' | 'value' | 'blocks'> {
@@ -32,11 +38,11 @@ export function maskSection(
   { path, text }: Section,
   isProse = false,
 ): { section: Section; keys: AddedKey[]; values: string[] } {
-  const hunks = isProse ? readProse(text) : readHunks(text);
+  const hunks = hunksOf(isProse ? readProse(text) : readRows(text));
   // Each side is searched as the file reads, since signs and the other side's lines would break up a key.
   const after = hunks.flatMap((hunk) => search(hunk, 'removed', path));
   const before = hunks
-    .filter(({ rows }) => rows.some(({ sign }) => sign !== 'kept'))
+    .filter(({ rows }) => rows.some(isChanged))
     .flatMap((hunk) => search(hunk, 'added', path));
 
   const file = maskSecrets(path);
@@ -66,6 +72,21 @@ export function maskRepeats(sections: Section[], values: string[]): Section[] {
   }));
 }
 
+/** A row that is no line of the file stands alone, so that it is searched too and breaks up no key. */
+function hunksOf(all: Row[]): Hunk[] {
+  let current: Hunk = { rows: [], startsMidFile: false };
+  const hunks = [current];
+  for (const row of all) {
+    if (isChanged(row) || row.kind === 'kept') current.rows.push(row);
+    else hunks.push({ rows: [row], startsMidFile: false });
+    if (row.kind === 'header' || row.kind === 'heading') {
+      current = { rows: [], startsMidFile: Number(row.line) > 1 };
+      hunks.push(current);
+    }
+  }
+  return hunks;
+}
+
 /** A hunk may start with a lone random value, whose name is on the line above it. */
 function findUnnamed(text: string): Secret[] {
   const [start = 0, end = 0] =
@@ -74,8 +95,8 @@ function findUnnamed(text: string): Secret[] {
   return end > 0 && isRandom(text.slice(start, end)) ? [{ kind: HEADLESS, start, end }] : [];
 }
 
-function search({ rows: all, startsMidFile }: Hunk, without: Row['sign'], path: string): Sighting[] {
-  const rows = all.filter(({ sign }) => sign !== without);
+function search({ rows: all, startsMidFile }: Hunk, without: Row['kind'], path: string): Sighting[] {
+  const rows = all.filter(({ kind }) => kind !== without);
   const text = rows.map((row) => row.text).join('\n');
   let index = 0;
   let rowStart = 0;
@@ -99,7 +120,7 @@ function search({ rows: all, startsMidFile }: Hunk, without: Row['sign'], path: 
           start: Math.max(start, rowStart) + shift,
           end: Math.min(end, rowEnd) + shift,
         });
-        if (row.sign !== 'kept') sighting.changed ??= row;
+        if (isChanged(row)) sighting.changed ??= row;
       }
       if (end <= rowEnd) break;
       rowStart = rowEnd + 1;

@@ -1,8 +1,8 @@
 import { KEY_FOLDER } from '../../../base/boundary/credentials.ts';
+import type { Section } from '../../../base/git/patch.ts';
+import { isBinary, isChanged, readRows } from '../../../base/git/patch.ts';
 import { hasSecretName } from '../../../base/secrets/file-names.ts';
 import { rememberValues } from '../../../base/secrets/workspace.ts';
-import type { Section } from '../change/diff.ts';
-import { readHunks } from '../packet/hunks.ts';
 import type { Estimate } from '../result.ts';
 import { HEADLESS } from './armour.ts';
 import { type AddedKey, maskRepeats, maskSection } from './mask.ts';
@@ -30,7 +30,7 @@ export async function screen(change: Screenable, isNeverSent = (_path: string) =
   const all = [...change.sections, ...withheld];
   // A secret file of another commit is not on the disk, so its values are known only from here.
   for (const { path, text } of all.filter(isSecretFile)) {
-    const rows = readHunks(text).flatMap(({ rows }) => rows.filter(({ sign }) => sign !== 'kept'));
+    const rows = readRows(text).filter(isChanged);
     rememberValues(path, rows.map((row) => row.text).join('\n'));
   }
   for (const original of all) {
@@ -61,7 +61,3 @@ export async function screen(change: Screenable, isNeverSent = (_path: string) =
 
 export const isSecretFile = ({ path, formerPath = path }: Omit<Section, 'text'>): boolean =>
   [path, formerPath].some((name) => hasSecretName(name) || KEY_FOLDER.test(`/${name}`));
-
-export function isBinary({ text }: Section): boolean {
-  return /\n(?:Binary files [^\n]* differ|GIT binary patch)\n/.test(text);
-}

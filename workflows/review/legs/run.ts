@@ -1,18 +1,17 @@
+import { randomInt } from 'node:crypto';
 import pLimit from 'p-limit';
 import { AdvisedError } from '../../../base/errors.ts';
 import { steadyNow } from '../../../base/time.ts';
 import { errorReport, sumUsage } from '../../../wrapper/call/report.ts';
 import type { Report } from '../../../wrapper/call/report-schema.ts';
-import { dispatch } from '../../../wrapper/dispatch.ts';
 import { fromZod } from '../../../wrapper/schema/from-zod.ts';
 import type { Context } from '../../context.ts';
 import type { Assignment } from '../packet/assign.ts';
-import { echoesAll, pickLines } from '../packet/echo.ts';
-import type { Part } from '../packet/parts.ts';
+import type { Line, Part } from '../packet/parts.ts';
 import { writePrompt, writeRole } from '../packet/prompt.ts';
 import type { Prepared } from '../prepare.ts';
-import type { LegRun } from '../result.ts';
-import { type LegFinding, type LegVerdict, legReplySchema } from '../verdict.ts';
+import type { LegFinding, LegRun, LegVerdict } from '../result.ts';
+import { legReplySchema } from '../result.ts';
 
 interface PartResult {
   verdict: LegVerdict | null;
@@ -24,6 +23,7 @@ interface PartResult {
 
 const PARTS_AT_ONCE = 12;
 const TRIES = 2;
+const PICKS = 5;
 const ENDINGS = {
   counted: 'gave its verdict',
   void: 'replied, but its reply does not count',
@@ -78,8 +78,9 @@ async function reviewPart(
   position: string,
   timeoutSeconds: number,
   prepared: Prepared,
-  { config, flags, signal, onProgress }: Context,
+  context: Context,
 ): Promise<PartResult> {
+  const { config, flags, signal, onProgress } = context;
   const binding = { review_id: prepared.id, family: leg.family, content_digest: packet.digest };
   const call = {
     vendor: leg.vendor,
@@ -104,7 +105,9 @@ async function reviewPart(
     const prompt =
       writePrompt(packet.brief + writeRole(leg.brief), part, position, binding, asked) +
       (flaw && `An earlier reply was void: ${flaw}.\n`);
-    const { report, value } = await dispatch({ ...call, prompt }, { config, flags, signal }).catch(asFailure);
+    const { report, value } = await context
+      .call({ ...call, prompt }, { config, flags, signal })
+      .catch(asFailure);
     reports.push(report);
     if (report.classification !== 'ok') return { verdict: null, reports, unproven };
 
@@ -125,4 +128,50 @@ async function reviewPart(
 function asFailure(error: unknown): { report: Report; value: null } {
   if (error instanceof AdvisedError) return { report: errorReport(error), value: null };
   throw error;
+}
+
+/** One line at random from each fifth of a part, and its last. */
+export function pickLines(part: Part): Line[] {
+  const body = part.slice(0, -1);
+  // A line that is short or common could be guessed, and a long or odd one is easily miscopied.
+  const counts = new Map<string, number>();
+  for (const { text } of body) counts.set(text, (counts.get(text) ?? 0) + 1);
+  const copyable = body.filter(
+    ({ text }) => /\w/.test(text) && text.length <= 300 && !text.includes('\uFFFD'),
+  );
+  const telling = copyable.filter(({ text }) => text.trim().length >= 12 && counts.get(text) === 1);
+
+  const picks = Array.from({ length: PICKS }, (_, index) => {
+    const stretch = new Set(
+      body.slice(Math.floor((index * body.length) / PICKS), Math.floor(((index + 1) * body.length) / PICKS)),
+    );
+    const candidates = [telling, copyable]
+      .map((lines) => lines.filter((line) => stretch.has(line)))
+      .find((lines) => lines.length > 0);
+    return candidates?.[randomInt(candidates.length)] ?? [];
+  });
+  return [...picks.flat(), ...part.slice(-1)];
+}
+
+/** Each address must be answered exactly once, so that guesses cannot be piled up. */
+export function echoesAll(asked: Line[], echo: Line[]): boolean {
+  return asked.every((line) => {
+    const answers = echo.filter(({ address }) => address.trim() === line.address);
+    return answers.length === 1 && isCopy(answers[0]?.text ?? '', line);
+  });
+}
+
+/** A line's number can be worked out, so it may come with the text but never stands in for it. */
+function isCopy(answer: string, { label = '', text }: Line): boolean {
+  const copy = essence(answer);
+  const labels = [label, ...label.split(' ')].filter((start) => copy.startsWith(start));
+  return [copy, ...labels.map((start) => essence(copy.slice(start.length)))].includes(essence(text));
+}
+
+/** Models vary in whether they copy the address, a diff's sign and the spacing. None of those proves anything. */
+function essence(text: string): string {
+  return text
+    .replace(/^(?:[\s+-]|A\d+\|)+/, '')
+    .replace(/\s+/g, ' ')
+    .trim();
 }

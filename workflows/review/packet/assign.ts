@@ -1,16 +1,15 @@
 import type { Config } from '../../../base/config/schema.ts';
+import type { Section } from '../../../base/git/patch.ts';
 import { sha256 } from '../../../base/hash.ts';
 import { VENDORS } from '../../../wrapper/vendors/index.ts';
 import type { Change } from '../change/change.ts';
-import type { Section } from '../change/diff.ts';
 import { claimsOf } from '../findings/claims.ts';
 import type { History } from '../findings/rounds.ts';
 import { isKeyFinding } from '../keys/added-keys.ts';
 import { isSameLeg, type Leg } from '../legs/choose.ts';
 import type { ReviewRequest } from '../options.ts';
 import type { Receipt } from '../receipts.ts';
-import type { LegResult } from '../result.ts';
-import type { LegVerdict } from '../verdict.ts';
+import type { LegResult, LegVerdict } from '../result.ts';
 import { type Part, renderPart, splitIntoParts } from './parts.ts';
 import { writeBrief, writeRole } from './prompt.ts';
 import { type StretchedFile, whatIsNew } from './stretches.ts';

@@ -1,9 +1,9 @@
 import { UsageError } from '../../../base/errors.ts';
+import type { Section } from '../../../base/git/patch.ts';
+import { isInNewFile, readProse, readRows, spellRow } from '../../../base/git/patch.ts';
 import { sha256 } from '../../../base/hash.ts';
 import { visible } from '../../../base/quote.ts';
-import type { Section } from '../change/diff.ts';
-import { DEFAULT_PARTS } from '../change/limits.ts';
-import { type Row, readHunks, readProse } from './hunks.ts';
+import { DEFAULT_PARTS } from '../options.ts';
 
 export interface Line {
   address: string;
@@ -80,18 +80,14 @@ export function splitIntoParts(
 }
 
 function numberLines(text: string, isProse: boolean, longest: number): Unaddressed[] {
-  const rows = (isProse ? readProse(text) : readHunks(text))
-    .flatMap((hunk) => hunk.rows)
-    .sort((a, b) => a.offset - b.offset);
-  return text.split('\n').flatMap((whole, index): Unaddressed | Unaddressed[] => {
-    const { sign, line, text: body } = rows[index] as Row;
-    const label = sign === 'removed' || line === null ? undefined : String(line);
-    const shown = visible(whole);
+  return (isProse ? readProse(text) : readRows(text)).flatMap((row): Unaddressed | Unaddressed[] => {
+    const { kind, signs, line, text: body } = row;
+    const label = isInNewFile(row) && line !== null ? String(line) : undefined;
+    const shown = visible(spellRow(row));
     if (shown.length <= longest) return { label, text: shown };
-    const signs = whole.slice(0, whole.length - body.length);
     const pieces = shown.slice(signs.length).match(PIECE) ?? [];
     // Text that is not plainly an old line of a hunk may be new, so it is sent whole.
-    if (sign !== 'added' && line !== null && signs !== '')
+    if (kind !== 'added' && line !== null && signs !== '')
       return { label, text: `${signs}${pieces[0]}… (shortened from ${body.length} characters)` };
     return pieces.map((piece, at) => ({
       label: `${label ?? ''} [${at + 1}/${pieces.length}]`.trim(),

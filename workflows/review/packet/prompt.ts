@@ -1,21 +1,16 @@
-import type { Config } from '../../../base/config/schema.ts';
 import { UsageError } from '../../../base/errors.ts';
-import { readText } from '../../../base/input.ts';
 import { fitLines, quote } from '../../../base/quote.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
-import { printable } from '../../../base/text.ts';
-import { attachableFile } from '../../call/sendable.ts';
+import { clip, printable } from '../../../base/text.ts';
 import type { Change } from '../change/change.ts';
 import type { ReviewRequest } from '../options.ts';
-import type { Finding } from '../result.ts';
-import type { LegVerdict } from '../verdict.ts';
-import { listEarlier } from './earlier-findings.ts';
+import type { Finding, LegVerdict } from '../result.ts';
 import { type Line, type Part, renderPart } from './parts.ts';
 import type { Surroundings } from './surroundings.ts';
 
 export type Binding = Pick<LegVerdict, 'review_id' | 'family' | 'content_digest'>;
 
-const MAX_NOTES_BYTES = 32_768;
+const MAX_EARLIER_BYTES = 40_000;
 const MAX_FOCUS_CHARS = 2000;
 const MAX_FILE_LIST_BYTES = 4000;
 
@@ -32,14 +27,6 @@ const EXAMPLES = {
 
 const FOLLOW_UP =
   'You saw the rest of this change in an earlier round. You now get only what is new or still in question, and you may read the files for the rest.\n';
-
-export async function readNotes(path: string | undefined, label: string, config: Config): Promise<string> {
-  return path === undefined
-    ? ''
-    : (
-        await readText({ path: attachableFile(path, config, label), label, maxBytes: MAX_NOTES_BYTES })
-      ).trim();
-}
 
 interface Material extends Pick<ReviewRequest, 'focus'> {
   change: Change;
@@ -115,4 +102,30 @@ List what you checked in criteria_checked. Give each finding its file relative t
 To prove that this reached you whole, put in echo one {address, text} for each of the addresses below, with the text of its line copied exactly.
 Echo these addresses: ${asked.map(({ address }) => address).join(', ')}
 `;
+}
+
+/** One line for each report of each finding. With many reports each gets shorter, and an open blocker is never dropped. */
+export function listEarlier(findings: Finding[]): Record<'open' | 'waived', string[]> {
+  const count = findings.reduce((sum, { reports }) => sum + reports.length, 0);
+  const length = Math.max(60, Math.min(1000, Math.floor(MAX_EARLIER_BYTES / count / 3)));
+  const short = (text: string) => clip(printable(text), length);
+  // A leg may repeat a finding in every part of a change, and it is listed once.
+  const describe = ({ id, reports, waived }: Finding) => [
+    ...new Set(
+      reports.map(
+        ({ file, line, severity, summary, trigger }) =>
+          `${id}: ${severity} at ${clip(printable(file), 200)}${line === null ? '' : `:${line}`}: ${short(summary)}` +
+          (waived ? ` (overruled by the owner: ${short(waived.reason)})` : '') +
+          ` Trigger: ${short(trigger)}`,
+      ),
+    ),
+  ];
+  const open = findings.filter(({ waived }) => !waived);
+  const blockers = open.filter(({ blocking }) => blocking).flatMap(describe);
+  const others = open.filter(({ blocking }) => !blocking).flatMap(describe);
+  const waived = findings.filter(({ waived }) => waived).flatMap(describe);
+  const roomAfter = (lines: string[]) => MAX_EARLIER_BYTES - Buffer.byteLength(lines.join('\n'));
+  const note = 'the list is cut here, after every open blocker';
+  const listed = [...blockers, ...fitLines(others, roomAfter(blockers), note)];
+  return { open: listed, waived: fitLines(waived, roomAfter(listed), note) };
 }

@@ -3,7 +3,8 @@ import { join, posix } from 'node:path';
 import { NeverSend } from '../../../base/config/never-send.ts';
 import type { Config } from '../../../base/config/schema.ts';
 import { type GitOptions, gitUpTo } from '../../../base/git/git.ts';
-import { listEntries } from '../../../base/git/reading.ts';
+import { isLink, isPlainFile, listTree } from '../../../base/git/tree.ts';
+import { decodeLeniently, toUtf8 } from '../../../base/input.ts';
 import { fitLines } from '../../../base/quote.ts';
 import { hasSecretName } from '../../../base/secrets/file-names.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
@@ -59,16 +60,17 @@ function reader(commit: string, options: GitOptions, maySend: (path: string) => 
       return isListed ? skip('it is secret, under never_send or outside the repository') : [];
     if (seen.size >= MAX_FILES) return skip(`only ${MAX_FILES} files of rules are read`);
     seen.add(path);
-    const entry = (await listEntries(commit, [path], options)).find((entry) => entry.path === path);
-    if (!entry || entry.kind === 'folder')
+    const entry = (await listTree(commit, options, [path])).find((entry) => entry.path === path);
+    if (!entry || !(isPlainFile(entry) || isLink(entry)))
       return isListed ? skip(`commit ${commit.slice(0, 10)} has no file of that name`) : [];
-    const bytes = await gitUpTo(MAX_READ_BYTES, ['cat-file', 'blob', entry.id], options);
-    // UTF-16 would arrive as noise, in which no key could be masked.
+    const saved = await gitUpTo(MAX_READ_BYTES, ['cat-file', 'blob', entry.id], options);
+    const bytes = toUtf8(saved);
+    // UTF-16 without a BOM would arrive as noise, in which no key could be masked.
     if (bytes.includes(0)) return skip('it is not UTF-8 text. Save it as UTF-8, and commit it');
-    if (bytes.length < MAX_READ_BYTES && !isUtf8(bytes))
+    if (saved.length < MAX_READ_BYTES && !isUtf8(bytes))
       warnOfLoss(path, 'has bytes that are not UTF-8, which were replaced. Save it as UTF-8, and commit it');
-    const text = new TextDecoder().decode(bytes).replaceAll('\r\n', '\n').trim();
-    if (entry.kind === 'link') return read(text, posix.dirname(path));
+    const text = decodeLeniently(bytes).trim();
+    if (isLink(entry)) return read(text, posix.dirname(path));
     const hasOwnWords = text.replace(POINTER, '').trim() !== '';
     const rules = hasOwnWords ? [{ path: maskSecrets(path), text: maskSecrets(text) }] : [];
     for (const [, target = ''] of text.matchAll(POINTER))

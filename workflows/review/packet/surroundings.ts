@@ -3,19 +3,16 @@ import { NeverSend } from '../../../base/config/never-send.ts';
 import { readRepositoryFile } from '../../../base/config/repository-file.ts';
 import type { Config } from '../../../base/config/schema.ts';
 import { gitUpTo } from '../../../base/git/git.ts';
-import { listEntries } from '../../../base/git/reading.ts';
+import type { Section } from '../../../base/git/patch.ts';
 import { resolveCommit } from '../../../base/git/repository.ts';
-import { readFiles } from '../../../base/git/tree.ts';
+import { isLink, isPlainFile, listTree } from '../../../base/git/tree.ts';
 import { fitLines } from '../../../base/quote.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { printable } from '../../../base/text.ts';
 import type { Change } from '../change/change.ts';
-import type { Section } from '../change/diff.ts';
 import { isSecretFile } from '../keys/screen.ts';
-import { isCode } from './functions.ts';
 import { AGENT_FILES, type Rules, readRules } from './rules.ts';
 import { findUses } from './uses.ts';
-import { widenDiff } from './widen.ts';
 
 /** All but `rules` are lists of lines. */
 export interface Surroundings {
@@ -32,24 +29,6 @@ export const MAX_COMMIT_BYTES = MOST_BYTES / 4 + 500;
 const MAX_COMMITS = 50;
 const MAX_FOLDERS = 20;
 const NAMES_OF_A_FOLDER = 30;
-
-/** The change's sections, each hunk widened to its enclosing function where that is small. */
-export async function widenSections({ sections, tree, git }: Change): Promise<Section[]> {
-  if (!tree || !git) return sections;
-  // A file that is added or deleted is shown whole already.
-  const edited = sections.filter(
-    ({ path, text }) => isCode(path) && text.includes('\n@@ ') && !/\n(?:new|deleted) file mode /.test(text),
-  );
-  const files = await readFiles(
-    tree,
-    edited.map(({ path }) => path),
-    git,
-  );
-  return sections.map((section) => {
-    const file = files.get(section.path);
-    return file ? { ...section, text: widenDiff(section.text, file.toString()) } : section;
-  });
-}
 
 /** What reviewers are told besides the lines in `sections`. It is masked, and it grows with those lines. */
 export async function gatherSurroundings(
@@ -107,10 +86,10 @@ async function listNeighbours(
   if (!tree || !git || folders.length === 0) return [];
   const stemOf = (path: string) => posix.basename(path).replace(/^test_|(?:_test|_spec)?\..*/g, '');
   const stems = new Set([...changed].map(stemOf));
-  const entries = await listEntries(
+  const entries = await listTree(
     tree,
-    folders.map((folder) => `${folder}/`),
     git,
+    folders.map((folder) => `${folder}/`),
   );
   return folders.flatMap((folder) => {
     const others = entries
@@ -119,7 +98,7 @@ async function listNeighbours(
     const names = others
       .slice(0, NAMES_OF_A_FOLDER)
       .filter(({ path }) => maySend(path))
-      .map(({ path, kind }) => posix.basename(path) + (kind === 'folder' ? '/' : ''));
+      .map((entry) => posix.basename(entry.path) + (isPlainFile(entry) || isLink(entry) ? '' : '/'));
     const more = others.length > NAMES_OF_A_FOLDER ? ', and more' : '';
     return names.length > 0 ? printable(maskSecrets(`${folder}/ has ${names.join(', ')}${more}`)) : [];
   });

@@ -1,10 +1,10 @@
 import { GitError, type GitOptions, gitUpTo } from '../../../base/git/git.ts';
+import type { Section } from '../../../base/git/patch.ts';
+import { isChanged, isInNewFile, readRows } from '../../../base/git/patch.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { clip, printable } from '../../../base/text.ts';
 import type { Change } from '../change/change.ts';
-import type { Section } from '../change/diff.ts';
-import { readHunks } from '../packet/hunks.ts';
-import { CODE_ENDINGS, functionName, isCode } from './functions.ts';
+import { CODE_ENDINGS, isCode } from '../change/widen.ts';
 
 interface Use {
   path: string;
@@ -19,8 +19,19 @@ const USES_OF_A_NAME = 8;
 /** A name that is used more often than this says little about the change. */
 const COMMON = 200;
 const MAX_LINE_CHARS = 400;
+const MAX_HEAD_CHARS = 300;
 const NOT_SOURCE = ['**/node_modules/**', '**/vendor/**', '**/dist/**', '**/.yarn/**', '**/*.min.*'];
 
+const STATEMENT =
+  /^[\s}]*(?:if|else|elif|elsif|unless|for|foreach|while|until|do|switch|match|when|case|try|catch|except|with|using|lock|synchronized(?=\s*\()|return|throw|raise|await|yield|new|assert|class|import|from|go|defer)\b/;
+const COMMENT = /^\s*(?:\/[/*]|\*|#(?!\w+\()|--)/;
+/** In each of these, the first group is the function's name. */
+const HEADS = [
+  /\b(?:function\*?|defp?|fn|func|fun|sub)\s+(?:\([^)]*\)\s*(?=\w+[([])|self\.)?([\w$]+)/,
+  /([\w$]+)\s*(?::[^=]+)?[=:]\s*(?:async\s+)?(?:function\b|(?:\(.*\).*|[\w$]+\s*)=>|\($)/,
+  // A method, or a function of the C family: perhaps some types, then a name and its parameters.
+  /^\s*(?:[\w$<>[\],.:*&?]+\s+)*[*&#]*(?:\w+::)*([\w$]+)(?:<[^()]*>)?\s*\((?!.*(?:=>|\bfunction\b)[^)]*$)(?:[^;'"`]*|.*\{\s*)$/,
+];
 /** A type, or a constant or variable at the top of its file. */
 const DECLARATION =
   /\b(?:class|interface|struct|enum|trait|type|module)\s+([A-Z][\w$]*)|^(?:(?:export|pub)\s+)?(?:const|let|var|val|static|#define)\s+([\w$]+)|^(\w+)\s*=/;
@@ -51,7 +62,14 @@ export async function findUses(
   function isShown({ path, line }: Use): boolean {
     const diff = code.find((section) => section.path === path)?.text;
     if (diff && !shown.has(path))
-      shown.set(path, new Set(readHunks(diff).flatMap(({ rows }) => rows.map((row) => row.line))));
+      shown.set(
+        path,
+        new Set(
+          readRows(diff)
+            .filter(isInNewFile)
+            .map((row) => row.line),
+        ),
+      );
     return shown.get(path)?.has(line) ?? false;
   }
   const nearness = ({ path }: Use) => Math.max(...code.map((section) => sharedFolders(section.path, path)));
@@ -77,27 +95,32 @@ function changedNames(sections: Section[]): string[] {
   const added = new Set<string>();
   for (const { text } of sections) {
     let around: { name: string; depth: number }[] = [];
-    for (const row of text.slice(Math.max(0, text.indexOf('\n@@'))).split('\n')) {
-      const isHeading = row.startsWith('@@');
-      const line = isHeading ? row.replace(/^@@.*?@@ ?/, '') : row.slice(1);
+    for (const row of readRows(text).filter(({ line }) => line !== null)) {
+      const isHeading = row.kind === 'heading';
+      const line = isHeading ? row.text.replace(/^@@.*?@@ ?/, '') : row.text;
       const depth = line.search(/\S/);
       if (isHeading) around = [];
       if (
         depth < 0 ||
         line.length > MAX_LINE_CHARS ||
-        (row[0] === '+' && added.size >= MAX_NAMES && around.length === 0)
+        (row.kind === 'added' && added.size >= MAX_NAMES && around.length === 0)
       )
         continue;
       if (!/^\s*[{)]/.test(line)) around = around.filter((outer) => outer.depth < depth);
       const name = functionName(line);
-      const isChanged = /^[-+]/.test(row);
-      if (isChanged) for (const outer of around) old.add(outer.name);
+      if (isChanged(row)) for (const outer of around) old.add(outer.name);
       else if (name) around.push({ name, depth });
-      const declared = isChanged ? (name ?? DECLARATION.exec(line)?.slice(1).find(Boolean)) : undefined;
-      if (declared) (row[0] === '-' ? old : added).add(declared);
+      const declared = isChanged(row) ? (name ?? DECLARATION.exec(line)?.slice(1).find(Boolean)) : undefined;
+      if (declared) (row.kind === 'removed' ? old : added).add(declared);
     }
   }
   return [...new Set([...old, ...added])].filter((name) => name.length >= 3).slice(0, MAX_NAMES);
+}
+
+/** The name of the function that this line starts, if it starts one. */
+function functionName(line: string): string | undefined {
+  if (line.length > MAX_HEAD_CHARS || STATEMENT.test(line) || COMMENT.test(line)) return undefined;
+  return HEADS.map((head) => head.exec(line.trimEnd())?.[1]).find(Boolean);
 }
 
 async function search(

@@ -1,14 +1,38 @@
 import { knownConfig } from '../../base/config/load.ts';
-import { prune } from '../../base/store/expiry.ts';
-import { DAY_MS, statePath } from '../../base/store/files.ts';
+import { UsageError } from '../../base/errors.ts';
+import { readText } from '../../base/input.ts';
+import { asText, parseObject } from '../../base/json.ts';
+import { realPath } from '../../base/os/paths.ts';
+import { DAY_MS } from '../../base/store/files.ts';
 import { forget, recall, remember } from '../../base/store/memos.ts';
 import { isSwitchedOff } from '../../base/store/switch.ts';
 import { bookkeep } from '../../base/warnings.ts';
-import type { HostEvent } from './host-event.ts';
+import { repositoryAt } from '../here.ts';
 import { takeEndedNews } from './news.ts';
 
 const MOST_BLOCKS = 3;
-const KEPT_COUNTS = { files: 200, bytes: 1 << 20, days: 7 };
+const COUNT_KEPT_MS = 7 * DAY_MS;
+
+export interface HostEvent {
+  session: string;
+  repository: string;
+  /** False when the leader is stopping again, after a hook made it go on. */
+  isFirstStop: boolean;
+}
+
+/** Reads the JSON that a host gives its hooks on stdin. */
+export async function readHostEvent(): Promise<HostEvent> {
+  const input = { label: "the host's event", maxBytes: 16 << 20 };
+  const event = process.stdin.isTTY ? undefined : parseObject(await readText(input));
+  const session = asText(event?.session_id);
+  if (!event || !session)
+    throw new UsageError(
+      'stdin holds no JSON object with a session_id',
+      'Claude Code and Codex run this command; see references/host-hooks.md.',
+    );
+  const repository = repositoryAt(realPath(asText(event.cwd) || '.'));
+  return { session, repository, isFirstStop: event.stop_hook_active === false };
+}
 
 /** Returns the lines that the leader must read before it stops. If there are none, it may stop. */
 export async function reasonsToGoOn({ session, repository, isFirstStop }: HostEvent): Promise<string[]> {
@@ -23,8 +47,7 @@ export async function reasonsToGoOn({ session, repository, isFirstStop }: HostEv
   const lines = [...takeEndedNews(repository), ...blockers];
   if (lines.length === 0) return [];
   // If the block cannot be counted, the leader stops, since uncounted blocks could go on for ever.
-  remember('blocks', session, String(blocks + 1), KEPT_COUNTS.days * DAY_MS);
-  prune(statePath('blocks'), KEPT_COUNTS);
+  remember('blocks', session, String(blocks + 1), COUNT_KEPT_MS);
   return countBlocks() > blocks ? lines : [];
 }
 

@@ -1,0 +1,137 @@
+import { hasCode, UsageError } from '../../../base/errors.ts';
+import { DIFF_TREE, type Difference, diffTrees, readPatch } from '../../../base/git/diff.ts';
+import { type GitOptions, git, listNames, toPath } from '../../../base/git/git.ts';
+import type { Section } from '../../../base/git/patch.ts';
+import type { Repository } from '../../../base/git/repository.ts';
+import { withNewIndex, withScratchObjects } from '../../../base/git/scratch.ts';
+import { MAX_STORED_BYTES } from '../../../base/git/snapshot.ts';
+import { type Entry, editTree, sizesOf } from '../../../base/git/tree.ts';
+import { DEFAULT_PARTS, MOST_PARTS } from '../options.ts';
+
+export interface ChangedFile extends Difference {
+  /** The size of its two sides together. */
+  bytes: number;
+  /** One of its sides is too large to be read at all. */
+  isUnread: boolean;
+}
+
+/** Two trees, and the files in which they differ. No content has been read yet. */
+export interface Comparison {
+  base: string;
+  tree: string;
+  files: ChangedFile[];
+  /** The options under which Git compares them. Their `cwd` is the scratch folder. */
+  options: GitOptions;
+}
+
+/** A file is huge if its share of the diff is over this size. */
+const HUGE_BYTES = 5 << 20;
+/** No part holds more than the first of these, and on average a part holds at least the second. */
+const PART_BYTES = { most: 700_000, least: 40_000 };
+/** A line's sign, address and number take this much of a part. */
+const LINE_BYTES = 20;
+
+/** Lists what differs, with renames paired. */
+export async function compare(
+  repository: Repository,
+  scratch: string,
+  base: string,
+  tree: string,
+): Promise<Comparison> {
+  // With no work tree and no index there is no .gitattributes, by which a change could mark its own text as binary.
+  const env = {
+    ...withScratchObjects(repository, scratch).env,
+    GIT_DIR: repository.gitDir,
+    GIT_WORK_TREE: scratch,
+  };
+  const options = withNewIndex({ cwd: scratch, env, settings: ['core.ignoreCase=false'] }, scratch);
+  const unpaired = await diffTrees(base, tree, options);
+  const sides = unpaired.flatMap(({ before, after }) => [before, after]).filter((side) => side !== undefined);
+  const sizeOf = await sizesOf(sides, options);
+  const weigh = (file: Difference): ChangedFile => ({
+    ...file,
+    bytes: sizeOf(file.before) + sizeOf(file.after),
+    isUnread: Math.max(sizeOf(file.before), sizeOf(file.after)) > MAX_STORED_BYTES,
+  });
+  const files = unpaired.map(weigh);
+  const comparison = { base, tree, files, options };
+  if (files.every(({ before }) => before) || files.every(({ after }) => after)) return comparison;
+
+  const readable = files.filter(({ isUnread }) => !isUnread);
+  const paired = await diffTrees(...(await treesOf(readable, comparison)), options, { renames: true });
+  return { ...comparison, files: [...paired.map(weigh), ...files.filter(({ isUnread }) => isUnread)] };
+}
+
+/** A large file with a small edit is not huge. */
+export async function isHuge(file: ChangedFile, comparison: Comparison): Promise<boolean> {
+  if (file.bytes <= HUGE_BYTES) return false;
+  if (file.isUnread || !file.before || !file.after) return true;
+  return (await patchWithin(HUGE_BYTES, await treesOf([file], comparison), comparison)) === undefined;
+}
+
+/** The diff of just these files. It refuses one that `maxParts` calls could never carry. */
+export async function readSections(
+  files: ChangedFile[],
+  comparison: Comparison,
+  maxParts = DEFAULT_PARTS,
+): Promise<Section[]> {
+  if (files.length === 0) return [];
+  const trees = await treesOf(files, comparison);
+  const sections = await patchWithin(maxChangeBytes(maxParts), trees, comparison);
+  if (sections) return sections;
+
+  // The change was not read, so the advised number is worked out from its size, with room to spare.
+  const bytes = files.reduce((sum, file) => sum + file.bytes, 0);
+  const enough = Math.ceil(
+    (bytes + (await countLines(trees, comparison.options)) * LINE_BYTES) / PART_BYTES.least,
+  );
+  const otherwise = 'review it a few commits at a time, with --range.';
+  throw new UsageError(
+    `the change is over ${maxChangeBytes(maxParts)} bytes`,
+    enough <= MOST_PARTS
+      ? `Run \`agy-dispatch review --max-parts ${enough}\`, or ${otherwise}`
+      : `Even the highest --max-parts is too low for this change, so ${otherwise}`,
+  );
+}
+
+/** Reading stops at this size, since the limit on parts would refuse a larger change anyway. */
+export const maxChangeBytes = (maxParts = DEFAULT_PARTS): number =>
+  Math.min(Math.max(maxParts, DEFAULT_PARTS) * PART_BYTES.most, 256 << 20);
+
+/** How many lines a diff adds and removes, with one more for each file. */
+export async function countLines(trees: [string, string], options: GitOptions): Promise<number> {
+  const counts = (await git([...DIFF_TREE, '-M', '--shortstat', ...trees], options)).match(/\d+/g) ?? [];
+  return counts.reduce((sum, count) => sum + Number(count), 0);
+}
+
+function patchWithin(maxBytes: number, trees: string[], { options }: Comparison) {
+  return readPatch(trees, { ...options, maxBytes }).catch((error) => {
+    if (hasCode(error.cause, 'ERR_CHILD_PROCESS_STDIO_MAXBUFFER')) return undefined;
+    throw error;
+  });
+}
+
+/** Two trees that differ in only these files, since a command line has no room for thousands of paths. */
+async function treesOf(
+  some: ChangedFile[],
+  { base, tree, files, options }: Comparison,
+): Promise<[string, string]> {
+  if (some.length === files.length) return [base, tree];
+  const treeOfSide = (side: 'before' | 'after') =>
+    treeOf(
+      some.flatMap((file) => file[side] ?? []),
+      withNewIndex(options, options.cwd),
+    );
+  return Promise.all([treeOfSide('before'), treeOfSide('after')]);
+}
+
+async function treeOf(entries: Entry[], options: GitOptions): Promise<string> {
+  const tree = await editTree(undefined, entries, options);
+  const held = new Set(await listNames(['ls-files', '-z'], options));
+  const lost = entries.find(({ name }) => !held.has(name));
+  if (!lost) return tree;
+  throw new UsageError(
+    `the change holds ${toPath(lost.name)}, a path that Git refuses to check out`,
+    'Take that path out of the change.',
+  );
+}
