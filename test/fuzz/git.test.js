@@ -4,13 +4,12 @@ import { isAbsolute, join } from 'node:path';
 import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseDiff } from '../../base/git/patch.ts';
+import { parseDiff, readRows } from '../../base/git/patch.ts';
 import { requireRepository } from '../../base/git/repository.ts';
 import { readHostEvent } from '../../workflows/hooks/host-hooks.ts';
 import { checkReview } from '../../workflows/review/check/check.ts';
 import { readPullRequest } from '../../workflows/review/github/pull-request.ts';
 import { maskSection } from '../../workflows/review/keys/mask.ts';
-import { readHunks } from '../../workflows/review/packet/hunks.ts';
 import { enterWorld, fuzz, OPTIONS, unlessRefused, withStream } from './fuzz.js';
 import { line, mutatedBytes, mutatedText, spliced } from './mutate.js';
 
@@ -47,7 +46,7 @@ test('a diff is refused, or split and masked without losing a line or showing a 
         .trim(),
     ).toBe(patch.trim());
     for (const section of sections) {
-      const rows = readHunks(section.text).flatMap(({ rows }) => rows);
+      const rows = readRows(section.text);
       expect(rows.length).toBe(section.text.split('\n').length);
       expect(rows.filter(({ text, offset }) => !section.text.startsWith(text, offset))).toEqual([]);
       const masked = maskSection(section).section;

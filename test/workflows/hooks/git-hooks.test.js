@@ -76,17 +76,16 @@ test('the pre-commit hook judges exactly what is committed', async () => {
   world.git('commit', '-m', 'Reviewed');
 });
 
-test("install upgrades the hooks of version 1, and neither command touches another's", async () => {
+test("install updates a hook that it wrote, and neither command touches another's", async () => {
   const world = createCheckWorld();
-  const path = world.write('.git/hooks/pre-push', '#!/bin/sh\nexec agy-dispatch review check\n');
-  expect((await hook(world, 'install', 'pre-push')).action).toBe('updated');
+  const { path } = await hook(world, 'install', 'pre-push');
   expect((await hook(world, 'install', 'pre-push')).action).toBe('unchanged');
   const ours = readFileSync(path, 'utf8');
 
   world.write(path, ours.replace('--pushed', '--pushed --strict'));
   expect((await hook(world, 'install', 'pre-push')).action).toBe('updated');
   expect(readFileSync(path, 'utf8')).toBe(ours);
-  world.write(path, `#!/bin/sh\nnpm test\n${world.cli} review check --pushed --strict "$@" || exit\n`);
+  world.write(path, `#!/bin/sh\nnpm test\n${world.cli} review check --pushed "$@" || exit\n`);
   expect((await hook(world, 'install', 'pre-push')).action).toBe('unchanged');
 
   const theirs = ours.replace('exec ', 'npm test\nexec ');

@@ -108,7 +108,7 @@ test("a finding does not block again when its reviewer's call fails and another'
 test('a block that cannot be counted lets the leader stop', async () => {
   const world = createReviewWorld(BLOCKING);
   configure(world, ON);
-  world.write(join(world.state, 'blocks/one.json'), '{"format": 99}');
+  world.write(join(world.state, 'records/memos/blocks.one.json'), '{"format": 99}');
   expect((await hook(world, 'stop', { stop_hook_active: true })).code).toBe(0);
 });
 

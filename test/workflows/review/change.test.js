@@ -76,7 +76,9 @@ test('a dry run leaves no file in the home, the state, the project or the tempor
   const listing = () => readdirSync(world.root, { recursive: true });
   const before = listing();
 
-  expect(await world.review('--dry-run')).toMatchObject({ dry_run: true, calls: 1 });
+  const { json } = await world.run(['review', '--dry-run', '--json']);
+
+  expect(json).toMatchObject({ dry_run: true, calls: 1 });
   expect(listing()).toEqual(before);
 });
 

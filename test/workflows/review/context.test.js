@@ -4,7 +4,6 @@ import { expect, test } from 'vitest';
 import { echoesAll, pickLines } from '../../../workflows/review/legs/run.ts';
 import { renderPart, splitIntoParts } from '../../../workflows/review/packet/parts.ts';
 import { listEarlier } from '../../../workflows/review/packet/prompt.ts';
-import { widenDiff } from '../../../workflows/review/packet/widen.ts';
 import { createReviewWorld } from './review-world.js';
 
 const KEY = `ghp_${'aB3dE6gH9'.repeat(4)}`;
@@ -103,32 +102,48 @@ test('after a one-line fix to 100 KB in 20 files, round two is at most 15% of ro
   expect(second.length / sent(world.calls().slice(0, first)).length).toBeLessThan(0.15);
 });
 
-test.each([
-  [
-    'Python',
-    'class A:\n',
-    '    def run(\n        self,\n    ):\n',
-    '',
-    '\n    def other(self):\n        pass\n',
-  ],
-  ['TypeScript', 'class A {\n', '  async run(a: B): Promise<void> {\n', '  }\n', '}\n'],
-  ['Java', 'class A {\n', '  public List<B> run(int a) throws C {\n', '  }\n', '}\n'],
-  ['C', 'int a;\n', 'static int *run(int a)\n{\n', '}\n', 'int b;\n'],
-  ['Go', 'package a\n', 'func (a *A) Run() error {\n', '}\n', 'var b int\n'],
-  ['Ruby', 'class A\n', '  def run\n', '  end\n', 'end\n'],
-])('a hunk grows to its function in %s', (_, above, head, foot, below) => {
-  const whole = head + steps(9, '        ') + foot;
-  const at = head.split('\n').length + 5;
-  const diff = `@@ -${at} +${at} @@\n-        old();\n+        step(4);\n`;
-  const rows = whole
-    .trimEnd()
-    .split('\n')
-    .map((line) => (line.includes('step(4)') ? `-        old();\n+${line}` : ` ${line}`));
+const LANGUAGES = [
+  ['py', 'class A:\n', '    def run(\n        self,\n    ):\n', '', '\n    def other(self):\n        pass\n'],
+  ['ts', 'class A {\n', '  async run(a: B): Promise<void> {\n', '  }\n', '}\n'],
+  ['java', 'class A {\n', '  public List<B> run(int a) throws C {\n', '  }\n', '}\n'],
+  ['c', 'int a;\n', 'static int *run(int a)\n{\n', '}\n', 'int b;\n'],
+  ['go', 'package a\n', 'func (a *A) Run() error {\n', '}\n', 'var b int\n'],
+  ['rb', 'class A\n', '  def run\n', '  end\n', 'end\n'],
+];
 
-  expect(widenDiff(diff, above + whole + below)).toBe(
-    `@@ -2,${rows.length} +2,${rows.length} @@\n${rows.join('\n')}\n`,
+test('a hunk grows to its function in each language, unless that function is long', async () => {
+  const files = LANGUAGES.flatMap(([ending, above, head, foot, below]) =>
+    [11, 90].map((length) => {
+      const whole = head + steps(length, '        ') + foot;
+      return { path: `f${length}.${ending}`, whole, text: above + whole + below, isLong: length === 90 };
+    }),
   );
-  expect(widenDiff(diff, above + head + steps(90, '        ') + foot)).toContain(`@@ -${at},1 +${at},1 @@`);
+  const world = repository(
+    Object.fromEntries(files.map(({ path, text }) => [path, text.replace('step(5)', 'old()')])),
+  );
+  for (const { path, text } of files) world.write(path, text);
+
+  await world.review();
+
+  const sent = world.calls()[0].prompt.replace(/^A\d+\| (\d+ )?/gm, '');
+  for (const { path, whole, isLong } of files) {
+    const [, rows] = sent.split(`+++ b/${path}\n`)[1].split(/^(?:@@.*|diff --git.*|\(end of.*)\n/m);
+    const shown = rows.replace(/^-.*\n/gm, '').replace(/^./gm, '');
+    if (isLong) expect(shown.trim().split('\n'), path).toHaveLength(7);
+    else expect(shown, path).toContain(whole);
+  }
+});
+
+test('of two hunks in a file, the one in a short function grows and the one in a long function does not', async () => {
+  const text = `function long() {\n${steps(200, '  ')}}\n\n${TOTAL.replaceAll('step', 'add')}`;
+  const world = repository({ 'a.js': text });
+  world.write('a.js', text.replace('step(100)', 'first()').replace('add(10)', 'second()'));
+
+  await world.review();
+
+  const [{ prompt }] = world.calls();
+  expect(prompt).toMatch(/\| 102 \+ {2}first.*\| 204 {2}export function totalOf.*\| 215 \+ {2}second/s);
+  expect(prompt).not.toContain('step(90)');
 });
 
 test('a long added line comes whole in numbered pieces, over as many parts as the advice says', () => {
@@ -183,8 +198,24 @@ const rulesWarnings = ({ warnings }) =>
 const manyFiles = Object.fromEntries(Array.from({ length: 21 }, (_, at) => [`r${at}.md`, 'A rule.']));
 const listing = (rules) => ({ '.agy-dispatch.yaml': JSON.stringify({ review: { rules } }) });
 
-test('rules in UTF-16 are left out with a warning, and so is the key in them', async () => {
-  const saved = Buffer.from(`\uFEFFUse ${KEY}\r\n`, 'utf16le');
+test('rules in UTF-16 are read as the clean file is, and the key in them is masked', async () => {
+  const rules = `Count in cents.\nUse ${KEY}\n`;
+  const saved = Buffer.from(`\uFEFF${rules.replaceAll('\n', '\r\n')}`, 'utf16le');
+  const briefs = [];
+  for (const content of [rules, saved]) {
+    const world = repository({ 'REVIEW.md': content });
+    world.write('new.js', 'added();\n');
+    expect(rulesWarnings(await world.review())).toEqual([]);
+    briefs.push(world.calls()[0].prompt.match(/## The repository's rules.*(?=## Under review)/s)[0]);
+  }
+
+  expect(briefs[1]).toBe(briefs[0]);
+  expect(briefs[1]).toContain('> Count in cents.\n');
+  expect(briefs[1]).not.toContain(KEY);
+});
+
+test('rules in UTF-16 with no BOM are left out with a warning, and so is the key in them', async () => {
+  const saved = Buffer.from(`Use ${KEY}\r\n`, 'utf16le');
   const world = repository({ 'REVIEW.md': saved, 'AGENTS.md': 'Count in cents.\n' });
   world.write('new.js', 'added();\n');
 

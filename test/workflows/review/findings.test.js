@@ -47,7 +47,7 @@ test.each([7, null])('two findings of one leg at line %s each need their own wai
   expect(findings.map(({ families }) => families)).toEqual([['google', 'claude'], ['google']]);
   const first = await waive(findings[0]);
   expect([first.code, first.json.exit_code, first.json.verdict]).toEqual([0, 0, 'blocked']);
-  expect((await waive(findings[1])).json.verdict).toBe('pass');
+  expect((await world.waive(findings[1].id)).verdict).toBe('pass');
 });
 
 test('a file is read from Git once, however many findings name it', async () => {

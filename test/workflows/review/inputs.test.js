@@ -14,7 +14,7 @@ test.each([
   const world = createReviewWorld();
   execFileSync('mkfifo', [join(world.root, 'fifo')]);
 
-  expect(await world.review(flag, path, '--background')).toMatchObject({
+  expect((await world.run(['review', flag, path, '--background', '--json'])).json).toMatchObject({
     exit_code: 3,
     reason: expect.stringContaining('is a pipe'),
   });
@@ -47,4 +47,29 @@ test('a named pipe that is removed once it is read has not changed', async () =>
   const script = 'mkfifo ../plan; (echo "Add a cache." >../plan; rm ../plan) & "$0" review --plan ../plan';
 
   expect(await world.run(['-c', script, world.cli], { program: '/bin/sh' })).toMatchObject({ code: 0 });
+});
+
+const DIFF = '--- a/menu.txt\n+++ b/menu.txt\n@@ -1 +1 @@\n-tea\n+café\n';
+
+test.each(['--diff', '--plan', '--facts', '--decided'])(
+  '%s in UTF-16 gives what the clean file gives',
+  async (flag) => {
+    const world = createReviewWorld();
+    const estimate = (content) => world.review('--dry-run', flag, world.write('../given', content));
+    const littleEndian = Buffer.from(`\uFEFF${DIFF.replaceAll('\n', '\r\n')}`, 'utf16le');
+    const clean = await estimate(DIFF);
+
+    expect(clean.dry_run).toBe(true);
+    expect(await estimate(littleEndian)).toEqual(clean);
+    expect(await estimate(littleEndian.swap16())).toEqual(clean);
+  },
+);
+
+test('the diff of a Latin-1 file is reviewed, with a mark for each byte that is not UTF-8', async () => {
+  const world = createReviewWorld();
+
+  const review = await world.review('--diff', world.write('../given', Buffer.from(DIFF, 'latin1')));
+
+  expect(review).toMatchObject({ verdict: 'pass', files: ['menu.txt'] });
+  expect(world.calls()[0].prompt).toContain('| 1 +caf\uFFFD\n');
 });

@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { APP, createReviewWorld } from './review-world.js';
 
 const check = async (world) => {
-  const { code, json } = await world.run(['review', 'check', '--json']);
-  return `${json.verdict} ${code}`;
+  const { verdict, exit_code } = await world.review('check');
+  return `${verdict} ${exit_code}`;
 };
 
 test.each(['main', 'topic'])(
@@ -58,6 +58,6 @@ test('a block on part of the change stops vetoing once it is waived', async () =
   const { findings } = await world.review('--base', 'HEAD', '--legs', 'agy:claude-stand-in');
   expect(await check(world)).toBe('blocked 1');
 
-  await world.run(['waive', findings[0].id, '--reason', 'It is false.']);
+  await world.waive(findings[0].id, 'It is false.');
   expect(await check(world)).toBe('pass 0');
 });

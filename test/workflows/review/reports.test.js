@@ -27,7 +27,7 @@ test('SARIF is valid for any place, and has waivers as suppressions', async () =
   ];
   const world = createReviewWorld({ google: { findings } });
   const { results } = await sarif(world, 'review');
-  await world.run(['waive', results[0].properties.id, '--reason', 'It cannot.']);
+  await world.waive(results[0].properties.id, 'It cannot.');
 
   const shown = await sarif(world, 'review', 'show');
 
@@ -55,7 +55,7 @@ test('a fingerprint survives a move of its line', async () => {
 
 test("an inconclusive job's SARIF is an unsuccessful invocation", async () => {
   const world = createReviewWorld({ google: QUOTA });
-  const { job_id } = await world.review('--background');
+  const { job_id } = (await world.run(['review', '--background', '--json'])).json;
   await world.run(['job', 'wait', job_id]);
 
   expect((await sarif(world, 'job', 'result', job_id)).invocations[0].executionSuccessful).toBe(false);
@@ -111,7 +111,7 @@ test("a failed leg's advice names its run-log, except in a report for publicatio
 test("nothing follows a waiver's reason, which may end in a full stop", async () => {
   const world = createReviewWorld({ google: { findings: [{}] } });
   const [{ id }] = (await world.review()).findings;
-  await world.run(['waive', id, '--reason', 'It is never empty.']);
+  await world.waive(id, 'It is never empty.');
 
   const { stdout } = await world.run(['review', 'show']);
   expect(stdout).toMatch(/^ {2}from google; waived by .*: It is never empty\.$/m);

@@ -1,3 +1,12 @@
+import { explain } from '../../../base/errors.ts';
+import { requireRepository } from '../../../base/git/repository.ts';
+import { parseValues, tokenize } from '../../../bin/cli/parse.ts';
+import { checkCommand, reviewCommand } from '../../../bin/commands/review.ts';
+import { checkReview } from '../../../workflows/review/check/check.ts';
+import { previewReview, review } from '../../../workflows/review/review.ts';
+import { waive } from '../../../workflows/review/waive.ts';
+import { errorReport } from '../../../wrapper/call/report.ts';
+import { createContext, withItsWarnings } from '../../support/context.js';
 import { reviewerTurn } from '../../support/reviewer.js';
 import { createWorld } from '../../support/world.js';
 
@@ -25,6 +34,29 @@ export function createReviewWorld(legs = {}) {
   scriptLegs(legs);
   return Object.assign(world, {
     scriptLegs,
-    review: async (...args) => (await world.run(['review', ...args, '--json'])).json,
+    /** What `review ARGS --json` prints. It runs in this process, and `world.run` is there for the real CLI. */
+    review: (...args) => inProcess(world, (context) => reviewOrCheck(args, context)),
+    waive: (id, reason = 'It is false.') =>
+      inProcess(world, async ({ cwd }) => waive(await requireRepository(cwd), id, reason)),
   });
+}
+
+async function reviewOrCheck(args, context) {
+  const parse = (command, words) => parseValues(tokenize(words, command), command, 'review', []);
+  if (args[0] === 'check')
+    return checkReview(await requireRepository(context.cwd), parse(checkCommand, args.slice(1)));
+  const request = parse(reviewCommand, args);
+  return request.dryRun ? (await previewReview(request, context)).estimate : review(request, context);
+}
+
+async function inProcess(world, operation) {
+  const context = await createContext(world);
+  const result = await withItsWarnings(() =>
+    operation(context).catch((thrown) => {
+      const error = explain(thrown);
+      if (error.kind === 'bug') throw thrown;
+      return errorReport(error);
+    }),
+  );
+  return JSON.parse(JSON.stringify(result));
 }

@@ -1,8 +1,6 @@
 import { expect, test } from 'vitest';
 import { APP, createReviewWorld, QUOTA, TWO_LEGS } from './review-world.js';
 
-const waive = (world, id, reason = 'It is false.') => world.run(['waive', id, '--reason', reason]);
-
 test('a finding is gone only once the family that reported it has looked again', async () => {
   const world = createReviewWorld({ claude: { findings: [{}] } });
   await world.review(...TWO_LEGS);
@@ -22,7 +20,7 @@ test('a finding is gone only once the family that reported it has looked again',
 
 test('a long reason for a waiver does not hide its finding from the next round', async () => {
   const world = createReviewWorld({ google: { findings: [{}] } });
-  await waive(world, (await world.review()).findings[0].id, 'The caller checks. '.repeat(30));
+  await world.waive((await world.review()).findings[0].id, 'The caller checks. '.repeat(30));
 
   await world.review('--continue');
 
@@ -34,20 +32,20 @@ test('a long reason for a waiver does not hide its finding from the next round',
 test('a waiver does not stand in for a leg that did not count', async () => {
   const world = createReviewWorld({ google: { findings: [{}] }, claude: QUOTA });
 
-  const { stdout } = await waive(world, (await world.review(...TWO_LEGS)).findings[0].id);
+  const { verdict } = await world.waive((await world.review(...TWO_LEGS)).findings[0].id);
 
-  expect(stdout).toContain('inconclusive');
+  expect(verdict).toBe('inconclusive');
 });
 
 test('a finding cannot be waived before any review, or after a later one', async () => {
   const world = createReviewWorld({ google: { findings: [{}] } });
-  expect((await waive(world, 'f-00000000')).code).toBe(3);
+  expect((await world.waive('f-00000000')).exit_code).toBe(3);
   const [{ id }] = (await world.review()).findings;
   world.write('app.js', `${APP}// A fix.\n`);
   world.scriptLegs({ google: { findings: [{ line: 20 }] } });
   await world.review();
 
-  expect((await waive(world, id)).code).toBe(3);
+  expect((await world.waive(id)).exit_code).toBe(3);
 });
 
 test.each([

@@ -74,7 +74,7 @@ test('a huge file is never stored, and the pass holds once it is committed', asy
   const world = createReviewWorld();
   truncateSync(world.write('data.csv', ''), 33 << 20);
 
-  await world.review('--background');
+  await world.run(['review', '--background']);
   const review = await world.review();
 
   expect([review.verdict, reasons(review)]).toEqual(['pass', { 'data.csv': 'huge' }]);

@@ -8,7 +8,7 @@ const INJECTION = { line: 4, summary: 'SQL injection through the name' };
 const OTHER_LEG = ['--legs', 'agy:claude-stand-in'];
 
 const says = (...findings) => ({ findings });
-const waive = async (world, { id }) => (await world.run(['waive', id, '--reason', 'False', '--json'])).json;
+const waive = (world, { id }) => world.waive(id, 'False');
 const open = ({ findings }) => findings.filter(({ waived }) => !waived).map(({ summary }) => summary);
 
 test('waiving a false finding leaves the real one beside it', async () => {

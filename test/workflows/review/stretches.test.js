@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readHunks } from '../../../workflows/review/packet/hunks.ts';
+import { readRows } from '../../../base/git/patch.ts';
 import { cutIntoStretches, whatIsNew } from '../../../workflows/review/packet/stretches.ts';
 
 const newFile = (lines) =>
@@ -27,9 +27,7 @@ test('any edit sends something again, with every new line at its true number', (
       const sent = whatIsNew(newFile(after), seen, []);
 
       expect(sent === undefined).toBe(after.join() === before.join());
-      const rows = readHunks(sent?.text ?? '').flatMap((hunk) =>
-        hunk.rows.filter(({ sign }) => sign === 'added'),
-      );
+      const rows = readRows(sent?.text ?? '').filter(({ kind }) => kind === 'added');
       expect(rows.map(({ text }) => text)).toEqual(rows.map(({ line }) => after[line - 1]));
       expect(rows.filter(({ text }) => text === 'new')).toHaveLength(added.length);
     }),

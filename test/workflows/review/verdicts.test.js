@@ -29,16 +29,24 @@ test.each([
     1,
   ],
 ])('beside an approving leg, one that %s', async (_, claude, verdict, code, status, calls) => {
-  const run = await createReviewWorld({ claude }).run(['review', ...TWO_LEGS, '--json']);
-
-  expect(run.code).toBe(code);
-  expect(run.json).toMatchObject({
+  expect(await createReviewWorld({ claude }).review(...TWO_LEGS)).toMatchObject({
     verdict,
+    exit_code: code,
     legs: [
       { family: 'google', status: 'counted' },
       { family: 'claude', status, calls },
     ],
   });
+});
+
+test.each([
+  ['pass', 0, {}],
+  ['blocked', 1, { findings: [{}] }],
+  ['inconclusive', 2, QUOTA],
+])('the command prints %s and exits %i', async (verdict, code, claude) => {
+  const run = await createReviewWorld({ claude }).run(['review', ...TWO_LEGS, '--json']);
+
+  expect([run.json.verdict, run.code]).toEqual([verdict, code]);
 });
 
 test("one leg's failure loses no other's findings, and a rerun pays only for it", async () => {
@@ -133,8 +141,7 @@ test('a further round gets the findings and decisions, and tells new from gone a
 test('a waiver overrules one blocker, on the record, and holds for a rerun', async () => {
   const world = createReviewWorld({ google: { findings: [{ line: 1 }, { line: 20 }] } });
   const [first, second] = (await world.review()).findings;
-  const waive = async (id, reason = 'It cannot be empty.') =>
-    (await world.run(['waive', id, '--reason', reason, '--json'])).json;
+  const waive = (id, reason = 'It cannot be empty.') => world.waive(id, reason);
 
   expect([(await waive('f-00000000')).exit_code, (await waive(first.id, ' ')).exit_code]).toEqual([3, 3]);
   expect((await waive(first.id)).verdict).toBe('blocked');
@@ -160,7 +167,7 @@ test('a 1 MB change is reviewed whole', async () => {
 
 test('a waived veto does not waive the next one, on another packet', async () => {
   const world = createReviewWorld({ google: { verdict: 'DO NOT MERGE' } });
-  await world.run(['waive', (await world.review()).findings[0].id, '--reason', 'It gave no reason.']);
+  await world.waive((await world.review()).findings[0].id, 'It gave no reason.');
   world.write('more.js', 'more();\n');
 
   expect((await world.review('--continue')).verdict).toBe('blocked');

@@ -50,7 +50,7 @@ test("other people's text stays in code spans, and a long review is cut to fit",
   const world = createPullRequestWorld({ google: { findings } });
   fakeGh(world);
   const review = await world.review('--pr', '7');
-  await world.run(['waive', review.findings[0].id, '--reason', lure]);
+  await world.waive(review.findings[0].id, lure);
 
   expect((await comment(world)).json).toMatchObject({
     action: 'created',
