@@ -104,8 +104,8 @@ test.each([
 test('--update runs first, and alone has self-update on', async () => {
   const world = createWorld();
   const agy = join(world.bin, 'agy');
-  const note = 'echo "$1 $AGY_CLI_DISABLE_AUTO_UPDATE" >> "$HOME/seen"\nexec';
-  writeFileSync(agy, readFileSync(agy, 'utf8').replace('exec', note));
+  const note = '\necho "$1 $AGY_CLI_DISABLE_AUTO_UPDATE" >> "$HOME/seen"\n';
+  writeFileSync(agy, readFileSync(agy, 'utf8').replace('\n', note));
   await world.run(['drift', '--update'], { env: { AGY_CLI_DISABLE_AUTO_UPDATE: 'true' } });
   expect(readFileSync(join(world.home, 'seen'), 'utf8')).toMatch(/^update \n--version true\n/);
 });
