@@ -122,7 +122,8 @@ export function findNotice(reply: string): string | undefined {
 function isNotice(text: string): boolean {
   const prose = text.replace(/https?:\/\/\S+|\{[\s\S]*\}/g, '');
   if (RAW_ERROR.test(text)) return !AUTHOR.test(prose) && isServiceVoice(prose.replace(/.*/, ''));
-  return text.length <= LONGEST_NOTICE && opensAsNotice(text) && !AUTHOR.test(prose);
+  // The openings take milliseconds to compile, so they come last. Each of them has several words.
+  return text.length <= LONGEST_NOTICE && text.includes(' ') && !AUTHOR.test(prose) && opensAsNotice(text);
 }
 
 function opensAsNotice(text: string): boolean {

@@ -128,7 +128,6 @@ export interface Vendor {
   prepare(request: AttemptRequest): Promise<Invocation | Halt>;
   /** Present if its sandbox can be tried without a model. Says whether it starts with this run's settings, if known. */
   trySandbox?(request: AttemptRequest, run: Launch): Promise<boolean | undefined>;
-  createReader(): Reader;
   /** The reader of a saved stream. */
   loadReader(): Promise<Reader>;
   /** Present if it can be run against a model server of ours. */

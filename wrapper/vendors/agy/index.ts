@@ -31,7 +31,6 @@ export const agy: Vendor = {
   signIn: { routes: ROUTES, find: findSignIn },
   savedModel: () => readSavedSettings().model,
   prepare,
-  createReader: () => agyReader,
   loadReader: async () => agyReader,
   rehearsal: async () => (await import('./rehearsal.ts')).rehearsal,
 };

@@ -1,7 +1,6 @@
 import patterns from '../../../classifier/patterns/claude.yaml';
 import { hostConversations } from '../conversations.ts';
 import type { Vendor } from '../vendor.ts';
-import { ClaudeReader } from './reader.ts';
 import { EDIT_TOOLS, READ_TOOLS, RESEARCH_TOOLS } from './tools.ts';
 
 export const claude: Vendor = {
@@ -32,7 +31,6 @@ export const claude: Vendor = {
       `${JSON.stringify({ type: 'user', uuid, message: { role: 'user', content: text } })}\n`,
   },
   prepare: async (request) => (await import('./invocation.ts')).prepare(request),
-  createReader: () => new ClaudeReader(),
-  loadReader: async () => new ClaudeReader(),
+  loadReader: async () => new (await import('./reader.ts')).ClaudeReader(),
   rehearsal: async () => (await import('./rehearsal.ts')).rehearsal,
 };

@@ -1,8 +1,6 @@
 import patterns from '../../../classifier/patterns/codex.yaml';
 import { hostConversations } from '../conversations.ts';
 import type { Vendor } from '../vendor.ts';
-import { codexReader } from './reader.ts';
-import { trySandbox } from './sandbox.ts';
 
 export const codex: Vendor = {
   name: 'codex',
@@ -26,8 +24,7 @@ export const codex: Vendor = {
   conversations: hostConversations('codex', async (id) => (await import('./settings.ts')).attachArgs(id)),
   steering: { storingMs: 2000 },
   prepare: async (request) => (await import('./invocation.ts')).prepare(request),
-  trySandbox,
-  createReader: () => codexReader,
-  loadReader: async () => codexReader,
+  trySandbox: async (...run) => (await import('./sandbox.ts')).trySandbox(...run),
+  loadReader: async () => (await import('./reader.ts')).codexReader,
   rehearsal: async () => (await import('./rehearsal.ts')).rehearsal,
 };

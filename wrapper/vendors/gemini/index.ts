@@ -2,7 +2,6 @@ import patterns from '../../../classifier/patterns/gemini.yaml';
 import { agy } from '../agy/index.ts';
 import { hostConversations } from '../conversations.ts';
 import type { Vendor } from '../vendor.ts';
-import { GeminiReader } from './reader.ts';
 import { EDIT_TOOLS, READ_TOOLS } from './tools.ts';
 
 export const gemini: Vendor = {
@@ -34,7 +33,6 @@ export const gemini: Vendor = {
   steering: { storingMs: 2000 },
   prepare: async (request) => (await import('./invocation.ts')).prepare(request),
   withoutDenied: async (files, cwd) => (await import('./settings.ts')).withoutDenied(files, cwd),
-  createReader: () => new GeminiReader(),
-  loadReader: async () => new GeminiReader(),
+  loadReader: async () => new (await import('./reader.ts')).GeminiReader(),
   rehearsal: async () => (await import('./rehearsal.ts')).rehearsal,
 };
