@@ -11,18 +11,21 @@ export interface Input {
   maxBytes: number;
 }
 
-/** Reads text that a user hands us. */
+/** Reads text that a user hands us. Its size counts as in UTF-8, which UTF-16 may double. */
 export async function readText(input: Input): Promise<string> {
-  return decodeText(await readWhole(input), nameOf(input));
+  const bytes = await readBytes({ ...input, maxBytes: 2 * (input.maxBytes + 2) });
+  checkSize(toUtf8(bytes), input);
+  return decodeText(bytes, nameOf(input));
 }
 
 /** Refuses an input that is over its limit. */
 export async function readWhole(input: Input): Promise<Buffer> {
-  const bytes = await readBytes(input);
-  if (bytes.length > input.maxBytes) {
-    throw new UsageError(`${nameOf(input)} is over the limit of ${input.maxBytes} bytes`, 'Make it smaller.');
-  }
-  return bytes;
+  return checkSize(await readBytes(input), input);
+}
+
+function checkSize(bytes: Buffer, input: Input): Buffer {
+  if (bytes.length <= input.maxBytes) return bytes;
+  throw new UsageError(`${nameOf(input)} is over the limit of ${input.maxBytes} bytes`, 'Make it smaller.');
 }
 
 export async function readJson(input: Input): Promise<unknown> {

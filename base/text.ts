@@ -38,3 +38,8 @@ export function endLine(text: string): string {
 export function plural(count: number, noun: string): string {
   return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 }
+
+export function sha256(text: string): string {
+  // Loading node:crypto here spares the calls that hash nothing.
+  return process.getBuiltinModule('node:crypto').createHash('sha256').update(text).digest('hex');
+}

@@ -42,7 +42,9 @@ export function credentialPaths(): string[] {
   const homes = homeFolders();
   const inHomes = (name: string) => homes.map((home) => join(home, name));
   const under = (folders: string[], names: string[]) =>
-    folders.flatMap((folder) => names.map((name) => join(folder, name)));
+    [...new Set(folders.map((folder) => join(folder, '/')))].flatMap((folder) =>
+      names.map((name) => folder + name),
+    );
   const paths = [
     ...under(homes, [...IN_HOME, '.local/state/agy-dispatch']),
     ...under([xdgFolder('CONFIG', '.config'), ...inHomes('.config')], IN_CONFIG),

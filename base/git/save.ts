@@ -1,12 +1,11 @@
 import { existsSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { explain, MachineError, tryOr, UsageError } from '../errors.ts';
-import { sha256 } from '../hash.ts';
 import { withScratch } from '../os/folders.ts';
 import { isFolder, realPath } from '../os/paths.ts';
 import { shellQuote } from '../os/shell.ts';
 import { DAY_MS, makeFolder, statePath } from '../store/files.ts';
-import { plural } from '../text.ts';
+import { plural, sha256 } from '../text.ts';
 import { bookkeep } from '../warnings.ts';
 import { type GitOptions, git, toPath, tryGit } from './git.ts';
 import type { Repository } from './repository.ts';

@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import * as z from 'zod/mini';
-import { sha256 } from '../hash.ts';
 import { identify, identitySchema, isRunning } from '../os/identity.ts';
 import { findRepositoryRoot } from '../os/paths.ts';
+import { sha256 } from '../text.ts';
 import { bookkeep } from '../warnings.ts';
 import { FORMAT, statePath } from './files.ts';
 import { withLock } from './lock.ts';

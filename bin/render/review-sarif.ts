@@ -1,8 +1,6 @@
-import { sha256 } from '../../base/hash.ts';
 import { VERSION } from '../../base/installation.ts';
-import { printable } from '../../base/text.ts';
-import type { Finding, Review } from '../../workflows/review/result.ts';
-import { SEVERITIES } from '../../workflows/review/result.ts';
+import { printable, sha256 } from '../../base/text.ts';
+import { type Finding, type Review, SEVERITIES } from '../../workflows/review/result.ts';
 import { leftOut, marks, publicStanding, said } from './review-words.ts';
 
 const SCHEMA = 'https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { decodeLeniently, decodeText, readJson, toUtf8 } from '../../base/input.ts';
+import { decodeLeniently, decodeText, readJson, readText, toUtf8 } from '../../base/input.ts';
 import { createWorld } from '../support/world.js';
 
 const TEXT = 'é 😀\r\nend';
@@ -18,6 +18,13 @@ describe.each([
     ]);
     expect(toUtf8(encode(TEXT))).toEqual(Buffer.from(TEXT));
     expect(decodeText(encode(''), 'it')).toBe('');
+  });
+
+  test('has the same limit', async () => {
+    const world = createWorld();
+    const read = (text) => readText({ path: world.write('a', encode(text)), label: '--facts', maxBytes: 4 });
+    expect(await read('abcd')).toBe('abcd');
+    await expect(read('abcde')).rejects.toThrow('is over the limit of 4 bytes');
   });
 
   test('is read as the same JSON', async () => {

@@ -1,10 +1,10 @@
 import * as z from 'zod/mini';
 import { UsageError } from '../../base/errors.ts';
-import { sha256 } from '../../base/hash.ts';
 import { type Identity, identify, identitySchema, isRunning } from '../../base/os/identity.ts';
 import { randomHex } from '../../base/store/files.ts';
 import { defineKind } from '../../base/store/kind.ts';
 import { format, leniently } from '../../base/store/record.ts';
+import { sha256 } from '../../base/text.ts';
 import { bookkeep } from '../../base/warnings.ts';
 
 /** One holder's claim to a conversation. It lasts while any of its processes runs, so a kill leaves nothing held. */
@@ -30,7 +30,8 @@ const holds = defineKind({
 export async function withConversation<T>(conversation: string, action: () => Promise<T>): Promise<T> {
   const key = keyOf(conversation);
   const id = `${key}.call-${randomHex()}`;
-  const isOurJob = ({ job_id, processes }: Hold) => job_id && processes.some(({ pid }) => pid === process.pid);
+  const isOurJob = ({ job_id, processes }: Hold) =>
+    job_id && processes.some(({ pid }) => pid === process.pid);
   const other = await bookkeep('hold the conversation', () =>
     holds.lock(key, () => {
       removeDead();

@@ -1,9 +1,9 @@
 import { stateHome } from '../../base/config/environment.ts';
 import { UsageError } from '../../base/errors.ts';
-import { sha256 } from '../../base/hash.ts';
 import type { RequestOf } from '../../base/options.ts';
 import { isFolder } from '../../base/os/paths.ts';
 import { leniently, writeStored } from '../../base/store/record.ts';
+import { sha256 } from '../../base/text.ts';
 import { bookkeep } from '../../base/warnings.ts';
 import type { Context } from '../context.ts';
 import { hasMaskedCommand } from '../delegate/plan/resume.ts';

@@ -1,16 +1,15 @@
 import { join } from 'node:path';
 import { NeverSend } from '../../base/config/never-send.ts';
 import { UsageError } from '../../base/errors.ts';
-import { sha256 } from '../../base/hash.ts';
 import { readText } from '../../base/input.ts';
 import type { Wired } from '../../base/options.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { maskDeep } from '../../base/secrets/scrub.ts';
 import { randomHex } from '../../base/store/files.ts';
+import { sha256 } from '../../base/text.ts';
 import { pathFrom } from '../../wrapper/call/resolve.ts';
 import { attachableFile } from '../call/sendable.ts';
-import type { ChangeRequest, Collecting } from './change/change.ts';
-import { type Change, collectChange } from './change/change.ts';
+import { type Change, type ChangeRequest, type Collecting, collectChange } from './change/change.ts';
 import { type History, readHistory } from './findings/rounds.ts';
 import { warnOfKeys } from './keys/added-keys.ts';
 import type { AddedKey } from './keys/mask.ts';

@@ -4,10 +4,10 @@ import { basename, join, relative } from 'node:path';
 import { xdgFolder } from '../../config/environment.ts';
 import { tryOr } from '../../errors.ts';
 import type { Repository } from '../../git/repository.ts';
-import { sha256 } from '../../hash.ts';
 import { entriesOf, removeFolder } from '../../os/folders.ts';
 import { isFolder, realPath } from '../../os/paths.ts';
 import { DAY_MS, listFolder, makeFolder, randomHex, statePath } from '../../store/files.ts';
+import { sha256 } from '../../text.ts';
 
 const inBothCacheFolders = (names: string[]) =>
   names.flatMap((name) => [`.cache/${name}`, `Library/Caches/${name}`]);

@@ -2,16 +2,14 @@ import { readFileSync, statSync } from 'node:fs';
 import { posix } from 'node:path';
 import type { Section } from '../../../base/git/patch.ts';
 import { listTree } from '../../../base/git/tree.ts';
-import { sha256 } from '../../../base/hash.ts';
 import { decodeLeniently } from '../../../base/input.ts';
 import { isInside, realPath } from '../../../base/os/paths.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
+import { sha256 } from '../../../base/text.ts';
 import type { Change } from '../change/change.ts';
 import { isKeyFinding } from '../keys/added-keys.ts';
-import type { Receipt } from '../receipts.ts';
-import { codeOf } from '../receipts.ts';
-import type { Finding, LegFinding, LegRun, LegVerdict } from '../result.ts';
-import { isGrave } from '../result.ts';
+import { codeOf, type Receipt } from '../receipts.ts';
+import { type Finding, isGrave, type LegFinding, type LegRun, type LegVerdict } from '../result.ts';
 
 /** One thing that one leg said, with what is known of it. */
 export interface Claim

@@ -1,9 +1,7 @@
-import { sha256 } from '../../../base/hash.ts';
-import type { Finding } from '../result.ts';
-import { SEVERITIES } from '../result.ts';
+import { sha256 } from '../../../base/text.ts';
+import { type Finding, SEVERITIES } from '../result.ts';
 import { saySame } from './alike.ts';
-import type { Claim } from './claims.ts';
-import { hasSameWords, linesApart, NEAR_LINES } from './claims.ts';
+import { type Claim, hasSameWords, linesApart, NEAR_LINES } from './claims.ts';
 
 type Group = [Claim, ...Claim[]];
 

@@ -1,9 +1,8 @@
 import { REPOSITORY_FILE } from '../../../base/config/repository-file.ts';
 import type { Config } from '../../../base/config/schema.ts';
 import { UsageError } from '../../../base/errors.ts';
-import { sha256 } from '../../../base/hash.ts';
 import { suggest } from '../../../base/names.ts';
-import { clip } from '../../../base/text.ts';
+import { clip, sha256 } from '../../../base/text.ts';
 import { warn } from '../../../base/warnings.ts';
 import { parseChoice } from '../../../wrapper/call/request.ts';
 import { resolveCall, resolveDefaults } from '../../../wrapper/call/resolve.ts';

@@ -1,6 +1,6 @@
 import type { Config } from '../../../base/config/schema.ts';
 import type { Section } from '../../../base/git/patch.ts';
-import { sha256 } from '../../../base/hash.ts';
+import { sha256 } from '../../../base/text.ts';
 import { VENDORS } from '../../../wrapper/vendors/index.ts';
 import type { Change } from '../change/change.ts';
 import { claimsOf } from '../findings/claims.ts';

@@ -1,8 +1,7 @@
 import { UsageError } from '../../../base/errors.ts';
-import type { Section } from '../../../base/git/patch.ts';
-import { isInNewFile, readProse, readRows, spellRow } from '../../../base/git/patch.ts';
-import { sha256 } from '../../../base/hash.ts';
+import { isInNewFile, readProse, readRows, type Section, spellRow } from '../../../base/git/patch.ts';
 import { visible } from '../../../base/quote.ts';
+import { sha256 } from '../../../base/text.ts';
 import { DEFAULT_PARTS } from '../options.ts';
 
 export interface Line {

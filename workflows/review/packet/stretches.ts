@@ -1,9 +1,15 @@
 import { crc32 } from 'node:zlib';
-import type { Row, Section } from '../../../base/git/patch.ts';
-import { isBinary, isInNewFile, isInOldFile, readRows, spellRow } from '../../../base/git/patch.ts';
-import { sha256 } from '../../../base/hash.ts';
-import type { Claim } from '../findings/claims.ts';
-import { anchorOf, NEAR_LINES } from '../findings/claims.ts';
+import {
+  isBinary,
+  isInNewFile,
+  isInOldFile,
+  type Row,
+  readRows,
+  type Section,
+  spellRow,
+} from '../../../base/git/patch.ts';
+import { sha256 } from '../../../base/text.ts';
+import { anchorOf, type Claim, NEAR_LINES } from '../findings/claims.ts';
 
 /** A few rows of one file's diff. Its digest stays the same when lines far from it change. */
 interface Stretch {
