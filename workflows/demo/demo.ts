@@ -1,9 +1,9 @@
 import { tryGit } from '../../base/git/git.ts';
+import { withScratch } from '../../base/os/folders.ts';
 import { inShell, which } from '../../base/os/shell.ts';
 import { CALL_SCENES, learning } from './calls.ts';
 import { blockedReview, doubtedDelegation } from './changes.ts';
 import { type Scene, type Stage, setStage } from './stage.ts';
-import { withScratch } from '../../base/os/folders.ts';
 
 type Play = (stage: Stage) => Promise<Scene> | Scene;
 

@@ -1,10 +1,10 @@
+import * as z from 'zod/mini';
 import { bookkeep } from '../../base/warnings.ts';
+import { sumUsage } from '../../wrapper/call/report.ts';
+import { usageSchema } from '../../wrapper/call/report-schema.ts';
 import { callCountsSchema } from '../../wrapper/state/call-schema.ts';
 import { readCalls } from '../../wrapper/state/calls.ts';
 import { readRulebook } from '../../wrapper/state/rules.ts';
-import { sumUsage } from '../../wrapper/call/report.ts';
-import { usageSchema } from '../../wrapper/call/report-schema.ts';
-import * as z from 'zod/mini';
 
 const counts = z.record(z.string(), z.int());
 

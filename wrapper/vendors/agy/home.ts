@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { holdsHome } from '../../../base/boundary/credentials.ts';
-import { isInside, realPath } from '../../../base/os/paths.ts';
 import { entriesOf } from '../../../base/os/folders.ts';
+import { isInside, realPath } from '../../../base/os/paths.ts';
 
 /** agy's sign-in, settings, hooks, agents and conversations are all in here. */
 export const geminiFolder = (): string => join(homedir(), '.gemini');

@@ -1,9 +1,18 @@
-import { asCount, asList, asObject, asText, isObject, isTooDeep, type JsonObject, parseObject } from '../../../base/json.ts';
+import {
+  asCount,
+  asList,
+  asObject,
+  asText,
+  isObject,
+  isTooDeep,
+  type JsonObject,
+  parseObject,
+} from '../../../base/json.ts';
 import { GRPC_STATUSES } from '../../../classifier/codes.ts';
+import type { Usage } from '../../call/report-schema.ts';
 import type { Fact, Failure, Reader, Step } from '../../stream/facts.ts';
 import { conversationOfNote } from './home.ts';
 import { kindOf, TARGET_PARAMETERS } from './tools.ts';
-import type { Usage } from '../../call/report-schema.ts';
 
 export const SUCCESS = 'SUCCESS';
 const TYPED_ERROR = 'AGY_ERROR:';

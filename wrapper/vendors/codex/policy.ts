@@ -3,9 +3,9 @@ import { isAbsolute, join } from 'node:path';
 import { tryOr } from '../../../base/errors.ts';
 import { ANY_DEPTH, type Part, parseGlob } from '../../../base/glob.ts';
 import { asObject, asText, isObject, type JsonObject } from '../../../base/json.ts';
+import { entriesOf } from '../../../base/os/folders.ts';
 import { ancestors, expandHome, realPath } from '../../../base/os/paths.ts';
 import { NotKept, type Project } from '../settings.ts';
-import { entriesOf } from '../../../base/os/folders.ts';
 
 /** Narrowest first. */
 const ACCESS = ['deny', 'read', 'write'] as const;

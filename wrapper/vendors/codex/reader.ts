@@ -1,8 +1,8 @@
 import { asCount, asList, asObject, asText, isObject, type JsonObject } from '../../../base/json.ts';
+import type { Usage } from '../../call/report-schema.ts';
 import type { Fact, Reader, Step } from '../../stream/facts.ts';
 import { readError, readFatalError } from './errors.ts';
 import { signOfItem, signOfLog } from './sandbox.ts';
-import type { Usage } from '../../call/report-schema.ts';
 
 const KINDS = new Map<string, Step['kind']>([
   ['command_execution', 'command'],
