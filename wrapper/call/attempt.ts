@@ -82,11 +82,16 @@ export async function runAttempt(
   const start = context.supervise ?? supervise;
   const child = start(confine(launch, outer), readInto(fold.stdout), readInto(fold.stderr));
   const steered = steer?.(child);
-  // A run that cannot write is judged while its last processes are swept away.
   const ending = await child.finished;
   const { exitCode, endedBy } = ending;
   idle?.stop();
   steered?.close();
+  const run = fold.finish({
+    exit_code: endedBy ? null : exitCode,
+    deadline_hit: idled || (endedBy === 'timeout' && !answered),
+  });
+  clearTimeout(linger);
+  // A run that cannot write is judged while its last processes are swept away.
   const canWrite = request.sandbox !== 'read-only';
   const gone = canWrite && (await child.ended).gone;
   if (canWrite && !gone)
@@ -95,11 +100,6 @@ export async function runAttempt(
       `a process that ${vendor.name} started may still be running, and may write in ${cwd}`,
     );
 
-  const run = fold.finish({
-    exit_code: endedBy ? null : exitCode,
-    deadline_hit: idled || (endedBy === 'timeout' && !answered),
-  });
-  clearTimeout(linger);
   await settleSandbox(run.evidence, run.sandboxSign, () => vendor.trySandbox?.(request, launch));
   if (outer) run.evidence.outer_sandbox = true;
   if (outer?.sandbox.failedToStart(ending)) run.evidence.halt = { cause: 'host-sandbox' };
