@@ -34,7 +34,8 @@ function compile(filename: string, source: Buffer): Script {
   const cachedData = after(source, after(identity, saved));
   const script = new Script(code, { filename, cachedData });
   // V8 compiles a function when it first runs, so the cache is taken once the command has done its work.
-  if (!cachedData || script.cachedDataRejected) process.once('exit', () => orNothing(() => save(path, [identity, source], script)));
+  if (!cachedData || script.cachedDataRejected)
+    process.once('exit', () => orNothing(() => save(path, [identity, source], script)));
   return script;
 }
 
@@ -48,7 +49,11 @@ function save(path: string, stamp: Buffer[], script: Script): void {
   accessSync(CACHE, constants.W_OK);
   writeFileSync(`${CACHE}/.gitignore`, '*\n');
   const draft = `${path}.${process.pid}`;
-  writeFileSync(draft, Buffer.concat([...stamp, script.createCachedData()]), { mode: 0o644, flag: 'wx', flush: true });
+  writeFileSync(draft, Buffer.concat([...stamp, script.createCachedData()]), {
+    mode: 0o644,
+    flag: 'wx',
+    flush: true,
+  });
   renameSync(draft, path);
 }
 

@@ -1,4 +1,4 @@
-// Rebuilds plugin/. With --check, it changes nothing, and fails when plugin/ is not what the source gives
+// Rebuilds plugin/. With --check, it only clears the code cache, and fails when plugin/ is not what the source gives
 // or when another build already has its version.
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
@@ -21,6 +21,7 @@ if (process.argv.includes('--check')) {
 async function findStaleness() {
   const fresh = mkdtempSync(join(tmpdir(), 'agy-dispatch-plugin-'));
   await writePlugin(fresh);
+  rmSync(join(committed, 'lib/.cache'), { recursive: true, force: true });
   const { status } = spawnSync('git', ['--no-pager', 'diff', '--no-index', '--stat', committed, fresh], {
     stdio: 'inherit',
   });

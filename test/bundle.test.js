@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, inject, test } from 'vitest';
@@ -57,7 +57,7 @@ describe('what a command loads', () => {
     return { code, stderr, files: files.sort(), packages: packagesIn(files), builtIns };
   }
 
-  test.each(['call', 'ask'])('a plain %s loads four files and nothing heavy', async (command) => {
+  test.each(['call', 'ask'])('a plain %s loads five files and nothing heavy', async (command) => {
     const world = createWorld();
     // The first call of a day looks for a sandbox.
     await world.run([command, '--prompt', 'Hello']);
@@ -66,7 +66,13 @@ describe('what a command loads', () => {
     expect(code, stderr).toBe(0);
     expect(packages.filter((name) => HEAVY.includes(name))).toEqual([]);
     expect(builtIns.filter((name) => name === CRYPTO || name === ESM_LOADER)).toEqual([]);
-    expect(files).toEqual(['every-command.cjs', 'main.cjs', 'plain-call.cjs', 'rolldown-runtime.cjs']);
+    expect(files).toEqual([
+      'every-command.cjs',
+      'main.cjs',
+      'plain-call.cjs',
+      'rolldown-runtime.cjs',
+      'start.cjs',
+    ]);
   });
 
   test.each(['session-start', 'stop'])(
@@ -83,6 +89,7 @@ describe('what a command loads', () => {
       expect(files.filter((name) => name !== 'rolldown-runtime.cjs')).toEqual([
         'every-command.cjs',
         'main.cjs',
+        'start.cjs',
       ]);
     },
   );
@@ -104,6 +111,63 @@ describe('what a command loads', () => {
     expect(world.calls()).not.toEqual([]);
     expect(packages).toContain('zod');
     expect(builtIns).toEqual(expect.arrayContaining([CRYPTO, ESM_LOADER]));
+  });
+});
+
+describe('the code cache', () => {
+  /** A copy of the real start.cjs, before a program that prints one word. */
+  function install(world, name) {
+    const lib = join(world.root, name);
+    cpSync(join(LIB, 'start.cjs'), join(lib, 'start.cjs'));
+    const cache = join(lib, '.cache');
+    return {
+      cache,
+      write: (word) => writeFileSync(join(lib, 'main.cjs'), `console.log('${word}');`),
+      run: async () =>
+        (await world.run([join(lib, 'start.cjs')], { program: process.execPath })).stdout.trim(),
+      file: () =>
+        join(
+          cache,
+          readdirSync(cache).find((entry) => entry.startsWith('main.cjs')),
+        ),
+    };
+  }
+
+  test('is written once, and is not used after an edit of the same length', async () => {
+    const program = install(createWorld(), 'lib');
+    program.write('first');
+    expect(await program.run()).toBe('first');
+    const { ino } = statSync(program.file());
+    expect([await program.run(), statSync(program.file()).ino]).toEqual(['first', ino]);
+    program.write('later');
+    expect(await program.run()).toBe('later');
+  });
+
+  test('is not run if it was made elsewhere, even behind the right source', async () => {
+    const world = createWorld();
+    const [theirs, ours] = [install(world, 'theirs'), install(world, 'ours')];
+    theirs.write('wrong');
+    await theirs.run();
+    ours.write('right');
+    cpSync(theirs.cache, ours.cache, { recursive: true });
+    writeFileSync(ours.file(), readFileSync(ours.file(), 'latin1').replace('wrong', 'right'), 'latin1');
+    expect(await ours.run()).toBe('right');
+  });
+
+  test('only costs time if it is cut short or cannot be written', async () => {
+    const program = install(createWorld(), 'lib');
+    program.write('first');
+    await program.run();
+    writeFileSync(program.file(), readFileSync(program.file()).subarray(0, -100));
+    expect(await program.run()).toBe('first');
+    rmSync(program.cache, { recursive: true });
+    writeFileSync(program.cache, '');
+    expect(await program.run()).toBe('first');
+  });
+
+  test('serves every file of a plain call', () => {
+    for (const name of ['every-command.cjs', 'plain-call.cjs'])
+      expect(readLib(name)).not.toContain('import(');
   });
 });
 

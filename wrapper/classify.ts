@@ -53,7 +53,12 @@ async function classifyStream(saved: SavedRun, head: Buffer, rest: AsyncIterable
   const vendor = vendorNamed(saved.vendor);
   const audit = new ReadAudit('/');
   const profile = profileOf(sandbox, saved.web);
-  const fold = new Fold({ vendor, reader: await vendor.loadReader(), profile, onFact: (fact) => audit.observe(fact) });
+  const fold = new Fold({
+    vendor,
+    reader: await vendor.loadReader(),
+    profile,
+    onFact: (fact) => audit.observe(fact),
+  });
   fold.stdout.push(head);
   for await (const chunk of rest) fold.stdout.push(chunk);
   for await (const chunk of stderrPath ? readChunks({ path: stderrPath, label: '--stderr' }) : [])

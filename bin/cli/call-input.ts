@@ -1,14 +1,14 @@
-import { statSync, fstatSync } from 'node:fs';
+import { fstatSync, statSync } from 'node:fs';
 import { sendablePath } from '../../base/config/bounds.ts';
 import { tryOr, UsageError } from '../../base/errors.ts';
 import { decodeText, nameOf, readBytes } from '../../base/input.ts';
 import { isReadOnce } from '../../base/os/paths.ts';
+import { warn } from '../../base/warnings.ts';
 import { type CallTask, callOptions } from '../../workflows/call/options.ts';
 import type { Context } from '../../workflows/context.ts';
 import { readSchemaSource } from '../../wrapper/schema/load.ts';
 import { readAuditOverride } from '../../wrapper/state/logs.ts';
 import type { Values } from './command.ts';
-import { warn } from '../../base/warnings.ts';
 import { log } from './output.ts';
 
 /** On the command line, a prompt may also come from a file or from stdin. */

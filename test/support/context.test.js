@@ -24,7 +24,9 @@ test('a module may compute the turn', async () => {
   const module = (world) => ({
     module: world.write(`${world.root}/turn.mjs`, 'export default () => ({ structured: { n: 1 } });'),
   });
-  expect((await call(module, { schema: { json: { type: 'object' }, check: (value) => ({ value }) } })).value).toEqual({ n: 1 });
+  expect(
+    (await call(module, { schema: { json: { type: 'object' }, check: (value) => ({ value }) } })).value,
+  ).toEqual({ n: 1 });
 });
 
 test.for([

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { createWorld } from '../support/world.js';
+import { createInProcessWorld } from '../support/in-process-world.js';
 
 const KEY = { GEMINI_API_KEY: 'dummy-key' };
 const ADC = { AGY_ADC_AUTH: 'true' };
@@ -9,8 +9,8 @@ const PROVIDER = '{"modelProvider": "gemini"}';
 const ASK = ['ask', '--prompt', 'Go'];
 const FAQ = /not\s+supported\s+under\s+consumer\s+plans.*antigravity\.google\/docs\/faq/s;
 
-function worldWith({ chosen, saved, env, version }, onFinished) {
-  const world = createWorld({ version }, onFinished);
+function worldWith({ chosen, saved, env, version }) {
+  const world = createInProcessWorld({ version });
   world.config = join(world.home, '.config/agy-dispatch/config.yaml');
   if (chosen) world.write(world.config, `vendors: {agy: {sign_in: ${chosen}}}`);
   if (saved) world.write(join(world.home, '.gemini/antigravity-cli/settings.json'), saved);
@@ -18,7 +18,7 @@ function worldWith({ chosen, saved, env, version }, onFinished) {
   return world;
 }
 
-test.concurrent.for([
+test.for([
   [{ env: KEY }, 'config-conflict'],
   [{ env: { AGY_ADC_AUTH: '1' } }, 'config-conflict'],
   [{ saved: '{"modelProvider": ', env: KEY }, 'config-conflict'],
@@ -30,8 +30,8 @@ test.concurrent.for([
   [{ chosen: 'api-key', env: KEY, version: '1.2.0' }, 'config-conflict'],
   [{ chosen: 'cloud', saved: PROVIDER, env: KEY }, 'ok', 'cloud'],
   [{ chosen: 'account', env: KEY }, 'ok', 'account'],
-])('a call takes the right route, or none: %j', async ([setting, token, route], { onTestFinished }) => {
-  const world = worldWith(setting, onTestFinished);
+])('a call takes the right route, or none: %j', async ([setting, token, route]) => {
+  const world = worldWith(setting);
   const { json } = await world.run([...ASK, '--json']);
   expect(json).toMatchObject({ classification: token, warnings: [] });
   expect(world.calls().map((call) => call.route)).toEqual(route ? [route] : []);

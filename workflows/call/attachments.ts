@@ -1,5 +1,3 @@
-import { pathFrom } from '../../wrapper/call/resolve.ts';
-import type { Context } from '../context.ts';
 import { existsSync, fstatSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join, parse } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
@@ -15,6 +13,8 @@ import { safeLine } from '../../base/secrets/scrub.ts';
 import { rememberWorkspaceSecrets } from '../../base/secrets/workspace.ts';
 import { endLine } from '../../base/text.ts';
 import type { CallRequest } from '../../wrapper/call/request.ts';
+import { pathFrom } from '../../wrapper/call/resolve.ts';
+import type { Context } from '../context.ts';
 import type { CallTask } from './options.ts';
 import { addedFolders, attachableFile } from './sendable.ts';
 
@@ -71,7 +71,9 @@ export async function copyFiles(request: Files, config: Config, here?: string): 
   if (file.filter(isStdin).length > 1)
     throw new UsageError('--file names stdin twice', 'Stdin can be read only once, so give `--file -` once.');
   for (const path of file) {
-    const copy = await (isStdin(path) ? copyStdin(config, timeoutSeconds) : copyFile(pathFrom(here, path), config));
+    const copy = await (isStdin(path)
+      ? copyStdin(config, timeoutSeconds)
+      : copyFile(pathFrom(here, path), config));
     if (copy.content === '')
       throw new UsageError(`--file ${path} is empty`, 'Check the command that made it, or leave it out.');
     copies.push(copy);

@@ -1,4 +1,3 @@
-import { pathFrom } from '../../wrapper/call/resolve.ts';
 import { join, resolve } from 'node:path';
 import { credentialPaths, KEY_FOLDER, SYSTEM_FOLDER } from '../../base/boundary/credentials.ts';
 import { sendableFolder, sendablePath } from '../../base/config/bounds.ts';
@@ -6,6 +5,7 @@ import type { Config } from '../../base/config/schema.ts';
 import { UsageError } from '../../base/errors.ts';
 import { isInside, realPath } from '../../base/os/paths.ts';
 import { hasSecretName } from '../../base/secrets/file-names.ts';
+import { pathFrom } from '../../wrapper/call/resolve.ts';
 import type { CallTask } from './options.ts';
 
 /** Hosts keep the user's own work in these folders of their homes. */
@@ -19,7 +19,11 @@ export function attachableFile(path: string, config: Config, flag = '--file'): s
 }
 
 /** The real paths of the folders that `--add-dir` names, if the vendor may read them all. */
-export function addedFolders({ addDir = [], sandbox = 'read-only' }: CallTask, config: Config, here?: string): string[] {
+export function addedFolders(
+  { addDir = [], sandbox = 'read-only' }: CallTask,
+  config: Config,
+  here?: string,
+): string[] {
   if (addDir.length > 0 && sandbox !== 'read-only')
     throw new UsageError(
       `--add-dir cannot be combined with --sandbox ${sandbox}, in which the vendor might write there`,

@@ -1,6 +1,7 @@
-import { type Ending, supervise, type Supervised } from '../../base/os/supervise.ts';
+import { type Ending, type Supervised, supervise } from '../../base/os/supervise.ts';
 import { warn } from '../../base/warnings.ts';
 import { settleSandbox } from '../stream/evidence.ts';
+import type { Fact } from '../stream/facts.ts';
 import { Fold, type Run } from '../stream/fold.ts';
 import { requireBinary } from '../vendors/binary.ts';
 import { keepsConversation } from '../vendors/conversations.ts';
@@ -8,7 +9,6 @@ import { confine, vendorEnvironment } from '../vendors/launch.ts';
 import type { AttemptRequest, Call, Invocation } from '../vendors/vendor.ts';
 import { findPlanted } from '../workspace/view.ts';
 import type { CallContext } from './request.ts';
-import type { Fact } from '../stream/facts.ts';
 
 export interface Attempt extends Run {
   /** The process's real exit code. Unlike the one in the evidence, it is there even when we ended the process. */

@@ -2,12 +2,12 @@ import { existsSync } from 'node:fs';
 import { bookkeep } from '../../base/warnings.ts';
 import type { Evidence } from '../../classifier/evidence.ts';
 import { judge } from '../../classifier/judge.ts';
+import common from '../../classifier/patterns/common.yaml';
+import providers from '../../classifier/patterns/providers.yaml';
 import type { PatternLists } from '../../classifier/patterns.ts';
 import type { Verdict } from '../../classifier/verdict.ts';
 import { rulesFile } from '../state/logs.ts';
 import { vendorNamed } from '../vendors/index.ts';
-import common from '../../classifier/patterns/common.yaml';
-import providers from '../../classifier/patterns/providers.yaml';
 
 export const patternsOf = (vendor: string): PatternLists[] => [
   vendorNamed(vendor).patterns,

@@ -45,10 +45,7 @@ export function findRefusal(call: Call): Halt | undefined {
   // A permissive call may resume any conversation but another vendor's.
   const mustKeepAgent =
     conversation && (profile !== 'permissive' || isHostAgent(agentOfConversation(conversation)));
-  if (
-    mustKeepAgent &&
-    agentOfConversation(conversation) !== vendor.conversations?.agentName(profile)
-  )
+  if (mustKeepAgent && agentOfConversation(conversation) !== vendor.conversations?.agentName(profile))
     return { cause: 'foreign-conversation' };
   return force || repairMode ? undefined : findWall(vendor.name, model);
 }

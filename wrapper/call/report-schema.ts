@@ -1,5 +1,5 @@
-import { NEXT_ACTIONS, TOKEN_NAMES } from '../../classifier/tokens.ts';
 import * as z from 'zod/mini';
+import { NEXT_ACTIONS, TOKEN_NAMES } from '../../classifier/tokens.ts';
 
 export const usageSchema = z.object({
   input_tokens: z.number(),

@@ -1,7 +1,7 @@
-import type { AskedQuestion } from '../state/question.ts';
-import type { AnswerSchema } from '../schema/load.ts';
 import type { Config } from '../../base/config/schema.ts';
 import type { supervise } from '../../base/os/supervise.ts';
+import type { AnswerSchema } from '../schema/load.ts';
+import type { AskedQuestion } from '../state/question.ts';
 import type { Fact } from '../stream/facts.ts';
 
 export const SANDBOXES = ['read-only', 'workspace-write', 'permissive'] as const;

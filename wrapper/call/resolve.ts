@@ -1,18 +1,18 @@
-import { checkRange } from '../../base/options.ts';
-import { SECONDS } from './request.ts';
 import { isAbsolute } from 'node:path';
 import { refuseWideWorkspace } from '../../base/boundary/view.ts';
 import { refuseIfHardened, sendableFolder } from '../../base/config/bounds.ts';
+import { configFile, ownVariable } from '../../base/config/environment.ts';
 import type { Config } from '../../base/config/schema.ts';
 import { UsageError } from '../../base/errors.ts';
+import { checkRange } from '../../base/options.ts';
+import { maskSecrets } from '../../base/secrets/find.ts';
+import { maskDeep } from '../../base/secrets/scrub.ts';
+import { warn } from '../../base/warnings.ts';
 import { isIdentifier } from '../stream/fold.ts';
 import { vendorNamed } from '../vendors/index.ts';
 import type { Call, Profile, Vendor } from '../vendors/vendor.ts';
 import type { CallRequest, Sandbox } from './request.ts';
-import { configFile, ownVariable } from '../../base/config/environment.ts';
-import { maskSecrets } from '../../base/secrets/find.ts';
-import { maskDeep } from '../../base/secrets/scrub.ts';
-import { warn } from '../../base/warnings.ts';
+import { SECONDS } from './request.ts';
 
 /**
  * Checks a request and fills in its defaults. A web call that names no workspace gets an empty one from `scratch`,
@@ -116,7 +116,9 @@ export function resolveDefaults(vendor: Vendor, config: Config, flags: Partial<D
   return {
     model: model?.value,
     effort: effort?.value,
-    timeoutSeconds: timeout ? checkRange(Number(timeout.value), SECONDS, timeout.origin) : DEFAULT_TIMEOUT_SECONDS,
+    timeoutSeconds: timeout
+      ? checkRange(Number(timeout.value), SECONDS, timeout.origin)
+      : DEFAULT_TIMEOUT_SECONDS,
   };
 }
 

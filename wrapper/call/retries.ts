@@ -63,7 +63,11 @@ export class Retries {
   }
 
   async #answerSearches(last: Call, attempt: Attempt): Promise<Call | Halt> {
-    this.#searches ??= new (await import('../search/searches.ts')).Searches(this.call, this.audit, this.clock);
+    this.#searches ??= new (await import('../search/searches.ts')).Searches(
+      this.call,
+      this.audit,
+      this.clock,
+    );
     const hits =
       attempt.conversationId && this.#hasTime && (await this.#searches.reply(attempt.searchRequests));
     return hits && this.#hasTime ? this.#goOn(last, attempt, hits) : { cause: 'still-searching' };

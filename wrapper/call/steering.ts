@@ -1,9 +1,9 @@
-import type { Inbox, Message } from './request.ts';
 import type { Supervised } from '../../base/os/supervise.ts';
 import type { Halt } from '../../classifier/evidence.ts';
 import { isIdentifier } from '../stream/fold.ts';
 import type { Call } from '../vendors/vendor.ts';
 import { type Attempt, type Steer, toolCallsLeft } from './attempt.ts';
+import type { Inbox, Message } from './request.ts';
 import { maskRequest } from './resolve.ts';
 
 export const RESUMPTION =

@@ -1,7 +1,7 @@
 import { pathToFileURL } from 'node:url';
-import { isObject } from '../../base/json.ts';
 import * as z from 'zod/mini';
 import { describeIssues, messageOf, UsageError } from '../../base/errors.ts';
+import { isObject } from '../../base/json.ts';
 import type { AnswerSchema } from './load.ts';
 import '../../base/zod-locale.ts';
 

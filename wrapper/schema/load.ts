@@ -1,9 +1,9 @@
-import { type JsonObject, isObject } from '../../base/json.ts';
 import { existsSync } from 'node:fs';
 import { refuseIfHardened, sendablePath } from '../../base/config/bounds.ts';
 import type { Config } from '../../base/config/schema.ts';
 import { UsageError } from '../../base/errors.ts';
 import { readJson } from '../../base/input.ts';
+import { isObject, type JsonObject } from '../../base/json.ts';
 import type { SchemaSource } from '../../base/options.ts';
 
 /** The shape that an answer must have. */

@@ -2,11 +2,11 @@ import { lstatSync, readFileSync, realpathSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { tryOr } from '../../base/errors.ts';
+import { searchGlob } from '../../base/glob.ts';
+import { decodeLeniently } from '../../base/input.ts';
 import { findSecrets, MASK, maskSecrets } from '../../base/secrets/find.ts';
 import { printable } from '../../base/text.ts';
 import { steadyNow } from '../../base/time.ts';
-import { searchGlob } from '../../base/glob.ts';
-import { decodeLeniently } from '../../base/input.ts';
 import type { Query } from './request.ts';
 
 export interface SearchedFile {

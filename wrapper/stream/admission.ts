@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
+import { CODE_NAMES } from '../../base/boundary/view/protected.ts';
 import type { View } from '../../base/boundary/view.ts';
-import { expandHome, isInside, realPath, findRepositoryRoot, isFolder } from '../../base/os/paths.ts';
+import { listTree } from '../../base/os/folders.ts';
+import { expandHome, findRepositoryRoot, isFolder, isInside, realPath } from '../../base/os/paths.ts';
 import type { Halt } from '../../classifier/evidence.ts';
 import type { Profile, Vendor } from '../vendors/vendor.ts';
 import type { Step } from './facts.ts';
-import { CODE_NAMES } from '../../base/boundary/view/protected.ts';
-import { listTree } from '../../base/os/folders.ts';
 
 export interface Policy {
   vendor: Vendor;

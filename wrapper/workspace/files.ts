@@ -1,7 +1,7 @@
+import { closeSync, constants, openSync, readSync, realpathSync } from 'node:fs';
 import { toUtf8 } from '../../base/input.ts';
 import { findSecrets } from '../../base/secrets/find.ts';
 import { unicodeEscape } from '../../base/text.ts';
-import { closeSync, constants, openSync, readSync, realpathSync } from 'node:fs';
 
 /** Whether a name is itself a key. The first two tests spare ordinary names from compiling the rules. */
 export const holdsKey = (file: string): boolean =>

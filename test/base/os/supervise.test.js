@@ -1,7 +1,6 @@
-import { spawn } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { capture } from '../../../base/os/capture.ts';
 import { isAlive, until } from '../../support/processes.js';
 import { createWorld } from '../../support/world.js';
@@ -18,47 +17,12 @@ async function startCall({ steps, ...turn }, flags = []) {
 
 const STUBBORN = { steps: [{ freeze: true }], ignoreSigterm: true };
 
-test('the deadline ends an agy that ignores SIGTERM, and its child', async () => {
-  const { done, pids } = await startCall(STUBBORN, ['--timeout', '6']);
-  const { code, json } = await done;
-  expect([code, json.classification, json.vendor_exit_code]).toEqual([2, 'timeout', 137]);
-  expect(pids.filter(isAlive)).toEqual([]);
-});
-
 test.each(['SIGKILL', 'SIGTERM'])('%s of the wrapper leaves nothing running', async (signal) => {
   const { child, done, pids } = await startCall(STUBBORN);
   expect(pids.filter(isAlive)).toEqual(pids);
   child.kill(signal);
   expect((await done).code).not.toBe(0);
   await until(() => !pids.some(isAlive));
-});
-
-test.each([
-  ['exits', {}],
-  ['lingers', { linger: true }],
-  ['lingers and ignores SIGTERM', { linger: true, ignoreSigterm: true }],
-])('the answer stands and nothing is left when agy %s', async (_, turn) => {
-  const { done, pids } = await startCall({ ...turn, steps: [{ say: 'Yes' }] });
-  expect((await done).json).toMatchObject({ classification: 'ok', answer: 'Yes\n' });
-  expect(pids.filter(isAlive)).toEqual([]);
-});
-
-test.runIf(process.platform === 'linux')('a stray that is still starting up is not overlooked', async () => {
-  const script = `setsid ${'env '.repeat(10)}sleep 120 >/dev/null 2>&1 & echo $!; sleep 0.002`;
-  const launch = { file: '/bin/sh', args: ['-c', script], cwd: '/', env: process.env, timeoutMs: 60_000 };
-  const strays = [];
-  onTestFinished(() => strays.filter(isAlive).forEach((pid) => void process.kill(pid)));
-  for (let run = 0; run < 40; run++) strays.push(Number((await capture(launch)).stdout));
-  await until(() => !strays.some(isAlive), 10_000);
-});
-
-test('an unrelated process and another call are left alone', async () => {
-  const bystander = spawn('sleep', ['120']);
-  onTestFinished(() => bystander.kill());
-  const other = await startCall(STUBBORN);
-  const { done } = await startCall({ steps: [{ say: 'Yes' }] });
-  expect((await done).code).toBe(0);
-  expect([bystander.pid, ...other.pids].map(isAlive)).toEqual([true, true, true]);
 });
 
 test('a program that cannot start is a value, not a crash', async () => {

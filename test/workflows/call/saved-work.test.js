@@ -1,6 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { createInProcessWorld } from '../../support/in-process-world.js';
 import { createWorld } from '../../support/world.js';
 
 const OVERWRITE = { turns: [{ steps: [{ write: 'a.txt', content: 'theirs' }, { say: 'Done.' }] }] };
@@ -28,7 +29,7 @@ test.each([
 );
 
 test('an edit call is refused if the save fails, and says nothing of work that it left alone', async () => {
-  const world = createWorld(OVERWRITE);
+  const world = createInProcessWorld(OVERWRITE);
   world.initRepo();
   world.write('b.txt', 'mine');
   world.git('update-ref', 'refs/agy-dispatch', 'HEAD');
@@ -46,7 +47,7 @@ test('an edit call is refused if the save fails, and says nothing of work that i
 });
 
 test.each(['notes.md', 'ignored.md', '../outside.md'])('--output saves what %s held', async (name) => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   world.initRepo({ '.gitignore': 'ignored.md\n' });
   const path = world.write(name, 'mine');
   const { warnings } = await call(world, '--output', name);
@@ -56,7 +57,7 @@ test.each(['notes.md', 'ignored.md', '../outside.md'])('--output saves what %s h
 });
 
 test('--output never overwrites a secret file', async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   world.write('.env', 'A=1\n');
   expect([(await call(world, '--output', '.env')).exit_code, world.calls()]).toEqual([3, []]);
 });

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { createWorld } from '../../support/world.js';
+import { createInProcessWorld } from '../../support/in-process-world.js';
 
 const call = async (world, ...args) => (await world.run(['--json', '--prompt', 'Go.', ...args])).json;
 const says = (say) => ({ steps: [{ say }] });
@@ -9,7 +9,7 @@ const says = (say) => ({ steps: [{ say }] });
 const SOFTLY_DENIED = { steps: [{ read: '/no-such-folder/notes.txt' }, { say: 'Never said.' }] };
 
 function worldWithSecrets(script) {
-  const world = createWorld(script);
+  const world = createInProcessWorld(script);
   world.initRepo({ '.gitignore': '*.sql\n', 'a.txt': 'alpha', 'dump.sql': 'rows', 'secrets.yaml': 'key' });
   symlinkSync(world.write('../outside.txt', 'far'), join(world.project, 'link.txt'));
   return world;
@@ -21,7 +21,7 @@ test.each([
   [['review', '--legs', 'agy', '--cwd', '.']],
   [['delegate', '--prompt', 'Go.', '--verify', 'true', '--cwd', '.']],
 ])('%j is refused in a home folder that is a repository', async (args) => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   world.git('init', world.home);
 
   const { code, json } = await world.run([...args, '--json'], { cwd: world.home });
@@ -31,7 +31,7 @@ test.each([
 });
 
 test('a permissive call has no boundary, and gets no list of the home folder', async () => {
-  const world = createWorld({ turns: [{ steps: [{ read: '.env' }, { say: 'Read.' }] }] });
+  const world = createInProcessWorld({ turns: [{ steps: [{ read: '.env' }, { say: 'Read.' }] }] });
   for (const name of ['.env', 'diary.txt']) world.write(join(world.home, name), 'text');
 
   expect((await call(world, '--sandbox', 'permissive', '--cwd', world.home)).classification).toBe('ok');
@@ -74,7 +74,7 @@ test('a conversation in which a hidden file was read cannot be resumed', async (
 });
 
 test('a turn that ends at a refused read is resumed, twice at most', async () => {
-  const world = createWorld({ turns: [SOFTLY_DENIED, SOFTLY_DENIED, says('Done without it.')] });
+  const world = createInProcessWorld({ turns: [SOFTLY_DENIED, SOFTLY_DENIED, says('Done without it.')] });
 
   const report = await call(world);
 

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { ASK, ASK_JSON, says, turns } from '../../bin/calls.js';
+import { createInProcessWorld } from '../../support/in-process-world.js';
 import { createWorld } from '../../support/world.js';
 
 const SCHEMA = JSON.stringify({ type: 'object', properties: { n: { type: 'integer' } }, required: ['n'] });
@@ -25,7 +26,7 @@ test.each([
   [GOOD, 0, { n: 1 }],
   [BAD, 66, null],
 ])('one corrective run states the schema: %j exits %i', async (second, exit_code, structured_output) => {
-  const world = createWorld(turns(BAD, second));
+  const world = createInProcessWorld(turns(BAD, second));
   const { json } = await world.run([...ASK_JSON, '--schema', world.write('s.json', SCHEMA)]);
   expect(json).toMatchObject({ exit_code, structured_output, attempts: 2 });
   expect(world.calls()[1].prompt).toContain(SCHEMA);
@@ -37,13 +38,13 @@ test.each([
   ['not a valid JSON Schema', '{"type":"object","required":1}'],
   ['over the limit', JSON.stringify({ type: 'object', title: 'x'.repeat(100_000) })],
 ])('a bad schema is refused: %s', async (cause, content) => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   const { code, stderr } = await world.run([...ASK, '--schema', world.write('s.json', content)]);
   expect([code, stderr, world.calls()]).toEqual([3, expect.stringContaining(cause), []]);
 });
 
 test('a schema that is nested too deeply is a usage error', async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   const schema = world.write(
     'deep.json',
     `{"type": "object", "default": ${'['.repeat(40_000)}${']'.repeat(40_000)}}`,

@@ -7,7 +7,7 @@ import { findPage } from '../../../wrapper/search/hits.ts';
 import { findRequests, parseQuery } from '../../../wrapper/search/request.ts';
 import { listSearched } from '../../../wrapper/search/searches.ts';
 import { findWorkspaceHazard } from '../../../wrapper/vendors/agy/agents.ts';
-import { createWorld } from '../../support/world.js';
+import { createInProcessWorld } from '../../support/in-process-world.js';
 
 const says = (say, rest) => ({ steps: [{ say }], ...rest });
 const call = async (world, ...args) => (await world.run(['--json', '--prompt', 'Find it', ...args])).json;
@@ -15,7 +15,7 @@ const prompts = (world) => world.calls().map(({ prompt }) => prompt);
 
 test('a request is answered in the same conversation, in pages, and audited apart from reads', async () => {
   const asks = '@@search --a.*b @@in src\n- `@@files *.{log,md}`\n@@search row\n@@search row @@skip 60';
-  const world = createWorld({ turns: [says(asks), says('Found.')] });
+  const world = createInProcessWorld({ turns: [says(asks), says('Found.')] });
   world.initRepo({ 'src/a.ts': 'x\n--A.*b\n--axb\n', 'b.ts': '--a.*b', 'c.log': 'row\n'.repeat(61) });
   const report = await call(world);
   expect(report).toMatchObject({ classification: 'ok', answer: 'Found.\n', files_read: 0 });
@@ -32,7 +32,7 @@ test('a request is answered in the same conversation, in pages, and audited apar
 });
 
 test('a worker under a schema searches its own edits, and keeps its one correction', async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   const write = { write: join(world.project, 'new.ts'), content: 'fresh' };
   const turns = [{ steps: [write], structured: { a: '@@search fresh' } }, { structured: {} }];
   world.script({ turns: [...turns, { structured: { a: 'done' } }] });
@@ -46,7 +46,7 @@ test('a worker under a schema searches its own edits, and keeps its one correcti
 test('no key, secret file or link gives a hit', async () => {
   const key = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
   const asks = `@@search ${key.split('\n')[1].slice(25, 40)}\n@@search hidden\n@@files env`;
-  const world = createWorld({ turns: [says(asks), says('None.')] });
+  const world = createInProcessWorld({ turns: [says(asks), says('None.')] });
   world.write('notes.txt', key);
   world.write('.env', 'hidden');
   symlinkSync(world.write('../outside.txt', 'hidden'), join(world.project, 'link.txt'));
@@ -55,7 +55,7 @@ test('no key, secret file or link gives a hit', async () => {
 });
 
 test('a run that keeps asking is told once, and is never ok', async () => {
-  const world = createWorld({ turns: [says('@@search x')] });
+  const world = createInProcessWorld({ turns: [says('@@search x')] });
   expect((await call(world)).reason).toContain('asked for another search');
   expect(
     prompts(world)
@@ -65,7 +65,7 @@ test('a run that keeps asking is told once, and is never ok', async () => {
 }, 60_000);
 
 test('a resume keeps the limit on tool calls, and fails in another conversation', async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   const steps = [{ read: world.write('a.txt', 'a') }, { say: '@@search a' }];
   world.script({ turns: [{ steps }] });
   expect((await call(world, '--max-tool-calls', '1')).reason).toContain('more tool calls');
@@ -74,7 +74,7 @@ test('a resume keeps the limit on tool calls, and fails in another conversation'
 });
 
 test('other folders are searched, except where never_send lists them', async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   const log = world.write('../logs/ci.log', `${'fine\n'.repeat(19_999)}boom\n`);
   const config = { never_send: [world.write('../logs/private.log', 'boom')] };
   const place = { cwd: world.project, readFolders: [join(world.root, 'logs')] };
@@ -89,7 +89,7 @@ test('a worker finds the files that it adds, but none that it takes out of .giti
     { write: '.gitignore', content: '' },
     { say: '@@search needle' },
   ];
-  const world = createWorld({ turns: [{ steps }, says('Done.')] });
+  const world = createInProcessWorld({ turns: [{ steps }, says('Done.')] });
   world.initRepo({ '.gitignore': 'dump.sql\n', 'dump.sql': 'needle' });
 
   expect((await call(world, '--sandbox', 'workspace-write')).classification).toBe('ok');
@@ -97,7 +97,7 @@ test('a worker finds the files that it adds, but none that it takes out of .giti
 });
 
 test("an edit run gets no right to write in its attachments' folder", async () => {
-  const world = createWorld({ turns: [says('Done.')] });
+  const world = createInProcessWorld({ turns: [says('Done.')] });
   await call(world, '--sandbox', 'workspace-write', '--file', world.write('../ci.log', 'boom'));
 
   const { argv } = world.calls()[0];
@@ -108,13 +108,13 @@ test("an edit run gets no right to write in its attachments' folder", async () =
 });
 
 test('another folder is checked for hooks', async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   const hooks = world.write('../other/.agents/hooks.json', '{}');
   expect(await findWorkspaceHazard(world.project, join(world.root, 'other'))).toBe(hooks);
 });
 
 test('a reviewer of staged changes searches what is staged, though it delivers nothing', async () => {
-  const world = createWorld({ turns: [says('@@search total('), { error: 'Stopped.' }] });
+  const world = createInProcessWorld({ turns: [says('@@search total('), { error: 'Stopped.' }] });
   world.initRepo({ 'app.js': 'one\n', 'far.js': 'total(1)\n' });
   world.write('app.js', 'two\n');
   world.git('add', 'app.js');
@@ -126,14 +126,21 @@ test('a reviewer of staged changes searches what is staged, though it delivers n
 test('colour codes hide no key from the masking, and no phrase from a search', async () => {
   const key = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
   const asks = `@@search ${key.split('\n')[1].slice(25, 40)}\n@@search error: disk`;
-  const world = createWorld({ turns: [says(asks), says('None.')] });
+  const world = createInProcessWorld({ turns: [says(asks), says('None.')] });
   world.write('ci.log', `${key.replace(/.+/g, '\x1b[32m$&\x1b[0m')}\x1b[31mERROR\x1b[0m: disk full\n`);
   await call(world);
   expect(prompts(world)[1].match(/^\|.*/gm)).toEqual(['| ci.log:4: ERROR: disk full']);
 });
 
+test('a UTF-16 file is searched as text', async () => {
+  const world = createInProcessWorld({ turns: [says('@@search boom'), says('Found.')] });
+  world.write('ci.log', Buffer.from('\ufefffine\r\nboom\r\n', 'utf16le'));
+  await call(world);
+  expect(prompts(world)[1]).toContain('| ci.log:2: boom\n');
+});
+
 test('an attached file is searched, even if its name speaks of secrets', async () => {
-  const world = createWorld({ turns: [says('@@search boom'), says('Found.')] });
+  const world = createInProcessWorld({ turns: [says('@@search boom'), says('Found.')] });
   await call(world, '--file', world.write('../secret-rotation.log', 'boom\n'));
   expect(prompts(world)[1]).toContain('.txt:1: boom');
 });
@@ -146,7 +153,7 @@ test('a request is known in bold or after a last sentence, and a mention is none
 });
 
 test('a saved stream that ends on a request is not ok, unless the run was permissive', async () => {
-  const world = createWorld({ turns: [says('@@search retry')] });
+  const world = createInProcessWorld({ turns: [says('@@search retry')] });
   const args = ['--output-format', 'stream-json', '--input-format', 'stream-json'];
   const input = `${JSON.stringify({ event: 'user', message: { role: 'user', content: 'Find it' } })}\n`;
   const { stdout } = await world.run(args, { input, program: join(world.bin, 'agy') });

@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { admit } from '../../../wrapper/stream/admission.ts';
 import { vendorNamed } from '../../../wrapper/vendors/index.ts';
-import { createWorld } from '../../support/world.js';
+import { filesUnder } from '../../bin/calls.js';
+import { createInProcessWorld } from '../../support/in-process-world.js';
 import { ANSWER, fold, tool, update } from './events.js';
 
 const causeOf = (event, options) => fold([event, ...ANSWER], options).evidence.halt?.cause;
@@ -68,7 +69,7 @@ test('a tool name that is more than a name does not reach the leader', () => {
 });
 
 test('a write is admitted only where it stays in the workspace and out of guarded folders', () => {
-  const { project, home, write } = createWorld();
+  const { project, home, write } = createInProcessWorld();
   for (const file of ['a/b/c/file', 'store/file', '.git/config']) write(file, '');
   const links = { out: home, nowhere: join(home, 'new'), git: '.git', deep: 'a/b/c', '.agents': 'store' };
   for (const [name, target] of Object.entries({ ...links, loop: 'loop/../loop', 'a/.git': 'b' }))
@@ -107,7 +108,7 @@ test.each([
   ['read-only', { subagent: 'Look' }, /forbids/],
   ['workspace-write', { write: '../x', content: 'x' }, /outside the workspace/],
 ])('a live %s run is ended at %j', async (sandbox, step, reason) => {
-  const world = createWorld({ turns: [{ steps: [{ ...step, leak: true }, { freeze: true }] }] });
+  const world = createInProcessWorld({ turns: [{ steps: [{ ...step, leak: true }, { freeze: true }] }] });
   const { json } = await world.run(['--prompt', 'Go', '--json', '--sandbox', sandbox]);
   expect(json).toMatchObject({ classification: 'vendor-error', answer: null, attempts: 1 });
   expect(json.reason).toMatch(reason);
@@ -115,12 +116,12 @@ test.each([
 });
 
 test('an old build that fails a run for one missing file is admitted, and logged so', async () => {
-  const world = createWorld({
+  const world = createInProcessWorld({
     version: '1.1.18',
     turns: [{ steps: [{ read: 'a' }, { read: 'b' }, { say: 'Yes' }] }],
   });
   world.write('a', 'text');
   expect(await world.run(['--prompt', 'Go'])).toMatchObject({ code: 0, stdout: 'Yes\n' });
-  const audit = readFileSync(join(world.state, '_logs/antigravity/audit.jsonl'), 'utf8');
+  const audit = readFileSync(filesUnder(join(world.state, 'records/calls'))[0], 'utf8');
   expect(audit).toContain('admitted-with-errored-steps');
 });

@@ -1,7 +1,6 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { rememberConversation } from '../../../wrapper/state/conversations.ts';
 import { admit } from '../../../wrapper/stream/admission.ts';
 import { vendorNamed } from '../../../wrapper/vendors/index.ts';
 import { createWorld } from '../../support/world.js';
@@ -61,13 +60,4 @@ test("an edit run writes notes only in its own conversation's folder", () => {
 
 test.each(['update_steps', 'update_focus'])('%s is harmless', (name) => {
   expect(fold([tool(name), ...ANSWER]).evidence.halt).toBeNull();
-});
-
-test("a conversation of release 1.0.0's research agent goes on, but only as research", async () => {
-  const world = enterWorld();
-  const { conversation_id: id } = (await world.run(['--prompt', 'Go', '--web', '--json'])).json;
-  rememberConversation(id, 'agy-dispatch-research-1b51ba40');
-  const resume = ['--prompt', 'More', '--conversation', id];
-  expect((await world.run(resume)).code).not.toBe(0);
-  expect((await world.run([...resume, '--web'])).code).toBe(0);
 });

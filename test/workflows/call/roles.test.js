@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fakeHost } from '../../support/fake-hosts.js';
+import { createInProcessWorld } from '../../support/in-process-world.js';
 import { reviewerTurn } from '../../support/reviewer.js';
-import { createWorld } from '../../support/world.js';
 import { createDelegateWorld, FIXED, HONEST } from '../delegate/delegate-world.js';
 
 const configure = (world, config) =>
@@ -11,7 +11,7 @@ const ask = async (world, flags, env) =>
   (await world.run(['ask', '--json', '--prompt', 'Why?', ...flags], { env })).json;
 
 test('a role yields to flags and the environment, and its model stays with its vendor', async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   const claude = fakeHost(world, 'claude');
   configure(world, { roles: { deep: { vendor: 'claude', model: 'big', brief: 'Dig deep.' } } });
   expect(await ask(world, ['--role', 'deep'])).toMatchObject({ vendor: 'claude', model: 'big' });
@@ -23,7 +23,7 @@ test('a role yields to flags and the environment, and its model stays with its v
 });
 
 test("a repository's roles come from HEAD, and cannot overrule the user", async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   const roles = {
     mine: { brief: 'Theirs.' },
     away: { vendor: 'codex', model: 'x', brief: 'Long.\n'.repeat(2000) },
@@ -39,7 +39,7 @@ test("a repository's roles come from HEAD, and cannot overrule the user", async 
 });
 
 test('a repository cannot point a built-in role at a vendor that the user has not named', async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   fakeHost(world, 'codex');
   world.initRepo({ '.agy-dispatch.yaml': 'roles: {explorer: {vendor: codex, brief: Look.}}' });
   const { vendor, warnings } = await ask(world, ['--role', 'explorer']);
@@ -52,7 +52,7 @@ test('a repository cannot point a built-in role at a vendor that the user has no
 });
 
 test("a leg's brief goes to it alone, and no other leg reuses its verdict", async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   world.script({ turns: [reviewerTurn(world)] });
   world.initRepo({ 'app.js': 'one\n' });
   world.write('app.js', 'two\n');
@@ -72,7 +72,7 @@ test("a task's role is told to a worker that takes it over later", async () => {
 });
 
 test("the user is told when a repository's brief is cut", async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   const roles = { long: { brief: 'Long.\n'.repeat(2000) }, short: { brief: 'Short.' } };
   world.initRepo({ '.agy-dispatch.yaml': JSON.stringify({ roles }) });
   const limited = async (role) =>

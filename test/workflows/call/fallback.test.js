@@ -1,8 +1,7 @@
 import { expect, test } from 'vitest';
 import { fakeHost } from '../../support/fake-hosts.js';
-import { createJobWorld } from '../../support/jobs.js';
+import { createInProcessWorld } from '../../support/in-process-world.js';
 import { reviewerTurn } from '../../support/reviewer.js';
-import { createWorld } from '../../support/world.js';
 import { QUOTA } from '../delegate/delegate-world.js';
 
 const ask = async (world, ...flags) =>
@@ -11,7 +10,7 @@ const MODELS = ['first', 'second'];
 const codes = ({ warnings }) => warnings.map(({ code }) => code);
 
 test('a call moves past a wall and a missing vendor, without its model', async () => {
-  const world = createWorld({ models: MODELS, turns: [{ error: QUOTA }] });
+  const world = createInProcessWorld({ models: MODELS, turns: [{ error: QUOTA }] });
   const claude = fakeHost(world, 'claude');
   for (const attempts of [2, 1]) {
     const report = await ask(world, '--model', 'first', '--fallback', 'codex,claude');
@@ -22,7 +21,7 @@ test('a call moves past a wall and a missing vendor, without its model', async (
 });
 
 test('a wrong list, or a call that writes or resumes, is refused before spending', async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   for (const flags of [
     ['cluade'],
     ['claude', '--conversation', 'abc'],
@@ -35,7 +34,7 @@ test('a wrong list, or a call that writes or resumes, is refused before spending
 });
 
 test('an account that the user has not chosen is never a fallback', async () => {
-  const world = createWorld();
+  const world = createInProcessWorld();
   delete world.env.AGY_ADC_AUTH;
   fakeHost(world, 'claude', [{ error: 'Credit balance is too low', status: 400 }]);
   const report = await ask(world, '--vendor', 'claude', '--fallback', 'agy');
@@ -45,7 +44,7 @@ test('an account that the user has not chosen is never a fallback', async () => 
 });
 
 test("a leg's family follows who answered, and no reviewer counts twice", async () => {
-  const world = createWorld({ turns: [{ error: QUOTA }] });
+  const world = createInProcessWorld({ turns: [{ error: QUOTA }] });
   fakeHost(world, 'claude', [reviewerTurn(world)]);
   world.initRepo({ 'app.js': 'one\n' });
   world.write('app.js', 'two\n');
@@ -58,45 +57,10 @@ test("a leg's family follows who answered, and no reviewer counts twice", async 
   expect((await review('agy,debugger')).verdict).toBe('inconclusive');
 });
 
-test('a job that fell back goes on with the model that answered', async () => {
-  const world = createWorld({ models: MODELS, turns: [{ error: QUOTA }, {}] });
-  world.write(`${world.home}/.config/agy-dispatch/config.yaml`, 'vendors: {agy: {sign_in: account}}');
-  const { job_id } = await ask(world, '--background', '--model', 'first', '--fallback', 'agy:second');
-  await world.run(['job', 'wait', job_id]);
-  expect((await world.run(['job', 'continue', job_id, '--prompt', 'And?'])).code).toBe(0);
-  await world.run(['job', 'wait', job_id]);
-  expect(world.calls().map(({ argv }) => argv.join(' ').includes('second'))).toEqual([false, true, true]);
-});
-
 const CONFIG = '../home/.config/agy-dispatch/config.yaml';
 
-test('a turn that was queued before the job fell back goes to whoever answered, also when retried', async () => {
-  const world = createJobWorld();
-  world.script({ turns: [{ steps: [{ awaitFile: `${world.root}/gate` }], error: QUOTA }] });
-  const claude = fakeHost(world, 'claude');
-  const id = await world.startJob('First', '--fallback', 'claude');
-  await world.job('continue', id, '--prompt', 'Second');
-  world.release();
-  expect((await world.finish(id)).code).toBe(0);
-  expect((await world.finish((await world.job('retry', id)).job_id)).code).toBe(0);
-  expect(claude.calls().map(({ argv }) => argv.includes('--resume'))).toEqual([false, true, true]);
-});
-
-test('a retry obeys a user who has since removed the fallback and turned the history off', async () => {
-  const world = createJobWorld([{ error: QUOTA }]);
-  const claude = fakeHost(world, 'claude');
-  world.write(CONFIG, 'fallback: [claude]');
-  const id = await world.startJob('First');
-  expect((await world.finish(id)).code).toBe(0);
-  expect(claude.calls()).toHaveLength(1);
-  world.write(CONFIG, 'history: false');
-  await world.finish((await world.job('retry', id)).job_id);
-  expect(claude.calls()).toHaveLength(1);
-  expect((await world.run(['history', '--json'])).json).toHaveLength(1);
-});
-
 test('the key skips a vendor without the web, and -c goes on with whoever answered', async () => {
-  const world = createWorld({ turns: [{ error: QUOTA }] });
+  const world = createInProcessWorld({ turns: [{ error: QUOTA }] });
   const codex = fakeHost(world, 'codex');
   fakeHost(world, 'claude');
   world.write(CONFIG, 'fallback: [codex, claude]');

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { createInbox, steeredCall } from '../support/steering.js';
-import { createWorld } from '../support/world.js';
-import { createReviewWorld } from '../workflows/review/review-world.js';
+import { createInbox, steeredCall } from '../../support/steering.js';
+import { createWorld } from '../../support/world.js';
+import { createReviewWorld } from '../../workflows/review/review-world.js';
 
 const KEY = `ghp_${'aB3dE6gH9'.repeat(4)}`;
 const sent = (world) => JSON.stringify(world.calls());

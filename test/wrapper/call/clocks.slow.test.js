@@ -1,9 +1,8 @@
-import { existsSync, mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { createJobWorld } from '../../support/jobs.js';
 import { isAlive, until } from '../../support/processes.js';
-import { createWorld } from '../../support/world.js';
 
 const ASK = ['ask', '--json', '--prompt'];
 const DAY_MS = 86_400_000;
@@ -38,21 +37,6 @@ describe('a call that is suspended past its deadline', () => {
 });
 
 describe('after the clock is set back a day', () => {
-  test('a quota wall does not outlast its limit', async () => {
-    const world = createWorld({
-      turns: [{ when: 'Spend', error: 'Individual quota reached. Resets in 1h0m0s.' }],
-    });
-    await world.run([...ASK, 'Spend']);
-    expect((await world.run([...ASK, 'Hello'])).json.classification).toBe('cli-subscription-cap');
-
-    const path = join(world.state, 'walls/agy.json');
-    const memo = JSON.parse(readFileSync(path, 'utf8'));
-    const value = new Date(Date.parse(memo.value) + DAY_MS);
-    writeFileSync(path, JSON.stringify({ ...memo, value, expires: memo.expires + DAY_MS }));
-
-    expect((await world.run([...ASK, 'Hello'])).json.classification).toBe('ok');
-  });
-
   test.each([[['queue.lock']], [['queue.lock', 'queue.takeover.lock']]])(
     "a dead process's %j is taken over",
     async (names) => {

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { compactDigest, ReadAudit } from '../../wrapper/call/read-audit.ts';
-import { createWorld } from '../support/world.js';
-import { ANSWER, fold, result, tool, update } from './stream/events.js';
+import { compactDigest, ReadAudit } from '../../../wrapper/call/read-audit.ts';
+import { createWorld } from '../../support/world.js';
+import { ANSWER, fold, result, tool, update } from '../stream/events.js';
 
 const read = (Path) => tool('read_file', { Path });
 
