@@ -1,3 +1,4 @@
+import type { Conclusion } from './call/attempt.ts';
 import { holdsHome } from '../base/boundary/credentials.ts';
 import { withScratch } from '../base/os/folders.ts';
 import { findRepositoryRoot, realPath } from '../base/os/paths.ts';
@@ -37,15 +38,6 @@ export interface Outcome {
   call: Call;
   /** The last run, if there was one. */
   attempt?: Attempt;
-}
-
-/** How a call ended, and the runs that it took. There are none when it was refused. */
-export interface Conclusion {
-  verdict: Verdict;
-  evidence: Evidence;
-  attempts: Attempt[];
-  audit: ReadAudit;
-  version?: string;
 }
 
 export interface AttemptsContext extends CallContext {

@@ -1,7 +1,6 @@
 import { spawn } from 'node:child_process';
-import { MARK_PREFIX } from './mark.ts';
 import { NEUTRAL_FOLDER } from './paths.ts';
-import { FIND_FAMILY, PROCESS_TABLE } from './process-table.ts';
+import { FIND_FAMILY, MARK_PREFIX, PROCESS_TABLE } from './process-table.ts';
 
 /**
  * An orphan no longer names its parent, so the run's processes are noted again and again while it lasts. The pause

@@ -105,11 +105,11 @@ function fakeModules({ cwd, env }, ended) {
     (action) =>
     (file, ...rest) =>
       ended.aborted ? undefined : action(resolve(file), ...rest);
-  const actions = ['existsSync', 'readFileSync', 'writeFileSync', 'appendFileSync', 'mkdirSync'];
+  const actions = Object.entries(fs).filter(([name]) => /^(exists|(read|write|append)File|mkdir)Sync$/.test(name));
   const never = new Promise(() => {});
   return {
     'node:path': { ...path, resolve },
-    'node:fs': { ...fs, ...Object.fromEntries(actions.map((name) => [name, inFolder(fs[name])])) },
+    'node:fs': { ...fs, ...Object.fromEntries(actions.map(([name, action]) => [name, inFolder(action)])) },
     'node:timers/promises': {
       ...timers,
       setTimeout: (...args) => timers.setTimeout(...args).then(() => ended.aborted && never),

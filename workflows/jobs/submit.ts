@@ -4,8 +4,8 @@ import { environmentWithout, ownVariable, stateHome } from '../../base/config/en
 import { UsageError } from '../../base/errors.ts';
 import { EXECUTABLE } from '../../base/installation.ts';
 import { type Identity, identify } from '../../base/os/identity.ts';
-import { MARK_PREFIX, SUPERVISOR_NAME } from '../../base/os/mark.ts';
 import { NEUTRAL_FOLDER } from '../../base/os/paths.ts';
+import { MARK_PREFIX, SUPERVISOR_NAME } from '../../base/os/process-table.ts';
 import { writeStored } from '../../base/store/record.ts';
 import type { Job, Turn } from './formats.ts';
 import { dueJobs, isSame, waiterOf } from './order.ts';

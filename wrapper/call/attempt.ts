@@ -1,3 +1,6 @@
+import type { Evidence } from '../../classifier/evidence.ts';
+import type { Verdict } from '../../classifier/verdict.ts';
+import type { ReadAudit } from './read-audit.ts';
 import { type Ending, type Supervised, supervise } from '../../base/os/supervise.ts';
 import { warn } from '../../base/warnings.ts';
 import { settleSandbox } from '../stream/evidence.ts';
@@ -17,6 +20,15 @@ export interface Attempt extends Run {
   gone: boolean;
   swept: Promise<Ending>;
   resumed: boolean;
+}
+
+/** How a call ended, and the runs that it took. There are none when it was refused. */
+export interface Conclusion {
+  verdict: Verdict;
+  evidence: Evidence;
+  attempts: Attempt[];
+  audit: ReadAudit;
+  version?: string;
 }
 
 /** Steers one attempt, from its start until `close`. */

@@ -11,7 +11,7 @@ import { describeQuestion } from '../state/question.ts';
 import type { Digest } from '../state/read-audit-schema.ts';
 import { updateWall } from '../state/walls.ts';
 import type { Call } from '../vendors/vendor.ts';
-import type { Conclusion } from '../dispatch.ts';
+import type { Conclusion } from './attempt.ts';
 import { MAX_INLINE_BYTES } from './report.ts';
 import type { Report } from './report-schema.ts';
 

@@ -1,6 +1,6 @@
+import type { JsonObject } from '../../base/json.ts';
 import type { Config } from '../../base/config/schema.ts';
 import type { supervise } from '../../base/os/supervise.ts';
-import type { AnswerSchema } from '../schema/load.ts';
 import type { AskedQuestion } from '../state/question.ts';
 import type { Fact } from '../stream/facts.ts';
 
@@ -9,6 +9,14 @@ export type Sandbox = (typeof SANDBOXES)[number];
 
 /** The type and range of every option that limits a time. */
 export const SECONDS = { type: 'number', above: 0, max: 86_400 } as const;
+
+/** The shape that an answer must have. */
+export interface AnswerSchema {
+  /** What the vendor is told. */
+  json: JsonObject;
+  /** Checks an answer. We do this ourselves, because no vendor's check can be relied on. */
+  check(value: unknown): { value: unknown } | { problems: string };
+}
 
 /** A private, checked copy of a file that the caller attached. Text is masked already. */
 export interface Attachment {

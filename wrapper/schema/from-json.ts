@@ -4,7 +4,7 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 import addFormats from 'ajv-formats';
 import { messageOf, UsageError } from '../../base/errors.ts';
 import { asText, type JsonObject } from '../../base/json.ts';
-import type { AnswerSchema } from './load.ts';
+import type { AnswerSchema } from '../call/request.ts';
 
 export function fromJsonSchema({ $schema, $async: _, ...json }: JsonObject): AnswerSchema {
   const draft = asText($schema);

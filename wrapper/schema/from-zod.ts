@@ -2,7 +2,7 @@ import { pathToFileURL } from 'node:url';
 import * as z from 'zod/mini';
 import { describeIssues, messageOf, UsageError } from '../../base/errors.ts';
 import { isObject } from '../../base/json.ts';
-import type { AnswerSchema } from './load.ts';
+import type { AnswerSchema } from '../call/request.ts';
 import '../../base/zod-locale.ts';
 
 export function fromZod(schema: z.core.$ZodType): AnswerSchema {

@@ -1,3 +1,4 @@
+import type { AnswerSchema } from '../call/request.ts';
 import { existsSync } from 'node:fs';
 import { refuseIfHardened, sendablePath } from '../../base/config/bounds.ts';
 import type { Config } from '../../base/config/schema.ts';
@@ -5,14 +6,6 @@ import { UsageError } from '../../base/errors.ts';
 import { readJson } from '../../base/input.ts';
 import { isObject, type JsonObject } from '../../base/json.ts';
 import type { SchemaSource } from '../../base/options.ts';
-
-/** The shape that an answer must have. */
-export interface AnswerSchema {
-  /** What the vendor is told. */
-  json: JsonObject;
-  /** Checks an answer. We do this ourselves, because no vendor's check can be relied on. */
-  check(value: unknown): { value: unknown } | { problems: string };
-}
 
 /** Vendors take the schema as one argument, which Linux limits to 128 KiB. */
 const MAX_SCHEMA_BYTES = 100_000;

@@ -2,7 +2,7 @@ import { isTooDeep, parseObject, unfence } from '../../base/json.ts';
 import { scrub } from '../../base/secrets/scrub.ts';
 import type { Evidence } from '../../classifier/evidence.ts';
 import { findNotice, isFolded } from '../../classifier/notice.ts';
-import type { AnswerSchema } from '../schema/load.ts';
+import type { AnswerSchema } from '../call/request.ts';
 import type { Result } from './facts.ts';
 
 export interface Answer {

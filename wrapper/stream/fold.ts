@@ -4,7 +4,7 @@ import { scrub } from '../../base/secrets/scrub.ts';
 import { clip } from '../../base/text.ts';
 import { warn } from '../../base/warnings.ts';
 import type { Evidence, Halt } from '../../classifier/evidence.ts';
-import type { AnswerSchema } from '../schema/load.ts';
+import type { AnswerSchema } from '../call/request.ts';
 import { asksForSearches, findRequests, MARKER } from '../search/request.ts';
 import type { TimelineEntry } from '../state/run-logs.ts';
 import { admit, type Policy } from './admission.ts';

@@ -1,4 +1,4 @@
-import { MARK_PREFIX } from '../../os/mark.ts';
+import { MARK_PREFIX } from '../../os/process-table.ts';
 import { findSecrets } from '../../secrets/find.ts';
 import { isSecret } from '../../secrets/scrub.ts';
 import { isRandom } from '../../secrets/values.ts';

@@ -6,9 +6,10 @@ import type { JsonObject } from '../../../base/json.ts';
 import { withScratch } from '../../../base/os/folders.ts';
 import { writePrivate } from '../../../base/store/files.ts';
 import { steadyNow } from '../../../base/time.ts';
+import type { Conclusion } from '../../../wrapper/call/attempt.ts';
 import type { CallRequest } from '../../../wrapper/call/request.ts';
 import { resolveCall } from '../../../wrapper/call/resolve.ts';
-import { type Conclusion, runAttempts } from '../../../wrapper/dispatch.ts';
+import { runAttempts } from '../../../wrapper/dispatch.ts';
 import type {
   ModelReply,
   ModelRequest,
