@@ -11,7 +11,7 @@ import { readRunLog } from './state/run-logs.ts';
 import { Fold } from './stream/fold.ts';
 import { vendorNamed } from './vendors/index.ts';
 
-export interface SavedRun {
+interface SavedRun {
   path: string;
   stderrPath?: string;
   exitCode?: number;

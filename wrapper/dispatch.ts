@@ -1,4 +1,3 @@
-import type { Conclusion } from './call/attempt.ts';
 import { holdsHome } from '../base/boundary/credentials.ts';
 import { withScratch } from '../base/os/folders.ts';
 import { findRepositoryRoot, realPath } from '../base/os/paths.ts';
@@ -8,7 +7,7 @@ import { steadyNow } from '../base/time.ts';
 import { warn } from '../base/warnings.ts';
 import type { Evidence, Halt } from '../classifier/evidence.ts';
 import type { Verdict } from '../classifier/verdict.ts';
-import { type Attempt, runAttempt } from './call/attempt.ts';
+import { type Attempt, type Conclusion, runAttempt } from './call/attempt.ts';
 import { judgeRun } from './call/judge.ts';
 import { findRefusal, type Preflight, preflight } from './call/preflight.ts';
 import { mapFor, withPreamble } from './call/prompt.ts';
@@ -40,7 +39,7 @@ export interface Outcome {
   attempt?: Attempt;
 }
 
-export interface AttemptsContext extends CallContext {
+interface AttemptsContext extends CallContext {
   /** The deadline starts again when a run is resumed with a message. */
   deadline: number;
   scratch(): string;

@@ -11,7 +11,7 @@ import { probe } from './vendors/binary.ts';
 import { inCodexSandbox } from './vendors/codex/host.ts';
 import type { Vendor } from './vendors/vendor.ts';
 
-export interface Model {
+interface Model {
   id: string;
   name: string;
 }

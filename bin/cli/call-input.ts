@@ -111,7 +111,7 @@ function kindOfStdin() {
 }
 
 /** Whether something is piped or redirected to us. It stays there to be read. */
-export async function hasPipedInput(): Promise<boolean> {
+async function hasPipedInput(): Promise<boolean> {
   const kind = kindOfStdin();
   if (kind === undefined || kind === 'file') return kind === 'file';
   const { stdin, stderr } = process;
@@ -138,7 +138,7 @@ export async function hasPipedInput(): Promise<boolean> {
   });
 }
 
-export function warnOfIgnoredPipe(): void {
+function warnOfIgnoredPipe(): void {
   if (process.stderr.isTTY && kindOfStdin() === 'pipe')
     warn(
       'stdin-ignored',

@@ -105,7 +105,9 @@ function fakeModules({ cwd, env }, ended) {
     (action) =>
     (file, ...rest) =>
       ended.aborted ? undefined : action(resolve(file), ...rest);
-  const actions = Object.entries(fs).filter(([name]) => /^(exists|(read|write|append)File|mkdir)Sync$/.test(name));
+  const actions = Object.entries(fs).filter(([name]) =>
+    /^(exists|(read|write|append)File|mkdir)Sync$/.test(name),
+  );
   const never = new Promise(() => {});
   return {
     'node:path': { ...path, resolve },

@@ -86,7 +86,7 @@ export async function copyFiles(request: Files, config: Config, here?: string): 
   return copies;
 }
 
-export async function copyStdin(config: Config, seconds = DEFAULT_WAIT_SECONDS): Promise<FileCopy> {
+async function copyStdin(config: Config, seconds = DEFAULT_WAIT_SECONDS): Promise<FileCopy> {
   if (process.stdin.isTTY)
     throw new UsageError('--file - reads stdin, which is a terminal', 'Pipe something in, or name a file.');
   // Where the system tells which file stdin was redirected from, that file is checked like any other.
@@ -118,7 +118,7 @@ async function read(path?: string) {
   return contentOf(await readWhole(input), nameOf(input), path);
 }
 
-export const TEXT = 'text/plain';
+const TEXT = 'text/plain';
 
 const BINARY_TYPES = [
   { mediaType: 'image/png', extension: 'png', start: /^\x89PNG\r\n/ },
@@ -133,11 +133,7 @@ const MAX_STRAY_SHARE = 0.1;
 const STRAY = /[^\P{Cc}\t\n\r\f]|\ufffd/gu;
 
 /** Tells a file's type from its bytes, whatever its name says, and masks it if it is text. */
-export function contentOf(
-  bytes: Buffer,
-  label: string,
-  path?: string,
-): Pick<FileCopy, 'mediaType' | 'content'> {
+function contentOf(bytes: Buffer, label: string, path?: string): Pick<FileCopy, 'mediaType' | 'content'> {
   const head = bytes.toString('latin1', 0, 12);
   const binary = BINARY_TYPES.find(({ start }) => start.test(head));
   if (binary) return { mediaType: binary.mediaType, content: bytes.toString('base64') };
@@ -152,10 +148,10 @@ export function contentOf(
   return { mediaType: TEXT, content: maskSecrets(text, findSecrets(text, path)) };
 }
 
-export const bytesOf = ({ mediaType, content }: FileCopy): Buffer =>
+const bytesOf = ({ mediaType, content }: FileCopy): Buffer =>
   Buffer.from(content, mediaType === TEXT ? 'utf8' : 'base64');
 
-export const extensionOf = ({ mediaType }: FileCopy): string =>
+const extensionOf = ({ mediaType }: FileCopy): string =>
   BINARY_TYPES.find((type) => type.mediaType === mediaType)?.extension ?? 'txt';
 
 const MAX_INLINE_BYTES = 16_000;

@@ -15,7 +15,7 @@ import type { Vendor } from '../../wrapper/vendors/vendor.ts';
 import type { Context } from '../context.ts';
 
 /** One entry of a fallback list. */
-export interface Spare {
+interface Spare {
   name: string;
   vendor: Vendor;
   model?: string;

@@ -17,8 +17,47 @@ import { clip, printable } from '../../base/text.ts';
 import { warn } from '../../base/warnings.ts';
 import { parseChoice } from '../../wrapper/call/request.ts';
 import { VENDOR_NAMES, vendorNamed } from '../../wrapper/vendors/index.ts';
-import type { Context } from '../context.ts';
 import type { CallTask } from './options.ts';
+
+type Definition = NonNullable<Config['roles']>[string];
+
+export interface Role extends Definition {
+  name: string;
+  source: 'built-in' | 'repository' | 'user';
+  /** What the repository's file asked for and did not get. */
+  ignored?: string;
+}
+
+/** A review's prompt keeps this much room for a brief. */
+const MAX_BRIEF_BYTES = 3000;
+
+/** These name no vendor and no model, so they suit every user and do not go out of date. */
+const BUILT_IN_ROLES = {
+  explorer: {
+    brief:
+      'Find your way through this code. Read it before you answer, name the file and line behind each claim, and say what you looked for but did not find.',
+  },
+  'log-analyst': {
+    brief:
+      'Analyse the log. Find the first real failure, tell it apart from the errors that it caused, and quote the lines that show it. Say what the log cannot tell.',
+  },
+  'test-triager': {
+    brief:
+      'Sort the failing tests by cause. For each cause, say whether the code, the test or the environment is at fault, give the evidence, and say which to fix first.',
+  },
+  debugger: {
+    brief:
+      'Find the root cause. Follow the failing input through the code, rule out other explanations, and give the smallest fix. Keep what you saw apart from what you infer.',
+  },
+  implementer: {
+    brief:
+      'Make the smallest complete change that does what is asked, in the style of the code around it. Cover it with a test, and leave unrelated code alone.',
+  },
+  'security-reviewer': {
+    brief:
+      'Look for security defects: injection, missing authorisation, leaked secrets, unsafe paths and unchecked input. For each, name the place, the input that reaches it and the harm. Leave style aside.',
+  },
+};
 
 type Casting = Pick<CallTask, 'vendor' | 'model' | 'effort' | 'brief'>;
 
@@ -28,6 +67,23 @@ export async function readRoles(folder: string | undefined, config: Config): Pro
   if (!isFolder(cwd)) throw new UsageError(`--cwd ${cwd} is not a folder`, 'Name one that exists.');
   const head = findRepositoryRoot(cwd) && (await resolveCommit(cwd, 'HEAD'));
   return gatherRoles(config, head ? await readRepositoryFile(head, { cwd }) : {});
+}
+
+function warnOfIgnored({ name, ignored }: Role): void {
+  if (ignored) warn('role-limited', `${REPOSITORY_FILE} is not followed for the role ${name}: ${ignored}`);
+}
+
+export function roleNamed(name: string, roles: Role[]): Role {
+  const role = roles.find((candidate) => candidate.name === name);
+  if (!role) {
+    const names = roles.map((known) => known.name);
+    throw new UsageError(
+      `there is no role "${name}"`,
+      `${suggest(name, names)}\`agy-dispatch roles\` lists them.`,
+    );
+  }
+  warnOfIgnored(role);
+  return role;
 }
 
 /** Fills in what neither the flags nor the environment give. A role's model and effort apply only if the call goes to the role's vendor. */
@@ -49,18 +105,6 @@ export function applyRole<Request extends Casting>(request: Request, role: Role)
     brief: role.brief?.trim() || undefined,
   };
 }
-
-type Definition = NonNullable<Config['roles']>[string];
-
-export interface Role extends Definition {
-  name: string;
-  source: 'built-in' | 'repository' | 'user';
-  /** What the repository's file asked for and did not get. */
-  ignored?: string;
-}
-
-/** A review's prompt keeps this much room for a brief. */
-const MAX_BRIEF_BYTES = 3000;
 
 const tidy = (text: string) => clip(printable(maskSecrets(text)), 100);
 
@@ -113,23 +157,6 @@ function boundRole(name: string, { vendor, model, effort, brief }: Definition, p
   };
 }
 
-export function warnOfIgnored({ name, ignored }: Role): void {
-  if (ignored) warn('role-limited', `${REPOSITORY_FILE} is not followed for the role ${name}: ${ignored}`);
-}
-
-export function roleNamed(name: string, roles: Role[]): Role {
-  const role = roles.find((candidate) => candidate.name === name);
-  if (!role) {
-    const names = roles.map((known) => known.name);
-    throw new UsageError(
-      `there is no role "${name}"`,
-      `${suggest(name, names)}\`agy-dispatch roles\` lists them.`,
-    );
-  }
-  warnOfIgnored(role);
-  return role;
-}
-
 const textOrNull = z.nullable(z.string());
 
 export const listedRoleSchema = z.object({
@@ -141,7 +168,7 @@ export const listedRoleSchema = z.object({
   brief: textOrNull,
 });
 
-export async function listRoles(cwd: string | undefined, config: Context['config']) {
+export async function listRoles(cwd: string | undefined, config: Config) {
   const roles = await readRoles(cwd, config);
   for (const role of roles) warnOfIgnored(role);
   return roles.map((role) =>
@@ -154,31 +181,3 @@ export async function listRoles(cwd: string | undefined, config: Context['config
     }),
   );
 }
-
-/** These name no vendor and no model, so they suit every user and do not go out of date. */
-const BUILT_IN_ROLES = {
-  explorer: {
-    brief:
-      'Find your way through this code. Read it before you answer, name the file and line behind each claim, and say what you looked for but did not find.',
-  },
-  'log-analyst': {
-    brief:
-      'Analyse the log. Find the first real failure, tell it apart from the errors that it caused, and quote the lines that show it. Say what the log cannot tell.',
-  },
-  'test-triager': {
-    brief:
-      'Sort the failing tests by cause. For each cause, say whether the code, the test or the environment is at fault, give the evidence, and say which to fix first.',
-  },
-  debugger: {
-    brief:
-      'Find the root cause. Follow the failing input through the code, rule out other explanations, and give the smallest fix. Keep what you saw apart from what you infer.',
-  },
-  implementer: {
-    brief:
-      'Make the smallest complete change that does what is asked, in the style of the code around it. Cover it with a test, and leave unrelated code alone.',
-  },
-  'security-reviewer': {
-    brief:
-      'Look for security defects: injection, missing authorisation, leaked secrets, unsafe paths and unchecked input. For each, name the place, the input that reaches it and the harm. Leave style aside.',
-  },
-};

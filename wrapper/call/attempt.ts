@@ -1,8 +1,7 @@
-import type { Evidence } from '../../classifier/evidence.ts';
-import type { Verdict } from '../../classifier/verdict.ts';
-import type { ReadAudit } from './read-audit.ts';
 import { type Ending, type Supervised, supervise } from '../../base/os/supervise.ts';
 import { warn } from '../../base/warnings.ts';
+import type { Evidence } from '../../classifier/evidence.ts';
+import type { Verdict } from '../../classifier/verdict.ts';
 import { settleSandbox } from '../stream/evidence.ts';
 import type { Fact } from '../stream/facts.ts';
 import { Fold, type Run } from '../stream/fold.ts';
@@ -11,6 +10,7 @@ import { keepsConversation } from '../vendors/conversations.ts';
 import { confine, vendorEnvironment } from '../vendors/launch.ts';
 import type { AttemptRequest, Call, Invocation } from '../vendors/vendor.ts';
 import { findPlanted } from '../workspace/view.ts';
+import type { ReadAudit } from './read-audit.ts';
 import type { CallContext } from './request.ts';
 
 export interface Attempt extends Run {

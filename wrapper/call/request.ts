@@ -1,5 +1,5 @@
-import type { JsonObject } from '../../base/json.ts';
 import type { Config } from '../../base/config/schema.ts';
+import type { JsonObject } from '../../base/json.ts';
 import type { supervise } from '../../base/os/supervise.ts';
 import type { AskedQuestion } from '../state/question.ts';
 import type { Fact } from '../stream/facts.ts';

@@ -11,8 +11,9 @@ import { warn } from '../../base/warnings.ts';
 import { isIdentifier } from '../stream/fold.ts';
 import { vendorNamed } from '../vendors/index.ts';
 import type { Call, Profile, Vendor } from '../vendors/vendor.ts';
-import type { CallRequest, Sandbox } from './request.ts';
-import { SECONDS } from './request.ts';
+import { type CallRequest, type Sandbox, SECONDS } from './request.ts';
+
+const DEFAULT_TIMEOUT_SECONDS = 600;
 
 /**
  * Checks a request and fills in its defaults. A web call that names no workspace gets an empty one from `scratch`,
@@ -71,9 +72,7 @@ function validate(call: Omit<Call, 'cwd'>): void {
   }
 }
 
-const DEFAULT_TIMEOUT_SECONDS = 600;
-
-export interface Defaults {
+interface Defaults {
   model?: string;
   effort?: string;
   timeoutSeconds: number;

@@ -6,7 +6,7 @@ import { type Attempt, type Steer, toolCallsLeft } from './attempt.ts';
 import type { Inbox, Message } from './request.ts';
 import { maskRequest } from './resolve.ts';
 
-export const RESUMPTION =
+const RESUMPTION =
   'Your turn was interrupted so that you could read a new message. What you have already changed is still on disk, but your last step may not have finished. Go on with the request, and give your whole answer in the form that it asked for.';
 
 /**

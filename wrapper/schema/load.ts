@@ -1,4 +1,3 @@
-import type { AnswerSchema } from '../call/request.ts';
 import { existsSync } from 'node:fs';
 import { refuseIfHardened, sendablePath } from '../../base/config/bounds.ts';
 import type { Config } from '../../base/config/schema.ts';
@@ -6,6 +5,7 @@ import { UsageError } from '../../base/errors.ts';
 import { readJson } from '../../base/input.ts';
 import { isObject, type JsonObject } from '../../base/json.ts';
 import type { SchemaSource } from '../../base/options.ts';
+import type { AnswerSchema } from '../call/request.ts';
 
 /** Vendors take the schema as one argument, which Linux limits to 128 KiB. */
 const MAX_SCHEMA_BYTES = 100_000;

@@ -22,7 +22,7 @@ const RETRIED_ERROR_CHARS = 4000;
 /** This schema stands in when a saved stream was run with one that we were not given. */
 const ANY_OBJECT: AnswerSchema = { json: {}, check: (value) => ({ value }) };
 
-export interface FoldOptions extends Policy {
+interface FoldOptions extends Policy {
   schema?: AnswerSchema;
   reader: Reader;
   /** The conversation that the run must be in. */

@@ -66,7 +66,7 @@ export interface Listed {
 }
 
 /** Puts source before the rest, keeps each folder's files together, and cuts the result into pieces. */
-export function arrange(files: RankedFile[]): Listed[] {
+function arrange(files: RankedFile[]): Listed[] {
   const keyed = files.map(({ path, weight }) => ({
     path,
     isSource: weight === SOURCE,
@@ -91,7 +91,7 @@ export function arrange(files: RankedFile[]): Listed[] {
 }
 
 /** Writes `1.txt`, `2.txt` and so on, and `index.txt`, which gives the first path of each. */
-export function writeListing(folder: string, files: Listed[]): void {
+function writeListing(folder: string, files: Listed[]): void {
   const pieces: string[][] = [];
   for (const { path, piece } of files) {
     pieces[piece - 1] ??= [];
@@ -114,7 +114,7 @@ interface Branch {
 const FEW_FILES = 12;
 
 /** One line for each folder, within `maxBytes`. The fullest folders are split into their subfolders while there is room. */
-export function drawOutline(files: Listed[], maxBytes: number): string {
+function drawOutline(files: Listed[], maxBytes: number): string {
   const branches: Branch[] = files.length > 0 ? [{ folder: '', files }] : [];
   let room = maxBytes - bytesOf(branches);
   if (room < 0) return '';

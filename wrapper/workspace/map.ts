@@ -2,7 +2,7 @@ import { steadyNow } from '../../base/time.ts';
 import { holdsKey, lineOf } from './files.ts';
 import { rankFiles } from './rank.ts';
 
-export interface MapRequest {
+interface MapRequest {
   cwd: string;
   /** The real paths of the visible files. */
   files: string[];

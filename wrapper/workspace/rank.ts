@@ -10,7 +10,7 @@ export interface RankedFile {
 }
 
 /** How much is read. A file that is not reached is ranked by its path. */
-export interface Budget {
+interface Budget {
   files: number;
   chars: number;
   deadline: number;

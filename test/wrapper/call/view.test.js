@@ -2,6 +2,7 @@ import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createInProcessWorld } from '../../support/in-process-world.js';
+import { createWorld } from '../../support/world.js';
 
 const call = async (world, ...args) => (await world.run(['--json', '--prompt', 'Go.', ...args])).json;
 const says = (say) => ({ steps: [{ say }] });
@@ -21,7 +22,7 @@ test.each([
   [['review', '--legs', 'agy', '--cwd', '.']],
   [['delegate', '--prompt', 'Go.', '--verify', 'true', '--cwd', '.']],
 ])('%j is refused in a home folder that is a repository', async (args) => {
-  const world = createInProcessWorld();
+  const world = createWorld();
   world.git('init', world.home);
 
   const { code, json } = await world.run([...args, '--json'], { cwd: world.home });
