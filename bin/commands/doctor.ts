@@ -1,16 +1,22 @@
 import { UsageError } from '../../base/errors.ts';
 import { plural } from '../../base/text.ts';
+import { callOptions } from '../../workflows/call/options.ts';
+import { readConfigForProbes } from '../../workflows/context.ts';
 import { runDoctor, runLiveDoctor } from '../../workflows/health/doctor/doctor.ts';
 import { type Diagnosis, isProblem } from '../../workflows/health/finding.ts';
 import { runRehearsal } from '../../workflows/health/rehearsal/rehearsal.ts';
+import { verdictReport } from '../../wrapper/call/report.ts';
+import { listModels } from '../../wrapper/models.ts';
+import { vendorNamed } from '../../wrapper/vendors/index.ts';
 import { defineCommand } from '../cli/command.ts';
-import { log, paint, paragraph } from '../cli/output.ts';
+import { log, paint, paragraph, printJson, table } from '../cli/output.ts';
 import { interruptible } from '../cli/signals.ts';
+import { logFailure } from './call.ts';
 
 const COLOURS = { ok: 'green', note: 'yellow', problem: 'red' } as const;
 const STATUS_WIDTH = 9;
 
-export const command = defineCommand({
+export const doctorCommand = defineCommand({
   summary: 'Check that everything a call needs is in place',
   example: 'doctor --fix',
   options: {
@@ -58,3 +64,19 @@ function render({ ok, findings, report }: Diagnosis, { rehearse }: { rehearse?: 
   const summary = ok ? success : `${plural(findings.filter(isProblem).length, 'problem')} to fix.`;
   return [...lines, '', summary, ...(report ? ['', report] : [])];
 }
+
+export const modelsCommand = defineCommand({
+  summary: 'List the models that you can give to --model',
+  example: 'models',
+  options: { vendor: callOptions.vendor },
+  async run(values) {
+    const vendor = vendorNamed(values.vendor);
+    const models = await listModels(vendor, await readConfigForProbes());
+    if (Array.isArray(models)) return models;
+    const report = verdictReport(models, { vendor: vendor.name });
+    if (values.json) await printJson(report);
+    logFailure(report);
+    return report.exit_code;
+  },
+  render: (models) => table(models.map(({ id, name }) => [id, name])),
+});

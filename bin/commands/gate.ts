@@ -1,11 +1,11 @@
 import { grantOptions } from '../../base/boundary/commands/grants.ts';
 import { clip } from '../../base/text.ts';
+import { peerUsageError } from '../../base/triad-dispatch.ts';
 import { withConfig } from '../../workflows/context.ts';
 import { gate } from '../../workflows/delegate/gate/gate.ts';
 import { defineCommand } from '../cli/command.ts';
 import { paragraph } from '../cli/output.ts';
 import { renderViolations } from '../render/violations.ts';
-import { peerUsageError } from '../../base/triad-dispatch.ts';
 
 export const command = defineCommand({
   summary: "Compare an agent's report with Git, and run your checks",

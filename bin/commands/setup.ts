@@ -2,7 +2,14 @@ import { dirname } from 'node:path';
 import { stateHome } from '../../base/config/environment.ts';
 import { UsageError } from '../../base/errors.ts';
 import { pathFolders } from '../../base/os/shell.ts';
+import { switchOff, switchOn } from '../../base/store/switch.ts';
+import { plural } from '../../base/text.ts';
+import { onWarning } from '../../base/warnings.ts';
 import { readConfigForProbes } from '../../workflows/context.ts';
+import { runDemo } from '../../workflows/demo/demo.ts';
+import type { Scene } from '../../workflows/demo/stage.ts';
+import { activeJobIds } from '../../workflows/jobs/list.ts';
+import { cancelJobs } from '../../workflows/jobs/steer.ts';
 import { launcherPath } from '../../workflows/launcher.ts';
 import {
   planSetup,
@@ -14,10 +21,11 @@ import {
 import { planSignIn } from '../../workflows/setup/sign-in.ts';
 import { findSignIn, ROUTE_HELP, ROUTES, type Route, TERMS } from '../../wrapper/vendors/agy/settings.ts';
 import { defineCommand } from '../cli/command.ts';
-import { joinPresent, paragraph, print } from '../cli/output.ts';
+import { fields, joinPresent, log, paint, paragraph, print } from '../cli/output.ts';
+import { interruptible } from '../cli/signals.ts';
 import { askUser, isOnTerminal } from '../cli/terminal.ts';
 
-export const command = defineCommand({
+export const setupCommand = defineCommand({
   summary: 'Choose how agy signs in, and install what calls need',
   example: 'setup --dry-run',
   options: {
@@ -100,3 +108,52 @@ function nextSteps(undo: boolean): string[] {
     'Next: `agy-dispatch doctor` checks that calls can work.',
   ];
 }
+
+export const offCommand = defineCommand({
+  summary: 'Refuse every new call until you run `agy-dispatch on`',
+  example: 'off --stop',
+  options: { stop: { type: 'boolean', describe: 'Also cancel the running and queued jobs' } },
+  async run({ stop }) {
+    switchOff();
+    const cancelled = stop ? await activeJobIds() : [];
+    if (stop) await cancelJobs(cancelled);
+    return { on: false, cancelled };
+  },
+  render: ({ cancelled }, { stop }) => [
+    'Every new call is refused until `agy-dispatch on`.',
+    ...(stop ? [`Cancelled ${plural(cancelled.length, 'job')}.`] : []),
+  ],
+});
+
+export const onCommand = defineCommand({
+  summary: 'Allow calls again',
+  example: 'on',
+  run() {
+    switchOn();
+    return { on: true };
+  },
+  render: () => ['Calls are allowed.'],
+});
+
+export const demoCommand = defineCommand({
+  summary: 'See it work, with no agy and no account',
+  example: 'demo',
+  json: false,
+  async run() {
+    await print(
+      paragraph(
+        'A scripted stand-in plays agy here, so no model is called. Everything else is the real program, and it works in a scratch folder that is removed afterwards.',
+      ),
+    );
+    // The demo's only command is its own, so its lack of a sandbox is no news to the user.
+    onWarning(({ code, message }) => code !== 'unconfined' && log(`warning: ${message}`));
+    let number = 0;
+    const show = ({ title, facts }: Scene) =>
+      print(['', paint('bold', paragraph(title, `${++number}. `)), ...fields(facts, '   ')].join('\n'));
+    const { exit_code } = await interruptible(async (signal) => {
+      await runDemo(show, signal);
+      return { exit_code: 0 };
+    });
+    return exit_code;
+  },
+});
