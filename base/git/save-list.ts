@@ -51,7 +51,7 @@ export async function findWork(folder: string, options: GitOptions): Promise<Wor
     list('ls-files', '-v', '--stage').then((index) => findOverlookedEdits(index, options)),
   ]);
   const work: Work = { files: [...skipped], staged: [], ignored: [], repositories: [] };
-  const closed = existingCredentials().filter((place) => !isInside(folder, place));
+  const closed = (status.length > 0 ? existingCredentials() : []).filter((place) => !isInside(folder, place));
   for (const line of status) {
     const fields = line.split(' ');
     const [kind = '', states = '', , , mode = '', , , id = ''] = fields;

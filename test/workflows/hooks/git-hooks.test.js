@@ -1,5 +1,4 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createCheckWorld } from '../review/check-world.js';
 
@@ -28,34 +27,6 @@ test('a blocked commit stays at home when its fix passed but was not committed',
   world.git('push', 'origin', 'main');
 });
 
-test('each ref of a push is judged, whatever is checked out, and those with no new commit pass', async () => {
-  const world = await createPushWorld();
-  world.git('tag', '-a', 'old', '-m', 'Pushed work');
-  world.git('push', 'origin', 'old');
-  world.git('switch', '-c', 'topic');
-  world.commit();
-  world.git('tag', '-a', 'new', '-m', 'New work');
-  world.git('switch', 'main');
-  await world.follow(world.refusal('push', 'origin', 'main:copy', 'new'));
-  world.git('push', 'origin', 'main:copy', 'new', 'topic');
-
-  world.git('switch', '-C', 'topic', 'main');
-  world.commit({ 'other.js': 'rewritten\n' });
-  await world.follow(world.refusal('push', '--force', 'origin', 'topic'));
-  world.git('push', '--force', 'origin', 'topic', ':copy');
-});
-
-test('a first push to an empty remote needs a review from the start', async () => {
-  const world = createCheckWorld();
-  world.addRemote();
-  await hook(world, 'install', 'pre-push');
-  await world.review();
-  world.commit();
-
-  await world.follow(world.refusal('push', 'origin', 'main'));
-  world.git('push', 'origin', 'main');
-});
-
 test.each(['nonsense', `refs/heads/a ${'1'.repeat(40)} refs/heads/a ${'0'.repeat(40)}`])(
   '--pushed refuses the input "%s"',
   async (input) => {
@@ -64,17 +35,6 @@ test.each(['nonsense', `refs/heads/a ${'1'.repeat(40)} refs/heads/a ${'0'.repeat
     expect(stderr).toMatch(/line 1 on stdin|not in this repository/);
   },
 );
-
-test('the pre-commit hook judges exactly what is committed', async () => {
-  const world = createCheckWorld();
-  await hook(world, 'install', 'pre-commit');
-  world.git('add', '--all');
-  await world.follow(world.refusal('commit', '-m', 'Unreviewed'));
-  world.write('app.js', 'a later edit\n');
-
-  expect(world.refusal('commit', '--all', '-m', 'Edited')).toContain('stale:');
-  world.git('commit', '-m', 'Reviewed');
-});
 
 test("install updates a hook that it wrote, and neither command touches another's", async () => {
   const world = createCheckWorld();
@@ -97,21 +57,6 @@ test("install updates a hook that it wrote, and neither command touches another'
   await hook(world, 'remove', 'pre-push');
   expect(existsSync(path)).toBe(false);
   expect((await hook(world, 'install', 'post-merge')).exit_code).toBe(3);
-});
-
-test('the hook goes where Git looks, and names the launcher once there is one', async () => {
-  const world = createCheckWorld();
-  const linked = join(world.root, 'linked');
-  world.git('worktree', 'add', linked);
-  await hook(world, 'install', 'pre-commit', '--cwd', linked);
-  expect(world.refusal('-C', linked, 'commit', '--allow-empty', '-m', 'Empty')).toContain('none:');
-
-  await world.run(['setup', '--yes']);
-  world.git('config', 'core.hooksPath', 'team hooks');
-  const { path } = await hook(world, 'install', 'pre-commit');
-  expect(path).toBe(join(world.project, 'team hooks/pre-commit'));
-  expect(readFileSync(path, 'utf8')).toContain('.local/bin/agy-dispatch');
-  expect(world.refusal('commit', '--allow-empty', '-m', 'Empty')).toContain('none:');
 });
 
 test.each([

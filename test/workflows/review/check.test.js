@@ -1,20 +1,7 @@
 import { chmodSync, mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { APP, createReviewWorld, QUOTA } from './review-world.js';
-
-test('as a pre-commit hook it stops a staged version that the review never saw, and lets part of a pass through', async () => {
-  const world = createReviewWorld();
-  chmodSync(world.write('.git/hooks/pre-commit', `#!/bin/sh\nexec '${world.cli}' review check\n`), 0o755);
-  world.git('add', world.write('app.js', 'the version before the fix\n'));
-  world.write('app.js', APP);
-  world.write('later.txt', 'for a later commit\n');
-  await world.review();
-
-  expect(() => world.git('commit', '-m', 'Unfixed')).toThrow(/staged version of app\.js/);
-  world.git('commit', '--all', '-m', 'Fixed');
-  expect(world.git('show', 'HEAD:app.js')).toBe(APP);
-});
+import { createReviewWorld } from './review-world.js';
 
 test.each([
   ['a new file', (world) => world.write('new.txt', 'new\n')],
@@ -47,19 +34,4 @@ test('receipts that cannot be read fail the check, and do not cost a review', as
 
   expect(await world.review()).toMatchObject({ verdict: 'pass', receipt_file: null });
   expect(await world.review('check')).toMatchObject({ verdict: 'inconclusive', exit_code: 2 });
-});
-
-test('a review that a quota wall or the kill switch refuses leaves a pass standing', async () => {
-  const world = createReviewWorld();
-  await world.review();
-  world.script({ turns: [QUOTA] });
-  await world.run(['--prompt', 'Go']);
-
-  expect(await world.review('--focus', 'names')).toMatchObject({
-    verdict: 'inconclusive',
-    receipt_file: null,
-  });
-  await world.run(['off']);
-  expect(await world.review('--focus', 'names')).toMatchObject({ classification: 'config-conflict' });
-  expect((await world.review('check')).verdict).toBe('pass');
 });

@@ -40,7 +40,8 @@ export async function readRules(
     (path) => !hasSecretName(path) && !neverSend.entryCovering(join(options.cwd, path)),
   );
   const found: Rules[] = [];
-  for (const path of all ?? usual)
+  const present = all ? [] : (await listTree(commit, options, usual)).map(({ path }) => path);
+  for (const path of all ?? usual.filter((name) => present.includes(name)))
     if (all || found.length === 0) found.push(...(await read(path, '.', all !== undefined)));
   return cap(found);
 }
