@@ -1,6 +1,7 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import * as z from 'zod/mini';
 import { configSchema } from '../base/config/schema.ts';
 import { publishedSchema } from '../base/option-schemas.ts';
 import { custodySchema } from '../base/store/custody.ts';
@@ -17,9 +18,15 @@ import { driftResultSchema } from '../workflows/health/drift/result.ts';
 import { snapshotSchema } from '../workflows/health/drift/snapshot.ts';
 import { doctorSchema } from '../workflows/health/finding.ts';
 import { entrySchema } from '../workflows/history/entry.ts';
-import { groupSchema, jobSchema, progressSchema, resultSchema, takenSchema, turnSchema } from '../workflows/jobs/formats.ts';
-import { listedJobSchema } from '../workflows/jobs/list.ts';
-import { groupStatusSchema, jobStatusSchema, waitSchema } from '../workflows/jobs/status.ts';
+import {
+  groupStatusSchema,
+  jobStatusSchema,
+  listedJobSchema,
+  waitSchema,
+} from '../workflows/jobs/follow/status.ts';
+import { groupSchema, jobSchema } from '../workflows/jobs/store/jobs.ts';
+import { progressSchema } from '../workflows/jobs/store/progress.ts';
+import { resultSchema, takenSchema, turnSchema } from '../workflows/jobs/store/turns.ts';
 import { replySchema } from '../workflows/repair/reply.ts';
 import { failureReportSchema } from '../workflows/repair/report.ts';
 import { repairResultSchema } from '../workflows/repair/result.ts';
@@ -28,14 +35,13 @@ import { statsSchema } from '../workflows/repair/stats.ts';
 import { checkSchema } from '../workflows/review/check/judge.ts';
 import { receiptSchema } from '../workflows/review/receipts.ts';
 import { estimateSchema, reviewSchema } from '../workflows/review/result.ts';
+import { reportSchema } from '../wrapper/call/report-schema.ts';
 import { auditRowSchema } from '../wrapper/state/call-schema.ts';
 import { readAuditSchema } from '../wrapper/state/read-audit-schema.ts';
 import { runLogSchema } from '../wrapper/state/run-logs.ts';
 import { VENDOR_NAMES } from '../wrapper/vendors/index.ts';
 import { readSample, SAMPLES, sampleFiles } from './support/samples.js';
 import { createWorld } from './support/world.js';
-import { reportSchema } from '../wrapper/call/report-schema.ts';
-import * as z from 'zod/mini';
 
 /** Each stored format, with the files that have it. */
 const STORED = {

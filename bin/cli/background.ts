@@ -1,11 +1,11 @@
 import type { Context } from '../../workflows/context.ts';
-import type { Task } from '../../workflows/jobs/kinds/index.ts';
-import { startJob } from '../../workflows/jobs/start.ts';
+import type { Work } from '../../workflows/jobs/operations/index.ts';
+import { startJob } from '../../workflows/jobs/submit/start.ts';
 import { log, printResult } from './output.ts';
 
 /** Starts a job. stdout is its id alone, so that a script can take it. */
-export async function runInBackground(task: Task, context: Context, json?: boolean): Promise<number> {
-  const job = await startJob(task, context);
+export async function runInBackground(work: Work, context: Context, json?: boolean): Promise<number> {
+  const job = await startJob(work, context);
   await printResult(job, json, () => [job.job_id]);
   if (!json)
     log(

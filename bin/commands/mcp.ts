@@ -1,3 +1,4 @@
+import { upgradeIfNeeded } from '../../workflows/upgrade/upgrade.ts';
 import { defineCommand } from '../cli/command.ts';
 
 export const command = defineCommand({
@@ -9,7 +10,8 @@ export const command = defineCommand({
   },
   async run({ allowWrites = false }, { strict }) {
     // The server is loaded only here, since help loads every command.
-    (await import('../../workflows/mcp/server.ts')).serve({ allowWrites, strict });
+    const { serve } = await import('../../workflows/mcp/server.ts');
+    serve({ allowWrites, strict, cwd: process.cwd(), beforeEach: upgradeIfNeeded });
     return 0;
   },
 });

@@ -1,11 +1,13 @@
 import { basename } from 'node:path';
-import { plural } from '../../base/text.ts';
+import stringWidth from 'string-width';
+import { plural, printable } from '../../base/text.ts';
 import { formatDuration } from '../../classifier/verdict.ts';
-import { isActive, type JobView } from '../../workflows/jobs/formats.ts';
-import type { ListedJob } from '../../workflows/jobs/list.ts';
-import type { Pruned } from '../../workflows/jobs/prune.ts';
-import type { GroupStatus, JobStatus, Waited } from '../../workflows/jobs/status.ts';
-import { clipToTerminal, fields, joinPresent, paragraph, table } from '../cli/output.ts';
+import type { GroupStatus, JobStatus, ListedJob, Waited } from '../../workflows/jobs/follow/status.ts';
+import { jobStatus } from '../../workflows/jobs/follow/status.ts';
+import type { Pruned } from '../../workflows/jobs/queue/prune.ts';
+import type { Job } from '../../workflows/jobs/store/jobs.ts';
+import { isActive, type JobView } from '../../workflows/jobs/store/jobs.ts';
+import { clipToTerminal, fields, paragraph, table } from '../cli/output.ts';
 
 /** A shorter silence is usual while a model thinks. */
 const NOTABLE_IDLE_SECONDS = 30;
@@ -17,13 +19,20 @@ const LOST = {
   running: 'the process that ran it is gone',
   queued: 'it never started, because the process that held its environment is gone',
 };
+
+/** A cancelled job's ending only repeats its state. */
+export const endingBesideState = ({ state, ending }: JobView): string =>
+  ending === state ? '' : (ending ?? '');
+const stateAndEnding = (job: JobView) =>
+  endingBesideState(job) ? `${job.state} (${job.ending})` : job.state;
+
 const MOST_NAMED = 10;
 const HEADINGS = ['JOB', 'STATE', 'ENDING', 'AGE'];
-const cellsOf = (job: JobView) => [job.job_id, job.state, job.ending ?? '', ageOf(job.created_at)];
+const cellsOf = (job: JobView) => [job.job_id, job.state, endingBesideState(job), ageOf(job.created_at)];
 
 const renderJobs = (jobs: JobView[]): string[] =>
   layOut(
-    [...HEADINGS, 'TASK'],
+    [...HEADINGS, 'TITLE'],
     jobs.map((job) => [...cellsOf(job), job.title]),
   );
 
@@ -31,7 +40,7 @@ const renderJobs = (jobs: JobView[]): string[] =>
 export function renderJobList(jobs: ListedJob[]): string[] {
   const shorten = process.stdout.isTTY ? basename : String;
   return layOut(
-    [...HEADINGS, 'REPOSITORY', 'GROUP', 'TASK'],
+    [...HEADINGS, 'REPOSITORY', 'GROUP', 'TITLE'],
     jobs.map((job) => [...cellsOf(job), shorten(job.repository ?? ''), job.group_id ?? '', job.title]),
   );
 }
@@ -74,9 +83,9 @@ export function renderStatus(status: JobStatus | GroupStatus): string[] {
     ];
   return fields({
     job: status.job_id,
-    state: joinPresent([status.state, status.ending && `(${status.ending})`], ' '),
+    state: stateAndEnding(status),
     cause: status.state === 'lost' ? LOST[status.started_at ? 'running' : 'queued'] : null,
-    task: status.title,
+    title: status.title,
     turn: status.turns > 1 ? `${status.turn} of ${status.turns}` : null,
     undelivered: status.undelivered?.map((turn) => `turn ${turn}`).join(', ') ?? null,
     cursor: status.cursor,
@@ -86,4 +95,23 @@ export function renderStatus(status: JobStatus | GroupStatus): string[] {
     'files read': status.files_read,
     next: `agy-dispatch job ${isActive(status) ? 'wait' : status.state === 'lost' ? 'retry' : 'result'} ${status.job_id}`,
   });
+}
+
+/** Says in one line how a job stands. */
+export function renderStanding(job: Job): string {
+  const { job_id, elapsed_s, steps, files_read } = jobStatus(job);
+  const counts = `${plural(steps, 'step')}, ${plural(files_read, 'file')} read`;
+  return `${job_id}  ${stateAndEnding(job)}, ${formatDuration(elapsed_s)}, ${counts}`;
+}
+
+/** Makes anybody's text one harmless line that leaves the last column free, so that it never wraps. */
+export function fit(text: string, columns = process.stdout.columns || 80): string {
+  const line = printable(text);
+  if (stringWidth(line) < columns) return line;
+  let kept = '';
+  for (const { segment } of new Intl.Segmenter().segment(line)) {
+    if (stringWidth(kept + segment) > columns - 2) break;
+    kept += segment;
+  }
+  return `${kept}…`;
 }

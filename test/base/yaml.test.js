@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { configSchema } from '../../base/config/schema.ts';
 import { parseYaml } from '../../base/yaml.ts';
-import { batchSchema } from '../../workflows/jobs/batch.ts';
+import { batchSchema } from '../../workflows/jobs/submit/groups.ts';
 
 const readConfig = (text) => parseYaml(text, 'it', configSchema(['agy', 'codex']), '');
 const readTargets = (text) => parseYaml(`objective: Look.\ntargets: ${text}`, 'it', batchSchema, '').targets;

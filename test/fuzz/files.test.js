@@ -9,7 +9,7 @@ import { decodeText } from '../../base/input.ts';
 import { parseYaml } from '../../base/yaml.ts';
 import { checkProposal } from '../../classifier/learning/guard.ts';
 import { listQuestions, questionSchema, showQuestion } from '../../workflows/conversation/history.ts';
-import { batchSchema } from '../../workflows/jobs/batch.ts';
+import { batchSchema } from '../../workflows/jobs/submit/groups.ts';
 import { importRules } from '../../workflows/repair/rules.ts';
 import { readReceipts, receiptFile } from '../../workflows/review/receipts.ts';
 import { readRulebook } from '../../wrapper/state/rules.ts';
@@ -94,12 +94,23 @@ test('a damaged line of history never hides a whole one', OPTIONS, () => {
     resume: { sandbox: 'read-only', add_dir: ['/a'] },
   };
   const ts = new Date().toISOString();
-  const entry = { format: 2, ts, vendor: 'agy', model: null, classification: 'ok', conversation_id: 'c', question };
+  const entry = {
+    format: 2,
+    ts,
+    vendor: 'agy',
+    model: null,
+    classification: 'ok',
+    conversation_id: 'c',
+    question,
+  };
   const kept = { ...entry, question: { ...question, id: 'q-12345678', answer: 'Kept.' } };
   const whole = `\n${JSON.stringify(kept)}\n`;
 
   return fuzz('history', [mutatedBytes(line([entry]))], (bytes) => {
-    world.write(join(world.state, `records/calls/${ts.slice(0, 10)}.jsonl`), Buffer.concat([bytes, Buffer.from(whole), bytes]));
+    world.write(
+      join(world.state, `records/calls/${ts.slice(0, 10)}.jsonl`),
+      Buffer.concat([bytes, Buffer.from(whole), bytes]),
+    );
     const questions = listQuestions({ all: true });
     for (const question of questions) expect(questionSchema.safeParse(question).error).toBeUndefined();
     expect(showQuestion('q-12345678').answer).toBe('Kept.');

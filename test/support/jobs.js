@@ -9,7 +9,7 @@ export function createJobWorld(turns = [], env = {}) {
   world.script({ turns: [{ when: 'HOLD', steps: [{ awaitFile: gate }, { say: 'Released.' }] }, ...turns] });
   Object.assign(world.env, env);
   const job = async (...args) => (await world.run(['job', ...args, '--json'])).json;
-  const recordPath = (id) => join(world.state, 'jobs', id, 'job.json');
+  const recordPath = (id) => join(world.state, 'records/jobs', id, 'job.json');
   return Object.assign(world, {
     job,
     recordPath,

@@ -13,7 +13,7 @@ export const shownId = {
 
 export const groupOptions = {
   group: { type: 'string', describe: 'Add to this group, instead of starting a new one' },
-  maxParallel: { type: 'integer', describe: "How many of the group's jobs may run at once" },
+  maxParallel: { type: 'integer', min: 1, describe: "How many of the group's jobs may run at once" },
 } as const satisfies Options;
 
 export const waitOptions = {
@@ -21,10 +21,12 @@ export const waitOptions = {
   timeoutSeconds: {
     type: 'number',
     name: 'timeout',
+    min: 0,
     describe: 'Stop waiting after this many seconds. The jobs keep running',
   },
   stalled: {
     type: 'number',
+    above: 0,
     describe:
       'Stop waiting when a running job has printed nothing for this many seconds. The job keeps running',
   },
@@ -38,10 +40,12 @@ export const retryOptions = {
 export const resultOptions = {
   page: {
     type: 'integer',
+    min: 1,
     describe: 'Give only this page of the result. Pages are about 8 KB, and the first is 1',
   },
   turn: {
     type: 'integer',
+    min: 1,
     describe: 'Give the result of this turn, where the first request is turn 1 (default: the latest)',
   },
 } as const satisfies Options;
@@ -54,6 +58,7 @@ export const continueOptions = {
   },
   ifCursor: {
     type: 'integer',
+    min: 1,
     describe: 'Refuse if the job has changed since its status showed this cursor',
   },
 } as const satisfies Options;

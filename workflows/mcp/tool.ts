@@ -4,8 +4,13 @@ import { describeIssues, UsageError } from '../../base/errors.ts';
 import { inputSchema, publishedSchema, resolvePaths } from '../../base/option-schemas.ts';
 import { flagsOf, type Options, type RequestOf, strictOption } from '../../base/options.ts';
 import type { Caller } from '../context.ts';
+import { countPages } from '../jobs/follow/results.ts';
+import { operationOf, type Work } from '../jobs/operations/index.ts';
 
-interface ToolResult {
+/** `allowWrites` says that the user started the server with `--allow-writes`. */
+export type ToolCaller = Caller & { cwd: string; allowWrites: boolean };
+
+export interface ToolResult {
   value: object;
   /** When this is true, `value` holds the classification and the advice. */
   failed?: boolean;
@@ -20,24 +25,30 @@ interface Definition<O extends Options, Nested extends string> {
   output: z.ZodMiniType;
   /** Keys that the JSON of an error has, besides those of any error. */
   errorKeys?: object;
-  /** `reads`: changes nothing of the user's. `spends`: also calls a vendor. `steers`: changes a job. `writes`: may change files. */
-  effect: 'reads' | 'spends' | 'steers' | 'writes';
-  run(request: RequestOf<O> & Record<Nested, unknown>, caller: Caller): Promise<ToolResult>;
+  effect: Effect;
+  run(request: RequestOf<O> & Record<Nested, unknown>, caller: ToolCaller): Promise<ToolResult>;
 }
 
 export interface Tool {
-  listing: {
+  name: string;
+  errorKeys?: object;
+  listing(allowWrites: boolean): {
     name: string;
     description: string;
     inputSchema: ObjectSchema;
     outputSchema: ObjectSchema;
     annotations: Record<string, boolean>;
   };
-  errorKeys?: object;
-  call(input: unknown, caller: Omit<Caller, 'flags'>): Promise<ToolResult>;
+  call(input: unknown, caller: Omit<ToolCaller, 'flags'>): Promise<ToolResult>;
 }
 
 type ObjectSchema = { type: 'object' };
+
+/**
+ * `reads` changes nothing of the user's, `spends` also calls a vendor, `steers` changes a job, and `writes` may change
+ * files. `may-write` is `writes` on a server that allows it, and `spends` on any other.
+ */
+type Effect = keyof typeof ANNOTATIONS | 'may-write';
 
 const ANNOTATIONS = {
   reads: { readOnlyHint: true, openWorldHint: false },
@@ -52,14 +63,15 @@ export function defineTool<const O extends Options, Nested extends string = neve
   const { name, description, options, nested, output, errorKeys, effect, run } = definition;
   const input = inputSchema({ ...options, strict: strictOption }, nested);
   return {
-    listing: {
+    name,
+    errorKeys,
+    listing: (allowWrites) => ({
       name,
       description,
       inputSchema: toJson(input),
       outputSchema: toJson(publishedSchema(output)),
-      annotations: ANNOTATIONS[effect],
-    },
-    errorKeys,
+      annotations: ANNOTATIONS[effect !== 'may-write' ? effect : allowWrites ? 'writes' : 'spends'],
+    }),
     async call(given, caller) {
       const checked = z.safeParse(input, given ?? {});
       if (!checked.success)
@@ -68,13 +80,41 @@ export function defineTool<const O extends Options, Nested extends string = neve
           "Follow the tool's input schema.",
         );
       const { strict, ...request } = checked.data as { strict?: boolean };
-      return run(resolvePaths(options, request as RequestOf<O> & Record<Nested, unknown>), {
+      return run(resolvePaths(options, request as RequestOf<O> & Record<Nested, unknown>, caller.cwd), {
         ...caller,
         flags: flagsOf(options),
         strict: strict || caller.strict,
       });
     },
   };
+}
+
+/** Refuses work that can change a file or run code, unless the user has allowed this server to do such work. */
+export function refuseWriting(work: Work, { allowWrites }: ToolCaller): void {
+  if (!allowWrites && operationOf(work).mayWrite(work))
+    throw new UsageError(
+      'this server makes read-only calls only',
+      'Ask the user to start it as `agy-dispatch mcp --allow-writes`.',
+    );
+}
+
+const DEFAULT_LIMIT = 20;
+
+export const listOptions = {
+  limit: { type: 'integer', min: 1, describe: `How many items a page holds (default: ${DEFAULT_LIMIT})` },
+  page: {
+    type: 'integer',
+    min: 1,
+    describe: 'Which page to give (default: 1). pages says how many there are',
+  },
+} as const satisfies Options;
+
+export const pagingShape = { total: z.int(), page: z.int(), pages: z.int() };
+
+/** One page of a list. A whole list could fill the context of the model that asked for it. */
+export function pageOfList<T>(all: T[], { limit = DEFAULT_LIMIT, page = 1 }: RequestOf<typeof listOptions>) {
+  const pages = countPages(all.length, limit, page);
+  return { items: all.slice((page - 1) * limit, page * limit), paging: { total: all.length, page, pages } };
 }
 
 /** The `input` form leaves objects open, so that a client with a cached schema accepts keys added later. */

@@ -1,8 +1,10 @@
+import { json } from 'node:stream/consumers';
 import { printable } from '../../../base/text.ts';
 import { parseMoment } from '../../../base/time.ts';
 import { withConfig } from '../../../workflows/context.ts';
-import { continueGroup } from '../../../workflows/jobs/continue-group.ts';
-import { latestJobId, listJobs } from '../../../workflows/jobs/list.ts';
+import { cancel } from '../../../workflows/jobs/follow/cancel.ts';
+import { latestJobId, listJobs, statusOf, waitFor } from '../../../workflows/jobs/follow/status.ts';
+import { superviseJob } from '../../../workflows/jobs/job.ts';
 import {
   continueOptions,
   jobId,
@@ -11,13 +13,13 @@ import {
   shownId,
   waitOptions,
 } from '../../../workflows/jobs/options.ts';
-import { pruneBefore } from '../../../workflows/jobs/prune.ts';
-import { advance } from '../../../workflows/jobs/queue.ts';
-import { retry } from '../../../workflows/jobs/retry.ts';
-import { statusOf, waitFor } from '../../../workflows/jobs/status.ts';
-import { cancel, continueJob } from '../../../workflows/jobs/steer.ts';
-import { isGroupId, wholeId } from '../../../workflows/jobs/store.ts';
-import { releaseJobs, superviseJob } from '../../../workflows/jobs/supervisor.ts';
+import type { Submission } from '../../../workflows/jobs/queue/launch.ts';
+import { releaseJobs } from '../../../workflows/jobs/queue/launch.ts';
+import { pruneBefore } from '../../../workflows/jobs/queue/prune.ts';
+import { isGroupId, wholeId } from '../../../workflows/jobs/store/jobs.ts';
+import type { Unmasked } from '../../../workflows/jobs/store/remembered.ts';
+import { continueGroup, continueJob } from '../../../workflows/jobs/submit/continue.ts';
+import { retry } from '../../../workflows/jobs/submit/retry.ts';
 import { promptFlags, readPrompt } from '../../cli/call-input.ts';
 import { defineCommand } from '../../cli/command.ts';
 import { catchSignals } from '../../cli/signals.ts';
@@ -34,7 +36,7 @@ export const statusCommand = defineCommand({
   summary: 'Show the state of a job or a group',
   example: 'job status job-1a2b3c4d5e6f',
   positionals: { id: shownId },
-  run: ({ id = latestJobId() }) => statusOf(id),
+  run: ({ id = latestJobId(process.cwd()) }) => statusOf(id),
   render: renderStatus,
 });
 
@@ -80,7 +82,7 @@ export const retryCommand = defineCommand({
   example: 'job retry job-1a2b3c4d5e6f',
   positionals: { id: jobOrGroupId },
   options: retryOptions,
-  run: async ({ id, json, ...commands }, caller) => retry(id, commands, await withConfig(caller)),
+  run: async ({ id, json: _, ...commands }, caller) => retry(id, commands, await withConfig(caller)),
   render: (started) => ['group_id' in started ? started.group_id : started.job_id],
 });
 
@@ -95,10 +97,8 @@ export const pruneCommand = defineCommand({
     },
     unread: { type: 'boolean', describe: 'Also remove the jobs that have a result that nobody has read' },
   },
-  async run({ olderThan = '0s', unread = false }) {
-    await advance();
-    return pruneBefore(parseMoment(olderThan, '--older-than'), { unread });
-  },
+  run: ({ olderThan = '0s', unread = false }) =>
+    pruneBefore(parseMoment(olderThan, '--older-than'), { unread }),
   render: renderPruned,
 });
 
@@ -108,7 +108,7 @@ export const releaseCommand = defineCommand({
   hidden: true,
   json: false,
   async run() {
-    await releaseJobs();
+    await releaseJobs((await json(process.stdin)) as Submission);
     return 0;
   },
 });
@@ -120,7 +120,8 @@ export const superviseCommand = defineCommand({
   positionals: { id: jobId },
   json: false,
   async run({ id }) {
-    await superviseJob(id, catchSignals().signal);
+    const { signal } = catchSignals();
+    await superviseJob(id, (await json(process.stdin)) as Unmasked, { signal });
     return 0;
   },
 });

@@ -1,10 +1,10 @@
 import { UsageError } from '../../../base/errors.ts';
 import { endLine, printable } from '../../../base/text.ts';
-import type { Output, OutputOf, TaskOf } from '../../../workflows/jobs/kinds/index.ts';
-import { latestJobId } from '../../../workflows/jobs/list.ts';
+import { groupResult, type JobResult, jobResult, pageOf } from '../../../workflows/jobs/follow/results.ts';
+import { latestJobId } from '../../../workflows/jobs/follow/status.ts';
+import type { Output, OutputOf, WorkOf } from '../../../workflows/jobs/operations/index.ts';
 import { resultOptions, shownId } from '../../../workflows/jobs/options.ts';
-import { groupResult, type JobResult, jobResult, pageOf } from '../../../workflows/jobs/results.ts';
-import { isGroupId, wholeId } from '../../../workflows/jobs/store.ts';
+import { isGroupId, wholeId } from '../../../workflows/jobs/store/jobs.ts';
 import { type ReviewRequest, reviewOptions } from '../../../workflows/review/options.ts';
 import { defineCommand } from '../../cli/command.ts';
 import { log, print, printError, printJson, printResult, write } from '../../cli/output.ts';
@@ -25,7 +25,7 @@ export const command = defineCommand({
       describe: "The format of a review's report (default: the one that the job was started with)",
     },
   },
-  async run({ id: given = latestJobId(), page, turn, format, json }) {
+  async run({ id: given = latestJobId(process.cwd()), page, turn, format, json }) {
     const id = wholeId(given);
     if (isGroupId(id)) {
       if (page !== undefined || turn !== undefined)
@@ -45,7 +45,7 @@ export const command = defineCommand({
 
     if (paged && !json) log(`page ${paged.page} of ${paged.pages}`);
     if (thrown) printError(report.reason, report.advice);
-    else if (whole === null && answer === null) logFailure(report);
+    else if (whole === null && answer === undefined) logFailure(report);
     return report.exit_code;
   },
 });
@@ -53,13 +53,12 @@ export const command = defineCommand({
 /** What each kind of operation prints in the foreground. */
 const STDOUT: {
   [Name in Output['kind']]: (
-    result: JobResult & { output: OutputOf<Name>; task: TaskOf<Name> },
+    result: JobResult & { output: OutputOf<Name>; work: WorkOf<Name> },
     format: Format,
   ) => string | null;
 } = {
-  call: ({ answer, inFile }) => (inFile ? null : answer),
-  review: ({ output, task }, format) =>
-    renderReview(output.report, format ?? (task.markdown ? 'markdown' : task.request.format)).join('\n'),
+  call: ({ answer = null, answerIn }) => (answerIn === 'output-file' ? null : answer),
+  review: ({ output, work }, format) => renderReview(output.report, format ?? work.request.format).join('\n'),
   delegate: ({ output }) => renderDelegation(output.report).join('\n'),
 };
 

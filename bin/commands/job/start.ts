@@ -1,8 +1,8 @@
 import { UsageError } from '../../../base/errors.ts';
 import { optionName } from '../../../base/options.ts';
 import { withConfig } from '../../../workflows/context.ts';
-import { addToGroup, readBatch, startBatch } from '../../../workflows/jobs/batch.ts';
 import { groupOptions } from '../../../workflows/jobs/options.ts';
+import { addToGroup, readBatch, startBatch } from '../../../workflows/jobs/submit/groups.ts';
 import { runInBackground } from '../../cli/background.ts';
 import { callFlags, callPositionals, readFlags, readTask } from '../../cli/call-input.ts';
 import { defineCommand } from '../../cli/command.ts';

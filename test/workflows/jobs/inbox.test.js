@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { openInbox } from '../../../workflows/jobs/inbox.ts';
+import { openInbox } from '../../../workflows/jobs/job.ts';
 import { createJobWorld } from '../../support/jobs.js';
 import { until } from '../../support/processes.js';
 

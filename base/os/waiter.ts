@@ -1,0 +1,83 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
+import { SUPERVISOR_NAME } from '../../base/os/process-table.ts';
+import { join } from 'node:path';
+import { stateHome } from '../config/environment.ts';
+import { tryOr } from '../errors.ts';
+import { EXECUTABLE } from '../installation.ts';
+import { writePrivate } from '../store/files.ts';
+import { type Identity, identify, signalProcess } from './identity.ts';
+import { NEUTRAL_FOLDER } from './paths.ts';
+import { SH, systemPath } from './shell.ts';
+
+/**
+ * A waiter is a shell that keeps in memory what queued jobs need and no file may hold. Whenever it is woken, it pipes
+ * that to `job release`. `printf` is built in, so the text is on no command line.
+ *
+ * It ends when it is dismissed, when a release fails, or when none of its jobs is active any more. If an update has
+ * removed its program, it uses the one that last woke a waiter. It closes its stdout to say that it is ready.
+ */
+const SCRIPT = `
+node=$1 program=$2 jobs=$3
+read -r ids && held=$(cat) || exit
+trap 'woken=1' USR1
+trap 'dismissed=1' TERM
+exec >/dev/null
+is_needed() {
+  for id in $ids; do [ -e "$jobs/active/$id" ] && return; done
+}
+while [ -z "$dismissed" ] && is_needed; do
+  if [ -n "$woken" ]; then
+    woken=
+    [ -e "$program" ] || program=$(cat "$jobs/program")
+    [ -e "$program" ] || continue
+    printf %s "$held" | "$node" "$program" job release || exit
+  else
+    sleep 3 &
+    [ -z "$woken$dismissed" ] && wait $! || { kill -s KILL $! && wait $!; }
+  fi
+done`;
+
+interface NewWaiter {
+  identity: Identity;
+  /** Resolves once the waiter has the text, and can be woken. */
+  hold(ids: string[], text: string): Promise<unknown>;
+  /** A waiter that has been given nothing by now ends. */
+  leave(): void;
+}
+
+export async function startWaiter(jobsFolder: string): Promise<NewWaiter> {
+  const { HOME, LD_LIBRARY_PATH } = process.env;
+  const shell = spawn(SH, ['-c', SCRIPT, SUPERVISOR_NAME, process.execPath, EXECUTABLE, jobsFolder], {
+    cwd: NEUTRAL_FOLDER,
+    env: { HOME, LD_LIBRARY_PATH, PATH: systemPath(), AGY_DISPATCH_HOME: stateHome() },
+    detached: true,
+    stdio: ['pipe', 'pipe', 'ignore'],
+  });
+  await once(shell, 'spawn');
+  // A waiter that has died is noticed like any other that is gone.
+  shell.stdin.on('error', () => {});
+  const isReady = new Promise((resolve) => shell.stdout.on('close', resolve).resume());
+  return {
+    identity: identify(shell.pid as number),
+    hold(ids, text) {
+      shell.stdin.end(`${ids.join(' ')}\n${text}`);
+      return isReady;
+    },
+    leave() {
+      shell.stdin.destroy();
+      shell.stdout.destroy();
+      shell.unref();
+    },
+  };
+}
+
+export function wakeWaiter(waiter: Identity, jobsFolder: string): void {
+  const path = join(jobsFolder, 'program');
+  if (existsSync(EXECUTABLE) && tryOr(() => readFileSync(path, 'utf8'), '') !== EXECUTABLE)
+    tryOr(() => writePrivate(path, EXECUTABLE), undefined);
+  signalProcess(waiter, 'SIGUSR1');
+}
+
+export const dismissWaiter = (waiter: Identity): void => signalProcess(waiter, 'SIGTERM');
