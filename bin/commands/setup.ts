@@ -8,8 +8,8 @@ import { onWarning } from '../../base/warnings.ts';
 import { readConfigForProbes } from '../../workflows/context.ts';
 import { runDemo } from '../../workflows/demo/demo.ts';
 import type { Scene } from '../../workflows/demo/stage.ts';
-import { activeJobIds } from '../../workflows/jobs/list.ts';
-import { cancelJobs } from '../../workflows/jobs/steer.ts';
+import { cancelJobs } from '../../workflows/jobs/follow/cancel.ts';
+import { activeJobIds } from '../../workflows/jobs/follow/status.ts';
 import { launcherPath } from '../../workflows/launcher.ts';
 import {
   planSetup,

@@ -1,18 +1,18 @@
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { MARK_PREFIX, SUPERVISOR_NAME } from '../../base/os/process-table.ts';
-import { readActive, withQueue, despiteFullDisk, dueJobs } from './queue.ts';
 import { environmentWithout, ownVariable, stateHome } from '../../../base/config/environment.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { EXECUTABLE } from '../../../base/installation.ts';
 import { type Identity, identify } from '../../../base/os/identity.ts';
 import { NEUTRAL_FOLDER } from '../../../base/os/paths.ts';
+import { MARK_PREFIX, SUPERVISOR_NAME } from '../../../base/os/process-table.ts';
 import { startWaiter } from '../../../base/os/waiter.ts';
 import { writeStored } from '../../../base/store/record.ts';
 import { type Job, saveJob, waitersAhead } from '../store/jobs.ts';
 import { jobsFolder } from '../store/marks.ts';
 import { maskTurn, type Unmasked } from '../store/remembered.ts';
 import { type Turn, turnPath } from '../store/turns.ts';
+import { despiteFullDisk, dueJobs, readActive, withQueue } from './queue.ts';
 
 const DEFAULT_PARALLEL = 4;
 
