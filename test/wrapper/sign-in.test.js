@@ -6,6 +6,7 @@ import { createInProcessWorld } from '../support/in-process-world.js';
 const KEY = { GEMINI_API_KEY: 'dummy-key' };
 const ADC = { AGY_ADC_AUTH: 'true' };
 const PROVIDER = '{"modelProvider": "gemini"}';
+const UTF16 = Buffer.from(`\ufeff${PROVIDER}`, 'utf16le');
 const ASK = ['ask', '--prompt', 'Go'];
 const FAQ = /not\s+supported\s+under\s+consumer\s+plans.*antigravity\.google\/docs\/faq/s;
 
@@ -25,6 +26,8 @@ test.for([
   [{ saved: PROVIDER }, 'oauth-env'],
   [{ saved: `\ufeff${PROVIDER}\r\n`, env: KEY }, 'ok', 'api-key'],
   [{ saved: PROVIDER, env: KEY, version: '1.2.0' }, 'ok', 'api-key'],
+  [{ saved: UTF16, env: KEY }, 'ok', 'api-key'],
+  [{ saved: UTF16, env: KEY, version: '1.2.0' }, 'config-conflict'],
   [{ env: ADC }, 'ok', 'cloud'],
   [{ chosen: 'api-key', env: ADC }, 'oauth-env'],
   [{ chosen: 'api-key', env: KEY, version: '1.2.0' }, 'config-conflict'],
@@ -112,7 +115,7 @@ test.each([
 });
 
 test('settings that may ask for a key, but cannot be read, are named in place of the account', async () => {
-  const world = worldWith({ saved: Buffer.from(`\ufeff${PROVIDER}`, 'utf16le'), env: KEY });
+  const world = worldWith({ saved: Buffer.from(PROVIDER, 'utf16le'), env: KEY });
   expect((await world.run([...ASK, '--json'])).json.reason).toContain('antigravity-cli/settings.json');
   expect(world.calls()).toEqual([]);
 });

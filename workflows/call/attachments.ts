@@ -18,6 +18,28 @@ import type { Context } from '../context.ts';
 import type { CallTask } from './options.ts';
 import { addedFolders, attachableFile } from './sendable.ts';
 
+const MAX_FILES = 20;
+const MAX_FILE_BYTES = 10 << 20;
+const MAX_TOTAL_BYTES = 30 << 20;
+const MAX_INLINE_BYTES = 16_000;
+const DEFAULT_WAIT_SECONDS = 600;
+
+type Files = Pick<CallTask, 'file' | 'copies' | 'timeoutSeconds'>;
+
+const TEXT = 'text/plain';
+
+const BINARY_TYPES = [
+  { mediaType: 'image/png', extension: 'png', start: /^\x89PNG\r\n/ },
+  { mediaType: 'image/jpeg', extension: 'jpg', start: /^\xff\xd8\xff/ },
+  { mediaType: 'image/gif', extension: 'gif', start: /^GIF8[79]a/ },
+  { mediaType: 'image/webp', extension: 'webp', start: /^RIFF.{4}WEBP/s },
+  { mediaType: 'application/pdf', extension: 'pdf', start: /^%PDF-\d/ },
+];
+
+/** A log may hold a few stray bytes. With more than this share of them, it is not text. */
+const MAX_STRAY_SHARE = 0.1;
+const STRAY = /[^\P{Cc}\t\n\r\f]|\ufffd/gu;
+
 /** Puts a copy of each attached file in one private folder, and lists the folders that the vendor may read. */
 export async function attach(
   task: CallTask,
@@ -47,13 +69,6 @@ function nameOfCopy(copy: FileCopy, index: number): string {
   // As a .txt file, secret-rotation.log would pass for a secret file, and no search would look in it.
   return hasSecretName(name) ? `${index + 1}.${extensionOf(copy)}` : name;
 }
-
-const MAX_FILES = 20;
-const MAX_FILE_BYTES = 10 << 20;
-const MAX_TOTAL_BYTES = 30 << 20;
-const DEFAULT_WAIT_SECONDS = 600;
-
-type Files = Pick<CallTask, 'file' | 'copies' | 'timeoutSeconds'>;
 
 export const isStdin = (path: string): boolean => /^(?:-|\/dev\/stdin|\/dev\/fd\/0)$/.test(path);
 export const sizeOf = (copies: FileCopy[] = []): number =>
@@ -118,20 +133,6 @@ async function read(path?: string) {
   return contentOf(await readWhole(input), nameOf(input), path);
 }
 
-const TEXT = 'text/plain';
-
-const BINARY_TYPES = [
-  { mediaType: 'image/png', extension: 'png', start: /^\x89PNG\r\n/ },
-  { mediaType: 'image/jpeg', extension: 'jpg', start: /^\xff\xd8\xff/ },
-  { mediaType: 'image/gif', extension: 'gif', start: /^GIF8[79]a/ },
-  { mediaType: 'image/webp', extension: 'webp', start: /^RIFF.{4}WEBP/s },
-  { mediaType: 'application/pdf', extension: 'pdf', start: /^%PDF-\d/ },
-];
-
-/** A log may hold a few stray bytes. With more than this share of them, it is not text. */
-const MAX_STRAY_SHARE = 0.1;
-const STRAY = /[^\P{Cc}\t\n\r\f]|\ufffd/gu;
-
 /** Tells a file's type from its bytes, whatever its name says, and masks it if it is text. */
 function contentOf(bytes: Buffer, label: string, path?: string): Pick<FileCopy, 'mediaType' | 'content'> {
   const head = bytes.toString('latin1', 0, 12);
@@ -153,8 +154,6 @@ const bytesOf = ({ mediaType, content }: FileCopy): Buffer =>
 
 const extensionOf = ({ mediaType }: FileCopy): string =>
   BINARY_TYPES.find((type) => type.mediaType === mediaType)?.extension ?? 'txt';
-
-const MAX_INLINE_BYTES = 16_000;
 
 /** Adds stdin to a question. Short text goes into the prompt, which spares the vendor a step. */
 export async function withPipedInput(task: CallTask, config: Config): Promise<CallTask> {

@@ -1,7 +1,6 @@
 import type { Config } from '../../base/config/schema.ts';
 import type { JsonObject } from '../../base/json.ts';
 import type { supervise } from '../../base/os/supervise.ts';
-import type { AskedQuestion } from '../state/question.ts';
 import type { Fact } from '../stream/facts.ts';
 
 export const SANDBOXES = ['read-only', 'workspace-write', 'permissive'] as const;
@@ -24,6 +23,17 @@ export interface Attachment {
   /** What the caller called it, and its media type, such as text/plain, image/png or application/pdf. */
   name: string;
   mediaType: string;
+}
+
+/** What a request carries if a user asked it, so that its call enters the history and can be followed up. */
+export interface AskedQuestion {
+  id: string;
+  repository: string;
+  asked_in: string;
+  /** Absent when the user keeps no history. */
+  prompt?: string;
+  namesWorkspace: boolean;
+  addDir?: string[];
 }
 
 export interface CallRequest {

@@ -10,6 +10,27 @@ const MATCHES_HEADING =
 const SOURCE_SHARE = 0.38;
 const OTHER_SHARE = 0.07;
 
+/** One read by agy returns at most 800 lines or 46,080 bytes. The margin is for the line numbers that it may add. */
+const PIECE_LINES = 790;
+const PIECE_BYTES = 40_000;
+
+interface Listed {
+  path: string;
+  isSource: boolean;
+  /** The number of the piece that names the file, from 1. */
+  piece: number;
+}
+
+interface Branch {
+  folder: string;
+  files: Listed[];
+  /** Whether it stands for the folder's own files only, because its subfolders have lines of their own. */
+  isOwn?: boolean;
+}
+
+/** Splitting a folder this small tells the model little. */
+const FEW_FILES = 12;
+
 /** The map of a workspace whose names do not all fit: the best matches, an outline, and the way to the full listing. */
 export async function abridge(
   files: RankedFile[],
@@ -54,17 +75,6 @@ function linesWithin(files: RankedFile[], maxBytes: number): string {
   return text;
 }
 
-/** One read by agy returns at most 800 lines or 46,080 bytes. The margin is for the line numbers that it may add. */
-const PIECE_LINES = 790;
-const PIECE_BYTES = 40_000;
-
-export interface Listed {
-  path: string;
-  isSource: boolean;
-  /** The number of the piece that names the file, from 1. */
-  piece: number;
-}
-
 /** Puts source before the rest, keeps each folder's files together, and cuts the result into pieces. */
 function arrange(files: RankedFile[]): Listed[] {
   const keyed = files.map(({ path, weight }) => ({
@@ -102,16 +112,6 @@ function writeListing(folder: string, files: Listed[]): void {
   const starts = pieces.map(([first], index) => `${index + 1}.txt starts at ${first}`);
   writeFileSync(join(folder, 'index.txt'), starts.join(''));
 }
-
-interface Branch {
-  folder: string;
-  files: Listed[];
-  /** Whether it stands for the folder's own files only, because its subfolders have lines of their own. */
-  isOwn?: boolean;
-}
-
-/** Splitting a folder this small tells the model little. */
-const FEW_FILES = 12;
 
 /** One line for each folder, within `maxBytes`. The fullest folders are split into their subfolders while there is room. */
 function drawOutline(files: Listed[], maxBytes: number): string {
