@@ -113,7 +113,9 @@ export async function runAttempts(given: Call, context: AttemptsContext): Promis
   const checking: Preflight | Promise<Preflight> = refusal
     ? { halt: refusal }
     : preflight(given, context.deadline, signal);
-  const surveying = refusal ? { call: given, map: undefined } : survey(given, scratch);
+  // A permissive run has no boundary, and finds its way with its own shell.
+  const hasView = !refusal && given.profile !== 'permissive';
+  const surveying = hasView ? survey(given, scratch) : { call: given, map: undefined };
   const [{ version, halt }, { call, map }] = await allEnded([checking, surveying, context.saving]);
   const briefStore = !halt && asksForSearches(call) && !keepsConversation(call) ? scratch() : undefined;
   const conclude = async (evidence: Evidence) => ({
@@ -178,15 +180,10 @@ const allEnded = <T extends unknown[] | []>(steps: T) =>
 
 /** Works out what the model may read, and the map of it for a model that cannot search. */
 async function survey(given: Call, scratch: () => string) {
-  // A permissive call has no boundary, so its view serves only the map, which it can do without.
-  const isBounded = given.profile !== 'permissive';
-  const view = await (isBounded ? viewOfCall(given) : viewOfCall(given).catch(() => undefined));
-  const call = isBounded ? { ...given, view } : given;
-  const sendsMap = call.vendor.needsFileMap && !call.conversation && !call.withoutFileMap;
-  return {
-    call,
-    map: view && sendsMap ? await mapFor(call, await sendableFiles(view.files, call), scratch) : undefined,
-  };
+  const view = await viewOfCall(given);
+  const call = { ...given, view };
+  if (!call.vendor.needsFileMap || call.conversation || call.withoutFileMap) return { call };
+  return { call, map: await mapFor(call, await sendableFiles(view.files, call), scratch) };
 }
 
 /** Nothing keeps a permissive run inside its folder, so all of its repository is saved. */

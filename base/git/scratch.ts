@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { devNull } from 'node:os';
 import { join } from 'node:path';
@@ -48,7 +47,7 @@ export function withScratchObjects({ root, commonDir }: Repository, scratch: str
 export function withNewIndex(options: GitOptions, scratch: string): GitOptions {
   return {
     ...options,
-    env: { ...options.env, GIT_INDEX_FILE: join(scratch, `index-${randomUUID()}`) },
+    env: { ...options.env, GIT_INDEX_FILE: join(scratch, `index-${crypto.randomUUID()}`) },
     // Git would otherwise write a part of the index into the repository, and skip names that only Windows forbids.
     settings: [
       ...(options.settings ?? []),

@@ -12,8 +12,9 @@ export function idleHooks(bench) {
   write('agy-dispatch/config.yaml', 'strict: true\n');
   for (let index = 0; index < 300; index++) {
     const id = `job-${String(index).padStart(12, '0')}`;
-    write(`jobs/${id}/job.json`, '{"state":"done","repository":"/elsewhere"}');
-    for (const mark of ['unread', 'untold']) write(`jobs/${mark}/%2Felsewhere/${id}`, '');
+    write(`records/jobs/${id}/job.json`, '{"state":"done","repository":"/elsewhere"}');
+    write(`records/jobs/untold/%2Felsewhere/${id}`, '');
+    write(`records/jobs/unread/%2Felsewhere/${id}.1`, '');
   }
   const options = {
     env: { AGY_DISPATCH_HOME: home, XDG_CONFIG_HOME: home },

@@ -12,11 +12,11 @@ export function jobList(bench) {
   const id = bench.run([...bench.cli, 'job', 'start', '--prompt', 'Hello'], seed).stdout.trim();
   bench.run([...bench.cli, 'job', 'wait', id], seed);
 
-  const record = readFileSync(join(bench.root, 'seed/jobs', id, 'job.json'), 'utf8');
+  const record = readFileSync(join(bench.root, 'seed/records/jobs', id, 'job.json'), 'utf8');
   for (let index = 0; index < 1000; index++) {
     const copy = `job-${String(index).padStart(12, '0')}`;
-    mkdirSync(join(bench.root, 'full/jobs', copy), { recursive: true });
-    writeFileSync(join(bench.root, 'full/jobs', copy, 'job.json'), record.replace(id, copy));
+    mkdirSync(join(bench.root, 'full/records/jobs', copy), { recursive: true });
+    writeFileSync(join(bench.root, 'full/records/jobs', copy, 'job.json'), record.replace(id, copy));
   }
   const list = (home) => () => bench.run([...bench.cli, 'job', 'list'], home).ms;
   const [none, many] = medians(21, list(empty), list(full));

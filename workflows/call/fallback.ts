@@ -142,13 +142,13 @@ export function findAccountObstacle(vendor: Vendor, config: Config): string | un
   );
 }
 
-export const findObstacle = (vendor: Vendor, config: Config): string | undefined =>
+const findObstacle = (vendor: Vendor, config: Config): string | undefined =>
   findBinary(vendor) ? findAccountObstacle(vendor, config) : 'it is not installed';
 
 export const warnOfSkip = (name: string, why: string): void =>
   warn('fallback-skipped', `the fallback ${name} was skipped: ${why}`);
 
-export const warnOfMove = (from: string, { classification }: Ending, to: string): void =>
+const warnOfMove = (from: string, { classification }: Ending, to: string): void =>
   warn('fell-back', `${from} was unavailable (${classification}), so ${to} was asked instead`);
 
 export const isUnavailable = ({ classification }: Ending): boolean =>
@@ -159,7 +159,7 @@ export const modelKey = (vendor: Vendor, model?: string | null): string =>
   `${vendor.name}:${model ?? vendor.savedModel?.() ?? ''}`;
 
 /** Whether to report `later` instead of `earlier`. Any result beats an unavailable vendor, and a shorter wait beats a longer one. */
-export function isMoreUseful(later: Ending, earlier: Ending): boolean {
+function isMoreUseful(later: Ending, earlier: Ending): boolean {
   const wait = ({ classification, retry_after_seconds }: Ending) =>
     retry_after_seconds ?? (classification === 'server-capacity' ? 0 : Infinity);
   return !isUnavailable(later) || wait(later) < wait(earlier);

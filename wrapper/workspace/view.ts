@@ -1,12 +1,10 @@
 import { relative } from 'node:path';
-import { refuseWideWorkspace, type View, viewOf } from '../../base/boundary/view.ts';
+import { type View, viewOf } from '../../base/boundary/view.ts';
 import type { Halt } from '../../classifier/evidence.ts';
 import type { Call } from '../vendors/vendor.ts';
 
 export async function viewOfCall(call: Call): Promise<View> {
   const { cwd, ownCwd, copyOf, readFolders, config, profile, trustWorkspace } = call;
-  // Any other workspace was checked with the request.
-  if (profile === 'permissive') refuseWideWorkspace(cwd);
   return viewOf({ cwd, ownCwd, copyOf, readFolders, trustWorkspace, writes: profile === 'edit' }, config);
 }
 

@@ -34,14 +34,14 @@ test('a job keeps masked copies, which tell it from its twin and are not attache
   await world.job('continue', id, '--prompt', 'And?');
   world.release();
   for (const one of [id, other]) expect((await world.finish(one)).code).toBe(0);
-  const read = (name) => readFileSync(join(world.state, 'jobs', id, name), 'utf8');
-  const request = (turn) => JSON.parse(read(`turn-${turn}.json`)).task.request;
+  const read = (name) => readFileSync(join(world.state, 'records/jobs', id, name), 'utf8');
+  const request = (turn) => JSON.parse(read(`turn-${turn}.json`)).work.request;
   expect(request(1).copies).toMatchObject([{ content: 'first [scrubbed]' }]);
   expect(request(2).copies).toBeUndefined();
   expect(request(2).addDir).toEqual([world.bin]);
   expect(
-    readdirSync(join(world.state, 'jobs', id), { recursive: true })
-      .filter((name) => statSync(join(world.state, 'jobs', id, name)).isFile())
+    readdirSync(join(world.state, 'records/jobs', id), { recursive: true })
+      .filter((name) => statSync(join(world.state, 'records/jobs', id, name)).isFile())
       .map(read)
       .join(),
   ).not.toContain(KEY);

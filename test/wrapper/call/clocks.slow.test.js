@@ -42,7 +42,7 @@ describe('after the clock is set back a day', () => {
     async (names) => {
       const world = createJobWorld();
       const tomorrow = new Date(Date.now() + DAY_MS);
-      const locks = names.map((name) => join(world.state, 'jobs', name));
+      const locks = names.map((name) => join(world.state, 'records/jobs', name));
       for (const lock of locks) {
         mkdirSync(lock, { recursive: true });
         utimesSync(lock, tomorrow, tomorrow);
