@@ -2,16 +2,11 @@ import { scrub } from '../../base/secrets/scrub.ts';
 import { clip } from '../../base/text.ts';
 import type { Report } from '../call/report-schema.ts';
 import type { Call } from '../vendors/vendor.ts';
+import type { AskedQuestion } from '../call/request.ts';
 import type { Asked } from './call-schema.ts';
 
 const MAX_PROMPT_CHARS = 8000;
 const MAX_ANSWER_CHARS = 64_000;
-
-/** What a request carries if a user asked it, so that its call enters the history and can be followed up. */
-export interface AskedQuestion extends Pick<Asked, 'id' | 'repository' | 'asked_in' | 'prompt'> {
-  namesWorkspace: boolean;
-  addDir?: string[];
-}
 
 /** The part of a call's record that the history and `--continue` read. */
 export function describeQuestion(

@@ -77,22 +77,25 @@ test('what was copied before a kill is not copied twice, and what an older progr
   expect(await counts()).toEqual(COUNTS.map((count) => count + 1));
 });
 
-test('damaged and unknown files stay as they are, and a torn line moves with its log', async () => {
+test('damaged and unknown files are kept as they are, and a torn line moves with its log', async () => {
   const world = enterSample();
   const strays = {
     'history/notes.txt': 'Mine.',
     'history/2026-12-01.jsonl': '{"format":1,"id":"q-',
     'conversations/broken.json': '{"format":',
-    'jobs/job-000000000000/job.json': '{"format":1,"job_',
     'jobs/notes.txt': 'Mine.',
     'delegations/task-00000000.json': '{"format":99}',
   };
   for (const [name, text] of Object.entries(strays)) world.write(world.at(name), text);
+  const ofJob = { 'job.json': '{"format":1,"job_', 'notes.txt': 'Mine.' };
+  for (const [name, text] of Object.entries(ofJob)) world.write(world.at(`jobs/job-000000000000/${name}`), text);
   appendFileSync(world.at(HISTORY), '{"format":1,"id":"q-torn');
   await upgrade();
 
   expect(await counts()).toEqual(COUNTS);
   for (const [name, text] of Object.entries(strays)) expect(read(world.at(name)), name).toBe(text);
+  for (const [name, text] of Object.entries(ofJob))
+    expect(read(world.at(`records/jobs/job-000000000000/${name}`)), name).toBe(text);
   expect(filesUnder(world.at('records/calls')).map(read).join()).toContain('q-torn');
 });
 
