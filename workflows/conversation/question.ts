@@ -1,7 +1,7 @@
 import type { Config } from '../../base/config/schema.ts';
 import { realPath } from '../../base/os/paths.ts';
 import { randomHex } from '../../base/store/files.ts';
-import type { AskedQuestion } from '../../wrapper/state/question.ts';
+import type { AskedQuestion } from '../../wrapper/call/request.ts';
 import { pathFrom } from '../../wrapper/call/resolve.ts';
 import { repositoryAt } from '../here.ts';
 
@@ -12,7 +12,11 @@ interface Asking {
 }
 
 /** Marks a request as a user's question, asked from the folder `from`. With `history: false`, no text is recorded. */
-export function questionOf({ prompt, cwd, addDir }: Asking, { history }: Config, from: string): AskedQuestion {
+export function questionOf(
+  { prompt, cwd, addDir }: Asking,
+  { history }: Config,
+  from: string,
+): AskedQuestion {
   const asked_in = repositoryAt(from);
   return {
     id: `q-${randomHex()}`,
