@@ -11,7 +11,7 @@ import { bookkeep } from '../../base/warnings.ts';
 export const holdSchema = z.object({
   format,
   conversation_id: z.string(),
-  /** Absent for a single call. */
+  /** Absent for a call that is no job's. */
   job_id: z.optional(z.string()),
   processes: z.array(identitySchema),
 });
@@ -30,23 +30,22 @@ const holds = defineKind({
 export async function withConversation<T>(conversation: string, action: () => Promise<T>): Promise<T> {
   const key = keyOf(conversation);
   const id = `${key}.call-${randomHex()}`;
-  const isOurJob = ({ job_id, processes }: Hold) =>
-    job_id && processes.some(({ pid }) => pid === process.pid);
-  const other = await bookkeep('hold the conversation', () =>
+  const taken = await bookkeep('hold the conversation', () =>
     holds.lock(key, () => {
-      removeDead();
-      const found = holdsOn(conversation).find((hold) => !isOurJob(hold));
-      if (!found) holds.write(id, { conversation_id: conversation, processes: [identify(process.pid)] });
-      return found;
+      removeDeadCalls();
+      const { job_id, other } = holdersOf(conversation);
+      const processes = [identify(process.pid)];
+      if (!other) holds.write(id, { conversation_id: conversation, job_id, processes });
+      return { other };
     }),
   );
   // Where nothing can be written, the holds of others still count.
-  const holder = other === null ? holdsOn(conversation).find((hold) => !isOurJob(hold)) : other;
-  if (holder) throw refusal(holder);
+  const { other } = taken ?? holdersOf(conversation);
+  if (other) throw refusal(other);
   try {
     return await action();
   } finally {
-    if (other !== null) await bookkeep('let go of the conversation', () => holds.remove(id));
+    if (taken) await bookkeep('let go of the conversation', () => holds.remove(id));
   }
 }
 
@@ -71,11 +70,18 @@ function holdsOn(conversation: string): Hold[] {
   return holds.list(holds.ids().filter((id) => id.startsWith(key))).filter(isAlive);
 }
 
+/** The job for which this process holds the conversation, if any, and a hold that is somebody else's. */
+function holdersOf(conversation: string): { job_id?: string; other?: Hold } {
+  const found = holdsOn(conversation);
+  const isOurs = ({ job_id, processes }: Hold) => job_id && processes.some(({ pid }) => pid === process.pid);
+  return { job_id: found.find(isOurs)?.job_id, other: found.find((hold) => !isOurs(hold)) };
+}
+
 /** A job's hold is left to the job, which may be about to name another process in it. */
-function removeDead(): void {
-  for (const id of holds.ids()) {
+function removeDeadCalls(): void {
+  for (const id of holds.ids().filter((name) => name.includes('.call-'))) {
     const hold = leniently(() => holds.read(id));
-    if (hold && !hold.job_id && !isAlive(hold)) holds.remove(id);
+    if (hold && !isAlive(hold)) holds.remove(id);
   }
 }
 

@@ -56,6 +56,13 @@ test("a job's hold lasts while one of its processes runs, and lets those process
   }
 });
 
+test("a job's own call does not keep the job from taking another turn", async () => {
+  enter(createWorld());
+  holdForJob('c', 'job-1', [identify(process.pid)]);
+
+  await withConversation('c', async () => expect(() => refuseIfHeld('c', 'job-1')).not.toThrow());
+});
+
 test('a state folder that cannot be written does not stop a follow-up', async () => {
   const world = createWorld();
   enter(world, { AGY_DISPATCH_HOME: world.write('../file', '') });
