@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type StdioOptions, spawn } from 'node:child_process';
 import { constants } from 'node:os';
 import type { Duplex, Readable, Writable } from 'node:stream';
 import { steadyNow } from '../time.ts';
@@ -12,6 +12,12 @@ export interface Launch {
   stdin?: string;
   /** Leaves the input open after `stdin`, until `endInput`. */
   keepsInput?: boolean;
+  /**
+   * Leaves the program our own input and error output, and gives it this descriptor of ours as its output.
+   * What it writes to descriptor 5 then goes to `onStdout`.
+   */
+  attachedTo?: 1 | 2;
+  /** It may be infinite. */
   timeoutMs: number;
   signal?: AbortSignal;
   /** Set when `file` is a sandbox. It reads its rules from descriptors 3 and 4, and writes to 4 once it stands. */
@@ -96,11 +102,14 @@ export function supervise(launch: Launch, onStdout: Listener, onStderr: Listener
   }
 
   async function run(): Promise<number> {
+    const { attachedTo, sandbox } = launch;
+    // An attached program keeps our terminal, unless it is confined and could escape by typing commands into it.
+    const detached = !attachedTo || sandbox !== undefined;
     const child = spawn(launch.file, launch.args, {
       cwd: launch.cwd,
       env: { ...launch.env, ...watchdog.mark },
-      detached: true,
-      stdio: Array<'pipe'>(launch.sandbox ? 5 : 3).fill('pipe'),
+      detached,
+      stdio: stdioOf(launch),
     });
     const exited = new Promise<number>((resolve, reject) => {
       child
@@ -109,30 +118,32 @@ export function supervise(launch: Launch, onStdout: Listener, onStderr: Listener
     });
     group = child.pid;
     if (group === undefined) return exited;
-    watchdog.watchGroup(group);
+    if (detached) watchdog.watchGroup(group);
     // A program that leaves its input unread says why through its exit.
-    input = child.stdin.on('error', () => {});
-    if (launch.keepsInput) input.write(launch.stdin ?? '');
-    else input.end(launch.stdin);
-    const channels = child.stdio.slice(3) as Duplex[];
-    for (const [index, channel] of channels.entries())
-      channel.on('error', () => {}).end(launch.sandbox?.rules[index]);
+    input = child.stdin?.on('error', () => {});
+    if (launch.keepsInput) input?.write(launch.stdin ?? '');
+    else input?.end(launch.stdin);
+    const pipes = (child.stdio as (Duplex | null)[]).slice(1);
+    const [stdout, stderr, , , progress] = pipes;
+    const channels = pipes.slice(2, 4).filter((channel) => channel !== null);
+    for (const [index, channel] of channels.entries()) channel.on('error', () => {}).end(sandbox?.rules[index]);
     const closed = Promise.all([
-      listen(child.stdout, onStdout),
-      listen(child.stderr, onStderr),
+      listen(stdout ?? progress, onStdout),
+      listen(stderr, onStderr),
       ...channels.map((channel) =>
         listen(channel, () => {
           hasStarted = true;
         }),
       ),
     ]);
-    timers.push(setTimeout(timeUp, launch.timeoutMs, steadyNow() + launch.timeoutMs));
+    if (Number.isFinite(launch.timeoutMs))
+      timers.push(setTimeout(timeUp, launch.timeoutMs, steadyNow() + launch.timeoutMs));
     if (launch.signal?.aborted) abort();
 
     const exitCode = await exited;
     group = undefined;
     await Promise.race([watchdog.sweep(), closed]);
-    timers.push(setTimeout(() => setImmediate(letGo, [child.stdout, child.stderr, ...channels]), DRAIN_MS));
+    timers.push(setTimeout(() => setImmediate(letGo, pipes.filter((pipe) => pipe !== null)), DRAIN_MS));
     await closed;
     return exitCode;
   }
@@ -163,7 +174,14 @@ export function supervise(launch: Launch, onStdout: Listener, onStderr: Listener
   };
 }
 
-function listen(stream: Readable, listener: Listener): Promise<void> {
+function stdioOf({ attachedTo, sandbox }: Launch): StdioOptions {
+  if (!attachedTo) return Array<'pipe'>(sandbox ? 5 : 3).fill('pipe');
+  const channel = sandbox ? 'pipe' : 'ignore';
+  return ['inherit', attachedTo, 'inherit', channel, channel, 'pipe'];
+}
+
+async function listen(stream: Readable | null | undefined, listener: Listener): Promise<void> {
+  if (!stream) return;
   return new Promise((resolve) => stream.on('data', listener).on('error', resolve).on('close', resolve));
 }
 

@@ -1,24 +1,22 @@
+import { renderLanding, renderListed } from '../render/delegation.ts';
 import { UsageError } from '../../base/errors.ts';
 import { suggest } from '../../base/names.ts';
 import { type Context, withConfig } from '../../workflows/context.ts';
 import { delegate } from '../../workflows/delegate/delegate.ts';
-import {
-  continueTaskOptions,
-  DELEGATE_ERROR_KEYS,
-  type DelegateRequest,
-  delegateOptions,
-  taskId,
-} from '../../workflows/delegate/options.ts';
-import type { Delegation } from '../../workflows/delegate/result.ts';
-import { discard, type Listed, listDelegations, wholeTaskId } from '../../workflows/delegate/task/records.ts';
+import { continueTaskOptions, DELEGATE_ERROR_KEYS, type DelegateRequest, delegateOptions, taskId, landOptions } from '../../workflows/delegate/options.ts';
+import { type Delegation } from '../../workflows/delegate/result.ts';
+import { discard, type Listed, listDelegations, wholeTaskId, latestTaskId } from '../../workflows/delegate/task/records.ts';
 import { background } from '../../workflows/jobs/options.ts';
 import { runInBackground } from '../cli/background.ts';
 import { promptFlags, readPrompt, refuseFileName } from '../cli/call-input.ts';
 import { defineCommand } from '../cli/command.ts';
-import { fields, paint, paragraph, quote } from '../cli/output.ts';
+import { fields, paint, paragraph, quote, write } from '../cli/output.ts';
 import { interruptible } from '../cli/signals.ts';
 import { showProgress, watchCall } from '../cli/terminal.ts';
-import { renderDelegation } from '../render/delegation.ts';
+import { renderDelegation, renderChecks, renderConfinement } from '../render/delegation.ts';
+import { diffTask } from '../../workflows/delegate/diff.ts';
+import { land } from '../../workflows/delegate/land/land.ts';
+import { renderViolations } from '../render/violations.ts';
 
 const SUBCOMMANDS = ['continue', 'diff', 'land', 'list', 'discard'].map((word) => `delegate ${word}`);
 const text = { type: 'string', describe: 'The task for the agent, instead of --prompt' } as const;
@@ -73,30 +71,8 @@ export const listCommand = defineCommand({
   summary: 'List delegated tasks, with their branches and worktrees',
   example: 'delegate list',
   run: listDelegations,
-  render: (tasks) => [tasks.map(render).join('\n\n') || 'Nothing has been delegated.'],
+  render: (tasks) => [tasks.map(renderListed).join('\n\n') || 'Nothing has been delegated.'],
 });
-
-function render({
-  delegation_id,
-  state,
-  title,
-  repository,
-  branch,
-  worktree,
-  doubts,
-  questions,
-}: Listed): string {
-  return [
-    paint('bold', `${delegation_id}  ${state}`),
-    ...fields(
-      { task: title, repository, branch, worktree, doubts: doubts.map(({ kind }) => kind).join(', ') },
-      '  ',
-    ),
-    ...(questions.length > 0
-      ? ['  The worker is waiting for an answer:', ...quote(questions.join('\n'))]
-      : []),
-  ].join('\n');
-}
 
 export const discardCommand = defineCommand({
   summary: "Remove a task's worktree, and its branch unless you changed it",
@@ -109,4 +85,31 @@ export const discardCommand = defineCommand({
       : `The branch ${branch} was left as it is.`;
     return [paragraph(`Discarded ${delegation_id}.${branch ? ` ${fate}` : ''}`)];
   },
+});
+
+export const diffCommand = defineCommand({
+  summary: "Print a task's change as a patch",
+  example: 'delegate diff task-1a2b3c4d',
+  positionals: { id: { type: 'string', describe: `${taskId.describe} (default: this repository's latest)` } },
+  async run({ id, json }, { cwd }) {
+    const { patch, ...rest } = await diffTask(id === undefined ? latestTaskId(cwd) : wholeTaskId(id));
+    if (json) return { ...rest, patch: String(patch) };
+    await write(patch);
+    return 0;
+  },
+});
+
+export const landCommand = defineCommand({
+  summary: 'Merge a delegated task, if your checks pass after the merge',
+  example: 'delegate land task-1a2b3c4d',
+  positionals: { id: taskId },
+  options: landOptions,
+  errorKeys: DELEGATE_ERROR_KEYS,
+  async run({ id, json, ...request }, caller) {
+    const context = await withConfig(caller);
+    return interruptible((signal) =>
+      land(wholeTaskId(id), request, { ...context, onProgress: showProgress, signal }),
+    );
+  },
+  render: renderLanding,
 });

@@ -33,7 +33,7 @@ export const command = defineCommand({
   },
   describeError: peerUsageError,
   run: async ({ repo = '.', allow = [], only = [], verify = [], json, ...rest }, caller) =>
-    gate({ ...rest, repo, allow, only, verify, quiet: json }, (await withConfig(caller)).config),
+    gate({ ...rest, repo, allow, only, verify, quiet: json }, await withConfig(caller)),
   render: ({ step, reason, violations, advice, confinement }) => [
     paragraph(`${step === 'passed' ? step : 'failed'}: ${clip(reason, 500)}`),
     ...renderViolations(violations),

@@ -1,8 +1,10 @@
-import { printable } from '../../base/text.ts';
+import { type Landing } from '../../workflows/delegate/land/result.ts';
+import { type Listed } from '../../workflows/delegate/task/list.ts';
+import { printable, clip } from '../../base/text.ts';
 import { describeCheck } from '../../workflows/delegate/check/commands.ts';
-import type { Delegation, Doubt } from '../../workflows/delegate/result.ts';
+import { type Delegation, type Doubt } from '../../workflows/delegate/result.ts';
 import { fields, joinPresent, paint, paragraph, quote } from '../cli/output.ts';
-import { renderViolations } from './violations.ts';
+import { type Violation } from '../../workflows/delegate/check/claims.ts';
 
 const COLOURS = { verified: 'green', partially_verified: 'yellow', rejected: 'red', blocked: 'red' } as const;
 
@@ -24,7 +26,7 @@ function renderDoubt({ kind, paths }: Doubt): string[] {
   return [paint(['bold', 'yellow'], `Doubt (${kind}): ${DOUBTS[kind]}:`), ...capped(paths), ''];
 }
 
-export function renderChecks(checks: Delegation['checks']): string[] {
+function renderChecks(checks: Delegation['checks']): string[] {
   return checks.flatMap((check) => [
     paragraph(`${check.command}: ${describeCheck(check)}`),
     ...(check.output ? quote(check.output).slice(-10) : []),
@@ -32,7 +34,7 @@ export function renderChecks(checks: Delegation['checks']): string[] {
 }
 
 /** An opt-out has its warning, so this speaks only of what a sandbox could not close. */
-export function renderConfinement(confinement: Delegation['confinement']): string[] {
+function renderConfinement(confinement: Delegation['confinement']): string[] {
   if (!confinement?.sandbox || confinement.left_open.length === 0) return [];
   return [paragraph(`The commands ran under ${confinement.sandbox}. ${confinement.left_open.join(' ')}`)];
 }
@@ -62,4 +64,48 @@ export function renderDelegation(result: Delegation): string[] {
     '',
     paragraph(result.advice),
   ];
+}
+
+export function renderLanding(landing: Landing): string[] {
+  const { outcome, reason, advice, commit, paths, doubts, violations, checks, confinement } = landing;
+  return [
+    paint(['bold', outcome === 'landed' ? 'green' : 'red'], outcome),
+    ...fields({ reason, commit, files: paths.join(', ') }),
+    ...doubts.map((doubt) => paragraph(`doubt (${doubt.kind}): ${doubt.paths.join(', ')}`)),
+    ...renderViolations(violations),
+    ...renderChecks(checks),
+    ...renderConfinement(confinement),
+    '',
+    paragraph(outcome === 'landed' ? advice : `Nothing was merged. ${advice}`),
+  ];
+}
+
+export function renderListed(listed: Listed): string {
+  const { delegation_id, state, title, repository, branch, worktree, doubts, questions } = listed;
+  return [
+    paint('bold', `${delegation_id}  ${state}`),
+    ...fields(
+      { task: title, repository, branch, worktree, doubts: doubts.map(({ kind }) => kind).join(', ') },
+      '  ',
+    ),
+    ...(questions.length > 0
+      ? ['  The worker is waiting for an answer:', ...quote(questions.join('\n'))]
+      : []),
+  ].join('\n');
+}
+
+/** The gate's callers allow it 8 KB of output. */
+const LISTED_BYTES = 5000;
+
+export function renderViolations(violations: Violation[]): string[] {
+  let bytes = 0;
+  const lines = violations
+    .map(({ path, problem }) => `  ${clip(printable(path), 300)} ${problem}`)
+    .filter((line) => {
+      bytes += Buffer.byteLength(line) + 1;
+      return bytes <= LISTED_BYTES;
+    });
+  return lines.length < violations.length
+    ? [...lines, `  and ${violations.length - lines.length} more, which --json lists`]
+    : lines;
 }

@@ -1,3 +1,4 @@
+import { tasks } from './task/records.ts';
 import { openBoundary } from '../../base/boundary/commands/boundary.ts';
 import { UsageError } from '../../base/errors.ts';
 import { requireRepository } from '../../base/git/repository.ts';
@@ -13,19 +14,12 @@ import { listTaskIds, readRecord } from './task/records.ts';
 
 /** Refuses what `delegate` would refuse, and pins the base, so that a job which waits starts from the same commit. */
 export async function previewTask(request: DelegateRequest, context: Context) {
-  const { base, dirty, repository, workers } = await planDelegation(request, context.config);
+  const { base, dirty, repository, workers } = await planDelegation(request, context);
   return { request: { ...request, base }, dirty, folder: repository.root, worker: workers[0].vendor };
 }
 
 /** The vendor that a task's next call would go to, if the task exists. A fallback may have taken it over. */
-export const workerOfTask = (id?: string): string | undefined => findRecord(id)?.task?.request.vendor;
-
-/** The request that gives a message to the task `id`, which the request `first` made. */
-export function requestToContinue(first: DelegateRequest, id: string, prompt: string): DelegateRequest {
-  const record = findRecord(id);
-  const { cwd, base, branch, ...options } = first;
-  return { ...(record && !record.task && options), prompt, resume: id };
-}
+export const workerOfTask = (id?: string): string | undefined => findRecord(id)?.task.request.vendor;
 
 /** The request that runs a delegation again. If the task `id` is still there, the request continues it. */
 export function requestToRetry(request: DelegateRequest, id?: string, wasSteered = false): DelegateRequest {
@@ -33,17 +27,16 @@ export function requestToRetry(request: DelegateRequest, id?: string, wasSteered
   if (hasMaskedCommand(request))
     throw lostCommand('Give that --setup or --verify again, to `agy-dispatch job retry`.');
   if (!record) return request;
+  // The job that made the task has nothing to add to the request that the task stores.
+  if (!request.resume) return { prompt: '', resume: id };
   const { cwd, base, branch, prompt, ...rest } = request;
   // A run may end before it has stored the caller's text.
-  const isNoted = wasSteered || record.task?.notes.at(-1)?.endsWith(prompt.trim());
-  const isTextStored = request.resume ? isNoted : record.task !== undefined;
-  // The job that made the task has nothing to add to the options that the task stores.
-  const options = record.task && !request.resume ? {} : rest;
-  return { ...options, prompt: isTextStored ? '' : prompt, resume: id };
+  const isNoted = wasSteered || record.task.notes.at(-1)?.endsWith(prompt.trim());
+  return { ...rest, prompt: isNoted ? '' : prompt, resume: id };
 }
 
 interface Continuation {
-  /** What `requestToContinue` returned, and the vendor that is to get it. */
+  /** The message, as a request that resumes the task, and the vendor that is to get it. */
   request: DelegateRequest;
   worker?: string;
   /** The request that made the task, and the root of its repository. */
@@ -57,20 +50,19 @@ interface Continuation {
 /** Refuses a message that the task could not take. While the task is worked on, only what cannot change meanwhile is checked. */
 export async function checkContinuation(next: Continuation, context: Context): Promise<void> {
   const { config } = context;
-  const request = findRecord(next.request.resume)?.task?.request ?? next.first;
+  const request = findRecord(next.request.resume)?.task.request ?? next.first;
   // Only the running turn has the whole command.
   if (hasMaskedCommand(request) && !(next.isActive && next.now))
     throw lostCommand(
       'Once the job has ended, use `agy-dispatch delegate continue`, and give that --setup or --verify again.',
     );
-  if (!next.isActive) return void (await planDelegation(next.request, config));
+  if (!next.isActive) return void (await planDelegation(next.request, context));
   requireTerms(vendorNamed(next.worker), config);
   if (request.setup !== undefined || request.verify?.length)
     await openBoundary(request, await requireRepository(next.folder), config);
 }
 
-const findRecord = (id?: string) =>
-  id !== undefined && listTaskIds().includes(id) ? readRecord(id) : undefined;
+const findRecord = (id?: string) => (id === undefined ? undefined : tasks.read(id));
 
 const lostCommand = (advice: string) =>
   new UsageError('a command of this job contained a secret, which was never stored', advice);

@@ -23,7 +23,7 @@ const checkSchema = z.object({
 });
 
 /** A reason to distrust verifiers that passed. */
-const doubtSchema = z.object({ kind: z.enum(['blind', 'checks-changed']), paths: z.array(z.string()) });
+export const doubtSchema = z.object({ kind: z.enum(['blind', 'checks-changed']), paths: z.array(z.string()) });
 
 export const delegationSchema = z.object({
   outcome,
@@ -61,54 +61,6 @@ export const delegationSchema = z.object({
   ),
 });
 
-/** What it takes to continue or land a task. Version 1.0.0 stored none of this. */
-const taskSchema = z.object({
-  /** The request with the repository's defaults filled in. Keys in its commands are masked. */
-  request: storedSchema(delegateOptions),
-  /** What the caller has said since the request. */
-  notes: z.array(z.string()),
-  /** The worker's conversation, which belongs to `request.vendor`. */
-  conversation: z.optional(z.string()),
-  /** A message that the worker has yet to answer. An empty one stands for the brief alone. */
-  pending: z.optional(z.string()),
-  /** The worker is waiting for a person to answer these. */
-  questions: z.optional(z.array(z.string())),
-  /** What the worker said when it last ran out of tool calls, until a later turn has moved on. */
-  handoff: z.optional(z.string()),
-  reported: z.array(z.string()),
-  /** The last report's files, if Git or the scope disagreed with them. */
-  disputed: z.optional(envelopeSchema.shape.files_changed),
-  /** The commit of the branch that the worktree's edits are made on. */
-  tip: z.optional(z.string()),
-  /** The latest commit that the user made on the branch, if they made any. */
-  users_commit: z.optional(z.string()),
-  /** The tree that the last run left in the task's clone. Any other holds somebody's edits. */
-  left: z.optional(z.string()),
-  /** Whether each verifier passed on the base. */
-  baseline: z.optional(z.array(z.boolean())),
-  doubts: z.array(doubtSchema),
-  tampered: z.optional(z.boolean()),
-  /** Whether the request's `confine: false` is an opt-out. Before 2.0.0 it only meant the default. */
-  opted_out: z.optional(z.boolean()),
-});
-
-/** delegations/ID.json. It is written before the worktree is, so that no edit is ever unaccounted for. */
-export const recordSchema = z.object({
-  format,
-  delegation_id: z.string(),
-  title: z.string(),
-  created_at: z.string(),
-  repository: z.string(),
-  base: z.string(),
-  owner: identitySchema,
-  outcome: z.nullable(outcome),
-  branch: textOrNull,
-  commit: textOrNull,
-  task: z.optional(taskSchema),
-});
-
 export type Doubt = z.infer<typeof doubtSchema>;
-export type TaskState = z.infer<typeof taskSchema>;
 export type Check = z.infer<typeof checkSchema>;
 export type Delegation = z.infer<typeof delegationSchema>;
-export type DelegationRecord = z.infer<typeof recordSchema>;

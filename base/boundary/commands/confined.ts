@@ -16,7 +16,7 @@ import { makeFolder, writePrivate } from '../../store/files.ts';
 import { bookkeep } from '../../warnings.ts';
 import { existingCredentials, holdsHome } from '../credentials.ts';
 import { keepCache, restoreCache, warmCaches } from './caches.ts';
-import type { Boundary, Place, Role } from './contract.ts';
+import type { Boundary, CommandPlace, Role } from './contract.ts';
 import type { Granted } from './grants.ts';
 import { furnish, homeVariables } from './home.ts';
 import { findMissingGrant } from './missing-grant.ts';
@@ -78,7 +78,7 @@ export function confinedBoundary(
 
   function launch(
     command: string,
-    { role, cwd, home: given, untracked, readOnly = [], timeoutMs, signal }: Place,
+    { role, cwd, home: given, untracked, readOnly = [], timeoutMs, signal }: CommandPlace,
   ) {
     const folder = realPath(given);
     const [home, tmp] = [join(folder, 'home'), join(folder, 'tmp')];

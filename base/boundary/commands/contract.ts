@@ -3,7 +3,7 @@ import type { MissingGrant } from './missing-grant.ts';
 
 export type Role = 'setup' | 'verifier';
 
-export interface Place extends Pick<Launch, 'cwd' | 'timeoutMs' | 'signal'> {
+export interface CommandPlace extends Pick<Launch, 'cwd' | 'timeoutMs' | 'signal'> {
   role: Role;
   /** A private folder outside the checkout, which its commands share. The caller removes it with `removeFolder`. */
   home: string;
@@ -15,7 +15,7 @@ export interface Place extends Pick<Launch, 'cwd' | 'timeoutMs' | 'signal'> {
 
 /** What set-ups and verifiers may touch, in the checkouts of one repository. */
 export interface Boundary {
-  launch(command: string, place: Place): Launch;
+  launch(command: string, place: CommandPlace): Launch;
   /** Throws if the sandbox failed before the command started, so that nobody takes that for the command's failure. */
   checkStarted(ending: Pick<Ending, 'sandboxFailed'>, output: string): void;
   /** Keeps this home's package caches for later tasks. No code of a worker's may have run with that home. */

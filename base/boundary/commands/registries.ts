@@ -1,3 +1,4 @@
+import { decodeLeniently } from '../../input.ts';
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
@@ -183,7 +184,7 @@ export function readSettings(passEnv: string[]): Settings[] {
         withhold(unpassed);
       return bare;
     };
-    const text = tryOr(() => format(readFileSync(source, 'utf8'), sift), undefined);
+    const text = tryOr(() => format(decodeLeniently(readFileSync(source)), sift), undefined);
     return text === undefined ? [] : [{ ...settings, text: `${text}\n` }];
   });
 }

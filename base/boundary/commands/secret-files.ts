@@ -1,3 +1,4 @@
+import { decodeLeniently } from '../../input.ts';
 import { readFileSync, statSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { tryOr } from '../../errors.ts';
@@ -29,7 +30,7 @@ export function listFiles(folder: string): string[] {
 export function textOf(path: string): string {
   return tryOr(() => {
     const stats = statSync(path);
-    return stats.isFile() && stats.size <= MAX_READ_BYTES ? readFileSync(path, 'utf8') : '';
+    return stats.isFile() && stats.size <= MAX_READ_BYTES ? decodeLeniently(readFileSync(path)) : '';
   }, '');
 }
 

@@ -1,3 +1,5 @@
+import type { CommandPlace, Role } from '../../../base/boundary/commands/contract.ts';
+import type { Ending, Launch } from '../../../base/os/supervise.ts';
 import { stripVTControlCharacters } from 'node:util';
 import type { Boundary } from '../../../base/boundary/commands/boundary.ts';
 import { succeeded, supervise } from '../../../base/os/supervise.ts';
@@ -36,28 +38,34 @@ export function describeCheck({ passed, timed_out, exit_code }: Check): string {
   return timed_out ? 'ran out of time' : `failed with exit ${exit_code}`;
 }
 
-export async function runCommand(command: string, role: 'setup' | 'verifier', place: Place): Promise<Check> {
+/** Runs a command in a clone, and keeps the end of its output if it fails. */
+export async function runCommand(command: string, role: Role, place: Place): Promise<Check> {
   const { cwd, boundary, stage, timeoutSeconds, signal, onProgress } = place;
   const shown = maskSecrets(command);
   onProgress?.(`running ${shown} (${stage})`);
-  const launch = boundary.launch(command, {
-    role,
-    cwd,
-    home: homeOf(cwd),
-    timeoutMs: timeoutSeconds * 1000,
-    signal,
-  });
-  const tail = collectTail();
-  const ending = await supervise(launch, tail.add, tail.add).ended;
-  boundary.checkStarted(ending, tail.bytes().toString());
+  const timeoutMs = timeoutSeconds * 1000;
+  const { ending, output } = await runInBoundary(command, boundary, { role, cwd, home: homeOf(cwd), timeoutMs, signal });
   const passed = succeeded(ending);
   return {
     command: shown,
     passed,
     exit_code: ending.exitCode,
     timed_out: ending.endedBy === 'timeout',
-    output: passed ? '' : condense(maskTail(tail.bytes(), boundary)),
+    output: passed ? '' : condense(maskTail(output, boundary)),
   };
+}
+
+/** Every set-up and verifier runs through this, the gate's too. It throws if the sandbox fails before the command starts. */
+export async function runInBoundary(
+  command: string,
+  boundary: Boundary,
+  { attachedTo, ...place }: CommandPlace & Pick<Launch, 'attachedTo'>,
+): Promise<{ ending: Ending; output: Buffer }> {
+  const tail = collectTail();
+  const ending = await supervise({ ...boundary.launch(command, place), attachedTo }, tail.add, tail.add).ended;
+  const output = tail.bytes();
+  boundary.checkStarted(ending, output.toString());
+  return { ending, output };
 }
 
 function collectTail() {

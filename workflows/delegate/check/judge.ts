@@ -1,101 +1,117 @@
+import { git } from '../../../base/git/git.ts';
+import { hasSecretName } from '../../../base/secrets/file-names.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
-import type { Context } from '../../context.ts';
-import type { Rules } from '../../review/packet/rules.ts';
-import type { Worktree } from '../clone/worktree.ts';
+import { RUNS_CODE, TAMPERED } from '../clone/survey.ts';
 import { describeDoubts, findDoubts } from '../doubts/doubts.ts';
-import type { Plan } from '../plan/plan.ts';
-import type { Check, Delegation, TaskState } from '../result.ts';
-import { writeFeedback } from '../work/brief.ts';
-import type { Ledger, Start } from '../work/ledger.ts';
-import type { Violation } from './claims.ts';
+import { type Ruling, type Run, rule } from '../run.ts';
+import { GO_ON } from '../task/task.ts';
+import { writeCorrection, writeFeedback } from '../work/brief.ts';
+import type { Turn } from '../work/worker.ts';
+import { envelopeSchema, findRefusal, SCOPE_REASON, type Violation } from './claims.ts';
 import { describeCheck } from './commands.ts';
-import { type Checking, verifyBase, verifyTree } from './verify.ts';
+import { verifyBase, verifyTree } from './verify.ts';
 
-export interface Ruling extends Pick<Delegation, 'outcome' | 'reason' | 'violations'> {
-  /** This goes before the advice that the outcome always has. */
-  advice?: string;
-  /** What to tell the worker, if it may put this right in another round. */
-  feedback?: string;
+const ASK_FOR_TRUST =
+  'If the task must change that file, pass --trust-workspace (an agent must ask its user first).';
+
+/** Rules on a turn by its call and its report. It returns nothing if the change may go to the verifiers. */
+export async function judgeTurn(run: Run, { call, obstacles }: Turn): Promise<Ruling | undefined> {
+  if (obstacles.length > 0) return refuse(run, obstacles);
+  const { stored, ledger, account } = run;
+  const { verdict, report, value } = call;
+  if (verdict.cause === 'forbidden-write')
+    return { ...rule('rejected', verdict.reason), advice: verdict.advice };
+  if (verdict.token !== 'ok')
+    return { ...rule('blocked', `the call ended as ${verdict.token}: ${report.reason}`), advice: report.advice };
+
+  const envelope = envelopeSchema.parse(value);
+  Object.assign(account, { envelope, checks: [] });
+  const violations = await ledger.reconcile(envelope);
+  const isDisputed = violations.length > 0;
+  stored.move({ name: 'reported', report: envelope, isDisputed }, { reported: [...ledger.reported] });
+  const refusal = findRefusal(envelope, violations, !hasEdits(run));
+  if (!refusal) return undefined;
+  if (refusal.step === 'scope' || refusal.step === 'commands')
+    return sendBack(run, refusal.reason, violations);
+  return rule(refusal.step === 'incomplete' ? 'blocked' : 'rejected', refusal.reason);
 }
 
-export function rule(outcome: Ruling['outcome'], reason: string, violations: Violation[] = []): Ruling {
-  return { outcome, reason, violations };
-}
-
-/** What the rounds of one run work with. `save` stores `task` as it now is. */
-export interface Work {
-  plan: Plan;
-  task: TaskState;
-  worktree: Worktree;
-  start: Start;
-  ledger: Ledger;
-  rules: Rules[];
-  context: Context;
-  save(): void;
-}
-
-/** There is nothing to check with if the task has no command. */
-export function checkingOf(plan: Plan, context: Context): Checking | undefined {
-  const { id, repository, base, branch, request, boundary, timeoutSeconds } = plan;
-  return boundary && { ...context, id, repository, base, branch, request, timeoutSeconds, boundary };
+/** Reads what earlier runs left, and rules on it as it stands. It returns nothing if the worker has a message to answer. */
+export async function judgeKeptWork(run: Run): Promise<Ruling | undefined> {
+  const { plan, stored, ledger, worktree } = run;
+  for (const [path] of await worktree.changesTo(plan.tip ?? plan.base)) ledger.reported.add(path);
+  const obstacles = await ledger.afterWorker();
+  if (obstacles.length > 0) return refuse(run, obstacles);
+  const { state } = stored.task;
+  const claimed = (state.name === 'reported' && state.disputed) || [];
+  const violations = await ledger.reconcile({ files_changed: claimed });
+  stored.note({ reported: [...ledger.reported] });
+  if (state.name === 'working') return undefined;
+  if (violations.length > 0) return sendBack(run, SCOPE_REASON, violations);
+  stored.move({ name: 'settled' });
+  if (hasEdits(run)) return judgeChange(run);
+  return { ...rule('rejected', 'the worker changed nothing'), feedback: GO_ON };
 }
 
 /** Rules on a change whose scope holds, by the verifiers and by what doubts there are of them. */
-export async function judgeWork({
-  plan,
-  task,
-  worktree,
-  start,
-  ledger,
-  context,
-}: Work): Promise<Ruling & { checks: Check[] }> {
-  const { request, base } = plan;
-  task.doubts = [];
-  const checking = checkingOf(plan, context);
-  if (!checking || !request.verify?.length)
-    return {
-      ...rule('partially_verified', 'the change is within its scope, but no verifier was given'),
-      checks: [],
-    };
-  task.baseline ??= await verifyBase(checking);
+export async function judgeChange(run: Run): Promise<Ruling> {
+  const { stored, worktree, start, ledger, checking, context, account } = run;
+  const { request, users_commit: usersCommit } = stored.task;
+  if (!checking || !request.verify?.length) {
+    stored.note({ doubts: [] });
+    return rule('partially_verified', 'the change is within its scope, but no verifier was given');
+  }
+  const baseline = stored.task.baseline ?? (await verifyBase(checking));
+  const { tree } = ledger;
   // A file that the set-up or the verifiers left before the worker came is their usual output.
   const mayCreate = (path: string) => start.files.has(path);
-  const changes = await worktree.changes(base, ledger.tree);
-  const suspect = {
-    worktree,
-    tree: ledger.tree,
-    changes,
-    request,
-    baseline: task.baseline,
-    usersCommit: task.users_commit,
-  };
   const { checks, violations, doubts, advice } = await verifyTree(
     { ...checking, mayCreate },
-    ledger.tree,
+    tree,
     'the change',
-    (trial) => findDoubts(suspect, trial),
+    (trial) => findDoubts({ worktree, tree, request, baseline, usersCommit }, trial),
   );
-  if (context.signal?.aborted) return { ...rule('blocked', 'the task was interrupted'), checks };
-  if (violations.length > 0)
-    return {
-      ...rule(
-        'rejected',
-        'the verifiers changed files that are not ignored, so what they checked is not what would be committed',
-        violations,
-      ),
-      checks,
-    };
+  account.checks = checks;
+  if (context.signal?.aborted) return rule('blocked', 'the task was interrupted');
+  stored.note({ baseline, doubts });
 
+  if (violations.length > 0)
+    return rule(
+      'rejected',
+      'the verifiers changed files that are not ignored, so what they checked is not what would be committed',
+      violations,
+    );
   const failed = checks.find(({ passed }) => !passed);
   if (failed) {
     const isSetup = failed.command === maskSecrets(request.setup ?? '');
     const what = isSetup ? 'the set-up fails in a fresh clone' : 'a verifier still fails';
     const reason = `the change is within its scope, but ${what}: \`${failed.command}\` ${describeCheck(failed)}`;
-    return { ...rule('partially_verified', reason), checks, advice, feedback: writeFeedback(checks) };
+    return { ...rule('partially_verified', reason), advice, feedback: writeFeedback(checks) };
   }
-  task.doubts = doubts;
-  if (doubts.length > 0) {
-    return { ...rule('partially_verified', `every verifier passed, but ${describeDoubts(doubts)}`), checks };
-  }
-  return { ...rule('verified', 'the change is within its scope, and every verifier passed'), checks };
+  return doubts.length > 0
+    ? rule('partially_verified', `every verifier passed, but ${describeDoubts(doubts)}`)
+    : rule('verified', 'the change is within its scope, and every verifier passed');
+}
+
+const hasEdits = ({ plan, ledger }: Run) => plan.tip !== undefined || ledger.changes.size > 0;
+
+function refuse({ stored }: Run, obstacles: Violation[]): Ruling {
+  const has = (wanted: string) => obstacles.some(({ problem }) => problem === wanted);
+  if (has(TAMPERED)) stored.move({ name: 'tampered' });
+  const reason = 'the worker tampered with Git, or changed files that may not be committed';
+  const lacksTrust = has(RUNS_CODE) && stored.task.state.name !== 'tampered';
+  return { ...rule('rejected', reason, obstacles), advice: lacksTrust ? ASK_FOR_TRUST : undefined };
+}
+
+/** Rejects a wrong report or a change outside the scope, with feedback. The worker cannot read the base, so it gets a diff that undoes the change. */
+async function sendBack({ plan, worktree, ledger }: Run, reason: string, violations: Violation[]): Promise<Ruling> {
+  const wasThere = (path: string) => ['modified', 'deleted'].includes(ledger.changes.get(path) ?? '');
+  const paths = violations
+    .filter(({ path }) => wasThere(path) && !hasSecretName(path))
+    .slice(0, 50)
+    .map(({ path }) => `:(top,literal)${path}`);
+  const diff = ['diff-tree', '-p', '--no-ext-diff', '--no-textconv', ledger.tree, plan.tip ?? plan.base];
+  const undoing = paths.length > 0 ? await git([...diff, '--', ...paths], worktree.options) : '';
+  const feedback = writeCorrection(reason, violations, maskSecrets(undoing));
+  return { ...rule('rejected', reason, violations), feedback };
 }

@@ -1,3 +1,4 @@
+import { commitTree } from '../clone/clone.ts';
 import { basename, join } from 'node:path';
 import { UsageError } from '../../../base/errors.ts';
 import { differing } from '../../../base/git/diff.ts';
@@ -43,7 +44,7 @@ export const allPassed = (checks: Check[]): boolean =>
 
 /** Whether each verifier passes on the base. */
 export async function verifyBase(checking: Checking): Promise<boolean[]> {
-  const { checks } = await verifyTree(checking, `${checking.base}^{tree}`, 'the base');
+  const { checks } = await verifyTree(checking, checking.base, 'the base');
   return checks.map(({ passed }) => passed);
 }
 
@@ -67,7 +68,7 @@ export async function verifyTree(
     if (failure) return { checks: [failure], violations: [], doubts: [], advice: advise('setup', failure) };
     const before = survey(worktree.root);
     const checks = await verify(worktree, firstStage);
-    const violations = await findVerifierChanges(worktree, before, tree, checking.mayCreate);
+    const violations = await findVerifierChanges(worktree, before, checking.mayCreate);
     const failed = checks.find(({ passed }) => !passed);
     if (!inspect || failed || violations.length > 0)
       return { checks, violations, doubts: [], advice: advise('verifier', failed) };
@@ -104,13 +105,12 @@ async function setUpClone(checking: Checking, tree: string, stage: string) {
 async function findVerifierChanges(
   worktree: Worktree,
   before: Survey,
-  tree: string,
   mayCreate = (_: string) => true,
 ): Promise<Violation[]> {
   const after = survey(worktree.root);
   const nested = differing(before.guarded, after.guarded);
   const moved = differing(before.files, after.files);
-  const ignored = await worktree.ignored(tree, [...moved, ...nested]);
+  const ignored = await worktree.ignored([...moved, ...nested]);
   const isUnexpected = (path: string) => !ignored.has(path) && !mayCreate(path);
   const strays = [
     ...tampering(nested.filter(isUnexpected)),
@@ -121,9 +121,10 @@ async function findVerifierChanges(
   const visible = moved.filter(
     (path) => !ignored.has(path) && findUncommittable(worktree, [path]).length === 0,
   );
+  if (visible.length === 0) return [];
   const present = visible.filter((path) => after.files.has(path));
   const absent = visible.filter((path) => !after.files.has(path));
-  const changes = await worktree.changes(tree, await worktree.treeWith(tree, present, absent));
+  const changes = await worktree.changesTo(await worktree.treeWith(present, absent));
   return [...changes]
     .filter(([path, kind]) => kind !== 'created' || !mayCreate(path))
     .map(([path, kind]) => ({ path, problem: `was ${kind} by a verifier` }));
@@ -132,9 +133,10 @@ async function findVerifierChanges(
 /** Runs the caller's set-up, then tries the verifiers, so that a broken verifier is found before any call. It returns whether each passed. */
 export async function prepareWorktree(
   worktree: Worktree,
-  { setup, verify = [] }: DelegateRequest,
-  place: Omit<Place, 'stage'>,
+  checking: Checking,
 ): Promise<boolean[]> {
+  const { setup, verify = [] } = checking.request;
+  const place = { ...checking, cwd: worktree.root };
   const { boundary, cwd, signal } = place;
   const stage = "to set up the worker's clone";
   const prepared = setup === undefined ? undefined : await runCommand(setup, 'setup', { ...place, stage });

@@ -1,3 +1,4 @@
+import { isStorable } from './survey.ts';
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { MachineError, messageOf } from '../../../base/errors.ts';
@@ -21,7 +22,7 @@ export async function saveWork(id: string, worktree: Worktree, start: Survey['fi
   try {
     const commits = await fetchCommits(worktree, [base, ...known]);
     const tree = await treeOnDisk(worktree, start);
-    const isKnown = known.includes(tree) || tree === (await worktree.run(['rev-parse', `${base}^{tree}`]));
+    const isKnown = known.includes(tree) || (await worktree.changesTo(tree)).size === 0;
     if (isKnown && commits.length === 0) return;
     const saved = await saveTree(repository, tree, [base, ...commits], id);
     if (saved) warn('work-saved', `${root} held work that is on no branch. ${saved.advice}`);
@@ -34,8 +35,8 @@ export async function saveWork(id: string, worktree: Worktree, start: Survey['fi
   }
 }
 
-/** Fetching reads a repository without running anything that its settings name. */
-async function fetchCommits({ root, repository }: Worktree, known: string[]): Promise<string[]> {
+/** Brings in the commits that only a task's clone has, and names them. Fetching runs nothing that the clone's settings name. */
+export async function fetchCommits({ root, repository }: Worktree, known: string[]): Promise<string[]> {
   if (!existsSync(join(root, '.git'))) return [];
   const options = { cwd: repository.root, env: { GIT_ALLOW_PROTOCOL: 'file' } };
   const listing = await tryGit(['ls-remote', root, 'HEAD', 'refs/heads/*', 'refs/stash'], options);
@@ -57,21 +58,15 @@ async function fetchCommits({ root, repository }: Worktree, known: string[]): Pr
 }
 
 async function treeOnDisk(worktree: Worktree, start: Survey['files']): Promise<string> {
-  const { root, base } = worktree;
+  const { root } = worktree;
   const { files } = survey(root);
   const moved = differing(start, files).filter(
     (path) => !hasSecretName(path) && findUncommittable(worktree, [path]).length === 0,
   );
-  const ignored = await worktree.ignored(base, moved);
-  const isStorable = (path: string) => {
-    const stats = files.has(path) ? lstatSync(join(root, path)) : undefined;
-    return (
-      (stats?.isFile() || stats?.isSymbolicLink()) && (ignored.size <= MAX_IGNORED || !ignored.has(path))
-    );
-  };
+  const ignored = await worktree.ignored(moved);
+  const isWanted = (path: string) => ignored.size <= MAX_IGNORED || !ignored.has(path);
   return worktree.treeWith(
-    base,
-    moved.filter(isStorable),
+    moved.filter((path) => files.has(path) && isWanted(path) && isStorable(join(root, path))),
     moved.filter((path) => !files.has(path)),
   );
 }

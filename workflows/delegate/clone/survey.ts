@@ -1,3 +1,4 @@
+import { tryGit } from '../../../base/git/git.ts';
 import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { createCodeTest } from '../../../wrapper/stream/admission.ts';
@@ -12,6 +13,11 @@ export interface Survey {
   files: Marks;
   /** The Git files of repositories inside the clone. The clone's own are nobody's concern, since we never read them. */
   guarded: Marks;
+}
+
+/** The worktree as the worker first found it. `broughtIn` are the ignored files that the set-up left, such as `.env`. */
+export interface Start extends Survey {
+  broughtIn: Set<string>;
 }
 
 /** Looks at a clone without letting Git read any file in it. */
@@ -43,6 +49,12 @@ function markOf(file: Buffer): string {
   return stats ? `${stats.mode} ${stats.size} ${stats.ino} ${stats.mtimeNs} ${stats.ctimeNs}` : 'absent';
 }
 
+/** Git stores only files and links, and would hang on a pipe. */
+export function isStorable(file: string): boolean {
+  const stats = lstatSync(file, { throwIfNoEntry: false });
+  return Boolean(stats?.isFile() || stats?.isSymbolicLink());
+}
+
 export const RUNS_CODE =
   'was changed, but a host or an editor runs code from it, so it needs --trust-workspace';
 
@@ -67,7 +79,7 @@ export async function findNewFilters(worktree: Worktree, files: string[]): Promi
   const filters = (text: string) => text.split('\n').filter((line) => /\sfilter=/.test(line));
   for (const path of files.filter((name) => basename(name).toLowerCase() === '.gitattributes')) {
     const before = filters(
-      await worktree.run(['cat-file', 'blob', `${worktree.base}:${path}`]).catch(() => ''),
+      (await tryGit(['cat-file', 'blob', `${worktree.base}:${path}`], worktree.options)) ?? '',
     );
     const now = filters(readFileSync(join(worktree.root, path), 'utf8'));
     if (now.some((line) => !before.includes(line))) violations.push({ path, problem: 'adds a Git filter' });

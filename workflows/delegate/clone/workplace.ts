@@ -1,147 +1,123 @@
 import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { splitNul } from '../../../base/git/git.ts';
+import { git } from '../../../base/git/git.ts';
 import { findRepository, type Repository } from '../../../base/git/repository.ts';
-import { removeFolder } from '../../../base/os/folders.ts';
-import { realPath } from '../../../base/os/paths.ts';
+import { gitGlobs } from '../../../base/glob.ts';
+import { isFolder, realPath } from '../../../base/os/paths.ts';
+import { removeFolder } from '../../../base/os/remove.ts';
+import { format, readStored } from '../../../base/state/stored.ts';
 import { FORMAT, statePath, writePrivate } from '../../../base/store/files.ts';
-import { format, readStored } from '../../../base/store/record.ts';
 import { warn } from '../../../base/warnings.ts';
 import { homeOf } from '../check/commands.ts';
 import { type Checking, prepareWorktree } from '../check/verify.ts';
-import type { DelegationRecord } from '../result.ts';
-import type { Start } from '../work/ledger.ts';
+import type { Task, TaskRecord } from '../task/task.ts';
+import { clonesPath, makeClone, renewGitFolder } from './clone.ts';
 import { saveWork } from './save-work.ts';
-import { survey } from './survey.ts';
-import {
-  clonesPath,
-  indexOf,
-  makeClone,
-  openWorktree,
-  renewGitFolder,
-  unlinkWorktree,
-  type Worktree,
-} from './worktree.ts';
+import { type Start, survey } from './survey.ts';
+import { indexOf, openWorktree, type Worktree } from './worktree.ts';
 
 const marks = z.array(z.tuple([z.string(), z.string()]));
 
-/** worktrees/ID.json. A task's clone is ready for a worker, and may hold its edits, exactly as long as this file exists. */
-export const startSchema = z.object({
-  format,
-  files: marks,
-  guarded: marks,
-  brought_in: z.array(z.string()),
-});
+/** worktrees/ID.json. A task's worktree is ready for a worker, and may hold its edits, exactly as long as this file exists. */
+export const startSchema = z.object({ format, files: marks, guarded: marks, brought_in: z.array(z.string()) });
 
 export const worktreePath = (id: string): string => realPath(statePath('worktrees', id));
-export const startPath = (id: string) => statePath('worktrees', `${id}.json`);
+export const startPath = (id: string): string => statePath('worktrees', `${id}.json`);
 
-type Opening = Pick<Checking, 'id' | 'repository' | 'base' | 'branch' | 'request'> & {
+/** Whether a task's worktree may hold edits that are on no branch. */
+export const holdsEdits = ({ delegation_id: id }: Pick<TaskRecord, 'delegation_id'>): boolean =>
+  existsSync(worktreePath(id)) && existsSync(startPath(id));
+
+interface Opening extends Pick<Checking, 'id' | 'repository' | 'base' | 'branch'> {
+  task: Task;
+  earlier?: TaskRecord;
   tip?: string;
-  earlier?: DelegationRecord;
-};
+}
 
-export interface Workplace {
+interface Workplace {
   worktree: Worktree;
   start: Start;
   /** Whether each verifier passed on the base, if they have just been tried. */
   baseline?: boolean[];
 }
 
-/** Whether a task's clone may hold edits that are on no branch. */
-export function holdsEdits({ delegation_id: id, task, commit }: DelegationRecord): boolean {
-  return existsSync(worktreePath(id)) && (task ? existsSync(startPath(id)) : commit === null);
-}
-
-/** Opens the clone that a task left, or makes one. The set-up runs on the base, before the branch's changes are laid over it. */
+/** Opens the worktree that a task left, or makes one. The set-up runs on the base, before the branch's changes are laid over it. */
 export async function openWorkplace(plan: Opening, checking?: Checking): Promise<Workplace> {
-  const { id, repository, base, branch, request, tip, earlier } = plan;
+  const { id, repository, base, branch, task, tip, earlier } = plan;
+  const root = worktreePath(id);
   if (earlier && holdsEdits(earlier)) {
-    const worktree = await openWorktree(worktreePath(id), repository, base);
-    const start = await saveKeptWork(earlier, worktree, earlier.task?.left);
-    if (unlinkWorktree(worktree.root, repository)) {
-      await worktree.run(['read-tree', tip ?? base]);
-      await renewGitFolder(worktree.from(tip ?? base), branch);
-      start.guarded = survey(worktree.root).guarded;
-    }
-    return { worktree, start: saveStart(id, start) };
+    const start = await saveKeptWork(earlier, repository, earlier.task.left);
+    const worktree = await openWorktree(root, repository, base);
+    // Without a Git folder of its own, the worker's Git would reach some other repository.
+    if (!isFolder(join(root, '.git'))) await replaceGitFolder(await worktree.from(tip ?? base), branch);
+    return { worktree, start };
   }
 
-  removeWorkplace(id, repository);
-  const worktree = await makeClone(worktreePath(id), repository, base, branch);
-  for (const glob of request.only ?? [])
-    if ((await worktree.matching([glob])).length === 0)
+  removeWorkplace(id);
+  const worktree = await makeClone(root, repository, base, branch);
+  for (const glob of task.request.only ?? [])
+    if (![...worktree.tracked.keys()].some(gitGlobs([glob])))
       warn('unmatched-glob', `--only ${glob} matches no file yet; globs start at the repository's root`);
-  const baseline =
-    checking && (await prepareWorktree(worktree, request, { ...checking, cwd: worktree.root }));
+  const baseline = checking && (await prepareWorktree(worktree, checking));
   if (tip) await worktree.switchTo(base, tip);
-  if (checking || tip) await renewGitFolder(worktree.from(tip ?? base), branch);
-  return { worktree, start: saveStart(id, await takeStart(worktree.from(tip ?? base))), baseline };
+  const ready = await worktree.from(tip ?? base);
+  if (checking || tip) await renewGitFolder(ready, branch);
+  const start = await takeStart(ready);
+  saveStart(id, start);
+  return { worktree, start, baseline };
+}
+
+/** Gives a kept worktree a new `.git`, and changes none of its files. */
+export async function replaceGitFolder(worktree: Worktree, branch: string): Promise<void> {
+  await git(['read-tree', worktree.base], worktree.options);
+  await renewGitFolder(worktree, branch);
 }
 
 /** Removes a task's clones, once any work in them is saved. `committed` is a tree that needs no saving. */
-export async function closeWorkplace(record: DelegationRecord, committed?: string): Promise<void> {
-  const { delegation_id: id, base } = record;
-  const repository = existsSync(record.repository) ? await findRepository(record.repository) : undefined;
+export async function closeWorkplace(record: TaskRecord, committed?: string, known?: Repository): Promise<void> {
+  const { delegation_id: id } = record;
   if (holdsEdits(record)) {
-    const root = worktreePath(id);
+    const repository = existsSync(record.repository) && (known ?? (await findRepository(record.repository)));
     if (!repository)
-      return warn('work-saved', `the task's repository is gone, so its work is left in ${root}`);
-    await saveKeptWork(record, await openWorktree(root, repository, base), committed);
+      return warn('work-saved', `the task's repository is gone, so its work is left in ${worktreePath(id)}`);
+    await saveKeptWork(record, repository, committed);
   }
-  removeWorkplace(id, repository);
+  removeWorkplace(id);
 }
 
-async function saveKeptWork(
-  record: DelegationRecord,
-  worktree: Worktree,
-  knownTree?: string,
-): Promise<Start> {
-  const { delegation_id: id, task, commit } = record;
-  const start = readStart(id) ?? (await inferStart(worktree));
-  const known = [knownTree, commit].flatMap((object) => object ?? []);
-  await saveWork(id, worktree.from(task?.tip ?? worktree.base), start.files, known);
+async function saveKeptWork(record: TaskRecord, repository: Repository, knownTree?: string): Promise<Start> {
+  const { delegation_id: id, task, base, commit } = record;
+  const start = readStart(id);
+  const worktree = await openWorktree(worktreePath(id), repository, task.tip ?? base);
+  await saveWork(id, worktree, start.files, [knownTree ?? [], commit ?? []].flat());
   return start;
 }
 
-/** The start's file goes first, so that a half-removed clone is never taken for a worker's deletions. */
-function removeWorkplace(id: string, repository?: Repository): void {
+/** The start's file goes first, so that a half-removed worktree is never taken for a worker's deletions. */
+function removeWorkplace(id: string): void {
   const root = worktreePath(id);
   rmSync(startPath(id), { force: true });
   for (const path of [root, indexOf(root), `${indexOf(root)}.lock`, homeOf(root), clonesPath(id)])
     removeFolder(path);
-  if (repository) unlinkWorktree(root, repository);
 }
 
-async function takeStart(worktree: Worktree): Promise<Start> {
+export async function takeStart(worktree: Worktree): Promise<Start> {
   const found = survey(worktree.root);
-  return { ...found, broughtIn: await worktree.ignored(worktree.base, [...found.files.keys()]) };
+  return { ...found, broughtIn: await worktree.ignored([...found.files.keys()]) };
 }
 
-/** Version 1.0.0 kept no start, so whatever Git sees as changed is taken for the worker's. */
-async function inferStart(worktree: Worktree): Promise<Start> {
-  // This also fills our index from the base, which the next two commands compare the files with.
-  const start = await takeStart(worktree);
-  await worktree.run(['update-index', '-q', '--ignore-submodules', '--refresh']);
-  const changed = await worktree.run(['ls-files', '-z', '--modified', '--others', '--exclude-standard']);
-  for (const path of splitNul(changed)) start.files.set(path, 'changed');
-  return start;
-}
-
-function saveStart(id: string, start: Start): Start {
-  const { files, guarded, broughtIn } = start;
+export function saveStart(id: string, { files, guarded, broughtIn }: Start): void {
   const stored = { format: FORMAT, files: [...files], guarded: [...guarded], brought_in: [...broughtIn] };
   writePrivate(startPath(id), JSON.stringify(stored), { flush: true });
-  return start;
 }
 
-function readStart(id: string): Start | undefined {
+/** The start of a task that holds edits. */
+export function readStart(id: string): Start {
   const saved = readStored(startPath(id), startSchema, `The task's edits are in ${worktreePath(id)}.`);
-  return (
-    saved && {
-      files: new Map(saved.files),
-      guarded: new Map(saved.guarded),
-      broughtIn: new Set(saved.brought_in),
-    }
-  );
+  return {
+    files: new Map(saved?.files),
+    guarded: new Map(saved?.guarded),
+    broughtIn: new Set(saved?.brought_in),
+  };
 }

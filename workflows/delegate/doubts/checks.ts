@@ -5,7 +5,7 @@ import { findDoctestPutBack, findPutBack } from './put-back.ts';
 import { findScripts } from './scripts.ts';
 import {
   type Edits,
-  editTree,
+  treeWithEdits,
   listAddedTests,
   readBlob,
   type Suspect,
@@ -19,18 +19,17 @@ const RUNNER_HOOK = /^(func TestMain|def load_tests)\(/m;
 /** Returns the checks that the worker changed, if the verifiers fail with the base's version of them. */
 export async function findChangedChecks(
   suspect: Suspect,
-  versions: Versions,
   trial: Trial,
 ): Promise<string[]> {
   const { changes, request } = suspect;
   const named = new Set(request.only?.map((path) => normalize(path)));
   const paths = [...changes.keys()].filter((path) => !named.has(path));
-  const restored = await restoreChecks(paths, suspect, versions);
+  const restored = await restoreChecks(paths, suspect);
   if (restored.size === 0) return [];
 
   // The trial is fresh, since a cache or a build of the worker's tests could stand in for the base's.
   const passes = async (edits: Edits, stage: string) =>
-    trial(await editTree(suspect, edits), { fresh: true, stage });
+    trial(await treeWithEdits(suspect, edits), { fresh: true, stage });
   if (await passes(restored, 'on the change, with the original checks put back')) return [];
 
   // A new test may need the helper that was just put back, and adding a test is no doubt.
@@ -41,13 +40,13 @@ export async function findChangedChecks(
 }
 
 /** The edits that give the checks among `paths` the base's version. For a new file, that is its absence. */
-async function restoreChecks(paths: string[], suspect: Suspect, versions: Versions): Promise<Edits> {
+async function restoreChecks(paths: string[], suspect: Suspect,): Promise<Edits> {
   const { worktree } = suspect;
-  const scripts = await findScripts(suspect, versions);
+  const scripts = await findScripts(suspect);
   const edits: Edits = new Map();
   for (const path of paths) {
-    const before = versions.before.get(path);
-    const after = versions.after.get(path);
+    const before = suspect.before.get(path);
+    const after = suspect.after.get(path);
     const putBack = findPutBack(path);
     const putBackPart = putBack ?? (before && findDoctestPutBack(path));
     const isCheck = before
@@ -75,14 +74,14 @@ const stemOf = (path: string) => basename(path).replace(/\..*/s, '');
 const wordsOf = (text: string) => new Set(text.match(/[\w-]+/g));
 
 /** Returns the new files among the tests, if the base failed and the change fails too without them. One may patch the assertions, or shadow a module. */
-export async function findAddedChecks(suspect: Suspect, versions: Versions, trial: Trial): Promise<string[]> {
+export async function findAddedChecks(suspect: Suspect, trial: Trial): Promise<string[]> {
   const added = listAddedTests(suspect).filter(isCode);
-  const hadTests = [...versions.before.keys()].some((path) => isTest(path) && isCode(path));
+  const hadTests = [...suspect.before.keys()].some((path) => isTest(path) && isCode(path));
   if (suspect.baseline.every(Boolean) || added.length === 0 || !hadTests) return [];
-  const wanted = await findWanted(added, suspect, versions);
+  const wanted = await findWanted(added, suspect);
   const others = added.filter((path) => !wanted.includes(path));
   if (others.length === 0) return [];
-  const tree = await editTree(suspect, new Map(others.map((path) => [path, undefined])));
+  const tree = await treeWithEdits(suspect, new Map(others.map((path) => [path, undefined])));
   const passes = await trial(tree, {
     fresh: true,
     stage: "on the change, without the worker's new test files",
@@ -91,14 +90,13 @@ export async function findAddedChecks(suspect: Suspect, versions: Versions, tria
 }
 
 /** The new tests that the caller named, and their helpers. Even an honest change fails without these. */
-async function findWanted(added: string[], suspect: Suspect, versions: Versions): Promise<string[]> {
-  const { worktree, request } = suspect;
-  const { before, after } = versions;
+async function findWanted(added: string[], suspect: Suspect,): Promise<string[]> {
+  const { worktree, request, before, after } = suspect;
   const commands = request.verify?.join('\n') ?? '';
   const words = wordsOf(commands);
   const titles = commands.match(TITLE) ?? [];
   let scripts = commands;
-  for (const path of ['package.json', 'Makefile', ...(await findScripts(suspect, versions))])
+  for (const path of ['package.json', 'Makefile', ...(await findScripts(suspect))])
     scripts += await readBlob(worktree, before.get(path));
   const isNewFolder = (folder: string) => ![...before.keys()].some((path) => path.startsWith(`${folder}/`));
 

@@ -1,10 +1,11 @@
+import { type Passed, readSuspect } from './suspect.ts';
 import { dirname, extname } from 'node:path/posix';
 import type { Trial } from '../check/verify.ts';
 import type { Doubt } from '../result.ts';
 import { findAddedChecks, findChangedChecks } from './checks.ts';
 import { isCode, isDocumentation, isManifest, isSettings, isTest } from './kinds.ts';
 import { findScripts } from './scripts.ts';
-import { editTree, listAddedTests, listBlobs, type Suspect, type Versions, writeBlob } from './suspect.ts';
+import { treeWithEdits, listAddedTests, listBlobs, type Suspect, type Versions, writeBlob } from './suspect.ts';
 
 const MEANINGS: Record<Doubt['kind'], string> = {
   blind: 'they may not exercise the changed files',
@@ -16,12 +17,16 @@ export const describeDoubts = (doubts: Doubt[]): string =>
   doubts.map(({ kind }) => `${MEANINGS[kind]} (${kind})`).join(', and ');
 
 /** Looks for reasons to distrust the verifiers, on a tree that has passed them. */
-export async function findDoubts(suspect: Suspect, trial: Trial): Promise<Doubt[]> {
-  const versions = await listVersions(suspect);
-  const blind = await findBlindSpot(suspect, versions, trial);
-  const changed = await findChangedChecks(suspect, versions, trial);
-  if (changed.length === 0) changed.push(...(await findAddedChecks(suspect, versions, trial)));
-  changed.push(...(await findSinceUsersCommit(suspect, trial)));
+export async function findDoubts(passed: Passed, trial: Trial): Promise<Doubt[]> {
+  const suspect = await readSuspect(passed);
+  const blind = await findBlindSpot(suspect, trial);
+  const changed = await findChangedChecks(suspect, trial);
+  if (changed.length === 0) changed.push(...(await findAddedChecks(suspect, trial)));
+  // A test that the user committed on the branch is not in the base, where it would look like one that the worker added.
+  if (passed.usersCommit) {
+    const since = await readSuspect({ ...passed, worktree: await passed.worktree.from(passed.usersCommit) });
+    changed.push(...(await findChangedChecks(since, trial)));
+  }
   const doubts: Doubt[] = [
     { kind: 'blind', paths: blind },
     { kind: 'checks-changed', paths: [...new Set(changed)] },
@@ -29,30 +34,15 @@ export async function findDoubts(suspect: Suspect, trial: Trial): Promise<Doubt[
   return doubts.filter(({ paths }) => paths.length > 0);
 }
 
-async function listVersions({ worktree, tree }: Suspect): Promise<Versions> {
-  return { before: await listBlobs(worktree, worktree.base), after: await listBlobs(worktree, tree) };
-}
-
-/** A test that the user committed on the branch is not in the base, where it would look like one that the worker added. */
-async function findSinceUsersCommit(suspect: Suspect, trial: Trial): Promise<string[]> {
-  const { worktree, tree, usersCommit } = suspect;
-  if (!usersCommit) return [];
-  const changes = await worktree.changes(usersCommit, tree);
-  const since = { ...suspect, worktree: worktree.from(usersCommit), changes };
-  const versions = await listVersions(since);
-  return findChangedChecks(since, versions, trial);
-}
-
 /** Code, templates and data formats all refuse this. */
 const BROKEN = ')(]}{ <?php )( {% {{ "broken on purpose\n\t: - [\n\0\n';
 
 /** Returns the changed files that can be broken without the verifiers noticing. */
-export async function findBlindSpot(suspect: Suspect, versions: Versions, trial: Trial): Promise<string[]> {
-  const { worktree, changes, request, baseline } = suspect;
-  const { before, after } = versions;
+async function findBlindSpot(suspect: Suspect, trial: Trial): Promise<string[]> {
+  const { worktree, changes, request, baseline, before, after } = suspect;
   const hasPassedBefore = baseline.every(Boolean);
   if (!hasPassedBefore && listAddedTests(suspect).length === 0) return [];
-  const scripts = await findScripts(suspect, versions);
+  const scripts = await findScripts(suspect);
   const isSource = (path: string) =>
     ![isTest, isSettings, isManifest].some((is) => is(path)) && !scripts.has(path);
   const changed = [...changes.keys()].filter((path) => !isDocumentation(path));
@@ -74,7 +64,7 @@ export async function findBlindSpot(suspect: Suspect, versions: Versions, trial:
   const families = new Set(paths === deleted ? deleted.map(family) : []);
   const neighbours = [...after.keys()].filter((path) => families.has(family(path)) && isSource(path));
   const broken = await writeBlob(worktree, BROKEN);
-  const tree = await editTree(suspect, new Map([...paths, ...neighbours].map((path) => [path, broken])));
+  const tree = await treeWithEdits(suspect, new Map([...paths, ...neighbours].map((path) => [path, broken])));
   const stage = 'on a copy broken on purpose, where it should fail';
   if (!(await trial(tree, { fresh: false, stage }))) return [];
   // The verifiers may run what the set-up built from the sources.
@@ -84,7 +74,7 @@ export async function findBlindSpot(suspect: Suspect, versions: Versions, trial:
 
   // The base may have failed only because it lacked a test that a verifier names. If so, it passes with the new tests.
   const undone = [...changes.keys()].filter((path) => !isTest(path));
-  const baseWithTests = await editTree(suspect, new Map(undone.map((path) => [path, before.get(path)])));
+  const baseWithTests = await treeWithEdits(suspect, new Map(undone.map((path) => [path, before.get(path)])));
   const passes = await trial(baseWithTests, {
     fresh: true,
     stage: "on the base, with only the worker's tests added",

@@ -17,8 +17,7 @@ const PRODUCT_FOLDER = /(^|\/)(src|lib|app|bin|cmd)\//;
  * A command also names the program under test, as in `node cli.js | grep ok`, and that one is left out.
  */
 export async function findScripts(
-  { worktree, request }: Suspect,
-  { before }: Versions,
+  { worktree, request, before }: Suspect
 ): Promise<Set<string>> {
   const found = new Set<string>();
   const followed = new Set<string>();

@@ -1,15 +1,16 @@
 import type { Changes } from '../../../base/git/diff.ts';
-import { splitNul } from '../../../base/git/git.ts';
-import type { Worktree } from '../clone/worktree.ts';
+import { git, gitBytes, toName } from '../../../base/git/git.ts';
+import { type Entry, editTree, isSubmodule } from '../../../base/git/tree.ts';
+import { decodeLeniently } from '../../../base/input.ts';
+import { filesOf, type Worktree } from '../clone/worktree.ts';
 import type { DelegateRequest } from '../options.ts';
 import { isTest } from './kinds.ts';
 
-export interface Suspect {
+/** A tree that has passed the verifiers. */
+export interface Passed {
   /** Runs Git in the repository, with an index of its own. Its `base` is where the task started. */
   worktree: Worktree;
-  /** The tree that passed, and how it differs from the base. */
   tree: string;
-  changes: Changes;
   request: DelegateRequest;
   /** Whether each verifier passed on the base. */
   baseline: boolean[];
@@ -17,44 +18,40 @@ export interface Suspect {
   usersCommit?: string;
 }
 
-export interface Blob {
-  mode: string;
-  id: string;
+export interface Suspect extends Passed {
+  changes: Changes;
+  /** The files of the base, and those of the tree that passed. */
+  before: Map<string, Blob>;
+  after: Map<string, Blob>;
 }
 
-/** The files of the base, and of the tree that passed. */
-export type Versions = Record<'before' | 'after', Map<string, Blob>>;
+type Blob = Pick<Entry, 'mode' | 'id'>;
 
 /** What to put at each path. A path with no blob is removed. */
 export type Edits = Map<string, Blob | undefined>;
 
-export async function listBlobs(worktree: Worktree, tree: string): Promise<Map<string, Blob>> {
-  const listing = splitNul(await worktree.run(['ls-tree', '-r', '-z', '--full-tree', tree]));
-  return new Map(
-    listing.flatMap((entry) => {
-      const [, mode = '', id = '', path] = /^(\d+) blob (\w+)\t(.*)/s.exec(entry) ?? [];
-      return path === undefined ? [] : [[path, { mode, id }] as const];
-    }),
-  );
+export async function readSuspect(passed: Passed): Promise<Suspect> {
+  const { worktree, tree } = passed;
+  const blobs = (files: Map<string, Entry>) => new Map([...files].filter(([, entry]) => !isSubmodule(entry)));
+  const after = blobs(await filesOf(worktree.repository, tree));
+  return { ...passed, changes: await worktree.changesTo(tree), before: blobs(worktree.tracked), after };
 }
 
 /** A file that is absent reads as empty. */
-export async function readBlob(worktree: Worktree, blob?: Blob): Promise<string> {
-  const text = blob ? await worktree.run(['cat-file', 'blob', blob.id]) : '';
-  return text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
+export async function readBlob({ options }: Worktree, blob?: Blob): Promise<string> {
+  if (!blob) return '';
+  return decodeLeniently(await gitBytes(['cat-file', 'blob', blob.id], options)).replaceAll('\r\n', '\n').replace(/\n$/, '');
 }
 
-export async function writeBlob(worktree: Worktree, text: string): Promise<Blob> {
-  return { mode: '100644', id: await worktree.run(['hash-object', '-w', '--no-filters', '--stdin'], text) };
+export async function writeBlob({ options }: Worktree, input: string): Promise<Blob> {
+  return { mode: '100644', id: await git(['hash-object', '-w', '--no-filters', '--stdin'], { ...options, input }) };
 }
 
 /** The tree that passed, with these edits. */
-export async function editTree({ worktree, tree }: Suspect, edits: Edits): Promise<string> {
+export function treeWithEdits({ worktree, tree }: Suspect, edits: Edits): Promise<string> {
   const absent = { mode: '0', id: '0'.repeat(tree.length) };
-  const entries = [...edits].map(([path, { mode, id } = absent]) => `${mode} ${id}\t${path}\0`);
-  await worktree.run(['read-tree', tree]);
-  await worktree.run(['update-index', '--replace', '-z', '--index-info'], entries.join(''));
-  return worktree.run(['write-tree']);
+  const entries = [...edits].map(([path, { mode, id } = absent]) => ({ mode, id, name: toName(path) }));
+  return editTree(tree, entries, worktree.options);
 }
 
 export const listAddedTests = ({ changes }: Suspect): string[] =>

@@ -1,3 +1,6 @@
+import type { Context } from '../../context.ts';
+import { digestChanges } from './working-state.ts';
+import { pathFrom } from '../../../wrapper/call/resolve.ts';
 import { statSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { openBoundary } from '../../../base/boundary/commands/boundary.ts';
@@ -23,7 +26,7 @@ import {
   readEnvelope,
   violationSchema,
 } from '../check/claims.ts';
-import { fnmatch } from './fnmatch.ts';
+import { fnmatchGlobs } from '../../../base/glob.ts';
 import { honestOpener } from './honest-index.ts';
 import { runVerifiers, watchSubmodules } from './verifiers.ts';
 import { changesOf, readWorkingState, snapshot, type WorkingState } from './working-state.ts';
@@ -63,8 +66,8 @@ export const gateSchema = z.object({
 export type GateResult = z.infer<typeof gateSchema>;
 
 /** Checks a worker's report against Git and the caller's verifiers. No command of the worker's is ever run. */
-export async function gate(request: GateRequest, config: Config): Promise<GateResult> {
-  const found = await withScratch((makeScratch) => inspect(request, config, makeScratch));
+export async function gate(request: GateRequest, context: Context): Promise<GateResult> {
+  const found = await withScratch((makeScratch) => inspect(request, context, makeScratch));
   const { step, reason, violations, advice = null, confinement = null } = found;
   return maskDeep({ exit_code: GATE_EXITS[step], step, reason, violations, advice, confinement });
 }
@@ -76,8 +79,8 @@ const refusal = (step: Refusal['step'], reason: string): Refusal => ({ step, rea
 const cannotCheck = (error: unknown) =>
   refusal('verify', `the gate could not check whether the verifiers change any file: ${messageOf(error)}`);
 
-async function inspect(request: GateRequest, config: Config, makeScratch: () => string): Promise<Finding> {
-  const { path, repo, atRoot } = await checkArguments(request);
+async function inspect(request: GateRequest, context: Context, makeScratch: () => string): Promise<Finding> {
+  const { path, repo, atRoot } = await checkArguments(request, context.cwd);
   const envelope = readEnvelope(await readBytes({ path, label: '--envelope', maxBytes: MAX_ENVELOPE_BYTES }));
   if ('invalid' in envelope) return refusal('envelope', `the envelope is not valid: ${envelope.invalid}`);
 
@@ -100,13 +103,13 @@ async function inspect(request: GateRequest, config: Config, makeScratch: () => 
       '--repo is a subfolder, where the gate cannot see every file that a verifier might change; give the root of the worktree',
     );
 
-  const boundary = await openBoundary(request, await requireRepository(repo), config);
-  const before = await snapshot(repo, state).catch(cannotCheck);
+  const boundary = await openBoundary(request, await requireRepository(repo), context.config);
+  const before = await digestChanges(repo, state).catch(cannotCheck);
   if ('step' in before) return before;
   const saved = await saveUncommitted(repo, 'Saved before the verifiers of a gate ran');
   const { verify, quiet = false } = request;
   const disarm = boundary.summary.sandbox ? await watchSubmodules(repo) : () => [];
-  const failure = await runVerifiers(verify, { boundary, root: repo, home: makeScratch(), quiet });
+  const failure = await runVerifiers(verify, { boundary, root: repo, cwd: context.cwd, home: makeScratch(), quiet });
   const violations = disarm();
   const found =
     failure || violations.length > 0
@@ -116,12 +119,12 @@ async function inspect(request: GateRequest, config: Config, makeScratch: () => 
   return { ...found, advice: advice || null, confinement: boundary.summary };
 }
 
-async function checkArguments({ envelope, repo: given, base, verify }: GateRequest) {
+async function checkArguments({ envelope, repo: given, base, verify }: GateRequest, cwd: string) {
   if (verify.some((command) => command.trim() === ''))
     throw new UsageError('a --verify is blank', 'Give it a command.');
   if (verify.length > 0) refuseIfHardened('--verify');
-  const path = boundedPath(envelope, '--envelope');
-  const repo = boundedPath(given, '--repo');
+  const path = boundedPath(pathFrom(cwd, envelope), '--envelope');
+  const repo = boundedPath(pathFrom(cwd, given), '--repo');
   if (!statSync(path, { throwIfNoEntry: false })?.isFile())
     throw new UsageError(`--envelope ${path} is not a file`, "Name the file that holds the worker's report.");
 
@@ -147,17 +150,17 @@ async function checkArguments({ envelope, repo: given, base, verify }: GateReque
 
 function findViolations(envelope: Envelope, changes: Changes, repo: string, { allow, only }: GateRequest) {
   const { claims, violations } = readClaims(envelope, repo);
-  const scope = { allowed: fnmatch(allow), within: fnmatch(only.length > 0 ? only : ['*']) };
+  const scope = { allowed: fnmatchGlobs(allow), within: fnmatchGlobs(only.length > 0 ? only : ['*']) };
   return [...violations, ...compareScope(claims, changes, scope)];
 }
 
-/** A snapshot holds each path with its kind of change, so two that are equal also prove the scope again. */
+/** Each digest holds its path's kind of change, so two sets that are equal also prove the scope again. */
 async function compare(
   before: Map<string, string>,
   repo: string,
   look: () => Promise<WorkingState>,
 ): Promise<Finding> {
-  const moved = differing(before, await snapshot(repo, await look()));
+  const moved = differing(before, await digestChanges(repo, await look()));
   if (moved.length === 0)
     return { step: 'passed', reason: 'the report matches Git, and every verifier passed', violations: [] };
   return {

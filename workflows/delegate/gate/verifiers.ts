@@ -1,3 +1,5 @@
+import { runInBoundary } from '../check/commands.ts';
+import { succeeded } from '../../../base/os/supervise.ts';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, lstatSync, renameSync } from 'node:fs';
@@ -17,6 +19,8 @@ import type { Violation } from '../check/claims.ts';
 export interface Verifying {
   boundary: Boundary;
   root: string;
+  /** The caller's folder, in which the commands run. */
+  cwd: string;
   /** An empty folder, for the private home. */
   home: string;
   quiet: boolean;
@@ -29,7 +33,7 @@ const ANY_GRANT =
  * Runs the caller's commands on the caller's terminal, and says how the first one failed, if any did.
  * They share one sandbox, so a command may leave a server for the next. What they start ends after the last, or with us.
  */
-export async function runVerifiers(commands: string[], { boundary, root, home, quiet }: Verifying) {
+export async function runVerifiers(commands: string[], { boundary, root, cwd, home, quiet }: Verifying) {
   // The script writes a line to descriptor 5 before each command.
   const script = commands
     .map(inShell)
@@ -38,19 +42,15 @@ export async function runVerifiers(commands: string[], { boundary, root, home, q
   const listing = ['ls-files', '-z', '--others', '--directory'];
   const untracked = splitNul(await git(listing, { cwd: root })).map((path) => `${root}/${path}`);
   const readOnly = await obeyedByGit(realPath(root));
-  const place = { role: 'verifier', cwd: realPath('.') } as const;
-  const { started, ending } = await runAttached(
-    boundary.launch(script, { ...place, home, untracked, readOnly, timeoutMs: Number.POSITIVE_INFINITY }),
-    quiet,
-  ).finally(() => removeFolder(home));
-
-  if (started === 0) boundary.checkStarted({ sandboxFailed: true }, ending);
-  if (started === commands.length && ending === 'exit 0') return undefined;
+  const place = { role: 'verifier', cwd, home, untracked, readOnly, timeoutMs: Number.POSITIVE_INFINITY } as const;
+  const { ending, output } = await runInBoundary(script, boundary, { ...place, attachedTo: quiet ? 2 : 1 }).finally(() => removeFolder(home));
+  const started = output.length;
+  if (started === commands.length && succeeded(ending)) return undefined;
   const command = commands[started - 1] ?? '';
   // The output went straight to the caller, so only the command's own words can point to a grant.
-  const missing = boundary.missingGrant({ ...place, command, output: '' });
+  const missing = boundary.missingGrant({ role: 'verifier', cwd, command, output: '' });
   return {
-    reason: `verifier ${started} failed (${ending}): ${command}`,
+    reason: `verifier ${started} failed (exit ${ending.exitCode}): ${command}`,
     advice: missing?.advice ?? (boundary.summary.sandbox ? ANY_GRANT : undefined),
   };
 }
@@ -62,37 +62,6 @@ async function obeyedByGit(root: string): Promise<string[]> {
   return [...new Set(paths)]
     .map((path) => realPath(resolve(root, expandHome(path))))
     .filter((path) => isInside(path, root));
-}
-
-/** Unlike `supervise`, this leaves the program our own input and output, and sets it no time limit. */
-async function runAttached({ file, args, cwd, env, sandbox }: Launch, quiet: boolean) {
-  const watchdog = startWatchdog();
-  try {
-    const child = spawn(file, args, {
-      cwd,
-      env: { ...env, ...watchdog.mark },
-      // With our terminal as its own, a confined program could type commands into it.
-      detached: sandbox !== undefined,
-      stdio: [
-        'inherit',
-        quiet ? 2 : 'inherit',
-        'inherit',
-        ...Array(2).fill(sandbox ? 'pipe' : 'ignore'),
-        'pipe',
-      ],
-    });
-    const [channels, [progress]] = [child.stdio.slice(3, 5) as Duplex[], child.stdio.slice(5) as [Duplex]];
-    if (sandbox && child.pid) watchdog.watchGroup(child.pid);
-    for (const [index, channel] of channels.entries())
-      channel
-        ?.on('error', () => {})
-        .end(sandbox?.rules[index])
-        .resume();
-    const [[code, signal], lines] = await Promise.all([once(child, 'exit'), text(progress)]);
-    return { started: lines.length, ending: signal ?? `exit ${code}` };
-  } finally {
-    await watchdog.sweep();
-  }
 }
 
 /**

@@ -1,3 +1,5 @@
+import { type ChangeKind, parseRaw } from '../../../base/git/diff.ts';
+import { toName, toPath } from '../../../base/git/git.ts';
 import { createHash } from 'node:crypto';
 import { createReadStream, lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { hasCode } from '../../../base/errors.ts';
@@ -5,12 +7,10 @@ import { type Changes, parseChanges } from '../../../base/git/diff.ts';
 import { splitNul, tryGit } from '../../../base/git/git.ts';
 import type { HonestGit } from './honest-index.ts';
 
-/** Git's two listings of what differs from a base, as bytes, since a name need not be UTF-8. */
-export interface WorkingState {
-  tracked: Buffer;
-  /** This listing includes ignored files. */
-  untracked: Buffer;
-}
+/** What differs from the base, ignored files included. A `name` keeps its bytes, since it need not be UTF-8. */
+export type WorkingState = { name: string; kind: ChangeKind; isTracked: boolean }[];
+
+const BYTES = 'latin1';
 
 /** What `git lfs install` writes. Without it, every file that LFS keeps would seem modified. */
 const STOCK_LFS = /^filter\.lfs\.\w+\ngit-lfs (clean|smudge|filter-process)( --skip)?( -- %f)?$/;
@@ -18,7 +18,7 @@ const STOCK_LFS = /^filter\.lfs\.\w+\ngit-lfs (clean|smudge|filter-process)( --s
 /** The last flag overrules any setting that would ignore more of a submodule than its untracked files. */
 const DIFF = [
   'diff',
-  '--name-status',
+  '--raw',
   '--no-renames',
   '--no-ext-diff',
   '-z',
@@ -30,14 +30,13 @@ export async function readWorkingState(cwd: string, base: string, run: HonestGit
     withoutOwnFilters(cwd).then((env) => run([...DIFF, base, '--'], env)),
     run(['ls-files', '--others', '-z']),
   ]);
-  return { tracked, untracked };
+  return [
+    ...parseRaw(tracked).map(({ kind, before, after }) => ({ name: (after ?? before)?.name ?? '', kind, isTracked: true })),
+    ...splitNul(untracked.toString(BYTES)).map((name) => ({ name, kind: 'created' as const, isTracked: false })),
+  ];
 }
 
-export function changesOf({ tracked, untracked }: WorkingState): Changes {
-  const changes = parseChanges(tracked);
-  for (const path of splitNul(untracked)) changes.set(path, 'created');
-  return changes;
-}
+export const changesOf = (state: WorkingState): Changes => new Map(state.map(({ name, kind }) => [toPath(name), kind]));
 
 /** `git diff` runs clean filters, and a worker could have put one in the repository's own settings. */
 async function withoutOwnFilters(cwd: string): Promise<NodeJS.ProcessEnv> {
@@ -61,30 +60,19 @@ async function withoutOwnFilters(cwd: string): Promise<NodeJS.ProcessEnv> {
 const listFilters = (cwd: string, env?: NodeJS.ProcessEnv) =>
   tryGit(['config', '-z', '--show-scope', '--get-regexp', '^(filter|lfs\\.extension)\\.'], { cwd, env });
 
-/** Paths here are held one character to a byte, so that a name in any encoding finds its file. */
-const BYTES = 'latin1';
-const bytesOf = (path: string) => Buffer.from(path, BYTES);
-
 /** A digest of the type, mode and content of each changed path. Git vouches for all the others. */
-export async function snapshot(
-  root: string,
-  { tracked, untracked }: WorkingState,
-): Promise<Map<string, string>> {
-  const changes = [
-    ...parseChanges(tracked.toString(BYTES)),
-    ...splitNul(untracked.toString(BYTES)).map((path) => [path, 'untracked'] as const),
-  ];
-  const folder = Buffer.from(root).toString(BYTES);
+export async function digestChanges(root: string, state: WorkingState): Promise<Map<string, string>> {
   const digests = new Map<string, string>();
-  for (const [path, kind] of changes) {
-    const name = bytesOf(path).toString();
-    digests.set(name, `${digests.get(name) ?? ''}${kind} ${await digestOf(`${folder}/${path}`)}`);
+  for (const { name, kind, isTracked } of state) {
+    const digest = `${isTracked ? kind : 'untracked'} ${await digestOf(`${toName(root)}/${name}`)}`;
+    // Two names that are not UTF-8 may decode to the same path, so digests are appended and never replaced.
+    digests.set(toPath(name), (digests.get(toPath(name)) ?? '') + digest);
   }
   return digests;
 }
 
 async function digestOf(path: string): Promise<string> {
-  const file = bytesOf(path);
+  const file = Buffer.from(path, BYTES);
   const stats = lstatOrNothing(file);
   const hash = createHash('sha256').update(`${stats?.mode} `);
   if (stats?.isSymbolicLink()) hash.update(readlinkSync(file, BYTES));

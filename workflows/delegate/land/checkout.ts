@@ -1,3 +1,4 @@
+import { diffTrees, kindsByPath } from '../../../base/git/diff.ts';
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseChanges } from '../../../base/git/diff.ts';
@@ -48,9 +49,7 @@ export async function readTarget(repository: Repository): Promise<Target> {
 export async function requireClearWay({ repository, head }: Target, commit: string): Promise<void> {
   const cwd = repository.root;
   const list = async (...args: string[]) => splitNul(await git(['--literal-pathspecs', ...args], { cwd }));
-  const changes = parseChanges(
-    await git(['diff-tree', '-r', '--name-status', '--no-renames', '-z', head, commit], { cwd }),
-  );
+  const changes = kindsByPath(await diffTrees(head, commit, { cwd }));
   const folders = new Set([...changes.keys()].flatMap((path) => stepsTo(path).slice(0, -1)));
   const status = await list('status', '--porcelain', '-z', '--no-renames', '--untracked-files=no');
   const inTheWay = status

@@ -1,3 +1,5 @@
+import { resolve } from 'node:path';
+import { expandHome } from '../../../base/os/paths.ts';
 import { existsSync } from 'node:fs';
 import { openBoundary } from '../../../base/boundary/commands/boundary.ts';
 import { boundedPath, refuseIfHardened } from '../../../base/config/bounds.ts';
@@ -12,7 +14,7 @@ import { describeCheck } from '../check/commands.ts';
 import { allPassed, type Verification } from '../check/verify.ts';
 import { holdsEdits } from '../clone/workplace.ts';
 import type { LandRequest } from '../options.ts';
-import type { DelegationRecord } from '../result.ts';
+import type { TaskRecord } from '../result.ts';
 import { removeTask, repositoryOf, withTask } from '../task/records.ts';
 import { advanceTarget, readTarget, requireClearWay } from './checkout.ts';
 import { hasSameChecks, requestToLand, requireInspected, requireNoDoubts, verifyMerge } from './checks.ts';
@@ -28,7 +30,7 @@ type Found = Omit<Landing, 'outcome' | 'exit_code' | 'cause' | 'reason' | 'advic
 export function land(id: string, request: LandRequest, context: Context): Promise<Landing> {
   refuseIfHardened('delegate land');
   return withTask(id, async (record) => {
-    const doubts = record.task?.doubts ?? [];
+    const doubts = record.task.doubts;
     const found: Found = { delegation_id: id, into: null, commit: null, checks: [], violations: [], doubts };
     try {
       const reason = await mergeTask(record, request, context, found);
@@ -45,13 +47,13 @@ export function land(id: string, request: LandRequest, context: Context): Promis
 
 /** Returns the reason why the task counts as landed. */
 async function mergeTask(
-  record: DelegationRecord,
+  record: TaskRecord,
   { force, ...given }: LandRequest,
   context: Context,
   found: Found,
 ): Promise<string> {
   const { delegation_id: id } = record;
-  const repository = await chooseWorktree(record);
+  const repository = await chooseWorktree(record, context.cwd);
   const cwd = boundedPath(repository.root, 'the repository');
   rememberWorkspaceSecrets(cwd);
   const tip = await findWork(record, cwd);
@@ -76,10 +78,9 @@ async function mergeTask(
       `${branch} already held the change, so there was nothing to merge and no verifier ran`,
     );
 
-  const request = requestToLand(record, given);
+  const allowRead = given.allowRead?.map((path) => path && resolve(context.cwd, expandHome(path)));
+  const request = requestToLand(record, { ...given, allowRead });
   const { timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = request;
-  if (timeoutSeconds <= 0)
-    throw new UsageError(`--timeout cannot be ${timeoutSeconds}`, 'Give a number of seconds above 0.');
   if (!force) {
     await requireOnlyTask(target, record, tip);
     if (tip === record.commit) requireNoDoubts(id, found.doubts);
@@ -102,7 +103,7 @@ async function mergeTask(
   };
   const { advice, ...verification } = await verifyMerge(checking, commit, {
     seekDoubts: !force && (head !== record.base || !hasSameChecks(record, request)),
-    usersCommit: commit === tip ? record.task?.users_commit : undefined,
+    usersCommit: commit === tip ? record.task.users_commit : undefined,
   });
   context.signal?.throwIfAborted();
   const earlier = found.doubts.filter(
@@ -116,8 +117,8 @@ async function mergeTask(
 }
 
 /** The worktree that the user is in, if it belongs to the task's repository, and otherwise the one that the task came from. */
-async function chooseWorktree(record: DelegationRecord): Promise<Repository> {
-  const here = await findRepository(process.cwd());
+async function chooseWorktree(record: TaskRecord, cwd: string): Promise<Repository> {
+  const here = await findRepository(cwd);
   // The task may have come from a linked worktree that has since been removed.
   if (
     here &&
@@ -130,11 +131,11 @@ async function chooseWorktree(record: DelegationRecord): Promise<Repository> {
 }
 
 /** The commit to land. If the branch is gone, it is the one that the record names. */
-async function findWork(record: DelegationRecord, cwd: string): Promise<string> {
+async function findWork(record: TaskRecord, cwd: string): Promise<string> {
   const { delegation_id: id, branch, commit, task } = record;
-  const advice = task?.tampered
+  const advice = task.state.name === 'tampered'
     ? `The task cannot be continued, because its worker tampered with Git or with files that it may not touch. Remove it with \`agy-dispatch delegate discard ${id}\`.`
-    : `Finish the task with \`agy-dispatch delegate continue ${id}${task?.questions ? ' "ANSWER"' : ''}\`, then land it.`;
+    : `Finish the task with \`agy-dispatch delegate continue ${id}${task.state.name === 'asking' ? ' "ANSWER"' : ''}\`, then land it.`;
   if (holdsEdits(record))
     throw new LandingRefusal(
       'newer-edits',

@@ -1,19 +1,26 @@
+import { openWorktree, commitTree, Worktree, clonesPath } from '../clone/worktree.ts';
 import { hasCode, UsageError } from '../../../base/errors.ts';
 import { git, splitNul, tryGit } from '../../../base/git/git.ts';
 import { withScratch } from '../../../base/os/folders.ts';
 import { shellQuote } from '../../../base/os/shell.ts';
 import { safeLine } from '../../../base/secrets/scrub.ts';
-import { commitTree, Worktree } from '../clone/worktree.ts';
-import type { DelegationRecord } from '../result.ts';
-import type { Target } from './checkout.ts';
+import { type TaskRecord, type Doubt } from '../result.ts';
+import { type Target } from './checkout.ts';
 import { LandingRefusal } from './result.ts';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { makeFolder } from '../../../base/store/files.ts';
+import { type Checking, type Verification, verifyBase, verifyTree } from '../check/verify.ts';
+import { describeDoubts, findDoubts } from '../doubts/doubts.ts';
+import { type DelegateRequest } from '../options.ts';
+import { mergeRequest } from '../plan/resume.ts';
 
 const MAX_LISTED = 10;
 
 /** A merge brings the task's base too, so the user's branch must already hold it. */
 export async function requireOnlyTask(
   { repository, branch: into, head }: Target,
-  { delegation_id: id, base }: DelegationRecord,
+  { delegation_id: id, base }: TaskRecord,
   tip: string,
 ): Promise<void> {
   const log = await git(['rev-list', '--oneline', `${head}..${base}`, '--'], { cwd: repository.root });
@@ -31,7 +38,7 @@ export async function requireOnlyTask(
 /** The commit that the user's branch would move to. A merge is made in a scratch folder, with an index of its own. */
 export async function mergeAside(
   { repository, branch: into, head }: Target,
-  { delegation_id: id, title, branch }: DelegationRecord,
+  { delegation_id: id, title, branch }: TaskRecord,
   tip: string,
 ): Promise<string> {
   const cwd = repository.root;
@@ -41,12 +48,12 @@ export async function mergeAside(
   if (bases.includes(head)) return tip;
 
   const tree = await withScratch(async (makeScratch) => {
-    const aside = new Worktree(makeScratch(makeScratch()), repository, head, []);
-    await aside.run(['read-tree', head]);
+    const { options } = await openWorktree(makeScratch(makeScratch()), repository, head);
+    await git(['read-tree', head], options);
     // `merge-tree --write-tree` would need Git 2.38. Exit 1 means a conflict.
-    await aside.run(['merge-recursive', ...bases, '--', head, tip]).catch(async (error) => {
+    await git(['merge-recursive', ...bases, '--', head, tip], options).catch(async (error) => {
       if (!hasCode(error.cause, '1')) throw error;
-      const unmerged = splitNul(await aside.run(['ls-files', '--unmerged', '-z']));
+      const unmerged = splitNul(await git(['ls-files', '--unmerged', '-z'], options));
       throw new LandingRefusal(
         'conflict',
         `the change conflicts with ${into}`,
@@ -54,7 +61,62 @@ export async function mergeAside(
         [...new Set(unmerged.map((entry) => entry.slice(entry.indexOf('\t') + 1)))],
       );
     });
-    return aside.run(['write-tree']);
+    return git(['write-tree'], options);
   });
   return commitTree(repository, tree, [head, tip], `Merge ${id}: ${title}\n`);
+}
+
+/** The task's request, with the commands that are given now. */
+export function requestToLand(record: TaskRecord, given: Partial<DelegateRequest>): DelegateRequest {
+  const request = mergeRequest(record.task.request, given);
+  if (!request.verify?.length)
+    throw new UsageError(
+      `no verifier is stored with ${record.delegation_id}`,
+      'Give --verify, and any --setup that it needs.',
+    );
+  if ([request.setup, ...request.verify].some((command) => command?.trim() === ''))
+    throw new UsageError('a command is blank', 'Give each --verify and --setup a value.');
+  return request;
+}
+
+export function requireNoDoubts(id: string, doubts: Doubt[]): void {
+  if (doubts.length === 0) return;
+  throw new LandingRefusal(
+    'doubts',
+    `the verifiers passed, but ${describeDoubts(doubts)}`,
+    `Read \`agy-dispatch delegate diff ${id}\`. If the change is right, land it with --force.`,
+  );
+}
+
+/** Doubts are looked for only once the verifiers pass, and hold only for the commit that they passed on. */
+export function requireInspected(
+  { delegation_id: id, task, outcome, commit }: TaskRecord,
+  tip: string,
+): void {
+  const hasFailed = task.request.verify?.length && outcome !== 'verified';
+  if (tip === commit && !hasFailed) return;
+  const cause = tip === commit ? `the verifiers of ${id} did not pass` : `the branch of ${id} has moved`;
+  throw new LandingRefusal(
+    'unchecked',
+    `${cause}, so it has not been checked whether the verifiers really test this change`,
+    `Run \`agy-dispatch delegate continue ${id}\` to verify it again, and then land it.`,
+  );
+}
+
+/** Whether the record's doubts, or their absence, were found with these very commands. */
+export const hasSameChecks = ({ task }: TaskRecord, { setup, verify }: DelegateRequest): boolean =>
+  task.baseline !== undefined && isDeepStrictEqual([setup, verify], [task.request.setup, task.request.verify]);
+
+export async function verifyMerge(
+  checking: Checking,
+  tree: string,
+  { seekDoubts, usersCommit }: { seekDoubts: boolean; usersCommit?: string },
+): Promise<Verification> {
+  const { id, repository, base, request } = checking;
+  if (!seekDoubts) return verifyTree(checking, tree, 'the merge');
+  const baseline = await verifyBase(checking);
+  return verifyTree(checking, tree, 'the merge', async (trial) => {
+    const worktree = await openWorktree(makeFolder(join(clonesPath(id), 'merged')), repository, base);
+    return findDoubts({ worktree, tree, request, baseline, usersCommit }, trial);
+  });
 }

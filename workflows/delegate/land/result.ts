@@ -1,3 +1,4 @@
+import { doubtSchema } from '../result.ts';
 import * as z from 'zod/mini';
 import { delegationSchema } from '../result.ts';
 
@@ -20,7 +21,7 @@ export const REFUSAL_CAUSES = {
 } as const;
 
 const keysOf = <T extends object>(table: T) => Object.keys(table) as (keyof T & string)[];
-const { checks, violations, doubts, confinement } = delegationSchema.shape;
+const { checks, violations, confinement } = delegationSchema.shape;
 
 export const landingSchema = z.object({
   outcome: z.enum(keysOf(LAND_EXITS)),
@@ -36,7 +37,7 @@ export const landingSchema = z.object({
   paths: z.array(z.string()),
   checks,
   violations,
-  doubts: doubts.def.innerType,
+  doubts: z.array(doubtSchema),
   confinement,
 });
 

@@ -1,3 +1,6 @@
+import type { Task, TaskRecord } from '../task/task.ts';
+import type { Context } from '../../context.ts';
+import { pathFrom } from '../../../wrapper/call/resolve.ts';
 import { relative, resolve } from 'node:path';
 import { type Boundary, openBoundary } from '../../../base/boundary/commands/boundary.ts';
 import { checkPassEnv, type Grants } from '../../../base/boundary/commands/grants.ts';
@@ -35,11 +38,10 @@ export interface Worker {
 
 export interface Plan {
   id: string;
-  /** The task's request, with the repository's defaults or an earlier request filled in. */
-  request: DelegateRequest;
-  task: TaskState;
+  /** The task as this run finds it. Its request has the repository's defaults or an earlier request filled in. */
+  task: Task;
   /** For a task that is continued: its record, and the commit that its branch is at. */
-  earlier?: DelegationRecord;
+  earlier?: TaskRecord;
   tip?: string;
   repository: Repository;
   base: string;
@@ -83,14 +85,14 @@ type WorkerRequest = Pick<
 >;
 
 const DEFAULT_ROUNDS = 2;
-const MAX_ROUNDS = 10;
 
 /** Checks everything that can be refused before a worktree is made. */
-export async function planDelegation(given: DelegateRequest, config: Config): Promise<Plan> {
+export async function planDelegation(given: DelegateRequest, context: Pick<Context, 'config' | 'cwd'>): Promise<Plan> {
+  const { config } = context;
   given satisfies Wired<DelegateRequest, OwnOptions & WorkerRequest>;
   refuseIfHardened('delegate');
   const earlier = given.resume === undefined ? undefined : readRecord(given.resume);
-  const folder = sendableFolder(earlier?.repository ?? given.cwd ?? '.', '--cwd', config);
+  const folder = sendableFolder(earlier?.repository ?? pathFrom(context.cwd, given.cwd ?? '.'), '--cwd', config);
   const repository = await requireRepository(folder);
   const cwd = sendableFolder(repository.root, 'the repository', config);
   refuseWideWorkspace(cwd);
@@ -110,11 +112,11 @@ export async function planDelegation(given: DelegateRequest, config: Config): Pr
   const branch = earlier?.branch ?? request.branch ?? `agy-dispatch/${id}`;
   const tip = earlier && (await findTip(earlier, branch, cwd));
   if (!tip) await checkBranch(branch, cwd);
-  const rounds = checkRequest(request, cwd);
+  checkRequest(request, cwd);
+  // A later `continue` or `land` may be run from another folder.
+  request.allowRead = request.allowRead?.map((path) => path && resolve(context.cwd, expandHome(path)));
   const hasCommands = request.setup !== undefined || Boolean(request.verify?.length);
   const boundary = hasCommands ? await openBoundary(request, repository, config) : undefined;
-  // A later `continue` or `land` may be run from another folder.
-  request.allowRead = request.allowRead?.map((path) => resolve(expandHome(path)));
   checkPassEnv(request.passEnv);
   if (folder !== cwd && hasCommands)
     warn(
@@ -122,26 +124,27 @@ export async function planDelegation(given: DelegateRequest, config: Config): Pr
       `--setup and --verify run at the repository's root, not in ${relative(cwd, folder)}; start a command with \`cd ${shellQuote(relative(cwd, folder))} &&\` to run it there`,
     );
   const dirty = !earlier && (await git(['status', '--porcelain'], { cwd })) !== '';
+  // A tip that we neither made nor saw before is a commit of the user's. After a kill, it may be the one that the last run saw.
+  const isUsers = tip !== undefined && tip !== earlier?.commit && tip !== task.tip;
   return {
     id,
-    request,
-    task,
+    task: { ...task, tip, users_commit: isUsers ? tip : task.users_commit },
     earlier,
     tip,
     repository,
     base,
     branch,
-    rounds,
+    rounds: request.rounds ?? DEFAULT_ROUNDS,
     dirty,
     boundary,
     ...chooseWorkers(request, cwd, config),
   };
 }
 
-const newTask = (request: DelegateRequest): TaskState => ({
+const newTask = (request: DelegateRequest): Task => ({
+  state: { name: 'working', message: '' },
   request,
   notes: [],
-  pending: '',
   reported: [],
   doubts: [],
 });
@@ -179,18 +182,13 @@ async function withDefaults(
   };
 }
 
-/** Returns the number of rounds. */
-function checkRequest(request: DelegateRequest, root: string): number {
-  const { rounds = DEFAULT_ROUNDS, only = [], allow = [], verify = [], setup } = request;
-  if (!Number.isInteger(rounds) || rounds < 1 || rounds > MAX_ROUNDS)
-    throw new UsageError(`--rounds cannot be ${rounds}`, `Give a number from 1 to ${MAX_ROUNDS}.`);
+function checkRequest({ only = [], allow = [], verify = [], setup }: DelegateRequest, root: string): void {
   if ([...only, ...allow, ...verify, setup].some((text) => text?.trim() === ''))
     throw new UsageError(
       'a glob or a command is blank',
       'Give each --only, --allow, --verify and --setup a value.',
     );
   for (const glob of [...only, ...allow]) checkGlob(glob, root);
-  return rounds;
 }
 
 async function checkBranch(name: string, cwd: string): Promise<void> {

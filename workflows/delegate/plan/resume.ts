@@ -1,3 +1,5 @@
+import { nextState, type Task, type TaskRecord } from '../task/task.ts';
+import { hasMaskedCommand } from '../task/records.ts';
 import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../../../base/errors.ts';
 import { git, tryGit } from '../../../base/git/git.ts';
@@ -9,50 +11,50 @@ import type { DelegateRequest } from '../options.ts';
 import type { DelegationRecord, TaskState } from '../result.ts';
 import { writeNote } from '../work/brief.ts';
 
-/** Returns the state in which a task continues. Options that `given` leaves out stay as they were, and its prompt becomes a message to the worker. */
-export function resumeTask(record: DelegationRecord, given: DelegateRequest): TaskState {
-  const { delegation_id: id } = record;
+/** Returns the task as it continues. Options that `given` leaves out stay as they were, and its prompt becomes a message to the worker. */
+export function resumeTask(record: TaskRecord, given: DelegateRequest): Task {
   const text = given.prompt.trim();
-  const task = record.task ?? adoptTask(record, given);
-  if (task.tampered)
+  refuseToResume(record, given, text);
+  const { request_lost: isLost, ...task } = record.task;
+  const { state } = task;
+  const request = mergeRequest(isLost ? { ...task.request, only: given.only } : task.request, given);
+
+  const questions = state.name === 'asking' ? state.questions : [];
+  const asked = questions.map((question) => `You asked: ${question.replace(/\s+/g, ' ')}\n`).join('');
+  const note = text && asked + text;
+  // A worker that has yet to answer must hear of a wider scope, even if the caller says nothing else.
+  const isWider = state.name === 'working' && request.only?.length !== task.request.only?.length;
+  const news = note || (isWider ? 'You may now change more paths.' : '');
+  return {
+    ...task,
+    state: news ? nextState(state, { name: 'told', message: writeNote(news, request) }) : state,
+    request,
+    notes: note ? [...task.notes, note] : task.notes,
+    conversation: request.vendor === task.request.vendor ? task.conversation : undefined,
+    baseline: isDeepStrictEqual(checksOf(request), checksOf(task.request)) ? task.baseline : undefined,
+  };
+}
+
+function refuseToResume({ delegation_id: id, task, commit }: TaskRecord, given: DelegateRequest, text: string) {
+  if (task.state.name === 'tampered')
     throw new UsageError(
       `${id} cannot be continued, because its worker tampered with Git or with files that it may not touch`,
       'Discard it, and delegate the task again.',
     );
-  if (task.questions && text === '')
+  if (task.state.name === 'asking' && text === '')
     throw new UsageError(
       `the worker of ${id} is waiting for an answer`,
       `Give it as \`agy-dispatch delegate continue ${id} "ANSWER"\`.`,
     );
-
-  const request = mergeRequest(task.request, given);
-  const asked = (task.questions ?? [])
-    .map((question) => `You asked: ${question.replace(/\s+/g, ' ')}\n`)
-    .join('');
-  const note = text && asked + text;
-  // A worker that has yet to answer must hear of a wider scope, even if the caller says nothing else.
-  const isWider = task.pending !== undefined && request.only?.length !== task.request.only?.length;
-  const news = note || (isWider ? 'You may now change more paths.' : '');
-  const message = [task.pending, news && writeNote(news, request)].filter(Boolean);
-  const checksOf = (of: DelegateRequest) => [
-    of.setup,
-    of.verify,
-    of.confine,
-    of.allowNetwork,
-    of.allowRead ?? [],
-    of.passEnv ?? [],
-  ];
-  const isSameCheck = isDeepStrictEqual(checksOf(request), checksOf(task.request));
-  return {
-    ...task,
-    request,
-    notes: note ? [...task.notes, note] : task.notes,
-    conversation: request.vendor === task.request.vendor ? task.conversation : undefined,
-    pending: message.length > 0 ? message.join('\n\n') : task.pending,
-    questions: undefined,
-    baseline: isSameCheck ? task.baseline : undefined,
-  };
+  const missing = [!given.verify && '--verify', !commit && text === '' && 'the request as text'].filter(Boolean);
+  if (task.request_lost && missing.length > 0)
+    throw new UsageError(
+      `neither the request nor the commands of ${id} were stored`,
+      `Give ${missing.join(' and ')}, and any --setup and --only that it needs.`,
+    );
 }
+
+const checksOf = (of: DelegateRequest) => [of.setup, of.verify, of.confine, of.allowNetwork, of.allowRead ?? [], of.passEnv ?? []];
 
 /** Takes a stored request with the flags that are given now. Globs, variables and paths are added, and the rest is replaced. */
 export function mergeRequest(
@@ -82,26 +84,9 @@ export function mergeRequest(
   return request;
 }
 
-/** Version 1.0.0 stored a task's title and nothing else of its request. */
-function adoptTask(
-  { delegation_id: id, title, commit }: DelegationRecord,
-  given: DelegateRequest,
-): TaskState {
-  const missing = [
-    !given.verify && '--verify',
-    !commit && given.prompt.trim() === '' && 'the request as text',
-  ].filter(Boolean);
-  if (missing.length > 0)
-    throw new UsageError(
-      `${id} was made by version 1.0.0, which stored neither its request nor its commands`,
-      `Give ${missing.join(' and ')}, and any --setup and --only that it needs.`,
-    );
-  return { request: { prompt: title, only: given.only }, notes: [], reported: [], doubts: [] };
-}
-
 /** The commit that a task's branch is at, if it has one. The user may have added commits of their own. */
 export async function findTip(
-  record: DelegationRecord,
+  record: TaskRecord,
   branch: string,
   cwd: string,
 ): Promise<string | undefined> {
@@ -109,10 +94,10 @@ export async function findTip(
   const isKept = holdsEdits(record);
   if (!tip) {
     // A run that was killed before it made the branch still has all of its edits in the worktree.
-    if (record.commit === null || (isKept && !record.task?.tip)) return undefined;
+    if (record.commit === null || (isKept && !record.task.tip)) return undefined;
     throw new UsageError(
       `the branch ${branch} is gone`,
-      `Bring it back with \`git branch ${branch} ${(isKept && record.task?.tip) || record.commit}\`.`,
+      `Bring it back with \`git branch ${branch} ${(isKept && record.task.tip) || record.commit}\`.`,
     );
   }
   const worktrees = await git(['worktree', 'list', '--porcelain'], { cwd });
@@ -122,7 +107,7 @@ export async function findTip(
       'Switch to another branch first.',
     );
   // Kept edits fit the commit that they were made on, and the one that a killed run made of them.
-  const madeOn = record.task?.tip;
+  const madeOn = record.task.tip;
   const fits = isKept
     ? tip === madeOn || tip === record.commit
     : (await tryGit(['merge-base', '--is-ancestor', record.base, tip], { cwd })) !== undefined;
@@ -133,12 +118,3 @@ export async function findTip(
   );
 }
 
-/** A request as it may be stored: any secret in its set-up or its verifiers is masked. */
-export function maskCommands(request: DelegateRequest): DelegateRequest {
-  return { ...request, ...maskDeep({ setup: request.setup, verify: request.verify }) };
-}
-
-/** Whether a stored command lost a secret to masking, and so cannot be run again. */
-export function hasMaskedCommand({ setup, verify = [] }: DelegateRequest): boolean {
-  return [setup, ...verify].some((command) => command?.includes(MASK));
-}

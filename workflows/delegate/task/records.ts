@@ -1,101 +1,101 @@
-import { existsSync, rmSync } from 'node:fs';
-import * as z from 'zod/mini';
+import { existsSync } from 'node:fs';
 import { boundedPath } from '../../../base/config/bounds.ts';
 import { UsageError } from '../../../base/errors.ts';
-import { findRepository, type Repository, resolveCommit } from '../../../base/git/repository.ts';
-import { gitToTheEnd } from '../../../base/git/to-the-end.ts';
-import { completeId } from '../../../base/names.ts';
+import { findRepository, type Repository } from '../../../base/git/repository.ts';
+import { completeId } from '../../../base/ids.ts';
 import { isRunning } from '../../../base/os/identity.ts';
-import { maskDeep } from '../../../base/secrets/scrub.ts';
+import { maskDeep } from '../../../base/secrets/deep.ts';
+import { MASK } from '../../../base/secrets/find.ts';
 import { takeCustody } from '../../../base/store/custody.ts';
-import { listFolder, statePath } from '../../../base/store/files.ts';
-import { leniently, readStored, writeStored } from '../../../base/store/record.ts';
-import { repositoryAt } from '../../here.ts';
-import { closeWorkplace, worktreePath } from '../clone/workplace.ts';
-import { type DelegationRecord, delegationSchema, recordSchema } from '../result.ts';
+import { defineKind } from '../../../base/store/kind.ts';
+import { worktreePath } from '../clone/workplace.ts';
+import type { DelegateRequest } from '../options.ts';
+import { nextState, recordSchema, type Task, type TaskEvent, type TaskRecord } from './task.ts';
 
-const { format: _format, owner: _owner, outcome: _outcome, task: _task, ...shown } = recordSchema.shape;
-
-export const listedSchema = z.object({
-  ...shown,
-  /** `interrupted`: its process died, and its edits are in the worktree. */
-  state: z.union([delegationSchema.shape.outcome, z.enum(['running', 'interrupted'])]),
-  worktree: z.nullable(z.string()),
-  doubts: delegationSchema.shape.doubts.def.innerType,
-  /** The worker is waiting for an answer to these. */
-  questions: z.array(z.string()),
+/** A task never expires, since its worktree may hold the only copy of some work. */
+export const tasks = defineKind({
+  folder: 'tasks',
+  id: /^task-[\da-f]{8}$/,
+  schema: recordSchema,
+  wayOut: (id) => `Its edits, if any, are in ${worktreePath(id)}.`,
 });
 
-export type Listed = z.infer<typeof listedSchema>;
-
-const recordPath = (id: string) => statePath('delegations', `${id}.json`);
-
-export function saveRecord(record: DelegationRecord): void {
-  writeStored(recordPath(record.delegation_id), record);
-}
-
-export const listTaskIds = (): string[] =>
-  listFolder(statePath('delegations')).flatMap((name) => /^(.*)\.json$/.exec(name)?.[1] ?? []);
-
 /** Completes the id of a task, as a caller gave it. */
-export const wholeTaskId = (given: string): string => completeId(given, listTaskIds());
+export const wholeTaskId = (given: string): string => completeId(given, tasks.ids());
 
-export function latestTaskId(): string {
-  const here = repositoryAt();
-  const task = listDelegations().find(({ repository }) => repository === here);
-  if (task) return task.delegation_id;
-  throw new UsageError(`there is no delegation in ${here}`, 'Give an id from `agy-dispatch delegate list`.');
+export function readRecord(id: string): TaskRecord {
+  const record = tasks.read(id);
+  if (record) return record;
+  throw new UsageError(
+    `there is no delegation "${id}"`,
+    "Put a task's id right after the command. `agy-dispatch delegate list` shows the tasks that have not been landed or discarded.",
+  );
 }
 
-export function listDelegations(): Listed[] {
-  return listTaskIds()
-    .flatMap((id) => leniently(() => readDelegation(id)) ?? [])
-    .sort((a, b) => b.created_at.localeCompare(a.created_at));
-}
-
-/** Removes a task's worktree and record, and its branch if that is as we left it and holds no commit of the user's. */
-export function discard(id: string): Promise<Listed & { branch_removed: boolean }> {
-  return withTask(id, async (record) => {
-    const listed = readDelegation(id);
-    const branch = record.task?.users_commit ? null : record.branch;
-    return { ...listed, worktree: null, branch_removed: await removeTask({ ...record, branch }) };
+/** Any secret in the set-up or the verifiers is masked on its way to the disk. */
+export function saveRecord(record: TaskRecord): void {
+  const { task } = record;
+  const commands = maskDeep({ setup: task.request.setup, verify: task.request.verify });
+  tasks.write(record.delegation_id, {
+    ...record,
+    task: { ...task, request: { ...task.request, ...commands } },
   });
 }
 
-/** The record goes last, so that a removal which was cut short can be repeated. Says whether the branch was deleted. */
-export async function removeTask(record: DelegationRecord): Promise<boolean> {
-  const { delegation_id: id, repository: cwd, branch, commit } = record;
-  const worktree = worktreePath(id);
-  const custody = existsSync(worktree) ? await takeCustody(worktree) : undefined;
-  if (custody?.found === 'busy')
-    throw new UsageError(`a call is writing in ${worktree}`, 'Wait for it, or cancel its job.');
-  await closeWorkplace(record).finally(custody?.release);
-  const untouched =
-    branch !== null && (await resolveCommit(cwd, `refs/heads/${branch}`).catch(() => {})) === commit;
-  // Git itself refuses to delete a branch that is checked out.
-  const isDeleted = untouched && (await gitToTheEnd(['branch', '--delete', '--force', '--', branch], cwd)).ok;
-  rmSync(recordPath(id), { force: true });
-  return isDeleted;
+/** Whether a stored command lost a secret to masking, and so cannot be run again. */
+export const hasMaskedCommand = ({ setup, verify = [] }: DelegateRequest): boolean =>
+  [setup, ...verify].some((command) => command?.includes(MASK));
+
+/** The record of a task that this process runs. Every change to it is stored at once. */
+export class RunningTask {
+  #record: TaskRecord;
+
+  constructor(record: TaskRecord) {
+    this.#record = record;
+    saveRecord(record);
+  }
+
+  get record(): TaskRecord {
+    return this.#record;
+  }
+
+  get task(): Task {
+    return this.#record.task;
+  }
+
+  /** Moves the task to its next state, and stores what was learned on the way. */
+  move(event: TaskEvent, facts: Partial<Omit<Task, 'state'>> = {}): void {
+    this.#store({ task: { ...this.task, ...facts, state: nextState(this.task.state, event) } });
+  }
+
+  note(facts: Partial<Omit<Task, 'state'>>): void {
+    this.#store({ task: { ...this.task, ...facts } });
+  }
+
+  noteCommit({ branch, commit }: Pick<TaskRecord, 'branch' | 'commit'>): void {
+    this.#store({ branch, commit });
+  }
+
+  end(outcome: TaskRecord['outcome'], left: string): void {
+    this.#store({ outcome, task: { ...this.task, left } });
+  }
+
+  #store(change: Partial<TaskRecord>): void {
+    this.#record = { ...this.#record, ...change };
+    saveRecord(this.#record);
+  }
 }
 
-export function readRecord(id: string): DelegationRecord {
-  const record =
-    /^task-[\da-f]{8}$/.test(id) &&
-    readStored(recordPath(id), recordSchema, `Its edits, if any, are in ${worktreePath(id)}.`);
-  if (!record)
-    throw new UsageError(
-      `there is no delegation "${id}"`,
-      "Put a task's id right after the command. `agy-dispatch delegate list` shows the tasks that have not been landed or discarded.",
-    );
-  if (record.task && !record.task.opted_out) record.task.request.confine ||= undefined;
-  return record;
-}
+/** `interrupted` means that its process died, and that its edits are in the worktree. */
+export const statusOf = ({ outcome, owner }: TaskRecord) =>
+  outcome ?? (isRunning(owner) ? 'running' : 'interrupted');
 
 /** Runs `action` while this process alone works on a task. It gets the task's record as it then is. */
-export async function withTask<T>(id: string, action: (record: DelegationRecord) => Promise<T>): Promise<T> {
-  if (readDelegation(id).state === 'running') throw stillRunning(id);
-  const custody = await takeCustody(recordPath(id), recordPath(id));
-  if (custody.found === 'busy') throw stillRunning(id);
+export async function withTask<T>(id: string, action: (record: TaskRecord) => Promise<T>): Promise<T> {
+  const isIdle = statusOf(readRecord(id)) !== 'running';
+  const custody = isIdle ? await takeCustody(tasks.path(id), tasks.path(id)) : undefined;
+  if (!custody || custody.found === 'busy')
+    throw new UsageError(`${id} is still running`, 'Wait for it, or cancel its job.');
   try {
     return await action(readRecord(id));
   } finally {
@@ -103,25 +103,7 @@ export async function withTask<T>(id: string, action: (record: DelegationRecord)
   }
 }
 
-const stillRunning = (id: string) =>
-  new UsageError(`${id} is still running`, 'Wait for it, or cancel its job.');
-
-function readDelegation(id: string): Listed {
-  const { format: _, owner, outcome, task, ...rest } = readRecord(id);
-  const worktree = existsSync(worktreePath(id)) ? worktreePath(id) : null;
-  return {
-    ...rest,
-    state: outcome ?? (isRunning(owner) ? 'running' : 'interrupted'),
-    worktree,
-    doubts: task?.doubts ?? [],
-    questions: maskDeep(task?.questions ?? []),
-  };
-}
-
-export async function repositoryOf({
-  delegation_id: id,
-  repository: root,
-}: DelegationRecord): Promise<Repository> {
+export async function repositoryOf({ delegation_id: id, repository: root }: TaskRecord): Promise<Repository> {
   const repository = existsSync(root) && (await findRepository(boundedPath(root, 'the repository')));
   if (repository) return repository;
   throw new UsageError(

@@ -1,3 +1,4 @@
+import { GO_ON, type Task } from '../task/task.ts';
 import * as z from 'zod/mini';
 import { isObject } from '../../../base/json.ts';
 import { quote } from '../../../base/quote.ts';
@@ -22,8 +23,37 @@ const list = (items: string[]) => items.map((item) => `\`${maskSecrets(item)}\``
 const describeScope = ({ only = [] }: DelegateRequest) =>
   only.length > 0 ? [`- Change only paths that match: ${list(only)}.`] : [];
 
+interface Setting {
+  root: string;
+  rules: Rules[];
+  /** Whether the worktree or the branch already holds edits. */
+  hasBegun: boolean;
+}
+
+/** What the worker is told next. A worker that has no conversation to remember its earlier turns by gets the whole brief. */
+export function writePrompt(task: Task, { root, rules, hasBegun }: Setting): string {
+  const { message = '', handoff = '' } = task.state.name === 'working' ? task.state : {};
+  const recalled = handoff && recallHandoff(handoff);
+  const parts = task.conversation
+    ? [recalled, message || GO_ON]
+    : [writeBrief(task, root, rules), hasBegun && EARLIER_WORK, recalled, message];
+  return parts.filter(Boolean).join('\n\n');
+}
+
+const EARLIER_WORK =
+  '## Earlier work\nWork on this task has begun, and its edits are on disk. Read them before you go on.';
+
+export const ASK_FOR_HANDOFF = [
+  '## Stop and hand over',
+  'You have reached the limit on tool calls. Use no tool, and change no file.',
+  'In a few plain sentences, with no JSON, say what is done, what is left, and where you stopped.',
+].join('\n');
+
+export const recallHandoff = (handoff: string): string =>
+  `## Handoff\nThe last turn ran out of tool calls, and left this note. Check it against the files. You may use tools and edit again.\n${quote(handoff)}`;
+
 /** The caller's request, the repository's rules and the limits that hold for every task. It needs no earlier message. */
-export function writeBrief({ request, notes }: TaskState, root: string, rules: Rules[]): string {
+function writeBrief({ request, notes }: Task, root: string, rules: Rules[]): string {
   const { prompt, brief, verify = [] } = request;
   return [
     prompt.trim(),
@@ -50,12 +80,6 @@ export function writeBrief({ request, notes }: TaskState, root: string, rules: R
     '- If you cannot finish, or need a decision, say so with status, requires_human and open_questions. Do not guess.',
   ].join('\n');
 }
-
-/** For a worker that has no conversation to remember its earlier turns by. */
-export const EARLIER_WORK =
-  '## Earlier work\nWork on this task has begun, and its edits are on disk. Read them before you go on.';
-
-export const GO_ON = '## Go on\nYour edits so far are on disk. Finish the task, and report again.';
 
 export function writeNote(note: string, request: DelegateRequest): string {
   return [

@@ -1,3 +1,6 @@
+import type { Scope } from '../check/claims.ts';
+import { gitGlobs } from '../../../base/glob.ts';
+import type { Start } from '../clone/survey.ts';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Changes, differing } from '../../../base/git/diff.ts';
@@ -13,17 +16,13 @@ import {
 import type { Worktree } from '../clone/worktree.ts';
 import type { DelegateRequest } from '../options.ts';
 
-type Scope = Pick<DelegateRequest, 'only' | 'allow' | 'trustWorkspace'>;
-
-/** The worktree as the worker first found it. `broughtIn` are the ignored files that the set-up left, such as `.env`. */
-export interface Start extends Survey {
-  broughtIn: Set<string>;
-}
+type Limits = Pick<DelegateRequest, 'only' | 'allow' | 'trustWorkspace'>;
 
 /** Separates the worker's changes from what the set-up left, and compares them with its report. Changes count from the branch's last commit, if it has one. */
 export class Ledger {
   readonly #worktree: Worktree;
   readonly #scope: Scope;
+  readonly #isTrusted: boolean;
   readonly #start: Start;
   readonly #touched = new Set<string>();
   /** Ignored files that a command of the worker's left, such as `__pycache__`. They are neither committed nor held against it. */
@@ -36,9 +35,10 @@ export class Ledger {
   tree: string;
   changes: Changes = new Map();
 
-  constructor(worktree: Worktree, start: Start, scope: Scope, reported: string[]) {
+  constructor(worktree: Worktree, start: Start, limits: Limits, reported: string[]) {
     this.#worktree = worktree;
-    this.#scope = scope;
+    this.#scope = { within: limits.only?.length ? gitGlobs(limits.only) : () => true, allowed: gitGlobs(limits.allow) };
+    this.#isTrusted = limits.trustWorkspace === true;
     this.#start = start;
     this.#last = start;
     this.reported = new Set(reported);
@@ -57,12 +57,12 @@ export class Ledger {
     const { root } = this.#worktree;
     const isOwn = (path: string) =>
       edited.includes(join(root, path)) || this.reported.has(path) || this.#touched.has(path);
-    const ignored = await this.#ignored(moved);
+    const ignored = await this.#worktree.ignored(moved);
     for (const path of moved) {
       const isByProduct = !isOwn(path) && (ignored.has(path) || this.#start.broughtIn.has(path));
       (isByProduct ? this.#byProducts : this.#touched).add(path);
     }
-    const codeSources = this.#scope.trustWorkspace ? [] : findCodeSources(this.#worktree, moved);
+    const codeSources = this.#isTrusted ? [] : findCodeSources(this.#worktree, moved);
     return codeSources.length > 0
       ? codeSources
       : this.#admit(moved.filter((path) => this.#touched.has(path)));
@@ -80,7 +80,7 @@ export class Ledger {
         paths.filter((path) => this.#last.files.has(path)),
       )),
     ];
-    if (violations.length === 0) await this.#rebuild();
+    if (violations.length === 0 && paths.length > 0) await this.#rebuild();
     return violations;
   }
 
@@ -88,10 +88,8 @@ export class Ledger {
   async reconcile(report: Pick<Envelope, 'files_changed'>): Promise<Violation[]> {
     const { root } = this.#worktree;
     const { claims, violations } = readClaims(report, root);
-    const meant = [...claims.keys()].filter((path) => this.#byProducts.delete(path));
-    for (const path of meant) this.#touched.add(path);
-    if (meant.length > 0) violations.push(...(await this.#admit(meant)));
-    let scope = await this.#readScope();
+    violations.push(...(await this.#adopt([...claims.keys()].filter((path) => this.#byProducts.has(path)))));
+    const scope = this.#scope;
 
     // The survey follows no link and holds nothing of Git's, so a path that it lists is safe to remove.
     const mayDelete = (path: string) => scope.within(path) || this.changes.get(path) === 'created';
@@ -101,7 +99,6 @@ export class Ledger {
     for (const [path] of doomed) rmSync(join(root, path));
     if (doomed.length > 0)
       violations.push(...(await this.afterWorker(doomed.map(([path]) => join(root, path)))));
-    scope = await this.#readScope();
 
     // A later report may cover one round or the whole task, so a path that an earlier round changed is taken as it now is.
     for (const path of [...this.reported, ...[...claims.keys()].filter((path) => this.#earlier.has(path))]) {
@@ -117,22 +114,12 @@ export class Ledger {
     return violations;
   }
 
-  async #readScope() {
-    const { only = [], allow = [] } = this.#scope;
-    const inside = await this.#matching(only);
-    const allowed = await this.#matching(allow);
-    return {
-      within: (path: string) => only.length === 0 || inside.has(path),
-      allowed: (path: string) => allowed.has(path),
-    };
-  }
-
-  /** The paths that these globs match, among the files and among the changes, which include deletions. */
-  async #matching(globs: string[]): Promise<Set<string>> {
-    if (globs.length === 0) return new Set();
-    const present = await this.#worktree.matching(globs);
-    const changed = await this.#worktree.changes(this.#worktree.base, this.tree, globs);
-    return new Set([...present, ...changed.keys()]);
+  /** A by-product that the worker reports is its work after all. If a commit may not hold one, they all stay by-products. */
+  async #adopt(paths: string[]): Promise<Violation[]> {
+    for (const path of paths) this.#touched.add(path);
+    const violations = await this.#admit(paths);
+    for (const path of paths) (violations.length > 0 ? this.#touched : this.#byProducts).delete(path);
+    return violations;
   }
 
   #look(): Record<'moved' | 'guarded', string[]> {
@@ -146,23 +133,18 @@ export class Ledger {
   }
 
   async #rebuild(): Promise<void> {
-    const { base } = this.#worktree;
     const { files } = this.#last;
     const present = [...this.#touched].filter((path) => files.has(path));
     const absent = [...this.#touched].filter((path) => !files.has(path));
-    this.tree = await this.#worktree.treeWith(base, present, absent);
-    this.changes = await this.#worktree.changes(base, this.tree);
+    this.tree = await this.#worktree.treeWith(present, absent);
+    this.changes = await this.#worktree.changesTo(this.tree);
   }
 
   /** An ignored file that --allow let pass unreported is a by-product, and is not committed. */
   async #dropIgnored(unreported: string[]): Promise<void> {
     if (unreported.length === 0) return;
-    for (const path of await this.#ignored(unreported)) this.#touched.delete(path);
+    for (const path of await this.#worktree.ignored(unreported)) this.#touched.delete(path);
     await this.#rebuild();
-  }
-
-  #ignored(paths: string[]): Promise<Set<string>> {
-    return this.#worktree.ignored(this.#worktree.base, paths);
   }
 }
 

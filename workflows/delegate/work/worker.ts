@@ -1,65 +1,153 @@
-import { quote } from '../../../base/quote.ts';
+import { fallBack } from '../../call/fallback.ts';
+import { vendorNamed } from '../../../wrapper/vendors/index.ts';
 import { scrub } from '../../../base/secrets/scrub.ts';
 import { clip } from '../../../base/text.ts';
-import { dispatch, type Outcome } from '../../../wrapper/dispatch.ts';
+import { UNAVAILABLE_TOKENS } from '../../../classifier/tokens.ts';
+import type { Outcome } from '../../../wrapper/dispatch.ts';
+import { mayWrite } from '../../../wrapper/stream/admission.ts';
 import { keepingTaken } from '../../call/taken.ts';
 import type { Context } from '../../context.ts';
-import type { Work } from '../check/judge.ts';
+import type { Violation } from '../check/claims.ts';
+import { tampering } from '../clone/survey.ts';
+import type { Worker } from '../plan/plan.ts';
+import type { Run } from '../run.ts';
+import { ASK_FOR_HANDOFF, workerReportSchema, writePrompt } from './brief.ts';
 
-const MAX_LENGTH = 4000;
-const MAX_SECONDS = 120;
+const NOT_RESUMED = ['foreign-conversation', 'other-conversation', 'lost-conversation'] as const;
+const HANDOFF = { length: 4000, seconds: 120 };
 
-const ASK = [
-  '## Stop and hand over',
-  'You have reached the limit on tool calls. Use no tool, and change no file.',
-  'In a few plain sentences, with no JSON, say what is done, what is left, and where you stopped.',
-].join('\n');
+/** The worker's last call, and whatever it left in the worktree that no commit of ours may hold. */
+export interface Turn {
+  call: Outcome;
+  obstacles: Violation[];
+}
+
+/** Has the worker answer the task's message. In the first round, the fallback takes over if the worker is unavailable. */
+export async function takeTurn(run: Run): Promise<Turn> {
+  const { plan, context, stored, ledger, account } = run;
+  const [first, fallback] = plan.workers;
+  if (account.rounds > 1) return callWorker(run, stored.task.request.vendor === fallback?.vendor ? fallback : first);
+  const result = await callWorker(run, first);
+  const { tried } = await fallBack(
+    {
+      first: { name: first.vendor, result },
+      spares: fallback ? [{ name: fallback.vendor, vendor: vendorNamed(fallback.vendor) }] : [],
+      ask: ({ name }) => callWorker(run, { vendor: name }),
+      endingOf: ({ call }) => call.report,
+      // The fallback may start only if the first worker is gone and has edited nothing.
+      mayMoveOn: ({ call, obstacles }) => (call.attempt?.gone ?? true) && obstacles.length === 0 && ledger.isUntouched,
+    },
+    context,
+  );
+  return tried.at(-1) ?? result;
+}
+
+async function callWorker(run: Run, worker: Worker): Promise<Turn> {
+  const { plan, context, stored, worktree, ledger, rules, account } = run;
+  assign(run, worker);
+  context.onProgress?.(`round ${account.rounds}: ${worker.vendor} is working`);
+  const { conversation, request } = stored.task;
+  const hasBegun = plan.tip !== undefined || ledger.changes.size > 0;
+  const call = await context.call(
+    {
+      ...workerRequest(run),
+      prompt: writePrompt(stored.task, { root: worktree.root, rules, hasBegun }),
+      schema: workerReportSchema,
+      timeoutSeconds: request.timeoutSeconds,
+      maxToolCalls: request.maxToolCalls,
+    },
+    { ...context, onSteered: (text) => keepNote(run, text) },
+  );
+  account.calls.push(call.report);
+
+  const isLost = NOT_RESUMED.some((cause) => cause === call.verdict.cause);
+  const isSpent = call.verdict.cause === 'runaway';
+  const hasWorked = isSpent || call.verdict.token === 'ok' || call.digest.writes.length > 0;
+  // A call that failed at once may have left a conversation that never got the brief.
+  const isResumable = call.call.vendor.conversations && (conversation !== undefined || hasWorked) && !isLost;
+  const facts = { conversation: isResumable ? (call.report.conversation_id ?? conversation) : undefined };
+  if (hasTampered(call, worktree.root)) stored.move({ name: 'tampered' }, facts);
+  else if (hasWorked) stored.move({ name: 'worked' }, facts);
+  else stored.note(facts);
+
+  const obstacles = await ledger.afterWorker(call.digest.writes.map(({ path }) => path));
+  if (obstacles.length > 0) return { call, obstacles };
+  if (isSpent && facts.conversation && call.attempt?.gone) return { call, obstacles: await handOver(run) };
+  // A conversation that cannot be resumed is no loss: the edits are on disk, and the brief says the rest.
+  return isLost && conversation ? callWorker(run, worker) : { call, obstacles };
+}
+
+/** A conversation, a model and an effort belong to one vendor, so none of them passes to another. */
+function assign({ stored }: Run, { vendor, model, effort }: Worker): void {
+  const { request, conversation } = stored.task;
+  const fallback = request.fallback === vendor ? undefined : request.fallback;
+  stored.note({
+    request: { ...request, vendor, model, effort, fallback },
+    conversation: vendor === request.vendor ? conversation : undefined,
+  });
+}
+
+/** What every call to the worker has in common. */
+function workerRequest({ plan, stored, worktree }: Run) {
+  const { vendor, model, effort, idleTimeout, trustWorkspace } = stored.task.request;
+  return {
+    vendor,
+    model,
+    effort,
+    idleTimeout,
+    trustWorkspace,
+    conversation: stored.task.conversation,
+    cwd: worktree.root,
+    ownCwd: true,
+    copyOf: plan.repository.root,
+    resumable: true,
+    sandbox: 'workspace-write',
+  } as const;
+}
+
+/** A message that the worker takes is stored for every later brief. A retry offers it again, and a brief states it once. */
+function keepNote({ stored }: Run, text: string): void {
+  stored.note({ notes: [...stored.task.notes.filter((note) => note !== text), text] });
+}
 
 /**
- * Asks a worker that ran out of tool calls where its work stands. The call hears no messages.
- * A conversation keeps its first tools, so the call cannot be read-only: it gets the lowest limit on tool calls instead.
+ * Asks a worker that ran out of tool calls where its work stands. The call hears no messages. A conversation keeps its
+ * first tools, so the call cannot be read-only: it gets the lowest limit on tool calls, and the worktree is checked after it.
  */
-export function askForHandoff({ plan, task, worktree, context }: Work): Promise<Outcome | undefined> {
-  const { vendor, model, effort, idleTimeout, trustWorkspace } = task.request;
+async function handOver(run: Run): Promise<Violation[]> {
+  const { plan, context, stored, worktree, ledger, account } = run;
   context.onProgress?.(
     'the worker has used up its tool calls, and is asked for a handoff note on what is done and what is left',
   );
-  return dispatch(
-    {
-      vendor,
-      model,
-      effort,
-      idleTimeout,
-      trustWorkspace,
-      prompt: ASK,
-      conversation: task.conversation,
-      cwd: worktree.root,
-      ownCwd: true,
-      copyOf: plan.repository.root,
-      resumable: true,
-      withoutFileMap: true,
-      withoutSearch: true,
-      sandbox: 'workspace-write',
-      maxToolCalls: 1,
-      timeoutSeconds: Math.min(plan.timeoutSeconds, MAX_SECONDS),
-    },
-    { ...context, inbox: undefined },
-  ).catch(() => undefined);
+  const request = {
+    ...workerRequest(run),
+    prompt: ASK_FOR_HANDOFF,
+    withoutFileMap: true,
+    withoutSearch: true,
+    maxToolCalls: 1,
+    timeoutSeconds: Math.min(plan.timeoutSeconds, HANDOFF.seconds),
+  };
+  const call = await context.call(request, { ...context, inbox: undefined }).catch(() => undefined);
+  if (!call) return ledger.afterWorker();
+  const handoff = readHandoff(call);
+  account.handoff = { call: call.report, text: handoff };
+  stored.move({ name: 'worked', handoff });
+  const written = call.digest.writes.map(({ path }) => path);
+  const forbidden = hasTampered(call, worktree.root) ? written.map((path) => path ?? worktree.root) : [];
+  return [...(await ledger.afterWorker(written)), ...tampering(forbidden)];
 }
 
 /** Returns the worker's note, unless the call failed or the worker edited files although it was told not to. */
 export const readHandoff = ({ verdict, answer, digest }: Outcome): string | undefined =>
   verdict.token === 'ok' && answer && digest.writes.length === 0
-    ? clip(scrub(answer).trim(), MAX_LENGTH)
+    ? clip(scrub(answer).trim(), HANDOFF.length)
     : undefined;
 
-export const recallHandoff = (handoff: string): string =>
-  `## Handoff\nThe last turn ran out of tool calls, and left this note. Check it against the files. You may use tools and edit again.\n${quote(handoff)}`;
-
-/** The context of a worker's call. A message that the worker takes is stored with the task, for every later brief. */
-export const workerContext = ({ context, task, save }: Pick<Work, 'context' | 'task' | 'save'>): Context =>
-  keepingTaken(context, (text) => {
-    // A retry offers a message again, and a brief should state it once.
-    task.notes = [...task.notes.filter((note) => note !== text), text];
-    save();
-  });
+/** Whether a call was stopped at a write. It is no tampering if only the lack of --trust-workspace stopped it. */
+function hasTampered({ verdict, call: { vendor, profile }, digest }: Outcome, cwd: string): boolean {
+  if (verdict.cause !== 'forbidden-write') return false;
+  const steps = [...digest.writes, ...digest.read_attempts];
+  const areAllowed = (trustWorkspace: boolean) =>
+    steps.every(({ path }) => mayWrite(path ?? undefined, { vendor, profile, cwd, trustWorkspace }));
+  return !areAllowed(true) || areAllowed(false);
+}

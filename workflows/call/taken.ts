@@ -1,6 +1,0 @@
-import type { Context } from '../context.ts';
-
-export const keepingTaken = (context: Context, onSteered: (text: string) => void): Context => ({
-  ...context,
-  onSteered,
-});
