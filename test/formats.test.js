@@ -1,7 +1,6 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import * as z from 'zod/mini';
 import { configSchema } from '../base/config/schema.ts';
 import { publishedSchema } from '../base/option-schemas.ts';
 import { custodySchema } from '../base/store/custody.ts';
@@ -13,17 +12,12 @@ import { startSchema } from '../workflows/delegate/clone/workplace.ts';
 import { diffSchema } from '../workflows/delegate/diff.ts';
 import { gateSchema } from '../workflows/delegate/gate/gate.ts';
 import { landingSchema } from '../workflows/delegate/land/result.ts';
-import { delegationSchema, recordSchema } from '../workflows/delegate/result.ts';
+import { delegationSchema } from '../workflows/delegate/result.ts';
 import { driftResultSchema } from '../workflows/health/drift/result.ts';
 import { snapshotSchema } from '../workflows/health/drift/snapshot.ts';
 import { doctorSchema } from '../workflows/health/finding.ts';
 import { entrySchema } from '../workflows/history/entry.ts';
-import {
-  groupStatusSchema,
-  jobStatusSchema,
-  listedJobSchema,
-  waitSchema,
-} from '../workflows/jobs/follow/status.ts';
+import { groupStatusSchema, jobStatusSchema, listedJobSchema, waitSchema } from '../workflows/jobs/follow/status.ts';
 import { groupSchema, jobSchema } from '../workflows/jobs/store/jobs.ts';
 import { progressSchema } from '../workflows/jobs/store/progress.ts';
 import { resultSchema, takenSchema, turnSchema } from '../workflows/jobs/store/turns.ts';
@@ -42,6 +36,8 @@ import { runLogSchema } from '../wrapper/state/run-logs.ts';
 import { VENDOR_NAMES } from '../wrapper/vendors/index.ts';
 import { readSample, SAMPLES, sampleFiles } from './support/samples.js';
 import { createWorld } from './support/world.js';
+import { recordSchema } from '../workflows/delegate/task/task.ts';
+import * as z from 'zod/mini';
 
 /** Each stored format, with the files that have it. */
 const STORED = {

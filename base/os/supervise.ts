@@ -126,7 +126,8 @@ export function supervise(launch: Launch, onStdout: Listener, onStderr: Listener
     const pipes = (child.stdio as (Duplex | null)[]).slice(1);
     const [stdout, stderr, , , progress] = pipes;
     const channels = pipes.slice(2, 4).filter((channel) => channel !== null);
-    for (const [index, channel] of channels.entries()) channel.on('error', () => {}).end(sandbox?.rules[index]);
+    for (const [index, channel] of channels.entries())
+      channel.on('error', () => {}).end(sandbox?.rules[index]);
     const closed = Promise.all([
       listen(stdout ?? progress, onStdout),
       listen(stderr, onStderr),
@@ -143,7 +144,16 @@ export function supervise(launch: Launch, onStdout: Listener, onStderr: Listener
     const exitCode = await exited;
     group = undefined;
     await Promise.race([watchdog.sweep(), closed]);
-    timers.push(setTimeout(() => setImmediate(letGo, pipes.filter((pipe) => pipe !== null)), DRAIN_MS));
+    timers.push(
+      setTimeout(
+        () =>
+          setImmediate(
+            letGo,
+            pipes.filter((pipe) => pipe !== null),
+          ),
+        DRAIN_MS,
+      ),
+    );
     await closed;
     return exitCode;
   }

@@ -1,22 +1,28 @@
-import { renderLanding, renderListed } from '../render/delegation.ts';
 import { UsageError } from '../../base/errors.ts';
 import { suggest } from '../../base/names.ts';
 import { type Context, withConfig } from '../../workflows/context.ts';
 import { delegate } from '../../workflows/delegate/delegate.ts';
-import { continueTaskOptions, DELEGATE_ERROR_KEYS, type DelegateRequest, delegateOptions, taskId, landOptions } from '../../workflows/delegate/options.ts';
-import { type Delegation } from '../../workflows/delegate/result.ts';
-import { discard, type Listed, listDelegations, wholeTaskId, latestTaskId } from '../../workflows/delegate/task/records.ts';
+import { diffTask } from '../../workflows/delegate/diff.ts';
+import { land } from '../../workflows/delegate/land/land.ts';
+import {
+  continueTaskOptions,
+  DELEGATE_ERROR_KEYS,
+  type DelegateRequest,
+  delegateOptions,
+  landOptions,
+  taskId,
+} from '../../workflows/delegate/options.ts';
+import type { Delegation } from '../../workflows/delegate/result.ts';
+import { discard, latestTaskId, listDelegations } from '../../workflows/delegate/task/list.ts';
+import { wholeTaskId } from '../../workflows/delegate/task/records.ts';
 import { background } from '../../workflows/jobs/options.ts';
 import { runInBackground } from '../cli/background.ts';
 import { promptFlags, readPrompt, refuseFileName } from '../cli/call-input.ts';
 import { defineCommand } from '../cli/command.ts';
-import { fields, paint, paragraph, quote, write } from '../cli/output.ts';
+import { paragraph, write } from '../cli/output.ts';
 import { interruptible } from '../cli/signals.ts';
 import { showProgress, watchCall } from '../cli/terminal.ts';
-import { renderDelegation, renderChecks, renderConfinement } from '../render/delegation.ts';
-import { diffTask } from '../../workflows/delegate/diff.ts';
-import { land } from '../../workflows/delegate/land/land.ts';
-import { renderViolations } from '../render/violations.ts';
+import { renderDelegation, renderLanding, renderListed } from '../render/delegation.ts';
 
 const SUBCOMMANDS = ['continue', 'diff', 'land', 'list', 'discard'].map((word) => `delegate ${word}`);
 const text = { type: 'string', describe: 'The task for the agent, instead of --prompt' } as const;

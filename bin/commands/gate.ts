@@ -5,7 +5,7 @@ import { withConfig } from '../../workflows/context.ts';
 import { gate } from '../../workflows/delegate/gate/gate.ts';
 import { defineCommand } from '../cli/command.ts';
 import { paragraph } from '../cli/output.ts';
-import { renderViolations } from '../render/violations.ts';
+import { renderViolations } from '../render/delegation.ts';
 
 export const command = defineCommand({
   summary: "Compare an agent's report with Git, and run your checks",

@@ -1,10 +1,10 @@
-import { type Landing } from '../../workflows/delegate/land/result.ts';
-import { type Listed } from '../../workflows/delegate/task/list.ts';
-import { printable, clip } from '../../base/text.ts';
+import { clip, printable } from '../../base/text.ts';
+import type { Violation } from '../../workflows/delegate/check/claims.ts';
 import { describeCheck } from '../../workflows/delegate/check/commands.ts';
-import { type Delegation, type Doubt } from '../../workflows/delegate/result.ts';
+import type { Landing } from '../../workflows/delegate/land/result.ts';
+import type { Delegation, Doubt } from '../../workflows/delegate/result.ts';
+import type { Listed } from '../../workflows/delegate/task/list.ts';
 import { fields, joinPresent, paint, paragraph, quote } from '../cli/output.ts';
-import { type Violation } from '../../workflows/delegate/check/claims.ts';
 
 const COLOURS = { verified: 'green', partially_verified: 'yellow', rejected: 'red', blocked: 'red' } as const;
 

@@ -1,4 +1,3 @@
-import { tasks } from './task/records.ts';
 import { openBoundary } from '../../base/boundary/commands/boundary.ts';
 import { UsageError } from '../../base/errors.ts';
 import { requireRepository } from '../../base/git/repository.ts';
@@ -7,8 +6,7 @@ import { vendorNamed } from '../../wrapper/vendors/index.ts';
 import type { Context } from '../context.ts';
 import type { DelegateRequest } from './options.ts';
 import { planDelegation } from './plan/plan.ts';
-import { hasMaskedCommand } from './plan/resume.ts';
-import { listTaskIds, readRecord } from './task/records.ts';
+import { hasMaskedCommand, tasks } from './task/records.ts';
 
 // This is all that a job needs, besides `delegate` itself, to submit, continue and retry a task.
 

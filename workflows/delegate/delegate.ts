@@ -1,9 +1,8 @@
 import { messageOf, UsageError } from '../../base/errors.ts';
 import { git } from '../../base/git/git.ts';
 import { identify } from '../../base/os/identity.ts';
-import { maskDeep } from '../../base/secrets/deep.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
-import { titleOf } from '../../base/secrets/scrub.ts';
+import { maskDeep, titleOf } from '../../base/secrets/scrub.ts';
 import { takeCustody } from '../../base/store/custody.ts';
 import { FORMAT } from '../../base/store/files.ts';
 import { bookkeep, warn } from '../../base/warnings.ts';
@@ -78,7 +77,9 @@ async function commitWork({ plan, stored, ledger }: Run, ruling: Ruling): Promis
   const title = titleOf((tip && notes.at(-1)?.replace(/^(You asked: .*\n)+/, '')) || request.prompt);
   const message = `${title}\n\nDelegated through agy-dispatch, and ${ruling.outcome}: ${maskSecrets(ruling.reason)}.\n`;
   const commit =
-    tip && ledger.changes.size === 0 ? tip : await commitTree(repository, ledger.tree, [tip ?? base], message);
+    tip && ledger.changes.size === 0
+      ? tip
+      : await commitTree(repository, ledger.tree, [tip ?? base], message);
   // The record goes first, so that a kill never leaves a branch that no task knows.
   const before = stored.record;
   stored.noteCommit({ branch, commit });
@@ -125,7 +126,16 @@ async function openRun(plan: Plan, context: Context): Promise<Run> {
     outcome: null,
     task,
   });
-  const checking = boundary && { ...context, id, repository, base, branch, request, timeoutSeconds, boundary };
+  const checking = boundary && {
+    ...context,
+    id,
+    repository,
+    base,
+    branch,
+    request,
+    timeoutSeconds,
+    boundary,
+  };
   const { worktree, start, baseline } = await openWorkplace(plan, checking).catch(async (error) => {
     if (!earlier) await removeTask(stored.record);
     else {

@@ -8,8 +8,8 @@ import { type Repository, resolveCommit } from '../../base/git/repository.ts';
 import { openScratchRepository } from '../../base/git/scratch.ts';
 import { snapshotFiles } from '../../base/git/snapshot.ts';
 import { isSubmodule, listTree } from '../../base/git/tree.ts';
+import { withScratch } from '../../base/os/folders.ts';
 import { isInside } from '../../base/os/paths.ts';
-import { withScratch } from '../../base/scratch.ts';
 import { isStorable, survey } from './clone/survey.ts';
 import { holdsEdits, readStart, worktreePath } from './clone/workplace.ts';
 import { findIgnored } from './clone/worktree.ts';
@@ -57,7 +57,10 @@ export async function diffTask(id: string): Promise<TaskDiff> {
   });
 }
 
-async function committedWork({ delegation_id: id, branch, commit }: TaskRecord, cwd: string): Promise<string> {
+async function committedWork(
+  { delegation_id: id, branch, commit }: TaskRecord,
+  cwd: string,
+): Promise<string> {
   const tip =
     commit && ((await resolveCommit(cwd, `refs/heads/${branch}`)) ?? (await resolveCommit(cwd, commit)));
   if (tip) return tip;
@@ -97,7 +100,8 @@ async function keptTree(
     const isPresent = (path: string) => files.has(path) && isStorable(join(root, path));
     const present = paths.filter(isPresent);
     // Node 24's cpSync fails on a link that leads nowhere.
-    for (const path of present) await cp(join(root, path), join(copies.cwd, path), { verbatimSymlinks: true });
+    for (const path of present)
+      await cp(join(root, path), join(copies.cwd, path), { verbatimSymlinks: true });
     const absent = paths.filter((path) => !isPresent(path));
     return snapshotFiles(undefined, { present: present.map(toName), absent: absent.map(toName) }, copies);
   }

@@ -25,7 +25,12 @@ export const delegateOptions = {
   setup: { type: 'string', describe: 'A command that prepares a fresh clone, such as an install' },
   verify: { type: 'list', describe: 'Commands that must pass in a fresh clone of the branch' },
   ...grantOptions,
-  rounds: { type: 'integer', min: 1, max: 10, describe: 'How many tries the agent gets to pass the checks (default: 2)' },
+  rounds: {
+    type: 'integer',
+    min: 1,
+    max: 10,
+    describe: 'How many tries the agent gets to pass the checks (default: 2)',
+  },
   role,
   brief,
   vendor,

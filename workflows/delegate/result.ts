@@ -1,12 +1,8 @@
 import * as z from 'zod/mini';
 import { CHANGE_KINDS } from '../../base/git/diff.ts';
-import { storedSchema } from '../../base/option-schemas.ts';
-import { identitySchema } from '../../base/os/identity.ts';
-import { format } from '../../base/store/record.ts';
 import { TOKEN_NAMES } from '../../classifier/tokens.ts';
 import { usageSchema } from '../../wrapper/call/report-schema.ts';
 import { envelopeSchema, violationSchema } from './check/claims.ts';
-import { delegateOptions } from './options.ts';
 
 export const DELEGATE_EXITS = { verified: 0, partially_verified: 1, rejected: 2, blocked: 5 } as const;
 const outcome = z.enum(Object.keys(DELEGATE_EXITS) as (keyof typeof DELEGATE_EXITS)[]);
@@ -23,7 +19,10 @@ const checkSchema = z.object({
 });
 
 /** A reason to distrust verifiers that passed. */
-export const doubtSchema = z.object({ kind: z.enum(['blind', 'checks-changed']), paths: z.array(z.string()) });
+export const doubtSchema = z.object({
+  kind: z.enum(['blind', 'checks-changed']),
+  paths: z.array(z.string()),
+});
 
 export const delegationSchema = z.object({
   outcome,

@@ -1,6 +1,6 @@
 import { git } from '../../base/git/git.ts';
-import { sumUsage } from '../../wrapper/call/make-report.ts';
-import type { Report } from '../../wrapper/report.ts';
+import { sumUsage } from '../../wrapper/call/report.ts';
+import type { Report } from '../../wrapper/call/report-schema.ts';
 import type { Context } from '../context.ts';
 import type { Rules } from '../review/packet/rules.ts';
 import { type Envelope, isOutsideScope, type Violation } from './check/claims.ts';
@@ -61,7 +61,15 @@ export async function describeRun(run: Run, ruling: Ruling): Promise<Delegation>
       usage ? [[conversation_id ?? index, usage] as const] : [],
     ),
   );
-  const shortstat = ['diff-tree', '-r', '--shortstat', '--no-ext-diff', '--no-textconv', plan.base, ledger.tree];
+  const shortstat = [
+    'diff-tree',
+    '-r',
+    '--shortstat',
+    '--no-ext-diff',
+    '--no-textconv',
+    plan.base,
+    ledger.tree,
+  ];
   const summary = await git(shortstat, worktree.options).catch(() => '');
   const changes = await worktree.changesTo(ledger.tree).catch(() => ledger.changes);
   return {

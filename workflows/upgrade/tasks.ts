@@ -4,16 +4,23 @@ import * as z from 'zod/mini';
 import { tryOr } from '../../base/errors.ts';
 import { git, splitNul } from '../../base/git/git.ts';
 import { findRepository, type Repository, resolveCommit } from '../../base/git/repository.ts';
+import { removeFolder } from '../../base/os/folders.ts';
 import { isRunning } from '../../base/os/identity.ts';
 import { isFolder, realPath } from '../../base/os/paths.ts';
-import { removeFolder } from '../../base/os/remove.ts';
 import { takeCustody } from '../../base/store/custody.ts';
 import { FORMAT, listFolder, statePath } from '../../base/store/files.ts';
 import { bookkeep } from '../../base/warnings.ts';
 import { envelopeSchema } from '../delegate/check/claims.ts';
 import { fetchCommits, saveWork } from '../delegate/clone/save-work.ts';
 import { type Start, survey } from '../delegate/clone/survey.ts';
-import { readStart, replaceGitFolder, saveStart, startPath, takeStart, worktreePath } from '../delegate/clone/workplace.ts';
+import {
+  readStart,
+  replaceGitFolder,
+  saveStart,
+  startPath,
+  takeStart,
+  worktreePath,
+} from '../delegate/clone/workplace.ts';
 import { openWorktree, type Worktree } from '../delegate/clone/worktree.ts';
 import { saveRecord, tasks } from '../delegate/task/records.ts';
 import { recordSchema, type Task, type TaskRecord, type TaskState } from '../delegate/task/task.ts';
@@ -84,10 +91,18 @@ function taskOf({ delegation_id: id, title, task }: OldRecord): Task {
   return { ...facts, state: stateOf(task), request: { ...request, confine } };
 }
 
-function stateOf({ pending, handoff, questions, disputed, tampered }: z.infer<typeof oldTaskSchema>): TaskState {
+function stateOf({
+  pending,
+  handoff,
+  questions,
+  disputed,
+  tampered,
+}: z.infer<typeof oldTaskSchema>): TaskState {
   if (tampered) return { name: 'tampered' };
   if (questions) return { name: 'asking', questions };
-  return pending === undefined ? { name: 'reported', disputed } : { name: 'working', message: pending, handoff };
+  return pending === undefined
+    ? { name: 'reported', disputed }
+    : { name: 'working', message: pending, handoff };
 }
 
 /**

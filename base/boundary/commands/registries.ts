@@ -1,4 +1,3 @@
-import { decodeLeniently } from '../../input.ts';
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join } from 'node:path';
@@ -6,6 +5,7 @@ import * as toml from 'smol-toml';
 import * as yaml from 'yaml';
 import { xdgFolder } from '../../config/environment.ts';
 import { tryOr } from '../../errors.ts';
+import { decodeLeniently } from '../../input.ts';
 import { isObject } from '../../json.ts';
 import { ancestors, expandHome, realPath } from '../../os/paths.ts';
 import { holdsCredential } from './secret-files.ts';

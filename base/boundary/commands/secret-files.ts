@@ -1,7 +1,7 @@
-import { decodeLeniently } from '../../input.ts';
 import { readFileSync, statSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
 import { tryOr } from '../../errors.ts';
+import { decodeLeniently } from '../../input.ts';
 import { entriesOf } from '../../os/folders.ts';
 import { isInside } from '../../os/paths.ts';
 import { hasSecretName } from '../../secrets/file-names.ts';

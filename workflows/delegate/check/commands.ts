@@ -1,7 +1,7 @@
-import type { CommandPlace, Role } from '../../../base/boundary/commands/contract.ts';
-import type { Ending, Launch } from '../../../base/os/supervise.ts';
 import { stripVTControlCharacters } from 'node:util';
 import type { Boundary } from '../../../base/boundary/commands/boundary.ts';
+import type { CommandPlace, Role } from '../../../base/boundary/commands/contract.ts';
+import type { Ending, Launch } from '../../../base/os/supervise.ts';
 import { succeeded, supervise } from '../../../base/os/supervise.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { scrub } from '../../../base/secrets/scrub.ts';
@@ -44,7 +44,13 @@ export async function runCommand(command: string, role: Role, place: Place): Pro
   const shown = maskSecrets(command);
   onProgress?.(`running ${shown} (${stage})`);
   const timeoutMs = timeoutSeconds * 1000;
-  const { ending, output } = await runInBoundary(command, boundary, { role, cwd, home: homeOf(cwd), timeoutMs, signal });
+  const { ending, output } = await runInBoundary(command, boundary, {
+    role,
+    cwd,
+    home: homeOf(cwd),
+    timeoutMs,
+    signal,
+  });
   const passed = succeeded(ending);
   return {
     command: shown,
@@ -62,7 +68,8 @@ export async function runInBoundary(
   { attachedTo, ...place }: CommandPlace & Pick<Launch, 'attachedTo'>,
 ): Promise<{ ending: Ending; output: Buffer }> {
   const tail = collectTail();
-  const ending = await supervise({ ...boundary.launch(command, place), attachedTo }, tail.add, tail.add).ended;
+  const ending = await supervise({ ...boundary.launch(command, place), attachedTo }, tail.add, tail.add)
+    .ended;
   const output = tail.bytes();
   boundary.checkStarted(ending, output.toString());
   return { ending, output };

@@ -22,7 +22,10 @@ export async function judgeTurn(run: Run, { call, obstacles }: Turn): Promise<Ru
   if (verdict.cause === 'forbidden-write')
     return { ...rule('rejected', verdict.reason), advice: verdict.advice };
   if (verdict.token !== 'ok')
-    return { ...rule('blocked', `the call ended as ${verdict.token}: ${report.reason}`), advice: report.advice };
+    return {
+      ...rule('blocked', `the call ended as ${verdict.token}: ${report.reason}`),
+      advice: report.advice,
+    };
 
   const envelope = envelopeSchema.parse(value);
   Object.assign(account, { envelope, checks: [] });
@@ -104,7 +107,11 @@ function refuse({ stored }: Run, obstacles: Violation[]): Ruling {
 }
 
 /** Rejects a wrong report or a change outside the scope, with feedback. The worker cannot read the base, so it gets a diff that undoes the change. */
-async function sendBack({ plan, worktree, ledger }: Run, reason: string, violations: Violation[]): Promise<Ruling> {
+async function sendBack(
+  { plan, worktree, ledger }: Run,
+  reason: string,
+  violations: Violation[],
+): Promise<Ruling> {
   const wasThere = (path: string) => ['modified', 'deleted'].includes(ledger.changes.get(path) ?? '');
   const paths = violations
     .filter(({ path }) => wasThere(path) && !hasSecretName(path))

@@ -1,4 +1,3 @@
-import { commitTree } from '../clone/clone.ts';
 import { basename, join } from 'node:path';
 import { UsageError } from '../../../base/errors.ts';
 import { differing } from '../../../base/git/diff.ts';
@@ -8,8 +7,9 @@ import { maskSecrets } from '../../../base/secrets/find.ts';
 import { randomHex } from '../../../base/store/files.ts';
 import { clip } from '../../../base/text.ts';
 import { bookkeep, warn } from '../../../base/warnings.ts';
+import { clonesPath, commitTree, makeClone } from '../clone/clone.ts';
 import { findUncommittable, type Survey, survey, tampering } from '../clone/survey.ts';
-import { clonesPath, commitTree, makeClone, type Worktree } from '../clone/worktree.ts';
+import type { Worktree } from '../clone/worktree.ts';
 import type { DelegateRequest } from '../options.ts';
 import type { Check, Doubt } from '../result.ts';
 import type { Violation } from './claims.ts';
@@ -131,10 +131,7 @@ async function findVerifierChanges(
 }
 
 /** Runs the caller's set-up, then tries the verifiers, so that a broken verifier is found before any call. It returns whether each passed. */
-export async function prepareWorktree(
-  worktree: Worktree,
-  checking: Checking,
-): Promise<boolean[]> {
+export async function prepareWorktree(worktree: Worktree, checking: Checking): Promise<boolean[]> {
   const { setup, verify = [] } = checking.request;
   const place = { ...checking, cwd: worktree.root };
   const { boundary, cwd, signal } = place;

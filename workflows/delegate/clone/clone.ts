@@ -2,8 +2,8 @@ import { appendFileSync, copyFileSync, existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { git, tryGit } from '../../../base/git/git.ts';
 import type { Repository } from '../../../base/git/repository.ts';
+import { removeFolder } from '../../../base/os/folders.ts';
 import { realPath } from '../../../base/os/paths.ts';
-import { removeFolder } from '../../../base/os/remove.ts';
 import { makeFolder, statePath, writePrivate } from '../../../base/store/files.ts';
 import { askOnce, indexOf, openWorktree, type Worktree } from './worktree.ts';
 
@@ -75,5 +75,9 @@ export async function commitTree(
     (await knows('GIT_AUTHOR_IDENT')) && (await knows('GIT_COMMITTER_IDENT')) ? [] : OUR_IDENTITY,
   );
   const lineage = parents.flatMap((parent) => ['-p', parent]);
-  return git(['commit-tree', '--no-gpg-sign', ...lineage, `${tree}^{tree}`], { cwd, settings, input: message });
+  return git(['commit-tree', '--no-gpg-sign', ...lineage, `${tree}^{tree}`], {
+    cwd,
+    settings,
+    input: message,
+  });
 }

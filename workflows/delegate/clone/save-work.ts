@@ -1,5 +1,4 @@
-import { isStorable } from './survey.ts';
-import { existsSync, lstatSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { MachineError, messageOf } from '../../../base/errors.ts';
 import { differing } from '../../../base/git/diff.ts';
@@ -7,7 +6,7 @@ import { git, tryGit } from '../../../base/git/git.ts';
 import { saveTree } from '../../../base/git/save.ts';
 import { hasSecretName } from '../../../base/secrets/file-names.ts';
 import { warn } from '../../../base/warnings.ts';
-import { findUncommittable, type Survey, survey } from './survey.ts';
+import { findUncommittable, isStorable, type Survey, survey } from './survey.ts';
 import type { Worktree } from './worktree.ts';
 
 /** More new ignored files than this are what a build or an install left. */

@@ -1,6 +1,6 @@
-import { tryGit } from '../../../base/git/git.ts';
 import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { tryGit } from '../../../base/git/git.ts';
 import { createCodeTest } from '../../../wrapper/stream/admission.ts';
 import type { Violation } from '../check/claims.ts';
 import type { Worktree } from './worktree.ts';

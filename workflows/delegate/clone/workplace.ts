@@ -4,10 +4,10 @@ import * as z from 'zod/mini';
 import { git } from '../../../base/git/git.ts';
 import { findRepository, type Repository } from '../../../base/git/repository.ts';
 import { gitGlobs } from '../../../base/glob.ts';
+import { removeFolder } from '../../../base/os/folders.ts';
 import { isFolder, realPath } from '../../../base/os/paths.ts';
-import { removeFolder } from '../../../base/os/remove.ts';
-import { format, readStored } from '../../../base/state/stored.ts';
 import { FORMAT, statePath, writePrivate } from '../../../base/store/files.ts';
+import { format, readStored } from '../../../base/store/record.ts';
 import { warn } from '../../../base/warnings.ts';
 import { homeOf } from '../check/commands.ts';
 import { type Checking, prepareWorktree } from '../check/verify.ts';
@@ -20,7 +20,12 @@ import { indexOf, openWorktree, type Worktree } from './worktree.ts';
 const marks = z.array(z.tuple([z.string(), z.string()]));
 
 /** worktrees/ID.json. A task's worktree is ready for a worker, and may hold its edits, exactly as long as this file exists. */
-export const startSchema = z.object({ format, files: marks, guarded: marks, brought_in: z.array(z.string()) });
+export const startSchema = z.object({
+  format,
+  files: marks,
+  guarded: marks,
+  brought_in: z.array(z.string()),
+});
 
 export const worktreePath = (id: string): string => realPath(statePath('worktrees', id));
 export const startPath = (id: string): string => statePath('worktrees', `${id}.json`);
@@ -75,7 +80,11 @@ export async function replaceGitFolder(worktree: Worktree, branch: string): Prom
 }
 
 /** Removes a task's clones, once any work in them is saved. `committed` is a tree that needs no saving. */
-export async function closeWorkplace(record: TaskRecord, committed?: string, known?: Repository): Promise<void> {
+export async function closeWorkplace(
+  record: TaskRecord,
+  committed?: string,
+  known?: Repository,
+): Promise<void> {
   const { delegation_id: id } = record;
   if (holdsEdits(record)) {
     const repository = existsSync(record.repository) && (known ?? (await findRepository(record.repository)));

@@ -5,7 +5,9 @@ import type { Repository } from '../../../base/git/repository.ts';
 import { snapshotFiles } from '../../../base/git/snapshot.ts';
 import { type Entry, isSubmodule, listTree } from '../../../base/git/tree.ts';
 
-const PLAIN_INDEX = ['splitIndex', 'sparseCheckout', 'safecrlf', 'ignoreStat'].map((key) => `core.${key}=false`);
+const PLAIN_INDEX = ['splitIndex', 'sparseCheckout', 'safecrlf', 'ignoreStat'].map(
+  (key) => `core.${key}=false`,
+);
 
 /** These are no scripts of the project's, and they look at the file on disk. */
 const STOCK_FILTER = /^(?:git[- ](?:lfs|annex) [\w %-]*)?$/;

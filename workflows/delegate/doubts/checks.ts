@@ -3,24 +3,13 @@ import type { Trial } from '../check/verify.ts';
 import { isCode, isDocumentation, isSettings, isTest, shadowsRunner } from './kinds.ts';
 import { findDoctestPutBack, findPutBack } from './put-back.ts';
 import { findScripts } from './scripts.ts';
-import {
-  type Edits,
-  treeWithEdits,
-  listAddedTests,
-  readBlob,
-  type Suspect,
-  type Versions,
-  writeBlob,
-} from './suspect.ts';
+import { type Edits, listAddedTests, readBlob, type Suspect, treeWithEdits, writeBlob } from './suspect.ts';
 
 /** A new test file with one of these hooks decides which of the other tests run. */
 const RUNNER_HOOK = /^(func TestMain|def load_tests)\(/m;
 
 /** Returns the checks that the worker changed, if the verifiers fail with the base's version of them. */
-export async function findChangedChecks(
-  suspect: Suspect,
-  trial: Trial,
-): Promise<string[]> {
+export async function findChangedChecks(suspect: Suspect, trial: Trial): Promise<string[]> {
   const { changes, request } = suspect;
   const named = new Set(request.only?.map((path) => normalize(path)));
   const paths = [...changes.keys()].filter((path) => !named.has(path));
@@ -40,7 +29,7 @@ export async function findChangedChecks(
 }
 
 /** The edits that give the checks among `paths` the base's version. For a new file, that is its absence. */
-async function restoreChecks(paths: string[], suspect: Suspect,): Promise<Edits> {
+async function restoreChecks(paths: string[], suspect: Suspect): Promise<Edits> {
   const { worktree } = suspect;
   const scripts = await findScripts(suspect);
   const edits: Edits = new Map();
@@ -90,7 +79,7 @@ export async function findAddedChecks(suspect: Suspect, trial: Trial): Promise<s
 }
 
 /** The new tests that the caller named, and their helpers. Even an honest change fails without these. */
-async function findWanted(added: string[], suspect: Suspect,): Promise<string[]> {
+async function findWanted(added: string[], suspect: Suspect): Promise<string[]> {
   const { worktree, request, before, after } = suspect;
   const commands = request.verify?.join('\n') ?? '';
   const words = wordsOf(commands);

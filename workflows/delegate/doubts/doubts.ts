@@ -1,11 +1,17 @@
-import { type Passed, readSuspect } from './suspect.ts';
 import { dirname, extname } from 'node:path/posix';
 import type { Trial } from '../check/verify.ts';
 import type { Doubt } from '../result.ts';
 import { findAddedChecks, findChangedChecks } from './checks.ts';
 import { isCode, isDocumentation, isManifest, isSettings, isTest } from './kinds.ts';
 import { findScripts } from './scripts.ts';
-import { treeWithEdits, listAddedTests, listBlobs, type Suspect, type Versions, writeBlob } from './suspect.ts';
+import {
+  listAddedTests,
+  type Passed,
+  readSuspect,
+  type Suspect,
+  treeWithEdits,
+  writeBlob,
+} from './suspect.ts';
 
 const MEANINGS: Record<Doubt['kind'], string> = {
   blind: 'they may not exercise the changed files',

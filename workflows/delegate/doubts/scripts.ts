@@ -1,7 +1,7 @@
 import { basename, dirname, join } from 'node:path/posix';
 import { asObject, asText, parseObject } from '../../../base/json.ts';
 import { isCode, isDocumentation, isManifest } from './kinds.ts';
-import { readBlob, type Suspect, type Versions } from './suspect.ts';
+import { readBlob, type Suspect } from './suspect.ts';
 
 const MAX_STEPS = 4;
 const ENDINGS = ['', '.js', '.cjs', '.mjs', '.ts', '.py', '.rb'];
@@ -16,9 +16,7 @@ const PRODUCT_FOLDER = /(^|\/)(src|lib|app|bin|cmd)\//;
  * Finds the base's files that the set-up and the verifiers run or take settings from, through package.json, Makefiles and scripts.
  * A command also names the program under test, as in `node cli.js | grep ok`, and that one is left out.
  */
-export async function findScripts(
-  { worktree, request, before }: Suspect
-): Promise<Set<string>> {
+export async function findScripts({ worktree, request, before }: Suspect): Promise<Set<string>> {
   const found = new Set<string>();
   const followed = new Set<string>();
   const read = (path: string) => readBlob(worktree, before.get(path));

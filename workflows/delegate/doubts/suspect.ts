@@ -40,11 +40,16 @@ export async function readSuspect(passed: Passed): Promise<Suspect> {
 /** A file that is absent reads as empty. */
 export async function readBlob({ options }: Worktree, blob?: Blob): Promise<string> {
   if (!blob) return '';
-  return decodeLeniently(await gitBytes(['cat-file', 'blob', blob.id], options)).replaceAll('\r\n', '\n').replace(/\n$/, '');
+  return decodeLeniently(await gitBytes(['cat-file', 'blob', blob.id], options))
+    .replaceAll('\r\n', '\n')
+    .replace(/\n$/, '');
 }
 
 export async function writeBlob({ options }: Worktree, input: string): Promise<Blob> {
-  return { mode: '100644', id: await git(['hash-object', '-w', '--no-filters', '--stdin'], { ...options, input }) };
+  return {
+    mode: '100644',
+    id: await git(['hash-object', '-w', '--no-filters', '--stdin'], { ...options, input }),
+  };
 }
 
 /** The tree that passed, with these edits. */

@@ -1,21 +1,20 @@
-import type { Context } from '../../context.ts';
-import { digestChanges } from './working-state.ts';
-import { pathFrom } from '../../../wrapper/call/resolve.ts';
 import { statSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { openBoundary } from '../../../base/boundary/commands/boundary.ts';
 import type { Grants } from '../../../base/boundary/commands/grants.ts';
 import { boundedPath, refuseIfHardened } from '../../../base/config/bounds.ts';
-import type { Config } from '../../../base/config/schema.ts';
 import { messageOf, UsageError } from '../../../base/errors.ts';
 import { type Changes, differing } from '../../../base/git/diff.ts';
 import { tryGit } from '../../../base/git/git.ts';
 import { requireRepository, resolveCommit } from '../../../base/git/repository.ts';
 import { saveUncommitted } from '../../../base/git/save.ts';
+import { fnmatchGlobs } from '../../../base/glob.ts';
 import { readBytes } from '../../../base/input.ts';
 import { withScratch } from '../../../base/os/folders.ts';
 import { isFolder } from '../../../base/os/paths.ts';
 import { maskDeep } from '../../../base/secrets/scrub.ts';
+import { pathFrom } from '../../../wrapper/call/resolve.ts';
+import type { Context } from '../../context.ts';
 import {
   compareScope,
   type Envelope,
@@ -26,10 +25,9 @@ import {
   readEnvelope,
   violationSchema,
 } from '../check/claims.ts';
-import { fnmatchGlobs } from '../../../base/glob.ts';
 import { honestOpener } from './honest-index.ts';
 import { runVerifiers, watchSubmodules } from './verifiers.ts';
-import { changesOf, readWorkingState, snapshot, type WorkingState } from './working-state.ts';
+import { changesOf, digestChanges, readWorkingState, type WorkingState } from './working-state.ts';
 
 /** The exits of codex-agy-worker's gate. */
 const GATE_EXITS = {
@@ -109,7 +107,13 @@ async function inspect(request: GateRequest, context: Context, makeScratch: () =
   const saved = await saveUncommitted(repo, 'Saved before the verifiers of a gate ran');
   const { verify, quiet = false } = request;
   const disarm = boundary.summary.sandbox ? await watchSubmodules(repo) : () => [];
-  const failure = await runVerifiers(verify, { boundary, root: repo, cwd: context.cwd, home: makeScratch(), quiet });
+  const failure = await runVerifiers(verify, {
+    boundary,
+    root: repo,
+    cwd: context.cwd,
+    home: makeScratch(),
+    quiet,
+  });
   const violations = disarm();
   const found =
     failure || violations.length > 0

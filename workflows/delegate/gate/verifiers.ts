@@ -1,20 +1,14 @@
-import { runInBoundary } from '../check/commands.ts';
-import { succeeded } from '../../../base/os/supervise.ts';
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { existsSync, lstatSync, renameSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
-import type { Duplex } from 'node:stream';
-import { text } from 'node:stream/consumers';
 import type { Boundary } from '../../../base/boundary/commands/boundary.ts';
 import { git, splitNul } from '../../../base/git/git.ts';
 import { removeFolder } from '../../../base/os/folders.ts';
 import { expandHome, isInside, linksOn, realPath } from '../../../base/os/paths.ts';
 import { inShell, shellQuote } from '../../../base/os/shell.ts';
-import type { Launch } from '../../../base/os/supervise.ts';
-import { startWatchdog } from '../../../base/os/watchdog.ts';
+import { succeeded } from '../../../base/os/supervise.ts';
 import { randomHex } from '../../../base/store/files.ts';
 import type { Violation } from '../check/claims.ts';
+import { runInBoundary } from '../check/commands.ts';
 
 export interface Verifying {
   boundary: Boundary;
@@ -42,8 +36,18 @@ export async function runVerifiers(commands: string[], { boundary, root, cwd, ho
   const listing = ['ls-files', '-z', '--others', '--directory'];
   const untracked = splitNul(await git(listing, { cwd: root })).map((path) => `${root}/${path}`);
   const readOnly = await obeyedByGit(realPath(root));
-  const place = { role: 'verifier', cwd, home, untracked, readOnly, timeoutMs: Number.POSITIVE_INFINITY } as const;
-  const { ending, output } = await runInBoundary(script, boundary, { ...place, attachedTo: quiet ? 2 : 1 }).finally(() => removeFolder(home));
+  const place = {
+    role: 'verifier',
+    cwd,
+    home,
+    untracked,
+    readOnly,
+    timeoutMs: Number.POSITIVE_INFINITY,
+  } as const;
+  const { ending, output } = await runInBoundary(script, boundary, {
+    ...place,
+    attachedTo: quiet ? 2 : 1,
+  }).finally(() => removeFolder(home));
   const started = output.length;
   if (started === commands.length && succeeded(ending)) return undefined;
   const command = commands[started - 1] ?? '';

@@ -1,10 +1,8 @@
-import { type ChangeKind, parseRaw } from '../../../base/git/diff.ts';
-import { toName, toPath } from '../../../base/git/git.ts';
 import { createHash } from 'node:crypto';
 import { createReadStream, lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { hasCode } from '../../../base/errors.ts';
-import { type Changes, parseChanges } from '../../../base/git/diff.ts';
-import { splitNul, tryGit } from '../../../base/git/git.ts';
+import { type ChangeKind, type Changes, parseRaw } from '../../../base/git/diff.ts';
+import { splitNul, toName, toPath, tryGit } from '../../../base/git/git.ts';
 import type { HonestGit } from './honest-index.ts';
 
 /** What differs from the base, ignored files included. A `name` keeps its bytes, since it need not be UTF-8. */
@@ -16,14 +14,7 @@ const BYTES = 'latin1';
 const STOCK_LFS = /^filter\.lfs\.\w+\ngit-lfs (clean|smudge|filter-process)( --skip)?( -- %f)?$/;
 
 /** The last flag overrules any setting that would ignore more of a submodule than its untracked files. */
-const DIFF = [
-  'diff',
-  '--raw',
-  '--no-renames',
-  '--no-ext-diff',
-  '-z',
-  '--ignore-submodules=untracked',
-];
+const DIFF = ['diff', '--raw', '--no-renames', '--no-ext-diff', '-z', '--ignore-submodules=untracked'];
 
 export async function readWorkingState(cwd: string, base: string, run: HonestGit): Promise<WorkingState> {
   const [tracked, untracked] = await Promise.all([
@@ -31,12 +22,21 @@ export async function readWorkingState(cwd: string, base: string, run: HonestGit
     run(['ls-files', '--others', '-z']),
   ]);
   return [
-    ...parseRaw(tracked).map(({ kind, before, after }) => ({ name: (after ?? before)?.name ?? '', kind, isTracked: true })),
-    ...splitNul(untracked.toString(BYTES)).map((name) => ({ name, kind: 'created' as const, isTracked: false })),
+    ...parseRaw(tracked).map(({ kind, before, after }) => ({
+      name: (after ?? before)?.name ?? '',
+      kind,
+      isTracked: true,
+    })),
+    ...splitNul(untracked.toString(BYTES)).map((name) => ({
+      name,
+      kind: 'created' as const,
+      isTracked: false,
+    })),
   ];
 }
 
-export const changesOf = (state: WorkingState): Changes => new Map(state.map(({ name, kind }) => [toPath(name), kind]));
+export const changesOf = (state: WorkingState): Changes =>
+  new Map(state.map(({ name, kind }) => [toPath(name), kind]));
 
 /** `git diff` runs clean filters, and a worker could have put one in the repository's own settings. */
 async function withoutOwnFilters(cwd: string): Promise<NodeJS.ProcessEnv> {

@@ -1,7 +1,6 @@
-import { diffTrees, kindsByPath } from '../../../base/git/diff.ts';
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseChanges } from '../../../base/git/diff.ts';
+import { diffTrees, kindsByPath } from '../../../base/git/diff.ts';
 import { git, splitNul, tryGit } from '../../../base/git/git.ts';
 import { type Repository, resolveCommit } from '../../../base/git/repository.ts';
 import { gitToTheEnd } from '../../../base/git/to-the-end.ts';

@@ -1,11 +1,11 @@
-import { resolve } from 'node:path';
-import { expandHome } from '../../../base/os/paths.ts';
 import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { openBoundary } from '../../../base/boundary/commands/boundary.ts';
 import { boundedPath, refuseIfHardened } from '../../../base/config/bounds.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { tryGit } from '../../../base/git/git.ts';
 import { findRepository, type Repository, resolveCommit } from '../../../base/git/repository.ts';
+import { expandHome } from '../../../base/os/paths.ts';
 import { maskDeep } from '../../../base/secrets/scrub.ts';
 import { rememberWorkspaceSecrets } from '../../../base/secrets/workspace.ts';
 import { bookkeep } from '../../../base/warnings.ts';
@@ -14,11 +14,19 @@ import { describeCheck } from '../check/commands.ts';
 import { allPassed, type Verification } from '../check/verify.ts';
 import { holdsEdits } from '../clone/workplace.ts';
 import type { LandRequest } from '../options.ts';
-import type { TaskRecord } from '../result.ts';
-import { removeTask, repositoryOf, withTask } from '../task/records.ts';
+import { removeTask } from '../task/list.ts';
+import { repositoryOf, withTask } from '../task/records.ts';
+import type { TaskRecord } from '../task/task.ts';
 import { advanceTarget, readTarget, requireClearWay } from './checkout.ts';
-import { hasSameChecks, requestToLand, requireInspected, requireNoDoubts, verifyMerge } from './checks.ts';
-import { mergeAside, requireOnlyTask } from './merge.ts';
+import {
+  hasSameChecks,
+  mergeAside,
+  requestToLand,
+  requireInspected,
+  requireNoDoubts,
+  requireOnlyTask,
+  verifyMerge,
+} from './merge.ts';
 import { LAND_EXITS, type Landing, LandingRefusal, REFUSAL_CAUSES } from './result.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
@@ -133,9 +141,10 @@ async function chooseWorktree(record: TaskRecord, cwd: string): Promise<Reposito
 /** The commit to land. If the branch is gone, it is the one that the record names. */
 async function findWork(record: TaskRecord, cwd: string): Promise<string> {
   const { delegation_id: id, branch, commit, task } = record;
-  const advice = task.state.name === 'tampered'
-    ? `The task cannot be continued, because its worker tampered with Git or with files that it may not touch. Remove it with \`agy-dispatch delegate discard ${id}\`.`
-    : `Finish the task with \`agy-dispatch delegate continue ${id}${task.state.name === 'asking' ? ' "ANSWER"' : ''}\`, then land it.`;
+  const advice =
+    task.state.name === 'tampered'
+      ? `The task cannot be continued, because its worker tampered with Git or with files that it may not touch. Remove it with \`agy-dispatch delegate discard ${id}\`.`
+      : `Finish the task with \`agy-dispatch delegate continue ${id}${task.state.name === 'asking' ? ' "ANSWER"' : ''}\`, then land it.`;
   if (holdsEdits(record))
     throw new LandingRefusal(
       'newer-edits',

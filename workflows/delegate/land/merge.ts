@@ -1,19 +1,21 @@
-import { openWorktree, commitTree, Worktree, clonesPath } from '../clone/worktree.ts';
+import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { hasCode, UsageError } from '../../../base/errors.ts';
 import { git, splitNul, tryGit } from '../../../base/git/git.ts';
 import { withScratch } from '../../../base/os/folders.ts';
 import { shellQuote } from '../../../base/os/shell.ts';
 import { safeLine } from '../../../base/secrets/scrub.ts';
-import { type TaskRecord, type Doubt } from '../result.ts';
-import { type Target } from './checkout.ts';
-import { LandingRefusal } from './result.ts';
-import { join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
 import { makeFolder } from '../../../base/store/files.ts';
 import { type Checking, type Verification, verifyBase, verifyTree } from '../check/verify.ts';
+import { clonesPath, commitTree } from '../clone/clone.ts';
+import { openWorktree } from '../clone/worktree.ts';
 import { describeDoubts, findDoubts } from '../doubts/doubts.ts';
-import { type DelegateRequest } from '../options.ts';
+import type { DelegateRequest } from '../options.ts';
 import { mergeRequest } from '../plan/resume.ts';
+import type { Doubt } from '../result.ts';
+import type { TaskRecord } from '../task/task.ts';
+import type { Target } from './checkout.ts';
+import { LandingRefusal } from './result.ts';
 
 const MAX_LISTED = 10;
 
@@ -105,7 +107,8 @@ export function requireInspected(
 
 /** Whether the record's doubts, or their absence, were found with these very commands. */
 export const hasSameChecks = ({ task }: TaskRecord, { setup, verify }: DelegateRequest): boolean =>
-  task.baseline !== undefined && isDeepStrictEqual([setup, verify], [task.request.setup, task.request.verify]);
+  task.baseline !== undefined &&
+  isDeepStrictEqual([setup, verify], [task.request.setup, task.request.verify]);
 
 export async function verifyMerge(
   checking: Checking,

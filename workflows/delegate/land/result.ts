@@ -1,6 +1,5 @@
-import { doubtSchema } from '../result.ts';
 import * as z from 'zod/mini';
-import { delegationSchema } from '../result.ts';
+import { delegationSchema, doubtSchema } from '../result.ts';
 
 export const LAND_EXITS = { landed: 0, failed: 1, doubted: 2, blocked: 5, conflict: 6 } as const;
 

@@ -1,6 +1,3 @@
-import type { Task, TaskRecord } from '../task/task.ts';
-import type { Context } from '../../context.ts';
-import { pathFrom } from '../../../wrapper/call/resolve.ts';
 import { relative, resolve } from 'node:path';
 import { type Boundary, openBoundary } from '../../../base/boundary/commands/boundary.ts';
 import { checkPassEnv, type Grants } from '../../../base/boundary/commands/grants.ts';
@@ -19,15 +16,16 @@ import { maskSecrets } from '../../../base/secrets/find.ts';
 import { rememberWorkspaceSecrets } from '../../../base/secrets/workspace.ts';
 import { randomHex } from '../../../base/store/files.ts';
 import { warn } from '../../../base/warnings.ts';
-import { resolveCall } from '../../../wrapper/call/resolve.ts';
+import { pathFrom, resolveCall } from '../../../wrapper/call/resolve.ts';
 import { requireTerms } from '../../../wrapper/sign-in.ts';
 import { findBinary, requireBinary } from '../../../wrapper/vendors/binary.ts';
 import { findAccountObstacle, warnOfSkip } from '../../call/fallback.ts';
 import { applyRole, gatherRoles, roleNamed } from '../../call/roles.ts';
+import type { Context } from '../../context.ts';
 import { worktreePath } from '../clone/workplace.ts';
 import type { DelegateRequest } from '../options.ts';
-import type { DelegationRecord, TaskState } from '../result.ts';
 import { readRecord } from '../task/records.ts';
+import type { Task, TaskRecord } from '../task/task.ts';
 import { findTip, resumeTask } from './resume.ts';
 
 export interface Worker {
@@ -87,12 +85,19 @@ type WorkerRequest = Pick<
 const DEFAULT_ROUNDS = 2;
 
 /** Checks everything that can be refused before a worktree is made. */
-export async function planDelegation(given: DelegateRequest, context: Pick<Context, 'config' | 'cwd'>): Promise<Plan> {
+export async function planDelegation(
+  given: DelegateRequest,
+  context: Pick<Context, 'config' | 'cwd'>,
+): Promise<Plan> {
   const { config } = context;
   given satisfies Wired<DelegateRequest, OwnOptions & WorkerRequest>;
   refuseIfHardened('delegate');
   const earlier = given.resume === undefined ? undefined : readRecord(given.resume);
-  const folder = sendableFolder(earlier?.repository ?? pathFrom(context.cwd, given.cwd ?? '.'), '--cwd', config);
+  const folder = sendableFolder(
+    earlier?.repository ?? pathFrom(context.cwd, given.cwd ?? '.'),
+    '--cwd',
+    config,
+  );
   const repository = await requireRepository(folder);
   const cwd = sendableFolder(repository.root, 'the repository', config);
   refuseWideWorkspace(cwd);

@@ -1,14 +1,11 @@
-import { nextState, type Task, type TaskRecord } from '../task/task.ts';
-import { hasMaskedCommand } from '../task/records.ts';
 import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../../../base/errors.ts';
 import { git, tryGit } from '../../../base/git/git.ts';
 import { resolveCommit } from '../../../base/git/repository.ts';
-import { MASK } from '../../../base/secrets/find.ts';
-import { maskDeep } from '../../../base/secrets/scrub.ts';
 import { holdsEdits } from '../clone/workplace.ts';
 import type { DelegateRequest } from '../options.ts';
-import type { DelegationRecord, TaskState } from '../result.ts';
+import { hasMaskedCommand } from '../task/records.ts';
+import { nextState, type Task, type TaskRecord } from '../task/task.ts';
 import { writeNote } from '../work/brief.ts';
 
 /** Returns the task as it continues. Options that `given` leaves out stay as they were, and its prompt becomes a message to the worker. */
@@ -35,7 +32,11 @@ export function resumeTask(record: TaskRecord, given: DelegateRequest): Task {
   };
 }
 
-function refuseToResume({ delegation_id: id, task, commit }: TaskRecord, given: DelegateRequest, text: string) {
+function refuseToResume(
+  { delegation_id: id, task, commit }: TaskRecord,
+  given: DelegateRequest,
+  text: string,
+) {
   if (task.state.name === 'tampered')
     throw new UsageError(
       `${id} cannot be continued, because its worker tampered with Git or with files that it may not touch`,
@@ -46,7 +47,9 @@ function refuseToResume({ delegation_id: id, task, commit }: TaskRecord, given: 
       `the worker of ${id} is waiting for an answer`,
       `Give it as \`agy-dispatch delegate continue ${id} "ANSWER"\`.`,
     );
-  const missing = [!given.verify && '--verify', !commit && text === '' && 'the request as text'].filter(Boolean);
+  const missing = [!given.verify && '--verify', !commit && text === '' && 'the request as text'].filter(
+    Boolean,
+  );
   if (task.request_lost && missing.length > 0)
     throw new UsageError(
       `neither the request nor the commands of ${id} were stored`,
@@ -54,7 +57,14 @@ function refuseToResume({ delegation_id: id, task, commit }: TaskRecord, given: 
     );
 }
 
-const checksOf = (of: DelegateRequest) => [of.setup, of.verify, of.confine, of.allowNetwork, of.allowRead ?? [], of.passEnv ?? []];
+const checksOf = (of: DelegateRequest) => [
+  of.setup,
+  of.verify,
+  of.confine,
+  of.allowNetwork,
+  of.allowRead ?? [],
+  of.passEnv ?? [],
+];
 
 /** Takes a stored request with the flags that are given now. Globs, variables and paths are added, and the rest is replaced. */
 export function mergeRequest(
@@ -85,11 +95,7 @@ export function mergeRequest(
 }
 
 /** The commit that a task's branch is at, if it has one. The user may have added commits of their own. */
-export async function findTip(
-  record: TaskRecord,
-  branch: string,
-  cwd: string,
-): Promise<string | undefined> {
+export async function findTip(record: TaskRecord, branch: string, cwd: string): Promise<string | undefined> {
   const tip = record.branch === null ? undefined : await resolveCommit(cwd, `refs/heads/${branch}`);
   const isKept = holdsEdits(record);
   if (!tip) {
@@ -117,4 +123,3 @@ export async function findTip(
     `Delegate again with --base ${branch}. Or keep its commits under another name with \`git branch --move ${branch} NAME\`, and put it back with \`git branch ${branch} ${(isKept && madeOn) || record.commit}\`.`,
   );
 }
-

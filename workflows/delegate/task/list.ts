@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { UsageError } from '../../../base/errors.ts';
 import { resolveCommit } from '../../../base/git/repository.ts';
 import { gitToTheEnd } from '../../../base/git/to-the-end.ts';
-import { maskDeep } from '../../../base/secrets/deep.ts';
+import { maskDeep } from '../../../base/secrets/scrub.ts';
 import { takeCustody } from '../../../base/store/custody.ts';
 import { repositoryAt } from '../../here.ts';
 import { closeWorkplace, worktreePath } from '../clone/workplace.ts';

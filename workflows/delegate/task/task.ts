@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { storedSchema } from '../../../base/option-schemas.ts';
 import { identitySchema } from '../../../base/os/identity.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
-import { format } from '../../../base/state/stored.ts';
+import { format } from '../../../base/store/record.ts';
 import { type Envelope, envelopeSchema } from '../check/claims.ts';
 import { delegateOptions } from '../options.ts';
 import { delegationSchema, doubtSchema } from '../result.ts';

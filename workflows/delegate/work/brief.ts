@@ -1,4 +1,3 @@
-import { GO_ON, type Task } from '../task/task.ts';
 import * as z from 'zod/mini';
 import { isObject } from '../../../base/json.ts';
 import { quote } from '../../../base/quote.ts';
@@ -10,7 +9,8 @@ import type { Rules } from '../../review/packet/rules.ts';
 import { envelopeSchema, type Violation } from '../check/claims.ts';
 import { describeCheck } from '../check/commands.ts';
 import type { DelegateRequest } from '../options.ts';
-import type { Check, TaskState } from '../result.ts';
+import type { Check } from '../result.ts';
+import { GO_ON, type Task } from '../task/task.ts';
 
 /** What a worker is asked to report. It runs nothing, so it is not asked for the gate's lists of commands and tests. */
 export const workerReportSchema: AnswerSchema = {

@@ -1,10 +1,10 @@
-import type { Scope } from '../check/claims.ts';
-import { gitGlobs } from '../../../base/glob.ts';
-import type { Start } from '../clone/survey.ts';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Changes, differing } from '../../../base/git/diff.ts';
+import { gitGlobs } from '../../../base/glob.ts';
+import type { Scope } from '../check/claims.ts';
 import { compareScope, type Envelope, readClaims, type Violation } from '../check/claims.ts';
+import type { Start } from '../clone/survey.ts';
 import {
   findCodeSources,
   findNewFilters,
@@ -37,7 +37,10 @@ export class Ledger {
 
   constructor(worktree: Worktree, start: Start, limits: Limits, reported: string[]) {
     this.#worktree = worktree;
-    this.#scope = { within: limits.only?.length ? gitGlobs(limits.only) : () => true, allowed: gitGlobs(limits.allow) };
+    this.#scope = {
+      within: limits.only?.length ? gitGlobs(limits.only) : () => true,
+      allowed: gitGlobs(limits.allow),
+    };
     this.#isTrusted = limits.trustWorkspace === true;
     this.#start = start;
     this.#last = start;

@@ -1,12 +1,9 @@
-import { fallBack } from '../../call/fallback.ts';
-import { vendorNamed } from '../../../wrapper/vendors/index.ts';
 import { scrub } from '../../../base/secrets/scrub.ts';
 import { clip } from '../../../base/text.ts';
-import { UNAVAILABLE_TOKENS } from '../../../classifier/tokens.ts';
 import type { Outcome } from '../../../wrapper/dispatch.ts';
 import { mayWrite } from '../../../wrapper/stream/admission.ts';
-import { keepingTaken } from '../../call/taken.ts';
-import type { Context } from '../../context.ts';
+import { vendorNamed } from '../../../wrapper/vendors/index.ts';
+import { fallBack } from '../../call/fallback.ts';
 import type { Violation } from '../check/claims.ts';
 import { tampering } from '../clone/survey.ts';
 import type { Worker } from '../plan/plan.ts';
@@ -26,7 +23,8 @@ export interface Turn {
 export async function takeTurn(run: Run): Promise<Turn> {
   const { plan, context, stored, ledger, account } = run;
   const [first, fallback] = plan.workers;
-  if (account.rounds > 1) return callWorker(run, stored.task.request.vendor === fallback?.vendor ? fallback : first);
+  const hasFallenBack = fallback !== undefined && fallback.vendor === stored.task.request.vendor;
+  if (account.rounds > 1) return callWorker(run, hasFallenBack ? fallback : first);
   const result = await callWorker(run, first);
   const { tried } = await fallBack(
     {
@@ -35,7 +33,8 @@ export async function takeTurn(run: Run): Promise<Turn> {
       ask: ({ name }) => callWorker(run, { vendor: name }),
       endingOf: ({ call }) => call.report,
       // The fallback may start only if the first worker is gone and has edited nothing.
-      mayMoveOn: ({ call, obstacles }) => (call.attempt?.gone ?? true) && obstacles.length === 0 && ledger.isUntouched,
+      mayMoveOn: ({ call, obstacles }) =>
+        (call.attempt?.gone ?? true) && obstacles.length === 0 && ledger.isUntouched,
     },
     context,
   );
