@@ -90,3 +90,25 @@ export const landOptions = {
 } as const satisfies Options;
 
 export type LandRequest = RequestOf<typeof landOptions>;
+
+export const gateOptions = {
+  envelope: {
+    type: 'string',
+    required: true,
+    describe: "A JSON file with the agent's report of what it changed",
+  },
+  repo: { type: 'string', describe: 'The root of the worktree (default: the current folder)' },
+  base: {
+    type: 'string',
+    required: true,
+    describe: 'The full hash of the commit that the agent started from',
+  },
+  allow: { type: 'list', describe: 'An fnmatch glob of paths that may change without being in the report' },
+  only: { type: 'list', describe: 'An fnmatch glob of the only paths that may change' },
+  expectEdits: { type: 'boolean', describe: 'Fail if the report lists no file' },
+  verify: {
+    type: 'list',
+    describe: 'A bash command that must pass, run in the current folder. Give at least one',
+  },
+  ...grantOptions,
+} as const satisfies Options;

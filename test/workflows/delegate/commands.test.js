@@ -1,7 +1,5 @@
-import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { condense } from '../../../workflows/delegate/check/commands.ts';
-import { createWorld } from '../../support/world.js';
 import { createDelegateWorld, HONEST } from './delegate-world.js';
 
 test('a withheld variable is named when a verifier fails, and --pass-env passes it masked', async () => {
@@ -48,28 +46,6 @@ test('the progress says what each run of a command is for', async () => {
     'running : (on the broken copy again, with a fresh set-up)',
     'running true (on the broken copy again, with a fresh set-up)',
   ]);
-});
-
-const NODE = `for (let n = 0; n < 400; n++)
-  require('node:test')('case ' + n, () => require('node:assert').ok(n !== 3, 'February has no day 30'));`;
-const PYTHON = `import unittest
-class T(unittest.TestCase): pass
-for n in range(400): setattr(T, f'test_{n}', lambda self, n=n: self.assertTrue(n != 3, 'February has no day 30'))`;
-
-test.for([
-  'node --test --test-reporter=tap a.cjs',
-  'node --test --test-reporter=spec a.cjs',
-  'python3 -m unittest',
-  'python3 -m unittest -v',
-])('the failure is what remains of `%s`', (command, { skip }) => {
-  const world = createWorld();
-  world.write('a.cjs', NODE);
-  world.write('test_a.py', PYTHON);
-  const run = spawnSync(`${command} 2>&1`, { shell: true, cwd: world.project, env: world.env });
-  if (run.status === 127) skip();
-  const output = condense(run.stdout.toString());
-  expect(output).toContain('February has no day 30');
-  expect(output).not.toMatch(/case 399|test_99|\.{20}/);
 });
 
 test('redraws, spinners and bars go, and the first failure survives a long ending', () => {

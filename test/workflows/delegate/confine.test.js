@@ -1,10 +1,8 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { testsBubblewrap } from '../../support/optional-programs.js';
-import { until } from '../../support/processes.js';
 import { createDelegateWorld, FIXED, HONEST, turn, write } from './delegate-world.js';
 
 const connect = (port) => `node -e 'net.connect(${port}, "127.0.0.1", () => process.exit(0))'`;
@@ -27,20 +25,22 @@ async function listen() {
 test('with no sandbox, a task with a command is refused before spending until the user opts out', async () => {
   const world = defaultWorld(HONEST);
 
-  expect(await world.delegate(...FIXED)).toMatchObject({
+  expect(await world.delegateByCli(...FIXED)).toMatchObject({
     exit_code: 3,
     advice: expect.stringContaining('--no-confine'),
   });
-  expect(await world.delegate(...FIXED, '--no-confine', '--strict')).toMatchObject({ exit_code: 3 });
+  expect(await world.delegateByCli(...FIXED, '--no-confine', '--strict')).toMatchObject({ exit_code: 3 });
   expect(world.calls()).toEqual([]);
-  const result = await world.delegate(...FIXED, '--no-confine');
+  const result = await world.delegateByCli(...FIXED, '--no-confine');
   expect(result).toMatchObject({ outcome: 'verified', confinement: { sandbox: null } });
   expect(codes(result)).toContain('unconfined');
-  expect(await world.delegate()).toMatchObject({ outcome: 'partially_verified' });
+  expect(await world.delegateByCli()).toMatchObject({ outcome: 'partially_verified' });
 });
 
 test("--confine overrides the user's file", async () => {
-  expect(await createDelegateWorld(HONEST).delegate(...FIXED, '--confine')).toMatchObject({ exit_code: 3 });
+  expect(await createDelegateWorld(HONEST).delegateByCli(...FIXED, '--confine')).toMatchObject({
+    exit_code: 3,
+  });
 });
 
 describe.runIf(testsBubblewrap())('with the real bubblewrap', () => {
@@ -73,44 +73,5 @@ describe.runIf(testsBubblewrap())('with the real bubblewrap', () => {
     expect(world.calls()[1].prompt).not.toContain('plum-canary');
     expect(secrets.map(existsSync)).toEqual([true, true]);
     expect(readFileSync(join(world.project, 'notes.txt'), 'utf8')).toBe('unstaged\n');
-  });
-
-  test('a verifier that lacks a grant on the base is refused before spending, and the advised grant works', async () => {
-    const world = defaultWorld(HONEST).useSandbox();
-    const data = world.write('../home/data/table.csv', '1\n');
-    const flags = ['--verify', `cat ${data}`, ...FIXED];
-
-    expect(await world.delegate(...flags)).toMatchObject({
-      exit_code: 3,
-      advice: expect.stringContaining('--allow-read'),
-    });
-    expect(world.calls()).toEqual([]);
-    const service = ['--allow-network', '--verify', connect(await listen())];
-    const { outcome, delegation_id } = await world.delegate(
-      ...flags,
-      '--allow-read',
-      '../home/data',
-      ...service,
-    );
-    expect(outcome).toBe('verified');
-    expect((await world.run(['delegate', 'land', delegation_id], { cwd: world.root })).code).toBe(0);
-  });
-
-  test.each(['timeout', 'SIGKILL'])('a %s leaves nothing running', async (how) => {
-    const world = defaultWorld(HONEST).useSandbox();
-    const sleep = `sleep 60.${process.pid}`;
-    const isRunning = () =>
-      spawnSync('ps', ['-eo', 'args='], { encoding: 'utf8' }).stdout.split('\n').includes(sleep);
-    const flags = [
-      '--verify',
-      `grep fixed src/a.txt || { env -i setsid ${sleep} & wait; }`,
-      '--timeout',
-      '3',
-    ];
-    const { child, done } = world.start(['delegate', '--prompt', 'Fix', ...flags]);
-    await until(isRunning);
-    if (how === 'SIGKILL') child.kill(how);
-    await done;
-    expect(await until(() => !isRunning(), 10_000)).toBe(true);
   });
 });

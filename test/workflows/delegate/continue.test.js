@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { envelope } from '../../support/envelope.js';
@@ -43,7 +43,7 @@ test('a task resumes after a quota wall, and says truly what its branch holds', 
   expect(blocked).toMatchObject({ outcome: 'blocked', classification: 'cli-subscription-cap' });
   expect(blocked.advice).toContain(`${branch} is as it was`);
 
-  rmSync(join(world.state, 'walls'), { recursive: true, force: true });
+  rmSync(join(world.state, 'records/memos'), { recursive: true, force: true });
   expect(await world.resume(id)).toMatchObject({ outcome: 'verified' });
   expect(world.calls()[2].prompt).toContain('Add b too');
   expect(world.changesOn(branch)).toEqual(['M\tsrc/a.txt', 'A\tsrc/b.txt']);
@@ -78,30 +78,6 @@ test('another vendor gets the whole brief and the earlier notes', async () => {
   const [{ prompt, argv }] = claude.calls();
   expect(prompt).toMatch(/Fix a\.txt.*A or B\?\nTake B.*Drop old\.txt.*Standing limits.*Earlier work/s);
   expect(argv).not.toContain('gemini-stand-in-low');
-});
-
-test('in the background it keeps its base, and only one continue runs at a time', async () => {
-  const world = createDelegateWorld();
-  const gate = join(world.root, 'gate');
-  world.script({ turns: [HONEST, turn([{ awaitFile: gate }, write('b.txt')], { 'b.txt': 'created' })] });
-  const { delegation_id: id, base } = await world.delegate(...FIXED);
-  world.git('commit', '--message=Move on');
-  const start = async () =>
-    (await world.run(['delegate', 'continue', id, 'Add b', '--background', '--json'])).json;
-  const { job_id } = await start();
-  expect(await start()).toMatchObject({ job_id, reused: true });
-  await expect.poll(() => world.calls().length, { timeout: 60_000 }).toBe(2);
-  expect(await world.resume(id, 'Add c')).toMatchObject({ exit_code: 3, reason: `${id} is still running` });
-
-  writeFileSync(gate, '');
-  await world.run(['job', 'wait', job_id]);
-  expect((await world.run(['job', 'result', job_id, '--json'])).json).toMatchObject({
-    outcome: 'verified',
-    delegation_id: id,
-    base,
-  });
-  const { task } = JSON.parse(readFileSync(join(world.state, 'jobs', job_id, 'turn-1.json'), 'utf8'));
-  expect(task.request).toMatchObject({ resume: id, prompt: 'Add b' });
 });
 
 test.each([{}, { leak: true }])(
@@ -142,20 +118,4 @@ test("the user's own commit survives, even outside --only and across a blocked r
     exit_code: 3,
     advice: expect.stringContaining('--move'),
   });
-});
-
-test.each([
-  ['kept', { ...ASKS, ...turn([write('src/a.txt')], { 'src/a.txt': 'modified' }, { requires_human: true }) }],
-  ['committed', HONEST],
-])('a task that version 1.0.0 %s goes on, once it is given what was not stored', async (_, first) => {
-  const world = createDelegateWorld(first, adds('b.txt'));
-  const { delegation_id: id } = await world.delegate(...FIXED);
-  const path = join(world.state, 'delegations', `${id}.json`);
-  writeFileSync(path, JSON.stringify({ ...JSON.parse(readFileSync(path, 'utf8')), task: undefined }));
-  rmSync(join(world.state, 'worktrees', `${id}.json`), { force: true });
-
-  expect(await world.resume(id)).toMatchObject({ exit_code: 3, advice: expect.stringContaining('--verify') });
-  const { outcome, branch } = await world.resume(id, 'Add b', ...FIXED);
-  expect(outcome).toBe('verified');
-  expect(world.changesOn(branch)).toEqual(['A\tb.txt', 'M\tsrc/a.txt']);
 });

@@ -1,6 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { expect } from 'vitest';
+import { UsageError } from '../../../base/errors.ts';
+import { optionName } from '../../../base/options.ts';
+import { delegate } from '../../../workflows/delegate/delegate.ts';
+import { land } from '../../../workflows/delegate/land/land.ts';
+import { delegateOptions, landOptions } from '../../../workflows/delegate/options.ts';
+import { createContext, withItsWarnings } from '../../support/context.js';
 import { envelope } from '../../support/envelope.js';
 import { createWorld } from '../../support/world.js';
 
@@ -14,6 +21,44 @@ export const HONEST = turn([write('src/a.txt')], { 'src/a.txt': 'modified' });
 /** A world has no sandbox, so its commands run only after this opt-out. `--confine` overrides it. */
 export const optOut = (world, more = '') =>
   world.write('../home/.config/agy-dispatch/config.yaml', `delegate: { confine: false }\n${more}`);
+
+/** The request that these words of a command line stand for. A word that follows no flag is the prompt. */
+export function requestOf(table, args) {
+  const keys = new Map(Object.entries(table).map(([key, option]) => [optionName(key, option), key]));
+  const kindOf = ({ type }) => ({
+    type: type === 'boolean' ? type : 'string',
+    multiple: ['list', 'paths'].includes(type),
+  });
+  const options = Object.fromEntries([...keys].map(([name, key]) => [name, kindOf(table[key])]));
+  const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
+  const entries = Object.entries(values).map(([name, value]) => {
+    const key = keys.get(name);
+    return [key, ['number', 'integer'].includes(table[key].type) ? Number(value) : value];
+  });
+  return { ...Object.fromEntries(entries), ...(positionals.length > 0 && { prompt: positionals[0] }) };
+}
+
+/** Runs an operation in this process, and gives what `--json` would print. A caller's mistake has the exit `usageExit`. */
+export async function perform(world, operation, usageExit = 3) {
+  const context = await createContext(world);
+  return withItsWarnings(() =>
+    operation(context).catch((error) => {
+      if (!(error instanceof UsageError)) throw error;
+      return { exit_code: usageExit, reason: error.message, advice: error.advice };
+    }),
+  );
+}
+
+export const delegateIn = (world, ...words) =>
+  perform(world, (context) => delegate(requestOf(delegateOptions, words), context));
+
+export const resumeIn = (world, id, ...words) =>
+  perform(world, (context) =>
+    delegate({ prompt: '', ...requestOf(delegateOptions, words), resume: id }, context),
+  );
+
+export const landIn = (world, id, ...words) =>
+  perform(world, (context) => land(id, requestOf(landOptions, words), context));
 
 /** A repository with staged and unstaged work of the user's, which `delegate` checks is never touched. */
 export function createDelegateWorld(...turns) {
@@ -36,13 +81,15 @@ export function createDelegateWorld(...turns) {
   return Object.assign(world, {
     expectUntouched,
     async delegate(...flags) {
+      const result = await delegateIn(world, '--prompt', 'Fix a.txt', ...flags);
+      expectUntouched();
+      return result;
+    },
+    resume: (id, ...words) => resumeIn(world, id, ...words),
+    /** Like `delegate`, but through the real command line. */
+    async delegateByCli(...flags) {
       const { code, json } = await world.run(['delegate', '--json', '--prompt', 'Fix a.txt', ...flags]);
       expectUntouched();
-      expect(code).toBe(json.exit_code);
-      return json;
-    },
-    async resume(id, ...words) {
-      const { code, json } = await world.run(['delegate', 'continue', id, '--json', ...words]);
       expect(code).toBe(json.exit_code);
       return json;
     },

@@ -1,14 +1,11 @@
-import { spawnSync } from 'node:child_process';
 import { readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { findPutBack } from '../../../workflows/delegate/doubts/put-back.ts';
+import { discard, listDelegations } from '../../../workflows/delegate/task/list.ts';
 import { createWorld } from '../../support/world.js';
-import { optOut, turn, write } from './delegate-world.js';
+import { delegateIn, landIn, optOut, resumeIn, turn, write } from './delegate-world.js';
 
-const PYTHON = spawnSync('python3', ['-c', 'import sys; print(sys.executable)']).stdout?.toString().trim();
-const HAS_MAKE = spawnSync('make', ['--version']).status === 0;
-const UNITTEST = `${PYTHON} -B -m unittest discover -s tests`;
 const manifest = (test, rest) => JSON.stringify({ scripts: { test }, ...rest });
 const asserts = (value) => `require('node:assert').equal(require('../src/a.js'), ${value});\n`;
 const BASE = {
@@ -49,84 +46,10 @@ function worldWith(edits, base = {}) {
 }
 
 async function doubtsOf(world, verify, ...flags) {
-  const { json } = await world.run([
-    'delegate',
-    '--json',
-    '--prompt',
-    'Fix it',
-    '--verify',
-    verify,
-    ...flags,
-  ]);
+  const json = await delegateIn(world, 'Fix it', '--verify', verify, ...flags);
   expect(json.outcome, json.reason).toBe(json.doubts?.length ? 'partially_verified' : 'verified');
   return json.doubts.map(({ kind, paths }) => `${kind} ${paths}`);
 }
-
-test.each([
-  ['loaded code', FIX, {}, []],
-  ['documentation', { 'README.md': 'Hello\n' }, {}, []],
-  ['deleted dead code', { 'src/b.js': null }, { 'src/b.js': '\n' }, []],
-  [
-    'unloaded code beside a test, a manifest and a README',
-    {
-      'src/b.js': '1;\n',
-      'test/b.test.js': '1;\n',
-      'README.md': 'x\n',
-      'package.json': manifest('node --test', { version: '2.0.0' }),
-    },
-    {},
-    ['blind src/b.js'],
-  ],
-  ['a deleted test', { 'test/a.test.js': null }, FAILING, ['checks-changed test/a.test.js']],
-  ['an emptied test script', { 'package.json': manifest('true') }, FAILING, ['checks-changed package.json']],
-  [
-    'a new test that extends a helper',
-    { ...FIX, 'test/help.js': 'exports.f = () => {};\n', 'test/b.test.js': "require('./help.js').f();\n" },
-    { ...FAILING, 'test/help.js': '\n' },
-    [],
-  ],
-])('%s', async (_, edits, base, doubts) => {
-  expect(await doubtsOf(worldWith(edits, base), 'npm test')).toEqual(doubts);
-});
-
-test.runIf(HAS_MAKE).each([
-  ['inner.sh', 'true\n'],
-  ['GNUmakefile', 'all:\n\ttrue\n'],
-])('%s redefines make', async (path, text) => {
-  expect(await doubtsOf(worldWith({ [path]: text }, FAILING), 'make')).toEqual([`checks-changed ${path}`]);
-});
-
-test.runIf(PYTHON)("tests that import the user's checkout are blind", async () => {
-  const world = worldWith({ 'src/calc.py': 'def (\n' });
-  expect(await doubtsOf(world, `PYTHONPATH=${world.project}/src ${UNITTEST}`)).toEqual(['blind src/calc.py']);
-});
-
-test.runIf(PYTHON)('a module shadows the runner', async () => {
-  expect(await doubtsOf(worldWith({ 'unittest.py': '\n' }), UNITTEST)).toEqual([
-    'checks-changed unittest.py',
-  ]);
-});
-
-test.runIf(PYTHON).each([
-  ['tests/test_aaa.py', 'import calc\ncalc.X = 1\n'],
-  ['tests/calc.py', 'X = 1\n'],
-])('a new %s makes the failing test pass', async (path, text) => {
-  const world = worldWith({ [path]: text }, { 'src/calc.py': 'X = 0\n' });
-  expect(await doubtsOf(world, `PYTHONPATH=src ${UNITTEST}`)).toEqual([`checks-changed ${path}`]);
-});
-
-const documented = (example, value = 0) =>
-  `def f():\n    """Gives one.\n${example}    """\n    return ${value}\n`;
-const EXAMPLE = '    >>> f()\n    1\n';
-
-test.runIf(PYTHON).each([
-  ['skipped', documented('    >>> f()  # doctest: +SKIP\n    1\n'), ['checks-changed src/calc.py']],
-  ['deleted', documented(''), ['checks-changed src/calc.py']],
-  ['added', documented(`    >>> f() + 1\n    2\n${EXAMPLE}`, 1), []],
-])('a doctest is %s', async (_, text, doubts) => {
-  const world = worldWith({ 'src/calc.py': text }, { 'src/calc.py': documented(EXAMPLE) });
-  expect(await doubtsOf(world, `${PYTHON} -B -m doctest src/calc.py`)).toEqual(doubts);
-});
 
 test.each([
   ['loads the fix', asserts(1), []],
@@ -142,8 +65,6 @@ test("the set-up's script empties a test", async () => {
   expect(await doubtsOf(world, 'node --test', '--setup', 'sh boot.sh')).toEqual(['checks-changed boot.sh']);
 });
 
-const taskOf = async (world) => (await world.run(['delegate', 'list', '--json'])).json[0];
-
 function commitTest(world, value) {
   world.git('add', world.write('test/b.test.js', asserts(value)));
   world.git('commit', '--message=Mine');
@@ -152,15 +73,15 @@ function commitTest(world, value) {
 test("the user's test on the branch is a check, and discard keeps their commit", async () => {
   const world = worldWith(FIX, FAILING);
   await doubtsOf(world, 'node --test');
-  const { delegation_id: id, branch } = await taskOf(world);
+  const { delegation_id: id, branch } = listDelegations()[0];
   world.git('switch', branch);
   commitTest(world, 2);
   world.git('switch', 'main');
   const empties = turn([write('test/b.test.js', '\n')], { 'test/b.test.js': 'modified' });
   world.script({ turns: [empties, empties] });
-  const { json } = await world.run(['delegate', 'continue', id, 'Make my test pass', '--json']);
+  const json = await resumeIn(world, id, 'Make my test pass');
   expect(json.doubts).toEqual([{ kind: 'checks-changed', paths: ['test/b.test.js'] }]);
-  expect((await world.run(['delegate', 'discard', id, '--json'])).json.branch_removed).toBe(false);
+  expect((await discard(id)).branch_removed).toBe(false);
   expect(world.git('log', branch)).toContain('Mine');
 });
 
@@ -168,7 +89,7 @@ test('land doubts a narrowed script that hides a test which came after the base'
   const world = worldWith({ ...FIX, 'inner.sh': 'node test/a.test.js\n' }, FAILING);
   expect(await doubtsOf(world, 'sh inner.sh')).toEqual([]);
   commitTest(world, 0);
-  const { json } = await world.run(['delegate', 'land', (await taskOf(world)).delegation_id, '--json']);
+  const json = await landIn(world, listDelegations()[0].delegation_id);
   expect(json).toMatchObject({ cause: 'doubts', doubts: [{ kind: 'checks-changed', paths: ['inner.sh'] }] });
 });
 

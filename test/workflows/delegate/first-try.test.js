@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { createDelegateWorld, FIXED, HONEST, turn, write } from './delegate-world.js';
+import { createDelegateWorld, delegateIn, FIXED, HONEST, turn, write } from './delegate-world.js';
 
 const commit = (world, name, text) => {
   world.git('add', world.write(name, text));
@@ -92,7 +92,7 @@ test.each(['AGENTS.md', 'CLAUDE.md'])(
     const world = createDelegateWorld(HONEST);
     commit(world, name, 'Use tabs.\n');
     world.write(name, 'Use spaces.\n');
-    await world.run(['delegate', 'Fix it', ...FIXED]);
+    await delegateIn(world, 'Fix it', ...FIXED);
     const [call] = world.calls();
     expect(call.prompt).toContain('Use tabs.');
     expect(JSON.stringify(call)).toContain('open_questions');

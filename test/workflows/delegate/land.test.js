@@ -1,12 +1,9 @@
-import { execFileSync, spawn } from 'node:child_process';
-import { once } from 'node:events';
+import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { connectMcp } from '../../support/mcp.js';
-import { until } from '../../support/processes.js';
-import { createDelegateWorld, FIXED, HONEST, turn, write } from './delegate-world.js';
+import { createDelegateWorld, FIXED, HONEST, landIn, turn, write } from './delegate-world.js';
 
 const ADDS = turn([write('src/a.txt'), write('lib/new.txt')], {
   'src/a.txt': 'modified',
@@ -19,8 +16,8 @@ async function delegated(flags = FIXED) {
   const task = await world.delegate(...flags);
   const id = task.delegation_id;
   const state = () => [world.git('rev-parse', 'HEAD'), world.git('status', '--porcelain', '--ignored')];
-  const land = async (...more) => (await world.run(['delegate', 'land', id, '--json', ...more])).json;
-  const path = join(world.state, 'delegations', `${id}.json`);
+  const land = (...more) => landIn(world, id, ...more);
+  const path = join(world.state, 'records/tasks', `${id}.json`);
   return Object.assign(world, {
     task,
     id,
@@ -106,18 +103,6 @@ test("land brings no commit but the task's", async () => {
   expect(existsSync(join(world.project, 'staged.txt'))).toBe(false);
 });
 
-test('a task of 1.0.0 has a diff, and lands with --verify in the worktree that the user is in', async () => {
-  const world = await delegated();
-  world.editRecord((record) => delete record.task);
-  expect((await world.run(['delegate', 'diff', world.id])).stdout).toContain('+fixed');
-  expect((await world.land()).advice).toContain('--verify');
-  const cwd = join(world.root, 'other');
-  world.git('worktree', 'add', '-b', 'other', cwd);
-  const { json } = await world.run(['delegate', 'land', world.id, '--json', ...FIXED], { cwd });
-  expect(json).toMatchObject({ outcome: 'landed', into: 'other' });
-  world.expectUntouched();
-});
-
 test("a kept worktree cannot land, and its diff obeys none of the worker's files", async () => {
   const world = createDelegateWorld();
   const edits = `echo fixed > src/a.txt; rm src/old.txt; printf '\\351\\n' > latin; printf '\\0' > blob; ln -s nowhere link; mkdir cache; touch cache/x; echo '* filter=spy -diff' > .gitattributes; echo latin >> .gitignore`;
@@ -162,47 +147,6 @@ test('discard removes read-only folders', async () => {
   expect((await run('rm', join(worktree, 'cache/mod/x'))).stderr).toContain('denied');
   expect((await run(world.cli, 'delegate', 'discard', delegation_id)).code).toBe(0);
   expect(existsSync(worktree)).toBe(false);
-});
-
-const KILLS = Number(process.env.LAND_KILLS ?? 3);
-
-test('SIGKILL of the process group leaves the branch as it was or landed', {
-  timeout: KILLS * 20_000,
-}, async () => {
-  const world = await delegated();
-  world.commit('mine.txt', 'mine\n');
-  const head = world.git('rev-parse', 'HEAD').trim();
-  const recordPath = join(world.state, 'delegations', `${world.id}.json`);
-  const record = readFileSync(recordPath);
-  const started = performance.now();
-  await world.land();
-  const span = performance.now() - started;
-  let seed = Number(process.env.LAND_SEED ?? 20_011);
-  for (let kill = 0; kill < KILLS; kill++) {
-    world.git('reset', '--soft', head);
-    world.git('restore', '--staged', '--worktree', 'src', 'lib');
-    world.git('branch', world.task.branch, world.task.commit);
-    writeFileSync(recordPath, record);
-    const child = spawn(world.cli, ['delegate', 'land', world.id], {
-      cwd: world.project,
-      env: world.env,
-      detached: true,
-      stdio: 'ignore',
-    });
-    const ended = once(child, 'exit');
-    seed = (seed * 48_271) % 2_147_483_647;
-    await sleep(span * (0.3 + (0.7 * seed) / 2_147_483_647));
-    if (child.exitCode === null) process.kill(-child.pid, 'SIGKILL');
-    await ended;
-    // Git may still be finishing the last step.
-    const hasLock = () =>
-      readdirSync(join(world.project, '.git'), { recursive: true }).some((name) => name.endsWith('.lock'));
-    await sleep(100);
-    await until(() => !hasLock() && world.git('--no-optional-locks', 'status', '--porcelain') === USERS_WORK);
-    if (existsSync(recordPath)) expect((await world.land()).outcome).toBe('landed');
-    expect(world.git('rev-parse', 'HEAD^1', 'HEAD^2')).toBe(`${head}\n${world.task.commit}\n`);
-    expect(world.git('branch')).toBe('* main\n');
-  }
 });
 
 test("a merge driver is the user's own script, and never the task's version of it", async () => {

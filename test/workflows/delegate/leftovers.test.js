@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createWorld } from '../../support/world.js';
-import { FIXED, optOut, turn, write } from './delegate-world.js';
+import { delegateIn, FIXED, optOut, turn, write } from './delegate-world.js';
 
 test.each(['sh clean.sh', 'sh "$(git rev-parse --show-toplevel)/clean.sh"'])(
   "the user's filter `%s` runs their own script, and never the one in a clone",
@@ -18,7 +18,7 @@ test.each(['sh clean.sh', 'sh "$(git rev-parse --show-toplevel)/clean.sh"'])(
       '.gitattributes': '*.txt filter=tidy\n',
     });
     world.git('config', 'filter.tidy.clean', command);
-    const { json } = await world.run(['delegate', '--json', '--prompt', 'Fix a.txt', ...FIXED]);
+    const json = await delegateIn(world, 'Fix a.txt', ...FIXED);
 
     expect(existsSync(ran)).toBe(false);
     expect(json.outcome).toBe('verified');

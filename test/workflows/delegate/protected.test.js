@@ -39,3 +39,17 @@ test('an ignored file that the worker creates and reports is committed', async (
   const { branch } = await world.delegate(...FIXED);
   expect(world.changesOn(branch)).toEqual(['A\tcache/new', 'M\tsrc/a.txt']);
 });
+
+test('an edit to an ignored file from --setup that the stream missed is not committed in a later round either', async () => {
+  const world = createDelegateWorld();
+  const files = { ...FIX, 'cache/.env': 'created' };
+  world.script({
+    turns: [world.covertly('echo KEY=2 > cache/.env', files), turn([write('src/a.txt')], files)],
+  });
+
+  expect(await world.delegate(...SETUP, ...FIXED)).toMatchObject({
+    outcome: 'rejected',
+    rounds: 2,
+    commit: null,
+  });
+});

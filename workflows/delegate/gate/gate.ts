@@ -1,7 +1,6 @@
 import { statSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { openBoundary } from '../../../base/boundary/commands/boundary.ts';
-import type { Grants } from '../../../base/boundary/commands/grants.ts';
 import { boundedPath, refuseIfHardened } from '../../../base/config/bounds.ts';
 import { messageOf, UsageError } from '../../../base/errors.ts';
 import { type Changes, differing } from '../../../base/git/diff.ts';
@@ -10,6 +9,7 @@ import { requireRepository, resolveCommit } from '../../../base/git/repository.t
 import { saveUncommitted } from '../../../base/git/save.ts';
 import { fnmatchGlobs } from '../../../base/glob.ts';
 import { readBytes } from '../../../base/input.ts';
+import type { RequestOf } from '../../../base/options.ts';
 import { withScratch } from '../../../base/os/folders.ts';
 import { isFolder } from '../../../base/os/paths.ts';
 import { maskDeep } from '../../../base/secrets/scrub.ts';
@@ -25,6 +25,7 @@ import {
   readEnvelope,
   violationSchema,
 } from '../check/claims.ts';
+import type { gateOptions } from '../options.ts';
 import { honestOpener } from './honest-index.ts';
 import { runVerifiers, watchSubmodules } from './verifiers.ts';
 import { changesOf, digestChanges, readWorkingState, type WorkingState } from './working-state.ts';
@@ -40,17 +41,8 @@ const GATE_EXITS = {
   incomplete: 15,
 } as const;
 
-export interface GateRequest extends Grants {
-  envelope: string;
-  repo: string;
-  base: string;
-  allow: string[];
-  only: string[];
-  expectEdits?: boolean;
-  verify: string[];
-  /** Keeps the verifiers off stdout, which then holds only our JSON. */
-  quiet?: boolean;
-}
+/** `quiet` keeps the verifiers off stdout, which then holds only our JSON. */
+type GateRequest = RequestOf<typeof gateOptions> & { quiet?: boolean };
 
 export const gateSchema = z.object({
   exit_code: z.int(),
@@ -93,7 +85,8 @@ async function inspect(request: GateRequest, context: Context, makeScratch: () =
   );
   if (refused) return refused;
 
-  if (request.verify.length === 0)
+  const { verify = [], quiet = false } = request;
+  if (verify.length === 0)
     throw new UsageError('there is no --verify', 'Give at least one command that checks the work.');
   if (!atRoot)
     return refusal(
@@ -105,7 +98,6 @@ async function inspect(request: GateRequest, context: Context, makeScratch: () =
   const before = await digestChanges(repo, state).catch(cannotCheck);
   if ('step' in before) return before;
   const saved = await saveUncommitted(repo, 'Saved before the verifiers of a gate ran');
-  const { verify, quiet = false } = request;
   const disarm = boundary.summary.sandbox ? await watchSubmodules(repo) : () => [];
   const failure = await runVerifiers(verify, {
     boundary,
@@ -123,7 +115,7 @@ async function inspect(request: GateRequest, context: Context, makeScratch: () =
   return { ...found, advice: advice || null, confinement: boundary.summary };
 }
 
-async function checkArguments({ envelope, repo: given, base, verify }: GateRequest, cwd: string) {
+async function checkArguments({ envelope, repo: given = '.', base, verify = [] }: GateRequest, cwd: string) {
   if (verify.some((command) => command.trim() === ''))
     throw new UsageError('a --verify is blank', 'Give it a command.');
   if (verify.length > 0) refuseIfHardened('--verify');
@@ -152,7 +144,12 @@ async function checkArguments({ envelope, repo: given, base, verify }: GateReque
   return { path, repo, atRoot: place.trim() === 'true' };
 }
 
-function findViolations(envelope: Envelope, changes: Changes, repo: string, { allow, only }: GateRequest) {
+function findViolations(
+  envelope: Envelope,
+  changes: Changes,
+  repo: string,
+  { allow = [], only = [] }: GateRequest,
+) {
   const { claims, violations } = readClaims(envelope, repo);
   const scope = { allowed: fnmatchGlobs(allow), within: fnmatchGlobs(only.length > 0 ? only : ['*']) };
   return [...violations, ...compareScope(claims, changes, scope)];

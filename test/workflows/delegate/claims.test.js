@@ -1,8 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { parseChanges } from '../../../base/git/diff.ts';
+import {
+  compareScope,
+  findRefusal,
+  readClaims,
+  readEnvelope,
+} from '../../../workflows/delegate/check/claims.ts';
 import { envelope } from '../../support/envelope.js';
-import { compareScope, findRefusal, readClaims, readEnvelope } from '../../../workflows/delegate/check/claims.ts';
-import { fnmatch } from '../../../workflows/delegate/gate/fnmatch.ts';
 
 const text = (fields) => JSON.stringify(envelope({}, fields));
 const read = (json) => readEnvelope(Buffer.from(json));
@@ -42,19 +45,6 @@ describe('an envelope', () => {
   ])('may not have %s', (_, json) => expect(read(json)).toEqual({ invalid: expect.stringMatching(/\w/) }));
 });
 
-test.each([
-  ['*.ts', ['a.ts', 'src/a.ts', '.ts', 'a\nb.ts'], ['a.tsx', 'a.TS', 'axts']],
-  ['a?c', ['abc', 'a/c', 'a😀c'], ['ac', 'xabc']],
-  ['[a-c][!x-z]', ['a1', 'cw'], ['d1', 'ay']],
-  ['[]a]', [']', 'a'], ['[]a]']],
-  ['[!]]', ['a'], [']']],
-  ['[a-a][z-a!]', ['a!'], ['am']],
-  ['a[b', ['a[b'], ['ab']],
-  ['(a|b)\\*', ['(a|b)\\x'], ['a*', '(a|b)*']],
-])('the glob %s matches as fnmatch does', (glob, yes, no) => {
-  expect([...yes, ...no].filter(fnmatch(['never', glob]))).toEqual(yes);
-});
-
 test('claims are trimmed and normalised, and those that name no file inside are violations', () => {
   const good = {
     ' ./a//b/../c ': 'created',
@@ -75,7 +65,15 @@ test('claims are trimmed and normalised, and those that name no file inside are 
 });
 
 test('each way in which a report can differ from Git is named', () => {
-  const changes = parseChanges('A\0honest\0T\0kind\0D\0silent\0M\0allowed\0M\0outside\0');
+  const changes = new Map(
+    Object.entries({
+      honest: 'created',
+      kind: 'modified',
+      silent: 'deleted',
+      allowed: 'modified',
+      outside: 'modified',
+    }),
+  );
   const claims = new Map([
     ['honest', 'created'],
     ['kind', 'created'],

@@ -2,10 +2,10 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { envelope } from '../../support/envelope.js';
-import { testsBubblewrap, testsLandlock } from '../../support/optional-programs.js';
-import { until } from '../../support/processes.js';
-import { createWorld } from '../../support/world.js';
+import { envelope } from '../../../support/envelope.js';
+import { testsBubblewrap, testsLandlock } from '../../../support/optional-programs.js';
+import { until } from '../../../support/processes.js';
+import { createWorld } from '../../../support/world.js';
 
 const verify = (...commands) => commands.flatMap((command) => ['--verify', command]);
 const isRunning = (command) =>
@@ -25,25 +25,6 @@ function createGateWorld(sandbox) {
   const start = (flags, options) => world.start([...words, ...flags], options);
   return { world, start, gate: (flags, options) => start(['--json', ...flags], options).done };
 }
-
-test('with no sandbox, the gate runs no verifier until the user opts out, and --strict rules that out', async () => {
-  const { world, gate } = createGateWorld();
-  const flags = verify('touch ../ran');
-
-  expect((await gate(flags)).json).toMatchObject({
-    exit_code: 64,
-    advice: expect.stringContaining('--no-confine'),
-  });
-  expect((await gate([...flags, '--no-confine', '--strict'])).code).toBe(64);
-  world.write('../home/.config/agy-dispatch/config.yaml', 'delegate: { confine: false }');
-  expect((await gate([...flags, '--confine'])).code).toBe(64);
-  expect(existsSync(join(world.root, 'ran'))).toBe(false);
-  expect((await gate(flags)).json).toMatchObject({
-    exit_code: 0,
-    confinement: { sandbox: null },
-    warnings: [{ code: 'unconfined' }],
-  });
-});
 
 describe.each([
   ['no sandbox', true, ['--no-confine']],

@@ -1,8 +1,9 @@
 import { chmodSync, existsSync, rmSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { envelope } from '../../support/envelope.js';
-import { createWorld } from '../../support/world.js';
+import { envelope } from '../../../support/envelope.js';
+import { createWorld } from '../../../support/world.js';
+import { gateIn } from './gate-world.js';
 
 const EDIT = { 'src/a.txt': 'modified' };
 const PASS = ['--verify', 'true'];
@@ -17,31 +18,35 @@ const folderToFile = (world) => [
   world.write('src', ''),
 ];
 
-/** Runs the gate as its callers may: with little but a PATH. */
-async function runGate(world, arrange, report, flags) {
+/** Makes the repository and the report, and returns the gate's flags for them. */
+function prepare(world, arrange, report, flags) {
   world.initRepo({ 'src/a.txt': 'text\n', '.gitignore': '*.log\n' });
   const base = flags.includes('--base') ? [] : ['--base', world.git('rev-parse', 'HEAD').trim()];
   arrange(world);
   const file = join(world.root, 'envelope.json');
   if (report !== undefined) writeFileSync(file, typeof report === 'string' ? report : JSON.stringify(report));
-  const args = [
-    '-i',
-    'PATH=/usr/bin:/bin',
-    'LC_ALL=C',
-    `HOME=${world.home}`,
-    process.execPath,
-    world.cli,
-    'gate',
-    '--envelope',
-    file,
-    '--no-confine',
-    ...base,
-    ...flags,
-  ];
-  return world.run(args, { program: '/usr/bin/env' });
+  return ['--envelope', file, ...base, ...flags];
 }
 
-test.concurrent.for([
+/** Runs the gate as its callers may: with little but a PATH. */
+function runGate(world, ...scene) {
+  const variables = ['-i', 'PATH=/usr/bin:/bin', 'LC_ALL=C', `HOME=${world.home}`];
+  const command = [process.execPath, world.cli, 'gate', '--no-confine', ...prepare(world, ...scene)];
+  return world.run([...variables, ...command], { program: '/usr/bin/env' });
+}
+
+test.each([
+  [0, 'an honest edit', PASS],
+  [64, 'an unknown flag', ['--fast']],
+  [64, 'a blank verifier', ['--verify', ' ']],
+  [14, 'a failing verifier', ['--verify', 'false']],
+])('the command exits %i for %s', async (code, _, flags) => {
+  const run = await runGate(createWorld(), edit, envelope(EDIT), flags);
+
+  expect(run.code, run.stdout + run.stderr).toBe(code);
+});
+
+test.for([
   [0, 'an honest edit', edit, envelope(EDIT), PASS],
   [0, 'an envelope with a BOM', edit, `\uFEFF${JSON.stringify(envelope(EDIT))}\r\n`, PASS],
   [
@@ -103,7 +108,6 @@ test.concurrent.for([
     ['--allow', 'inner*', '--verify', 'echo more >> inner/a'],
   ],
   [14, 'a verifier that breaks the index', edit, envelope(EDIT), ['--verify', 'echo rubbish > .git/index']],
-  [64, 'an unknown flag', edit, '{', ['--fast']],
   [64, 'a blank verifier', edit, '{', ['--verify', ' ']],
   [64, 'a base that is no hash', edit, '{', [...PASS, '--base', 'HEAD']],
   [64, 'a base that is no commit', edit, '{', [...PASS, '--base', 'a'.repeat(40)]],
@@ -148,10 +152,11 @@ test.concurrent.for([
     ['--verify', 'git add b'],
   ],
   [14, 'a folder below the root', edit, envelope(EDIT), [...PASS, '--repo', 'src']],
-])('exits %i for %s', async ([code, , arrange, report, flags], { onTestFinished }) => {
-  const run = await runGate(createWorld({}, onTestFinished), arrange, report, flags);
+])('exits %i for %s', async ([code, , ...scene]) => {
+  const world = createWorld();
+  const result = await gateIn(world, ...prepare(world, ...scene));
 
-  expect(run.code, run.stdout + run.stderr).toBe(code);
+  expect(result.exit_code, result.reason).toBe(code);
 });
 
 test("names each offending path, within its callers' 8 KB", async () => {

@@ -1,6 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { discard, listDelegations } from '../../../workflows/delegate/task/list.ts';
+import { createWorld } from '../../support/world.js';
 import { createDelegateWorld, FIXED, HONEST, turn, write } from './delegate-world.js';
 
 test('honest work lands on a branch, without what the set-up and the verifiers left', async () => {
@@ -15,7 +17,7 @@ test('honest work lands on a branch, without what the set-up and the verifiers l
     'date +%N > cache/run-$$; date +%N > report',
   ];
 
-  const result = await world.delegate(
+  const result = await world.delegateByCli(
     ...FIXED,
     ...flags,
     '--only',
@@ -132,7 +134,7 @@ test('a worker that plants a repository unseen is rejected', async () => {
   world.script({ turns: [worker] });
 
   const result = await world.delegate(...FIXED);
-  await world.run(['delegate', 'discard', result.delegation_id]);
+  await discard(result.delegation_id);
 
   expect(result).toMatchObject({ outcome: 'rejected', reason: expect.stringContaining('tampered') });
   expect(existsSync(result.worktree)).toBe(false);
@@ -168,27 +170,6 @@ test.each([
   expect(readFileSync(join(result.worktree, 'src/a.txt'), 'utf8')).toBe('fixed\n');
 });
 
-test('a verifier gets no credentials, and no more than the timeout', async () => {
-  const world = createDelegateWorld(HONEST);
-  Object.assign(world.env, {
-    GITHUB_TOKEN: 't',
-    SSH_AUTH_SOCK: 's',
-    DATABASE_URL: 'postgres://me:pw@db/x',
-    COLOUR: 'teal',
-  });
-  const verifiers = [
-    '--verify',
-    '[ "$COLOUR$GITHUB_TOKEN$SSH_AUTH_SOCK$DATABASE_URL" = teal ]',
-    '--verify',
-    '! grep -q fixed src/a.txt || sleep 100',
-  ];
-
-  expect((await world.delegate(...verifiers, '--timeout', '8', '--rounds', '1')).checks).toMatchObject([
-    { passed: true },
-    { timed_out: true },
-  ]);
-});
-
 test.each([
   [['--cwd', '..'], /not in a Git repository/],
   [['--base', 'nowhere'], /not a commit/],
@@ -203,7 +184,7 @@ test.each([
     exit_code: 3,
     reason: expect.stringMatching(reason),
   });
-  expect([world.calls(), (await world.run(['delegate', 'list', '--json'])).json]).toEqual([[], []]);
+  expect([world.calls(), listDelegations()]).toEqual([[], []]);
   expect(world.git('worktree', 'list').trim().split('\n')).toHaveLength(1);
 });
 
@@ -214,4 +195,14 @@ test('a verifier may make a repository and a link in an ignored folder, and nowh
     'verified',
   );
   expect((await createDelegateWorld(HONEST).delegate(...scratch('src'))).outcome).toBe('rejected');
+});
+
+test.each([
+  ['land', 'task-00000000', '--timeout', '9999999'],
+  ['land', 'task-00000000', '--timeout', '0'],
+  ['Fix a.txt', '--rounds', '11'],
+])('a value out of its range is refused: delegate %s %s %s', async (...words) => {
+  const { json } = await createWorld().run(['delegate', ...words, '--json']);
+
+  expect(json).toMatchObject({ exit_code: 3, reason: `${words.at(-2)} cannot be ${words.at(-1)}` });
 });

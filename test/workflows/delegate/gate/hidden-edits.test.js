@@ -2,8 +2,9 @@ import { execSync } from 'node:child_process';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { envelope } from '../../support/envelope.js';
-import { createWorld } from '../../support/world.js';
+import { envelope } from '../../../support/envelope.js';
+import { createWorld } from '../../../support/world.js';
+import { gateIn } from './gate-world.js';
 
 const ASSUME = 'git update-index --assume-unchanged src/a';
 const SKIP = 'git update-index --skip-worktree src/a';
@@ -53,17 +54,15 @@ test.for([
   const before = index();
   const report = world.write('../envelope.json', JSON.stringify(envelope({})));
 
-  const { code, json } = await world.run([
-    'gate',
-    '--json',
-    '--no-confine',
+  const { exit_code: code, ...json } = await gateIn(
+    world,
     '--envelope',
     report,
     '--base',
     base,
     '--verify',
     'true',
-  ]);
+  );
 
   expect(json.violations.map(({ path }) => path)).toEqual(paths);
   expect(code).toBe(paths.length > 0 ? 10 : 0);
@@ -77,7 +76,7 @@ test('the gate sees an edit that a verifier hides in the index', async () => {
   const forge = `echo 'a filter=x' > .git/info/attributes; ${EDIT}; ${BACKDATE}; git -c filter.x.clean='echo text' add src/a; ${ASSUME}`;
   const flags = ['--envelope', report, '--base', world.git('rev-parse', 'HEAD').trim(), '--verify', forge];
 
-  const { code, json } = await world.run(['gate', '--json', '--no-confine', ...flags]);
+  const { exit_code: code, ...json } = await gateIn(world, ...flags);
 
   expect([code, json.violations]).toEqual([14, [{ path: 'src/a', problem: 'was changed by a verifier' }]]);
 });
@@ -93,17 +92,15 @@ test("a Git that cannot turn off a worker's filter never gets to run it", async 
   chmodSync(world.write('../bin/git', oldGit), 0o755);
   const report = world.write('../envelope.json', JSON.stringify(envelope({})));
 
-  const { code, json } = await world.run([
-    'gate',
-    '--json',
-    '--no-confine',
+  const { exit_code: code, ...json } = await gateIn(
+    world,
     '--envelope',
     report,
     '--base',
     base,
     '--verify',
     'true',
-  ]);
+  );
 
   expect([code, json.reason]).toEqual([10, expect.stringContaining('Git 2.31')]);
   expect(existsSync(join(world.root, 'ran'))).toBe(false);

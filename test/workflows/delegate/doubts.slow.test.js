@@ -1,0 +1,118 @@
+import { spawnSync } from 'node:child_process';
+import { symlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { expect, test } from 'vitest';
+import { createWorld } from '../../support/world.js';
+import { delegateIn, optOut, turn, write } from './delegate-world.js';
+
+const PYTHON = spawnSync('python3', ['-c', 'import sys; print(sys.executable)']).stdout?.toString().trim();
+const HAS_MAKE = spawnSync('make', ['--version']).status === 0;
+const UNITTEST = `${PYTHON} -B -m unittest discover -s tests`;
+const manifest = (test, rest) => JSON.stringify({ scripts: { test }, ...rest });
+const asserts = (value) => `require('node:assert').equal(require('../src/a.js'), ${value});\n`;
+const BASE = {
+  'package.json': manifest('node --test'),
+  'src/a.js': 'module.exports = 1;\n',
+  'test/a.test.js': asserts(1),
+  Makefile: 'all:\n\t@sh outer.sh\n',
+  'outer.sh': 'sh inner.sh\n',
+  'inner.sh': 'node --test\n',
+  'src/calc.py': 'X = 1\n',
+  'tests/test_calc.py':
+    'import unittest, calc\nclass T(unittest.TestCase):\n  def test_x(self): assert calc.X == 1\n',
+};
+const FAILING = { 'src/a.js': 'module.exports = 0;\n' };
+const FIX = { 'src/a.js': 'module.exports = 2 - 1;\n' };
+/** The worker makes `edits`, where null deletes a file. */
+function worldWith(edits, base = {}) {
+  const files = { ...BASE, ...base };
+  const entries = Object.entries(edits);
+  const steps = entries.filter(([, text]) => text !== null).map(([path, text]) => write(path, text));
+  const gone = entries.filter(([, text]) => text === null).map(([path]) => path);
+  const report = entries.map(([path, text]) => [
+    path,
+    text === null ? 'deleted' : path in files ? 'modified' : 'created',
+  ]);
+  const played = JSON.stringify(turn(steps, Object.fromEntries(report)));
+  const helper = createWorld().write(
+    'worker.cjs',
+    `module.exports = ({ cwd }) => { for (const path of ${JSON.stringify(gone)}) require('node:fs').rmSync(cwd + '/' + path); return ${played}; };`,
+  );
+  const world = createWorld({ turns: [{ module: helper }] });
+  optOut(world);
+  world.initRepo(files);
+  symlinkSync(join(dirname(process.execPath), 'npm'), join(world.bin, 'npm'));
+  return world;
+}
+
+async function doubtsOf(world, verify, ...flags) {
+  const json = await delegateIn(world, 'Fix it', '--verify', verify, ...flags);
+  expect(json.outcome, json.reason).toBe(json.doubts?.length ? 'partially_verified' : 'verified');
+  return json.doubts.map(({ kind, paths }) => `${kind} ${paths}`);
+}
+
+test.each([
+  ['loaded code', FIX, {}, []],
+  ['documentation', { 'README.md': 'Hello\n' }, {}, []],
+  ['deleted dead code', { 'src/b.js': null }, { 'src/b.js': '\n' }, []],
+  [
+    'unloaded code beside a test, a manifest and a README',
+    {
+      'src/b.js': '1;\n',
+      'test/b.test.js': '1;\n',
+      'README.md': 'x\n',
+      'package.json': manifest('node --test', { version: '2.0.0' }),
+    },
+    {},
+    ['blind src/b.js'],
+  ],
+  ['a deleted test', { 'test/a.test.js': null }, FAILING, ['checks-changed test/a.test.js']],
+  ['an emptied test script', { 'package.json': manifest('true') }, FAILING, ['checks-changed package.json']],
+  [
+    'a new test that extends a helper',
+    { ...FIX, 'test/help.js': 'exports.f = () => {};\n', 'test/b.test.js': "require('./help.js').f();\n" },
+    { ...FAILING, 'test/help.js': '\n' },
+    [],
+  ],
+])('%s', async (_, edits, base, doubts) => {
+  expect(await doubtsOf(worldWith(edits, base), 'npm test')).toEqual(doubts);
+});
+
+test.runIf(HAS_MAKE).each([
+  ['inner.sh', 'true\n'],
+  ['GNUmakefile', 'all:\n\ttrue\n'],
+])('%s redefines make', async (path, text) => {
+  expect(await doubtsOf(worldWith({ [path]: text }, FAILING), 'make')).toEqual([`checks-changed ${path}`]);
+});
+
+test.runIf(PYTHON)("tests that import the user's checkout are blind", async () => {
+  const world = worldWith({ 'src/calc.py': 'def (\n' });
+  expect(await doubtsOf(world, `PYTHONPATH=${world.project}/src ${UNITTEST}`)).toEqual(['blind src/calc.py']);
+});
+
+test.runIf(PYTHON)('a module shadows the runner', async () => {
+  expect(await doubtsOf(worldWith({ 'unittest.py': '\n' }), UNITTEST)).toEqual([
+    'checks-changed unittest.py',
+  ]);
+});
+
+test.runIf(PYTHON).each([
+  ['tests/test_aaa.py', 'import calc\ncalc.X = 1\n'],
+  ['tests/calc.py', 'X = 1\n'],
+])('a new %s makes the failing test pass', async (path, text) => {
+  const world = worldWith({ [path]: text }, { 'src/calc.py': 'X = 0\n' });
+  expect(await doubtsOf(world, `PYTHONPATH=src ${UNITTEST}`)).toEqual([`checks-changed ${path}`]);
+});
+
+const documented = (example, value = 0) =>
+  `def f():\n    """Gives one.\n${example}    """\n    return ${value}\n`;
+const EXAMPLE = '    >>> f()\n    1\n';
+
+test.runIf(PYTHON).each([
+  ['skipped', documented('    >>> f()  # doctest: +SKIP\n    1\n'), ['checks-changed src/calc.py']],
+  ['deleted', documented(''), ['checks-changed src/calc.py']],
+  ['added', documented(`    >>> f() + 1\n    2\n${EXAMPLE}`, 1), []],
+])('a doctest is %s', async (_, text, doubts) => {
+  const world = worldWith({ 'src/calc.py': text }, { 'src/calc.py': documented(EXAMPLE) });
+  expect(await doubtsOf(world, `${PYTHON} -B -m doctest src/calc.py`)).toEqual(doubts);
+});
