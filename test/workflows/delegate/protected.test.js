@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createDelegateWorld, FIXED, turn, write } from './delegate-world.js';
+import { createDelegateWorld, delegateIn, FIXED, turn, write } from './delegate-world.js';
 
 const SETUP = ['--setup', 'mkdir cache && echo KEY=1 > cache/.env'];
 const FIX = { 'src/a.txt': 'modified' };
@@ -52,4 +52,15 @@ test('an edit to an ignored file from --setup that the stream missed is not comm
     rounds: 2,
     commit: null,
   });
+});
+
+test('the reported deletion of a file that runs code needs --trust-workspace in every round', async () => {
+  const world = createDelegateWorld(
+    turn([], { '.mcp.json': 'deleted' }),
+    turn([], { '.mcp.json': 'deleted' }),
+  );
+  world.git('add', world.write('.mcp.json', '{}'));
+  world.git('commit', '--message=Add a server', '.mcp.json');
+
+  expect(await delegateIn(world, 'Tidy up')).toMatchObject({ outcome: 'rejected', commit: null });
 });

@@ -65,10 +65,10 @@ export class Ledger {
       const isByProduct = !isOwn(path) && (ignored.has(path) || this.#start.broughtIn.has(path));
       (isByProduct ? this.#byProducts : this.#touched).add(path);
     }
-    const codeSources = this.#isTrusted ? [] : findCodeSources(this.#worktree, moved);
-    return codeSources.length > 0
-      ? codeSources
-      : this.#admit(moved.filter((path) => this.#touched.has(path)));
+    // A change that was refused in an earlier round is still on disk, so every change is looked at again.
+    const changed = [...new Set([...moved, ...this.#touched])];
+    const codeSources = this.#isTrusted ? [] : findCodeSources(this.#worktree, changed);
+    return codeSources.length > 0 ? codeSources : this.#admit([...this.#touched]);
   }
 
   /** Puts these changes in the tree, unless a commit of ours must not hold them. */
