@@ -23,6 +23,6 @@ test('in the background it keeps its base, and only one continue runs at a time'
     delegation_id: id,
     base,
   });
-  const { task } = JSON.parse(readFileSync(join(world.state, 'records/jobs', job_id, 'turn-1.json'), 'utf8'));
-  expect(task.request).toMatchObject({ resume: id, prompt: 'Add b' });
+  const { work } = JSON.parse(readFileSync(join(world.state, 'records/jobs', job_id, 'turn-1.json'), 'utf8'));
+  expect(work.request).toMatchObject({ resume: id, prompt: 'Add b' });
 });
