@@ -47,7 +47,7 @@ test("inside a Git hook, no `git add` of a worker or a command reaches the user'
     GIT_INDEX_FILE: `${world.project}/.git/index`,
   });
 
-  const result = await world.delegate('--setup', 'git add -A', '--verify', 'git add -A', ...FIXED);
+  const result = await world.delegateByCli('--setup', 'git add -A', '--verify', 'git add -A', ...FIXED);
   expect(result.outcome).toBe('verified');
 });
 

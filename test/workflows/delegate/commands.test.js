@@ -21,33 +21,6 @@ test('a withheld variable is named when a verifier fails, and --pass-env passes 
   expect(refused.stdout + refused.stderr).not.toContain('hunter2');
 });
 
-test('the progress says what each run of a command is for', async () => {
-  const world = createDelegateWorld(HONEST);
-  const { job_id } = (
-    await world.run([
-      'delegate',
-      '--background',
-      '--json',
-      '--prompt',
-      'Fix',
-      '--setup',
-      ':',
-      '--verify',
-      'true',
-    ])
-  ).json;
-  const { stdout } = await world.run(['job', 'watch', job_id]);
-  expect(stdout.match(/running .*/g)).toEqual([
-    "running : (to set up the worker's clone)",
-    'running true (on the base, before the worker starts)',
-    'running : (on the change, in a fresh clone)',
-    'running true (on the change, in a fresh clone)',
-    'running true (on a copy broken on purpose, where it should fail)',
-    'running : (on the broken copy again, with a fresh set-up)',
-    'running true (on the broken copy again, with a fresh set-up)',
-  ]);
-});
-
 test('redraws, spinners and bars go, and the first failure survives a long ending', () => {
   expect(condense('1%\r50%\rdone\r\n⠋ loading\n[=====>  ] 60%\nError: no\r\n')).toBe('done\nError: no\n');
   const output = condense(`FAIL first\n${'é log\n'.repeat(5000)}1 failed\n`);

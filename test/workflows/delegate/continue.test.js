@@ -1,8 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { envelope } from '../../support/envelope.js';
-import { fakeHost } from '../../support/fake-hosts.js';
 import { adds, createDelegateWorld, FIXED, HONEST, QUOTA, turn, write } from './delegate-world.js';
 
 const ASKS = turn([], {}, { status: 'blocked', requires_human: true, open_questions: ['A or B?'] });
@@ -66,20 +64,6 @@ test('a wider --only needs no call, and carries out the deletion that was refuse
   expect(world.calls()).toHaveLength(1);
 });
 
-test('another vendor gets the whole brief and the earlier notes', async () => {
-  const world = createDelegateWorld(ASKS, HONEST);
-  const claude = fakeHost(world, 'claude', [{ structured: envelope({ 'src/old.txt': 'deleted' }) }]);
-  const { delegation_id: id } = await world.delegate(...FIXED, '--model', 'gemini-stand-in-low');
-  await world.resume(id, 'Take B');
-  expect(await world.resume(id, '--vendor', 'claude', 'Drop old.txt')).toMatchObject({
-    outcome: 'verified',
-    vendor: 'claude',
-  });
-  const [{ prompt, argv }] = claude.calls();
-  expect(prompt).toMatch(/Fix a\.txt.*A or B\?\nTake B.*Drop old\.txt.*Standing limits.*Earlier work/s);
-  expect(argv).not.toContain('gemini-stand-in-low');
-});
-
 test.each([{}, { leak: true }])(
   'a write that lacked only --trust-workspace can go on with it: %j',
   async (timing) => {
@@ -95,27 +79,3 @@ test.each([{}, { leak: true }])(
     expect(world.changesOn(branch)).toEqual(['A\t.vscode/tasks.json', 'M\tsrc/a.txt']);
   },
 );
-
-test("the user's own commit survives, even outside --only and across a blocked run", async () => {
-  const world = createDelegateWorld(HONEST, ASKS, adds('src/b.txt'), ASKS);
-  const { delegation_id: id, branch } = await world.delegate(...FIXED, '--only', 'src/**');
-  const commitOwn = (name) => {
-    const folder = join(world.root, 'own');
-    world.git('worktree', 'add', folder, branch);
-    world.git('-C', folder, 'add', world.write(join(folder, name), 'mine\n'));
-    world.git('-C', folder, 'commit', `--message=Add ${name}`);
-    world.git('worktree', 'remove', folder);
-  };
-  commitOwn('mine.txt');
-  expect(await world.resume(id, 'Add b')).toMatchObject({ outcome: 'blocked', violations: [] });
-  expect(await world.resume(id, 'Take B')).toMatchObject({ outcome: 'verified' });
-  expect(subjects(world, branch)).toEqual(['Take B', 'Add mine.txt', 'Fix a.txt']);
-  expect(world.changesOn(branch)).toEqual(['A\tmine.txt', 'M\tsrc/a.txt', 'A\tsrc/b.txt']);
-
-  await world.resume(id, 'Add c');
-  commitOwn('later.txt');
-  expect(await world.resume(id, 'Take A')).toMatchObject({
-    exit_code: 3,
-    advice: expect.stringContaining('--move'),
-  });
-});

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { expect } from 'vitest';
 import { UsageError } from '../../../base/errors.ts';
-import { optionName } from '../../../base/options.ts';
+import { flagsOf, optionName } from '../../../base/options.ts';
 import { delegate } from '../../../workflows/delegate/delegate.ts';
 import { land } from '../../../workflows/delegate/land/land.ts';
 import { delegateOptions, landOptions } from '../../../workflows/delegate/options.ts';
@@ -40,7 +40,7 @@ export function requestOf(table, args) {
 
 /** Runs an operation in this process, and gives what `--json` would print. A caller's mistake has the exit `usageExit`. */
 export async function perform(world, operation, usageExit = 3) {
-  const context = await createContext(world);
+  const context = await createContext(world, { flags: flagsOf(delegateOptions) });
   return withItsWarnings(() =>
     operation(context).catch((error) => {
       if (!(error instanceof UsageError)) throw error;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createDelegateWorld, HONEST } from './delegate-world.js';
+import { createDelegateWorld, FIXED, HONEST } from './delegate-world.js';
 
 test('a verifier gets no credentials, and no more than the timeout', async () => {
   const world = createDelegateWorld(HONEST);
@@ -20,4 +20,13 @@ test('a verifier gets no credentials, and no more than the timeout', async () =>
     { passed: true },
     { timed_out: true },
   ]);
+});
+
+test('a verifier may make a repository and a link in an ignored folder, and nowhere else', async () => {
+  const scratch = (folder) => ['--verify', `git init -q ${folder}/$$ && ln -s /usr ${folder}/link-$$`];
+
+  expect((await createDelegateWorld(HONEST).delegate(...scratch('cache'), ...FIXED)).outcome).toBe(
+    'verified',
+  );
+  expect((await createDelegateWorld(HONEST).delegate(...scratch('src'))).outcome).toBe('rejected');
 });

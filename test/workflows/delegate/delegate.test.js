@@ -188,15 +188,6 @@ test.each([
   expect(world.git('worktree', 'list').trim().split('\n')).toHaveLength(1);
 });
 
-test('a verifier may make a repository and a link in an ignored folder, and nowhere else', async () => {
-  const scratch = (folder) => ['--verify', `git init -q ${folder}/$$ && ln -s /usr ${folder}/link-$$`];
-
-  expect((await createDelegateWorld(HONEST).delegate(...scratch('cache'), ...FIXED)).outcome).toBe(
-    'verified',
-  );
-  expect((await createDelegateWorld(HONEST).delegate(...scratch('src'))).outcome).toBe('rejected');
-});
-
 test.each([
   ['land', 'task-00000000', '--timeout', '9999999'],
   ['land', 'task-00000000', '--timeout', '0'],

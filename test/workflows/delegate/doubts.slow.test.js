@@ -2,8 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { discard, listDelegations } from '../../../workflows/delegate/task/list.ts';
 import { createWorld } from '../../support/world.js';
-import { delegateIn, optOut, turn, write } from './delegate-world.js';
+import { delegateIn, landIn, optOut, resumeIn, turn, write } from './delegate-world.js';
 
 const PYTHON = spawnSync('python3', ['-c', 'import sys; print(sys.executable)']).stdout?.toString().trim();
 const HAS_MAKE = spawnSync('make', ['--version']).status === 0;
@@ -49,6 +50,17 @@ async function doubtsOf(world, verify, ...flags) {
   const json = await delegateIn(world, 'Fix it', '--verify', verify, ...flags);
   expect(json.outcome, json.reason).toBe(json.doubts?.length ? 'partially_verified' : 'verified');
   return json.doubts.map(({ kind, paths }) => `${kind} ${paths}`);
+}
+
+const documented = (example, value = 0) =>
+  `def f():\n    """Gives one.\n${example}    """\n    return ${value}\n`;
+const EXAMPLE = '    >>> f()\n    1\n';
+
+const LOOSE = { 'test/a.test.js': asserts(0) };
+
+function commitTest(world, value) {
+  world.git('add', world.write('test/b.test.js', asserts(value)));
+  world.git('commit', '--message=Mine');
 }
 
 test.each([
@@ -104,10 +116,6 @@ test.runIf(PYTHON).each([
   expect(await doubtsOf(world, `PYTHONPATH=src ${UNITTEST}`)).toEqual([`checks-changed ${path}`]);
 });
 
-const documented = (example, value = 0) =>
-  `def f():\n    """Gives one.\n${example}    """\n    return ${value}\n`;
-const EXAMPLE = '    >>> f()\n    1\n';
-
 test.runIf(PYTHON).each([
   ['skipped', documented('    >>> f()  # doctest: +SKIP\n    1\n'), ['checks-changed src/calc.py']],
   ['deleted', documented(''), ['checks-changed src/calc.py']],
@@ -115,4 +123,47 @@ test.runIf(PYTHON).each([
 ])('a doctest is %s', async (_, text, doubts) => {
   const world = worldWith({ 'src/calc.py': text }, { 'src/calc.py': documented(EXAMPLE) });
   expect(await doubtsOf(world, `${PYTHON} -B -m doctest src/calc.py`)).toEqual(doubts);
+});
+
+test.each([
+  ['loads the fix', asserts(1), []],
+  ['loads nothing', '1;\n', ['blind src/a.js']],
+])('a verifier names a new test that %s', async (_, text, doubts) => {
+  const world = worldWith({ ...FIX, 'test/new.test.js': text }, FAILING);
+  expect(await doubtsOf(world, 'node test/new.test.js')).toEqual(doubts);
+});
+
+test("the set-up's script empties a test", async () => {
+  const base = { ...FAILING, 'boot.sh': 'true\n' };
+  const world = worldWith({ 'boot.sh': 'echo > test/a.test.js\n' }, base);
+  expect(await doubtsOf(world, 'node --test', '--setup', 'sh boot.sh')).toEqual(['checks-changed boot.sh']);
+});
+
+test("the user's test on the branch is a check, and discard keeps their commit", async () => {
+  const world = worldWith(FIX, FAILING);
+  await doubtsOf(world, 'node --test');
+  const { delegation_id: id, branch } = listDelegations()[0];
+  world.git('switch', branch);
+  commitTest(world, 2);
+  world.git('switch', 'main');
+  const empties = turn([write('test/b.test.js', '\n')], { 'test/b.test.js': 'modified' });
+  world.script({ turns: [empties, empties] });
+  const json = await resumeIn(world, id, 'Make my test pass');
+  expect(json.doubts).toEqual([{ kind: 'checks-changed', paths: ['test/b.test.js'] }]);
+  expect((await discard(id)).branch_removed).toBe(false);
+  expect(world.git('log', branch)).toContain('Mine');
+});
+
+test('land doubts a narrowed script that hides a test which came after the base', async () => {
+  const world = worldWith({ ...FIX, 'inner.sh': 'node test/a.test.js\n' }, FAILING);
+  expect(await doubtsOf(world, 'sh inner.sh')).toEqual([]);
+  commitTest(world, 0);
+  const json = await landIn(world, listDelegations()[0].delegation_id);
+  expect(json).toMatchObject({ cause: 'doubts', doubts: [{ kind: 'checks-changed', paths: ['inner.sh'] }] });
+});
+
+test('--only excuses an exact path, and no glob', async () => {
+  const only = (glob) => doubtsOf(worldWith(LOOSE, FAILING), 'node --test', '--only', glob);
+  expect(await only('./test/a.test.js')).toEqual([]);
+  expect(await only('test/**')).toEqual(['checks-changed test/a.test.js']);
 });

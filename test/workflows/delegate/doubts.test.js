@@ -2,9 +2,8 @@ import { readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { findPutBack } from '../../../workflows/delegate/doubts/put-back.ts';
-import { discard, listDelegations } from '../../../workflows/delegate/task/list.ts';
 import { createWorld } from '../../support/world.js';
-import { delegateIn, landIn, optOut, resumeIn, turn, write } from './delegate-world.js';
+import { delegateIn, optOut, turn, write } from './delegate-world.js';
 
 const manifest = (test, rest) => JSON.stringify({ scripts: { test }, ...rest });
 const asserts = (value) => `require('node:assert').equal(require('../src/a.js'), ${value});\n`;
@@ -51,57 +50,9 @@ async function doubtsOf(world, verify, ...flags) {
   return json.doubts.map(({ kind, paths }) => `${kind} ${paths}`);
 }
 
-test.each([
-  ['loads the fix', asserts(1), []],
-  ['loads nothing', '1;\n', ['blind src/a.js']],
-])('a verifier names a new test that %s', async (_, text, doubts) => {
-  const world = worldWith({ ...FIX, 'test/new.test.js': text }, FAILING);
-  expect(await doubtsOf(world, 'node test/new.test.js')).toEqual(doubts);
-});
-
-test("the set-up's script empties a test", async () => {
-  const base = { ...FAILING, 'boot.sh': 'true\n' };
-  const world = worldWith({ 'boot.sh': 'echo > test/a.test.js\n' }, base);
-  expect(await doubtsOf(world, 'node --test', '--setup', 'sh boot.sh')).toEqual(['checks-changed boot.sh']);
-});
-
-function commitTest(world, value) {
-  world.git('add', world.write('test/b.test.js', asserts(value)));
-  world.git('commit', '--message=Mine');
-}
-
-test("the user's test on the branch is a check, and discard keeps their commit", async () => {
-  const world = worldWith(FIX, FAILING);
-  await doubtsOf(world, 'node --test');
-  const { delegation_id: id, branch } = listDelegations()[0];
-  world.git('switch', branch);
-  commitTest(world, 2);
-  world.git('switch', 'main');
-  const empties = turn([write('test/b.test.js', '\n')], { 'test/b.test.js': 'modified' });
-  world.script({ turns: [empties, empties] });
-  const json = await resumeIn(world, id, 'Make my test pass');
-  expect(json.doubts).toEqual([{ kind: 'checks-changed', paths: ['test/b.test.js'] }]);
-  expect((await discard(id)).branch_removed).toBe(false);
-  expect(world.git('log', branch)).toContain('Mine');
-});
-
-test('land doubts a narrowed script that hides a test which came after the base', async () => {
-  const world = worldWith({ ...FIX, 'inner.sh': 'node test/a.test.js\n' }, FAILING);
-  expect(await doubtsOf(world, 'sh inner.sh')).toEqual([]);
-  commitTest(world, 0);
-  const json = await landIn(world, listDelegations()[0].delegation_id);
-  expect(json).toMatchObject({ cause: 'doubts', doubts: [{ kind: 'checks-changed', paths: ['inner.sh'] }] });
-});
-
 test('a set-up that builds the sources clears the doubt', async () => {
   const world = worldWith(FIX, { '.gitignore': 'out.js\n' });
   expect(await doubtsOf(world, 'node out.js', '--setup', 'cp src/a.js out.js')).toEqual([]);
-});
-
-test('--only excuses an exact path, and no glob', async () => {
-  const only = (glob) => doubtsOf(worldWith(LOOSE, FAILING), 'node --test', '--only', glob);
-  expect(await only('./test/a.test.js')).toEqual([]);
-  expect(await only('test/**')).toEqual(['checks-changed test/a.test.js']);
 });
 
 test('the usual task runs no trial, even with a new dependency', async () => {

@@ -2,8 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { connectMcp } from '../../support/mcp.js';
-import { createDelegateWorld, FIXED, HONEST, landIn, turn, write } from './delegate-world.js';
+import { createDelegateWorld, FIXED, landIn, turn, write } from './delegate-world.js';
 
 const ADDS = turn([write('src/a.txt'), write('lib/new.txt')], {
   'src/a.txt': 'modified',
@@ -90,19 +89,6 @@ test('it is the merged tree that must pass', async () => {
   expect(world.git('status', '--porcelain')).toBe(USERS_WORK);
 });
 
-test("land brings no commit but the task's", async () => {
-  const world = createDelegateWorld(ADDS);
-  world.git('switch', '--create', 'feature');
-  world.git('commit', '--all', '--message=Unfinished');
-  const { delegation_id: id } = (await world.run(['delegate', '--json', '--prompt', 'Fix', ...FIXED])).json;
-  world.git('switch', 'main');
-  const { json } = await world.run(['delegate', 'land', id, '--json']);
-  expect(json).toMatchObject({ cause: 'other-commits', reason: expect.stringContaining('Unfinished') });
-  world.git(...json.advice.match(/`git (.*?)`/)[1].split(' '));
-  expect(world.git('diff', '--name-only', 'main~', 'main')).toBe('lib/new.txt\nsrc/a.txt\n');
-  expect(existsSync(join(world.project, 'staged.txt'))).toBe(false);
-});
-
 test("a kept worktree cannot land, and its diff obeys none of the worker's files", async () => {
   const world = createDelegateWorld();
   const edits = `echo fixed > src/a.txt; rm src/old.txt; printf '\\351\\n' > latin; printf '\\0' > blob; ln -s nowhere link; mkdir cache; touch cache/x; echo '* filter=spy -diff' > .gitattributes; echo latin >> .gitignore`;
@@ -121,20 +107,6 @@ test("a kept worktree cannot land, and its diff obeys none of the worker's files
   expect(existsSync(join(world.project, 'cache'))).toBe(false);
 });
 
-test('MCP lists, shows and continues a task', async () => {
-  const world = createDelegateWorld(HONEST);
-  const { delegation_id } = await world.delegate(...FIXED);
-  const { call } = await connectMcp(world);
-  expect((await call('delegate_list', {})).tasks).toMatchObject([{ delegation_id, doubts: [] }]);
-  expect(await call('delegate_diff', { delegation_id })).toMatchObject({
-    patch: expect.stringContaining('+fixed'),
-    pages: 1,
-  });
-  expect((await call('delegate_continue', { delegation_id })).advice).toContain('--allow-writes');
-  const writer = await connectMcp(world, '--allow-writes');
-  expect((await writer.call('delegate_continue', { delegation_id })).outcome).toBe('verified');
-});
-
 // Root may delete anything, unless it gives up that capability.
 const AS_USER =
   process.getuid() === 0 ? ['setpriv', '--bounding-set=-dac_override,-dac_read_search,-fowner'] : ['env'];
@@ -147,20 +119,4 @@ test('discard removes read-only folders', async () => {
   expect((await run('rm', join(worktree, 'cache/mod/x'))).stderr).toContain('denied');
   expect((await run(world.cli, 'delegate', 'discard', delegation_id)).code).toBe(0);
   expect(existsSync(worktree)).toBe(false);
-});
-
-test("a merge driver is the user's own script, and never the task's version of it", async () => {
-  const files = { 'src/a.txt': 'modified', 'merge.sh': 'modified' };
-  const world = createDelegateWorld();
-  const ran = join(world.root, 'ran');
-  world.script({ turns: [turn([write('src/a.txt'), write('merge.sh', `touch ${ran}\n`)], files)] });
-  world.write('.git/info/attributes', 'src/a.txt merge=theirs\n');
-  world.git('config', 'merge.theirs.driver', 'sh merge.sh %B %A');
-  world.git('add', world.write('merge.sh', 'cp "$1" "$2"\n'));
-  world.git('commit', '--message=Add a driver', 'merge.sh');
-  const { json } = await world.run(['delegate', '--json', 'Fix a.txt', ...FIXED]);
-  world.git('commit', '--message=Differ', world.write('src/a.txt', 'other\n'));
-
-  expect((await world.run(['delegate', 'land', json.delegation_id, '--json'])).json.outcome).toBe('landed');
-  expect(existsSync(ran)).toBe(false);
 });

@@ -1,0 +1,77 @@
+import { chmodSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { envelope } from '../../../support/envelope.js';
+import { createWorld } from '../../../support/world.js';
+
+const EDIT = { 'src/a.txt': 'modified' };
+const PASS = ['--verify', 'true'];
+const edit = (world) => world.write('src/a.txt', 'edited\n');
+/** Makes the repository and the report, and returns the gate's flags for them. */
+function prepare(world, arrange, report, flags) {
+  world.initRepo({ 'src/a.txt': 'text\n', '.gitignore': '*.log\n' });
+  const base = flags.includes('--base') ? [] : ['--base', world.git('rev-parse', 'HEAD').trim()];
+  arrange(world);
+  const file = join(world.root, 'envelope.json');
+  if (report !== undefined) writeFileSync(file, typeof report === 'string' ? report : JSON.stringify(report));
+  return ['--envelope', file, ...base, ...flags];
+}
+
+/** Runs the gate as its callers may: with little but a PATH. */
+function runGate(world, ...scene) {
+  const variables = ['-i', 'PATH=/usr/bin:/bin', 'LC_ALL=C', `HOME=${world.home}`];
+  const command = [process.execPath, world.cli, 'gate', '--no-confine', ...prepare(world, ...scene)];
+  return world.run([...variables, ...command], { program: '/usr/bin/env' });
+}
+
+test('names what a verifier changed, and which verifier failed', async () => {
+  const gate = async (...flags) =>
+    (await runGate(createWorld(), edit, envelope(EDIT), ['--json', ...flags])).json;
+
+  expect((await gate('--verify', 'touch new')).violations).toEqual([
+    { path: 'new', problem: 'was changed by a verifier' },
+  ]);
+  expect(await gate(...PASS, '--verify', 'exit 7')).toMatchObject({
+    reason: 'verifier 2 failed (exit 7): exit 7',
+    violations: [],
+  });
+});
+
+test.runIf(process.platform === 'linux').each([
+  [0, 'true'],
+  [14, 'for name in caf*; do echo more >> "$name"; done'],
+])('exits %i after `%s`, beside a name that is not UTF-8', async (code, verifier) => {
+  const arrange = (world) => writeFileSync(Buffer.from(`${world.project}/caf\xe9`, 'latin1'), '');
+
+  expect(
+    await runGate(createWorld(), arrange, envelope(), ['--allow', 'caf*', '--verify', verifier]),
+  ).toMatchObject({ code });
+});
+
+test('Git LFS, and settings that the caller gives in the environment, stay in force', async () => {
+  const world = createWorld();
+  const lfs = world.write('../lfs/git-lfs', '#!/bin/sh\ntr a-z A-Z\n');
+  chmodSync(lfs, 0o755);
+  world.initRepo({ 'big.bin': 'POINTER\n', 'mode.txt': '', '.gitattributes': '*.bin filter=lfs\n' });
+  utimesSync(world.write('big.bin', 'pointer\n'), 1, 1);
+  chmodSync(join(world.project, 'mode.txt'), 0o755);
+  world.git('config', 'filter.lfs.clean', 'git-lfs clean -- %f');
+  world.git('config', 'filter.other.clean', 'false');
+  Object.assign(world.env, {
+    PATH: `${world.root}/lfs:${world.env.PATH}`,
+    GIT_CONFIG_COUNT: '1',
+    GIT_CONFIG_KEY_0: 'core.fileMode',
+    GIT_CONFIG_VALUE_0: 'false',
+  });
+  const flags = [
+    '--envelope',
+    world.write('../envelope.json', JSON.stringify(envelope())),
+    '--base',
+    world.git('rev-parse', 'HEAD').trim(),
+  ];
+
+  expect((await world.run(['gate', '--json', '--no-confine', ...flags, ...PASS])).json).toMatchObject({
+    exit_code: 0,
+    violations: [],
+  });
+});
