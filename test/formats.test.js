@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { configSchema } from '../base/config/schema.ts';
@@ -16,7 +16,6 @@ import { delegationSchema } from '../workflows/delegate/result.ts';
 import { driftResultSchema } from '../workflows/health/drift/result.ts';
 import { snapshotSchema } from '../workflows/health/drift/snapshot.ts';
 import { doctorSchema } from '../workflows/health/finding.ts';
-import { entrySchema } from '../workflows/history/entry.ts';
 import { groupStatusSchema, jobStatusSchema, listedJobSchema, waitSchema } from '../workflows/jobs/follow/status.ts';
 import { groupSchema, jobSchema } from '../workflows/jobs/store/jobs.ts';
 import { progressSchema } from '../workflows/jobs/store/progress.ts';
@@ -30,13 +29,18 @@ import { checkSchema } from '../workflows/review/check/judge.ts';
 import { receiptSchema } from '../workflows/review/receipts.ts';
 import { estimateSchema, reviewSchema } from '../workflows/review/result.ts';
 import { reportSchema } from '../wrapper/call/report-schema.ts';
-import { auditRowSchema } from '../wrapper/state/call-schema.ts';
 import { readAuditSchema } from '../wrapper/state/read-audit-schema.ts';
 import { runLogSchema } from '../wrapper/state/run-logs.ts';
 import { VENDOR_NAMES } from '../wrapper/vendors/index.ts';
-import { readSample, SAMPLES, sampleFiles } from './support/samples.js';
+import { readSample, SAMPLES, sampleFiles, restoreSample } from './support/samples.js';
 import { createWorld } from './support/world.js';
 import { recordSchema } from '../workflows/delegate/task/task.ts';
+import { holdSchema } from '../workflows/conversation/hold.ts';
+import { asCurrent } from '../base/store/format.ts';
+import { upgradeIfNeeded } from '../workflows/upgrade/upgrade.ts';
+import { filesUnder } from './bin/calls.js';
+import { enter } from './support/context.js';
+import { callCountsSchema, callRecordSchema } from '../wrapper/state/call-schema.ts';
 import * as z from 'zod/mini';
 
 /** Each stored format, with the files that have it. */
@@ -44,17 +48,17 @@ const STORED = {
   rules: [rulebookSchema, /rules\.json$/],
   'run-log': [runLogSchema, /runs\/.*\.json$/],
   'read-audit': [readAuditSchema, /read-audit\/.*\.json$/],
-  'audit-row': [auditRowSchema, /audit\.jsonl$/],
+  call: [callRecordSchema, /records\/calls\/.*\.jsonl$/],
   'drift-snapshot': [snapshotSchema, /snapshot\.json$/],
-  job: [jobSchema, /job\.json$/],
-  'job-turn': [turnSchema, /turn-\d+\.json$/],
-  'job-result': [resultSchema, /result-\d+\.json$/],
-  'job-progress': [progressSchema, /progress\.json$/],
-  'job-group': [groupSchema, /groups\/.*\.json$/],
-  'job-taken': [takenSchema, /taken\.json$/],
-  'history-entry': [entrySchema, /history\/.*\.jsonl$/],
+  job: [jobSchema, /records\/jobs\/.*\/job\.json$/],
+  'job-turn': [turnSchema, /records\/jobs\/.*\/turn-\d+\.json$/],
+  'job-result': [resultSchema, /records\/jobs\/.*\/result-\d+\.json$/],
+  'job-progress': [progressSchema, /records\/jobs\/.*\/progress\.json$/],
+  'job-group': [groupSchema, /records\/groups\/.*\.json$/],
+  'job-taken': [takenSchema, /records\/jobs\/.*\/taken\.json$/],
+  hold: [holdSchema, /records\/holds\/.*\.json$/],
   'worktree-start': [startSchema, /worktrees\/[^/]*\.json$/],
-  delegation: [recordSchema, /delegations\/.*\.json$/],
+  task: [recordSchema, /records\/tasks\/.*\/task\.json$/],
   custody: [custodySchema, /custody\/.*\.json$/],
   receipt: [receiptSchema, /receipts\.jsonl$/],
   'rules-export': [sharedRulesSchema, /rules-export\.json$/],
@@ -105,26 +109,44 @@ describe.each(Object.entries(PUBLISHED))('the published %s schema', (kind, schem
   );
 });
 
-/** Each JSON value in the files of a release's sample whose names match. */
-const valuesOf = (release, pattern) =>
-  sampleFiles(release)
-    .filter((name) => pattern.test(name))
-    .flatMap((name) => {
-      const text = readSample(release, name);
-      return name.endsWith('.jsonl') ? text.split('\n').filter(Boolean) : text;
-    })
-    .map((text) => JSON.parse(text));
+/** Each JSON value in a stored file. */
+const valuesIn = (name, text) =>
+  (name.endsWith('.jsonl') ? text.split('\n').filter(Boolean) : [text]).map((line) => JSON.parse(line));
 
-test.each(Object.entries(STORED))(
-  '%s has a sample, and every sample of it opens whole',
-  (_, [schema, pattern]) => {
-    const values = readdirSync(SAMPLES).flatMap((release) => valuesOf(release, pattern));
+function expectWhole(kind, stored) {
+  // An export is exchanged between releases, and keeps its own format. The marks in `beyond` are never read.
+  const { beyond, ...value } = kind === 'rules-export' ? stored : asCurrent(stored);
+  expect(STORED[kind][0].parse(value), kind).toMatchObject(value);
+}
 
-    expect(values).not.toHaveLength(0);
-    // A job's environment and the marks of files outside a task's folder are never read.
-    for (const { environment, beyond, ...value } of values) expect(schema.parse(value)).toMatchObject(value);
+test.for(Object.entries(STORED))(
+  "%s has a sample of today's format, and every sample that is read in place opens whole",
+  ([kind, [, pattern]]) => {
+    const valuesOf = (release) =>
+      sampleFiles(release)
+        .filter((name) => pattern.test(name))
+        .flatMap((name) => valuesIn(name, readSample(release, name)));
+
+    expect(valuesOf('format-2')).not.toHaveLength(0);
+    for (const value of readdirSync(SAMPLES).flatMap(valuesOf)) expectWhole(kind, value);
   },
 );
+
+test.for(['release-1.0.0', 'release-1.6'])('each job and task of %s is whole once upgraded', async (release) => {
+  const world = restoreSample(createWorld(), release);
+  enter(world);
+  await upgradeIfNeeded();
+  const countOf = (paths, pattern) => paths.filter((path) => pattern.test(path)).length;
+  const files = filesUnder(join(world.state, 'records'));
+
+  // A call's line is left out, because an upgraded one has only some of the keys.
+  for (const [kind, [, pattern]] of Object.entries(STORED).filter(([name]) => name !== 'call'))
+    for (const path of files.filter((name) => pattern.test(name)))
+      expectWhole(kind, JSON.parse(readFileSync(path, 'utf8')));
+  for (const pattern of [/\/job\.json$/, /turn-\d+\.json$/, /result-\d+\.json$/, /group-\w+\.json$/])
+    expect(countOf(files, pattern), String(pattern)).toBe(countOf(sampleFiles(release), pattern));
+  expect(countOf(files, /task\.json$/)).toBe(countOf(sampleFiles(release), /delegations\//));
+});
 
 const SOURCES = ['base', 'classifier', 'wrapper', 'workflows'].flatMap((folder) =>
   readdirSync(join(ROOT, folder), { recursive: true })
@@ -138,7 +160,8 @@ const findInSource = (pattern) =>
 
 test('every schema that carries a format is listed as stored', async () => {
   const found = findInSource(/const (\w+) = z\.\w+\(\{\s+format[,:]/g);
-  const listed = Object.values(STORED).map(([schema]) => schema);
+  // A call's record is made of its counts and more.
+  const listed = Object.values(STORED).map(([schema]) => (schema === callRecordSchema ? callCountsSchema : schema));
 
   for (const { path, name } of found) expect(listed.includes((await import(path))[name]), name).toBe(true);
   expect(found).toHaveLength(listed.length);
@@ -147,8 +170,12 @@ test('every schema that carries a format is listed as stored', async () => {
 test('whatever is kept in the state folder after a call has a sample', () => {
   // The last two are in the formats of package managers and of Git.
   const passing = ['clones', 'gemini-homes', 'caches', 'saved.git'];
-  const kept = findInSource(/\b(?:statePath|remember)\('([^']+)'/g).map(({ name }) => name);
-  const sampled = readdirSync(SAMPLES).flatMap((release) => readdirSync(join(SAMPLES, release, 'state')));
+  const namesIn = (pattern) =>
+    new Set(findInSource(pattern).flatMap(({ path, name }) => (path.includes('/upgrade/') ? [] : name)));
+  const sampled = (folder) => readdirSync(join(SAMPLES, 'format-2', folder));
+  // Gemini CLI's transcripts are in its own format, of which release-1.6 has a sample.
+  const top = [...sampled('state'), ...passing, 'gemini-conversations'];
 
-  expect(new Set(kept)).toEqual(new Set([...sampled, ...passing]));
+  expect(namesIn(/\bstatePath\('([^']+)'/g)).toEqual(new Set(top));
+  expect(namesIn(/(?:\brecordsPath\(|defineKind\(\{\s+folder: )'([^']+)'/g)).toEqual(new Set(sampled('state/records')));
 });
