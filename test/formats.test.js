@@ -1,22 +1,31 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import * as z from 'zod/mini';
 import { configSchema } from '../base/config/schema.ts';
 import { publishedSchema } from '../base/option-schemas.ts';
 import { custodySchema } from '../base/store/custody.ts';
+import { asCurrent } from '../base/store/format.ts';
 import { rulebookSchema } from '../classifier/learning/rulebook.ts';
 import { ROOT } from '../scripts/compile.js';
 import { answeredSchema, questionSchema } from '../workflows/conversation/history.ts';
+import { holdSchema } from '../workflows/conversation/hold.ts';
 import { envelopeSchema } from '../workflows/delegate/check/claims.ts';
 import { startSchema } from '../workflows/delegate/clone/workplace.ts';
 import { diffSchema } from '../workflows/delegate/diff.ts';
 import { gateSchema } from '../workflows/delegate/gate/gate.ts';
 import { landingSchema } from '../workflows/delegate/land/result.ts';
 import { delegationSchema } from '../workflows/delegate/result.ts';
+import { recordSchema } from '../workflows/delegate/task/task.ts';
 import { driftResultSchema } from '../workflows/health/drift/result.ts';
 import { snapshotSchema } from '../workflows/health/drift/snapshot.ts';
 import { doctorSchema } from '../workflows/health/finding.ts';
-import { groupStatusSchema, jobStatusSchema, listedJobSchema, waitSchema } from '../workflows/jobs/follow/status.ts';
+import {
+  groupStatusSchema,
+  jobStatusSchema,
+  listedJobSchema,
+  waitSchema,
+} from '../workflows/jobs/follow/status.ts';
 import { groupSchema, jobSchema } from '../workflows/jobs/store/jobs.ts';
 import { progressSchema } from '../workflows/jobs/store/progress.ts';
 import { resultSchema, takenSchema, turnSchema } from '../workflows/jobs/store/turns.ts';
@@ -28,20 +37,16 @@ import { statsSchema } from '../workflows/repair/stats.ts';
 import { checkSchema } from '../workflows/review/check/judge.ts';
 import { receiptSchema } from '../workflows/review/receipts.ts';
 import { estimateSchema, reviewSchema } from '../workflows/review/result.ts';
+import { upgradeIfNeeded } from '../workflows/upgrade/upgrade.ts';
 import { reportSchema } from '../wrapper/call/report-schema.ts';
+import { callCountsSchema, callRecordSchema } from '../wrapper/state/call-schema.ts';
 import { readAuditSchema } from '../wrapper/state/read-audit-schema.ts';
 import { runLogSchema } from '../wrapper/state/run-logs.ts';
 import { VENDOR_NAMES } from '../wrapper/vendors/index.ts';
-import { readSample, SAMPLES, sampleFiles, restoreSample } from './support/samples.js';
-import { createWorld } from './support/world.js';
-import { recordSchema } from '../workflows/delegate/task/task.ts';
-import { holdSchema } from '../workflows/conversation/hold.ts';
-import { asCurrent } from '../base/store/format.ts';
-import { upgradeIfNeeded } from '../workflows/upgrade/upgrade.ts';
 import { filesUnder } from './bin/calls.js';
 import { enter } from './support/context.js';
-import { callCountsSchema, callRecordSchema } from '../wrapper/state/call-schema.ts';
-import * as z from 'zod/mini';
+import { readSample, restoreSample, SAMPLES, sampleFiles } from './support/samples.js';
+import { createWorld } from './support/world.js';
 
 /** Each stored format, with the files that have it. */
 const STORED = {
@@ -58,7 +63,7 @@ const STORED = {
   'job-taken': [takenSchema, /records\/jobs\/.*\/taken\.json$/],
   hold: [holdSchema, /records\/holds\/.*\.json$/],
   'worktree-start': [startSchema, /worktrees\/[^/]*\.json$/],
-  task: [recordSchema, /records\/tasks\/.*\/task\.json$/],
+  task: [recordSchema, /records\/tasks\/.*\.json$/],
   custody: [custodySchema, /custody\/.*\.json$/],
   receipt: [receiptSchema, /receipts\.jsonl$/],
   'rules-export': [sharedRulesSchema, /rules-export\.json$/],
@@ -132,21 +137,24 @@ test.for(Object.entries(STORED))(
   },
 );
 
-test.for(['release-1.0.0', 'release-1.6'])('each job and task of %s is whole once upgraded', async (release) => {
-  const world = restoreSample(createWorld(), release);
-  enter(world);
-  await upgradeIfNeeded();
-  const countOf = (paths, pattern) => paths.filter((path) => pattern.test(path)).length;
-  const files = filesUnder(join(world.state, 'records'));
+test.for(['release-1.0.0', 'release-1.6'])(
+  'each job and task of %s is whole once upgraded',
+  async (release) => {
+    const world = restoreSample(createWorld(), release);
+    enter(world);
+    await upgradeIfNeeded();
+    const countOf = (paths, pattern) => paths.filter((path) => pattern.test(path)).length;
+    const files = filesUnder(join(world.state, 'records'));
 
-  // A call's line is left out, because an upgraded one has only some of the keys.
-  for (const [kind, [, pattern]] of Object.entries(STORED).filter(([name]) => name !== 'call'))
-    for (const path of files.filter((name) => pattern.test(name)))
-      expectWhole(kind, JSON.parse(readFileSync(path, 'utf8')));
-  for (const pattern of [/\/job\.json$/, /turn-\d+\.json$/, /result-\d+\.json$/, /group-\w+\.json$/])
-    expect(countOf(files, pattern), String(pattern)).toBe(countOf(sampleFiles(release), pattern));
-  expect(countOf(files, /task\.json$/)).toBe(countOf(sampleFiles(release), /delegations\//));
-});
+    // A call's line is left out, because an upgraded one has only some of the keys.
+    for (const [kind, [, pattern]] of Object.entries(STORED).filter(([name]) => name !== 'call'))
+      for (const path of files.filter((name) => pattern.test(name)))
+        expectWhole(kind, JSON.parse(readFileSync(path, 'utf8')));
+    for (const pattern of [/\/job\.json$/, /turn-\d+\.json$/, /result-\d+\.json$/, /group-\w+\.json$/])
+      expect(countOf(files, pattern), String(pattern)).toBe(countOf(sampleFiles(release), pattern));
+    expect(countOf(files, /tasks\/.*\.json$/)).toBe(countOf(sampleFiles(release), /delegations\//));
+  },
+);
 
 const SOURCES = ['base', 'classifier', 'wrapper', 'workflows'].flatMap((folder) =>
   readdirSync(join(ROOT, folder), { recursive: true })
@@ -161,7 +169,9 @@ const findInSource = (pattern) =>
 test('every schema that carries a format is listed as stored', async () => {
   const found = findInSource(/const (\w+) = z\.\w+\(\{\s+format[,:]/g);
   // A call's record is made of its counts and more.
-  const listed = Object.values(STORED).map(([schema]) => (schema === callRecordSchema ? callCountsSchema : schema));
+  const listed = Object.values(STORED).map(([schema]) =>
+    schema === callRecordSchema ? callCountsSchema : schema,
+  );
 
   for (const { path, name } of found) expect(listed.includes((await import(path))[name]), name).toBe(true);
   expect(found).toHaveLength(listed.length);
@@ -177,5 +187,7 @@ test('whatever is kept in the state folder after a call has a sample', () => {
   const top = [...sampled('state'), ...passing, 'gemini-conversations'];
 
   expect(namesIn(/\bstatePath\('([^']+)'/g)).toEqual(new Set(top));
-  expect(namesIn(/(?:\brecordsPath\(|defineKind\(\{\s+folder: )'([^']+)'/g)).toEqual(new Set(sampled('state/records')));
+  expect(namesIn(/(?:\brecordsPath\(|defineKind\(\{\s+folder: )'([^']+)'/g)).toEqual(
+    new Set(sampled('state/records')),
+  );
 });

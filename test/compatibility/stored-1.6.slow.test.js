@@ -62,7 +62,9 @@ test('a leader is told of the job that it has not heard of, and the unread drift
 
   expect(stdout + stderr).toContain(await world.jobNamed('Break off.'));
   expect(stdout + stderr).not.toContain(await world.jobNamed('Fail.'));
-  expect(JSON.parse(readFileSync(join(world.state, 'records/memos/blocks.session-1.json'), 'utf8')).value).toBe('2');
+  expect(
+    JSON.parse(readFileSync(join(world.state, 'records/memos/blocks.session-1.json'), 'utf8')).value,
+  ).toBe('2');
   expect((await world.run(['drift', '--read'])).stdout).toContain('claude-stand-in');
 });
 

@@ -104,7 +104,7 @@ describe.for(['release-1.0.0', 'release-1.6'])('what %s stored', (release) => {
     const { delegation_id, ...result } = await world.finish(job);
 
     expect(result).toMatchObject({ outcome: 'verified', checks: [{ command: 'grep -q fixed a.txt' }] });
-    const record = JSON.parse(readFileSync(join(world.state, `records/tasks/${delegation_id}/task.json`), 'utf8'));
+    const record = JSON.parse(readFileSync(join(world.state, `records/tasks/${delegation_id}.json`), 'utf8'));
     expect(record.task.request.only).toEqual(['a.txt']);
     expect(await world.json('delegate', 'land', delegation_id)).toMatchObject({ outcome: 'landed' });
     expect(world.git('show', 'main:a.txt')).toBe('fixed twice\n');

@@ -7,12 +7,18 @@ import { type Entry, readEntries } from './history.ts';
 import { refuseIfHeld } from './hold.ts';
 
 /** What a follow-up takes over from its conversation. */
-type Settings = Partial<Pick<CallRequest, 'conversation' | 'vendor' | 'model' | 'effort' | 'sandbox' | 'web' | 'cwd'>> & { addDir?: string[] };
+type Settings = Partial<
+  Pick<CallRequest, 'conversation' | 'vendor' | 'model' | 'effort' | 'sandbox' | 'web' | 'cwd'>
+> & { addDir?: string[] };
 
 type Resume = NonNullable<Entry['resume']>;
 
 /** Points a request at this repository's last conversation. Only with `mayWrite` does it inherit a sandbox that can write. */
-export function continueLast<Task extends Settings>(task: Task, mayWrite: boolean | undefined, from: string): Task {
+export function continueLast<Task extends Settings>(
+  task: Task,
+  mayWrite: boolean | undefined,
+  from: string,
+): Task {
   if (task.conversation !== undefined)
     throw new UsageError('both --continue and --conversation are given', 'Give one of them.');
   const repository = repositoryAt(realPath(pathFrom(from, task.cwd ?? '.')));
@@ -47,7 +53,12 @@ export function continueLast<Task extends Settings>(task: Task, mayWrite: boolea
   };
 }
 
-function findClash(task: Settings, { vendor, model }: Entry, resume: Resume, from: string): string | undefined {
+function findClash(
+  task: Settings,
+  { vendor, model }: Entry,
+  resume: Resume,
+  from: string,
+): string | undefined {
   const real = (path: string) => realPath(pathFrom(from, path));
   const differs = <T>(given: T | undefined, had: T) => given !== undefined && given !== had;
   const clashes = {

@@ -50,7 +50,9 @@ export function readCalls({ days = Infinity, day = '', needle = '' } = {}): Json
 export function agentOfConversation(id: string): string | undefined {
   const calls = tryOr(() => readCalls({ days: RECENT_DAYS, needle: JSON.stringify(id) }), []);
   if (calls.some(({ closed }) => closed === id)) return 'closed';
-  return asText(calls.find(({ conversation_id, agent }) => conversation_id === id && agent)?.agent) || undefined;
+  return (
+    asText(calls.find(({ conversation_id, agent }) => conversation_id === id && agent)?.agent) || undefined
+  );
 }
 
 /** Takes the prompts and answers out of older calls, and removes the oldest calls altogether. */
@@ -80,7 +82,12 @@ function listFiles(): { path: string; size: number; mtimeMs: number }[] {
     const path = recordsPath('calls', name);
     const stats = FILE_NAME.test(name) && statSync(path, { throwIfNoEntry: false });
     if (!stats || !stats.isFile()) return [];
-    return { path, size: stats.size, mtimeMs: Date.parse(name.slice(0, 10)) + DAY_MS, written: stats.mtimeMs };
+    return {
+      path,
+      size: stats.size,
+      mtimeMs: Date.parse(name.slice(0, 10)) + DAY_MS,
+      written: stats.mtimeMs,
+    };
   });
   return files.sort((a, b) => b.mtimeMs - a.mtimeMs || b.written - a.written);
 }

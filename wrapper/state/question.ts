@@ -1,8 +1,8 @@
 import { scrub } from '../../base/secrets/scrub.ts';
 import { clip } from '../../base/text.ts';
 import type { Report } from '../call/report-schema.ts';
-import type { Call } from '../vendors/vendor.ts';
 import type { AskedQuestion } from '../call/request.ts';
+import type { Call } from '../vendors/vendor.ts';
 import type { Asked } from './call-schema.ts';
 
 const MAX_PROMPT_CHARS = 8000;

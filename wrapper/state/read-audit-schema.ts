@@ -1,6 +1,6 @@
+import * as z from 'zod/mini';
 import { format } from '../../base/store/record.ts';
 import { usageSchema } from '../call/report-schema.ts';
-import * as z from 'zod/mini';
 
 const entry = z.object({
   tool: z.string(),

@@ -1,15 +1,14 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import * as z from 'zod/mini';
 import { explain, messageOf, UsageError } from '../../base/errors.ts';
 import { realPath } from '../../base/os/paths.ts';
 import { listByAge } from '../../base/store/expiry.ts';
-import { readStored } from '../../base/store/record.ts';
-import { VENDORS } from '../vendors/index.ts';
-import { logFolder } from './logs.ts';
-import * as z from 'zod/mini';
-import { format } from '../../base/store/record.ts';
+import { format, readStored } from '../../base/store/record.ts';
 import { evidenceSchema } from '../../classifier/evidence.ts';
 import { TOKEN_NAMES } from '../../classifier/tokens.ts';
+import { VENDORS } from '../vendors/index.ts';
+import { logFolder } from './logs.ts';
 
 const timelineEntry = z.object({
   at_s: z.number(),

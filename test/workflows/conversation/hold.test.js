@@ -21,7 +21,9 @@ test('a conversation that a job holds is refused to every other caller, until th
 
   expect(await ask('-c')).toMatchObject({ exit_code: 3, reason });
   expect(await ask('--conversation', conversation)).toMatchObject({ exit_code: 3, reason });
-  expect(await world.job('start', '--prompt', 'And?', '--conversation', conversation)).toMatchObject({ reason });
+  expect(await world.job('start', '--prompt', 'And?', '--conversation', conversation)).toMatchObject({
+    reason,
+  });
   const { call } = await connectMcp(world);
   expect(await call('ask', { prompt: 'And?', conversation })).toMatchObject({ reason });
   world.release();

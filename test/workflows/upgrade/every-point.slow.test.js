@@ -1,7 +1,8 @@
-import fs, { cpSync, readFileSync, rmSync } from 'node:fs';
+import fs, { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { join, relative } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { removeIfEmpty } from '../../../workflows/upgrade/old-files.ts';
 import { upgradeIfNeeded } from '../../../workflows/upgrade/upgrade.ts';
 import { readCalls } from '../../../wrapper/state/calls.ts';
 import { filesUnder } from '../../bin/calls.js';
@@ -10,8 +11,8 @@ import { restoreSample } from '../../support/samples.js';
 import { createWorld } from '../../support/world.js';
 
 const CHANGES = ['renameSync', 'rmSync', 'rmdirSync', 'appendFileSync', 'linkSync'];
-/** A killed writer may leave a draft beside a file, which nothing reads. */
-const DRAFT = /\.\d+-[\da-f]{8}$/;
+/** A killed writer may leave a draft beside a file, which nothing reads. The memo depends on the number of runs. */
+const INCIDENTAL = /\.\d+-[\da-f]{8}$|memos\/upgrade/;
 
 /** Upgrades, but every change to a file fails from the one at `point` on, as after a kill. Says whether one failed. */
 async function upgradeUntil(point) {
@@ -36,27 +37,46 @@ async function upgradeUntil(point) {
 function survey({ state }) {
   const files = filesUnder(state);
   return {
-    names: files.map((path) => relative(state, path)).filter((name) => !DRAFT.test(name) && !name.includes('memos/upgrade')).sort(),
+    names: files
+      .map((path) => relative(state, path))
+      .filter((name) => !INCIDENTAL.test(name))
+      .sort(),
     environments: files.filter((path) => readFileSync(path, 'utf8').includes('STAND_IN_SCRIPT')),
-    calls: readCalls().map(({ id }) => id).sort(),
+    calls: readCalls()
+      .map(({ id }) => id)
+      .sort(),
   };
 }
 
-test('an upgrade that stops at any one of its writes is finished by the next', { timeout: 600_000 }, async () => {
-  const world = restoreSample(createWorld(), 'release-1.6');
-  const copy = join(world.root, 'copy');
-  cpSync(world.state, copy, { recursive: true });
-  enter(world);
-  await upgradeIfNeeded();
-  const whole = survey(world);
+/** Each step gets a part of the sample, so that it has few writes to stop at. */
+const PARTS = {
+  calls: /^(?:_logs\/.*audit\.jsonl|history|walls|conversations\/5)/,
+  jobs: /^jobs\/(?:groups\/|.*job-(?:07caaddd8eec|dde7ed496122|704247bbc4fd))/,
+  tasks: /^(?:delegations|worktrees)\//,
+};
 
-  let point = 0;
-  for (let stopped = true; stopped; ) {
-    rmSync(world.state, { recursive: true });
-    cpSync(copy, world.state, { recursive: true });
-    stopped = await upgradeUntil(++point);
+test.for(Object.entries(PARTS))(
+  'an upgrade of %s that stops at any write is finished by the next',
+  async ([, part]) => {
+    const world = restoreSample(createWorld(), 'release-1.6');
+    for (const path of filesUnder(world.state)) if (!part.test(relative(world.state, path))) rmSync(path);
+    for (const id of readdirSync(join(world.state, 'jobs'))) removeIfEmpty(join(world.state, 'jobs', id));
+    const copies = [world.state, world.project].map((folder) => [folder, `${folder}.copy`]);
+    for (const [folder, copy] of copies) cpSync(folder, copy, { recursive: true });
+    enter(world);
     await upgradeIfNeeded();
-    expect(survey(world), `stopped at write ${point}`).toEqual(whole);
-  }
-  expect(point).toBeGreaterThan(50);
-});
+    const whole = survey(world);
+
+    let point = 0;
+    for (let stopped = true; stopped; ) {
+      for (const [folder, copy] of copies) {
+        rmSync(folder, { recursive: true });
+        cpSync(copy, folder, { recursive: true });
+      }
+      stopped = await upgradeUntil(++point);
+      await upgradeIfNeeded();
+      expect(survey(world), `stopped at write ${point}`).toEqual(whole);
+    }
+    expect(point).toBeGreaterThan(5);
+  },
+);

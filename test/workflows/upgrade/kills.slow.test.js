@@ -30,7 +30,9 @@ async function survey(world) {
     diff: (await world.run(['delegate', 'diff', 'task-77d44221'])).stdout,
     questions: (await world.json('history')).map(({ id }) => id),
     calls: (await world.json('stats')).calls,
-    environments: filesUnder(world.state).filter((path) => readFileSync(path, 'utf8').includes('"environment"')),
+    environments: filesUnder(world.state).filter((path) =>
+      readFileSync(path, 'utf8').includes('"environment"'),
+    ),
   };
 }
 

@@ -51,7 +51,10 @@ describe.skipIf(!hasHistory)('release 1.6.2', () => {
     expect((await world.old('job', 'prune', '--older-than', '0s')).code).toBe(0);
 
     expect(contents()).toEqual(before);
-    expect((await world.json('history')).slice(0, 2)).toMatchObject([{ prompt: 'Old?' }, { prompt: 'Old job?' }]);
+    expect((await world.json('history')).slice(0, 2)).toMatchObject([
+      { prompt: 'Old?' },
+      { prompt: 'Old job?' },
+    ]);
     expect(await world.json('job', 'result', job_id)).toMatchObject({ answer: 'Fine.\n' });
     expect(await world.json('ask', '-c', 'And?')).toMatchObject({ classification: 'ok' });
   });

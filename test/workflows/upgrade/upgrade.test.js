@@ -55,7 +55,8 @@ test('every call, question and wall is carried over, and no environment is left'
 
 test('once it has settled, it writes nothing more', async () => {
   const world = enterSample();
-  const survey = () => [world.at('records'), ...filesUnder(world.state)].map((path) => statSync(path).ctimeMs);
+  const survey = () =>
+    [world.at('records'), ...filesUnder(world.state)].map((path) => statSync(path).ctimeMs);
   await upgrade();
   await upgrade();
   const settled = survey();
@@ -88,7 +89,8 @@ test('damaged and unknown files are kept as they are, and a torn line moves with
   };
   for (const [name, text] of Object.entries(strays)) world.write(world.at(name), text);
   const ofJob = { 'job.json': '{"format":1,"job_', 'notes.txt': 'Mine.' };
-  for (const [name, text] of Object.entries(ofJob)) world.write(world.at(`jobs/job-000000000000/${name}`), text);
+  for (const [name, text] of Object.entries(ofJob))
+    world.write(world.at(`jobs/job-000000000000/${name}`), text);
   appendFileSync(world.at(HISTORY), '{"format":1,"id":"q-torn');
   await upgrade();
 

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { DAY_MS, FORMAT } from '../../../base/store/files.ts';
 import { callsFile, readCalls } from '../../../wrapper/state/calls.ts';
-import { createContext } from '../../support/context.js';
 import { ASK, ASK_JSON, filesUnder, says, turns } from '../../bin/calls.js';
+import { createContext } from '../../support/context.js';
 import { createWorld } from '../../support/world.js';
 
 const read = (path) => readFileSync(path, 'utf8');
@@ -24,7 +24,9 @@ test('a key in an error reaches no file and no output, and every file is private
 test('files of a newer format are left alone', async () => {
   const world = createWorld();
   const newer = '{"format":99}';
-  const paths = ['versions', 'walls'].map((kind) => world.write(join(world.state, `records/memos/${kind}.agy.json`), newer));
+  const paths = ['versions', 'walls'].map((kind) =>
+    world.write(join(world.state, `records/memos/${kind}.agy.json`), newer),
+  );
   expect((await world.run(ASK)).code).toBe(0);
   expect(await world.run(['show', paths[0]])).toMatchObject({
     code: 3,
