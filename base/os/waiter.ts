@@ -1,8 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
-import { SUPERVISOR_NAME } from '../../base/os/process-table.ts';
 import { join } from 'node:path';
+import { SUPERVISOR_NAME } from '../../base/os/process-table.ts';
 import { stateHome } from '../config/environment.ts';
 import { tryOr } from '../errors.ts';
 import { EXECUTABLE } from '../installation.ts';

@@ -109,8 +109,8 @@ function killWaiter() {
   );
   if (!waiter) return;
   const recordOf = (id) =>
-    tryOr(() => JSON.parse(readFileSync(join(state, 'jobs', id, 'job.json'), 'utf8')), {});
-  const held = readdirSync(join(state, 'jobs/active')).filter(
+    tryOr(() => JSON.parse(readFileSync(join(state, 'records/jobs', id, 'job.json'), 'utf8')), {});
+  const held = readdirSync(join(state, 'records/jobs/active')).filter(
     (id) => recordOf(id).waiters?.[1]?.pid === waiter.pid,
   );
   if (held.length === 0) return;
@@ -169,7 +169,7 @@ async function audit() {
   const { faults, jobs, rules, killedJobs } = ledger;
   const all = (await run(['job', 'list', '--json'], '', 0)).json.map(({ job_id }) => job_id);
   for (const job of (await run(['job', 'wait', ...all, '--json'], '', 0)).json.jobs) {
-    const path = join(state, 'jobs', job.job_id, 'result-1.json');
+    const path = join(state, 'records/jobs', job.job_id, 'result-1.json');
     const answer = job.state === 'done' && JSON.parse(readFileSync(path, 'utf8')).output.answer;
     const excused = job.state === 'lost' && killedJobs.has(job.job_id) && !existsSync(path);
     if (jobs.has(job.job_id) && answer !== jobs.get(job.job_id) && !excused)

@@ -3,8 +3,7 @@ import { join } from 'node:path';
 import { createWorld } from './world.js';
 
 /** A world with short ways to run job commands. A prompt that holds "HOLD" runs until `release()`. */
-export function createJobWorld(turns = [], env = {}) {
-  const world = createWorld();
+export function createJobWorld(turns = [], env = {}, world = createWorld()) {
   const gate = join(world.root, 'gate');
   world.script({ turns: [{ when: 'HOLD', steps: [{ awaitFile: gate }, { say: 'Released.' }] }, ...turns] });
   Object.assign(world.env, env);

@@ -8,8 +8,8 @@ export const REVIEW = ['review', '--legs', 'agy'];
 export const DELEGATE = ['delegate', '--prompt', 'Fix a.txt'];
 
 /** A repository with one uncommitted file, in which a call, a review and a delegation all succeed. */
-export function createOperationWorld(env = {}) {
-  const world = createJobWorld([], env);
+export function createOperationWorld(env = {}, create = createJobWorld) {
+  const world = create([], env);
   const structured = envelope({ 'src/a.txt': 'modified' });
   world.script({
     turns: [

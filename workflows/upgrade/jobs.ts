@@ -1,5 +1,5 @@
-import { existsSync, lstatSync, readFileSync, renameSync, rmSync, statSync, symlinkSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { existsSync, lstatSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import type { Config } from '../../base/config/schema.ts';
@@ -39,11 +39,12 @@ import { readOld, removeIfEmpty } from './old-files.ts';
 
 /** How long a supervisor that has only just started is given to read its turn, before that file goes. */
 const START_MS = 3000;
-const KEPT_FILES =
-  /^(?:(?:turn|result)-\d+\.json|(?:answer|partial|task)-\d+\.txt|progress\.json|taken\.json)$/;
+/** These have no place in the new folder. A draft that a killed program left may hold an environment. */
+const LEFT_BEHIND = /^(?:job\.json|unread)$|\.\d+-[\da-f]{8}$/;
 
 const oldPath = (...parts: string[]) => statePath('jobs', ...parts);
 const oldIds = () => listFolder(oldPath()).filter((name) => JOB_ID.test(name));
+const isTurn = (name: string) => name.startsWith('turn-');
 const peek = (path: string) => asObject(parseObject(tryOr(() => readFileSync(path, 'utf8'), '')));
 const toJson = (value: object) => `${JSON.stringify({ ...value, format: FORMAT }, null, 2)}\n`;
 
@@ -52,12 +53,13 @@ export async function upgradeJobs(): Promise<boolean> {
   if (!existsSync(oldPath())) return true;
   for (const id of listFolder(oldPath('active'))) while (isStarting(id)) await sleep(50);
   const config = await readConfig().catch(() => ({}));
+  let hasFinished = true;
   await withLock(oldPath('queue'), () =>
     withQueue(async () => {
       // From now on, an older program finds nothing to start, and its waiters end.
-      rmSync(oldPath('active'), { recursive: true, force: true });
+      for (const name of ['active', 'moved']) rmSync(oldPath(name), { recursive: true, force: true });
       for (const id of oldIds()) {
-        moveJob(id, config);
+        if (moveJob(id, config)) hasFinished = false;
         // Yielding lets the locks be refreshed.
         await setImmediate();
       }
@@ -67,7 +69,7 @@ export async function upgradeJobs(): Promise<boolean> {
     }),
   );
   removeIfEmpty(oldPath());
-  return oldIds().length === 0;
+  return hasFinished;
 }
 
 /** The request of the job that made a task. Release 1.0.0 stored a task's scope and commands nowhere else. */
@@ -97,48 +99,68 @@ function isStarting(id: string): boolean {
   );
 }
 
-function moveJob(id: string, config: Config): void {
+/** Says whether an older program is still running the job. */
+function moveJob(id: string, config: Config): boolean {
   const old = peek(oldPath(id, 'job.json'));
   // This is asked first, so that a supervisor which ends meanwhile has no file left behind.
   const isAtWork = isAlive(old.supervisor);
-  // An older program may have added a turn in the moment between its supervisor's end and this run.
-  const isNew =
-    !existsSync(jobRecords.path(id)) || Number(old.turns) > Number(peek(jobRecords.path(id)).turns);
-  if (!isNew && isAtWork) return;
-
-  for (const name of listFolder(oldPath(id)).filter((name) => KEPT_FILES.test(name))) {
-    const isLink = lstatSync(jobRecords.within(id, name), { throwIfNoEntry: false })?.isSymbolicLink();
-    if (isNew || isLink) copyFile(id, name, config);
+  // An older program may have added a turn between its supervisor's end and this run. The job is then moved anew.
+  const hasMoved =
+    existsSync(jobRecords.path(id)) && !(Number(old.turns) > Number(peek(jobRecords.path(id)).turns));
+  const names = listFolder(oldPath(id));
+  const job = hasMoved ? undefined : upgradeJob(id, old);
+  if (!hasMoved && !job) {
+    for (const name of names.filter(isTurn)) eraseEnvironment(oldPath(id, name));
+    return false;
   }
-  if (isAtWork) linkToOldFolder(id, Number(old.turn));
-  if (isNew) adoptJob(id, old);
+
+  if (job || !isAtWork) {
+    const isLink = (name: string) =>
+      lstatSync(jobRecords.within(id, name), { throwIfNoEntry: false })?.isSymbolicLink();
+    for (const name of names)
+      if (!LEFT_BEHIND.test(name) && (job || isLink(name))) moveFile(id, name, config);
+    for (const name of listFolder(jobRecords.within(id)).filter(isLink)) rmSync(jobRecords.within(id, name));
+  }
+  if (job) {
+    if (isAtWork) linkToOldFolder(id, job.turn);
+    copyMarks(job);
+    saveJob(job);
+  }
 
   if (isAtWork) {
     // With this record, an older program asks for an update, where it would have stored a message that nobody reads.
-    writePrivate(oldPath(id, 'job.json'), toJson(old));
-    for (const name of listFolder(oldPath(id))) if (name.startsWith('turn-')) rmSync(oldPath(id, name));
+    if (old.format !== FORMAT) writePrivate(oldPath(id, 'job.json'), toJson(old));
+    for (const name of names.filter(isTurn)) rmSync(oldPath(id, name), { force: true });
   } else {
     // A folder that was half removed would look like a job, so it loses its name first.
-    rmSync(oldPath('moved'), { recursive: true, force: true });
     renameSync(oldPath(id), oldPath('moved'));
     rmSync(oldPath('moved'), { recursive: true });
   }
+  return isAtWork;
 }
 
-/** A file that cannot be understood is copied as it is, and is named as damaged when somebody asks for it. */
-function copyFile(id: string, name: string, config: Config): void {
-  const [, role, turn] = /^(\w+)-(\d+)/.exec(name) ?? [];
-  const old = name.endsWith('.json') ? readOld(oldPath(id, name)) : undefined;
-  let text = readFileSync(oldPath(id, name), 'utf8');
-  if (old && role === 'turn') {
-    const { environment, ...rest } = old;
-    text = toJson(upgradeTurn(old, config) ?? maskDeep(rest));
-  } else if (old && role === 'result') {
-    text = toJson(upgradeResult(old, id, Number(turn)));
-    const taskId = taskOfResult(old);
-    if (taskId) writePrivate(taskNotePath(id, Number(turn)), taskId, { flush: true });
-  } else if (old) text = toJson(old);
-  writePrivate(jobRecords.within(id, name), text, { flush: true });
+/** A job whose record cannot be understood stays where it is, but without what must not be stored. */
+function eraseEnvironment(path: string): void {
+  const { environment, ...turn } = readOld(path) ?? {};
+  if (environment) writePrivate(path, JSON.stringify(maskDeep(turn)), { flush: true });
+}
+
+/** What cannot be understood moves as it is. A damaged record is then named when somebody asks for it. */
+function moveFile(id: string, name: string, config: Config): void {
+  const [from, to] = [oldPath(id, name), jobRecords.within(id, name)];
+  const [, role, turn] = /^(turn|result|task|partial)-(\d+)\./.exec(name) ?? [];
+  const old = name.endsWith('.json') ? readOld(from) : undefined;
+  const write = (text: string, path = to) => writePrivate(path, text, { flush: true });
+  // A running job's links lead to these two, so they stay where they are.
+  if (role === 'task' || role === 'partial') write(readFileSync(from, 'utf8'));
+  else if (!old) renameSync(from, `${makeFolder(dirname(to))}/${name}`);
+  else if (role === 'turn')
+    write(toJson(upgradeTurn(old, config) ?? maskDeep({ ...old, environment: undefined })));
+  else if (role !== 'result') write(toJson(old));
+  else {
+    if (taskOfResult(old)) write(taskOfResult(old), taskNotePath(id, Number(turn)));
+    write(toJson(upgradeResult(old, id, Number(turn))));
+  }
 }
 
 /** Release 1.0.0 stored no configuration, so its turns get the present one. */
@@ -186,10 +208,12 @@ function linkToOldFolder(id: string, turn: number): void {
   }
 }
 
-function adoptJob(id: string, old: JsonObject): void {
-  const { cwd, work } = peek(jobRecords.within(id, 'turn-1.json'));
-  const { cwd: workspace, conversation } = asObject(asObject(work).request);
-  const job = z.safeParse(jobSchema, {
+/** Release 1.0.0 stored no repository, so it is worked out from the job's request. */
+function upgradeJob(id: string, old: JsonObject): Job | undefined {
+  const { cwd, task } = peek(oldPath(id, 'turn-1.json'));
+  const { cwd: workspace, conversation } = asObject(asObject(task).request);
+  if (old.format !== 1) return undefined;
+  return z.safeParse(jobSchema, {
     repository: repositoryAt(resolve('/', asText(cwd), asText(workspace))),
     ...old,
     format: FORMAT,
@@ -199,11 +223,6 @@ function adoptJob(id: string, old: JsonObject): void {
     started_in: repositoryAt(resolve('/', asText(cwd))),
     waiters: {},
   }).data;
-  if (job) {
-    copyMarks(job);
-    saveJob(job);
-  } else if (statSync(oldPath(id, 'job.json'), { throwIfNoEntry: false })?.isFile())
-    writePrivate(jobRecords.path(id), readFileSync(oldPath(id, 'job.json'), 'utf8'), { flush: true });
 }
 
 /** Release 2.0.0 marked each unread turn, 1.6 only the job, and 1.0.0 nothing. */

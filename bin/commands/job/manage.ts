@@ -16,6 +16,7 @@ import {
 import type { Submission } from '../../../workflows/jobs/queue/launch.ts';
 import { releaseJobs } from '../../../workflows/jobs/queue/launch.ts';
 import { pruneBefore } from '../../../workflows/jobs/queue/prune.ts';
+import { advance } from '../../../workflows/jobs/queue/queue.ts';
 import { isGroupId, wholeId } from '../../../workflows/jobs/store/jobs.ts';
 import type { Unmasked } from '../../../workflows/jobs/store/remembered.ts';
 import { continueGroup, continueJob } from '../../../workflows/jobs/submit/continue.ts';
@@ -97,8 +98,11 @@ export const pruneCommand = defineCommand({
     },
     unread: { type: 'boolean', describe: 'Also remove the jobs that have a result that nobody has read' },
   },
-  run: ({ olderThan = '0s', unread = false }) =>
-    pruneBefore(parseMoment(olderThan, '--older-than'), { unread }),
+  async run({ olderThan = '0s', unread = false }) {
+    // A job that turns out to be lost ends now, and so before the moment.
+    await advance();
+    return pruneBefore(parseMoment(olderThan, '--older-than'), { unread });
+  },
   render: renderPruned,
 });
 

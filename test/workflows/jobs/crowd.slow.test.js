@@ -29,7 +29,8 @@ echo '{"event":"result","result":{"status":"SUCCESS","response":"'$task'"}}'`;
 
   expect(jobs.filter(({ state }) => state === 'done')).toHaveLength(PROCESSES * EACH);
   const answers = ids.map(
-    (id) => JSON.parse(readFileSync(join(world.state, 'jobs', id, 'result-1.json'), 'utf8')).output.answer,
+    (id) =>
+      JSON.parse(readFileSync(join(world.state, 'records/jobs', id, 'result-1.json'), 'utf8')).output.answer,
   );
   expect(answers).toEqual(ids.map((_, task) => `${task}`));
   const lines = readFileSync(ledger, 'utf8').trim().split('\n');

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { accessSync, constants, existsSync } from 'node:fs';
 import { environmentWithout, ownVariable, stateHome } from '../../../base/config/environment.ts';
-import { UsageError } from '../../../base/errors.ts';
+import { tryOr, UsageError } from '../../../base/errors.ts';
 import { EXECUTABLE } from '../../../base/installation.ts';
 import { type Identity, identify } from '../../../base/os/identity.ts';
 import { NEUTRAL_FOLDER } from '../../../base/os/paths.ts';
@@ -11,7 +11,7 @@ import { writeStored } from '../../../base/store/record.ts';
 import { type Job, saveJob, waitersAhead } from '../store/jobs.ts';
 import { jobsFolder } from '../store/marks.ts';
 import { maskTurn, type Unmasked } from '../store/remembered.ts';
-import { type Turn, turnPath } from '../store/turns.ts';
+import { readTurn, type Turn, turnPath } from '../store/turns.ts';
 import { despiteFullDisk, dueJobs, readActive, withQueue } from './queue.ts';
 
 const DEFAULT_PARALLEL = 4;
@@ -64,7 +64,7 @@ function startDue(submission: Submission): Job[] {
 function launch(job: Job, { environment, unmasked }: Submission): Job {
   const child = spawn(process.execPath, [EXECUTABLE, 'job', 'supervise', job.job_id], {
     argv0: SUPERVISOR_NAME,
-    cwd: NEUTRAL_FOLDER,
+    cwd: folderOf(job),
     env: environment,
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
@@ -75,6 +75,15 @@ function launch(job: Job, { environment, unmasked }: Submission): Job {
   child.stdin.on('error', () => {}).end(JSON.stringify(unmasked[job.job_id]?.[job.turn]));
   const started_at = new Date().toISOString();
   return saveJob({ ...job, state: 'running', supervisor: identify(child.pid), started_at });
+}
+
+/** A supervisor starts where its turn was submitted, because its environment may hold relative paths. */
+function folderOf({ job_id, turn }: Job): string {
+  return tryOr(() => {
+    const { cwd } = readTurn(job_id, turn);
+    accessSync(`${cwd}/`, constants.X_OK);
+    return cwd;
+  }, NEUTRAL_FOLDER);
 }
 
 const isSame = (one: Identity | undefined, other: Identity) =>

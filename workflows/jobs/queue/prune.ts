@@ -3,7 +3,7 @@ import { holdForJob } from '../../conversation/hold.ts';
 import { groupRecords, isActive, isAttached, type Job, jobRecords, turnsFrom } from '../store/jobs.ts';
 import { isUnread, markRead, markTold } from '../store/marks.ts';
 import { resultPath } from '../store/turns.ts';
-import { advance, withQueue } from './queue.ts';
+import { withQueue } from './queue.ts';
 
 export interface Pruned {
   removed: string[];
@@ -13,7 +13,6 @@ export interface Pruned {
 
 /** Removes the jobs that ended before a moment. A job with an unread result goes only if `unread` says so. */
 export async function pruneBefore(moment: Date, { unread }: { unread: boolean }): Promise<Pruned> {
-  await advance();
   const endedAt = ({ ended_at }: Job) => Date.parse(ended_at ?? '');
   const old = jobRecords
     .list()

@@ -1,11 +1,9 @@
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { tryOr } from '../../../base/errors.ts';
-import { createJobWorld } from '../../support/jobs.js';
-import { isAlive, until } from '../../support/processes.js';
-import { restoreSample } from '../../support/samples.js';
-import { createWorld } from '../../support/world.js';
+import { tryOr } from '../../../../base/errors.ts';
+import { createJobWorld } from '../../../support/jobs.js';
+import { isAlive, until } from '../../../support/processes.js';
 
 const ONE_SLOT = { AGY_DISPATCH_MAX_PARALLEL: '1' };
 /** Nothing about this name or this value looks like a secret. */
@@ -131,24 +129,22 @@ test('a waiter ends when its state folder is deleted', async () => {
   await world.startJob('HOLD');
   const waiter = waiterOf(world, await world.startJob('Next'));
   expect(isAlive(waiter)).toBe(true);
-  rmSync(join(world.state, 'jobs'), { recursive: true });
+  rmSync(join(world.state, 'records/jobs'), { recursive: true });
   await until(() => !isAlive(waiter), 30_000);
 });
 
-test.for(['release-1.0.0', 'release-1.6'])(
-  'a job that %s left queued runs only when it is retried, and never with its stored environment',
-  async (release) => {
-    const world = restoreSample(createWorld(), release);
-    await world.run(['on']);
-    const id = await world.jobNamed('Wait in the queue.');
-    const path = join(world.state, 'jobs', id, 'turn-1.json');
-    const turn = JSON.parse(readFileSync(path, 'utf8'));
-    turn.environment.plain.FLAVOUR = 'flavour of 1.x';
-    world.write(path, JSON.stringify(turn));
+test('a group takes concurrent additions, keeps to its limit, and holds up no other job', async () => {
+  const world = createJobWorld([{ steps: [{ say: 'Fine.' }] }]);
+  const batch = world.write('batch.yaml', 'objective: HOLD\ntargets: [{name: a}, {name: b}]\n');
+  const { group_id } = await world.job('start', '--batch', batch, '--max-parallel', '1');
+  const add = (name, prompt) => world.job('start', '--group', group_id, '--name', name, '--prompt', prompt);
+  const added = await Promise.all([add('c', 'One'), add('d', 'Two'), add('d', 'Three')]);
+  expect(added.flatMap(({ reason }) => reason ?? [])).toEqual(['two targets are named "d"']);
+  expect((await world.finish(await world.startJob('Outside'))).code).toBe(0);
 
-    expect((await world.json('job', 'result', id)).advice).toContain(`job retry ${id}`);
-    expect(world.calls()).toEqual([]);
-    expect(await world.finish((await world.json('job', 'retry', id)).job_id)).toMatchObject({ exit_code: 0 });
-    expect(flavours(world)).toEqual([undefined]);
-  },
-);
+  const { jobs } = await world.job('status', group_id);
+  const states = Object.fromEntries(jobs.map(({ name, state }) => [name, state]));
+  expect(states).toEqual({ a: 'running', b: 'queued', c: 'queued', d: 'queued' });
+  world.release();
+  expect((await world.finish(group_id)).code).toBe(0);
+});

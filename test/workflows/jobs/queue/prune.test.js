@@ -1,10 +1,8 @@
-import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { createJobWorld } from '../../support/jobs.js';
-import { isAlive, until } from '../../support/processes.js';
+import { createQueueWorld } from '../../../support/queue.js';
 
 test('prune keeps an unread result, whichever turn gave it, and says how to read it', async () => {
-  const world = createJobWorld();
+  const world = createQueueWorld();
   const [read, unread, steered] = [
     await world.startJob('One'),
     await world.startJob('Two'),
@@ -26,7 +24,7 @@ test('prune keeps an unread result, whichever turn gave it, and says how to read
 });
 
 test('an answer has not been read until its last page has, and a group stays whole', async () => {
-  const world = createJobWorld([{ when: 'long', steps: [{ say: 'word '.repeat(2000) }] }]);
+  const world = createQueueWorld([{ when: 'long', steps: [{ say: 'word '.repeat(2000) }] }]);
   const batch = world.write('batch.yaml', 'objective: Look\ntargets: {big: long, small: short}\n');
   const { group_id, jobs } = await world.job('start', '--batch', batch);
   const [big, small] = jobs.map(({ job_id }) => job_id);
@@ -39,31 +37,24 @@ test('an answer has not been read until its last page has, and a group stays who
   expect((await world.job('prune')).removed.toSorted()).toEqual([big, small].toSorted());
 });
 
-test('a lost job stays until somebody has heard of it, and a cancelled one need not be read', async () => {
-  const world = createJobWorld();
-  const [lost, cancelled] = [await world.startJob('HOLD one'), await world.startJob('HOLD two')];
-  await until(() => world.calls().length === 2);
-  process.kill(world.record(lost).supervisor.pid, 'SIGKILL');
-  await world.job('cancel', cancelled);
-  await world.job('wait', lost);
-
-  expect(await world.job('prune')).toMatchObject({ removed: [cancelled], unread: [{ job_id: lost }] });
-});
-
 test('automatic pruning removes an old job only if its result was read', async () => {
-  const world = createJobWorld();
+  const world = createQueueWorld();
   const [read, unread] = [await world.startJob('One'), await world.startJob('Two')];
   await world.job('wait', read, unread);
   await world.job('result', read);
-  for (const id of [read, unread])
-    writeFileSync(
-      world.recordPath(id),
-      JSON.stringify({ ...world.record(id), ended_at: '2020-01-01T00:00:00Z' }),
-    );
-  const last = await world.startJob('HOLD');
-  const { pid } = world.record(last).supervisor;
-  world.release();
-  await until(() => !isAlive(pid));
+  for (const id of [read, unread]) world.edit(id, { ended_at: '2020-01-01T00:00:00Z' });
+  const last = await world.startJob('Three');
+  await world.drain();
 
   expect((await world.job('list')).map(({ job_id }) => job_id)).toEqual([last, unread]);
+});
+
+test('a lost job may be pruned once its result has been asked for', async () => {
+  const world = createQueueWorld();
+  const id = await world.startJob('Go');
+  world.occupy(id, { supervisor: { pid: process.pid, started: 'long ago' } });
+
+  expect(await world.job('prune')).toMatchObject({ removed: [], unread: [{ job_id: id, turn: 1 }] });
+  await world.job('result', id);
+  expect(await world.job('prune')).toMatchObject({ removed: [id] });
 });

@@ -1,8 +1,7 @@
-import { cpSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { createJobWorld } from '../../support/jobs.js';
-import { createDelegateWorld, FIXED, HONEST } from '../delegate/delegate-world.js';
+import { createJobWorld } from '../../../support/jobs.js';
+import { createQueueWorld } from '../../../support/queue.js';
+import { FIXED, HONEST, optOut } from '../../delegate/delegate-world.js';
 
 const ANSWER = { steps: [{ say: 'Fine.' }] };
 
@@ -26,7 +25,7 @@ test("reruns only a group's failures, in their own folder, and the group shows t
 });
 
 test('refuses an active job, and one that a new submission would be refused for', async () => {
-  const world = createJobWorld();
+  const world = createQueueWorld();
   world.initRepo();
   const id = await world.startJob('HOLD', '--sandbox', 'workspace-write');
   expect((await world.job('retry', id)).reason).toContain('is still');
@@ -36,19 +35,15 @@ test('refuses an active job, and one that a new submission would be refused for'
 });
 
 test('continues the task that a delegation left', async () => {
-  const world = createDelegateWorld({ error: 'Something odd', exit: 1 });
+  const world = createQueueWorld([{ error: 'Something odd', exit: 1 }]);
+  optOut(world);
+  world.initRepo({ 'src/a.txt': 'broken\n' });
   const run = async (...args) => (await world.run([...args, '--json'])).json;
   const { job_id } = await run('delegate', '--background', '--prompt', 'Fix a.txt', ...FIXED);
-  await run('job', 'wait', job_id);
+  await world.drain();
   const { delegation_id } = await run('job', 'result');
   world.script({ turns: [HONEST] });
-  await run('job', 'wait', (await run('job', 'retry', job_id)).job_id);
+  await world.finish((await run('job', 'retry', job_id)).job_id);
   expect(await run('delegate', 'list')).toMatchObject([{ delegation_id, state: 'verified' }]);
   expect((await run('delegate', 'diff')).delegation_id).toBe(delegation_id);
-});
-
-test('lists the repository and the group of jobs from version 1.0.0', async () => {
-  const world = createJobWorld();
-  cpSync(join(import.meta.dirname, '../../samples/format-1/state'), world.state, { recursive: true });
-  expect((await world.run(['job', 'list'])).stdout).toMatch(/\/home\/user\/project +group-c974dada4f49/);
 });

@@ -1,6 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { expect, test, vi } from 'vitest';
-import { watchIdle } from '../../../wrapper/call/attempt.ts';
+import { expect, test } from 'vitest';
 import { createJobWorld } from '../../support/jobs.js';
 
 test('a wait names the job that has stalled, and leaves it running', async () => {
@@ -26,18 +25,4 @@ test('the idle timeout ends a silent run, and keeps its text and conversation', 
   expect(json).toMatchObject({ classification: 'timeout', conversation_id: expect.any(String) });
   expect(json.advice).toContain('--idle-timeout');
   expect(readFileSync(json.partial_answer_file, 'utf8')).toContain('So far.');
-});
-
-test('output starts the count again', () => {
-  vi.useFakeTimers();
-  const onIdle = vi.fn();
-  const watch = watchIdle(10, onIdle);
-  vi.advanceTimersByTime(9000);
-  watch.heard();
-  vi.advanceTimersByTime(9000);
-  const early = onIdle.mock.calls.length;
-  vi.advanceTimersByTime(2000);
-  vi.useRealTimers();
-  expect(early).toBe(0);
-  expect(onIdle).toHaveBeenCalled();
 });

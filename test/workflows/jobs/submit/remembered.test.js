@@ -1,19 +1,16 @@
 import { rmSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { ASK, createOperationWorld, DELEGATE, REVIEW } from '../../support/operations.js';
+import { ASK, createOperationWorld, DELEGATE, REVIEW } from '../../../support/operations.js';
+import { createQueueWorld } from '../../../support/queue.js';
 
-const createQueueWorld = () => createOperationWorld({ AGY_DISPATCH_MAX_PARALLEL: '1' });
-
-/** Queues a command behind another caller's job, does `meanwhile`, and gives its result and the calls that it made. */
-async function runQueued(world, args, meanwhile, options) {
-  await world.startJob('HOLD', '--cwd', dirname(world.write('../elsewhere/file', '')));
-  const { job_id, state } = await world.submit(args, options);
+/** Queues a command, does `meanwhile`, and gives its result and the calls that it made. */
+async function runQueued(world, args, meanwhile) {
+  const { job_id, state } = await world.submit(args);
   expect(state).toBe('queued');
-  meanwhile?.();
-  world.release();
+  meanwhile();
   const { json } = await world.finish(job_id, '--json');
-  return { json, sent: world.calls().filter(({ prompt }) => !prompt.includes('HOLD')) };
+  return { json, sent: world.calls() };
 }
 
 function commit(world, name, content) {
@@ -26,7 +23,7 @@ test.each([
   ['the checkout switches branches', [], ['switch', '--create', 'other']],
   ['the branch that --base names moves', ['--base', 'main'], ['switch', 'main']],
 ])('a delegation builds on the commit of its submission when %s', async (_, flags, move) => {
-  const world = createQueueWorld();
+  const world = createOperationWorld({}, createQueueWorld);
   const submitted = world.git('rev-parse', 'HEAD');
   const { json } = await runQueued(world, [...DELEGATE, ...flags, '--verify', 'grep fixed src/a.txt'], () => {
     world.git(...move);
@@ -41,7 +38,7 @@ test.each([
   ['a committed change', []],
   ['a range', ['--range', 'main..feature']],
 ])('a review of %s reviews what was submitted, though the branch moves', async (_, flags) => {
-  const world = createQueueWorld();
+  const world = createOperationWorld({}, createQueueWorld);
   world.git('switch', '--create', 'feature');
   commit(world, 'app.js', 'export const submitted = 1;\n');
   const { json, sent } = await runQueued(world, [...REVIEW, ...flags], () =>
@@ -63,7 +60,7 @@ test.each([
   ['its --plan file', ['--plan', '../input'], '../input'],
   ['its --facts file', ['--facts', '../input'], '../input'],
 ])('a queued review sends nothing once %s has changed', async (_, flags, file) => {
-  const world = createQueueWorld();
+  const world = createOperationWorld({}, createQueueWorld);
   world.write('../input', diffOf('first'));
   const { json, sent } = await runQueued(world, [...REVIEW, ...flags], () =>
     world.write(file, diffOf('second')),
@@ -78,7 +75,7 @@ test.each([
 });
 
 test('a queued review and its reviewers see the uncommitted files as they were', async () => {
-  const world = createQueueWorld();
+  const world = createOperationWorld({}, createQueueWorld);
   world.write('app.js', 'const submitted = true;\n');
   const { json, sent } = await runQueued(world, REVIEW, () => world.write('app.js', 'const later = true;\n'));
 
@@ -94,7 +91,7 @@ test('a queued review and its reviewers see the uncommitted files as they were',
 });
 
 test('a --cwd link means the folder that it led to at submission', async () => {
-  const world = createQueueWorld();
+  const world = createOperationWorld({}, createQueueWorld);
   const link = join(world.root, 'link');
   symlinkSync(world.project, link);
   const { json, sent } = await runQueued(world, [...ASK, '--cwd', link], () => {
@@ -107,7 +104,7 @@ test('a --cwd link means the folder that it led to at submission', async () => {
 });
 
 test('a default from the config file is the one of the submission', async () => {
-  const world = createQueueWorld();
+  const world = createOperationWorld({}, createQueueWorld);
   const choose = (model) => world.configure(`vendors: {agy: {model: ${model}}}\n`);
   choose('gemini-stand-in-low');
   const { sent } = await runQueued(world, ASK, () => choose('gemini-stand-in-high'));
@@ -119,7 +116,7 @@ test('a default from the config file is the one of the submission', async () => 
 test.each([ASK, REVIEW, DELEGATE])(
   'never_send holds for a queued %s, though it was added later',
   async (...args) => {
-    const world = createQueueWorld();
+    const world = createOperationWorld({}, createQueueWorld);
     const { json, sent } = await runQueued(world, args, () =>
       world.configure(`never_send: [${world.project}]\n`),
     );
