@@ -30,7 +30,7 @@ describe('a fault of the machine is for the user, and still exits 3', () => {
 
   test('a lock that is never released', async () => {
     const world = createWorld();
-    const lock = join(world.state, 'jobs/queue.lock');
+    const lock = join(world.state, 'records/jobs/queue.lock');
     mkdirSync(lock, { recursive: true });
     // Each look at the clock finds it a second later, and the lock freshly renewed.
     const preload = `let seconds = 0;
