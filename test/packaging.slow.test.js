@@ -81,7 +81,7 @@ describe.each(readdirSync(join(PLUGIN, 'skills')))('the skill %s', (name) => {
   test('names only commands and flags that exist', async () => {
     expect(commands).not.toEqual([]);
     for (const { line, command } of commands) {
-      const { options = {} } = (await COMMANDS[command]()).command;
+      const { options = {} } = await COMMANDS[command]();
       const known = [
         'json',
         'strict',

@@ -34,9 +34,7 @@ export async function printHelp(words: string[]): Promise<number> {
 /** yargs does only a command's help and shell completion, because it takes longer to load than a whole call. */
 export async function runYargs(argv: string[]): Promise<number> {
   const entries = await Promise.all(
-    Object.entries(COMMANDS).map(
-      async ([name, load]): Promise<Entry> => [name.split(' '), (await load()).command],
-    ),
+    Object.entries(COMMANDS).map(async ([name, load]): Promise<Entry> => [name.split(' '), await load()]),
   );
   const { default: yargs } = await import('yargs');
   const root = yargs(argv)
@@ -129,5 +127,5 @@ async function overview(): Promise<string> {
 
 async function summaryOf(name: string): Promise<string | undefined> {
   if (name === 'completion') return COMPLETION_SUMMARY;
-  return GROUPS[name] ?? (await COMMANDS[name]?.())?.command.summary;
+  return GROUPS[name] ?? (await COMMANDS[name]?.())?.summary;
 }

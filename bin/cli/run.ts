@@ -33,7 +33,7 @@ export async function runCommandLine(argv: string[]): Promise<number> {
       return await (await import('./help.ts')).runYargs(argv);
 
     const { name, load, args, implied } = findCommand(argv);
-    command = (await load()).command;
+    command = await load();
     // A mistyped command must never become a paid call, so only a command that is named takes TEXT.
     if (implied) command = { ...command, positionals: {} };
     const tokens = tokenize(args, command);

@@ -27,7 +27,11 @@ const USES = {
     "$1let { toneOfVoice,$2if (toneOfVoice) prompt += ' Sound ' + toneOfVoice;\n",
   ],
   review: ['workflows/review/prepare.ts', /type OwnOptions = /, "$&Pick<ReviewRequest, 'toneOfVoice'> & "],
-  delegate: ['workflows/delegate/plan.ts', /type OwnOptions = /, "$&Pick<DelegateRequest, 'toneOfVoice'> & "],
+  delegate: [
+    'workflows/delegate/plan/plan.ts',
+    /type OwnOptions = /,
+    "$&Pick<DelegateRequest, 'toneOfVoice'> & ",
+  ],
 };
 
 function copySource(world) {
@@ -82,8 +86,8 @@ test("one declaration takes a call's option to the help, a job, a batch target a
 
   const id = await world.startJob('Hello', '--tone-of-voice', 'calm');
   await world.finish(id);
-  const { task } = JSON.parse(readFileSync(join(world.state, 'jobs', id, 'turn-1.json'), 'utf8'));
-  expect(task.request.toneOfVoice).toBe('calm');
+  const { work } = JSON.parse(readFileSync(join(world.state, 'records/jobs', id, 'turn-1.json'), 'utf8'));
+  expect(work.request.toneOfVoice).toBe('calm');
   expect(lastPrompt()).toContain('Sound calm');
 
   const batch = world.write('batch.yaml', 'objective: Hello\ntargets: [{name: one, tone_of_voice: brisk}]\n');

@@ -51,7 +51,7 @@ test.each(['ask', 'review', 'delegate'])(
   async (name) => {
     const { stdout } = await createWorld().run([name, '--help']);
     const listed = stdout.match(/(?<=^ +(?:-\w, )?)--[a-z-]+/gm);
-    const flags = flagsOf((await COMMANDS[name]()).command.options);
+    const flags = flagsOf((await COMMANDS[name]()).options);
     const advised = CAUSE_NAMES.flatMap((cause) => flagsIn(adviceFor(cause, flags)));
 
     expect(advised).toContain('--timeout');

@@ -20,7 +20,7 @@ function formsOf(argument) {
 test.each(Object.entries(released.commands))(
   '%s takes all that it took, and requires no more',
   async (name, usage) => {
-    const { command } = await COMMANDS[name]();
+    const command = await COMMANDS[name]();
     const parse = (args) => () => parseValues(tokenize(args, command), command, name, []);
     const isRequired = (argument) => /^[!A-Z]/.test(argument);
     const all = usage.split(' ');
