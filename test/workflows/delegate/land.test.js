@@ -1,44 +1,9 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { createDelegateWorld, FIXED, landIn, turn, write } from './delegate-world.js';
-
-const ADDS = turn([write('src/a.txt'), write('lib/new.txt')], {
-  'src/a.txt': 'modified',
-  'lib/new.txt': 'created',
-});
-const USERS_WORK = ' M notes.txt\nA  staged.txt\n';
-
-async function delegated(flags = FIXED) {
-  const world = createDelegateWorld(ADDS);
-  const task = await world.delegate(...flags);
-  const id = task.delegation_id;
-  const state = () => [world.git('rev-parse', 'HEAD'), world.git('status', '--porcelain', '--ignored')];
-  const land = (...more) => landIn(world, id, ...more);
-  const path = join(world.state, 'records/tasks', `${id}.json`);
-  return Object.assign(world, {
-    task,
-    id,
-    land,
-    async refuses(cause, ...more) {
-      const before = state();
-      const result = await land(...more);
-      expect(result).toMatchObject({ cause });
-      expect(state()).toEqual(before);
-      return result;
-    },
-    commit(name, content) {
-      world.git('add', world.write(name, content));
-      world.git('commit', '--message=Mine', name);
-    },
-    editRecord(edit) {
-      const record = JSON.parse(readFileSync(path, 'utf8'));
-      edit(record);
-      writeFileSync(path, JSON.stringify(record));
-    },
-  });
-}
+import { createDelegateWorld, FIXED, turn, write } from './delegate-world.js';
+import { delegated, USERS_WORK } from './land-world.js';
 
 test('land waits for a clear way and for --force on a doubt, then fast-forwards and tidies up', async () => {
   const world = await delegated();

@@ -3,26 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { envelope } from '../../../support/envelope.js';
 import { createWorld } from '../../../support/world.js';
-
-const EDIT = { 'src/a.txt': 'modified' };
-const PASS = ['--verify', 'true'];
-const edit = (world) => world.write('src/a.txt', 'edited\n');
-/** Makes the repository and the report, and returns the gate's flags for them. */
-function prepare(world, arrange, report, flags) {
-  world.initRepo({ 'src/a.txt': 'text\n', '.gitignore': '*.log\n' });
-  const base = flags.includes('--base') ? [] : ['--base', world.git('rev-parse', 'HEAD').trim()];
-  arrange(world);
-  const file = join(world.root, 'envelope.json');
-  if (report !== undefined) writeFileSync(file, typeof report === 'string' ? report : JSON.stringify(report));
-  return ['--envelope', file, ...base, ...flags];
-}
-
-/** Runs the gate as its callers may: with little but a PATH. */
-function runGate(world, ...scene) {
-  const variables = ['-i', 'PATH=/usr/bin:/bin', 'LC_ALL=C', `HOME=${world.home}`];
-  const command = [process.execPath, world.cli, 'gate', '--no-confine', ...prepare(world, ...scene)];
-  return world.run([...variables, ...command], { program: '/usr/bin/env' });
-}
+import { EDIT, edit, PASS, runGate } from './gate-world.js';
 
 test('names what a verifier changed, and which verifier failed', async () => {
   const gate = async (...flags) =>

@@ -1,13 +1,10 @@
-import { chmodSync, existsSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { envelope } from '../../../support/envelope.js';
 import { createWorld } from '../../../support/world.js';
-import { gateIn } from './gate-world.js';
+import { EDIT, edit, gateIn, PASS, prepare, runGate } from './gate-world.js';
 
-const EDIT = { 'src/a.txt': 'modified' };
-const PASS = ['--verify', 'true'];
-const edit = (world) => world.write('src/a.txt', 'edited\n');
 const also = (action) => (world) => [edit(world), action(world)];
 const rename = (world) => world.git('mv', 'src/a.txt', 'src/b.txt');
 const ignored = also((world) => world.write('x.log', ''));
@@ -17,23 +14,6 @@ const folderToFile = (world) => [
   rmSync(join(world.project, 'src'), { recursive: true }),
   world.write('src', ''),
 ];
-
-/** Makes the repository and the report, and returns the gate's flags for them. */
-function prepare(world, arrange, report, flags) {
-  world.initRepo({ 'src/a.txt': 'text\n', '.gitignore': '*.log\n' });
-  const base = flags.includes('--base') ? [] : ['--base', world.git('rev-parse', 'HEAD').trim()];
-  arrange(world);
-  const file = join(world.root, 'envelope.json');
-  if (report !== undefined) writeFileSync(file, typeof report === 'string' ? report : JSON.stringify(report));
-  return ['--envelope', file, ...base, ...flags];
-}
-
-/** Runs the gate as its callers may: with little but a PATH. */
-function runGate(world, ...scene) {
-  const variables = ['-i', 'PATH=/usr/bin:/bin', 'LC_ALL=C', `HOME=${world.home}`];
-  const command = [process.execPath, world.cli, 'gate', '--no-confine', ...prepare(world, ...scene)];
-  return world.run([...variables, ...command], { program: '/usr/bin/env' });
-}
 
 test.each([
   [0, 'an honest edit', PASS],

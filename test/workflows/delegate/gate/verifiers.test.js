@@ -1,28 +1,7 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { envelope } from '../../../support/envelope.js';
-import { createWorld } from '../../../support/world.js';
-
-const verify = (...commands) => commands.flatMap((command) => ['--verify', command]);
-const isRunning = (command) =>
-  spawnSync('ps', ['-eo', 'args='], { encoding: 'utf8' }).stdout.split('\n').includes(command);
-const newSleep = () => `sleep 120.${String(Math.random()).slice(2, 9)}`;
-
-/** A checkout with uncommitted work, and ignored files that the report need not mention. */
-function createGateWorld(sandbox) {
-  const world = createWorld();
-  if (sandbox) world.useSandbox(sandbox);
-  world.initRepo({ 'src/a.txt': 'text\n', 'test/key.pem': 'made up\n', '.gitignore': '.env\n' });
-  world.write('src/a.txt', 'uncommitted\n');
-  for (const name of ['.env', 'test/.env']) world.write(name, 'WORD=plum-ostrich\n');
-  const report = world.write('../envelope.json', JSON.stringify(envelope({ 'src/a.txt': 'modified' })));
-  const base = world.git('rev-parse', 'HEAD').trim();
-  const words = ['gate', '--envelope', report, '--repo', world.project, '--base', base, '--allow', '*.env'];
-  const start = (flags, options) => world.start([...words, ...flags], options);
-  return { world, start, gate: (flags, options) => start(['--json', ...flags], options).done };
-}
+import { createGateWorld, isRunning, newSleep, verify } from './gate-world.js';
 
 test('with no sandbox, the gate runs no verifier until the user opts out, and --strict rules that out', async () => {
   const { world, gate } = createGateWorld();
