@@ -1,7 +1,20 @@
 import type { Context } from '../../workflows/context.ts';
 import type { Work } from '../../workflows/jobs/operations/index.ts';
 import { startJob } from '../../workflows/jobs/submit/start.ts';
+import type { Operation } from '../../workflows/operation.ts';
 import { log, printResult } from './output.ts';
+import { interruptible } from './signals.ts';
+
+/** Runs an operation here, until it ends or a signal arrives, and gives its report. With `background`, it starts a job. */
+export function perform<W extends Work, Report extends { exit_code: number }>(
+  operation: Pick<Operation<W, { report: Report }>, 'run'>,
+  work: NoInfer<W>,
+  context: Context,
+  { background, json }: { background?: boolean; json?: boolean },
+): Promise<Report | number> {
+  if (background) return runInBackground(work, context, json);
+  return interruptible(async (signal) => (await operation.run(work, { ...context, signal })).report);
+}
 
 /** Starts a job. stdout is its id alone, so that a script can take it. */
 export async function runInBackground(work: Work, context: Context, json?: boolean): Promise<number> {

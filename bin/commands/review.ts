@@ -4,18 +4,18 @@ import { requireRepository } from '../../base/git/repository.ts';
 import { readText } from '../../base/input.ts';
 import { plural } from '../../base/text.ts';
 import { withConfig } from '../../workflows/context.ts';
+import { reviewOperation } from '../../workflows/jobs/operations/review.ts';
 import { background } from '../../workflows/jobs/options.ts';
 import { checkReview } from '../../workflows/review/check/check.ts';
 import { comment } from '../../workflows/review/github/comment.ts';
-import { commentOptions, REVIEW_ERROR_KEYS, reviewOptions } from '../../workflows/review/options.ts';
+import { commentOptions, reviewOptions } from '../../workflows/review/options.ts';
 import { latestReview } from '../../workflows/review/receipts.ts';
 import type { Estimate, Review } from '../../workflows/review/result.ts';
-import { previewReview, review } from '../../workflows/review/review.ts';
+import { previewReview } from '../../workflows/review/review.ts';
 import { waive } from '../../workflows/review/waive.ts';
-import { runInBackground } from '../cli/background.ts';
+import { perform } from '../cli/background.ts';
 import { defineCommand } from '../cli/command.ts';
 import { log, paragraph, printResult } from '../cli/output.ts';
-import { interruptible } from '../cli/signals.ts';
 import { showProgress } from '../cli/terminal.ts';
 import { renderEstimate, renderMarkdown, renderReview } from '../render/review.ts';
 import { leftOut } from '../render/review-words.ts';
@@ -27,15 +27,13 @@ const MAX_QUOTE_LENGTH = 2000;
 export const reviewCommand = defineCommand({
   summary: 'Have models from different vendors review your change',
   example: 'review --base main --focus "error handling"',
-  options: { ...reviewOptions, background },
-  errorKeys: REVIEW_ERROR_KEYS,
+  options: { ...reviewOperation.options, background },
+  errorKeys: reviewOperation.errorKeys,
   async run({ background, json, ...request }, caller): Promise<Review | Estimate | number> {
     const context = await withConfig(caller);
     if (request.dryRun) return (await previewReview(request, context)).estimate;
-    if (background) return runInBackground({ kind: 'review', request }, context, json);
-    return interruptible((signal) =>
-      review(request, { ...context, signal, onEstimate: announce, onProgress: showProgress }),
-    );
+    const listening = { ...context, onEstimate: announce, onProgress: showProgress };
+    return perform(reviewOperation, { kind: 'review', request }, listening, { background, json });
   },
   render: (result, { format }) =>
     'dry_run' in result ? renderEstimate(result) : renderReview(result, format),
