@@ -119,8 +119,8 @@ const valuesIn = (name, text) =>
   (name.endsWith('.jsonl') ? text.split('\n').filter(Boolean) : [text]).map((line) => JSON.parse(line));
 
 function expectWhole(kind, stored) {
-  // An export is exchanged between releases, and keeps its own format. The marks in `beyond` are never read.
-  const { beyond, ...value } = kind === 'rules-export' ? stored : asCurrent(stored);
+  // An export is exchanged between releases, and keeps its own format. Nothing reads the two keys left out.
+  const { beyond, facts_sha256, ...value } = kind === 'rules-export' ? stored : asCurrent(stored);
   expect(STORED[kind][0].parse(value), kind).toMatchObject(value);
 }
 

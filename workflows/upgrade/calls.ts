@@ -8,8 +8,7 @@ import { appendToLog, readLog } from '../../base/store/log.ts';
 import { remember } from '../../base/store/memos.ts';
 import { callsFile, readCalls } from '../../wrapper/state/calls.ts';
 import { type AgentKind, agentName } from '../../wrapper/vendors/agy/agents.ts';
-import { parseOld, readOld, removeIfEmpty } from './old-files.ts';
-import { OLD_LABELS } from './upgrade.ts';
+import { OLD_LABELS, parseOld, readOld, removeIfEmpty } from './old-files.ts';
 
 /** A line for the log of calls. */
 type Line = JsonObject & { id: string; ts: string };

@@ -2,6 +2,9 @@ import { readFileSync, rmdirSync } from 'node:fs';
 import { hasCode, tryOr } from '../../base/errors.ts';
 import { type JsonObject, parseObject } from '../../base/json.ts';
 
+/** The names under `_logs/` that format 1 had. */
+export const OLD_LABELS = ['antigravity', 'claude', 'codex', 'gemini'];
+
 /** Parses a record of format 1. Anything else is undefined, and must be left as it is. */
 export function parseOld(text: string): JsonObject | undefined {
   const record = parseObject(text.trim());

@@ -4,9 +4,7 @@ import { DAY_MS, listFolder, recordsPath, statePath } from '../../base/store/fil
 import { recall, remember } from '../../base/store/memos.ts';
 import { bookkeep } from '../../base/warnings.ts';
 import { inCodexSandbox } from '../../wrapper/vendors/codex/host.ts';
-
-/** The names under `_logs/` that format 1 had. */
-export const OLD_LABELS = ['antigravity', 'claude', 'codex', 'gemini'];
+import { OLD_LABELS } from './old-files.ts';
 
 /** Format 1 kept its records here, and format 2 keeps nothing here. */
 const OLD_PLACES = [

@@ -80,8 +80,8 @@ function dropTexts(path: string): void {
 function listFiles(): { path: string; size: number; mtimeMs: number }[] {
   const files = listFolder(recordsPath('calls')).flatMap((name) => {
     const path = recordsPath('calls', name);
-    const stats = FILE_NAME.test(name) && statSync(path, { throwIfNoEntry: false });
-    if (!stats || !stats.isFile()) return [];
+    const stats = FILE_NAME.test(name) ? statSync(path, { throwIfNoEntry: false }) : undefined;
+    if (!stats?.isFile()) return [];
     return {
       path,
       size: stats.size,

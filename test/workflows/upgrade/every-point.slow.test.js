@@ -2,6 +2,7 @@ import fs, { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 import { join, relative } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { withQueue } from '../../../workflows/jobs/queue/queue.ts';
 import { removeIfEmpty } from '../../../workflows/upgrade/old-files.ts';
 import { upgradeIfNeeded } from '../../../workflows/upgrade/upgrade.ts';
 import { readCalls } from '../../../wrapper/state/calls.ts';
@@ -34,6 +35,12 @@ async function upgradeUntil(point) {
   return count >= point;
 }
 
+/** A look at the queue then settles the job that was queued, however many runs the upgrade took. */
+async function finishUpgrade() {
+  await upgradeIfNeeded();
+  await withQueue(() => {});
+}
+
 function survey({ state }) {
   const files = filesUnder(state);
   return {
@@ -64,8 +71,8 @@ test.for(Object.entries(PARTS))(
     const copies = [world.state, world.project].map((folder) => [folder, `${folder}.copy`]);
     for (const [folder, copy] of copies) cpSync(folder, copy, { recursive: true });
     enter(world);
-    await upgradeIfNeeded();
-    const whole = survey(world);
+    await finishUpgrade();
+  const whole = survey(world);
 
     let point = 0;
     for (let stopped = true; stopped; ) {
@@ -74,7 +81,9 @@ test.for(Object.entries(PARTS))(
         cpSync(copy, folder, { recursive: true });
       }
       stopped = await upgradeUntil(++point);
-      await upgradeIfNeeded();
+      // A killed process has no custody, but this one lives on.
+      rmSync(join(world.state, 'custody'), { recursive: true, force: true });
+      await finishUpgrade();
       expect(survey(world), `stopped at write ${point}`).toEqual(whole);
     }
     expect(point).toBeGreaterThan(5);

@@ -38,6 +38,7 @@ describe.skipIf(!hasHistory)('release 1.6.2', () => {
     // Whatever it prunes by age would now go.
     for (const path of ours()) utimesSync(path, 0, 0);
 
+    expect((await world.old('job', 'prune', '--older-than', '0s')).code).toBe(0);
     const { job_id } = (await world.old('job', 'start', '--prompt', 'Old job?')).json;
     await world.old('job', 'wait', job_id);
     for (const args of [
@@ -48,7 +49,6 @@ describe.skipIf(!hasHistory)('release 1.6.2', () => {
       ['rules', 'remove', rule_id],
     ])
       expect((await world.old(...args)).code === 0, args.join(' ')).toBe(args[0] === 'ask');
-    expect((await world.old('job', 'prune', '--older-than', '0s')).code).toBe(0);
 
     expect(contents()).toEqual(before);
     expect((await world.json('history')).slice(0, 2)).toMatchObject([
