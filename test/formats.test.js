@@ -41,7 +41,7 @@ import { upgradeIfNeeded } from '../workflows/upgrade/upgrade.ts';
 import { reportSchema } from '../wrapper/call/report-schema.ts';
 import { callCountsSchema, callRecordSchema } from '../wrapper/state/call-schema.ts';
 import { readAuditSchema } from '../wrapper/state/read-audit-schema.ts';
-import { runLogSchema } from '../wrapper/state/run-logs.ts';
+import { runLogSchema } from '../wrapper/state/run-log-schema.ts';
 import { VENDOR_NAMES } from '../wrapper/vendors/index.ts';
 import { filesUnder } from './bin/calls.js';
 import { enter } from './support/context.js';

@@ -7,7 +7,8 @@ import { judgeRun } from '../../wrapper/call/judge.ts';
 import { nameRunLog } from '../../wrapper/call/report.ts';
 import { SANDBOXES } from '../../wrapper/call/request.ts';
 import { classify } from '../../wrapper/classify.ts';
-import { latestRunLog, type RunLog, readRunLog } from '../../wrapper/state/run-logs.ts';
+import type { RunLog } from '../../wrapper/state/run-log-schema.ts';
+import { latestRunLog, readRunLog } from '../../wrapper/state/run-logs.ts';
 import { defineCommand } from '../cli/command.ts';
 import { fields, joinPresent, paint, printResult, quote, table } from '../cli/output.ts';
 

@@ -6,7 +6,8 @@ import { escalate, type Learned, learn } from '../../classifier/learning/learn.t
 import type { Rulebook } from '../../classifier/learning/rulebook.ts';
 import { patternsOf } from '../../wrapper/call/judge.ts';
 import { changeRulebook, readRulebook } from '../../wrapper/state/rules.ts';
-import type { OwnRunLog, RunLog } from '../../wrapper/state/run-logs.ts';
+import type { RunLog } from '../../wrapper/state/run-log-schema.ts';
+import type { OwnRunLog } from '../../wrapper/state/run-logs.ts';
 import { readReply } from './reply.ts';
 import { type RepairResult, refusedResult, verdictResult } from './result.ts';
 

@@ -3,7 +3,7 @@ import { VERSION } from '../../base/installation.ts';
 import { CAUSES } from '../../classifier/causes.ts';
 import { evidenceSchema } from '../../classifier/evidence.ts';
 import { SANDBOXES } from '../../wrapper/call/request.ts';
-import { type RunLog, runLogSchema } from '../../wrapper/state/run-logs.ts';
+import { type RunLog, runLogSchema } from '../../wrapper/state/run-log-schema.ts';
 import { VENDOR_NAMES } from '../../wrapper/vendors/index.ts';
 
 /** What a verdict can rest on, in words. */

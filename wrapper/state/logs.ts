@@ -5,7 +5,7 @@ import { type Cap, prune } from '../../base/store/expiry.ts';
 import { statePath, writePrivate } from '../../base/store/files.ts';
 import type { Vendor } from '../vendors/vendor.ts';
 import type { ReadAuditFile } from './read-audit-schema.ts';
-import type { RunLog } from './run-logs.ts';
+import type { RunLog } from './run-log-schema.ts';
 
 const CAPS = {
   runs: { files: 100, bytes: 10 << 20, days: 14 },

@@ -6,7 +6,7 @@ import { warn } from '../../base/warnings.ts';
 import type { Evidence, Halt } from '../../classifier/evidence.ts';
 import type { AnswerSchema } from '../call/request.ts';
 import { asksForSearches, findRequests, MARKER } from '../search/request.ts';
-import type { TimelineEntry } from '../state/run-logs.ts';
+import type { TimelineEntry } from '../state/run-log-schema.ts';
 import { admit, type Policy } from './admission.ts';
 import { type Answer, extractAnswer, ReplyBuffer } from './answer.ts';
 import { blankEvidence, noteFailure, sandboxHalt, strongerSign } from './evidence.ts';

@@ -1,7 +1,7 @@
 import { clip } from '../../base/text.ts';
 import { steadyNow } from '../../base/time.ts';
 import type { Evidence } from '../../classifier/evidence.ts';
-import type { TimelineEntry } from '../state/run-logs.ts';
+import type { TimelineEntry } from '../state/run-log-schema.ts';
 import type { Step } from './facts.ts';
 
 const TIMELINE_STEPS = 40;
