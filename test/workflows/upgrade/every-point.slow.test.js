@@ -72,7 +72,7 @@ test.for(Object.entries(PARTS))(
     for (const [folder, copy] of copies) cpSync(folder, copy, { recursive: true });
     enter(world);
     await finishUpgrade();
-  const whole = survey(world);
+    const whole = survey(world);
 
     let point = 0;
     for (let stopped = true; stopped; ) {

@@ -84,20 +84,18 @@ test('damaged and unknown files are kept as they are, and a torn line moves with
     'history/notes.txt': 'Mine.',
     'history/2026-12-01.jsonl': '{"format":1,"id":"q-',
     'conversations/broken.json': '{"format":',
+    'jobs/job-000000000000/job.json': '{"format":1,"job_',
     'jobs/notes.txt': 'Mine.',
     'delegations/task-00000000.json': '{"format":99}',
   };
   for (const [name, text] of Object.entries(strays)) world.write(world.at(name), text);
-  const ofJob = { 'job.json': '{"format":1,"job_', 'notes.txt': 'Mine.' };
-  for (const [name, text] of Object.entries(ofJob))
-    world.write(world.at(`jobs/job-000000000000/${name}`), text);
+  world.write(world.at('jobs/job-704247bbc4fd/notes.txt'), 'Mine.');
   appendFileSync(world.at(HISTORY), '{"format":1,"id":"q-torn');
   await upgrade();
 
   expect(await counts()).toEqual(COUNTS);
   for (const [name, text] of Object.entries(strays)) expect(read(world.at(name)), name).toBe(text);
-  for (const [name, text] of Object.entries(ofJob))
-    expect(read(world.at(`records/jobs/job-000000000000/${name}`)), name).toBe(text);
+  expect(read(world.at('records/jobs/job-704247bbc4fd/notes.txt'))).toBe('Mine.');
   expect(filesUnder(world.at('records/calls')).map(read).join()).toContain('q-torn');
 });
 
