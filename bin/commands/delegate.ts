@@ -1,12 +1,10 @@
 import { UsageError } from '../../base/errors.ts';
 import { suggest } from '../../base/names.ts';
 import { type Context, withConfig } from '../../workflows/context.ts';
-import { delegate } from '../../workflows/delegate/delegate.ts';
 import { diffTask } from '../../workflows/delegate/diff.ts';
 import { land } from '../../workflows/delegate/land/land.ts';
 import {
   continueTaskOptions,
-  DELEGATE_ERROR_KEYS,
   type DelegateRequest,
   delegateOptions,
   landOptions,
@@ -15,8 +13,9 @@ import {
 import type { Delegation } from '../../workflows/delegate/result.ts';
 import { discard, latestTaskId, listDelegations } from '../../workflows/delegate/task/list.ts';
 import { wholeTaskId } from '../../workflows/delegate/task/records.ts';
+import { delegateOperation } from '../../workflows/jobs/operations/delegate.ts';
 import { background } from '../../workflows/jobs/options.ts';
-import { runInBackground } from '../cli/background.ts';
+import { perform } from '../cli/background.ts';
 import { promptFlags, readPrompt, refuseFileName } from '../cli/call-input.ts';
 import { defineCommand } from '../cli/command.ts';
 import { paragraph, write } from '../cli/output.ts';
@@ -32,7 +31,7 @@ export const delegateCommand = defineCommand({
   example: 'delegate --only "src/**" --verify "npm test" "Fix the parser"',
   positionals: { text },
   options: { ...delegateOptions, ...promptFlags, background },
-  errorKeys: DELEGATE_ERROR_KEYS,
+  errorKeys: delegateOperation.errorKeys,
   async run({ background, json, promptFile, text, ...values }, caller) {
     if (text !== undefined && /^[\w-]*$/.test(text))
       throw new UsageError(
@@ -52,7 +51,7 @@ export const continueCommand = defineCommand({
   example: 'delegate continue task-1a2b3c4d "Use the second option"',
   positionals: { id: taskId, text: { ...text, describe: continueTaskOptions.prompt.describe } },
   options: { ...continueTaskOptions, promptFile: promptFlags.promptFile, background },
-  errorKeys: DELEGATE_ERROR_KEYS,
+  errorKeys: delegateOperation.errorKeys,
   async run({ id, background, json, promptFile, text, ...values }, caller) {
     const context = await withConfig(caller);
     const hasText = [text, promptFile, values.prompt].some((source) => source !== undefined);
@@ -65,12 +64,10 @@ export const continueCommand = defineCommand({
 function run(
   request: DelegateRequest,
   context: Context,
-  { background, json }: { background?: boolean; json?: boolean },
+  how: { background?: boolean; json?: boolean },
 ): Promise<Delegation | number> {
-  if (background) return runInBackground({ kind: 'delegate', request }, context, json);
-  return interruptible((signal) =>
-    delegate(request, { ...context, ...watchCall(), onProgress: showProgress, signal }),
-  );
+  const listening = { ...context, ...watchCall(), onProgress: showProgress };
+  return perform(delegateOperation, { kind: 'delegate', request }, listening, how);
 }
 
 export const listCommand = defineCommand({
@@ -110,7 +107,7 @@ export const landCommand = defineCommand({
   example: 'delegate land task-1a2b3c4d',
   positionals: { id: taskId },
   options: landOptions,
-  errorKeys: DELEGATE_ERROR_KEYS,
+  errorKeys: delegateOperation.errorKeys,
   async run({ id, json, ...request }, caller) {
     const context = await withConfig(caller);
     return interruptible((signal) =>
