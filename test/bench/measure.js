@@ -11,6 +11,9 @@ export const FRESH_NODE = ['sh', '-c', '"$@" || exit', 'sh', process.execPath];
 export async function createBench() {
   const root = realpathSync(mkdtempSync(join(tmpdir(), 'agy-dispatch-bench-')));
   await writePlugin(join(root, 'plugin'));
+  // The home folder itself may not be a workspace.
+  const workspace = join(root, 'no-files');
+  mkdirSync(workspace);
   const env = {
     PATH: `${dirname(process.execPath)}:/usr/bin:/bin`,
     HOME: root,
@@ -21,7 +24,7 @@ export async function createBench() {
   function run([file, ...args], options = {}) {
     const started = performance.now();
     const result = spawnSync(file, args, {
-      cwd: root,
+      cwd: workspace,
       encoding: 'utf8',
       maxBuffer: 1 << 28,
       ...options,

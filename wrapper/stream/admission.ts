@@ -1,7 +1,8 @@
-import { existsSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { CODE_NAMES } from '../../base/boundary/view/protected.ts';
 import type { View } from '../../base/boundary/view.ts';
+import { tryOr } from '../../base/errors.ts';
 import { listTree } from '../../base/os/folders.ts';
 import { expandHome, findRepositoryRoot, isFolder, isInside, realPath } from '../../base/os/paths.ts';
 import type { Halt } from '../../classifier/evidence.ts';
@@ -46,7 +47,19 @@ function isHidden({ kind, target }: Step, { view, cwd = '/' }: Policy): boolean 
   // A vendor may or may not expand `~` and a URL.
   const spellings = new Set([target, expandHome(target), target.replace(/^file:\/\//, '')]);
   const exists = (path: string) => [path, resolve(cwd, path)].some((same) => existsSync(realPath(same, cwd)));
-  return [...spellings].some((path) => !view.allows(path) && exists(path));
+  return [...spellings].some((path) => !isPlainlyAbsent(path, cwd) && !view.allows(path) && exists(path));
+}
+
+/** Whether a path breaks off before any link. Following a missing path in full is too slow for a long stream. */
+function isPlainlyAbsent(path: string, cwd: string): boolean {
+  if (path.includes('..')) return false;
+  let reached = '';
+  for (const part of resolve(cwd, path).split('/').slice(1)) {
+    reached += `/${part}`;
+    const stats = tryOr(() => lstatSync(reached, { throwIfNoEntry: false }), null);
+    if (!stats?.isDirectory()) return stats === undefined;
+  }
+  return false;
 }
 
 export function mayWrite(target: string | undefined, policy: Policy): boolean {
