@@ -4,7 +4,10 @@ import { accessSync, constants, mkdirSync, readFileSync, renameSync, statSync, w
 import { Script } from 'node:vm';
 
 const CACHE = `${__dirname}/.cache`;
+const unsaved: (() => void)[] = [];
 
+// V8 compiles a function when it first runs, so the caches are taken once the command has done its work.
+process.once('exit', () => unsaved.forEach(orNothing));
 load('./main.cjs');
 
 /** The `require` of the bundle's own files. */
@@ -33,9 +36,7 @@ function compile(filename: string, source: Buffer): Script {
   const saved = orNothing(() => readFileSync(path));
   const cachedData = after(source, after(identity, saved));
   const script = new Script(code, { filename, cachedData });
-  // V8 compiles a function when it first runs, so the cache is taken once the command has done its work.
-  if (!cachedData || script.cachedDataRejected)
-    process.once('exit', () => orNothing(() => save(path, [identity, source], script)));
+  if (!cachedData || script.cachedDataRejected) unsaved.push(() => save(path, [identity, source], script));
   return script;
 }
 
