@@ -8,28 +8,33 @@ const MISMATCHES = ['invalid_type', 'invalid_value', 'invalid_union'];
 
 /** Parses a user's YAML or JSON into the shape of `schema`. An empty file is an empty map. */
 export function parseYaml<T>(text: string, name: string, schema: z.ZodMiniType<T>, advice: string): T {
-  // A lone CR ends a line in YAML, but the library would let a comment run on past it.
-  const document = parseDocument(unfence(text).replaceAll('\r', '\n'), {
-    logLevel: 'error',
-    stringKeys: true,
-  });
-  const check = () => {
+  function orRefuse<Value>(read: () => Value): Value {
     try {
-      if (document.errors[0]) throw document.errors[0];
-      return z.safeParse(schema, document.toJS() ?? {});
+      return read();
     } catch (cause) {
       throw new UsageError(`${name} is not YAML: ${messageOf(cause).split('\n')[0]}`, advice, { cause });
     }
-  };
+  }
+  const document = orRefuse(() => readDocument(text));
   const mended = new Set<unknown>();
   for (;;) {
-    const checked = check();
+    const checked = z.safeParse(schema, orRefuse(() => document.toJS()) ?? {});
     if (checked.success) return checked.data;
     const before = mended.size;
     readAsMeant(document, checked.error.issues, mended);
     if (mended.size === before)
       throw new UsageError(`${name} is not valid: ${describeIssues(checked.error.issues)}`, advice);
   }
+}
+
+function readDocument(text: string): Document {
+  // A lone CR ends a line in YAML, but the library would let a comment run on past it.
+  const document = parseDocument(unfence(text).replaceAll('\r', '\n'), {
+    logLevel: 'error',
+    stringKeys: true,
+  });
+  if (document.errors[0]) throw document.errors[0];
+  return document;
 }
 
 /**

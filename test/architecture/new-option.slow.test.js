@@ -49,7 +49,7 @@ function copySource(world) {
     use: (name) => edit(...USES[name]),
     typecheck: () => world.run([], { cwd, program: join(ROOT, 'node_modules/.bin/tsc') }),
     async build() {
-      const script = "await (await import('../../scripts/plugin.js')).writePlugin('plugin')";
+      const script = "import { writePlugin } from './scripts/plugin.js'; await writePlugin('plugin')";
       const { code, stderr } = await world.run(['--input-type=module', '-e', script], {
         cwd,
         program: process.execPath,
