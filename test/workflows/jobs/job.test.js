@@ -46,13 +46,16 @@ test('cancel ends a running job and a queued one, which never spends', async () 
 test("a queued job starts by itself, with its submitter's environment, which is in no file", async () => {
   const world = createJobWorld([], ONE_SLOT);
   await world.startJob('HOLD');
-  await world.run(['ask', '--background', '--prompt', 'Next'], { env: { FLAVOUR: 'wild mint' } });
+  const next = await world.run(['ask', '--background', '--prompt', 'Next'], {
+    env: { FLAVOUR: 'wild mint' },
+  });
   const stored = filesUnder(join(world.state, 'records/jobs')).filter((path) => path.endsWith('.json'));
   expect(stored.map((path) => readFileSync(path, 'utf8')).join()).not.toContain('wild mint');
   world.release();
 
   await until(() => world.calls().length === 2);
   expect(world.calls().map(({ env }) => env.FLAVOUR)).toEqual([undefined, 'wild mint']);
+  expect((await world.finish(next.stdout.trim())).stdout).toBe('OK\n');
 });
 
 test('no turn is added while a person is attached', async () => {
