@@ -16,10 +16,18 @@ export function gitGlobs(globs: readonly string[] = []): PathTest {
     const glob = given.replace(/(?<=^|\/)\.?(\/|$)/g, '');
     if (glob === '') return () => true;
     const folder = glob.replace(/\/?$/, '/');
-    const pattern = compile(glob, GIT_TOKEN);
-    return (path) => path === glob || path.startsWith(folder) || pattern.test(path);
+    const patterns = spellingsOf(glob).map((spelling) => compile(spelling, GIT_TOKEN));
+    return (path) =>
+      path === glob || path.startsWith(folder) || patterns.some((pattern) => pattern.test(path));
   });
   return (path) => tests.some((test) => test(path));
+}
+
+/** A `**` that ends a plain name, as in `private**`, crosses folders too, but picomatch would read it as `*`. */
+function spellingsOf(glob: string): string[] {
+  const [, start, rest] = /^([^*?[\\]*[^*?[\\/])\*{2,}(?:\/(.+))?$/s.exec(glob) ?? [];
+  if (start === undefined) return [glob];
+  return rest === undefined ? [glob, `${start}*/**`] : [start + rest, `${start}*/**/${rest}`];
 }
 
 /** Refuses a Git glob that would match nothing, unnoticed, before any work is paid for. */

@@ -119,3 +119,13 @@ test.each([
 ])("a model's glob matches at any depth, and cannot backtrack (%#)", (glob, yes, no) => {
   expect([...yes, ...no].filter(searchGlob(glob))).toEqual(yes);
 });
+
+test.each([
+  ['private**', ['private.txt', 'private/a.ts', 'private-old/deep/a.ts']],
+  ['private**/*.ts', ['private/a.ts', 'private-old/deep/a.ts']],
+  ['src/gen**', ['src/gen/a.ts']],
+  ['private*', ['private.txt']],
+])('the stars that end a name in %s reach as far as the manual says', (glob, matched) => {
+  const paths = ['private.txt', 'private/a.ts', 'private-old/deep/a.ts', 'src/gen/a.ts', 'src/private/a.ts'];
+  expect(paths.filter(gitGlobs([glob]))).toEqual(matched);
+});
