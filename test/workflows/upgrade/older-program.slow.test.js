@@ -59,6 +59,22 @@ describe.skipIf(!hasHistory)('release 1.6.2', () => {
     expect(await world.json('ask', '-c', 'And?')).toMatchObject({ classification: 'ok' });
   });
 
+  test('does not write in a worktree where a call of ours is writing', async () => {
+    const world = createSharedWorld();
+    world.initRepo({ 'a.txt': 'a\n' });
+    const ours = await world.startJob('HOLD', '--sandbox', 'workspace-write');
+    await vi.waitUntil(() => world.calls().length === 1, { timeout: 60_000 });
+
+    const { json } = await world.old('call', '--sandbox', 'workspace-write', '--prompt', 'Edit it.');
+    expect(json).toMatchObject({
+      classification: 'config-conflict',
+      reason: expect.stringContaining('already writing'),
+    });
+    expect(world.calls()).toHaveLength(1);
+    world.release();
+    expect((await world.finish(ours)).code).toBe(0);
+  });
+
   test('never runs a job of ours, and the job that it was running is not lost', async () => {
     const world = createSharedWorld({ AGY_DISPATCH_MAX_PARALLEL: '1' });
     const { job_id: theirs } = (await world.old('job', 'start', '--prompt', 'HOLD')).json;
