@@ -12,15 +12,19 @@ export const dataFolder = (): string => join(geminiFolder(), 'antigravity-cli');
 /** agy keeps each conversation's notes, transcript and fetched pages here, in a folder named by its id. */
 export const brainFolder = (): string => join(dataFolder(), 'brain');
 
+/** Both spellings of the brain folder. Every step of a stream is compared with them, so they are found only once. */
+let known: { home?: string; spellings: string[] } | undefined;
+
 /** The conversation in whose folder this file lies, if the path leads straight there. */
 export function conversationOfNote(path: string): string | undefined {
-  const real = realPath(brainFolder());
-  const brain = [brainFolder(), real].find((folder) => isInside(path, folder));
+  const home = process.env.HOME;
+  if (!known || known.home !== home) known = { home, spellings: [brainFolder(), realPath(brainFolder())] };
+  const brain = known.spellings.find((folder) => isInside(path, folder));
   if (brain === undefined) return undefined;
   const names = path.slice(brain.length + 1).split('/');
   if (names.length < 2 || names.some((name) => ['', '..', '.git'].includes(name.toLowerCase())))
     return undefined;
-  return realPath(path) === join(real, ...names) ? names[0] : undefined;
+  return realPath(path) === join(realPath(brainFolder()), ...names) ? names[0] : undefined;
 }
 
 /** These name the certificates that a proxy or a gateway needs. */
