@@ -4,7 +4,7 @@ import { tryOr, UsageError } from '../../base/errors.ts';
 import { decodeText, nameOf, readBytes } from '../../base/input.ts';
 import { isReadOnce } from '../../base/os/paths.ts';
 import { warn } from '../../base/warnings.ts';
-import { type CallTask, callOptions } from '../../workflows/call/options.ts';
+import { type CallInput, callOptions } from '../../workflows/call/options.ts';
 import type { Context } from '../../workflows/context.ts';
 import { readSchemaSource } from '../../wrapper/schema/load.ts';
 import { readAuditOverride } from '../../wrapper/state/logs.ts';
@@ -69,7 +69,7 @@ export function refuseFileName(text: string | undefined, { flags }: Context): vo
   );
 }
 
-export async function readTask(values: CallValues, context: Context): Promise<CallTask> {
+export async function readInput(values: CallValues, context: Context): Promise<CallInput> {
   const { text, prompt, promptFile, file } = values;
   refuseFileName(text, context);
   const attachesStdin = file?.some((await loadCopying()).isStdin);
@@ -78,11 +78,11 @@ export async function readTask(values: CallValues, context: Context): Promise<Ca
       'stdin is attached, so it cannot hold the prompt too',
       'Give the prompt with --prompt.',
     );
-  const task = { ...(await readFlags(values, context)), prompt: await readPrompt(values, context) };
-  if (attachesStdin) return task;
+  const call = { ...(await readFlags(values, context)), prompt: await readPrompt(values, context) };
+  if (attachesStdin) return call;
   if (prompt !== undefined || (promptFile !== undefined && !isReadOnce(promptFile))) warnOfIgnoredPipe();
-  if (!text?.trim() || !(await hasPipedInput())) return task;
-  return (await loadCopying()).withPipedInput(task, context.config);
+  if (!text?.trim() || !(await hasPipedInput())) return call;
+  return (await loadCopying()).withPipedInput(call, context.config);
 }
 
 const loadCopying = () => import('../../workflows/call/attachments.ts');

@@ -3,7 +3,7 @@ import { portable } from '../../base/options.ts';
 import { newId } from '../../base/store/files.ts';
 import { bookkeep, withWarnings } from '../../base/warnings.ts';
 import { makeCall } from '../../workflows/call/call.ts';
-import type { CallTask } from '../../workflows/call/options.ts';
+import type { CallInput } from '../../workflows/call/options.ts';
 import { wentToOutput } from '../../workflows/call/output-file.ts';
 import { type Context, withConfig } from '../../workflows/context.ts';
 import { background } from '../../workflows/jobs/options.ts';
@@ -12,7 +12,7 @@ import type { Report } from '../../wrapper/call/report-schema.ts';
 import type { Outcome } from '../../wrapper/dispatch.ts';
 import { removeStaleReadAudit, writeAnswer } from '../../wrapper/state/logs.ts';
 import { installAgents } from '../../wrapper/vendors/agy/agents.ts';
-import { type CallValues, callFlags, callPositionals, readTask } from '../cli/call-input.ts';
+import { type CallValues, callFlags, callPositionals, readInput } from '../cli/call-input.ts';
 import { defineCommand } from '../cli/command.ts';
 import { log, print, printJson } from '../cli/output.ts';
 import { catchSignals } from '../cli/signals.ts';
@@ -36,7 +36,7 @@ export const askCommand = defineCommand({
   before: clearStaleAudit,
   async run({ background, ...values }, caller) {
     const context = await withConfig(caller, { cache: true });
-    const request = await readTask(values, context);
+    const request = await readInput(values, context);
     if (request.schema && 'module' in request.schema)
       throw new UsageError(
         'ask does not load a schema module, because that would run code',
@@ -63,7 +63,7 @@ export const callCommand = defineCommand({
   async run({ setupAgents, ...values }, caller) {
     if (!setupAgents) {
       const context = await withConfig({ ...caller, mayWrite: true }, { cache: true });
-      return runCall(await readTask(values, context), context, values);
+      return runCall(await readInput(values, context), context, values);
     }
     if ((values.text ?? values.prompt ?? values.promptFile) !== undefined)
       throw new UsageError(
@@ -80,13 +80,13 @@ const MAX_DIGEST_BYTES = 3900;
 
 /** Makes the call for `call` and `ask`, then prints the answer and the lines that callers parse. */
 async function runCall(
-  task: CallTask,
+  input: CallInput,
   context: Context,
   values: Pick<CallValues, 'json' | 'debug'>,
 ): Promise<number> {
   const interruption = catchSignals();
   const { signal } = interruption;
-  const outcome = await makeCall(task, { ...context, ...watchCall(values.debug), signal });
+  const outcome = await makeCall(input, { ...context, ...watchCall(values.debug), signal });
   const { answer } = outcome;
 
   const report = {
@@ -95,7 +95,7 @@ async function runCall(
   };
   const shown = values.json
     ? await printJson(report)
-    : answer === null || wentToOutput(report, task.output) || (await print(answer));
+    : answer === null || wentToOutput(report, input.output) || (await print(answer));
   if (!shown && answer !== null) {
     const saved =
       report.answer_file ??

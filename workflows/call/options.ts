@@ -76,4 +76,4 @@ export const callOptions = {
   readAuditFile: { type: 'string', internal: true, describe: 'The value of AGY_DISPATCH_READ_AUDIT_FILE' },
 } as const satisfies Options;
 
-export type CallTask = RequestOf<typeof callOptions>;
+export type CallInput = RequestOf<typeof callOptions>;

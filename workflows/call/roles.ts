@@ -17,7 +17,7 @@ import { clip, printable } from '../../base/text.ts';
 import { warn } from '../../base/warnings.ts';
 import { parseChoice } from '../../wrapper/call/request.ts';
 import { VENDOR_NAMES, vendorNamed } from '../../wrapper/vendors/index.ts';
-import type { CallTask } from './options.ts';
+import type { CallInput } from './options.ts';
 
 type Definition = NonNullable<Config['roles']>[string];
 
@@ -59,7 +59,7 @@ const BUILT_IN_ROLES = {
   },
 };
 
-type Casting = Pick<CallTask, 'vendor' | 'model' | 'effort' | 'brief'>;
+type Casting = Pick<CallInput, 'vendor' | 'model' | 'effort' | 'brief'>;
 
 /** The roles that a call in `folder` can name. The repository's come from HEAD. */
 export async function readRoles(folder: string | undefined, config: Config): Promise<Role[]> {

@@ -6,7 +6,7 @@ import { UsageError } from '../../base/errors.ts';
 import { isInside, realPath } from '../../base/os/paths.ts';
 import { hasSecretName } from '../../base/secrets/file-names.ts';
 import { pathFrom } from '../../wrapper/call/resolve.ts';
-import type { CallTask } from './options.ts';
+import type { CallInput } from './options.ts';
 
 /** Hosts keep the user's own work in these folders of their homes. */
 const USERS_WORK = ['worktrees', 'plans'];
@@ -20,7 +20,7 @@ export function attachableFile(path: string, config: Config, flag = '--file'): s
 
 /** The real paths of the folders that `--add-dir` names, if the vendor may read them all. */
 export function addedFolders(
-  { addDir = [], sandbox = 'read-only' }: CallTask,
+  { addDir = [], sandbox = 'read-only' }: CallInput,
   config: Config,
   here?: string,
 ): string[] {

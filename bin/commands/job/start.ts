@@ -4,7 +4,7 @@ import { withConfig } from '../../../workflows/context.ts';
 import { groupOptions } from '../../../workflows/jobs/options.ts';
 import { addToGroup, readBatch, startBatch } from '../../../workflows/jobs/submit/groups.ts';
 import { runInBackground } from '../../cli/background.ts';
-import { callFlags, callPositionals, readFlags, readTask } from '../../cli/call-input.ts';
+import { callFlags, callPositionals, readFlags, readInput } from '../../cli/call-input.ts';
 import { defineCommand } from '../../cli/command.ts';
 import { clearStaleAudit } from '../call.ts';
 
@@ -35,7 +35,7 @@ export const command = defineCommand({
     const grouping = { group, maxParallel };
     const context = await withConfig(caller);
     if (batch === undefined) {
-      const request = await readTask(values, context);
+      const request = await readInput(values, context);
       if (group !== undefined) return addToGroup({ kind: 'call', request }, name, grouping, context);
       return runInBackground({ kind: 'call', request }, context, values.json);
     }

@@ -11,7 +11,7 @@ import { requireTerms } from '../../../wrapper/sign-in.ts';
 import { requireBinary } from '../../../wrapper/vendors/binary.ts';
 import { vendorNamed } from '../../../wrapper/vendors/index.ts';
 import { copyFiles, sizeOf } from '../../call/attachments.ts';
-import { loadTask, makeCall, settleTask } from '../../call/call.ts';
+import { loadTask, makeCall, settleInput } from '../../call/call.ts';
 import { readSpares } from '../../call/fallback.ts';
 import { callOptions } from '../../call/options.ts';
 import { wentToOutput } from '../../call/output-file.ts';
@@ -98,7 +98,7 @@ export const callOperation = {
 
 async function admit({ kind, request: given }: Work, context: Context): Promise<Admission<Work>> {
   const { config } = context;
-  const settled = await settleTask(given, context);
+  const settled = await settleInput(given, context);
   const { request, output } = await loadTask(settled, context.cwd);
   const { vendor, model, effort, cwd } = resolveCall(request, config, undefined, context.cwd);
   requireTerms(vendor, config);
