@@ -16,7 +16,6 @@ export const execScript = (command: string[]): string =>
 
 export const SH = '/bin/sh';
 export const ECHO = '/bin/echo';
-export const DO_NOTHING = [SH, '-c', ':'];
 
 /** A PATH on which our own scripts find the system's programs first. */
 export const systemPath = (): string => `/usr/bin:/bin:${process.env.PATH}`;
