@@ -2,8 +2,8 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { createProject } from '../stress/project.js';
 import { blocks, fence, PAGES, ROOT, read } from './pages.js';
+import { createProject } from './project.js';
 import { cutLike, foldLongLines, openShell, parseTranscript, shows } from './transcript.js';
 
 /** Returns the block as it stands, but with the real output of each command that now prints something else. */

@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { COMMANDS } from '../../bin/commands/index.ts';
-import { createProject } from '../stress/project.js';
 import { createWorld } from '../support/world.js';
 import { blocks, PAGES, ROOT, read } from './pages.js';
+import { createProject } from './project.js';
 
 const anchors = (page) =>
   [...read(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>

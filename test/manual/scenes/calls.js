@@ -1,5 +1,4 @@
-import { ANSWER } from '../../wrapper/stream/events.js';
-import { scriptAgy } from '../project.js';
+import { ANSWER, scriptAgy } from '../project.js';
 
 const says = (say) => ({ steps: [{ say }] });
 

@@ -1,6 +1,5 @@
-import { FILES } from '../../stress/model.js';
 import { envelope } from '../../support/envelope.js';
-import { FIX, scriptAgy } from '../project.js';
+import { FILES, FIX, scriptAgy } from '../project.js';
 
 const TEST = FIX.steps.at(-1);
 

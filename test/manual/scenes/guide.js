@@ -1,8 +1,7 @@
-import { FILES } from '../../stress/model.js';
 import { envelope } from '../../support/envelope.js';
 import { fakeHost } from '../../support/fake-hosts.js';
 import { reviewerTurn } from '../../support/reviewer.js';
-import { FIX, scriptAgy } from '../project.js';
+import { FILES, FIX, scriptAgy } from '../project.js';
 import { OFF_BY_ONE } from './readme.js';
 
 const LONG_WAIT = {

@@ -1,5 +1,4 @@
-import { ANSWER } from '../../wrapper/stream/events.js';
-import { scriptAgy } from '../project.js';
+import { ANSWER, scriptAgy } from '../project.js';
 
 export default function scene(world) {
   const followUp = { steps: [{ say: 'None. The only test is test/date.test.js, which covers parseDate.' }] };

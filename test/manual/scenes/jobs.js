@@ -1,5 +1,5 @@
-import { ANSWER } from '../../wrapper/stream/events.js';
 import { blocks } from '../pages.js';
+import { ANSWER } from '../project.js';
 
 const answer = (target, say) => ({ when: `Your target: ${target}`, steps: [{ say }] });
 

@@ -1,9 +1,8 @@
 import { symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { FILES } from '../../stress/model.js';
 import { fakeHost } from '../../support/fake-hosts.js';
 import { reviewerTurn } from '../../support/reviewer.js';
-import { scriptAgy } from '../project.js';
+import { FILES, scriptAgy } from '../project.js';
 
 /** What a reviewer says once `< 500` has become `<= 500`. */
 export const OFF_BY_ONE = {
