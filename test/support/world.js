@@ -10,6 +10,7 @@ import {
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { inject, onTestFinished } from 'vitest';
@@ -27,10 +28,11 @@ export function createWorld(script = {}, onFinished = onTestFinished, { parent =
   );
   let scriptPath = join(root, 'script.json');
   const children = [];
-  onFinished(() => {
+  onFinished(async () => {
     // The stand-in and its sleepers end by themselves once the script is gone.
     for (const child of children) child.kill('SIGKILL');
-    rmSync(root, { recursive: true, force: true, maxRetries: 5 });
+    // A job's supervisor may still be writing, and only this form of rm lists the folder again when it retries.
+    await rm(root, { recursive: true, force: true, maxRetries: 5 });
   });
   for (const folder of [home, state, project, bin, tmp]) mkdirSync(folder, { mode: 0o700 });
   installPrograms(bin);

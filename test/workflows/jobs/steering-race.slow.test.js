@@ -62,7 +62,7 @@ test.each(seeds)(
     expect(turns).toBe(accepted.length + 1);
     const read = (name) =>
       tryOr(() => JSON.parse(readFileSync(join(world.state, 'records/jobs', id, name), 'utf8')), {});
-    const stored = accepted.map((_, index) => read(`turn-${index + 2}.json`).task.request.prompt);
+    const stored = accepted.map((_, index) => read(`turn-${index + 2}.json`).work.request.prompt);
     expect(stored.toSorted()).toEqual(accepted.toSorted());
     const heard = world
       .calls()
