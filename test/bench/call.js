@@ -39,8 +39,8 @@ export function wholeCall(bench) {
   );
   const rows = [
     ['A permissive call to an instant vendor', 2.8],
-    ['A read-only call, inside its boundary', 4],
-    ['The same call with no config file', 4],
+    ['A read-only call, inside its boundary', 3],
+    ['The same call with no config file', 3],
   ];
   for (const [index, [label, target]] of rows.entries()) {
     const ms = calls[index];
