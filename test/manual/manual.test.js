@@ -44,8 +44,7 @@ test("the manual's config file and batch file are accepted", async ({ onTestFini
 test.concurrent.for(Object.keys(COMMANDS))(
   '%s is in the manual, and its help has an example',
   async (name, { onTestFinished }) => {
-    if ((await COMMANDS[name]()).hidden)
-      return expect(read('references/commands.md')).not.toContain(name);
+    if ((await COMMANDS[name]()).hidden) return expect(read('references/commands.md')).not.toContain(name);
     const { code, stdout } = await createWorld({}, onTestFinished).run([...name.split(' '), '--help']);
 
     expect(read('references/commands.md')).toContain(`\`${name}\``);

@@ -28,7 +28,13 @@ export const encode = (events) =>
   );
 
 export function foldChunks(chunks, { stderr = [], exit = 0, ...options } = {}) {
-  const folding = new Fold({ vendor: agy, reader: agyReader, profile: 'review', cwd: '/project', ...options });
+  const folding = new Fold({
+    vendor: agy,
+    reader: agyReader,
+    profile: 'review',
+    cwd: '/project',
+    ...options,
+  });
   for (const chunk of chunks) folding.stdout.push(chunk);
   for (const chunk of stderr) folding.stderr.push(chunk);
   return folding.finish({ exit_code: exit, deadline_hit: false });
