@@ -1,9 +1,13 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { judgeError, judgeStream } from '../../support/judge.js';
 import { failure, result, say, stream, tool, typedError } from '../../support/streams.js';
 import agy from './agy.yaml';
 import backends from './backends.yaml';
 import common from './common.yaml';
+
+// A limit that lifts within minutes is only a throttle, so the clock stands far from every time in the catalogue.
+vi.stubEnv('TZ', 'UTC');
+vi.setSystemTime('2026-12-23T05:00Z');
 
 describe.each([agy, backends, common].flatMap(Object.entries))(
   '%s, in each channel of agy',

@@ -1,7 +1,11 @@
 import { readFileSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { parse } from 'yaml';
 import { foldStream, judgeStream } from '../../support/judge.js';
+
+// A limit that lifts within minutes is only a throttle, so the clock stands far from every time in the catalogue.
+vi.stubEnv('TZ', 'UTC');
+vi.setSystemTime('2026-12-23T05:00Z');
 
 const catalogue = parse(readFileSync(new URL('claude.yaml', import.meta.url), 'utf8'));
 const rows = Object.entries(catalogue).flatMap(([token, causes]) =>
