@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { basename, join, relative } from 'node:path';
+import { basename, join } from 'node:path';
 import { tryOr } from '../../errors.ts';
 import { decodeLeniently } from '../../input.ts';
 import { entriesOf } from '../../os/folders.ts';
@@ -18,8 +18,9 @@ const SHORTEST_VALUE = 8;
 
 /** The project's own plain files, and each `.git`. No link is followed. */
 export function listFiles(folder: string): string[] {
+  const prefix = join(folder, '/');
   return entriesOf(folder).flatMap((entry) => {
-    const path = join(folder, entry.name);
+    const path = prefix + entry.name;
     if (entry.name === '.git') return [path];
     if (entry.isDirectory()) return INSTALLED.test(entry.name) ? [] : listFiles(path);
     return entry.isFile() ? [path] : [];
@@ -36,8 +37,9 @@ export function textOf(path: string): string {
 
 /** The files of a checkout that commands may not read. A file that Git does not track is the user's own, and is no fixture. */
 export function findSecretFiles(root: string, files: string[], untracked: string[]): string[] {
+  const prefix = join(root, '/');
   return files.filter((path) => {
-    const name = relative(root, path);
+    const name = path.slice(prefix.length);
     if (!hasSecretName(name)) return false;
     const isUntracked = untracked.some((other) => isInside(path, other));
     if (!isUntracked && FIXTURE.test(name)) return false;

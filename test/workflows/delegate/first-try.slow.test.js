@@ -109,9 +109,6 @@ test("the repository's defaults supply the commands, and a warning names each", 
   expect(warnings).toContainEqual({ code: 'repository-command', message: expect.stringContaining(FIXED[1]) });
 });
 
-
-};
-
 test("the repository's defaults make the request the whole command, and are printed", async () => {
   const world = createDelegateWorld(HONEST, HONEST);
   commit(world, '.agy-dispatch.yaml', `delegate:\n  setup: echo ready\n  verify: [${FIXED[1]}]\n`);

@@ -97,8 +97,10 @@ async function inspect(request: GateRequest, context: Context, makeScratch: () =
   const boundary = await openBoundary(request, await requireRepository(repo), context.config);
   const before = await digestChanges(repo, state).catch(cannotCheck);
   if ('step' in before) return before;
-  const saved = await saveUncommitted(repo, 'Saved before the verifiers of a gate ran');
-  const disarm = boundary.summary.sandbox ? await watchSubmodules(repo) : () => [];
+  const [saved, disarm] = await Promise.all([
+    saveUncommitted(repo, 'Saved before the verifiers of a gate ran'),
+    boundary.summary.sandbox ? watchSubmodules(repo) : () => [],
+  ]);
   const failure = await runVerifiers(verify, {
     boundary,
     root: repo,

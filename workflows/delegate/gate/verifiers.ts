@@ -33,9 +33,11 @@ export async function runVerifiers(commands: string[], { boundary, root, cwd, ho
     .map(inShell)
     .map(({ file, args }) => `echo >&5; ${[file, ...args].map(shellQuote).join(' ')} 5>&- || exit`)
     .join('\n');
-  const listing = ['ls-files', '-z', '--others', '--directory'];
-  const untracked = splitNul(await git(listing, { cwd: root })).map((path) => `${root}/${path}`);
-  const readOnly = await obeyedByGit(realPath(root));
+  const [others, readOnly] = await Promise.all([
+    git(['ls-files', '-z', '--others', '--directory'], { cwd: root }),
+    obeyedByGit(realPath(root)),
+  ]);
+  const untracked = splitNul(others).map((path) => `${root}/${path}`);
   const place = {
     role: 'verifier',
     cwd,
