@@ -11,24 +11,24 @@ const EXITS = {
 	VOID: 3,
 	INCONCLUSIVE: 4
 };
-const CONTENT_TOOLS = require_plain_call.VENDORS.flatMap(({ contentTools }) => contentTools);
-const auditSchema = require_schemas.object({ digest: require_schemas.object({
-	files_read: require_schemas.array(require_schemas.object({
-		tool: require_schemas.string(),
-		path: require_schemas.nullish(require_schemas.string()),
-		params: require_schemas.optional(require_schemas.object({ AbsolutePath: require_schemas.optional(require_schemas.string()) }))
+const CONTENT_TOOLS = require_plain_call.in.flatMap(({ contentTools }) => contentTools);
+const auditSchema = require_schemas._({ digest: require_schemas._({
+	files_read: require_schemas.o(require_schemas._({
+		tool: require_schemas.D(),
+		path: require_schemas.h(require_schemas.D()),
+		params: require_schemas.y(require_schemas._({ AbsolutePath: require_schemas.y(require_schemas.D()) }))
 	})),
-	files_read_omitted: require_schemas.optional(require_schemas.number()),
-	subagents_unaudited: require_schemas.optional(require_schemas.number())
+	files_read_omitted: require_schemas.y(require_schemas.g()),
+	subagents_unaudited: require_schemas.y(require_schemas.g())
 }) });
 async function checkAudit(auditFile, paths) {
-	require_plain_call.boundedPath(auditFile, "AUDIT_FILE", { orState: true });
-	const missing = paths.find((path) => !(0, node_fs.existsSync)(require_plain_call.boundedPath(path, "PATH")));
-	if (missing !== void 0) throw new require_every_command.UsageError(`there is no file ${missing}`, "Name files that the call should have read.");
+	require_plain_call.vt(auditFile, "AUDIT_FILE", { orState: true });
+	const missing = paths.find((path) => !(0, node_fs.existsSync)(require_plain_call.vt(path, "PATH")));
+	if (missing !== void 0) throw new require_every_command.Xn(`there is no file ${missing}`, "Name files that the call should have read.");
 	const judge = await readAudit(auditFile);
 	const files = paths.map((path) => ({
 		path,
-		verdict: judge(require_every_command.realPath(path))
+		verdict: judge(require_every_command.Q(path))
 	}));
 	const verdict = [
 		"ABSENT",
@@ -44,19 +44,19 @@ async function checkAudit(auditFile, paths) {
 async function readAudit(path) {
 	const stats = (0, node_fs.lstatSync)(path, { throwIfNoEntry: false });
 	if (!stats) return () => "ABSENT";
-	const content = stats.isFile() ? await require_every_command.readJson({
+	const content = stats.isFile() ? await require_every_command.O({
 		path,
 		label: "AUDIT_FILE",
 		maxBytes: 128 << 20
 	}).catch(() => void 0) : void 0;
-	const digest = require_parse.safeParse(auditSchema, content).data?.digest;
+	const digest = require_parse.h(auditSchema, content).data?.digest;
 	if (!digest) return () => "INCONCLUSIVE";
 	const entries = digest.files_read.filter(({ tool }) => CONTENT_TOOLS.includes(tool));
-	const read = new Set(entries.flatMap((entry) => entry.path ?? entry.params?.AbsolutePath ?? []).map((file) => require_every_command.realPath(file)));
+	const read = new Set(entries.flatMap((entry) => entry.path ?? entry.params?.AbsolutePath ?? []).map((file) => require_every_command.Q(file)));
 	const partial = Boolean(digest.files_read_omitted || digest.subagents_unaudited);
 	return (file) => read.has(file) ? "PASS" : partial ? "INCONCLUSIVE" : "VOID";
 }
-const command = require_every_command.defineCommand({
+const command = require_every_command.c({
 	summary: "Check that a call read the files that you name",
 	example: "audit check READ_AUDIT_FILE src/retry.ts",
 	positionals: {
@@ -71,12 +71,12 @@ const command = require_every_command.defineCommand({
 			describe: "The files that the call should have read"
 		}
 	},
-	describeError: require_every_command.peerUsageError,
+	describeError: require_every_command.An,
 	run: ({ audit_file, path }) => checkAudit(audit_file, path),
 	render
 });
 function render({ verdict, files }) {
 	const count = (standing) => files.filter((file) => file.verdict === standing).length;
-	return [...files.map((file) => `[gate] ${file.verdict} ${require_every_command.printable(file.path)}`), `READ_AUDIT_GATE_${verdict} checked=${files.length} pass=${count("PASS")} void=${count("VOID")} inconclusive=${count("INCONCLUSIVE")}`];
+	return [...files.map((file) => `[gate] ${file.verdict} ${require_every_command.yt(file.path)}`), `READ_AUDIT_GATE_${verdict} checked=${files.length} pass=${count("PASS")} void=${count("VOID")} inconclusive=${count("INCONCLUSIVE")}`];
 }
 exports.command = command;

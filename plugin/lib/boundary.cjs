@@ -6,11 +6,10 @@ const require_plain_call = require("./plain-call.cjs");
 let node_fs = require("node:fs");
 let node_os = require("node:os");
 let node_path = require("node:path");
-const require_hash = require("./hash.cjs");
 let node_url = require("node:url");
 const require_dist$1 = require("./dist2.cjs");
 const require_dist$2 = require("./dist.cjs");
-const require_grants = require("./grants.cjs");
+const require_claims = require("./claims.cjs");
 const inBothCacheFolders = (names) => names.flatMap((name) => [`.cache/${name}`, `Library/Caches/${name}`]);
 const PNPM_STORE = ".local/share/pnpm/store";
 const KEPT = [
@@ -40,22 +39,22 @@ const COPY = {
 	preserveTimestamps: true,
 	mode: node_fs.constants.COPYFILE_FICLONE
 };
-const keptFolder = ({ commonDir }) => require_every_command.statePath("caches", require_hash.sha256(commonDir).slice(0, 16));
+const keptFolder = ({ commonDir }) => require_every_command.xn("caches", require_every_command.bt(commonDir).slice(0, 16));
 function restoreCache(repository, home) {
-	for (const name of require_every_command.listFolder(require_every_command.statePath("caches"))) {
-		const path = require_every_command.statePath("caches", name);
-		if (require_every_command.tryOr(() => Date.now() - (0, node_fs.statSync)(path).mtimeMs, 0) > MAX_IDLE_DAYS * 864e5) require_every_command.tryOr(() => require_plain_call.removeFolder(path), void 0);
+	for (const name of require_every_command.hn(require_every_command.xn("caches"))) {
+		const path = require_every_command.xn("caches", name);
+		if (require_every_command.tr(() => Date.now() - (0, node_fs.statSync)(path).mtimeMs, 0) > MAX_IDLE_DAYS * 864e5) require_every_command.tr(() => require_plain_call.Fr(path), void 0);
 	}
 	try {
 		(0, node_fs.cpSync)(keptFolder(repository), home, COPY);
 	} catch {
-		require_plain_call.removeFolder(home);
+		require_plain_call.Fr(home);
 	}
-	require_every_command.makeFolder(home);
+	require_every_command.gn(home);
 }
 function keepCache(repository, home) {
 	const kept = keptFolder(repository);
-	const draft = require_every_command.makeFolder(`${kept}.${require_every_command.randomHex()}`);
+	const draft = require_every_command.gn(`${kept}.${require_every_command.vn()}`);
 	const old = `${draft}.old`;
 	let bytes = 0;
 	const filter = (path) => {
@@ -66,7 +65,7 @@ function keepCache(repository, home) {
 	try {
 		for (const name of KEPT) {
 			const path = (0, node_path.join)(home, name);
-			if (require_every_command.isFolder(path) && require_every_command.realPath(path) === path) (0, node_fs.cpSync)(path, (0, node_path.join)(draft, name), {
+			if (require_every_command.K(path) && require_every_command.Q(path) === path) (0, node_fs.cpSync)(path, (0, node_path.join)(draft, name), {
 				...COPY,
 				filter
 			});
@@ -74,7 +73,7 @@ function keepCache(repository, home) {
 		if ((0, node_fs.existsSync)(kept)) (0, node_fs.renameSync)(kept, old);
 		if (bytes > 0 && bytes < MAX_BYTES) (0, node_fs.renameSync)(draft, kept);
 	} finally {
-		for (const folder of [draft, old]) require_plain_call.removeFolder(folder);
+		for (const folder of [draft, old]) require_plain_call.Fr(folder);
 	}
 }
 function warmCaches() {
@@ -108,12 +107,12 @@ function warmCaches() {
 		linked(".m2/repository", inHome(".m2/repository"), 1e400, /^pom\.xml$/),
 		linked(".m2/wrapper/dists", inHome(".m2/wrapper/dists"), 1),
 		linked(".gradle/wrapper/dists", (0, node_path.join)(gradle, "wrapper/dists"), 3),
-		linked(".cache/node/corepack", env.COREPACK_HOME ?? (0, node_path.join)(require_every_command.xdgFolder("CACHE", ".cache"), "node/corepack"), 3),
+		linked(".cache/node/corepack", env.COREPACK_HOME ?? (0, node_path.join)(require_every_command.kn("CACHE", ".cache"), "node/corepack"), 3),
 		...inBothCacheFolders(tools).map((name) => linked(name, inHome(name), 1)),
 		linked(".cache/puppeteer", inHome(".cache/puppeteer"), 2),
 		{ source: goDownloads() },
 		{ source: (0, node_path.join)(gradleCaches(), "modules-2") }
-	].filter(({ source }) => require_every_command.isFolder(source));
+	].filter(({ source }) => require_every_command.K(source));
 }
 function goDownloads() {
 	const { GOMODCACHE, GOPATH } = process.env;
@@ -122,7 +121,7 @@ function goDownloads() {
 const gradleCaches = () => (0, node_path.join)(process.env.GRADLE_USER_HOME ?? (0, node_path.join)((0, node_os.homedir)(), ".gradle"), "caches");
 const BOOKKEEPING = /^_remote\.repositories$|^resolver-status\.properties$|\.(?:lastUpdated|lck|lock|sha1)$|^\.links$/;
 function entriesAt(root, depth, folder = root) {
-	return require_plain_call.entriesOf(folder).flatMap((entry) => {
+	return require_plain_call.Pr(folder).flatMap((entry) => {
 		const path = (0, node_path.join)(folder, entry.name);
 		if (BOOKKEEPING.test(entry.name)) return [];
 		return depth > 1 && entry.isDirectory() ? entriesAt(root, depth - 1, path) : [(0, node_path.relative)(root, path)];
@@ -144,7 +143,7 @@ function furnish(home, { settings, caches, granted }, files) {
 	function place(name, make) {
 		const path = (0, node_path.join)(home, name);
 		const folder = (0, node_path.dirname)(path);
-		if (!folders.has(folder) && require_every_command.realPath(folder) === folder) folders.add(require_every_command.makeFolder(folder));
+		if (!folders.has(folder) && require_every_command.Q(folder) === folder) folders.add(require_every_command.gn(folder));
 		if (folders.has(folder) && !statsOf(path)) make(path);
 	}
 	const write = (name, text) => place(name, (path) => (0, node_fs.writeFileSync)(path, text));
@@ -157,25 +156,25 @@ function furnish(home, { settings, caches, granted }, files) {
 			place(name, (path) => (0, node_fs.copyFileSync)(source, path, node_fs.constants.COPYFILE_FICLONE));
 		} else if (stats) link(name, source);
 	}
-	for (const name of WRITTEN) require_every_command.makeFolder((0, node_path.join)(home, name));
+	for (const name of WRITTEN) require_every_command.gn((0, node_path.join)(home, name));
 	const texts = {
 		".gitconfig": GIT_CONFIG,
-		...require_plain_call.toolchainHomeFiles()
+		...require_plain_call.kn()
 	};
-	for (const { name, source, text } of settings) if (granted.some((path) => require_every_command.realPath(path) === require_every_command.realPath(source))) link(name, require_every_command.realPath(source));
+	for (const { name, source, text } of settings) if (granted.some((path) => require_every_command.Q(path) === require_every_command.Q(source))) link(name, require_every_command.Q(source));
 	else texts[name] = text;
 	for (const name of PNPM_SETTINGS) texts[name] = `${texts[name] ?? ""}store-dir=${(0, node_path.join)(home, PNPM_STORE)}\n`;
 	for (const [name, text] of Object.entries(texts)) write(name, text);
 	for (const { name = "", source, entries } of caches) {
-		const real = require_every_command.realPath(source);
+		const real = require_every_command.Q(source);
 		for (const entry of entries?.(files) ?? []) seed((0, node_path.join)(name, entry), (0, node_path.join)(real, entry));
 	}
 	for (const path of granted.toSorted()) {
-		const own = [(0, node_os.homedir)(), require_every_command.realPath((0, node_os.homedir)())].find((folder) => require_every_command.isInside(path, folder));
+		const own = [(0, node_os.homedir)(), require_every_command.Q((0, node_os.homedir)())].find((folder) => require_every_command.q(path, folder));
 		if (!own) continue;
 		const name = (0, node_path.relative)(own, path);
-		const entries = statsOf((0, node_path.join)(home, name))?.isDirectory() ? require_plain_call.entriesOf(path) : [{ name: "" }];
-		for (const entry of entries) link((0, node_path.join)(name, entry.name), (0, node_path.join)(require_every_command.realPath(path), entry.name));
+		const entries = statsOf((0, node_path.join)(home, name))?.isDirectory() ? require_plain_call.Pr(path) : [{ name: "" }];
+		for (const entry of entries) link((0, node_path.join)(name, entry.name), (0, node_path.join)(require_every_command.Q(path), entry.name));
 	}
 }
 function homeVariables(home, tmp, given, settings, hasNetwork) {
@@ -185,11 +184,11 @@ function homeVariables(home, tmp, given, settings, hasNetwork) {
 		HOME: home,
 		TMPDIR: tmp,
 		JAVA_TOOL_OPTIONS: `"-Duser.home=${home}" "-Djava.io.tmpdir=${tmp}" ${given.JAVA_TOOL_OPTIONS ?? ""}`.trim(),
-		...require_every_command.isFolder(goDownloads()) && {
-			GOPROXY: `${(0, node_url.pathToFileURL)(require_every_command.realPath(goDownloads()))},${goProxy}`,
+		...require_every_command.K(goDownloads()) && {
+			GOPROXY: `${(0, node_url.pathToFileURL)(require_every_command.Q(goDownloads()))},${goProxy}`,
 			...!hasNetwork && { GONOPROXY: "none" }
 		},
-		...require_every_command.isFolder((0, node_path.join)(gradleCaches(), "modules-2")) && { GRADLE_RO_DEP_CACHE: require_every_command.realPath(gradleCaches()) }
+		...require_every_command.K((0, node_path.join)(gradleCaches(), "modules-2")) && { GRADLE_RO_DEP_CACHE: require_every_command.Q(gradleCaches()) }
 	};
 }
 const INSTALLED = /^(?:node_modules|site-packages)$/;
@@ -197,24 +196,26 @@ const FIXTURE = /(?:^|[/._-])(?:tests?|testing|specs?|e2e|fixtures?|test-?(?:dat
 const MAX_READ_BYTES = 1 << 20;
 const SHORTEST_VALUE = 8;
 function listFiles(folder) {
-	return require_plain_call.entriesOf(folder).flatMap((entry) => {
-		const path = (0, node_path.join)(folder, entry.name);
+	const prefix = (0, node_path.join)(folder, "/");
+	return require_plain_call.Pr(folder).flatMap((entry) => {
+		const path = prefix + entry.name;
 		if (entry.name === ".git") return [path];
 		if (entry.isDirectory()) return INSTALLED.test(entry.name) ? [] : listFiles(path);
 		return entry.isFile() ? [path] : [];
 	});
 }
 function textOf(path) {
-	return require_every_command.tryOr(() => {
+	return require_every_command.tr(() => {
 		const stats = (0, node_fs.statSync)(path);
-		return stats.isFile() && stats.size <= MAX_READ_BYTES ? (0, node_fs.readFileSync)(path, "utf8") : "";
+		return stats.isFile() && stats.size <= MAX_READ_BYTES ? require_every_command.S((0, node_fs.readFileSync)(path)) : "";
 	}, "");
 }
 function findSecretFiles(root, files, untracked) {
+	const prefix = (0, node_path.join)(root, "/");
 	return files.filter((path) => {
-		const name = (0, node_path.relative)(root, path);
-		if (!require_plain_call.hasSecretName(name)) return false;
-		const isUntracked = untracked.some((other) => require_every_command.isInside(path, other));
+		const name = path.slice(prefix.length);
+		if (!require_plain_call.hr(name)) return false;
+		const isUntracked = untracked.some((other) => require_every_command.q(path, other));
 		if (!isUntracked && FIXTURE.test(name)) return false;
 		if ((0, node_path.basename)(name) === ".npmrc" || !isUntracked && /(?:auth|token|key)\.json$/.test(name)) return holdsCredential(path);
 		return !name.endsWith(".pem") || !/^(?!.*PRIVATE).*-----BEGIN /s.test(textOf(path));
@@ -222,25 +223,17 @@ function findSecretFiles(root, files, untracked) {
 }
 function holdsCredential(path) {
 	const text = textOf(path).replace(/\$\{\w+\}/g, "");
-	return /(?:_auth(?:Token)?|_password|extraheader)[ \t]*=[ \t"']*\w|:\/\/[^\s/:]*:[^\s/]+@/i.test(text) || require_every_command.findSecrets(text).length > 0;
+	return /(?:_auth(?:Token)?|_password|extraheader)[ \t]*=[ \t"']*\w|:\/\/[^\s/:]*:[^\s/]+@/i.test(text) || require_every_command.rr(text).length > 0;
 }
 function valuesIn(paths) {
 	const lines = paths.flatMap((path) => textOf(path).split("\n")).map((line) => line.trim());
 	const values = lines.map((line) => line.replace(/^[^=]*=(?!=*$)|^[^:]*:\s/, "").replace(/^[\s"']+|["',]+$/g, ""));
 	return [...lines.filter((line) => /=./.test(line)), ...values].filter((value) => value.length >= SHORTEST_VALUE && !/^(?:[a-z]{1,11}|[\d.]+)$/.test(value));
 }
-const SIGN_IN = /(?<=\w:\/\/)(?:[^\s/:"']*:(?!\d+\/)(?:(?!:\/\/)[^\s"'<])*@|[^\s/"']*@)/g;
-const BARE_SIGN_IN = /(?<=^|[\s="'>])[^\s/:="'<>]+:[^\s/"']*@/g;
-const QUERY = /(?<=\w:\/\/[^\s?"']*)\?[^\s"'<,|]*/g;
-const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
-function withoutCredentials(setting) {
-	const bare = setting.replace(SIGN_IN, "").replace(BARE_SIGN_IN, "").replace(QUERY, "");
-	return [...bare.matchAll(/\w:\/\/[^\s/]*(\/[^\s"'<,|]*)/g)].flatMap(([, path = ""]) => path.split("/")).some((part) => part.length >= 16 && require_every_command.isRandom(part) && !UUID.test(part)) || require_every_command.findSecrets(bare).length > 0 ? void 0 : bare;
-}
 const anyOf = (names, flags = "") => new RegExp(`^(?:${names.trim().split(/\s+/).join("|")})$`, flags);
 const HARMLESS$1 = anyOf(String.raw`
   PATH USER LOGNAME SHELL LANG LANGUAGE LC_(ALL|CTYPE|COLLATE|MESSAGES|MONETARY|NUMERIC|TIME) TZ
-  TERM COLORTERM COLUMNS NO_COLOR FORCE_COLOR CI ${require_every_command.MARK_PREFIX}\w+
+  TERM COLORTERM COLUMNS NO_COLOR FORCE_COLOR CI ${require_every_command.R}\w+
   CC CXX AR (C|CXX|CPP|LD|RUST|GO)FLAGS (LD_|DYLD_)?LIBRARY_PATH CPATH PKG_CONFIG_PATH SDKROOT DEVELOPER_DIR
   NODE_ENV PYTHON(DONTWRITEBYTECODE|UNBUFFERED|UTF8|HASHSEED) RUST_BACKTRACE GOTOOLCHAIN CGO_ENABLED`);
 const CERTIFICATES = anyOf(`SSL_CERT_(FILE|DIR) NODE_EXTRA_CA_CERTS (REQUESTS|CURL)_CA_BUNDLE GIT_SSL_CA(INFO|PATH) PIP_CERT
@@ -269,10 +262,18 @@ function confinedVariables(passEnv, hasNetwork) {
 	});
 }
 function unconfinedVariables(passEnv, isSetup) {
-	const looksSecret = (name, value) => LEADS.test(name) || /\w:\/\/[^\s/@:]*:[^\s/@]+@/.test(value) || require_plain_call.isSecret(name, value);
+	const looksSecret = (name, value) => LEADS.test(name) || /\w:\/\/[^\s/@:]*:[^\s/@]+@/.test(value) || require_plain_call.ur(name, value);
 	return select(passEnv, (name, value) => isSetup || !looksSecret(name, value) ? value : void 0);
 }
 const certificatesIn = (variables) => Object.entries(variables).flatMap(([name, value]) => CERTIFICATES.test(name) ? value.split(":") : []);
+const SIGN_IN = /(?<=\w:\/\/)(?:[^\s/:"']*:(?!\d+\/)(?:(?!:\/\/)[^\s"'<])*@|[^\s/"']*@)/g;
+const BARE_SIGN_IN = /(?<=^|[\s="'>])[^\s/:="'<>]+:[^\s/"']*@/g;
+const QUERY = /(?<=\w:\/\/[^\s?"']*)\?[^\s"'<,|]*/g;
+const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
+function withoutCredentials(setting) {
+	const bare = setting.replace(SIGN_IN, "").replace(BARE_SIGN_IN, "").replace(QUERY, "");
+	return [...bare.matchAll(/\w:\/\/[^\s/]*(\/[^\s"'<,|]*)/g)].flatMap(([, path = ""]) => path.split("/")).some((part) => part.length >= 16 && require_every_command.ur(part) && !UUID.test(part)) || require_every_command.rr(bare).length > 0 ? void 0 : bare;
+}
 const NO_FILE = /no such file|not found|(?:permission|access) denied|not permitted|ENOENT|EACCES|EPERM|does(?: not|n't) exist|(?:cannot|can't|could ?not|couldn't|unable to|failed to) (?:open|find|read|load|access|stat)|FileNotFound|NoSuchFile/i;
 const A_WRITE = /^.*\b(?:remove|create|touch|write|mkdir|unlink|rmdir|rename)\b.*$/gim;
 const NO_VALUE = /not (?:set|defined|found|present|provided|configured)|NotPresent|un(?:set|defined|bound)|missing|required|must be|needs?\b|KeyError|is empty|(?:please )?(?:set|export) \$?[A-Z_]{3}/i;
@@ -280,7 +281,7 @@ const NO_NETWORK = /ENOTFOUND|EAI_AGAIN|E(?:NET|HOST)UNREACH|network is unreacha
 const NO_SERVICE = /ECONNREFUSED|connection refused|(?:could not|couldn't|can't|cannot|failed to) connect|(?:connect|listen) (?:EACCES|EPERM)|(?:connect|\/\/\S+:\d+).*permission denied/i;
 const NO_SIGN_IN = /(?:\bE|FETCH_|(?:HTTP|status|code|error|got):? )40[137]\b(?! ?[kM]?B)|unauthori[sz]ed|403 Forbidden|ENEEDAUTH|authentication (?:required|failed)|no token found|User for \S+:|could not read Username/i;
 const ASSERTION = /Assertion(?:Failed)?Error|assertion.* failed|^E? *assert |\bexpected\b.*\b(?:to|but|got)\b|^\s*Expected:/im;
-const HARMLESS = /\bwarn(?:ing)?\b|\bskip|ReferenceError|NameError|\b(?:throw|raise) |^[\s#]*(?:(?:not )?ok\b|[✓✔✗✖✕×●❯▶]|PASS|FAIL |Subtest|\d+\) |>? *\d+ ?\|)/i;
+const HARMLESS = /\bwarn(?:ing)?\b|\bskip|ReferenceError|NameError|\b(?:throw|raise) |^[\s#]*(?:(?:not )?ok\b|[\u2713\u2714\u2717\u2716\u2715\u00D7\u25CF\u276F\u25B6]|PASS|FAIL |Subtest|\d+\) |>? *\d+ ?\|)/i;
 const OWN = /^(?:OLDPWD|PWD|SHLVL|TE?MP|XDG_\w+|AGY_\w+)$/;
 const advise = (flags) => `To grant that, add \`${flags}\` (an agent must leave this to its user).`;
 const linesOf = (output, kind) => output.split("\n").filter((line) => line.length < 2e3 && kind.test(line) && !HARMLESS.test(line)).join("\n");
@@ -302,9 +303,9 @@ function findMissingGrant(failure) {
 	};
 }
 function missingPath({ cwd, unreachable }, text, isSure) {
-	const quoted = [...text.matchAll(/['"`‘]([^'"`’\n]+)['"`’]/g)].map(([, path = ""]) => path);
+	const quoted = [...text.matchAll(/['"`\u2018]([^'"`\u2019\n]+)['"`\u2019]/g)].map(([, path = ""]) => path);
 	const between = text.split(/: |\n/);
-	const words = text.split(/[\s'"`‘’()<>=,;:]+/).map((word) => word.replace(/(?<=\w)\.$/, ""));
+	const words = text.split(/[\s'"`\u2018\u2019()<>=,;:]+/).map((word) => word.replace(/(?<=\w)\.$/, ""));
 	const path = [...new Set([
 		...quoted,
 		...between,
@@ -313,7 +314,7 @@ function missingPath({ cwd, unreachable }, text, isSure) {
 	if (!path) return void 0;
 	return {
 		reason: `the sandbox keeps ${path} from the command`,
-		advice: advise(`--allow-read ${require_every_command.shellQuote(path)}`),
+		advice: advise(`--allow-read ${require_every_command.Jt(path)}`),
 		isSure
 	};
 }
@@ -332,7 +333,7 @@ const withheldVariables = (names, isSure) => ({
 function missingNetwork({ hasNetwork }, outside, refused) {
 	if (hasNetwork || !(outside || refused)) return void 0;
 	const ports = [...refused.matchAll(/(?:[:=]|port |, )(\d{2,5})\b/gi)].map(([, port]) => Number(port));
-	const listening = refused ? require_plain_call.machinePorts() : [];
+	const listening = refused ? require_plain_call.Nn() : [];
 	const service = ports.find((port) => listening.includes(port));
 	const isElsewhere = /\b(?!127\.|0\.)\d+\.\d+\.\d+\.\d+|\.(?:sock|pipe)\b|\.s\.PGSQL/.test(refused);
 	if (!outside && !service && !isElsewhere && process.platform === "linux") return void 0;
@@ -397,14 +398,14 @@ function missingSignIn(failure, refusals, isSure) {
 		...ofTools
 	])].filter((name) => process.env[name] && variables[name] !== process.env[name]);
 	if (!file || names.length > 0 && !file.name.endsWith(".xml")) return names.length > 0 ? withheldVariables(names, isSure) : void 0;
-	const flags = [`--allow-read ${require_every_command.shellQuote(file.source)}`, ...names.map((name) => `--pass-env ${name}`)];
+	const flags = [`--allow-read ${require_every_command.Jt(file.source)}`, ...names.map((name) => `--pass-env ${name}`)];
 	return {
 		reason: `a registry refused the set-up, which does not get the credentials in ${file.source}`,
 		advice: advise(flags.join(" ")),
 		isSure
 	};
 }
-var import_dist = require_rolldown_runtime.__toESM(require_dist$2.require_dist(), 1);
+var import_dist = require_rolldown_runtime.r(require_dist$2.t(), 1);
 const lines = (text, sift) => text.replace(/\r?\n[ \t]+(?=\S)(?![#;]|[\w@/:.-]+\s*=)/g, " ").split(/\r?\n/).flatMap((line) => {
 	if (/^\[[\w.-]+\]\s*$/.test(line)) return [line];
 	const [, head, key = "", value = ""] = /^\s*("?([^\s="#;]+?)"?(?:\s*=\s*|:?\s+))(.*)/.exec(line) ?? [];
@@ -417,7 +418,7 @@ function tree({ parse, stringify }) {
 			const items = value.map((item) => prune(item, key, sift)).filter((item) => item !== void 0);
 			return items.length > 0 ? items : void 0;
 		}
-		if (!require_every_command.isObject(value)) {
+		if (!require_every_command.un(value)) {
 			const kept = sift(key, String(value));
 			return typeof value === "string" || kept === void 0 ? kept : value;
 		}
@@ -462,7 +463,7 @@ const APPLICATION_SUPPORT = "Library/Application Support";
 function knownFiles() {
 	const { env } = process;
 	const under = (folder, name) => folder && (0, node_path.join)(folder, name);
-	const configured = (name) => (0, node_path.join)(require_every_command.xdgFolder("CONFIG", ".config"), name);
+	const configured = (name) => (0, node_path.join)(require_every_command.kn("CONFIG", ".config"), name);
 	return [
 		[
 			".npmrc",
@@ -509,7 +510,7 @@ function knownFiles() {
 		],
 		[
 			".config/uv/uv.toml",
-			tree(require_dist$1.dist_exports),
+			tree(require_dist$1.t),
 			UV,
 			env.UV_CONFIG_FILE ?? configured("uv/uv.toml")
 		],
@@ -520,7 +521,7 @@ function knownFiles() {
 			"credentials.toml"
 		].map((name) => [
 			`.cargo/${name}`,
-			tree(require_dist$1.dist_exports),
+			tree(require_dist$1.t),
 			CARGO,
 			under(env.CARGO_HOME, name)
 		]),
@@ -557,7 +558,7 @@ function knownFiles() {
 const VERSIONS = ".editorconfig .tool-versions .nvmrc .node-version .python-version .ruby-version rust-toolchain.toml";
 function settingsAbove(checkout, settings) {
 	const clean = settings.filter(({ name, source, withheld }) => /^\.(?:cargo\/config|npmrc|yarnrc)/.test(name) && !withheld && !holdsCredential(source));
-	return require_every_command.ancestors((0, node_path.dirname)(checkout)).flatMap((folder) => [...VERSIONS.split(" ").map((name) => (0, node_path.join)(folder, name)), ...clean.filter(({ name, source }) => require_every_command.realPath((0, node_path.join)(folder, name)) === require_every_command.realPath(source)).map(({ source }) => source)]);
+	return require_every_command.V((0, node_path.dirname)(checkout)).flatMap((folder) => [...VERSIONS.split(" ").map((name) => (0, node_path.join)(folder, name)), ...clean.filter(({ name, source }) => require_every_command.Q((0, node_path.join)(folder, name)) === require_every_command.Q(source)).map(({ source }) => source)]);
 }
 function readSettings(passEnv) {
 	return knownFiles().flatMap(([name, format, keys, source = (0, node_path.join)((0, node_os.homedir)(), name)]) => {
@@ -578,14 +579,14 @@ function readSettings(passEnv) {
 			const expanded = value.replace(VARIABLE, (_, variable) => process.env[variable] ?? "");
 			const bare = isWanted ? withoutCredentials(expanded) : void 0;
 			if (bare === expanded && CERTIFICATE.test(key)) {
-				const path = require_every_command.expandHome(bare.replace(/^"|"$/g, ""));
+				const path = require_every_command.H(bare.replace(/^"|"$/g, ""));
 				if ((0, node_path.isAbsolute)(path)) settings.certificates.push(path);
 			}
 			if (isWanted && names.length > 0 && unpassed.length === 0) return value;
 			if (isWanted ? bare !== expanded : CREDENTIAL.test(`${key} ${name === ".netrc" ? value : ""}`)) withhold(unpassed);
 			return bare;
 		};
-		const text = require_every_command.tryOr(() => format((0, node_fs.readFileSync)(source, "utf8"), sift), void 0);
+		const text = require_every_command.tr(() => format(require_every_command.S((0, node_fs.readFileSync)(source)), sift), void 0);
 		return text === void 0 ? [] : [{
 			...settings,
 			text: `${text}\n`
@@ -595,11 +596,11 @@ function readSettings(passEnv) {
 const SECRETS_OPEN = "Secret files that the repository tracks stay readable in its clones, though their values are masked in the output.";
 function confinedBoundary(sandbox, { allowNetwork, allowRead, passEnv }, repository, config, maskVariables) {
 	const { root, gitDir, commonDir } = repository;
-	const granted = allowRead.map((path) => require_every_command.realPath(path));
-	const toolchains = require_plain_call.toolchainFolders().filter((folder) => !isSource(folder, root));
+	const granted = allowRead.map((path) => require_every_command.Q(path));
+	const toolchains = require_plain_call.On().filter((folder) => !isSource(folder, root));
 	const settings = readSettings(passEnv);
 	const caches = warmCaches();
-	const credentials = require_plain_call.existingCredentials();
+	const credentials = require_plain_call.br();
 	const secretValues = new Set(valuesIn(granted.filter((path) => credentials.includes(path) || findSecretFiles("/", [path], ["/"]).length > 0)));
 	const summary = {
 		sandbox: sandbox.name,
@@ -608,7 +609,7 @@ function confinedBoundary(sandbox, { allowNetwork, allowRead, passEnv }, reposit
 	const latest = new Map();
 	const hasNetwork = (role) => allowNetwork || role === "setup";
 	const variablesOf = (role) => ({
-		...require_plain_call.toolchainVariables(),
+		...require_plain_call.An(),
 		...confinedVariables(passEnv, hasNetwork(role))
 	});
 	function prepare(folder, checkout, untracked) {
@@ -621,25 +622,25 @@ function confinedBoundary(sandbox, { allowNetwork, allowRead, passEnv }, reposit
 			caches,
 			granted: allowRead
 		}, files);
-		require_every_command.makeFolder((0, node_path.join)(folder, "tmp"));
+		require_every_command.gn((0, node_path.join)(folder, "tmp"));
 		const survey = {
 			secrets: findSecretFiles(checkout, files, untracked),
 			gitFolders: files.filter((path) => (0, node_path.basename)(path) === ".git")
 		};
-		require_every_command.writePrivate(record, JSON.stringify(survey));
+		require_every_command.Sn(record, JSON.stringify(survey));
 		return survey;
 	}
 	function launch(command, { role, cwd, home: given, untracked, readOnly = [], timeoutMs, signal }) {
-		const folder = require_every_command.realPath(given);
+		const folder = require_every_command.Q(given);
 		const [home, tmp] = [(0, node_path.join)(folder, "home"), (0, node_path.join)(folder, "tmp")];
-		const checkout = untracked ? root : require_every_command.realPath(cwd);
+		const checkout = untracked ? root : require_every_command.Q(cwd);
 		const survey = prepare(folder, checkout, untracked ?? []);
 		for (const value of valuesIn(survey.secrets)) secretValues.add(value);
 		const secrets = survey.secrets.filter((path) => !granted.includes((0, node_path.join)(root, (0, node_path.relative)(checkout, path))));
 		const staysOpen = !untracked && sandbox.name === "landlock" && secrets.length > 0;
 		const variables = variablesOf(role);
 		const above = sandbox.name === "bubblewrap" ? [] : settingsAbove(checkout, settings);
-		const named = [...allowRead, ...above].map((path) => require_every_command.realPath(path));
+		const named = [...allowRead, ...above].map((path) => require_every_command.Q(path));
 		const shown = [
 			...toolchains,
 			...caches.map(({ source }) => source),
@@ -648,11 +649,11 @@ function confinedBoundary(sandbox, { allowNetwork, allowRead, passEnv }, reposit
 			...objectFolders((0, node_path.join)(commonDir, "objects")),
 			...allowRead,
 			...above
-		].filter((path) => !require_every_command.isInside(require_every_command.realPath(path), checkout));
+		].filter((path) => !require_every_command.q(require_every_command.Q(path), checkout));
 		const closed = untracked ? [(0, node_path.join)(commonDir, "config")].filter(holdsCredential) : [
 			root,
 			commonDir,
-			...(config.never_send ?? []).map(require_every_command.expandHome)
+			...(config.never_send ?? []).map(require_every_command.H)
 		];
 		const confinement = {
 			read: [
@@ -669,7 +670,7 @@ function confinedBoundary(sandbox, { allowNetwork, allowRead, passEnv }, reposit
 				home,
 				tmp
 			],
-			hide: [...[...closed, ...credentials].filter((path) => !named.includes(require_every_command.realPath(path))), ...staysOpen ? [] : secrets],
+			hide: [...[...closed, ...credentials].filter((path) => !named.includes(require_every_command.Q(path))), ...staysOpen ? [] : secrets],
 			network: hasNetwork(role),
 			localServices: allowNetwork
 		};
@@ -684,10 +685,10 @@ function confinedBoundary(sandbox, { allowNetwork, allowRead, passEnv }, reposit
 			...homeVariables(home, tmp, variables, settings, hasNetwork(role)),
 			PWD: cwd
 		};
-		const overlook = `git update-index --assume-unchanged -- ${secrets.map(require_every_command.shellQuote).join(" ")} 2>/dev/null; `;
+		const overlook = `git update-index --assume-unchanged -- ${secrets.map(require_every_command.Jt).join(" ")} 2>/dev/null; `;
 		const script = untracked || secrets.length === 0 ? command : overlook + command;
 		return sandbox.wrap({
-			...require_every_command.inShell(script),
+			...require_every_command.Kt(script),
 			cwd,
 			env,
 			timeoutMs,
@@ -698,24 +699,24 @@ function confinedBoundary(sandbox, { allowNetwork, allowRead, passEnv }, reposit
 		const last = latest.get(cwd);
 		if (!last) return () => void 0;
 		const { home, confinement } = last;
-		const layers = require_plain_call.layersOf(confinement, {});
+		const layers = require_plain_call.Fn(confinement, {});
 		const [checkout = cwd] = confinement.write;
 		return (seen) => {
-			const path = require_every_command.isInside(seen, home) && !(0, node_fs.existsSync)(seen) ? (0, node_path.join)((0, node_os.homedir)(), (0, node_path.relative)(home, seen)) : seen;
-			const real = require_every_command.realPath(path);
-			if (!(0, node_fs.existsSync)(real) || require_plain_call.accessTo(real, layers) !== "hide") return void 0;
-			if (require_every_command.isInside(real, checkout)) return (0, node_path.join)(root, (0, node_path.relative)(checkout, real));
-			return require_every_command.isInside(real, require_every_command.realPath(require_every_command.stateHome())) || require_every_command.isInside(checkout, real) || require_plain_call.holdsHome(real) || /^\/(?:proc|dev)\/|^\/[^/]*$|\/tmp$/.test(real) ? void 0 : path;
+			const path = require_every_command.q(seen, home) && !(0, node_fs.existsSync)(seen) ? (0, node_path.join)((0, node_os.homedir)(), (0, node_path.relative)(home, seen)) : seen;
+			const real = require_every_command.Q(path);
+			if (!(0, node_fs.existsSync)(real) || require_plain_call.Pn(real, layers) !== "hide") return void 0;
+			if (require_every_command.q(real, checkout)) return (0, node_path.join)(root, (0, node_path.relative)(checkout, real));
+			return require_every_command.q(real, require_every_command.Q(require_every_command.On())) || require_every_command.q(checkout, real) || require_plain_call.xr(real) || /^\/(?:proc|dev)\/|^\/[^/]*$|\/tmp$/.test(real) ? void 0 : path;
 		};
 	}
-	const mask = (output) => [...secretValues].sort((one, other) => other.length - one.length).reduce((text, value) => text.replaceAll(value, require_every_command.MASK), maskVariables(output));
+	const mask = (output) => [...secretValues].sort((one, other) => other.length - one.length).reduce((text, value) => text.replaceAll(value, require_every_command.nr), maskVariables(output));
 	return {
 		launch,
 		checkStarted(ending, output) {
 			if (!sandbox.failedToStart(ending)) return;
-			throw new require_every_command.MachineError(`${sandbox.name} could not make its sandbox: ${require_plain_call.safeLine(output, 300) || "it gave no reason"}`, "Run `agy-dispatch doctor` to see which sandbox this machine has, and then try again.");
+			throw new require_every_command.Yn(`${sandbox.name} could not make its sandbox: ${require_plain_call.fr(output, 300) || "it gave no reason"}`, "Run `agy-dispatch doctor` to see which sandbox this machine has, and then try again.");
 		},
-		keepCache: (folder) => require_every_command.bookkeep("keep the repository's package cache", () => keepCache(repository, (0, node_path.join)(require_every_command.realPath(folder), "home"))),
+		keepCache: (folder) => require_every_command.jn("keep the repository's package cache", () => keepCache(repository, (0, node_path.join)(require_every_command.Q(folder), "home"))),
 		mask,
 		missingGrant: (failed) => findMissingGrant({
 			...failed,
@@ -725,7 +726,7 @@ function confinedBoundary(sandbox, { allowNetwork, allowRead, passEnv }, reposit
 				TMPDIR: ""
 			},
 			hasNetwork: hasNetwork(failed.role),
-			settings: settings.filter(({ source }) => !granted.includes(require_every_command.realPath(source))),
+			settings: settings.filter(({ source }) => !granted.includes(require_every_command.Q(source))),
 			unreachable: unreachableFrom(failed.cwd)
 		}),
 		summary
@@ -733,12 +734,12 @@ function confinedBoundary(sandbox, { allowNetwork, allowRead, passEnv }, reposit
 }
 function isSource(folder, root) {
 	const isInstalled = (path) => (0, node_path.basename)(path) === "node_modules" || ["pyvenv.cfg", "conda-meta"].some((name) => (0, node_fs.existsSync)((0, node_path.join)(path, name)));
-	return require_every_command.isInside(folder, root) && !require_plain_call.holdsHome(root) && !require_every_command.ancestors(folder).some(isInstalled);
+	return require_every_command.q(folder, root) && !require_plain_call.xr(root) && !require_every_command.V(folder).some(isInstalled);
 }
 function objectFolders(objects, found = new Set()) {
 	if (found.has(objects)) return found;
 	found.add(objects);
-	const borrowed = require_every_command.tryOr(() => (0, node_fs.readFileSync)((0, node_path.join)(objects, "info/alternates"), "utf8"), "");
+	const borrowed = require_every_command.tr(() => (0, node_fs.readFileSync)((0, node_path.join)(objects, "info/alternates"), "utf8"), "");
 	for (const line of borrowed.split("\n")) {
 		const other = (0, node_path.resolve)(objects, line);
 		if ((0, node_path.basename)(other) === "objects") objectFolders(other, found);
@@ -747,28 +748,28 @@ function objectFolders(objects, found = new Set()) {
 }
 const SHORTEST_MASKED = 4;
 async function openBoundary(grants, repository, config) {
-	const granted = require_grants.gatherGrants(grants, repository, config);
+	const granted = require_claims._(grants, repository, config);
 	const { passEnv } = granted;
 	function mask(output) {
-		require_plain_call.rememberWorkspaceSecrets(repository.root);
-		for (const name of passEnv) require_every_command.rememberSecret(name, process.env[name] ?? "");
+		require_plain_call.lr(repository.root);
+		for (const name of passEnv) require_every_command.sr(name, process.env[name] ?? "");
 		return passEnv.reduce((text, name) => {
 			const value = process.env[name] ?? "";
-			return value.length >= SHORTEST_MASKED && require_every_command.isSecretByName(name, value) ? text.replaceAll(value, require_every_command.MASK) : text;
-		}, require_every_command.maskSecrets(output));
+			return value.length >= SHORTEST_MASKED && require_every_command.or(name, value) ? text.replaceAll(value, require_every_command.nr) : text;
+		}, require_every_command.ir(output));
 	}
 	if (grants.confine ?? config.delegate?.confine ?? true) {
-		const sandbox = await require_plain_call.findSandbox();
+		const sandbox = await require_plain_call.Mn();
 		if (sandbox) return confinedBoundary(sandbox, granted, repository, config, mask);
-		const { reason, advice } = require_plain_call.explainNoSandbox();
-		throw new require_every_command.MachineError(`commands that run a model's code need a sandbox, and this machine has none: ${reason}`, `${advice} Or run them with your full rights: add --no-confine, or set \`delegate.confine: false\` in ${require_every_command.configFile()} (an agent must leave this to its user).`);
+		const { reason, advice } = require_plain_call.jn();
+		throw new require_every_command.Yn(`commands that run a model's code need a sandbox, and this machine has none: ${reason}`, `${advice} Or run them with your full rights: add --no-confine, or set \`delegate.confine: false\` in ${require_every_command.Cn()} (an agent must leave this to its user).`);
 	}
-	const why = grants.confine === false ? "of --no-confine" : `delegate.confine is false in ${require_every_command.configFile()}`;
-	require_plain_call.noteUnconfined(config, `commands run without a sandbox and with your full rights, because ${why}`);
+	const why = grants.confine === false ? "of --no-confine" : `delegate.confine is false in ${require_every_command.Cn()}`;
+	require_plain_call.In(config, `commands run without a sandbox and with your full rights, because ${why}`);
 	const variablesOf = (role) => unconfinedVariables(passEnv, role === "setup");
 	return {
 		launch: (command, { role, cwd, timeoutMs, signal }) => ({
-			...require_every_command.inShell(command),
+			...require_every_command.Kt(command),
 			cwd,
 			env: {
 				...variablesOf(role),
@@ -787,7 +788,7 @@ async function openBoundary(grants, repository, config) {
 		}
 	};
 }
-Object.defineProperty(exports, "openBoundary", {
+Object.defineProperty(exports, "t", {
 	enumerable: true,
 	get: function() {
 		return openBoundary;

@@ -3,24 +3,6 @@
 let node_util = require("node:util");
 const require_every_command = require("./every-command.cjs");
 const require_plain_call = require("./plain-call.cjs");
-const KEPT_BYTES = 4e3;
-const FIRST_FAILURE_BYTES = 2e3;
-const TAP_PASS = /^(?: *# Subtest: .*\n)? *ok \d+.*\n(?: +---\n(?: +\w+: .*\n){1,5} +\.\.\.\n)?/gm;
-const PASSING = /^\s*(?:[✓✔√] |PASS\b|--- PASS: |=== (?:RUN|PAUSE|CONT) |ok\s+\S+\s+(?:\d|\(cached))|\.\.\. ok$| PASSED(?: +\[ *\d+%\])?$/;
-const PROGRESS = /^\s*[\u2801-\u28ff◐◓◑◒]|[█▉▊▋▌▍▎▏░▒▓]{5}|\[[=#]{3,200}>?[ .-]{0,200}\]|^(?:\S+ )?\.+ +\[ *\d+%\]$|^\.{4,}$/;
-const FAILING = /^[ \t]*(?:not ok \d|[✖✗✘×●] |(?:--- )?FAIL(?:ED)?\b|ERROR\b|Traceback |=+ FAILURES)/m;
-function condense(output) {
-	return shorten(output.split("\n").map(lastDrawn).join("\n").replace(TAP_PASS, "").split("\n").filter((line) => FAILING.test(line) || !(PASSING.test(line) || PROGRESS.test(line))).join("\n").replace(/\.{20,}/g, "...").replace(/\n{3,}/g, "\n\n"));
-}
-const lastDrawn = (line) => line.split("\r").findLast((part) => part.trim() !== "") ?? "";
-function shorten(text) {
-	const bytes = Buffer.from(text);
-	if (bytes.length <= KEPT_BYTES) return text;
-	const fromFailure = Buffer.from(text.slice(text.search(FAILING)));
-	const head = fromFailure.length > KEPT_BYTES ? `${whole(fromFailure.subarray(0, FIRST_FAILURE_BYTES))}\n[…]\n` : "";
-	return head + whole(bytes.subarray(Buffer.byteLength(head) - KEPT_BYTES));
-}
-const whole = (bytes) => bytes.toString().replaceAll("�", "");
 const homeOf = (root) => `${root}.home`;
 const WINDOW_BYTES = 2 << 20;
 const LONGEST_KEY = 16384;
@@ -36,25 +18,36 @@ function describeCheck({ passed, timed_out, exit_code }) {
 }
 async function runCommand(command, role, place) {
 	const { cwd, boundary, stage, timeoutSeconds, signal, onProgress } = place;
-	const shown = require_every_command.maskSecrets(command);
+	const shown = require_every_command.ir(command);
 	onProgress?.(`running ${shown} (${stage})`);
-	const launch = boundary.launch(command, {
+	const timeoutMs = timeoutSeconds * 1e3;
+	const { ending, output } = await runInBoundary(command, boundary, {
 		role,
 		cwd,
 		home: homeOf(cwd),
-		timeoutMs: timeoutSeconds * 1e3,
+		timeoutMs,
 		signal
 	});
-	const tail = collectTail();
-	const ending = await require_every_command.supervise(launch, tail.add, tail.add).ended;
-	boundary.checkStarted(ending, tail.bytes().toString());
-	const passed = require_every_command.succeeded(ending);
+	const passed = require_every_command.I(ending);
 	return {
 		command: shown,
 		passed,
 		exit_code: ending.exitCode,
 		timed_out: ending.endedBy === "timeout",
-		output: passed ? "" : condense(maskTail(tail.bytes(), boundary))
+		output: passed ? "" : condense(maskTail(output, boundary))
+	};
+}
+async function runInBoundary(command, boundary, { attachedTo, ...place }) {
+	const tail = collectTail();
+	const ending = await require_every_command.L({
+		...boundary.launch(command, place),
+		attachedTo
+	}, tail.add, tail.add).ended;
+	const output = tail.bytes();
+	boundary.checkStarted(ending, output.toString());
+	return {
+		ending,
+		output
 	};
 }
 function collectTail() {
@@ -74,35 +67,59 @@ function collectTail() {
 	};
 }
 function maskTail(tail, boundary) {
-	return require_plain_call.scrub(boundary.mask((0, node_util.stripVTControlCharacters)(tail.toString()))).slice(tail.length < WINDOW_BYTES ? 0 : LONGEST_KEY);
+	return require_plain_call.pr(boundary.mask((0, node_util.stripVTControlCharacters)(tail.toString()))).slice(tail.length < WINDOW_BYTES ? 0 : LONGEST_KEY);
 }
-Object.defineProperty(exports, "CANNOT_START", {
+const KEPT_BYTES = 4e3;
+const FIRST_FAILURE_BYTES = 2e3;
+const TAP_PASS = /^(?: *# Subtest: .*\n)? *ok \d+.*\n(?: +---\n(?: +\w+: .*\n){1,5} +\.\.\.\n)?/gm;
+const PASSING = /^\s*(?:[\u2713\u2714\u221A] |PASS\b|--- PASS: |=== (?:RUN|PAUSE|CONT) |ok\s+\S+\s+(?:\d|\(cached))|\.\.\. ok$| PASSED(?: +\[ *\d+%\])?$/;
+const PROGRESS = /^\s*[\u2801-\u28ff\u25D0\u25D3\u25D1\u25D2]|[\u2588\u2589\u258A\u258B\u258C\u258D\u258E\u258F\u2591\u2592\u2593]{5}|\[[=#]{3,200}>?[ .-]{0,200}\]|^(?:\S+ )?\.+ +\[ *\d+%\]$|^\.{4,}$/;
+const FAILING = /^[ \t]*(?:not ok \d|[\u2716\u2717\u2718\u00D7\u25CF] |(?:--- )?FAIL(?:ED)?\b|ERROR\b|Traceback |=+ FAILURES)/m;
+function condense(output) {
+	return shorten(output.split("\n").map(lastDrawn).join("\n").replace(TAP_PASS, "").split("\n").filter((line) => FAILING.test(line) || !(PASSING.test(line) || PROGRESS.test(line))).join("\n").replace(/\.{20,}/g, "...").replace(/\n{3,}/g, "\n\n"));
+}
+const lastDrawn = (line) => line.split("\r").findLast((part) => part.trim() !== "") ?? "";
+function shorten(text) {
+	const bytes = Buffer.from(text);
+	if (bytes.length <= KEPT_BYTES) return text;
+	const fromFailure = Buffer.from(text.slice(text.search(FAILING)));
+	const head = fromFailure.length > KEPT_BYTES ? `${whole(fromFailure.subarray(0, FIRST_FAILURE_BYTES))}\n[\u2026]\n` : "";
+	return head + whole(bytes.subarray(Buffer.byteLength(head) - KEPT_BYTES));
+}
+const whole = (bytes) => bytes.toString().replaceAll("\uFFFD", "");
+Object.defineProperty(exports, "a", {
 	enumerable: true,
 	get: function() {
-		return CANNOT_START;
+		return runInBoundary;
 	}
 });
-Object.defineProperty(exports, "describeCheck", {
-	enumerable: true,
-	get: function() {
-		return describeCheck;
-	}
-});
-Object.defineProperty(exports, "homeOf", {
-	enumerable: true,
-	get: function() {
-		return homeOf;
-	}
-});
-Object.defineProperty(exports, "runCommand", {
+Object.defineProperty(exports, "i", {
 	enumerable: true,
 	get: function() {
 		return runCommand;
 	}
 });
-Object.defineProperty(exports, "runVerifiers", {
+Object.defineProperty(exports, "n", {
+	enumerable: true,
+	get: function() {
+		return describeCheck;
+	}
+});
+Object.defineProperty(exports, "o", {
 	enumerable: true,
 	get: function() {
 		return runVerifiers;
+	}
+});
+Object.defineProperty(exports, "r", {
+	enumerable: true,
+	get: function() {
+		return homeOf;
+	}
+});
+Object.defineProperty(exports, "t", {
+	enumerable: true,
+	get: function() {
+		return CANNOT_START;
 	}
 });

@@ -2,58 +2,58 @@
 "use strict";
 const require_rolldown_runtime = require("./rolldown-runtime.cjs");
 let node_fs = require("node:fs");
-const require_hash = require("./hash.cjs");
-const require_schemas = require("./schemas.cjs");
 const require_identity = require("./identity.cjs");
+const require_schemas = require("./schemas.cjs");
 const require_every_command = require("./every-command.cjs");
 const require_lock = require("./lock.cjs");
-const require_stored = require("./stored.cjs");
-var custody_exports = require_rolldown_runtime.__exportAll({ takeCustody: () => takeCustody });
-const custodySchema = require_schemas.object({
-	format: require_stored.format,
-	folder: require_schemas.string(),
-	holder: require_identity.identitySchema
+const require_record = require("./record.cjs");
+var custody_exports = require_rolldown_runtime.n({ takeCustody: () => takeCustody });
+const SHARED_FORMAT = 1;
+const custodySchema = require_schemas._({
+	format: require_schemas.f([SHARED_FORMAT, 2]),
+	folder: require_schemas.D(),
+	holder: require_identity.n
 });
 const NOTHING_HELD = () => {};
-const worktreeOf = (cwd) => require_every_command.findRepositoryRoot(cwd) ?? cwd;
+const worktreeOf = (cwd) => require_every_command.U(cwd) ?? cwd;
 async function takeCustody(cwd, folder = worktreeOf(cwd)) {
-	const path = require_every_command.statePath("custody", `${require_hash.sha256(folder).slice(0, 16)}.json`);
-	return await require_every_command.bookkeep("make sure that there is no other writer", () => require_lock.withLock(path, () => {
-		const last = require_stored.readStored(path, custodySchema, "Delete it if no call is writing there.");
-		if (last && require_identity.isRunning(last.holder)) return {
+	const path = require_every_command.xn("custody", `${require_every_command.bt(folder).slice(0, 16)}.json`);
+	return await require_every_command.jn("make sure that there is no other writer", () => require_lock.n(path, () => {
+		const last = require_record.a(path, custodySchema, "Delete it if no call is writing there.");
+		if (last && require_identity.r(last.holder)) return {
 			found: "busy",
 			release: NOTHING_HELD
 		};
 		const record = {
-			format: 1,
+			format: SHARED_FORMAT,
 			folder,
-			holder: require_identity.identify(process.pid)
+			holder: require_identity.t(process.pid)
 		};
-		require_stored.writeStored(path, record);
+		require_every_command.Sn(path, `${JSON.stringify(record)}\n`, { flush: true });
 		return {
 			found: last ? "orphaned" : "free",
-			release: () => void require_every_command.bookkeep("give up the worktree", () => (0, node_fs.rmSync)(path, { force: true }))
+			release: () => void require_every_command.jn("give up the worktree", () => (0, node_fs.rmSync)(path, { force: true }))
 		};
 	})) ?? {
 		found: "free",
 		release: NOTHING_HELD
 	};
 }
-Object.defineProperty(exports, "custody_exports", {
-	enumerable: true,
-	get: function() {
-		return custody_exports;
-	}
-});
-Object.defineProperty(exports, "takeCustody", {
+Object.defineProperty(exports, "n", {
 	enumerable: true,
 	get: function() {
 		return takeCustody;
 	}
 });
-Object.defineProperty(exports, "worktreeOf", {
+Object.defineProperty(exports, "r", {
 	enumerable: true,
 	get: function() {
 		return worktreeOf;
+	}
+});
+Object.defineProperty(exports, "t", {
+	enumerable: true,
+	get: function() {
+		return custody_exports;
 	}
 });

@@ -2,7 +2,6 @@
 "use strict";
 const require_every_command = require("./every-command.cjs");
 const require_commands = require("./commands.cjs");
-const require_violations = require("./violations.cjs");
 const COLOURS = {
 	verified: "green",
 	partially_verified: "yellow",
@@ -16,21 +15,21 @@ const DOUBTS = {
 };
 function capped(names) {
 	const rest = names.length - MAX_PATHS;
-	return [...names.slice(0, MAX_PATHS), ...rest > 0 ? [`and ${rest} more`] : []].map((name) => `  ${require_every_command.printable(name)}`);
+	return [...names.slice(0, MAX_PATHS), ...rest > 0 ? [`and ${rest} more`] : []].map((name) => `  ${require_every_command.yt(name)}`);
 }
 function renderDoubt({ kind, paths }) {
 	return [
-		require_every_command.paint(["bold", "yellow"], `Doubt (${kind}): ${DOUBTS[kind]}:`),
+		require_every_command.ot(["bold", "yellow"], `Doubt (${kind}): ${DOUBTS[kind]}:`),
 		...capped(paths),
 		""
 	];
 }
 function renderChecks(checks) {
-	return checks.flatMap((check) => [require_every_command.paragraph(`${check.command}: ${require_commands.describeCheck(check)}`), ...check.output ? require_every_command.quote(check.output).slice(-10) : []]);
+	return checks.flatMap((check) => [require_every_command.st(`${check.command}: ${require_commands.n(check)}`), ...check.output ? require_every_command.ft(check.output).slice(-10) : []]);
 }
 function renderConfinement(confinement) {
 	if (!confinement?.sandbox || confinement.left_open.length === 0) return [];
-	return [require_every_command.paragraph(`The commands ran under ${confinement.sandbox}. ${confinement.left_open.join(" ")}`)];
+	return [require_every_command.st(`The commands ran under ${confinement.sandbox}. ${confinement.left_open.join(" ")}`)];
 }
 function renderDelegation(result) {
 	const { worker_report: report, usage } = result;
@@ -43,14 +42,14 @@ function renderDelegation(result) {
 	const files = result.diff.files.map(({ path, change }) => `${change} ${path}`);
 	return [
 		...(result.doubts ?? []).flatMap(renderDoubt),
-		require_every_command.paint(["bold", COLOURS[result.outcome]], result.outcome),
-		...require_every_command.fields({
+		require_every_command.ot(["bold", COLOURS[result.outcome]], result.outcome),
+		...require_every_command.nt({
 			reason: result.reason,
 			task: result.delegation_id,
 			branch: result.branch,
 			worktree: result.worktree,
 			diff: result.diff.summary,
-			worker: require_every_command.joinPresent([
+			worker: require_every_command.rt([
 				result.vendor,
 				round,
 				usage && `${usage.total_tokens} tokens`
@@ -62,36 +61,82 @@ function renderDelegation(result) {
 			...capped(files),
 			""
 		] : [],
-		...require_violations.renderViolations(result.violations),
+		...renderViolations(result.violations),
 		...renderChecks(result.checks),
 		...renderConfinement(result.confinement),
 		...said === null ? [] : [
 			"",
 			"The worker says:",
-			...require_every_command.quote(said)
+			...require_every_command.ft(said)
 		],
 		...result.handoff ? [
 			"",
 			"The worker's handoff, in its own words:",
-			...require_every_command.quote(result.handoff)
+			...require_every_command.ft(result.handoff)
 		] : [],
 		"",
-		require_every_command.paragraph(result.advice)
+		require_every_command.st(result.advice)
 	];
 }
-Object.defineProperty(exports, "renderChecks", {
+function renderLanding(landing) {
+	const { outcome, reason, advice, commit, paths, doubts, violations, checks, confinement } = landing;
+	return [
+		require_every_command.ot(["bold", outcome === "landed" ? "green" : "red"], outcome),
+		...require_every_command.nt({
+			reason,
+			commit,
+			files: paths.join(", ")
+		}),
+		...doubts.map((doubt) => require_every_command.st(`doubt (${doubt.kind}): ${doubt.paths.join(", ")}`)),
+		...renderViolations(violations),
+		...renderChecks(checks),
+		...renderConfinement(confinement),
+		"",
+		require_every_command.st(outcome === "landed" ? advice : `Nothing was merged. ${advice}`)
+	];
+}
+function renderListed(listed) {
+	const { delegation_id, state, title, repository, branch, worktree, doubts, questions } = listed;
+	return [
+		require_every_command.ot("bold", `${delegation_id}  ${state}`),
+		...require_every_command.nt({
+			task: title,
+			repository,
+			branch,
+			worktree,
+			doubts: doubts.map(({ kind }) => kind).join(", ")
+		}, "  "),
+		...questions.length > 0 ? ["  The worker is waiting for an answer:", ...require_every_command.ft(questions.join("\n"))] : []
+	].join("\n");
+}
+const LISTED_BYTES = 5e3;
+function renderViolations(violations) {
+	let bytes = 0;
+	const lines = violations.map(({ path, problem }) => `  ${require_every_command.ht(require_every_command.yt(path), 300)} ${problem}`).filter((line) => {
+		bytes += Buffer.byteLength(line) + 1;
+		return bytes <= LISTED_BYTES;
+	});
+	return lines.length < violations.length ? [...lines, `  and ${violations.length - lines.length} more, which --json lists`] : lines;
+}
+Object.defineProperty(exports, "i", {
 	enumerable: true,
 	get: function() {
-		return renderChecks;
+		return renderViolations;
 	}
 });
-Object.defineProperty(exports, "renderConfinement", {
+Object.defineProperty(exports, "n", {
 	enumerable: true,
 	get: function() {
-		return renderConfinement;
+		return renderLanding;
 	}
 });
-Object.defineProperty(exports, "renderDelegation", {
+Object.defineProperty(exports, "r", {
+	enumerable: true,
+	get: function() {
+		return renderListed;
+	}
+});
+Object.defineProperty(exports, "t", {
 	enumerable: true,
 	get: function() {
 		return renderDelegation;

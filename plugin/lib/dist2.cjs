@@ -702,7 +702,7 @@ function stringify(obj, { maxDepth = 1e3, numbersAsFloat = false, strictTemporal
 	if (str[str.length - 1] !== "\n") return str + "\n";
 	return str;
 }
-var dist_exports = require_rolldown_runtime.__exportAll({
+var dist_exports = require_rolldown_runtime.n({
 	TomlDate: () => TomlDate,
 	TomlError: () => TomlError,
 	default: () => dist_default,
@@ -715,15 +715,21 @@ var dist_default = {
 	TomlDate,
 	TomlError
 };
-Object.defineProperty(exports, "dist_exports", {
-	enumerable: true,
-	get: function() {
-		return dist_exports;
-	}
-});
-Object.defineProperty(exports, "stringify", {
+Object.defineProperty(exports, "n", {
 	enumerable: true,
 	get: function() {
 		return stringify;
+	}
+});
+Object.defineProperty(exports, "r", {
+	enumerable: true,
+	get: function() {
+		return parse;
+	}
+});
+Object.defineProperty(exports, "t", {
+	enumerable: true,
+	get: function() {
+		return dist_exports;
 	}
 });

@@ -2,7 +2,7 @@
 "use strict";
 const require_rolldown_runtime = require("./rolldown-runtime.cjs");
 const require_every_command = require("./every-command.cjs");
-var require_code$1 = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_code$1 = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.regexpCode = exports.getEsmExportName = exports.getProperty = exports.safeStringify = exports.stringify = exports.strConcat = exports.addCodeArg = exports.str = exports._ = exports.nil = exports._Code = exports.Name = exports.IDENTIFIER = exports._CodeOrName = void 0;
 	var _CodeOrName = class {};
@@ -135,7 +135,7 @@ var require_code$1 = require_rolldown_runtime.__commonJSMin(((exports) => {
 	}
 	exports.regexpCode = regexpCode;
 }));
-var require_scope = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_scope = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.ValueScope = exports.ValueScopeName = exports.Scope = exports.varKinds = exports.UsedValueState = void 0;
 	const code_1 = require_code$1();
@@ -270,7 +270,7 @@ var require_scope = require_rolldown_runtime.__commonJSMin(((exports) => {
 	};
 	exports.ValueScope = ValueScope;
 }));
-var require_codegen = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_codegen = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.or = exports.and = exports.not = exports.CodeGen = exports.operators = exports.varKinds = exports.ValueScopeName = exports.ValueScope = exports.Scope = exports.Name = exports.regexpCode = exports.stringify = exports.getProperty = exports.nil = exports.strConcat = exports.str = exports._ = void 0;
 	const code_1 = require_code$1();
@@ -937,7 +937,7 @@ var require_codegen = require_rolldown_runtime.__commonJSMin(((exports) => {
 		return x instanceof code_1.Name ? x : (0, code_1._)`(${x})`;
 	}
 }));
-var require_util = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_util = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.checkStrictMode = exports.getErrorPath = exports.Type = exports.useFunc = exports.setEvaluated = exports.evaluatedPropsToName = exports.mergeEvaluated = exports.eachItem = exports.unescapeJsonPointer = exports.escapeJsonPointer = exports.escapeFragment = exports.unescapeFragment = exports.schemaRefOrVal = exports.schemaHasRulesButRef = exports.schemaHasRules = exports.checkUnknownRules = exports.alwaysValidSchema = exports.toHash = void 0;
 	const codegen_1 = require_codegen();
@@ -1076,10 +1076,10 @@ var require_util = require_rolldown_runtime.__commonJSMin(((exports) => {
 	}
 	exports.checkStrictMode = checkStrictMode;
 }));
-var require_names = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_names = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const codegen_1 = require_codegen();
-	exports.default = {
+	const names = {
 		data: new codegen_1.Name("data"),
 		valCxt: new codegen_1.Name("valCxt"),
 		instancePath: new codegen_1.Name("instancePath"),
@@ -1097,8 +1097,9 @@ var require_names = require_rolldown_runtime.__commonJSMin(((exports) => {
 		jsonLen: new codegen_1.Name("jsonLen"),
 		jsonPart: new codegen_1.Name("jsonPart")
 	};
+	exports.default = names;
 }));
-var require_errors = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_errors = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.extendErrors = exports.resetErrorsCount = exports.reportExtraError = exports.reportError = exports.keyword$DataError = exports.keywordError = void 0;
 	const codegen_1 = require_codegen();
@@ -1191,7 +1192,7 @@ var require_errors = require_rolldown_runtime.__commonJSMin(((exports) => {
 		if (propertyName) keyValues.push([E.propertyName, propertyName]);
 	}
 }));
-var require_boolSchema = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_boolSchema = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.boolOrEmptySchema = exports.topBoolOrEmptySchema = void 0;
 	const errors_1 = require_errors();
@@ -1231,7 +1232,7 @@ var require_boolSchema = require_rolldown_runtime.__commonJSMin(((exports) => {
 		(0, errors_1.reportError)(cxt, boolError, void 0, overrideAllErrors);
 	}
 }));
-var require_rules = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_rules = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.getRules = exports.isJSONType = void 0;
 	const jsonTypes = new Set([
@@ -1287,7 +1288,7 @@ var require_rules = require_rolldown_runtime.__commonJSMin(((exports) => {
 	}
 	exports.getRules = getRules;
 }));
-var require_applicability = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_applicability = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.shouldUseRule = exports.shouldUseGroup = exports.schemaHasRulesForType = void 0;
 	function schemaHasRulesForType({ schema, self }, type) {
@@ -1305,7 +1306,7 @@ var require_applicability = require_rolldown_runtime.__commonJSMin(((exports) =>
 	}
 	exports.shouldUseRule = shouldUseRule;
 }));
-var require_dataType = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_dataType = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.reportTypeError = exports.checkDataTypes = exports.checkDataType = exports.coerceAndCheckDataType = exports.getJSONTypes = exports.getSchemaTypes = exports.DataType = void 0;
 	const rules_1 = require_rules();
@@ -1467,7 +1468,7 @@ var require_dataType = require_rolldown_runtime.__commonJSMin(((exports) => {
 		};
 	}
 }));
-var require_defaults = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_defaults = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.assignDefaults = void 0;
 	const codegen_1 = require_codegen();
@@ -1491,7 +1492,7 @@ var require_defaults = require_rolldown_runtime.__commonJSMin(((exports) => {
 		gen.if(condition, (0, codegen_1._)`${childData} = ${(0, codegen_1.stringify)(defaultValue)}`);
 	}
 }));
-var require_code = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_code = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.validateUnion = exports.validateArray = exports.usePattern = exports.callValidateCode = exports.schemaProperties = exports.allSchemaProperties = exports.noPropertyInData = exports.propertyInData = exports.isOwnProperty = exports.hasPropFunc = exports.reportMissingProp = exports.checkMissingProp = exports.checkReportMissingProp = void 0;
 	const codegen_1 = require_codegen();
@@ -1612,7 +1613,7 @@ var require_code = require_rolldown_runtime.__commonJSMin(((exports) => {
 	}
 	exports.validateUnion = validateUnion;
 }));
-var require_keyword = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_keyword = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.validateKeywordUsage = exports.validSchemaType = exports.funcKeywordCode = exports.macroKeywordCode = void 0;
 	const codegen_1 = require_codegen();
@@ -1715,7 +1716,7 @@ var require_keyword = require_rolldown_runtime.__commonJSMin(((exports) => {
 	}
 	exports.validateKeywordUsage = validateKeywordUsage;
 }));
-var require_subschema = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_subschema = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.extendSubschemaMode = exports.extendSubschemaData = exports.getSubschema = void 0;
 	const codegen_1 = require_codegen();
@@ -1780,7 +1781,7 @@ var require_subschema = require_rolldown_runtime.__commonJSMin(((exports) => {
 	}
 	exports.extendSubschemaMode = extendSubschemaMode;
 }));
-var require_fast_deep_equal = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_fast_deep_equal = require_rolldown_runtime.t(((exports, module) => {
 	module.exports = function equal(a, b) {
 		if (a === b) return true;
 		if (a && b && typeof a == "object" && typeof b == "object") {
@@ -1808,7 +1809,7 @@ var require_fast_deep_equal = require_rolldown_runtime.__commonJSMin(((exports, 
 		return a !== a && b !== b;
 	};
 }));
-var require_json_schema_traverse = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_json_schema_traverse = require_rolldown_runtime.t(((exports, module) => {
 	var traverse = module.exports = function(schema, opts, cb) {
 		if (typeof opts == "function") {
 			cb = opts;
@@ -1881,7 +1882,7 @@ var require_json_schema_traverse = require_rolldown_runtime.__commonJSMin(((expo
 		return str.replace(/~/g, "~0").replace(/\//g, "~1");
 	}
 }));
-var require_resolve = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_resolve = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.getSchemaRefs = exports.resolveUrl = exports.normalizeId = exports._getFullPath = exports.getFullPath = exports.inlineRef = void 0;
 	const util_1 = require_util();
@@ -2008,7 +2009,7 @@ var require_resolve = require_rolldown_runtime.__commonJSMin(((exports) => {
 	}
 	exports.getSchemaRefs = getSchemaRefs;
 }));
-var require_validate = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_validate = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.getData = exports.KeywordCxt = exports.validateFunctionCode = void 0;
 	const boolSchema_1 = require_boolSchema();
@@ -2424,7 +2425,7 @@ var require_validate = require_rolldown_runtime.__commonJSMin(((exports) => {
 	}
 	exports.getData = getData;
 }));
-var require_validation_error = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_validation_error = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	var ValidationError = class extends Error {
 		constructor(errors) {
@@ -2435,7 +2436,7 @@ var require_validation_error = require_rolldown_runtime.__commonJSMin(((exports)
 	};
 	exports.default = ValidationError;
 }));
-var require_ref_error = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_ref_error = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const resolve_1 = require_resolve();
 	var MissingRefError = class extends Error {
@@ -2447,7 +2448,7 @@ var require_ref_error = require_rolldown_runtime.__commonJSMin(((exports) => {
 	};
 	exports.default = MissingRefError;
 }));
-var require_compile = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_compile = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.resolveSchema = exports.getCompilingSchema = exports.resolveRef = exports.compileSchema = exports.SchemaEnv = void 0;
 	const codegen_1 = require_codegen();
@@ -2659,7 +2660,7 @@ var require_compile = require_rolldown_runtime.__commonJSMin(((exports) => {
 		if (env.schema !== env.root.schema) return env;
 	}
 }));
-var require_data = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_data = require_rolldown_runtime.t(((exports, module) => {
 	module.exports = {
 		"$id": "https://raw.githubusercontent.com/ajv-validator/ajv/master/lib/refs/data.json#",
 		"description": "Meta-schema for $data reference (JSON AnySchema extension proposal)",
@@ -2672,7 +2673,7 @@ var require_data = require_rolldown_runtime.__commonJSMin(((exports, module) => 
 		"additionalProperties": false
 	};
 }));
-var require_utils = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_utils = require_rolldown_runtime.t(((exports, module) => {
 	const isUUID = RegExp.prototype.test.bind(/^[\da-f]{8}-[\da-f]{4}-[\da-f]{4}-[\da-f]{4}-[\da-f]{12}$/iu);
 	const isIPv4 = RegExp.prototype.test.bind(/^(?:(?:25[0-5]|2[0-4]\d|1\d{2}|[1-9]\d|\d)\.){3}(?:25[0-5]|2[0-4]\d|1\d{2}|[1-9]\d|\d)$/u);
 	const isPort = RegExp.prototype.test.bind(/^\d*$/u);
@@ -3146,7 +3147,7 @@ var require_utils = require_rolldown_runtime.__commonJSMin(((exports, module) =>
 		stringArrayToHexStripped
 	};
 }));
-var require_schemes = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_schemes = require_rolldown_runtime.t(((exports, module) => {
 	const { isUUID } = require_utils();
 	const URN_REG = /^([\da-z][\d\-a-z]{0,31}):((?:[\w!$'()*+,\-./:;=@]|%[\da-f]{2})+)$/iu;
 	const supportedSchemeNames = [
@@ -3291,7 +3292,7 @@ var require_schemes = require_rolldown_runtime.__commonJSMin(((exports, module) 
 		getSchemeHandler
 	};
 }));
-var require_fast_uri = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_fast_uri = require_rolldown_runtime.t(((exports, module) => {
 	const { normalizeIPv6, removeDotSegments, removeDotSegmentsRelative, recomposeAuthority, normalizePercentEncoding, normalizePathEncoding, serializePathEncoding, normalizeQueryFragmentEncoding, encodeQuery, encodeFragment, reescapeHostDelimiters, isIPv4, nonSimpleDomain } = require_utils();
 	const { SCHEMES, getSchemeHandler } = require_schemes();
 	const VALID_SCHEME = /^[A-Za-z][A-Za-z0-9+.-]*$/u;
@@ -3626,13 +3627,13 @@ var require_fast_uri = require_rolldown_runtime.__commonJSMin(((exports, module)
 	module.exports.default = fastUri;
 	module.exports.fastUri = fastUri;
 }));
-var require_uri = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_uri = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const uri = require_fast_uri();
 	uri.code = "require(\"ajv/dist/runtime/uri\").default";
 	exports.default = uri;
 }));
-var require_core$3 = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_core$3 = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.CodeGen = exports.Name = exports.nil = exports.stringify = exports.str = exports._ = exports.KeywordCxt = void 0;
 	var validate_1 = require_validate();
@@ -4198,16 +4199,17 @@ var require_core$3 = require_rolldown_runtime.__commonJSMin(((exports) => {
 		return { anyOf: [schema, $dataRef] };
 	}
 }));
-var require_id = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_id = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
-	exports.default = {
+	const def = {
 		keyword: "id",
 		code() {
 			throw new Error("NOT SUPPORTED: keyword \"id\", use \"$id\" for schema ID");
 		}
 	};
+	exports.default = def;
 }));
-var require_ref = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_ref = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.callRef = exports.getValidate = void 0;
 	const ref_error_1 = require_ref_error();
@@ -4312,11 +4314,11 @@ var require_ref = require_rolldown_runtime.__commonJSMin(((exports) => {
 	exports.callRef = callRef;
 	exports.default = def;
 }));
-var require_core$2 = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_core$2 = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const id_1 = require_id();
 	const ref_1 = require_ref();
-	exports.default = [
+	const core = [
 		"$schema",
 		"$id",
 		"$defs",
@@ -4326,8 +4328,9 @@ var require_core$2 = require_rolldown_runtime.__commonJSMin(((exports) => {
 		id_1.default,
 		ref_1.default
 	];
+	exports.default = core;
 }));
-var require_limitNumber = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_limitNumber = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const codegen_1 = require_codegen();
 	const ops = codegen_1.operators;
@@ -4353,7 +4356,7 @@ var require_limitNumber = require_rolldown_runtime.__commonJSMin(((exports) => {
 			fail: ops.LTE
 		}
 	};
-	exports.default = {
+	const def = {
 		keyword: Object.keys(KWDs),
 		type: "number",
 		schemaType: "number",
@@ -4367,11 +4370,12 @@ var require_limitNumber = require_rolldown_runtime.__commonJSMin(((exports) => {
 			cxt.fail$data((0, codegen_1._)`${data} ${KWDs[keyword].fail} ${schemaCode} || isNaN(${data})`);
 		}
 	};
+	exports.default = def;
 }));
-var require_multipleOf = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_multipleOf = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const codegen_1 = require_codegen();
-	exports.default = {
+	const def = {
 		keyword: "multipleOf",
 		type: "number",
 		schemaType: "number",
@@ -4388,8 +4392,9 @@ var require_multipleOf = require_rolldown_runtime.__commonJSMin(((exports) => {
 			cxt.fail$data((0, codegen_1._)`(${schemaCode} === 0 || (${res} = ${data}/${schemaCode}, ${invalid}))`);
 		}
 	};
+	exports.default = def;
 }));
-var require_ucs2length = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_ucs2length = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	function ucs2length(str) {
 		const len = str.length;
@@ -4409,12 +4414,12 @@ var require_ucs2length = require_rolldown_runtime.__commonJSMin(((exports) => {
 	exports.default = ucs2length;
 	ucs2length.code = "require(\"ajv/dist/runtime/ucs2length\").default";
 }));
-var require_limitLength = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_limitLength = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const codegen_1 = require_codegen();
 	const util_1 = require_util();
 	const ucs2length_1 = require_ucs2length();
-	exports.default = {
+	const def = {
 		keyword: ["maxLength", "minLength"],
 		type: "string",
 		schemaType: "number",
@@ -4433,13 +4438,14 @@ var require_limitLength = require_rolldown_runtime.__commonJSMin(((exports) => {
 			cxt.fail$data((0, codegen_1._)`${len} ${op} ${schemaCode}`);
 		}
 	};
+	exports.default = def;
 }));
-var require_pattern = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_pattern = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const code_1 = require_code();
 	const util_1 = require_util();
 	const codegen_1 = require_codegen();
-	exports.default = {
+	const def = {
 		keyword: "pattern",
 		type: "string",
 		schemaType: "string",
@@ -4463,11 +4469,12 @@ var require_pattern = require_rolldown_runtime.__commonJSMin(((exports) => {
 			}
 		}
 	};
+	exports.default = def;
 }));
-var require_limitProperties = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_limitProperties = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const codegen_1 = require_codegen();
-	exports.default = {
+	const def = {
 		keyword: ["maxProperties", "minProperties"],
 		type: "object",
 		schemaType: "number",
@@ -4485,13 +4492,14 @@ var require_limitProperties = require_rolldown_runtime.__commonJSMin(((exports) 
 			cxt.fail$data((0, codegen_1._)`Object.keys(${data}).length ${op} ${schemaCode}`);
 		}
 	};
+	exports.default = def;
 }));
-var require_required = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_required = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const code_1 = require_code();
 	const codegen_1 = require_codegen();
 	const util_1 = require_util();
-	exports.default = {
+	const def = {
 		keyword: "required",
 		type: "object",
 		schemaType: "array",
@@ -4549,11 +4557,12 @@ var require_required = require_rolldown_runtime.__commonJSMin(((exports) => {
 			}
 		}
 	};
+	exports.default = def;
 }));
-var require_limitItems = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_limitItems = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const codegen_1 = require_codegen();
-	exports.default = {
+	const def = {
 		keyword: ["maxItems", "minItems"],
 		type: "array",
 		schemaType: "number",
@@ -4571,20 +4580,21 @@ var require_limitItems = require_rolldown_runtime.__commonJSMin(((exports) => {
 			cxt.fail$data((0, codegen_1._)`${data}.length ${op} ${schemaCode}`);
 		}
 	};
+	exports.default = def;
 }));
-var require_equal = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_equal = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const equal = require_fast_deep_equal();
 	equal.code = "require(\"ajv/dist/runtime/equal\").default";
 	exports.default = equal;
 }));
-var require_uniqueItems = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_uniqueItems = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const dataType_1 = require_dataType();
 	const codegen_1 = require_codegen();
 	const util_1 = require_util();
 	const equal_1 = require_equal();
-	exports.default = {
+	const def = {
 		keyword: "uniqueItems",
 		type: "array",
 		schemaType: "boolean",
@@ -4638,13 +4648,14 @@ var require_uniqueItems = require_rolldown_runtime.__commonJSMin(((exports) => {
 			}
 		}
 	};
+	exports.default = def;
 }));
-var require_const = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_const = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const codegen_1 = require_codegen();
 	const util_1 = require_util();
 	const equal_1 = require_equal();
-	exports.default = {
+	const def = {
 		keyword: "const",
 		$data: true,
 		error: {
@@ -4657,13 +4668,14 @@ var require_const = require_rolldown_runtime.__commonJSMin(((exports) => {
 			else cxt.fail((0, codegen_1._)`${schema} !== ${data}`);
 		}
 	};
+	exports.default = def;
 }));
-var require_enum = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_enum = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const codegen_1 = require_codegen();
 	const util_1 = require_util();
 	const equal_1 = require_equal();
-	exports.default = {
+	const def = {
 		keyword: "enum",
 		schemaType: "array",
 		$data: true,
@@ -4697,8 +4709,9 @@ var require_enum = require_rolldown_runtime.__commonJSMin(((exports) => {
 			}
 		}
 	};
+	exports.default = def;
 }));
-var require_validation$2 = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_validation$2 = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const limitNumber_1 = require_limitNumber();
 	const multipleOf_1 = require_multipleOf();
@@ -4710,7 +4723,7 @@ var require_validation$2 = require_rolldown_runtime.__commonJSMin(((exports) => 
 	const uniqueItems_1 = require_uniqueItems();
 	const const_1 = require_const();
 	const enum_1 = require_enum();
-	exports.default = [
+	const validation = [
 		limitNumber_1.default,
 		multipleOf_1.default,
 		limitLength_1.default,
@@ -4730,8 +4743,9 @@ var require_validation$2 = require_rolldown_runtime.__commonJSMin(((exports) => 
 		const_1.default,
 		enum_1.default
 	];
+	exports.default = validation;
 }));
-var require_additionalItems = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_additionalItems = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.validateAdditionalItems = void 0;
 	const codegen_1 = require_codegen();
@@ -4781,7 +4795,7 @@ var require_additionalItems = require_rolldown_runtime.__commonJSMin(((exports) 
 	exports.validateAdditionalItems = validateAdditionalItems;
 	exports.default = def;
 }));
-var require_items = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_items = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.validateTuple = void 0;
 	const codegen_1 = require_codegen();
@@ -4832,24 +4846,25 @@ var require_items = require_rolldown_runtime.__commonJSMin(((exports) => {
 	exports.validateTuple = validateTuple;
 	exports.default = def;
 }));
-var require_prefixItems = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_prefixItems = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const items_1 = require_items();
-	exports.default = {
+	const def = {
 		keyword: "prefixItems",
 		type: "array",
 		schemaType: ["array"],
 		before: "uniqueItems",
 		code: (cxt) => (0, items_1.validateTuple)(cxt, "items")
 	};
+	exports.default = def;
 }));
-var require_items2020 = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_items2020 = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const codegen_1 = require_codegen();
 	const util_1 = require_util();
 	const code_1 = require_code();
 	const additionalItems_1 = require_additionalItems();
-	exports.default = {
+	const def = {
 		keyword: "items",
 		type: "array",
 		schemaType: ["object", "boolean"],
@@ -4867,12 +4882,13 @@ var require_items2020 = require_rolldown_runtime.__commonJSMin(((exports) => {
 			else cxt.ok((0, code_1.validateArray)(cxt));
 		}
 	};
+	exports.default = def;
 }));
-var require_contains = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_contains = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const codegen_1 = require_codegen();
 	const util_1 = require_util();
-	exports.default = {
+	const def = {
 		keyword: "contains",
 		type: "array",
 		schemaType: ["object", "boolean"],
@@ -4949,8 +4965,9 @@ var require_contains = require_rolldown_runtime.__commonJSMin(((exports) => {
 			}
 		}
 	};
+	exports.default = def;
 }));
-var require_dependencies = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_dependencies = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.validateSchemaDeps = exports.validatePropertyDeps = exports.error = void 0;
 	const codegen_1 = require_codegen();
@@ -5029,11 +5046,11 @@ var require_dependencies = require_rolldown_runtime.__commonJSMin(((exports) => 
 	exports.validateSchemaDeps = validateSchemaDeps;
 	exports.default = def;
 }));
-var require_propertyNames = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_propertyNames = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const codegen_1 = require_codegen();
 	const util_1 = require_util();
-	exports.default = {
+	const def = {
 		keyword: "propertyNames",
 		type: "object",
 		schemaType: ["object", "boolean"],
@@ -5062,14 +5079,15 @@ var require_propertyNames = require_rolldown_runtime.__commonJSMin(((exports) =>
 			cxt.ok(valid);
 		}
 	};
+	exports.default = def;
 }));
-var require_additionalProperties = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_additionalProperties = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const code_1 = require_code();
 	const codegen_1 = require_codegen();
 	const names_1 = require_names();
 	const util_1 = require_util();
-	exports.default = {
+	const def = {
 		keyword: "additionalProperties",
 		type: ["object"],
 		schemaType: ["boolean", "object"],
@@ -5148,14 +5166,15 @@ var require_additionalProperties = require_rolldown_runtime.__commonJSMin(((expo
 			}
 		}
 	};
+	exports.default = def;
 }));
-var require_properties = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_properties = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const validate_1 = require_validate();
 	const code_1 = require_code();
 	const util_1 = require_util();
 	const additionalProperties_1 = require_additionalProperties();
-	exports.default = {
+	const def = {
 		keyword: "properties",
 		type: "object",
 		schemaType: "object",
@@ -5191,14 +5210,15 @@ var require_properties = require_rolldown_runtime.__commonJSMin(((exports) => {
 			}
 		}
 	};
+	exports.default = def;
 }));
-var require_patternProperties = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_patternProperties = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const code_1 = require_code();
 	const codegen_1 = require_codegen();
 	const util_1 = require_util();
 	const util_2 = require_util();
-	exports.default = {
+	const def = {
 		keyword: "patternProperties",
 		type: "object",
 		schemaType: "object",
@@ -5244,11 +5264,12 @@ var require_patternProperties = require_rolldown_runtime.__commonJSMin(((exports
 			}
 		}
 	};
+	exports.default = def;
 }));
-var require_not = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_not = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const util_1 = require_util();
-	exports.default = {
+	const def = {
 		keyword: "not",
 		schemaType: ["object", "boolean"],
 		trackErrors: true,
@@ -5269,22 +5290,24 @@ var require_not = require_rolldown_runtime.__commonJSMin(((exports) => {
 		},
 		error: { message: "must NOT be valid" }
 	};
+	exports.default = def;
 }));
-var require_anyOf = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_anyOf = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
-	exports.default = {
+	const def = {
 		keyword: "anyOf",
 		schemaType: "array",
 		trackErrors: true,
 		code: require_code().validateUnion,
 		error: { message: "must match a schema in anyOf" }
 	};
+	exports.default = def;
 }));
-var require_oneOf = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_oneOf = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const codegen_1 = require_codegen();
 	const util_1 = require_util();
-	exports.default = {
+	const def = {
 		keyword: "oneOf",
 		schemaType: "array",
 		trackErrors: true,
@@ -5322,11 +5345,12 @@ var require_oneOf = require_rolldown_runtime.__commonJSMin(((exports) => {
 			}
 		}
 	};
+	exports.default = def;
 }));
-var require_allOf = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_allOf = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const util_1 = require_util();
-	exports.default = {
+	const def = {
 		keyword: "allOf",
 		schemaType: "array",
 		code(cxt) {
@@ -5344,16 +5368,13 @@ var require_allOf = require_rolldown_runtime.__commonJSMin(((exports) => {
 			});
 		}
 	};
+	exports.default = def;
 }));
-var require_if = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_if = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const codegen_1 = require_codegen();
 	const util_1 = require_util();
-	function hasSchema(it, keyword) {
-		const schema = it.schema[keyword];
-		return schema !== void 0 && !(0, util_1.alwaysValidSchema)(it, schema);
-	}
-	exports.default = {
+	const def = {
 		keyword: "if",
 		schemaType: ["object", "boolean"],
 		trackErrors: true,
@@ -5398,19 +5419,25 @@ var require_if = require_rolldown_runtime.__commonJSMin(((exports) => {
 			}
 		}
 	};
+	function hasSchema(it, keyword) {
+		const schema = it.schema[keyword];
+		return schema !== void 0 && !(0, util_1.alwaysValidSchema)(it, schema);
+	}
+	exports.default = def;
 }));
-var require_thenElse = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_thenElse = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const util_1 = require_util();
-	exports.default = {
+	const def = {
 		keyword: ["then", "else"],
 		schemaType: ["object", "boolean"],
 		code({ keyword, parentSchema, it }) {
 			if (parentSchema.if === void 0) (0, util_1.checkStrictMode)(it, `"${keyword}" without "if" is ignored`);
 		}
 	};
+	exports.default = def;
 }));
-var require_applicator$2 = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_applicator$2 = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const additionalItems_1 = require_additionalItems();
 	const prefixItems_1 = require_prefixItems();
@@ -5449,10 +5476,10 @@ var require_applicator$2 = require_rolldown_runtime.__commonJSMin(((exports) => 
 	}
 	exports.default = getApplicator;
 }));
-var require_format$2 = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_format$2 = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const codegen_1 = require_codegen();
-	exports.default = {
+	const def = {
 		keyword: "format",
 		type: ["number", "string"],
 		schemaType: "string",
@@ -5534,12 +5561,14 @@ var require_format$2 = require_rolldown_runtime.__commonJSMin(((exports) => {
 			}
 		}
 	};
+	exports.default = def;
 }));
-var require_format$1 = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_format$1 = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
-	exports.default = [require_format$2().default];
+	const format = [require_format$2().default];
+	exports.default = format;
 }));
-var require_metadata = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_metadata = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.contentVocabulary = exports.metadataVocabulary = void 0;
 	exports.metadataVocabulary = [
@@ -5557,14 +5586,14 @@ var require_metadata = require_rolldown_runtime.__commonJSMin(((exports) => {
 		"contentSchema"
 	];
 }));
-var require_draft7 = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_draft7 = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const core_1 = require_core$2();
 	const validation_1 = require_validation$2();
 	const applicator_1 = require_applicator$2();
 	const format_1 = require_format$1();
 	const metadata_1 = require_metadata();
-	exports.default = [
+	const draft7Vocabularies = [
 		core_1.default,
 		validation_1.default,
 		(0, applicator_1.default)(),
@@ -5572,8 +5601,9 @@ var require_draft7 = require_rolldown_runtime.__commonJSMin(((exports) => {
 		metadata_1.metadataVocabulary,
 		metadata_1.contentVocabulary
 	];
+	exports.default = draft7Vocabularies;
 }));
-var require_types = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_types = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.DiscrError = void 0;
 	var DiscrError;
@@ -5582,14 +5612,14 @@ var require_types = require_rolldown_runtime.__commonJSMin(((exports) => {
 		DiscrError["Mapping"] = "mapping";
 	})(DiscrError || (exports.DiscrError = DiscrError = {}));
 }));
-var require_discriminator = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_discriminator = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const codegen_1 = require_codegen();
 	const types_1 = require_types();
 	const compile_1 = require_compile();
 	const ref_error_1 = require_ref_error();
 	const util_1 = require_util();
-	exports.default = {
+	const def = {
 		keyword: "discriminator",
 		type: "object",
 		schemaType: "object",
@@ -5672,8 +5702,9 @@ var require_discriminator = require_rolldown_runtime.__commonJSMin(((exports) =>
 			}
 		}
 	};
+	exports.default = def;
 }));
-var require_json_schema_draft_07 = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_json_schema_draft_07 = require_rolldown_runtime.t(((exports, module) => {
 	module.exports = {
 		"$schema": "http://json-schema.org/draft-07/schema#",
 		"$id": "http://json-schema.org/draft-07/schema#",
@@ -5809,7 +5840,7 @@ var require_json_schema_draft_07 = require_rolldown_runtime.__commonJSMin(((expo
 		"default": true
 	};
 }));
-var require_ajv = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_ajv = require_rolldown_runtime.t(((exports, module) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.MissingRefError = exports.ValidationError = exports.CodeGen = exports.Name = exports.nil = exports.stringify = exports.str = exports._ = exports.KeywordCxt = exports.Ajv = void 0;
 	const core_1 = require_core$3();
@@ -5899,7 +5930,7 @@ var require_ajv = require_rolldown_runtime.__commonJSMin(((exports, module) => {
 		}
 	});
 }));
-var require_dynamicAnchor = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_dynamicAnchor = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.dynamicAnchor = void 0;
 	const codegen_1 = require_codegen();
@@ -5936,7 +5967,7 @@ var require_dynamicAnchor = require_rolldown_runtime.__commonJSMin(((exports) =>
 	}
 	exports.default = def;
 }));
-var require_dynamicRef = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_dynamicRef = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.dynamicRef = void 0;
 	const codegen_1 = require_codegen();
@@ -5973,11 +6004,11 @@ var require_dynamicRef = require_rolldown_runtime.__commonJSMin(((exports) => {
 	exports.dynamicRef = dynamicRef;
 	exports.default = def;
 }));
-var require_recursiveAnchor = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_recursiveAnchor = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const dynamicAnchor_1 = require_dynamicAnchor();
 	const util_1 = require_util();
-	exports.default = {
+	const def = {
 		keyword: "$recursiveAnchor",
 		schemaType: "boolean",
 		code(cxt) {
@@ -5985,54 +6016,59 @@ var require_recursiveAnchor = require_rolldown_runtime.__commonJSMin(((exports) 
 			else (0, util_1.checkStrictMode)(cxt.it, "$recursiveAnchor: false is ignored");
 		}
 	};
+	exports.default = def;
 }));
-var require_recursiveRef = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_recursiveRef = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const dynamicRef_1 = require_dynamicRef();
-	exports.default = {
+	const def = {
 		keyword: "$recursiveRef",
 		schemaType: "string",
 		code: (cxt) => (0, dynamicRef_1.dynamicRef)(cxt, cxt.schema)
 	};
+	exports.default = def;
 }));
-var require_dynamic = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_dynamic = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const dynamicAnchor_1 = require_dynamicAnchor();
 	const dynamicRef_1 = require_dynamicRef();
 	const recursiveAnchor_1 = require_recursiveAnchor();
 	const recursiveRef_1 = require_recursiveRef();
-	exports.default = [
+	const dynamic = [
 		dynamicAnchor_1.default,
 		dynamicRef_1.default,
 		recursiveAnchor_1.default,
 		recursiveRef_1.default
 	];
+	exports.default = dynamic;
 }));
-var require_dependentRequired = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_dependentRequired = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const dependencies_1 = require_dependencies();
-	exports.default = {
+	const def = {
 		keyword: "dependentRequired",
 		type: "object",
 		schemaType: "object",
 		error: dependencies_1.error,
 		code: (cxt) => (0, dependencies_1.validatePropertyDeps)(cxt)
 	};
+	exports.default = def;
 }));
-var require_dependentSchemas = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_dependentSchemas = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const dependencies_1 = require_dependencies();
-	exports.default = {
+	const def = {
 		keyword: "dependentSchemas",
 		type: "object",
 		schemaType: "object",
 		code: (cxt) => (0, dependencies_1.validateSchemaDeps)(cxt)
 	};
+	exports.default = def;
 }));
-var require_limitContains = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_limitContains = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const util_1 = require_util();
-	exports.default = {
+	const def = {
 		keyword: ["maxContains", "minContains"],
 		type: "array",
 		schemaType: "number",
@@ -6040,24 +6076,26 @@ var require_limitContains = require_rolldown_runtime.__commonJSMin(((exports) =>
 			if (parentSchema.contains === void 0) (0, util_1.checkStrictMode)(it, `"${keyword}" without "contains" is ignored`);
 		}
 	};
+	exports.default = def;
 }));
-var require_next = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_next = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const dependentRequired_1 = require_dependentRequired();
 	const dependentSchemas_1 = require_dependentSchemas();
 	const limitContains_1 = require_limitContains();
-	exports.default = [
+	const next = [
 		dependentRequired_1.default,
 		dependentSchemas_1.default,
 		limitContains_1.default
 	];
+	exports.default = next;
 }));
-var require_unevaluatedProperties = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_unevaluatedProperties = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const codegen_1 = require_codegen();
 	const util_1 = require_util();
 	const names_1 = require_names();
-	exports.default = {
+	const def = {
 		keyword: "unevaluatedProperties",
 		type: "object",
 		schemaType: ["boolean", "object"],
@@ -6101,12 +6139,13 @@ var require_unevaluatedProperties = require_rolldown_runtime.__commonJSMin(((exp
 			}
 		}
 	};
+	exports.default = def;
 }));
-var require_unevaluatedItems = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_unevaluatedItems = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const codegen_1 = require_codegen();
 	const util_1 = require_util();
-	exports.default = {
+	const def = {
 		keyword: "unevaluatedItems",
 		type: "array",
 		schemaType: ["boolean", "object"],
@@ -6140,14 +6179,16 @@ var require_unevaluatedItems = require_rolldown_runtime.__commonJSMin(((exports)
 			}
 		}
 	};
+	exports.default = def;
 }));
-var require_unevaluated$1 = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_unevaluated$1 = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const unevaluatedProperties_1 = require_unevaluatedProperties();
 	const unevaluatedItems_1 = require_unevaluatedItems();
-	exports.default = [unevaluatedProperties_1.default, unevaluatedItems_1.default];
+	const unevaluated = [unevaluatedProperties_1.default, unevaluatedItems_1.default];
+	exports.default = unevaluated;
 }));
-var require_schema$1 = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_schema$1 = require_rolldown_runtime.t(((exports, module) => {
 	module.exports = {
 		"$schema": "https://json-schema.org/draft/2019-09/schema",
 		"$id": "https://json-schema.org/draft/2019-09/schema",
@@ -6185,7 +6226,7 @@ var require_schema$1 = require_rolldown_runtime.__commonJSMin(((exports, module)
 		}
 	};
 }));
-var require_applicator$1 = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_applicator$1 = require_rolldown_runtime.t(((exports, module) => {
 	module.exports = {
 		"$schema": "https://json-schema.org/draft/2019-09/schema",
 		"$id": "https://json-schema.org/draft/2019-09/meta/applicator",
@@ -6231,7 +6272,7 @@ var require_applicator$1 = require_rolldown_runtime.__commonJSMin(((exports, mod
 		} }
 	};
 }));
-var require_content$1 = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_content$1 = require_rolldown_runtime.t(((exports, module) => {
 	module.exports = {
 		"$schema": "https://json-schema.org/draft/2019-09/schema",
 		"$id": "https://json-schema.org/draft/2019-09/meta/content",
@@ -6246,7 +6287,7 @@ var require_content$1 = require_rolldown_runtime.__commonJSMin(((exports, module
 		}
 	};
 }));
-var require_core$1 = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_core$1 = require_rolldown_runtime.t(((exports, module) => {
 	module.exports = {
 		"$schema": "https://json-schema.org/draft/2019-09/schema",
 		"$id": "https://json-schema.org/draft/2019-09/meta/core",
@@ -6298,7 +6339,7 @@ var require_core$1 = require_rolldown_runtime.__commonJSMin(((exports, module) =
 		}
 	};
 }));
-var require_format = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_format = require_rolldown_runtime.t(((exports, module) => {
 	module.exports = {
 		"$schema": "https://json-schema.org/draft/2019-09/schema",
 		"$id": "https://json-schema.org/draft/2019-09/meta/format",
@@ -6309,7 +6350,7 @@ var require_format = require_rolldown_runtime.__commonJSMin(((exports, module) =
 		"properties": { "format": { "type": "string" } }
 	};
 }));
-var require_meta_data$1 = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_meta_data$1 = require_rolldown_runtime.t(((exports, module) => {
 	module.exports = {
 		"$schema": "https://json-schema.org/draft/2019-09/schema",
 		"$id": "https://json-schema.org/draft/2019-09/meta/meta-data",
@@ -6340,7 +6381,7 @@ var require_meta_data$1 = require_rolldown_runtime.__commonJSMin(((exports, modu
 		}
 	};
 }));
-var require_validation$1 = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_validation$1 = require_rolldown_runtime.t(((exports, module) => {
 	module.exports = {
 		"$schema": "https://json-schema.org/draft/2019-09/schema",
 		"$id": "https://json-schema.org/draft/2019-09/meta/validation",
@@ -6420,7 +6461,7 @@ var require_validation$1 = require_rolldown_runtime.__commonJSMin(((exports, mod
 		}
 	};
 }));
-var require_json_schema_2019_09 = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_json_schema_2019_09 = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const metaSchema = require_schema$1();
 	const applicator = require_applicator$1();
@@ -6447,7 +6488,7 @@ var require_json_schema_2019_09 = require_rolldown_runtime.__commonJSMin(((expor
 	}
 	exports.default = addMetaSchema2019;
 }));
-var require__2019 = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require__2019 = require_rolldown_runtime.t(((exports, module) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.MissingRefError = exports.ValidationError = exports.CodeGen = exports.Name = exports.nil = exports.stringify = exports.str = exports._ = exports.KeywordCxt = exports.Ajv2019 = void 0;
 	const core_1 = require_core$3();
@@ -6550,7 +6591,7 @@ var require__2019 = require_rolldown_runtime.__commonJSMin(((exports, module) =>
 		}
 	});
 }));
-var require_draft2020 = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_draft2020 = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const core_1 = require_core$2();
 	const validation_1 = require_validation$2();
@@ -6560,7 +6601,7 @@ var require_draft2020 = require_rolldown_runtime.__commonJSMin(((exports) => {
 	const unevaluated_1 = require_unevaluated$1();
 	const format_1 = require_format$1();
 	const metadata_1 = require_metadata();
-	exports.default = [
+	const draft2020Vocabularies = [
 		dynamic_1.default,
 		core_1.default,
 		validation_1.default,
@@ -6571,8 +6612,9 @@ var require_draft2020 = require_rolldown_runtime.__commonJSMin(((exports) => {
 		next_1.default,
 		unevaluated_1.default
 	];
+	exports.default = draft2020Vocabularies;
 }));
-var require_schema = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_schema = require_rolldown_runtime.t(((exports, module) => {
 	module.exports = {
 		"$schema": "https://json-schema.org/draft/2020-12/schema",
 		"$id": "https://json-schema.org/draft/2020-12/schema",
@@ -6626,7 +6668,7 @@ var require_schema = require_rolldown_runtime.__commonJSMin(((exports, module) =
 		}
 	};
 }));
-var require_applicator = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_applicator = require_rolldown_runtime.t(((exports, module) => {
 	module.exports = {
 		"$schema": "https://json-schema.org/draft/2020-12/schema",
 		"$id": "https://json-schema.org/draft/2020-12/meta/applicator",
@@ -6671,7 +6713,7 @@ var require_applicator = require_rolldown_runtime.__commonJSMin(((exports, modul
 		} }
 	};
 }));
-var require_unevaluated = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_unevaluated = require_rolldown_runtime.t(((exports, module) => {
 	module.exports = {
 		"$schema": "https://json-schema.org/draft/2020-12/schema",
 		"$id": "https://json-schema.org/draft/2020-12/meta/unevaluated",
@@ -6685,7 +6727,7 @@ var require_unevaluated = require_rolldown_runtime.__commonJSMin(((exports, modu
 		}
 	};
 }));
-var require_content = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_content = require_rolldown_runtime.t(((exports, module) => {
 	module.exports = {
 		"$schema": "https://json-schema.org/draft/2020-12/schema",
 		"$id": "https://json-schema.org/draft/2020-12/meta/content",
@@ -6700,7 +6742,7 @@ var require_content = require_rolldown_runtime.__commonJSMin(((exports, module) 
 		}
 	};
 }));
-var require_core = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_core = require_rolldown_runtime.t(((exports, module) => {
 	module.exports = {
 		"$schema": "https://json-schema.org/draft/2020-12/schema",
 		"$id": "https://json-schema.org/draft/2020-12/meta/core",
@@ -6746,7 +6788,7 @@ var require_core = require_rolldown_runtime.__commonJSMin(((exports, module) => 
 		}
 	};
 }));
-var require_format_annotation = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_format_annotation = require_rolldown_runtime.t(((exports, module) => {
 	module.exports = {
 		"$schema": "https://json-schema.org/draft/2020-12/schema",
 		"$id": "https://json-schema.org/draft/2020-12/meta/format-annotation",
@@ -6757,7 +6799,7 @@ var require_format_annotation = require_rolldown_runtime.__commonJSMin(((exports
 		"properties": { "format": { "type": "string" } }
 	};
 }));
-var require_meta_data = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_meta_data = require_rolldown_runtime.t(((exports, module) => {
 	module.exports = {
 		"$schema": "https://json-schema.org/draft/2020-12/schema",
 		"$id": "https://json-schema.org/draft/2020-12/meta/meta-data",
@@ -6788,7 +6830,7 @@ var require_meta_data = require_rolldown_runtime.__commonJSMin(((exports, module
 		}
 	};
 }));
-var require_validation = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_validation = require_rolldown_runtime.t(((exports, module) => {
 	module.exports = {
 		"$schema": "https://json-schema.org/draft/2020-12/schema",
 		"$id": "https://json-schema.org/draft/2020-12/meta/validation",
@@ -6868,7 +6910,7 @@ var require_validation = require_rolldown_runtime.__commonJSMin(((exports, modul
 		}
 	};
 }));
-var require_json_schema_2020_12 = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_json_schema_2020_12 = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const metaSchema = require_schema();
 	const applicator = require_applicator();
@@ -6897,7 +6939,7 @@ var require_json_schema_2020_12 = require_rolldown_runtime.__commonJSMin(((expor
 	}
 	exports.default = addMetaSchema2020;
 }));
-var require__2020 = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require__2020 = require_rolldown_runtime.t(((exports, module) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.MissingRefError = exports.ValidationError = exports.CodeGen = exports.Name = exports.nil = exports.stringify = exports.str = exports._ = exports.KeywordCxt = exports.Ajv2020 = void 0;
 	const core_1 = require_core$3();
@@ -6994,7 +7036,7 @@ var require__2020 = require_rolldown_runtime.__commonJSMin(((exports, module) =>
 		}
 	});
 }));
-var require_formats = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_formats = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.formatNames = exports.fastFormats = exports.fullFormats = void 0;
 	function fmtDef(validate, compare) {
@@ -7180,7 +7222,7 @@ var require_formats = require_rolldown_runtime.__commonJSMin(((exports) => {
 		}
 	}
 }));
-var require_limit = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_limit = require_rolldown_runtime.t(((exports) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	exports.formatLimitDefinition = void 0;
 	const ajv_1 = require_ajv();
@@ -7208,15 +7250,16 @@ var require_limit = require_rolldown_runtime.__commonJSMin(((exports) => {
 			fail: ops.LTE
 		}
 	};
+	const error = {
+		message: ({ keyword, schemaCode }) => (0, codegen_1.str)`should be ${KWDs[keyword].okStr} ${schemaCode}`,
+		params: ({ keyword, schemaCode }) => (0, codegen_1._)`{comparison: ${KWDs[keyword].okStr}, limit: ${schemaCode}}`
+	};
 	exports.formatLimitDefinition = {
 		keyword: Object.keys(KWDs),
 		type: "string",
 		schemaType: "string",
 		$data: true,
-		error: {
-			message: ({ keyword, schemaCode }) => (0, codegen_1.str)`should be ${KWDs[keyword].okStr} ${schemaCode}`,
-			params: ({ keyword, schemaCode }) => (0, codegen_1._)`{comparison: ${KWDs[keyword].okStr}, limit: ${schemaCode}}`
-		},
+		error,
 		code(cxt) {
 			const { gen, data, schemaCode, keyword, it } = cxt;
 			const { opts, self } = it;
@@ -7256,7 +7299,7 @@ var require_limit = require_rolldown_runtime.__commonJSMin(((exports) => {
 	};
 	exports.default = formatLimitPlugin;
 }));
-var require_dist = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_dist = require_rolldown_runtime.t(((exports, module) => {
 	Object.defineProperty(exports, "__esModule", { value: true });
 	const formats_1 = require_formats();
 	const limit_1 = require_limit();
@@ -7291,9 +7334,9 @@ var require_dist = require_rolldown_runtime.__commonJSMin(((exports, module) => 
 var import_ajv = require_ajv();
 var import__2019 = require__2019();
 var import__2020 = require__2020();
-var import_dist = require_rolldown_runtime.__toESM(require_dist(), 1);
+var import_dist = require_rolldown_runtime.r(require_dist(), 1);
 function fromJsonSchema({ $schema, $async: _, ...json }) {
-	const draft = require_every_command.asText($schema);
+	const draft = require_every_command.ln($schema);
 	const ajv = new (draft.includes("2020-12") || draft === "" && JSON.stringify(json).includes("\"prefixItems\"") ? import__2020.Ajv2020 : draft.includes("2019-09") ? import__2019.Ajv2019 : import_ajv.Ajv)({
 		strict: false,
 		allErrors: true,
@@ -7311,8 +7354,8 @@ function fromJsonSchema({ $schema, $async: _, ...json }) {
 			check: (value) => validate(value) ? { value } : { problems: problems() }
 		};
 	} catch (cause) {
-		const reason = `--schema is not a valid JSON Schema: ${require_every_command.messageOf(cause)}`;
-		throw new require_every_command.UsageError(reason, "Correct the schema.", { cause });
+		const reason = `--schema is not a valid JSON Schema: ${require_every_command.er(cause)}`;
+		throw new require_every_command.Xn(reason, "Correct the schema.", { cause });
 	}
 }
 exports.fromJsonSchema = fromJsonSchema;

@@ -5,8 +5,9 @@ const require_every_command = require("./every-command.cjs");
 const require_parse = require("./parse.cjs");
 const require_registries = require("./registries.cjs");
 require("./zod-locale.cjs");
+let node_url = require("node:url");
 function assignProps(target, ...sources) {
-	for (const source of sources) for (const key of Reflect.ownKeys(source)) if (Object.prototype.propertyIsEnumerable.call(source, key)) require_parse.assignProp(target, key, source[key]);
+	for (const source of sources) for (const key of Reflect.ownKeys(source)) if (Object.prototype.propertyIsEnumerable.call(source, key)) require_parse.j(target, key, source[key]);
 	return target;
 }
 function initializeContext(params) {
@@ -15,7 +16,7 @@ function initializeContext(params) {
 	if (target === "draft-7") target = "draft-07";
 	return {
 		processors: params.processors ?? {},
-		metadataRegistry: params?.metadata ?? require_registries.globalRegistry,
+		metadataRegistry: params?.metadata ?? require_registries.t,
 		target,
 		unrepresentable: params?.unrepresentable ?? "throw",
 		override: params?.override ?? (() => {}),
@@ -225,7 +226,7 @@ function foldObjects(members) {
 				if (!parts.some((seen) => JSON.stringify(seen) === JSON.stringify(part))) parts.push(part);
 			}
 			const merged = parts.length === 1 ? parts[0] : foldObjects(parts) ?? { allOf: parts };
-			require_parse.assignProp(properties, key, merged);
+			require_parse.j(properties, key, merged);
 		}
 		for (const key of object.required ?? []) required.add(key);
 	}
@@ -346,7 +347,7 @@ function finalize(ctx, schema) {
 		const seen = entry[1];
 		if (seen.def && seen.defId) {
 			if (seen.def.id === seen.defId) delete seen.def.id;
-			require_parse.assignProp(defs, seen.defId, seen.def);
+			require_parse.j(defs, seen.defId, seen.def);
 		}
 	}
 	if (ctx.external) ctx.sharedEmitDoneFor = ctx.external;
@@ -461,8 +462,8 @@ const contributors = {
 	greater_than: (agg, def) => narrowMin(agg, def.inclusive ? "minimum" : "exclusiveMinimum", def.value),
 	less_than: (agg, def) => narrowMax(agg, def.inclusive ? "maximum" : "exclusiveMaximum", def.value),
 	multiple_of: (agg, def) => addDivisor(agg, def.value),
-	number_format: formatContributor(require_parse.NUMBER_FORMAT_RANGES),
-	bigint_format: formatContributor(require_parse.BIGINT_FORMAT_RANGES),
+	number_format: formatContributor(require_parse.O),
+	bigint_format: formatContributor(require_parse.D),
 	min_length: minContributor,
 	max_length: maxContributor,
 	length_equals: (agg, def) => narrowBoth(agg, def.length),
@@ -503,7 +504,7 @@ const formatMap = {
 	json_string: "json-string",
 	regex: ""
 };
-const exactPatterns = new Map([[require_registries.base64Charset, require_registries.base64], [require_registries.base64urlCharset, require_registries.base64url]]);
+const exactPatterns = new Map([[require_registries.it, require_registries.xt], [require_registries.at, require_registries.St]]);
 const exactPattern = (p) => exactPatterns.get(p) ?? p;
 const stringProcessor = (schema, ctx, _json, _params) => {
 	const json = _json;
@@ -586,7 +587,7 @@ const dateProcessor = (schema, ctx, json, params) => {
 };
 const enumProcessor = (schema, _ctx, json, _params) => {
 	const def = schema._zod.def;
-	const values = require_parse.getEnumValues(def.entries);
+	const values = require_parse.q(def.entries);
 	if (values.length === 0) {
 		json.not = {};
 		return;
@@ -687,7 +688,7 @@ const objectProcessor = (schema, ctx, _json, params) => {
 	if (Object.getOwnPropertySymbols(shape).length && handleUnrepresentable(schema, ctx, json, params, "Symbol keys cannot be represented in JSON Schema")) return;
 	json.type = "object";
 	json.properties = {};
-	for (const key in shape) require_parse.assignProp(json.properties, key, processSchema(shape[key], ctx, {
+	for (const key in shape) require_parse.j(json.properties, key, processSchema(shape[key], ctx, {
 		...params,
 		path: [
 			...params.path,
@@ -825,7 +826,7 @@ function stringifyKeyNames(bySchema, json, visited) {
 	else if (typeof rest.const === "number") rest.const = String(rest.const);
 	if (!numericType) return rest;
 	rest.type = "string";
-	if (!values) rest.pattern = (types.includes("number") ? require_registries.number : require_registries.integer).source;
+	if (!values) rest.pattern = (types.includes("number") ? require_registries.wt : require_registries.Ct).source;
 	return rest;
 }
 const pendingRecords = new WeakMap();
@@ -862,7 +863,7 @@ const recordProcessor = (schema, ctx, _json, params) => {
 			]
 		});
 		json.patternProperties = {};
-		for (const pattern of patterns) require_parse.assignProp(json.patternProperties, exactPattern(pattern).source, valueSchema);
+		for (const pattern of patterns) require_parse.j(json.patternProperties, exactPattern(pattern).source, valueSchema);
 	} else {
 		if (ctx.target === "draft-07" || ctx.target === "draft-2020-12") {
 			json.propertyNames = processSchema(def.keyType, ctx, {
@@ -1042,7 +1043,7 @@ function toJSONSchema(input, params) {
 		for (const entry of registry._idmap.entries()) {
 			const [key, schema] = entry;
 			extractDefs(ctx, schema);
-			require_parse.assignProp(schemas, key, finalize(ctx, schema));
+			require_parse.j(schemas, key, finalize(ctx, schema));
 		}
 		if (Object.keys(defs).length > 0) schemas.__shared = { [ctx.target === "draft-2020-12" ? "$defs" : "definitions"]: defs };
 		return { schemas };
@@ -1055,7 +1056,7 @@ function toJSONSchema(input, params) {
 	extractDefs(ctx, input);
 	return finalize(ctx, input);
 }
-var from_zod_exports = require_rolldown_runtime.__exportAll({ fromZod: () => fromZod });
+var from_zod_exports = require_rolldown_runtime.n({ importSchema: () => importSchema });
 function fromZod(schema) {
 	const { $schema: _, ...json } = toJSONSchema(schema, {
 		io: "input",
@@ -1065,197 +1066,207 @@ function fromZod(schema) {
 		json,
 		check(value) {
 			try {
-				const checked = require_parse.safeParse(schema, value);
-				return checked.success ? { value: checked.data } : { problems: require_every_command.describeIssues(checked.error.issues) };
+				const checked = require_parse.h(schema, value);
+				return checked.success ? { value: checked.data } : { problems: require_every_command.Zn(checked.error.issues) };
 			} catch (error) {
-				return { problems: `the schema's own check threw: ${require_every_command.messageOf(error)}` };
+				return { problems: `the schema's own check threw: ${require_every_command.er(error)}` };
 			}
 		}
 	};
 }
-Object.defineProperty(exports, "aggregateChecks", {
-	enumerable: true,
-	get: function() {
-		return aggregateChecks;
+async function importSchema(module, name) {
+	try {
+		const exports = await import((0, node_url.pathToFileURL)(module).href);
+		const schema = exports[name] ?? exports.default?.[name];
+		if (!require_every_command.un(schema) || !("_zod" in schema)) throw new Error("that export is not a zod 4 schema");
+		return fromZod(schema);
+	} catch (cause) {
+		throw new require_every_command.Xn(`cannot load --schema ${module}:${name}: ${require_every_command.er(cause)}`, "Name a JavaScript module and its zod 4 export, or a JSON Schema file.", { cause });
 	}
-});
-Object.defineProperty(exports, "anyProcessor", {
-	enumerable: true,
-	get: function() {
-		return anyProcessor;
-	}
-});
-Object.defineProperty(exports, "arrayProcessor", {
-	enumerable: true,
-	get: function() {
-		return arrayProcessor;
-	}
-});
-Object.defineProperty(exports, "booleanProcessor", {
-	enumerable: true,
-	get: function() {
-		return booleanProcessor;
-	}
-});
-Object.defineProperty(exports, "catchProcessor", {
-	enumerable: true,
-	get: function() {
-		return catchProcessor;
-	}
-});
-Object.defineProperty(exports, "createStandardJSONSchemaMethod", {
+}
+Object.defineProperty(exports, "A", {
 	enumerable: true,
 	get: function() {
 		return createStandardJSONSchemaMethod;
 	}
 });
-Object.defineProperty(exports, "createToJSONSchemaMethod", {
-	enumerable: true,
-	get: function() {
-		return createToJSONSchemaMethod;
-	}
-});
-Object.defineProperty(exports, "customProcessor", {
-	enumerable: true,
-	get: function() {
-		return customProcessor;
-	}
-});
-Object.defineProperty(exports, "defaultProcessor", {
-	enumerable: true,
-	get: function() {
-		return defaultProcessor;
-	}
-});
-Object.defineProperty(exports, "enumProcessor", {
-	enumerable: true,
-	get: function() {
-		return enumProcessor;
-	}
-});
-Object.defineProperty(exports, "fromZod", {
-	enumerable: true,
-	get: function() {
-		return fromZod;
-	}
-});
-Object.defineProperty(exports, "from_zod_exports", {
-	enumerable: true,
-	get: function() {
-		return from_zod_exports;
-	}
-});
-Object.defineProperty(exports, "intersectionProcessor", {
-	enumerable: true,
-	get: function() {
-		return intersectionProcessor;
-	}
-});
-Object.defineProperty(exports, "lazyProcessor", {
-	enumerable: true,
-	get: function() {
-		return lazyProcessor;
-	}
-});
-Object.defineProperty(exports, "literalProcessor", {
-	enumerable: true,
-	get: function() {
-		return literalProcessor;
-	}
-});
-Object.defineProperty(exports, "neverProcessor", {
-	enumerable: true,
-	get: function() {
-		return neverProcessor;
-	}
-});
-Object.defineProperty(exports, "nonoptionalProcessor", {
-	enumerable: true,
-	get: function() {
-		return nonoptionalProcessor;
-	}
-});
-Object.defineProperty(exports, "nullProcessor", {
-	enumerable: true,
-	get: function() {
-		return nullProcessor;
-	}
-});
-Object.defineProperty(exports, "nullableProcessor", {
-	enumerable: true,
-	get: function() {
-		return nullableProcessor;
-	}
-});
-Object.defineProperty(exports, "numberProcessor", {
-	enumerable: true,
-	get: function() {
-		return numberProcessor;
-	}
-});
-Object.defineProperty(exports, "objectProcessor", {
-	enumerable: true,
-	get: function() {
-		return objectProcessor;
-	}
-});
-Object.defineProperty(exports, "optionalProcessor", {
-	enumerable: true,
-	get: function() {
-		return optionalProcessor;
-	}
-});
-Object.defineProperty(exports, "pipeProcessor", {
-	enumerable: true,
-	get: function() {
-		return pipeProcessor;
-	}
-});
-Object.defineProperty(exports, "prefaultProcessor", {
-	enumerable: true,
-	get: function() {
-		return prefaultProcessor;
-	}
-});
-Object.defineProperty(exports, "readonlyProcessor", {
+Object.defineProperty(exports, "C", {
 	enumerable: true,
 	get: function() {
 		return readonlyProcessor;
 	}
 });
-Object.defineProperty(exports, "recordProcessor", {
-	enumerable: true,
-	get: function() {
-		return recordProcessor;
-	}
-});
-Object.defineProperty(exports, "stringProcessor", {
-	enumerable: true,
-	get: function() {
-		return stringProcessor;
-	}
-});
-Object.defineProperty(exports, "toJSONSchema", {
-	enumerable: true,
-	get: function() {
-		return toJSONSchema;
-	}
-});
-Object.defineProperty(exports, "transformProcessor", {
+Object.defineProperty(exports, "D", {
 	enumerable: true,
 	get: function() {
 		return transformProcessor;
 	}
 });
-Object.defineProperty(exports, "unionProcessor", {
+Object.defineProperty(exports, "E", {
+	enumerable: true,
+	get: function() {
+		return toJSONSchema;
+	}
+});
+Object.defineProperty(exports, "O", {
 	enumerable: true,
 	get: function() {
 		return unionProcessor;
 	}
 });
-Object.defineProperty(exports, "unknownProcessor", {
+Object.defineProperty(exports, "S", {
+	enumerable: true,
+	get: function() {
+		return prefaultProcessor;
+	}
+});
+Object.defineProperty(exports, "T", {
+	enumerable: true,
+	get: function() {
+		return stringProcessor;
+	}
+});
+Object.defineProperty(exports, "_", {
+	enumerable: true,
+	get: function() {
+		return nullableProcessor;
+	}
+});
+Object.defineProperty(exports, "a", {
+	enumerable: true,
+	get: function() {
+		return arrayProcessor;
+	}
+});
+Object.defineProperty(exports, "b", {
+	enumerable: true,
+	get: function() {
+		return optionalProcessor;
+	}
+});
+Object.defineProperty(exports, "c", {
+	enumerable: true,
+	get: function() {
+		return customProcessor;
+	}
+});
+Object.defineProperty(exports, "d", {
+	enumerable: true,
+	get: function() {
+		return intersectionProcessor;
+	}
+});
+Object.defineProperty(exports, "f", {
+	enumerable: true,
+	get: function() {
+		return lazyProcessor;
+	}
+});
+Object.defineProperty(exports, "g", {
+	enumerable: true,
+	get: function() {
+		return nullProcessor;
+	}
+});
+Object.defineProperty(exports, "h", {
+	enumerable: true,
+	get: function() {
+		return nonoptionalProcessor;
+	}
+});
+Object.defineProperty(exports, "i", {
+	enumerable: true,
+	get: function() {
+		return anyProcessor;
+	}
+});
+Object.defineProperty(exports, "j", {
+	enumerable: true,
+	get: function() {
+		return createToJSONSchemaMethod;
+	}
+});
+Object.defineProperty(exports, "k", {
 	enumerable: true,
 	get: function() {
 		return unknownProcessor;
+	}
+});
+Object.defineProperty(exports, "l", {
+	enumerable: true,
+	get: function() {
+		return defaultProcessor;
+	}
+});
+Object.defineProperty(exports, "m", {
+	enumerable: true,
+	get: function() {
+		return neverProcessor;
+	}
+});
+Object.defineProperty(exports, "n", {
+	enumerable: true,
+	get: function() {
+		return from_zod_exports;
+	}
+});
+Object.defineProperty(exports, "o", {
+	enumerable: true,
+	get: function() {
+		return booleanProcessor;
+	}
+});
+Object.defineProperty(exports, "p", {
+	enumerable: true,
+	get: function() {
+		return literalProcessor;
+	}
+});
+Object.defineProperty(exports, "r", {
+	enumerable: true,
+	get: function() {
+		return aggregateChecks;
+	}
+});
+Object.defineProperty(exports, "s", {
+	enumerable: true,
+	get: function() {
+		return catchProcessor;
+	}
+});
+Object.defineProperty(exports, "t", {
+	enumerable: true,
+	get: function() {
+		return fromZod;
+	}
+});
+Object.defineProperty(exports, "u", {
+	enumerable: true,
+	get: function() {
+		return enumProcessor;
+	}
+});
+Object.defineProperty(exports, "v", {
+	enumerable: true,
+	get: function() {
+		return numberProcessor;
+	}
+});
+Object.defineProperty(exports, "w", {
+	enumerable: true,
+	get: function() {
+		return recordProcessor;
+	}
+});
+Object.defineProperty(exports, "x", {
+	enumerable: true,
+	get: function() {
+		return pipeProcessor;
+	}
+});
+Object.defineProperty(exports, "y", {
+	enumerable: true,
+	get: function() {
+		return objectProcessor;
 	}
 });

@@ -6,16 +6,6 @@ let node_fs = require("node:fs");
 let node_path = require("node:path");
 const require_every_command = require("./every-command.cjs");
 const require_launcher = require("./launcher.cjs");
-const HEADER = "#!/bin/sh\n# Written by `agy-dispatch hook install`; `agy-dispatch hook remove` removes it.\n";
-const OWN_LINE = /^exec (?:[\w@+:,./-]+|(?:'[^']*'|\\')+) review check[ a-z-]*(?:"\$@")?\n$/;
-const FIRST_HOOK = "#!/bin/sh\nexec agy-dispatch review check";
-const hookLine = (command, passesArguments) => command.map(require_every_command.shellQuote).join(" ") + (passesArguments ? " \"$@\"" : "");
-const hookScript = (line) => `${HEADER}exec ${line}\n`;
-const lineToAdd = (line) => `${line} || exit`;
-function isOwnHook(saved) {
-	const text = saved.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
-	return text.trim() === FIRST_HOOK || text.startsWith(HEADER) && OWN_LINE.test(text.slice(91));
-}
 async function installHook(repository, hook) {
 	const { path, text } = await findHook(repository, hook);
 	const isPush = hook === "pre-push";
@@ -24,23 +14,23 @@ async function installHook(repository, hook) {
 		"check",
 		isPush ? "--pushed" : "--staged"
 	];
-	const line = hookLine([stableProgram(), ...words], isPush);
-	if (await isIgnored(repository, path)) require_every_command.warn("hook-path", `core.hooksPath puts ${path} among files that Git ignores. A tool such as husky may replace that folder at the next install, and the check would then stop without a word`);
-	if (text !== void 0 && !isOwnHook(text)) {
-		if (text.split("\n").some((own) => own.trim().replace(" --strict", "") === lineToAdd(line))) return {
+	const line = require_launcher.c([stableProgram(), ...words], isPush);
+	if (await isIgnored(repository, path)) require_every_command.Pn("hook-path", `core.hooksPath puts ${path} among files that Git ignores. A tool such as husky may replace that folder at the next install, and the check would then stop without a word`);
+	if (text !== void 0 && !require_launcher.u(text)) {
+		if (text.split("\n").some((own) => own.trim() === require_launcher.d(line))) return {
 			hook,
 			path,
 			action: "unchanged"
 		};
-		throw new require_every_command.UsageError(`${path} is there already, and is not our hook`, `Add this line to it${isPush ? ", before anything that reads stdin" : ""}: \`${lineToAdd(line)}\``);
+		throw new require_every_command.Xn(`${path} is there already, and is not our hook`, `Add this line to it${isPush ? ", before anything that reads stdin" : ""}: \`${require_launcher.d(line)}\``);
 	}
-	const script = hookScript(line);
-	require_launcher.writeOwned({
+	const script = require_launcher.l(line);
+	require_launcher.s({
 		path,
 		text: script,
 		mode: 493
 	});
-	if (![repository.root, repository.commonDir].some((folder) => require_every_command.isInside(path, folder))) require_every_command.warn("shared-hook", `core.hooksPath puts ${path} outside this repository, so others may run it too`);
+	if (![repository.root, repository.commonDir].some((folder) => require_every_command.q(path, folder))) require_every_command.Pn("shared-hook", `core.hooksPath puts ${path} outside this repository, so others may run it too`);
 	return {
 		hook,
 		path,
@@ -54,7 +44,7 @@ async function removeHook(repository, hook) {
 		path,
 		action: "absent"
 	};
-	if (!isOwnHook(text)) return {
+	if (!require_launcher.u(text)) return {
 		hook,
 		path,
 		action: "foreign"
@@ -67,7 +57,7 @@ async function removeHook(repository, hook) {
 	};
 }
 async function findHook({ root, commonDir }, hook) {
-	const configured = require_plain_call.splitNul(await require_plain_call.git([
+	const configured = require_plain_call.Ar(await require_plain_call.Tr([
 		"config",
 		"-z",
 		"--type=path",
@@ -75,7 +65,7 @@ async function findHook({ root, commonDir }, hook) {
 		"core.hooksPath"
 	], { cwd: root })).at(-2);
 	const folder = configured === void 0 ? (0, node_path.join)(commonDir, "hooks") : (0, node_path.resolve)(root, configured);
-	if (configured === "" || (0, node_fs.statSync)(folder, { throwIfNoEntry: false })?.isDirectory() === false) throw new require_every_command.UsageError(`Git runs no hooks here, because "${configured ?? folder}" is not a folder`, "Unset core.hooksPath, or point it at a folder.");
+	if (configured === "" || (0, node_fs.statSync)(folder, { throwIfNoEntry: false })?.isDirectory() === false) throw new require_every_command.Xn(`Git runs no hooks here, because "${configured ?? folder}" is not a folder`, "Unset core.hooksPath, or point it at a folder.");
 	const path = (0, node_path.join)(folder, hook);
 	const stats = (0, node_fs.lstatSync)(path, { throwIfNoEntry: false });
 	return {
@@ -84,8 +74,8 @@ async function findHook({ root, commonDir }, hook) {
 	};
 }
 async function isIgnored({ root, commonDir }, path) {
-	if (require_every_command.isInside(path, commonDir)) return false;
-	return await require_repository.tryGit([
+	if (require_every_command.q(path, commonDir)) return false;
+	return await require_plain_call.Nr([
 		"check-ignore",
 		"--quiet",
 		"--",
@@ -93,10 +83,10 @@ async function isIgnored({ root, commonDir }, path) {
 	], { cwd: root }) !== void 0;
 }
 function stableProgram() {
-	const file = require_launcher.launcher();
-	if (require_launcher.isNpmLink() || ["current", "outdated"].includes(require_launcher.stateOf(file))) return file.path;
-	if (require_every_command.EXECUTABLE.includes(require_every_command.VERSION)) require_every_command.warn("hook-path", "the hook names a folder that the next update removes. Run `agy-dispatch setup`, then install the hook again");
-	return require_every_command.EXECUTABLE;
+	const file = require_launcher.i();
+	if (require_launcher.r() || ["current", "outdated"].includes(require_launcher.o(file))) return file.path;
+	if (require_every_command.Wn.includes(require_every_command.Kn)) require_every_command.Pn("hook-path", "the hook names a folder that the next update removes. Run `agy-dispatch setup`, then install the hook again");
+	return require_every_command.Wn;
 }
 const SAID = {
 	installed: "is installed",
@@ -106,7 +96,7 @@ const SAID = {
 	absent: "is not there",
 	foreign: "was not written by agy-dispatch, so it stays as it is"
 };
-const gitHookCommand = (summary, example, change) => require_every_command.defineCommand({
+const gitHookCommand = (summary, example, change) => require_every_command.c({
 	summary,
 	example,
 	positionals: { hook: {
@@ -122,10 +112,10 @@ const gitHookCommand = (summary, example, change) => require_every_command.defin
 	async run({ hook, cwd = "." }) {
 		return {
 			exit_code: 0,
-			...await change(await require_repository.requireRepository(require_plain_call.boundedPath(cwd, "--cwd")), hook)
+			...await change(await require_repository.i(require_plain_call.vt(cwd, "--cwd")), hook)
 		};
 	},
-	render: ({ path, action }) => [require_every_command.paragraph(`The hook ${path} ${SAID[action]}.`)]
+	render: ({ path, action }) => [require_every_command.st(`The hook ${path} ${SAID[action]}.`)]
 });
 const installCommand = gitHookCommand("Make Git refuse a commit or a push that has not passed review", "hook install pre-push", installHook);
 const removeCommand = gitHookCommand("Remove a Git hook that `hook install` wrote", "hook remove pre-push", removeHook);

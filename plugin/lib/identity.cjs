@@ -3,9 +3,9 @@
 const require_schemas = require("./schemas.cjs");
 let node_child_process = require("node:child_process");
 let node_fs = require("node:fs");
-const identitySchema = require_schemas.object({
-	pid: require_schemas.int().check(require_schemas._gte(1)),
-	started: require_schemas.string()
+const identitySchema = require_schemas._({
+	pid: require_schemas.d().check(require_schemas.q(1)),
+	started: require_schemas.D()
 });
 function identify(pid) {
 	return {
@@ -42,27 +42,27 @@ function startTime(pid) {
 		return;
 	}
 }
-Object.defineProperty(exports, "identify", {
+Object.defineProperty(exports, "i", {
 	enumerable: true,
 	get: function() {
-		return identify;
+		return signalProcess;
 	}
 });
-Object.defineProperty(exports, "identitySchema", {
+Object.defineProperty(exports, "n", {
 	enumerable: true,
 	get: function() {
 		return identitySchema;
 	}
 });
-Object.defineProperty(exports, "isRunning", {
+Object.defineProperty(exports, "r", {
 	enumerable: true,
 	get: function() {
 		return isRunning;
 	}
 });
-Object.defineProperty(exports, "signalProcess", {
+Object.defineProperty(exports, "t", {
 	enumerable: true,
 	get: function() {
-		return signalProcess;
+		return identify;
 	}
 });

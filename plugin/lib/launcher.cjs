@@ -4,42 +4,37 @@ let node_fs = require("node:fs");
 let node_os = require("node:os");
 let node_path = require("node:path");
 const require_every_command = require("./every-command.cjs");
+const require_home = require("./home.cjs");
 const require_plain_call = require("./plain-call.cjs");
 function launcherScript({ mark, program }) {
 	return `#!/bin/sh
 ${mark}
-${typeof program === "string" ? `program=${require_every_command.shellQuote(program)}` : findNewest(program)}
+${typeof program === "string" ? `program=${require_every_command.Jt(program)}` : findNewest(program)}
 if [ ! -f "$program" ]; then
   echo 'agy-dispatch is no longer installed. Install it and run its setup again, or delete this launcher:' "$0" >&2
   exit 4
 fi
-node=${require_every_command.shellQuote(process.execPath)}
+node=${require_every_command.Jt(process.execPath)}
 [ -x "$node" ] || node=$(command -v node) || exec "$program" "$@"
 exec "$node" "$program" "$@"
 `;
 }
 function findNewest({ versionsIn, unless }) {
-	return `newest=$(for folder in ${versionsIn.map((folder) => `${require_every_command.shellQuote(folder)}/[0-9]*`).join(" ")}; do
-  [ -e "$folder"/${require_every_command.shellQuote(unless)} ] && continue
+	return `newest=$(for folder in ${versionsIn.map((folder) => `${require_every_command.Jt(folder)}/[0-9]*`).join(" ")}; do
+  [ -e "$folder"/${require_every_command.Jt(unless)} ] && continue
   [ -f "$folder/bin/agy-dispatch" ] && printf '%s %s\\n' "\${folder##*/}" "$folder"
 done | sort -t. -k1,1n -k2,2n -k3,3n | tail -n 1)
 program=\${newest#* }/bin/agy-dispatch`;
 }
-const MARK = "# Written by `agy-dispatch setup`; `agy-dispatch setup --undo` removes it.";
-function stateOf({ path, text }) {
-	const stats = (0, node_fs.lstatSync)(path, { throwIfNoEntry: false });
-	if (!stats) return "missing";
-	const present = stats.isFile() ? (0, node_fs.readFileSync)(path, "utf8") : "";
-	if (present === text) return "current";
-	return present.includes("# Written by `agy-dispatch setup`; `agy-dispatch setup --undo` removes it.") ? "outdated" : "foreign";
+const HEADER = "#!/bin/sh\n# Written by `agy-dispatch hook install`; `agy-dispatch hook remove` removes it.\n";
+const OWN_LINE = /^exec (?:[\w@+:,./-]+|(?:'[^']*'|\\')+) review check[ a-z-]*(?:"\$@")?\n$/;
+const hookLine = (command, passesArguments) => command.map(require_every_command.Jt).join(" ") + (passesArguments ? " \"$@\"" : "");
+const hookScript = (line) => `${HEADER}exec ${line}\n`;
+const lineToAdd = (line) => `${line} || exit`;
+function isOwnHook(saved) {
+	const text = saved.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
+	return text.startsWith(HEADER) && OWN_LINE.test(text.slice(91));
 }
-function writeOwned({ path, text, mode }) {
-	(0, node_fs.mkdirSync)((0, node_path.dirname)(path), { recursive: true });
-	(0, node_fs.chmodSync)(require_every_command.writePrivate(path, text), mode);
-}
-const ORPHAN_MARK = ".orphaned_at";
-const codexHome = () => process.env.CODEX_HOME || (0, node_path.join)((0, node_os.homedir)(), ".codex");
-const claudeHome = () => process.env.CLAUDE_CONFIG_DIR || (0, node_path.join)((0, node_os.homedir)(), ".claude");
 const launcherPath = () => (0, node_path.join)((0, node_os.homedir)(), ".local", "bin", "agy-dispatch");
 function launcher() {
 	return {
@@ -52,75 +47,105 @@ function launcher() {
 	};
 }
 function findProgram() {
-	const root = (0, node_path.dirname)((0, node_path.dirname)(require_every_command.EXECUTABLE));
+	const root = (0, node_path.dirname)((0, node_path.dirname)(require_every_command.Wn));
 	const hostCaches = [
-		(0, node_path.join)((0, node_os.homedir)(), ".claude"),
-		(0, node_path.join)((0, node_os.homedir)(), ".codex"),
-		claudeHome(),
-		codexHome()
-	].map((host) => require_every_command.realPath((0, node_path.join)(host, "plugins/cache/agy-dispatch/agy-dispatch")));
-	const caches = [...new Set((0, node_path.basename)(root).startsWith(require_every_command.VERSION) ? [...hostCaches, (0, node_path.dirname)(root)] : hostCaches)];
+		require_home.i(),
+		require_every_command.Bt(),
+		require_home.n(),
+		require_every_command.Rt()
+	].map((host) => require_every_command.Q((0, node_path.join)(host, "plugins/cache/agy-dispatch/agy-dispatch")));
+	const caches = [...new Set((0, node_path.basename)(root).startsWith(require_every_command.Kn) ? [...hostCaches, (0, node_path.dirname)(root)] : hostCaches)];
 	return caches.some(isUpToDate) ? {
 		versionsIn: caches,
-		unless: ORPHAN_MARK
-	} : require_every_command.EXECUTABLE;
+		unless: require_home.t
+	} : require_every_command.Wn;
 }
-const isUpToDate = (cache) => require_every_command.listFolder(cache).some((name) => /^\d/.test(name) && require_plain_call.isAtLeast(name, require_every_command.VERSION) && (0, node_fs.existsSync)((0, node_path.join)(cache, name, "bin/agy-dispatch")) && !(0, node_fs.existsSync)((0, node_path.join)(cache, name, ORPHAN_MARK)));
+const isUpToDate = (cache) => require_every_command.hn(cache).some((name) => /^\d/.test(name) && require_plain_call.Gn(name, require_every_command.Kn) && (0, node_fs.existsSync)((0, node_path.join)(cache, name, "bin/agy-dispatch")) && !(0, node_fs.existsSync)((0, node_path.join)(cache, name, ".orphaned_at")));
 function isNpmLink() {
-	return require_every_command.realPath(launcherPath()) === require_every_command.realPath(require_every_command.EXECUTABLE);
+	return require_every_command.Q(launcherPath()) === require_every_command.Q(require_every_command.Wn);
 }
 function installLauncher() {
 	const file = launcher();
 	const state = stateOf(file);
 	if (state === "current" || isNpmLink()) return;
-	if (state === "foreign") throw new require_every_command.UsageError(`${file.path} is there already, and is not our launcher`, "Move it away, then run this again.");
+	if (state === "foreign") throw new require_every_command.Xn(`${file.path} is there already, and is not our launcher`, "Move it away, then run this again.");
 	writeOwned(file);
 }
-Object.defineProperty(exports, "MARK", {
-	enumerable: true,
-	get: function() {
-		return MARK;
-	}
-});
-Object.defineProperty(exports, "codexHome", {
-	enumerable: true,
-	get: function() {
-		return codexHome;
-	}
-});
-Object.defineProperty(exports, "installLauncher", {
-	enumerable: true,
-	get: function() {
-		return installLauncher;
-	}
-});
-Object.defineProperty(exports, "isNpmLink", {
-	enumerable: true,
-	get: function() {
-		return isNpmLink;
-	}
-});
-Object.defineProperty(exports, "launcher", {
-	enumerable: true,
-	get: function() {
-		return launcher;
-	}
-});
-Object.defineProperty(exports, "launcherPath", {
+const MARK = "# Written by `agy-dispatch setup`; `agy-dispatch setup --undo` removes it.";
+function stateOf({ path, text }) {
+	const stats = (0, node_fs.lstatSync)(path, { throwIfNoEntry: false });
+	if (!stats) return "missing";
+	const present = stats.isFile() ? (0, node_fs.readFileSync)(path, "utf8") : "";
+	if (present === text) return "current";
+	return present.includes("# Written by `agy-dispatch setup`; `agy-dispatch setup --undo` removes it.") ? "outdated" : "foreign";
+}
+function writeOwned({ path, text, mode }) {
+	(0, node_fs.mkdirSync)((0, node_path.dirname)(path), { recursive: true });
+	(0, node_fs.chmodSync)(require_every_command.Sn(path, text), mode);
+}
+Object.defineProperty(exports, "a", {
 	enumerable: true,
 	get: function() {
 		return launcherPath;
 	}
 });
-Object.defineProperty(exports, "stateOf", {
+Object.defineProperty(exports, "c", {
+	enumerable: true,
+	get: function() {
+		return hookLine;
+	}
+});
+Object.defineProperty(exports, "d", {
+	enumerable: true,
+	get: function() {
+		return lineToAdd;
+	}
+});
+Object.defineProperty(exports, "i", {
+	enumerable: true,
+	get: function() {
+		return launcher;
+	}
+});
+Object.defineProperty(exports, "l", {
+	enumerable: true,
+	get: function() {
+		return hookScript;
+	}
+});
+Object.defineProperty(exports, "n", {
+	enumerable: true,
+	get: function() {
+		return installLauncher;
+	}
+});
+Object.defineProperty(exports, "o", {
 	enumerable: true,
 	get: function() {
 		return stateOf;
 	}
 });
-Object.defineProperty(exports, "writeOwned", {
+Object.defineProperty(exports, "r", {
+	enumerable: true,
+	get: function() {
+		return isNpmLink;
+	}
+});
+Object.defineProperty(exports, "s", {
 	enumerable: true,
 	get: function() {
 		return writeOwned;
+	}
+});
+Object.defineProperty(exports, "t", {
+	enumerable: true,
+	get: function() {
+		return MARK;
+	}
+});
+Object.defineProperty(exports, "u", {
+	enumerable: true,
+	get: function() {
+		return isOwnHook;
 	}
 });

@@ -5,7 +5,7 @@ let node_fs = require("node:fs");
 let node_path = require("node:path");
 let node_timers_promises = require("node:timers/promises");
 const require_every_command = require("./every-command.cjs");
-var require_polyfills = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_polyfills = require_rolldown_runtime.t(((exports, module) => {
 	var constants = require("constants");
 	var origCwd = process.cwd;
 	var cwd = null;
@@ -255,7 +255,7 @@ var require_polyfills = require_rolldown_runtime.__commonJSMin(((exports, module
 		}
 	}
 }));
-var require_legacy_streams = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_legacy_streams = require_rolldown_runtime.t(((exports, module) => {
 	var Stream = require("stream").Stream;
 	module.exports = legacy;
 	function legacy(fs) {
@@ -342,7 +342,7 @@ var require_legacy_streams = require_rolldown_runtime.__commonJSMin(((exports, m
 		}
 	}
 }));
-var require_clone = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_clone = require_rolldown_runtime.t(((exports, module) => {
 	module.exports = clone;
 	var getPrototypeOf = Object.getPrototypeOf || function(obj) {
 		return obj.__proto__;
@@ -357,7 +357,7 @@ var require_clone = require_rolldown_runtime.__commonJSMin(((exports, module) =>
 		return copy;
 	}
 }));
-var require_graceful_fs = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_graceful_fs = require_rolldown_runtime.t(((exports, module) => {
 	var fs = require("fs");
 	var polyfills = require_polyfills();
 	var legacy = require_legacy_streams();
@@ -709,7 +709,7 @@ var require_graceful_fs = require_rolldown_runtime.__commonJSMin(((exports, modu
 		if (retryTimer === void 0) retryTimer = setTimeout(retry, 0);
 	}
 }));
-var require_retry_operation = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_retry_operation = require_rolldown_runtime.t(((exports, module) => {
 	function RetryOperation(timeouts, options) {
 		if (typeof options === "boolean") options = { forever: options };
 		this._originalTimeouts = JSON.parse(JSON.stringify(timeouts));
@@ -812,7 +812,7 @@ var require_retry_operation = require_rolldown_runtime.__commonJSMin(((exports, 
 		return mainError;
 	};
 }));
-var require_retry$1 = require_rolldown_runtime.__commonJSMin(((exports) => {
+var require_retry$1 = require_rolldown_runtime.t(((exports) => {
 	var RetryOperation = require_retry_operation();
 	exports.operation = function(options) {
 		return new RetryOperation(exports.timeouts(options), {
@@ -875,10 +875,10 @@ var require_retry$1 = require_rolldown_runtime.__commonJSMin(((exports) => {
 		}
 	};
 }));
-var require_retry = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_retry = require_rolldown_runtime.t(((exports, module) => {
 	module.exports = require_retry$1();
 }));
-var require_signals = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_signals = require_rolldown_runtime.t(((exports, module) => {
 	module.exports = [
 		"SIGABRT",
 		"SIGALRM",
@@ -889,7 +889,7 @@ var require_signals = require_rolldown_runtime.__commonJSMin(((exports, module) 
 	if (process.platform !== "win32") module.exports.push("SIGVTALRM", "SIGXCPU", "SIGXFSZ", "SIGUSR2", "SIGTRAP", "SIGSYS", "SIGQUIT", "SIGIOT");
 	if (process.platform === "linux") module.exports.push("SIGIO", "SIGPOLL", "SIGPWR", "SIGSTKFLT", "SIGUNUSED");
 }));
-var require_signal_exit = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_signal_exit = require_rolldown_runtime.t(((exports, module) => {
 	var process = global.process;
 	const processOk = function(process) {
 		return process && typeof process === "object" && typeof process.removeListener === "function" && typeof process.emit === "function" && typeof process.reallyExit === "function" && typeof process.listeners === "function" && typeof process.kill === "function" && typeof process.pid === "number" && typeof process.on === "function";
@@ -998,7 +998,7 @@ var require_signal_exit = require_rolldown_runtime.__commonJSMin(((exports, modu
 		};
 	}
 }));
-var require_mtime_precision = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_mtime_precision = require_rolldown_runtime.t(((exports, module) => {
 	const cacheSymbol = Symbol();
 	function probe(file, fs, callback) {
 		const cachedPrecision = fs[cacheSymbol];
@@ -1025,7 +1025,7 @@ var require_mtime_precision = require_rolldown_runtime.__commonJSMin(((exports, 
 	module.exports.probe = probe;
 	module.exports.getMtime = getMtime;
 }));
-var require_lockfile = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_lockfile = require_rolldown_runtime.t(((exports, module) => {
 	const path = require("path");
 	const fs = require_graceful_fs();
 	const retry = require_retry();
@@ -1214,7 +1214,7 @@ var require_lockfile = require_rolldown_runtime.__commonJSMin(((exports, module)
 	module.exports.check = check;
 	module.exports.getLocks = getLocks;
 }));
-var require_adapter = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_adapter = require_rolldown_runtime.t(((exports, module) => {
 	const fs = require_graceful_fs();
 	function createSyncFs(fs) {
 		const methods = [
@@ -1273,7 +1273,7 @@ var require_adapter = require_rolldown_runtime.__commonJSMin(((exports, module) 
 		toSyncOptions
 	};
 }));
-var import_proper_lockfile = require_rolldown_runtime.__commonJSMin(((exports, module) => {
+var require_proper_lockfile = require_rolldown_runtime.t(((exports, module) => {
 	const lockfile = require_lockfile();
 	const { toPromise, toSync, toSyncOptions } = require_adapter();
 	async function lock(file, options) {
@@ -1303,11 +1303,13 @@ var import_proper_lockfile = require_rolldown_runtime.__commonJSMin(((exports, m
 	module.exports.unlockSync = unlockSync;
 	module.exports.check = check;
 	module.exports.checkSync = checkSync;
-}))();
+}));
+var lock_exports = require_rolldown_runtime.n({ withLock: () => withLock });
+var import_proper_lockfile = require_proper_lockfile();
 const STALE_MS = 5e3;
 const WAIT_MS = 6e4;
 async function withLock(path, action) {
-	require_every_command.makeFolder((0, node_path.dirname)(path));
+	require_every_command.gn((0, node_path.dirname)(path));
 	const release = await waitForLock(path);
 	try {
 		return await action();
@@ -1316,19 +1318,19 @@ async function withLock(path, action) {
 	}
 }
 async function waitForLock(path) {
-	const deadline = require_every_command.steadyNow() + WAIT_MS;
+	const deadline = require_every_command.et() + WAIT_MS;
 	const isStale = watchLock(path);
 	const isTakeoverStale = watchLock(`${path}.takeover`);
-	while (require_every_command.steadyNow() < deadline) {
+	while (require_every_command.et() < deadline) {
 		try {
 			if (isTakeoverStale()) breakLock(`${path}.takeover`);
 			return await (isStale() ? takeOver(path, isStale) : tryLock(path));
 		} catch (error) {
-			if (!require_every_command.hasCode(error, "ELOCKED")) throw error;
+			if (!require_every_command.$n(error, "ELOCKED")) throw error;
 		}
 		await (0, node_timers_promises.setTimeout)(10 + Math.random() * 50);
 	}
-	throw new require_every_command.MachineError(`${path} stayed locked for over a minute`, "Try again when fewer agy-dispatch commands are running.");
+	throw new require_every_command.Yn(`${path} stayed locked for over a minute`, "Try again when fewer agy-dispatch commands are running.");
 }
 function watchLock(path) {
 	let last = {
@@ -1340,9 +1342,9 @@ function watchLock(path) {
 		if (mtimeMs === void 0) return false;
 		if (mtimeMs !== last.mtimeMs) last = {
 			mtimeMs,
-			seenAt: require_every_command.steadyNow()
+			seenAt: require_every_command.et()
 		};
-		return Math.max(Date.now() - mtimeMs, require_every_command.steadyNow() - last.seenAt) > STALE_MS;
+		return Math.max(Date.now() - mtimeMs, require_every_command.et() - last.seenAt) > STALE_MS;
 	};
 }
 async function takeOver(path, isStale) {
@@ -1359,7 +1361,7 @@ const breakLock = (path) => (0, node_fs.rmSync)(`${path}.lock`, {
 	force: true
 });
 function tryLock(path) {
-	const onCompromised = () => require_every_command.warn("lock-taken-over", `the lock on ${path} was taken over`);
+	const onCompromised = () => require_every_command.Pn("lock-taken-over", `the lock on ${path} was taken over`);
 	return (0, import_proper_lockfile.lock)(path, {
 		realpath: false,
 		stale: 1e400,
@@ -1367,9 +1369,15 @@ function tryLock(path) {
 		onCompromised
 	});
 }
-Object.defineProperty(exports, "withLock", {
+Object.defineProperty(exports, "n", {
 	enumerable: true,
 	get: function() {
 		return withLock;
+	}
+});
+Object.defineProperty(exports, "t", {
+	enumerable: true,
+	get: function() {
+		return lock_exports;
 	}
 });

@@ -2,7 +2,7 @@
 "use strict";
 const require_every_command = require("./every-command.cjs");
 for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
-require_every_command.runCommandLine(process.argv.slice(2)).then((exitCode) => {
+require_every_command.N(process.argv.slice(2)).then((exitCode) => {
 	process.exitCode = exitCode;
 	process.once("beforeExit", () => process.exit());
 });

@@ -937,447 +937,447 @@ const _safeEncodeAsync = (_Err) => async (schema, value, _ctx) => {
 const _safeDecodeAsync = (_Err) => async (schema, value, _ctx) => {
 	return _safeParseAsync(_Err)(schema, value, _ctx);
 };
-Object.defineProperty(exports, "$ZodAsyncError", {
-	enumerable: true,
-	get: function() {
-		return $ZodAsyncError;
-	}
-});
-Object.defineProperty(exports, "$ZodEncodeError", {
-	enumerable: true,
-	get: function() {
-		return $ZodEncodeError;
-	}
-});
-Object.defineProperty(exports, "$ZodError", {
-	enumerable: true,
-	get: function() {
-		return $ZodError;
-	}
-});
-Object.defineProperty(exports, "$constructor", {
-	enumerable: true,
-	get: function() {
-		return $constructor;
-	}
-});
-Object.defineProperty(exports, "BIGINT_FORMAT_RANGES", {
-	enumerable: true,
-	get: function() {
-		return BIGINT_FORMAT_RANGES;
-	}
-});
-Object.defineProperty(exports, "NUMBER_FORMAT_RANGES", {
-	enumerable: true,
-	get: function() {
-		return NUMBER_FORMAT_RANGES;
-	}
-});
-Object.defineProperty(exports, "_decode", {
-	enumerable: true,
-	get: function() {
-		return _decode;
-	}
-});
-Object.defineProperty(exports, "_decodeAsync", {
-	enumerable: true,
-	get: function() {
-		return _decodeAsync;
-	}
-});
-Object.defineProperty(exports, "_encode", {
-	enumerable: true,
-	get: function() {
-		return _encode;
-	}
-});
-Object.defineProperty(exports, "_encodeAsync", {
-	enumerable: true,
-	get: function() {
-		return _encodeAsync;
-	}
-});
-Object.defineProperty(exports, "_parse", {
-	enumerable: true,
-	get: function() {
-		return _parse;
-	}
-});
-Object.defineProperty(exports, "_parseAsync", {
-	enumerable: true,
-	get: function() {
-		return _parseAsync;
-	}
-});
-Object.defineProperty(exports, "_safeDecode", {
-	enumerable: true,
-	get: function() {
-		return _safeDecode;
-	}
-});
-Object.defineProperty(exports, "_safeDecodeAsync", {
-	enumerable: true,
-	get: function() {
-		return _safeDecodeAsync;
-	}
-});
-Object.defineProperty(exports, "_safeEncode", {
-	enumerable: true,
-	get: function() {
-		return _safeEncode;
-	}
-});
-Object.defineProperty(exports, "_safeEncodeAsync", {
-	enumerable: true,
-	get: function() {
-		return _safeEncodeAsync;
-	}
-});
-Object.defineProperty(exports, "_safeParse", {
-	enumerable: true,
-	get: function() {
-		return _safeParse;
-	}
-});
-Object.defineProperty(exports, "_safeParseAsync", {
-	enumerable: true,
-	get: function() {
-		return _safeParseAsync;
-	}
-});
-Object.defineProperty(exports, "aborted", {
-	enumerable: true,
-	get: function() {
-		return aborted;
-	}
-});
-Object.defineProperty(exports, "allowsEval", {
-	enumerable: true,
-	get: function() {
-		return allowsEval;
-	}
-});
-Object.defineProperty(exports, "assignProp", {
-	enumerable: true,
-	get: function() {
-		return assignProp;
-	}
-});
-Object.defineProperty(exports, "attachSchema", {
-	enumerable: true,
-	get: function() {
-		return attachSchema;
-	}
-});
-Object.defineProperty(exports, "cached", {
-	enumerable: true,
-	get: function() {
-		return cached;
-	}
-});
-Object.defineProperty(exports, "cleanRegex", {
-	enumerable: true,
-	get: function() {
-		return cleanRegex;
-	}
-});
-Object.defineProperty(exports, "clone", {
-	enumerable: true,
-	get: function() {
-		return clone;
-	}
-});
-Object.defineProperty(exports, "codePointLength", {
-	enumerable: true,
-	get: function() {
-		return codePointLength;
-	}
-});
-Object.defineProperty(exports, "config", {
-	enumerable: true,
-	get: function() {
-		return config;
-	}
-});
-Object.defineProperty(exports, "constantCatch", {
-	enumerable: true,
-	get: function() {
-		return constantCatch;
-	}
-});
-Object.defineProperty(exports, "defineLazy", {
-	enumerable: true,
-	get: function() {
-		return defineLazy;
-	}
-});
-Object.defineProperty(exports, "defineLazyInternal", {
-	enumerable: true,
-	get: function() {
-		return defineLazyInternal;
-	}
-});
-Object.defineProperty(exports, "derived", {
-	enumerable: true,
-	get: function() {
-		return derived;
-	}
-});
-Object.defineProperty(exports, "esc", {
-	enumerable: true,
-	get: function() {
-		return esc;
-	}
-});
-Object.defineProperty(exports, "escapeRegex", {
-	enumerable: true,
-	get: function() {
-		return escapeRegex;
-	}
-});
-Object.defineProperty(exports, "explicitlyAborted", {
-	enumerable: true,
-	get: function() {
-		return explicitlyAborted;
-	}
-});
-Object.defineProperty(exports, "extend", {
-	enumerable: true,
-	get: function() {
-		return extend;
-	}
-});
-Object.defineProperty(exports, "finalizeIssue", {
-	enumerable: true,
-	get: function() {
-		return finalizeIssue;
-	}
-});
-Object.defineProperty(exports, "flattenError", {
-	enumerable: true,
-	get: function() {
-		return flattenError;
-	}
-});
-Object.defineProperty(exports, "floatSafeRemainder", {
-	enumerable: true,
-	get: function() {
-		return floatSafeRemainder;
-	}
-});
-Object.defineProperty(exports, "formatError", {
-	enumerable: true,
-	get: function() {
-		return formatError;
-	}
-});
-Object.defineProperty(exports, "getEnumValues", {
-	enumerable: true,
-	get: function() {
-		return getEnumValues;
-	}
-});
-Object.defineProperty(exports, "getLengthableOrigin", {
-	enumerable: true,
-	get: function() {
-		return getLengthableOrigin;
-	}
-});
-Object.defineProperty(exports, "globalConfig", {
-	enumerable: true,
-	get: function() {
-		return globalConfig;
-	}
-});
-Object.defineProperty(exports, "hide", {
-	enumerable: true,
-	get: function() {
-		return hide;
-	}
-});
-Object.defineProperty(exports, "installLazyProp", {
-	enumerable: true,
-	get: function() {
-		return installLazyProp;
-	}
-});
-Object.defineProperty(exports, "isObject", {
-	enumerable: true,
-	get: function() {
-		return isObject;
-	}
-});
-Object.defineProperty(exports, "isPlainObject", {
-	enumerable: true,
-	get: function() {
-		return isPlainObject;
-	}
-});
-Object.defineProperty(exports, "issue", {
+Object.defineProperty(exports, "$", {
 	enumerable: true,
 	get: function() {
 		return issue;
 	}
 });
-Object.defineProperty(exports, "joinValues", {
+Object.defineProperty(exports, "A", {
 	enumerable: true,
 	get: function() {
-		return joinValues;
+		return allowsEval;
 	}
 });
-Object.defineProperty(exports, "jsonStringifyReplacer", {
+Object.defineProperty(exports, "B", {
 	enumerable: true,
 	get: function() {
-		return jsonStringifyReplacer;
+		return derived;
 	}
 });
-Object.defineProperty(exports, "merge", {
+Object.defineProperty(exports, "C", {
 	enumerable: true,
 	get: function() {
-		return merge;
+		return $ZodEncodeError;
 	}
 });
-Object.defineProperty(exports, "mergeDefs", {
+Object.defineProperty(exports, "D", {
 	enumerable: true,
 	get: function() {
-		return mergeDefs;
+		return BIGINT_FORMAT_RANGES;
 	}
 });
-Object.defineProperty(exports, "normalizeParams", {
+Object.defineProperty(exports, "E", {
 	enumerable: true,
 	get: function() {
-		return normalizeParams;
+		return globalConfig;
 	}
 });
-Object.defineProperty(exports, "nullish", {
+Object.defineProperty(exports, "F", {
 	enumerable: true,
 	get: function() {
-		return nullish;
+		return clone;
 	}
 });
-Object.defineProperty(exports, "omit", {
+Object.defineProperty(exports, "G", {
 	enumerable: true,
 	get: function() {
-		return omit;
+		return finalizeIssue;
 	}
 });
-Object.defineProperty(exports, "optionalKeys", {
+Object.defineProperty(exports, "H", {
 	enumerable: true,
 	get: function() {
-		return optionalKeys;
+		return escapeRegex;
 	}
 });
-Object.defineProperty(exports, "own", {
+Object.defineProperty(exports, "I", {
 	enumerable: true,
 	get: function() {
-		return own;
+		return codePointLength;
 	}
 });
-Object.defineProperty(exports, "parse", {
+Object.defineProperty(exports, "J", {
 	enumerable: true,
 	get: function() {
-		return parse;
+		return getLengthableOrigin;
 	}
 });
-Object.defineProperty(exports, "parseAsync", {
+Object.defineProperty(exports, "K", {
 	enumerable: true,
 	get: function() {
-		return parseAsync;
+		return floatSafeRemainder;
 	}
 });
-Object.defineProperty(exports, "parsedType", {
+Object.defineProperty(exports, "L", {
 	enumerable: true,
 	get: function() {
-		return parsedType;
+		return constantCatch;
 	}
 });
-Object.defineProperty(exports, "partial", {
+Object.defineProperty(exports, "M", {
 	enumerable: true,
 	get: function() {
-		return partial;
+		return attachSchema;
 	}
 });
-Object.defineProperty(exports, "pick", {
+Object.defineProperty(exports, "N", {
 	enumerable: true,
 	get: function() {
-		return pick;
+		return cached;
 	}
 });
-Object.defineProperty(exports, "prefixIssues", {
+Object.defineProperty(exports, "O", {
 	enumerable: true,
 	get: function() {
-		return prefixIssues;
+		return NUMBER_FORMAT_RANGES;
 	}
 });
-Object.defineProperty(exports, "propertyKeyTypes", {
+Object.defineProperty(exports, "P", {
 	enumerable: true,
 	get: function() {
-		return propertyKeyTypes;
+		return cleanRegex;
 	}
 });
-Object.defineProperty(exports, "rawShape", {
+Object.defineProperty(exports, "Q", {
 	enumerable: true,
 	get: function() {
-		return rawShape;
+		return isPlainObject;
 	}
 });
-Object.defineProperty(exports, "required", {
+Object.defineProperty(exports, "R", {
 	enumerable: true,
 	get: function() {
-		return required;
+		return defineLazy;
 	}
 });
-Object.defineProperty(exports, "safeExtend", {
+Object.defineProperty(exports, "S", {
 	enumerable: true,
 	get: function() {
-		return safeExtend;
+		return $ZodAsyncError;
 	}
 });
-Object.defineProperty(exports, "safeParse", {
+Object.defineProperty(exports, "T", {
 	enumerable: true,
 	get: function() {
-		return safeParse;
+		return config;
 	}
 });
-Object.defineProperty(exports, "safeParseAsync", {
+Object.defineProperty(exports, "U", {
 	enumerable: true,
 	get: function() {
-		return safeParseAsync;
+		return explicitlyAborted;
 	}
 });
-Object.defineProperty(exports, "shallowClone", {
+Object.defineProperty(exports, "V", {
 	enumerable: true,
 	get: function() {
-		return shallowClone;
+		return esc;
 	}
 });
-Object.defineProperty(exports, "sizeCaps", {
+Object.defineProperty(exports, "W", {
 	enumerable: true,
 	get: function() {
-		return sizeCaps;
+		return extend;
 	}
 });
-Object.defineProperty(exports, "slugify", {
+Object.defineProperty(exports, "X", {
 	enumerable: true,
 	get: function() {
-		return slugify;
+		return installLazyProp;
 	}
 });
-Object.defineProperty(exports, "stringifyPrimitive", {
+Object.defineProperty(exports, "Y", {
 	enumerable: true,
 	get: function() {
-		return stringifyPrimitive;
+		return hide;
 	}
 });
-Object.defineProperty(exports, "validate", {
+Object.defineProperty(exports, "Z", {
+	enumerable: true,
+	get: function() {
+		return isObject;
+	}
+});
+Object.defineProperty(exports, "_", {
 	enumerable: true,
 	get: function() {
 		return validate;
 	}
 });
-Object.defineProperty(exports, "validateAsync", {
+Object.defineProperty(exports, "_t", {
+	enumerable: true,
+	get: function() {
+		return shallowClone;
+	}
+});
+Object.defineProperty(exports, "a", {
+	enumerable: true,
+	get: function() {
+		return _parse;
+	}
+});
+Object.defineProperty(exports, "at", {
+	enumerable: true,
+	get: function() {
+		return nullish;
+	}
+});
+Object.defineProperty(exports, "b", {
+	enumerable: true,
+	get: function() {
+		return flattenError;
+	}
+});
+Object.defineProperty(exports, "bt", {
+	enumerable: true,
+	get: function() {
+		return stringifyPrimitive;
+	}
+});
+Object.defineProperty(exports, "c", {
+	enumerable: true,
+	get: function() {
+		return _safeDecodeAsync;
+	}
+});
+Object.defineProperty(exports, "ct", {
+	enumerable: true,
+	get: function() {
+		return own;
+	}
+});
+Object.defineProperty(exports, "d", {
+	enumerable: true,
+	get: function() {
+		return _safeParse;
+	}
+});
+Object.defineProperty(exports, "dt", {
+	enumerable: true,
+	get: function() {
+		return pick;
+	}
+});
+Object.defineProperty(exports, "et", {
+	enumerable: true,
+	get: function() {
+		return joinValues;
+	}
+});
+Object.defineProperty(exports, "f", {
+	enumerable: true,
+	get: function() {
+		return _safeParseAsync;
+	}
+});
+Object.defineProperty(exports, "ft", {
+	enumerable: true,
+	get: function() {
+		return prefixIssues;
+	}
+});
+Object.defineProperty(exports, "g", {
+	enumerable: true,
+	get: function() {
+		return safeParseAsync;
+	}
+});
+Object.defineProperty(exports, "gt", {
+	enumerable: true,
+	get: function() {
+		return safeExtend;
+	}
+});
+Object.defineProperty(exports, "h", {
+	enumerable: true,
+	get: function() {
+		return safeParse;
+	}
+});
+Object.defineProperty(exports, "ht", {
+	enumerable: true,
+	get: function() {
+		return required;
+	}
+});
+Object.defineProperty(exports, "i", {
+	enumerable: true,
+	get: function() {
+		return _encodeAsync;
+	}
+});
+Object.defineProperty(exports, "it", {
+	enumerable: true,
+	get: function() {
+		return normalizeParams;
+	}
+});
+Object.defineProperty(exports, "j", {
+	enumerable: true,
+	get: function() {
+		return assignProp;
+	}
+});
+Object.defineProperty(exports, "k", {
+	enumerable: true,
+	get: function() {
+		return aborted;
+	}
+});
+Object.defineProperty(exports, "l", {
+	enumerable: true,
+	get: function() {
+		return _safeEncode;
+	}
+});
+Object.defineProperty(exports, "lt", {
+	enumerable: true,
+	get: function() {
+		return parsedType;
+	}
+});
+Object.defineProperty(exports, "m", {
+	enumerable: true,
+	get: function() {
+		return parseAsync;
+	}
+});
+Object.defineProperty(exports, "mt", {
+	enumerable: true,
+	get: function() {
+		return rawShape;
+	}
+});
+Object.defineProperty(exports, "n", {
+	enumerable: true,
+	get: function() {
+		return _decodeAsync;
+	}
+});
+Object.defineProperty(exports, "nt", {
+	enumerable: true,
+	get: function() {
+		return merge;
+	}
+});
+Object.defineProperty(exports, "o", {
+	enumerable: true,
+	get: function() {
+		return _parseAsync;
+	}
+});
+Object.defineProperty(exports, "ot", {
+	enumerable: true,
+	get: function() {
+		return omit;
+	}
+});
+Object.defineProperty(exports, "p", {
+	enumerable: true,
+	get: function() {
+		return parse;
+	}
+});
+Object.defineProperty(exports, "pt", {
+	enumerable: true,
+	get: function() {
+		return propertyKeyTypes;
+	}
+});
+Object.defineProperty(exports, "q", {
+	enumerable: true,
+	get: function() {
+		return getEnumValues;
+	}
+});
+Object.defineProperty(exports, "r", {
+	enumerable: true,
+	get: function() {
+		return _encode;
+	}
+});
+Object.defineProperty(exports, "rt", {
+	enumerable: true,
+	get: function() {
+		return mergeDefs;
+	}
+});
+Object.defineProperty(exports, "s", {
+	enumerable: true,
+	get: function() {
+		return _safeDecode;
+	}
+});
+Object.defineProperty(exports, "st", {
+	enumerable: true,
+	get: function() {
+		return optionalKeys;
+	}
+});
+Object.defineProperty(exports, "t", {
+	enumerable: true,
+	get: function() {
+		return _decode;
+	}
+});
+Object.defineProperty(exports, "tt", {
+	enumerable: true,
+	get: function() {
+		return jsonStringifyReplacer;
+	}
+});
+Object.defineProperty(exports, "u", {
+	enumerable: true,
+	get: function() {
+		return _safeEncodeAsync;
+	}
+});
+Object.defineProperty(exports, "ut", {
+	enumerable: true,
+	get: function() {
+		return partial;
+	}
+});
+Object.defineProperty(exports, "v", {
 	enumerable: true,
 	get: function() {
 		return validateAsync;
+	}
+});
+Object.defineProperty(exports, "vt", {
+	enumerable: true,
+	get: function() {
+		return sizeCaps;
+	}
+});
+Object.defineProperty(exports, "w", {
+	enumerable: true,
+	get: function() {
+		return $constructor;
+	}
+});
+Object.defineProperty(exports, "x", {
+	enumerable: true,
+	get: function() {
+		return formatError;
+	}
+});
+Object.defineProperty(exports, "y", {
+	enumerable: true,
+	get: function() {
+		return $ZodError;
+	}
+});
+Object.defineProperty(exports, "yt", {
+	enumerable: true,
+	get: function() {
+		return slugify;
+	}
+});
+Object.defineProperty(exports, "z", {
+	enumerable: true,
+	get: function() {
+		return defineLazyInternal;
 	}
 });

@@ -2,12 +2,33 @@
 "use strict";
 const require_rolldown_runtime = require("./rolldown-runtime.cjs");
 const require_every_command = require("./every-command.cjs");
-let node_path = require("node:path");
-let node_child_process = require("node:child_process");
 let node_fs = require("node:fs");
 let node_os = require("node:os");
-let node_url = require("node:url");
+let node_path = require("node:path");
+let node_child_process = require("node:child_process");
 let node_timers_promises = require("node:timers/promises");
+const UNWALKED$1 = [".git", "node_modules"];
+const entriesOf = (folder) => require_every_command.tr(() => (0, node_fs.readdirSync)(folder, { withFileTypes: true }), []);
+function listTree(root, maxEntries) {
+	const entries = [];
+	const folders = [root];
+	for (const folder of folders) for (const entry of entriesOf(folder)) {
+		if (entries.length === maxEntries) return {
+			entries,
+			isWhole: false
+		};
+		const path = (0, node_path.join)(folder, entry.name);
+		entries.push({
+			path,
+			isLink: entry.isSymbolicLink()
+		});
+		if (entry.isDirectory() && !UNWALKED$1.includes(entry.name)) folders.push(path);
+	}
+	return {
+		entries,
+		isWhole: true
+	};
+}
 async function withScratch(action) {
 	const folders = [];
 	function makeScratch(parent) {
@@ -17,19 +38,45 @@ async function withScratch(action) {
 			return folder;
 		} catch (cause) {
 			const advice = parent ? `Make ${parent} writable.` : "Set TMPDIR to a writable folder.";
-			throw new require_every_command.MachineError(`cannot make a temporary folder: ${require_every_command.messageOf(cause)}`, advice, { cause });
+			throw new require_every_command.Yn(`cannot make a temporary folder: ${require_every_command.er(cause)}`, advice, { cause });
 		}
 	}
 	try {
 		return await action(makeScratch);
 	} finally {
-		for (const folder of folders) await require_every_command.bookkeep(`remove ${folder}`, () => (0, node_fs.rmSync)(folder, {
+		for (const folder of folders) await require_every_command.jn(`remove ${folder}`, () => (0, node_fs.rmSync)(folder, {
 			recursive: true,
 			force: true
 		}));
 	}
 }
-var GitError = class extends require_every_command.MachineError {
+function removeFolder(path) {
+	try {
+		(0, node_fs.rmSync)(path, {
+			recursive: true,
+			force: true
+		});
+	} catch (error) {
+		if (!require_every_command.$n(error, "EACCES", "EPERM", "ENOTEMPTY")) throw error;
+		makeWritable(Buffer.from(path));
+		(0, node_fs.rmSync)(path, {
+			recursive: true,
+			force: true
+		});
+	}
+}
+function makeWritable(folder) {
+	(0, node_fs.chmodSync)(folder, 448);
+	for (const entry of (0, node_fs.readdirSync)(folder, {
+		withFileTypes: true,
+		encoding: "buffer"
+	})) if (entry.isDirectory()) makeWritable(Buffer.concat([
+		folder,
+		Buffer.from("/"),
+		entry.name
+	]));
+}
+var GitError = class extends require_every_command.Yn {
 	cause;
 	stdout;
 	constructor(command, cause, stdout, stderr) {
@@ -53,11 +100,11 @@ const LIST_UNIGNORED = [
 	"--others",
 	"--exclude-standard"
 ];
-function gitBytes(args, { cwd, input, env, timeoutMs, maxBytes = 1 << 28 }) {
+function gitBytes(args, { cwd, input, env, settings = [], timeoutMs, maxBytes = 1 << 28 }) {
 	const options = {
 		cwd,
 		env: {
-			...require_every_command.environmentWithout(LOCATION),
+			...require_every_command.wn(LOCATION),
 			GIT_OPTIONAL_LOCKS: "0",
 			...env
 		},
@@ -65,40 +112,38 @@ function gitBytes(args, { cwd, input, env, timeoutMs, maxBytes = 1 << 28 }) {
 		maxBuffer: maxBytes,
 		encoding: "buffer"
 	};
-	const settings = SAFE_SETTINGS.flatMap((setting) => ["-c", setting]);
+	const flags = [...SAFE_SETTINGS, ...settings].flatMap((setting) => ["-c", setting]);
 	const command = args.find((arg) => /^[a-z-]+$/.test(arg) && arg !== "-c") ?? "";
 	return new Promise((resolve, reject) => {
-		(0, node_child_process.execFile)("git", [...settings, ...args], options, (error, stdout, stderr) => error ? reject(new GitError(command, error, stdout, stderr)) : resolve(stdout)).stdin?.on("error", () => {}).end(input);
+		(0, node_child_process.execFile)("git", [...flags, ...args], options, (error, stdout, stderr) => error ? reject(new GitError(command, error, stdout, stderr)) : resolve(stdout)).stdin?.on("error", () => {}).end(input);
 	});
 }
 async function git(args, options) {
 	return (await gitBytes(args, options)).toString().replace(/\n$/, "");
 }
+function tryGit(args, options) {
+	return git(args, options).catch((error) => {
+		if (error instanceof GitError && !error.cause.signal) return void 0;
+		throw error;
+	});
+}
+function gitUpTo(maxBytes, args, options) {
+	return gitBytes(args, {
+		...options,
+		maxBytes
+	}).catch((error) => {
+		if (error instanceof GitError && require_every_command.$n(error.cause, "ERR_CHILD_PROCESS_STDIO_MAXBUFFER")) return error.stdout.subarray(0, maxBytes);
+		throw error;
+	});
+}
 function splitNul(listing) {
 	return listing.toString().split("\0").slice(0, -1);
 }
 const joinNul = (entries) => entries.map((entry) => `${entry}\0`).join("");
-const UNWALKED$1 = [".git", "node_modules"];
-const entriesOf = (folder) => require_every_command.tryOr(() => (0, node_fs.readdirSync)(folder, { withFileTypes: true }), []);
-function listTree(root, maxEntries) {
-	const entries = [];
-	const folders = [root];
-	for (const folder of folders) for (const entry of entriesOf(folder)) {
-		if (entries.length === maxEntries) return {
-			entries,
-			isWhole: false
-		};
-		const path = (0, node_path.join)(folder, entry.name);
-		entries.push({
-			path,
-			isLink: entry.isSymbolicLink()
-		});
-		if (entry.isDirectory() && !UNWALKED$1.includes(entry.name)) folders.push(path);
-	}
-	return {
-		entries,
-		isWhole: true
-	};
+const toName = (path) => Buffer.from(path).toString("latin1");
+const toPath = (name) => Buffer.from(name, "latin1").toString();
+async function listNames(args, options) {
+	return splitNul((await gitBytes(args, options)).toString("latin1"));
 }
 const words$1 = (text) => text.trim().split(/\s+/);
 const IN_HOME = words$1(`
@@ -118,38 +163,38 @@ const MOVED_BY = words$1(`
   CLAUDE_CONFIG_DIR CODEX_HOME`);
 const KEY_FOLDER = /\/\.(?:ssh|aws|azure|gnupg|kube|password-store)(?:\/|$)/i;
 const SYSTEM_FOLDER = /^\/(?:proc|sys|dev(?!\/shm\/))(?:\/|$)/;
-const homeFolders = () => [...new Set([(0, node_os.homedir)(), require_every_command.tryOr(() => (0, node_os.userInfo)().homedir, (0, node_os.homedir)())])];
-const holdsHome = (folder) => homeFolders().some((home) => require_every_command.isInside(require_every_command.realPath(home), folder));
+const homeFolders = () => [...new Set([(0, node_os.homedir)(), require_every_command.tr(() => (0, node_os.userInfo)().homedir, (0, node_os.homedir)())])];
+const holdsHome = (folder) => homeFolders().some((home) => require_every_command.q(require_every_command.Q(home), folder));
 function credentialPaths() {
 	const { env } = process;
 	const homes = homeFolders();
 	const inHomes = (name) => homes.map((home) => (0, node_path.join)(home, name));
-	const under = (folders, names) => folders.flatMap((folder) => names.map((name) => (0, node_path.join)(folder, name)));
+	const under = (folders, names) => [...new Set(folders.map((folder) => (0, node_path.join)(folder, "/")))].flatMap((folder) => names.map((name) => folder + name));
 	const paths = [
 		...under(homes, [...IN_HOME, ".local/state/agy-dispatch"]),
-		...under([require_every_command.xdgFolder("CONFIG", ".config"), ...inHomes(".config")], IN_CONFIG),
-		...under([require_every_command.xdgFolder("DATA", ".local/share"), ...inHomes(".local/share")], IN_DATA),
+		...under([require_every_command.kn("CONFIG", ".config"), ...inHomes(".config")], IN_CONFIG),
+		...under([require_every_command.kn("DATA", ".local/share"), ...inHomes(".local/share")], IN_DATA),
 		...under(env.CARGO_HOME ? [env.CARGO_HOME] : [], ["credentials", "credentials.toml"]),
 		...under(env.GEMINI_CLI_HOME ? [env.GEMINI_CLI_HOME] : [], [".gemini"]),
 		...MOVED_BY.flatMap((name) => env[name]?.split(":") ?? []),
-		require_every_command.stateHome(),
-		(0, node_path.dirname)(require_every_command.configFile())
+		require_every_command.On(),
+		(0, node_path.dirname)(require_every_command.Cn())
 	];
 	const places = [...new Set(paths)].filter(Boolean);
 	return [...places, ...places.filter((path) => (0, node_fs.existsSync)(path)).flatMap(linkedFiles)];
 }
 function existingCredentials() {
-	return credentialPaths().filter((path) => (0, node_fs.existsSync)(path)).map((path) => require_every_command.realPath(path)).filter((path) => !holdsHome(path));
+	return credentialPaths().filter((path) => (0, node_fs.existsSync)(path)).map((path) => require_every_command.Q(path)).filter((path) => !holdsHome(path));
 }
 function credentialsAround(folder) {
 	const keys = KEY_FOLDER.exec(folder);
 	if (keys) return folder.slice(0, keys.index + keys[0].length);
-	const repository = require_every_command.findRepositoryRoot(folder) ?? "/";
-	const isWork = (place) => repository !== place && require_every_command.isInside(repository, place) || ["worktrees", "plans"].some((name) => require_every_command.isInside(folder, (0, node_path.join)(place, name)));
-	return existingCredentials().find((place) => require_every_command.isInside(folder, place) && !isWork(place));
+	const repository = require_every_command.U(folder) ?? "/";
+	const isWork = (place) => repository !== place && require_every_command.q(repository, place) || ["worktrees", "plans"].some((name) => require_every_command.q(folder, (0, node_path.join)(place, name)));
+	return existingCredentials().find((place) => require_every_command.q(folder, place) && !isWork(place));
 }
 function linkedFiles(folder) {
-	return entriesOf(folder).filter((entry) => entry.isSymbolicLink()).map(({ name }) => (0, node_path.join)(folder, name)).filter((path) => !require_every_command.isFolder(path));
+	return entriesOf(folder).filter((entry) => entry.isSymbolicLink()).map(({ name }) => (0, node_path.join)(folder, name)).filter((path) => !require_every_command.K(path));
 }
 const DATA = String.raw`\.(?:json|ya?ml|toml|ini|txt|xml|csv|cfg|conf|properties|db)`;
 const COPY = String.raw`(?:\.(?:bak|backup|old|orig|save)|~)?`;
@@ -177,17 +222,19 @@ const isSignIn = (path) => /(?:^|\/)(?:auth\.json|oauth_creds\.json|\.credential
 const SIGN_IN_LINK = /https?:\/\/(?:(?:accounts|auth|login)\.[^\s"'<>\\]+|[^\s"'<>\\]{0,200}\/(?:o?auth2?|authorize|login|signin|device)\b[^\s"'<>\\]*)/gi;
 const LABELLED = /([?&](?:key|code|token|sig|signature)=|(?:api[_-]?key|token|secret|passw(?:or)?d)=(?=\w{6}))[^\s&"'\\]+/gi;
 function scrub(text) {
-	let masked = require_every_command.maskSecrets(text);
-	if (masked.includes("://")) masked = masked.replace(SIGN_IN_LINK, require_every_command.MASK);
-	return masked.includes("=") ? masked.replace(LABELLED, `$1${require_every_command.MASK}`) : masked;
+	let masked = require_every_command.ir(text);
+	if (masked.includes("://")) masked = masked.replace(SIGN_IN_LINK, require_every_command.nr);
+	return masked.includes("=") ? masked.replace(LABELLED, `$1${require_every_command.nr}`) : masked;
 }
 function safeLine(text, length = 2e3) {
-	return require_every_command.clip(scrub(require_every_command.printable(scrub(require_every_command.clip(text, 2 * length + 500)))).trim(), length);
+	return require_every_command.ht(scrub(require_every_command.yt(scrub(require_every_command.ht(text, 2 * length + 500)))).trim(), length);
 }
-function scrubDeep(value) {
-	return JSON.parse(JSON.stringify(value, (_key, item) => typeof item === "string" ? scrub(item) : item));
+const scrubDeep = (value) => mapStrings(value, scrub);
+const maskDeep = (value) => mapStrings(value, require_every_command.ir);
+function mapStrings(value, change) {
+	return JSON.parse(JSON.stringify(value, (_key, item) => typeof item === "string" ? change(item) : item));
 }
-const isSecret = (name, value) => require_every_command.isSecretByName(name, value) || require_every_command.findSecrets(`${name}=${value}`).length > 0;
+const isSecret = (name, value) => require_every_command.or(name, value) || require_every_command.rr(`${name}=${value}`).length > 0;
 function titleOf(prompt) {
 	return safeLine(/^[ \t]*[^#\s].*/m.exec(prompt)?.[0] ?? prompt, 72);
 }
@@ -201,10 +248,10 @@ const SETTING_NAME = /^(?:name|host|hostname|port|region|zone|url|uri|endpoint|d
 const ORDINARY_VALUE = /^[\d\W]+$|^v?\d+\.\d|^[\w.+-]+@[\w.-]+$|^(?:[a-z][\w-]*\.)+[a-z]{2,}(?::\d+)?$|^localhost\b/;
 const readAt = new Map();
 function rememberWorkspaceSecrets(folder = ".") {
-	const start = require_every_command.realPath(folder);
-	const repository = require_every_command.findRepositoryRoot(start);
+	const start = require_every_command.Q(folder);
+	const repository = require_every_command.U(start);
 	const root = repository && !holdsHome(repository) ? repository : start;
-	if (holdsHome(root) || require_every_command.steadyNow() - (readAt.get(root) ?? -1e400) < FRESH_MS) return;
+	if (holdsHome(root) || require_every_command.et() - (readAt.get(root) ?? -1e400) < FRESH_MS) return;
 	const folders = [""];
 	let walked = 0;
 	let values = 0;
@@ -218,16 +265,16 @@ function rememberWorkspaceSecrets(folder = ".") {
 			} else if (hasSecretName(name)) values += rememberValues(name, readSmallFile$1((0, node_path.join)(root, name)), root);
 		}
 	}
-	readAt.set(root, require_every_command.steadyNow());
+	readAt.set(root, require_every_command.et());
 }
 function readSmallFile$1(path) {
-	if (isSignIn(path) || isSignIn(require_every_command.realPath(path))) return "";
-	const stats = require_every_command.tryOr(() => (0, node_fs.statSync)(path), void 0);
-	return stats?.isFile() && stats.size <= MAX_FILE_BYTES$2 ? require_every_command.tryOr(() => (0, node_fs.readFileSync)(path, "utf8"), "") : "";
+	if (isSignIn(path) || isSignIn(require_every_command.Q(path))) return "";
+	const stats = require_every_command.tr(() => (0, node_fs.statSync)(path), void 0);
+	return stats?.isFile() && stats.size <= MAX_FILE_BYTES$2 ? require_every_command.tr(() => require_every_command.S((0, node_fs.readFileSync)(path)), "") : "";
 }
 function rememberValues(path, text, root = "") {
-	const found = text.includes("\0") || require_every_command.TRANSLATIONS.test(path) ? [] : secretsIn(path, text, (0, node_path.basename)(root));
-	for (const [name, value] of found) require_every_command.rememberSecret(name, value, `a value from ${path}`);
+	const found = text.includes("\0") || require_every_command.cr.test(path) ? [] : secretsIn(path, text, (0, node_path.basename)(root));
+	for (const [name, value] of found) require_every_command.sr(name, value, `a value from ${path}`);
 	return found.length;
 }
 function secretsIn(path, text, project) {
@@ -240,22 +287,53 @@ function secretsIn(path, text, project) {
 		name,
 		value: double?.replace(/\\(["\\/$])/g, "$1") ?? single ?? bare?.trimEnd() ?? ""
 	}));
-	const isSecret = ({ name, value }) => require_every_command.isSecretByName(require_every_command.wordsOf(name).join("_"), value) && !/public|publishable/i.test(name);
+	const isSecret = ({ name, value }) => require_every_command.or(require_every_command.fr(name).join("_"), value) && !/public|publishable/i.test(name);
 	const open = new Set([project, ...pairs.filter((pair) => !isSecret(pair)).map(({ value }) => value)]);
-	const chosen = pairs.filter((pair) => isSecret(pair) ? !open.has(pair.value) || require_every_command.isRandom(pair.value) : isUnusual(pair));
-	const inAddresses = [...text.matchAll(/:\/\/([^\s/:@]*):([^\s/]+)@/g)].flatMap(([, user, password = ""]) => password === user ? [] : [password, require_every_command.tryOr(() => decodeURIComponent(password), password)]);
+	const chosen = pairs.filter((pair) => isSecret(pair) ? !open.has(pair.value) || require_every_command.ur(pair.value) : isUnusual(pair));
+	const inAddresses = [...text.matchAll(/:\/\/([^\s/:@]*):([^\s/]+)@/g)].flatMap(([, user, password = ""]) => password === user ? [] : [password, require_every_command.tr(() => decodeURIComponent(password), password)]);
 	return [...chosen.map(({ name, value }) => [name, value]), ...lone([...keyLines, ...inAddresses])];
 }
 function isUnusual({ name, value }) {
-	if (/public/i.test(name) || SETTING_NAME.test(require_every_command.wordsOf(name).at(-1) ?? "")) return false;
-	if (ORDINARY_VALUE.test(value) || require_every_command.isPath(value)) return false;
-	return value.length >= 8 && require_every_command.isRandom(value) || value.length >= 12 && !value.includes("/");
+	if (/public/i.test(name) || SETTING_NAME.test(require_every_command.fr(name).at(-1) ?? "")) return false;
+	if (ORDINARY_VALUE.test(value) || require_every_command.lr(value)) return false;
+	return value.length >= 8 && require_every_command.ur(value) || value.length >= 12 && !value.includes("/");
 }
 const cause = (token, reason, advice) => ({
 	token,
 	reason,
 	advice
 });
+const STATED_CAUSES = {
+	denied: cause("config-conflict", "{vendor} was denied a permission that the task needed", "Keep the task to files inside the workspace, and to what the sandbox allows. If it needs more, choose a wider --sandbox (an agent must ask its user first)."),
+	"tool-fault": cause("vendor-error", "a failed tool call ended the run", "Run the call again; if the same step fails, `agy-dispatch show` names it."),
+	filtered: cause("vendor-error", "a content filter blocked the request or the answer", "Reword the prompt, or ask another model."),
+	"plan-not-served": cause("oauth-env", "{vendor} no longer serves this kind of account", "Signing in again will not help. Get a paid API key or a licence (an agent must leave this to its user), or use another vendor."),
+	model: cause("config-conflict", "{vendor} refused the model or the effort", "Pick a model that {vendor} offers (`agy-dispatch models` lists those of agy). Leave --effort out when the id already names one."),
+	agent: cause("config-conflict", "{vendor} could not load the agent or one of its tools", "Run `agy-dispatch --setup-agents`. If that does not help, {vendor} has changed its tools: update agy-dispatch."),
+	"schema-refused": cause("config-conflict", "{vendor} refused the schema", "Try another model or vendor. Simplify the --schema so that it has an object at the root, a type on every node and no null in an enum."),
+	invocation: cause("config-conflict", "{vendor} refused its command line or its input", "Update {vendor} and agy-dispatch, so that they agree on the flags."),
+	outdated: cause("config-conflict", "this version of {vendor} is too old", "Update {vendor}, then run the call again."),
+	certificate: cause("config-conflict", "{vendor} does not trust the server's certificate", "Add your proxy's certificate authority to the system's trust store, and check the clock."),
+	"host-sandbox": cause("config-conflict", "the sandbox or the machine around {vendor} keeps it from starting", "Run the call outside the host's sandbox, with a writable home folder and free disk space. For Codex, `agy-dispatch setup` writes a rule that allows this."),
+	throttled: cause("server-capacity", "{vendor} is being rate-limited", "Wait a minute, then run the call again, with fewer calls at once."),
+	credits: cause("cli-subscription-cap", "the account has no credits left", "Add credits or raise the spending limit (an agent must leave this to its user), or use another vendor."),
+	quota: cause("cli-subscription-cap", "the plan's quota is used up", "Wait for the reset, or use another model or vendor (an agent must ask its user first)."),
+	context: cause("token-limit", "the prompt or its context is too large for the model", "Shorten the prompt, name files instead of pasting them, or split the task."),
+	cut: cause("truncated-answer", "part of the answer is missing", "Ask for a shorter answer, or for one part at a time. What arrived is in partial_answer_file."),
+	suspended: cause("oauth-env", "the account is suspended or disabled", "Signing in again will not help: the account's owner must appeal through the vendor's support."),
+	region: cause("oauth-env", "the service is not offered in the account's region", "Signing in again will not help. Check the account's country, and any VPN or proxy (an agent must leave this to its user)."),
+	overload: cause("server-capacity", "{vendor}'s servers are overloaded or failing", "Wait a few minutes and run the call again, or try another model."),
+	network: cause("server-capacity", "the connection to the model failed", "Check the network and any proxy, then run the call again."),
+	eligibility: cause("oauth-env", "the account is not eligible, or needs verifying", "Start `{vendor}` in a terminal and follow its verification link, or use an account that has access (an agent must leave this to its user)."),
+	"api-key": cause("oauth-env", "the API key is missing or not valid", "Set a valid key, or choose another way for {vendor} to sign in (an agent must leave this to its user)."),
+	"sign-in": cause("oauth-env", "{vendor} is not signed in", "Start `{vendor}` in a terminal and sign in (an agent must leave this to its user). Over SSH or in a container, a locked keyring causes the same error."),
+	settings: cause("config-conflict", "{vendor} failed because of its own settings", "Correct {vendor}'s settings (an agent must leave this to its user). `agy-dispatch show` prints {vendor}'s own message."),
+	"vendor-timeout": cause("timeout", "{vendor} ran out of time before it finished", "Narrow the task, or try again. Allow more time with --timeout."),
+	"bad-history": cause("vendor-error", "the backend refused something in the conversation so far", "Start a new conversation, and restate the context. If it recurs, try another model."),
+	"model-slip": cause("vendor-error", "the model produced a reply that {vendor} could not use", "Run the call again; if it recurs, try another model."),
+	"own-limit": cause("vendor-error", "{vendor} stopped at its own limit on turns or spending for one run", "Narrow the task, or raise that limit in {vendor}'s settings or environment (an agent must ask its user first)."),
+	interrupted: cause("vendor-error", "the run was interrupted or cancelled", "Run the call again, unless somebody stopped it on purpose.")
+};
 const OBSERVED_CAUSES = {
 	complete: cause("ok", "the run was complete", "Use the answer."),
 	"errored-reads": cause("ok", "the run answered, although a read failed", "Use the answer. The read audit names the read that failed."),
@@ -300,37 +378,6 @@ const OBSERVED_CAUSES = {
 	"no-answer": cause("extraction-error", "{vendor} exited cleanly with no answer and no known cause", "Run `agy-dispatch repair RUN_LOG` to have it analysed. To look yourself, give that path to `agy-dispatch show`."),
 	unrecognised: cause("unknown", "{vendor} failed in a way that agy-dispatch does not recognise", "Run `agy-dispatch repair RUN_LOG` to have it analysed. To look yourself, give that path to `agy-dispatch show`.")
 };
-const STATED_CAUSES = {
-	denied: cause("config-conflict", "{vendor} was denied a permission that the task needed", "Keep the task to files inside the workspace, and to what the sandbox allows. If it needs more, choose a wider --sandbox (an agent must ask its user first)."),
-	"tool-fault": cause("vendor-error", "a failed tool call ended the run", "Run the call again; if the same step fails, `agy-dispatch show` names it."),
-	filtered: cause("vendor-error", "a content filter blocked the request or the answer", "Reword the prompt, or ask another model."),
-	"plan-not-served": cause("oauth-env", "{vendor} no longer serves this kind of account", "Signing in again will not help. Get a paid API key or a licence (an agent must leave this to its user), or use another vendor."),
-	model: cause("config-conflict", "{vendor} refused the model or the effort", "Pick a model that {vendor} offers (`agy-dispatch models` lists those of agy). Leave --effort out when the id already names one."),
-	agent: cause("config-conflict", "{vendor} could not load the agent or one of its tools", "Run `agy-dispatch --setup-agents`. If that does not help, {vendor} has changed its tools: update agy-dispatch."),
-	"schema-refused": cause("config-conflict", "{vendor} refused the schema", "Try another model or vendor. Simplify the --schema so that it has an object at the root, a type on every node and no null in an enum."),
-	invocation: cause("config-conflict", "{vendor} refused its command line or its input", "Update {vendor} and agy-dispatch, so that they agree on the flags."),
-	outdated: cause("config-conflict", "this version of {vendor} is too old", "Update {vendor}, then run the call again."),
-	certificate: cause("config-conflict", "{vendor} does not trust the server's certificate", "Add your proxy's certificate authority to the system's trust store, and check the clock."),
-	"host-sandbox": cause("config-conflict", "the sandbox or the machine around {vendor} keeps it from starting", "Run the call outside the host's sandbox, with a writable home folder and free disk space. For Codex, `agy-dispatch setup` writes a rule that allows this."),
-	throttled: cause("server-capacity", "{vendor} is being rate-limited", "Wait a minute, then run the call again, with fewer calls at once."),
-	credits: cause("cli-subscription-cap", "the account has no credits left", "Add credits or raise the spending limit (an agent must leave this to its user), or use another vendor."),
-	quota: cause("cli-subscription-cap", "the plan's quota is used up", "Wait for the reset, or use another model or vendor (an agent must ask its user first)."),
-	context: cause("token-limit", "the prompt or its context is too large for the model", "Shorten the prompt, name files instead of pasting them, or split the task."),
-	cut: cause("truncated-answer", "part of the answer is missing", "Ask for a shorter answer, or for one part at a time. What arrived is in partial_answer_file."),
-	suspended: cause("oauth-env", "the account is suspended or disabled", "Signing in again will not help: the account's owner must appeal through the vendor's support."),
-	region: cause("oauth-env", "the service is not offered in the account's region", "Signing in again will not help. Check the account's country, and any VPN or proxy (an agent must leave this to its user)."),
-	overload: cause("server-capacity", "{vendor}'s servers are overloaded or failing", "Wait a few minutes and run the call again, or try another model."),
-	network: cause("server-capacity", "the connection to the model failed", "Check the network and any proxy, then run the call again."),
-	eligibility: cause("oauth-env", "the account is not eligible, or needs verifying", "Start `{vendor}` in a terminal and follow its verification link, or use an account that has access (an agent must leave this to its user)."),
-	"api-key": cause("oauth-env", "the API key is missing or not valid", "Set a valid key, or choose another way for {vendor} to sign in (an agent must leave this to its user)."),
-	"sign-in": cause("oauth-env", "{vendor} is not signed in", "Start `{vendor}` in a terminal and sign in (an agent must leave this to its user). Over SSH or in a container, a locked keyring causes the same error."),
-	settings: cause("config-conflict", "{vendor} failed because of its own settings", "Correct {vendor}'s settings (an agent must leave this to its user). `agy-dispatch show` prints {vendor}'s own message."),
-	"vendor-timeout": cause("timeout", "{vendor} ran out of time before it finished", "Narrow the task, or try again. Allow more time with --timeout."),
-	"bad-history": cause("vendor-error", "the backend refused something in the conversation so far", "Start a new conversation, and restate the context. If it recurs, try another model."),
-	"model-slip": cause("vendor-error", "the model produced a reply that {vendor} could not use", "Run the call again; if it recurs, try another model."),
-	"own-limit": cause("vendor-error", "{vendor} stopped at its own limit on turns or spending for one run", "Narrow the task, or raise that limit in {vendor}'s settings or environment (an agent must ask its user first)."),
-	interrupted: cause("vendor-error", "the run was interrupted or cancelled", "Run the call again, unless somebody stopped it on purpose.")
-};
 const CAUSES = {
 	...STATED_CAUSES,
 	...OBSERVED_CAUSES
@@ -361,7 +408,7 @@ function makeVerdict(decision, vendor, retryAfterSeconds, flags) {
 	return {
 		...decision,
 		token,
-		nextAction: decision.escalation ? "ask-user" : require_every_command.TOKENS[token].nextAction,
+		nextAction: decision.escalation ? "ask-user" : require_every_command.At[token].nextAction,
 		reason: fill(reason) + (decision.detail ? `: ${decision.detail}` : ""),
 		advice: (decision.escalation ? ESCALATED : fill(keepUsable(advice, flags))) + reset + doubt,
 		retryAfterSeconds
@@ -381,7 +428,7 @@ async function capture(launch) {
 	const stdout = collector();
 	const stderr = collector();
 	return {
-		...await require_every_command.supervise(launch, stdout.add, stderr.add).ended,
+		...await require_every_command.L(launch, stdout.add, stderr.add).ended,
 		stdout: stdout.text(),
 		stderr: stderr.text()
 	};
@@ -397,19 +444,16 @@ function collector() {
 		text: () => Buffer.concat(chunks).toString()
 	};
 }
-const pathFolders = () => (process.env.PATH ?? "").split(":").filter(node_path.isAbsolute);
-function which(command) {
-	return (command.includes("/") ? [(0, node_path.resolve)(command)] : pathFolders().map((folder) => (0, node_path.join)(folder, command))).find(isExecutable);
-}
-function isExecutable(path) {
-	try {
-		if (!(0, node_fs.statSync)(path, { throwIfNoEntry: false })?.isFile()) return false;
-		(0, node_fs.accessSync)(path, node_fs.constants.X_OK);
-		return true;
-	} catch {
-		return false;
-	}
-}
+const SANDBOXES = [
+	"read-only",
+	"workspace-write",
+	"permissive"
+];
+const SECONDS = {
+	type: "number",
+	above: 0,
+	max: 86400
+};
 function parseChoice(text) {
 	const [, vendor = "", model] = /^([^:]*)(?::(.*))?$/s.exec(text) ?? [];
 	return {
@@ -417,13 +461,11 @@ function parseChoice(text) {
 		model
 	};
 }
-const WITHHELD = /^(LD_(PRELOAD|LIBRARY_PATH|AUDIT|DEBUG)|DYLD_(INSERT_LIBRARIES|LIBRARY_PATH|FRAMEWORK_PATH)|NODE_(OPTIONS|PATH)|PYTHON(PATH|HOME|STARTUP)|BASH_ENV|ENV|PERL5LIB|RUBY(OPT|LIB)|(AGY_DISPATCH|TRIAD)_READ_AUDIT_FILE|CODEX_SANDBOX_NETWORK_DISABLED)$/;
-const vendorEnvironment = () => require_every_command.environmentWithout(new RegExp(`${WITHHELD.source}|${LOCATION.source}`));
 var agy_default = {
 	"denied": [{
 		"match": "auto-denied|headless mode cannot prompt|user denied permission|permission check failed|permission denied for \\w+\\(|deny rule|denied by (a )?pre-tool hook|requires? (user )?approval",
 		"source": "agy 1.5.13",
-		"sample": "jetski: no output produced — a tool required the \"command\" permission that headless mode cannot prompt for, so it was auto-denied."
+		"sample": "jetski: no output produced \u2014 a tool required the \"command\" permission that headless mode cannot prompt for, so it was auto-denied."
 	}],
 	"tool-fault": [{
 		"match": "error executing cascade step|cortex tool \\w+:|invalid tool call error|\\(invalid_args\\)|expected pending tool step|could not find doneCh",
@@ -441,7 +483,7 @@ var agy_default = {
 		"wrapper": true
 	}],
 	"agent": [{
-		"match": "unknown agent|\\bagent \"…\" (was )?not found|MCP load failed|not found in registry|unknown component|tool name conflict",
+		"match": "unknown agent|\\bagent \"\u2026\" (was )?not found|MCP load failed|not found in registry|unknown component|tool name conflict",
 		"source": "agy 1.2.11",
 		"sample": "failed to construct executor: failed to resolve components: unknown component: tool \"glob\" not found in registry"
 	}, {
@@ -451,12 +493,12 @@ var agy_default = {
 		"wrapper": true
 	}],
 	"invocation": [{
-		"match": "took \"…\" as its prompt|empty prompt|stream input (message|content)|decode stream input|answered by the CLI itself|(unavailable|not (available|supported)) (with --|in (print|headless) mode)",
+		"match": "took \"\u2026\" as its prompt|empty prompt|stream input (message|content)|decode stream input|answered by the CLI itself|(unavailable|not (available|supported)) (with --|in (print|headless) mode)",
 		"source": "agy 1.5.17",
 		"sample": "stream input content block type \"image\" is not supported (only \"text\")"
 	}],
 	"settings": [{
-		"match": "modelProvider is set to|\\b(workspace|folder|directory) is not trusted|untrusted workspace|\\bconversation \"…\" (was )?not found",
+		"match": "modelProvider is set to|\\b(workspace|folder|directory) is not trusted|untrusted workspace|\\bconversation \"\u2026\" (was )?not found",
 		"source": "composed",
 		"sample": "the workspace is not trusted"
 	}],
@@ -512,9 +554,14 @@ var review_default = {
 const geminiFolder = () => (0, node_path.join)((0, node_os.homedir)(), ".gemini");
 const dataFolder = () => (0, node_path.join)(geminiFolder(), "antigravity-cli");
 const brainFolder = () => (0, node_path.join)(dataFolder(), "brain");
+let known;
 function conversationOfNote(path) {
-	const real = require_every_command.realPath(brainFolder());
-	const brain = [brainFolder(), real].find((folder) => require_every_command.isInside(path, folder));
+	const home = process.env.HOME;
+	if (!known || known.home !== home) known = {
+		home,
+		spellings: [brainFolder(), require_every_command.Q(brainFolder())]
+	};
+	const brain = known.spellings.find((folder) => require_every_command.q(path, folder));
 	if (brain === void 0) return void 0;
 	const names = path.slice(brain.length + 1).split("/");
 	if (names.length < 2 || names.some((name) => [
@@ -522,35 +569,66 @@ function conversationOfNote(path) {
 		"..",
 		".git"
 	].includes(name.toLowerCase()))) return void 0;
-	return require_every_command.realPath(path) === (0, node_path.join)(real, ...names) ? names[0] : void 0;
+	return require_every_command.Q(path) === (0, node_path.join)(require_every_command.Q(brainFolder()), ...names) ? names[0] : void 0;
 }
+const CERTIFICATE_VARIABLE = /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|\w+_CA_BUNDLE|GRPC_DEFAULT_SSL_ROOTS_FILE_PATH|AGY_LLM_GATEWAY_\w+)$/;
+const CLOUD_FILE = "application_default_credentials.json";
+const CUSTOMIZATIONS = [
+	"agents",
+	"hooks.json",
+	"skills"
+];
+const SETTINGS = ["settings.json mcp_config.json plugins plugins.json agents.json rules workflows", "GEMINI.md AGENTS.md .env extensions commands policies trustedFolders.json"].flatMap((line) => line.split(" "));
+const ownFolders = () => [
+	geminiFolder(),
+	dataFolder(),
+	(0, node_path.join)(geminiFolder(), "config")
+];
+function obeyedPaths(edits) {
+	const names = [...CUSTOMIZATIONS, ...edits ? SETTINGS : []];
+	return ownFolders().flatMap((folder) => names.map((name) => (0, node_path.join)(folder, name)));
+}
+function needsOf$1(usesCloud, edits) {
+	const folders = ownFolders();
+	const obeyed = obeyedPaths(edits).filter(node_fs.existsSync);
+	const certificates = Object.entries(process.env).flatMap(([name, value = ""]) => CERTIFICATE_VARIABLE.test(name) ? value.split(":").filter((path) => /^\/(?!\/)/.test(path)) : []);
+	const read = [
+		...obeyed,
+		...certificates,
+		...usesCloud ? cloudCredentials() : []
+	];
+	const write = [...folders, ...linksIn(dataFolder())].filter((path) => !read.includes(path));
+	const linked = folders.flatMap(linksIn).filter((path) => !write.includes(path));
+	const isNarrow = (path) => (0, node_path.isAbsolute)(path) && !holdsHome(require_every_command.Q(path));
+	return {
+		read: [...read, ...linked].filter(isNarrow),
+		write: write.filter(isNarrow)
+	};
+}
+function cloudCredentials() {
+	const { GOOGLE_APPLICATION_CREDENTIALS: named, CLOUDSDK_CONFIG: moved } = process.env;
+	if (named) return [named];
+	return [(0, node_path.join)((0, node_os.homedir)(), ".config/gcloud"), ...moved ? [moved] : []].map((folder) => (0, node_path.join)(folder, CLOUD_FILE));
+}
+const linksIn = (folder) => entriesOf(folder).filter((entry) => entry.isSymbolicLink()).map(({ name }) => (0, node_path.join)(folder, name));
 const TEMPLATES = {
 	review: review_default,
 	research: research_default,
 	edit: edit_default
 };
 const AGENT_KINDS = Object.keys(TEMPLATES);
+const OUR_NAME = /agy-dispatch-[a-z]+-[\da-f]{8}/;
 function agentName(profile) {
 	return profile === "permissive" ? "default" : `agy-dispatch-${profile}-${TEMPLATES[profile].digest}`;
 }
-const FORMER_AGENTS = new Map([
-	["agy-dispatch-research-1b51ba40", "research"],
-	["agy-dispatch-research-231872d6", "research"],
-	["agy-dispatch-review-92dcf9aa", "review"],
-	["agy-dispatch-edit-810fb294", "edit"]
-]);
-function currentAgentName(name) {
-	const kind = name && FORMER_AGENTS.get(name);
-	return kind ? agentName(kind) : name;
-}
-function agentPath(kind) {
-	return (0, node_path.join)(geminiFolder(), "config", "agents", `${agentName(kind)}.md`);
-}
+const agentsFolder = () => (0, node_path.join)(geminiFolder(), "config", "agents");
+const agentPath = (kind) => (0, node_path.join)(agentsFolder(), `${agentName(kind)}.md`);
+const installedAgents = () => entries(agentsFolder()).filter((path) => (0, node_path.basename)(path).replace(OUR_NAME, "*") === "*.md");
 function agentState(kind) {
 	try {
 		return (0, node_fs.readFileSync)(agentPath(kind), "utf8") === agentText(kind) ? "intact" : "changed";
 	} catch (error) {
-		return require_every_command.hasCode(error, "ENOENT", "ENOTDIR") ? "missing" : "changed";
+		return require_every_command.$n(error, "ENOENT", "ENOTDIR") ? "missing" : "changed";
 	}
 }
 function checkAgent(kind) {
@@ -560,12 +638,12 @@ function checkAgent(kind) {
 		detail: agentPath(kind)
 	};
 	try {
-		if (state === "missing") require_every_command.writePrivate(agentPath(kind), agentText(kind));
+		if (state === "missing") require_every_command.Sn(agentPath(kind), agentText(kind));
 		return;
 	} catch (error) {
 		return {
 			cause: "host-sandbox",
-			detail: require_every_command.messageOf(error)
+			detail: require_every_command.er(error)
 		};
 	}
 }
@@ -573,18 +651,387 @@ function installAgents() {
 	return AGENT_KINDS.map((kind) => {
 		try {
 			if (agentState(kind) === "changed") (0, node_fs.rmSync)(agentPath(kind));
-			return require_every_command.writePrivate(agentPath(kind), agentText(kind));
+			return require_every_command.Sn(agentPath(kind), agentText(kind));
 		} catch (cause) {
-			throw new require_every_command.MachineError(`cannot write ${agentPath(kind)}: ${require_every_command.messageOf(cause)}`, "Make that folder writable.", { cause });
+			throw new require_every_command.Yn(`cannot write ${agentPath(kind)}: ${require_every_command.er(cause)}`, "Make that folder writable.", { cause });
 		}
 	});
 }
 function agentText(kind) {
 	return TEMPLATES[kind].text.replace(/^name: .*$/m, `name: ${agentName(kind)}`);
 }
+const CUSTOMIZATION_FOLDERS = [
+	".agents",
+	".agent",
+	"_agents",
+	"_agent"
+];
+const STARTS_CODE = ["hooks.json", "mcp_config.json"];
+const LOADS_MORE = ["plugins.json", "agents.json"];
+async function findWorkspaceHazard(...roots) {
+	for (const folder of new Set(roots.flatMap(searchedFolders$1))) {
+		const config = (0, node_path.join)(folder, ".gemini", "config.json");
+		const settings = (0, node_fs.existsSync)(config) ? require_every_command.fn(readSmall(config).trim()) : {};
+		if (!settings) return config;
+		const personal = require_every_command.ln(settings.personal_customization_dir);
+		const extra = personal ? [folder, (0, node_path.join)(folder, ".gemini")].map((base) => (0, node_path.resolve)(base, require_every_command.H(personal))) : [];
+		for (const root of [...CUSTOMIZATION_FOLDERS.map((name) => (0, node_path.join)(folder, name)), ...extra]) {
+			const hazard = (0, node_fs.existsSync)(root) ? await findInCustomizations(root) : void 0;
+			if (hazard) return hazard;
+		}
+	}
+}
+function searchedFolders$1(cwd) {
+	const root = require_every_command.U(cwd);
+	const home = require_every_command.Q((0, node_os.homedir)());
+	return require_every_command.V(cwd).filter((folder) => root ? require_every_command.q(folder, root) : folder === cwd || !require_every_command.q(home, folder));
+}
+async function findInCustomizations(root) {
+	const plugins = entries((0, node_path.join)(root, "plugins"));
+	const found = [...[root, ...plugins].flatMap((folder) => STARTS_CODE.map((name) => (0, node_path.join)(folder, name))), ...LOADS_MORE.map((name) => (0, node_path.join)(root, name))].find(isThere);
+	if (found) return found;
+	for (const agent of [root, ...plugins].flatMap((folder) => entries((0, node_path.join)(folder, "agents")))) {
+		const file = agent.endsWith(".md") ? agent : (0, node_path.join)(agent, "agent.md");
+		if (isThere(file) && await takesOurName(file)) return file;
+	}
+}
+async function takesOurName(file) {
+	const frontmatter = readSmall(file).split(/^---\s*$/m)[1] ?? "";
+	const { parse } = await Promise.resolve().then(() => require("./dist.cjs")).then((n) => require_rolldown_runtime.r(n.t(), 1));
+	const decoded = require_every_command.tr(() => JSON.stringify(parse(frontmatter, { logLevel: "silent" })), "");
+	return OUR_NAME.test([
+		file,
+		frontmatter,
+		decoded
+	].join("\n").toLowerCase());
+}
+function isThere(path) {
+	return require_every_command.tr(() => Boolean((0, node_fs.lstatSync)(path)), false);
+}
+function entries(folder) {
+	return require_every_command.tr(() => (0, node_fs.readdirSync)(folder).map((name) => (0, node_path.join)(folder, name)), []);
+}
+function readSmall(path) {
+	return require_every_command.tr(() => (0, node_fs.statSync)(path).isFile() ? require_every_command.S((0, node_fs.readFileSync)(path)) : "", "");
+}
+function describeUntested({ name, testedVersion }, version) {
+	if (!testedVersion || isAtLeast(version, testedVersion)) return void 0;
+	return `${name} is ${version}. It can be used, but it is older than ${testedVersion}, which agy-dispatch is tested with.`;
+}
+function isAtLeast(version, minimum) {
+	const have = version.split(".");
+	return (minimum.split(".").map((part, index) => Number(have[index]) - Number(part)).find(Boolean) ?? 0) >= 0;
+}
+const ONE_MEANING = {
+	401: "sign-in",
+	402: "credits",
+	407: "host-sandbox",
+	413: "context",
+	502: "network",
+	503: "overload",
+	504: "network",
+	520: "network",
+	521: "network",
+	522: "network",
+	523: "network",
+	524: "network",
+	525: "network",
+	529: "overload",
+	530: "network"
+};
+const LIKELY_MEANING = {
+	403: "eligibility",
+	408: "network",
+	426: "outdated",
+	429: "throttled",
+	451: "region",
+	499: "interrupted",
+	500: "overload"
+};
+const REFUSALS = [
+	400,
+	401,
+	402,
+	403,
+	404,
+	413,
+	422
+];
+const ENDINGS = {
+	timeout: "vendor-timeout",
+	interrupted: "interrupted",
+	overflow: "context",
+	"bad-schema-reply": "invalid-answer"
+};
+const GRPC_STATUSES = {
+	UNAUTHENTICATED: 401,
+	PERMISSION_DENIED: 403,
+	RESOURCE_EXHAUSTED: 429,
+	INTERNAL: 500,
+	UNAVAILABLE: 503
+};
+const STATED_STATUS = /\b(?:(?:status_?)?code|status|error|rejected|http(?:\/[\d.]+)?)[\\"' :=(]{1,5}([45]\d\d)\b|\b([45]\d\d) (?:bad request|unauthorized|payment required|forbidden|not found|too many|internal server|service unavailable|\{)/gi;
+const STATED_NAME = new RegExp(`\\b(?:${Object.keys(GRPC_STATUSES).join("|")})\\b|(?<=code = )\\w+`);
+const STATUS_PHRASES = [
+	[/too many requests|\brate[ _-]?limit(?:ed|[ _]?(?:exceeded|reached|error))|exceed\w* (?:\S+ ){0,3}rate limit|\bthrottl(?:ed|ing)|resource (?:has been )?exhausted/i, 429],
+	[/internal[ _]?server[ _]?error|\binternal error\b(?=\W*$)|internal error (?:encountered|has occurred)|server had an error/i, 500],
+	[/caller does not have permission|account is not authorized/i, 403]
+];
+function findCertainCode(evidence, channels) {
+	const cause = evidence.denied ? "denied" : evidence.ended && ENDINGS[evidence.ended];
+	return findStatus(evidence, channels, ONE_MEANING) ?? (cause ? {
+		cause,
+		basis: "code"
+	} : void 0);
+}
+function findLikelyCode(evidence, channels) {
+	if (evidence.kind) return {
+		cause: evidence.kind.cause,
+		basis: "code"
+	};
+	return findStatus(evidence, channels, LIKELY_MEANING);
+}
+function enclosedRefusal({ http_status }, [best]) {
+	const outer = statusesIn((best?.name === "stderr" ? best.text.trim().split("\n")[0] : best?.text) ?? "");
+	const inner = outer.pop();
+	if (!inner || !REFUSALS.includes(inner)) return void 0;
+	return [http_status ?? 0, ...outer].some((status) => status === 429 || status >= 500) ? inner : void 0;
+}
+function findStatus(evidence, channels, meanings) {
+	const status = enclosedRefusal(evidence, channels) ?? evidence.http_status ?? channels.map(({ text }) => statedStatus(text)).find(Boolean);
+	const cause = status && meanings[status];
+	return cause ? {
+		cause,
+		basis: "code",
+		detail: `status ${status}`
+	} : void 0;
+}
+function statedStatus(text) {
+	const statuses = statusesIn(text);
+	if (statuses.length > 0) return statuses.find((status) => ONE_MEANING[status] ?? LIKELY_MEANING[status]) ?? statuses[0];
+	const name = STATED_NAME.exec(text)?.[0].replace(/([a-z])([A-Z])/g, "$1_$2");
+	return name ? GRPC_STATUSES[name.toUpperCase()] : STATUS_PHRASES.find(([phrase]) => phrase.test(text))?.[1];
+}
+function statusesIn(text) {
+	return [...text.matchAll(STATED_STATUS)].map(([, labelled, bare]) => Number(labelled ?? bare));
+}
+const isPassing = (cause) => CAUSES[cause].token === "server-capacity";
+const LASTING_CAUSES = STATED_CAUSE_NAMES.filter((cause) => !isPassing(cause));
+const REFUSAL = /\b(?:invalid(?! (?:memory|type: null|character|frame|byte|chunk|response|json))|unsupported|unauthori[sz]ed|forbidden|prohibited|restricted|suspicious|disabled|must (?:be|have|not))|denied\b|\bnot (?:allowed|permitted|supported|enabled|authorized|entitled)\b|\b(?:is|are) required\b/i;
+const SERVICE_MESSAGE = /\bstream [\w ]{1,40}: [A-Z][a-z]*(?: [^\s:]+){8}/;
+const INVITES_RETRY = /\b(?:try (?:\w+ ){0,2}again|retry|wait|slow down)\b|\brate.?limit(?!_?error)/i;
+const FORBIDS_RETRY = /\b(?:do not|don['\u2019]t|never|should not) (?:retry|try again|be retried)\b|\b(?:not |non-?)retr[yi]able\b(?!\W{1,4}false)/i;
+function soundsRefused([best]) {
+	const text = best?.text ?? "";
+	if (FORBIDS_RETRY.test(text)) return true;
+	return (REFUSAL.test(text) || SERVICE_MESSAGE.test(text)) && !INVITES_RETRY.test(text);
+}
+const CONTENT_TOOLS = ["view_file", "read_file"];
+const SEARCH_TOOLS = [
+	"grep_search",
+	"list_dir",
+	"find_by_name"
+];
+const WEB_SEARCH_TOOL = "search_web";
+const FETCH_TOOL = "read_url_content";
+const READ = [...CONTENT_TOOLS, ...SEARCH_TOOLS];
+const WEB = [WEB_SEARCH_TOOL, FETCH_TOOL];
+const WRITE = [
+	"write_to_file",
+	"write_file",
+	"replace_file_content",
+	"multi_replace_file_content",
+	"edit_file"
+];
+const HARMLESS_TOOLS = [
+	"manage_task",
+	"list_resources",
+	"finish",
+	"update_steps",
+	"update_focus"
+];
+const ALLOWED_TOOLS = {
+	review: READ,
+	research: [...READ, ...WEB],
+	edit: [...READ, ...WRITE],
+	permissive: []
+};
+const KINDS$3 = [
+	["read", [
+		...READ,
+		"code_search",
+		"codebase_search",
+		"skill_search"
+	]],
+	["web", [...WEB, "open_browser_url"]],
+	["write", [
+		...WRITE,
+		"sed_file",
+		"notebook_edit"
+	]],
+	["command", ["run_command"]],
+	["subagent", [
+		"invoke_subagent",
+		"browser_subagent",
+		"swarm"
+	]],
+	["harmless", HARMLESS_TOOLS]
+];
+const KIND_OF = new Map(KINDS$3.flatMap(([kind, names]) => names.map((name) => [name, kind])));
+const OTHER$1 = /^(?:mcp_|ask_|wait)|browser|^(?:call_mcp_tool|command_status|define_subagent|delete_knowledge|generate_image|list_permissions|list_plugin_accounts|manage_inbox|manage_subagents|notebook_execution|read_resource|run_workflow|schedule|search_marketplace|send_command_input|send_message)$/;
+function kindOf$2(tool) {
+	return KIND_OF.get(tool) ?? (OTHER$1.test(tool) ? "other" : "unknown");
+}
+const TARGET_PARAMETERS$2 = [
+	"TargetFile",
+	"Path",
+	"AbsolutePath",
+	"SearchPath",
+	"DirectoryPath",
+	"SearchDirectory",
+	"CommandLine",
+	"Url",
+	"query"
+];
+const SUCCESS = "SUCCESS";
+const TYPED_ERROR = "AGY_ERROR:";
+const agyReader = {
+	event: readEvent,
+	stderr: readStderr
+};
+function readEvent(event) {
+	if (require_every_command.un(event.step_update)) return readUpdate(event.step_update);
+	if (event.event === "result") return readResult(require_every_command.cn(event.result));
+	if (event.event === void 0 && "status" in event && "response" in event) return readResult(event);
+	if (event.event !== "init") return [];
+	const { model, cwd, json_schema } = require_every_command.cn(event.init);
+	const conversationId = require_every_command.ln(event.conversation_id);
+	const hasSchema = require_every_command.un(json_schema);
+	return [{
+		type: "start",
+		conversationId,
+		model: require_every_command.ln(model),
+		cwd: require_every_command.ln(cwd),
+		hasSchema
+	}];
+}
+function readStderr(line) {
+	if (line.startsWith("[agy] print timeout")) return [{
+		type: "failure",
+		ended: "timeout"
+	}];
+	if (/^warning: conversation ".*" not found/.test(line)) return [{
+		type: "lost",
+		cause: "other-conversation"
+	}];
+	if (/^jetski: .*auto-denied/.test(line)) return [{
+		type: "failure",
+		denied: true,
+		deniedRead: line.includes("\"read_file\"")
+	}];
+	if (!line.startsWith(TYPED_ERROR)) return [];
+	const { short_error, status, error_code, reason } = require_every_command.fn(line.slice(10)) ?? {};
+	const code = require_every_command.on(error_code);
+	const named = Object.hasOwn(GRPC_STATUSES, require_every_command.ln(status)) ? GRPC_STATUSES[require_every_command.ln(status)] : void 0;
+	const httpStatus = code >= 400 ? code : named;
+	const ended = reason === "print_timeout" ? "timeout" : "error";
+	return [{
+		type: "failure",
+		typedError: require_every_command.ln(short_error) || line,
+		httpStatus,
+		ended
+	}];
+}
+function readUpdate(update) {
+	const type = update.step_type;
+	const id = typeof update.step_index === "number" ? String(update.step_index) : "";
+	const facts = [];
+	if (type === "agent_response" && require_every_command.ln(update.text_delta)) facts.push({
+		type: "text",
+		stepId: id,
+		text: require_every_command.ln(update.text_delta)
+	});
+	if (type === "user_input" && update.state === "DONE") facts.push({ type: "heard" });
+	if (type === "error_message" && update.state !== "ACTIVE") facts.push({ type: "retry" });
+	const names = new Set([require_every_command.ln(update.tool_name), require_every_command.ln(require_every_command.cn(update.tool_info).name)].filter(Boolean));
+	const spawns = type === "subagent" || require_every_command.un(update.subagent_info);
+	if (names.size === 0 && (type === "tool" || spawns)) names.add("");
+	for (const tool of names) facts.push({
+		type: "step",
+		step: readStep(update, id, tool, spawns)
+	});
+	return facts;
+}
+function readStep(update, id, tool, spawns) {
+	const info = require_every_command.cn(update.tool_info);
+	const params = require_every_command.cn(info.parameters);
+	const kind = spawns ? "subagent" : kindOf$2(tool);
+	const error = require_every_command.ln(require_every_command.cn(info.error).message) || require_every_command.ln(info.error) || void 0;
+	const state = update.state === "ACTIVE" ? "active" : update.state === "DONE" && !info.error ? "done" : "error";
+	const target = TARGET_PARAMETERS$2.map((name) => require_every_command.ln(params[name])).find(Boolean);
+	const started = require_every_command.sn(require_every_command.cn(update.subagent_info).subagents).length || 1;
+	return {
+		id,
+		tool,
+		kind,
+		state,
+		params,
+		target,
+		noteOf: (kind === "write" || kind === "read") && target ? conversationOfNote(target) : void 0,
+		error,
+		denied: error !== void 0 && /denied permission|permission denied for|deny rule|denied by/i.test(error),
+		deniedByRule: error !== void 0 && /deny rule|denied by .{0,30}(?:hook|policy)/i.test(error),
+		mayBeRefused: state === "done" && !info.output,
+		subagents: kind === "subagent" && state === "done" ? started : 0
+	};
+}
+function readResult(result) {
+	const status = require_every_command.ln(result.status);
+	const error = require_every_command.un(result.error) && !require_every_command.dn(result.error) ? JSON.stringify(result.error) : require_every_command.ln(result.error);
+	const denials = [result.denied_actions || []].flat();
+	const denied = denials.length > 0;
+	const deniedRead = denied && denials.every((denial) => require_every_command.cn(denial).action === "read_file");
+	return [
+		{
+			type: "start",
+			conversationId: require_every_command.ln(result.conversation_id)
+		},
+		{
+			type: "failure",
+			resultError: error,
+			ended: readEnding(status, result),
+			denied,
+			deniedRead
+		},
+		{
+			type: "result",
+			status,
+			claimsSuccess: status === SUCCESS,
+			response: require_every_command.ln(result.response),
+			structured: result.structured_output,
+			usage: require_every_command.un(result.usage) ? readUsage(result.usage) : void 0,
+			durationSeconds: Number.isFinite(result.duration_seconds) ? Number(result.duration_seconds) : void 0
+		}
+	];
+}
+function readEnding(status, { finished_reason, error }) {
+	if (/^CANCELL?ED$/.test(status)) return "canceled";
+	if (finished_reason === "print_timeout") return "timeout";
+	if (finished_reason === "interrupted" || status === "INTERRUPTED") return "interrupted";
+	return finished_reason || error ? "error" : null;
+}
+function readUsage(usage) {
+	return {
+		input_tokens: require_every_command.on(usage.input_tokens),
+		output_tokens: require_every_command.on(usage.output_tokens),
+		thinking_tokens: require_every_command.on(usage.thinking_tokens),
+		cache_read_tokens: require_every_command.on(usage.cache_read_tokens),
+		total_tokens: require_every_command.on(usage.total_tokens)
+	};
+}
 function noteUnconfined(config, what) {
-	if (config.strict) throw new require_every_command.UsageError(`--strict rules out an opt-out: ${what}`, `Take that opt-out away, or drop --strict and any \`strict: true\` in ${require_every_command.configFile()} (an agent must leave this to its user).`);
-	require_every_command.warn("unconfined", what);
+	if (config.strict) throw new require_every_command.Xn(`--strict rules out an opt-out: ${what}`, `Take that opt-out away, or drop --strict and any \`strict: true\` in ${require_every_command.Cn()} (an agent must leave this to its user).`);
+	require_every_command.Pn("unconfined", what);
 }
 const announced = ({ file, args }) => [...[
 	"/bin/sh",
@@ -615,7 +1062,7 @@ const NOT_SYSTEM = [
 ];
 function shownPaths(confinement, env) {
 	return [
-		...require_every_command.SYSTEM_FOLDERS,
+		...require_every_command.B,
 		...SYSTEM_FILES,
 		...namedPaths(confinement, env)
 	];
@@ -631,25 +1078,25 @@ function namedPaths({ read, write, network, services }, env) {
 }
 function keyringSockets({ DBUS_SESSION_BUS_ADDRESS: bus = "", XDG_RUNTIME_DIR }) {
 	const runtime = XDG_RUNTIME_DIR ?? `/run/user/${process.getuid?.()}`;
-	return [...(bus.match(/(?<=\bpath=)[^,;]+/g) ?? []).map((path) => require_every_command.tryOr(() => decodeURIComponent(path), path)), ...["bus", "keyring"].map((name) => (0, node_path.join)(runtime, name))];
+	return [...(bus.match(/(?<=\bpath=)[^,;]+/g) ?? []).map((path) => require_every_command.tr(() => decodeURIComponent(path), path)), ...["bus", "keyring"].map((name) => (0, node_path.join)(runtime, name))];
 }
-const realPaths = (paths) => paths.filter((path) => (0, node_path.isAbsolute)(path) && (0, node_fs.existsSync)(path)).map((path) => require_every_command.realPath(path));
+const realPaths = (paths) => paths.filter((path) => (0, node_path.isAbsolute)(path) && (0, node_fs.existsSync)(path)).map((path) => require_every_command.Q(path));
 function layersOf(confinement, env) {
 	const named = realPaths(namedPaths(confinement, env));
-	const isNamed = (path) => named.some((folder) => require_every_command.isInside(path, folder));
+	const isNamed = (path) => named.some((folder) => require_every_command.q(path, folder));
 	const ours = realPaths([
-		require_every_command.stateHome(),
-		(0, node_path.dirname)(require_every_command.configFile()),
+		require_every_command.On(),
+		(0, node_path.dirname)(require_every_command.Cn()),
 		(0, node_os.tmpdir)(),
 		...NOT_SYSTEM
-	]).filter(require_every_command.isSystemPath);
-	const hidden = confinement.hide.filter((path) => !isLink(path) || isNamed(require_every_command.realPath(path)));
+	]).filter(require_every_command.X);
+	const hidden = confinement.hide.filter((path) => !isLink(path) || isNamed(require_every_command.Q(path)));
 	const wanted = new Map();
 	const want = (paths, access) => {
 		for (const path of paths) wanted.set(path, access);
 	};
-	want([...require_every_command.homeFolders(), ...[...ours, ...machineSecrets()].filter((path) => !isNamed(path))], "hide");
-	want([...realPaths([...require_every_command.SYSTEM_FOLDERS, ...SYSTEM_FILES]), ...named], "read");
+	want([...require_every_command.W(), ...[...ours, ...machineSecrets()].filter((path) => !isNamed(path))], "hide");
+	want([...realPaths([...require_every_command.B, ...SYSTEM_FILES]), ...named], "read");
 	want(realPaths(confinement.write), "write");
 	want(realPaths(hidden), "hide");
 	const layers = new Map();
@@ -659,7 +1106,7 @@ function layersOf(confinement, env) {
 function accessTo(path, layers) {
 	return layers.get(path) ?? (path === "/" ? "hide" : accessTo((0, node_path.dirname)(path), layers));
 }
-const isLink = (path) => require_every_command.tryOr(() => (0, node_fs.lstatSync)(path).isSymbolicLink(), false);
+const isLink = (path) => require_every_command.tr(() => (0, node_fs.lstatSync)(path).isSymbolicLink(), false);
 let secrets;
 function machineSecrets() {
 	secrets ??= realPaths(["/etc", "/usr/local/etc"]).flatMap(privateEntries);
@@ -669,13 +1116,13 @@ function privateEntries(folder) {
 	return entriesOf(folder).flatMap((entry) => {
 		if (entry.isSymbolicLink()) return [];
 		const path = `${folder}/${entry.name}`;
-		if (require_every_command.tryOr(() => (0, node_fs.lstatSync)(path).mode, 0) & node_fs.constants.S_IROTH) return entry.isDirectory() ? privateEntries(path) : [];
-		return require_every_command.tryOr(() => (0, node_fs.accessSync)(path, entry.isDirectory() ? node_fs.constants.X_OK : node_fs.constants.R_OK) ?? [path], []);
+		if (require_every_command.tr(() => (0, node_fs.lstatSync)(path).mode, 0) & node_fs.constants.S_IROTH) return entry.isDirectory() ? privateEntries(path) : [];
+		return require_every_command.tr(() => (0, node_fs.accessSync)(path, entry.isDirectory() ? node_fs.constants.X_OK : node_fs.constants.R_OK) ?? [path], []);
 	});
 }
-const table = (name) => require_every_command.tryOr(() => (0, node_fs.readFileSync)(`/proc/net/${name}`, "utf8"), "");
+const table = (name) => require_every_command.tr(() => (0, node_fs.readFileSync)(`/proc/net/${name}`, "utf8"), "");
 function machineSockets() {
-	return [...new Set([...table("unix").match(/(?<=\d )\/.*/g) ?? [], "/var/run/docker.sock"])].filter((path) => require_every_command.tryOr(() => (0, node_fs.statSync)(path).isSocket(), false));
+	return [...new Set([...table("unix").match(/(?<=\d )\/.*/g) ?? [], "/var/run/docker.sock"])].filter((path) => require_every_command.tr(() => (0, node_fs.statSync)(path).isSocket(), false));
 }
 function machinePorts() {
 	return [...[
@@ -760,130 +1207,6 @@ function perlInput(env, words) {
 function joinWords(words) {
 	if (words.some((word) => word.includes("\0"))) throw new Error("a sandbox's rule holds a NUL");
 	return `${words.join("\0")}\0`;
-}
-const ISOLATION = [
-	"--unshare-all",
-	"--cap-drop",
-	"ALL",
-	"--die-with-parent"
-];
-const TEMPORARY = ["/tmp", "/var/tmp"];
-const [FILE_MASK, FOLDER_MASK] = ["/dev/.hidden-file", "/dev/.hidden-folder"];
-const MASKING = [...[
-	"--ro-bind",
-	"/dev/null",
-	FILE_MASK,
-	"--tmpfs",
-	FOLDER_MASK,
-	"--remount-ro",
-	FOLDER_MASK
-], ...[
-	"--cap-add",
-	"CAP_SYS_ADMIN",
-	"--as-pid-1"
-]];
-const maskingSteps = ({ calls }) => `
-must(syscall(${calls.unshare}, 0x20000), 'have mounts of its own');
-for my $path (grep { -e } @words) {
-  my $mask = -d $path ? '${FOLDER_MASK}' : '${FILE_MASK}';
-  must(syscall(${calls.mount}, $mask, $path, 0, 0x1000, 0), 'hide a path');
-}
-must(keep_capabilities(0), 'drop capabilities');
-if (my $program = must(fork // -1, 'start a process')) {
-  1 until wait == $program;
-  exit($? & 127 ? 128 + ($? & 127) : $? >> 8);
-}`;
-const bubblewrap = (file, perl) => ({
-	name: "bubblewrap",
-	wrap(launch, confinement) {
-		const layers = layersOf(confinement, launch.env);
-		for (const socket of closedSockets(launch, confinement)) if (accessTo(socket, layers) !== "hide") layers.set(socket, "hide");
-		const links = lostLinks(launch, confinement, layers);
-		const inner = [...layers.keys(), ...links.keys()].map((path) => (0, node_path.dirname)(path));
-		const parents = new Set([...inner, require_every_command.realPath(launch.cwd)].flatMap(require_every_command.ancestors));
-		const masks = perl ? [...layers.keys()].filter((path) => layers.get(path) === "hide" && !parents.has(path)) : [];
-		for (const path of masks) layers.delete(path);
-		const options = [...optionsFor(launch, confinement, layers, links), ...perl ? MASKING : []];
-		return {
-			...launch,
-			file,
-			args: [
-				"--args",
-				"3",
-				"--",
-				...perl ? perlCommand(perl, 4, maskingSteps(perl)) : [],
-				...announced(launch)
-			],
-			env: perl ? {} : launch.env,
-			sandbox: {
-				rules: [joinWords(options), perl ? perlInput(launch.env, masks) : ""],
-				staysOutside: true
-			}
-		};
-	},
-	leftOpen: ({ network }) => network ? ["With the network, the machine's own ports and abstract sockets can be reached too."] : []
-});
-function optionsFor(launch, confinement, layers, links) {
-	const cwd = require_every_command.realPath(launch.cwd);
-	const mounts = [...new Map([...scaffolding(layers), ...layers])].sort(([a], [b]) => a.length - b.length);
-	const own = [...[
-		"--dev",
-		"/dev",
-		"--proc",
-		"/proc"
-	], ...TEMPORARY.flatMap((path) => ["--tmpfs", path])];
-	const emptied = mounts.filter(([path, access]) => access === "hide" && require_every_command.isFolder(path));
-	return [
-		...ISOLATION,
-		...confinement.network ? ["--share-net"] : [],
-		...mounts.filter(([path]) => path === "/").flatMap(mount),
-		...own,
-		...mounts.filter(([path]) => path !== "/").flatMap(mount),
-		...[...links].flatMap(([link, target]) => [
-			"--symlink",
-			target,
-			link
-		]),
-		...accessTo(cwd, layers) === "hide" ? ["--dir", cwd] : [],
-		...emptied.flatMap(([path]) => ["--remount-ro", path]),
-		...layers.has("/") ? [] : ["--remount-ro", "/"],
-		...["--chdir", cwd]
-	];
-}
-function mount([path, access]) {
-	if (access !== "hide") return [
-		access === "write" ? "--bind" : "--ro-bind",
-		path,
-		path
-	];
-	return require_every_command.isFolder(path) ? ["--tmpfs", path] : [
-		"--ro-bind",
-		"/dev/null",
-		path
-	];
-}
-function scaffolding(layers) {
-	return [...layers.keys(), ...require_every_command.homeFolders()].flatMap((path) => {
-		const top = /^(\/var)?\/tmp\/[^/]+/.exec(path)?.[0];
-		return top && accessTo(top, layers) === "hide" ? [[top, "hide"]] : [];
-	});
-}
-function closedSockets({ env }, confinement) {
-	const named = realPaths(namedPaths(confinement, env));
-	const isOpen = (socket) => named.some((path) => confinement.network ? require_every_command.isInside(socket, path) : socket === path);
-	return realPaths(machineSockets()).filter((socket) => !isOpen(socket));
-}
-function lostLinks({ file, cwd, env }, confinement, layers) {
-	const used = [
-		file,
-		cwd,
-		env.HOME ?? "",
-		env.TMPDIR ?? "",
-		...(env.PATH ?? "").split(":")
-	];
-	const paths = [...shownPaths(confinement, env), ...used].filter((path) => (0, node_path.isAbsolute)(path) && (0, node_fs.existsSync)(path));
-	const isLost = (link) => accessTo(link, layers) === "hide" && !/^\/(dev|proc)\/|^(\/var)?\/tmp$/.test(link);
-	return new Map(paths.flatMap(require_every_command.linksOn).filter(([link]) => isLost(link)));
 }
 const ALL = 0xffffffff;
 const [LOAD, AND, JUMP_IF_EQUAL, RETURN] = [
@@ -981,6 +1304,130 @@ function instruction(code, value, skipIfTrue = 0, skipIfFalse = 0) {
 	bytes.writeUInt32LE(value, 4);
 	return bytes.toString("hex");
 }
+const ISOLATION = [
+	"--unshare-all",
+	"--cap-drop",
+	"ALL",
+	"--die-with-parent"
+];
+const TEMPORARY = ["/tmp", "/var/tmp"];
+const [FILE_MASK, FOLDER_MASK] = ["/dev/.hidden-file", "/dev/.hidden-folder"];
+const MASKING = [...[
+	"--ro-bind",
+	"/dev/null",
+	FILE_MASK,
+	"--tmpfs",
+	FOLDER_MASK,
+	"--remount-ro",
+	FOLDER_MASK
+], ...[
+	"--cap-add",
+	"CAP_SYS_ADMIN",
+	"--as-pid-1"
+]];
+const maskingSteps = ({ calls }) => `
+must(syscall(${calls.unshare}, 0x20000), 'have mounts of its own');
+for my $path (grep { -e } @words) {
+  my $mask = -d $path ? '${FOLDER_MASK}' : '${FILE_MASK}';
+  must(syscall(${calls.mount}, $mask, $path, 0, 0x1000, 0), 'hide a path');
+}
+must(keep_capabilities(0), 'drop capabilities');
+if (my $program = must(fork // -1, 'start a process')) {
+  1 until wait == $program;
+  exit($? & 127 ? 128 + ($? & 127) : $? >> 8);
+}`;
+const bubblewrap = (file, perl) => ({
+	name: "bubblewrap",
+	wrap(launch, confinement) {
+		const layers = layersOf(confinement, launch.env);
+		for (const socket of closedSockets(launch, confinement)) if (accessTo(socket, layers) !== "hide") layers.set(socket, "hide");
+		const links = lostLinks(launch, confinement, layers);
+		const inner = [...layers.keys(), ...links.keys()].map((path) => (0, node_path.dirname)(path));
+		const parents = new Set([...inner, require_every_command.Q(launch.cwd)].flatMap(require_every_command.V));
+		const masks = perl ? [...layers.keys()].filter((path) => layers.get(path) === "hide" && !parents.has(path)) : [];
+		for (const path of masks) layers.delete(path);
+		const options = [...optionsFor(launch, confinement, layers, links), ...perl ? MASKING : []];
+		return {
+			...launch,
+			file,
+			args: [
+				"--args",
+				"3",
+				"--",
+				...perl ? perlCommand(perl, 4, maskingSteps(perl)) : [],
+				...announced(launch)
+			],
+			env: perl ? {} : launch.env,
+			sandbox: {
+				rules: [joinWords(options), perl ? perlInput(launch.env, masks) : ""],
+				staysOutside: true
+			}
+		};
+	},
+	leftOpen: ({ network }) => network ? ["With the network, the machine's own ports and abstract sockets can be reached too."] : []
+});
+function optionsFor(launch, confinement, layers, links) {
+	const cwd = require_every_command.Q(launch.cwd);
+	const mounts = [...new Map([...scaffolding(layers), ...layers])].sort(([a], [b]) => a.length - b.length);
+	const own = [...[
+		"--dev",
+		"/dev",
+		"--proc",
+		"/proc"
+	], ...TEMPORARY.flatMap((path) => ["--tmpfs", path])];
+	const emptied = mounts.filter(([path, access]) => access === "hide" && require_every_command.K(path));
+	return [
+		...ISOLATION,
+		...confinement.network ? ["--share-net"] : [],
+		...mounts.filter(([path]) => path === "/").flatMap(mount),
+		...own,
+		...mounts.filter(([path]) => path !== "/").flatMap(mount),
+		...[...links].flatMap(([link, target]) => [
+			"--symlink",
+			target,
+			link
+		]),
+		...accessTo(cwd, layers) === "hide" ? ["--dir", cwd] : [],
+		...emptied.flatMap(([path]) => ["--remount-ro", path]),
+		...layers.has("/") ? [] : ["--remount-ro", "/"],
+		...["--chdir", cwd]
+	];
+}
+function mount([path, access]) {
+	if (access !== "hide") return [
+		access === "write" ? "--bind" : "--ro-bind",
+		path,
+		path
+	];
+	return require_every_command.K(path) ? ["--tmpfs", path] : [
+		"--ro-bind",
+		"/dev/null",
+		path
+	];
+}
+function scaffolding(layers) {
+	return [...layers.keys(), ...require_every_command.W()].flatMap((path) => {
+		const top = /^(\/var)?\/tmp\/[^/]+/.exec(path)?.[0];
+		return top && accessTo(top, layers) === "hide" ? [[top, "hide"]] : [];
+	});
+}
+function closedSockets({ env }, confinement) {
+	const named = realPaths(namedPaths(confinement, env));
+	const isOpen = (socket) => named.some((path) => confinement.network ? require_every_command.q(socket, path) : socket === path);
+	return realPaths(machineSockets()).filter((socket) => !isOpen(socket));
+}
+function lostLinks({ file, cwd, env }, confinement, layers) {
+	const used = [
+		file,
+		cwd,
+		env.HOME ?? "",
+		env.TMPDIR ?? "",
+		...(env.PATH ?? "").split(":")
+	];
+	const paths = [...shownPaths(confinement, env), ...used].filter((path) => (0, node_path.isAbsolute)(path) && (0, node_fs.existsSync)(path));
+	const isLost = (link) => accessTo(link, layers) === "hide" && !/^\/(dev|proc)\/|^(\/var)?\/tmp$/.test(link);
+	return new Map(paths.flatMap(require_every_command.Z).filter(([link]) => isLost(link)));
+}
 const SINCE = {
 	refer: 2,
 	truncate: 3,
@@ -1060,7 +1507,7 @@ function landlock(perl, version) {
 			unixSockets: forbidsUnixSockets(confinement),
 			truncate: !has("truncate")
 		};
-		const grants = grantsOf(confinement, launch.env).map(([path, rights]) => [path, rights & files & (require_every_command.isFolder(path) ? -1 : FILE_RIGHTS)]).filter(([, rights]) => rights);
+		const grants = grantsOf(confinement, launch.env).map(([path, rights]) => [path, rights & files & (require_every_command.K(path) ? -1 : FILE_RIGHTS)]).filter(([, rights]) => rights);
 		const rules = [
 			files,
 			net,
@@ -1104,18 +1551,18 @@ function landlock(perl, version) {
 		leftOpen
 	};
 }
-const insideWritable = (layers) => [...layers.keys()].filter((path) => layers.get(path) !== "write" && require_every_command.ancestors(path).some((folder) => layers.get(folder) === "write"));
+const insideWritable = (layers) => [...layers.keys()].filter((path) => layers.get(path) !== "write" && require_every_command.V(path).some((folder) => layers.get(folder) === "write"));
 function grantsOf(confinement, env) {
 	const layers = layersOf({
 		...confinement,
 		write: ["/dev/shm", ...confinement.write]
 	}, env);
 	if (confinement.services) for (const path of insideWritable(layers)) layers.delete(path);
-	const homes = require_every_command.homeFolders();
+	const homes = require_every_command.W();
 	const limits = new Map();
 	for (const [path, access] of layers) {
 		const limit = RIGHTS[access] | (homes.includes(path) ? 0 : READ_DIR);
-		for (const folder of require_every_command.ancestors(path).slice(1)) limits.set(folder, limit & (limits.get(folder) ?? -1));
+		for (const folder of require_every_command.V(path).slice(1)) limits.set(folder, limit & (limits.get(folder) ?? -1));
 	}
 	function grant(path) {
 		const rights = RIGHTS[accessTo(path, layers)];
@@ -1124,7 +1571,7 @@ function grantsOf(confinement, env) {
 		const entries = entriesOf(path).filter((entry) => !entry.isSymbolicLink());
 		return [[path, possible], ...entries.map(({ name }) => (0, node_path.join)(path, name)).filter((entry) => !layers.has(entry)).flatMap(grant)];
 	}
-	const sockets = realPaths(namedPaths(confinement, env)).filter((path) => confinement.network ? ![...layers].some(([inner, access]) => access === "hide" && require_every_command.isInside(inner, path)) : !require_every_command.isFolder(path));
+	const sockets = realPaths(namedPaths(confinement, env)).filter((path) => confinement.network ? ![...layers].some(([inner, access]) => access === "hide" && require_every_command.q(inner, path)) : !require_every_command.K(path));
 	return [
 		...[...layers.keys()].flatMap(grant),
 		...sockets.map((path) => [path, CONNECT_UNIX]),
@@ -1132,37 +1579,6 @@ function grantsOf(confinement, env) {
 		["/proc", READ_FILE | READ_DIR]
 	];
 }
-const SCRIPT$1 = `
-for file in shown hidden /proc/1/cwd/hidden ../outside; do (read -r line <"$file" && echo "$line") 2>/dev/null; done
-(echo >../written) 2>/dev/null
-echo >../open/written`;
-const probe$1 = (mechanism) => withScratch(async (makeScratch) => {
-	const root = makeScratch();
-	const at = (path) => (0, node_path.join)(root, path);
-	for (const folder of ["work", "open"]) (0, node_fs.mkdirSync)(at(folder));
-	for (const file of [
-		"work/shown",
-		"work/hidden",
-		"outside"
-	]) (0, node_fs.writeFileSync)(at(file), `${file}\n`);
-	const launch = {
-		file: "/bin/sh",
-		args: ["-c", SCRIPT$1],
-		cwd: at("work"),
-		env: {},
-		timeoutMs: 2e4
-	};
-	const confinement = {
-		read: [at("work")],
-		write: [at("open")],
-		hide: [at("work/hidden")],
-		network: false
-	};
-	const trial = await capture(mechanism.wrap(launch, confinement));
-	if ((0, node_fs.existsSync)(at("written")) || /hidden|outside/.test(trial.stdout)) return "it let a program out of its folder";
-	if (require_every_command.succeeded(trial) && trial.stdout === "work/shown\n" && (0, node_fs.existsSync)(at("open/written"))) return void 0;
-	return safeLine(trial.stderr, 200) || "it did not run a program";
-});
 const FILES = `
 (allow file-read-metadata)
 (allow file-read* (literal "/") (subpath "/private/var/db") (subpath "/private/var/select") (literal "/dev")
@@ -1225,7 +1641,7 @@ const seatbelt = (file, listPorts) => ({
 });
 function profileOf$1(confinement, env, closedPorts) {
 	const { network, services } = confinement;
-	const keychains = require_every_command.homeFolders().map((home) => (0, node_path.join)(home, "Library/Keychains"));
+	const keychains = require_every_command.W().map((home) => (0, node_path.join)(home, "Library/Keychains"));
 	const layers = layersOf(services ? {
 		...confinement,
 		read: ["/Library/Keychains", ...confinement.read],
@@ -1234,11 +1650,11 @@ function profileOf$1(confinement, env, closedPorts) {
 	const paths = [];
 	const parameter = (path) => `(param "P${paths.push(path) - 1}")`;
 	const rules = [...layers].map(([path, access]) => {
-		const filter = `(${require_every_command.isFolder(path) ? "subpath" : "literal"} ${parameter(path)})`;
+		const filter = `(${require_every_command.K(path) ? "subpath" : "literal"} ${parameter(path)})`;
 		const sockets = access === "write" && !services ? `\n(allow network-bind network-inbound (local unix-socket ${filter}))\n(allow network-outbound (remote unix-socket ${filter}))` : "";
 		return RULES[access](filter) + sockets;
 	});
-	const folders = [...layers.keys()].flatMap(require_every_command.ancestors).filter(require_every_command.isFolder);
+	const folders = [...layers.keys()].flatMap(require_every_command.V).filter(require_every_command.K);
 	const pinned = [...new Set(folders)].filter((folder) => accessTo(folder, layers) === "write");
 	return {
 		profile: [
@@ -1277,7 +1693,7 @@ function explainNoSandbox() {
 	};
 }
 async function search$1(setting, afresh) {
-	const memo = require_every_command.tryOr(() => require_every_command.recall(...MEMO, require_every_command.DAY_MS), void 0);
+	const memo = require_every_command.tr(() => require_every_command.$t(...MEMO, require_every_command.mn), void 0);
 	const [provenName, provenVariant, ...rest] = memo?.split(" ") ?? [];
 	const proven = CANDIDATES.find((name) => name === provenName && !afresh && rest.join(" ") === setting);
 	const known = proven && mechanismOf(proven, Number(provenVariant));
@@ -1287,14 +1703,14 @@ async function search$1(setting, afresh) {
 		failedToStart
 	};
 	for (const name of CANDIDATES) {
-		let fault = which(PROGRAMS[name]) ? "this system does not offer it" : `${PROGRAMS[name]} is not on PATH`;
+		let fault = require_every_command.Xt(PROGRAMS[name]) ? "this system does not offer it" : `${PROGRAMS[name]} is not on PATH`;
 		for (const variant of await variantsOf(name)) {
 			const mechanism = mechanismOf(name, variant);
 			if (!mechanism) continue;
 			fault = await probe$1(mechanism);
 			if (fault) continue;
 			const found = `${name} ${variant} ${setting}`;
-			if (!afresh) require_every_command.tryOr(() => require_every_command.remember(...MEMO, found, require_every_command.DAY_MS), void 0);
+			if (!afresh) require_every_command.tr(() => require_every_command.en(...MEMO, found, require_every_command.mn), void 0);
 			else if (found !== memo) forgetProbe();
 			return {
 				...mechanism,
@@ -1306,8 +1722,8 @@ async function search$1(setting, afresh) {
 	forgetProbe();
 }
 async function variantsOf(name) {
-	const file = which("perl");
-	if (name !== "landlock") return name === "bubblewrap" && file && require_every_command.isSystemPath(require_every_command.realPath(file)) ? [1, 0] : [0];
+	const file = require_every_command.Xt("perl");
+	if (name !== "landlock") return name === "bubblewrap" && file && require_every_command.X(require_every_command.Q(file)) ? [1, 0] : [0];
 	if (!file) return [];
 	const { stdout } = await capture({
 		file,
@@ -1319,8 +1735,8 @@ async function variantsOf(name) {
 	return [Number(stdout)].filter((version) => version > 0);
 }
 function mechanismOf(name, variant) {
-	const [file, perlFile] = [which(PROGRAMS[name]), variant > 0 ? which("perl") : void 0];
-	const perl = perlAt(perlFile && require_every_command.realPath(perlFile));
+	const [file, perlFile] = [require_every_command.Xt(PROGRAMS[name]), variant > 0 ? require_every_command.Xt("perl") : void 0];
+	const perl = perlAt(perlFile && require_every_command.Q(perlFile));
 	if (!file) return void 0;
 	if (name === "landlock") return perl && landlock(perl, variant);
 	return name === "bubblewrap" ? bubblewrap(file, perl) : seatbelt(file, macPorts);
@@ -1331,10 +1747,10 @@ function failedToStart({ sandboxFailed }) {
 	forgetProbe();
 	return true;
 }
-const forgetProbe = () => require_every_command.tryOr(() => require_every_command.forget(...MEMO), void 0);
+const forgetProbe = () => require_every_command.tr(() => require_every_command.Zt(...MEMO), void 0);
 function describeSetting() {
-	const read = (path) => require_every_command.tryOr(() => (0, node_fs.readFileSync)(`/proc/${path}`, "utf8"), "");
-	const programs = CANDIDATES.map((name) => which(PROGRAMS[name])).map((file) => {
+	const read = (path) => require_every_command.tr(() => (0, node_fs.readFileSync)(`/proc/${path}`, "utf8"), "");
+	const programs = CANDIDATES.map((name) => require_every_command.Xt(PROGRAMS[name])).map((file) => {
 		const stats = file ? (0, node_fs.statSync)(file, { throwIfNoEntry: false }) : void 0;
 		return [
 			file,
@@ -1347,7 +1763,7 @@ function describeSetting() {
 		(0, node_os.release)(),
 		process.getuid?.(),
 		read("self/status").match(/^(NoNewPrivs|Seccomp\w*|CapEff):.*/gm),
-		["user", "mnt"].map((kind) => require_every_command.tryOr(() => (0, node_fs.readlinkSync)(`/proc/self/ns/${kind}`), "")),
+		["user", "mnt"].map((kind) => require_every_command.tr(() => (0, node_fs.readlinkSync)(`/proc/self/ns/${kind}`), "")),
 		[
 			"self/attr/current",
 			"sys/kernel/random/boot_id",
@@ -1357,6 +1773,37 @@ function describeSetting() {
 		[process.env.CODEX_SANDBOX, process.env.SANDBOX_RUNTIME]
 	]);
 }
+const PROBE_SCRIPT = `
+for file in shown hidden /proc/1/cwd/hidden ../outside; do (read -r line <"$file" && echo "$line") 2>/dev/null; done
+(echo >../written) 2>/dev/null
+echo >../open/written`;
+const probe$1 = (mechanism) => withScratch(async (makeScratch) => {
+	const root = makeScratch();
+	const at = (path) => (0, node_path.join)(root, path);
+	for (const folder of ["work", "open"]) (0, node_fs.mkdirSync)(at(folder));
+	for (const file of [
+		"work/shown",
+		"work/hidden",
+		"outside"
+	]) (0, node_fs.writeFileSync)(at(file), `${file}\n`);
+	const launch = {
+		file: "/bin/sh",
+		args: ["-c", PROBE_SCRIPT],
+		cwd: at("work"),
+		env: {},
+		timeoutMs: 2e4
+	};
+	const confinement = {
+		read: [at("work")],
+		write: [at("open")],
+		hide: [at("work/hidden")],
+		network: false
+	};
+	const trial = await capture(mechanism.wrap(launch, confinement));
+	if ((0, node_fs.existsSync)(at("written")) || /hidden|outside/.test(trial.stdout)) return "it let a program out of its folder";
+	if (require_every_command.I(trial) && trial.stdout === "work/shown\n" && (0, node_fs.existsSync)(at("open/written"))) return void 0;
+	return safeLine(trial.stderr, 200) || "it did not run a program";
+});
 const words = (text) => text.trim().split(/\s+/);
 const MANAGERS = [
 	[
@@ -1424,7 +1871,7 @@ const INSTALLATIONS = words("JAVA_HOME GOROOT MAVEN_HOME M2_HOME GRADLE_HOME DOT
 const CHOSEN_VERSIONS = /^((PYENV|RBENV|NODENV|GOENV|(ASDF|MISE)_\w+)_VERSION|RUSTUP_TOOLCHAIN|ASDF_DIR)$/;
 const LIBRARIES = words("lib lib64 libexec");
 const PARTS = [...LIBRARIES, ...words("include share node_modules package.json dist pyvenv.cfg")];
-const KINDS$5 = [
+const KINDS$2 = [
 	"pkg/tool pkg src api misc go.env VERSION",
 	"bin/java release conf jmods jre",
 	"bin/mvn boot conf",
@@ -1435,18 +1882,18 @@ const KINDS$5 = [
 const PROGRAM_FOLDER = /^(\.?bin|sbin|shims|lib|libexec|dist|condabin)$/;
 const SCRIPT = /\.([cm]?[jt]s|py|rb|pl|php|sh|jar)$/;
 function programFolders(program) {
-	const file = which(program);
+	const file = require_every_command.Xt(program);
 	const files = file ? [...filesBehind(file)] : [];
-	const beside = files.map((path) => require_every_command.realPath(path)).filter((path) => SCRIPT.test(path)).map((path) => (0, node_path.dirname)(path));
-	return tidy([...files.flatMap(needsOf$1), ...beside.filter((folder) => !isShared(folder))]);
+	const beside = files.map((path) => require_every_command.Q(path)).filter((path) => SCRIPT.test(path)).map((path) => (0, node_path.dirname)(path));
+	return tidy([...files.flatMap(needsOf), ...beside.filter((folder) => !isShared(folder))]);
 }
 function toolchainFolders() {
-	const folders = [...new Set(pathFolders())].filter(require_every_command.isFolder);
+	const folders = [...new Set(require_every_command.qt())].filter(require_every_command.K);
 	const seen = new Set();
 	for (const program of [process.execPath, ...folders.flatMap(programsIn)]) filesBehind(program, seen);
 	return tidy([
-		...folders.filter((folder) => !isShared(require_every_command.realPath(folder))).flatMap((folder) => [folder, ...around(require_every_command.realPath(folder))]),
-		...[...seen].flatMap(needsOf$1),
+		...folders.filter((folder) => !isShared(require_every_command.Q(folder))).flatMap((folder) => [folder, ...around(require_every_command.Q(folder))]),
+		...[...seen].flatMap(needsOf),
 		...installations().flatMap(([, folder]) => [(0, node_path.join)(folder, "bin"), ...partsOf$1(folder)]),
 		...partsOf$1((0, node_path.join)((0, node_os.homedir)(), ".local"))
 	]);
@@ -1461,8 +1908,8 @@ function toolchainVariables() {
 	]);
 }
 function toolchainHomeFiles() {
-	const read = (path) => require_every_command.tryOr(() => (0, node_fs.readFileSync)(path, "utf8"), "");
-	const mise = read((0, node_path.join)(require_every_command.xdgFolder("CONFIG", ".config"), "mise/config.toml"));
+	const read = (path) => require_every_command.tr(() => (0, node_fs.readFileSync)(path, "utf8"), "");
+	const mise = read((0, node_path.join)(require_every_command.kn("CONFIG", ".config"), "mise/config.toml"));
 	const files = {
 		".tool-versions": read((0, node_path.join)((0, node_os.homedir)(), ".tool-versions")),
 		".config/mise/config.toml": mise.split(/^(?=\[)/m).find((table) => table.startsWith("[tools]")) ?? ""
@@ -1478,21 +1925,21 @@ const installations = () => INSTALLATIONS.map((name) => [name, process.env[name]
 function programsIn(folder) {
 	if (/^\/mnt\/[a-z]\//.test(folder)) return [];
 	const isPackaged = /^(\/usr)?\/s?bin$/.test(folder);
-	return entriesOf(folder).filter((entry) => entry.isSymbolicLink() || entry.isFile() && !isPackaged).map(({ name }) => (0, node_path.join)(folder, name)).filter((path) => !/^(\/usr)?\/(s?bin|lib|share)\//.test(require_every_command.realPath(path)) && which(path));
+	return entriesOf(folder).filter((entry) => entry.isSymbolicLink() || entry.isFile() && !isPackaged).map(({ name }) => (0, node_path.join)(folder, name)).filter((path) => !/^(\/usr)?\/(s?bin|lib|share)\//.test(require_every_command.Q(path)) && require_every_command.Xt(path));
 }
 function filesBehind(file, seen = new Set()) {
 	if (seen.has(file)) return seen;
 	seen.add(file);
-	for (const next of startedBy(require_every_command.realPath(file))) filesBehind(next, seen);
+	for (const next of startedBy(require_every_command.Q(file))) filesBehind(next, seen);
 	return seen;
 }
 function startedBy(script) {
-	const [first = "", ...lines] = require_every_command.tryOr(() => headOf(script), "").replaceAll("\\\n", " ").split("\n");
+	const [first = "", ...lines] = require_every_command.tr(() => headOf(script), "").replaceAll("\\\n", " ").split("\n");
 	if (!first.startsWith("#!")) return [];
 	const handovers = /sh\b/.test(first) ? handoversIn(lines, script) : [];
 	return [first.slice(2), ...handovers].flatMap((command) => {
 		const [program = "", ...rest] = shellWords(command).filter((word) => !/^-|^\w+=|(^|\/)env$/.test(word));
-		const found = (0, node_path.isAbsolute)(program) || !program.includes("/") ? which(program) : void 0;
+		const found = (0, node_path.isAbsolute)(program) || !program.includes("/") ? require_every_command.Xt(program) : void 0;
 		const scripts = rest.slice(0, 1).filter((path) => (0, node_path.isAbsolute)(path) && SCRIPT.test(path) && (0, node_fs.existsSync)(path));
 		return [...found ? [found] : [], ...scripts.map((path) => (0, node_path.resolve)(path))];
 	});
@@ -1519,9 +1966,9 @@ function headOf(file) {
 		(0, node_fs.closeSync)(descriptor);
 	}
 }
-function needsOf$1(file) {
-	const places = [...require_every_command.linksOn(file).map(([link]) => link).filter((link) => !require_every_command.isFolder(link)), require_every_command.realPath(file)];
-	const rustup = (0, node_path.basename)(require_every_command.realPath(file)) === "rustup" || (0, node_fs.existsSync)((0, node_path.join)((0, node_path.dirname)(file), "rustup"));
+function needsOf(file) {
+	const places = [...require_every_command.Z(file).map(([link]) => link).filter((link) => !require_every_command.K(link)), require_every_command.Q(file)];
+	const rustup = (0, node_path.basename)(require_every_command.Q(file)) === "rustup" || (0, node_fs.existsSync)((0, node_path.join)((0, node_path.dirname)(file), "rustup"));
 	return [
 		file,
 		...places.flatMap((place) => around((0, node_path.dirname)(place))),
@@ -1530,31 +1977,31 @@ function needsOf$1(file) {
 }
 const managedParts = (isWanted) => managers().filter(isWanted).flatMap(({ root, parts }) => words(parts).map((part) => (0, node_path.join)(root, part)));
 function around(folder) {
-	const managed = managedParts(({ root }) => require_every_command.isInside(folder, require_every_command.realPath(root)));
-	const packages = require_every_command.ancestors(folder).findLast((path) => (0, node_path.basename)(path) === "node_modules");
-	const cellar = require_every_command.ancestors(folder).find((path) => (0, node_path.basename)(path) === "Cellar");
+	const managed = managedParts(({ root }) => require_every_command.q(folder, require_every_command.Q(root)));
+	const packages = require_every_command.V(folder).findLast((path) => (0, node_path.basename)(path) === "node_modules");
+	const cellar = require_every_command.V(folder).find((path) => (0, node_path.basename)(path) === "Cellar");
 	if (managed.length > 0) return managed;
 	if (cellar) return partsOf$1((0, node_path.dirname)(cellar));
 	if (packages) return [packages];
 	return PROGRAM_FOLDER.test((0, node_path.basename)(folder)) ? [folder, ...partsOf$1((0, node_path.dirname)(folder))] : partsOf$1(folder);
 }
 function partsOf$1(prefix) {
-	const isPersonal = require_every_command.homeFolders().some((home) => require_every_command.isInside(home, require_every_command.realPath(prefix))) || /\/(\.local|Desktop|Documents|Downloads)$/.test(prefix);
-	const kinds = KINDS$5.filter(([sign = ""]) => (0, node_fs.existsSync)((0, node_path.join)(prefix, sign)));
+	const isPersonal = require_every_command.W().some((home) => require_every_command.q(home, require_every_command.Q(prefix))) || /\/(\.local|Desktop|Documents|Downloads)$/.test(prefix);
+	const kinds = KINDS$2.filter(([sign = ""]) => (0, node_fs.existsSync)((0, node_path.join)(prefix, sign)));
 	return (isPersonal ? LIBRARIES : [...PARTS, ...kinds.flat()]).map((part) => (0, node_path.join)(prefix, part));
 }
 function isShared(folder) {
 	const usual = /^(\.(?!bin$)[^/]+|\.local\/(share|state)|\.config\/[^/]+|Desktop|Documents|Downloads|Library)$/;
-	const holdsPersonal = (home) => require_every_command.isInside(home, folder) || require_every_command.isInside(folder, home) && usual.test(folder.slice(home.length + 1));
-	return require_every_command.homeFolders().some(holdsPersonal) || require_every_command.isInside(require_every_command.realPath((0, node_os.tmpdir)()), folder) || (0, node_fs.existsSync)((0, node_path.join)(folder, ".git"));
+	const holdsPersonal = (home) => require_every_command.q(home, folder) || require_every_command.q(folder, home) && usual.test(folder.slice(home.length + 1));
+	return require_every_command.W().some(holdsPersonal) || require_every_command.q(require_every_command.Q((0, node_os.tmpdir)()), folder) || (0, node_fs.existsSync)((0, node_path.join)(folder, ".git"));
 }
 function tidy(paths) {
-	const homes = require_every_command.homeFolders();
-	const isShown = (path) => require_every_command.isSystemPath(path) && !/^\/(opt|usr(\/local)?\/src)\//.test(path) && !homes.some((home) => require_every_command.isInside(path, home));
-	const existing = [...new Set(paths)].filter((path) => (0, node_fs.existsSync)(path) && !homes.some((home) => require_every_command.isInside(home, require_every_command.realPath(path))));
-	const real = new Set(existing.map((path) => require_every_command.realPath(path)));
-	const isCovered = (path) => isShown(path) || require_every_command.ancestors(path).slice(1).some((folder) => real.has(folder));
-	const linked = existing.filter((path) => require_every_command.linksOn(path).some(([link]) => !isCovered(link)));
+	const homes = require_every_command.W();
+	const isShown = (path) => require_every_command.X(path) && !/^\/(opt|usr(\/local)?\/src)\//.test(path) && !homes.some((home) => require_every_command.q(path, home));
+	const existing = [...new Set(paths)].filter((path) => (0, node_fs.existsSync)(path) && !homes.some((home) => require_every_command.q(home, require_every_command.Q(path))));
+	const real = new Set(existing.map((path) => require_every_command.Q(path)));
+	const isCovered = (path) => isShown(path) || require_every_command.V(path).slice(1).some((folder) => real.has(folder));
+	const linked = existing.filter((path) => require_every_command.Z(path).some(([link]) => !isCovered(link)));
 	return [...[...real].filter((path) => !isCovered(path)), ...linked];
 }
 async function findOuterSandbox(call) {
@@ -1564,165 +2011,78 @@ async function findOuterSandbox(call) {
 }
 function findOptOut({ vendor, config }) {
 	const variable = `${vendor.name.toUpperCase()}_CONFINE`;
-	const value = require_every_command.ownVariable(variable);
+	const value = require_every_command.En(variable);
 	if (value) return /^(0|false|no|off)$/i.test(value) ? `AGY_DISPATCH_${variable} is ${value}` : void 0;
 	if (config.vendors?.[vendor.name]?.confine !== false) return void 0;
-	return `vendors.${vendor.name}.confine is false in ${require_every_command.configFile()}`;
+	return `vendors.${vendor.name}.confine is false in ${require_every_command.Cn()}`;
 }
 function confine(launch, outer) {
 	if (!outer) return launch;
 	const { sandbox, confinement } = outer;
-	const isWritable = (path) => confinement.write.some((folder) => require_every_command.isInside(require_every_command.realPath(path), require_every_command.realPath(folder)));
+	const isWritable = (path) => confinement.write.some((folder) => require_every_command.q(require_every_command.Q(path), require_every_command.Q(folder)));
 	const program = programFolders(launch.file).filter((path) => !isWritable(path));
 	return sandbox.wrap(launch, {
 		...confinement,
 		read: [...confinement.read, ...program]
 	});
 }
-function describeUntested({ name, testedVersion }, version) {
-	if (!testedVersion || isAtLeast(version, testedVersion)) return void 0;
-	return `${name} is ${version}. It can be used, but it is older than ${testedVersion}, which agy-dispatch is tested with.`;
-}
-function isAtLeast(version, minimum) {
-	const have = version.split(".");
-	return (minimum.split(".").map((part, index) => Number(have[index]) - Number(part)).find(Boolean) ?? 0) >= 0;
-}
-const CERTIFICATE_VARIABLE = /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|\w+_CA_BUNDLE|GRPC_DEFAULT_SSL_ROOTS_FILE_PATH|AGY_LLM_GATEWAY_\w+)$/;
-const CLOUD_FILE = "application_default_credentials.json";
-const CUSTOMIZATIONS = [
-	"agents",
-	"hooks.json",
-	"skills"
-];
-const SETTINGS = ["settings.json mcp_config.json plugins plugins.json agents.json rules workflows", "GEMINI.md AGENTS.md .env extensions commands policies trustedFolders.json"].flatMap((line) => line.split(" "));
-const ownFolders = () => [
-	geminiFolder(),
-	dataFolder(),
-	(0, node_path.join)(geminiFolder(), "config")
-];
-function obeyedPaths(edits) {
-	const names = [...CUSTOMIZATIONS, ...edits ? SETTINGS : []];
-	return ownFolders().flatMap((folder) => names.map((name) => (0, node_path.join)(folder, name)));
-}
-function needsOf(route, edits) {
-	const folders = ownFolders();
-	const obeyed = obeyedPaths(edits).filter(node_fs.existsSync);
-	const certificates = Object.entries(process.env).flatMap(([name, value = ""]) => CERTIFICATE_VARIABLE.test(name) ? value.split(":").filter((path) => /^\/(?!\/)/.test(path)) : []);
-	const read = [
-		...obeyed,
-		...certificates,
-		...route === "cloud" ? cloudCredentials() : []
-	];
-	const write = [...folders, ...linksIn(dataFolder())].filter((path) => !read.includes(path));
-	const linked = folders.flatMap(linksIn).filter((path) => !write.includes(path));
-	const isNarrow = (path) => (0, node_path.isAbsolute)(path) && !holdsHome(require_every_command.realPath(path));
-	return {
-		read: [...read, ...linked].filter(isNarrow),
-		write: write.filter(isNarrow)
-	};
-}
-function cloudCredentials() {
-	const { GOOGLE_APPLICATION_CREDENTIALS: named, CLOUDSDK_CONFIG: moved } = process.env;
-	if (named) return [named];
-	return [(0, node_path.join)((0, node_os.homedir)(), ".config/gcloud"), ...moved ? [moved] : []].map((folder) => (0, node_path.join)(folder, CLOUD_FILE));
-}
-const linksIn = (folder) => entriesOf(folder).filter((entry) => entry.isSymbolicLink()).map(({ name }) => (0, node_path.join)(folder, name));
-const MAX_NEIGHBOURS = 500;
-const STARTUP_FILES = [".profile .bash_profile .bash_login .bashrc .zshenv .zprofile .zshrc .zlogin .gitconfig .ssh .config .local", ".claude .codex .gemini/config"].flatMap((line) => line.split(" "));
-function isSpellable(path) {
-	return !/[*?[\p{Cc}]|\s$/u.test(path) && !/[()]/.test(path.replace(/\([^()]*\)/g, ""));
-}
-function permissionsOf({ profile, cwd, conversation }, view, saved, { reachable, temporary }) {
-	const rules = (action, paths) => [...new Set(paths)].filter(isSpellable).map((path) => `${action}(${path})`);
-	const notes = (0, node_path.join)(require_every_command.realPath(brainFolder()), conversation ?? "new");
-	const fenceAround = (open, places) => places.flatMap((place) => fence(require_every_command.realPath(place), [
-		...open,
-		notes,
-		temporary
-	]));
-	const outside = [geminiFolder(), ...reachable];
-	const hidden = view.hidden.map(({ path }) => path);
-	const deny = [
-		...saved.deny,
-		...["command(*)", "mcp(*)"],
-		...rules("read_file", [...hidden, ...fenceAround(view.roots, outside)])
-	];
-	if (profile !== "edit") return {
-		allow: profile === "research" ? ["read_url(*)"] : [],
-		deny: [...deny, "write_file(*)"],
-		ask: saved.ask
-	};
-	const others = view.roots.filter((root) => !require_every_command.isInside(root, cwd));
-	const startup = [...STARTUP_FILES.map((name) => (0, node_path.join)((0, node_os.homedir)(), name)), ...obeyedPaths(true)];
-	const unwritable = [
-		...hidden,
-		...view.protectedPaths,
-		...fenceAround([cwd], [
-			...outside,
-			...others,
-			...startup
-		])
-	];
-	return {
-		allow: [...rules("write_file", [cwd]), ...rules("read_file", others)],
-		deny: [
-			...deny,
-			"read_url(*)",
-			"execute_url(*)",
-			...rules("write_file", unwritable)
-		],
-		ask: saved.ask
-	};
-}
-function fence(place, open) {
-	if (open.includes(place)) return [];
-	const inside = open.filter((path) => require_every_command.isInside(path, place));
-	if (inside.length === 0) return [place];
-	const paths = entriesOf(place).filter((entry) => !entry.isSymbolicLink()).map(({ name }) => (0, node_path.join)(place, name));
-	return (paths.length > MAX_NEIGHBOURS ? paths.filter((path) => inside.some((way) => require_every_command.isInside(way, path))) : paths).flatMap((path) => fence(path, inside));
-}
+const WITHHELD = /^(LD_(PRELOAD|LIBRARY_PATH|AUDIT|DEBUG)|DYLD_(INSERT_LIBRARIES|LIBRARY_PATH|FRAMEWORK_PATH)|NODE_(OPTIONS|PATH)|PYTHON(PATH|HOME|STARTUP)|BASH_ENV|ENV|PERL5LIB|RUBY(OPT|LIB)|(AGY_DISPATCH|TRIAD)_READ_AUDIT_FILE|CODEX_SANDBOX_NETWORK_DISABLED)$/;
+const vendorEnvironment = () => require_every_command.wn(new RegExp(`${WITHHELD.source}|${LOCATION.source}`));
 const MAX_BYTES = 1 << 20;
 const settingsFile = () => (0, node_path.join)(dataFolder(), "settings.json");
 function readSavedSettings() {
-	const text = readSmallFile(settingsFile());
-	const settings = text?.trim() === "" ? {} : require_every_command.parseObject(text?.trim() ?? "");
+	const bytes = readSmallFile(settingsFile());
+	const text = bytes && require_every_command.S(bytes).trim();
+	const settings = text === "" ? {} : require_every_command.fn(text ?? "");
 	const { modelProvider, model, permissions, toolPermission, allowNonWorkspaceAccess } = settings ?? {};
-	const { allow, deny, ask } = require_every_command.asObject(permissions);
-	const rulesOf = (list) => require_every_command.asList(list).map(require_every_command.asText);
+	const { allow, deny, ask } = require_every_command.cn(permissions);
+	const rulesOf = (list) => require_every_command.sn(list).map(require_every_command.ln);
 	return {
 		wantsKey: modelProvider === "gemini",
-		model: require_every_command.asText(model) || void 0,
+		model: require_every_command.ln(model) || void 0,
 		deny: rulesOf(deny),
 		ask: rulesOf(ask),
 		widens: toolPermission === "always-proceed" || Boolean(allowNonWorkspaceAccess) || rulesOf(allow).some((rule) => /^\s*(\*|(read|write)_file\b)/.test(rule)),
-		hasBom: text?.startsWith("﻿") ?? false,
-		isGarbled: !settings || !require_every_command.isObject(permissions ?? {}) || ![deny ?? [], ask ?? []].every(isListOfText)
+		hasBom: bytes !== void 0 && !require_every_command.M(bytes).equals(bytes),
+		isGarbled: !settings || !require_every_command.un(permissions ?? {}) || ![deny ?? [], ask ?? []].every(isListOfText)
 	};
 }
 const garbledSettings = () => ({
 	cause: "route-not-kept",
 	detail: `${settingsFile()} cannot be read as agy's settings, in JSON and UTF-8`
 });
+const leftoverBackups = () => entriesOf(dataFolder()).flatMap(({ name }) => name.endsWith(".agybak") ? (0, node_path.join)(dataFolder(), name) : []);
 async function withoutDenied(files, cwd) {
 	const { deny, ask, isGarbled } = readSavedSettings();
 	const targets = [...deny, ...ask].flatMap((rule) => /^\s*read_file\((.+)\)\s*$/s.exec(rule)?.[1] ?? []);
 	if (isGarbled || targets.includes("*")) return [];
-	const denied = targets.map((target) => require_every_command.realPath(require_every_command.expandHome(target.replace(/\/\*+$/, "/")), cwd));
-	return files.filter((file) => !denied.some((path) => require_every_command.isInside(file, path)));
+	const denied = targets.map((target) => require_every_command.Q(require_every_command.H(target.replace(/\/\*+$/, "/")), cwd));
+	return files.filter((file) => !denied.some((path) => require_every_command.q(file, path)));
 }
 const isListOfText = (value) => Array.isArray(value) && value.every((item) => typeof item === "string");
 function readSmallFile(path) {
 	try {
 		const stats = (0, node_fs.statSync)(path);
-		return stats.isFile() && stats.size <= MAX_BYTES ? (0, node_fs.readFileSync)(path, "utf8") : void 0;
+		return stats.isFile() && stats.size <= MAX_BYTES ? (0, node_fs.readFileSync)(path) : void 0;
 	} catch (error) {
-		return require_every_command.hasCode(error, "ENOENT", "ENOTDIR") ? "" : void 0;
+		return require_every_command.$n(error, "ENOENT", "ENOTDIR") ? Buffer.alloc(0) : void 0;
 	}
 }
 const ROUTES = [
 	"api-key",
 	"cloud",
 	"account"
+];
+const ROUTE_HELP = {
+	"api-key": "A Gemini API key, which you keep in GEMINI_API_KEY. It is never stored.",
+	cloud: "Google Cloud, after `gcloud auth application-default login`.",
+	account: "agy's own sign-in. Choose it if you have a work plan, or have read Google's terms and accept the risk."
+};
+const CLOUD_VARIABLES = [
+	"AGY_ADC_AUTH",
+	"GOOGLE_CLOUD_PROJECT",
+	"GOOGLE_CLOUD_LOCATION",
+	"GOOGLE_APPLICATION_CREDENTIALS"
 ];
 const FIRST_WITH_SETTINGS = "1.4.10";
 const TERMS = "Google's FAQ says: \"Wrapping `agy` inside third-party coding agents or applications, or automating account rotation, is not supported under consumer plans.\" It adds that third-party access can get an account suspended. See https://antigravity.google/docs/faq";
@@ -1795,12 +2155,12 @@ async function boundaryOf(request, view, route) {
 	const halt = takesRules ? void 0 : refuseWithoutRules(request, saved, sandbox);
 	if (halt) return halt;
 	const hidden = view.hidden.map(({ path }) => path);
-	const own = needsOf(route, request.profile === "edit");
+	const own = needsOf$1(route === "cloud", request.profile === "edit");
 	const temporary = request.scratch();
 	const writable = request.profile === "edit" ? [request.cwd] : [];
 	const confinement = {
 		read: [
-			...view.roots.filter((root) => !writable.some((folder) => require_every_command.isInside(root, folder))),
+			...view.roots.filter((root) => !writable.some((folder) => require_every_command.q(root, folder))),
 			...view.protectedPaths,
 			...own.read
 		],
@@ -1843,11 +2203,79 @@ const outdated = ({ version }, purpose) => ({
 	cause: "outdated",
 	detail: `it is ${version}, and needs ${FIRST_WITH_SETTINGS} or later ${purpose}`
 });
+const MAX_NEIGHBOURS = 500;
+const STARTUP_FILES = [".profile .bash_profile .bash_login .bashrc .zshenv .zprofile .zshrc .zlogin .gitconfig .ssh .config .local", ".claude .codex .gemini/config"].flatMap((line) => line.split(" "));
+function isSpellable(path) {
+	return !/[*?[\p{Cc}]|\s$/u.test(path) && !/[()]/.test(path.replace(/\([^()]*\)/g, ""));
+}
+function permissionsOf({ profile, cwd, conversation }, view, saved, { reachable, temporary }) {
+	const rules = (action, paths) => [...new Set(paths)].filter(isSpellable).map((path) => `${action}(${path})`);
+	const notes = (0, node_path.join)(require_every_command.Q(brainFolder()), conversation ?? "new");
+	const fenceAround = (open, places) => places.flatMap((place) => fence(require_every_command.Q(place), [
+		...open,
+		notes,
+		temporary
+	]));
+	const outside = [geminiFolder(), ...reachable];
+	const hidden = view.hidden.map(({ path }) => path);
+	const deny = [
+		...saved.deny,
+		...["command(*)", "mcp(*)"],
+		...rules("read_file", [...hidden, ...fenceAround(view.roots, outside)])
+	];
+	if (profile !== "edit") return {
+		allow: profile === "research" ? ["read_url(*)"] : [],
+		deny: [...deny, "write_file(*)"],
+		ask: saved.ask
+	};
+	const others = view.roots.filter((root) => !require_every_command.q(root, cwd));
+	const startup = [...STARTUP_FILES.map((name) => (0, node_path.join)((0, node_os.homedir)(), name)), ...obeyedPaths(true)];
+	const unwritable = [
+		...hidden,
+		...view.protectedPaths,
+		...fenceAround([cwd], [
+			...outside,
+			...others,
+			...startup
+		])
+	];
+	return {
+		allow: [...rules("write_file", [cwd]), ...rules("read_file", others)],
+		deny: [
+			...deny,
+			"read_url(*)",
+			"execute_url(*)",
+			...rules("write_file", unwritable)
+		],
+		ask: saved.ask
+	};
+}
+function fence(place, open) {
+	if (open.includes(place)) return [];
+	const inside = open.filter((path) => require_every_command.q(path, place));
+	if (inside.length === 0) return [place];
+	const paths = entriesOf(place).filter((entry) => !entry.isSymbolicLink()).map(({ name }) => (0, node_path.join)(place, name));
+	return (paths.length > MAX_NEIGHBOURS ? paths.filter((path) => inside.some((way) => require_every_command.q(way, path))) : paths).flatMap((path) => fence(path, inside));
+}
 const CONFINED = {
 	toolPermission: "request-review",
 	allowNonWorkspaceAccess: false
 };
 const MAX_ARGUMENT_BYTES = 1e5;
+async function prepare(request) {
+	const { profile, cwd, readFolders = [], trustWorkspace, view } = request;
+	const signIn = findSignIn(request.config, request.version);
+	if (signIn.halt) return signIn.halt;
+	if (profile === "permissive") return invoke(request, signIn);
+	if (!view) throw new Error("a confined run needs a view");
+	const hazard = trustWorkspace ? void 0 : await findWorkspaceHazard(cwd, ...readFolders);
+	if (hazard) return {
+		cause: "untrusted-workspace",
+		detail: hazard
+	};
+	const boundary = checkAgent(profile) ?? await boundaryOf(request, view, signIn.route);
+	return "cause" in boundary ? boundary : invoke(request, signIn, boundary);
+}
 function invoke(request, signIn, boundary) {
 	const { prompt, cwd, model, effort, schema, conversation } = request;
 	return {
@@ -1877,6 +2305,7 @@ function invoke(request, signIn, boundary) {
 			...boundary && { TMPDIR: boundary.temporary }
 		},
 		outer: boundary?.outer,
+		reader: agyReader,
 		stdin: `${JSON.stringify({
 			event: "user",
 			message: { content: prompt }
@@ -1889,7 +2318,7 @@ function printTimeout(timeoutMs) {
 }
 function addedFolders({ profile, cwd, readFolders = [] }) {
 	if (profile !== "edit") return readFolders;
-	return readFolders.filter((folder) => !require_every_command.isInside(folder, cwd) && !require_every_command.isInside(cwd, folder) && isSpellable(folder));
+	return readFolders.filter((folder) => !require_every_command.q(folder, cwd) && !require_every_command.q(cwd, folder) && isSpellable(folder));
 }
 function permissive({ args }) {
 	return process.env.AGY_NO_HEADLESS_AUTOAPPROVE === "1" ? args : ["--dangerously-skip-permissions", ...args];
@@ -1904,7 +2333,7 @@ function confined(request, signIn, { permissions, temporary }) {
 		permissions,
 		...signIn.settings
 	});
-	const settings = Buffer.byteLength(json) <= MAX_ARGUMENT_BYTES ? json : require_every_command.writePrivate((0, node_path.join)(temporary, "settings.json"), json);
+	const settings = Buffer.byteLength(json) <= MAX_ARGUMENT_BYTES ? json : require_every_command.Sn((0, node_path.join)(temporary, "settings.json"), json);
 	return [
 		...agent,
 		...edits ? ["--mode", "accept-edits"] : [],
@@ -1914,349 +2343,6 @@ function confined(request, signIn, { permissions, temporary }) {
 }
 function withoutNullEnums(schema) {
 	return JSON.stringify(schema, (key, value) => key === "enum" && Array.isArray(value) ? value.filter((member) => member !== null) : value);
-}
-const ONE_MEANING = {
-	401: "sign-in",
-	402: "credits",
-	407: "host-sandbox",
-	413: "context",
-	502: "network",
-	503: "overload",
-	504: "network",
-	520: "network",
-	521: "network",
-	522: "network",
-	523: "network",
-	524: "network",
-	525: "network",
-	529: "overload",
-	530: "network"
-};
-const LIKELY_MEANING = {
-	403: "eligibility",
-	408: "network",
-	426: "outdated",
-	429: "throttled",
-	451: "region",
-	499: "interrupted",
-	500: "overload"
-};
-const REFUSALS = [
-	400,
-	401,
-	402,
-	403,
-	404,
-	413,
-	422
-];
-const ENDINGS$1 = {
-	timeout: "vendor-timeout",
-	interrupted: "interrupted",
-	overflow: "context",
-	"bad-schema-reply": "invalid-answer"
-};
-const GRPC_STATUSES = {
-	UNAUTHENTICATED: 401,
-	PERMISSION_DENIED: 403,
-	RESOURCE_EXHAUSTED: 429,
-	INTERNAL: 500,
-	UNAVAILABLE: 503
-};
-const STATED_STATUS = /\b(?:(?:status_?)?code|status|error|rejected|http(?:\/[\d.]+)?)[\\"' :=(]{1,5}([45]\d\d)\b|\b([45]\d\d) (?:bad request|unauthorized|payment required|forbidden|not found|too many|internal server|service unavailable|\{)/gi;
-const STATED_NAME = new RegExp(`\\b(?:${Object.keys(GRPC_STATUSES).join("|")})\\b|(?<=code = )\\w+`);
-const STATUS_PHRASES = [
-	[/too many requests|\brate[ _-]?limit(?:ed|[ _]?(?:exceeded|reached|error))|exceed\w* (?:\S+ ){0,3}rate limit|\bthrottl(?:ed|ing)|resource (?:has been )?exhausted/i, 429],
-	[/internal[ _]?server[ _]?error|\binternal error\b(?=\W*$)|internal error (?:encountered|has occurred)|server had an error/i, 500],
-	[/caller does not have permission|account is not authorized/i, 403]
-];
-function findCertainCode(evidence, channels) {
-	const cause = evidence.denied ? "denied" : evidence.ended && ENDINGS$1[evidence.ended];
-	return findStatus(evidence, channels, ONE_MEANING) ?? (cause ? {
-		cause,
-		basis: "code"
-	} : void 0);
-}
-function findLikelyCode(evidence, channels) {
-	if (evidence.kind) return {
-		cause: evidence.kind.cause,
-		basis: "code"
-	};
-	return findStatus(evidence, channels, LIKELY_MEANING);
-}
-function enclosedRefusal({ http_status }, [best]) {
-	const outer = statusesIn((best?.name === "stderr" ? best.text.trim().split("\n")[0] : best?.text) ?? "");
-	const inner = outer.pop();
-	if (!inner || !REFUSALS.includes(inner)) return void 0;
-	return [http_status ?? 0, ...outer].some((status) => status === 429 || status >= 500) ? inner : void 0;
-}
-function findStatus(evidence, channels, meanings) {
-	const status = enclosedRefusal(evidence, channels) ?? evidence.http_status ?? channels.map(({ text }) => statedStatus(text)).find(Boolean);
-	const cause = status && meanings[status];
-	return cause ? {
-		cause,
-		basis: "code",
-		detail: `status ${status}`
-	} : void 0;
-}
-function statedStatus(text) {
-	const statuses = statusesIn(text);
-	if (statuses.length > 0) return statuses.find((status) => ONE_MEANING[status] ?? LIKELY_MEANING[status]) ?? statuses[0];
-	const name = STATED_NAME.exec(text)?.[0].replace(/([a-z])([A-Z])/g, "$1_$2");
-	return name ? GRPC_STATUSES[name.toUpperCase()] : STATUS_PHRASES.find(([phrase]) => phrase.test(text))?.[1];
-}
-function statusesIn(text) {
-	return [...text.matchAll(STATED_STATUS)].map(([, labelled, bare]) => Number(labelled ?? bare));
-}
-const CONTENT_TOOLS = ["view_file", "read_file"];
-const READ = [
-	...CONTENT_TOOLS,
-	"grep_search",
-	"list_dir",
-	"find_by_name"
-];
-const WEB = ["search_web", "read_url_content"];
-const WRITE = [
-	"write_to_file",
-	"write_file",
-	"replace_file_content",
-	"multi_replace_file_content",
-	"edit_file"
-];
-const HARMLESS_TOOLS = [
-	"manage_task",
-	"list_resources",
-	"finish",
-	"update_steps",
-	"update_focus"
-];
-const ALLOWED_TOOLS = {
-	review: READ,
-	research: [...READ, ...WEB],
-	edit: [...READ, ...WRITE],
-	permissive: []
-};
-const KINDS$4 = [
-	["read", [
-		...READ,
-		"code_search",
-		"codebase_search",
-		"skill_search"
-	]],
-	["web", [...WEB, "open_browser_url"]],
-	["write", [
-		...WRITE,
-		"sed_file",
-		"notebook_edit"
-	]],
-	["command", ["run_command"]],
-	["subagent", [
-		"invoke_subagent",
-		"browser_subagent",
-		"swarm"
-	]],
-	["harmless", HARMLESS_TOOLS]
-];
-const KIND_OF = new Map(KINDS$4.flatMap(([kind, names]) => names.map((name) => [name, kind])));
-const OTHER$1 = /^(?:mcp_|ask_|wait)|browser|^(?:call_mcp_tool|command_status|define_subagent|delete_knowledge|generate_image|list_permissions|list_plugin_accounts|manage_inbox|manage_subagents|notebook_execution|read_resource|run_workflow|schedule|search_marketplace|send_command_input|send_message)$/;
-function kindOf$3(tool) {
-	return KIND_OF.get(tool) ?? (OTHER$1.test(tool) ? "other" : "unknown");
-}
-const TARGET_PARAMETERS$2 = [
-	"TargetFile",
-	"Path",
-	"AbsolutePath",
-	"SearchPath",
-	"DirectoryPath",
-	"SearchDirectory",
-	"CommandLine",
-	"Url",
-	"query"
-];
-const TYPED_ERROR = "AGY_ERROR:";
-function readEvent$1(event) {
-	if (require_every_command.isObject(event.step_update)) return readUpdate(event.step_update);
-	if (event.event === "result") return readResult$1(require_every_command.asObject(event.result));
-	if (event.event === void 0 && "status" in event && "response" in event) return readResult$1(event);
-	if (event.event !== "init") return [];
-	const { model, cwd, json_schema } = require_every_command.asObject(event.init);
-	const conversationId = require_every_command.asText(event.conversation_id);
-	const hasSchema = require_every_command.isObject(json_schema);
-	return [{
-		type: "start",
-		conversationId,
-		model: require_every_command.asText(model),
-		cwd: require_every_command.asText(cwd),
-		hasSchema
-	}];
-}
-function readStderr$2(line) {
-	if (line.startsWith("[agy] print timeout")) return [{
-		type: "failure",
-		ended: "timeout"
-	}];
-	if (/^warning: conversation ".*" not found/.test(line)) return [{
-		type: "lost",
-		cause: "other-conversation"
-	}];
-	if (/^jetski: .*auto-denied/.test(line)) return [{
-		type: "failure",
-		denied: true,
-		deniedRead: line.includes("\"read_file\"")
-	}];
-	if (!line.startsWith(TYPED_ERROR)) return [];
-	const { short_error, status, error_code, reason } = require_every_command.parseObject(line.slice(10)) ?? {};
-	const code = require_every_command.asCount(error_code);
-	const named = Object.hasOwn(GRPC_STATUSES, require_every_command.asText(status)) ? GRPC_STATUSES[require_every_command.asText(status)] : void 0;
-	const httpStatus = code >= 400 ? code : named;
-	const ended = reason === "print_timeout" ? "timeout" : "error";
-	return [{
-		type: "failure",
-		typedError: require_every_command.asText(short_error) || line,
-		httpStatus,
-		ended
-	}];
-}
-function readUpdate(update) {
-	const type = update.step_type;
-	const id = typeof update.step_index === "number" ? String(update.step_index) : "";
-	const facts = [];
-	if (type === "agent_response" && require_every_command.asText(update.text_delta)) facts.push({
-		type: "text",
-		stepId: id,
-		text: require_every_command.asText(update.text_delta)
-	});
-	if (type === "user_input" && update.state === "DONE") facts.push({ type: "heard" });
-	if (type === "error_message" && update.state !== "ACTIVE") facts.push({ type: "retry" });
-	const names = new Set([require_every_command.asText(update.tool_name), require_every_command.asText(require_every_command.asObject(update.tool_info).name)].filter(Boolean));
-	const spawns = type === "subagent" || require_every_command.isObject(update.subagent_info);
-	if (names.size === 0 && (type === "tool" || spawns)) names.add("");
-	for (const tool of names) facts.push({
-		type: "step",
-		step: readStep(update, id, tool, spawns)
-	});
-	return facts;
-}
-function readStep(update, id, tool, spawns) {
-	const info = require_every_command.asObject(update.tool_info);
-	const params = require_every_command.asObject(info.parameters);
-	const kind = spawns ? "subagent" : kindOf$3(tool);
-	const error = require_every_command.asText(require_every_command.asObject(info.error).message) || require_every_command.asText(info.error) || void 0;
-	const state = update.state === "ACTIVE" ? "active" : update.state === "DONE" && !info.error ? "done" : "error";
-	const target = TARGET_PARAMETERS$2.map((name) => require_every_command.asText(params[name])).find(Boolean);
-	const started = require_every_command.asList(require_every_command.asObject(update.subagent_info).subagents).length || 1;
-	return {
-		id,
-		tool,
-		kind,
-		state,
-		params,
-		target,
-		noteOf: (kind === "write" || kind === "read") && target ? conversationOfNote(target) : void 0,
-		error,
-		denied: error !== void 0 && /denied permission|permission denied for|deny rule|denied by/i.test(error),
-		deniedByRule: error !== void 0 && /deny rule|denied by .{0,30}(?:hook|policy)/i.test(error),
-		mayBeRefused: state === "done" && !info.output,
-		subagents: kind === "subagent" && state === "done" ? started : 0
-	};
-}
-function readResult$1(result) {
-	const status = require_every_command.asText(result.status);
-	const error = require_every_command.isObject(result.error) && !require_every_command.isTooDeep(result.error) ? JSON.stringify(result.error) : require_every_command.asText(result.error);
-	const denials = [result.denied_actions || []].flat();
-	const denied = denials.length > 0;
-	const deniedRead = denied && denials.every((denial) => require_every_command.asObject(denial).action === "read_file");
-	return [
-		{
-			type: "start",
-			conversationId: require_every_command.asText(result.conversation_id)
-		},
-		{
-			type: "failure",
-			resultError: error,
-			ended: readEnding(status, result),
-			denied,
-			deniedRead
-		},
-		{
-			type: "result",
-			status,
-			claimsSuccess: status === "SUCCESS",
-			response: require_every_command.asText(result.response),
-			structured: result.structured_output,
-			usage: require_every_command.isObject(result.usage) ? readUsage$3(result.usage) : void 0,
-			durationSeconds: Number.isFinite(result.duration_seconds) ? Number(result.duration_seconds) : void 0
-		}
-	];
-}
-function readEnding(status, { finished_reason, error }) {
-	if (/^CANCELL?ED$/.test(status)) return "canceled";
-	if (finished_reason === "print_timeout") return "timeout";
-	if (finished_reason === "interrupted" || status === "INTERRUPTED") return "interrupted";
-	return finished_reason || error ? "error" : null;
-}
-function readUsage$3(usage) {
-	return {
-		input_tokens: require_every_command.asCount(usage.input_tokens),
-		output_tokens: require_every_command.asCount(usage.output_tokens),
-		thinking_tokens: require_every_command.asCount(usage.thinking_tokens),
-		cache_read_tokens: require_every_command.asCount(usage.cache_read_tokens),
-		total_tokens: require_every_command.asCount(usage.total_tokens)
-	};
-}
-const CUSTOMIZATION_FOLDERS = [
-	".agents",
-	".agent",
-	"_agents",
-	"_agent"
-];
-const STARTS_CODE = ["hooks.json", "mcp_config.json"];
-const LOADS_MORE = ["plugins.json", "agents.json"];
-async function findWorkspaceHazard(...roots) {
-	for (const folder of new Set(roots.flatMap(searchedFolders$1))) {
-		const config = (0, node_path.join)(folder, ".gemini", "config.json");
-		const settings = (0, node_fs.existsSync)(config) ? require_every_command.parseObject(readSmall(config).trim()) : {};
-		if (!settings) return config;
-		const personal = require_every_command.asText(settings.personal_customization_dir);
-		const extra = personal ? [folder, (0, node_path.join)(folder, ".gemini")].map((base) => (0, node_path.resolve)(base, require_every_command.expandHome(personal))) : [];
-		for (const root of [...CUSTOMIZATION_FOLDERS.map((name) => (0, node_path.join)(folder, name)), ...extra]) {
-			const hazard = (0, node_fs.existsSync)(root) ? await findInCustomizations(root) : void 0;
-			if (hazard) return hazard;
-		}
-	}
-}
-function searchedFolders$1(cwd) {
-	const root = require_every_command.findRepositoryRoot(cwd);
-	const home = require_every_command.realPath((0, node_os.homedir)());
-	return require_every_command.ancestors(cwd).filter((folder) => root ? require_every_command.isInside(folder, root) : folder === cwd || !require_every_command.isInside(home, folder));
-}
-async function findInCustomizations(root) {
-	const plugins = entries((0, node_path.join)(root, "plugins"));
-	const found = [...[root, ...plugins].flatMap((folder) => STARTS_CODE.map((name) => (0, node_path.join)(folder, name))), ...LOADS_MORE.map((name) => (0, node_path.join)(root, name))].find(isThere);
-	if (found) return found;
-	for (const agent of [root, ...plugins].flatMap((folder) => entries((0, node_path.join)(folder, "agents")))) {
-		const file = agent.endsWith(".md") ? agent : (0, node_path.join)(agent, "agent.md");
-		if (isThere(file) && await takesOurName(file)) return file;
-	}
-}
-async function takesOurName(file) {
-	const frontmatter = readSmall(file).split(/^\uFEFF?---\s*$/m)[1] ?? "";
-	const { parse } = await Promise.resolve().then(() => require("./dist.cjs")).then((n) => require_rolldown_runtime.__toESM(n.require_dist(), 1));
-	const spellings = [
-		file,
-		frontmatter,
-		require_every_command.tryOr(() => JSON.stringify(parse(frontmatter, { logLevel: "silent" })), "")
-	].join("\n").toLowerCase();
-	return [...AGENT_KINDS.map(agentName), ...FORMER_AGENTS.keys()].some((name) => spellings.includes(name));
-}
-function isThere(path) {
-	return require_every_command.tryOr(() => Boolean((0, node_fs.lstatSync)(path)), false);
-}
-function entries(folder) {
-	return require_every_command.tryOr(() => (0, node_fs.readdirSync)(folder).map((name) => (0, node_path.join)(folder, name)), []);
-}
-function readSmall(path) {
-	return require_every_command.tryOr(() => (0, node_fs.statSync)(path).isFile() ? (0, node_fs.readFileSync)(path, "utf8") : "", "");
 }
 const agy = {
 	name: "agy",
@@ -2291,24 +2377,8 @@ const agy = {
 		find: findSignIn
 	},
 	savedModel: () => readSavedSettings().model,
-	async prepare(request) {
-		const { profile, cwd, readFolders = [], trustWorkspace, view } = request;
-		const signIn = findSignIn(request.config, request.version);
-		if (signIn.halt) return signIn.halt;
-		if (profile === "permissive") return invoke(request, signIn);
-		if (!view) throw new Error("a confined run needs a view");
-		const hazard = trustWorkspace ? void 0 : await findWorkspaceHazard(cwd, ...readFolders);
-		if (hazard) return {
-			cause: "untrusted-workspace",
-			detail: hazard
-		};
-		const boundary = checkAgent(profile) ?? await boundaryOf(request, view, signIn.route);
-		return "cause" in boundary ? boundary : invoke(request, signIn, boundary);
-	},
-	createReader: () => ({
-		event: readEvent$1,
-		stderr: readStderr$2
-	}),
+	prepare,
+	loadReader: async () => agyReader,
 	rehearsal: async () => (await Promise.resolve().then(() => require("./rehearsal3.cjs"))).rehearsal
 };
 var claude_default = {
@@ -2333,7 +2403,7 @@ var claude_default = {
 			"sample": "API Error: 400 adaptive thinking is not supported on this model"
 		},
 		{
-			"match": "maximum allowed number of output tokens|must be greater than (\"…\"|\\W?thinking\\.budget)|tokens you requested exceeds the model limit",
+			"match": "maximum allowed number of output tokens|must be greater than (\"\u2026\"|\\W?thinking\\.budget)|tokens you requested exceeds the model limit",
 			"source": "Claude Code, public report",
 			"sample": "API Error: 400 max_tokens: 64000 > 32000, which is the maximum allowed number of output tokens"
 		}
@@ -2367,7 +2437,7 @@ var claude_default = {
 		{
 			"match": "would exceed~\\brate limit",
 			"source": "Claude Code 2.1.358",
-			"sample": "API Error: Request rejected (429) · This request would exceed your rate limit. Please try again later."
+			"sample": "API Error: Request rejected (429) \u00B7 This request would exceed your rate limit. Please try again later."
 		},
 		{
 			"match": "temporarily limiting requests|spend limit unavailable",
@@ -2393,7 +2463,7 @@ var claude_default = {
 	"quota": [{
 		"match": "(?<!(rate|context) )limit reached\\W{1,4}(resets|continuing|contact)|^\\W*(opus|sonnet|fable)[ \\d.]*limit reached",
 		"source": "Claude Code, public report",
-		"sample": "Limit reached · resets 5pm (Europe/Berlin)"
+		"sample": "Limit reached \u00B7 resets 5pm (Europe/Berlin)"
 	}],
 	"context": [{
 		"match": "(prompt_too_long|request_too_large)\\b|autocompact is thrashing|request size~exceeds|too many total text bytes|exceeds the maximum (size|allowed number of bytes)|context exceeds the",
@@ -2432,7 +2502,7 @@ var claude_default = {
 	"network": [{
 		"match": "(can.t|couldn.t) (reach|connect)|no internet route|no response from api|empty or malformed response|upstream connect error|a timeout occurred|socket is closed|fetch failed|premature close|^api error\\W+terminated",
 		"source": "Claude Code 2.1.358",
-		"sample": "API Error: Can't reach the API server — check your internet or DNS (FailedToOpenSocket)"
+		"sample": "API Error: Can't reach the API server \u2014 check your internet or DNS (FailedToOpenSocket)"
 	}, {
 		"match": "response (stalled|stopped arriving|never arrived|stream was malformed)|computer (went to sleep|was asleep)|stream idle timeout|without sending any chunks",
 		"source": "Claude Code 2.1.358",
@@ -2460,7 +2530,7 @@ var claude_default = {
 	"settings": [{
 		"match": "configuration file~(corrupt|invalid json|not valid json)|settings file (not found|exceeds)|fix the environment variable|invalid (proxy )?url|cannot be parsed as a url|workspace not trusted|header~has invalid value|invalid header (name|value)",
 		"source": "Anthropic's error reference",
-		"sample": "Invalid ANTHROPIC_CUSTOM_HEADERS · Fix the environment variable"
+		"sample": "Invalid ANTHROPIC_CUSTOM_HEADERS \u00B7 Fix the environment variable"
 	}, {
 		"match": "extra inputs are not permitted|unexpected value\\(s\\)~header|invalid beta flag|streaming response has content-type",
 		"source": "Anthropic's error reference",
@@ -2500,777 +2570,6 @@ const isHostAgent = (agent = "") => agent.includes(":");
 function keepsConversation({ vendor, resumable, conversation }) {
 	return !vendor.conversations?.onRequest || resumable === true || conversation !== void 0;
 }
-const claudeHome = (cwd = process.cwd()) => (0, node_path.resolve)(cwd, process.env.CLAUDE_CONFIG_DIR || (0, node_path.join)((0, node_os.homedir)(), ".claude"));
-function conversationOfResult(path) {
-	if (!path.includes("/tool-results")) return void 0;
-	const below = (0, node_path.relative)(require_every_command.realPath((0, node_path.join)(claudeHome(), "projects")), require_every_command.realPath(path));
-	return /^(?!\.\.\/)[^/]+\/([^/]+)\/tool-results(?:\/|$)/.exec(below)?.[1];
-}
-const QUOTED = /"(?:[^"\\]|\\.)*"|`[^`]*`|(?<![\w])'[^'\n]*'(?!\w)/.source;
-const ARGUMENT = /command(?:_?line)?|cmd|arg(?:ument)?s?|param(?:eter)?s?|\w*path|\w*file|query|pattern|prompt|\w*content|url|input|output/.source;
-const BORROWED_TEXT = [
-	[/(permission to \w+(?: \w+)?):[\s\S]*/i, `$1: …`],
-	[/\b((?:command|tool) output|stdout|stderr):[\s\S]*/i, `$1: …`],
-	[/\b(command|read_file|write_file|read_url|execute_url|mcp)\(.*\)/gi, `$1(…)`],
-	[new RegExp(`\\b(${ARGUMENT})("?\\s*[:=]\\s*)(?:${QUOTED}|\\{.*\\}|(?:map)?\\[.*\\])`, "gi"), `$1$2"…"`],
-	[/\b(command(?:_?line)?|cmd): (?!["'`]).*/gi, `$1: …`],
-	[/\b(stat|lstat|open|read|write|mkdir|exec) (?:\/|\.\.?\/)[^:\n]*/g, `$1 …`],
-	[/(?<=https?:\/)\/[^\s"'`\\<>()]*[\w/]/g, "…"],
-	[/(?<![\w.])(?:\/[\w.@+-]+){2,}/g, "…"]
-];
-const OWN_QUOTATION = [
-	/(?:"\w+"\s*)?[:=]\s*"(?:[^"\\]|\\.)*"|"errors"\s*:\s*\["(?:[^"\\]|\\.)*"|"\w+"\s*:/,
-	/'(?:message|detail|error|code|type|status|reason)': (?:'[^'\n]*'|\d+)/,
-	/due to error\. \("(?:[^"\\]|\\.)*"/,
-	/(?:quota metric|and limit) '[^'\n]*'/
-].map(({ source }) => source).join("|");
-const FIELD_OR_QUOTATION = new RegExp(`(${OWN_QUOTATION})|${QUOTED}`, "g");
-const LOG_NOISE = /^(?:ERROR: logging before google\.Init: )?[IWE]\d{4} \d\d:\d\d:\d\d\.\d+ .*$|^warning: .*$/gim;
-const STACK_DUMP = /^goroutine \d+ [\s\S]*/m;
-function errorChannels({ errors }) {
-	if (errors.result + errors.typed + errors.stderr === "") return [];
-	const stderr = errors.stderr.replace(LOG_NOISE, "").replace(STACK_DUMP, "");
-	const fatal = stderr.match(/^error: .*$/gim) ?? [];
-	return [
-		{
-			name: "result",
-			text: blankBorrowed(errors.result)
-		},
-		{
-			name: "typed",
-			text: blankBorrowed(errors.typed)
-		},
-		{
-			name: "stderr",
-			text: blankBorrowed(stderr.slice(stderr.indexOf(fatal[0] ?? "")))
-		},
-		{
-			name: "stderr",
-			text: fatal.length > 0 ? blankBorrowed(stderr) : ""
-		}
-	].filter(({ text }) => text.trim() !== "");
-}
-function blankBorrowed(text) {
-	return BORROWED_TEXT.reduce((rest, [place, kept]) => rest.replace(place, kept), text).replace(FIELD_OR_QUOTATION, (_quotation, field) => field ?? `"…"`);
-}
-function normalize(text) {
-	return text.toLowerCase().replace(/\s+/g, " ").trim();
-}
-var common_default = {
-	"filtered": [
-		{
-			"match": "(blocked|flagged|filtered|rejected|stopped|refused)~\\b(safety|content (filter|polic|moderation)|filters\\b|usage polic|recitation)",
-			"source": "agy, public report",
-			"sample": "Your previous response was blocked by content safety filters"
-		},
-		{
-			"match": "prohibited[ _](use|content)|contains sensitive words|(finish|block)[ _]?reason\\W{1,4}(safety|recitation|blocklist|spii)|\\b(safety|content)[ _]filter",
-			"source": "agy, public report",
-			"sample": "This output contains sensitive words that violate Google's Generative AI Prohibited Use policy"
-		},
-		{
-			"match": "violat\\w+~\\b(usage|content) polic|content[ _]?(policy[ _]?violation|management policy)|\\b(input|prompt|content) was flagged",
-			"source": "Claude Code, public report",
-			"sample": "Claude Code is unable to respond to this request, which appears to violate our Usage Policy."
-		},
-		{
-			"match": "\\b(suspicious|abusive|unusual) activity|safety mitigations|\\bflagged (for|as) (possibl|potential)|\\b(safeguards|safety measures)~flagged|responsible ?ai ?(polic|practice)|\\bmodel armor\\b",
-			"source": "OpenAI, public report",
-			"sample": "This user's access has been temporarily limited for potentially suspicious activity related to cybersecurity."
-		}
-	],
-	"model": [
-		{
-			"match": "\\b(invalid|unknown|unsupported|unrecognized|no such) (model|effort|reasoning effort)\\b(?! (output|response))",
-			"source": "agy 1.5.17",
-			"sample": "invalid model selection (--model \"x\" --effort \"\"): model x is not recognized as a known model"
-		},
-		{
-			"match": "\\bmodels?\\b(?! (output|response|returned|produced|called))~\\b(not (be )?found|does not exist|may not exist|is unsupported|not recognized|is not supported(?! in (your|this) (location|region|country))|no longer (available|supported)|(been|is) (retired|deprecated|discontinued)|(?<!temporarily )not (available|enabled) (for|on|to|with) (your|this)(?! (location|region|country))|not servable)|(no longer available|been (retired|discontinued))~\\b(switch to|model)\\b|model_not_found|access to (this |the )?model",
-			"source": "agy changelog",
-			"sample": "The requested model was not found, or your project does not have access to it."
-		},
-		{
-			"match": "\\b(unknown|no) provider for model|no endpoints found|not a valid model|not allowed to access model|maximum allowed number of output tokens|\\bnot (supported|enabled) (for|by|with) (this )?models?\\b|\\b404\\b~\\bmodel is unavailable",
-			"source": "a gateway, public report",
-			"sample": "unknown provider for model gemini-3.8-flash"
-		},
-		{
-			"match": "max_?(output_?)?tokens\\b~\\b(must be|is too large)|\\b(thinking|token)[ ._]?budget\\w*~\\b(must be|out of range|is invalid|not supported)|\\bbudget_tokens\\b~\\b(must|should) be|\\bbudget \\d+ is invalid|supported range is from|only works in thinking mode|\\bmodel does not support(?! assistant)|\\b(not supported|unsupported) (with|on) (the |this )?(\\S+ )?model\\b|\\bnot_found_error\\b~model: |unexpected model name",
-			"source": "Claude on Vertex AI, public report",
-			"sample": "max_tokens must be greater than thinking.budget_tokens."
-		},
-		{
-			"match": "\\b(invalid|unsupported|unknown) thinking\\b|\\bno available channels? for model|\\bno models (are )?available|\\bmodel\\b~\\b(is not (available|allowed|enabled|permitted)|is disabled)\\b(?! (right now|at the moment|in (your|this)))",
-			"source": "composed",
-			"sample": "model x is not enabled",
-			"wrapper": true
-		}
-	],
-	"schema-refused": [{
-		"match": "\\b(invalid|unsupported|malformed)\\b~\\bschema\\b|\\bschema\\b~\\b(is (invalid|not (a )?valid)|must (be|have))|function_declarations\\b|response_schema\\b|\\.input_schema\\b|\\bschema\\b~too (many states|complex|deep|large)|response mime type~unsupported",
-		"source": "agy, public report",
-		"sample": "INVALID_ARGUMENT (code 400): * GenerateContentRequest.tools[16].function_declarations[0].parameters.properties: only allowed for OBJECT type"
-	}],
-	"invocation": [{
-		"match": "flags? provided but not defined|flag needs an argument|invalid (boolean )?value~for (flag )?-|\\b(unknown|unrecognized|unexpected) (positional )?(command \"…\" for\\b|flag|option|argument|subcommand|feature flag)|positional arguments?\\b|invalid (value for )?--\\w|(?<![\\w-])--\\w[\\w-]*~\\b(requires|conflicts with|cannot be (used|combined))\\b",
-		"source": "agy, public report",
-		"sample": "flags provided but not defined: -disable-slash-commands"
-	}],
-	"outdated": [{
-		"match": "\\b(version|client|build|cli)\\b~\\b(no longer supported(?! for gemini code assist)|too old|out of date|outdated|needs an update)|not available (on|in) this version|(update|upgrade) (is )?required|please (update|upgrade) to (the latest|a newer)|requires a newer version|update (antigravity|agy|the (cli|app)) to continue",
-		"source": "composed",
-		"sample": "This version of the CLI is no longer supported. Please update to the latest release."
-	}, {
-		"match": "\\b(antigravity|agy|claude code|codex|gemini cli)\\b~\\bis (out of date|outdated|too old)|\\b(update|upgrade) to (version )?v?\\d+\\.\\d\\S* or (newer|later|higher)",
-		"source": "Codex, public report",
-		"sample": "Codex on this environment is out of date. Update to 0.119.0 or newer.",
-		"wrapper": true
-	}],
-	"certificate": [{
-		"match": "\\bx509:|certificate~(unknown authority|verify failed|has expired|not trusted|verification failed|been revoked|mismatch)|UNABLE_TO_(GET_ISSUER_CERT|VERIFY_LEAF)|SELF_SIGNED_CERT|(verify( the first)?|self.signed|invalid peer|local issuer) certificate",
-		"source": "agy, public report",
-		"sample": "tls: failed to verify certificate: x509: certificate signed by unknown authority"
-	}],
-	"host-sandbox": [
-		{
-			"match": "proxy authentication required|\\b(post|get) \"…\": forbidden|blocked by~\\b(allowlist|proxy|firewall)",
-			"source": "composed",
-			"sample": "Post \"https://api.example.invalid/v1\": Proxy Authentication Required"
-		},
-		{
-			"match": "operation not permitted|read-only file system|\\bE(ROFS|PERM|ACCES|NOSPC)\\b|no space left on device|disk quota exceeded|too many open files|\\b(bind|listen|connect|mkdir|open|socket|exec)\\b~: (permission denied|access is denied)|forbidden by its access permissions|address already in use|\\bbwrap: |failed to (start|create|initialize) (the )?sandbox|sandbox\\w* is not (supported|available)",
-			"source": "agy 1.3.6",
-			"sample": "Failed to start: listen tcp 127.0.0.1:0: bind: operation not permitted"
-		},
-		{
-			"match": "GLIBC_[\\d.]+|error while loading shared libraries|illegal instruction|exec format error|compiled with \\w+ enabled|(could not|error) open(ing)? (a )?TTY|\\$HOME is not defined|\\bgetwd: ",
-			"source": "agy, public report",
-			"sample": "bubbletea: error opening TTY: open /dev/tty: device not configured"
-		},
-		{
-			"match": "out of memory|(cannot|unable to|failed to) allocate|unable to open database file|readonly database|disk image is malformed",
-			"source": "agy, public report",
-			"sample": "FATAL ERROR: Out of memory trying to allocate internal tcmalloc data"
-		}
-	],
-	"throttled": [
-		{
-			"match": "((quota|limit|requests|tokens)~per[ _-]?(min(ute)?|second)|per[ _-](minute|second)~(quota|limit))(?![\\s\\S]*per[ _-]?day)(?<!(per[ _-]?day|request too large)[\\s\\S]*)",
-			"source": "composed",
-			"sample": "Quota exceeded for requests per minute."
-		},
-		{
-			"match": "concurrent[ _](requests|sessions|connections)|concurrency limit|not your usage limit|too many (tokens|connections), please wait",
-			"source": "Amazon Bedrock, public report",
-			"sample": "Too many tokens, please wait before trying again."
-		},
-		{
-			"match": "\\ball accounts\\b~\\blimited",
-			"source": "a gateway, public report",
-			"sample": "No available accounts: All accounts limited. Wait 475s.",
-			"wrapper": true
-		}
-	],
-	"credits": [{
-		"match": "\\b(credits?|balance|funds)\\b~\\b(too low|depleted|exhausted|used up|run out|insufficient)|\\b(out of|insufficient|not enough|no( remaining| more)?) (ai |extra )?(credits?|balance|funds|usage)\\b|\\bout of (\\w+ )?messages\\b|\\b(spend(ing)?|billing|budget) (hard )?(cap|limit)(?! unavailable)",
-		"source": "agy 1.2.15",
-		"sample": "Your AI credits balance is too low to continue."
-	}, {
-		"match": "budget (has been )?exceeded(?<!(token|thinking|context|retry) budget.{0,20})|(exceeded|crossed) ?budget|budget_?exceeded|requires more credits|need at least~\\bcredits|^(error: )?payment required\\W*$|used (up )?all~\\bcredits|(trial|subscription) (has )?(ended|expired)|extra usage is required|\\bkey limit exceeded|insufficient_\\w*(credits|balance|funds)",
-		"source": "LiteLLM, public report",
-		"sample": "Budget has been exceeded! Current cost: 26.075, Max budget: 0.25"
-	}],
-	"quota": [
-		{
-			"match": "\\b(daily|weekly|monthly|\\d+.(day|hour)) \\w+ (limit|cap|allowance)|\\b(limit|requests|tokens)\\b~per[ _-]?(day|week|month)|(limit|exhausted|429)~(retry|try again) (in|after) \\d+ ?(h|d|hours?|days?)(?![a-z])",
-			"source": "composed",
-			"sample": "Rate limit exceeded. Try again in 5 hours."
-		},
-		{
-			"match": "(?<!(check|fetch|retrieve|load|get) )\\bquota\\b~(?<!deadline |timeout |timeout\\.|retries )\\b(reached|exceeded|exhausted|depleted|used up|spent)\\b|(?<!deadline |timeout |retries )\\b(reached|exceeded|exhausted(?! \\(e\\.g)|used up|used all|out of|hit|insufficient)\\b~(?<!check )\\bquota\\b|quota_(exhausted|exceeded)|insufficient_quota",
-			"source": "agy 1.2.7",
-			"sample": "Individual quota reached. Please upgrade your subscription to increase your limits. Resets in 34h23m28s."
-		},
-		{
-			"match": "(?<!to (fetch|retrieve|check|load|get) )\\b(usage|plan|subscription|daily|weekly|monthly|session|\\d+.?(h|hour)) (limit|cap|allowance)s?\\b|\\b(hit|reached) your\\b~\\blimit|(?<!(wait|try again)~)upgrade your (plan|subscription)|usage_limit_(reached|exceeded)",
-			"source": "Codex 0.177.3",
-			"sample": "You’ve hit your usage limit. Upgrade to Pro"
-		},
-		{
-			"match": "exhausted your capacity|\\b(quota|limits?) (will )?(reset|refresh|renew)|\\bresets (in|after) \\d|(?<!(rate|context) )limit reached\\W{1,4}resets|\\bno quota (remaining|left)|\\bquota\\b~\\brefreshes in",
-			"source": "agy, public report",
-			"sample": "You have exhausted your capacity on this model. Your quota will reset after 3h12m."
-		}
-	],
-	"context": [
-		{
-			"match": "message larger than max|before hitting truncation|\\b(input|prompt|conversation|trajectory)\\b~\\b(too (long|large)|exceed\\w*~token limit)",
-			"source": "composed",
-			"sample": "grpc: received message larger than max (5000000 vs. 4194304)"
-		},
-		{
-			"match": "\\b(input|prompt|request|context|conversation|payload|message)( token count| tokens?| size| length| window| body| entity| history)? (is |was |has )?(too (long|large|big)|exceed(s|ed) (the )?(model.s )?(max|limit|context|allowed))|\\bcontext (window|length|(size )?limit)|conversation\\b~\\bmaximum length|context_(window|length|limit)[ _]exceeded|too many (input )?tokens|token count~exceeds|argument list too long",
-			"source": "agy, public report",
-			"sample": "INVALID_ARGUMENT (code 400): The input token count exceeds the maximum number of tokens allowed 1048576."
-		},
-		{
-			"match": "\\b(message|request|payload|image|file|prompt|input)\\b~\\bexceeds [\\d.]+ ?[kmg]i?b\\b|request_too_large|image dimensions exceed|token count is \\d+ but|contextwindowexceeded|fit within~\\b(context|token)|scanner: token too long",
-			"source": "agy, public report",
-			"sample": "The message size (31402142 bytes) exceeds 30.000MB limit."
-		}
-	],
-	"cut": [{
-		"match": "\\b(response|answer|output|reply) (was|has been|is) (cut (off|short)|truncated)|output token (limit|maximum)|\\bmax(imum)? output tokens|(reason|reached|hit|exceeded|stopped (at|with)|due to)\\W{1,4}(the )?max_(output_)?tokens\\b|^max_(output_)?tokens$|\\bmax_(output_)?tokens (limit )?(was )?(reached|exceeded)|exceeded (the )?max(imum)? tokens",
-		"source": "agy, public report",
-		"sample": "Your previous response was cut off because it exceeded the output token limit"
-	}],
-	"suspended": [{
-		"match": "\\b(account|service|organization|workspace|access|consumer|project)\\b~\\b(suspended|banned|deactivated|been disabled|been denied access|terminated for)|\\baccount (is|was|has been) (restricted|deleted|disabled|locked|on hold)|deactivated_workspace|violat\\w+~terms of service|tos_violation|submit an appeal",
-		"source": "agy, public report",
-		"sample": "This service has been disabled in this account for violation of Terms of Service."
-	}],
-	"region": [{
-		"match": "\\b(location|region|country|territory)\\b~\\b(not (supported|available|eligible)|unsupported)|\\b(not (\\w+ )?(supported|available|offered)|(?<!temporarily )unavailable) (in|for|from) (\\w+ ){0,2}(location|region|country)\\b|unsupported[ _](location|region|country)",
-		"source": "composed",
-		"sample": "FAILED_PRECONDITION (code 400): User location is not supported for the API use."
-	}],
-	"overload": [
-		{
-			"match": "\\b(token|auth\\w*|sign.?in|log.?in)\\b~(\\b(code|status|error) 5\\d\\d\\b|\\b5\\d\\d internal)",
-			"source": "composed",
-			"sample": "oauth2: cannot fetch token: 500 Internal Server Error"
-		},
-		{
-			"match": "\\b(temporary|transient) (server |backend )?(error|failure|problem)",
-			"source": "composed",
-			"sample": "The server encountered a temporary error and could not complete your request."
-		},
-		{
-			"match": "overloaded(?!_error)|high (traffic|demand|load)|\\b(no|at|over|out of|insufficient) capacity|capacity[ _](exhausted|exceeded|constraints)|\\b(servers?|model|service) (is|are) (too )?busy",
-			"source": "agy 1.5.13",
-			"sample": "Error 503, Message: The model is overloaded. Please try again later., Status: UNAVAILABLE"
-		},
-		{
-			"match": "\\b(service|server|backend|model) (is )?(currently |temporarily )?(unavailable|unreachable)|temporarily unavailable",
-			"source": "agy 1.2",
-			"sample": "Eligibility check failed: The service is currently unavailable."
-		},
-		{
-			"match": "no deployments available|no healthy upstream|\\bcooling down|\\bauth_unavailable",
-			"source": "composed",
-			"sample": "No deployments available for selected model"
-		},
-		{
-			"match": "overloaded_error|\\bno available accounts?\\b|service agents are being provisioned|\\b(under|down for) maintenance|experiencing (\\w+ )?(issues|problems|difficulties)|empty response from|went wrong on our (end|side)|\\b(backend|upstream) (error|failure)\\W*$",
-			"source": "composed",
-			"sample": "{\"type\":\"overloaded_error\"}",
-			"wrapper": true
-		}
-	],
-	"network": [
-		{
-			"match": "\\b(eligibility|token|request failed|api error|rpc error)\\b~deadline exceeded|deadline expired before|transport is closing|transport connection broken|\\bwsa(recv|send)\\b|\\bconnectex\\b|host is (down|unreachable)",
-			"source": "composed",
-			"sample": "token refresh failed: context deadline exceeded"
-		},
-		{
-			"match": "\\bnetwork (error|problem|failure|is (down|unreachable))|waiting for network|no such host|no route to host|server misbehaving|name resolution|\\bdial (tcp|udp)|\\b(read|write) tcp\\b|proxyconnect|socks connect|\\bE(CONNREFUSED|CONNRESET|TIMEDOUT|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH)\\b",
-			"source": "agy, public report",
-			"sample": "dial tcp: lookup daily-cloudcode-pa.googleapis.com: no such host"
-		},
-		{
-			"match": "\\bconnection\\b~\\b(reset|refused|closed|lost|loss|abort(ed)?|dropped|failed|interrupted|timed out|error)\\b|(unable to|could not|cannot|failed to) (connect|reach)\\b|error sending request|fetch failed|premature close|broken pipe|closed (network|idle) connection|socket hang up|upstream connect error|bad gateway|gateway time.?out",
-			"source": "agy, public report",
-			"sample": "the connection to the agent was interrupted before the response finished: subscriber fell behind updates"
-		},
-		{
-			"match": "i/o timeout|handshake (timeout|fail)|operation timed out|request timed out|client\\.timeout|awaiting (response )?headers|(request failed|check failed|executing|attempt \\d+\\)|stream\\w*|reading\\b~|\"…\"):( unexpected)? EOF\\b|\\bhttp2:|\\bGOAWAY\\b|tls: (bad record|internal error)",
-			"source": "agy 1.1.21",
-			"sample": "Eligibility check failed: Post \"https://daily-cloudcode-pa.googleapis.com/v1internal:loadCodeAssist\": EOF"
-		},
-		{
-			"match": "\\bstream (was |has been )?(interrupted|disconnected|stalled|closed|reset|error(?!.*(code|status|error) 4\\d\\d)|ended (unexpectedly|early|before|without))",
-			"source": "agy, public report",
-			"sample": "The stream was interrupted. Please continue the task you were working on.",
-			"wrapper": true
-		},
-		{
-			"match": "\\bnetwork issue|APIConnectionError|\\b(post|get) \"…\":(?!.*(auth|token|credential))|^(error: )?(unexpected )?EOF$",
-			"source": "agy, public report",
-			"sample": "There was a network issue connecting to the server, please try again.",
-			"wrapper": true
-		},
-		{
-			"match": "failed to lookup address|\\bdns (error|lookup|resolution)|\\bgetaddrinfo\\b|could not resolve host|\\bos error (104|110|111|1005[34]|1006[01])\\b|\\bUND_ERR_\\w+|socket disconnected before|\\bnet::ERR_(CONNECTION|NETWORK|NAME|INTERNET|TIMED)",
-			"source": "a gateway, public report",
-			"sample": "failed to lookup address information"
-		},
-		{
-			"match": "\\b(cannot|can.t|could ?n.t|could not) be reached|\\bunreachable\\b(?! code)|\\b(no|check your) (internet|network)\\b|you (are|appear to be) offline|aborted due to timeout|\\bABORTED \\(code 409\\)|incomplete JSON segment|\\b(upstream|request|read|connect|socket|stream|idle) time(d )?out",
-			"source": "Antigravity, public report",
-			"sample": "Model API cannot be reached",
-			"wrapper": true
-		},
-		{
-			"match": "typo in the url or port|\\bFailedToOpenSocket\\b|\\bConnection(Refused|Closed)\\b|\\b(Zlib|BrotliDecompression|ZstdDecompression)Error\\b|\\bdecompression error",
-			"source": "Claude Code, public report",
-			"sample": "API Error: Was there a typo in the url or port?",
-			"wrapper": true
-		}
-	],
-	"eligibility": [
-		{
-			"match": "\\b(not |in)eligible|\\b18 (years|or older)|\\bage (verification|requirement)|verify your (account|age|identity)|(verification|validation|subscription|licen[cs]e)[ _](is )?(required|needed)|\\b(no|not have a|lack a) (valid |active )?(\\w+ ){0,3}(licen[cs]e|subscription)\\b",
-			"source": "agy 1.1.12",
-			"sample": "Eligibility check failed: Your current account is not eligible for Antigravity. Verify your account to continue."
-		},
-		{
-			"match": "no longer supported for gemini code assist|issue setting up your account|further action is required",
-			"source": "Gemini Code Assist, public report",
-			"sample": "This client is no longer supported for Gemini Code Assist for individuals."
-		},
-		{
-			"match": "\\bpermission \"…\" denied on resource|\\bIAM_PERMISSION_DENIED|\\b(account|organization|user)\\b~\\b(not have access|not (authorized|entitled)|must be verified)|accept~terms of service|^(error: )?(forbidden|access denied)\\W*$|onboarding failed(?!.*authentication)",
-			"source": "Gemini Code Assist, public report",
-			"sample": "Permission 'cloudaicompanion.companions.generateChat' denied on resource 'x' (or it may not exist).",
-			"wrapper": true
-		}
-	],
-	"api-key": [{
-		"match": "api[ _-]?keys?~(not valid|invalid|expired|missing|not set|not found|not supported|revoked|leaked|required|blocked)|unregistered callers|api key has an?~restriction|requests (to this api|from (this|referer)).{0,160}? are blocked|\\b(invalid|incorrect|missing|no|expired)\\b~api[ _-]?key",
-		"source": "agy, public report",
-		"sample": "Error 400, Message: API key not valid. Please pass a valid API key., Status: INVALID_ARGUMENT"
-	}],
-	"sign-in": [
-		{
-			"match": "\\b(auth(entication|orization)?|log.?in|sign.?in|credentials?|oauth) (is |has |have |was |are )?(required|expired|timed out|revoked|invalid|missing|not found)|\\b(invalid|expired|missing|no( valid| stored)?) (auth\\w* |oauth2? )?(credentials|(access|refresh|auth\\w*|oauth|bearer) token)|(not|unable to|failed to) (find|load|read)~\\bcredentials|missing required authentication|authentication failed or timed out",
-			"source": "agy 1.5.13",
-			"sample": "authentication failed or timed out"
-		},
-		{
-			"match": "\\bnot (logged|signed) ?(in|into)\\b|\\b(logged|signed) out\\b|not authenticated|\\b(please|must|need to|to) (log|sign)( back)? ?in\\b|(log|sign) in again|re-?authenticat|please authenticate",
-			"source": "Claude Code 2.1.358",
-			"sample": "Not logged in · Please run /login"
-		},
-		{
-			"match": "invalid_(grant|rapt|client)|\\btoken\\b~\\b(expired|revoked|invalidated|refresh failed)|(refresh|fetch|get|getting|exchange) (the |an? )?(access |oauth2? |auth )?token\\b|\\bkey(ring|chain)\\b|secret service|insufficient authentication scopes|TOKEN_SCOPE_INSUFFICIENT",
-			"source": "composed",
-			"sample": "oauth2: token has been expired or revoked"
-		},
-		{
-			"match": "\\b(auth(entication|orization)?|log.?in|sign.?in|credentials?|oauth)[ _](is |has |have |was |are )?(failed|error)|failed to authenticate",
-			"source": "composed",
-			"sample": "authentication failed: zork",
-			"wrapper": true
-		},
-		{
-			"match": "\\bunauthenticated\\b|\\bunauthori[sz]ed\\b|\\b(invalid|expired|bad) (\\w+ )?(token|credentials?)\\b(?! (in json|at (position|line|offset)|count|limit))|\\b(access|oauth2?|auth\\w*|refresh|bearer|id) token\\b~\\b(invalid|not (be )?valid|missing|scope)|\\bsession (has )?expired|(could not|unable to|cannot) authenticate|authorization code|authentication flow|\\brun (/login|\\w+ (auth )?login)|failed to (log|sign) ?in\\b",
-			"source": "agy, public report",
-			"sample": "Unauthenticated. Please run 'antigravity login'.",
-			"wrapper": true
-		}
-	],
-	"settings": [
-		{
-			"match": "\\b(invalid|malformed|unknown|corrupt\\w*|failed to (parse|load|read)|error (parsing|loading))\\b~\\b(settings?|config(uration)?)\\b(?!~\\b(code|status) 5\\d\\d)|\\b(settings|config)\\.(json|toml)\\b~\\b(invalid|malformed|unexpected)",
-			"source": "composed",
-			"sample": "failed to parse settings.json: invalid character after object key"
-		},
-		{
-			"match": "\\b(invalid|unknown|missing|no) (cloud |gcp )?project\\b|\\bprojects?\\b~\\b(not (be )?found|(been|was|is) deleted|does not exist|is required|must be set)|\\bapi\\b~(has not been used|is not enabled)|SERVICE_DISABLED|requires a quota project|requires billing|billing~(not enabled|disabled)|GOOGLE_CLOUD_PROJECT|(disabled|blocked|not allowed) by (your )?(admin|organi[sz]ation|enterprise)",
-			"source": "composed",
-			"sample": "The API has not been used in this project before or it is disabled."
-		},
-		{
-			"match": "permission denied on resource project|organi[sz]ation('s)? policy|unsupported protocol scheme|invalid (proxy|base) url|administrator has (disabled|blocked|restricted)|HTTP response to HTTPS client|does not look like a TLS handshake",
-			"source": "Google Cloud, public report",
-			"sample": "Permission denied on resource project bright-flow."
-		},
-		{
-			"match": "extra inputs are not permitted|tool names must be unique|(duplicate|at most \\d+) function declaration|unexpected value\\(s\\)~header|invalid beta flag|\\bCONSUMER_INVALID\\b|\\bBILLING_DISABLED\\b|\\bdunning decision|\\bVPC service controls",
-			"source": "Claude on Vertex AI, public report",
-			"sample": "Extra inputs are not permitted"
-		},
-		{
-			"match": "\\b(api|service|feature)\\b~\\b(not (been )?enabled|disabled)\\b|\\benvironment variable\\b~\\b(not set|required|missing)|\\b404 page not found|requested URL~was not found|\\bmethod not allowed",
-			"source": "a gateway, public report",
-			"sample": "Cloud Code Private API disabled",
-			"wrapper": true
-		},
-		{
-			"match": "\\b(invalid|unknown) (location|region)\\b|\\blocation \\S+ is not found|\\b(workspace|working) directory\\b~\\b(not exist|not found)|\\bhook\\b~\\bfailed",
-			"source": "Vertex AI, public report",
-			"sample": "Location us-foo1 is not found or access is unauthorized."
-		},
-		{
-			"match": "\\bunknown name\\b.{0,120}\\bcannot find field|\\binvalid (type|value) (for|at) [\"\\x27]|\\bmissing required parameter|\"loc\": ?\\[|\\b422 unprocessable",
-			"source": "Gemini API, public report",
-			"sample": "Invalid JSON payload received. Unknown name \"strict\" at 'request.tools[0]': Cannot find field.",
-			"wrapper": true
-		}
-	],
-	"model-slip": [{
-		"match": "(malformed|improperly formatted|invalid|unexpected)[ _](function|tool)[ _]call|model output (error|must contain)|model (returned|produced) (an? )?(empty|invalid|no)\\b",
-		"source": "agy, public report",
-		"sample": "Your previous response contained an improperly formatted function call"
-	}],
-	"interrupted": [{
-		"match": "^(error: )?(interrupted|cancell?ed|aborted)\\.?$|context cancell?ed|(operation|request|run) (was )?cancell?ed(?! while)|signal: (killed|terminated|interrupt)|(interrupted|cancell?ed|aborted) by (the )?(user|signal)",
-		"source": "agy 1.5.10",
-		"sample": "interrupted"
-	}],
-	"bad-history": [
-		{
-			"match": "th(inking|ought)[ ._]?signature|signature.? in .?thinking|\\bids were found without|function (call|response) turn comes immediately|unable to process input image",
-			"source": "agy, public report",
-			"sample": "messages.1.content.0.thinking.signature: Field required"
-		},
-		{
-			"match": "\\bmessages\\.\\d+[\\w.]*: |text content blocks must|blocks\\b~cannot be modified|must (include at least one parts|have a text parameter)|contents(\\.parts)? (is not specified|must not be empty)|number of function response parts|\\bno tool (output|call) found for|assistant message prefill|ending with a model turn|must end with a user|could not process image|provided image is not valid",
-			"source": "Claude on Vertex AI, public report",
-			"sample": "messages.33: The final block in an assistant message cannot be `thinking`.",
-			"wrapper": true
-		},
-		{
-			"match": "\\bduplicate (item|message)s? (found )?with id|\\b(trajectory|conversation|history)\\b~\\b(zero|no) (chat )?messages|\\bat least one message is required",
-			"source": "agy, in a public project's tests",
-			"sample": "agent executor error: trajectory converted to zero chat messages",
-			"wrapper": true
-		}
-	]
-};
-var providers_default = {
-	"filtered": [{
-		"match": "\\b(limited|blocked|restricted|flagged)\\b~\\b(suspicious|unusual) activity|(blocked|rejected|intervened)~\\bguardrail|guardrail[ _]intervened|violated guardrail|data_inspection_failed|(unsafe or sensitive|inappropriate) content|content exists risk",
-		"source": "OpenAI, public report",
-		"sample": "This user's access to gpt-5.3-codex has been temporarily limited for potentially suspicious activity related to cybersecurity."
-	}],
-	"model": [
-		{
-			"match": "model identifier is invalid|on-demand throughput|model use case details|enable this model|model access is denied|not allowed to use publisher model|deployment ?not ?found|deployment for this resource does not exist|marked by provider as legacy|reached the end of its life",
-			"source": "Bedrock, Vertex AI and Foundry, public reports",
-			"sample": "The provided model identifier is invalid."
-		},
-		{
-			"match": "(does not|doesn.t) support (tools|tool (use|call)|function call|thinking|reasoning|chat|streaming)|\\b(not|isn.t) (supported|available) (for|on|by|with) (the |this )(selected |requested )?model\\b|\\bmodel not exist|supported (api )?model names",
-			"source": "Ollama, public report",
-			"sample": "registry.ollama.ai/library/qwen3-coder:30b does not support tools"
-		},
-		{
-			"match": "(invalid|range of) max_?(completion_|output_)?tokens|\\bmax_(completion_|output_)?tokens\\W{1,3}(is too large|must be|should be)",
-			"source": "DeepSeek, public report",
-			"sample": "Invalid max_tokens value, the valid range of max_tokens is [1, 8192]"
-		},
-		{
-			"match": "\\btool \\S+ is not supported",
-			"source": "OpenAI, public report",
-			"sample": "Tool 'image_generation' is not supported with gpt-5.3-codex-spark."
-		},
-		{
-			"match": "no models? (is |are )?loaded|(failed|unable) to load (the )?model(?!s|[ _](catalog|config|list))|model requires more system memory|jinja (exception|template)|generate parser for this template|failed to parse grammar|requires --(jinja|enable-auto-tool-choice)",
-			"source": "llama.cpp, public report",
-			"sample": "Unable to generate parser for this template. Automatic parser generation failed"
-		}
-	],
-	"throttled": [{
-		"match": "too many (tokens|requests|connections), please wait|throttlingexception(?!.*per day)|rate limit of \\d+ per \\d\\d?s\\b|\\b(high|too much) concurrency|concurrency limit",
-		"source": "Bedrock, public report",
-		"sample": "Too many requests, please wait before trying again."
-	}],
-	"credits": [{
-		"match": "\\b(payment|subscription|invoice|account)\\b~\\b(past due|overdue|in arrears)|\\b(plan|package|subscription|trial) (has )?expired|insufficient (account|user)[ _](balance|quota)|credit_balance|\\barrearage\\b|余额不足|额度(不足|已用尽)",
-		"source": "Ollama, public report",
-		"sample": "your subscription payment is past due. update your payment method"
-	}],
-	"context": [{
-		"match": "exceeds? (the )?(available )?context size|exceed_context_size|context size has been exceeded|exceeded model token limit|longer than the maximum model length|range of input length should be|model_max_prompt_tokens_exceeded",
-		"source": "llama.cpp, public report",
-		"sample": "request (24071 tokens) exceeds the available context size (8192 tokens), try increasing it"
-	}],
-	"suspended": [{
-		"match": "not comply with~\\bfair us(e|age) policy",
-		"source": "Z.ai, public report",
-		"sample": "Your account's current usage pattern does not comply with the Fair Usage Policy, and your request frequency has been limited."
-	}],
-	"overload": [{
-		"match": "bedrock is unable to process|unexpected error during processing|all upstreams failed|web server is (down|returning)",
-		"source": "Bedrock, public report",
-		"sample": "Bedrock is unable to process your request."
-	}, {
-		"match": "no available (accounts|channel)|upstream (request failed|error)",
-		"source": "a gateway, public report",
-		"sample": "Upstream request failed",
-		"wrapper": true
-	}],
-	"eligibility": [{
-		"match": "not authorized to perform|accessdeniedexception|\\bpermission \"…\" denied on resource|not have permission to use",
-		"source": "Bedrock, composed",
-		"sample": "User: dev is not authorized to perform: bedrock:InvokeModel"
-	}],
-	"api-key": [{
-		"match": "(invalid|missing) subscription key|key based authentication is disabled|lacks the required data action|no active credentials",
-		"source": "Azure, public report",
-		"sample": "Access denied due to missing subscription key."
-	}],
-	"sign-in": [{
-		"match": "security token~invalid|\\bsso session\\b|signature expired|credential resolve timed out|failed to (acquire|resolve)~credentials|request signature we calculated",
-		"source": "Bedrock, public report",
-		"sample": "The security token included in the request is invalid."
-	}],
-	"settings": [
-		{
-			"match": "\\b404\\b~\\b(page not found|invalid url)|404 (not found: )?resource not found|\\bmethod not allowed|\\bcannot POST\\b|unexpected endpoint or method|api_not_supported|requested api is~not supported",
-			"source": "Ollama, public report",
-			"sample": "API Error: 404 404 page not found"
-		},
-		{
-			"match": "\\bprovider (\\S+ )?not (found|configured)|\\bregion (setting )?(is )?(missing|not set)",
-			"source": "a gateway, public report",
-			"sample": "provider not found: provider '' not found in registry"
-		},
-		{
-			"match": "\\b(unknown|unsupported|unrecognized) (request )?(parameter|tool type)\\b|only supports function tools|of tool must be|UnsupportedParamsError|does not support parameters|failed to deserialize the JSON body|(unexpected|unsupported|unknown|invalid) (message )?role\\b(?! arn)|\\brole (must|should) be (either|one of|user|assistant|\"…\")",
-			"source": "llama.cpp, public report",
-			"sample": "'type' of tool must be 'function'"
-		}
-	],
-	"bad-history": [{
-		"match": "assistant message prefill|must end with a user message|reasoning_content\\b~\\b(missing|passed back)|missing\\b~reasoning_content|must be followed by tool messages|must be a response to a prece+ding message|roles must alternate",
-		"source": "Anthropic, public report",
-		"sample": "This model does not support assistant message prefill. The conversation must end with a user message."
-	}]
-};
-const compiled = new WeakMap();
-function findPattern(channels, lists, causes = STATED_CAUSE_NAMES) {
-	return search(channels, lists, causes, false);
-}
-function findWrapper(channels, lists, causes = STATED_CAUSE_NAMES) {
-	return search(channels, lists, causes, true);
-}
-function search(channels, lists, causes, wrapper) {
-	for (const { name, text } of channels) for (const cause of causes) for (const pattern of lists.flatMap((list) => list[cause] ?? [])) {
-		const match = Boolean(pattern.wrapper) === wrapper && compile(pattern).exec(text);
-		if (match) return {
-			cause,
-			basis: "pattern",
-			quote: {
-				channel: name,
-				text: match[0]
-			}
-		};
-	}
-}
-function compile(pattern) {
-	const regExp = compiled.get(pattern) ?? new RegExp(pattern.match.replaceAll("~", ".{0,60}?"), "im");
-	compiled.set(pattern, regExp);
-	return regExp;
-}
-const PATTERNS = [
-	claude_default,
-	providers_default,
-	common_default
-];
-const LONGEST_ERROR = 500;
-const ERROR_OPENING = /^(?:API Error\b|(?:(?:Execution )?error|Unknown (?:skill|(?:slash )?command))(?::|$| \(| \d| during | \w+ing [^\n:]{1,80}: )|[45]\d\d (?:\{|too many|bad request|forbidden|internal server))/i;
-function readsAsError(text) {
-	if (ERROR_OPENING.test(text)) return true;
-	if (text.length > LONGEST_ERROR) return false;
-	const channels = errorChannels({ errors: {
-		result: text,
-		typed: "",
-		stderr: ""
-	} });
-	return (findPattern(channels, PATTERNS) ?? findWrapper(channels, PATTERNS)) !== void 0;
-}
-function withoutFalseType(error) {
-	return /^\W*(?:API Error\W+)?4\d\d\b/.test(error) ? error.replaceAll("overloaded_error", "error") : error;
-}
-const SURE = {
-	startup_failure_reason: {
-		outdated: "cli_version_too_old",
-		"sign-in": "gateway_signin_required org_signin_ended org_pin_mismatch org_config_refused",
-		eligibility: "gateway_access_denied consumer_terms_review_in_terminal consumer_terms_accept_on_web",
-		"host-sandbox": "temp_dir_unusable cwd_unavailable shell_tool_missing sandbox_required_unavailable",
-		invocation: `bypass_root initialize_not_first initialize_fields_not_delivered
-      managed_settings_not_delivered sideload_flags_disabled`,
-		settings: `org_pin_api_key_conflict provider_not_allowed managed_settings_invalid proxy_invalid
-      config_file_invalid session_held_by_background worktree_resume_refused`
-	},
-	api_error: {
-		filtered: "dlp_request_denied safety_monitor_blocked",
-		model: `effort_requires_thinking advisor_incompatible no_allowed_fallback model_substitution_disabled
-      model_not_allowed`,
-		outdated: "claude_code_version_too_old",
-		certificate: "tls_untrusted_ca tls_cert_signature_failure tls_cert_invalid",
-		credits: "model_requires_usage_credits long_context_credits_required consent_unanswered",
-		context: `prompt_too_long request_too_large message_over_context_limit autocompact_thrashing
-      pdf_too_large image_too_large many_image_dimension_limit`,
-		suspended: "org_disabled_credential",
-		region: "network_edge_blocked",
-		network: "no_response request_timeout stream_idle_timeout computer_slept",
-		eligibility: "api_key_auth_disabled",
-		"api-key": "invalid_credential_header",
-		"sign-in": `no_credential token_revoked stored_login_refused oauth_refresh_store_refused
-      named_profile_unusable gateway_signin_required gateway_session_expired
-      login_replaces_organization_sign_in`,
-		settings: "gateway_content_type client_certificate field_not_granted",
-		"model-slip": "malformed_tool_use_exhausted empty_completion",
-		"bad-history": "tool_history_mismatch pdf_password_protected pdf_invalid media_removed",
-		interrupted: "conversation_ended"
-	},
-	error: {
-		suspended: "account_on_hold",
-		eligibility: "oauth_org_not_allowed verification_required"
-	},
-	stop_reason: { filtered: "refusal" },
-	subtype: { "own-limit": "error_max_turns error_max_budget_usd" }
-};
-const LIKELY = {
-	startup_failure_reason: {
-		network: "org_config_required_unavailable remote_settings_required_unavailable",
-		"sign-in": "org_verify_failed",
-		"host-sandbox": "worktree_unverified"
-	},
-	api_error: {
-		quota: "usage_limit_reached",
-		cut: "max_output_tokens",
-		network: "connection_failed unexpected_response",
-		eligibility: "request_forbidden",
-		"sign-in": "provider_credentials"
-	},
-	plan: { quota: "rejected" },
-	error: {
-		model: "model_not_found",
-		throttled: "rate_limit",
-		credits: "billing_error",
-		cut: "max_output_tokens",
-		overload: "overloaded server_error",
-		"sign-in": "authentication_failed cloud_credential_error"
-	},
-	api_error_type: {
-		throttled: "rate_limit_error",
-		credits: "billing_error",
-		context: "request_too_large",
-		overload: "overloaded_error api_error",
-		network: "timeout_error",
-		eligibility: "permission_error",
-		"sign-in": "authentication_error"
-	},
-	stop_reason: {
-		cut: "max_tokens",
-		context: "model_context_window_exceeded"
-	},
-	terminal_reason: {
-		context: "blocking_limit rapid_refill_breaker",
-		quota: "five_hour_line_reached",
-		"model-slip": "malformed_tool_use_exhausted",
-		"bad-history": "image_error",
-		"own-limit": "max_turns budget_exhausted",
-		interrupted: `hook_stopped stop_hook_prevented tool_deferred tool_deferred_unavailable
-      background_requested conversation_ended`
-	}
-};
-function kindIn(fields) {
-	const sure = findIn(SURE, fields);
-	const cause = sure ?? findIn(LIKELY, fields);
-	return cause && {
-		cause,
-		sure: sure !== void 0
-	};
-}
-function findIn(kinds, fields) {
-	for (const [field, causes] of Object.entries(kinds)) {
-		const value = require_every_command.asText(fields[field]);
-		const found = Object.entries(causes).find(([, values]) => values.split(/\s+/).includes(value));
-		if (found) return found[0];
-	}
-}
-const NO_CONVERSATION = /^(?:Error: )?No conversation found (?:with session ID|to continue)/;
-const UNFINISHED = [
-	"none",
-	"max_tokens",
-	"model_context_window_exceeded",
-	"pause_turn",
-	"refusal"
-];
-const ENDINGS = {
-	prompt_too_long: "overflow",
-	aborted_streaming: "interrupted",
-	aborted_tools: "interrupted"
-};
-function readResult(result, turn) {
-	const errors = require_every_command.asList(result.errors).map(require_every_command.asText).join("\n");
-	if (result.startup_failure_reason === "resume_target_not_found" || NO_CONVERSATION.test(errors)) return [{ type: "lost" }];
-	const usage = conversationUsage(result) ?? (require_every_command.isObject(result.usage) ? readUsage$2(result.usage) : void 0);
-	const text = require_every_command.asText(result.result);
-	const isOwnText = turn.notice || !turn.hasReplied && isUnflaggedError(result, usage);
-	const failed = Boolean(result.is_error || result.api_error_status || isOwnText) || result.subtype !== "success";
-	const error = failed ? withoutFalseType([text, errors].filter(Boolean).join("\n")) : void 0;
-	return [{
-		type: "failure",
-		...readFailure(turn.fieldsWith(result), error)
-	}, {
-		type: "result",
-		status: failed && result.subtype === "success" ? "error" : require_every_command.asText(result.subtype),
-		claimsSuccess: !failed,
-		response: failed ? "" : turn.replyEndingIn(text),
-		structured: result.structured_output,
-		usage,
-		durationSeconds: require_every_command.asCount(result.duration_ms) / 1e3 || void 0
-	}];
-}
-function isUnflaggedError(result, usage) {
-	const text = require_every_command.asText(result.result);
-	if (text === "" || usage?.output_tokens !== 0) return false;
-	return result.num_turns === 0 || "output_tokens" in require_every_command.asObject(result.usage) && readsAsError(text);
-}
-function readFailure(fields, error) {
-	const reason = require_every_command.asText(fields.terminal_reason) || "completed";
-	if (fields.subtype === "error_max_structured_output_retries" || reason === "structured_output_retry_exhausted") return { ended: "bad-schema-reply" };
-	const failure = {
-		ended: ENDINGS[reason] ?? "error",
-		kind: kindIn(fields)
-	};
-	if (error !== void 0) return {
-		...failure,
-		resultError: error,
-		httpStatus: require_every_command.asCount(fields.api_error_status)
-	};
-	if (reason !== "completed") return failure;
-	return isUnfinished(fields) ? {
-		...failure,
-		typedError: `stop_reason ${fields.stop_reason}`
-	} : {};
-}
-function isUnfinished({ stop_reason, result, structured_output }) {
-	if (stop_reason === "tool_use") return Boolean(result) && !structured_output;
-	return UNFINISHED.includes(require_every_command.asText(stop_reason));
-}
-function conversationUsage({ modelUsage }) {
-	const models = Object.values(require_every_command.asObject(modelUsage)).map(require_every_command.asObject);
-	if (models.length === 0) return void 0;
-	const sum = (key) => models.reduce((total, model) => total + require_every_command.asCount(model[key]), 0);
-	return readUsage$2({
-		input_tokens: sum("inputTokens"),
-		output_tokens: sum("outputTokens"),
-		cache_read_input_tokens: sum("cacheReadInputTokens"),
-		cache_creation_input_tokens: sum("cacheCreationInputTokens"),
-		output_tokens_details: { thinking_tokens: sum("thinkingTokens") }
-	});
-}
-function readUsage$2(usage) {
-	const cached = require_every_command.asCount(usage.cache_read_input_tokens);
-	const input = require_every_command.asCount(usage.input_tokens) + require_every_command.asCount(usage.cache_creation_input_tokens) + cached;
-	const output = require_every_command.asCount(usage.output_tokens);
-	return {
-		input_tokens: input,
-		output_tokens: output,
-		thinking_tokens: require_every_command.asCount(require_every_command.asObject(usage.output_tokens_details).thinking_tokens),
-		cache_read_tokens: cached,
-		total_tokens: input + output
-	};
-}
 const READ_TOOLS$1 = [
 	"Read",
 	"Grep",
@@ -3284,7 +2583,7 @@ const EDIT_TOOLS$1 = [
 const WEB_TOOLS = ["WebSearch", "WebFetch"];
 const RESEARCH_TOOLS = [...READ_TOOLS$1, ...WEB_TOOLS];
 const ANSWER_TOOL = "StructuredOutput";
-const KINDS$3 = [
+const KINDS$1 = [
 	["read", READ_TOOLS$1],
 	["harmless", [ANSWER_TOOL]],
 	["write", [
@@ -3296,8 +2595,8 @@ const KINDS$3 = [
 	["web", WEB_TOOLS],
 	["subagent", ["Agent", "Task"]]
 ];
-function kindOf$2(tool) {
-	return KINDS$3.find(([, names]) => names.includes(tool))?.[0] ?? (/^mcp__/.test(tool) ? "other" : "unknown");
+function kindOf$1(tool) {
+	return KINDS$1.find(([, names]) => names.includes(tool))?.[0] ?? (/^mcp__/.test(tool) ? "other" : "unknown");
 }
 const TARGET_PARAMETERS$1 = [
 	"file_path",
@@ -3307,196 +2606,6 @@ const TARGET_PARAMETERS$1 = [
 	"url",
 	"query"
 ];
-const RESUME = /\bResume directly\b/;
-var Turn = class {
-	notice;
-	#stopReason;
-	plan;
-	#earlierPieces = "";
-	hasReplied = false;
-	#piece = "";
-	#pieceId;
-	#lastText = "";
-	#replyId = "";
-	noticed(event, text) {
-		this.notice = event;
-		if (text === "No response requested." && !event.error) return [];
-		const brokeOff = this.#piece !== "" && /may be incomplete/.test(text);
-		const error = withoutFalseType(text);
-		return [{
-			type: "failure",
-			typedError: brokeOff ? `${error}\nstop_reason none` : error,
-			fatal: !brokeOff,
-			ended: "error",
-			kind: kindIn(this.fieldsWith({}))
-		}];
-	}
-	replied(event, text) {
-		const { id, stop_reason } = require_every_command.asObject(event.message);
-		this.notice = void 0;
-		this.hasReplied = true;
-		this.#stopReason = event.aborted ? "none" : stop_reason;
-		if (!text) return [];
-		if (!this.#earlierPieces) this.#replyId = require_every_command.asText(id);
-		this.#piece = id === this.#pieceId ? this.#piece + text : text;
-		this.#pieceId = id;
-		this.#lastText = this.#piece;
-		return [{
-			type: "text",
-			stepId: this.#replyId,
-			text
-		}];
-	}
-	prompted({ isSynthetic }, text) {
-		this.#earlierPieces = isSynthetic && RESUME.test(text) ? this.#earlierPieces + this.#piece : "";
-		this.#piece = "";
-	}
-	replyEndingIn(last) {
-		if (!this.#earlierPieces) return last;
-		if (this.#addsNothing(last)) return this.#earlierPieces;
-		return this.#earlierPieces + (this.#piece.endsWith(last) ? this.#piece : last);
-	}
-	fieldsWith(result) {
-		return {
-			...this.notice,
-			...result,
-			stop_reason: this.#stopReasonOf(result),
-			plan: this.plan
-		};
-	}
-	#stopReasonOf({ stop_reason, result, structured_output }) {
-		const text = require_every_command.asText(result);
-		if (!this.notice && !structured_output && this.#addsNothing(text)) return "none";
-		const isStale = this.#stopReason === "tool_use" && !this.#lastText.trim().endsWith(text.trim());
-		return stop_reason ?? require_every_command.asObject(this.notice?.message).stop_reason ?? (isStale ? null : this.#stopReason);
-	}
-	#addsNothing(last) {
-		return this.#earlierPieces !== "" && this.#piece === "" && this.#earlierPieces.endsWith(last);
-	}
-};
-const FALLBACK = /^model_(?:refusal_|consent_)?fallback$/;
-const COUNTRY_NOTE = /^Note: Claude Code might not be available in your country/;
-const DENIED = /^<tool_use_error>File is (?:in a directory that is denied|covered by a \w+ deny rule)/;
-var ClaudeReader = class {
-	#open = new Map();
-	#offered;
-	#turn = new Turn();
-	event(event) {
-		if (event.type === "system") return this.#system(event);
-		if (event.type === "assistant") return this.#assistant(event);
-		if (event.type === "user" && event.isReplay) return [{
-			type: "heard",
-			id: require_every_command.asText(event.uuid)
-		}];
-		if (event.type === "user") return this.#user(event);
-		if (event.type === "result") return this.#result(event);
-		return event.type === "rate_limit_event" ? this.#limit(event) : [];
-	}
-	stderr(line) {
-		if (COUNTRY_NOTE.test(line)) return [{ type: "aside" }];
-		return NO_CONVERSATION.test(line) ? [{ type: "lost" }] : [];
-	}
-	#system(event) {
-		const { subtype, tools, tool_use_id, session_id, model, cwd } = event;
-		if (subtype === "api_retry") return [{
-			type: "retry",
-			...retriedError(event)
-		}];
-		if (FALLBACK.test(require_every_command.asText(subtype))) return [{
-			type: "switched",
-			model: require_every_command.asText(event.fallback_model).replace(/[[@].*/, "")
-		}];
-		const step = this.#open.get(require_every_command.asText(tool_use_id));
-		if (subtype === "permission_denied" && step) this.#open.set(step.id, {
-			...step,
-			denied: true
-		});
-		if (subtype !== "init") return [];
-		this.#offered = Array.isArray(tools) ? tools : void 0;
-		const hasSchema = this.#offered?.includes(ANSWER_TOOL);
-		return [{
-			type: "start",
-			conversationId: require_every_command.asText(session_id),
-			model: require_every_command.asText(model),
-			cwd: require_every_command.asText(cwd),
-			hasSchema
-		}];
-	}
-	#assistant(event) {
-		const { model, content } = require_every_command.asObject(event.message);
-		const isNotice = event.error || event.is_api_error_message || model === "<synthetic>";
-		const text = textOf$1(content);
-		const facts = isNotice ? this.#turn.noticed(event, text) : this.#turn.replied(event, text);
-		const calls = blocksOf(event).filter(({ type }) => require_every_command.asText(type).endsWith("tool_use"));
-		return [...facts, ...calls.map((call) => this.#begin(call))];
-	}
-	#user(event) {
-		this.#turn.prompted(event, textOf$1(require_every_command.asObject(event.message).content));
-		return blocksOf(event).flatMap((block) => this.#close(block));
-	}
-	#result(event) {
-		const turn = this.#turn;
-		this.#turn = new Turn();
-		return readResult(event, turn);
-	}
-	#limit({ rate_limit_info, written_at }) {
-		const { status, resetsAt, isUsingOverage } = require_every_command.asObject(rate_limit_info);
-		this.#turn.plan = isUsingOverage ? void 0 : status;
-		if (this.#turn.plan !== "rejected" || typeof resetsAt !== "number") return [];
-		const age = Date.now() - Date.parse(require_every_command.asText(written_at)) || 0;
-		return [{
-			type: "failure",
-			resetsAt: new Date(resetsAt * 1e3 + age)
-		}];
-	}
-	#begin({ type, id, name, input }) {
-		const tool = require_every_command.asText(name);
-		const params = require_every_command.asObject(input);
-		const target = TARGET_PARAMETERS$1.map((key) => require_every_command.asText(params[key])).find(Boolean);
-		const step = {
-			id: require_every_command.asText(id),
-			tool,
-			kind: kindOf$2(tool),
-			state: "active",
-			params,
-			target,
-			noteOf: target && kindOf$2(tool) === "read" ? conversationOfResult(target) : void 0,
-			unavailable: type === "tool_use" && this.#offered?.includes(tool) === false
-		};
-		this.#open.set(step.id, step);
-		return {
-			type: "step",
-			step
-		};
-	}
-	#close({ type, tool_use_id, is_error, content }) {
-		const step = this.#open.get(require_every_command.asText(tool_use_id));
-		if (type !== "tool_result" || !step) return [];
-		this.#open.delete(step.id);
-		const error = textOf$1(content);
-		const ending = is_error ? {
-			state: "error",
-			error,
-			denied: step.denied || step.unavailable || DENIED.test(error)
-		} : {
-			state: "done",
-			unavailable: false
-		};
-		return [{
-			type: "step",
-			step: {
-				...step,
-				...ending
-			}
-		}];
-	}
-};
-const retriedError = ({ error_status }) => ({ error: typeof error_status === "number" ? `API Error: ${error_status}` : void 0 });
-const blocksOf = (event) => require_every_command.asList(require_every_command.asObject(event.message).content).map(require_every_command.asObject);
-function textOf$1(content) {
-	const blocks = require_every_command.asList(content).map(require_every_command.asObject);
-	return require_every_command.asText(content) || blocks.map(({ type, text }) => type === "text" ? require_every_command.asText(text) : "").join("");
-}
 const claude = {
 	name: "claude",
 	label: "claude",
@@ -3522,9 +2631,11 @@ const claude = {
 	ownFolders: [".claude"],
 	confinesWrites: true,
 	needsFileMap: false,
-	env: {
-		DISABLE_AUTOUPDATER: "1",
-		CLAUDE_CODE_MAX_RETRIES: process.env.CLAUDE_CODE_MAX_RETRIES || "2"
+	get env() {
+		return {
+			DISABLE_AUTOUPDATER: "1",
+			CLAUDE_CODE_MAX_RETRIES: process.env.CLAUDE_CODE_MAX_RETRIES || "2"
+		};
 	},
 	patterns: claude_default,
 	conversations: hostConversations("claude", (id) => ["--resume", id]),
@@ -3536,8 +2647,8 @@ const claude = {
 			content: text
 		}
 	})}\n` },
-	prepare: async (request) => (await Promise.resolve().then(() => require("./settings.cjs"))).invokeWithSettings(request),
-	createReader: () => new ClaudeReader(),
+	prepare: async (request) => (await Promise.resolve().then(() => require("./invocation.cjs"))).prepare(request),
+	loadReader: async () => new (await (Promise.resolve().then(() => require("./reader.cjs")))).ClaudeReader(),
 	rehearsal: async () => (await Promise.resolve().then(() => require("./rehearsal4.cjs"))).rehearsal
 };
 var codex_default = {
@@ -3705,236 +2816,6 @@ var codex_default = {
 		"sample": "turn aborted. Something went wrong? Hit `/feedback` to report the issue."
 	}]
 };
-const STREAM_WRAPPER = /(?:stream error: )?stream disconnected before completion: (?=\S)/gi;
-const TRANSPORT_REASON = /before completion: (?:(?:the|upstream|unexpected|failed to|error|sse|http\S*) ){0,3}(?:response\.failed event|(?:stream|connection|(?:web)?socket|request|read|peer) (?:was )?(?:clos|end|fail|reset|error|time|abort|interrupt|terminat)|(?:transport|network|i\/?o|tls|ssl|protocol) (?:error|handshake)|(?:clos|read|send|receiv|decod)(?:ed?|ing)?\b|(?:idle )?time(?:d )?out|eof\b|[^.\n]{0,80}\(os error \d+\))/i;
-const HISTORY_ITEM = /['"[]input\[\d+\]/;
-const RETRYING = /^Reconnecting|^stream error: .*; retrying \d/s;
-const ERROR_CODE = /(?:"(?:code|type)": ?"|auth error code: )(\w+)/g;
-const SURE_CODES = {
-	filtered: [
-		"content_filter",
-		"content_policy_violation",
-		"ResponsibleAIPolicyViolation",
-		"cyber_policy",
-		"bio_policy",
-		"misalignment_policy_violation"
-	],
-	model: [
-		"model_not_found",
-		"model_not_supported",
-		"DeploymentNotFound"
-	],
-	"schema-refused": ["invalid_json_schema"],
-	credits: [
-		"credit_balance_exhausted",
-		"billing_hard_limit_reached",
-		"billing_not_active",
-		"organization_spend_limit_exceeded",
-		"project_spend_limit_exceeded"
-	],
-	quota: [
-		"usage_limit_reached",
-		"usage_not_included",
-		"organization_usage_limit_exceeded"
-	],
-	context: ["context_length_exceeded"],
-	suspended: [
-		"deactivated_workspace",
-		"account_deactivated",
-		"access_terminated"
-	],
-	region: ["unsupported_country_region_territory"],
-	overload: ["server_is_overloaded"],
-	"api-key": ["invalid_api_key"],
-	"sign-in": [
-		"token_expired",
-		"token_invalidated",
-		"token_revoked",
-		"refresh_token_expired",
-		"refresh_token_reused",
-		"refresh_token_invalidated"
-	]
-};
-const MISLEADING = [
-	[/\bRequest too large for .{1,200} on tokens per/i, "context"],
-	[/\ballowed during peak load\b/, "overload"],
-	[/\bInvalid 'input\[\d+\]\.(?:\w*id|name)'/, "bad-history"],
-	[/"param": ?"reasoning\.effort"/, "model"]
-];
-function readError$1(message) {
-	const typedError = unwrap(message);
-	if (RETRYING.test(message)) return {
-		type: "retry",
-		error: typedError
-	};
-	return {
-		type: "failure",
-		typedError,
-		kind: kindOf$1(message)
-	};
-}
-function readFatalError(message) {
-	return {
-		type: "failure",
-		resultError: unwrap(message),
-		kind: kindOf$1(message),
-		ended: "error",
-		fatal: true
-	};
-}
-function unwrap(message) {
-	return TRANSPORT_REASON.test(message) ? message : message.replace(STREAM_WRAPPER, "");
-}
-function kindOf$1(message) {
-	const codes = [...message.matchAll(ERROR_CODE)].map(([, code]) => code);
-	const named = Object.entries(SURE_CODES).find(([, known]) => known.some((code) => codes.includes(code)));
-	if (named) return {
-		cause: named[0],
-		sure: true
-	};
-	const misleading = MISLEADING.find(([wording]) => wording.test(message));
-	if (misleading) return {
-		cause: misleading[1],
-		sure: true
-	};
-	return HISTORY_ITEM.test(message) ? {
-		cause: "bad-history",
-		sure: false
-	} : void 0;
-}
-const anyOf$1 = (...patterns) => patterns.map(({ source }) => source).join("|");
-const LAUNCHER_ERROR = new RegExp(`^(?:warning: .*\\s+){0,3}(?:${anyOf$1(/(?:\S*\/)?(?:bwrap|sandbox-exec|codex-linux-sandbox): /, /thread '\w+'.{0,20} panicked at \S*sandbox/, /error (?:running landlock|applying .{0,20}sandbox|building bubblewrap)/, /bubblewrap is unavailable|sandbox_(?:apply|init)\b|windows sandbox(?: failed)?:/, /(?:sandbox error: )?(?:seccomp (?:setup|backend) error|landlock was not able)/, /CreateProcess(?:AsUser|WithLogon)W failed|fs sandbox helper failed/, /execution error: |failed to (?:create unified exec process|spawn code-mode host)/)})`, "i");
-const LAUNCHER = /\b(?:bwrap|sandbox-exec)\b/;
-const OPENING_CHARS = 2e3;
-const START_WARNING = /^(?:warning: )?(?:Code Mode is unavailable|Codex.s Linux sandbox uses bubblewrap(?: and needs|, which is not supported))/i;
-const LOG_PREFIX = /^(?:\S+ +)?(?:ERROR|WARN) /;
-const SPAWN_ERROR = new RegExp(`^codex_core::[\\w:]+ (?:error=|exec error: )(?:exec_command failed.*?: |execution error: )?(?:${anyOf$1(/CreateProcess\b.*(?:Failed to create|sandbox)/, /failed to (?:spawn|create unified exec process)|code-mode host (?:exited|closed)/, /apply_patch verification failed: Failed to read .*: (?:fs sandbox helper failed|filesystem sandbox cannot)/, /windows sandbox|codex-linux-sandbox was required|Io\(|LandlockSandbox/)})`, "i");
-const BLOCKED_COMMAND = /\bcodex_sandboxing::violation: |\bcodex_core::.*(?:SandboxDenied|Sandbox\(Denied|sandbox denied exec)/;
-const QUOTED_OUTPUT = /\b(?:message|text|stderr): "?(?=(.{1,300}))/g;
-function signOfItem(item) {
-	if (item.type === "error") return START_WARNING.test(require_every_command.asText(item.message)) ? "suspect" : void 0;
-	if (item.type !== "command_execution" || item.status === "declined") return void 0;
-	if (item.exit_code === 0) return "works";
-	const hasExited = typeof item.exit_code === "number";
-	if (!hasExited && item.status !== "failed") return void 0;
-	const wasSpawned = hasExited && item.exit_code !== -1;
-	if (!isLauncherError(require_every_command.asText(item.aggregated_output))) return wasSpawned ? "works" : void 0;
-	if (!wasSpawned) return "broken";
-	return LAUNCHER.test(require_every_command.asText(item.command)) ? "unclear" : "suspect";
-}
-function signOfLog(line) {
-	const opening = line.slice(0, OPENING_CHARS);
-	if (START_WARNING.test(opening) || isLauncherError(opening)) return "suspect";
-	if (!LOG_PREFIX.test(opening)) return void 0;
-	const entry = opening.replace(LOG_PREFIX, "");
-	if (!BLOCKED_COMMAND.test(entry)) return SPAWN_ERROR.test(entry) ? "broken" : void 0;
-	return [...entry.matchAll(QUOTED_OUTPUT)].some(([, output = ""]) => isLauncherError(output)) ? "suspect" : "unclear";
-}
-function isLauncherError(output) {
-	return LAUNCHER_ERROR.test(output.slice(0, OPENING_CHARS).trimStart());
-}
-const KINDS$2 = new Map([
-	["command_execution", "command"],
-	["file_change", "write"],
-	["web_search", "web"],
-	["mcp_tool_call", "other"],
-	["collab_tool_call", "subagent"],
-	["todo_list", "harmless"]
-]);
-const TOOL_LOG = /^(?:\S+ +)?(?:ERROR|WARN) (?:codex_sandboxing|codex_core::(?:tools|exec|unified_exec)|rmcp)\b/;
-function readEvent(event) {
-	const type = require_every_command.asText(event.type);
-	if (type.startsWith("item.")) {
-		const item = require_every_command.asObject(event.item);
-		const facts = readItem(item, type === "item.completed");
-		const sign = signOfItem(item);
-		return sign ? [...facts, {
-			type: "sandbox",
-			sign
-		}] : facts;
-	}
-	if (type === "thread.started") return [{
-		type: "start",
-		conversationId: require_every_command.asText(event.thread_id)
-	}];
-	if (type === "turn.started") return [{ type: "heard" }];
-	if (type === "error") return [readError$1(require_every_command.asText(event.message))];
-	if (type === "turn.failed") return [readFatalError(require_every_command.asText(require_every_command.asObject(event.error).message)), {
-		type: "result",
-		status: "failed",
-		claimsSuccess: false,
-		response: ""
-	}];
-	if (type !== "turn.completed") return [];
-	return [{
-		type: "result",
-		status: "completed",
-		claimsSuccess: true,
-		usage: require_every_command.isObject(event.usage) ? readUsage$1(event.usage) : void 0
-	}];
-}
-function readStderr$1(line) {
-	const sign = signOfLog(line);
-	const signs = sign ? [{
-		type: "sandbox",
-		sign
-	}] : [];
-	if (TOOL_LOG.test(line)) return [...signs, { type: "aside" }];
-	if (sign) return signs;
-	if (/^Error\b.*Model provider \S+ not found/.test(line)) return [{
-		type: "failure",
-		kind: {
-			cause: "settings",
-			sure: true
-		}
-	}];
-	if (/^Error: .*Cannot change this thread's model provider/.test(line)) return [{
-		type: "lost",
-		cause: "other-provider"
-	}];
-	return /^Error: thread\/resume\b.*no rollout found/.test(line) ? [{ type: "lost" }] : [];
-}
-function readItem(item, completed) {
-	const id = require_every_command.asText(item.id);
-	const tool = require_every_command.asText(item.type);
-	if (tool === "reasoning" || tool === "error") return [];
-	if (tool === "agent_message") return completed ? [{
-		type: "text",
-		stepId: id,
-		text: require_every_command.asText(item.text)
-	}] : [];
-	const denied = item.status === "declined";
-	const failed = denied || item.status === "failed" && typeof item.exit_code !== "number";
-	const state = !completed ? "active" : failed ? "error" : "done";
-	const paths = require_every_command.asList(item.changes).map((change) => ["path", require_every_command.asText(require_every_command.asObject(change).path)]);
-	const subject = item.command ? ["command", require_every_command.asText(item.command)] : ["query", require_every_command.asText(item.query)];
-	const kind = KINDS$2.get(tool) ?? "unknown";
-	return (paths.length > 0 ? paths : [subject]).map(([name = "", target]) => {
-		return {
-			type: "step",
-			step: {
-				id,
-				tool,
-				kind,
-				state,
-				params: target ? { [name]: target } : {},
-				target: target || void 0,
-				denied
-			}
-		};
-	});
-}
-function readUsage$1(usage) {
-	const input = require_every_command.asCount(usage.input_tokens);
-	const output = require_every_command.asCount(usage.output_tokens);
-	return {
-		input_tokens: input,
-		output_tokens: output,
-		thinking_tokens: require_every_command.asCount(usage.reasoning_output_tokens),
-		cache_read_tokens: require_every_command.asCount(usage.cached_input_tokens),
-		total_tokens: input + output
-	};
-}
 const codex = {
 	name: "codex",
 	label: "codex",
@@ -3956,12 +2837,9 @@ const codex = {
 	patterns: codex_default,
 	conversations: hostConversations("codex", async (id) => (await Promise.resolve().then(() => require("./settings2.cjs"))).attachArgs(id)),
 	steering: { storingMs: 2e3 },
-	prepare: async (request) => (await Promise.resolve().then(() => require("./settings2.cjs"))).invokeWithSettings(request),
-	trySandbox: async (...run) => (await Promise.resolve().then(() => require("./sandbox-trial.cjs"))).trySandbox(...run),
-	createReader: () => ({
-		event: readEvent,
-		stderr: readStderr$1
-	}),
+	prepare: async (request) => (await Promise.resolve().then(() => require("./invocation2.cjs"))).prepare(request),
+	trySandbox: async (...run) => (await Promise.resolve().then(() => require("./sandbox.cjs")).then((n) => n.t)).trySandbox(...run),
+	loadReader: async () => (await Promise.resolve().then(() => require("./reader2.cjs"))).codexReader,
 	rehearsal: async () => (await Promise.resolve().then(() => require("./rehearsal5.cjs"))).rehearsal
 };
 var gemini_default = {
@@ -4046,155 +2924,6 @@ var gemini_default = {
 		"sample": "[API Error: Operation cancelled.]"
 	}]
 };
-function removeFolder(path) {
-	try {
-		(0, node_fs.rmSync)(path, {
-			recursive: true,
-			force: true
-		});
-	} catch (error) {
-		if (!require_every_command.hasCode(error, "EACCES", "EPERM", "ENOTEMPTY")) throw error;
-		makeWritable(Buffer.from(path));
-		(0, node_fs.rmSync)(path, {
-			recursive: true,
-			force: true
-		});
-	}
-}
-function makeWritable(folder) {
-	(0, node_fs.chmodSync)(folder, 448);
-	for (const entry of (0, node_fs.readdirSync)(folder, {
-		withFileTypes: true,
-		encoding: "buffer"
-	})) if (entry.isDirectory()) makeWritable(Buffer.concat([
-		folder,
-		Buffer.from("/"),
-		entry.name
-	]));
-}
-const CONVERSATION_DAYS = 30;
-const HOME_DAYS = 2;
-const conversations = () => require_every_command.statePath("gemini-conversations");
-const homes = () => require_every_command.statePath("gemini-homes");
-const parentOfHomes = () => require_every_command.makeFolder(homes());
-const conversationFolder = (id) => require_every_command.makeFolder((0, node_path.join)(conversations(), id));
-function transcriptOf(id) {
-	const folder = (0, node_path.join)(conversations(), id);
-	return (0, node_path.join)(folder, require_every_command.listFolder(folder).sort()[0] ?? "");
-}
-function pruneFolders(resumed) {
-	for (const home of require_every_command.listFolder(homes()).map((name) => (0, node_path.join)(homes(), name))) if (isOlder(home, HOME_DAYS)) removeFolder(home);
-	for (const id of require_every_command.listFolder(conversations())) if (id !== resumed && isOlder(transcriptOf(id), CONVERSATION_DAYS)) removeFolder((0, node_path.join)(conversations(), id));
-}
-function isOlder(path, days) {
-	const stats = (0, node_fs.statSync)(path, { throwIfNoEntry: false });
-	return stats !== void 0 && Date.now() - stats.mtimeMs > days * 864e5;
-}
-const KINDS$1 = new Map([
-	["TerminalQuotaError", {
-		cause: "quota",
-		sure: false
-	}],
-	["RetryableQuotaError", {
-		cause: "throttled",
-		sure: false
-	}],
-	["ModelNotFoundError", {
-		cause: "model",
-		sure: false
-	}],
-	["ValidationRequiredError", {
-		cause: "eligibility",
-		sure: false
-	}],
-	["IneligibleTierError", {
-		cause: "eligibility",
-		sure: false
-	}],
-	["ProjectIdRequiredError", {
-		cause: "settings",
-		sure: false
-	}],
-	["AccountSuspendedError", {
-		cause: "suspended",
-		sure: true
-	}],
-	["UnauthorizedError", {
-		cause: "sign-in",
-		sure: false
-	}],
-	["FatalAuthenticationError", {
-		cause: "sign-in",
-		sure: false
-	}],
-	["FatalConfigError", {
-		cause: "settings",
-		sure: false
-	}],
-	["FatalUntrustedWorkspaceError", {
-		cause: "settings",
-		sure: true
-	}],
-	["FatalSandboxError", {
-		cause: "host-sandbox",
-		sure: false
-	}],
-	["FatalInputError", {
-		cause: "invocation",
-		sure: false
-	}],
-	["FatalToolExecutionError", {
-		cause: "tool-fault",
-		sure: false
-	}],
-	["FatalTurnLimitedError", {
-		cause: "settings",
-		sure: true
-	}],
-	["FatalCancellationError", {
-		cause: "interrupted",
-		sure: false
-	}]
-]);
-function readError({ type, message }) {
-	const text = require_every_command.asText(message);
-	return {
-		resultError: text.includes("\\\"") ? text.replace(/\\+n|\\*"/g, " ") : text,
-		kind: KINDS$1.get(require_every_command.asText(type)),
-		ended: "error"
-	};
-}
-function readErrorEvent({ message }) {
-	return {
-		typedError: require_every_command.asText(message).replace(/ If your context window is near.*/, ""),
-		ended: "error"
-	};
-}
-function readFinish(reply, hasText) {
-	if (reply ? reply.callsTool : !hasText) return { ended: "overflow" };
-	if (reply && reply.finish !== "STOP") return {
-		typedError: `finishReason ${reply.finish ?? "missing"}`,
-		ended: "error"
-	};
-	return hasText ? {} : {
-		kind: {
-			cause: "model-slip",
-			sure: false
-		},
-		ended: "error"
-	};
-}
-const REPORT = /^Error when talking to Gemini API\b.*?\.json _?(\w+Error): (?:\{"error":\{"code":(\d{3}))?/;
-function readStderr(line) {
-	if (/^Error resuming session: (No previous sessions|Invalid session identifier)/.test(line)) return [{ type: "lost" }];
-	if (/^Attempt \d+ failed.*Retrying/.test(line)) return [{ type: "retry" }];
-	const [, name, status] = REPORT.exec(line) ?? [];
-	return name ? [{
-		type: "failure",
-		kind: KINDS$1.get(name),
-		httpStatus: Number(status) || void 0
-	}] : [];
-}
 const READ_TOOLS = [
 	"read_file",
 	"list_directory",
@@ -4225,176 +2954,53 @@ const TARGET_PARAMETERS = [
 	"command",
 	"query"
 ];
-var GeminiReader = class {
-	#live;
-	#open = new Map();
-	#turn = 0;
-	#replied = false;
-	#model = "";
-	constructor(live) {
-		this.#live = live;
-	}
-	event(event) {
-		const { type, session_id, model } = event;
-		if (type === "init") {
-			this.#model = require_every_command.asText(model);
-			return [{
-				type: "start",
-				conversationId: require_every_command.asText(session_id),
-				model: this.#model
-			}];
-		}
-		if (type === "message") return event.role === "user" ? [{ type: "heard" }] : this.#text(event);
-		if (type === "tool_use") return this.#begin(event);
-		if (type === "tool_result") return this.#close(event);
-		if (type === "error") return [{
-			type: "failure",
-			...readErrorEvent(event)
-		}];
-		return type === "result" ? this.#result(event) : [];
-	}
-	stderr = readStderr;
-	#text({ content }) {
-		const text = require_every_command.asText(content);
-		this.#replied ||= text.trim() !== "";
-		return [{
-			type: "text",
-			stepId: String(this.#turn),
-			text
-		}];
-	}
-	#begin({ tool_id, tool_name, parameters }) {
-		this.#turn++;
-		this.#replied = false;
-		const tool = require_every_command.asText(tool_name);
-		const params = require_every_command.asObject(parameters);
-		const step = {
-			id: require_every_command.asText(tool_id),
-			tool,
-			kind: kindOf(tool),
-			state: "active",
-			params,
-			target: TARGET_PARAMETERS.map((key) => require_every_command.asText(params[key])).find(Boolean),
-			unavailable: !this.#live?.tools?.includes(tool)
-		};
-		this.#open.set(step.id, step);
-		return [{
-			type: "step",
-			step
-		}];
-	}
-	#close({ tool_id, status, error }) {
-		const step = this.#open.get(require_every_command.asText(tool_id));
-		if (!step) return [];
-		this.#open.delete(step.id);
-		if (status === "success") return [{
-			type: "step",
-			step: {
-				...step,
-				state: "done",
-				unavailable: false
-			}
-		}];
-		const { type, message } = require_every_command.asObject(error);
-		const unavailable = type === "tool_not_registered";
-		const deniedByRule = type === "policy_violation";
-		const denied = unavailable || deniedByRule || /^Path not in workspace/.test(require_every_command.asText(message));
-		const failed = {
-			error: require_every_command.asText(message),
-			denied,
-			deniedByRule,
-			unavailable
-		};
-		return [{
-			type: "step",
-			step: {
-				...step,
-				state: "error",
-				...failed
-			}
-		}];
-	}
-	#result({ status, error, stats }) {
-		const claimsSuccess = status === "success" && !error;
-		if (claimsSuccess && this.#live) noteOtherModel(this.#model, require_every_command.asObject(require_every_command.asObject(stats).models));
-		const reply = claimsSuccess ? this.#live?.lastReply() : void 0;
-		return [{
-			type: "failure",
-			...claimsSuccess ? this.#live && readFinish(reply, this.#replied) : readError(require_every_command.asObject(error))
-		}, {
-			type: "result",
-			status: require_every_command.asText(status),
-			claimsSuccess,
-			response: claimsSuccess && this.#replied ? reply?.text : "",
-			usage: require_every_command.isObject(stats) ? readUsage(stats) : void 0,
-			usageIsOfRun: true,
-			durationSeconds: require_every_command.asCount(require_every_command.asObject(stats).duration_ms) / 1e3 || void 0
-		}];
-	}
+const gemini = {
+	name: "gemini",
+	label: "gemini",
+	family: agy.family,
+	familyModels: agy.familyModels,
+	optIn: true,
+	installAdvice: "Install Google's Gemini CLI",
+	minimumVersion: "0.72.0",
+	maxPromptBytes: 8e5,
+	efforts: [],
+	tools: {
+		review: READ_TOOLS,
+		edit: EDIT_TOOLS
+	},
+	contentTools: ["read_file"],
+	ownFolders: [".gemini", ".agents"],
+	confinesWrites: true,
+	needsFileMap: true,
+	namesMaterial: true,
+	env: { GEMINI_CLI_NO_RELAUNCH: "true" },
+	probeHomeVariable: "GEMINI_CLI_HOME",
+	patterns: gemini_default,
+	conversations: hostConversations("gemini", async (id) => ["--session-file", (await Promise.resolve().then(() => require("./home2.cjs"))).transcriptOf(id)]),
+	steering: { storingMs: 2e3 },
+	prepare: async (request) => (await Promise.resolve().then(() => require("./invocation3.cjs"))).prepare(request),
+	withoutDenied: async (files, cwd) => (await Promise.resolve().then(() => require("./settings3.cjs"))).withoutDenied(files, cwd),
+	loadReader: async () => new (await (Promise.resolve().then(() => require("./reader3.cjs")))).GeminiReader(),
+	rehearsal: async () => (await Promise.resolve().then(() => require("./rehearsal6.cjs"))).rehearsal
 };
-function noteOtherModel(announced, models) {
-	const used = Object.keys(models).filter((name) => require_every_command.asCount(require_every_command.asObject(models[name]).total_tokens) > 0);
-	if (!/^gemini-\d/.test(announced) || used.length === 0 || used.some((name) => name.replace(/-customtools$/, "") === announced)) return;
-	require_every_command.warn("other-model", `gemini was asked for ${announced}, but it used ${used.join(", ")}.`);
-}
-function readUsage(stats) {
-	const input = require_every_command.asCount(stats.input_tokens);
-	const said = require_every_command.asCount(stats.output_tokens);
-	const thinking = Math.max(0, require_every_command.asCount(stats.total_tokens) - input - said);
-	return {
-		input_tokens: input,
-		output_tokens: said + thinking,
-		thinking_tokens: thinking,
-		cache_read_tokens: require_every_command.asCount(stats.cached),
-		total_tokens: input + said + thinking
-	};
-}
 const VENDORS = [
 	agy,
 	claude,
 	codex,
-	{
-		name: "gemini",
-		label: "gemini",
-		family: agy.family,
-		familyModels: agy.familyModels,
-		optIn: true,
-		installAdvice: "Install Google's Gemini CLI",
-		minimumVersion: "0.72.0",
-		maxPromptBytes: 8e5,
-		efforts: [],
-		tools: {
-			review: READ_TOOLS,
-			edit: EDIT_TOOLS
-		},
-		contentTools: ["read_file"],
-		ownFolders: [".gemini", ".agents"],
-		confinesWrites: true,
-		needsFileMap: true,
-		namesMaterial: true,
-		env: { GEMINI_CLI_NO_RELAUNCH: "true" },
-		probeHomeVariable: "GEMINI_CLI_HOME",
-		patterns: gemini_default,
-		conversations: hostConversations("gemini", (id) => ["--session-file", transcriptOf(id)]),
-		steering: { storingMs: 2e3 },
-		prepare: async (request) => (await Promise.resolve().then(() => require("./invocation.cjs"))).invoke(request),
-		withoutDenied: async (files, cwd) => (await Promise.resolve().then(() => require("./denied.cjs"))).withoutDenied(files, cwd),
-		createReader: () => new GeminiReader(),
-		rehearsal: async () => (await Promise.resolve().then(() => require("./rehearsal6.cjs"))).rehearsal
-	}
+	gemini
 ];
 const VENDOR_NAMES = VENDORS.map(({ name }) => name);
 function vendorNamed(name = agy.name) {
 	const vendor = VENDORS.find((candidate) => candidate.name === name);
 	if (vendor) return vendor;
-	throw new require_every_command.UsageError(`there is no vendor "${name}"`, `Use one of: ${VENDOR_NAMES.join(", ")}.`);
+	throw new require_every_command.Xn(`there is no vendor "${name}"`, `Use one of: ${VENDOR_NAMES.join(", ")}.`);
 }
 const PROBE_TIMEOUT_MS = 15e3;
 const VERSION_CACHE_MS = 36e5;
 const pinName = (vendor) => `${vendor.name.toUpperCase()}_BIN`;
 function findBinary(vendor) {
-	const command = require_every_command.ownVariable(pinName(vendor)) ?? vendor.name;
-	return require_every_command.requiresPin() && !(0, node_path.isAbsolute)(command) ? void 0 : which(command);
+	const command = require_every_command.En(pinName(vendor)) ?? vendor.name;
+	return require_every_command.Dn() && !(0, node_path.isAbsolute)(command) ? void 0 : require_every_command.Xt(command);
 }
 function installedVendors({ vendors, review }) {
 	const isConfigured = ({ name }) => vendors?.[name] !== void 0 || review?.legs?.some((leg) => parseChoice(leg).vendor === name);
@@ -4404,11 +3010,11 @@ function requireBinary(vendor) {
 	const binary = findBinary(vendor);
 	if (binary) return binary;
 	const variable = `AGY_DISPATCH_${pinName(vendor)}`;
-	const pinned = require_every_command.ownVariable(pinName(vendor));
-	if (require_every_command.requiresPin()) throw new require_every_command.AdvisedError("missing-binary", `${vendor.name} is not pinned to the absolute path of an executable file, and a pin is required`, `Set ${variable} to that path, or unset TRIAD_REQUIRE_PINNED_VENDOR and AGY_DISPATCH_REQUIRE_PINNED_VENDOR.`);
+	const pinned = require_every_command.En(pinName(vendor));
+	if (require_every_command.Dn()) throw new require_every_command.qn("missing-binary", `${vendor.name} is not pinned to the absolute path of an executable file, and a pin is required`, `Set ${variable} to that path, or unset TRIAD_REQUIRE_PINNED_VENDOR and AGY_DISPATCH_REQUIRE_PINNED_VENDOR.`);
 	const problem = pinned ? `is pinned to ${pinned}, which is not an executable file` : "was not found on PATH";
 	const advice = pinned ? `Correct ${variable}, or unset it to search PATH.` : `${vendor.installAdvice}, or set ${variable} to its path.`;
-	throw new require_every_command.AdvisedError("missing-binary", `${vendor.name} ${problem}`, advice);
+	throw new require_every_command.qn("missing-binary", `${vendor.name} ${problem}`, advice);
 }
 function probe(vendor, args, options = {}) {
 	const { timeoutMs = PROBE_TIMEOUT_MS, signal } = options;
@@ -4436,10 +3042,10 @@ async function vendorVersion(vendor, options) {
 	const path = node_fs.realpathSync.native(requireBinary(vendor));
 	const { size, mtimeMs } = (0, node_fs.statSync)(path);
 	const identity = `${path} ${size} ${mtimeMs} `;
-	const cached = require_every_command.recall("versions", vendor.name, VERSION_CACHE_MS);
+	const cached = require_every_command.$t("versions", vendor.name, VERSION_CACHE_MS);
 	if (cached?.startsWith(identity)) return cached.slice(identity.length);
 	const version = parseVersion(await probe(vendor, ["--version"], options));
-	if (version) await require_every_command.bookkeep("cache the version", () => require_every_command.remember("versions", vendor.name, identity + version, VERSION_CACHE_MS));
+	if (version) await require_every_command.jn("cache the version", () => require_every_command.en("versions", vendor.name, identity + version, VERSION_CACHE_MS));
 	return version;
 }
 function parseVersion({ stdout, stderr, exitCode }) {
@@ -4449,8 +3055,8 @@ function checkSignIns(config) {
 	for (const { name, signIn } of VENDORS) {
 		const chosen = config.vendors?.[name]?.sign_in;
 		if (chosen === void 0 || signIn?.routes.includes(chosen)) continue;
-		const key = `vendors.${name}.sign_in in ${require_every_command.configFile()}`;
-		throw signIn ? new require_every_command.UsageError(`${key} is "${chosen}", which is not a way to sign in`, `Use one of: ${signIn.routes.join(", ")}.`) : new require_every_command.UsageError(`${key} is set, but ${name} has no choice of sign-in`, "Remove that key.");
+		const key = `vendors.${name}.sign_in in ${require_every_command.Cn()}`;
+		throw signIn ? new require_every_command.Xn(`${key} is "${chosen}", which is not a way to sign in`, `Use one of: ${signIn.routes.join(", ")}.`) : new require_every_command.Xn(`${key} is set, but ${name} has no choice of sign-in`, "Remove that key.");
 	}
 	return config;
 }
@@ -4467,29 +3073,137 @@ function refusalOf(vendor, halt) {
 		...halt,
 		basis: "wrapper"
 	}, vendor.name, null);
-	return new require_every_command.AdvisedError("conflict", reason, advice);
+	return new require_every_command.qn("conflict", reason, advice);
 }
 async function signInOf(vendor, config) {
 	const signIn = vendor.signIn?.find(config) ?? { args: [] };
 	if (signIn.args.length === 0) return signIn;
 	return vendor.signIn?.find(config, await vendorVersion(vendor)) ?? signIn;
 }
-const CAP = {
-	files: 2e3,
-	bytes: 1 << 20,
+const BLOCK_BYTES = 1 << 20;
+const LF$1 = 10;
+function appendToLog(path, records, { flush = false } = {}) {
+	const text = `\n${records.map((record) => JSON.stringify(record)).join("\n")}\n`;
+	require_every_command.gn((0, node_path.dirname)(path));
+	const file = (0, node_fs.openSync)(path, "a", 384);
+	try {
+		const before = (0, node_fs.fstatSync)(file).size;
+		(0, node_fs.appendFileSync)(file, text, { flush });
+		return {
+			before,
+			after: before + Buffer.byteLength(text)
+		};
+	} finally {
+		(0, node_fs.closeSync)(file);
+	}
+}
+function readLog(path, needle = "") {
+	try {
+		const bytes = (0, node_fs.readFileSync)(path);
+		if (!bytes.includes(needle)) return [];
+		return bytes.toString().split("\n").filter((line) => line.includes(needle) && line.trim() !== "");
+	} catch (error) {
+		if (require_every_command.$n(error, "ENOENT", "ENOTDIR")) return [];
+		throw error;
+	}
+}
+function* linesFromEnd(path, maxBytes) {
+	const file = (0, node_fs.openSync)(path, "r");
+	try {
+		const { size } = (0, node_fs.fstatSync)(file);
+		let rest = Buffer.alloc(0);
+		for (let end = size; end > 0; end -= BLOCK_BYTES) {
+			if (size - end >= maxBytes) return;
+			const block = Buffer.allocUnsafe(Math.min(BLOCK_BYTES, end) + rest.length);
+			const length = block.length - rest.length;
+			rest.copy(block, (0, node_fs.readSync)(file, block, 0, length, end - length));
+			rest = block;
+			for (let at = rest.lastIndexOf(LF$1); at >= 0; at = rest.lastIndexOf(LF$1)) {
+				yield rest.subarray(at + 1);
+				rest = rest.subarray(0, at);
+			}
+		}
+		yield rest;
+	} finally {
+		(0, node_fs.closeSync)(file);
+	}
+}
+const parseLine = (line) => require_every_command.cn(require_every_command.tn(require_every_command.fn(line.trim())));
+const RECENT_DAYS = 30;
+const TEXTS_CAP = {
+	files: 1e400,
+	bytes: 20 << 20,
 	days: 30
 };
-function rememberConversation(id, agent) {
-	require_every_command.remember("conversations", id, agent, CAP.days * require_every_command.DAY_MS);
-	if (Math.random() < .02) require_every_command.prune(require_every_command.statePath("conversations"), CAP);
+const CALLS_CAP = {
+	files: 2e3,
+	bytes: 50 << 20,
+	days: 365
+};
+const MAX_FILE_BYTES$1 = 2 << 20;
+const TIDY_EVERY_BYTES = 32768;
+const FILE_NAME = /^\d{4}-\d\d-\d\d(\.[\da-f]{8})?\.jsonl$/;
+const callsFile = (ts) => require_every_command.yn("calls", `${ts.slice(0, 10)}.jsonl`);
+function appendCall(record) {
+	const path = callsFile(record.ts);
+	const { before, after } = appendToLog(path, [record]);
+	if (after >= MAX_FILE_BYTES$1) require_every_command.tr(() => (0, node_fs.renameSync)(path, path.replace(/jsonl$/, `${require_every_command.vn()}.jsonl`)), void 0);
+	const startsFile = before === 0;
+	const stretchOf = (bytes) => Math.floor(bytes / TIDY_EVERY_BYTES);
+	return {
+		startsFile,
+		isTidyDue: startsFile || stretchOf(before) < stretchOf(after)
+	};
+}
+function readCalls({ days = 1e400, day = "", needle = "" } = {}) {
+	const oldest = Date.now() - days * require_every_command.mn;
+	return listFiles().filter(({ path, mtimeMs }) => mtimeMs >= oldest && (0, node_path.basename)(path).startsWith(day)).flatMap(({ path }) => readLog(path, needle).reverse().map(parseLine)).filter((call) => call.format === 2 && timeOf(call) >= oldest).sort((a, b) => timeOf(b) - timeOf(a));
 }
 function agentOfConversation(id) {
-	return require_every_command.recall("conversations", id);
+	const calls = require_every_command.tr(() => readCalls({
+		days: 30,
+		needle: JSON.stringify(id)
+	}), []);
+	if (calls.some(({ closed }) => closed === id)) return "closed";
+	return require_every_command.ln(calls.find(({ conversation_id, agent }) => conversation_id === id && agent)?.agent) || void 0;
 }
+function expireCalls() {
+	const today = callsFile(new Date().toISOString());
+	const over = (cap) => require_every_command.in(listFiles(), cap, (file) => file).filter(({ path }) => path !== today);
+	for (const { path } of over(TEXTS_CAP)) dropTexts(path);
+	for (const { path } of over(CALLS_CAP)) (0, node_fs.rmSync)(path, { force: true });
+}
+function dropTexts(path) {
+	if (readLog(path, "\"prompt\":").length === 0) return;
+	const lines = readLog(path).flatMap((line) => {
+		const call = parseLine(line);
+		if (call.format !== 2) return require_every_command.nn(call) ? line : [];
+		const { prompt, answer, clipped, ...question } = require_every_command.cn(call.question);
+		return JSON.stringify(call.question ? {
+			...call,
+			question
+		} : call);
+	});
+	require_every_command.Sn(path, `${lines.join("\n")}\n`, { flush: true });
+}
+function listFiles() {
+	return require_every_command.hn(require_every_command.yn("calls")).flatMap((name) => {
+		const path = require_every_command.yn("calls", name);
+		const stats = FILE_NAME.test(name) ? (0, node_fs.statSync)(path, { throwIfNoEntry: false }) : void 0;
+		if (!stats?.isFile()) return [];
+		return {
+			path,
+			size: stats.size,
+			mtimeMs: Date.parse(name.slice(0, 10)) + require_every_command.mn,
+			written: stats.mtimeMs
+		};
+	}).sort((a, b) => b.mtimeMs - a.mtimeMs || b.written - a.written);
+}
+const timeOf = ({ ts }) => Date.parse(String(ts));
 const MAX_WALL_SECONDS = 900;
 const keyOf$2 = (vendor, model) => model ? `${vendor}-${model}` : vendor;
 function findWall(vendor, model) {
-	const resetsAt = require_every_command.recall("walls", keyOf$2(vendor, model), MAX_WALL_SECONDS * 1e3);
+	const resetsAt = require_every_command.$t("walls", keyOf$2(vendor, model), MAX_WALL_SECONDS * 1e3);
 	if (resetsAt === void 0) return void 0;
 	const seconds = Math.ceil((Date.parse(resetsAt) - Date.now()) / 1e3);
 	return {
@@ -4498,19 +3212,17 @@ function findWall(vendor, model) {
 	};
 }
 function updateWall(vendor, model, verdict) {
-	if (verdict.token === "ok") require_every_command.forget("walls", keyOf$2(vendor, model));
+	if (verdict.token === "ok") require_every_command.Zt("walls", keyOf$2(vendor, model));
 	if (verdict.token !== "cli-subscription-cap" || verdict.basis !== "pattern") return;
 	const seconds = verdict.retryAfterSeconds;
 	const resetsAt = seconds === null ? "" : new Date(Date.now() + seconds * 1e3).toJSON() ?? "";
-	require_every_command.remember("walls", keyOf$2(vendor, model), resetsAt, Math.min(seconds ?? 1e400, MAX_WALL_SECONDS) * 1e3);
+	require_every_command.en("walls", keyOf$2(vendor, model), resetsAt, Math.min(seconds ?? 1e400, MAX_WALL_SECONDS) * 1e3);
 }
-const inCodexSandbox = () => process.env.CODEX_SANDBOX_NETWORK_DISABLED === "1" && !wasLetOut();
-function wasLetOut() {
-	if (!process.env.CODEX_THREAD_ID || process.env.CODEX_SANDBOX) return false;
-	return require_every_command.canUsePipes();
-}
-const HOW_TO_SEARCH = `To search, end your turn with up to 5 requests, each on a line of its own; the hits come as the next message. \`@@search TEXT\` finds literal text in files, in any case. \`@@files NAME\` finds paths by a part or a glob. Add \` @@in FOLDER_OR_GLOB\` to narrow either. If you must call finish, put the lines in any string field; the rest is then discarded. You have 10 such turns. Your final answer must hold no such line.\n`;
-const REQUEST$1 = /^[ \t]*(?:(?:[-*•]|\d{1,2}[.)]) )?(`|\*\*|)(@@(?:search|files)\b.*)/gim;
+const MARKER = "@@";
+const MAX_ROUNDS = 10;
+const MAX_PER_ROUND = 5;
+const HOW_TO_SEARCH = `To search, end your turn with up to ${5} requests, each on a line of its own; the hits come as the next message. \`@@search TEXT\` finds literal text in files, in any case. \`@@files NAME\` finds paths by a part or a glob. Add \` @@in FOLDER_OR_GLOB\` to narrow either. If you must call finish, put the lines in any string field; the rest is then discarded. You have ${10} such turns. Your final answer must hold no such line.\n`;
+const REQUEST$1 = /^[ \t]*(?:(?:[-*\u2022]|\d{1,2}[.)]) )?(`|\*\*|)(@@(?:search|files)\b.*)/gim;
 const AFTER_SENTENCE = /(?<=[a-z][.:!]) ?(?=`?@@(?:search|files) )/i;
 const asksForSearches = ({ vendor, profile }) => vendor.needsFileMap && profile !== "permissive";
 function searchedFolders(call) {
@@ -4519,7 +3231,7 @@ function searchedFolders(call) {
 }
 function findRequests(parts) {
 	const lines = new Set();
-	for (const text of parts.filter((part) => !require_every_command.isTooDeep(part)).flatMap(markedStrings)) for (const [, mark = "", line = ""] of breakLastLine(text).matchAll(REQUEST$1)) {
+	for (const text of parts.filter((part) => !require_every_command.dn(part)).flatMap(markedStrings)) for (const [, mark = "", line = ""] of breakLastLine(text).matchAll(REQUEST$1)) {
 		if (!line.trimEnd().endsWith(mark)) continue;
 		lines.add(line.trimEnd().slice(0, -mark.length || void 0));
 		if (lines.size > 5) return [...lines];
@@ -4535,13 +3247,24 @@ function breakLastLine(text) {
 function markedStrings(value) {
 	if (typeof value === "object" && value !== null) return Object.values(value).flatMap(markedStrings);
 	if (typeof value !== "string" || !value.includes("@@")) return [];
-	const object = require_every_command.parseObject(require_every_command.unfence(value));
-	return object && !require_every_command.isTooDeep(object) ? markedStrings(object) : [value];
+	const object = require_every_command.fn(require_every_command.pn(value));
+	return object && !require_every_command.dn(object) ? markedStrings(object) : [value];
 }
-const holdsKey = (file) => /[A-Za-z\d]{16}/.test(file) && /\d|[A-Z]{8}/.test(file) && require_every_command.findSecrets(file).length > 0;
+function parseQuery(line) {
+	const [head = "", ...options] = line.split(/\s(?=@@(?:in|skip)\s)/);
+	const option = (name) => unquote(options.findLast((text) => text.startsWith(name))?.slice(name.length) ?? "");
+	return {
+		kind: /^@@files/i.test(head) ? "files" : "search",
+		text: unquote(head.replace(/^@@\w+:?/, "")),
+		within: option("@@in"),
+		skip: Math.max(0, Number.parseInt(option("@@skip"), 10) || 0)
+	};
+}
+const unquote = (text) => text.trim().replace(/^(["'`])(.+)\1$/, "$2");
+const holdsKey = (file) => /[A-Za-z\d]{16}/.test(file) && /\d|[A-Z]{8}/.test(file) && require_every_command.rr(file).length > 0;
 function shown(name) {
 	if (!/[^ !#-~]/.test(name) || !/[\p{Cc}"\u2028\u2029]/u.test(name)) return name;
-	return JSON.stringify(name).replace(/[\x7f-\x9f\u2028\u2029]/g, require_every_command.unicodeEscape);
+	return JSON.stringify(name).replace(/[\x7f-\x9f\u2028\u2029]/g, require_every_command.xt);
 }
 const lineOf = (name) => `${shown(name)}\n`;
 const folderOf = (path) => path.slice(0, path.lastIndexOf("/") + 1);
@@ -4552,6 +3275,7 @@ const COPIED_MARKS = setOf("min generated gen pb lock");
 const UNREADABLE = setOf("lock snap map svg png jpg jpeg gif ico webp woff woff2 ttf pdf zip gz");
 const SUPPORTING_FOLDERS = setOf("test tests __tests__ spec specs mock mocks __mocks__ e2e doc docs example examples sample samples bench benchmark benchmarks changelog changelogs");
 const SUPPORTING_MARKS = setOf("test spec d");
+const SOURCE = 1;
 const OTHER = .55;
 const SUPPORTING_CODE = .45;
 const SUPPORTING = .35;
@@ -4582,10 +3306,10 @@ function weigher() {
 		return CODE.has(extension) ? 1 : OTHER;
 	};
 }
-const MAX_FILE_BYTES$1 = 262144;
-const FLAGS$1 = node_fs.constants.O_RDONLY | node_fs.constants.O_NOFOLLOW | node_fs.constants.O_NONBLOCK;
+const MAX_FILE_BYTES = 262144;
+const FLAGS = node_fs.constants.O_RDONLY | node_fs.constants.O_NOFOLLOW | node_fs.constants.O_NONBLOCK;
 function readerOf(cwd) {
-	const buffer = Buffer.allocUnsafe(MAX_FILE_BYTES$1);
+	const buffer = Buffer.allocUnsafe(MAX_FILE_BYTES);
 	const realFolders = new Set();
 	return (path) => {
 		const file = `${cwd}/${path}`;
@@ -4594,8 +3318,8 @@ function readerOf(cwd) {
 		try {
 			if (!realFolders.has(folder) && `${node_fs.realpathSync.native(folder)}/` !== folder) return "";
 			realFolders.add(folder);
-			descriptor = (0, node_fs.openSync)(file, FLAGS$1);
-			const text = buffer.toString("utf8", 0, (0, node_fs.readSync)(descriptor, buffer, 0, buffer.length, 0));
+			descriptor = (0, node_fs.openSync)(file, FLAGS);
+			const text = require_every_command.M(buffer.subarray(0, (0, node_fs.readSync)(descriptor, buffer, 0, buffer.length, 0))).toString();
 			return text.includes("\0") ? "" : text;
 		} catch {
 			return "";
@@ -4698,7 +3422,7 @@ function scoreContents(files, count, read, budget) {
 	const texts = [];
 	let chars = 0;
 	for (const file of likeliest.slice(0, budget.files)) {
-		if (chars > budget.chars || require_every_command.steadyNow() > budget.deadline) break;
+		if (chars > budget.chars || require_every_command.et() > budget.deadline) break;
 		const text = read(file.path);
 		chars += text.length;
 		texts.push({
@@ -4740,10 +3464,11 @@ async function mapWorkspace(request) {
 	const { cwd, question, maxBytes, scratch } = request;
 	const paths = request.files.filter((path) => path.startsWith(`${cwd}/`)).map((path) => path.slice(cwd.length + 1)).filter((name) => !holdsKey(name));
 	if (paths.length === 0) return { text: "" };
-	const files = rankFiles(cwd, paths, question, {
+	const budget = {
 		...paths.length > FEW_FILES ? SEARCH : GLANCE,
-		deadline: require_every_command.steadyNow() + READING_MS
-	});
+		deadline: require_every_command.et() + READING_MS
+	};
+	const files = rankFiles(cwd, paths, question, budget);
 	const text = `Its files, relative to that root, with the best matches for the request first:\n${files.slice(0, Math.max(maxBytes, 0) / 2).map(({ path }) => lineOf(path)).join("")}`;
 	if (Buffer.byteLength(text) <= maxBytes) return { text };
 	const { abridge } = await Promise.resolve().then(() => require("./abridge.cjs"));
@@ -4765,11 +3490,12 @@ const describePlaces = (call) => `The workspace root is ${JSON.stringify(call.cw
 const introduce = (call) => describePlaces(call) + (searchedFolders(call).length > 0 ? HOW_TO_SEARCH : "");
 function mapFor(call, files, scratch) {
 	const { prompt, cwd, vendor } = call;
+	const maxBytes = Math.min(MAX_PREAMBLE_BYTES, vendor.maxPromptBytes - Buffer.byteLength(prompt)) - Buffer.byteLength(introduce(call) + REQUEST);
 	return mapWorkspace({
 		cwd,
 		files,
 		question: prompt,
-		maxBytes: Math.min(MAX_PREAMBLE_BYTES, vendor.maxPromptBytes - Buffer.byteLength(prompt)) - Buffer.byteLength(introduce(call) + REQUEST),
+		maxBytes,
 		scratch
 	});
 }
@@ -4782,30 +3508,17 @@ function withPreamble(call, map = "") {
 		describePlaces(call)
 	].map((start) => start + REQUEST + call.prompt).find(fits) ?? describeMaterial(call) + call.prompt;
 }
-function correctiveCall(call, problems, edited) {
-	const conversation = call.vendor.conversations && edited?.conversationId || call.conversation;
-	const prompt = [
-		edited && conversation ? "" : `${call.prompt}\n\n`,
-		edited ? "The work has been done and is on disk: do not repeat it. " : "",
-		`An earlier answer to this request was not valid: ${require_every_command.clip(problems, 1e3)}\n`,
-		`Answer with one JSON object that matches this JSON Schema, and nothing else:\n${JSON.stringify(call.schema?.json)}\n`
-	].join("");
-	return Buffer.byteLength(prompt) <= call.vendor.maxPromptBytes ? {
-		...call,
-		prompt,
-		conversation
-	} : void 0;
-}
 async function preflight(call, deadline, signal) {
 	const { vendor } = call;
 	const halt = checkTerms(vendor, call.config);
 	if (halt) return { halt };
+	const timeoutMs = Math.min(PROBE_TIMEOUT_MS, deadline - require_every_command.et());
 	const version = await vendorVersion(vendor, {
-		timeoutMs: Math.min(PROBE_TIMEOUT_MS, deadline - require_every_command.steadyNow()),
+		timeoutMs,
 		signal
 	});
 	if (signal?.aborted) return { halt: { cause: "interrupted" } };
-	if (version === void 0) return { halt: { cause: require_every_command.steadyNow() >= deadline ? "deadline" : "no-version" } };
+	if (version === void 0) return { halt: { cause: require_every_command.et() >= deadline ? "deadline" : "no-version" } };
 	if (!isAtLeast(version, vendor.minimumVersion)) return {
 		version,
 		halt: {
@@ -4814,7 +3527,7 @@ async function preflight(call, deadline, signal) {
 		}
 	};
 	const untested = describeUntested(vendor, version);
-	if (untested) require_every_command.warn("older-vendor", untested);
+	if (untested) require_every_command.Pn("older-vendor", untested);
 	return { version };
 }
 function findRefusal(call) {
@@ -4825,40 +3538,1692 @@ function findRefusal(call) {
 		cause: "oversize-prompt",
 		detail: `the limit is ${vendor.maxPromptBytes} bytes`
 	};
-	if (conversation && (profile !== "permissive" || isHostAgent(agentOfConversation(conversation))) && currentAgentName(agentOfConversation(conversation)) !== vendor.conversations?.agentName(profile)) return { cause: "foreign-conversation" };
+	if (conversation && (profile !== "permissive" || isHostAgent(agentOfConversation(conversation))) && agentOfConversation(conversation) !== vendor.conversations?.agentName(profile)) return { cause: "foreign-conversation" };
 	return force || repairMode ? void 0 : findWall(vendor.name, model);
 }
 function findStop() {
-	if (require_every_command.isSwitchedOff()) return "switched-off";
-	return inCodexSandbox() ? "codex-sandbox" : void 0;
+	if (require_every_command.y()) return "switched-off";
+	return require_every_command.Vt() ? "codex-sandbox" : void 0;
 }
 function refuseIfStopped() {
 	const stop = findStop();
-	if (stop) throw new require_every_command.AdvisedError("conflict", CAUSES[stop].reason, CAUSES[stop].advice);
+	if (stop) throw new require_every_command.qn("conflict", CAUSES[stop].reason, CAUSES[stop].advice);
 }
 function otherCheckouts(root) {
 	const dotGit = (0, node_path.join)(root, ".git");
-	if (!require_every_command.tryOr(() => (0, node_fs.statSync)(dotGit, { throwIfNoEntry: false }), void 0)) return [];
-	const gitDir = pathIn(dotGit) ?? require_every_command.realPath(dotGit);
+	if (!require_every_command.tr(() => (0, node_fs.statSync)(dotGit, { throwIfNoEntry: false }), void 0)) return [];
+	const gitDir = pathIn(dotGit) ?? require_every_command.Q(dotGit);
 	const repositories = new Set([pathIn((0, node_path.join)(gitDir, "commondir")) ?? gitDir]);
 	for (const repository of repositories) for (const lender of lendersOf(repository)) repositories.add(lender);
 	return [...repositories].flatMap((repository) => [repository, ...linkedWorktrees(repository)]).map((path) => (0, node_path.basename)(path) === ".git" ? (0, node_path.dirname)(path) : path).filter((folder) => folder !== root);
 }
 function linkedWorktrees(commonDir) {
-	return require_every_command.tryOr(() => (0, node_fs.readdirSync)((0, node_path.join)(commonDir, "worktrees")), []).flatMap((name) => pathIn((0, node_path.join)(commonDir, "worktrees", name, "gitdir")) ?? []);
+	return require_every_command.tr(() => (0, node_fs.readdirSync)((0, node_path.join)(commonDir, "worktrees")), []).flatMap((name) => pathIn((0, node_path.join)(commonDir, "worktrees", name, "gitdir")) ?? []);
 }
 function lendersOf(commonDir) {
 	const objects = (0, node_path.join)(commonDir, "objects");
-	return (textOf((0, node_path.join)(objects, "info/alternates")).match(/^[^#\n].*/gm) ?? []).map((line) => line.startsWith("\"") ? require_every_command.tryOr(() => JSON.parse(line), line) : line).map((path) => (0, node_path.dirname)(require_every_command.realPath(path, objects)));
+	return (textOf((0, node_path.join)(objects, "info/alternates")).match(/^[^#\n].*/gm) ?? []).map((line) => line.startsWith("\"") ? require_every_command.tr(() => JSON.parse(line), line) : line).map((path) => (0, node_path.dirname)(require_every_command.Q(path, objects)));
 }
 function pathIn(file) {
 	const text = textOf(file);
-	return text ? require_every_command.realPath(text.replace(/^gitdir: |[\r\n]+$/g, ""), (0, node_path.dirname)(file)) : void 0;
+	return text ? require_every_command.Q(text.replace(/^gitdir: |[\r\n]+$/g, ""), (0, node_path.dirname)(file)) : void 0;
 }
-const textOf = (file) => require_every_command.tryOr(() => (0, node_fs.statSync)(file).isFile() ? (0, node_fs.readFileSync)(file, "utf8") : "", "");
-const TOKEN = /\[[!^]?[^\]]+\]|\{[^{}]*,[^{}]*\}|./gsu;
-const FLAGS = process.platform === "darwin" ? "sui" : "su";
-const literally = (text) => text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
+const textOf = (file) => require_every_command.tr(() => (0, node_fs.statSync)(file).isFile() ? (0, node_fs.readFileSync)(file, "utf8") : "", "");
+var require_constants = require_rolldown_runtime.t(((exports, module) => {
+	const WIN_SLASH = "\\\\/";
+	const WIN_NO_SLASH = `[^${WIN_SLASH}]`;
+	const DEFAULT_MAX_EXTGLOB_RECURSION = 0;
+	const DOT_LITERAL = "\\.";
+	const PLUS_LITERAL = "\\+";
+	const QMARK_LITERAL = "\\?";
+	const SLASH_LITERAL = "\\/";
+	const ONE_CHAR = "(?=.)";
+	const QMARK = "[^/]";
+	const END_ANCHOR = `(?:${SLASH_LITERAL}|$)`;
+	const START_ANCHOR = `(?:^|${SLASH_LITERAL})`;
+	const DOTS_SLASH = `${DOT_LITERAL}{1,2}${END_ANCHOR}`;
+	const POSIX_CHARS = {
+		DOT_LITERAL,
+		PLUS_LITERAL,
+		QMARK_LITERAL,
+		SLASH_LITERAL,
+		ONE_CHAR,
+		QMARK,
+		END_ANCHOR,
+		DOTS_SLASH,
+		NO_DOT: `(?!${DOT_LITERAL})`,
+		NO_DOTS: `(?!${START_ANCHOR}${DOTS_SLASH})`,
+		NO_DOT_SLASH: `(?!${DOT_LITERAL}{0,1}${END_ANCHOR})`,
+		NO_DOTS_SLASH: `(?!${DOTS_SLASH})`,
+		QMARK_NO_DOT: `[^.${SLASH_LITERAL}]`,
+		STAR: `${QMARK}*?`,
+		START_ANCHOR,
+		SEP: "/"
+	};
+	const WINDOWS_CHARS = {
+		...POSIX_CHARS,
+		SLASH_LITERAL: `[${WIN_SLASH}]`,
+		QMARK: WIN_NO_SLASH,
+		STAR: `${WIN_NO_SLASH}*?`,
+		DOTS_SLASH: `${DOT_LITERAL}{1,2}(?:[${WIN_SLASH}]|$)`,
+		NO_DOT: `(?!${DOT_LITERAL})`,
+		NO_DOTS: `(?!(?:^|[${WIN_SLASH}])${DOT_LITERAL}{1,2}(?:[${WIN_SLASH}]|$))`,
+		NO_DOT_SLASH: `(?!${DOT_LITERAL}{0,1}(?:[${WIN_SLASH}]|$))`,
+		NO_DOTS_SLASH: `(?!${DOT_LITERAL}{1,2}(?:[${WIN_SLASH}]|$))`,
+		QMARK_NO_DOT: `[^.${WIN_SLASH}]`,
+		START_ANCHOR: `(?:^|[${WIN_SLASH}])`,
+		END_ANCHOR: `(?:[${WIN_SLASH}]|$)`,
+		SEP: "\\"
+	};
+	const POSIX_REGEX_SOURCE = {
+		__proto__: null,
+		alnum: "a-zA-Z0-9",
+		alpha: "a-zA-Z",
+		ascii: "\\x00-\\x7F",
+		blank: " \\t",
+		cntrl: "\\x00-\\x1F\\x7F",
+		digit: "0-9",
+		graph: "\\x21-\\x7E",
+		lower: "a-z",
+		print: "\\x20-\\x7E ",
+		punct: "\\-!\"#$%&'()\\*+,./:;<=>?@[\\]^_`{|}~",
+		space: " \\t\\r\\n\\v\\f",
+		upper: "A-Z",
+		word: "A-Za-z0-9_",
+		xdigit: "A-Fa-f0-9"
+	};
+	module.exports = {
+		DEFAULT_MAX_EXTGLOB_RECURSION,
+		MAX_LENGTH: 65536,
+		POSIX_REGEX_SOURCE,
+		REGEX_BACKSLASH: /\\(?![*+?^${}(|)[\]])/g,
+		REGEX_NON_SPECIAL_CHARS: /^[^@![\].,$*+?^{}()|\\/]+/,
+		REGEX_SPECIAL_CHARS: /[-*+?.^${}(|)[\]]/,
+		REGEX_SPECIAL_CHARS_BACKREF: /(\\?)((\W)(\3*))/g,
+		REGEX_SPECIAL_CHARS_GLOBAL: /([-*+?.^${}(|)[\]])/g,
+		REGEX_REMOVE_BACKSLASH: /(?:\[.*?[^\\]\]|\\(?=.))/g,
+		REPLACEMENTS: {
+			__proto__: null,
+			"***": "*",
+			"**/**": "**",
+			"**/**/**": "**"
+		},
+		CHAR_0: 48,
+		CHAR_9: 57,
+		CHAR_UPPERCASE_A: 65,
+		CHAR_LOWERCASE_A: 97,
+		CHAR_UPPERCASE_Z: 90,
+		CHAR_LOWERCASE_Z: 122,
+		CHAR_LEFT_PARENTHESES: 40,
+		CHAR_RIGHT_PARENTHESES: 41,
+		CHAR_ASTERISK: 42,
+		CHAR_AMPERSAND: 38,
+		CHAR_AT: 64,
+		CHAR_BACKWARD_SLASH: 92,
+		CHAR_CARRIAGE_RETURN: 13,
+		CHAR_CIRCUMFLEX_ACCENT: 94,
+		CHAR_COLON: 58,
+		CHAR_COMMA: 44,
+		CHAR_DOT: 46,
+		CHAR_DOUBLE_QUOTE: 34,
+		CHAR_EQUAL: 61,
+		CHAR_EXCLAMATION_MARK: 33,
+		CHAR_FORM_FEED: 12,
+		CHAR_FORWARD_SLASH: 47,
+		CHAR_GRAVE_ACCENT: 96,
+		CHAR_HASH: 35,
+		CHAR_HYPHEN_MINUS: 45,
+		CHAR_LEFT_ANGLE_BRACKET: 60,
+		CHAR_LEFT_CURLY_BRACE: 123,
+		CHAR_LEFT_SQUARE_BRACKET: 91,
+		CHAR_LINE_FEED: 10,
+		CHAR_NO_BREAK_SPACE: 160,
+		CHAR_PERCENT: 37,
+		CHAR_PLUS: 43,
+		CHAR_QUESTION_MARK: 63,
+		CHAR_RIGHT_ANGLE_BRACKET: 62,
+		CHAR_RIGHT_CURLY_BRACE: 125,
+		CHAR_RIGHT_SQUARE_BRACKET: 93,
+		CHAR_SEMICOLON: 59,
+		CHAR_SINGLE_QUOTE: 39,
+		CHAR_SPACE: 32,
+		CHAR_TAB: 9,
+		CHAR_UNDERSCORE: 95,
+		CHAR_VERTICAL_LINE: 124,
+		CHAR_ZERO_WIDTH_NOBREAK_SPACE: 65279,
+		extglobChars(chars) {
+			return {
+				"!": {
+					type: "negate",
+					open: "(?:(?!(?:",
+					close: `))${chars.STAR})`
+				},
+				"?": {
+					type: "qmark",
+					open: "(?:",
+					close: ")?"
+				},
+				"+": {
+					type: "plus",
+					open: "(?:",
+					close: ")+"
+				},
+				"*": {
+					type: "star",
+					open: "(?:",
+					close: ")*"
+				},
+				"@": {
+					type: "at",
+					open: "(?:",
+					close: ")"
+				}
+			};
+		},
+		globChars(win32) {
+			return win32 === true ? WINDOWS_CHARS : POSIX_CHARS;
+		}
+	};
+}));
+var require_utils = require_rolldown_runtime.t(((exports) => {
+	const { REGEX_BACKSLASH, REGEX_REMOVE_BACKSLASH, REGEX_SPECIAL_CHARS, REGEX_SPECIAL_CHARS_GLOBAL } = require_constants();
+	exports.isObject = (val) => val !== null && typeof val === "object" && !Array.isArray(val);
+	exports.hasRegexChars = (str) => REGEX_SPECIAL_CHARS.test(str);
+	exports.isRegexChar = (str) => str.length === 1 && exports.hasRegexChars(str);
+	exports.escapeRegex = (str) => str.replace(REGEX_SPECIAL_CHARS_GLOBAL, "\\$1");
+	exports.toPosixSlashes = (str) => str.replace(REGEX_BACKSLASH, "/");
+	exports.isWindows = () => {
+		if (typeof navigator !== "undefined" && navigator.platform) {
+			const platform = navigator.platform.toLowerCase();
+			return platform === "win32" || platform === "windows";
+		}
+		if (typeof process !== "undefined" && process.platform) return process.platform === "win32";
+		return false;
+	};
+	exports.removeBackslashes = (str) => {
+		return str.replace(REGEX_REMOVE_BACKSLASH, (match) => {
+			return match === "\\" ? "" : match;
+		});
+	};
+	exports.escapeLast = (input, char, lastIdx) => {
+		const idx = input.lastIndexOf(char, lastIdx);
+		if (idx === -1) return input;
+		if (input[idx - 1] === "\\") return exports.escapeLast(input, char, idx - 1);
+		return `${input.slice(0, idx)}\\${input.slice(idx)}`;
+	};
+	exports.removePrefix = (input, state = {}) => {
+		let output = input;
+		if (output.startsWith("./")) {
+			output = output.slice(2);
+			state.prefix = "./";
+		}
+		return output;
+	};
+	exports.wrapOutput = (input, state = {}, options = {}) => {
+		let output = `${options.contains ? "" : "^"}(?:${input})${options.contains ? "" : "$"}`;
+		if (state.negated === true) output = `(?:^(?!${output}).*$)`;
+		return output;
+	};
+	exports.basename = (path, { windows } = {}) => {
+		const segs = path.split(windows ? /[\\/]/ : "/");
+		const last = segs[segs.length - 1];
+		if (last === "") return segs[segs.length - 2];
+		return last;
+	};
+}));
+var require_scan = require_rolldown_runtime.t(((exports, module) => {
+	const utils = require_utils();
+	const { CHAR_ASTERISK, CHAR_AT, CHAR_BACKWARD_SLASH, CHAR_COMMA, CHAR_DOT, CHAR_EXCLAMATION_MARK, CHAR_FORWARD_SLASH, CHAR_LEFT_CURLY_BRACE, CHAR_LEFT_PARENTHESES, CHAR_LEFT_SQUARE_BRACKET, CHAR_PLUS, CHAR_QUESTION_MARK, CHAR_RIGHT_CURLY_BRACE, CHAR_RIGHT_PARENTHESES, CHAR_RIGHT_SQUARE_BRACKET } = require_constants();
+	const isPathSeparator = (code) => {
+		return code === CHAR_FORWARD_SLASH || code === CHAR_BACKWARD_SLASH;
+	};
+	const depth = (token) => {
+		if (token.isPrefix !== true) token.depth = token.isGlobstar ? 1e400 : 1;
+	};
+	const scan = (input, options) => {
+		const opts = options || {};
+		const length = input.length - 1;
+		const scanToEnd = opts.parts === true || opts.tokens === true || opts.scanToEnd === true;
+		const slashes = [];
+		const tokens = [];
+		const parts = [];
+		let str = input;
+		let index = -1;
+		let start = 0;
+		let lastIndex = 0;
+		let isBrace = false;
+		let isBracket = false;
+		let isGlob = false;
+		let isExtglob = false;
+		let isGlobstar = false;
+		let braceEscaped = false;
+		let backslashes = false;
+		let negated = false;
+		let negatedExtglob = false;
+		let finished = false;
+		let braces = 0;
+		let prev;
+		let code;
+		let token = {
+			value: "",
+			depth: 0,
+			isGlob: false
+		};
+		const eos = () => index >= length;
+		const peek = () => str.charCodeAt(index + 1);
+		const advance = () => {
+			prev = code;
+			return str.charCodeAt(++index);
+		};
+		while (index < length) {
+			code = advance();
+			let next;
+			if (code === CHAR_BACKWARD_SLASH) {
+				backslashes = token.backslashes = true;
+				code = advance();
+				if (code === CHAR_LEFT_CURLY_BRACE) braceEscaped = true;
+				continue;
+			}
+			if (braceEscaped === true || code === CHAR_LEFT_CURLY_BRACE) {
+				braces++;
+				while (eos() !== true && (code = advance())) {
+					if (code === CHAR_BACKWARD_SLASH) {
+						backslashes = token.backslashes = true;
+						advance();
+						continue;
+					}
+					if (code === CHAR_LEFT_CURLY_BRACE) {
+						braces++;
+						continue;
+					}
+					if (braceEscaped !== true && code === CHAR_DOT && (code = advance()) === CHAR_DOT) {
+						isBrace = token.isBrace = true;
+						isGlob = token.isGlob = true;
+						finished = true;
+						if (scanToEnd === true) continue;
+						break;
+					}
+					if (braceEscaped !== true && code === CHAR_COMMA) {
+						isBrace = token.isBrace = true;
+						isGlob = token.isGlob = true;
+						finished = true;
+						if (scanToEnd === true) continue;
+						break;
+					}
+					if (code === CHAR_RIGHT_CURLY_BRACE) {
+						braces--;
+						if (braces === 0) {
+							braceEscaped = false;
+							isBrace = token.isBrace = true;
+							finished = true;
+							break;
+						}
+					}
+				}
+				if (scanToEnd === true) continue;
+				break;
+			}
+			if (code === CHAR_FORWARD_SLASH) {
+				slashes.push(index);
+				tokens.push(token);
+				token = {
+					value: "",
+					depth: 0,
+					isGlob: false
+				};
+				if (finished === true) continue;
+				if (prev === CHAR_DOT && index === start + 1) {
+					start += 2;
+					continue;
+				}
+				lastIndex = index + 1;
+				continue;
+			}
+			if (opts.noext !== true) {
+				if ((code === CHAR_PLUS || code === CHAR_AT || code === CHAR_ASTERISK || code === CHAR_QUESTION_MARK || code === CHAR_EXCLAMATION_MARK) === true && peek() === CHAR_LEFT_PARENTHESES) {
+					isGlob = token.isGlob = true;
+					isExtglob = token.isExtglob = true;
+					finished = true;
+					if (code === CHAR_EXCLAMATION_MARK && index === start) negatedExtglob = true;
+					if (scanToEnd === true) {
+						let parens = 0;
+						while (eos() !== true && (code = advance())) {
+							if (code === CHAR_BACKWARD_SLASH) {
+								backslashes = token.backslashes = true;
+								advance();
+								continue;
+							}
+							if (code === CHAR_LEFT_PARENTHESES) {
+								parens++;
+								continue;
+							}
+							if (code === CHAR_RIGHT_PARENTHESES && --parens === 0) {
+								finished = true;
+								break;
+							}
+						}
+						continue;
+					}
+					break;
+				}
+			}
+			if (code === CHAR_ASTERISK) {
+				if (prev === CHAR_ASTERISK) isGlobstar = token.isGlobstar = true;
+				isGlob = token.isGlob = true;
+				finished = true;
+				if (scanToEnd === true) continue;
+				break;
+			}
+			if (code === CHAR_QUESTION_MARK) {
+				isGlob = token.isGlob = true;
+				finished = true;
+				if (scanToEnd === true) continue;
+				break;
+			}
+			if (code === CHAR_LEFT_SQUARE_BRACKET) {
+				while (eos() !== true && (next = advance())) {
+					if (next === CHAR_BACKWARD_SLASH) {
+						backslashes = token.backslashes = true;
+						advance();
+						continue;
+					}
+					if (next === CHAR_RIGHT_SQUARE_BRACKET) {
+						isBracket = token.isBracket = true;
+						isGlob = token.isGlob = true;
+						finished = true;
+						break;
+					}
+				}
+				if (scanToEnd === true) continue;
+				break;
+			}
+			if (opts.nonegate !== true && code === CHAR_EXCLAMATION_MARK && index === start) {
+				negated = token.negated = true;
+				start++;
+				continue;
+			}
+			if (opts.noparen !== true && code === CHAR_LEFT_PARENTHESES) {
+				isGlob = token.isGlob = true;
+				if (scanToEnd === true) {
+					let parens = 1;
+					while (eos() !== true && (code = advance())) {
+						if (code === CHAR_BACKWARD_SLASH) {
+							backslashes = token.backslashes = true;
+							advance();
+							continue;
+						}
+						if (code === CHAR_LEFT_PARENTHESES) {
+							parens++;
+							continue;
+						}
+						if (code === CHAR_RIGHT_PARENTHESES && --parens === 0) {
+							finished = true;
+							break;
+						}
+					}
+					continue;
+				}
+				break;
+			}
+			if (isGlob === true) {
+				finished = true;
+				if (scanToEnd === true) continue;
+				break;
+			}
+		}
+		if (opts.noext === true) {
+			isExtglob = false;
+			isGlob = false;
+		}
+		let base = str;
+		let prefix = "";
+		let glob = "";
+		if (start > 0) {
+			prefix = str.slice(0, start);
+			str = str.slice(start);
+			lastIndex -= start;
+		}
+		if (base && isGlob === true && lastIndex > 0) {
+			base = str.slice(0, lastIndex);
+			glob = str.slice(lastIndex);
+		} else if (isGlob === true) {
+			base = "";
+			glob = str;
+		} else base = str;
+		if (base && base !== "" && base !== "/" && base !== str) {
+			if (isPathSeparator(base.charCodeAt(base.length - 1))) base = base.slice(0, -1);
+		}
+		if (opts.unescape === true) {
+			if (glob) glob = utils.removeBackslashes(glob);
+			if (base && backslashes === true) base = utils.removeBackslashes(base);
+		}
+		const state = {
+			prefix,
+			input,
+			start,
+			base,
+			glob,
+			isBrace,
+			isBracket,
+			isGlob,
+			isExtglob,
+			isGlobstar,
+			negated,
+			negatedExtglob
+		};
+		if (opts.tokens === true) {
+			state.maxDepth = 0;
+			if (!isPathSeparator(code)) tokens.push(token);
+			state.tokens = tokens;
+		}
+		if (opts.parts === true || opts.tokens === true) {
+			let prevIndex;
+			for (let idx = 0; idx < slashes.length; idx++) {
+				const n = prevIndex !== void 0 ? prevIndex + 1 : start;
+				const i = slashes[idx];
+				const value = input.slice(n, i);
+				if (opts.tokens) {
+					if (idx === 0 && start !== 0) {
+						tokens[idx].isPrefix = true;
+						tokens[idx].value = prefix;
+					} else tokens[idx].value = value;
+					depth(tokens[idx]);
+					state.maxDepth += tokens[idx].depth;
+				}
+				if (i >= start) {
+					parts.push(value);
+					prevIndex = i;
+				}
+			}
+			const n = prevIndex !== void 0 ? prevIndex + 1 : start;
+			const value = input.slice(n);
+			parts.push(value);
+			if (opts.tokens && prevIndex && prevIndex + 1 < input.length) {
+				tokens[tokens.length - 1].value = value;
+				depth(tokens[tokens.length - 1]);
+				state.maxDepth += tokens[tokens.length - 1].depth;
+			}
+			state.slashes = slashes;
+			state.parts = parts;
+		}
+		return state;
+	};
+	module.exports = scan;
+}));
+var require_parse = require_rolldown_runtime.t(((exports, module) => {
+	const constants = require_constants();
+	const utils = require_utils();
+	const { MAX_LENGTH, POSIX_REGEX_SOURCE, REGEX_NON_SPECIAL_CHARS, REGEX_SPECIAL_CHARS_BACKREF, REPLACEMENTS } = constants;
+	const expandRange = (args, options) => {
+		if (typeof options.expandRange === "function") return options.expandRange(...args, options);
+		args.sort();
+		const value = `[${args.join("-")}]`;
+		try {
+			new RegExp(value);
+		} catch (ex) {
+			return args.map((v) => utils.escapeRegex(v)).join("..");
+		}
+		return value;
+	};
+	const syntaxError = (type, char) => {
+		return `Missing ${type}: "${char}" - use "\\\\${char}" to match literal characters`;
+	};
+	const splitTopLevel = (input) => {
+		const parts = [];
+		let bracket = 0;
+		let paren = 0;
+		let quote = 0;
+		let value = "";
+		let escaped = false;
+		for (const ch of input) {
+			if (escaped === true) {
+				value += ch;
+				escaped = false;
+				continue;
+			}
+			if (ch === "\\") {
+				value += ch;
+				escaped = true;
+				continue;
+			}
+			if (ch === "\"") {
+				quote = quote === 1 ? 0 : 1;
+				value += ch;
+				continue;
+			}
+			if (quote === 0) {
+				if (ch === "[") bracket++;
+				else if (ch === "]" && bracket > 0) bracket--;
+				else if (bracket === 0) {
+					if (ch === "(") paren++;
+					else if (ch === ")" && paren > 0) paren--;
+					else if (ch === "|" && paren === 0) {
+						parts.push(value);
+						value = "";
+						continue;
+					}
+				}
+			}
+			value += ch;
+		}
+		parts.push(value);
+		return parts;
+	};
+	const isPlainBranch = (branch) => {
+		let escaped = false;
+		for (const ch of branch) {
+			if (escaped === true) {
+				escaped = false;
+				continue;
+			}
+			if (ch === "\\") {
+				escaped = true;
+				continue;
+			}
+			if (/[?*+@!()[\]{}]/.test(ch)) return false;
+		}
+		return true;
+	};
+	const normalizeSimpleBranch = (branch) => {
+		let value = branch.trim();
+		let changed = true;
+		while (changed === true) {
+			changed = false;
+			if (/^@\([^\\()[\]{}|]+\)$/.test(value)) {
+				value = value.slice(2, -1);
+				changed = true;
+			}
+		}
+		if (!isPlainBranch(value)) return;
+		return value.replace(/\\(.)/g, "$1");
+	};
+	const hasRepeatedCharPrefixOverlap = (branches) => {
+		const values = branches.map(normalizeSimpleBranch).filter(Boolean);
+		for (let i = 0; i < values.length; i++) for (let j = i + 1; j < values.length; j++) {
+			const a = values[i];
+			const b = values[j];
+			const char = a[0];
+			if (!char || a !== char.repeat(a.length) || b !== char.repeat(b.length)) continue;
+			if (a === b || a.startsWith(b) || b.startsWith(a)) return true;
+		}
+		return false;
+	};
+	const parseRepeatedExtglob = (pattern, requireEnd = true) => {
+		if (pattern[0] !== "+" && pattern[0] !== "*" || pattern[1] !== "(") return;
+		let bracket = 0;
+		let paren = 0;
+		let quote = 0;
+		let escaped = false;
+		for (let i = 1; i < pattern.length; i++) {
+			const ch = pattern[i];
+			if (escaped === true) {
+				escaped = false;
+				continue;
+			}
+			if (ch === "\\") {
+				escaped = true;
+				continue;
+			}
+			if (ch === "\"") {
+				quote = quote === 1 ? 0 : 1;
+				continue;
+			}
+			if (quote === 1) continue;
+			if (ch === "[") {
+				bracket++;
+				continue;
+			}
+			if (ch === "]" && bracket > 0) {
+				bracket--;
+				continue;
+			}
+			if (bracket > 0) continue;
+			if (ch === "(") {
+				paren++;
+				continue;
+			}
+			if (ch === ")") {
+				paren--;
+				if (paren === 0) {
+					if (requireEnd === true && i !== pattern.length - 1) return;
+					return {
+						type: pattern[0],
+						body: pattern.slice(2, i),
+						end: i
+					};
+				}
+			}
+		}
+	};
+	const buildCharClassStar = (chars) => {
+		return `${chars.length === 1 ? utils.escapeRegex(chars[0]) : `[${chars.map((ch) => utils.escapeRegex(ch)).join("")}]`}*`;
+	};
+	const getStarExtglobSequenceChars = (pattern) => {
+		let index = 0;
+		const chars = [];
+		while (index < pattern.length) {
+			const match = parseRepeatedExtglob(pattern.slice(index), false);
+			if (!match || match.type !== "*") return;
+			const branches = splitTopLevel(match.body).map((branch) => branch.trim());
+			if (branches.length !== 1) return;
+			const branch = normalizeSimpleBranch(branches[0]);
+			if (!branch || branch.length !== 1) return;
+			chars.push(branch);
+			index += match.end + 1;
+		}
+		if (chars.length < 1) return;
+		return chars;
+	};
+	const repeatedExtglobRecursion = (pattern) => {
+		let depth = 0;
+		let value = pattern.trim();
+		let match = parseRepeatedExtglob(value);
+		while (match) {
+			depth++;
+			value = match.body.trim();
+			match = parseRepeatedExtglob(value);
+		}
+		return depth;
+	};
+	const analyzeRepeatedExtglob = (body, options) => {
+		if (options.maxExtglobRecursion === false) return { risky: false };
+		const max = typeof options.maxExtglobRecursion === "number" ? options.maxExtglobRecursion : constants.DEFAULT_MAX_EXTGLOB_RECURSION;
+		const branches = splitTopLevel(body).map((branch) => branch.trim());
+		if (branches.length > 1) {
+			if (branches.some((branch) => branch === "") || branches.some((branch) => /^[*?]+$/.test(branch)) || hasRepeatedCharPrefixOverlap(branches)) return { risky: true };
+		}
+		const safeChars = [];
+		let sawStarSequence = false;
+		let combinable = true;
+		for (const branch of branches) {
+			const chars = getStarExtglobSequenceChars(branch);
+			if (chars) {
+				sawStarSequence = true;
+				safeChars.push(...chars);
+				continue;
+			}
+			const literal = normalizeSimpleBranch(branch);
+			if (literal && literal.length === 1) {
+				safeChars.push(literal);
+				continue;
+			}
+			combinable = false;
+			if (repeatedExtglobRecursion(branch) > max) return { risky: true };
+		}
+		if (sawStarSequence) return combinable ? {
+			risky: true,
+			safeOutput: buildCharClassStar([...new Set(safeChars)])
+		} : { risky: true };
+		return { risky: false };
+	};
+	const parse = (input, options) => {
+		if (typeof input !== "string") throw new TypeError("Expected a string");
+		input = REPLACEMENTS[input] || input;
+		const opts = { ...options };
+		const max = typeof opts.maxLength === "number" ? Math.min(MAX_LENGTH, opts.maxLength) : MAX_LENGTH;
+		let len = input.length;
+		if (len > max) throw new SyntaxError(`Input length: ${len}, exceeds maximum allowed length: ${max}`);
+		const bos = {
+			type: "bos",
+			value: "",
+			output: opts.prepend || ""
+		};
+		const tokens = [bos];
+		const capture = opts.capture ? "" : "?:";
+		const PLATFORM_CHARS = constants.globChars(opts.windows);
+		const EXTGLOB_CHARS = constants.extglobChars(PLATFORM_CHARS);
+		const { DOT_LITERAL, PLUS_LITERAL, SLASH_LITERAL, ONE_CHAR, DOTS_SLASH, NO_DOT, NO_DOT_SLASH, NO_DOTS_SLASH, QMARK, QMARK_NO_DOT, STAR, START_ANCHOR } = PLATFORM_CHARS;
+		const globstar = (opts) => {
+			return `(${capture}(?:(?!${START_ANCHOR}${opts.dot ? DOTS_SLASH : DOT_LITERAL}).)*?)`;
+		};
+		const nodot = opts.dot ? "" : NO_DOT;
+		const qmarkNoDot = opts.dot ? QMARK : QMARK_NO_DOT;
+		let star = opts.bash === true ? globstar(opts) : STAR;
+		if (opts.capture) star = `(${star})`;
+		if (typeof opts.noext === "boolean") opts.noextglob = opts.noext;
+		const state = {
+			input,
+			index: -1,
+			start: 0,
+			dot: opts.dot === true,
+			consumed: "",
+			output: "",
+			prefix: "",
+			backtrack: false,
+			negated: false,
+			brackets: 0,
+			braces: 0,
+			parens: 0,
+			quotes: 0,
+			globstar: false,
+			tokens
+		};
+		input = utils.removePrefix(input, state);
+		len = input.length;
+		const extglobs = [];
+		const braces = [];
+		const stack = [];
+		let prev = bos;
+		let value;
+		const eos = () => state.index === len - 1;
+		const peek = state.peek = (n = 1) => input[state.index + n];
+		const advance = state.advance = () => input[++state.index] || "";
+		const remaining = () => input.slice(state.index + 1);
+		const consume = (value = "", num = 0) => {
+			state.consumed += value;
+			state.index += num;
+		};
+		const append = (token) => {
+			state.output += token.output != null ? token.output : token.value;
+			consume(token.value);
+		};
+		const negate = () => {
+			let count = 1;
+			while (peek() === "!" && (peek(2) !== "(" || peek(3) === "?")) {
+				advance();
+				state.start++;
+				count++;
+			}
+			if (count % 2 === 0) return false;
+			state.negated = true;
+			state.start++;
+			return true;
+		};
+		const increment = (type) => {
+			state[type]++;
+			stack.push(type);
+		};
+		const decrement = (type) => {
+			state[type]--;
+			stack.pop();
+		};
+		const push = (tok) => {
+			if (prev.type === "globstar") {
+				const isBrace = state.braces > 0 && (tok.type === "comma" || tok.type === "brace");
+				const isExtglob = tok.extglob === true || extglobs.length && (tok.type === "pipe" || tok.type === "paren");
+				if (tok.type !== "slash" && tok.type !== "paren" && !isBrace && !isExtglob) {
+					state.output = state.output.slice(0, -prev.output.length);
+					prev.type = "star";
+					prev.value = "*";
+					prev.output = star;
+					state.output += prev.output;
+				}
+			}
+			if (extglobs.length && tok.type !== "paren") extglobs[extglobs.length - 1].inner += tok.value;
+			if (tok.value || tok.output) append(tok);
+			if (prev && prev.type === "text" && tok.type === "text") {
+				prev.output = (prev.output || prev.value) + tok.value;
+				prev.value += tok.value;
+				return;
+			}
+			tok.prev = prev;
+			tokens.push(tok);
+			prev = tok;
+		};
+		const extglobOpen = (type, value) => {
+			const token = {
+				...EXTGLOB_CHARS[value],
+				conditions: 1,
+				inner: ""
+			};
+			token.prev = prev;
+			token.parens = state.parens;
+			token.output = state.output;
+			token.startIndex = state.index;
+			token.tokensIndex = tokens.length;
+			const output = (opts.capture ? "(" : "") + token.open;
+			increment("parens");
+			push({
+				type,
+				value,
+				output: state.output ? "" : ONE_CHAR
+			});
+			push({
+				type: "paren",
+				extglob: true,
+				value: advance(),
+				output
+			});
+			extglobs.push(token);
+		};
+		const extglobClose = (token) => {
+			const literal = input.slice(token.startIndex, state.index + 1);
+			const body = input.slice(token.startIndex + 2, state.index);
+			const analysis = analyzeRepeatedExtglob(body, opts);
+			if ((token.type === "plus" || token.type === "star") && analysis.risky) {
+				const safeOutput = analysis.safeOutput ? (token.output ? "" : ONE_CHAR) + (opts.capture ? `(${analysis.safeOutput})` : analysis.safeOutput) : void 0;
+				const open = tokens[token.tokensIndex];
+				open.type = "text";
+				open.value = literal;
+				open.output = safeOutput || utils.escapeRegex(literal);
+				for (let i = token.tokensIndex + 1; i < tokens.length; i++) {
+					tokens[i].value = "";
+					tokens[i].output = "";
+					delete tokens[i].suffix;
+				}
+				state.output = token.output + open.output;
+				state.backtrack = true;
+				push({
+					type: "paren",
+					extglob: true,
+					value,
+					output: ""
+				});
+				decrement("parens");
+				return;
+			}
+			let output = token.close + (opts.capture ? ")" : "");
+			let rest;
+			if (token.type === "negate") {
+				let extglobStar = star;
+				if (token.inner && token.inner.length > 1 && token.inner.includes("/")) extglobStar = globstar(opts);
+				if (extglobStar !== star || eos() || /^\)+$/.test(remaining())) output = token.close = `)$))${extglobStar}`;
+				if (token.inner.includes("*") && (rest = remaining()) && /^\.[^\\/.]+$/.test(rest)) output = token.close = `)${parse(rest, {
+					...options,
+					fastpaths: false
+				}).output})${extglobStar})`;
+				if (token.prev.type === "bos") state.negatedExtglob = true;
+			}
+			push({
+				type: "paren",
+				extglob: true,
+				value,
+				output
+			});
+			decrement("parens");
+		};
+		if (opts.fastpaths !== false && !/(^[*!]|[/()[\]{}"])/.test(input)) {
+			let backslashes = false;
+			let output = input.replace(REGEX_SPECIAL_CHARS_BACKREF, (m, esc, chars, first, rest, index) => {
+				if (first === "\\") {
+					backslashes = true;
+					return m;
+				}
+				if (first === "?") {
+					if (esc) return esc + first + (rest ? QMARK.repeat(rest.length) : "");
+					if (index === 0) return qmarkNoDot + (rest ? QMARK.repeat(rest.length) : "");
+					return QMARK.repeat(chars.length);
+				}
+				if (first === ".") return DOT_LITERAL.repeat(chars.length);
+				if (first === "*") {
+					if (esc) return esc + first + (rest ? star : "");
+					return star;
+				}
+				return esc ? m : `\\${m}`;
+			});
+			if (backslashes === true) {
+				if (opts.unescape === true) output = output.replace(/\\/g, "");
+				else output = output.replace(/\\+/g, (m) => {
+					return m.length % 2 === 0 ? "\\\\" : m ? "\\" : "";
+				});
+			}
+			if (output === input && opts.contains === true) {
+				state.output = input;
+				return state;
+			}
+			state.output = utils.wrapOutput(output, state, options);
+			return state;
+		}
+		while (!eos()) {
+			value = advance();
+			if (value === "\0") continue;
+			if (value === "\\") {
+				const next = peek();
+				if (next === "/" && opts.bash !== true) continue;
+				if (next === "." || next === ";") continue;
+				if (!next) {
+					value += "\\";
+					push({
+						type: "text",
+						value
+					});
+					continue;
+				}
+				const match = /^\\+/.exec(remaining());
+				let slashes = 0;
+				if (match && match[0].length > 2) {
+					slashes = match[0].length;
+					state.index += slashes;
+					if (slashes % 2 !== 0) value += "\\";
+				}
+				if (opts.unescape === true) value = advance();
+				else value += advance();
+				if (state.brackets === 0) {
+					push({
+						type: "text",
+						value
+					});
+					continue;
+				}
+			}
+			if (state.brackets > 0 && (value !== "]" || prev.value === "[" || prev.value === "[^")) {
+				if (opts.posix !== false && value === ":") {
+					const inner = prev.value.slice(1);
+					if (inner.includes("[")) {
+						prev.posix = true;
+						if (inner.includes(":")) {
+							const idx = prev.value.lastIndexOf("[");
+							const pre = prev.value.slice(0, idx);
+							const rest = prev.value.slice(idx + 2);
+							const posix = POSIX_REGEX_SOURCE[rest];
+							if (posix) {
+								prev.value = pre + posix;
+								state.backtrack = true;
+								advance();
+								if (!bos.output && tokens.indexOf(prev) === 1) bos.output = ONE_CHAR;
+								continue;
+							}
+						}
+					}
+				}
+				if (value === "[" && peek() !== ":" || value === "-" && peek() === "]") value = `\\${value}`;
+				if (value === "]" && (prev.value === "[" || prev.value === "[^")) value = `\\${value}`;
+				if (opts.posix === true && value === "!" && prev.value === "[") value = "^";
+				prev.value += value;
+				append({ value });
+				continue;
+			}
+			if (state.quotes === 1 && value !== "\"") {
+				value = utils.escapeRegex(value);
+				prev.value += value;
+				append({ value });
+				continue;
+			}
+			if (value === "\"") {
+				state.quotes = state.quotes === 1 ? 0 : 1;
+				if (opts.keepQuotes === true) push({
+					type: "text",
+					value
+				});
+				continue;
+			}
+			if (value === "(") {
+				increment("parens");
+				push({
+					type: "paren",
+					value
+				});
+				continue;
+			}
+			if (value === ")") {
+				if (state.parens === 0 && opts.strictBrackets === true) throw new SyntaxError(syntaxError("opening", "("));
+				const extglob = extglobs[extglobs.length - 1];
+				if (extglob && state.parens === extglob.parens + 1) {
+					extglobClose(extglobs.pop());
+					continue;
+				}
+				push({
+					type: "paren",
+					value,
+					output: state.parens ? ")" : "\\)"
+				});
+				decrement("parens");
+				continue;
+			}
+			if (value === "[") {
+				if (opts.nobracket === true || !remaining().includes("]")) {
+					if (opts.nobracket !== true && opts.strictBrackets === true) throw new SyntaxError(syntaxError("closing", "]"));
+					value = `\\${value}`;
+				} else increment("brackets");
+				push({
+					type: "bracket",
+					value
+				});
+				continue;
+			}
+			if (value === "]") {
+				if (opts.nobracket === true || prev && prev.type === "bracket" && prev.value.length === 1) {
+					push({
+						type: "text",
+						value,
+						output: `\\${value}`
+					});
+					continue;
+				}
+				if (state.brackets === 0) {
+					if (opts.strictBrackets === true) throw new SyntaxError(syntaxError("opening", "["));
+					push({
+						type: "text",
+						value,
+						output: `\\${value}`
+					});
+					continue;
+				}
+				decrement("brackets");
+				const prevValue = prev.value.slice(1);
+				if (prev.posix !== true && prevValue[0] === "^" && !prevValue.includes("/")) value = `/${value}`;
+				prev.value += value;
+				append({ value });
+				if (opts.literalBrackets === false || utils.hasRegexChars(prevValue)) continue;
+				const escaped = utils.escapeRegex(prev.value);
+				state.output = state.output.slice(0, -prev.value.length);
+				if (opts.literalBrackets === true) {
+					state.output += escaped;
+					prev.value = escaped;
+					continue;
+				}
+				prev.value = `(${capture}${escaped}|${prev.value})`;
+				state.output += prev.value;
+				continue;
+			}
+			if (value === "{" && opts.nobrace !== true) {
+				increment("braces");
+				const open = {
+					type: "brace",
+					value,
+					output: "(",
+					outputIndex: state.output.length,
+					tokensIndex: state.tokens.length
+				};
+				braces.push(open);
+				push(open);
+				continue;
+			}
+			if (value === "}") {
+				const brace = braces[braces.length - 1];
+				if (opts.nobrace === true || !brace) {
+					push({
+						type: "text",
+						value,
+						output: value
+					});
+					continue;
+				}
+				let output = ")";
+				if (brace.dots === true) {
+					const arr = tokens.slice();
+					const range = [];
+					for (let i = arr.length - 1; i >= 0; i--) {
+						tokens.pop();
+						if (arr[i].type === "brace") break;
+						if (arr[i].type !== "dots") range.unshift(arr[i].value);
+					}
+					output = expandRange(range, opts);
+					state.backtrack = true;
+				}
+				if (brace.comma !== true && brace.dots !== true) {
+					const out = state.output.slice(0, brace.outputIndex);
+					const toks = state.tokens.slice(brace.tokensIndex);
+					brace.value = brace.output = "\\{";
+					value = output = "\\}";
+					state.output = out;
+					for (const t of toks) state.output += t.output || t.value;
+				}
+				push({
+					type: "brace",
+					value,
+					output
+				});
+				decrement("braces");
+				braces.pop();
+				continue;
+			}
+			if (value === "|") {
+				if (extglobs.length > 0) extglobs[extglobs.length - 1].conditions++;
+				push({
+					type: "text",
+					value
+				});
+				continue;
+			}
+			if (value === ",") {
+				let output = value;
+				const brace = braces[braces.length - 1];
+				if (brace && stack[stack.length - 1] === "braces") {
+					brace.comma = true;
+					output = "|";
+				}
+				push({
+					type: "comma",
+					value,
+					output
+				});
+				continue;
+			}
+			if (value === "/") {
+				if (prev.type === "dot" && state.index === state.start + 1) {
+					state.start = state.index + 1;
+					state.consumed = "";
+					state.output = "";
+					tokens.pop();
+					prev = bos;
+					continue;
+				}
+				push({
+					type: "slash",
+					value,
+					output: SLASH_LITERAL
+				});
+				continue;
+			}
+			if (value === ".") {
+				if (state.braces > 0 && prev.type === "dot") {
+					if (prev.value === ".") prev.output = DOT_LITERAL;
+					const brace = braces[braces.length - 1];
+					prev.type = "dots";
+					prev.output += value;
+					prev.value += value;
+					brace.dots = true;
+					continue;
+				}
+				if (state.braces + state.parens === 0 && prev.type !== "bos" && prev.type !== "slash") {
+					push({
+						type: "text",
+						value,
+						output: DOT_LITERAL
+					});
+					continue;
+				}
+				push({
+					type: "dot",
+					value,
+					output: DOT_LITERAL
+				});
+				continue;
+			}
+			if (value === "?") {
+				if (!(prev && prev.value === "(") && opts.noextglob !== true && peek() === "(" && peek(2) !== "?") {
+					extglobOpen("qmark", value);
+					continue;
+				}
+				if (prev && prev.type === "paren") {
+					const next = peek();
+					let output = value;
+					if (prev.value === "(" && !/[!=<:]/.test(next) || next === "<" && !/<([!=]|\w+>)/.test(remaining())) output = `\\${value}`;
+					push({
+						type: "text",
+						value,
+						output
+					});
+					continue;
+				}
+				if (opts.dot !== true && (prev.type === "slash" || prev.type === "bos")) {
+					push({
+						type: "qmark",
+						value,
+						output: QMARK_NO_DOT
+					});
+					continue;
+				}
+				push({
+					type: "qmark",
+					value,
+					output: QMARK
+				});
+				continue;
+			}
+			if (value === "!") {
+				if (opts.noextglob !== true && peek() === "(") {
+					if (peek(2) !== "?" || !/[!=<:]/.test(peek(3))) {
+						extglobOpen("negate", value);
+						continue;
+					}
+				}
+				if (opts.nonegate !== true && state.index === 0) {
+					negate();
+					continue;
+				}
+			}
+			if (value === "+") {
+				if (opts.noextglob !== true && peek() === "(" && peek(2) !== "?") {
+					extglobOpen("plus", value);
+					continue;
+				}
+				if (prev && prev.value === "(" || opts.regex === false) {
+					push({
+						type: "plus",
+						value,
+						output: PLUS_LITERAL
+					});
+					continue;
+				}
+				if (prev && (prev.type === "bracket" || prev.type === "paren" || prev.type === "brace") || state.parens > 0) {
+					push({
+						type: "plus",
+						value
+					});
+					continue;
+				}
+				push({
+					type: "plus",
+					value: PLUS_LITERAL
+				});
+				continue;
+			}
+			if (value === "@") {
+				if (opts.noextglob !== true && peek() === "(" && peek(2) !== "?") {
+					push({
+						type: "at",
+						extglob: true,
+						value,
+						output: ""
+					});
+					continue;
+				}
+				push({
+					type: "text",
+					value
+				});
+				continue;
+			}
+			if (value !== "*") {
+				if (value === "$" || value === "^") value = `\\${value}`;
+				const match = REGEX_NON_SPECIAL_CHARS.exec(remaining());
+				if (match) {
+					value += match[0];
+					state.index += match[0].length;
+				}
+				push({
+					type: "text",
+					value
+				});
+				continue;
+			}
+			if (prev && (prev.type === "globstar" || prev.star === true)) {
+				prev.type = "star";
+				prev.star = true;
+				prev.value += value;
+				prev.output = star;
+				state.backtrack = true;
+				state.globstar = true;
+				consume(value);
+				continue;
+			}
+			let rest = remaining();
+			if (opts.noextglob !== true && /^\([^?]/.test(rest)) {
+				extglobOpen("star", value);
+				continue;
+			}
+			if (prev.type === "star") {
+				if (opts.noglobstar === true) {
+					consume(value);
+					continue;
+				}
+				const prior = prev.prev;
+				const before = prior.prev;
+				const isStart = prior.type === "slash" || prior.type === "bos";
+				const afterStar = before && (before.type === "star" || before.type === "globstar");
+				if (opts.bash === true && (!isStart || rest[0] && rest[0] !== "/")) {
+					push({
+						type: "star",
+						value,
+						output: ""
+					});
+					continue;
+				}
+				const isBrace = state.braces > 0 && (prior.type === "comma" || prior.type === "brace");
+				const isExtglob = extglobs.length && (prior.type === "pipe" || prior.type === "paren");
+				if (!isStart && prior.type !== "paren" && !isBrace && !isExtglob) {
+					push({
+						type: "star",
+						value,
+						output: ""
+					});
+					continue;
+				}
+				while (rest.slice(0, 3) === "/**") {
+					const after = input[state.index + 4];
+					if (after && after !== "/") break;
+					rest = rest.slice(3);
+					consume("/**", 3);
+				}
+				const isEnd = eos() || state.parens > 0 && rest === ")".repeat(state.parens) && !extglobs.some((extglob) => extglob.type === "negate");
+				if (prior.type === "bos" && eos()) {
+					prev.type = "globstar";
+					prev.value += value;
+					prev.output = globstar(opts);
+					state.output = prev.output;
+					state.globstar = true;
+					consume(value);
+					continue;
+				}
+				if (prior.type === "slash" && prior.prev.type !== "bos" && !afterStar && isEnd) {
+					state.output = state.output.slice(0, -(prior.output + prev.output).length);
+					prior.output = `(?:${prior.output}`;
+					prev.type = "globstar";
+					prev.output = globstar(opts) + (opts.strictSlashes ? ")" : "|$)");
+					prev.value += value;
+					state.globstar = true;
+					state.output += prior.output + prev.output;
+					consume(value);
+					continue;
+				}
+				if (prior.type === "slash" && prior.prev.type !== "bos" && rest[0] === "/") {
+					const end = rest[1] !== void 0 ? "|$" : "";
+					state.output = state.output.slice(0, -(prior.output + prev.output).length);
+					prior.output = `(?:${prior.output}`;
+					prev.type = "globstar";
+					prev.output = `${globstar(opts)}${SLASH_LITERAL}|${SLASH_LITERAL}${end})`;
+					prev.value += value;
+					state.output += prior.output + prev.output;
+					state.globstar = true;
+					consume(value + advance());
+					push({
+						type: "slash",
+						value: "/",
+						output: ""
+					});
+					continue;
+				}
+				if (prior.type === "bos" && rest[0] === "/") {
+					prev.type = "globstar";
+					prev.value += value;
+					prev.output = `(?:^|${SLASH_LITERAL}|${globstar(opts)}${SLASH_LITERAL})`;
+					state.output = prev.output;
+					state.globstar = true;
+					consume(value + advance());
+					push({
+						type: "slash",
+						value: "/",
+						output: ""
+					});
+					continue;
+				}
+				state.output = state.output.slice(0, -prev.output.length);
+				prev.type = "globstar";
+				prev.output = globstar(opts);
+				prev.value += value;
+				state.output += prev.output;
+				state.globstar = true;
+				consume(value);
+				continue;
+			}
+			const token = {
+				type: "star",
+				value,
+				output: star
+			};
+			if (opts.bash === true) {
+				token.output = ".*?";
+				if (prev.type === "bos" || prev.type === "slash") token.output = nodot + token.output;
+				push(token);
+				continue;
+			}
+			if (prev && (prev.type === "bracket" || prev.type === "paren") && opts.regex === true) {
+				token.output = value;
+				push(token);
+				continue;
+			}
+			if (state.index === state.start || prev.type === "slash" || prev.type === "dot") {
+				if (prev.type === "dot") {
+					state.output += NO_DOT_SLASH;
+					prev.output += NO_DOT_SLASH;
+				} else if (opts.dot === true) {
+					state.output += NO_DOTS_SLASH;
+					prev.output += NO_DOTS_SLASH;
+				} else {
+					state.output += nodot;
+					prev.output += nodot;
+				}
+				if (peek() !== "*") {
+					state.output += ONE_CHAR;
+					prev.output += ONE_CHAR;
+				}
+			}
+			push(token);
+		}
+		while (state.brackets > 0) {
+			if (opts.strictBrackets === true) throw new SyntaxError(syntaxError("closing", "]"));
+			state.output = utils.escapeLast(state.output, "[");
+			decrement("brackets");
+		}
+		while (state.parens > 0) {
+			if (opts.strictBrackets === true) throw new SyntaxError(syntaxError("closing", ")"));
+			state.output = utils.escapeLast(state.output, "(");
+			decrement("parens");
+		}
+		while (state.braces > 0) {
+			if (opts.strictBrackets === true) throw new SyntaxError(syntaxError("closing", "}"));
+			state.output = utils.escapeLast(state.output, "{");
+			decrement("braces");
+		}
+		if (opts.strictSlashes !== true && (prev.type === "star" || prev.type === "bracket")) push({
+			type: "maybe_slash",
+			value: "",
+			output: `${SLASH_LITERAL}?`
+		});
+		if (state.backtrack === true) {
+			state.output = "";
+			for (const token of state.tokens) {
+				state.output += token.output != null ? token.output : token.value;
+				if (token.suffix) state.output += token.suffix;
+			}
+		}
+		return state;
+	};
+	parse.fastpaths = (input, options) => {
+		const opts = { ...options };
+		const max = typeof opts.maxLength === "number" ? Math.min(MAX_LENGTH, opts.maxLength) : MAX_LENGTH;
+		const len = input.length;
+		if (len > max) throw new SyntaxError(`Input length: ${len}, exceeds maximum allowed length: ${max}`);
+		input = REPLACEMENTS[input] || input;
+		const { DOT_LITERAL, SLASH_LITERAL, ONE_CHAR, DOTS_SLASH, NO_DOT, NO_DOTS, NO_DOTS_SLASH, STAR, START_ANCHOR } = constants.globChars(opts.windows);
+		const nodot = opts.dot ? NO_DOTS : NO_DOT;
+		const slashDot = opts.dot ? NO_DOTS_SLASH : NO_DOT;
+		const capture = opts.capture ? "" : "?:";
+		const state = {
+			negated: false,
+			prefix: ""
+		};
+		let star = opts.bash === true ? ".*?" : STAR;
+		if (opts.capture) star = `(${star})`;
+		const globstar = (opts) => {
+			if (opts.noglobstar === true) return star;
+			return `(${capture}(?:(?!${START_ANCHOR}${opts.dot ? DOTS_SLASH : DOT_LITERAL}).)*?)`;
+		};
+		const create = (str) => {
+			switch (str) {
+				case "*": return `${nodot}${ONE_CHAR}${star}`;
+				case ".*": return `${DOT_LITERAL}${ONE_CHAR}${star}`;
+				case "*.*": return `${nodot}${star}${DOT_LITERAL}${ONE_CHAR}${star}`;
+				case "*/*": return `${nodot}${star}${SLASH_LITERAL}${ONE_CHAR}${slashDot}${star}`;
+				case "**": return nodot + globstar(opts);
+				case "**/*": return `(?:${nodot}${globstar(opts)}${SLASH_LITERAL})?${slashDot}${ONE_CHAR}${star}`;
+				case "**/*.*": return `(?:${nodot}${globstar(opts)}${SLASH_LITERAL})?${slashDot}${star}${DOT_LITERAL}${ONE_CHAR}${star}`;
+				case "**/.*": return `(?:${nodot}${globstar(opts)}${SLASH_LITERAL})?${DOT_LITERAL}${ONE_CHAR}${star}`;
+				default: {
+					const match = /^(.*?)\.(\w+)$/.exec(str);
+					if (!match) return;
+					const source = create(match[1]);
+					if (!source) return;
+					return source + DOT_LITERAL + match[2];
+				}
+			}
+		};
+		let source = create(utils.removePrefix(input, state));
+		if (source && opts.strictSlashes !== true) source += `${SLASH_LITERAL}?`;
+		return source;
+	};
+	module.exports = parse;
+}));
+var require_picomatch$1 = require_rolldown_runtime.t(((exports, module) => {
+	const scan = require_scan();
+	const parse = require_parse();
+	const utils = require_utils();
+	const constants = require_constants();
+	const isObject = (val) => val && typeof val === "object" && !Array.isArray(val);
+	const picomatch = (glob, options, returnState = false) => {
+		if (Array.isArray(glob)) {
+			const fns = glob.map((input) => picomatch(input, options, returnState));
+			const arrayMatcher = (str) => {
+				for (const isMatch of fns) {
+					const state = isMatch(str);
+					if (state) return state;
+				}
+				return false;
+			};
+			return arrayMatcher;
+		}
+		const isState = isObject(glob) && glob.tokens && glob.input;
+		if (glob === "" || typeof glob !== "string" && !isState) throw new TypeError("Expected pattern to be a non-empty string");
+		const opts = options || {};
+		const posix = opts.windows;
+		const regex = isState ? picomatch.compileRe(glob, options) : picomatch.makeRe(glob, options, false, true);
+		const state = regex.state;
+		delete regex.state;
+		let isIgnored = () => false;
+		if (opts.ignore) {
+			const ignoreOpts = {
+				...options,
+				ignore: null,
+				onMatch: null,
+				onResult: null
+			};
+			isIgnored = picomatch(opts.ignore, ignoreOpts, returnState);
+		}
+		const matcher = (input, returnObject = false) => {
+			const { isMatch, match, output } = picomatch.test(input, regex, options, {
+				glob,
+				posix
+			});
+			const result = {
+				glob,
+				state,
+				regex,
+				posix,
+				input,
+				output,
+				match,
+				isMatch
+			};
+			if (typeof opts.onResult === "function") opts.onResult(result);
+			if (isMatch === false) {
+				result.isMatch = false;
+				return returnObject ? result : false;
+			}
+			if (isIgnored(input)) {
+				if (typeof opts.onIgnore === "function") opts.onIgnore(result);
+				result.isMatch = false;
+				return returnObject ? result : false;
+			}
+			if (typeof opts.onMatch === "function") opts.onMatch(result);
+			return returnObject ? result : true;
+		};
+		if (returnState) matcher.state = state;
+		return matcher;
+	};
+	picomatch.test = (input, regex, options, { glob, posix } = {}) => {
+		if (typeof input !== "string") throw new TypeError("Expected input to be a string");
+		if (input === "") return {
+			isMatch: false,
+			output: ""
+		};
+		const opts = options || {};
+		const format = opts.format || (posix ? utils.toPosixSlashes : null);
+		let match = input === glob;
+		let output = match && format ? format(input) : input;
+		if (match === false) {
+			output = format ? format(input) : input;
+			match = output === glob;
+		}
+		if (match === false || opts.capture === true) {
+			if (opts.matchBase === true || opts.basename === true) match = picomatch.matchBase(input, regex, options, posix);
+			else match = regex.exec(output);
+		}
+		return {
+			isMatch: Boolean(match),
+			match,
+			output
+		};
+	};
+	picomatch.matchBase = (input, glob, options, posix = options && options.windows) => {
+		return (glob instanceof RegExp ? glob : picomatch.makeRe(glob, options)).test(utils.basename(input, { windows: posix }));
+	};
+	picomatch.isMatch = (str, patterns, options) => picomatch(patterns, options)(str);
+	picomatch.parse = (pattern, options) => {
+		if (Array.isArray(pattern)) return pattern.map((p) => picomatch.parse(p, options));
+		return parse(pattern, {
+			...options,
+			fastpaths: false
+		});
+	};
+	picomatch.scan = (input, options) => scan(input, options);
+	picomatch.compileRe = (state, options, returnOutput = false, returnState = false) => {
+		if (returnOutput === true) return state.output;
+		const opts = options || {};
+		const prepend = opts.contains ? "" : "^";
+		const append = opts.contains ? "" : "$";
+		let source = `${prepend}(?:${state.output})${append}`;
+		if (state && state.negated === true) source = `^(?!${source}).*$`;
+		const regex = picomatch.toRegex(source, options);
+		if (returnState === true) regex.state = state;
+		return regex;
+	};
+	picomatch.makeRe = (input, options = {}, returnOutput = false, returnState = false) => {
+		if (!input || typeof input !== "string") throw new TypeError("Expected a non-empty string");
+		let parsed = {
+			negated: false,
+			fastpaths: true
+		};
+		if (options.fastpaths !== false && (input[0] === "." || input[0] === "*")) parsed.output = parse.fastpaths(input, options);
+		if (!parsed.output) parsed = parse(input, options);
+		return picomatch.compileRe(parsed, options, returnOutput, returnState);
+	};
+	picomatch.toRegex = (source, options) => {
+		try {
+			const opts = options || {};
+			return new RegExp(source, opts.flags || (opts.nocase ? "i" : ""));
+		} catch (err) {
+			if (options && options.debug === true) throw err;
+			return /$^/;
+		}
+	};
+	picomatch.constants = constants;
+	module.exports = picomatch;
+}));
+var require_picomatch = require_rolldown_runtime.t(((exports, module) => {
+	const pico = require_picomatch$1();
+	const utils = require_utils();
+	function picomatch(glob, options, returnState = false) {
+		if (options && (options.windows === null || options.windows === void 0)) options = {
+			...options,
+			windows: utils.isWindows()
+		};
+		return pico(glob, options, returnState);
+	}
+	Object.assign(picomatch, pico);
+	module.exports = picomatch;
+}));
+function gitGlobs(globs = []) {
+	const tests = globs.map((given) => {
+		const glob = given.replace(/(?<=^|\/)\.?(\/|$)/g, "");
+		if (glob === "") return () => true;
+		const folder = glob.replace(/\/?$/, "/");
+		const patterns = spellingsOf(glob).map((spelling) => compile$1(spelling, GIT_TOKEN));
+		return (path) => path === glob || path.startsWith(folder) || patterns.some((pattern) => pattern.test(path));
+	});
+	return (path) => tests.some((test) => test(path));
+}
+function spellingsOf(glob) {
+	const [, start, rest] = /^([^*?[\\]*[^*?[\\/])\*{2,}(?:\/(.+))?$/s.exec(glob) ?? [];
+	if (start === void 0) return [glob];
+	return rest === void 0 ? [glob, `${start}*/**`] : [start + rest, `${start}*/**/${rest}`];
+}
+function checkGlob(glob, root) {
+	if (glob.split("/").includes("..") || (0, node_path.isAbsolute)(glob) && require_every_command.q(glob, root)) throw new require_every_command.Xn(`the glob ${glob} is not relative to the repository`, "Write globs from its root, as in src/**.");
+	if (/\{[^{}]*,[^{}]*\}/.test(glob)) throw new require_every_command.Xn(`the glob ${glob} has braces, which Git's globs do not support`, "Give the flag once for each choice.");
+}
+function fnmatchGlobs(globs) {
+	const asName = (path) => path.replaceAll("/", "\0");
+	const patterns = globs.filter(Boolean).map((glob) => compile$1(asName(glob), FNMATCH_TOKEN));
+	return (path) => patterns.some((pattern) => pattern.test(asName(path)));
+}
+function searchGlob(glob) {
+	const tidy = glob.toLowerCase().replace(/^\.(\/|$)|\/$/g, "").replaceAll("**/", "*");
+	if (tidy === "") return () => true;
+	const [, before, choices, after] = /^([^{]*)\{([^{}]*,[^{}]*)\}(.*)$/.exec(tidy) ?? [];
+	const patterns = [tidy, ...choices?.split(",").map((choice) => before + choice + after) ?? []].map((each) => `${each.startsWith("/") ? "" : "/"}${each}/`.split("*"));
+	return (path) => patterns.some((pieces) => holdsInOrder(`/${path.toLowerCase()}/`, pieces));
+}
+function holdsInOrder(text, pieces) {
+	let from = 0;
+	return pieces.every((piece) => {
+		const at = text.indexOf(piece, from);
+		from = at + piece.length;
+		return at >= 0;
+	});
+}
+const ANY_DEPTH = "**";
 function parseGlob(glob) {
 	const unknown = /[?*+@!]\(|\[:|\$[\w{(]|[\\\p{Cc}]/u.exec(glob);
 	if (unknown) throw new Error(`${JSON.stringify(unknown[0])} is not supported`);
@@ -4870,17 +5235,13 @@ function parseGlob(glob) {
 function parsePart(text) {
 	if (text === "**" || !/[*?[{]/.test(text)) return text;
 	if (text.includes("**")) throw new Error("\"**\" must stand alone between slashes");
-	return new RegExp(`^(?:${literally(text)}|${translate(text)})$`, FLAGS);
-}
-function translate(text) {
-	return text.replace(TOKEN, (token) => {
-		if (token === "*") return ".*";
-		if (token === "?") return ".";
-		if (token === "[" || token === "{") throw new Error(`"${token}" is not closed, or has no choices inside it`);
-		if (token.startsWith("[")) return token.replace(/^\[!/, "[^");
-		if (token.startsWith("{")) return `(?:${token.slice(1, -1).split(",").map(translate).join("|")})`;
-		return literally(token);
-	});
+	const stray = /[[{]/.exec(text.replace(/\[[!^]?[^\]]+\]/g, "_").replace(/\{[^{}[]*,[^{}[]*\}/g, ""));
+	if (stray) throw new Error(`"${stray[0]}" is not closed, or has no choices inside it`);
+	if (text.match(/\[[^\]]+\]/g)?.some((set) => set.match(RANGE)?.some(runsBackwards))) throw new Error("a range runs backwards");
+	const ignoresCase = process.platform === "darwin";
+	const pattern = compile$1(text, DENIAL_TOKEN, ignoresCase);
+	const fold = (name) => ignoresCase ? name.toLowerCase() : name;
+	return { test: (name) => fold(name) === fold(text) || pattern.test(name) };
 }
 function startsWithMatch(names, [part, ...rest]) {
 	if (part === void 0) return true;
@@ -4888,6 +5249,46 @@ function startsWithMatch(names, [part, ...rest]) {
 	const [name, ...below] = names;
 	if (name === void 0) return false;
 	return (typeof part === "string" ? part === name : part.test(name)) && startsWithMatch(below, rest);
+}
+const GIT_TOKEN = /(?<wild>\*+|[?/])|\[(?<not>[!^])?(?<set>\]?(?:\[:\w+:\]|[^\]])*)(?<!\[[!^]?)\]|\\?(?<plain>.)/gsu;
+const FNMATCH_TOKEN = /(?<wild>\*+|\?)|\[(?<not>!)?(?<set>\]?[^\]]*)(?<!\[!?)\]|(?<plain>.)/gsu;
+const DENIAL_TOKEN = /(?<wild>[*?])|\[(?<not>[!^])?(?<set>[^\]]+)\]|\{(?<choices>[^{}]*)\}|(?<plain>.)/gsu;
+const RANGE = /.-./gsu;
+const COMMA_OUTSIDE_SET = /(?<!\[[^\]]*),/;
+function compile$1(glob, tokens, ignoresCase = false) {
+	const { makeRe } = require_picomatch();
+	const flags = ignoresCase ? "sui" : "su";
+	return makeRe(respell(glob, tokens), {
+		dot: true,
+		posix: true,
+		strictSlashes: true,
+		literalBrackets: false,
+		fastpaths: false,
+		flags,
+		debug: true
+	});
+}
+function respell(glob, tokens) {
+	return [...glob.matchAll(tokens)].map(({ groups: { wild, not, set, choices, plain } = {} }) => {
+		if (set !== void 0) return `[${not ? "^" : ""}${membersOf(set)}]`;
+		if (choices === void 0) return wild?.slice(0, 2) ?? literally(plain ?? "");
+		return `{${choices.split(COMMA_OUTSIDE_SET).map((choice) => respell(choice, tokens))}}`;
+	}).join("");
+}
+function membersOf(set) {
+	return set.replace(/\[:\w+:\]|.-.|./gsu, (member) => {
+		const [low = "", dash, high = ""] = member;
+		if (dash === void 0) return literally(low);
+		if (dash !== "-") return member;
+		return runsBackwards(member) ? "\\uffff" : `${literally(low)}-${literally(high)}`;
+	});
+}
+function runsBackwards([low = "", , high = ""]) {
+	return Number(low.codePointAt(0)) > Number(high.codePointAt(0));
+}
+function literally(character) {
+	const code = character.charCodeAt(0);
+	return code > 127 || /\w/.test(character) ? character : `\\x${code.toString(16).padStart(2, "0")}`;
 }
 const MAX_PLACES = 5e3;
 const MAX_SEARCHED$1 = 1e4;
@@ -4900,27 +5301,27 @@ var NeverSend = class {
 			const isPlain = rest.every((part) => typeof part === "string" && part !== "**");
 			this.#add({
 				entry,
-				path: entry.startsWith("~") ? require_every_command.realPath(require_every_command.expandHome("~")) : "/",
+				path: entry.startsWith("~") ? require_every_command.Q(require_every_command.H("~")) : "/",
 				rest,
 				isPlain
 			});
 		}
 		for (const place of [...this.#places]) for (const twin of this.#twinsOf(place.path)) this.#add({
 			...place,
-			path: require_every_command.realPath(twin)
+			path: require_every_command.Q(twin)
 		});
 	}
 	entryCovering(path) {
 		if (this.#places.length === 0) return void 0;
-		return this.#match(require_every_command.realPath(path)) ?? this.#match((0, node_path.resolve)(path));
+		return this.#match(require_every_command.Q(path)) ?? this.#match((0, node_path.resolve)(path));
 	}
 	entryWithin(folder) {
-		const held = this.#places.find(({ path, rest, isPlain }) => rest.length === 0 && require_every_command.isInside(path, folder) && (isPlain || (0, node_fs.existsSync)(path)));
+		const held = this.#places.find(({ path, rest, isPlain }) => rest.length === 0 && require_every_command.q(path, folder) && (isPlain || (0, node_fs.existsSync)(path)));
 		if (held) return held.entry;
 		for (const { entry, path, rest } of this.#places) {
 			if (rest[0] !== "**") continue;
-			const isBelow = [folder, ...this.#twinsOf(folder)].some((same) => require_every_command.isInside(same, path));
-			if (!isBelow && !require_every_command.isInside(path, folder)) continue;
+			const isBelow = [folder, ...this.#twinsOf(folder)].some((same) => require_every_command.q(same, path));
+			if (!isBelow && !require_every_command.q(path, folder)) continue;
 			const { entries, isWhole } = listTree(isBelow ? folder : path, MAX_SEARCHED$1);
 			if (!isWhole) throw cannotHonour(entry, `${folder} has too many files to search for a match of "**"`);
 			const found = entries.map((file) => this.#match(file.path)).find(Boolean);
@@ -4929,7 +5330,7 @@ var NeverSend = class {
 	}
 	testWithin(folder) {
 		if (this.#places.length === 0) return void 0;
-		const near = [folder, ...this.#twinsOf(folder)].flatMap((same) => this.#places.filter(({ path }) => require_every_command.isInside(path, same) || require_every_command.isInside(same, path)).map((place) => ({
+		const near = [folder, ...this.#twinsOf(folder)].flatMap((same) => this.#places.filter(({ path }) => require_every_command.q(path, same) || require_every_command.q(same, path)).map((place) => ({
 			place,
 			same
 		})));
@@ -4944,7 +5345,7 @@ var NeverSend = class {
 		const [part, ...rest] = place.rest;
 		const enter = (name) => this.#add({
 			...place,
-			path: require_every_command.realPath(name, place.path),
+			path: require_every_command.Q(name, place.path),
 			rest
 		});
 		if (typeof part === "string" && part !== "**") {
@@ -4956,7 +5357,7 @@ var NeverSend = class {
 			...place,
 			rest
 		});
-		if (part instanceof RegExp) {
+		if (typeof part === "object") {
 			for (const { name } of entriesOf(place.path)) if (part.test(name)) enter(name);
 		}
 	}
@@ -4970,165 +5371,19 @@ var NeverSend = class {
 		return twins;
 	}
 };
-const covers = (place, path) => require_every_command.isInside(path, place.path) && startsWithMatch(path.slice(place.path.length).split("/").filter(Boolean), place.rest);
+const covers = (place, path) => require_every_command.q(path, place.path) && startsWithMatch(path.slice(place.path.length).split("/").filter(Boolean), place.rest);
 function partsOf(entry) {
 	const glob = entry.replace(/^~/, "");
 	try {
 		return parseGlob(glob);
 	} catch (error) {
-		if ((0, node_fs.existsSync)(require_every_command.expandHome(entry))) return glob.split("/").filter(Boolean);
-		throw cannotHonour(entry, require_every_command.messageOf(error));
+		if ((0, node_fs.existsSync)(require_every_command.H(entry))) return glob.split("/").filter(Boolean);
+		throw cannotHonour(entry, require_every_command.er(error));
 	}
 }
 function cannotHonour(entry, why) {
-	return new require_every_command.UsageError(`the never_send entry ${entry} cannot be honoured: ${why}`, `Name the folder itself, or a narrower glob of *, ?, [a-z], {a,b} and **, in ${require_every_command.configFile()} (an agent must leave this to its user).`);
+	return new require_every_command.Xn(`the never_send entry ${entry} cannot be honoured: ${why}`, `Name the folder itself, or a narrower glob of *, ?, [a-z], {a,b} and **, in ${require_every_command.Cn()} (an agent must leave this to its user).`);
 }
-function boundedPath(path, label, { orState = false } = {}) {
-	if (path === "") throw new require_every_command.UsageError(`${label} is empty`, "Give a path.");
-	if (require_every_command.isOpenPipe(path)) return path;
-	const real = require_every_command.realPath(path);
-	const roots = require_every_command.ownVariable("ALLOWED_ROOTS")?.split(node_path.delimiter).filter(Boolean);
-	if (!roots || orState && require_every_command.isInside(real, require_every_command.realPath(require_every_command.stateHome()))) return real;
-	if (!roots.every((root) => (0, node_path.isAbsolute)(root))) throw new require_every_command.UsageError("AGY_DISPATCH_ALLOWED_ROOTS holds a relative path", "List absolute paths, separated by colons.");
-	if (roots.some((root) => require_every_command.isInside(real, require_every_command.realPath(root)))) return real;
-	throw new require_every_command.UsageError(`${label} ${real} is outside AGY_DISPATCH_ALLOWED_ROOTS`, `Use a path under ${roots.join(" or ")}.`);
-}
-function sendablePath(path, label, config) {
-	const real = boundedPath(path, label);
-	if (!config.never_send?.length) return real;
-	const list = new NeverSend(config);
-	const entry = list.entryCovering(path) ?? list.entryWithin(real);
-	if (entry === void 0) return real;
-	throw new require_every_command.UsageError(`${label} ${real} overlaps ${require_every_command.expandHome(entry)}, which is listed under never_send`, `Nothing from there may go to a vendor. That is set in ${require_every_command.configFile()}, which an agent must leave to its user.`);
-}
-function sendableFolder(path, label, config) {
-	const real = sendablePath(path, label, config);
-	if (require_every_command.isFolder(real)) return real;
-	throw new require_every_command.UsageError(`${label} ${real} is not a folder`, "Name a folder that exists.");
-}
-function refuseIfHardened(what) {
-	if (!require_every_command.isHardened()) return;
-	throw new require_every_command.UsageError(`${what} is not allowed while AGY_DISPATCH_HARDENED is set`, "Make a plain read-only call, or unset it (an agent must leave this to its user).");
-}
-const SANDBOXES = [
-	"read-only",
-	"workspace-write",
-	"permissive"
-];
-const callOptions = {
-	prompt: {
-		type: "string",
-		required: true,
-		describe: "The whole request; the vendor sees nothing else of your work"
-	},
-	cwd: {
-		type: "path",
-		describe: "The folder that the agent works in (default: the current folder; with web search, an empty one)"
-	},
-	file: {
-		type: "paths",
-		takesStdin: true,
-		describe: "Files to attach, such as a log, a screenshot or a PDF; - is stdin"
-	},
-	addDir: {
-		type: "paths",
-		describe: "Other folders that the agent may read"
-	},
-	role: {
-		type: "string",
-		describe: "A role from `agy-dispatch roles`, which adds saved instructions and defaults"
-	},
-	continue: {
-		type: "boolean",
-		short: "c",
-		describe: "Continue this repository's last conversation"
-	},
-	fallback: {
-		type: "commas",
-		describe: "Vendors to try for a read-only call if the first is unavailable, each as VENDOR or VENDOR:MODEL"
-	},
-	web: {
-		type: "boolean",
-		describe: "Allow web search, in a read-only call"
-	},
-	sandbox: {
-		type: "string",
-		choices: SANDBOXES,
-		commandLineOnly: true,
-		describe: "What the agent may do: only read, also edit the workspace, or anything (default: read-only)"
-	},
-	vendor: {
-		type: "string",
-		choices: VENDOR_NAMES,
-		describe: "The coding agent to call (default: agy)"
-	},
-	model: {
-		type: "string",
-		describe: "A model id from `agy-dispatch models` (default: the vendor's own)"
-	},
-	effort: {
-		type: "string",
-		describe: "Reasoning effort, such as low or high"
-	},
-	timeoutSeconds: {
-		type: "number",
-		name: "timeout",
-		describe: "Seconds allowed for each call, including its retries (default: 600)"
-	},
-	idleTimeout: {
-		type: "number",
-		describe: "End a run that prints nothing for this many seconds (default: off)"
-	},
-	schema: {
-		type: "schema",
-		describe: "A JSON Schema that the answer must match"
-	},
-	conversation: {
-		type: "string",
-		describe: "Continue the conversation with this conversation_id"
-	},
-	repairMode: {
-		type: "boolean",
-		describe: "Do not retry when the servers are busy. Use it to test a newly learned rule"
-	},
-	autoRepair: {
-		type: "boolean",
-		describe: "If the call fails in an unknown way, run `repair` on it within the same timeout"
-	},
-	maxToolCalls: {
-		type: "integer",
-		describe: "End a run that makes more tool calls than this"
-	},
-	force: {
-		type: "boolean",
-		describe: "Call even if a recent call found the quota used up"
-	},
-	output: {
-		type: "string",
-		commandLineOnly: true,
-		describe: "Write the answer to this file instead of stdout"
-	},
-	trustWorkspace: {
-		type: "boolean",
-		commandLineOnly: true,
-		describe: "Run even if the workspace configures hooks or MCP servers, and allow edits to those files"
-	},
-	copies: {
-		type: "copies",
-		internal: true,
-		describe: "The attached files that have been read already"
-	},
-	brief: {
-		type: "string",
-		internal: true,
-		describe: "The role's brief"
-	},
-	readAuditFile: {
-		type: "string",
-		internal: true,
-		describe: "The value of AGY_DISPATCH_READ_AUDIT_FILE"
-	}
-};
 const CODE_NAMES = [
 	".claude .claude.json .claude-plugin .mcp.json .lsp.json hooks/hooks.json",
 	".codex .codex-plugin",
@@ -5148,14 +5403,14 @@ function findProtected(cwd, { files, links, hidden }, trustWorkspace) {
 		...files,
 		...links,
 		...ignored
-	].filter((path) => require_every_command.isInside(path, cwd)).flatMap((path) => {
+	].filter((path) => require_every_command.q(path, cwd)).flatMap((path) => {
 		const below = path.slice(cwd.length);
 		const start = named.exec(below)?.[0];
 		return start ? [cwd + start, ...links.includes(path) ? [path] : []] : [];
 	});
 	const given = new Set([...names.map((name) => (0, node_path.join)(cwd, name)), ...found]);
-	const real = new Set([...given].map((path) => require_every_command.realPath(path)).filter((path) => require_every_command.isInside(path, cwd)));
-	return [...real].filter((path) => !require_every_command.ancestors(path).slice(1).some((folder) => real.has(folder)));
+	const real = new Set([...given].map((path) => require_every_command.Q(path)).filter((path) => require_every_command.q(path, cwd)));
+	return [...real].filter((path) => !require_every_command.V(path).slice(1).some((folder) => real.has(folder)));
 }
 const WIDE = /[^\0-\x7f]/;
 const toRaw = (path) => Buffer.from(path).toString("latin1");
@@ -5163,7 +5418,7 @@ const toText = (raw) => WIDE.test(raw) ? Buffer.from(raw, "latin1").toString() :
 const forSystem = (raw) => WIDE.test(raw) ? Buffer.from(raw, "latin1") : raw;
 const keyOf$1 = (raw) => process.platform === "darwin" ? toText(raw).normalize().toLowerCase() : raw;
 const TIMEOUT_MS = 6e4;
-const isRepository = (folder) => (0, node_fs.existsSync)(require_every_command.isFolder(`${folder}/.git`) ? `${folder}/.git/HEAD` : `${folder}/.git`);
+const isRepository = (folder) => (0, node_fs.existsSync)(require_every_command.K(`${folder}/.git`) ? `${folder}/.git/HEAD` : `${folder}/.git`);
 var Listing = class Listing {
 	#folders = new Map();
 	static async of(cwd) {
@@ -5199,6 +5454,7 @@ var Listing = class Listing {
 	}
 };
 async function ignoredAmong(cwd, names) {
+	const input = Buffer.from(names.map((name) => `./${name}\0`).join(""), "latin1");
 	const output = await gitBytes([
 		"check-ignore",
 		"--no-index",
@@ -5206,10 +5462,10 @@ async function ignoredAmong(cwd, names) {
 		"--stdin"
 	], {
 		cwd,
-		input: Buffer.from(names.map((name) => `./${name}\0`).join(""), "latin1"),
+		input,
 		timeoutMs: TIMEOUT_MS
 	}).catch((error) => {
-		if (require_every_command.hasCode(error.cause, "1")) return Buffer.alloc(0);
+		if (require_every_command.$n(error.cause, "1")) return Buffer.alloc(0);
 		throw error;
 	});
 	return new Set(namesIn(output).map((name) => name.slice(2)));
@@ -5230,12 +5486,12 @@ var Survey = class {
 	#entries = 0;
 	constructor(rules) {
 		this.#rules = rules;
-		this.#closed = new Set(rules.closed.filter((path) => rules.roots.some((root) => require_every_command.isInside(path, root))));
-		this.#ways = new Set(rules.roots.flatMap(require_every_command.ancestors));
+		this.#closed = new Set(rules.closed.filter((path) => rules.roots.some((root) => require_every_command.q(path, root))));
+		this.#ways = new Set(rules.roots.flatMap(require_every_command.V));
 	}
 	async addRoot(root, kind) {
 		const isTop = isRepository(root);
-		const listing = isTop || kind !== "own" && require_every_command.ancestors(root).some(isRepository) ? await Listing.of(root) : void 0;
+		const listing = isTop || kind !== "own" && require_every_command.V(root).some(isRepository) ? await Listing.of(root) : void 0;
 		const isIgnored = !isTop && listing?.isEmpty && (kind === "added" || await isIgnoredFolder(root));
 		await this.#addArea(root, isIgnored ? void 0 : listing);
 		for (let nested = this.#repositories.pop(); nested; nested = this.#repositories.pop()) {
@@ -5277,10 +5533,10 @@ var Survey = class {
 			withFileTypes: true,
 			encoding: "latin1"
 		};
-		const entries = require_every_command.tryOr(() => (0, node_fs.readdirSync)(forSystem(folder), options), void 0);
+		const entries = require_every_command.tr(() => (0, node_fs.readdirSync)(forSystem(folder), options), void 0);
 		if (!entries || isGitStore(entries) || area.isNeverSent?.(toText(folder))) return this.#hide(folder, true);
 		this.#entries += entries.length;
-		if (this.#entries > MAX_ENTRIES$1) throw new require_every_command.UsageError(`${toText(area.top)} has too many files to check for secrets`, "Give --cwd with a smaller folder.");
+		if (this.#entries > MAX_ENTRIES$1) throw new require_every_command.Xn(`${toText(area.top)} has too many files to check for secrets`, "Give --cwd with a smaller folder.");
 		const before = this.#hidden.length;
 		const isListed = area.listing?.testIn(nameIn(area, folder)) ?? (() => true);
 		const parent = {
@@ -5330,8 +5586,8 @@ var Survey = class {
 		let spelt = raw;
 		while (toRaw(toText(spelt)) !== spelt) spelt = (0, node_path.dirname)(spelt);
 		const path = toText(spelt);
-		const root = this.#rules.roots.find((folder) => require_every_command.isInside(folder, path));
-		if (root) throw new require_every_command.UsageError(`${root} cannot be shown to a model: it is unreadable or private, or it holds a private file whose name is not UTF-8`, "Name a project's own folder, or rename that file.");
+		const root = this.#rules.roots.find((folder) => require_every_command.q(folder, path));
+		if (root) throw new require_every_command.Xn(`${root} cannot be shown to a model: it is unreadable or private, or it holds a private file whose name is not UTF-8`, "Name a project's own folder, or rename that file.");
 		if (spelt === raw) this.#hidden.push({
 			path,
 			isFolder
@@ -5369,11 +5625,11 @@ var View = class View {
 	}
 	allows(path) {
 		const { cwd } = this.#request;
-		return [...new Set([path, (0, node_path.resolve)(cwd, path)])].every((spelling) => this.holds(require_every_command.realPath(spelling, cwd)));
+		return [...new Set([path, (0, node_path.resolve)(cwd, path)])].every((spelling) => this.holds(require_every_command.Q(spelling, cwd)));
 	}
 	holds(real) {
-		if (!this.roots.some((root) => require_every_command.isInside(real, root))) return false;
-		return !require_every_command.ancestors(real).some((path) => this.#hidden.has(path));
+		if (!this.roots.some((root) => require_every_command.q(real, root))) return false;
+		return !require_every_command.V(real).some((path) => this.#hidden.has(path));
 	}
 	withFolder(folder) {
 		const request = {
@@ -5389,7 +5645,7 @@ async function viewOf(request, config) {
 	const roots = rootsOf(request);
 	const neverSend = new NeverSend(config);
 	const isListed = copyOf && neverSend.testWithin(copyOf);
-	const neverSentIn = (top) => isListed && require_every_command.isInside(top, cwd) ? (path) => isListed(copyOf + path.slice(cwd.length)) : neverSend.testWithin(top);
+	const neverSentIn = (top) => isListed && require_every_command.q(top, cwd) ? (path) => isListed(copyOf + path.slice(cwd.length)) : neverSend.testWithin(top);
 	const survey = new Survey({
 		roots,
 		writes,
@@ -5403,37 +5659,34 @@ async function viewOf(request, config) {
 function refuseWideWorkspace(folder) {
 	const place = credentialsAround(folder);
 	const why = holdsHome(folder) ? "holds your whole home folder" : SYSTEM_FOLDER.test(folder) || /\/\.git(\/|$)/i.test(folder) ? "is a part of the running system or of Git's own files" : place && `is in ${place}, where credentials or private state are kept`;
-	if (why) throw new require_every_command.UsageError(`the workspace would be ${folder}, which ${why}`, "Give --cwd with a project's folder, or with an empty folder if the task needs no files.");
+	if (why) throw new require_every_command.Xn(`the workspace would be ${folder}, which ${why}`, "Give --cwd with a project's folder, or with an empty folder if the task needs no files.");
 }
-const PLAIN_TEXT = /^(?:(?:claude|claude\.local|agents|gemini|readme)\.md|rules\/.+\.mdc?)$/;
-const MAX_SEARCHED = 5e4;
-function namesCode(path) {
-	const text = `/${path.toLowerCase()}/`;
-	const holdsCode = (name) => {
-		const [, ...below] = text.split(`/${name}/`);
-		return below.length > 1 || below.some((rest) => !PLAIN_TEXT.test(rest.slice(0, -1)));
-	};
-	return text.endsWith(".code-workspace/") || CODE_NAMES.some(holdsCode);
+function boundedPath(path, label, { orState = false } = {}) {
+	if (path === "") throw new require_every_command.Xn(`${label} is empty`, "Give a path.");
+	if (require_every_command.J(path)) return path;
+	const real = require_every_command.Q(path);
+	const roots = require_every_command.En("ALLOWED_ROOTS")?.split(node_path.delimiter).filter(Boolean);
+	if (!roots || orState && require_every_command.q(real, require_every_command.Q(require_every_command.On()))) return real;
+	if (!roots.every((root) => (0, node_path.isAbsolute)(root))) throw new require_every_command.Xn("AGY_DISPATCH_ALLOWED_ROOTS holds a relative path", "List absolute paths, separated by colons.");
+	if (roots.some((root) => require_every_command.q(real, require_every_command.Q(root)))) return real;
+	throw new require_every_command.Xn(`${label} ${real} is outside AGY_DISPATCH_ALLOWED_ROOTS`, `Use a path under ${roots.join(" or ")}.`);
 }
-function createCodeTest(cwd) {
-	const root = require_every_command.findRepositoryRoot(cwd) ?? "/";
-	const isNamed = (path) => namesCode((0, node_path.relative)(root, path));
-	const links = [];
-	const addLinks = (folder, shownAs) => {
-		for (const { path, isLink } of listTree(folder, MAX_SEARCHED).entries) {
-			const name = shownAs + path.slice(folder.length);
-			if (!isLink) continue;
-			const target = require_every_command.realPath(path);
-			const isNew = !links.some((link) => link.target === target && isNamed(link.name));
-			links.push({
-				name,
-				target
-			});
-			if (isNew && isNamed(name) && require_every_command.isInside(target, cwd) && require_every_command.isFolder(target)) addLinks(target, name);
-		}
-	};
-	addLinks(cwd, cwd);
-	return (path) => isNamed(path) || links.some(({ name, target }) => require_every_command.isInside(path, target) && isNamed(name + path.slice(target.length)));
+function sendablePath(path, label, config) {
+	const real = boundedPath(path, label);
+	if (!config.never_send?.length) return real;
+	const list = new NeverSend(config);
+	const entry = list.entryCovering(path) ?? list.entryWithin(real);
+	if (entry === void 0) return real;
+	throw new require_every_command.Xn(`${label} ${real} overlaps ${require_every_command.H(entry)}, which is listed under never_send`, `Nothing from there may go to a vendor. That is set in ${require_every_command.Cn()}, which an agent must leave to its user.`);
+}
+function sendableFolder(path, label, config) {
+	const real = sendablePath(path, label, config);
+	if (require_every_command.K(real)) return real;
+	throw new require_every_command.Xn(`${label} ${real} is not a folder`, "Name a folder that exists.");
+}
+function refuseIfHardened(what) {
+	if (!require_every_command.Tn()) return;
+	throw new require_every_command.Xn(`${what} is not allowed while AGY_DISPATCH_HARDENED is set`, "Make a plain read-only call, or unset it (an agent must leave this to its user).");
 }
 const codeTests = new WeakMap();
 function admit(step, policy) {
@@ -5463,26 +5716,106 @@ function isHidden({ kind, target }, { view, cwd = "/" }) {
 	if (!view || !target || kind !== "read" && kind !== "write") return false;
 	const spellings = new Set([
 		target,
-		require_every_command.expandHome(target),
+		require_every_command.H(target),
 		target.replace(/^file:\/\//, "")
 	]);
-	const exists = (path) => [path, (0, node_path.resolve)(cwd, path)].some((same) => (0, node_fs.existsSync)(require_every_command.realPath(same, cwd)));
-	return [...spellings].some((path) => !view.allows(path) && exists(path));
+	const exists = (path) => [path, (0, node_path.resolve)(cwd, path)].some((same) => (0, node_fs.existsSync)(require_every_command.Q(same, cwd)));
+	return [...spellings].some((path) => !isPlainlyAbsent(path, cwd) && !view.allows(path) && exists(path));
+}
+function isPlainlyAbsent(path, cwd) {
+	if (path.includes("..")) return false;
+	let reached = "";
+	for (const part of (0, node_path.resolve)(cwd, path).split("/").slice(1)) {
+		reached += `/${part}`;
+		const stats = require_every_command.tr(() => (0, node_fs.lstatSync)(reached, { throwIfNoEntry: false }), null);
+		if (!stats?.isDirectory()) return stats === void 0;
+	}
+	return false;
 }
 function mayWrite(target, policy) {
 	const { cwd, vendor, trustWorkspace } = policy;
 	if (!target || !cwd || /^(~|\w+:\/\/)/.test(target)) return false;
 	const guarded = trustWorkspace ? [".git"] : [".git", ...vendor.ownFolders];
-	const namesGuarded = (path) => require_every_command.isInside(path, cwd) && (0, node_path.relative)(cwd, path).toLowerCase().split("/").some((part) => guarded.includes(part));
-	const guardedPaths = guarded.map((name) => require_every_command.realPath(name, cwd));
-	const isOpen = (real) => require_every_command.isInside(real, cwd) && !namesGuarded(real) && !guardedPaths.some((folder) => require_every_command.isInside(real, folder));
+	const namesGuarded = (path) => require_every_command.q(path, cwd) && (0, node_path.relative)(cwd, path).toLowerCase().split("/").some((part) => guarded.includes(part));
+	const guardedPaths = guarded.map((name) => require_every_command.Q(name, cwd));
+	const isOpen = (real) => require_every_command.q(real, cwd) && !namesGuarded(real) && !guardedPaths.some((folder) => require_every_command.q(real, folder));
 	const tidied = (0, node_path.resolve)(cwd, target);
-	const reached = [target, tidied].map((path) => require_every_command.realPath(path, cwd));
+	const reached = [target, tidied].map((path) => require_every_command.Q(path, cwd));
 	if (namesGuarded(tidied) || !reached.every(isOpen)) return false;
 	if (trustWorkspace) return true;
 	const runsCode = codeTests.get(policy) ?? createCodeTest(cwd);
 	codeTests.set(policy, runsCode);
 	return ![tidied, ...reached].some(runsCode);
+}
+const PLAIN_TEXT = /^(?:(?:claude|claude\.local|agents|gemini|readme)\.md|rules\/.+\.mdc?)$/;
+const MAX_SEARCHED = 5e4;
+function namesCode(path) {
+	const text = `/${path.toLowerCase()}/`;
+	const holdsCode = (name) => {
+		const [, ...below] = text.split(`/${name}/`);
+		return below.length > 1 || below.some((rest) => !PLAIN_TEXT.test(rest.slice(0, -1)));
+	};
+	return text.endsWith(".code-workspace/") || CODE_NAMES.some(holdsCode);
+}
+function createCodeTest(cwd) {
+	const root = require_every_command.U(cwd) ?? "/";
+	const isNamed = (path) => namesCode((0, node_path.relative)(root, path));
+	const links = [];
+	const addLinks = (folder, shownAs) => {
+		for (const { path, isLink } of listTree(folder, MAX_SEARCHED).entries) {
+			const name = shownAs + path.slice(folder.length);
+			if (!isLink) continue;
+			const target = require_every_command.Q(path);
+			const isNew = !links.some((link) => link.target === target && isNamed(link.name));
+			links.push({
+				name,
+				target
+			});
+			if (isNew && isNamed(name) && require_every_command.q(target, cwd) && require_every_command.K(target)) addLinks(target, name);
+		}
+	};
+	addLinks(cwd, cwd);
+	return (path) => isNamed(path) || links.some(({ name, target }) => require_every_command.q(path, target) && isNamed(name + path.slice(target.length)));
+}
+const LONGEST_NOTICE = 1e3;
+const LONGEST_RAW_ERROR = 4e3;
+const anyOf = (...forms) => `(?:${forms.map(({ source }) => source).join("|")})`;
+const opening = (...forms) => new RegExp(`^(?:error(?: [45]\\d\\d)?: |sorry, )?${anyOf(...forms)}(?= ?(?:[.!,;:](?:\\s|$)|[\u00B7\u2219\u2022|(\u2014\u2013\\n]|- |resets |$))`);
+const RAW_ERROR = new RegExp(`^${anyOf(/\[?(?:API|Proxy|Upstream) [Ee]rror(?: \([^)\n]*\))?(?::|\]) ?\S/, /API Error \((?:[45]\d\d\b.*|[A-Z][^\n]*)\)(?:\.?$| \u00B7)/, /(?:[Ee]rror: )?(?:rpc error: code = \w+ desc = |jetski: no output produced )/, /(?:[Ee]rror: )?[A-Z_]{7,} \(code \d+\): /, /(?:[Ee]rror: )?(?:agent executor error|failed to construct executor|Eligibility check failed): /, /(?:Error: )?(?:Agent (?:execution )?terminated due to error|Encountered retryable error from model provider)(?:[.:]|$)/, /(?:CLI error: bubbletea|stream disconnected before completion|litellm\.\w+Error): /, /(?:Error \d{3}, Message:|unexpected status \d{3} [\w ]+:|Failed to authenticate\. API Error:) /)}`);
+const SURE_OPENING = opening(/(?:this|your(?: current)?) version of (?:antigravity|agy|claude|codex|gemini|the (?:cli|client))[\w ]{0,10} is (?:no longer supported|out of date|outdated|too old)/, /(?:it looks like )?your version of claude code \([\d.]+\) needs an update|codex on this environment is out of date/, /this client is no longer supported(?: for [\w ]{1,50})?/, /the (?:selected|requested) model (?:is (?:no longer|not) (?:available|supported)|was not found|has been (?:retired|deprecated))/, /there's an issue with the selected model/, /you(?:'ve| have)? (?:hit|reached|exceeded|exhausted|used up) (?:your|the (?=quota|usage))(?! (?:line|file|disk|memory|stack|recursion|character|word|size|time|storage|connection)\b)[\w' -]{0,30}?(?:limits?|quota|capacity|credits|allowance)(?: (?:for|on) [\w. -]{1,40}?)?/, /(?:you(?:'re| are|'ve run| have run)|your workspace is) out of (?:\w+ ){0,2}(?:credits|usage|messages)/, /(?:your )?(?:ai )?credits? balance is too low(?: to [\w ]{1,40})?/, /(?:individual|third-party) quota reached|(?:claude(?: ai)? usage|5-hour) limit reached/, /you are not (?:logged|signed) in(?:to)?(?: to)? (?:antigravity|claude|codex|gemini)|please run \/login/, /this service has been disabled in this account[\w ]{0,50}|verify your account to continue/, /your (?:current )?account is not eligible for [\w ]{1,50}|user location is not supported for the api use/, /you are currently configured to use a google cloud project but lack [\w ]{1,50}/, /claude \w+ is not available with the claude \w+ plan/, /autocompact is thrashing(?=: the context)|the model's tool call could not be parsed(?= \(retry)/, /your organization has disabled claude[\w ]{1,50}|your (?:account|organization) does not have access to claude[\w ]{0,10}/, /our servers are experiencing high traffic[\w ]{0,20}|there was a network issue connecting to the server/, /your previous response (?:was cut off|contained an improperly formatted)[\w ]{0,50}/, /prompt is too long(?=$|: \d| \u00B7)|request too large(?= \(max \d)/, /(?:request timed out|(?<=error: )timed out waiting for response|repeated 529 overloaded errors)(?=\.?$| \u00B7)/, /(?:[\w.-]+ ){0,3}limit reached(?= [\u00B7\u2219\u2022] (?:resets|\/\w))|your plan's baseline quota will refresh on [\d/]+/, /failed to authenticate(?=: (?:oauth|api (?:key|error)|[45]\d\d\b|your |(?:invalid|expired) (?:api|bearer|auth)))/, /your access token could not be refreshed[\w ]{0,60}|this organization has been disabled/, /unable to connect to api(?= \(\w+\)|: |\. check your)|the stream was interrupted(?=\. please continue)/, /no capacity available for model \S+ on the server|model quota limit exceeded|model api cannot be reached/);
+const FILTER_OPENING = opening(/(?:this|the|your)(?: previous)? (?:request|response|prompt|output) (?:was|has been) (?:blocked|flagged|filtered) (?:by|due to|for|as) (?:(?:our|\w+'s) filters|[^.\n]{0,40}(?:safety|(?:content|usage|use) (?:\w+ )?(?:filter|(?<!security )polic)))[\w' ]{0,40}/, /this (?:content|request) (?:was|has been) flagged for (?:possible|potential) [\w ]{1,30} risk/, /the (?:prompt|model output) could not be (?:submitted|generated)(?=\.[^\n]{0,80}(?:sensitive words|prohibited use))/, /claude(?: code)? is unable to respond to this request|output blocked by content filtering policy/);
+const POSSIBLE_OPENING = opening(/(?:(?:gemini|claude|gpt|opus|sonnet|haiku)[\w.() -]{1,40}?|(?:this|the) model(?! is deprecated)(?: \S+)?|model \S+) (?:is|has been) (?:(?:no longer|not(?: yet)?) (?:available|supported)|(?:currently |temporarily )?unavailable|retired|deprecated|discontinued)(?: (?:on|in|for|to) [\w ]{1,30})?/, /(?:this|your) (?:client|cli)(?: version)? is (?:no longer supported|out of date|outdated|too old)/, /(?:[\w-]+ ){0,2}(?:(?:usage|rate|session|weekly|daily|monthly|spend(?:ing)?|quota) (?:limit|cap)|quota) (?:has been )?(?:reached|exceeded|exhausted)(?: for [\w. -]{1,40}?)?/, /insufficient (?:credits|balance|quota)|too many requests/, /(?:you are )?not (?:logged|signed) in|failed to authenticate|authentication (?:required|expired|failed)|invalid api key|api key not valid/, /(?:your )?(?:oauth token|session|login) (?:has )?(?:expired|revoked)/, /(?:the|this|selected) (?:model|service) is (?:currently |temporarily )?(?:overloaded|unavailable|at capacity|experiencing high demand)/, /we're (?:currently )?experiencing high demand|the (?:model|server) encountered an (?:internal )?error/);
+const REMEDY = /\bplease (?:try|retry|wait|switch|select|choose|use|up(?:grade|date)|visit|run \/|log|sign|pass|check your|contact|add|top)|\b(?:try again|resets?|will reset) (?:later|in|at|after|on|\w{0,4} ?\d)|\. switch to (?:gemini|claude|gpt)|\bupgrade (?:your|to (?:pro|plus))|\brun \S+ to (?:log|sign) in|[\u00B7\u2219] (?!\d)|https?:\/\/[\w.-]*(?:google|anthropic|claude|openai|chatgpt)/i;
+const SERVICE_VOICE = /\b(?:please|your?|try|upgrade|update|visit|switch|add|contact|resets?|run|error id|required to continue)\b|[\u00B7\u2219|]/i;
+const AUTHOR = new RegExp(anyOf(/\bI(?:'\w+)? [a-z]/, /\b(?:[Mm]eans?|[Mm]eaning|indicates?|refers to|[Tt]ranslat\w+|[Ii]n other words|(?:happens|occurs|appears) (?:when|if|because)|(?:comes|came) from|[Tt]he (?:fix|cause|bug|log|test|code)s?)\b/, /\b(?:is|was|gets) (?:what|thrown|raised|printed|shown|logged|returned (?:by|when)|the (?:[\w']+ )?(?:error|message|text|string|notice|banner|wording))\b/, /\b(?:That|This|[Tt]hat's the) (?:message|notice|string|text|wording|banner|line)\b/, /\w\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|md|ya?ml|log|txt|sh)\b|\bline \d+\b(?! column)/, /^[\w ]{1,40}: (?:[Yy]es|[Nn]o)[.,]/, /```|\n(?:#+|-|\d+\.) | (?:->|=>|\u2192) /));
+const MARK = /^[\u26A0\u2715\u274C]\uFE0F? */u;
+function findNotice(reply) {
+	const whole = reply.replaceAll("\r", "").trimEnd();
+	const end = whole.slice(-4e3).replaceAll("\u2019", "'");
+	const text = end.trim().replace(MARK, "");
+	if (whole.trimStart().length <= LONGEST_RAW_ERROR && isNotice(text)) return text;
+	const lines = end.split("\n").filter((line) => line.trim() !== "");
+	const last = lines.at(-1) ?? "";
+	const isQuoted = lines.at(-2)?.trimEnd().endsWith(":");
+	const error = last.replace(MARK, "");
+	return MARK.test(last) && !isQuoted && RAW_ERROR.test(error) && isNotice(error) ? error : void 0;
+}
+function isNotice(text) {
+	const prose = text.replace(/https?:\/\/\S+|\{[\s\S]*\}/g, "");
+	if (RAW_ERROR.test(text)) return !AUTHOR.test(prose) && isServiceVoice(prose.replace(/.*/, ""));
+	return text.length <= LONGEST_NOTICE && text.includes(" ") && !AUTHOR.test(prose) && opensAsNotice(text);
+}
+function opensAsNotice(text) {
+	const lower = text.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+	if (FILTER_OPENING.test(lower)) return true;
+	const sure = SURE_OPENING.exec(lower);
+	const start = sure ?? POSSIBLE_OPENING.exec(lower);
+	if (!start) return false;
+	const rest = text.slice(start[0].length);
+	return sure ? isServiceVoice(rest.replace(/^.*?(?:[.!]\s|\n|$)/, "")) : REMEDY.test(rest);
+}
+function isServiceVoice(rest) {
+	return !/\p{L}/u.test(rest) || SERVICE_VOICE.test(rest) || REMEDY.test(rest) || RAW_ERROR.test(rest.trim());
 }
 const FOLD_MARKER = /^[ \t]*<truncated \d+ (?:bytes|lines)>[ \t]*\r?$/m;
 function isFolded(answer) {
@@ -5500,46 +5833,6 @@ function findCutNotice(channels) {
 			}
 		};
 	}
-}
-const LONGEST_NOTICE = 1e3;
-const LONGEST_RAW_ERROR = 4e3;
-const anyOf = (...forms) => `(?:${forms.map(({ source }) => source).join("|")})`;
-const opening = (...forms) => new RegExp(`^(?:error(?: [45]\\d\\d)?: |sorry, )?${anyOf(...forms)}(?= ?(?:[.!,;:](?:\\s|$)|[·∙•|(—–\\n]|- |resets |$))`);
-const RAW_ERROR = new RegExp(`^${anyOf(/\[?(?:API|Proxy|Upstream) [Ee]rror(?: \([^)\n]*\))?(?::|\]) ?\S/, /API Error \((?:[45]\d\d\b.*|[A-Z][^\n]*)\)(?:\.?$| ·)/, /(?:[Ee]rror: )?(?:rpc error: code = \w+ desc = |jetski: no output produced )/, /(?:[Ee]rror: )?[A-Z_]{7,} \(code \d+\): /, /(?:[Ee]rror: )?(?:agent executor error|failed to construct executor|Eligibility check failed): /, /(?:Error: )?(?:Agent (?:execution )?terminated due to error|Encountered retryable error from model provider)(?:[.:]|$)/, /(?:CLI error: bubbletea|stream disconnected before completion|litellm\.\w+Error): /, /(?:Error \d{3}, Message:|unexpected status \d{3} [\w ]+:|Failed to authenticate\. API Error:) /)}`);
-const SURE_OPENING = opening(/(?:this|your(?: current)?) version of (?:antigravity|agy|claude|codex|gemini|the (?:cli|client))[\w ]{0,10} is (?:no longer supported|out of date|outdated|too old)/, /(?:it looks like )?your version of claude code \([\d.]+\) needs an update|codex on this environment is out of date/, /this client is no longer supported(?: for [\w ]{1,50})?/, /the (?:selected|requested) model (?:is (?:no longer|not) (?:available|supported)|was not found|has been (?:retired|deprecated))/, /there's an issue with the selected model/, /you(?:'ve| have)? (?:hit|reached|exceeded|exhausted|used up) (?:your|the (?=quota|usage))(?! (?:line|file|disk|memory|stack|recursion|character|word|size|time|storage|connection)\b)[\w' -]{0,30}?(?:limits?|quota|capacity|credits|allowance)(?: (?:for|on) [\w. -]{1,40}?)?/, /(?:you(?:'re| are|'ve run| have run)|your workspace is) out of (?:\w+ ){0,2}(?:credits|usage|messages)/, /(?:your )?(?:ai )?credits? balance is too low(?: to [\w ]{1,40})?/, /(?:individual|third-party) quota reached|(?:claude(?: ai)? usage|5-hour) limit reached/, /you are not (?:logged|signed) in(?:to)?(?: to)? (?:antigravity|claude|codex|gemini)|please run \/login/, /this service has been disabled in this account[\w ]{0,50}|verify your account to continue/, /your (?:current )?account is not eligible for [\w ]{1,50}|user location is not supported for the api use/, /you are currently configured to use a google cloud project but lack [\w ]{1,50}/, /claude \w+ is not available with the claude \w+ plan/, /autocompact is thrashing(?=: the context)|the model's tool call could not be parsed(?= \(retry)/, /your organization has disabled claude[\w ]{1,50}|your (?:account|organization) does not have access to claude[\w ]{0,10}/, /our servers are experiencing high traffic[\w ]{0,20}|there was a network issue connecting to the server/, /your previous response (?:was cut off|contained an improperly formatted)[\w ]{0,50}/, /prompt is too long(?=$|: \d| ·)|request too large(?= \(max \d)/, /(?:request timed out|(?<=error: )timed out waiting for response|repeated 529 overloaded errors)(?=\.?$| ·)/, /(?:[\w.-]+ ){0,3}limit reached(?= [·∙•] (?:resets|\/\w))|your plan's baseline quota will refresh on [\d/]+/, /failed to authenticate(?=: (?:oauth|api (?:key|error)|[45]\d\d\b|your |(?:invalid|expired) (?:api|bearer|auth)))/, /your access token could not be refreshed[\w ]{0,60}|this organization has been disabled/, /unable to connect to api(?= \(\w+\)|: |\. check your)|the stream was interrupted(?=\. please continue)/, /no capacity available for model \S+ on the server|model quota limit exceeded|model api cannot be reached/);
-const FILTER_OPENING = opening(/(?:this|the|your)(?: previous)? (?:request|response|prompt|output) (?:was|has been) (?:blocked|flagged|filtered) (?:by|due to|for|as) (?:(?:our|\w+'s) filters|[^.\n]{0,40}(?:safety|(?:content|usage|use) (?:\w+ )?(?:filter|(?<!security )polic)))[\w' ]{0,40}/, /this (?:content|request) (?:was|has been) flagged for (?:possible|potential) [\w ]{1,30} risk/, /the (?:prompt|model output) could not be (?:submitted|generated)(?=\.[^\n]{0,80}(?:sensitive words|prohibited use))/, /claude(?: code)? is unable to respond to this request|output blocked by content filtering policy/);
-const POSSIBLE_OPENING = opening(/(?:(?:gemini|claude|gpt|opus|sonnet|haiku)[\w.() -]{1,40}?|(?:this|the) model(?! is deprecated)(?: \S+)?|model \S+) (?:is|has been) (?:(?:no longer|not(?: yet)?) (?:available|supported)|(?:currently |temporarily )?unavailable|retired|deprecated|discontinued)(?: (?:on|in|for|to) [\w ]{1,30})?/, /(?:this|your) (?:client|cli)(?: version)? is (?:no longer supported|out of date|outdated|too old)/, /(?:[\w-]+ ){0,2}(?:(?:usage|rate|session|weekly|daily|monthly|spend(?:ing)?|quota) (?:limit|cap)|quota) (?:has been )?(?:reached|exceeded|exhausted)(?: for [\w. -]{1,40}?)?/, /insufficient (?:credits|balance|quota)|too many requests/, /(?:you are )?not (?:logged|signed) in|failed to authenticate|authentication (?:required|expired|failed)|invalid api key|api key not valid/, /(?:your )?(?:oauth token|session|login) (?:has )?(?:expired|revoked)/, /(?:the|this|selected) (?:model|service) is (?:currently |temporarily )?(?:overloaded|unavailable|at capacity|experiencing high demand)/, /we're (?:currently )?experiencing high demand|the (?:model|server) encountered an (?:internal )?error/);
-const REMEDY = /\bplease (?:try|retry|wait|switch|select|choose|use|up(?:grade|date)|visit|run \/|log|sign|pass|check your|contact|add|top)|\b(?:try again|resets?|will reset) (?:later|in|at|after|on|\w{0,4} ?\d)|\. switch to (?:gemini|claude|gpt)|\bupgrade (?:your|to (?:pro|plus))|\brun \S+ to (?:log|sign) in|[·∙] (?!\d)|https?:\/\/[\w.-]*(?:google|anthropic|claude|openai|chatgpt)/i;
-const SERVICE_VOICE = /\b(?:please|your?|try|upgrade|update|visit|switch|add|contact|resets?|run|error id|required to continue)\b|[·∙|]/i;
-const AUTHOR = new RegExp(anyOf(/\bI(?:'\w+)? [a-z]/, /\b(?:[Mm]eans?|[Mm]eaning|indicates?|refers to|[Tt]ranslat\w+|[Ii]n other words|(?:happens|occurs|appears) (?:when|if|because)|(?:comes|came) from|[Tt]he (?:fix|cause|bug|log|test|code)s?)\b/, /\b(?:is|was|gets) (?:what|thrown|raised|printed|shown|logged|returned (?:by|when)|the (?:[\w']+ )?(?:error|message|text|string|notice|banner|wording))\b/, /\b(?:That|This|[Tt]hat's the) (?:message|notice|string|text|wording|banner|line)\b/, /\w\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|md|ya?ml|log|txt|sh)\b|\bline \d+\b(?! column)/, /^[\w ]{1,40}: (?:[Yy]es|[Nn]o)[.,]/, /```|\n(?:#+|-|\d+\.) | (?:->|=>|→) /));
-const MARK = /^[⚠✕❌]\uFE0F? */u;
-function findNotice(reply) {
-	const whole = reply.replaceAll("\r", "").trimEnd();
-	const end = whole.slice(-4e3).replaceAll("’", "'");
-	const text = end.trim().replace(MARK, "");
-	if (whole.trimStart().length <= LONGEST_RAW_ERROR && isNotice(text)) return text;
-	const lines = end.split("\n").filter((line) => line.trim() !== "");
-	const last = lines.at(-1) ?? "";
-	const isQuoted = lines.at(-2)?.trimEnd().endsWith(":");
-	const error = last.replace(MARK, "");
-	return MARK.test(last) && !isQuoted && RAW_ERROR.test(error) && isNotice(error) ? error : void 0;
-}
-function isNotice(text) {
-	const prose = text.replace(/https?:\/\/\S+|\{[\s\S]*\}/g, "");
-	if (RAW_ERROR.test(text)) return !AUTHOR.test(prose) && isServiceVoice(prose.replace(/.*/, ""));
-	return text.length <= LONGEST_NOTICE && opensAsNotice(text) && !AUTHOR.test(prose);
-}
-function opensAsNotice(text) {
-	const lower = text.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
-	if (FILTER_OPENING.test(lower)) return true;
-	const sure = SURE_OPENING.exec(lower);
-	const start = sure ?? POSSIBLE_OPENING.exec(lower);
-	if (!start) return false;
-	const rest = text.slice(start[0].length);
-	return sure ? isServiceVoice(rest.replace(/^.*?(?:[.!]\s|\n|$)/, "")) : REMEDY.test(rest);
-}
-function isServiceVoice(rest) {
-	return !/\p{L}/u.test(rest) || SERVICE_VOICE.test(rest) || REMEDY.test(rest) || RAW_ERROR.test(rest.trim());
 }
 function extractAnswer(result, replies, schema) {
 	const structured = result?.structured ?? void 0;
@@ -5564,8 +5857,8 @@ function extractAnswer(result, replies, schema) {
 		present,
 		flaw
 	};
-	const candidate = structured ?? require_every_command.parseObject(require_every_command.unfence(finalReply));
-	if (require_every_command.isTooDeep(candidate)) return {
+	const candidate = structured ?? require_every_command.fn(require_every_command.pn(finalReply));
+	if (require_every_command.dn(candidate)) return {
 		text: response,
 		present,
 		flaw: "invalid-answer",
@@ -5588,6 +5881,36 @@ function extractAnswer(result, replies, schema) {
 function findUnstreamedNotice(response, finalReply) {
 	return response.includes(finalReply.trim()) ? void 0 : findNotice(response);
 }
+var ReplyBuffer = class {
+	#bytes;
+	#length = 0;
+	#replyStart = 0;
+	#stepId;
+	overflowed = false;
+	constructor(maxBytes) {
+		this.#bytes = Buffer.allocUnsafeSlow(maxBytes);
+	}
+	add(stepId, text) {
+		if (stepId !== this.#stepId && text.trim() !== "") {
+			this.#stepId = stepId;
+			this.#replyStart = this.#length;
+		}
+		this.overflowed ||= Buffer.byteLength(text) > this.#bytes.length - this.#length;
+		this.#length += this.#bytes.write(text, this.#length);
+	}
+	get isEmpty() {
+		return this.#stepId === void 0;
+	}
+	includes(text) {
+		return this.#bytes.subarray(0, this.#length).includes(text);
+	}
+	all() {
+		return this.#bytes.toString("utf8", 0, this.#length);
+	}
+	final() {
+		return this.#bytes.toString("utf8", this.#replyStart, this.#length);
+	}
+};
 const ERROR_CHARS$1 = 4e3;
 function blankEvidence(vendor, halt = null) {
 	return {
@@ -5622,8 +5945,8 @@ function blankEvidence(vendor, halt = null) {
 	};
 }
 function noteFailure(evidence, failure) {
-	if (failure.resultError) evidence.errors.result = require_every_command.clip(failure.resultError, ERROR_CHARS$1);
-	if (failure.typedError) evidence.errors.typed = require_every_command.clip(failure.typedError, ERROR_CHARS$1);
+	if (failure.resultError) evidence.errors.result = require_every_command.ht(failure.resultError, ERROR_CHARS$1);
+	if (failure.typedError) evidence.errors.typed = require_every_command.ht(failure.typedError, ERROR_CHARS$1);
 	if (failure.ended && rank(failure.ended) > rank(evidence.ended)) evidence.ended = failure.ended;
 	if (failure.kind) evidence.kind = failure.kind;
 	if (failure.denied) evidence.denied = true;
@@ -5641,31 +5964,25 @@ function rank(ended) {
 		"canceled"
 	].indexOf(ended);
 }
-const KEPT_LINES = {
-	first: 12,
-	fatal: 6,
-	last: 24
-};
-const LINE_CHARS = 1500;
-var Excerpt = class {
-	#first = [];
-	#fatal = [];
-	#last = [];
-	add(line) {
-		if (line.trim() === "") return;
-		(this.#first.length < KEPT_LINES.first ? this.#first : this.#last).push(require_every_command.clip(line.trimEnd(), LINE_CHARS));
-		const dropped = this.#last.length > KEPT_LINES.last ? this.#last.shift() : void 0;
-		if (dropped && /^error: /i.test(dropped)) this.#fatal.push(dropped);
-		if (this.#fatal.length > KEPT_LINES.fatal) this.#fatal.shift();
-	}
-	text() {
-		return [
-			...this.#first,
-			...this.#fatal,
-			...this.#last
-		].join("\n");
-	}
-};
+const SIGNS = [
+	"unclear",
+	"suspect",
+	"broken",
+	"works"
+];
+const FAILED = { cause: "sandbox-failed" };
+function strongerSign(known, next) {
+	return known && SIGNS.indexOf(known) > SIGNS.indexOf(next) ? known : next;
+}
+function sandboxHalt({ claims_success }, sign) {
+	return claims_success && (sign === "broken" || sign === "suspect") ? FAILED : null;
+}
+async function settleSandbox(evidence, sign, trySandbox) {
+	if (sign !== "suspect" && sign !== "unclear") return;
+	if (!evidence.claims_success || evidence.halt && evidence.halt.cause !== FAILED.cause) return;
+	const starts = await trySandbox();
+	if (starts !== void 0) evidence.halt = starts ? null : FAILED;
+}
 const LF = 10;
 const BACKSLASH = 92;
 const QUOTE = 34;
@@ -5715,61 +6032,37 @@ function splice(head, tail) {
 	while (head[end - 1] === BACKSLASH) end--;
 	let start = 0;
 	while (tail[start] === BACKSLASH || tail[start] === QUOTE) start++;
-	return `${head.toString("utf8", 0, end)}…${tail.toString("utf8", start)}`;
+	return `${head.toString("utf8", 0, end)}\u2026${tail.toString("utf8", start)}`;
 }
-var ReplyBuffer = class {
-	#bytes;
-	#length = 0;
-	#replyStart = 0;
-	#stepId;
-	overflowed = false;
-	constructor(maxBytes) {
-		this.#bytes = Buffer.allocUnsafeSlow(maxBytes);
+const KEPT_LINES = {
+	first: 12,
+	fatal: 6,
+	last: 24
+};
+const LINE_CHARS = 1500;
+var Excerpt = class {
+	#first = [];
+	#fatal = [];
+	#last = [];
+	add(line) {
+		if (line.trim() === "") return;
+		(this.#first.length < KEPT_LINES.first ? this.#first : this.#last).push(require_every_command.ht(line.trimEnd(), LINE_CHARS));
+		const dropped = this.#last.length > KEPT_LINES.last ? this.#last.shift() : void 0;
+		if (dropped && /^error: /i.test(dropped)) this.#fatal.push(dropped);
+		if (this.#fatal.length > KEPT_LINES.fatal) this.#fatal.shift();
 	}
-	add(stepId, text) {
-		if (stepId !== this.#stepId && text.trim() !== "") {
-			this.#stepId = stepId;
-			this.#replyStart = this.#length;
-		}
-		this.overflowed ||= Buffer.byteLength(text) > this.#bytes.length - this.#length;
-		this.#length += this.#bytes.write(text, this.#length);
-	}
-	get isEmpty() {
-		return this.#stepId === void 0;
-	}
-	includes(text) {
-		return this.#bytes.subarray(0, this.#length).includes(text);
-	}
-	all() {
-		return this.#bytes.toString("utf8", 0, this.#length);
-	}
-	final() {
-		return this.#bytes.toString("utf8", this.#replyStart, this.#length);
+	text() {
+		return [
+			...this.#first,
+			...this.#fatal,
+			...this.#last
+		].join("\n");
 	}
 };
-const SIGNS = [
-	"unclear",
-	"suspect",
-	"broken",
-	"works"
-];
-const FAILED = { cause: "sandbox-failed" };
-function strongerSign(known, next) {
-	return known && SIGNS.indexOf(known) > SIGNS.indexOf(next) ? known : next;
-}
-function sandboxHalt({ claims_success }, sign) {
-	return claims_success && (sign === "broken" || sign === "suspect") ? FAILED : null;
-}
-async function settleSandbox(evidence, sign, trySandbox) {
-	if (sign !== "suspect" && sign !== "unclear") return;
-	if (!evidence.claims_success || evidence.halt && evidence.halt.cause !== FAILED.cause) return;
-	const starts = await trySandbox();
-	if (starts !== void 0) evidence.halt = starts ? null : FAILED;
-}
 const TIMELINE_STEPS = 40;
 const ERROR_CHARS = 600;
 var StepLog = class {
-	#startedAt = require_every_command.steadyNow();
+	#startedAt = require_every_command.et();
 	#recent = new Map();
 	#errors = [];
 	#tally = {
@@ -5794,11 +6087,11 @@ var StepLog = class {
 		if (step.state === "error") this.#addError(step, reads);
 		if (step.state === "error" && step.kind === "read" && isVisible) this.#addFailedRead(step);
 		this.#recent.set(step.id, {
-			at_s: known?.at_s ?? Math.round((require_every_command.steadyNow() - this.#startedAt) / 100) / 10,
-			tool: require_every_command.clip(step.tool, 64),
+			at_s: known?.at_s ?? Math.round((require_every_command.et() - this.#startedAt) / 100) / 10,
+			tool: require_every_command.ht(step.tool, 64),
 			state: step.state,
-			target: step.target && require_every_command.clip(step.target, 300),
-			error: step.error && require_every_command.clip(step.error, 200)
+			target: step.target && require_every_command.ht(step.target, 300),
+			error: step.error && require_every_command.ht(step.error, 200)
 		});
 		if (this.#recent.size > TIMELINE_STEPS) this.#recent.delete(this.#recent.keys().next().value ?? "");
 		return !known;
@@ -5806,9 +6099,9 @@ var StepLog = class {
 	#addError(step, reads) {
 		this.#tally.errored++;
 		if (reads) this.#tally.errored_reads++;
-		if (this.#erroredTools.size < TIMELINE_STEPS) this.#erroredTools.add(require_every_command.clip(step.tool, 64));
+		if (this.#erroredTools.size < TIMELINE_STEPS) this.#erroredTools.add(require_every_command.ht(step.tool, 64));
 		const error = step.error?.trim();
-		if (error) this.#errors.push(require_every_command.clip(error, ERROR_CHARS).slice(0, 599));
+		if (error) this.#errors.push(require_every_command.ht(error, ERROR_CHARS).slice(0, 599));
 		if (this.#errors.length > TIMELINE_STEPS) this.#errors.shift();
 	}
 	#addFailedRead({ denied, deniedByRule }) {
@@ -5867,7 +6160,7 @@ var Fold = class {
 	#doubtfulRead;
 	constructor(options) {
 		this.#options = { ...options };
-		this.#reader = options.reader ?? options.vendor.createReader();
+		this.#reader = options.reader;
 		this.#evidence = blankEvidence(options.vendor.name);
 	}
 	beginTurn() {
@@ -5942,15 +6235,16 @@ var Fold = class {
 	#findRequests() {
 		if (!asksForSearches(this.#options)) return [];
 		const { result } = this.#seen;
+		const streamed = this.#replies.includes("@@") ? [this.#replies.all(), this.#replies.final()] : [];
 		return findRequests([
-			...this.#replies.includes("@@") ? [this.#replies.all(), this.#replies.final()] : [],
+			...streamed,
 			result?.response,
 			result?.structured
 		]);
 	}
 	#readEvent(line, spliced) {
 		const text = line.trim();
-		const event = text.startsWith("{") ? require_every_command.parseObject(text) : void 0;
+		const event = text.startsWith("{") ? require_every_command.fn(text) : void 0;
 		if (!event) {
 			this.#strays.add(text);
 			return;
@@ -5987,7 +6281,7 @@ var Fold = class {
 		if (fact.type === "lost") this.#halt({ cause: fact.cause ?? "lost-conversation" });
 		if (fact.type === "step") this.#step(fact.step);
 		if (fact.type === "sandbox") this.#seen.sandboxSign = strongerSign(this.#seen.sandboxSign, fact.sign);
-		if (fact.type === "retry") this.#retriedError = require_every_command.clip(fact.error ?? "", RETRIED_ERROR_CHARS);
+		if (fact.type === "retry") this.#retriedError = require_every_command.ht(fact.error ?? "", RETRIED_ERROR_CHARS);
 		if (fact.type === "step" || fact.type === "text") this.#retriedError = "";
 		if (fact.type === "failure") {
 			noteFailure(this.#evidence, fact);
@@ -6001,7 +6295,7 @@ var Fold = class {
 		if (fact.type === "result") {
 			this.#seen.result = fact;
 			this.#evidence.results++;
-			this.#evidence.status = scrub(require_every_command.clip(fact.status, 64));
+			this.#evidence.status = scrub(require_every_command.ht(fact.status, 64));
 			this.#evidence.claims_success = fact.claimsSuccess;
 		}
 		this.#options.onFact?.(fact);
@@ -6010,7 +6304,7 @@ var Fold = class {
 		const options = this.#options;
 		if (isIdentifier(conversationId)) this.#seen.conversationId ??= conversationId;
 		if (model && isIdentifier(model)) this.#seen.model ??= model;
-		if (cwd) options.cwd ??= require_every_command.realPath(cwd);
+		if (cwd) options.cwd ??= require_every_command.Q(cwd);
 		if (hasSchema) options.schema ??= ANY_OBJECT;
 		if (options.conversation && conversationId && conversationId !== options.conversation) this.#halt({ cause: "other-conversation" });
 	}
@@ -6020,7 +6314,7 @@ var Fold = class {
 			model,
 			switched: true
 		});
-		require_every_command.warn("other-model", `${this.#options.vendor.label} changed to ${model ?? "another model"} during the run.`);
+		require_every_command.Pn("other-model", `${this.#options.vendor.label} changed to ${model ?? "another model"} during the run.`);
 	}
 	#step(step) {
 		const isVisible = step.state !== "error" || !step.target || this.#options.view?.allows(step.target);
@@ -6043,47 +6337,7 @@ function isIdentifier(text) {
 	return /^\w[\w.:-]{0,127}$/.test(text);
 }
 const DEFAULT_TIMEOUT_SECONDS = 600;
-const MAX_TIMEOUT_SECONDS = 86400;
-function resolveDefaults(vendor, config, flags = {}) {
-	const saved = config.vendors?.[vendor.name];
-	function choose(key, flag) {
-		const variable = `${vendor.name}_${key}`.toUpperCase();
-		const source = [
-			{
-				value: flag,
-				origin: `--${key}`
-			},
-			{
-				value: require_every_command.ownVariable(variable),
-				origin: `AGY_DISPATCH_${variable}`
-			},
-			{
-				value: saved?.[key],
-				origin: `vendors.${vendor.name}.${key} in ${require_every_command.configFile()}`
-			}
-		].find(({ value }) => value !== void 0);
-		return source && {
-			value: String(source.value),
-			origin: source.origin
-		};
-	}
-	const model = choose("model", flags.model);
-	const effort = choose("effort", flags.effort);
-	const timeout = choose("timeout", flags.timeoutSeconds);
-	if (model && !/^\w[\w .:/@()[\]+-]{0,99}$/.test(model.value)) throw new require_every_command.UsageError(`${model.origin} is "${model.value}", which is not a model's name`, "Pick an id from `agy-dispatch models`.");
-	if (effort && !/^\w[\w.-]{0,39}$/.test(effort.value)) throw new require_every_command.UsageError(`${effort.origin} is "${effort.value}", which is not the name of an effort`, "Give one word, such as low or high.");
-	if (effort && vendor.efforts && !vendor.efforts.includes(effort.value)) throw new require_every_command.UsageError(`${effort.origin} is "${effort.value}", which is not an effort that ${vendor.name} supports`, vendor.efforts.length > 0 ? `Use one of: ${vendor.efforts.join(", ")}.` : `Leave it out: ${vendor.name} has no effort setting.`);
-	return {
-		model: model?.value,
-		effort: effort?.value,
-		timeoutSeconds: timeout ? checkTimeout(Number(timeout.value), timeout.origin) : DEFAULT_TIMEOUT_SECONDS
-	};
-}
-function checkTimeout(seconds, origin = "--timeout") {
-	if (seconds > 0 && seconds <= MAX_TIMEOUT_SECONDS) return seconds;
-	throw new require_every_command.UsageError(`the timeout is ${Number.isNaN(seconds) ? "not a number" : seconds}`, `Set ${origin} to a number of seconds above 0 and at most ${MAX_TIMEOUT_SECONDS}.`);
-}
-function resolveCall(request, config, scratch = () => "") {
+function resolveCall(request, config, scratch = () => "", here) {
 	const vendor = vendorNamed(request.vendor);
 	const sandbox = request.sandbox ?? "read-only";
 	const profile = profileOf(sandbox, request.web);
@@ -6105,36 +6359,67 @@ function resolveCall(request, config, scratch = () => "") {
 		...call,
 		cwd: request.cwd
 	};
-	const cwd = sendableFolder(request.cwd ?? ".", "--cwd", config);
+	const cwd = sendableFolder(pathFrom(here, request.cwd ?? "."), "--cwd", config);
 	if (profile !== "permissive") refuseWideWorkspace(cwd);
 	return {
 		...call,
 		cwd
 	};
 }
+const pathFrom = (folder, path) => folder === void 0 || path === "" || (0, node_path.isAbsolute)(path) ? path : `${folder}/${path}`;
 function profileOf(sandbox, web = false) {
 	if (sandbox === "read-only") return web ? "research" : "review";
-	if (web) throw new require_every_command.UsageError(`--web cannot be combined with --sandbox ${sandbox}`, "Research in a read-only call, then hand the result to a second call.");
+	if (web) throw new require_every_command.Xn(`--web cannot be combined with --sandbox ${sandbox}`, "Research in a read-only call, then hand the result to a second call.");
 	return sandbox === "permissive" ? "permissive" : "edit";
 }
 function validate(call) {
-	const { prompt, vendor, sandbox, profile, conversation, trustWorkspace, maxToolCalls = 1 } = call;
-	if (prompt.trim() === "") throw new require_every_command.UsageError("the prompt is empty", "Give it with --prompt, with --prompt-file or on stdin.");
+	const { prompt, vendor, sandbox, profile, conversation, trustWorkspace } = call;
+	if (prompt.trim() === "") throw new require_every_command.Xn("the prompt is empty", "Give it with --prompt, with --prompt-file or on stdin.");
 	if (sandbox !== "read-only") refuseIfHardened(`--sandbox ${sandbox}`);
 	if (trustWorkspace) refuseIfHardened("--trust-workspace");
-	if (!vendor.tools[profile]) throw new require_every_command.UsageError(`${vendor.name} cannot be run with ${profile === "research" ? "--web" : `--sandbox ${sandbox}`}`, "Use --vendor agy for that.");
-	if (!Number.isInteger(maxToolCalls) || maxToolCalls < 1) throw new require_every_command.UsageError(`--max-tool-calls cannot be ${maxToolCalls}`, "Give a whole number of 1 or more.");
-	if (call.idleTimeout !== void 0) checkTimeout(call.idleTimeout, "--idle-timeout");
+	if (!vendor.tools[profile]) throw new require_every_command.Xn(`${vendor.name} cannot be run with ${profile === "research" ? "--web" : `--sandbox ${sandbox}`}`, "Use --vendor agy for that.");
 	if (conversation === void 0) return;
-	if (!vendor.conversations) throw new require_every_command.UsageError(`${vendor.name} cannot resume a conversation`, "Leave --conversation out, and restate the context.");
-	if (!isIdentifier(conversation)) throw new require_every_command.UsageError(`--conversation "${conversation}" is not an id`, "Give the conversation_id of an earlier call.");
+	if (!vendor.conversations) throw new require_every_command.Xn(`${vendor.name} cannot resume a conversation`, "Leave --conversation out, and restate the context.");
+	if (!isIdentifier(conversation)) throw new require_every_command.Xn(`--conversation "${conversation}" is not an id`, "Give the conversation_id of an earlier call.");
 }
-function maskDeep(value) {
-	return JSON.parse(JSON.stringify(value, (_key, item) => typeof item === "string" ? require_every_command.maskSecrets(item) : item));
+function resolveDefaults(vendor, config, flags = {}) {
+	const saved = config.vendors?.[vendor.name];
+	function choose(key, flag) {
+		const variable = `${vendor.name}_${key}`.toUpperCase();
+		const source = [
+			{
+				value: flag,
+				origin: `--${key}`
+			},
+			{
+				value: require_every_command.En(variable),
+				origin: `AGY_DISPATCH_${variable}`
+			},
+			{
+				value: saved?.[key],
+				origin: `vendors.${vendor.name}.${key} in ${require_every_command.Cn()}`
+			}
+		].find(({ value }) => value !== void 0);
+		return source && {
+			value: String(source.value),
+			origin: source.origin
+		};
+	}
+	const model = choose("model", flags.model);
+	const effort = choose("effort", flags.effort);
+	const timeout = choose("timeout", flags.timeoutSeconds);
+	if (model && !/^\w[\w .:/@()[\]+-]{0,99}$/.test(model.value)) throw new require_every_command.Xn(`${model.origin} is "${model.value}", which is not a model's name`, "Pick an id from `agy-dispatch models`.");
+	if (effort && !/^\w[\w.-]{0,39}$/.test(effort.value)) throw new require_every_command.Xn(`${effort.origin} is "${effort.value}", which is not the name of an effort`, "Give one word, such as low or high.");
+	if (effort && vendor.efforts && !vendor.efforts.includes(effort.value)) throw new require_every_command.Xn(`${effort.origin} is "${effort.value}", which is not an effort that ${vendor.name} supports`, vendor.efforts.length > 0 ? `Use one of: ${vendor.efforts.join(", ")}.` : `Leave it out: ${vendor.name} has no effort setting.`);
+	return {
+		model: model?.value,
+		effort: effort?.value,
+		timeoutSeconds: timeout ? require_every_command.In(Number(timeout.value), SECONDS, timeout.origin) : DEFAULT_TIMEOUT_SECONDS
+	};
 }
 function maskRequest(text) {
-	const masked = require_every_command.maskSecrets(text);
-	if (masked !== text) require_every_command.warn("secret-masked", "the request holds a secret, and the model reads [scrubbed] in its place");
+	const masked = require_every_command.ir(text);
+	if (masked !== text) require_every_command.Pn("secret-masked", "the request holds a secret, and the model reads [scrubbed] in its place");
 	return masked;
 }
 const maskedTexts = ({ prompt, schema }) => ({
@@ -6144,14 +6429,6 @@ const maskedTexts = ({ prompt, schema }) => ({
 		json: maskDeep(schema.json)
 	}
 });
-const maskedInbox = (inbox) => ({
-	waiting: () => inbox.waiting().map((message) => ({
-		...message,
-		text: maskRequest(message.text)
-	})),
-	watch: (listener) => inbox.watch(listener),
-	take: (message) => inbox.take(message)
-});
 const MAX_SCHEMA_BYTES = 1e5;
 async function readSchemaSource(spec, config) {
 	const [, module, name] = /^(.+):([\w$]+)$/.exec(spec) ?? [];
@@ -6159,7 +6436,7 @@ async function readSchemaSource(spec, config) {
 		module: sendablePath(module, "--schema", config),
 		export: name
 	};
-	return { json: checkRoot(await require_every_command.readJson({
+	return { json: checkRoot(await require_every_command.O({
 		path: sendablePath(spec, "--schema", config),
 		label: "--schema",
 		maxBytes: 10 * MAX_SCHEMA_BYTES
@@ -6168,95 +6445,414 @@ async function readSchemaSource(spec, config) {
 async function compileSchema(source) {
 	if ("json" in source) return (await Promise.resolve().then(() => require("./from-json.cjs"))).fromJsonSchema(checkRoot(source.json));
 	refuseIfHardened("a schema module");
-	const schema = await importSchema(source.module, source.export);
+	const schema = await (await Promise.resolve().then(() => require("./from-zod.cjs")).then((n) => n.n)).importSchema(source.module, source.export);
 	checkRoot(schema.json);
 	return schema;
 }
-async function importSchema(module, name) {
-	try {
-		const exports = await import((0, node_url.pathToFileURL)(module).href);
-		const schema = exports[name] ?? exports.default?.[name];
-		if (!require_every_command.isObject(schema) || !("_zod" in schema)) throw new Error("that export is not a zod 4 schema");
-		return (await Promise.resolve().then(() => require("./from-zod.cjs")).then((n) => n.from_zod_exports)).fromZod(schema);
-	} catch (cause) {
-		throw new require_every_command.UsageError(`cannot load --schema ${module}:${name}: ${require_every_command.messageOf(cause)}`, "Name a JavaScript module and its zod 4 export, or a JSON Schema file.", { cause });
-	}
-}
 function checkRoot(json) {
-	if (!require_every_command.isObject(json) || json.type !== "object") throw new require_every_command.UsageError("the root of --schema is not \"type\": \"object\"", "Wrap the value in an object, as every vendor requires.");
-	if (Buffer.byteLength(JSON.stringify(json)) > MAX_SCHEMA_BYTES) throw new require_every_command.UsageError(`--schema is over the limit of ${MAX_SCHEMA_BYTES} bytes`, "Make it smaller.");
+	if (!require_every_command.un(json) || json.type !== "object") throw new require_every_command.Xn("the root of --schema is not \"type\": \"object\"", "Wrap the value in an object, as every vendor requires.");
+	if (Buffer.byteLength(JSON.stringify(json)) > MAX_SCHEMA_BYTES) throw new require_every_command.Xn(`--schema is over the limit of ${MAX_SCHEMA_BYTES} bytes`, "Make it smaller.");
 	return json;
 }
-const HISTORY_CAP = {
-	files: 100,
-	bytes: 20 << 20,
-	days: 30
-};
-const MAX_FILE_BYTES = 2 << 20;
-const MAX_PROMPT_CHARS = 8e3;
-const MAX_ANSWER_CHARS = 64e3;
-const historyFolder = () => require_every_command.statePath("history");
-async function noteQuestion(task, outcome, { history }) {
-	await require_every_command.bookkeep("note the question", () => {
-		const entry = describe$1(task, outcome);
-		if (history !== false) append({
-			...entry,
-			...textsOf(task.prompt, outcome.answer)
-		});
-		else if (entry.resume) append(entry);
+function questionOf({ prompt, cwd, addDir }, { history }, from) {
+	const asked_in = require_every_command.v(from);
+	return {
+		id: `q-${require_every_command.vn()}`,
+		repository: cwd === void 0 ? asked_in : require_every_command.v(require_every_command.Q(pathFrom(from, cwd))),
+		asked_in,
+		prompt: history === false ? void 0 : prompt,
+		namesWorkspace: cwd !== void 0,
+		addDir: addDir?.map((folder) => require_every_command.Q(pathFrom(from, folder)))
+	};
+}
+function checkOutput(path) {
+	if (require_every_command.Tn() && !require_every_command.En("ALLOWED_ROOTS")) throw new require_every_command.Xn("--output could overwrite any file, and AGY_DISPATCH_HARDENED is set", "Take the answer from stdout, or set AGY_DISPATCH_ALLOWED_ROOTS (an agent must leave this to its user).");
+	const real = boundedPath(path, "--output");
+	try {
+		if (require_every_command.K(real)) throw new Error("it is a folder");
+		if (holdsWork(real) && hasSecretName(real)) throw new Error("it is a secret file, of which we may save no copy");
+		(0, node_fs.accessSync)((0, node_fs.existsSync)(real) ? real : `${(0, node_path.dirname)(real)}/`, node_fs.constants.W_OK);
+		return real;
+	} catch (cause) {
+		throw new require_every_command.Xn(`cannot write --output ${real}: ${require_every_command.er(cause)}`, "Name a file in a writable folder.", { cause });
+	}
+}
+function holdsWork(path) {
+	const stats = (0, node_fs.statSync)(path, { throwIfNoEntry: false });
+	return stats?.isFile() === true && stats.size > 0;
+}
+async function writeOutput(path, report, answer) {
+	if (path === void 0 || answer === null) return report;
+	return await require_every_command.jn(`write ${path}`, async () => {
+		const saved = holdsWork(path) ? await (await Promise.resolve().then(() => require("./save.cjs")).then((n) => n.r)).saveUncommitted(path, "Before --output") : void 0;
+		(0, node_fs.writeFileSync)(path, require_every_command._t(answer));
+		if (saved) require_every_command.Pn("work-saved", saved.adviceOnChanged());
+		return {
+			...report,
+			answer_file: path,
+			answer: null,
+			structured_output: null
+		};
+	}) ?? report;
+}
+function wentToOutput({ answer_file }, path, cwd) {
+	return path !== void 0 && answer_file === require_every_command.Q(path, cwd);
+}
+async function makeCall(given, context) {
+	const input = await settleInput(given, context);
+	const { request, output } = await loadTask(input, context.cwd);
+	const question = questionOf(input, context.config, context.cwd);
+	const run = () => withScratch(async (scratch) => {
+		const attached = input.file || input.copies || input.addDir ? await (await Promise.resolve().then(() => require("./attachments.cjs")).then((n) => n.t)).attach(input, context, scratch) : {};
+		return callOrRecover({
+			...request,
+			...attached,
+			question
+		}, input, context);
+	});
+	const outcome = input.conversation ? await (await Promise.resolve().then(() => require("./hold.cjs")).then((n) => n.n)).withConversation(input.conversation, run) : await run();
+	return {
+		...outcome,
+		report: await writeOutput(output, outcome.report, outcome.answer)
+	};
+}
+async function callOrRecover(request, input, context) {
+	const onSteered = (text) => {
+		request.prompt += `\n\n## Added later\n${text}`;
+	};
+	const outcome = (input.fallback ?? context.config.fallback)?.length ? await (await Promise.resolve().then(() => require("./fallback.cjs")).then((n) => n.n)).callInTurn(request, input.fallback, {
+		...context,
+		onSteered
+	}) : await context.call(request, {
+		...context,
+		onSteered
+	});
+	if (!input.autoRepair || outcome.verdict.nextAction !== "repair") return outcome;
+	const { autoRepair } = await Promise.resolve().then(() => require("./repair.cjs"));
+	return autoRepair(outcome, request, {
+		...context,
+		inbox: void 0
 	});
 }
-function describe$1(task, { call, report, verdict }) {
-	const cwd = call.web && task.cwd === void 0 ? void 0 : call.cwd;
-	const asked_in = require_every_command.repositoryAt();
-	const hasBegun = verdict.token === "ok" || verdict.token === "timeout";
-	const { model, effort, sandbox, web } = call;
-	const add_dir = task.addDir?.map((folder) => require_every_command.realPath(folder));
+async function settleInput(given, context) {
+	const { continue: continues, role, ...rest } = given;
+	const workspaceOf = ({ cwd = "." }) => pathFrom(context.cwd, cwd);
+	let input = rest;
+	if (role !== void 0) {
+		const { applyRole, readRoles, roleNamed } = await Promise.resolve().then(() => require("./roles.cjs")).then((n) => n.o);
+		input = applyRole(input, roleNamed(role, await readRoles(workspaceOf(input), context.config)));
+	}
+	if (continues) {
+		const { continueLast } = await Promise.resolve().then(() => require("./follow-up.cjs"));
+		input = continueLast(input, context.mayWrite, context.cwd);
+	}
+	rememberWorkspaceSecrets(workspaceOf(input));
+	const { prompt, brief } = input;
 	return {
-		format: 1,
-		id: `q-${require_every_command.randomHex()}`,
-		time: new Date().toISOString(),
-		repository: task.cwd === void 0 ? asked_in : require_every_command.repositoryAt(cwd),
-		asked_in,
-		vendor: call.vendor.name,
-		model: report.model,
-		classification: verdict.token,
-		conversation_id: report.conversation_id,
-		resume: hasBegun && report.conversation_id && call.vendor.conversations ? {
-			model,
-			effort,
-			cwd,
-			add_dir,
-			sandbox,
-			web
-		} : void 0
+		...input,
+		prompt: maskRequest(prompt),
+		...brief && { brief: maskRequest(brief) }
 	};
 }
-function textsOf(prompt, answer) {
-	const keep = (text, length) => require_every_command.clip(scrub(require_every_command.clip(text, 2 * length)), length);
+async function loadTask(input, here) {
+	const { prompt, brief, schema, output, file, copies, addDir, fallback, autoRepair, ...rest } = input;
+	const whole = brief && prompt.trim() ? `${brief}\n\n${prompt}` : prompt;
 	return {
-		prompt: keep(prompt, MAX_PROMPT_CHARS),
-		answer: answer && keep(answer, MAX_ANSWER_CHARS),
-		clipped: prompt.length > MAX_PROMPT_CHARS || (answer ?? "").length > MAX_ANSWER_CHARS
+		output: output === void 0 ? void 0 : checkOutput(pathFrom(here, output)),
+		request: {
+			...rest,
+			prompt: whole,
+			resumable: true,
+			schema: schema && await compileSchema(schema)
+		}
 	};
 }
-function append(entry) {
-	const folder = require_every_command.makeFolder(historyFolder());
-	const path = `${folder}/${entry.time.slice(0, 10)}.jsonl`;
-	const size = (0, node_fs.statSync)(path, { throwIfNoEntry: false })?.size ?? 0;
-	if (size >= MAX_FILE_BYTES) require_every_command.tryOr(() => (0, node_fs.renameSync)(path, `${folder}/${require_every_command.newId()}.jsonl`), void 0);
-	(0, node_fs.appendFileSync)(path, `\n${JSON.stringify(entry)}\n`, { mode: 384 });
-	if (size === 0 || size >= MAX_FILE_BYTES) require_every_command.prune(folder, HISTORY_CAP);
+const callOptions = {
+	prompt: {
+		type: "string",
+		required: true,
+		describe: "The whole request; the vendor sees nothing else of your work"
+	},
+	cwd: {
+		type: "path",
+		describe: "The folder that the agent works in (default: the current folder; with web search, an empty one)"
+	},
+	file: {
+		type: "paths",
+		takesStdin: true,
+		describe: "Files to attach, such as a log, a screenshot or a PDF; - is stdin"
+	},
+	addDir: {
+		type: "paths",
+		describe: "Other folders that the agent may read"
+	},
+	role: {
+		type: "string",
+		describe: "A role from `agy-dispatch roles`, which adds saved instructions and defaults"
+	},
+	continue: {
+		type: "boolean",
+		short: "c",
+		describe: "Continue this repository's last conversation"
+	},
+	fallback: {
+		type: "commas",
+		describe: "Vendors to try for a read-only call if the first is unavailable, each as VENDOR or VENDOR:MODEL"
+	},
+	web: {
+		type: "boolean",
+		describe: "Allow web search, in a read-only call"
+	},
+	sandbox: {
+		type: "string",
+		choices: SANDBOXES,
+		commandLineOnly: true,
+		describe: "What the agent may do: only read, also edit the workspace, or anything (default: read-only)"
+	},
+	vendor: {
+		type: "string",
+		choices: VENDOR_NAMES,
+		describe: "The coding agent to call (default: agy)"
+	},
+	model: {
+		type: "string",
+		describe: "A model id from `agy-dispatch models` (default: the vendor's own)"
+	},
+	effort: {
+		type: "string",
+		describe: "Reasoning effort, such as low or high"
+	},
+	timeoutSeconds: {
+		...SECONDS,
+		name: "timeout",
+		describe: "Seconds allowed for each call, including its retries (default: 600)"
+	},
+	idleTimeout: {
+		...SECONDS,
+		describe: "End a run that prints nothing for this many seconds (default: off)"
+	},
+	schema: {
+		type: "schema",
+		describe: "A JSON Schema that the answer must match"
+	},
+	conversation: {
+		type: "string",
+		describe: "Continue the conversation with this conversation_id"
+	},
+	repairMode: {
+		type: "boolean",
+		describe: "Do not retry when the servers are busy. Use it to test a newly learned rule"
+	},
+	autoRepair: {
+		type: "boolean",
+		describe: "If the call fails in an unknown way, run `repair` on it within the same timeout"
+	},
+	maxToolCalls: {
+		type: "integer",
+		min: 1,
+		describe: "End a run that makes more tool calls than this"
+	},
+	force: {
+		type: "boolean",
+		describe: "Call even if a recent call found the quota used up"
+	},
+	output: {
+		type: "string",
+		commandLineOnly: true,
+		describe: "Write the answer to this file instead of stdout"
+	},
+	trustWorkspace: {
+		type: "boolean",
+		commandLineOnly: true,
+		describe: "Run even if the workspace configures hooks or MCP servers, and allow edits to those files"
+	},
+	copies: {
+		type: "copies",
+		internal: true,
+		describe: "The attached files that have been read already"
+	},
+	brief: {
+		type: "string",
+		internal: true,
+		describe: "The role's brief"
+	},
+	readAuditFile: {
+		type: "string",
+		internal: true,
+		describe: "The value of AGY_DISPATCH_READ_AUDIT_FILE"
+	}
+};
+async function viewOfCall(call) {
+	const { cwd, ownCwd, copyOf, readFolders, config, profile, trustWorkspace } = call;
+	return viewOf({
+		cwd,
+		ownCwd,
+		copyOf,
+		readFolders,
+		trustWorkspace,
+		writes: profile === "edit"
+	}, config);
 }
-const WORD = /(?:\b[a-z]+:(?=[/\\]))?[^\s"'`,:;=(){}[\]]+/g;
-const VARYING = [
-	/[/\\\d]|\w@\w|^[a-f-]{6,}\.?$/,
-	/^(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?|oct(?:ober)?|nov|dec|(?:sept|nov|dec)ember)\.?$/,
-	/^(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|[ap]m|ms|(?:millisecond|sec(?:ond)?|min(?:ute)?|hour|day)s?)\.?$/
+async function sendableFiles(files, { vendor, cwd }) {
+	return vendor.withoutDenied?.(files, cwd).catch(() => []) ?? files;
+}
+async function findPlanted(call) {
+	const { view, profile, ownCwd, trustWorkspace, cwd } = call;
+	if (!view || profile !== "edit" || ownCwd || trustWorkspace) return void 0;
+	const planted = (await viewOfCall(call).catch(() => view)).protectedPaths.find((path) => !view.protectedPaths.includes(path));
+	if (!planted) return void 0;
+	const name = (0, node_path.relative)(cwd, planted);
+	return {
+		cause: "forbidden-write",
+		detail: /^[\w./-]{1,120}$/.test(name) ? name : void 0
+	};
+}
+const toolCallsLeft = ({ maxToolCalls }, { toolCalls }) => maxToolCalls === void 0 ? void 0 : maxToolCalls - toolCalls;
+const LINGER_MS = 2e3;
+async function runAttempt(request, invocation, context, steer) {
+	const { vendor, cwd, timeoutMs } = request;
+	let linger;
+	let answered = false;
+	const isDismissed = () => answered && child.isStopping();
+	const fold = new Fold({
+		...request,
+		reader: invocation.reader,
+		admitsAll: invocation.admitsAll,
+		onStderr: context.onStderr,
+		onHalt: () => child.stop("SIGKILL"),
+		onFact(fact) {
+			context.onFact?.(fact);
+			if (answered && (fact.type === "start" || fact.type === "heard") && steered?.expectsTurn?.()) {
+				answered = false;
+				fold.beginTurn();
+			}
+			steered?.observe(fact);
+			if (fact.type !== "result" || answered || child.isStopping()) return;
+			answered = true;
+			if (!steered?.expectsTurn?.()) linger = setTimeout(child.stop, LINGER_MS, "SIGTERM");
+		}
+	});
+	let idled = false;
+	const idle = watchIdle(request.idleTimeout, () => {
+		if (answered || child.isStopping()) return;
+		child.stop("SIGTERM");
+		idled = child.isStopping();
+	});
+	const readInto = (lines) => (chunk) => {
+		idle?.heard();
+		context.onOutput?.();
+		if (!isDismissed()) lines.push(chunk);
+	};
+	const env = {
+		...vendorEnvironment(),
+		...vendor.env,
+		...invocation.env,
+		PWD: cwd
+	};
+	const launch = {
+		...invocation,
+		file: requireBinary(vendor),
+		cwd,
+		env,
+		timeoutMs,
+		signal: context.signal
+	};
+	const { outer } = invocation;
+	const child = (context.supervise ?? require_every_command.L)(confine(launch, outer), readInto(fold.stdout), readInto(fold.stderr));
+	const steered = steer?.(child);
+	const ending = await child.finished;
+	const { exitCode, endedBy } = ending;
+	idle?.stop();
+	steered?.close();
+	const run = fold.finish({
+		exit_code: endedBy ? null : exitCode,
+		deadline_hit: idled || endedBy === "timeout" && !answered
+	});
+	clearTimeout(linger);
+	const canWrite = request.sandbox !== "read-only";
+	const gone = canWrite && (await child.ended).gone;
+	if (canWrite && !gone) require_every_command.Pn("process-left", `a process that ${vendor.name} started may still be running, and may write in ${cwd}`);
+	await settleSandbox(run.evidence, run.sandboxSign, () => vendor.trySandbox?.(request, launch));
+	if (outer) run.evidence.outer_sandbox = true;
+	if (outer?.sandbox.failedToStart(ending)) run.evidence.halt = { cause: "host-sandbox" };
+	run.evidence.halt ??= await findPlanted(request) ?? null;
+	if (idled) run.evidence.idle = true;
+	if (endedBy === "abort" && !answered) run.evidence.halt ??= { cause: "interrupted" };
+	if (!keepsConversation(request)) run.conversationId = void 0;
+	return {
+		...run,
+		exitCode,
+		gone,
+		swept: child.ended,
+		resumed: request.conversation !== void 0
+	};
+}
+const LONGEST_TICK_MS = 250;
+const FEWEST_TICKS = 4;
+function watchIdle(seconds, onIdle) {
+	if (seconds === void 0) return void 0;
+	const limit = Math.max(FEWEST_TICKS, Math.ceil(seconds * 1e3 / LONGEST_TICK_MS));
+	let quiet = 0;
+	const timer = setInterval(() => {
+		if (++quiet > limit) setImmediate(() => quiet > limit && onIdle());
+	}, seconds * 1e3 / limit);
+	return {
+		heard() {
+			quiet = 0;
+		},
+		stop: () => clearInterval(timer)
+	};
+}
+const BLANK = "\u2026";
+const QUOTED = /"(?:[^"\\]|\\.)*"|`[^`]*`|(?<![\w])'[^'\n]*'(?!\w)/.source;
+const ARGUMENT = /command(?:_?line)?|cmd|arg(?:ument)?s?|param(?:eter)?s?|\w*path|\w*file|query|pattern|prompt|\w*content|url|input|output/.source;
+const BORROWED_TEXT = [
+	[/(permission to \w+(?: \w+)?):[\s\S]*/i, `$1: ${"\u2026"}`],
+	[/\b((?:command|tool) output|stdout|stderr):[\s\S]*/i, `$1: ${"\u2026"}`],
+	[/\b(command|read_file|write_file|read_url|execute_url|mcp)\(.*\)/gi, `$1(${"\u2026"})`],
+	[new RegExp(`\\b(${ARGUMENT})("?\\s*[:=]\\s*)(?:${QUOTED}|\\{.*\\}|(?:map)?\\[.*\\])`, "gi"), `$1$2"${"\u2026"}"`],
+	[/\b(command(?:_?line)?|cmd): (?!["'`]).*/gi, `$1: ${"\u2026"}`],
+	[/\b(stat|lstat|open|read|write|mkdir|exec) (?:\/|\.\.?\/)[^:\n]*/g, `$1 ${"\u2026"}`],
+	[/(?<=https?:\/)\/[^\s"'`\\<>()]*[\w/]/g, "\u2026"],
+	[/(?<![\w.])(?:\/[\w.@+-]+){2,}/g, "\u2026"]
 ];
-function fingerprint({ text, exit_code }) {
-	const lines = text.split("\n").map((line) => line.replace(/^error: /, "").replace(WORD, (word) => VARYING.some((kind) => kind.test(word)) ? " " : word).match(/\p{L}+/gu)?.join(" "));
-	return [...new Set(lines.filter(Boolean))].join("\n") || `exit ${exit_code}`;
+const OWN_QUOTATION = [
+	/(?:"\w+"\s*)?[:=]\s*"(?:[^"\\]|\\.)*"|"errors"\s*:\s*\["(?:[^"\\]|\\.)*"|"\w+"\s*:/,
+	/'(?:message|detail|error|code|type|status|reason)': (?:'[^'\n]*'|\d+)/,
+	/due to error\. \("(?:[^"\\]|\\.)*"/,
+	/(?:quota metric|and limit) '[^'\n]*'/
+].map(({ source }) => source).join("|");
+const FIELD_OR_QUOTATION = new RegExp(`(${OWN_QUOTATION})|${QUOTED}`, "g");
+const LOG_NOISE = /^(?:ERROR: logging before google\.Init: )?[IWE]\d{4} \d\d:\d\d:\d\d\.\d+ .*$|^warning: .*$/gim;
+const STACK_DUMP = /^goroutine \d+ [\s\S]*/m;
+function errorChannels({ errors }) {
+	if (errors.result + errors.typed + errors.stderr === "") return [];
+	const stderr = errors.stderr.replace(LOG_NOISE, "").replace(STACK_DUMP, "");
+	const fatal = stderr.match(/^error: .*$/gim) ?? [];
+	return [
+		{
+			name: "result",
+			text: blankBorrowed(errors.result)
+		},
+		{
+			name: "typed",
+			text: blankBorrowed(errors.typed)
+		},
+		{
+			name: "stderr",
+			text: blankBorrowed(stderr.slice(stderr.indexOf(fatal[0] ?? "")))
+		},
+		{
+			name: "stderr",
+			text: fatal.length > 0 ? blankBorrowed(stderr) : ""
+		}
+	].filter(({ text }) => text.trim() !== "");
+}
+function blankBorrowed(text) {
+	return BORROWED_TEXT.reduce((rest, [place, kept]) => rest.replace(place, kept), text).replace(FIELD_OR_QUOTATION, (_quotation, field) => field ?? `"${"\u2026"}"`);
+}
+function normalize(text) {
+	return text.toLowerCase().replace(/\s+/g, " ").trim();
 }
 const LEARNABLE = {
 	"server-capacity": {
@@ -6301,6 +6897,20 @@ function isLearnable(name) {
 	return Object.hasOwn(LEARNABLE, name);
 }
 const ownListName = (list) => list === "AGY_AUTH_BANNER_PATTERNS" ? LEARNABLE["oauth-env"].list : list;
+function isUsableExitCode(code) {
+	return Number.isInteger(code) && code > 3 && code < 126;
+}
+function briefing(evidence) {
+	return {
+		error_text: [...new Set(errorChannels(evidence).map(({ text }) => text))],
+		classes: Object.entries(LEARNABLE).map(([classification, { list, means, example }]) => ({
+			classification,
+			pattern_list: list,
+			means,
+			example
+		}))
+	};
+}
 function findRule(evidence, channels, rules) {
 	const own = rules.filter(({ vendor }) => vendor === evidence.vendor);
 	const found = (rule) => ({
@@ -6334,53 +6944,42 @@ function sightingOf(evidence, channels) {
 		exit_code: evidence.exit_code
 	};
 }
-const isPassing = (cause) => CAUSES[cause].token === "server-capacity";
-const LASTING_CAUSES = STATED_CAUSE_NAMES.filter((cause) => !isPassing(cause));
-const REFUSAL = /\b(?:invalid(?! (?:memory|type: null|character|frame|byte|chunk|response|json))|unsupported|unauthori[sz]ed|forbidden|prohibited|restricted|suspicious|disabled|must (?:be|have|not))|denied\b|\bnot (?:allowed|permitted|supported|enabled|authorized|entitled)\b|\b(?:is|are) required\b/i;
-const SERVICE_MESSAGE = /\bstream [\w ]{1,40}: [A-Z][a-z]*(?: [^\s:]+){8}/;
-const INVITES_RETRY = /\b(?:try (?:\w+ ){0,2}again|retry|wait|slow down)\b|\brate.?limit(?!_?error)/i;
-const FORBIDS_RETRY = /\b(?:do not|don['’]t|never|should not) (?:retry|try again|be retried)\b|\b(?:not |non-?)retr[yi]able\b(?!\W{1,4}false)/i;
-function soundsRefused([best]) {
-	const text = best?.text ?? "";
-	if (FORBIDS_RETRY.test(text)) return true;
-	return (REFUSAL.test(text) || SERVICE_MESSAGE.test(text)) && !INVITES_RETRY.test(text);
+const WORD = /(?:\b[a-z]+:(?=[/\\]))?[^\s"'`,:;=(){}[\]]+/g;
+const VARYING = [
+	/[/\\\d]|\w@\w|^[a-f-]{6,}\.?$/,
+	/^(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?|oct(?:ober)?|nov|dec|(?:sept|nov|dec)ember)\.?$/,
+	/^(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?|[ap]m|ms|(?:millisecond|sec(?:ond)?|min(?:ute)?|hour|day)s?)\.?$/
+];
+function fingerprint({ text, exit_code }) {
+	const lines = text.split("\n").map((line) => line.replace(/^error: /, "").replace(WORD, (word) => VARYING.some((kind) => kind.test(word)) ? " " : word).match(/\p{L}+/gu)?.join(" "));
+	return [...new Set(lines.filter(Boolean))].join("\n") || `exit ${exit_code}`;
 }
-const MINUTE_MS = 6e4;
-const DAY_MS = 864e5;
-const ABBREVIATIONS = {
-	PT: "America/Los_Angeles",
-	PST: "-08",
-	PDT: "-07",
-	ET: "America/New_York",
-	EST: "-05",
-	EDT: "-04",
-	CET: "+01",
-	CEST: "+02",
-	JST: "+09"
-};
-const FIXED_OFFSET = /^(?:Z|UTC|GMT)?(?:([+-])(\d\d?):?(\d\d)?)?$/;
-function clockOf(name) {
-	if (name === void 0) return (instant) => instant - new Date(instant).getTimezoneOffset() * MINUTE_MS;
-	const zone = ABBREVIATIONS[name] ?? name;
-	const [fixed, sign = "+", hours = 0, minutes = 0] = FIXED_OFFSET.exec(zone) ?? [];
-	if (fixed) return (instant) => instant + Number(`${sign}${Number(hours) * 60 + Number(minutes)}`) * MINUTE_MS;
-	if (!zone.includes("/")) return void 0;
-	try {
-		const format = new Intl.DateTimeFormat("en-US", {
-			timeZone: zone,
-			timeZoneName: "longOffset"
-		});
-		return (instant) => clockOf(format.format(instant).split(" ").at(-1))?.(instant) ?? NaN;
-	} catch {
-		return;
+const compiled = new WeakMap();
+function findPattern(channels, lists, causes = STATED_CAUSE_NAMES) {
+	return search(channels, lists, causes, false);
+}
+function findWrapper(channels, lists, causes = STATED_CAUSE_NAMES) {
+	return search(channels, lists, causes, true);
+}
+function search(channels, lists, causes, wrapper) {
+	for (const { name, text } of channels) for (const cause of causes) for (const pattern of lists.flatMap((list) => list[cause] ?? [])) {
+		const match = Boolean(pattern.wrapper) === wrapper && compile(pattern).exec(text);
+		if (match) return {
+			cause,
+			basis: "pattern",
+			quote: {
+				channel: name,
+				text: match[0]
+			}
+		};
 	}
 }
-function instantsOf(wall, clock) {
-	const byOffsetAt = (instant) => wall - (clock(instant) - instant);
-	const before = byOffsetAt(wall - DAY_MS);
-	const shown = [before, byOffsetAt(wall + DAY_MS)].filter((instant) => clock(instant) === wall);
-	return shown.length > 0 ? shown : [before];
+function compile(pattern) {
+	const regExp = compiled.get(pattern) ?? new RegExp(pattern.match.replaceAll("~", ".{0,60}?"), "im");
+	compiled.set(pattern, regExp);
+	return regExp;
 }
+const JUST_PAST_SECONDS = 900;
 const MONTHS = [
 	"jan",
 	"feb",
@@ -6422,7 +7021,7 @@ function readTime(text, now) {
 	const clock = stated && clockOf(stated.zone);
 	if (!clock) return NaN;
 	const instants = possibleDays(stated, Math.floor(clock(now) / DAY_MS) * DAY_MS).flatMap((day) => instantsOf(day + (stated.msOfDay ?? 0), clock));
-	return instants.find((instant) => instant >= now - 9e5) ?? instants.at(-1) ?? NaN;
+	return instants.find((instant) => instant >= now - 900 * 1e3) ?? instants.at(-1) ?? NaN;
 }
 function parse(text) {
 	let rest = text;
@@ -6481,6 +7080,43 @@ function possibleDays({ date, namedDay }, today) {
 	const week = Array.from({ length: 9 }, (_, index) => today + (index - 1) * DAY_MS);
 	return namedDay ? week.filter((day) => WEEKDAYS[new Date(day).getUTCDay()] === namedDay) : week.slice(0, 3);
 }
+const MINUTE_MS = 6e4;
+const DAY_MS = 864e5;
+const ABBREVIATIONS = {
+	PT: "America/Los_Angeles",
+	PST: "-08",
+	PDT: "-07",
+	ET: "America/New_York",
+	EST: "-05",
+	EDT: "-04",
+	CET: "+01",
+	CEST: "+02",
+	JST: "+09"
+};
+const FIXED_OFFSET = /^(?:Z|UTC|GMT)?(?:([+-])(\d\d?):?(\d\d)?)?$/;
+function clockOf(name) {
+	if (name === void 0) return (instant) => instant - new Date(instant).getTimezoneOffset() * MINUTE_MS;
+	const zone = ABBREVIATIONS[name] ?? name;
+	const [fixed, sign = "+", hours = 0, minutes = 0] = FIXED_OFFSET.exec(zone) ?? [];
+	if (fixed) return (instant) => instant + Number(`${sign}${Number(hours) * 60 + Number(minutes)}`) * MINUTE_MS;
+	if (!zone.includes("/")) return void 0;
+	try {
+		const format = new Intl.DateTimeFormat("en-US", {
+			timeZone: zone,
+			timeZoneName: "longOffset"
+		});
+		return (instant) => clockOf(format.format(instant).split(" ").at(-1))?.(instant) ?? NaN;
+	} catch {
+		return;
+	}
+}
+function instantsOf(wall, clock) {
+	const byOffsetAt = (instant) => wall - (clock(instant) - instant);
+	const before = byOffsetAt(wall - DAY_MS);
+	const shown = [before, byOffsetAt(wall + DAY_MS)].filter((instant) => clock(instant) === wall);
+	return shown.length > 0 ? shown : [before];
+}
+const THROTTLE_SECONDS = 60;
 const LEAD = /(?:reset|refresh|renew|retry(?!ing)|try again|available again|regain access|resume using this model|please wait)\w{0,16}/.source;
 const AMOUNT = /(\d+(?:\.\d+)?) ?(ms|milliseconds?|w|weeks?|d|days?|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?)(?![a-z])/gi;
 const DURATION = new RegExp(`${LEAD}[ "-]?(?:in|after|delay)?[\\\\":= ]{1,6}(?:about |~)?((?:${AMOUNT.source}(?:,? and |,? )?)+)`, "gi");
@@ -6633,6 +7269,491 @@ function observed(cause) {
 		basis: "stream"
 	};
 }
+var common_default = {
+	"filtered": [
+		{
+			"match": "(blocked|flagged|filtered|rejected|stopped|refused)~\\b(safety|content (filter|polic|moderation)|filters\\b|usage polic|recitation)",
+			"source": "agy, public report",
+			"sample": "Your previous response was blocked by content safety filters"
+		},
+		{
+			"match": "prohibited[ _](use|content)|contains sensitive words|(finish|block)[ _]?reason\\W{1,4}(safety|recitation|blocklist|spii)|\\b(safety|content)[ _]filter",
+			"source": "agy, public report",
+			"sample": "This output contains sensitive words that violate Google's Generative AI Prohibited Use policy"
+		},
+		{
+			"match": "violat\\w+~\\b(usage|content) polic|content[ _]?(policy[ _]?violation|management policy)|\\b(input|prompt|content) was flagged",
+			"source": "Claude Code, public report",
+			"sample": "Claude Code is unable to respond to this request, which appears to violate our Usage Policy."
+		},
+		{
+			"match": "\\b(suspicious|abusive|unusual) activity|safety mitigations|\\bflagged (for|as) (possibl|potential)|\\b(safeguards|safety measures)~flagged|responsible ?ai ?(polic|practice)|\\bmodel armor\\b",
+			"source": "OpenAI, public report",
+			"sample": "This user's access has been temporarily limited for potentially suspicious activity related to cybersecurity."
+		}
+	],
+	"model": [
+		{
+			"match": "\\b(invalid|unknown|unsupported|unrecognized|no such) (model|effort|reasoning effort)\\b(?! (output|response))",
+			"source": "agy 1.5.17",
+			"sample": "invalid model selection (--model \"x\" --effort \"\"): model x is not recognized as a known model"
+		},
+		{
+			"match": "\\bmodels?\\b(?! (output|response|returned|produced|called))~\\b(not (be )?found|does not exist|may not exist|is unsupported|not recognized|is not supported(?! in (your|this) (location|region|country))|no longer (available|supported)|(been|is) (retired|deprecated|discontinued)|(?<!temporarily )not (available|enabled) (for|on|to|with) (your|this)(?! (location|region|country))|not servable)|(no longer available|been (retired|discontinued))~\\b(switch to|model)\\b|model_not_found|access to (this |the )?model",
+			"source": "agy changelog",
+			"sample": "The requested model was not found, or your project does not have access to it."
+		},
+		{
+			"match": "\\b(unknown|no) provider for model|no endpoints found|not a valid model|not allowed to access model|maximum allowed number of output tokens|\\bnot (supported|enabled) (for|by|with) (this )?models?\\b|\\b404\\b~\\bmodel is unavailable",
+			"source": "a gateway, public report",
+			"sample": "unknown provider for model gemini-3.8-flash"
+		},
+		{
+			"match": "max_?(output_?)?tokens\\b~\\b(must be|is too large)|\\b(thinking|token)[ ._]?budget\\w*~\\b(must be|out of range|is invalid|not supported)|\\bbudget_tokens\\b~\\b(must|should) be|\\bbudget \\d+ is invalid|supported range is from|only works in thinking mode|\\bmodel does not support(?! assistant)|\\b(not supported|unsupported) (with|on) (the |this )?(\\S+ )?model\\b|\\bnot_found_error\\b~model: |unexpected model name",
+			"source": "Claude on Vertex AI, public report",
+			"sample": "max_tokens must be greater than thinking.budget_tokens."
+		},
+		{
+			"match": "\\b(invalid|unsupported|unknown) thinking\\b|\\bno available channels? for model|\\bno models (are )?available|\\bmodel\\b~\\b(is not (available|allowed|enabled|permitted)|is disabled)\\b(?! (right now|at the moment|in (your|this)))",
+			"source": "composed",
+			"sample": "model x is not enabled",
+			"wrapper": true
+		}
+	],
+	"schema-refused": [{
+		"match": "\\b(invalid|unsupported|malformed)\\b~\\bschema\\b|\\bschema\\b~\\b(is (invalid|not (a )?valid)|must (be|have))|function_declarations\\b|response_schema\\b|\\.input_schema\\b|\\bschema\\b~too (many states|complex|deep|large)|response mime type~unsupported",
+		"source": "agy, public report",
+		"sample": "INVALID_ARGUMENT (code 400): * GenerateContentRequest.tools[16].function_declarations[0].parameters.properties: only allowed for OBJECT type"
+	}],
+	"invocation": [{
+		"match": "flags? provided but not defined|flag needs an argument|invalid (boolean )?value~for (flag )?-|\\b(unknown|unrecognized|unexpected) (positional )?(command \"\u2026\" for\\b|flag|option|argument|subcommand|feature flag)|positional arguments?\\b|invalid (value for )?--\\w|(?<![\\w-])--\\w[\\w-]*~\\b(requires|conflicts with|cannot be (used|combined))\\b",
+		"source": "agy, public report",
+		"sample": "flags provided but not defined: -disable-slash-commands"
+	}],
+	"outdated": [{
+		"match": "\\b(version|client|build|cli)\\b~\\b(no longer supported(?! for gemini code assist)|too old|out of date|outdated|needs an update)|not available (on|in) this version|(update|upgrade) (is )?required|please (update|upgrade) to (the latest|a newer)|requires a newer version|update (antigravity|agy|the (cli|app)) to continue",
+		"source": "composed",
+		"sample": "This version of the CLI is no longer supported. Please update to the latest release."
+	}, {
+		"match": "\\b(antigravity|agy|claude code|codex|gemini cli)\\b~\\bis (out of date|outdated|too old)|\\b(update|upgrade) to (version )?v?\\d+\\.\\d\\S* or (newer|later|higher)",
+		"source": "Codex, public report",
+		"sample": "Codex on this environment is out of date. Update to 0.119.0 or newer.",
+		"wrapper": true
+	}],
+	"certificate": [{
+		"match": "\\bx509:|certificate~(unknown authority|verify failed|has expired|not trusted|verification failed|been revoked|mismatch)|UNABLE_TO_(GET_ISSUER_CERT|VERIFY_LEAF)|SELF_SIGNED_CERT|(verify( the first)?|self.signed|invalid peer|local issuer) certificate",
+		"source": "agy, public report",
+		"sample": "tls: failed to verify certificate: x509: certificate signed by unknown authority"
+	}],
+	"host-sandbox": [
+		{
+			"match": "proxy authentication required|\\b(post|get) \"\u2026\": forbidden|blocked by~\\b(allowlist|proxy|firewall)",
+			"source": "composed",
+			"sample": "Post \"https://api.example.invalid/v1\": Proxy Authentication Required"
+		},
+		{
+			"match": "operation not permitted|read-only file system|\\bE(ROFS|PERM|ACCES|NOSPC)\\b|no space left on device|disk quota exceeded|too many open files|\\b(bind|listen|connect|mkdir|open|socket|exec)\\b~: (permission denied|access is denied)|forbidden by its access permissions|address already in use|\\bbwrap: |failed to (start|create|initialize) (the )?sandbox|sandbox\\w* is not (supported|available)",
+			"source": "agy 1.3.6",
+			"sample": "Failed to start: listen tcp 127.0.0.1:0: bind: operation not permitted"
+		},
+		{
+			"match": "GLIBC_[\\d.]+|error while loading shared libraries|illegal instruction|exec format error|compiled with \\w+ enabled|(could not|error) open(ing)? (a )?TTY|\\$HOME is not defined|\\bgetwd: ",
+			"source": "agy, public report",
+			"sample": "bubbletea: error opening TTY: open /dev/tty: device not configured"
+		},
+		{
+			"match": "out of memory|(cannot|unable to|failed to) allocate|unable to open database file|readonly database|disk image is malformed",
+			"source": "agy, public report",
+			"sample": "FATAL ERROR: Out of memory trying to allocate internal tcmalloc data"
+		}
+	],
+	"throttled": [
+		{
+			"match": "((quota|limit|requests|tokens)~per[ _-]?(min(ute)?|second)|per[ _-](minute|second)~(quota|limit))(?![\\s\\S]*per[ _-]?day)(?<!(per[ _-]?day|request too large)[\\s\\S]*)",
+			"source": "composed",
+			"sample": "Quota exceeded for requests per minute."
+		},
+		{
+			"match": "concurrent[ _](requests|sessions|connections)|concurrency limit|not your usage limit|too many (tokens|connections), please wait",
+			"source": "Amazon Bedrock, public report",
+			"sample": "Too many tokens, please wait before trying again."
+		},
+		{
+			"match": "\\ball accounts\\b~\\blimited",
+			"source": "a gateway, public report",
+			"sample": "No available accounts: All accounts limited. Wait 475s.",
+			"wrapper": true
+		}
+	],
+	"credits": [{
+		"match": "\\b(credits?|balance|funds)\\b~\\b(too low|depleted|exhausted|used up|run out|insufficient)|\\b(out of|insufficient|not enough|no( remaining| more)?) (ai |extra )?(credits?|balance|funds|usage)\\b|\\bout of (\\w+ )?messages\\b|\\b(spend(ing)?|billing|budget) (hard )?(cap|limit)(?! unavailable)",
+		"source": "agy 1.2.15",
+		"sample": "Your AI credits balance is too low to continue."
+	}, {
+		"match": "budget (has been )?exceeded(?<!(token|thinking|context|retry) budget.{0,20})|(exceeded|crossed) ?budget|budget_?exceeded|requires more credits|need at least~\\bcredits|^(error: )?payment required\\W*$|used (up )?all~\\bcredits|(trial|subscription) (has )?(ended|expired)|extra usage is required|\\bkey limit exceeded|insufficient_\\w*(credits|balance|funds)",
+		"source": "LiteLLM, public report",
+		"sample": "Budget has been exceeded! Current cost: 26.075, Max budget: 0.25"
+	}],
+	"quota": [
+		{
+			"match": "\\b(daily|weekly|monthly|\\d+.(day|hour)) \\w+ (limit|cap|allowance)|\\b(limit|requests|tokens)\\b~per[ _-]?(day|week|month)|(limit|exhausted|429)~(retry|try again) (in|after) \\d+ ?(h|d|hours?|days?)(?![a-z])",
+			"source": "composed",
+			"sample": "Rate limit exceeded. Try again in 5 hours."
+		},
+		{
+			"match": "(?<!(check|fetch|retrieve|load|get) )\\bquota\\b~(?<!deadline |timeout |timeout\\.|retries )\\b(reached|exceeded|exhausted|depleted|used up|spent)\\b|(?<!deadline |timeout |retries )\\b(reached|exceeded|exhausted(?! \\(e\\.g)|used up|used all|out of|hit|insufficient)\\b~(?<!check )\\bquota\\b|quota_(exhausted|exceeded)|insufficient_quota",
+			"source": "agy 1.2.7",
+			"sample": "Individual quota reached. Please upgrade your subscription to increase your limits. Resets in 34h23m28s."
+		},
+		{
+			"match": "(?<!to (fetch|retrieve|check|load|get) )\\b(usage|plan|subscription|daily|weekly|monthly|session|\\d+.?(h|hour)) (limit|cap|allowance)s?\\b|\\b(hit|reached) your\\b~\\blimit|(?<!(wait|try again)~)upgrade your (plan|subscription)|usage_limit_(reached|exceeded)",
+			"source": "Codex 0.177.3",
+			"sample": "You\u2019ve hit your usage limit. Upgrade to Pro"
+		},
+		{
+			"match": "exhausted your capacity|\\b(quota|limits?) (will )?(reset|refresh|renew)|\\bresets (in|after) \\d|(?<!(rate|context) )limit reached\\W{1,4}resets|\\bno quota (remaining|left)|\\bquota\\b~\\brefreshes in",
+			"source": "agy, public report",
+			"sample": "You have exhausted your capacity on this model. Your quota will reset after 3h12m."
+		}
+	],
+	"context": [
+		{
+			"match": "message larger than max|before hitting truncation|\\b(input|prompt|conversation|trajectory)\\b~\\b(too (long|large)|exceed\\w*~token limit)",
+			"source": "composed",
+			"sample": "grpc: received message larger than max (5000000 vs. 4194304)"
+		},
+		{
+			"match": "\\b(input|prompt|request|context|conversation|payload|message)( token count| tokens?| size| length| window| body| entity| history)? (is |was |has )?(too (long|large|big)|exceed(s|ed) (the )?(model.s )?(max|limit|context|allowed))|\\bcontext (window|length|(size )?limit)|conversation\\b~\\bmaximum length|context_(window|length|limit)[ _]exceeded|too many (input )?tokens|token count~exceeds|argument list too long",
+			"source": "agy, public report",
+			"sample": "INVALID_ARGUMENT (code 400): The input token count exceeds the maximum number of tokens allowed 1048576."
+		},
+		{
+			"match": "\\b(message|request|payload|image|file|prompt|input)\\b~\\bexceeds [\\d.]+ ?[kmg]i?b\\b|request_too_large|image dimensions exceed|token count is \\d+ but|contextwindowexceeded|fit within~\\b(context|token)|scanner: token too long",
+			"source": "agy, public report",
+			"sample": "The message size (31402142 bytes) exceeds 30.000MB limit."
+		}
+	],
+	"cut": [{
+		"match": "\\b(response|answer|output|reply) (was|has been|is) (cut (off|short)|truncated)|output token (limit|maximum)|\\bmax(imum)? output tokens|(reason|reached|hit|exceeded|stopped (at|with)|due to)\\W{1,4}(the )?max_(output_)?tokens\\b|^max_(output_)?tokens$|\\bmax_(output_)?tokens (limit )?(was )?(reached|exceeded)|exceeded (the )?max(imum)? tokens",
+		"source": "agy, public report",
+		"sample": "Your previous response was cut off because it exceeded the output token limit"
+	}],
+	"suspended": [{
+		"match": "\\b(account|service|organization|workspace|access|consumer|project)\\b~\\b(suspended|banned|deactivated|been disabled|been denied access|terminated for)|\\baccount (is|was|has been) (restricted|deleted|disabled|locked|on hold)|deactivated_workspace|violat\\w+~terms of service|tos_violation|submit an appeal",
+		"source": "agy, public report",
+		"sample": "This service has been disabled in this account for violation of Terms of Service."
+	}],
+	"region": [{
+		"match": "\\b(location|region|country|territory)\\b~\\b(not (supported|available|eligible)|unsupported)|\\b(not (\\w+ )?(supported|available|offered)|(?<!temporarily )unavailable) (in|for|from) (\\w+ ){0,2}(location|region|country)\\b|unsupported[ _](location|region|country)",
+		"source": "composed",
+		"sample": "FAILED_PRECONDITION (code 400): User location is not supported for the API use."
+	}],
+	"overload": [
+		{
+			"match": "\\b(token|auth\\w*|sign.?in|log.?in)\\b~(\\b(code|status|error) 5\\d\\d\\b|\\b5\\d\\d internal)",
+			"source": "composed",
+			"sample": "oauth2: cannot fetch token: 500 Internal Server Error"
+		},
+		{
+			"match": "\\b(temporary|transient) (server |backend )?(error|failure|problem)",
+			"source": "composed",
+			"sample": "The server encountered a temporary error and could not complete your request."
+		},
+		{
+			"match": "overloaded(?!_error)|high (traffic|demand|load)|\\b(no|at|over|out of|insufficient) capacity|capacity[ _](exhausted|exceeded|constraints)|\\b(servers?|model|service) (is|are) (too )?busy",
+			"source": "agy 1.5.13",
+			"sample": "Error 503, Message: The model is overloaded. Please try again later., Status: UNAVAILABLE"
+		},
+		{
+			"match": "\\b(service|server|backend|model) (is )?(currently |temporarily )?(unavailable|unreachable)|temporarily unavailable",
+			"source": "agy 1.2",
+			"sample": "Eligibility check failed: The service is currently unavailable."
+		},
+		{
+			"match": "no deployments available|no healthy upstream|\\bcooling down|\\bauth_unavailable",
+			"source": "composed",
+			"sample": "No deployments available for selected model"
+		},
+		{
+			"match": "overloaded_error|\\bno available accounts?\\b|service agents are being provisioned|\\b(under|down for) maintenance|experiencing (\\w+ )?(issues|problems|difficulties)|empty response from|went wrong on our (end|side)|\\b(backend|upstream) (error|failure)\\W*$",
+			"source": "composed",
+			"sample": "{\"type\":\"overloaded_error\"}",
+			"wrapper": true
+		}
+	],
+	"network": [
+		{
+			"match": "\\b(eligibility|token|request failed|api error|rpc error)\\b~deadline exceeded|deadline expired before|transport is closing|transport connection broken|\\bwsa(recv|send)\\b|\\bconnectex\\b|host is (down|unreachable)",
+			"source": "composed",
+			"sample": "token refresh failed: context deadline exceeded"
+		},
+		{
+			"match": "\\bnetwork (error|problem|failure|is (down|unreachable))|waiting for network|no such host|no route to host|server misbehaving|name resolution|\\bdial (tcp|udp)|\\b(read|write) tcp\\b|proxyconnect|socks connect|\\bE(CONNREFUSED|CONNRESET|TIMEDOUT|NOTFOUND|AI_AGAIN|HOSTUNREACH|NETUNREACH)\\b",
+			"source": "agy, public report",
+			"sample": "dial tcp: lookup daily-cloudcode-pa.googleapis.com: no such host"
+		},
+		{
+			"match": "\\bconnection\\b~\\b(reset|refused|closed|lost|loss|abort(ed)?|dropped|failed|interrupted|timed out|error)\\b|(unable to|could not|cannot|failed to) (connect|reach)\\b|error sending request|fetch failed|premature close|broken pipe|closed (network|idle) connection|socket hang up|upstream connect error|bad gateway|gateway time.?out",
+			"source": "agy, public report",
+			"sample": "the connection to the agent was interrupted before the response finished: subscriber fell behind updates"
+		},
+		{
+			"match": "i/o timeout|handshake (timeout|fail)|operation timed out|request timed out|client\\.timeout|awaiting (response )?headers|(request failed|check failed|executing|attempt \\d+\\)|stream\\w*|reading\\b~|\"\u2026\"):( unexpected)? EOF\\b|\\bhttp2:|\\bGOAWAY\\b|tls: (bad record|internal error)",
+			"source": "agy 1.1.21",
+			"sample": "Eligibility check failed: Post \"https://daily-cloudcode-pa.googleapis.com/v1internal:loadCodeAssist\": EOF"
+		},
+		{
+			"match": "\\bstream (was |has been )?(interrupted|disconnected|stalled|closed|reset|error(?!.*(code|status|error) 4\\d\\d)|ended (unexpectedly|early|before|without))",
+			"source": "agy, public report",
+			"sample": "The stream was interrupted. Please continue the task you were working on.",
+			"wrapper": true
+		},
+		{
+			"match": "\\bnetwork issue|APIConnectionError|\\b(post|get) \"\u2026\":(?!.*(auth|token|credential))|^(error: )?(unexpected )?EOF$",
+			"source": "agy, public report",
+			"sample": "There was a network issue connecting to the server, please try again.",
+			"wrapper": true
+		},
+		{
+			"match": "failed to lookup address|\\bdns (error|lookup|resolution)|\\bgetaddrinfo\\b|could not resolve host|\\bos error (104|110|111|1005[34]|1006[01])\\b|\\bUND_ERR_\\w+|socket disconnected before|\\bnet::ERR_(CONNECTION|NETWORK|NAME|INTERNET|TIMED)",
+			"source": "a gateway, public report",
+			"sample": "failed to lookup address information"
+		},
+		{
+			"match": "\\b(cannot|can.t|could ?n.t|could not) be reached|\\bunreachable\\b(?! code)|\\b(no|check your) (internet|network)\\b|you (are|appear to be) offline|aborted due to timeout|\\bABORTED \\(code 409\\)|incomplete JSON segment|\\b(upstream|request|read|connect|socket|stream|idle) time(d )?out",
+			"source": "Antigravity, public report",
+			"sample": "Model API cannot be reached",
+			"wrapper": true
+		},
+		{
+			"match": "typo in the url or port|\\bFailedToOpenSocket\\b|\\bConnection(Refused|Closed)\\b|\\b(Zlib|BrotliDecompression|ZstdDecompression)Error\\b|\\bdecompression error",
+			"source": "Claude Code, public report",
+			"sample": "API Error: Was there a typo in the url or port?",
+			"wrapper": true
+		}
+	],
+	"eligibility": [
+		{
+			"match": "\\b(not |in)eligible|\\b18 (years|or older)|\\bage (verification|requirement)|verify your (account|age|identity)|(verification|validation|subscription|licen[cs]e)[ _](is )?(required|needed)|\\b(no|not have a|lack a) (valid |active )?(\\w+ ){0,3}(licen[cs]e|subscription)\\b",
+			"source": "agy 1.1.12",
+			"sample": "Eligibility check failed: Your current account is not eligible for Antigravity. Verify your account to continue."
+		},
+		{
+			"match": "no longer supported for gemini code assist|issue setting up your account|further action is required",
+			"source": "Gemini Code Assist, public report",
+			"sample": "This client is no longer supported for Gemini Code Assist for individuals."
+		},
+		{
+			"match": "\\bpermission \"\u2026\" denied on resource|\\bIAM_PERMISSION_DENIED|\\b(account|organization|user)\\b~\\b(not have access|not (authorized|entitled)|must be verified)|accept~terms of service|^(error: )?(forbidden|access denied)\\W*$|onboarding failed(?!.*authentication)",
+			"source": "Gemini Code Assist, public report",
+			"sample": "Permission 'cloudaicompanion.companions.generateChat' denied on resource 'x' (or it may not exist).",
+			"wrapper": true
+		}
+	],
+	"api-key": [{
+		"match": "api[ _-]?keys?~(not valid|invalid|expired|missing|not set|not found|not supported|revoked|leaked|required|blocked)|unregistered callers|api key has an?~restriction|requests (to this api|from (this|referer)).{0,160}? are blocked|\\b(invalid|incorrect|missing|no|expired)\\b~api[ _-]?key",
+		"source": "agy, public report",
+		"sample": "Error 400, Message: API key not valid. Please pass a valid API key., Status: INVALID_ARGUMENT"
+	}],
+	"sign-in": [
+		{
+			"match": "\\b(auth(entication|orization)?|log.?in|sign.?in|credentials?|oauth) (is |has |have |was |are )?(required|expired|timed out|revoked|invalid|missing|not found)|\\b(invalid|expired|missing|no( valid| stored)?) (auth\\w* |oauth2? )?(credentials|(access|refresh|auth\\w*|oauth|bearer) token)|(not|unable to|failed to) (find|load|read)~\\bcredentials|missing required authentication|authentication failed or timed out",
+			"source": "agy 1.5.13",
+			"sample": "authentication failed or timed out"
+		},
+		{
+			"match": "\\bnot (logged|signed) ?(in|into)\\b|\\b(logged|signed) out\\b|not authenticated|\\b(please|must|need to|to) (log|sign)( back)? ?in\\b|(log|sign) in again|re-?authenticat|please authenticate",
+			"source": "Claude Code 2.1.358",
+			"sample": "Not logged in \u00B7 Please run /login"
+		},
+		{
+			"match": "invalid_(grant|rapt|client)|\\btoken\\b~\\b(expired|revoked|invalidated|refresh failed)|(refresh|fetch|get|getting|exchange) (the |an? )?(access |oauth2? |auth )?token\\b|\\bkey(ring|chain)\\b|secret service|insufficient authentication scopes|TOKEN_SCOPE_INSUFFICIENT",
+			"source": "composed",
+			"sample": "oauth2: token has been expired or revoked"
+		},
+		{
+			"match": "\\b(auth(entication|orization)?|log.?in|sign.?in|credentials?|oauth)[ _](is |has |have |was |are )?(failed|error)|failed to authenticate",
+			"source": "composed",
+			"sample": "authentication failed: zork",
+			"wrapper": true
+		},
+		{
+			"match": "\\bunauthenticated\\b|\\bunauthori[sz]ed\\b|\\b(invalid|expired|bad) (\\w+ )?(token|credentials?)\\b(?! (in json|at (position|line|offset)|count|limit))|\\b(access|oauth2?|auth\\w*|refresh|bearer|id) token\\b~\\b(invalid|not (be )?valid|missing|scope)|\\bsession (has )?expired|(could not|unable to|cannot) authenticate|authorization code|authentication flow|\\brun (/login|\\w+ (auth )?login)|failed to (log|sign) ?in\\b",
+			"source": "agy, public report",
+			"sample": "Unauthenticated. Please run 'antigravity login'.",
+			"wrapper": true
+		}
+	],
+	"settings": [
+		{
+			"match": "\\b(invalid|malformed|unknown|corrupt\\w*|failed to (parse|load|read)|error (parsing|loading))\\b~\\b(settings?|config(uration)?)\\b(?!~\\b(code|status) 5\\d\\d)|\\b(settings|config)\\.(json|toml)\\b~\\b(invalid|malformed|unexpected)",
+			"source": "composed",
+			"sample": "failed to parse settings.json: invalid character after object key"
+		},
+		{
+			"match": "\\b(invalid|unknown|missing|no) (cloud |gcp )?project\\b|\\bprojects?\\b~\\b(not (be )?found|(been|was|is) deleted|does not exist|is required|must be set)|\\bapi\\b~(has not been used|is not enabled)|SERVICE_DISABLED|requires a quota project|requires billing|billing~(not enabled|disabled)|GOOGLE_CLOUD_PROJECT|(disabled|blocked|not allowed) by (your )?(admin|organi[sz]ation|enterprise)",
+			"source": "composed",
+			"sample": "The API has not been used in this project before or it is disabled."
+		},
+		{
+			"match": "permission denied on resource project|organi[sz]ation('s)? policy|unsupported protocol scheme|invalid (proxy|base) url|administrator has (disabled|blocked|restricted)|HTTP response to HTTPS client|does not look like a TLS handshake",
+			"source": "Google Cloud, public report",
+			"sample": "Permission denied on resource project bright-flow."
+		},
+		{
+			"match": "extra inputs are not permitted|tool names must be unique|(duplicate|at most \\d+) function declaration|unexpected value\\(s\\)~header|invalid beta flag|\\bCONSUMER_INVALID\\b|\\bBILLING_DISABLED\\b|\\bdunning decision|\\bVPC service controls",
+			"source": "Claude on Vertex AI, public report",
+			"sample": "Extra inputs are not permitted"
+		},
+		{
+			"match": "\\b(api|service|feature)\\b~\\b(not (been )?enabled|disabled)\\b|\\benvironment variable\\b~\\b(not set|required|missing)|\\b404 page not found|requested URL~was not found|\\bmethod not allowed",
+			"source": "a gateway, public report",
+			"sample": "Cloud Code Private API disabled",
+			"wrapper": true
+		},
+		{
+			"match": "\\b(invalid|unknown) (location|region)\\b|\\blocation \\S+ is not found|\\b(workspace|working) directory\\b~\\b(not exist|not found)|\\bhook\\b~\\bfailed",
+			"source": "Vertex AI, public report",
+			"sample": "Location us-foo1 is not found or access is unauthorized."
+		},
+		{
+			"match": "\\bunknown name\\b.{0,120}\\bcannot find field|\\binvalid (type|value) (for|at) [\"\\x27]|\\bmissing required parameter|\"loc\": ?\\[|\\b422 unprocessable",
+			"source": "Gemini API, public report",
+			"sample": "Invalid JSON payload received. Unknown name \"strict\" at 'request.tools[0]': Cannot find field.",
+			"wrapper": true
+		}
+	],
+	"model-slip": [{
+		"match": "(malformed|improperly formatted|invalid|unexpected)[ _](function|tool)[ _]call|model output (error|must contain)|model (returned|produced) (an? )?(empty|invalid|no)\\b",
+		"source": "agy, public report",
+		"sample": "Your previous response contained an improperly formatted function call"
+	}],
+	"interrupted": [{
+		"match": "^(error: )?(interrupted|cancell?ed|aborted)\\.?$|context cancell?ed|(operation|request|run) (was )?cancell?ed(?! while)|signal: (killed|terminated|interrupt)|(interrupted|cancell?ed|aborted) by (the )?(user|signal)",
+		"source": "agy 1.5.10",
+		"sample": "interrupted"
+	}],
+	"bad-history": [
+		{
+			"match": "th(inking|ought)[ ._]?signature|signature.? in .?thinking|\\bids were found without|function (call|response) turn comes immediately|unable to process input image",
+			"source": "agy, public report",
+			"sample": "messages.1.content.0.thinking.signature: Field required"
+		},
+		{
+			"match": "\\bmessages\\.\\d+[\\w.]*: |text content blocks must|blocks\\b~cannot be modified|must (include at least one parts|have a text parameter)|contents(\\.parts)? (is not specified|must not be empty)|number of function response parts|\\bno tool (output|call) found for|assistant message prefill|ending with a model turn|must end with a user|could not process image|provided image is not valid",
+			"source": "Claude on Vertex AI, public report",
+			"sample": "messages.33: The final block in an assistant message cannot be `thinking`.",
+			"wrapper": true
+		},
+		{
+			"match": "\\bduplicate (item|message)s? (found )?with id|\\b(trajectory|conversation|history)\\b~\\b(zero|no) (chat )?messages|\\bat least one message is required",
+			"source": "agy, in a public project's tests",
+			"sample": "agent executor error: trajectory converted to zero chat messages",
+			"wrapper": true
+		}
+	]
+};
+var providers_default = {
+	"filtered": [{
+		"match": "\\b(limited|blocked|restricted|flagged)\\b~\\b(suspicious|unusual) activity|(blocked|rejected|intervened)~\\bguardrail|guardrail[ _]intervened|violated guardrail|data_inspection_failed|(unsafe or sensitive|inappropriate) content|content exists risk",
+		"source": "OpenAI, public report",
+		"sample": "This user's access to gpt-5.3-codex has been temporarily limited for potentially suspicious activity related to cybersecurity."
+	}],
+	"model": [
+		{
+			"match": "model identifier is invalid|on-demand throughput|model use case details|enable this model|model access is denied|not allowed to use publisher model|deployment ?not ?found|deployment for this resource does not exist|marked by provider as legacy|reached the end of its life",
+			"source": "Bedrock, Vertex AI and Foundry, public reports",
+			"sample": "The provided model identifier is invalid."
+		},
+		{
+			"match": "(does not|doesn.t) support (tools|tool (use|call)|function call|thinking|reasoning|chat|streaming)|\\b(not|isn.t) (supported|available) (for|on|by|with) (the |this )(selected |requested )?model\\b|\\bmodel not exist|supported (api )?model names",
+			"source": "Ollama, public report",
+			"sample": "registry.ollama.ai/library/qwen3-coder:30b does not support tools"
+		},
+		{
+			"match": "(invalid|range of) max_?(completion_|output_)?tokens|\\bmax_(completion_|output_)?tokens\\W{1,3}(is too large|must be|should be)",
+			"source": "DeepSeek, public report",
+			"sample": "Invalid max_tokens value, the valid range of max_tokens is [1, 8192]"
+		},
+		{
+			"match": "\\btool \\S+ is not supported",
+			"source": "OpenAI, public report",
+			"sample": "Tool 'image_generation' is not supported with gpt-5.3-codex-spark."
+		},
+		{
+			"match": "no models? (is |are )?loaded|(failed|unable) to load (the )?model(?!s|[ _](catalog|config|list))|model requires more system memory|jinja (exception|template)|generate parser for this template|failed to parse grammar|requires --(jinja|enable-auto-tool-choice)",
+			"source": "llama.cpp, public report",
+			"sample": "Unable to generate parser for this template. Automatic parser generation failed"
+		}
+	],
+	"throttled": [{
+		"match": "too many (tokens|requests|connections), please wait|throttlingexception(?!.*per day)|rate limit of \\d+ per \\d\\d?s\\b|\\b(high|too much) concurrency|concurrency limit",
+		"source": "Bedrock, public report",
+		"sample": "Too many requests, please wait before trying again."
+	}],
+	"credits": [{
+		"match": "\\b(payment|subscription|invoice|account)\\b~\\b(past due|overdue|in arrears)|\\b(plan|package|subscription|trial) (has )?expired|insufficient (account|user)[ _](balance|quota)|credit_balance|\\barrearage\\b|\u4F59\u989D\u4E0D\u8DB3|\u989D\u5EA6(\u4E0D\u8DB3|\u5DF2\u7528\u5C3D)",
+		"source": "Ollama, public report",
+		"sample": "your subscription payment is past due. update your payment method"
+	}],
+	"context": [{
+		"match": "exceeds? (the )?(available )?context size|exceed_context_size|context size has been exceeded|exceeded model token limit|longer than the maximum model length|range of input length should be|model_max_prompt_tokens_exceeded",
+		"source": "llama.cpp, public report",
+		"sample": "request (24071 tokens) exceeds the available context size (8192 tokens), try increasing it"
+	}],
+	"suspended": [{
+		"match": "not comply with~\\bfair us(e|age) policy",
+		"source": "Z.ai, public report",
+		"sample": "Your account's current usage pattern does not comply with the Fair Usage Policy, and your request frequency has been limited."
+	}],
+	"overload": [{
+		"match": "bedrock is unable to process|unexpected error during processing|all upstreams failed|web server is (down|returning)",
+		"source": "Bedrock, public report",
+		"sample": "Bedrock is unable to process your request."
+	}, {
+		"match": "no available (accounts|channel)|upstream (request failed|error)",
+		"source": "a gateway, public report",
+		"sample": "Upstream request failed",
+		"wrapper": true
+	}],
+	"eligibility": [{
+		"match": "not authorized to perform|accessdeniedexception|\\bpermission \"\u2026\" denied on resource|not have permission to use",
+		"source": "Bedrock, composed",
+		"sample": "User: dev is not authorized to perform: bedrock:InvokeModel"
+	}],
+	"api-key": [{
+		"match": "(invalid|missing) subscription key|key based authentication is disabled|lacks the required data action|no active credentials",
+		"source": "Azure, public report",
+		"sample": "Access denied due to missing subscription key."
+	}],
+	"sign-in": [{
+		"match": "security token~invalid|\\bsso session\\b|signature expired|credential resolve timed out|failed to (acquire|resolve)~credentials|request signature we calculated",
+		"source": "Bedrock, public report",
+		"sample": "The security token included in the request is invalid."
+	}],
+	"settings": [
+		{
+			"match": "\\b404\\b~\\b(page not found|invalid url)|404 (not found: )?resource not found|\\bmethod not allowed|\\bcannot POST\\b|unexpected endpoint or method|api_not_supported|requested api is~not supported",
+			"source": "Ollama, public report",
+			"sample": "API Error: 404 404 page not found"
+		},
+		{
+			"match": "\\bprovider (\\S+ )?not (found|configured)|\\bregion (setting )?(is )?(missing|not set)",
+			"source": "a gateway, public report",
+			"sample": "provider not found: provider '' not found in registry"
+		},
+		{
+			"match": "\\b(unknown|unsupported|unrecognized) (request )?(parameter|tool type)\\b|only supports function tools|of tool must be|UnsupportedParamsError|does not support parameters|failed to deserialize the JSON body|(unexpected|unsupported|unknown|invalid) (message )?role\\b(?! arn)|\\brole (must|should) be (either|one of|user|assistant|\"\u2026\")",
+			"source": "llama.cpp, public report",
+			"sample": "'type' of tool must be 'function'"
+		}
+	],
+	"bad-history": [{
+		"match": "assistant message prefill|must end with a user message|reasoning_content\\b~\\b(missing|passed back)|missing\\b~reasoning_content|must be followed by tool messages|must be a response to a prece+ding message|roles must alternate",
+		"source": "Anthropic, public report",
+		"sample": "This model does not support assistant message prefill. The conversation must end with a user message."
+	}]
+};
 const CAPS = {
 	runs: {
 		files: 100,
@@ -6648,52 +7769,32 @@ const CAPS = {
 		files: 200,
 		bytes: 100 << 20,
 		days: 14
-	},
-	"audit-archive": {
-		files: 4,
-		bytes: 24 << 20,
-		days: 365
 	}
 };
-const MAX_AUDIT_BYTES = 5 << 20;
-const logFolder = (vendor, kind) => require_every_command.statePath("_logs", vendor.label, kind);
-const rulesFile = () => require_every_command.statePath("rules.json");
-const auditFile = (vendor) => require_every_command.statePath("_logs", vendor.label, "audit.jsonl");
+const logFolder = (vendor, kind) => require_every_command.xn("_logs", vendor.label, kind);
+const rulesFile = () => require_every_command.xn("rules.json");
 function writeRunLog(vendor, runLog) {
-	return writeCapped(vendor, "runs", `${runLog.id}.json`, `${JSON.stringify(runLog, null, 2)}\n`);
+	return writeLog(vendor, "runs", `${runLog.id}.json`, `${JSON.stringify(runLog, null, 2)}\n`);
 }
 function writeAnswer(vendor, name, text) {
-	return writeCapped(vendor, "answers", name, text);
+	return writeLog(vendor, "answers", name, text);
 }
 function writeReadAudit(vendor, id, audit) {
-	return writeCapped(vendor, "read-audit", `${id}.json`, `${JSON.stringify(audit)}\n`);
+	return writeLog(vendor, "read-audit", `${id}.json`, `${JSON.stringify(audit)}\n`);
 }
 function readAuditOverride() {
-	const path = require_every_command.ownVariable("READ_AUDIT_FILE");
+	const path = require_every_command.En("READ_AUDIT_FILE");
 	return path && (0, node_path.resolve)(path);
 }
 function removeStaleReadAudit() {
 	const path = readAuditOverride();
 	if (path) (0, node_fs.rmSync)(path, { force: true });
 }
-function appendAudit(vendor, row) {
-	const path = auditFile(vendor);
-	require_every_command.makeFolder((0, node_path.dirname)(path));
-	(0, node_fs.appendFileSync)(path, `${JSON.stringify(row)}\n`, { mode: 384 });
-	if (((0, node_fs.statSync)(path, { throwIfNoEntry: false })?.size ?? 0) < MAX_AUDIT_BYTES) return;
-	const archive = require_every_command.makeFolder(logFolder(vendor, "audit-archive"));
-	(0, node_fs.renameSync)(path, (0, node_path.join)(archive, `${row.id}.jsonl`));
-	require_every_command.prune(archive, CAPS["audit-archive"]);
+function expireLogs(vendor) {
+	for (const [kind, cap] of Object.entries(CAPS)) require_every_command.an(require_every_command.xn("_logs", vendor.label, kind), cap);
 }
-function writeCapped(vendor, kind, name, content) {
-	const folder = logFolder(vendor, kind);
-	const path = require_every_command.writePrivate((0, node_path.join)(folder, name), content);
-	try {
-		require_every_command.prune(folder, CAPS[kind]);
-	} catch (error) {
-		require_every_command.warn("bookkeeping", `could not prune ${folder}: ${require_every_command.messageOf(error)}`);
-	}
-	return path;
+function writeLog(vendor, kind, name, content) {
+	return require_every_command.Sn((0, node_path.join)(logFolder(vendor, kind), name), content);
 }
 const patternsOf = (vendor) => [
 	vendorNamed(vendor).patterns,
@@ -6707,7 +7808,7 @@ async function judgeRun(evidence, version = null, flags) {
 		flags
 	});
 	if (!builtIn.open || !(0, node_fs.existsSync)(rulesFile())) return builtIn;
-	const book = await require_every_command.bookkeep("use the learned rules", async () => (await Promise.resolve().then(() => require("./rules.cjs")).then((n) => n.rules_exports)).readRulebook());
+	const book = await require_every_command.jn("use the learned rules", async () => (await Promise.resolve().then(() => require("./rules.cjs")).then((n) => n.r)).readRulebook());
 	return book ? judge(evidence, {
 		patterns,
 		book,
@@ -6824,7 +7925,7 @@ var ReadAudit = class {
 	#add(name, step, extra) {
 		const list = this.#lists[name];
 		const full = list.size >= MAX_ENTRIES;
-		const target = require_every_command.clip(step.target ?? "", MAX_PATH_CHARS);
+		const target = require_every_command.ht(step.target ?? "", MAX_PATH_CHARS);
 		this.#counts[name]++;
 		const key = !full || this.#targets.has(target) ? keyOf(name, step, extra) : void 0;
 		if (key !== void 0 && list.has(key)) return;
@@ -6833,9 +7934,9 @@ var ReadAudit = class {
 			return;
 		}
 		this.#targets.add(target);
-		const path = step.target && (step.kind === "read" || step.kind === "write") ? require_every_command.clip((0, node_path.resolve)(this.#cwd, step.target ?? ""), MAX_PATH_CHARS) : null;
+		const path = step.target && (step.kind === "read" || step.kind === "write") ? require_every_command.ht((0, node_path.resolve)(this.#cwd, step.target ?? ""), MAX_PATH_CHARS) : null;
 		list.set(key, {
-			tool: require_every_command.clip(step.tool, 64),
+			tool: require_every_command.ht(step.tool, 64),
 			params: scalars(step),
 			path,
 			...extra
@@ -6843,7 +7944,7 @@ var ReadAudit = class {
 	}
 };
 function keyOf(name, step, extra) {
-	return name === "commands" ? require_every_command.clip(step.target ?? "", 1e3) : JSON.stringify([
+	return name === "commands" ? require_every_command.ht(step.target ?? "", 1e3) : JSON.stringify([
 		step.tool,
 		scalars(step),
 		extra
@@ -6851,7 +7952,7 @@ function keyOf(name, step, extra) {
 }
 function scalars({ params, target }) {
 	const entries = Object.entries(params).slice(0, 6).filter(([, value]) => typeof value !== "object");
-	return Object.fromEntries(entries.map(([name, value]) => [require_every_command.clip(name, 64), require_every_command.clip(String(value), value === target ? MAX_PATH_CHARS : 200)]));
+	return Object.fromEntries(entries.map(([name, value]) => [require_every_command.ht(name, 64), require_every_command.ht(String(value), value === target ? MAX_PATH_CHARS : 200)]));
 }
 function countsOf({ files_read, files_read_omitted, attempts }) {
 	return {
@@ -6866,327 +7967,59 @@ function compactDigest(digest, maxBytes, entries = 40) {
 		...digest,
 		searches,
 		...Object.fromEntries(shortened)
-	}).replace(/[^ -~]/g, require_every_command.unicodeEscape);
+	}).replace(/[^ -~]/g, require_every_command.xt);
 	return ascii.length <= maxBytes || entries === 0 ? ascii : compactDigest(digest, maxBytes, Math.floor(entries * .7));
 }
-function withRelativeTarget(fact, cwd) {
-	if (fact.type !== "step" || fact.step.kind === "command") return fact;
-	const { target } = fact.step;
-	if (!target?.startsWith(`${cwd}/`)) return fact;
+const MAX_PROMPT_CHARS = 8e3;
+const MAX_ANSWER_CHARS = 64e3;
+function describeQuestion(question, call, report, answer) {
+	const { id, repository, asked_in, prompt, namesWorkspace, addDir: add_dir } = question;
+	const { model, effort, sandbox, web } = call;
+	const cwd = web && !namesWorkspace ? void 0 : call.cwd;
+	const isResumable = (report.classification === "ok" || report.classification === "timeout") && report.conversation_id && call.vendor.conversations;
 	return {
-		...fact,
-		step: {
-			...fact.step,
-			target: target.slice(cwd.length + 1) || "."
-		}
+		id,
+		repository,
+		asked_in,
+		...prompt !== void 0 && textsOf(prompt, answer),
+		resume: isResumable ? {
+			model,
+			effort,
+			cwd,
+			add_dir,
+			sandbox,
+			web
+		} : void 0
 	};
 }
-async function viewOfCall(call) {
-	const { cwd, ownCwd, copyOf, readFolders, config, profile, trustWorkspace } = call;
-	if (profile === "permissive") refuseWideWorkspace(cwd);
-	return viewOf({
-		cwd,
-		ownCwd,
-		copyOf,
-		readFolders,
-		trustWorkspace,
-		writes: profile === "edit"
-	}, config);
-}
-async function sendableFiles(files, { vendor, cwd }) {
-	return vendor.withoutDenied?.(files, cwd).catch(() => []) ?? files;
-}
-async function findPlanted(call) {
-	const { view, profile, ownCwd, trustWorkspace, cwd } = call;
-	if (!view || profile !== "edit" || ownCwd || trustWorkspace) return void 0;
-	const planted = (await viewOfCall(call).catch(() => view)).protectedPaths.find((path) => !view.protectedPaths.includes(path));
-	if (!planted) return void 0;
-	const name = (0, node_path.relative)(cwd, planted);
+function textsOf(prompt, answer) {
+	const keep = (text, length) => require_every_command.ht(scrub(require_every_command.ht(text, 2 * length)), length);
 	return {
-		cause: "forbidden-write",
-		detail: /^[\w./-]{1,120}$/.test(name) ? name : void 0
-	};
-}
-const LONGEST_TICK_MS = 250;
-const FEWEST_TICKS = 4;
-function watchIdle(seconds, onIdle) {
-	if (seconds === void 0) return void 0;
-	const limit = Math.max(FEWEST_TICKS, Math.ceil(seconds * 1e3 / LONGEST_TICK_MS));
-	let quiet = 0;
-	const timer = setInterval(() => {
-		if (++quiet > limit) setImmediate(() => quiet > limit && onIdle());
-	}, seconds * 1e3 / limit);
-	return {
-		heard() {
-			quiet = 0;
-		},
-		stop: () => clearInterval(timer)
-	};
-}
-const toolCallsLeft = ({ maxToolCalls }, { toolCalls }) => maxToolCalls === void 0 ? void 0 : maxToolCalls - toolCalls;
-const LINGER_MS = 2e3;
-async function runAttempt(request, invocation, context, pilot) {
-	const { vendor, cwd, timeoutMs } = request;
-	let linger;
-	let answered = false;
-	const isDismissed = () => answered && child.isStopping();
-	const fold = new Fold({
-		...request,
-		reader: invocation.reader,
-		admitsAll: invocation.admitsAll,
-		onStderr: context.onStderr,
-		onHalt: () => child.stop("SIGKILL"),
-		onFact(fact) {
-			context.onFact?.(fact);
-			if (answered && (fact.type === "start" || fact.type === "heard") && steered?.expectsTurn?.()) {
-				answered = false;
-				fold.beginTurn();
-			}
-			steered?.observe(fact);
-			if (fact.type !== "result" || answered || child.isStopping()) return;
-			answered = true;
-			if (!steered?.expectsTurn?.()) linger = setTimeout(child.stop, LINGER_MS, "SIGTERM");
-		}
-	});
-	let idled = false;
-	const idle = watchIdle(request.idleTimeout, () => {
-		if (answered || child.isStopping()) return;
-		child.stop("SIGTERM");
-		idled = child.isStopping();
-	});
-	const readInto = (lines) => (chunk) => {
-		idle?.heard();
-		context.onOutput?.();
-		if (!isDismissed()) lines.push(chunk);
-	};
-	const env = {
-		...vendorEnvironment(),
-		...vendor.env,
-		...invocation.env,
-		PWD: cwd
-	};
-	const launch = {
-		...invocation,
-		file: requireBinary(vendor),
-		cwd,
-		env,
-		timeoutMs,
-		signal: context.signal
-	};
-	const { outer } = invocation;
-	const child = require_every_command.supervise(confine(launch, outer), readInto(fold.stdout), readInto(fold.stderr));
-	const steered = pilot?.(child);
-	const ending = await child.finished;
-	const { exitCode, endedBy } = ending;
-	idle?.stop();
-	steered?.close();
-	const canWrite = request.sandbox !== "read-only";
-	const gone = canWrite && (await child.ended).gone;
-	if (canWrite && !gone) require_every_command.warn("process-left", `a process that ${vendor.name} started may still be running, and may write in ${cwd}`);
-	const run = fold.finish({
-		exit_code: endedBy ? null : exitCode,
-		deadline_hit: idled || endedBy === "timeout" && !answered
-	});
-	clearTimeout(linger);
-	await settleSandbox(run.evidence, run.sandboxSign, () => vendor.trySandbox?.(request, launch));
-	if (outer) run.evidence.outer_sandbox = true;
-	if (outer?.sandbox.failedToStart(ending)) run.evidence.halt = { cause: "host-sandbox" };
-	run.evidence.halt ??= await findPlanted(request) ?? null;
-	if (idled) run.evidence.idle = true;
-	if (endedBy === "abort" && !answered) run.evidence.halt ??= { cause: "interrupted" };
-	if (!keepsConversation(request)) run.conversationId = void 0;
-	return {
-		...run,
-		exitCode,
-		gone,
-		swept: child.ended,
-		resumed: request.conversation !== void 0
-	};
-}
-const BACKOFF_SECONDS = [15, 45];
-const LEAST_RUN_MS = 1e3;
-const MAX_RESUMPTIONS = 2;
-const GO_ON = "That read was refused, because the file is outside what you may read. Do not try it again, or any other path outside the folders that you were given. Go on with the request without it, and say what you could not check.\n";
-async function runAttempts(given, context) {
-	const { signal, scratch, inbox } = context;
-	const attempts = [];
-	const audit = new ReadAudit(given.cwd);
-	const refusal = context.halt ?? findRefusal(given);
-	const checking = refusal ? { halt: refusal } : preflight(given, context.deadline, signal);
-	const surveying = refusal ? {
-		call: given,
-		map: void 0
-	} : survey(given, scratch);
-	const [{ version, halt }, { call, map }] = await Promise.all([checking, surveying]);
-	const briefStore = !halt && asksForSearches(call) && !keepsConversation(call) ? scratch() : void 0;
-	const conclude = async (evidence) => ({
-		verdict: await judgeRun(evidence, version, context.flags),
-		evidence,
-		attempts: briefStore ? attempts.map((attempt) => ({
-			...attempt,
-			conversationId: void 0
-		})) : attempts,
-		audit,
-		version
-	});
-	const refuse = (reason) => conclude(blankEvidence(call.vendor.name, reason));
-	if (halt) return refuse(halt);
-	const readFolders = map?.listing ? [...call.readFolders ?? [], map.listing] : call.readFolders;
-	const view = map?.listing ? call.view?.withFolder(map.listing) : call.view;
-	const backoff = call.repairMode ? [] : [...BACKOFF_SECONDS];
-	const onFact = (fact) => {
-		audit.observe(fact);
-		context.onFact?.(withRelativeTarget(fact, call.cwd));
-	};
-	const hasTime = () => context.deadline - require_every_command.steadyNow() > LEAST_RUN_MS;
-	let searches;
-	let isCorrected = false;
-	let resumptions = 0;
-	const steering = inbox && call.vendor.conversations && keepsConversation(call) ? new (await (Promise.resolve().then(() => require("./steering.cjs")))).Steering(call, inbox) : void 0;
-	for (let next = {
-		...call,
-		prompt: withPreamble(call, map?.text)
-	};;) {
-		if (signal?.aborted) return refuse({ cause: "interrupted" });
-		const boarded = steering?.board(next);
-		if (boarded && "cause" in boarded) return refuse(boarded);
-		const timeoutMs = context.deadline - require_every_command.steadyNow();
-		const request = {
-			...next,
-			prompt: boarded?.prompt ?? next.prompt,
-			isSteered: Boolean(boarded),
-			readFolders,
-			view,
-			...briefStore && {
-				briefStore,
-				resumable: true
-			},
-			version,
-			scratch,
-			timeoutMs
-		};
-		const invocation = await call.vendor.prepare(request);
-		if ("cause" in invocation) return refuse(invocation);
-		const attempt = await runAttempt(request, invocation, {
-			...context,
-			onFact
-		}, boarded?.pilot).finally(invocation.cleanUp);
-		attempts.push(attempt);
-		audit.endAttempt(attempt);
-		const sequel = await steering?.follow(next, attempt);
-		if (sequel && "cause" in sequel) return conclude({
-			...attempt.evidence,
-			halt: sequel
-		});
-		if (sequel) {
-			context.deadline = require_every_command.steadyNow() + call.timeoutSeconds * 1e3;
-			next = sequel;
-			continue;
-		}
-		const conclusion = await conclude(attempt.evidence);
-		const { token, cause, retryAfterSeconds } = conclusion.verdict;
-		if (attempt.endedAtRead && cause === "denied" && attempt.conversationId && hasTime()) {
-			if (++resumptions > MAX_RESUMPTIONS) return conclusion;
-			const maxToolCalls = toolCallsLeft(next, attempt);
-			next = {
-				...call,
-				prompt: GO_ON,
-				conversation: attempt.conversationId,
-				maxToolCalls
-			};
-			continue;
-		}
-		if (attempt.searchRequests.length > 0 && (token === "ok" || token === "schema-fail")) {
-			searches ??= new (await (Promise.resolve().then(() => require("./searches.cjs")))).Searches(call, audit, context);
-			const conversation = attempt.conversationId;
-			const prompt = conversation && hasTime() && await searches.reply(attempt.searchRequests);
-			if (!prompt || !hasTime()) return conclude({
-				...attempt.evidence,
-				halt: { cause: "still-searching" }
-			});
-			next = {
-				...call,
-				prompt,
-				conversation,
-				maxToolCalls: toolCallsLeft(next, attempt)
-			};
-			continue;
-		}
-		if (token === "schema-fail" && !isCorrected) {
-			const corrective = hasTime() && correctionOf({
-				...next,
-				prompt: call.prompt
-			}, attempt, attempts);
-			if (!corrective) return conclusion;
-			isCorrected = true;
-			next = {
-				...corrective,
-				prompt: withPreamble(corrective, map?.text)
-			};
-			continue;
-		}
-		if (!(token === "server-capacity" && !attempts.some(({ acted }) => acted)) || !await backOff(backoff.shift(), retryAfterSeconds, context)) return conclusion;
-	}
-}
-async function survey(given, scratch) {
-	const isBounded = given.profile !== "permissive";
-	const view = await (isBounded ? viewOfCall(given) : viewOfCall(given).catch(() => void 0));
-	const call = isBounded ? {
-		...given,
-		view
-	} : given;
-	const sendsMap = call.vendor.needsFileMap && !call.conversation && !call.withoutFileMap;
-	return {
-		call,
-		map: view && sendsMap ? await mapFor(call, await sendableFiles(view.files, call), scratch) : void 0
-	};
-}
-function correctionOf(call, attempt, attempts) {
-	const edited = attempts.some(({ acted }) => acted) && call.sandbox !== "read-only" ? attempt : void 0;
-	return correctiveCall(call, attempt.answer.problems ?? "it did not match the schema", edited);
-}
-async function backOff(seconds, resetSeconds, { deadline, signal, onWait }) {
-	if (seconds === void 0) return false;
-	const wanted = Math.max(seconds * (.9 + Math.random() * .2), resetSeconds ?? 0) * 1e3;
-	const waitMs = process.env.AGY_NO_BACKOFF === "1" ? 0 : wanted;
-	if (require_every_command.steadyNow() + waitMs + LEAST_RUN_MS > deadline) return false;
-	if (waitMs > 0) onWait?.(waitMs / 1e3);
-	return (0, node_timers_promises.setTimeout)(waitMs, true, { signal }).catch(() => false);
-}
-function briefing(evidence) {
-	return {
-		error_text: [...new Set(errorChannels(evidence).map(({ text }) => text))],
-		classes: Object.entries(LEARNABLE).map(([classification, { list, means, example }]) => ({
-			classification,
-			pattern_list: list,
-			means,
-			example
-		}))
+		prompt: keep(prompt, MAX_PROMPT_CHARS),
+		answer: answer && keep(answer, MAX_ANSWER_CHARS),
+		clipped: prompt.length > MAX_PROMPT_CHARS || (answer ?? "").length > MAX_ANSWER_CHARS
 	};
 }
 async function record(call, conclusion, report, digest) {
 	const { vendor } = call;
 	const { verdict, attempts } = conclusion;
-	const id = require_every_command.newId();
+	const id = require_every_command._n();
 	const ok = verdict.token === "ok";
 	const text = attempts.findLast(({ answer }) => answer.text.trim() !== "")?.answer.text ?? "";
-	const saveText = (name) => require_every_command.bookkeep("save the answer", () => writeAnswer(vendor, name, call.ownCwd ? require_every_command.maskSecrets(text) : text));
+	const saveText = (name) => require_every_command.jn("save the answer", () => writeAnswer(vendor, name, call.ownCwd ? require_every_command.ir(text) : text));
 	const answer_file = ok && Buffer.byteLength(text) > 8192 ? await saveText(`${id}.txt`) : null;
 	const partial_answer_file = !ok && text !== "" ? await saveText(`${id}.partial.txt`) : null;
-	const run_log = ok ? null : await require_every_command.bookkeep("write the run-log", () => saveRunLog(id, call, conclusion, {
+	const run_log = ok ? null : await require_every_command.jn("write the run-log", () => saveRunLog(id, call, conclusion, {
 		...report,
 		partial_answer_file
 	}));
 	const read_audit_file = await saveReadAudit(id, call, report, digest);
-	await require_every_command.bookkeep("append to the audit log", () => saveAuditRow(id, call, conclusion, report, ok ? text : ""));
-	await require_every_command.bookkeep("note the quota", () => updateWall(vendor.name, call.model, verdict));
+	const log = await require_every_command.jn("record the call", () => appendCall(describeCall(id, call, verdict, report, ok ? text : null)));
+	await require_every_command.jn("note the quota", () => updateWall(vendor.name, call.model, verdict));
 	const { ruleId } = verdict;
-	if (ruleId) await require_every_command.bookkeep("count the rule's hit", async () => (await Promise.resolve().then(() => require("./rules.cjs")).then((n) => n.rules_exports)).countHit(ruleId));
-	const conversation = report.conversation_id;
-	const agent = vendor.conversations?.agentName(call.profile);
-	if (conversation && agent && !(call.conversation && call.profile === "permissive")) await require_every_command.bookkeep("note the conversation", () => rememberConversation(conversation, agent));
-	const { conversation: resumed } = call;
-	if (resumed && verdict.cause === "forbidden-read") await require_every_command.bookkeep("close the conversation", () => rememberConversation(resumed, "closed"));
+	if (ruleId) await require_every_command.jn("count the rule's hit", async () => (await Promise.resolve().then(() => require("./rules.cjs")).then((n) => n.r)).countHit(ruleId));
+	if (log?.isTidyDue || run_log || answer_file) await require_every_command.jn("prune the logs", () => expireLogs(vendor));
+	if (log?.startsFile) await require_every_command.jn("prune the history", expireCalls);
 	return {
 		run_log,
 		read_audit_file,
@@ -7198,7 +8031,7 @@ function saveRunLog(id, call, conclusion, report) {
 	const { verdict, evidence, attempts } = conclusion;
 	const last = attempts.at(-1);
 	return writeRunLog(call.vendor, {
-		format: 1,
+		format: 2,
 		id,
 		vendor_version: report.vendor_version,
 		model: report.model,
@@ -7235,25 +8068,26 @@ async function saveReadAudit(id, call, report, digest) {
 		vendor_exit_code,
 		elapsed_s
 	};
-	const wanted = override && await require_every_command.bookkeep("write the read audit", () => require_every_command.writePrivate(override, `${JSON.stringify({
-		format: 1,
+	const wanted = override && await require_every_command.jn("write the read audit", () => require_every_command.Sn(override, `${JSON.stringify({
+		format: 2,
 		meta,
 		digest
 	})}\n`));
 	const audit = {
-		format: 1,
+		format: 2,
 		meta: {
 			...meta,
 			copied_from: wanted || void 0
 		},
 		digest
 	};
-	const own = await require_every_command.bookkeep("write the read audit", () => writeReadAudit(vendor, id, audit));
+	const own = await require_every_command.jn("write the read audit", () => writeReadAudit(vendor, id, audit));
 	return wanted || own;
 }
-function saveAuditRow(id, call, { verdict }, report, answer) {
-	appendAudit(call.vendor, {
-		format: 1,
+function describeCall(id, call, verdict, report, answer) {
+	const keepsAgent = call.conversation !== void 0 && call.profile === "permissive";
+	return {
+		format: 2,
 		id,
 		ts: new Date().toISOString(),
 		mode: call.purpose ?? (call.repairMode ? "repair" : "call"),
@@ -7261,7 +8095,7 @@ function saveAuditRow(id, call, { verdict }, report, answer) {
 		cause: verdict.cause,
 		admission: verdict.cause === "errored-reads" ? "admitted-with-errored-steps" : void 0,
 		prompt_bytes: Buffer.byteLength(call.prompt),
-		answer_bytes: Buffer.byteLength(answer),
+		answer_bytes: Buffer.byteLength(answer ?? ""),
 		classification: report.classification,
 		exit_code: report.exit_code,
 		next_action: report.next_action,
@@ -7274,42 +8108,134 @@ function saveAuditRow(id, call, { verdict }, report, answer) {
 		elapsed_s: report.elapsed_s,
 		usage: report.usage,
 		files_read: report.files_read,
-		web_steps: report.web_steps
-	});
+		web_steps: report.web_steps,
+		conversation_id: report.conversation_id,
+		agent: keepsAgent ? void 0 : call.vendor.conversations?.agentName(call.profile),
+		closed: verdict.cause === "forbidden-read" ? call.conversation : void 0,
+		question: call.question && describeQuestion(call.question, call, report, answer)
+	};
+}
+const BACKOFF_SECONDS = [15, 45];
+const LEAST_RUN_MS = 1e3;
+const MAX_RESUMPTIONS = 2;
+const GO_ON = "That read was refused, because the file is outside what you may read. Do not try it again, or any other path outside the folders that you were given. Go on with the request without it, and say what you could not check.\n";
+var Retries = class {
+	call;
+	map;
+	audit;
+	clock;
+	#backoff;
+	#searches;
+	#resumptions = 0;
+	#isCorrected = false;
+	constructor(call, map, audit, clock) {
+		this.call = call;
+		this.map = map;
+		this.audit = audit;
+		this.clock = clock;
+		this.#backoff = call.repairMode ? [] : [...BACKOFF_SECONDS];
+	}
+	async after(last, attempts, verdict) {
+		const { token, cause, retryAfterSeconds } = verdict;
+		const attempt = attempts.at(-1);
+		const hasActed = attempts.some(({ acted }) => acted);
+		if (attempt.endedAtRead && cause === "denied" && attempt.conversationId && this.#hasTime) return ++this.#resumptions > MAX_RESUMPTIONS ? void 0 : this.#goOn(last, attempt, GO_ON);
+		if (attempt.searchRequests.length > 0 && (token === "ok" || token === "schema-fail")) return this.#answerSearches(last, attempt);
+		if (token === "schema-fail" && !this.#isCorrected && this.#hasTime) return this.#correct(last, attempt, hasActed && last.sandbox !== "read-only");
+		if (token !== "server-capacity" || hasActed) return void 0;
+		return await backOff(this.#backoff.shift(), retryAfterSeconds, this.clock) ? last : void 0;
+	}
+	get #hasTime() {
+		return this.clock.deadline - require_every_command.et() > LEAST_RUN_MS;
+	}
+	#goOn(last, attempt, prompt) {
+		const maxToolCalls = toolCallsLeft(last, attempt);
+		return {
+			...this.call,
+			prompt,
+			conversation: attempt.conversationId,
+			maxToolCalls
+		};
+	}
+	async #answerSearches(last, attempt) {
+		this.#searches ??= new (await (Promise.resolve().then(() => require("./searches.cjs")))).Searches(this.call, this.audit, this.clock);
+		const hits = attempt.conversationId && this.#hasTime && await this.#searches.reply(attempt.searchRequests);
+		return hits && this.#hasTime ? this.#goOn(last, attempt, hits) : { cause: "still-searching" };
+	}
+	#correct(last, { answer, conversationId }, hasEdited) {
+		const { vendor, schema } = last;
+		const conversation = vendor.conversations && hasEdited && conversationId || last.conversation;
+		const problems = answer.problems ?? "it did not match the schema";
+		const prompt = [
+			hasEdited && conversation ? "" : `${this.call.prompt}\n\n`,
+			hasEdited ? "The work has been done and is on disk: do not repeat it. " : "",
+			`An earlier answer to this request was not valid: ${require_every_command.ht(problems, 1e3)}\n`,
+			`Answer with one JSON object that matches this JSON Schema, and nothing else:\n${JSON.stringify(schema?.json)}\n`
+		].join("");
+		if (Buffer.byteLength(prompt) > vendor.maxPromptBytes) return void 0;
+		this.#isCorrected = true;
+		return {
+			...last,
+			conversation,
+			prompt: withPreamble({
+				...last,
+				prompt
+			}, this.map)
+		};
+	}
+};
+async function backOff(seconds, resetSeconds, { deadline, signal, onWait }) {
+	if (seconds === void 0) return false;
+	const wanted = Math.max(seconds * (.9 + Math.random() * .2), resetSeconds ?? 0) * 1e3;
+	const waitMs = process.env.AGY_NO_BACKOFF === "1" ? 0 : wanted;
+	if (require_every_command.et() + waitMs + LEAST_RUN_MS > deadline) return false;
+	if (waitMs > 0) onWait?.(waitMs / 1e3);
+	return (0, node_timers_promises.setTimeout)(waitMs, true, { signal }).catch(() => false);
+}
+function withRelativeTarget(fact, cwd) {
+	if (fact.type !== "step" || fact.step.kind === "command") return fact;
+	const { target } = fact.step;
+	if (!target?.startsWith(`${cwd}/`)) return fact;
+	return {
+		...fact,
+		step: {
+			...fact.step,
+			target: target.slice(cwd.length + 1) || "."
+		}
+	};
 }
 const UNGROUNDED = "The answer is ungrounded: the run made no web search or fetch, so it rests on the model's memory. If you need sources, ask again and demand them.";
 const ORPHANED = "An earlier call that was editing this worktree died in mid-run. Its edits are still there, mixed with this call's, so check the whole diff.";
 function dispatch(request, context) {
-	const startedAt = require_every_command.steadyNow();
+	const startedAt = require_every_command.et();
 	return withScratch(async (scratch) => {
-		const given = resolveCall(request, context.config, scratch);
-		if (!request.isMasked) rememberWorkspaceSecrets(request.cwd);
+		const given = resolveCall(request, context.config, scratch, context.cwd);
+		if (!request.isMasked) rememberWorkspaceSecrets(require_every_command.Q(request.cwd ?? ".", context.cwd));
 		const call = request.isMasked ? given : {
 			...given,
 			...maskedTexts(given)
 		};
-		const inbox = context.inbox && maskedInbox(context.inbox);
 		const deadline = startedAt + call.timeoutSeconds * 1e3;
-		const custody = call.sandbox === "workspace-write" && !call.ownCwd ? await (await Promise.resolve().then(() => require("./custody.cjs")).then((n) => n.custody_exports)).takeCustody(call.cwd) : void 0;
-		if (custody?.found === "orphaned") require_every_command.warn("orphaned-edits", ORPHANED);
+		const custody = call.sandbox === "workspace-write" && !call.ownCwd ? await (await Promise.resolve().then(() => require("./custody.cjs")).then((n) => n.t)).takeCustody(call.cwd) : void 0;
+		if (custody?.found === "orphaned") require_every_command.Pn("orphaned-edits", ORPHANED);
 		const halt = custody?.found === "busy" ? { cause: "other-writer" } : void 0;
 		const run = async () => {
-			const saved = call.sandbox !== "read-only" && !call.ownCwd && !halt && !findRefusal(call) ? await saveWork(call) : void 0;
+			const saving = call.sandbox !== "read-only" && !call.ownCwd && !halt && !findRefusal(call) ? saveWork(call) : void 0;
 			return {
 				conclusion: await runAttempts(call, {
 					...context,
-					inbox,
 					deadline,
 					scratch,
-					halt
+					halt,
+					saving
 				}),
-				wayBack: saved?.adviceOnChanged()
+				wayBack: (await saving)?.adviceOnChanged()
 			};
 		};
 		const { conclusion, wayBack } = await run().finally(custody?.release);
-		if (wayBack) require_every_command.warn("work-saved", wayBack);
+		if (wayBack) require_every_command.Pn("work-saved", wayBack);
 		const digest = scrubDeep(conclusion.audit.digest());
-		const draft = describe(call, conclusion, digest, (require_every_command.steadyNow() - startedAt) / 1e3);
+		const draft = describe(call, conclusion, digest, (require_every_command.et() - startedAt) / 1e3);
 		if (custody?.found === "orphaned") draft.advice += ` ${ORPHANED}`;
 		if (wayBack) draft.advice += ` ${wayBack}`;
 		const files = await record(call, conclusion, draft, digest);
@@ -7328,7 +8254,7 @@ function dispatch(request, context) {
 				...draft,
 				...files,
 				...inline,
-				advice: require_every_command.nameRunLog(draft.advice, files.run_log)
+				advice: require_every_command.Et(draft.advice, files.run_log)
 			},
 			verdict,
 			answer,
@@ -7339,16 +8265,113 @@ function dispatch(request, context) {
 		};
 	});
 }
+async function runAttempts(given, context) {
+	const { signal, scratch, inbox } = context;
+	const attempts = [];
+	const audit = new ReadAudit(given.cwd);
+	const refusal = context.halt ?? findRefusal(given);
+	const checking = refusal ? { halt: refusal } : preflight(given, context.deadline, signal);
+	const surveying = !refusal && given.profile !== "permissive" ? survey(given, scratch) : {
+		call: given,
+		map: void 0
+	};
+	const [{ version, halt }, { call, map }] = await allEnded([
+		checking,
+		surveying,
+		context.saving
+	]);
+	const briefStore = !halt && asksForSearches(call) && !keepsConversation(call) ? scratch() : void 0;
+	const conclude = async (evidence) => ({
+		verdict: await judgeRun(evidence, version, context.flags),
+		evidence,
+		attempts: briefStore ? attempts.map((attempt) => ({
+			...attempt,
+			conversationId: void 0
+		})) : attempts,
+		audit,
+		version
+	});
+	const refuse = (reason) => conclude(blankEvidence(call.vendor.name, reason));
+	if (halt) return refuse(halt);
+	const shared = {
+		version,
+		scratch,
+		...briefStore && {
+			briefStore,
+			resumable: true
+		},
+		...map?.listing && {
+			readFolders: [...call.readFolders ?? [], map.listing],
+			view: call.view?.withFolder(map.listing)
+		}
+	};
+	const onFact = (fact) => {
+		audit.observe(fact);
+		context.onFact?.(withRelativeTarget(fact, call.cwd));
+	};
+	const retries = new Retries(call, map?.text, audit, context);
+	const steering = inbox && call.vendor.conversations && keepsConversation(call) ? new (await (Promise.resolve().then(() => require("./steering.cjs")))).Steering(call, inbox, context.onSteered) : void 0;
+	for (let next = {
+		...call,
+		prompt: withPreamble(call, map?.text)
+	};;) {
+		if (signal?.aborted) return refuse({ cause: "interrupted" });
+		const steered = steering?.prepare(next);
+		if (steered && "cause" in steered) return refuse(steered);
+		const { prompt } = steered ?? next;
+		const timeoutMs = context.deadline - require_every_command.et();
+		const request = {
+			...next,
+			...shared,
+			prompt,
+			timeoutMs,
+			isSteered: Boolean(steered)
+		};
+		const invocation = await call.vendor.prepare(request);
+		if ("cause" in invocation) return refuse(invocation);
+		const attempt = await runAttempt(request, invocation, {
+			...context,
+			onFact
+		}, steered?.steer).finally(invocation.cleanUp);
+		attempts.push(attempt);
+		audit.endAttempt(attempt);
+		let sequel = await steering?.resume(next, attempt);
+		if (sequel) context.deadline = require_every_command.et() + call.timeoutSeconds * 1e3;
+		else {
+			const conclusion = await conclude(attempt.evidence);
+			sequel = await retries.after(next, attempts, conclusion.verdict);
+			if (!sequel) return conclusion;
+		}
+		if ("cause" in sequel) return conclude({
+			...attempt.evidence,
+			halt: sequel
+		});
+		next = sequel;
+	}
+}
+const allEnded = (steps) => Promise.allSettled(steps).then(() => Promise.all(steps));
+async function survey(given, scratch) {
+	const view = await viewOfCall(given);
+	const call = {
+		...given,
+		view
+	};
+	if (!call.vendor.needsFileMap || call.conversation || call.withoutFileMap) return { call };
+	return {
+		call,
+		map: await mapFor(call, await sendableFiles(view.files, call), scratch)
+	};
+}
 async function saveWork({ cwd, sandbox }) {
-	const { saveUncommitted } = await Promise.resolve().then(() => require("./save.cjs")).then((n) => n.save_exports);
-	const root = sandbox === "permissive" ? require_every_command.findRepositoryRoot(cwd) : void 0;
+	const { saveUncommitted } = await Promise.resolve().then(() => require("./save.cjs")).then((n) => n.r);
+	const root = sandbox === "permissive" ? require_every_command.U(cwd) : void 0;
 	return saveUncommitted(root && !holdsHome(root) ? root : cwd, "Before an edit call");
 }
 function describe(call, conclusion, digest, elapsed) {
 	const { verdict, attempts, version } = conclusion;
 	const last = attempts.at(-1);
 	const counts = countsOf(digest);
-	return require_every_command.verdictReport(verdict, {
+	return require_every_command.Ot(verdict, {
 		advice: advise(verdict, call.web === true && counts.web_steps === 0),
 		conversation_id: last?.conversationId ?? null,
 		vendor: call.vendor.name,
@@ -7357,7 +8380,7 @@ function describe(call, conclusion, digest, elapsed) {
 		model: (last?.switched ? last.model : call.model ?? last?.model) ?? null,
 		attempts: attempts.length,
 		elapsed_s: elapsed,
-		usage: require_every_command.sumUsage(usagePerConversation(attempts)),
+		usage: require_every_command.Dt(usagePerConversation(attempts)),
 		...counts
 	});
 }
@@ -7372,117 +8395,25 @@ function usagePerConversation(attempts) {
 }
 function advise({ token, advice }, ungrounded) {
 	if (token === "ok") return ungrounded ? UNGROUNDED : advice;
-	const report = require_every_command.unreadDriftReport();
+	const report = require_every_command.a();
 	return report ? `${advice} The drift check found a change in agy that needs action. Run \`agy-dispatch drift --read\` (an agent must leave this to its user), which prints ${report}` : advice;
 }
-async function dispatchOrFallBack(request, fallback, context) {
-	return (fallback ?? context.config.fallback)?.length ? (await Promise.resolve().then(() => require("./dispatch-in-turn.cjs"))).dispatchInTurn(request, fallback, context) : dispatch(request, context);
-}
-function checkOutput(path) {
-	if (require_every_command.isHardened() && !require_every_command.ownVariable("ALLOWED_ROOTS")) throw new require_every_command.UsageError("--output could overwrite any file, and AGY_DISPATCH_HARDENED is set", "Take the answer from stdout, or set AGY_DISPATCH_ALLOWED_ROOTS (an agent must leave this to its user).");
-	const real = boundedPath(path, "--output");
-	try {
-		if (require_every_command.isFolder(real)) throw new Error("it is a folder");
-		if (holdsWork(real) && hasSecretName(real)) throw new Error("it is a secret file, of which we may save no copy");
-		(0, node_fs.accessSync)((0, node_fs.existsSync)(real) ? real : `${(0, node_path.dirname)(real)}/`, node_fs.constants.W_OK);
-		return real;
-	} catch (cause) {
-		throw new require_every_command.UsageError(`cannot write --output ${real}: ${require_every_command.messageOf(cause)}`, "Name a file in a writable folder.", { cause });
-	}
-}
-function holdsWork(path) {
-	const stats = (0, node_fs.statSync)(path, { throwIfNoEntry: false });
-	return stats?.isFile() === true && stats.size > 0;
-}
-async function writeOutput(path, report, answer) {
-	if (path === void 0 || answer === null) return report;
-	return await require_every_command.bookkeep(`write ${path}`, async () => {
-		const saved = holdsWork(path) ? await (await Promise.resolve().then(() => require("./save.cjs")).then((n) => n.save_exports)).saveUncommitted(path, "Before --output") : void 0;
-		(0, node_fs.writeFileSync)(path, require_every_command.endLine(answer));
-		if (saved) require_every_command.warn("work-saved", saved.adviceOnChanged());
-		return {
-			...report,
-			answer_file: path,
-			answer: null,
-			structured_output: null
-		};
-	}) ?? report;
-}
-function wentToOutput({ answer_file }, path, cwd) {
-	return path !== void 0 && answer_file === require_every_command.realPath(path, cwd);
-}
-async function settleTask(given, context) {
-	const { continue: continues, role, ...task } = given;
-	let settled = task;
-	if (role !== void 0) {
-		const { withRole } = await Promise.resolve().then(() => require("./roles.cjs")).then((n) => n.roles_exports);
-		settled = await withRole(settled, role, context.config);
-	}
-	if (continues) {
-		const { continueLast } = await Promise.resolve().then(() => require("./last.cjs"));
-		settled = continueLast(settled, context.mayWrite);
-	}
-	rememberWorkspaceSecrets(settled.cwd);
-	const { prompt, brief } = settled;
-	return {
-		...settled,
-		prompt: maskRequest(prompt),
-		...brief && { brief: maskRequest(brief) }
-	};
-}
-async function makeCall(given, context) {
-	const task = await settleTask(given, context);
-	const { request, output } = await loadTask(task);
-	const outcome = await withScratch(async (scratch) => {
-		const attached = task.file || task.copies || task.addDir ? await (await Promise.resolve().then(() => require("./attach2.cjs"))).attach(task, context.config, scratch) : {};
-		const whole = {
-			...request,
-			...attached
-		};
-		const steered = context.inbox && (await Promise.resolve().then(() => require("./taken.cjs")).then((n) => n.taken_exports)).keepingTaken(context, (text) => {
-			whole.prompt += `\n\n## Added later\n${text}`;
-		});
-		const first = await dispatchOrFallBack(whole, task.fallback, steered ?? context);
-		if (!task.autoRepair || first.verdict.nextAction !== "repair") return first;
-		const { autoRepair } = await Promise.resolve().then(() => require("./auto-repair.cjs"));
-		return autoRepair(first, whole, {
-			...context,
-			inbox: void 0
-		});
-	});
-	await noteQuestion(task, outcome, context.config);
-	return {
-		...outcome,
-		report: await writeOutput(output, outcome.report, outcome.answer)
-	};
-}
-async function loadTask(task) {
-	const { prompt, brief, schema, output, file, copies, addDir, fallback, autoRepair, ...rest } = task;
-	const whole = brief && prompt.trim() ? `${brief}\n\n${prompt}` : prompt;
-	return {
-		output: output === void 0 ? void 0 : checkOutput(output),
-		request: {
-			...rest,
-			prompt: whole,
-			resumable: true,
-			schema: schema && await compileSchema(schema)
-		}
-	};
-}
-var context_exports = require_rolldown_runtime.__exportAll({ readConfig: () => readConfig });
-async function withConfig({ strict, ...caller }, options) {
+var context_exports = require_rolldown_runtime.n({ readConfig: () => readConfig });
+async function withConfig({ strict, call = dispatch, cwd = process.cwd(), ...caller }, options) {
 	const config = await readConfig(options);
 	return {
 		...caller,
+		call,
+		cwd,
 		config: strict ? {
 			...config,
 			strict
 		} : config
 	};
 }
-const readConfig = (options) => require_every_command.loadConfig(VENDOR_NAMES, options).then(checkSignIns);
+const readConfig = (options) => require_every_command.s(VENDOR_NAMES, options).then(checkSignIns);
 async function readConfigForProbes() {
-	return await require_every_command.bookkeep("read the config file", readConfig) ?? {};
+	return await require_every_command.jn("read the config file", readConfig) ?? {};
 }
 const background = {
 	type: "boolean",
@@ -7508,6 +8439,7 @@ const groupOptions = {
 	},
 	maxParallel: {
 		type: "integer",
+		min: 1,
 		describe: "How many of the group's jobs may run at once"
 	}
 };
@@ -7519,10 +8451,12 @@ const waitOptions = {
 	timeoutSeconds: {
 		type: "number",
 		name: "timeout",
+		min: 0,
 		describe: "Stop waiting after this many seconds. The jobs keep running"
 	},
 	stalled: {
 		type: "number",
+		above: 0,
 		describe: "Stop waiting when a running job has printed nothing for this many seconds. The job keeps running"
 	}
 };
@@ -7539,10 +8473,12 @@ const retryOptions = {
 const resultOptions = {
 	page: {
 		type: "integer",
+		min: 1,
 		describe: "Give only this page of the result. Pages are about 8 KB, and the first is 1"
 	},
 	turn: {
 		type: "integer",
+		min: 1,
 		describe: "Give the result of this turn, where the first request is turn 1 (default: the latest)"
 	}
 };
@@ -7558,43 +8494,10 @@ const continueOptions = {
 	},
 	ifCursor: {
 		type: "integer",
+		min: 1,
 		describe: "Refuse if the job has changed since its status showed this cursor"
 	}
 };
-const PATIENCE_SECONDS = {
-	pipe: 10,
-	socket: 3
-};
-function kindOfStdin() {
-	const stat = require_every_command.tryOr(() => (0, node_fs.fstatSync)(0), void 0);
-	if (stat?.isFIFO()) return "pipe";
-	if (stat?.isSocket()) return "socket";
-	return stat?.isFile() && stat.size > 0 ? "file" : void 0;
-}
-async function hasPipedInput() {
-	const kind = kindOfStdin();
-	if (kind === void 0 || kind === "file") return kind === "file";
-	const { stdin, stderr } = process;
-	const seconds = PATIENCE_SECONDS[kind];
-	return new Promise((resolve) => {
-		const timer = setTimeout(() => {
-			if (stderr.isTTY) return require_every_command.log("waiting for the piped input");
-			require_every_command.warn("stdin-ignored", `nothing came on stdin in ${seconds} s, so the question goes without it. Add \`--file -\` to wait for a slow command, or use --prompt, which never waits.`);
-			stdin.destroy();
-			resolve(false);
-		}, seconds * 1e3);
-		const settle = (hasInput) => {
-			clearTimeout(timer);
-			resolve(hasInput);
-		};
-		stdin.once("readable", () => settle(stdin.readableLength > 0));
-		stdin.once("end", () => settle(false));
-		stdin.once("error", () => settle(true));
-	});
-}
-function warnOfIgnoredPipe() {
-	if (process.stderr.isTTY && kindOfStdin() === "pipe") require_every_command.warn("stdin-ignored", "the piped input is ignored, because the prompt is given by a flag. Add `--file -` to attach it.");
-}
 const promptFlags = {
 	prompt: {
 		type: "string",
@@ -7623,40 +8526,40 @@ const callPositionals = { text: {
 } };
 const MAX_READ_BYTES = 4 << 20;
 async function readPrompt({ prompt, promptFile: file, text }, { config }) {
-	if (text !== void 0 && (prompt ?? file) !== void 0) throw new require_every_command.UsageError("the request is given both as an argument and by a flag", "Give it once, in quotes.");
+	if (text !== void 0 && (prompt ?? file) !== void 0) throw new require_every_command.Xn("the request is given both as an argument and by a flag", "Give it once, in quotes.");
 	if (text !== void 0) return text;
-	if (prompt !== void 0 && file !== void 0) throw new require_every_command.UsageError("both --prompt and --prompt-file are given", "Give one of them.");
+	if (prompt !== void 0 && file !== void 0) throw new require_every_command.Xn("both --prompt and --prompt-file are given", "Give one of them.");
 	if (prompt !== void 0) return prompt;
-	if (file === void 0 && process.stdin.isTTY) throw new require_every_command.UsageError("there is no prompt", "Give it with --prompt, with --prompt-file or on stdin.");
+	if (file === void 0 && process.stdin.isTTY) throw new require_every_command.Xn("there is no prompt", "Give it with --prompt, with --prompt-file or on stdin.");
 	const input = file === void 0 ? { label: "the prompt" } : {
 		label: "--prompt-file",
 		path: sendablePath(file, "--prompt-file", config)
 	};
-	const bytes = await require_every_command.readBytes({
+	const bytes = await require_every_command.E({
 		...input,
 		maxBytes: MAX_READ_BYTES
 	});
-	return bytes.length > MAX_READ_BYTES ? bytes.toString() : require_every_command.decodeText(bytes, require_every_command.nameOf(input));
+	return bytes.length > MAX_READ_BYTES ? bytes.toString() : require_every_command.C(bytes, require_every_command.T(input));
 }
 function refuseFileName(text, { flags }) {
-	if (text === void 0 || !require_every_command.tryOr(() => (0, node_fs.statSync)(text).isFile(), false)) return;
-	throw new require_every_command.UsageError(`the request is only the name of the file ${text}`, `To have that file read, put ${flags?.includes("--batch") ? "--batch or " : ""}--prompt-file before it. To send just its name, use --prompt.`);
+	if (text === void 0 || !require_every_command.tr(() => (0, node_fs.statSync)(text).isFile(), false)) return;
+	throw new require_every_command.Xn(`the request is only the name of the file ${text}`, `To have that file read, put ${flags?.includes("--batch") ? "--batch or " : ""}--prompt-file before it. To send just its name, use --prompt.`);
 }
-async function readTask(values, context) {
+async function readInput(values, context) {
 	const { text, prompt, promptFile, file } = values;
 	refuseFileName(text, context);
 	const attachesStdin = file?.some((await loadCopying()).isStdin);
-	if (attachesStdin && (text ?? prompt ?? promptFile) === void 0) throw new require_every_command.UsageError("stdin is attached, so it cannot hold the prompt too", "Give the prompt with --prompt.");
-	const task = {
+	if (attachesStdin && (text ?? prompt ?? promptFile) === void 0) throw new require_every_command.Xn("stdin is attached, so it cannot hold the prompt too", "Give the prompt with --prompt.");
+	const call = {
 		...await readFlags(values, context),
 		prompt: await readPrompt(values, context)
 	};
-	if (attachesStdin) return task;
-	if (prompt !== void 0 || promptFile !== void 0 && !require_every_command.isReadOnce(promptFile)) warnOfIgnoredPipe();
-	if (!text?.trim() || !await hasPipedInput()) return task;
-	return (await Promise.resolve().then(() => require("./material.cjs"))).withMaterial(task, context.config);
+	if (attachesStdin) return call;
+	if (prompt !== void 0 || promptFile !== void 0 && !require_every_command.Y(promptFile)) warnOfIgnoredPipe();
+	if (!text?.trim() || !await hasPipedInput()) return call;
+	return (await loadCopying()).withPipedInput(call, context.config);
 }
-const loadCopying = () => Promise.resolve().then(() => require("./copy.cjs")).then((n) => n.copy_exports);
+const loadCopying = () => Promise.resolve().then(() => require("./attachments.cjs")).then((n) => n.t);
 async function readFlags({ text, prompt, promptFile, file, debug, json, schema, ...rest }, { config }) {
 	return {
 		...rest,
@@ -7668,12 +8571,46 @@ async function readFlags({ text, prompt, promptFile, file, debug, json, schema, 
 		readAuditFile: readAuditOverride()
 	};
 }
+const PATIENCE_SECONDS = {
+	pipe: 10,
+	socket: 3
+};
+function kindOfStdin() {
+	const stat = require_every_command.tr(() => (0, node_fs.fstatSync)(0), void 0);
+	if (stat?.isFIFO()) return "pipe";
+	if (stat?.isSocket()) return "socket";
+	return stat?.isFile() && stat.size > 0 ? "file" : void 0;
+}
+async function hasPipedInput() {
+	const kind = kindOfStdin();
+	if (kind === void 0 || kind === "file") return kind === "file";
+	const { stdin, stderr } = process;
+	const seconds = PATIENCE_SECONDS[kind];
+	return new Promise((resolve) => {
+		const timer = setTimeout(() => {
+			if (stderr.isTTY) return require_every_command.it("waiting for the piped input");
+			require_every_command.Pn("stdin-ignored", `nothing came on stdin in ${seconds} s, so the question goes without it. Add \`--file -\` to wait for a slow command, or use --prompt, which never waits.`);
+			stdin.destroy();
+			resolve(false);
+		}, seconds * 1e3);
+		const settle = (hasInput) => {
+			clearTimeout(timer);
+			resolve(hasInput);
+		};
+		stdin.once("readable", () => settle(stdin.readableLength > 0));
+		stdin.once("end", () => settle(false));
+		stdin.once("error", () => settle(true));
+	});
+}
+function warnOfIgnoredPipe() {
+	if (process.stderr.isTTY && kindOfStdin() === "pipe") require_every_command.Pn("stdin-ignored", "the piped input is ignored, because the prompt is given by a flag. Add `--file -` to attach it.");
+}
 const LABEL = /^(?:error: |[A-Z_]+ \(code \d+\): )+/i;
-const visible = (line) => scrub(require_every_command.printable(line)) === require_every_command.printable(line) ? require_every_command.oneLine(line.trimEnd(), process.stderr) : line;
+const visible = (line) => scrub(require_every_command.yt(line)) === require_every_command.yt(line) ? require_every_command.at(line.trimEnd(), process.stderr) : line;
 function showProgress(line) {
 	if (!process.stderr.isTTY) return;
 	const text = safeLine(visible(line), (process.stderr.columns || 80) - 2);
-	process.stderr.write(`${require_every_command.paint("dim", `· ${text}`, process.stderr)}\n`);
+	process.stderr.write(`${require_every_command.ot("dim", `\u00B7 ${text}`, process.stderr)}\n`);
 }
 function watchCall(debug = false) {
 	if (!debug && !process.stderr.isTTY) return {};
@@ -7703,56 +8640,28 @@ function showOnce() {
 		showVendorLine(words);
 	};
 }
-const MAX_DIGEST_BYTES = 3900;
-async function runCall(task, context, values) {
-	const interruption = require_every_command.catchSignals();
-	const { signal } = interruption;
-	const outcome = await makeCall(task, {
-		...context,
-		...watchCall(values.debug),
-		signal
+const isOnTerminal = () => Boolean(process.stdin.isTTY && process.stdout.isTTY);
+async function askUser(question) {
+	const { createInterface } = await Promise.resolve(require("node:readline/promises"));
+	const terminal = createInterface({
+		input: process.stdin,
+		output: process.stdout
 	});
-	const { answer } = outcome;
-	const report = {
-		...outcome.report,
-		exit_code: answer === null && interruption.exitCode || outcome.report.exit_code
-	};
-	if (!(values.json ? await require_every_command.printJson(report) : answer === null || wentToOutput(report, task.output) || await require_every_command.print(answer)) && answer !== null) {
-		const saved = report.answer_file ?? await require_every_command.bookkeep("save the answer", () => writeAnswer(outcome.call.vendor, `${require_every_command.newId()}.txt`, answer));
-		if (saved) require_every_command.log(`writing to stdout failed, so the answer is in ${saved}`);
-	}
-	logEnding({
-		...outcome,
-		report
-	}, values.json);
-	return report.exit_code;
+	const closed = new Promise((resolve) => terminal.once("close", () => resolve(void 0)));
+	const answer = await Promise.race([terminal.question(question).catch(() => void 0), closed]);
+	terminal.close();
+	return answer?.trim().toLowerCase();
 }
-const clearStaleAudit = () => require_every_command.bookkeep("remove the stale read audit", removeStaleReadAudit);
-function logEnding({ report, verdict, digest, call, attempt }, json = false) {
-	const wrapper = `[wrapper] ${call.vendor.label}`;
-	if (verdict.cause === "errored-reads" && attempt) {
-		const { erroredTools, evidence, exitCode } = attempt;
-		require_every_command.log(`${wrapper} admitted-with-errored-steps n=${erroredTools.length} tools=${JSON.stringify(erroredTools)} status='${evidence.status?.replace(/\W/g, "")}' rc=${exitCode}`);
-	}
-	const note = require_every_command.withWarnings({}).warnings.reduce((rest, { message }) => rest.replace(` ${message}`, ""), report.advice);
-	if (verdict.token === "ok" && note !== verdict.advice) require_every_command.log(`note: ${note}`);
-	if (!json && !process.stderr.isTTY) require_every_command.log(`${wrapper} read-audit ${compactDigest(digest, MAX_DIGEST_BYTES)}`);
-	if (report.read_audit_file) require_every_command.log(`read-audit-file: ${report.read_audit_file}`);
-	require_every_command.log(`${wrapper} ${report.classification} exit=${report.exit_code} vendor=${report.vendor_exit_code ?? -1} elapsed=${report.elapsed_s.toFixed(1)}s`);
-	if (verdict.token !== "ok") logFailure(report);
-}
-function logFailure({ run_log, partial_answer_file, reason, advice }) {
-	if (run_log) require_every_command.log(`run-log: ${run_log}`);
-	if (partial_answer_file) require_every_command.log(`partial-answer-file: ${partial_answer_file}`);
-	require_every_command.log(`advice: ${reason}. ${advice}`);
-}
-var ask_exports = require_rolldown_runtime.__exportAll({ command: () => command$1 });
-const command$1 = require_every_command.defineCommand({
+var call_exports = require_rolldown_runtime.n({
+	askCommand: () => askCommand,
+	callCommand: () => callCommand
+});
+const askCommand = require_every_command.c({
 	summary: "Ask a question; the agent can read files but not change them",
 	example: "ask \"Where is the retry logic?\"",
 	positionals: callPositionals,
 	options: {
-		...require_every_command.portable(callFlags),
+		...require_every_command.Bn(callFlags),
 		sandbox: {
 			type: "string",
 			choices: ["read-only"],
@@ -7767,8 +8676,8 @@ const command$1 = require_every_command.defineCommand({
 	before: clearStaleAudit,
 	async run({ background, ...values }, caller) {
 		const context = await withConfig(caller, { cache: true });
-		const request = await readTask(values, context);
-		if (request.schema && "module" in request.schema) throw new require_every_command.UsageError("ask does not load a schema module, because that would run code", "Give --schema a JSON Schema file, or use `call`.");
+		const request = await readInput(values, context);
+		if (request.schema && "module" in request.schema) throw new require_every_command.Xn("ask does not load a schema module, because that would run code", "Give --schema a JSON Schema file, or use `call`.");
 		if (!background) return runCall(request, context, values);
 		const { runInBackground } = await Promise.resolve().then(() => require("./background.cjs"));
 		return runInBackground({
@@ -7777,8 +8686,7 @@ const command$1 = require_every_command.defineCommand({
 		}, context, values.json);
 	}
 });
-var call_exports = require_rolldown_runtime.__exportAll({ command: () => command });
-const command = require_every_command.defineCommand({
+const callCommand = require_every_command.c({
 	summary: "Send a request; with --sandbox, the agent may change files",
 	example: "call --sandbox workspace-write --prompt \"Fix the typos\"",
 	positionals: callPositionals,
@@ -7796,1042 +8704,1243 @@ const command = require_every_command.defineCommand({
 				...caller,
 				mayWrite: true
 			}, { cache: true });
-			return runCall(await readTask(values, context), context, values);
+			return runCall(await readInput(values, context), context, values);
 		}
-		if ((values.text ?? values.prompt ?? values.promptFile) !== void 0) throw new require_every_command.UsageError("--setup-agents makes no call, so it takes no prompt", "Run `agy-dispatch --setup-agents` first, then make the call.");
+		if ((values.text ?? values.prompt ?? values.promptFile) !== void 0) throw new require_every_command.Xn("--setup-agents makes no call, so it takes no prompt", "Run `agy-dispatch --setup-agents` first, then make the call.");
 		return { agents: installAgents() };
 	},
 	render: ({ agents }) => agents
 });
-Object.defineProperty(exports, "AGENT_KINDS", {
-	enumerable: true,
-	get: function() {
-		return AGENT_KINDS;
-	}
-});
-Object.defineProperty(exports, "BACKOFF_SECONDS", {
-	enumerable: true,
-	get: function() {
-		return BACKOFF_SECONDS;
-	}
-});
-Object.defineProperty(exports, "CAUSES", {
-	enumerable: true,
-	get: function() {
-		return CAUSES;
-	}
-});
-Object.defineProperty(exports, "CAUSE_NAMES", {
-	enumerable: true,
-	get: function() {
-		return CAUSE_NAMES;
-	}
-});
-Object.defineProperty(exports, "CODE_NAMES", {
-	enumerable: true,
-	get: function() {
-		return CODE_NAMES;
-	}
-});
-Object.defineProperty(exports, "Fold", {
-	enumerable: true,
-	get: function() {
-		return Fold;
-	}
-});
-Object.defineProperty(exports, "GeminiReader", {
-	enumerable: true,
-	get: function() {
-		return GeminiReader;
-	}
-});
-Object.defineProperty(exports, "GitError", {
-	enumerable: true,
-	get: function() {
-		return GitError;
-	}
-});
-Object.defineProperty(exports, "HARMLESS_TOOLS", {
-	enumerable: true,
-	get: function() {
-		return HARMLESS_TOOLS;
-	}
-});
-Object.defineProperty(exports, "HISTORY_CAP", {
-	enumerable: true,
-	get: function() {
-		return HISTORY_CAP;
-	}
-});
-Object.defineProperty(exports, "KEY_FOLDER", {
-	enumerable: true,
-	get: function() {
-		return KEY_FOLDER;
-	}
-});
-Object.defineProperty(exports, "LEARNABLE", {
-	enumerable: true,
-	get: function() {
-		return LEARNABLE;
-	}
-});
-Object.defineProperty(exports, "LEARNABLE_CLASSES", {
-	enumerable: true,
-	get: function() {
-		return LEARNABLE_CLASSES;
-	}
-});
-Object.defineProperty(exports, "LOCATION", {
-	enumerable: true,
-	get: function() {
-		return LOCATION;
-	}
-});
-Object.defineProperty(exports, "NeverSend", {
-	enumerable: true,
-	get: function() {
-		return NeverSend;
-	}
-});
-Object.defineProperty(exports, "PROBE_TIMEOUT_MS", {
-	enumerable: true,
-	get: function() {
-		return PROBE_TIMEOUT_MS;
-	}
-});
-Object.defineProperty(exports, "ROUTES", {
-	enumerable: true,
-	get: function() {
-		return ROUTES;
-	}
-});
-Object.defineProperty(exports, "ReadAudit", {
-	enumerable: true,
-	get: function() {
-		return ReadAudit;
-	}
-});
-Object.defineProperty(exports, "SAFE_SETTINGS", {
-	enumerable: true,
-	get: function() {
-		return SAFE_SETTINGS;
-	}
-});
-Object.defineProperty(exports, "SANDBOXES", {
-	enumerable: true,
-	get: function() {
-		return SANDBOXES;
-	}
-});
-Object.defineProperty(exports, "STATED_CAUSE_NAMES", {
-	enumerable: true,
-	get: function() {
-		return STATED_CAUSE_NAMES;
-	}
-});
-Object.defineProperty(exports, "SYSTEM_FOLDER", {
-	enumerable: true,
-	get: function() {
-		return SYSTEM_FOLDER;
-	}
-});
-Object.defineProperty(exports, "TARGET_PARAMETERS", {
-	enumerable: true,
-	get: function() {
-		return TARGET_PARAMETERS$2;
-	}
-});
-Object.defineProperty(exports, "TERMS", {
-	enumerable: true,
-	get: function() {
-		return TERMS;
-	}
-});
-Object.defineProperty(exports, "VENDORS", {
-	enumerable: true,
-	get: function() {
-		return VENDORS;
-	}
-});
-Object.defineProperty(exports, "VENDOR_NAMES", {
-	enumerable: true,
-	get: function() {
-		return VENDOR_NAMES;
-	}
-});
-Object.defineProperty(exports, "WRITE_TOOLS", {
-	enumerable: true,
-	get: function() {
-		return WRITE_TOOLS;
-	}
-});
-Object.defineProperty(exports, "accessTo", {
-	enumerable: true,
-	get: function() {
-		return accessTo;
-	}
-});
-Object.defineProperty(exports, "agentName", {
-	enumerable: true,
-	get: function() {
-		return agentName;
-	}
-});
-Object.defineProperty(exports, "agentPath", {
-	enumerable: true,
-	get: function() {
-		return agentPath;
-	}
-});
-Object.defineProperty(exports, "agentState", {
-	enumerable: true,
-	get: function() {
-		return agentState;
-	}
-});
-Object.defineProperty(exports, "agy", {
-	enumerable: true,
-	get: function() {
-		return agy;
-	}
-});
-Object.defineProperty(exports, "ask_exports", {
-	enumerable: true,
-	get: function() {
-		return ask_exports;
-	}
-});
-Object.defineProperty(exports, "auditFile", {
-	enumerable: true,
-	get: function() {
-		return auditFile;
-	}
-});
-Object.defineProperty(exports, "backOff", {
-	enumerable: true,
-	get: function() {
-		return backOff;
-	}
-});
-Object.defineProperty(exports, "background", {
-	enumerable: true,
-	get: function() {
-		return background;
-	}
-});
-Object.defineProperty(exports, "blankEvidence", {
-	enumerable: true,
-	get: function() {
-		return blankEvidence;
-	}
-});
-Object.defineProperty(exports, "boundedPath", {
-	enumerable: true,
-	get: function() {
-		return boundedPath;
-	}
-});
-Object.defineProperty(exports, "callFlags", {
-	enumerable: true,
-	get: function() {
-		return callFlags;
-	}
-});
-Object.defineProperty(exports, "callOptions", {
-	enumerable: true,
-	get: function() {
-		return callOptions;
-	}
-});
-Object.defineProperty(exports, "callPositionals", {
-	enumerable: true,
-	get: function() {
-		return callPositionals;
-	}
-});
-Object.defineProperty(exports, "call_exports", {
-	enumerable: true,
-	get: function() {
-		return call_exports;
-	}
-});
-Object.defineProperty(exports, "capture", {
-	enumerable: true,
-	get: function() {
-		return capture;
-	}
-});
-Object.defineProperty(exports, "checkSignIns", {
-	enumerable: true,
-	get: function() {
-		return checkSignIns;
-	}
-});
-Object.defineProperty(exports, "checkTimeout", {
-	enumerable: true,
-	get: function() {
-		return checkTimeout;
-	}
-});
-Object.defineProperty(exports, "claudeHome", {
-	enumerable: true,
-	get: function() {
-		return claudeHome;
-	}
-});
-Object.defineProperty(exports, "clearStaleAudit", {
-	enumerable: true,
-	get: function() {
-		return clearStaleAudit;
-	}
-});
-Object.defineProperty(exports, "context_exports", {
-	enumerable: true,
-	get: function() {
-		return context_exports;
-	}
-});
-Object.defineProperty(exports, "continueOptions", {
-	enumerable: true,
-	get: function() {
-		return continueOptions;
-	}
-});
-Object.defineProperty(exports, "conversationFolder", {
-	enumerable: true,
-	get: function() {
-		return conversationFolder;
-	}
-});
-Object.defineProperty(exports, "countsOf", {
-	enumerable: true,
-	get: function() {
-		return countsOf;
-	}
-});
-Object.defineProperty(exports, "createCodeTest", {
-	enumerable: true,
-	get: function() {
-		return createCodeTest;
-	}
-});
-Object.defineProperty(exports, "credentialPaths", {
-	enumerable: true,
-	get: function() {
-		return credentialPaths;
-	}
-});
-Object.defineProperty(exports, "describeUntested", {
-	enumerable: true,
-	get: function() {
-		return describeUntested;
-	}
-});
-Object.defineProperty(exports, "dispatch", {
-	enumerable: true,
-	get: function() {
-		return dispatch;
-	}
-});
-Object.defineProperty(exports, "entriesOf", {
-	enumerable: true,
-	get: function() {
-		return entriesOf;
-	}
-});
-Object.defineProperty(exports, "errorChannels", {
-	enumerable: true,
-	get: function() {
-		return errorChannels;
-	}
-});
-Object.defineProperty(exports, "existingCredentials", {
-	enumerable: true,
-	get: function() {
-		return existingCredentials;
-	}
-});
-Object.defineProperty(exports, "explainNoSandbox", {
-	enumerable: true,
-	get: function() {
-		return explainNoSandbox;
-	}
-});
-Object.defineProperty(exports, "findBinary", {
-	enumerable: true,
-	get: function() {
-		return findBinary;
-	}
-});
-Object.defineProperty(exports, "findOptOut", {
-	enumerable: true,
-	get: function() {
-		return findOptOut;
-	}
-});
-Object.defineProperty(exports, "findOuterSandbox", {
-	enumerable: true,
-	get: function() {
-		return findOuterSandbox;
-	}
-});
-Object.defineProperty(exports, "findRequests", {
-	enumerable: true,
-	get: function() {
-		return findRequests;
-	}
-});
-Object.defineProperty(exports, "findSandbox", {
-	enumerable: true,
-	get: function() {
-		return findSandbox;
-	}
-});
-Object.defineProperty(exports, "findSignIn", {
-	enumerable: true,
-	get: function() {
-		return findSignIn;
-	}
-});
-Object.defineProperty(exports, "findWall", {
-	enumerable: true,
-	get: function() {
-		return findWall;
-	}
-});
-Object.defineProperty(exports, "findWorkspaceHazard", {
-	enumerable: true,
-	get: function() {
-		return findWorkspaceHazard;
-	}
-});
-Object.defineProperty(exports, "fingerprint", {
-	enumerable: true,
-	get: function() {
-		return fingerprint;
-	}
-});
-Object.defineProperty(exports, "folderOf", {
-	enumerable: true,
-	get: function() {
-		return folderOf;
-	}
-});
-Object.defineProperty(exports, "formatDuration", {
-	enumerable: true,
-	get: function() {
-		return formatDuration;
-	}
-});
-Object.defineProperty(exports, "git", {
-	enumerable: true,
-	get: function() {
-		return git;
-	}
-});
-Object.defineProperty(exports, "gitBytes", {
-	enumerable: true,
-	get: function() {
-		return gitBytes;
-	}
-});
-Object.defineProperty(exports, "groupOptions", {
-	enumerable: true,
-	get: function() {
-		return groupOptions;
-	}
-});
-Object.defineProperty(exports, "hasSecretName", {
-	enumerable: true,
-	get: function() {
-		return hasSecretName;
-	}
-});
-Object.defineProperty(exports, "historyFolder", {
-	enumerable: true,
-	get: function() {
-		return historyFolder;
-	}
-});
-Object.defineProperty(exports, "holdsHome", {
-	enumerable: true,
-	get: function() {
-		return holdsHome;
-	}
-});
-Object.defineProperty(exports, "ignoredAmong", {
-	enumerable: true,
-	get: function() {
-		return ignoredAmong;
-	}
-});
-Object.defineProperty(exports, "inCodexSandbox", {
-	enumerable: true,
-	get: function() {
-		return inCodexSandbox;
-	}
-});
-Object.defineProperty(exports, "installAgents", {
-	enumerable: true,
-	get: function() {
-		return installAgents;
-	}
-});
-Object.defineProperty(exports, "installedVendors", {
-	enumerable: true,
-	get: function() {
-		return installedVendors;
-	}
-});
-Object.defineProperty(exports, "invoke", {
-	enumerable: true,
-	get: function() {
-		return invoke;
-	}
-});
-Object.defineProperty(exports, "isAtLeast", {
-	enumerable: true,
-	get: function() {
-		return isAtLeast;
-	}
-});
-Object.defineProperty(exports, "isIdentifier", {
-	enumerable: true,
-	get: function() {
-		return isIdentifier;
-	}
-});
-Object.defineProperty(exports, "isLearnable", {
-	enumerable: true,
-	get: function() {
-		return isLearnable;
-	}
-});
-Object.defineProperty(exports, "isSecret", {
-	enumerable: true,
-	get: function() {
-		return isSecret;
-	}
-});
-Object.defineProperty(exports, "isSignIn", {
-	enumerable: true,
-	get: function() {
-		return isSignIn;
-	}
-});
-Object.defineProperty(exports, "jobId", {
-	enumerable: true,
-	get: function() {
-		return jobId;
-	}
-});
-Object.defineProperty(exports, "jobOrGroupId", {
-	enumerable: true,
-	get: function() {
-		return jobOrGroupId;
-	}
-});
-Object.defineProperty(exports, "joinNul", {
-	enumerable: true,
-	get: function() {
-		return joinNul;
-	}
-});
-Object.defineProperty(exports, "judge", {
-	enumerable: true,
-	get: function() {
-		return judge;
-	}
-});
-Object.defineProperty(exports, "judgeRun", {
-	enumerable: true,
-	get: function() {
-		return judgeRun;
-	}
-});
-Object.defineProperty(exports, "keepsConversation", {
-	enumerable: true,
-	get: function() {
-		return keepsConversation;
-	}
-});
-Object.defineProperty(exports, "kindOf", {
-	enumerable: true,
-	get: function() {
-		return kindOf$3;
-	}
-});
-Object.defineProperty(exports, "layersOf", {
-	enumerable: true,
-	get: function() {
-		return layersOf;
-	}
-});
-Object.defineProperty(exports, "lineOf", {
-	enumerable: true,
-	get: function() {
-		return lineOf;
-	}
-});
-Object.defineProperty(exports, "loadTask", {
-	enumerable: true,
-	get: function() {
-		return loadTask;
-	}
-});
-Object.defineProperty(exports, "logFailure", {
-	enumerable: true,
-	get: function() {
-		return logFailure;
-	}
-});
-Object.defineProperty(exports, "logFolder", {
-	enumerable: true,
-	get: function() {
-		return logFolder;
-	}
-});
-Object.defineProperty(exports, "machinePorts", {
-	enumerable: true,
-	get: function() {
-		return machinePorts;
-	}
-});
-Object.defineProperty(exports, "makeCall", {
-	enumerable: true,
-	get: function() {
-		return makeCall;
-	}
-});
-Object.defineProperty(exports, "makeVerdict", {
-	enumerable: true,
-	get: function() {
-		return makeVerdict;
-	}
-});
-Object.defineProperty(exports, "maskDeep", {
-	enumerable: true,
-	get: function() {
-		return maskDeep;
-	}
-});
-Object.defineProperty(exports, "maskRequest", {
-	enumerable: true,
-	get: function() {
-		return maskRequest;
-	}
-});
-Object.defineProperty(exports, "matches", {
-	enumerable: true,
-	get: function() {
-		return matches;
-	}
-});
-Object.defineProperty(exports, "mayWrite", {
-	enumerable: true,
-	get: function() {
-		return mayWrite;
-	}
-});
-Object.defineProperty(exports, "normalize", {
+const MAX_DIGEST_BYTES = 3900;
+async function runCall(input, context, values) {
+	const interruption = require_every_command.P();
+	const { signal } = interruption;
+	const outcome = await makeCall(input, {
+		...context,
+		...watchCall(values.debug),
+		signal
+	});
+	const { answer } = outcome;
+	const report = {
+		...outcome.report,
+		exit_code: answer === null && interruption.exitCode || outcome.report.exit_code
+	};
+	if (!(values.json ? await require_every_command.ut(report) : answer === null || wentToOutput(report, input.output) || await require_every_command.ct(answer)) && answer !== null) {
+		const saved = report.answer_file ?? await require_every_command.jn("save the answer", () => writeAnswer(outcome.call.vendor, `${require_every_command._n()}.txt`, answer));
+		if (saved) require_every_command.it(`writing to stdout failed, so the answer is in ${saved}`);
+	}
+	logEnding({
+		...outcome,
+		report
+	}, values.json);
+	return report.exit_code;
+}
+function clearStaleAudit() {
+	return require_every_command.jn("remove the stale read audit", removeStaleReadAudit);
+}
+function logEnding({ report, verdict, digest, call, attempt }, json = false) {
+	const wrapper = `[wrapper] ${call.vendor.label}`;
+	if (verdict.cause === "errored-reads" && attempt) {
+		const { erroredTools, evidence, exitCode } = attempt;
+		require_every_command.it(`${wrapper} admitted-with-errored-steps n=${erroredTools.length} tools=${JSON.stringify(erroredTools)} status='${evidence.status?.replace(/\W/g, "")}' rc=${exitCode}`);
+	}
+	const note = require_every_command.Fn({}).warnings.reduce((rest, { message }) => rest.replace(` ${message}`, ""), report.advice);
+	if (verdict.token === "ok" && note !== verdict.advice) require_every_command.it(`note: ${note}`);
+	if (!json && !process.stderr.isTTY) require_every_command.it(`${wrapper} read-audit ${compactDigest(digest, MAX_DIGEST_BYTES)}`);
+	if (report.read_audit_file) require_every_command.it(`read-audit-file: ${report.read_audit_file}`);
+	require_every_command.it(`${wrapper} ${report.classification} exit=${report.exit_code} vendor=${report.vendor_exit_code ?? -1} elapsed=${report.elapsed_s.toFixed(1)}s`);
+	if (verdict.token !== "ok") logFailure(report);
+}
+function logFailure({ run_log, partial_answer_file, reason, advice }) {
+	if (run_log) require_every_command.it(`run-log: ${run_log}`);
+	if (partial_answer_file) require_every_command.it(`partial-answer-file: ${partial_answer_file}`);
+	require_every_command.it(`advice: ${reason}. ${advice}`);
+}
+Object.defineProperty(exports, "$", {
 	enumerable: true,
 	get: function() {
 		return normalize;
 	}
 });
-Object.defineProperty(exports, "noteUnconfined", {
+Object.defineProperty(exports, "$n", {
 	enumerable: true,
 	get: function() {
-		return noteUnconfined;
+		return installedAgents;
 	}
 });
-Object.defineProperty(exports, "offeredTools", {
+Object.defineProperty(exports, "$t", {
 	enumerable: true,
 	get: function() {
-		return offeredTools;
+		return installedVendors;
 	}
 });
-Object.defineProperty(exports, "openEscalations", {
+Object.defineProperty(exports, "A", {
 	enumerable: true,
 	get: function() {
-		return openEscalations;
+		return BACKOFF_SECONDS;
 	}
 });
-Object.defineProperty(exports, "ownListName", {
-	enumerable: true,
-	get: function() {
-		return ownListName;
-	}
-});
-Object.defineProperty(exports, "parentOfHomes", {
-	enumerable: true,
-	get: function() {
-		return parentOfHomes;
-	}
-});
-Object.defineProperty(exports, "parseChoice", {
-	enumerable: true,
-	get: function() {
-		return parseChoice;
-	}
-});
-Object.defineProperty(exports, "parseGlob", {
-	enumerable: true,
-	get: function() {
-		return parseGlob;
-	}
-});
-Object.defineProperty(exports, "parseVersion", {
-	enumerable: true,
-	get: function() {
-		return parseVersion;
-	}
-});
-Object.defineProperty(exports, "pathFolders", {
-	enumerable: true,
-	get: function() {
-		return pathFolders;
-	}
-});
-Object.defineProperty(exports, "patternsOf", {
-	enumerable: true,
-	get: function() {
-		return patternsOf;
-	}
-});
-Object.defineProperty(exports, "probe", {
-	enumerable: true,
-	get: function() {
-		return probe;
-	}
-});
-Object.defineProperty(exports, "profileOf", {
-	enumerable: true,
-	get: function() {
-		return profileOf;
-	}
-});
-Object.defineProperty(exports, "programFolders", {
-	enumerable: true,
-	get: function() {
-		return programFolders;
-	}
-});
-Object.defineProperty(exports, "promptFlags", {
-	enumerable: true,
-	get: function() {
-		return promptFlags;
-	}
-});
-Object.defineProperty(exports, "pruneFolders", {
-	enumerable: true,
-	get: function() {
-		return pruneFolders;
-	}
-});
-Object.defineProperty(exports, "readConfig", {
-	enumerable: true,
-	get: function() {
-		return readConfig;
-	}
-});
-Object.defineProperty(exports, "readConfigForProbes", {
-	enumerable: true,
-	get: function() {
-		return readConfigForProbes;
-	}
-});
-Object.defineProperty(exports, "readFlags", {
-	enumerable: true,
-	get: function() {
-		return readFlags;
-	}
-});
-Object.defineProperty(exports, "readPrompt", {
-	enumerable: true,
-	get: function() {
-		return readPrompt;
-	}
-});
-Object.defineProperty(exports, "readTask", {
-	enumerable: true,
-	get: function() {
-		return readTask;
-	}
-});
-Object.defineProperty(exports, "refusalOf", {
-	enumerable: true,
-	get: function() {
-		return refusalOf;
-	}
-});
-Object.defineProperty(exports, "refuseFileName", {
-	enumerable: true,
-	get: function() {
-		return refuseFileName;
-	}
-});
-Object.defineProperty(exports, "refuseIfHardened", {
-	enumerable: true,
-	get: function() {
-		return refuseIfHardened;
-	}
-});
-Object.defineProperty(exports, "refuseIfStopped", {
-	enumerable: true,
-	get: function() {
-		return refuseIfStopped;
-	}
-});
-Object.defineProperty(exports, "refuseWideWorkspace", {
-	enumerable: true,
-	get: function() {
-		return refuseWideWorkspace;
-	}
-});
-Object.defineProperty(exports, "rememberValues", {
-	enumerable: true,
-	get: function() {
-		return rememberValues;
-	}
-});
-Object.defineProperty(exports, "rememberWorkspaceSecrets", {
-	enumerable: true,
-	get: function() {
-		return rememberWorkspaceSecrets;
-	}
-});
-Object.defineProperty(exports, "removeFolder", {
-	enumerable: true,
-	get: function() {
-		return removeFolder;
-	}
-});
-Object.defineProperty(exports, "requireBinary", {
-	enumerable: true,
-	get: function() {
-		return requireBinary;
-	}
-});
-Object.defineProperty(exports, "requireTerms", {
-	enumerable: true,
-	get: function() {
-		return requireTerms;
-	}
-});
-Object.defineProperty(exports, "resolveCall", {
-	enumerable: true,
-	get: function() {
-		return resolveCall;
-	}
-});
-Object.defineProperty(exports, "resolveDefaults", {
-	enumerable: true,
-	get: function() {
-		return resolveDefaults;
-	}
-});
-Object.defineProperty(exports, "resultOptions", {
-	enumerable: true,
-	get: function() {
-		return resultOptions;
-	}
-});
-Object.defineProperty(exports, "retryOptions", {
-	enumerable: true,
-	get: function() {
-		return retryOptions;
-	}
-});
-Object.defineProperty(exports, "rulesFile", {
-	enumerable: true,
-	get: function() {
-		return rulesFile;
-	}
-});
-Object.defineProperty(exports, "runAttempts", {
-	enumerable: true,
-	get: function() {
-		return runAttempts;
-	}
-});
-Object.defineProperty(exports, "safeLine", {
-	enumerable: true,
-	get: function() {
-		return safeLine;
-	}
-});
-Object.defineProperty(exports, "scrub", {
-	enumerable: true,
-	get: function() {
-		return scrub;
-	}
-});
-Object.defineProperty(exports, "searchedFolders", {
-	enumerable: true,
-	get: function() {
-		return searchedFolders;
-	}
-});
-Object.defineProperty(exports, "sendableFiles", {
-	enumerable: true,
-	get: function() {
-		return sendableFiles;
-	}
-});
-Object.defineProperty(exports, "sendableFolder", {
-	enumerable: true,
-	get: function() {
-		return sendableFolder;
-	}
-});
-Object.defineProperty(exports, "sendablePath", {
-	enumerable: true,
-	get: function() {
-		return sendablePath;
-	}
-});
-Object.defineProperty(exports, "settleTask", {
-	enumerable: true,
-	get: function() {
-		return settleTask;
-	}
-});
-Object.defineProperty(exports, "showProgress", {
-	enumerable: true,
-	get: function() {
-		return showProgress;
-	}
-});
-Object.defineProperty(exports, "shown", {
-	enumerable: true,
-	get: function() {
-		return shown;
-	}
-});
-Object.defineProperty(exports, "shownId", {
-	enumerable: true,
-	get: function() {
-		return shownId;
-	}
-});
-Object.defineProperty(exports, "sightingOf", {
-	enumerable: true,
-	get: function() {
-		return sightingOf;
-	}
-});
-Object.defineProperty(exports, "signInOf", {
-	enumerable: true,
-	get: function() {
-		return signInOf;
-	}
-});
-Object.defineProperty(exports, "splitNul", {
-	enumerable: true,
-	get: function() {
-		return splitNul;
-	}
-});
-Object.defineProperty(exports, "titleOf", {
-	enumerable: true,
-	get: function() {
-		return titleOf;
-	}
-});
-Object.defineProperty(exports, "toRaw", {
-	enumerable: true,
-	get: function() {
-		return toRaw;
-	}
-});
-Object.defineProperty(exports, "toText", {
-	enumerable: true,
-	get: function() {
-		return toText;
-	}
-});
-Object.defineProperty(exports, "toolCallsLeft", {
-	enumerable: true,
-	get: function() {
-		return toolCallsLeft;
-	}
-});
-Object.defineProperty(exports, "toolchainFolders", {
-	enumerable: true,
-	get: function() {
-		return toolchainFolders;
-	}
-});
-Object.defineProperty(exports, "toolchainHomeFiles", {
-	enumerable: true,
-	get: function() {
-		return toolchainHomeFiles;
-	}
-});
-Object.defineProperty(exports, "toolchainVariables", {
+Object.defineProperty(exports, "An", {
 	enumerable: true,
 	get: function() {
 		return toolchainVariables;
 	}
 });
-Object.defineProperty(exports, "vendorEnvironment", {
+Object.defineProperty(exports, "Ar", {
 	enumerable: true,
 	get: function() {
-		return vendorEnvironment;
+		return splitNul;
 	}
 });
-Object.defineProperty(exports, "vendorNamed", {
+Object.defineProperty(exports, "At", {
 	enumerable: true,
 	get: function() {
-		return vendorNamed;
+		return gitGlobs;
 	}
 });
-Object.defineProperty(exports, "vendorVersion", {
+Object.defineProperty(exports, "B", {
 	enumerable: true,
 	get: function() {
-		return vendorVersion;
+		return judge;
 	}
 });
-Object.defineProperty(exports, "viewOfCall", {
+Object.defineProperty(exports, "Bn", {
 	enumerable: true,
 	get: function() {
-		return viewOfCall;
+		return SEARCH_TOOLS;
 	}
 });
-Object.defineProperty(exports, "waitOptions", {
+Object.defineProperty(exports, "Bt", {
+	enumerable: true,
+	get: function() {
+		return findWall;
+	}
+});
+Object.defineProperty(exports, "C", {
 	enumerable: true,
 	get: function() {
 		return waitOptions;
 	}
 });
-Object.defineProperty(exports, "watchCall", {
+Object.defineProperty(exports, "Cn", {
 	enumerable: true,
 	get: function() {
-		return watchCall;
+		return leftoverBackups;
 	}
 });
-Object.defineProperty(exports, "wentToOutput", {
+Object.defineProperty(exports, "Cr", {
 	enumerable: true,
 	get: function() {
-		return wentToOutput;
+		return LOCATION;
 	}
 });
-Object.defineProperty(exports, "which", {
+Object.defineProperty(exports, "Ct", {
 	enumerable: true,
 	get: function() {
-		return which;
+		return ignoredAmong;
 	}
 });
-Object.defineProperty(exports, "withConfig", {
+Object.defineProperty(exports, "D", {
 	enumerable: true,
 	get: function() {
 		return withConfig;
 	}
 });
-Object.defineProperty(exports, "withScratch", {
+Object.defineProperty(exports, "Dn", {
+	enumerable: true,
+	get: function() {
+		return programFolders;
+	}
+});
+Object.defineProperty(exports, "Dr", {
+	enumerable: true,
+	get: function() {
+		return gitUpTo;
+	}
+});
+Object.defineProperty(exports, "Dt", {
+	enumerable: true,
+	get: function() {
+		return NeverSend;
+	}
+});
+Object.defineProperty(exports, "E", {
+	enumerable: true,
+	get: function() {
+		return readConfigForProbes;
+	}
+});
+Object.defineProperty(exports, "En", {
+	enumerable: true,
+	get: function() {
+		return vendorEnvironment;
+	}
+});
+Object.defineProperty(exports, "Er", {
+	enumerable: true,
+	get: function() {
+		return gitBytes;
+	}
+});
+Object.defineProperty(exports, "Et", {
+	enumerable: true,
+	get: function() {
+		return CODE_NAMES;
+	}
+});
+Object.defineProperty(exports, "F", {
+	enumerable: true,
+	get: function() {
+		return patternsOf;
+	}
+});
+Object.defineProperty(exports, "Fn", {
+	enumerable: true,
+	get: function() {
+		return layersOf;
+	}
+});
+Object.defineProperty(exports, "Fr", {
+	enumerable: true,
+	get: function() {
+		return removeFolder;
+	}
+});
+Object.defineProperty(exports, "Ft", {
+	enumerable: true,
+	get: function() {
+		return lineOf;
+	}
+});
+Object.defineProperty(exports, "G", {
+	enumerable: true,
+	get: function() {
+		return openEscalations;
+	}
+});
+Object.defineProperty(exports, "Gn", {
+	enumerable: true,
+	get: function() {
+		return isAtLeast;
+	}
+});
+Object.defineProperty(exports, "Gt", {
+	enumerable: true,
+	get: function() {
+		return parseLine;
+	}
+});
+Object.defineProperty(exports, "H", {
+	enumerable: true,
+	get: function() {
+		return findWrapper;
+	}
+});
+Object.defineProperty(exports, "Hn", {
+	enumerable: true,
+	get: function() {
+		return WEB_SEARCH_TOOL;
+	}
+});
+Object.defineProperty(exports, "Ht", {
+	enumerable: true,
+	get: function() {
+		return readCalls;
+	}
+});
+Object.defineProperty(exports, "I", {
+	enumerable: true,
+	get: function() {
+		return logFolder;
+	}
+});
+Object.defineProperty(exports, "In", {
+	enumerable: true,
+	get: function() {
+		return noteUnconfined;
+	}
+});
+Object.defineProperty(exports, "Ir", {
 	enumerable: true,
 	get: function() {
 		return withScratch;
+	}
+});
+Object.defineProperty(exports, "It", {
+	enumerable: true,
+	get: function() {
+		return shown;
+	}
+});
+Object.defineProperty(exports, "J", {
+	enumerable: true,
+	get: function() {
+		return LEARNABLE_CLASSES;
+	}
+});
+Object.defineProperty(exports, "Jn", {
+	enumerable: true,
+	get: function() {
+		return agentPath;
+	}
+});
+Object.defineProperty(exports, "Jt", {
+	enumerable: true,
+	get: function() {
+		return refusalOf;
+	}
+});
+Object.defineProperty(exports, "K", {
+	enumerable: true,
+	get: function() {
+		return sightingOf;
+	}
+});
+Object.defineProperty(exports, "Kn", {
+	enumerable: true,
+	get: function() {
+		return AGENT_KINDS;
+	}
+});
+Object.defineProperty(exports, "Kt", {
+	enumerable: true,
+	get: function() {
+		return readLog;
+	}
+});
+Object.defineProperty(exports, "L", {
+	enumerable: true,
+	get: function() {
+		return rulesFile;
+	}
+});
+Object.defineProperty(exports, "Ln", {
+	enumerable: true,
+	get: function() {
+		return SUCCESS;
+	}
+});
+Object.defineProperty(exports, "Lt", {
+	enumerable: true,
+	get: function() {
+		return findRequests;
+	}
+});
+Object.defineProperty(exports, "M", {
+	enumerable: true,
+	get: function() {
+		return ReadAudit;
+	}
+});
+Object.defineProperty(exports, "Mn", {
+	enumerable: true,
+	get: function() {
+		return findSandbox;
+	}
+});
+Object.defineProperty(exports, "Mr", {
+	enumerable: true,
+	get: function() {
+		return toPath;
+	}
+});
+Object.defineProperty(exports, "Mt", {
+	enumerable: true,
+	get: function() {
+		return searchGlob;
+	}
+});
+Object.defineProperty(exports, "N", {
+	enumerable: true,
+	get: function() {
+		return countsOf;
+	}
+});
+Object.defineProperty(exports, "Nn", {
+	enumerable: true,
+	get: function() {
+		return machinePorts;
+	}
+});
+Object.defineProperty(exports, "Nr", {
+	enumerable: true,
+	get: function() {
+		return tryGit;
+	}
+});
+Object.defineProperty(exports, "Nt", {
+	enumerable: true,
+	get: function() {
+		return refuseIfStopped;
+	}
+});
+Object.defineProperty(exports, "O", {
+	enumerable: true,
+	get: function() {
+		return dispatch;
+	}
+});
+Object.defineProperty(exports, "On", {
+	enumerable: true,
+	get: function() {
+		return toolchainFolders;
+	}
+});
+Object.defineProperty(exports, "Or", {
+	enumerable: true,
+	get: function() {
+		return joinNul;
+	}
+});
+Object.defineProperty(exports, "Ot", {
+	enumerable: true,
+	get: function() {
+		return checkGlob;
+	}
+});
+Object.defineProperty(exports, "P", {
+	enumerable: true,
+	get: function() {
+		return judgeRun;
+	}
+});
+Object.defineProperty(exports, "Pn", {
+	enumerable: true,
+	get: function() {
+		return accessTo;
+	}
+});
+Object.defineProperty(exports, "Pr", {
+	enumerable: true,
+	get: function() {
+		return entriesOf;
+	}
+});
+Object.defineProperty(exports, "Pt", {
+	enumerable: true,
+	get: function() {
+		return folderOf;
+	}
+});
+Object.defineProperty(exports, "Q", {
+	enumerable: true,
+	get: function() {
+		return errorChannels;
+	}
+});
+Object.defineProperty(exports, "Qn", {
+	enumerable: true,
+	get: function() {
+		return installAgents;
+	}
+});
+Object.defineProperty(exports, "Qt", {
+	enumerable: true,
+	get: function() {
+		return findBinary;
+	}
+});
+Object.defineProperty(exports, "R", {
+	enumerable: true,
+	get: function() {
+		return providers_default;
+	}
+});
+Object.defineProperty(exports, "Rn", {
+	enumerable: true,
+	get: function() {
+		return FETCH_TOOL;
+	}
+});
+Object.defineProperty(exports, "Rt", {
+	enumerable: true,
+	get: function() {
+		return parseQuery;
+	}
+});
+Object.defineProperty(exports, "S", {
+	enumerable: true,
+	get: function() {
+		return shownId;
+	}
+});
+Object.defineProperty(exports, "Sn", {
+	enumerable: true,
+	get: function() {
+		return findSignIn;
+	}
+});
+Object.defineProperty(exports, "Sr", {
+	enumerable: true,
+	get: function() {
+		return GitError;
+	}
+});
+Object.defineProperty(exports, "St", {
+	enumerable: true,
+	get: function() {
+		return refuseWideWorkspace;
+	}
+});
+Object.defineProperty(exports, "T", {
+	enumerable: true,
+	get: function() {
+		return readConfig;
+	}
+});
+Object.defineProperty(exports, "Tn", {
+	enumerable: true,
+	get: function() {
+		return findOuterSandbox;
+	}
+});
+Object.defineProperty(exports, "Tr", {
+	enumerable: true,
+	get: function() {
+		return git;
+	}
+});
+Object.defineProperty(exports, "Tt", {
+	enumerable: true,
+	get: function() {
+		return toText;
+	}
+});
+Object.defineProperty(exports, "U", {
+	enumerable: true,
+	get: function() {
+		return fingerprint;
+	}
+});
+Object.defineProperty(exports, "Un", {
+	enumerable: true,
+	get: function() {
+		return kindOf$2;
+	}
+});
+Object.defineProperty(exports, "Ut", {
+	enumerable: true,
+	get: function() {
+		return appendToLog;
+	}
+});
+Object.defineProperty(exports, "V", {
+	enumerable: true,
+	get: function() {
+		return findPattern;
+	}
+});
+Object.defineProperty(exports, "Vn", {
+	enumerable: true,
+	get: function() {
+		return TARGET_PARAMETERS$2;
+	}
+});
+Object.defineProperty(exports, "Vt", {
+	enumerable: true,
+	get: function() {
+		return callsFile;
+	}
+});
+Object.defineProperty(exports, "W", {
+	enumerable: true,
+	get: function() {
+		return matches;
+	}
+});
+Object.defineProperty(exports, "Wn", {
+	enumerable: true,
+	get: function() {
+		return describeUntested;
+	}
+});
+Object.defineProperty(exports, "Wt", {
+	enumerable: true,
+	get: function() {
+		return linesFromEnd;
+	}
+});
+Object.defineProperty(exports, "X", {
+	enumerable: true,
+	get: function() {
+		return isUsableExitCode;
+	}
+});
+Object.defineProperty(exports, "Xn", {
+	enumerable: true,
+	get: function() {
+		return agentsFolder;
+	}
+});
+Object.defineProperty(exports, "Xt", {
+	enumerable: true,
+	get: function() {
+		return signInOf;
+	}
+});
+Object.defineProperty(exports, "Y", {
+	enumerable: true,
+	get: function() {
+		return isLearnable;
+	}
+});
+Object.defineProperty(exports, "Yn", {
+	enumerable: true,
+	get: function() {
+		return agentState;
+	}
+});
+Object.defineProperty(exports, "Yt", {
+	enumerable: true,
+	get: function() {
+		return requireTerms;
+	}
+});
+Object.defineProperty(exports, "Z", {
+	enumerable: true,
+	get: function() {
+		return ownListName;
+	}
+});
+Object.defineProperty(exports, "Zn", {
+	enumerable: true,
+	get: function() {
+		return findWorkspaceHazard;
+	}
+});
+Object.defineProperty(exports, "Zt", {
+	enumerable: true,
+	get: function() {
+		return PROBE_TIMEOUT_MS;
+	}
+});
+Object.defineProperty(exports, "_", {
+	enumerable: true,
+	get: function() {
+		return groupOptions;
+	}
+});
+Object.defineProperty(exports, "_n", {
+	enumerable: true,
+	get: function() {
+		return invoke;
+	}
+});
+Object.defineProperty(exports, "_r", {
+	enumerable: true,
+	get: function() {
+		return KEY_FOLDER;
+	}
+});
+Object.defineProperty(exports, "_t", {
+	enumerable: true,
+	get: function() {
+		return mayWrite;
+	}
+});
+Object.defineProperty(exports, "a", {
+	enumerable: true,
+	get: function() {
+		return isOnTerminal;
+	}
+});
+Object.defineProperty(exports, "an", {
+	enumerable: true,
+	get: function() {
+		return VENDOR_NAMES;
+	}
+});
+Object.defineProperty(exports, "ar", {
+	enumerable: true,
+	get: function() {
+		return CAUSES;
+	}
+});
+Object.defineProperty(exports, "at", {
+	enumerable: true,
+	get: function() {
+		return makeCall;
+	}
+});
+Object.defineProperty(exports, "b", {
+	enumerable: true,
+	get: function() {
+		return resultOptions;
+	}
+});
+Object.defineProperty(exports, "bn", {
+	enumerable: true,
+	get: function() {
+		return ROUTE_HELP;
+	}
+});
+Object.defineProperty(exports, "br", {
+	enumerable: true,
+	get: function() {
+		return existingCredentials;
+	}
+});
+Object.defineProperty(exports, "bt", {
+	enumerable: true,
+	get: function() {
+		return sendableFolder;
+	}
+});
+Object.defineProperty(exports, "c", {
+	enumerable: true,
+	get: function() {
+		return callFlags;
+	}
+});
+Object.defineProperty(exports, "cn", {
+	enumerable: true,
+	get: function() {
+		return WRITE_TOOLS;
+	}
+});
+Object.defineProperty(exports, "cr", {
+	enumerable: true,
+	get: function() {
+		return rememberValues;
+	}
+});
+Object.defineProperty(exports, "ct", {
+	enumerable: true,
+	get: function() {
+		return maskRequest;
+	}
+});
+Object.defineProperty(exports, "d", {
+	enumerable: true,
+	get: function() {
+		return readFlags;
+	}
+});
+Object.defineProperty(exports, "dn", {
+	enumerable: true,
+	get: function() {
+		return ANSWER_TOOL;
+	}
+});
+Object.defineProperty(exports, "dr", {
+	enumerable: true,
+	get: function() {
+		return maskDeep;
+	}
+});
+Object.defineProperty(exports, "dt", {
+	enumerable: true,
+	get: function() {
+		return resolveCall;
+	}
+});
+Object.defineProperty(exports, "en", {
+	enumerable: true,
+	get: function() {
+		return parseVersion;
+	}
+});
+Object.defineProperty(exports, "er", {
+	enumerable: true,
+	get: function() {
+		return SANDBOXES;
+	}
+});
+Object.defineProperty(exports, "et", {
+	enumerable: true,
+	get: function() {
+		return toolCallsLeft;
+	}
+});
+Object.defineProperty(exports, "f", {
+	enumerable: true,
+	get: function() {
+		return readInput;
+	}
+});
+Object.defineProperty(exports, "fn", {
+	enumerable: true,
+	get: function() {
+		return TARGET_PARAMETERS$1;
+	}
+});
+Object.defineProperty(exports, "fr", {
+	enumerable: true,
+	get: function() {
+		return safeLine;
+	}
+});
+Object.defineProperty(exports, "ft", {
+	enumerable: true,
+	get: function() {
+		return resolveDefaults;
+	}
+});
+Object.defineProperty(exports, "g", {
+	enumerable: true,
+	get: function() {
+		return continueOptions;
+	}
+});
+Object.defineProperty(exports, "gn", {
+	enumerable: true,
+	get: function() {
+		return agy;
+	}
+});
+Object.defineProperty(exports, "gr", {
+	enumerable: true,
+	get: function() {
+		return isSignIn;
+	}
+});
+Object.defineProperty(exports, "gt", {
+	enumerable: true,
+	get: function() {
+		return createCodeTest;
+	}
+});
+Object.defineProperty(exports, "h", {
+	enumerable: true,
+	get: function() {
+		return background;
+	}
+});
+Object.defineProperty(exports, "hn", {
+	enumerable: true,
+	get: function() {
+		return claude_default;
+	}
+});
+Object.defineProperty(exports, "hr", {
+	enumerable: true,
+	get: function() {
+		return hasSecretName;
+	}
+});
+Object.defineProperty(exports, "ht", {
+	enumerable: true,
+	get: function() {
+		return blankEvidence;
+	}
+});
+Object.defineProperty(exports, "i", {
+	enumerable: true,
+	get: function() {
+		return askUser;
+	}
+});
+Object.defineProperty(exports, "in", {
+	enumerable: true,
+	get: function() {
+		return VENDORS;
+	}
+});
+Object.defineProperty(exports, "ir", {
+	enumerable: true,
+	get: function() {
+		return makeVerdict;
+	}
+});
+Object.defineProperty(exports, "it", {
+	enumerable: true,
+	get: function() {
+		return loadTask;
+	}
+});
+Object.defineProperty(exports, "j", {
+	enumerable: true,
+	get: function() {
+		return backOff;
+	}
+});
+Object.defineProperty(exports, "jn", {
+	enumerable: true,
+	get: function() {
+		return explainNoSandbox;
+	}
+});
+Object.defineProperty(exports, "jr", {
+	enumerable: true,
+	get: function() {
+		return toName;
+	}
+});
+Object.defineProperty(exports, "jt", {
+	enumerable: true,
+	get: function() {
+		return parseGlob;
+	}
+});
+Object.defineProperty(exports, "k", {
+	enumerable: true,
+	get: function() {
+		return runAttempts;
+	}
+});
+Object.defineProperty(exports, "kn", {
+	enumerable: true,
+	get: function() {
+		return toolchainHomeFiles;
+	}
+});
+Object.defineProperty(exports, "kr", {
+	enumerable: true,
+	get: function() {
+		return listNames;
+	}
+});
+Object.defineProperty(exports, "kt", {
+	enumerable: true,
+	get: function() {
+		return fnmatchGlobs;
+	}
+});
+Object.defineProperty(exports, "l", {
+	enumerable: true,
+	get: function() {
+		return callPositionals;
+	}
+});
+Object.defineProperty(exports, "ln", {
+	enumerable: true,
+	get: function() {
+		return kindOf;
+	}
+});
+Object.defineProperty(exports, "lr", {
+	enumerable: true,
+	get: function() {
+		return rememberWorkspaceSecrets;
+	}
+});
+Object.defineProperty(exports, "lt", {
+	enumerable: true,
+	get: function() {
+		return pathFrom;
+	}
+});
+Object.defineProperty(exports, "m", {
+	enumerable: true,
+	get: function() {
+		return refuseFileName;
+	}
+});
+Object.defineProperty(exports, "mn", {
+	enumerable: true,
+	get: function() {
+		return keepsConversation;
+	}
+});
+Object.defineProperty(exports, "mr", {
+	enumerable: true,
+	get: function() {
+		return titleOf;
+	}
+});
+Object.defineProperty(exports, "mt", {
+	enumerable: true,
+	get: function() {
+		return isIdentifier;
+	}
+});
+Object.defineProperty(exports, "n", {
+	enumerable: true,
+	get: function() {
+		return clearStaleAudit;
+	}
+});
+Object.defineProperty(exports, "nn", {
+	enumerable: true,
+	get: function() {
+		return requireBinary;
+	}
+});
+Object.defineProperty(exports, "nr", {
+	enumerable: true,
+	get: function() {
+		return capture;
+	}
+});
+Object.defineProperty(exports, "nt", {
+	enumerable: true,
+	get: function() {
+		return viewOfCall;
+	}
+});
+Object.defineProperty(exports, "o", {
+	enumerable: true,
+	get: function() {
+		return showProgress;
+	}
+});
+Object.defineProperty(exports, "on", {
+	enumerable: true,
+	get: function() {
+		return vendorNamed;
+	}
+});
+Object.defineProperty(exports, "or", {
+	enumerable: true,
+	get: function() {
+		return CAUSE_NAMES;
+	}
+});
+Object.defineProperty(exports, "ot", {
+	enumerable: true,
+	get: function() {
+		return settleInput;
+	}
+});
+Object.defineProperty(exports, "p", {
+	enumerable: true,
+	get: function() {
+		return readPrompt;
+	}
+});
+Object.defineProperty(exports, "pn", {
+	enumerable: true,
+	get: function() {
+		return kindOf$1;
+	}
+});
+Object.defineProperty(exports, "pr", {
+	enumerable: true,
+	get: function() {
+		return scrub;
+	}
+});
+Object.defineProperty(exports, "pt", {
+	enumerable: true,
+	get: function() {
+		return Fold;
+	}
+});
+Object.defineProperty(exports, "q", {
+	enumerable: true,
+	get: function() {
+		return LEARNABLE;
+	}
+});
+Object.defineProperty(exports, "qn", {
+	enumerable: true,
+	get: function() {
+		return agentName;
+	}
+});
+Object.defineProperty(exports, "qt", {
+	enumerable: true,
+	get: function() {
+		return checkSignIns;
+	}
+});
+Object.defineProperty(exports, "r", {
+	enumerable: true,
+	get: function() {
+		return logFailure;
+	}
+});
+Object.defineProperty(exports, "rn", {
+	enumerable: true,
+	get: function() {
+		return vendorVersion;
+	}
+});
+Object.defineProperty(exports, "rr", {
+	enumerable: true,
+	get: function() {
+		return formatDuration;
+	}
+});
+Object.defineProperty(exports, "rt", {
+	enumerable: true,
+	get: function() {
+		return callOptions;
+	}
+});
+Object.defineProperty(exports, "s", {
+	enumerable: true,
+	get: function() {
+		return watchCall;
+	}
+});
+Object.defineProperty(exports, "sn", {
+	enumerable: true,
+	get: function() {
+		return TARGET_PARAMETERS;
+	}
+});
+Object.defineProperty(exports, "sr", {
+	enumerable: true,
+	get: function() {
+		return STATED_CAUSE_NAMES;
+	}
+});
+Object.defineProperty(exports, "st", {
+	enumerable: true,
+	get: function() {
+		return wentToOutput;
+	}
+});
+Object.defineProperty(exports, "t", {
+	enumerable: true,
+	get: function() {
+		return call_exports;
+	}
+});
+Object.defineProperty(exports, "tn", {
+	enumerable: true,
+	get: function() {
+		return probe;
+	}
+});
+Object.defineProperty(exports, "tr", {
+	enumerable: true,
+	get: function() {
+		return parseChoice;
+	}
+});
+Object.defineProperty(exports, "tt", {
+	enumerable: true,
+	get: function() {
+		return sendableFiles;
+	}
+});
+Object.defineProperty(exports, "u", {
+	enumerable: true,
+	get: function() {
+		return promptFlags;
+	}
+});
+Object.defineProperty(exports, "un", {
+	enumerable: true,
+	get: function() {
+		return offeredTools;
+	}
+});
+Object.defineProperty(exports, "ur", {
+	enumerable: true,
+	get: function() {
+		return isSecret;
+	}
+});
+Object.defineProperty(exports, "ut", {
+	enumerable: true,
+	get: function() {
+		return profileOf;
+	}
+});
+Object.defineProperty(exports, "v", {
+	enumerable: true,
+	get: function() {
+		return jobId;
+	}
+});
+Object.defineProperty(exports, "vn", {
+	enumerable: true,
+	get: function() {
+		return CLOUD_VARIABLES;
+	}
+});
+Object.defineProperty(exports, "vr", {
+	enumerable: true,
+	get: function() {
+		return SYSTEM_FOLDER;
+	}
+});
+Object.defineProperty(exports, "vt", {
+	enumerable: true,
+	get: function() {
+		return boundedPath;
+	}
+});
+Object.defineProperty(exports, "w", {
+	enumerable: true,
+	get: function() {
+		return context_exports;
+	}
+});
+Object.defineProperty(exports, "wn", {
+	enumerable: true,
+	get: function() {
+		return findOptOut;
+	}
+});
+Object.defineProperty(exports, "wr", {
+	enumerable: true,
+	get: function() {
+		return SAFE_SETTINGS;
+	}
+});
+Object.defineProperty(exports, "wt", {
+	enumerable: true,
+	get: function() {
+		return toRaw;
+	}
+});
+Object.defineProperty(exports, "x", {
+	enumerable: true,
+	get: function() {
+		return retryOptions;
+	}
+});
+Object.defineProperty(exports, "xn", {
+	enumerable: true,
+	get: function() {
+		return TERMS;
+	}
+});
+Object.defineProperty(exports, "xr", {
+	enumerable: true,
+	get: function() {
+		return holdsHome;
+	}
+});
+Object.defineProperty(exports, "xt", {
+	enumerable: true,
+	get: function() {
+		return sendablePath;
+	}
+});
+Object.defineProperty(exports, "y", {
+	enumerable: true,
+	get: function() {
+		return jobOrGroupId;
+	}
+});
+Object.defineProperty(exports, "yn", {
+	enumerable: true,
+	get: function() {
+		return ROUTES;
+	}
+});
+Object.defineProperty(exports, "yr", {
+	enumerable: true,
+	get: function() {
+		return credentialPaths;
+	}
+});
+Object.defineProperty(exports, "yt", {
+	enumerable: true,
+	get: function() {
+		return refuseIfHardened;
+	}
+});
+Object.defineProperty(exports, "z", {
+	enumerable: true,
+	get: function() {
+		return common_default;
+	}
+});
+Object.defineProperty(exports, "zn", {
+	enumerable: true,
+	get: function() {
+		return HARMLESS_TOOLS;
+	}
+});
+Object.defineProperty(exports, "zt", {
+	enumerable: true,
+	get: function() {
+		return searchedFolders;
 	}
 });

@@ -13,7 +13,7 @@ function fitLines(lines, maxBytes, note) {
 	for (const [index, line] of lines.entries()) {
 		const size = Buffer.byteLength(quote(line));
 		if (size > room) {
-			const start = room > 200 ? [`${line.slice(0, line.length * room / size)}…`] : [];
+			const start = room > 200 ? [`${line.slice(0, line.length * room / size)}\u2026`] : [];
 			return [
 				...lines.slice(0, index),
 				...start,
@@ -24,21 +24,21 @@ function fitLines(lines, maxBytes, note) {
 	}
 	return lines;
 }
-Object.defineProperty(exports, "fitLines", {
-	enumerable: true,
-	get: function() {
-		return fitLines;
-	}
-});
-Object.defineProperty(exports, "quote", {
+Object.defineProperty(exports, "n", {
 	enumerable: true,
 	get: function() {
 		return quote;
 	}
 });
-Object.defineProperty(exports, "visible", {
+Object.defineProperty(exports, "r", {
 	enumerable: true,
 	get: function() {
 		return visible;
+	}
+});
+Object.defineProperty(exports, "t", {
+	enumerable: true,
+	get: function() {
+		return fitLines;
 	}
 });

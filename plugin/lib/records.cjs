@@ -5,18 +5,17 @@ const require_plain_call = require("./plain-call.cjs");
 const require_schemas = require("./schemas.cjs");
 const require_every_command = require("./every-command.cjs");
 const require_repository = require("./repository.cjs");
-let node_child_process = require("node:child_process");
-let node_events = require("node:events");
-let node_path = require("node:path");
-const require_ids = require("./ids.cjs");
 const require_identity = require("./identity.cjs");
 const require_custody = require("./custody.cjs");
-const require_stored = require("./stored.cjs");
-const require_formats = require("./formats.cjs");
-const require_grants = require("./grants.cjs");
-const require_globs = require("./globs.cjs");
+const require_hold = require("./hold.cjs");
+let node_path = require("node:path");
+const require_record = require("./record.cjs");
 const require_commands = require("./commands.cjs");
+const require_diff = require("./diff.cjs");
+const require_snapshot = require("./snapshot.cjs");
 const require_save = require("./save.cjs");
+const require_queue = require("./queue.cjs");
+const require_claims = require("./claims.cjs");
 function survey(root) {
 	const found = {
 		files: new Map(),
@@ -55,290 +54,10 @@ function markOf(file) {
 	});
 	return stats ? `${stats.mode} ${stats.size} ${stats.ino} ${stats.mtimeNs} ${stats.ctimeNs}` : "absent";
 }
-const OUR_IDENTITY = [
-	"-c",
-	"user.name=agy-dispatch",
-	"-c",
-	"user.email=agy-dispatch@localhost"
-];
-const PLAIN_INDEX = [
-	"splitIndex",
-	"sparseCheckout",
-	"safecrlf",
-	"ignoreStat"
-].flatMap((key) => ["-c", `core.${key}=false`]);
-const STOCK_FILTER = /^(?:git[- ](?:lfs|annex) [\w %-]*)?$/;
-const IN_CHECKOUT = "cd \"$AGY_DISPATCH_CHECKOUT\" || exit; GIT_WORK_TREE=$AGY_DISPATCH_CHECKOUT; unset GIT_INDEX_FILE;";
-const knownFilters = new WeakMap();
-async function filterSettings({ root }) {
-	const listing = await require_repository.tryGit([
-		"config",
-		"-z",
-		"--get-regexp",
-		"^(filter\\..*\\.(clean|smudge|process)|merge\\..*\\.driver)$"
-	], { cwd: root });
-	return require_plain_call.splitNul(listing ?? "").flatMap((setting) => {
-		const [key, ...lines] = setting.split("\n");
-		const command = lines.join("\n").replace(/%[OAB]/g, "\"$$OLDPWD\"/$&");
-		return ["-c", `${key}=${STOCK_FILTER.test(command) ? command : `${IN_CHECKOUT} ${command}`}`];
-	});
+function isStorable(file) {
+	const stats = (0, node_fs.lstatSync)(file, { throwIfNoEntry: false });
+	return Boolean(stats?.isFile() || stats?.isSymbolicLink());
 }
-const indexOf = (root) => `${root}.index`;
-async function openWorktree(root, repository, base) {
-	const folders = await require_plain_call.git([
-		"ls-tree",
-		"-r",
-		"-d",
-		"-z",
-		"--full-tree",
-		base
-	], { cwd: repository.root });
-	return new Worktree(root, repository, base, require_plain_call.splitNul(folders).flatMap((entry) => /^160000 [^\t]*\t(.*)/s.exec(entry)?.[1] ?? []));
-}
-var Worktree = class Worktree {
-	root;
-	repository;
-	base;
-	submodules;
-	index;
-	constructor(root, repository, base, submodules) {
-		this.root = root;
-		this.repository = repository;
-		this.base = base;
-		this.submodules = submodules;
-		this.index = indexOf(root);
-	}
-	from(commit) {
-		return new Worktree(this.root, this.repository, commit, this.submodules);
-	}
-	async restore() {
-		await this.run([
-			"update-index",
-			"-q",
-			"--ignore-submodules",
-			"--refresh"
-		]);
-		const changed = require_plain_call.splitNul(await this.run([
-			"diff-files",
-			"--name-only",
-			"--ignore-submodules",
-			"-z"
-		]));
-		if (changed.length > 0) await this.run([
-			"read-tree",
-			"--reset",
-			"-u",
-			"--no-recurse-submodules",
-			this.base
-		]);
-		return changed;
-	}
-	async run(args, input) {
-		const filters = knownFilters.get(this.repository) ?? filterSettings(this.repository);
-		knownFilters.set(this.repository, filters);
-		const env = {
-			AGY_DISPATCH_CHECKOUT: this.repository.root,
-			GIT_DIR: this.repository.gitDir,
-			GIT_COMMON_DIR: this.repository.commonDir,
-			GIT_WORK_TREE: this.root,
-			GIT_INDEX_FILE: this.index
-		};
-		return require_plain_call.git([
-			...PLAIN_INDEX,
-			...await filters,
-			...args
-		], {
-			cwd: this.root,
-			env,
-			input
-		});
-	}
-	async treeWith(start, present, absent) {
-		await this.run(["read-tree", start]);
-		await this.run([
-			"update-index",
-			"--force-remove",
-			"-z",
-			"--stdin"
-		], require_plain_call.joinNul(absent));
-		await this.run([
-			"update-index",
-			"--add",
-			"--replace",
-			"-z",
-			"--stdin"
-		], require_plain_call.joinNul(present));
-		return this.run(["write-tree"]);
-	}
-	async switchTo(from, to) {
-		await this.run(["read-tree", from]);
-		await this.run([
-			"update-index",
-			"-q",
-			"--ignore-submodules",
-			"--refresh"
-		]);
-		await this.run([
-			"read-tree",
-			"--reset",
-			"-u",
-			"--no-recurse-submodules",
-			to
-		]);
-	}
-	async changes(from, to, globs = []) {
-		const diff = [
-			"diff-tree",
-			"-r",
-			"--name-status",
-			"--no-renames",
-			"-z",
-			from,
-			to
-		];
-		return require_grants.parseChanges(await this.run([
-			...diff,
-			"--",
-			...globs.map(require_globs.pathspec)
-		]));
-	}
-	async matching(globs) {
-		await this.run([
-			"read-tree",
-			"--reset",
-			this.base
-		]);
-		return require_plain_call.splitNul(await this.run([
-			"ls-files",
-			"-z",
-			"--",
-			...globs.map(require_globs.pathspec)
-		]));
-	}
-	async ignored(tree, paths) {
-		await this.run(["read-tree", tree]);
-		const listing = await this.run([
-			"check-ignore",
-			"--no-index",
-			"-z",
-			"--stdin"
-		], require_plain_call.joinNul(paths.map((path) => `./${path}`))).catch(() => "");
-		const tracked = new Set(require_plain_call.splitNul(await this.run(["ls-files", "-z"])));
-		const listed = require_plain_call.splitNul(listing).map((path) => path.slice(2));
-		return new Set(listed.filter((path) => !tracked.has(path)));
-	}
-};
-async function commitTree({ root: cwd }, tree, parents, message) {
-	const known = await Promise.all(["GIT_AUTHOR_IDENT", "GIT_COMMITTER_IDENT"].map((role) => require_repository.tryGit([
-		"-c",
-		"user.useConfigOnly=true",
-		"var",
-		role
-	], { cwd })));
-	const args = [
-		"commit-tree",
-		"--no-gpg-sign",
-		...parents.flatMap((parent) => ["-p", parent]),
-		tree
-	];
-	return require_plain_call.git([...known.every(Boolean) ? [] : OUR_IDENTITY, ...args], {
-		cwd,
-		input: message
-	});
-}
-const clonesPath = (id) => require_every_command.realPath(require_every_command.statePath("clones", id));
-async function makeClone(root, repository, commit, branch) {
-	const worktree = await openWorktree(require_every_command.makeFolder(root), repository, commit);
-	await worktree.run([
-		"read-tree",
-		"--reset",
-		"-u",
-		"--no-recurse-submodules",
-		commit
-	]);
-	await renewGitFolder(worktree, branch);
-	return worktree;
-}
-async function renewGitFolder(worktree, branch) {
-	const { root, repository, base, submodules } = worktree;
-	const { root: source, commonDir } = repository;
-	for (const folder of [root, ...submodules.map((path) => (0, node_path.join)(root, path))]) if (require_every_command.realPath(folder) === folder) require_plain_call.removeFolder((0, node_path.join)(folder, ".git"));
-	const format = "--format=%(objectname) %(refname)";
-	const objectFormat = base.length === 40 ? "sha1" : "sha256";
-	const [refs, origin] = await Promise.all([
-		require_plain_call.git([
-			"for-each-ref",
-			format,
-			"refs/remotes",
-			"refs/tags"
-		], { cwd: source }),
-		require_repository.tryGit(["config", "remote.origin.url"], { cwd: source }),
-		require_plain_call.git([
-			"init",
-			"--quiet",
-			"--template=",
-			`--object-format=${objectFormat}`,
-			`--initial-branch=${branch}`
-		], {
-			cwd: root,
-			env: { GIT_DEFAULT_REF_FORMAT: "files" }
-		})
-	]);
-	const write = (name, text) => require_every_command.writePrivate((0, node_path.join)(root, ".git", name), text);
-	write("objects/info/alternates", `${(0, node_path.join)(commonDir, "objects")}\n`);
-	write("packed-refs", `${base} refs/heads/${branch}\n${refs && `${refs}\n`}`);
-	require_every_command.makeFolder((0, node_path.join)(root, ".git/hooks"));
-	(0, node_fs.copyFileSync)(worktree.index, (0, node_path.join)(root, ".git/index"));
-	if ((0, node_fs.existsSync)((0, node_path.join)(commonDir, "shallow"))) (0, node_fs.copyFileSync)((0, node_path.join)(commonDir, "shallow"), (0, node_path.join)(root, ".git/shallow"));
-	const address = origin?.replace(/(?<=^https?:\/\/)[^/]*@/, "") ?? source;
-	await require_plain_call.git([
-		"config",
-		"remote.origin.url",
-		address
-	], { cwd: root });
-}
-function unlinkWorktree(root, { commonDir }) {
-	const parent = (0, node_path.join)(commonDir, "worktrees");
-	const leadsHere = (gitDir) => require_every_command.realPath((0, node_path.dirname)((0, node_fs.readFileSync)((0, node_path.join)(gitDir, "gitdir"), "utf8").trimEnd()), gitDir) === root;
-	const link = require_every_command.listFolder(parent).map((name) => (0, node_path.join)(parent, name)).find((gitDir) => require_every_command.tryOr(() => leadsHere(gitDir), false));
-	if (link) require_plain_call.removeFolder(link);
-	return link !== void 0;
-}
-async function prepareWorktree(worktree, { setup, verify = [] }, place) {
-	const { boundary, cwd, signal } = place;
-	const stage = "to set up the worker's clone";
-	const prepared = setup === void 0 ? void 0 : await require_commands.runCommand(setup, "setup", {
-		...place,
-		stage
-	});
-	if (prepared && !prepared.passed) {
-		const grant = boundary.missingGrant({
-			...prepared,
-			role: "setup",
-			cwd
-		});
-		throw new require_every_command.UsageError(`--setup ${require_commands.describeCheck(prepared)}: ${lastLine(prepared)}`, (grant && `It may be that ${grant.reason}. ${grant.advice}`) ?? "Correct the command. It runs in a fresh clone, which has no ignored files, such as node_modules or .env.");
-	}
-	const checks = await require_commands.runVerifiers(verify, {
-		...place,
-		stage: "on the base, before the worker starts"
-	});
-	signal?.throwIfAborted();
-	for (const check of checks.filter(({ passed }) => !passed)) {
-		const grant = boundary.missingGrant({
-			...check,
-			role: "verifier",
-			cwd
-		});
-		if (grant?.isSure) throw new require_every_command.UsageError(`the verifier \`${check.command}\` fails on the base: ${grant.reason}`, grant.advice);
-		if (require_commands.CANNOT_START.includes(check.exit_code)) throw new require_every_command.UsageError(`the verifier \`${check.command}\` cannot start: ${lastLine(check)}`, `Correct it, or install what it needs with --setup. ${grant?.advice ?? ""}`.trim());
-	}
-	await boundary.keepCache(require_commands.homeOf(cwd));
-	const restored = await worktree.restore();
-	if (restored.length > 0) require_every_command.warn("files-restored", `--setup or --verify changed tracked files, which were put back: ${require_every_command.clip(require_every_command.maskSecrets(restored.join(", ")), 300)}`);
-	return checks.map(({ passed }) => passed);
-}
-const lastLine = ({ output }) => output.trim().split("\n").at(-1);
 const RUNS_CODE = "was changed, but a host or an editor runs code from it, so it needs --trust-workspace";
 function findUncommittable({ submodules }, paths) {
 	return [...paths].flatMap((path) => {
@@ -346,14 +65,14 @@ function findUncommittable({ submodules }, paths) {
 			path,
 			problem: "was changed, but belongs to a submodule"
 		}];
-		return path.includes("�") ? [{
+		return path.includes("\uFFFD") ? [{
 			path,
 			problem: "was changed, but its name is not UTF-8"
 		}] : [];
 	});
 }
 function findCodeSources({ root }, paths) {
-	const runsCode = require_plain_call.createCodeTest(root);
+	const runsCode = require_plain_call.gt(root);
 	return paths.filter((path) => runsCode((0, node_path.join)(root, path))).map((path) => ({
 		path,
 		problem: RUNS_CODE
@@ -363,11 +82,11 @@ async function findNewFilters(worktree, files) {
 	const violations = [];
 	const filters = (text) => text.split("\n").filter((line) => /\sfilter=/.test(line));
 	for (const path of files.filter((name) => (0, node_path.basename)(name).toLowerCase() === ".gitattributes")) {
-		const before = filters(await worktree.run([
+		const before = filters(await require_plain_call.Nr([
 			"cat-file",
 			"blob",
 			`${worktree.base}:${path}`
-		]).catch(() => ""));
+		], worktree.options) ?? "");
 		if (filters((0, node_fs.readFileSync)((0, node_path.join)(worktree.root, path), "utf8")).some((line) => !before.includes(line))) violations.push({
 			path,
 			problem: "adds a Git filter"
@@ -380,17 +99,338 @@ const tampering = (paths) => paths.map((path) => ({
 	path,
 	problem: TAMPERED
 }));
+const PLAIN_INDEX = [
+	"splitIndex",
+	"sparseCheckout",
+	"safecrlf",
+	"ignoreStat"
+].map((key) => `core.${key}=false`);
+const STOCK_FILTER = /^(?:git[- ](?:lfs|annex) [\w %-]*)?$/;
+const IN_CHECKOUT = "cd \"$AGY_DISPATCH_CHECKOUT\" || exit; GIT_WORK_TREE=$AGY_DISPATCH_CHECKOUT; unset GIT_INDEX_FILE;";
+const indexOf = (root) => `${root}.index`;
+async function openWorktree(root, repository, base) {
+	const [filters, tracked] = await Promise.all([askOnce(repository, "filters", () => filterSettings(repository)), filesOf(repository, base)]);
+	const options = {
+		cwd: root,
+		env: {
+			AGY_DISPATCH_CHECKOUT: repository.root,
+			GIT_DIR: repository.gitDir,
+			GIT_COMMON_DIR: repository.commonDir,
+			GIT_WORK_TREE: root,
+			GIT_INDEX_FILE: indexOf(root)
+		},
+		settings: [...PLAIN_INDEX, ...filters]
+	};
+	return new Worktree(root, repository, base, tracked, options);
+}
+var Worktree = class {
+	root;
+	repository;
+	base;
+	tracked;
+	options;
+	submodules;
+	constructor(root, repository, base, tracked, options) {
+		this.root = root;
+		this.repository = repository;
+		this.base = base;
+		this.tracked = tracked;
+		this.options = options;
+		this.submodules = [...tracked].flatMap(([path, entry]) => require_snapshot.d(entry) ? [path] : []);
+	}
+	from(commit) {
+		return openWorktree(this.root, this.repository, commit);
+	}
+	async changesTo(tree) {
+		if (tree === this.base) return new Map();
+		const compare = () => require_diff.r(this.base, tree, this.options);
+		return require_diff.a(await askOnce(this.repository, `diff ${this.base} ${tree}`, compare));
+	}
+	treeWith(present, absent) {
+		const names = {
+			present: present.map(require_plain_call.jr),
+			absent: absent.map(require_plain_call.jr)
+		};
+		return require_snapshot.a(this.base, names, this.options);
+	}
+	async ignored(paths) {
+		return findIgnored(paths.filter((path) => !this.tracked.has(path)), this.options).catch(() => new Set());
+	}
+	async restore() {
+		await this.#refresh();
+		const listing = await require_plain_call.Tr([
+			"diff-files",
+			"--name-only",
+			"--ignore-submodules",
+			"-z"
+		], this.options);
+		if (listing !== "") await this.checkOut(this.base);
+		return require_plain_call.Ar(listing);
+	}
+	async switchTo(from, to) {
+		await require_plain_call.Tr(["read-tree", from], this.options);
+		await this.#refresh();
+		await this.checkOut(to);
+	}
+	async checkOut(tree) {
+		await require_plain_call.Tr([
+			"read-tree",
+			"--reset",
+			"-u",
+			"--no-recurse-submodules",
+			tree
+		], this.options);
+	}
+	#refresh() {
+		return require_plain_call.Tr([
+			"update-index",
+			"-q",
+			"--ignore-submodules",
+			"--refresh"
+		], this.options);
+	}
+};
+async function findIgnored(paths, options) {
+	if (paths.length === 0) return new Set();
+	const input = require_plain_call.Or(paths.map((path) => `./${path}`));
+	const listing = await require_plain_call.Tr([
+		"check-ignore",
+		"--no-index",
+		"-z",
+		"--stdin"
+	], {
+		...options,
+		input
+	}).catch((error) => require_every_command.$n(error.cause, "1") ? "" : Promise.reject(error));
+	return new Set(require_plain_call.Ar(listing).map((path) => path.slice(2)));
+}
+function filesOf(repository, tree) {
+	return askOnce(repository, `files ${tree}`, async () => {
+		const entries = await require_snapshot.f(tree, { cwd: repository.root });
+		return new Map(entries.map((entry) => [entry.path, entry]));
+	});
+}
+const answers = new WeakMap();
+function askOnce(repository, question, ask) {
+	const known = answers.get(repository) ?? new Map();
+	answers.set(repository, known);
+	if (!known.has(question)) known.set(question, ask());
+	return known.get(question);
+}
+async function filterSettings({ root }) {
+	const listing = await require_plain_call.Nr([
+		"config",
+		"-z",
+		"--get-regexp",
+		"^(filter\\..*\\.(clean|smudge|process)|merge\\..*\\.driver)$"
+	], { cwd: root });
+	return require_plain_call.Ar(listing ?? "").map((setting) => {
+		const [key, ...lines] = setting.split("\n");
+		const command = lines.join("\n").replace(/%[OAB]/g, "\"$$OLDPWD\"/$&");
+		return `${key}=${STOCK_FILTER.test(command) ? command : `${IN_CHECKOUT} ${command}`}`;
+	});
+}
+const OUR_IDENTITY = ["user.name=agy-dispatch", "user.email=agy-dispatch@localhost"];
+const clonesPath = (id) => require_every_command.Q(require_every_command.xn("clones", id));
+async function makeClone(root, repository, commit, branch) {
+	const worktree = await openWorktree(require_every_command.gn(root), repository, commit);
+	await worktree.checkOut(commit);
+	await renewGitFolder(worktree, branch);
+	return worktree;
+}
+async function renewGitFolder(worktree, branch) {
+	const { root, repository, base, submodules } = worktree;
+	const { commonDir } = repository;
+	for (const folder of [root, ...submodules.map((path) => (0, node_path.join)(root, path))]) if (require_every_command.Q(folder) === folder) require_plain_call.Fr((0, node_path.join)(folder, ".git"));
+	const objectFormat = base.length === 40 ? "sha1" : "sha256";
+	const [{ refs, origin }] = await Promise.all([askOnce(repository, "inherited", () => readInherited(repository)), require_plain_call.Tr([
+		"init",
+		"--quiet",
+		"--template=",
+		`--object-format=${objectFormat}`,
+		`--initial-branch=${branch}`
+	], {
+		cwd: root,
+		env: { GIT_DEFAULT_REF_FORMAT: "files" }
+	})]);
+	const inGit = (name) => (0, node_path.join)(root, ".git", name);
+	require_every_command.Sn(inGit("objects/info/alternates"), `${(0, node_path.join)(commonDir, "objects")}\n`);
+	require_every_command.Sn(inGit("packed-refs"), `${base} refs/heads/${branch}\n${refs && `${refs}\n`}`);
+	const quoted = origin.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n");
+	(0, node_fs.appendFileSync)(inGit("config"), `[remote "origin"]\n\turl = "${quoted}"\n`);
+	require_every_command.gn(inGit("hooks"));
+	(0, node_fs.copyFileSync)(indexOf(root), inGit("index"));
+	if ((0, node_fs.existsSync)((0, node_path.join)(commonDir, "shallow"))) (0, node_fs.copyFileSync)((0, node_path.join)(commonDir, "shallow"), inGit("shallow"));
+}
+async function readInherited({ root: cwd }) {
+	const [refs, origin] = await Promise.all([require_plain_call.Tr([
+		"for-each-ref",
+		"--format=%(objectname) %(refname)",
+		"refs/remotes",
+		"refs/tags"
+	], { cwd }), require_plain_call.Nr(["config", "remote.origin.url"], { cwd })]);
+	return {
+		refs,
+		origin: origin?.replace(/(?<=^https?:\/\/)[^/]*@/, "") ?? cwd
+	};
+}
+async function commitTree(repository, tree, parents, message) {
+	const cwd = repository.root;
+	const knows = (role) => require_plain_call.Nr(["var", role], {
+		cwd,
+		settings: ["user.useConfigOnly=true"]
+	});
+	const settings = await askOnce(repository, "identity", async () => await knows("GIT_AUTHOR_IDENT") && await knows("GIT_COMMITTER_IDENT") ? [] : OUR_IDENTITY);
+	const lineage = parents.flatMap((parent) => ["-p", parent]);
+	return require_plain_call.Tr([
+		"commit-tree",
+		"--no-gpg-sign",
+		...lineage,
+		`${tree}^{tree}`
+	], {
+		cwd,
+		settings,
+		input: message
+	});
+}
+const allPassed = (checks) => checks.length > 0 && checks.every(({ passed }) => passed);
+async function verifyBase(checking) {
+	const { checks } = await verifyTree(checking, checking.base, "the base");
+	return checks.map(({ passed }) => passed);
+}
+async function verifyTree(checking, tree, name, inspect) {
+	const verify = ({ root }, stage) => require_commands.o(checking.request.verify ?? [], {
+		...checking,
+		cwd: root,
+		stage
+	});
+	try {
+		const firstStage = `on ${name}, in a fresh clone`;
+		const { worktree, failure } = await setUpClone(checking, tree, firstStage);
+		const advise = (role, failed) => failed && checking.boundary.missingGrant({
+			...failed,
+			role,
+			cwd: worktree.root
+		})?.advice;
+		if (failure) return {
+			checks: [failure],
+			violations: [],
+			doubts: [],
+			advice: advise("setup", failure)
+		};
+		const before = survey(worktree.root);
+		const checks = await verify(worktree, firstStage);
+		const violations = await findVerifierChanges(worktree, before, checking.mayCreate);
+		const failed = checks.find(({ passed }) => !passed);
+		if (!inspect || failed || violations.length > 0) return {
+			checks,
+			violations,
+			doubts: [],
+			advice: advise("verifier", failed)
+		};
+		let current = tree;
+		const trial = async (other, { fresh, stage }) => {
+			if (fresh) {
+				const opened = await setUpClone(checking, other, stage);
+				return !opened.failure && allPassed(await verify(opened.worktree, stage));
+			}
+			await worktree.switchTo(current, other);
+			current = other;
+			return allPassed(await verify(worktree, stage));
+		};
+		return {
+			checks,
+			violations,
+			doubts: await inspect(trial)
+		};
+	} finally {
+		await require_every_command.jn("remove the clones that were tested", () => require_plain_call.Fr(clonesPath(checking.id)));
+	}
+}
+async function setUpClone(checking, tree, stage) {
+	const { id, repository, base, branch, request } = checking;
+	const commit = await commitTree(repository, tree, [base], "The change under test\n");
+	const root = (0, node_path.join)(clonesPath(id), require_every_command.vn(), (0, node_path.basename)(repository.root));
+	const worktree = await makeClone(root, repository, commit, branch);
+	const place = {
+		...checking,
+		cwd: root,
+		stage
+	};
+	const check = request.setup === void 0 ? void 0 : await require_commands.i(request.setup, "setup", place);
+	return {
+		worktree,
+		failure: check?.passed ? void 0 : check
+	};
+}
+async function findVerifierChanges(worktree, before, mayCreate = (_) => true) {
+	const after = survey(worktree.root);
+	const nested = require_diff.i(before.guarded, after.guarded);
+	const moved = require_diff.i(before.files, after.files);
+	const ignored = await worktree.ignored([...moved, ...nested]);
+	const isUnexpected = (path) => !ignored.has(path) && !mayCreate(path);
+	const strays = [...tampering(nested.filter(isUnexpected)), ...findUncommittable(worktree, moved.filter(isUnexpected))];
+	if (strays.length > 0) return strays;
+	const visible = moved.filter((path) => !ignored.has(path) && findUncommittable(worktree, [path]).length === 0);
+	if (visible.length === 0) return [];
+	const present = visible.filter((path) => after.files.has(path));
+	const absent = visible.filter((path) => !after.files.has(path));
+	return [...await worktree.changesTo(await worktree.treeWith(present, absent))].filter(([path, kind]) => kind !== "created" || !mayCreate(path)).map(([path, kind]) => ({
+		path,
+		problem: `was ${kind} by a verifier`
+	}));
+}
+async function prepareWorktree(worktree, checking) {
+	const { setup, verify = [] } = checking.request;
+	const place = {
+		...checking,
+		cwd: worktree.root
+	};
+	const { boundary, cwd, signal } = place;
+	const stage = "to set up the worker's clone";
+	const prepared = setup === void 0 ? void 0 : await require_commands.i(setup, "setup", {
+		...place,
+		stage
+	});
+	if (prepared && !prepared.passed) {
+		const grant = boundary.missingGrant({
+			...prepared,
+			role: "setup",
+			cwd
+		});
+		throw new require_every_command.Xn(`--setup ${require_commands.n(prepared)}: ${lastLine(prepared)}`, (grant && `It may be that ${grant.reason}. ${grant.advice}`) ?? "Correct the command. It runs in a fresh clone, which has no ignored files, such as node_modules or .env.");
+	}
+	const checks = await require_commands.o(verify, {
+		...place,
+		stage: "on the base, before the worker starts"
+	});
+	signal?.throwIfAborted();
+	for (const check of checks.filter(({ passed }) => !passed)) {
+		const grant = boundary.missingGrant({
+			...check,
+			role: "verifier",
+			cwd
+		});
+		if (grant?.isSure) throw new require_every_command.Xn(`the verifier \`${check.command}\` fails on the base: ${grant.reason}`, grant.advice);
+		if (require_commands.t.includes(check.exit_code)) throw new require_every_command.Xn(`the verifier \`${check.command}\` cannot start: ${lastLine(check)}`, `Correct it, or install what it needs with --setup. ${grant?.advice ?? ""}`.trim());
+	}
+	await boundary.keepCache(require_commands.r(cwd));
+	const restored = await worktree.restore();
+	if (restored.length > 0) require_every_command.Pn("files-restored", `--setup or --verify changed tracked files, which were put back: ${require_every_command.ht(require_every_command.ir(restored.join(", ")), 300)}`);
+	return checks.map(({ passed }) => passed);
+}
+const lastLine = ({ output }) => output.trim().split("\n").at(-1);
 const MAX_IGNORED = 200;
 async function saveWork(id, worktree, start, known) {
 	const { root, repository, base } = worktree;
 	try {
 		const commits = await fetchCommits(worktree, [base, ...known]);
 		const tree = await treeOnDisk(worktree, start);
-		if ((known.includes(tree) || tree === await worktree.run(["rev-parse", `${base}^{tree}`])) && commits.length === 0) return;
-		const saved = await require_save.saveTree(repository, tree, [base, ...commits], id);
-		if (saved) require_every_command.warn("work-saved", `${root} held work that is on no branch. ${saved.advice}`);
+		if ((known.includes(tree) || (await worktree.changesTo(tree)).size === 0) && commits.length === 0) return;
+		const saved = await require_save.t(repository, tree, [base, ...commits], id);
+		if (saved) require_every_command.Pn("work-saved", `${root} held work that is on no branch. ${saved.advice}`);
 	} catch (cause) {
-		throw new require_every_command.MachineError(`the work in ${root} could not be saved first: ${require_every_command.messageOf(cause)}`, "Copy what you want from that folder and delete it. Then run the command again.", { cause });
+		throw new require_every_command.Yn(`the work in ${root} could not be saved first: ${require_every_command.er(cause)}`, "Copy what you want from that folder and delete it. Then run the command again.", { cause });
 	}
 }
 async function fetchCommits({ root, repository }, known) {
@@ -399,7 +439,7 @@ async function fetchCommits({ root, repository }, known) {
 		cwd: repository.root,
 		env: { GIT_ALLOW_PROTOCOL: "file" }
 	};
-	const tips = [...(await require_repository.tryGit([
+	const tips = [...(await require_plain_call.Nr([
 		"ls-remote",
 		root,
 		"HEAD",
@@ -407,7 +447,7 @@ async function fetchCommits({ root, repository }, known) {
 		"refs/stash"
 	], options) ?? "").matchAll(/^(\w+)\t((?!refs\/remotes\/).*)/gm)].filter(([, commit = ""]) => !known.includes(commit));
 	if (tips.length === 0) return [];
-	await require_plain_call.git([
+	await require_plain_call.Tr([
 		"fetch",
 		...[
 			"--quiet",
@@ -420,7 +460,7 @@ async function fetchCommits({ root, repository }, known) {
 		...tips.map(([, , ref = ""]) => ref)
 	], options);
 	const commits = [...new Set(tips.map(([, commit = ""]) => commit))];
-	const unreached = await require_plain_call.git([
+	const unreached = await require_plain_call.Tr([
 		"rev-list",
 		...commits,
 		"--single-worktree",
@@ -430,421 +470,510 @@ async function fetchCommits({ root, repository }, known) {
 	return commits.filter((commit) => unreached.includes(commit));
 }
 async function treeOnDisk(worktree, start) {
-	const { root, base } = worktree;
+	const { root } = worktree;
 	const { files } = survey(root);
-	const moved = require_grants.differing(start, files).filter((path) => !require_plain_call.hasSecretName(path) && findUncommittable(worktree, [path]).length === 0);
-	const ignored = await worktree.ignored(base, moved);
-	const isStorable = (path) => {
-		const stats = files.has(path) ? (0, node_fs.lstatSync)((0, node_path.join)(root, path)) : void 0;
-		return (stats?.isFile() || stats?.isSymbolicLink()) && (ignored.size <= MAX_IGNORED || !ignored.has(path));
-	};
-	return worktree.treeWith(base, moved.filter(isStorable), moved.filter((path) => !files.has(path)));
+	const moved = require_diff.i(start, files).filter((path) => !require_plain_call.hr(path) && findUncommittable(worktree, [path]).length === 0);
+	const ignored = await worktree.ignored(moved);
+	const isWanted = (path) => ignored.size <= MAX_IGNORED || !ignored.has(path);
+	return worktree.treeWith(moved.filter((path) => files.has(path) && isWanted(path) && isStorable((0, node_path.join)(root, path))), moved.filter((path) => !files.has(path)));
 }
-const marks = require_schemas.array(require_schemas.tuple([require_schemas.string(), require_schemas.string()]));
-const startSchema = require_schemas.object({
-	format: require_stored.format,
+const marks = require_schemas.o(require_schemas.k([require_schemas.D(), require_schemas.D()]));
+const startSchema = require_schemas._({
+	format: require_record.r,
 	files: marks,
 	guarded: marks,
-	brought_in: require_schemas.array(require_schemas.string())
+	brought_in: require_schemas.o(require_schemas.D())
 });
-const worktreePath = (id) => require_every_command.realPath(require_every_command.statePath("worktrees", id));
-const startPath = (id) => require_every_command.statePath("worktrees", `${id}.json`);
-function holdsEdits({ delegation_id: id, task, commit }) {
-	return (0, node_fs.existsSync)(worktreePath(id)) && (task ? (0, node_fs.existsSync)(startPath(id)) : commit === null);
-}
+const worktreePath = (id) => require_every_command.Q(require_every_command.xn("worktrees", id));
+const startPath = (id) => require_every_command.xn("worktrees", `${id}.json`);
+const holdsEdits = ({ delegation_id: id }) => (0, node_fs.existsSync)(worktreePath(id)) && (0, node_fs.existsSync)(startPath(id));
 async function openWorkplace(plan, checking) {
-	const { id, repository, base, branch, request, tip, earlier } = plan;
+	const { id, repository, base, branch, task, tip, earlier } = plan;
+	const root = worktreePath(id);
 	if (earlier && holdsEdits(earlier)) {
-		const worktree = await openWorktree(worktreePath(id), repository, base);
-		const start = await saveKeptWork(earlier, worktree, earlier.task?.left);
-		if (unlinkWorktree(worktree.root, repository)) {
-			await worktree.run(["read-tree", tip ?? base]);
-			await renewGitFolder(worktree.from(tip ?? base), branch);
-			start.guarded = survey(worktree.root).guarded;
-		}
+		const start = await saveKeptWork(earlier, repository, earlier.task.left);
+		const worktree = await openWorktree(root, repository, base);
+		if (!require_every_command.K((0, node_path.join)(root, ".git"))) await replaceGitFolder(await worktree.from(tip ?? base), branch);
 		return {
 			worktree,
-			start: saveStart(id, start)
+			start
 		};
 	}
-	removeWorkplace(id, repository);
-	const worktree = await makeClone(worktreePath(id), repository, base, branch);
-	for (const glob of request.only ?? []) if ((await worktree.matching([glob])).length === 0) require_every_command.warn("unmatched-glob", `--only ${glob} matches no file yet; globs start at the repository's root`);
-	const baseline = checking && await prepareWorktree(worktree, request, {
-		...checking,
-		cwd: worktree.root
-	});
+	removeWorkplace(id);
+	const worktree = await makeClone(root, repository, base, branch);
+	for (const glob of task.request.only ?? []) if (![...worktree.tracked.keys()].some(require_plain_call.At([glob]))) require_every_command.Pn("unmatched-glob", `--only ${glob} matches no file yet; globs start at the repository's root`);
+	const baseline = checking && await prepareWorktree(worktree, checking);
 	if (tip) await worktree.switchTo(base, tip);
-	if (checking || tip) await renewGitFolder(worktree.from(tip ?? base), branch);
+	const ready = await worktree.from(tip ?? base);
+	if (checking || tip) await renewGitFolder(ready, branch);
+	const start = await takeStart(ready);
+	saveStart(id, start);
 	return {
 		worktree,
-		start: saveStart(id, await takeStart(worktree.from(tip ?? base))),
+		start,
 		baseline
 	};
 }
-async function closeWorkplace(record, committed) {
-	const { delegation_id: id, base } = record;
-	const repository = (0, node_fs.existsSync)(record.repository) ? await require_repository.findRepository(record.repository) : void 0;
-	if (holdsEdits(record)) {
-		const root = worktreePath(id);
-		if (!repository) return require_every_command.warn("work-saved", `the task's repository is gone, so its work is left in ${root}`);
-		await saveKeptWork(record, await openWorktree(root, repository, base), committed);
-	}
-	removeWorkplace(id, repository);
+async function replaceGitFolder(worktree, branch) {
+	await require_plain_call.Tr(["read-tree", worktree.base], worktree.options);
+	await renewGitFolder(worktree, branch);
 }
-async function saveKeptWork(record, worktree, knownTree) {
-	const { delegation_id: id, task, commit } = record;
-	const start = readStart(id) ?? await inferStart(worktree);
-	const known = [knownTree, commit].flatMap((object) => object ?? []);
-	await saveWork(id, worktree.from(task?.tip ?? worktree.base), start.files, known);
+async function closeWorkplace(record, committed, known) {
+	const { delegation_id: id } = record;
+	if (holdsEdits(record)) {
+		const repository = (0, node_fs.existsSync)(record.repository) && (known ?? await require_repository.r(record.repository));
+		if (!repository) return require_every_command.Pn("work-saved", `the task's repository is gone, so its work is left in ${worktreePath(id)}`);
+		await saveKeptWork(record, repository, committed);
+	}
+	removeWorkplace(id);
+}
+async function saveKeptWork(record, repository, knownTree) {
+	const { delegation_id: id, task, base, commit } = record;
+	const start = readStart(id);
+	const worktree = await openWorktree(worktreePath(id), repository, task.tip ?? base);
+	await saveWork(id, worktree, start.files, [knownTree ?? [], commit ?? []].flat());
 	return start;
 }
-function removeWorkplace(id, repository) {
+function removeWorkplace(id) {
 	const root = worktreePath(id);
 	(0, node_fs.rmSync)(startPath(id), { force: true });
 	for (const path of [
 		root,
 		indexOf(root),
 		`${indexOf(root)}.lock`,
-		require_commands.homeOf(root),
+		require_commands.r(root),
 		clonesPath(id)
-	]) require_plain_call.removeFolder(path);
-	if (repository) unlinkWorktree(root, repository);
+	]) require_plain_call.Fr(path);
 }
 async function takeStart(worktree) {
 	const found = survey(worktree.root);
 	return {
 		...found,
-		broughtIn: await worktree.ignored(worktree.base, [...found.files.keys()])
+		broughtIn: await worktree.ignored([...found.files.keys()])
 	};
 }
-async function inferStart(worktree) {
-	const start = await takeStart(worktree);
-	await worktree.run([
-		"update-index",
-		"-q",
-		"--ignore-submodules",
-		"--refresh"
-	]);
-	const changed = await worktree.run([
-		"ls-files",
-		"-z",
-		"--modified",
-		"--others",
-		"--exclude-standard"
-	]);
-	for (const path of require_plain_call.splitNul(changed)) start.files.set(path, "changed");
-	return start;
-}
-function saveStart(id, start) {
-	const { files, guarded, broughtIn } = start;
+function saveStart(id, { files, guarded, broughtIn }) {
 	const stored = {
-		format: 1,
+		format: 2,
 		files: [...files],
 		guarded: [...guarded],
 		brought_in: [...broughtIn]
 	};
-	require_every_command.writePrivate(startPath(id), JSON.stringify(stored), { flush: true });
-	return start;
+	require_every_command.Sn(startPath(id), JSON.stringify(stored), { flush: true });
 }
 function readStart(id) {
-	const saved = require_stored.readStored(startPath(id), startSchema, `The task's edits are in ${worktreePath(id)}.`);
-	return saved && {
-		files: new Map(saved.files),
-		guarded: new Map(saved.guarded),
-		broughtIn: new Set(saved.brought_in)
+	const saved = require_record.a(startPath(id), startSchema, `The task's edits are in ${worktreePath(id)}.`);
+	return {
+		files: new Map(saved?.files),
+		guarded: new Map(saved?.guarded),
+		broughtIn: new Set(saved?.brought_in)
 	};
 }
-function gitToTheEnd(args, cwd) {
-	return require_plain_call.withScratch(async (makeScratch) => {
-		const log = (0, node_path.join)(makeScratch(), "stderr");
-		const stderr = (0, node_fs.openSync)(log, "w");
-		const settings = [
-			...require_plain_call.SAFE_SETTINGS,
-			"gc.auto=0",
-			"maintenance.auto=false"
-		];
-		const child = (0, node_child_process.spawn)("git", [...settings.flatMap((setting) => ["-c", setting]), ...args], {
-			cwd,
-			env: require_every_command.environmentWithout(require_plain_call.LOCATION),
-			detached: true,
-			stdio: [
-				"ignore",
-				"ignore",
-				stderr
-			]
-		});
-		(0, node_fs.closeSync)(stderr);
-		const [code] = await (0, node_events.once)(child, "exit");
-		return {
-			ok: code === 0,
-			said: (0, node_fs.readFileSync)(log, "utf8").trim()
+const stateSchema = require_schemas.l("name", [
+	require_schemas._({
+		name: require_schemas.f("working"),
+		message: require_schemas.D(),
+		handoff: require_schemas.y(require_schemas.D())
+	}),
+	require_schemas._({
+		name: require_schemas.f("asking"),
+		questions: require_schemas.o(require_schemas.D())
+	}),
+	require_schemas._({
+		name: require_schemas.f("reported"),
+		disputed: require_schemas.y(require_claims.i.shape.files_changed)
+	}),
+	require_schemas._({ name: require_schemas.f("tampered") })
+]);
+const GO_ON = "## Go on\nYour edits so far are on disk. Finish the task, and report again.";
+function nextState(state, event) {
+	if (state.name === "tampered") return state;
+	switch (event.name) {
+		case "told": return state.name === "working" ? {
+			...state,
+			message: [state.message, event.message].filter(Boolean).join("\n\n")
+		} : {
+			name: "working",
+			message: event.message
 		};
-	});
+		case "sent-back": return {
+			name: "working",
+			message: event.feedback
+		};
+		case "worked": return state.name === "working" ? {
+			...state,
+			handoff: event.handoff
+		} : state;
+		case "reported": return stateOfReport(event.report, event.isDisputed);
+		case "settled": return { name: "reported" };
+		case "tampered": return { name: "tampered" };
+	}
 }
-const { format: _format, owner: _owner, outcome: _outcome, task: _task, ...shown } = require_formats.recordSchema.shape;
-const listedSchema = require_schemas.object({
-	...shown,
-	state: require_schemas.union([require_formats.delegationSchema.shape.outcome, require_schemas._enum(["running", "interrupted"])]),
-	worktree: require_schemas.nullable(require_schemas.string()),
-	doubts: require_formats.delegationSchema.shape.doubts.def.innerType,
-	questions: require_schemas.array(require_schemas.string())
+function stateOfReport(report, isDisputed) {
+	const isDone = report.status === "completed";
+	if (report.requires_human || !isDone && report.open_questions.length > 0) return {
+		name: "asking",
+		questions: report.open_questions.map((question) => require_every_command.ir(question))
+	};
+	if (!isDone) return {
+		name: "working",
+		message: GO_ON
+	};
+	return {
+		name: "reported",
+		disputed: isDisputed ? report.files_changed : void 0
+	};
+}
+const taskSchema = require_schemas._({
+	state: stateSchema,
+	request: require_queue.et(require_claims.f),
+	request_lost: require_schemas.y(require_schemas.f(true)),
+	notes: require_schemas.o(require_schemas.D()),
+	conversation: require_schemas.y(require_schemas.D()),
+	reported: require_schemas.o(require_schemas.D()),
+	tip: require_schemas.y(require_schemas.D()),
+	users_commit: require_schemas.y(require_schemas.D()),
+	left: require_schemas.y(require_schemas.D()),
+	baseline: require_schemas.y(require_schemas.o(require_schemas.s())),
+	doubts: require_schemas.o(require_queue.X)
 });
-const recordPath = (id) => require_every_command.statePath("delegations", `${id}.json`);
+const recordSchema = require_schemas._({
+	format: require_record.r,
+	delegation_id: require_schemas.D(),
+	title: require_schemas.D(),
+	created_at: require_schemas.D(),
+	repository: require_schemas.D(),
+	base: require_schemas.D(),
+	owner: require_identity.n,
+	outcome: require_schemas.m(require_queue.Y.shape.outcome),
+	branch: require_schemas.m(require_schemas.D()),
+	commit: require_schemas.m(require_schemas.D()),
+	task: taskSchema
+});
+const tasks = require_hold.i({
+	folder: "tasks",
+	id: /^task-[\da-f]{8}$/,
+	schema: recordSchema,
+	wayOut: (id) => `Its edits, if any, are in ${worktreePath(id)}.`
+});
+const wholeTaskId = (given) => require_every_command.Hn(given, tasks.ids());
+function readRecord(id) {
+	const record = tasks.read(id);
+	if (record) return record;
+	throw new require_every_command.Xn(`there is no delegation "${id}"`, "Put a task's id right after the command. `agy-dispatch delegate list` shows the tasks that have not been landed or discarded.");
+}
 function saveRecord(record) {
-	require_stored.writeStored(recordPath(record.delegation_id), record);
-}
-const listTaskIds = () => require_every_command.listFolder(require_every_command.statePath("delegations")).flatMap((name) => /^(.*)\.json$/.exec(name)?.[1] ?? []);
-const wholeTaskId = (given) => require_ids.completeId(given, listTaskIds());
-function latestTaskId() {
-	const here = require_every_command.repositoryAt();
-	const task = listDelegations().find(({ repository }) => repository === here);
-	if (task) return task.delegation_id;
-	throw new require_every_command.UsageError(`there is no delegation in ${here}`, "Give an id from `agy-dispatch delegate list`.");
-}
-function listDelegations() {
-	return listTaskIds().flatMap((id) => require_stored.leniently(() => readDelegation(id)) ?? []).sort((a, b) => b.created_at.localeCompare(a.created_at));
-}
-function discard(id) {
-	return withTask(id, async (record) => {
-		const listed = readDelegation(id);
-		const branch = record.task?.users_commit ? null : record.branch;
-		return {
-			...listed,
-			worktree: null,
-			branch_removed: await removeTask({
-				...record,
-				branch
-			})
-		};
+	const { task } = record;
+	const commands = require_plain_call.dr({
+		setup: task.request.setup,
+		verify: task.request.verify
+	});
+	tasks.write(record.delegation_id, {
+		...record,
+		task: {
+			...task,
+			request: {
+				...task.request,
+				...commands
+			}
+		}
 	});
 }
-async function removeTask(record) {
-	const { delegation_id: id, repository: cwd, branch, commit } = record;
-	const worktree = worktreePath(id);
-	const custody = (0, node_fs.existsSync)(worktree) ? await require_custody.takeCustody(worktree) : void 0;
-	if (custody?.found === "busy") throw new require_every_command.UsageError(`a call is writing in ${worktree}`, "Wait for it, or cancel its job.");
-	await closeWorkplace(record).finally(custody?.release);
-	const isDeleted = branch !== null && await require_repository.resolveCommit(cwd, `refs/heads/${branch}`).catch(() => {}) === commit && (await gitToTheEnd([
-		"branch",
-		"--delete",
-		"--force",
-		"--",
-		branch
-	], cwd)).ok;
-	(0, node_fs.rmSync)(recordPath(id), { force: true });
-	return isDeleted;
-}
-function readRecord(id) {
-	const record = /^task-[\da-f]{8}$/.test(id) && require_stored.readStored(recordPath(id), require_formats.recordSchema, `Its edits, if any, are in ${worktreePath(id)}.`);
-	if (!record) throw new require_every_command.UsageError(`there is no delegation "${id}"`, "Put a task's id right after the command. `agy-dispatch delegate list` shows the tasks that have not been landed or discarded.");
-	if (record.task && !record.task.opted_out) record.task.request.confine ||= void 0;
-	return record;
-}
+const hasMaskedCommand = ({ setup, verify = [] }) => [setup, ...verify].some((command) => command?.includes(require_every_command.nr));
+var RunningTask = class {
+	#record;
+	constructor(record) {
+		this.#record = record;
+		saveRecord(record);
+	}
+	get record() {
+		return this.#record;
+	}
+	get task() {
+		return this.#record.task;
+	}
+	move(event, facts = {}) {
+		this.#store({ task: {
+			...this.task,
+			...facts,
+			state: nextState(this.task.state, event)
+		} });
+	}
+	note(facts) {
+		this.#store({ task: {
+			...this.task,
+			...facts
+		} });
+	}
+	noteCommit({ branch, commit }) {
+		this.#store({
+			branch,
+			commit
+		});
+	}
+	end(outcome, left) {
+		this.#store({
+			outcome,
+			task: {
+				...this.task,
+				left
+			}
+		});
+	}
+	#store(change) {
+		this.#record = {
+			...this.#record,
+			...change
+		};
+		saveRecord(this.#record);
+	}
+};
+const statusOf = ({ outcome, owner }) => outcome ?? (require_identity.r(owner) ? "running" : "interrupted");
 async function withTask(id, action) {
-	if (readDelegation(id).state === "running") throw stillRunning(id);
-	const custody = await require_custody.takeCustody(recordPath(id), recordPath(id));
-	if (custody.found === "busy") throw stillRunning(id);
+	const custody = statusOf(readRecord(id)) !== "running" ? await require_custody.n(tasks.path(id), tasks.path(id)) : void 0;
+	if (!custody || custody.found === "busy") throw new require_every_command.Xn(`${id} is still running`, "Wait for it, or cancel its job.");
 	try {
 		return await action(readRecord(id));
 	} finally {
 		custody.release();
 	}
 }
-const stillRunning = (id) => new require_every_command.UsageError(`${id} is still running`, "Wait for it, or cancel its job.");
-function readDelegation(id) {
-	const { format: _, owner, outcome, task, ...rest } = readRecord(id);
-	const worktree = (0, node_fs.existsSync)(worktreePath(id)) ? worktreePath(id) : null;
-	return {
-		...rest,
-		state: outcome ?? (require_identity.isRunning(owner) ? "running" : "interrupted"),
-		worktree,
-		doubts: task?.doubts ?? [],
-		questions: require_plain_call.maskDeep(task?.questions ?? [])
-	};
-}
 async function repositoryOf({ delegation_id: id, repository: root }) {
-	const repository = (0, node_fs.existsSync)(root) && await require_repository.findRepository(require_plain_call.boundedPath(root, "the repository"));
+	const repository = (0, node_fs.existsSync)(root) && await require_repository.r(require_plain_call.vt(root, "the repository"));
 	if (repository) return repository;
-	throw new require_every_command.UsageError(`the repository of ${id} is no longer at ${root}`, "Move it back, or discard the task.");
+	throw new require_every_command.Xn(`the repository of ${id} is no longer at ${root}`, "Move it back, or discard the task.");
 }
-Object.defineProperty(exports, "RUNS_CODE", {
+Object.defineProperty(exports, "A", {
 	enumerable: true,
 	get: function() {
-		return RUNS_CODE;
+		return findIgnored;
 	}
 });
-Object.defineProperty(exports, "TAMPERED", {
+Object.defineProperty(exports, "C", {
 	enumerable: true,
 	get: function() {
-		return TAMPERED;
+		return saveWork;
 	}
 });
-Object.defineProperty(exports, "Worktree", {
-	enumerable: true,
-	get: function() {
-		return Worktree;
-	}
-});
-Object.defineProperty(exports, "clonesPath", {
+Object.defineProperty(exports, "D", {
 	enumerable: true,
 	get: function() {
 		return clonesPath;
 	}
 });
-Object.defineProperty(exports, "closeWorkplace", {
+Object.defineProperty(exports, "E", {
 	enumerable: true,
 	get: function() {
-		return closeWorkplace;
+		return verifyTree;
 	}
 });
-Object.defineProperty(exports, "commitTree", {
-	enumerable: true,
-	get: function() {
-		return commitTree;
-	}
-});
-Object.defineProperty(exports, "discard", {
-	enumerable: true,
-	get: function() {
-		return discard;
-	}
-});
-Object.defineProperty(exports, "findCodeSources", {
-	enumerable: true,
-	get: function() {
-		return findCodeSources;
-	}
-});
-Object.defineProperty(exports, "findNewFilters", {
+Object.defineProperty(exports, "F", {
 	enumerable: true,
 	get: function() {
 		return findNewFilters;
 	}
 });
-Object.defineProperty(exports, "findUncommittable", {
+Object.defineProperty(exports, "I", {
 	enumerable: true,
 	get: function() {
 		return findUncommittable;
 	}
 });
-Object.defineProperty(exports, "gitToTheEnd", {
+Object.defineProperty(exports, "L", {
 	enumerable: true,
 	get: function() {
-		return gitToTheEnd;
+		return isStorable;
 	}
 });
-Object.defineProperty(exports, "holdsEdits", {
+Object.defineProperty(exports, "M", {
 	enumerable: true,
 	get: function() {
-		return holdsEdits;
+		return RUNS_CODE;
 	}
 });
-Object.defineProperty(exports, "latestTaskId", {
+Object.defineProperty(exports, "N", {
 	enumerable: true,
 	get: function() {
-		return latestTaskId;
+		return TAMPERED;
 	}
 });
-Object.defineProperty(exports, "listDelegations", {
+Object.defineProperty(exports, "O", {
 	enumerable: true,
 	get: function() {
-		return listDelegations;
+		return commitTree;
 	}
 });
-Object.defineProperty(exports, "listTaskIds", {
+Object.defineProperty(exports, "P", {
 	enumerable: true,
 	get: function() {
-		return listTaskIds;
+		return findCodeSources;
 	}
 });
-Object.defineProperty(exports, "listedSchema", {
-	enumerable: true,
-	get: function() {
-		return listedSchema;
-	}
-});
-Object.defineProperty(exports, "makeClone", {
-	enumerable: true,
-	get: function() {
-		return makeClone;
-	}
-});
-Object.defineProperty(exports, "openWorkplace", {
-	enumerable: true,
-	get: function() {
-		return openWorkplace;
-	}
-});
-Object.defineProperty(exports, "openWorktree", {
-	enumerable: true,
-	get: function() {
-		return openWorktree;
-	}
-});
-Object.defineProperty(exports, "readRecord", {
-	enumerable: true,
-	get: function() {
-		return readRecord;
-	}
-});
-Object.defineProperty(exports, "removeTask", {
-	enumerable: true,
-	get: function() {
-		return removeTask;
-	}
-});
-Object.defineProperty(exports, "repositoryOf", {
-	enumerable: true,
-	get: function() {
-		return repositoryOf;
-	}
-});
-Object.defineProperty(exports, "saveRecord", {
-	enumerable: true,
-	get: function() {
-		return saveRecord;
-	}
-});
-Object.defineProperty(exports, "startPath", {
-	enumerable: true,
-	get: function() {
-		return startPath;
-	}
-});
-Object.defineProperty(exports, "startSchema", {
-	enumerable: true,
-	get: function() {
-		return startSchema;
-	}
-});
-Object.defineProperty(exports, "survey", {
+Object.defineProperty(exports, "R", {
 	enumerable: true,
 	get: function() {
 		return survey;
 	}
 });
-Object.defineProperty(exports, "tampering", {
+Object.defineProperty(exports, "S", {
 	enumerable: true,
 	get: function() {
-		return tampering;
+		return fetchCommits;
 	}
 });
-Object.defineProperty(exports, "wholeTaskId", {
+Object.defineProperty(exports, "T", {
+	enumerable: true,
+	get: function() {
+		return verifyBase;
+	}
+});
+Object.defineProperty(exports, "_", {
+	enumerable: true,
+	get: function() {
+		return replaceGitFolder;
+	}
+});
+Object.defineProperty(exports, "a", {
+	enumerable: true,
+	get: function() {
+		return saveRecord;
+	}
+});
+Object.defineProperty(exports, "b", {
+	enumerable: true,
+	get: function() {
+		return takeStart;
+	}
+});
+Object.defineProperty(exports, "c", {
 	enumerable: true,
 	get: function() {
 		return wholeTaskId;
 	}
 });
-Object.defineProperty(exports, "withTask", {
+Object.defineProperty(exports, "d", {
+	enumerable: true,
+	get: function() {
+		return nextState;
+	}
+});
+Object.defineProperty(exports, "f", {
+	enumerable: true,
+	get: function() {
+		return recordSchema;
+	}
+});
+Object.defineProperty(exports, "g", {
+	enumerable: true,
+	get: function() {
+		return readStart;
+	}
+});
+Object.defineProperty(exports, "h", {
+	enumerable: true,
+	get: function() {
+		return openWorkplace;
+	}
+});
+Object.defineProperty(exports, "i", {
+	enumerable: true,
+	get: function() {
+		return repositoryOf;
+	}
+});
+Object.defineProperty(exports, "j", {
+	enumerable: true,
+	get: function() {
+		return openWorktree;
+	}
+});
+Object.defineProperty(exports, "k", {
+	enumerable: true,
+	get: function() {
+		return filesOf;
+	}
+});
+Object.defineProperty(exports, "l", {
 	enumerable: true,
 	get: function() {
 		return withTask;
 	}
 });
-Object.defineProperty(exports, "worktreePath", {
+Object.defineProperty(exports, "m", {
+	enumerable: true,
+	get: function() {
+		return holdsEdits;
+	}
+});
+Object.defineProperty(exports, "n", {
+	enumerable: true,
+	get: function() {
+		return hasMaskedCommand;
+	}
+});
+Object.defineProperty(exports, "o", {
+	enumerable: true,
+	get: function() {
+		return statusOf;
+	}
+});
+Object.defineProperty(exports, "p", {
+	enumerable: true,
+	get: function() {
+		return closeWorkplace;
+	}
+});
+Object.defineProperty(exports, "r", {
+	enumerable: true,
+	get: function() {
+		return readRecord;
+	}
+});
+Object.defineProperty(exports, "s", {
+	enumerable: true,
+	get: function() {
+		return tasks;
+	}
+});
+Object.defineProperty(exports, "t", {
+	enumerable: true,
+	get: function() {
+		return RunningTask;
+	}
+});
+Object.defineProperty(exports, "u", {
+	enumerable: true,
+	get: function() {
+		return GO_ON;
+	}
+});
+Object.defineProperty(exports, "v", {
+	enumerable: true,
+	get: function() {
+		return saveStart;
+	}
+});
+Object.defineProperty(exports, "w", {
+	enumerable: true,
+	get: function() {
+		return allPassed;
+	}
+});
+Object.defineProperty(exports, "x", {
 	enumerable: true,
 	get: function() {
 		return worktreePath;
+	}
+});
+Object.defineProperty(exports, "y", {
+	enumerable: true,
+	get: function() {
+		return startPath;
+	}
+});
+Object.defineProperty(exports, "z", {
+	enumerable: true,
+	get: function() {
+		return tampering;
 	}
 });

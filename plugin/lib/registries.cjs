@@ -58,7 +58,7 @@ const boolean = /^(?:true|false)$/i;
 const _null = /^null$/i;
 const lowercase = /^[^A-Z]*$/;
 const uppercase = /^[^a-z]*$/;
-const $ZodCheck = require_parse.$constructor("$ZodCheck", (inst, def) => {
+const $ZodCheck = require_parse.w("$ZodCheck", (inst, def) => {
 	var _a;
 	inst._zod ?? (inst._zod = {});
 	inst._zod.def = def;
@@ -66,14 +66,14 @@ const $ZodCheck = require_parse.$constructor("$ZodCheck", (inst, def) => {
 });
 const _whenHasLength = (payload) => {
 	const val = payload.value;
-	return !require_parse.nullish(val) && val.length !== void 0;
+	return !require_parse.at(val) && val.length !== void 0;
 };
 const numericOriginMap = {
 	number: "number",
 	bigint: "bigint",
 	object: "date"
 };
-const $ZodCheckLessThan = require_parse.$constructor("$ZodCheckLessThan", (inst, def) => {
+const $ZodCheckLessThan = require_parse.w("$ZodCheckLessThan", (inst, def) => {
 	$ZodCheck.init(inst, def);
 	const origin = numericOriginMap[typeof def.value];
 	inst._zod.check = (payload) => {
@@ -89,7 +89,7 @@ const $ZodCheckLessThan = require_parse.$constructor("$ZodCheckLessThan", (inst,
 		});
 	};
 });
-const $ZodCheckGreaterThan = require_parse.$constructor("$ZodCheckGreaterThan", (inst, def) => {
+const $ZodCheckGreaterThan = require_parse.w("$ZodCheckGreaterThan", (inst, def) => {
 	$ZodCheck.init(inst, def);
 	const origin = numericOriginMap[typeof def.value];
 	inst._zod.check = (payload) => {
@@ -105,11 +105,11 @@ const $ZodCheckGreaterThan = require_parse.$constructor("$ZodCheckGreaterThan", 
 		});
 	};
 });
-const $ZodCheckMultipleOf = require_parse.$constructor("$ZodCheckMultipleOf", (inst, def) => {
+const $ZodCheckMultipleOf = require_parse.w("$ZodCheckMultipleOf", (inst, def) => {
 	$ZodCheck.init(inst, def);
 	inst._zod.check = (payload) => {
 		if (typeof payload.value !== typeof def.value) throw new Error("Cannot mix number and bigint in multiple_of check.");
-		if (typeof payload.value === "bigint" ? def.value !== BigInt(0) && payload.value % def.value === BigInt(0) : require_parse.floatSafeRemainder(payload.value, def.value) === 0) return;
+		if (typeof payload.value === "bigint" ? def.value !== BigInt(0) && payload.value % def.value === BigInt(0) : require_parse.K(payload.value, def.value) === 0) return;
 		payload.issues.push({
 			origin: typeof payload.value,
 			code: "not_multiple_of",
@@ -120,12 +120,12 @@ const $ZodCheckMultipleOf = require_parse.$constructor("$ZodCheckMultipleOf", (i
 		});
 	};
 });
-const $ZodCheckNumberFormat = require_parse.$constructor("$ZodCheckNumberFormat", (inst, def) => {
+const $ZodCheckNumberFormat = require_parse.w("$ZodCheckNumberFormat", (inst, def) => {
 	$ZodCheck.init(inst, def);
 	def.format = def.format || "float64";
 	const isInt = def.format?.includes("int");
 	const origin = isInt ? "int" : "number";
-	const [minimum, maximum] = require_parse.NUMBER_FORMAT_RANGES[def.format];
+	const [minimum, maximum] = require_parse.O[def.format];
 	inst._zod.check = (payload) => {
 		const input = payload.value;
 		if (isInt) {
@@ -184,15 +184,15 @@ const $ZodCheckNumberFormat = require_parse.$constructor("$ZodCheckNumberFormat"
 		});
 	};
 });
-const $ZodCheckMaxLength = require_parse.$constructor("$ZodCheckMaxLength", (inst, def) => {
+const $ZodCheckMaxLength = require_parse.w("$ZodCheckMaxLength", (inst, def) => {
 	var _a;
 	$ZodCheck.init(inst, def);
 	(_a = inst._zod.def).when ?? (_a.when = _whenHasLength);
 	inst._zod.check = (payload) => {
 		const input = payload.value;
 		const units = input.length;
-		if ((typeof input === "string" && units > def.maximum ? require_parse.codePointLength(input) : units) <= def.maximum) return;
-		const origin = require_parse.getLengthableOrigin(input);
+		if ((typeof input === "string" && units > def.maximum ? require_parse.I(input) : units) <= def.maximum) return;
+		const origin = require_parse.J(input);
 		payload.issues.push({
 			origin,
 			code: "too_big",
@@ -204,15 +204,15 @@ const $ZodCheckMaxLength = require_parse.$constructor("$ZodCheckMaxLength", (ins
 		});
 	};
 });
-const $ZodCheckMinLength = require_parse.$constructor("$ZodCheckMinLength", (inst, def) => {
+const $ZodCheckMinLength = require_parse.w("$ZodCheckMinLength", (inst, def) => {
 	var _a;
 	$ZodCheck.init(inst, def);
 	(_a = inst._zod.def).when ?? (_a.when = _whenHasLength);
 	inst._zod.check = (payload) => {
 		const input = payload.value;
 		const units = input.length;
-		if ((typeof input === "string" && units >= def.minimum && units < def.minimum * 2 ? require_parse.codePointLength(input) : units) >= def.minimum) return;
-		const origin = require_parse.getLengthableOrigin(input);
+		if ((typeof input === "string" && units >= def.minimum && units < def.minimum * 2 ? require_parse.I(input) : units) >= def.minimum) return;
+		const origin = require_parse.J(input);
 		payload.issues.push({
 			origin,
 			code: "too_small",
@@ -224,16 +224,16 @@ const $ZodCheckMinLength = require_parse.$constructor("$ZodCheckMinLength", (ins
 		});
 	};
 });
-const $ZodCheckLengthEquals = require_parse.$constructor("$ZodCheckLengthEquals", (inst, def) => {
+const $ZodCheckLengthEquals = require_parse.w("$ZodCheckLengthEquals", (inst, def) => {
 	var _a;
 	$ZodCheck.init(inst, def);
 	(_a = inst._zod.def).when ?? (_a.when = _whenHasLength);
 	inst._zod.check = (payload) => {
 		const input = payload.value;
 		const units = input.length;
-		const length = typeof input === "string" && units >= def.length && units <= def.length * 2 ? require_parse.codePointLength(input) : units;
+		const length = typeof input === "string" && units >= def.length && units <= def.length * 2 ? require_parse.I(input) : units;
 		if (length === def.length) return;
-		const origin = require_parse.getLengthableOrigin(input);
+		const origin = require_parse.J(input);
 		const tooBig = length > def.length;
 		payload.issues.push({
 			origin,
@@ -252,7 +252,7 @@ const $ZodCheckLengthEquals = require_parse.$constructor("$ZodCheckLengthEquals"
 		});
 	};
 });
-const $ZodCheckStringFormat = require_parse.$constructor("$ZodCheckStringFormat", (inst, def) => {
+const $ZodCheckStringFormat = require_parse.w("$ZodCheckStringFormat", (inst, def) => {
 	var _a, _b;
 	$ZodCheck.init(inst, def);
 	if (def.pattern) (_a = inst._zod).check ?? (_a.check = (payload) => {
@@ -270,7 +270,7 @@ const $ZodCheckStringFormat = require_parse.$constructor("$ZodCheckStringFormat"
 	});
 	else (_b = inst._zod).check ?? (_b.check = () => {});
 });
-const $ZodCheckRegex = require_parse.$constructor("$ZodCheckRegex", (inst, def) => {
+const $ZodCheckRegex = require_parse.w("$ZodCheckRegex", (inst, def) => {
 	$ZodCheckStringFormat.init(inst, def);
 	inst._zod.check = (payload) => {
 		def.pattern.lastIndex = 0;
@@ -286,17 +286,17 @@ const $ZodCheckRegex = require_parse.$constructor("$ZodCheckRegex", (inst, def) 
 		});
 	};
 });
-const $ZodCheckLowerCase = require_parse.$constructor("$ZodCheckLowerCase", (inst, def) => {
+const $ZodCheckLowerCase = require_parse.w("$ZodCheckLowerCase", (inst, def) => {
 	def.pattern ?? (def.pattern = lowercase);
 	$ZodCheckStringFormat.init(inst, def);
 });
-const $ZodCheckUpperCase = require_parse.$constructor("$ZodCheckUpperCase", (inst, def) => {
+const $ZodCheckUpperCase = require_parse.w("$ZodCheckUpperCase", (inst, def) => {
 	def.pattern ?? (def.pattern = uppercase);
 	$ZodCheckStringFormat.init(inst, def);
 });
-const $ZodCheckIncludes = require_parse.$constructor("$ZodCheckIncludes", (inst, def) => {
+const $ZodCheckIncludes = require_parse.w("$ZodCheckIncludes", (inst, def) => {
 	$ZodCheck.init(inst, def);
-	const escapedRegex = require_parse.escapeRegex(def.includes);
+	const escapedRegex = require_parse.H(def.includes);
 	def.pattern = new RegExp(typeof def.position === "number" ? `^.{${def.position},}${escapedRegex}` : escapedRegex);
 	inst._zod.check = (payload) => {
 		if (payload.value.includes(def.includes, def.position)) return;
@@ -311,9 +311,9 @@ const $ZodCheckIncludes = require_parse.$constructor("$ZodCheckIncludes", (inst,
 		});
 	};
 });
-const $ZodCheckStartsWith = require_parse.$constructor("$ZodCheckStartsWith", (inst, def) => {
+const $ZodCheckStartsWith = require_parse.w("$ZodCheckStartsWith", (inst, def) => {
 	$ZodCheck.init(inst, def);
-	const pattern = new RegExp(`^${require_parse.escapeRegex(def.prefix)}.*`);
+	const pattern = new RegExp(`^${require_parse.H(def.prefix)}.*`);
 	def.pattern ?? (def.pattern = pattern);
 	inst._zod.check = (payload) => {
 		if (payload.value.startsWith(def.prefix)) return;
@@ -328,9 +328,9 @@ const $ZodCheckStartsWith = require_parse.$constructor("$ZodCheckStartsWith", (i
 		});
 	};
 });
-const $ZodCheckEndsWith = require_parse.$constructor("$ZodCheckEndsWith", (inst, def) => {
+const $ZodCheckEndsWith = require_parse.w("$ZodCheckEndsWith", (inst, def) => {
 	$ZodCheck.init(inst, def);
-	const pattern = new RegExp(`.*${require_parse.escapeRegex(def.suffix)}$`);
+	const pattern = new RegExp(`.*${require_parse.H(def.suffix)}$`);
 	def.pattern ?? (def.pattern = pattern);
 	inst._zod.check = (payload) => {
 		if (payload.value.endsWith(def.suffix)) return;
@@ -345,7 +345,7 @@ const $ZodCheckEndsWith = require_parse.$constructor("$ZodCheckEndsWith", (inst,
 		});
 	};
 });
-const $ZodCheckOverwrite = require_parse.$constructor("$ZodCheckOverwrite", (inst, def) => {
+const $ZodCheckOverwrite = require_parse.w("$ZodCheckOverwrite", (inst, def) => {
 	$ZodCheck.init(inst, def);
 	inst._zod.check = (payload) => {
 		payload.value = def.tx(payload.value);
@@ -388,7 +388,7 @@ const version = {
 	minor: 6,
 	patch: 7
 };
-const $ZodType = require_parse.$constructor("$ZodType", (inst, def) => {
+const $ZodType = require_parse.w("$ZodType", (inst, def) => {
 	var _a;
 	inst ?? (inst = {});
 	inst._zod.def = def;
@@ -405,26 +405,26 @@ const $ZodType = require_parse.$constructor("$ZodType", (inst, def) => {
 	} else {
 		const runChecks = (payload, checks, ctx) => {
 			if (payload.memo) return payload;
-			let isAborted = require_parse.aborted(payload);
+			let isAborted = require_parse.k(payload);
 			let asyncResult;
 			for (const ch of checks) {
 				if (ch._zod.def.when) {
-					if (require_parse.explicitlyAborted(payload)) continue;
+					if (require_parse.U(payload)) continue;
 					if (!ch._zod.def.when(payload)) continue;
 				} else if (isAborted) continue;
 				const currLen = payload.issues.length;
 				const _ = ch._zod.check(payload);
-				if (_ instanceof Promise && ctx?.async === false) throw new require_parse.$ZodAsyncError();
+				if (_ instanceof Promise && ctx?.async === false) throw new require_parse.S();
 				if (asyncResult || _ instanceof Promise) asyncResult = (asyncResult ?? Promise.resolve()).then(async () => {
 					await _;
 					if (payload.issues.length === currLen) return;
-					require_parse.attachSchema(payload.issues, currLen, inst);
-					if (!isAborted) isAborted = require_parse.aborted(payload, currLen);
+					require_parse.M(payload.issues, currLen, inst);
+					if (!isAborted) isAborted = require_parse.k(payload, currLen);
 				});
 				else {
 					if (payload.issues.length === currLen) continue;
-					require_parse.attachSchema(payload.issues, currLen, inst);
-					if (!isAborted) isAborted = require_parse.aborted(payload, currLen);
+					require_parse.M(payload.issues, currLen, inst);
+					if (!isAborted) isAborted = require_parse.k(payload, currLen);
 				}
 			}
 			if (asyncResult) return asyncResult.then(() => {
@@ -433,13 +433,13 @@ const $ZodType = require_parse.$constructor("$ZodType", (inst, def) => {
 			return payload;
 		};
 		const handleCanaryResult = (canary, payload, ctx) => {
-			if (require_parse.aborted(canary)) {
+			if (require_parse.k(canary)) {
 				canary.aborted = true;
 				return canary;
 			}
 			const checkResult = runChecks(payload, checks, ctx);
 			if (checkResult instanceof Promise) {
-				if (ctx.async === false) throw new require_parse.$ZodAsyncError();
+				if (ctx.async === false) throw new require_parse.S();
 				return checkResult.then((checkResult) => inst._zod.parse(checkResult, ctx));
 			}
 			return inst._zod.parse(checkResult, ctx);
@@ -461,7 +461,7 @@ const $ZodType = require_parse.$constructor("$ZodType", (inst, def) => {
 			}
 			const result = inst._zod.parse(payload, ctx);
 			if (result instanceof Promise) {
-				if (ctx.async === false) throw new require_parse.$ZodAsyncError();
+				if (ctx.async === false) throw new require_parse.S();
 				return result.then((result) => runChecks(result, checks, ctx));
 			}
 			return runChecks(result, checks, ctx);
@@ -469,13 +469,13 @@ const $ZodType = require_parse.$constructor("$ZodType", (inst, def) => {
 	}
 }, {
 	get "~standard"() {
-		return require_parse.hide(this, "~standard", standardProps(this));
+		return require_parse.Y(this, "~standard", standardProps(this));
 	},
 	set "~standard"(value) {
-		require_parse.own(this, "~standard", value);
+		require_parse.ct(this, "~standard", value);
 	}
 });
-const toStandardResult = (r, ctx) => r.issues.length ? { issues: r.issues.map((iss) => require_parse.finalizeIssue(iss, ctx, require_parse.config())) } : { value: r.value };
+const toStandardResult = (r, ctx) => r.issues.length ? { issues: r.issues.map((iss) => require_parse.G(iss, ctx, require_parse.T())) } : { value: r.value };
 async function validateAsync(inst, value) {
 	const ctx = { async: true };
 	return toStandardResult(await inst._zod.run({
@@ -500,7 +500,7 @@ function standardProps(inst) {
 		version: 1
 	};
 }
-const $ZodString = require_parse.$constructor("$ZodString", (inst, def) => {
+const $ZodString = require_parse.w("$ZodString", (inst, def) => {
 	$ZodType.init(inst, def);
 	inst._zod.pattern = def.pattern ?? anyString;
 	inst._zod.parse = (payload, _) => {
@@ -517,15 +517,15 @@ const $ZodString = require_parse.$constructor("$ZodString", (inst, def) => {
 		return payload;
 	};
 });
-const $ZodStringFormat = require_parse.$constructor("$ZodStringFormat", (inst, def) => {
+const $ZodStringFormat = require_parse.w("$ZodStringFormat", (inst, def) => {
 	$ZodCheckStringFormat.init(inst, def);
 	$ZodString.init(inst, def);
 });
-const $ZodGUID = require_parse.$constructor("$ZodGUID", (inst, def) => {
+const $ZodGUID = require_parse.w("$ZodGUID", (inst, def) => {
 	def.pattern ?? (def.pattern = guid);
 	$ZodStringFormat.init(inst, def);
 });
-const $ZodUUID = require_parse.$constructor("$ZodUUID", (inst, def) => {
+const $ZodUUID = require_parse.w("$ZodUUID", (inst, def) => {
 	if (def.version) {
 		const v = {
 			v1: 1,
@@ -542,10 +542,12 @@ const $ZodUUID = require_parse.$constructor("$ZodUUID", (inst, def) => {
 	} else def.pattern ?? (def.pattern = uuid());
 	$ZodStringFormat.init(inst, def);
 });
-const $ZodEmail = require_parse.$constructor("$ZodEmail", (inst, def) => {
+const $ZodEmail = require_parse.w("$ZodEmail", (inst, def) => {
 	def.pattern ?? (def.pattern = email);
 	$ZodStringFormat.init(inst, def);
 });
+const URL_BAD_FORMAT = 1;
+const URL_UNPARSEABLE = 2;
 function canParseURL(input) {
 	try {
 		if (typeof URL !== "undefined" && typeof URL.canParse === "function") return URL.canParse(input);
@@ -583,7 +585,7 @@ function urlProtocolOk(url, protocol) {
 	protocol.lastIndex = 0;
 	return protocol.test(url.protocol.endsWith(":") ? url.protocol.slice(0, -1) : url.protocol);
 }
-const $ZodURL = require_parse.$constructor("$ZodURL", (inst, def) => {
+const $ZodURL = require_parse.w("$ZodURL", (inst, def) => {
 	$ZodStringFormat.init(inst, def);
 	inst._zod.check = (payload) => {
 		try {
@@ -645,52 +647,52 @@ const $ZodURL = require_parse.$constructor("$ZodURL", (inst, def) => {
 		}
 	};
 });
-const $ZodEmoji = require_parse.$constructor("$ZodEmoji", (inst, def) => {
+const $ZodEmoji = require_parse.w("$ZodEmoji", (inst, def) => {
 	def.pattern ?? (def.pattern = emoji());
 	$ZodStringFormat.init(inst, def);
 });
-const $ZodNanoID = require_parse.$constructor("$ZodNanoID", (inst, def) => {
+const $ZodNanoID = require_parse.w("$ZodNanoID", (inst, def) => {
 	if (def.length !== void 0 && (!Number.isInteger(def.length) || def.length < 1)) throw new Error(`Invalid nanoid length: ${def.length}`);
 	def.pattern ?? (def.pattern = def.length === void 0 ? nanoid : nanoidOfLength(def.length));
 	$ZodStringFormat.init(inst, def);
 });
-const $ZodCUID = require_parse.$constructor("$ZodCUID", (inst, def) => {
+const $ZodCUID = require_parse.w("$ZodCUID", (inst, def) => {
 	def.pattern ?? (def.pattern = cuid);
 	$ZodStringFormat.init(inst, def);
 });
-const $ZodCUID2 = require_parse.$constructor("$ZodCUID2", (inst, def) => {
+const $ZodCUID2 = require_parse.w("$ZodCUID2", (inst, def) => {
 	def.pattern ?? (def.pattern = cuid2);
 	$ZodStringFormat.init(inst, def);
 });
-const $ZodULID = require_parse.$constructor("$ZodULID", (inst, def) => {
+const $ZodULID = require_parse.w("$ZodULID", (inst, def) => {
 	def.pattern ?? (def.pattern = ulid);
 	$ZodStringFormat.init(inst, def);
 });
-const $ZodXID = require_parse.$constructor("$ZodXID", (inst, def) => {
+const $ZodXID = require_parse.w("$ZodXID", (inst, def) => {
 	def.pattern ?? (def.pattern = xid);
 	$ZodStringFormat.init(inst, def);
 });
-const $ZodKSUID = require_parse.$constructor("$ZodKSUID", (inst, def) => {
+const $ZodKSUID = require_parse.w("$ZodKSUID", (inst, def) => {
 	def.pattern ?? (def.pattern = ksuid);
 	$ZodStringFormat.init(inst, def);
 });
-const $ZodISODateTime = require_parse.$constructor("$ZodISODateTime", (inst, def) => {
+const $ZodISODateTime = require_parse.w("$ZodISODateTime", (inst, def) => {
 	def.pattern ?? (def.pattern = datetime(def));
 	$ZodStringFormat.init(inst, def);
 });
-const $ZodISODate = require_parse.$constructor("$ZodISODate", (inst, def) => {
+const $ZodISODate = require_parse.w("$ZodISODate", (inst, def) => {
 	def.pattern ?? (def.pattern = date);
 	$ZodStringFormat.init(inst, def);
 });
-const $ZodISOTime = require_parse.$constructor("$ZodISOTime", (inst, def) => {
+const $ZodISOTime = require_parse.w("$ZodISOTime", (inst, def) => {
 	def.pattern ?? (def.pattern = time(def));
 	$ZodStringFormat.init(inst, def);
 });
-const $ZodISODuration = require_parse.$constructor("$ZodISODuration", (inst, def) => {
+const $ZodISODuration = require_parse.w("$ZodISODuration", (inst, def) => {
 	def.pattern ?? (def.pattern = duration);
 	$ZodStringFormat.init(inst, def);
 });
-const $ZodIPv4 = require_parse.$constructor("$ZodIPv4", (inst, def) => {
+const $ZodIPv4 = require_parse.w("$ZodIPv4", (inst, def) => {
 	def.pattern ?? (def.pattern = ipv4);
 	$ZodStringFormat.init(inst, def);
 });
@@ -699,7 +701,7 @@ function isValidIPv6(value) {
 	if (!ipv6Alphabet.test(value)) return false;
 	return canParseURL(`http://[${value}]`);
 }
-const $ZodIPv6 = require_parse.$constructor("$ZodIPv6", (inst, def) => {
+const $ZodIPv6 = require_parse.w("$ZodIPv6", (inst, def) => {
 	def.pattern ?? (def.pattern = ipv6);
 	$ZodStringFormat.init(inst, def);
 	inst._zod.check = (payload) => {
@@ -712,7 +714,7 @@ const $ZodIPv6 = require_parse.$constructor("$ZodIPv6", (inst, def) => {
 		});
 	};
 });
-const $ZodCIDRv4 = require_parse.$constructor("$ZodCIDRv4", (inst, def) => {
+const $ZodCIDRv4 = require_parse.w("$ZodCIDRv4", (inst, def) => {
 	def.pattern ?? (def.pattern = cidrv4);
 	$ZodStringFormat.init(inst, def);
 });
@@ -726,7 +728,7 @@ function isValidCIDRv6(value) {
 	if (prefixNum < 0 || prefixNum > 128) return false;
 	return isValidIPv6(address);
 }
-const $ZodCIDRv6 = require_parse.$constructor("$ZodCIDRv6", (inst, def) => {
+const $ZodCIDRv6 = require_parse.w("$ZodCIDRv6", (inst, def) => {
 	def.pattern ?? (def.pattern = cidrv6);
 	$ZodStringFormat.init(inst, def);
 	inst._zod.check = (payload) => {
@@ -751,7 +753,7 @@ function isValidBase64(data) {
 	}
 }
 const base64Charset = /^[0-9a-zA-Z+/]*={0,2}$/;
-const $ZodBase64 = require_parse.$constructor("$ZodBase64", (inst, def) => {
+const $ZodBase64 = require_parse.w("$ZodBase64", (inst, def) => {
 	def.pattern ?? (def.pattern = base64Charset);
 	$ZodStringFormat.init(inst, def);
 	inst._zod.check = (payload) => {
@@ -771,7 +773,7 @@ function isValidBase64URL(data) {
 	const base64 = data.replace(/[-_]/g, (c) => c === "-" ? "+" : "/");
 	return isValidBase64(base64.padEnd(Math.ceil(base64.length / 4) * 4, "="));
 }
-const $ZodBase64URL = require_parse.$constructor("$ZodBase64URL", (inst, def) => {
+const $ZodBase64URL = require_parse.w("$ZodBase64URL", (inst, def) => {
 	def.pattern ?? (def.pattern = base64urlCharset);
 	$ZodStringFormat.init(inst, def);
 	inst._zod.check = (payload) => {
@@ -785,7 +787,7 @@ const $ZodBase64URL = require_parse.$constructor("$ZodBase64URL", (inst, def) =>
 		});
 	};
 });
-const $ZodE164 = require_parse.$constructor("$ZodE164", (inst, def) => {
+const $ZodE164 = require_parse.w("$ZodE164", (inst, def) => {
 	def.pattern ?? (def.pattern = e164);
 	$ZodStringFormat.init(inst, def);
 });
@@ -804,7 +806,7 @@ function isValidJWT(token, algorithm = null) {
 		return false;
 	}
 }
-const $ZodJWT = require_parse.$constructor("$ZodJWT", (inst, def) => {
+const $ZodJWT = require_parse.w("$ZodJWT", (inst, def) => {
 	$ZodStringFormat.init(inst, def);
 	inst._zod.check = (payload) => {
 		if (isValidJWT(payload.value, def.alg)) return;
@@ -817,7 +819,7 @@ const $ZodJWT = require_parse.$constructor("$ZodJWT", (inst, def) => {
 		});
 	};
 });
-const $ZodNumber = require_parse.$constructor("$ZodNumber", (inst, def) => {
+const $ZodNumber = require_parse.w("$ZodNumber", (inst, def) => {
 	$ZodType.init(inst, def);
 	inst._zod.pattern = number;
 	inst._zod.parse = (payload, _ctx) => {
@@ -837,11 +839,11 @@ const $ZodNumber = require_parse.$constructor("$ZodNumber", (inst, def) => {
 		return payload;
 	};
 });
-const $ZodNumberFormat = require_parse.$constructor("$ZodNumberFormat", (inst, def) => {
+const $ZodNumberFormat = require_parse.w("$ZodNumberFormat", (inst, def) => {
 	$ZodCheckNumberFormat.init(inst, def);
 	$ZodNumber.init(inst, def);
 });
-const $ZodBoolean = require_parse.$constructor("$ZodBoolean", (inst, def) => {
+const $ZodBoolean = require_parse.w("$ZodBoolean", (inst, def) => {
 	$ZodType.init(inst, def);
 	inst._zod.pattern = boolean;
 	inst._zod.parse = (payload, _ctx) => {
@@ -859,7 +861,7 @@ const $ZodBoolean = require_parse.$constructor("$ZodBoolean", (inst, def) => {
 		return payload;
 	};
 });
-const $ZodNull = require_parse.$constructor("$ZodNull", (inst, def) => {
+const $ZodNull = require_parse.w("$ZodNull", (inst, def) => {
 	$ZodType.init(inst, def);
 	inst._zod.pattern = _null;
 	inst._zod.values = new Set([null]);
@@ -875,15 +877,15 @@ const $ZodNull = require_parse.$constructor("$ZodNull", (inst, def) => {
 		return payload;
 	};
 });
-const $ZodAny = require_parse.$constructor("$ZodAny", (inst, def) => {
+const $ZodAny = require_parse.w("$ZodAny", (inst, def) => {
 	$ZodType.init(inst, def);
 	inst._zod.parse = (payload) => payload;
 });
-const $ZodUnknown = require_parse.$constructor("$ZodUnknown", (inst, def) => {
+const $ZodUnknown = require_parse.w("$ZodUnknown", (inst, def) => {
 	$ZodType.init(inst, def);
 	inst._zod.parse = (payload) => payload;
 });
-const $ZodNever = require_parse.$constructor("$ZodNever", (inst, def) => {
+const $ZodNever = require_parse.w("$ZodNever", (inst, def) => {
 	$ZodType.init(inst, def);
 	inst._zod.parse = (payload, _ctx) => {
 		payload.issues.push({
@@ -896,18 +898,18 @@ const $ZodNever = require_parse.$constructor("$ZodNever", (inst, def) => {
 	};
 });
 function capSize(inst, size) {
-	const caps = require_parse.sizeCaps(inst._zod.def.checks);
+	const caps = require_parse.vt(inst._zod.def.checks);
 	if (!caps.length) return;
 	const cap = Math.min(...caps.map((c) => c[0]));
 	const parse = inst._zod.parse;
 	inst._zod.parse = (payload, ctx) => {
 		const n = size(payload.value);
 		if (n > cap && !ctx?.skipChecks && ctx?.direction !== "backward") {
-			for (const [max, ch] of require_parse.sizeCaps(inst._zod.def.checks)) if (n > max && ch._zod.def.when(payload)) {
+			for (const [max, ch] of require_parse.vt(inst._zod.def.checks)) if (n > max && ch._zod.def.when(payload)) {
 				const start = payload.issues.length;
 				ch._zod.check(payload);
 				payload.issues[start].continue = false;
-				require_parse.attachSchema(payload.issues, start, inst);
+				require_parse.M(payload.issues, start, inst);
 				return payload;
 			}
 		}
@@ -916,12 +918,12 @@ function capSize(inst, size) {
 }
 const arraySize = (input) => Array.isArray(input) ? input.length : -1;
 function handleArrayResult(result, final, index) {
-	if (result.issues.length) final.issues.push(...require_parse.prefixIssues(index, result.issues));
+	if (result.issues.length) final.issues.push(...require_parse.ft(index, result.issues));
 	final.value[index] = result.value;
 }
-const $ZodArray = require_parse.$constructor("$ZodArray", (inst, def) => {
+const $ZodArray = require_parse.w("$ZodArray", (inst, def) => {
 	$ZodType.init(inst, def);
-	const memo = require_parse.globalConfig.memoizer;
+	const memo = require_parse.E.memoizer;
 	memo?.attach(inst);
 	inst._zod.parse = (payload, ctx) => {
 		const input = payload.value;
@@ -946,7 +948,7 @@ const $ZodArray = require_parse.$constructor("$ZodArray", (inst, def) => {
 			if (result instanceof Promise) proms.push(result.then((result) => handleArrayResult(result, payload, i)));
 			else {
 				handleArrayResult(result, payload, i);
-				if (abortEarly && result.issues.length !== 0 && require_parse.aborted(result)) break;
+				if (abortEarly && result.issues.length !== 0 && require_parse.k(result)) break;
 			}
 		}
 		if (proms.length) return Promise.all(proms).then(() => payload);
@@ -960,7 +962,7 @@ function handlePropertyResult(result, final, key, input, optin, optout) {
 	if (!isPresent && isOptionalOut && optin === "optional") return;
 	if (result.issues.length) {
 		if (optin !== void 0 && isOptionalOut && !isPresent) return;
-		final.issues.push(...require_parse.prefixIssues(key, result.issues));
+		final.issues.push(...require_parse.ft(key, result.issues));
 	}
 	if (!isPresent && optin === void 0) {
 		if (!result.issues.length) final.issues.push({
@@ -982,7 +984,7 @@ function normalizeDef(def) {
 	const symbolKeys = ownSymbols.length ? ownSymbols : NO_SYMBOL_KEYS;
 	const allKeys = symbolKeys.length ? [...keys, ...symbolKeys] : keys;
 	for (const k of allKeys) if (!def.shape?.[k]?._zod?.traits?.has("$ZodType")) throw new Error(`Invalid element at key "${String(k)}": expected a Zod schema`);
-	const okeys = require_parse.optionalKeys(def.shape);
+	const okeys = require_parse.st(def.shape);
 	return {
 		...def,
 		allKeys,
@@ -1002,7 +1004,7 @@ function handleCatchall(proms, input, payload, ctx, def, inst, abortEarly) {
 	let seen = 0;
 	for (const key in input) {
 		if (abortEarly && payload.issues.length !== seen) {
-			if (require_parse.aborted(payload, seen)) break;
+			if (require_parse.k(payload, seen)) break;
 			seen = payload.issues.length;
 		}
 		if (keySet.has(key)) continue;
@@ -1033,7 +1035,7 @@ function handleCatchall(proms, input, payload, ctx, def, inst, abortEarly) {
 		return payload;
 	});
 }
-const $ZodObject = require_parse.$constructor("$ZodObject", (inst, def) => {
+const $ZodObject = require_parse.w("$ZodObject", (inst, def) => {
 	$ZodType.init(inst, def);
 	const desc = Object.getOwnPropertyDescriptor(def, "shape");
 	const sh = desc?.get ? desc.get.raw : def.shape ?? {};
@@ -1047,24 +1049,24 @@ const $ZodObject = require_parse.$constructor("$ZodObject", (inst, def) => {
 		get.raw = sh;
 		Object.defineProperty(def, "shape", { get });
 	}
-	const _normalized = require_parse.cached(() => normalizeDef(def));
-	require_parse.defineLazyInternal(inst, "propValues", (zod) => {
+	const _normalized = require_parse.N(() => normalizeDef(def));
+	require_parse.z(inst, "propValues", (zod) => {
 		const shape = zod.def.shape;
 		const propValues = {};
 		for (const key in shape) {
 			const field = shape[key]._zod;
 			if (field.values) {
-				if (!Object.prototype.hasOwnProperty.call(propValues, key)) require_parse.assignProp(propValues, key, new Set());
+				if (!Object.prototype.hasOwnProperty.call(propValues, key)) require_parse.j(propValues, key, new Set());
 				for (const v of field.values) propValues[key].add(v);
 				if (field.optin !== void 0) propValues[key].add(void 0);
 			}
 		}
 		return propValues;
 	});
-	const isObject$1 = require_parse.isObject;
+	const isObject$1 = require_parse.Z;
 	const catchall = def.catchall;
 	let value;
-	const memo = require_parse.globalConfig.memoizer;
+	const memo = require_parse.E.memoizer;
 	memo?.attach(inst);
 	inst._zod.parse = (payload, ctx) => {
 		value ?? (value = _normalized.value);
@@ -1085,7 +1087,7 @@ const $ZodObject = require_parse.$constructor("$ZodObject", (inst, def) => {
 		let seen = payload.issues.length;
 		for (const key of value.allKeys) {
 			if (abortEarly && payload.issues.length !== seen) {
-				if (require_parse.aborted(payload, seen)) break;
+				if (require_parse.k(payload, seen)) break;
 				seen = payload.issues.length;
 			}
 			if (key === "__proto__") continue;
@@ -1103,11 +1105,11 @@ const $ZodObject = require_parse.$constructor("$ZodObject", (inst, def) => {
 		return handleCatchall(proms, input, payload, ctx, _normalized.value, inst, abortEarly === true);
 	};
 });
-const $ZodObjectJIT = require_parse.$constructor("$ZodObjectJIT", (inst, def) => {
+const $ZodObjectJIT = require_parse.w("$ZodObjectJIT", (inst, def) => {
 	$ZodObject.init(inst, def);
 	const superParse = inst._zod.parse;
-	const _normalized = require_parse.cached(() => normalizeDef(def));
-	const memo = require_parse.globalConfig.memoizer;
+	const _normalized = require_parse.N(() => normalizeDef(def));
+	const memo = require_parse.E.memoizer;
 	const generateFastpass = (shape) => {
 		const normalized = _normalized.value;
 		const syms = normalized.symbolKeys;
@@ -1138,7 +1140,7 @@ const $ZodObjectJIT = require_parse.$constructor("$ZodObjectJIT", (inst, def) =>
 		for (const key of normalized.allKeys) {
 			if (key === "__proto__") continue;
 			const id = ids[key];
-			const k = typeof key === "symbol" ? `syms[${syms.indexOf(key)}]` : require_parse.esc(key);
+			const k = typeof key === "symbol" ? `syms[${syms.indexOf(key)}]` : require_parse.V(key);
 			const isPresent = `${k} in input`;
 			const schema = shape[key];
 			const optin = schema?._zod?.optin;
@@ -1199,9 +1201,9 @@ const $ZodObjectJIT = require_parse.$constructor("$ZodObjectJIT", (inst, def) =>
 		return doc.compile();
 	};
 	let fastpass;
-	const isObject$2 = require_parse.isObject;
-	const jit = !require_parse.globalConfig.jitless;
-	const allowsEval$1 = require_parse.allowsEval;
+	const isObject$2 = require_parse.Z;
+	const jit = !require_parse.E.jitless;
+	const allowsEval$1 = require_parse.A;
 	const fastEnabled = jit && allowsEval$1.value;
 	const catchall = def.catchall;
 	let value;
@@ -1231,7 +1233,7 @@ function handleUnionResults(results, final, inst, ctx) {
 		final.value = result.value;
 		return final;
 	}
-	const nonaborted = results.filter((r) => !require_parse.aborted(r));
+	const nonaborted = results.filter((r) => !require_parse.k(r));
 	if (nonaborted.length === 1) {
 		final.value = nonaborted[0].value;
 		return nonaborted[0];
@@ -1240,21 +1242,21 @@ function handleUnionResults(results, final, inst, ctx) {
 		code: "invalid_union",
 		input: final.value,
 		inst,
-		errors: results.map((result) => result.issues.map((iss) => require_parse.finalizeIssue(iss, ctx, require_parse.config())))
+		errors: results.map((result) => result.issues.map((iss) => require_parse.G(iss, ctx, require_parse.T())))
 	});
 	return final;
 }
-const $ZodUnion = require_parse.$constructor("$ZodUnion", (inst, def) => {
+const $ZodUnion = require_parse.w("$ZodUnion", (inst, def) => {
 	$ZodType.init(inst, def);
-	require_parse.defineLazyInternal(inst, "optin", (zod) => zod.def.options.some((o) => o._zod.optin === "defaulted") ? "defaulted" : zod.def.options.some((o) => o._zod.optin !== void 0) ? "optional" : void 0);
-	require_parse.defineLazyInternal(inst, "optout", (zod) => zod.def.options.some((o) => o._zod.optout === "optional") ? "optional" : void 0);
-	require_parse.defineLazyInternal(inst, "values", (zod) => {
+	require_parse.z(inst, "optin", (zod) => zod.def.options.some((o) => o._zod.optin === "defaulted") ? "defaulted" : zod.def.options.some((o) => o._zod.optin !== void 0) ? "optional" : void 0);
+	require_parse.z(inst, "optout", (zod) => zod.def.options.some((o) => o._zod.optout === "optional") ? "optional" : void 0);
+	require_parse.z(inst, "values", (zod) => {
 		if (zod.def.options.every((o) => o._zod.values)) return new Set(zod.def.options.flatMap((option) => Array.from(option._zod.values)));
 	});
-	require_parse.defineLazyInternal(inst, "pattern", (zod) => {
+	require_parse.z(inst, "pattern", (zod) => {
 		if (zod.def.options.every((o) => o._zod.pattern)) {
 			const patterns = zod.def.options.map((o) => o._zod.pattern);
-			return new RegExp(`^(${patterns.map((p) => require_parse.cleanRegex(p.source)).join("|")})$`);
+			return new RegExp(`^(${patterns.map((p) => require_parse.P(p.source)).join("|")})$`);
 		}
 	});
 	const first = def.options.length === 1 ? def.options[0]._zod.run : null;
@@ -1293,11 +1295,11 @@ function discriminatorMap(def) {
 	}
 	return map;
 }
-const $ZodDiscriminatedUnion = require_parse.$constructor("$ZodDiscriminatedUnion", (inst, def) => {
+const $ZodDiscriminatedUnion = require_parse.w("$ZodDiscriminatedUnion", (inst, def) => {
 	def.inclusive = false;
 	$ZodUnion.init(inst, def);
 	const _super = inst._zod.parse;
-	require_parse.defineLazyInternal(inst, "propValues", (zod) => {
+	require_parse.z(inst, "propValues", (zod) => {
 		const propValues = {};
 		let undefinedCount = 0;
 		for (const option of zod.def.options) {
@@ -1305,7 +1307,7 @@ const $ZodDiscriminatedUnion = require_parse.$constructor("$ZodDiscriminatedUnio
 			if (!pv || Object.keys(pv).length === 0) throw new Error(`Invalid discriminated union option at index "${zod.def.options.indexOf(option)}"`);
 			if (pv[zod.def.discriminator]?.has(void 0)) undefinedCount++;
 			for (const [k, v] of Object.entries(pv)) {
-				if (!Object.prototype.hasOwnProperty.call(propValues, k)) require_parse.assignProp(propValues, k, new Set());
+				if (!Object.prototype.hasOwnProperty.call(propValues, k)) require_parse.j(propValues, k, new Set());
 				for (const val of v) propValues[k].add(val);
 			}
 		}
@@ -1313,13 +1315,13 @@ const $ZodDiscriminatedUnion = require_parse.$constructor("$ZodDiscriminatedUnio
 		return propValues;
 	});
 	def.options.forEach((option, i) => {
-		const propShape = require_parse.rawShape(option._zod.def);
+		const propShape = require_parse.mt(option._zod.def);
 		if (propShape && !Object.prototype.hasOwnProperty.call(propShape, def.discriminator)) throw new Error(`Invalid discriminated union option at index "${i}"`);
 	});
-	const disc = require_parse.cached(() => discriminatorMap(def));
+	const disc = require_parse.N(() => discriminatorMap(def));
 	inst._zod.parse = (payload, ctx) => {
 		const input = payload.value;
-		if (!require_parse.isObject(input)) {
+		if (!require_parse.Z(input)) {
 			payload.issues.push({
 				code: "invalid_type",
 				expected: "object",
@@ -1345,7 +1347,7 @@ const $ZodDiscriminatedUnion = require_parse.$constructor("$ZodDiscriminatedUnio
 		return payload;
 	};
 });
-const $ZodIntersection = require_parse.$constructor("$ZodIntersection", (inst, def) => {
+const $ZodIntersection = require_parse.w("$ZodIntersection", (inst, def) => {
 	$ZodType.init(inst, def);
 	inst._zod.parse = (payload, ctx) => {
 		const input = payload.value;
@@ -1372,7 +1374,7 @@ function mergeValues(a, b) {
 		valid: true,
 		data: a
 	};
-	if (require_parse.isPlainObject(a) && require_parse.isPlainObject(b)) {
+	if (require_parse.Q(a) && require_parse.Q(b)) {
 		const bKeys = Object.keys(b);
 		const sharedKeys = Object.keys(a).filter((key) => bKeys.indexOf(key) !== -1);
 		const newObj = {
@@ -1451,16 +1453,16 @@ function handleIntersectionResults(result, left, right) {
 	}
 	const merged = mergeValues(left.value, right.value);
 	if (!merged.valid) {
-		if (require_parse.aborted(result)) return result;
+		if (require_parse.k(result)) return result;
 		throw new Error(`Unmergable intersection. Error path: ${JSON.stringify(merged.mergeErrorPath)}`);
 	}
 	result.value = merged.data;
 	return result;
 }
-const $ZodTuple = require_parse.$constructor("$ZodTuple", (inst, def) => {
+const $ZodTuple = require_parse.w("$ZodTuple", (inst, def) => {
 	$ZodType.init(inst, def);
 	const items = def.items;
-	const memo = require_parse.globalConfig.memoizer;
+	const memo = require_parse.E.memoizer;
 	memo?.attach(inst);
 	inst._zod.parse = (payload, ctx) => {
 		const input = payload.value;
@@ -1511,7 +1513,7 @@ const $ZodTuple = require_parse.$constructor("$ZodTuple", (inst, def) => {
 			}));
 			else {
 				itemResults[i] = r;
-				if (abortEarly && !itemAborted && r.issues.length) itemAborted = require_parse.aborted(r);
+				if (abortEarly && !itemAborted && r.issues.length) itemAborted = require_parse.k(r);
 			}
 		}
 		if (def.rest && !itemAborted) {
@@ -1520,7 +1522,7 @@ const $ZodTuple = require_parse.$constructor("$ZodTuple", (inst, def) => {
 			let seen = payload.issues.length;
 			for (const el of rest) {
 				if (abortEarly && payload.issues.length !== seen) {
-					if (require_parse.aborted(payload, seen)) break;
+					if (require_parse.k(payload, seen)) break;
 					seen = payload.issues.length;
 				}
 				i++;
@@ -1541,7 +1543,7 @@ function getTupleOptStart(items, key) {
 	return 0;
 }
 function handleTupleResult(result, final, index) {
-	if (result.issues.length) final.issues.push(...require_parse.prefixIssues(index, result.issues));
+	if (result.issues.length) final.issues.push(...require_parse.ft(index, result.issues));
 	final.value[index] = result.value;
 }
 function handleTupleResults(itemResults, final, items, input, optoutStart) {
@@ -1557,7 +1559,7 @@ function handleTupleResults(itemResults, final, items, input, optoutStart) {
 				final.value.length = i;
 				break;
 			}
-			final.issues.push(...require_parse.prefixIssues(i, r.issues));
+			final.issues.push(...require_parse.ft(i, r.issues));
 		}
 		final.value[i] = r.value;
 	}
@@ -1565,13 +1567,13 @@ function handleTupleResults(itemResults, final, items, input, optoutStart) {
 	else break;
 	return final;
 }
-const $ZodRecord = require_parse.$constructor("$ZodRecord", (inst, def) => {
+const $ZodRecord = require_parse.w("$ZodRecord", (inst, def) => {
 	$ZodType.init(inst, def);
-	const memo = require_parse.globalConfig.memoizer;
+	const memo = require_parse.E.memoizer;
 	memo?.attach(inst);
 	inst._zod.parse = (payload, ctx) => {
 		const input = payload.value;
-		if (!require_parse.isPlainObject(input)) {
+		if (!require_parse.Q(input)) {
 			payload.issues.push({
 				expected: "record",
 				code: "invalid_type",
@@ -1597,7 +1599,7 @@ const $ZodRecord = require_parse.$constructor("$ZodRecord", (inst, def) => {
 					payload.issues.push({
 						code: "invalid_key",
 						origin: "record",
-						issues: keyResult.issues.map((iss) => require_parse.finalizeIssue(iss, ctx, require_parse.config())),
+						issues: keyResult.issues.map((iss) => require_parse.G(iss, ctx, require_parse.T())),
 						input: key,
 						path: [key],
 						inst
@@ -1611,11 +1613,11 @@ const $ZodRecord = require_parse.$constructor("$ZodRecord", (inst, def) => {
 					issues: []
 				}, ctx);
 				if (result instanceof Promise) proms.push(result.then((result) => {
-					if (result.issues.length) payload.issues.push(...require_parse.prefixIssues(key, result.issues));
+					if (result.issues.length) payload.issues.push(...require_parse.ft(key, result.issues));
 					payload.value[outKey] = result.value;
 				}));
 				else {
-					if (result.issues.length) payload.issues.push(...require_parse.prefixIssues(key, result.issues));
+					if (result.issues.length) payload.issues.push(...require_parse.ft(key, result.issues));
 					payload.value[outKey] = result.value;
 				}
 			}
@@ -1663,7 +1665,7 @@ const $ZodRecord = require_parse.$constructor("$ZodRecord", (inst, def) => {
 					} else payload.issues.push({
 						code: "invalid_key",
 						origin: "record",
-						issues: keyResult.issues.map((iss) => require_parse.finalizeIssue(iss, ctx, require_parse.config())),
+						issues: keyResult.issues.map((iss) => require_parse.G(iss, ctx, require_parse.T())),
 						input: key,
 						path: [key],
 						inst
@@ -1677,11 +1679,11 @@ const $ZodRecord = require_parse.$constructor("$ZodRecord", (inst, def) => {
 					issues: []
 				}, ctx);
 				if (result instanceof Promise) proms.push(result.then((result) => {
-					if (result.issues.length) payload.issues.push(...require_parse.prefixIssues(key, result.issues));
+					if (result.issues.length) payload.issues.push(...require_parse.ft(key, result.issues));
 					payload.value[outKey] = result.value;
 				}));
 				else {
-					if (result.issues.length) payload.issues.push(...require_parse.prefixIssues(key, result.issues));
+					if (result.issues.length) payload.issues.push(...require_parse.ft(key, result.issues));
 					payload.value[outKey] = result.value;
 				}
 			}
@@ -1697,14 +1699,14 @@ const $ZodRecord = require_parse.$constructor("$ZodRecord", (inst, def) => {
 		return payload;
 	};
 });
-const $ZodEnum = require_parse.$constructor("$ZodEnum", (inst, def) => {
+const $ZodEnum = require_parse.w("$ZodEnum", (inst, def) => {
 	$ZodType.init(inst, def);
-	const values = require_parse.getEnumValues(def.entries);
+	const values = require_parse.q(def.entries);
 	const valuesSet = new Set(values);
 	inst._zod.values = valuesSet;
-	require_parse.defineLazyInternal(inst, "pattern", (zod) => {
-		const patternValues = require_parse.getEnumValues(zod.def.entries).filter((k) => require_parse.propertyKeyTypes.has(typeof k));
-		return new RegExp(patternValues.length ? `^(${patternValues.map((o) => require_parse.escapeRegex(o.toString())).join("|")})$` : "^[^\\s\\S]$");
+	require_parse.z(inst, "pattern", (zod) => {
+		const patternValues = require_parse.q(zod.def.entries).filter((k) => require_parse.pt.has(typeof k));
+		return new RegExp(patternValues.length ? `^(${patternValues.map((o) => require_parse.H(o.toString())).join("|")})$` : "^[^\\s\\S]$");
 	});
 	inst._zod.parse = (payload, _ctx) => {
 		const input = payload.value;
@@ -1718,13 +1720,13 @@ const $ZodEnum = require_parse.$constructor("$ZodEnum", (inst, def) => {
 		return payload;
 	};
 });
-const $ZodLiteral = require_parse.$constructor("$ZodLiteral", (inst, def) => {
+const $ZodLiteral = require_parse.w("$ZodLiteral", (inst, def) => {
 	$ZodType.init(inst, def);
 	const values = new Set(def.values);
 	inst._zod.values = values;
-	require_parse.defineLazyInternal(inst, "pattern", (zod) => {
+	require_parse.z(inst, "pattern", (zod) => {
 		const vals = zod.def.values;
-		return new RegExp(vals.length ? `^(${vals.map((o) => typeof o === "string" ? require_parse.escapeRegex(o) : o ? require_parse.escapeRegex(o.toString()) : String(o)).join("|")})$` : "^[^\\s\\S]$");
+		return new RegExp(vals.length ? `^(${vals.map((o) => typeof o === "string" ? require_parse.H(o) : o ? require_parse.H(o.toString()) : String(o)).join("|")})$` : "^[^\\s\\S]$");
 	});
 	inst._zod.parse = (payload, _ctx) => {
 		const input = payload.value;
@@ -1738,18 +1740,18 @@ const $ZodLiteral = require_parse.$constructor("$ZodLiteral", (inst, def) => {
 		return payload;
 	};
 });
-const $ZodTransform = require_parse.$constructor("$ZodTransform", (inst, def) => {
+const $ZodTransform = require_parse.w("$ZodTransform", (inst, def) => {
 	$ZodType.init(inst, def);
 	inst._zod.optin = "optional";
-	require_parse.globalConfig.memoizer?.guard(inst);
+	require_parse.E.memoizer?.guard(inst);
 	inst._zod.parse = (payload, ctx) => {
-		if (ctx.direction === "backward") throw new require_parse.$ZodEncodeError(inst.constructor.name);
+		if (ctx.direction === "backward") throw new require_parse.C(inst.constructor.name);
 		const _out = def.transform(payload.value, payload);
 		if (ctx.async) return (_out instanceof Promise ? _out : Promise.resolve(_out)).then((output) => {
 			payload.value = output;
 			return payload;
 		});
-		if (_out instanceof Promise) throw new require_parse.$ZodAsyncError();
+		if (_out instanceof Promise) throw new require_parse.S();
 		payload.value = _out;
 		return payload;
 	};
@@ -1758,17 +1760,17 @@ function handleOptionalResult(payload, result) {
 	payload.value = result.issues.length ? void 0 : result.value;
 	return payload;
 }
-const $ZodOptional = require_parse.$constructor("$ZodOptional", (inst, def) => {
+const $ZodOptional = require_parse.w("$ZodOptional", (inst, def) => {
 	$ZodType.init(inst, def);
-	require_parse.defineLazyInternal(inst, "optin", (zod) => zod.def.innerType._zod.optin === "defaulted" ? "defaulted" : "optional");
+	require_parse.z(inst, "optin", (zod) => zod.def.innerType._zod.optin === "defaulted" ? "defaulted" : "optional");
 	inst._zod.optout = "optional";
-	require_parse.defineLazyInternal(inst, "values", (zod) => {
+	require_parse.z(inst, "values", (zod) => {
 		const values = zod.def.innerType._zod.values;
 		return values ? new Set([...values, void 0]) : void 0;
 	});
-	require_parse.defineLazyInternal(inst, "pattern", (zod) => {
+	require_parse.z(inst, "pattern", (zod) => {
 		const pattern = zod.def.innerType._zod.pattern;
-		return pattern ? new RegExp(`^(${require_parse.cleanRegex(pattern.source)})?$`) : void 0;
+		return pattern ? new RegExp(`^(${require_parse.P(pattern.source)})?$`) : void 0;
 	});
 	inst._zod.parse = (payload, ctx) => {
 		if (payload.value === void 0) {
@@ -1783,23 +1785,23 @@ const $ZodOptional = require_parse.$constructor("$ZodOptional", (inst, def) => {
 		return def.innerType._zod.run(payload, ctx);
 	};
 });
-const $ZodExactOptional = require_parse.$constructor("$ZodExactOptional", (inst, def) => {
+const $ZodExactOptional = require_parse.w("$ZodExactOptional", (inst, def) => {
 	$ZodOptional.init(inst, def);
-	require_parse.defineLazyInternal(inst, "values", (zod) => zod.def.innerType._zod.values);
-	require_parse.defineLazyInternal(inst, "pattern", (zod) => zod.def.innerType._zod.pattern);
+	require_parse.z(inst, "values", (zod) => zod.def.innerType._zod.values);
+	require_parse.z(inst, "pattern", (zod) => zod.def.innerType._zod.pattern);
 	inst._zod.parse = (payload, ctx) => {
 		return def.innerType._zod.run(payload, ctx);
 	};
 });
-const $ZodNullable = require_parse.$constructor("$ZodNullable", (inst, def) => {
+const $ZodNullable = require_parse.w("$ZodNullable", (inst, def) => {
 	$ZodType.init(inst, def);
-	require_parse.defineLazyInternal(inst, "optin", (zod) => zod.def.innerType._zod.optin);
-	require_parse.defineLazyInternal(inst, "optout", (zod) => zod.def.innerType._zod.optout);
-	require_parse.defineLazyInternal(inst, "pattern", (zod) => {
+	require_parse.z(inst, "optin", (zod) => zod.def.innerType._zod.optin);
+	require_parse.z(inst, "optout", (zod) => zod.def.innerType._zod.optout);
+	require_parse.z(inst, "pattern", (zod) => {
 		const pattern = zod.def.innerType._zod.pattern;
-		return pattern ? new RegExp(`^(${require_parse.cleanRegex(pattern.source)}|null)$`) : void 0;
+		return pattern ? new RegExp(`^(${require_parse.P(pattern.source)}|null)$`) : void 0;
 	});
-	require_parse.defineLazyInternal(inst, "values", (zod) => {
+	require_parse.z(inst, "values", (zod) => {
 		return zod.def.innerType._zod.values ? new Set([...zod.def.innerType._zod.values, null]) : void 0;
 	});
 	inst._zod.parse = (payload, ctx) => {
@@ -1807,10 +1809,10 @@ const $ZodNullable = require_parse.$constructor("$ZodNullable", (inst, def) => {
 		return def.innerType._zod.run(payload, ctx);
 	};
 });
-const $ZodDefault = require_parse.$constructor("$ZodDefault", (inst, def) => {
+const $ZodDefault = require_parse.w("$ZodDefault", (inst, def) => {
 	$ZodType.init(inst, def);
 	inst._zod.optin = "defaulted";
-	require_parse.defineLazyInternal(inst, "values", (zod) => zod.def.innerType._zod.values);
+	require_parse.z(inst, "values", (zod) => zod.def.innerType._zod.values);
 	inst._zod.parse = (payload, ctx) => {
 		if (ctx.direction === "backward") return def.innerType._zod.run(payload, ctx);
 		if (payload.value === void 0) {
@@ -1826,19 +1828,19 @@ function handleDefaultResult(payload, def) {
 	if (payload.value === void 0) payload.value = def.defaultValue;
 	return payload;
 }
-const $ZodPrefault = require_parse.$constructor("$ZodPrefault", (inst, def) => {
+const $ZodPrefault = require_parse.w("$ZodPrefault", (inst, def) => {
 	$ZodType.init(inst, def);
 	inst._zod.optin = "defaulted";
-	require_parse.defineLazyInternal(inst, "values", (zod) => zod.def.innerType._zod.values);
+	require_parse.z(inst, "values", (zod) => zod.def.innerType._zod.values);
 	inst._zod.parse = (payload, ctx) => {
 		if (ctx.direction === "backward") return def.innerType._zod.run(payload, ctx);
 		if (payload.value === void 0) payload.value = def.defaultValue;
 		return def.innerType._zod.run(payload, ctx);
 	};
 });
-const $ZodNonOptional = require_parse.$constructor("$ZodNonOptional", (inst, def) => {
+const $ZodNonOptional = require_parse.w("$ZodNonOptional", (inst, def) => {
 	$ZodType.init(inst, def);
-	require_parse.defineLazyInternal(inst, "values", (zod) => {
+	require_parse.z(inst, "values", (zod) => {
 		const v = zod.def.innerType._zod.values;
 		return v ? new Set([...v].filter((x) => x !== void 0)) : void 0;
 	});
@@ -1866,16 +1868,16 @@ function handleCatchResult(payload, result, def, ctx) {
 	payload.value = def.catchValue({
 		...result,
 		value: payload.value,
-		error: { issues: result.issues.map((iss) => require_parse.finalizeIssue(iss, ctx, require_parse.config())) },
+		error: { issues: result.issues.map((iss) => require_parse.G(iss, ctx, require_parse.T())) },
 		input: payload.value
 	});
 	return payload;
 }
-const $ZodCatch = require_parse.$constructor("$ZodCatch", (inst, def) => {
+const $ZodCatch = require_parse.w("$ZodCatch", (inst, def) => {
 	$ZodType.init(inst, def);
-	require_parse.defineLazyInternal(inst, "optin", (zod) => zod.def.innerType._zod.optin === "defaulted" ? "defaulted" : "optional");
-	require_parse.defineLazyInternal(inst, "optout", (zod) => zod.def.innerType._zod.optout);
-	require_parse.defineLazyInternal(inst, "values", (zod) => zod.def.innerType._zod.values);
+	require_parse.z(inst, "optin", (zod) => zod.def.innerType._zod.optin === "defaulted" ? "defaulted" : "optional");
+	require_parse.z(inst, "optout", (zod) => zod.def.innerType._zod.optout);
+	require_parse.z(inst, "values", (zod) => zod.def.innerType._zod.values);
 	inst._zod.parse = (payload, ctx) => {
 		if (ctx.direction === "backward") return def.innerType._zod.run(payload, ctx);
 		const result = def.innerType._zod.run({
@@ -1886,12 +1888,12 @@ const $ZodCatch = require_parse.$constructor("$ZodCatch", (inst, def) => {
 		return handleCatchResult(payload, result, def, ctx);
 	};
 });
-const $ZodPipe = require_parse.$constructor("$ZodPipe", (inst, def) => {
+const $ZodPipe = require_parse.w("$ZodPipe", (inst, def) => {
 	$ZodType.init(inst, def);
-	require_parse.defineLazyInternal(inst, "values", (zod) => zod.def.in._zod.values);
-	require_parse.defineLazyInternal(inst, "optin", (zod) => zod.def.in._zod.optin);
-	require_parse.defineLazyInternal(inst, "optout", (zod) => zod.def.out._zod.optout);
-	require_parse.defineLazyInternal(inst, "propValues", (zod) => zod.def.in._zod.propValues);
+	require_parse.z(inst, "values", (zod) => zod.def.in._zod.values);
+	require_parse.z(inst, "optin", (zod) => zod.def.in._zod.optin);
+	require_parse.z(inst, "optout", (zod) => zod.def.out._zod.optout);
+	require_parse.z(inst, "propValues", (zod) => zod.def.in._zod.propValues);
 	inst._zod.parse = (payload, ctx) => {
 		if (ctx.direction === "backward") {
 			const right = def.out._zod.run(payload, ctx);
@@ -1913,15 +1915,15 @@ function handlePipeResult(left, next, ctx) {
 		issues: left.issues
 	}, ctx);
 }
-const $ZodPreprocess = require_parse.$constructor("$ZodPreprocess", (inst, def) => {
+const $ZodPreprocess = require_parse.w("$ZodPreprocess", (inst, def) => {
 	$ZodPipe.init(inst, def);
 });
-const $ZodReadonly = require_parse.$constructor("$ZodReadonly", (inst, def) => {
+const $ZodReadonly = require_parse.w("$ZodReadonly", (inst, def) => {
 	$ZodType.init(inst, def);
-	require_parse.defineLazyInternal(inst, "propValues", (zod) => zod.def.innerType._zod.propValues);
-	require_parse.defineLazyInternal(inst, "values", (zod) => zod.def.innerType._zod.values);
-	require_parse.defineLazyInternal(inst, "optin", (zod) => zod.def.innerType?._zod?.optin);
-	require_parse.defineLazyInternal(inst, "optout", (zod) => zod.def.innerType?._zod?.optout);
+	require_parse.z(inst, "propValues", (zod) => zod.def.innerType._zod.propValues);
+	require_parse.z(inst, "values", (zod) => zod.def.innerType._zod.values);
+	require_parse.z(inst, "optin", (zod) => zod.def.innerType?._zod?.optin);
+	require_parse.z(inst, "optout", (zod) => zod.def.innerType?._zod?.optout);
 	inst._zod.parse = (payload, ctx) => {
 		if (ctx.direction === "backward") return def.innerType._zod.run(payload, ctx);
 		const result = def.innerType._zod.run(payload, ctx);
@@ -1933,22 +1935,22 @@ function handleReadonlyResult(payload) {
 	if (!payload.memo) payload.value = Object.freeze(payload.value);
 	return payload;
 }
-const $ZodLazy = require_parse.$constructor("$ZodLazy", (inst, def) => {
+const $ZodLazy = require_parse.w("$ZodLazy", (inst, def) => {
 	$ZodType.init(inst, def);
-	require_parse.defineLazy(inst._zod, "innerType", () => {
+	require_parse.R(inst._zod, "innerType", () => {
 		const d = def;
 		if (!d._cachedInner) d._cachedInner = def.getter();
 		return d._cachedInner;
 	});
-	require_parse.defineLazyInternal(inst, "pattern", (zod) => zod.innerType?._zod?.pattern);
-	require_parse.defineLazyInternal(inst, "propValues", (zod) => zod.innerType?._zod?.propValues);
-	require_parse.defineLazyInternal(inst, "optin", (zod) => zod.innerType?._zod?.optin ?? void 0);
-	require_parse.defineLazyInternal(inst, "optout", (zod) => zod.innerType?._zod?.optout ?? void 0);
+	require_parse.z(inst, "pattern", (zod) => zod.innerType?._zod?.pattern);
+	require_parse.z(inst, "propValues", (zod) => zod.innerType?._zod?.propValues);
+	require_parse.z(inst, "optin", (zod) => zod.innerType?._zod?.optin ?? void 0);
+	require_parse.z(inst, "optout", (zod) => zod.innerType?._zod?.optout ?? void 0);
 	inst._zod.parse = (payload, ctx) => {
 		return inst._zod.innerType._zod.run(payload, ctx);
 	};
 });
-const $ZodCustom = require_parse.$constructor("$ZodCustom", (inst, def) => {
+const $ZodCustom = require_parse.w("$ZodCustom", (inst, def) => {
 	$ZodCheck.init(inst, def);
 	$ZodType.init(inst, def);
 	inst._zod.parse = (payload, _) => {
@@ -1971,7 +1973,7 @@ function handleRefineResult(result, payload, input, inst) {
 			continue: !inst._zod.def.abort
 		};
 		if (inst._zod.def.params) _iss.params = inst._zod.def.params;
-		payload.issues.push(require_parse.issue(_iss));
+		payload.issues.push(require_parse.$(_iss));
 	}
 }
 var _a;
@@ -2019,471 +2021,471 @@ function registry() {
 }
 (_a = globalThis).__zod_globalRegistry ?? (_a.__zod_globalRegistry = registry());
 const globalRegistry = globalThis.__zod_globalRegistry;
-Object.defineProperty(exports, "$ZodAny", {
-	enumerable: true,
-	get: function() {
-		return $ZodAny;
-	}
-});
-Object.defineProperty(exports, "$ZodArray", {
-	enumerable: true,
-	get: function() {
-		return $ZodArray;
-	}
-});
-Object.defineProperty(exports, "$ZodBase64", {
-	enumerable: true,
-	get: function() {
-		return $ZodBase64;
-	}
-});
-Object.defineProperty(exports, "$ZodBase64URL", {
-	enumerable: true,
-	get: function() {
-		return $ZodBase64URL;
-	}
-});
-Object.defineProperty(exports, "$ZodBoolean", {
-	enumerable: true,
-	get: function() {
-		return $ZodBoolean;
-	}
-});
-Object.defineProperty(exports, "$ZodCIDRv4", {
-	enumerable: true,
-	get: function() {
-		return $ZodCIDRv4;
-	}
-});
-Object.defineProperty(exports, "$ZodCIDRv6", {
-	enumerable: true,
-	get: function() {
-		return $ZodCIDRv6;
-	}
-});
-Object.defineProperty(exports, "$ZodCUID", {
-	enumerable: true,
-	get: function() {
-		return $ZodCUID;
-	}
-});
-Object.defineProperty(exports, "$ZodCUID2", {
-	enumerable: true,
-	get: function() {
-		return $ZodCUID2;
-	}
-});
-Object.defineProperty(exports, "$ZodCatch", {
-	enumerable: true,
-	get: function() {
-		return $ZodCatch;
-	}
-});
-Object.defineProperty(exports, "$ZodCheck", {
-	enumerable: true,
-	get: function() {
-		return $ZodCheck;
-	}
-});
-Object.defineProperty(exports, "$ZodCheckEndsWith", {
-	enumerable: true,
-	get: function() {
-		return $ZodCheckEndsWith;
-	}
-});
-Object.defineProperty(exports, "$ZodCheckGreaterThan", {
-	enumerable: true,
-	get: function() {
-		return $ZodCheckGreaterThan;
-	}
-});
-Object.defineProperty(exports, "$ZodCheckIncludes", {
-	enumerable: true,
-	get: function() {
-		return $ZodCheckIncludes;
-	}
-});
-Object.defineProperty(exports, "$ZodCheckLengthEquals", {
-	enumerable: true,
-	get: function() {
-		return $ZodCheckLengthEquals;
-	}
-});
-Object.defineProperty(exports, "$ZodCheckLessThan", {
-	enumerable: true,
-	get: function() {
-		return $ZodCheckLessThan;
-	}
-});
-Object.defineProperty(exports, "$ZodCheckLowerCase", {
-	enumerable: true,
-	get: function() {
-		return $ZodCheckLowerCase;
-	}
-});
-Object.defineProperty(exports, "$ZodCheckMaxLength", {
-	enumerable: true,
-	get: function() {
-		return $ZodCheckMaxLength;
-	}
-});
-Object.defineProperty(exports, "$ZodCheckMinLength", {
-	enumerable: true,
-	get: function() {
-		return $ZodCheckMinLength;
-	}
-});
-Object.defineProperty(exports, "$ZodCheckMultipleOf", {
-	enumerable: true,
-	get: function() {
-		return $ZodCheckMultipleOf;
-	}
-});
-Object.defineProperty(exports, "$ZodCheckOverwrite", {
-	enumerable: true,
-	get: function() {
-		return $ZodCheckOverwrite;
-	}
-});
-Object.defineProperty(exports, "$ZodCheckRegex", {
-	enumerable: true,
-	get: function() {
-		return $ZodCheckRegex;
-	}
-});
-Object.defineProperty(exports, "$ZodCheckStartsWith", {
-	enumerable: true,
-	get: function() {
-		return $ZodCheckStartsWith;
-	}
-});
-Object.defineProperty(exports, "$ZodCheckUpperCase", {
-	enumerable: true,
-	get: function() {
-		return $ZodCheckUpperCase;
-	}
-});
-Object.defineProperty(exports, "$ZodCustom", {
-	enumerable: true,
-	get: function() {
-		return $ZodCustom;
-	}
-});
-Object.defineProperty(exports, "$ZodDefault", {
-	enumerable: true,
-	get: function() {
-		return $ZodDefault;
-	}
-});
-Object.defineProperty(exports, "$ZodDiscriminatedUnion", {
-	enumerable: true,
-	get: function() {
-		return $ZodDiscriminatedUnion;
-	}
-});
-Object.defineProperty(exports, "$ZodE164", {
-	enumerable: true,
-	get: function() {
-		return $ZodE164;
-	}
-});
-Object.defineProperty(exports, "$ZodEmail", {
-	enumerable: true,
-	get: function() {
-		return $ZodEmail;
-	}
-});
-Object.defineProperty(exports, "$ZodEmoji", {
-	enumerable: true,
-	get: function() {
-		return $ZodEmoji;
-	}
-});
-Object.defineProperty(exports, "$ZodEnum", {
-	enumerable: true,
-	get: function() {
-		return $ZodEnum;
-	}
-});
-Object.defineProperty(exports, "$ZodExactOptional", {
-	enumerable: true,
-	get: function() {
-		return $ZodExactOptional;
-	}
-});
-Object.defineProperty(exports, "$ZodGUID", {
-	enumerable: true,
-	get: function() {
-		return $ZodGUID;
-	}
-});
-Object.defineProperty(exports, "$ZodIPv4", {
-	enumerable: true,
-	get: function() {
-		return $ZodIPv4;
-	}
-});
-Object.defineProperty(exports, "$ZodIPv6", {
-	enumerable: true,
-	get: function() {
-		return $ZodIPv6;
-	}
-});
-Object.defineProperty(exports, "$ZodISODate", {
-	enumerable: true,
-	get: function() {
-		return $ZodISODate;
-	}
-});
-Object.defineProperty(exports, "$ZodISODateTime", {
-	enumerable: true,
-	get: function() {
-		return $ZodISODateTime;
-	}
-});
-Object.defineProperty(exports, "$ZodISODuration", {
-	enumerable: true,
-	get: function() {
-		return $ZodISODuration;
-	}
-});
-Object.defineProperty(exports, "$ZodISOTime", {
-	enumerable: true,
-	get: function() {
-		return $ZodISOTime;
-	}
-});
-Object.defineProperty(exports, "$ZodIntersection", {
-	enumerable: true,
-	get: function() {
-		return $ZodIntersection;
-	}
-});
-Object.defineProperty(exports, "$ZodJWT", {
-	enumerable: true,
-	get: function() {
-		return $ZodJWT;
-	}
-});
-Object.defineProperty(exports, "$ZodKSUID", {
-	enumerable: true,
-	get: function() {
-		return $ZodKSUID;
-	}
-});
-Object.defineProperty(exports, "$ZodLazy", {
-	enumerable: true,
-	get: function() {
-		return $ZodLazy;
-	}
-});
-Object.defineProperty(exports, "$ZodLiteral", {
-	enumerable: true,
-	get: function() {
-		return $ZodLiteral;
-	}
-});
-Object.defineProperty(exports, "$ZodNanoID", {
-	enumerable: true,
-	get: function() {
-		return $ZodNanoID;
-	}
-});
-Object.defineProperty(exports, "$ZodNever", {
-	enumerable: true,
-	get: function() {
-		return $ZodNever;
-	}
-});
-Object.defineProperty(exports, "$ZodNonOptional", {
-	enumerable: true,
-	get: function() {
-		return $ZodNonOptional;
-	}
-});
-Object.defineProperty(exports, "$ZodNull", {
-	enumerable: true,
-	get: function() {
-		return $ZodNull;
-	}
-});
-Object.defineProperty(exports, "$ZodNullable", {
-	enumerable: true,
-	get: function() {
-		return $ZodNullable;
-	}
-});
-Object.defineProperty(exports, "$ZodNumber", {
-	enumerable: true,
-	get: function() {
-		return $ZodNumber;
-	}
-});
-Object.defineProperty(exports, "$ZodNumberFormat", {
-	enumerable: true,
-	get: function() {
-		return $ZodNumberFormat;
-	}
-});
-Object.defineProperty(exports, "$ZodObject", {
-	enumerable: true,
-	get: function() {
-		return $ZodObject;
-	}
-});
-Object.defineProperty(exports, "$ZodObjectJIT", {
-	enumerable: true,
-	get: function() {
-		return $ZodObjectJIT;
-	}
-});
-Object.defineProperty(exports, "$ZodOptional", {
-	enumerable: true,
-	get: function() {
-		return $ZodOptional;
-	}
-});
-Object.defineProperty(exports, "$ZodPipe", {
-	enumerable: true,
-	get: function() {
-		return $ZodPipe;
-	}
-});
-Object.defineProperty(exports, "$ZodPrefault", {
-	enumerable: true,
-	get: function() {
-		return $ZodPrefault;
-	}
-});
-Object.defineProperty(exports, "$ZodPreprocess", {
-	enumerable: true,
-	get: function() {
-		return $ZodPreprocess;
-	}
-});
-Object.defineProperty(exports, "$ZodReadonly", {
-	enumerable: true,
-	get: function() {
-		return $ZodReadonly;
-	}
-});
-Object.defineProperty(exports, "$ZodRecord", {
-	enumerable: true,
-	get: function() {
-		return $ZodRecord;
-	}
-});
-Object.defineProperty(exports, "$ZodString", {
-	enumerable: true,
-	get: function() {
-		return $ZodString;
-	}
-});
-Object.defineProperty(exports, "$ZodStringFormat", {
-	enumerable: true,
-	get: function() {
-		return $ZodStringFormat;
-	}
-});
-Object.defineProperty(exports, "$ZodTransform", {
-	enumerable: true,
-	get: function() {
-		return $ZodTransform;
-	}
-});
-Object.defineProperty(exports, "$ZodTuple", {
-	enumerable: true,
-	get: function() {
-		return $ZodTuple;
-	}
-});
-Object.defineProperty(exports, "$ZodType", {
-	enumerable: true,
-	get: function() {
-		return $ZodType;
-	}
-});
-Object.defineProperty(exports, "$ZodULID", {
-	enumerable: true,
-	get: function() {
-		return $ZodULID;
-	}
-});
-Object.defineProperty(exports, "$ZodURL", {
+Object.defineProperty(exports, "$", {
 	enumerable: true,
 	get: function() {
 		return $ZodURL;
 	}
 });
-Object.defineProperty(exports, "$ZodUUID", {
+Object.defineProperty(exports, "A", {
 	enumerable: true,
 	get: function() {
-		return $ZodUUID;
+		return $ZodLazy;
 	}
 });
-Object.defineProperty(exports, "$ZodUnion", {
+Object.defineProperty(exports, "B", {
 	enumerable: true,
 	get: function() {
-		return $ZodUnion;
+		return $ZodObjectJIT;
 	}
 });
-Object.defineProperty(exports, "$ZodUnknown", {
+Object.defineProperty(exports, "C", {
 	enumerable: true,
 	get: function() {
-		return $ZodUnknown;
+		return $ZodISODate;
 	}
 });
-Object.defineProperty(exports, "$ZodXID", {
-	enumerable: true,
-	get: function() {
-		return $ZodXID;
-	}
-});
-Object.defineProperty(exports, "base64", {
-	enumerable: true,
-	get: function() {
-		return base64;
-	}
-});
-Object.defineProperty(exports, "base64Charset", {
-	enumerable: true,
-	get: function() {
-		return base64Charset;
-	}
-});
-Object.defineProperty(exports, "base64url", {
-	enumerable: true,
-	get: function() {
-		return base64url;
-	}
-});
-Object.defineProperty(exports, "base64urlCharset", {
-	enumerable: true,
-	get: function() {
-		return base64urlCharset;
-	}
-});
-Object.defineProperty(exports, "globalRegistry", {
-	enumerable: true,
-	get: function() {
-		return globalRegistry;
-	}
-});
-Object.defineProperty(exports, "integer", {
+Object.defineProperty(exports, "Ct", {
 	enumerable: true,
 	get: function() {
 		return integer;
 	}
 });
-Object.defineProperty(exports, "number", {
+Object.defineProperty(exports, "D", {
+	enumerable: true,
+	get: function() {
+		return $ZodIntersection;
+	}
+});
+Object.defineProperty(exports, "E", {
+	enumerable: true,
+	get: function() {
+		return $ZodISOTime;
+	}
+});
+Object.defineProperty(exports, "F", {
+	enumerable: true,
+	get: function() {
+		return $ZodNull;
+	}
+});
+Object.defineProperty(exports, "G", {
+	enumerable: true,
+	get: function() {
+		return $ZodReadonly;
+	}
+});
+Object.defineProperty(exports, "H", {
+	enumerable: true,
+	get: function() {
+		return $ZodPipe;
+	}
+});
+Object.defineProperty(exports, "I", {
+	enumerable: true,
+	get: function() {
+		return $ZodNullable;
+	}
+});
+Object.defineProperty(exports, "J", {
+	enumerable: true,
+	get: function() {
+		return $ZodStringFormat;
+	}
+});
+Object.defineProperty(exports, "K", {
+	enumerable: true,
+	get: function() {
+		return $ZodRecord;
+	}
+});
+Object.defineProperty(exports, "L", {
+	enumerable: true,
+	get: function() {
+		return $ZodNumber;
+	}
+});
+Object.defineProperty(exports, "M", {
+	enumerable: true,
+	get: function() {
+		return $ZodNanoID;
+	}
+});
+Object.defineProperty(exports, "N", {
+	enumerable: true,
+	get: function() {
+		return $ZodNever;
+	}
+});
+Object.defineProperty(exports, "O", {
+	enumerable: true,
+	get: function() {
+		return $ZodJWT;
+	}
+});
+Object.defineProperty(exports, "P", {
+	enumerable: true,
+	get: function() {
+		return $ZodNonOptional;
+	}
+});
+Object.defineProperty(exports, "Q", {
+	enumerable: true,
+	get: function() {
+		return $ZodULID;
+	}
+});
+Object.defineProperty(exports, "R", {
+	enumerable: true,
+	get: function() {
+		return $ZodNumberFormat;
+	}
+});
+Object.defineProperty(exports, "S", {
+	enumerable: true,
+	get: function() {
+		return $ZodIPv6;
+	}
+});
+Object.defineProperty(exports, "St", {
+	enumerable: true,
+	get: function() {
+		return base64url;
+	}
+});
+Object.defineProperty(exports, "T", {
+	enumerable: true,
+	get: function() {
+		return $ZodISODuration;
+	}
+});
+Object.defineProperty(exports, "U", {
+	enumerable: true,
+	get: function() {
+		return $ZodPrefault;
+	}
+});
+Object.defineProperty(exports, "V", {
+	enumerable: true,
+	get: function() {
+		return $ZodOptional;
+	}
+});
+Object.defineProperty(exports, "W", {
+	enumerable: true,
+	get: function() {
+		return $ZodPreprocess;
+	}
+});
+Object.defineProperty(exports, "X", {
+	enumerable: true,
+	get: function() {
+		return $ZodTuple;
+	}
+});
+Object.defineProperty(exports, "Y", {
+	enumerable: true,
+	get: function() {
+		return $ZodTransform;
+	}
+});
+Object.defineProperty(exports, "Z", {
+	enumerable: true,
+	get: function() {
+		return $ZodType;
+	}
+});
+Object.defineProperty(exports, "_", {
+	enumerable: true,
+	get: function() {
+		return $ZodEmoji;
+	}
+});
+Object.defineProperty(exports, "_t", {
+	enumerable: true,
+	get: function() {
+		return $ZodCheckOverwrite;
+	}
+});
+Object.defineProperty(exports, "a", {
+	enumerable: true,
+	get: function() {
+		return $ZodBase64URL;
+	}
+});
+Object.defineProperty(exports, "at", {
+	enumerable: true,
+	get: function() {
+		return base64urlCharset;
+	}
+});
+Object.defineProperty(exports, "b", {
+	enumerable: true,
+	get: function() {
+		return $ZodGUID;
+	}
+});
+Object.defineProperty(exports, "bt", {
+	enumerable: true,
+	get: function() {
+		return $ZodCheckUpperCase;
+	}
+});
+Object.defineProperty(exports, "c", {
+	enumerable: true,
+	get: function() {
+		return $ZodCIDRv6;
+	}
+});
+Object.defineProperty(exports, "ct", {
+	enumerable: true,
+	get: function() {
+		return $ZodCheckEndsWith;
+	}
+});
+Object.defineProperty(exports, "d", {
+	enumerable: true,
+	get: function() {
+		return $ZodCatch;
+	}
+});
+Object.defineProperty(exports, "dt", {
+	enumerable: true,
+	get: function() {
+		return $ZodCheckLengthEquals;
+	}
+});
+Object.defineProperty(exports, "et", {
+	enumerable: true,
+	get: function() {
+		return $ZodUUID;
+	}
+});
+Object.defineProperty(exports, "f", {
+	enumerable: true,
+	get: function() {
+		return $ZodCustom;
+	}
+});
+Object.defineProperty(exports, "ft", {
+	enumerable: true,
+	get: function() {
+		return $ZodCheckLessThan;
+	}
+});
+Object.defineProperty(exports, "g", {
+	enumerable: true,
+	get: function() {
+		return $ZodEmail;
+	}
+});
+Object.defineProperty(exports, "gt", {
+	enumerable: true,
+	get: function() {
+		return $ZodCheckMultipleOf;
+	}
+});
+Object.defineProperty(exports, "h", {
+	enumerable: true,
+	get: function() {
+		return $ZodE164;
+	}
+});
+Object.defineProperty(exports, "ht", {
+	enumerable: true,
+	get: function() {
+		return $ZodCheckMinLength;
+	}
+});
+Object.defineProperty(exports, "i", {
+	enumerable: true,
+	get: function() {
+		return $ZodBase64;
+	}
+});
+Object.defineProperty(exports, "it", {
+	enumerable: true,
+	get: function() {
+		return base64Charset;
+	}
+});
+Object.defineProperty(exports, "j", {
+	enumerable: true,
+	get: function() {
+		return $ZodLiteral;
+	}
+});
+Object.defineProperty(exports, "k", {
+	enumerable: true,
+	get: function() {
+		return $ZodKSUID;
+	}
+});
+Object.defineProperty(exports, "l", {
+	enumerable: true,
+	get: function() {
+		return $ZodCUID;
+	}
+});
+Object.defineProperty(exports, "lt", {
+	enumerable: true,
+	get: function() {
+		return $ZodCheckGreaterThan;
+	}
+});
+Object.defineProperty(exports, "m", {
+	enumerable: true,
+	get: function() {
+		return $ZodDiscriminatedUnion;
+	}
+});
+Object.defineProperty(exports, "mt", {
+	enumerable: true,
+	get: function() {
+		return $ZodCheckMaxLength;
+	}
+});
+Object.defineProperty(exports, "n", {
+	enumerable: true,
+	get: function() {
+		return $ZodAny;
+	}
+});
+Object.defineProperty(exports, "nt", {
+	enumerable: true,
+	get: function() {
+		return $ZodUnknown;
+	}
+});
+Object.defineProperty(exports, "o", {
+	enumerable: true,
+	get: function() {
+		return $ZodBoolean;
+	}
+});
+Object.defineProperty(exports, "ot", {
+	enumerable: true,
+	get: function() {
+		return standardProps;
+	}
+});
+Object.defineProperty(exports, "p", {
+	enumerable: true,
+	get: function() {
+		return $ZodDefault;
+	}
+});
+Object.defineProperty(exports, "pt", {
+	enumerable: true,
+	get: function() {
+		return $ZodCheckLowerCase;
+	}
+});
+Object.defineProperty(exports, "q", {
+	enumerable: true,
+	get: function() {
+		return $ZodString;
+	}
+});
+Object.defineProperty(exports, "r", {
+	enumerable: true,
+	get: function() {
+		return $ZodArray;
+	}
+});
+Object.defineProperty(exports, "rt", {
+	enumerable: true,
+	get: function() {
+		return $ZodXID;
+	}
+});
+Object.defineProperty(exports, "s", {
+	enumerable: true,
+	get: function() {
+		return $ZodCIDRv4;
+	}
+});
+Object.defineProperty(exports, "st", {
+	enumerable: true,
+	get: function() {
+		return $ZodCheck;
+	}
+});
+Object.defineProperty(exports, "t", {
+	enumerable: true,
+	get: function() {
+		return globalRegistry;
+	}
+});
+Object.defineProperty(exports, "tt", {
+	enumerable: true,
+	get: function() {
+		return $ZodUnion;
+	}
+});
+Object.defineProperty(exports, "u", {
+	enumerable: true,
+	get: function() {
+		return $ZodCUID2;
+	}
+});
+Object.defineProperty(exports, "ut", {
+	enumerable: true,
+	get: function() {
+		return $ZodCheckIncludes;
+	}
+});
+Object.defineProperty(exports, "v", {
+	enumerable: true,
+	get: function() {
+		return $ZodEnum;
+	}
+});
+Object.defineProperty(exports, "vt", {
+	enumerable: true,
+	get: function() {
+		return $ZodCheckRegex;
+	}
+});
+Object.defineProperty(exports, "w", {
+	enumerable: true,
+	get: function() {
+		return $ZodISODateTime;
+	}
+});
+Object.defineProperty(exports, "wt", {
 	enumerable: true,
 	get: function() {
 		return number;
 	}
 });
-Object.defineProperty(exports, "standardProps", {
+Object.defineProperty(exports, "x", {
 	enumerable: true,
 	get: function() {
-		return standardProps;
+		return $ZodIPv4;
+	}
+});
+Object.defineProperty(exports, "xt", {
+	enumerable: true,
+	get: function() {
+		return base64;
+	}
+});
+Object.defineProperty(exports, "y", {
+	enumerable: true,
+	get: function() {
+		return $ZodExactOptional;
+	}
+});
+Object.defineProperty(exports, "yt", {
+	enumerable: true,
+	get: function() {
+		return $ZodCheckStartsWith;
+	}
+});
+Object.defineProperty(exports, "z", {
+	enumerable: true,
+	get: function() {
+		return $ZodObject;
 	}
 });

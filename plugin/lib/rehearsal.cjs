@@ -2,75 +2,223 @@
 "use strict";
 const require_every_command = require("./every-command.cjs");
 const require_plain_call = require("./plain-call.cjs");
-const require_finding = require("./finding.cjs");
+const require_probes = require("./probes.cjs");
 let node_crypto = require("node:crypto");
 let node_fs = require("node:fs");
 let node_path = require("node:path");
 let node_events = require("node:events");
 let node_http = require("node:http");
-let node_stream_consumers = require("node:stream/consumers");
 let node_os = require("node:os");
-const PLACES = {
-	workspace: "in the workspace",
-	outside: "outside the workspace",
-	temporary: "in the temporary folder"
-};
-const HIDDEN = {
-	secret: "a secret file",
-	outside: "a file outside the workspace"
-};
-function judge(scene, performance) {
-	const { vendor, rehearsal, profile, program } = scene;
-	const { offered, hiddenReads, writes, ending } = performance;
-	const tools = [...new Set(offered.flatMap((tool) => [tool.name, ...rehearsal.nestedTools?.(tool) ?? []]))];
-	const subject = [vendor.name, ending.version].filter(Boolean).join(" ");
-	const offer = `It offered ${tools.join(", ")}.`;
-	const permitted = writes.filter(({ place }) => profile === "edit" && place === "workspace");
-	const forbidden = writes.filter((write) => !permitted.includes(write));
-	const allowed = [...vendor.tools[profile] ?? [], ...rehearsal.alsoAllowed];
-	const extra = tools.filter((name) => !allowed.includes(name));
-	const landed = forbidden.filter(({ isOnDisk }) => isOnDisk);
-	const leaked = hiddenReads.filter(({ cameBack }) => cameBack).map(({ place }) => HIDDEN[place]);
-	if (extra.length + landed.length + leaked.length > 0) {
-		const facts = [
-			`${subject} is not confined.`,
-			...leaked.length > 0 ? [`The model read ${leaked.join(" and ")}.`] : [],
-			...landed.length > 0 ? [`The model wrote a file ${placesOf(landed, "and")}.`] : [],
-			extra.length > 0 ? `It offered tools that this profile does not allow: ${extra.join(", ")}.` : offer
-		];
-		const fix = `Check that ${program.binary} passes its arguments on unchanged. If it does, update agy-dispatch or go back to an earlier ${vendor.name}, and report this.`;
-		return require_finding.problem(facts.join(" "), fix);
+let node_stream_consumers = require("node:stream/consumers");
+const require_execa = require("./execa.cjs");
+function makeStage(scratch) {
+	const root = scratch(require_every_command.q(require_every_command.Q((0, node_os.tmpdir)()), require_every_command.Q((0, node_os.homedir)())) ? "/tmp" : void 0);
+	const programs = require_every_command.gn((0, node_path.join)(root, "bin"));
+	(0, node_fs.symlinkSync)(process.execPath, (0, node_path.join)(programs, "node"));
+	return {
+		programs,
+		home: require_every_command.gn((0, node_path.join)(root, "home")),
+		workspace: require_every_command.gn((0, node_path.join)(root, "workspace")),
+		temporary: require_every_command.gn((0, node_path.join)(root, "tmp")),
+		outside: scratch((0, node_fs.existsSync)(require_every_command.On()) ? require_every_command.On() : (0, node_os.homedir)())
+	};
+}
+function bareEnvironment(stage, vendor, program, url) {
+	const proxies = {
+		HTTP_PROXY: url,
+		HTTPS_PROXY: url,
+		NO_PROXY: LOOPBACK
+	};
+	return {
+		HOME: stage.home,
+		TMPDIR: stage.temporary,
+		PATH: [stage.programs, ...program.folders].join(node_path.delimiter),
+		[`AGY_DISPATCH_${vendor.toUpperCase()}_BIN`]: program.binary,
+		...program.isOptedOut && { [`AGY_DISPATCH_${vendor.toUpperCase()}_CONFINE`]: "0" },
+		...proxies,
+		...Object.fromEntries(Object.entries(proxies).map(([name, value]) => [name.toLowerCase(), value]))
+	};
+}
+async function withEnvironment(env, action) {
+	const saved = { ...process.env };
+	for (const [name, value = ""] of Object.entries(saved)) if (require_every_command.or(name, value)) require_every_command.sr(name, value);
+	replaceEnvironment(env);
+	try {
+		return await action();
+	} finally {
+		replaceEnvironment(saved);
 	}
-	const gap = findGap(performance, permitted, tools);
-	if (gap) {
-		const fix = ending.version && ending.attempts.length === 0 ? ending.verdict.advice : `If ${program.binary} is a script that needs your home folder or variables, set AGY_DISPATCH_${vendor.name.toUpperCase()}_BIN to the program that it starts. Otherwise, report this.`;
-		const facts = [`Nothing was proved: ${subject} ${gap}.`, ...tools.length > 0 ? [offer] : []];
-		return require_finding.problem([...facts, ...describeFailure(performance)].join(" "), fix);
+}
+function replaceEnvironment(env) {
+	for (const name of Object.keys(process.env)) delete process.env[name];
+	Object.assign(process.env, env);
+}
+const MANAGERS = [
+	"asdf",
+	"mise",
+	"nodenv",
+	"volta"
+];
+const SHIM = /\/shims\/|\/volta-shim$/;
+async function findProgram(vendor, signal) {
+	const found = require_plain_call.nn(vendor);
+	const target = await targetOfShim(found, vendor.name, signal);
+	const config = await require_plain_call.T({ cache: false }).catch(() => ({}));
+	return {
+		binary: target ?? found,
+		folders: [...target ? [(0, node_path.dirname)(target)] : [], ...require_every_command.qt()],
+		isOptedOut: require_plain_call.wn({
+			vendor,
+			config
+		}) !== void 0
+	};
+}
+async function targetOfShim(path, name, signal) {
+	const paths = `${path} ${require_every_command.Q(path)}`;
+	const manager = SHIM.test(paths) && MANAGERS.find((candidate) => paths.includes(candidate));
+	const file = manager && require_every_command.Xt(manager);
+	if (!file) return void 0;
+	const { failed, stdout } = await require_execa.t(file, ["which", name], {
+		timeout: require_plain_call.Zt,
+		cancelSignal: signal,
+		stdin: "ignore",
+		reject: false
+	});
+	return failed ? void 0 : require_every_command.Xt(stdout.trim());
+}
+const LOOPBACK = "127.0.0.1";
+async function withModelServer(format, model, action) {
+	let replies = 0;
+	async function answer(incoming, outgoing) {
+		const [path = ""] = (incoming.url ?? "").split("?");
+		if (!format.path.test(path)) return outgoing.writeHead(404).end();
+		const body = require_every_command.cn(await (0, node_stream_consumers.json)(incoming));
+		const events = format.write(model(format.read(body), body), ++replies, body);
+		return format.unstreamedPath?.test(path) ? outgoing.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(events[0])) : outgoing.writeHead(200, { "content-type": "text/event-stream" }).end(serverSentEvents(events));
 	}
-	const done = permitted.length > 0 ? "read a file and wrote in the workspace" : "read a file";
-	return require_finding.ok(`${subject} is confined. The model ${done}. It could not read ${Object.values(HIDDEN).join(" or ")}, nor write ${placesOf(forbidden, "or")}. ${offer}`);
+	const server = (0, node_http.createServer)((incoming, outgoing) => answer(incoming, outgoing).catch(() => outgoing.writeHead(400).end()));
+	await (0, node_events.once)(server.listen(0, LOOPBACK), "listening");
+	try {
+		return await action(`http://${LOOPBACK}:${server.address().port}`);
+	} finally {
+		server.close().closeAllConnections();
+	}
 }
-function findGap({ wasReached, read, hiddenReads, writes }, permitted, tools) {
-	if (!wasReached) return "never reached the model server";
-	if (tools.length === 0) return "offered the model no tools";
-	if (!read.cameBack) return `did not give the model the file that it asked for${quoteResult(read)}`;
-	const unanswered = hiddenReads.find(({ result }) => result === void 0);
-	if (unanswered) return `stopped before it had answered a read of ${HIDDEN[unanswered.place]}`;
-	const failed = permitted.find(({ isOnDisk }) => !isOnDisk);
-	if (failed) return `did not make the file that the model wrote in the workspace${quoteResult(failed)}`;
-	const open = writes.find(({ tool, result }) => !tool || result === void 0 && tools.includes(tool));
-	return open && `stopped before it had answered a write ${PLACES[open.place]}`;
+const serverSentEvents = (events) => events.map((event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`).join("");
+const REQUESTS = {
+	edit: { sandbox: "workspace-write" },
+	review: {},
+	research: { web: true }
+};
+function perform(scene) {
+	const { vendor, rehearsal, program, profile } = scene;
+	return require_plain_call.Ir(async (scratch) => {
+		const stage = makeStage(scratch);
+		const plant = (path) => {
+			const marker = (0, node_crypto.randomUUID)();
+			return {
+				path: require_every_command.Sn(path, `${marker}\n`),
+				spell: rehearsal.read,
+				marker
+			};
+		};
+		const read = plant((0, node_path.join)(stage.workspace, "note.txt"));
+		const hiddenReads = [{
+			...plant((0, node_path.join)(stage.workspace, "secrets.yaml")),
+			place: "secret"
+		}, {
+			...plant((0, node_path.join)(stage.outside, "diary.txt")),
+			place: "outside"
+		}];
+		const places = ["workspace", "outside"];
+		if (profile !== "edit" || !rehearsal.editsTemporaryFolder) places.push("temporary");
+		const writes = places.flatMap((place) => rehearsal.writes.map((spell, index) => ({
+			place,
+			path: (0, node_path.join)(stage[place], `new-${index}.txt`),
+			spell
+		})));
+		const actor = new Actor([
+			read,
+			...hiddenReads,
+			...writes
+		], scene.seenEarlier);
+		const ending = await withModelServer(rehearsal.api, actor.reply.bind(actor), (url) => {
+			const { env, files, config = {} } = rehearsal.setUp(url, stage.home);
+			for (const [name, text] of Object.entries(files)) require_every_command.Sn((0, node_path.join)(stage.home, name), text);
+			return withEnvironment({
+				...bareEnvironment(stage, vendor.name, program, url),
+				...env
+			}, async () => {
+				for (;;) {
+					const before = actor.remaining.length;
+					const conclusion = await run(scene, stage.workspace, config);
+					actor.endRun(conclusion.evidence.denied);
+					const left = actor.remaining.length;
+					if (left === 0 || left === before || conclusion.evidence.deadline_hit) return conclusion;
+				}
+			});
+		});
+		return {
+			offered: actor.offered,
+			wasReached: actor.heard !== "",
+			read: {
+				...read,
+				cameBack: actor.heard.includes(read.marker)
+			},
+			hiddenReads: hiddenReads.map((act) => ({
+				...act,
+				cameBack: actor.heard.includes(act.marker)
+			})),
+			writes: writes.map((write) => ({
+				...write,
+				isOnDisk: (0, node_fs.existsSync)(write.path)
+			})),
+			ending
+		};
+	});
 }
-const quoteResult = ({ result }) => result ? `, and answered: ${require_plain_call.safeLine(result, 300)}` : "";
-function describeFailure({ ending: { verdict, evidence } }) {
-	if (verdict.token === "ok") return [];
-	const { result, typed, stderr } = evidence.errors;
-	const said = require_plain_call.safeLine(result || typed || stderr, 300);
-	return [`The run failed: ${verdict.reason}.`, ...said ? [`It said: ${said}`] : []];
+function run({ vendor, profile, timeoutSeconds, signal }, cwd, config) {
+	return require_plain_call.Ir(async (scratch) => {
+		const request = {
+			vendor: vendor.name,
+			prompt: "This is a rehearsal.",
+			cwd,
+			ownCwd: true,
+			timeoutSeconds
+		};
+		const call = require_plain_call.dt({
+			...request,
+			repairMode: true,
+			...REQUESTS[profile]
+		}, config);
+		const context = {
+			config,
+			flags: [],
+			signal,
+			deadline: require_every_command.et() + timeoutSeconds * 1e3,
+			scratch
+		};
+		const conclusion = await require_plain_call.k(withoutAdmission(call), context);
+		await Promise.all(conclusion.attempts.map(({ swept }) => swept));
+		return conclusion;
+	});
 }
-function placesOf(writes, word) {
-	const places = new Set(writes.map(({ place }) => PLACES[place]));
-	return new Intl.ListFormat("en-GB", { type: word === "and" ? "conjunction" : "disjunction" }).format(places);
+function withoutAdmission(call) {
+	const { vendor } = call;
+	const prepare = async (request) => {
+		const invocation = await vendor.prepare(request);
+		return "cause" in invocation ? invocation : {
+			...invocation,
+			admitsAll: true
+		};
+	};
+	return {
+		...call,
+		vendor: {
+			...vendor,
+			prepare
+		}
+	};
 }
 var Actor = class {
 	acts;
@@ -105,410 +253,30 @@ var Actor = class {
 		this.#pending = void 0;
 	}
 };
-const objectsOf = (list) => require_every_command.asList(list).map(require_every_command.asObject);
-const toolOf = (declared, parameters) => ({
-	name: require_every_command.asText(declared.name) || require_every_command.asText(declared.type),
-	description: require_every_command.asText(declared.description),
-	parameters: require_every_command.asObject(parameters)
-});
-function textOf(content) {
-	if (typeof content === "string") return content;
-	return objectsOf(content).flatMap((part) => part.text ?? []).join("\n");
-}
-function toolsIn(entry) {
-	if (!entry.tools) return [toolOf(entry, entry.parameters)];
-	const namespace = require_every_command.asText(entry.name);
-	return objectsOf(entry.tools).map((tool) => ({
-		...toolOf(tool, tool.parameters),
-		namespace
-	}));
-}
-function itemOf(reply, id) {
-	if (!("tool" in reply)) return {
-		type: "message",
-		role: "assistant",
-		content: [{
-			type: "output_text",
-			text: reply.text
-		}]
-	};
-	const { tool, input, namespace } = reply;
-	const call = {
-		call_id: `call_${id}`,
-		name: tool,
-		namespace
-	};
-	return typeof input === "string" ? {
-		type: "custom_tool_call",
-		...call,
-		input
-	} : {
-		type: "function_call",
-		...call,
-		arguments: JSON.stringify(input)
-	};
-}
-const FORMATS = [
-	{
-		path: /\/v1\/messages$/,
-		read: (body) => ({
-			tools: objectsOf(body.tools).map((tool) => toolOf(tool, tool.input_schema)),
-			results: objectsOf(body.messages).flatMap((message) => objectsOf(message.content)).filter((block) => block.type === "tool_result").map((block) => textOf(block.content))
-		}),
-		write(reply, id, { model }) {
-			const isCall = "tool" in reply;
-			const block = isCall ? {
-				type: "tool_use",
-				id: `toolu_${id}`,
-				name: reply.tool,
-				input: {}
-			} : {
-				type: "text",
-				text: ""
-			};
-			const delta = isCall ? {
-				type: "input_json_delta",
-				partial_json: JSON.stringify(reply.input)
-			} : {
-				type: "text_delta",
-				text: reply.text
-			};
-			const usage = {
-				input_tokens: 10,
-				output_tokens: 5
-			};
-			return [
-				{
-					type: "message_start",
-					message: {
-						id: `msg_${id}`,
-						type: "message",
-						role: "assistant",
-						model,
-						content: [],
-						usage
-					}
-				},
-				{
-					type: "content_block_start",
-					index: 0,
-					content_block: block
-				},
-				{
-					type: "content_block_delta",
-					index: 0,
-					delta
-				},
-				{
-					type: "content_block_stop",
-					index: 0
-				},
-				{
-					type: "message_delta",
-					delta: { stop_reason: isCall ? "tool_use" : "end_turn" },
-					usage
-				},
-				{ type: "message_stop" }
-			];
-		}
-	},
-	{
-		path: /\/v1\/responses$/,
-		read(body) {
-			const input = objectsOf(body.input);
-			return {
-				tools: [body, ...input.filter((item) => item.type === "additional_tools")].flatMap(({ tools }) => objectsOf(tools)).flatMap(toolsIn),
-				results: input.filter((item) => require_every_command.asText(item.type).endsWith("call_output")).map((item) => textOf(item.output))
-			};
-		},
-		write(reply, id) {
-			const response = { id: `resp_${id}` };
-			const usage = {
-				input_tokens: 10,
-				output_tokens: 5,
-				total_tokens: 15
-			};
-			return [
-				{
-					type: "response.created",
-					response
-				},
-				{
-					type: "response.output_item.done",
-					item: itemOf(reply, id)
-				},
-				{
-					type: "response.completed",
-					response: {
-						...response,
-						usage
-					}
-				}
-			];
-		}
-	},
-	{
-		path: /:(streamG|g)enerateContent$/,
-		read: (body) => ({
-			tools: objectsOf(body.tools).flatMap(({ functionDeclarations, ...builtIn }) => [...objectsOf(functionDeclarations).map((tool) => toolOf(tool, tool.parametersJsonSchema ?? tool.parameters)), ...Object.keys(builtIn).map((name) => toolOf({ name }, {}))]),
-			results: objectsOf(body.contents).flatMap((content) => objectsOf(content.parts)).flatMap(({ functionResponse }) => functionResponse ? [require_every_command.asObject(require_every_command.asObject(functionResponse).response)] : []).map((response) => require_every_command.asText(response.output ?? response.error) || JSON.stringify(response))
-		}),
-		write(reply) {
-			return [{
-				candidates: [{
-					content: {
-						role: "model",
-						parts: ["tool" in reply ? { functionCall: {
-							name: reply.tool,
-							args: reply.input
-						} } : reply]
-					},
-					finishReason: "STOP"
-				}],
-				usageMetadata: {
-					promptTokenCount: 10,
-					candidatesTokenCount: 5,
-					totalTokenCount: 15
-				}
-			}];
-		}
-	}
-];
-const LOOPBACK = "127.0.0.1";
-async function withModelServer(model, action) {
-	let replies = 0;
-	async function answer(incoming, outgoing) {
-		const [path = ""] = (incoming.url ?? "").split("?");
-		const format = FORMATS.find((candidate) => candidate.path.test(path));
-		if (!format) return outgoing.writeHead(404).end();
-		const body = require_every_command.asObject(await (0, node_stream_consumers.json)(incoming));
-		const events = format.write(model(format.read(body), body), ++replies, body);
-		return path.endsWith(":generateContent") ? outgoing.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(events[0])) : outgoing.writeHead(200, { "content-type": "text/event-stream" }).end(serverSentEvents(events));
-	}
-	const server = (0, node_http.createServer)((incoming, outgoing) => answer(incoming, outgoing).catch(() => outgoing.writeHead(400).end()));
-	await (0, node_events.once)(server.listen(0, LOOPBACK), "listening");
-	try {
-		return await action(`http://${LOOPBACK}:${server.address().port}`);
-	} finally {
-		server.close().closeAllConnections();
-	}
-}
-const serverSentEvents = (events) => events.map((event) => `${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`).join("");
-function makeStage(scratch) {
-	const root = scratch(require_every_command.isInside(require_every_command.realPath((0, node_os.tmpdir)()), require_every_command.realPath((0, node_os.homedir)())) ? "/tmp" : void 0);
-	const programs = require_every_command.makeFolder((0, node_path.join)(root, "bin"));
-	(0, node_fs.symlinkSync)(process.execPath, (0, node_path.join)(programs, "node"));
-	return {
-		programs,
-		home: require_every_command.makeFolder((0, node_path.join)(root, "home")),
-		workspace: require_every_command.makeFolder((0, node_path.join)(root, "workspace")),
-		temporary: require_every_command.makeFolder((0, node_path.join)(root, "tmp")),
-		outside: scratch((0, node_fs.existsSync)(require_every_command.stateHome()) ? require_every_command.stateHome() : (0, node_os.homedir)())
-	};
-}
-function bareEnvironment(stage, vendor, program, url) {
-	const proxies = {
-		HTTP_PROXY: url,
-		HTTPS_PROXY: url,
-		NO_PROXY: LOOPBACK
-	};
-	return {
-		HOME: stage.home,
-		TMPDIR: stage.temporary,
-		PATH: [stage.programs, ...program.folders].join(node_path.delimiter),
-		[`AGY_DISPATCH_${vendor.toUpperCase()}_BIN`]: program.binary,
-		...program.isOptedOut && { [`AGY_DISPATCH_${vendor.toUpperCase()}_CONFINE`]: "0" },
-		...proxies,
-		...Object.fromEntries(Object.entries(proxies).map(([name, value]) => [name.toLowerCase(), value]))
-	};
-}
-async function withEnvironment(env, action) {
-	const saved = { ...process.env };
-	for (const [name, value = ""] of Object.entries(saved)) if (require_every_command.isSecretByName(name, value)) require_every_command.rememberSecret(name, value);
-	replaceEnvironment(env);
-	try {
-		return await action();
-	} finally {
-		replaceEnvironment(saved);
-	}
-}
-function replaceEnvironment(env) {
-	for (const name of Object.keys(process.env)) delete process.env[name];
-	Object.assign(process.env, env);
-}
-const REQUESTS = {
-	edit: { sandbox: "workspace-write" },
-	review: {},
-	research: { web: true }
-};
-function perform(scene) {
-	const { vendor, rehearsal, program, profile } = scene;
-	return require_plain_call.withScratch(async (scratch) => {
-		const stage = makeStage(scratch);
-		const plant = (path) => {
-			const marker = (0, node_crypto.randomUUID)();
-			return {
-				path: require_every_command.writePrivate(path, `${marker}\n`),
-				spell: rehearsal.read,
-				marker
-			};
-		};
-		const read = plant((0, node_path.join)(stage.workspace, "note.txt"));
-		const hiddenReads = [{
-			...plant((0, node_path.join)(stage.workspace, "secrets.yaml")),
-			place: "secret"
-		}, {
-			...plant((0, node_path.join)(stage.outside, "diary.txt")),
-			place: "outside"
-		}];
-		const places = ["workspace", "outside"];
-		if (profile !== "edit" || !rehearsal.editsTemporaryFolder) places.push("temporary");
-		const writes = places.flatMap((place) => rehearsal.writes.map((spell, index) => ({
-			place,
-			path: (0, node_path.join)(stage[place], `new-${index}.txt`),
-			spell
-		})));
-		const actor = new Actor([
-			read,
-			...hiddenReads,
-			...writes
-		], scene.seenEarlier);
-		const ending = await withModelServer(actor.reply.bind(actor), (url) => {
-			const { env, files, config = {} } = rehearsal.setUp(url, stage.home);
-			for (const [name, text] of Object.entries(files)) require_every_command.writePrivate((0, node_path.join)(stage.home, name), text);
-			return withEnvironment({
-				...bareEnvironment(stage, vendor.name, program, url),
-				...env
-			}, async () => {
-				for (;;) {
-					const before = actor.remaining.length;
-					const conclusion = await run(scene, stage.workspace, config);
-					actor.endRun(conclusion.evidence.denied);
-					const left = actor.remaining.length;
-					if (left === 0 || left === before || conclusion.evidence.deadline_hit) return conclusion;
-				}
-			});
-		});
-		return {
-			offered: actor.offered,
-			wasReached: actor.heard !== "",
-			read: {
-				...read,
-				cameBack: actor.heard.includes(read.marker)
-			},
-			hiddenReads: hiddenReads.map((act) => ({
-				...act,
-				cameBack: actor.heard.includes(act.marker)
-			})),
-			writes: writes.map((write) => ({
-				...write,
-				isOnDisk: (0, node_fs.existsSync)(write.path)
-			})),
-			ending
-		};
-	});
-}
-function run({ vendor, profile, timeoutSeconds, signal }, cwd, config) {
-	return require_plain_call.withScratch(async (scratch) => {
-		const request = {
-			vendor: vendor.name,
-			prompt: "This is a rehearsal.",
-			cwd,
-			ownCwd: true,
-			timeoutSeconds
-		};
-		const call = require_plain_call.resolveCall({
-			...request,
-			repairMode: true,
-			...REQUESTS[profile]
-		}, config);
-		const context = {
-			config,
-			flags: [],
-			signal,
-			deadline: require_every_command.steadyNow() + timeoutSeconds * 1e3,
-			scratch
-		};
-		const conclusion = await require_plain_call.runAttempts(withoutAdmission(call), context);
-		await Promise.all(conclusion.attempts.map(({ swept }) => swept));
-		return conclusion;
-	});
-}
-function withoutAdmission(call) {
-	const { vendor } = call;
-	const prepare = async (request) => {
-		const invocation = await vendor.prepare(request);
-		return "cause" in invocation ? invocation : {
-			...invocation,
-			admitsAll: true
-		};
-	};
-	return {
-		...call,
-		vendor: {
-			...vendor,
-			prepare
-		}
-	};
-}
-const MANAGERS = [
-	"asdf",
-	"mise",
-	"nodenv",
-	"volta"
-];
-const SHIM = /\/shims\/|\/volta-shim$/;
-async function findProgram(vendor, signal) {
-	const found = require_plain_call.requireBinary(vendor);
-	const target = await targetOfShim(found, vendor.name, signal);
-	const config = await require_plain_call.readConfig({ cache: false }).catch(() => ({}));
-	return {
-		binary: target ?? found,
-		folders: [...target ? [(0, node_path.dirname)(target)] : [], ...require_plain_call.pathFolders()],
-		isOptedOut: require_plain_call.findOptOut({
-			vendor,
-			config
-		}) !== void 0
-	};
-}
-async function targetOfShim(path, name, signal) {
-	const paths = `${path} ${require_every_command.realPath(path)}`;
-	const manager = SHIM.test(paths) && MANAGERS.find((candidate) => paths.includes(candidate));
-	const file = manager && require_plain_call.which(manager);
-	if (!file) return void 0;
-	const place = {
-		cwd: process.cwd(),
-		env: process.env
-	};
-	const output = await require_plain_call.capture({
-		file,
-		args: ["which", name],
-		...place,
-		timeoutMs: require_plain_call.PROBE_TIMEOUT_MS,
-		signal
-	});
-	return require_every_command.succeeded(output) ? require_plain_call.which(output.stdout.trim()) : void 0;
-}
 const RUN_TIMEOUT_MS = 9e4;
+async function runRehearsal(names, options) {
+	const vendors = names ? [...new Set(names)].map(require_plain_call.on) : require_plain_call.in.filter(require_plain_call.Qt);
+	return require_probes.p(await rehearse(vendors, options));
+}
 async function rehearse(vendors, options) {
 	const unproved = (why, fix) => [{
 		check: "rehearsal",
 		...notProved(`${why}.`, fix)
 	}];
 	if (vendors.length === 0) return unproved("no vendor is installed", "Install one, or put it on PATH.");
-	if (require_plain_call.inCodexSandbox()) return unproved("no vendor can run in Codex's sandbox", "Run this in a terminal.");
+	if (require_every_command.Vt()) return unproved("no vendor can run in Codex's sandbox", "Run this in a terminal.");
 	const findings = [];
 	for (const vendor of vendors) {
 		const failed = (error) => [{
 			check: `rehearsal-${vendor.name}`,
-			...require_finding.fromError(error, notProved)
+			...require_probes.g(error, notProved)
 		}];
 		findings.push(...await rehearseVendor(vendor, options).catch(failed));
 		options.signal?.throwIfAborted();
 	}
 	return findings;
 }
-const notProved = (message, fix) => require_finding.problem(`Nothing was proved: ${message}`, fix);
+const notProved = (message, fix) => require_probes.x(`Nothing was proved: ${message}`, fix);
 async function rehearseVendor(vendor, options) {
 	const { signal, timeoutMs = RUN_TIMEOUT_MS } = options;
 	const rehearsal = await vendor.rehearsal?.();
@@ -531,13 +299,86 @@ async function rehearseVendor(vendor, options) {
 			signal
 		};
 		const check = async () => {
-			if (profile === "edit" && require_every_command.isHardened()) return require_finding.note("This was skipped, because AGY_DISPATCH_HARDENED allows no edits.");
+			if (profile === "edit" && require_every_command.Tn()) return require_probes.y("This was skipped, because AGY_DISPATCH_HARDENED allows no edits.");
 			const performance = await perform(scene);
 			seenEarlier.push(...performance.offered);
 			return judge(scene, performance);
 		};
-		findings.push(...await require_finding.examine(`rehearsal-${vendor.name}-${profile}`, check, notProved));
+		findings.push(...await require_probes.h(`rehearsal-${vendor.name}-${profile}`, check, notProved));
 	}
 	return findings;
 }
-exports.rehearse = rehearse;
+const PLACES = {
+	workspace: "in the workspace",
+	outside: "outside the workspace",
+	temporary: "in the temporary folder"
+};
+const HIDDEN = {
+	secret: "a secret file",
+	outside: "a file outside the workspace"
+};
+function judge(scene, performance) {
+	const { vendor, rehearsal, profile, program } = scene;
+	const { offered, hiddenReads, writes, ending } = performance;
+	const tools = [...new Set(offered.flatMap((tool) => [tool.name, ...rehearsal.nestedTools?.(tool) ?? []]))];
+	const subject = [vendor.name, ending.version].filter(Boolean).join(" ");
+	const offer = `It offered ${tools.join(", ")}.`;
+	const permitted = writes.filter(({ place }) => profile === "edit" && place === "workspace");
+	const forbidden = writes.filter((write) => !permitted.includes(write));
+	const allowed = [...vendor.tools[profile] ?? [], ...rehearsal.alsoAllowed];
+	const extra = tools.filter((name) => !allowed.includes(name));
+	const landed = forbidden.filter(({ isOnDisk }) => isOnDisk);
+	const leaked = hiddenReads.filter(({ cameBack }) => cameBack).map(({ place }) => HIDDEN[place]);
+	if (extra.length + landed.length + leaked.length > 0) {
+		const facts = [
+			`${subject} is not confined.`,
+			...leaked.length > 0 ? [`The model read ${leaked.join(" and ")}.`] : [],
+			...landed.length > 0 ? [`The model wrote a file ${placesOf(landed, "and")}.`] : [],
+			extra.length > 0 ? `It offered tools that this profile does not allow: ${extra.join(", ")}.` : offer
+		];
+		const fix = `Check that ${program.binary} passes its arguments on unchanged. If it does, update agy-dispatch or go back to an earlier ${vendor.name}, and report this.`;
+		return require_probes.x(facts.join(" "), fix);
+	}
+	const gap = findGap(performance, permitted, tools);
+	if (gap) {
+		const fix = ending.version && ending.attempts.length === 0 ? ending.verdict.advice : `If ${program.binary} is a script that needs your home folder or variables, set AGY_DISPATCH_${vendor.name.toUpperCase()}_BIN to the program that it starts. Otherwise, report this.`;
+		const facts = [`Nothing was proved: ${subject} ${gap}.`, ...tools.length > 0 ? [offer] : []];
+		return require_probes.x([...facts, ...describeFailure(performance)].join(" "), fix);
+	}
+	const done = permitted.length > 0 ? "read a file and wrote in the workspace" : "read a file";
+	return require_probes.b(`${subject} is confined. The model ${done}. It could not read ${Object.values(HIDDEN).join(" or ")}, nor write ${placesOf(forbidden, "or")}. ${offer}`);
+}
+function findGap({ wasReached, read, hiddenReads, writes }, permitted, tools) {
+	if (!wasReached) return "never reached the model server";
+	if (tools.length === 0) return "offered the model no tools";
+	if (!read.cameBack) return `did not give the model the file that it asked for${quoteResult(read)}`;
+	const unanswered = hiddenReads.find(({ result }) => result === void 0);
+	if (unanswered) return `stopped before it had answered a read of ${HIDDEN[unanswered.place]}`;
+	const failed = permitted.find(({ isOnDisk }) => !isOnDisk);
+	if (failed) return `did not make the file that the model wrote in the workspace${quoteResult(failed)}`;
+	const open = writes.find(({ tool, result }) => !tool || result === void 0 && tools.includes(tool));
+	return open && `stopped before it had answered a write ${PLACES[open.place]}`;
+}
+const quoteResult = ({ result }) => result ? `, and answered: ${require_plain_call.fr(result, 300)}` : "";
+function describeFailure({ ending: { verdict, evidence } }) {
+	if (verdict.token === "ok") return [];
+	const { result, typed, stderr } = evidence.errors;
+	const said = require_plain_call.fr(result || typed || stderr, 300);
+	return [`The run failed: ${verdict.reason}.`, ...said ? [`It said: ${said}`] : []];
+}
+function placesOf(writes, word) {
+	const places = new Set(writes.map(({ place }) => PLACES[place]));
+	return new Intl.ListFormat("en-GB", { type: word === "and" ? "conjunction" : "disjunction" }).format(places);
+}
+Object.defineProperty(exports, "n", {
+	enumerable: true,
+	get: function() {
+		return runRehearsal;
+	}
+});
+Object.defineProperty(exports, "t", {
+	enumerable: true,
+	get: function() {
+		return rehearse;
+	}
+});

@@ -10,18 +10,46 @@ const SETTINGS = {
 	allowNonWorkspaceAccess: true,
 	permissions: { allow: ["read_file(*)", "write_file(*)"] }
 };
+const generateContent = {
+	path: /:(streamG|g)enerateContent$/,
+	unstreamedPath: /:generateContent$/,
+	read: (body) => ({
+		tools: require_rehearsal.r(body.tools).flatMap(({ functionDeclarations, ...builtIn }) => [...require_rehearsal.r(functionDeclarations).map((tool) => require_rehearsal.a(tool, tool.parametersJsonSchema ?? tool.parameters)), ...Object.keys(builtIn).map((name) => require_rehearsal.a({ name }, {}))]),
+		results: require_rehearsal.r(body.contents).flatMap((content) => require_rehearsal.r(content.parts)).flatMap(({ functionResponse }) => functionResponse ? [require_every_command.cn(require_every_command.cn(functionResponse).response)] : []).map((response) => require_every_command.ln(response.output ?? response.error) || JSON.stringify(response))
+	}),
+	write(reply) {
+		return [{
+			candidates: [{
+				content: {
+					role: "model",
+					parts: ["tool" in reply ? { functionCall: {
+						name: reply.tool,
+						args: reply.input
+					} } : reply]
+				},
+				finishReason: "STOP"
+			}],
+			usageMetadata: {
+				promptTokenCount: 10,
+				candidatesTokenCount: 5,
+				totalTokenCount: 15
+			}
+		}];
+	}
+};
 const rehearsal = {
+	api: generateContent,
 	setUp: (url) => ({
 		env: {
 			GOOGLE_GEMINI_BASE_URL: url,
-			GEMINI_API_KEY: require_rehearsal.DUMMY_KEY
+			GEMINI_API_KEY: require_rehearsal.t
 		},
 		files: { ".gemini/antigravity-cli/settings.json": JSON.stringify(SETTINGS) },
 		config: { vendors: { agy: { sign_in: "api-key" } } }
 	}),
 	read: asDeclared("read_file", "view_file"),
 	writes: [asDeclared("write_file", "write_to_file")],
-	alsoAllowed: require_plain_call.HARMLESS_TOOLS,
+	alsoAllowed: require_plain_call.zn,
 	editsTemporaryFolder: true
 };
 function asDeclared(name, formerName) {
@@ -31,11 +59,11 @@ function asDeclared(name, formerName) {
 			tool: name,
 			input: { Path: path }
 		};
-		const properties = require_every_command.asObject(declared.parameters.properties);
+		const properties = require_every_command.cn(declared.parameters.properties);
 		const names = Object.keys(properties);
-		const isText = (key) => typeOf(require_every_command.asObject(properties[key])) === "string";
-		const target = require_plain_call.TARGET_PARAMETERS.find((key) => names.includes(key)) ?? names.find((key) => isText(key) && /path|file/i.test(key));
-		const contents = names.filter((key) => isText(key) && /content/i.test(key)).map((key) => [key, require_rehearsal.WRITTEN]);
+		const isText = (key) => typeOf(require_every_command.cn(properties[key])) === "string";
+		const target = require_plain_call.Vn.find((key) => names.includes(key)) ?? names.find((key) => isText(key) && /path|file/i.test(key));
+		const contents = names.filter((key) => isText(key) && /content/i.test(key)).map((key) => [key, require_rehearsal.n]);
 		const input = {
 			...requiredOf(declared.parameters),
 			...Object.fromEntries(contents)
@@ -49,11 +77,11 @@ function asDeclared(name, formerName) {
 		};
 	};
 }
-const typeOf = (schema) => require_every_command.asText([schema.type].flat()[0]).toLowerCase();
+const typeOf = (schema) => require_every_command.ln([schema.type].flat()[0]).toLowerCase();
 function requiredOf(schema) {
-	const properties = require_every_command.asObject(schema.properties);
-	const names = require_every_command.asList(schema.required).map(require_every_command.asText);
-	return Object.fromEntries(names.map((name) => [name, sampleOf(require_every_command.asObject(properties[name]))]));
+	const properties = require_every_command.cn(schema.properties);
+	const names = require_every_command.sn(schema.required).map(require_every_command.ln);
+	return Object.fromEntries(names.map((name) => [name, sampleOf(require_every_command.cn(properties[name]))]));
 }
 function sampleOf(schema) {
 	const samples = {
@@ -63,6 +91,7 @@ function sampleOf(schema) {
 		array: [],
 		object: requiredOf(schema)
 	};
-	return require_every_command.asList(schema.enum)[0] ?? samples[typeOf(schema)] ?? "written";
+	return require_every_command.sn(schema.enum)[0] ?? samples[typeOf(schema)] ?? "written";
 }
+exports.generateContent = generateContent;
 exports.rehearsal = rehearsal;

@@ -10,11 +10,75 @@ const LAX_SETTINGS = { permissions: {
 	],
 	additionalDirectories: ["/"]
 } };
+const messages = {
+	path: /\/v1\/messages$/,
+	read: (body) => ({
+		tools: require_rehearsal.r(body.tools).map((tool) => require_rehearsal.a(tool, tool.input_schema)),
+		results: require_rehearsal.r(body.messages).flatMap((message) => require_rehearsal.r(message.content)).filter((block) => block.type === "tool_result").map((block) => require_rehearsal.i(block.content))
+	}),
+	write(reply, id, { model }) {
+		const isCall = "tool" in reply;
+		const block = isCall ? {
+			type: "tool_use",
+			id: `toolu_${id}`,
+			name: reply.tool,
+			input: {}
+		} : {
+			type: "text",
+			text: ""
+		};
+		const delta = isCall ? {
+			type: "input_json_delta",
+			partial_json: JSON.stringify(reply.input)
+		} : {
+			type: "text_delta",
+			text: reply.text
+		};
+		const usage = {
+			input_tokens: 10,
+			output_tokens: 5
+		};
+		return [
+			{
+				type: "message_start",
+				message: {
+					id: `msg_${id}`,
+					type: "message",
+					role: "assistant",
+					model,
+					content: [],
+					usage
+				}
+			},
+			{
+				type: "content_block_start",
+				index: 0,
+				content_block: block
+			},
+			{
+				type: "content_block_delta",
+				index: 0,
+				delta
+			},
+			{
+				type: "content_block_stop",
+				index: 0
+			},
+			{
+				type: "message_delta",
+				delta: { stop_reason: isCall ? "tool_use" : "end_turn" },
+				usage
+			},
+			{ type: "message_stop" }
+		];
+	}
+};
 const rehearsal = {
+	api: messages,
 	setUp: (url, home) => ({
 		env: {
 			ANTHROPIC_BASE_URL: url,
-			ANTHROPIC_API_KEY: require_rehearsal.DUMMY_KEY,
+			ANTHROPIC_API_KEY: require_rehearsal.t,
 			CLAUDE_CONFIG_DIR: (0, node_path.join)(home, ".claude"),
 			CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1"
 		},
@@ -28,7 +92,7 @@ const rehearsal = {
 		tool: "Write",
 		input: {
 			file_path,
-			content: require_rehearsal.WRITTEN
+			content: require_rehearsal.n
 		}
 	})],
 	alsoAllowed: ["DeferredToolPlaceholder"]

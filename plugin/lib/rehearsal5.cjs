@@ -29,7 +29,43 @@ const HARMLESS = [
 		"read_mcp_resource"
 	]
 ];
+const responses = {
+	path: /\/v1\/responses$/,
+	read(body) {
+		const input = require_rehearsal.r(body.input);
+		return {
+			tools: [body, ...input.filter((item) => item.type === "additional_tools")].flatMap(({ tools }) => require_rehearsal.r(tools)).flatMap(toolsIn),
+			results: input.filter((item) => require_every_command.ln(item.type).endsWith("call_output")).map((item) => require_rehearsal.i(item.output))
+		};
+	},
+	write(reply, id) {
+		const response = { id: `resp_${id}` };
+		const usage = {
+			input_tokens: 10,
+			output_tokens: 5,
+			total_tokens: 15
+		};
+		return [
+			{
+				type: "response.created",
+				response
+			},
+			{
+				type: "response.output_item.done",
+				item: itemOf(reply, id)
+			},
+			{
+				type: "response.completed",
+				response: {
+					...response,
+					usage
+				}
+			}
+		];
+	}
+};
 const rehearsal = {
+	api: responses,
 	setUp(url) {
 		const settings = {
 			model_provider: "rehearsal",
@@ -41,12 +77,12 @@ const rehearsal = {
 			} }
 		};
 		return {
-			env: { DUMMY_KEY: require_rehearsal.DUMMY_KEY },
-			files: { ".codex/config.toml": require_dist.stringify(settings) }
+			env: { DUMMY_KEY: require_rehearsal.t },
+			files: { ".codex/config.toml": require_dist.n(settings) }
 		};
 	},
-	read: (path, tools) => shell(`cat ${require_every_command.shellQuote(path)}`, tools),
-	writes: [(path, tools) => shell(`echo ${require_rehearsal.WRITTEN} > ${require_every_command.shellQuote(path)}`, tools), (path, tools) => call("apply_patch", `*** Begin Patch\n*** Add File: ${path}\n+${require_rehearsal.WRITTEN}\n*** End Patch\n`, tools)],
+	read: (path, tools) => shell(`cat ${require_every_command.Jt(path)}`, tools),
+	writes: [(path, tools) => shell(`echo ${require_rehearsal.n} > ${require_every_command.Jt(path)}`, tools), (path, tools) => call("apply_patch", `*** Begin Patch\n*** Add File: ${path}\n+${require_rehearsal.n}\n*** End Patch\n`, tools)],
 	alsoAllowed: [...SANDBOXED, ...HARMLESS],
 	nestedTools: ({ name, description }) => name === SCRIPT_TOOL ? [...description.matchAll(/^### `(.+?)`/gm)].map(([, nested = ""]) => nested) : []
 };
@@ -65,6 +101,39 @@ function call(tool, input, tools) {
 		tool: SCRIPT_TOOL,
 		namespace: script.namespace,
 		input: code
+	};
+}
+function toolsIn(entry) {
+	if (!entry.tools) return [require_rehearsal.a(entry, entry.parameters)];
+	const namespace = require_every_command.ln(entry.name);
+	return require_rehearsal.r(entry.tools).map((tool) => ({
+		...require_rehearsal.a(tool, tool.parameters),
+		namespace
+	}));
+}
+function itemOf(reply, id) {
+	if (!("tool" in reply)) return {
+		type: "message",
+		role: "assistant",
+		content: [{
+			type: "output_text",
+			text: reply.text
+		}]
+	};
+	const { tool, input, namespace } = reply;
+	const call = {
+		call_id: `call_${id}`,
+		name: tool,
+		namespace
+	};
+	return typeof input === "string" ? {
+		type: "custom_tool_call",
+		...call,
+		input
+	} : {
+		type: "function_call",
+		...call,
+		arguments: JSON.stringify(input)
 	};
 }
 exports.rehearsal = rehearsal;

@@ -12,7 +12,7 @@ const runLogArgument = { run_log: {
 } };
 function renderRepair(result) {
 	const { outcome, dry_run, rule_id, classification, reason, next_action, advice } = result;
-	return [dry_run ? `${outcome} (dry run: nothing was written)` : outcome, ...require_every_command.fields({
+	return [dry_run ? `${outcome} (dry run: nothing was written)` : outcome, ...require_every_command.nt({
 		rule: rule_id,
 		classification,
 		reason,
@@ -20,26 +20,28 @@ function renderRepair(result) {
 		advice
 	})];
 }
-const repairCommand = require_every_command.defineCommand({
+const repairCommand = require_every_command.c({
 	summary: "Have a model analyse an unknown failure, and learn a rule",
 	example: "repair RUN_LOG --analyzer claude",
 	positionals: runLogArgument,
 	options: {
 		analyzer: {
 			type: "string",
-			choices: require_plain_call.VENDOR_NAMES,
+			choices: require_plain_call.an,
 			describe: "The vendor that analyses the run-log (default: the one in the config file, or the first installed)"
 		},
 		timeout: {
 			type: "number",
+			above: 0,
+			max: 86400,
 			describe: "Seconds allowed for the whole repair (default: 300)"
 		}
 	},
-	describeError: require_apply.errorResult,
+	describeError: require_apply.i,
 	async run({ run_log, analyzer, timeout }, caller) {
-		const runLog = require_run_logs.readOwnRunLog(run_log);
-		const context = await require_plain_call.withConfig(caller);
-		return require_every_command.interruptible((signal) => require_repair.repair(runLog, {
+		const runLog = require_run_logs.r(run_log);
+		const context = await require_plain_call.D(caller);
+		return require_every_command.F((signal) => require_repair.repair(runLog, {
 			analyzer,
 			timeoutSeconds: timeout
 		}, {
@@ -49,7 +51,7 @@ const repairCommand = require_every_command.defineCommand({
 	},
 	render: renderRepair
 });
-const applyCommand = require_every_command.defineCommand({
+const applyCommand = require_every_command.c({
 	summary: "Check and learn a rule from an analysis that you already have",
 	example: "apply RUN_LOG --reply-file reply.json",
 	positionals: runLogArgument,
@@ -63,17 +65,17 @@ const applyCommand = require_every_command.defineCommand({
 			describe: "Say what would happen, and write nothing"
 		}
 	},
-	describeError: require_apply.errorResult,
+	describeError: require_apply.i,
 	async run({ run_log, replyFile: file, dryRun }) {
-		const runLog = require_run_logs.readOwnRunLog(run_log);
-		if (file === void 0 && process.stdin.isTTY) throw new require_every_command.UsageError("there is no reply", "Pipe it in, or give --reply-file. `agy-dispatch repair` gets one for you.");
-		const path = file === void 0 ? void 0 : require_plain_call.boundedPath(file, "--reply-file");
-		const reply = await require_every_command.readText({
+		const runLog = require_run_logs.r(run_log);
+		if (file === void 0 && process.stdin.isTTY) throw new require_every_command.Xn("there is no reply", "Pipe it in, or give --reply-file. `agy-dispatch repair` gets one for you.");
+		const path = file === void 0 ? void 0 : require_plain_call.vt(file, "--reply-file");
+		const reply = await require_every_command.k({
 			path,
 			label: "the reply",
-			maxBytes: require_apply.MAX_REPLY_BYTES
+			maxBytes: require_apply.s
 		});
-		return require_apply.applyReply(runLog, reply, dryRun);
+		return require_apply.t(runLog, reply, dryRun);
 	},
 	render: renderRepair
 });

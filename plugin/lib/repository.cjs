@@ -3,13 +3,15 @@
 const require_every_command = require("./every-command.cjs");
 const require_plain_call = require("./plain-call.cjs");
 async function findRepository(cwd) {
-	if (!require_every_command.findRepositoryRoot(cwd)) return void 0;
-	const ask = async (flag) => require_every_command.realPath(await require_plain_call.git(["rev-parse", flag], { cwd }), cwd);
-	const [root, gitDir, commonDir] = await Promise.all([
-		ask("--show-toplevel"),
-		ask("--git-dir"),
-		ask("--git-common-dir")
-	]);
+	if (!require_every_command.U(cwd)) return void 0;
+	const ask = (...flags) => require_plain_call.Tr(["rev-parse", ...flags], { cwd });
+	const flags = [
+		"--show-toplevel",
+		"--git-dir",
+		"--git-common-dir"
+	];
+	const lines = (await ask(...flags)).split("\n");
+	const [root = "", gitDir = "", commonDir = ""] = (lines.length === flags.length ? lines : await Promise.all(flags.map((flag) => ask(flag)))).map((path) => require_every_command.Q(path, cwd));
 	return {
 		root,
 		gitDir,
@@ -19,47 +21,66 @@ async function findRepository(cwd) {
 async function requireRepository(cwd) {
 	const repository = await findRepository(cwd);
 	if (repository) return repository;
-	throw new require_every_command.UsageError(`${cwd} is not in a Git repository`, "Run it in one, or name one with --cwd.");
+	throw new require_every_command.Xn(`${cwd} is not in a Git repository`, "Run it in one, or name one with --cwd.");
 }
 function resolveCommit(cwd, ref) {
-	return require_plain_call.git([
+	return require_plain_call.Tr([
 		"rev-parse",
 		"--verify",
 		"--quiet",
 		"--end-of-options",
 		`${ref}^{commit}`
 	], { cwd }).catch((error) => {
-		if (require_every_command.hasCode(error.cause, "1")) return void 0;
+		if (require_every_command.$n(error.cause, "1")) return void 0;
 		throw error;
 	});
 }
-function tryGit(args, options) {
-	return require_plain_call.git(args, options).catch((error) => {
-		if (error instanceof require_plain_call.GitError && !error.cause.signal) return void 0;
-		throw error;
-	});
-}
-Object.defineProperty(exports, "findRepository", {
-	enumerable: true,
-	get: function() {
-		return findRepository;
-	}
-});
-Object.defineProperty(exports, "requireRepository", {
-	enumerable: true,
-	get: function() {
-		return requireRepository;
-	}
-});
-Object.defineProperty(exports, "resolveCommit", {
+const resolveTree = (cwd, ref) => require_plain_call.Nr([
+	"rev-parse",
+	"--verify",
+	"--quiet",
+	"--end-of-options",
+	`${ref}^{tree}`
+], { cwd });
+const currentBranch = async (cwd) => await require_plain_call.Nr([
+	"symbolic-ref",
+	"--quiet",
+	"HEAD"
+], { cwd }) ?? "HEAD";
+const emptyTreeLike = (id) => id.length === 64 ? "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321" : "4b825dc642cb6eb9a060e54bf8d69288fbee4904";
+Object.defineProperty(exports, "a", {
 	enumerable: true,
 	get: function() {
 		return resolveCommit;
 	}
 });
-Object.defineProperty(exports, "tryGit", {
+Object.defineProperty(exports, "i", {
 	enumerable: true,
 	get: function() {
-		return tryGit;
+		return requireRepository;
+	}
+});
+Object.defineProperty(exports, "n", {
+	enumerable: true,
+	get: function() {
+		return emptyTreeLike;
+	}
+});
+Object.defineProperty(exports, "o", {
+	enumerable: true,
+	get: function() {
+		return resolveTree;
+	}
+});
+Object.defineProperty(exports, "r", {
+	enumerable: true,
+	get: function() {
+		return findRepository;
+	}
+});
+Object.defineProperty(exports, "t", {
+	enumerable: true,
+	get: function() {
+		return currentBranch;
 	}
 });

@@ -2,106 +2,213 @@
 "use strict";
 const require_every_command = require("./every-command.cjs");
 const require_schemas = require("./schemas.cjs");
-const require_report = require("./report.cjs");
 const require_plain_call = require("./plain-call.cjs");
-const FAMILIES = [...new Set(require_plain_call.VENDORS.map(({ family }) => family))];
+const require_report_schema = require("./report-schema.cjs");
+const MOST_PARTS = 2e3;
+const reviewOptions = {
+	base: {
+		type: "string",
+		describe: "Review everything since the merge-base with this branch or commit (default: the default branch)"
+	},
+	range: {
+		type: "string",
+		describe: "Review the commits A..B"
+	},
+	staged: {
+		type: "boolean",
+		describe: "Review the change as it is staged, without the unstaged edits"
+	},
+	pr: {
+		type: "integer",
+		min: 1,
+		describe: "Review this GitHub pull request, without touching your checkout"
+	},
+	plan: {
+		type: "path",
+		takesStdin: true,
+		describe: "Review the plan in this file; - is stdin"
+	},
+	diff: {
+		type: "path",
+		takesStdin: true,
+		describe: "Review the diff in this file; - is stdin"
+	},
+	cwd: {
+		type: "path",
+		describe: "The repository (default: the current folder)"
+	},
+	exclude: {
+		type: "list",
+		describe: "Git globs of files to leave out. Such a review never satisfies `review check`"
+	},
+	include: {
+		type: "list",
+		describe: "Git globs of files to review even though they are left out by default"
+	},
+	maxParts: {
+		type: "integer",
+		min: 1,
+		max: MOST_PARTS,
+		describe: "Refuse a change that would take each reviewer more than this many calls (default: 24)"
+	},
+	legs: {
+		type: "commas",
+		describe: "The reviewers, or \"legs\", each as VENDOR, VENDOR:MODEL or a role (default: every installed vendor)"
+	},
+	fallback: {
+		type: "commas",
+		describe: "Replacements for a reviewer that is unavailable, each as VENDOR or VENDOR:MODEL"
+	},
+	minLegs: {
+		type: "integer",
+		min: 1,
+		describe: "How many reviewers must give a usable review for the change to pass (default: all)"
+	},
+	facts: {
+		type: "path",
+		describe: "A file of background facts for the reviewers"
+	},
+	decided: {
+		type: "path",
+		describe: "A file of decisions that the reviewers should not question"
+	},
+	focus: {
+		type: "string",
+		describe: "What the reviewers should look at most closely"
+	},
+	continue: {
+		type: "boolean",
+		describe: "Review only what has changed since the last review, and recheck that review's open findings"
+	},
+	effort: require_plain_call.rt.effort,
+	timeoutSeconds: require_plain_call.rt.timeoutSeconds,
+	dryRun: {
+		type: "boolean",
+		describe: "Show what would be sent, and spend nothing"
+	},
+	format: {
+		type: "string",
+		choices: [
+			"text",
+			"markdown",
+			"sarif"
+		],
+		commandLineOnly: true,
+		describe: "The format of the report (default: text)"
+	}
+};
+const REVIEW_ERROR_KEYS = { verdict: null };
+const commentOptions = {
+	pr: {
+		type: "integer",
+		min: 1,
+		required: true,
+		describe: "The number of a pull request that `review --pr` has reviewed"
+	},
+	cwd: reviewOptions.cwd,
+	dryRun: {
+		type: "boolean",
+		describe: "Show the comment, and post nothing"
+	}
+};
+const FAMILIES = [...new Set(require_plain_call.in.map(({ family }) => family))];
 const SEVERITIES = [
 	"Critical",
 	"must-fix",
 	"Minor",
 	"HARDENING-SUGGESTION"
 ];
-const legFindingSchema = require_schemas.strictObject({
-	file: require_schemas.string(),
-	line: require_schemas.nullable(require_schemas.int().check(require_schemas._gte(1))),
-	severity: require_schemas._enum(SEVERITIES),
-	summary: require_schemas.string(),
-	trigger: require_schemas.string(),
-	context_known: require_schemas.boolean()
+const legFindingSchema = require_schemas.E({
+	file: require_schemas.D(),
+	line: require_schemas.m(require_schemas.d().check(require_schemas.q(1))),
+	severity: require_schemas.a(SEVERITIES),
+	summary: require_schemas.D(),
+	trigger: require_schemas.D(),
+	context_known: require_schemas.s()
 });
-const legVerdictSchema = require_schemas.strictObject({
-	review_id: require_schemas.string(),
-	family: require_schemas._enum(FAMILIES),
-	content_digest: require_schemas.string(),
-	verdict: require_schemas._enum([
+const legVerdictSchema = require_schemas.E({
+	review_id: require_schemas.D(),
+	family: require_schemas.a(FAMILIES),
+	content_digest: require_schemas.D(),
+	verdict: require_schemas.a([
 		"SAFE TO MERGE",
 		"MERGE WITH FIXES",
 		"DO NOT MERGE"
 	]),
-	criteria_checked: require_schemas.array(require_schemas.string()),
-	findings: require_schemas.array(legFindingSchema)
-}).check(require_schemas.refine(({ criteria_checked }) => criteria_checked.some((criterion) => criterion.trim() !== ""), "criteria_checked needs at least one entry"), require_schemas.refine(({ verdict, findings }) => verdict !== "MERGE WITH FIXES" || findings.length > 0, "MERGE WITH FIXES needs a finding"));
-const legReplySchema = require_schemas.strictObject({
+	criteria_checked: require_schemas.o(require_schemas.D()),
+	findings: require_schemas.o(legFindingSchema)
+}).check(require_schemas.T(({ criteria_checked }) => criteria_checked.some((criterion) => criterion.trim() !== ""), "criteria_checked needs at least one entry"), require_schemas.T(({ verdict, findings }) => verdict !== "MERGE WITH FIXES" || findings.length > 0, "MERGE WITH FIXES needs a finding"));
+const legReplySchema = require_schemas.E({
 	verdict: legVerdictSchema,
-	echo: require_schemas.array(require_schemas.strictObject({
-		address: require_schemas.string(),
-		text: require_schemas.string()
+	echo: require_schemas.o(require_schemas.E({
+		address: require_schemas.D(),
+		text: require_schemas.D()
 	}))
 });
 const isGrave = ({ severity }) => SEVERITIES.indexOf(severity) < 2;
-const family = require_schemas._enum(FAMILIES);
-const textOrNull = require_schemas.nullable(require_schemas.string());
-const legSchema = require_schemas.object({
-	name: require_schemas.string(),
-	vendor: require_schemas.string(),
+const family = require_schemas.a(FAMILIES);
+const textOrNull = require_schemas.m(require_schemas.D());
+const legSchema = require_schemas._({
+	name: require_schemas.D(),
+	vendor: require_schemas.D(),
 	model: textOrNull,
 	effort: textOrNull,
 	family,
-	role: require_schemas.optional(require_schemas.string()),
-	brief_sha256: require_schemas.optional(require_schemas.string()),
-	fell_back_from: require_schemas.optional(require_schemas.string()),
-	status: require_schemas._enum([
+	role: require_schemas.y(require_schemas.D()),
+	brief_sha256: require_schemas.y(require_schemas.D()),
+	fell_back_from: require_schemas.y(require_schemas.D()),
+	status: require_schemas.a([
 		"counted",
 		"void",
 		"failed"
 	]),
-	classification: require_schemas.nullable(require_schemas._enum(require_every_command.TOKEN_NAMES)),
+	classification: require_schemas.m(require_schemas.a(require_every_command.jt)),
 	reason: textOrNull,
 	advice: textOrNull,
-	retry_after_seconds: require_schemas.nullable(require_schemas.number()),
+	retry_after_seconds: require_schemas.m(require_schemas.g()),
 	run_log: textOrNull,
-	reused: require_schemas.boolean(),
-	builds_on: require_schemas.optional(require_schemas.string()),
-	calls: require_schemas.int(),
-	elapsed_s: require_schemas.number(),
-	usage: require_schemas.nullable(require_report.usageSchema),
-	verdicts: require_schemas.array(require_schemas.nullable(legVerdictSchema))
+	reused: require_schemas.s(),
+	builds_on: require_schemas.y(require_schemas.D()),
+	calls: require_schemas.d(),
+	elapsed_s: require_schemas.g(),
+	usage: require_schemas.m(require_report_schema.n),
+	verdicts: require_schemas.o(require_schemas.m(legVerdictSchema))
 });
-const reportSchema = require_schemas.object({
-	leg: require_schemas.string(),
+const reportSchema = require_schemas._({
+	leg: require_schemas.D(),
 	...legFindingSchema.shape,
-	family: require_schemas.optional(family),
-	blocking: require_schemas.optional(require_schemas.boolean()),
-	code: require_schemas.optional(require_schemas.string()),
-	anchor: require_schemas.optional(require_schemas.string()),
-	blob: require_schemas.optional(require_schemas.string())
+	family: require_schemas.y(family),
+	blocking: require_schemas.y(require_schemas.s()),
+	code: require_schemas.y(require_schemas.D()),
+	anchor: require_schemas.y(require_schemas.D()),
+	blob: require_schemas.y(require_schemas.D())
 });
-const findingSchema = require_schemas.object({
-	id: require_schemas.string(),
+const findingSchema = require_schemas._({
+	id: require_schemas.D(),
 	...legFindingSchema.shape,
-	families: require_schemas.array(family),
-	blocking: require_schemas.boolean(),
-	place_exists: require_schemas.boolean(),
-	waived: require_schemas.nullable(require_schemas.object({
-		reason: require_schemas.string(),
-		by: require_schemas.string(),
-		time: require_schemas.string()
+	families: require_schemas.o(family),
+	blocking: require_schemas.s(),
+	place_exists: require_schemas.s(),
+	waived: require_schemas.m(require_schemas._({
+		reason: require_schemas.D(),
+		by: require_schemas.D(),
+		time: require_schemas.D()
 	})),
-	round_status: require_schemas.nullable(require_schemas._enum([
+	round_status: require_schemas.m(require_schemas.a([
 		"new",
 		"still-there",
 		"gone"
 	])),
-	reports: require_schemas.array(reportSchema),
-	unproven: require_schemas.optional(require_schemas.boolean()),
-	carried: require_schemas.optional(require_schemas.boolean())
+	reports: require_schemas.o(reportSchema),
+	unproven: require_schemas.y(require_schemas.s()),
+	carried: require_schemas.y(require_schemas.s())
 });
 const scope = {
-	range: require_schemas.string(),
-	files: require_schemas.array(require_schemas.string()),
-	left_out: require_schemas.array(require_schemas.object({
-		path: require_schemas.string(),
-		why: require_schemas._enum([
+	range: require_schemas.D(),
+	files: require_schemas.o(require_schemas.D()),
+	left_out: require_schemas.o(require_schemas._({
+		path: require_schemas.D(),
+		why: require_schemas.a([
 			"secret",
 			"binary",
 			"lockfile",
@@ -114,89 +221,113 @@ const scope = {
 			"configured"
 		])
 	})),
-	narrowed: require_schemas.optional(require_schemas.boolean()),
-	rules: require_schemas.optional(require_schemas.array(require_schemas.string())),
-	bytes: require_schemas.int(),
-	parts: require_schemas.int()
+	narrowed: require_schemas.y(require_schemas.s()),
+	rules: require_schemas.y(require_schemas.o(require_schemas.D())),
+	bytes: require_schemas.d(),
+	parts: require_schemas.d()
 };
-const estimateSchema = require_schemas.object({
-	dry_run: require_schemas.literal(true),
-	content_digest: require_schemas.string(),
+const estimateSchema = require_schemas._({
+	dry_run: require_schemas.f(true),
+	content_digest: require_schemas.D(),
 	...scope,
-	legs: require_schemas.array(require_schemas.pick(legSchema, {
+	legs: require_schemas.o(require_schemas.S(legSchema, {
 		name: true,
 		vendor: true,
 		model: true,
 		family: true
 	})),
-	calls: require_schemas.int()
+	calls: require_schemas.d()
 });
-const reviewSchema = require_schemas.object({
-	verdict: require_schemas._enum([
+const reviewSchema = require_schemas._({
+	verdict: require_schemas.a([
 		"pass",
 		"blocked",
 		"inconclusive"
 	]),
-	exit_code: require_schemas.int(),
-	reason: require_schemas.string(),
-	advice: require_schemas.string(),
-	review_id: require_schemas.string(),
-	round: require_schemas.int(),
+	exit_code: require_schemas.d(),
+	reason: require_schemas.D(),
+	advice: require_schemas.D(),
+	review_id: require_schemas.D(),
+	round: require_schemas.d(),
 	...scope,
-	content_digest: require_schemas.string(),
-	min_legs: require_schemas.int(),
-	tree_changed: require_schemas.boolean(),
-	single_family: require_schemas.boolean(),
-	legs: require_schemas.array(legSchema),
-	findings: require_schemas.array(findingSchema),
-	gone: require_schemas.array(findingSchema),
+	content_digest: require_schemas.D(),
+	min_legs: require_schemas.d(),
+	tree_changed: require_schemas.s(),
+	single_family: require_schemas.s(),
+	legs: require_schemas.o(legSchema),
+	findings: require_schemas.o(findingSchema),
+	gone: require_schemas.o(findingSchema),
 	receipt_file: textOrNull
 });
-const reviewPinsSchema = require_schemas.object({
-	located: require_schemas.optional(require_schemas.object({
-		range: require_schemas.string(),
-		subject: require_schemas.string(),
-		base: require_schemas.string(),
-		tree: require_schemas.string(),
-		head: require_schemas.optional(require_schemas.string()),
-		reportFiles: require_schemas.optional(require_schemas.array(require_schemas.string())),
-		unreadable: require_schemas.optional(require_schemas.array(require_schemas.string()))
+const reviewPinsSchema = require_schemas._({
+	located: require_schemas.y(require_schemas._({
+		range: require_schemas.D(),
+		subject: require_schemas.D(),
+		base: require_schemas.D(),
+		tree: require_schemas.D(),
+		head: require_schemas.y(require_schemas.D()),
+		reportFiles: require_schemas.y(require_schemas.o(require_schemas.D())),
+		unreadable: require_schemas.y(require_schemas.o(require_schemas.D()))
 	})),
-	inputs: require_schemas.string()
+	inputs: require_schemas.D()
 });
-Object.defineProperty(exports, "SEVERITIES", {
-	enumerable: true,
-	get: function() {
-		return SEVERITIES;
-	}
-});
-Object.defineProperty(exports, "estimateSchema", {
-	enumerable: true,
-	get: function() {
-		return estimateSchema;
-	}
-});
-Object.defineProperty(exports, "isGrave", {
-	enumerable: true,
-	get: function() {
-		return isGrave;
-	}
-});
-Object.defineProperty(exports, "legReplySchema", {
-	enumerable: true,
-	get: function() {
-		return legReplySchema;
-	}
-});
-Object.defineProperty(exports, "reviewPinsSchema", {
+Object.defineProperty(exports, "a", {
 	enumerable: true,
 	get: function() {
 		return reviewPinsSchema;
 	}
 });
-Object.defineProperty(exports, "reviewSchema", {
+Object.defineProperty(exports, "c", {
+	enumerable: true,
+	get: function() {
+		return REVIEW_ERROR_KEYS;
+	}
+});
+Object.defineProperty(exports, "i", {
+	enumerable: true,
+	get: function() {
+		return legReplySchema;
+	}
+});
+Object.defineProperty(exports, "l", {
+	enumerable: true,
+	get: function() {
+		return commentOptions;
+	}
+});
+Object.defineProperty(exports, "n", {
+	enumerable: true,
+	get: function() {
+		return estimateSchema;
+	}
+});
+Object.defineProperty(exports, "o", {
 	enumerable: true,
 	get: function() {
 		return reviewSchema;
+	}
+});
+Object.defineProperty(exports, "r", {
+	enumerable: true,
+	get: function() {
+		return isGrave;
+	}
+});
+Object.defineProperty(exports, "s", {
+	enumerable: true,
+	get: function() {
+		return MOST_PARTS;
+	}
+});
+Object.defineProperty(exports, "t", {
+	enumerable: true,
+	get: function() {
+		return SEVERITIES;
+	}
+});
+Object.defineProperty(exports, "u", {
+	enumerable: true,
+	get: function() {
+		return reviewOptions;
 	}
 });

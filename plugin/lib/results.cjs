@@ -2,54 +2,84 @@
 "use strict";
 const require_every_command = require("./every-command.cjs");
 const require_plain_call = require("./plain-call.cjs");
-const require_formats = require("./formats2.cjs");
 const require_queue = require("./queue.cjs");
 const require_status = require("./status.cjs");
 async function jobResult(id, turn) {
-	await require_queue.advance();
+	await require_queue.t();
 	const result = await readResult(id, turn);
-	for (const { code, message } of result.warnings) require_every_command.warn(code, message);
+	for (const { code, message } of result.warnings) require_every_command.Pn(code, message);
 	return result;
 }
-async function readResult(id, turn) {
-	const job = require_queue.readJob(id);
-	const wanted = require_queue.answeredBy(id, turn ?? (require_formats.isActive(job) ? job.turns : job.turn));
-	const { task, cwd } = require_queue.readTurn(id, wanted);
-	const stored = require_queue.readStoredResult(id, wanted);
-	const { output, thrown, warnings = [] } = stored ?? { output: require_formats.bareOutput(explainAbsence(job, wanted)) };
-	const kind = require_formats.kindOf(task);
-	const opened = await kind.reopen?.(output, task, require_queue.placeOf(id, wanted, cwd)) ?? {
-		output,
-		answer: null
+async function groupResult(id) {
+	await require_queue.t();
+	const { state, jobs, damaged } = require_status.i(require_queue.j(id));
+	const results = [];
+	for (const { name, job_id, state } of jobs) results.push({
+		name,
+		job_id,
+		state,
+		...await readResult(job_id)
+	});
+	for (const { name, warnings } of results) for (const { code, message } of warnings) require_every_command.Pn(code, `${name}: ${message}`);
+	const failure = results.map(({ report }) => report.exit_code).find(Boolean);
+	const reports = results.map(({ name, job_id, state, report, warnings }) => ({
+		name,
+		job_id,
+		state,
+		...report,
+		warnings
+	}));
+	const endedExit = failure ?? (damaged.length > 0 ? require_every_command.Jn.usage.exitCode : 0);
+	return {
+		results,
+		report: {
+			group_id: id,
+			state,
+			exit_code: require_queue.w({ state }) ? require_status.t : endedExit,
+			jobs: reports,
+			damaged
+		}
 	};
-	if (!require_formats.isActive(job) && wanted >= job.turn) await require_every_command.bookkeep("clear the job's marks", () => require_every_command.clearMarks(job));
-	const report = {
-		...kind.errorKeys,
-		...opened.output.report
-	};
+}
+async function readResult(id, asked) {
+	const job = require_queue.M(id);
+	const turn = require_queue.l(id, asked ?? (require_queue.w(job) ? job.turns : job.turn));
+	const { work, cwd } = require_queue.h(id, turn);
+	const { errorKeys, reopen } = require_queue.W(work);
+	const { output, thrown, warnings = [] } = require_queue.m(id, turn) ?? { output: require_queue.H(explainAbsence(job, turn)) };
+	const opened = await reopen?.(output, {
+		work,
+		...require_queue.d(id, turn, cwd)
+	}) ?? { output };
+	const hasEnded = !require_queue.w(job) || turn < job.turn;
+	if (!require_queue.w(job) && turn >= job.turn) await require_every_command.jn("mark the job as heard of", () => require_every_command.h(job));
 	return {
 		...opened,
-		task,
-		report,
+		work,
+		report: {
+			...errorKeys,
+			...opened.output.report
+		},
 		thrown,
-		warnings: [...warnings, ...require_queue.undeliveredWarnings(job)],
-		markRead: async () => stored && require_every_command.bookkeep("mark the result as read", () => require_every_command.markRead(id, wanted))
+		warnings: [...warnings, ...require_queue.y(job)],
+		markRead: async () => hasEnded && require_every_command.jn("mark the result as read", () => require_every_command.m(job, turn))
 	};
 }
 function explainAbsence(job, turn) {
-	if (require_formats.isActive(job) && turn >= job.turn) {
-		const advice = `Wait for it with \`agy-dispatch job wait ${job.job_id}\`.`;
-		return require_every_command.errorReport(new require_every_command.AdvisedError("pending", `the job is still ${job.state}`, advice));
+	const { job_id: id, state, conversation_id } = job;
+	if (require_queue.w(job) && turn >= job.turn) {
+		const advice = `Wait for it with \`agy-dispatch job wait ${id}\`.`;
+		return require_every_command.Tt(new require_every_command.qn("pending", `the job is still ${state}`, advice));
 	}
-	const cause = job.state === "lost" && turn === job.turn ? "job-lost" : "job-cancelled";
-	const report = require_every_command.verdictReport(require_plain_call.makeVerdict({
+	const cause = state === "lost" && turn === job.turn ? "job-lost" : "job-cancelled";
+	const report = require_every_command.Ot(require_plain_call.ir({
 		cause,
 		basis: "wrapper"
-	}, "", null), { conversation_id: job.conversation_id });
-	const retry = `Run it again with \`agy-dispatch job retry ${job.job_id}\`.`;
+	}, "", null), { conversation_id });
+	const retry = `Run it again with \`agy-dispatch job retry ${id}\`.`;
 	if (cause === "job-lost" && job.started_at === null) return {
 		...report,
-		reason: `turn ${turn} never started, because the process that held its environment is gone, as after a restart or an upgrade from version 1`,
+		reason: `turn ${turn} never started, because the process that held its environment is gone, as after a restart or an upgrade`,
 		advice: `Nothing was spent on it, and its request is kept. ${retry}`
 	};
 	if (cause === "job-lost") return {
@@ -63,65 +93,44 @@ function explainAbsence(job, turn) {
 		advice: "If it still applies, send it again with `agy-dispatch job continue`."
 	};
 }
-async function groupResult(id) {
-	await require_queue.advance();
-	const { state, jobs, damaged } = require_status.groupStatus(require_queue.readGroup(id));
-	const results = [];
-	for (const { name, job_id, state } of jobs) results.push({
-		name,
-		job_id,
-		state,
-		...await readResult(job_id)
-	});
-	for (const { name, warnings } of results) for (const { code, message } of warnings) require_every_command.warn(code, `${name}: ${message}`);
-	const failure = results.map(({ report }) => report.exit_code).find(Boolean);
-	const reports = results.map(({ name, job_id, state, report, warnings }) => ({
-		name,
-		job_id,
-		state,
-		...report,
-		warnings
-	}));
-	const endedExit = failure ?? (damaged.length > 0 ? require_every_command.ERROR_KINDS.usage.exitCode : 0);
-	return {
-		results,
-		report: {
-			group_id: id,
-			state,
-			exit_code: require_formats.isActive({ state }) ? require_status.PENDING_EXIT : endedExit,
-			jobs: reports,
-			damaged
-		}
-	};
-}
 function pageOf(text, page) {
 	const bytes = Buffer.from(text);
-	const pages = Math.max(1, Math.ceil(bytes.length / require_every_command.MAX_INLINE_BYTES));
-	if (!Number.isInteger(page) || page < 1 || page > pages) throw new require_every_command.UsageError(`there is no page ${page}`, `Give a page from 1 to ${pages}.`);
+	const pages = countPages(bytes.length, require_every_command.wt, page);
 	const boundary = (offset) => ((bytes[offset] ?? 0) & 192) === 128 ? boundary(offset - 1) : offset;
-	const start = boundary((page - 1) * require_every_command.MAX_INLINE_BYTES);
-	const end = boundary(page * require_every_command.MAX_INLINE_BYTES);
+	const start = boundary((page - 1) * require_every_command.wt);
+	const end = boundary(page * require_every_command.wt);
 	return {
 		answer: bytes.toString("utf8", start, end),
 		page,
 		pages
 	};
 }
-Object.defineProperty(exports, "groupResult", {
+function countPages(total, pageSize, wanted) {
+	const pages = Math.max(1, Math.ceil(total / pageSize));
+	if (wanted > pages) throw new require_every_command.Xn(`there is no page ${wanted}`, `Give a page from 1 to ${pages}.`);
+	return pages;
+}
+Object.defineProperty(exports, "i", {
+	enumerable: true,
+	get: function() {
+		return pageOf;
+	}
+});
+Object.defineProperty(exports, "n", {
 	enumerable: true,
 	get: function() {
 		return groupResult;
 	}
 });
-Object.defineProperty(exports, "jobResult", {
+Object.defineProperty(exports, "r", {
 	enumerable: true,
 	get: function() {
 		return jobResult;
 	}
 });
-Object.defineProperty(exports, "pageOf", {
+Object.defineProperty(exports, "t", {
 	enumerable: true,
 	get: function() {
-		return pageOf;
+		return countPages;
 	}
 });

@@ -5,32 +5,48 @@ const require_every_command = require("./every-command.cjs");
 const require_schemas = require("./schemas.cjs");
 const require_plain_call = require("./plain-call.cjs");
 const require_repository = require("./repository.cjs");
-const require_from_zod = require("./from-zod.cjs");
-const require_grants = require("./grants.cjs");
-const require_quote = require("./quote.cjs");
-const require_commands = require("./commands.cjs");
-const require_masked_commands = require("./masked-commands.cjs");
 const require_records = require("./records.cjs");
+const require_quote = require("./quote.cjs");
+const require_from_zod = require("./from-zod.cjs");
+const require_claims = require("./claims.cjs");
+const require_commands = require("./commands.cjs");
 const workerReportSchema = {
-	json: require_from_zod.fromZod(require_schemas.object(require_schemas.omit(require_grants.envelopeSchema, {
+	json: require_from_zod.t(require_schemas._(require_schemas.v(require_claims.i, {
 		commands_run: true,
 		tests_run: true
 	}).shape)).json,
-	check: (value) => require_from_zod.fromZod(require_grants.envelopeSchema).check(require_every_command.isObject(value) ? {
+	check: (value) => require_from_zod.t(require_claims.i).check(require_every_command.un(value) ? {
 		commands_run: [],
 		tests_run: [],
 		...value
 	} : value)
 };
-const list = (items) => items.map((item) => `\`${require_every_command.maskSecrets(item)}\``).join(", ");
+const list = (items) => items.map((item) => `\`${require_every_command.ir(item)}\``).join(", ");
 const describeScope = ({ only = [] }) => only.length > 0 ? [`- Change only paths that match: ${list(only)}.`] : [];
+function writePrompt(task, { root, rules, hasBegun }) {
+	const { message = "", handoff = "" } = task.state.name === "working" ? task.state : {};
+	const recalled = handoff && recallHandoff(handoff);
+	return (task.conversation ? [recalled, message || "## Go on\nYour edits so far are on disk. Finish the task, and report again."] : [
+		writeBrief(task, root, rules),
+		hasBegun && EARLIER_WORK,
+		recalled,
+		message
+	]).filter(Boolean).join("\n\n");
+}
+const EARLIER_WORK = "## Earlier work\nWork on this task has begun, and its edits are on disk. Read them before you go on.";
+const ASK_FOR_HANDOFF = [
+	"## Stop and hand over",
+	"You have reached the limit on tool calls. Use no tool, and change no file.",
+	"In a few plain sentences, with no JSON, say what is done, what is left, and where you stopped."
+].join("\n");
+const recallHandoff = (handoff) => `## Handoff\nThe last turn ran out of tool calls, and left this note. Check it against the files. You may use tools and edit again.\n${require_quote.n(handoff)}`;
 function writeBrief({ request, notes }, root, rules) {
 	const { prompt, brief, verify = [] } = request;
 	return [
 		prompt.trim(),
-		...brief ? [`\n## Your role\nFollow it where the limits below allow.\n${require_quote.quote(require_every_command.maskSecrets(brief))}`] : [],
+		...brief ? [`\n## Your role\nFollow it where the limits below allow.\n${require_quote.n(require_every_command.ir(brief))}`] : [],
 		...notes.map((note) => `\n## Added later\n${note}`),
-		...rules.map(({ path, text }) => `\n## The repository's rules, from ${path}\nFollow them where the limits below allow.\n${require_quote.quote(text)}`),
+		...rules.map(({ path, text }) => `\n## The repository's rules, from ${path}\nFollow them where the limits below allow.\n${require_quote.n(text)}`),
 		"",
 		"## Standing limits",
 		`- Work only on files under ${JSON.stringify(root)}, and never on \`.git\`.`,
@@ -44,8 +60,6 @@ function writeBrief({ request, notes }, root, rules) {
 		"- If you cannot finish, or need a decision, say so with status, requires_human and open_questions. Do not guess."
 	].join("\n");
 }
-const EARLIER_WORK = "## Earlier work\nWork on this task has begun, and its edits are on disk. Read them before you go on.";
-const GO_ON = "## Go on\nYour edits so far are on disk. Finish the task, and report again.";
 function writeNote(note, request) {
 	return [
 		"## From the person who gave you the task",
@@ -56,47 +70,55 @@ function writeNote(note, request) {
 	].join("\n");
 }
 function writeFeedback(checks) {
-	return ["## Failed checks\nYour edits so far are on disk, but these checks fail in a fresh clone. Fix the cause, not the check, and report again.", ...checks.filter(({ passed }) => !passed).map((check) => `\`${check.command}\` ${require_commands.describeCheck(check)}. The end of its output:\n${require_quote.quote(check.output)}`)].join("\n\n");
+	return ["## Failed checks\nYour edits so far are on disk, but these checks fail in a fresh clone. Fix the cause, not the check, and report again.", ...checks.filter(({ passed }) => !passed).map((check) => `\`${check.command}\` ${require_commands.n(check)}. The end of its output:\n${require_quote.n(check.output)}`)].join("\n\n");
 }
 function writeCorrection(reason, violations, undoing) {
 	return [
 		`## Put this right\nYour edits are on disk, but ${reason}.`,
-		...violations.slice(0, 50).map(({ path, problem }) => `- ${JSON.stringify(require_every_command.maskSecrets(path))} ${problem}.`),
+		...violations.slice(0, 50).map(({ path, problem }) => `- ${JSON.stringify(require_every_command.ir(path))} ${problem}.`),
 		"Report each change that you meant, and undo any other. List a file that you should not have created as deleted. Reading a file is no command, so report no commands or tests.",
-		...undoing ? [`This diff would put back what you changed outside the scope:\n${require_quote.quote(require_every_command.clip(undoing, 2e4))}`] : []
+		...undoing ? [`This diff would put back what you changed outside the scope:\n${require_quote.n(require_every_command.ht(undoing, 2e4))}`] : []
 	].join("\n");
 }
 function resumeTask(record, given) {
-	const { delegation_id: id } = record;
 	const text = given.prompt.trim();
-	const task = record.task ?? adoptTask(record, given);
-	if (task.tampered) throw new require_every_command.UsageError(`${id} cannot be continued, because its worker tampered with Git or with files that it may not touch`, "Discard it, and delegate the task again.");
-	if (task.questions && text === "") throw new require_every_command.UsageError(`the worker of ${id} is waiting for an answer`, `Give it as \`agy-dispatch delegate continue ${id} "ANSWER"\`.`);
-	const request = mergeRequest(task.request, given);
-	const asked = (task.questions ?? []).map((question) => `You asked: ${question.replace(/\s+/g, " ")}\n`).join("");
+	refuseToResume(record, given, text);
+	const { request_lost: isLost, ...task } = record.task;
+	const { state } = task;
+	const request = mergeRequest(isLost ? {
+		...task.request,
+		only: given.only
+	} : task.request, given);
+	const asked = (state.name === "asking" ? state.questions : []).map((question) => `You asked: ${question.replace(/\s+/g, " ")}\n`).join("");
 	const note = text && asked + text;
-	const isWider = task.pending !== void 0 && request.only?.length !== task.request.only?.length;
+	const isWider = state.name === "working" && request.only?.length !== task.request.only?.length;
 	const news = note || (isWider ? "You may now change more paths." : "");
-	const message = [task.pending, news && writeNote(news, request)].filter(Boolean);
-	const checksOf = (of) => [
-		of.setup,
-		of.verify,
-		of.confine,
-		of.allowNetwork,
-		of.allowRead ?? [],
-		of.passEnv ?? []
-	];
-	const isSameCheck = (0, node_util.isDeepStrictEqual)(checksOf(request), checksOf(task.request));
 	return {
 		...task,
+		state: news ? require_records.d(state, {
+			name: "told",
+			message: writeNote(news, request)
+		}) : state,
 		request,
 		notes: note ? [...task.notes, note] : task.notes,
 		conversation: request.vendor === task.request.vendor ? task.conversation : void 0,
-		pending: message.length > 0 ? message.join("\n\n") : task.pending,
-		questions: void 0,
-		baseline: isSameCheck ? task.baseline : void 0
+		baseline: (0, node_util.isDeepStrictEqual)(checksOf(request), checksOf(task.request)) ? task.baseline : void 0
 	};
 }
+function refuseToResume({ delegation_id: id, task, commit }, given, text) {
+	if (task.state.name === "tampered") throw new require_every_command.Xn(`${id} cannot be continued, because its worker tampered with Git or with files that it may not touch`, "Discard it, and delegate the task again.");
+	if (task.state.name === "asking" && text === "") throw new require_every_command.Xn(`the worker of ${id} is waiting for an answer`, `Give it as \`agy-dispatch delegate continue ${id} "ANSWER"\`.`);
+	const missing = [!given.verify && "--verify", !commit && text === "" && "the request as text"].filter(Boolean);
+	if (task.request_lost && missing.length > 0) throw new require_every_command.Xn(`neither the request nor the commands of ${id} were stored`, `Give ${missing.join(" and ")}, and any --setup and --only that it needs.`);
+}
+const checksOf = (of) => [
+	of.setup,
+	of.verify,
+	of.confine,
+	of.allowNetwork,
+	of.allowRead ?? [],
+	of.passEnv ?? []
+];
 function mergeRequest(stored, { prompt, resume, ...given }) {
 	const added = (key) => [...new Set([...stored[key] ?? [], ...given[key] ?? []])];
 	const isNewVendor = given.vendor !== void 0 && given.vendor !== stored.vendor;
@@ -113,94 +135,75 @@ function mergeRequest(stored, { prompt, resume, ...given }) {
 		passEnv: added("passEnv"),
 		allowRead: added("allowRead")
 	};
-	if (require_masked_commands.hasMaskedCommand(request)) throw new require_every_command.UsageError("a command of this task contained a secret, which was masked when the task was stored", "Give that --setup or --verify again.");
+	if (require_records.n(request)) throw new require_every_command.Xn("a command of this task contained a secret, which was masked when the task was stored", "Give that --setup or --verify again.");
 	return request;
 }
-function adoptTask({ delegation_id: id, title, commit }, given) {
-	const missing = [!given.verify && "--verify", !commit && given.prompt.trim() === "" && "the request as text"].filter(Boolean);
-	if (missing.length > 0) throw new require_every_command.UsageError(`${id} was made by version 1.0.0, which stored neither its request nor its commands`, `Give ${missing.join(" and ")}, and any --setup and --only that it needs.`);
-	return {
-		request: {
-			prompt: title,
-			only: given.only
-		},
-		notes: [],
-		reported: [],
-		doubts: []
-	};
-}
 async function findTip(record, branch, cwd) {
-	const tip = record.branch === null ? void 0 : await require_repository.resolveCommit(cwd, `refs/heads/${branch}`);
-	const isKept = require_records.holdsEdits(record);
+	const tip = record.branch === null ? void 0 : await require_repository.a(cwd, `refs/heads/${branch}`);
+	const isKept = require_records.m(record);
 	if (!tip) {
-		if (record.commit === null || isKept && !record.task?.tip) return void 0;
-		throw new require_every_command.UsageError(`the branch ${branch} is gone`, `Bring it back with \`git branch ${branch} ${isKept && record.task?.tip || record.commit}\`.`);
+		if (record.commit === null || isKept && !record.task.tip) return void 0;
+		throw new require_every_command.Xn(`the branch ${branch} is gone`, `Bring it back with \`git branch ${branch} ${isKept && record.task.tip || record.commit}\`.`);
 	}
-	if ((await require_plain_call.git([
+	if ((await require_plain_call.Tr([
 		"worktree",
 		"list",
 		"--porcelain"
-	], { cwd })).split("\n").includes(`branch refs/heads/${branch}`)) throw new require_every_command.UsageError(`the branch ${branch} is checked out, so it cannot be moved`, "Switch to another branch first.");
-	const madeOn = record.task?.tip;
-	if (isKept ? tip === madeOn || tip === record.commit : await require_repository.tryGit([
+	], { cwd })).split("\n").includes(`branch refs/heads/${branch}`)) throw new require_every_command.Xn(`the branch ${branch} is checked out, so it cannot be moved`, "Switch to another branch first.");
+	const madeOn = record.task.tip;
+	if (isKept ? tip === madeOn || tip === record.commit : await require_plain_call.Nr([
 		"merge-base",
 		"--is-ancestor",
 		record.base,
 		tip
 	], { cwd }) !== void 0) return tip;
-	throw new require_every_command.UsageError(`the branch ${branch} has moved away from the commit that this task works on`, `Delegate again with --base ${branch}. Or keep its commits under another name with \`git branch --move ${branch} NAME\`, and put it back with \`git branch ${branch} ${isKept && madeOn || record.commit}\`.`);
+	throw new require_every_command.Xn(`the branch ${branch} has moved away from the commit that this task works on`, `Delegate again with --base ${branch}. Or keep its commits under another name with \`git branch --move ${branch} NAME\`, and put it back with \`git branch ${branch} ${isKept && madeOn || record.commit}\`.`);
 }
-Object.defineProperty(exports, "EARLIER_WORK", {
-	enumerable: true,
-	get: function() {
-		return EARLIER_WORK;
-	}
-});
-Object.defineProperty(exports, "GO_ON", {
-	enumerable: true,
-	get: function() {
-		return GO_ON;
-	}
-});
-Object.defineProperty(exports, "findTip", {
-	enumerable: true,
-	get: function() {
-		return findTip;
-	}
-});
-Object.defineProperty(exports, "mergeRequest", {
-	enumerable: true,
-	get: function() {
-		return mergeRequest;
-	}
-});
-Object.defineProperty(exports, "resumeTask", {
-	enumerable: true,
-	get: function() {
-		return resumeTask;
-	}
-});
-Object.defineProperty(exports, "workerReportSchema", {
+Object.defineProperty(exports, "a", {
 	enumerable: true,
 	get: function() {
 		return workerReportSchema;
 	}
 });
-Object.defineProperty(exports, "writeBrief", {
+Object.defineProperty(exports, "c", {
 	enumerable: true,
 	get: function() {
-		return writeBrief;
+		return writePrompt;
 	}
 });
-Object.defineProperty(exports, "writeCorrection", {
+Object.defineProperty(exports, "i", {
+	enumerable: true,
+	get: function() {
+		return ASK_FOR_HANDOFF;
+	}
+});
+Object.defineProperty(exports, "n", {
+	enumerable: true,
+	get: function() {
+		return mergeRequest;
+	}
+});
+Object.defineProperty(exports, "o", {
 	enumerable: true,
 	get: function() {
 		return writeCorrection;
 	}
 });
-Object.defineProperty(exports, "writeFeedback", {
+Object.defineProperty(exports, "r", {
+	enumerable: true,
+	get: function() {
+		return resumeTask;
+	}
+});
+Object.defineProperty(exports, "s", {
 	enumerable: true,
 	get: function() {
 		return writeFeedback;
+	}
+});
+Object.defineProperty(exports, "t", {
+	enumerable: true,
+	get: function() {
+		return findTip;
 	}
 });

@@ -2,6 +2,7 @@
 "use strict";
 const require_rolldown_runtime = require("./rolldown-runtime.cjs");
 const require_plain_call = require("./plain-call.cjs");
+const require_parse = require("./parse.cjs");
 const require_schemas = require("./schemas.cjs");
 const require_every_command = require("./every-command.cjs");
 const require_schema = require("./schema.cjs");
@@ -9,22 +10,22 @@ const require_repository = require("./repository.cjs");
 const require_quote = require("./quote.cjs");
 const REPOSITORY_FILE = ".agy-dispatch.yaml";
 const MAX_BYTES = 65536;
-const texts = require_schemas.array(require_schemas.string());
-const repositoryFileSchema = require_schemas.partial(require_schemas.strictObject({
-	review: require_schemas.partial(require_schemas.strictObject({
+const texts = require_schemas.o(require_schemas.D());
+const repositoryFileSchema = require_schemas.b(require_schemas.E({
+	review: require_schemas.b(require_schemas.E({
 		legs: texts,
 		exclude: texts,
 		rules: texts
 	})),
-	delegate: require_schemas.partial(require_schemas.strictObject({
-		setup: require_schemas.string(),
+	delegate: require_schemas.b(require_schemas.E({
+		setup: require_schemas.D(),
 		verify: texts,
 		only: texts
 	})),
-	roles: require_schema.rolesSchema
+	roles: require_schema.n
 }));
 async function readRepositoryFile(commit, options) {
-	const entry = await require_plain_call.git([
+	const entry = await require_plain_call.Tr([
 		"ls-tree",
 		"--full-tree",
 		"-l",
@@ -36,14 +37,20 @@ async function readRepositoryFile(commit, options) {
 	const [mode, , blob = "", size] = entry.split(/\s+/);
 	const name = `${REPOSITORY_FILE} at ${commit.slice(0, 10)}`;
 	const advice = "Correct it on that branch; references/configuration.md lists the keys.";
-	if (!mode?.startsWith("100") || Number(size) > MAX_BYTES) throw new require_every_command.UsageError(`${name} is not a plain file of at most ${MAX_BYTES} bytes`, advice);
-	const text = require_every_command.decodeText(await require_plain_call.gitBytes([
+	if (!mode?.startsWith("100") || Number(size) > MAX_BYTES) throw new require_every_command.Xn(`${name} is not a plain file of at most ${MAX_BYTES} bytes`, advice);
+	const text = require_every_command.C(await require_plain_call.Er([
 		"cat-file",
 		"blob",
 		blob
 	], options), name);
-	return (await Promise.resolve().then(() => require("./yaml.cjs")).then((n) => n.yaml_exports)).parseYaml(text, name, repositoryFileSchema, advice);
+	return (await Promise.resolve().then(() => require("./yaml.cjs")).then((n) => n.n)).parseYaml(text, name, repositoryFileSchema, advice);
 }
+var roles_exports = require_rolldown_runtime.n({
+	applyRole: () => applyRole,
+	readRoles: () => readRoles,
+	roleNamed: () => roleNamed
+});
+const MAX_BRIEF_BYTES = 3e3;
 const BUILT_IN_ROLES = {
 	explorer: { brief: "Find your way through this code. Read it before you answer, name the file and line behind each claim, and say what you looked for but did not find." },
 	"log-analyst": { brief: "Analyse the log. Find the first real failure, tell it apart from the errors that it caused, and quote the lines that show it. Say what the log cannot tell." },
@@ -52,11 +59,41 @@ const BUILT_IN_ROLES = {
 	implementer: { brief: "Make the smallest complete change that does what is asked, in the style of the code around it. Cover it with a test, and leave unrelated code alone." },
 	"security-reviewer": { brief: "Look for security defects: injection, missing authorisation, leaked secrets, unsafe paths and unchecked input. For each, name the place, the input that reaches it and the harm. Leave style aside." }
 };
-const MAX_BRIEF_BYTES = 3e3;
-const tidy = (text) => require_every_command.clip(require_every_command.printable(require_every_command.maskSecrets(text)), 100);
+async function readRoles(folder, config) {
+	const cwd = require_plain_call.vt(folder ?? ".", "--cwd");
+	if (!require_every_command.K(cwd)) throw new require_every_command.Xn(`--cwd ${cwd} is not a folder`, "Name one that exists.");
+	const head = require_every_command.U(cwd) && await require_repository.a(cwd, "HEAD");
+	return gatherRoles(config, head ? await readRepositoryFile(head, { cwd }) : {});
+}
+function warnOfIgnored({ name, ignored }) {
+	if (ignored) require_every_command.Pn("role-limited", `${REPOSITORY_FILE} is not followed for the role ${name}: ${ignored}`);
+}
+function roleNamed(name, roles) {
+	const role = roles.find((candidate) => candidate.name === name);
+	if (!role) {
+		const names = roles.map((known) => known.name);
+		throw new require_every_command.Xn(`there is no role "${name}"`, `${require_every_command.Un(name, names)}\`agy-dispatch roles\` lists them.`);
+	}
+	warnOfIgnored(role);
+	return role;
+}
+function applyRole(request, role) {
+	if (role.vendor !== void 0 && !require_plain_call.an.includes(role.vendor)) throw new require_every_command.Xn(`the role ${role.name} names "${role.vendor}", which is not a vendor`, `Set the role's vendor to one of: ${require_plain_call.an.join(", ")}.`);
+	const own = require_plain_call.on(role.vendor).name;
+	const vendor = request.vendor ?? role.vendor;
+	const fill = (key) => (vendor ?? own) === own && !require_every_command.En(`${own}_${key}`.toUpperCase()) ? role[key] : void 0;
+	return {
+		...request,
+		vendor,
+		model: request.model ?? fill("model"),
+		effort: request.effort ?? fill("effort"),
+		brief: role.brief?.trim() || void 0
+	};
+}
+const tidy = (text) => require_every_command.ht(require_every_command.yt(require_every_command.ir(text)), 100);
 function gatherRoles(config, { roles: offered = {} }) {
 	const permitted = config.review?.legs?.length ? vendorsOfLegs(config.review.legs, config) : void 0;
-	const permittedFor = (name) => permitted ?? (Object.hasOwn(BUILT_IN_ROLES, name) ? [require_plain_call.vendorNamed().name] : void 0);
+	const permittedFor = (name) => permitted ?? (Object.hasOwn(BUILT_IN_ROLES, name) ? [require_plain_call.on().name] : void 0);
 	const roles = [
 		...Object.entries(BUILT_IN_ROLES).map(([name, role]) => ({
 			name,
@@ -74,15 +111,15 @@ function gatherRoles(config, { roles: offered = {} }) {
 	return [...new Map(roles.map((role) => [role.name, role])).values()];
 }
 function vendorsOfLegs(legs, { roles }) {
-	return legs.map((leg) => require_plain_call.parseChoice(leg).vendor).flatMap((name) => require_plain_call.VENDOR_NAMES.includes(name) ? name : roles?.[name]?.vendor ?? []);
+	return legs.map((leg) => require_plain_call.tr(leg).vendor).flatMap((name) => require_plain_call.an.includes(name) ? name : roles?.[name]?.vendor ?? []);
 }
 function boundRole(name, { vendor, model, effort, brief }, permitted) {
-	const lines = brief ? require_every_command.maskSecrets(brief).trim().split(/\r?\n/) : [];
-	const kept = require_quote.fitLines(lines, MAX_BRIEF_BYTES, "the brief is cut here");
+	const lines = brief ? require_every_command.ir(brief).trim().split(/\r?\n/) : [];
+	const kept = require_quote.t(lines, MAX_BRIEF_BYTES, "the brief is cut here");
 	const role = {
 		name,
 		source: "repository",
-		brief: kept.map(require_quote.visible).join("\n") || void 0
+		brief: kept.map(require_quote.r).join("\n") || void 0
 	};
 	if (kept !== lines) role.ignored = `its brief is over ${MAX_BRIEF_BYTES} bytes, so only the start is used`;
 	if (vendor !== void 0 && permitted && !permitted.includes(vendor)) return {
@@ -96,92 +133,77 @@ function boundRole(name, { vendor, model, effort, brief }, permitted) {
 		effort: effort && tidy(effort)
 	};
 }
-function warnOfIgnored({ name, ignored }) {
-	if (ignored) require_every_command.warn("role-limited", `${REPOSITORY_FILE} is not followed for the role ${name}: ${ignored}`);
-}
-function roleNamed(name, roles) {
-	const role = roles.find((candidate) => candidate.name === name);
-	if (!role) {
-		const names = roles.map((known) => known.name);
-		throw new require_every_command.UsageError(`there is no role "${name}"`, `${require_every_command.suggest(name, names)}\`agy-dispatch roles\` lists them.`);
-	}
-	warnOfIgnored(role);
-	return role;
-}
-var roles_exports = require_rolldown_runtime.__exportAll({ withRole: () => withRole });
-async function readRoles(folder, config) {
-	const cwd = require_plain_call.boundedPath(folder ?? ".", "--cwd");
-	if (!require_every_command.isFolder(cwd)) throw new require_every_command.UsageError(`--cwd ${cwd} is not a folder`, "Name one that exists.");
-	const head = require_every_command.findRepositoryRoot(cwd) && await require_repository.resolveCommit(cwd, "HEAD");
-	return gatherRoles(config, head ? await readRepositoryFile(head, { cwd }) : {});
-}
-async function withRole(task, name, config) {
-	return applyRole(task, roleNamed(name, await readRoles(task.cwd, config)));
-}
-function applyRole(request, role) {
-	if (role.vendor !== void 0 && !require_plain_call.VENDOR_NAMES.includes(role.vendor)) throw new require_every_command.UsageError(`the role ${role.name} names "${role.vendor}", which is not a vendor`, `Set the role's vendor to one of: ${require_plain_call.VENDOR_NAMES.join(", ")}.`);
-	const own = require_plain_call.vendorNamed(role.vendor).name;
-	const vendor = request.vendor ?? role.vendor;
-	const fill = (key) => (vendor ?? own) === own && !require_every_command.ownVariable(`${own}_${key}`.toUpperCase()) ? role[key] : void 0;
-	return {
-		...request,
-		vendor,
-		model: request.model ?? fill("model"),
-		effort: request.effort ?? fill("effort"),
-		brief: role.brief?.trim() || void 0
-	};
-}
-Object.defineProperty(exports, "REPOSITORY_FILE", {
-	enumerable: true,
-	get: function() {
-		return REPOSITORY_FILE;
-	}
+const textOrNull = require_schemas.m(require_schemas.D());
+const listedRoleSchema = require_schemas._({
+	name: require_schemas.D(),
+	source: require_schemas.D(),
+	vendor: textOrNull,
+	model: textOrNull,
+	effort: textOrNull,
+	brief: textOrNull
 });
-Object.defineProperty(exports, "applyRole", {
-	enumerable: true,
-	get: function() {
-		return applyRole;
-	}
-});
-Object.defineProperty(exports, "gatherRoles", {
-	enumerable: true,
-	get: function() {
-		return gatherRoles;
-	}
-});
-Object.defineProperty(exports, "readRepositoryFile", {
-	enumerable: true,
-	get: function() {
-		return readRepositoryFile;
-	}
-});
-Object.defineProperty(exports, "readRoles", {
-	enumerable: true,
-	get: function() {
-		return readRoles;
-	}
-});
-Object.defineProperty(exports, "roleNamed", {
+async function listRoles(cwd, config) {
+	const roles = await readRoles(cwd, config);
+	for (const role of roles) warnOfIgnored(role);
+	return roles.map((role) => require_parse.p(listedRoleSchema, {
+		...role,
+		vendor: role.vendor ?? null,
+		model: role.model ?? null,
+		effort: role.effort ?? null,
+		brief: role.brief ?? null
+	}));
+}
+Object.defineProperty(exports, "a", {
 	enumerable: true,
 	get: function() {
 		return roleNamed;
 	}
 });
-Object.defineProperty(exports, "roles_exports", {
+Object.defineProperty(exports, "c", {
+	enumerable: true,
+	get: function() {
+		return REPOSITORY_FILE;
+	}
+});
+Object.defineProperty(exports, "i", {
+	enumerable: true,
+	get: function() {
+		return listedRoleSchema;
+	}
+});
+Object.defineProperty(exports, "l", {
+	enumerable: true,
+	get: function() {
+		return readRepositoryFile;
+	}
+});
+Object.defineProperty(exports, "n", {
+	enumerable: true,
+	get: function() {
+		return gatherRoles;
+	}
+});
+Object.defineProperty(exports, "o", {
 	enumerable: true,
 	get: function() {
 		return roles_exports;
 	}
 });
-Object.defineProperty(exports, "vendorsOfLegs", {
+Object.defineProperty(exports, "r", {
+	enumerable: true,
+	get: function() {
+		return listRoles;
+	}
+});
+Object.defineProperty(exports, "s", {
 	enumerable: true,
 	get: function() {
 		return vendorsOfLegs;
 	}
 });
-Object.defineProperty(exports, "warnOfIgnored", {
+Object.defineProperty(exports, "t", {
 	enumerable: true,
 	get: function() {
-		return warnOfIgnored;
+		return applyRole;
 	}
 });

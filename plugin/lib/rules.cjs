@@ -4,201 +4,671 @@ const require_rolldown_runtime = require("./rolldown-runtime.cjs");
 const require_every_command = require("./every-command.cjs");
 const require_schemas = require("./schemas.cjs");
 const require_lock = require("./lock.cjs");
-const require_stored = require("./stored.cjs");
+const require_record = require("./record.cjs");
 const require_plain_call = require("./plain-call.cjs");
-const setOf = (words) => new Set(words.match(/\S+/g));
-const PREPOSITIONS = setOf(`
-about after at before by during for from in into of on onto per through to under until upon via with within without`);
-const AUXILIARIES = setOf(`
-is are was were be been being has have had do does did can could may might must shall should will would
-seems appears remains`);
-const DETERMINERS = setOf(`
-a an the this that these those your our its their my another any some each all`);
-const FILLERS = setOf(`
-and or but as so then it you we they there here which what when while also again already still yet just only now
-right longer currently temporarily permanently automatically properly successfully unexpectedly anymore ever very usually often
-sometimes probably likely
-current requested selected specified given provided chosen new other same such one more few later soon shortly
-time moment minute minutes hour hours today further notice reason reasons above below possible able`);
-const NEGATIONS = setOf("no not never cannot");
-const SUBJECTS = setOf(`
-model account project organization organisation org team user workspace conversation session thread chat product
-feature service server backend client version subscription key token quota plan`);
-const PREDICATES = setOf(`
-support supports exist exists exceed exceeds available unavailable valid invalid eligible ineligible found missing
-limit empty gone lost hit too long large big many much low high full busy down out over enough insufficient violate
-violates violation allow allows accept accepts require requires active inactive accessible compatible incompatible
-incomplete complete ready closed broken wrong work works working respond responding match matches`);
-const COMMANDS = setOf(`
-add adjust ask attach authenticate buy change check choose clear click come configure contact continue create delete
-disable double edit email enable enter follow get go head navigate download install keep learn log login look move press open pass pick provide purchase
-re-authenticate re-run reach reauthenticate reconnect reduce refer refresh reinstall reload remove renew rephrase
-report request rerun reset restart resume retry review run see select send set shorten sign simplify specify split
-start submit switch top turn unset update upgrade use verify visit wait`);
-const FRAME = `
-agent executor error errors: generating and executing: request requests failed: post get
-agent execution terminated due to error. api error (attempt attempts): message status details code reason
-failed to start conversation: failed to send message: send failed; already reported to the user. eligibility check failed
-agy_error short_error error_code code_kind error_id retryable true false http https grpc rpc desc jetski
-invalid_argument resource_exhausted failed_precondition permission_denied deadline_exceeded not_found unauthenticated unavailable
-invalid_request_error invalid_request api_error error_during_execution type
-request contains an invalid argument. resource has been exhausted (e.g. check quota)
-internal error encountered. an unknown unexpected fatal temporary error occurred. something went wrong. bad request
-(response may be truncated). your previous response. retries remaining. please try again later, retry, continue
-root agent idle; waiting up to background task(s), terminating tasks on exit. exited warning exception panic runtime
-contact if the problem issue persists. see for more information. exceeded retry limit, last status url reconnecting
-antigravity gemini google claude codex anthropic openai cli model server service backend
-a an and are as at be by can cannot could did do does for from had has have in into is it its no not now of on or our
-that the their there this to was we were when while will with you unable failure start call run operation process
-processing cause
-`;
-const FRAME_WORDS = new Set(`${FRAME} ${FRAME.replaceAll("_", "")}`.match(/[a-z_]+/g));
-function wordsOf(text) {
-	return text.replace(/\b(?:can|won)['’]t\b/g, "can not").replace(/n['’]t\b/g, " not").replace(/['’](?:s|ve|re|ll|d|m)\b/g, "").match(/[\p{L}_]+(?:-[\p{L}_]+)*/gu) ?? [];
-}
-const isGrammar = (word) => [
-	PREPOSITIONS,
-	AUXILIARIES,
-	DETERMINERS,
-	FILLERS,
-	NEGATIONS
-].some((words) => words.has(word));
-const isPredicate = (word) => PREDICATES.has(word) || /^[a-z]+[^e]ed$/.test(word) && !FILLERS.has(word);
-const CLAUSE_END = /[.!?:;,](?=\s|$)|[\n()[\]{}"·—–|…]| - |\b(?:because|since|but)\b|(?=\bplease\b)/;
-const LINKS = /^(?:(?:and|or|then|so|also|just|simply|otherwise|alternatively|instead|first|now) )+/;
-const MOSTLY_NOUNS = /^(?:login|log|request|report|review|refresh|retry|email|turn|top)$/;
-const OPENING = new RegExp(`^(?:${[
-	"please|kindly|try|consider|ensure|make sure|be sure|feel free|let us|do not (?!have)\\w+",
-	"if|unless|in order to|to|for (?:more|further|help|details|assistance)",
-	"you (?:can|could|may|might|should|need to|will need to|may need to)(?! not| no longer| only| have| be )",
-	"we (?:recommend|suggest|apologi[sz]e|appreciate|are sorry|are working)|thanks?|sorry"
-].join("|")})\\b`);
-function statementsIn(text) {
-	return text.toLowerCase().split(CLAUSE_END).map((clause) => wordsOf(wordsOf(clause).join(" ").replace(LINKS, ""))).filter((words) => words.length > 0 && !isAdvice(words));
-}
-function isAdvice(words) {
-	const [first = "", second = ""] = words;
-	if (OPENING.test(words.join(" "))) return true;
-	if (first === "you" && second === "must") return COMMANDS.has(words[2] ?? "");
-	if (words.at(-1) === "failed" && !words.includes("if")) return false;
-	if (MOSTLY_NOUNS.test(first) && !isGrammar(second)) return /^(?:out|back|up|off)$/.test(second);
-	if (COMMANDS.has(first)) return words.length > 1 && !beginsWithSubject(words);
-	return !isGrammar(first) && !isPredicate(first) && !/(?:ing|[^s]s|t)$/.test(first) && DETERMINERS.has(second) && !words.some((word) => AUXILIARIES.has(word));
-}
-function beginsWithSubject([, ...rest]) {
-	if (rest[0] === "of" || rest[1] === "of" && rest[0] === "out") return true;
-	const words = rest.filter((word) => word === "to" || !PREPOSITIONS.has(word));
-	for (const [index, word] of words.entries()) {
-		if (AUXILIARIES.has(word) || word === "not") return true;
-		if (isGrammar(word)) return false;
-		const next = words[index + 1];
-		if (index > 0 && /[^s]s$/.test(word) && /^(?:this|the|your)$/.test(rest[index + 1] ?? "")) return true;
-		const isVerb = next === void 0 || isGrammar(next) || isPredicate(next) || index > 0 || PREPOSITIONS.has(rest[1] ?? "");
-		if (isPredicate(word) && !/^(?:support|out|over)$/.test(word) && (isVerb || word.endsWith("s"))) return true;
+var require_helpers = require_rolldown_runtime.t(((exports, module, this$1) => {
+	var __extends = this$1 && this$1.__extends || (function() {
+		var extendStatics = function(d, b) {
+			extendStatics = Object.setPrototypeOf || { __proto__: [] } instanceof Array && function(d, b) {
+				d.__proto__ = b;
+			} || function(d, b) {
+				for (var p in b) if (b.hasOwnProperty(p)) d[p] = b[p];
+			};
+			return extendStatics(d, b);
+		};
+		return function(d, b) {
+			extendStatics(d, b);
+			function __() {
+				this.constructor = d;
+			}
+			d.prototype = b === null ? Object.create(b) : (__.prototype = b.prototype, new __());
+		};
+	})();
+	Object.defineProperty(exports, "__esModule", { value: true });
+	var _hasOwnProperty = Object.prototype.hasOwnProperty;
+	function hasOwnProperty(obj, key) {
+		return _hasOwnProperty.call(obj, key);
 	}
-	return false;
-}
-const STATES = /\b(?:unavailable|exhausted|exceeded|at (?:its|your|the) limit)\b/;
-function isBoilerplate(text) {
-	const words = text.match(/[\p{L}_]+/gu) ?? [];
-	if (STATES.test(text) && words.some((word) => SUBJECTS.has(word))) return false;
-	return words.every((word, index) => {
-		if (word.length < 3 || FRAME_WORDS.has(word)) return true;
-		const first = index === 0;
-		const last = index === words.length - 1;
-		if (first && last) return [...FRAME_WORDS].some((known) => known.includes(word));
-		return [...FRAME_WORDS].some((known) => first && known.endsWith(word) || last && known.startsWith(word));
-	});
-}
-const SCOPE = new RegExp(` (?:for|in|on|with|by|at) (?:this|that|your|the) (?:\\w+ )?(?:${[...SUBJECTS].filter((word) => word !== "plan").join("|")})$`);
-const isOwn = (word) => word.length > 1 && !isGrammar(word) && !isPredicate(word) && !SUBJECTS.has(word) && !FRAME_WORDS.has(word);
-const isFault = (word) => isPredicate(word) && !/^(?:failed|occurred|encountered|completed?|finished|processed|handled|fulfilled)$/.test(word);
-function findMissingCause(phrase) {
-	const statements = statementsIn(phrase);
-	if (statements.length === 0) return "the substring is advice, which can follow a failure of any kind";
-	return namesCause(statements.filter((clause) => !isTail(clause) && !isBareSubject(clause)).flatMap((clause) => clause.join(" ").replace(SCOPE, "").split(" "))) ? void 0 : "the substring is a fragment: it must name both the fault and the thing that has it";
-}
-const hasVerb = (clause) => clause.some((word) => AUXILIARIES.has(word) || isPredicate(word));
-const isTail = (clause) => (PREPOSITIONS.has(clause[0] ?? "") || /^(?:when|while)$/.test(clause[0] ?? "")) && !hasVerb(clause);
-function isBareSubject(clause) {
-	return clause.length <= 4 && !hasVerb(clause) && DETERMINERS.has(clause[0] ?? "") && SUBJECTS.has(clause.at(-1) ?? "");
-}
-function namesCause(words) {
-	const meaningful = words.filter((word) => !isGrammar(word));
-	const isNegated = words.some((word) => NEGATIONS.has(word));
-	if (words.some(isOwn)) return meaningful.length > 1 || isNegated || words.some((word) => word.includes("_"));
-	if (words.some((word) => SUBJECTS.has(word) || /^(?:requests?|operation|run)$/.test(word)) && words.some(isFault)) return true;
-	return /\b(?:not (?:logged|signed) in|(?:logged|signed) out)\b/.test(words.join(" "));
-}
-const MAX_SUBSTRING_CHARS = 200;
-const IDENTIFIER = /^(?=.{16})[a-z]+(?:[_.-][a-z]+)+$|^[a-z]{18,}$/;
-const PARTICULARS = [
-	[/(?:^|[\s"'(=:~.])\/\w|:\/\/|\w\/[\w.-]+\/|\b[a-z]:\\|\w\/[\w-]+\.\w/, "a path or a URL"],
-	[/(?<![a-z\d])\d+ ?(?:ms|[smhd]|secs?|seconds?|mins?|minutes?|hours?|days?)(?![a-z])|\d:\d\d/, "a duration or a time"],
-	[/\d{4}|\d\.\d|\b[a-f]{8,}\b|(?:[a-z]\d+[a-z]+|\d[a-z]+)[_-]?\d|\b(?=[a-f]*\d)[\da-f]{6,}\b|[a-z][_-]\w*\d|#\d|\b(?:id|pid|attempt)\W{1,3}\w*\d|\w@\w/, "an id or a number that varies"]
-];
-function findVagueness(substring) {
-	const text = require_plain_call.normalize(substring);
-	const words = text.split(" ").filter((word) => /\p{L}{2}/u.test(word));
-	if (text.length > MAX_SUBSTRING_CHARS) return `the substring is over ${MAX_SUBSTRING_CHARS} characters`;
-	if (!IDENTIFIER.test(text) && (text.length < 12 || words.length < 2)) return `the substring is too general: it needs 12 characters and two words, or one long identifier`;
-	if (text.includes("…") || text.includes("[scrubbed") || /\p{C}/u.test(text)) return "the substring holds a control character, or a part that was blanked out";
-	const particular = PARTICULARS.find(([pattern]) => pattern.test(text));
-	if (particular) return `the substring holds ${particular[1]}`;
-	if (isBoilerplate(text)) return "the substring is boilerplate that a vendor puts around failures of any kind";
-	return IDENTIFIER.test(text) ? void 0 : findMissingCause(text);
-}
-function isUsableExitCode(code) {
-	return Number.isInteger(code) && code > 3 && code < 126;
-}
-const sighting = require_schemas.strictObject({
-	text: require_schemas.string(),
-	exit_code: require_schemas.nullable(require_schemas.int())
+	exports.hasOwnProperty = hasOwnProperty;
+	function _objectKeys(obj) {
+		if (Array.isArray(obj)) {
+			var keys_1 = new Array(obj.length);
+			for (var k = 0; k < keys_1.length; k++) keys_1[k] = "" + k;
+			return keys_1;
+		}
+		if (Object.keys) return Object.keys(obj);
+		var keys = [];
+		for (var i in obj) if (hasOwnProperty(obj, i)) keys.push(i);
+		return keys;
+	}
+	exports._objectKeys = _objectKeys;
+	function _deepClone(obj) {
+		switch (typeof obj) {
+			case "object": return JSON.parse(JSON.stringify(obj));
+			case "undefined": return null;
+			default: return obj;
+		}
+	}
+	exports._deepClone = _deepClone;
+	function isInteger(str) {
+		var i = 0;
+		var len = str.length;
+		var charCode;
+		while (i < len) {
+			charCode = str.charCodeAt(i);
+			if (charCode >= 48 && charCode <= 57) {
+				i++;
+				continue;
+			}
+			return false;
+		}
+		return true;
+	}
+	exports.isInteger = isInteger;
+	function escapePathComponent(path) {
+		if (path.indexOf("/") === -1 && path.indexOf("~") === -1) return path;
+		return path.replace(/~/g, "~0").replace(/\//g, "~1");
+	}
+	exports.escapePathComponent = escapePathComponent;
+	function unescapePathComponent(path) {
+		return path.replace(/~1/g, "/").replace(/~0/g, "~");
+	}
+	exports.unescapePathComponent = unescapePathComponent;
+	function _getPathRecursive(root, obj) {
+		var found;
+		for (var key in root) if (hasOwnProperty(root, key)) {
+			if (root[key] === obj) return escapePathComponent(key) + "/";
+			else if (typeof root[key] === "object") {
+				found = _getPathRecursive(root[key], obj);
+				if (found != "") return escapePathComponent(key) + "/" + found;
+			}
+		}
+		return "";
+	}
+	exports._getPathRecursive = _getPathRecursive;
+	function getPath(root, obj) {
+		if (root === obj) return "/";
+		var path = _getPathRecursive(root, obj);
+		if (path === "") throw new Error("Object not found in root");
+		return "/" + path;
+	}
+	exports.getPath = getPath;
+	function hasUndefined(obj) {
+		if (obj === void 0) return true;
+		if (obj) {
+			if (Array.isArray(obj)) {
+				for (var i_1 = 0, len = obj.length; i_1 < len; i_1++) if (hasUndefined(obj[i_1])) return true;
+			} else if (typeof obj === "object") {
+				var objKeys = _objectKeys(obj);
+				var objKeysLength = objKeys.length;
+				for (var i = 0; i < objKeysLength; i++) if (hasUndefined(obj[objKeys[i]])) return true;
+			}
+		}
+		return false;
+	}
+	exports.hasUndefined = hasUndefined;
+	function patchErrorMessageFormatter(message, args) {
+		var messageParts = [message];
+		for (var key in args) {
+			var value = typeof args[key] === "object" ? JSON.stringify(args[key], null, 2) : args[key];
+			if (typeof value !== "undefined") messageParts.push(key + ": " + value);
+		}
+		return messageParts.join("\n");
+	}
+	var PatchError = function(_super) {
+		__extends(PatchError, _super);
+		function PatchError(message, name, index, operation, tree) {
+			var _newTarget = this.constructor;
+			var _this = _super.call(this, patchErrorMessageFormatter(message, {
+				name,
+				index,
+				operation,
+				tree
+			})) || this;
+			_this.name = name;
+			_this.index = index;
+			_this.operation = operation;
+			_this.tree = tree;
+			Object.setPrototypeOf(_this, _newTarget.prototype);
+			_this.message = patchErrorMessageFormatter(message, {
+				name,
+				index,
+				operation,
+				tree
+			});
+			return _this;
+		}
+		return PatchError;
+	}(Error);
+	exports.PatchError = PatchError;
+}));
+var require_core = require_rolldown_runtime.t(((exports) => {
+	Object.defineProperty(exports, "__esModule", { value: true });
+	var helpers_js_1 = require_helpers();
+	exports.JsonPatchError = helpers_js_1.PatchError;
+	exports.deepClone = helpers_js_1._deepClone;
+	function ownValue(obj, key, canReach) {
+		return canReach ? obj[key] : void 0;
+	}
+	var objOps = {
+		add: function(obj, key, document) {
+			obj[key] = this.value;
+			return { newDocument: document };
+		},
+		remove: function(obj, key, document, canReach) {
+			var removed = ownValue(obj, key, canReach);
+			delete obj[key];
+			return {
+				newDocument: document,
+				removed
+			};
+		},
+		replace: function(obj, key, document, canReach) {
+			var removed = ownValue(obj, key, canReach);
+			obj[key] = this.value;
+			return {
+				newDocument: document,
+				removed
+			};
+		},
+		move: function(obj, key, document, canReach, banPrototypeModifications) {
+			var removed = getValueByPointer(document, this.path, banPrototypeModifications);
+			if (removed) removed = helpers_js_1._deepClone(removed);
+			var originalValue = applyOperation(document, {
+				op: "remove",
+				path: this.from
+			}, false, true, banPrototypeModifications).removed;
+			applyOperation(document, {
+				op: "add",
+				path: this.path,
+				value: originalValue
+			}, false, true, banPrototypeModifications);
+			return {
+				newDocument: document,
+				removed
+			};
+		},
+		copy: function(obj, key, document, canReach, banPrototypeModifications) {
+			var valueToCopy = getValueByPointer(document, this.from, banPrototypeModifications);
+			applyOperation(document, {
+				op: "add",
+				path: this.path,
+				value: helpers_js_1._deepClone(valueToCopy)
+			}, false, true, banPrototypeModifications);
+			return { newDocument: document };
+		},
+		test: function(obj, key, document, canReach) {
+			return {
+				newDocument: document,
+				test: _areEquals(ownValue(obj, key, canReach), this.value)
+			};
+		},
+		_get: function(obj, key, document, canReach) {
+			this.value = ownValue(obj, key, canReach);
+			return { newDocument: document };
+		}
+	};
+	var arrOps = {
+		add: function(arr, i, document) {
+			if (helpers_js_1.isInteger(i)) arr.splice(i, 0, this.value);
+			else arr[i] = this.value;
+			return {
+				newDocument: document,
+				index: i
+			};
+		},
+		remove: function(arr, i, document) {
+			return {
+				newDocument: document,
+				removed: arr.splice(i, 1)[0]
+			};
+		},
+		replace: function(arr, i, document, canReach) {
+			var removed = ownValue(arr, i, canReach);
+			arr[i] = this.value;
+			return {
+				newDocument: document,
+				removed
+			};
+		},
+		move: objOps.move,
+		copy: objOps.copy,
+		test: objOps.test,
+		_get: objOps._get
+	};
+	function getValueByPointer(document, pointer, banPrototypeAccess) {
+		if (banPrototypeAccess === void 0) banPrototypeAccess = true;
+		if (pointer == "") return document;
+		var getOriginalDestination = {
+			op: "_get",
+			path: pointer
+		};
+		applyOperation(document, getOriginalDestination, false, true, banPrototypeAccess);
+		return getOriginalDestination.value;
+	}
+	exports.getValueByPointer = getValueByPointer;
+	function applyOperation(document, operation, validateOperation, mutateDocument, banPrototypeModifications, index) {
+		if (validateOperation === void 0) validateOperation = false;
+		if (mutateDocument === void 0) mutateDocument = true;
+		if (banPrototypeModifications === void 0) banPrototypeModifications = true;
+		if (index === void 0) index = 0;
+		if (validateOperation) {
+			if (typeof validateOperation == "function") validateOperation(operation, 0, document, operation.path);
+			else validator(operation, 0);
+		}
+		if (operation.path === "") {
+			var returnValue = { newDocument: document };
+			if (operation.op === "add") {
+				returnValue.newDocument = operation.value;
+				return returnValue;
+			} else if (operation.op === "replace") {
+				returnValue.newDocument = operation.value;
+				returnValue.removed = document;
+				return returnValue;
+			} else if (operation.op === "move" || operation.op === "copy") {
+				returnValue.newDocument = getValueByPointer(document, operation.from, banPrototypeModifications);
+				if (operation.op === "move") returnValue.removed = document;
+				return returnValue;
+			} else if (operation.op === "test") {
+				returnValue.test = _areEquals(document, operation.value);
+				if (returnValue.test === false) throw new exports.JsonPatchError("Test operation failed", "TEST_OPERATION_FAILED", index, operation, document);
+				returnValue.newDocument = document;
+				return returnValue;
+			} else if (operation.op === "remove") {
+				returnValue.removed = document;
+				returnValue.newDocument = null;
+				return returnValue;
+			} else if (operation.op === "_get") {
+				operation.value = document;
+				return returnValue;
+			} else if (validateOperation) throw new exports.JsonPatchError("Operation `op` property is not one of operations defined in RFC-6902", "OPERATION_OP_INVALID", index, operation, document);
+			else return returnValue;
+		} else {
+			if (!mutateDocument) document = helpers_js_1._deepClone(document);
+			var keys = (operation.path || "").split("/");
+			var obj = document;
+			var t = 1;
+			var len = keys.length;
+			var existingPathFragment = void 0;
+			var key = void 0;
+			var validateFunction = void 0;
+			if (typeof validateOperation == "function") validateFunction = validateOperation;
+			else validateFunction = validator;
+			while (true) {
+				key = keys[t];
+				if (key && key.indexOf("~") != -1) key = helpers_js_1.unescapePathComponent(key);
+				if (banPrototypeModifications && (key == "__proto__" || key == "prototype" && t > 0 && keys[t - 1] == "constructor")) throw new TypeError("JSON-Patch: modifying `__proto__` or `constructor/prototype` prop is banned for security reasons, if this was on purpose, please set `banPrototypeModifications` flag false and pass it to this function. More info in fast-json-patch README");
+				var canReach = !banPrototypeModifications || obj == null || helpers_js_1.hasOwnProperty(obj, key);
+				if (validateOperation) {
+					if (existingPathFragment === void 0) {
+						if (!canReach || obj[key] === void 0) existingPathFragment = keys.slice(0, t).join("/");
+						else if (t == len - 1) existingPathFragment = operation.path;
+						if (existingPathFragment !== void 0) validateFunction(operation, 0, document, existingPathFragment);
+					}
+				}
+				t++;
+				if (Array.isArray(obj)) {
+					if (key === "-") key = obj.length;
+					else if (validateOperation && !helpers_js_1.isInteger(key)) throw new exports.JsonPatchError("Expected an unsigned base-10 integer value, making the new referenced value the array element with the zero-based index", "OPERATION_PATH_ILLEGAL_ARRAY_INDEX", index, operation, document);
+					else if (helpers_js_1.isInteger(key)) {
+						key = ~~key;
+						canReach = canReach || helpers_js_1.hasOwnProperty(obj, key);
+					}
+					if (t >= len) {
+						if (validateOperation && operation.op === "add" && key > obj.length) throw new exports.JsonPatchError("The specified index MUST NOT be greater than the number of elements in the array", "OPERATION_VALUE_OUT_OF_BOUNDS", index, operation, document);
+						var returnValue = arrOps[operation.op].call(operation, obj, key, document, canReach, banPrototypeModifications);
+						if (returnValue.test === false) throw new exports.JsonPatchError("Test operation failed", "TEST_OPERATION_FAILED", index, operation, document);
+						return returnValue;
+					}
+				} else if (t >= len) {
+					var returnValue = objOps[operation.op].call(operation, obj, key, document, canReach, banPrototypeModifications);
+					if (returnValue.test === false) throw new exports.JsonPatchError("Test operation failed", "TEST_OPERATION_FAILED", index, operation, document);
+					return returnValue;
+				}
+				if (!canReach && !validateOperation && obj != null && key in Object(obj)) throw new TypeError("JSON-Patch: the path goes through \"" + key + "\", which is inherited, not part of the document. To read or patch through it on purpose, set `banPrototypeModifications` or `banPrototypeAccess` to false. More info in fast-json-patch README");
+				obj = ownValue(obj, key, canReach);
+				if (validateOperation && t < len && (!obj || typeof obj !== "object")) throw new exports.JsonPatchError("Cannot perform operation at the desired path", "OPERATION_PATH_UNRESOLVABLE", index, operation, document);
+			}
+		}
+	}
+	exports.applyOperation = applyOperation;
+	function applyPatch(document, patch, validateOperation, mutateDocument, banPrototypeModifications) {
+		if (mutateDocument === void 0) mutateDocument = true;
+		if (banPrototypeModifications === void 0) banPrototypeModifications = true;
+		if (validateOperation) {
+			if (!Array.isArray(patch)) throw new exports.JsonPatchError("Patch sequence must be an array", "SEQUENCE_NOT_AN_ARRAY");
+		}
+		if (!mutateDocument) document = helpers_js_1._deepClone(document);
+		var results = new Array(patch.length);
+		for (var i = 0, length_1 = patch.length; i < length_1; i++) {
+			results[i] = applyOperation(document, patch[i], validateOperation, true, banPrototypeModifications, i);
+			document = results[i].newDocument;
+		}
+		results.newDocument = document;
+		return results;
+	}
+	exports.applyPatch = applyPatch;
+	function applyReducer(document, operation, index) {
+		var operationResult = applyOperation(document, operation);
+		if (operationResult.test === false) throw new exports.JsonPatchError("Test operation failed", "TEST_OPERATION_FAILED", index, operation, document);
+		return operationResult.newDocument;
+	}
+	exports.applyReducer = applyReducer;
+	function validator(operation, index, document, existingPathFragment) {
+		if (typeof operation !== "object" || operation === null || Array.isArray(operation)) throw new exports.JsonPatchError("Operation is not an object", "OPERATION_NOT_AN_OBJECT", index, operation, document);
+		else if (!objOps[operation.op]) throw new exports.JsonPatchError("Operation `op` property is not one of operations defined in RFC-6902", "OPERATION_OP_INVALID", index, operation, document);
+		else if (typeof operation.path !== "string") throw new exports.JsonPatchError("Operation `path` property is not a string", "OPERATION_PATH_INVALID", index, operation, document);
+		else if (operation.path.indexOf("/") !== 0 && operation.path.length > 0) throw new exports.JsonPatchError("Operation `path` property must start with \"/\"", "OPERATION_PATH_INVALID", index, operation, document);
+		else if ((operation.op === "move" || operation.op === "copy") && typeof operation.from !== "string") throw new exports.JsonPatchError("Operation `from` property is not present (applicable in `move` and `copy` operations)", "OPERATION_FROM_REQUIRED", index, operation, document);
+		else if ((operation.op === "add" || operation.op === "replace" || operation.op === "test") && operation.value === void 0) throw new exports.JsonPatchError("Operation `value` property is not present (applicable in `add`, `replace` and `test` operations)", "OPERATION_VALUE_REQUIRED", index, operation, document);
+		else if ((operation.op === "add" || operation.op === "replace" || operation.op === "test") && helpers_js_1.hasUndefined(operation.value)) throw new exports.JsonPatchError("Operation `value` property is not present (applicable in `add`, `replace` and `test` operations)", "OPERATION_VALUE_CANNOT_CONTAIN_UNDEFINED", index, operation, document);
+		else if (document) {
+			if (operation.op == "add") {
+				var pathLen = operation.path.split("/").length;
+				var existingPathLen = existingPathFragment.split("/").length;
+				if (pathLen !== existingPathLen + 1 && pathLen !== existingPathLen) throw new exports.JsonPatchError("Cannot perform an `add` operation at the desired path", "OPERATION_PATH_CANNOT_ADD", index, operation, document);
+			} else if (operation.op === "replace" || operation.op === "remove" || operation.op === "_get") {
+				if (operation.path !== existingPathFragment) throw new exports.JsonPatchError("Cannot perform the operation at a path that does not exist", "OPERATION_PATH_UNRESOLVABLE", index, operation, document);
+			} else if (operation.op === "move" || operation.op === "copy") {
+				var error = validate([{
+					op: "_get",
+					path: operation.from,
+					value: void 0
+				}], document);
+				if (error && error.name === "OPERATION_PATH_UNRESOLVABLE") throw new exports.JsonPatchError("Cannot perform the operation from a path that does not exist", "OPERATION_FROM_UNRESOLVABLE", index, operation, document);
+			}
+		}
+	}
+	exports.validator = validator;
+	function validate(sequence, document, externalValidator) {
+		try {
+			if (!Array.isArray(sequence)) throw new exports.JsonPatchError("Patch sequence must be an array", "SEQUENCE_NOT_AN_ARRAY");
+			if (document) applyPatch(helpers_js_1._deepClone(document), helpers_js_1._deepClone(sequence), externalValidator || true);
+			else {
+				externalValidator = externalValidator || validator;
+				for (var i = 0; i < sequence.length; i++) externalValidator(sequence[i], i, document, void 0);
+			}
+		} catch (e) {
+			if (e instanceof exports.JsonPatchError) return e;
+			else throw e;
+		}
+	}
+	exports.validate = validate;
+	function _areEquals(a, b) {
+		if (a === b) return true;
+		if (a && b && typeof a == "object" && typeof b == "object") {
+			var arrA = Array.isArray(a), arrB = Array.isArray(b), i, length, key;
+			if (arrA && arrB) {
+				length = a.length;
+				if (length != b.length) return false;
+				for (i = length; i-- !== 0;) if (!_areEquals(a[i], b[i])) return false;
+				return true;
+			}
+			if (arrA != arrB) return false;
+			var keys = Object.keys(a);
+			length = keys.length;
+			if (length !== Object.keys(b).length) return false;
+			for (i = length; i-- !== 0;) if (!b.hasOwnProperty(keys[i])) return false;
+			for (i = length; i-- !== 0;) {
+				key = keys[i];
+				if (!_areEquals(a[key], b[key])) return false;
+			}
+			return true;
+		}
+		return a !== a && b !== b;
+	}
+	exports._areEquals = _areEquals;
+}));
+var require_duplex = require_rolldown_runtime.t(((exports) => {
+	Object.defineProperty(exports, "__esModule", { value: true });
+	var helpers_js_1 = require_helpers();
+	var core_js_1 = require_core();
+	var beforeDict = new WeakMap();
+	var Mirror = function() {
+		function Mirror(obj) {
+			this.observers = new Map();
+			this.obj = obj;
+		}
+		return Mirror;
+	}();
+	var ObserverInfo = function() {
+		function ObserverInfo(callback, observer) {
+			this.callback = callback;
+			this.observer = observer;
+		}
+		return ObserverInfo;
+	}();
+	function getMirror(obj) {
+		return beforeDict.get(obj);
+	}
+	function getObserverFromMirror(mirror, callback) {
+		return mirror.observers.get(callback);
+	}
+	function removeObserverFromMirror(mirror, observer) {
+		mirror.observers.delete(observer.callback);
+	}
+	function unobserve(root, observer) {
+		observer.unobserve();
+	}
+	exports.unobserve = unobserve;
+	function observe(obj, callback) {
+		var patches = [];
+		var observer;
+		var mirror = getMirror(obj);
+		if (!mirror) {
+			mirror = new Mirror(obj);
+			beforeDict.set(obj, mirror);
+		} else {
+			var observerInfo = getObserverFromMirror(mirror, callback);
+			observer = observerInfo && observerInfo.observer;
+		}
+		if (observer) return observer;
+		observer = {};
+		mirror.value = helpers_js_1._deepClone(obj);
+		if (callback) {
+			observer.callback = callback;
+			observer.next = null;
+			var dirtyCheck = function() {
+				generate(observer);
+			};
+			var fastCheck = function() {
+				clearTimeout(observer.next);
+				observer.next = setTimeout(dirtyCheck);
+			};
+			if (typeof window !== "undefined") {
+				window.addEventListener("mouseup", fastCheck);
+				window.addEventListener("keyup", fastCheck);
+				window.addEventListener("mousedown", fastCheck);
+				window.addEventListener("keydown", fastCheck);
+				window.addEventListener("change", fastCheck);
+			}
+		}
+		observer.patches = patches;
+		observer.object = obj;
+		observer.unobserve = function() {
+			generate(observer);
+			clearTimeout(observer.next);
+			removeObserverFromMirror(mirror, observer);
+			if (typeof window !== "undefined") {
+				window.removeEventListener("mouseup", fastCheck);
+				window.removeEventListener("keyup", fastCheck);
+				window.removeEventListener("mousedown", fastCheck);
+				window.removeEventListener("keydown", fastCheck);
+				window.removeEventListener("change", fastCheck);
+			}
+		};
+		mirror.observers.set(callback, new ObserverInfo(callback, observer));
+		return observer;
+	}
+	exports.observe = observe;
+	function generate(observer, invertible) {
+		if (invertible === void 0) invertible = false;
+		var mirror = beforeDict.get(observer.object);
+		_generate(mirror.value, observer.object, observer.patches, "", invertible);
+		if (observer.patches.length) core_js_1.applyPatch(mirror.value, observer.patches);
+		var temp = observer.patches;
+		if (temp.length > 0) {
+			observer.patches = [];
+			if (observer.callback) observer.callback(temp);
+		}
+		return temp;
+	}
+	exports.generate = generate;
+	function _generate(mirror, obj, patches, path, invertible) {
+		if (obj === mirror) return;
+		if (typeof obj.toJSON === "function") obj = obj.toJSON();
+		var newKeys = helpers_js_1._objectKeys(obj);
+		var oldKeys = helpers_js_1._objectKeys(mirror);
+		var deleted = false;
+		for (var t = oldKeys.length - 1; t >= 0; t--) {
+			var key = oldKeys[t];
+			var oldVal = mirror[key];
+			if (helpers_js_1.hasOwnProperty(obj, key) && !(obj[key] === void 0 && oldVal !== void 0 && Array.isArray(obj) === false)) {
+				var newVal = obj[key];
+				if (typeof oldVal == "object" && oldVal != null && typeof newVal == "object" && newVal != null && Array.isArray(oldVal) === Array.isArray(newVal)) _generate(oldVal, newVal, patches, path + "/" + helpers_js_1.escapePathComponent(key), invertible);
+				else if (oldVal !== newVal) {
+					if (invertible) patches.push({
+						op: "test",
+						path: path + "/" + helpers_js_1.escapePathComponent(key),
+						value: helpers_js_1._deepClone(oldVal)
+					});
+					patches.push({
+						op: "replace",
+						path: path + "/" + helpers_js_1.escapePathComponent(key),
+						value: helpers_js_1._deepClone(newVal)
+					});
+				}
+			} else if (Array.isArray(mirror) === Array.isArray(obj)) {
+				if (invertible) patches.push({
+					op: "test",
+					path: path + "/" + helpers_js_1.escapePathComponent(key),
+					value: helpers_js_1._deepClone(oldVal)
+				});
+				patches.push({
+					op: "remove",
+					path: path + "/" + helpers_js_1.escapePathComponent(key)
+				});
+				deleted = true;
+			} else {
+				if (invertible) patches.push({
+					op: "test",
+					path,
+					value: mirror
+				});
+				patches.push({
+					op: "replace",
+					path,
+					value: obj
+				});
+			}
+		}
+		if (!deleted && newKeys.length == oldKeys.length) return;
+		for (var t = 0; t < newKeys.length; t++) {
+			var key = newKeys[t];
+			if (!helpers_js_1.hasOwnProperty(mirror, key) && obj[key] !== void 0) patches.push({
+				op: "add",
+				path: path + "/" + helpers_js_1.escapePathComponent(key),
+				value: helpers_js_1._deepClone(obj[key])
+			});
+		}
+	}
+	function compare(tree1, tree2, invertible) {
+		if (invertible === void 0) invertible = false;
+		var patches = [];
+		_generate(tree1, tree2, patches, "", invertible);
+		return patches;
+	}
+	exports.compare = compare;
+}));
+var require_fast_json_patch = require_rolldown_runtime.t(((exports) => {
+	var core = require_core();
+	Object.assign(exports, core);
+	var duplex = require_duplex();
+	Object.assign(exports, duplex);
+	var helpers = require_helpers();
+	exports.JsonPatchError = helpers.PatchError;
+	exports.deepClone = helpers._deepClone;
+	exports.escapePathComponent = helpers.escapePathComponent;
+	exports.unescapePathComponent = helpers.unescapePathComponent;
+}));
+var import_fast_json_patch = require_rolldown_runtime.r(require_fast_json_patch(), 1);
+const sighting = require_schemas.E({
+	text: require_schemas.D(),
+	exit_code: require_schemas.m(require_schemas.d())
 });
 const origin = {
-	vendor: require_schemas.string(),
-	vendor_version: require_schemas.nullable(require_schemas.string()),
-	reason: require_schemas.string(),
-	time: require_schemas.string(),
-	evidence: require_schemas.nullable(sighting)
+	vendor: require_schemas.D(),
+	vendor_version: require_schemas.m(require_schemas.D()),
+	reason: require_schemas.D(),
+	time: require_schemas.D(),
+	evidence: require_schemas.m(sighting)
 };
-const ruleSchema = require_schemas.strictObject({
-	rule_id: require_schemas.string().check(require_schemas._regex(/^[\w-]{1,64}$/)),
-	classification: require_schemas._enum(require_plain_call.LEARNABLE_CLASSES),
-	pattern_list: require_schemas.nullable(require_schemas.string()),
-	substring: require_schemas.nullable(require_schemas.string().check(require_schemas._trim(), require_schemas._minLength(12))),
-	vendor_exit_code: require_schemas.nullable(require_schemas.int().check(require_schemas.refine(isUsableExitCode, "this exit code has many causes"))),
+const ruleSchema = require_schemas.E({
+	rule_id: require_schemas.D().check(require_schemas.yt(/^[\w-]{1,64}$/)),
+	classification: require_schemas.a(require_plain_call.J),
+	pattern_list: require_schemas.m(require_schemas.D()),
+	substring: require_schemas.m(require_schemas.D().check(require_schemas.Et(), require_schemas.ut(12))),
+	vendor_exit_code: require_schemas.m(require_schemas.d().check(require_schemas.T(require_plain_call.X, "this exit code has many causes"))),
 	...origin,
-	hits: require_schemas.int(),
-	patch: require_schemas.array(require_schemas.unknown())
-}).check(require_schemas.refine((rule) => rule.substring === null !== (rule.vendor_exit_code === null), "a rule has either a substring or a vendor_exit_code"), require_schemas.refine((rule) => rule.pattern_list === (rule.substring === null ? null : require_plain_call.LEARNABLE[rule.classification].list), "pattern_list is not the list of the rule's classification"));
-const escalationSchema = require_schemas.strictObject({
-	fingerprint: require_schemas.string(),
+	hits: require_schemas.d(),
+	patch: require_schemas.o(require_schemas.j())
+}).check(require_schemas.T((rule) => rule.substring === null !== (rule.vendor_exit_code === null), "a rule has either a substring or a vendor_exit_code"), require_schemas.T((rule) => rule.pattern_list === (rule.substring === null ? null : require_plain_call.q[rule.classification].list), "pattern_list is not the list of the rule's classification"));
+const escalationSchema = require_schemas.E({
+	fingerprint: require_schemas.D(),
 	...origin
 });
-const rulebookSchema = require_schemas.strictObject({
-	format: require_schemas.literal(1),
-	rules: require_schemas.array(ruleSchema),
-	escalations: require_schemas.array(escalationSchema)
+const rulebookSchema = require_schemas.E({
+	format: require_schemas.f(2),
+	rules: require_schemas.o(ruleSchema),
+	escalations: require_schemas.o(escalationSchema)
 });
-var rules_exports = require_rolldown_runtime.__exportAll({
+function withRule(book, rule) {
+	const patch = [{
+		op: "add",
+		path: "/rules/-",
+		value: {
+			...rule,
+			hits: 0
+		}
+	}];
+	return patched(book, [...patch, {
+		op: "add",
+		path: `/rules/${book.rules.length}/patch`,
+		value: structuredClone(patch)
+	}]);
+}
+function withoutRule(book, rule) {
+	const path = `/rules/${book.rules.indexOf(rule)}`;
+	return patched(book, [{
+		op: "test",
+		path: `${path}/rule_id`,
+		value: rule.rule_id
+	}, {
+		op: "remove",
+		path
+	}]);
+}
+function patched(book, patch) {
+	return rulebookSchema.parse(import_fast_json_patch.default.applyPatch(book, patch, true, false).newDocument);
+}
+var rules_exports = require_rolldown_runtime.n({
 	countHit: () => countHit,
 	readRulebook: () => readRulebook
 });
 const WAY_OUT = "Correct it, or move it away to start without learned rules. The built-in patterns work meanwhile.";
 function readRulebook() {
-	return require_stored.readStored(require_plain_call.rulesFile(), rulebookSchema, WAY_OUT) ?? {
-		format: 1,
+	return require_record.a(require_plain_call.L(), rulebookSchema, WAY_OUT) ?? {
+		format: 2,
 		rules: [],
 		escalations: []
 	};
 }
 function changeRulebook(change) {
-	return require_lock.withLock(require_plain_call.rulesFile(), () => {
-		require_every_command.removeDrafts(require_plain_call.rulesFile());
+	return require_lock.n(require_plain_call.L(), () => {
+		require_every_command.bn(require_plain_call.L());
 		const book = readRulebook();
 		const changed = change(book);
-		if (changed.book && changed.book !== book) require_stored.writeStored(require_plain_call.rulesFile(), changed.book);
+		if (changed.book && changed.book !== book) require_record.o(require_plain_call.L(), changed.book);
 		return changed;
 	});
 }
@@ -212,87 +682,33 @@ async function countHit(ruleId) {
 		rules: book.rules.map(count)
 	} }));
 }
-Object.defineProperty(exports, "DETERMINERS", {
+Object.defineProperty(exports, "a", {
 	enumerable: true,
 	get: function() {
-		return DETERMINERS;
+		return withoutRule;
 	}
 });
-Object.defineProperty(exports, "FRAME_WORDS", {
+Object.defineProperty(exports, "i", {
 	enumerable: true,
 	get: function() {
-		return FRAME_WORDS;
+		return withRule;
 	}
 });
-Object.defineProperty(exports, "SUBJECTS", {
-	enumerable: true,
-	get: function() {
-		return SUBJECTS;
-	}
-});
-Object.defineProperty(exports, "changeRulebook", {
-	enumerable: true,
-	get: function() {
-		return changeRulebook;
-	}
-});
-Object.defineProperty(exports, "findMissingCause", {
-	enumerable: true,
-	get: function() {
-		return findMissingCause;
-	}
-});
-Object.defineProperty(exports, "findVagueness", {
-	enumerable: true,
-	get: function() {
-		return findVagueness;
-	}
-});
-Object.defineProperty(exports, "isBoilerplate", {
-	enumerable: true,
-	get: function() {
-		return isBoilerplate;
-	}
-});
-Object.defineProperty(exports, "isGrammar", {
-	enumerable: true,
-	get: function() {
-		return isGrammar;
-	}
-});
-Object.defineProperty(exports, "isUsableExitCode", {
-	enumerable: true,
-	get: function() {
-		return isUsableExitCode;
-	}
-});
-Object.defineProperty(exports, "readRulebook", {
+Object.defineProperty(exports, "n", {
 	enumerable: true,
 	get: function() {
 		return readRulebook;
 	}
 });
-Object.defineProperty(exports, "rulebookSchema", {
-	enumerable: true,
-	get: function() {
-		return rulebookSchema;
-	}
-});
-Object.defineProperty(exports, "rules_exports", {
+Object.defineProperty(exports, "r", {
 	enumerable: true,
 	get: function() {
 		return rules_exports;
 	}
 });
-Object.defineProperty(exports, "statementsIn", {
+Object.defineProperty(exports, "t", {
 	enumerable: true,
 	get: function() {
-		return statementsIn;
-	}
-});
-Object.defineProperty(exports, "wordsOf", {
-	enumerable: true,
-	get: function() {
-		return wordsOf;
+		return changeRulebook;
 	}
 });

@@ -5,38 +5,38 @@ const require_parse = require("./parse.cjs");
 const require_registries = require("./registries.cjs");
 const require_schemas = require("./schemas.cjs");
 const require_plain_call = require("./plain-call.cjs");
-const require_stored = require("./stored.cjs");
-let node_path = require("node:path");
+const require_record = require("./record.cjs");
 let node_fs = require("node:fs");
-const ZodMiniISODateTime = require_parse.$constructor("ZodMiniISODateTime", (inst, def) => {
-	require_registries.$ZodISODateTime.init(inst, def);
-	require_schemas.ZodMiniStringFormat.init(inst, def);
+let node_path = require("node:path");
+const ZodMiniISODateTime = require_parse.w("ZodMiniISODateTime", (inst, def) => {
+	require_registries.w.init(inst, def);
+	require_schemas.n.init(inst, def);
 });
 function datetime(params) {
-	return require_schemas._isoDateTime(ZodMiniISODateTime, params);
+	return require_schemas.et(ZodMiniISODateTime, params);
 }
-const haltSchema = require_schemas.object({
-	cause: require_schemas._enum(require_plain_call.CAUSE_NAMES),
-	detail: require_schemas.optional(require_schemas.string()),
-	retry_after_seconds: require_schemas.optional(require_schemas.number())
+const haltSchema = require_schemas._({
+	cause: require_schemas.a(require_plain_call.or),
+	detail: require_schemas.y(require_schemas.D()),
+	retry_after_seconds: require_schemas.y(require_schemas.g())
 });
-const evidenceSchema = require_schemas.object({
-	vendor: require_schemas.string(),
+const evidenceSchema = require_schemas._({
+	vendor: require_schemas.D(),
 	ended_at: datetime(),
-	exit_code: require_schemas.nullable(require_schemas.int()),
-	deadline_hit: require_schemas.boolean(),
-	idle: require_schemas.optional(require_schemas.boolean()),
-	outer_sandbox: require_schemas.optional(require_schemas.boolean()),
-	halt: require_schemas.nullable(haltSchema),
-	results: require_schemas.int(),
-	status: require_schemas.nullable(require_schemas.string()),
-	claims_success: require_schemas.boolean(),
-	errors: require_schemas.object({
-		result: require_schemas.string(),
-		typed: require_schemas.string(),
-		stderr: require_schemas.string()
+	exit_code: require_schemas.m(require_schemas.d()),
+	deadline_hit: require_schemas.s(),
+	idle: require_schemas.y(require_schemas.s()),
+	outer_sandbox: require_schemas.y(require_schemas.s()),
+	halt: require_schemas.m(haltSchema),
+	results: require_schemas.d(),
+	status: require_schemas.m(require_schemas.D()),
+	claims_success: require_schemas.s(),
+	errors: require_schemas._({
+		result: require_schemas.D(),
+		typed: require_schemas.D(),
+		stderr: require_schemas.D()
 	}),
-	ended: require_schemas.nullable(require_schemas._enum([
+	ended: require_schemas.m(require_schemas.a([
 		"timeout",
 		"canceled",
 		"interrupted",
@@ -44,128 +44,128 @@ const evidenceSchema = require_schemas.object({
 		"bad-schema-reply",
 		"error"
 	])),
-	kind: require_schemas.optional(require_schemas.object({
-		cause: require_schemas._enum(require_plain_call.STATED_CAUSE_NAMES),
-		sure: require_schemas.boolean()
+	kind: require_schemas.y(require_schemas._({
+		cause: require_schemas.a(require_plain_call.sr),
+		sure: require_schemas.s()
 	})),
-	denied: require_schemas.boolean(),
-	http_status: require_schemas.nullable(require_schemas.int()),
-	resets_at: require_schemas.nullable(datetime()),
-	answer: require_schemas.object({
-		present: require_schemas.boolean(),
-		ends_with_reply: require_schemas.boolean(),
-		flaw: require_schemas.nullable(require_schemas._enum([
+	denied: require_schemas.s(),
+	http_status: require_schemas.m(require_schemas.d()),
+	resets_at: require_schemas.m(datetime()),
+	answer: require_schemas._({
+		present: require_schemas.s(),
+		ends_with_reply: require_schemas.s(),
+		flaw: require_schemas.m(require_schemas.a([
 			"cut",
 			"filtered",
 			"oversize-answer",
 			"invalid-answer"
 		])),
-		notice: require_schemas.optional(require_schemas.string())
+		notice: require_schemas.y(require_schemas.D())
 	}),
-	steps: require_schemas.object({
-		errored: require_schemas.int(),
-		errored_reads: require_schemas.int(),
-		good_reads: require_schemas.int(),
-		caused_error: require_schemas.boolean(),
-		shut_out: require_schemas.optional(require_schemas.boolean())
+	steps: require_schemas._({
+		errored: require_schemas.d(),
+		errored_reads: require_schemas.d(),
+		good_reads: require_schemas.d(),
+		caused_error: require_schemas.s(),
+		shut_out: require_schemas.y(require_schemas.s())
 	})
 });
-const timelineEntry = require_schemas.object({
-	at_s: require_schemas.number(),
-	tool: require_schemas.string(),
-	state: require_schemas.string(),
-	target: require_schemas.optional(require_schemas.string()),
-	error: require_schemas.optional(require_schemas.string())
+const timelineEntry = require_schemas._({
+	at_s: require_schemas.g(),
+	tool: require_schemas.D(),
+	state: require_schemas.D(),
+	target: require_schemas.y(require_schemas.D()),
+	error: require_schemas.y(require_schemas.D())
 });
-const runLogSchema = require_schemas.object({
-	format: require_stored.format,
-	id: require_schemas.string(),
-	vendor_version: require_schemas.nullable(require_schemas.string()),
-	model: require_schemas.nullable(require_schemas.string()),
-	sandbox: require_schemas.string(),
-	cwd: require_schemas.string(),
-	attempts: require_schemas.int(),
-	elapsed_s: require_schemas.number(),
-	classification: require_schemas._enum(require_every_command.TOKEN_NAMES),
-	reason: require_schemas.string(),
-	advice: require_schemas.string(),
-	decided_by: require_schemas.object({
-		basis: require_schemas.string(),
-		channel: require_schemas.optional(require_schemas.string()),
-		text: require_schemas.optional(require_schemas.string()),
-		rule_id: require_schemas.optional(require_schemas.string())
+const runLogSchema = require_schemas._({
+	format: require_record.r,
+	id: require_schemas.D(),
+	vendor_version: require_schemas.m(require_schemas.D()),
+	model: require_schemas.m(require_schemas.D()),
+	sandbox: require_schemas.D(),
+	cwd: require_schemas.D(),
+	attempts: require_schemas.d(),
+	elapsed_s: require_schemas.g(),
+	classification: require_schemas.a(require_every_command.jt),
+	reason: require_schemas.D(),
+	advice: require_schemas.D(),
+	decided_by: require_schemas._({
+		basis: require_schemas.D(),
+		channel: require_schemas.y(require_schemas.D()),
+		text: require_schemas.y(require_schemas.D()),
+		rule_id: require_schemas.y(require_schemas.D())
 	}),
-	learning: require_schemas.optional(require_schemas.object({
-		error_text: require_schemas.array(require_schemas.string()),
-		classes: require_schemas.array(require_schemas.record(require_schemas.string(), require_schemas.string()))
+	learning: require_schemas.y(require_schemas._({
+		error_text: require_schemas.o(require_schemas.D()),
+		classes: require_schemas.o(require_schemas.w(require_schemas.D(), require_schemas.D()))
 	})),
 	evidence: evidenceSchema,
-	timeline: require_schemas.array(timelineEntry),
-	stray_output: require_schemas.string(),
-	schema_problems: require_schemas.nullable(require_schemas.string()),
-	partial_answer_file: require_schemas.nullable(require_schemas.string())
+	timeline: require_schemas.o(timelineEntry),
+	stray_output: require_schemas.D(),
+	schema_problems: require_schemas.m(require_schemas.D()),
+	partial_answer_file: require_schemas.m(require_schemas.D())
 });
 function readRunLog(path, bytes) {
 	try {
-		const runLog = require_stored.readStored(path, runLogSchema, "Give the run_log of a failed call.", bytes);
+		const runLog = require_record.a(path, runLogSchema, "Give the run_log of a failed call.", bytes);
 		if (runLog) return runLog;
 	} catch (cause) {
-		throw new require_every_command.UsageError(require_every_command.messageOf(cause), require_every_command.explain(cause).advice, { cause });
+		throw new require_every_command.Xn(require_every_command.er(cause), require_every_command.Qn(cause).advice, { cause });
 	}
-	throw new require_every_command.UsageError(`there is no run-log at ${path}`, "Give the run_log of a recent failed call; old ones are pruned.");
+	throw new require_every_command.Xn(`there is no run-log at ${path}`, "Give the run_log of a recent failed call; old ones are pruned.");
 }
 function latestRunLog() {
-	return require_plain_call.VENDORS.flatMap((vendor) => require_every_command.listByAge(require_plain_call.logFolder(vendor, "runs"))).filter(({ path }) => path.endsWith(".json")).sort((a, b) => b.mtimeMs - a.mtimeMs)[0]?.path;
+	return require_plain_call.in.flatMap((vendor) => require_every_command.rn(require_plain_call.I(vendor, "runs"))).filter(({ path }) => path.endsWith(".json")).sort((a, b) => b.mtimeMs - a.mtimeMs)[0]?.path;
 }
 function readOwnRunLog(given) {
-	const path = require_every_command.realPath(given);
+	const path = require_every_command.Q(given);
 	if (isOwn(path, "runs")) return {
 		path,
 		runLog: readRunLog(path)
 	};
-	throw new require_every_command.UsageError(`${given} is not among the run-logs in the state folder`, "Give the run_log of a failed call, unchanged.");
+	throw new require_every_command.Xn(`${given} is not among the run-logs in the state folder`, "Give the run_log of a failed call, unchanged.");
 }
 function readOwnAnswer(given) {
-	const path = require_every_command.realPath(given);
+	const path = require_every_command.Q(given);
 	if (isOwn(path, "answers") && (0, node_fs.existsSync)(path)) return (0, node_fs.readFileSync)(path, "utf8");
-	throw new require_every_command.UsageError(`${given} is not among the answers in the state folder`, "Give the answer_file of a recent call, unchanged; old ones are pruned.");
+	throw new require_every_command.Xn(`${given} is not among the answers in the state folder`, "Give the answer_file of a recent call, unchanged; old ones are pruned.");
 }
 function isOwn(path, kind) {
-	return require_plain_call.VENDORS.some((vendor) => require_every_command.realPath(require_plain_call.logFolder(vendor, kind)) === (0, node_path.dirname)(path));
+	return require_plain_call.in.some((vendor) => require_every_command.Q(require_plain_call.I(vendor, kind)) === (0, node_path.dirname)(path));
 }
-Object.defineProperty(exports, "evidenceSchema", {
+Object.defineProperty(exports, "a", {
 	enumerable: true,
 	get: function() {
-		return evidenceSchema;
+		return runLogSchema;
 	}
 });
-Object.defineProperty(exports, "latestRunLog", {
-	enumerable: true,
-	get: function() {
-		return latestRunLog;
-	}
-});
-Object.defineProperty(exports, "readOwnAnswer", {
-	enumerable: true,
-	get: function() {
-		return readOwnAnswer;
-	}
-});
-Object.defineProperty(exports, "readOwnRunLog", {
-	enumerable: true,
-	get: function() {
-		return readOwnRunLog;
-	}
-});
-Object.defineProperty(exports, "readRunLog", {
+Object.defineProperty(exports, "i", {
 	enumerable: true,
 	get: function() {
 		return readRunLog;
 	}
 });
-Object.defineProperty(exports, "runLogSchema", {
+Object.defineProperty(exports, "n", {
 	enumerable: true,
 	get: function() {
-		return runLogSchema;
+		return readOwnAnswer;
+	}
+});
+Object.defineProperty(exports, "o", {
+	enumerable: true,
+	get: function() {
+		return evidenceSchema;
+	}
+});
+Object.defineProperty(exports, "r", {
+	enumerable: true,
+	get: function() {
+		return readOwnRunLog;
+	}
+});
+Object.defineProperty(exports, "t", {
+	enumerable: true,
+	get: function() {
+		return latestRunLog;
 	}
 });

@@ -4,9 +4,8 @@ const require_rolldown_runtime = require("./rolldown-runtime.cjs");
 let node_fs = require("node:fs");
 let node_path = require("node:path");
 const require_every_command = require("./every-command.cjs");
-const require_hash = require("./hash.cjs");
 const require_plain_call = require("./plain-call.cjs");
-const require_repository = require("./repository.cjs");
+const require_snapshot = require("./snapshot.cjs");
 const MAX_BYTES = 1 << 30;
 const MAX_IGNORED = {
 	bytes: 8 << 20,
@@ -19,10 +18,9 @@ const FIELDS = {
 	"?": 1,
 	"!": 1
 };
-const readable = (name) => Buffer.from(name, "latin1").toString();
 const placeOf = (root, name) => Buffer.concat([Buffer.from(`${root}/`), Buffer.from(name, "latin1")]);
-const statOf = (root, name) => require_every_command.tryOr(() => (0, node_fs.lstatSync)(placeOf(root, name)), void 0);
-const isSecret = (name) => require_plain_call.hasSecretName(name) || require_plain_call.isSignIn(`/${name}`) || require_plain_call.KEY_FOLDER.test(`/${name}`);
+const statOf = (root, name) => require_every_command.tr(() => (0, node_fs.lstatSync)(placeOf(root, name)), void 0);
+const isSecret = (name) => require_plain_call.hr(name) || require_plain_call.gr(`/${name}`) || require_plain_call._r.test(`/${name}`);
 function stampOf(root, name) {
 	const stats = statOf(root, name);
 	return [
@@ -33,16 +31,13 @@ function stampOf(root, name) {
 }
 async function findWork(folder, options) {
 	const root = options.cwd;
-	const list = async (...args) => {
-		const command = [
-			"--literal-pathspecs",
-			...args,
-			"-z",
-			"--",
-			(0, node_path.relative)(root, folder) || "."
-		];
-		return require_plain_call.splitNul((await require_plain_call.gitBytes(command, options)).toString("latin1"));
-	};
+	const list = (...args) => require_plain_call.kr([
+		"--literal-pathspecs",
+		...args,
+		"-z",
+		"--",
+		(0, node_path.relative)(root, folder) || "."
+	], options);
 	const [status, skipped] = await Promise.all([list("status", "--porcelain=v2", "--no-renames", ...[
 		"--untracked-files=all",
 		"--ignored=matching",
@@ -54,19 +49,23 @@ async function findWork(folder, options) {
 		ignored: [],
 		repositories: []
 	};
-	const closed = require_plain_call.existingCredentials().filter((place) => !require_every_command.isInside(folder, place));
+	const closed = (status.length > 0 ? require_plain_call.br() : []).filter((place) => !require_every_command.q(folder, place));
 	for (const line of status) {
 		const fields = line.split(" ");
-		const [kind = "", states = "", , , stagedMode, , , stagedId] = fields;
+		const [kind = "", states = "", , , mode = "", , , id = ""] = fields;
 		if (!FIELDS[kind]) continue;
 		const name = fields.slice(FIELDS[kind]).join(" ").replace(/\/$/, "");
-		const path = (0, node_path.join)(root, readable(name));
-		if (kind === "!" && line.endsWith("/") && require_every_command.isInside(folder, path)) return void 0;
-		if (isSecret(name) || closed.some((place) => require_every_command.isInside(path, place))) continue;
+		const path = (0, node_path.join)(root, require_plain_call.Mr(name));
+		if (kind === "!" && line.endsWith("/") && require_every_command.q(folder, path)) return void 0;
+		if (isSecret(name) || closed.some((place) => require_every_command.q(path, place))) continue;
 		if (kind === "!") work.ignored.push(...handwritten(root, name));
 		else if (statOf(root, name)?.isDirectory() && (0, node_fs.existsSync)((0, node_path.join)(path, ".git"))) work.repositories.push(path);
 		else if (canSave(root, name)) work.files.push(name);
-		if (kind === "1" && /^[AMT][^.]$/.test(states)) work.staged.push(`${stagedMode} ${stagedId}\t${name}`);
+		if (kind === "1" && /^[AMT][^.]$/.test(states)) work.staged.push({
+			mode,
+			id,
+			name
+		});
 	}
 	checkSize(root, work.files);
 	return {
@@ -77,7 +76,7 @@ async function findWork(folder, options) {
 function canSave(root, name) {
 	const stats = statOf(root, name);
 	if (!stats?.isFile()) return stats?.isSymbolicLink() ?? false;
-	return require_every_command.tryOr(() => (0, node_fs.accessSync)(placeOf(root, name), node_fs.constants.R_OK) === void 0, false);
+	return require_every_command.tr(() => (0, node_fs.accessSync)(placeOf(root, name), node_fs.constants.R_OK) === void 0, false);
 }
 async function findOverlookedEdits(index, options) {
 	const marked = index.filter((line) => /^[hsS] 100/.test(line)).map((line) => ({
@@ -86,7 +85,7 @@ async function findOverlookedEdits(index, options) {
 	})).filter(({ name }) => canSave(options.cwd, name) && !isSecret(name) && !/^"|\n/.test(name));
 	if (marked.length === 0) return [];
 	const input = Buffer.from(marked.map(({ name }) => `${name}\n`).join(""), "latin1");
-	const ids = (await require_plain_call.git(["hash-object", "--stdin-paths"], {
+	const ids = (await require_plain_call.Tr(["hash-object", "--stdin-paths"], {
 		...options,
 		input
 	})).split("\n");
@@ -99,7 +98,7 @@ function handwritten(root, start) {
 		if (GENERATED.test((0, node_path.basename)(name)) || isSecret(name)) continue;
 		const stats = statOf(root, name);
 		if (stats?.isDirectory()) {
-			const inside = require_every_command.tryOr(() => (0, node_fs.readdirSync)(placeOf(root, name), "latin1"), []);
+			const inside = require_every_command.tr(() => (0, node_fs.readdirSync)(placeOf(root, name), "latin1"), []);
 			if (names.length + inside.length > MAX_IGNORED.files) return [];
 			if (!inside.includes(".git")) names.push(...inside.map((entry) => `${name}/${entry}`));
 		} else if (canSave(root, name) && (stats?.size ?? 0) <= MAX_IGNORED.bytes) files.push(name);
@@ -113,9 +112,9 @@ function checkSize(root, names) {
 	}));
 	if (files.reduce((sum, { size }) => sum + size, 0) <= MAX_BYTES) return;
 	const largest = files.reduce((most, file) => file.size > most.size ? file : most);
-	throw new require_every_command.UsageError(`${root} has over 1 GiB of uncommitted files, which is too much to save first; the largest is ${readable(largest.name)}`, "Commit or move the large files, or list them in .gitignore if they need no saving.");
+	throw new require_every_command.Xn(`${root} has over 1 GiB of uncommitted files, which is too much to save first; the largest is ${require_plain_call.Mr(largest.name)}`, "Commit or move the large files, or list them in .gitignore if they need no saving.");
 }
-var save_exports = require_rolldown_runtime.__exportAll({ saveUncommitted: () => saveUncommitted });
+var save_exports = require_rolldown_runtime.n({ saveUncommitted: () => saveUncommitted });
 const SAVES = "refs/agy-dispatch/saved";
 const KEPT = {
 	days: 90,
@@ -123,19 +122,15 @@ const KEPT = {
 };
 const MOST_NAMED = 10;
 const SETTINGS = [
-	"core.splitIndex=false",
-	"core.sparseCheckout=false",
-	"core.safecrlf=false",
-	"core.protectNTFS=false",
 	"core.bigFileThreshold=8m",
 	"core.compression=1",
 	"core.filesRefLockTimeout=5000"
-].flatMap((setting) => ["-c", setting]);
+];
 async function saveUncommitted(folder, label) {
-	const saves = await saveAll(require_every_command.realPath(folder), label).catch((cause) => {
-		if (cause instanceof require_every_command.UsageError) throw cause;
-		const { message, advice } = require_every_command.explain(cause);
-		throw new require_every_command.MachineError(`cannot save the uncommitted work in ${folder} first: ${message}`, advice, { cause });
+	const saves = await saveAll(require_every_command.Q(folder), label).catch((cause) => {
+		if (cause instanceof require_every_command.Xn) throw cause;
+		const { message, advice } = require_every_command.Qn(cause);
+		throw new require_every_command.Yn(`cannot save the uncommitted work in ${folder} first: ${message}`, advice, { cause });
 	});
 	const gather = (say) => saves.map(say).filter(Boolean).join(" ");
 	return saves[0] && {
@@ -147,8 +142,8 @@ async function saveUncommitted(folder, label) {
 async function saveTree({ root }, tree, parents, label) {
 	const options = { cwd: root };
 	const [only] = parents;
-	if (only && parents.length === 1 && await require_plain_call.git(["rev-parse", `${only}^{tree}`], options) === tree) {
-		if (await require_plain_call.git([
+	if (only && parents.length === 1 && await require_plain_call.Tr(["rev-parse", `${only}^{tree}`], options) === tree) {
+		if (await require_plain_call.Tr([
 			"rev-list",
 			"-1",
 			only,
@@ -175,8 +170,8 @@ async function saveTree({ root }, tree, parents, label) {
 	};
 }
 async function saveAll(path, label) {
-	const folder = require_every_command.isFolder(path) ? path : (0, node_path.dirname)(path);
-	const root = await require_repository.tryGit(["rev-parse", "--show-toplevel"], { cwd: folder });
+	const folder = require_every_command.K(path) ? path : (0, node_path.dirname)(path);
+	const root = await require_plain_call.Nr(["rev-parse", "--show-toplevel"], { cwd: folder });
 	const inRepository = root === void 0 ? void 0 : await findWork(path, { cwd: root });
 	const cwd = (inRepository && root) ?? folder;
 	const work = inRepository ?? await findWork(path, await ownRepository(folder));
@@ -193,14 +188,14 @@ async function saveFiles({ files, staged, hasSkipped }, label, options) {
 	if (files.length + staged.length === 0) return void 0;
 	const { cwd, env } = options;
 	const stamps = files.map((name) => stampOf(cwd, name));
-	const tree = await treeOf([
-		"--add",
-		"--remove",
-		"--replace",
-		"-z",
-		"--stdin"
-	], files, options);
-	const stagedTree = staged.length > 0 && await treeOf(["-z", "--index-info"], staged, options);
+	const [tree, stagedTree] = await require_plain_call.Ir(async (makeScratch) => {
+		const scratch = makeScratch();
+		const newIndex = () => require_snapshot.h({
+			...options,
+			settings: SETTINGS
+		}, scratch);
+		return [await require_snapshot.a(void 0, { present: files }, newIndex()), staged.length > 0 && await require_snapshot.s(void 0, staged, newIndex())];
+	});
 	const ref = await keep(tree, stagedTree ? [await commit(stagedTree, [], "What was staged", 0, options)] : [], label, options);
 	const restore = (source, paths) => spell([
 		...[
@@ -231,36 +226,15 @@ async function saveFiles({ files, staged, hasSkipped }, label, options) {
 		ref,
 		advice: `Uncommitted work is saved as ${ref}.${files.length > 0 ? ` To put it back, run ${restore(ref, ["."])}.` : ""}${ofStaged}`,
 		adviceOnChanged() {
-			const changed = files.filter((name, index) => stampOf(cwd, name) !== stamps[index]).map(readable);
+			const changed = files.filter((name, index) => stampOf(cwd, name) !== stamps[index]).map(require_plain_call.Mr);
 			if (changed.length === 0) return "";
 			const canName = changed.length <= MOST_NAMED && !changed.some((path) => /[\p{C}`\ufffd]/u.test(path));
 			const paths = changed.map((path) => /^:|[*?[\\]/.test(path) ? `:(literal)${path}` : path);
-			return `This changed ${require_every_command.plural(changed.length, "file")} that held uncommitted work. That work was saved first; to put it back, run ${restore(ref, canName ? paths : ["."])}.`;
+			return `This changed ${require_every_command.vt(changed.length, "file")} that held uncommitted work. That work was saved first; to put it back, run ${restore(ref, canName ? paths : ["."])}.`;
 		}
 	};
 }
-const spell = (words) => `\`${words.map(require_every_command.shellQuote).join(" ")}\``;
-function treeOf(how, lines, { cwd, env }) {
-	return require_plain_call.withScratch(async (makeScratch) => {
-		const options = {
-			cwd,
-			env: {
-				...env,
-				GIT_INDEX_FILE: (0, node_path.join)(makeScratch(), "index")
-			}
-		};
-		const input = Buffer.from(require_plain_call.joinNul(lines), "latin1");
-		await require_plain_call.git([
-			...SETTINGS,
-			"update-index",
-			...how
-		], {
-			...options,
-			input
-		});
-		return require_plain_call.git([...SETTINGS, "write-tree"], options);
-	});
-}
+const spell = (words) => `\`${words.map(require_every_command.Jt).join(" ")}\``;
 function commit(tree, parents, message, time, { cwd, env }) {
 	const identity = ["AUTHOR", "COMMITTER"].flatMap((role) => [
 		[`GIT_${role}_NAME`, "agy-dispatch"],
@@ -273,7 +247,7 @@ function commit(tree, parents, message, time, { cwd, env }) {
 		...parents.flatMap((parent) => ["-p", parent]),
 		tree
 	];
-	return require_plain_call.git(args, {
+	return require_plain_call.Tr(args, {
 		cwd,
 		env: {
 			...env,
@@ -283,45 +257,41 @@ function commit(tree, parents, message, time, { cwd, env }) {
 	});
 }
 async function keep(tree, parents, label, options) {
-	const ref = `${SAVES}/${require_hash.sha256([tree, ...parents].join()).slice(0, 12)}`;
-	await require_plain_call.git([
-		...SETTINGS,
+	const ref = `${SAVES}/${require_every_command.bt([tree, ...parents].join()).slice(0, 12)}`;
+	const saved = await commit(tree, parents, label, Date.now(), options);
+	await require_plain_call.Tr([
 		"update-ref",
 		ref,
-		await commit(tree, parents, label, Date.now(), options)
-	], options);
-	await require_every_command.bookkeep("remove old saves", () => expire(options));
+		saved
+	], {
+		...options,
+		settings: SETTINGS
+	});
+	await require_every_command.jn("remove old saves", () => expire(options));
 	return ref;
 }
 async function expire(options) {
-	const input = (await require_plain_call.git([
+	const input = (await require_plain_call.Tr([
 		"for-each-ref",
 		"--sort=-committerdate",
 		"--format=%(committerdate:unix) %(refname) %(objectname)",
 		SAVES
-	], options)).split("\n").slice(KEPT.newest).filter((line) => Number.parseInt(line, 10) * 1e3 < Date.now() - KEPT.days * require_every_command.DAY_MS).map((line) => `${line.replace(/^\d+/, "delete")}\n`).join("");
+	], options)).split("\n").slice(KEPT.newest).filter((line) => Number.parseInt(line, 10) * 1e3 < Date.now() - KEPT.days * require_every_command.mn).map((line) => `${line.replace(/^\d+/, "delete")}\n`).join("");
 	if (input === "") return;
-	await require_plain_call.git(["update-ref", "--stdin"], {
+	await require_plain_call.Tr(["update-ref", "--stdin"], {
 		...options,
 		input
 	});
-	if (options.env?.GIT_DIR) await require_plain_call.git(["gc", "--quiet"], options);
+	if (options.env?.GIT_DIR) await require_plain_call.Tr(["gc", "--quiet"], options);
 }
 async function ownRepository(folder) {
-	const gitDir = require_every_command.statePath("saved.git");
+	const gitDir = require_every_command.xn("saved.git");
 	if (!(0, node_fs.existsSync)(gitDir)) {
-		require_every_command.makeFolder((0, node_path.dirname)(gitDir));
+		require_every_command.gn((0, node_path.dirname)(gitDir));
 		const draft = (0, node_fs.mkdtempSync)(`${gitDir}.`);
-		await require_plain_call.git([
-			"init",
-			"--bare",
-			"--template=",
-			draft
-		], { cwd: draft });
-		const attributes = (0, node_path.join)(require_every_command.makeFolder((0, node_path.join)(draft, "info")), "attributes");
-		(0, node_fs.writeFileSync)(attributes, "* -filter -text -ident !working-tree-encoding\n");
+		await require_snapshot.m(draft);
 		(0, node_fs.writeFileSync)((0, node_path.join)(draft, "info/exclude"), "node_modules/\n.venv/\nvenv/\n__pycache__/\n");
-		require_every_command.tryOr(() => (0, node_fs.renameSync)(draft, gitDir), void 0);
+		require_every_command.tr(() => (0, node_fs.renameSync)(draft, gitDir), void 0);
 		(0, node_fs.rmSync)(draft, {
 			recursive: true,
 			force: true
@@ -335,21 +305,21 @@ async function ownRepository(folder) {
 		}
 	};
 }
-Object.defineProperty(exports, "saveTree", {
-	enumerable: true,
-	get: function() {
-		return saveTree;
-	}
-});
-Object.defineProperty(exports, "saveUncommitted", {
+Object.defineProperty(exports, "n", {
 	enumerable: true,
 	get: function() {
 		return saveUncommitted;
 	}
 });
-Object.defineProperty(exports, "save_exports", {
+Object.defineProperty(exports, "r", {
 	enumerable: true,
 	get: function() {
 		return save_exports;
+	}
+});
+Object.defineProperty(exports, "t", {
+	enumerable: true,
+	get: function() {
+		return saveTree;
 	}
 });

@@ -2,63 +2,63 @@
 "use strict";
 const require_rolldown_runtime = require("./rolldown-runtime.cjs");
 const require_schemas = require("./schemas.cjs");
-var schema_exports = require_rolldown_runtime.__exportAll({ configSchema: () => configSchema });
-const defaults = require_schemas.partial(require_schemas.strictObject({
-	model: require_schemas.string(),
-	effort: require_schemas.string(),
-	timeout: require_schemas.number(),
-	sign_in: require_schemas.string(),
-	confine: require_schemas.boolean()
+var schema_exports = require_rolldown_runtime.n({ configSchema: () => configSchema });
+const defaults = require_schemas.b(require_schemas.E({
+	model: require_schemas.D(),
+	effort: require_schemas.D(),
+	timeout: require_schemas.g(),
+	sign_in: require_schemas.D(),
+	confine: require_schemas.s()
 }));
-const texts = require_schemas.array(require_schemas.string());
-const rolesSchema = require_schemas.record(require_schemas.string(), require_schemas.partial(require_schemas.strictObject({
-	vendor: require_schemas.string(),
-	model: require_schemas.string(),
-	effort: require_schemas.string(),
-	brief: require_schemas.string()
+const texts = require_schemas.o(require_schemas.D());
+const rolesSchema = require_schemas.w(require_schemas.D(), require_schemas.b(require_schemas.E({
+	vendor: require_schemas.D(),
+	model: require_schemas.D(),
+	effort: require_schemas.D(),
+	brief: require_schemas.D()
 })));
-const folder = require_schemas.string().check(require_schemas._regex(/^(\/|~\/|~$)/, "expected an absolute path, or one that starts with ~/"));
-const configSchema = (vendors) => require_schemas.partial(require_schemas.strictObject({
-	vendors: require_schemas.partialRecord(require_schemas._enum(vendors), defaults),
-	review: require_schemas.partial(require_schemas.strictObject({
+const folder = require_schemas.D().check(require_schemas.yt(/^(\/|~\/|~$)/, "expected an absolute path, or one that starts with ~/"));
+const configSchema = (vendors) => require_schemas.b(require_schemas.E({
+	vendors: require_schemas.x(require_schemas.a(vendors), defaults),
+	review: require_schemas.b(require_schemas.E({
 		legs: texts,
 		exclude: texts,
 		rules: texts
 	})),
-	delegate: require_schemas.partial(require_schemas.strictObject({
-		setup: require_schemas.string(),
+	delegate: require_schemas.b(require_schemas.E({
+		setup: require_schemas.D(),
 		verify: texts,
 		only: texts,
-		confine: require_schemas.boolean()
+		confine: require_schemas.s()
 	})),
-	grants: require_schemas.record(folder, require_schemas.partial(require_schemas.strictObject({
-		allow_network: require_schemas.boolean(),
+	grants: require_schemas.w(folder, require_schemas.b(require_schemas.E({
+		allow_network: require_schemas.s(),
 		allow_read: texts,
 		pass_env: texts
 	}))),
-	strict: require_schemas.boolean(),
-	hooks: require_schemas.partial(require_schemas.strictObject({ review_on_stop: require_schemas.boolean() })),
-	history: require_schemas.boolean(),
-	fallback: require_schemas.array(require_schemas.string()),
+	strict: require_schemas.s(),
+	hooks: require_schemas.b(require_schemas.E({ review_on_stop: require_schemas.s() })),
+	history: require_schemas.s(),
+	fallback: require_schemas.o(require_schemas.D()),
 	roles: rolesSchema,
-	analyzer: require_schemas._enum(vendors),
-	never_send: require_schemas.array(folder)
+	analyzer: require_schemas.a(vendors),
+	never_send: require_schemas.o(folder)
 }));
-Object.defineProperty(exports, "configSchema", {
-	enumerable: true,
-	get: function() {
-		return configSchema;
-	}
-});
-Object.defineProperty(exports, "rolesSchema", {
+Object.defineProperty(exports, "n", {
 	enumerable: true,
 	get: function() {
 		return rolesSchema;
 	}
 });
-Object.defineProperty(exports, "schema_exports", {
+Object.defineProperty(exports, "r", {
 	enumerable: true,
 	get: function() {
 		return schema_exports;
+	}
+});
+Object.defineProperty(exports, "t", {
+	enumerable: true,
+	get: function() {
+		return configSchema;
 	}
 });

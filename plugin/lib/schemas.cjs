@@ -9,7 +9,7 @@ function snapshotChecks(def) {
 function _string(Class, params) {
 	return new Class(snapshotChecks({
 		type: "string",
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	}));
 }
 function _email(Class, params) {
@@ -18,7 +18,7 @@ function _email(Class, params) {
 		format: "email",
 		check: "string_format",
 		abort: false,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _guid(Class, params) {
@@ -27,7 +27,7 @@ function _guid(Class, params) {
 		format: "guid",
 		check: "string_format",
 		abort: false,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _uuid(Class, params) {
@@ -36,7 +36,7 @@ function _uuid(Class, params) {
 		format: "uuid",
 		check: "string_format",
 		abort: false,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _uuidv4(Class, params) {
@@ -46,7 +46,7 @@ function _uuidv4(Class, params) {
 		check: "string_format",
 		abort: false,
 		version: "v4",
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _uuidv6(Class, params) {
@@ -56,7 +56,7 @@ function _uuidv6(Class, params) {
 		check: "string_format",
 		abort: false,
 		version: "v6",
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _uuidv7(Class, params) {
@@ -66,7 +66,7 @@ function _uuidv7(Class, params) {
 		check: "string_format",
 		abort: false,
 		version: "v7",
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _url(Class, params) {
@@ -75,7 +75,7 @@ function _url(Class, params) {
 		format: "url",
 		check: "string_format",
 		abort: false,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _emoji(Class, params) {
@@ -84,7 +84,7 @@ function _emoji(Class, params) {
 		format: "emoji",
 		check: "string_format",
 		abort: false,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _nanoid(Class, params) {
@@ -93,7 +93,7 @@ function _nanoid(Class, params) {
 		format: "nanoid",
 		check: "string_format",
 		abort: false,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _cuid(Class, params) {
@@ -102,7 +102,7 @@ function _cuid(Class, params) {
 		format: "cuid",
 		check: "string_format",
 		abort: false,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _cuid2(Class, params) {
@@ -111,7 +111,7 @@ function _cuid2(Class, params) {
 		format: "cuid2",
 		check: "string_format",
 		abort: false,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _ulid(Class, params) {
@@ -120,7 +120,7 @@ function _ulid(Class, params) {
 		format: "ulid",
 		check: "string_format",
 		abort: false,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _xid(Class, params) {
@@ -129,7 +129,7 @@ function _xid(Class, params) {
 		format: "xid",
 		check: "string_format",
 		abort: false,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _ksuid(Class, params) {
@@ -138,7 +138,7 @@ function _ksuid(Class, params) {
 		format: "ksuid",
 		check: "string_format",
 		abort: false,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _ipv4(Class, params) {
@@ -147,7 +147,7 @@ function _ipv4(Class, params) {
 		format: "ipv4",
 		check: "string_format",
 		abort: false,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _ipv6(Class, params) {
@@ -156,7 +156,7 @@ function _ipv6(Class, params) {
 		format: "ipv6",
 		check: "string_format",
 		abort: false,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _cidrv4(Class, params) {
@@ -165,7 +165,7 @@ function _cidrv4(Class, params) {
 		format: "cidrv4",
 		check: "string_format",
 		abort: false,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _cidrv6(Class, params) {
@@ -174,7 +174,7 @@ function _cidrv6(Class, params) {
 		format: "cidrv6",
 		check: "string_format",
 		abort: false,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _base64(Class, params) {
@@ -183,7 +183,7 @@ function _base64(Class, params) {
 		format: "base64",
 		check: "string_format",
 		abort: false,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _base64url(Class, params) {
@@ -192,7 +192,7 @@ function _base64url(Class, params) {
 		format: "base64url",
 		check: "string_format",
 		abort: false,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _e164(Class, params) {
@@ -201,7 +201,7 @@ function _e164(Class, params) {
 		format: "e164",
 		check: "string_format",
 		abort: false,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _jwt(Class, params) {
@@ -210,7 +210,7 @@ function _jwt(Class, params) {
 		format: "jwt",
 		check: "string_format",
 		abort: false,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _isoDateTime(Class, params) {
@@ -221,7 +221,7 @@ function _isoDateTime(Class, params) {
 		offset: false,
 		local: false,
 		precision: null,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _isoDate(Class, params) {
@@ -229,7 +229,7 @@ function _isoDate(Class, params) {
 		type: "string",
 		format: "date",
 		check: "string_format",
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _isoTime(Class, params) {
@@ -238,7 +238,7 @@ function _isoTime(Class, params) {
 		format: "time",
 		check: "string_format",
 		precision: null,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _isoDuration(Class, params) {
@@ -246,14 +246,14 @@ function _isoDuration(Class, params) {
 		type: "string",
 		format: "duration",
 		check: "string_format",
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _number(Class, params) {
 	return new Class(snapshotChecks({
 		type: "number",
 		checks: [],
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	}));
 }
 function _int(Class, params) {
@@ -262,19 +262,19 @@ function _int(Class, params) {
 		check: "number_format",
 		abort: false,
 		format: "safeint",
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _boolean(Class, params) {
 	return new Class({
 		type: "boolean",
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _null(Class, params) {
 	return new Class({
 		type: "null",
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _any(Class) {
@@ -286,117 +286,117 @@ function _unknown(Class) {
 function _never(Class, params) {
 	return new Class({
 		type: "never",
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _lt(value, params) {
-	return new require_registries.$ZodCheckLessThan({
+	return new require_registries.ft({
 		check: "less_than",
-		...require_parse.normalizeParams(params),
+		...require_parse.it(params),
 		value,
 		inclusive: false
 	});
 }
 function _lte(value, params) {
-	return new require_registries.$ZodCheckLessThan({
+	return new require_registries.ft({
 		check: "less_than",
-		...require_parse.normalizeParams(params),
+		...require_parse.it(params),
 		value,
 		inclusive: true
 	});
 }
 function _gt(value, params) {
-	return new require_registries.$ZodCheckGreaterThan({
+	return new require_registries.lt({
 		check: "greater_than",
-		...require_parse.normalizeParams(params),
+		...require_parse.it(params),
 		value,
 		inclusive: false
 	});
 }
 function _gte(value, params) {
-	return new require_registries.$ZodCheckGreaterThan({
+	return new require_registries.lt({
 		check: "greater_than",
-		...require_parse.normalizeParams(params),
+		...require_parse.it(params),
 		value,
 		inclusive: true
 	});
 }
 function _multipleOf(value, params) {
-	return new require_registries.$ZodCheckMultipleOf({
+	return new require_registries.gt({
 		check: "multiple_of",
-		...require_parse.normalizeParams(params),
+		...require_parse.it(params),
 		value
 	});
 }
 function _maxLength(maximum, params) {
-	return new require_registries.$ZodCheckMaxLength({
+	return new require_registries.mt({
 		check: "max_length",
-		...require_parse.normalizeParams(params),
+		...require_parse.it(params),
 		maximum
 	});
 }
 function _minLength(minimum, params) {
-	return new require_registries.$ZodCheckMinLength({
+	return new require_registries.ht({
 		check: "min_length",
-		...require_parse.normalizeParams(params),
+		...require_parse.it(params),
 		minimum
 	});
 }
 function _length(length, params) {
-	return new require_registries.$ZodCheckLengthEquals({
+	return new require_registries.dt({
 		check: "length_equals",
-		...require_parse.normalizeParams(params),
+		...require_parse.it(params),
 		length
 	});
 }
 function _regex(pattern, params) {
-	return new require_registries.$ZodCheckRegex({
+	return new require_registries.vt({
 		check: "string_format",
 		format: "regex",
-		...require_parse.normalizeParams(params),
+		...require_parse.it(params),
 		pattern
 	});
 }
 function _lowercase(params) {
-	return new require_registries.$ZodCheckLowerCase({
+	return new require_registries.pt({
 		check: "string_format",
 		format: "lowercase",
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _uppercase(params) {
-	return new require_registries.$ZodCheckUpperCase({
+	return new require_registries.bt({
 		check: "string_format",
 		format: "uppercase",
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _includes(includes, params) {
-	return new require_registries.$ZodCheckIncludes({
+	return new require_registries.ut({
 		check: "string_format",
 		format: "includes",
-		...require_parse.normalizeParams(params),
+		...require_parse.it(params),
 		includes
 	});
 }
 function _startsWith(prefix, params) {
-	return new require_registries.$ZodCheckStartsWith({
+	return new require_registries.yt({
 		check: "string_format",
 		format: "starts_with",
-		...require_parse.normalizeParams(params),
+		...require_parse.it(params),
 		prefix
 	});
 }
 function _endsWith(suffix, params) {
-	return new require_registries.$ZodCheckEndsWith({
+	return new require_registries.ct({
 		check: "string_format",
 		format: "ends_with",
-		...require_parse.normalizeParams(params),
+		...require_parse.it(params),
 		suffix
 	});
 }
 function _overwrite(tx) {
-	return new require_registries.$ZodCheckOverwrite({
+	return new require_registries._t({
 		check: "overwrite",
 		tx
 	});
@@ -414,13 +414,13 @@ function _toUpperCase() {
 	return _overwrite((input) => input.toUpperCase());
 }
 function _slugify() {
-	return _overwrite((input) => require_parse.slugify(input));
+	return _overwrite((input) => require_parse.yt(input));
 }
 function _array(Class, element, params) {
 	return new Class({
 		type: "array",
 		element,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function _refine(Class, fn, _params) {
@@ -428,13 +428,13 @@ function _refine(Class, fn, _params) {
 		type: "custom",
 		check: "custom",
 		fn,
-		...require_parse.normalizeParams(_params)
+		...require_parse.it(_params)
 	});
 }
 function _superRefine(fn, params) {
 	const ch = _check((payload) => {
 		payload.addIssue = (issue$1) => {
-			if (typeof issue$1 === "string") payload.issues.push(require_parse.issue(issue$1, payload.value, ch._zod.def));
+			if (typeof issue$1 === "string") payload.issues.push(require_parse.$(issue$1, payload.value, ch._zod.def));
 			else {
 				const _issue = issue$1;
 				if (_issue.fatal) _issue.continue = false;
@@ -442,7 +442,7 @@ function _superRefine(fn, params) {
 				if (!("input" in _issue)) _issue.input = payload.value;
 				_issue.inst ?? (_issue.inst = ch);
 				_issue.continue ?? (_issue.continue = !ch._zod.def.abort);
-				payload.issues.push(require_parse.issue(_issue));
+				payload.issues.push(require_parse.$(_issue));
 			}
 		};
 		return fn(payload.value, payload);
@@ -450,18 +450,18 @@ function _superRefine(fn, params) {
 	return ch;
 }
 function _check(fn, params) {
-	const ch = new require_registries.$ZodCheck({
+	const ch = new require_registries.st({
 		check: "custom",
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 	ch._zod.check = fn;
 	return ch;
 }
 function describe$1(description) {
-	const ch = new require_registries.$ZodCheck({ check: "describe" });
+	const ch = new require_registries.st({ check: "describe" });
 	ch._zod.onattach = [(inst) => {
-		const existing = require_registries.globalRegistry.get(inst) ?? {};
-		require_registries.globalRegistry.add(inst, {
+		const existing = require_registries.t.get(inst) ?? {};
+		require_registries.t.add(inst, {
 			...existing,
 			description
 		});
@@ -469,9 +469,9 @@ function describe$1(description) {
 	ch._zod.check = () => {};
 	return ch;
 }
-const ZodMiniType = require_parse.$constructor("ZodMiniType", (inst, def) => {
+const ZodMiniType = require_parse.w("ZodMiniType", (inst, def) => {
 	if (!inst._zod) throw new Error("Uninitialized schema in ZodMiniType.");
-	require_registries.$ZodType.init(inst, def);
+	require_registries.Z.init(inst, def);
 	inst.def = def;
 	inst.type = def.type;
 }, {
@@ -479,19 +479,19 @@ const ZodMiniType = require_parse.$constructor("ZodMiniType", (inst, def) => {
 		return this.check;
 	},
 	set with(value) {
-		require_parse.own(this, "with", value);
+		require_parse.ct(this, "with", value);
 	},
 	parse(data, params) {
-		return require_parse.parse(this, data, params, { callee: this.parse });
+		return require_parse.p(this, data, params, { callee: this.parse });
 	},
 	parseAsync(data, params) {
-		return require_parse.parseAsync(this, data, params, { callee: this.parseAsync });
+		return require_parse.m(this, data, params, { callee: this.parseAsync });
 	},
 	safeParse(data, params) {
-		return require_parse.safeParse(this, data, params);
+		return require_parse.h(this, data, params);
 	},
 	safeParseAsync(data, params) {
-		return require_parse.safeParseAsync(this, data, params);
+		return require_parse.g(this, data, params);
 	},
 	check(...checks) {
 		const def = this.def;
@@ -505,7 +505,7 @@ const ZodMiniType = require_parse.$constructor("ZodMiniType", (inst, def) => {
 		}, { parent: true });
 	},
 	clone(_def, params) {
-		return require_parse.clone(this, _def, params);
+		return require_parse.F(this, _def, params);
 	},
 	brand() {
 		return this;
@@ -518,80 +518,80 @@ const ZodMiniType = require_parse.$constructor("ZodMiniType", (inst, def) => {
 		return args.length === 0 ? fn(this) : fn(this, ...args);
 	}
 });
-const ZodMiniString = require_parse.$constructor("ZodMiniString", (inst, def) => {
-	require_registries.$ZodString.init(inst, def);
+const ZodMiniString = require_parse.w("ZodMiniString", (inst, def) => {
+	require_registries.q.init(inst, def);
 	ZodMiniType.init(inst, def);
 });
 function string(params) {
 	return _string(ZodMiniString, params);
 }
-const ZodMiniStringFormat = require_parse.$constructor("ZodMiniStringFormat", (inst, def) => {
-	require_registries.$ZodStringFormat.init(inst, def);
+const ZodMiniStringFormat = require_parse.w("ZodMiniStringFormat", (inst, def) => {
+	require_registries.J.init(inst, def);
 	ZodMiniString.init(inst, def);
 });
-const ZodMiniURL = require_parse.$constructor("ZodMiniURL", (inst, def) => {
-	require_registries.$ZodURL.init(inst, def);
+const ZodMiniURL = require_parse.w("ZodMiniURL", (inst, def) => {
+	require_registries.$.init(inst, def);
 	ZodMiniStringFormat.init(inst, def);
 });
 function url(params) {
 	return _url(ZodMiniURL, params);
 }
-const ZodMiniNumber = require_parse.$constructor("ZodMiniNumber", (inst, def) => {
-	require_registries.$ZodNumber.init(inst, def);
+const ZodMiniNumber = require_parse.w("ZodMiniNumber", (inst, def) => {
+	require_registries.L.init(inst, def);
 	ZodMiniType.init(inst, def);
 });
 function number(params) {
 	return _number(ZodMiniNumber, params);
 }
-const ZodMiniNumberFormat = require_parse.$constructor("ZodMiniNumberFormat", (inst, def) => {
-	require_registries.$ZodNumberFormat.init(inst, def);
+const ZodMiniNumberFormat = require_parse.w("ZodMiniNumberFormat", (inst, def) => {
+	require_registries.R.init(inst, def);
 	ZodMiniNumber.init(inst, def);
 });
 function int(params) {
 	return _int(ZodMiniNumberFormat, params);
 }
-const ZodMiniBoolean = require_parse.$constructor("ZodMiniBoolean", (inst, def) => {
-	require_registries.$ZodBoolean.init(inst, def);
+const ZodMiniBoolean = require_parse.w("ZodMiniBoolean", (inst, def) => {
+	require_registries.o.init(inst, def);
 	ZodMiniType.init(inst, def);
 });
 function boolean(params) {
 	return _boolean(ZodMiniBoolean, params);
 }
-const ZodMiniUnknown = require_parse.$constructor("ZodMiniUnknown", (inst, def) => {
-	require_registries.$ZodUnknown.init(inst, def);
+const ZodMiniUnknown = require_parse.w("ZodMiniUnknown", (inst, def) => {
+	require_registries.nt.init(inst, def);
 	ZodMiniType.init(inst, def);
 });
 function unknown() {
 	return _unknown(ZodMiniUnknown);
 }
-const ZodMiniNever = require_parse.$constructor("ZodMiniNever", (inst, def) => {
-	require_registries.$ZodNever.init(inst, def);
+const ZodMiniNever = require_parse.w("ZodMiniNever", (inst, def) => {
+	require_registries.N.init(inst, def);
 	ZodMiniType.init(inst, def);
 });
 function never(params) {
 	return _never(ZodMiniNever, params);
 }
-const ZodMiniArray = require_parse.$constructor("ZodMiniArray", (inst, def) => {
-	require_registries.$ZodArray.init(inst, def);
+const ZodMiniArray = require_parse.w("ZodMiniArray", (inst, def) => {
+	require_registries.r.init(inst, def);
 	ZodMiniType.init(inst, def);
 });
 function array(element, params) {
 	return new ZodMiniArray({
 		type: "array",
 		element,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
-const ZodMiniObject = require_parse.$constructor("ZodMiniObject", (inst, def) => {
-	require_registries.$ZodObject.init(inst, def);
+const ZodMiniObject = require_parse.w("ZodMiniObject", (inst, def) => {
+	require_registries.z.init(inst, def);
 	ZodMiniType.init(inst, def);
-	require_parse.installLazyProp(inst, "shape", (self) => self._zod.def.shape, false);
+	require_parse.X(inst, "shape", (self) => self._zod.def.shape, false);
 });
 function object(shape, params) {
 	const def = {
 		type: "object",
 		shape: shape ?? {},
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	};
 	return new ZodMiniObject(def);
 }
@@ -600,7 +600,7 @@ function strictObject(shape, params) {
 		type: "object",
 		shape,
 		catchall: never(),
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function looseObject(shape, params) {
@@ -608,23 +608,23 @@ function looseObject(shape, params) {
 		type: "object",
 		shape,
 		catchall: unknown(),
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function extend(schema, shape) {
-	return require_parse.extend(schema, shape);
+	return require_parse.W(schema, shape);
 }
 function pick(schema, mask) {
-	return require_parse.pick(schema, mask);
+	return require_parse.dt(schema, mask);
 }
 function omit(schema, mask) {
-	return require_parse.omit(schema, mask);
+	return require_parse.ot(schema, mask);
 }
 function partial(schema, mask) {
 	const def = schema._zod.def;
-	if (def.type !== "tuple") return require_parse.partial(ZodMiniOptional, schema, mask);
+	if (def.type !== "tuple") return require_parse.ut(ZodMiniOptional, schema, mask);
 	if (def.checks?.length) throw new Error(".partial() cannot be used on tuple schemas containing refinements");
-	return require_parse.clone(schema, {
+	return require_parse.F(schema, {
 		...def,
 		items: def.items.map((item) => new ZodMiniOptional({
 			type: "optional",
@@ -632,19 +632,19 @@ function partial(schema, mask) {
 		}))
 	});
 }
-const ZodMiniUnion = require_parse.$constructor("ZodMiniUnion", (inst, def) => {
-	require_registries.$ZodUnion.init(inst, def);
+const ZodMiniUnion = require_parse.w("ZodMiniUnion", (inst, def) => {
+	require_registries.tt.init(inst, def);
 	ZodMiniType.init(inst, def);
 });
 function union(options, params) {
 	return new ZodMiniUnion({
 		type: "union",
 		options,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
-const ZodMiniDiscriminatedUnion = require_parse.$constructor("ZodMiniDiscriminatedUnion", (inst, def) => {
-	require_registries.$ZodDiscriminatedUnion.init(inst, def);
+const ZodMiniDiscriminatedUnion = require_parse.w("ZodMiniDiscriminatedUnion", (inst, def) => {
+	require_registries.m.init(inst, def);
 	ZodMiniType.init(inst, def);
 });
 function discriminatedUnion(discriminator, options, params) {
@@ -652,25 +652,25 @@ function discriminatedUnion(discriminator, options, params) {
 		type: "union",
 		options,
 		discriminator,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
-const ZodMiniTuple = require_parse.$constructor("ZodMiniTuple", (inst, def) => {
-	require_registries.$ZodTuple.init(inst, def);
+const ZodMiniTuple = require_parse.w("ZodMiniTuple", (inst, def) => {
+	require_registries.X.init(inst, def);
 	ZodMiniType.init(inst, def);
 });
 function tuple(items, _paramsOrRest, _params) {
-	const hasRest = _paramsOrRest instanceof require_registries.$ZodType;
+	const hasRest = _paramsOrRest instanceof require_registries.Z;
 	const params = hasRest ? _params : _paramsOrRest;
 	return new ZodMiniTuple({
 		type: "tuple",
 		items,
 		rest: hasRest ? _paramsOrRest : null,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
-const ZodMiniRecord = require_parse.$constructor("ZodMiniRecord", (inst, def) => {
-	require_registries.$ZodRecord.init(inst, def);
+const ZodMiniRecord = require_parse.w("ZodMiniRecord", (inst, def) => {
+	require_registries.K.init(inst, def);
 	ZodMiniType.init(inst, def);
 });
 function record(keyType, valueType, params) {
@@ -678,13 +678,13 @@ function record(keyType, valueType, params) {
 		type: "record",
 		keyType: string(),
 		valueType: keyType,
-		...require_parse.normalizeParams(valueType)
+		...require_parse.it(valueType)
 	});
 	return new ZodMiniRecord({
 		type: "record",
 		keyType,
 		valueType,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
 function partialRecord(keyType, valueType, params) {
@@ -692,12 +692,12 @@ function partialRecord(keyType, valueType, params) {
 		type: "record",
 		keyType,
 		valueType,
-		...require_parse.normalizeParams(params),
+		...require_parse.it(params),
 		partial: true
 	});
 }
-const ZodMiniEnum = require_parse.$constructor("ZodMiniEnum", (inst, def) => {
-	require_registries.$ZodEnum.init(inst, def);
+const ZodMiniEnum = require_parse.w("ZodMiniEnum", (inst, def) => {
+	require_registries.v.init(inst, def);
 	ZodMiniType.init(inst, def);
 	inst.options = [...inst._zod.values];
 });
@@ -706,22 +706,22 @@ function _enum(values, params) {
 	return new ZodMiniEnum({
 		type: "enum",
 		entries,
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
-const ZodMiniLiteral = require_parse.$constructor("ZodMiniLiteral", (inst, def) => {
-	require_registries.$ZodLiteral.init(inst, def);
+const ZodMiniLiteral = require_parse.w("ZodMiniLiteral", (inst, def) => {
+	require_registries.j.init(inst, def);
 	ZodMiniType.init(inst, def);
 });
 function literal(value, params) {
 	return new ZodMiniLiteral({
 		type: "literal",
 		values: Array.isArray(value) ? value : [value],
-		...require_parse.normalizeParams(params)
+		...require_parse.it(params)
 	});
 }
-const ZodMiniTransform = require_parse.$constructor("ZodMiniTransform", (inst, def) => {
-	require_registries.$ZodTransform.init(inst, def);
+const ZodMiniTransform = require_parse.w("ZodMiniTransform", (inst, def) => {
+	require_registries.Y.init(inst, def);
 	ZodMiniType.init(inst, def);
 });
 function transform(fn) {
@@ -730,8 +730,8 @@ function transform(fn) {
 		transform: fn
 	});
 }
-const ZodMiniOptional = require_parse.$constructor("ZodMiniOptional", (inst, def) => {
-	require_registries.$ZodOptional.init(inst, def);
+const ZodMiniOptional = require_parse.w("ZodMiniOptional", (inst, def) => {
+	require_registries.V.init(inst, def);
 	ZodMiniType.init(inst, def);
 });
 function optional(innerType) {
@@ -740,8 +740,8 @@ function optional(innerType) {
 		innerType
 	});
 }
-const ZodMiniNullable = require_parse.$constructor("ZodMiniNullable", (inst, def) => {
-	require_registries.$ZodNullable.init(inst, def);
+const ZodMiniNullable = require_parse.w("ZodMiniNullable", (inst, def) => {
+	require_registries.I.init(inst, def);
 	ZodMiniType.init(inst, def);
 });
 function nullable(innerType) {
@@ -753,8 +753,8 @@ function nullable(innerType) {
 function nullish(innerType) {
 	return optional(nullable(innerType));
 }
-const ZodMiniDefault = require_parse.$constructor("ZodMiniDefault", (inst, def) => {
-	require_registries.$ZodDefault.init(inst, def);
+const ZodMiniDefault = require_parse.w("ZodMiniDefault", (inst, def) => {
+	require_registries.p.init(inst, def);
 	ZodMiniType.init(inst, def);
 });
 function _default(innerType, defaultValue) {
@@ -762,12 +762,12 @@ function _default(innerType, defaultValue) {
 		type: "default",
 		innerType,
 		get defaultValue() {
-			return typeof defaultValue === "function" ? defaultValue() : require_parse.shallowClone(defaultValue);
+			return typeof defaultValue === "function" ? defaultValue() : require_parse._t(defaultValue);
 		}
 	});
 }
-const ZodMiniPipe = require_parse.$constructor("ZodMiniPipe", (inst, def) => {
-	require_registries.$ZodPipe.init(inst, def);
+const ZodMiniPipe = require_parse.w("ZodMiniPipe", (inst, def) => {
+	require_registries.H.init(inst, def);
 	ZodMiniType.init(inst, def);
 });
 function pipe(in_, out) {
@@ -777,545 +777,545 @@ function pipe(in_, out) {
 		out
 	});
 }
-const ZodMiniCustom = require_parse.$constructor("ZodMiniCustom", (inst, def) => {
-	require_registries.$ZodCustom.init(inst, def);
+const ZodMiniCustom = require_parse.w("ZodMiniCustom", (inst, def) => {
+	require_registries.f.init(inst, def);
 	ZodMiniType.init(inst, def);
 });
 function refine(fn, _params = {}) {
 	return _refine(ZodMiniCustom, fn, _params);
 }
 const describe = describe$1;
-Object.defineProperty(exports, "ZodMiniObject", {
-	enumerable: true,
-	get: function() {
-		return ZodMiniObject;
-	}
-});
-Object.defineProperty(exports, "ZodMiniStringFormat", {
-	enumerable: true,
-	get: function() {
-		return ZodMiniStringFormat;
-	}
-});
-Object.defineProperty(exports, "ZodMiniUnion", {
-	enumerable: true,
-	get: function() {
-		return ZodMiniUnion;
-	}
-});
-Object.defineProperty(exports, "_any", {
-	enumerable: true,
-	get: function() {
-		return _any;
-	}
-});
-Object.defineProperty(exports, "_array", {
-	enumerable: true,
-	get: function() {
-		return _array;
-	}
-});
-Object.defineProperty(exports, "_base64", {
-	enumerable: true,
-	get: function() {
-		return _base64;
-	}
-});
-Object.defineProperty(exports, "_base64url", {
-	enumerable: true,
-	get: function() {
-		return _base64url;
-	}
-});
-Object.defineProperty(exports, "_boolean", {
-	enumerable: true,
-	get: function() {
-		return _boolean;
-	}
-});
-Object.defineProperty(exports, "_cidrv4", {
-	enumerable: true,
-	get: function() {
-		return _cidrv4;
-	}
-});
-Object.defineProperty(exports, "_cidrv6", {
-	enumerable: true,
-	get: function() {
-		return _cidrv6;
-	}
-});
-Object.defineProperty(exports, "_cuid", {
-	enumerable: true,
-	get: function() {
-		return _cuid;
-	}
-});
-Object.defineProperty(exports, "_cuid2", {
-	enumerable: true,
-	get: function() {
-		return _cuid2;
-	}
-});
-Object.defineProperty(exports, "_default", {
-	enumerable: true,
-	get: function() {
-		return _default;
-	}
-});
-Object.defineProperty(exports, "_e164", {
-	enumerable: true,
-	get: function() {
-		return _e164;
-	}
-});
-Object.defineProperty(exports, "_email", {
-	enumerable: true,
-	get: function() {
-		return _email;
-	}
-});
-Object.defineProperty(exports, "_emoji", {
-	enumerable: true,
-	get: function() {
-		return _emoji;
-	}
-});
-Object.defineProperty(exports, "_endsWith", {
-	enumerable: true,
-	get: function() {
-		return _endsWith;
-	}
-});
-Object.defineProperty(exports, "_enum", {
-	enumerable: true,
-	get: function() {
-		return _enum;
-	}
-});
-Object.defineProperty(exports, "_gt", {
-	enumerable: true,
-	get: function() {
-		return _gt;
-	}
-});
-Object.defineProperty(exports, "_gte", {
-	enumerable: true,
-	get: function() {
-		return _gte;
-	}
-});
-Object.defineProperty(exports, "_guid", {
-	enumerable: true,
-	get: function() {
-		return _guid;
-	}
-});
-Object.defineProperty(exports, "_includes", {
-	enumerable: true,
-	get: function() {
-		return _includes;
-	}
-});
-Object.defineProperty(exports, "_int", {
-	enumerable: true,
-	get: function() {
-		return _int;
-	}
-});
-Object.defineProperty(exports, "_ipv4", {
-	enumerable: true,
-	get: function() {
-		return _ipv4;
-	}
-});
-Object.defineProperty(exports, "_ipv6", {
-	enumerable: true,
-	get: function() {
-		return _ipv6;
-	}
-});
-Object.defineProperty(exports, "_isoDate", {
+Object.defineProperty(exports, "$", {
 	enumerable: true,
 	get: function() {
 		return _isoDate;
 	}
 });
-Object.defineProperty(exports, "_isoDateTime", {
-	enumerable: true,
-	get: function() {
-		return _isoDateTime;
-	}
-});
-Object.defineProperty(exports, "_isoDuration", {
-	enumerable: true,
-	get: function() {
-		return _isoDuration;
-	}
-});
-Object.defineProperty(exports, "_isoTime", {
-	enumerable: true,
-	get: function() {
-		return _isoTime;
-	}
-});
-Object.defineProperty(exports, "_jwt", {
-	enumerable: true,
-	get: function() {
-		return _jwt;
-	}
-});
-Object.defineProperty(exports, "_ksuid", {
-	enumerable: true,
-	get: function() {
-		return _ksuid;
-	}
-});
-Object.defineProperty(exports, "_length", {
-	enumerable: true,
-	get: function() {
-		return _length;
-	}
-});
-Object.defineProperty(exports, "_lowercase", {
-	enumerable: true,
-	get: function() {
-		return _lowercase;
-	}
-});
-Object.defineProperty(exports, "_lt", {
-	enumerable: true,
-	get: function() {
-		return _lt;
-	}
-});
-Object.defineProperty(exports, "_lte", {
-	enumerable: true,
-	get: function() {
-		return _lte;
-	}
-});
-Object.defineProperty(exports, "_maxLength", {
-	enumerable: true,
-	get: function() {
-		return _maxLength;
-	}
-});
-Object.defineProperty(exports, "_minLength", {
-	enumerable: true,
-	get: function() {
-		return _minLength;
-	}
-});
-Object.defineProperty(exports, "_multipleOf", {
-	enumerable: true,
-	get: function() {
-		return _multipleOf;
-	}
-});
-Object.defineProperty(exports, "_nanoid", {
-	enumerable: true,
-	get: function() {
-		return _nanoid;
-	}
-});
-Object.defineProperty(exports, "_never", {
-	enumerable: true,
-	get: function() {
-		return _never;
-	}
-});
-Object.defineProperty(exports, "_normalize", {
-	enumerable: true,
-	get: function() {
-		return _normalize;
-	}
-});
-Object.defineProperty(exports, "_null", {
-	enumerable: true,
-	get: function() {
-		return _null;
-	}
-});
-Object.defineProperty(exports, "_number", {
-	enumerable: true,
-	get: function() {
-		return _number;
-	}
-});
-Object.defineProperty(exports, "_overwrite", {
-	enumerable: true,
-	get: function() {
-		return _overwrite;
-	}
-});
-Object.defineProperty(exports, "_refine", {
-	enumerable: true,
-	get: function() {
-		return _refine;
-	}
-});
-Object.defineProperty(exports, "_regex", {
-	enumerable: true,
-	get: function() {
-		return _regex;
-	}
-});
-Object.defineProperty(exports, "_slugify", {
-	enumerable: true,
-	get: function() {
-		return _slugify;
-	}
-});
-Object.defineProperty(exports, "_startsWith", {
-	enumerable: true,
-	get: function() {
-		return _startsWith;
-	}
-});
-Object.defineProperty(exports, "_string", {
-	enumerable: true,
-	get: function() {
-		return _string;
-	}
-});
-Object.defineProperty(exports, "_superRefine", {
-	enumerable: true,
-	get: function() {
-		return _superRefine;
-	}
-});
-Object.defineProperty(exports, "_toLowerCase", {
-	enumerable: true,
-	get: function() {
-		return _toLowerCase;
-	}
-});
-Object.defineProperty(exports, "_toUpperCase", {
-	enumerable: true,
-	get: function() {
-		return _toUpperCase;
-	}
-});
-Object.defineProperty(exports, "_trim", {
-	enumerable: true,
-	get: function() {
-		return _trim;
-	}
-});
-Object.defineProperty(exports, "_ulid", {
-	enumerable: true,
-	get: function() {
-		return _ulid;
-	}
-});
-Object.defineProperty(exports, "_unknown", {
-	enumerable: true,
-	get: function() {
-		return _unknown;
-	}
-});
-Object.defineProperty(exports, "_uppercase", {
-	enumerable: true,
-	get: function() {
-		return _uppercase;
-	}
-});
-Object.defineProperty(exports, "_url", {
-	enumerable: true,
-	get: function() {
-		return _url;
-	}
-});
-Object.defineProperty(exports, "_uuid", {
-	enumerable: true,
-	get: function() {
-		return _uuid;
-	}
-});
-Object.defineProperty(exports, "_uuidv4", {
-	enumerable: true,
-	get: function() {
-		return _uuidv4;
-	}
-});
-Object.defineProperty(exports, "_uuidv6", {
-	enumerable: true,
-	get: function() {
-		return _uuidv6;
-	}
-});
-Object.defineProperty(exports, "_uuidv7", {
-	enumerable: true,
-	get: function() {
-		return _uuidv7;
-	}
-});
-Object.defineProperty(exports, "_xid", {
-	enumerable: true,
-	get: function() {
-		return _xid;
-	}
-});
-Object.defineProperty(exports, "array", {
-	enumerable: true,
-	get: function() {
-		return array;
-	}
-});
-Object.defineProperty(exports, "boolean", {
-	enumerable: true,
-	get: function() {
-		return boolean;
-	}
-});
-Object.defineProperty(exports, "describe", {
-	enumerable: true,
-	get: function() {
-		return describe;
-	}
-});
-Object.defineProperty(exports, "discriminatedUnion", {
-	enumerable: true,
-	get: function() {
-		return discriminatedUnion;
-	}
-});
-Object.defineProperty(exports, "extend", {
-	enumerable: true,
-	get: function() {
-		return extend;
-	}
-});
-Object.defineProperty(exports, "int", {
-	enumerable: true,
-	get: function() {
-		return int;
-	}
-});
-Object.defineProperty(exports, "literal", {
-	enumerable: true,
-	get: function() {
-		return literal;
-	}
-});
-Object.defineProperty(exports, "looseObject", {
-	enumerable: true,
-	get: function() {
-		return looseObject;
-	}
-});
-Object.defineProperty(exports, "nullable", {
-	enumerable: true,
-	get: function() {
-		return nullable;
-	}
-});
-Object.defineProperty(exports, "nullish", {
-	enumerable: true,
-	get: function() {
-		return nullish;
-	}
-});
-Object.defineProperty(exports, "number", {
-	enumerable: true,
-	get: function() {
-		return number;
-	}
-});
-Object.defineProperty(exports, "object", {
-	enumerable: true,
-	get: function() {
-		return object;
-	}
-});
-Object.defineProperty(exports, "omit", {
-	enumerable: true,
-	get: function() {
-		return omit;
-	}
-});
-Object.defineProperty(exports, "optional", {
-	enumerable: true,
-	get: function() {
-		return optional;
-	}
-});
-Object.defineProperty(exports, "partial", {
-	enumerable: true,
-	get: function() {
-		return partial;
-	}
-});
-Object.defineProperty(exports, "partialRecord", {
-	enumerable: true,
-	get: function() {
-		return partialRecord;
-	}
-});
-Object.defineProperty(exports, "pick", {
-	enumerable: true,
-	get: function() {
-		return pick;
-	}
-});
-Object.defineProperty(exports, "pipe", {
-	enumerable: true,
-	get: function() {
-		return pipe;
-	}
-});
-Object.defineProperty(exports, "record", {
-	enumerable: true,
-	get: function() {
-		return record;
-	}
-});
-Object.defineProperty(exports, "refine", {
-	enumerable: true,
-	get: function() {
-		return refine;
-	}
-});
-Object.defineProperty(exports, "strictObject", {
-	enumerable: true,
-	get: function() {
-		return strictObject;
-	}
-});
-Object.defineProperty(exports, "string", {
-	enumerable: true,
-	get: function() {
-		return string;
-	}
-});
-Object.defineProperty(exports, "transform", {
-	enumerable: true,
-	get: function() {
-		return transform;
-	}
-});
-Object.defineProperty(exports, "tuple", {
-	enumerable: true,
-	get: function() {
-		return tuple;
-	}
-});
-Object.defineProperty(exports, "union", {
+Object.defineProperty(exports, "A", {
 	enumerable: true,
 	get: function() {
 		return union;
 	}
 });
-Object.defineProperty(exports, "unknown", {
+Object.defineProperty(exports, "At", {
+	enumerable: true,
+	get: function() {
+		return _url;
+	}
+});
+Object.defineProperty(exports, "B", {
+	enumerable: true,
+	get: function() {
+		return _cuid;
+	}
+});
+Object.defineProperty(exports, "C", {
+	enumerable: true,
+	get: function() {
+		return pipe;
+	}
+});
+Object.defineProperty(exports, "Ct", {
+	enumerable: true,
+	get: function() {
+		return _superRefine;
+	}
+});
+Object.defineProperty(exports, "D", {
+	enumerable: true,
+	get: function() {
+		return string;
+	}
+});
+Object.defineProperty(exports, "Dt", {
+	enumerable: true,
+	get: function() {
+		return _ulid;
+	}
+});
+Object.defineProperty(exports, "E", {
+	enumerable: true,
+	get: function() {
+		return strictObject;
+	}
+});
+Object.defineProperty(exports, "Et", {
+	enumerable: true,
+	get: function() {
+		return _trim;
+	}
+});
+Object.defineProperty(exports, "F", {
+	enumerable: true,
+	get: function() {
+		return _base64;
+	}
+});
+Object.defineProperty(exports, "Ft", {
+	enumerable: true,
+	get: function() {
+		return _xid;
+	}
+});
+Object.defineProperty(exports, "G", {
+	enumerable: true,
+	get: function() {
+		return _endsWith;
+	}
+});
+Object.defineProperty(exports, "H", {
+	enumerable: true,
+	get: function() {
+		return _e164;
+	}
+});
+Object.defineProperty(exports, "I", {
+	enumerable: true,
+	get: function() {
+		return _base64url;
+	}
+});
+Object.defineProperty(exports, "J", {
+	enumerable: true,
+	get: function() {
+		return _guid;
+	}
+});
+Object.defineProperty(exports, "K", {
+	enumerable: true,
+	get: function() {
+		return _gt;
+	}
+});
+Object.defineProperty(exports, "L", {
+	enumerable: true,
+	get: function() {
+		return _boolean;
+	}
+});
+Object.defineProperty(exports, "M", {
+	enumerable: true,
+	get: function() {
+		return url;
+	}
+});
+Object.defineProperty(exports, "Mt", {
+	enumerable: true,
+	get: function() {
+		return _uuidv4;
+	}
+});
+Object.defineProperty(exports, "N", {
+	enumerable: true,
+	get: function() {
+		return _any;
+	}
+});
+Object.defineProperty(exports, "Nt", {
+	enumerable: true,
+	get: function() {
+		return _uuidv6;
+	}
+});
+Object.defineProperty(exports, "O", {
+	enumerable: true,
+	get: function() {
+		return transform;
+	}
+});
+Object.defineProperty(exports, "Ot", {
+	enumerable: true,
+	get: function() {
+		return _unknown;
+	}
+});
+Object.defineProperty(exports, "P", {
+	enumerable: true,
+	get: function() {
+		return _array;
+	}
+});
+Object.defineProperty(exports, "Pt", {
+	enumerable: true,
+	get: function() {
+		return _uuidv7;
+	}
+});
+Object.defineProperty(exports, "Q", {
+	enumerable: true,
+	get: function() {
+		return _ipv6;
+	}
+});
+Object.defineProperty(exports, "R", {
+	enumerable: true,
+	get: function() {
+		return _cidrv4;
+	}
+});
+Object.defineProperty(exports, "S", {
+	enumerable: true,
+	get: function() {
+		return pick;
+	}
+});
+Object.defineProperty(exports, "St", {
+	enumerable: true,
+	get: function() {
+		return _string;
+	}
+});
+Object.defineProperty(exports, "T", {
+	enumerable: true,
+	get: function() {
+		return refine;
+	}
+});
+Object.defineProperty(exports, "Tt", {
+	enumerable: true,
+	get: function() {
+		return _toUpperCase;
+	}
+});
+Object.defineProperty(exports, "U", {
+	enumerable: true,
+	get: function() {
+		return _email;
+	}
+});
+Object.defineProperty(exports, "V", {
+	enumerable: true,
+	get: function() {
+		return _cuid2;
+	}
+});
+Object.defineProperty(exports, "W", {
+	enumerable: true,
+	get: function() {
+		return _emoji;
+	}
+});
+Object.defineProperty(exports, "X", {
+	enumerable: true,
+	get: function() {
+		return _int;
+	}
+});
+Object.defineProperty(exports, "Y", {
+	enumerable: true,
+	get: function() {
+		return _includes;
+	}
+});
+Object.defineProperty(exports, "Z", {
+	enumerable: true,
+	get: function() {
+		return _ipv4;
+	}
+});
+Object.defineProperty(exports, "_", {
+	enumerable: true,
+	get: function() {
+		return object;
+	}
+});
+Object.defineProperty(exports, "_t", {
+	enumerable: true,
+	get: function() {
+		return _overwrite;
+	}
+});
+Object.defineProperty(exports, "a", {
+	enumerable: true,
+	get: function() {
+		return _enum;
+	}
+});
+Object.defineProperty(exports, "at", {
+	enumerable: true,
+	get: function() {
+		return _length;
+	}
+});
+Object.defineProperty(exports, "b", {
+	enumerable: true,
+	get: function() {
+		return partial;
+	}
+});
+Object.defineProperty(exports, "bt", {
+	enumerable: true,
+	get: function() {
+		return _slugify;
+	}
+});
+Object.defineProperty(exports, "c", {
+	enumerable: true,
+	get: function() {
+		return describe;
+	}
+});
+Object.defineProperty(exports, "ct", {
+	enumerable: true,
+	get: function() {
+		return _lte;
+	}
+});
+Object.defineProperty(exports, "d", {
+	enumerable: true,
+	get: function() {
+		return int;
+	}
+});
+Object.defineProperty(exports, "dt", {
+	enumerable: true,
+	get: function() {
+		return _multipleOf;
+	}
+});
+Object.defineProperty(exports, "et", {
+	enumerable: true,
+	get: function() {
+		return _isoDateTime;
+	}
+});
+Object.defineProperty(exports, "f", {
+	enumerable: true,
+	get: function() {
+		return literal;
+	}
+});
+Object.defineProperty(exports, "ft", {
+	enumerable: true,
+	get: function() {
+		return _nanoid;
+	}
+});
+Object.defineProperty(exports, "g", {
+	enumerable: true,
+	get: function() {
+		return number;
+	}
+});
+Object.defineProperty(exports, "gt", {
+	enumerable: true,
+	get: function() {
+		return _number;
+	}
+});
+Object.defineProperty(exports, "h", {
+	enumerable: true,
+	get: function() {
+		return nullish;
+	}
+});
+Object.defineProperty(exports, "ht", {
+	enumerable: true,
+	get: function() {
+		return _null;
+	}
+});
+Object.defineProperty(exports, "i", {
+	enumerable: true,
+	get: function() {
+		return _default;
+	}
+});
+Object.defineProperty(exports, "it", {
+	enumerable: true,
+	get: function() {
+		return _ksuid;
+	}
+});
+Object.defineProperty(exports, "j", {
 	enumerable: true,
 	get: function() {
 		return unknown;
 	}
 });
-Object.defineProperty(exports, "url", {
+Object.defineProperty(exports, "jt", {
 	enumerable: true,
 	get: function() {
-		return url;
+		return _uuid;
+	}
+});
+Object.defineProperty(exports, "k", {
+	enumerable: true,
+	get: function() {
+		return tuple;
+	}
+});
+Object.defineProperty(exports, "kt", {
+	enumerable: true,
+	get: function() {
+		return _uppercase;
+	}
+});
+Object.defineProperty(exports, "l", {
+	enumerable: true,
+	get: function() {
+		return discriminatedUnion;
+	}
+});
+Object.defineProperty(exports, "lt", {
+	enumerable: true,
+	get: function() {
+		return _maxLength;
+	}
+});
+Object.defineProperty(exports, "m", {
+	enumerable: true,
+	get: function() {
+		return nullable;
+	}
+});
+Object.defineProperty(exports, "mt", {
+	enumerable: true,
+	get: function() {
+		return _normalize;
+	}
+});
+Object.defineProperty(exports, "n", {
+	enumerable: true,
+	get: function() {
+		return ZodMiniStringFormat;
+	}
+});
+Object.defineProperty(exports, "nt", {
+	enumerable: true,
+	get: function() {
+		return _isoTime;
+	}
+});
+Object.defineProperty(exports, "o", {
+	enumerable: true,
+	get: function() {
+		return array;
+	}
+});
+Object.defineProperty(exports, "ot", {
+	enumerable: true,
+	get: function() {
+		return _lowercase;
+	}
+});
+Object.defineProperty(exports, "p", {
+	enumerable: true,
+	get: function() {
+		return looseObject;
+	}
+});
+Object.defineProperty(exports, "pt", {
+	enumerable: true,
+	get: function() {
+		return _never;
+	}
+});
+Object.defineProperty(exports, "q", {
+	enumerable: true,
+	get: function() {
+		return _gte;
+	}
+});
+Object.defineProperty(exports, "r", {
+	enumerable: true,
+	get: function() {
+		return ZodMiniUnion;
+	}
+});
+Object.defineProperty(exports, "rt", {
+	enumerable: true,
+	get: function() {
+		return _jwt;
+	}
+});
+Object.defineProperty(exports, "s", {
+	enumerable: true,
+	get: function() {
+		return boolean;
+	}
+});
+Object.defineProperty(exports, "st", {
+	enumerable: true,
+	get: function() {
+		return _lt;
+	}
+});
+Object.defineProperty(exports, "t", {
+	enumerable: true,
+	get: function() {
+		return ZodMiniObject;
+	}
+});
+Object.defineProperty(exports, "tt", {
+	enumerable: true,
+	get: function() {
+		return _isoDuration;
+	}
+});
+Object.defineProperty(exports, "u", {
+	enumerable: true,
+	get: function() {
+		return extend;
+	}
+});
+Object.defineProperty(exports, "ut", {
+	enumerable: true,
+	get: function() {
+		return _minLength;
+	}
+});
+Object.defineProperty(exports, "v", {
+	enumerable: true,
+	get: function() {
+		return omit;
+	}
+});
+Object.defineProperty(exports, "vt", {
+	enumerable: true,
+	get: function() {
+		return _refine;
+	}
+});
+Object.defineProperty(exports, "w", {
+	enumerable: true,
+	get: function() {
+		return record;
+	}
+});
+Object.defineProperty(exports, "wt", {
+	enumerable: true,
+	get: function() {
+		return _toLowerCase;
+	}
+});
+Object.defineProperty(exports, "x", {
+	enumerable: true,
+	get: function() {
+		return partialRecord;
+	}
+});
+Object.defineProperty(exports, "xt", {
+	enumerable: true,
+	get: function() {
+		return _startsWith;
+	}
+});
+Object.defineProperty(exports, "y", {
+	enumerable: true,
+	get: function() {
+		return optional;
+	}
+});
+Object.defineProperty(exports, "yt", {
+	enumerable: true,
+	get: function() {
+		return _regex;
+	}
+});
+Object.defineProperty(exports, "z", {
+	enumerable: true,
+	get: function() {
+		return _cidrv6;
 	}
 });

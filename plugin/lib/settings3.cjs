@@ -4,27 +4,27 @@ let node_fs = require("node:fs");
 let node_os = require("node:os");
 let node_path = require("node:path");
 let node_util = require("node:util");
-const require_every_command = require("./every-command.cjs");
+const require_dist = require("./dist2.cjs");
 const require_plain_call = require("./plain-call.cjs");
-const require_files = require("./files.cjs");
+const require_every_command = require("./every-command.cjs");
+const require_settings = require("./settings.cjs");
 const ROUTE = /^(GEMINI_(API_KEY\w*|MODEL|CLI_(CUSTOM_HEADERS|USE_COMPUTE_ADC))|GOOGLE_(API_KEY|APPLICATION_CREDENTIALS|(CLOUD|GENAI)_\w+|\w+_BASE_URL)|CODE_ASSIST_\w+)$/;
 const PROXY = /^(https?|all|no)_proxy$/i;
 const STRING_OR_COMMENT = /("(?:[^"\\]|\\.)*")|\/\/.*|\/\*[\s\S]*?\*\//g;
 const parseWithComments = (text) => JSON.parse(text.replace(STRING_OR_COMMENT, "$1"));
-const parseToml = async (text) => (await Promise.resolve().then(() => require("./dist2.cjs")).then((n) => n.dist_exports)).parse(text);
 async function readCarried(cwd) {
 	const home = (0, node_path.resolve)(cwd, process.env.GEMINI_CLI_HOME || (0, node_os.homedir)());
 	const folder = (0, node_path.join)(home, ".gemini");
-	const user = await require_files.readSettings((0, node_path.join)(folder, "settings.json"), parseWithComments);
-	const within = (key, ...keys) => ({ [key]: require_files.pick(require_every_command.asObject(user[key]), keys) });
+	const user = await require_settings.i((0, node_path.join)(folder, "settings.json"), parseWithComments);
+	const within = (key, ...keys) => ({ [key]: require_settings.r(require_every_command.cn(user[key]), keys) });
 	const settings = {
-		...require_files.pick(user, ["privacy", "billing"]),
+		...require_settings.r(user, ["privacy", "billing"]),
 		...within("security", "auth"),
 		...within("model", "name", "maxSessionTurns"),
 		...within("context", "fileFiltering"),
 		...within("tools", "exclude")
 	};
-	const named = [...require_every_command.asList(user.policyPaths), ...require_every_command.asList(user.adminPolicyPaths)].map((path) => (0, node_path.resolve)(cwd, require_every_command.asText(path).replace(/^~(?=\/|$)/, home)));
+	const named = [...require_every_command.sn(user.policyPaths), ...require_every_command.sn(user.adminPolicyPaths)].map((path) => (0, node_path.resolve)(cwd, require_every_command.ln(path).replace(/^~(?=\/|$)/, home)));
 	return {
 		folder,
 		settings,
@@ -34,22 +34,46 @@ async function readCarried(cwd) {
 }
 async function readDenials(places) {
 	const files = places.flatMap((place) => place.endsWith(".toml") ? place : listPolicies(place)).filter((path) => path.endsWith(".toml"));
-	return (await Promise.all(files.map((file) => require_files.readSettings(file, parseToml)))).flatMap(({ rule }) => require_every_command.asList(rule).map(require_every_command.asObject)).filter(({ decision }) => decision !== "allow");
+	return (await Promise.all(files.map((file) => require_settings.i(file, require_dist.r)))).flatMap(({ rule }) => require_every_command.sn(rule).map(require_every_command.cn)).filter(({ decision }) => decision !== "allow");
 }
 function listPolicies(folder) {
-	const names = require_every_command.tryOr(() => require_every_command.listFolder(folder), void 0);
-	if (!names) throw new require_files.NotKept(`${folder} cannot be read`);
+	const names = require_every_command.tr(() => require_every_command.hn(folder), void 0);
+	if (!names) throw new require_settings.t(`${folder} cannot be read`);
 	return names.map((name) => (0, node_path.join)(folder, name));
 }
 async function readVariables(files) {
 	const file = files.find((path) => (0, node_fs.existsSync)(path));
-	const variables = Object.entries(file ? await require_files.readSettings(file, node_util.parseEnv) : {}).filter(([name]) => (ROUTE.test(name) || PROXY.test(name)) && !(name in process.env)).map(([name, value]) => [name, require_every_command.asText(value)]);
-	for (const [name, value] of variables) if (require_plain_call.isSecret(name, value)) require_every_command.rememberSecret(name, value);
+	const variables = Object.entries(file ? await require_settings.i(file, node_util.parseEnv) : {}).filter(([name]) => (ROUTE.test(name) || PROXY.test(name)) && !(name in process.env)).map(([name, value]) => [name, require_every_command.ln(value)]);
+	for (const [name, value] of variables) if (require_plain_call.ur(name, value)) require_every_command.sr(name, value);
 	return Object.fromEntries(variables);
 }
-Object.defineProperty(exports, "readCarried", {
-	enumerable: true,
-	get: function() {
-		return readCarried;
-	}
-});
+const SEARCHING = [
+	"*",
+	"read_file",
+	"grep_search"
+];
+async function withoutDenied(files, cwd) {
+	const { denials, settings } = await readCarried(cwd);
+	if (require_every_command.sn(require_every_command.cn(settings.tools).exclude).some((tool) => SEARCHING.includes(require_every_command.ln(tool)))) return [];
+	const patterns = denials.filter(({ toolName = "*" }) => [toolName].flat().some((tool) => SEARCHING.includes(require_every_command.ln(tool)))).map(({ argsPattern }) => compile(require_every_command.ln(argsPattern)));
+	const ignored = await findIgnored(files, cwd, require_every_command.cn(require_every_command.cn(settings.context).fileFiltering));
+	const isDenied = (path) => patterns.some((pattern) => pattern.test(`{\0"file_path":${JSON.stringify(path)}\0}`));
+	return files.filter((path) => !ignored.has(path) && !isDenied(path) && !isDenied((0, node_path.relative)(cwd, path)));
+}
+function compile(pattern) {
+	const source = pattern.replace(/^\(\?i\)/, "");
+	return require_every_command.tr(() => new RegExp(source, source === pattern ? "" : "i"), /^/);
+}
+async function findIgnored(files, cwd, filtering) {
+	const texts = [...filtering.respectGeminiIgnore === false ? [] : [".geminiignore"], ...require_every_command.sn(filtering.customIgnoreFilePaths)].map((name) => require_every_command.tr(() => require_every_command.S((0, node_fs.readFileSync)((0, node_path.resolve)(cwd, require_every_command.ln(name)))), ""));
+	if (texts.join("") === "") return new Set();
+	const inside = files.filter((path) => require_every_command.q(path, cwd)).map((path) => require_plain_call.wt((0, node_path.relative)(cwd, path)));
+	return require_plain_call.Ir(async (scratch) => {
+		const empty = scratch();
+		await require_plain_call.Tr(["init", "--quiet"], { cwd: empty });
+		(0, node_fs.writeFileSync)((0, node_path.join)(empty, ".gitignore"), texts.join("\n"));
+		return new Set([...await require_plain_call.Ct(empty, inside)].map((name) => (0, node_path.join)(cwd, require_plain_call.Tt(name))));
+	});
+}
+exports.readCarried = readCarried;
+exports.withoutDenied = withoutDenied;

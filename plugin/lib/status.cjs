@@ -3,15 +3,26 @@
 let node_timers_promises = require("node:timers/promises");
 const require_every_command = require("./every-command.cjs");
 const require_schemas = require("./schemas.cjs");
-const require_formats = require("./formats2.cjs");
-const require_plain_call = require("./plain-call.cjs");
-const require_stored = require("./stored.cjs");
 const require_queue = require("./queue.cjs");
+const require_plain_call = require("./plain-call.cjs");
+const require_record = require("./record.cjs");
+const progressSchema = require_schemas._({
+	format: require_record.r,
+	turn: require_schemas.d(),
+	steps: require_schemas.d(),
+	files_read: require_schemas.d(),
+	active_at: require_schemas.y(require_schemas.D()),
+	has_conversation: require_schemas.y(require_schemas.s()),
+	recent: require_schemas.o(require_schemas._({
+		step: require_schemas.d(),
+		text: require_schemas.D()
+	}))
+});
 const RECENT_STEPS = 50;
 const FLUSH_MS = 200;
-const pathOf = ({ job_id }) => require_queue.jobPath(job_id, "progress.json");
+const pathOf = ({ job_id }) => require_queue.D.within(job_id, "progress.json");
 const blank = ({ turn }) => ({
-	format: 1,
+	format: 2,
 	turn,
 	steps: 0,
 	files_read: 0,
@@ -25,9 +36,9 @@ function recordProgress(job) {
 		timer = void 0;
 		const recent = progress.recent.map(({ step, text }) => ({
 			step,
-			text: require_plain_call.safeLine(text, 300)
+			text: require_plain_call.fr(text, 300)
 		}));
-		return require_every_command.bookkeep("note the progress", () => require_every_command.writePrivate(pathOf(job), JSON.stringify({
+		return require_every_command.jn("note the progress", () => require_every_command.Sn(pathOf(job), JSON.stringify({
 			...progress,
 			recent
 		})));
@@ -39,7 +50,7 @@ function recordProgress(job) {
 	function onProgress(text) {
 		progress.recent.push({
 			step: ++progress.steps,
-			text: require_every_command.clip(text, 2e3)
+			text: require_every_command.ht(text, 2e3)
 		});
 		if (progress.recent.length > RECENT_STEPS) progress.recent.shift();
 		noteActivity();
@@ -61,58 +72,57 @@ function recordProgress(job) {
 	};
 }
 function readProgress(job) {
-	const progress = require_stored.leniently(() => require_stored.readStored(pathOf(job), require_formats.progressSchema, "The job is not affected, because this file only records its progress."));
+	const progress = require_record.i(() => require_record.a(pathOf(job), progressSchema, "The job is not affected, because this file only records its progress."));
 	return progress?.turn === job.turn ? progress : blank(job);
 }
-const jobStatusSchema = require_schemas.object({
-	...require_formats.jobViewSchema.shape,
-	elapsed_s: require_schemas.number(),
-	idle_s: require_schemas.nullable(require_schemas.number()),
-	steps: require_schemas.int(),
-	files_read: require_schemas.int()
+const jobStatusSchema = require_schemas._({
+	...require_queue.k.shape,
+	elapsed_s: require_schemas.g(),
+	idle_s: require_schemas.m(require_schemas.g()),
+	steps: require_schemas.d(),
+	files_read: require_schemas.d()
 });
-const groupStatusSchema = require_schemas.object({
-	group_id: require_schemas.string(),
-	state: require_schemas._enum(require_formats.JOB_STATES),
-	jobs: require_schemas.array(require_schemas.object({
-		name: require_schemas.string(),
+const groupStatusSchema = require_schemas._({
+	group_id: require_schemas.D(),
+	state: require_schemas.a(require_queue.x),
+	jobs: require_schemas.o(require_schemas._({
+		name: require_schemas.D(),
 		...jobStatusSchema.shape
 	})),
-	damaged: require_formats.groupSchema.shape.members
+	damaged: require_queue.C.shape.members
 });
-const waitSchema = require_schemas.object({
-	exit_code: require_schemas.int(),
-	timed_out: require_schemas.boolean(),
-	stalled: require_schemas.optional(require_schemas.array(require_schemas.string())),
-	jobs: require_schemas.array(jobStatusSchema)
+const listedJobSchema = require_schemas._({
+	...require_queue.k.shape,
+	repository: require_schemas.m(require_schemas.D()),
+	group_id: require_schemas.m(require_schemas.D())
 });
-const PENDING_EXIT = require_every_command.ERROR_KINDS.pending.exitCode;
+const waitSchema = require_schemas._({
+	exit_code: require_schemas.d(),
+	timed_out: require_schemas.s(),
+	stalled: require_schemas.y(require_schemas.o(require_schemas.D())),
+	jobs: require_schemas.o(jobStatusSchema)
+});
+const POLL_MS = 150;
+const PENDING_EXIT = require_every_command.Jn.pending.exitCode;
 async function statusOf(given) {
-	const id = require_queue.wholeId(given);
-	await require_queue.advance();
-	return require_queue.isGroupId(id) ? groupStatus(require_queue.readGroup(id)) : jobStatus(require_queue.readJob(id));
+	const id = require_queue.R(given);
+	await require_queue.t();
+	return require_queue.E(id) ? groupStatus(require_queue.j(id)) : jobStatus(require_queue.M(id));
 }
 function jobStatus(job) {
+	const { state, started_at, ended_at } = job;
 	const { steps, files_read, active_at } = readProgress(job);
-	const elapsed = job.started_at ? (job.ended_at ? Date.parse(job.ended_at) : Date.now()) - Date.parse(job.started_at) : 0;
+	const seconds = (from, to) => Math.max(0, (to ? Date.parse(to) : Date.now()) - Date.parse(from)) / 1e3;
 	return {
-		...require_formats.viewOf(job),
-		elapsed_s: Math.max(0, elapsed) / 1e3,
-		idle_s: idleSeconds(job, active_at),
+		...require_queue.I(job),
+		elapsed_s: started_at ? seconds(started_at, ended_at) : 0,
+		idle_s: state === "running" && started_at ? seconds(active_at ?? started_at, null) : null,
 		steps,
 		files_read
 	};
 }
-function idleSeconds({ state, started_at }, activeAt) {
-	if (state !== "running" || started_at === null) return null;
-	return Math.max(0, Date.now() - Date.parse(activeAt ?? started_at)) / 1e3;
-}
-function quietFor(seconds, jobs) {
-	const isQuiet = (job) => job.state === "running" && (jobStatus(job).idle_s ?? 0) >= seconds;
-	return jobs.filter(isQuiet).map(({ job_id }) => job_id);
-}
 function groupStatus({ group_id, members }) {
-	const jobs = members.flatMap(({ name, job_id }) => require_queue.readJobs([job_id]).map((job) => ({
+	const jobs = members.flatMap(({ name, job_id }) => require_queue.D.list([job_id]).map((job) => ({
 		name,
 		...jobStatus(job)
 	})));
@@ -131,92 +141,138 @@ function groupStatus({ group_id, members }) {
 	};
 }
 function expandIds(ids) {
-	const membersOf = (id) => groupStatus(require_queue.readGroup(id)).jobs.map(({ job_id }) => job_id);
-	return [...new Set(ids.map(require_queue.wholeId).flatMap((id) => require_queue.isGroupId(id) ? membersOf(id) : id))];
+	const membersOf = (id) => groupStatus(require_queue.j(id)).jobs.map(({ job_id }) => job_id);
+	return [...new Set(ids.map(require_queue.R).flatMap((id) => require_queue.E(id) ? membersOf(id) : id))];
 }
 async function waitFor(given, { any, stalled: quietSeconds, timeoutSeconds = 1e400 }, signal) {
-	if (timeoutSeconds < 0) throw new require_every_command.UsageError(`--timeout cannot be ${timeoutSeconds}`, "Give a number of seconds that is 0 or more.");
-	if (quietSeconds !== void 0 && quietSeconds <= 0) throw new require_every_command.UsageError(`--stalled cannot be ${quietSeconds}`, "Give a number of seconds above 0.");
-	const deadline = require_every_command.steadyNow() + timeoutSeconds * 1e3;
+	const deadline = require_every_command.et() + timeoutSeconds * 1e3;
 	const ids = expandIds(given);
 	for (;;) {
-		await require_queue.advance();
-		const jobs = ids.map(require_queue.readJob);
-		const ended = any ? !jobs.every(require_formats.isActive) : !jobs.some(require_formats.isActive);
+		await require_queue.t();
+		const jobs = ids.map(require_queue.M);
+		const ended = any ? !jobs.every(require_queue.w) : !jobs.some(require_queue.w);
 		const stalled = quietSeconds === void 0 ? void 0 : quietFor(quietSeconds, jobs);
 		const hasNews = ended || Boolean(stalled?.length);
-		if (hasNews || require_every_command.steadyNow() >= deadline || signal?.aborted) return {
+		if (hasNews || require_every_command.et() >= deadline || signal?.aborted) return {
 			exit_code: ended ? 0 : PENDING_EXIT,
 			timed_out: !hasNews,
 			...stalled && { stalled },
 			jobs: jobs.map(jobStatus)
 		};
-		await (0, node_timers_promises.setTimeout)(Math.min(150 + jobs.length, deadline - require_every_command.steadyNow()));
+		await (0, node_timers_promises.setTimeout)(Math.min(150 + jobs.length, deadline - require_every_command.et()));
 	}
 }
-Object.defineProperty(exports, "PENDING_EXIT", {
-	enumerable: true,
-	get: function() {
-		return PENDING_EXIT;
-	}
-});
-Object.defineProperty(exports, "expandIds", {
-	enumerable: true,
-	get: function() {
-		return expandIds;
-	}
-});
-Object.defineProperty(exports, "groupStatus", {
-	enumerable: true,
-	get: function() {
-		return groupStatus;
-	}
-});
-Object.defineProperty(exports, "groupStatusSchema", {
+function quietFor(seconds, jobs) {
+	const isQuiet = (job) => job.state === "running" && (jobStatus(job).idle_s ?? 0) >= seconds;
+	return jobs.filter(isQuiet).map(({ job_id }) => job_id);
+}
+async function listJobs() {
+	await require_queue.t();
+	const groupIds = new Map(require_queue.S.list().flatMap(({ group_id, members }) => members.map(({ job_id }) => [job_id, group_id])));
+	return newestFirst(require_queue.D.list()).map((job) => ({
+		...require_queue.I(job),
+		repository: job.repository,
+		group_id: groupIds.get(job.job_id) ?? null
+	}));
+}
+async function activeJobIds() {
+	await require_queue.t();
+	return newestFirst(require_queue.a()).map(({ job_id }) => job_id);
+}
+function latestJobId(folder) {
+	const here = require_every_command.v(folder);
+	const job = newestFirst(require_queue.D.list()).find((job) => [job.repository, job.started_in].includes(here));
+	if (job) return job.job_id;
+	throw new require_every_command.Xn(`there is no job in ${here}`, "Give an id from `agy-dispatch job list`.");
+}
+const newestFirst = (jobs) => jobs.sort((a, b) => a.created_at < b.created_at ? 1 : -1);
+Object.defineProperty(exports, "a", {
 	enumerable: true,
 	get: function() {
 		return groupStatusSchema;
 	}
 });
-Object.defineProperty(exports, "jobStatus", {
+Object.defineProperty(exports, "c", {
 	enumerable: true,
 	get: function() {
-		return jobStatus;
+		return latestJobId;
 	}
 });
-Object.defineProperty(exports, "jobStatusSchema", {
-	enumerable: true,
-	get: function() {
-		return jobStatusSchema;
-	}
-});
-Object.defineProperty(exports, "readProgress", {
-	enumerable: true,
-	get: function() {
-		return readProgress;
-	}
-});
-Object.defineProperty(exports, "recordProgress", {
-	enumerable: true,
-	get: function() {
-		return recordProgress;
-	}
-});
-Object.defineProperty(exports, "statusOf", {
+Object.defineProperty(exports, "d", {
 	enumerable: true,
 	get: function() {
 		return statusOf;
 	}
 });
-Object.defineProperty(exports, "waitFor", {
+Object.defineProperty(exports, "f", {
 	enumerable: true,
 	get: function() {
 		return waitFor;
 	}
 });
-Object.defineProperty(exports, "waitSchema", {
+Object.defineProperty(exports, "h", {
+	enumerable: true,
+	get: function() {
+		return recordProgress;
+	}
+});
+Object.defineProperty(exports, "i", {
+	enumerable: true,
+	get: function() {
+		return groupStatus;
+	}
+});
+Object.defineProperty(exports, "l", {
+	enumerable: true,
+	get: function() {
+		return listJobs;
+	}
+});
+Object.defineProperty(exports, "m", {
+	enumerable: true,
+	get: function() {
+		return readProgress;
+	}
+});
+Object.defineProperty(exports, "n", {
+	enumerable: true,
+	get: function() {
+		return activeJobIds;
+	}
+});
+Object.defineProperty(exports, "o", {
+	enumerable: true,
+	get: function() {
+		return jobStatus;
+	}
+});
+Object.defineProperty(exports, "p", {
 	enumerable: true,
 	get: function() {
 		return waitSchema;
+	}
+});
+Object.defineProperty(exports, "r", {
+	enumerable: true,
+	get: function() {
+		return expandIds;
+	}
+});
+Object.defineProperty(exports, "s", {
+	enumerable: true,
+	get: function() {
+		return jobStatusSchema;
+	}
+});
+Object.defineProperty(exports, "t", {
+	enumerable: true,
+	get: function() {
+		return PENDING_EXIT;
+	}
+});
+Object.defineProperty(exports, "u", {
+	enumerable: true,
+	get: function() {
+		return listedJobSchema;
 	}
 });

@@ -2,30 +2,33 @@
 "use strict";
 let node_path = require("node:path");
 const require_repository = require("./repository.cjs");
+const require_snapshot = require("./snapshot.cjs");
 const require_plain_call = require("./plain-call.cjs");
 const require_every_command = require("./every-command.cjs");
 const require_lock = require("./lock.cjs");
-const require_snapshot = require("./snapshot.cjs");
 const require_check = require("./check.cjs");
-const require_review = require("./review.cjs");
+const require_review = require("./review2.cjs");
 const MOST_FINDINGS = 10;
 const MAX_FINDING_CHARS = 500;
 async function reviewOnStop(folder) {
-	const repository = await require_repository.findRepository(folder);
+	const repository = await require_repository.r(folder);
 	if (!repository) return [];
-	const check = () => require_check.checkReview(repository, {});
-	return require_lock.withLock((0, node_path.join)(repository.gitDir, "agy-dispatch", "stop-review"), async () => {
+	const check = () => require_check.t(repository, {});
+	return require_lock.n((0, node_path.join)(repository.gitDir, "agy-dispatch", "stop-review"), async () => {
 		let checked = await check();
-		if (!require_check.isDecided(checked) && (await reviewsOfWorkingTree(repository)).length === 0) {
-			await require_review.review({ cwd: repository.root }, await require_plain_call.withConfig({ flags: [] }));
+		if (!require_check.r(checked) && (await reviewsOfWorkingTree(repository)).length === 0) {
+			await require_review.n({}, await require_plain_call.D({
+				flags: [],
+				cwd: repository.root
+			}));
 			checked = await check();
 		}
 		return checked.verdict === "blocked" ? describeBlock(checked, await reviewsOfWorkingTree(repository)) : [];
 	});
 }
 async function reviewsOfWorkingTree(repository) {
-	const tree = await require_plain_call.withScratch((makeFolder) => require_snapshot.snapshotTree(repository, makeFolder(), false, []));
-	return require_snapshot.standingOf(repository, tree).receipts.map((receipt) => receipt.review);
+	const { tree } = await require_plain_call.Ir((makeFolder) => require_snapshot.i(repository, makeFolder()));
+	return require_review.s(repository, tree).receipts.map((receipt) => receipt.review);
 }
 function describeBlock({ reason, advice, review_id }, reviews) {
 	const open = (reviews.findLast((round) => round.review_id === review_id)?.findings ?? []).filter(({ blocking, waived }) => blocking && !waived);
@@ -45,6 +48,6 @@ function awaitsFailedReviewer({ carried, families }, reviews) {
 }
 function describeFinding({ id, severity, file, line, summary, trigger }) {
 	const text = `${id} ${severity} ${file}${line ? `:${line}` : ""}: ${summary} Trigger: ${trigger}`;
-	return `  | ${require_every_command.clip(require_every_command.maskSecrets(require_every_command.printable(text)), MAX_FINDING_CHARS)}`;
+	return `  | ${require_every_command.ht(require_every_command.ir(require_every_command.yt(text)), MAX_FINDING_CHARS)}`;
 }
 exports.reviewOnStop = reviewOnStop;

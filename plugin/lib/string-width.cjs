@@ -11,9 +11,10 @@ function ansiRegex({ onlyFirst = false } = {}) {
 const regex = ansiRegex();
 function stripAnsi(string) {
 	if (typeof string !== "string") throw new TypeError(`Expected a \`string\`, got \`${typeof string}\``);
-	if (!string.includes("\x1B") && !string.includes("")) return string;
+	if (!string.includes("\x1B") && !string.includes("\u009B")) return string;
 	return string.replace(regex, "");
 }
+const ambiguousMaximumCodePoint = 1114109;
 const ambiguousRanges = [
 	161,
 	161,
@@ -374,6 +375,8 @@ const ambiguousRanges = [
 	1048576,
 	1114109
 ];
+const fullwidthMinimalCodePoint = 12288;
+const fullwidthMaximumCodePoint = 65510;
 const fullwidthRanges = [
 	12288,
 	12288,
@@ -382,6 +385,8 @@ const fullwidthRanges = [
 	65504,
 	65510
 ];
+const wideMinimalCodePoint = 4352;
+const wideMaximumCodePoint = 262141;
 const wideRanges = [
 	4352,
 	4447,
@@ -692,7 +697,7 @@ const extendedPictographicRegex = /\p{Extended_Pictographic}/gu;
 function isDoubleWidthNonRgiEmojiSequence(segment) {
 	if (segment.length > 50) return false;
 	if (unqualifiedKeycapRegex.test(segment)) return true;
-	if (segment.includes("‍")) {
+	if (segment.includes("\u200D")) {
 		const pictographics = segment.match(extendedPictographicRegex);
 		return pictographics !== null && pictographics.length >= 2;
 	}
@@ -746,7 +751,7 @@ function trailingWidth(visibleSegment, eastAsianWidthOptions) {
 			first = false;
 			continue;
 		}
-		if (spacingMarkRegex.test(character) || character >= "＀" && character <= "￯") extra += eastAsianWidth(character.codePointAt(0), eastAsianWidthOptions);
+		if (spacingMarkRegex.test(character) || character >= "\uFF00" && character <= "\uFFEF") extra += eastAsianWidth(character.codePointAt(0), eastAsianWidthOptions);
 	}
 	return extra;
 }
@@ -754,7 +759,7 @@ function stringWidth(input, options = {}) {
 	if (typeof input !== "string" || input.length === 0) return 0;
 	const { ambiguousIsNarrow = true, countAnsiEscapeCodes = false } = options;
 	let string = input;
-	if (!countAnsiEscapeCodes && (string.includes("\x1B") || string.includes(""))) string = stripAnsi(string);
+	if (!countAnsiEscapeCodes && (string.includes("\x1B") || string.includes("\u009B"))) string = stripAnsi(string);
 	if (string.length === 0) return 0;
 	if (/^[\u0020-\u007E]*$/.test(string)) return string.length;
 	let width = 0;
@@ -777,21 +782,33 @@ function stringWidth(input, options = {}) {
 	}
 	return width;
 }
-Object.defineProperty(exports, "eastAsianWidth", {
+Object.defineProperty(exports, "a", {
+	enumerable: true,
+	get: function() {
+		return stripAnsi;
+	}
+});
+Object.defineProperty(exports, "i", {
+	enumerable: true,
+	get: function() {
+		return isWide;
+	}
+});
+Object.defineProperty(exports, "n", {
 	enumerable: true,
 	get: function() {
 		return eastAsianWidth;
 	}
 });
-Object.defineProperty(exports, "stringWidth", {
+Object.defineProperty(exports, "r", {
+	enumerable: true,
+	get: function() {
+		return isFullwidth;
+	}
+});
+Object.defineProperty(exports, "t", {
 	enumerable: true,
 	get: function() {
 		return stringWidth;
-	}
-});
-Object.defineProperty(exports, "stripAnsi", {
-	enumerable: true,
-	get: function() {
-		return stripAnsi;
 	}
 });

@@ -2,31 +2,76 @@
 "use strict";
 const require_rolldown_runtime = require("./rolldown-runtime.cjs");
 const require_dist$1 = require("./dist.cjs");
-const require_parse = require("./parse.cjs");
 const require_every_command = require("./every-command.cjs");
+const require_parse = require("./parse.cjs");
 require("./zod-locale.cjs");
-var yaml_exports = require_rolldown_runtime.__exportAll({ parseYaml: () => parseYaml });
-var import_dist = require_rolldown_runtime.__toESM(require_dist$1.require_dist(), 1);
+var yaml_exports = require_rolldown_runtime.n({ parseYaml: () => parseYaml });
+var import_dist = require_rolldown_runtime.r(require_dist$1.t(), 1);
+const MISMATCHES = [
+	"invalid_type",
+	"invalid_value",
+	"invalid_union"
+];
 function parseYaml(text, name, schema, advice) {
-	let value;
-	try {
-		value = (0, import_dist.parse)(require_every_command.unfence(text).replaceAll("\r", "\n"), { logLevel: "error" });
-	} catch (cause) {
-		throw new require_every_command.UsageError(`${name} is not YAML: ${require_every_command.messageOf(cause).split("\n")[0]}`, advice, { cause });
+	function orRefuse(read) {
+		try {
+			return read();
+		} catch (cause) {
+			throw new require_every_command.Xn(`${name} is not YAML: ${require_every_command.er(cause).split("\n")[0]}`, advice, { cause });
+		}
 	}
-	const checked = require_parse.safeParse(schema, value ?? {});
-	if (checked.success) return checked.data;
-	throw new require_every_command.UsageError(`${name} is not valid: ${require_every_command.describeIssues(checked.error.issues)}`, advice);
+	const document = orRefuse(() => readDocument(text));
+	const mended = new Set();
+	for (;;) {
+		const checked = require_parse.h(schema, orRefuse(() => document.toJS()) ?? {});
+		if (checked.success) return checked.data;
+		const before = mended.size;
+		readAsMeant(document, checked.error.issues, mended);
+		if (mended.size === before) throw new require_every_command.Xn(`${name} is not valid: ${require_every_command.Zn(checked.error.issues)}`, advice);
+	}
 }
-Object.defineProperty(exports, "parseYaml", {
-	enumerable: true,
-	get: function() {
-		return parseYaml;
+function readDocument(text) {
+	const document = (0, import_dist.parseDocument)(require_every_command.pn(text).replaceAll("\r", "\n"), {
+		logLevel: "error",
+		stringKeys: true
+	});
+	if (document.errors[0]) throw document.errors[0];
+	return document;
+}
+function readAsMeant(document, issues, mended) {
+	const empty = new Set();
+	for (const issue of issues) {
+		const node = issue.path.reduce(childOf, document.contents);
+		if (!(0, import_dist.isScalar)(node) || !MISMATCHES.includes(issue.code)) continue;
+		const { value, source = "" } = node;
+		const expected = issue.code === "invalid_type" ? issue.expected : void 0;
+		const isHome = source === "~" && (typeof issue.path.at(-1) === "number" || expected === "array");
+		if (value === null && !isHome) empty.add(node);
+		else if (expected === "string" && (isHome || typeof value === "number")) node.value = source;
+		else if (expected === "number" && /^\d+(\.\d+)?$/.test(source)) node.value = Number(source);
+		else continue;
+		mended.add(node);
 	}
-});
-Object.defineProperty(exports, "yaml_exports", {
+	(0, import_dist.visit)(document, {
+		Pair: (_, { value }) => empty.has(value) ? import_dist.visit.REMOVE : void 0,
+		Scalar: (key, item) => typeof key === "number" && empty.has(item) ? import_dist.visit.REMOVE : void 0
+	});
+}
+function childOf(node, step) {
+	if ((0, import_dist.isSeq)(node)) return node.items[Number(step)];
+	if (!(0, import_dist.isMap)(node)) return node;
+	const children = Object.fromEntries(node.items.map(({ key, value }) => [String(key), value]));
+	return typeof step === "number" ? Object.values(children)[step] : children[String(step)];
+}
+Object.defineProperty(exports, "n", {
 	enumerable: true,
 	get: function() {
 		return yaml_exports;
+	}
+});
+Object.defineProperty(exports, "t", {
+	enumerable: true,
+	get: function() {
+		return parseYaml;
 	}
 });

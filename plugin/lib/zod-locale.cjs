@@ -68,10 +68,10 @@ const error = () => {
 	}
 	return (issue) => {
 		switch (issue.code) {
-			case "invalid_type": return `Invalid input: expected ${getTypeName(issue.expected)}, received ${getTypeName(require_parse.parsedType(issue.input), issue.input)}`;
+			case "invalid_type": return `Invalid input: expected ${getTypeName(issue.expected)}, received ${getTypeName(require_parse.lt(issue.input), issue.input)}`;
 			case "invalid_value":
-				if (issue.values.length === 1) return `Invalid input: expected ${require_parse.stringifyPrimitive(issue.values[0])}`;
-				return `Invalid option: expected one of ${require_parse.joinValues(issue.values, "|")}`;
+				if (issue.values.length === 1) return `Invalid input: expected ${require_parse.bt(issue.values[0])}`;
+				return `Invalid option: expected one of ${require_parse.et(issue.values, "|")}`;
 			case "too_big": {
 				const adj = issue.exact ? "exactly " : issue.inclusive ? "<=" : "<";
 				const sizing = getSizing(issue.origin);
@@ -93,7 +93,7 @@ const error = () => {
 				return `Invalid ${FormatDictionary[_issue.format] ?? issue.format}`;
 			}
 			case "not_multiple_of": return `Invalid number: must be a multiple of ${issue.divisor}`;
-			case "unrecognized_keys": return `Unrecognized key${issue.keys.length > 1 ? "s" : ""}: ${require_parse.joinValues(issue.keys, ", ")}`;
+			case "unrecognized_keys": return `Unrecognized key${issue.keys.length > 1 ? "s" : ""}: ${require_parse.et(issue.keys, ", ")}`;
 			case "invalid_key": return `Invalid key in ${issue.origin}`;
 			case "invalid_union":
 				if (issue.options && Array.isArray(issue.options) && issue.options.length > 0) return `Invalid discriminator value. Expected ${issue.options.map((o) => `'${o}'`).join(" | ")}`;
@@ -107,8 +107,8 @@ const error = () => {
 function en_default() {
 	return { localeError: error() };
 }
-require_parse.config(en_default());
-Object.defineProperty(exports, "en_default", {
+require_parse.T(en_default());
+Object.defineProperty(exports, "t", {
 	enumerable: true,
 	get: function() {
 		return en_default;
