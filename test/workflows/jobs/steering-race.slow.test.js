@@ -73,12 +73,13 @@ test.each(seeds)(
       const times = heard.split(text).length - 1;
       expect(times, `${text} was doubled`).toBeLessThan(2);
       if (times === 1 || undelivered.includes(turn)) continue;
-      // What is left is a turn that was itself cut short as it started. Its own result must say so.
+      // What is left is a turn that was cut short as it started, or that follows a run which died before it had a
+      // conversation. Its own result must say so.
       const wasTaken = read('taken.json').runs?.some((run) => run.turn < turn && turn <= run.through);
       expect(wasTaken, `${text} was taken and never heard`).toBeFalsy();
-      expect((await world.job('result', id, '--turn', `${turn}`)).reason).toMatch(
-        /cancel|lost|ran the job died/,
-      );
+      const { reason } = await world.job('result', id, '--turn', `${turn}`);
+      const hadNone = blows.length > 0 && world.record(id).conversation_id === null;
+      expect(reason).toMatch(hadNone ? /cancel|lost|died|no conversation/ : /cancel|lost|ran the job died/);
     }
     if (blows.length === 0) expect(world.record(id).state).toBe('done');
   },
