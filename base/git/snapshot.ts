@@ -17,6 +17,13 @@ interface Taking {
   without?: string[];
 }
 
+export interface Snapshot {
+  tree: string;
+  unreadable: string[];
+  /** True only if a new snapshot would give the same tree. It takes one process, and needs `scratch` to be there. */
+  isCurrent(): Promise<boolean>;
+}
+
 /**
  * The tree that committing everything would give, which is the same whether the files are untracked, staged or
  * committed. It also names the files that cannot be read, which the tree has as the index has them.
@@ -25,14 +32,11 @@ export async function snapshot(
   repository: Repository,
   scratch: string,
   { keep, without = [] }: Taking = {},
-): Promise<{ tree: string; unreadable: string[] }> {
-  const options = copyIndex(repository, join(repository.gitDir, 'index'), scratch, keep);
-  const [untracked, touched] = await Promise.all([
-    listUntracked(options),
-    git(['diff-files', '--name-only', '-z', '--diff-filter=u', '--ignore-submodules'], options).then(
-      splitNul,
-    ),
-  ]);
+): Promise<Snapshot> {
+  const index = join(repository.gitDir, 'index');
+  const stamp = stampOf(index);
+  const options = copyIndex(repository, index, scratch, keep);
+  const { untracked, touched } = await listDirty(options);
   const placeOf = (path: string) => join(repository.root, path);
   const statOf = (path: string) => tryOr(() => lstatSync(placeOf(path)), undefined);
   const unwanted = untracked.filter((path) => without.includes(path));
@@ -52,13 +56,34 @@ export async function snapshot(
 
   const skipped = [...unwanted, ...unreadable.filter((path) => !touched.includes(path))];
   const input = joinNul(skipped.map((path) => `:(exclude,literal)${path}`));
-  await git(['add', '--all', '--pathspec-from-file=-', '--pathspec-file-nul'], { ...options, input }).catch(
-    async (error) => {
-      await refuseUnbornRepository(repository.root, untracked);
-      throw error;
-    },
+  const add = (...flags: string[]) =>
+    git(['add', '--all', ...flags, '--pathspec-from-file=-', '--pathspec-file-nul'], { ...options, input });
+  await add().catch(async (error) => {
+    await refuseUnbornRepository(repository.root, untracked);
+    // Git adds a file outside a sparse checkout only with this flag, which older releases lack.
+    await add('--sparse').catch(() => Promise.reject(error));
+  });
+  async function isCurrent(): Promise<boolean> {
+    if (huge.length + unreadable.length > 0 || stampOf(index) !== stamp) return false;
+    const now = await listDirty(options);
+    return now.touched.length === 0 && now.untracked.every((path) => unwanted.includes(path));
+  }
+  return { tree: await git(['write-tree', '--missing-ok'], options), unreadable, isCurrent };
+}
+
+/** The files that an index lacks, and those that differ from it. */
+export async function listDirty(options: GitOptions): Promise<{ untracked: string[]; touched: string[] }> {
+  const rows = splitNul(
+    await git(['ls-files', '-z', '-t', '--others', '--modified', '--exclude-standard'], options),
   );
-  return { tree: await git(['write-tree', '--missing-ok'], options), unreadable };
+  const paths = (isNew: boolean) =>
+    rows.filter((row) => row.startsWith('?') === isNew).map((row) => row.slice(2));
+  return { untracked: paths(true), touched: [...new Set(paths(false))] };
+}
+
+function stampOf(path: string): string {
+  const stats = tryOr(() => statSync(path), undefined);
+  return [stats?.ino, stats?.size, stats?.ctimeMs].join();
 }
 
 /**

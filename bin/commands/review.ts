@@ -24,10 +24,13 @@ const MAX_PUSH_BYTES = 16 << 20;
 /** Without this limit, one long finding could push all the others out of the comment. */
 const MAX_QUOTE_LENGTH = 2000;
 
+const { commit, ...flags } = reviewOperation.options;
+
 export const reviewCommand = defineCommand({
   summary: 'Have models from different vendors review your change',
   example: 'review --base main --focus "error handling"',
-  options: { ...reviewOperation.options, background },
+  positionals: { commit },
+  options: { ...flags, background },
   errorKeys: reviewOperation.errorKeys,
   async run({ background, json, ...request }, caller): Promise<Review | Estimate | number> {
     const context = await withConfig(caller);

@@ -11,6 +11,7 @@ export const reviewOptions = {
     describe:
       'Review everything since the merge-base with this branch or commit (default: the default branch)',
   },
+  commit: { type: 'string', describe: 'Review this one commit, against its first parent' },
   range: { type: 'string', describe: 'Review the commits A..B' },
   staged: { type: 'boolean', describe: 'Review the change as it is staged, without the unstaged edits' },
   pr: {

@@ -18,7 +18,7 @@ async function sarif(world, ...args) {
   return json.runs[0];
 }
 
-test('SARIF is valid for any place, and has waivers as suppressions', async () => {
+test('SARIF is valid for any place, and has no result for a waived finding', async () => {
   const findings = [
     { file: 'a b/ü#1%.js', line: null, summary: 'See [this](x).' },
     { file: '', line: null },
@@ -32,12 +32,14 @@ test('SARIF is valid for any place, and has waivers as suppressions', async () =
 
   const places = results.map(({ locations }) => locations[0]?.physicalLocation);
   expect(places.map((place) => [place?.artifactLocation.uri, place?.region?.startLine])).toEqual([
-    ['a%20b/%C3%BC%231%25.js', undefined],
-    [undefined, undefined],
+    ['a%20b/%C3%BC%231%25.js', 1],
+    ['app.js', 1],
     ['app.js', 1],
   ]);
   expect(results[0].message.text).toContain('See \\[this\\](x).');
-  expect(shown.results.map(({ suppressions }) => suppressions.length)).toEqual([1, 0, 0]);
+  expect(shown.results).toEqual(results.slice(1));
+  expect(new Set(results.map((result) => result.partialFingerprints.primaryLocationLineHash)).size).toBe(3);
+  expect(JSON.stringify(shown.invocations)).toContain('It cannot.');
   expect(shown.invocations[0].executionSuccessful).toBe(true);
 });
 

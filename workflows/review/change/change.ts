@@ -4,11 +4,11 @@ import { sendableFolder, sendablePath } from '../../../base/config/bounds.ts';
 import { type RepositoryFile, readRepositoryFile } from '../../../base/config/repository-file.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { type GitOptions, tryGit } from '../../../base/git/git.ts';
+import { fetchChangedFiles } from '../../../base/git/partial-clone.ts';
 import type { Section } from '../../../base/git/patch.ts';
 import { parseDiff } from '../../../base/git/patch.ts';
 import { findRepository, type Repository, requireRepository } from '../../../base/git/repository.ts';
 import { withScratchObjects } from '../../../base/git/scratch.ts';
-import { snapshot } from '../../../base/git/snapshot.ts';
 import { checkGlob } from '../../../base/glob.ts';
 import { decodeLeniently, readText, readWhole } from '../../../base/input.ts';
 import { unfence } from '../../../base/json.ts';
@@ -20,12 +20,15 @@ import { pathFrom } from '../../../wrapper/call/resolve.ts';
 import type { Context } from '../../context.ts';
 import type { ReviewRequest } from '../options.ts';
 import type { Estimate, ReviewPins } from '../result.ts';
-import { checkOutTree } from './checkout.ts';
+import { checkOutTree, isCheckedOut } from './checkout.ts';
 import { compare, maxChangeBytes } from './compare.ts';
-import { ownOutputFiles, sourceOf } from './locate.ts';
+import { sourceOf } from './locate.ts';
 import type { Scoping } from './scope.ts';
 import { scopeDiff, scopeTrees } from './scope.ts';
 import { widenSections } from './widen.ts';
+
+/** The files of the base that a review reads, although they have not changed. */
+const GUIDES = /(?:^|\/)(?:\.gitattributes|\.agy-dispatch\.yaml|(?:REVIEW|AGENTS|CLAUDE)\.md)$/;
 
 export interface Change {
   kind: 'change' | 'plan';
@@ -64,7 +67,7 @@ export interface Change {
 }
 
 export type ChangeRequest = Scoping &
-  Pick<ReviewRequest, 'cwd' | 'base' | 'range' | 'plan' | 'diff' | 'staged' | 'pr' | 'dryRun'>;
+  Pick<ReviewRequest, 'cwd' | 'base' | 'commit' | 'range' | 'plan' | 'diff' | 'staged' | 'pr' | 'dryRun'>;
 
 /** What collecting a change needs besides the request. */
 export interface Collecting extends Pick<Context, 'config' | 'cwd'> {
@@ -99,11 +102,14 @@ export async function collectChange(request: ChangeRequest, collecting: Collecti
 }
 
 function refuseClashes(request: ChangeRequest): void {
-  const given = (['base', 'staged', 'range', 'pr', 'plan', 'diff'] as const).filter(
+  const given = (['commit', 'base', 'staged', 'range', 'pr', 'plan', 'diff'] as const).filter(
     (name) => request[name] !== undefined && request[name] !== false,
   );
   if (given.length > 1 && given.join() !== 'base,staged')
-    throw new UsageError(`--${given.join(' and --')} cannot be combined`, 'Give one of them.');
+    throw new UsageError(
+      `${given.map((name) => (name === 'commit' ? 'COMMIT' : `--${name}`)).join(' and ')} cannot be combined`,
+      'Give one of them.',
+    );
   if ([...(request.exclude ?? []), ...(request.include ?? [])].includes(''))
     throw new UsageError('a glob is empty', 'Write globs from the root of the repository, as in src/**.');
 }
@@ -162,13 +168,14 @@ async function fromGit(
       'review-outdated',
       `${source.name} has changed since this job was submitted, and the review covers it as it was then`,
     );
+  await fetchChangedFiles(repository, scratch, located, (path) => GUIDES.test(path));
   const file = await readRepositoryFile(base, { cwd });
   const settings = { ...file, review: { exclude: config.review?.exclude, ...file.review } };
   const comparison = await compare(repository, scratch, base, tree);
   const scoped = await scopeTrees(comparison, request, settings);
 
   const isAtHand = async () =>
-    source.isWorkingTree ? !isLeftBehind : await isCheckedOut(repository, scratch, tree);
+    source.isWorkingTree ? !isLeftBehind : isCheckedOut(repository, scratch, tree);
   // No reviewer reads anything in a dry run, or while a job is submitted.
   const needsCheckout = !request.dryRun && !keep && !(await isAtHand());
   const options = withScratchObjects(repository, scratch);
@@ -178,7 +185,9 @@ async function fromGit(
     ...scoped,
     widened: await widenSections(scoped.sections, comparison),
     located,
-    root: needsCheckout ? await checkOutTree(repository, scratch, tree, config) : cwd,
+    root: needsCheckout
+      ? await checkOutTree(repository, scratch, tree, config, request.staged ? scoped.sections : undefined)
+      : cwd,
     repository,
     applied: true,
     settings,
@@ -187,10 +196,4 @@ async function fromGit(
     hasMoved: async () => !isLeftBehind && hasMoved(),
     readFromTree: (path) => tryGit(['cat-file', 'blob', `${tree}:${path}`], options),
   };
-}
-
-/** A working tree that fits in no tree, as with a nested repository that has no commit, equals none. */
-async function isCheckedOut(repository: Repository, scratch: string, tree: string): Promise<boolean> {
-  const without = await ownOutputFiles(repository);
-  return (await snapshot(repository, scratch, { without }).catch(() => undefined))?.tree === tree;
 }

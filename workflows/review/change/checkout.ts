@@ -1,20 +1,42 @@
-import { join } from 'node:path';
+import { writeFileSync } from 'node:fs';
+import { join, posix } from 'node:path';
 import { NeverSend } from '../../../base/config/never-send.ts';
 import type { Config } from '../../../base/config/schema.ts';
-import { git } from '../../../base/git/git.ts';
+import { git, gitUpTo, splitNul } from '../../../base/git/git.ts';
+import type { Section } from '../../../base/git/patch.ts';
 import type { Repository } from '../../../base/git/repository.ts';
 import { openScratchRepository, withNewIndex, withScratchObjects } from '../../../base/git/scratch.ts';
-import { MAX_STORED_BYTES } from '../../../base/git/snapshot.ts';
+import { MAX_STORED_BYTES, snapshot } from '../../../base/git/snapshot.ts';
 import { fillIndex, listTree, sizesOf } from '../../../base/git/tree.ts';
 import { makeFolder, randomHex } from '../../../base/store/files.ts';
 import { isSecretFile } from '../keys/screen.ts';
+import { ownOutputFiles } from './locate.ts';
 
-/** Writes the files of a tree that a model may read, as Git stores them, into a new folder under `scratch`, and returns that folder. */
+const MOST_FILES = 1500;
+const MOST_NAMES = 40;
+const NOTE_FILE = 'THIS-COPY-IS-PARTIAL.txt';
+const NOTE =
+  'The repository is large. This copy holds the changed files, the files that name them or what they declare, and the ' +
+  'nearest others. A file that is missing here may well be in the repository, so its absence is no finding.\n';
+const DECLARED =
+  /\b(?:function|def|fn|func|fun|class|interface|struct|enum|trait|type|export const) +(\w{3,})/g;
+
+/** A working tree that fits in no tree, as with a nested repository that has no commit, equals none. */
+export async function isCheckedOut(repository: Repository, scratch: string, tree: string): Promise<boolean> {
+  const without = await ownOutputFiles(repository);
+  return (await snapshot(repository, scratch, { without }).catch(() => undefined))?.tree === tree;
+}
+
+/**
+ * Writes the files of a tree that a model may read, as Git stores them, into a new folder under `scratch`, and returns
+ * that folder. With `around`, a large tree gives only the files that bear most on those changes.
+ */
 export async function checkOutTree(
   repository: Repository,
   scratch: string,
   tree: string,
   config: Config,
+  around?: Section[],
 ): Promise<string> {
   // Diffs run in `scratch`, where a known name would let the tree's .gitattributes apply to a changed path.
   const folder = makeFolder(join(scratch, randomHex(), 'tree'));
@@ -27,7 +49,10 @@ export async function checkOutTree(
     scratch,
   );
 
-  const entries = await listTree(tree, objects);
+  const all = await listTree(tree, objects);
+  const isPartial = around !== undefined && all.length > MOST_FILES + around.length;
+  const entries = isPartial ? await nearest(all, around, repository) : all;
+  if (isPartial) writeFileSync(join(folder, NOTE_FILE), NOTE);
   const sizeOf = await sizesOf(entries, options);
   const neverSend = new NeverSend(config);
   const isSendable = (path: string) =>
@@ -38,4 +63,56 @@ export async function checkOutTree(
   );
   await git(['checkout-index', '--all', '--force'], options);
   return folder;
+}
+
+/** The changed files come first, then those that name them, and then the others by the folder that they share with one. */
+async function nearest<File extends { path: string }>(
+  files: File[],
+  sections: Section[],
+  { root }: Repository,
+): Promise<File[]> {
+  const changed = new Set(sections.map(({ path }) => path));
+  const users = await filesNaming(sections, root);
+  const own = new Set([...changed].map((path) => posix.dirname(path)));
+  const above = new Set([...own].flatMap(foldersUpFrom));
+  const distances = new Map<string, number>();
+  function distanceOf(folder: string): number {
+    const distance =
+      distances.get(folder) ??
+      (own.has(folder) ? 0 : 1 + foldersUpFrom(folder).findIndex((outer) => above.has(outer)));
+    distances.set(folder, distance);
+    return distance;
+  }
+  const rankOf = (path: string) =>
+    changed.has(path) ? -2 : users.has(path) ? -1 : distanceOf(posix.dirname(path));
+  return files
+    .map((file) => ({ file, rank: rankOf(file.path) }))
+    .sort((a, b) => a.rank - b.rank)
+    .slice(0, MOST_FILES + changed.size)
+    .map(({ file }) => file);
+}
+
+const foldersUpFrom = (folder: string): string[] =>
+  folder === '.' ? [folder] : [folder, ...foldersUpFrom(posix.dirname(folder))];
+
+/** The working tree is searched, since that is much quicker than unpacking every file, and only names are wanted. */
+async function filesNaming(sections: Section[], cwd: string): Promise<Set<string>> {
+  const names = new Set([
+    ...sections.map(({ path, formerPath }) => posix.parse(formerPath ?? path).name),
+    ...sections.flatMap(({ text }) => [...text.matchAll(DECLARED)].map(([, name = '']) => name)),
+  ]);
+  const patterns = [...names].slice(0, MOST_NAMES).flatMap((name) => ['-e', name]);
+  const command = [
+    'grep',
+    '-I',
+    '-F',
+    '-w',
+    '-l',
+    '-z',
+    '--no-color',
+    '--no-recurse-submodules',
+    ...patterns,
+  ];
+  // Git also fails when nothing matches.
+  return new Set(splitNul(await gitUpTo(1 << 22, command, { cwd }).catch(() => '')));
 }

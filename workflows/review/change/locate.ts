@@ -1,8 +1,16 @@
 import { fstatSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { tryOr, UsageError } from '../../../base/errors.ts';
-import { type Repository, resolveCommit, resolveTree } from '../../../base/git/repository.ts';
-import { listUntracked, snapshot, snapshotStaged } from '../../../base/git/snapshot.ts';
+import { git } from '../../../base/git/git.ts';
+import {
+  currentBranch,
+  emptyTreeLike,
+  type Repository,
+  resolveCommit,
+  resolveTree,
+} from '../../../base/git/repository.ts';
+import { listUntracked, type Snapshot, snapshot, snapshotStaged } from '../../../base/git/snapshot.ts';
+import { suggest } from '../../../base/names.ts';
 import { locatePullRequest } from '../github/pull-request.ts';
 import type { ReviewRequest } from '../options.ts';
 import type { ReviewPins } from '../result.ts';
@@ -22,7 +30,7 @@ export interface Source {
 
 export function sourceOf(
   repository: Repository,
-  request: Pick<ReviewRequest, 'base' | 'range' | 'staged' | 'pr'>,
+  request: Pick<ReviewRequest, 'base' | 'commit' | 'range' | 'staged' | 'pr'>,
   scratch: string,
   keep?: boolean,
 ): Source {
@@ -50,8 +58,11 @@ export function sourceOf(
       },
     };
   }
-  if (request.range !== undefined) {
-    const [start, name] = parseRange(request.range);
+  const { commit, range = commit?.includes('..') ? commit : undefined } = request;
+  if (commit !== undefined && range === undefined)
+    return { name: commit, currentTree: async ({ tree }) => tree, locate: () => locateCommit(cwd, commit) };
+  if (range !== undefined) {
+    const [start, name] = parseRange(range);
     const currentTree = () => treeOfCommit(name);
     return {
       name,
@@ -69,20 +80,43 @@ export function sourceOf(
     };
   }
   const name = 'the working tree';
+  let taken: Snapshot | undefined;
   return {
     name,
     isWorkingTree: true,
     currentTree: async ({ reportFiles }) =>
-      (await snapshot(repository, scratch, { without: reportFiles })).tree,
+      (taken && (await taken.isCurrent())
+        ? taken
+        : await snapshot(repository, scratch, { without: reportFiles })
+      ).tree,
     async locate() {
       const reportFiles = await ownOutputFiles(repository);
+      taken = await snapshot(repository, scratch, { keep, without: reportFiles });
       return {
-        ...(await snapshot(repository, scratch, { keep, without: reportFiles })),
+        tree: taken.tree,
+        unreadable: taken.unreadable,
         ...(await from(request.base, name)),
         reportFiles: reportFiles.length > 0 ? reportFiles : undefined,
       };
     },
   };
+}
+
+/** One commit against its first parent. The name is resolved once, so a later commit is no part of the review. */
+async function locateCommit(cwd: string, name: string): Promise<Located> {
+  const head = await resolveCommit(cwd, name);
+  if (!head)
+    throw new UsageError(
+      `"${name}" is not a commit`,
+      `${suggest(`review ${name}`, ['review check', 'review show'])}Name a commit, such as HEAD. A plan goes after --plan, and a diff after --diff.`,
+    );
+  // The commit's own text names its parent even where a shallow clone hides it.
+  const text = await git(['cat-file', 'commit', head], { cwd });
+  const [, tree = '', parent] = /^tree (\w+)\n(?:parent (\w+))?/.exec(text) ?? [];
+  if (parent && !(await resolveCommit(cwd, parent)))
+    throw new UsageError(`this shallow clone lacks the parent of ${name}`, 'Run `git fetch --deepen=1`.');
+  const range = `commit ${head.slice(0, 10)}, from ${parent ? `its parent ${parent.slice(0, 10)}` : 'the start'}`;
+  return { range, subject: await currentBranch(cwd), base: parent ?? emptyTreeLike(head), head, tree };
 }
 
 /** The untracked files that our stdout or stderr goes to, as in `review > review.md`. */

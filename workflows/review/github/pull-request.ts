@@ -1,30 +1,24 @@
 import * as z from 'zod/mini';
 import { AdvisedError, MachineError, UsageError } from '../../../base/errors.ts';
-import { git, tryGit } from '../../../base/git/git.ts';
+import { tryGit } from '../../../base/git/git.ts';
+import { fetchObjects } from '../../../base/git/partial-clone.ts';
 import { type Repository, resolveCommit } from '../../../base/git/repository.ts';
 import { parseObject } from '../../../base/json.ts';
 import { capture } from '../../../base/os/capture.ts';
 import { which } from '../../../base/os/shell.ts';
 import { succeeded } from '../../../base/os/supervise.ts';
 import { clip, printable } from '../../../base/text.ts';
+import { findHost, hostAndPath } from './host.ts';
 
 const GH_TIMEOUT_MS = 120_000;
 const SIGNED_OUT_EXIT = 4;
 /** Each of these would make gh colour its JSON, or print its requests. */
 const PLAIN_OUTPUT = { GH_FORCE_TTY: '', CLICOLOR_FORCE: '', GH_DEBUG: '', DEBUG: '' };
-const FETCH_TIMEOUT_MS = 600_000;
-/** With these flags a fetch adds objects, and moves no ref. */
-const OBJECTS_ONLY = [
-  '--no-write-fetch-head',
-  '--refmap=',
-  '--no-tags',
-  '--no-prune',
-  '--no-recurse-submodules',
-  '--no-auto-gc',
-];
 
 const sha = z.string().check(z.regex(/^[0-9a-f]{40,64}$/));
 const pullRequestSchema = z.object({
+  title: z.nullish(z.string()),
+  body: z.nullish(z.string()),
   head: z.object({ sha }),
   base: z.object({
     sha,
@@ -58,11 +52,7 @@ export async function locatePullRequest(
   if (!(await resolveCommit(cwd, head)) || !(await resolveCommit(cwd, target))) {
     // GitHub keeps the head of every pull request in the target's repository, so a fork is never contacted.
     const wanted = [`refs/pull/${number}/head`, target];
-    await git(['fetch', '--quiet', ...OBJECTS_ONLY, '--', await remoteFor(repo.clone_url, cwd), ...wanted], {
-      cwd,
-      env: { GIT_TERMINAL_PROMPT: '0' },
-      timeoutMs: FETCH_TIMEOUT_MS,
-    });
+    await fetchObjects(cwd, await remoteFor(repo.clone_url, cwd), wanted);
     if (!(await resolveCommit(cwd, head)))
       throw new UsageError(`pull request ${number} changed while it was being fetched`, 'Try again.');
   }
@@ -83,14 +73,6 @@ async function remoteFor(address: string, cwd: string): Promise<string> {
   return remotes.find(([, , url = '']) => hostAndPath(url) === hostAndPath(address))?.[1] ?? address;
 }
 
-/** `git@github.com:Acme/app.git` and `https://github.com/acme/app` both give `github.com/acme/app`. */
-function hostAndPath(url: string): string {
-  return url
-    .toLowerCase()
-    .replace(/^(\w+:\/\/)?([^@/]*@)?|(\.git)?\/?$/g, '')
-    .replace(/:(\d+\/(?=.*\/))?/, '/');
-}
-
 /** Runs `gh api` under the user's own sign-in, and returns what it printed. A `body` goes on stdin, as JSON. */
 export async function ghApi({ root: cwd }: Repository, args: string[], body?: object): Promise<string> {
   const file = which('gh');
@@ -104,7 +86,7 @@ export async function ghApi({ root: cwd }: Repository, args: string[], body?: ob
     file,
     args: ['api', ...args, ...(body ? ['--input', '-'] : [])],
     cwd,
-    env: { ...process.env, ...PLAIN_OUTPUT },
+    env: { ...process.env, ...PLAIN_OUTPUT, GH_HOST: await findHost(file, cwd) },
     stdin: body && JSON.stringify(body),
     timeoutMs: GH_TIMEOUT_MS,
   });
