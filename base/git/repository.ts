@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { hasCode, UsageError } from '../errors.ts';
 import { findRepositoryRoot, realPath } from '../os/paths.ts';
 import { git, tryGit } from './git.ts';
@@ -23,8 +25,16 @@ export async function findRepository(cwd: string): Promise<Repository | undefine
 export async function requireRepository(cwd: string): Promise<Repository> {
   const repository = await findRepository(cwd);
   if (repository) return repository;
+  if (isInJjWorkspace(realPath(cwd)))
+    throw new UsageError(
+      `${cwd} is in a jj workspace that has no Git repository of its own`,
+      'Work in a workspace that is colocated with Git. For a review, you can also run `jj diff --git | agy-dispatch review --diff -`.',
+    );
   throw new UsageError(`${cwd} is not in a Git repository`, 'Run it in one, or name one with --cwd.');
 }
+
+const isInJjWorkspace = (folder: string): boolean =>
+  existsSync(join(folder, '.jj')) || (folder !== dirname(folder) && isInJjWorkspace(dirname(folder)));
 
 /** Returns undefined for a name that is not a commit. Git exits 1 for that, and in another way when it is broken. */
 export function resolveCommit(cwd: string, ref: string): Promise<string | undefined> {

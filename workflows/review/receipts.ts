@@ -33,6 +33,18 @@ export const receiptSchema = z.object({
   report_files: z.optional(z.array(z.string())),
   /** A digest of each stretch of each file's diff. Every counted leg saw all of them, in this round or an earlier one. */
   stretches: z.optional(z.array(z.object({ path: z.string(), digests: z.array(z.string()) }))),
+  /** Each file that was sent, with the mode and the id of its two sides. A further round compares with these. */
+  versions: z.optional(
+    z.array(
+      z.object({
+        path: z.string(),
+        from: z.optional(z.string()),
+        before: z.optional(z.string()),
+        after: z.optional(z.string()),
+        masked: z.optional(z.boolean()),
+      }),
+    ),
+  ),
   review: reviewSchema,
 });
 

@@ -53,8 +53,8 @@ export function sourceOf(
       // A pull request is fetched once, so a later push is no part of this review.
       currentTree: async ({ tree }) => tree,
       async locate() {
-        const { base, head, label } = await locatePullRequest(repository, pr);
-        return { range: label, subject: `pr/${pr}`, base, head, tree: await treeOfCommit(head) };
+        const { label, ...pull } = await locatePullRequest(repository, pr);
+        return { range: label, subject: `pr/${pr}`, ...pull, tree: await treeOfCommit(pull.head) };
       },
     };
   }

@@ -7,10 +7,12 @@ import { parseObject } from '../../../base/json.ts';
 import { capture } from '../../../base/os/capture.ts';
 import { which } from '../../../base/os/shell.ts';
 import { succeeded } from '../../../base/os/supervise.ts';
+import { maskSecrets } from '../../../base/secrets/find.ts';
 import { clip, printable } from '../../../base/text.ts';
 import { findHost, hostAndPath } from './host.ts';
 
 const GH_TIMEOUT_MS = 120_000;
+const MAX_DESCRIPTION_CHARS = 20_000;
 const SIGNED_OUT_EXIT = 4;
 /** Each of these would make gh colour its JSON, or print its requests. */
 const PLAIN_OUTPUT = { GH_FORCE_TTY: '', CLICOLOR_FORCE: '', GH_DEBUG: '', DEBUG: '' };
@@ -44,7 +46,7 @@ export async function readPullRequest(repository: Repository, number: number): P
 export async function locatePullRequest(
   repository: Repository,
   number: number,
-): Promise<{ base: string; head: string; label: string }> {
+): Promise<{ base: string; head: string; label: string; description: string }> {
   const { root: cwd } = repository;
   const pull = await readPullRequest(repository, number);
   const { sha: head } = pull.head;
@@ -63,7 +65,8 @@ export async function locatePullRequest(
       'If this is a shallow clone, run `git fetch --unshallow`.',
     );
   const label = `pull request ${number}, from ${base.slice(0, 10)} (the merge-base with ${ref}) to ${head.slice(0, 10)}`;
-  return { base, head, label };
+  const description = maskSecrets([pull.title, pull.body].filter(Boolean).join('\n\n'));
+  return { base, head, label, description: description.slice(0, MAX_DESCRIPTION_CHARS) };
 }
 
 /** The user's own remote for a repository is preferred to its address, since they may sign in over SSH. */
