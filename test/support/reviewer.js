@@ -14,7 +14,7 @@ const FINDING = {
  * What a leg replies to a review's prompt. It is honest, unless it `saw` only that share of the packet's lines,
  * or answers with another `binding`.
  */
-export function reviewReply(prompt, { findings = [], verdict, saw = 1, binding } = {}) {
+export function reviewReply(prompt, { findings = [], verdict, saw = 1, fixed, binding } = {}) {
   const field = (name) => prompt.split(`\n${name}: `).at(-1).split('\n')[0];
   const lines = prompt.split('\n').flatMap((line) => (/^A\d+\| /.test(line) ? [line.split(/\| (.*)/s)] : []));
   const seen = new Map(lines.slice(0, Math.floor(lines.length * saw)));
@@ -25,13 +25,38 @@ export function reviewReply(prompt, { findings = [], verdict, saw = 1, binding }
       content_digest: field('content_digest'),
       verdict: verdict ?? (findings.length > 0 ? 'MERGE WITH FIXES' : 'SAFE TO MERGE'),
       criteria_checked: ['correctness'],
-      findings: findings.map((finding) => ({ ...FINDING, ...finding })),
+      ...answerById(
+        prompt,
+        findings.map((finding) => ({ ...FINDING, ...finding })),
+        fixed,
+      ),
       ...binding,
     },
     echo: field('Echo these addresses')
       .split(', ')
       .map((address) => ({ address, text: seen.get(address) ?? 'a guess' })),
   };
+}
+
+/** In a further round, an open finding that is among `findings` gets its id, and the others are `fixed`, unless that is given. */
+function answerById(prompt, findings, fixed) {
+  const listed = prompt.split('\n## Open findings')[1]?.split('\n## ')[0];
+  if (!listed) return { findings };
+  const open = [...listed.matchAll(/^> (f-\w+): \S+ at (.*?)(?::\d+)?: (.*) Trigger: /gm)];
+  const wordsOf = (text) => text.toLowerCase().match(/\w{3,}/g) ?? [];
+  const isWorded = (summary, old) =>
+    summary === old || (old.endsWith('…') && summary.startsWith(old.slice(0, -1)));
+  const isReworded = (summary, old) =>
+    wordsOf(summary).filter((word) => wordsOf(old).includes(word)).length > wordsOf(old).length / 2;
+  const answers = findings.map((finding) => ({ id: null, ...finding }));
+  const isFree = (id) => !answers.some((answer) => answer.id === id);
+  for (const isSame of [isWorded, isReworded])
+    for (const answer of answers)
+      answer.id ??=
+        open.find(
+          ([, id, file, old]) => file === answer.file && isSame(answer.summary, old) && isFree(id),
+        )?.[1] ?? null;
+  return { findings: answers, fixed: fixed ?? [...new Set(open.map(([, id]) => id))].filter(isFree) };
 }
 
 let count = 0;

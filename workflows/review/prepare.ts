@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { NeverSend } from '../../base/config/never-send.ts';
 import { UsageError } from '../../base/errors.ts';
+import type { Section } from '../../base/git/patch.ts';
 import { readText } from '../../base/input.ts';
 import type { Wired } from '../../base/options.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
@@ -17,7 +18,7 @@ import { isSecretFile, screen } from './keys/screen.ts';
 import { chooseLegs, chooseSpares, type LegsRequest } from './legs/choose.ts';
 import type { ReviewRequest } from './options.ts';
 import { type Assignment, assignLegs } from './packet/assign.ts';
-import { cutIntoStretches } from './packet/stretches.ts';
+import { versionsOf } from './packet/versions.ts';
 import type { Receipt } from './receipts.ts';
 import type { Estimate, ReviewPins } from './result.ts';
 
@@ -37,7 +38,7 @@ export interface Prepared {
   /** The added keys that block this review. */
   blockingKeys: AddedKey[];
   /** What the receipt records besides the result. */
-  record: Pick<Receipt, 'focus' | 'stretches'>;
+  record: Pick<Receipt, 'focus' | 'versions'>;
   estimate: Estimate;
   pins: ReviewPins;
 }
@@ -84,9 +85,13 @@ export async function prepareReview(request: ReviewRequest, collecting: Collecti
   const code = tree ?? content;
   const history = readHistory(change, code);
   const previous = request.continue ? requireLast(history, subject) : undefined;
-  const files = tree ? sections.map(cutIntoStretches) : undefined;
+  const versions = versionsOf(change, sections);
+  // The whole change is searched too, since a password may be known only from a line that is not sent again.
+  const withheld = [...change.widened, ...(change.withheld ?? [])];
+  const screenMore = async (more: Section[]) =>
+    (await screen({ ...change, sections: more, withheld }, isNeverSent)).sections;
   const notes = { ...maskDeep({ facts, decided }), focus: request.focus, maxParts: request.maxParts };
-  const material = { change, sections, files, notes, previous, history, config };
+  const material = { change, sections, versions, screenMore, notes, previous, history, config };
   const all = await assignLegs([...legs, ...chooseSpares(legs, request, config)], material);
   const assignments = all.slice(0, legs.length);
   // The estimate describes the largest packet. `chooseLegs` has made sure that there is at least one.
@@ -106,10 +111,7 @@ export async function prepareReview(request: ReviewRequest, collecting: Collecti
     blockingKeys: keys.filter(({ blocks }) => blocks),
     record: {
       focus: request.focus ? sha256(request.focus) : previous?.focus,
-      stretches: files?.map(({ path, stretches }) => ({
-        path,
-        digests: stretches.map(({ digest }) => digest),
-      })),
+      versions,
     },
     estimate: {
       dry_run: true,

@@ -43,8 +43,23 @@ export const legReplySchema = z.strictObject({
   echo: z.array(z.strictObject({ address: z.string(), text: z.string() })),
 });
 
+const repeatSchema = z.strictObject({ ...legFindingSchema.shape, id: z.nullable(z.string()) });
+
+/** In a further round, a finding has the id of the open one that it repeats, and `fixed` has the ids of those that are fixed. */
+export const furtherReplySchema = z.extend(legReplySchema, {
+  verdict: z.safeExtend(legVerdictSchema, { findings: z.array(repeatSchema), fixed: z.array(z.string()) }),
+});
+
+const anyVerdictSchema = z.safeExtend(legVerdictSchema, {
+  findings: z.array(z.partial(repeatSchema, { id: true })),
+  fixed: z.optional(z.array(z.string())),
+});
+
+/** A reply of any round. */
+export const readReplySchema = z.extend(legReplySchema, { verdict: anyVerdictSchema });
+
 export type LegFinding = z.infer<typeof legFindingSchema>;
-export type LegVerdict = z.infer<typeof legVerdictSchema>;
+export type LegVerdict = z.infer<typeof anyVerdictSchema>;
 
 export const isGrave = ({ severity }: LegFinding): boolean => SEVERITIES.indexOf(severity) < 2;
 
@@ -77,7 +92,7 @@ const legSchema = z.object({
   elapsed_s: z.number(),
   usage: z.nullable(usageSchema),
   /** A part has a verdict only if its reply carried this review's ids and echoed the lines that were asked for. */
-  verdicts: z.array(z.nullable(legVerdictSchema)),
+  verdicts: z.array(z.nullable(anyVerdictSchema)),
 });
 
 /** What one leg said. The report of a key that we found has only `leg` and the finding's own fields. */
@@ -160,7 +175,7 @@ export const reviewSchema = z.object({
   single_family: z.boolean(),
   legs: z.array(legSchema),
   findings: z.array(findingSchema),
-  /** Findings of the round before that no leg reported again. */
+  /** Findings of the round before that the reviewers declared fixed. */
   gone: z.array(findingSchema),
   receipt_file: textOrNull,
 });

@@ -13,13 +13,21 @@ import type { Context } from '../context.ts';
 import { type Claim, claimsOfLegs, keyOf } from './findings/claims.ts';
 import { consolidate } from './findings/consolidate.ts';
 import { groupClaims } from './findings/group.ts';
-import { compareRounds, followClaims, latestClaims, readHistory } from './findings/rounds.ts';
+import {
+  compareRounds,
+  identifyClaims,
+  latestClaims,
+  readHistory,
+  unansweredClaims,
+  withUnanswered,
+} from './findings/rounds.ts';
 import { standingBlockers } from './findings/standing.ts';
 import { keyFindings } from './keys/added-keys.ts';
 import type { Leg } from './legs/choose.ts';
 import { runLeg } from './legs/run.ts';
 import type { ReviewRequest } from './options.ts';
 import type { Assignment } from './packet/assign.ts';
+import { keepVersions } from './packet/versions.ts';
 import { type Prepared, prepareReview } from './prepare.ts';
 import { appendReceipt, type Receipt, receiptFile } from './receipts.ts';
 import type { Estimate, LegRun, Review, ReviewPins } from './result.ts';
@@ -110,17 +118,19 @@ async function conclude(prepared: Prepared, runs: LegRun[]): Promise<Review> {
   // The receipts are read again, since another review or a waiver may have come while the legs ran.
   const history = readHistory(change, code);
   const earlier = latestClaims([...(previous ? history.rounds : []), ...history.sameCode]);
-  const claims = followClaims(await claimsOfLegs(runs, change, code), earlier);
+  const claims = identifyClaims(await claimsOfLegs(runs, change, code), earlier);
   const standing = await standingBlockers(history, { ...scope, legs }, change, code);
   const keys = new Set(claims.map(keyOf));
   const blockingIds = new Set(claims.filter(({ blocking }) => blocking).map(({ id }) => id));
   const isRepeated = (old: Claim) => keys.has(keyOf(old)) || (old.code !== code && blockingIds.has(old.id));
+  const unanswered = previous ? unansweredClaims(previous, claims, legs) : [];
+  const stands = [...claims, ...standing.filter((old) => !isRepeated(old))];
   const found = [
     ...(await keyFindings(blockingKeys, change.tree, history.all)),
-    ...groupClaims([...claims, ...standing.filter((old) => !isRepeated(old))]),
+    ...groupClaims(withUnanswered(stands, unanswered, { legs, min_legs })),
   ];
   const { findings, gone } = previous
-    ? compareRounds(found, previous.review.findings, legs)
+    ? compareRounds(found, previous.review.findings, unanswered)
     : { findings: found, gone: [] };
   const facts = { ...scope, min_legs, tree_changed: await change.hasMoved(), legs, findings };
   return {
@@ -152,6 +162,7 @@ async function record({ change, code, record: kept }: Prepared, review: Review):
     ...kept,
     review,
   };
+  await bookkeep('keep the reviewed files', async () => keepVersions(change, kept.versions));
   return bookkeep('write the receipt', () =>
     withLock(receiptFile(repository), () => appendReceipt(repository, receipt)),
   );

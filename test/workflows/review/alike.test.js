@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { likeness, saySame } from '../../../workflows/review/findings/alike.ts';
+import { saySame } from '../../../workflows/review/findings/alike.ts';
 
 test.for([
   ['SQL injection', 'SQL injection'],
@@ -33,13 +33,6 @@ test.for([
   ['', 'SQL injection'],
 ])('"%s" and "%s" stay apart', ([a, b]) => {
   expect([saySame(a, b), saySame(b, a)]).toEqual([false, false]);
-});
-
-test('likeness ranks the closer wording first, from 0 to 1', () => {
-  const claim = 'The cache is never cleared';
-  expect(likeness(claim, claim)).toBe(1);
-  expect(likeness(claim, 'Cache not cleared on logout')).toBeGreaterThan(likeness(claim, 'Slow cache'));
-  expect(likeness(claim, '')).toBe(0);
 });
 
 // Model-labelled pairs from withmartian/code-review-benchmark (MIT), kept beside the repository.

@@ -151,6 +151,19 @@ function claimPlace(matching: ScriptedTurn[]) {
   return last;
 }
 
+/** In a further round, an open finding that is among `findings` gets its id, and the others are fixed. */
+function answerById(prompt: string, findings: { summary?: string }[]): object {
+  const listed = prompt.split('\n## Open findings')[1]?.split('\n## ')[0];
+  if (!listed) return { findings };
+  const open = [...listed.matchAll(/^> (f-\w+): .*/gm)];
+  const answers = findings.map((finding) => ({
+    id: open.find(([line]) => line.includes(`: ${finding.summary} Trigger: `))?.[1] ?? null,
+    ...finding,
+  }));
+  const fixed = open.map(([, id]) => id).filter((id) => !answers.some((answer) => answer.id === id));
+  return { findings: answers, fixed };
+}
+
 /** What an honest reviewer replies to a review's prompt: its findings, with the ids and the lines that it was asked to copy. */
 export function replyToReview(prompt: string, findings: object[]): object {
   const lines = prompt.split('\n');
@@ -162,7 +175,7 @@ export function replyToReview(prompt: string, findings: object[]): object {
       content_digest: after('content_digest: '),
       verdict: findings.length > 0 ? 'MERGE WITH FIXES' : 'SAFE TO MERGE',
       criteria_checked: ['correctness'],
-      findings,
+      ...answerById(prompt, findings),
     },
     echo: after('Echo these addresses: ')
       ?.split(', ')

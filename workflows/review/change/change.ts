@@ -5,8 +5,7 @@ import { type RepositoryFile, readRepositoryFile } from '../../../base/config/re
 import { UsageError } from '../../../base/errors.ts';
 import { type GitOptions, tryGit } from '../../../base/git/git.ts';
 import { fetchChangedFiles } from '../../../base/git/partial-clone.ts';
-import type { Section } from '../../../base/git/patch.ts';
-import { parseDiff } from '../../../base/git/patch.ts';
+import { type Section, parseDiff } from '../../../base/git/patch.ts';
 import { findRepository, type Repository, requireRepository } from '../../../base/git/repository.ts';
 import { withScratchObjects } from '../../../base/git/scratch.ts';
 import { checkGlob } from '../../../base/glob.ts';
@@ -21,10 +20,9 @@ import type { Context } from '../../context.ts';
 import type { ReviewRequest } from '../options.ts';
 import type { Estimate, ReviewPins } from '../result.ts';
 import { checkOutTree, isCheckedOut } from './checkout.ts';
-import { compare, maxChangeBytes } from './compare.ts';
+import { compare, maxChangeBytes, type Comparison } from './compare.ts';
 import { sourceOf } from './locate.ts';
-import type { Scoping } from './scope.ts';
-import { scopeDiff, scopeTrees } from './scope.ts';
+import { type Scoping, scopeDiff, scopeTrees } from './scope.ts';
 import { widenSections } from './widen.ts';
 
 /** The files of the base that a review reads, although they have not changed. */
@@ -61,6 +59,9 @@ export interface Change {
   reportFiles?: string[];
   /** How to run Git so that it finds the objects of `base` and `tree`. */
   git?: GitOptions;
+  comparison?: Comparison;
+  /** The diff from another tree to `tree`, scoped and widened as the change is. It is not masked yet. */
+  scopedSince?(from: string): Promise<Section[]>;
   hasMoved(): Promise<boolean>;
   /** A file as the change leaves it, if that is known to Git. */
   readFromTree?(path: string): Promise<string | undefined>;
@@ -193,6 +194,11 @@ async function fromGit(
     settings,
     leftOut: [...scoped.leftOut, ...unreadable.map((path) => ({ path, why: 'unreadable' as const }))],
     git: options,
+    comparison,
+    async scopedSince(from) {
+      const since = await compare(repository, scratch, from, tree);
+      return widenSections((await scopeTrees(since, request, settings)).sections, since);
+    },
     hasMoved: async () => !isLeftBehind && hasMoved(),
     readFromTree: (path) => tryGit(['cat-file', 'blob', `${tree}:${path}`], options),
   };

@@ -31,7 +31,7 @@ function wordsOf(text: string): string[] {
 /** The words of a comment in order, and those of them that name code. */
 type Reading = Record<'words' | 'names', string[]>;
 
-/** A later round may compare a comment with many earlier ones, so each is read only once. */
+/** A comment may be compared with many others, so each is read only once. */
 const readings = new Map<string, Reading>();
 const MOST_READINGS = 10_000;
 
@@ -69,10 +69,6 @@ function proseLikeness(a: Reading, b: Reading): number {
   const names = [...a.names, ...b.names];
   return cosine(without(a.words, names), without(b.words, names));
 }
-
-/** How much two comments say the same thing, from 0 to 1: the cosine of their sets of word stems. */
-export const likeness = (a: string, b: string): number =>
-  a === b ? 1 : cosine(read(a).words, read(b).words);
 
 /** Whether two comments on nearby lines make the same claim. In doubt they do not. */
 export function saySame(a: string, b: string): boolean {

@@ -94,16 +94,17 @@ export function linesApart(a: LegFinding, b: LegFinding): number {
 export const NEAR_LINES = 3;
 
 /** A digest of a line's text, by which a claim's place is found again after the lines above it have changed. */
-export const anchorOf = (line: string): string => sha256(maskSecrets(line).trim()).slice(0, 8);
+const anchorOf = (line: string): string => sha256(maskSecrets(line).trim()).slice(0, 8);
 
 /** DO NOT MERGE blocks by itself, so its findings are marked as blocking and a person can waive each one. */
 function objections({
   verdict,
   findings,
   content_digest,
-}: LegVerdict): (LegFinding & { blocking: boolean })[] {
+}: LegVerdict): (LegFinding & Pick<Claim, 'blocking' | 'id'>)[] {
   const vetoed = verdict === 'DO NOT MERGE' && !findings.some(isGrave);
   const unexplained = {
+    id: null,
     file: '',
     line: null,
     severity: 'must-fix',
@@ -114,6 +115,7 @@ function objections({
   } as const;
   return (vetoed && findings.length === 0 ? [unexplained] : findings).map((finding) => ({
     ...finding,
+    id: finding.id ?? undefined,
     blocking: vetoed || isGrave(finding),
   }));
 }

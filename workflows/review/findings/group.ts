@@ -32,6 +32,7 @@ function belongTogether(a: Claim, b: Claim): boolean {
   const saidApart =
     a.leg === b.leg && a.carried === b.carried && !(a.carried && a.id === b.id) && !isRepeat(a, b);
   if (saidApart || a.waived?.time !== b.waived?.time || a.unproven !== b.unproven) return false;
+  if (a.id && b.id) return a.id === b.id;
   return a.file === b.file && linesApart(a, b) <= NEAR_LINES && saySame(a.summary, b.summary);
 }
 
@@ -80,7 +81,7 @@ export class Places<Item> {
     this.#items.push(item);
   }
 
-  /** The items on the lines near this claim's, or on a line with the same text, in the order in which they were added. */
+  /** The items on the lines near this claim's, on a line with the same text or with its id, in the order in which they were added. */
   near(claim: Claim): Item[] {
     const positions = new Set(keysOf(claim, OFFSETS).flatMap((key) => this.#positions.get(key) ?? []));
     return [...positions]
@@ -89,7 +90,8 @@ export class Places<Item> {
   }
 }
 
-function keysOf({ file, line, anchor }: Claim, offsets: number[]): string[] {
+function keysOf({ id, file, line, anchor }: Claim, offsets: number[]): string[] {
   const lines = line === null ? ['none'] : offsets.map((offset) => line + offset);
-  return [...lines, ...(anchor === undefined ? [] : [`#${anchor}`])].map((place) => `${place} ${file}`);
+  const places = [...lines, ...(anchor === undefined ? [] : [`#${anchor}`])];
+  return [...places.map((place) => `${place} ${file}`), ...(id ? [id] : [])];
 }

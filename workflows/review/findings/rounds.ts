@@ -2,17 +2,11 @@ import { maskSecrets } from '../../../base/secrets/find.ts';
 import type { Change } from '../change/change.ts';
 import type { Receipt } from '../receipts.ts';
 import { codeOf, readIntactReceipts } from '../receipts.ts';
-import type { Finding, LegResult } from '../result.ts';
+import type { Finding, LegResult, Review } from '../result.ts';
 import { SEVERITIES } from '../result.ts';
-import { likeness, saySame } from './alike.ts';
 import type { Claim } from './claims.ts';
 import { claimsOf, hasSameWords, keyOf, linesApart, NEAR_LINES } from './claims.ts';
 import { Places } from './group.ts';
-
-/** A match at the claim's own place costs less than this, and a match elsewhere in its file costs this or more. */
-const FAR = 2;
-/** Comparing words is slow, so a claim with no match at its own place is compared with only this many others. */
-const MOST_FAR = 100;
 
 /** What earlier reviews mean for this one. */
 export interface History {
@@ -62,80 +56,95 @@ export function latestClaims(receipts: Receipt[]): Claim[] {
   return [...claims.values()];
 }
 
-/** An earlier claim, with the name under which a leg may match it once. */
-interface Named {
-  old: Claim;
-  name: string;
-}
-
 /**
- * Gives each claim the id of the earlier claim that it repeats or rewords. Only a repeat takes over a waiver, since a
- * waiver answers the words that the user was shown. Each earlier finding is matched once for each leg, best match first.
+ * Settles which earlier finding each claim is. A claim keeps the id that its reviewer gave it, if that names an open
+ * finding. A word-for-word repeat at the same place needs no id, and only such a repeat takes over a waiver, since a
+ * waiver answers the words that the user was shown.
  */
-export function followClaims(claims: Claim[], earlier: Claim[]): Claim[] {
-  const followed = new Map<Claim, Claim>();
-  const used = new Map(claims.map(({ leg }) => [leg, new Set<string>()]));
-  const named = earlier.map((old): Named => ({ old, name: `${old.id} ${old.summary}` }));
-  function match(candidatesFor: (claim: Claim) => Named[], limit: number): void {
-    const matches = claims
-      .filter((claim) => !followed.has(claim))
-      .flatMap((claim) =>
-        candidatesFor(claim).flatMap(({ old, name }) => {
-          const cost = used.get(claim.leg)?.has(name) ? Infinity : costOfMatch(claim, old);
-          return cost < limit ? [{ claim, old, name, cost }] : [];
-        }),
-      )
-      .sort((a, b) => a.cost - b.cost);
-    for (const { claim, old, name } of matches) {
-      if (followed.has(claim) || used.get(claim.leg)?.has(name)) continue;
-      used.get(claim.leg)?.add(name);
-      followed.set(claim, { ...claim, id: old.id, waived: old.waived });
-    }
+export function identifyClaims(claims: Claim[], earlier: Claim[]): Claim[] {
+  const open = new Set(earlier.filter(({ waived }) => !waived).map(({ id }) => id));
+  const places = new Places<Claim>();
+  for (const old of earlier) places.add(old, old);
+  const repeats = claims
+    .flatMap((claim) => places.near(claim).map((old) => ({ claim, old, distance: distanceOf(claim, old) })))
+    .filter(({ distance }) => distance < Infinity)
+    .sort((a, b) => a.distance - b.distance);
+  const repeated = new Map<Claim, Claim>();
+  const used = new Set<string>();
+  for (const { claim, old } of repeats) {
+    const use = JSON.stringify([claim.leg, old.id, old.summary]);
+    if (repeated.has(claim) || used.has(use)) continue;
+    used.add(use);
+    repeated.set(claim, { ...claim, id: old.id, waived: old.waived });
   }
-  const places = new Places<Named>();
-  for (const entry of named) places.add(entry.old, entry);
-  match((claim) => places.near(claim), FAR);
-  // Only what is left over is compared with claims elsewhere in its file.
-  const unused = new Map(
-    [...used].map(([leg, names]) => [leg, named.filter(({ name }) => !names.has(name))]),
+  return claims.map(
+    (claim) =>
+      repeated.get(claim) ?? { ...claim, id: open.has(claim.id) && !claim.unproven ? claim.id : undefined },
   );
-  match((claim) => nearestInFile(claim, unused.get(claim.leg) ?? []), Infinity);
-  return claims.map((claim) => followed.get(claim) ?? claim);
 }
 
-function nearestInFile(claim: Claim, named: Named[]): Named[] {
-  const inFile = named.filter(({ old }) => old.file === claim.file);
-  if (inFile.length <= MOST_FAR) return inFile;
-  return inFile.sort((a, b) => linesApart(claim, a.old) - linesApart(claim, b.old)).slice(0, MOST_FAR);
-}
-
-/** Lower is better, and Infinity is no match. */
-function costOfMatch(claim: Claim, old: Claim): number {
-  if (claim.file !== old.file || claim.unproven !== old.unproven) return Infinity;
-  const apart = linesApart(claim, old);
-  const isAtAnchor = claim.code !== old.code && claim.anchor !== undefined && claim.anchor === old.anchor;
+/** How far a repeat is from the earlier claim. It is infinite if the claim is no repeat. */
+function distanceOf(claim: Claim, old: Claim): number {
   const isGraver =
     (claim.blocking && !old.blocking) ||
     SEVERITIES.indexOf(claim.severity) < SEVERITIES.indexOf(old.severity);
-  if (hasSameWords(claim, old) && !isGraver && (isAtAnchor || apart <= NEAR_LINES))
-    // Of two equal matches, the waived one is the later.
-    return (isAtAnchor ? 0 : (apart + 1) / (NEAR_LINES + 2)) - (old.waived ? 0.01 : 0);
-  if (old.waived || !saySame(claim.summary, old.summary)) return Infinity;
-  return FAR + 1 - likeness(claim.summary, old.summary) - (isAtAnchor || apart <= NEAR_LINES ? 1 : 0);
+  if (!hasSameWords(claim, old) || isGraver || claim.unproven !== old.unproven) return Infinity;
+  const isAtAnchor = claim.code !== old.code && claim.anchor !== undefined && claim.anchor === old.anchor;
+  const apart = linesApart(claim, old);
+  if (!isAtAnchor && apart > NEAR_LINES) return Infinity;
+  // Of two equal matches, the waived one is the later.
+  return (isAtAnchor ? 0 : apart + 1) - (old.waived ? 0.5 : 0);
 }
 
-/** Marks each finding as new or still there, and returns those of the round before that are gone. */
-export function compareRounds(findings: Finding[], earlier: Finding[], legs: LegResult[]) {
+const counts = ({ status }: LegResult) => status === 'counted';
+
+/** The family that made a claim decides whether it is fixed. The others do only if that family is not among the legs. */
+function judgesOf({ family }: Claim, legs: LegResult[]): LegResult[] {
+  const own = legs.filter((leg) => leg.family === family);
+  return (own.length > 0 ? own : legs).filter(counts);
+}
+
+/** The open claims of the round before that this round neither declared fixed nor reported again. */
+export function unansweredClaims(previous: Receipt, claims: Claim[], legs: LegResult[]): Claim[] {
+  // A leg with no verdict at all was not asked, because no file of the change needs a review any more.
+  const isFixed = (old: Claim) =>
+    judgesOf(old, legs).some(
+      ({ verdicts }) =>
+        verdicts.length === 0 || verdicts.some((verdict) => verdict?.fixed?.some((id) => id === old.id)),
+    );
+  const isReported = (old: Claim) =>
+    claims.some(({ id, blocking }) => id === old.id && (blocking || !old.blocking));
+  const open = claimsOf(previous).filter((old) => !old.waived && !isFixed(old) && !isReported(old));
+  return open.map((old) => ({ ...old, carried: true }));
+}
+
+/**
+ * Adds the unanswered claims to the others. If too few legs counted and nothing else blocks, a claim that only waits for
+ * its leg is left out: the round is then inconclusive, and its rerun asks about that claim again.
+ */
+export function withUnanswered(
+  claims: Claim[],
+  unanswered: Claim[],
+  { legs, min_legs }: Pick<Review, 'legs' | 'min_legs'>,
+): Claim[] {
+  const keys = new Set(claims.map(keyOf));
+  const rest = unanswered.filter((old) => !keys.has(keyOf(old)));
+  const judged = [...claims, ...rest.filter((old) => judgesOf(old, legs).length > 0)];
+  const isInconclusive =
+    legs.filter(counts).length < min_legs && !judged.some(({ blocking, waived }) => blocking && !waived);
+  return isInconclusive ? judged : [...claims, ...rest];
+}
+
+/** Marks each finding as new or still there, and returns those of the round before that were declared fixed. */
+export function compareRounds(findings: Finding[], earlier: Finding[], unanswered: Claim[]) {
   const idsBefore = new Set(earlier.map(({ id }) => id));
-  const idsNow = new Set(findings.map(({ id }) => id));
-  // A finding is gone only if a family that reported it has looked again.
-  const looked = legs.filter(({ status }) => status === 'counted').map(({ family }) => family);
+  const idsNow = new Set([...findings, ...unanswered].map(({ id }) => id));
   return {
     findings: findings.map(
       (finding): Finding => ({ ...finding, round_status: idsBefore.has(finding.id) ? 'still-there' : 'new' }),
     ),
     gone: earlier
-      .filter((old) => !idsNow.has(old.id) && old.families.some((family) => looked.includes(family)))
+      .filter((old) => !idsNow.has(old.id) && !old.waived && old.families.length > 0)
       .map((old): Finding => ({ ...old, round_status: 'gone' })),
   };
 }

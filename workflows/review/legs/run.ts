@@ -11,7 +11,7 @@ import type { Line, Part } from '../packet/parts.ts';
 import { writePrompt, writeRole } from '../packet/prompt.ts';
 import type { Prepared } from '../prepare.ts';
 import type { LegFinding, LegRun, LegVerdict } from '../result.ts';
-import { legReplySchema } from '../result.ts';
+import { furtherReplySchema, legReplySchema, readReplySchema } from '../result.ts';
 
 interface PartResult {
   verdict: LegVerdict | null;
@@ -94,7 +94,11 @@ async function reviewPart(
     // The echo is checked against the lines as the packet has them.
     isMasked: true,
     timeoutSeconds,
-    schema: fromZod(legReplySchema),
+    // A reply that says nothing of the open findings is accepted, and leaves them open.
+    schema: {
+      ...fromZod(readReplySchema),
+      json: fromZod(packet.asksForFixes ? furtherReplySchema : legReplySchema).json,
+    },
   };
   const reports: Report[] = [];
   let flaw = '';
@@ -111,12 +115,12 @@ async function reviewPart(
     reports.push(report);
     if (report.classification !== 'ok') return { verdict: null, reports, unproven };
 
-    const { verdict, echo } = legReplySchema.parse(value);
+    const { verdict, echo } = readReplySchema.parse(value);
     const bound = (['review_id', 'family', 'content_digest'] as const).every(
       (key) => verdict[key] === binding[key],
     );
     if (bound && echoesAll(asked, echo)) return { verdict, reports };
-    unproven = verdict.findings;
+    unproven = verdict.findings.map(({ id, ...finding }) => finding);
     flaw = bound
       ? 'it did not echo the lines that were asked for, so it may not have seen the whole change'
       : "it did not repeat this review's id, family and digest, so it may be about another change";

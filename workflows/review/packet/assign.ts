@@ -1,9 +1,6 @@
 import type { Config } from '../../../base/config/schema.ts';
-import type { Section } from '../../../base/git/patch.ts';
 import { sha256 } from '../../../base/text.ts';
 import { VENDORS } from '../../../wrapper/vendors/index.ts';
-import type { Change } from '../change/change.ts';
-import { claimsOf } from '../findings/claims.ts';
 import type { History } from '../findings/rounds.ts';
 import { isKeyFinding } from '../keys/added-keys.ts';
 import { isSameLeg, type Leg } from '../legs/choose.ts';
@@ -12,7 +9,7 @@ import type { Receipt } from '../receipts.ts';
 import type { LegResult, LegVerdict } from '../result.ts';
 import { type Part, renderPart, splitIntoParts } from './parts.ts';
 import { writeBrief, writeRole } from './prompt.ts';
-import { type StretchedFile, whatIsNew } from './stretches.ts';
+import { type Reviewed, sinceRound } from './since.ts';
 import { gatherSurroundings, MAX_COMMIT_BYTES } from './surroundings.ts';
 
 /** What one leg is sent. Each part is one call, and starts with the brief. */
@@ -22,6 +19,8 @@ interface Packet {
   digest: string;
   bytes: number;
   rules: string[];
+  /** The brief lists open findings, so the reply says of each whether it is fixed. */
+  asksForFixes: boolean;
 }
 
 export interface Assignment {
@@ -33,11 +32,7 @@ export interface Assignment {
   buildsOn?: string;
 }
 
-interface Material {
-  change: Change;
-  /** What may be sent of the change, and for a Git change the same in stretches. */
-  sections: Section[];
-  files?: StretchedFile[];
+interface Material extends Reviewed {
   notes: { facts: string; decided: string } & Pick<ReviewRequest, 'focus' | 'maxParts'>;
   previous?: Receipt;
   history: History;
@@ -49,11 +44,11 @@ const RESERVED_BYTES = 10_000;
 /** A role gets this share of that room. A longer one takes the rest from the parts. */
 const ROLE_BYTES = 3500;
 
-/** A leg that counted in the round before gets only what is new since. Any other leg gets the whole change. */
+/** A leg that counted in the round before gets the diff from that round's tree. Any other leg gets the whole change. */
 export async function assignLegs(legs: Leg[], material: Material): Promise<Assignment[]> {
-  const { previous, files, notes, history } = material;
+  const { previous, versions, notes, history } = material;
   // With a new --focus, the legs must see every line again, since they read them with another question in mind.
-  const canBuild = files && previous?.stretches && (!notes.focus || sha256(notes.focus) === previous.focus);
+  const canBuild = versions && previous?.versions && (!notes.focus || sha256(notes.focus) === previous.focus);
   const roleBytes = Math.max(ROLE_BYTES, ...legs.map(({ brief }) => Buffer.byteLength(writeRole(brief))));
   const packets = new Map<boolean, Packet>();
   const assignments: Assignment[] = [];
@@ -75,7 +70,7 @@ export async function assignLegs(legs: Leg[], material: Material): Promise<Assig
 
 async function makePacket(material: Material, isFollowUp: boolean, takenBytes: number): Promise<Packet> {
   const { change, notes, previous, config } = material;
-  const sections = isFollowUp && previous ? sinceRound(previous, material.files ?? []) : material.sections;
+  const sections = isFollowUp && previous ? await sinceRound(previous, material) : material.sections;
   const surroundings = await gatherSurroundings(change, sections, config);
   const earlier = previous?.review.findings.filter((finding) => !isKeyFinding(finding)) ?? [];
   const files = material.sections.map(({ path }) => path);
@@ -98,18 +93,8 @@ async function makePacket(material: Material, isFollowUp: boolean, takenBytes: n
     brief,
     parts,
     digest,
+    asksForFixes: earlier.some(({ waived }) => !waived),
     bytes: Buffer.byteLength(lines && brief + lines),
     rules: surroundings.rules.map(({ path }) => path),
   };
-}
-
-function sinceRound(previous: Receipt, files: StretchedFile[]): Section[] {
-  const seen = new Set(previous.stretches?.flatMap(({ digests }) => digests));
-  const open = claimsOf(previous).filter(({ waived }) => !waived);
-  const sections = files.flatMap((file) => whatIsNew(file, seen, open) ?? []);
-  const dropped = previous.review.files
-    .filter((path) => !files.some((file) => file.path === path))
-    .map((path) => ({ path, text: `(${path} was under review in the last round, and is not any more)\n` }));
-  const unchanged = { path: '', text: '(No line of the change is new since the last round)\n' };
-  return sections.length + dropped.length > 0 || files.length === 0 ? [...sections, ...dropped] : [unchanged];
 }

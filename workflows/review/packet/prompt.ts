@@ -26,7 +26,10 @@ const EXAMPLES = {
 };
 
 const FOLLOW_UP =
-  'You saw the rest of this change in an earlier round. You now get only what is new or still in question, and you may read the files for the rest.\n';
+  'This is a further round. Another call reviewed an earlier version of this change, so below is only the diff from that version to the present one, and a removed line may be one that the change itself had added. A note in brackets marks any exception. Read the files for the rest of the change.\n';
+
+const OPEN_FINDINGS =
+  'Check each open finding against the code as it is now, and answer by its id. If it is fixed, put its id in verdict.fixed. If it still holds, report it again with that id and its present line. If you cannot tell, do neither, and it stays open. A new finding has the id null.\n';
 
 interface Material extends Pick<ReviewRequest, 'focus'> {
   change: Change;
@@ -35,7 +38,7 @@ interface Material extends Pick<ReviewRequest, 'focus'> {
   decided: string;
   earlier: Finding[];
   surroundings: Surroundings;
-  /** The leg saw the rest of the change in an earlier round, and gets only what is new or still in question. */
+  /** The leg counted in the round before, and gets the diff from that round's tree. */
   isFollowUp: boolean;
 }
 
@@ -73,10 +76,8 @@ export function writeBrief(material: Material): string {
     section('Facts from the author', facts),
     section('Already decided; do not raise these again', decided),
     section('Focus', maskSecrets(focus)),
-    section(
-      'Findings of the last round, at the lines they had then; report again those that still hold',
-      ...open,
-    ),
+    section('Open findings of the last round, at the lines they had then', ...open),
+    open.length > 0 ? OPEN_FINDINGS : '',
     section('Findings that the owner has waived; do not raise these again', ...waived),
   ].join('');
 }
