@@ -21,13 +21,26 @@ export const repositoryFileSchema = z.partial(
 
 export type RepositoryFile = z.infer<typeof repositoryFileSchema>;
 
+/**
+ * The settings under which a change is reviewed, which are its base's. If those are broken and the change mends them,
+ * there are none, since the mending could otherwise never be reviewed.
+ */
+export function readBaseSettings(base: string, tree: string, options: GitOptions): Promise<RepositoryFile> {
+  return readRepositoryFile(base, options).catch(async (error) => {
+    if (error instanceof UsageError && (await readRepositoryFile(tree, options).catch(() => undefined)))
+      return {};
+    throw error;
+  });
+}
+
 /** Reads the repository's own settings as a commit has them, so that a change cannot rewrite its own rules. */
 export async function readRepositoryFile(commit: string, options: GitOptions): Promise<RepositoryFile> {
   const entry = await git(['ls-tree', '--full-tree', '-l', commit, '--', REPOSITORY_FILE], options);
   if (entry === '') return {};
   const [mode, , blob = '', size] = entry.split(/\s+/);
   const name = `${REPOSITORY_FILE} at ${commit.slice(0, 10)}`;
-  const advice = 'Correct it on that branch; references/configuration.md lists the keys.';
+  const advice = 
+    'Correct the file and commit it; references/configuration.md lists the keys. A change that corrects it can be reviewed.';
   if (!mode?.startsWith('100') || Number(size) > MAX_BYTES)
     throw new UsageError(`${name} is not a plain file of at most ${MAX_BYTES} bytes`, advice);
   const text = decodeText(await gitBytes(['cat-file', 'blob', blob], options), name);

@@ -50,8 +50,34 @@ export const hookLine = (command: string[], passesArguments: boolean): string =>
 
 export const hookScript = (line: string): string => `${HEADER}exec ${line}\n`;
 
-/** The line as a part of a longer script, which must stop when the line fails. */
-export const lineToAdd = (line: string): string => `${line} || exit`;
+/** Opens a copy of stdin twice: once for the rest of the script, and once as descriptor 9. */
+const SHARE_STDIN = 'refs=$(mktemp) && cat >"$refs" && exec <"$refs" 9<"$refs" && rm "$refs"';
+const PUSH_CHECK = / review check .*--pushed/;
+
+/** The line as a part of a longer script, which must stop when the line fails, and may need stdin too. */
+export const lineToAdd = (line: string, readsStdin: boolean): string =>
+  readsStdin ? `${SHARE_STDIN} && ${line} <&9 || exit` : `${line} || exit`;
+
+/** A script's lines, less its comments and those that only set up the shell or husky. */
+const commandsOf = (script: string) =>
+  script
+    .split('\n')
+    .map((line) => line.trim())
+    .filter((line) => !/^(?:$|#|set [-+]\w+(?: \w+)?$|\. .*husky\.sh"?$)/.test(line));
+
+/** Whether nothing in a pre-push hook can read stdin before the check does. */
+export function checksFirst(script: string): boolean {
+  const [first = ''] = commandsOf(script);
+  const at = first.search(PUSH_CHECK);
+  return at >= 0 && !/[;&|`]|\$\(/.test(first.slice(0, at).replace(`${SHARE_STDIN} && `, ''));
+}
+
+/** Whether the check uses up stdin, and Git LFS then reads what is left of it. */
+export function starvesLfs(script: string): boolean {
+  const direct = commandsOf(script).filter((line) => !/<|(?<!\|)\|(?!\|)/.test(line));
+  const check = direct.findIndex((line) => PUSH_CHECK.test(line));
+  return check >= 0 && direct.slice(check + 1).some((line) => /\bgit[ -]lfs pre-push/.test(line));
+}
 
 /** A hook of ours to which somebody has added a line is theirs. */
 export function isOwnHook(saved: string): boolean {

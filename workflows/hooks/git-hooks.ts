@@ -1,13 +1,13 @@
-import { lstatSync, readFileSync, rmSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { rmSync } from 'node:fs';
 import { UsageError } from '../../base/errors.ts';
-import { git, splitNul, tryGit } from '../../base/git/git.ts';
+import { tryGit } from '../../base/git/git.ts';
 import type { Repository } from '../../base/git/repository.ts';
 import { EXECUTABLE, VERSION } from '../../base/installation.ts';
 import { isInside } from '../../base/os/paths.ts';
-import { hookLine, hookScript, isOwnHook, lineToAdd } from '../../base/os/scripts.ts';
+import { checksFirst, hookLine, hookScript, isOwnHook, lineToAdd, starvesLfs } from '../../base/os/scripts.ts';
 import { warn } from '../../base/warnings.ts';
 import { isNpmLink, launcher, stateOf, writeOwned } from '../launcher.ts';
+import { findHook } from '../review/check/hook-file.ts';
 
 export interface HookChange {
   hook: string;
@@ -16,21 +16,28 @@ export interface HookChange {
 }
 
 export async function installHook(repository: Repository, hook: string): Promise<HookChange> {
-  const { path, text } = await findHook(repository, hook);
+  const { path, text, isHusky } = await findHook(repository, hook);
   const isPush = hook === 'pre-push';
   const words = ['review', 'check', isPush ? '--pushed' : '--staged'];
   const line = hookLine([stableProgram(), ...words], isPush);
   if (await isIgnored(repository, path))
     warn(
       'hook-path',
-      `core.hooksPath puts ${path} among files that Git ignores. A tool such as husky may replace that folder at the next install, and the check would then stop without a word`,
+      `core.hooksPath puts ${path} among files that Git ignores. A tool may replace that folder at its next install, and the check would then stop without a word`,
+    );
+  else if (isHusky)
+    warn(
+      'hook-path',
+      `husky runs ${path}. Commit that file, and run husky's install in each new worktree, since Git runs no hook there until then`,
     );
   if (text !== undefined && !isOwnHook(text)) {
-    if (text.split('\n').some((own) => own.trim() === lineToAdd(line)))
+    const added = lineToAdd(line, isPush);
+    const hasLine = text.split('\n').some((own) => [added, lineToAdd(line, false)].includes(own.trim()));
+    if (hasLine && (!isPush || (checksFirst(text) && !starvesLfs(text))))
       return { hook, path, action: 'unchanged' };
     throw new UsageError(
       `${path} is there already, and is not our hook`,
-      `Add this line to it${isPush ? ', before anything that reads stdin' : ''}: \`${lineToAdd(line)}\``,
+      `Add this line to it as its first command${hasLine ? ', in place of the check that it has' : ''}: \`${added}\``,
     );
   }
   const script = hookScript(line);
@@ -46,22 +53,6 @@ export async function removeHook(repository: Repository, hook: string): Promise<
   if (!isOwnHook(text)) return { hook, path, action: 'foreign' };
   rmSync(path);
   return { hook, path, action: 'removed' };
-}
-
-/** Finds where Git looks for the hook, and what is there. A link or a folder is somebody else's, and has no text. */
-async function findHook({ root, commonDir }: Repository, hook: string) {
-  const command = ['config', '-z', '--type=path', '--get-all', 'core.hooksPath'];
-  // The last value is ours: our `git` helper sets it to turn hooks off.
-  const configured = splitNul(await git(command, { cwd: root })).at(-2);
-  const folder = configured === undefined ? join(commonDir, 'hooks') : resolve(root, configured);
-  if (configured === '' || statSync(folder, { throwIfNoEntry: false })?.isDirectory() === false)
-    throw new UsageError(
-      `Git runs no hooks here, because "${configured ?? folder}" is not a folder`,
-      'Unset core.hooksPath, or point it at a folder.',
-    );
-  const path = join(folder, hook);
-  const stats = lstatSync(path, { throwIfNoEntry: false });
-  return { path, text: stats && (stats.isFile() ? readFileSync(path, 'utf8') : '') };
 }
 
 async function isIgnored({ root, commonDir }: Repository, path: string): Promise<boolean> {

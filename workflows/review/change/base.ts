@@ -1,4 +1,6 @@
-import { UsageError } from '../../../base/errors.ts';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { tryOr, UsageError } from '../../../base/errors.ts';
 import { git, tryGit } from '../../../base/git/git.ts';
 import {
   currentBranch,
@@ -23,9 +25,12 @@ export interface Base {
 const MAIN_NAMES = ['main', 'master', 'trunk'];
 const KNOWN_NAMES = [...MAIN_NAMES, 'develop', 'development', 'dev', 'mainline', 'default'];
 
-/** Finds where the change that ends at `tip` begins: the merge-base with `ref`, or else with the default branch. It refuses to guess. */
-export async function findBase({ root: cwd }: Repository, ref?: string, tip = 'HEAD'): Promise<Base> {
-  const [head, branch] = await Promise.all([resolveCommit(cwd, tip), currentBranch(cwd)]);
+/**
+ * Finds where the change that ends at `tip` begins: the merge-base with `ref`, or else with the default branch. It refuses
+ * to guess. With no `tip`, the change ends in the next commit, whose parents include those of a merge in progress.
+ */
+export async function findBase({ root: cwd, gitDir }: Repository, ref?: string, tip?: string): Promise<Base> {
+  const [head, branch] = await Promise.all([resolveCommit(cwd, tip ?? 'HEAD'), currentBranch(cwd)]);
   const empty = head ? emptyTreeLike(head) : await git(['hash-object', '-t', 'tree', '--stdin'], { cwd });
   const at = { head, branch };
   if (ref === empty) return { ...at, base: empty, label: 'the start' };
@@ -44,8 +49,10 @@ export async function findBase({ root: cwd }: Repository, ref?: string, tip = 'H
       `"${name}" is not a commit`,
       'Name the branch or commit that the change starts from, with --base.',
     );
-  const base = head && (commit === head ? head : await tryGit(['merge-base', commit, head], { cwd }));
-  if (!base) throw await noBase(cwd, `${name} and ${tip} have no commit in common`, empty);
+  const merged = tip === undefined ? mergeHeads(gitDir) : [];
+  const base =
+    head && (commit === head ? head : await tryGit(['merge-base', commit, head, ...merged], { cwd }));
+  if (!base) throw await noBase(cwd, `${name} and ${tip ?? 'HEAD'} have no commit in common`, empty);
   return {
     ...at,
     base,
@@ -68,6 +75,9 @@ export async function findDefault(cwd: string, localNames: string[] = []): Promi
   const present = (await git(['for-each-ref', '--format=%(refname)', ...refs], { cwd })).split('\n');
   return refs.find((ref) => present.includes(ref));
 }
+
+const mergeHeads = (gitDir: string): string[] =>
+  tryOr(() => readFileSync(join(gitDir, 'MERGE_HEAD'), 'utf8'), '').match(/^[\da-f]{40,64}$/gm) ?? [];
 
 /** A branch such as `develop` is a base only for other branches. */
 const localNames = (branch: string) =>

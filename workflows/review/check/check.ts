@@ -62,7 +62,7 @@ async function check({ base, staged = false, push }: CheckRequest, checking: Che
     return result;
   }
 
-  const index = await localTarget(await snapshotStaged(repository, scratch), ['--staged'], start, checking);
+  const index = await indexTarget(start, checking);
   const ofIndex = await judge(index, checking);
   if (staged || isDecided(ofIndex)) return ofIndex;
   // A plain check lets part of a reviewed working tree be committed, but never the version before a reviewed fix.
@@ -74,6 +74,35 @@ async function check({ base, staged = false, push }: CheckRequest, checking: Che
     `the staged version of ${outdated.join(', ')} differs from the one in the working tree`,
     `Stage the files as they are now, or review what is staged with \`${await index.command()}\`.`,
   );
+}
+
+/** `git commit --all` and `git commit FILE` stage into an index that lasts only as long as the hook, so --staged cannot name it. */
+async function indexTarget(start: Start, checking: Checking): Promise<Target> {
+  const { repository, scratch } = checking;
+  const tree = await snapshotStaged(repository, scratch);
+  const staged = await localTarget(tree, ['--staged'], start, checking);
+  if ([undefined, join(repository.gitDir, 'index')].includes(committedIndex(repository))) return staged;
+  return {
+    ...staged,
+    afterFix: 'commit again, to be told which review to run',
+    async command() {
+      const onDisk = await snapshot(repository, scratch).catch(() => undefined);
+      if (onDisk?.tree === tree) return (await localTarget(tree, [], start, checking)).command();
+      if (staged.base === undefined) return staged.command();
+      const range = `${start.base}..${await keepAsCommit(start.base, checking)}`;
+      return spellReview(['--range', range], start.base, tree, checking);
+    },
+  };
+}
+
+/** Stores what is being committed as a commit on no branch, which Git collects in time. */
+async function keepAsCommit(base: string, { repository, scratch }: Checking): Promise<string> {
+  const tree = await snapshotStaged(repository, scratch, true);
+  const parent = base === emptyTreeLike(tree) ? [] : ['-p', base];
+  return git(['commit-tree', '--no-gpg-sign', ...parent, '-m', 'A commit that waits for its review', tree], {
+    cwd: repository.root,
+    settings: ['user.name=agy-dispatch', 'user.email=agy-dispatch@localhost'],
+  });
 }
 
 /** The files that the commit would change, and that are staged otherwise than `tree` has them. */
@@ -128,6 +157,7 @@ async function localTarget(tree: string, scope: string[], start: Start, checking
   const hidesCommits = isUnchanged && start.isOwnTip && tree !== empty;
   return {
     tree,
+    base: hidesCommits ? undefined : start.base,
     isEmpty: isUnchanged && !hidesCommits,
     // Committing on the default branch moves the base forward, past work that the review did see.
     isCoveredFrom: async (base) =>

@@ -1,19 +1,18 @@
 import * as z from 'zod/mini';
 import { diffTrees } from '../../../base/git/diff.ts';
-import { tryGit } from '../../../base/git/git.ts';
 import type { Repository } from '../../../base/git/repository.ts';
 import { withScratchObjects } from '../../../base/git/scratch.ts';
 import { sizesOf } from '../../../base/git/tree.ts';
 import { shellQuote } from '../../../base/os/shell.ts';
 import { plural } from '../../../base/text.ts';
-import type { ChangedFile } from '../change/compare.ts';
-import { compare, countLines, isHuge, readSections } from '../change/compare.ts';
+import { countLines } from '../change/compare.ts';
 import { REVIEW_EXITS } from '../findings/consolidate.ts';
 import { type Standing, standingOf } from '../findings/standing.ts';
 import { keyFindings, warnOfKeys } from '../keys/added-keys.ts';
-import { screen } from '../keys/screen.ts';
 import { DEFAULT_PARTS } from '../options.ts';
 import { type Receipt, readIntactReceipts, readReceipts, receiptFile } from '../receipts.ts';
+import { keysBetween } from './added-keys.ts';
+import { standingsElsewhere } from './rebased.ts';
 
 export const checkSchema = z.object({
   verdict: z.enum(['pass', 'blocked', 'inconclusive', 'stale', 'none']),
@@ -35,12 +34,16 @@ export interface Checking {
 /** The files that are checked, and what a review of them must cover. */
 export interface Target {
   tree: string;
+  /** Where the change begins. It is missing if the code there may never have been reviewed. */
+  base?: string;
   /** Whether the files are those of a base that needs no review. */
   isEmpty: boolean;
   /** Whether a review that began at this base saw the whole change. */
   isCoveredFrom(base: string): Promise<boolean>;
   /** The command line of a review that would cover it. */
   command(): Promise<string>;
+  /** What to do once a blocker is fixed, if `command` would not see the fix by itself. */
+  afterFix?: string;
 }
 
 /** These figures err towards more parts. A limit that is too high costs nothing, and one that is too low is a dead end. */
@@ -63,27 +66,42 @@ export const isDecided = ({ verdict }: ReceiptCheck) => verdict === 'pass' || ve
 
 /** A block on part of the change blocks all of it, but a pass counts only if it covers the whole change. */
 export async function judge(target: Target, checking: Checking): Promise<ReceiptCheck> {
-  const standing = standingOf(checking.repository, target.tree);
-  if (standing.blockers > 0)
-    return outcome(
-      'blocked',
-      plural(standing.blockers, 'blocking finding'),
-      `Fix what the review found, then run \`${await target.command()}\`. Only a person may waive a false finding.`,
-      standing.receipts.findLast(({ review }) => review.verdict === 'blocked'),
-    );
-  for (const pass of standing.passes) {
-    if (!pass.base || !(await target.isCoveredFrom(pass.base))) continue;
-    const keys = await countOpenKeys(pass.base, target.tree, standing, checking);
-    if (keys === 0) return outcome('pass', pass.review.reason, pass.review.advice, pass);
-    return outcome(
-      'blocked',
-      `the change adds ${plural(keys, 'key')} that nobody has waived`,
-      `Take each key out, then run \`${await target.command()}\`. To keep a harmless key, run that review first, and then waive its finding.`,
-      pass,
-    );
-  }
+  const { base, tree } = target;
+  const standing = await standingOfChange(target, checking);
+  if (standing.blockers > 0) return blockedBy(standing, target);
+  for (const pass of standing.passes)
+    if (pass.base && (await target.isCoveredFrom(pass.base)))
+      return passUnlessKeys(pass, pass.base, target, checking);
   if (target.isEmpty) return needsNoReview('nothing has changed since the base');
+
+  if (base !== undefined && !standing.isDamaged) {
+    const elsewhere = await standingsElsewhere({ base, tree }, checking);
+    const [latest] = elsewhere;
+    if (latest && latest.blockers > 0) return blockedBy(latest, target);
+    const [pass] = elsewhere.flatMap(({ passes }) => passes);
+    if (pass && elsewhere.every(({ blockers }) => blockers === 0))
+      return passUnlessKeys(pass, base, target, checking);
+  }
   return whyUnreviewed(standing, checking.repository, `Run \`${await target.command()}\`.`);
+}
+
+async function standingOfChange({ base, tree }: Target, { repository, scratch }: Checking) {
+  const standing = standingOf(repository, tree);
+  if (standing.blockers === 0 || base === undefined) return standing;
+  const changed = await diffTrees(base, tree, withScratchObjects(repository, scratch));
+  const isInBase = (file: string) => !changed.some(({ path }) => file === path || file.startsWith(`${path}/`));
+  return standingOf(repository, tree, isInBase);
+}
+
+const afterFix = async (target: Target) => target.afterFix ?? `run \`${await target.command()}\``;
+
+async function blockedBy({ blockers, receipts }: Standing, target: Target) {
+  return outcome(
+    'blocked',
+    plural(blockers, 'blocking finding'),
+    `Fix what the review found, then ${await afterFix(target)}. Only a person may waive a false finding.`,
+    receipts.findLast(({ review }) => review.verdict === 'blocked'),
+  );
 }
 
 function whyUnreviewed({ receipts, passes, isDamaged }: Standing, repository: Repository, advice: string) {
@@ -108,23 +126,26 @@ function whyUnreviewed({ receipts, passes, isDamaged }: Standing, repository: Re
 }
 
 /** The pass may come from a review that left a file out, so the change that it covered is searched again. */
-async function countOpenKeys(base: string, tree: string, standing: Standing, checking: Checking) {
-  const { repository, scratch } = checking;
-  const options = withScratchObjects(repository, scratch);
-  const comparison = await compare(repository, scratch, base, tree);
-  const files: ChangedFile[] = [];
-  for (const file of comparison.files) if (!(await isHuge(file, comparison))) files.push(file);
-  const { keys } = await screen({
-    kind: 'change',
-    sections: await readSections(files, comparison),
-    readFromTree: (path) => tryGit(['cat-file', 'blob', `${tree}:${path}`], options),
-  });
+async function passUnlessKeys(pass: Receipt, base: string, target: Target, checking: Checking) {
+  const keys = await keysBetween(base, target.tree, checking);
   warnOfKeys(keys);
   const blocking = keys.filter(({ blocks }) => blocks);
-  if (blocking.length === 0) return 0;
-  const receipts = [...standing.receipts, ...readIntactReceipts(repository)];
-  return (await keyFindings(blocking, tree, receipts)).filter(({ waived }) => !waived).length;
+  const findings =
+    blocking.length > 0 ? await keyFindings(blocking, null, receiptsWithWaivers(pass.tree, checking)) : [];
+  const open = findings.filter(({ waived }) => !waived).length;
+  if (open === 0) return outcome('pass', pass.review.reason, pass.review.advice, pass);
+  return outcome(
+    'blocked',
+    `the change adds ${plural(open, 'key')} that nobody has waived`,
+    `Take each key out, then ${await afterFix(target)}. To keep a harmless key, have it reviewed first, and then waive its finding.`,
+    pass,
+  );
 }
+
+export const receiptsWithWaivers = (tree: string | null, { repository }: Checking): Receipt[] => [
+  ...readIntactReceipts(repository, { tree }),
+  ...readIntactReceipts(repository),
+];
 
 /** The command line that reviews `tree` from `base`. `scope` holds the flags that name those two. */
 export async function spellReview(scope: string[], base: string, tree: string, checking: Checking) {

@@ -1,8 +1,27 @@
 import { UsageError } from '../../../base/errors.ts';
 import { git, tryGit } from '../../../base/git/git.ts';
 import { emptyTreeLike, resolveCommit, resolveTree } from '../../../base/git/repository.ts';
+import { checksFirst, starvesLfs } from '../../../base/os/scripts.ts';
+import { plural, printable } from '../../../base/text.ts';
 import { findDefault } from '../change/base.ts';
-import { type Checking, judge, needsNoReview, type ReceiptCheck, spellReview, type Target } from './judge.ts';
+import { committedKeyFindings, keysInCommits } from './added-keys.ts';
+import { findHook } from './hook-file.ts';
+import {
+  type Checking,
+  judge,
+  needsNoReview,
+  outcome,
+  type ReceiptCheck,
+  receiptsWithWaivers,
+  spellReview,
+  type Target,
+} from './judge.ts';
+
+/** A ref's final files, with its last commit and the commits that are public already. */
+interface Pushed extends Target {
+  commit: string;
+  known: string[];
+}
 
 /** One line of what Git gives a pre-push hook. */
 interface Update {
@@ -15,15 +34,28 @@ interface Update {
 const HASH = '[\\da-f]{40}|[\\da-f]{64}';
 const LINE = new RegExp(`^(?<localRef>.+) (?<local>${HASH}) (?<remoteRef>\\S+) (?<old>${HASH})$`);
 const ADVICE = 'Run it from a pre-push hook, which `agy-dispatch hook install pre-push` writes.';
+const MEND_HOOK = 'Run `agy-dispatch hook install pre-push`, which says how the hook must start.';
 const isAbsent = (hash: string) => /^0+$/.test(hash);
 
 /** Judges each ref that a push brings, whatever is checked out. Without `remote`, what any remote has counts as pushed. */
 export async function checkPush(input: string, remote: string | undefined, checking: Checking) {
+  const updates = parseUpdates(input);
+  const hook = (await findHook(checking.repository, 'pre-push').catch(() => undefined))?.text ?? '';
+  if (starvesLfs(hook))
+    return outcome('inconclusive', 'the hook leaves Git LFS no input, so it would upload nothing', MEND_HOOK);
+  // Git gives no input when it has nothing to push, but neither is any left once another program has read it.
+  if (updates.length === 0 && !checksFirst(hook) && (await hasUnpushed(checking.repository.root, remote)))
+    return outcome(
+      'inconclusive',
+      'stdin names nothing that is pushed, and another program in the hook may have read it',
+      MEND_HOOK,
+    );
+
   const checks: ReceiptCheck[] = [];
-  for (const update of parseUpdates(input)) {
+  for (const update of updates) {
     const target = await pushedTarget(update, remote, checking);
     if (!target) continue;
-    const check = await judge(target, checking);
+    const check = await judgeCommits(target, checking);
     checks.push({ ...check, reason: `${update.remoteRef}: ${check.reason}` });
   }
   return (
@@ -31,6 +63,28 @@ export async function checkPush(input: string, remote: string | undefined, check
     checks.find(({ verdict }) => verdict !== 'pass') ??
     checks[0] ??
     needsNoReview('the push brings no new commit')
+  );
+}
+
+async function hasUnpushed(cwd: string, remote: string | undefined): Promise<boolean> {
+  const published = remote === undefined ? '--remotes' : `--remotes=${remote}`;
+  return (await git(['rev-list', '-1', '--all', '--not', published], { cwd })) !== '';
+}
+
+/** A push publishes every commit, so a key blocks it even if the final files are free of it. */
+async function judgeCommits(target: Pushed, checking: Checking): Promise<ReceiptCheck> {
+  const check = await judge(target, checking);
+  if (check.verdict !== 'pass') return check;
+  const keys = await keysInCommits(target.commit, target.known, checking);
+  if (keys.length === 0) return check;
+  const findings = await committedKeyFindings(keys, receiptsWithWaivers(target.tree, checking));
+  const open = findings.filter(({ waived }) => !waived);
+  const [first] = open;
+  if (!first) return check;
+  return outcome(
+    'blocked',
+    `the commits add ${plural(open.length, 'key')} that nobody has waived, the first to ${printable(first.file)} in ${first.commit?.slice(0, 10)}`,
+    `Rewrite the commits without each key, for example by squashing them, and push again. To keep a harmless key, run \`${await target.command()}\`, and then waive its finding.`,
   );
 }
 
@@ -64,8 +118,12 @@ async function pushedTarget(update: Update, remote: string | undefined, checking
   const usual = main && (await tryGit(['merge-base', main, commit], { cwd }));
   const forked = main && usual && usual !== commit && !isStale(main, update, remote) ? [usual] : [];
   const isSameAs = async (base: string) => (await resolveTree(cwd, base)) === tree;
+  const base = forked[0] && !(await isSameAs(forked[0])) ? forked[0] : (parents[0] ?? empty);
   return {
     tree,
+    base,
+    commit,
+    known: [...published, ...forked],
     isEmpty: (await Promise.all((parents.length > 0 ? parents : [empty]).map(isSameAs))).includes(true),
     async isCoveredFrom(base) {
       if (base === empty) return true;
@@ -73,12 +131,11 @@ async function pushedTarget(update: Update, remote: string | undefined, checking
       return !!from && (await commitsBeyond(cwd, from, [...published, ...forked], '-1')).length === 0;
     },
     async command() {
-      const base = forked[0] && !(await isSameAs(forked[0])) ? forked[0] : (parents[0] ?? empty);
       // A name, unlike a hash, still means the right commit after a fix.
       const tip = (await resolveCommit(cwd, update.localRef)) === commit ? update.localRef : commit;
       return spellReview(['--range', `${base}..${tip}`], base, tree, checking);
     },
-  } satisfies Target;
+  } satisfies Pushed;
 }
 
 /** The commits that the remote is known to have. */

@@ -14,12 +14,15 @@ import { latestClaims } from './rounds.ts';
 type Round = Pick<Review, 'legs' | 'narrowed' | 'files' | 'left_out'>;
 
 const isOpen = ({ blocking, waived }: Pick<Claim, 'blocking' | 'waived'>) => blocking && !waived;
-const hasEnoughLegs = ({ legs, min_legs }: Pick<Review, 'legs' | 'min_legs'>) =>
-  legs.filter(({ status }) => status === 'counted').length >= min_legs;
+
+/** Whether the change that a review was given held this file, or this submodule. */
+export const covers = ({ files, left_out }: Round, path: string): boolean =>
+  [...files, ...left_out.map((file) => file.path)].some((name) => name === path || name.startsWith(`${path}/`));
 
 /**
  * The blockers of earlier reviews that this one must keep. A blocker stands until it is waived, or the code changes and
  * is reviewed again: either its own file changes, or something else does and its own family reviews that file again.
+ * A blocker in a file that is now the same as in the base is no longer about this change.
  */
 export async function standingBlockers(
   { sameCode, last, recent }: History,
@@ -29,10 +32,12 @@ export async function standingBlockers(
 ): Promise<Claim[]> {
   const onThisCode = latestClaims(sameCode).filter((claim) => claim.blocking && claim.code === code);
   const open = latestClaims(recent).filter((claim) => isOpen(claim) && claim.code !== code);
-  const blobs = await readBlobs(
-    change,
-    open.flatMap(({ blob, file }) => (blob ? [file] : [])),
-  );
+  const paths = [...onThisCode, ...open].flatMap(({ blob, file }) => (blob ? [file] : []));
+  const [blobs, baseBlobs] = await Promise.all([
+    readBlobs(change, paths),
+    readBlobs({ ...change, tree: change.base }, paths),
+  ]);
+  const isInBase = ({ blob, file }: Claim) => blob !== undefined && blobs.get(file) === baseBlobs.get(file);
   const lastKeys = new Set((last ? claimsOf(last) : []).map(keyOf));
   const holders = new Map(
     recent.flatMap((receipt) => claimsOf(receipt).map((claim) => [keyOf(claim), receipt] as const)),
@@ -45,10 +50,9 @@ export async function standingBlockers(
     claim.blob === blobs.get(claim.file) &&
     !looksAgain(round, claim) &&
     !wasLookedAtAgain(claim, holders.get(keyOf(claim)), recent);
-  return [...onThisCode, ...open.filter((claim) => isUnseen(claim) || isUntouched(claim))].map((claim) => ({
-    ...claim,
-    carried: true,
-  }));
+  return [...onThisCode, ...open.filter((claim) => isUnseen(claim) || isUntouched(claim))]
+    .filter((claim) => !isInBase(claim))
+    .map((claim) => ({ ...claim, carried: true }));
 }
 
 function looksAgain({ narrowed, files, legs }: Round, claim: Claim): boolean {
@@ -79,28 +83,42 @@ export interface Standing {
   isDamaged: boolean;
 }
 
-/** What all the reviews of one tree come to. A review that failed takes nothing away from one that passed. */
-export function standingOf(repository: Repository, tree: string): Standing {
+/**
+ * What all the reviews of one tree come to. A review that failed takes nothing away from one that passed.
+ * A blocker in a file that `isInBase` does not count, and neither does a review that it blocked.
+ */
+export function standingOf(
+  repository: Repository,
+  tree: string,
+  isInBase = (_path: string) => false,
+): Standing {
   const found = readReceipts(repository, { tree }).filter((receipt) => !receipt || receipt.tree === tree);
   const receipts = found.flatMap((receipt) => receipt ?? []);
-  const latest = receipts.findLast(({ review }) => review.verdict !== 'inconclusive');
-  const claims = [
-    ...latestClaims(receipts).filter(({ code }) => code === tree),
-    ...(latest ? claimsOf(latest) : []).filter(({ code }) => code !== tree),
-  ];
+  const decided = receipts
+    .filter(({ review }) => review.verdict !== 'inconclusive')
+    .map((receipt) => ({ review: receipt.review, held: new Set(claimsOf(receipt).map(keyOf)) }));
+  // A review from a later base may not have had the file, and then says nothing of a blocker that was carried.
+  const isStillCarried = (claim: Claim) =>
+    decided
+      .findLast(({ review, held }) => held.has(keyOf(claim)) || covers(review, claim.file))
+      ?.held.has(keyOf(claim));
+  const open = latestClaims(receipts).filter(
+    (claim) => isOpen(claim) && (claim.code === tree || isStillCarried(claim)),
+  );
+  const claims = open.filter(({ blob, file }) => blob === undefined || !isInBase(file));
   const keys = receipts.flatMap(({ review }) => review.findings.filter(isKeyFinding));
-  const openKeys = keys.filter(({ id }) => !keys.some((other) => other.id === id && other.waived));
+  const openKeys = keys.filter(
+    ({ id, commit }) => !commit && !keys.some((other) => other.id === id && other.waived),
+  );
   const passes = found
     .slice(found.lastIndexOf(undefined) + 1)
-    .flatMap((receipt) =>
-      receipt && hasEnoughLegs(receipt.review) && !receipt.review.tree_changed && !receipt.review.narrowed
-        ? [receipt]
-        : [],
-    )
+    .flatMap((receipt) => receipt ?? [])
+    .filter(({ review }) => !review.narrowed && !review.findings.some(({ id }) => open.some((claim) => claim.id === id)))
     .map((receipt) => {
       const findings = receipt.review.findings.filter((finding) => !isOpen(finding));
       return { ...receipt, review: { ...receipt.review, ...consolidate({ ...receipt.review, findings }) } };
-    });
-  const blockers = new Set([...claims.filter(isOpen), ...openKeys].map(({ id }) => id)).size;
+    })
+    .filter(({ review }) => review.verdict === 'pass');
+  const blockers = new Set([...claims, ...openKeys].map(({ id }) => id)).size;
   return { receipts, blockers, passes: passes.reverse(), isDamaged: found.includes(undefined) };
 }

@@ -1,0 +1,77 @@
+import { git, tryGit } from '../../../base/git/git.ts';
+import { emptyTreeLike, type Repository } from '../../../base/git/repository.ts';
+import { withScratchObjects } from '../../../base/git/scratch.ts';
+import { type ChangedFile, compare, isHuge, readSections } from '../change/compare.ts';
+import { keyFindings } from '../keys/added-keys.ts';
+import type { AddedKey } from '../keys/mask.ts';
+import { screen } from '../keys/screen.ts';
+import { MOST_PARTS } from '../options.ts';
+import type { Receipt } from '../receipts.ts';
+import type { Finding } from '../result.ts';
+
+interface Searching {
+  repository: Repository;
+  scratch: string;
+}
+
+export type CommittedKey = AddedKey & { commit: string };
+
+const COMMITS_AT_ONCE = 4;
+
+/** The keys that `tree` has and `base` lacks. */
+export async function keysBetween(
+  base: string,
+  tree: string,
+  { repository, scratch }: Searching,
+): Promise<AddedKey[]> {
+  const options = withScratchObjects(repository, scratch);
+  const comparison = await compare(repository, scratch, base, tree);
+  const files: ChangedFile[] = [];
+  for (const file of comparison.files) if (!(await isHuge(file, comparison))) files.push(file);
+  const { keys } = await screen({
+    kind: 'change',
+    sections: await readSections(files, comparison, MOST_PARTS),
+    readFromTree: (path) => tryGit(['cat-file', 'blob', `${tree}:${path}`], options),
+  });
+  return keys;
+}
+
+/** The blocking keys that any commit adds between the `known` commits and `tip`, even if a later one removes them. */
+export async function keysInCommits(
+  tip: string,
+  known: string[],
+  searching: Searching,
+): Promise<CommittedKey[]> {
+  const empty = emptyTreeLike(tip);
+  const input = [tip, ...known.filter((ref) => ref !== empty).map((ref) => `^${ref}`), ''].join('\n');
+  const cwd = searching.repository.root;
+  const listing = await git(['rev-list', '--reverse', '--parents', '--stdin'], { cwd, input });
+  const lines = listing.split('\n').filter(Boolean);
+
+  async function keysOf(line: string): Promise<CommittedKey[]> {
+    const [commit = '', first = empty, ...merged] = line.split(' ');
+    let keys = (await keysBetween(first, commit, searching)).filter(({ blocks }) => blocks);
+    // A merge adds only what none of its parents had.
+    for (const parent of merged) {
+      const others = keys.length > 0 ? await keysBetween(parent, commit, searching) : [];
+      keys = keys.filter((key) => others.some(({ file, value }) => file === key.file && value === key.value));
+    }
+    return keys.map((key) => ({ ...key, commit }));
+  }
+  const found: CommittedKey[][] = [];
+  while (lines.length > 0) found.push(...(await Promise.all(lines.splice(0, COMMITS_AT_ONCE).map(keysOf))));
+  return found.flat();
+}
+
+/**
+ * A finding for each key, with the id and the waiver that it would have in the final files. It is about a commit and
+ * not about the reviewed tree, so it ends when the commit is rewritten.
+ */
+export async function committedKeyFindings(keys: CommittedKey[], receipts: Receipt[]): Promise<Finding[]> {
+  return (await keyFindings(keys, null, receipts)).map((finding) => {
+    const key = keys.find(({ file, line }) => file === finding.file && line === finding.line);
+    const summary = `Commit ${key?.commit.slice(0, 10)} adds ${key?.kind}. Rewrite that commit without it, and revoke it if it was ever shared.`;
+    const reports = finding.reports.map((report) => ({ ...report, summary }));
+    return { ...finding, summary, reports, commit: key?.commit };
+  });
+}

@@ -1,0 +1,39 @@
+import { lstatSync, readFileSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { UsageError } from '../../../base/errors.ts';
+import { git, splitNul } from '../../../base/git/git.ts';
+import type { Repository } from '../../../base/git/repository.ts';
+import { isOwnHook } from '../../../base/os/scripts.ts';
+
+interface HookFile {
+  path: string;
+  /** A link or a folder is somebody else's, and its text is empty. */
+  text?: string;
+  /** Whether husky runs the file, from a folder that it generates. */
+  isHusky: boolean;
+}
+
+/** Finds the file that holds a Git hook's commands, and what is in it. */
+export async function findHook({ root, commonDir }: Repository, hook: string): Promise<HookFile> {
+  const command = ['config', '-z', '--type=path', '--get-all', 'core.hooksPath'];
+  // The last value is ours: our `git` helper sets it to turn hooks off.
+  const configured = splitNul(await git(command, { cwd: root })).at(-2);
+  const folder = configured === undefined ? join(commonDir, 'hooks') : resolve(root, configured);
+  if (configured === '' || statSync(folder, { throwIfNoEntry: false })?.isDirectory() === false)
+    throw new UsageError(
+      `Git runs no hooks here, because "${configured ?? folder}" is not a folder`,
+      'Unset core.hooksPath, or point it at a folder.',
+    );
+  const generated = join(folder, hook);
+  const text = readHook(generated);
+  // Husky rewrites its folder `_` at every install, with scripts that run their namesakes in the folder above.
+  const isHusky = basename(folder) === '_' && !isOwnHook(text ?? '');
+  if (!isHusky) return { path: generated, text, isHusky };
+  const path = join(dirname(folder), hook);
+  return { path, text: readHook(path), isHusky };
+}
+
+function readHook(path: string): string | undefined {
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  return stats && (stats.isFile() ? readFileSync(path, 'utf8') : '');
+}
