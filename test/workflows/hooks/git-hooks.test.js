@@ -45,7 +45,7 @@ test("install updates a hook that it wrote, and neither command touches another'
   world.write(path, ours.replace('--pushed', '--pushed --strict'));
   expect((await hook(world, 'install', 'pre-push')).action).toBe('updated');
   expect(readFileSync(path, 'utf8')).toBe(ours);
-  world.write(path, `#!/bin/sh\nnpm test\n${world.cli} review check --pushed "$@" || exit\n`);
+  world.write(path, `#!/bin/sh\n${world.cli} review check --pushed "$@" || exit\nnpm test\n`);
   expect((await hook(world, 'install', 'pre-push')).action).toBe('unchanged');
 
   const theirs = ours.replace('exec ', 'npm test\nexec ');

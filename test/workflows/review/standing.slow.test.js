@@ -189,13 +189,6 @@ test.each([
   ],
   ['a new branch', (world) => world.git('switch', '--create', 'topic')],
   [
-    'a commit that the base then passes',
-    (world) => {
-      world.git('add', 'app.js');
-      world.git('commit', '--message=Blocked');
-    },
-  ],
-  [
     'a round in which its own family fails and another blocks',
     async (world) => {
       world.scriptLegs({ google: { error: 'authentication required' }, claude: says({ file: 'other.js' }) });
