@@ -42,7 +42,7 @@ export function checkReview(repository: Repository, request: CheckRequest): Prom
 }
 
 async function check({ base, staged = false, push }: CheckRequest, checking: Checking) {
-  const { repository, scratch } = checking;
+  const { repository } = checking;
   if (push && (staged || base !== undefined))
     throw new UsageError(
       `--pushed and --${staged ? 'staged' : 'base'} cannot be combined`,
