@@ -39,7 +39,7 @@ export async function readRepositoryFile(commit: string, options: GitOptions): P
   if (entry === '') return {};
   const [mode, , blob = '', size] = entry.split(/\s+/);
   const name = `${REPOSITORY_FILE} at ${commit.slice(0, 10)}`;
-  const advice = 
+  const advice =
     'Correct the file and commit it; references/configuration.md lists the keys. A change that corrects it can be reviewed.';
   if (!mode?.startsWith('100') || Number(size) > MAX_BYTES)
     throw new UsageError(`${name} is not a plain file of at most ${MAX_BYTES} bytes`, advice);

@@ -4,7 +4,14 @@ import { tryGit } from '../../base/git/git.ts';
 import type { Repository } from '../../base/git/repository.ts';
 import { EXECUTABLE, VERSION } from '../../base/installation.ts';
 import { isInside } from '../../base/os/paths.ts';
-import { checksFirst, hookLine, hookScript, isOwnHook, lineToAdd, starvesLfs } from '../../base/os/scripts.ts';
+import {
+  checksFirst,
+  hookLine,
+  hookScript,
+  isOwnHook,
+  lineToAdd,
+  starvesLfs,
+} from '../../base/os/scripts.ts';
 import { warn } from '../../base/warnings.ts';
 import { isNpmLink, launcher, stateOf, writeOwned } from '../launcher.ts';
 import { findHook } from '../review/check/hook-file.ts';

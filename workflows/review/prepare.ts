@@ -11,6 +11,7 @@ import { sha256 } from '../../base/text.ts';
 import { pathFrom } from '../../wrapper/call/resolve.ts';
 import { attachableFile } from '../call/sendable.ts';
 import { type Change, type ChangeRequest, type Collecting, collectChange } from './change/change.ts';
+import { type CommittedKey, keysInCommits } from './check/added-keys.ts';
 import { type History, readHistory } from './findings/rounds.ts';
 import { warnOfKeys } from './keys/added-keys.ts';
 import type { AddedKey } from './keys/mask.ts';
@@ -37,6 +38,8 @@ export interface Prepared {
   previous?: Receipt;
   /** The added keys that block this review. */
   blockingKeys: AddedKey[];
+  /** The keys that any commit of a --range adds, since a push would publish them too. */
+  committedKeys: CommittedKey[];
   /** What the receipt records besides the result. */
   record: Pick<Receipt, 'focus' | 'versions'>;
   estimate: Estimate;
@@ -63,7 +66,12 @@ export async function prepareReview(request: ReviewRequest, collecting: Collecti
   const { sections, keys } = screened;
   const left_out = [...change.leftOut, ...screened.left_out];
   warnOfKeys(keys);
-  if (sections.length + left_out.length === 0)
+  const { repository, base, head } = change;
+  const committedKeys =
+    request.range !== undefined && repository && base && head
+      ? await keysInCommits(head, [base], { repository, scratch: collecting.scratch })
+      : [];
+  if (sections.length + left_out.length + committedKeys.length === 0)
     throw new UsageError(
       `there is no change to review in ${change.range}`,
       'Make a change, or name one with --base, --range, --diff or --plan.',
@@ -109,6 +117,7 @@ export async function prepareReview(request: ReviewRequest, collecting: Collecti
     previous,
     spares: all.slice(legs.length),
     blockingKeys: keys.filter(({ blocks }) => blocks),
+    committedKeys,
     record: {
       focus: request.focus ? sha256(request.focus) : previous?.focus,
       versions,

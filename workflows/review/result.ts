@@ -124,6 +124,8 @@ const findingSchema = z.object({
   unproven: z.optional(z.boolean()),
   /** No leg of this review reported it. It is a blocker that stands from an earlier review. */
   carried: z.optional(z.boolean()),
+  /** The commit that adds this key, which the final files no longer hold. */
+  commit: z.optional(z.string()),
 });
 
 /** `excluded` is by the flag --exclude, and `configured` by the setting review.exclude. */

@@ -10,6 +10,7 @@ import { resolveDefaults } from '../../wrapper/call/resolve.ts';
 import { vendorNamed } from '../../wrapper/vendors/index.ts';
 import { fallBack, modelKey } from '../call/fallback.ts';
 import type { Context } from '../context.ts';
+import { committedKeyFindings } from './check/added-keys.ts';
 import { type Claim, claimsOfLegs, keyOf } from './findings/claims.ts';
 import { consolidate } from './findings/consolidate.ts';
 import { groupClaims } from './findings/group.ts';
@@ -21,7 +22,7 @@ import {
   unansweredClaims,
   withUnanswered,
 } from './findings/rounds.ts';
-import { standingBlockers } from './findings/standing.ts';
+import { outsideBase, standingBlockers } from './findings/standing.ts';
 import { keyFindings } from './keys/added-keys.ts';
 import type { Leg } from './legs/choose.ts';
 import { runLeg } from './legs/run.ts';
@@ -123,10 +124,13 @@ async function conclude(prepared: Prepared, runs: LegRun[]): Promise<Review> {
   const keys = new Set(claims.map(keyOf));
   const blockingIds = new Set(claims.filter(({ blocking }) => blocking).map(({ id }) => id));
   const isRepeated = (old: Claim) => keys.has(keyOf(old)) || (old.code !== code && blockingIds.has(old.id));
-  const unanswered = previous ? unansweredClaims(previous, claims, legs) : [];
+  const unanswered = previous ? await outsideBase(unansweredClaims(previous, claims, legs), change) : [];
   const stands = [...claims, ...standing.filter((old) => !isRepeated(old))];
+  const inFiles = (await keyFindings(blockingKeys, change.tree, history.all)).filter(({ commit }) => !commit);
+  const inCommits = await committedKeyFindings(prepared.committedKeys, history.all);
   const found = [
-    ...(await keyFindings(blockingKeys, change.tree, history.all)),
+    ...inFiles,
+    ...inCommits.filter(({ id }) => !inFiles.some((finding) => finding.id === id)),
     ...groupClaims(withUnanswered(stands, unanswered, { legs, min_legs })),
   ];
   const { findings, gone } = previous

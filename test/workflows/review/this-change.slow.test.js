@@ -115,25 +115,28 @@ test.each([
   expect(world.git('show', '--format=', '--name-only').trim()).toBe('README.md');
 });
 
-test.each(['waived', 'squashed'])('a key that a later commit removes blocks a push until it is %s', async (how) => {
-  const world = createTopicWorld();
-  await hook(world, 'install', 'pre-push');
-  world.commit({ 'token.js': KEY });
-  world.commit({ 'token.js': 'export const token = process.env.TOKEN;\n' });
-  await world.review();
-  const refusal = world.refusal('push', 'origin', 'topic');
-  expect(refusal).toMatch(/blocked:.*token\.js/s);
-  const { verdict, findings } = JSON.parse((await world.followAnyway(refusal)).stdout);
-  expect(verdict).toBe('blocked');
+test.each(['waived', 'squashed'])(
+  'a key that a later commit removes blocks a push until it is %s',
+  async (how) => {
+    const world = createTopicWorld();
+    await hook(world, 'install', 'pre-push');
+    world.commit({ 'token.js': KEY });
+    world.commit({ 'token.js': 'export const token = process.env.TOKEN;\n' });
+    await world.review();
+    const refusal = world.refusal('push', 'origin', 'topic');
+    expect(refusal).toMatch(/blocked:.*token\.js/s);
+    const { verdict, findings } = JSON.parse((await world.followAnyway(refusal)).stdout);
+    expect(verdict).toBe('blocked');
 
-  if (how === 'waived') await world.waive(findings[0].id);
-  else {
-    world.git('reset', '--soft', 'main');
-    world.commit();
-    expect((await world.review()).verdict).toBe('pass');
-  }
-  world.git('push', 'origin', 'topic');
-});
+    if (how === 'waived') await world.waive(findings[0].id);
+    else {
+      world.git('reset', '--soft', 'main');
+      world.commit();
+      expect((await world.review()).verdict).toBe('pass');
+    }
+    world.git('push', 'origin', 'topic');
+  },
+);
 
 test('a key that is added and reverted blocks a push that changes no file, and can be waived', async () => {
   const world = createTopicWorld();
@@ -190,7 +193,10 @@ test('broken settings in the base refuse every change but one that corrects them
   const world = createCheckWorld();
   world.commit({ '.agy-dispatch.yaml': 'review: [\n' });
   world.write('other.js', 'other\n');
-  expect(await world.review()).toMatchObject({ exit_code: 3, advice: expect.stringContaining('corrects it') });
+  expect(await world.review()).toMatchObject({
+    exit_code: 3,
+    advice: expect.stringContaining('corrects it'),
+  });
 
   world.write('.agy-dispatch.yaml', 'review: {exclude: [other.js]}\n');
   expect(await world.review()).toMatchObject({ verdict: 'pass', files: ['.agy-dispatch.yaml', 'other.js'] });

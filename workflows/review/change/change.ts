@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
 import { refuseWideWorkspace } from '../../../base/boundary/view.ts';
 import { sendableFolder, sendablePath } from '../../../base/config/bounds.ts';
-import { type RepositoryFile, readRepositoryFile } from '../../../base/config/repository-file.ts';
+import { type RepositoryFile, readBaseSettings } from '../../../base/config/repository-file.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { type GitOptions, tryGit } from '../../../base/git/git.ts';
 import { fetchChangedFiles } from '../../../base/git/partial-clone.ts';
-import { type Section, parseDiff } from '../../../base/git/patch.ts';
+import { parseDiff, type Section } from '../../../base/git/patch.ts';
 import { findRepository, type Repository, requireRepository } from '../../../base/git/repository.ts';
 import { withScratchObjects } from '../../../base/git/scratch.ts';
 import { checkGlob } from '../../../base/glob.ts';
@@ -20,7 +20,8 @@ import type { Context } from '../../context.ts';
 import type { ReviewRequest } from '../options.ts';
 import type { Estimate, ReviewPins } from '../result.ts';
 import { checkOutTree, isCheckedOut } from './checkout.ts';
-import { compare, maxChangeBytes, type Comparison } from './compare.ts';
+import { type Comparison, compare, maxChangeBytes } from './compare.ts';
+import { refuseUnignoredDependencies } from './installed.ts';
 import { sourceOf } from './locate.ts';
 import { type Scoping, scopeDiff, scopeTrees } from './scope.ts';
 import { widenSections } from './widen.ts';
@@ -170,9 +171,10 @@ async function fromGit(
       `${source.name} has changed since this job was submitted, and the review covers it as it was then`,
     );
   await fetchChangedFiles(repository, scratch, located, (path) => GUIDES.test(path));
-  const file = await readRepositoryFile(base, { cwd });
+  const file = await readBaseSettings(base, tree, withScratchObjects(repository, scratch));
   const settings = { ...file, review: { exclude: config.review?.exclude, ...file.review } };
   const comparison = await compare(repository, scratch, base, tree);
+  if (source.isWorkingTree) await refuseUnignoredDependencies(comparison.files, cwd);
   const scoped = await scopeTrees(comparison, request, settings);
 
   const isAtHand = async () =>

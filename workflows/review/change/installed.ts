@@ -12,7 +12,8 @@ export async function refuseUnignoredDependencies(files: { path: string }[], cwd
   for (const folder of files.flatMap(({ path }) => INSTALLED.exec(path)?.[0] ?? []))
     counts.set(folder, (counts.get(folder) ?? 0) + 1);
   for (const [folder, count] of counts) {
-    if (count < MANY_FILES || (await git(['--literal-pathspecs', 'ls-files', '--', folder], { cwd }))) continue;
+    if (count < MANY_FILES || (await git(['--literal-pathspecs', 'ls-files', '--', folder], { cwd })))
+      continue;
     throw new UsageError(
       `Git does not ignore ${folder}, so its ${count} files count as part of the change`,
       `Add the line ${shellQuote(`/${folder}`)} to .gitignore. If you mean to commit those files, stage them first.`,

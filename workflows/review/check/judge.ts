@@ -90,7 +90,8 @@ async function standingOfChange({ base, tree }: Target, { repository, scratch }:
   if (standing.blockers === 0 || base === undefined) return standing;
   const changed = await diffTrees(base, tree, withScratchObjects(repository, scratch));
   if (changed.length === 0) return { ...standing, blockers: 0, passes: [] };
-  const isInBase = (file: string) => !changed.some(({ path }) => file === path || file.startsWith(`${path}/`));
+  const isInBase = (file: string) =>
+    !changed.some(({ path }) => file === path || file.startsWith(`${path}/`));
   return standingOf(repository, tree, isInBase);
 }
 

@@ -17,12 +17,13 @@ const isOpen = ({ blocking, waived }: Pick<Claim, 'blocking' | 'waived'>) => blo
 
 /** Whether the change that a review was given held this file, or this submodule. */
 export const covers = ({ files, left_out }: Round, path: string): boolean =>
-  [...files, ...left_out.map((file) => file.path)].some((name) => name === path || name.startsWith(`${path}/`));
+  [...files, ...left_out.map((file) => file.path)].some(
+    (name) => name === path || name.startsWith(`${path}/`),
+  );
 
 /**
  * The blockers of earlier reviews that this one must keep. A blocker stands until it is waived, or the code changes and
  * is reviewed again: either its own file changes, or something else does and its own family reviews that file again.
- * A blocker in a file that is now the same as in the base is no longer about this change.
  */
 export async function standingBlockers(
   { sameCode, last, recent }: History,
@@ -32,12 +33,7 @@ export async function standingBlockers(
 ): Promise<Claim[]> {
   const onThisCode = latestClaims(sameCode).filter((claim) => claim.blocking && claim.code === code);
   const open = latestClaims(recent).filter((claim) => isOpen(claim) && claim.code !== code);
-  const paths = [...onThisCode, ...open].flatMap(({ blob, file }) => (blob ? [file] : []));
-  const [blobs, baseBlobs] = await Promise.all([
-    readBlobs(change, paths),
-    readBlobs({ ...change, tree: change.base }, paths),
-  ]);
-  const isInBase = ({ blob, file }: Claim) => blob !== undefined && blobs.get(file) === baseBlobs.get(file);
+  const blobs = await readBlobs(change, filesOf(open));
   const lastKeys = new Set((last ? claimsOf(last) : []).map(keyOf));
   const holders = new Map(
     recent.flatMap((receipt) => claimsOf(receipt).map((claim) => [keyOf(claim), receipt] as const)),
@@ -50,9 +46,22 @@ export async function standingBlockers(
     claim.blob === blobs.get(claim.file) &&
     !looksAgain(round, claim) &&
     !wasLookedAtAgain(claim, holders.get(keyOf(claim)), recent);
-  return [...onThisCode, ...open.filter((claim) => isUnseen(claim) || isUntouched(claim))]
-    .filter((claim) => !isInBase(claim))
-    .map((claim) => ({ ...claim, carried: true }));
+  const standing = [...onThisCode, ...open.filter((claim) => isUnseen(claim) || isUntouched(claim))];
+  return (await outsideBase(standing, change)).map((claim) => ({ ...claim, carried: true }));
+}
+
+const filesOf = (claims: Claim[]) => claims.flatMap(({ blob, file }) => (blob ? [file] : []));
+
+/** A claim about a file that was changed then, and is now the same as in the base, is no longer about this change. */
+export async function outsideBase(claims: Claim[], change: Change): Promise<Claim[]> {
+  const [after, before] = await Promise.all([
+    readBlobs(change, filesOf(claims)),
+    readBlobs({ ...change, tree: change.base }, filesOf(claims)),
+  ]);
+  // A file inside a submodule is in neither listing, so the change itself is asked too.
+  const isChanged = (file: string) =>
+    after.get(file) !== before.get(file) || change.sections.some(({ path }) => path === file);
+  return claims.filter(({ blob, file }) => blob === undefined || isChanged(file));
 }
 
 function looksAgain({ narrowed, files, legs }: Round, claim: Claim): boolean {
@@ -65,9 +74,10 @@ function looksAgain({ narrowed, files, legs }: Round, claim: Claim): boolean {
 
 /** `holder` is the last review that has the claim. A later one counts if it is of the same branch, or of the same edit to that file. */
 function wasLookedAtAgain(claim: Claim, holder: Receipt | undefined, recent: Receipt[]): boolean {
-  const fileIn = ({ stretches }: Receipt) => stretches?.find(({ path }) => path === claim.file);
+  const fileIn = ({ versions }: Receipt) => versions?.find(({ path }) => path === claim.file);
   const isRelated = (later: Receipt) =>
-    later.subject === holder?.subject || isDeepStrictEqual(fileIn(later), holder && fileIn(holder));
+    later.subject === holder?.subject ||
+    (fileIn(later) !== undefined && isDeepStrictEqual(fileIn(later), holder && fileIn(holder)));
   return recent
     .slice(holder ? recent.indexOf(holder) + 1 : 0)
     .some((later) => codeOf(later) !== claim.code && isRelated(later) && looksAgain(later.review, claim));
@@ -113,7 +123,10 @@ export function standingOf(
   const passes = found
     .slice(found.lastIndexOf(undefined) + 1)
     .flatMap((receipt) => receipt ?? [])
-    .filter(({ review }) => !review.narrowed && !review.findings.some(({ id }) => open.some((claim) => claim.id === id)))
+    .filter(
+      ({ review }) =>
+        !review.narrowed && !review.findings.some(({ id }) => open.some((claim) => claim.id === id)),
+    )
     .map((receipt) => {
       const findings = receipt.review.findings.filter((finding) => !isOpen(finding));
       return { ...receipt, review: { ...receipt.review, ...consolidate({ ...receipt.review, findings }) } };
