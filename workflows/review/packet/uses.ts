@@ -32,6 +32,9 @@ const HEADS = [
   // A method, or a function of the C family: perhaps some types, then a name and its parameters.
   /^\s*(?:[\w$<>[\],.:*&?]+\s+)*[*&#]*(?:\w+::)*([\w$]+)(?:<[^()]*>)?\s*\((?!.*(?:=>|\bfunction\b)[^)]*$)(?:[^;'"`]*|.*\{\s*)$/,
 ];
+const TYPE = /\b(?:class|interface|struct|enum|trait|impl|record|object|type|module)\s+([A-Za-z_][\w$]*)\s*(?:$|[{(<:=[]|extends\b|implements\b|struct\b|interface\b)/;
+/** Callers reach these through the name of their class. */
+const IMPLICIT = /^(?:constructor|initialize|__\w+)$/;
 /** A type, or a constant or variable at the top of its file. */
 const DECLARATION =
   /\b(?:class|interface|struct|enum|trait|type|module)\s+([A-Z][\w$]*)|^(?:(?:export|pub)\s+)?(?:const|let|var|val|static|#define)\s+([\w$]+)|^(\w+)\s*=/;
@@ -89,7 +92,7 @@ export async function findUses(
   );
 }
 
-/** What the changed lines declare, and the functions that they stand in. Old names come first, since they have callers. */
+/** What the changed lines declare, and the functions and classes that they stand in. Old names come first, since they have callers. */
 function changedNames(sections: Section[]): string[] {
   const old = new Set<string>();
   const added = new Set<string>();
@@ -107,15 +110,23 @@ function changedNames(sections: Section[]): string[] {
       )
         continue;
       if (!/^\s*[{)]/.test(line)) around = around.filter((outer) => outer.depth < depth);
-      const name = functionName(line);
+      const name = typeName(line) ?? functionName(line);
       if (isChanged(row)) for (const outer of around) old.add(outer.name);
       else if (name) around.push({ name, depth });
-      const declared = isChanged(row) ? (name ?? DECLARATION.exec(line)?.slice(1).find(Boolean)) : undefined;
+      const declared = isChanged(row) ? declaredName(line) : undefined;
       if (declared) (row.kind === 'removed' ? old : added).add(declared);
     }
   }
-  return [...new Set([...old, ...added])].filter((name) => name.length >= 3).slice(0, MAX_NAMES);
+  return [...new Set([...old, ...added])].filter((name) => name.length >= 3 && !IMPLICIT.test(name)).slice(0, MAX_NAMES);
 }
+
+/** The name that this line declares, if it declares one. */
+export function declaredName(line: string): string | undefined {
+  if (line.length > MAX_LINE_CHARS) return undefined;
+  return typeName(line) ?? functionName(line) ?? DECLARATION.exec(line)?.slice(1).find(Boolean);
+}
+
+const typeName = (line: string) => (COMMENT.test(line) ? undefined : TYPE.exec(line.trimEnd())?.[1]);
 
 /** The name of the function that this line starts, if it starts one. */
 function functionName(line: string): string | undefined {
