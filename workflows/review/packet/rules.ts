@@ -104,13 +104,20 @@ async function collect(
   for (const path of listed) found.push(...(await read(path, '.', true)));
   for (const choice of choices) {
     const before = found.length;
-    for (const path of choice) if (found.length === before && known.has(path)) found.push(...(await read(path, '.')));
+    for (const path of choice)
+      if (found.length === before && known.has(path)) found.push(...(await read(path, '.')));
   }
   return found;
 }
 
 /** Makes a function that reads a file and those that it points to, each only once. */
-function reader(commit: string, options: GitOptions, maySend: (path: string) => boolean, known: Map<string, Entry>, tooMany: (path: string) => Rules[]) {
+function reader(
+  commit: string,
+  options: GitOptions,
+  maySend: (path: string) => boolean,
+  known: Map<string, Entry>,
+  tooMany: (path: string) => Rules[],
+) {
   const seen = new Set<string>();
   return async function read(name: string, folder: string, isListed = false): Promise<Rules[]> {
     const path = posix.join(folder, name);
@@ -124,7 +131,8 @@ function reader(commit: string, options: GitOptions, maySend: (path: string) => 
       return isListed ? skip('it is secret, under never_send or outside the repository') : [];
     if (seen.size >= MAX_FILES) return tooMany(path);
     seen.add(path);
-    const entry = known.get(path) ?? (await listTree(commit, options, [path])).find((entry) => entry.path === path);
+    const entry =
+      known.get(path) ?? (await listTree(commit, options, [path])).find((entry) => entry.path === path);
     if (!entry || !(isPlainFile(entry) || isLink(entry)))
       return isListed ? skip(`commit ${commit.slice(0, 10)} has no file of that name`) : [];
     const saved = await gitUpTo(MAX_READ_BYTES, ['cat-file', 'blob', entry.id], options);
@@ -151,7 +159,10 @@ function cap(files: Rules[]): Rules[] {
     const share = room / (files.length - texts.size);
     const text = fitLines(file.text.split('\n'), share, 'the rules are cut here').join('\n');
     if (text !== file.text)
-      warnOfLoss(file.path, `was cut short, because all the rules together may take only ${MAX_WORKER_BYTES} bytes`);
+      warnOfLoss(
+        file.path,
+        `was cut short, because all the rules together may take only ${MAX_WORKER_BYTES} bytes`,
+      );
     texts.set(file, text);
     room -= Buffer.byteLength(text);
   }

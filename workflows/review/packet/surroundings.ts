@@ -64,7 +64,9 @@ export async function gatherSurroundings(
   ]);
   const size = sections.reduce((sum, { text }) => sum + text.length, 0);
   const room = Math.min(MOST_BYTES, LEAST_BYTES + size / 10);
-  const description = maskSecrets(change.located?.description ?? '').split(/\r?\n/).filter((line) => line.trim() !== '');
+  const description = maskSecrets(change.located?.description ?? '')
+    .split(/\r?\n/)
+    .filter((line) => line.trim() !== '');
   return {
     rules,
     description: fitLines(description, MAX_DESCRIPTION_BYTES, 'the description is cut here'),

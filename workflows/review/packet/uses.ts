@@ -32,7 +32,8 @@ const HEADS = [
   // A method, or a function of the C family: perhaps some types, then a name and its parameters.
   /^\s*(?:[\w$<>[\],.:*&?]+\s+)*[*&#]*(?:\w+::)*([\w$]+)(?:<[^()]*>)?\s*\((?!.*(?:=>|\bfunction\b)[^)]*$)(?:[^;'"`]*|.*\{\s*)$/,
 ];
-const TYPE = /\b(?:class|interface|struct|enum|trait|impl|record|object|type|module)\s+([A-Za-z_][\w$]*)\s*(?:$|[{(<:=[]|extends\b|implements\b|struct\b|interface\b)/;
+const TYPE =
+  /\b(?:class|interface|struct|enum|trait|impl|record|object|type|module)\s+([A-Za-z_][\w$]*)\s*(?:$|[{(<:=[]|extends\b|implements\b|struct\b|interface\b)/;
 /** Callers reach these through the name of their class. */
 const IMPLICIT = /^(?:constructor|initialize|__\w+)$/;
 /** A type, or a constant or variable at the top of its file. */
@@ -117,7 +118,9 @@ function changedNames(sections: Section[]): string[] {
       if (declared) (row.kind === 'removed' ? old : added).add(declared);
     }
   }
-  return [...new Set([...old, ...added])].filter((name) => name.length >= 3 && !IMPLICIT.test(name)).slice(0, MAX_NAMES);
+  return [...new Set([...old, ...added])]
+    .filter((name) => name.length >= 3 && !IMPLICIT.test(name))
+    .slice(0, MAX_NAMES);
 }
 
 /** The name that this line declares, if it declares one. */

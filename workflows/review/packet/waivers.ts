@@ -11,7 +11,8 @@ export function listWaivers({ sections }: Change, { all, recent }: History): str
   const own = new Set(all);
   const findings = [...recent, ...all].flatMap((receipt) =>
     receipt.review.findings.filter(
-      (finding) => finding.waived && !isKeyFinding(finding) && (own.has(receipt) || changed.has(finding.file)),
+      (finding) =>
+        finding.waived && !isKeyFinding(finding) && (own.has(receipt) || changed.has(finding.file)),
     ),
   );
   const latest = [...new Map(findings.map((finding) => [finding.id, finding])).values()];
