@@ -12,9 +12,10 @@ const FINDING = {
 
 /**
  * What a leg replies to a review's prompt. It is honest, unless it `saw` only that share of the packet's lines,
- * or answers with another `binding`.
+ * or answers with another `binding`. Asked for a second opinion, it confirms, unless `opinion` replaces keys of its answer.
  */
-export function reviewReply(prompt, { findings = [], verdict, saw = 1, fixed, binding } = {}) {
+export function reviewReply(prompt, { findings = [], verdict, saw = 1, fixed, binding, opinion } = {}) {
+  if (/^Give a second opinion\./m.test(prompt)) return secondOpinions(prompt, opinion);
   const field = (name) => prompt.split(`\n${name}: `).at(-1).split('\n')[0];
   const lines = prompt.split('\n').flatMap((line) => (/^A\d+\| /.test(line) ? [line.split(/\| (.*)/s)] : []));
   const seen = new Map(lines.slice(0, Math.floor(lines.length * saw)));
@@ -36,6 +37,19 @@ export function reviewReply(prompt, { findings = [], verdict, saw = 1, fixed, bi
       .split(', ')
       .map((address) => ({ address, text: seen.get(address) ?? 'a guess' })),
   };
+}
+
+/** Quotes the line with words that is nearest to each finding. With no code to quote, it cannot tell. */
+function secondOpinions(prompt, opinion) {
+  const opinions = prompt.split('\n## Finding ').slice(1).map((block) => {
+    const [, id, file, line] = /^(\S+)\n> File: (.*)\n> Line: (.*)/.exec(block);
+    const rows = [...block.matchAll(/^> (\d*)\|.(.*\w.*)$/gm)];
+    const distance = ([, number]) => (number ? Math.abs(number - (Number(line) || 0)) : Number.MAX_VALUE);
+    const quote = rows.sort((a, b) => distance(a) - distance(b))[0]?.[2] ?? '';
+    const answer = quote ? 'confirmed' : 'uncertain';
+    return { id, file, quote, reason: 'The trigger reaches this line.', answer, ...opinion };
+  });
+  return { opinions };
 }
 
 /** In a further round, an open finding that is among `findings` gets its id, and the others are `fixed`, unless that is given. */

@@ -164,8 +164,21 @@ function answerById(prompt: string, findings: { summary?: string }[]): object {
   return { findings: answers, fixed };
 }
 
+/** A second opinion that quotes the line nearest to each finding. */
+function confirmFindings(prompt: string): object {
+  const opinions = prompt.split('\n## Finding ').slice(1).map((block) => {
+    const [, id, file, line] = /^(\S+)\n> File: (.*)\n> Line: (.*)/.exec(block) ?? [];
+    const distance = ([, number]: string[]) => Math.abs(Number(number) - (Number(line) || 0));
+    const rows = [...block.matchAll(/^> (\d+)\|.(.*\w.*)$/gm)];
+    const quote = rows.sort((a, b) => distance(a) - distance(b))[0]?.[2] ?? '';
+    return { id, file, quote, reason: 'The trigger reaches this line.', answer: quote ? 'confirmed' : 'uncertain' };
+  });
+  return { opinions };
+}
+
 /** What an honest reviewer replies to a review's prompt: its findings, with the ids and the lines that it was asked to copy. */
 export function replyToReview(prompt: string, findings: object[]): object {
+  if (/^Give a second opinion\./m.test(prompt)) return confirmFindings(prompt);
   const lines = prompt.split('\n');
   const after = (label: string) => lines.findLast((line) => line.startsWith(label))?.slice(label.length);
   return {

@@ -123,7 +123,7 @@ async function listNeighbours(
 }
 
 /** The rules come from the base, so that a change cannot rewrite its own. A plan or a diff file gets HEAD's. */
-async function readReviewRules(change: Change, sections: Section[], config: Config): Promise<Rules[]> {
+export async function readReviewRules(change: Change, sections: Section[], config: Config): Promise<Rules[]> {
   if (!change.repository) return [];
   const options = { ...change.git, cwd: change.repository.root };
   const commit = change.base ?? (await resolveCommit(options.cwd, 'HEAD'));
