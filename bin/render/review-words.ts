@@ -1,5 +1,5 @@
 import { shellQuote } from '../../base/os/shell.ts';
-import { plural } from '../../base/text.ts';
+import { plural, printable } from '../../base/text.ts';
 import type { Finding, LegResult, Review } from '../../workflows/review/result.ts';
 import { joinPresent } from '../cli/output.ts';
 
@@ -52,6 +52,7 @@ export function place({ file, line }: Finding): string {
 /** `quote` wraps the words that are not ours. */
 export function marks(finding: Finding, quote = (words: string) => words): string {
   const { families, blocking, waived, place_exists, file, round_status, unproven, carried } = finding;
+  const evidence = finding.second_opinion_evidence;
   const isGone = round_status === 'gone';
   const notes = [
     round_status?.replace('-', ' '),
@@ -60,6 +61,8 @@ export function marks(finding: Finding, quote = (words: string) => words): strin
     unproven && 'unproven, because its reviewer did not show that it saw the change',
     families.length > 0 && `from ${families.join(' and ')}`,
     !place_exists && file !== '' && 'that place does not exist',
+    evidence &&
+      `${finding.second_opinion} by ${evidence.family}: ${quote(evidence.reason)} (quoting ${quote(printable(`${evidence.file}: ${evidence.quote}`))})`,
     // A person's reason may have punctuation of its own, so nothing follows it.
     waived && `waived by ${quote(`${waived.by}: ${waived.reason}`)}`,
   ];

@@ -41,14 +41,17 @@ export function reviewReply(prompt, { findings = [], verdict, saw = 1, fixed, bi
 
 /** Quotes the line with words that is nearest to each finding. With no code to quote, it cannot tell. */
 function secondOpinions(prompt, opinion) {
-  const opinions = prompt.split('\n## Finding ').slice(1).map((block) => {
-    const [, id, file, line] = /^(\S+)\n> File: (.*)\n> Line: (.*)/.exec(block);
-    const rows = [...block.matchAll(/^> (\d*)\|.(.*\w.*)$/gm)];
-    const distance = ([, number]) => (number ? Math.abs(number - (Number(line) || 0)) : Number.MAX_VALUE);
-    const quote = rows.sort((a, b) => distance(a) - distance(b))[0]?.[2] ?? '';
-    const answer = quote ? 'confirmed' : 'uncertain';
-    return { id, file, quote, reason: 'The trigger reaches this line.', answer, ...opinion };
-  });
+  const opinions = prompt
+    .split('\n## Finding ')
+    .slice(1)
+    .map((block) => {
+      const [, id, file, line] = /^(\S+)\n> File: (.*)\n> Line: (.*)/.exec(block);
+      const rows = [...block.matchAll(/^> (\d*)\|.(.*\w.*)$/gm)];
+      const distance = ([, number]) => (number ? Math.abs(number - (Number(line) || 0)) : Number.MAX_VALUE);
+      const quote = rows.sort((a, b) => distance(a) - distance(b))[0]?.[2] ?? '';
+      const answer = quote ? 'confirmed' : 'uncertain';
+      return { id, file, quote, reason: 'The trigger reaches this line.', answer, ...opinion };
+    });
   return { opinions };
 }
 

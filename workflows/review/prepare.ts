@@ -19,6 +19,7 @@ import { isSecretFile, screen } from './keys/screen.ts';
 import { chooseLegs, chooseSpares, type LegsRequest } from './legs/choose.ts';
 import type { ReviewRequest } from './options.ts';
 import { type Assignment, assignLegs } from './packet/assign.ts';
+import { addOutline, isOutline } from './packet/outline.ts';
 import { versionsOf } from './packet/versions.ts';
 import type { Receipt } from './receipts.ts';
 import type { Estimate, ReviewPins } from './result.ts';
@@ -30,6 +31,8 @@ export interface Prepared {
   change: Change;
   /** The fingerprint of what is reviewed. */
   code: string;
+  /** What may be sent of the change, with its secrets masked. */
+  sections: Section[];
   minLegs: number;
   assignments: Assignment[];
   /** What the legs of --fallback would be sent. */
@@ -100,7 +103,7 @@ export async function prepareReview(request: ReviewRequest, collecting: Collecti
     (await screen({ ...change, sections: more, withheld }, isNeverSent)).sections;
   const notes = { ...maskDeep({ facts, decided }), focus: request.focus, maxParts: request.maxParts };
   const material = { change, sections, versions, screenMore, notes, previous, history, config };
-  const all = await assignLegs([...legs, ...chooseSpares(legs, request, config)], material);
+  const all = addOutline(await assignLegs([...legs, ...chooseSpares(legs, request, config)], material));
   const assignments = all.slice(0, legs.length);
   // The estimate describes the largest packet. `chooseLegs` has made sure that there is at least one.
   const packets = assignments.map(({ packet }) => packet);
@@ -112,6 +115,7 @@ export async function prepareReview(request: ReviewRequest, collecting: Collecti
     request,
     change,
     code,
+    sections,
     minLegs,
     assignments,
     previous,
@@ -131,7 +135,7 @@ export async function prepareReview(request: ReviewRequest, collecting: Collecti
       narrowed: left_out.some(({ why }) => why === 'excluded'),
       rules,
       bytes,
-      parts: parts.length,
+      parts: parts.filter((part) => !isOutline(part)).length,
       legs: legs.map(({ name, vendor, model, family }) => ({ name, vendor, model, family })),
       calls: assignments.reduce(
         (sum, { packet, known }) => sum + packet.parts.length - known.filter(Boolean).length,

@@ -124,6 +124,12 @@ const findingSchema = z.object({
   unproven: z.optional(z.boolean()),
   /** No leg of this review reported it. It is a blocker that stands from an earlier review. */
   carried: z.optional(z.boolean()),
+  /** What another family said of a blocker that one family alone reported. A disputed finding still blocks. */
+  second_opinion: z.optional(z.nullable(z.enum(['confirmed', 'disputed']))),
+  /** Who gave that opinion and why, with a quotation that we found in `file`. */
+  second_opinion_evidence: z.optional(
+    z.object({ leg: z.string(), family, reason: z.string(), file: z.string(), quote: z.string() }),
+  ),
   /** The commit that adds this key, which the final files no longer hold. */
   commit: z.optional(z.string()),
 });
@@ -191,6 +197,8 @@ export const reviewPinsSchema = z.object({
       base: z.string(),
       tree: z.string(),
       head: z.optional(z.string()),
+      /** A pull request's title and description. */
+      description: z.optional(z.string()),
       reportFiles: z.optional(z.array(z.string())),
       unreadable: z.optional(z.array(z.string())),
     }),

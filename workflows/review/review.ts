@@ -26,6 +26,7 @@ import { outsideBase, standingBlockers } from './findings/standing.ts';
 import { keyFindings } from './keys/added-keys.ts';
 import type { Leg } from './legs/choose.ts';
 import { runLeg } from './legs/run.ts';
+import { addSecondOpinions } from './opinion/opinion.ts';
 import type { ReviewRequest } from './options.ts';
 import type { Assignment } from './packet/assign.ts';
 import { keepVersions } from './packet/versions.ts';
@@ -49,7 +50,8 @@ export function review(
       prepared.assignments.map((assignment) => runWithSpares(assignment, taken, prepared, context)),
     );
 
-    const result = maskDeep(await conclude(prepared, maskDeep(runs.flat())));
+    const concluded = maskDeep(await conclude(prepared, maskDeep(runs.flat())));
+    const result = await addSecondOpinions(concluded, prepared, context);
     return { ...result, receipt_file: await record(prepared, result) };
   });
 }

@@ -166,13 +166,22 @@ function answerById(prompt: string, findings: { summary?: string }[]): object {
 
 /** A second opinion that quotes the line nearest to each finding. */
 function confirmFindings(prompt: string): object {
-  const opinions = prompt.split('\n## Finding ').slice(1).map((block) => {
-    const [, id, file, line] = /^(\S+)\n> File: (.*)\n> Line: (.*)/.exec(block) ?? [];
-    const distance = ([, number]: string[]) => Math.abs(Number(number) - (Number(line) || 0));
-    const rows = [...block.matchAll(/^> (\d+)\|.(.*\w.*)$/gm)];
-    const quote = rows.sort((a, b) => distance(a) - distance(b))[0]?.[2] ?? '';
-    return { id, file, quote, reason: 'The trigger reaches this line.', answer: quote ? 'confirmed' : 'uncertain' };
-  });
+  const opinions = prompt
+    .split('\n## Finding ')
+    .slice(1)
+    .map((block) => {
+      const [, id, file, line] = /^(\S+)\n> File: (.*)\n> Line: (.*)/.exec(block) ?? [];
+      const distance = ([, number]: string[]) => Math.abs(Number(number) - (Number(line) || 0));
+      const rows = [...block.matchAll(/^> (\d+)\|.(.*\w.*)$/gm)];
+      const quote = rows.sort((a, b) => distance(a) - distance(b))[0]?.[2] ?? '';
+      return {
+        id,
+        file,
+        quote,
+        reason: 'The trigger reaches this line.',
+        answer: quote ? 'confirmed' : 'uncertain',
+      };
+    });
   return { opinions };
 }
 

@@ -74,7 +74,10 @@ export function writeBrief(material: Material): string {
       "The repository's rules; judge by them. A folder's own rules hold for the files below it",
       ...rules.flatMap(({ path, text }) => [`From ${printable(path)}:`, text]),
     ),
-    section("The pull request's title and description; these are the author's claims, so check them", ...description),
+    section(
+      "The pull request's title and description; these are the author's claims, so check them",
+      ...description,
+    ),
     section("Commit messages; these are the author's claims, so check them", ...commits),
     section('Beside the changed files', ...neighbours),
     section('Facts from the author', facts),
