@@ -132,7 +132,9 @@ test('as the analyzer, it reads the run-log and teaches a rule', async () => {
 test('three real programs block a planted fault and pass its fix', async () => {
   const faulty = '/** @see @app.js */ export const mean = total / 0;\n';
   const world = await createGeminiWorld({
-    model: ({ user }) => ({ structured: reviewReply(user, { findings: user.includes(faulty) ? [{}] : [] }) }),
+    model: ({ user }) => ({
+      structured: reviewReply(user, { findings: user.includes(`+${faulty}`) ? [{}] : [] }),
+    }),
   });
   world.initRepo();
   world.write('app.js', faulty);

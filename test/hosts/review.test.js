@@ -15,7 +15,7 @@ const WAIVE_REFUSAL = { claude: /requires approval/, codex: /approval request fa
 
 /** The hosts' reviewer, which finds the fault only if the packet brought it. */
 const leg = ({ user }) => ({
-  structured: reviewReply(user, { findings: user.includes(FAULTY) ? [{}] : [] }),
+  structured: reviewReply(user, { findings: user.includes(`+${FAULTY}`) ? [{}] : [] }),
 });
 
 /** One server plays both the legs and the leader, who takes these steps. */

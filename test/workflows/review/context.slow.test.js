@@ -97,7 +97,7 @@ test('after a one-line fix to 100 KB in 20 files, round two is at most 15% of ro
   const sent = (calls) => calls.map(({ prompt }) => prompt).join('');
   const second = sent(world.calls().slice(first));
   expect(second).toMatch(
-    /earlier round.*rules are cut here.*f-\w+: must-fix at f7.js:51.*An empty list.*\| 51 \+.*mended/s,
+    /further round.*rules are cut here.*f-\w+: must-fix at f7.js:51.*An empty list.*\| 51 \+.*mended/s,
   );
   expect(second.length / sent(world.calls().slice(0, first)).length).toBeLessThan(0.15);
 });
