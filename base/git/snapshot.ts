@@ -9,17 +9,20 @@ import { updateIndex } from './tree.ts';
 
 /** A file over this size is only ever hashed. It is never stored, compared or checked out. */
 export const MAX_STORED_BYTES = 32 << 20;
+const MOST_NAMED = 50;
 
 interface Taking {
   /** Whether the objects go into the repository, where they outlast `scratch` until Git collects them. */
   keep?: boolean;
-  /** The paths of untracked files to leave out. */
-  without?: string[];
+  /** The paths of untracked files to leave out, or a test that picks them. */
+  without?: string[] | ((path: string) => boolean);
 }
 
 export interface Snapshot {
   tree: string;
   unreadable: string[];
+  /** The untracked files that `without` has left out. */
+  unwanted: string[];
   /** True only if a new snapshot would give the same tree. It takes one process, and needs `scratch` to be there. */
   isCurrent(): Promise<boolean>;
 }
@@ -39,7 +42,7 @@ export async function snapshot(
   const { untracked, touched } = await listDirty(options);
   const placeOf = (path: string) => join(repository.root, path);
   const statOf = (path: string) => tryOr(() => lstatSync(placeOf(path)), undefined);
-  const unwanted = untracked.filter((path) => without.includes(path));
+  const unwanted = untracked.filter(Array.isArray(without) ? (path) => without.includes(path) : without);
   const files = [...touched, ...untracked].filter(
     (path) => !unwanted.includes(path) && statOf(path)?.isFile(),
   );
@@ -55,24 +58,37 @@ export async function snapshot(
   await updateIndex(['--assume-unchanged', '-z', '--stdin'], settled.map(toName), options);
 
   const skipped = [...unwanted, ...unreadable.filter((path) => !touched.includes(path))];
-  const input = joinNul(skipped.map((path) => `:(exclude,literal)${path}`));
-  const add = (...flags: string[]) =>
-    git(['add', '--all', ...flags, '--pathspec-from-file=-', '--pathspec-file-nul'], { ...options, input });
-  await add().catch(async (error) => {
-    await refuseUnbornRepository(repository.root, untracked);
-    // Git adds a file outside a sparse checkout only with this flag, which older releases lack.
-    await add('--sparse').catch(() => Promise.reject(error));
-  });
+  async function addAndWrite(pathspecs: string[] | undefined, ...flags: string[]): Promise<string> {
+    const command = ['add', '--all', ...flags, '--pathspec-from-file=-', '--pathspec-file-nul'];
+    if (pathspecs) await git(command, { ...options, input: joinNul(pathspecs) });
+    return git(['write-tree', '--missing-ok'], options);
+  }
+  async function addEverything(): Promise<string> {
+    const others = skipped.map((path) => `:(exclude,literal)${path}`);
+    return addAndWrite(others).catch(async (error) => {
+      await refuseUnbornRepository(repository.root, untracked);
+      // Git adds a file outside a sparse checkout only with this flag, which older releases lack.
+      return addAndWrite(others, '--sparse').catch(() => Promise.reject(error));
+    });
+  }
+  // Naming a few files spares Git a second look at all the others. It fails for a conflict, or a name that is not UTF-8.
+  const named = [...touched, ...untracked]
+    .filter((path) => !skipped.includes(path))
+    .map((path) => `:(literal)${path}`);
+  const tree = await (named.length > MOST_NAMED
+    ? addEverything()
+    : addAndWrite(named.length > 0 ? named : undefined).catch(addEverything));
+
   async function isCurrent(): Promise<boolean> {
     if (huge.length + unreadable.length > 0 || stampOf(index) !== stamp) return false;
     const now = await listDirty(options);
     return now.touched.length === 0 && now.untracked.every((path) => unwanted.includes(path));
   }
-  return { tree: await git(['write-tree', '--missing-ok'], options), unreadable, isCurrent };
+  return { tree, unreadable, unwanted, isCurrent };
 }
 
 /** The files that an index lacks, and those that differ from it. */
-export async function listDirty(options: GitOptions): Promise<{ untracked: string[]; touched: string[] }> {
+async function listDirty(options: GitOptions): Promise<{ untracked: string[]; touched: string[] }> {
   const rows = splitNul(
     await git(['ls-files', '-z', '-t', '--others', '--modified', '--exclude-standard'], options),
   );
@@ -113,6 +129,17 @@ export async function snapshotStaged(
     if ((await git(['ls-files', '--unmerged'], options)) === '') throw error;
     throw new UsageError('the index has unresolved conflicts', 'Resolve them, and stage the result.');
   });
+}
+
+/** Whether the working tree holds just what is staged, apart from the untracked files that `isIgnored`. */
+export async function isAllStaged(
+  repository: Repository,
+  scratch: string,
+  isIgnored: (path: string) => boolean,
+): Promise<boolean> {
+  const index = committedIndex(repository) ?? join(repository.gitDir, 'index');
+  const { touched, untracked } = await listDirty(copyIndex(repository, index, scratch));
+  return touched.length === 0 && untracked.every(isIgnored);
 }
 
 /** Git tells its commit hooks which index it is committing. Elsewhere there is none. */

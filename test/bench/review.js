@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { medians, report } from './measure.js';
 
@@ -56,4 +56,36 @@ export function largeReview(bench) {
     `${extra.toFixed(0)} ms beyond the slowest leg, ${calls} calls`,
     extra < 1000,
   );
+}
+
+/** A review of one line, and then of one staged line beside an unstaged edit, in a repository of 30,000 files. */
+export function smallReview(bench) {
+  const source = (index, value = index) => `export function get${index}() {\n  return ${value};\n}\n`;
+  const { cwd } = bench.repository('large', 30_000, (index) => [`file-${index}.js`, source(index)]);
+  const git = (...args) => bench.run(['git', ...args], { cwd });
+  git('repack', '-adq');
+  writeFileSync(join(bench.root, 'agy'), LEG.replace(`sleep ${SECONDS}\n`, ''), { mode: 0o755 });
+  let round = 0;
+  /** Bash's `times` ends with the CPU time of all that the shell has started. */
+  function reviewEdit(flags, env) {
+    writeFileSync(join(cwd, 'folder-0/file-0.js'), source(0, ++round));
+    if (flags.includes('--staged')) git('add', 'folder-0/file-0.js');
+    const command = [...bench.cli, 'review', '--legs', 'agy', ...flags];
+    const { ms, stdout } = bench.run(['bash', '-c', '"$@" && times', 'bash', ...command], { cwd, env });
+    const spent = [...stdout.matchAll(/(\d+)m([\d.]+)s/g)].slice(-2);
+    return { ms, cpu: spent.reduce((sum, [, minutes, seconds]) => sum + 60 * minutes + Number(seconds), 0) };
+  }
+  const [cpu] = medians(3, () => reviewEdit([]).cpu);
+  const trace = join(bench.root, 'git-trace');
+  reviewEdit([], { GIT_TRACE: trace });
+  const count = readFileSync(trace, 'utf8').match(/trace: built-in: git /g).length;
+  report(
+    'A one-line review at 30,000 files',
+    `${count} Git processes, ${cpu.toFixed(2)} s of CPU`,
+    count <= 20 && cpu <= 0.7,
+  );
+
+  writeFileSync(join(cwd, 'folder-1/file-100.js'), source(100, 0));
+  const [ms] = medians(3, () => reviewEdit(['--staged']).ms);
+  report('The same, staged, on a dirty tree', `${ms.toFixed(0)} ms`, ms <= 1500);
 }

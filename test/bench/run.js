@@ -8,7 +8,7 @@ import { idleHooks } from './hooks.js';
 import * as jobs from './jobs.js';
 import { largeMap } from './map.js';
 import { createBench } from './measure.js';
-import { largeReview } from './review.js';
+import { largeReview, smallReview } from './review.js';
 import * as secrets from './secrets.js';
 
 const wanted = process.argv.slice(2);
@@ -20,6 +20,7 @@ try {
     boundary,
     largeMap,
     largeReview,
+    smallReview,
     ...secrets,
     ...jobs,
     ...gate,

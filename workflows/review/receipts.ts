@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { hasCode, UsageError } from '../../base/errors.ts';
+import { hasCode, tryOr, UsageError } from '../../base/errors.ts';
 import type { Repository } from '../../base/git/repository.ts';
 import { currentBranch } from '../../base/git/repository.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
@@ -16,6 +16,11 @@ const MAX_SEARCHED_BYTES = 64 << 20;
 /** A line that opens and closes as ours do, and does not name what is wanted, need not be parsed. */
 const OPENING = /^\{"format":(\d+),/;
 const CLOSING = '}'.charCodeAt(0);
+const KEY_CHARS = 300;
+const LARGE_CHARS = 4000;
+const LISTS = ['stretches', 'versions'] as const;
+
+const parsed = new WeakMap<Repository, Map<string, { text: string; receipt?: Receipt }>>();
 
 const textOrNull = z.nullable(z.string());
 
@@ -82,7 +87,7 @@ export function readReceipts(
       if (isWhole && !isWanted(line)) continue;
       const text = line.toString().trim();
       if (text === '') continue;
-      const receipt = z.safeParse(receiptSchema, parseLine(text)).data;
+      const receipt = isWhole ? parseOnce(repository, text) : parse(text);
       // A line that was reformatted, as by an editor, can be searched only once it is written our way again.
       if (receipt && !isWhole && !isWanted(JSON.stringify(receipt))) continue;
       receipts.push(receipt);
@@ -92,6 +97,43 @@ export function readReceipts(
     if (!hasCode(error, 'ENOENT')) receipts.push(undefined);
   }
   return receipts.reverse();
+}
+
+const parse = (text: string) => z.safeParse(receiptSchema, parseLine(text)).data;
+
+/** A command reads the receipts several times, and parses each only once. */
+function parseOnce(repository: Repository, text: string): Receipt | undefined {
+  const known = parsed.get(repository) ?? new Map();
+  parsed.set(repository, known);
+  const opening = text.slice(0, KEY_CHARS);
+  if (known.get(opening)?.text !== text)
+    known.set(opening, { text, receipt: parseLazily(text) ?? parse(text) });
+  return known.get(opening)?.receipt;
+}
+
+/** The lists of files make most of a large receipt, and few reviews need them, so each is parsed at its first use. */
+function parseLazily(text: string): Receipt | undefined {
+  let rest = text;
+  const getters: PropertyDescriptorMap = {};
+  for (const key of LISTS) {
+    const label = `,"${key}":`;
+    const start = rest.indexOf(`${label}[{`);
+    const end = start < 0 ? -1 : rest.indexOf('}],"', start) + 2;
+    if (end - start < LARGE_CHARS) continue;
+    const list = rest.slice(start + label.length, end);
+    let read: { data?: unknown } | undefined;
+    function get() {
+      read ??= z.safeParse(
+        receiptSchema.shape[key],
+        tryOr(() => JSON.parse(list), undefined),
+      );
+      return read.data;
+    }
+    getters[key] = { get, enumerable: true };
+    rest = rest.slice(0, start) + rest.slice(end);
+  }
+  const receipt = parse(rest);
+  return receipt && Object.defineProperties(receipt, getters);
 }
 
 /** Like `readReceipts`, without the damaged ones. */

@@ -2,15 +2,15 @@ import { writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { NeverSend } from '../../../base/config/never-send.ts';
 import type { Config } from '../../../base/config/schema.ts';
-import { git, gitUpTo, splitNul } from '../../../base/git/git.ts';
+import { type GitOptions, git, gitUpTo, splitNul } from '../../../base/git/git.ts';
 import type { Section } from '../../../base/git/patch.ts';
 import type { Repository } from '../../../base/git/repository.ts';
 import { openScratchRepository, withNewIndex, withScratchObjects } from '../../../base/git/scratch.ts';
-import { MAX_STORED_BYTES, snapshot } from '../../../base/git/snapshot.ts';
+import { isAllStaged, MAX_STORED_BYTES, snapshot } from '../../../base/git/snapshot.ts';
 import { fillIndex, listTree, sizesOf } from '../../../base/git/tree.ts';
 import { makeFolder, randomHex } from '../../../base/store/files.ts';
 import { isSecretFile } from '../keys/screen.ts';
-import { ownOutputFiles } from './locate.ts';
+import { isOwnOutput } from './locate.ts';
 
 const MOST_FILES = 1500;
 const MOST_NAMES = 40;
@@ -22,8 +22,14 @@ const DECLARED =
   /\b(?:function|def|fn|func|fun|class|interface|struct|enum|trait|type|export const) +(\w{3,})/g;
 
 /** A working tree that fits in no tree, as with a nested repository that has no commit, equals none. */
-export async function isCheckedOut(repository: Repository, scratch: string, tree: string): Promise<boolean> {
-  const without = await ownOutputFiles(repository);
+export async function isCheckedOut(
+  repository: Repository,
+  scratch: string,
+  tree: string,
+  isStaged = false,
+): Promise<boolean> {
+  const without = isOwnOutput(repository);
+  if (isStaged) return isAllStaged(repository, scratch, without);
   return (await snapshot(repository, scratch, { without }).catch(() => undefined))?.tree === tree;
 }
 
@@ -51,7 +57,7 @@ export async function checkOutTree(
 
   const all = await listTree(tree, objects);
   const isPartial = around !== undefined && all.length > MOST_FILES + around.length;
-  const entries = isPartial ? await nearest(all, around, repository) : all;
+  const entries = isPartial ? nearest(all, around, await filesNaming(around, tree, objects)) : all;
   if (isPartial) writeFileSync(join(folder, NOTE_FILE), NOTE);
   const sizeOf = await sizesOf(entries, options);
   const neverSend = new NeverSend(config);
@@ -66,13 +72,12 @@ export async function checkOutTree(
 }
 
 /** The changed files come first, then those that name them, and then the others by the folder that they share with one. */
-async function nearest<File extends { path: string }>(
+function nearest<File extends { path: string }>(
   files: File[],
   sections: Section[],
-  { root }: Repository,
-): Promise<File[]> {
+  users: Set<string>,
+): File[] {
   const changed = new Set(sections.map(({ path }) => path));
-  const users = await filesNaming(sections, root);
   const own = new Set([...changed].map((path) => posix.dirname(path)));
   const above = new Set([...own].flatMap(foldersUpFrom));
   const distances = new Map<string, number>();
@@ -95,8 +100,7 @@ async function nearest<File extends { path: string }>(
 const foldersUpFrom = (folder: string): string[] =>
   folder === '.' ? [folder] : [folder, ...foldersUpFrom(posix.dirname(folder))];
 
-/** The working tree is searched, since that is much quicker than unpacking every file, and only names are wanted. */
-async function filesNaming(sections: Section[], cwd: string): Promise<Set<string>> {
+async function filesNaming(sections: Section[], tree: string, options: GitOptions): Promise<Set<string>> {
   const names = new Set([
     ...sections.map(({ path, formerPath }) => posix.parse(formerPath ?? path).name),
     ...sections.flatMap(({ text }) => [...text.matchAll(DECLARED)].map(([, name = '']) => name)),
@@ -113,6 +117,8 @@ async function filesNaming(sections: Section[], cwd: string): Promise<Set<string
     '--no-recurse-submodules',
     ...patterns,
   ];
-  // Git also fails when nothing matches.
-  return new Set(splitNul(await gitUpTo(1 << 22, command, { cwd }).catch(() => '')));
+  // A partial clone must not download every file for a search. Git also fails when nothing matches.
+  const env = { ...options.env, GIT_NO_LAZY_FETCH: '1' };
+  const found = await gitUpTo(1 << 22, [...command, tree, '--'], { ...options, env }).catch(() => '');
+  return new Set(splitNul(found).map((row) => row.slice(tree.length + 1)));
 }

@@ -9,7 +9,7 @@ import {
   resolveCommit,
   resolveTree,
 } from '../../../base/git/repository.ts';
-import { listUntracked, type Snapshot, snapshot, snapshotStaged } from '../../../base/git/snapshot.ts';
+import { type Snapshot, snapshot, snapshotStaged } from '../../../base/git/snapshot.ts';
 import { suggest } from '../../../base/names.ts';
 import { locatePullRequest } from '../github/pull-request.ts';
 import type { ReviewRequest } from '../options.ts';
@@ -90,8 +90,8 @@ export function sourceOf(
         : await snapshot(repository, scratch, { without: reportFiles })
       ).tree,
     async locate() {
-      const reportFiles = await ownOutputFiles(repository);
-      taken = await snapshot(repository, scratch, { keep, without: reportFiles });
+      taken = await snapshot(repository, scratch, { keep, without: isOwnOutput(repository) });
+      const { unwanted: reportFiles } = taken;
       return {
         tree: taken.tree,
         unreadable: taken.unreadable,
@@ -119,14 +119,14 @@ async function locateCommit(cwd: string, name: string): Promise<Located> {
   return { range, subject: await currentBranch(cwd), base: parent ?? emptyTreeLike(head), head, tree };
 }
 
-/** The untracked files that our stdout or stderr goes to, as in `review > review.md`. */
-export async function ownOutputFiles({ root }: Repository): Promise<string[]> {
+/** Picks the files that our stdout or stderr goes to, as in `review > review.md`. */
+export function isOwnOutput({ root }: Repository): (path: string) => boolean {
   const outputs = [1, 2].flatMap((fd) => tryOr(() => [fstatSync(fd)], [])).filter((stats) => stats.isFile());
-  if (outputs.length === 0) return [];
-  return (await listUntracked({ cwd: root })).filter((path) => {
-    const stats = tryOr(() => lstatSync(join(root, path)), undefined);
-    return outputs.some(({ dev, ino }) => dev === stats?.dev && ino === stats.ino);
-  });
+  return (path) =>
+    outputs.some(({ dev, ino }) => {
+      const stats = tryOr(() => lstatSync(join(root, path)), undefined);
+      return dev === stats?.dev && ino === stats.ino;
+    });
 }
 
 function parseRange(range: string): [string, string] {
