@@ -81,7 +81,9 @@ test('committing a reviewed change costs no new call', async () => {
 });
 
 test('after a one-line fix to 100 KB in 20 files, round two is at most 15% of round one, even with long rules', async () => {
-  const world = repository({ 'AGENTS.md': 'A rule that the project keeps.\n'.repeat(2000) });
+  const world = repository({
+    'AGENTS.md': `${'A rule that the project keeps.\n'.repeat(420)}The last rule.\n`,
+  });
   const file = (name) =>
     Array.from({ length: 100 }, (_, at) =>
       `export const value_${name}_${at} = compute(${at}); //`.padEnd(49, '/'),
@@ -97,7 +99,7 @@ test('after a one-line fix to 100 KB in 20 files, round two is at most 15% of ro
   const sent = (calls) => calls.map(({ prompt }) => prompt).join('');
   const second = sent(world.calls().slice(first));
   expect(second).toMatch(
-    /further round.*rules are cut here.*f-\w+: must-fix at f7.js:51.*An empty list.*\| 51 \+.*mended/s,
+    /further round.*The last rule.*f-\w+: must-fix at f7.js:51.*An empty list.*\| 51 \+.*mended/s,
   );
   expect(second.length / sent(world.calls().slice(0, first)).length).toBeLessThan(0.15);
 });

@@ -12,7 +12,7 @@ import { Places } from './group.ts';
 export interface History {
   /** The reviews of this very code, oldest first. */
   sameCode: Receipt[];
-  /** The last round on this branch or file that came to a verdict. */
+  /** The last round on this branch or file that came to a verdict, or in which enough legs counted. */
   last?: Receipt;
   /** The rounds that led up to `last`, with it, oldest first. */
   rounds: Receipt[];
@@ -21,13 +21,17 @@ export interface History {
   all: Receipt[];
 }
 
+const counts = ({ status }: LegResult) => status === 'counted';
+const isComplete = ({ legs, min_legs, tree_changed }: Review) =>
+  !tree_changed && legs.filter(counts).length >= min_legs;
+
 export function readHistory({ repository, subject, tree }: Change, code: string): History {
   const wanted = { subject: maskSecrets(subject), [tree ? 'tree' : 'content']: code };
   const all = repository ? readIntactReceipts(repository, wanted) : [];
   const own = all.filter((receipt) => receipt.subject === wanted.subject);
-  // An inconclusive round is passed over, so that its rerun gets the same packet and pays only for what failed.
+  // A round that lacked a leg or whose files moved is passed over, so that its rerun gets the same packet and pays only for what failed.
   const last =
-    own.findLast(({ review }) => review.verdict !== 'inconclusive') ??
+    own.findLast(({ review }) => review.verdict !== 'inconclusive' || isComplete(review)) ??
     own.findLast(({ review }) => review.round === 1);
   const upToLast = own.slice(0, last ? own.indexOf(last) + 1 : 0);
   const firstRound = upToLast.findLastIndex(({ review }) => review.round === 1);
@@ -95,8 +99,6 @@ function distanceOf(claim: Claim, old: Claim): number {
   // Of two equal matches, the waived one is the later.
   return (isAtAnchor ? 0 : apart + 1) - (old.waived ? 0.5 : 0);
 }
-
-const counts = ({ status }: LegResult) => status === 'counted';
 
 /** The family that made a claim decides whether it is fixed. The others do only if that family is not among the legs. */
 function judgesOf({ family }: Claim, legs: LegResult[]): LegResult[] {

@@ -10,7 +10,7 @@ import type { LegResult, LegVerdict } from '../result.ts';
 import { type Part, renderPart, splitIntoParts } from './parts.ts';
 import { writeBrief, writeRole } from './prompt.ts';
 import { type Reviewed, sinceRound } from './since.ts';
-import { gatherSurroundings, MAX_COMMIT_BYTES } from './surroundings.ts';
+import { gatherSurroundings, passingBytes } from './surroundings.ts';
 
 /** What one leg is sent. Each part is one call, and starts with the brief. */
 interface Packet {
@@ -69,20 +69,20 @@ export async function assignLegs(legs: Leg[], material: Material): Promise<Assig
 }
 
 async function makePacket(material: Material, isFollowUp: boolean, takenBytes: number): Promise<Packet> {
-  const { change, notes, previous, config } = material;
+  const { change, notes, previous, history, config } = material;
   const sections = isFollowUp && previous ? await sinceRound(previous, material) : material.sections;
-  const surroundings = await gatherSurroundings(change, sections, config);
+  const surroundings = await gatherSurroundings(change, sections, config, history);
   const earlier = previous?.review.findings.filter((finding) => !isKeyFinding(finding)) ?? [];
   const files = material.sections.map(({ path }) => path);
   const told = { ...notes, change, files, earlier, isFollowUp };
   const brief = writeBrief({ ...told, surroundings });
-  // Committing a reviewed change must not cost its verdicts, so the messages move neither the parts nor the digest.
-  const lasting = writeBrief({ ...told, surroundings: { ...surroundings, commits: [] } });
+  // A commit or a waiver must not cost a change its verdicts, so their texts move neither the parts nor the digest.
+  const lasting = writeBrief({ ...told, surroundings: { ...surroundings, commits: [], waivers: [] } });
   // Every vendor gets the same parts, so that all legs judge one packet, whichever were asked.
   const room = Math.min(...VENDORS.map(({ maxPromptBytes }) => maxPromptBytes)) - RESERVED_BYTES;
   const parts = splitIntoParts(
     sections,
-    room - Buffer.byteLength(lasting) - MAX_COMMIT_BYTES - takenBytes,
+    room - Buffer.byteLength(lasting) - passingBytes(surroundings) - takenBytes,
     notes.maxParts,
     change.kind === 'plan',
   );

@@ -5,7 +5,7 @@ import { tryOr } from '../../../base/errors.ts';
 import { toName } from '../../../base/git/git.ts';
 import type { Section } from '../../../base/git/patch.ts';
 import type { Repository } from '../../../base/git/repository.ts';
-import type { Entry } from '../../../base/git/tree.ts';
+import { type Entry, isSubmodule } from '../../../base/git/tree.ts';
 import { MASK, maskSecrets } from '../../../base/secrets/find.ts';
 import type { Change } from '../change/change.ts';
 import type { ChangedFile } from '../change/compare.ts';
@@ -27,18 +27,25 @@ export function entryOf(path: string, side: string): Entry {
   return { mode, id, name: toName(path) };
 }
 
-/** The versions of the files that are sent. A secret file has none, since its id would let somebody test a guess. */
-export function versionsOf({ comparison }: Change, sent: Section[]): Version[] | undefined {
+/**
+ * The versions of the files that are sent. A secret file has none, since its id would let somebody test a guess, and
+ * a submodule has none, since its id says nothing of uncommitted edits. A file is `masked` if it was not sent as it is.
+ */
+export function versionsOf({ comparison, sections }: Change, sent: Section[]): Version[] | undefined {
   const texts = new Map(sent.map(({ path, text }) => [path, text]));
+  const reshaped = new Set(
+    sections.filter((section) => 'form' in section && section.form).map(({ path }) => path),
+  );
   const isNamedExactly = ({ path, before, after }: ChangedFile) => (after ?? before)?.name === toName(path);
   return comparison?.files
     .filter((file) => texts.has(file.path) && !isSecretFile(file) && isNamedExactly(file))
+    .filter(({ before, after }) => !isSubmodule(before) && !isSubmodule(after))
     .map(({ path, formerPath, before, after }) => ({
       path,
       from: formerPath && maskSecrets(formerPath),
       before: spell(before),
       after: spell(after),
-      masked: texts.get(path)?.includes(MASK) || undefined,
+      masked: reshaped.has(path) || texts.get(path)?.includes(MASK) || undefined,
     }));
 }
 
