@@ -50,6 +50,12 @@ export const hookLine = (command: string[], passesArguments: boolean): string =>
 
 export const hookScript = (line: string): string => `${HEADER}exec ${line}\n`;
 
+/** A hook that runs its namesake in the folder above, if there is one, as husky's own do. */
+export const FORWARDING_HOOK = `#!/bin/sh
+hook="\${0%/*}/../\${0##*/}"
+[ ! -f "$hook" ] || exec sh -e "$hook" "$@"
+`;
+
 /** Opens a copy of stdin twice: once for the rest of the script, and once as descriptor 9. */
 const SHARE_STDIN = 'refs=$(mktemp) && cat >"$refs" && exec <"$refs" 9<"$refs" && rm "$refs"';
 const PUSH_CHECK = / review check .*--pushed/;

@@ -6,6 +6,7 @@ import { EXECUTABLE, VERSION } from '../../base/installation.ts';
 import { isInside } from '../../base/os/paths.ts';
 import {
   checksFirst,
+  FORWARDING_HOOK,
   hookLine,
   hookScript,
   isOwnHook,
@@ -23,7 +24,7 @@ export interface HookChange {
 }
 
 export async function installHook(repository: Repository, hook: string): Promise<HookChange> {
-  const { path, text, isHusky } = await findHook(repository, hook);
+  const { path, text, forwarder } = await findHook(repository, hook);
   const isPush = hook === 'pre-push';
   const words = ['review', 'check', isPush ? '--pushed' : '--staged'];
   const line = hookLine([stableProgram(), ...words], isPush);
@@ -32,7 +33,7 @@ export async function installHook(repository: Repository, hook: string): Promise
       'hook-path',
       `core.hooksPath puts ${path} among files that Git ignores. A tool may replace that folder at its next install, and the check would then stop without a word`,
     );
-  else if (isHusky)
+  else if (forwarder)
     warn(
       'hook-path',
       `husky runs ${path}. Commit that file, and run husky's install in each new worktree, since Git runs no hook there until then`,
@@ -49,13 +50,16 @@ export async function installHook(repository: Repository, hook: string): Promise
   }
   const script = hookScript(line);
   writeOwned({ path, text: script, mode: 0o755 });
+  if (forwarder && (forwarder.text === undefined || isOwnHook(forwarder.text)))
+    writeOwned({ path: forwarder.path, text: FORWARDING_HOOK, mode: 0o755 });
   if (![repository.root, repository.commonDir].some((folder) => isInside(path, folder)))
     warn('shared-hook', `core.hooksPath puts ${path} outside this repository, so others may run it too`);
   return { hook, path, action: text === undefined ? 'installed' : text === script ? 'unchanged' : 'updated' };
 }
 
 export async function removeHook(repository: Repository, hook: string): Promise<HookChange> {
-  const { path, text } = await findHook(repository, hook);
+  const found = await findHook(repository, hook);
+  const { path, text } = found.forwarder && isOwnHook(found.forwarder.text ?? '') ? found.forwarder : found;
   if (text === undefined) return { hook, path, action: 'absent' };
   if (!isOwnHook(text)) return { hook, path, action: 'foreign' };
   rmSync(path);

@@ -175,19 +175,23 @@ test('the advised line shares stdin with Git LFS, and no other place for it pass
   expect(readFileSync(received, 'utf8')).toContain('refs/heads/topic');
 });
 
-test('under husky, the hook goes beside the folder that husky generates', async () => {
-  const world = createCheckWorld();
-  world.write('.husky/_/.gitignore', '*');
-  chmodSync(world.write('.husky/_/pre-commit', '#!/bin/sh\nsh -e .husky/pre-commit "$@"\n'), 0o755);
-  world.git('config', 'core.hooksPath', '.husky/_');
+test.each([true, false])(
+  'under husky, the hook goes beside the generated folder (filled: %s)',
+  async (isFilled) => {
+    const world = createCheckWorld();
+    world.write('.husky/_/.gitignore', '*');
+    if (isFilled)
+      chmodSync(world.write('.husky/_/pre-commit', '#!/bin/sh\nsh -e .husky/pre-commit "$@"\n'), 0o755);
+    world.git('config', 'core.hooksPath', '.husky/_');
 
-  const { path } = await hook(world, 'install', 'pre-commit');
-  expect(path).toBe(join(world.project, '.husky/pre-commit'));
-  world.git('add', '--all');
-  expect(world.refusal('commit', '-m', 'Work')).toContain('none:');
-  await hook(world, 'remove', 'pre-commit');
-  expect(existsSync(path)).toBe(false);
-});
+    const { path } = await hook(world, 'install', 'pre-commit');
+    expect(path).toBe(join(world.project, '.husky/pre-commit'));
+    world.git('add', '--all');
+    expect(world.refusal('commit', '-m', 'Work')).toContain('none:');
+    await hook(world, 'remove', 'pre-commit');
+    expect(existsSync(path)).toBe(false);
+  },
+);
 
 test('broken settings in the base refuse every change but one that corrects them', async () => {
   const world = createCheckWorld();

@@ -36,14 +36,15 @@ export async function findBase({ root: cwd, gitDir }: Repository, ref?: string, 
   if (ref === empty) return { ...at, base: empty, label: 'the start' };
   if (!head && ref === undefined) return { ...at, base: empty, label: 'the start (there is no commit yet)' };
 
-  const full = ref ?? (await findDefault(cwd, localNames(branch)));
+  const usual = ref === undefined ? await findDefault(cwd, localNames(branch)) : undefined;
+  const full = ref ?? usual?.name;
   if (full === undefined) {
     const isFirstCommit = !(await resolveCommit(cwd, `${head}^`)) && !(await isShallow(cwd));
     if (!head || !isFirstCommit) throw await noBase(cwd, 'the default branch is not known', empty);
     return { ...at, base: head, label: `${head.slice(0, 10)} (the only commit)`, isOwnTip: true };
   }
   const name = ref ?? full.replace(/^refs\/(heads|remotes)\//, '');
-  const commit = await resolveCommit(cwd, full);
+  const commit = usual?.commit ?? (await resolveCommit(cwd, full));
   if (!commit)
     throw new UsageError(
       `"${name}" is not a commit`,
@@ -62,18 +63,27 @@ export async function findBase({ root: cwd, gitDir }: Repository, ref?: string, 
 }
 
 /**
- * The full name of a remote's default branch, or else of the first local branch with one of `localNames`.
+ * The full name and the commit of a remote's default branch, or else of the first local branch with one of `localNames`.
  * A branch's own upstream is never asked, since it would hide what was pushed.
  */
-export async function findDefault(cwd: string, localNames: string[] = []): Promise<string | undefined> {
-  const remotes = [...new Set(['origin', ...(await configuredRemotes(cwd))])];
-  const refs = [
+export async function findDefault(
+  cwd: string,
+  localNames: string[] = [],
+): Promise<{ name: string; commit: string } | undefined> {
+  const local = localNames.map((name) => `refs/heads/${name}`);
+  const patterns = [...['HEAD', ...KNOWN_NAMES].map((name) => `refs/remotes/**/${name}`), ...local];
+  const listing = await git(['for-each-ref', '--format=%(refname) %(objectname)', ...patterns], { cwd });
+  const present = listing.split('\n').map((line) => {
+    const [name = '', commit = ''] = line.split(' ');
+    return { name, commit };
+  });
+  const hasOthers = present.some(({ name }) => /^refs\/remotes\/(?!origin\/)/.test(name));
+  const remotes = ['origin', ...(hasOthers ? await configuredRemotes(cwd) : [])];
+  return [
     ...remotes.map((remote) => `refs/remotes/${remote}/HEAD`),
     ...remotes.flatMap((remote) => KNOWN_NAMES.map((name) => `refs/remotes/${remote}/${name}`)),
-    ...localNames.map((name) => `refs/heads/${name}`),
-  ];
-  const present = (await git(['for-each-ref', '--format=%(refname)', ...refs], { cwd })).split('\n');
-  return refs.find((ref) => present.includes(ref));
+    ...local,
+  ].flatMap((ref) => present.filter(({ name }) => name === ref))[0];
 }
 
 const mergeHeads = (gitDir: string): string[] =>

@@ -41,6 +41,15 @@ export function checkReview(repository: Repository, request: CheckRequest): Prom
   );
 }
 
+/** Checks the working tree from the usual base, and says which tree that was. */
+export function checkWorkingTreeOf(repository: Repository): Promise<{ tree: string; result: ReceiptCheck }> {
+  return withScratch(async (makeFolder) => {
+    const start = await findStart(repository, undefined, false);
+    const { tree, result } = await checkWorkingTree(start, { repository, scratch: makeFolder() });
+    return { tree, result: maskDeep(result) };
+  });
+}
+
 async function check({ base, staged = false, push }: CheckRequest, checking: Checking) {
   const { repository } = checking;
   if (push && (staged || base !== undefined))

@@ -3,14 +3,13 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { UsageError } from '../../../base/errors.ts';
 import { git, splitNul } from '../../../base/git/git.ts';
 import type { Repository } from '../../../base/git/repository.ts';
-import { isOwnHook } from '../../../base/os/scripts.ts';
 
 interface HookFile {
   path: string;
   /** A link or a folder is somebody else's, and its text is empty. */
   text?: string;
-  /** Whether husky runs the file, from a folder that it generates. */
-  isHusky: boolean;
+  /** Under husky, this is the generated script that Git runs, and that runs `path`. */
+  forwarder?: { path: string; text?: string };
 }
 
 /** Finds the file that holds a Git hook's commands, and what is in it. */
@@ -24,16 +23,12 @@ export async function findHook({ root, commonDir }: Repository, hook: string): P
       `Git runs no hooks here, because "${configured ?? folder}" is not a folder`,
       'Unset core.hooksPath, or point it at a folder.',
     );
-  const generated = join(folder, hook);
-  const text = readHook(generated);
+  const called = readHook(join(folder, hook));
   // Husky rewrites its folder `_` at every install, with scripts that run their namesakes in the folder above.
-  const isHusky = basename(folder) === '_' && !isOwnHook(text ?? '');
-  if (!isHusky) return { path: generated, text, isHusky };
-  const path = join(dirname(folder), hook);
-  return { path, text: readHook(path), isHusky };
+  return basename(folder) === '_' ? { ...readHook(join(dirname(folder), hook)), forwarder: called } : called;
 }
 
-function readHook(path: string): string | undefined {
+function readHook(path: string): HookFile {
   const stats = lstatSync(path, { throwIfNoEntry: false });
-  return stats && (stats.isFile() ? readFileSync(path, 'utf8') : '');
+  return { path, text: stats && (stats.isFile() ? readFileSync(path, 'utf8') : '') };
 }

@@ -113,7 +113,7 @@ async function pushedTarget(update: Update, remote: string | undefined, checking
   const tree = await git(['rev-parse', `${commit}^{tree}`], { cwd });
   const empty = emptyTreeLike(tree);
   // The usual base counts when another remote holds it, as for a fork. A local branch may hold commits that nobody has seen.
-  const name = await findDefault(cwd);
+  const name = (await findDefault(cwd))?.name;
   const main = name && (await git(['rev-parse', '--symbolic-full-name', name], { cwd }));
   const usual = main && (await tryGit(['merge-base', main, commit], { cwd }));
   const forked = main && usual && usual !== commit && !isStale(main, update, remote) ? [usual] : [];
