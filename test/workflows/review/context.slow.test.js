@@ -229,8 +229,7 @@ test('rules in UTF-16 with no BOM are left out with a warning, and so is the key
 
 test.each([
   ['saved in a Windows code page', { 'REVIEW.md': Buffer.from('Caf\xe9', 'latin1') }, /REVIEW.md.*not UTF-8/],
-  ['too long', { 'REVIEW.md': 'A rule.\n'.repeat(2000) }, /REVIEW.md was cut short/],
-  ['in too many files', { ...manyFiles, ...listing(Object.keys(manyFiles)) }, /r20.md.*only 20 files/],
+  ['in many files, and whole', { ...manyFiles, ...listing(Object.keys(manyFiles)) }, undefined],
   ['listed under a wrong name', listing(['REVEIW.md']), /REVEIW.md.*no file of that name/],
   ['whole', { 'AGENTS.md': 'A rule.\n' }, undefined],
 ])('the user learns what is lost of rules that are %s', async (_, files, said) => {

@@ -12,5 +12,5 @@ test("a user's long brief goes whole with every part, and the parts make room fo
   world.write('app.js', APP.repeat(130));
 
   expect(await world.review('--legs', 'own')).toMatchObject({ verdict: 'pass' });
-  expect(world.calls().map(({ prompt }) => prompt.includes('> The end.\n'))).toEqual([true, true]);
+  expect(world.calls().map(({ prompt }) => prompt.includes('> The end.\n'))).toEqual([true, true, true]);
 });
