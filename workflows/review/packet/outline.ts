@@ -1,4 +1,5 @@
 import { sha256 } from '../../../base/text.ts';
+import type { Leg } from '../legs/choose.ts';
 import { type Line, type Part, renderPart } from './parts.ts';
 import { declaredName } from './uses.ts';
 
@@ -12,6 +13,24 @@ Other calls review each part line by line, and none of them sees two parts. Look
 
 /** The closing line is always ours, so no change can make a part pass for the outline. */
 export const isOutline = (part: Part): boolean => part.at(-1)?.text.startsWith(CLOSING) ?? false;
+
+interface Assigned {
+  leg: Leg;
+  packet: { parts: Part[] };
+  known: unknown[];
+}
+
+/** Gives one more call to the first leg that gets several parts, and to the spares that may stand in for that leg. */
+export function addOutline<Assignment extends Assigned>(assignments: Assignment[]): Assignment[] {
+  const split = assignments.filter(({ leg, packet }) => packet.parts.length > 1 && !leg.fell_back_from);
+  const chosen = (split.find(({ known, packet }) => known[packet.parts.length]) ?? split[0])?.leg.name;
+  return assignments.map((assignment) => {
+    const { leg, packet, known } = assignment;
+    const looksAcross = (leg.fell_back_from ?? leg.name) === chosen && packet.parts.length > 1;
+    const parts = looksAcross ? [...packet.parts, outlineOf(packet.parts)] : packet.parts;
+    return { ...assignment, packet: { ...packet, parts }, known: known.slice(0, parts.length) };
+  });
+}
 
 /** The names of the files come first, then the changed declarations, then other changed lines. The files take turns. */
 export function outlineOf(parts: Part[]): Part {

@@ -30,7 +30,7 @@ export interface Surroundings {
 const LEAST_BYTES = 2000;
 const MOST_BYTES = 12_000;
 /** The commit messages take no more of a brief than this, with their title and a note that they are cut. */
-export const MAX_COMMIT_BYTES = MOST_BYTES / 4 + 500;
+const MAX_COMMIT_BYTES = MOST_BYTES / 4 + 500;
 const LEAST_USES_BYTES = 5000;
 const MAX_DESCRIPTION_BYTES = 8000;
 const USUAL_WAIVER_BYTES = 2000;
@@ -47,7 +47,7 @@ export async function gatherSurroundings(
   change: Change,
   sections: Section[],
   config: Config,
-  history?: History,
+  history: History,
 ): Promise<Surroundings> {
   const neverSend = new NeverSend(config);
   const root = change.repository?.root ?? change.root;
@@ -70,7 +70,7 @@ export async function gatherSurroundings(
   return {
     rules,
     description: fitLines(description, MAX_DESCRIPTION_BYTES, 'the description is cut here'),
-    waivers: history ? listWaivers(change, history) : [],
+    waivers: listWaivers(change, history),
     commits: fitLines(commits, room * 0.25, 'the messages are cut here'),
     uses: fitLines(uses, Math.max(LEAST_USES_BYTES, room), 'the list is cut here'),
     neighbours: fitLines(neighbours, room * 0.25, 'the list is cut here'),
