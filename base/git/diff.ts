@@ -1,3 +1,4 @@
+import { showBytes } from './bytes.ts';
 import { type GitOptions, gitBytes, splitNul, toPath } from './git.ts';
 import type { Section } from './patch.ts';
 import { splitPatch } from './patch.ts';
@@ -40,7 +41,7 @@ export async function readPatch(args: string[], options: GitOptions): Promise<Se
   const output = await gitBytes([...DIFF_TREE, '-M', '--raw', '-z', '--patch', ...args], options);
   const end = output.indexOf('\0\0') + 1;
   const files = parseRaw(output.subarray(0, end));
-  return splitPatch(output.toString('utf8', end + 1)).map((text, index) => ({
+  return splitPatch(showBytes(output.subarray(end + 1))).map((text, index) => ({
     path: files[index]?.path ?? '',
     formerPath: files[index]?.formerPath,
     text,

@@ -7,6 +7,10 @@ export interface Section {
   /** Its path before a rename. */
   formerPath?: string;
   text: string;
+  /** What the text shows, if it is not Git's own diff of the file. */
+  form?: string;
+  /** None of the file's values is in the text, so it may be sent even of a secret file. */
+  hasNoValues?: boolean;
 }
 
 /** One line of a section. */

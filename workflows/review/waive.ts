@@ -1,3 +1,4 @@
+import { normalize, relative, resolve } from 'node:path';
 import { UsageError } from '../../base/errors.ts';
 import { tryGit } from '../../base/git/git.ts';
 import type { Repository } from '../../base/git/repository.ts';
@@ -8,16 +9,31 @@ import { consolidate } from './findings/consolidate.ts';
 import { appendReceipt, type Receipt, readIntactReceipts, readReceipts, receiptFile } from './receipts.ts';
 import type { Review } from './result.ts';
 
-/** Overrules one finding. The block stays on the record, and a new receipt follows it with the verdict worked out again. */
-export async function waive(repository: Repository, given: string, reason: string): Promise<Review> {
+/** Overrules one finding, or accepts one unseen file as it is. The old verdict stays on the record, and a new receipt follows it with the verdict worked out again. */
+export async function waive(repository: Repository, given: string, reason: string, cwd = process.cwd()): Promise<Review> {
   if (reason.trim() === '')
     throw new UsageError(
       '--reason is empty',
-      'Say why the finding is false. The reason is stored with the review.',
+      'Say why the finding is false, or why the file is safe. The reason is stored with the review.',
     );
   const by =
     (await tryGit(['config', 'user.name'], { cwd: repository.root })) ?? process.env.USER ?? 'unknown';
   return withLock(receiptFile(repository), () => {
+    const time = new Date().toISOString();
+    const waived = { reason, by, time };
+    function amend(receipt: Receipt, changes: Partial<Review>): Review {
+      const facts = { ...receipt.review, ...changes };
+      const review = maskDeep({ ...facts, ...consolidate(facts) });
+      return { ...review, receipt_file: appendReceipt(repository, { ...receipt, time, review }) };
+    }
+    const newest = readIntactReceipts(repository).reverse();
+    for (const path of [relative(repository.root, resolve(cwd, given)), normalize(given)]) {
+      const holder = newest.find(({ review }) => review.unseen?.some((file) => file.path === path));
+      if (!holder || holder !== newest.find(({ subject }) => subject === holder.subject)) continue;
+      const unseen = holder.review.unseen?.map((file) => (file.path === path ? { ...file, waived } : file));
+      return amend(holder, { unseen });
+    }
+
     const id = completeId(given, latestFindingIds(repository));
     const receipt = readReceipts(repository, { id }).findLast((candidate) =>
       candidate?.review.findings.some((finding) => finding.id === id),
@@ -25,15 +41,13 @@ export async function waive(repository: Repository, given: string, reason: strin
     if (!receipt || !isLatest(repository, receipt)) {
       throw new UsageError(
         `the latest review has no finding "${id}"`,
-        'Give an id from its report, such as f-1a2b3c4d. `agy-dispatch review show` prints it again.',
+        'Give an id from its report, such as f-1a2b3c4d, or the path of a file that it lists as unseen. `agy-dispatch review show` prints it again.',
       );
     }
-    const time = new Date().toISOString();
     const findings = receipt.review.findings.map((finding) =>
-      finding.id === id ? { ...finding, waived: { reason, by, time } } : finding,
+      finding.id === id ? { ...finding, waived } : finding,
     );
-    const review = maskDeep({ ...receipt.review, findings, ...consolidate({ ...receipt.review, findings }) });
-    return { ...review, receipt_file: appendReceipt(repository, { ...receipt, time, review }) };
+    return amend(receipt, { findings });
   });
 }
 

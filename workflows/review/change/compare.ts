@@ -1,11 +1,14 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { hasCode, UsageError } from '../../../base/errors.ts';
+import { readAsText } from '../../../base/git/bytes.ts';
 import { DIFF_TREE, type Difference, diffTrees, readPatch } from '../../../base/git/diff.ts';
-import { type GitOptions, git, listNames, toPath } from '../../../base/git/git.ts';
-import type { Section } from '../../../base/git/patch.ts';
+import { type GitOptions, git, gitBytes, listNames, toPath } from '../../../base/git/git.ts';
+import { isBinary, type Section } from '../../../base/git/patch.ts';
 import type { Repository } from '../../../base/git/repository.ts';
 import { withNewIndex, withScratchObjects } from '../../../base/git/scratch.ts';
 import { MAX_STORED_BYTES } from '../../../base/git/snapshot.ts';
-import { type Entry, editTree, sizesOf } from '../../../base/git/tree.ts';
+import { type Entry, editTree, isSubmodule, sizesOf } from '../../../base/git/tree.ts';
 import { DEFAULT_PARTS, MOST_PARTS } from '../options.ts';
 
 export interface ChangedFile extends Difference {
@@ -22,10 +25,17 @@ export interface Comparison {
   files: ChangedFile[];
   /** The options under which Git compares them. Their `cwd` is the scratch folder. */
   options: GitOptions;
+  /** The files are no longer just those of the two trees. */
+  isRewritten?: boolean;
 }
+
+/** A file before and after the change. */
+export type Texts = [string, string];
 
 /** A file is huge if its share of the diff is over this size. */
 const HUGE_BYTES = 5 << 20;
+/** No more than this is read of the files that need more than Git's diff. */
+const CONTENT_BYTES = 128 << 20;
 /** No part holds more than the first of these, and on average a part holds at least the second. */
 const PART_BYTES = { most: 700_000, least: 40_000 };
 /** A line's sign, address and number take this much of a part. */
@@ -78,7 +88,7 @@ export async function readSections(
   if (files.length === 0) return [];
   const trees = await treesOf(files, comparison);
   const sections = await patchWithin(maxChangeBytes(maxParts), trees, comparison);
-  if (sections) return sections;
+  if (sections) return withHiddenText(sections, files, comparison);
 
   // The change was not read, so the advised number is worked out from its size, with room to spare.
   const bytes = files.reduce((sum, file) => sum + file.bytes, 0);
@@ -92,6 +102,90 @@ export async function readSections(
       ? `Run \`agy-dispatch review --max-parts ${enough}\`, or ${otherwise}`
       : `Even the highest --max-parts is too low for this change, so ${otherwise}`,
   );
+}
+
+/** Git calls a file binary for one NUL, or for an attribute. Here its bytes decide. */
+async function withHiddenText(sections: Section[], files: ChangedFile[], comparison: Comparison) {
+  const paths = new Set(sections.filter(isBinary).map(({ path }) => path));
+  const binary = files.filter(({ path }) => paths.has(path));
+  const contentOf = await readContents(binary, comparison);
+  const texts = new Map<ChangedFile, Texts>();
+  const forms = new Map<ChangedFile, string>();
+  for (const file of binary) {
+    const [before, after] = [file.before, file.after].map((side) => {
+      const bytes = contentOf(side);
+      return bytes && readAsText(bytes);
+    });
+    if (!(file.after ? after : before)) continue;
+    texts.set(file, [before?.text ?? '', after?.text ?? '']);
+    const names = [before, after].flatMap((side) => (side ? [side.encoding ?? 'UTF-8'] : []));
+    forms.set(file, `text in ${[...new Set(names)].join(', and now in ')}`);
+  }
+  const decoded = new Map<string, Section>();
+  for (const [file, section] of await diffTexts(texts, comparison)) {
+    const form = forms.get(file);
+    decoded.set(file.path, { ...section, form, text: section.text.replace('\n', `\n(${form})\n`) });
+  }
+  return sections.map((section) => decoded.get(section.path) ?? section);
+}
+
+/** Reads both sides of these files with one process, smallest first. The function gives nothing for a side that was not read. */
+export async function readContents(files: ChangedFile[], { options }: Comparison) {
+  let total = 0;
+  const affordable = files
+    .filter(({ isUnread }) => !isUnread)
+    .sort((a, b) => a.bytes - b.bytes)
+    .filter(({ bytes }) => {
+      total += bytes;
+      return total <= CONTENT_BYTES;
+    });
+  const input = affordable
+    .flatMap(({ before, after }) => [before, after])
+    .map((side) => (side && !isSubmodule(side) ? `${side.id}\n` : ''))
+    .join('');
+  const output = input ? await gitBytes(['cat-file', '--batch'], { ...options, input }) : Buffer.alloc(0);
+  const contents = new Map<string, Buffer>();
+  for (let at = 0; at < output.length; ) {
+    const start = output.indexOf('\n', at) + 1;
+    const [id = '', , size] = output.toString('latin1', at, start - 1).split(' ');
+    at = size === undefined ? start : start + Number(size) + 1;
+    if (size !== undefined) contents.set(id, output.subarray(start, at - 1));
+  }
+  return (side?: Entry) => contents.get(side?.id ?? '');
+}
+
+/** The diff that each file would have if it held these texts. One that is huge is missing from the result. */
+export async function diffTexts(texts: Map<ChangedFile, Texts>, { options }: Comparison) {
+  const sections = new Map<ChangedFile, Section>();
+  if (texts.size === 0) return sections;
+  const input = [...texts.values()].flat().map((text) => {
+    const name = `text-${crypto.randomUUID()}`;
+    writeFileSync(join(options.cwd, name), text);
+    return `${name}\n`;
+  });
+  const command = ['hash-object', '-w', '--no-filters', '--stdin-paths'];
+  const ids = (await git(command, { ...options, input: input.join('') })).split('\n');
+  const files = [...texts.keys()];
+  const treeOfSide = (side: 'before' | 'after', shift: number) =>
+    treeOf(
+      files.flatMap((file, index) => {
+        // Both sides take the new name, so that each file has one section, however little its texts are alike.
+        const [entry, name] = [file[side], (file.after ?? file.before)?.name ?? ''];
+        return entry && !isSubmodule(entry) ? [{ ...entry, name, id: ids[2 * index + shift] ?? '' }] : [];
+      }),
+      withNewIndex(options, options.cwd),
+    );
+  const trees = await Promise.all([treeOfSide('before', 0), treeOfSide('after', 1)]);
+  const patch = await readPatch(['--text', '--no-renames', ...trees], options);
+  const byPath = new Map(patch.map(({ path, text }) => [path, text]));
+  for (const file of files) {
+    const { path, formerPath } = file;
+    const same = `diff --git ${JSON.stringify(path)}\n(in this form, nothing differs)\n`;
+    const moved = formerPath ? `\nrename from ${JSON.stringify(formerPath)}\n` : '\n';
+    const text = (byPath.get(path) ?? same).replace('\n', () => moved);
+    if (text.length <= HUGE_BYTES) sections.set(file, { path, formerPath, text });
+  }
+  return sections;
 }
 
 /** Reading stops at this size, since the limit on parts would refuse a larger change anyway. */
@@ -114,9 +208,9 @@ function patchWithin(maxBytes: number, trees: string[], { options }: Comparison)
 /** Two trees that differ in only these files, since a command line has no room for thousands of paths. */
 async function treesOf(
   some: ChangedFile[],
-  { base, tree, files, options }: Comparison,
+  { base, tree, files, options, isRewritten }: Comparison,
 ): Promise<[string, string]> {
-  if (some.length === files.length) return [base, tree];
+  if (some.length === files.length && !isRewritten) return [base, tree];
   const treeOfSide = (side: 'before' | 'after') =>
     treeOf(
       some.flatMap((file) => file[side] ?? []),

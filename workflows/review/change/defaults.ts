@@ -12,7 +12,8 @@ import {
 import { withNewIndex } from '../../../base/git/scratch.ts';
 import { fillIndex } from '../../../base/git/tree.ts';
 
-type DefaultReason = 'lockfile' | 'generated' | 'minified' | 'filtered';
+/** A file is `marked` if its attributes call it generated, and `generated` if only its name does. */
+type DefaultReason = 'lockfile' | 'generated' | 'marked' | 'minified' | 'filtered';
 
 const LOCKFILES = new Set(
   `package-lock.json npm-shrinkwrap.json yarn.lock pnpm-lock.yaml bun.lock bun.lockb deno.lock Cargo.lock go.sum
@@ -27,7 +28,7 @@ const MINIFIED = /[.-]min\.(?:[cm]?js|css)$/;
 const GENERATED =
   /\.(?:[cm]?js|css|d\.ts)\.map$|\.pb\.(?:go|gw\.go|cc|h|swift|dart)$|_pb2(?:_grpc)?\.pyi?$|_pb\.(?:js|d\.ts)$|\.(?:g|freezed)\.dart$|\.[Dd]esigner\.cs$|\.generated\.\w+$|^zz_generated\..*\.go$/;
 
-/** Says why a path is left out by default, from its name and from the attributes that `tree` gives it. */
+/** Says why a path is not sent as a plain diff, from its name and from the attributes that `tree` gives it. */
 export async function defaultReasons(
   paths: string[],
   tree: string,
@@ -65,8 +66,9 @@ async function dropByteOrderMarks(paths: string[], indexed: GitOptions): Promise
 function reasonFor(name: string, generated: string): DefaultReason | undefined {
   if (['unset', 'false'].includes(generated)) return undefined;
   if (LOCKFILES.has(name)) return 'lockfile';
+  if (['set', 'true'].includes(generated)) return 'marked';
   if (MINIFIED.test(name)) return 'minified';
-  return GENERATED.test(name) || ['set', 'true'].includes(generated) ? 'generated' : undefined;
+  return GENERATED.test(name) ? 'generated' : undefined;
 }
 
 /** The filters that change a file on its way into Git. */

@@ -3,21 +3,35 @@ import type { Section } from '../../../base/git/patch.ts';
 import { isBinary } from '../../../base/git/patch.ts';
 import { isPlainFile } from '../../../base/git/tree.ts';
 import { gitGlobs } from '../../../base/glob.ts';
+import { sha256 } from '../../../base/text.ts';
 import { isSecretFile } from '../keys/screen.ts';
 import type { ReviewRequest } from '../options.ts';
-import type { Estimate } from '../result.ts';
+import type { LeftOut, Unseen } from '../unseen.ts';
 import type { ChangedFile, Comparison } from './compare.ts';
 import { isHuge, readSections } from './compare.ts';
 import { configuredFilters, defaultReasons } from './defaults.ts';
+import { isMedia } from './forms/media.ts';
+import { isNotebook } from './forms/notebook.ts';
+import { type Form, findMedia, showInForms, showWithoutContent, whyHidden } from './forms/show.ts';
 
 interface Scoped {
   sections: Section[];
   withheld: Section[];
-  leftOut: Estimate['left_out'];
+  leftOut: LeftOut[];
+  unseen: Unseen[];
+  contents?: Map<string, string>;
+}
+
+/** A file is sent in a form, or left out for a reason. With neither, it is sent as Git's diff. */
+interface Treatment {
+  form?: Form;
+  why?: Why;
+  /** The base or the caller left it out, so a pass does not wait for it. */
+  isExempt?: boolean;
 }
 
 export type Scoping = Pick<ReviewRequest, 'exclude' | 'include' | 'maxParts'>;
-type Why = Estimate['left_out'][number]['why'];
+type Why = LeftOut['why'];
 type Named = Pick<Section, 'path' | 'formerPath'>;
 
 /** Files that are left out are still searched for keys, smallest first, up to these sizes. */
@@ -26,7 +40,7 @@ const SEARCHED_BYTES = 8 << 20;
 
 const namesOf = ({ path, formerPath }: Named) => (formerPath ? [path, formerPath] : [path]);
 
-/** Decides which files of a Git change are reviewed, and only then reads them. */
+/** Decides in which form each file of a Git change is reviewed, and only then reads it. */
 export async function scopeTrees(
   comparison: Comparison,
   request: Scoping,
@@ -39,53 +53,67 @@ export async function scopeTrees(
   const isIncluded = gitGlobs(request.include);
   const isExcluded = gitGlobs(request.exclude);
 
-  async function reasonFor(file: ChangedFile): Promise<Why | undefined> {
-    // A smaller secret file is kept for now, so that `screen` searches it for keys before it leaves it out.
-    if (isSecretFile(file)) return (await isHuge(file, comparison)) ? 'secret' : undefined;
+  async function treatmentOf(file: ChangedFile): Promise<Treatment> {
     // A renamed file needs a reason under both of its names, or a rename could hide code.
     const names = namesOf(file);
-    const reasons = names.map(
-      (name) =>
-        (isPlainFile(file.after ?? file.before) ? defaults.get(name) : undefined) ??
-        (isConfigured(name) ? 'configured' : undefined),
-    );
+    const isPlain = isPlainFile(file.after ?? file.before);
+    const reasons = names.map((name) => (isPlain ? defaults.get(name) : undefined));
     const isAskedFor = !file.isUnread && names.some(isIncluded);
-    if (!isAskedFor && reasons.every(Boolean)) return reasons[0];
-    if (!isAskedFor && (await isHuge(file, comparison))) return 'huge';
-    return names.every(isExcluded) ? 'excluded' : undefined;
+    if (!isAskedFor && names.every((name, index) => isConfigured(name) || reasons[index] === 'marked'))
+      return { why: reasons[0] === 'marked' ? 'generated' : 'configured', isExempt: true };
+    if (names.every(isExcluded) && !isMedia(file)) return { why: 'excluded', isExempt: true };
+    if (isSecretFile(file)) return { form: 'secret' };
+    if (isAskedFor) return {};
+    if (isPlain && names.every(isNotebook)) return { form: 'notebook' };
+    const reason = reasons.every(Boolean) ? reasons.at(-1) : undefined;
+    if (reason === 'filtered') return { why: reason };
+    if (reason) return { form: reason === 'marked' ? 'generated' : reason };
+    return (await isHuge(file, comparison)) ? { why: 'huge' } : {};
   }
-  const out = new Map<ChangedFile, Why>();
-  for (const file of files) {
-    const why = await reasonFor(file);
-    if (why) out.set(file, why);
-  }
+  const treatments = new Map<ChangedFile, Treatment>();
+  for (const file of files) treatments.set(file, await treatmentOf(file));
 
-  const kept = files.filter((file) => !out.has(file));
-  const sections = await readSections(kept, comparison, request.maxParts);
-  const withheld = await readSections(worthSearching([...out.keys()]), comparison);
-  const binary = new Set(withheld.filter(isBinary).map(({ path }) => path));
-  const leftOut = [...out].map(([{ path }, why]) => ({
-    path,
-    why: why === 'excluded' && binary.has(path) ? ('binary' as const) : why,
-  }));
-  const unasked = kept.filter((file) => !isIncluded(file.path) && !isSecretFile(file));
+  const kept = new Set([...treatments].flatMap(([file, { why, form }]) => (why || form ? [] : [file])));
+  const plain = await readSections([...kept], comparison, request.maxParts);
+  const withheld = await readSections(worthSearching(files.filter((file) => !kept.has(file))), comparison);
+  const forms = new Map([...treatments].flatMap(([file, { form }]) => (form ? [[file, form] as const] : [])));
+  const shown = await showInForms(forms, withheld, comparison);
+  const unasked = [...kept].filter((file) => !isIncluded(file.path));
+  const filtered = await newlyFiltered(unasked, filters, comparison);
+  const byPath = new Map(plain.map((section) => [section.path, section]));
+
+  const sections = [...plain];
+  const out = new Map<ChangedFile, Why>();
+  for (const [file, treatment] of treatments) {
+    const own = byPath.get(file.path);
+    const hidden = filtered.has(file.path) ? 'filtered' : own && whyHidden(file, own);
+    const { section, why } = shown.get(file) ?? { why: treatment.why ?? hidden };
+    const named = why && !own && !treatment.isExempt && !isMedia(file) ? showWithoutContent(file) : undefined;
+    const formed = named ?? section;
+    if (formed) sections.push(formed);
+    if (why && !named) out.set(file, why);
+  }
+  const open = [...out.keys()].filter((file) => file.after && !treatments.get(file)?.isExempt);
+  const media = await findMedia(open, comparison);
   return {
-    sections,
+    sections: sections.sort((a, b) => Buffer.compare(Buffer.from(a.path), Buffer.from(b.path))),
     withheld,
-    leftOut: [...leftOut, ...(await newlyFiltered(unasked, filters, comparison))],
+    leftOut: [...out].map(([{ path }, why]) => ({ path, why })),
+    unseen: open.flatMap((file) => {
+      const why = out.get(file);
+      return why && !media.has(file) ? [{ path: file.path, why, content: contentOf(file) }] : [];
+    }),
+    contents: new Map(files.map((file) => [file.path, contentOf(file)])),
   };
 }
 
-/** A filter that the change itself turns on hides nothing that Git stores. But that may be only a pointer, so the file is named. */
-async function newlyFiltered(
-  files: ChangedFile[],
-  filters: Set<string>,
-  { tree, options }: Comparison,
-): Promise<Estimate['left_out']> {
-  if (filters.size === 0) return [];
+const contentOf = ({ after }: ChangedFile) => (after ? `${after.mode} ${after.id}` : 'deleted');
+
+/** A filter that the change itself turns on hides nothing that Git stores. But that may be only a pointer. */
+async function newlyFiltered(files: ChangedFile[], filters: Set<string>, { tree, options }: Comparison) {
   const paths = files.filter((file) => isPlainFile(file.after)).map(({ path }) => path);
-  const reasons = await defaultReasons(paths, tree, filters, options);
-  return [...reasons].flatMap(([path, why]) => (why === 'filtered' ? [{ path, why }] : []));
+  const reasons = filters.size > 0 ? await defaultReasons(paths, tree, filters, options) : [];
+  return new Set([...reasons].flatMap(([path, why]) => (why === 'filtered' ? [path] : [])));
 }
 
 function worthSearching(files: ChangedFile[]): ChangedFile[] {
@@ -102,12 +130,20 @@ function worthSearching(files: ChangedFile[]): ChangedFile[] {
 /** A caller chose the files of a diff, so only --exclude leaves any out. */
 export function scopeDiff(all: Section[], { exclude }: Scoping): Scoped {
   const isExcluded = gitGlobs(exclude);
-  const isOut = (section: Section) =>
-    namesOf(section).every(isExcluded) && !isSecretFile(section) && !isBinary(section);
+  const isPicture = (section: Section) => isBinary(section) && isMedia(section);
+  const isOut = (section: Section) => namesOf(section).every(isExcluded) && !isPicture(section);
   const withheld = all.filter(isOut);
+  const sections = all.filter((section) => !isOut(section));
+  const binary = sections.filter((section) => isBinary(section) && !isSecretFile(section));
   return {
-    sections: all.filter((section) => !isOut(section)),
+    sections,
     withheld,
-    leftOut: withheld.map(({ path }) => ({ path, why: 'excluded' })),
+    leftOut: [
+      ...withheld.map(({ path }) => ({ path, why: 'excluded' as const })),
+      ...binary.map(({ path }) => ({ path, why: 'binary' as const })),
+    ],
+    unseen: binary
+      .filter((section) => !isPicture(section) && !section.text.includes('\ndeleted file mode '))
+      .map(({ path, text }) => ({ path, why: 'binary', content: sha256(text) })),
   };
 }

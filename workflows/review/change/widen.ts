@@ -46,8 +46,8 @@ export async function widenSections(
   // A file that is added or deleted is shown whole already.
   const paths = sections
     .filter(
-      ({ path, text }) =>
-        isCode(path) && text.includes('\n@@ ') && !/\n(?:new|deleted) file mode /.test(text),
+      ({ path, text, form }) =>
+        !form && isCode(path) && text.includes('\n@@ ') && !/\n(?:new|deleted) file mode /.test(text),
     )
     .slice(0, MOST_FILES)
     .flatMap(({ path, formerPath }) => [path, ...(formerPath ? [formerPath] : [])]);
@@ -73,7 +73,7 @@ export async function widenSections(
     const twin = wide.find(
       ({ path, formerPath }) => path === section.path && formerPath === section.formerPath,
     );
-    return twin ? { ...section, text: capContext(section.text, twin.text) } : section;
+    return twin && !section.form ? { ...section, text: capContext(section.text, twin.text) } : section;
   });
 }
 

@@ -1,17 +1,18 @@
-import { plural } from '../../../base/text.ts';
+import { shellQuote } from '../../../base/os/shell.ts';
+import { plural, printable } from '../../../base/text.ts';
 import type { Review } from '../result.ts';
 
 export const REVIEW_EXITS = { pass: 0, blocked: 1, inconclusive: 2 } as const;
 
 type Facts = Pick<
   Review,
-  'legs' | 'findings' | 'min_legs' | 'tree_changed' | 'left_out' | 'narrowed' | 'files'
+  'legs' | 'findings' | 'min_legs' | 'tree_changed' | 'left_out' | 'narrowed' | 'files' | 'unseen'
 >;
 type Consolidated = Pick<Review, 'verdict' | 'exit_code' | 'reason' | 'advice' | 'single_family'>;
 
 /** Works out the review's verdict from the legs' results. No model takes part. */
 export function consolidate(facts: Facts): Consolidated {
-  const { legs, findings, min_legs, tree_changed, left_out, narrowed, files } = facts;
+  const { legs, findings, min_legs, tree_changed, left_out, narrowed, files, unseen = [] } = facts;
   const counted = legs.filter(({ status }) => status === 'counted');
   const families = [...new Set(counted.map(({ family }) => family))];
   const blockers = findings.filter(({ blocking, waived }) => blocking && !waived);
@@ -52,6 +53,13 @@ export function consolidate(facts: Facts): Consolidated {
       "Follow each leg's advice, and review again. Only the legs that gave no usable verdict are asked again.",
     );
   }
+  const [first, ...others] = unseen.filter(({ waived }) => !waived);
+  if (first)
+    return rule(
+      'inconclusive',
+      `no reviewer saw ${plural(others.length + 1, 'changed file')}`,
+      `Take each unseen file out of the change, or have a person check it and run \`agy-dispatch waive ${shellQuote(printable(first.path))} --reason TEXT\`${others.length > 0 ? ', and likewise for the others' : ''}. A large text file can be sent with --include.`,
+    );
   const who = single_family
     ? `a single family of models (${families[0]}), so this was not a cross-family review`
     : `${families.length} families of models (${families.join(', ')})`;
@@ -62,6 +70,7 @@ export function consolidate(facts: Facts): Consolidated {
       `${plural(unproven, 'unproven finding')} came from a reply that did not count, so read ${unproven === 1 ? 'it' : 'them'} yourself`,
     narrowed && 'the review was narrowed by --exclude, so it does not satisfy `review check`',
     waivers > 0 && `${plural(waivers, 'finding')} waived`,
+    unseen.length > 0 && `${plural(unseen.length, 'unseen file')} waived`,
     left_out.length > 0 && `${plural(left_out.length, 'file')} left out, and not reviewed`,
   ];
   return rule(

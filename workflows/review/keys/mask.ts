@@ -66,8 +66,8 @@ export function maskRepeats(sections: Section[], values: string[]): Section[] {
   const telling = [...new Set(values)]
     .filter((value) => value.length >= 8 && !isWordy(value))
     .slice(0, MAX_REPEATED);
-  return sections.map(({ path, text }) => ({
-    path,
+  return sections.map(({ text, ...section }) => ({
+    ...section,
     text: telling.reduce((rest, value) => rest.replaceAll(value, MASK), text),
   }));
 }
