@@ -12,6 +12,7 @@ const WHY_LEFT_OUT: Record<Review['left_out'][number]['why'], string> = {
   huge: 'too large',
   unreadable: 'could not be read',
   filtered: 'stored through a Git filter',
+  submodule: 'a submodule whose commits are missing or too far apart',
   excluded: 'excluded by --exclude',
   configured: 'excluded by the setting review.exclude',
 };
@@ -24,6 +25,10 @@ export function scope({ range, files, round }: Review): string {
 
 export function leftOut(files: Review['left_out']): string {
   return files.map(({ path, why }) => `${path} (${WHY_LEFT_OUT[why]})`).join(', ');
+}
+
+export function unseenFiles(files: Review['unseen'] = []): string {
+  return files.map(({ path, waived }) => (waived ? `${path} (waived by ${waived.by})` : path)).join(', ');
 }
 
 export function standing(leg: LegResult): string {

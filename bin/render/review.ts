@@ -3,7 +3,17 @@ import type { ReviewRequest } from '../../workflows/review/options.ts';
 import type { Estimate, Finding, Review } from '../../workflows/review/result.ts';
 import { fields, paint, paragraph } from '../cli/output.ts';
 import { renderSarif } from './review-sarif.ts';
-import { leftOut, marks, NARROWED, place, publicStanding, said, scope, standing } from './review-words.ts';
+import {
+  leftOut,
+  marks,
+  NARROWED,
+  place,
+  publicStanding,
+  said,
+  scope,
+  standing,
+  unseenFiles,
+} from './review-words.ts';
 
 const COLOURS = { pass: 'green', blocked: 'red', inconclusive: 'yellow' } as const;
 
@@ -23,8 +33,13 @@ export function renderReview(review: Review, format: ReviewRequest['format'] = '
   return { text: renderText, markdown: renderMarkdown, sarif: renderSarif }[format](review);
 }
 
-function coverage({ left_out, narrowed, rules }: Review | Estimate) {
-  return { 'left out': leftOut(left_out), narrowed: narrowed ? NARROWED : null, rules: rules?.join(', ') };
+function coverage({ left_out, unseen, narrowed, rules }: Review | Estimate) {
+  return {
+    'left out': leftOut(left_out),
+    unseen: unseenFiles(unseen),
+    narrowed: narrowed ? NARROWED : null,
+    rules: rules?.join(', '),
+  };
 }
 
 function renderText(review: Review): string[] {
@@ -61,6 +76,7 @@ export function renderMarkdown(review: Review, maxQuoteLength = Infinity): strin
   ];
   const notes = [
     left_out.length > 0 && `Left out ${plural(left_out.length, 'file')}: ${quote(leftOut(left_out))}.`,
+    review.unseen?.length && `No reviewer saw ${quote(unseenFiles(review.unseen))}.`,
     narrowed && NARROWED,
     rules.length > 0 && `The reviewers were given the rules in ${quote(rules.join(', '))}.`,
   ];

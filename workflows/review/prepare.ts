@@ -23,6 +23,7 @@ import { addOutline, isOutline } from './packet/outline.ts';
 import { versionsOf } from './packet/versions.ts';
 import type { Receipt } from './receipts.ts';
 import type { Estimate, ReviewPins } from './result.ts';
+import { withWaivers } from './unseen.ts';
 
 /** A review that is ready to be paid for. */
 export interface Prepared {
@@ -44,7 +45,7 @@ export interface Prepared {
   /** The keys that any commit of a --range adds, since a push would publish them too. */
   committedKeys: CommittedKey[];
   /** What the receipt records besides the result. */
-  record: Pick<Receipt, 'focus' | 'versions'>;
+  record: Pick<Receipt, 'focus' | 'versions' | 'unseen_contents'>;
   estimate: Estimate;
   pins: ReviewPins;
 }
@@ -67,7 +68,7 @@ export async function prepareReview(request: ReviewRequest, collecting: Collecti
     Boolean(neverSend.entryCovering(join(change.repository?.root ?? change.root, path)));
   const screened = await screen({ ...change, sections: change.widened }, isNeverSent);
   const { sections, keys } = screened;
-  const left_out = [...change.leftOut, ...screened.left_out];
+  const left_out = [...change.leftOut, ...screened.unseen.map(({ path, why }) => ({ path, why }))];
   warnOfKeys(keys);
   const { repository, base, head } = change;
   const committedKeys =
@@ -95,6 +96,7 @@ export async function prepareReview(request: ReviewRequest, collecting: Collecti
   const { range, subject, tree } = change;
   const code = tree ?? content;
   const history = readHistory(change, code);
+  const { unseen, contents } = withWaivers([...change.unseen, ...screened.unseen], history.all);
   const previous = request.continue ? requireLast(history, subject) : undefined;
   const versions = versionsOf(change, sections);
   // The whole change is searched too, since a password may be known only from a line that is not sent again.
@@ -125,6 +127,7 @@ export async function prepareReview(request: ReviewRequest, collecting: Collecti
     record: {
       focus: request.focus ? sha256(request.focus) : previous?.focus,
       versions,
+      unseen_contents: contents,
     },
     estimate: {
       dry_run: true,
@@ -132,6 +135,7 @@ export async function prepareReview(request: ReviewRequest, collecting: Collecti
       range: maskSecrets(range),
       files: sections.map(({ path }) => path),
       left_out,
+      unseen,
       narrowed: left_out.some(({ why }) => why === 'excluded'),
       rules,
       bytes,

@@ -50,6 +50,8 @@ export const receiptSchema = z.object({
       }),
     ),
   ),
+  /** What identifies the content of each of the review's unseen files, which a waiver is tied to. */
+  unseen_contents: z.optional(z.array(z.string())),
   review: reviewSchema,
 });
 

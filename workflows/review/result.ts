@@ -108,6 +108,8 @@ const reportSchema = z.object({
   blob: z.optional(z.string()),
 });
 
+const waiverSchema = z.nullable(z.object({ reason: z.string(), by: z.string(), time: z.string() }));
+
 /** One claim, made by one leg or by several. The gravest report speaks for it. */
 const findingSchema = z.object({
   id: z.string(),
@@ -116,7 +118,7 @@ const findingSchema = z.object({
   blocking: z.boolean(),
   /** False when the file or the line does not exist. */
   place_exists: z.boolean(),
-  waived: z.nullable(z.object({ reason: z.string(), by: z.string(), time: z.string() })),
+  waived: waiverSchema,
   /** With --continue, this compares the finding with the round before. */
   round_status: z.nullable(z.enum(['new', 'still-there', 'gone'])),
   reports: z.array(reportSchema),
@@ -146,12 +148,17 @@ const LEFT_OUT_REASONS = [
   'filtered',
   'excluded',
   'configured',
+  'submodule',
 ] as const;
 
 const scope = {
   range: z.string(),
   files: z.array(z.string()),
   left_out: z.array(z.object({ path: z.string(), why: z.enum(LEFT_OUT_REASONS) })),
+  /** The changed files that no reviewer saw, and that are not exempt. A pass needs a waiver for each. */
+  unseen: z.optional(
+    z.array(z.object({ path: z.string(), why: z.enum(LEFT_OUT_REASONS), waived: waiverSchema })),
+  ),
   /** The flag --exclude left a file out. */
   narrowed: z.optional(z.boolean()),
   /** The files of the repository's rules that the reviewers were given. */

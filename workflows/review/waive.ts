@@ -10,7 +10,12 @@ import { appendReceipt, type Receipt, readIntactReceipts, readReceipts, receiptF
 import type { Review } from './result.ts';
 
 /** Overrules one finding, or accepts one unseen file as it is. The old verdict stays on the record, and a new receipt follows it with the verdict worked out again. */
-export async function waive(repository: Repository, given: string, reason: string, cwd = process.cwd()): Promise<Review> {
+export async function waive(
+  repository: Repository,
+  given: string,
+  reason: string,
+  cwd = process.cwd(),
+): Promise<Review> {
   if (reason.trim() === '')
     throw new UsageError(
       '--reason is empty',

@@ -1,15 +1,17 @@
-import { basename } from 'node:path';
+import { lstatSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { refuseWideWorkspace } from '../../../base/boundary/view.ts';
 import { sendableFolder, sendablePath } from '../../../base/config/bounds.ts';
 import { type RepositoryFile, readBaseSettings } from '../../../base/config/repository-file.ts';
 import { UsageError } from '../../../base/errors.ts';
+import { showBytes } from '../../../base/git/bytes.ts';
 import { type GitOptions, tryGit } from '../../../base/git/git.ts';
 import { fetchChangedFiles } from '../../../base/git/partial-clone.ts';
 import { parseDiff, type Section } from '../../../base/git/patch.ts';
 import { findRepository, type Repository, requireRepository } from '../../../base/git/repository.ts';
 import { withScratchObjects } from '../../../base/git/scratch.ts';
 import { checkGlob } from '../../../base/glob.ts';
-import { decodeLeniently, readText, readWhole } from '../../../base/input.ts';
+import { readText, readWhole, toUtf8 } from '../../../base/input.ts';
 import { unfence } from '../../../base/json.ts';
 import { isReadOnce } from '../../../base/os/paths.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
@@ -19,8 +21,10 @@ import { pathFrom } from '../../../wrapper/call/resolve.ts';
 import type { Context } from '../../context.ts';
 import type { ReviewRequest } from '../options.ts';
 import type { Estimate, ReviewPins } from '../result.ts';
+import type { Unseen } from '../unseen.ts';
 import { checkOutTree, isCheckedOut } from './checkout.ts';
 import { type Comparison, compare, maxChangeBytes } from './compare.ts';
+import { openSubmodules } from './forms/submodules.ts';
 import { refuseUnignoredDependencies } from './installed.ts';
 import { sourceOf } from './locate.ts';
 import { type Scoping, scopeDiff, scopeTrees } from './scope.ts';
@@ -52,7 +56,10 @@ export interface Change {
   settings: RepositoryFile;
   /** Files that were left out before their content was read. */
   leftOut: Estimate['left_out'];
-  /** The smaller files in `leftOut`, which are searched for keys and never sent. */
+  /** Those of them that a pass must wait for, and what identifies the content of each changed file. */
+  unseen: Unseen[];
+  contents?: Map<string, string>;
+  /** The smaller files that are left out or sent in a form. They are searched for keys and never sent. */
   withheld?: Section[];
   /** What a job keeps of a Git change, to review the same one later. */
   located?: ReviewPins['located'];
@@ -131,14 +138,15 @@ async function fromFile(
   const path = given === '-' ? undefined : sendablePath(pathFrom(cwd, given), `--${flag}`, config);
   const input = { path, label: `--${flag}`, maxBytes: maxChangeBytes(request.maxParts) };
   // A diff has the bytes of the files that it compares, which need not be UTF-8.
-  const read = async () => (flag === 'diff' ? decodeLeniently(await readWhole(input)) : readText(input));
+  const read = async () =>
+    flag === 'diff' ? showBytes(toUtf8(await readWhole(input))).replaceAll('\r\n', '\n') : readText(input);
   const readOnce = path === undefined || isReadOnce(path);
   const text = await read();
   const subject = path ?? 'stdin';
   const scoped =
     flag === 'diff'
       ? scopeDiff(parseDiff(withoutFence(text), basename(subject)), request)
-      : { sections: text.trim() === '' ? [] : [{ path: basename(subject), text }], leftOut: [] };
+      : { sections: text.trim() === '' ? [] : [{ path: basename(subject), text }], leftOut: [], unseen: [] };
   return {
     kind: flag === 'plan' ? 'plan' : 'change',
     range: `the ${flag} ${path ? 'in' : 'on'} ${subject}`,
@@ -173,9 +181,14 @@ async function fromGit(
   await fetchChangedFiles(repository, scratch, located, (path) => GUIDES.test(path));
   const file = await readBaseSettings(base, tree, withScratchObjects(repository, scratch));
   const settings = { ...file, review: { exclude: config.review?.exclude, ...file.review } };
-  const comparison = await compare(repository, scratch, base, tree);
+  const comparison = await openSubmodules(repository, await compare(repository, scratch, base, tree));
   if (source.isWorkingTree) await refuseUnignoredDependencies(comparison.files, cwd);
   const scoped = await scopeTrees(comparison, request, settings);
+
+  const locked = unreadable.map((path) => {
+    const stats = lstatSync(join(cwd, path), { throwIfNoEntry: false });
+    return { path, why: 'unreadable' as const, content: `${stats?.size} ${stats?.ctimeMs}` };
+  });
 
   const isAtHand = async () =>
     source.isWorkingTree ? !isLeftBehind : isCheckedOut(repository, scratch, tree);
@@ -194,11 +207,12 @@ async function fromGit(
     repository,
     applied: true,
     settings,
-    leftOut: [...scoped.leftOut, ...unreadable.map((path) => ({ path, why: 'unreadable' as const }))],
+    leftOut: [...scoped.leftOut, ...locked],
+    unseen: [...scoped.unseen, ...locked],
     git: options,
     comparison,
     async scopedSince(from) {
-      const since = await compare(repository, scratch, from, tree);
+      const since = await openSubmodules(repository, await compare(repository, scratch, from, tree));
       return widenSections((await scopeTrees(since, request, settings)).sections, since);
     },
     hasMoved: async () => !isLeftBehind && hasMoved(),

@@ -54,7 +54,9 @@ function describe(
   if (was !== is) return [`+${label}: ${was || '(nothing)'} -> ${is || '(nothing)'}`];
   const hasChecksum = [...gone, ...come].some((fact) => fact.search(CHECKSUM) >= 0);
   const what = come.length === 0 ? 'a checksum was removed' : 'a checksum changed';
-  return [`+${label}: ${hasChecksum ? `${what}, with the same version and source` : 'other details changed'}`];
+  return [
+    `+${label}: ${hasChecksum ? `${what}, with the same version and source` : 'other details changed'}`,
+  ];
 }
 
 function without(facts: string[], others: string[]): string[] {
@@ -103,7 +105,9 @@ function readObject(object: Record<string, unknown>, path: string[], open: (name
   const facts = open(path.join(' > ') || '(the file)');
   function walk(inner: Record<string, unknown>, keys: string[]): void {
     for (const [key, value] of Object.entries(inner)) {
-      const name = Array.isArray(inner) ? spell(Object(value).name ?? Object(value).identity ?? '') : spell(key);
+      const name = Array.isArray(inner)
+        ? spell(Object(value).name ?? Object(value).identity ?? '')
+        : spell(key);
       const here = name === '' ? keys : [...keys, name];
       if (isObject(value) && 'version' in value) readObject(value, [...path, ...here], open);
       else if (path.length > 0 && keys.length === 0 && BLURB.test(key)) continue;
@@ -133,8 +137,7 @@ function readLines(text: string, open: (name: string) => string[]): void {
       if (rest) facts.push(rest);
     } else if (list && /^ {2}\S.*:(?: \{\})?$/.test(line))
       facts = open(`${list} > ${fact.replace(/:(?: \{\})?$/, '')}`);
-    else if (list !== 'importers' || !/^(?:specifier|version): /.test(fact))
-      facts.push(fact);
+    else if (list !== 'importers' || !/^(?:specifier|version): /.test(fact)) facts.push(fact);
     // A workspace's versions stand under the names of their packages.
     else facts.push(`${fact} of ${facts.findLast((earlier) => earlier.endsWith(':'))?.slice(0, -1)}`);
   }

@@ -22,7 +22,8 @@ const SYNTAXES: [Syntax, RegExp][] = [
 ];
 const ASSIGNMENT = /^(\s*(?:export\s+)?([A-Za-z_][\w.-]{0,80})\s*=\s*)(.*)$/s;
 const YAML_PAIR = /^(\s*(?:- +)*([A-Za-z_][\w./-]{0,80}):(?:\s+|$))(.*)$/s;
-const DIRENV = /^\s*(?:use (?:nix|flake|asdf|mise|devenv)|layout [a-z]+\d?|dotenv(?:_if_exists)?|source_up|strict_env)$/;
+const DIRENV =
+  /^\s*(?:use (?:nix|flake|asdf|mise|devenv)|layout [a-z]+\d?|dotenv(?:_if_exists)?|source_up|strict_env)$/;
 const STRING = /"""[\s\S]*?(?:"""|$)|'''[\s\S]*?(?:'''|$)|"(?:[^"\\]|\\[\s\S])*"|'[^']*'|`[^`]*`/g;
 
 /** The syntax of a secret file that holds named settings. Any other secret file has none, and is never sent. */
@@ -56,7 +57,11 @@ function maskFile(text: string, syntax: Syntax): Masked[] {
   if (tryOr(() => JSON.parse(lines.join('\n')), undefined) === undefined)
     return lines.map(() => ({ text: MASK, opaque: true }));
   const maskToken = (token: string, name?: string, colon?: string) =>
-    colon ? (/^[\w$@./ -]{0,80}$/.test(name ?? '') && !isRandom(name ?? '') ? token : `"${MASK}":`) : `"${MASK}"`;
+    colon
+      ? /^[\w$@./ -]{0,80}$/.test(name ?? '') && !isRandom(name ?? '')
+        ? token
+        : `"${MASK}":`
+      : `"${MASK}"`;
   return lines.map((line) => ({ text: line.replace(/"((?:[^"\\]|\\.)*)"(\s*:)?|[\w.+-]+/g, maskToken) }));
 }
 

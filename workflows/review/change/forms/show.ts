@@ -76,7 +76,10 @@ export async function showInForms(
       const diff = plain.find(({ path }) => path === file.path);
       if (!syntax || !diff || isBinary(diff) || diff.formerPath !== file.formerPath) continue;
       const { text, opaque } = maskSettings(diff.text, syntax, before, after);
-      const section = labelled({ ...diff, text, hasNoValues: true }, 'a secret file, with every value masked');
+      const section = labelled(
+        { ...diff, text, hasNoValues: true },
+        'a secret file, with every value masked',
+      );
       shown.set(file, { section, why: opaque ? 'secret' : undefined });
     } else {
       const rewrite = form === 'notebook' ? withoutOutputs : breakLongLines;
