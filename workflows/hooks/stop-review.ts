@@ -1,11 +1,11 @@
 import { join } from 'node:path';
 import { findRepository, type Repository } from '../../base/git/repository.ts';
-import { snapshot } from '../../base/git/snapshot.ts';
 import { withScratch } from '../../base/os/folders.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { withLock } from '../../base/store/lock.ts';
 import { clip, printable } from '../../base/text.ts';
 import { withConfig } from '../context.ts';
+import { snapshotWithSubmodules } from '../review/change/forms/submodules.ts';
 import { checkReview } from '../review/check/check.ts';
 import { isDecided, type ReceiptCheck } from '../review/check/judge.ts';
 import { standingOf } from '../review/findings/standing.ts';
@@ -35,7 +35,7 @@ export async function reviewOnStop(folder: string): Promise<string[]> {
 }
 
 async function reviewsOfWorkingTree(repository: Repository): Promise<Review[]> {
-  const { tree } = await withScratch((makeFolder) => snapshot(repository, makeFolder()));
+  const { tree } = await withScratch((makeFolder) => snapshotWithSubmodules(repository, makeFolder()));
   return standingOf(repository, tree).receipts.map((receipt) => receipt.review);
 }
 

@@ -1,6 +1,6 @@
 import { maskSecrets } from '../../base/secrets/find.ts';
 import type { Receipt } from './receipts.ts';
-import type { Estimate } from './result.ts';
+import type { Estimate, Finding } from './result.ts';
 
 export type LeftOut = Estimate['left_out'][number];
 
@@ -14,7 +14,7 @@ export interface Unseen extends LeftOut {
  * into the receipt, since a reader of the report could test guesses of a secret file against it.
  */
 export function withWaivers(files: Unseen[], receipts: Receipt[]) {
-  const waivers = new Map(
+  const waivers = new Map<string, Finding['waived']>(
     receipts.flatMap(({ review, unseen_contents }) =>
       (review.unseen ?? []).flatMap(({ path, waived }, index) =>
         waived ? [[`${unseen_contents?.[index]} ${path}`, waived] as const] : [],

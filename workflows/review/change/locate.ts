@@ -9,12 +9,13 @@ import {
   resolveCommit,
   resolveTree,
 } from '../../../base/git/repository.ts';
-import { type Snapshot, snapshot, snapshotStaged } from '../../../base/git/snapshot.ts';
+import { type Snapshot, snapshotStaged } from '../../../base/git/snapshot.ts';
 import { suggest } from '../../../base/names.ts';
 import { locatePullRequest } from '../github/pull-request.ts';
 import type { ReviewRequest } from '../options.ts';
 import type { ReviewPins } from '../result.ts';
 import { findBase } from './base.ts';
+import { snapshotWithSubmodules } from './forms/submodules.ts';
 
 type Located = NonNullable<ReviewPins['located']>;
 
@@ -87,10 +88,10 @@ export function sourceOf(
     currentTree: async ({ reportFiles }) =>
       (taken && (await taken.isCurrent())
         ? taken
-        : await snapshot(repository, scratch, { without: reportFiles })
+        : await snapshotWithSubmodules(repository, scratch, { without: reportFiles })
       ).tree,
     async locate() {
-      taken = await snapshot(repository, scratch, { keep, without: isOwnOutput(repository) });
+      taken = await snapshotWithSubmodules(repository, scratch, { keep, without: isOwnOutput(repository) });
       const { unwanted: reportFiles } = taken;
       return {
         tree: taken.tree,

@@ -6,12 +6,13 @@ import { git, tryGit } from '../../../base/git/git.ts';
 import type { Repository } from '../../../base/git/repository.ts';
 import { emptyTreeLike, resolveCommit, resolveTree } from '../../../base/git/repository.ts';
 import { withScratchObjects } from '../../../base/git/scratch.ts';
-import { committedIndex, snapshot, snapshotStaged } from '../../../base/git/snapshot.ts';
+import { committedIndex, snapshotStaged } from '../../../base/git/snapshot.ts';
 import { withScratch } from '../../../base/os/folders.ts';
 import { maskDeep } from '../../../base/secrets/scrub.ts';
 import { warn } from '../../../base/warnings.ts';
 import type { Base } from '../change/base.ts';
 import { findBase } from '../change/base.ts';
+import { snapshotWithSubmodules } from '../change/forms/submodules.ts';
 import { readReceipts } from '../receipts.ts';
 import type { Target } from './judge.ts';
 import { type Checking, isDecided, judge, outcome, type ReceiptCheck, spellReview } from './judge.ts';
@@ -95,7 +96,7 @@ async function indexTarget(start: Start, checking: Checking): Promise<Target> {
     ...staged,
     afterFix: 'commit again, to be told which review to run',
     async command() {
-      const onDisk = await snapshot(repository, scratch).catch(() => undefined);
+      const onDisk = await snapshotWithSubmodules(repository, scratch).catch(() => undefined);
       if (onDisk?.tree === tree) return (await localTarget(tree, [], start, checking)).command();
       if (staged.base === undefined) return staged.command();
       const range = `${start.base}..${await keepAsCommit(start.base, checking)}`;
@@ -131,7 +132,7 @@ async function stagedOtherwise(
 async function checkWorkingTree(start: Start, checking: Checking) {
   const { repository, scratch } = checking;
   async function checkWithout(paths: string[]) {
-    const { tree } = await snapshot(repository, scratch, { without: paths });
+    const { tree } = await snapshotWithSubmodules(repository, scratch, { without: paths });
     return { tree, result: await judge(await localTarget(tree, [], start, checking), checking) };
   }
   const whole = await checkWithout([]);

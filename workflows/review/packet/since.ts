@@ -66,7 +66,8 @@ async function diffsFrom(versions: Version[], { change, screenMore }: Reviewed) 
   const wanted = versions.flatMap(({ path, after, masked }) =>
     after && !masked ? entryOf(path, after) : [],
   );
-  if (!comparison || !scopedSince || wanted.length === 0) return diffs;
+  // A submodule's files have no place in the outer tree.
+  if (!comparison || comparison.isRewritten || !scopedSince || wanted.length === 0) return diffs;
 
   restoreVersions(change, wanted);
   const { tree, options } = comparison;

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { toName, toPath, tryGit } from '../../../../base/git/git.ts';
+import { git, toName, toPath, tryGit } from '../../../../base/git/git.ts';
 import { emptyTreeLike, findRepository, type Repository } from '../../../../base/git/repository.ts';
 import { withNewIndex, withScratchObjects } from '../../../../base/git/scratch.ts';
 import { snapshot } from '../../../../base/git/snapshot.ts';
-import { type Entry, editTree, isSubmodule, listTree } from '../../../../base/git/tree.ts';
+import { type Entry, fillIndex, isSubmodule, listTree } from '../../../../base/git/tree.ts';
 import { type ChangedFile, type Comparison, compare } from '../compare.ts';
 
 /** A submodule that differs by more than this is another project's history, and no change that one review can read. */
@@ -31,8 +31,13 @@ export async function snapshotWithSubmodules(
     if (tree !== (await tryGit(['rev-parse', `${entry.id}^{tree}`], { cwd: inner.root })))
       edited.push({ ...entry, id: tree });
   }
-  if (edited.length === 0) return taken;
-  return { ...taken, tree: await editTree(taken.tree, edited, withNewIndex(options, scratch)) };
+  // The index of the outer repository does not show an edit in a submodule.
+  const isCurrent = async () => false;
+  if (edited.length === 0) return { ...taken, isCurrent };
+  const indexed = withNewIndex(options, scratch);
+  await git(['read-tree', taken.tree], indexed);
+  await fillIndex(edited, indexed);
+  return { ...taken, isCurrent, tree: await git(['write-tree', '--missing-ok'], indexed) };
 }
 
 /** Puts the files that differ in each submodule in its place. One whose commits are not at hand stays as it is. */
