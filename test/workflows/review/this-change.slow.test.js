@@ -214,3 +214,15 @@ test('dependencies that Git does not ignore are named, with the line that ignore
   world.write('.gitignore', /the line (\S+)/.exec(advice)[1]);
   expect(await world.review()).toMatchObject({ verdict: 'pass', files: ['.gitignore', 'app.js'] });
 });
+
+test('the check advises a waiver for an unseen file, and the waiver outlasts a rebase', async () => {
+  const world = createTopicWorld();
+  world.commit({ 'tool.jar': 'PK\u0003\u0004\0\0\0\0binary' });
+  await world.review();
+  expect((await world.review('check')).advice).toContain('waive tool.jar');
+
+  await world.waive('tool.jar');
+  world.advanceMain({ 'other.js': 'other\n' });
+  world.git('rebase', 'main');
+  expect(await verdictOf(world)).toBe('pass');
+});

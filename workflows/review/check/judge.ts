@@ -121,7 +121,13 @@ function whyUnreviewed({ receipts, passes, isDamaged }: Standing, repository: Re
       advice,
     );
   if (last?.review.narrowed) return outcome('stale', 'the review was narrowed by --exclude', advice);
-  if (last) return outcome('inconclusive', last.review.reason, advice, last);
+  if (last) {
+    const { reason, unseen = [], legs, min_legs, tree_changed } = last.review;
+    const isComplete = !tree_changed && legs.filter(({ status }) => status === 'counted').length >= min_legs;
+    // The same review again would leave the same files unseen.
+    const needsWaiver = isComplete && unseen.some(({ waived }) => !waived);
+    return outcome('inconclusive', reason, needsWaiver ? last.review.advice : advice, last);
+  }
   return readReceipts(repository, {}, 1).length > 0
     ? outcome('stale', 'no review covers the change as it is now', advice)
     : outcome('none', 'nothing has been reviewed here', advice);
