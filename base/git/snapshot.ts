@@ -148,10 +148,6 @@ export function committedIndex({ root, gitDir }: Repository): string | undefined
   return index && isInside(index, gitDir) ? index : undefined;
 }
 
-export async function listUntracked(options: GitOptions): Promise<string[]> {
-  return splitNul(await git(['ls-files', '-z', '--others', '--exclude-standard'], options));
-}
-
 function copyIndex(repository: Repository, index: string, scratch: string, keep?: boolean): GitOptions {
   const { cwd, env } = withNewIndex(
     keep ? { cwd: repository.root } : withScratchObjects(repository, scratch),

@@ -33,6 +33,7 @@ export const reviewCommand = defineCommand({
   options: { ...flags, background },
   errorKeys: reviewOperation.errorKeys,
   async run({ background, json, ...request }, caller): Promise<Review | Estimate | number> {
+    refuseLikelyBase(request.commit);
     const context = await withConfig(caller);
     if (request.dryRun) return (await previewReview(request, context)).estimate;
     const listening = { ...context, onEstimate: announce, onProgress: showProgress };
@@ -93,7 +94,11 @@ export const waiveCommand = defineCommand({
   summary: "Overrule a review's wrong finding, and record why",
   example: 'waive f-1a2b3c4d --reason "The caller holds the lock"',
   positionals: {
-    finding: { type: 'string', required: true, describe: "The finding's id, from the latest review" },
+    finding: {
+      type: 'string',
+      required: true,
+      describe: "The finding's id, or the path of an unseen file, from the latest review",
+    },
   },
   options: {
     reason: { type: 'string', required: true, describe: 'Why the finding is wrong' },
@@ -118,6 +123,15 @@ export const commentCommand = defineCommand({
       ? [`This comment would be ${action} on pull request ${pr}:`, '', body]
       : [paragraph(`The comment on pull request ${pr} was ${action}: ${url}`)],
 });
+
+/** Whoever types `review main` usually means their own work, and would take a pass on main's last commit for theirs. */
+function refuseLikelyBase(name = ''): void {
+  if (!/^(?:(?:origin|upstream)\/)?(?:main|master|trunk|develop)$/.test(name)) return;
+  throw new UsageError(
+    `"${name}" could mean a base or a commit`,
+    `Run \`agy-dispatch review --base ${name}\` for your change, or \`agy-dispatch review ${name}~0\` for that branch's last commit.`,
+  );
+}
 
 const repositoryIn = (cwd = '.') => requireRepository(boundedPath(cwd, '--cwd'));
 

@@ -65,7 +65,7 @@ function resultOf(finding: Finding, lineHash: string, firstFile: string) {
       primaryLocationLineHash: lineHash,
       'finding/v1': sha256(JSON.stringify([file, reports[0]?.anchor, summary, trigger])),
     },
-    properties: { id, families, unproven, carried },
+    properties: { id, families, unproven, carried, second_opinion: finding.second_opinion },
   };
 }
 

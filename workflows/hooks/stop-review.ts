@@ -1,16 +1,14 @@
 import { join } from 'node:path';
-import { findRepository, type Repository } from '../../base/git/repository.ts';
-import { withScratch } from '../../base/os/folders.ts';
+import { findRepository } from '../../base/git/repository.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { withLock } from '../../base/store/lock.ts';
 import { clip, printable } from '../../base/text.ts';
 import { withConfig } from '../context.ts';
-import { snapshotWithSubmodules } from '../review/change/forms/submodules.ts';
-import { checkReview } from '../review/check/check.ts';
 import { isDecided, type ReceiptCheck } from '../review/check/judge.ts';
 import { standingOf } from '../review/findings/standing.ts';
 import type { Finding, Review } from '../review/result.ts';
 import { review } from '../review/review.ts';
+import { checkWorkingTreeOf } from '../review/check/check.ts';
 
 const MOST_FINDINGS = 10;
 const MAX_FINDING_CHARS = 500;
@@ -19,27 +17,22 @@ const MAX_FINDING_CHARS = 500;
 export async function reviewOnStop(folder: string): Promise<string[]> {
   const repository = await findRepository(folder);
   if (!repository) return [];
-  const check = () => checkReview(repository, {});
+  const reviewsOf = (tree: string) => standingOf(repository, tree).receipts.map((receipt) => receipt.review);
   // A second hook waits here, and then finds the first one's receipt.
   return withLock(join(repository.gitDir, 'agy-dispatch', 'stop-review'), async () => {
-    let checked = await check();
-    if (!isDecided(checked) && (await reviewsOfWorkingTree(repository)).length === 0) {
-      await review({}, await withConfig({ flags: [], cwd: repository.root }));
-      // The files may have changed meanwhile, and a finding on the old ones must not wake the leader.
-      checked = await check();
-    }
-    return checked.verdict === 'blocked'
-      ? describeBlock(checked, await reviewsOfWorkingTree(repository))
-      : [];
+    const { tree, result } = await checkWorkingTreeOf(repository);
+    if (result.verdict === 'blocked') return describeBlock(result, reviewsOf(tree));
+    if (isDecided(result) || reviewsOf(tree).length > 0) return [];
+    const fresh = await review({}, await withConfig({ flags: [], cwd: repository.root }));
+    // A finding on files that have changed meanwhile must not wake the leader.
+    return fresh.verdict === 'blocked' && !fresh.tree_changed ? describeBlock(fresh, [fresh]) : [];
   });
 }
 
-async function reviewsOfWorkingTree(repository: Repository): Promise<Review[]> {
-  const { tree } = await withScratch((makeFolder) => snapshotWithSubmodules(repository, makeFolder()));
-  return standingOf(repository, tree).receipts.map((receipt) => receipt.review);
-}
-
-function describeBlock({ reason, advice, review_id }: ReceiptCheck, reviews: Review[]): string[] {
+function describeBlock(
+  { reason, advice, review_id }: Pick<ReceiptCheck, 'reason' | 'advice' | 'review_id'>,
+  reviews: Review[],
+): string[] {
   const findings = reviews.findLast((round) => round.review_id === review_id)?.findings ?? [];
   const open = findings.filter(({ blocking, waived }) => blocking && !waived);
   if (open.length > 0 && open.every((finding) => awaitsFailedReviewer(finding, reviews))) return [];

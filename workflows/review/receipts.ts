@@ -18,7 +18,6 @@ const OPENING = /^\{"format":(\d+),/;
 const CLOSING = '}'.charCodeAt(0);
 const KEY_CHARS = 300;
 const LARGE_CHARS = 4000;
-const LISTS = ['stretches', 'versions'] as const;
 
 const parsed = new WeakMap<Repository, Map<string, { text: string; receipt?: Receipt }>>();
 
@@ -36,8 +35,6 @@ export const receiptSchema = z.object({
   head: z.optional(z.string()),
   focus: z.optional(z.string()),
   report_files: z.optional(z.array(z.string())),
-  /** A digest of each stretch of each file's diff. Every counted leg saw all of them, in this round or an earlier one. */
-  stretches: z.optional(z.array(z.object({ path: z.string(), digests: z.array(z.string()) }))),
   /** Each file that was sent, with the mode and the id of its two sides. A further round compares with these. */
   versions: z.optional(
     z.array(
@@ -113,29 +110,29 @@ function parseOnce(repository: Repository, text: string): Receipt | undefined {
   return known.get(opening)?.receipt;
 }
 
-/** The lists of files make most of a large receipt, and few reviews need them, so each is parsed at its first use. */
+/** Lists of files make most of a large receipt. Few reviews need `versions`, so it is parsed at its first use. */
 function parseLazily(text: string): Receipt | undefined {
-  let rest = text;
-  const getters: PropertyDescriptorMap = {};
-  for (const key of LISTS) {
-    const label = `,"${key}":`;
-    const start = rest.indexOf(`${label}[{`);
-    const end = start < 0 ? -1 : rest.indexOf('}],"', start) + 2;
-    if (end - start < LARGE_CHARS) continue;
-    const list = rest.slice(start + label.length, end);
-    let read: { data?: unknown } | undefined;
-    function get() {
-      read ??= z.safeParse(
-        receiptSchema.shape[key],
-        tryOr(() => JSON.parse(list), undefined),
-      );
-      return read.data;
-    }
-    getters[key] = { get, enumerable: true };
-    rest = rest.slice(0, start) + rest.slice(end);
-  }
+  const [rest, list] = cutList(cutList(text, 'stretches')[0], 'versions');
   const receipt = parse(rest);
-  return receipt && Object.defineProperties(receipt, getters);
+  if (!receipt || list === undefined) return receipt;
+  let read: { data?: unknown } | undefined;
+  function get() {
+    read ??= z.safeParse(
+      receiptSchema.shape.versions,
+      tryOr(() => JSON.parse(list ?? ''), undefined),
+    );
+    return read.data;
+  }
+  return Object.defineProperty(receipt, 'versions', { get, enumerable: true });
+}
+
+/** Takes a large list of objects out of a receipt's text. A wrong cut leaves text that does not parse. */
+function cutList(text: string, key: string): [rest: string, list?: string] {
+  const label = `,"${key}":`;
+  const start = text.indexOf(`${label}[{`);
+  const end = start < 0 ? -1 : text.indexOf('}],"', start) + 2;
+  if (end - start < LARGE_CHARS) return [text];
+  return [text.slice(0, start) + text.slice(end), text.slice(start + label.length, end)];
 }
 
 /** Like `readReceipts`, without the damaged ones. */
