@@ -2,6 +2,7 @@ import { boundedPath } from '../../base/config/bounds.ts';
 import { UsageError } from '../../base/errors.ts';
 import { requireRepository } from '../../base/git/repository.ts';
 import { readText } from '../../base/input.ts';
+import { suggest } from '../../base/names.ts';
 import { plural } from '../../base/text.ts';
 import { withConfig } from '../../workflows/context.ts';
 import { reviewOperation } from '../../workflows/jobs/operations/review.ts';
@@ -33,7 +34,7 @@ export const reviewCommand = defineCommand({
   options: { ...flags, background },
   errorKeys: reviewOperation.errorKeys,
   async run({ background, json, ...request }, caller): Promise<Review | Estimate | number> {
-    refuseLikelyBase(request.commit);
+    refuseSlip(request.commit);
     const context = await withConfig(caller);
     if (request.dryRun) return (await previewReview(request, context)).estimate;
     const listening = { ...context, onEstimate: announce, onProgress: showProgress };
@@ -124,8 +125,14 @@ export const commentCommand = defineCommand({
       : [paragraph(`The comment on pull request ${pr} was ${action}: ${url}`)],
 });
 
-/** Whoever types `review main` usually means their own work, and would take a pass on main's last commit for theirs. */
-function refuseLikelyBase(name = ''): void {
+/** A slip must not become a paid review. Whoever types `review main` would take a pass on its last commit for their own. */
+function refuseSlip(name = ''): void {
+  const meant = suggest(`review ${name}`, ['review check', 'review show']);
+  if (meant && name.length > 3)
+    throw new UsageError(
+      `there is no command "review ${name}"`,
+      `${meant}If that is a commit, write ${name}~0.`,
+    );
   if (!/^(?:(?:origin|upstream)\/)?(?:main|master|trunk|develop)$/.test(name)) return;
   throw new UsageError(
     `"${name}" could mean a base or a commit`,

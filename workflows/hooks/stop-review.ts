@@ -4,11 +4,11 @@ import { maskSecrets } from '../../base/secrets/find.ts';
 import { withLock } from '../../base/store/lock.ts';
 import { clip, printable } from '../../base/text.ts';
 import { withConfig } from '../context.ts';
+import { checkWorkingTreeOf } from '../review/check/check.ts';
 import { isDecided, type ReceiptCheck } from '../review/check/judge.ts';
 import { standingOf } from '../review/findings/standing.ts';
 import type { Finding, Review } from '../review/result.ts';
 import { review } from '../review/review.ts';
-import { checkWorkingTreeOf } from '../review/check/check.ts';
 
 const MOST_FINDINGS = 10;
 const MAX_FINDING_CHARS = 500;

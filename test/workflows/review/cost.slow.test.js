@@ -25,7 +25,7 @@ test('review COMMIT takes that commit alone, even the first one', async () => {
   expect((await world.review('HEAD~2', '--dry-run')).files).toEqual(['README.md']);
   expect((await world.review('HEAD~2..HEAD', '--dry-run')).files).toEqual(['app.js', 'third.js']);
   expect((await world.review('HEAD', '--staged')).reason).toBe('COMMIT and --staged cannot be combined');
-  expect((await world.review('chek')).advice).toContain('review check');
+  expect((await world.review('nowhere')).reason).toBe('"nowhere" is not a commit');
 });
 
 test('a partial clone fetches once, and a shallow one names the missing parent', async () => {

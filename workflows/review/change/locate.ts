@@ -10,7 +10,6 @@ import {
   resolveTree,
 } from '../../../base/git/repository.ts';
 import { type Snapshot, snapshotStaged } from '../../../base/git/snapshot.ts';
-import { suggest } from '../../../base/names.ts';
 import { locatePullRequest } from '../github/pull-request.ts';
 import type { ReviewRequest } from '../options.ts';
 import type { ReviewPins } from '../result.ts';
@@ -109,7 +108,7 @@ async function locateCommit(cwd: string, name: string): Promise<Located> {
   if (!head)
     throw new UsageError(
       `"${name}" is not a commit`,
-      `${suggest(`review ${name}`, ['review check', 'review show'])}Name a commit, such as HEAD. A plan goes after --plan, and a diff after --diff.`,
+      'Name a commit, such as HEAD. A plan goes after --plan, and a diff after --diff.',
     );
   // The commit's own text names its parent even where a shallow clone hides it.
   const text = await git(['cat-file', 'commit', head], { cwd });
