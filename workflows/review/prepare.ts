@@ -96,7 +96,10 @@ export async function prepareReview(request: ReviewRequest, collecting: Collecti
   const { range, subject, tree } = change;
   const code = tree ?? content;
   const history = readHistory(change, code);
-  const { unseen, contents } = withWaivers([...change.unseen, ...screened.unseen], history.all);
+  const { unseen, contents } = withWaivers(
+    [...change.unseen, ...screened.unseen],
+    [...history.all, ...history.recent],
+  );
   const previous = request.continue ? requireLast(history, subject) : undefined;
   const versions = versionsOf(change, sections);
   // The whole change is searched too, since a password may be known only from a line that is not sent again.

@@ -18,13 +18,37 @@ test.each([
 
 const sum = (digit) => digit.repeat(64);
 test.each([
-  ['Cargo', (v) => `[[package]]\nname = "serde"\nversion = "1.0"\nsource = "git+https://${v}.example"\n`, /^\+serde: .*b\.example/],
-  ['Yarn', (v) => `left@^1:\n  version "1.0"\n  resolved "https://${v}.example/l.tgz"\n`, /^\+left@\^1: .*b\.example/],
-  ['pnpm', (v) => `packages:\n  left@1.0:\n    resolution: {tarball: https://${v}.example}\n`, /^\+left@1.0: .*b\.example/],
-  ['Bundler', (v) => `GEM\n  remote: https://${v}.example/\n  specs:\n    rake (13.0)\n`, /^\+GEM: .*b\.example/],
+  [
+    'Cargo',
+    (v) => `[[package]]\nname = "serde"\nversion = "1.0"\nsource = "git+https://${v}.example"\n`,
+    /^\+serde: .*b\.example/,
+  ],
+  [
+    'Yarn',
+    (v) => `left@^1:\n  version "1.0"\n  resolved "https://${v}.example/l.tgz"\n`,
+    /^\+left@\^1: .*b\.example/,
+  ],
+  [
+    'pnpm',
+    (v) => `packages:\n  left@1.0:\n    resolution: {tarball: https://${v}.example}\n`,
+    /^\+left@1.0: .*b\.example/,
+  ],
+  [
+    'Bundler',
+    (v) => `GEM\n  remote: https://${v}.example/\n  specs:\n    rake (13.0)\n`,
+    /^\+GEM: .*b\.example/,
+  ],
   ['Go', (v) => `example.org/x v1.0.0-${v} h1:${sum(v)}\n`, /^\+example.org\/x: .*-> v1.0.0-b/],
-  ['Composer', (v) => JSON.stringify({ packages: [{ name: 'x/y', version: '1', dist: { url: v } }] }), /^\+x\/y: dist.url a -> dist.url b/],
-  ['a checksum', (v) => `[[package]]\nname = "serde"\nchecksum = "${sum(v)}"\n`, /^\+serde: a checksum changed/],
+  [
+    'Composer',
+    (v) => JSON.stringify({ packages: [{ name: 'x/y', version: '1', dist: { url: v } }] }),
+    /^\+x\/y: dist.url a -> dist.url b/,
+  ],
+  [
+    'a checksum',
+    (v) => `[[package]]\nname = "serde"\nchecksum = "${sum(v)}"\n`,
+    /^\+serde: a checksum changed/,
+  ],
 ])('a lockfile names the package and what changed: %s', (_, write, line) => {
   expect(summariseLockfile(write('a'), write('b'))).toEqual([expect.stringMatching(line)]);
 });

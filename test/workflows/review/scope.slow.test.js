@@ -36,16 +36,23 @@ test('names and the base decide what is left out, and the change cannot hide its
   for (const [name, content] of Object.entries(files)) world.write(name, content);
 
   const plain = await world.review('--dry-run');
-  expect(plain.files).toEqual(['app.min.js', 'big.c', 'logo.png', 'src/.gitattributes', 'src/a.js']);
+  expect(plain.files).toEqual([
+    '.env',
+    'app.min.js',
+    'big.c',
+    'lib.min.css',
+    'logo.png',
+    'src/.gitattributes',
+    'src/a.js',
+    'web/yarn.lock',
+  ]);
   expect(reasons(plain)).toEqual({
     '.env': 'secret',
     'art.psd': 'filtered',
     'data.csv': 'huge',
     'docs/a.md': 'configured',
     'gen/a.js': 'generated',
-    'lib.min.css': 'minified',
     'logo.png': 'binary',
-    'web/yarn.lock': 'lockfile',
   });
   expect(plain.warnings).toContainEqual({
     code: 'secret-added',
@@ -54,7 +61,7 @@ test('names and the base decide what is left out, and the change cannot hide its
 
   const idle = await world.review(
     '--dry-run',
-    ...['gen', '*.png', '.env'].flatMap((glob) => ['--exclude', glob]),
+    ...['gen', '*.png', 'docs'].flatMap((glob) => ['--exclude', glob]),
   );
   expect([idle.narrowed, reasons(idle)]).toEqual([false, reasons(plain)]);
   const chosen = await world.review(
@@ -66,7 +73,7 @@ test('names and the base decide what is left out, and the change cannot hide its
   );
   expect(chosen).toMatchObject({
     narrowed: true,
-    files: ['app.min.js', 'big.c', 'docs/a.md', 'logo.png', 'web/yarn.lock'],
+    files: ['.env', 'app.min.js', 'big.c', 'docs/a.md', 'lib.min.css', 'logo.png', 'web/yarn.lock'],
   });
 });
 
@@ -79,7 +86,7 @@ test('an unreadable file is named, tracked or not', async () => {
   const { json } = await shell(world, `${asUser} "$0" review --json`);
 
   expect([json.verdict, reasons(json)]).toEqual([
-    'pass',
+    'inconclusive',
     { 'README.md': 'unreadable', 'private.txt': 'unreadable' },
   ]);
 });
@@ -146,14 +153,15 @@ test('the first line of a .gitattributes counts behind a BOM, as it does for Git
   });
 });
 
-test('a huge file is never stored, and the pass holds once it is committed', async () => {
+test('a huge file is never stored, and its waiver holds once it is committed', async () => {
   const world = createReviewWorld();
   truncateSync(world.write('data.csv', ''), 33 << 20);
 
   await world.run(['review', '--background']);
   const review = await world.review();
 
-  expect([review.verdict, reasons(review)]).toEqual(['pass', { 'data.csv': 'huge' }]);
+  expect([review.verdict, reasons(review)]).toEqual(['inconclusive', { 'data.csv': 'huge' }]);
+  await world.waive('data.csv');
   expect(() => world.git('cat-file', '-e', world.git('hash-object', 'data.csv').trim())).toThrow();
   expect((await world.review('check')).verdict).toBe('pass');
   world.git('switch', '-c', 'topic');

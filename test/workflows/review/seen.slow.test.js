@@ -3,7 +3,11 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createReviewWorld } from './review-world.js';
 
-const sent = (world) => world.calls().map(({ prompt }) => prompt).join('\n');
+const sent = (world) =>
+  world
+    .calls()
+    .map(({ prompt }) => prompt)
+    .join('\n');
 const unseen = (review) => Object.fromEntries(review.unseen.map(({ path, why }) => [path, why]));
 const JAR = Buffer.from('PK\x03\x04\0\0\0\0\x01\x02\xff', 'latin1');
 const PNG = Buffer.from('\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\x01\0\0\0\x01\x08', 'latin1');
@@ -21,7 +25,9 @@ function lockfile(count, version, hostOf = () => 'packages.example') {
   const entry = (name) => ({
     version,
     resolved: `https://${hostOf(name)}/${name}/-/${name}-${version}.tgz`,
-    integrity: `sha512-${createHash('sha512').update(name + version).digest('base64')}`,
+    integrity: `sha512-${createHash('sha512')
+      .update(name + version)
+      .digest('base64')}`,
     license: 'MIT',
   });
   const names = Array.from({ length: count }, (_, index) => `library${index}`);
@@ -31,7 +37,9 @@ function lockfile(count, version, hostOf = () => 'packages.example') {
 
 test('each kind of file reaches the reviewer in its form', async () => {
   const notebook = (source) =>
-    JSON.stringify({ cells: [{ cell_type: 'code', source: [source], outputs: [{ text: 'A-LONG-OUTPUT' }] }] });
+    JSON.stringify({
+      cells: [{ cell_type: 'code', source: [source], outputs: [{ text: 'A-LONG-OUTPUT' }] }],
+    });
   const wide = (text) => Buffer.from(`\uFEFF${text}\r\n`, 'utf16le');
   const bundle = (call) => `${'a();'.repeat(30_000)}${call};${'b();'.repeat(30_000)}`;
   const world = createReviewWorld();
@@ -60,7 +68,15 @@ test('each kind of file reaches the reviewer in its form', async () => {
   world.git('rm', 'old.jar');
 
   expect(await world.review()).toMatchObject({ verdict: 'pass', unseen: [] });
-  for (const line of ['+Remove-Item café', '+os.remove(home)', '+steal()', 'leak()', 'wipe # \\x00', '+hidden', '+export MODE=[scrubbed]'])
+  for (const line of [
+    '+Remove-Item café',
+    '+os.remove(home)',
+    '+steal()',
+    'leak()',
+    'wipe # \\x00',
+    '+hidden',
+    '+export MODE=[scrubbed]',
+  ])
     expect(sent(world)).toContain(line);
   expect(sent(world)).not.toMatch(/A-LONG-OUTPUT|first-mode|second-mode/);
 });
@@ -80,7 +96,10 @@ test('an update of a thousand packages takes one call, and shows the one that co
 
 test('what has no form is unseen, unless the base excludes it', async () => {
   const world = changing(
-    { '.gitattributes': 'gen/** linguist-generated\n', '.agy-dispatch.yaml': 'review:\n  exclude: [vendor]\n' },
+    {
+      '.gitattributes': 'gen/** linguist-generated\n',
+      '.agy-dispatch.yaml': 'review:\n  exclude: [vendor]\n',
+    },
     {
       'lib.jar': JAR,
       'jar.png': JAR,
@@ -138,12 +157,17 @@ test('a change of one byte in a Latin-1 file is sent in a further round', async 
 
 test('a submodule is reviewed as its own diff, whether it is edited or moved', async () => {
   const world = createReviewWorld();
-  const inner = (...args) => world.git('-C', join(world.project, 'lib'), '-c', 'user.name=A', '-c', 'user.email=a@b.example', ...args);
+  const inner = (...args) =>
+    world.git('-C', join(world.project, 'lib'), '-c', 'user.name=A', '-c', 'user.email=a@b.example', ...args);
   world.write('lib/a.js', 'safe();\n');
   inner('init');
   inner('add', '.');
   inner('commit', '-m', 'Start');
-  changing({ '.gitmodules': '[submodule "lib"]\npath = lib\nurl = ./lib\n' }, { 'lib/a.js': 'edited();\n' }, world);
+  changing(
+    { '.gitmodules': '[submodule "lib"]\npath = lib\nurl = ./lib\n' },
+    { 'lib/a.js': 'edited();\n' },
+    world,
+  );
 
   expect(await world.review()).toMatchObject({ verdict: 'pass', files: ['lib/a.js'] });
   expect(sent(world)).toContain('+edited();');
