@@ -31,7 +31,7 @@ test('an edit to one byte of a Latin-1 file is sent', async () => {
 
   await world.review('--continue');
 
-  expect(lastPrompt(world)).toMatch(/\| 1 \+caf/);
+  expect(lastPrompt(world)).toContain('| 1 +caf\\xE8');
 });
 
 test('a file whose reviewed version is gone comes whole, and the prompt says so', async () => {
@@ -112,4 +112,26 @@ test("another family cannot close a finding while its own family's leg fails", a
   world.scriptLegs({ google: QUOTA });
 
   expect((await world.review(...TWO_LEGS, '--continue', '--min-legs', '1')).verdict).toBe('blocked');
+});
+
+test('a second edit in a submodule is sent as an edit, and the values of a settings file are not sent', async () => {
+  const world = createReviewWorld();
+  const inner = (...args) => world.git('-C', 'lib/inner', ...args);
+  world.write('lib/inner/code.js', 'zeroth();\n');
+  inner('init');
+  inner('add', '.');
+  inner('-c', 'user.name=A', '-c', 'user.email=a@example.com', 'commit', '-m', 'Start');
+  world.write('.gitmodules', '[submodule "inner"]\n\tpath = lib/inner\n\turl = ./inner\n');
+  world.git('add', '.gitmodules', 'lib/inner');
+  world.git('commit', '-m', 'Add a submodule');
+  world.write('lib/inner/code.js', 'first();\n');
+  world.write('.envrc', 'export NAME=first-classified\n');
+  await world.review();
+  world.write('lib/inner/code.js', 'second();\n');
+  world.write('.envrc', 'export NAME=second-classified\n');
+
+  await world.review('--continue');
+
+  expect(lastPrompt(world)).toMatch(/further round.*\+second\(\)/s);
+  expect(lastPrompt(world)).not.toMatch(/deleted file|classified/);
 });

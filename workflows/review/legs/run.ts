@@ -7,6 +7,7 @@ import type { Report } from '../../../wrapper/call/report-schema.ts';
 import { fromZod } from '../../../wrapper/schema/from-zod.ts';
 import type { Context } from '../../context.ts';
 import type { Assignment } from '../packet/assign.ts';
+import { isOutline } from '../packet/outline.ts';
 import type { Line, Part } from '../packet/parts.ts';
 import { writePrompt, writeRole } from '../packet/prompt.ts';
 import type { Prepared } from '../prepare.ts';
@@ -39,11 +40,12 @@ export async function runLeg(
 ): Promise<{ run: LegRun; lostSeconds: number }> {
   const { packet, known, buildsOn } = assignment;
   const { brief, ...leg } = assignment.leg;
+  const count = packet.parts.filter((part) => !isOutline(part)).length;
   const startedAt = steadyNow();
   const results = await pLimit(PARTS_AT_ONCE).map(packet.parts, async (part, index): Promise<PartResult> => {
     const verdict = known[index];
     if (verdict) return { verdict, reports: [] };
-    const position = `${index + 1} of ${packet.parts.length}`;
+    const position = isOutline(part) ? 'outline' : `${index + 1} of ${count}`;
     return reviewPart(assignment, part, position, timeoutSeconds, prepared, context);
   });
   const reports = results.flatMap((result) => result.reports);

@@ -1,6 +1,7 @@
+import { toPath } from '../../../base/git/git.ts';
 import type { Section } from '../../../base/git/patch.ts';
 import { withNewIndex } from '../../../base/git/scratch.ts';
-import { editTree, sizesOf } from '../../../base/git/tree.ts';
+import { editTree, isSubmodule, listTree, sizesOf } from '../../../base/git/tree.ts';
 import type { Change } from '../change/change.ts';
 import type { Receipt } from '../receipts.ts';
 import { entryOf, restoreVersions, type Version } from './versions.ts';
@@ -14,6 +15,7 @@ export interface Reviewed {
   screenMore(sections: Section[]): Promise<Section[]>;
 }
 
+const foldersAbove = (path: string) => [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index));
 const note = (path: string, text: string): Section => ({ path, text: `(${text})\n` });
 
 /**
@@ -72,11 +74,17 @@ async function diffsFrom(versions: Version[], { change, screenMore }: Reviewed) 
   restoreVersions(change, wanted);
   const { tree, options } = comparison;
   const sizeOf = await sizesOf(wanted, options);
-  const entries = wanted.filter((entry) => Number.isFinite(sizeOf(entry)));
+  // A tree has no place for a file inside a submodule.
+  const folders = [...new Set(versions.flatMap(({ path }) => foldersAbove(path)))];
+  const submodules = folders.length > 0 ? (await listTree(tree, options, folders)).filter(isSubmodule) : [];
+  const entries = wanted.filter(
+    (entry) =>
+      Number.isFinite(sizeOf(entry)) && !submodules.some(({ name }) => entry.name.startsWith(`${name}/`)),
+  );
   // A file that was too large to be stored keeps Git from writing a tree, and the whole diffs serve then too.
   const from = await editTree(tree, entries, withNewIndex(options, options.cwd)).catch(() => tree);
   if (from === tree) return diffs;
-  const paths = new Set(versions.map(({ path }) => path));
+  const paths = new Set(entries.map(({ name }) => toPath(name)));
   for (const section of await screenMore(await scopedSince(from)))
     if (paths.has(section.path)) diffs.set(section.path, [...(diffs.get(section.path) ?? []), section]);
   return diffs;

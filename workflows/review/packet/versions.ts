@@ -33,9 +33,7 @@ export function entryOf(path: string, side: string): Entry {
  */
 export function versionsOf({ comparison, sections }: Change, sent: Section[]): Version[] | undefined {
   const texts = new Map(sent.map(({ path, text }) => [path, text]));
-  const reshaped = new Set(
-    sections.filter((section) => 'form' in section && section.form).map(({ path }) => path),
-  );
+  const reshaped = new Set(sections.filter(({ form }) => form).map(({ path }) => path));
   const isNamedExactly = ({ path, before, after }: ChangedFile) => (after ?? before)?.name === toName(path);
   return comparison?.files
     .filter((file) => texts.has(file.path) && !isSecretFile(file) && isNamedExactly(file))
