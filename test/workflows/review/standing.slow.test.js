@@ -209,8 +209,10 @@ test.each([
   expect((await world.review('check')).verdict).toBe('blocked');
 });
 
-test('a blocker in an included lockfile stands until that file is reviewed again, and then stays cleared', async () => {
+test('a blocker in an included file that the settings exclude stands until that file is reviewed again, and then stays cleared', async () => {
   const world = createReviewWorld({ google: says({ file: 'yarn.lock' }) });
+  world.git('add', world.write('.agy-dispatch.yaml', 'review: {exclude: [yarn.lock]}\n'));
+  world.git('commit', '--message=Settings');
   world.write('yarn.lock', 'evil\n');
   await world.review('--include', 'yarn.lock');
   world.scriptLegs({});

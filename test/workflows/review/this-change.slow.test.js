@@ -226,3 +226,14 @@ test('the check advises a waiver for an unseen file, and the waiver outlasts a r
   world.git('rebase', 'main');
   expect(await verdictOf(world)).toBe('pass');
 });
+
+test.each([
+  ['Zq8Lm2Xv7Rt4Nb9Kc3Wd6Yh1Fj5Gs0Pa', 'blocked'],
+  ['the-key-of-the-test-account', 'pass'],
+])('a key that is known only by its name, with the value %s, gives %s', async (value, verdict) => {
+  const world = createCheckWorld();
+  world.write('client.js', `const apiKey = '${value}';\n`);
+
+  expect((await world.review()).verdict).toBe(verdict);
+  expect(await verdictOf(world)).toBe(verdict);
+});
