@@ -3,9 +3,13 @@ import { isUtf8 } from 'node:buffer';
 /** One well-formed character of UTF-8 beyond ASCII, or else one stray byte. */
 const HIGH =
   /[\xc2-\xdf][\x80-\xbf]|(?:\xe0[\xa0-\xbf]|\xed[\x80-\x9f]|[\xe1-\xec\xee\xef][\x80-\xbf])[\x80-\xbf]|(?:\xf0[\x90-\xbf]|[\xf1-\xf3][\x80-\xbf]|\xf4[\x80-\x8f])[\x80-\xbf]{2}|[\x80-\xff]/g;
+/** How a program or an archive starts, in hex. */
+const PACKED = /^(?:4d5a|7f454c46|504b0304|1f8b|0061736d|cafebabe|c[ef]faedfe|feedfac[ef])/;
 const SAMPLE_BYTES = 1 << 16;
 
 const spell = (char: string) => `\\x${char.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
+
+export const isPacked = (bytes: Buffer): boolean => PACKED.test(bytes.toString('hex', 0, 4));
 
 /** Reads UTF-8, and writes NUL and each byte that is not UTF-8 as `\xNN`, so that no two bytes look alike. */
 export function showBytes(bytes: Buffer): string {
@@ -22,7 +26,12 @@ export function readAsText(bytes: Buffer): { text: string; encoding?: string } |
       if (text !== undefined) return { text, encoding: `UTF-${width * 8}${order}` };
     }
   const sample = bytes.toString('latin1', 0, SAMPLE_BYTES);
-  const isText = countControls(sample) <= sample.length / (isUtf8(bytes) ? 4 : 50);
+  const rest = sample.replaceAll('\0', '');
+  const nuls = sample.length - rest.length;
+  const isText =
+    !isPacked(bytes) &&
+    nuls <= sample.length / (isUtf8(bytes) ? 4 : 50) &&
+    countControls(rest.replaceAll('\x1b', '')) <= rest.length / 100;
   return isText ? { text: showBytes(bytes) } : undefined;
 }
 

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { hasCode, UsageError } from '../../../base/errors.ts';
@@ -10,6 +11,7 @@ import { withNewIndex, withScratchObjects } from '../../../base/git/scratch.ts';
 import { MAX_STORED_BYTES } from '../../../base/git/snapshot.ts';
 import { type Entry, editTree, isSubmodule, sizesOf } from '../../../base/git/tree.ts';
 import { DEFAULT_PARTS, MOST_PARTS } from '../options.ts';
+import { isMedia } from './forms/media.ts';
 
 export interface ChangedFile extends Difference {
   /** The size of its two sides together. */
@@ -114,7 +116,8 @@ async function withHiddenText(sections: Section[], files: ChangedFile[], compari
   for (const file of binary) {
     const [before, after] = [file.before, file.after].map((side) => {
       const bytes = contentOf(side);
-      return bytes && readAsText(bytes);
+      // A picture of one colour has as few control bytes as a text.
+      return bytes && (isUtf8(bytes) || !isMedia(file, bytes)) ? readAsText(bytes) : undefined;
     });
     if (!(file.after ? after : before)) continue;
     texts.set(file, [before?.text ?? '', after?.text ?? '']);

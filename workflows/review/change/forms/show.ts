@@ -66,6 +66,10 @@ export async function showInForms(
     });
     shown.set(file, { why: form === 'notebook' ? 'huge' : form });
     if (before === undefined || after === undefined || !isPlainFile(file.after)) continue;
+    if (form !== 'secret' && POINTER.test(`+${after.slice(0, 50)}`)) {
+      shown.set(file, { why: 'filtered' });
+      continue;
+    }
     const lines = form === 'lockfile' ? summariseLockfile(before, after) : [];
     if (lines.length > 0)
       shown.set(file, {
