@@ -191,7 +191,9 @@ async function fromGit(
   });
 
   const isAtHand = async () =>
-    source.isWorkingTree ? !isLeftBehind : isCheckedOut(repository, scratch, tree);
+    source.isWorkingTree
+      ? !isLeftBehind
+      : isCheckedOut(repository, scratch, tree, request.staged && !isLeftBehind);
   // No reviewer reads anything in a dry run, or while a job is submitted.
   const needsCheckout = !request.dryRun && !keep && !(await isAtHand());
   const options = withScratchObjects(repository, scratch);
