@@ -1,16 +1,7 @@
 import { basename } from 'node:path';
-import {
-  type GitOptions,
-  git,
-  gitBytes,
-  joinNul,
-  listNames,
-  splitNul,
-  toPath,
-  tryGit,
-} from '../../../base/git/git.ts';
+import { type GitOptions, git, gitBytes, joinNul, splitNul, tryGit } from '../../../base/git/git.ts';
 import { withNewIndex } from '../../../base/git/scratch.ts';
-import { fillIndex } from '../../../base/git/tree.ts';
+import { type Entry, fillIndex, isPlainFile, listTree } from '../../../base/git/tree.ts';
 
 /** A file is `marked` if its attributes call it generated, and `generated` if only its name does. */
 type DefaultReason = 'lockfile' | 'generated' | 'marked' | 'minified' | 'filtered';
@@ -23,6 +14,8 @@ const LOCKFILES = new Set(
     /\s+/,
   ),
 );
+/** A command line has room for this many paths. */
+const MOST_NAMED = 200;
 const BOM = Buffer.from('\uFEFF');
 const MINIFIED = /[.-]min\.(?:[cm]?js|css)$/;
 const GENERATED =
@@ -36,8 +29,7 @@ export async function defaultReasons(
   options: GitOptions,
 ) {
   const indexed = withNewIndex(options, options.cwd);
-  await git(['read-tree', tree], indexed);
-  await dropByteOrderMarks(paths, indexed);
+  await fillIndex(await attributeFiles(paths, tree, options), indexed);
   const command = ['check-attr', '--cached', '--stdin', '-z', 'filter', 'linguist-generated'];
   const fields = splitNul(await git(command, { ...indexed, input: joinNul(paths) }));
   // Each path is answered with two triples of path, attribute and value.
@@ -49,18 +41,25 @@ export async function defaultReasons(
   );
 }
 
-/** Git skips the BOM of a .gitattributes in a working tree, but in an index it takes it for a part of the first pattern. */
-async function dropByteOrderMarks(paths: string[], indexed: GitOptions): Promise<void> {
-  for (const row of await listNames(['ls-files', '-z', '--stage', ':(glob)**/.gitattributes'], indexed)) {
-    const [, mode = '', saved = '', name = ''] = /^(100\d+) (\w+) \d\t(.*)$/s.exec(row) ?? [];
-    // Any other file decides nothing, and a partial clone would have to download it.
-    const folder = toPath(name).slice(0, -'.gitattributes'.length);
-    if (saved === '' || !paths.some((path) => path.startsWith(folder))) continue;
-    const bytes = await gitBytes(['cat-file', 'blob', saved], indexed);
-    if (!bytes.subarray(0, BOM.length).equals(BOM)) continue;
-    const id = await git(['hash-object', '-w', '--stdin'], { ...indexed, input: bytes.subarray(BOM.length) });
-    await fillIndex([{ mode, id, name }], indexed);
+/** The .gitattributes files above these paths. No other file decides anything. */
+async function attributeFiles(paths: string[], tree: string, options: GitOptions): Promise<Entry[]> {
+  const wanted = new Set(
+    paths.flatMap((path) =>
+      path.split('/').map((_, depth, names) => [...names.slice(0, depth), '.gitattributes'].join('/')),
+    ),
+  );
+  const isShort = wanted.size <= MOST_NAMED;
+  const listed = await listTree(tree, options, isShort ? [...wanted] : undefined);
+  const entries: Entry[] = [];
+  for (const entry of listed.filter((file) => wanted.has(file.path) && isPlainFile(file))) {
+    const bytes = await gitBytes(['cat-file', 'blob', entry.id], options);
+    // Git skips a BOM in a working tree, but in an index it takes it for a part of the first pattern.
+    const id = bytes.subarray(0, BOM.length).equals(BOM)
+      ? await git(['hash-object', '-w', '--stdin'], { ...options, input: bytes.subarray(BOM.length) })
+      : entry.id;
+    entries.push({ ...entry, id });
   }
+  return entries;
 }
 
 function reasonFor(name: string, generated: string): DefaultReason | undefined {
