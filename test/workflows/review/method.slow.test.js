@@ -17,7 +17,7 @@ test("a reviewer gets a method, then a changed class's uses, then the whole rule
     'src/shop/REVIEW.md': 'Never round.',
     'src/shop/cart.py': cart,
     'web/REVIEW.md': 'Not these.',
-    'web/page.py': 'basket = Cart()\n',
+    'web/page.py': 'basket = Cart()\n# Not these words on Cart.\n',
   });
   world.write('src/shop/cart.py', cart.replace('(self)', '(self, owner)'));
 

@@ -25,6 +25,8 @@ const NOT_SOURCE = ['**/node_modules/**', '**/vendor/**', '**/dist/**', '**/.yar
 const STATEMENT =
   /^[\s}]*(?:if|else|elif|elsif|unless|for|foreach|while|until|do|switch|match|when|case|try|catch|except|with|using|lock|synchronized(?=\s*\()|return|throw|raise|await|yield|new|assert|class|import|from|go|defer)\b/;
 const COMMENT = /^\s*(?:\/[/*]|\*|#(?!\w+\()|--)/;
+/** A line that is surely a comment, and so calls nothing. */
+const PROSE = /^\s*(?:\/\/|\/\*(?!.*\*\/\s*\S)|[*#] )/;
 /** In each of these, the first group is the function's name. */
 const HEADS = [
   /\b(?:function\*?|defp?|fn|func|fun|sub)\s+(?:\([^)]*\)\s*(?=\w+[([])|self\.)?([\w$]+)/,
@@ -83,7 +85,10 @@ export async function findUses(
     .sort((a, b) => a.length - b.length)
     .flatMap((uses) =>
       uses
-        .filter((use) => use.text.length <= MAX_LINE_CHARS && !isShown(use) && maySend(use.path))
+        .filter(
+          (use) =>
+            use.text.length <= MAX_LINE_CHARS && !PROSE.test(use.text) && !isShown(use) && maySend(use.path),
+        )
         .sort((a, b) => nearness(b) - nearness(a))
         .slice(0, USES_OF_A_NAME),
     );

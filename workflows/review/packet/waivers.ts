@@ -1,9 +1,10 @@
+import { fitLines } from '../../../base/quote.ts';
 import { clip, printable } from '../../../base/text.ts';
 import type { Change } from '../change/change.ts';
 import type { History } from '../findings/rounds.ts';
 import { isKeyFinding } from '../keys/added-keys.ts';
 
-const MAX_BYTES = 20_000;
+const MAX_BYTES = 40_000;
 
 /** One line for each finding that was waived on this branch, or in a file that this change touches. With many, each gets shorter. */
 export function listWaivers({ sections }: Change, { all, recent }: History): string[] {
@@ -16,11 +17,12 @@ export function listWaivers({ sections }: Change, { all, recent }: History): str
     ),
   );
   const latest = [...new Map(findings.map((finding) => [finding.id, finding])).values()];
-  const length = Math.max(40, Math.min(1000, Math.floor(MAX_BYTES / latest.length / 3)));
+  const length = Math.max(40, Math.min(1000, Math.floor(MAX_BYTES / latest.length / 6)));
   const short = (text: string) => clip(printable(text), length);
-  return latest.map(
+  const lines = latest.map(
     ({ id, file, line, severity, summary, trigger, waived }) =>
       `${id}: ${severity} at ${clip(printable(file), 200)}${line === null ? '' : `:${line}`}: ${short(summary)}` +
       ` (overruled by the owner: ${short(waived?.reason ?? '')}) Trigger: ${short(trigger)}`,
   );
+  return fitLines(lines.reverse(), MAX_BYTES, 'the oldest waivers are cut here');
 }
