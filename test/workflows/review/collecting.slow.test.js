@@ -55,14 +55,15 @@ test('awkward files are all named rightly, secrets stay out, and no text can hid
   const review = await world.review();
 
   expect(review).toMatchObject({
-    verdict: 'pass',
-    left_out: [
-      { path: '.env', why: 'secret' },
+    verdict: 'inconclusive',
+    unseen: [
       { path: 'image.bin', why: 'binary' },
+      { path: 'sub', why: 'submodule' },
     ],
   });
-  expect((await world.review('check')).reason).toContain('2 files left out');
+  expect((await world.review('check')).reason).toContain('no reviewer saw 2 changed files');
   expect(review.files).toEqual([
+    '.env',
     '.gitattributes',
     'gone.txt',
     'hidden.js',
@@ -74,7 +75,7 @@ test('awkward files are all named rightly, secrets stay out, and no text can hid
   ]);
   const [{ prompt }] = world.calls();
   expect(prompt).toContain('+hidden(<U+202E>);');
-  expect(prompt).not.toMatch(/classified|^\.env$|^(review_id:|A1\|) forged/m);
+  expect(prompt).not.toMatch(/classified|^(review_id:|A1\|) forged/m);
 });
 
 test('a plan or a diff is the same with a BOM and CRLF, and a secret in a diff stays out', async () => {

@@ -71,5 +71,5 @@ test('the diff of a Latin-1 file is reviewed, with a mark for each byte that is 
   const review = await world.review('--diff', world.write('../given', Buffer.from(DIFF, 'latin1')));
 
   expect(review).toMatchObject({ verdict: 'pass', files: ['menu.txt'] });
-  expect(world.calls()[0].prompt).toContain('| 1 +caf\uFFFD\n');
+  expect(world.calls()[0].prompt).toContain('| 1 +caf\\xE9\n');
 });
