@@ -29,8 +29,8 @@ export async function fetchObjects(cwd: string, remote: string, wanted: string[]
 }
 
 /**
- * In a partial clone, fetches both sides of every changed file at once, with the files of `base` that `isAlsoRead`
- * picks. Git would fetch them one by one, into a scratch folder that the next command no longer has.
+ * In a partial clone, fetches both sides of every changed file at once, with the files of `base` above them that
+ * `isAlsoRead` picks. Git would fetch them one by one, into a scratch folder that the next command no longer has.
  */
 export async function fetchChangedFiles(
   { root: cwd, commonDir }: Repository,
@@ -43,9 +43,14 @@ export async function fetchChangedFiles(
     cwd,
     env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(join(scratch, 'objects')) },
   };
+  const changed = await diffTrees(base, tree, options);
+  const isAbove = (path: string) => {
+    const folder = path.slice(0, path.lastIndexOf('/') + 1);
+    return changed.some((file) => file.path.startsWith(folder));
+  };
   const needed = [
-    ...(await diffTrees(base, tree, options)).flatMap(({ before, after }) => [before, after]),
-    ...(await listTree(base, options)).filter(({ path }) => isAlsoRead(path)),
+    ...changed.flatMap(({ before, after }) => [before, after]),
+    ...(await listTree(base, options)).filter(({ path }) => isAlsoRead(path) && isAbove(path)),
   ];
   // Only what a commit holds can be on the server.
   const trees = [base, head ?? base].map((commit) => `${commit}^{tree}`);

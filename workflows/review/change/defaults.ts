@@ -22,17 +22,14 @@ const GENERATED =
   /\.(?:[cm]?js|css|d\.ts)\.map$|\.pb\.(?:go|gw\.go|cc|h|swift|dart)$|_pb2(?:_grpc)?\.pyi?$|_pb\.(?:js|d\.ts)$|\.(?:g|freezed)\.dart$|\.[Dd]esigner\.cs$|\.generated\.\w+$|^zz_generated\..*\.go$/;
 
 /** Says why a path is not sent as a plain diff, from its name and from the attributes that `tree` gives it. */
-export async function defaultReasons(
-  paths: string[],
-  tree: string,
-  filters: Set<string>,
-  options: GitOptions,
-) {
+export async function defaultReasons(paths: string[], tree: string, options: GitOptions) {
   const indexed = withNewIndex(options, options.cwd);
   await fillIndex(await attributeFiles(paths, tree, options), indexed);
   const command = ['check-attr', '--cached', '--stdin', '-z', 'filter', 'linguist-generated'];
   const fields = splitNul(await git(command, { ...indexed, input: joinNul(paths) }));
   // Each path is answered with two triples of path, attribute and value.
+  const namesFilter = fields.some((value, at) => at % 6 === 2 && value !== 'unspecified');
+  const filters = namesFilter ? await configuredFilters(options) : new Set();
   return new Map(
     paths.map((path, index) => {
       const [, , filter = '', , , generated = ''] = fields.slice(index * 6, index * 6 + 6);
@@ -71,7 +68,7 @@ function reasonFor(name: string, generated: string): DefaultReason | undefined {
 }
 
 /** The filters that change a file on its way into Git. */
-export async function configuredFilters(options: GitOptions): Promise<Set<string>> {
+async function configuredFilters(options: GitOptions): Promise<Set<string>> {
   const keys = await tryGit(
     ['config', '-z', '--name-only', '--get-regexp', '^filter\\..*\\.(clean|process)$'],
     options,

@@ -9,7 +9,7 @@ import type { ReviewRequest } from '../options.ts';
 import type { LeftOut, Unseen } from '../unseen.ts';
 import type { ChangedFile, Comparison } from './compare.ts';
 import { isHuge, readSections } from './compare.ts';
-import { configuredFilters, defaultReasons } from './defaults.ts';
+import { defaultReasons } from './defaults.ts';
 import { isMedia } from './forms/media.ts';
 import { isNotebook } from './forms/notebook.ts';
 import { type Form, findMedia, showInForms, showWithoutContent, whyHidden } from './forms/show.ts';
@@ -47,8 +47,7 @@ export async function scopeTrees(
   settings: RepositoryFile,
 ): Promise<Scoped> {
   const { base, files, options } = comparison;
-  const filters = await configuredFilters(options);
-  const defaults = await defaultReasons(files.flatMap(namesOf), base, filters, options);
+  const defaults = await defaultReasons(files.flatMap(namesOf), base, options);
   const isConfigured = gitGlobs(settings.review?.exclude);
   const isIncluded = gitGlobs(request.include);
   const isExcluded = gitGlobs(request.exclude);
@@ -79,7 +78,7 @@ export async function scopeTrees(
   const forms = new Map([...treatments].flatMap(([file, { form }]) => (form ? [[file, form] as const] : [])));
   const shown = await showInForms(forms, withheld, comparison);
   const unasked = [...kept].filter((file) => !isIncluded(file.path));
-  const filtered = await newlyFiltered(unasked, filters, comparison);
+  const filtered = await newlyFiltered(unasked, comparison);
   const byPath = new Map(plain.map((section) => [section.path, section]));
 
   const sections = [...plain];
@@ -110,9 +109,11 @@ export async function scopeTrees(
 const contentOf = ({ after }: ChangedFile) => (after ? `${after.mode} ${after.id}` : 'deleted');
 
 /** A filter that the change itself turns on hides nothing that Git stores. But that may be only a pointer. */
-async function newlyFiltered(files: ChangedFile[], filters: Set<string>, { tree, options }: Comparison) {
+async function newlyFiltered(files: ChangedFile[], { files: all, tree, options }: Comparison) {
   const paths = files.filter((file) => isPlainFile(file.after)).map(({ path }) => path);
-  const reasons = filters.size > 0 ? await defaultReasons(paths, tree, filters, options) : [];
+  const reasons = all.some(({ path }) => path.endsWith('.gitattributes'))
+    ? await defaultReasons(paths, tree, options)
+    : [];
   return new Set([...reasons].flatMap(([path, why]) => (why === 'filtered' ? [path] : [])));
 }
 
