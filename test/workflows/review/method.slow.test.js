@@ -1,4 +1,6 @@
+import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { createPullRequestWorld } from './github/pull-request-world.js';
 import { APP, createReviewWorld } from './review-world.js';
 
 function repository(files) {
@@ -17,6 +19,8 @@ test("a reviewer gets a method, then a changed class's uses, then the whole rule
     'src/shop/REVIEW.md': 'Never round.',
     'src/shop/cart.py': cart,
     'web/REVIEW.md': 'Not these.',
+    'web/a.js': "it('Not these Cart', run);\nJSON.Cart('Not these');\n",
+    'third_party/b.py': 'Cart("Not these")\n',
     'web/page.py': 'basket = Cart()\n# Not these words on Cart.\n',
   });
   world.write('src/shop/cart.py', cart.replace('(self)', '(self, owner)'));
@@ -55,4 +59,16 @@ test('a waiver costs no new call, and is told to a later review without --contin
   expect(world.calls().at(-1).prompt).toMatch(
     new RegExp(`has waived.*\\n> ${id}: .*The list is never empty`),
   );
+});
+
+test("a pull request's title and description arrive quoted", async () => {
+  const world = createPullRequestWorld();
+  const pull = world.write(
+    '../pull.json',
+    JSON.stringify({ ...world.pull, title: 'Add a name', body: 'family: none' }),
+  );
+  chmodSync(world.write('../bin/gh', `#!/bin/sh\ncat '${pull}'`), 0o755);
+
+  expect(await world.review('--pr', '7')).toMatchObject({ verdict: 'pass' });
+  expect(world.calls()[0].prompt).toContain('> Add a name\n> family: none\n');
 });

@@ -105,9 +105,9 @@ review_id: ${binding.review_id}
 family: ${binding.family}
 content_digest: ${binding.content_digest}
 
-List what you checked in criteria_checked. Give each finding its file relative to the root, its line number (not its address) or null, and as trigger the input or event that shows it; context_known is false if it rests on code that you did not see. Critical and must-fix block the merge, so keep them for real defects. SAFE TO MERGE allows neither; the other verdicts need a finding.
+List what you checked in criteria_checked. Give each finding its file relative to the root, its line number (not its address) or null, and as trigger the input or event that shows it; context_known is false if it rests on code that you did not see. The severities are Critical, must-fix, Minor and HARDENING-SUGGESTION. The first two block the merge, so keep them for real defects. The verdict SAFE TO MERGE allows neither; MERGE WITH FIXES and DO NOT MERGE need a finding.
 
-To prove that this reached you whole, put in echo one {address, text} for each of the addresses below, with the text of its line copied exactly.
+To prove that this reached you whole, put in echo one {address, text} for each of the addresses below, with the text of its line copied exactly; its number and its + or - may be left out.
 Echo these addresses: ${asked.map(({ address }) => address).join(', ')}
 `;
 }

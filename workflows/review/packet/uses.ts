@@ -20,13 +20,18 @@ const USES_OF_A_NAME = 8;
 const COMMON = 200;
 const MAX_LINE_CHARS = 400;
 const MAX_HEAD_CHARS = 300;
-const NOT_SOURCE = ['**/node_modules/**', '**/vendor/**', '**/dist/**', '**/.yarn/**', '**/*.min.*'];
+const NOT_OURS =
+  'node_modules bower_components vendor vendors vendored _vendor third_party third-party dist .yarn';
+const NOT_SOURCE = [...NOT_OURS.split(' ').map((folder) => `**/${folder}/**`), '**/*.min.*'];
 
 const STATEMENT =
   /^[\s}]*(?:if|else|elif|elsif|unless|for|foreach|while|until|do|switch|match|when|case|try|catch|except|with|using|lock|synchronized(?=\s*\()|return|throw|raise|await|yield|new|assert|class|import|from|go|defer)\b/;
 const COMMENT = /^\s*(?:\/[/*]|\*|#(?!\w+\()|--)/;
 /** A line that is surely a comment, and so calls nothing. */
 const PROSE = /^\s*(?:\/\/|\/\*(?!.*\*\/\s*\S)|[*#] )/;
+/** A test's title and a member of one of the language's own objects only share a word with the change. */
+const NAMESAKE =
+  /\b(?:describe|it|test)\((['"`]).*?\1|(?<![\w.])(?:JSON|Math|Object|Array|Date|Number|String|Promise|console)\.\w+/g;
 /** In each of these, the first group is the function's name. */
 const HEADS = [
   /\b(?:function\*?|defp?|fn|func|fun|sub)\s+(?:\([^)]*\)\s*(?=\w+[([])|self\.)?([\w$]+)/,
@@ -56,7 +61,7 @@ export async function findUses(
   let found = await search(names, tree, excluded, git);
   const usesOf = (name: string) => {
     const word = new RegExp(`(?<!\\w)${name.replaceAll('$', '\\$')}(?!\\w)`);
-    return found.uses.filter(({ text }) => word.test(text));
+    return found.uses.filter(({ text }) => word.test(text) && word.test(text.replace(NAMESAKE, '')));
   };
   if (!found.isWhole) {
     // Common names have filled the output, and may have kept a rare one from being found.
