@@ -33,12 +33,15 @@ export function codeReader(change: Change, sections: Section[], config: Config) 
       change.leftOut.some((file) => file.path === path) ||
       change.sections.some((file) => file.path === path && isSecretFile(file));
     const text = isWithheld ? undefined : await change.readFromTree?.(path).catch(() => undefined);
-    const rows = section ? (change.kind === 'plan' ? readProse : readRows)(section.text) : [];
+    const all = section ? (change.kind === 'plan' ? readProse : readRows)(section.text) : [];
+    // A file that was sent as a summary has no numbered lines, and is shown as that summary again.
+    const numbered = all.filter(({ line }) => line !== null);
+    const rows = numbered.length > 0 ? numbered : all;
     return {
       rows: rows.flatMap((row) =>
-        row.line === null || row.kind === 'heading'
+        row.kind === 'heading' || row.text.trim() === ''
           ? []
-          : { line: row.line, text: row.text, signs: row.signs, isNew: isInNewFile(row) },
+          : { line: row.line ?? 0, text: row.text, signs: row.signs, isNew: isInNewFile(row) },
       ),
       lines: text && !text.includes('\0') ? maskSecrets(text).split(/\r?\n/) : [],
     };
@@ -61,7 +64,7 @@ export function excerpt({ rows, lines }: Code, line: number | null, reach: numbe
   const middle = found < 0 ? all.length - 1 : found;
   return all
     .slice(Math.max(0, middle - reach), middle + reach + 1)
-    .map((row) => `${row.isNew ? row.line : ''}|${row.signs || ' '}${clip(row.text, MAX_LINE_CHARS)}`);
+    .map((row) => `${(row.isNew && row.line) || ''}|${row.signs || ' '}${clip(row.text, MAX_LINE_CHARS)}`);
 }
 
 /** Whether the file holds this text, whatever its spacing. Removed lines count only in a file of which nothing is left. */

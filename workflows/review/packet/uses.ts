@@ -31,7 +31,7 @@ const COMMENT = /^\s*(?:\/[/*]|\*|#(?!\w+\()|--)/;
 const PROSE = /^\s*(?:\/\/|\/\*(?!.*\*\/\s*\S)|[*#] )/;
 /** A test's title and a member of one of the language's own objects only share a word with the change. */
 const NAMESAKE =
-  /\b(?:describe|it|test)\((['"`]).*?\1|(?<![\w.])(?:JSON|Math|Object|Array|Date|Number|String|Promise|console)\.\w+/g;
+  /\b(?:describe|it|test)\((['"`]).*?\1|\b(?:JSON|Math|Object|Array|Date|Number|String|Promise|console)\.\w+/g;
 /** In each of these, the first group is the function's name. */
 const HEADS = [
   /\b(?:function\*?|defp?|fn|func|fun|sub)\s+(?:\([^)]*\)\s*(?=\w+[([])|self\.)?([\w$]+)/,
