@@ -119,8 +119,9 @@ const valuesIn = (name, text) =>
   (name.endsWith('.jsonl') ? text.split('\n').filter(Boolean) : [text]).map((line) => JSON.parse(line));
 
 function expectWhole(kind, stored) {
-  // An export is exchanged between releases, and keeps its own format. Nothing reads the two keys left out.
-  const { beyond, facts_sha256, ...value } = kind === 'rules-export' ? stored : asCurrent(stored);
+  // An export is exchanged between releases, and keeps its own format. Nothing reads the three keys left out,
+  // and they stay in the file.
+  const { beyond, facts_sha256, stretches, ...value } = kind === 'rules-export' ? stored : asCurrent(stored);
   expect(STORED[kind][0].parse(value), kind).toMatchObject(value);
 }
 
