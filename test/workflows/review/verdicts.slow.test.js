@@ -64,8 +64,9 @@ test("one leg's failure loses no other's findings, and a rerun pays only for it"
   expect(await world.review(...TWO_LEGS)).toMatchObject({
     verdict: 'blocked',
     legs: [{ reused: true }, { status: 'counted' }],
+    findings: [{ second_opinion: 'confirmed' }],
   });
-  expect(world.calls()).toHaveLength(3);
+  expect(world.calls()).toHaveLength(4);
 });
 
 test('--min-legs lets one family pass, which the report says plainly', async () => {
@@ -168,7 +169,8 @@ test('a 1 MB change is reviewed whole', async () => {
 
   const { verdict, parts } = await world.review();
 
-  const sent = world.calls().flatMap(({ prompt }) => prompt.match(/const unique_.*/g) ?? []);
-  expect([verdict, world.calls().length]).toEqual(['pass', parts]);
+  const ofParts = world.calls().filter(({ prompt }) => prompt.includes('## Under review: part'));
+  const sent = ofParts.flatMap(({ prompt }) => prompt.match(/const unique_.*/g) ?? []);
+  expect([verdict, world.calls().length]).toEqual(['pass', parts + 1]);
   expect(sent.sort()).toEqual(lines.sort());
 });

@@ -158,7 +158,9 @@ async function search(
     ...names.flatMap((name) => ['-e', name]),
     ...[tree, '--'],
     ...CODE_ENDINGS.map((ending) => `*.${ending}`),
-    ...excluded.flatMap((glob) => [`:(exclude,glob)${glob}`, `:(exclude,glob)**/${glob}`]),
+    ...excluded
+      .flatMap((glob) => (glob.startsWith('**/') ? glob : [glob, `**/${glob}`]))
+      .map((glob) => `:(exclude,glob)${glob}`),
   ];
   // A partial clone must not download every file for a search.
   const bounded = { ...options, timeoutMs: TIMEOUT_MS, env: { ...options.env, GIT_NO_LAZY_FETCH: '1' } };
