@@ -135,3 +135,17 @@ test('a second edit in a submodule is sent as an edit, and the values of a setti
   expect(lastPrompt(world)).toMatch(/further round.*\+second\(\)/s);
   expect(lastPrompt(world)).not.toMatch(/deleted file|classified/);
 });
+
+test('a file is not kept if it holds a secret far from the edit', async () => {
+  const world = createReviewWorld();
+  const keyed = `use('${KEY}');\n${APP.repeat(40)}`;
+  world.write('keyed.js', keyed);
+  world.git('add', 'keyed.js');
+  world.git('commit', '-m', 'Start');
+  world.write('keyed.js', `${keyed}more();\n`);
+
+  await world.review();
+
+  const kept = readdirSync(storeOf(world)).map((id) => inflateSync(readFileSync(join(storeOf(world), id))));
+  expect(kept.map(String)).toEqual([expect.not.stringContaining(KEY)]);
+});

@@ -237,3 +237,53 @@ test.each([
   expect((await world.review()).verdict).toBe(verdict);
   expect(await verdictOf(world)).toBe(verdict);
 });
+
+test('a blocker that was merged does not come back with a rebase', async () => {
+  const world = createTopicWorld(BLOCKS);
+  world.commit();
+  world.commit({ 'second.js': 'second\n' });
+  await world.review();
+  world.git('push', 'origin', 'topic~:main');
+  world.scriptLegs({});
+  expect((await world.review()).verdict).toBe('pass');
+
+  world.git('branch', '--force', 'main', 'origin/main');
+  world.advanceMain({ 'other.js': 'other\n' });
+  world.git('rebase', 'main');
+  expect(await verdictOf(world)).toBe('pass');
+});
+
+test('a key blocks even in a removed file that is too large for a review', async () => {
+  const world = createTopicWorld();
+  world.commit({ 'dump.sql': APP.repeat(5000) + KEY });
+  world.git('rm', 'dump.sql');
+  world.commit();
+
+  expect(await world.review('--range', 'main..topic')).toMatchObject({
+    verdict: 'blocked',
+    findings: [{ file: 'dump.sql' }],
+  });
+});
+
+test('a check of a blocked index says that the fix must be staged', async () => {
+  const world = createTopicWorld(BLOCKS);
+  await world.review();
+  world.git('add', '--all');
+
+  expect((await world.review('check', '--staged')).advice).toContain('stage the fix');
+});
+
+test('a key in the message of a commit blocks a push until it is waived', async () => {
+  const world = createTopicWorld();
+  await hook(world, 'install', 'pre-push');
+  world.commit();
+  world.git('commit', '--amend', '-m', 'Work', '-m', KEY);
+  await world.review();
+
+  const refusal = world.refusal('push', 'origin', 'topic');
+  expect(refusal).toMatch(/blocked:.*the commit message/s);
+  const { stdout } = await world.followAnyway(refusal);
+  expect(refusal + stdout + JSON.stringify(world.calls())).not.toContain('Zq8Lm2');
+  await world.waive(JSON.parse(stdout).findings[0].id);
+  world.git('push', 'origin', 'topic');
+});

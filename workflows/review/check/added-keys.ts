@@ -3,7 +3,7 @@ import { emptyTreeLike, type Repository } from '../../../base/git/repository.ts'
 import { withScratchObjects } from '../../../base/git/scratch.ts';
 import { type ChangedFile, compare, isHuge, readSections } from '../change/compare.ts';
 import { keyFindings } from '../keys/added-keys.ts';
-import type { AddedKey } from '../keys/mask.ts';
+import { type AddedKey, maskSection } from '../keys/mask.ts';
 import { screen } from '../keys/screen.ts';
 import { MOST_PARTS } from '../options.ts';
 import type { Receipt } from '../receipts.ts';
@@ -17,17 +17,27 @@ interface Searching {
 export type CommittedKey = AddedKey & { commit: string };
 
 const COMMITS_AT_ONCE = 4;
+const HUGE_BYTES_SEARCHED = 64 << 20;
+const MESSAGE = 'the commit message';
 
-/** The keys that `tree` has and `base` lacks. */
+/** The keys that `tree` has and `base` lacks. Files too large for a review are searched up to `hugeBytes` in all. */
 export async function keysBetween(
   base: string,
   tree: string,
   { repository, scratch }: Searching,
+  hugeBytes = 0,
 ): Promise<AddedKey[]> {
   const options = withScratchObjects(repository, scratch);
   const comparison = await compare(repository, scratch, base, tree);
   const files: ChangedFile[] = [];
-  for (const file of comparison.files) if (!(await isHuge(file, comparison))) files.push(file);
+  let room = hugeBytes;
+  for (const file of comparison.files) {
+    if (await isHuge(file, comparison)) {
+      if (file.isUnread || file.bytes > room) continue;
+      room -= file.bytes;
+    }
+    files.push(file);
+  }
   const { keys } = await screen({
     kind: 'change',
     sections: await readSections(files, comparison, MOST_PARTS),
@@ -50,17 +60,28 @@ export async function keysInCommits(
 
   async function keysOf(line: string): Promise<CommittedKey[]> {
     const [commit = '', first = empty, ...merged] = line.split(' ');
-    let keys = (await keysBetween(first, commit, searching)).filter(({ blocks }) => blocks);
+    let keys = (await keysBetween(first, commit, searching, HUGE_BYTES_SEARCHED)).filter(
+      ({ blocks }) => blocks,
+    );
     // A merge adds only what none of its parents had.
     for (const parent of merged) {
-      const others = keys.length > 0 ? await keysBetween(parent, commit, searching) : [];
+      const others = keys.length > 0 ? await keysBetween(parent, commit, searching, HUGE_BYTES_SEARCHED) : [];
       keys = keys.filter((key) => others.some(({ file, value }) => file === key.file && value === key.value));
     }
     return keys.map((key) => ({ ...key, commit }));
   }
   const found: CommittedKey[][] = [];
   while (lines.length > 0) found.push(...(await Promise.all(lines.splice(0, COMMITS_AT_ONCE).map(keysOf))));
-  return found.flat();
+  return [...found.flat(), ...(await keysInMessages({ cwd, input }))];
+}
+
+async function keysInMessages(options: { cwd: string; input: string }): Promise<CommittedKey[]> {
+  const listing = await git(['rev-list', '--reverse', '--format=%B%x00', '--stdin'], options);
+  return [...listing.matchAll(/commit ([\da-f]+)\n([^\0]*)/g)].flatMap(([, commit = '', text = '']) =>
+    maskSection({ path: MESSAGE, text }, true)
+      .keys.filter(({ blocks }) => blocks)
+      .map((key) => ({ ...key, commit })),
+  );
 }
 
 /**

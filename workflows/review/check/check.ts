@@ -91,10 +91,11 @@ async function indexTarget(start: Start, checking: Checking): Promise<Target> {
   const { repository, scratch } = checking;
   const tree = await snapshotStaged(repository, scratch);
   const staged = await localTarget(tree, ['--staged'], start, checking);
-  if ([undefined, join(repository.gitDir, 'index')].includes(committedIndex(repository))) return staged;
+  if ([undefined, join(repository.gitDir, 'index')].includes(committedIndex(repository)))
+    return { ...staged, afterFix: async () => `stage the fix, and run \`${await staged.command()}\`` };
   return {
     ...staged,
-    afterFix: 'commit again, to be told which review to run',
+    afterFix: async () => 'commit again, to be told which review to run',
     async command() {
       const onDisk = await snapshotWithSubmodules(repository, scratch).catch(() => undefined);
       if (onDisk?.tree === tree) return (await localTarget(tree, [], start, checking)).command();

@@ -7,7 +7,7 @@ import { shellQuote } from '../../../base/os/shell.ts';
 import { plural } from '../../../base/text.ts';
 import { countLines } from '../change/compare.ts';
 import { REVIEW_EXITS } from '../findings/consolidate.ts';
-import { type Standing, standingOf } from '../findings/standing.ts';
+import { isOutside, type Standing, standingOf } from '../findings/standing.ts';
 import { keyFindings, warnOfKeys } from '../keys/added-keys.ts';
 import { DEFAULT_PARTS } from '../options.ts';
 import { type Receipt, readIntactReceipts, readReceipts, receiptFile } from '../receipts.ts';
@@ -43,7 +43,7 @@ export interface Target {
   /** The command line of a review that would cover it. */
   command(): Promise<string>;
   /** What to do once a blocker is fixed, if `command` would not see the fix by itself. */
-  afterFix?: string;
+  afterFix?(): Promise<string>;
 }
 
 /** These figures err towards more parts. A limit that is too high costs nothing, and one that is too low is a dead end. */
@@ -90,12 +90,10 @@ async function standingOfChange({ base, tree }: Target, { repository, scratch }:
   if (standing.blockers === 0 || base === undefined) return standing;
   const changed = await diffTrees(base, tree, withScratchObjects(repository, scratch));
   if (changed.length === 0) return { ...standing, blockers: 0, passes: [] };
-  const isInBase = (file: string) =>
-    !changed.some(({ path }) => file === path || file.startsWith(`${path}/`));
-  return standingOf(repository, tree, isInBase);
+  return standingOf(repository, tree, isOutside(changed));
 }
 
-const afterFix = async (target: Target) => target.afterFix ?? `run \`${await target.command()}\``;
+const afterFix = async (target: Target) => target.afterFix?.() ?? `run \`${await target.command()}\``;
 
 async function blockedBy({ blockers, receipts }: Standing, target: Target) {
   return outcome(

@@ -6,7 +6,7 @@ import { GitError, type GitOptions } from '../../../base/git/git.ts';
 import type { Repository } from '../../../base/git/repository.ts';
 import { withNewIndex, withScratchObjects } from '../../../base/git/scratch.ts';
 import { editTree } from '../../../base/git/tree.ts';
-import { covers, type Standing, standingOf } from '../findings/standing.ts';
+import { covers, isOutside, type Standing, standingOf } from '../findings/standing.ts';
 import { readIntactReceipts } from '../receipts.ts';
 
 const MOST_BASES = 10;
@@ -34,7 +34,7 @@ export async function standingsElsewhere(
   for (const other of [...new Set(likely.flatMap((receipt) => receipt.base ?? []))].slice(0, MOST_BASES)) {
     const twin = await replay(change, other, withNewIndex(options, scratch));
     if (!twin) continue;
-    const standing = standingOf(repository, twin);
+    const standing = standingOf(repository, twin, isOutside(change));
     const passes = standing.passes.filter((pass) => pass.base === other);
     const isRescoped =
       passes.some(({ review }) => review.left_out.length > 0) &&

@@ -21,6 +21,10 @@ export const covers = ({ files, left_out }: Round, path: string): boolean =>
     (name) => name === path || name.startsWith(`${path}/`),
   );
 
+/** Tells whether a file is neither among the changed ones nor in a changed submodule. */
+export const isOutside = (changed: { path: string }[]) => (file: string) =>
+  !changed.some(({ path }) => file === path || file.startsWith(`${path}/`));
+
 /**
  * The blockers of earlier reviews that this one must keep. A blocker stands until it is waived, or the code changes and
  * is reviewed again: either its own file changes, or something else does and its own family reviews that file again.

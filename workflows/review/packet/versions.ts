@@ -9,7 +9,6 @@ import { type Entry, isSubmodule } from '../../../base/git/tree.ts';
 import { MASK, maskSecrets } from '../../../base/secrets/find.ts';
 import type { Change } from '../change/change.ts';
 import type { ChangedFile } from '../change/compare.ts';
-import { isCode } from '../change/widen.ts';
 import { isSecretFile } from '../keys/screen.ts';
 import type { Receipt } from '../receipts.ts';
 
@@ -55,8 +54,8 @@ export function keepVersions({ repository, comparison }: Change, versions: Versi
     if (!after || masked) continue;
     const { id } = entryOf(path, after);
     const file = looseFile(comparison.options.cwd, id);
-    // Only source code is sure to have been sent as it is. Another form, such as a notebook's, may leave a secret out.
-    if (existsSync(file) && (isCode(path) || !holdsSecret(file))) {
+    // A secret may stand in a part of the file that was not sent.
+    if (existsSync(file) && !holdsSecret(file)) {
       rmSync(join(store, id), { force: true });
       cpSync(file, join(store, id));
     }
