@@ -64,6 +64,8 @@ test.each([
   ['.envrc', 'NAME=1\ncat <<END\nhush=1\nEND', true],
   ['secrets.yaml', 'db:\n  NAME: |\n    hush: hush\n  list:\n    - hush\n  flow: {hush: 1}', false],
   ['secrets.yaml', 'NAME: "one\nhush: two"', false],
+  ['secrets.yaml', '- NAME: x\n  shell: hush', true],
+  ['secrets.yaml', 'command:\n- hush', true],
   ['secrets.json', '{"NAME": ["hush", {"pin": 7777}], "b": "\\"hush\\": "}', false],
   ['secrets.json', '{"hush": NAME', true],
   ['secrets.ini', '[main]\nNAME = hush\n  hush = more\n; hush', false],
@@ -76,4 +78,21 @@ test.each([
   expect(masked.text).not.toMatch(/hush|7777/);
   expect(masked.opaque).toBe(opaque);
   if (!opaque) expect(masked.text).toContain('NAME');
+});
+
+test.each([
+  ['Mix', (all) => `%{\n${all((name, v) => `  "${name}": {:hex, :${name}, "${v}", "${sum('a')}"},`)}\n}`],
+  ['Bun', (all) => `{\n  "packages": {\n${all((name, v) => `    "${name}": ["${name}@${v}", ""],`)}\n  }\n}`],
+  ['CocoaPods', (all) => `PODS:\n${all((name, v) => `  - ${name} (${v})`)}`],
+  [
+    'NuGet',
+    (all) => `{"version": 1, "net8": {${all((name, v) => `"${name}": {"resolved": "${v}"},`)} "z": {}}}`,
+  ],
+])('a large update still names each package and version: %s', (_, write) => {
+  const at = (version) =>
+    write((line) => Array.from({ length: 600 }, (_, index) => line(`library${index}`, version)).join('\n'));
+
+  expect(summariseLockfile(at('1.0.0'), at('2.0.0')).join('\n')).toMatch(
+    /library599\D{1,30}(?:599\D+)?2\.0\.0/,
+  );
 });

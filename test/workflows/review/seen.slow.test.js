@@ -200,3 +200,27 @@ test.each([
   expect((await world.waive(review.findings[0].id)).verdict).toBe('pass');
   expect((await world.review('check')).verdict).toBe('pass');
 });
+
+test('masking does not pass a pipeline, or a file that loses its secret name', async () => {
+  const pipeline = '.github/workflows/scan-secrets.yml';
+  const world = changing({ 'secrets.yaml': 'mode: quiet-value\n' }, { [pipeline]: 'on: push\n' });
+  world.git('mv', 'secrets.yaml', 'deploy.yaml');
+  world.write('app.js', 'start();\n');
+
+  const review = await world.review();
+
+  expect(review.verdict).toBe('inconclusive');
+  expect(unseen(review)).toEqual({ [pipeline]: 'secret', 'deploy.yaml': 'secret' });
+});
+
+test("a password in a lockfile's source is not sent", async () => {
+  const world = changing(
+    { 'package-lock.json': lockfile(1, '1.0.0') },
+    { 'package-lock.json': lockfile(1, '1.0.0', () => 'deploy:Zq8vK2mXw9Lp4Rt7@other.example') },
+  );
+
+  await world.review();
+
+  expect(sent(world)).toContain('other.example');
+  expect(sent(world)).not.toContain('Zq8vK2mXw9Lp4Rt7');
+});

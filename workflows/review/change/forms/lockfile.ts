@@ -10,6 +10,7 @@ const ESSENTIAL =
   /^\W*(?:name|version|resol|source|remote|registry|url|git|rev|ref|path|dist|repo|owner|link|bin)|script|build|\/\/|@[\w.-]+:|\b(?:npm|file|link|github):|^\S+ [(v]\d|^\S+=/i;
 /** What a package says about itself changes nothing that is installed. */
 const BLURB = /^(?:funding|license|description|deprecated|authors|keywords|homepage|support)\b/;
+const WHOLE_FILE = '(the file)';
 const LIST = /^(?:packages?|snapshots|importers|dependencies):$/;
 const TARBALL = /^resolved\W+(\w+:\/\/[^/]+)\/((?:@[^/]+\/)?([^/]+))\/-\/\3-([^/]+)\.tgz(?:<checksum>)?"?$/;
 /** Over this size, a summary keeps only names, versions, sources and what runs on installing. */
@@ -24,6 +25,8 @@ export function summariseLockfile(before: string, after: string): string[] {
 
   const usual = commonestHost(before) ?? commonestHost(after);
   const isTelling = (fact: string, name: string, facts: string[]) => {
+    // Where one entry holds many packages, as in mix.lock, any of its facts may be a version or a source.
+    if (!isOnePackage(name, facts)) return true;
     const [, host, fetched, , version] = TARBALL.exec(fact) ?? [];
     const isOwn = name.replace(/^.*(?:node_modules\/| > )|^"|(?<=[^"/ ])@.*$/g, '') === fetched;
     const hasVersion = facts.some((other) => other.replaceAll('"', '') === `version ${version}`);
@@ -34,6 +37,9 @@ export function summariseLockfile(before: string, after: string): string[] {
     ? [` Where no source is given, a package comes from its usual place on ${usual}.`, ...brief]
     : brief;
 }
+
+const isOnePackage = (name: string, facts: string[]) =>
+  name !== WHOLE_FILE && (/@\d/.test(name) || facts.some((fact) => /^version[ :]/.test(fact)));
 
 function describe(
   name: string,
@@ -102,7 +108,7 @@ const spell = (value: unknown) =>
 
 /** Each object with a version is a package, and any other belongs to the nearest one around it. */
 function readObject(object: Record<string, unknown>, path: string[], open: (name: string) => string[]): void {
-  const facts = open(path.join(' > ') || '(the file)');
+  const facts = open(path.join(' > ') || WHOLE_FILE);
   function walk(inner: Record<string, unknown>, keys: string[]): void {
     for (const [key, value] of Object.entries(inner)) {
       const name = Array.isArray(inner)
@@ -122,7 +128,7 @@ function readObject(object: Record<string, unknown>, path: string[], open: (name
 function readLines(text: string, open: (name: string) => string[]): void {
   const lines = text.split(/\r?\n/).filter((line) => line.trim() !== '');
   const isToml = lines.some((line) => /^\[\[[\w.]+\]\]$/.test(line));
-  let facts = lines.length > 0 && isToml ? open('(the file)') : [];
+  let facts = lines.length > 0 && isToml ? open(WHOLE_FILE) : [];
   let list: string | undefined;
   for (const [index, line] of lines.entries()) {
     const fact = line.trim();

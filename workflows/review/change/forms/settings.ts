@@ -24,11 +24,15 @@ const ASSIGNMENT = /^(\s*(?:export\s+)?([A-Za-z_][\w.-]{0,80})\s*=\s*)(.*)$/s;
 const YAML_PAIR = /^(\s*(?:- +)*([A-Za-z_][\w./-]{0,80}):(?:\s+|$))(.*)$/s;
 const DIRENV =
   /^\s*(?:use (?:nix|flake|asdf|mise|devenv)|layout [a-z]+\d?|dotenv(?:_if_exists)?|source_up|strict_env)$/;
+/** A task or a container can have a secret file's name, and what stands under these names is then code. */
+const RUNS = /^(?:run|uses|(?:\w+_)?script|commands?|cmds?|(?:[\w.]+\.)?shell|exec|entrypoint|args|image)$/;
+/** Every value of a pipeline, such as scan-secrets.yml, decides what runs. */
+const PIPELINE = /(?:^|\/)\.(?:github|gitea|forgejo)\/workflows\//;
 const STRING = /"""[\s\S]*?(?:"""|$)|'''[\s\S]*?(?:'''|$)|"(?:[^"\\]|\\[\s\S])*"|'[^']*'|`[^`]*`/g;
 
 /** The syntax of a secret file that holds named settings. Any other secret file has none, and is never sent. */
 export function syntaxOf(path: string): Syntax | undefined {
-  if (isSignIn(path) || KEY_FOLDER.test(`/${path}`)) return undefined;
+  if (isSignIn(path) || PIPELINE.test(path) || KEY_FOLDER.test(`/${path}`)) return undefined;
   return SYNTAXES.find(([, ending]) => ending.test(basename(path)))?.[0];
 }
 
@@ -71,6 +75,8 @@ function maskLines(lines: string[], syntax: Syntax): Masked[] {
   /** Whatever is indented further than this belongs to the value above it. */
   let depth = Infinity;
   let isOpaque = false;
+  /** The column of the name in `RUNS` that this line stands under. */
+  let runs = Infinity;
   return lines.map((line): Masked => {
     const indent = /^\s*/.exec(line)?.[0] ?? '';
     const hidden = indent + MASK;
@@ -91,7 +97,9 @@ function maskLines(lines: string[], syntax: Syntax): Masked[] {
     open = goesOn(isNamed ? value : line.replace(/^\s*(?:- +)*/, '').replace(/^[^=:]*[=:]\s*/, ''), syntax);
     if (syntax === 'ini' || (syntax === 'yaml' && !(isNamed && /^(?:#|&\S+$|$)/.test(value))))
       depth = isNamed && isItem ? line.indexOf(name) : indent.length;
-    isOpaque = isNamed ? mayRun(value, syntax) : !isItem;
+    if (indent.length < runs || (indent.length === runs && !isItem))
+      runs = syntax === 'yaml' && RUNS.test(name) ? line.indexOf(name) : Infinity;
+    isOpaque = runs < Infinity || (isNamed ? mayRun(value, syntax) : !isItem);
     if (!isNamed) return { text: isItem ? `${indent}- ${MASK}` : hidden, opaque: isOpaque };
     return { text: start + (value && MASK), opaque: isOpaque };
   });

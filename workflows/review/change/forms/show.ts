@@ -76,7 +76,8 @@ export async function showInForms(
         section: note(file, 'a lockfile, as what changed for each package, without checksums', lines),
       });
     else if (form === 'secret') {
-      const syntax = syntaxOf(file.path);
+      // A file that loses its secret name is an ordinary one from then on, and no reviewer has seen its values.
+      const syntax = isSecretFile({ path: file.path }) ? syntaxOf(file.path) : undefined;
       const diff = plain.find(({ path }) => path === file.path);
       if (!syntax || !diff || isBinary(diff) || diff.formerPath !== file.formerPath) continue;
       const { text, opaque } = maskSettings(diff.text, syntax, before, after);
