@@ -95,3 +95,23 @@ echo '${JSON.stringify(world.pull)}'`;
 
   expect(readFileSync(join(world.root, 'hosts'), 'utf8')).toBe(`${host}\n`);
 });
+
+test('a new file outside a sparse checkout is reviewed, and the files that it lacks are not deleted', async () => {
+  const world = createReviewWorld();
+  for (const name of ['src/in.js', 'docs/out.js']) world.write(name, 'export const a = 1;\n');
+  commitAll(world, 'Add folders');
+  world.git('sparse-checkout', 'set', 'src');
+  world.write('docs/new.js', 'export const b = 2;\n');
+
+  expect(await world.review('--base', 'HEAD')).toMatchObject({ verdict: 'pass', files: ['docs/new.js'] });
+});
+
+test('a jj workspace with no Git repository is told how to get a review', async () => {
+  const world = createReviewWorld();
+  world.write('../workspace/.jj/repo', '');
+
+  expect(await world.review('--cwd', join(world.root, 'workspace'))).toMatchObject({
+    exit_code: 3,
+    advice: expect.stringContaining('jj diff --git | agy-dispatch review --diff -'),
+  });
+});
