@@ -42,12 +42,19 @@ function readWide(bytes: Buffer, width: number, order: 'LE' | 'BE'): string | un
     Array.from({ length: length / width }, (_, index) => bytes[`readUInt${order}`](index * width, width));
   const sample = codes(Math.min(bytes.length, SAMPLE_BYTES));
   const ascii = sample.filter((code) => code >= 9 && code < 127).length;
-  if (sample[0] !== 0xfeff && ascii < sample.length * 0.7) return undefined;
+  if (ascii < sample.length * 0.7 && (sample[0] !== 0xfeff || readsAsAscii(bytes))) return undefined;
   const text = codes(bytes.length)
     .map((code) => (code > 0x10ffff ? '\0' : String.fromCodePoint(code)))
     .join('');
   if (countControls(text) > text.length / 50 || /\p{Cs}/u.test(text)) return undefined;
   return text.replace(/^\uFEFF/, '').replaceAll('\0', spell);
+}
+
+/** A shell runs a script whatever mark it starts with. In real wide text, each space and newline comes with a NUL. */
+function readsAsAscii(bytes: Buffer): boolean {
+  const sample = bytes.toString('latin1', 2, SAMPLE_BYTES);
+  const count = (pattern: RegExp) => sample.match(pattern)?.length ?? 0;
+  return count(/[^\t-\r -~]/g) < sample.length / 4 && count(/[ \t\n]/g) > sample.split('\0').length - 1;
 }
 
 const countControls = (text: string) => text.match(/[^\t-\r -\uFFFF]/g)?.length ?? 0;

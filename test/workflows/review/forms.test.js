@@ -11,6 +11,8 @@ test.each([
   ['UTF-16BE with no mark', utf16('echo hi\n').swap16(), 'echo hi\n'],
   ['UTF-32', Buffer.from(Uint32Array.of(0xfeff, 104, 105).buffer), 'hi'],
   ['a script with a NUL', Buffer.from('run # \0\n'), 'run # \\x00\n'],
+  ['a script behind a false mark', Buffer.from('\xff\xfe\nrm -rf files # \0\n', 'latin1'), undefined],
+  ['kana, whose bytes look like ASCII', utf16('\uFEFFあいうえおかきくけこ\n'), 'あいうえおかきくけこ\n'],
   ['an archive', Buffer.from(`PK\x03\x04\0${'name '.repeat(99)}`), undefined],
   ['a program', Buffer.from('\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0'), undefined],
 ])('%s is read from its bytes', (_, bytes, text) => {

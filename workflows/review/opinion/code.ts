@@ -27,7 +27,9 @@ export function codeReader(change: Change, sections: Section[], config: Config) 
   const files = new Map<string, Promise<Code>>();
   async function read(path: string): Promise<Code> {
     const section = sections.find((section) => section.path === path);
+    // The whole file of a notebook holds its outputs, which a review leaves out.
     const isWithheld =
+      /\.ipynb$/i.test(path) ||
       isSecretFile(section ?? { path }) ||
       neverSend.entryCovering(join(root, path)) ||
       change.leftOut.some((file) => file.path === path) ||
