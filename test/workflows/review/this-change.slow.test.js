@@ -227,15 +227,15 @@ test('the check advises a waiver for an unseen file, and the waiver outlasts a r
   expect(await verdictOf(world)).toBe('pass');
 });
 
-test.each([
-  ['Zq8Lm2Xv7Rt4Nb9Kc3Wd6Yh1Fj5Gs0Pa', 'blocked'],
-  ['the-key-of-the-test-account', 'pass'],
-])('a key that is known only by its name, with the value %s, gives %s', async (value, verdict) => {
+test('a key that is known only by its name warns, and blocks neither the review nor its check', async () => {
   const world = createCheckWorld();
-  world.write('client.js', `const apiKey = '${value}';\n`);
+  world.write('client.js', "const apiKey = 'Zq8Lm2Xv7Rt4Nb9Kc3Wd6Yh1Fj5Gs0Pa';\n");
 
-  expect((await world.review()).verdict).toBe(verdict);
-  expect(await verdictOf(world)).toBe(verdict);
+  expect(await world.review()).toMatchObject({
+    verdict: 'pass',
+    warnings: expect.arrayContaining([expect.objectContaining({ code: 'secret-added' })]),
+  });
+  expect(await verdictOf(world)).toBe('pass');
 });
 
 test('a blocker that was merged does not come back with a rebase', async () => {

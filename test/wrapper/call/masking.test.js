@@ -48,7 +48,7 @@ test('a review masks a match by name and passes, but a key or a secret file bloc
     'password: plum ostrich canary\nPOSTGRES_PASSWORD: postgres\ndb_pass: Tr0ub4dor&3\n',
   );
   world.write('use.js', 'connect("pear-ibis-canary", "postgres://app:hunter22@db/app");\n');
-  world.write('.npmrc', 'save-exact=true\n');
+  world.write('.env.test', 'DEBUG=true\n');
 
   expect((await world.review('--focus', 'Is pear-ibis-canary safe?')).verdict).toBe('pass');
   expect((await world.review('check')).verdict).toBe('pass');

@@ -11,7 +11,7 @@ export interface AddedKey {
   line: number | null;
   kind: string;
   value: string;
-  /** A name alone is too weak a reason to block: only a key's own shape, a long random value, or a secret file, is. */
+  /** A name alone is too weak a reason to block: only a key's own shape, or a secret file, is. */
   blocks: boolean;
 }
 
@@ -95,8 +95,6 @@ function findUnnamed(text: string): Secret[] {
   return end > 0 && isRandom(text.slice(start, end)) ? [{ kind: HEADLESS, start, end }] : [];
 }
 
-const isLongAndRandom = (value: string) => value.length >= 20 && !/\s/.test(value) && isRandom(value);
-
 function search({ rows: all, startsMidFile }: Hunk, without: Row['kind'], path: string): Sighting[] {
   const rows = all.filter(({ kind }) => kind !== without);
   const text = rows.map((row) => row.text).join('\n');
@@ -110,7 +108,7 @@ function search({ rows: all, startsMidFile }: Hunk, without: Row['kind'], path: 
     const sighting: Sighting = {
       kind,
       value: text.slice(start, end).replace(/\s/g, ''),
-      blocks: hasKeyShape || (kind !== HEADLESS && isLongAndRandom(text.slice(start, end))),
+      blocks: hasKeyShape,
       pieces: [],
     };
     for (let row = rows[index]; row; row = rows[++index]) {
