@@ -92,7 +92,7 @@ export const checkCommand = defineCommand({
 });
 
 export const waiveCommand = defineCommand({
-  summary: "Overrule a review's wrong finding, or accept an unseen file, and record why",
+  summary: "Overrule a review's wrong finding, or accept an unseen file",
   example: 'waive f-1a2b3c4d --reason "The caller holds the lock"',
   positionals: {
     finding: {
@@ -107,7 +107,7 @@ export const waiveCommand = defineCommand({
   },
   async run({ finding, reason, cwd }) {
     const repository = await repositoryIn(cwd);
-    return { ...(await waive(repository, finding, reason, cwd)), exit_code: 0 };
+    return { ...(await waive(repository, finding, reason, cwd ?? '.')), exit_code: 0 };
   },
   render: ({ verdict, reason }, { finding }) => [
     paragraph(`Waived ${finding}. The review's verdict is now ${verdict}: ${reason}.`),

@@ -14,7 +14,7 @@ export async function waive(
   repository: Repository,
   given: string,
   reason: string,
-  cwd = process.cwd(),
+  cwd: string,
 ): Promise<Review> {
   if (reason.trim() === '')
     throw new UsageError(

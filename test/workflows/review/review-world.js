@@ -37,7 +37,7 @@ export function createReviewWorld(legs = {}) {
     /** What `review ARGS --json` prints. It runs in this process, and `world.run` is there for the real CLI. */
     review: (...args) => inProcess(world, (context) => reviewOrCheck(args, context)),
     waive: (id, reason = 'It is false.') =>
-      inProcess(world, async ({ cwd }) => waive(await requireRepository(cwd), id, reason)),
+      inProcess(world, async ({ cwd }) => waive(await requireRepository(cwd), id, reason, cwd)),
   });
 }
 

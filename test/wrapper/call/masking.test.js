@@ -58,6 +58,9 @@ test('a review masks a match by name and passes, but a key or a secret file bloc
   world.write('key.yaml', `token: ${KEY}\n`);
   world.write('secrets.yaml', 'password: lime wren thimble\n');
   const { verdict, findings } = await world.review();
-  expect([verdict, findings.map(({ file }) => file)]).toEqual(['blocked', ['key.yaml', 'secrets.yaml']]);
+  expect([verdict, findings.map(({ file }) => file).sort()]).toEqual([
+    'blocked',
+    ['key.yaml', 'secrets.yaml'],
+  ]);
   expect((await world.run(['review', '--facts', '.env'])).code).toBe(3);
 });
