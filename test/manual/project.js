@@ -92,6 +92,7 @@ export async function createProject(page, onFinished) {
 export function scriptAgy(world, { answers = [ANSWER], reviews = [{}], work = [FIX], ...rest } = {}) {
   const turns = {
     content_digest: reviews.map((review) => reviewerTurn(world, review)),
+    opinions: [reviewerTurn(world)],
     files_changed: work,
   };
   const picker = mkdtempSync(join(dirname(world.env.STAND_IN_SCRIPT), 'turns-'));
