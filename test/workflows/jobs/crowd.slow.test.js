@@ -18,11 +18,17 @@ echo "+ $task" >> '${ledger}'; sleep 0.2; echo "- $task" >> '${ledger}'
 echo '{"event":"result","result":{"status":"SUCCESS","response":"'$task'"}}'`;
   writeFileSync(join(world.bin, 'agy'), vendor);
 
+  /** On a starved machine a submitter may give up on the queue's lock, and is told to try again. */
+  async function submit(task) {
+    const { job_id, reason } = await world.job('start', '--prompt', `task-${task}.`);
+    if (job_id) return job_id;
+    expect(reason).toContain('stayed locked');
+    return submit(task);
+  }
   const ids = [];
   await Promise.all(
     Array.from({ length: PROCESSES }, async (_, caller) => {
-      for (let task = caller * EACH; task < (caller + 1) * EACH; task++)
-        ids[task] = await world.startJob(`task-${task}.`);
+      for (let task = caller * EACH; task < (caller + 1) * EACH; task++) ids[task] = await submit(task);
     }),
   );
   const { jobs } = await world.job('wait', ...ids);
