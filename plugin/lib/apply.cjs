@@ -348,15 +348,15 @@ function originOf({ evidence, version, reason, time }) {
 }
 const MAX_REPLY_BYTES = 65536;
 const MAX_OPENINGS = 200;
-const reason = require_schemas.D().check(require_schemas.Et(), require_schemas.ut(1));
-const replySchema = require_schemas.E({
+const reason = require_schemas.O().check(require_schemas.Dt(), require_schemas.dt(1));
+const replySchema = require_schemas.D({
 	outcome: require_schemas.a(["propose", "escalate"]),
 	reason,
-	proposal: require_schemas.h(require_schemas.E({
-		classification: require_schemas.D(),
+	proposal: require_schemas.h(require_schemas.D({
+		classification: require_schemas.O(),
 		reason,
-		pattern_list: require_schemas.h(require_schemas.D()),
-		substring: require_schemas.h(require_schemas.D()),
+		pattern_list: require_schemas.h(require_schemas.O()),
+		substring: require_schemas.h(require_schemas.O()),
 		vendor_exit_code: require_schemas.h(require_schemas.g())
 	}))
 });
@@ -414,13 +414,13 @@ const repairResultSchema = require_schemas._({
 		"failed"
 	]),
 	exit_code: require_schemas.d(),
-	rule_id: require_schemas.m(require_schemas.D()),
+	rule_id: require_schemas.m(require_schemas.O()),
 	classification: require_schemas.m(require_schemas.a(require_every_command.jt)),
 	next_action: require_schemas.a(require_every_command.kt),
-	reason: require_schemas.D(),
-	advice: require_schemas.D(),
+	reason: require_schemas.O(),
+	advice: require_schemas.O(),
 	retry_after_seconds: require_schemas.m(require_schemas.g()),
-	run_log: require_schemas.m(require_schemas.D()),
+	run_log: require_schemas.m(require_schemas.O()),
 	dry_run: require_schemas.s()
 });
 function verdictResult(outcome, verdict, run_log) {

@@ -14,9 +14,9 @@ const EXITS = {
 const CONTENT_TOOLS = require_plain_call.in.flatMap(({ contentTools }) => contentTools);
 const auditSchema = require_schemas._({ digest: require_schemas._({
 	files_read: require_schemas.o(require_schemas._({
-		tool: require_schemas.D(),
-		path: require_schemas.h(require_schemas.D()),
-		params: require_schemas.y(require_schemas._({ AbsolutePath: require_schemas.y(require_schemas.D()) }))
+		tool: require_schemas.O(),
+		path: require_schemas.h(require_schemas.O()),
+		params: require_schemas.y(require_schemas._({ AbsolutePath: require_schemas.y(require_schemas.O()) }))
 	})),
 	files_read_omitted: require_schemas.y(require_schemas.g()),
 	subagents_unaudited: require_schemas.y(require_schemas.g())

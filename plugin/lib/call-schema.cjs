@@ -4,18 +4,18 @@ const require_schemas = require("./schemas.cjs");
 const require_record = require("./record.cjs");
 const require_report_schema = require("./report-schema.cjs");
 const require_plain_call = require("./plain-call.cjs");
-const optionalText = require_schemas.y(require_schemas.D());
+const optionalText = require_schemas.y(require_schemas.O());
 const callCountsSchema = require_schemas._({
 	format: require_record.r,
-	id: require_schemas.D(),
-	ts: require_schemas.D(),
+	id: require_schemas.O(),
+	ts: require_schemas.O(),
 	mode: require_schemas.a([
 		"call",
 		"repair",
 		"analysis"
 	]),
-	sandbox: require_schemas.D(),
-	cause: require_schemas.D(),
+	sandbox: require_schemas.O(),
+	cause: require_schemas.O(),
 	admission: require_schemas.y(require_schemas.f("admitted-with-errored-steps")),
 	prompt_bytes: require_schemas.d(),
 	answer_bytes: require_schemas.d(),
@@ -36,24 +36,24 @@ const callCountsSchema = require_schemas._({
 	}).shape
 });
 const askedSchema = require_schemas._({
-	id: require_schemas.D(),
-	repository: require_schemas.D(),
-	asked_in: require_schemas.D(),
+	id: require_schemas.O(),
+	repository: require_schemas.O(),
+	asked_in: require_schemas.O(),
 	prompt: optionalText,
-	answer: require_schemas.y(require_schemas.m(require_schemas.D())),
+	answer: require_schemas.y(require_schemas.m(require_schemas.O())),
 	clipped: require_schemas.y(require_schemas.s()),
 	resume: require_schemas.y(require_schemas._({
 		model: optionalText,
 		effort: optionalText,
 		cwd: optionalText,
-		add_dir: require_schemas.y(require_schemas.o(require_schemas.D())),
+		add_dir: require_schemas.y(require_schemas.o(require_schemas.O())),
 		sandbox: require_schemas.a(require_plain_call.er),
 		web: require_schemas.y(require_schemas.s())
 	}))
 });
 const callRecordSchema = require_schemas._({
 	...callCountsSchema.shape,
-	conversation_id: require_schemas.m(require_schemas.D()),
+	conversation_id: require_schemas.m(require_schemas.O()),
 	agent: optionalText,
 	closed: optionalText,
 	question: require_schemas.y(askedSchema)

@@ -10,6 +10,46 @@ const require_repository = require("./repository.cjs");
 const require_snapshot = require("./snapshot.cjs");
 const require_review = require("./review2.cjs");
 require("./result.cjs");
+let node_util = require("node:util");
+const require_roles = require("./roles.cjs");
+const require_scripts = require("./scripts.cjs");
+const require_hook_file = require("./hook-file.cjs");
+const MOST_BASES = 10;
+const SCOPING_FILES = [require_roles.c, ".gitattributes"];
+async function standingsElsewhere({ base, tree }, { repository, scratch }) {
+	const others = require_review.y(repository).filter((receipt) => receipt.tree !== tree && receipt.base !== base).reverse();
+	if (others.length === 0) return [];
+	const options = require_snapshot.g(repository, scratch);
+	const change = await require_diff.r(base, tree, options);
+	if (change.length === 0) return [];
+	const likely = others.filter(({ review }) => change.every(({ path }) => require_review.l(review, path)));
+	const standings = [];
+	for (const other of [...new Set(likely.flatMap((receipt) => receipt.base ?? []))].slice(0, MOST_BASES)) {
+		const twin = await replay(change, other, require_snapshot.h(options, scratch));
+		if (!twin) continue;
+		const standing = require_review.d(repository, twin, require_review.u(change));
+		const passes = standing.passes.filter((pass) => pass.base === other);
+		const isRescoped = passes.some(({ review }) => review.left_out.length > 0) && (await require_diff.r(other, base, options)).some(({ path }) => SCOPING_FILES.includes((0, node_path.basename)(path)));
+		standings.push({
+			...standing,
+			passes: isRescoped ? [] : passes
+		});
+	}
+	return standings;
+}
+async function replay(change, base, options) {
+	const entries = change.flatMap(({ before, after }) => after ?? (before ? {
+		...before,
+		mode: "0"
+	} : []));
+	try {
+		const tree = await require_snapshot.s(base, entries, options);
+		return (0, node_util.isDeepStrictEqual)(await require_diff.r(base, tree, options), change) ? tree : void 0;
+	} catch (error) {
+		if (error instanceof require_plain_call.Sr) return void 0;
+		throw error;
+	}
+}
 const checkSchema = require_schemas._({
 	verdict: require_schemas.a([
 		"pass",
@@ -19,9 +59,9 @@ const checkSchema = require_schemas._({
 		"none"
 	]),
 	exit_code: require_schemas.d(),
-	reason: require_schemas.D(),
-	advice: require_schemas.D(),
-	review_id: require_schemas.m(require_schemas.D())
+	reason: require_schemas.O(),
+	advice: require_schemas.O(),
+	review_id: require_schemas.m(require_schemas.O())
 });
 const PART_BYTES = 3e4;
 const BYTES_PER_LINE = 30;
@@ -29,7 +69,7 @@ const BYTES_PER_FILE = 500;
 function outcome(verdict, reason, advice, receipt) {
 	return {
 		verdict,
-		exit_code: require_review.u[verdict === "stale" || verdict === "none" ? "inconclusive" : verdict],
+		exit_code: require_review.m[verdict === "stale" || verdict === "none" ? "inconclusive" : verdict],
 		reason,
 		advice,
 		review_id: receipt?.review.review_id ?? null
@@ -38,46 +78,58 @@ function outcome(verdict, reason, advice, receipt) {
 const needsNoReview = (reason) => outcome("pass", reason, "No review is needed.");
 const isDecided = ({ verdict }) => verdict === "pass" || verdict === "blocked";
 async function judge(target, checking) {
-	const standing = require_review.s(checking.repository, target.tree);
-	if (standing.blockers > 0) return outcome("blocked", require_every_command.vt(standing.blockers, "blocking finding"), `Fix what the review found, then run \`${await target.command()}\`. Only a person may waive a false finding.`, standing.receipts.findLast(({ review }) => review.verdict === "blocked"));
-	for (const pass of standing.passes) {
-		if (!pass.base || !await target.isCoveredFrom(pass.base)) continue;
-		const keys = await countOpenKeys(pass.base, target.tree, standing, checking);
-		if (keys === 0) return outcome("pass", pass.review.reason, pass.review.advice, pass);
-		return outcome("blocked", `the change adds ${require_every_command.vt(keys, "key")} that nobody has waived`, `Take each key out, then run \`${await target.command()}\`. To keep a harmless key, run that review first, and then waive its finding.`, pass);
-	}
+	const { base, tree } = target;
+	const standing = await standingOfChange(target, checking);
+	if (standing.blockers > 0) return blockedBy(standing, target);
+	for (const pass of standing.passes) if (pass.base && await target.isCoveredFrom(pass.base)) return passUnlessKeys(pass, pass.base, target, checking);
 	if (target.isEmpty) return needsNoReview("nothing has changed since the base");
+	if (base !== void 0 && !standing.isDamaged) {
+		const elsewhere = await standingsElsewhere({
+			base,
+			tree
+		}, checking);
+		const [latest] = elsewhere;
+		if (latest && latest.blockers > 0) return blockedBy(latest, target);
+		const [pass] = elsewhere.flatMap(({ passes }) => passes);
+		if (pass && elsewhere.every(({ blockers }) => blockers === 0)) return passUnlessKeys(pass, base, target, checking);
+	}
 	return whyUnreviewed(standing, checking.repository, `Run \`${await target.command()}\`.`);
+}
+async function standingOfChange({ base, tree }, { repository, scratch }) {
+	const standing = require_review.d(repository, tree);
+	if (standing.blockers === 0 || base === void 0) return standing;
+	const changed = await require_diff.r(base, tree, require_snapshot.g(repository, scratch));
+	if (changed.length === 0) return {
+		...standing,
+		blockers: 0,
+		passes: []
+	};
+	return require_review.d(repository, tree, require_review.u(changed));
+}
+const afterFix = async (target) => target.afterFix?.() ?? `run \`${await target.command()}\``;
+async function blockedBy({ blockers, receipts }, target) {
+	return outcome("blocked", require_every_command.vt(blockers, "blocking finding"), `Fix what the review found, then ${await afterFix(target)}. Only a person may waive a false finding.`, receipts.findLast(({ review }) => review.verdict === "blocked"));
 }
 function whyUnreviewed({ receipts, passes, isDamaged }, repository, advice) {
 	const last = receipts.at(-1);
 	if (passes.length > 0) return outcome("stale", "these files were reviewed from another base, so part of the change was not reviewed", `${advice} If that base was right, give the check the same --base.`);
 	if (isDamaged) return outcome("inconclusive", `${require_review.x(repository)} has a receipt that is damaged, or comes from a later release`, advice);
 	if (last?.review.narrowed) return outcome("stale", "the review was narrowed by --exclude", advice);
-	if (last) return outcome("inconclusive", last.review.reason, advice, last);
+	if (last) {
+		const { reason, unseen = [], legs, min_legs, tree_changed } = last.review;
+		return outcome("inconclusive", reason, !tree_changed && legs.filter(({ status }) => status === "counted").length >= min_legs && unseen.some(({ waived }) => !waived) ? last.review.advice : advice, last);
+	}
 	return require_review.b(repository, {}, 1).length > 0 ? outcome("stale", "no review covers the change as it is now", advice) : outcome("none", "nothing has been reviewed here", advice);
 }
-async function countOpenKeys(base, tree, standing, checking) {
-	const { repository, scratch } = checking;
-	const options = require_snapshot.g(repository, scratch);
-	const comparison = await require_review.f(repository, scratch, base, tree);
-	const files = [];
-	for (const file of comparison.files) if (!await require_review.m(file, comparison)) files.push(file);
-	const { keys } = await require_review.o({
-		kind: "change",
-		sections: await require_review.h(files, comparison),
-		readFromTree: (path) => require_plain_call.Nr([
-			"cat-file",
-			"blob",
-			`${tree}:${path}`
-		], options)
-	});
-	require_review.l(keys);
+async function passUnlessKeys(pass, base, target, checking) {
+	const keys = await require_review.s(base, target.tree, checking);
+	require_review.p(keys);
 	const blocking = keys.filter(({ blocks }) => blocks);
-	if (blocking.length === 0) return 0;
-	const receipts = [...standing.receipts, ...require_review.y(repository)];
-	return (await require_review.c(blocking, tree, receipts)).filter(({ waived }) => !waived).length;
+	const open = (blocking.length > 0 ? await require_review.f(blocking, null, receiptsWithWaivers(pass.tree, checking)) : []).filter(({ waived }) => !waived).length;
+	if (open === 0) return outcome("pass", pass.review.reason, pass.review.advice, pass);
+	return outcome("blocked", `the change adds ${require_every_command.vt(open, "key")} that nobody has waived`, `Take each key out, then ${await afterFix(target)}. To keep a harmless key, have it reviewed first, and then waive its finding.`, pass);
 }
+const receiptsWithWaivers = (tree, { repository }) => [...require_review.y(repository, { tree }), ...require_review.y(repository)];
 async function spellReview(scope, base, tree, checking) {
 	const parts = Math.ceil(await estimateBytes(base, tree, checking) / PART_BYTES);
 	return [
@@ -95,24 +147,49 @@ async function estimateBytes(base, tree, { repository, scratch }) {
 	const files = await require_diff.r(base, tree, options);
 	const sides = files.flatMap(({ before, after }) => [before, after]).filter((side) => side !== void 0);
 	const sizeOf = await require_snapshot.p(sides, options);
-	return sides.map((side) => sizeOf(side)).filter(Number.isFinite).reduce((sum, size) => sum + size, 0) + await require_review.p([base, tree], options) * BYTES_PER_LINE + files.length * BYTES_PER_FILE;
+	return sides.map((side) => sizeOf(side)).filter(Number.isFinite).reduce((sum, size) => sum + size, 0) + await require_review.C([base, tree], options) * BYTES_PER_LINE + files.length * BYTES_PER_FILE;
 }
 const HASH = "[\\da-f]{40}|[\\da-f]{64}";
 const LINE = new RegExp(`^(?<localRef>.+) (?<local>${HASH}) (?<remoteRef>\\S+) (?<old>${HASH})$`);
 const ADVICE = "Run it from a pre-push hook, which `agy-dispatch hook install pre-push` writes.";
+const MEND_HOOK = "Run `agy-dispatch hook install pre-push`, which says how the hook must start.";
 const isAbsent = (hash) => /^0+$/.test(hash);
 async function checkPush(input, remote, checking) {
+	const updates = parseUpdates(input);
+	const hook = (await require_hook_file.t(checking.repository, "pre-push").catch(() => void 0))?.text ?? "";
+	if (require_scripts.c(hook)) return outcome("inconclusive", "the hook leaves Git LFS no input, so it would upload nothing", MEND_HOOK);
+	if (updates.length === 0 && !require_scripts.n(hook) && await hasUnpushed(checking.repository.root, remote)) return outcome("inconclusive", "stdin names nothing that is pushed, and another program in the hook may have read it", MEND_HOOK);
 	const checks = [];
-	for (const update of parseUpdates(input)) {
+	for (const update of updates) {
 		const target = await pushedTarget(update, remote, checking);
 		if (!target) continue;
-		const check = await judge(target, checking);
+		const check = await judgeCommits(target, checking);
 		checks.push({
 			...check,
 			reason: `${update.remoteRef}: ${check.reason}`
 		});
 	}
 	return checks.find(({ verdict }) => verdict === "blocked") ?? checks.find(({ verdict }) => verdict !== "pass") ?? checks[0] ?? needsNoReview("the push brings no new commit");
+}
+async function hasUnpushed(cwd, remote) {
+	const published = remote === void 0 ? "--remotes" : `--remotes=${remote}`;
+	return await require_plain_call.Tr([
+		"rev-list",
+		"-1",
+		"--all",
+		"--not",
+		published
+	], { cwd }) !== "";
+}
+async function judgeCommits(target, checking) {
+	const check = await judge(target, checking);
+	if (check.verdict !== "pass") return check;
+	const keys = await require_review.c(target.commit, target.known, checking);
+	if (keys.length === 0) return check;
+	const open = (await require_review.o(keys, receiptsWithWaivers(target.tree, checking))).filter(({ waived }) => !waived);
+	const [first] = open;
+	if (!first) return check;
+	return outcome("blocked", `the commits add ${require_every_command.vt(open.length, "key")} that nobody has waived, the first to ${require_every_command.yt(first.file)} in ${first.commit?.slice(0, 10)}`, `Rewrite the commits without each key, for example by squashing them, and push again. To keep a harmless key, run \`${await target.command()}\`, and then waive its finding.`);
 }
 function parseUpdates(input) {
 	return input.split("\n").flatMap((line, index) => {
@@ -143,7 +220,7 @@ async function pushedTarget(update, remote, checking) {
 	const parents = fresh.filter((line) => line.startsWith("-")).map((line) => line.slice(1));
 	const tree = await require_plain_call.Tr(["rev-parse", `${commit}^{tree}`], { cwd });
 	const empty = require_repository.n(tree);
-	const name = await require_review.C(cwd);
+	const name = (await require_review.T(cwd))?.name;
 	const main = name && await require_plain_call.Tr([
 		"rev-parse",
 		"--symbolic-full-name",
@@ -156,8 +233,12 @@ async function pushedTarget(update, remote, checking) {
 	], { cwd });
 	const forked = main && usual && usual !== commit && !isStale(main, update, remote) ? [usual] : [];
 	const isSameAs = async (base) => await require_repository.o(cwd, base) === tree;
+	const base = forked[0] && !await isSameAs(forked[0]) ? forked[0] : parents[0] ?? empty;
 	return {
 		tree,
+		base,
+		commit,
+		known: [...published, ...forked],
 		isEmpty: (await Promise.all((parents.length > 0 ? parents : [empty]).map(isSameAs))).includes(true),
 		async isCoveredFrom(base) {
 			if (base === empty) return true;
@@ -165,7 +246,6 @@ async function pushedTarget(update, remote, checking) {
 			return !!from && (await commitsBeyond(cwd, from, [...published, ...forked], "-1")).length === 0;
 		},
 		async command() {
-			const base = forked[0] && !await isSameAs(forked[0]) ? forked[0] : parents[0] ?? empty;
 			const tip = await require_repository.a(cwd, update.localRef) === commit ? update.localRef : commit;
 			return spellReview(["--range", `${base}..${tip}`], base, tree, checking);
 		}
@@ -210,8 +290,20 @@ function checkReview(repository, request) {
 		cwd
 	})));
 }
+function checkWorkingTreeOf(repository) {
+	return require_plain_call.Ir(async (makeFolder) => {
+		const { tree, result } = await checkWorkingTree(await findStart(repository, void 0, false), {
+			repository,
+			scratch: makeFolder()
+		});
+		return {
+			tree,
+			result: require_plain_call.dr(result)
+		};
+	});
+}
 async function check({ base, staged = false, push }, checking) {
-	const { repository, scratch } = checking;
+	const { repository } = checking;
 	if (push && (staged || base !== void 0)) throw new require_every_command.Xn(`--pushed and --${staged ? "staged" : "base"} cannot be combined`, "Give one of them.");
 	if (push) return checkPush(push.input, push.remote, checking);
 	const isCommit = staged || require_snapshot.n(repository) !== void 0;
@@ -221,13 +313,47 @@ async function check({ base, staged = false, push }, checking) {
 		if (tree !== await require_repository.o(repository.root, "HEAD")) require_every_command.Pn("uncommitted-changes", "this check judged files that are not committed, so it says nothing about a push. A pre-push hook needs --pushed");
 		return result;
 	}
-	const index = await localTarget(await require_snapshot.o(repository, scratch), ["--staged"], start, checking);
+	const index = await indexTarget(start, checking);
 	const ofIndex = await judge(index, checking);
 	if (staged || isDecided(ofIndex)) return ofIndex;
 	const { tree, result } = await checkWorkingTree(start, checking);
 	const outdated = await stagedOtherwise(index.tree, tree, checking);
 	if (outdated.length === 0) return result;
 	return outcome("stale", `the staged version of ${outdated.join(", ")} differs from the one in the working tree`, `Stage the files as they are now, or review what is staged with \`${await index.command()}\`.`);
+}
+async function indexTarget(start, checking) {
+	const { repository, scratch } = checking;
+	const tree = await require_snapshot.o(repository, scratch);
+	const staged = await localTarget(tree, ["--staged"], start, checking);
+	if ([void 0, (0, node_path.join)(repository.gitDir, "index")].includes(require_snapshot.n(repository))) return {
+		...staged,
+		afterFix: async () => `stage the fix, and run \`${await staged.command()}\``
+	};
+	return {
+		...staged,
+		afterFix: async () => "commit again, to be told which review to run",
+		async command() {
+			if ((await require_review.S(repository, scratch).catch(() => void 0))?.tree === tree) return (await localTarget(tree, [], start, checking)).command();
+			if (staged.base === void 0) return staged.command();
+			const range = `${start.base}..${await keepAsCommit(start.base, checking)}`;
+			return spellReview(["--range", range], start.base, tree, checking);
+		}
+	};
+}
+async function keepAsCommit(base, { repository, scratch }) {
+	const tree = await require_snapshot.o(repository, scratch, true);
+	const parent = base === require_repository.n(tree) ? [] : ["-p", base];
+	return require_plain_call.Tr([
+		"commit-tree",
+		"--no-gpg-sign",
+		...parent,
+		"-m",
+		"A commit that waits for its review",
+		tree
+	], {
+		cwd: repository.root,
+		settings: ["user.name=agy-dispatch", "user.email=agy-dispatch@localhost"]
+	});
 }
 async function stagedOtherwise(staged, tree, { repository, scratch }) {
 	const options = require_snapshot.g(repository, scratch);
@@ -238,7 +364,7 @@ async function stagedOtherwise(staged, tree, { repository, scratch }) {
 async function checkWorkingTree(start, checking) {
 	const { repository, scratch } = checking;
 	async function checkWithout(paths) {
-		const { tree } = await require_snapshot.i(repository, scratch, { without: paths });
+		const { tree } = await require_review.S(repository, scratch, { without: paths });
 		return {
 			tree,
 			result: await judge(await localTarget(tree, [], start, checking), checking)
@@ -252,7 +378,7 @@ async function checkWorkingTree(start, checking) {
 async function findStart(repository, flag, isCommit) {
 	try {
 		return {
-			...await require_review.S(repository, flag),
+			...await require_review.w(repository, flag),
 			flag
 		};
 	} catch (error) {
@@ -278,6 +404,7 @@ async function localTarget(tree, scope, start, checking) {
 	const hidesCommits = isUnchanged && start.isOwnTip && tree !== empty;
 	return {
 		tree,
+		base: hidesCommits ? void 0 : start.base,
 		isEmpty: isUnchanged && !hidesCommits,
 		isCoveredFrom: async (base) => base === start.base || base === empty || await require_plain_call.Nr([
 			"merge-base",
@@ -328,16 +455,22 @@ async function untouchedReports(repository) {
 		...paths
 	], { cwd: repository.root }) === "" && paths.every(isUntouched) ? paths : [];
 }
+Object.defineProperty(exports, "i", {
+	enumerable: true,
+	get: function() {
+		return isDecided;
+	}
+});
 Object.defineProperty(exports, "n", {
 	enumerable: true,
 	get: function() {
-		return checkSchema;
+		return checkWorkingTreeOf;
 	}
 });
 Object.defineProperty(exports, "r", {
 	enumerable: true,
 	get: function() {
-		return isDecided;
+		return checkSchema;
 	}
 });
 Object.defineProperty(exports, "t", {

@@ -180,10 +180,10 @@ const gateOptions = {
 const MAX_ENVELOPE_BYTES = 1 << 20;
 function characters(least, most) {
 	const fits = (text) => text.length >= least && [...text].length <= most;
-	return require_schemas.D().check(require_schemas.T(fits, `expected ${least} to ${most} characters`));
+	return require_schemas.O().check(require_schemas.T(fits, `expected ${least} to ${most} characters`));
 }
-const texts = require_schemas.o(require_schemas.D());
-const envelopeSchema = require_schemas.E({
+const texts = require_schemas.o(require_schemas.O());
+const envelopeSchema = require_schemas.D({
 	status: require_schemas.a([
 		"completed",
 		"partial",
@@ -191,20 +191,20 @@ const envelopeSchema = require_schemas.E({
 		"failed"
 	]),
 	summary: characters(1, 4e3),
-	files_changed: require_schemas.o(require_schemas.E({
-		path: require_schemas.D().check(require_schemas.ut(1)),
+	files_changed: require_schemas.o(require_schemas.D({
+		path: require_schemas.O().check(require_schemas.dt(1)),
 		change: require_schemas.a(require_diff.t),
-		why: require_schemas.y(require_schemas.D())
+		why: require_schemas.y(require_schemas.O())
 	})),
 	commands_run: texts,
-	tests_run: require_schemas.o(require_schemas.E({
-		command: require_schemas.D(),
+	tests_run: require_schemas.o(require_schemas.D({
+		command: require_schemas.O(),
 		passed: require_schemas.s(),
 		output_excerpt: require_schemas.y(characters(0, 2e3))
 	})),
 	risks: texts,
 	open_questions: texts,
-	confidence: require_schemas.g().check(require_schemas.q(0), require_schemas.ct(1)),
+	confidence: require_schemas.g().check(require_schemas.J(0), require_schemas.lt(1)),
 	requires_human: require_schemas.s()
 });
 function readEnvelope(bytes) {
@@ -244,8 +244,8 @@ function findRefusal(envelope, violations, lacksEdits) {
 	if (envelope.commands_run.length + envelope.tests_run.length > 0) return refuse("commands", "the worker reports that it ran commands or tests, which it is not allowed to do");
 }
 const violationSchema = require_schemas._({
-	path: require_schemas.D(),
-	problem: require_schemas.D()
+	path: require_schemas.O(),
+	problem: require_schemas.O()
 });
 const OUTSIDE = "outside --only";
 const isOutsideScope = ({ problem }) => problem.endsWith(OUTSIDE);

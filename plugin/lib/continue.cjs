@@ -9,17 +9,17 @@ const require_queue = require("./queue.cjs");
 const require_start = require("./start2.cjs");
 const require_remembered = require("./remembered.cjs");
 const continuedGroupSchema = require_schemas._({
-	group_id: require_schemas.D(),
+	group_id: require_schemas.O(),
 	exit_code: require_schemas.d(),
 	jobs: require_schemas.o(require_schemas._({
-		name: require_schemas.D(),
+		name: require_schemas.O(),
 		...require_queue.k.shape
 	})),
 	refused: require_schemas.o(require_schemas._({
-		name: require_schemas.D(),
-		job_id: require_schemas.D(),
-		reason: require_schemas.D(),
-		advice: require_schemas.D()
+		name: require_schemas.O(),
+		job_id: require_schemas.O(),
+		reason: require_schemas.O(),
+		advice: require_schemas.O()
 	}))
 });
 const WORDING_BYTES = 1e3;

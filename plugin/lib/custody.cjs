@@ -11,7 +11,7 @@ var custody_exports = require_rolldown_runtime.n({ takeCustody: () => takeCustod
 const SHARED_FORMAT = 1;
 const custodySchema = require_schemas._({
 	format: require_schemas.f([SHARED_FORMAT, 2]),
-	folder: require_schemas.D(),
+	folder: require_schemas.O(),
 	holder: require_identity.n
 });
 const NOTHING_HELD = () => {};

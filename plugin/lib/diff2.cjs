@@ -11,11 +11,11 @@ const require_snapshot = require("./snapshot.cjs");
 const require_records = require("./records.cjs");
 const require_queue = require("./queue.cjs");
 const diffSchema = require_schemas._({
-	delegation_id: require_schemas.D(),
-	base: require_schemas.D(),
+	delegation_id: require_schemas.O(),
+	base: require_schemas.O(),
 	source: require_schemas.a(["branch", "worktree"]),
 	...require_queue.Y.shape.diff.shape,
-	patch: require_schemas.D()
+	patch: require_schemas.O()
 });
 async function diffTask(id) {
 	const record = require_records.r(id);

@@ -28,19 +28,19 @@ const changeSchema = require_schemas._({
 		"rehearsal"
 	]),
 	severity: require_schemas.a(["act", "info"]),
-	message: require_schemas.D(),
-	detail: require_schemas.m(require_schemas.D()),
-	fix: require_schemas.m(require_schemas.D())
+	message: require_schemas.O(),
+	detail: require_schemas.m(require_schemas.O()),
+	fix: require_schemas.m(require_schemas.O())
 });
 const driftResultSchema = require_schemas._({
 	exit_code: require_schemas.d(),
 	changes: require_schemas.o(changeSchema),
-	report: require_schemas.m(require_schemas.D()),
+	report: require_schemas.m(require_schemas.O()),
 	first_run: require_schemas.s(),
-	version: require_schemas.m(require_schemas.D()),
-	unread_report: require_schemas.m(require_schemas.D()),
-	reason: require_schemas.m(require_schemas.D()),
-	advice: require_schemas.m(require_schemas.D())
+	version: require_schemas.m(require_schemas.O()),
+	unread_report: require_schemas.m(require_schemas.O()),
+	reason: require_schemas.m(require_schemas.O()),
+	advice: require_schemas.m(require_schemas.O())
 });
 const tidy = (text) => require_plain_call.fr(text, 400);
 function info(subject, message, detail) {
@@ -178,8 +178,8 @@ function parseModelIds({ stdout }) {
 	return ids.length > 0 ? ids : void 0;
 }
 const tidyAll = (value) => Array.isArray(value) ? [...new Set(value.slice(0, MAX_ITEMS).map(tidy))].sort() : tidy(value);
-const text = require_schemas.y(require_schemas.D());
-const list = require_schemas.y(require_schemas.o(require_schemas.D()));
+const text = require_schemas.y(require_schemas.O());
+const list = require_schemas.y(require_schemas.o(require_schemas.O()));
 const snapshotSchema = require_schemas._({
 	format: require_record.r,
 	version: text,
@@ -187,9 +187,9 @@ const snapshotSchema = require_schemas._({
 	models: list,
 	plugins: list,
 	changelog: text,
-	agents: require_schemas.y(require_schemas.w(require_schemas.D(), require_schemas.D())),
+	agents: require_schemas.y(require_schemas.w(require_schemas.O(), require_schemas.O())),
 	deep_version: text,
-	rehearsed: require_schemas.y(require_schemas.w(require_schemas.D(), require_schemas.D()))
+	rehearsed: require_schemas.y(require_schemas.w(require_schemas.O(), require_schemas.O()))
 });
 const snapshotPath = () => require_every_command.t("snapshot.json");
 function loadSnapshot() {

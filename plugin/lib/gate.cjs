@@ -279,13 +279,13 @@ const GATE_EXITS = {
 };
 const gateSchema = require_schemas._({
 	exit_code: require_schemas.d(),
-	step: require_schemas.D(),
-	reason: require_schemas.D(),
+	step: require_schemas.O(),
+	reason: require_schemas.O(),
 	violations: require_schemas.o(require_claims.l),
-	advice: require_schemas.m(require_schemas.D()),
+	advice: require_schemas.m(require_schemas.O()),
 	confinement: require_schemas.m(require_schemas._({
-		sandbox: require_schemas.m(require_schemas.D()),
-		left_open: require_schemas.o(require_schemas.D())
+		sandbox: require_schemas.m(require_schemas.O()),
+		left_open: require_schemas.o(require_schemas.O())
 	}))
 });
 async function gate(request, context) {

@@ -31,9 +31,9 @@ const toList = (targets) => Array.isArray(targets) || typeof targets !== "object
 	name,
 	prompt: rest
 });
-const batchSchema = require_schemas.E({
-	objective: require_schemas.D().check(require_schemas.Et(), require_schemas.ut(1)),
-	targets: require_schemas.C(require_schemas.O(toList), require_schemas.o(target).check(require_schemas.ut(1), require_schemas.lt(MAX_TARGETS)))
+const batchSchema = require_schemas.D({
+	objective: require_schemas.O().check(require_schemas.Dt(), require_schemas.dt(1)),
+	targets: require_schemas.C(require_schemas.k(toList), require_schemas.o(target).check(require_schemas.dt(1), require_schemas.ut(MAX_TARGETS)))
 });
 async function readBatch(file, { cwd, config }) {
 	const input = {

@@ -5,19 +5,19 @@ const require_parse = require("./parse.cjs");
 const require_schemas = require("./schemas.cjs");
 const require_call_schema = require("./call-schema.cjs");
 const require_plain_call = require("./plain-call.cjs");
-const textOrNull = require_schemas.m(require_schemas.D());
+const textOrNull = require_schemas.m(require_schemas.O());
 const outcome = {
-	vendor: require_schemas.D(),
+	vendor: require_schemas.O(),
 	model: textOrNull,
-	classification: require_schemas.D(),
+	classification: require_schemas.O(),
 	conversation_id: textOrNull
 };
 const questionSchema = require_schemas._({
-	id: require_schemas.D(),
-	time: require_schemas.D(),
-	repository: require_schemas.D(),
+	id: require_schemas.O(),
+	time: require_schemas.O(),
+	repository: require_schemas.O(),
 	...outcome,
-	prompt: require_schemas.D()
+	prompt: require_schemas.O()
 });
 const answeredSchema = require_schemas._({
 	...questionSchema.shape,
@@ -25,7 +25,7 @@ const answeredSchema = require_schemas._({
 	clipped: require_schemas.s()
 });
 const askingCallSchema = require_schemas._({
-	ts: require_schemas.D(),
+	ts: require_schemas.O(),
 	...outcome,
 	question: require_call_schema.t
 });

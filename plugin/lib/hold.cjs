@@ -74,8 +74,8 @@ function defineKind(definition) {
 var hold_exports = require_rolldown_runtime.n({ withConversation: () => withConversation });
 const holdSchema = require_schemas._({
 	format: require_record.r,
-	conversation_id: require_schemas.D(),
-	job_id: require_schemas.y(require_schemas.D()),
+	conversation_id: require_schemas.O(),
+	job_id: require_schemas.y(require_schemas.O()),
 	processes: require_schemas.o(require_identity.n)
 });
 const holds = defineKind({

@@ -3,31 +3,40 @@
 const require_plain_call = require("./plain-call.cjs");
 const require_repository = require("./repository.cjs");
 let node_fs = require("node:fs");
-let node_path = require("node:path");
 const require_every_command = require("./every-command.cjs");
+const require_scripts = require("./scripts.cjs");
 const require_launcher = require("./launcher.cjs");
+const require_hook_file = require("./hook-file.cjs");
 async function installHook(repository, hook) {
-	const { path, text } = await findHook(repository, hook);
+	const { path, text, forwarder } = await require_hook_file.t(repository, hook);
 	const isPush = hook === "pre-push";
 	const words = [
 		"review",
 		"check",
 		isPush ? "--pushed" : "--staged"
 	];
-	const line = require_launcher.c([stableProgram(), ...words], isPush);
-	if (await isIgnored(repository, path)) require_every_command.Pn("hook-path", `core.hooksPath puts ${path} among files that Git ignores. A tool such as husky may replace that folder at the next install, and the check would then stop without a word`);
-	if (text !== void 0 && !require_launcher.u(text)) {
-		if (text.split("\n").some((own) => own.trim() === require_launcher.d(line))) return {
+	const line = require_scripts.r([stableProgram(), ...words], isPush);
+	if (await isIgnored(repository, path)) require_every_command.Pn("hook-path", `core.hooksPath puts ${path} among files that Git ignores. A tool may replace that folder at its next install, and the check would then stop without a word`);
+	else if (forwarder) require_every_command.Pn("hook-path", `husky runs ${path}. Commit that file, and run husky's install in each new worktree, since Git runs no hook there until then`);
+	if (text !== void 0 && !require_scripts.a(text)) {
+		const added = require_scripts.s(line, isPush);
+		const hasLine = text.split("\n").some((own) => [added, require_scripts.s(line, false)].includes(own.trim()));
+		if (hasLine && (!isPush || require_scripts.n(text) && !require_scripts.c(text))) return {
 			hook,
 			path,
 			action: "unchanged"
 		};
-		throw new require_every_command.Xn(`${path} is there already, and is not our hook`, `Add this line to it${isPush ? ", before anything that reads stdin" : ""}: \`${require_launcher.d(line)}\``);
+		throw new require_every_command.Xn(`${path} is there already, and is not our hook`, `Add this line to it as its first command${hasLine ? ", in place of the check that it has" : ""}: \`${added}\``);
 	}
-	const script = require_launcher.l(line);
+	const script = require_scripts.i(line);
 	require_launcher.s({
 		path,
 		text: script,
+		mode: 493
+	});
+	if (forwarder && (forwarder.text === void 0 || require_scripts.a(forwarder.text))) require_launcher.s({
+		path: forwarder.path,
+		text: require_scripts.t,
 		mode: 493
 	});
 	if (![repository.root, repository.commonDir].some((folder) => require_every_command.q(path, folder))) require_every_command.Pn("shared-hook", `core.hooksPath puts ${path} outside this repository, so others may run it too`);
@@ -38,13 +47,14 @@ async function installHook(repository, hook) {
 	};
 }
 async function removeHook(repository, hook) {
-	const { path, text } = await findHook(repository, hook);
+	const found = await require_hook_file.t(repository, hook);
+	const { path, text } = found.forwarder && require_scripts.a(found.forwarder.text ?? "") ? found.forwarder : found;
 	if (text === void 0) return {
 		hook,
 		path,
 		action: "absent"
 	};
-	if (!require_launcher.u(text)) return {
+	if (!require_scripts.a(text)) return {
 		hook,
 		path,
 		action: "foreign"
@@ -54,23 +64,6 @@ async function removeHook(repository, hook) {
 		hook,
 		path,
 		action: "removed"
-	};
-}
-async function findHook({ root, commonDir }, hook) {
-	const configured = require_plain_call.Ar(await require_plain_call.Tr([
-		"config",
-		"-z",
-		"--type=path",
-		"--get-all",
-		"core.hooksPath"
-	], { cwd: root })).at(-2);
-	const folder = configured === void 0 ? (0, node_path.join)(commonDir, "hooks") : (0, node_path.resolve)(root, configured);
-	if (configured === "" || (0, node_fs.statSync)(folder, { throwIfNoEntry: false })?.isDirectory() === false) throw new require_every_command.Xn(`Git runs no hooks here, because "${configured ?? folder}" is not a folder`, "Unset core.hooksPath, or point it at a folder.");
-	const path = (0, node_path.join)(folder, hook);
-	const stats = (0, node_fs.lstatSync)(path, { throwIfNoEntry: false });
-	return {
-		path,
-		text: stats && (stats.isFile() ? (0, node_fs.readFileSync)(path, "utf8") : "")
 	};
 }
 async function isIgnored({ root, commonDir }, path) {

@@ -4,8 +4,8 @@ const require_schemas = require("./schemas.cjs");
 let node_child_process = require("node:child_process");
 let node_fs = require("node:fs");
 const identitySchema = require_schemas._({
-	pid: require_schemas.d().check(require_schemas.q(1)),
-	started: require_schemas.D()
+	pid: require_schemas.d().check(require_schemas.J(1)),
+	started: require_schemas.O()
 });
 function identify(pid) {
 	return {

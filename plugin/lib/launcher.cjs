@@ -4,42 +4,14 @@ let node_fs = require("node:fs");
 let node_os = require("node:os");
 let node_path = require("node:path");
 const require_every_command = require("./every-command.cjs");
+const require_scripts = require("./scripts.cjs");
 const require_home = require("./home.cjs");
 const require_plain_call = require("./plain-call.cjs");
-function launcherScript({ mark, program }) {
-	return `#!/bin/sh
-${mark}
-${typeof program === "string" ? `program=${require_every_command.Jt(program)}` : findNewest(program)}
-if [ ! -f "$program" ]; then
-  echo 'agy-dispatch is no longer installed. Install it and run its setup again, or delete this launcher:' "$0" >&2
-  exit 4
-fi
-node=${require_every_command.Jt(process.execPath)}
-[ -x "$node" ] || node=$(command -v node) || exec "$program" "$@"
-exec "$node" "$program" "$@"
-`;
-}
-function findNewest({ versionsIn, unless }) {
-	return `newest=$(for folder in ${versionsIn.map((folder) => `${require_every_command.Jt(folder)}/[0-9]*`).join(" ")}; do
-  [ -e "$folder"/${require_every_command.Jt(unless)} ] && continue
-  [ -f "$folder/bin/agy-dispatch" ] && printf '%s %s\\n' "\${folder##*/}" "$folder"
-done | sort -t. -k1,1n -k2,2n -k3,3n | tail -n 1)
-program=\${newest#* }/bin/agy-dispatch`;
-}
-const HEADER = "#!/bin/sh\n# Written by `agy-dispatch hook install`; `agy-dispatch hook remove` removes it.\n";
-const OWN_LINE = /^exec (?:[\w@+:,./-]+|(?:'[^']*'|\\')+) review check[ a-z-]*(?:"\$@")?\n$/;
-const hookLine = (command, passesArguments) => command.map(require_every_command.Jt).join(" ") + (passesArguments ? " \"$@\"" : "");
-const hookScript = (line) => `${HEADER}exec ${line}\n`;
-const lineToAdd = (line) => `${line} || exit`;
-function isOwnHook(saved) {
-	const text = saved.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
-	return text.startsWith(HEADER) && OWN_LINE.test(text.slice(91));
-}
 const launcherPath = () => (0, node_path.join)((0, node_os.homedir)(), ".local", "bin", "agy-dispatch");
 function launcher() {
 	return {
 		path: launcherPath(),
-		text: launcherScript({
+		text: require_scripts.o({
 			mark: MARK,
 			program: findProgram()
 		}),
@@ -89,28 +61,10 @@ Object.defineProperty(exports, "a", {
 		return launcherPath;
 	}
 });
-Object.defineProperty(exports, "c", {
-	enumerable: true,
-	get: function() {
-		return hookLine;
-	}
-});
-Object.defineProperty(exports, "d", {
-	enumerable: true,
-	get: function() {
-		return lineToAdd;
-	}
-});
 Object.defineProperty(exports, "i", {
 	enumerable: true,
 	get: function() {
 		return launcher;
-	}
-});
-Object.defineProperty(exports, "l", {
-	enumerable: true,
-	get: function() {
-		return hookScript;
 	}
 });
 Object.defineProperty(exports, "n", {
@@ -141,11 +95,5 @@ Object.defineProperty(exports, "t", {
 	enumerable: true,
 	get: function() {
 		return MARK;
-	}
-});
-Object.defineProperty(exports, "u", {
-	enumerable: true,
-	get: function() {
-		return isOwnHook;
 	}
 });

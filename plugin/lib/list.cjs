@@ -41,10 +41,10 @@ function gitToTheEnd(args, cwd) {
 const { format: _format, owner: _owner, outcome: _outcome, task: _task, ...shown } = require_records.f.shape;
 const listedSchema = require_schemas._({
 	...shown,
-	state: require_schemas.A([require_queue.Y.shape.outcome, require_schemas.a(["running", "interrupted"])]),
-	worktree: require_schemas.m(require_schemas.D()),
+	state: require_schemas.j([require_queue.Y.shape.outcome, require_schemas.a(["running", "interrupted"])]),
+	worktree: require_schemas.m(require_schemas.O()),
 	doubts: require_schemas.o(require_queue.X),
-	questions: require_schemas.o(require_schemas.D())
+	questions: require_schemas.o(require_schemas.O())
 });
 const listDelegations = () => require_records.s.list().map(summarize).sort((a, b) => b.created_at.localeCompare(a.created_at));
 function summarize(record) {

@@ -75,7 +75,7 @@ async function findBase(cwd, ref) {
 }
 async function withDefaults(request, cwd, base, config) {
 	const { setup, verify, only, role } = request;
-	const settings = await require_roles.l(base, { cwd });
+	const settings = await require_roles.u(base, { cwd });
 	const defaults = settings.delegate ?? {};
 	const own = config.delegate;
 	const unseen = [setup === void 0 ? defaults.setup : [], verify === void 0 ? defaults.verify : []].flatMap((commands) => commands ?? []);

@@ -10,20 +10,20 @@ let node_os = require("node:os");
 let node_util = require("node:util");
 let node_crypto = require("node:crypto");
 const findingSchema = require_schemas._({
-	check: require_schemas.D(),
+	check: require_schemas.O(),
 	status: require_schemas.a([
 		"ok",
 		"note",
 		"problem"
 	]),
-	message: require_schemas.D(),
-	fix: require_schemas.m(require_schemas.D())
+	message: require_schemas.O(),
+	fix: require_schemas.m(require_schemas.O())
 });
 const doctorSchema = require_schemas._({
 	ok: require_schemas.s(),
 	exit_code: require_schemas.d(),
 	findings: require_schemas.o(findingSchema),
-	report: require_schemas.y(require_schemas.D())
+	report: require_schemas.y(require_schemas.O())
 });
 const judgement = (status) => (message, fix) => ({
 	status,
@@ -88,7 +88,7 @@ const LIVE_CHECKS = [
 	{
 		name: "schema",
 		prompt: () => "Give the sum of 19 and 23.",
-		request: { schema: require_from_zod.t(require_schemas.E({ sum: require_schemas.d() })) },
+		request: { schema: require_from_zod.t(require_schemas.D({ sum: require_schemas.d() })) },
 		judge: ifAnswered(({ value }) => require_every_command.cn(value).sum === 42 ? ok("The answer came in the shape of the schema.") : problem("The answer has the shape of the schema, but the wrong value.", REPORT_IT))
 	},
 	{

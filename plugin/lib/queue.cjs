@@ -20,11 +20,11 @@ const require_result = require("./result.cjs");
 let node_crypto = require("node:crypto");
 const require_hold = require("./hold.cjs");
 const require_schema = require("./schema.cjs");
-const jsonSchema = require_schemas.w(require_schemas.D(), require_schemas.j());
-const texts = require_schemas.o(require_schemas.D());
+const jsonSchema = require_schemas.w(require_schemas.O(), require_schemas.M());
+const texts = require_schemas.o(require_schemas.O());
 const STORED = {
-	string: require_schemas.D(),
-	path: require_schemas.D(),
+	string: require_schemas.O(),
+	path: require_schemas.O(),
 	number: require_schemas.g(),
 	integer: require_schemas.d(),
 	boolean: require_schemas.s(),
@@ -32,23 +32,23 @@ const STORED = {
 	paths: texts,
 	commas: texts,
 	copies: require_schemas.o(require_schemas._({
-		name: require_schemas.D(),
-		source: require_schemas.y(require_schemas.D()),
-		mediaType: require_schemas.D(),
-		content: require_schemas.D()
+		name: require_schemas.O(),
+		source: require_schemas.y(require_schemas.O()),
+		mediaType: require_schemas.O(),
+		content: require_schemas.O()
 	})),
-	schema: require_schemas.A([require_schemas._({ json: jsonSchema }), require_schemas._({
-		module: require_schemas.D(),
-		export: require_schemas.D()
+	schema: require_schemas.j([require_schemas._({ json: jsonSchema }), require_schemas._({
+		module: require_schemas.O(),
+		export: require_schemas.O()
 	})])
 };
 const storedValue = ({ type, choices }) => choices ? require_schemas.a(choices) : STORED[type];
 function givenValue(option) {
 	const { type, min, above, max } = option;
-	if (type === "schema") return require_schemas.C(jsonSchema, require_schemas.O((json) => ({ json })));
+	if (type === "schema") return require_schemas.C(jsonSchema, require_schemas.k((json) => ({ json })));
 	if (type !== "number" && type !== "integer") return storedValue(option);
 	const error = `expected ${require_every_command.Ln(option)}`;
-	return (type === "integer" ? require_schemas.d(error) : require_schemas.g(error)).check(...min === void 0 ? [] : [require_schemas.q(min, error)], ...above === void 0 ? [] : [require_schemas.K(above, error)], ...max === void 0 ? [] : [require_schemas.ct(max, error)]);
+	return (type === "integer" ? require_schemas.d(error) : require_schemas.g(error)).check(...min === void 0 ? [] : [require_schemas.J(min, error)], ...above === void 0 ? [] : [require_schemas.q(above, error)], ...max === void 0 ? [] : [require_schemas.lt(max, error)]);
 }
 const field = (option, value) => option.required ? value : require_schemas.y(value);
 function storedSchema(options) {
@@ -67,7 +67,7 @@ function inputSchema(options, nested = {}) {
 		schema
 	});
 	const toRequest = (input) => Object.fromEntries(fields.flatMap(({ key, name }) => name in input ? [[key, input[name]]] : []));
-	return require_schemas.C(require_schemas.E(Object.fromEntries(fields.map(({ name, schema }) => [name, schema]))), require_schemas.O(toRequest));
+	return require_schemas.C(require_schemas.D(Object.fromEntries(fields.map(({ name, schema }) => [name, schema]))), require_schemas.k(toRequest));
 }
 const absolute = (path, cwd) => (0, node_path.isAbsolute)(path) || path.startsWith("~/") ? path : `${cwd}/${path}`;
 function resolvePaths(options, request, cwd = process.cwd()) {
@@ -83,11 +83,11 @@ function resolvePaths(options, request, cwd = process.cwd()) {
 	return Object.fromEntries(entries);
 }
 const warningsSchema = require_schemas.o(require_schemas._({
-	code: require_schemas.D(),
-	message: require_schemas.D()
+	code: require_schemas.O(),
+	message: require_schemas.O()
 }));
 function publishedSchema(schema) {
-	if (schema instanceof require_schemas.r) return require_schemas.A(schema.def.options.map((one) => publishedSchema(one)));
+	if (schema instanceof require_schemas.r) return require_schemas.j(schema.def.options.map((one) => publishedSchema(one)));
 	return schema instanceof require_schemas.t ? require_schemas.u(schema, { warnings: warningsSchema }) : schema;
 }
 const workSchema$3 = require_schemas._({
@@ -97,11 +97,11 @@ const workSchema$3 = require_schemas._({
 const outputSchema$3 = require_schemas._({
 	kind: require_schemas.f("call"),
 	report: require_report_schema.t,
-	answer: require_schemas.m(require_schemas.D()),
+	answer: require_schemas.m(require_schemas.O()),
 	answered_by: require_schemas.y(require_schemas._({
-		vendor: require_schemas.D(),
-		model: require_schemas.y(require_schemas.D()),
-		effort: require_schemas.y(require_schemas.D())
+		vendor: require_schemas.O(),
+		model: require_schemas.y(require_schemas.O()),
+		effort: require_schemas.y(require_schemas.O())
 	}))
 });
 const callOperation = {
@@ -278,39 +278,39 @@ const DELEGATE_EXITS = {
 	blocked: 5
 };
 const outcome = require_schemas.a(Object.keys(DELEGATE_EXITS));
-const textOrNull$1 = require_schemas.m(require_schemas.D());
+const textOrNull$1 = require_schemas.m(require_schemas.O());
 const checkSchema = require_schemas._({
-	command: require_schemas.D(),
+	command: require_schemas.O(),
 	passed: require_schemas.s(),
 	exit_code: require_schemas.d(),
 	timed_out: require_schemas.s(),
-	output: require_schemas.D()
+	output: require_schemas.O()
 });
 const doubtSchema = require_schemas._({
 	kind: require_schemas.a(["blind", "checks-changed"]),
-	paths: require_schemas.o(require_schemas.D())
+	paths: require_schemas.o(require_schemas.O())
 });
 const delegationSchema = require_schemas._({
 	outcome,
 	exit_code: require_schemas.d(),
-	reason: require_schemas.D(),
-	advice: require_schemas.D(),
-	delegation_id: require_schemas.D(),
+	reason: require_schemas.O(),
+	advice: require_schemas.O(),
+	delegation_id: require_schemas.O(),
 	branch: textOrNull$1,
 	commit: textOrNull$1,
 	worktree: textOrNull$1,
-	base: require_schemas.D(),
+	base: require_schemas.O(),
 	uncommitted_left_behind: require_schemas.s(),
-	vendor: require_schemas.D(),
+	vendor: require_schemas.O(),
 	classification: require_schemas.m(require_schemas.a(require_every_command.jt)),
 	retry_after_seconds: require_schemas.m(require_schemas.g()),
 	run_log: textOrNull$1,
 	rounds: require_schemas.d(),
 	usage: require_schemas.m(require_report_schema.n),
 	diff: require_schemas._({
-		summary: require_schemas.D(),
+		summary: require_schemas.O(),
 		files: require_schemas.o(require_schemas._({
-			path: require_schemas.D(),
+			path: require_schemas.O(),
 			change: require_schemas.a(require_diff.t)
 		}))
 	}),
@@ -319,9 +319,9 @@ const delegationSchema = require_schemas._({
 	doubts: require_schemas.y(require_schemas.o(doubtSchema)),
 	confinement: require_schemas.y(require_schemas._({
 		sandbox: textOrNull$1,
-		left_open: require_schemas.o(require_schemas.D())
+		left_open: require_schemas.o(require_schemas.O())
 	})),
-	handoff: require_schemas.y(require_schemas.D()),
+	handoff: require_schemas.y(require_schemas.O()),
 	worker_report: require_schemas.m(require_schemas.S(require_claims.i, {
 		status: true,
 		summary: true,
@@ -333,7 +333,7 @@ const workSchema$2 = require_schemas._({
 	kind: require_schemas.f("delegate"),
 	request: storedSchema(require_claims.f),
 	pins: require_schemas.y(require_schemas._({ dirty: require_schemas.s() })),
-	worker: require_schemas.y(require_schemas.D())
+	worker: require_schemas.y(require_schemas.O())
 });
 const outputSchema$2 = require_schemas._({
 	kind: require_schemas.f("delegate"),
@@ -423,19 +423,19 @@ const delegateOperation = {
 };
 const workSchema$1 = require_schemas._({
 	kind: require_schemas.f("review"),
-	request: storedSchema(require_result.u),
-	pins: require_schemas.y(require_result.a)
+	request: storedSchema(require_result.f),
+	pins: require_schemas.y(require_result.s)
 });
 const outputSchema$1 = require_schemas._({
 	kind: require_schemas.f("review"),
-	report: require_result.o
+	report: require_result.c
 });
 const reviewOperation = {
 	noun: "a review",
-	options: require_result.u,
+	options: require_result.f,
 	workSchema: workSchema$1,
 	outputSchema: outputSchema$1,
-	errorKeys: require_result.c,
+	errorKeys: require_result.u,
 	mayWrite: () => false,
 	async admit(work, context) {
 		const { previewReview } = await Promise.resolve().then(() => require("./review2.cjs")).then((n) => n.r);
@@ -567,16 +567,16 @@ const JOB_STATES = [
 const JOB_ID = /^job-[\da-f]{12}$/;
 const WAY_OUT = "The other jobs are not affected. To remove this job, delete its folder.";
 const GROUP_ID = /^group-[\da-f]{12}$/;
-const textOrNull = require_schemas.m(require_schemas.D());
+const textOrNull = require_schemas.m(require_schemas.O());
 const jobViewSchema = require_schemas._({
-	job_id: require_schemas.D(),
+	job_id: require_schemas.O(),
 	state: require_schemas.a(JOB_STATES),
-	kind: require_schemas.D(),
-	title: require_schemas.D(),
+	kind: require_schemas.O(),
+	title: require_schemas.O(),
 	cursor: require_schemas.d(),
 	turns: require_schemas.d(),
 	turn: require_schemas.d(),
-	created_at: require_schemas.D(),
+	created_at: require_schemas.O(),
 	started_at: textOrNull,
 	ended_at: textOrNull,
 	conversation_id: textOrNull,
@@ -590,22 +590,22 @@ const waiterSchema = require_schemas._({
 const jobSchema = require_schemas._({
 	format: require_record.r,
 	...jobViewSchema.shape,
-	repository: require_schemas.D(),
-	started_in: require_schemas.D(),
+	repository: require_schemas.O(),
+	started_in: require_schemas.O(),
 	ticket: require_schemas.d(),
-	fingerprint: require_schemas.D(),
+	fingerprint: require_schemas.O(),
 	supervisor: require_schemas.m(require_identity.n),
-	waiters: require_schemas.w(require_schemas.D(), waiterSchema),
+	waiters: require_schemas.w(require_schemas.O(), waiterSchema),
 	attached: require_schemas.m(require_identity.n),
 	cancelling: require_schemas.s(),
 	urgent: require_schemas.y(require_schemas.d())
 });
 const groupSchema = require_schemas._({
 	format: require_record.r,
-	group_id: require_schemas.D(),
+	group_id: require_schemas.O(),
 	members: require_schemas.o(require_schemas._({
-		name: require_schemas.D(),
-		job_id: require_schemas.D()
+		name: require_schemas.O(),
+		job_id: require_schemas.O()
 	})),
 	max_parallel: require_schemas.y(require_schemas.d())
 });
@@ -662,9 +662,9 @@ function waitersAhead({ state, turn, turns, waiters }) {
 const turnSchema = require_schemas._({
 	format: require_record.r,
 	work: workSchema,
-	cwd: require_schemas.D(),
+	cwd: require_schemas.O(),
 	config: require_schema.t(require_plain_call.an),
-	flags: require_schemas.o(require_schemas.D())
+	flags: require_schemas.o(require_schemas.O())
 });
 const resultSchema = require_schemas._({
 	format: require_record.r,

@@ -477,12 +477,12 @@ async function treeOnDisk(worktree, start) {
 	const isWanted = (path) => ignored.size <= MAX_IGNORED || !ignored.has(path);
 	return worktree.treeWith(moved.filter((path) => files.has(path) && isWanted(path) && isStorable((0, node_path.join)(root, path))), moved.filter((path) => !files.has(path)));
 }
-const marks = require_schemas.o(require_schemas.k([require_schemas.D(), require_schemas.D()]));
+const marks = require_schemas.o(require_schemas.A([require_schemas.O(), require_schemas.O()]));
 const startSchema = require_schemas._({
 	format: require_record.r,
 	files: marks,
 	guarded: marks,
-	brought_in: require_schemas.o(require_schemas.D())
+	brought_in: require_schemas.o(require_schemas.O())
 });
 const worktreePath = (id) => require_every_command.Q(require_every_command.xn("worktrees", id));
 const startPath = (id) => require_every_command.xn("worktrees", `${id}.json`);
@@ -572,12 +572,12 @@ function readStart(id) {
 const stateSchema = require_schemas.l("name", [
 	require_schemas._({
 		name: require_schemas.f("working"),
-		message: require_schemas.D(),
-		handoff: require_schemas.y(require_schemas.D())
+		message: require_schemas.O(),
+		handoff: require_schemas.y(require_schemas.O())
 	}),
 	require_schemas._({
 		name: require_schemas.f("asking"),
-		questions: require_schemas.o(require_schemas.D())
+		questions: require_schemas.o(require_schemas.O())
 	}),
 	require_schemas._({
 		name: require_schemas.f("reported"),
@@ -628,26 +628,26 @@ const taskSchema = require_schemas._({
 	state: stateSchema,
 	request: require_queue.et(require_claims.f),
 	request_lost: require_schemas.y(require_schemas.f(true)),
-	notes: require_schemas.o(require_schemas.D()),
-	conversation: require_schemas.y(require_schemas.D()),
-	reported: require_schemas.o(require_schemas.D()),
-	tip: require_schemas.y(require_schemas.D()),
-	users_commit: require_schemas.y(require_schemas.D()),
-	left: require_schemas.y(require_schemas.D()),
+	notes: require_schemas.o(require_schemas.O()),
+	conversation: require_schemas.y(require_schemas.O()),
+	reported: require_schemas.o(require_schemas.O()),
+	tip: require_schemas.y(require_schemas.O()),
+	users_commit: require_schemas.y(require_schemas.O()),
+	left: require_schemas.y(require_schemas.O()),
 	baseline: require_schemas.y(require_schemas.o(require_schemas.s())),
 	doubts: require_schemas.o(require_queue.X)
 });
 const recordSchema = require_schemas._({
 	format: require_record.r,
-	delegation_id: require_schemas.D(),
-	title: require_schemas.D(),
-	created_at: require_schemas.D(),
-	repository: require_schemas.D(),
-	base: require_schemas.D(),
+	delegation_id: require_schemas.O(),
+	title: require_schemas.O(),
+	created_at: require_schemas.O(),
+	repository: require_schemas.O(),
+	base: require_schemas.O(),
 	owner: require_identity.n,
 	outcome: require_schemas.m(require_queue.Y.shape.outcome),
-	branch: require_schemas.m(require_schemas.D()),
-	commit: require_schemas.m(require_schemas.D()),
+	branch: require_schemas.m(require_schemas.O()),
+	commit: require_schemas.m(require_schemas.O()),
 	task: taskSchema
 });
 const tasks = require_hold.i({

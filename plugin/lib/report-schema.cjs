@@ -9,13 +9,13 @@ const usageSchema = require_schemas._({
 	cache_read_tokens: require_schemas.g(),
 	total_tokens: require_schemas.g()
 });
-const textOrNull = require_schemas.m(require_schemas.D());
+const textOrNull = require_schemas.m(require_schemas.O());
 const reportSchema = require_schemas._({
 	classification: require_schemas.m(require_schemas.a(require_every_command.jt)),
 	exit_code: require_schemas.d(),
 	next_action: require_schemas.a(require_every_command.kt),
-	reason: require_schemas.D(),
-	advice: require_schemas.D(),
+	reason: require_schemas.O(),
+	advice: require_schemas.O(),
 	retry_after_seconds: require_schemas.m(require_schemas.g()),
 	rule_id: textOrNull,
 	run_log: textOrNull,
@@ -32,7 +32,7 @@ const reportSchema = require_schemas._({
 	usage: require_schemas.m(usageSchema),
 	files_read: require_schemas.d(),
 	web_steps: require_schemas.d(),
-	structured_output: require_schemas.j(),
+	structured_output: require_schemas.M(),
 	answer: textOrNull
 });
 Object.defineProperty(exports, "n", {

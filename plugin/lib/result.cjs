@@ -10,6 +10,10 @@ const reviewOptions = {
 		type: "string",
 		describe: "Review everything since the merge-base with this branch or commit (default: the default branch)"
 	},
+	commit: {
+		type: "string",
+		describe: "Review this one commit, against its first parent"
+	},
 	range: {
 		type: "string",
 		describe: "Review the commits A..B"
@@ -118,45 +122,58 @@ const SEVERITIES = [
 	"Minor",
 	"HARDENING-SUGGESTION"
 ];
-const legFindingSchema = require_schemas.E({
-	file: require_schemas.D(),
-	line: require_schemas.m(require_schemas.d().check(require_schemas.q(1))),
+const legFindingSchema = require_schemas.D({
+	file: require_schemas.O(),
+	line: require_schemas.m(require_schemas.d().check(require_schemas.J(1))),
 	severity: require_schemas.a(SEVERITIES),
-	summary: require_schemas.D(),
-	trigger: require_schemas.D(),
+	summary: require_schemas.O(),
+	trigger: require_schemas.O(),
 	context_known: require_schemas.s()
 });
-const legVerdictSchema = require_schemas.E({
-	review_id: require_schemas.D(),
+const legVerdictSchema = require_schemas.D({
+	review_id: require_schemas.O(),
 	family: require_schemas.a(FAMILIES),
-	content_digest: require_schemas.D(),
+	content_digest: require_schemas.O(),
 	verdict: require_schemas.a([
 		"SAFE TO MERGE",
 		"MERGE WITH FIXES",
 		"DO NOT MERGE"
 	]),
-	criteria_checked: require_schemas.o(require_schemas.D()),
+	criteria_checked: require_schemas.o(require_schemas.O()),
 	findings: require_schemas.o(legFindingSchema)
 }).check(require_schemas.T(({ criteria_checked }) => criteria_checked.some((criterion) => criterion.trim() !== ""), "criteria_checked needs at least one entry"), require_schemas.T(({ verdict, findings }) => verdict !== "MERGE WITH FIXES" || findings.length > 0, "MERGE WITH FIXES needs a finding"));
-const legReplySchema = require_schemas.E({
+const legReplySchema = require_schemas.D({
 	verdict: legVerdictSchema,
-	echo: require_schemas.o(require_schemas.E({
-		address: require_schemas.D(),
-		text: require_schemas.D()
+	echo: require_schemas.o(require_schemas.D({
+		address: require_schemas.O(),
+		text: require_schemas.O()
 	}))
 });
+const repeatSchema = require_schemas.D({
+	...legFindingSchema.shape,
+	id: require_schemas.m(require_schemas.O())
+});
+const furtherReplySchema = require_schemas.u(legReplySchema, { verdict: require_schemas.E(legVerdictSchema, {
+	findings: require_schemas.o(repeatSchema),
+	fixed: require_schemas.o(require_schemas.O())
+}) });
+const anyVerdictSchema = require_schemas.E(legVerdictSchema, {
+	findings: require_schemas.o(require_schemas.b(repeatSchema, { id: true })),
+	fixed: require_schemas.y(require_schemas.o(require_schemas.O()))
+});
+const readReplySchema = require_schemas.u(legReplySchema, { verdict: anyVerdictSchema });
 const isGrave = ({ severity }) => SEVERITIES.indexOf(severity) < 2;
 const family = require_schemas.a(FAMILIES);
-const textOrNull = require_schemas.m(require_schemas.D());
+const textOrNull = require_schemas.m(require_schemas.O());
 const legSchema = require_schemas._({
-	name: require_schemas.D(),
-	vendor: require_schemas.D(),
+	name: require_schemas.O(),
+	vendor: require_schemas.O(),
 	model: textOrNull,
 	effort: textOrNull,
 	family,
-	role: require_schemas.y(require_schemas.D()),
-	brief_sha256: require_schemas.y(require_schemas.D()),
-	fell_back_from: require_schemas.y(require_schemas.D()),
+	role: require_schemas.y(require_schemas.O()),
+	brief_sha256: require_schemas.y(require_schemas.O()),
+	fell_back_from: require_schemas.y(require_schemas.O()),
 	status: require_schemas.a([
 		"counted",
 		"void",
@@ -168,32 +185,33 @@ const legSchema = require_schemas._({
 	retry_after_seconds: require_schemas.m(require_schemas.g()),
 	run_log: textOrNull,
 	reused: require_schemas.s(),
-	builds_on: require_schemas.y(require_schemas.D()),
+	builds_on: require_schemas.y(require_schemas.O()),
 	calls: require_schemas.d(),
 	elapsed_s: require_schemas.g(),
 	usage: require_schemas.m(require_report_schema.n),
-	verdicts: require_schemas.o(require_schemas.m(legVerdictSchema))
+	verdicts: require_schemas.o(require_schemas.m(anyVerdictSchema))
 });
 const reportSchema = require_schemas._({
-	leg: require_schemas.D(),
+	leg: require_schemas.O(),
 	...legFindingSchema.shape,
 	family: require_schemas.y(family),
 	blocking: require_schemas.y(require_schemas.s()),
-	code: require_schemas.y(require_schemas.D()),
-	anchor: require_schemas.y(require_schemas.D()),
-	blob: require_schemas.y(require_schemas.D())
+	code: require_schemas.y(require_schemas.O()),
+	anchor: require_schemas.y(require_schemas.O()),
+	blob: require_schemas.y(require_schemas.O())
 });
+const waiverSchema = require_schemas.m(require_schemas._({
+	reason: require_schemas.O(),
+	by: require_schemas.O(),
+	time: require_schemas.O()
+}));
 const findingSchema = require_schemas._({
-	id: require_schemas.D(),
+	id: require_schemas.O(),
 	...legFindingSchema.shape,
 	families: require_schemas.o(family),
 	blocking: require_schemas.s(),
 	place_exists: require_schemas.s(),
-	waived: require_schemas.m(require_schemas._({
-		reason: require_schemas.D(),
-		by: require_schemas.D(),
-		time: require_schemas.D()
-	})),
+	waived: waiverSchema,
 	round_status: require_schemas.m(require_schemas.a([
 		"new",
 		"still-there",
@@ -201,34 +219,50 @@ const findingSchema = require_schemas._({
 	])),
 	reports: require_schemas.o(reportSchema),
 	unproven: require_schemas.y(require_schemas.s()),
-	carried: require_schemas.y(require_schemas.s())
-});
-const scope = {
-	range: require_schemas.D(),
-	files: require_schemas.o(require_schemas.D()),
-	left_out: require_schemas.o(require_schemas._({
-		path: require_schemas.D(),
-		why: require_schemas.a([
-			"secret",
-			"binary",
-			"lockfile",
-			"generated",
-			"minified",
-			"huge",
-			"unreadable",
-			"filtered",
-			"excluded",
-			"configured"
-		])
+	carried: require_schemas.y(require_schemas.s()),
+	second_opinion: require_schemas.y(require_schemas.m(require_schemas.a(["confirmed", "disputed"]))),
+	second_opinion_evidence: require_schemas.y(require_schemas._({
+		leg: require_schemas.O(),
+		family,
+		reason: require_schemas.O(),
+		file: require_schemas.O(),
+		quote: require_schemas.O()
 	})),
+	commit: require_schemas.y(require_schemas.O())
+});
+const LEFT_OUT_REASONS = [
+	"secret",
+	"binary",
+	"lockfile",
+	"generated",
+	"minified",
+	"huge",
+	"unreadable",
+	"filtered",
+	"excluded",
+	"configured",
+	"submodule"
+];
+const scope = {
+	range: require_schemas.O(),
+	files: require_schemas.o(require_schemas.O()),
+	left_out: require_schemas.o(require_schemas._({
+		path: require_schemas.O(),
+		why: require_schemas.a(LEFT_OUT_REASONS)
+	})),
+	unseen: require_schemas.y(require_schemas.o(require_schemas._({
+		path: require_schemas.O(),
+		why: require_schemas.a(LEFT_OUT_REASONS),
+		waived: waiverSchema
+	}))),
 	narrowed: require_schemas.y(require_schemas.s()),
-	rules: require_schemas.y(require_schemas.o(require_schemas.D())),
+	rules: require_schemas.y(require_schemas.o(require_schemas.O())),
 	bytes: require_schemas.d(),
 	parts: require_schemas.d()
 };
 const estimateSchema = require_schemas._({
 	dry_run: require_schemas.f(true),
-	content_digest: require_schemas.D(),
+	content_digest: require_schemas.O(),
 	...scope,
 	legs: require_schemas.o(require_schemas.S(legSchema, {
 		name: true,
@@ -245,12 +279,12 @@ const reviewSchema = require_schemas._({
 		"inconclusive"
 	]),
 	exit_code: require_schemas.d(),
-	reason: require_schemas.D(),
-	advice: require_schemas.D(),
-	review_id: require_schemas.D(),
+	reason: require_schemas.O(),
+	advice: require_schemas.O(),
+	review_id: require_schemas.O(),
 	round: require_schemas.d(),
 	...scope,
-	content_digest: require_schemas.D(),
+	content_digest: require_schemas.O(),
 	min_legs: require_schemas.d(),
 	tree_changed: require_schemas.s(),
 	single_family: require_schemas.s(),
@@ -261,38 +295,51 @@ const reviewSchema = require_schemas._({
 });
 const reviewPinsSchema = require_schemas._({
 	located: require_schemas.y(require_schemas._({
-		range: require_schemas.D(),
-		subject: require_schemas.D(),
-		base: require_schemas.D(),
-		tree: require_schemas.D(),
-		head: require_schemas.y(require_schemas.D()),
-		reportFiles: require_schemas.y(require_schemas.o(require_schemas.D())),
-		unreadable: require_schemas.y(require_schemas.o(require_schemas.D()))
+		range: require_schemas.O(),
+		subject: require_schemas.O(),
+		base: require_schemas.O(),
+		tree: require_schemas.O(),
+		head: require_schemas.y(require_schemas.O()),
+		description: require_schemas.y(require_schemas.O()),
+		reportFiles: require_schemas.y(require_schemas.o(require_schemas.O())),
+		unreadable: require_schemas.y(require_schemas.o(require_schemas.O()))
 	})),
-	inputs: require_schemas.D()
+	inputs: require_schemas.O()
 });
 Object.defineProperty(exports, "a", {
-	enumerable: true,
-	get: function() {
-		return reviewPinsSchema;
-	}
-});
-Object.defineProperty(exports, "c", {
-	enumerable: true,
-	get: function() {
-		return REVIEW_ERROR_KEYS;
-	}
-});
-Object.defineProperty(exports, "i", {
 	enumerable: true,
 	get: function() {
 		return legReplySchema;
 	}
 });
-Object.defineProperty(exports, "l", {
+Object.defineProperty(exports, "c", {
+	enumerable: true,
+	get: function() {
+		return reviewSchema;
+	}
+});
+Object.defineProperty(exports, "d", {
 	enumerable: true,
 	get: function() {
 		return commentOptions;
+	}
+});
+Object.defineProperty(exports, "f", {
+	enumerable: true,
+	get: function() {
+		return reviewOptions;
+	}
+});
+Object.defineProperty(exports, "i", {
+	enumerable: true,
+	get: function() {
+		return isGrave;
+	}
+});
+Object.defineProperty(exports, "l", {
+	enumerable: true,
+	get: function() {
+		return MOST_PARTS;
 	}
 });
 Object.defineProperty(exports, "n", {
@@ -304,19 +351,19 @@ Object.defineProperty(exports, "n", {
 Object.defineProperty(exports, "o", {
 	enumerable: true,
 	get: function() {
-		return reviewSchema;
+		return readReplySchema;
 	}
 });
 Object.defineProperty(exports, "r", {
 	enumerable: true,
 	get: function() {
-		return isGrave;
+		return furtherReplySchema;
 	}
 });
 Object.defineProperty(exports, "s", {
 	enumerable: true,
 	get: function() {
-		return MOST_PARTS;
+		return reviewPinsSchema;
 	}
 });
 Object.defineProperty(exports, "t", {
@@ -328,6 +375,6 @@ Object.defineProperty(exports, "t", {
 Object.defineProperty(exports, "u", {
 	enumerable: true,
 	get: function() {
-		return reviewOptions;
+		return REVIEW_ERROR_KEYS;
 	}
 });

@@ -15,7 +15,7 @@ const command = require_every_command.c({
 	options: {
 		...require_plain_call.b,
 		format: {
-			...require_result.u.format,
+			...require_result.f.format,
 			describe: "The format of a review's report (default: the one that the job was started with)"
 		}
 	},

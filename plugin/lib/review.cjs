@@ -11,6 +11,7 @@ const WHY_LEFT_OUT = {
 	huge: "too large",
 	unreadable: "could not be read",
 	filtered: "stored through a Git filter",
+	submodule: "a submodule whose commits are missing or too far apart",
 	excluded: "excluded by --exclude",
 	configured: "excluded by the setting review.exclude"
 };
@@ -20,6 +21,9 @@ function scope({ range, files, round }) {
 }
 function leftOut(files) {
 	return files.map(({ path, why }) => `${path} (${WHY_LEFT_OUT[why]})`).join(", ");
+}
+function unseenFiles(files = []) {
+	return files.map(({ path, waived }) => waived ? `${path} (waived by ${waived.by})` : path).join(", ");
 }
 function standing(leg) {
 	const { status, family, classification, reason, advice, reused, builds_on, verdicts } = leg;
@@ -41,6 +45,7 @@ function place({ file, line }) {
 }
 function marks(finding, quote = (words) => words) {
 	const { families, blocking, waived, place_exists, file, round_status, unproven, carried } = finding;
+	const evidence = finding.second_opinion_evidence;
 	const isGone = round_status === "gone";
 	const notes = [
 		round_status?.replace("-", " "),
@@ -49,6 +54,7 @@ function marks(finding, quote = (words) => words) {
 		unproven && "unproven, because its reviewer did not show that it saw the change",
 		families.length > 0 && `from ${families.join(" and ")}`,
 		!place_exists && file !== "" && "that place does not exist",
+		evidence && `${finding.second_opinion} by ${evidence.family}: ${quote(evidence.reason)} (quoting ${quote(require_every_command.yt(`${evidence.file}: ${evidence.quote}`))})`,
 		waived && `waived by ${quote(`${waived.by}: ${waived.reason}`)}`
 	];
 	return require_every_command.rt(notes, "; ");
@@ -61,62 +67,74 @@ function renderSarif(review) {
 	const { verdict, reason, exit_code, review_id, range, narrowed, legs, left_out, findings } = review;
 	const rules = require_result.t.map((id) => ({
 		id,
-		shortDescription: { text: `A finding that a reviewer rated ${id}` }
+		shortDescription: { text: `A finding that a reviewer rated ${id}` },
+		fullDescription: { text: `A model reviewed the change, and rated this finding ${id}.` },
+		help: { text: "Fix the code and review it again. If the finding is wrong, run `agy-dispatch waive` with its id." }
 	}));
 	const notices = [
 		...verdict === "inconclusive" ? [notice("error", reason)] : [],
 		...legs.filter(({ status }) => status !== "counted").map((leg) => notice("warning", `${leg.name}: ${publicStanding(leg)}`)),
-		...left_out.map((file) => notice("note", `Left out: ${leftOut([file])}`))
+		...left_out.map((file) => notice("note", `Left out: ${leftOut([file])}`)),
+		...findings.flatMap(({ id, waived }) => waived ? [notice("note", `${waived.by} waived ${id}: ${waived.reason}`)] : [])
 	];
-	const run = {
-		tool: { driver: {
-			name: "agy-dispatch",
-			version: require_every_command.Kn,
-			rules
-		} },
-		invocations: [{
-			executionSuccessful: verdict !== "inconclusive",
-			exitCode: exit_code,
-			toolExecutionNotifications: notices
-		}],
-		results: findings.map(resultOf),
-		properties: {
-			verdict,
-			reason,
-			review_id,
-			range,
-			narrowed
-		}
-	};
+	const firstFile = review.files[0] || left_out[0]?.path || ".";
+	const counts = new Map();
+	const results = findings.flatMap((finding) => {
+		const place = require_every_command.bt(JSON.stringify([finding.file, finding.reports[0]?.anchor || finding.summary])).slice(0, 16);
+		const count = (counts.get(place) ?? 0) + 1;
+		counts.set(place, count);
+		return finding.waived ? [] : [resultOf(finding, `${place}:${count}`, firstFile)];
+	});
 	return [JSON.stringify({
 		$schema: SCHEMA,
 		version: "2.1.0",
-		runs: [run]
+		runs: [{
+			tool: { driver: {
+				name: "agy-dispatch",
+				version: require_every_command.Kn,
+				rules
+			} },
+			invocations: [{
+				executionSuccessful: verdict !== "inconclusive",
+				exitCode: exit_code,
+				toolExecutionNotifications: notices
+			}],
+			results,
+			properties: {
+				verdict,
+				reason,
+				review_id,
+				range,
+				narrowed
+			}
+		}]
 	}, null, 2)];
 }
-function resultOf(finding) {
-	const { id, file, severity, summary, trigger, blocking, waived, reports, families, unproven, carried } = finding;
+function resultOf(finding, lineHash, firstFile) {
+	const { id, file, severity, summary, trigger, blocking, reports, families, unproven, carried } = finding;
 	return {
 		ruleId: severity,
 		level: blocking ? "error" : severity === "HARDENING-SUGGESTION" ? "note" : "warning",
 		message: message(`${said(finding)} (${id}, ${marks(finding)})`),
-		locations: file ? [{ physicalLocation: locationOf(finding) }] : [],
-		partialFingerprints: { "finding/v1": require_every_command.bt(JSON.stringify([
-			file,
-			reports[0]?.anchor,
-			summary,
-			trigger
-		])) },
-		suppressions: waived ? [{
-			kind: "external",
-			status: "accepted",
-			justification: `${waived.by}: ${waived.reason}`
-		}] : [],
+		locations: [{ physicalLocation: locationOf(file ? finding : {
+			file: firstFile,
+			line: null
+		}) }],
+		partialFingerprints: {
+			primaryLocationLineHash: lineHash,
+			"finding/v1": require_every_command.bt(JSON.stringify([
+				file,
+				reports[0]?.anchor,
+				summary,
+				trigger
+			]))
+		},
 		properties: {
 			id,
 			families,
 			unproven,
-			carried
+			carried,
+			second_opinion: finding.second_opinion
 		}
 	};
 }
@@ -126,7 +144,7 @@ function locationOf({ file, line }) {
 			uri: Buffer.from(file).toString().split("/").filter(Boolean).map(encodeURIComponent).join("/"),
 			uriBaseId: "%SRCROOT%"
 		},
-		region: line !== null && line >= 1 ? { startLine: line } : void 0
+		region: { startLine: Math.max(line ?? 1, 1) }
 	};
 }
 const notice = (level, text) => ({
@@ -159,9 +177,10 @@ function renderReview(review, format = "text") {
 		sarif: renderSarif
 	}[format](review);
 }
-function coverage({ left_out, narrowed, rules }) {
+function coverage({ left_out, unseen, narrowed, rules }) {
 	return {
 		"left out": leftOut(left_out),
+		unseen: unseenFiles(unseen),
 		narrowed: narrowed ? NARROWED : null,
 		rules: rules?.join(", ")
 	};
@@ -201,6 +220,7 @@ function renderMarkdown(review, maxQuoteLength = 1e400) {
 	];
 	const notes = [
 		left_out.length > 0 && `Left out ${require_every_command.vt(left_out.length, "file")}: ${quote(leftOut(left_out))}.`,
+		review.unseen?.length && `No reviewer saw ${quote(unseenFiles(review.unseen))}.`,
 		narrowed && "A review that leaves files out with --exclude does not satisfy `review check`.",
 		rules.length > 0 && `The reviewers were given the rules in ${quote(rules.join(", "))}.`
 	];

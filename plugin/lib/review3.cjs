@@ -7,6 +7,7 @@ const require_queue = require("./queue.cjs");
 const require_check = require("./check.cjs");
 const require_review = require("./review2.cjs");
 const require_result = require("./result.cjs");
+let node_path = require("node:path");
 const require_lock = require("./lock.cjs");
 const require_background = require("./background.cjs");
 const require_review$1 = require("./review.cjs");
@@ -79,38 +80,50 @@ async function signedInAs(repository) {
 		throw error;
 	}
 }
-async function waive(repository, given, reason) {
-	if (reason.trim() === "") throw new require_every_command.Xn("--reason is empty", "Say why the finding is false. The reason is stored with the review.");
+async function waive(repository, given, reason, cwd) {
+	if (reason.trim() === "") throw new require_every_command.Xn("--reason is empty", "Say why the finding is false, or why the file is safe. The reason is stored with the review.");
 	const by = await require_plain_call.Nr(["config", "user.name"], { cwd: repository.root }) ?? process.env.USER ?? "unknown";
 	return require_lock.n(require_review.x(repository), () => {
+		const time = new Date().toISOString();
+		const waived = {
+			reason,
+			by,
+			time
+		};
+		function amend(receipt, changes) {
+			const facts = {
+				...receipt.review,
+				...changes
+			};
+			const review = require_plain_call.dr({
+				...facts,
+				...require_review.h(facts)
+			});
+			return {
+				...review,
+				receipt_file: require_review.g(repository, {
+					...receipt,
+					time,
+					review
+				})
+			};
+		}
+		const newest = require_review.y(repository).reverse();
+		for (const path of [(0, node_path.relative)(repository.root, (0, node_path.resolve)(cwd, given)), (0, node_path.normalize)(given)]) {
+			const holder = newest.find(({ review }) => review.unseen?.some((file) => file.path === path));
+			if (!holder || holder !== newest.find(({ subject }) => subject === holder.subject)) continue;
+			return amend(holder, { unseen: holder.review.unseen?.map((file) => file.path === path ? {
+				...file,
+				waived
+			} : file) });
+		}
 		const id = require_every_command.Hn(given, latestFindingIds(repository));
 		const receipt = require_review.b(repository, { id }).findLast((candidate) => candidate?.review.findings.some((finding) => finding.id === id));
-		if (!receipt || !isLatest(repository, receipt)) throw new require_every_command.Xn(`the latest review has no finding "${id}"`, "Give an id from its report, such as f-1a2b3c4d. `agy-dispatch review show` prints it again.");
-		const time = new Date().toISOString();
-		const findings = receipt.review.findings.map((finding) => finding.id === id ? {
+		if (!receipt || !isLatest(repository, receipt)) throw new require_every_command.Xn(`the latest review has no finding "${id}"`, "Give an id from its report, such as f-1a2b3c4d, or the path of a file that it lists as unseen. `agy-dispatch review show` prints it again.");
+		return amend(receipt, { findings: receipt.review.findings.map((finding) => finding.id === id ? {
 			...finding,
-			waived: {
-				reason,
-				by,
-				time
-			}
-		} : finding);
-		const review = require_plain_call.dr({
-			...receipt.review,
-			findings,
-			...require_review.d({
-				...receipt.review,
-				findings
-			})
-		});
-		return {
-			...review,
-			receipt_file: require_review.g(repository, {
-				...receipt,
-				time,
-				review
-			})
-		};
+			waived
+		} : finding) });
 	});
 }
 function latestFindingIds(repository) {
@@ -126,15 +139,18 @@ function isLatest(repository, { subject, tree, review }) {
 }
 const MAX_PUSH_BYTES = 16 << 20;
 const MAX_QUOTE_LENGTH = 2e3;
+const { commit, ...flags } = require_queue.K.options;
 const reviewCommand = require_every_command.c({
 	summary: "Have models from different vendors review your change",
 	example: "review --base main --focus \"error handling\"",
+	positionals: { commit },
 	options: {
-		...require_queue.K.options,
+		...flags,
 		background: require_plain_call.h
 	},
 	errorKeys: require_queue.K.errorKeys,
 	async run({ background, json, ...request }, caller) {
+		refuseSlip(request.commit);
 		const context = await require_plain_call.D(caller);
 		if (request.dryRun) return (await require_review.t(request, context)).estimate;
 		const listening = {
@@ -156,8 +172,8 @@ const showCommand = require_every_command.c({
 	summary: "Print the latest review again",
 	example: "review show --format markdown",
 	options: {
-		format: require_result.u.format,
-		cwd: require_result.u.cwd
+		format: require_result.f.format,
+		cwd: require_result.f.cwd
 	},
 	async run({ format, cwd, json }) {
 		const review = await require_review.v(await repositoryIn(cwd));
@@ -185,7 +201,7 @@ const checkCommand = require_every_command.c({
 			type: "boolean",
 			describe: "Check the commits that Git names on stdin, for a pre-push hook"
 		},
-		cwd: require_result.u.cwd
+		cwd: require_result.f.cwd
 	},
 	async run({ base, staged, pushed, remote: given, cwd }) {
 		const remote = given?.[0];
@@ -209,25 +225,25 @@ const checkCommand = require_every_command.c({
 	render: ({ verdict, reason, advice }) => [require_every_command.st(`${verdict}: ${reason}. ${advice}`)]
 });
 const waiveCommand = require_every_command.c({
-	summary: "Overrule a review's wrong finding, and record why",
+	summary: "Overrule a review's wrong finding, or accept an unseen file",
 	example: "waive f-1a2b3c4d --reason \"The caller holds the lock\"",
 	positionals: { finding: {
 		type: "string",
 		required: true,
-		describe: "The finding's id, from the latest review"
+		describe: "The finding's id, or the path of an unseen file, from the latest review"
 	} },
 	options: {
 		reason: {
 			type: "string",
 			required: true,
-			describe: "Why the finding is wrong"
+			describe: "Why the finding is wrong, or the file is safe"
 		},
-		cwd: require_result.u.cwd
+		cwd: require_result.f.cwd
 	},
 	async run({ finding, reason, cwd }) {
 		const repository = await repositoryIn(cwd);
 		return {
-			...await waive(repository, finding, reason),
+			...await waive(repository, finding, reason, cwd ?? "."),
 			exit_code: 0
 		};
 	},
@@ -236,7 +252,7 @@ const waiveCommand = require_every_command.c({
 const commentCommand = require_every_command.c({
 	summary: "Post the latest review of a pull request as a GitHub comment",
 	example: "comment --pr 12 --dry-run",
-	options: require_result.l,
+	options: require_result.d,
 	run: (request) => comment(request, (review) => require_review$1.n(review, MAX_QUOTE_LENGTH)),
 	render: ({ pr, action, dry_run, url, body }) => dry_run ? [
 		`This comment would be ${action} on pull request ${pr}:`,
@@ -244,6 +260,12 @@ const commentCommand = require_every_command.c({
 		body
 	] : [require_every_command.st(`The comment on pull request ${pr} was ${action}: ${url}`)]
 });
+function refuseSlip(name = "") {
+	const meant = require_every_command.Un(`review ${name}`, ["review check", "review show"]);
+	if (meant && name.length > 3) throw new require_every_command.Xn(`there is no command "review ${name}"`, `${meant}If that is a commit, write ${name}~0.`);
+	if (!/^(?:(?:origin|upstream)\/)?(?:main|master|trunk|develop)$/.test(name)) return;
+	throw new require_every_command.Xn(`"${name}" could mean a base or a commit`, `Run \`agy-dispatch review --base ${name}\` for your change, or \`agy-dispatch review ${name}~0\` for that branch's last commit.`);
+}
 const repositoryIn = (cwd = ".") => require_repository.i(require_plain_call.vt(cwd, "--cwd"));
 function announce({ range, files, left_out, bytes, legs, calls }) {
 	require_every_command.it(`reviewing ${range}: ${require_every_command.vt(files.length, "file")}, ${require_every_command.vt(bytes, "byte")}, ${require_every_command.vt(calls, "call")} to ${legs.map(({ name }) => name).join(", ")}`);

@@ -10,20 +10,26 @@ const require_repository = require("./repository.cjs");
 const require_quote = require("./quote.cjs");
 const REPOSITORY_FILE = ".agy-dispatch.yaml";
 const MAX_BYTES = 65536;
-const texts = require_schemas.o(require_schemas.D());
-const repositoryFileSchema = require_schemas.b(require_schemas.E({
-	review: require_schemas.b(require_schemas.E({
+const texts = require_schemas.o(require_schemas.O());
+const repositoryFileSchema = require_schemas.b(require_schemas.D({
+	review: require_schemas.b(require_schemas.D({
 		legs: texts,
 		exclude: texts,
 		rules: texts
 	})),
-	delegate: require_schemas.b(require_schemas.E({
-		setup: require_schemas.D(),
+	delegate: require_schemas.b(require_schemas.D({
+		setup: require_schemas.O(),
 		verify: texts,
 		only: texts
 	})),
 	roles: require_schema.n
 }));
+function readBaseSettings(base, tree, options) {
+	return readRepositoryFile(base, options).catch(async (error) => {
+		if (error instanceof require_every_command.Xn && await readRepositoryFile(tree, options).catch(() => void 0)) return {};
+		throw error;
+	});
+}
 async function readRepositoryFile(commit, options) {
 	const entry = await require_plain_call.Tr([
 		"ls-tree",
@@ -36,7 +42,7 @@ async function readRepositoryFile(commit, options) {
 	if (entry === "") return {};
 	const [mode, , blob = "", size] = entry.split(/\s+/);
 	const name = `${REPOSITORY_FILE} at ${commit.slice(0, 10)}`;
-	const advice = "Correct it on that branch; references/configuration.md lists the keys.";
+	const advice = "Correct the file and commit it; references/configuration.md lists the keys. A change that corrects it can be reviewed.";
 	if (!mode?.startsWith("100") || Number(size) > MAX_BYTES) throw new require_every_command.Xn(`${name} is not a plain file of at most ${MAX_BYTES} bytes`, advice);
 	const text = require_every_command.C(await require_plain_call.Er([
 		"cat-file",
@@ -133,10 +139,10 @@ function boundRole(name, { vendor, model, effort, brief }, permitted) {
 		effort: effort && tidy(effort)
 	};
 }
-const textOrNull = require_schemas.m(require_schemas.D());
+const textOrNull = require_schemas.m(require_schemas.O());
 const listedRoleSchema = require_schemas._({
-	name: require_schemas.D(),
-	source: require_schemas.D(),
+	name: require_schemas.O(),
+	source: require_schemas.O(),
 	vendor: textOrNull,
 	model: textOrNull,
 	effort: textOrNull,
@@ -174,7 +180,7 @@ Object.defineProperty(exports, "i", {
 Object.defineProperty(exports, "l", {
 	enumerable: true,
 	get: function() {
-		return readRepositoryFile;
+		return readBaseSettings;
 	}
 });
 Object.defineProperty(exports, "n", {
@@ -205,5 +211,11 @@ Object.defineProperty(exports, "t", {
 	enumerable: true,
 	get: function() {
 		return applyRole;
+	}
+});
+Object.defineProperty(exports, "u", {
+	enumerable: true,
+	get: function() {
+		return readRepositoryFile;
 	}
 });

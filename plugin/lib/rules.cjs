@@ -592,32 +592,32 @@ var require_fast_json_patch = require_rolldown_runtime.t(((exports) => {
 	exports.unescapePathComponent = helpers.unescapePathComponent;
 }));
 var import_fast_json_patch = require_rolldown_runtime.r(require_fast_json_patch(), 1);
-const sighting = require_schemas.E({
-	text: require_schemas.D(),
+const sighting = require_schemas.D({
+	text: require_schemas.O(),
 	exit_code: require_schemas.m(require_schemas.d())
 });
 const origin = {
-	vendor: require_schemas.D(),
-	vendor_version: require_schemas.m(require_schemas.D()),
-	reason: require_schemas.D(),
-	time: require_schemas.D(),
+	vendor: require_schemas.O(),
+	vendor_version: require_schemas.m(require_schemas.O()),
+	reason: require_schemas.O(),
+	time: require_schemas.O(),
 	evidence: require_schemas.m(sighting)
 };
-const ruleSchema = require_schemas.E({
-	rule_id: require_schemas.D().check(require_schemas.yt(/^[\w-]{1,64}$/)),
+const ruleSchema = require_schemas.D({
+	rule_id: require_schemas.O().check(require_schemas.bt(/^[\w-]{1,64}$/)),
 	classification: require_schemas.a(require_plain_call.J),
-	pattern_list: require_schemas.m(require_schemas.D()),
-	substring: require_schemas.m(require_schemas.D().check(require_schemas.Et(), require_schemas.ut(12))),
+	pattern_list: require_schemas.m(require_schemas.O()),
+	substring: require_schemas.m(require_schemas.O().check(require_schemas.Dt(), require_schemas.dt(12))),
 	vendor_exit_code: require_schemas.m(require_schemas.d().check(require_schemas.T(require_plain_call.X, "this exit code has many causes"))),
 	...origin,
 	hits: require_schemas.d(),
-	patch: require_schemas.o(require_schemas.j())
+	patch: require_schemas.o(require_schemas.M())
 }).check(require_schemas.T((rule) => rule.substring === null !== (rule.vendor_exit_code === null), "a rule has either a substring or a vendor_exit_code"), require_schemas.T((rule) => rule.pattern_list === (rule.substring === null ? null : require_plain_call.q[rule.classification].list), "pattern_list is not the list of the rule's classification"));
-const escalationSchema = require_schemas.E({
-	fingerprint: require_schemas.D(),
+const escalationSchema = require_schemas.D({
+	fingerprint: require_schemas.O(),
 	...origin
 });
-const rulebookSchema = require_schemas.E({
+const rulebookSchema = require_schemas.D({
 	format: require_schemas.f(2),
 	rules: require_schemas.o(ruleSchema),
 	escalations: require_schemas.o(escalationSchema)

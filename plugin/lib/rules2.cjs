@@ -3,24 +3,64 @@
 let node_buffer = require("node:buffer");
 let node_path = require("node:path");
 const require_plain_call = require("./plain-call.cjs");
-const require_snapshot = require("./snapshot.cjs");
 const require_every_command = require("./every-command.cjs");
+const require_snapshot = require("./snapshot.cjs");
 const require_quote = require("./quote.cjs");
 const AGENT_FILES = ["AGENTS.md", "CLAUDE.md"];
-const MAX_BYTES = 12e3;
+const REVIEW_FILE = "REVIEW.md";
+const MAX_WORKER_BYTES = 12e3;
+const MAX_REVIEW_BYTES = 64e3;
 const MAX_READ_BYTES = 1 << 18;
-const MAX_FILES = 20;
+const MAX_FILES = 200;
+const MAX_PATHS = 600;
 const POINTER = /^[ \t]*@(\S+\.(?:mdc?|txt))[ \t]*$/gim;
 const warnOfLoss = (path, what) => require_every_command.Pn("rules-limited", `the rules file ${require_every_command.yt(path)} ${what}`);
-async function readRules(commit, options, config, { all, usual }) {
-	const neverSend = new require_plain_call.Dt(config);
-	const read = reader(commit, options, (path) => !require_plain_call.hr(path) && !neverSend.entryCovering((0, node_path.join)(options.cwd, path)));
-	const found = [];
-	const present = all ? [] : (await require_snapshot.f(commit, options, usual)).map(({ path }) => path);
-	for (const path of all ?? usual.filter((name) => present.includes(name))) if (all || found.length === 0) found.push(...await read(path, ".", all !== void 0));
-	return cap(found);
+async function readRules(commit, options, config, { usual }) {
+	const tooMany = (path) => {
+		warnOfLoss(path, `was left out, because only ${MAX_FILES} files of rules are read`);
+		return [];
+	};
+	return cap(await collect(commit, options, config, {
+		listed: [],
+		choices: [usual],
+		tooMany
+	}));
 }
-function reader(commit, options, maySend) {
+async function readWholeRules(commit, options, config, { listed, changed }) {
+	const refuse = (reason) => {
+		throw new require_every_command.Xn(reason, "Reviewers get the rules whole. Choose fewer files with review.rules in your own configuration, which counts if the repository has no such list. Or shorten the rules or that list on the base branch, where they are read.");
+	};
+	const names = listed ? [REVIEW_FILE] : [REVIEW_FILE, ...AGENT_FILES];
+	const folders = [...listed ? [] : ["."], ...[...new Set(changed.flatMap(foldersAbove))].sort()];
+	const rules = await collect(commit, options, config, {
+		listed: listed ?? [],
+		choices: folders.map((folder) => names.map((name) => node_path.posix.join(folder, name))),
+		tooMany: () => refuse(`the rules for this change are in more than ${MAX_FILES} files`)
+	});
+	if (rules.reduce((sum, { text }) => sum + Buffer.byteLength(require_quote.n(text)), 0) > MAX_REVIEW_BYTES) refuse(`the rules in ${require_every_command.ht(require_every_command.yt(rules.map(({ path }) => path).join(", ")), 300)} take more than the ${MAX_REVIEW_BYTES} bytes that a review has room for`);
+	return rules;
+}
+function foldersAbove(path) {
+	const names = path.split("/").slice(0, -1);
+	if (names.some((name) => /^\.{0,2}$|\0/.test(name))) return [];
+	return names.map((_, index) => names.slice(0, index + 1).join("/"));
+}
+async function collect(commit, options, config, { listed, choices, tooMany }) {
+	const neverSend = new require_plain_call.Dt(config);
+	const maySend = (path) => !require_plain_call.hr(path) && !neverSend.entryCovering((0, node_path.join)(options.cwd, path));
+	const paths = choices.flat();
+	const entries = paths.length > 0 ? await require_snapshot.f(commit, options, paths.length > MAX_PATHS ? void 0 : paths) : [];
+	const known = new Map(entries.map((entry) => [entry.path, entry]));
+	const read = reader(commit, options, maySend, known, tooMany);
+	const found = [];
+	for (const path of listed) found.push(...await read(path, ".", true));
+	for (const choice of choices) {
+		const before = found.length;
+		for (const path of choice) if (found.length === before && known.has(path)) found.push(...await read(path, "."));
+	}
+	return found;
+}
+function reader(commit, options, maySend, known, tooMany) {
 	const seen = new Set();
 	return async function read(name, folder, isListed = false) {
 		const path = node_path.posix.join(folder, name);
@@ -31,9 +71,9 @@ function reader(commit, options, maySend) {
 		};
 		if (seen.has(path)) return [];
 		if (isOutside || !maySend(path)) return isListed ? skip("it is secret, under never_send or outside the repository") : [];
-		if (seen.size >= MAX_FILES) return skip(`only ${MAX_FILES} files of rules are read`);
+		if (seen.size >= MAX_FILES) return tooMany(path);
 		seen.add(path);
-		const entry = (await require_snapshot.f(commit, options, [path])).find((entry) => entry.path === path);
+		const entry = known.get(path) ?? (await require_snapshot.f(commit, options, [path])).find((entry) => entry.path === path);
 		if (!entry || !(require_snapshot.u(entry) || require_snapshot.l(entry))) return isListed ? skip(`commit ${commit.slice(0, 10)} has no file of that name`) : [];
 		const saved = await require_plain_call.Dr(MAX_READ_BYTES, [
 			"cat-file",
@@ -55,11 +95,11 @@ function reader(commit, options, maySend) {
 }
 function cap(files) {
 	const texts = new Map();
-	let room = MAX_BYTES;
+	let room = MAX_WORKER_BYTES;
 	for (const file of files.toSorted((a, b) => a.text.length - b.text.length)) {
 		const share = room / (files.length - texts.size);
 		const text = require_quote.t(file.text.split("\n"), share, "the rules are cut here").join("\n");
-		if (text !== file.text) warnOfLoss(file.path, `was cut short, because all the rules together may take only ${MAX_BYTES} bytes`);
+		if (text !== file.text) warnOfLoss(file.path, `was cut short, because all the rules together may take only ${MAX_WORKER_BYTES} bytes`);
 		texts.set(file, text);
 		room -= Buffer.byteLength(text);
 	}
@@ -72,6 +112,12 @@ Object.defineProperty(exports, "n", {
 	enumerable: true,
 	get: function() {
 		return readRules;
+	}
+});
+Object.defineProperty(exports, "r", {
+	enumerable: true,
+	get: function() {
+		return readWholeRules;
 	}
 });
 Object.defineProperty(exports, "t", {

@@ -61,10 +61,10 @@ const SHARED_FORMAT = 1;
 const sharedRulesSchema = require_schemas._({
 	format: require_schemas.f(SHARED_FORMAT),
 	rules: require_schemas.o(require_schemas._({
-		vendor: require_schemas.D(),
-		classification: require_schemas.D(),
-		pattern_list: require_schemas.h(require_schemas.D()),
-		substring: require_schemas.h(require_schemas.D()),
+		vendor: require_schemas.O(),
+		classification: require_schemas.O(),
+		pattern_list: require_schemas.h(require_schemas.O()),
+		substring: require_schemas.h(require_schemas.O()),
 		vendor_exit_code: require_schemas.h(require_schemas.g())
 	}))
 });
@@ -92,9 +92,9 @@ function findObstacle(rule) {
 	const checked = require_apply.d(rule);
 	return "refused" in checked ? `\`rules import\` would refuse it: ${checked.refused}` : void 0;
 }
-const peerSchema = require_schemas.w(require_schemas.D(), require_schemas.b(require_schemas.E({
-	vendor_exit_map: require_schemas.w(require_schemas.D(), require_schemas.j()),
-	patterns: require_schemas.w(require_schemas.D(), require_schemas.j())
+const peerSchema = require_schemas.w(require_schemas.O(), require_schemas.b(require_schemas.D({
+	vendor_exit_map: require_schemas.w(require_schemas.O(), require_schemas.M()),
+	patterns: require_schemas.w(require_schemas.O(), require_schemas.M())
 })));
 async function importRules(path) {
 	const file = await require_every_command.O({
@@ -202,9 +202,9 @@ function toRule({ vendor, source, proposal }, book) {
 		...origin
 	};
 }
-const counts = require_schemas.w(require_schemas.D(), require_schemas.d());
+const counts = require_schemas.w(require_schemas.O(), require_schemas.d());
 const statsSchema = require_schemas._({
-	since: require_schemas.m(require_schemas.D()),
+	since: require_schemas.m(require_schemas.O()),
 	calls: require_schemas.d(),
 	by_token: counts,
 	by_vendor: counts,

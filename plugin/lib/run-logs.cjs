@@ -13,15 +13,15 @@ const ZodMiniISODateTime = require_parse.w("ZodMiniISODateTime", (inst, def) => 
 	require_schemas.n.init(inst, def);
 });
 function datetime(params) {
-	return require_schemas.et(ZodMiniISODateTime, params);
+	return require_schemas.tt(ZodMiniISODateTime, params);
 }
 const haltSchema = require_schemas._({
 	cause: require_schemas.a(require_plain_call.or),
-	detail: require_schemas.y(require_schemas.D()),
+	detail: require_schemas.y(require_schemas.O()),
 	retry_after_seconds: require_schemas.y(require_schemas.g())
 });
 const evidenceSchema = require_schemas._({
-	vendor: require_schemas.D(),
+	vendor: require_schemas.O(),
 	ended_at: datetime(),
 	exit_code: require_schemas.m(require_schemas.d()),
 	deadline_hit: require_schemas.s(),
@@ -29,12 +29,12 @@ const evidenceSchema = require_schemas._({
 	outer_sandbox: require_schemas.y(require_schemas.s()),
 	halt: require_schemas.m(haltSchema),
 	results: require_schemas.d(),
-	status: require_schemas.m(require_schemas.D()),
+	status: require_schemas.m(require_schemas.O()),
 	claims_success: require_schemas.s(),
 	errors: require_schemas._({
-		result: require_schemas.D(),
-		typed: require_schemas.D(),
-		stderr: require_schemas.D()
+		result: require_schemas.O(),
+		typed: require_schemas.O(),
+		stderr: require_schemas.O()
 	}),
 	ended: require_schemas.m(require_schemas.a([
 		"timeout",
@@ -60,7 +60,7 @@ const evidenceSchema = require_schemas._({
 			"oversize-answer",
 			"invalid-answer"
 		])),
-		notice: require_schemas.y(require_schemas.D())
+		notice: require_schemas.y(require_schemas.O())
 	}),
 	steps: require_schemas._({
 		errored: require_schemas.d(),
@@ -72,38 +72,38 @@ const evidenceSchema = require_schemas._({
 });
 const timelineEntry = require_schemas._({
 	at_s: require_schemas.g(),
-	tool: require_schemas.D(),
-	state: require_schemas.D(),
-	target: require_schemas.y(require_schemas.D()),
-	error: require_schemas.y(require_schemas.D())
+	tool: require_schemas.O(),
+	state: require_schemas.O(),
+	target: require_schemas.y(require_schemas.O()),
+	error: require_schemas.y(require_schemas.O())
 });
 const runLogSchema = require_schemas._({
 	format: require_record.r,
-	id: require_schemas.D(),
-	vendor_version: require_schemas.m(require_schemas.D()),
-	model: require_schemas.m(require_schemas.D()),
-	sandbox: require_schemas.D(),
-	cwd: require_schemas.D(),
+	id: require_schemas.O(),
+	vendor_version: require_schemas.m(require_schemas.O()),
+	model: require_schemas.m(require_schemas.O()),
+	sandbox: require_schemas.O(),
+	cwd: require_schemas.O(),
 	attempts: require_schemas.d(),
 	elapsed_s: require_schemas.g(),
 	classification: require_schemas.a(require_every_command.jt),
-	reason: require_schemas.D(),
-	advice: require_schemas.D(),
+	reason: require_schemas.O(),
+	advice: require_schemas.O(),
 	decided_by: require_schemas._({
-		basis: require_schemas.D(),
-		channel: require_schemas.y(require_schemas.D()),
-		text: require_schemas.y(require_schemas.D()),
-		rule_id: require_schemas.y(require_schemas.D())
+		basis: require_schemas.O(),
+		channel: require_schemas.y(require_schemas.O()),
+		text: require_schemas.y(require_schemas.O()),
+		rule_id: require_schemas.y(require_schemas.O())
 	}),
 	learning: require_schemas.y(require_schemas._({
-		error_text: require_schemas.o(require_schemas.D()),
-		classes: require_schemas.o(require_schemas.w(require_schemas.D(), require_schemas.D()))
+		error_text: require_schemas.o(require_schemas.O()),
+		classes: require_schemas.o(require_schemas.w(require_schemas.O(), require_schemas.O()))
 	})),
 	evidence: evidenceSchema,
 	timeline: require_schemas.o(timelineEntry),
-	stray_output: require_schemas.D(),
-	schema_problems: require_schemas.m(require_schemas.D()),
-	partial_answer_file: require_schemas.m(require_schemas.D())
+	stray_output: require_schemas.O(),
+	schema_problems: require_schemas.m(require_schemas.O()),
+	partial_answer_file: require_schemas.m(require_schemas.O())
 });
 function readRunLog(path, bytes) {
 	try {

@@ -3,43 +3,43 @@
 const require_rolldown_runtime = require("./rolldown-runtime.cjs");
 const require_schemas = require("./schemas.cjs");
 var schema_exports = require_rolldown_runtime.n({ configSchema: () => configSchema });
-const defaults = require_schemas.b(require_schemas.E({
-	model: require_schemas.D(),
-	effort: require_schemas.D(),
+const defaults = require_schemas.b(require_schemas.D({
+	model: require_schemas.O(),
+	effort: require_schemas.O(),
 	timeout: require_schemas.g(),
-	sign_in: require_schemas.D(),
+	sign_in: require_schemas.O(),
 	confine: require_schemas.s()
 }));
-const texts = require_schemas.o(require_schemas.D());
-const rolesSchema = require_schemas.w(require_schemas.D(), require_schemas.b(require_schemas.E({
-	vendor: require_schemas.D(),
-	model: require_schemas.D(),
-	effort: require_schemas.D(),
-	brief: require_schemas.D()
+const texts = require_schemas.o(require_schemas.O());
+const rolesSchema = require_schemas.w(require_schemas.O(), require_schemas.b(require_schemas.D({
+	vendor: require_schemas.O(),
+	model: require_schemas.O(),
+	effort: require_schemas.O(),
+	brief: require_schemas.O()
 })));
-const folder = require_schemas.D().check(require_schemas.yt(/^(\/|~\/|~$)/, "expected an absolute path, or one that starts with ~/"));
-const configSchema = (vendors) => require_schemas.b(require_schemas.E({
+const folder = require_schemas.O().check(require_schemas.bt(/^(\/|~\/|~$)/, "expected an absolute path, or one that starts with ~/"));
+const configSchema = (vendors) => require_schemas.b(require_schemas.D({
 	vendors: require_schemas.x(require_schemas.a(vendors), defaults),
-	review: require_schemas.b(require_schemas.E({
+	review: require_schemas.b(require_schemas.D({
 		legs: texts,
 		exclude: texts,
 		rules: texts
 	})),
-	delegate: require_schemas.b(require_schemas.E({
-		setup: require_schemas.D(),
+	delegate: require_schemas.b(require_schemas.D({
+		setup: require_schemas.O(),
 		verify: texts,
 		only: texts,
 		confine: require_schemas.s()
 	})),
-	grants: require_schemas.w(folder, require_schemas.b(require_schemas.E({
+	grants: require_schemas.w(folder, require_schemas.b(require_schemas.D({
 		allow_network: require_schemas.s(),
 		allow_read: texts,
 		pass_env: texts
 	}))),
 	strict: require_schemas.s(),
-	hooks: require_schemas.b(require_schemas.E({ review_on_stop: require_schemas.s() })),
+	hooks: require_schemas.b(require_schemas.D({ review_on_stop: require_schemas.s() })),
 	history: require_schemas.s(),
-	fallback: require_schemas.o(require_schemas.D()),
+	fallback: require_schemas.o(require_schemas.O()),
 	roles: rolesSchema,
 	analyzer: require_schemas.a(vendors),
 	never_send: require_schemas.o(folder)

@@ -614,6 +614,9 @@ function looseObject(shape, params) {
 function extend(schema, shape) {
 	return require_parse.W(schema, shape);
 }
+function safeExtend(schema, shape) {
+	return require_parse.gt(schema, shape);
+}
 function pick(schema, mask) {
 	return require_parse.dt(schema, mask);
 }
@@ -788,25 +791,25 @@ const describe = describe$1;
 Object.defineProperty(exports, "$", {
 	enumerable: true,
 	get: function() {
-		return _isoDate;
+		return _ipv6;
 	}
 });
 Object.defineProperty(exports, "A", {
 	enumerable: true,
 	get: function() {
-		return union;
+		return tuple;
 	}
 });
 Object.defineProperty(exports, "At", {
 	enumerable: true,
 	get: function() {
-		return _url;
+		return _uppercase;
 	}
 });
 Object.defineProperty(exports, "B", {
 	enumerable: true,
 	get: function() {
-		return _cuid;
+		return _cidrv6;
 	}
 });
 Object.defineProperty(exports, "C", {
@@ -818,139 +821,145 @@ Object.defineProperty(exports, "C", {
 Object.defineProperty(exports, "Ct", {
 	enumerable: true,
 	get: function() {
-		return _superRefine;
+		return _string;
 	}
 });
 Object.defineProperty(exports, "D", {
 	enumerable: true,
 	get: function() {
-		return string;
+		return strictObject;
 	}
 });
 Object.defineProperty(exports, "Dt", {
 	enumerable: true,
 	get: function() {
-		return _ulid;
+		return _trim;
 	}
 });
 Object.defineProperty(exports, "E", {
 	enumerable: true,
 	get: function() {
-		return strictObject;
+		return safeExtend;
 	}
 });
 Object.defineProperty(exports, "Et", {
 	enumerable: true,
 	get: function() {
-		return _trim;
+		return _toUpperCase;
 	}
 });
 Object.defineProperty(exports, "F", {
 	enumerable: true,
 	get: function() {
-		return _base64;
+		return _array;
 	}
 });
 Object.defineProperty(exports, "Ft", {
 	enumerable: true,
 	get: function() {
-		return _xid;
+		return _uuidv7;
 	}
 });
 Object.defineProperty(exports, "G", {
 	enumerable: true,
 	get: function() {
-		return _endsWith;
+		return _emoji;
 	}
 });
 Object.defineProperty(exports, "H", {
 	enumerable: true,
 	get: function() {
-		return _e164;
+		return _cuid2;
 	}
 });
 Object.defineProperty(exports, "I", {
 	enumerable: true,
 	get: function() {
-		return _base64url;
+		return _base64;
+	}
+});
+Object.defineProperty(exports, "It", {
+	enumerable: true,
+	get: function() {
+		return _xid;
 	}
 });
 Object.defineProperty(exports, "J", {
 	enumerable: true,
 	get: function() {
-		return _guid;
+		return _gte;
 	}
 });
 Object.defineProperty(exports, "K", {
 	enumerable: true,
 	get: function() {
-		return _gt;
+		return _endsWith;
 	}
 });
 Object.defineProperty(exports, "L", {
 	enumerable: true,
 	get: function() {
-		return _boolean;
+		return _base64url;
 	}
 });
 Object.defineProperty(exports, "M", {
 	enumerable: true,
 	get: function() {
-		return url;
+		return unknown;
 	}
 });
 Object.defineProperty(exports, "Mt", {
 	enumerable: true,
 	get: function() {
-		return _uuidv4;
+		return _uuid;
 	}
 });
 Object.defineProperty(exports, "N", {
 	enumerable: true,
 	get: function() {
-		return _any;
+		return url;
 	}
 });
 Object.defineProperty(exports, "Nt", {
 	enumerable: true,
 	get: function() {
-		return _uuidv6;
+		return _uuidv4;
 	}
 });
 Object.defineProperty(exports, "O", {
 	enumerable: true,
 	get: function() {
-		return transform;
+		return string;
 	}
 });
 Object.defineProperty(exports, "Ot", {
 	enumerable: true,
 	get: function() {
-		return _unknown;
+		return _ulid;
 	}
 });
 Object.defineProperty(exports, "P", {
 	enumerable: true,
 	get: function() {
-		return _array;
+		return _any;
 	}
 });
 Object.defineProperty(exports, "Pt", {
 	enumerable: true,
 	get: function() {
-		return _uuidv7;
+		return _uuidv6;
 	}
 });
 Object.defineProperty(exports, "Q", {
 	enumerable: true,
 	get: function() {
-		return _ipv6;
+		return _ipv4;
 	}
 });
 Object.defineProperty(exports, "R", {
 	enumerable: true,
 	get: function() {
-		return _cidrv4;
+		return _boolean;
 	}
 });
 Object.defineProperty(exports, "S", {
@@ -962,7 +971,7 @@ Object.defineProperty(exports, "S", {
 Object.defineProperty(exports, "St", {
 	enumerable: true,
 	get: function() {
-		return _string;
+		return _startsWith;
 	}
 });
 Object.defineProperty(exports, "T", {
@@ -974,43 +983,43 @@ Object.defineProperty(exports, "T", {
 Object.defineProperty(exports, "Tt", {
 	enumerable: true,
 	get: function() {
-		return _toUpperCase;
+		return _toLowerCase;
 	}
 });
 Object.defineProperty(exports, "U", {
 	enumerable: true,
 	get: function() {
-		return _email;
+		return _e164;
 	}
 });
 Object.defineProperty(exports, "V", {
 	enumerable: true,
 	get: function() {
-		return _cuid2;
+		return _cuid;
 	}
 });
 Object.defineProperty(exports, "W", {
 	enumerable: true,
 	get: function() {
-		return _emoji;
+		return _email;
 	}
 });
 Object.defineProperty(exports, "X", {
 	enumerable: true,
 	get: function() {
-		return _int;
+		return _includes;
 	}
 });
 Object.defineProperty(exports, "Y", {
 	enumerable: true,
 	get: function() {
-		return _includes;
+		return _guid;
 	}
 });
 Object.defineProperty(exports, "Z", {
 	enumerable: true,
 	get: function() {
-		return _ipv4;
+		return _int;
 	}
 });
 Object.defineProperty(exports, "_", {
@@ -1022,7 +1031,7 @@ Object.defineProperty(exports, "_", {
 Object.defineProperty(exports, "_t", {
 	enumerable: true,
 	get: function() {
-		return _overwrite;
+		return _number;
 	}
 });
 Object.defineProperty(exports, "a", {
@@ -1034,7 +1043,7 @@ Object.defineProperty(exports, "a", {
 Object.defineProperty(exports, "at", {
 	enumerable: true,
 	get: function() {
-		return _length;
+		return _ksuid;
 	}
 });
 Object.defineProperty(exports, "b", {
@@ -1046,7 +1055,7 @@ Object.defineProperty(exports, "b", {
 Object.defineProperty(exports, "bt", {
 	enumerable: true,
 	get: function() {
-		return _slugify;
+		return _regex;
 	}
 });
 Object.defineProperty(exports, "c", {
@@ -1058,7 +1067,7 @@ Object.defineProperty(exports, "c", {
 Object.defineProperty(exports, "ct", {
 	enumerable: true,
 	get: function() {
-		return _lte;
+		return _lt;
 	}
 });
 Object.defineProperty(exports, "d", {
@@ -1070,13 +1079,13 @@ Object.defineProperty(exports, "d", {
 Object.defineProperty(exports, "dt", {
 	enumerable: true,
 	get: function() {
-		return _multipleOf;
+		return _minLength;
 	}
 });
 Object.defineProperty(exports, "et", {
 	enumerable: true,
 	get: function() {
-		return _isoDateTime;
+		return _isoDate;
 	}
 });
 Object.defineProperty(exports, "f", {
@@ -1088,7 +1097,7 @@ Object.defineProperty(exports, "f", {
 Object.defineProperty(exports, "ft", {
 	enumerable: true,
 	get: function() {
-		return _nanoid;
+		return _multipleOf;
 	}
 });
 Object.defineProperty(exports, "g", {
@@ -1100,7 +1109,7 @@ Object.defineProperty(exports, "g", {
 Object.defineProperty(exports, "gt", {
 	enumerable: true,
 	get: function() {
-		return _number;
+		return _null;
 	}
 });
 Object.defineProperty(exports, "h", {
@@ -1112,7 +1121,7 @@ Object.defineProperty(exports, "h", {
 Object.defineProperty(exports, "ht", {
 	enumerable: true,
 	get: function() {
-		return _null;
+		return _normalize;
 	}
 });
 Object.defineProperty(exports, "i", {
@@ -1124,31 +1133,31 @@ Object.defineProperty(exports, "i", {
 Object.defineProperty(exports, "it", {
 	enumerable: true,
 	get: function() {
-		return _ksuid;
+		return _jwt;
 	}
 });
 Object.defineProperty(exports, "j", {
 	enumerable: true,
 	get: function() {
-		return unknown;
+		return union;
 	}
 });
 Object.defineProperty(exports, "jt", {
 	enumerable: true,
 	get: function() {
-		return _uuid;
+		return _url;
 	}
 });
 Object.defineProperty(exports, "k", {
 	enumerable: true,
 	get: function() {
-		return tuple;
+		return transform;
 	}
 });
 Object.defineProperty(exports, "kt", {
 	enumerable: true,
 	get: function() {
-		return _uppercase;
+		return _unknown;
 	}
 });
 Object.defineProperty(exports, "l", {
@@ -1160,7 +1169,7 @@ Object.defineProperty(exports, "l", {
 Object.defineProperty(exports, "lt", {
 	enumerable: true,
 	get: function() {
-		return _maxLength;
+		return _lte;
 	}
 });
 Object.defineProperty(exports, "m", {
@@ -1172,7 +1181,7 @@ Object.defineProperty(exports, "m", {
 Object.defineProperty(exports, "mt", {
 	enumerable: true,
 	get: function() {
-		return _normalize;
+		return _never;
 	}
 });
 Object.defineProperty(exports, "n", {
@@ -1184,7 +1193,7 @@ Object.defineProperty(exports, "n", {
 Object.defineProperty(exports, "nt", {
 	enumerable: true,
 	get: function() {
-		return _isoTime;
+		return _isoDuration;
 	}
 });
 Object.defineProperty(exports, "o", {
@@ -1196,7 +1205,7 @@ Object.defineProperty(exports, "o", {
 Object.defineProperty(exports, "ot", {
 	enumerable: true,
 	get: function() {
-		return _lowercase;
+		return _length;
 	}
 });
 Object.defineProperty(exports, "p", {
@@ -1208,13 +1217,13 @@ Object.defineProperty(exports, "p", {
 Object.defineProperty(exports, "pt", {
 	enumerable: true,
 	get: function() {
-		return _never;
+		return _nanoid;
 	}
 });
 Object.defineProperty(exports, "q", {
 	enumerable: true,
 	get: function() {
-		return _gte;
+		return _gt;
 	}
 });
 Object.defineProperty(exports, "r", {
@@ -1226,7 +1235,7 @@ Object.defineProperty(exports, "r", {
 Object.defineProperty(exports, "rt", {
 	enumerable: true,
 	get: function() {
-		return _jwt;
+		return _isoTime;
 	}
 });
 Object.defineProperty(exports, "s", {
@@ -1238,7 +1247,7 @@ Object.defineProperty(exports, "s", {
 Object.defineProperty(exports, "st", {
 	enumerable: true,
 	get: function() {
-		return _lt;
+		return _lowercase;
 	}
 });
 Object.defineProperty(exports, "t", {
@@ -1250,7 +1259,7 @@ Object.defineProperty(exports, "t", {
 Object.defineProperty(exports, "tt", {
 	enumerable: true,
 	get: function() {
-		return _isoDuration;
+		return _isoDateTime;
 	}
 });
 Object.defineProperty(exports, "u", {
@@ -1262,7 +1271,7 @@ Object.defineProperty(exports, "u", {
 Object.defineProperty(exports, "ut", {
 	enumerable: true,
 	get: function() {
-		return _minLength;
+		return _maxLength;
 	}
 });
 Object.defineProperty(exports, "v", {
@@ -1274,7 +1283,7 @@ Object.defineProperty(exports, "v", {
 Object.defineProperty(exports, "vt", {
 	enumerable: true,
 	get: function() {
-		return _refine;
+		return _overwrite;
 	}
 });
 Object.defineProperty(exports, "w", {
@@ -1286,7 +1295,7 @@ Object.defineProperty(exports, "w", {
 Object.defineProperty(exports, "wt", {
 	enumerable: true,
 	get: function() {
-		return _toLowerCase;
+		return _superRefine;
 	}
 });
 Object.defineProperty(exports, "x", {
@@ -1298,7 +1307,7 @@ Object.defineProperty(exports, "x", {
 Object.defineProperty(exports, "xt", {
 	enumerable: true,
 	get: function() {
-		return _startsWith;
+		return _slugify;
 	}
 });
 Object.defineProperty(exports, "y", {
@@ -1310,12 +1319,12 @@ Object.defineProperty(exports, "y", {
 Object.defineProperty(exports, "yt", {
 	enumerable: true,
 	get: function() {
-		return _regex;
+		return _refine;
 	}
 });
 Object.defineProperty(exports, "z", {
 	enumerable: true,
 	get: function() {
-		return _cidrv6;
+		return _cidrv4;
 	}
 });

@@ -404,7 +404,7 @@ const ZodType = require_parse.w("ZodType", (inst, def) => {
 		return this.check(superRefine(refinement, params));
 	},
 	overwrite(fn) {
-		return this.check(require_schemas._t(fn));
+		return this.check(require_schemas.vt(fn));
 	},
 	optional() {
 		return optional(this);
@@ -548,49 +548,49 @@ const _ZodString = require_parse.w("_ZodString", (inst, def) => {
 	maxLength: (inst) => require_from_zod.r(inst).maximum ?? null
 }, {
 	regex(...args) {
-		return this.check(require_schemas.yt(...args));
+		return this.check(require_schemas.bt(...args));
 	},
 	includes(...args) {
-		return this.check(require_schemas.Y(...args));
+		return this.check(require_schemas.X(...args));
 	},
 	startsWith(...args) {
-		return this.check(require_schemas.xt(...args));
+		return this.check(require_schemas.St(...args));
 	},
 	endsWith(...args) {
-		return this.check(require_schemas.G(...args));
+		return this.check(require_schemas.K(...args));
 	},
 	min(...args) {
-		return this.check(require_schemas.ut(...args));
+		return this.check(require_schemas.dt(...args));
 	},
 	max(...args) {
-		return this.check(require_schemas.lt(...args));
+		return this.check(require_schemas.ut(...args));
 	},
 	length(...args) {
-		return this.check(require_schemas.at(...args));
+		return this.check(require_schemas.ot(...args));
 	},
 	nonempty(...args) {
-		return this.check(require_schemas.ut(1, ...args));
+		return this.check(require_schemas.dt(1, ...args));
 	},
 	lowercase(params) {
-		return this.check(require_schemas.ot(params));
+		return this.check(require_schemas.st(params));
 	},
 	uppercase(params) {
-		return this.check(require_schemas.kt(params));
+		return this.check(require_schemas.At(params));
 	},
 	trim() {
-		return this.check(require_schemas.Et());
+		return this.check(require_schemas.Dt());
 	},
 	normalize(...args) {
-		return this.check(require_schemas.mt(...args));
+		return this.check(require_schemas.ht(...args));
 	},
 	toLowerCase() {
-		return this.check(require_schemas.wt());
-	},
-	toUpperCase() {
 		return this.check(require_schemas.Tt());
 	},
+	toUpperCase() {
+		return this.check(require_schemas.Et());
+	},
 	slugify() {
-		return this.check(require_schemas.bt());
+		return this.check(require_schemas.xt());
 	}
 }));
 const ZodString = require_parse.w("ZodString", (inst, def) => {
@@ -598,86 +598,86 @@ const ZodString = require_parse.w("ZodString", (inst, def) => {
 	_ZodString.init(inst, def);
 }, {
 	email(params) {
-		return this.check(require_schemas.U(ZodEmail, params));
+		return this.check(require_schemas.W(ZodEmail, params));
 	},
 	url(params) {
-		return this.check(require_schemas.At(ZodURL, params));
+		return this.check(require_schemas.jt(ZodURL, params));
 	},
 	jwt(params) {
-		return this.check(require_schemas.rt(ZodJWT, params));
+		return this.check(require_schemas.it(ZodJWT, params));
 	},
 	emoji(params) {
-		return this.check(require_schemas.W(ZodEmoji, params));
+		return this.check(require_schemas.G(ZodEmoji, params));
 	},
 	guid(params) {
-		return this.check(require_schemas.J(ZodGUID, params));
+		return this.check(require_schemas.Y(ZodGUID, params));
 	},
 	uuid(params) {
-		return this.check(require_schemas.jt(ZodUUID, params));
-	},
-	uuidv4(params) {
 		return this.check(require_schemas.Mt(ZodUUID, params));
 	},
-	uuidv6(params) {
+	uuidv4(params) {
 		return this.check(require_schemas.Nt(ZodUUID, params));
 	},
-	uuidv7(params) {
+	uuidv6(params) {
 		return this.check(require_schemas.Pt(ZodUUID, params));
 	},
+	uuidv7(params) {
+		return this.check(require_schemas.Ft(ZodUUID, params));
+	},
 	nanoid(params) {
-		return this.check(require_schemas.ft(ZodNanoID, params));
+		return this.check(require_schemas.pt(ZodNanoID, params));
 	},
 	cuid(params) {
-		return this.check(require_schemas.B(ZodCUID, params));
+		return this.check(require_schemas.V(ZodCUID, params));
 	},
 	cuid2(params) {
-		return this.check(require_schemas.V(ZodCUID2, params));
+		return this.check(require_schemas.H(ZodCUID2, params));
 	},
 	ulid(params) {
-		return this.check(require_schemas.Dt(ZodULID, params));
+		return this.check(require_schemas.Ot(ZodULID, params));
 	},
 	base64(params) {
-		return this.check(require_schemas.F(ZodBase64, params));
+		return this.check(require_schemas.I(ZodBase64, params));
 	},
 	base64url(params) {
-		return this.check(require_schemas.I(ZodBase64URL, params));
+		return this.check(require_schemas.L(ZodBase64URL, params));
 	},
 	xid(params) {
-		return this.check(require_schemas.Ft(ZodXID, params));
+		return this.check(require_schemas.It(ZodXID, params));
 	},
 	ksuid(params) {
-		return this.check(require_schemas.it(ZodKSUID, params));
+		return this.check(require_schemas.at(ZodKSUID, params));
 	},
 	ipv4(params) {
-		return this.check(require_schemas.Z(ZodIPv4, params));
+		return this.check(require_schemas.Q(ZodIPv4, params));
 	},
 	ipv6(params) {
-		return this.check(require_schemas.Q(ZodIPv6, params));
+		return this.check(require_schemas.$(ZodIPv6, params));
 	},
 	cidrv4(params) {
-		return this.check(require_schemas.R(ZodCIDRv4, params));
+		return this.check(require_schemas.z(ZodCIDRv4, params));
 	},
 	cidrv6(params) {
-		return this.check(require_schemas.z(ZodCIDRv6, params));
+		return this.check(require_schemas.B(ZodCIDRv6, params));
 	},
 	e164(params) {
-		return this.check(require_schemas.H(ZodE164, params));
+		return this.check(require_schemas.U(ZodE164, params));
 	},
 	datetime(params) {
-		return this.check(require_schemas.et(ZodISODateTime, params));
+		return this.check(require_schemas.tt(ZodISODateTime, params));
 	},
 	date(params) {
-		return this.check(require_schemas.$(ZodISODate, params));
+		return this.check(require_schemas.et(ZodISODate, params));
 	},
 	time(params) {
-		return this.check(require_schemas.nt(ZodISOTime, params));
+		return this.check(require_schemas.rt(ZodISOTime, params));
 	},
 	duration(params) {
-		return this.check(require_schemas.tt(ZodISODuration, params));
+		return this.check(require_schemas.nt(ZodISODuration, params));
 	}
 });
 function string(params) {
-	return require_schemas.St(ZodString, params);
+	return require_schemas.Ct(ZodString, params);
 }
 const ZodStringFormat = require_parse.w("ZodStringFormat", (inst, def) => {
 	require_registries.J.init(inst, def);
@@ -796,22 +796,22 @@ const ZodNumber = require_parse.w("ZodNumber", (inst, def) => {
 	format: (inst) => require_from_zod.r(inst).format ?? null
 }, {
 	gt(value, params) {
-		return this.check(require_schemas.K(value, params));
+		return this.check(require_schemas.q(value, params));
 	},
 	gte(value, params) {
-		return this.check(require_schemas.q(value, params));
+		return this.check(require_schemas.J(value, params));
 	},
 	min(value, params) {
-		return this.check(require_schemas.q(value, params));
+		return this.check(require_schemas.J(value, params));
 	},
 	lt(value, params) {
-		return this.check(require_schemas.st(value, params));
+		return this.check(require_schemas.ct(value, params));
 	},
 	lte(value, params) {
-		return this.check(require_schemas.ct(value, params));
+		return this.check(require_schemas.lt(value, params));
 	},
 	max(value, params) {
-		return this.check(require_schemas.ct(value, params));
+		return this.check(require_schemas.lt(value, params));
 	},
 	int(params) {
 		return this.check(int(params));
@@ -820,36 +820,36 @@ const ZodNumber = require_parse.w("ZodNumber", (inst, def) => {
 		return this.check(int(params));
 	},
 	positive(params) {
-		return this.check(require_schemas.K(0, params));
-	},
-	nonnegative(params) {
 		return this.check(require_schemas.q(0, params));
 	},
-	negative(params) {
-		return this.check(require_schemas.st(0, params));
+	nonnegative(params) {
+		return this.check(require_schemas.J(0, params));
 	},
-	nonpositive(params) {
+	negative(params) {
 		return this.check(require_schemas.ct(0, params));
 	},
+	nonpositive(params) {
+		return this.check(require_schemas.lt(0, params));
+	},
 	multipleOf(value, params) {
-		return this.check(require_schemas.dt(value, params));
+		return this.check(require_schemas.ft(value, params));
 	},
 	step(value, params) {
-		return this.check(require_schemas.dt(value, params));
+		return this.check(require_schemas.ft(value, params));
 	},
 	finite() {
 		return this;
 	}
 }));
 function number(params) {
-	return require_schemas.gt(ZodNumber, params);
+	return require_schemas._t(ZodNumber, params);
 }
 const ZodNumberFormat = require_parse.w("ZodNumberFormat", (inst, def) => {
 	require_registries.R.init(inst, def);
 	ZodNumber.init(inst, def);
 });
 function int(params) {
-	return require_schemas.X(ZodNumberFormat, params);
+	return require_schemas.Z(ZodNumberFormat, params);
 }
 const ZodBoolean = require_parse.w("ZodBoolean", (inst, def) => {
 	require_registries.o.init(inst, def);
@@ -857,7 +857,7 @@ const ZodBoolean = require_parse.w("ZodBoolean", (inst, def) => {
 	inst._zod.processJSONSchema = (ctx, json, params) => require_from_zod.o(inst, ctx, json, params);
 });
 function boolean(params) {
-	return require_schemas.L(ZodBoolean, params);
+	return require_schemas.R(ZodBoolean, params);
 }
 const ZodNull = require_parse.w("ZodNull", (inst, def) => {
 	require_registries.F.init(inst, def);
@@ -865,7 +865,7 @@ const ZodNull = require_parse.w("ZodNull", (inst, def) => {
 	inst._zod.processJSONSchema = (ctx, json, params) => require_from_zod.g(inst, ctx, json, params);
 });
 function _null(params) {
-	return require_schemas.ht(ZodNull, params);
+	return require_schemas.gt(ZodNull, params);
 }
 const ZodAny = require_parse.w("ZodAny", (inst, def) => {
 	require_registries.n.init(inst, def);
@@ -873,7 +873,7 @@ const ZodAny = require_parse.w("ZodAny", (inst, def) => {
 	inst._zod.processJSONSchema = (ctx, json, params) => require_from_zod.i(inst, ctx, json, params);
 });
 function any() {
-	return require_schemas.N(ZodAny);
+	return require_schemas.P(ZodAny);
 }
 const ZodUnknown = require_parse.w("ZodUnknown", (inst, def) => {
 	require_registries.nt.init(inst, def);
@@ -881,7 +881,7 @@ const ZodUnknown = require_parse.w("ZodUnknown", (inst, def) => {
 	inst._zod.processJSONSchema = (ctx, json, params) => require_from_zod.k(inst, ctx, json, params);
 });
 function unknown() {
-	return require_schemas.Ot(ZodUnknown);
+	return require_schemas.kt(ZodUnknown);
 }
 const ZodNever = require_parse.w("ZodNever", (inst, def) => {
 	require_registries.N.init(inst, def);
@@ -889,7 +889,7 @@ const ZodNever = require_parse.w("ZodNever", (inst, def) => {
 	inst._zod.processJSONSchema = (ctx, json, params) => require_from_zod.m(inst, ctx, json, params);
 });
 function never(params) {
-	return require_schemas.pt(ZodNever, params);
+	return require_schemas.mt(ZodNever, params);
 }
 const ZodArray = require_parse.w("ZodArray", (inst, def) => {
 	_ensureDefaultMemoizer();
@@ -899,23 +899,23 @@ const ZodArray = require_parse.w("ZodArray", (inst, def) => {
 	inst.element = def.element;
 }, {
 	min(n, params) {
-		return this.check(require_schemas.ut(n, params));
+		return this.check(require_schemas.dt(n, params));
 	},
 	nonempty(params) {
-		return this.check(require_schemas.ut(1, params));
+		return this.check(require_schemas.dt(1, params));
 	},
 	max(n, params) {
-		return this.check(require_schemas.lt(n, params));
+		return this.check(require_schemas.ut(n, params));
 	},
 	length(n, params) {
-		return this.check(require_schemas.at(n, params));
+		return this.check(require_schemas.ot(n, params));
 	},
 	unwrap() {
 		return this.element;
 	}
 });
 function array(element, params) {
-	return require_schemas.P(ZodArray, element, params);
+	return require_schemas.F(ZodArray, element, params);
 }
 const ZodObject = require_parse.w("ZodObject", (inst, def) => {
 	_ensureDefaultMemoizer();
@@ -1272,10 +1272,10 @@ const ZodCustom = require_parse.w("ZodCustom", (inst, def) => {
 	inst._zod.processJSONSchema = (ctx, json, params) => require_from_zod.c(inst, ctx, json, params);
 });
 function refine(fn, _params = {}) {
-	return require_schemas.vt(ZodCustom, fn, _params);
+	return require_schemas.yt(ZodCustom, fn, _params);
 }
 function superRefine(fn, params) {
-	return require_schemas.Ct(fn, params);
+	return require_schemas.wt(fn, params);
 }
 function preprocess(fn, schema) {
 	return new ZodPreprocess({
@@ -1285,7 +1285,7 @@ function preprocess(fn, schema) {
 	});
 }
 function datetime(params) {
-	return require_schemas.et(ZodISODateTime, params);
+	return require_schemas.tt(ZodISODateTime, params);
 }
 const LATEST_PROTOCOL_VERSION = "2025-11-25";
 const SUPPORTED_PROTOCOL_VERSIONS = [
@@ -9598,8 +9598,8 @@ const optionalId = {
 };
 const { prompt: _prompt, conversation: _conversation, ...sharedOptions } = require_every_command.Bn(require_plain_call.rt);
 const targets = require_schemas.o(require_schemas.p({
-	name: require_schemas.D(),
-	prompt: require_schemas.y(require_schemas.D())
+	name: require_schemas.O(),
+	prompt: require_schemas.y(require_schemas.O())
 })).check(require_schemas.c("Each target becomes a job. Give its name, a prompt that adds to the objective, and any input of ask, such as cwd"));
 const jobTools = [
 	defineTool({
@@ -9675,7 +9675,7 @@ const jobTools = [
 				describe: `A page of a group's jobs, which holds ${MEMBERS_PER_PAGE}`
 			}
 		},
-		output: require_schemas.A([require_status.s, require_schemas._({
+		output: require_schemas.j([require_status.s, require_schemas._({
 			...require_status.a.shape,
 			...pagingShape
 		})]),
@@ -9705,18 +9705,18 @@ const jobTools = [
 			},
 			...require_plain_call.b
 		},
-		output: require_schemas.A([
+		output: require_schemas.j([
 			...Object.values(require_queue.B).map(({ outputSchema }) => outputSchema.shape.report),
 			require_schemas._({
-				answer: require_schemas.D(),
+				answer: require_schemas.O(),
 				page: require_schemas.d(),
 				pages: require_schemas.d()
 			}),
 			require_schemas._({
-				group_id: require_schemas.D(),
-				state: require_schemas.D(),
+				group_id: require_schemas.O(),
+				state: require_schemas.O(),
 				exit_code: require_schemas.d(),
-				jobs: require_schemas.o(require_schemas.j()),
+				jobs: require_schemas.o(require_schemas.M()),
 				...pagingShape
 			})
 		]),
@@ -9735,7 +9735,7 @@ const jobTools = [
 			jobId: require_plain_call.y,
 			...require_plain_call.g
 		},
-		output: require_schemas.A([require_queue.k, require_continue.r]),
+		output: require_schemas.j([require_queue.k, require_continue.r]),
 		effect: "may-write",
 		async run({ jobId, ...message }, caller) {
 			const id = require_queue.R(jobId);
@@ -9753,7 +9753,7 @@ const jobTools = [
 		name: "retry",
 		description: "Run an ended job again, or a group's failed jobs. If any of its jobs can write, this needs a server started with --allow-writes.",
 		options: { jobId: require_plain_call.y },
-		output: require_schemas.A([require_start.o, require_status.a]),
+		output: require_schemas.j([require_start.o, require_status.a]),
 		effect: "may-write",
 		async run({ jobId }, caller) {
 			const id = require_queue.R(jobId);
@@ -9765,7 +9765,7 @@ const jobTools = [
 		name: "cancel",
 		description: "Stop a job or a group, and every process that it started.",
 		options: { jobId: require_plain_call.y },
-		output: require_schemas.A([require_status.s, require_status.a]),
+		output: require_schemas.j([require_status.s, require_status.a]),
 		effect: "steers",
 		run: async ({ jobId }) => ({ value: await require_cancel.t(jobId) })
 	})
@@ -9803,7 +9803,7 @@ function refuseWritingJobs(id, caller) {
 	if (caller.allowWrites) return;
 	for (const { job_id } of require_queue.E(id) ? require_queue.j(id).members : [{ job_id: id }]) refuseWriting(require_queue.h(job_id, 1).work, caller);
 }
-const { cwd } = require_result.u;
+const { cwd } = require_result.f;
 const repositoryIn = (folder) => require_repository.i(require_plain_call.vt(folder, "--cwd"));
 const lookupTools = [
 	defineListTool({
@@ -9856,7 +9856,7 @@ const lookupTools = [
 		name: "review_show",
 		description: "Get the latest review again. review_check says whether it still holds.",
 		options: { cwd },
-		output: require_result.o,
+		output: require_result.c,
 		effect: "reads",
 		run: async ({ cwd }, caller) => ({ value: await require_review.v(await repositoryIn(cwd ?? caller.cwd)) })
 	}),
@@ -9874,7 +9874,7 @@ const lookupTools = [
 			},
 			cwd
 		},
-		output: require_check.n,
+		output: require_check.r,
 		effect: "reads",
 		async run(request, caller) {
 			return { value: await require_check.t(await repositoryIn(request.cwd ?? caller.cwd), request) };
@@ -9953,7 +9953,7 @@ const confine = {
 	describe: "Run the commands in a sandbox even if the user's file opts out. false changes nothing"
 };
 const delegating = {
-	output: require_schemas.A([delegate.outputSchema.shape.report, require_start.o]),
+	output: require_schemas.j([delegate.outputSchema.shape.report, require_start.o]),
 	errorKeys: delegate.errorKeys,
 	effect: "writes"
 };
@@ -9990,7 +9990,7 @@ const operationTools = [
 			...require_every_command.Bn(review.options),
 			background: require_plain_call.h
 		},
-		output: require_schemas.A([
+		output: require_schemas.j([
 			review.outputSchema.shape.report,
 			require_result.n,
 			require_start.o

@@ -18,11 +18,11 @@ const CHANNELS = [
 	"stderr"
 ];
 const PUBLIC_MODEL = /^(?:(?:gemini|claude|gpt|codex|oss|pro|flash|lite|opus|sonnet|haiku|mini|nano|preview|thinking|low|medium|x?high|max|\d[\d.]{0,7}[bo]?)(?:-|$))+$/;
-const maybeText = require_schemas.m(require_schemas.D());
+const maybeText = require_schemas.m(require_schemas.O());
 const failureReportSchema = require_schemas._({
-	version: require_schemas.D(),
-	platform: require_schemas.D(),
-	node: require_schemas.D(),
+	version: require_schemas.O(),
+	platform: require_schemas.O(),
+	node: require_schemas.O(),
 	vendor: maybeText,
 	vendor_version: maybeText,
 	model: maybeText,
@@ -30,7 +30,7 @@ const failureReportSchema = require_schemas._({
 	classification: require_run_logs.a.shape.classification,
 	reason: maybeText,
 	decided_by: require_schemas._({
-		basis: require_schemas.D(),
+		basis: require_schemas.O(),
 		text: maybeText
 	}),
 	status: maybeText,
@@ -44,9 +44,9 @@ const failureReportSchema = require_schemas._({
 	error_channels: require_schemas.o(require_schemas.a(CHANNELS)),
 	errors: require_schemas.o(require_schemas._({
 		channel: require_schemas.a(CHANNELS),
-		text: require_schemas.D()
+		text: require_schemas.O()
 	})),
-	markdown: require_schemas.D()
+	markdown: require_schemas.O()
 });
 function failureReport(runLog) {
 	const { evidence } = runLog;

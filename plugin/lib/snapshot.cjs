@@ -120,18 +120,15 @@ async function updateIndex(flags, names, options) {
 	});
 }
 const MAX_STORED_BYTES = 32 << 20;
+const MOST_NAMED = 50;
 async function snapshot(repository, scratch, { keep, without = [] } = {}) {
-	const options = copyIndex(repository, (0, node_path.join)(repository.gitDir, "index"), scratch, keep);
-	const [untracked, touched] = await Promise.all([listUntracked(options), require_plain_call.Tr([
-		"diff-files",
-		"--name-only",
-		"-z",
-		"--diff-filter=u",
-		"--ignore-submodules"
-	], options).then(require_plain_call.Ar)]);
+	const index = (0, node_path.join)(repository.gitDir, "index");
+	const stamp = stampOf(index);
+	const options = copyIndex(repository, index, scratch, keep);
+	const { untracked, touched } = await listDirty(options);
 	const placeOf = (path) => (0, node_path.join)(repository.root, path);
 	const statOf = (path) => require_every_command.tr(() => (0, node_fs.lstatSync)(placeOf(path)), void 0);
-	const unwanted = untracked.filter((path) => without.includes(path));
+	const unwanted = untracked.filter(Array.isArray(without) ? (path) => without.includes(path) : without);
 	const files = [...touched, ...untracked].filter((path) => !unwanted.includes(path) && statOf(path)?.isFile());
 	const unreadable = files.filter((path) => !isReadable(placeOf(path)));
 	const huge = files.filter((path) => !unreadable.includes(path) && (statOf(path)?.size ?? 0) > 33554432);
@@ -153,23 +150,62 @@ async function snapshot(repository, scratch, { keep, without = [] } = {}) {
 		"--stdin"
 	], settled.map(require_plain_call.jr), options);
 	const skipped = [...unwanted, ...unreadable.filter((path) => !touched.includes(path))];
-	const input = require_plain_call.Or(skipped.map((path) => `:(exclude,literal)${path}`));
-	await require_plain_call.Tr([
-		"add",
-		"--all",
-		"--pathspec-from-file=-",
-		"--pathspec-file-nul"
-	], {
-		...options,
-		input
-	}).catch(async (error) => {
-		await refuseUnbornRepository(repository.root, untracked);
-		throw error;
-	});
+	async function addAndWrite(pathspecs, ...flags) {
+		const command = [
+			"add",
+			"--all",
+			...flags,
+			"--pathspec-from-file=-",
+			"--pathspec-file-nul"
+		];
+		if (pathspecs) await require_plain_call.Tr(command, {
+			...options,
+			input: require_plain_call.Or(pathspecs)
+		});
+		return require_plain_call.Tr(["write-tree", "--missing-ok"], options);
+	}
+	async function addEverything() {
+		const others = skipped.map((path) => `:(exclude,literal)${path}`);
+		return addAndWrite(others).catch(async (error) => {
+			await refuseUnbornRepository(repository.root, untracked);
+			return addAndWrite(others, "--sparse").catch(() => Promise.reject(error));
+		});
+	}
+	const named = [...touched, ...untracked].filter((path) => !skipped.includes(path)).map((path) => `:(literal)${path}`);
+	async function isCurrent() {
+		if (huge.length + unreadable.length > 0 || stampOf(index) !== stamp) return false;
+		const now = await listDirty(options);
+		return now.touched.length === 0 && now.untracked.every((path) => unwanted.includes(path));
+	}
 	return {
-		tree: await require_plain_call.Tr(["write-tree", "--missing-ok"], options),
-		unreadable
+		tree: await (named.length > MOST_NAMED ? addEverything() : addAndWrite(named.length > 0 ? named : void 0).catch(addEverything)),
+		unreadable,
+		unwanted,
+		isCurrent
 	};
+}
+async function listDirty(options) {
+	const rows = require_plain_call.Ar(await require_plain_call.Tr([
+		"ls-files",
+		"-z",
+		"-t",
+		"--others",
+		"--modified",
+		"--exclude-standard"
+	], options));
+	const paths = (isNew) => rows.filter((row) => row.startsWith("?") === isNew).map((row) => row.slice(2));
+	return {
+		untracked: paths(true),
+		touched: [...new Set(paths(false))]
+	};
+}
+function stampOf(path) {
+	const stats = require_every_command.tr(() => (0, node_fs.statSync)(path), void 0);
+	return [
+		stats?.ino,
+		stats?.size,
+		stats?.ctimeMs
+	].join();
 }
 async function snapshotFiles(start, { present, absent = [] }, options) {
 	if (start) await require_plain_call.Tr(["read-tree", start], options);
@@ -194,17 +230,13 @@ async function snapshotStaged(repository, scratch, keep) {
 		throw new require_every_command.Xn("the index has unresolved conflicts", "Resolve them, and stage the result.");
 	});
 }
+async function isAllStaged(repository, scratch, isIgnored) {
+	const { touched, untracked } = await listDirty(copyIndex(repository, committedIndex(repository) ?? (0, node_path.join)(repository.gitDir, "index"), scratch));
+	return touched.length === 0 && untracked.every(isIgnored);
+}
 function committedIndex({ root, gitDir }) {
 	const index = process.env.GIT_INDEX_FILE && require_every_command.Q(process.env.GIT_INDEX_FILE, root);
 	return index && require_every_command.q(index, gitDir) ? index : void 0;
-}
-async function listUntracked(options) {
-	return require_plain_call.Ar(await require_plain_call.Tr([
-		"ls-files",
-		"-z",
-		"--others",
-		"--exclude-standard"
-	], options));
 }
 function copyIndex(repository, index, scratch, keep) {
 	const { cwd, env } = withNewIndex(keep ? { cwd: repository.root } : withScratchObjects(repository, scratch), scratch);
@@ -302,7 +334,7 @@ Object.defineProperty(exports, "p", {
 Object.defineProperty(exports, "r", {
 	enumerable: true,
 	get: function() {
-		return listUntracked;
+		return isAllStaged;
 	}
 });
 Object.defineProperty(exports, "s", {

@@ -131,7 +131,7 @@ function parseDuration(value) {
 	return parts.reduce((sum, [, count, unit = ""]) => sum + Number(count) * (UNIT_MS[unit] ?? 0), 0);
 }
 var import_dist = require_rolldown_runtime.r(require_dist$1.t(), 1);
-const text$2 = require_schemas.D();
+const text$2 = require_schemas.O();
 const maybeText = require_schemas.y(text$2);
 const maybeTrue = require_schemas.y(require_schemas.s());
 const maybeInteger = require_schemas.y(require_schemas.d());
@@ -140,63 +140,63 @@ const faults = {
 	unchecked: maybeTrue,
 	unseen: maybeTrue
 };
-const ToolStep = require_schemas.A([
-	require_schemas.E({
+const ToolStep = require_schemas.j([
+	require_schemas.D({
 		read: text$2,
 		...faults
 	}),
-	require_schemas.E({
+	require_schemas.D({
 		search: text$2,
 		...faults
 	}),
-	require_schemas.E({
+	require_schemas.D({
 		write: text$2,
 		content: text$2,
 		...faults
 	}),
-	require_schemas.E({
+	require_schemas.D({
 		edit: text$2,
 		content: text$2,
 		...faults
 	}),
-	require_schemas.E({
+	require_schemas.D({
 		command: text$2,
 		...faults
 	}),
-	require_schemas.E({
+	require_schemas.D({
 		web: text$2,
 		...faults
 	}),
-	require_schemas.E({
+	require_schemas.D({
 		fetch: text$2,
 		...faults
 	}),
-	require_schemas.E({
+	require_schemas.D({
 		tool: text$2,
-		parameters: require_schemas.y(require_schemas.w(text$2, require_schemas.j())),
+		parameters: require_schemas.y(require_schemas.w(text$2, require_schemas.M())),
 		...faults
 	}),
-	require_schemas.E({
+	require_schemas.D({
 		subagent: text$2,
 		...faults
 	})
 ]);
-const Step = require_schemas.A([
+const Step = require_schemas.j([
 	ToolStep,
-	require_schemas.E({ say: text$2 }),
-	require_schemas.E({ line: text$2 }),
-	require_schemas.E({ sleep: require_schemas.g() }),
-	require_schemas.E({ awaitFile: text$2 }),
-	require_schemas.E({ hang: require_schemas.f(true) }),
-	require_schemas.E({ freeze: require_schemas.f(true) }),
-	require_schemas.E({ flood: require_schemas.g() }),
-	require_schemas.E({ child: text$2 })
+	require_schemas.D({ say: text$2 }),
+	require_schemas.D({ line: text$2 }),
+	require_schemas.D({ sleep: require_schemas.g() }),
+	require_schemas.D({ awaitFile: text$2 }),
+	require_schemas.D({ hang: require_schemas.f(true) }),
+	require_schemas.D({ freeze: require_schemas.f(true) }),
+	require_schemas.D({ flood: require_schemas.g() }),
+	require_schemas.D({ child: text$2 })
 ]);
-const ScriptedTurn = require_schemas.E({
+const ScriptedTurn = require_schemas.D({
 	when: maybeText,
 	steps: require_schemas.y(require_schemas.o(Step)),
-	structured: require_schemas.y(require_schemas.j()),
-	findings: require_schemas.y(require_schemas.o(require_schemas.w(text$2, require_schemas.j()))),
+	structured: require_schemas.y(require_schemas.M()),
+	findings: require_schemas.y(require_schemas.o(require_schemas.w(text$2, require_schemas.M()))),
 	error: maybeText,
 	code: maybeInteger,
 	stderr: maybeText,
@@ -204,14 +204,14 @@ const ScriptedTurn = require_schemas.E({
 	linger: maybeTrue,
 	ignoreSigterm: maybeTrue,
 	newConversation: maybeTrue,
-	raw: require_schemas.y(require_schemas.E({
+	raw: require_schemas.y(require_schemas.D({
 		stdout: text$2,
 		stderr: maybeText,
 		exit: maybeInteger
 	})),
 	module: maybeText
 });
-const ProbeReply = require_schemas.E({
+const ProbeReply = require_schemas.D({
 	stdout: maybeText,
 	stderr: maybeText,
 	exit: maybeInteger,
@@ -226,7 +226,7 @@ const ProbeName = require_schemas.a([
 	"update",
 	"usage"
 ]);
-const Script = require_schemas.E({
+const Script = require_schemas.D({
 	version: require_schemas.i(text$2, "1.5.18"),
 	signedOut: maybeTrue,
 	models: require_schemas.i(require_schemas.o(text$2), [
@@ -300,7 +300,35 @@ function claimPlace(matching) {
 	}
 	return last;
 }
+function answerById(prompt, findings) {
+	const listed = prompt.split("\n## Open findings")[1]?.split("\n## ")[0];
+	if (!listed) return { findings };
+	const open = [...listed.matchAll(/^> (f-\w+): .*/gm)];
+	const answers = findings.map((finding) => ({
+		id: open.find(([line]) => line.includes(`: ${finding.summary} Trigger: `))?.[1] ?? null,
+		...finding
+	}));
+	return {
+		findings: answers,
+		fixed: open.map(([, id]) => id).filter((id) => !answers.some((answer) => answer.id === id))
+	};
+}
+function confirmFindings(prompt) {
+	return { opinions: prompt.split("\n## Finding ").slice(1).map((block) => {
+		const [, id, file, line] = /^(\S+)\n> File: (.*)\n> Line: (.*)/.exec(block) ?? [];
+		const distance = ([, number]) => Math.abs(Number(number) - (Number(line) || 0));
+		const quote = [...block.matchAll(/^> (\d+)\|.(.*\w.*)$/gm)].sort((a, b) => distance(a) - distance(b))[0]?.[2] ?? "";
+		return {
+			id,
+			file,
+			quote,
+			reason: "The trigger reaches this line.",
+			answer: quote ? "confirmed" : "uncertain"
+		};
+	}) };
+}
 function replyToReview(prompt, findings) {
+	if (/^Give a second opinion\./m.test(prompt)) return confirmFindings(prompt);
 	const lines = prompt.split("\n");
 	const after = (label) => lines.findLast((line) => line.startsWith(label))?.slice(label.length);
 	return {
@@ -310,7 +338,7 @@ function replyToReview(prompt, findings) {
 			content_digest: after("content_digest: "),
 			verdict: findings.length > 0 ? "MERGE WITH FIXES" : "SAFE TO MERGE",
 			criteria_checked: ["correctness"],
-			findings
+			...answerById(prompt, findings)
 		},
 		echo: after("Echo these addresses: ")?.split(", ").map((address) => ({
 			address,
@@ -318,9 +346,9 @@ function replyToReview(prompt, findings) {
 		}))
 	};
 }
-const strings = require_schemas.y(require_schemas.o(require_schemas.D()));
-const Settings = require_schemas.E({
-	permissions: require_schemas.y(require_schemas.E({
+const strings = require_schemas.y(require_schemas.o(require_schemas.O()));
+const Settings = require_schemas.D({
+	permissions: require_schemas.y(require_schemas.D({
 		allow: strings,
 		deny: strings,
 		ask: strings
@@ -339,7 +367,7 @@ const Settings = require_schemas.E({
 	])),
 	allowNonWorkspaceAccess: require_schemas.y(require_schemas.s()),
 	trustedWorkspaces: strings,
-	modelProvider: require_schemas.y(require_schemas.D())
+	modelProvider: require_schemas.y(require_schemas.O())
 });
 function checkInvocation(flags, script, build) {
 	checkChoice(flags, "output-format", [
@@ -442,11 +470,11 @@ function findFault(model, effort, models, build) {
 	return effort && conflicts ? `--model ${model} conflicts with --effort=${effort}` : void 0;
 }
 const flag = require_schemas.y(require_schemas.s());
-const anything = require_schemas.y(require_schemas.j());
-const Frontmatter = require_schemas.E({
-	name: require_schemas.D().check(require_schemas.ut(1)),
-	description: require_schemas.D().check(require_schemas.ut(1)),
-	tools: require_schemas.y(require_schemas.o(require_schemas.D())),
+const anything = require_schemas.y(require_schemas.M());
+const Frontmatter = require_schemas.D({
+	name: require_schemas.O().check(require_schemas.dt(1)),
+	description: require_schemas.O().check(require_schemas.dt(1)),
+	tools: require_schemas.y(require_schemas.o(require_schemas.O())),
 	mainAgent: require_schemas.y(require_schemas.f(true)),
 	commandExecutionPolicy: require_schemas.y(require_schemas.a([
 		"off",

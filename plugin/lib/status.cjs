@@ -11,11 +11,11 @@ const progressSchema = require_schemas._({
 	turn: require_schemas.d(),
 	steps: require_schemas.d(),
 	files_read: require_schemas.d(),
-	active_at: require_schemas.y(require_schemas.D()),
+	active_at: require_schemas.y(require_schemas.O()),
 	has_conversation: require_schemas.y(require_schemas.s()),
 	recent: require_schemas.o(require_schemas._({
 		step: require_schemas.d(),
-		text: require_schemas.D()
+		text: require_schemas.O()
 	}))
 });
 const RECENT_STEPS = 50;
@@ -83,23 +83,23 @@ const jobStatusSchema = require_schemas._({
 	files_read: require_schemas.d()
 });
 const groupStatusSchema = require_schemas._({
-	group_id: require_schemas.D(),
+	group_id: require_schemas.O(),
 	state: require_schemas.a(require_queue.x),
 	jobs: require_schemas.o(require_schemas._({
-		name: require_schemas.D(),
+		name: require_schemas.O(),
 		...jobStatusSchema.shape
 	})),
 	damaged: require_queue.C.shape.members
 });
 const listedJobSchema = require_schemas._({
 	...require_queue.k.shape,
-	repository: require_schemas.m(require_schemas.D()),
-	group_id: require_schemas.m(require_schemas.D())
+	repository: require_schemas.m(require_schemas.O()),
+	group_id: require_schemas.m(require_schemas.O())
 });
 const waitSchema = require_schemas._({
 	exit_code: require_schemas.d(),
 	timed_out: require_schemas.s(),
-	stalled: require_schemas.y(require_schemas.o(require_schemas.D())),
+	stalled: require_schemas.y(require_schemas.o(require_schemas.O())),
 	jobs: require_schemas.o(jobStatusSchema)
 });
 const POLL_MS = 150;

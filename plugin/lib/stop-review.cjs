@@ -2,10 +2,9 @@
 "use strict";
 let node_path = require("node:path");
 const require_repository = require("./repository.cjs");
-const require_snapshot = require("./snapshot.cjs");
-const require_plain_call = require("./plain-call.cjs");
 const require_every_command = require("./every-command.cjs");
 const require_lock = require("./lock.cjs");
+const require_plain_call = require("./plain-call.cjs");
 const require_check = require("./check.cjs");
 const require_review = require("./review2.cjs");
 const MOST_FINDINGS = 10;
@@ -13,22 +12,17 @@ const MAX_FINDING_CHARS = 500;
 async function reviewOnStop(folder) {
 	const repository = await require_repository.r(folder);
 	if (!repository) return [];
-	const check = () => require_check.t(repository, {});
+	const reviewsOf = (tree) => require_review.d(repository, tree).receipts.map((receipt) => receipt.review);
 	return require_lock.n((0, node_path.join)(repository.gitDir, "agy-dispatch", "stop-review"), async () => {
-		let checked = await check();
-		if (!require_check.r(checked) && (await reviewsOfWorkingTree(repository)).length === 0) {
-			await require_review.n({}, await require_plain_call.D({
-				flags: [],
-				cwd: repository.root
-			}));
-			checked = await check();
-		}
-		return checked.verdict === "blocked" ? describeBlock(checked, await reviewsOfWorkingTree(repository)) : [];
+		const { tree, result } = await require_check.n(repository);
+		if (result.verdict === "blocked") return describeBlock(result, reviewsOf(tree));
+		if (require_check.i(result) || reviewsOf(tree).length > 0) return [];
+		const fresh = await require_review.n({}, await require_plain_call.D({
+			flags: [],
+			cwd: repository.root
+		}));
+		return fresh.verdict === "blocked" && !fresh.tree_changed ? describeBlock(fresh, [fresh]) : [];
 	});
-}
-async function reviewsOfWorkingTree(repository) {
-	const { tree } = await require_plain_call.Ir((makeFolder) => require_snapshot.i(repository, makeFolder()));
-	return require_review.s(repository, tree).receipts.map((receipt) => receipt.review);
 }
 function describeBlock({ reason, advice, review_id }, reviews) {
 	const open = (reviews.findLast((round) => round.review_id === review_id)?.findings ?? []).filter(({ blocking, waived }) => blocking && !waived);

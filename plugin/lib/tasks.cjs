@@ -13,9 +13,9 @@ const require_claims = require("./claims.cjs");
 const require_records = require("./records.cjs");
 const require_jobs = require("./jobs.cjs");
 const oldTaskSchema = require_schemas.u(require_schemas.v(require_records.f.shape.task, { state: true }), {
-	pending: require_schemas.y(require_schemas.D()),
-	handoff: require_schemas.y(require_schemas.D()),
-	questions: require_schemas.y(require_schemas.o(require_schemas.D())),
+	pending: require_schemas.y(require_schemas.O()),
+	handoff: require_schemas.y(require_schemas.O()),
+	questions: require_schemas.y(require_schemas.o(require_schemas.O())),
 	disputed: require_schemas.y(require_claims.i.shape.files_changed),
 	tampered: require_schemas.y(require_schemas.s()),
 	opted_out: require_schemas.y(require_schemas.s())
