@@ -107,7 +107,6 @@ export function readProse(prose: string): Row[] {
 
 export const isChanged = ({ kind }: Row): boolean => kind === 'added' || kind === 'removed';
 export const isInNewFile = ({ kind }: Row): boolean => kind === 'added' || kind === 'kept';
-export const isInOldFile = ({ kind }: Row): boolean => kind === 'removed' || kind === 'kept';
 
 /** The row as it stood in its section. */
 export const spellRow = ({ signs, text }: Row): string => signs + text;

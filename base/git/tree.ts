@@ -1,4 +1,4 @@
-import { type GitOptions, git, gitUpTo, joinNul, listNames, toPath } from './git.ts';
+import { type GitOptions, git, joinNul, listNames, toPath } from './git.ts';
 
 /** A file in a tree or an index. `name` holds one character for each byte. */
 export interface Entry {
@@ -24,28 +24,6 @@ export async function listTree(
     const name = row.slice(row.indexOf('\t') + 1);
     return { mode, id, name, path: toPath(name) };
   });
-}
-
-/** Reads many files of a tree with one process. Those past the first 32 MB are missing from the result. */
-export async function readFiles(
-  tree: string,
-  paths: string[],
-  options: GitOptions,
-): Promise<Map<string, Buffer>> {
-  const files = new Map<string, Buffer>();
-  const asked = paths.filter((path) => !/[\r\n]/.test(path));
-  if (asked.length === 0) return files;
-  const input = asked.map((path) => `${tree}:${path}\n`).join('');
-  const output = await gitUpTo(32 << 20, ['cat-file', '--batch'], { ...options, input });
-  let at = 0;
-  for (const path of asked) {
-    const start = output.indexOf('\n', at) + 1;
-    if (start === 0) break;
-    const [, type, size] = /^[\da-f]+ (\w+) (\d+)\n$/.exec(output.toString('utf8', at, start)) ?? [];
-    at = size === undefined ? start : start + Number(size) + 1;
-    if (type === 'blob' && at <= output.length) files.set(path, output.subarray(start, at - 1));
-  }
-  return files;
 }
 
 /** Gives the size of each entry's content. It is infinite for a file that was hashed and not stored. */

@@ -69,6 +69,5 @@ export const callRecordSchema = z.object({
   question: z.optional(askedSchema),
 });
 
-export type CallCounts = z.infer<typeof callCountsSchema>;
 export type Asked = z.infer<typeof askedSchema>;
 export type CallRecord = z.infer<typeof callRecordSchema>;

@@ -7,6 +7,7 @@ import type { Section } from '../../../base/git/patch.ts';
 import type { Repository } from '../../../base/git/repository.ts';
 import { type Entry, isSubmodule } from '../../../base/git/tree.ts';
 import { MASK, maskSecrets } from '../../../base/secrets/find.ts';
+import { DAY_MS } from '../../../base/store/files.ts';
 import type { Change } from '../change/change.ts';
 import type { ChangedFile } from '../change/compare.ts';
 import { isSecretFile } from '../keys/screen.ts';
@@ -15,7 +16,7 @@ import type { Receipt } from '../receipts.ts';
 /** A file as a review showed it. Each side is a mode and an object's id. */
 export type Version = NonNullable<Receipt['versions']>[number];
 
-const KEPT_MS = 14 * 24 * 3600_000;
+const KEPT_MS = 14 * DAY_MS;
 
 const spell = (entry?: Entry) => entry && `${entry.mode} ${entry.id}`;
 const storeOf = ({ commonDir }: Repository) => join(commonDir, 'agy-dispatch', 'reviewed');
