@@ -573,7 +573,7 @@ function tryOr(action, fallback) {
 function describeIssues(issues) {
 	return issues.slice(0, 5).map(({ path, message }) => path.length > 0 ? `${path.join(".")}: ${message}` : message).join("; ");
 }
-var version = "2.1.0";
+var version = "2.1.1";
 const VERSION = version;
 const LIB_FOLDER = __dirname;
 const EXECUTABLE = (0, node_path.join)(LIB_FOLDER, "..", "bin", "agy-dispatch");

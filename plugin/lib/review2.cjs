@@ -2428,7 +2428,7 @@ async function ask(leg, findings, prepared, context) {
 		report
 	};
 }
-const KEPT_MS = 12096e5;
+const KEPT_MS = 14 * require_every_command.mn;
 const spell$1 = (entry) => entry && `${entry.mode} ${entry.id}`;
 const storeOf = ({ commonDir }) => (0, node_path.join)(commonDir, "agy-dispatch", "reviewed");
 const looseFile = (scratch, id) => (0, node_path.join)(scratch, "objects", id.slice(0, 2), id.slice(2));
