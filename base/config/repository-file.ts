@@ -14,7 +14,9 @@ const texts = z.array(z.string());
 export const repositoryFileSchema = z.partial(
   z.strictObject({
     review: z.partial(z.strictObject({ legs: texts, exclude: texts, rules: texts })),
-    delegate: z.partial(z.strictObject({ setup: z.string(), verify: texts, only: texts })),
+    delegate: z.partial(
+      z.strictObject({ setup: z.string(), verify: texts, tidy: z.string(), checks: texts, only: texts }),
+    ),
     roles: rolesSchema,
   }),
 );

@@ -25,7 +25,14 @@ export const configSchema = (vendors: string[]) =>
       vendors: z.partialRecord(z.enum(vendors), defaults),
       review: z.partial(z.strictObject({ legs: texts, exclude: texts, rules: texts })),
       delegate: z.partial(
-        z.strictObject({ setup: z.string(), verify: texts, only: texts, confine: z.boolean() }),
+        z.strictObject({
+          setup: z.string(),
+          verify: texts,
+          tidy: z.string(),
+          checks: texts,
+          only: texts,
+          confine: z.boolean(),
+        }),
       ),
       grants: z.record(
         folder,

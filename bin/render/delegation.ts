@@ -13,6 +13,8 @@ const MAX_PATHS = 20;
 const DOUBTS: Record<Doubt['kind'], string> = {
   blind: 'The verifiers may never run these files as the worker left them',
   'checks-changed': 'The worker changed or added these checks, and the verifiers fail without those edits',
+  disarmed: 'The verifiers still pass when these tests are made to fail',
+  'special-case': "These files treat the test's input specially",
 };
 
 function capped(names: string[]): string[] {

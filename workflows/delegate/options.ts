@@ -4,6 +4,7 @@ import { callOptions } from '../call/options.ts';
 
 const {
   prompt,
+  file,
   role,
   brief,
   vendor,
@@ -17,13 +18,28 @@ const {
 
 export const delegateOptions = {
   prompt,
+  file,
   cwd: { type: 'path', describe: 'The repository (default: the current folder)' },
-  base: { type: 'string', describe: 'The commit to start from (default: HEAD)' },
+  base: { type: 'string', describe: 'The commit to start from (default: your files as they are now)' },
   branch: { type: 'string', describe: 'The new branch (default: agy-dispatch/ID)' },
   only: { type: 'list', describe: 'Git globs of the only paths that may change' },
   allow: { type: 'list', describe: "Git globs of paths that may change without being in the agent's report" },
   setup: { type: 'string', describe: 'A command that prepares a fresh clone, such as an install' },
   verify: { type: 'list', describe: 'Commands that must pass in a fresh clone of the branch' },
+  tidy: {
+    type: 'string',
+    describe:
+      "A formatter, generator or lockfile command to run on the agent's edits. Its changes are committed",
+  },
+  checks: {
+    type: 'list',
+    describe:
+      'Git globs of the files that are checks (default: the usual tests and settings of test runners)',
+  },
+  review: {
+    type: 'boolean',
+    describe: 'Have your reviewers review the result, and send blockers back to the agent',
+  },
   ...grantOptions,
   rounds: {
     type: 'integer',
@@ -79,6 +95,8 @@ const { setup, verify } = delegateOptions;
 
 /** An option that is left out keeps the value that the task had. */
 export const landOptions = {
+  message: { type: 'string', describe: "The commit's message (default: the agent's, for the whole change)" },
+  accept: { type: 'list', describe: 'A file that you have read, which settles the doubts about it' },
   force: {
     type: 'boolean',
     describe: "Merge even if the task's result lists doubts. The verify commands must still pass",

@@ -9,7 +9,7 @@ const outcome = z.enum(Object.keys(DELEGATE_EXITS) as (keyof typeof DELEGATE_EXI
 
 const textOrNull = z.nullable(z.string());
 
-const checkSchema = z.object({
+export const checkSchema = z.object({
   command: z.string(),
   passed: z.boolean(),
   exit_code: z.int(),
@@ -20,9 +20,14 @@ const checkSchema = z.object({
 
 /** A reason to distrust verifiers that passed. */
 export const doubtSchema = z.object({
-  kind: z.enum(['blind', 'checks-changed']),
+  kind: z.enum(['blind', 'checks-changed', 'disarmed', 'special-case']),
   paths: z.array(z.string()),
+  /** What was seen, in our words. */
+  detail: z.optional(z.string()),
 });
+
+/** `fixed` means that a check went from failing to passing, and `kept` only that nothing broke. */
+export const proofSchema = z.enum(['fixed', 'kept']);
 
 export const delegationSchema = z.object({
   outcome,
@@ -50,6 +55,10 @@ export const delegationSchema = z.object({
   checks: z.array(checkSchema),
   violations: z.array(violationSchema),
   doubts: z.optional(z.array(doubtSchema)),
+  /** It is null unless every verifier passed. */
+  proof: z.optional(z.nullable(proofSchema)),
+  /** The changed source files for which no trial showed whether the verifiers load them. */
+  not_tried: z.optional(z.array(z.string())),
   /** The sandbox of the commands, and what it could not close. It is absent if there were no commands. */
   confinement: z.optional(z.object({ sandbox: textOrNull, left_open: z.array(z.string()) })),
   /** What a worker that ran out of tool calls said of its work. It decides nothing. */

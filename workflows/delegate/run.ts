@@ -93,6 +93,8 @@ export async function describeRun(run: Run, ruling: Ruling): Promise<Delegation>
     checks: account.checks,
     violations,
     doubts: commit ? stored.task.doubts : [],
+    proof: (commit && stored.task.proof) || null,
+    not_tried: (commit && stored.task.not_tried) || [],
     confinement: plan.boundary?.summary,
     handoff: handoff?.text,
     worker_report: envelope

@@ -16,6 +16,8 @@ import {
 const MEANINGS: Record<Doubt['kind'], string> = {
   blind: 'they may not exercise the changed files',
   'checks-changed': 'they depend on checks that the worker changed or added',
+  disarmed: 'they still pass when the test is made to fail',
+  'special-case': "the source treats the test's input specially",
 };
 
 /** Completes a sentence about the verifiers, such as "the verifiers passed, but ...". */

@@ -62,6 +62,10 @@ type OwnOptions = Pick<
   | 'allow'
   | 'setup'
   | 'verify'
+  | 'tidy'
+  | 'checks'
+  | 'review'
+  | 'file'
   | 'rounds'
   | keyof Grants
   | 'resume'

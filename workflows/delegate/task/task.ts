@@ -5,7 +5,7 @@ import { maskSecrets } from '../../../base/secrets/find.ts';
 import { format } from '../../../base/store/record.ts';
 import { type Envelope, envelopeSchema } from '../check/claims.ts';
 import { delegateOptions } from '../options.ts';
-import { delegationSchema, doubtSchema } from '../result.ts';
+import { checkSchema, delegationSchema, doubtSchema, proofSchema } from '../result.ts';
 
 const stateSchema = z.discriminatedUnion('name', [
   /** The worker has yet to answer this message. An empty one stands for the brief alone. */
@@ -93,7 +93,15 @@ const taskSchema = z.object({
   left: z.optional(z.string()),
   /** Whether each verifier passed on the base. It is absent until the request's commands have been tried. */
   baseline: z.optional(z.array(z.boolean())),
+  /** The verifiers that failed on the base. */
+  base_failures: z.optional(z.array(checkSchema)),
+  /** The tree on which the request's commands last passed. */
+  proven: z.optional(z.string()),
+  proof: z.optional(proofSchema),
+  not_tried: z.optional(z.array(z.string())),
   doubts: z.array(doubtSchema),
+  /** The worker's latest message for the whole change. */
+  commit_message: z.optional(z.string()),
 });
 
 /** A task's record is written before its worktree is made, so that no edit is ever unaccounted for. */
@@ -103,7 +111,10 @@ export const recordSchema = z.object({
   title: z.string(),
   created_at: z.string(),
   repository: z.string(),
+  /** The commit that the worker starts from. */
   base: z.string(),
+  /** If the base is a snapshot of the user's uncommitted work, this is their own commit, which is its parent. */
+  head: z.optional(z.string()),
   owner: identitySchema,
   /** It is null while a run lasts, and stays so if that run is killed. */
   outcome: z.nullable(delegationSchema.shape.outcome),
