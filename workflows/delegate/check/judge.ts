@@ -3,6 +3,7 @@ import { hasSecretName } from '../../../base/secrets/file-names.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { RUNS_CODE, TAMPERED } from '../clone/survey.ts';
 import { describeDoubts, findDoubts } from '../doubts/doubts.ts';
+import { findKeys, KEY_ADVICE, KEY_REASON, writeKeyFeedback } from '../doubts/keys.ts';
 import { type Ruling, type Run, rule } from '../run.ts';
 import { GO_ON } from '../task/task.ts';
 import { writeCorrection, writeFeedback } from '../work/brief.ts';
@@ -60,6 +61,9 @@ export async function judgeKeptWork(run: Run): Promise<Ruling | undefined> {
 export async function judgeChange(run: Run): Promise<Ruling> {
   const { stored, worktree, start, ledger, checking, context, account } = run;
   const { request, users_commit: usersCommit } = stored.task;
+  const keys = await findKeys(worktree.repository, [worktree.base], ledger.tree);
+  if (keys.length > 0)
+    return { ...rule('rejected', KEY_REASON, keys), advice: KEY_ADVICE, feedback: writeKeyFeedback(keys) };
   if (!checking || !request.verify?.length) {
     stored.note({ doubts: [] });
     return rule('partially_verified', 'the change is within its scope, but no verifier was given');

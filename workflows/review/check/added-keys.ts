@@ -17,7 +17,7 @@ interface Searching {
 export type CommittedKey = AddedKey & { commit: string };
 
 const COMMITS_AT_ONCE = 4;
-const HUGE_BYTES_SEARCHED = 64 << 20;
+export const HUGE_BYTES_SEARCHED = 64 << 20;
 const MESSAGE = 'the commit message';
 
 /** The keys that `tree` has and `base` lacks. Files too large for a review are searched up to `hugeBytes` in all. */
