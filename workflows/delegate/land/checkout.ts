@@ -1,9 +1,11 @@
 import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import { diffTrees, kindsByPath } from '../../../base/git/diff.ts';
+import { messageOf } from '../../../base/errors.ts';
+import { type Changes, diffTrees, kindsByPath } from '../../../base/git/diff.ts';
 import { git, splitNul, tryGit } from '../../../base/git/git.ts';
 import { type Repository, resolveCommit } from '../../../base/git/repository.ts';
 import { gitToTheEnd } from '../../../base/git/to-the-end.ts';
+import { commitTree } from '../clone/clone.ts';
 import { LandingRefusal } from './result.ts';
 
 /** The user's branch, and the commit that it is at. */
@@ -44,39 +46,44 @@ export async function readTarget(repository: Repository): Promise<Target> {
   );
 }
 
-/** Refuses if moving to `commit` would touch a file that is uncommitted, untracked or ignored. */
-export async function requireClearWay({ repository, head }: Target, commit: string): Promise<void> {
-  const cwd = repository.root;
-  const list = async (...args: string[]) => splitNul(await git(['--literal-pathspecs', ...args], { cwd }));
-  const changes = kindsByPath(await diffTrees(head, commit, { cwd }));
-  const folders = new Set([...changes.keys()].flatMap((path) => stepsTo(path).slice(0, -1)));
-  const status = await list('status', '--porcelain', '-z', '--no-renames', '--untracked-files=no');
-  const inTheWay = status
-    .map((entry) => entry.slice(3))
-    .filter((path) => folders.has(path) || stepsTo(path).some((step) => changes.has(step)));
+/** The files that are edited, staged or untracked. */
+export async function listUncommitted({ root: cwd }: Repository): Promise<string[]> {
+  const status = await git(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all'], { cwd });
+  return splitNul(status).map((entry) => entry.slice(3).replace(/\/$/, ''));
+}
 
+/** Picks the paths that are changed, lie under a changed path, or have one under them. */
+export function touchedBy(changes: Changes, paths: string[]): string[] {
+  const folders = new Set([...changes.keys()].flatMap((path) => stepsTo(path).slice(0, -1)));
+  return paths.filter((path) => folders.has(path) || stepsTo(path).some((step) => changes.has(step)));
+}
+
+/** For `a/b/c`, these are `a`, `a/b` and `a/b/c`. */
+export const stepsTo = (path: string) =>
+  path.split('/').map((_, at, names) => names.slice(0, at + 1).join('/'));
+
+/** Refuses if there are `known` files in the way, or if anything lies where a file is to be created, even if it is ignored. */
+export async function requireRoom({ root: cwd }: Repository, changes: Changes, known: string[]): Promise<void> {
   const look = (path: string) => lstatSync(join(cwd, path), { throwIfNoEntry: false });
+  const found: string[] = [];
   for (const [path, kind] of changes) {
     if (kind !== 'created') continue;
     const end = stepsTo(path).find((step) => !look(step)?.isDirectory());
-    if (end === undefined) inTheWay.push(...(await list('ls-files', '-z', '--others', '--', path)));
-    else if (look(end) && changes.get(end) !== 'deleted') inTheWay.push(end);
+    const others = ['--literal-pathspecs', 'ls-files', '-z', '--others', '--', path];
+    if (end === undefined) found.push(...splitNul(await git(others, { cwd })));
+    else if (look(end)) found.push(end);
   }
+  const inTheWay = [...known, ...found.filter((path) => changes.get(path) !== 'deleted')];
   if (inTheWay.length > 0)
     throw new LandingRefusal(
       'files-in-the-way',
-      'the merge would overwrite files of yours that are not committed',
-      'Commit them, move them away, or run `git stash push --all -- FILE...`. Then land again.',
+      'the change would overwrite files of yours that are ignored, or that changed during the landing',
+      'Move the ignored ones away, and land again.',
       [...new Set(inTheWay)],
     );
 }
 
-/** For `a/b/c`, these are `a`, `a/b` and `a/b/c`. */
-const stepsTo = (path: string) => path.split('/').map((_, at, names) => names.slice(0, at + 1).join('/'));
-
-/** This is the only step that changes the user's branch, index and files. */
-export async function advanceTarget(target: Target, commit: string): Promise<void> {
-  const { repository, branch, head } = target;
+export async function requireUnmoved({ repository, branch, head }: Target): Promise<void> {
   const now = await readTarget(repository);
   if (now.branch !== branch || now.head !== head)
     throw new LandingRefusal(
@@ -84,10 +91,31 @@ export async function advanceTarget(target: Target, commit: string): Promise<voi
       `${branch} moved, or you switched to another branch, while the verifiers ran`,
       'Land again, so that the new merge is verified.',
     );
-  await requireClearWay(target, commit);
-  // The user's settings could otherwise make Git stash their work, or squash.
-  const flags = ['--quiet', '--ff-only', '--no-overwrite-ignore', '--no-autostash', '--no-squash'];
-  const { ok, said } = await gitToTheEnd(['merge', ...flags, commit], repository.root);
+}
+
+/** Makes the commit that the user's branch is to get, and signs it if they sign theirs. No ref points to it yet. */
+export async function makeCommit({ repository, head }: Target, tree: string, message: string): Promise<string> {
+  const cwd = repository.root;
+  const signs = await git(['config', '--type=bool', '--default=false', 'commit.gpgsign'], { cwd });
+  if (signs === 'false') return commitTree(repository, tree, [head], message);
+  return git(['commit-tree', '--gpg-sign', '-p', head, tree], { cwd, input: message }).catch((error) => {
+    throw new LandingRefusal(
+      'not-signed',
+      `commit.gpgsign is set, and the commit could not be signed: ${messageOf(error)}`,
+      'Make your signing key available, so that `git commit` works. Then land again.',
+    );
+  });
+}
+
+/** Moves the user's branch, index and files to `commit`, whose parent is the branch's head. */
+export async function advanceTarget(target: Target, commit: string): Promise<void> {
+  const { repository, branch, head } = target;
+  const changes = kindsByPath(await diffTrees(head, commit, { cwd: repository.root }));
+  await requireRoom(repository, changes, touchedBy(changes, await listUncommitted(repository)));
+  await requireUnmoved(target);
+  // The user's settings could otherwise make Git stash their work, squash, or check the signature against a list.
+  const flags = ['ff-only', 'no-overwrite-ignore', 'no-autostash', 'no-squash', 'no-verify-signatures', 'quiet'];
+  const { ok, said } = await gitToTheEnd(['merge', ...flags.map((flag) => `--${flag}`), commit], repository.root);
   if (!ok)
     throw new LandingRefusal(
       'git-refused',

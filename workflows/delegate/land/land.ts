@@ -1,70 +1,87 @@
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { openBoundary } from '../../../base/boundary/commands/boundary.ts';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { boundedPath, refuseIfHardened } from '../../../base/config/bounds.ts';
 import { UsageError } from '../../../base/errors.ts';
-import { tryGit } from '../../../base/git/git.ts';
 import { findRepository, type Repository, resolveCommit } from '../../../base/git/repository.ts';
-import { expandHome } from '../../../base/os/paths.ts';
 import { maskDeep } from '../../../base/secrets/scrub.ts';
 import { rememberWorkspaceSecrets } from '../../../base/secrets/workspace.ts';
+import { takeCustody } from '../../../base/store/custody.ts';
+import { steadyNow } from '../../../base/time.ts';
 import { bookkeep } from '../../../base/warnings.ts';
 import type { Context } from '../../context.ts';
-import { describeCheck } from '../check/commands.ts';
-import { allPassed, type Verification } from '../check/verify.ts';
 import { holdsEdits } from '../clone/workplace.ts';
 import type { LandRequest } from '../options.ts';
 import { removeTask } from '../task/list.ts';
-import { repositoryOf, withTask } from '../task/records.ts';
+import { repositoryOf, withTask, workRef } from '../task/records.ts';
 import type { TaskRecord } from '../task/task.ts';
-import { advanceTarget, readTarget, requireClearWay } from './checkout.ts';
-import {
-  hasSameChecks,
-  mergeAside,
-  requestToLand,
-  requireInspected,
-  requireNoDoubts,
-  requireOnlyTask,
-  verifyMerge,
-} from './merge.ts';
-import { LAND_EXITS, type Landing, LandingRefusal, REFUSAL_CAUSES } from './result.ts';
+import { readTarget } from './checkout.ts';
+import { doubtSettler, requireInspected } from './doubts.ts';
+import { clearDrafts } from './edits.ts';
+import { findChange, isAncestor, requireRightBranch } from './merge.ts';
+import { requestToLand } from './prove.ts';
+import { type Found, LAND_EXITS, type Landing, LandingRefusal, REFUSAL_CAUSES } from './result.ts';
+import { alreadyHeld, type Landed, landChange } from './ways.ts';
 
-const DEFAULT_TIMEOUT_SECONDS = 600;
+const POLL_MS = 100;
+const GIT_WAIT_MS = 10_000;
 
-/** What a landing has learned so far, which a refusal reports too. */
-type Found = Omit<Landing, 'outcome' | 'exit_code' | 'cause' | 'reason' | 'advice' | 'paths'>;
-
-/** Merges a task into the user's branch, if the merged tree passes its verifiers. */
-export function land(id: string, request: LandRequest, context: Context): Promise<Landing> {
+/** Brings a task's change to the user's branch or files, if the result passes its verifiers. */
+export function land(id: string, given: LandRequest, context: Context): Promise<Landing> {
   refuseIfHardened('delegate land');
+  if (given.message?.trim() === '')
+    throw new UsageError('--message is blank', "Give the commit's message, or leave the flag out.");
   return withTask(id, async (record) => {
     const doubts = record.task.doubts;
     const found: Found = { delegation_id: id, into: null, commit: null, checks: [], violations: [], doubts };
+    const repository = await chooseWorktree(record, context.cwd);
+    const cwd = boundedPath(repository.root, 'the repository');
+    rememberWorkspaceSecrets(cwd);
+    const release = await waitForTurn(repository, record, context);
     try {
-      const reason = await mergeTask(record, request, context, found);
-      const advice = 'Nothing was pushed.';
-      return maskDeep({ outcome: 'landed', exit_code: 0, cause: null, reason, advice, paths: [], ...found });
+      const tip = await findWork(record, cwd);
+      const landed = await landWork(record, repository, tip, given, context, found);
+      // The commit that landed does not keep the messages of those that the user made on the task's branch.
+      const hasOwn = record.task.users_commit !== undefined || tip !== record.commit;
+      const isKept = hasOwn && !(await isAncestor(cwd, tip, 'HEAD'));
+      const branch = isKept ? null : record.branch;
+      if (isKept) landed.advice += ` ${record.branch} holds commits of yours, so it is kept.`;
+      await bookkeep(`remove ${id}`, () => removeTask({ ...record, repository: cwd, branch, commit: tip }));
+      return maskDeep({ outcome: 'landed', exit_code: 0, cause: null, ...found, ...landed });
     } catch (error) {
       if (!(error instanceof LandingRefusal)) throw error;
       const { cause, message: reason, advice, paths } = error;
       const outcome = REFUSAL_CAUSES[cause];
-      return maskDeep({ outcome, exit_code: LAND_EXITS[outcome], cause, reason, advice, paths, ...found });
+      return maskDeep({ outcome, exit_code: LAND_EXITS[outcome], cause, reason, advice, paths, landed_as: null, ...found });
+    } finally {
+      release();
     }
   });
 }
 
-/** Returns the reason why the task counts as landed. */
-async function mergeTask(
+/** The landings of one repository take turns, for however long their verifiers run. One that is killed holds up none. */
+async function waitForTurn({ root, gitDir, commonDir }: Repository, { task }: TaskRecord, context: Context) {
+  // The Git command of a killed landing runs on to its end.
+  const deadline = steadyNow() + (task.landing?.commit ? GIT_WAIT_MS : 0);
+  while (steadyNow() < deadline && existsSync(join(gitDir, 'index.lock'))) await sleep(POLL_MS);
+  for (let tries = 0; ; tries++) {
+    context.signal?.throwIfAborted();
+    const { found, release } = await takeCustody(root, join(commonDir, 'landing'));
+    if (found !== 'busy') return release;
+    if (tries === 0) context.onProgress?.('waiting for another landing in this repository');
+    await sleep(POLL_MS);
+  }
+}
+
+async function landWork(
   record: TaskRecord,
-  { force, ...given }: LandRequest,
+  repository: Repository,
+  tip: string,
+  given: LandRequest,
   context: Context,
   found: Found,
-): Promise<string> {
-  const { delegation_id: id } = record;
-  const repository = await chooseWorktree(record, context.cwd);
-  const cwd = boundedPath(repository.root, 'the repository');
-  rememberWorkspaceSecrets(cwd);
-  const tip = await findWork(record, cwd);
+): Promise<Landed> {
+  const { delegation_id: id, task } = record;
   const target = await readTarget(repository);
   const { branch, head } = target;
   found.into = branch;
@@ -74,54 +91,20 @@ async function mergeTask(
       `${branch} is the task's own branch`,
       'Switch to the branch that should get the change, then land again.',
     );
-  const finish = async (commit: string, reason: string) => {
-    found.commit = commit;
-    await bookkeep(`remove ${id}`, () => removeTask({ ...record, repository: cwd, commit: tip }));
-    return reason;
-  };
+  clearDrafts(repository);
   // The user has merged it by hand, or an earlier landing was killed before it had tidied up.
-  if ((await tryGit(['merge-base', '--is-ancestor', tip, head], { cwd })) !== undefined)
-    return finish(
-      head,
-      `${branch} already held the change, so there was nothing to merge and no verifier ran`,
-    );
+  for (const commit of [tip, task.landing?.tip === tip && task.landing.commit])
+    if (commit && (await isAncestor(repository.root, commit, head))) return alreadyHeld(target);
 
-  const allowRead = given.allowRead?.map((path) => path && resolve(context.cwd, expandHome(path)));
-  const request = requestToLand(record, { ...given, allowRead });
-  const { timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = request;
-  if (!force) {
-    await requireOnlyTask(target, record, tip);
-    if (tip === record.commit) requireNoDoubts(id, found.doubts);
+  const request = requestToLand(record, given, context.cwd);
+  const settle = doubtSettler(id, given, repository.root, context.cwd);
+  const change = await findChange(target, record, tip);
+  if (!given.force) {
+    await requireRightBranch(target, record, change);
     requireInspected(record, tip);
+    settle(task.doubts);
   }
-  const boundary = await openBoundary(request, repository, context.config);
-  found.confinement = boundary.summary;
-  const commit = await mergeAside(target, record, tip);
-  await requireClearWay(target, commit);
-
-  const checking = {
-    ...context,
-    id,
-    repository,
-    base: head,
-    branch,
-    request,
-    timeoutSeconds,
-    boundary,
-  };
-  const { advice, ...verification } = await verifyMerge(checking, commit, {
-    seekDoubts: !force && (head !== record.base || !hasSameChecks(record, request)),
-    usersCommit: commit === tip ? record.task.users_commit : undefined,
-  });
-  context.signal?.throwIfAborted();
-  const earlier = found.doubts.filter(
-    ({ kind }) => !verification.doubts.some((doubt) => doubt.kind === kind),
-  );
-  Object.assign(found, verification, { doubts: [...earlier, ...verification.doubts] });
-  requirePassed(id, { ...verification, advice });
-  if (!force) requireNoDoubts(id, verification.doubts);
-  await advanceTarget(target, commit);
-  return finish(commit, `the merged tree passed every verifier, and ${branch} now holds the change`);
+  return landChange({ record, target, given, request, context, found, settle }, change);
 }
 
 /** The worktree that the user is in, if it belongs to the task's repository, and otherwise the one that the task came from. */
@@ -152,22 +135,10 @@ async function findWork(record: TaskRecord, cwd: string): Promise<string> {
       advice,
     );
   if (commit === null) throw new UsageError(`${id} has committed nothing`, advice);
-  const tip = (await resolveCommit(cwd, `refs/heads/${branch}`)) ?? (await resolveCommit(cwd, commit));
+  const tip = (await resolveCommit(cwd, workRef(record))) ?? (await resolveCommit(cwd, commit));
   if (tip) return tip;
   throw new UsageError(
     `the branch ${branch} and its commit are gone`,
     'Discard the task, and delegate it again.',
-  );
-}
-
-function requirePassed(id: string, { checks, violations, advice }: Verification): void {
-  if (allPassed(checks) && violations.length === 0) return;
-  const failed = checks.find(({ passed }) => !passed);
-  throw new LandingRefusal(
-    'checks-failed',
-    failed
-      ? `on the merged tree, \`${failed.command}\` ${describeCheck(failed)}`
-      : 'the verifiers changed files that are not ignored, so what they checked is not what would land',
-    `${advice ? `${advice} Otherwise, fix` : 'Fix'} the failure on your branch, or give the worker feedback with \`agy-dispatch delegate continue ${id} "TEXT"\`. Then land again.`,
   );
 }

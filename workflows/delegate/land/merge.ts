@@ -1,125 +1,78 @@
-import { join } from 'node:path';
-import { isDeepStrictEqual } from 'node:util';
-import { hasCode, UsageError } from '../../../base/errors.ts';
+import { hasCode } from '../../../base/errors.ts';
 import { git, splitNul, tryGit } from '../../../base/git/git.ts';
+import type { Repository } from '../../../base/git/repository.ts';
 import { withScratch } from '../../../base/os/folders.ts';
-import { shellQuote } from '../../../base/os/shell.ts';
 import { safeLine } from '../../../base/secrets/scrub.ts';
-import { makeFolder } from '../../../base/store/files.ts';
-import { type Checking, type Verification, verifyBase, verifyTree } from '../check/verify.ts';
-import { clonesPath, commitTree } from '../clone/clone.ts';
 import { openWorktree } from '../clone/worktree.ts';
-import { describeDoubts, findDoubts } from '../doubts/doubts.ts';
-import type { DelegateRequest } from '../options.ts';
-import { mergeRequest } from '../plan/resume.ts';
-import type { Doubt } from '../result.ts';
+import { tasks } from '../task/records.ts';
 import type { TaskRecord } from '../task/task.ts';
 import type { Target } from './checkout.ts';
 import { LandingRefusal } from './result.ts';
 
 const MAX_LISTED = 10;
 
-/** A merge brings the task's base too, so the user's branch must already hold it. */
-export async function requireOnlyTask(
+/** A task's change is the difference between these two commits. */
+export interface Change {
+  base: string;
+  tip: string;
+}
+
+export const isAncestor = async (cwd: string, commit: string, of: string): Promise<boolean> =>
+  (await tryGit(['merge-base', '--is-ancestor', commit, of], { cwd })) !== undefined;
+
+/** The change starts at the task's base, or later if the user has merged one of the two branches into the other. */
+export async function findChange({ repository, head }: Target, { base }: TaskRecord, tip: string): Promise<Change> {
+  const cwd = repository.root;
+  const shared = await tryGit(['merge-base', head, tip], { cwd });
+  const isOlder = !shared || shared === base || (await isAncestor(cwd, shared, base));
+  return { base: isOlder ? base : shared, tip };
+}
+
+/** A task that started on another branch is probably meant for that one. A start that was amended or dropped is on none. */
+export async function requireRightBranch(
   { repository, branch: into, head }: Target,
-  { delegation_id: id, base }: TaskRecord,
-  tip: string,
+  record: TaskRecord,
+  { base, tip }: Change,
 ): Promise<void> {
-  const log = await git(['rev-list', '--oneline', `${head}..${base}`, '--'], { cwd: repository.root });
+  const cwd = repository.root;
+  const startOf = (task: TaskRecord) => task.head ?? task.base;
+  const start = startOf(record);
+  const log = await git(['rev-list', '--oneline', `${head}..${start}`, '--'], { cwd });
   if (log === '') return;
+  const ours = tasks.list().flatMap((task) => (startOf(task) === start ? task.branch : []));
+  const holders = await git(['for-each-ref', '--format=%(refname:lstrip=2)', '--contains', start, 'refs/heads'], { cwd });
+  const other = holders.split('\n').find((branch) => branch && !ours.includes(branch));
+  if (!other) return;
   const commits = log.split('\n');
   const listed = commits.slice(0, MAX_LISTED).map((line) => safeLine(line, 80));
   if (commits.length > MAX_LISTED) listed.push(`and ${commits.length - MAX_LISTED} more`);
   throw new LandingRefusal(
     'other-commits',
-    `${id} started from commits that ${into} does not have, and the merge would bring them too: ${listed.join('; ')}`,
-    `Switch to a branch that has them, and land again. Or take only the task's commits with \`git cherry-pick ${base.slice(0, 12)}..${tip.slice(0, 12)}\`, and run the verifiers yourself. If you do want them all, land with --force, which also skips the checks on whether the verifiers can be trusted.`,
+    `${record.delegation_id} started from commits that ${other} has and ${into} does not: ${listed.join('; ')}`,
+    `Switch to a branch that has them, and land again. Or take only the task's commits with \`git cherry-pick ${base.slice(0, 12)}..${tip.slice(0, 12)}\`, and run the verifiers yourself. With --force, the task's change lands here without those commits, whatever doubts there are of its verifiers.`,
   );
 }
 
-/** The commit that the user's branch would move to. A merge is made in a scratch folder, with an index of its own. */
+/** Makes the change to the tree or commit `ours`, in a scratch folder. It gives the merged tree, or the paths that conflict. */
 export async function mergeAside(
-  { repository, branch: into, head }: Target,
-  { delegation_id: id, title, branch }: TaskRecord,
-  tip: string,
-): Promise<string> {
-  const cwd = repository.root;
-  const bases = (await tryGit(['merge-base', '--all', head, tip], { cwd }))?.split('\n');
-  if (!bases)
-    throw new UsageError(`${into} and ${id} share no history`, 'Switch to the branch that the task is for.');
-  if (bases.includes(head)) return tip;
-
-  const tree = await withScratch(async (makeScratch) => {
-    const { options } = await openWorktree(makeScratch(makeScratch()), repository, head);
-    await git(['read-tree', head], options);
-    // `merge-tree --write-tree` would need Git 2.38. Exit 1 means a conflict.
-    await git(['merge-recursive', ...bases, '--', head, tip], options).catch(async (error) => {
-      if (!hasCode(error.cause, '1')) throw error;
+  repository: Repository,
+  ours: string,
+  { base, tip }: Change,
+): Promise<string | string[]> {
+  const names = [base, ours, tip].map((name) => `${name}^{tree}`);
+  const [from, onto, to = ''] = (await git(['rev-parse', ...names], { cwd: repository.root })).split('\n');
+  if (onto === from || onto === to) return to;
+  return withScratch(async (makeScratch) => {
+    const { options } = await openWorktree(makeScratch(makeScratch()), repository, ours);
+    await git(['read-tree', ours], options);
+    try {
+      // `merge-tree --write-tree` would need Git 2.40 to take a base. Exit 1 means a conflict.
+      await git(['merge-recursive', base, '--', ours, tip], options);
+    } catch (error) {
+      if (!(error instanceof Error && hasCode(error.cause, '1'))) throw error;
       const unmerged = splitNul(await git(['ls-files', '--unmerged', '-z'], options));
-      throw new LandingRefusal(
-        'conflict',
-        `the change conflicts with ${into}`,
-        `Resolve it yourself with \`git merge ${shellQuote(branch ?? tip)}\`, or delegate the task again from here.`,
-        [...new Set(unmerged.map((entry) => entry.slice(entry.indexOf('\t') + 1)))],
-      );
-    });
+      return [...new Set(unmerged.map((entry) => entry.slice(entry.indexOf('\t') + 1)))];
+    }
     return git(['write-tree'], options);
-  });
-  return commitTree(repository, tree, [head, tip], `Merge ${id}: ${title}\n`);
-}
-
-/** The task's request, with the commands that are given now. */
-export function requestToLand(record: TaskRecord, given: Partial<DelegateRequest>): DelegateRequest {
-  const request = mergeRequest(record.task.request, given);
-  if (!request.verify?.length)
-    throw new UsageError(
-      `no verifier is stored with ${record.delegation_id}`,
-      'Give --verify, and any --setup that it needs.',
-    );
-  if ([request.setup, ...request.verify].some((command) => command?.trim() === ''))
-    throw new UsageError('a command is blank', 'Give each --verify and --setup a value.');
-  return request;
-}
-
-export function requireNoDoubts(id: string, doubts: Doubt[]): void {
-  if (doubts.length === 0) return;
-  throw new LandingRefusal(
-    'doubts',
-    `the verifiers passed, but ${describeDoubts(doubts)}`,
-    `Read \`agy-dispatch delegate diff ${id}\`. If the change is right, land it with --force.`,
-  );
-}
-
-/** Doubts are looked for only once the verifiers pass, and hold only for the commit that they passed on. */
-export function requireInspected(
-  { delegation_id: id, task, outcome, commit }: TaskRecord,
-  tip: string,
-): void {
-  const hasFailed = task.request.verify?.length && outcome !== 'verified';
-  if (tip === commit && !hasFailed) return;
-  const cause = tip === commit ? `the verifiers of ${id} did not pass` : `the branch of ${id} has moved`;
-  throw new LandingRefusal(
-    'unchecked',
-    `${cause}, so it has not been checked whether the verifiers really test this change`,
-    `Run \`agy-dispatch delegate continue ${id}\` to verify it again, and then land it.`,
-  );
-}
-
-/** Whether the record's doubts, or their absence, were found with these very commands. */
-export const hasSameChecks = ({ task }: TaskRecord, { setup, verify }: DelegateRequest): boolean =>
-  task.baseline !== undefined &&
-  isDeepStrictEqual([setup, verify], [task.request.setup, task.request.verify]);
-
-export async function verifyMerge(
-  checking: Checking,
-  tree: string,
-  { seekDoubts, usersCommit }: { seekDoubts: boolean; usersCommit?: string },
-): Promise<Verification> {
-  const { id, repository, base, request } = checking;
-  if (!seekDoubts) return verifyTree(checking, tree, 'the merge');
-  const baseline = await verifyBase(checking);
-  return verifyTree(checking, tree, 'the merge', async (trial) => {
-    const worktree = await openWorktree(makeFolder(join(clonesPath(id), 'merged')), repository, base);
-    return findDoubts({ worktree, tree, request, baseline, usersCommit }, trial);
   });
 }

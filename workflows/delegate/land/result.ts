@@ -16,6 +16,7 @@ export const REFUSAL_CAUSES = {
   'branch-moved': 'blocked',
   'newer-edits': 'blocked',
   'git-refused': 'blocked',
+  'not-signed': 'blocked',
   conflict: 'conflict',
 } as const;
 
@@ -29,10 +30,12 @@ export const landingSchema = z.object({
   reason: z.string(),
   advice: z.string(),
   delegation_id: z.string(),
-  /** The user's branch, and the commit that it is at once the task has landed. */
+  /** Whether the change is in a commit of the user's branch, or in their files as uncommitted edits. */
+  landed_as: z.nullable(z.enum(['commit', 'edits'])),
+  /** The user's branch, and the commit that it is at if the task has landed as a commit. */
   into: z.nullable(z.string()),
   commit: z.nullable(z.string()),
-  /** The files that conflict, or are in the way. */
+  /** The files that conflict, are in the way, are doubted, or got uncommitted edits. */
   paths: z.array(z.string()),
   checks,
   violations,
@@ -53,3 +56,6 @@ export class LandingRefusal extends Error {
     super(reason);
   }
 }
+
+/** What a landing has learned so far, which a refusal reports too. */
+export type Found = Omit<Landing, 'outcome' | 'exit_code' | 'cause' | 'reason' | 'advice' | 'paths' | 'landed_as'>;

@@ -1,0 +1,64 @@
+import { basename, dirname, join, relative, resolve } from 'node:path';
+import { UsageError } from '../../../base/errors.ts';
+import { optionName } from '../../../base/options.ts';
+import { isInside, realPath } from '../../../base/os/paths.ts';
+import { shellQuote } from '../../../base/os/shell.ts';
+import { describeDoubts } from '../doubts/doubts.ts';
+import { type LandRequest, landOptions } from '../options.ts';
+import type { Doubt } from '../result.ts';
+import type { TaskRecord } from '../task/task.ts';
+import { LandingRefusal } from './result.ts';
+
+/** Returns a function that refuses the doubts which neither `--accept` nor `--force` settles. */
+export function doubtSettler(id: string, given: LandRequest, root: string, cwd: string) {
+  const accepted = (given.accept ?? []).map((path) => {
+    // The file itself may be a link, which Git does not follow.
+    const whole = resolve(realPath(cwd), path);
+    const place = join(realPath(dirname(whole)), basename(whole));
+    if (isInside(place, root)) return relative(root, place);
+    throw new UsageError(
+      `--accept ${path} is outside ${root}`,
+      'Give the path of a file in the repository, relative to the current folder.',
+    );
+  });
+  return (doubts: Doubt[]): void => {
+    const open = doubts.filter(({ paths }) => paths.length === 0 || paths.some((path) => !accepted.includes(path)));
+    if (given.force || open.length === 0) return;
+    const paths = [...new Set(open.flatMap(({ paths }) => paths))].filter((path) => !accepted.includes(path));
+    const accept = [...accepted, ...paths].map((path) => relative(realPath(cwd), join(root, path)));
+    const more = open.every((doubt) => doubt.paths.length > 0) ? { accept } : { force: true };
+    throw new LandingRefusal(
+      'doubts',
+      `the verifiers passed, but ${describeDoubts(open)}`,
+      `Read the change with \`agy-dispatch delegate diff ${id}\`. If it is right, run \`${landCommand(id, { ...given, ...more })}\`.`,
+      paths,
+    );
+  };
+}
+
+function landCommand(id: string, request: LandRequest): string {
+  const flags = Object.entries(landOptions).flatMap(([key, option]) => {
+    const name = optionName(key, 'name' in option ? option : {});
+    return [request[key as keyof LandRequest] ?? []].flat().map((value) => {
+      if (typeof value === 'boolean') return value ? `--${name}` : 'negatable' in option ? `--no-${name}` : '';
+      return `--${name}${String(value).startsWith('-') ? '=' : ' '}${onOneLine(String(value))}`;
+    });
+  });
+  return ['agy-dispatch delegate land', id, ...flags.filter(Boolean)].join(' ');
+}
+
+/** Advice is printed as one line, so a word that has several is spelled with escapes. */
+const onOneLine = (word: string) =>
+  word.includes('\n') ? `$'${word.replace(/['\\]/g, '\\$&').replace(/\r?\n/g, '\\n')}'` : shellQuote(word);
+
+/** Doubts are looked for only once the verifiers pass, and hold only for the commit that they passed on. */
+export function requireInspected({ delegation_id: id, task, outcome, commit }: TaskRecord, tip: string): void {
+  const hasPassed = outcome === 'verified' || (outcome === 'partially_verified' && task.doubts.length > 0);
+  if (tip === commit && (hasPassed || !task.request.verify?.length)) return;
+  const cause = tip === commit ? `the checks of ${id} did not pass` : `the branch of ${id} has moved`;
+  throw new LandingRefusal(
+    'unchecked',
+    `${cause}, so it has not been checked whether the verifiers really test this change`,
+    `Run \`agy-dispatch delegate continue ${id}\` to verify it again, and then land it.`,
+  );
+}

@@ -1,0 +1,101 @@
+import { join, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { openBoundary } from '../../../base/boundary/commands/boundary.ts';
+import { UsageError } from '../../../base/errors.ts';
+import { expandHome } from '../../../base/os/paths.ts';
+import { makeFolder } from '../../../base/store/files.ts';
+import type { Context } from '../../context.ts';
+import { describeCheck } from '../check/commands.ts';
+import { allPassed, type Checking, type Verification, verifyBase, verifyTree } from '../check/verify.ts';
+import { clonesPath } from '../clone/clone.ts';
+import { openWorktree } from '../clone/worktree.ts';
+import { findDoubts } from '../doubts/doubts.ts';
+import type { DelegateRequest, LandRequest } from '../options.ts';
+import { mergeRequest } from '../plan/resume.ts';
+import type { Doubt } from '../result.ts';
+import type { TaskRecord } from '../task/task.ts';
+import type { Target } from './checkout.ts';
+import { type Found, LandingRefusal } from './result.ts';
+
+const DEFAULT_TIMEOUT_SECONDS = 600;
+
+/** What the steps of one landing share. */
+export interface Attempt {
+  record: TaskRecord;
+  target: Target;
+  given: LandRequest;
+  /** The task's request, with the commands that are given now. */
+  request: DelegateRequest;
+  context: Context;
+  found: Found;
+  /** Refuses the doubts that the user has not settled. */
+  settle(doubts: Doubt[]): void;
+}
+
+export function requestToLand(
+  record: TaskRecord,
+  { force, message, accept, ...given }: LandRequest,
+  cwd: string,
+): DelegateRequest {
+  const allowRead = given.allowRead?.map((path) => path && resolve(cwd, expandHome(path)));
+  const request = mergeRequest(record.task.request, { ...given, allowRead });
+  if (!request.verify?.length)
+    throw new UsageError(
+      `no verifier is stored with ${record.delegation_id}`,
+      'Give --verify, and any --setup that it needs.',
+    );
+  if ([request.setup, ...request.verify].some((command) => command?.trim() === ''))
+    throw new UsageError('a command is blank', 'Give each --verify and --setup a value.');
+  return request;
+}
+
+/** Refuses unless the verifiers pass on `tree`, which is the commit `base` with the change. It returns a clause that says how that is known. */
+export async function prove(attempt: Attempt, base: string, tree: string): Promise<string> {
+  const { record, target, given, request, context, found } = attempt;
+  const { delegation_id: id, task } = record;
+  const { repository, branch, head } = target;
+  const isSame =
+    task.baseline !== undefined &&
+    isDeepStrictEqual([request.setup, request.verify], [task.request.setup, task.request.verify]);
+  Object.assign(found, { checks: [], violations: [], doubts: task.doubts });
+  if (isSame && tree === task.proven) return 'the verifiers had already passed on these very files';
+
+  const boundary = await openBoundary(request, repository, context.config);
+  found.confinement = boundary.summary;
+  const { timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = request;
+  const checking = { ...context, id, repository, base, branch, request, timeoutSeconds, boundary };
+  const isAtStart = head === (record.head ?? record.base);
+  const { advice, checks, violations, doubts } =
+    given.force || (isSame && isAtStart)
+      ? await verifyTree(checking, tree, 'the merge')
+      : await verifyAndDoubt(checking, tree, isAtStart ? task.users_commit : undefined);
+  context.signal?.throwIfAborted();
+  // The test that exercises the change may be among the uncommitted work that the task started from.
+  const fresh = doubts.filter(({ kind }) => !(kind === 'blind' && isSame && record.head));
+  const earlier = task.doubts.filter(({ kind }) => !fresh.some((doubt) => doubt.kind === kind));
+  Object.assign(found, { checks, violations, doubts: [...earlier, ...fresh] });
+  requirePassed(id, { checks, violations, advice });
+  attempt.settle(fresh);
+  return 'the merged files passed every verifier';
+}
+
+async function verifyAndDoubt(checking: Checking, tree: string, usersCommit?: string): Promise<Verification> {
+  const { id, repository, base, request } = checking;
+  const baseline = await verifyBase(checking);
+  return verifyTree(checking, tree, 'the merge', async (trial) => {
+    const worktree = await openWorktree(makeFolder(join(clonesPath(id), 'merged')), repository, base);
+    return findDoubts({ worktree, tree, request, baseline, usersCommit }, trial);
+  });
+}
+
+function requirePassed(id: string, { checks, violations, advice }: Omit<Verification, 'doubts'>): void {
+  if (allPassed(checks) && violations.length === 0) return;
+  const failed = checks.find(({ passed }) => !passed);
+  throw new LandingRefusal(
+    'checks-failed',
+    failed
+      ? `on the merged tree, \`${failed.command}\` ${describeCheck(failed)}`
+      : 'the verifiers changed files that are not ignored, so what they checked is not what would land',
+    `${advice ? `${advice} Otherwise, fix` : 'Fix'} the failure on your branch, or give the worker feedback with \`agy-dispatch delegate continue ${id} "TEXT"\`. Then land again.`,
+  );
+}

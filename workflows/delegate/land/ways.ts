@@ -1,0 +1,121 @@
+import { diffTrees, kindsByPath } from '../../../base/git/diff.ts';
+import { resolveTree } from '../../../base/git/repository.ts';
+import { saveTree } from '../../../base/git/save.ts';
+import { commitTree } from '../clone/clone.ts';
+import { saveRecord } from '../task/records.ts';
+import type { Task } from '../task/task.ts';
+import { advanceTarget, listUncommitted, makeCommit, requireRoom, requireUnmoved, touchedBy } from './checkout.ts';
+import { withoutEdits, writeEdits } from './edits.ts';
+import { type Change, mergeAside } from './merge.ts';
+import { messageOfTask } from './message.ts';
+import { type Attempt, prove } from './prove.ts';
+import { type Landing, LandingRefusal } from './result.ts';
+
+export type Landed = Pick<Landing, 'landed_as' | 'commit' | 'reason' | 'advice' | 'paths'>;
+
+const committed = (commit: string, reason: string): Landed => ({
+  landed_as: 'commit',
+  commit,
+  reason,
+  advice: 'Nothing was pushed.',
+  paths: [],
+});
+
+export const alreadyHeld = ({ branch, head }: Attempt['target']): Landed =>
+  committed(head, `${branch} already held the change, so there was nothing to merge and no verifier ran`);
+
+/** Lands a change as one commit if it can stand without the user's uncommitted work, and otherwise as edits beside that work. */
+export async function landChange(attempt: Attempt, change: Change): Promise<Landed> {
+  const { record, target, given } = attempt;
+  const { repository, branch, head } = target;
+  const cwd = repository.root;
+  const changesOf = async (from: string, to: string) => kindsByPath(await diffTrees(from, to, { cwd }));
+  const uncommitted = await listUncommitted(repository);
+  const asEdits = (why: string, refused?: Refused) => landEdits(attempt, change, uncommitted, why, refused);
+  const touches = 'the change touches files that you have not committed';
+  if (touchedBy(await changesOf(change.base, change.tip), uncommitted).length > 0) return asEdits(touches);
+
+  const tree = await mergeAside(repository, head, change);
+  if (Array.isArray(tree)) {
+    if (uncommitted.length === 0) throw conflict(attempt, tree, []);
+    return asEdits('the change builds on work that you have not committed');
+  }
+  // Through a rename, the merge can reach other files than the task did.
+  const changes = await changesOf(head, tree);
+  if (changes.size === 0) return alreadyHeld(target);
+  if (touchedBy(changes, uncommitted).length > 0) return asEdits(touches);
+  await requireRoom(repository, changes, []);
+
+  let proof: string;
+  try {
+    proof = await prove(attempt, head, tree);
+  } catch (error) {
+    if (!(error instanceof LandingRefusal) || error.cause !== 'checks-failed' || uncommitted.length === 0) throw error;
+    return asEdits('the verifiers pass only with your uncommitted work', { tree, error });
+  }
+  const commit = await makeCommit(target, tree, messageOfTask(record.task, given.message));
+  noteLanding(attempt, { tip: change.tip, commit });
+  await advanceTarget(target, commit);
+  return committed(commit, `${proof}, and ${branch} now holds the change as one commit`);
+}
+
+/** A tree that the verifiers have just failed on. */
+interface Refused {
+  tree: string;
+  error: LandingRefusal;
+}
+
+async function landEdits(
+  attempt: Attempt,
+  change: Change,
+  uncommitted: string[],
+  why: string,
+  refused?: Refused,
+): Promise<Landed> {
+  const { record, target } = attempt;
+  const { repository, head } = target;
+  const { landing } = record.task;
+  const now = await workingTree(repository);
+  const begun = landing?.tip === change.tip ? landing.edits : undefined;
+  const before = begun ? await withoutEdits(repository, now, begun) : now;
+  const after = await mergeAside(repository, before, change);
+  if (Array.isArray(after)) throw refused?.error ?? conflict(attempt, after, uncommitted);
+  if (after === refused?.tree) throw refused.error;
+
+  const proof = await prove(attempt, await commitTree(repository, before, [head], 'Uncommitted work\n'), after);
+  await requireUnmoved(target);
+  const saved = await saveTree(repository, before, [head], `Before ${record.delegation_id} landed`);
+  noteLanding(attempt, { tip: change.tip, edits: { before, after } });
+  await writeEdits(repository, { before: now, after });
+  const kept = saved ? ` Your files as they were before are saved as ${saved.ref}.` : '';
+  return {
+    landed_as: 'edits',
+    commit: null,
+    reason: `${why}, so it landed as uncommitted edits; ${proof}`,
+    advice: `Nothing was committed or staged. Commit the change with your own work when you are ready.${kept}`,
+    paths: (await diffTrees(before, after, { cwd: repository.root })).map(({ path }) => path),
+  };
+}
+
+/** This is stored before anything of the user's changes, so that a landing which is killed can be finished. */
+function noteLanding({ record }: Attempt, landing: Task['landing']): void {
+  saveRecord({ ...record, task: { ...record.task, landing } });
+}
+
+function conflict({ record, target }: Attempt, paths: string[], uncommitted: string[]): LandingRefusal {
+  const id = record.delegation_id;
+  const byHand = `Or delegate the task again, or make the change yourself from \`agy-dispatch delegate diff ${id}\`.`;
+  return paths.every((path) => uncommitted.includes(path))
+    ? new LandingRefusal(
+        'files-in-the-way',
+        'the change conflicts with edits of yours that are not committed',
+        `Undo those edits, and land again. ${byHand}`,
+        paths,
+      )
+    : new LandingRefusal(
+        'conflict',
+        `the change conflicts with ${target.branch}${record.head ? ', or needs uncommitted work that is no longer there' : ''}`,
+        `Make those files as they were when the task began, and land again. ${byHand}`,
+        paths,
+      );
+}
