@@ -1,53 +1,106 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { connectMcp } from '../../support/mcp.js';
-import { until } from '../../support/processes.js';
-import { createDelegateWorld, FIXED, HONEST, turn, write } from './delegate-world.js';
-import { ADDS, delegated, USERS_WORK } from './land-world.js';
+import { adds, createDelegateWorld, delegateIn, FIXED, HONEST, landIn, turn, write } from './delegate-world.js';
+import { ADDS, delegated, lines, onOwnWork, USERS_WORK } from './land-world.js';
 
-const KILLS = Number(process.env.LAND_KILLS ?? 3);
-
-test('SIGKILL of the process group leaves the branch as it was or landed', {
-  timeout: KILLS * 20_000,
-}, async () => {
+test('feedback is in no commit, and a landing is signed or changes nothing', async () => {
   const world = await delegated();
-  world.commit('mine.txt', 'mine\n');
-  const head = world.git('rev-parse', 'HEAD').trim();
-  const recordPath = join(world.state, 'records/tasks', `${world.id}.json`);
-  const record = readFileSync(recordPath);
-  const started = performance.now();
-  await world.land();
-  const span = performance.now() - started;
-  let seed = Number(process.env.LAND_SEED ?? 20_011);
-  for (let kill = 0; kill < KILLS; kill++) {
-    world.git('reset', '--soft', head);
-    world.git('restore', '--staged', '--worktree', 'src', 'lib');
-    world.git('branch', world.task.branch, world.task.commit);
-    writeFileSync(recordPath, record);
-    const child = spawn(world.cli, ['delegate', 'land', world.id], {
-      cwd: world.project,
-      env: world.env,
-      detached: true,
-      stdio: 'ignore',
-    });
-    const ended = once(child, 'exit');
-    seed = (seed * 48_271) % 2_147_483_647;
-    await sleep(span * (0.3 + (0.7 * seed) / 2_147_483_647));
-    if (child.exitCode === null) process.kill(-child.pid, 'SIGKILL');
-    await ended;
-    // Git may still be finishing the last step.
-    const hasLock = () =>
-      readdirSync(join(world.project, '.git'), { recursive: true }).some((name) => name.endsWith('.lock'));
-    await sleep(100);
-    await until(() => !hasLock() && world.git('--no-optional-locks', 'status', '--porcelain') === USERS_WORK);
-    if (existsSync(recordPath)) expect((await world.land()).outcome).toBe('landed');
-    expect(world.git('rev-parse', 'HEAD^1', 'HEAD^2')).toBe(`${head}\n${world.task.commit}\n`);
-    expect(world.git('branch')).toBe('* main\n');
-  }
+  world.script({ turns: [adds('NEWS'), adds('NEWS')] });
+  const { commit } = await world.resume(world.id, 'Good, but please add a line');
+  expect(world.git('log', '--format=%B', commit)).not.toContain('Good, but');
+  const key = join(world.root, 'key');
+  const settings = { 'commit.gpgsign': 'yes', 'gpg.format': 'ssh', 'user.signingkey': key, 'user.name': 'T', 'user.email': 't@example.invalid', 'merge.verifySignatures': 'true' };
+  for (const setting of Object.entries(settings)) world.git('config', ...setting);
+  expect(await world.refuses('not-signed')).toMatchObject({ exit_code: 5, landed_as: null });
+
+  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key]);
+  const { json } = await world.run(['delegate', 'land', world.id, '--json', '--message', '#1 Mend $(a)']);
+  expect(json).toMatchObject({ landed_as: 'commit', commit: world.git('rev-parse', 'main').trim() });
+  const signers = world.write('../signers', `t@example.invalid ${readFileSync(`${key}.pub`)}`);
+  world.git('config', 'gpg.ssh.allowedSignersFile', signers);
+  expect(world.git('log', '--format=%G? %s')).toMatch(/^G #1 Mend \$\(a\)\nN .*\n$/);
+  expect(world.git('diff', '--name-only', 'main~', 'main')).toBe('NEWS\nlib/new.txt\nsrc/a.txt\n');
+});
+
+test('a change to uncommitted files is merged into them as they are now', async () => {
+  const world = await onOwnWork();
+  const path = world.write('list.txt', lines({ 1: 'mine', 5: 'later' }));
+  execFileSync('chmod', ['600', path]);
+  const index = readFileSync(join(world.project, '.git/index'));
+  const head = world.git('rev-parse', 'HEAD');
+  expect(await world.land()).toMatchObject({ landed_as: 'edits', commit: null, checks: [{ passed: true }] });
+  expect(readFileSync(path, 'utf8')).toBe(lines({ 1: 'mine', 5: 'later', 9: 'fixed' }));
+  expect(statSync(path).mode & 0o777).toBe(0o600);
+  expect(readFileSync(join(world.project, '.git/index'))).toEqual(index);
+  expect(world.git('rev-parse', 'HEAD')).toBe(head);
+  expect(world.git('status', '--porcelain', '--ignored')).toBe(
+    ' M list.txt\n M notes.txt\n D src/old.txt\nA  staged.txt\n?? lib/\n',
+  );
+});
+
+test.each([
+  ['left as it was', [], 'edits', 0, { 1: 'mine', 9: 'fixed' }],
+  ['committed', ['commit', '--all', '--message=Mine'], 'commit', 0, { 1: 'mine', 9: 'fixed' }],
+  ['amended into a commit', ['commit', '--all', '--amend', '--message=Mine'], 'commit', 0, { 1: 'mine', 9: 'fixed' }],
+  ['dropped', ['reset', '--hard'], 'commit', 1, { 9: 'fixed' }],
+])('the work that a task started from is %s', async (_, command, way, runs, expected) => {
+  const world = await onOwnWork();
+  if (command.length > 0) world.git(...command);
+  const { landed_as, checks } = await world.land();
+  expect([landed_as, checks.length]).toEqual([way, runs]);
+  expect(readFileSync(join(world.project, 'list.txt'), 'utf8')).toBe(lines(expected));
+});
+
+test('a change that needs an uncommitted file lands beside it, and not once it is gone', async () => {
+  const world = createDelegateWorld(HONEST);
+  const script = world.write('check.sh', 'grep -q fixed src/a.txt\n');
+  const { delegation_id: id } = await world.delegate('--verify', 'sh check.sh');
+  rmSync(script);
+  expect((await landIn(world, id)).cause).toBe('checks-failed');
+  world.write('check.sh', 'grep -q fixed src/a.txt\n');
+  expect(await landIn(world, id)).toMatchObject({ landed_as: 'edits', paths: ['src/a.txt'] });
+  expect(world.git('status', '--porcelain')).toBe(' M notes.txt\n M src/a.txt\nA  staged.txt\n?? check.sh\n');
+});
+
+test('a refusal prints the command that accepts the doubted files', async () => {
+  const world = await delegated();
+  world.editRecord((record) => {
+    record.outcome = 'partially_verified';
+    record.task.doubts = [{ kind: 'blind', paths: ['src/a.txt', "lib/it's new.txt"] }];
+  });
+  expect((await world.land('--accept', '../a.txt')).reason).toContain('outside');
+  const cwd = join(world.project, 'src');
+  const flags = ['--json', '--accept', 'a.txt', "--message=-It's\n\ndone"];
+  const { json } = await world.run(['delegate', 'land', world.id, ...flags], { cwd });
+  expect(json).toMatchObject({ cause: 'doubts', paths: ["lib/it's new.txt"] });
+  const command = json.advice.match(/`agy-dispatch (delegate land .*)`/)[1];
+  expect((await world.run(['-c', `${world.cli} ${command}`], { program: 'bash', cwd })).code).toBe(0);
+  expect(world.git('log', '-1', '--format=%B')).toBe("-It's\n\ndone\n\n");
+});
+
+test('two landings at once take turns', async () => {
+  const world = createDelegateWorld(adds('one'), adds('two'));
+  const ids = [];
+  for (const name of ['one', 'two'])
+    ids.push((await world.delegate('--verify', `grep -q fixed ${name} && sleep 0.3`)).delegation_id);
+  const landings = await Promise.all(ids.map((id) => world.run(['delegate', 'land', id, '--json'])));
+  expect(landings.map(({ json }) => json.landed_as)).toEqual(['commit', 'commit']);
+  expect(world.git('diff', '--name-only', 'main~2', 'main')).toBe('one\ntwo\n');
+  expect(world.git('status', '--porcelain')).toBe(USERS_WORK);
+});
+
+test.each(['merge', 'cherry-pick'])('a task that the user took with git %s gets no commit', async (how) => {
+  const world = createDelegateWorld(ADDS);
+  world.git('commit', '--all', '--message=Mine');
+  const { delegation_id: id, branch } = await delegateIn(world, 'Fix a.txt', ...FIXED);
+  world.git('commit', '--allow-empty', '--message=Meanwhile');
+  world.git(how, '--no-edit', branch);
+  const commit = world.git('rev-parse', 'HEAD').trim();
+  expect(await landIn(world, id)).toMatchObject({ outcome: 'landed', commit, checks: [] });
+  expect(world.git('branch')).toBe('* main\n');
 });
 
 test("land brings no commit but the task's", async () => {

@@ -2,10 +2,11 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { messageOfTask } from '../../../workflows/delegate/land/message.ts';
 import { createDelegateWorld, FIXED, turn, write } from './delegate-world.js';
 import { delegated, USERS_WORK } from './land-world.js';
 
-test('land waits for a clear way and for --force on a doubt, then fast-forwards and tidies up', async () => {
+test('land waits for a clear way and for --force on a doubt, then commits and tidies up', async () => {
   const world = await delegated();
   world.write('.git/info/exclude', 'lib\n');
   for (const name of ['lib', 'lib/new.txt', 'lib/new.txt/deep']) {
@@ -29,7 +30,8 @@ test('land waits for a clear way and for --force on a doubt, then fast-forwards 
   await world.refuses('doubts');
   expect((await world.run(['delegate', 'list'])).stdout).toContain('blind');
 
-  expect(await world.land('--force')).toMatchObject({ outcome: 'landed', commit: world.task.commit });
+  expect(await world.land('--force')).toMatchObject({ outcome: 'landed', landed_as: 'commit' });
+  expect(world.git('show', '--format=%B', '--name-only')).toBe('Fix a.txt\n\nDone.\n\n\nlib/new.txt\nsrc/a.txt\n');
   expect(world.git('status', '--porcelain')).toBe(USERS_WORK);
   expect(world.git('branch')).toBe('* main\n');
   expect((await world.run(['delegate', 'list', '--json'])).json).toEqual([]);
@@ -50,8 +52,21 @@ test('it is the merged tree that must pass', async () => {
   world.git('mv', 'src/a.txt', 'src/b.txt');
   world.git('commit', '--message=Rename', 'src');
   expect((await world.land('--verify', 'grep -q fixed src/b.txt')).outcome).toBe('landed');
-  expect(world.git('rev-parse', 'HEAD^2').trim()).toBe(world.task.commit);
+  expect(world.git('log', '-2', '--format=%s')).toBe('Fix a.txt\nRename\n');
   expect(world.git('status', '--porcelain')).toBe(USERS_WORK);
+});
+
+const KEY = `ghp_${'a1B2c3D4e5F6'.repeat(3)}`;
+
+test.each([
+  [{ summaries: ['Did it.', 'Did it.', 'And more.'] }, undefined, 'Fix it\n\nDid it.\n\nAnd more.\n'],
+  [{ commit_message: ' \n' }, undefined, 'Fix it\n'],
+  [{ commit_message: '\uFEFF```text\r\nfix: it\r\n\r\n  Why.\r\n```' }, undefined, 'fix: it\n\n  Why.\n'],
+  [{ commit_message: 'fix:\0 \x1b[2Jit' }, undefined, 'fix: it\n'],
+  [{ commit_message: 'Theirs' }, '#12 `id` $(id)\n\n\t# kept', '#12 `id` $(id)\n\n\t# kept\n'],
+  [{ commit_message: `Use ${KEY}` }, undefined, expect.not.stringContaining('a1B2')],
+])('the message of a landing: %j, %j', (task, given, message) => {
+  expect(messageOfTask({ request: { prompt: '# Task\nFix it\nsoon' }, ...task }, given)).toEqual(message);
 });
 
 test("a kept worktree cannot land, and its diff obeys none of the worker's files", async () => {
