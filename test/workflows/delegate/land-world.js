@@ -48,11 +48,18 @@ export async function onOwnWork(more = []) {
   const created = ['lib/new.txt', ...more];
   const steps = [write('list.txt', lines({ 1: 'mine', 9: 'fixed' })), ...created.map((path) => write(path))];
   const files = Object.fromEntries(created.map((path) => [path, 'created']));
-  const world = createDelegateWorld(turn(steps, { 'list.txt': 'modified', 'src/old.txt': 'deleted', ...files }));
+  const world = createDelegateWorld(
+    turn(steps, { 'list.txt': 'modified', 'src/old.txt': 'deleted', ...files }),
+  );
   world.git('add', world.write('list.txt', lines()));
   world.git('commit', '--message=Add a list', 'list.txt');
   world.write('list.txt', lines({ 1: 'mine' }));
-  const { delegation_id: id, outcome } = await delegateIn(world, 'Fix the list', '--verify', 'grep -q fixed list.txt');
+  const { delegation_id: id, outcome } = await delegateIn(
+    world,
+    'Fix the list',
+    '--verify',
+    'grep -q fixed list.txt',
+  );
   expect(outcome).toBe('verified');
   return Object.assign(world, { id, land: (...flags) => landIn(world, id, ...flags) });
 }

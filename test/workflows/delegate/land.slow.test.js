@@ -3,7 +3,16 @@ import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { connectMcp } from '../../support/mcp.js';
-import { adds, createDelegateWorld, delegateIn, FIXED, HONEST, landIn, turn, write } from './delegate-world.js';
+import {
+  adds,
+  createDelegateWorld,
+  delegateIn,
+  FIXED,
+  HONEST,
+  landIn,
+  turn,
+  write,
+} from './delegate-world.js';
 import { ADDS, delegated, lines, onOwnWork, USERS_WORK } from './land-world.js';
 
 test('feedback is in no commit, and a landing is signed or changes nothing', async () => {
@@ -12,7 +21,14 @@ test('feedback is in no commit, and a landing is signed or changes nothing', asy
   const { commit } = await world.resume(world.id, 'Good, but please add a line');
   expect(world.git('log', '--format=%B', commit)).not.toContain('Good, but');
   const key = join(world.root, 'key');
-  const settings = { 'commit.gpgsign': 'yes', 'gpg.format': 'ssh', 'user.signingkey': key, 'user.name': 'T', 'user.email': 't@example.invalid', 'merge.verifySignatures': 'true' };
+  const settings = {
+    'commit.gpgsign': 'yes',
+    'gpg.format': 'ssh',
+    'user.signingkey': key,
+    'user.name': 'T',
+    'user.email': 't@example.invalid',
+    'merge.verifySignatures': 'true',
+  };
   for (const setting of Object.entries(settings)) world.git('config', ...setting);
   expect(await world.refuses('not-signed')).toMatchObject({ exit_code: 5, landed_as: null });
 
@@ -44,7 +60,13 @@ test('a change to uncommitted files is merged into them as they are now', async 
 test.each([
   ['left as it was', [], 'edits', 0, { 1: 'mine', 9: 'fixed' }],
   ['committed', ['commit', '--all', '--message=Mine'], 'commit', 0, { 1: 'mine', 9: 'fixed' }],
-  ['amended into a commit', ['commit', '--all', '--amend', '--message=Mine'], 'commit', 0, { 1: 'mine', 9: 'fixed' }],
+  [
+    'amended into a commit',
+    ['commit', '--all', '--amend', '--message=Mine'],
+    'commit',
+    0,
+    { 1: 'mine', 9: 'fixed' },
+  ],
   ['dropped', ['reset', '--hard'], 'commit', 1, { 9: 'fixed' }],
 ])('the work that a task started from is %s', async (_, command, way, runs, expected) => {
   const world = await onOwnWork();

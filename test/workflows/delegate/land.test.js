@@ -31,7 +31,9 @@ test('land waits for a clear way and for --force on a doubt, then commits and ti
   expect((await world.run(['delegate', 'list'])).stdout).toContain('blind');
 
   expect(await world.land('--force')).toMatchObject({ outcome: 'landed', landed_as: 'commit' });
-  expect(world.git('show', '--format=%B', '--name-only')).toBe('Fix a.txt\n\nDone.\n\n\nlib/new.txt\nsrc/a.txt\n');
+  expect(world.git('show', '--format=%B', '--name-only')).toBe(
+    'Fix a.txt\n\nDone.\n\n\nlib/new.txt\nsrc/a.txt\n',
+  );
   expect(world.git('status', '--porcelain')).toBe(USERS_WORK);
   expect(world.git('branch')).toBe('* main\n');
   expect((await world.run(['delegate', 'list', '--json'])).json).toEqual([]);

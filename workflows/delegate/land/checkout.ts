@@ -63,7 +63,11 @@ export const stepsTo = (path: string) =>
   path.split('/').map((_, at, names) => names.slice(0, at + 1).join('/'));
 
 /** Refuses if there are `known` files in the way, or if anything lies where a file is to be created, even if it is ignored. */
-export async function requireRoom({ root: cwd }: Repository, changes: Changes, known: string[]): Promise<void> {
+export async function requireRoom(
+  { root: cwd }: Repository,
+  changes: Changes,
+  known: string[],
+): Promise<void> {
   const look = (path: string) => lstatSync(join(cwd, path), { throwIfNoEntry: false });
   const found: string[] = [];
   for (const [path, kind] of changes) {
@@ -94,7 +98,11 @@ export async function requireUnmoved({ repository, branch, head }: Target): Prom
 }
 
 /** Makes the commit that the user's branch is to get, and signs it if they sign theirs. No ref points to it yet. */
-export async function makeCommit({ repository, head }: Target, tree: string, message: string): Promise<string> {
+export async function makeCommit(
+  { repository, head }: Target,
+  tree: string,
+  message: string,
+): Promise<string> {
   const cwd = repository.root;
   const signs = await git(['config', '--type=bool', '--default=false', 'commit.gpgsign'], { cwd });
   if (signs === 'false') return commitTree(repository, tree, [head], message);
@@ -114,8 +122,18 @@ export async function advanceTarget(target: Target, commit: string): Promise<voi
   await requireRoom(repository, changes, touchedBy(changes, await listUncommitted(repository)));
   await requireUnmoved(target);
   // The user's settings could otherwise make Git stash their work, squash, or check the signature against a list.
-  const flags = ['ff-only', 'no-overwrite-ignore', 'no-autostash', 'no-squash', 'no-verify-signatures', 'quiet'];
-  const { ok, said } = await gitToTheEnd(['merge', ...flags.map((flag) => `--${flag}`), commit], repository.root);
+  const flags = [
+    'ff-only',
+    'no-overwrite-ignore',
+    'no-autostash',
+    'no-squash',
+    'no-verify-signatures',
+    'quiet',
+  ];
+  const { ok, said } = await gitToTheEnd(
+    ['merge', ...flags.map((flag) => `--${flag}`), commit],
+    repository.root,
+  );
   if (!ok)
     throw new LandingRefusal(
       'git-refused',

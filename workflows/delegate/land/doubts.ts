@@ -1,5 +1,6 @@
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { UsageError } from '../../../base/errors.ts';
+import { resolveTree } from '../../../base/git/repository.ts';
 import { optionName } from '../../../base/options.ts';
 import { isInside, realPath } from '../../../base/os/paths.ts';
 import { shellQuote } from '../../../base/os/shell.ts';
@@ -22,7 +23,9 @@ export function doubtSettler(id: string, given: LandRequest, root: string, cwd: 
     );
   });
   return (doubts: Doubt[]): void => {
-    const open = doubts.filter(({ paths }) => paths.length === 0 || paths.some((path) => !accepted.includes(path)));
+    const open = doubts.filter(
+      ({ paths }) => paths.length === 0 || paths.some((path) => !accepted.includes(path)),
+    );
     if (given.force || open.length === 0) return;
     const paths = [...new Set(open.flatMap(({ paths }) => paths))].filter((path) => !accepted.includes(path));
     const accept = [...accepted, ...paths].map((path) => relative(realPath(cwd), join(root, path)));
@@ -40,7 +43,8 @@ function landCommand(id: string, request: LandRequest): string {
   const flags = Object.entries(landOptions).flatMap(([key, option]) => {
     const name = optionName(key, 'name' in option ? option : {});
     return [request[key as keyof LandRequest] ?? []].flat().map((value) => {
-      if (typeof value === 'boolean') return value ? `--${name}` : 'negatable' in option ? `--no-${name}` : '';
+      if (typeof value === 'boolean')
+        return value ? `--${name}` : 'negatable' in option ? `--no-${name}` : '';
       return `--${name}${String(value).startsWith('-') ? '=' : ' '}${onOneLine(String(value))}`;
     });
   });
@@ -52,8 +56,15 @@ const onOneLine = (word: string) =>
   word.includes('\n') ? `$'${word.replace(/['\\]/g, '\\$&').replace(/\r?\n/g, '\\n')}'` : shellQuote(word);
 
 /** Doubts are looked for only once the verifiers pass, and hold only for the commit that they passed on. */
-export function requireInspected({ delegation_id: id, task, outcome, commit }: TaskRecord, tip: string): void {
-  const hasPassed = outcome === 'verified' || (outcome === 'partially_verified' && task.doubts.length > 0);
+export async function requireInspected(
+  { delegation_id: id, task, outcome, commit }: TaskRecord,
+  tip: string,
+  cwd: string,
+): Promise<void> {
+  // A doubt or a review also keeps a task from being verified, and each has a refusal of its own.
+  const hasOtherFault =
+    task.doubts.length > 0 || (task.request.review && task.proven === (await resolveTree(cwd, tip)));
+  const hasPassed = outcome === 'verified' || (outcome === 'partially_verified' && hasOtherFault);
   if (tip === commit && (hasPassed || !task.request.verify?.length)) return;
   const cause = tip === commit ? `the checks of ${id} did not pass` : `the branch of ${id} has moved`;
   throw new LandingRefusal(

@@ -3,10 +3,12 @@ import { dirname, join } from 'node:path';
 import { tryOr } from '../../../base/errors.ts';
 import { type Difference, diffTrees, kindsByPath } from '../../../base/git/diff.ts';
 import { git, splitNul } from '../../../base/git/git.ts';
-import type { Repository } from '../../../base/git/repository.ts';
+import { type Repository, resolveTree } from '../../../base/git/repository.ts';
 import { withNewIndex } from '../../../base/git/scratch.ts';
+import { snapshot } from '../../../base/git/snapshot.ts';
 import { editTree, fillIndex, isSubmodule } from '../../../base/git/tree.ts';
 import { withScratch } from '../../../base/os/folders.ts';
+import { hasSecretName } from '../../../base/secrets/file-names.ts';
 import { requireRoom, stepsTo } from './checkout.ts';
 
 /** Two trees of the user's files: without the change, and with it. */
@@ -21,8 +23,16 @@ const DRAFTS = '.agy-dispatch-landing';
 export const clearDrafts = ({ root }: Repository): void =>
   rmSync(join(root, DRAFTS), { recursive: true, force: true });
 
+export const workingTree = (repository: Repository): Promise<string> =>
+  withScratch(
+    async (makeScratch) =>
+      (await snapshot(repository, makeScratch(), { keep: true, without: hasSecretName })).tree,
+  );
+
 /** The tree `now` without those of `edits` that a killed landing has written, so that none is merged twice. */
 export async function withoutEdits({ root: cwd }: Repository, now: string, edits: Edits): Promise<string> {
+  // Git collects such a tree after some weeks.
+  if (!(await resolveTree(cwd, edits.after))) return now;
   const unwritten = kindsByPath(await diffTrees(now, edits.after, { cwd }));
   const entries = (await diffTrees(edits.before, edits.after, { cwd }))
     .filter(({ path }) => !unwritten.has(path))
@@ -36,12 +46,17 @@ export async function withoutEdits({ root: cwd }: Repository, now: string, edits
  */
 export async function writeEdits(repository: Repository, { before, after }: Edits): Promise<void> {
   const { root: cwd } = repository;
-  const files = (await diffTrees(before, after, { cwd })).filter((file) => !isSubmodule(file.before ?? file.after));
+  const files = (await diffTrees(before, after, { cwd })).filter(
+    (file) => !isSubmodule(file.before ?? file.after),
+  );
   try {
     await withScratch(async (makeScratch) => {
       const indexOf = async (side: keyof Edits) => {
         const options = withNewIndex({ cwd }, makeScratch());
-        await fillIndex(files.flatMap((file) => file[side] ?? []), options);
+        await fillIndex(
+          files.flatMap((file) => file[side] ?? []),
+          options,
+        );
         return options;
       };
       mkdirSync(join(cwd, DRAFTS));
@@ -49,7 +64,11 @@ export async function writeEdits(repository: Repository, { before, after }: Edit
       await git(['checkout-index', '--all', `--prefix=${DRAFTS}/files/`], await indexOf('after'));
       const differing = splitNul(await git(['ls-files', '-z', '--modified'], await indexOf('before')));
       // A sparse checkout lacks some files.
-      await requireRoom(repository, kindsByPath(files), differing.filter((path) => look(join(cwd, path))));
+      await requireRoom(
+        repository,
+        kindsByPath(files),
+        differing.filter((path) => look(join(cwd, path))),
+      );
     });
     replaceFiles(cwd, files);
   } finally {

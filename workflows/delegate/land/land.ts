@@ -13,7 +13,7 @@ import type { Context } from '../../context.ts';
 import { holdsEdits } from '../clone/workplace.ts';
 import type { LandRequest } from '../options.ts';
 import { removeTask } from '../task/list.ts';
-import { repositoryOf, withTask, workRef } from '../task/records.ts';
+import { repositoryOf, withTask } from '../task/records.ts';
 import type { TaskRecord } from '../task/task.ts';
 import { readTarget } from './checkout.ts';
 import { doubtSettler, requireInspected } from './doubts.ts';
@@ -52,7 +52,16 @@ export function land(id: string, given: LandRequest, context: Context): Promise<
       if (!(error instanceof LandingRefusal)) throw error;
       const { cause, message: reason, advice, paths } = error;
       const outcome = REFUSAL_CAUSES[cause];
-      return maskDeep({ outcome, exit_code: LAND_EXITS[outcome], cause, reason, advice, paths, landed_as: null, ...found });
+      return maskDeep({
+        outcome,
+        exit_code: LAND_EXITS[outcome],
+        cause,
+        reason,
+        advice,
+        paths,
+        landed_as: null,
+        ...found,
+      });
     } finally {
       release();
     }
@@ -101,7 +110,7 @@ async function landWork(
   const change = await findChange(target, record, tip);
   if (!given.force) {
     await requireRightBranch(target, record, change);
-    requireInspected(record, tip);
+    await requireInspected(record, tip, repository.root);
     settle(task.doubts);
   }
   return landChange({ record, target, given, request, context, found, settle }, change);
@@ -135,7 +144,7 @@ async function findWork(record: TaskRecord, cwd: string): Promise<string> {
       advice,
     );
   if (commit === null) throw new UsageError(`${id} has committed nothing`, advice);
-  const tip = (await resolveCommit(cwd, workRef(record))) ?? (await resolveCommit(cwd, commit));
+  const tip = (await resolveCommit(cwd, `refs/heads/${branch}`)) ?? (await resolveCommit(cwd, commit));
   if (tip) return tip;
   throw new UsageError(
     `the branch ${branch} and its commit are gone`,

@@ -21,7 +21,11 @@ export const isAncestor = async (cwd: string, commit: string, of: string): Promi
   (await tryGit(['merge-base', '--is-ancestor', commit, of], { cwd })) !== undefined;
 
 /** The change starts at the task's base, or later if the user has merged one of the two branches into the other. */
-export async function findChange({ repository, head }: Target, { base }: TaskRecord, tip: string): Promise<Change> {
+export async function findChange(
+  { repository, head }: Target,
+  { base }: TaskRecord,
+  tip: string,
+): Promise<Change> {
   const cwd = repository.root;
   const shared = await tryGit(['merge-base', head, tip], { cwd });
   const isOlder = !shared || shared === base || (await isAncestor(cwd, shared, base));
@@ -40,7 +44,10 @@ export async function requireRightBranch(
   const log = await git(['rev-list', '--oneline', `${head}..${start}`, '--'], { cwd });
   if (log === '') return;
   const ours = tasks.list().flatMap((task) => (startOf(task) === start ? task.branch : []));
-  const holders = await git(['for-each-ref', '--format=%(refname:lstrip=2)', '--contains', start, 'refs/heads'], { cwd });
+  const holders = await git(
+    ['for-each-ref', '--format=%(refname:lstrip=2)', '--contains', start, 'refs/heads'],
+    { cwd },
+  );
   const other = holders.split('\n').find((branch) => branch && !ours.includes(branch));
   if (!other) return;
   const commits = log.split('\n');

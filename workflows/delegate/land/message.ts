@@ -6,7 +6,10 @@ import type { Task } from '../task/task.ts';
 type Described = Pick<Task, 'request' | 'commit_message' | 'summaries'>;
 
 /** The message of a commit that holds a task's whole change. What the caller has said since the request is never in it. */
-export function messageOfTask({ request, commit_message = '', summaries = [] }: Described, given?: string): string {
+export function messageOfTask(
+  { request, commit_message = '', summaries = [] }: Described,
+  given?: string,
+): string {
   const unfenced = commit_message.trim().replace(/^(`{3,}).*\r?\n([\s\S]*?)\s*\1$/, '$2');
   const subject = titleOf(request.prompt) || 'Apply a delegated change';
   const fallback = [subject, ...new Set(summaries)].join('\n\n');

@@ -58,4 +58,7 @@ export class LandingRefusal extends Error {
 }
 
 /** What a landing has learned so far, which a refusal reports too. */
-export type Found = Omit<Landing, 'outcome' | 'exit_code' | 'cause' | 'reason' | 'advice' | 'paths' | 'landed_as'>;
+export type Found = Omit<
+  Landing,
+  'outcome' | 'exit_code' | 'cause' | 'reason' | 'advice' | 'paths' | 'landed_as'
+>;

@@ -1,11 +1,17 @@
 import { diffTrees, kindsByPath } from '../../../base/git/diff.ts';
-import { resolveTree } from '../../../base/git/repository.ts';
 import { saveTree } from '../../../base/git/save.ts';
 import { commitTree } from '../clone/clone.ts';
 import { saveRecord } from '../task/records.ts';
 import type { Task } from '../task/task.ts';
-import { advanceTarget, listUncommitted, makeCommit, requireRoom, requireUnmoved, touchedBy } from './checkout.ts';
-import { withoutEdits, writeEdits } from './edits.ts';
+import {
+  advanceTarget,
+  listUncommitted,
+  makeCommit,
+  requireRoom,
+  requireUnmoved,
+  touchedBy,
+} from './checkout.ts';
+import { withoutEdits, workingTree, writeEdits } from './edits.ts';
 import { type Change, mergeAside } from './merge.ts';
 import { messageOfTask } from './message.ts';
 import { type Attempt, prove } from './prove.ts';
@@ -50,7 +56,8 @@ export async function landChange(attempt: Attempt, change: Change): Promise<Land
   try {
     proof = await prove(attempt, head, tree);
   } catch (error) {
-    if (!(error instanceof LandingRefusal) || error.cause !== 'checks-failed' || uncommitted.length === 0) throw error;
+    if (!(error instanceof LandingRefusal) || error.cause !== 'checks-failed' || uncommitted.length === 0)
+      throw error;
     return asEdits('the verifiers pass only with your uncommitted work', { tree, error });
   }
   const commit = await makeCommit(target, tree, messageOfTask(record.task, given.message));
@@ -82,7 +89,11 @@ async function landEdits(
   if (Array.isArray(after)) throw refused?.error ?? conflict(attempt, after, uncommitted);
   if (after === refused?.tree) throw refused.error;
 
-  const proof = await prove(attempt, await commitTree(repository, before, [head], 'Uncommitted work\n'), after);
+  const proof = await prove(
+    attempt,
+    await commitTree(repository, before, [head], 'Uncommitted work\n'),
+    after,
+  );
   await requireUnmoved(target);
   const saved = await saveTree(repository, before, [head], `Before ${record.delegation_id} landed`);
   noteLanding(attempt, { tip: change.tip, edits: { before, after } });
