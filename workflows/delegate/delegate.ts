@@ -12,6 +12,7 @@ import { AGENT_FILES, readRules } from '../review/packet/rules.ts';
 import { judgeChange, judgeKeptWork, judgeTurn } from './check/judge.ts';
 import { commitTree } from './clone/clone.ts';
 import { closeWorkplace, holdsEdits, openWorkplace } from './clone/workplace.ts';
+import { messageOfTask } from './land/message.ts';
 import type { DelegateRequest } from './options.ts';
 import { type Plan, planDelegation } from './plan/plan.ts';
 import type { Delegation } from './result.ts';
@@ -70,12 +71,12 @@ async function runRounds(run: Run): Promise<Ruling> {
 }
 
 /** Each run that changes something adds one commit to the branch. */
-async function commitWork({ plan, stored, ledger }: Run, ruling: Ruling): Promise<Ruling> {
+async function commitWork({ plan, stored, ledger, account }: Run, ruling: Ruling): Promise<Ruling> {
   if (ruling.outcome === 'rejected' || ruling.outcome === 'blocked') return ruling;
   const { repository, base, branch, tip } = plan;
-  const { notes, request } = stored.task;
-  const title = titleOf((tip && notes.at(-1)?.replace(/^(You asked: .*\n)+/, '')) || request.prompt);
-  const message = `${title}\n\nDelegated through agy-dispatch, and ${ruling.outcome}: ${maskSecrets(ruling.reason)}.\n`;
+  const summary = ledger.changes.size > 0 && account.envelope?.summary;
+  if (summary) stored.note({ summaries: [...(stored.task.summaries ?? []), maskSecrets(summary)] });
+  const message = messageOfTask(stored.task);
   const commit =
     tip && ledger.changes.size === 0
       ? tip

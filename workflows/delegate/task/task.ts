@@ -102,6 +102,16 @@ const taskSchema = z.object({
   doubts: z.array(doubtSchema),
   /** The worker's latest message for the whole change. */
   commit_message: z.optional(z.string()),
+  /** The summary of each report that led to a commit. */
+  summaries: z.optional(z.array(z.string())),
+  /** What a landing of the commit `tip` was about to do to the user's branch or files. */
+  landing: z.optional(
+    z.object({
+      tip: z.string(),
+      commit: z.optional(z.string()),
+      edits: z.optional(z.object({ before: z.string(), after: z.string() })),
+    }),
+  ),
 });
 
 /** A task's record is written before its worktree is made, so that no edit is ever unaccounted for. */
