@@ -195,7 +195,7 @@ const OBSERVED_CAUSES = {
   ),
   'still-searching': cause(
     'vendor-error',
-    'the agent asked for another search instead of answering, and no more searches could be run',
+    'the agent asked for another search or check instead of answering, and no more could be run',
     'There is no answer, and any edits so far are kept. Name the files that matter in the prompt, or narrow the task. If time ran short, allow more with --timeout.',
   ),
   'no-answer': cause(

@@ -18,7 +18,7 @@ import type { Report, Usage } from './call/report-schema.ts';
 import type { CallContext, CallRequest } from './call/request.ts';
 import { maskedTexts, resolveCall } from './call/resolve.ts';
 import { Retries } from './call/retries.ts';
-import { asksForSearches } from './search/request.ts';
+import { requestWords } from './search/services.ts';
 import { unreadDriftReport } from './state/drift.ts';
 import type { Digest } from './state/read-audit-schema.ts';
 import { blankEvidence } from './stream/evidence.ts';
@@ -117,7 +117,8 @@ export async function runAttempts(given: Call, context: AttemptsContext): Promis
   const hasView = !refusal && given.profile !== 'permissive';
   const surveying = hasView ? survey(given, scratch) : { call: given, map: undefined };
   const [{ version, halt }, { call, map }] = await allEnded([checking, surveying, context.saving]);
-  const briefStore = !halt && asksForSearches(call) && !keepsConversation(call) ? scratch() : undefined;
+  const briefStore =
+    !halt && requestWords(call).length > 0 && !keepsConversation(call) ? scratch() : undefined;
   const conclude = async (evidence: Evidence) => ({
     verdict: await judgeRun(evidence, version, context.flags),
     evidence,

@@ -1,4 +1,4 @@
-import { HOW_TO_SEARCH, searchedFolders } from '../search/request.ts';
+import { servicesOf } from '../search/services.ts';
 import type { Call } from '../vendors/vendor.ts';
 import { mapWorkspace, type WorkspaceMap } from '../workspace/map.ts';
 
@@ -25,7 +25,7 @@ export function describeMaterial({ readFolders = [], attachments = [], vendor }:
 const describePlaces = (call: Call) =>
   `The workspace root is ${JSON.stringify(call.cwd)}.\n${describeMaterial(call)}`;
 const introduce = (call: Call) =>
-  describePlaces(call) + (searchedFolders(call).length > 0 ? HOW_TO_SEARCH : '');
+  [describePlaces(call), ...servicesOf(call).map(({ howTo }) => howTo)].join('');
 
 /** The map of the call's workspace, in the room that its prompt leaves. */
 export function mapFor(call: Call, files: string[], scratch: () => string): Promise<WorkspaceMap> {

@@ -1,6 +1,7 @@
 import type { Config } from '../../base/config/schema.ts';
 import type { JsonObject } from '../../base/json.ts';
 import type { supervise } from '../../base/os/supervise.ts';
+import type { Service } from '../search/services.ts';
 import type { Fact } from '../stream/facts.ts';
 
 export const SANDBOXES = ['read-only', 'workspace-write', 'permissive'] as const;
@@ -53,6 +54,8 @@ export interface CallRequest {
   withoutFileMap?: boolean;
   /** Keeps the workspace out of the searches that an agent asks for, because it has no use for them. */
   withoutSearch?: boolean;
+  /** What the model may ask of us, besides searches. */
+  services?: Service[];
   sandbox?: Sandbox;
   web?: boolean;
   model?: string;

@@ -3,7 +3,7 @@ import { clip } from '../../base/text.ts';
 import { steadyNow } from '../../base/time.ts';
 import type { Halt } from '../../classifier/evidence.ts';
 import type { Verdict } from '../../classifier/verdict.ts';
-import type { Searches } from '../search/searches.ts';
+import type { Replies } from '../search/replies.ts';
 import type { Call } from '../vendors/vendor.ts';
 import { type Attempt, toolCallsLeft } from './attempt.ts';
 import { withPreamble } from './prompt.ts';
@@ -24,7 +24,7 @@ const GO_ON =
 /** Decides whether another attempt could change a call's verdict, and keeps count of the attempts of each kind. */
 export class Retries {
   readonly #backoff: number[];
-  #searches?: Searches;
+  #replies?: Replies;
   #resumptions = 0;
   #isCorrected = false;
 
@@ -46,7 +46,7 @@ export class Retries {
     if (attempt.endedAtRead && cause === 'denied' && attempt.conversationId && this.#hasTime)
       return ++this.#resumptions > MAX_RESUMPTIONS ? undefined : this.#goOn(last, attempt, GO_ON);
     if (attempt.searchRequests.length > 0 && (token === 'ok' || token === 'schema-fail'))
-      return this.#answerSearches(last, attempt);
+      return this.#answerRequests(last, attempt);
     if (token === 'schema-fail' && !this.#isCorrected && this.#hasTime)
       return this.#correct(last, attempt, hasActed && last.sandbox !== 'read-only');
     if (token !== 'server-capacity' || hasActed) return undefined;
@@ -62,15 +62,11 @@ export class Retries {
     return { ...this.call, prompt, conversation: attempt.conversationId, maxToolCalls };
   }
 
-  async #answerSearches(last: Call, attempt: Attempt): Promise<Call | Halt> {
-    this.#searches ??= new (await import('../search/searches.ts')).Searches(
-      this.call,
-      this.audit,
-      this.clock,
-    );
-    const hits =
-      attempt.conversationId && this.#hasTime && (await this.#searches.reply(attempt.searchRequests));
-    return hits && this.#hasTime ? this.#goOn(last, attempt, hits) : { cause: 'still-searching' };
+  async #answerRequests(last: Call, attempt: Attempt): Promise<Call | Halt> {
+    const { conversationId, searchRequests, answer } = attempt;
+    this.#replies ??= new (await import('../search/replies.ts')).Replies(this.call, this.audit, this.clock);
+    const reply = conversationId && this.#hasTime && (await this.#replies.to(searchRequests, answer.value));
+    return reply && this.#hasTime ? this.#goOn(last, attempt, reply) : { cause: 'still-searching' };
   }
 
   /**

@@ -7,10 +7,17 @@ export const MAX_PER_ROUND = 5;
 
 export const HOW_TO_SEARCH = `To search, end your turn with up to ${MAX_PER_ROUND} requests, each on a line of its own; the hits come as the next message. \`@@search TEXT\` finds literal text in files, in any case. \`@@files NAME\` finds paths by a part or a glob. Add \` @@in FOLDER_OR_GLOB\` to narrow either. If you must call finish, put the lines in any string field; the rest is then discarded. You have ${MAX_ROUNDS} such turns. Your final answer must hold no such line.\n`;
 
-/** A model may make a line into an item of a list, into code or into bold text. */
-const REQUEST = /^[ \t]*(?:(?:[-*•]|\d{1,2}[.)]) )?(`|\*\*|)(@@(?:search|files)\b.*)/gim;
-/** It may also end its turn with a sentence and a request on one line. */
-const AFTER_SENTENCE = /(?<=[a-z][.:!]) ?(?=`?@@(?:search|files) )/i;
+export const SEARCH_WORDS = ['search', 'files'];
+
+function patternsFor(words: string[]) {
+  const marked = `${MARKER}(?:${words.join('|')})`;
+  return {
+    /** A model may make a line into an item of a list, into code or into bold text. */
+    request: new RegExp(`^[ \\t]*(?:(?:[-*•]|\\d{1,2}[.)]) )?(\`|\\*\\*|)(${marked}\\b.*)`, 'gim'),
+    /** It may also end its turn with a sentence and a request on one line. */
+    afterSentence: new RegExp(`(?<=[a-z][.:!]) ?(?=\`?${marked}(?: |\`?$))`, 'i'),
+  };
+}
 
 export interface Query {
   kind: 'search' | 'files';
@@ -33,10 +40,11 @@ export function searchedFolders(call: Call): string[] {
 }
 
 /** The distinct request lines in a turn's texts and structured output. One more than a round takes is kept. */
-export function findRequests(parts: unknown[]): string[] {
+export function findRequests(parts: unknown[], words = SEARCH_WORDS): string[] {
+  const patterns = patternsFor(words);
   const lines = new Set<string>();
   for (const text of parts.filter((part) => !isTooDeep(part)).flatMap(markedStrings)) {
-    for (const [, mark = '', line = ''] of breakLastLine(text).matchAll(REQUEST)) {
+    for (const [, mark = '', line = ''] of breakLastLine(text, patterns).matchAll(patterns.request)) {
       // Code that a sentence goes on from is a mention of the marker.
       if (!line.trimEnd().endsWith(mark)) continue;
       lines.add(line.trimEnd().slice(0, -mark.length || undefined));
@@ -46,12 +54,12 @@ export function findRequests(parts: unknown[]): string[] {
   return [...lines];
 }
 
-function breakLastLine(text: string): string {
+function breakLastLine(text: string, { request, afterSentence }: ReturnType<typeof patternsFor>): string {
   const start = text.trimEnd().lastIndexOf('\n') + 1;
   const last = text.slice(start).trim();
   // A line that ends as a sentence does is prose, and one that starts with the marker is a request already.
-  if (/[.?!]$/.test(last) || last.search(REQUEST) === 0) return text;
-  return text.slice(0, start) + last.replace(AFTER_SENTENCE, '\n');
+  if (/[.?!]$/.test(last) || last.search(request) === 0) return text;
+  return text.slice(0, start) + last.replace(afterSentence, '\n');
 }
 
 function markedStrings(value: unknown): string[] {

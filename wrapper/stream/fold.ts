@@ -5,7 +5,8 @@ import { clip } from '../../base/text.ts';
 import { warn } from '../../base/warnings.ts';
 import type { Evidence, Halt } from '../../classifier/evidence.ts';
 import type { AnswerSchema } from '../call/request.ts';
-import { asksForSearches, findRequests, MARKER } from '../search/request.ts';
+import { findRequests, MARKER } from '../search/request.ts';
+import { requestWords, type Service } from '../search/services.ts';
 import type { TimelineEntry } from '../state/run-log-schema.ts';
 import { admit, type Policy } from './admission.ts';
 import { type Answer, extractAnswer, ReplyBuffer } from './answer.ts';
@@ -24,6 +25,7 @@ const ANY_OBJECT: AnswerSchema = { json: {}, check: (value) => ({ value }) };
 
 interface FoldOptions extends Policy {
   schema?: AnswerSchema;
+  services?: Service[];
   reader: Reader;
   /** The conversation that the run must be in. */
   conversation?: string;
@@ -45,7 +47,7 @@ export interface Run {
   switched?: boolean;
   eventCount: number;
   toolCalls: number;
-  /** The lines in which it asked us for searches. If there are any, what else it said is no answer. */
+  /** The lines in which it asked us for a search or another service. If there are any, what else it said is no answer. */
   searchRequests: string[];
   /** The vendor ended the turn because it refused a read, and the model may be asked to go on. */
   endedAtRead: boolean;
@@ -150,10 +152,11 @@ export class Fold {
   }
 
   #findRequests(): string[] {
-    if (!asksForSearches(this.#options)) return [];
+    const words = requestWords(this.#options);
+    if (words.length === 0) return [];
     const { result } = this.#seen;
     const streamed = this.#replies.includes(MARKER) ? [this.#replies.all(), this.#replies.final()] : [];
-    return findRequests([...streamed, result?.response, result?.structured]);
+    return findRequests([...streamed, result?.response, result?.structured], words);
   }
 
   #readEvent(line: string, spliced: boolean): void {
