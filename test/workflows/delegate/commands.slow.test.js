@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { condense } from '../../../workflows/delegate/check/commands.ts';
+import { condense } from '../../../workflows/delegate/check/output.ts';
 import { createWorld } from '../../support/world.js';
 import { createDelegateWorld, HONEST } from './delegate-world.js';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { condense } from '../../../workflows/delegate/check/commands.ts';
+import { condense } from '../../../workflows/delegate/check/output.ts';
 import { createDelegateWorld, HONEST } from './delegate-world.js';
 
 test('a withheld variable is named when a verifier fails, and --pass-env passes it masked', async () => {

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Boundary } from '../../../base/boundary/commands/boundary.ts';
 import type { CommandPlace, Role } from '../../../base/boundary/commands/contract.ts';
@@ -5,7 +6,12 @@ import type { Ending, Launch } from '../../../base/os/supervise.ts';
 import { succeeded, supervise } from '../../../base/os/supervise.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { scrub } from '../../../base/secrets/scrub.ts';
+import { prune } from '../../../base/store/expiry.ts';
+import { statePath, writePrivate } from '../../../base/store/files.ts';
+import { sha256 } from '../../../base/text.ts';
+import { bookkeep } from '../../../base/warnings.ts';
 import type { Check } from '../result.ts';
+import { condense, gistOf } from './output.ts';
 
 export interface Place {
   /** The root of a clone. */
@@ -24,6 +30,7 @@ export const homeOf = (root: string): string => `${root}.home`;
 /** Output is masked in a window that is longer than any key, and holds a failure that many passing tests follow. */
 const WINDOW_BYTES = 2 << 20;
 const LONGEST_KEY = 16 << 10;
+const LOG_CAP = { files: 200, bytes: 50 << 20, days: 14 };
 /** A shell exits with one of these if it cannot execute or cannot find a program. */
 export const CANNOT_START = [126, 127];
 
@@ -38,13 +45,17 @@ export function describeCheck({ passed, timed_out, exit_code }: Check): string {
   return timed_out ? 'ran out of time' : `failed with exit ${exit_code}`;
 }
 
-/** Runs a command in a clone, and keeps the end of its output if it fails. */
+/** What a failed command said, on one line, and where the rest is. */
+export const explainFailure = ({ output, log }: Check): string =>
+  [...gistOf(output).map((line) => line.trim()), ...(log ? [`the whole log is in ${log}`] : [])].join(' | ');
+
+/** Runs a command in a clone. If it fails, its log is stored, and the result holds what matters of it. */
 export async function runCommand(command: string, role: Role, place: Place): Promise<Check> {
   const { cwd, boundary, stage, timeoutSeconds, signal, onProgress } = place;
   const shown = maskSecrets(command);
   onProgress?.(`running ${shown} (${stage})`);
   const timeoutMs = timeoutSeconds * 1000;
-  const { ending, output } = await runInBoundary(command, boundary, {
+  const { ending, parts } = await runInBoundary(command, boundary, {
     role,
     cwd,
     home: homeOf(cwd),
@@ -52,12 +63,15 @@ export async function runCommand(command: string, role: Role, place: Place): Pro
     signal,
   });
   const passed = succeeded(ending);
+  const text = passed ? '' : maskOutput(parts, boundary);
+  const log = text && (await bookkeep("store a command's log", () => saveLog(text)));
   return {
     command: shown,
     passed,
     exit_code: ending.exitCode,
     timed_out: ending.endedBy === 'timeout',
-    output: passed ? '' : condense(maskTail(output, boundary)),
+    output: condense(text),
+    ...(log && { log }),
   };
 }
 
@@ -66,67 +80,53 @@ export async function runInBoundary(
   command: string,
   boundary: Boundary,
   { attachedTo, ...place }: CommandPlace & Pick<Launch, 'attachedTo'>,
-): Promise<{ ending: Ending; output: Buffer }> {
-  const tail = collectTail();
-  const ending = await supervise({ ...boundary.launch(command, place), attachedTo }, tail.add, tail.add)
+): Promise<{ ending: Ending; output: Buffer; parts: Buffer[] }> {
+  const ends = collectEnds();
+  const ending = await supervise({ ...boundary.launch(command, place), attachedTo }, ends.add, ends.add)
     .ended;
-  const output = tail.bytes();
+  const parts = ends.parts();
+  const output = Buffer.concat(parts);
   boundary.checkStarted(ending, output.toString());
-  return { ending, output };
+  return { ending, output, parts };
 }
 
-function collectTail() {
-  let chunks: Buffer[] = [];
+/** Keeps the first and the last window of the output, which together are all of it unless it is longer than both. */
+function collectEnds() {
+  const first: Buffer[] = [];
+  let last: Buffer[] = [];
+  let total = 0;
   let added = 0;
-  const bytes = () => Buffer.concat(chunks).subarray(-WINDOW_BYTES);
   const add = (chunk: Buffer) => {
-    chunks.push(chunk);
-    added += chunk.length;
+    if (total < WINDOW_BYTES) first.push(chunk);
+    else {
+      last.push(chunk);
+      added += chunk.length;
+    }
+    total += chunk.length;
     if (added < WINDOW_BYTES) return;
-    chunks = [bytes()];
+    last = [Buffer.concat(last).subarray(-WINDOW_BYTES)];
     added = 0;
   };
-  return { add, bytes };
+  const parts = () => {
+    const [start, end] = [Buffer.concat(first), Buffer.concat(last)];
+    return start.length + end.length === total ? [Buffer.concat([start, end])] : [start, end];
+  };
+  return { add, parts };
 }
 
-function maskTail(tail: Buffer, boundary: Boundary): string {
+function maskOutput(parts: Buffer[], boundary: Boundary): string {
   // A colour code next to a key would hide where it starts.
-  const masked = scrub(boundary.mask(stripVTControlCharacters(tail.toString())));
-  // A full window may start inside a key, which no rule would know by its second half.
-  return masked.slice(tail.length < WINDOW_BYTES ? 0 : LONGEST_KEY);
+  const [start = '', end] = parts.map((part) =>
+    scrub(boundary.mask(stripVTControlCharacters(part.toString()))),
+  );
+  // A cut may go through a key, which no rule would know by one half.
+  return end === undefined ? start : `${start.slice(0, -LONGEST_KEY)}\n[…]\n${end.slice(LONGEST_KEY)}`;
 }
 
-const KEPT_BYTES = 4000;
-const FIRST_FAILURE_BYTES = 2000;
-
-/** A passing test in TAP, with its heading and its block of timings. */
-const TAP_PASS = /^(?: *# Subtest: .*\n)? *ok \d+.*\n(?: +---\n(?: +\w+: .*\n){1,5} +\.\.\.\n)?/gm;
-const PASSING =
-  /^\s*(?:[✓✔√] |PASS\b|--- PASS: |=== (?:RUN|PAUSE|CONT) |ok\s+\S+\s+(?:\d|\(cached))|\.\.\. ok$| PASSED(?: +\[ *\d+%\])?$/;
-const PROGRESS =
-  /^\s*[\u2801-\u28ff◐◓◑◒]|[█▉▊▋▌▍▎▏░▒▓]{5}|\[[=#]{3,200}>?[ .-]{0,200}\]|^(?:\S+ )?\.+ +\[ *\d+%\]$|^\.{4,}$/;
-const FAILING = /^[ \t]*(?:not ok \d|[✖✗✘×●] |(?:--- )?FAIL(?:ED)?\b|ERROR\b|Traceback |=+ FAILURES)/m;
-
-/** What a worker needs of a failed command's output: no progress noise, and at most 4,000 bytes. */
-export function condense(output: string): string {
-  const lines = output.split('\n').map(lastDrawn).join('\n').replace(TAP_PASS, '').split('\n');
-  const telling = lines.filter((line) => FAILING.test(line) || !(PASSING.test(line) || PROGRESS.test(line)));
-  const text = telling.join('\n').replace(/\.{20,}/g, '...');
-  return shorten(text.replace(/\n{3,}/g, '\n\n'));
+/** A log is named after what it holds, so that a failure which repeats is stored once. */
+function saveLog(text: string): string {
+  const folder = statePath('_logs', 'commands');
+  const path = writePrivate(join(folder, `${sha256(text).slice(0, 16)}.log`), text);
+  prune(folder, LOG_CAP);
+  return path;
 }
-
-/** A terminal shows only what was written after the last carriage return. */
-const lastDrawn = (line: string) => line.split('\r').findLast((part) => part.trim() !== '') ?? '';
-
-/** Keeps the end, and also the first failure if that would be cut off. */
-function shorten(text: string): string {
-  const bytes = Buffer.from(text);
-  if (bytes.length <= KEPT_BYTES) return text;
-  const fromFailure = Buffer.from(text.slice(text.search(FAILING)));
-  const head =
-    fromFailure.length > KEPT_BYTES ? `${whole(fromFailure.subarray(0, FIRST_FAILURE_BYTES))}\n[…]\n` : '';
-  return head + whole(bytes.subarray(Buffer.byteLength(head) - KEPT_BYTES));
-}
-
-/** Drops the halves of characters that a cut went through. */
-const whole = (bytes: Buffer) => bytes.toString().replaceAll('\ufffd', '');
