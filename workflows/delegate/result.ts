@@ -14,8 +14,10 @@ export const checkSchema = z.object({
   passed: z.boolean(),
   exit_code: z.int(),
   timed_out: z.boolean(),
-  /** The end of what a failed one printed, scrubbed. */
+  /** The failures in what a failed one printed, and its end, scrubbed. */
   output: z.string(),
+  /** The file that holds all that a failed one printed, scrubbed. */
+  log: z.optional(z.string()),
 });
 
 /** A reason to distrust verifiers that passed. */
