@@ -91,7 +91,7 @@ function describe(parser: Argv, command: Command | undefined, below: Entry[]): A
 /** Every command is here, or is a subcommand of one that is. */
 const SECTIONS = {
   Everyday: ['ask', 'call', 'history', 'job', 'models', 'roles'],
-  'Review and delegation': ['review', 'review check', 'waive', 'comment', 'delegate', 'delegate land'],
+  'Review and delegation': ['review', 'review check', 'waive', 'comment', 'fix', 'delegate', 'delegate land'],
   'Set-up and health': ['demo', 'setup', 'doctor', 'drift', 'hook', 'stats', 'off', 'on', 'completion'],
   'When a run fails': ['show', 'repair', 'apply', 'rules'],
   'For scripts and other tools': ['mcp', 'gate', 'audit check', 'classify'],

@@ -17,6 +17,7 @@ export const COMMANDS: Record<string, () => Promise<Command>> = {
   'delegate land': async () => (await import('./delegate.ts')).landCommand,
   'delegate list': async () => (await import('./delegate.ts')).listCommand,
   'delegate discard': async () => (await import('./delegate.ts')).discardCommand,
+  fix: async () => (await import('./fix.ts')).command,
   'hook install': async () => (await import('./hook.ts')).installCommand,
   'hook remove': async () => (await import('./hook.ts')).removeCommand,
   'hook session-start': async () => (await import('./hook-host.ts')).sessionStartCommand,

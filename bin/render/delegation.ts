@@ -3,8 +3,10 @@ import type { Violation } from '../../workflows/delegate/check/claims.ts';
 import { describeCheck } from '../../workflows/delegate/check/commands.ts';
 import type { Landing } from '../../workflows/delegate/land/result.ts';
 import type { Delegation, Doubt } from '../../workflows/delegate/result.ts';
+import type { Reproduction, TaskReview } from '../../workflows/delegate/review/result.ts';
 import type { Listed } from '../../workflows/delegate/task/list.ts';
 import { fields, joinPresent, paint, paragraph, quote } from '../cli/output.ts';
+import { said as findingText, place } from './review-words.ts';
 
 const COLOURS = { verified: 'green', partially_verified: 'yellow', rejected: 'red', blocked: 'red' } as const;
 
@@ -24,8 +26,34 @@ function capped(names: string[]): string[] {
   );
 }
 
-function renderDoubt({ kind, paths }: Doubt): string[] {
-  return [paint(['bold', 'yellow'], `Doubt (${kind}): ${DOUBTS[kind]}:`), ...capped(paths), ''];
+const PROOFS = {
+  fixed: 'fixed (a check went from failing to passing)',
+  kept: 'kept (nothing broke, but no check went from failing to passing)',
+};
+
+function renderDoubt({ kind, paths, detail }: Doubt): string[] {
+  return [
+    paint(['bold', 'yellow'], `Doubt (${kind}): ${DOUBTS[kind]}:`),
+    ...capped(paths),
+    ...(detail ? [paragraph(detail, '  ')] : []),
+    '',
+  ];
+}
+
+const listed = (heading: string, lines: string[]) =>
+  lines.length > 0 ? [heading, ...capped(lines), ''] : [];
+
+function describeReproduction({ id, reproduced, tests }: Reproduction): string {
+  if (reproduced) return `${id} reproduced by ${tests.join(', ')}`;
+  return `${id} not reproduced${tests.length > 0 ? `: no failure of ${tests.join(', ')} showed it` : ''}`;
+}
+
+function renderBlockers(blockers: TaskReview['blockers'] = []): string[] {
+  return blockers.flatMap((blocker) => [
+    '',
+    paint('bold', paragraph(`${blocker.id}  ${blocker.severity}  ${place(blocker)}`)),
+    paragraph(findingText(blocker), '  | ', '  | '),
+  ]);
 }
 
 function renderChecks(checks: Delegation['checks']): string[] {
@@ -42,7 +70,7 @@ function renderConfinement(confinement: Delegation['confinement']): string[] {
 }
 
 export function renderDelegation(result: Delegation): string[] {
-  const { worker_report: report, usage } = result;
+  const { worker_report: report, usage, review } = result;
   const said = report && [report.summary, ...report.risks, ...report.open_questions].join('\n');
   const round = result.rounds > 0 ? `round ${result.rounds}` : 'not called this time';
   const files = result.diff.files.map(({ path, change }) => `${change} ${path}`);
@@ -55,12 +83,18 @@ export function renderDelegation(result: Delegation): string[] {
       branch: result.branch,
       worktree: result.worktree,
       diff: result.diff.summary,
+      proof: result.proof && PROOFS[result.proof],
+      review: review && joinPresent([review.verdict, review.reviewers.join(', ')], ', from '),
       worker: joinPresent([result.vendor, round, usage && `${usage.total_tokens} tokens`]),
     }),
-    ...(files.length > 0 ? ['', 'Changed files:', ...capped(files), ''] : []),
+    ...(files.length > 0 ? [''] : []),
+    ...listed('Changed files:', files),
+    ...listed('It was not tried whether the verifiers load these files:', result.not_tried ?? []),
+    ...listed('Findings, each tried without its fix:', (result.findings ?? []).map(describeReproduction)),
     ...renderViolations(result.violations),
     ...renderChecks(result.checks),
     ...renderConfinement(result.confinement),
+    ...renderBlockers(review?.blockers),
     ...(said === null ? [] : ['', 'The worker says:', ...quote(said)]),
     ...(result.handoff ? ['', "The worker's handoff, in its own words:", ...quote(result.handoff)] : []),
     '',
@@ -73,7 +107,9 @@ export function renderLanding(landing: Landing): string[] {
   return [
     paint(['bold', outcome === 'landed' ? 'green' : 'red'], outcome),
     ...fields({ reason, commit, files: paths.join(', ') }),
-    ...doubts.map((doubt) => paragraph(`doubt (${doubt.kind}): ${doubt.paths.join(', ')}`)),
+    ...doubts.map(({ kind, paths, detail }) =>
+      paragraph(joinPresent([`doubt (${kind}): ${paths.join(', ')}`, detail], '. ')),
+    ),
     ...renderViolations(violations),
     ...renderChecks(checks),
     ...renderConfinement(confinement),
@@ -82,8 +118,8 @@ export function renderLanding(landing: Landing): string[] {
   ];
 }
 
-export function renderListed(listed: Listed): string {
-  const { delegation_id, state, title, repository, branch, worktree, doubts, questions } = listed;
+export function renderListed(task: Listed): string {
+  const { delegation_id, state, title, repository, branch, worktree, doubts, questions } = task;
   return [
     paint('bold', `${delegation_id}  ${state}`),
     ...fields(

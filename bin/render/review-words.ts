@@ -50,7 +50,7 @@ export function publicStanding(leg: LegResult): string {
   return leg.run_log ? standing(leg).replace(shellQuote(leg.run_log), 'RUN_LOG') : standing(leg);
 }
 
-export function place({ file, line }: Finding): string {
+export function place({ file, line }: Pick<Finding, 'file' | 'line'>): string {
   return `${file || 'the whole change'}${line === null ? '' : `:${line}`}`;
 }
 

@@ -2,6 +2,8 @@ import * as z from 'zod/mini';
 import { portable } from '../../base/options.ts';
 import { withConfig } from '../context.ts';
 import { continueTaskOptions, type DelegateRequest, taskId } from '../delegate/options.ts';
+import { requestToFix } from '../delegate/review/fix.ts';
+import { fixOptions } from '../delegate/review/options.ts';
 import { wholeTaskId } from '../delegate/task/records.ts';
 import { endingOf, OPERATIONS, operationOf, type Work } from '../jobs/operations/index.ts';
 import { background } from '../jobs/options.ts';
@@ -63,6 +65,17 @@ export const operationTools: Tool[] = [
     options: { ...portable(delegate.options), confine, background },
     ...delegating,
     run: ({ background, ...request }, caller) => perform(delegation(request), background, caller),
+  }),
+  defineTool({
+    name: 'fix',
+    description:
+      "Delegate the fixing of the latest review's open blockers, and have the result reviewed. findings says which of them a new test reproduced. Only the user merges it. Needs a server started with --allow-writes.",
+    options: { ...portable(fixOptions), confine, background },
+    ...delegating,
+    async run({ background, ...request }, caller) {
+      refuseWriting(delegation({ prompt: '' }), caller);
+      return perform(delegation(await requestToFix(request, await withConfig(caller))), background, caller);
+    },
   }),
   defineTool({
     name: 'delegate_continue',

@@ -100,7 +100,7 @@ export async function prepareReview(request: ReviewRequest, collecting: Collecti
     [...change.unseen, ...screened.unseen],
     [...history.all, ...history.recent],
   );
-  const previous = request.continue ? requireLast(history, subject) : undefined;
+  const previous = request.continue ? requireLast(history, subject) : collecting.task?.previous;
   const versions = versionsOf(change, sections);
   // The whole change is searched too, since a password may be known only from a line that is not sent again.
   const withheld = [...change.widened, ...(change.withheld ?? [])];

@@ -10,6 +10,7 @@ import { resolveDefaults } from '../../wrapper/call/resolve.ts';
 import { vendorNamed } from '../../wrapper/vendors/index.ts';
 import { fallBack, modelKey } from '../call/fallback.ts';
 import type { Context } from '../context.ts';
+import type { Collecting } from './change/change.ts';
 import { committedKeyFindings } from './check/added-keys.ts';
 import { type Claim, claimsOfLegs, keyOf } from './findings/claims.ts';
 import { consolidate } from './findings/consolidate.ts';
@@ -37,7 +38,7 @@ import type { Estimate, LegRun, Review, ReviewPins } from './result.ts';
 /** Has each leg review the change, works out the verdict, and stores a receipt. `onEstimate` is told the cost before the first call. */
 export function review(
   request: ReviewRequest,
-  context: Context & { onEstimate?(estimate: Estimate): void },
+  context: Context & Pick<Collecting, 'task'> & { onEstimate?(estimate: Estimate): void },
   pins?: ReviewPins,
 ): Promise<Review> {
   return withScratch(async (makeScratch) => {
@@ -120,7 +121,7 @@ async function conclude(prepared: Prepared, runs: LegRun[]): Promise<Review> {
   const legs = runs.map(({ unproven, ...leg }) => leg);
   // The receipts are read again, since another review or a waiver may have come while the legs ran.
   const history = readHistory(change, code);
-  const earlier = latestClaims([...(previous ? history.rounds : []), ...history.sameCode]);
+  const earlier = latestClaims([...(previous ? [previous, ...history.rounds] : []), ...history.sameCode]);
   const claims = identifyClaims(await claimsOfLegs(runs, change, code), earlier);
   const standing = await standingBlockers(history, { ...scope, legs }, change, code);
   const keys = new Set(claims.map(keyOf));

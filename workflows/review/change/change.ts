@@ -20,6 +20,7 @@ import { warn } from '../../../base/warnings.ts';
 import { pathFrom } from '../../../wrapper/call/resolve.ts';
 import type { Context } from '../../context.ts';
 import type { ReviewRequest } from '../options.ts';
+import type { Receipt } from '../receipts.ts';
 import type { Estimate, ReviewPins } from '../result.ts';
 import type { Unseen } from '../unseen.ts';
 import { checkOutTree, isCheckedOut } from './checkout.ts';
@@ -85,6 +86,8 @@ export interface Collecting extends Pick<Context, 'config' | 'cwd'> {
   pins?: ReviewPins;
   /** Puts the snapshot's objects in the repository, where a job finds them later and Git collects them in time. */
   keep?: boolean;
+  /** A delegated task gives its own change, and the round before. */
+  task?: { located: NonNullable<ReviewPins['located']>; previous?: Receipt };
 }
 
 export async function collectChange(request: ChangeRequest, collecting: Collecting): Promise<Change> {
@@ -164,11 +167,11 @@ async function fromFile(
 async function fromGit(
   repository: Repository,
   request: ChangeRequest,
-  { config, scratch, pins, keep }: Collecting,
+  { config, scratch, pins, keep, task }: Collecting,
 ): Promise<Change> {
   const cwd = repository.root;
   const source = sourceOf(repository, request, scratch, keep);
-  const located = pins?.located ?? (await source.locate());
+  const located = (pins ?? task)?.located ?? (await source.locate());
   const { unreadable = [], ...place } = located;
   const { base, tree } = located;
   const hasMoved = async () => (await source.currentTree(located).catch(() => undefined)) !== tree;

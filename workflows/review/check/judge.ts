@@ -99,7 +99,7 @@ async function blockedBy({ blockers, receipts }: Standing, target: Target) {
   return outcome(
     'blocked',
     plural(blockers, 'blocking finding'),
-    `Fix what the review found, then ${await afterFix(target)}. Only a person may waive a false finding.`,
+    `Fix what the review found, then ${await afterFix(target)}. Or have an agent fix it, with \`agy-dispatch fix\`. Only a person may waive a false finding.`,
     receipts.findLast(({ review }) => review.verdict === 'blocked'),
   );
 }

@@ -43,7 +43,7 @@ export function consolidate(facts: Facts): Consolidated {
       'blocked',
       plural(blockers.length, 'blocking finding') +
         (carried > 0 ? `, ${carried} of them from an earlier review` : ''),
-      `Check each finding against the code, fix the real ones, and review again with --continue.${reach} Only a person may overrule a false one, with \`agy-dispatch waive\`.`,
+      `Check each finding against the code, fix the real ones, and review again with --continue.${reach} Or have an agent fix them, with \`agy-dispatch fix\`. Only a person may overrule a false one, with \`agy-dispatch waive\`.`,
     );
   }
   if (counted.length < min_legs) {

@@ -110,6 +110,9 @@ export function isSameLeg(a: Leg, b: Leg): boolean {
 }
 
 /** agy also serves other makers' models, so the family follows the name of the model that will run. */
-function familyOf({ vendor, model = vendor.savedModel?.() ?? '' }: Pick<Call, 'vendor' | 'model'>): string {
+export function familyOf({
+  vendor,
+  model = vendor.savedModel?.() ?? '',
+}: Pick<Call, 'vendor' | 'model'>): string {
   return (VENDORS.find(({ familyModels }) => familyModels.test(model)) ?? vendor).family;
 }

@@ -1,0 +1,29 @@
+import { withConfig } from '../../workflows/context.ts';
+import { requestToFix } from '../../workflows/delegate/review/fix.ts';
+import { fixOptions } from '../../workflows/delegate/review/options.ts';
+import { delegateOperation } from '../../workflows/jobs/operations/delegate.ts';
+import { background } from '../../workflows/jobs/options.ts';
+import { perform } from '../cli/background.ts';
+import { promptFlags, readPrompt } from '../cli/call-input.ts';
+import { defineCommand } from '../cli/command.ts';
+import { showProgress, watchCall } from '../cli/terminal.ts';
+import { renderDelegation } from '../render/delegation.ts';
+
+const { findings, ...options } = fixOptions;
+
+export const command = defineCommand({
+  summary: "Have an agent fix a review's blockers, and review the result",
+  example: 'fix --verify "npm test"',
+  positionals: { findings },
+  options: { ...options, promptFile: promptFlags.promptFile, background },
+  errorKeys: delegateOperation.errorKeys,
+  async run({ background, json, promptFile, ...values }, caller) {
+    const context = await withConfig(caller);
+    const prompt =
+      promptFile === undefined ? values.prompt : await readPrompt({ ...values, promptFile }, context);
+    const request = await requestToFix({ ...values, prompt }, context);
+    const listening = { ...context, ...watchCall(), onProgress: showProgress };
+    return perform(delegateOperation, { kind: 'delegate', request }, listening, { background, json });
+  },
+  render: renderDelegation,
+});
