@@ -16,6 +16,7 @@ import { messageOfTask } from './land/message.ts';
 import type { DelegateRequest } from './options.ts';
 import { type Plan, planDelegation } from './plan/plan.ts';
 import type { Delegation } from './result.ts';
+import { judgeReview, recallBlockers, requireReviewers } from './review/judge.ts';
 import { describeRun, type Ruling, type Run, rule } from './run.ts';
 import { listDelegations, removeTask } from './task/list.ts';
 import { RunningTask, saveRecord, withTask } from './task/records.ts';
@@ -34,6 +35,7 @@ export function delegate(
 
 async function runPlan(plan: Plan, context: Context): Promise<Delegation> {
   refuseIfStopped();
+  await requireReviewers(plan, context.config);
   announce(plan);
   await context.onTask?.(plan.id);
   const run = await openRun(plan, context);
@@ -60,12 +62,13 @@ async function runRounds(run: Run): Promise<Ruling> {
   const { plan, stored, account } = run;
   let ruling = plan.earlier && (await judgeKeptWork(run));
   // A check that fails again is only reported, since the caller did not ask for more work.
-  if (ruling && !(ruling.outcome === 'rejected' && ruling.feedback)) return ruling;
+  if (ruling && !(ruling.outcome === 'rejected' && ruling.feedback)) return judgeReview(run, ruling);
+  await recallBlockers(run);
   do {
     if (ruling?.feedback) stored.move({ name: 'sent-back', feedback: ruling.feedback });
     account.rounds++;
     const turn = await takeTurn(run);
-    ruling = (await judgeTurn(run, turn)) ?? (await judgeChange(run));
+    ruling = await judgeReview(run, (await judgeTurn(run, turn)) ?? (await judgeChange(run)));
   } while (ruling.feedback && account.rounds < plan.rounds);
   return ruling;
 }

@@ -60,6 +60,8 @@ export const delegateOptions = {
   fallback: { ...vendor, describe: 'The vendor to use if the first is unavailable' },
   maxToolCalls,
   trustWorkspace,
+  answers: { type: 'string', internal: true, describe: 'The review whose findings this task fixes' },
+  findings: { type: 'list', internal: true, describe: 'The ids of those findings' },
   resume: { type: 'string', internal: true, describe: 'The task that this request continues' },
 } as const satisfies Options;
 
@@ -68,6 +70,8 @@ const {
   base: _base,
   branch: _branch,
   resume: _resume,
+  answers: _answers,
+  findings: _findings,
   role: _role,
   brief: _brief,
   ...changeable

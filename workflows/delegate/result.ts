@@ -3,6 +3,7 @@ import { CHANGE_KINDS } from '../../base/git/diff.ts';
 import { TOKEN_NAMES } from '../../classifier/tokens.ts';
 import { usageSchema } from '../../wrapper/call/report-schema.ts';
 import { envelopeSchema, violationSchema } from './check/claims.ts';
+import { reproductionSchema, taskReviewSchema } from './review/result.ts';
 
 export const DELEGATE_EXITS = { verified: 0, partially_verified: 1, rejected: 2, blocked: 5 } as const;
 const outcome = z.enum(Object.keys(DELEGATE_EXITS) as (keyof typeof DELEGATE_EXITS)[]);
@@ -61,6 +62,10 @@ export const delegationSchema = z.object({
   proof: z.optional(z.nullable(proofSchema)),
   /** The changed source files for which no trial showed whether the verifiers load them. */
   not_tried: z.optional(z.array(z.string())),
+  /** The last review, if there was one. */
+  review: z.optional(taskReviewSchema),
+  /** The findings that `fix` was given. */
+  findings: z.optional(z.array(reproductionSchema)),
   /** The sandbox of the commands, and what it could not close. It is absent if there were no commands. */
   confinement: z.optional(z.object({ sandbox: textOrNull, left_open: z.array(z.string()) })),
   /** What a worker that ran out of tool calls said of its work. It decides nothing. */

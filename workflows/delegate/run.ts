@@ -28,13 +28,15 @@ export interface Run {
 }
 
 /** What has happened in a run so far. Only its result reads this. */
-interface Account {
+interface Account extends Pick<Delegation, 'review' | 'findings'> {
   rounds: number;
   /** The reports of the worker's calls. */
   calls: Report[];
   handoff?: { call: Report; text?: string };
   envelope?: Envelope;
   checks: Check[];
+  /** How many blockers the last review left for the worker. */
+  blockers?: number;
 }
 
 export interface Ruling extends Pick<Delegation, 'outcome' | 'reason' | 'violations'> {
@@ -95,6 +97,9 @@ export async function describeRun(run: Run, ruling: Ruling): Promise<Delegation>
     doubts: commit ? stored.task.doubts : [],
     proof: (commit && stored.task.proof) || null,
     not_tried: (commit && stored.task.not_tried) || [],
+    review: account.review,
+    findings:
+      account.findings ?? stored.task.request.findings?.map((id) => ({ id, reproduced: false, tests: [] })),
     confinement: plan.boundary?.summary,
     handoff: handoff?.text,
     worker_report: envelope

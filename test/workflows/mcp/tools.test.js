@@ -17,6 +17,7 @@ test('every tool has schemas, and says honestly whether it can write', async () 
     'delegate_diff',
     'delegate_list',
     'doctor',
+    'fix',
     'history',
     'history_show',
     'job_list',
@@ -33,7 +34,7 @@ test('every tool has schemas, and says honestly whether it can write', async () 
   ]);
   for (const tool of plain.tools)
     expect(tool).toMatchObject({ inputSchema: { type: 'object' }, outputSchema: { type: 'object' } });
-  expect(writers(plain).sort()).toEqual(['cancel', 'delegate', 'delegate_continue']);
+  expect(writers(plain).sort()).toEqual(['cancel', 'delegate', 'delegate_continue', 'fix']);
   expect(writers(writing)).toEqual(expect.arrayContaining(['start', 'continue']));
 });
 

@@ -69,6 +69,8 @@ type OwnOptions = Pick<
   | 'rounds'
   | keyof Grants
   | 'resume'
+  | 'answers'
+  | 'findings'
   | 'role'
   | 'brief'
 >;
