@@ -18,7 +18,7 @@ import type { Report, Usage } from './call/report-schema.ts';
 import type { CallContext, CallRequest } from './call/request.ts';
 import { maskedTexts, resolveCall } from './call/resolve.ts';
 import { Retries } from './call/retries.ts';
-import { requestWords } from './search/services.ts';
+import { requestWords } from './search/request.ts';
 import { unreadDriftReport } from './state/drift.ts';
 import type { Digest } from './state/read-audit-schema.ts';
 import { blankEvidence } from './stream/evidence.ts';

@@ -1,4 +1,4 @@
-import { servicesOf } from '../search/services.ts';
+import { HOW_TO_SEARCH, searchedFolders } from '../search/request.ts';
 import type { Call } from '../vendors/vendor.ts';
 import { mapWorkspace, type WorkspaceMap } from '../workspace/map.ts';
 
@@ -25,7 +25,11 @@ export function describeMaterial({ readFolders = [], attachments = [], vendor }:
 const describePlaces = (call: Call) =>
   `The workspace root is ${JSON.stringify(call.cwd)}.\n${describeMaterial(call)}`;
 const introduce = (call: Call) =>
-  [describePlaces(call), ...servicesOf(call).map(({ howTo }) => howTo)].join('');
+  [
+    describePlaces(call),
+    searchedFolders(call).length > 0 ? HOW_TO_SEARCH : '',
+    ...(call.services ?? []).map(({ howTo }) => howTo),
+  ].join('');
 
 /** The map of the call's workspace, in the room that its prompt leaves. */
 export function mapFor(call: Call, files: string[], scratch: () => string): Promise<WorkspaceMap> {

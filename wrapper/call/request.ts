@@ -1,7 +1,7 @@
 import type { Config } from '../../base/config/schema.ts';
 import type { JsonObject } from '../../base/json.ts';
 import type { supervise } from '../../base/os/supervise.ts';
-import type { Service } from '../search/services.ts';
+import type { Digest } from '../state/read-audit-schema.ts';
 import type { Fact } from '../stream/facts.ts';
 
 export const SANDBOXES = ['read-only', 'workspace-write', 'permissive'] as const;
@@ -35,6 +35,30 @@ export interface AskedQuestion {
   prompt?: string;
   namesWorkspace: boolean;
   addDir?: string[];
+}
+
+/** Something that a model may ask of us, by ending its turn with a line `@@WORD`. The answer is its next message. */
+export interface Service {
+  words: string[];
+  /** What the prompt says about it. */
+  howTo: string;
+  /** In how many turns of a call it may be asked. */
+  turns: number;
+  /** Whether it has a time limit of its own, so that the call's clock stands still meanwhile. */
+  stopsClock?: boolean;
+  answer(asking: Asking): Promise<string>;
+}
+
+export interface Asking {
+  /** The turn's lines that start with one of the service's words. */
+  lines: string[];
+  /** The turn's structured output, if it was valid. */
+  value?: unknown;
+  turnsLeft: number;
+  audit: { digest(): Digest; addSearch(search: NonNullable<Digest['searches']>[number]): void };
+  /** When the answer is due, by `steadyNow`. */
+  until: number;
+  signal?: AbortSignal;
 }
 
 export interface CallRequest {

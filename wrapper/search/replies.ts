@@ -1,8 +1,9 @@
 import { steadyNow } from '../../base/time.ts';
 import type { ReadAudit } from '../call/read-audit.ts';
+import type { Service } from '../call/request.ts';
 import type { Call } from '../vendors/vendor.ts';
 import { findRequests, MARKER } from './request.ts';
-import { type Service, servicesOf } from './services.ts';
+import { searchService } from './searches.ts';
 
 /** The model is left a fifth of the call's time for its answer, up to this much. */
 const MAX_RESERVE_MS = 60_000;
@@ -20,7 +21,8 @@ export class Replies {
     private readonly audit: ReadAudit,
     private readonly clock: { deadline: number; signal?: AbortSignal },
   ) {
-    this.#left = new Map(servicesOf(call).map((service) => [service, service.turns]));
+    const services = [searchService(call), ...(call.services ?? [])];
+    this.#left = new Map(services.map((service) => [service, service.turns]));
   }
 
   /** The message with which the conversation goes on. There is none if the model asks only for what it was refused. */

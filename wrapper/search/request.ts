@@ -33,6 +33,12 @@ export const MAX_REQUEST_CHARS = 500;
 export const asksForSearches = ({ vendor, profile }: Pick<Call, 'vendor' | 'profile'>): boolean =>
   vendor.needsFileMap && profile !== 'permissive';
 
+/** The words that make a line of this call's replies a request, and so no answer. */
+export const requestWords = (call: Pick<Call, 'vendor' | 'profile' | 'services'>): string[] => [
+  ...(asksForSearches(call) ? SEARCH_WORDS : []),
+  ...(call.services ?? []).flatMap(({ words }) => words),
+];
+
 /** The folders that we search for this call. There are none if it is offered no search. */
 export function searchedFolders(call: Call): string[] {
   if (!asksForSearches(call) || call.purpose === 'analysis') return [];
