@@ -50,10 +50,7 @@ function settingWith(bench, ...programs) {
   return { PATH: folder, AGY_DISPATCH_HOME: `${folder}-state` };
 }
 
-/** The shell's `times` ends with the CPU time of the call and of all that it waited for. */
 function timeCall(bench, flags, options) {
-  const shell = ['/bin/bash', '-c', '"$@" && times', 'bash'];
-  const { ms, stdout } = bench.run([...shell, ...bench.cli, '--prompt', 'Hello', ...flags], options);
-  const seconds = [...stdout.matchAll(/0m([\d.]+)s/g)].slice(-2).map(([, part]) => Number(part));
-  return { ms, cpuMs: (seconds[0] + seconds[1]) * 1000 };
+  const { ms, cpu } = bench.runTimed([...bench.cli, '--prompt', 'Hello', ...flags], options);
+  return { ms, cpuMs: cpu * 1000 };
 }

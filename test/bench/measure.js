@@ -31,13 +31,22 @@ export async function createBench() {
       env: { ...env, ...options.env },
     });
     if (result.status !== 0)
-      throw new Error(`${file} ${args.join(' ')} exited ${result.status}: ${result.stderr}`);
+      throw new Error(`${file} ${args.join(' ')} exited ${result.status}: ${result.stderr}${result.stdout}`);
     return { ...result, ms: performance.now() - started };
+  }
+
+  /** Adds `cpu`, in seconds. Bash's `times` ends with the CPU time of all that the shell has waited for. */
+  function runTimed(command, options) {
+    const result = run(['/bin/bash', '-c', '"$@" && times >&2', 'bash', ...command], options);
+    const spent = [...result.stderr.matchAll(/(\d+)m([\d.]+)s/g)].slice(-2);
+    const cpu = spent.reduce((sum, [, minutes, seconds]) => sum + 60 * minutes + Number(seconds), 0);
+    return { ...result, cpu };
   }
 
   return {
     root,
     run,
+    runTimed,
     cli: [process.execPath, join(root, 'plugin/bin/agy-dispatch')],
     /** Makes the vendor a shell script that prints this file, so that its own cost is next to nothing. */
     vendor(stream) {

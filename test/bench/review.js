@@ -66,14 +66,10 @@ export function smallReview(bench) {
   git('repack', '-adq');
   writeFileSync(join(bench.root, 'agy'), LEG.replace(`sleep ${SECONDS}\n`, ''), { mode: 0o755 });
   let round = 0;
-  /** Bash's `times` ends with the CPU time of all that the shell has started. */
   function reviewEdit(flags, env) {
     writeFileSync(join(cwd, 'folder-0/file-0.js'), source(0, ++round));
     if (flags.includes('--staged')) git('add', 'folder-0/file-0.js');
-    const command = [...bench.cli, 'review', '--legs', 'agy', ...flags];
-    const { ms, stdout } = bench.run(['bash', '-c', '"$@" && times', 'bash', ...command], { cwd, env });
-    const spent = [...stdout.matchAll(/(\d+)m([\d.]+)s/g)].slice(-2);
-    return { ms, cpu: spent.reduce((sum, [, minutes, seconds]) => sum + 60 * minutes + Number(seconds), 0) };
+    return bench.runTimed([...bench.cli, 'review', '--legs', 'agy', ...flags], { cwd, env });
   }
   const [cpu] = medians(3, () => reviewEdit([]).cpu);
   const trace = join(bench.root, 'git-trace');

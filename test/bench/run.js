@@ -3,6 +3,7 @@
 import { cpus } from 'node:os';
 import { boundary } from './boundary.js';
 import * as call from './call.js';
+import { largeTask } from './delegation.js';
 import * as gate from './gate.js';
 import { idleHooks } from './hooks.js';
 import * as jobs from './jobs.js';
@@ -24,6 +25,7 @@ try {
     ...secrets,
     ...jobs,
     ...gate,
+    largeTask,
     idleHooks,
   })) {
     if (wanted.length === 0 || wanted.includes(name)) await measure(bench);
