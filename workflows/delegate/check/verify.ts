@@ -8,12 +8,21 @@ import { randomHex } from '../../../base/store/files.ts';
 import { clip } from '../../../base/text.ts';
 import { bookkeep, warn } from '../../../base/warnings.ts';
 import { clonesPath, commitTree, makeClone } from '../clone/clone.ts';
+import { removeClone } from '../clone/spare.ts';
 import { findUncommittable, type Survey, survey, tampering } from '../clone/survey.ts';
 import type { Worktree } from '../clone/worktree.ts';
 import type { DelegateRequest } from '../options.ts';
 import type { Check, Doubt } from '../result.ts';
 import type { Violation } from './claims.ts';
-import { CANNOT_START, describeCheck, homeOf, type Place, runCommand, runVerifiers } from './commands.ts';
+import {
+  CANNOT_START,
+  describeCheck,
+  explainFailure,
+  homeOf,
+  type Place,
+  runCommand,
+  runVerifiers,
+} from './commands.ts';
 
 /** What it takes to check a tree. */
 export interface Checking extends Omit<Place, 'cwd' | 'stage'> {
@@ -24,6 +33,8 @@ export interface Checking extends Omit<Place, 'cwd' | 'stage'> {
   request: DelegateRequest;
   /** If given, a verifier may create only ignored files, and those for which this is true. */
   mayCreate?(path: string): boolean;
+  /** Is shown the clone of the tree that is verified, before what its set-up did to tracked files is undone. */
+  onSetUp?(clone: Worktree): Promise<void>;
 }
 
 export interface Verification {
@@ -60,9 +71,18 @@ export async function verifyTree(
 ): Promise<Verification> {
   const verify = ({ root }: Worktree, stage: string) =>
     runVerifiers(checking.request.verify ?? [], { ...checking, cwd: root, stage });
+  const roots: string[] = [];
+  async function open(other: string, stage: string, onSetUp?: Checking['onSetUp']) {
+    const opened = await setUpClone(checking, other, stage);
+    roots.push(opened.worktree.root);
+    if (opened.failure || checking.request.setup === undefined) return opened;
+    await onSetUp?.(opened.worktree);
+    await opened.worktree.restore();
+    return opened;
+  }
   try {
     const firstStage = `on ${name}, in a fresh clone`;
-    const { worktree, failure } = await setUpClone(checking, tree, firstStage);
+    const { worktree, failure } = await open(tree, firstStage, checking.onSetUp);
     const advise = (role: 'setup' | 'verifier', failed?: Check) =>
       failed && checking.boundary.missingGrant({ ...failed, role, cwd: worktree.root })?.advice;
     if (failure) return { checks: [failure], violations: [], doubts: [], advice: advise('setup', failure) };
@@ -76,8 +96,10 @@ export async function verifyTree(
     let current = tree;
     const trial: Trial = async (other, { fresh, stage }) => {
       if (fresh) {
-        const opened = await setUpClone(checking, other, stage);
-        return !opened.failure && allPassed(await verify(opened.worktree, stage));
+        const opened = await open(other, stage);
+        const passes = !opened.failure && allPassed(await verify(opened.worktree, stage));
+        removeClone(opened.worktree.root);
+        return passes;
       }
       await worktree.switchTo(current, other);
       current = other;
@@ -85,12 +107,15 @@ export async function verifyTree(
     };
     return { checks, violations, doubts: await inspect(trial) };
   } finally {
-    await bookkeep('remove the clones that were tested', () => removeFolder(clonesPath(checking.id)));
+    await bookkeep('remove the clones that were tested', () => {
+      for (const root of roots) removeClone(root);
+      removeFolder(clonesPath(checking.id));
+    });
   }
 }
 
-/** A fresh clone of a tree, after its set-up. `failure` is the set-up's result if it failed. */
-async function setUpClone(checking: Checking, tree: string, stage: string) {
+/** A fresh clone of a tree, after its set-up. `failure` is the set-up's result if it failed. `removeClone` removes it. */
+export async function setUpClone(checking: Checking, tree: string, stage: string) {
   const { id, repository, base, branch, request } = checking;
   const commit = await commitTree(repository, tree, [base], 'The change under test\n');
   // Some builds take the project's name from its folder.
@@ -140,7 +165,7 @@ export async function prepareWorktree(worktree: Worktree, checking: Checking): P
   if (prepared && !prepared.passed) {
     const grant = boundary.missingGrant({ ...prepared, role: 'setup', cwd });
     throw new UsageError(
-      `--setup ${describeCheck(prepared)}: ${lastLine(prepared)}`,
+      `--setup ${describeCheck(prepared)}: ${explainFailure(prepared)}`,
       (grant && `It may be that ${grant.reason}. ${grant.advice}`) ??
         'Correct the command. It runs in a fresh clone, which has no ignored files, such as node_modules or .env.',
     );
@@ -157,7 +182,7 @@ export async function prepareWorktree(worktree: Worktree, checking: Checking): P
       );
     if (CANNOT_START.includes(check.exit_code))
       throw new UsageError(
-        `the verifier \`${check.command}\` cannot start: ${lastLine(check)}`,
+        `the verifier \`${check.command}\` cannot start: ${explainFailure(check)}`,
         `Correct it, or install what it needs with --setup. ${grant?.advice ?? ''}`.trim(),
       );
   }
@@ -174,5 +199,3 @@ export async function prepareWorktree(worktree: Worktree, checking: Checking): P
     );
   return checks.map(({ passed }) => passed);
 }
-
-const lastLine = ({ output }: Check) => output.trim().split('\n').at(-1);

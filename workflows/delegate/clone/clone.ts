@@ -1,10 +1,13 @@
-import { appendFileSync, copyFileSync, existsSync } from 'node:fs';
+import { appendFileSync, copyFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { git, tryGit } from '../../../base/git/git.ts';
+import { tryOr } from '../../../base/errors.ts';
+import { git, toName, tryGit } from '../../../base/git/git.ts';
 import type { Repository } from '../../../base/git/repository.ts';
+import { updateIndex } from '../../../base/git/tree.ts';
 import { removeFolder } from '../../../base/os/folders.ts';
 import { realPath } from '../../../base/os/paths.ts';
 import { makeFolder, statePath, writePrivate } from '../../../base/store/files.ts';
+import { fillClone } from './spare.ts';
 import { askOnce, indexOf, openWorktree, type Worktree } from './worktree.ts';
 
 const OUR_IDENTITY = ['user.name=agy-dispatch', 'user.email=agy-dispatch@localhost'];
@@ -20,7 +23,9 @@ export async function makeClone(
   branch: string,
 ): Promise<Worktree> {
   const worktree = await openWorktree(makeFolder(root), repository, commit);
-  await worktree.checkOut(commit);
+  const { conversion } = await inheritedFrom(repository);
+  const attributes = worktree.attributes.map(([path, { id }]) => `${id} ${path}`);
+  await fillClone(worktree, [...conversion, ...attributes, ...(worktree.options.settings ?? [])]);
   await renewGitFolder(worktree, branch);
   return worktree;
 }
@@ -36,8 +41,8 @@ export async function renewGitFolder(worktree: Worktree, branch: string): Promis
     if (realPath(folder) === folder) removeFolder(join(folder, '.git'));
 
   const objectFormat = base.length === 40 ? 'sha1' : 'sha256';
-  const [{ refs, origin }] = await Promise.all([
-    askOnce(repository, 'inherited', () => readInherited(repository)),
+  const [{ refs, origin, lineEnds }] = await Promise.all([
+    inheritedFrom(repository),
     git(['init', '--quiet', '--template=', `--object-format=${objectFormat}`, `--initial-branch=${branch}`], {
       cwd: root,
       env: { GIT_DEFAULT_REF_FORMAT: 'files' },
@@ -47,19 +52,38 @@ export async function renewGitFolder(worktree: Worktree, branch: string): Promis
   writePrivate(inGit('objects/info/alternates'), `${join(commonDir, 'objects')}\n`);
   writePrivate(inGit('packed-refs'), `${base} refs/heads/${branch}\n${refs && `${refs}\n`}`);
   const quoted = origin.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n');
-  appendFileSync(inGit('config'), `[remote "origin"]\n\turl = "${quoted}"\n`);
+  appendFileSync(inGit('config'), `[remote "origin"]\n\turl = "${quoted}"\n[core]\n${lineEnds}\n`);
   makeFolder(inGit('hooks'));
   copyFileSync(indexOf(root), inGit('index'));
   if (existsSync(join(commonDir, 'shallow'))) copyFileSync(join(commonDir, 'shallow'), inGit('shallow'));
+  // The clone's Git has none of the user's filters or keys, and would take every filtered file for a changed one.
+  const inClone = { ...worktree.options, env: { ...worktree.options.env, GIT_INDEX_FILE: inGit('index') } };
+  await updateIndex(
+    ['--assume-unchanged', '-z', '--stdin'],
+    (await worktree.filtered()).map(toName),
+    inClone,
+  );
 }
 
+const inheritedFrom = (repository: Repository) =>
+  askOnce(repository, 'inherited', () => readInherited(repository));
+
 /** Builds take their version from the tags, and submodules may name their address relative to origin. */
-async function readInherited({ root: cwd }: Repository) {
-  const [refs, origin] = await Promise.all([
+async function readInherited({ root: cwd, commonDir }: Repository) {
+  const [refs, origin, settings = ''] = await Promise.all([
     git(['for-each-ref', '--format=%(objectname) %(refname)', 'refs/remotes', 'refs/tags'], { cwd }),
     tryGit(['config', 'remote.origin.url'], { cwd }),
+    tryGit(['config', '--get-regexp', '^core\\.(autocrlf|eol|symlinks|attributesfile)$'], { cwd }),
   ]);
-  return { refs, origin: origin?.replace(/(?<=^https?:\/\/)[^/]*@/, '') ?? cwd };
+  const lineEnds = [...settings.matchAll(/^core\.(autocrlf|eol) (\w+)$/gm)].map(
+    ([, key, value]) => `\t${key} = ${value}`,
+  );
+  return {
+    refs,
+    origin: origin?.replace(/(?<=^https?:\/\/)[^/]*@/, '') ?? cwd,
+    lineEnds: lineEnds.join('\n'),
+    conversion: [settings, tryOr(() => readFileSync(join(commonDir, 'info/attributes'), 'utf8'), '')],
+  };
 }
 
 /** Makes a commit that no branch points to yet. It is by the user, or by us if Git does not know who they are. */

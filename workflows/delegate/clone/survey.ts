@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
+import { forSystem, type Raw, toRaw, toText } from '../../../base/boundary/view/listing.ts';
 import { tryGit } from '../../../base/git/git.ts';
 import { createCodeTest } from '../../../wrapper/stream/admission.ts';
 import type { Violation } from '../check/claims.ts';
@@ -23,30 +24,29 @@ export interface Start extends Survey {
 /** Looks at a clone without letting Git read any file in it. */
 export function survey(root: string): Survey {
   const found: Survey = { files: new Map(), guarded: new Map() };
-  for (const { path, file } of walk(Buffer.from(root))) {
-    const marks = path.toLowerCase().split('/').includes('.git') ? found.guarded : found.files;
-    // Two names that are not UTF-8 may decode to the same key, so marks are appended and never replaced.
-    marks.set(path, `${marks.get(path) ?? ''}${markOf(file)}\0`);
+  /** Links are listed, never followed. */
+  function walk(folder: Raw, prefix: string, isGuarded: boolean): void {
+    if (!existsSync(forSystem(folder))) return;
+    for (const entry of readdirSync(forSystem(folder), { withFileTypes: true, encoding: 'latin1' })) {
+      const [path, file] = [prefix + toText(entry.name), `${folder}/${entry.name}`];
+      if (path === '.git') continue;
+      const isGits = isGuarded || /^\.git$/i.test(entry.name);
+      const marks = isGits ? found.guarded : found.files;
+      if (entry.isDirectory()) walk(file, `${path}/`, isGits);
+      // Two names that are not UTF-8 may decode to the same key, so marks are appended and never replaced.
+      else marks.set(path, (marks.get(path) ?? '') + markOf(file));
+    }
   }
+  walk(toRaw(root), '', false);
   return found;
 }
 
-/** Links are listed, never followed. `file` is in bytes, since a name need not be UTF-8. */
-function* walk(folder: Buffer, prefix = ''): Generator<{ path: string; file: Buffer }> {
-  if (!existsSync(folder)) return;
-  for (const entry of readdirSync(folder, { withFileTypes: true, encoding: 'buffer' })) {
-    const path = prefix + entry.name;
-    if (path === '.git') continue;
-    const file = Buffer.concat([folder, Buffer.from('/'), entry.name]);
-    if (entry.isDirectory()) yield* walk(file, `${path}/`);
-    else yield { path, file };
-  }
-}
-
 /** The mark includes the change time, because no program can set that back. */
-function markOf(file: Buffer): string {
-  const stats = lstatSync(file, { bigint: true, throwIfNoEntry: false });
-  return stats ? `${stats.mode} ${stats.size} ${stats.ino} ${stats.mtimeNs} ${stats.ctimeNs}` : 'absent';
+function markOf(file: Raw): string {
+  const stats = lstatSync(forSystem(file), { bigint: true, throwIfNoEntry: false });
+  return stats
+    ? [stats.mode, stats.size, stats.ino, stats.mtimeNs, `${stats.ctimeNs}\0`].join(' ')
+    : 'absent\0';
 }
 
 /** Git stores only files and links, and would hang on a pipe. */

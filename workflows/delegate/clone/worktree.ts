@@ -1,13 +1,19 @@
-import { hasCode } from '../../../base/errors.ts';
+import { lutimesSync } from 'node:fs';
+import { join } from 'node:path';
+import { hasCode, tryOr } from '../../../base/errors.ts';
 import { type Changes, diffTrees, kindsByPath } from '../../../base/git/diff.ts';
 import { type GitOptions, git, joinNul, splitNul, toName, tryGit } from '../../../base/git/git.ts';
 import type { Repository } from '../../../base/git/repository.ts';
 import { snapshotFiles } from '../../../base/git/snapshot.ts';
 import { type Entry, isSubmodule, listTree } from '../../../base/git/tree.ts';
+import { withScratch } from '../../../base/os/folders.ts';
 
 const PLAIN_INDEX = ['splitIndex', 'sparseCheckout', 'safecrlf', 'ignoreStat'].map(
   (key) => `core.${key}=false`,
 );
+
+/** Whatever the user has set, Git must notice every change to a file of a clone. */
+const WATCHFUL = ['core.fileMode=true', 'core.trustctime=true', 'core.checkStat=default'];
 
 /** These are no scripts of the project's, and they look at the file on disk. */
 const STOCK_FILTER = /^(?:git[- ](?:lfs|annex) [\w %-]*)?$/;
@@ -30,13 +36,14 @@ export async function openWorktree(root: string, repository: Repository, base: s
     GIT_WORK_TREE: root,
     GIT_INDEX_FILE: indexOf(root),
   };
-  const options = { cwd: root, env, settings: [...PLAIN_INDEX, ...filters] };
+  const options = { cwd: root, env, settings: [...PLAIN_INDEX, ...WATCHFUL, ...filters] };
   return new Worktree(root, repository, base, tracked, options);
 }
 
 /** The files of a clone. Git reads them with the user's repository and an index of ours, and never with the clone's `.git`. */
 export class Worktree {
   readonly submodules: string[];
+  #switchedAt = 0;
 
   constructor(
     readonly root: string,
@@ -46,7 +53,8 @@ export class Worktree {
     readonly tracked: Map<string, Entry>,
     readonly options: GitOptions,
   ) {
-    this.submodules = [...tracked].flatMap(([path, entry]) => (isSubmodule(entry) ? [path] : []));
+    this.submodules = [];
+    for (const [path, entry] of tracked) if (isSubmodule(entry)) this.submodules.push(path);
   }
 
   /** The same files, with their changes measured from another commit. */
@@ -64,7 +72,21 @@ export class Worktree {
   /** The tree of the base, with these paths as they now are on disk. */
   treeWith(present: string[], absent: string[]): Promise<string> {
     const names = { present: present.map(toName), absent: absent.map(toName) };
-    return snapshotFiles(this.base, names, this.options);
+    // Our own index keeps what it knows of the files, so that a later checkout need not read them all.
+    return withScratch((makeScratch) => {
+      const env = { ...this.options.env, GIT_INDEX_FILE: join(makeScratch(), 'index') };
+      return snapshotFiles(this.base, names, { ...this.options, env });
+    });
+  }
+
+  /** The base's .gitattributes files. */
+  get attributes(): [string, Entry][] {
+    return [...this.tracked].filter(([path]) => path.endsWith('.gitattributes'));
+  }
+
+  /** The files in our index that Git stores through a filter, such as those of LFS or git-crypt. */
+  async filtered(): Promise<string[]> {
+    return splitNul(await git(['ls-files', '-z', '--', ':(exclude,attr:!filter)'], this.options));
   }
 
   /** Returns the paths that are ignored and are not in the base. */
@@ -76,25 +98,25 @@ export class Worktree {
 
   /** Puts back the files of a fresh clone that were changed, and names them. */
   async restore(): Promise<string[]> {
-    await this.#refresh();
-    const listing = await git(['diff-files', '--name-only', '--ignore-submodules', '-z'], this.options);
-    if (listing !== '') await this.checkOut(this.base);
-    return splitNul(listing);
+    const listed = splitNul(await git(['ls-files', '--modified', '-z'], this.options));
+    const changed = listed.filter((path) => !this.submodules.includes(path));
+    if (changed.length > 0) await this.checkOut(this.base);
+    return changed;
   }
 
   /** Makes the tracked files those of the tree `to`, where they were those of `from`. */
   async switchTo(from: string, to: string): Promise<void> {
-    await git(['read-tree', from], this.options);
-    await this.#refresh();
+    await git(['read-tree', '--reset', from], this.options);
+    await git(['update-index', '-q', '--ignore-submodules', '--refresh'], this.options);
     await this.checkOut(to);
+    // Python trusts what it compiled from a file of the same size and the same second.
+    this.#switchedAt = Math.max(this.#switchedAt, Date.now() / 1000) + 1;
+    for (const { path } of await diffTrees(from, to, this.options))
+      tryOr(() => lutimesSync(join(this.root, path), this.#switchedAt, this.#switchedAt), undefined);
   }
 
   async checkOut(tree: string): Promise<void> {
     await git(['read-tree', '--reset', '-u', '--no-recurse-submodules', tree], this.options);
-  }
-
-  #refresh(): Promise<string> {
-    return git(['update-index', '-q', '--ignore-submodules', '--refresh'], this.options);
   }
 }
 

@@ -1,0 +1,127 @@
+// Writing and deleting every file is most of what a task costs in a large repository. So the tracked files of a
+// finished clone are kept as a spare, and the next clone writes only those that differ.
+
+import { createHash } from 'node:crypto';
+import {
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from 'node:fs';
+import { join } from 'node:path';
+import { forSystem, type Raw, toRaw, toText } from '../../../base/boundary/view/listing.ts';
+import { tryOr } from '../../../base/errors.ts';
+import { removeFolder } from '../../../base/os/folders.ts';
+import { hasSecretName } from '../../../base/secrets/file-names.ts';
+import { overCap } from '../../../base/store/expiry.ts';
+import { listFolder, makeFolder, randomHex, statePath } from '../../../base/store/files.ts';
+import { homeOf } from '../check/commands.ts';
+import { indexOf, type Worktree } from './worktree.ts';
+
+/** A smaller clone is written anew in less time than a spare is worth. */
+export const FEWEST_FILES = 2000;
+const KEPT = { files: 3, bytes: Infinity, days: 3 };
+
+/** A clone of this process as Git wrote it, before anything ran there. */
+interface Written {
+  /** Only a clone with the same key may take its files. */
+  key: string;
+  index: Buffer;
+  /** A file whose change time is not earlier may have been changed since. No program can set that time back. */
+  atMs: number;
+  isKept(path: string): boolean;
+}
+
+const written = new Map<string, Written>();
+const transitOf = (root: string) => `${root}.spare`;
+
+/**
+ * Fills the empty folder of a new clone with the files of its base. `conversion` holds whatever, besides its blob,
+ * decides a file's bytes.
+ */
+export async function fillClone(worktree: Worktree, conversion: string[]): Promise<void> {
+  const { root, base, tracked, repository } = worktree;
+  if (tracked.size < FEWEST_FILES) return worktree.checkOut(base);
+  const key = createHash('sha256')
+    .update([repository.commonDir, ...conversion].join('\0'))
+    .digest('hex');
+  takeSpare(key, root);
+  await worktree.checkOut(base);
+  const [index, atMs] = [readFileSync(indexOf(root)), lstatSync(indexOf(root)).mtimeMs - 1];
+  // A filter may have decrypted a file, which must not outlast its task.
+  const filtered = new Set(await worktree.filtered());
+  const isKept = (path: string) => tracked.has(path) && !filtered.has(path) && !hasSecretName(path);
+  written.set(root, { key, index, atMs, isKept });
+}
+
+/** Removes a clone with its index and its home. */
+export function removeClone(root: string): void {
+  const clone = written.get(root);
+  written.delete(root);
+  if (clone) tryOr(() => keepSpare(root, clone), undefined);
+  for (const path of [root, indexOf(root), `${indexOf(root)}.lock`, homeOf(root), transitOf(root)])
+    removeFolder(path);
+  const surplus = overCap(listSpares(), KEPT, ({ mtimeMs }) => ({ size: 0, mtimeMs }));
+  for (const { path } of surplus) if (claim(path, root)) removeFolder(transitOf(root));
+}
+
+/** Newest first. */
+function listSpares() {
+  return listFolder(statePath('spares'))
+    .map((name) => statePath('spares', name))
+    .map((path) => ({ path, mtimeMs: lstatSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0 }))
+    .sort((one, other) => other.mtimeMs - one.mtimeMs);
+}
+
+/** Of the processes that want the same spare, only one can move it. */
+const claim = (spare: string, root: string) =>
+  tryOr(() => renameSync(spare, transitOf(root)) === undefined, false);
+
+function takeSpare(key: string, root: string): void {
+  if (!listSpares().some(({ path }) => path.includes(key) && claim(path, root))) return;
+  const [files, index] = [join(transitOf(root), 'files'), join(transitOf(root), 'index')];
+  // A spare that somebody has damaged is only a lost saving.
+  tryOr(() => {
+    const { mtimeMs } = lstatSync(index);
+    sweep(toRaw(files), (_, file) => lstatSync(forSystem(file)).ctimeMs < mtimeMs);
+    renameSync(files, root);
+    writeFileSync(indexOf(root), readFileSync(index));
+  }, undefined);
+  removeFolder(transitOf(root));
+}
+
+function keepSpare(root: string, { key, index, atMs, isKept }: Written): void {
+  if (!lstatSync(root).isDirectory()) return;
+  const spare = makeFolder(transitOf(root));
+  const files = join(spare, 'files');
+  mkdirSync(files);
+  // Landlock's grant stays with the top folder, so that one is left behind.
+  for (const name of readdirSync(root)) renameSync(join(root, name), join(files, name));
+  sweep(toRaw(files), isKept);
+  writeFileSync(join(spare, 'index'), index);
+  utimesSync(join(spare, 'index'), atMs / 1000, atMs / 1000);
+  renameSync(spare, join(makeFolder(statePath('spares')), `${key}-${randomHex()}`));
+}
+
+/** Leaves only the files that pass the test, in folders that have the top's mode. Says whether any is left. */
+function sweep(
+  folder: Raw,
+  isKept: (path: string, file: Raw) => boolean,
+  prefix = '',
+  mode = lstatSync(forSystem(folder)).mode,
+): boolean {
+  const entries = readdirSync(forSystem(folder), { withFileTypes: true, encoding: 'latin1' });
+  const kept = entries.filter((entry) => {
+    const [path, file] = [prefix + toText(entry.name), `${folder}/${entry.name}`];
+    const stays = entry.isDirectory()
+      ? lstatSync(forSystem(file)).mode === mode && sweep(file, isKept, `${path}/`, mode)
+      : isKept(path, file);
+    if (!stays) rmSync(forSystem(file), { recursive: true });
+    return stays;
+  });
+  return kept.length > 0;
+}
