@@ -1,6 +1,7 @@
 import { clip, printable } from '../../base/text.ts';
 import type { Violation } from '../../workflows/delegate/check/claims.ts';
 import { describeCheck } from '../../workflows/delegate/check/commands.ts';
+import { gistOf } from '../../workflows/delegate/check/output.ts';
 import type { Landing } from '../../workflows/delegate/land/result.ts';
 import type { Delegation, Doubt } from '../../workflows/delegate/result.ts';
 import type { Reproduction, TaskReview } from '../../workflows/delegate/review/result.ts';
@@ -59,7 +60,8 @@ function renderBlockers(blockers: TaskReview['blockers'] = []): string[] {
 function renderChecks(checks: Delegation['checks']): string[] {
   return checks.flatMap((check) => [
     paragraph(`${check.command}: ${describeCheck(check)}`),
-    ...(check.output ? quote(check.output).slice(-10) : []),
+    ...(check.output ? quote(gistOf(check.output).join('\n')) : []),
+    ...(check.log ? [`The whole log is in ${printable(check.log)}`] : []),
   ]);
 }
 

@@ -1,7 +1,5 @@
 import type { Repository } from '../../../base/git/repository.ts';
-import { maskSecrets } from '../../../base/secrets/find.ts';
-import { withLock } from '../../../base/store/lock.ts';
-import { appendReceipt, type Receipt, readIntactReceipts, receiptFile } from '../../review/receipts.ts';
+import { type Receipt, readIntactReceipts } from '../../review/receipts.ts';
 import type { Finding, Review } from '../../review/result.ts';
 import type { DelegateRequest } from '../options.ts';
 
@@ -23,12 +21,3 @@ export const answeredReview = (repository: Repository, { answers }: DelegateRequ
     : readIntactReceipts(repository, { review_id: answers }).findLast(
         ({ review }) => review.review_id === answers,
       );
-
-/** Once a task has landed, its last review is the branch's latest, which `review show`, `--continue` and `fix` start from. */
-export async function handOverReview(repository: Repository, id: string, branch: string): Promise<void> {
-  if (reviewsOfTask(repository, id).length === 0) return;
-  await withLock(receiptFile(repository), () => {
-    const last = reviewsOfTask(repository, id).at(-1);
-    if (last) appendReceipt(repository, { ...last, subject: maskSecrets(branch) });
-  });
-}
