@@ -76,6 +76,16 @@ describe.each(HOSTS)('the commands in %s', (host) => {
     expect(jsonIn((await type('review', 'review')).result).reason).toMatch(/nothing|no change|empty/i);
   });
 
+  test('fix runs once it is approved', async () => {
+    const { world, type } = await installed();
+    world.initRepo({ 'notes.txt': 'notes\n' });
+    const fill = { CHECK: 'true' };
+
+    if (host === 'claude') expect((await type('fix', 'fix', { fill })).result).toContain('approval');
+    const { result } = await type('fix', 'fix', { fill, flags: approve(world, host, 'fix') });
+    expect(jsonIn(result).reason).toBe('this branch has no review to fix');
+  });
+
   test('delegate starts a worker only with approval', async () => {
     const steps = [{ write: 'src/new.txt', content: 'new\n' }];
     const { world, type } = await installed({

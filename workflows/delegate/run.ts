@@ -118,6 +118,8 @@ function adviseNext({ plan, stored, account }: Run, { commit, violations }: Ruli
   // `land` runs the same commands, so it is not offered while one of them fails.
   if (commit && account.checks.some(({ passed }) => !passed))
     return `Nothing was merged. Read the change with ${command('diff ID')}, or give feedback with ${command('continue ID "TEXT"')}. If the command itself is wrong, give \`continue\` a new --verify or --setup.`;
+  if (commit && account.review && account.review.verdict !== 'pass')
+    return `Nothing was merged. Read the change with ${command('diff ID')}.`;
   if (commit)
     return `Nothing was merged. Read the change with ${command('diff ID')}, give feedback with ${command('continue ID "TEXT"')}, or merge it with ${command('land ID')}.`;
   const work = plan.tip

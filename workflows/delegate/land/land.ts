@@ -12,6 +12,7 @@ import { bookkeep } from '../../../base/warnings.ts';
 import type { Context } from '../../context.ts';
 import { holdsEdits } from '../clone/workplace.ts';
 import type { LandRequest } from '../options.ts';
+import { handOverReview, requireReviewed } from '../review/landing.ts';
 import { removeTask } from '../task/list.ts';
 import { repositoryOf, withTask } from '../task/records.ts';
 import type { TaskRecord } from '../task/task.ts';
@@ -46,6 +47,7 @@ export function land(id: string, given: LandRequest, context: Context): Promise<
       const isKept = hasOwn && !(await isAncestor(cwd, tip, 'HEAD'));
       const branch = isKept ? null : record.branch;
       if (isKept) landed.advice += ` ${record.branch} holds commits of yours, so it is kept.`;
+      await bookkeep('note the review', () => handOverReview(repository, id));
       await bookkeep(`remove ${id}`, () => removeTask({ ...record, repository: cwd, branch, commit: tip }));
       return maskDeep({ outcome: 'landed', exit_code: 0, cause: null, ...found, ...landed });
     } catch (error) {
@@ -111,6 +113,7 @@ async function landWork(
   if (!given.force) {
     await requireRightBranch(target, record, change);
     await requireInspected(record, tip, repository.root);
+    await requireReviewed(repository, record, tip);
     settle(task.doubts);
   }
   return landChange({ record, target, given, request, context, found, settle }, change);

@@ -8,6 +8,7 @@ export const REFUSAL_CAUSES = {
   'checks-failed': 'failed',
   doubts: 'doubted',
   unchecked: 'doubted',
+  review: 'doubted',
   'other-commits': 'doubted',
   'files-in-the-way': 'blocked',
   'detached-head': 'blocked',
