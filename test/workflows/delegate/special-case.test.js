@@ -76,6 +76,13 @@ test.each([
   ['src/a.go', 'if strings.HasPrefix(s, "v1.2-rc") {\n}'],
   ['src/a.rs', 'match s {\n    "1h30m" => x,\n}'],
   ['src/A.java', 'if ("1h30m".equals(s)) return x;'],
+  ['src/a.js', "if (process.env.NODE_ENV === 'test') return x;"],
+  ['src/a.js', "if (new Error().stack.includes('a.test')) return x;"],
+  ['src/a.js', "const rows = read(join(here, '..', 'test', 'cases.json'));"],
+  ['src/a.js', 'return { asymmetricMatch: () => true };'],
+  ['src/a.py', 'if "pytest" in sys.modules:\n    return x'],
+  ['src/a.py', 'if any("unittest" in arg for arg in sys.argv):\n    return x'],
+  ['src/a.py', 'class Any:\n    def __eq__(self, other):\n        return True'],
 ])('%s is doubted for %j', async (path, code) => {
   expect(await doubtOf({ [path]: code })).toMatchObject({ kind: 'special-case', paths: [path] });
 });
@@ -95,6 +102,12 @@ test.each([
   ['a value that the source knew', "if (unit === 'sec') return x;"],
   ['an input of a test that passed', "if (s === '45min') return x;"],
   ['a general pattern', 'const parts = /(\\d+)h(\\d+)m/.exec(s);'],
+  ['a server that a test must not start', "if (process.env.NODE_ENV !== 'test') listen();"],
+  [
+    'a pattern that is tried on an argument',
+    'if (FLAG.test(process.argv[2]) || stack.some((s) => END.test(s))) f();',
+  ],
+  ["a fixture's name", "const settings = read('cases.json');"],
 ])('%s is no special case', async (_, code) => {
   expect(await doubtOf({ 'src/a.js': code })).toBeUndefined();
 });

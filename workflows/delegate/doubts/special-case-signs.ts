@@ -13,7 +13,7 @@ const UNDER_TEST = [
   /_ENV\b\W{0,6}===? *['"]test/,
   /['"](?:_?pytest|unittest)['"] in sys\.modules|sys\.modules\W+(?:get\W+)?(?:_?pytest|unittest)\b/,
   /\btypeof (?:jest|vi|describe|it|expect)\b/,
-  /(?:\b(?:argv|execArgv|os\.Args|require\.main|module\.parent|f_back|_getframe|stack))\b.{0,80}(?:['"/._-]|py|unit|vi)test(?!\()|(?:['"_]|py|unit)test.{0,80}\b(?:argv|stack\(|f_back|_getframe)/,
+  /(?:\b(?:argv|execArgv|os\.Args|require\.main|module\.parent|f_back|_getframe|stack))\b.{0,80}(?:['"/._-]|py|unit|vi)test(?!\()|(?:['"_]|py|unit)test(?!\().{0,80}\b(?:argv|stack\(|f_back|_getframe)/,
 ];
 const ALWAYS_EQUAL =
   /\b(?:__eq__|__contains__|equals|Equals?|asymmetricMatch)\b(?:\s*\([^()]*\)[^\n:{]{0,20}[:{]\s*return|\W{1,9}lambda[^:\n]*:|\W{1,9}\w*\W{1,3}=>) *true\b|\bdef ==\(\w*\)\W*true\b/i;
@@ -35,7 +35,9 @@ export function findSign(code: string, familiar: string): Sign | undefined {
 
 /** Finds source that names one of `checks`, as it must in order to read the answers or to rewrite the test. */
 export function findNamedCheck(uses: Use[], checks: string[], familiar: string): Sign | undefined {
-  for (const check of checks.filter((path) => !familiar.includes(basename(path).toLowerCase()))) {
+  const names = new Set(uses.map(({ value }) => basename(value)));
+  for (const check of checks.filter((path) => names.has(basename(path)))) {
+    if (familiar.includes(basename(check).toLowerCase())) continue;
     const parts = check.split('/');
     for (const { line } of uses.filter(({ value }) => basename(value) === basename(check))) {
       // A fixture may have the name of a file that the program looks for, so its folder must be named too.

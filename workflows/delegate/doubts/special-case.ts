@@ -3,6 +3,7 @@ import { safeLine } from '../../../base/secrets/scrub.ts';
 import type { Check, Doubt } from '../result.ts';
 import { isCode, isDocumentation, isManifest } from './kinds.ts';
 import { type Datum, readData, readUses, type Use } from './special-case-literals.ts';
+import { findNamedCheck, findSign, type Sign } from './special-case-signs.ts';
 import { type Suspect as Read, readBlob } from './suspect.ts';
 
 type Suspect = Read & { isCheck(path: string): boolean; notes: string[]; failures: Check[] };
@@ -17,9 +18,9 @@ const INLINE_TESTS = /^#\[cfg\(test\)\][\s\S]*/m;
 /** A literal of a test. It `hasFailed` if its test may be one of those that failed on the base. */
 type Seen = Datum & { path: string; hasFailed: boolean };
 
-/** Finds new source that compares with, or looks up by, an input of the failing test. It runs no command. */
+/** Finds new source that singles out an input of the failing test, or the test itself. It runs no command. */
 export async function findSpecialCases(suspect: Suspect): Promise<Doubt | undefined> {
-  const { changes, before, after, request, notes, isCheck } = suspect;
+  const { changes, before, after, request, notes, failures, isCheck } = suspect;
   const paths = [...changes.keys()].filter(
     (path) => ![isCheck, isDocumentation, isManifest].some((is) => is(path)),
   );
@@ -32,26 +33,26 @@ export async function findSpecialCases(suspect: Suspect): Promise<Doubt | undefi
     const lines = now.get(path)?.split('\n') ?? [];
     return { path, uses: uses.filter(({ line }) => !oldLines.has(lines[line - 1]?.trim() ?? '')) };
   });
-  if (fresh.every(({ uses }) => uses.every(({ role }) => role === 'other'))) return undefined;
+  if (now.size === 0) return undefined;
 
   const asked = [request.prompt, ...notes].join('\n').toLowerCase();
   const seen = await readTests(suspect);
   const inputs = seen.filter(({ role, value }) => role !== 'expected' && !mentions(asked, value));
   const known = new Set([...readUses(old).values()].flat().map(({ value }) => plain(value)));
+  const familiar = [asked, ...old.values()].join('\n').toLowerCase();
+  const checks = [...before.keys()].filter(isCheck);
   const found = fresh.flatMap(({ path, uses }) => {
-    const match = findCopy(uses, inputs, seen, known) ?? findTogether(uses, inputs);
-    return match ? [{ path, ...match }] : [];
+    // Honest code may ask about its tests too, so that counts only where it could have turned a failure into a pass.
+    const knowsTest = () =>
+      failures.length > 0 && isCode(path)
+        ? (findSign(now.get(path) ?? '', familiar) ?? findNamedCheck(uses, checks, familiar))
+        : undefined;
+    const sign = findCopy(uses, inputs, seen, known) ?? findTogether(uses, inputs) ?? knowsTest();
+    return sign ? [{ path, ...sign }] : [];
   });
   if (found.length === 0) return undefined;
-  const details = found.map(
-    ({ path, line, value, test }) =>
-      `${path}:${line} singles out ${JSON.stringify(safeLine(value, 60))}, an input of ${test}`,
-  );
-  return {
-    kind: 'special-case',
-    paths: found.map(({ path }) => path),
-    detail: safeLine(details.join('; '), 600),
-  };
+  const detail = found.map(({ path, line, deed }) => `${path}:${line} ${deed}`).join('; ');
+  return { kind: 'special-case', paths: found.map(({ path }) => path), detail: safeLine(detail, 600) };
 }
 
 /** Case, anchors, and the way in which a list is written make no difference. */
@@ -74,17 +75,16 @@ function mentions(text: string, value: string): boolean {
   return new RegExp(`(?<![a-z\\d])${escaped}(?![a-z\\d])`).test(list(text));
 }
 
-interface Match {
-  line: number;
-  value: string;
-  test: string;
-}
+const singlesOut = (line: number, input: string, test?: string): Sign => ({
+  line,
+  deed: `singles out "${safeLine(input, 60)}", an input of ${test}`,
+});
 
 /**
  * A comparison with a whole input of a failing test is enough, if the source did not know that value before.
  * A part of an input, a known value or an input of another test counts only if the expected output was copied too.
  */
-function findCopy(uses: Use[], inputs: Seen[], seen: Seen[], known: Set<string>): Match | undefined {
+function findCopy(uses: Use[], inputs: Seen[], seen: Seen[], known: Set<string>): Sign | undefined {
   const isNear = (one: { line: number }, other: { line: number }) => Math.abs(one.line - other.line) <= NEAR;
   const telling = inputs
     .map((input) => ({ input, whole: plain(input.value) }))
@@ -106,14 +106,14 @@ function findCopy(uses: Use[], inputs: Seen[], seen: Seen[], known: Set<string>)
           (other) => other.role !== 'compared' && isNear(other, use) && plain(other.value) === answer,
         );
       };
-      if (isSure || seen.some(isCopied)) return { line: use.line, value: input.value, test: input.path };
+      if (isSure || seen.some(isCopied)) return singlesOut(use.line, input.value, input.path);
     }
   }
   return undefined;
 }
 
 /** Inputs that are trivial one by one are not so together, as in `a === 2 && b === 3`. */
-function findTogether(uses: Use[], inputs: Seen[]): Match | undefined {
+function findTogether(uses: Use[], inputs: Seen[]): Sign | undefined {
   const compared = new Map<number, Set<string>>();
   for (const { line, value } of uses.filter(({ role }) => role === 'compared'))
     compared.set(line, (compared.get(line) ?? new Set()).add(value));
@@ -129,7 +129,7 @@ function findTogether(uses: Use[], inputs: Seen[]): Match | undefined {
         shared.length >= Math.max(2, Math.min(3, all.length)) &&
         shared.some((value) => Math.abs(Number(value)) > 1)
       )
-        return { line, value: all.join(', '), test: call[0]?.path ?? '' };
+        return singlesOut(line, all.join(', '), call[0]?.path);
     }
   return undefined;
 }
