@@ -25,6 +25,12 @@ import { renderDelegation, renderLanding, renderListed } from '../render/delegat
 
 const SUBCOMMANDS = ['continue', 'diff', 'land', 'list', 'discard'].map((word) => `delegate ${word}`);
 const text = { type: 'string', describe: 'The task for the agent, instead of --prompt' } as const;
+const latestId = {
+  type: 'string',
+  describe: `${taskId.describe} (default: this repository's latest)`,
+} as const;
+const chooseTask = (id: string | undefined, cwd?: string) =>
+  id === undefined ? latestTaskId(cwd) : wholeTaskId(id);
 
 export const delegateCommand = defineCommand({
   summary: 'Have an agent make a change on a new branch, and check it',
@@ -49,14 +55,16 @@ export const delegateCommand = defineCommand({
 export const continueCommand = defineCommand({
   summary: "Answer a task's question, give feedback, or resume it",
   example: 'delegate continue task-1a2b3c4d "Use the second option"',
-  positionals: { id: taskId, text: { ...text, describe: continueTaskOptions.prompt.describe } },
+  positionals: { id: latestId, text: { ...text, describe: continueTaskOptions.prompt.describe } },
   options: { ...continueTaskOptions, promptFile: promptFlags.promptFile, background },
   errorKeys: delegateOperation.errorKeys,
-  async run({ id, background, json, promptFile, text, ...values }, caller) {
+  async run({ id: first, background, json, promptFile, text: second, ...values }, caller) {
+    // No id has a space in it. A single word is always read as an id, so that a mistyped one is never sent to a worker.
+    const [id, text] = second === undefined && /\s/.test(first ?? '') ? [undefined, first] : [first, second];
     const context = await withConfig(caller);
     const hasText = [text, promptFile, values.prompt].some((source) => source !== undefined);
     const prompt = hasText ? await readPrompt({ ...values, promptFile, text }, context) : '';
-    return run({ ...values, prompt, resume: wholeTaskId(id) }, context, { background, json });
+    return run({ ...values, prompt, resume: chooseTask(id, context.cwd) }, context, { background, json });
   },
   render: renderDelegation,
 });
@@ -82,9 +90,9 @@ export const discardCommand = defineCommand({
   example: 'delegate discard task-1a2b3c4d',
   positionals: { id: taskId },
   run: ({ id }) => discard(wholeTaskId(id)),
-  render({ delegation_id, branch, commit, branch_removed }) {
+  render({ delegation_id, branch, branch_commit, branch_removed }) {
     const fate = branch_removed
-      ? `Its branch is deleted; \`git branch ${branch} ${commit}\` brings it back.`
+      ? `Its branch is deleted; \`git branch ${branch} ${branch_commit}\` brings it back.`
       : `The branch ${branch} was left as it is.`;
     return [paragraph(`Discarded ${delegation_id}.${branch ? ` ${fate}` : ''}`)];
   },
@@ -93,9 +101,9 @@ export const discardCommand = defineCommand({
 export const diffCommand = defineCommand({
   summary: "Print a task's change as a patch",
   example: 'delegate diff task-1a2b3c4d',
-  positionals: { id: { type: 'string', describe: `${taskId.describe} (default: this repository's latest)` } },
+  positionals: { id: latestId },
   async run({ id, json }, { cwd }) {
-    const { patch, ...rest } = await diffTask(id === undefined ? latestTaskId(cwd) : wholeTaskId(id));
+    const { patch, ...rest } = await diffTask(chooseTask(id, cwd));
     if (json) return { ...rest, patch: String(patch) };
     await write(patch);
     return 0;
@@ -105,13 +113,13 @@ export const diffCommand = defineCommand({
 export const landCommand = defineCommand({
   summary: 'Merge a delegated task, if your checks pass after the merge',
   example: 'delegate land task-1a2b3c4d',
-  positionals: { id: taskId },
+  positionals: { id: latestId },
   options: landOptions,
   errorKeys: delegateOperation.errorKeys,
   async run({ id, json, ...request }, caller) {
     const context = await withConfig(caller);
     return interruptible((signal) =>
-      land(wholeTaskId(id), request, { ...context, onProgress: showProgress, signal }),
+      land(chooseTask(id, context.cwd), request, { ...context, onProgress: showProgress, signal }),
     );
   },
   render: renderLanding,

@@ -3,17 +3,20 @@ import { UsageError } from '../../base/errors.ts';
 import { requireRepository } from '../../base/git/repository.ts';
 import { requireTerms } from '../../wrapper/sign-in.ts';
 import { vendorNamed } from '../../wrapper/vendors/index.ts';
+import { copyFiles } from '../call/attachments.ts';
 import type { Context } from '../context.ts';
 import type { DelegateRequest } from './options.ts';
-import { planDelegation } from './plan/plan.ts';
-import { hasMaskedCommand, tasks } from './task/records.ts';
+import { type Pins, planDelegation } from './plan/plan.ts';
+import { hasCommands, hasMaskedCommand, tasks } from './task/records.ts';
 
 // This is all that a job needs, besides `delegate` itself, to submit, continue and retry a task.
 
-/** Refuses what `delegate` would refuse, and pins the base, so that a job which waits starts from the same commit. */
-export async function previewTask(request: DelegateRequest, context: Context) {
-  const { base, dirty, repository, workers } = await planDelegation(request, context);
-  return { request: { ...request, base }, dirty, folder: repository.root, worker: workers[0].vendor };
+/** Refuses what `delegate` would refuse, and pins the base and the attached files, so that a job which waits starts from the same. */
+export async function previewTask(given: DelegateRequest, context: Context, pins?: Pins) {
+  const copies = given.file ? await copyFiles(given, context.config, context.cwd) : given.copies;
+  const request = { ...given, copies, file: undefined };
+  const { origin, dirty, repository, workers } = await planDelegation(request, context, pins);
+  return { request, pins: { dirty, origin }, folder: repository.root, worker: workers[0].vendor };
 }
 
 /** The vendor that a task's next call would go to, if the task exists. A fallback may have taken it over. */
@@ -27,7 +30,7 @@ export function requestToRetry(request: DelegateRequest, id?: string, wasSteered
   if (!record) return request;
   // The job that made the task has nothing to add to the request that the task stores.
   if (!request.resume) return { prompt: '', resume: id };
-  const { cwd, base, branch, prompt, ...rest } = request;
+  const { cwd, branch, prompt, ...rest } = request;
   // A run may end before it has stored the caller's text.
   const isNoted = wasSteered || record.task.notes.at(-1)?.endsWith(prompt.trim());
   return { ...rest, prompt: isNoted ? '' : prompt, resume: id };
@@ -56,8 +59,7 @@ export async function checkContinuation(next: Continuation, context: Context): P
     );
   if (!next.isActive) return void (await planDelegation(next.request, context));
   requireTerms(vendorNamed(next.worker), config);
-  if (request.setup !== undefined || request.verify?.length)
-    await openBoundary(request, await requireRepository(next.folder), config);
+  if (hasCommands(request)) await openBoundary(request, await requireRepository(next.folder), config);
 }
 
 const findRecord = (id?: string) => (id === undefined ? undefined : tasks.read(id));

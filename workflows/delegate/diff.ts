@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import { UsageError } from '../../base/errors.ts';
 import { differing, diffTrees } from '../../base/git/diff.ts';
 import { type GitOptions, git, gitBytes, joinNul, toName } from '../../base/git/git.ts';
-import { type Repository, resolveCommit } from '../../base/git/repository.ts';
+import type { Repository } from '../../base/git/repository.ts';
 import { openScratchRepository } from '../../base/git/scratch.ts';
 import { snapshotFiles } from '../../base/git/snapshot.ts';
 import { isSubmodule, listTree } from '../../base/git/tree.ts';
@@ -14,6 +14,7 @@ import { isStorable, survey } from './clone/survey.ts';
 import { holdsEdits, readStart, worktreePath } from './clone/workplace.ts';
 import { findIgnored } from './clone/worktree.ts';
 import { delegationSchema } from './result.ts';
+import { findWork } from './task/branch.ts';
 import { readRecord, repositoryOf } from './task/records.ts';
 import type { TaskRecord } from './task/task.ts';
 
@@ -40,7 +41,7 @@ export async function diffTask(id: string): Promise<TaskDiff> {
     const inNewFolder = () => inFolder(makeScratch());
     const changed = isKept
       ? await keptTree(record, repository, inNewFolder)
-      : await committedWork(record, repository.root);
+      : (record.task.carried ?? (await committedWork(record, repository)));
     // With no files and no index, no attribute can hide a change.
     const { cwd, env } = inNewFolder();
     const bare = { cwd, env: { ...env, GIT_INDEX_FILE: join(cwd, 'none') } };
@@ -49,7 +50,7 @@ export async function diffTask(id: string): Promise<TaskDiff> {
     return {
       delegation_id: id,
       base,
-      source: isKept ? 'worktree' : 'branch',
+      source: isKept || record.task.carried ? 'worktree' : 'branch',
       summary: String(await diff('--shortstat')).trim(),
       files: (await diffTrees(base, changed, bare)).map(({ path, kind }) => ({ path, change: kind })),
       patch: await diff('--patch', '--binary'),
@@ -57,20 +58,16 @@ export async function diffTask(id: string): Promise<TaskDiff> {
   });
 }
 
-async function committedWork(
-  { delegation_id: id, branch, commit }: TaskRecord,
-  cwd: string,
-): Promise<string> {
-  const tip =
-    commit && ((await resolveCommit(cwd, `refs/heads/${branch}`)) ?? (await resolveCommit(cwd, commit)));
+async function committedWork(record: TaskRecord, repository: Repository): Promise<string> {
+  const tip = await findWork(record, repository);
   if (tip) return tip;
   throw new UsageError(
-    `${id} has no change on a branch or in a worktree`,
+    `${record.delegation_id} has no change on a branch or in a worktree`,
     '`agy-dispatch delegate list` shows the state of each task.',
   );
 }
 
-/** The base with the edits in a kept worktree. Git sees only copies of them, under the base's ignore rules and attributes. */
+/** The task's last commit with the edits in a kept worktree. Git sees only copies of them, under that commit's ignore rules and attributes. */
 async function keptTree(
   { delegation_id: id, base, task }: TaskRecord,
   { commonDir }: Repository,
@@ -78,7 +75,8 @@ async function keptTree(
 ): Promise<string> {
   const root = worktreePath(id);
   const rules = { ...inNewFolder(), settings: [`core.excludesFile=${join(commonDir, 'info/exclude')}`] };
-  const entries = await listTree(base, rules);
+  const last = task.tip ?? base;
+  const entries = await listTree(last, rules);
   const tracked = new Set(entries.map(({ path }) => path));
   const submodules = entries.filter(isSubmodule);
   const start = readStart(id);
@@ -87,7 +85,7 @@ async function keptTree(
     (path) => !submodules.some((submodule) => isInside(path, submodule.path)),
   );
 
-  await git(['read-tree', base], rules);
+  await git(['read-tree', last], rules);
   const input = joinNul([...tracked].filter((path) => basename(path) === '.gitignore'));
   await git(['checkout-index', '-z', '--stdin'], { ...rules, input });
   const ignored = await findIgnored(moved, rules);

@@ -56,7 +56,8 @@ export async function fetchCommits({ root, repository }: Worktree, known: string
   return commits.filter((commit) => unreached.includes(commit));
 }
 
-async function treeOnDisk(worktree: Worktree, start: Survey['files']): Promise<string> {
+/** The worktree's base, with the edits that were made since `start`. */
+export async function treeOnDisk(worktree: Worktree, start: Survey['files']): Promise<string> {
   const { root } = worktree;
   const { files } = survey(root);
   const moved = differing(start, files).filter(

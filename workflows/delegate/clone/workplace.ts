@@ -13,7 +13,7 @@ import { homeOf } from '../check/commands.ts';
 import { type Checking, prepareWorktree } from '../check/verify.ts';
 import type { Task, TaskRecord } from '../task/task.ts';
 import { clonesPath, makeClone, renewGitFolder } from './clone.ts';
-import { saveWork } from './save-work.ts';
+import { saveWork, treeOnDisk } from './save-work.ts';
 import { type Start, survey } from './survey.ts';
 import { indexOf, openWorktree, type Worktree } from './worktree.ts';
 
@@ -30,27 +30,29 @@ export const startSchema = z.object({
 export const worktreePath = (id: string): string => realPath(statePath('worktrees', id));
 export const startPath = (id: string): string => statePath('worktrees', `${id}.json`);
 
-/** Whether a task's worktree may hold edits that are on no branch. */
-export const holdsEdits = ({ delegation_id: id }: Pick<TaskRecord, 'delegation_id'>): boolean =>
-  existsSync(worktreePath(id)) && existsSync(startPath(id));
+/** Whether a task's worktree may hold edits that are in no commit. */
+export const holdsEdits = ({ delegation_id: id, task }: TaskRecord): boolean =>
+  task.carried === undefined && existsSync(worktreePath(id)) && existsSync(startPath(id));
 
 interface Opening extends Pick<Checking, 'id' | 'repository' | 'base' | 'branch'> {
   task: Task;
   earlier?: TaskRecord;
+  outdated?: TaskRecord;
   tip?: string;
 }
 
 interface Workplace {
   worktree: Worktree;
   start: Start;
-  /** Whether each verifier passed on the base, if they have just been tried. */
-  baseline?: boolean[];
+  /** What the task's record must note before the worker starts. */
+  facts?: Partial<Task>;
 }
 
 /** Opens the worktree that a task left, or makes one. The set-up runs on the base, before the branch's changes are laid over it. */
 export async function openWorkplace(plan: Opening, checking?: Checking): Promise<Workplace> {
-  const { id, repository, base, branch, task, tip, earlier } = plan;
+  const { id, repository, base, branch, task, tip, earlier, outdated } = plan;
   const root = worktreePath(id);
+  if (outdated && holdsEdits(outdated)) await saveKeptWork(outdated, repository, outdated.task.left);
   if (earlier && holdsEdits(earlier)) {
     const start = await saveKeptWork(earlier, repository, earlier.task.left);
     const worktree = await openWorktree(root, repository, base);
@@ -64,13 +66,24 @@ export async function openWorkplace(plan: Opening, checking?: Checking): Promise
   for (const glob of task.request.only ?? [])
     if (![...worktree.tracked.keys()].some(gitGlobs([glob])))
       warn('unmatched-glob', `--only ${glob} matches no file yet; globs start at the repository's root`);
-  const baseline = checking && (await prepareWorktree(worktree, checking));
+  const isTried = task.baseline !== undefined && task.outputs !== undefined;
+  const request = { ...task.request, ...(isTried && { verify: [] }) };
+  const baseline = checking && (await prepareWorktree(worktree, { ...checking, request }));
   if (tip) await worktree.switchTo(base, tip);
   const ready = await worktree.from(tip ?? base);
   if (checking || tip) await renewGitFolder(ready, branch);
   const start = await takeStart(ready);
+  // These edits come after the start, so they are judged as the worker's.
+  if (task.carried) await worktree.switchTo(tip ?? base, task.carried);
   saveStart(id, start);
-  return { worktree, start, baseline };
+  const outputs = [...start.files.keys()].filter(
+    (path) => !ready.tracked.has(path) && !start.broughtIn.has(path),
+  );
+  return {
+    worktree,
+    start,
+    facts: { carried: undefined, ...(!isTried && baseline && { baseline, outputs }) },
+  };
 }
 
 /** Gives a kept worktree a new `.git`, and changes none of its files. */
@@ -93,6 +106,12 @@ export async function closeWorkplace(
     await saveKeptWork(record, repository, committed);
   }
   removeWorkplace(id);
+}
+
+/** The tree of a task's last commit with the edits that its worktree keeps. */
+export async function readKeptTree(record: TaskRecord, repository: Repository): Promise<string> {
+  const { delegation_id: id, task, base } = record;
+  return treeOnDisk(await openWorktree(worktreePath(id), repository, task.tip ?? base), readStart(id).files);
 }
 
 async function saveKeptWork(record: TaskRecord, repository: Repository, knownTree?: string): Promise<Start> {

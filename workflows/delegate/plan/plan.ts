@@ -7,26 +7,31 @@ import { REPOSITORY_FILE, readRepositoryFile } from '../../../base/config/reposi
 import type { Config } from '../../../base/config/schema.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { git, tryGit } from '../../../base/git/git.ts';
-import { type Repository, requireRepository, resolveCommit } from '../../../base/git/repository.ts';
+import { type Repository, requireRepository } from '../../../base/git/repository.ts';
 import { checkGlob } from '../../../base/glob.ts';
-import type { Wired } from '../../../base/options.ts';
+import type { FileCopy, Wired } from '../../../base/options.ts';
 import { expandHome, isInside } from '../../../base/os/paths.ts';
 import { shellQuote } from '../../../base/os/shell.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { rememberWorkspaceSecrets } from '../../../base/secrets/workspace.ts';
 import { randomHex } from '../../../base/store/files.ts';
 import { warn } from '../../../base/warnings.ts';
+import type { CallRequest } from '../../../wrapper/call/request.ts';
 import { pathFrom, resolveCall } from '../../../wrapper/call/resolve.ts';
 import { requireTerms } from '../../../wrapper/sign-in.ts';
 import { findBinary, requireBinary } from '../../../wrapper/vendors/binary.ts';
+import { copyFiles } from '../../call/attachments.ts';
 import { findAccountObstacle, warnOfSkip } from '../../call/fallback.ts';
 import { applyRole, gatherRoles, roleNamed } from '../../call/roles.ts';
 import type { Context } from '../../context.ts';
 import { worktreePath } from '../clone/workplace.ts';
 import type { DelegateRequest } from '../options.ts';
-import { readRecord } from '../task/records.ts';
+import { readFiles } from '../task/files.ts';
+import { hasCommands, readRecord } from '../task/records.ts';
 import type { Task, TaskRecord } from '../task/task.ts';
-import { findTip, resumeTask } from './resume.ts';
+import { catchUp } from './catch-up.ts';
+import { resumeTask } from './resume.ts';
+import { findOrigin, type Origin, requirePinned } from './start.ts';
 
 export interface Worker {
   vendor: string;
@@ -34,21 +39,33 @@ export interface Worker {
   effort?: string;
 }
 
-export interface Plan {
+/** What a job fixed when it was submitted. */
+export interface Pins {
+  dirty: boolean;
+  origin?: Origin;
+}
+
+export interface Plan extends Pins {
   id: string;
   /** The task as this run finds it. Its request has the repository's defaults or an earlier request filled in. */
   task: Task;
-  /** For a task that is continued: its record, and the commit that its branch is at. */
+  /** For a task that is continued: its record with the user's newer work taken in, and its commit. */
   earlier?: TaskRecord;
   tip?: string;
+  /** Its record as it was stored, if the base has changed since. */
+  outdated?: TaskRecord;
   repository: Repository;
   base: string;
+  head?: string;
   branch: string;
+  branchTip?: string;
+  /** Every file that was attached to the task, and the same files as the worker's calls take them. */
+  copies: FileCopy[];
+  attached?: Pick<CallRequest, 'attachments' | 'readFolders'>;
   rounds: number;
   timeoutSeconds: number;
   /** The worker, then its fallback. */
   workers: [Worker, ...Worker[]];
-  dirty: boolean;
   /** A task that has no command needs no boundary, and so no sandbox. */
   boundary?: Boundary;
 }
@@ -66,6 +83,7 @@ type OwnOptions = Pick<
   | 'checks'
   | 'review'
   | 'file'
+  | 'copies'
   | 'rounds'
   | keyof Grants
   | 'resume'
@@ -94,13 +112,14 @@ const DEFAULT_ROUNDS = 2;
 export async function planDelegation(
   given: DelegateRequest,
   context: Pick<Context, 'config' | 'cwd'>,
+  pins?: Pins,
 ): Promise<Plan> {
   const { config } = context;
   given satisfies Wired<DelegateRequest, OwnOptions & WorkerRequest>;
   refuseIfHardened('delegate');
-  const earlier = given.resume === undefined ? undefined : readRecord(given.resume);
+  const found = given.resume === undefined ? undefined : readRecord(given.resume);
   const folder = sendableFolder(
-    earlier?.repository ?? pathFrom(context.cwd, given.cwd ?? '.'),
+    found?.repository ?? pathFrom(context.cwd, given.cwd ?? '.'),
     '--cwd',
     config,
   );
@@ -109,41 +128,56 @@ export async function planDelegation(
   refuseWideWorkspace(cwd);
   // A clone lacks the user's secret files, so their values are learned here, to be masked in what is stored and sent.
   rememberWorkspaceSecrets(cwd);
-  const asked = { ...given, prompt: maskSecrets(given.prompt) };
-  const base = earlier?.base ?? (await findBase(cwd, given.base));
-  const id = earlier?.delegation_id ?? `task-${randomHex()}`;
+  const id = found?.delegation_id ?? `task-${randomHex()}`;
   if (isInside(worktreePath(id), cwd))
     throw new UsageError(
       'the state folder is inside the repository, and the worktree would be too',
       'Set AGY_DISPATCH_HOME to a folder outside it.',
     );
 
-  const task = earlier ? resumeTask(earlier, asked) : newTask(await withDefaults(asked, cwd, base, config));
+  const { file, copies: _, ...rest } = given;
+  const fresh = await copyFiles(given, config, context.cwd);
+  const copies = [...new Map([...readFiles(id), ...fresh].map((copy) => [copy.content, copy])).values()];
+  const prompt = maskSecrets(given.prompt) || (found && fresh.length > 0 ? 'See the attached files.' : '');
+  const asked = { ...rest, prompt };
+
+  const isPinned = found?.task.request.base !== undefined && given.base === undefined;
+  const takeOrigin = () =>
+    pins?.origin ? requirePinned(pins.origin, cwd) : findOrigin(repository, given.base);
+  const origin = isPinned ? undefined : await takeOrigin();
+  const now = found && (await catchUp(found, repository, origin));
+  const earlier = now?.record;
+  const { base, head } = earlier ?? (origin as Origin);
+  const task = earlier
+    ? resumeTask(earlier, asked, now?.moved)
+    : { ...newTask(await withDefaults(asked, cwd, base, config)), started_on: origin?.on };
   const { request } = task;
   const branch = earlier?.branch ?? request.branch ?? `agy-dispatch/${id}`;
-  const tip = earlier && (await findTip(earlier, branch, cwd));
-  if (!tip) await checkBranch(branch, cwd);
+  if (!now?.tip) await checkBranch(branch, cwd);
   checkRequest(request, cwd);
   // A later `continue` or `land` may be run from another folder.
   request.allowRead = request.allowRead?.map((path) => path && resolve(context.cwd, expandHome(path)));
-  const hasCommands = request.setup !== undefined || Boolean(request.verify?.length);
-  const boundary = hasCommands ? await openBoundary(request, repository, config) : undefined;
+  const boundary = hasCommands(request) ? await openBoundary(request, repository, config) : undefined;
   checkPassEnv(request.passEnv);
-  if (folder !== cwd && hasCommands)
+  if (folder !== cwd && boundary)
     warn(
       'runs-at-root',
       `--setup and --verify run at the repository's root, not in ${relative(cwd, folder)}; start a command with \`cd ${shellQuote(relative(cwd, folder))} &&\` to run it there`,
     );
-  const dirty = !earlier && (await git(['status', '--porcelain'], { cwd })) !== '';
-  // A tip that we neither made nor saw before is a commit of the user's. After a kill, it may be the one that the last run saw.
-  const isUsers = tip !== undefined && tip !== earlier?.commit && tip !== task.tip;
+  const isOnCommit = !found && given.base !== undefined;
+  const dirty = pins?.dirty ?? (isOnCommit && (await git(['status', '--porcelain'], { cwd })) !== '');
   return {
     id,
-    task: { ...task, tip, users_commit: isUsers ? tip : task.users_commit },
+    task: { ...task, tip: now?.tip },
     earlier,
-    tip,
+    tip: now?.tip,
+    outdated: found?.base === base ? undefined : found,
     repository,
+    origin,
     base,
+    head,
+    copies,
+    branchTip: now?.branchTip,
     branch,
     rounds: request.rounds ?? DEFAULT_ROUNDS,
     dirty,
@@ -160,14 +194,6 @@ const newTask = (request: DelegateRequest): Task => ({
   doubts: [],
 });
 
-async function findBase(cwd: string, ref: string | undefined): Promise<string> {
-  const base = await resolveCommit(cwd, ref ?? 'HEAD');
-  if (base) return base;
-  throw ref === undefined
-    ? new UsageError('the repository has no commit', 'Commit first: a worker starts from a commit.')
-    : new UsageError(`--base "${ref}" is not a commit`, 'Name a branch, a tag or a commit.');
-}
-
 /** Fills in what the base's .agy-dispatch.yaml gives. The caller has not seen its commands, so they are named. */
 async function withDefaults(
   request: DelegateRequest,
@@ -175,12 +201,13 @@ async function withDefaults(
   base: string,
   config: Config,
 ): Promise<DelegateRequest> {
-  const { setup, verify, only, role } = request;
+  const { setup, tidy, verify, only, role } = request;
   const settings = await readRepositoryFile(base, { cwd });
   const defaults = settings.delegate ?? {};
   const own = config.delegate;
   const unseen = [
     setup === undefined ? defaults.setup : [],
+    tidy === undefined ? defaults.tidy : [],
     verify === undefined ? defaults.verify : [],
   ].flatMap((commands) => commands ?? []);
   for (const command of unseen)
@@ -188,18 +215,22 @@ async function withDefaults(
   return {
     ...(role === undefined ? request : applyRole(request, roleNamed(role, gatherRoles(config, settings)))),
     setup: setup ?? defaults.setup ?? own?.setup,
+    tidy: tidy ?? defaults.tidy ?? own?.tidy,
+    checks: request.checks ?? defaults.checks ?? own?.checks,
     verify: verify ?? defaults.verify ?? own?.verify,
     only: only ?? defaults.only ?? own?.only,
   };
 }
 
-function checkRequest({ only = [], allow = [], verify = [], setup }: DelegateRequest, root: string): void {
-  if ([...only, ...allow, ...verify, setup].some((text) => text?.trim() === ''))
+function checkRequest(request: DelegateRequest, root: string): void {
+  const { only = [], allow = [], checks = [], verify = [], setup, tidy } = request;
+  const globs = [...only, ...allow, ...checks];
+  if ([...globs, ...verify, setup, tidy].some((text) => text?.trim() === ''))
     throw new UsageError(
       'a glob or a command is blank',
-      'Give each --only, --allow, --verify and --setup a value.',
+      'Give each --only, --allow, --checks, --verify, --tidy and --setup a value.',
     );
-  for (const glob of [...only, ...allow]) checkGlob(glob, root);
+  for (const glob of globs) checkGlob(glob, root);
 }
 
 async function checkBranch(name: string, cwd: string): Promise<void> {

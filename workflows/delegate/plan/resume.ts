@@ -1,15 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../../../base/errors.ts';
-import { git, tryGit } from '../../../base/git/git.ts';
-import { resolveCommit } from '../../../base/git/repository.ts';
-import { holdsEdits } from '../clone/workplace.ts';
 import type { DelegateRequest } from '../options.ts';
 import { hasMaskedCommand } from '../task/records.ts';
 import { nextState, type Task, type TaskRecord } from '../task/task.ts';
 import { writeNote } from '../work/brief.ts';
 
-/** Returns the task as it continues. Options that `given` leaves out stay as they were, and its prompt becomes a message to the worker. */
-export function resumeTask(record: TaskRecord, given: DelegateRequest): Task {
+/**
+ * Returns the task as it continues. Options that `given` leaves out stay as they were, and its prompt becomes a message
+ * to the worker. `moved` says which of its files the user has changed.
+ */
+export function resumeTask(record: TaskRecord, given: DelegateRequest, moved = ''): Task {
   const text = given.prompt.trim();
   refuseToResume(record, given, text);
   const { request_lost: isLost, ...task } = record.task;
@@ -21,14 +21,17 @@ export function resumeTask(record: TaskRecord, given: DelegateRequest): Task {
   const note = text && asked + text;
   // A worker that has yet to answer must hear of a wider scope, even if the caller says nothing else.
   const isWider = state.name === 'working' && request.only?.length !== task.request.only?.length;
-  const news = note || (isWider ? 'You may now change more paths.' : '');
+  const said = note || (isWider ? 'You may now change more paths.' : '');
+  const isToldOfMove = task.conversation !== undefined && (said !== '' || state.name === 'working');
+  const news = [said, isToldOfMove && moved].filter(Boolean).join('\n\n');
+  const hasNewChecks = !isDeepStrictEqual(checksOf(request), checksOf(task.request));
   return {
     ...task,
     state: news ? nextState(state, { name: 'told', message: writeNote(news, request) }) : state,
     request,
     notes: note ? [...task.notes, note] : task.notes,
     conversation: request.vendor === task.request.vendor ? task.conversation : undefined,
-    baseline: isDeepStrictEqual(checksOf(request), checksOf(task.request)) ? task.baseline : undefined,
+    ...(hasNewChecks && { baseline: undefined, base_failures: undefined, proven: undefined }),
   };
 }
 
@@ -89,37 +92,7 @@ export function mergeRequest(
   if (hasMaskedCommand(request))
     throw new UsageError(
       'a command of this task contained a secret, which was masked when the task was stored',
-      'Give that --setup or --verify again.',
+      'Give that --setup, --tidy or --verify again.',
     );
   return request;
-}
-
-/** The commit that a task's branch is at, if it has one. The user may have added commits of their own. */
-export async function findTip(record: TaskRecord, branch: string, cwd: string): Promise<string | undefined> {
-  const tip = record.branch === null ? undefined : await resolveCommit(cwd, `refs/heads/${branch}`);
-  const isKept = holdsEdits(record);
-  if (!tip) {
-    // A run that was killed before it made the branch still has all of its edits in the worktree.
-    if (record.commit === null || (isKept && !record.task.tip)) return undefined;
-    throw new UsageError(
-      `the branch ${branch} is gone`,
-      `Bring it back with \`git branch ${branch} ${(isKept && record.task.tip) || record.commit}\`.`,
-    );
-  }
-  const worktrees = await git(['worktree', 'list', '--porcelain'], { cwd });
-  if (worktrees.split('\n').includes(`branch refs/heads/${branch}`))
-    throw new UsageError(
-      `the branch ${branch} is checked out, so it cannot be moved`,
-      'Switch to another branch first.',
-    );
-  // Kept edits fit the commit that they were made on, and the one that a killed run made of them.
-  const madeOn = record.task.tip;
-  const fits = isKept
-    ? tip === madeOn || tip === record.commit
-    : (await tryGit(['merge-base', '--is-ancestor', record.base, tip], { cwd })) !== undefined;
-  if (fits) return tip;
-  throw new UsageError(
-    `the branch ${branch} has moved away from the commit that this task works on`,
-    `Delegate again with --base ${branch}. Or keep its commits under another name with \`git branch --move ${branch} NAME\`, and put it back with \`git branch ${branch} ${(isKept && madeOn) || record.commit}\`.`,
-  );
 }

@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { UsageError } from '../../../base/errors.ts';
-import { resolveCommit } from '../../../base/git/repository.ts';
-import { gitToTheEnd } from '../../../base/git/to-the-end.ts';
 import { maskDeep } from '../../../base/secrets/scrub.ts';
 import { takeCustody } from '../../../base/store/custody.ts';
 import { repositoryAt } from '../../here.ts';
 import { closeWorkplace, worktreePath } from '../clone/workplace.ts';
 import { delegationSchema, doubtSchema } from '../result.ts';
+import { removeRefs } from './branch.ts';
+import { removeFiles } from './files.ts';
 import { statusOf, tasks, withTask } from './records.ts';
 import { recordSchema, type TaskRecord } from './task.ts';
 
@@ -16,6 +16,8 @@ const { format: _format, owner: _owner, outcome: _outcome, task: _task, ...shown
 export const listedSchema = z.object({
   ...shown,
   state: z.union([delegationSchema.shape.outcome, z.enum(['running', 'interrupted'])]),
+  /** The commit that we left the branch at. It differs from `commit` if that holds the user's uncommitted work. */
+  branch_commit: z.nullable(z.string()),
   worktree: z.nullable(z.string()),
   doubts: z.array(doubtSchema),
   /** The worker is waiting for an answer to these. */
@@ -37,6 +39,7 @@ function summarize(record: TaskRecord): Listed {
   return {
     ...rest,
     state: statusOf(record),
+    branch_commit: record.branch && (task.published?.commit ?? record.commit),
     worktree: existsSync(worktree) ? worktree : null,
     doubts: task.doubts,
     questions: task.state.name === 'asking' ? maskDeep(task.state.questions) : [],
@@ -60,16 +63,14 @@ export function discard(id: string): Promise<Listed & { branch_removed: boolean 
 
 /** The record goes last, so that a removal which was cut short can be repeated. Says whether the branch was deleted. */
 export async function removeTask(record: TaskRecord): Promise<boolean> {
-  const { delegation_id: id, repository: cwd, branch, commit } = record;
+  const { delegation_id: id } = record;
   const worktree = worktreePath(id);
   const custody = existsSync(worktree) ? await takeCustody(worktree) : undefined;
   if (custody?.found === 'busy')
     throw new UsageError(`a call is writing in ${worktree}`, 'Wait for it, or cancel its job.');
   await closeWorkplace(record).finally(custody?.release);
-  const untouched =
-    branch !== null && (await resolveCommit(cwd, `refs/heads/${branch}`).catch(() => {})) === commit;
-  // Git itself refuses to delete a branch that is checked out.
-  const isDeleted = untouched && (await gitToTheEnd(['branch', '--delete', '--force', '--', branch], cwd)).ok;
+  const isDeleted = await removeRefs(record);
+  removeFiles(id);
   tasks.remove(id);
   return isDeleted;
 }

@@ -20,6 +20,13 @@ export const tasks = defineKind({
   wayOut: (id) => `Its edits, if any, are in ${worktreePath(id)}.`,
 });
 
+/** A ref outside `refs/heads/`, which keeps one of a task's commits and which no push of branches sends. */
+export const holdRef = (id: string, name = 'work'): string => `refs/agy-dispatch/tasks/${id}/${name}`;
+
+/** The full ref that holds `record.commit`. */
+export const workRef = ({ delegation_id: id, head, branch, task }: TaskRecord): string =>
+  head || task.published || branch === null ? holdRef(id) : `refs/heads/${branch}`;
+
 /** Completes the id of a task, as a caller gave it. */
 export const wholeTaskId = (given: string): string => completeId(given, tasks.ids());
 
@@ -32,10 +39,11 @@ export function readRecord(id: string): TaskRecord {
   );
 }
 
-/** Any secret in the set-up or the verifiers is masked on its way to the disk. */
+/** Any secret in the task's commands is masked on its way to the disk. */
 export function saveRecord(record: TaskRecord): void {
   const { task } = record;
-  const commands = maskDeep({ setup: task.request.setup, verify: task.request.verify });
+  const { setup, tidy, verify } = task.request;
+  const commands = maskDeep({ setup, tidy, verify });
   tasks.write(record.delegation_id, {
     ...record,
     task: { ...task, request: { ...task.request, ...commands } },
@@ -43,8 +51,11 @@ export function saveRecord(record: TaskRecord): void {
 }
 
 /** Whether a stored command lost a secret to masking, and so cannot be run again. */
-export const hasMaskedCommand = ({ setup, verify = [] }: DelegateRequest): boolean =>
-  [setup, ...verify].some((command) => command?.includes(MASK));
+export const hasMaskedCommand = ({ setup, tidy, verify = [] }: DelegateRequest): boolean =>
+  [setup, tidy, ...verify].some((command) => command?.includes(MASK));
+
+export const hasCommands = ({ setup, tidy, verify = [] }: DelegateRequest): boolean =>
+  [setup, tidy, ...verify].some((command) => command !== undefined);
 
 /** The record of a task that this process runs. Every change to it is stored at once. */
 export class RunningTask {
@@ -72,8 +83,8 @@ export class RunningTask {
     this.#store({ task: { ...this.task, ...facts } });
   }
 
-  noteCommit({ branch, commit }: Pick<TaskRecord, 'branch' | 'commit'>): void {
-    this.#store({ branch, commit });
+  noteCommit({ branch, commit, task }: Pick<TaskRecord, 'branch' | 'commit' | 'task'>): void {
+    this.#store({ branch, commit, task });
   }
 
   end(outcome: TaskRecord['outcome'], left: string): void {
