@@ -1,12 +1,13 @@
 import { messageOf, UsageError } from '../../base/errors.ts';
-import { git } from '../../base/git/git.ts';
+import { withScratch } from '../../base/os/folders.ts';
 import { identify } from '../../base/os/identity.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
-import { maskDeep, titleOf } from '../../base/secrets/scrub.ts';
+import { maskDeep, safeLine, titleOf } from '../../base/secrets/scrub.ts';
 import { takeCustody } from '../../base/store/custody.ts';
 import { FORMAT } from '../../base/store/files.ts';
 import { bookkeep, warn } from '../../base/warnings.ts';
 import { refuseIfStopped } from '../../wrapper/call/preflight.ts';
+import { attach } from '../call/attachments.ts';
 import type { Context } from '../context.ts';
 import { AGENT_FILES, readRules } from '../review/packet/rules.ts';
 import { judgeChange, judgeKeptWork, judgeTurn } from './check/judge.ts';
@@ -14,22 +15,25 @@ import { commitTree } from './clone/clone.ts';
 import { closeWorkplace, holdsEdits, openWorkplace } from './clone/workplace.ts';
 import { messageOfTask } from './land/message.ts';
 import type { DelegateRequest } from './options.ts';
-import { type Plan, planDelegation } from './plan/plan.ts';
+import { type Pins, type Plan, planDelegation } from './plan/plan.ts';
 import type { Delegation } from './result.ts';
 import { judgeReview, recallBlockers, requireReviewers } from './review/judge.ts';
 import { describeRun, type Ruling, type Run, rule } from './run.ts';
+import { holdCommits, keepCommit } from './task/branch.ts';
+import { saveFiles } from './task/files.ts';
 import { listDelegations, removeTask } from './task/list.ts';
 import { RunningTask, saveRecord, withTask } from './task/records.ts';
 import { Ledger } from './work/ledger.ts';
 import { takeTurn } from './work/worker.ts';
 
 /** Has a worker edit its own worktree, and commits the edits if they pass the checks. With `resume`, it continues a task. */
-export function delegate(
-  request: DelegateRequest,
-  context: Context,
-  pins?: Pick<Plan, 'dirty'>,
-): Promise<Delegation> {
-  const run = async () => runPlan({ ...(await planDelegation(request, context)), ...pins }, context);
+export function delegate(request: DelegateRequest, context: Context, pins?: Pins): Promise<Delegation> {
+  const run = () =>
+    withScratch(async (scratch) => {
+      const plan = await planDelegation(request, context, pins);
+      const attached = await attach({ prompt: '', copies: plan.copies }, context, scratch);
+      return runPlan({ ...plan, attached }, context);
+    });
   return request.resume === undefined ? run() : withTask(request.resume, run);
 }
 
@@ -76,7 +80,7 @@ async function runRounds(run: Run): Promise<Ruling> {
 /** Each run that changes something adds one commit to the branch. */
 async function commitWork({ plan, stored, ledger, account }: Run, ruling: Ruling): Promise<Ruling> {
   if (ruling.outcome === 'rejected' || ruling.outcome === 'blocked') return ruling;
-  const { repository, base, branch, tip } = plan;
+  const { repository, base, tip } = plan;
   const summary = ledger.changes.size > 0 && account.envelope?.summary;
   if (summary) stored.note({ summaries: [...(stored.task.summaries ?? []), maskSecrets(summary)] });
   const message = messageOfTask(stored.task);
@@ -84,20 +88,16 @@ async function commitWork({ plan, stored, ledger, account }: Run, ruling: Ruling
     tip && ledger.changes.size === 0
       ? tip
       : await commitTree(repository, ledger.tree, [tip ?? base], message);
-  // The record goes first, so that a kill never leaves a branch that no task knows.
-  const before = stored.record;
-  stored.noteCommit({ branch, commit });
-  // The empty old value means that the branch must not exist.
-  await git(['update-ref', `refs/heads/${branch}`, commit, tip ?? ''], { cwd: repository.root }).catch(
-    (error) => {
-      stored.noteCommit(before);
-      throw error;
-    },
-  );
+  await keepCommit(stored, plan, commit, message);
   return { ...ruling, commit };
 }
 
-function announce({ id, dirty, base, repository }: Plan): void {
+function announce({ id, dirty, base, origin, repository }: Plan): void {
+  if (origin?.left_out.length)
+    warn(
+      'files-left-out',
+      `the task starts without what is uncommitted in these secret, huge or unreadable files or inner repositories: ${safeLine(origin.left_out.join(', '), 300)}`,
+    );
   if (dirty)
     warn(
       'uncommitted-changes',
@@ -123,6 +123,7 @@ async function openRun(plan: Plan, context: Context): Promise<Run> {
     created_at: new Date().toISOString(),
     repository: repository.root,
     base,
+    head: plan.head,
     branch: null,
     commit: null,
     ...earlier,
@@ -140,7 +141,12 @@ async function openRun(plan: Plan, context: Context): Promise<Run> {
     timeoutSeconds,
     boundary,
   };
-  const { worktree, start, baseline } = await openWorkplace(plan, checking).catch(async (error) => {
+  const open = async () => {
+    await holdCommits(stored.record, repository.root);
+    saveFiles(id, plan.copies);
+    return openWorkplace(plan, checking);
+  };
+  const { worktree, start, facts } = await open().catch(async (error) => {
     if (!earlier) await removeTask(stored.record);
     else {
       saveRecord(earlier);
@@ -148,7 +154,7 @@ async function openRun(plan: Plan, context: Context): Promise<Run> {
     }
     throw error;
   });
-  if (baseline) stored.note({ baseline });
+  if (facts) stored.note(facts);
   const ledger = new Ledger(await worktree.from(tip ?? base), start, request, task.reported);
   const rules = await readRules(base, { cwd: repository.root }, context.config, { usual: AGENT_FILES });
   const account = { rounds: 0, calls: [], checks: [] };

@@ -5,6 +5,7 @@ import { callOptions } from '../call/options.ts';
 const {
   prompt,
   file,
+  copies,
   role,
   brief,
   vendor,
@@ -62,12 +63,13 @@ export const delegateOptions = {
   trustWorkspace,
   answers: { type: 'string', internal: true, describe: 'The review whose findings this task fixes' },
   findings: { type: 'list', internal: true, describe: 'The ids of those findings' },
+  copies,
   resume: { type: 'string', internal: true, describe: 'The task that this request continues' },
 } as const satisfies Options;
 
 const {
   cwd: _cwd,
-  base: _base,
+  copies: _copies,
   branch: _branch,
   resume: _resume,
   answers: _answers,
@@ -84,6 +86,10 @@ export const continueTaskOptions = {
     type: 'string',
     describe:
       'Your answer or feedback for the agent. Without it, an unfinished task resumes and a finished one is checked again',
+  },
+  base: {
+    type: 'string',
+    describe: 'Move the task onto this commit, and keep it there (default: take in your newer work)',
   },
   only: { type: 'list', describe: 'More Git globs of paths that may change' },
 } as const satisfies Options;

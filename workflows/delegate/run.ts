@@ -80,7 +80,7 @@ export async function describeRun(run: Run, ruling: Ruling): Promise<Delegation>
     reason,
     advice: [advice, adviseNext(run, ruling)].filter(Boolean).join(' '),
     delegation_id: plan.id,
-    branch: commit ? plan.branch : null,
+    branch: commit ? stored.record.branch : null,
     commit: commit ?? null,
     worktree: commit ? null : worktree.root,
     base: plan.base,
@@ -122,7 +122,7 @@ function adviseNext({ plan, stored, account }: Run, { commit, violations }: Ruli
     return `Nothing was merged. Read the change with ${command('diff ID')}.`;
   if (commit)
     return `Nothing was merged. Read the change with ${command('diff ID')}, give feedback with ${command('continue ID "TEXT"')}, or merge it with ${command('land ID')}.`;
-  const work = plan.tip
+  const work = plan.branchTip
     ? `The branch ${plan.branch} is as it was before this run, and the newer work`
     : 'Nothing was committed, and the work';
   const kept = `${work} is kept in the worktree until you run ${command('discard ID')}.`;

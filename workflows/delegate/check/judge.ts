@@ -71,7 +71,7 @@ export async function judgeChange(run: Run): Promise<Ruling> {
   const baseline = stored.task.baseline ?? (await verifyBase(checking));
   const { tree } = ledger;
   // A file that the set-up or the verifiers left before the worker came is their usual output.
-  const mayCreate = (path: string) => start.files.has(path);
+  const mayCreate = (path: string) => start.files.has(path) || (stored.task.outputs ?? []).includes(path);
   const { checks, violations, doubts, advice } = await verifyTree(
     { ...checking, mayCreate },
     tree,

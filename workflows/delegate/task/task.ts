@@ -85,7 +85,15 @@ const taskSchema = z.object({
   conversation: z.optional(z.string()),
   /** The changed paths that a report has named. */
   reported: z.array(z.string()),
-  /** The commit of the branch that the worktree's edits are made on. */
+  /** The user's branch, as a full ref, whose files the base was taken from. */
+  started_on: z.optional(z.string()),
+  /** Where the branch is, if not at the task's commit. It sits on the user's commit `onto`, and was moved there from `was`. */
+  published: z.optional(z.object({ commit: z.string(), onto: z.string(), was: z.optional(z.string()) })),
+  /** A commit with the edits of a worktree that is being made again on a new base. */
+  carried: z.optional(z.string()),
+  /** The files that the commands left on the base, and that Git does not ignore. */
+  outputs: z.optional(z.array(z.string())),
+  /** The task's commit that the worktree's edits are made on. */
   tip: z.optional(z.string()),
   /** The latest commit that the user made on the branch, if they made any. */
   users_commit: z.optional(z.string()),

@@ -50,6 +50,7 @@ async function callWorker(run: Run, worker: Worker): Promise<Turn> {
   const call = await context.call(
     {
       ...workerRequest(run),
+      ...plan.attached,
       prompt: writePrompt(stored.task, { root: worktree.root, rules, hasBegun }),
       schema: workerReportSchema,
       timeoutSeconds: request.timeoutSeconds,

@@ -5,10 +5,12 @@ import { DELEGATE_ERROR_KEYS, delegateOptions } from '../../delegate/options.ts'
 import { delegationSchema } from '../../delegate/result.ts';
 import type { Operation, PastTurn } from '../../operation.ts';
 
+const text = z.optional(z.string());
+const originSchema = z.object({ base: z.string(), head: text, on: text, left_out: z.array(z.string()) });
 const workSchema = z.object({
   kind: z.literal('delegate'),
   request: storedSchema(delegateOptions),
-  pins: z.optional(z.object({ dirty: z.boolean() })),
+  pins: z.optional(z.object({ dirty: z.boolean(), origin: z.optional(originSchema) })),
   /** The vendor that was to do the work when the job was submitted. A role or an earlier run may have chosen it. */
   worker: z.optional(z.string()),
 });
@@ -31,11 +33,12 @@ export const delegateOperation = {
   outputSchema,
   errorKeys: DELEGATE_ERROR_KEYS,
   mayWrite: () => true,
-  async admit({ kind, request: given, pins }, context) {
+  async admit({ kind, request: given, pins: earlier }, context) {
     const { previewTask } = await import('../../delegate/background.ts');
-    const { request, dirty, folder, worker } = await previewTask(given, context);
+    const { request, pins, folder, worker } = await previewTask(given, context, earlier);
     return {
-      work: { kind, request, pins: pins ?? { dirty }, worker },
+      work: { kind, request, pins, worker },
+      identity: pins.origin?.base,
       title: given.prompt || `continue ${given.resume}`,
       folder,
       vendors: [worker],
