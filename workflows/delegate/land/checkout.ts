@@ -6,6 +6,7 @@ import { git, splitNul, tryGit } from '../../../base/git/git.ts';
 import { type Repository, resolveCommit } from '../../../base/git/repository.ts';
 import { gitToTheEnd } from '../../../base/git/to-the-end.ts';
 import { commitTree } from '../clone/clone.ts';
+import { stepsTo } from '../task/trees.ts';
 import { LandingRefusal } from './result.ts';
 
 /** The user's branch, and the commit that it is at. */
@@ -57,10 +58,6 @@ export function touchedBy(changes: Changes, paths: string[]): string[] {
   const folders = new Set([...changes.keys()].flatMap((path) => stepsTo(path).slice(0, -1)));
   return paths.filter((path) => folders.has(path) || stepsTo(path).some((step) => changes.has(step)));
 }
-
-/** For `a/b/c`, these are `a`, `a/b` and `a/b/c`. */
-export const stepsTo = (path: string) =>
-  path.split('/').map((_, at, names) => names.slice(0, at + 1).join('/'));
 
 /** Refuses if there are `known` files in the way, or if anything lies where a file is to be created, even if it is ignored. */
 export async function requireRoom(

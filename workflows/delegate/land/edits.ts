@@ -5,11 +5,10 @@ import { type Difference, diffTrees, kindsByPath } from '../../../base/git/diff.
 import { git, splitNul } from '../../../base/git/git.ts';
 import { type Repository, resolveTree } from '../../../base/git/repository.ts';
 import { withNewIndex } from '../../../base/git/scratch.ts';
-import { snapshot } from '../../../base/git/snapshot.ts';
 import { editTree, fillIndex, isSubmodule } from '../../../base/git/tree.ts';
 import { withScratch } from '../../../base/os/folders.ts';
-import { hasSecretName } from '../../../base/secrets/file-names.ts';
-import { requireRoom, stepsTo } from './checkout.ts';
+import { stepsTo } from '../task/trees.ts';
+import { requireRoom } from './checkout.ts';
 
 /** Two trees of the user's files: without the change, and with it. */
 export interface Edits {
@@ -23,16 +22,10 @@ const DRAFTS = '.agy-dispatch-landing';
 export const clearDrafts = ({ root }: Repository): void =>
   rmSync(join(root, DRAFTS), { recursive: true, force: true });
 
-export const workingTree = (repository: Repository): Promise<string> =>
-  withScratch(
-    async (makeScratch) =>
-      (await snapshot(repository, makeScratch(), { keep: true, without: hasSecretName })).tree,
-  );
-
 /** The tree `now` without those of `edits` that a killed landing has written, so that none is merged twice. */
 export async function withoutEdits({ root: cwd }: Repository, now: string, edits: Edits): Promise<string> {
   // Git collects such a tree after some weeks.
-  if (!(await resolveTree(cwd, edits.after))) return now;
+  for (const tree of [edits.before, edits.after]) if (!(await resolveTree(cwd, tree))) return now;
   const unwritten = kindsByPath(await diffTrees(now, edits.after, { cwd }));
   const entries = (await diffTrees(edits.before, edits.after, { cwd }))
     .filter(({ path }) => !unwritten.has(path))

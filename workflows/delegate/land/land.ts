@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { boundedPath, refuseIfHardened } from '../../../base/config/bounds.ts';
 import { UsageError } from '../../../base/errors.ts';
-import { findRepository, type Repository, resolveCommit } from '../../../base/git/repository.ts';
+import { findRepository, type Repository, resolveCommit, resolveTree } from '../../../base/git/repository.ts';
 import { maskDeep } from '../../../base/secrets/scrub.ts';
 import { rememberWorkspaceSecrets } from '../../../base/secrets/workspace.ts';
 import { takeCustody } from '../../../base/store/custody.ts';
@@ -11,15 +11,18 @@ import { steadyNow } from '../../../base/time.ts';
 import { bookkeep } from '../../../base/warnings.ts';
 import type { Context } from '../../context.ts';
 import { holdsEdits } from '../clone/workplace.ts';
+import { findKeys, KEY_ADVICE, KEY_REASON } from '../doubts/keys.ts';
 import type { LandRequest } from '../options.ts';
 import { handOverReview, requireReviewed } from '../review/landing.ts';
+import { findBranchTip, findWork } from '../task/branch.ts';
 import { removeTask } from '../task/list.ts';
 import { repositoryOf, withTask } from '../task/records.ts';
 import type { TaskRecord } from '../task/task.ts';
+import { isAncestor } from '../task/trees.ts';
 import { readTarget } from './checkout.ts';
 import { doubtSettler, requireInspected } from './doubts.ts';
 import { clearDrafts } from './edits.ts';
-import { findChange, isAncestor, requireRightBranch } from './merge.ts';
+import { findChange, requireRightBranch } from './merge.ts';
 import { requestToLand } from './prove.ts';
 import { type Found, LAND_EXITS, type Landing, LandingRefusal, REFUSAL_CAUSES } from './result.ts';
 import { alreadyHeld, type Landed, landChange } from './ways.ts';
@@ -40,11 +43,14 @@ export function land(id: string, given: LandRequest, context: Context): Promise<
     rememberWorkspaceSecrets(cwd);
     const release = await waitForTurn(repository, record, context);
     try {
-      const tip = await findWork(record, cwd);
+      const tip = await requireWork(record, repository);
       const landed = await landWork(record, repository, tip, given, context, found);
       // The commit that landed does not keep the messages of those that the user made on the task's branch.
       const hasOwn = record.task.users_commit !== undefined || tip !== record.commit;
-      const isKept = hasOwn && !(await isAncestor(cwd, tip, 'HEAD'));
+      const isKept =
+        hasOwn &&
+        (await findBranchTip(record, cwd)) &&
+        !(await isAncestor(cwd, `refs/heads/${record.branch}`, 'HEAD'));
       const branch = isKept ? null : record.branch;
       if (isKept) landed.advice += ` ${record.branch} holds commits of yours, so it is kept.`;
       await bookkeep('note the review', () => handOverReview(repository, id));
@@ -103,20 +109,36 @@ async function landWork(
       'Switch to the branch that should get the change, then land again.',
     );
   clearDrafts(repository);
+  const cwd = repository.root;
+  const { landing, published } = task;
+  const isBegun = landing && (await resolveTree(cwd, landing.tip)) === (await resolveTree(cwd, tip));
+  const begun = isBegun ? landing : undefined;
+  const onBranch =
+    tip === record.commit && published?.onto === (record.head ?? record.base) && published.commit;
   // The user has merged it by hand, or an earlier landing was killed before it had tidied up.
-  for (const commit of [tip, task.landing?.tip === tip && task.landing.commit])
-    if (commit && (await isAncestor(repository.root, commit, head))) return alreadyHeld(target);
+  for (const commit of [tip, onBranch, begun?.commit])
+    if (commit && (await isAncestor(cwd, commit, head))) return alreadyHeld(target);
 
   const request = requestToLand(record, given, context.cwd);
-  const settle = doubtSettler(id, given, repository.root, context.cwd);
+  const settle = doubtSettler(id, given, cwd, context.cwd);
   const change = await findChange(target, record, tip);
+  // The commit that a run verified has been searched already.
+  found.violations =
+    tip === record.commit && task.proven ? [] : await findKeys(repository, [change.base, head], tip);
+  if (found.violations.length > 0)
+    throw new LandingRefusal(
+      'adds-key',
+      KEY_REASON,
+      `Have it removed with \`agy-dispatch delegate continue ${id} "TEXT"\`, then land again. ${KEY_ADVICE}`,
+      [...new Set(found.violations.map(({ path }) => path))],
+    );
   if (!given.force) {
     await requireRightBranch(target, record, change);
-    await requireInspected(record, tip, repository.root);
+    await requireInspected(record, tip, cwd);
     await requireReviewed(repository, record, tip);
     settle(task.doubts);
   }
-  return landChange({ record, target, given, request, context, found, settle }, change);
+  return landChange({ record, target, given, request, context, found, begun, settle }, change);
 }
 
 /** The worktree that the user is in, if it belongs to the task's repository, and otherwise the one that the task came from. */
@@ -134,23 +156,20 @@ async function chooseWorktree(record: TaskRecord, cwd: string): Promise<Reposito
 }
 
 /** The commit to land. If the branch is gone, it is the one that the record names. */
-async function findWork(record: TaskRecord, cwd: string): Promise<string> {
-  const { delegation_id: id, branch, commit, task } = record;
+async function requireWork(record: TaskRecord, repository: Repository): Promise<string> {
+  const { delegation_id: id, commit, task } = record;
   const advice =
     task.state.name === 'tampered'
       ? `The task cannot be continued, because its worker tampered with Git or with files that it may not touch. Remove it with \`agy-dispatch delegate discard ${id}\`.`
       : `Finish the task with \`agy-dispatch delegate continue ${id}${task.state.name === 'asking' ? ' "ANSWER"' : ''}\`, then land it.`;
-  if (holdsEdits(record))
+  if (holdsEdits(record) || task.carried)
     throw new LandingRefusal(
       'newer-edits',
       `the worktree of ${id} may hold edits that were never committed`,
       advice,
     );
   if (commit === null) throw new UsageError(`${id} has committed nothing`, advice);
-  const tip = (await resolveCommit(cwd, `refs/heads/${branch}`)) ?? (await resolveCommit(cwd, commit));
+  const tip = await findWork(record, repository);
   if (tip) return tip;
-  throw new UsageError(
-    `the branch ${branch} and its commit are gone`,
-    'Discard the task, and delegate it again.',
-  );
+  throw new UsageError(`the commit of ${id} is gone`, 'Discard the task, and delegate it again.');
 }

@@ -28,6 +28,8 @@ export interface Attempt {
   request: DelegateRequest;
   context: Context;
   found: Found;
+  /** What an earlier landing of the same change was about to do when it stopped. */
+  begun: TaskRecord['task']['landing'];
   /** Refuses the doubts that the user has not settled. */
   settle(doubts: Doubt[]): void;
 }
@@ -38,7 +40,7 @@ export function requestToLand(
   cwd: string,
 ): DelegateRequest {
   const allowRead = given.allowRead?.map((path) => path && resolve(cwd, expandHome(path)));
-  const request = mergeRequest(record.task.request, { ...given, allowRead });
+  const request = mergeRequest({ ...record.task.request, tidy: undefined }, { ...given, allowRead });
   if (!request.verify?.length)
     throw new UsageError(
       `no verifier is stored with ${record.delegation_id}`,

@@ -17,6 +17,7 @@ export const REFUSAL_CAUSES = {
   'branch-moved': 'blocked',
   'newer-edits': 'blocked',
   'git-refused': 'blocked',
+  'adds-key': 'blocked',
   'not-signed': 'blocked',
   conflict: 'conflict',
 } as const;

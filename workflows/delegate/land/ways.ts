@@ -1,8 +1,11 @@
 import { diffTrees, kindsByPath } from '../../../base/git/diff.ts';
 import { saveTree } from '../../../base/git/save.ts';
+import { bookkeep } from '../../../base/warnings.ts';
 import { commitTree } from '../clone/clone.ts';
+import { readWorkingTree } from '../plan/start.ts';
 import { saveRecord } from '../task/records.ts';
 import type { Task } from '../task/task.ts';
+import { mergeChange } from '../task/trees.ts';
 import {
   advanceTarget,
   listUncommitted,
@@ -11,8 +14,8 @@ import {
   requireUnmoved,
   touchedBy,
 } from './checkout.ts';
-import { withoutEdits, workingTree, writeEdits } from './edits.ts';
-import { type Change, mergeAside } from './merge.ts';
+import { withoutEdits, writeEdits } from './edits.ts';
+import type { Change } from './merge.ts';
 import { messageOfTask } from './message.ts';
 import { type Attempt, prove } from './prove.ts';
 import { type Landing, LandingRefusal } from './result.ts';
@@ -41,9 +44,9 @@ export async function landChange(attempt: Attempt, change: Change): Promise<Land
   const touches = 'the change touches files that you have not committed';
   if (touchedBy(await changesOf(change.base, change.tip), uncommitted).length > 0) return asEdits(touches);
 
-  const tree = await mergeAside(repository, head, change);
-  if (Array.isArray(tree)) {
-    if (uncommitted.length === 0) throw conflict(attempt, tree, []);
+  const { tree, conflicts } = await mergeChange(repository, change.base, change.tip, head);
+  if (!tree) {
+    if (uncommitted.length === 0) throw conflict(attempt, conflicts, []);
     return asEdits('the change builds on work that you have not committed');
   }
   // Through a rename, the merge can reach other files than the task did.
@@ -79,23 +82,20 @@ async function landEdits(
   why: string,
   refused?: Refused,
 ): Promise<Landed> {
-  const { record, target } = attempt;
+  const { record, target, begun } = attempt;
   const { repository, head } = target;
-  const { landing } = record.task;
-  const now = await workingTree(repository);
-  const begun = landing?.tip === change.tip ? landing.edits : undefined;
-  const before = begun ? await withoutEdits(repository, now, begun) : now;
-  const after = await mergeAside(repository, before, change);
-  if (Array.isArray(after)) throw refused?.error ?? conflict(attempt, after, uncommitted);
+  const { tree: now } = await readWorkingTree(repository, head);
+  const before = begun?.edits ? await withoutEdits(repository, now, begun.edits) : now;
+  const base = await commitTree(repository, before, [head], 'Uncommitted work\n');
+  const { tree: after, conflicts } = await mergeChange(repository, change.base, change.tip, base);
+  if (!after) throw refused?.error ?? conflict(attempt, conflicts, uncommitted);
   if (after === refused?.tree) throw refused.error;
 
-  const proof = await prove(
-    attempt,
-    await commitTree(repository, before, [head], 'Uncommitted work\n'),
-    after,
-  );
+  const proof = await prove(attempt, base, after);
   await requireUnmoved(target);
-  const saved = await saveTree(repository, before, [head], `Before ${record.delegation_id} landed`);
+  const saved = await bookkeep('save your files as they were', () =>
+    saveTree(repository, before, [head], `Before ${record.delegation_id} landed`),
+  );
   noteLanding(attempt, { tip: change.tip, edits: { before, after } });
   await writeEdits(repository, { before: now, after });
   const kept = saved ? ` Your files as they were before are saved as ${saved.ref}.` : '';
