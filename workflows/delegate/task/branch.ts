@@ -101,9 +101,9 @@ export async function holdCommits(record: TaskRecord, cwd: string): Promise<void
 /** Removes a task's refs, and its branch if that is as we left it. Says whether the branch was deleted. */
 export async function removeRefs(record: TaskRecord): Promise<boolean> {
   const { delegation_id: id, repository: cwd, branch, commit, task } = record;
-  const input = HELD.map((name) => `delete ${holdRef(id, name)}\n`).join('');
-  // The repository may be gone.
-  await git(['update-ref', '--stdin'], { cwd, input }).catch(() => {});
+  // The repository may be gone. A deletion that is cut short would leave all of its refs locked.
+  const held = await git(['for-each-ref', '--format=%(refname)', holdRef(id, '')], { cwd }).catch(() => '');
+  for (const ref of held.split('\n').filter(Boolean)) await gitToTheEnd(['update-ref', '-d', ref], cwd);
   const tip = await findBranchTip(record, cwd).catch(() => {});
   if (branch === null || tip !== (task.published?.commit ?? commit)) return false;
   // Git itself refuses to delete a branch that is checked out.
