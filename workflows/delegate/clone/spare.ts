@@ -1,5 +1,6 @@
 // Writing and deleting every file is most of what a task costs in a large repository. So the tracked files of a
-// finished clone are kept as a spare, and the next clone writes only those that differ.
+// finished clone are kept as a spare, and the next clone writes only those that differ. A worker's clone that
+// had a set-up is parked whole among the spares, so that a follow-up need not install everything again.
 
 import { createHash } from 'node:crypto';
 import {
@@ -13,6 +14,7 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
+import { findSecretFiles, listFiles } from '../../../base/boundary/commands/secret-files.ts';
 import { forSystem, type Raw, toRaw, toText } from '../../../base/boundary/view/listing.ts';
 import { tryOr } from '../../../base/errors.ts';
 import { removeFolder } from '../../../base/os/folders.ts';
@@ -24,7 +26,7 @@ import { indexOf, type Worktree } from './worktree.ts';
 
 /** A smaller clone is written anew in less time than a spare is worth. */
 export const FEWEST_FILES = 2000;
-const KEPT = { files: 3, bytes: Infinity, days: 3 };
+const KEPT = { files: 4, bytes: Infinity, days: 3 };
 
 /** A clone of this process as Git wrote it, before anything ran there. */
 interface Written {
@@ -37,6 +39,8 @@ interface Written {
 }
 
 const written = new Map<string, Written>();
+const digest = (text: string) => createHash('sha256').update(text).digest('hex');
+const parkingOf = (root: string) => statePath('spares', digest(root));
 const transitOf = (root: string) => `${root}.spare`;
 
 /**
@@ -46,9 +50,7 @@ const transitOf = (root: string) => `${root}.spare`;
 export async function fillClone(worktree: Worktree, conversion: string[]): Promise<void> {
   const { root, base, tracked, repository } = worktree;
   if (tracked.size < FEWEST_FILES) return worktree.checkOut(base);
-  const key = createHash('sha256')
-    .update([repository.commonDir, ...conversion].join('\0'))
-    .digest('hex');
+  const key = digest([repository.commonDir, ...conversion].join('\0'));
   takeSpare(key, root);
   await worktree.checkOut(base);
   const [index, atMs] = [readFileSync(indexOf(root)), lstatSync(indexOf(root)).mtimeMs - 1];
@@ -58,16 +60,31 @@ export async function fillClone(worktree: Worktree, conversion: string[]): Promi
   written.set(root, { key, index, atMs, isKept });
 }
 
-/** Removes a clone with its index and its home. */
-export function removeClone(root: string): void {
+/** Removes a clone with its index and its home. With `parks`, `unparkClone` may bring back its files. */
+export function removeClone(root: string, { parks = false } = {}): void {
   const clone = written.get(root);
   written.delete(root);
-  if (clone) tryOr(() => keepSpare(root, clone), undefined);
+  const discard = (spare: string) => claim(spare, root) && removeFolder(transitOf(root));
+  removeFolder(transitOf(root));
+  discard(parkingOf(root));
+  tryOr(() => (parks ? park(root) : clone && keepSpare(root, clone)), undefined);
   for (const path of [root, indexOf(root), `${indexOf(root)}.lock`, homeOf(root), transitOf(root)])
     removeFolder(path);
   const surplus = overCap(listSpares(), KEPT, ({ mtimeMs }) => ({ size: 0, mtimeMs }));
-  for (const { path } of surplus) if (claim(path, root)) removeFolder(transitOf(root));
+  for (const { path } of surplus) discard(path);
 }
+
+/** What a set-up left is never verified again, since only the worker reads it. Its secret files are not kept. */
+function park(root: string): void {
+  if (!lstatSync(root).isDirectory()) return;
+  for (const path of [join(root, '.git'), ...findSecretFiles(root, listFiles(root), [root])])
+    removeFolder(path);
+  makeFolder(statePath('spares'));
+  renameSync(root, parkingOf(root));
+}
+
+/** Says whether the clone that was parked is at `root` again. It has neither a `.git` nor an index. */
+export const unparkClone = (root: string): boolean => move(parkingOf(root), root);
 
 /** Newest first. */
 function listSpares() {
@@ -78,8 +95,8 @@ function listSpares() {
 }
 
 /** Of the processes that want the same spare, only one can move it. */
-const claim = (spare: string, root: string) =>
-  tryOr(() => renameSync(spare, transitOf(root)) === undefined, false);
+const move = (from: string, to: string) => tryOr(() => renameSync(from, to) === undefined, false);
+const claim = (spare: string, root: string) => move(spare, transitOf(root));
 
 function takeSpare(key: string, root: string): void {
   if (!listSpares().some(({ path }) => path.includes(key) && claim(path, root))) return;
