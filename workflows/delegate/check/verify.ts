@@ -155,8 +155,8 @@ async function findVerifierChanges(
     .map(([path, kind]) => ({ path, problem: `was ${kind} by a verifier` }));
 }
 
-/** Runs the caller's set-up, then tries the verifiers, so that a broken verifier is found before any call. It returns whether each passed. */
-export async function prepareWorktree(worktree: Worktree, checking: Checking): Promise<boolean[]> {
+/** Runs the caller's set-up, then tries the verifiers, so that a broken verifier is found before any call. It returns their results. */
+export async function prepareWorktree(worktree: Worktree, checking: Checking): Promise<Check[]> {
   const { setup, verify = [] } = checking.request;
   const place = { ...checking, cwd: worktree.root };
   const { boundary, cwd, signal } = place;
@@ -197,5 +197,5 @@ export async function prepareWorktree(worktree: Worktree, checking: Checking): P
       'files-restored',
       `--setup or --verify changed tracked files, which were put back: ${clip(maskSecrets(restored.join(', ')), 300)}`,
     );
-  return checks.map(({ passed }) => passed);
+  return checks;
 }

@@ -9,13 +9,13 @@ import { isFolder, realPath } from '../../../base/os/paths.ts';
 import { FORMAT, statePath, writePrivate } from '../../../base/store/files.ts';
 import { format, readStored } from '../../../base/store/record.ts';
 import { warn } from '../../../base/warnings.ts';
-import { homeOf } from '../check/commands.ts';
 import { type Checking, prepareWorktree } from '../check/verify.ts';
 import type { Task, TaskRecord } from '../task/task.ts';
 import { clonesPath, makeClone, renewGitFolder } from './clone.ts';
 import { saveWork, treeOnDisk } from './save-work.ts';
+import { removeClone, unparkClone } from './spare.ts';
 import { type Start, survey } from './survey.ts';
-import { indexOf, openWorktree, type Worktree } from './worktree.ts';
+import { openWorktree, type Worktree } from './worktree.ts';
 
 const marks = z.array(z.tuple([z.string(), z.string()]));
 
@@ -61,15 +61,18 @@ export async function openWorkplace(plan: Opening, checking?: Checking): Promise
     return { worktree, start };
   }
 
-  removeWorkplace(id);
-  const worktree = await makeClone(root, repository, base, branch);
+  const isTried = task.baseline !== undefined && task.outputs !== undefined;
+  const parked = isTried && tip && task.left && unparkClone(root) ? task.left : undefined;
+  if (!parked) removeWorkplace(id);
+  const worktree = await (parked
+    ? openWorktree(root, repository, base)
+    : makeClone(root, repository, base, branch));
   for (const glob of task.request.only ?? [])
     if (![...worktree.tracked.keys()].some(gitGlobs([glob])))
       warn('unmatched-glob', `--only ${glob} matches no file yet; globs start at the repository's root`);
-  const isTried = task.baseline !== undefined && task.outputs !== undefined;
   const request = { ...task.request, ...(isTried && { verify: [] }) };
-  const baseline = checking && (await prepareWorktree(worktree, { ...checking, request }));
-  if (tip) await worktree.switchTo(base, tip);
+  const checks = checking && !parked && (await prepareWorktree(worktree, { ...checking, request }));
+  if (tip) await worktree.switchTo(parked ?? base, tip);
   const ready = await worktree.from(tip ?? base);
   if (checking || tip) await renewGitFolder(ready, branch);
   const start = await takeStart(ready);
@@ -79,11 +82,13 @@ export async function openWorkplace(plan: Opening, checking?: Checking): Promise
   const outputs = [...start.files.keys()].filter(
     (path) => !ready.tracked.has(path) && !start.broughtIn.has(path),
   );
-  return {
-    worktree,
-    start,
-    facts: { carried: undefined, ...(!isTried && baseline && { baseline, outputs }) },
-  };
+  const tried = !isTried &&
+    checks && {
+      baseline: checks.map(({ passed }) => passed),
+      base_failures: checks.filter(({ passed }) => !passed),
+      outputs,
+    };
+  return { worktree, start, facts: { carried: undefined, ...tried } };
 }
 
 /** Gives a kept worktree a new `.git`, and changes none of its files. */
@@ -105,7 +110,7 @@ export async function closeWorkplace(
       return warn('work-saved', `the task's repository is gone, so its work is left in ${worktreePath(id)}`);
     await saveKeptWork(record, repository, committed);
   }
-  removeWorkplace(id);
+  removeWorkplace(id, committed !== undefined && record.task.request.setup !== undefined);
 }
 
 /** The tree of a task's last commit with the edits that its worktree keeps. */
@@ -123,11 +128,10 @@ async function saveKeptWork(record: TaskRecord, repository: Repository, knownTre
 }
 
 /** The start's file goes first, so that a half-removed worktree is never taken for a worker's deletions. */
-function removeWorkplace(id: string): void {
-  const root = worktreePath(id);
+function removeWorkplace(id: string, parks = false): void {
   rmSync(startPath(id), { force: true });
-  for (const path of [root, indexOf(root), `${indexOf(root)}.lock`, homeOf(root), clonesPath(id)])
-    removeFolder(path);
+  removeClone(worktreePath(id), { parks });
+  removeFolder(clonesPath(id));
 }
 
 export async function takeStart(worktree: Worktree): Promise<Start> {
