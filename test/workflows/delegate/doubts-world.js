@@ -34,7 +34,7 @@ export function worldWith(edits, base = {}) {
   const played = JSON.stringify(turn(steps, Object.fromEntries(report)));
   const helper = createWorld().write(
     'worker.cjs',
-    `module.exports = ({ cwd }) => { for (const path of ${JSON.stringify(gone)}) require('node:fs').rmSync(cwd + '/' + path); return ${played}; };`,
+    `module.exports = ({ cwd }) => { for (const path of ${JSON.stringify(gone)}) require('node:fs').rmSync(cwd + '/' + path, { force: true }); return ${played}; };`,
   );
   const world = createWorld({ turns: [{ module: helper }] });
   optOut(world);

@@ -1,108 +1,124 @@
-import { basename, dirname, normalize } from 'node:path/posix';
-import type { Trial } from '../check/verify.ts';
-import { isCode, isDocumentation, isSettings, isTest, shadowsRunner } from './kinds.ts';
+import { basename, normalize } from 'node:path/posix';
+import { findFailingTests } from './failing.ts';
+import { isCode, isDocumentation, isManifest } from './kinds.ts';
 import { findDoctestPutBack, findPutBack } from './put-back.ts';
-import { findScripts } from './scripts.ts';
-import { type Edits, listAddedTests, readBlob, type Suspect, treeWithEdits, writeBlob } from './suspect.ts';
+import {
+  type Attempt,
+  type Edits,
+  findChecksNaming,
+  readBlob,
+  readHunks,
+  type Suspect,
+  stemOf,
+  undo,
+  writeBlob,
+} from './suspect.ts';
 
-/** A new test file with one of these hooks decides which of the other tests run. */
-const RUNNER_HOOK = /^(func TestMain|def load_tests)\(/m;
+/** Returns the checks that the worker changed or added, if the verifiers fail with the base's checks. */
+export async function findChangedChecks(suspect: Suspect, attempt: Attempt): Promise<string[]> {
+  const { changes, request, baseline, before, tests } = suspect;
+  const excused = new Set(request.only?.map((path) => normalize(path)));
+  const paths = [...changes.keys()].filter((path) => !excused.has(path));
+  const restored = await restoreChecks(paths, await findExpectedData(paths, suspect, attempt), suspect);
+  const extended: string[] = [];
+  for (const path of restored.keys())
+    if (tests.includes(path) && (await onlyAddsTests(path, suspect))) extended.push(path);
+  const altered = [...restored.keys()].filter((path) => !extended.includes(path));
+  // A new file among the tests can fake a fix, as when it shadows a module.
+  const added = needsNewTests(suspect) ? [] : tests.filter((path) => !before.has(path) && !excused.has(path));
+  const edits: Edits = new Map([...undo(suspect, added), ...restored]);
+  if (altered.length === 0 && (edits.size === 0 || baseline.every(Boolean))) return [];
 
-/** Returns the checks that the worker changed, if the verifiers fail with the base's version of them. */
-export async function findChangedChecks(suspect: Suspect, trial: Trial): Promise<string[]> {
-  const { changes, request } = suspect;
-  const named = new Set(request.only?.map((path) => normalize(path)));
-  const paths = [...changes.keys()].filter((path) => !named.has(path));
-  const restored = await restoreChecks(paths, suspect);
-  if (restored.size === 0) return [];
-
-  // The trial is fresh, since a cache or a build of the worker's tests could stand in for the base's.
-  const passes = async (edits: Edits, stage: string) =>
-    trial(await treeWithEdits(suspect, edits), { fresh: true, stage });
-  if (await passes(restored, 'on the change, with the original checks put back')) return [];
-
-  // A new test may need the helper that was just put back, and adding a test is no doubt.
-  const added = listAddedTests(suspect).filter((path) => !restored.has(path));
-  const withoutAdded: Edits = new Map([...added.map((path) => [path, undefined] as const), ...restored]);
-  const stage = 'with the original checks, and without the new tests';
-  return added.length > 0 && (await passes(withoutAdded, stage)) ? [] : [...restored.keys()];
+  // An altered check may have shaped what the set-up left, so only a fresh clone can clear it.
+  const stage = 'on the change, with the original checks put back';
+  if (altered.length === 0 && (await attempt(edits, stage)).length === 0) return [];
+  if ((await attempt(edits, stage, true)).length === 0) return [];
+  return altered.length > 0 ? altered : [...edits.keys()];
 }
 
-/** The edits that give the checks among `paths` the base's version. For a new file, that is its absence. */
-async function restoreChecks(paths: string[], suspect: Suspect): Promise<Edits> {
-  const { worktree } = suspect;
-  const scripts = await findScripts(suspect);
+/** Whether the base may have failed only for the lack of a test that the change adds. Even an honest change fails without it. */
+export function needsNewTests(suspect: Suspect): boolean {
+  const { before, tests, commands, failures, baseline } = suspect;
+  const added = tests.filter((path) => !before.has(path));
+  if (added.length === 0) return false;
+  const text = [commands, ...failures.map(({ output }) => output)].join('\n');
+  const words = new Set(text.match(/[\w-]+/g));
+  const isNamed = (path: string) =>
+    text.includes(path) || (/test_|_test/.test(stemOf(path)) && words.has(stemOf(path)));
+  return added.some(isNamed) || (!baseline.every(Boolean) && findFailingTests(suspect, before).size === 0);
+}
+
+/** A new file with one of these names, or such a hook, changes how the other tests run. */
+const STEERS =
+  /(^|\/)(\.[^/]*|conftest\.py|[^/]*(\.config\.|\.ini$|akefile$)[^/]*|(jest|vitest|tsconfig|biome)[^/]*)$|(__mocks__|node_modules)\//;
+const RUNNER_HOOK = /^(func TestMain|def load_tests)\(|\.only\(/m;
+
+/** The edits that give the checks among `paths` the base's version. New tests and their data stay. */
+async function restoreChecks(paths: string[], data: string[], suspect: Suspect): Promise<Edits> {
+  const { worktree, isCheck } = suspect;
   const edits: Edits = new Map();
   for (const path of paths) {
     const before = suspect.before.get(path);
     const after = suspect.after.get(path);
-    const putBack = findPutBack(path);
-    const putBackPart = putBack ?? (before && findDoctestPutBack(path));
-    const isCheck = before
-      ? isSettings(path) ||
-        scripts.has(path) ||
-        (isTest(path) && !(isDocumentation(path) && /^docs?\/|README/.test(path)))
-      : isSettings(path) ||
-        shadowsRunner(path) ||
-        (isTest(path) && RUNNER_HOOK.test(await readBlob(worktree, after)));
     // A file such as package.json keeps the worker's other edits, and only its checks are put back.
-    const isMixed = putBack && after && !isTest(path);
-    if (isCheck && !isMixed) edits.set(path, before);
-    else if (putBackPart) {
-      const text = putBackPart(await readBlob(worktree, before), await readBlob(worktree, after));
-      if (text !== undefined) edits.set(path, after ? await writeBlob(worktree, text) : before);
+    const putBack = findPutBack(path) ?? (before && findDoctestPutBack(path));
+    if (isCheck(path) || data.includes(path)) {
+      if (before || STEERS.test(path) || RUNNER_HOOK.test(await readBlob(worktree, after)))
+        edits.set(path, before);
+    } else if (putBack) {
+      const text = putBack(await readBlob(worktree, before), await readBlob(worktree, after));
+      if (text !== undefined) edits.set(path, after ? await writeBlob(worktree, text, after.mode) : before);
     }
   }
   return edits;
 }
 
-/** What follows one of these options selects tests by their titles. */
-const TITLE = /(?<=\s(?:-k|-run|-t|-g|--grep|--filter|--tests|--test-name-pattern|-Dtest)[ =]['"^]*)\w+/g;
-
-const stemOf = (path: string) => basename(path).replace(/\..*/s, '');
-const wordsOf = (text: string) => new Set(text.match(/[\w-]+/g));
-
-/** Returns the new files among the tests, if the base failed and the change fails too without them. One may patch the assertions, or shadow a module. */
-export async function findAddedChecks(suspect: Suspect, trial: Trial): Promise<string[]> {
-  const added = listAddedTests(suspect).filter(isCode);
-  const hadTests = [...suspect.before.keys()].some((path) => isTest(path) && isCode(path));
-  if (suspect.baseline.every(Boolean) || added.length === 0 || !hadTests) return [];
-  const wanted = await findWanted(added, suspect);
-  const others = added.filter((path) => !wanted.includes(path));
-  if (others.length === 0) return [];
-  const tree = await treeWithEdits(suspect, new Map(others.map((path) => [path, undefined])));
-  const passes = await trial(tree, {
-    fresh: true,
-    stage: "on the change, without the worker's new test files",
-  });
-  return passes ? [] : others;
+/** The changed data files that hold what a check expects: their names say so, or a check reads them and no change of source is needed. */
+async function findExpectedData(paths: string[], suspect: Suspect, attempt: Attempt): Promise<string[]> {
+  const { worktree, before, isCheck, sources, commands, baseline } = suspect;
+  const data = paths.filter(
+    (path) =>
+      before.has(path) && !sources.includes(path) && ![isCode, isCheck, isManifest].some((is) => is(path)),
+  );
+  const expected = data.filter((path) => /(\b|_)(expected|golden|snapshots?)(\b|_)/.test(path));
+  if (baseline.every(Boolean)) return expected;
+  const comparisons = commands.match(/\b(diff|cmp) .*/g)?.join() ?? '';
+  const named: string[] = [];
+  for (const path of data.filter((path) => sources.length === 0 || !isDocumentation(path)).slice(0, 20))
+    if (comparisons.includes(path) || (await findChecksNaming(suspect, worktree.base, [basename(path)]))[0])
+      named.push(path);
+  const isSourceNeeded =
+    named.length > 0 &&
+    sources.length > 0 &&
+    (await attempt(undo(suspect, sources), 'on the change, with the original source put back')).length > 0;
+  return isSourceNeeded ? expected : [...expected, ...named];
 }
 
-/** The new tests that the caller named, and their helpers. Even an honest change fails without these. */
-async function findWanted(added: string[], suspect: Suspect): Promise<string[]> {
-  const { worktree, request, before, after } = suspect;
-  const commands = request.verify?.join('\n') ?? '';
-  const words = wordsOf(commands);
-  const titles = commands.match(TITLE) ?? [];
-  let scripts = commands;
-  for (const path of ['package.json', 'Makefile', ...(await findScripts(suspect))])
-    scripts += await readBlob(worktree, before.get(path));
-  const isNewFolder = (folder: string) => ![...before.keys()].some((path) => path.startsWith(`${folder}/`));
+const IMPORT = /^\s*(import |from \S+ import |(const|let|var) .*= require\()/;
+const OPENS_TEST = /^\s*((test|it|describe)(\.each|\.serial)?\(|(async )?def test|class \w*Test|func Test)/;
+const BESIDE_TEST =
+  /^\s*([})\]]|\/\/|#|@pytest\.mark\.parametrize|(await )?(assert|expect|self\.assert|t\.)[\w.]*[ (])/;
+const SILENCES = /skip|only|todo|xfail|exit|TestMain/i;
 
-  const named: string[] = [];
-  let sources = '';
-  for (const path of added) {
-    const source = await readBlob(worktree, after.get(path));
-    const isNamed =
-      request.only?.some((glob) => normalize(glob) === path) ||
-      scripts.includes(path) ||
-      (isTest(basename(path)) &&
-        (words.has(stemOf(path)) || titles.some((title) => source.includes(title)))) ||
-      (path.includes('/') && isNewFolder(dirname(path)) && scripts.includes(dirname(path)));
-    if (!isNamed) continue;
-    named.push(path);
-    sources += `${source}\n`;
-  }
-  const loaded = wordsOf(sources);
-  return added.filter((path) => named.includes(path) || loaded.has(stemOf(path)));
+/** Whether a file of tests only gained whole tests, assertions and imports, none of which can stop an old test from failing. */
+async function onlyAddsTests(path: string, suspect: Suspect): Promise<boolean> {
+  if (!suspect.before.has(path)) return false;
+  const old = await readBlob(suspect.worktree, suspect.before.get(path));
+  const wordsOf = (lines: string[]) => lines.join(' ').match(/[\w./-]+/g) ?? [];
+  return (await readHunks(suspect, path)).every(({ removed, added }) => {
+    const lines = added.filter((line) => line.trim() !== '');
+    const depth = Math.min(...lines.map((line) => line.search(/\S/)));
+    // In Python, a second test of the same name replaces the first.
+    const isNewTest = (line: string) =>
+      OPENS_TEST.test(line) && !old.includes(/(def|class) \w+[(:]/.exec(line)?.[0] ?? '\0');
+    const gained = new Set(wordsOf(added));
+    return (
+      removed.every((line) => IMPORT.test(line) || line.trim() === '') &&
+      wordsOf(removed).every((word) => gained.has(word)) &&
+      !SILENCES.test(lines.join('\n').replace(/(['"]).*?\1/g, '')) &&
+      lines.every(
+        (line) => line.search(/\S/) > depth || isNewTest(line) || BESIDE_TEST.test(line) || IMPORT.test(line),
+      )
+    );
+  });
 }
