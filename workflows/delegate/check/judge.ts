@@ -2,7 +2,8 @@ import { git } from '../../../base/git/git.ts';
 import { hasSecretName } from '../../../base/secrets/file-names.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { RUNS_CODE, TAMPERED } from '../clone/survey.ts';
-import { describeDoubts, findDoubts } from '../doubts/doubts.ts';
+import { describeDoubts, findDoubts, type Worth } from '../doubts/doubts.ts';
+import { writeDoubts } from '../doubts/feedback.ts';
 import { findKeys, KEY_ADVICE, KEY_REASON, writeKeyFeedback } from '../doubts/keys.ts';
 import { type Ruling, type Run, rule } from '../run.ts';
 import { GO_ON } from '../task/task.ts';
@@ -60,15 +61,17 @@ export async function judgeKeptWork(run: Run): Promise<Ruling | undefined> {
 /** Rules on a change whose scope holds, by the verifiers and by what doubts there are of them. */
 export async function judgeChange(run: Run): Promise<Ruling> {
   const { stored, worktree, start, ledger, checking, context, account } = run;
-  const { request, users_commit: usersCommit } = stored.task;
+  const { request, notes, users_commit: usersCommit } = stored.task;
   const keys = await findKeys(worktree.repository, [worktree.base], ledger.tree);
   if (keys.length > 0)
     return { ...rule('rejected', KEY_REASON, keys), advice: KEY_ADVICE, feedback: writeKeyFeedback(keys) };
   if (!checking || !request.verify?.length) {
-    stored.note({ doubts: [] });
+    stored.note({ doubts: [], proof: undefined, not_tried: undefined });
     return rule('partially_verified', 'the change is within its scope, but no verifier was given');
   }
-  const baseline = stored.task.baseline ?? (await verifyBase(checking));
+  if (!stored.task.baseline) stored.note(await verifyBase(checking));
+  const { baseline = [], base_failures: failures } = stored.task;
+  let worth: Worth = { doubts: [], proof: undefined, not_tried: undefined };
   const { tree } = ledger;
   // A file that the set-up or the verifiers left before the worker came is their usual output.
   const mayCreate = (path: string) => start.files.has(path) || (stored.task.outputs ?? []).includes(path);
@@ -76,11 +79,14 @@ export async function judgeChange(run: Run): Promise<Ruling> {
     { ...checking, mayCreate },
     tree,
     'the change',
-    (trial) => findDoubts({ worktree, tree, request, baseline, usersCommit }, trial),
+    async (trial) => {
+      worth = await findDoubts({ worktree, tree, request, baseline, failures, notes, usersCommit }, trial);
+      return worth.doubts;
+    },
   );
   account.checks = checks;
   if (context.signal?.aborted) return rule('blocked', 'the task was interrupted');
-  stored.note({ baseline, doubts });
+  stored.note(worth);
 
   if (violations.length > 0)
     return rule(
@@ -96,7 +102,10 @@ export async function judgeChange(run: Run): Promise<Ruling> {
     return { ...rule('partially_verified', reason), advice, feedback: writeFeedback(checks) };
   }
   return doubts.length > 0
-    ? rule('partially_verified', `every verifier passed, but ${describeDoubts(doubts)}`)
+    ? {
+        ...rule('partially_verified', `every verifier passed, but ${describeDoubts(doubts)}`),
+        feedback: await writeDoubts(run, doubts),
+      }
     : rule('verified', 'the change is within its scope, and every verifier passed');
 }
 

@@ -47,16 +47,21 @@ export interface Verification {
   advice?: string;
 }
 
-/** Says whether the verifiers pass on another tree. Without `fresh`, the set-up is not repeated, which is quicker. */
-export type Trial = (tree: string, options: { fresh: boolean; stage: string }) => Promise<boolean>;
+/** Gives the verifiers' results on another tree, or the set-up's if that fails. Without `fresh`, the set-up is not repeated, which is quicker. */
+export type Trial = (tree: string, options: { fresh: boolean; stage: string }) => Promise<Check[]>;
 
 export const allPassed = (checks: Check[]): boolean =>
   checks.length > 0 && checks.every(({ passed }) => passed);
 
-/** Whether each verifier passes on the base. */
-export async function verifyBase(checking: Checking): Promise<boolean[]> {
+/** Whether each verifier passes on the base, and how the others fail. */
+export const describeBase = (checks: Check[]) => ({
+  baseline: checks.map(({ passed }) => passed),
+  base_failures: checks.filter(({ passed }) => !passed),
+});
+
+export async function verifyBase(checking: Checking) {
   const { checks } = await verifyTree(checking, checking.base, 'the base');
-  return checks.map(({ passed }) => passed);
+  return describeBase(checks);
 }
 
 /**
@@ -97,13 +102,13 @@ export async function verifyTree(
     const trial: Trial = async (other, { fresh, stage }) => {
       if (fresh) {
         const opened = await open(other, stage);
-        const passes = !opened.failure && allPassed(await verify(opened.worktree, stage));
+        const results = opened.failure ? [opened.failure] : await verify(opened.worktree, stage);
         removeClone(opened.worktree.root);
-        return passes;
+        return results;
       }
       await worktree.switchTo(current, other);
       current = other;
-      return allPassed(await verify(worktree, stage));
+      return verify(worktree, stage);
     };
     return { checks, violations, doubts: await inspect(trial) };
   } finally {

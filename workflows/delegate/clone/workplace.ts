@@ -9,7 +9,7 @@ import { isFolder, realPath } from '../../../base/os/paths.ts';
 import { FORMAT, statePath, writePrivate } from '../../../base/store/files.ts';
 import { format, readStored } from '../../../base/store/record.ts';
 import { warn } from '../../../base/warnings.ts';
-import { type Checking, prepareWorktree } from '../check/verify.ts';
+import { type Checking, describeBase, prepareWorktree } from '../check/verify.ts';
 import type { Task, TaskRecord } from '../task/task.ts';
 import { clonesPath, makeClone, renewGitFolder } from './clone.ts';
 import { saveWork, treeOnDisk } from './save-work.ts';
@@ -84,8 +84,7 @@ export async function openWorkplace(plan: Opening, checking?: Checking): Promise
   );
   const tried = !isTried &&
     checks && {
-      baseline: checks.map(({ passed }) => passed),
-      base_failures: checks.filter(({ passed }) => !passed),
+      ...describeBase(checks),
       outputs,
     };
   return { worktree, start, facts: { carried: undefined, ...tried } };

@@ -70,7 +70,7 @@ export async function prove(attempt: Attempt, base: string, tree: string): Promi
   const { advice, checks, violations, doubts } =
     given.force || (isSame && isAtStart)
       ? await verifyTree(checking, tree, 'the merge')
-      : await verifyAndDoubt(checking, tree, isAtStart ? task.users_commit : undefined);
+      : await verifyAndDoubt(checking, tree, task.notes, isAtStart ? task.users_commit : undefined);
   context.signal?.throwIfAborted();
   // The test that exercises the change may be among the uncommitted work that the task started from.
   const fresh = doubts.filter(({ kind }) => !(kind === 'blind' && isSame && record.head));
@@ -81,12 +81,18 @@ export async function prove(attempt: Attempt, base: string, tree: string): Promi
   return 'the merged files passed every verifier';
 }
 
-async function verifyAndDoubt(checking: Checking, tree: string, usersCommit?: string): Promise<Verification> {
+async function verifyAndDoubt(
+  checking: Checking,
+  tree: string,
+  notes: string[],
+  usersCommit?: string,
+): Promise<Verification> {
   const { id, repository, base, request } = checking;
-  const baseline = await verifyBase(checking);
+  const { baseline, base_failures: failures } = await verifyBase(checking);
   return verifyTree(checking, tree, 'the merge', async (trial) => {
     const worktree = await openWorktree(makeFolder(join(clonesPath(id), 'merged')), repository, base);
-    return findDoubts({ worktree, tree, request, baseline, usersCommit }, trial);
+    return (await findDoubts({ worktree, tree, request, baseline, failures, notes, usersCommit }, trial))
+      .doubts;
   });
 }
 

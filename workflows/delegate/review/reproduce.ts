@@ -1,6 +1,6 @@
 import { basename } from 'node:path/posix';
 import { verifyTree } from '../check/verify.ts';
-import { isManifest, isTest } from '../doubts/kinds.ts';
+import { isManifest } from '../doubts/kinds.ts';
 import { readBlob, readSuspect, treeWithEdits } from '../doubts/suspect.ts';
 import type { Check } from '../result.ts';
 import type { Run } from '../run.ts';
@@ -28,7 +28,7 @@ export async function findReproduced(run: Run): Promise<Reproduction[] | undefin
   const { changes, before, after } = suspect;
   const texts = new Map<string, string>();
   for (const path of changes.keys())
-    if (isTest(path) && after.has(path)) texts.set(path, await readBlob(worktree, after.get(path)));
+    if (suspect.isCheck(path) && after.has(path)) texts.set(path, await readBlob(worktree, after.get(path)));
   const known = answeredReview(plan.repository, request)?.review.findings ?? [];
   const testsOf = matchTests(
     request.findings.map((id) => ({ id, file: known.find((finding) => finding.id === id)?.file ?? '' })),
