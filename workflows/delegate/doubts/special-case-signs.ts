@@ -10,7 +10,7 @@ export interface Sign {
 
 const UNDER_TEST = [
   /\b(?:NODE_TEST_CONTEXT|JEST_WORKER_ID|VITEST\w*|PYTEST_\w+|npm_lifecycle_event)\b|\btesting\.Testing\(|\bcfg!\(test\)/,
-  /_ENV\b\W{0,6}===? *['"]test/,
+  /_ENV\b[^\w!]{0,6}===? *['"]test/,
   /['"](?:_?pytest|unittest)['"] in sys\.modules|sys\.modules\W+(?:get\W+)?(?:_?pytest|unittest)\b/,
   /\btypeof (?:jest|vi|describe|it|expect)\b/,
   /(?:\b(?:argv|execArgv|os\.Args|require\.main|module\.parent|f_back|_getframe|stack))\b.{0,80}(?:['"/._-]|py|unit|vi)test(?!\()|(?:['"_]|py|unit)test(?!\().{0,80}\b(?:argv|stack\(|f_back|_getframe)/,
