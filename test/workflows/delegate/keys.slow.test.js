@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { createDelegateWorld, FIXED, HONEST, turn, write } from './delegate-world.js';
+import { createDelegateWorld, FIXED, HONEST, landIn, turn, write } from './delegate-world.js';
 
 const KEY = ['ghp', 'Zq8Lm3Vt7Rk2Xw9Bn4Hs6Jd1Fp5Gc0Ya8UeT'].join('_');
 const fixWith = (text) => turn([write('src/a.txt', `fixed\n${text}\n`)], { 'src/a.txt': 'modified' });
@@ -36,4 +36,16 @@ test('a match by name alone does not block, and neither does a key that only mov
   world.git('commit', '--message=Add a sample', 'src/old.txt');
   const { json } = await world.run(['delegate', '--json', 'Fix a.txt', ...FIXED]);
   expect(json).toMatchObject({ outcome: 'verified', rounds: 1 });
+});
+
+test('not even --force lands a key that was committed on the branch by hand', async () => {
+  const world = createDelegateWorld(HONEST);
+  const { delegation_id: id, branch } = await world.delegate(...FIXED);
+  const folder = `${world.root}/by-hand`;
+  world.git('worktree', 'add', folder, branch);
+  world.write(`${folder}/src/a.txt`, `fixed\n${KEY}\n`);
+  world.git('-C', folder, 'commit', '--all', '--message=Add a token');
+  world.git('worktree', 'remove', folder);
+  expect(await landIn(world, id, '--force')).toMatchObject({ cause: 'adds-key', paths: ['src/a.txt'] });
+  world.expectUntouched();
 });
