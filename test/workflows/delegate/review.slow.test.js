@@ -146,5 +146,7 @@ test('an inconclusive review keeps the task from landing until it is continued',
 test('a reviewer that cannot be called is refused before the worker is paid', async () => {
   const world = createFixWorld('[agy, nobody]');
   expect((await reviewed(world)).reason).toContain('"nobody"');
+  const job = await world.run(['delegate', 'Fix it', '--review', '--background', '--json']);
+  expect(job.json.reason).toContain('"nobody"');
   expect(world.calls()).toEqual([]);
 });

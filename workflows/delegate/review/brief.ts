@@ -14,7 +14,7 @@ function listFindings(findings: Finding[]): string[] {
   const short = (text: string) => clip(maskSecrets(text), length);
   return findings.map(({ id, severity, file, line, summary, trigger }) => {
     const place = `${clip(maskSecrets(file), 200) || 'the whole change'}${line === null ? '' : `:${line}`}`;
-    return `### Finding ${id} (${severity})\n${quote(`Place: ${place}\n${short(summary)}\nTrigger: ${short(trigger)}`)}`;
+    return `### Finding ${id} (${severity})\n${quote(`Place: ${place}\n${short(summary)}\nTrigger: ${short(trigger)}`).trimEnd()}`;
   });
 }
 

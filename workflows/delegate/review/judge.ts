@@ -11,15 +11,16 @@ import { answeredReview, blockersOf, reviewsOfTask, subjectOf } from './receipts
 import { findReproduced } from './reproduce.ts';
 import { apartFromWorker, findReviewBase, namesWithJudges, usualLegs } from './reviewers.ts';
 
-/** Refuses, before the worker is paid, a task whose reviewers could not be called. */
+/** Refuses, before the worker is paid, a task whose reviewers could not be called. It returns their vendors. */
 export async function requireReviewers(
-  plan: Pick<Plan, 'repository' | 'base' | 'task'>,
+  plan: Pick<Plan, 'repository' | 'base' | 'task' | 'workers'>,
   config: Context['config'],
 ) {
   const { repository, base, task } = plan;
-  if (!task.request.review) return;
+  if (!task.request.review) return [];
   const start = await findReviewBase(repository, base, answeredReview(repository, task.request));
-  await usualLegs(repository, start, config);
+  const { legs } = apartFromWorker(await usualLegs(repository, start, config), plan.workers[0], config);
+  return legs.map(({ vendor }) => vendor);
 }
 
 /** A worker that is given more to do also hears of the blockers that its last run ended with. */

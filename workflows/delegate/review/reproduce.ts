@@ -1,4 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { basename } from 'node:path/posix';
+import { tryOr } from '../../../base/errors.ts';
 import { verifyTree } from '../check/verify.ts';
 import { isManifest } from '../doubts/kinds.ts';
 import { readBlob, readSuspect, treeWithEdits } from '../doubts/suspect.ts';
@@ -8,7 +10,10 @@ import { answeredReview } from './receipts.ts';
 import type { Reproduction } from './result.ts';
 
 /** How the usual runners begin or end the line that names a failed test. */
-const FAILED = /^\s*(?:not ok|FAIL|ERROR|--- FAIL|[✖✗×●]|\d+\) )|\bFAILED\b/;
+const FAILED =
+  /^\s*(?:not ok|FAIL|ERROR|--- FAIL|[✖✗×●]|\d+\) )|\bFAILED\b/; /** Mocha gives each enclosing suite a line of its own. */
+const NESTED_NAME = /^ {2}\d+\) .*(?:\n {5,}\S.*){1,8}?:$/gm;
+
 const TEST_CASE = /[._](test|spec)\.\w+$|(^|\/)test_[^/]*$/;
 const IMPLICIT_HELPER = /(^|\/)(conftest|__init__)\.py$/;
 
@@ -16,8 +21,12 @@ const IMPLICIT_HELPER = /(^|\/)(conftest|__init__)\.py$/;
 const names = (text: string, id: string) => text.includes(id.replace(/^f-/, ''));
 const mentions = (text: string, path: string) =>
   text.split(/[^\p{L}\d_-]+/u).includes(basename(path).replace(/\..*/s, '') || basename(path));
-const failsByName = ({ output }: Check, id: string) =>
-  output.split('\n').some((line) => FAILED.test(line) && names(line, id));
+
+function failsByName({ output, log }: Check, id: string): boolean {
+  const text = log ? tryOr(() => readFileSync(log, 'utf8'), output) : output;
+  const lines = text.replace(NESTED_NAME, (name) => name.replaceAll('\n', '')).split('\n');
+  return lines.some((line) => FAILED.test(line) && names(line, id));
+}
 
 /** Tries the tests of each finding of a `fix` without the fix. They have just passed with it. The worker's report plays no part. */
 export async function findReproduced(run: Run): Promise<Reproduction[] | undefined> {
