@@ -7,6 +7,7 @@ import { copyFiles } from '../call/attachments.ts';
 import type { Context } from '../context.ts';
 import type { DelegateRequest } from './options.ts';
 import { type Pins, planDelegation } from './plan/plan.ts';
+import { requireReviewers } from './review/judge.ts';
 import { hasCommands, hasMaskedCommand, tasks } from './task/records.ts';
 
 // This is all that a job needs, besides `delegate` itself, to submit, continue and retry a task.
@@ -15,8 +16,10 @@ import { hasCommands, hasMaskedCommand, tasks } from './task/records.ts';
 export async function previewTask(given: DelegateRequest, context: Context, pins?: Pins) {
   const copies = given.file ? await copyFiles(given, context.config, context.cwd) : given.copies;
   const request = { ...given, copies, file: undefined };
-  const { origin, dirty, repository, workers } = await planDelegation(request, context, pins);
-  return { request, pins: { dirty, origin }, folder: repository.root, worker: workers[0].vendor };
+  const plan = await planDelegation(request, context, pins);
+  const { origin, dirty, repository, workers } = plan;
+  const reviewers = await requireReviewers(plan, context.config);
+  return { request, pins: { dirty, origin }, folder: repository.root, worker: workers[0].vendor, reviewers };
 }
 
 /** The vendor that a task's next call would go to, if the task exists. A fallback may have taken it over. */

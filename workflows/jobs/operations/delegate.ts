@@ -35,13 +35,13 @@ export const delegateOperation = {
   mayWrite: () => true,
   async admit({ kind, request: given, pins: earlier }, context) {
     const { previewTask } = await import('../../delegate/background.ts');
-    const { request, pins, folder, worker } = await previewTask(given, context, earlier);
+    const { request, pins, folder, worker, reviewers } = await previewTask(given, context, earlier);
     return {
       work: { kind, request, pins, worker },
       identity: pins.origin?.base,
       title: given.prompt || `continue ${given.resume}`,
       folder,
-      vendors: [worker],
+      vendors: [worker, ...reviewers],
     };
   },
   async run({ kind, request, pins }, context) {
