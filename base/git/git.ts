@@ -1,4 +1,4 @@
-import { type ExecFileException, execFile } from 'node:child_process';
+import { type ExecFileException, execFile, spawn } from 'node:child_process';
 import { devNull } from 'node:os';
 import { environmentWithout } from '../config/environment.ts';
 import { hasCode, MachineError } from '../errors.ts';
@@ -37,26 +37,40 @@ export const LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT
 /** The arguments that list every tracked file, and every other file that is not ignored. */
 export const LIST_UNIGNORED = ['ls-files', '-z', '--cached', '--others', '--exclude-standard'];
 
-export function gitBytes(
-  args: string[],
-  { cwd, input, env, settings = [], timeoutMs, maxBytes = 1 << 28 }: GitOptions,
-): Promise<Buffer> {
-  const options = {
-    cwd,
-    env: { ...environmentWithout(LOCATION), GIT_OPTIONAL_LOCKS: '0', ...env },
-    timeout: timeoutMs,
-    maxBuffer: maxBytes,
-    encoding: 'buffer',
-  } as const;
-  const flags = [...SAFE_SETTINGS, ...settings].flatMap((setting) => ['-c', setting]);
-  const command = args.find((arg) => /^[a-z-]+$/.test(arg) && arg !== '-c') ?? '';
+function invocation(args: string[], { cwd, env, settings = [] }: GitOptions) {
+  return {
+    command: args.find((arg) => /^[a-z-]+$/.test(arg) && arg !== '-c') ?? '',
+    words: [...[...SAFE_SETTINGS, ...settings].flatMap((setting) => ['-c', setting]), ...args],
+    place: { cwd, env: { ...environmentWithout(LOCATION), GIT_OPTIONAL_LOCKS: '0', ...env } },
+  };
+}
+
+export function gitBytes(args: string[], given: GitOptions): Promise<Buffer> {
+  const { input, timeoutMs, maxBytes = 1 << 28 } = given;
+  const { command, words, place } = invocation(args, given);
+  const options = { ...place, timeout: timeoutMs, maxBuffer: maxBytes, encoding: 'buffer' } as const;
   return new Promise((resolve, reject) => {
-    const child = execFile('git', [...flags, ...args], options, (error, stdout, stderr) =>
+    const child = execFile('git', words, options, (error, stdout, stderr) =>
       error ? reject(new GitError(command, error, stdout, stderr)) : resolve(stdout),
     );
     // A write error is ignored: if Git leaves its input unread, its exit status says why.
     child.stdin?.on('error', () => {}).end(input);
   });
+}
+
+/** What Git prints, piece by piece. It throws after the last piece if Git has failed. */
+export async function* gitStream(args: string[], options: GitOptions): AsyncGenerator<Buffer> {
+  const { command, words, place } = invocation(args, options);
+  const child = spawn('git', words, { ...place, stdio: ['ignore', 'pipe', 'pipe'] });
+  const said: Buffer[] = [];
+  child.stderr.on('data', (chunk) => said.push(chunk));
+  const failure = new Promise<Error | false>((resolve) =>
+    child.on('error', resolve).on('close', (code) => resolve(code !== 0 && new Error('it ended early'))),
+  );
+  // A reader that stops closes the pipe, which ends Git.
+  yield* child.stdout;
+  const error = await failure;
+  if (error) throw new GitError(command, error, Buffer.of(), Buffer.concat(said));
 }
 
 export async function git(args: string[], options: GitOptions): Promise<string> {

@@ -17,6 +17,7 @@ import { type Form, findMedia, showInForms, showWithoutContent, whyHidden } from
 interface Scoped {
   sections: Section[];
   withheld: Section[];
+  unsearched?: ChangedFile[];
   leftOut: LeftOut[];
   unseen: Unseen[];
   contents?: Map<string, string>;
@@ -34,9 +35,9 @@ export type Scoping = Pick<ReviewRequest, 'exclude' | 'include' | 'maxParts'>;
 type Why = LeftOut['why'];
 type Named = Pick<Section, 'path' | 'formerPath'>;
 
-/** Files that are left out are still searched for keys, smallest first, up to these sizes. */
-const SEARCHED_FILE_BYTES = 2 << 20;
-const SEARCHED_BYTES = 8 << 20;
+/** The diffs of files that are not sent as they are get read too, smallest first, up to these sizes. */
+const WITHHELD_FILE_BYTES = 2 << 20;
+const WITHHELD_BYTES = 8 << 20;
 
 const namesOf = ({ path, formerPath }: Named) => (formerPath ? [path, formerPath] : [path]);
 
@@ -74,7 +75,9 @@ export async function scopeTrees(
 
   const kept = new Set([...treatments].flatMap(([file, { why, form }]) => (why || form ? [] : [file])));
   const plain = await readSections([...kept], comparison, request.maxParts);
-  const withheld = await readSections(worthSearching(files.filter((file) => !kept.has(file))), comparison);
+  const others = files.filter((file) => !kept.has(file));
+  const small = new Set(worthReading(others));
+  const withheld = await readSections([...small], comparison);
   const forms = new Map([...treatments].flatMap(([file, { form }]) => (form ? [[file, form] as const] : [])));
   const shown = await showInForms(forms, withheld, comparison);
   const unasked = [...kept].filter((file) => !isIncluded(file.path));
@@ -97,6 +100,7 @@ export async function scopeTrees(
   return {
     sections: sections.sort((a, b) => Buffer.compare(Buffer.from(a.path), Buffer.from(b.path))),
     withheld,
+    unsearched: others.filter((file) => file.after && !small.has(file) && out.get(file) !== 'excluded'),
     leftOut: [...out].map(([{ path }, why]) => ({ path, why })),
     unseen: open.flatMap((file) => {
       const why = out.get(file);
@@ -117,14 +121,14 @@ async function newlyFiltered(files: ChangedFile[], { files: all, tree, options }
   return new Set([...reasons].flatMap(([path, why]) => (why === 'filtered' ? [path] : [])));
 }
 
-function worthSearching(files: ChangedFile[]): ChangedFile[] {
+function worthReading(files: ChangedFile[]): ChangedFile[] {
   let total = 0;
   return files
-    .filter(({ after, bytes }) => after && bytes <= SEARCHED_FILE_BYTES)
+    .filter(({ after, bytes }) => after && bytes <= WITHHELD_FILE_BYTES)
     .sort((a, b) => a.bytes - b.bytes)
     .filter(({ bytes }) => {
       total += bytes;
-      return total <= SEARCHED_BYTES;
+      return total <= WITHHELD_BYTES;
     });
 }
 

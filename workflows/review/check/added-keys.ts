@@ -1,11 +1,9 @@
-import { git, tryGit } from '../../../base/git/git.ts';
+import { git } from '../../../base/git/git.ts';
 import { emptyTreeLike, type Repository } from '../../../base/git/repository.ts';
-import { withScratchObjects } from '../../../base/git/scratch.ts';
-import { type ChangedFile, compare, isHuge, readSections } from '../change/compare.ts';
+import { compare } from '../change/compare.ts';
 import { keyFindings } from '../keys/added-keys.ts';
 import { type AddedKey, maskSection } from '../keys/mask.ts';
-import { screen } from '../keys/screen.ts';
-import { MOST_PARTS } from '../options.ts';
+import { keysInFiles } from '../keys/search.ts';
 import type { Receipt } from '../receipts.ts';
 import type { Finding } from '../result.ts';
 
@@ -17,33 +15,12 @@ interface Searching {
 export type CommittedKey = AddedKey & { commit: string };
 
 const COMMITS_AT_ONCE = 4;
-export const HUGE_BYTES_SEARCHED = 64 << 20;
 const MESSAGE = 'the commit message';
 
-/** The keys that `tree` has and `base` lacks. Files too large for a review are searched up to `hugeBytes` in all. */
-export async function keysBetween(
-  base: string,
-  tree: string,
-  { repository, scratch }: Searching,
-  hugeBytes = 0,
-): Promise<AddedKey[]> {
-  const options = withScratchObjects(repository, scratch);
+/** The keys that `tree` has and `base` lacks. */
+export async function keysBetween(base: string, tree: string, { repository, scratch }: Searching) {
   const comparison = await compare(repository, scratch, base, tree);
-  const files: ChangedFile[] = [];
-  let room = hugeBytes;
-  for (const file of comparison.files) {
-    if (await isHuge(file, comparison)) {
-      if (file.isUnread || file.bytes > room) continue;
-      room -= file.bytes;
-    }
-    files.push(file);
-  }
-  const { keys } = await screen({
-    kind: 'change',
-    sections: await readSections(files, comparison, MOST_PARTS),
-    readFromTree: (path) => tryGit(['cat-file', 'blob', `${tree}:${path}`], options),
-  });
-  return keys;
+  return keysInFiles(comparison.files, comparison, repository.root);
 }
 
 /** The blocking keys that any commit adds between the `known` commits and `tip`, even if a later one removes them. */
@@ -60,12 +37,10 @@ export async function keysInCommits(
 
   async function keysOf(line: string): Promise<CommittedKey[]> {
     const [commit = '', first = empty, ...merged] = line.split(' ');
-    let keys = (await keysBetween(first, commit, searching, HUGE_BYTES_SEARCHED)).filter(
-      ({ blocks }) => blocks,
-    );
+    let keys = (await keysBetween(first, commit, searching)).filter(({ blocks }) => blocks);
     // A merge adds only what none of its parents had.
     for (const parent of merged) {
-      const others = keys.length > 0 ? await keysBetween(parent, commit, searching, HUGE_BYTES_SEARCHED) : [];
+      const others = keys.length > 0 ? await keysBetween(parent, commit, searching) : [];
       keys = keys.filter((key) => others.some(({ file, value }) => file === key.file && value === key.value));
     }
     return keys.map((key) => ({ ...key, commit }));
