@@ -62,3 +62,9 @@ export const isSignIn = (path: string): boolean =>
   /(?:^|\/)(?:auth\.json|oauth_creds\.json|\.credentials\.json|\.claude\.json|application_default_credentials\.json)[^/]*$|\/\.(?:gemini|antigravity)\/.*(?:token|cred|account)/i.test(
     path,
   ) || path === process.env.GOOGLE_APPLICATION_CREDENTIALS;
+
+/** A pipeline may have a secret file's name, as scan-secrets.yml has, but its values are code. */
+export const isPipeline = (path: string): boolean =>
+  /(?:^|\/)\.(?:(?:github|gitea|forgejo)\/workflows|gitlab\/ci|circleci|buildkite|woodpecker)\/.*\.ya?ml$/.test(
+    path,
+  );

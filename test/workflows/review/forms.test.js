@@ -61,6 +61,25 @@ test.each([
   ['.env', 'NAME=-----BEGIN X-----\nhush=\n-----END X-----', false],
   ['.env', 'NAME=1\nhush==', true],
   ['.env', 'NAME=$(hush)', true],
+  ...`NODE_OPTIONS PATH PYTHONPATH LD_PRELOAD DYLD_INSERT_LIBRARIES BASH_ENV JAVA_TOOL_OPTIONS RUBYOPT PERL5OPT
+    GIT_SSH_COMMAND GIT_CONFIG_VALUE_0 npm_config_registry PIP_INDEX_URL GOFLAGS RUSTC_WRAPPER CC FLASK_APP APP_IMAGE
+    COMPOSE_FILE DJANGO_SETTINGS_MODULE HTTPS_PROXY PASSWORD_COMMAND`
+    .split(/\s+/)
+    .map((name) => ['.env', `${name}=hush`, true]),
+  [
+    '.env',
+    'NAME=1\nNODE_ENV=hush\nUPLOAD_PATH=/hush\nGIT_TOKEN=hush\nDB_URL=pg://a:hush@b/c\nX=-hush',
+    false,
+  ],
+  ['.env', 'NAME="--require hush"', true],
+  ['.env', 'NAME=./hush.sh # why', true],
+  ['.env', 'NODE_OPTIONS="\nhush"', true],
+  ['.envrc', 'export PATH=hush:$PATH', true],
+  ['secrets.yaml', 'env:\n  NODE_OPTIONS: hush', true],
+  ['secrets.yaml', 'env:\n  - name: LD_PRELOAD\n    value: hush', true],
+  ['secrets.yaml', 'environment:\n  - PATH=hush', true],
+  ['secrets.json', '{"args": [\n"hush"\n]}', true],
+  ['secrets.ini', 'credential_process = hush', true],
   ['.envrc', 'use flake\nexport NAME=hush', false],
   ['.envrc', 'NAME=1 hush', true],
   ['.envrc', 'NAME=1\ncat <<END\nhush=1\nEND', true],

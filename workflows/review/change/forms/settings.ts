@@ -2,9 +2,10 @@ import { basename } from 'node:path';
 import { KEY_FOLDER } from '../../../../base/boundary/credentials.ts';
 import { tryOr } from '../../../../base/errors.ts';
 import { isChanged, readRows, spellRow } from '../../../../base/git/patch.ts';
-import { isSignIn } from '../../../../base/secrets/file-names.ts';
+import { isPipeline, isSignIn } from '../../../../base/secrets/file-names.ts';
 import { MASK } from '../../../../base/secrets/find.ts';
 import { isRandom } from '../../../../base/secrets/values.ts';
+import { namesWhatRuns, pointsToCode } from './what-runs.ts';
 
 type Syntax = 'shell' | 'dotenv' | 'json' | 'yaml' | 'ini';
 /** A line with its values masked. It is `opaque` if the mask may hide more than a value, such as a command. */
@@ -24,15 +25,12 @@ const ASSIGNMENT = /^(\s*(?:export\s+)?([A-Za-z_][\w.-]{0,80})\s*=\s*)(.*)$/s;
 const YAML_PAIR = /^(\s*(?:- +)*([A-Za-z_][\w./-]{0,80}):(?:\s+|$))(.*)$/s;
 const DIRENV =
   /^\s*(?:use (?:nix|flake|asdf|mise|devenv)|layout [a-z]+\d?|dotenv(?:_if_exists)?|source_up|strict_env)$/;
-/** A task or a container can have a secret file's name, and what stands under these names is then code. */
-const RUNS = /^(?:run|uses|(?:\w+_)?script|commands?|cmds?|(?:[\w.]+\.)?shell|exec|entrypoint|args|image)$/;
-/** Every value of a pipeline, such as scan-secrets.yml, decides what runs. */
-const PIPELINE = /(?:^|\/)\.(?:github|gitea|forgejo)\/workflows\//;
+const JSON_TOKEN = /"((?:[^"\\]|\\.)*)"(\s*:)?|[\w.+-]+/g;
 const STRING = /"""[\s\S]*?(?:"""|$)|'''[\s\S]*?(?:'''|$)|"(?:[^"\\]|\\[\s\S])*"|'[^']*'|`[^`]*`/g;
 
 /** The syntax of a secret file that holds named settings. Any other secret file has none, and is never sent. */
 export function syntaxOf(path: string): Syntax | undefined {
-  if (isSignIn(path) || PIPELINE.test(path) || KEY_FOLDER.test(`/${path}`)) return undefined;
+  if (isSignIn(path) || isPipeline(path) || KEY_FOLDER.test(`/${path}`)) return undefined;
   return SYNTAXES.find(([, ending]) => ending.test(basename(path)))?.[0];
 }
 
@@ -66,7 +64,24 @@ function maskFile(text: string, syntax: Syntax): Masked[] {
         ? token
         : `"${MASK}":`
       : `"${MASK}"`;
-  return lines.map((line) => ({ text: line.replace(/"((?:[^"\\]|\\.)*)"(\s*:)?|[\w.+-]+/g, maskToken) }));
+  const runs = followJson();
+  return lines.map((line) => ({ text: line.replace(JSON_TOKEN, maskToken), opaque: runs(line) }));
+}
+
+/** Returns a test that takes each line of valid JSON in turn, and says whether it has a value that decides what runs. */
+function followJson(): (line: string) => boolean {
+  /** For each open object or list, whether its current member does. */
+  const levels: boolean[] = [];
+  return (line) => {
+    let runs = false;
+    for (const [token, text = '', colon] of line.matchAll(new RegExp(`${JSON_TOKEN.source}|[[\\]{}]`, 'g'))) {
+      if (token === '{' || token === '[') levels.push(false);
+      else if (token === '}' || token === ']') levels.pop();
+      else if (colon) levels[levels.length - 1] = namesWhatRuns(text);
+      else runs ||= levels.includes(true) || pointsToCode(text);
+    }
+    return runs;
+  };
 }
 
 function maskLines(lines: string[], syntax: Syntax): Masked[] {
@@ -75,7 +90,7 @@ function maskLines(lines: string[], syntax: Syntax): Masked[] {
   /** Whatever is indented further than this belongs to the value above it. */
   let depth = Infinity;
   let isOpaque = false;
-  /** The column of the name in `RUNS` that this line stands under. */
+  /** The column of a name above this line that decides what runs. */
   let runs = Infinity;
   return lines.map((line): Masked => {
     const indent = /^\s*/.exec(line)?.[0] ?? '';
@@ -98,8 +113,11 @@ function maskLines(lines: string[], syntax: Syntax): Masked[] {
     if (syntax === 'ini' || (syntax === 'yaml' && !(isNamed && /^(?:#|&\S+$|$)/.test(value))))
       depth = isNamed && isItem ? line.indexOf(name) : indent.length;
     if (indent.length < runs || (indent.length === runs && !isItem))
-      runs = syntax === 'yaml' && RUNS.test(name) ? line.indexOf(name) : Infinity;
-    isOpaque = runs < Infinity || (isNamed ? mayRun(value, syntax) : !isItem);
+      runs = syntax === 'yaml' && namesWhatRuns(name) ? line.indexOf(name) : Infinity;
+    // A container's variable is an item with a `name` and a `value`.
+    const variable = isItem && /^\s*- +(?:name: *["']?|["']?(?=\w+=))([A-Z_\d]+)\b/.exec(line)?.[1];
+    if (variable && namesWhatRuns(variable)) runs = Math.min(runs, indent.length + 1);
+    isOpaque = runs < Infinity || (isNamed ? namesWhatRuns(name) || mayRun(value, syntax) : !isItem);
     if (!isNamed) return { text: isItem ? `${indent}- ${MASK}` : hidden, opaque: isOpaque };
     return { text: start + (value && MASK), opaque: isOpaque };
   });
@@ -119,8 +137,9 @@ function goesOn(value: string, syntax: Syntax): string {
   return isOpen ? value : '';
 }
 
-/** Whether a shell that reads this value would run a part of it. */
+/** Whether this value points to code, or a shell that reads it would run a part of it. */
 function mayRun(value: string, syntax: Syntax): boolean {
+  if (pointsToCode(value.replace(/\s+#.*/, ''))) return true;
   if (syntax === 'yaml') return /<%|!!(?:python|ruby)/.test(value);
   if (syntax === 'ini') return false;
   const unquoted = value.replace(STRING, 'x').replace(/\s+#.*|\s+$/, '');
