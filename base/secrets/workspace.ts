@@ -6,7 +6,7 @@ import { decodeLeniently } from '../input.ts';
 import { entriesOf } from '../os/folders.ts';
 import { findRepositoryRoot, realPath } from '../os/paths.ts';
 import { steadyNow } from '../time.ts';
-import { hasSecretName, isSignIn } from './file-names.ts';
+import { hasSecretName, isPipeline, isSignIn } from './file-names.ts';
 import { TRANSLATIONS } from './named.ts';
 import { isPath, isRandom, wordsOf } from './values.ts';
 import { isSecretByName, rememberSecret } from './variables.ts';
@@ -83,9 +83,10 @@ function secretsIn(path: string, text: string, project: string): [name: string, 
     isSecretByName(wordsOf(name).join('_'), value) && !/public|publishable/i.test(name);
   // A password that is also the user's or the project's name is in all of its code.
   const open = new Set([project, ...pairs.filter((pair) => !isSecret(pair)).map(({ value }) => value)]);
-  const chosen = pairs.filter((pair) =>
-    isSecret(pair) ? !open.has(pair.value) || isRandom(pair.value) : isUnusual(pair),
-  );
+  const chosen = pairs.filter((pair) => {
+    if (isPipeline(path)) return isSecret(pair) && isRandom(pair.value);
+    return isSecret(pair) ? !open.has(pair.value) || isRandom(pair.value) : isUnusual(pair);
+  });
   const inAddresses = [...text.matchAll(/:\/\/([^\s/:@]*):([^\s/]+)@/g)].flatMap(([, user, password = '']) =>
     password === user ? [] : [password, tryOr(() => decodeURIComponent(password), password)],
   );

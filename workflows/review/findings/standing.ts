@@ -99,12 +99,13 @@ export interface Standing {
 
 /**
  * What all the reviews of one tree come to. A review that failed takes nothing away from one that passed.
- * A blocker in a file that `isInBase` does not count, and neither does a review that it blocked.
+ * A blocker in a file that `isInBase` does not count, nor a key that `isKeyInBase`, nor a review that either blocked.
  */
 export function standingOf(
   repository: Repository,
   tree: string,
   isInBase = (_path: string) => false,
+  isKeyInBase = (_id: string) => false,
 ): Standing {
   const found = readReceipts(repository, { tree }).filter((receipt) => !receipt || receipt.tree === tree);
   const receipts = found.flatMap((receipt) => receipt ?? []);
@@ -129,13 +130,15 @@ export function standingOf(
     .flatMap((receipt) => receipt ?? [])
     .filter(
       ({ review }) =>
-        !review.narrowed && !review.findings.some(({ id }) => open.some((claim) => claim.id === id)),
+        !review.narrowed &&
+        !review.findings.some(({ id }) => [...open, ...openKeys].some((other) => other.id === id)),
     )
     .map((receipt) => {
       const findings = receipt.review.findings.filter((finding) => !isOpen(finding));
       return { ...receipt, review: { ...receipt.review, ...consolidate({ ...receipt.review, findings }) } };
     })
     .filter(({ review }) => review.verdict === 'pass');
-  const blockers = new Set([...claims, ...openKeys].map(({ id }) => id)).size;
+  const blockers = new Set([...claims, ...openKeys.filter(({ id }) => !isKeyInBase(id))].map(({ id }) => id))
+    .size;
   return { receipts, blockers, passes: passes.reverse(), isDamaged: found.includes(undefined) };
 }

@@ -25,16 +25,18 @@ export function warnOfKeys(keys: AddedKey[]): void {
 }
 
 /**
- * Gives a blocking finding for each of `keys`, and for each key that an earlier review of the same tree found,
+ * Gives a blocking finding for each of `keys`, and for each key that an earlier review of the same change found,
  * so that a narrower rerun cannot bury a block. A waiver holds for as long as the key stays in its file.
  */
 export async function keyFindings(
   keys: AddedKey[],
-  tree: string | null,
+  change: Pick<Receipt, 'base' | 'tree'> | null,
   receipts: Receipt[],
 ): Promise<Finding[]> {
   const keysOf = ({ review }: Receipt) => review.findings.filter(isKeyFinding);
-  const earlier = receipts.filter((receipt) => tree !== null && receipt.tree === tree).flatMap(keysOf);
+  const earlier = receipts
+    .filter(({ base, tree }) => tree !== null && tree === change?.tree && base === change.base)
+    .flatMap(keysOf);
   const waivers = new Map(
     receipts.flatMap(keysOf).flatMap(({ id, waived }) => (waived ? [[id, waived]] : [])),
   );

@@ -1,7 +1,7 @@
 import { KEY_FOLDER } from '../../../base/boundary/credentials.ts';
 import type { Section } from '../../../base/git/patch.ts';
 import { isChanged, readRows } from '../../../base/git/patch.ts';
-import { hasSecretName } from '../../../base/secrets/file-names.ts';
+import { hasSecretName, isPipeline } from '../../../base/secrets/file-names.ts';
 import { rememberValues } from '../../../base/secrets/workspace.ts';
 import { sha256 } from '../../../base/text.ts';
 import type { Unseen } from '../unseen.ts';
@@ -57,7 +57,7 @@ export async function screen(change: Screenable, isNeverSent = (_path: string) =
     const known = screened.keys.filter(({ file }) => keys.length > 0 && file === section.path);
     for (const key of keys.filter(({ value }) => !known.some((other) => other.value === value)))
       if (key.kind !== HEADLESS || (whole?.includes('PRIVATE KEY') ?? true))
-        screened.keys.push({ ...key, blocks: key.blocks || isSecret });
+        screened.keys.push({ ...key, blocks: key.blocks || (isSecret && !isPipeline(path)) });
   }
   return { ...screened, sections: maskRepeats(screened.sections, found.flat()) };
 }
