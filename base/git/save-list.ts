@@ -15,21 +15,31 @@ export interface Work {
   staged: Entry[];
   /** The names of the ignored files that a person may have written. */
   ignored: string[];
+  /** With `everything`, the names of the secret files, and of the ignored ones that are too large or too many. */
+  others: string[];
   /** The paths of the repositories and submodules inside, which may hold work of their own. */
   repositories: string[];
   /** Whether Git has been told to overlook one of `files`. */
   hasSkipped?: boolean;
 }
 
+const MOVE_OR_CONFINE =
+  'Move them out of this folder, run in a fresh `git worktree`, or use --sandbox workspace-write, which cannot touch ignored files.';
 const MAX_BYTES = 1 << 30;
-/** An ignored file or folder that is larger than this is taken for a program's output. */
+const MAX_OTHERS = 20_000;
+/** An ignored file or folder that is larger than this goes into no commit. */
 const MAX_IGNORED = { bytes: 8 << 20, files: 200 };
 const GENERATED =
   /^(?:node_modules|\.?venv|__pycache__|target|dist|build|coverage|\.(?:next|nuxt|gradle|tox|terraform|DS_Store)|\.\w*cache)$|\.(?:py[co]|o|class|tsbuildinfo)$/;
+/** A build or an install makes these too. They are too plain a name to go by for a few small files. */
+const BULKY =
+  /^(?:out|obj|_build|deps|vendor|Pods|DerivedData|bower_components|site-packages|cmake-build-.*|\.(?:build|dart_tool|svelte-kit|turbo|angular|output|yarn|pnpm-store|parcel-cache|direnv|nox|stack-work))$|\.log$/;
+/** A folder with one of these is a cache, a Python environment or a build's. */
+const MARKS = ['CACHEDIR.TAG', 'pyvenv.cfg', 'conda-meta', 'CMakeCache.txt'];
 /** How many fields stand before the name in each kind of line of `git status --porcelain=v2`. */
 const FIELDS: Record<string, number> = { 1: 8, u: 10, '?': 1, '!': 1 };
 
-const placeOf = (root: string, name: string) =>
+export const placeOf = (root: string, name: string) =>
   Buffer.concat([Buffer.from(`${root}/`), Buffer.from(name, 'latin1')]);
 const statOf = (root: string, name: string) => tryOr(() => lstatSync(placeOf(root, name)), undefined);
 const isSecret = (name: string) => hasSecretName(name) || isSignIn(`/${name}`) || KEY_FOLDER.test(`/${name}`);
@@ -41,17 +51,28 @@ export function stampOf(root: string, name: string): string {
 }
 
 /** Lists the work under `folder` that is in no commit. Returns undefined if the repository ignores the whole folder. */
-export async function findWork(folder: string, options: GitOptions): Promise<Work | undefined> {
+export async function findWork(
+  folder: string,
+  options: GitOptions,
+  everything = false,
+): Promise<Work | undefined> {
   const root = options.cwd;
   const list = (...args: string[]) =>
     listNames(['--literal-pathspecs', ...args, '-z', '--', relative(root, folder) || '.'], options);
-  const everything = ['--untracked-files=all', '--ignored=matching', '--ignore-submodules=none'];
+  const all = ['--untracked-files=all', '--ignored=matching', '--ignore-submodules=none'];
   const [status, skipped] = await Promise.all([
-    list('status', '--porcelain=v2', '--no-renames', ...everything),
+    list('status', '--porcelain=v2', '--no-renames', ...all),
     list('ls-files', '-v', '--stage').then((index) => findOverlookedEdits(index, options)),
   ]);
-  const work: Work = { files: [...skipped], staged: [], ignored: [], repositories: [] };
+  const work: Work = {
+    files: skipped.filter((name) => !isSecret(name)),
+    staged: [],
+    ignored: [],
+    others: everything ? skipped.filter(isSecret) : [],
+    repositories: [],
+  };
   const closed = (status.length > 0 ? existingCredentials() : []).filter((place) => !isInside(folder, place));
+  const isClosed = (path: string) => closed.some((place) => isInside(path, place));
   for (const line of status) {
     const fields = line.split(' ');
     const [kind = '', states = '', , , mode = '', , , id = ''] = fields;
@@ -59,14 +80,25 @@ export async function findWork(folder: string, options: GitOptions): Promise<Wor
     const name = fields.slice(FIELDS[kind]).join(' ').replace(/\/$/, '');
     const path = join(root, toPath(name));
     if (kind === '!' && line.endsWith('/') && isInside(folder, path)) return undefined;
-    if (isSecret(name) || closed.some((place) => isInside(path, place))) continue;
-    if (kind === '!') work.ignored.push(...handwritten(root, name));
-    else if (statOf(root, name)?.isDirectory() && existsSync(join(path, '.git')))
-      work.repositories.push(path);
+    if (isClosed(path)) continue;
+    const small = kind === '!' ? handwritten(root, name) : [];
+    work.ignored.push(...small);
+    if (kind === '!' || isSecret(name)) {
+      if (everything)
+        addOthers(work, root, name, (inner) => small.includes(inner) || isClosed(join(root, toPath(inner))));
+      continue;
+    }
+    if (statOf(root, name)?.isDirectory() && existsSync(join(path, '.git'))) work.repositories.push(path);
     else if (canSave(root, name)) work.files.push(name);
     if (kind === '1' && /^[AMT][^.]$/.test(states)) work.staged.push({ mode, id, name });
   }
-  checkSize(root, work.files);
+  checkSize(
+    root,
+    work.files,
+    'uncommitted files',
+    'Commit or move the large files, or list them in .gitignore if they need no saving.',
+  );
+  checkSize(root, work.others, 'ignored files', MOVE_OR_CONFINE);
   return { ...work, hasSkipped: skipped.length > 0 };
 }
 
@@ -81,7 +113,7 @@ async function findOverlookedEdits(index: string[], options: GitOptions): Promis
   const marked = index
     .filter((line) => /^[hsS] 100/.test(line))
     .map((line) => ({ id: line.split(' ')[2], name: line.slice(line.indexOf('\t') + 1) }))
-    .filter(({ name }) => canSave(options.cwd, name) && !isSecret(name) && !/^"|\n/.test(name));
+    .filter(({ name }) => canSave(options.cwd, name) && !isSignIn(`/${name}`) && !/^"|\n/.test(name));
   if (marked.length === 0) return [];
   const input = Buffer.from(marked.map(({ name }) => `${name}\n`).join(''), 'latin1');
   const ids = (await git(['hash-object', '--stdin-paths'], { ...options, input })).split('\n');
@@ -104,12 +136,37 @@ function handwritten(root: string, start: string): string[] {
   return files;
 }
 
-function checkSize(root: string, names: string[]): void {
+/** Adds what lies at a secret or an ignored name, unless a build or a new sign-in can make it again. */
+function addOthers(work: Work, root: string, start: string, isSettled: (name: string) => boolean): void {
+  const names = [start];
+  for (const name of names) {
+    if (
+      [GENERATED, BULKY].some((kind) => kind.test(basename(name))) ||
+      isSignIn(`/${name}`) ||
+      isSettled(name)
+    )
+      continue;
+    if (canSave(root, name)) work.others.push(name);
+    else if (statOf(root, name)?.isDirectory()) {
+      const inside = tryOr(() => readdirSync(placeOf(root, name), 'latin1'), []);
+      if (inside.includes('.git')) work.repositories.push(join(root, toPath(name)));
+      else if (!MARKS.some((mark) => inside.includes(mark)))
+        for (const entry of inside) names.push(`${name}/${entry}`);
+    }
+    if (work.others.length > MAX_OTHERS)
+      throw new UsageError(
+        `${root} has over ${MAX_OTHERS} ignored files, as in ${toPath(start)}, which is too many to save first`,
+        MOVE_OR_CONFINE,
+      );
+  }
+}
+
+function checkSize(root: string, names: string[], what: string, advice: string): void {
   const files = names.map((name) => ({ name, size: statOf(root, name)?.size ?? 0 }));
   if (files.reduce((sum, { size }) => sum + size, 0) <= MAX_BYTES) return;
   const largest = files.reduce((most, file) => (file.size > most.size ? file : most));
   throw new UsageError(
-    `${root} has over 1 GiB of uncommitted files, which is too much to save first; the largest is ${toPath(largest.name)}`,
-    'Commit or move the large files, or list them in .gitignore if they need no saving.',
+    `${root} has over 1 GiB of ${what}, which is too much to save first; the largest is ${toPath(largest.name)}`,
+    advice,
   );
 }

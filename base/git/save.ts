@@ -7,8 +7,10 @@ import { shellQuote } from '../os/shell.ts';
 import { DAY_MS, makeFolder, statePath } from '../store/files.ts';
 import { plural, sha256 } from '../text.ts';
 import { bookkeep } from '../warnings.ts';
+import { withoutFilters } from './filters.ts';
 import { type GitOptions, git, toPath, tryGit } from './git.ts';
 import type { Repository } from './repository.ts';
+import { saveCopies } from './save-copies.ts';
 import { findWork, stampOf, type Work } from './save-list.ts';
 import { openScratchRepository, withNewIndex } from './scratch.ts';
 import { snapshotFiles } from './snapshot.ts';
@@ -25,6 +27,13 @@ export interface SavedFiles extends Saved {
   adviceOnChanged(): string;
 }
 
+interface Saving {
+  /** Also copies secret files and large ignored ones, for a run that has no boundary. Call `adviceOnChanged` after it. */
+  everything?: boolean;
+  /** Runs no Git filter, since a model has written these files. Where one is set, they go to our own repository. */
+  unfiltered?: boolean;
+}
+
 const SAVES = 'refs/agy-dispatch/saved';
 /** A save expires after this many days, unless it is among the newest few. */
 const KEPT = { days: 90, newest: 10 };
@@ -32,12 +41,18 @@ const MOST_NAMED = 10;
 const SETTINGS = ['core.bigFileThreshold=8m', 'core.compression=1', 'core.filesRefLockTimeout=5000'];
 
 /**
- * Saves the files under `folder`, or that one file, if they are in no commit, but never secret files. A save holds only those files, and its
- * parent holds what was staged differently. Ignored files, and those of a folder that is no repository, go to a
+ * Saves the files under `folder`, or that one file, if they are in no commit. A save holds only those files, never a
+ * secret one, and its parent holds what was staged differently. Ignored files, and those of a folder that is no repository, go to a
  * repository of our own, from which no push can publish them. It throws if the work cannot be saved.
  */
-export async function saveUncommitted(folder: string, label: string): Promise<SavedFiles | undefined> {
-  const saves = await saveAll(realPath(folder), label).catch((cause) => {
+export async function saveUncommitted(
+  folder: string,
+  label: string,
+  saving: Saving = {},
+): Promise<SavedFiles | undefined> {
+  const saves: SavedFiles[] = [];
+  await saveAll(realPath(folder), label, saving, saves).catch((cause) => {
+    for (const save of saves) save.adviceOnChanged();
     if (cause instanceof UsageError) throw cause;
     const { message, advice } = explain(cause);
     throw new MachineError(`cannot save the uncommitted work in ${folder} first: ${message}`, advice, {
@@ -73,20 +88,27 @@ export async function saveTree(
   return { ref, advice: `The work is saved as ${ref}, and ${command} puts it in a new folder.` };
 }
 
-async function saveAll(path: string, label: string): Promise<SavedFiles[]> {
+async function saveAll(path: string, label: string, saving: Saving, saves: SavedFiles[]): Promise<void> {
+  const { everything, unfiltered } = saving;
   const folder = isFolder(path) ? path : dirname(path);
   const root = await tryGit(['rev-parse', '--show-toplevel'], { cwd: folder });
-  const inRepository = root === undefined ? undefined : await findWork(path, { cwd: root });
+  const env = unfiltered ? await withoutFilters(folder) : undefined;
+  const inRepository = root === undefined ? undefined : await findWork(path, { cwd: root, env }, everything);
   const cwd = (inRepository && root) ?? folder;
-  const work = inRepository ?? (await findWork(path, await ownRepository(folder)));
-  if (!work) return [];
-  const apart = inRepository ? work.ignored : [...work.files, ...work.ignored];
-  const saves = [
-    inRepository && (await saveFiles(work, label, { cwd })),
+  const work = inRepository ?? (await findWork(path, await ownRepository(folder), everything));
+  if (!work) return;
+  // Without its filter, a file that the repository keeps encrypted would be stored there in the clear.
+  const staysHome =
+    inRepository && !Object.keys(env ?? {}).some((name) => name.startsWith('GIT_CONFIG_KEY_'));
+  const apart = staysHome ? work.ignored : [...work.files, ...work.ignored];
+  const made = [
+    inRepository && (await saveFiles(staysHome ? work : { ...work, files: [] }, label, { cwd })),
     apart.length > 0 && (await saveFiles({ files: apart, staged: [] }, label, await ownRepository(cwd))),
+    work.others.length > 0 && (await saveCopies(cwd, work.others)),
   ];
-  for (const nested of work.repositories) saves.push(...(await saveAll(nested, label)));
-  return saves.filter((save) => typeof save === 'object');
+  saves.push(...made.filter((save) => typeof save === 'object'));
+  // A broken `.git` leads Git back to this repository.
+  for (const nested of work.repositories) if (nested !== path) await saveAll(nested, label, saving, saves);
 }
 
 async function saveFiles(

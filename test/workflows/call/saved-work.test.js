@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, truncateSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { createInProcessWorld } from '../../support/in-process-world.js';
 import { createWorld } from '../../support/world.js';
@@ -8,7 +8,7 @@ const OVERWRITE = { turns: [{ steps: [{ write: 'a.txt', content: 'theirs' }, { s
 const call = async (world, ...flags) =>
   (await world.run(['call', '--json', '--prompt', 'Edit.', ...flags])).json;
 const follow = (world, advice) =>
-  execFileSync('/bin/sh', ['-c', /`(git [^`]+)`/.exec(advice)[1]], { env: world.env });
+  execFileSync('/bin/sh', ['-c', /`((?:git|cp) [^`]+)`/.exec(advice)[1]], { env: world.env });
 
 test.each([
   ['workspace-write', true],
@@ -60,4 +60,38 @@ test('--output never overwrites a secret file', async () => {
   const world = createInProcessWorld();
   world.write('.env', 'A=1\n');
   expect([(await call(world, '--output', '.env')).exit_code, world.calls()]).toEqual([3, []]);
+});
+
+test('a permissive call keeps the secret and large ignored files that it changed, and only those', async () => {
+  const lost = { '.env': 'A=1\n', 'deploy.pem': 'pem', 'data/big.db': 'x'.repeat(9 << 20), 'rows/7': 'row' };
+  const steps = Object.keys(lost).map((write) => ({ write, content: 'theirs' }));
+  const world = createInProcessWorld({ turns: [{ steps: [...steps, { say: 'Done.' }] }] });
+  world.initRepo({ '.gitignore': '.env*\ndata\nrows\n' });
+  for (let row = 0; row < 201; row++) world.write(`rows/${row}`, 'row');
+  for (const [name, text] of Object.entries({ ...lost, '.env.local': 'B=1\n' })) world.write(name, text);
+
+  const { advice } = await call(world, '--sandbox', 'permissive');
+
+  expect(readFileSync(`${world.project}/.env`, 'utf8')).toBe('theirs');
+  const kept = () =>
+    execFileSync('find', [`${world.state}/kept`, '-type', 'f'], { encoding: 'utf8' }).match(/\n/g);
+  expect([kept().length, world.git('for-each-ref', 'refs/agy-dispatch')]).toEqual([4, '']);
+  follow(world, advice);
+  for (const [name, text] of Object.entries(lost))
+    expect(readFileSync(`${world.project}/${name}`, 'utf8') === text, name).toBe(true);
+
+  world.script({ turns: [{ steps: [{ say: 'Done.' }] }] });
+  expect((await call(world, '--sandbox', 'permissive')).classification).toBe('ok');
+  expect(kept()).toHaveLength(4);
+});
+
+test('a permissive call is refused if its ignored files are too large to copy, unless a build makes them', async () => {
+  const world = createInProcessWorld();
+  world.initRepo({ '.gitignore': 'target\n*.img\n' });
+  truncateSync(world.write('target/app', ''), 2 ** 31);
+  expect((await call(world, '--sandbox', 'permissive')).classification).toBe('ok');
+  truncateSync(world.write('disk.img', ''), 2 ** 31);
+  expect((await call(world, '--sandbox', 'permissive')).reason).toContain('the largest is disk.img');
+  expect(world.calls()).toHaveLength(1);
+  expect((await call(world, '--sandbox', 'workspace-write')).classification).toBe('ok');
 });
