@@ -13,10 +13,10 @@ export interface Launch {
   /** Leaves the input open after `stdin`, until `endInput`. */
   keepsInput?: boolean;
   /**
-   * Leaves the program our own input and error output, and gives it this descriptor of ours as its output.
+   * Leaves the program our own input, and gives it these descriptors of ours as its output and error output.
    * What it writes to descriptor 5 then goes to `onStdout`.
    */
-  attachedTo?: 1 | 2;
+  attachedTo?: [number, number];
   /** It may be infinite. */
   timeoutMs: number;
   signal?: AbortSignal;
@@ -187,7 +187,7 @@ export function supervise(launch: Launch, onStdout: Listener, onStderr: Listener
 function stdioOf({ attachedTo, sandbox }: Launch): StdioOptions {
   if (!attachedTo) return Array<'pipe'>(sandbox ? 5 : 3).fill('pipe');
   const channel = sandbox ? 'pipe' : 'ignore';
-  return ['inherit', attachedTo, 'inherit', channel, channel, 'pipe'];
+  return ['inherit', ...attachedTo, channel, channel, 'pipe'];
 }
 
 async function listen(stream: Readable | null | undefined, listener: Listener): Promise<void> {

@@ -26,8 +26,9 @@ import {
   violationSchema,
 } from '../check/claims.ts';
 import type { gateOptions } from '../options.ts';
+import { guardGit } from './guard-git.ts';
 import { honestOpener } from './honest-index.ts';
-import { runVerifiers, watchSubmodules } from './verifiers.ts';
+import { runVerifiers } from './verifiers.ts';
 import { changesOf, digestChanges, readWorkingState, type WorkingState } from './working-state.ts';
 
 /** The exits of codex-agy-worker's gate. */
@@ -97,18 +98,19 @@ async function inspect(request: GateRequest, context: Context, makeScratch: () =
   const boundary = await openBoundary(request, await requireRepository(repo), context.config);
   const before = await digestChanges(repo, state).catch(cannotCheck);
   if ('step' in before) return before;
-  const [saved, disarm] = await Promise.all([
-    saveUncommitted(repo, 'Saved before the verifiers of a gate ran'),
-    boundary.summary.sandbox ? watchSubmodules(repo) : () => [],
-  ]);
+  const saved = await saveUncommitted(repo, 'Saved before the verifiers of a gate ran', { unfiltered: true });
+  const guard = boundary.summary.sandbox ? await guardGit(repo) : undefined;
+  let violations: GateResult['violations'] = [];
   const failure = await runVerifiers(verify, {
     boundary,
     root: repo,
     cwd: context.cwd,
     home: makeScratch(),
     quiet,
+    readOnly: guard?.readOnly,
+  }).finally(() => {
+    violations = guard?.release() ?? [];
   });
-  const violations = disarm();
   const found =
     failure || violations.length > 0
       ? { ...refusal('verify', failure?.reason ?? 'the verifiers changed the files'), violations }

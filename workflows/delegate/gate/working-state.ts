@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { createReadStream, lstatSync, readdirSync, readlinkSync } from 'node:fs';
 import { hasCode } from '../../../base/errors.ts';
 import { type ChangeKind, type Changes, parseRaw } from '../../../base/git/diff.ts';
-import { splitNul, toName, toPath, tryGit } from '../../../base/git/git.ts';
+import { withoutFilters } from '../../../base/git/filters.ts';
+import { splitNul, toName, toPath } from '../../../base/git/git.ts';
 import type { HonestGit } from './honest-index.ts';
 
 /** What differs from the base, ignored files included. A `name` keeps its bytes, since it need not be UTF-8. */
@@ -10,15 +11,12 @@ export type WorkingState = { name: string; kind: ChangeKind; isTracked: boolean 
 
 const BYTES = 'latin1';
 
-/** What `git lfs install` writes. Without it, every file that LFS keeps would seem modified. */
-const STOCK_LFS = /^filter\.lfs\.\w+\ngit-lfs (clean|smudge|filter-process)( --skip)?( -- %f)?$/;
-
 /** The last flag overrules any setting that would ignore more of a submodule than its untracked files. */
 const DIFF = ['diff', '--raw', '--no-renames', '--no-ext-diff', '-z', '--ignore-submodules=untracked'];
 
 export async function readWorkingState(cwd: string, base: string, run: HonestGit): Promise<WorkingState> {
   const [tracked, untracked] = await Promise.all([
-    withoutOwnFilters(cwd).then((env) => run([...DIFF, base, '--'], env)),
+    withoutFilters(cwd).then((env) => run([...DIFF, base, '--'], env)),
     run(['ls-files', '--others', '-z']),
   ]);
   return [
@@ -37,28 +35,6 @@ export async function readWorkingState(cwd: string, base: string, run: HonestGit
 
 export const changesOf = (state: WorkingState): Changes =>
   new Map(state.map(({ name, kind }) => [toPath(name), kind]));
-
-/** `git diff` runs clean filters, and a worker could have put one in the repository's own settings. */
-async function withoutOwnFilters(cwd: string): Promise<NodeJS.ProcessEnv> {
-  const listing = await listFilters(cwd);
-  const own = splitNul(listing ?? '').filter(
-    (setting, index, fields) =>
-      index % 2 === 1 && /^(local|worktree)$/.test(fields[index - 1] ?? '') && !STOCK_LFS.test(setting),
-  );
-  // The caller may have given settings this way too.
-  const given = Number(process.env.GIT_CONFIG_COUNT) || 0;
-  const variables = own.flatMap((setting, index) => [
-    [`GIT_CONFIG_KEY_${given + index}`, setting.split('\n')[0]],
-    [`GIT_CONFIG_VALUE_${given + index}`, ''],
-  ]);
-  const env = { ...Object.fromEntries(variables), GIT_CONFIG_COUNT: String(given + own.length) };
-  if (own.length > 0 && (await listFilters(cwd, env)) === listing)
-    throw new Error("the repository's settings hold a filter, and only Git 2.31 or later can turn it off");
-  return env;
-}
-
-const listFilters = (cwd: string, env?: NodeJS.ProcessEnv) =>
-  tryGit(['config', '-z', '--show-scope', '--get-regexp', '^(filter|lfs\\.extension)\\.'], { cwd, env });
 
 /** A digest of the type, mode and content of each changed path. Git vouches for all the others. */
 export async function digestChanges(root: string, state: WorkingState): Promise<Map<string, string>> {

@@ -211,6 +211,7 @@ test('Git LFS, and settings that the caller gives in the environment, stay in fo
   world.git('config', 'filter.other.clean', 'false');
   Object.assign(world.env, {
     PATH: `${world.root}/lfs:${world.env.PATH}`,
+    GIT_CONFIG_NOSYSTEM: '1',
     GIT_CONFIG_COUNT: '1',
     GIT_CONFIG_KEY_0: 'core.fileMode',
     GIT_CONFIG_VALUE_0: 'false',

@@ -115,3 +115,57 @@ test.for([
     expect(json.exit_code).toBe(0);
   },
 );
+
+describe.each([
+  ['no sandbox', true, undefined],
+  ['bubblewrap', testsBubblewrap(), 'bubblewrap'],
+  ['landlock', testsLandlock(), 'landlock'],
+])('with %s', (_, isHere, sandbox) => {
+  test.runIf(isHere)('both streams of a verifier are masked, and keep their other text', async () => {
+    const { world, start } = createGateWorld(sandbox);
+    world.write('.env', 'DB_PASSWORD=plum-ostrich-77\n');
+    const flags = verify(
+      'echo a $(cat .env) z; printf "b plum-ost" > /dev/stderr; sleep .1; printf rich-77 >&2',
+    );
+    const grants = sandbox ? ['--allow-read', '.env'] : ['--no-confine'];
+    const { code, stdout, stderr } = await start([...grants, ...flags]).done;
+
+    expect([code, stdout, stderr]).toEqual([
+      0,
+      expect.stringMatching(/^a \S*\[scrubbed\] z\n/),
+      expect.stringContaining('b [scrubbed]'),
+    ]);
+    expect(stdout + stderr).not.toContain('plum');
+  });
+
+  test.runIf(isHere && sandbox)(
+    'a verifier cannot make the hooks or settings that do not exist yet',
+    async () => {
+      const { world, gate } = createGateWorld(sandbox);
+      world.git('config', 'core.hooksPath', 'tools/hooks');
+      world.git('config', 'include.path', '../src/gitconfig');
+      const left = () => ['tools', 'src/gitconfig'].filter((name) => existsSync(join(world.project, name)));
+
+      expect((await gate(verify('mkdir -p tools/hooks; ! touch tools/hooks/pre-commit'))).code).toBe(0);
+      expect((await gate(verify('touch src/gitconfig'))).json.violations).toMatchObject([
+        { path: 'src/gitconfig' },
+      ]);
+      expect(left()).toEqual([]);
+    },
+  );
+});
+
+test("the gate runs none of the user's global filters, and still saves the work", async () => {
+  const { world, gate } = createGateWorld();
+  const ran = join(world.root, 'ran');
+  for (const step of ['clean', 'smudge'])
+    world.git('config', '--global', `filter.x.${step}`, `touch ${ran}; cat`);
+  world.git('config', '--global', 'filter.x.required', 'true');
+  world.write('.git/info/attributes', '* filter=x\n');
+
+  const { json } = await gate(['--no-confine', ...verify('rm src/a.txt')]);
+  await world.run(['-c', /`(git .*?)`/.exec(json.advice)[1]], { program: 'bash' });
+
+  expect([json.exit_code, existsSync(ran)]).toEqual([14, false]);
+  expect(readFileSync(join(world.project, 'src/a.txt'), 'utf8')).toBe('uncommitted\n');
+});
