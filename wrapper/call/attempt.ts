@@ -115,7 +115,8 @@ export async function runAttempt(
   await settleSandbox(run.evidence, run.sandboxSign, () => vendor.trySandbox?.(request, launch));
   if (outer) run.evidence.outer_sandbox = true;
   if (outer?.sandbox.failedToStart(ending)) run.evidence.halt = { cause: 'host-sandbox' };
-  run.evidence.halt ??= (await findPlanted(request)) ?? null;
+  const planted = await findPlanted(request);
+  run.evidence.halt ??= planted ?? null;
   if (idled) run.evidence.idle = true;
   if (endedBy === 'abort' && !answered) run.evidence.halt ??= { cause: 'interrupted' };
   if (!keepsConversation(request)) run.conversationId = undefined;

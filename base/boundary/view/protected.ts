@@ -13,27 +13,30 @@ export const CODE_NAMES = [
   '.vscode .devcontainer .devcontainer.json .idea .run .zed .helix .nvim.lua .nvimrc .exrc .dir-locals.el',
 ].flatMap((line) => line.split(' '));
 
-/** The real paths in the workspace that an edit run may not write, by their own names or through a link. */
-export function findProtected(
-  cwd: string,
-  { files, links, hidden }: Found,
-  trustWorkspace: boolean,
-): string[] {
-  const names = trustWorkspace ? ['.git'] : ['.git', ...CODE_NAMES];
+const namesOf = (trustWorkspace: boolean) => (trustWorkspace ? ['.git'] : ['.git', ...CODE_NAMES]);
+
+/** What has a protected name in the workspace, and each link inside it. No link is followed. */
+export function findNamed(cwd: string, { files, links, hidden }: Found, trustWorkspace = false): string[] {
+  const names = namesOf(trustWorkspace);
   const choices = names.map((name) => `/${name.replaceAll('.', '\\.')}`);
   if (!trustWorkspace) choices.push('\\.code-workspace');
   // Names are compared in any case, because macOS takes `.CLAUDE` for `.claude`.
   const named = new RegExp(`^.*?(?:${choices.join('|')})(?=/|$)`, 'is');
   // A folder such as `app/.claude` may hold nothing but ignored files. A nested `.git` is hidden whole.
   const ignored = hidden.map(({ path }) => path).filter((path) => !path.endsWith('/.git'));
-  const found = [...files, ...links, ...ignored]
+  return [...files, ...links, ...ignored]
     .filter((path) => isInside(path, cwd))
     .flatMap((path) => {
       const below = path.slice(cwd.length);
       const start = named.exec(below)?.[0];
       return start ? [cwd + start, ...(links.includes(path) ? [path] : [])] : [];
     });
-  const given = new Set([...names.map((name) => join(cwd, name)), ...found]);
+}
+
+/** The real paths in the workspace that an edit run may not write, by their own names or through a link. */
+export function findProtected(cwd: string, found: Found, trustWorkspace: boolean): string[] {
+  const atTop = namesOf(trustWorkspace).map((name) => join(cwd, name));
+  const given = new Set([...atTop, ...findNamed(cwd, found, trustWorkspace)]);
   const real = new Set([...given].map((path) => realPath(path)).filter((path) => isInside(path, cwd)));
   return [...real].filter(
     (path) =>

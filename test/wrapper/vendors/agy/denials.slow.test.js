@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { isSpellable } from '../../../../wrapper/vendors/agy/rules.ts';
@@ -178,9 +178,28 @@ test.for(['', '.vscode/\n', 'tasks.json\n'])(
     const { json } = await world.run(['--prompt', 'Go', '--cwd', world.project, '--json', ...EDIT]);
 
     expect(json.classification).toBe('vendor-error');
-    expect(JSON.stringify(json)).toContain('app/.vscode');
+    const { message } = json.warnings.find(({ code }) => code === 'moved-out');
+    expect(readFileSync(`${/under (.*)/.exec(message)[1]}/app/.vscode/tasks.json`, 'utf8')).toBe('{}');
+    expect(readdirSync(`${world.project}/app`)).toEqual(['a.txt']);
   },
 );
+
+test("every new protected folder is moved out, even when a step stops the run, and the user's own stays", async () => {
+  const world = createInProcessWorld();
+  world.initRepo({ '.gitignore': 'own/\n', 'lib/.idea/a.xml': 'mine' });
+  world.write('own/.vscode/tasks.json', 'mine');
+  const unseen = ['.gitignore', 'a/.vscode/tasks.json', 'b/.mcp.json'].map((write) => ({
+    write,
+    content: '',
+    unseen: true,
+  }));
+  world.script({ turns: [{ steps: [...unseen, { write: '../outside', content: '' }, { say: 'Done' }] }] });
+
+  await world.run(['--prompt', 'Go', '--cwd', world.project, '--json', ...EDIT]);
+
+  const left = ['a', 'b', 'lib', 'own'].map((name) => readdirSync(`${world.project}/${name}`));
+  expect(left).toEqual([[], [], ['.idea'], ['.vscode']]);
+});
 
 test('saved denials are kept from a file that PowerShell saved as UTF-16', async () => {
   const world = createInProcessWorld();
