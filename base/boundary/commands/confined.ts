@@ -21,7 +21,7 @@ import type { Granted } from './grants.ts';
 import { furnish, homeVariables } from './home.ts';
 import { findMissingGrant } from './missing-grant.ts';
 import { readSettings, settingsAbove } from './registries.ts';
-import { findSecretFiles, holdsCredential, listFiles, valuesIn } from './secret-files.ts';
+import { findSecretFiles, holdsCredential, listFiles, takeAway, valuesIn } from './secret-files.ts';
 import { certificatesIn, confinedVariables } from './variables.ts';
 
 /** What was found in a checkout before its first command, so that a file which a set-up makes stays readable. */
@@ -29,9 +29,6 @@ interface Survey {
   secrets: string[];
   gitFolders: string[];
 }
-
-const SECRETS_OPEN =
-  'Secret files that the repository tracks stay readable in its clones, though their values are masked in the output.';
 
 export function confinedBoundary(
   sandbox: Sandbox,
@@ -86,8 +83,6 @@ export function confinedBoundary(
     const survey = prepare(folder, checkout, untracked ?? []);
     for (const value of valuesIn(survey.secrets)) secretValues.add(value);
     const secrets = survey.secrets.filter((path) => !granted.includes(join(root, relative(checkout, path))));
-    // To hide one, Landlock would have to forbid new files at the top of the clone, and no install would work.
-    const staysOpen = !untracked && sandbox.name === 'landlock' && secrets.length > 0;
 
     const variables = variablesOf(role);
     // Only bubblewrap hides that a file exists, and a tool gives up on settings that it finds but cannot read.
@@ -108,15 +103,15 @@ export function confinedBoundary(
     const confinement = {
       read: [...shown, ...readOnly, ...(untracked ? [gitDir, commonDir, ...survey.gitFolders] : [])],
       write: [checkout, home, tmp],
-      hide: [
-        ...[...closed, ...credentials].filter((path) => !named.includes(realPath(path))),
-        ...(staysOpen ? [] : secrets),
-      ],
+      hide: [...[...closed, ...credentials].filter((path) => !named.includes(realPath(path))), ...secrets],
       network: hasNetwork(role),
       localServices: allowNetwork,
     };
+    // To hide a file, Landlock would have to forbid new files beside it, and no install would work.
+    const away = !untracked && sandbox.name === 'landlock' ? secrets : [];
+    const putBack = takeAway(away, join(folder, 'secrets'));
     latest.set(cwd, { home, confinement });
-    const open = [...sandbox.leftOpen(confinement), ...(staysOpen ? [SECRETS_OPEN] : [])];
+    const open = sandbox.leftOpen(confinement);
     summary.left_open.push(...open.filter((sentence) => !summary.left_open.includes(sentence)));
     const env = {
       ...variables,
@@ -126,7 +121,7 @@ export function confinedBoundary(
     // Git would take a hidden file for a changed one, and fail on it.
     const overlook = `git update-index --assume-unchanged -- ${secrets.map(shellQuote).join(' ')} 2>/dev/null; `;
     const script = untracked || secrets.length === 0 ? command : overlook + command;
-    return sandbox.wrap({ ...inShell(script), cwd, env, timeoutMs, signal }, confinement);
+    return { ...sandbox.wrap({ ...inShell(script), cwd, env, timeoutMs, signal }, confinement), putBack };
   }
 
   /** For a path as a command in `cwd` saw it, the user's own path that it lacked. */

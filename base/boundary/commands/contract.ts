@@ -15,7 +15,8 @@ export interface CommandPlace extends Pick<Launch, 'cwd' | 'timeoutMs' | 'signal
 
 /** What set-ups and verifiers may touch, in the checkouts of one repository. */
 export interface Boundary {
-  launch(command: string, place: CommandPlace): Launch;
+  /** Call `putBack` once the command has ended, since secret files may be out of the clone until then. */
+  launch(command: string, place: CommandPlace): Launch & { putBack?(): void };
   /** Throws if the sandbox failed before the command started, so that nobody takes that for the command's failure. */
   checkStarted(ending: Pick<Ending, 'sandboxFailed'>, output: string): void;
   /** Keeps this home's package caches for later tasks. No code of a worker's may have run with that home. */

@@ -1,11 +1,12 @@
-import { readFileSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { existsSync, readFileSync, renameSync, statSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { tryOr } from '../../errors.ts';
 import { decodeLeniently } from '../../input.ts';
-import { entriesOf } from '../../os/folders.ts';
-import { isInside } from '../../os/paths.ts';
+import { entriesOf, removeFolder } from '../../os/folders.ts';
+import { isFolder, isInside, realPath } from '../../os/paths.ts';
 import { hasSecretName } from '../../secrets/file-names.ts';
 import { findSecrets } from '../../secrets/find.ts';
+import { makeFolder } from '../../store/files.ts';
 
 /** Installed packages bring keys and certificates of their own, which are public. */
 const INSTALLED = /^(?:node_modules|site-packages)$/;
@@ -48,6 +49,21 @@ export function findSecretFiles(root: string, files: string[], untracked: string
       return holdsCredential(path);
     return !name.endsWith('.pem') || !/^(?!.*PRIVATE).*-----BEGIN /s.test(textOf(path));
   });
+}
+
+/** Moves files of a clone into `folder`, and returns the function that puts them back. */
+export function takeAway(paths: string[], folder: string): () => void {
+  // A command may have put a link on the way, which could lead to the user's own files.
+  const isDirect = (path: string) => isFolder(dirname(path)) && realPath(dirname(path)) === dirname(path);
+  const taken = paths.filter((path) => isDirect(path) && existsSync(path));
+  for (const [index, path] of taken.entries()) renameSync(path, join(makeFolder(folder), String(index)));
+  return () => {
+    for (const [index, path] of taken.entries()) {
+      if (!isDirect(path)) continue;
+      removeFolder(path);
+      renameSync(join(folder, String(index)), path);
+    }
+  };
 }
 
 /** Whether a settings file holds a token or a password, and not just the name of a variable. */

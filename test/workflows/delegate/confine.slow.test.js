@@ -3,9 +3,9 @@ import { rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { testsBubblewrap } from '../../support/optional-programs.js';
+import { testsBubblewrap, testsLandlock } from '../../support/optional-programs.js';
 import { until } from '../../support/processes.js';
-import { createDelegateWorld, FIXED, HONEST } from './delegate-world.js';
+import { createDelegateWorld, delegateIn, FIXED, HONEST } from './delegate-world.js';
 
 const connect = (port) => `node -e 'net.connect(${port}, "127.0.0.1", () => process.exit(0))'`;
 /** A world with default settings: it has not opted out. */
@@ -62,3 +62,25 @@ describe.runIf(testsBubblewrap())('with the real bubblewrap', () => {
     expect(await until(() => !isRunning(), 10_000)).toBe(true);
   });
 });
+
+test.runIf(testsLandlock())(
+  'under Landlock, no command finds a tracked secret, and the commit keeps it',
+  async () => {
+    const world = defaultWorld(HONEST).useSandbox('landlock');
+    world.git('add', '--force', world.write('.env', 'WORD=plum-ostrich\n'));
+    world.git('commit', '--message=Settings');
+
+    const json = await delegateIn(
+      world,
+      'Fix it.',
+      '--setup',
+      '! cat .env',
+      '--verify',
+      '! cat .env',
+      ...FIXED,
+    );
+
+    expect(json, JSON.stringify(json)).toMatchObject({ exit_code: 0, confinement: { sandbox: 'landlock' } });
+    expect(world.git('show', `${json.commit}:.env`)).toBe('WORD=plum-ostrich\n');
+  },
+);

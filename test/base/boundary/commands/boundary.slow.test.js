@@ -60,7 +60,7 @@ describe.each([
       'locales/auth.json': '{ "title": "Sign in" }',
       '.npmrc': 'fund=false\n',
     });
-    const { run, boundary } = await openClone(world);
+    const { run, cwd } = await openClone(world);
 
     expect(await run('echo A=1 > .env.local', 'setup')).toMatchObject(PASSED);
     expect(
@@ -69,8 +69,12 @@ describe.each([
       ),
     ).toMatchObject(PASSED);
     expect((await run('cat .env; git show HEAD:.env')).output).not.toContain('plum');
-    const isOpen = boundary.summary.left_open.some((sentence) => sentence.startsWith('Secret files'));
-    expect([(await run('cat .env')).code === 0, isOpen]).toEqual(Array(2).fill(sandbox === 'landlock'));
+    expect(await run('cat .env')).toMatchObject({
+      code: 1,
+      missing: { advice: expect.stringContaining('.env') },
+    });
+    await run('echo theirs > .env');
+    expect(readFileSync(join(cwd, '.env'), 'utf8')).toBe('WORD="plum ostrich"\n');
   });
 
   it('each missing grant is named, and works from a flag and from the stored grants of its folder alone', async () => {

@@ -26,7 +26,8 @@ export async function openClone(world, grants = {}, config = {}) {
   world.git('clone', '--shared', '.', cwd);
   const boundary = await openBoundary(grants, await requireRepository(world.project), config);
   async function run(command, role = 'verifier') {
-    const ended = await capture(boundary.launch(command, { role, cwd, home, timeoutMs: 60_000 }));
+    const { putBack, ...launch } = boundary.launch(command, { role, cwd, home, timeoutMs: 60_000 });
+    const ended = await capture(launch).finally(putBack);
     const output = boundary.mask(ended.stdout + ended.stderr);
     boundary.checkStarted(ended, output);
     const missing = ended.exitCode === 0 ? undefined : boundary.missingGrant({ command, output, role, cwd });
