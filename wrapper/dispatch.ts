@@ -79,11 +79,16 @@ export function dispatch(
     const run = async () => {
       const mayWrite = call.sandbox !== 'read-only' && !call.ownCwd && !halt && !findRefusal(call);
       const saving = mayWrite ? saveWork(call) : undefined;
-      const conclusion = await runAttempts(call, { ...context, deadline, scratch, halt, saving });
-      return { conclusion, wayBack: (await saving)?.adviceOnChanged() };
+      let wayBack: string | undefined;
+      const conclusion = await runAttempts(call, { ...context, deadline, scratch, halt, saving }).finally(
+        async () => {
+          wayBack = (await saving?.catch(() => undefined))?.adviceOnChanged();
+          if (wayBack) warn('work-saved', wayBack);
+        },
+      );
+      return { conclusion, wayBack };
     };
     const { conclusion, wayBack } = await run().finally(custody?.release);
-    if (wayBack) warn('work-saved', wayBack);
     const digest = scrubDeep(conclusion.audit.digest());
     const draft = describe(call, conclusion, digest, (steadyNow() - startedAt) / 1000);
     if (custody?.found === 'orphaned') draft.advice += ` ${ORPHANED}`;
@@ -187,11 +192,12 @@ async function survey(given: Call, scratch: () => string) {
   return { call, map: await mapFor(call, await sendableFiles(view.files, call), scratch) };
 }
 
-/** Nothing keeps a permissive run inside its folder, so all of its repository is saved. */
+/** Nothing keeps a permissive run inside its folder, so all of its repository is saved, secret files too. */
 async function saveWork({ cwd, sandbox }: Call) {
   const { saveUncommitted } = await import('../base/git/save.ts');
-  const root = sandbox === 'permissive' ? findRepositoryRoot(cwd) : undefined;
-  return saveUncommitted(root && !holdsHome(root) ? root : cwd, 'Before an edit call');
+  const everything = sandbox === 'permissive';
+  const root = everything ? findRepositoryRoot(cwd) : undefined;
+  return saveUncommitted(root && !holdsHome(root) ? root : cwd, 'Before an edit call', { everything });
 }
 
 function describe(call: Call, conclusion: Conclusion, digest: Digest, elapsed: number): Report {

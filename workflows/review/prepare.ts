@@ -16,6 +16,7 @@ import { type History, readHistory } from './findings/rounds.ts';
 import { warnOfKeys } from './keys/added-keys.ts';
 import type { AddedKey } from './keys/mask.ts';
 import { isSecretFile, screen } from './keys/screen.ts';
+import { keysInFiles } from './keys/search.ts';
 import { chooseLegs, chooseSpares, type LegsRequest } from './legs/choose.ts';
 import type { ReviewRequest } from './options.ts';
 import { type Assignment, assignLegs } from './packet/assign.ts';
@@ -67,10 +68,14 @@ export async function prepareReview(request: ReviewRequest, collecting: Collecti
   const isNeverSent = (path: string) =>
     Boolean(neverSend.entryCovering(join(change.repository?.root ?? change.root, path)));
   const screened = await screen({ ...change, sections: change.widened }, isNeverSent);
-  const { sections, keys } = screened;
+  const { sections } = screened;
+  const { repository, base, head, comparison, unsearched = [] } = change;
+  const more = repository && comparison ? await keysInFiles(unsearched, comparison, repository.root) : [];
+  const isNew = (key: AddedKey) =>
+    !screened.keys.some(({ file, value }) => file === key.file && value === key.value);
+  const keys = [...screened.keys, ...more.filter(isNew)];
   const left_out = [...change.leftOut, ...screened.unseen.map(({ path, why }) => ({ path, why }))];
   warnOfKeys(keys);
-  const { repository, base, head } = change;
   const committedKeys =
     request.range !== undefined && repository && base && head
       ? await keysInCommits(head, [base], { repository, scratch: collecting.scratch })

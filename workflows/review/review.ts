@@ -129,7 +129,7 @@ async function conclude(prepared: Prepared, runs: LegRun[]): Promise<Review> {
   const isRepeated = (old: Claim) => keys.has(keyOf(old)) || (old.code !== code && blockingIds.has(old.id));
   const unanswered = previous ? await outsideBase(unansweredClaims(previous, claims, legs), change) : [];
   const stands = [...claims, ...standing.filter((old) => !isRepeated(old))];
-  const inFiles = (await keyFindings(blockingKeys, change.tree, history.all)).filter(({ commit }) => !commit);
+  const inFiles = (await keyFindings(blockingKeys, change, history.all)).filter(({ commit }) => !commit);
   const inCommits = await committedKeyFindings(prepared.committedKeys, history.all);
   const found = [
     ...inFiles,

@@ -82,8 +82,8 @@ export async function runInBoundary(
   { attachedTo, ...place }: CommandPlace & Pick<Launch, 'attachedTo'>,
 ): Promise<{ ending: Ending; output: Buffer; parts: Buffer[] }> {
   const ends = collectEnds();
-  const ending = await supervise({ ...boundary.launch(command, place), attachedTo }, ends.add, ends.add)
-    .ended;
+  const { putBack, ...launch } = boundary.launch(command, place);
+  const ending = await supervise({ ...launch, attachedTo }, ends.add, ends.add).ended.finally(putBack);
   const parts = ends.parts();
   const output = Buffer.concat(parts);
   boundary.checkStarted(ending, output.toString());

@@ -1,6 +1,6 @@
 import type { Repository } from '../../../base/git/repository.ts';
 import { withScratch } from '../../../base/os/folders.ts';
-import { HUGE_BYTES_SEARCHED, keysBetween } from '../../review/check/added-keys.ts';
+import { keysBetween } from '../../review/check/added-keys.ts';
 import type { Violation } from '../check/claims.ts';
 
 export const KEY_REASON = 'the change adds a key';
@@ -14,7 +14,7 @@ export const KEY_ADVICE =
 export function findKeys(repository: Repository, bases: string[], tree: string): Promise<Violation[]> {
   return withScratch(async (makeScratch) => {
     const between = (from: string, to: string) =>
-      keysBetween(from, to, { repository, scratch: makeScratch() }, HUGE_BYTES_SEARCHED);
+      keysBetween(from, to, { repository, scratch: makeScratch() });
     let keys: Awaited<ReturnType<typeof between>> | undefined;
     for (const base of bases) {
       const added = await between(base, tree);

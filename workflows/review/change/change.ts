@@ -24,7 +24,7 @@ import type { Receipt } from '../receipts.ts';
 import type { Estimate, ReviewPins } from '../result.ts';
 import type { Unseen } from '../unseen.ts';
 import { checkOutTree, isCheckedOut } from './checkout.ts';
-import { type Comparison, compare, maxChangeBytes } from './compare.ts';
+import { type ChangedFile, type Comparison, compare, maxChangeBytes } from './compare.ts';
 import { openSubmodules } from './forms/submodules.ts';
 import { refuseUnignoredDependencies } from './installed.ts';
 import { sourceOf } from './locate.ts';
@@ -62,6 +62,8 @@ export interface Change {
   contents?: Map<string, string>;
   /** The smaller files that are left out or sent in a form. They are searched for keys and never sent. */
   withheld?: Section[];
+  /** The larger ones, which have yet to be searched. */
+  unsearched?: ChangedFile[];
   /** What a job keeps of a Git change, to review the same one later. */
   located?: ReviewPins['located'];
   /** Untracked files that our own output was sent to, which are no part of `tree`. */

@@ -8,7 +8,7 @@ import { plural } from '../../../base/text.ts';
 import { countLines } from '../change/compare.ts';
 import { REVIEW_EXITS } from '../findings/consolidate.ts';
 import { isOutside, type Standing, standingOf } from '../findings/standing.ts';
-import { keyFindings, warnOfKeys } from '../keys/added-keys.ts';
+import { isKeyFinding, keyFindings, warnOfKeys } from '../keys/added-keys.ts';
 import { DEFAULT_PARTS } from '../options.ts';
 import { type Receipt, readIntactReceipts, readReceipts, receiptFile } from '../receipts.ts';
 import { keysBetween } from './added-keys.ts';
@@ -85,12 +85,19 @@ export async function judge(target: Target, checking: Checking): Promise<Receipt
   return whyUnreviewed(standing, checking.repository, `Run \`${await target.command()}\`.`);
 }
 
-async function standingOfChange({ base, tree }: Target, { repository, scratch }: Checking) {
+async function standingOfChange({ base, tree }: Target, checking: Checking) {
+  const { repository, scratch } = checking;
   const standing = standingOf(repository, tree);
   if (standing.blockers === 0 || base === undefined) return standing;
   const changed = await diffTrees(base, tree, withScratchObjects(repository, scratch));
   if (changed.length === 0) return { ...standing, blockers: 0, passes: [] };
-  return standingOf(repository, tree, isOutside(changed));
+  // A review from another base may have found a key that this base has.
+  const found = (receipts: Receipt[]) =>
+    receipts.flatMap(({ review }) => review.findings.filter(isKeyFinding));
+  const here = found(standing.receipts.filter((receipt) => receipt.base === base));
+  const keys = found(standing.receipts).length > here.length ? await keysBetween(base, tree, checking) : [];
+  const added = new Set([...here, ...(await keyFindings(keys, null, []))].map(({ id }) => id));
+  return standingOf(repository, tree, isOutside(changed), (id) => !added.has(id));
 }
 
 const afterFix = async (target: Target) => target.afterFix?.() ?? `run \`${await target.command()}\``;
