@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import { UsageError } from '../../../base/errors.ts';
+import { tryOr, UsageError } from '../../../base/errors.ts';
 import { differing } from '../../../base/git/diff.ts';
 import type { Repository } from '../../../base/git/repository.ts';
 import { removeFolder } from '../../../base/os/folders.ts';
@@ -9,7 +9,7 @@ import { clip } from '../../../base/text.ts';
 import { bookkeep, warn } from '../../../base/warnings.ts';
 import { clonesPath, commitTree, makeClone } from '../clone/clone.ts';
 import { removeClone } from '../clone/spare.ts';
-import { findUncommittable, type Survey, survey, tampering } from '../clone/survey.ts';
+import { findUncommittable, isStorable, type Survey, survey, tampering } from '../clone/survey.ts';
 import type { Worktree } from '../clone/worktree.ts';
 import type { DelegateRequest } from '../options.ts';
 import type { Check, Doubt } from '../result.ts';
@@ -91,7 +91,7 @@ export async function verifyTree(
     const advise = (role: 'setup' | 'verifier', failed?: Check) =>
       failed && checking.boundary.missingGrant({ ...failed, role, cwd: worktree.root })?.advice;
     if (failure) return { checks: [failure], violations: [], doubts: [], advice: advise('setup', failure) };
-    const before = survey(worktree.root);
+    const before = survey(worktree.root, worktree.tracked);
     const checks = await verify(worktree, firstStage);
     const violations = await findVerifierChanges(worktree, before, checking.mayCreate);
     const failed = checks.find(({ passed }) => !passed);
@@ -137,9 +137,9 @@ async function findVerifierChanges(
   before: Survey,
   mayCreate = (_: string) => true,
 ): Promise<Violation[]> {
-  const after = survey(worktree.root);
+  const after = survey(worktree.root, worktree.tracked);
   const nested = differing(before.guarded, after.guarded);
-  const moved = differing(before.files, after.files);
+  const moved = [...(await worktree.modified()), ...differing(before.files, after.files)];
   const ignored = await worktree.ignored([...moved, ...nested]);
   const isUnexpected = (path: string) => !ignored.has(path) && !mayCreate(path);
   const strays = [
@@ -152,8 +152,8 @@ async function findVerifierChanges(
     (path) => !ignored.has(path) && findUncommittable(worktree, [path]).length === 0,
   );
   if (visible.length === 0) return [];
-  const present = visible.filter((path) => after.files.has(path));
-  const absent = visible.filter((path) => !after.files.has(path));
+  const isThere = (path: string) => tryOr(() => isStorable(join(worktree.root, path)), false);
+  const [present, absent] = [visible.filter(isThere), visible.filter((path) => !isThere(path))];
   const changes = await worktree.changesTo(await worktree.treeWith(present, absent));
   return [...changes]
     .filter(([path, kind]) => kind !== 'created' || !mayCreate(path))

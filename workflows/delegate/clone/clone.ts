@@ -24,8 +24,7 @@ export async function makeClone(
 ): Promise<Worktree> {
   const worktree = await openWorktree(makeFolder(root), repository, commit);
   const { conversion } = await inheritedFrom(repository);
-  const attributes = worktree.attributes.map(([path, { id }]) => `${id} ${path}`);
-  await fillClone(worktree, [...conversion, ...attributes, ...(worktree.options.settings ?? [])]);
+  await fillClone(worktree, [...conversion, ...worktree.attributes, ...(worktree.options.settings ?? [])]);
   await renewGitFolder(worktree, branch);
   return worktree;
 }

@@ -33,8 +33,8 @@ interface Written {
   /** Only a clone with the same key may take its files. */
   key: string;
   index: Buffer;
-  /** A file whose change time is not earlier may have been changed since. No program can set that time back. */
-  atMs: number;
+  /** Git reads again every file that is not older than its index, since an edit in that second may not show otherwise. */
+  indexTime: Date;
   isKept(path: string): boolean;
 }
 
@@ -53,11 +53,11 @@ export async function fillClone(worktree: Worktree, conversion: string[]): Promi
   const key = digest([repository.commonDir, ...conversion].join('\0'));
   takeSpare(key, root);
   await worktree.checkOut(base);
-  const [index, atMs] = [readFileSync(indexOf(root)), lstatSync(indexOf(root)).mtimeMs - 1];
+  const [index, indexTime] = [readFileSync(indexOf(root)), new Date(lstatSync(indexOf(root)).mtimeMs - 1)];
   // A filter may have decrypted a file, which must not outlast its task.
   const filtered = new Set(await worktree.filtered());
   const isKept = (path: string) => tracked.has(path) && !filtered.has(path) && !hasSecretName(path);
-  written.set(root, { key, index, atMs, isKept });
+  written.set(root, { key, index, indexTime, isKept });
 }
 
 /** Removes a clone with its index and its home. With `parks`, `unparkClone` may bring back its files. */
@@ -100,18 +100,12 @@ const claim = (spare: string, root: string) => move(spare, transitOf(root));
 
 function takeSpare(key: string, root: string): void {
   if (!listSpares().some(({ path }) => path.includes(key) && claim(path, root))) return;
-  const [files, index] = [join(transitOf(root), 'files'), join(transitOf(root), 'index')];
-  // A spare that somebody has damaged is only a lost saving.
-  tryOr(() => {
-    const { mtimeMs } = lstatSync(index);
-    sweep(toRaw(files), (_, file) => lstatSync(forSystem(file)).ctimeMs < mtimeMs);
-    renameSync(files, root);
-    writeFileSync(indexOf(root), readFileSync(index));
-  }, undefined);
+  // With the index from before anything ran, Git writes anew each file that a command has touched.
+  if (move(join(transitOf(root), 'files'), root)) move(join(transitOf(root), 'index'), indexOf(root));
   removeFolder(transitOf(root));
 }
 
-function keepSpare(root: string, { key, index, atMs, isKept }: Written): void {
+function keepSpare(root: string, { key, index, indexTime, isKept }: Written): void {
   if (!lstatSync(root).isDirectory()) return;
   const spare = makeFolder(transitOf(root));
   const files = join(spare, 'files');
@@ -120,14 +114,14 @@ function keepSpare(root: string, { key, index, atMs, isKept }: Written): void {
   for (const name of readdirSync(root)) renameSync(join(root, name), join(files, name));
   sweep(toRaw(files), isKept);
   writeFileSync(join(spare, 'index'), index);
-  utimesSync(join(spare, 'index'), atMs / 1000, atMs / 1000);
+  utimesSync(join(spare, 'index'), indexTime, indexTime);
   renameSync(spare, join(makeFolder(statePath('spares')), `${key}-${randomHex()}`));
 }
 
 /** Leaves only the files that pass the test, in folders that have the top's mode. Says whether any is left. */
 function sweep(
   folder: Raw,
-  isKept: (path: string, file: Raw) => boolean,
+  isKept: (path: string) => boolean,
   prefix = '',
   mode = lstatSync(forSystem(folder)).mode,
 ): boolean {
@@ -136,7 +130,7 @@ function sweep(
     const [path, file] = [prefix + toText(entry.name), `${folder}/${entry.name}`];
     const stays = entry.isDirectory()
       ? lstatSync(forSystem(file)).mode === mode && sweep(file, isKept, `${path}/`, mode)
-      : isKept(path, file);
+      : isKept(path);
     if (!stays) rmSync(forSystem(file), { recursive: true });
     return stays;
   });

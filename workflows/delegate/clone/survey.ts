@@ -21,8 +21,8 @@ export interface Start extends Survey {
   broughtIn: Set<string>;
 }
 
-/** Looks at a clone without letting Git read any file in it. */
-export function survey(root: string): Survey {
+/** Looks at a clone without letting Git read any file in it. The files in `skipped` are left out. */
+export function survey(root: string, skipped?: Map<string, unknown>): Survey {
   const found: Survey = { files: new Map(), guarded: new Map() };
   /** Links are listed, never followed. */
   function walk(folder: Raw, prefix: string, isGuarded: boolean): void {
@@ -34,7 +34,7 @@ export function survey(root: string): Survey {
       const marks = isGits ? found.guarded : found.files;
       if (entry.isDirectory()) walk(file, `${path}/`, isGits);
       // Two names that are not UTF-8 may decode to the same key, so marks are appended and never replaced.
-      else marks.set(path, (marks.get(path) ?? '') + markOf(file));
+      else if (!skipped?.has(path)) marks.set(path, (marks.get(path) ?? '') + markOf(file));
     }
   }
   walk(toRaw(root), '', false);

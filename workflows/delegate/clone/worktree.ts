@@ -79,9 +79,11 @@ export class Worktree {
     });
   }
 
-  /** The base's .gitattributes files. */
-  get attributes(): [string, Entry][] {
-    return [...this.tracked].filter(([path]) => path.endsWith('.gitattributes'));
+  /** The base's .gitattributes files, each with its blob. */
+  get attributes(): string[] {
+    return [...this.tracked.keys()]
+      .filter((path) => path.endsWith('.gitattributes'))
+      .map((path) => `${this.tracked.get(path)?.id} ${path}`);
   }
 
   /** The files in our index that Git stores through a filter, such as those of LFS or git-crypt. */
@@ -96,10 +98,15 @@ export class Worktree {
     return findIgnored(untracked, this.options).catch(() => new Set());
   }
 
+  /** The tracked files that differ from what was last checked out. */
+  async modified(): Promise<string[]> {
+    const listed = splitNul(await git(['ls-files', '--modified', '-z'], this.options));
+    return listed.filter((path) => !this.submodules.includes(path));
+  }
+
   /** Puts back the files of a fresh clone that were changed, and names them. */
   async restore(): Promise<string[]> {
-    const listed = splitNul(await git(['ls-files', '--modified', '-z'], this.options));
-    const changed = listed.filter((path) => !this.submodules.includes(path));
+    const changed = await this.modified();
     if (changed.length > 0) await this.checkOut(this.base);
     return changed;
   }
@@ -134,8 +141,19 @@ export async function findIgnored(paths: string[], options: GitOptions): Promise
 /** What a tree or a commit holds, by path. */
 export function filesOf(repository: Repository, tree: string): Promise<Map<string, Entry>> {
   return askOnce(repository, `files ${tree}`, async () => {
-    const entries = await listTree(tree, { cwd: repository.root });
-    return new Map(entries.map((entry) => [entry.path, entry]));
+    const options = { cwd: repository.root };
+    // The trees of one operation differ in few files, so only the first is listed whole.
+    const [first, entries] = await askOnce(
+      repository,
+      'first tree',
+      async () => [tree, await listTree(tree, options)] as const,
+    );
+    const files = new Map<string, Entry>();
+    for (const entry of entries) files.set(entry.path, entry);
+    for (const { path, after } of tree === first ? [] : await diffTrees(first, tree, options))
+      if (after) files.set(path, after);
+      else files.delete(path);
+    return files;
   });
 }
 
