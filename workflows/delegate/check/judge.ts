@@ -1,4 +1,5 @@
 import { git } from '../../../base/git/git.ts';
+import { resolveTree } from '../../../base/git/repository.ts';
 import { hasSecretName } from '../../../base/secrets/file-names.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { RUNS_CODE, TAMPERED } from '../clone/survey.ts';
@@ -11,7 +12,7 @@ import { writeCorrection, writeFeedback } from '../work/brief.ts';
 import type { Turn } from '../work/worker.ts';
 import { envelopeSchema, findRefusal, SCOPE_REASON, type Violation } from './claims.ts';
 import { describeCheck } from './commands.ts';
-import { verifyBase, verifyTree } from './verify.ts';
+import { passedEarlier, verifyBase, verifyTree } from './verify.ts';
 
 const ASK_FOR_TRUST =
   'If the task must change that file, pass --trust-workspace (an agent must ask its user first).';
@@ -69,13 +70,19 @@ export async function judgeChange(run: Run): Promise<Ruling> {
     stored.note({ doubts: [], proof: undefined, not_tried: undefined });
     return rule('partially_verified', 'the change is within its scope, but no verifier was given');
   }
+  const proven = await resolveTree(worktree.repository.root, ledger.tree);
+  // The stored doubts belong to that tree for as long as its proof is stored too.
+  if (stored.task.proof && proven === stored.task.proven) {
+    account.checks = request.verify.map(passedEarlier);
+    return rulePass(run);
+  }
   if (!stored.task.baseline) stored.note(await verifyBase(checking));
   const { baseline = [], base_failures: failures } = stored.task;
   let worth: Worth = { doubts: [], proof: undefined, not_tried: undefined };
   const { tree } = ledger;
   // A file that the set-up or the verifiers left before the worker came is their usual output.
   const mayCreate = (path: string) => start.files.has(path) || (stored.task.outputs ?? []).includes(path);
-  const { checks, violations, doubts, advice } = await verifyTree(
+  const { checks, violations, advice } = await verifyTree(
     { ...checking, mayCreate },
     tree,
     'the change',
@@ -86,7 +93,7 @@ export async function judgeChange(run: Run): Promise<Ruling> {
   );
   account.checks = checks;
   if (context.signal?.aborted) return rule('blocked', 'the task was interrupted');
-  stored.note(worth);
+  stored.note({ ...worth, proven: worth.proof && proven });
 
   if (violations.length > 0)
     return rule(
@@ -101,6 +108,11 @@ export async function judgeChange(run: Run): Promise<Ruling> {
     const reason = `the change is within its scope, but ${what}: \`${failed.command}\` ${describeCheck(failed)}`;
     return { ...rule('partially_verified', reason), advice, feedback: writeFeedback(checks) };
   }
+  return rulePass(run);
+}
+
+async function rulePass(run: Run): Promise<Ruling> {
+  const { doubts } = run.stored.task;
   return doubts.length > 0
     ? {
         ...rule('partially_verified', `every verifier passed, but ${describeDoubts(doubts)}`),

@@ -50,6 +50,15 @@ export interface Verification {
 /** Gives the verifiers' results on another tree, or the set-up's if that fails. Without `fresh`, the set-up is not repeated, which is quicker. */
 export type Trial = (tree: string, options: { fresh: boolean; stage: string }) => Promise<Check[]>;
 
+/** The result of a verifier that is not run again, since it has passed on the same tree. */
+export const passedEarlier = (command: string): Check => ({
+  command: maskSecrets(command),
+  passed: true,
+  exit_code: 0,
+  timed_out: false,
+  output: '',
+});
+
 export const allPassed = (checks: Check[]): boolean =>
   checks.length > 0 && checks.every(({ passed }) => passed);
 

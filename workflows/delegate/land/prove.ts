@@ -11,7 +11,7 @@ import { clonesPath } from '../clone/clone.ts';
 import { openWorktree } from '../clone/worktree.ts';
 import { findDoubts } from '../doubts/doubts.ts';
 import type { DelegateRequest, LandRequest } from '../options.ts';
-import { mergeRequest } from '../plan/resume.ts';
+import { hasSameChecks, mergeRequest } from '../plan/resume.ts';
 import type { Doubt } from '../result.ts';
 import type { TaskRecord } from '../task/task.ts';
 import type { Target } from './checkout.ts';
@@ -60,7 +60,8 @@ export async function prove(attempt: Attempt, base: string, tree: string): Promi
     task.baseline !== undefined &&
     isDeepStrictEqual([request.setup, request.verify], [task.request.setup, task.request.verify]);
   Object.assign(found, { checks: [], violations: [], doubts: task.doubts });
-  if (isSame && tree === task.proven) return 'the verifiers had already passed on these very files';
+  if (tree === task.proven && hasSameChecks(request, task.request))
+    return 'the verifiers had already passed on these very files';
 
   const boundary = await openBoundary(request, repository, context.config);
   found.confinement = boundary.summary;

@@ -24,13 +24,18 @@ export function resumeTask(record: TaskRecord, given: DelegateRequest, moved = '
   const said = note || (isWider ? 'You may now change more paths.' : '');
   const isToldOfMove = task.conversation !== undefined && (said !== '' || state.name === 'working');
   const news = [said, isToldOfMove && moved].filter(Boolean).join('\n\n');
-  const hasNewChecks = !isDeepStrictEqual(checksOf(request), checksOf(task.request));
+  const hasNewChecks = !hasSameChecks(request, task.request);
+  // The doubts of a proof also depend on which files are checks, and on what the caller has said or named.
+  const isJudgedAnew =
+    !isDeepStrictEqual(request.checks, task.request.checks) ||
+    (task.doubts.length > 0 && (note !== '' || request.only?.length !== task.request.only?.length));
   return {
     ...task,
     state: news ? nextState(state, { name: 'told', message: writeNote(news, request) }) : state,
     request,
     notes: note ? [...task.notes, note] : task.notes,
     conversation: request.vendor === task.request.vendor ? task.conversation : undefined,
+    ...(isJudgedAnew && { proven: undefined }),
     ...(hasNewChecks && { baseline: undefined, base_failures: undefined, proven: undefined }),
   };
 }
@@ -59,6 +64,10 @@ function refuseToResume(
       `Give ${missing.join(' and ')}, and any --setup and --only that it needs.`,
     );
 }
+
+/** Whether two requests run the same commands with the same grants. */
+export const hasSameChecks = (one: DelegateRequest, other: DelegateRequest): boolean =>
+  isDeepStrictEqual(checksOf(one), checksOf(other));
 
 const checksOf = (of: DelegateRequest) => [
   of.setup,
