@@ -15,17 +15,28 @@ function characters(least: number, most: number) {
 }
 const texts = z.array(z.string());
 
+/** A strict schema makes a model give every key, so null and an empty text stand for one that is left out. */
+const entrySchema = z
+  .strictObject({
+    path: z.string().check(z.minLength(1)),
+    change: z.enum([...CHANGE_KINDS, 'renamed']),
+    /** The path that a renamed file had. */
+    from: z.nullish(z.string()),
+    executable: z.nullish(z.boolean()),
+    why: z.optional(z.string()),
+  })
+  .check(
+    z.refine(({ change, from }) => change !== 'renamed' || Boolean(from), 'a renamed file needs "from"'),
+  );
+
+export type Entry = Omit<z.infer<typeof entrySchema>, 'from'> & { from?: string };
+
 /** A worker's report of what it did. All of it is a claim. */
 export const envelopeSchema = z.strictObject({
   status: z.enum(['completed', 'partial', 'blocked', 'failed']),
   summary: characters(1, 4000),
-  files_changed: z.array(
-    z.strictObject({
-      path: z.string().check(z.minLength(1)),
-      change: z.enum(CHANGE_KINDS),
-      why: z.optional(z.string()),
-    }),
-  ),
+  commit_message: z.nullish(z.string()),
+  files_changed: z.array(entrySchema),
   commands_run: texts,
   tests_run: z.array(
     z.strictObject({
@@ -101,8 +112,14 @@ export function findRefusal(
 export const violationSchema = z.object({ path: z.string(), problem: z.string() });
 export type Violation = z.infer<typeof violationSchema>;
 
-const OUTSIDE = 'outside --only';
+export const OUTSIDE = 'outside --only';
 export const isOutsideScope = ({ problem }: Violation): boolean => problem.endsWith(OUTSIDE);
+const UNCHANGED = 'but has not changed';
+export const isUnchanged = ({ problem }: Violation): boolean => problem.endsWith(UNCHANGED);
+
+/** Whether all that is wrong with a path is what the report says of it. */
+export const isMisreported = (violation: Violation): boolean =>
+  violation.problem.includes('reported') && !isOutsideScope(violation);
 
 export interface Scope {
   /** Changes that need no claim. */
@@ -111,17 +128,27 @@ export interface Scope {
   within(path: string): boolean;
 }
 
-/** Returns the report's claims by their path relative to `root`. A bad or doubled path is a violation. */
+/** Returns the report's entries and what they claim of each path, relative to `root`. A bad or doubled path is a violation. */
 export function readClaims({ files_changed }: Pick<Envelope, 'files_changed'>, root: string) {
+  const entries: Entry[] = [];
   const claims: Changes = new Map();
   const violations: Violation[] = [];
-  for (const { path: given, change } of files_changed) {
-    const path = normalize(given.trim(), root);
-    if (path === undefined) violations.push({ path: given, problem: 'is not a file inside the repository' });
-    else if (claims.has(path)) violations.push({ path, problem: 'is reported twice' });
-    else claims.set(path, change);
+  for (const entry of files_changed) {
+    const given = entry.change === 'renamed' ? [entry.path, entry.from ?? ''] : [entry.path];
+    const paths = given.map((path) => normalize(path.trim(), root));
+    const [path = '', from] = paths;
+    const bad = given[paths.indexOf(undefined)];
+    if (bad !== undefined) violations.push({ path: bad, problem: 'is not a file inside the repository' });
+    else if (claims.has(path) || path === from) violations.push({ path, problem: 'is reported twice' });
+    else {
+      claims.set(path, entry.change === 'renamed' ? 'created' : entry.change);
+      entries.push({ ...entry, path, from });
+    }
   }
-  return { claims, violations };
+  // To Git, a rename is a deletion and a creation. If the old name is in use again, that file was modified.
+  for (const from of new Set(entries.flatMap(({ from }) => from ?? [])))
+    claims.set(from, (claims.get(from) ?? 'deleted') === 'deleted' ? 'deleted' : 'modified');
+  return { entries, claims, violations };
 }
 
 /** Only the folder of an absolute claim is resolved: the file itself may be a link. */
@@ -147,7 +174,7 @@ function findProblem(
   scope: Scope,
 ): string | undefined {
   if (!scope.within(path)) return `${actual ? `was ${actual}` : `is reported as ${claimed}`}, ${OUTSIDE}`;
-  if (!actual) return `is reported as ${claimed}, but has not changed`;
+  if (!actual) return `is reported as ${claimed}, ${UNCHANGED}`;
   if (!claimed) return scope.allowed(path) ? undefined : `was ${actual}, but is not reported`;
   return claimed === actual ? undefined : `was ${actual}, but is reported as ${claimed}`;
 }

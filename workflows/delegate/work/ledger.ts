@@ -21,7 +21,7 @@ type Limits = Pick<DelegateRequest, 'only' | 'allow' | 'trustWorkspace'>;
 /** Separates the worker's changes from what the set-up left, and compares them with its report. Changes count from the branch's last commit, if it has one. */
 export class Ledger {
   readonly #worktree: Worktree;
-  readonly #scope: Scope;
+  readonly scope: Scope;
   readonly #isTrusted: boolean;
   readonly #start: Start;
   readonly #touched = new Set<string>();
@@ -34,10 +34,13 @@ export class Ledger {
   /** The Git tree of the worktree's base with the worker's changes, and with nothing that the set-up left. */
   tree: string;
   changes: Changes = new Map();
+  /** The trees that the tidier and the set-up last made of the change, which need not go through them again. */
+  tidied?: string;
+  rewritten?: string;
 
   constructor(worktree: Worktree, start: Start, limits: Limits, reported: string[]) {
     this.#worktree = worktree;
-    this.#scope = {
+    this.scope = {
       within: limits.only?.length ? gitGlobs(limits.only) : () => true,
       allowed: gitGlobs(limits.allow),
     };
@@ -50,6 +53,16 @@ export class Ledger {
 
   get isUntouched(): boolean {
     return this.#touched.size === 0;
+  }
+
+  /** Whether the last look found a file or a link at this path. */
+  has(path: string): boolean {
+    return this.#last.files.has(path);
+  }
+
+  /** Takes these paths as they are, whatever a report says of them. */
+  excuse(...paths: string[]): void {
+    for (const path of paths) this.reported.add(path);
   }
 
   /** Records what has changed since the last look. `edited` are the files that the worker's editing tools wrote. */
@@ -90,18 +103,17 @@ export class Ledger {
   /** Carries out the reported deletions, which a worker without a shell cannot, and then compares the report with Git. */
   async reconcile(report: Pick<Envelope, 'files_changed'>): Promise<Violation[]> {
     const { root } = this.#worktree;
-    const { claims, violations } = readClaims(report, root);
+    const { entries, claims, violations } = readClaims(report, root);
     violations.push(...(await this.#adopt([...claims.keys()].filter((path) => this.#byProducts.has(path)))));
-    const scope = this.#scope;
+    const { scope } = this;
 
     // The survey follows no link and holds nothing of Git's, so a path that it lists is safe to remove.
     const mayDelete = (path: string) => scope.within(path) || this.changes.get(path) === 'created';
-    const doomed = [...claims].filter(
-      ([path, kind]) => kind === 'deleted' && this.#last.files.has(path) && mayDelete(path),
-    );
-    for (const [path] of doomed) rmSync(join(root, path));
-    if (doomed.length > 0)
-      violations.push(...(await this.afterWorker(doomed.map(([path]) => join(root, path)))));
+    const doomed = entries
+      .filter(({ path, change }) => change === 'deleted' && this.has(path) && mayDelete(path))
+      .map(({ path }) => join(root, path));
+    for (const file of doomed) rmSync(file);
+    if (doomed.length > 0) violations.push(...(await this.afterWorker(doomed)));
 
     // A later report may cover one round or the whole task, so a path that an earlier round changed is taken as it now is.
     for (const path of [...this.reported, ...[...claims.keys()].filter((path) => this.#earlier.has(path))]) {

@@ -1,17 +1,22 @@
-import { scrub } from '../../../base/secrets/scrub.ts';
+import { tryGit } from '../../../base/git/git.ts';
+import { maskSecrets } from '../../../base/secrets/find.ts';
+import { safeLine, scrub } from '../../../base/secrets/scrub.ts';
 import { clip } from '../../../base/text.ts';
 import type { Outcome } from '../../../wrapper/dispatch.ts';
 import { mayWrite } from '../../../wrapper/stream/admission.ts';
 import { vendorNamed } from '../../../wrapper/vendors/index.ts';
 import { fallBack } from '../../call/fallback.ts';
-import type { Violation } from '../check/claims.ts';
+import { type Envelope, envelopeSchema, type Violation } from '../check/claims.ts';
 import { tampering } from '../clone/survey.ts';
 import type { Worker } from '../plan/plan.ts';
 import type { Run } from '../run.ts';
 import { ASK_FOR_HANDOFF, workerReportSchema, writePrompt } from './brief.ts';
+import { EarlyCheck } from './early-check.ts';
 
 const NOT_RESUMED = ['foreign-conversation', 'other-conversation', 'lost-conversation'] as const;
 const HANDOFF = { length: 4000, seconds: 120 };
+const SUBJECTS = 10;
+const MAX_MESSAGE_CHARS = 4000;
 
 /** The worker's last call, and whatever it left in the worktree that no commit of ours may hold. */
 export interface Turn {
@@ -42,23 +47,30 @@ export async function takeTurn(run: Run): Promise<Turn> {
 }
 
 async function callWorker(run: Run, worker: Worker): Promise<Turn> {
-  const { plan, context, stored, worktree, ledger, rules, account } = run;
+  const { plan, context, stored, worktree, ledger, rules, checking, account } = run;
   assign(run, worker);
   context.onProgress?.(`round ${account.rounds}: ${worker.vendor} is working`);
   const { conversation, request } = stored.task;
   const hasBegun = plan.tip !== undefined || ledger.changes.size > 0;
+  const subjects = conversation ? [] : await latestSubjects(run);
+  const early = checking && request.verify?.length ? new EarlyCheck(run, checking) : undefined;
   const call = await context.call(
     {
       ...workerRequest(run),
       ...plan.attached,
-      prompt: writePrompt(stored.task, { root: worktree.root, rules, hasBegun }),
+      prompt: writePrompt(stored.task, { root: worktree.root, rules, subjects, hasBegun }),
       schema: workerReportSchema,
+      services: early && [early],
       timeoutSeconds: request.timeoutSeconds,
       maxToolCalls: request.maxToolCalls,
     },
     { ...context, onSteered: (text) => keepNote(run, text) },
   );
   account.calls.push(call.report);
+  const report = envelopeSchema.safeParse(call.value).data;
+  const message = clip(maskSecrets(report?.commit_message ?? '').trim(), MAX_MESSAGE_CHARS);
+  if (message) stored.note({ commit_message: message });
+  if (report && early?.wasAsked) call.value = withoutOurRuns(report, request.verify ?? []);
 
   const isLost = NOT_RESUMED.some((cause) => cause === call.verdict.cause);
   const isSpent = call.verdict.cause === 'runaway';
@@ -70,12 +82,29 @@ async function callWorker(run: Run, worker: Worker): Promise<Turn> {
   else if (hasWorked) stored.move({ name: 'worked' }, facts);
   else stored.note(facts);
 
-  const obstacles = await ledger.afterWorker(call.digest.writes.map(({ path }) => path));
+  const obstacles = early?.obstacles.length
+    ? early.obstacles
+    : await ledger.afterWorker(call.digest.writes.map(({ path }) => path));
   if (obstacles.length > 0) return { call, obstacles };
   if (isSpent && facts.conversation && call.attempt?.gone) return { call, obstacles: await handOver(run) };
   // A conversation that cannot be resumed is no loss: the edits are on disk, and the brief says the rest.
   return isLost && conversation ? callWorker(run, worker) : { call, obstacles };
 }
+
+/** The log is the user's own, so it starts below a snapshot of their uncommitted work. */
+async function latestSubjects({ plan, stored }: Run): Promise<string[]> {
+  const { head, base } = stored.record;
+  const flags = ['--no-merges', '--no-show-signature', '--format=%s', `-${SUBJECTS}`];
+  const log = await tryGit(['log', ...flags, head ?? base, '--'], { cwd: plan.repository.root });
+  return log ? log.split('\n').map((subject) => safeLine(subject, 120)) : [];
+}
+
+/** A worker that asked for the verifiers may list them as run, which is no offence. */
+const withoutOurRuns = (report: Envelope, verify: string[]): Envelope => ({
+  ...report,
+  commands_run: report.commands_run.filter((command) => !verify.includes(command)),
+  tests_run: report.tests_run.filter(({ command }) => !verify.includes(command)),
+});
 
 /** A conversation, a model and an effort belong to one vendor, so none of them passes to another. */
 function assign({ stored }: Run, { vendor, model, effort }: Worker): void {

@@ -1,0 +1,79 @@
+import { chmodSync, existsSync, lstatSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { tryOr } from '../../../base/errors.ts';
+import { type Entry, type Envelope, readClaims, type Violation } from '../check/claims.ts';
+import type { Run } from '../run.ts';
+import { type Guard, openGuard } from './guard.ts';
+
+type Rename = Entry & { from: string };
+
+/** Carries out the renames and modes that a report asks for, which a worker without a shell cannot. It returns those that it refused. */
+export async function doChores(run: Run, report: Pick<Envelope, 'files_changed'>): Promise<Violation[]> {
+  const { worktree, ledger } = run;
+  const { entries } = readClaims(report, worktree.root);
+  // A report may cover the whole task, so a file that has gone already is not moved again.
+  const renames = entries.filter((entry): entry is Rename => entry.from !== undefined);
+  const modes = entries.filter((entry) => asksForMode(run, entry));
+  if (renames.length + modes.length === 0) return [];
+
+  const guard = await openGuard(run);
+  const refused = renameAll(run, renames, entries, guard);
+  for (const { path, executable } of modes) {
+    if (refused.some((violation) => violation.path === path)) continue;
+    const file = join(worktree.root, path);
+    const stats = tryOr(() => lstatSync(file), undefined);
+    if (!stats || Boolean(stats.mode & 0o100) === executable) continue;
+    const why = guard(path) ?? (stats.isFile() ? undefined : 'not a file');
+    if (why) refused.push({ path, problem: `keeps its mode, since it is ${why}` });
+    else chmodSync(file, executable ? stats.mode | 0o111 : stats.mode & ~0o111);
+  }
+  const paths = [...renames, ...modes].flatMap(({ path, from }) => [path, from ?? []].flat());
+  return [...refused, ...(await ledger.afterWorker(paths.map((path) => join(worktree.root, path))))];
+}
+
+/** A strict schema makes a model give `executable` for every file, so `false` counts only where it can mean nothing else. */
+const asksForMode = ({ ledger }: Run, { path, change, executable }: Entry) =>
+  executable
+    ? change !== 'deleted'
+    : executable === false && change === 'modified' && !ledger.changes.has(path);
+
+function renameAll(
+  { worktree, ledger }: Run,
+  renames: Rename[],
+  entries: Entry[],
+  guard: Guard,
+): Violation[] {
+  const inClone = (path: string) => join(worktree.root, path);
+  const refused: Violation[] = [];
+  const isFree = ({ path, from }: Rename) =>
+    // Where case is ignored, a file stands in the way of its own new spelling.
+    !existsSync(inClone(path)) || (!ledger.has(path) && path.toLowerCase() === from.toLowerCase());
+
+  function rename(entry: Rename): string | undefined {
+    const { path, from } = entry;
+    const [source, target] = [guard(from), guard(path)];
+    if (source) return `${from} is ${source}`;
+    if (target) return `it is ${target}`;
+    if (!ledger.has(from)) return `${from} is not a file; list each file of a folder`;
+    if (isFree(entry)) {
+      mkdirSync(dirname(inClone(path)), { recursive: true });
+      renameSync(inClone(from), inClone(path));
+    } else if (!ledger.has(path)) return 'it exists already';
+    // The old name is in use again, so this rename is one of an earlier round.
+    else if (entries.some((other) => other.path === from && other.change !== 'deleted')) return undefined;
+    // The worker has written the new file itself.
+    else if (ledger.changes.get(path) === 'created') rmSync(inClone(from));
+    else return 'it exists already';
+    ledger.excuse(from, path);
+    return undefined;
+  }
+
+  const waiting = renames.filter(({ from }) => existsSync(inClone(from)) || ledger.has(from));
+  while (waiting.length > 0) {
+    // One rename may make room for another.
+    const [entry] = waiting.splice(Math.max(0, waiting.findIndex(isFree)), 1) as [Rename];
+    const why = tryOr(() => rename(entry), 'no file can be made there');
+    if (why) refused.push({ path: entry.path, problem: `was not made by a rename, since ${why}` });
+  }
+  return refused;
+}
