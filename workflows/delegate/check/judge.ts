@@ -6,13 +6,15 @@ import { RUNS_CODE, TAMPERED } from '../clone/survey.ts';
 import { describeDoubts, findDoubts, type Worth } from '../doubts/doubts.ts';
 import { writeDoubts } from '../doubts/feedback.ts';
 import { findKeys, KEY_ADVICE, KEY_REASON, writeKeyFeedback } from '../doubts/keys.ts';
+import type { Check } from '../result.ts';
 import { type Ruling, type Run, rule } from '../run.ts';
 import { GO_ON } from '../task/task.ts';
 import { writeCorrection, writeFeedback } from '../work/brief.ts';
+import { settleReport, verifyChange } from '../work/settle.ts';
 import type { Turn } from '../work/worker.ts';
 import { envelopeSchema, findRefusal, SCOPE_REASON, type Violation } from './claims.ts';
 import { describeCheck } from './commands.ts';
-import { passedEarlier, verifyBase, verifyTree } from './verify.ts';
+import { passedEarlier, verifyBase } from './verify.ts';
 
 const ASK_FOR_TRUST =
   'If the task must change that file, pass --trust-workspace (an agent must ask its user first).';
@@ -32,11 +34,12 @@ export async function judgeTurn(run: Run, { call, obstacles }: Turn): Promise<Ru
 
   const envelope = envelopeSchema.parse(value);
   Object.assign(account, { envelope, checks: [] });
-  const violations = await ledger.reconcile(envelope);
+  const isDone = envelope.status === 'completed' && !envelope.requires_human;
+  const { violations, failure } = await settleReport(run, envelope, isDone ? 'final' : 'unfinished');
   const isDisputed = violations.length > 0;
   stored.move({ name: 'reported', report: envelope, isDisputed }, { reported: [...ledger.reported] });
   const refusal = findRefusal(envelope, violations, !hasEdits(run));
-  if (!refusal) return undefined;
+  if (!refusal) return failure && ruleUntidy(run, failure);
   if (refusal.step === 'scope' || refusal.step === 'commands')
     return sendBack(run, refusal.reason, violations);
   return rule(refusal.step === 'incomplete' ? 'blocked' : 'rejected', refusal.reason);
@@ -50,22 +53,22 @@ export async function judgeKeptWork(run: Run): Promise<Ruling | undefined> {
   if (obstacles.length > 0) return refuse(run, obstacles);
   const { state } = stored.task;
   const claimed = (state.name === 'reported' && state.disputed) || [];
-  const violations = await ledger.reconcile({ files_changed: claimed });
+  const kind = state.name === 'working' ? 'unfinished' : 'final';
+  const { violations, failure } = await settleReport(run, { files_changed: claimed }, kind);
   stored.note({ reported: [...ledger.reported] });
   if (state.name === 'working') return undefined;
   if (violations.length > 0) return sendBack(run, SCOPE_REASON, violations);
   stored.move({ name: 'settled' });
-  if (hasEdits(run)) return judgeChange(run);
+  if (hasEdits(run)) return failure ? ruleUntidy(run, failure) : judgeChange(run);
   return { ...rule('rejected', 'the worker changed nothing'), feedback: GO_ON };
 }
 
 /** Rules on a change whose scope holds, by the verifiers and by what doubts there are of them. */
 export async function judgeChange(run: Run): Promise<Ruling> {
-  const { stored, worktree, start, ledger, checking, context, account } = run;
+  const { stored, worktree, ledger, checking, context, account } = run;
   const { request, notes, users_commit: usersCommit } = stored.task;
-  const keys = await findKeys(worktree.repository, [worktree.base], ledger.tree);
-  if (keys.length > 0)
-    return { ...rule('rejected', KEY_REASON, keys), advice: KEY_ADVICE, feedback: writeKeyFeedback(keys) };
+  const keys = await refuseKeys(run);
+  if (keys) return keys;
   if (!checking || !request.verify?.length) {
     stored.note({ doubts: [], proof: undefined, not_tried: undefined });
     return rule('partially_verified', 'the change is within its scope, but no verifier was given');
@@ -80,17 +83,18 @@ export async function judgeChange(run: Run): Promise<Ruling> {
   const { baseline = [], base_failures: failures } = stored.task;
   let worth: Worth = { doubts: [], proof: undefined, not_tried: undefined };
   const { tree } = ledger;
-  // A file that the set-up or the verifiers left before the worker came is their usual output.
-  const mayCreate = (path: string) => start.files.has(path) || (stored.task.outputs ?? []).includes(path);
-  const { checks, violations, advice } = await verifyTree(
-    { ...checking, mayCreate },
-    tree,
+  const { checks, violations, advice, refused, isStale } = await verifyChange(
+    run,
+    checking,
     'the change',
     async (trial) => {
       worth = await findDoubts({ worktree, tree, request, baseline, failures, notes, usersCommit }, trial);
       return worth.doubts;
     },
   );
+  if (refused.length > 0)
+    return sendBack(run, 'the set-up rewrites tracked files that may not change', refused);
+  if (isStale) return judgeChange(run);
   account.checks = checks;
   if (context.signal?.aborted) return rule('blocked', 'the task was interrupted');
   stored.note({ ...worth, proven: worth.proof && proven });
@@ -119,6 +123,23 @@ async function rulePass(run: Run): Promise<Ruling> {
         feedback: await writeDoubts(run, doubts),
       }
     : rule('verified', 'the change is within its scope, and every verifier passed');
+}
+
+/** A change on which the tidier fails goes to no verifier. It may be committed, so it is searched for keys too. */
+async function ruleUntidy(run: Run, failure: Check): Promise<Ruling> {
+  if (run.context.signal?.aborted) return rule('blocked', 'the task was interrupted');
+  const keys = await refuseKeys(run);
+  if (keys) return keys;
+  run.account.checks = [failure];
+  run.stored.note({ doubts: [], proof: undefined, not_tried: undefined });
+  const reason = `the change is within its scope, but could not be tidied: \`${failure.command}\` ${describeCheck(failure)}`;
+  return { ...rule('partially_verified', reason), feedback: writeFeedback([failure]) };
+}
+
+async function refuseKeys({ worktree, ledger }: Run): Promise<Ruling | undefined> {
+  const keys = await findKeys(worktree.repository, [worktree.base], ledger.tree);
+  if (keys.length === 0) return undefined;
+  return { ...rule('rejected', KEY_REASON, keys), advice: KEY_ADVICE, feedback: writeKeyFeedback(keys) };
 }
 
 const hasEdits = ({ plan, ledger }: Run) => plan.tip !== undefined || ledger.changes.size > 0;

@@ -33,8 +33,8 @@ export interface Checking extends Omit<Place, 'cwd' | 'stage'> {
   request: DelegateRequest;
   /** If given, a verifier may create only ignored files, and those for which this is true. */
   mayCreate?(path: string): boolean;
-  /** Is shown the clone of the tree that is verified, before what its set-up did to tracked files is undone. */
-  onSetUp?(clone: Worktree): Promise<void>;
+  /** Is shown the clone of the tree that is verified, before what its set-up did to tracked files is undone. If it says no, no verifier runs. */
+  onSetUp?(clone: Worktree): Promise<boolean>;
 }
 
 export interface Verification {
@@ -90,13 +90,15 @@ export async function verifyTree(
     const opened = await setUpClone(checking, other, stage);
     roots.push(opened.worktree.root);
     if (opened.failure || checking.request.setup === undefined) return opened;
-    await onSetUp?.(opened.worktree);
+    if (onSetUp && !(await onSetUp(opened.worktree))) return { ...opened, isDropped: true };
     await opened.worktree.restore();
     return opened;
   }
   try {
     const firstStage = `on ${name}, in a fresh clone`;
-    const { worktree, failure } = await open(tree, firstStage, checking.onSetUp);
+    const first = await open(tree, firstStage, checking.onSetUp);
+    if ('isDropped' in first) return { checks: [], violations: [], doubts: [] };
+    const { worktree, failure } = first;
     const advise = (role: 'setup' | 'verifier', failed?: Check) =>
       failed && checking.boundary.missingGrant({ ...failed, role, cwd: worktree.root })?.advice;
     if (failure) return { checks: [failure], violations: [], doubts: [], advice: advise('setup', failure) };
@@ -171,7 +173,7 @@ async function findVerifierChanges(
 
 /** Runs the caller's set-up, then tries the verifiers, so that a broken verifier is found before any call. It returns their results. */
 export async function prepareWorktree(worktree: Worktree, checking: Checking): Promise<Check[]> {
-  const { setup, verify = [] } = checking.request;
+  const { setup, tidy, verify = [] } = checking.request;
   const place = { ...checking, cwd: worktree.root };
   const { boundary, cwd, signal } = place;
   const stage = "to set up the worker's clone";
@@ -211,5 +213,14 @@ export async function prepareWorktree(worktree: Worktree, checking: Checking): P
       'files-restored',
       `--setup or --verify changed tracked files, which were put back: ${clip(maskSecrets(restored.join(', ')), 300)}`,
     );
+  if (tidy !== undefined) {
+    const tried = await runCommand(tidy, 'setup', { ...place, stage: 'on the base, to see that it starts' });
+    if (CANNOT_START.includes(tried.exit_code))
+      throw new UsageError(
+        `--tidy cannot start: ${explainFailure(tried)}`,
+        'Correct it, or install what it needs with --setup.',
+      );
+    await worktree.restore();
+  }
   return checks;
 }
