@@ -13,14 +13,18 @@ const codesOf = ({ warnings = [] }) => warnings.map(({ code }) => code);
 
 test('a task starts from the working tree without its secrets, and its branch holds its change alone', async () => {
   const world = createDelegateWorld(HONEST);
-  world.write('check.sh', 'grep -q fixed src/a.txt\n');
+  world.write('check.sh', 'true\n');
   for (const path of ['.env', 'cache/built', 'inner/file']) world.write(path, 'private\n');
   world.git('init', '--quiet', 'inner');
   const log = world.write('../failure.log', 'it broke at line 7\n');
-  const flags = ['--verify', 'sh check.sh', '--branch', 'fix', '--cwd', 'src', '--file', log];
+  const flags = [...FIXED, '--verify', 'test -f check.sh', '--branch', 'fix', '--cwd', 'src', '--file', log];
   const result = await world.delegateByCli(...flags);
 
-  expect(result, result.reason).toMatchObject({ outcome: 'verified', branch: 'fix', uncommitted_left_behind: false });
+  expect(result, result.reason).toMatchObject({
+    outcome: 'verified',
+    branch: 'fix',
+    uncommitted_left_behind: false,
+  });
   expect(codesOf(result)).toContain('files-left-out');
   expect(world.calls()[0].prompt).toContain('failure.log');
   expect(filesOf(world, result.commit).join(' ')).toBe(

@@ -7,7 +7,7 @@ import { createWorld } from '../../support/world.js';
 test('an extended job outlives its --timeout, and its twin does not', async () => {
   const world = createWorld();
   const gate = join(world.root, 'gate');
-  world.script({ turns: [{ steps: [{ awaitFile: gate }], response: 'Done' }] });
+  world.script({ turns: [{ steps: [{ awaitFile: gate }, { say: 'Done' }] }] });
   const job = async (...words) => (await world.run(['job', ...words, '--json'])).json;
   const start = async (prompt) => (await job('start', '--prompt', prompt, '--timeout', '8')).job_id;
   const id = await start('Take long');
