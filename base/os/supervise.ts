@@ -1,6 +1,7 @@
 import { type StdioOptions, spawn } from 'node:child_process';
 import { constants } from 'node:os';
 import type { Duplex, Readable, Writable } from 'node:stream';
+import { msUntil } from '../extra-time.ts';
 import { steadyNow } from '../time.ts';
 import { startWatchdog } from './watchdog.ts';
 
@@ -92,7 +93,9 @@ export function supervise(launch: Launch, onStdout: Listener, onStderr: Listener
 
   /** A timer that fires late means that we were suspended. The program may have finished since, so its output is read first. */
   function timeUp(due: number): void {
-    timers.push(setTimeout(stop, Math.min(Math.max(0, steadyNow() - due), GRACE_MS), 'timeout', 'SIGTERM'));
+    const left = msUntil(due);
+    if (left > 0) timers.push(setTimeout(timeUp, left, due));
+    else timers.push(setTimeout(stop, Math.min(-left, GRACE_MS), 'timeout', 'SIGTERM'));
   }
 
   /** A child that the watchdog could not find may hold the pipes open for ever. */
@@ -138,7 +141,7 @@ export function supervise(launch: Launch, onStdout: Listener, onStderr: Listener
       ),
     ]);
     if (Number.isFinite(launch.timeoutMs))
-      timers.push(setTimeout(timeUp, launch.timeoutMs, steadyNow() + launch.timeoutMs));
+      timers.push(setTimeout(timeUp, Math.max(0, launch.timeoutMs), steadyNow() + launch.timeoutMs));
     if (launch.signal?.aborted) abort();
 
     const exitCode = await exited;

@@ -31,6 +31,7 @@ export const COMMANDS: Record<string, () => Promise<Command>> = {
   'job watch': async () => (await import('./job/live.ts')).watchCommand,
   'job continue': async () => (await import('./job/manage.ts')).continueCommand,
   'job attach': async () => (await import('./job/live.ts')).attachCommand,
+  'job extend': async () => (await import('./job/extend.ts')).command,
   'job cancel': async () => (await import('./job/manage.ts')).cancelCommand,
   'job retry': async () => (await import('./job/manage.ts')).retryCommand,
   'job prune': async () => (await import('./job/manage.ts')).pruneCommand,

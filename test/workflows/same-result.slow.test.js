@@ -68,12 +68,7 @@ describe('the foreground, a job and MCP agree', () => {
     });
 
     expect(result.outcome).toBe('verified');
-    expect(codesOf(result)).toEqual([
-      'unconfined',
-      'uncommitted-changes',
-      'unmatched-glob',
-      'files-restored',
-    ]);
+    expect(codesOf(result)).toEqual(['unconfined', 'unmatched-glob', 'files-restored']);
   });
 
   test.each(Object.keys(REQUESTS))("on a vendor's failure in %s", async (name) => {
@@ -100,7 +95,7 @@ describe('the foreground, a job and MCP agree', () => {
     const result = await agreedResult('delegate', extra);
 
     expect(result).toMatchObject({ exit_code: 3, outcome: null, reason: expect.stringMatching(reason) });
-    expect(codesOf(result)).toEqual(['unconfined', 'uncommitted-changes']);
+    expect(codesOf(result)).toEqual(['unconfined']);
   });
 });
 

@@ -1,6 +1,7 @@
 import { configFile } from '../../base/config/environment.ts';
 import type { Config } from '../../base/config/schema.ts';
 import { AdvisedError, UsageError } from '../../base/errors.ts';
+import { extraMs } from '../../base/extra-time.ts';
 import { steadyNow } from '../../base/time.ts';
 import { warn } from '../../base/warnings.ts';
 import { UNAVAILABLE_TOKENS } from '../../classifier/tokens.ts';
@@ -76,10 +77,10 @@ export async function callInTurn(
 
   async function ask({ vendor, model }: Spare): Promise<Outcome | string> {
     const left = timeoutSeconds - elapsed();
-    if (left <= 0) return 'the deadline has passed';
+    if (left + extraMs() / 1000 <= 0) return 'the deadline has passed';
     const effort = vendor === first.call.vendor ? request.effort : undefined;
     try {
-      const choice = { vendor: vendor.name, model, effort, timeoutSeconds: left };
+      const choice = { vendor: vendor.name, model, effort, timeoutSeconds: Math.max(left, 0.001) };
       const outcome = await context.call({ ...request, ...choice }, context);
       const { report } = outcome;
       return report.attempts > 0 || isUnavailable(report) || context.signal?.aborted

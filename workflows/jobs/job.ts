@@ -1,4 +1,5 @@
 import { explain } from '../../base/errors.ts';
+import { withExtraTime } from '../../base/extra-time.ts';
 import { maskDeep } from '../../base/secrets/scrub.ts';
 import { FORMAT, writePrivate } from '../../base/store/files.ts';
 import { writeStored } from '../../base/store/record.ts';
@@ -6,6 +7,7 @@ import { bookkeep, collectWarnings, withWarnings } from '../../base/warnings.ts'
 import { errorReport } from '../../wrapper/call/report.ts';
 import type { Inbox, Message } from '../../wrapper/call/request.ts';
 import { type Caller, withConfig } from '../context.ts';
+import { readExtraSeconds } from './follow/extend.ts';
 import { failureOutput, type Output, operationOf } from './operations/index.ts';
 import { pruneExpired } from './queue/prune.ts';
 import { despiteFullDisk, settle, withQueue } from './queue/queue.ts';
@@ -71,7 +73,8 @@ async function runTurn(job: Job, unmasked: Unmasked, supervisor: Supervisor): Pr
     onTask: (taskId) => bookkeep('note the task', () => writePrivate(taskNotePath(id, turn), taskId)),
   });
   const config = configOfJob(submitted, context.config);
-  const output = await operation.run(aimAtJob(work, job), { ...context, config }).finally(flush);
+  const run = () => operation.run(aimAtJob(work, job), { ...context, config });
+  const output = await withExtraTime(() => readExtraSeconds(job), run).finally(flush);
   return operation.keep?.(output, placeOf(id, turn, cwd)) ?? output;
 }
 

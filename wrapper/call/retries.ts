@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { msUntil } from '../../base/extra-time.ts';
 import { clip } from '../../base/text.ts';
-import { steadyNow } from '../../base/time.ts';
 import type { Halt } from '../../classifier/evidence.ts';
 import type { Verdict } from '../../classifier/verdict.ts';
 import type { Replies } from '../search/replies.ts';
@@ -54,7 +54,7 @@ export class Retries {
   }
 
   get #hasTime(): boolean {
-    return this.clock.deadline - steadyNow() > LEAST_RUN_MS;
+    return msUntil(this.clock.deadline) > LEAST_RUN_MS;
   }
 
   #goOn(last: Call, attempt: Attempt, prompt: string): Call {
@@ -99,7 +99,7 @@ export async function backOff(
   // Jitter keeps parallel calls from coming back together.
   const wanted = Math.max(seconds * (0.9 + Math.random() * 0.2), resetSeconds ?? 0) * 1000;
   const waitMs = process.env.AGY_NO_BACKOFF === '1' ? 0 : wanted;
-  if (steadyNow() + waitMs + LEAST_RUN_MS > deadline) return false;
+  if (waitMs + LEAST_RUN_MS > msUntil(deadline)) return false;
   if (waitMs > 0) onWait?.(waitMs / 1000);
   return sleep(waitMs, true, { signal }).catch(() => false);
 }

@@ -1,3 +1,4 @@
+import { extraMs } from '../../base/extra-time.ts';
 import { steadyNow } from '../../base/time.ts';
 import type { ReadAudit } from '../call/read-audit.ts';
 import type { Service } from '../call/request.ts';
@@ -32,7 +33,7 @@ export class Replies {
     for (const [service, left] of this.#left) {
       const lines = findRequests(requests, service.words);
       if (lines.length === 0 || left < 0) continue;
-      const until = clock.deadline - Math.min(MAX_RESERVE_MS, (call.timeoutSeconds * 1000) / 5);
+      const until = clock.deadline + extraMs() - Math.min(MAX_RESERVE_MS, (call.timeoutSeconds * 1000) / 5);
       const startedAt = steadyNow();
       const turnsLeft = startedAt < until ? left - 1 : -1;
       this.#left.set(service, turnsLeft);

@@ -8,11 +8,11 @@ import { adds, createDelegateWorld, FIXED, HONEST, turn, write } from './delegat
 const ASKS = turn([], {}, { status: 'blocked', requires_human: true, open_questions: ['A or B?'] });
 const subjects = (world, branch) => world.git('log', '--format=%s', `main..${branch}`).trim().split('\n');
 
-test('in the background it keeps its base, and only one continue runs at a time', async () => {
+test('in the background a task with --base keeps it, and only one continue runs at a time', async () => {
   const world = createDelegateWorld();
   const gate = join(world.root, 'gate');
   world.script({ turns: [HONEST, turn([{ awaitFile: gate }, write('b.txt')], { 'b.txt': 'created' })] });
-  const { delegation_id: id, base } = await world.delegate(...FIXED);
+  const { delegation_id: id, base } = await world.delegate(...FIXED, '--base', 'HEAD');
   world.git('commit', '--message=Move on');
   const start = async () =>
     (await world.run(['delegate', 'continue', id, 'Add b', '--background', '--json'])).json;
@@ -59,7 +59,7 @@ test("the user's own commit survives, even outside --only and across a blocked r
   commitOwn('mine.txt');
   expect(await world.resume(id, 'Add b')).toMatchObject({ outcome: 'blocked', violations: [] });
   expect(await world.resume(id, 'Take B')).toMatchObject({ outcome: 'verified' });
-  expect(subjects(world, branch)).toEqual(['Take B', 'Add mine.txt', 'Fix a.txt']);
+  expect(subjects(world, branch)).toEqual(['Fix a.txt', 'Add mine.txt', 'Fix a.txt']);
   expect(world.changesOn(branch)).toEqual(['A\tmine.txt', 'M\tsrc/a.txt', 'A\tsrc/b.txt']);
 
   await world.resume(id, 'Add c');

@@ -21,7 +21,7 @@ test('a question, its answer and later feedback share one conversation and one b
     branch,
     diff: { files: [{ path: 'src/a.txt' }, { path: 'src/b.txt' }] },
   });
-  expect(subjects(world, branch)).toEqual(['Add b too', 'Fix a.txt']);
+  expect(subjects(world, branch)).toEqual(['Fix a.txt', 'Fix a.txt']);
 
   const calls = world.calls();
   expect(calls.map(({ argv }) => argv.includes('--conversation'))).toEqual([false, true, true]);

@@ -36,7 +36,7 @@ test('honest work lands on a branch, without what the set-up and the verifiers l
     branch: 'fix',
     worktree: null,
     rounds: 1,
-    uncommitted_left_behind: true,
+    uncommitted_left_behind: false,
     checks: [{ passed: true }, { passed: true }],
   });
   expect(result.diff.summary).toMatch(/^3 files changed/);

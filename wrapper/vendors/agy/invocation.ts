@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { mostExtraMs } from '../../../base/extra-time.ts';
 import type { JsonObject } from '../../../base/json.ts';
 import { isInside } from '../../../base/os/paths.ts';
 import { writePrivate } from '../../../base/store/files.ts';
@@ -34,7 +35,7 @@ export function invoke(request: AttemptRequest, signIn: AgySignIn, boundary?: Bo
   const { prompt, cwd, model, effort, schema, conversation } = request;
   const args = [
     ...['--input-format', 'stream-json', '--output-format', 'stream-json', '--disable-slash-commands'],
-    ...['--add-dir', cwd, '--print-timeout', printTimeout(request.timeoutMs)],
+    ...['--add-dir', cwd, '--print-timeout', printTimeout(request.timeoutMs + mostExtraMs())],
     ...addedFolders(request).flatMap((folder) => ['--add-dir', folder]),
     ...(boundary ? confined(request, signIn, boundary) : permissive(signIn)),
     ...(model ? ['--model', model] : []),
@@ -51,7 +52,7 @@ export function invoke(request: AttemptRequest, signIn: AgySignIn, boundary?: Bo
   };
 }
 
-/** agy's own timeout is a little shorter than ours, so that it can hand over what it has. */
+/** agy's own timeout is a little shorter than ours, so that it can hand over what it has. A job may be extended, so there only ours counts. */
 function printTimeout(timeoutMs: number): string {
   const ms = Math.max(1, Math.floor(timeoutMs - Math.min(10_000, timeoutMs / 10)));
   return ms < 1000 ? `${ms}ms` : `${Math.floor(ms / 1000)}s`;
