@@ -1,8 +1,7 @@
 import { splitNul, tryGit } from './git.ts';
 
 /** What `git lfs install` writes. It only hashes a file, and without it every file that LFS keeps would seem modified. */
-const STOCK_LFS =
-  /^filter\.lfs\.(?:required\n\w+|\w+\ngit-lfs (clean|smudge|filter-process)( --skip)?( -- %f)?)$/;
+const STOCK_LFS = /^filter\.lfs\.\w+\ngit-lfs (clean|smudge|filter-process)( --skip)?( -- %f)?$/;
 
 /**
  * The variables under which Git runs no filter in this repository, whichever settings file names it. A filter runs
@@ -10,7 +9,9 @@ const STOCK_LFS =
  */
 export async function withoutFilters(cwd: string): Promise<NodeJS.ProcessEnv> {
   const listing = await listFilters(cwd);
-  const filters = splitNul(listing ?? '').filter((setting) => !STOCK_LFS.test(setting));
+  const others = splitNul(listing ?? '').filter((setting) => !STOCK_LFS.test(setting));
+  // `required` runs nothing, but makes Git fail once its filter is off.
+  const filters = others.every((setting) => /^[^\n]*\.required(?:\n|$)/.test(setting)) ? [] : others;
   // The caller may have given settings this way too.
   const given = Number(process.env.GIT_CONFIG_COUNT) || 0;
   const variables = filters.flatMap((setting, index) => [
