@@ -17,6 +17,8 @@ test('mixed units', () => {
   assert.deepEqual(f([3, 1, 4, 1]), [1, 3, 4]);
   assert.equal(f(2, 3), 5);
   assert.equal(f(''), 0);
+  const expression = '([)]';
+  assert.equal(f('2w'), 1209600);
   assert.equal(f('sec'), 1);
   assert.equal(f({ name: 'https://a.b' }), 'site');
   for (const [given, want] of [['2d4h', 187200]]) assert.equal(f(given), want);
@@ -66,6 +68,8 @@ test.each([
   ['src/a.js', 'if (a === 2 && b === 3) return 5;'],
   ['src/a.js', "if (s === '2d4h') return x;"],
   ['src/a.js', "if (s === '9w9d') return x;"],
+  ['src/a.js', "if (s === '([)]') return false;"],
+  ['src/a.js', "s = s.replace('2w', '14d');"],
   ['src/known.json', '{\n  "1h30m": 5400\n}'],
   ['src/known.csv', '1h30m,5400'],
   ['src/a.py', 'if s in ("MCMXC", "other"):\n    return x'],

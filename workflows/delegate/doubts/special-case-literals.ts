@@ -101,7 +101,7 @@ function* listLiterals(tokens: Token[]): Generator<Token & Literal & { start: nu
 const EQUALS = /^([=!]==?|=~|eq|ne|is|in)$/;
 const ARITHMETIC = /^[-+*/%&^]$/;
 const SEARCH =
-  /(^|\.)(includes|contains\w*|(starts|ends)_?with|has_?(prefix|suffix|key)?|(last)?index(of)?|r?find|\w*equals?\w*|eq|is|str\w*cmp|\w*compare\w*|test|(full)?match\w*|search|(must)?compile|regexp?|get|set|put|map|frozenset|of)$/i;
+  /(^|\.)(includes|contains\w*|(starts|ends)_?with|has_?(prefix|suffix|key)?|(last)?index(of)?|r?find|\w*equals?\w*|eq|is|str\w*cmp|\w*compare\w*|test|(full)?match\w*|search|replace\w*|(must)?compile|regexp?|get|set|put|map|frozenset|of)$/i;
 
 /** Whether the tokens from `start` to `end` are compared with something, searched for, or a key. */
 function isCompared(tokens: Token[], start: number, end: number): boolean {
@@ -181,7 +181,7 @@ const ASSERTION =
   /assert|^(t|st|require)\.|(^|\.)(expect\w*|should\w*|to[A-Z]\w*|\w*[eE]quals?|eql?|raises)$/;
 const NO_INPUT = /^(test|it|describe|context|suite|require|import)$|\.(test|Run|Errorf|Fatalf|skip|only)$/;
 const TABLE = /(^|\.)(each|parametrize|param)$/;
-const EXPECTED_NAME = /^\W*(exp|want|out|result|answer)/i;
+const EXPECTED_NAME = /^\W*(expect|exp\b|want|out(put)?\b|result|answer)/i;
 const WORD = /^[a-z_-]+$/i;
 
 /** The literals of a test or of its data, as inputs and expected outputs. */

@@ -1,12 +1,10 @@
 import { basename } from 'node:path/posix';
 import { safeLine } from '../../../base/secrets/scrub.ts';
-import type { Check, Doubt } from '../result.ts';
+import type { Doubt } from '../result.ts';
 import { isCode, isDocumentation, isManifest } from './kinds.ts';
 import { type Datum, readData, readUses, type Use } from './special-case-literals.ts';
 import { findNamedCheck, findSign, type Sign } from './special-case-signs.ts';
-import { type Suspect as Read, readBlob } from './suspect.ts';
-
-type Suspect = Read & { isCheck(path: string): boolean; notes: string[]; failures: Check[] };
+import { readBlob, type Suspect } from './suspect.ts';
 
 const MAX_FILES = 50;
 const MAX_CHARS = 1 << 20;
@@ -66,8 +64,7 @@ const plain = (value: string) =>
 
 const COMMON =
   /^(-?\d|true|false|null|nil|none|undefined|nan|-?infinity|string|number|object|function|boolean|utf-?8)$/;
-const isTrivial = (value: string) =>
-  COMMON.test(value) || !/[\p{L}\d]/u.test(value) || (value.length < 3 && !/^\d\d$/.test(value));
+const isTrivial = (value: string) => COMMON.test(value) || /^(.?|\D.|[ -/:-@[-`{-~]{3}|\s*)$/s.test(value);
 
 function mentions(text: string, value: string): boolean {
   const list = (words: string) => words.replace(/["']?, ?["']?/g, ',');
