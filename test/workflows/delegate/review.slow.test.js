@@ -5,7 +5,7 @@ import { A, B, createFixWorld, VERIFY, worker } from './review-world.js';
 
 const FIX_A = { 'src/a.txt': 'fixed\n' };
 const TEST_A = { 'test/a.sh': 'grep -q fixed src/a.txt\n' };
-const edit = (round) => worker({ 'src/a.txt': `fixed ${round}\n` });
+const edit = (round) => worker({ 'src/a.txt': `fixed ${round}\n`, ...TEST_A });
 const reviewed = (world, ...flags) =>
   delegateIn(
     world,
@@ -13,8 +13,7 @@ const reviewed = (world, ...flags) =>
     '--review',
     '--verify',
     VERIFY,
-    '--verify',
-    'grep -q fixed src/a.txt',
+
     ...flags,
   );
 

@@ -33,22 +33,22 @@ export async function recallBlockers(run: Run): Promise<void> {
   if (blockers.length > 0) stored.move({ name: 'told', message: writeBlockers(blockers) });
 }
 
-/** Has the reviewers rule on a change that passed the verifiers and is not going back to the worker anyway. */
+/** Has the reviewers rule on a change that passed the verifiers. Blockers go back together with any doubts. */
 export async function judgeReview(run: Run, ruling: Ruling): Promise<Ruling> {
   const { plan, stored, account, context } = run;
-  const goesBack = ({ feedback }: Ruling) => feedback && account.rounds > 0 && account.rounds < plan.rounds;
   const hasPassed =
     ['verified', 'partially_verified'].includes(ruling.outcome) &&
     account.checks.every(({ passed }) => passed);
-  account.review = undefined;
-  if (!stored.task.request.review || !hasPassed || goesBack(ruling)) return ruling;
+  Object.assign(account, { review: undefined, findings: undefined });
+  if (!stored.task.request.review || !hasPassed) return ruling;
 
   // Work that passed the verifiers is committed even if no review of it can be had.
   const reviewed = await reviewTree(run).then(
     (result) => ruleOnReview(run, ruling, result),
     (error) => ruleWithoutReview(run, ruling, error),
   );
-  if (!goesBack(reviewed) && !context.signal?.aborted) account.findings = await findReproduced(run);
+  const goesBack = reviewed.feedback && account.rounds > 0 && account.rounds < plan.rounds;
+  if (!goesBack && !context.signal?.aborted) account.findings = await findReproduced(run);
   if (!context.signal?.aborted) return reviewed;
   return { outcome: 'blocked', reason: 'the task was interrupted', violations: [] };
 }
@@ -122,11 +122,12 @@ async function ruleOnReview(run: Run, ruling: Ruling, result: Review): Promise<R
   const before =
     account.blockers ?? (plan.earlier ? undefined : stored.task.request.findings?.length) ?? Infinity;
   account.blockers = blockers.length;
-  const isStuck = blockers.length >= before;
+  const isStuck = blockers.length > 0 && blockers.length >= before;
+  const messages = [ruling.feedback, blockers.length > 0 && writeBlockers(blockers)].filter(Boolean);
   const advice = `Check each blocker against the code. \`agy-dispatch delegate continue ${plan.id} "TEXT"\` sends the worker back to its own. Only a person may overrule a false one, with \`agy-dispatch waive\`.`;
   return {
     ...withheld(ruling, `has ${reason}${isStuck ? ', and the blockers are not getting fewer' : ''}`, advice),
-    feedback: isStuck || blockers.length === 0 ? undefined : writeBlockers(blockers),
+    feedback: (!isStuck && messages.join('\n\n')) || undefined,
   };
 }
 
