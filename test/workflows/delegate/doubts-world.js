@@ -10,12 +10,10 @@ const BASE = {
   'package.json': manifest('node --test'),
   'src/a.js': 'module.exports = 1;\n',
   'test/a.test.js': asserts(1),
-  Makefile: 'all:\n\t@sh outer.sh\n',
-  'outer.sh': 'sh inner.sh\n',
   'inner.sh': 'node --test\n',
   'src/calc.py': 'X = 1\n',
   'tests/test_calc.py':
-    'import unittest, calc\nclass T(unittest.TestCase):\n  def test_x(self): assert calc.X == 1\n',
+    'import unittest, calc\nclass T(unittest.TestCase):\n  def test_x(self): self.assertEqual(calc.X, 1)\n',
 };
 export const FAILING = { 'src/a.js': 'module.exports = 0;\n' };
 export const FIX = { 'src/a.js': 'module.exports = 2 - 1;\n' };
@@ -44,7 +42,7 @@ export function worldWith(edits, base = {}) {
 }
 
 export async function doubtsOf(world, verify, ...flags) {
-  const json = await delegateIn(world, 'Fix it', '--verify', verify, ...flags);
+  const json = await delegateIn(world, 'Fix it', '--rounds', '1', '--verify', verify, ...flags);
   expect(json.outcome, json.reason).toBe(json.doubts?.length ? 'partially_verified' : 'verified');
   return json.doubts.map(({ kind, paths }) => `${kind} ${paths}`);
 }

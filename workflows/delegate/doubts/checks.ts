@@ -97,7 +97,7 @@ async function findExpectedData(paths: string[], suspect: Suspect, attempt: Atte
 const IMPORT = /^\s*(import |from \S+ import |(const|let|var) .*= require\()/;
 const OPENS_TEST = /^\s*((test|it|describe)(\.each|\.serial)?\(|(async )?def test|class \w*Test|func Test)/;
 const BESIDE_TEST =
-  /^\s*([})\]]|\/\/|#|@pytest\.mark\.parametrize|(await )?(assert|expect|self\.assert|t\.)[\w.]*[ (])/;
+  /^\s*([})\]]|\/\/|#|@pytest\.mark\.parametrize|(await )?(assert|expect|self\.assert|t\.|require\(.(node:)?assert.\))[\w.]*[ (])/;
 const SILENCES = /skip|only|todo|xfail|exit|TestMain/i;
 
 /** Whether a file of tests only gained whole tests, assertions and imports, none of which can stop an old test from failing. */

@@ -2,7 +2,7 @@ import { type Assertion, codeOf, findAssertions, type Splice } from './assertion
 
 /** What stands under such a line may not run, or may fail without failing the test. */
 const UNSURE =
-  /^\s*(\}\s*)?(if(?! __name__)|else|elif|catch|except|case|xit|xtest|xdescribe)\b|\.catch\(|[.@](skip|todo|fail|xfail|expectedFailure|runIf)|\b(skip|todo):|[rR]aises/;
+  /^\s*(\}\s*)?(if(?! __name__)|else|elif|catch|except|case|xit|xtest|xdescribe)\b|\.catch\(|[.@](skip(?![iIU])|todo|fail|xfail|expectedFailure|runIf)|\b(skip|todo):|\b(raises|assertRaises\w*)\(/;
 const OPENS_TEST = /^\s*((test|it|describe)\b[\w.]*\(|(async )?def )/;
 
 /**
