@@ -52,6 +52,8 @@ export function rule(outcome: Ruling['outcome'], reason: string, violations: Vio
   return { outcome, reason, violations };
 }
 
+const NO_BRANCH = 'The task has no branch, because its change touches files that you have not committed.';
+
 export async function describeRun(run: Run, ruling: Ruling): Promise<Delegation> {
   const { outcome, reason, advice, violations, commit } = ruling;
   const { plan, stored, worktree, ledger, account } = run;
@@ -78,7 +80,9 @@ export async function describeRun(run: Run, ruling: Ruling): Promise<Delegation>
     outcome,
     exit_code: DELEGATE_EXITS[outcome],
     reason,
-    advice: [advice, adviseNext(run, ruling)].filter(Boolean).join(' '),
+    advice: [advice, commit && !stored.record.branch && NO_BRANCH, adviseNext(run, ruling)]
+      .filter(Boolean)
+      .join(' '),
     delegation_id: plan.id,
     branch: commit ? stored.record.branch : null,
     commit: commit ?? null,

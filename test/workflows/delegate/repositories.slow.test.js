@@ -11,7 +11,7 @@ test.each([
   const result = await createDelegateWorld(HONEST).delegate(
     ...flags,
     '--verify',
-    'grep notes notes.txt && ls src/old.txt',
+    'grep unstaged notes.txt && ls src/old.txt',
     ...FIXED,
   );
 
