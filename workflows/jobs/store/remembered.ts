@@ -45,14 +45,14 @@ export function configOfJob(submitted: Config, current: Config): Config {
     const { model, effort, timeout } = submitted.vendors?.[name] ?? {};
     return [name, { ...current.vendors?.[name], model, effort, timeout }];
   });
-  const { review, roles, analyzer, delegate: { setup, verify, only } = {} } = submitted;
+  const { review, roles, analyzer } = submitted;
   return {
     ...current,
     review,
     roles,
     analyzer,
     vendors: Object.fromEntries(vendors),
-    delegate: { ...current.delegate, setup, verify, only },
+    delegate: { ...submitted.delegate, confine: current.delegate?.confine },
     fallback: submitted.fallback?.filter((name) => current.fallback?.includes(name)),
     history: submitted.history === false ? false : current.history,
     strict: submitted.strict || current.strict,
