@@ -80,10 +80,11 @@ test('a change that needs an uncommitted file lands beside it, and not once it i
   const world = createDelegateWorld(HONEST);
   const script = world.write('check.sh', 'grep -q fixed src/a.txt\n');
   const { delegation_id: id } = await world.delegate('--verify', 'sh check.sh');
+  const land = () => landIn(world, id, '--accept', 'src/a.txt');
   rmSync(script);
-  expect((await landIn(world, id)).cause).toBe('checks-failed');
+  expect((await land()).cause).toBe('checks-failed');
   world.write('check.sh', 'grep -q fixed src/a.txt\n');
-  expect(await landIn(world, id)).toMatchObject({ landed_as: 'edits', paths: ['src/a.txt'] });
+  expect(await land()).toMatchObject({ landed_as: 'edits', paths: ['src/a.txt'] });
   expect(world.git('status', '--porcelain')).toBe(' M notes.txt\n M src/a.txt\nA  staged.txt\n?? check.sh\n');
 });
 
@@ -164,6 +165,6 @@ test("a merge driver is the user's own script, and never the task's version of i
   const { json } = await world.run(['delegate', '--json', 'Fix a.txt', ...FIXED]);
   world.git('commit', '--message=Differ', world.write('src/a.txt', 'other\n'));
 
-  expect((await world.run(['delegate', 'land', json.delegation_id, '--json'])).json.outcome).toBe('landed');
+  expect((await landIn(world, json.delegation_id, '--force')).outcome).toBe('landed');
   expect(existsSync(ran)).toBe(false);
 });
