@@ -111,7 +111,7 @@ export const diffCommand = defineCommand({
 });
 
 export const landCommand = defineCommand({
-  summary: 'Merge a delegated task, if your checks pass after the merge',
+  summary: 'Land a task as one commit or as edits, if your checks pass',
   example: 'delegate land task-1a2b3c4d',
   positionals: { id: latestId },
   options: landOptions,
