@@ -5,7 +5,7 @@ import { findSecrets, maskSecrets } from '../../base/secrets/find.ts';
 import { safeLine, scrub } from '../../base/secrets/scrub.ts';
 import { findNotice } from '../../classifier/notice.ts';
 import { resetSeconds } from '../../classifier/reset-time.ts';
-import { condense } from '../../workflows/delegate/check/commands.ts';
+import { condense } from '../../workflows/delegate/check/output.ts';
 import { judgeError } from '../support/judge.js';
 import { fuzz, OPTIONS } from './fuzz.js';
 import { mutatedText, spliced } from './mutate.js';

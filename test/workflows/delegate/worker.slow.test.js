@@ -31,13 +31,16 @@ describe('renames and modes', () => {
       { ...renamed('src/old.txt', 'bin/new.sh'), executable: true },
       { path: 'src/a.txt', change: 'modified', from: null, executable: false },
     ];
-    const world = worldWith([
-      reports(entries, [write('src/a.txt', 'fixed  \n')], { summary: '@@verify' }),
-      reports(entries, [], { commit_message: `fix: move it\n\n${KEY}` }),
-    ]);
+    const world = worldWith(
+      [
+        reports(entries, [write('src/a.txt', 'fixed  \n')], { summary: '@@verify' }),
+        reports(entries, [], { commit_message: `fix: move it\n\n${KEY}` }),
+      ],
+      { 'src/old.txt': '#!/bin/sh\n' },
+    );
     world.git('config', 'core.fileMode', 'false');
     const tidy = "sed -i.bak 's/ *$//' src/a.txt && rm src/a.txt.bak";
-    const verify = 'test -x bin/new.sh && grep -qx fixed src/a.txt';
+    const verify = 'test -x bin/new.sh && bin/new.sh && grep -qx fixed src/a.txt';
     const { json } = await world.run(['delegate', '--json', '--tidy', tidy, '--verify', verify, 'Move it']);
 
     expect(json).toMatchObject({ outcome: 'verified', rounds: 1 });

@@ -16,9 +16,9 @@ const FAILING =
   /^[ \t]*(?:not ok \d|[✖✗✘×●] |(?:--- )?FAIL(?:ED)?\b|ERROR\b|Traceback |=+ (?:FAILURES|ERRORS)|\d+ failing|Failures:|failures:)/m;
 /** A line with which a compiler, an installer or a crash states an error. */
 const ERROR = /^.{0,200}?(?:\b(?:error|fatal|panic)\b|ERR!|(?:Error|Exception):)/im;
-/** Stack frames, timings and lines without a word. */
+/** Stack frames, timings, empty counts, lines without a word, and npm's pointer to a log that goes with its clone. */
 const DETAIL =
-  /^\s*(?:at |(?:duration_ms|type|failureType|stack):|# duration_ms|ℹ duration_ms)|\bnode:(?:internal|async_hooks)|^(?:npm (?:error|ERR!))?[^\p{L}\p{N}]*$/u;
+  /^\s*(?:at |(?:duration_ms|type|failureType|stack):|[#ℹ] (?:duration_ms|\w+ 0$)|npm notice|npm \S+ A complete log)|\bnode:(?:internal|async_hooks)|^(?:npm (?:error|ERR!))?[^\p{L}\p{N}]*$/u;
 
 /** Where the first failure starts. In output that names none, the start says the most. */
 const firstFailure = (text: string) =>
