@@ -68,6 +68,7 @@ export async function describeRun(run: Run, ruling: Ruling): Promise<Delegation>
   const shortstat = [
     'diff-tree',
     '-r',
+    '-M',
     '--shortstat',
     '--no-ext-diff',
     '--no-textconv',
@@ -121,7 +122,7 @@ function adviseNext({ plan, stored, account }: Run, { commit, violations }: Ruli
   const command = (words: string) => `\`agy-dispatch delegate ${words.replace('ID', plan.id)}\``;
   // `land` runs the same commands, so it is not offered while one of them fails.
   if (commit && account.checks.some(({ passed }) => !passed))
-    return `Nothing was merged. Read the change with ${command('diff ID')}, or give feedback with ${command('continue ID "TEXT"')}. If the command itself is wrong, give \`continue\` a new --verify or --setup.`;
+    return `Nothing was merged. Read the change with ${command('diff ID')}, or give feedback with ${command('continue ID "TEXT"')}. If the command itself is wrong, give \`continue\` a new --verify or --setup. If a lockfile or a generated file is out of date, give it a --tidy command.`;
   if (commit && account.review && account.review.verdict !== 'pass')
     return `Nothing was merged. Read the change with ${command('diff ID')}.`;
   if (commit)
