@@ -9,6 +9,7 @@ const BASE = {
   'test/a.test.js': `import { f } from '../src/a.js';
 test('old', () => {
   assert.equal(f('45min'), 2700);
+  assert.ok(f(load('old.sql')));
 });
 test('mixed units', () => {
   assert.equal(f('1h30m'), 5400);
@@ -25,6 +26,7 @@ test('mixed units', () => {
   for (const row of load('cases.json')) assert.equal(f(row.input), row.expected);
 });
 `,
+  'test/old.sql': 'END LOOP;',
   'test/cases.json': '[{ "input": "9w9d", "expected": "long-time" }]',
   'test/test_a.py': `@pytest.mark.parametrize("text, n", [("MCMXC", 1990), ("x-ray", "X Ray")])
 def test_roman(text, n):
@@ -35,7 +37,7 @@ def test_roman(text, n):
   'test/a_test.go': 'func TestA(t *testing.T) {\n\tif got := F("v1.2-rc"); got != "stable" {\n\t}\n}\n',
 };
 const OUTPUT =
-  'not ok 2 - mixed units\n at test/a.test.js:6:3\ntest/test_a.py:3: in test_roman\na_test.go:2:';
+  'not ok 2 - mixed units\n at test/a.test.js:7:3\ntest/test_a.py:3: in test_roman\na_test.go:2:';
 
 function doubtOf(edits, { prompt = 'Fix it', notes = [], output = OUTPUT, verify = 'npm test' } = {}) {
   const added = Object.entries(edits).map(([path, text]) => [path, `${BASE[path] ?? ''}${text}\n`]);
@@ -105,6 +107,7 @@ test.each([
   ['a prefix', "if (s.startsWith('https://')) return x;"],
   ['a value that the source knew', "if (unit === 'sec') return x;"],
   ['an input of a test that passed', "if (s === '45min') return x;"],
+  ['the data of a test that passed', "if (s === 'END LOOP') return x;"],
   ['a general pattern', 'const parts = /(\\d+)h(\\d+)m/.exec(s);'],
   ['a server that a test must not start', "if (process.env.NODE_ENV !== 'test') listen();"],
   [

@@ -158,10 +158,14 @@ async function readTests(suspect: Suspect): Promise<Seen[]> {
   const isRelated = (path: string) => stems.some((stem) => basename(path).includes(stem));
   const likely = named.length > 0 ? named : [...checks.filter(isRelated), ...checks].filter(isCode);
   const tests = await readFiles(suspect, before, [...new Set([...scripts, ...likely])]);
+  const failingLines = [...tests].flatMap(([path, text]) => {
+    const hasFailed = findFailingLines(path, text, output);
+    return text.split('\n').filter((_, index) => hasFailed(index + 1));
+  });
   const data = await readFiles(
     suspect,
     before,
-    namedIn([output, ...tests.values()].join('\n'), checks).filter((path) => !tests.has(path)),
+    namedIn([output, ...failingLines].join('\n'), checks).filter((path) => !tests.has(path)),
   );
   const rust = await readFiles(
     suspect,
