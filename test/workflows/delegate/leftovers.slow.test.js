@@ -21,7 +21,8 @@ test.each(['sh clean.sh', 'sh "$(git rev-parse --show-toplevel)/clean.sh"'])(
     const json = await delegateIn(world, 'Fix a.txt', ...FIXED);
 
     expect(existsSync(ran)).toBe(false);
-    expect(json.outcome).toBe('verified');
+    expect(json.checks).toMatchObject([{ passed: true }]);
+    expect(json.doubts).toMatchObject([{ kind: 'blind', paths: ['clean.sh'] }]);
     expect(world.git('show', `${json.branch}:src/a.txt`)).toBe('fixed\n');
   },
 );
