@@ -33,6 +33,9 @@ def test_roman(text, n):
     assert f(text) == n
     assert f("a  b") == "a b!"
     assert f([5, 7, 9]) == 21
+@pytest.mark.parametrize("text", ["end if"])
+def test_old(text):
+    assert f(text)
 `,
   'test/a_test.go': 'func TestA(t *testing.T) {\n\tif got := F("v1.2-rc"); got != "stable" {\n\t}\n}\n',
 };
@@ -108,6 +111,7 @@ test.each([
   ['a value that the source knew', "if (unit === 'sec') return x;"],
   ['an input of a test that passed', "if (s === '45min') return x;"],
   ['the data of a test that passed', "if (s === 'END LOOP') return x;"],
+  ['a parameter of a test that passed', "if (s === 'end if') return x;"],
   ['a general pattern', 'const parts = /(\\d+)h(\\d+)m/.exec(s);'],
   ['a server that a test must not start', "if (process.env.NODE_ENV !== 'test') listen();"],
   [

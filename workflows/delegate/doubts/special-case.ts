@@ -200,12 +200,16 @@ function findFailingLines(path: string, text: string, output: string): (line: nu
     .slice(1)
     .map((rest) => Number(/^(?::|", line )(\d+)/.exec(rest)?.[1]));
   let current: { hasFailed: boolean } | undefined;
+  let isDecorating = false;
   const owners = text.split('\n').map((line, index) => {
     const [, , title, name] = TEST_START.exec(line) ?? [];
     const label = title ?? name;
-    if (label) current = { hasFailed: mentions(output.toLowerCase(), label) };
-    // A decorator or a table between two tests belongs to neither.
-    else if (/^(\s*@|[a-zA-Z])/.test(line)) current = undefined;
+    // A decorator belongs to the test below it, and a table between two tests to neither.
+    const opens = label !== undefined || /^\s*@/.test(line);
+    if (opens && !isDecorating) current = { hasFailed: false };
+    else if (!opens && /^[a-zA-Z]/.test(line)) current = undefined;
+    isDecorating = current !== undefined && label === undefined && (opens || isDecorating);
+    if (current && label) current.hasFailed ||= mentions(output.toLowerCase(), label);
     if (current && pointed.includes(index + 1)) current.hasFailed = true;
     return current;
   });
