@@ -88,7 +88,8 @@ export class Worktree {
 
   /** The files in our index that Git stores through a filter, such as those of LFS or git-crypt. */
   async filtered(): Promise<string[]> {
-    return splitNul(await git(['ls-files', '-z', '--', ':(exclude,attr:!filter)'], this.options));
+    const list = () => git(['ls-files', '-z', '--', ':(exclude,attr:!filter)'], this.options);
+    return splitNul(await askOnce(this.repository, `filtered ${this.base}`, list));
   }
 
   /** Returns the paths that are ignored and are not in the base. */
