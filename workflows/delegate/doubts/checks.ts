@@ -82,7 +82,7 @@ async function findExpectedData(paths: string[], suspect: Suspect, attempt: Atte
   );
   const expected = data.filter((path) => /(\b|_)(expected|golden|snapshots?)(\b|_)/.test(path));
   if (baseline.every(Boolean)) return expected;
-  const comparisons = commands.match(/\b(diff|cmp) .*/g)?.join() ?? '';
+  const comparisons = commands.match(/\b(diff|cmp) [^&|;\n]*/g)?.join() ?? '';
   const named: string[] = [];
   for (const path of data.filter((path) => sources.length === 0 || !isDocumentation(path)).slice(0, 20))
     if (comparisons.includes(path) || (await findChecksNaming(suspect, worktree.base, [basename(path)]))[0])

@@ -10,6 +10,8 @@ const MAX_FILES = 50;
 const MAX_CHARS = 1 << 20;
 /** An input and its expected output lie within this many lines, in a test and in code that copies them. */
 const NEAR = 3;
+/** Git holds this in place of a file that LFS keeps. */
+const LFS_POINTER = /^version https:\/\/git-lfs\./;
 /** Rust keeps its tests at the end of the source. */
 const INLINE_TESTS = /^#\[cfg\(test\)\][\s\S]*/m;
 
@@ -135,7 +137,7 @@ async function readFiles({ worktree }: Suspect, blobs: Suspect['after'], paths: 
   const files = new Map<string, string>();
   for (const path of paths.filter((path) => blobs.has(path)).slice(0, MAX_FILES)) {
     const text = await readBlob(worktree, blobs.get(path));
-    if (text.length <= MAX_CHARS && !text.includes('\0')) files.set(path, text);
+    if (text.length <= MAX_CHARS && !text.includes('\0') && !LFS_POINTER.test(text)) files.set(path, text);
   }
   return files;
 }
