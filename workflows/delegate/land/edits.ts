@@ -5,10 +5,12 @@ import { type Difference, diffTrees, kindsByPath } from '../../../base/git/diff.
 import { git, splitNul } from '../../../base/git/git.ts';
 import { type Repository, resolveTree } from '../../../base/git/repository.ts';
 import { withNewIndex } from '../../../base/git/scratch.ts';
-import { editTree, fillIndex, isSubmodule } from '../../../base/git/tree.ts';
+import { editTree, fillIndex, isPlainFile, isSubmodule } from '../../../base/git/tree.ts';
 import { withScratch } from '../../../base/os/folders.ts';
 import { stepsTo } from '../task/trees.ts';
 import { requireRoom } from './checkout.ts';
+import { fitDraft } from './drafts.ts';
+import { LandingRefusal } from './result.ts';
 
 /** Two trees of the user's files: without the change, and with it. */
 export interface Edits {
@@ -55,7 +57,9 @@ export async function writeEdits(repository: Repository, { before, after }: Edit
       mkdirSync(join(cwd, DRAFTS));
       writeFileSync(join(cwd, DRAFTS, '.gitignore'), '*\n');
       await git(['checkout-index', '--all', `--prefix=${DRAFTS}/files/`], await indexOf('after'));
-      const differing = splitNul(await git(['ls-files', '-z', '--modified'], await indexOf('before')));
+      const old = await indexOf('before');
+      await git(['checkout-index', '--all', `--prefix=${DRAFTS}/old/`], old);
+      const differing = splitNul(await git(['ls-files', '-z', '--modified'], old));
       // A sparse checkout lacks some files.
       await requireRoom(
         repository,
@@ -63,6 +67,7 @@ export async function writeEdits(repository: Repository, { before, after }: Edit
         differing.filter((path) => look(join(cwd, path))),
       );
     });
+    await fitDrafts(cwd, files);
     replaceFiles(cwd, files);
   } finally {
     clearDrafts(repository);
@@ -70,6 +75,24 @@ export async function writeEdits(repository: Repository, { before, after }: Edit
 }
 
 const look = (path: string) => tryOr(() => lstatSync(path), undefined);
+
+async function fitDrafts(root: string, files: Difference[]): Promise<void> {
+  const unfit: string[] = [];
+  for (const file of files) {
+    const { path, before } = file;
+    const own = join(root, path);
+    const versions = { own, old: join(root, DRAFTS, 'old', path), draft: join(root, DRAFTS, 'files', path) };
+    if (isPlainFile(before) && look(own)?.isFile() && !(await fitDraft(root, file, versions)))
+      unfit.push(path);
+  }
+  if (unfit.length > 0)
+    throw new LandingRefusal(
+      'files-in-the-way',
+      'the change would overwrite content of yours that a Git filter keeps out of every commit',
+      'Copy those files, take that content out of them, and land again.',
+      unfit,
+    );
+}
 
 /** A renamed file is deleted only once its new version is there, unless it is in the way of one. */
 function replaceFiles(root: string, files: Difference[]): void {

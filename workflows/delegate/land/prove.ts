@@ -2,6 +2,11 @@ import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { openBoundary } from '../../../base/boundary/commands/boundary.ts';
 import { UsageError } from '../../../base/errors.ts';
+import { diffTrees } from '../../../base/git/diff.ts';
+import { withNewIndex } from '../../../base/git/scratch.ts';
+import { editTree } from '../../../base/git/tree.ts';
+import { gitGlobs } from '../../../base/glob.ts';
+import { withScratch } from '../../../base/os/folders.ts';
 import { expandHome } from '../../../base/os/paths.ts';
 import { makeFolder } from '../../../base/store/files.ts';
 import type { Context } from '../../context.ts';
@@ -10,6 +15,7 @@ import { allPassed, type Checking, type Verification, verifyBase, verifyTree } f
 import { clonesPath } from '../clone/clone.ts';
 import { openWorktree } from '../clone/worktree.ts';
 import { findDoubts } from '../doubts/doubts.ts';
+import { DEFAULT_CHECKS, isDocumentation } from '../doubts/kinds.ts';
 import type { DelegateRequest, LandRequest } from '../options.ts';
 import { hasSameChecks, mergeRequest } from '../plan/resume.ts';
 import type { Doubt } from '../result.ts';
@@ -55,7 +61,7 @@ export function requestToLand(
 export async function prove(attempt: Attempt, base: string, tree: string): Promise<string> {
   const { record, target, given, request, context, found } = attempt;
   const { delegation_id: id, task } = record;
-  const { repository, branch, head } = target;
+  const { head } = target;
   const isSame =
     task.baseline !== undefined &&
     isDeepStrictEqual([request.setup, request.verify], [task.request.setup, task.request.verify]);
@@ -63,10 +69,7 @@ export async function prove(attempt: Attempt, base: string, tree: string): Promi
   if (tree === task.proven && hasSameChecks(request, task.request))
     return 'the verifiers had already passed on these very files';
 
-  const boundary = await openBoundary(request, repository, context.config);
-  found.confinement = boundary.summary;
-  const { timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = request;
-  const checking = { ...context, id, repository, base, branch, request, timeoutSeconds, boundary };
+  const checking = await openChecking(attempt, base);
   const isAtStart = head === (record.head ?? record.base);
   const { advice, checks, violations, doubts } =
     given.force || (isSame && isAtStart)
@@ -80,6 +83,53 @@ export async function prove(attempt: Attempt, base: string, tree: string): Promi
   requirePassed(id, { checks, violations, advice });
   attempt.settle(fresh);
   return 'the merged files passed every verifier';
+}
+
+/**
+ * A change can call the user's uncommitted code and still pass without it, because the test that would show this is
+ * not committed either. So the verifiers also run on `tree` with the uncommitted checks that the task started from.
+ */
+export async function needsUncommitted(
+  attempt: Attempt,
+  tree: string,
+  uncommitted: string[],
+): Promise<boolean> {
+  const { record, target, request, context } = attempt;
+  if (!record.head) return false;
+  const cwd = target.repository.root;
+  const isCheck = gitGlobs(request.checks ?? DEFAULT_CHECKS);
+  const own = (await diffTrees(record.head, record.base, { cwd })).filter(
+    ({ path }) => uncommitted.includes(path) && !isDocumentation(path),
+  );
+  const checks = own.flatMap(({ path, after }) => (after && isCheck(path) ? after : []));
+  if (checks.length === 0 || own.every(({ path }) => isCheck(path))) return false;
+  const tried = await withScratch((makeScratch) =>
+    editTree(tree, checks, withNewIndex({ cwd }, makeScratch())),
+  );
+  const checking = await openChecking(attempt, target.head);
+  const verification = await verifyTree(checking, tried, 'the merge with your uncommitted tests');
+  context.signal?.throwIfAborted();
+  return !allPassed(verification.checks);
+}
+
+async function openChecking(
+  { record, target, request, context, found }: Attempt,
+  base: string,
+): Promise<Checking> {
+  const { repository, branch } = target;
+  const boundary = await openBoundary(request, repository, context.config);
+  found.confinement = boundary.summary;
+  const { timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = request;
+  return {
+    ...context,
+    id: record.delegation_id,
+    repository,
+    base,
+    branch,
+    request,
+    timeoutSeconds,
+    boundary,
+  };
 }
 
 async function verifyAndDoubt(

@@ -1,6 +1,5 @@
 import { diffTrees, kindsByPath } from '../../../base/git/diff.ts';
 import { saveTree } from '../../../base/git/save.ts';
-import { bookkeep } from '../../../base/warnings.ts';
 import { commitTree } from '../clone/clone.ts';
 import { readWorkingTree } from '../plan/start.ts';
 import { saveRecord } from '../task/records.ts';
@@ -17,7 +16,7 @@ import {
 import { withoutEdits, writeEdits } from './edits.ts';
 import type { Change } from './merge.ts';
 import { messageOfTask } from './message.ts';
-import { type Attempt, prove } from './prove.ts';
+import { type Attempt, needsUncommitted, prove } from './prove.ts';
 import { type Landing, LandingRefusal } from './result.ts';
 
 export type Landed = Pick<Landing, 'landed_as' | 'commit' | 'reason' | 'advice' | 'paths'>;
@@ -63,6 +62,8 @@ export async function landChange(attempt: Attempt, change: Change): Promise<Land
       throw error;
     return asEdits('the verifiers pass only with your uncommitted work', { tree, error });
   }
+  if (await needsUncommitted(attempt, tree, uncommitted))
+    return asEdits('your uncommitted tests pass only with your other uncommitted work');
   const commit = await makeCommit(target, tree, messageOfTask(record.task, given.message));
   noteLanding(attempt, { tip: change.tip, commit });
   await advanceTarget(target, commit);
@@ -93,9 +94,7 @@ async function landEdits(
 
   const proof = await prove(attempt, base, after);
   await requireUnmoved(target);
-  const saved = await bookkeep('save your files as they were', () =>
-    saveTree(repository, before, [head], `Before ${record.delegation_id} landed`),
-  );
+  const saved = await saveTree(repository, before, [head], `Before ${record.delegation_id} landed`);
   noteLanding(attempt, { tip: change.tip, edits: { before, after } });
   await writeEdits(repository, { before: now, after });
   const kept = saved ? ` Your files as they were before are saved as ${saved.ref}.` : '';
@@ -103,7 +102,7 @@ async function landEdits(
     landed_as: 'edits',
     commit: null,
     reason: `${why}, so it landed as uncommitted edits; ${proof}`,
-    advice: `Nothing was committed or staged. Commit the change with your own work when you are ready.${kept}`,
+    advice: `Nothing was committed or staged${attempt.given.message ? ', so --message was not used' : ''}. Commit the change with your own work when you are ready.${kept}`,
     paths: (await diffTrees(before, after, { cwd: repository.root })).map(({ path }) => path),
   };
 }
