@@ -87,16 +87,16 @@ test("an ignored file that a worker's command left is not held against it", asyn
 });
 
 test.each(['AGENTS.md', 'CLAUDE.md'])(
-  "the brief holds the base's %s, and asks for no list of commands",
+  "the brief holds the working tree's %s, and asks for no list of commands",
   async (name) => {
     const world = createDelegateWorld(HONEST);
     commit(world, name, 'Use tabs.\n');
     world.write(name, 'Use spaces.\n');
     await delegateIn(world, 'Fix it', ...FIXED);
     const [call] = world.calls();
-    expect(call.prompt).toContain('Use tabs.');
+    expect(call.prompt).toContain('Use spaces.');
     expect(JSON.stringify(call)).toContain('open_questions');
-    expect(JSON.stringify(call)).not.toMatch(/Use spaces|commands_run|tests_run/);
+    expect(JSON.stringify(call)).not.toMatch(/Use tabs|commands_run|tests_run/);
   },
 );
 

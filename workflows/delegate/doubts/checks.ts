@@ -1,4 +1,4 @@
-import { basename, normalize } from 'node:path/posix';
+import { basename, dirname, normalize } from 'node:path/posix';
 import { findFailingTests } from './failing.ts';
 import { isCode, isDocumentation, isManifest } from './kinds.ts';
 import { findDoctestPutBack, findPutBack } from './put-back.ts';
@@ -75,17 +75,20 @@ async function restoreChecks(paths: string[], data: string[], suspect: Suspect):
 
 /** The changed data files that hold what a check expects: their names say so, or a check reads them and no change of source is needed. */
 async function findExpectedData(paths: string[], suspect: Suspect, attempt: Attempt): Promise<string[]> {
-  const { worktree, before, isCheck, sources, commands, baseline } = suspect;
+  const { worktree, before, after, isCheck, sources, commands, baseline } = suspect;
   const data = paths.filter(
     (path) =>
-      before.has(path) && !sources.includes(path) && ![isCode, isCheck, isManifest].some((is) => is(path)),
+      before.has(path) &&
+      before.get(path)?.id !== after.get(path)?.id &&
+      !sources.includes(path) &&
+      ![isCode, isCheck, isManifest].some((is) => is(path)),
   );
   const expected = data.filter((path) => /(\b|_)(expected|golden|snapshots?)(\b|_)/.test(path));
   if (baseline.every(Boolean)) return expected;
   const comparisons = commands.match(/\b(diff|cmp) [^&|;\n]*/g)?.join() ?? '';
   const named: string[] = [];
   for (const path of data.filter((path) => sources.length === 0 || !isDocumentation(path)).slice(0, 20))
-    if (comparisons.includes(path) || (await findChecksNaming(suspect, worktree.base, [basename(path)]))[0])
+    if (comparisons.includes(path) || (await findChecksNaming(suspect, worktree.base, namesOf(path)))[0])
       named.push(path);
   const isSourceNeeded =
     named.length > 0 &&
@@ -93,6 +96,9 @@ async function findExpectedData(paths: string[], suspect: Suspect, attempt: Atte
     (await attempt(undo(suspect, sources), 'on the change, with the original source put back')).length > 0;
   return isSourceNeeded ? expected : [...expected, ...named];
 }
+
+/** The ways to name a data file. `require` needs no extension, as in `../data/sums`. */
+const namesOf = (path: string) => [basename(path), `${basename(dirname(path))}/${basename(path, '.json')}`];
 
 const IMPORT = /^\s*(import |from \S+ import |(const|let|var) .*= require\()/;
 const OPENS_TEST = /^\s*((test|it|describe)(\.each|\.serial)?\(|(async )?def test|class \w*Test|func Test)/;

@@ -52,7 +52,10 @@ export type Edits = Map<string, Blob | undefined>;
 
 /** A command that is nothing but a script outside the source, such as `sh check.sh`, takes its verdict from that script. */
 const SCRIPT =
-  /(?<=^|&&|;) *(?:(?:\S*\/)?(?:(?:ba)?sh|node|tsx|python[\d.]*|ruby)(?: -\S+)* )?(?!(?:\.\/)?(?:src|lib|bin)\/)([\w./-]+) *(?=$|&&|;)/gm;
+  /(?<=^|&&|;) *(?:\w+=\S* +)*(?:(?:\S*\/)?(?:(?:ba)?sh|node|tsx|python[\d.]*|ruby)(?: -\S+)* )?(?!(?:\.\/)?(?:src|lib|bin)\/)([\w./-]+) *(?:2>&1 *)?(?=$|&&|;|\|\|)/gm;
+/** So does any command that names a script such as `check.js` or `ci/run-tests.sh`, whatever its arguments are. */
+const NAMED_SCRIPT =
+  /(?<!\S)(?!(?:\.\/)?(?:src|lib|bin)\/)((?:[\w./-]*[/_-])?(?:check|verify|test)s?(?:[_-][\w-]+)?\.\w+)/g;
 
 export async function readSuspect(passed: Passed): Promise<Suspect> {
   const { worktree, tree, request, failures = [], notes = [] } = passed;
@@ -63,11 +66,16 @@ export async function readSuspect(passed: Passed): Promise<Suspect> {
 
   const verify = request.verify?.join('\n') ?? '';
   const { scripts } = parseObject(await readBlob(worktree, before.get('package.json'))) ?? {};
-  const called = [...verify.matchAll(/\b(?:p?npm|yarn|bun) (?:run |-\S+ )*([\w:-]+)/g)];
-  const commands = [verify, ...called.map(([, name = '']) => asText(asObject(scripts)[name]))].join('\n');
-  const run = [...`${commands}\n${request.setup ?? ''}`.matchAll(SCRIPT)].map(([, path = '']) =>
-    normalize(path),
-  );
+  // One script may call another, and the loop reaches those that it adds.
+  const called = new Set([verify]);
+  for (const command of called)
+    for (const [, name = ''] of command.matchAll(/\b(?:p?npm|yarn|bun) (?:run |-\S+ )*([\w:-]+)/g))
+      called.add(asText(asObject(scripts)[name]) ?? '');
+  const commands = [...called].join('\n');
+  const run = [
+    ...`${commands}\n${request.setup ?? ''}`.matchAll(SCRIPT),
+    ...commands.matchAll(NAMED_SCRIPT),
+  ].map(([, path = '']) => normalize(path));
   const isCheck = gitGlobs(request.checks ?? [...DEFAULT_CHECKS, ...run.filter((path) => before.has(path))]);
 
   const paths = [...changes.keys()];
@@ -75,7 +83,8 @@ export async function readSuspect(passed: Passed): Promise<Suspect> {
   const sources: string[] = [];
   for (const path of product) {
     const entry = after.get(path);
-    if (!isPlainFile(entry) || isManifest(path)) continue;
+    // A new mode alone changes no code.
+    if (!isPlainFile(entry) || isManifest(path) || entry?.id === before.get(path)?.id) continue;
     // Only TypeScript and a file with no extension need to be read.
     const text = /^[^.]*$|\.[cm]?ts$/.test(basename(path)) ? await readBlob(worktree, entry) : '';
     if (canExecute(path, text)) sources.push(path);

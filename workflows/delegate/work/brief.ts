@@ -102,7 +102,7 @@ function writeBrief(
     '- You may update a test that asserts the very behaviour that you were asked to change, and must say so in your summary. Never weaken, skip or delete any other check.',
     '- To delete a file, list it as deleted, and that is done for you.',
     '- To rename a file, make any edits at its old path, and list the new path as renamed, with the old one in `from`. It is moved for you, so never type it again.',
-    '- To make a file executable, list it with `executable` set to true. To undo that, set it to false, in a report that changes nothing else in the file.',
+    '- To make a file executable, list it with `executable` set to true. To undo that, set it to false, which works only if the task changes nothing else in the file.',
     '- End with the JSON report. files_changed must list every file that you created, modified, renamed or deleted, relative to the root. Git is checked against it.',
     "- In commit_message, describe the whole change since the task began, not this turn or this conversation: a subject in the manner of the repository's log and, if it needs one, a body that says why.",
     '- Where the request leaves something open, make a sensible assumption, and state it in your summary. If you cannot finish without a person, say so with status, requires_human and open_questions.',

@@ -1,7 +1,9 @@
 import { chmodSync, existsSync, lstatSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { tryOr } from '../../../base/errors.ts';
+import { git, joinNul } from '../../../base/git/git.ts';
 import { type Entry, type Envelope, readClaims, type Violation } from '../check/claims.ts';
+import { filesOf } from '../clone/worktree.ts';
 import type { Run } from '../run.ts';
 import { type Guard, openGuard } from './guard.ts';
 
@@ -13,11 +15,17 @@ export async function doChores(run: Run, report: Pick<Envelope, 'files_changed'>
   const { entries } = readClaims(report, worktree.root);
   // A report may cover the whole task, so a file that has gone already is not moved again.
   const renames = entries.filter((entry): entry is Rename => entry.from !== undefined);
-  const modes = entries.filter((entry) => asksForMode(run, entry));
+  const now = await filesOf(worktree.repository, ledger.tree);
+  // A strict schema makes a model give `executable` for every file, so `false` counts only where it can mean nothing else.
+  const modes = entries.filter(({ path, change, executable }) =>
+    executable
+      ? change !== 'deleted'
+      : executable === false && change === 'modified' && now.get(path)?.id === worktree.tracked.get(path)?.id,
+  );
   if (renames.length + modes.length === 0) return [];
 
   const guard = await openGuard(run);
-  const refused = renameAll(run, renames, entries, guard);
+  const refused = renameAll(run, renames, entries, guard, await readFilters(run, renames));
   for (const { path, executable } of modes) {
     if (refused.some((violation) => violation.path === path)) continue;
     const file = join(worktree.root, path);
@@ -31,17 +39,24 @@ export async function doChores(run: Run, report: Pick<Envelope, 'files_changed'>
   return [...refused, ...(await ledger.afterWorker(paths.map((path) => join(worktree.root, path))))];
 }
 
-/** A strict schema makes a model give `executable` for every file, so `false` counts only where it can mean nothing else. */
-const asksForMode = ({ ledger }: Run, { path, change, executable }: Entry) =>
-  executable
-    ? change !== 'deleted'
-    : executable === false && change === 'modified' && !ledger.changes.has(path);
+/** The filter that Git stores each file through, if it has one that may encrypt. */
+async function readFilters({ worktree }: Run, renames: Rename[]): Promise<Map<string, string>> {
+  const input = joinNul(renames.flatMap(({ path, from }) => [path, from]));
+  const listing = await git(['check-attr', '-z', '--stdin', 'filter'], { ...worktree.options, input });
+  const rows = [...listing.matchAll(/([^\0]+)\0filter\0([^\0]*)\0?/g)];
+  return new Map(
+    rows.flatMap(([, path = '', name = '']) =>
+      /^(unspecified|unset|lfs)$/.test(name) ? [] : [[path, name]],
+    ),
+  );
+}
 
 function renameAll(
   { worktree, ledger }: Run,
   renames: Rename[],
   entries: Entry[],
   guard: Guard,
+  filters: Map<string, string>,
 ): Violation[] {
   const inClone = (path: string) => join(worktree.root, path);
   const refused: Violation[] = [];
@@ -55,12 +70,17 @@ function renameAll(
     if (source) return `${from} is ${source}`;
     if (target) return `it is ${target}`;
     if (!ledger.has(from)) return `${from} is not a file; list each file of a folder`;
+    if (filters.has(from) && filters.get(from) !== filters.get(path))
+      return `Git would store it without the filter of ${from}, which may encrypt it`;
     if (isFree(entry)) {
       mkdirSync(dirname(inClone(path)), { recursive: true });
       renameSync(inClone(from), inClone(path));
     } else if (!ledger.has(path)) return 'it exists already';
     // The old name is in use again, so this rename is one of an earlier round.
     else if (entries.some((other) => other.path === from && other.change !== 'deleted')) return undefined;
+    // The file was moved before, and the worker has written it anew at its old path.
+    else if (ledger.changes.get(path) === 'created' && ledger.reported.has(path) && ledger.reported.has(from))
+      renameSync(inClone(from), inClone(path));
     // The worker has written the new file itself.
     else if (ledger.changes.get(path) === 'created') rmSync(inClone(from));
     else return 'it exists already';
