@@ -119,3 +119,14 @@ test('a clone that is made from a spare has nothing of what ran there before', a
   await delegateIn(world, 'Fix', '--verify', verifier);
   expect(readFileSync(seen, 'utf8')).toBe((await world.run(['-c', look], { program: '/bin/sh' })).stdout);
 });
+
+test('a proven tree is tidied again only by another tidier', async () => {
+  const world = createCountingWorld(FIX);
+  const { delegation_id: id } = await delegateIn(world, 'Fix add', ...world.flags, '--tidy', 'true');
+  world.runs();
+
+  expect((await resumeIn(world, id)).outcome).toBe('verified');
+  expect(world.runs()).toEqual({ setup: 0, verify: 0 });
+  const { commit } = await resumeIn(world, id, '--tidy', "echo '// tidy' >> src/add.js");
+  expect(world.git('show', `${commit}:src/add.js`)).toContain('// tidy');
+});
