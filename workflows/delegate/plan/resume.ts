@@ -25,9 +25,9 @@ export function resumeTask(record: TaskRecord, given: DelegateRequest, moved = '
   const isToldOfMove = task.conversation !== undefined && (said !== '' || state.name === 'working');
   const news = [said, isToldOfMove && moved].filter(Boolean).join('\n\n');
   const hasNewChecks = !hasSameChecks(request, task.request);
-  // The doubts of a proof also depend on which files are checks, and on what the caller has said or named.
+  // A proof also depends on the tidier and on which files are checks, and its doubts on what the caller has said or named.
   const isJudgedAnew =
-    !isDeepStrictEqual(request.checks, task.request.checks) ||
+    !isDeepStrictEqual([request.checks, request.tidy], [task.request.checks, task.request.tidy]) ||
     (task.doubts.length > 0 && (note !== '' || request.only?.length !== task.request.only?.length));
   return {
     ...task,

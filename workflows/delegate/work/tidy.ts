@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { tryOr } from '../../../base/errors.ts';
 import { differing } from '../../../base/git/diff.ts';
+import { resolveTree } from '../../../base/git/repository.ts';
 import { realPath } from '../../../base/os/paths.ts';
 import { bookkeep } from '../../../base/warnings.ts';
 import type { Violation } from '../check/claims.ts';
@@ -34,8 +35,12 @@ export interface Tidying {
 export async function tidy(run: Run, wanted: string[]): Promise<Tidying> {
   const { plan, checking, worktree, ledger } = run;
   const command = checking?.request.tidy;
-  if (!checking || !command || (ledger.tree === ledger.tidied && wanted.length === 0))
-    return { violations: [] };
+  if (!checking || !command) return { violations: [] };
+  // Only a tidied tree is ever proven.
+  const isTidy =
+    ledger.tree === ledger.tidied ||
+    (await resolveTree(plan.repository.root, ledger.tree)) === run.stored.task.proven;
+  if (isTidy && wanted.length === 0) return { violations: [] };
   const { base, branch, repository } = plan;
   const { tree } = ledger;
   return inCloneOfBase(checking, 'to set up the tidier', async (clone, failure) => {
