@@ -16,6 +16,7 @@ import { diffSchema } from '../workflows/delegate/diff.ts';
 import { gateSchema } from '../workflows/delegate/gate/gate.ts';
 import { landingSchema } from '../workflows/delegate/land/result.ts';
 import { delegationSchema } from '../workflows/delegate/result.ts';
+import { filesSchema } from '../workflows/delegate/task/files.ts';
 import { recordSchema } from '../workflows/delegate/task/task.ts';
 import { driftResultSchema } from '../workflows/health/drift/result.ts';
 import { snapshotSchema } from '../workflows/health/drift/snapshot.ts';
@@ -62,7 +63,8 @@ const STORED = {
   'job-group': [groupSchema, /records\/groups\/.*\.json$/],
   'job-taken': [takenSchema, /records\/jobs\/.*\/taken\.json$/],
   hold: [holdSchema, /records\/holds\/.*\.json$/],
-  'worktree-start': [startSchema, /worktrees\/[^/]*\.json$/],
+  'worktree-start': [startSchema, /worktrees\/[^/.]*\.json$/],
+  'task-files': [filesSchema, /worktrees\/[^/]*\.files\.json$/],
   task: [recordSchema, /records\/tasks\/.*\.json$/],
   custody: [custodySchema, /custody\/.*\.json$/],
   receipt: [receiptSchema, /receipts\.jsonl$/],
@@ -180,7 +182,7 @@ test('every schema that carries a format is listed as stored', async () => {
 
 test('whatever is kept in the state folder after a call has a sample', () => {
   // The last three are in the formats of package managers, of Git and of the user.
-  const passing = ['clones', 'gemini-homes', 'caches', 'saved.git', 'kept'];
+  const passing = ['clones', 'spares', 'gemini-homes', 'caches', 'saved.git', 'kept'];
   const namesIn = (pattern) =>
     new Set(findInSource(pattern).flatMap(({ path, name }) => (path.includes('/upgrade/') ? [] : name)));
   const sampled = (folder) => readdirSync(join(SAMPLES, 'format-2', folder));

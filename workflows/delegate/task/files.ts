@@ -8,7 +8,7 @@ import { callOptions } from '../../call/options.ts';
 
 // A task's attached files are kept for every later turn. They lie apart from its record, which is written many times.
 
-const filesSchema = z.object({ format, request: storedSchema({ copies: callOptions.copies }) });
+export const filesSchema = z.object({ format, request: storedSchema({ copies: callOptions.copies }) });
 const filesPath = (id: string) => statePath('worktrees', `${id}.files.json`);
 
 export const readFiles = (id: string): FileCopy[] =>

@@ -11,7 +11,8 @@ export const isAncestor = async (cwd: string, older: string, newer: string): Pro
   (await tryGit(['merge-base', '--is-ancestor', older, newer], { cwd })) !== undefined;
 
 /** For `a/b/c`, these are `a`, `a/b` and `a/b/c`. */
-export const stepsTo = (path: string) => path.split('/').map((_, at, names) => names.slice(0, at + 1).join('/'));
+export const stepsTo = (path: string) =>
+  path.split('/').map((_, at, names) => names.slice(0, at + 1).join('/'));
 
 /** The tree of `onto` with the change from `from` to `to`. There is none if `onto` differs from `from` where that change is. */
 export async function transplant(
