@@ -12,7 +12,11 @@ export const command = defineCommand({
   example: 'gate --envelope report.json --base HASH --verify "npm test"',
   options: gateOptions,
   describeError: peerUsageError,
-  run: async ({ json, ...request }, caller) => gate({ ...request, quiet: json }, await withConfig(caller)),
+  async run({ json, ...request }, caller) {
+    // With --json, stdout holds only our JSON.
+    const output = json ? process.stderr : process.stdout;
+    return gate({ ...request, shownOn: [output, process.stderr] }, await withConfig(caller));
+  },
   render: ({ step, reason, violations, advice, confinement }) => [
     paragraph(`${step === 'passed' ? step : 'failed'}: ${clip(reason, 500)}`),
     ...renderViolations(violations),

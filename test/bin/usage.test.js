@@ -27,7 +27,7 @@ test.each([
   [['delegate', 'land', 'task-1a2b3c4d', '--timeout', '9999999'], '--timeout cannot be 9999999'],
   [['frob'], 'no command "frob"'],
   [['delegate', '--verify', 'npm', 'test', 'Fix it'], "A flag's value needs quotes too"],
-  [['delegate', 'continue', 'Add a test'], "Put a task's id right after the command"],
+  [['delegate', 'continue', 'Add a test'], 'there is no delegation in'],
   [['--prompt'], 'needs a value'],
   [[...ASK, '--prompt-file', 'a'], 'both'],
   [['--prompt-file', 'absent'], 'cannot read'],

@@ -28,6 +28,7 @@ import {
 import type { gateOptions } from '../options.ts';
 import { guardGit } from './guard-git.ts';
 import { honestOpener } from './honest-index.ts';
+import type { Streams } from './masked-output.ts';
 import { runVerifiers } from './verifiers.ts';
 import { changesOf, digestChanges, readWorkingState, type WorkingState } from './working-state.ts';
 
@@ -42,8 +43,7 @@ const GATE_EXITS = {
   incomplete: 15,
 } as const;
 
-/** `quiet` keeps the verifiers off stdout, which then holds only our JSON. */
-type GateRequest = RequestOf<typeof gateOptions> & { quiet?: boolean };
+type GateRequest = RequestOf<typeof gateOptions> & { shownOn: Streams };
 
 export const gateSchema = z.object({
   exit_code: z.int(),
@@ -86,7 +86,7 @@ async function inspect(request: GateRequest, context: Context, makeScratch: () =
   );
   if (refused) return refused;
 
-  const { verify = [], quiet = false } = request;
+  const { verify = [], shownOn } = request;
   if (verify.length === 0)
     throw new UsageError('there is no --verify', 'Give at least one command that checks the work.');
   if (!atRoot)
@@ -106,7 +106,7 @@ async function inspect(request: GateRequest, context: Context, makeScratch: () =
     root: repo,
     cwd: context.cwd,
     home: makeScratch(),
-    quiet,
+    shownOn,
     readOnly: guard?.readOnly,
   }).finally(() => {
     violations = guard?.release() ?? [];

@@ -15,17 +15,20 @@ const OPEN_KEY =
 const DRAIN_MS = 1000;
 
 type Mask = (text: string) => string;
+type Stream = NodeJS.WritableStream & { fd: number };
+/** Where the caller wants to see a command's output and its error output. */
+export type Streams = [Stream, Stream];
 
 /**
  * Gives a command's output and error output, as descriptors, and passes both on with their secrets masked. They are
  * named pipes in `folder`, because `> /dev/stderr` fails on the sockets that Node would make.
  */
-export function openMaskedOutput(folder: string, quiet: boolean, mask: Mask) {
-  const [out, error] = [fstatSync(1), fstatSync(2)];
+export function openMaskedOutput(folder: string, [stdout, stderr]: Streams, mask: Mask) {
+  const [out, error] = [fstatSync(stdout.fd), fstatSync(stderr.fd)];
   // Streams that end in one place share a pipe, which keeps their order.
-  const isShared = quiet || (out.dev === error.dev && out.ino === error.ino && out.ino !== 0);
-  const errors = openPipe(join(folder, '.stderr'), process.stderr, mask);
-  const output = isShared ? errors : openPipe(join(folder, '.stdout'), process.stdout, mask);
+  const isShared = stdout === stderr || (out.dev === error.dev && out.ino === error.ino && out.ino !== 0);
+  const errors = openPipe(join(folder, '.stderr'), stderr, mask);
+  const output = isShared ? errors : openPipe(join(folder, '.stdout'), stdout, mask);
   return {
     descriptors: [output.descriptor, errors.descriptor] as [number, number],
     close: () => Promise.all([...new Set([output, errors])].map((pipe) => pipe.close())),

@@ -6,7 +6,7 @@ import { inShell, shellQuote } from '../../../base/os/shell.ts';
 import { succeeded } from '../../../base/os/supervise.ts';
 import { makeFolder } from '../../../base/store/files.ts';
 import { runInBoundary } from '../check/commands.ts';
-import { openMaskedOutput } from './masked-output.ts';
+import { openMaskedOutput, type Streams } from './masked-output.ts';
 
 export interface Verifying {
   boundary: Boundary;
@@ -15,7 +15,7 @@ export interface Verifying {
   cwd: string;
   /** An empty folder, for the private home. */
   home: string;
-  quiet: boolean;
+  shownOn: Streams;
   readOnly?: string[];
 }
 
@@ -28,7 +28,7 @@ const ANY_GRANT =
  */
 export async function runVerifiers(
   commands: string[],
-  { boundary, root, cwd, home, quiet, readOnly }: Verifying,
+  { boundary, root, cwd, home, shownOn, readOnly }: Verifying,
 ) {
   // The script writes a line to descriptor 5 before each command.
   const script = commands
@@ -46,7 +46,7 @@ export async function runVerifiers(
     timeoutMs: Number.POSITIVE_INFINITY,
   } as const;
   // The commands may open their own temporary folder, and so can name these pipes as /dev/stderr.
-  const shown = openMaskedOutput(makeFolder(join(home, 'tmp')), quiet, boundary.mask);
+  const shown = openMaskedOutput(makeFolder(join(home, 'tmp')), shownOn, boundary.mask);
   const { ending, output } = await runInBoundary(script, boundary, {
     ...place,
     attachedTo: shown.descriptors,

@@ -9,7 +9,11 @@ import { perform, requestOf } from '../delegate-world.js';
 
 /** Runs the gate in this process, with no sandbox, and gives what `--json` would print. */
 export function gateIn(world, ...words) {
-  const request = { ...requestOf(gateOptions, words), confine: false, quiet: true };
+  const request = {
+    ...requestOf(gateOptions, words),
+    confine: false,
+    shownOn: [process.stderr, process.stderr],
+  };
   return perform(world, (context) => gate(request, context), 64);
 }
 
