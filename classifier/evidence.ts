@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { CAUSE_NAMES, STATED_CAUSE_NAMES } from './causes.ts';
+import { DOUBT_NAMES } from './doubt.ts';
 
 /** Why the wrapper refused a call or stopped a run. `detail` is safe to show to a leader. */
 const haltSchema = z.object({
@@ -40,8 +41,10 @@ export const evidenceSchema = z.object({
     present: z.boolean(),
     ends_with_reply: z.boolean(),
     flaw: z.nullable(z.enum(['cut', 'filtered', 'oversize-answer', 'invalid-answer'])),
-    /** The reply, when it is only a notice from the backend. A model could have written the same words. */
+    /** The reply, when it seems to be a notice from the backend. A model could have written the same words. */
     notice: z.optional(z.string()),
+    /** Any other reason to doubt that the reply is an answer. Both are dropped once the model has confirmed it. */
+    doubt: z.optional(z.enum(DOUBT_NAMES)),
   }),
   steps: z.object({
     errored: z.int(),

@@ -71,9 +71,10 @@ function decide(evidence: Evidence, channels: Channel[], knowledge: Knowledge): 
   }
   if (evidence.results > 1) return observed('several-results');
   if (evidence.ended === 'canceled') return observed('interrupted');
-  if (answer.notice !== undefined) return explainNotice(evidence, channels, knowledge);
+  if (answer.notice !== undefined && !evidence.steps.shut_out)
+    return explainNotice(evidence, channels, knowledge);
   if (isComplete(evidence) && !findCutNotice(channels))
-    return observed(answer.flaw ?? (evidence.steps.shut_out ? 'shut-out' : 'complete'));
+    return observed(answer.flaw ?? (evidence.steps.shut_out ? 'shut-out' : (answer.doubt ?? 'complete')));
   if (!answer.ends_with_reply) return findCause(evidence, channels, knowledge);
 
   // The model replied, so the error may come from an earlier step. It is used only to tell whether the reply is whole.
@@ -81,7 +82,7 @@ function decide(evidence: Evidence, channels: Channel[], knowledge: Knowledge): 
   const unfinished = stated('vendor-timeout') ?? stated('cut') ?? findCutNotice(channels);
   if (unfinished) return unfinished;
   if (evidence.denied) return { cause: 'denied', basis: 'code' };
-  if (failedOnlyByReads(evidence)) return observed(answer.flaw ?? 'errored-reads');
+  if (failedOnlyByReads(evidence)) return observed(answer.flaw ?? answer.doubt ?? 'errored-reads');
   if (evidence.ended === 'bad-schema-reply') return { cause: 'invalid-answer', basis: 'code' };
   return stated('denied') ?? observed('failed-with-answer');
 }
@@ -104,7 +105,7 @@ function failedOnlyByReads({ steps, answer, ended }: Evidence): boolean {
  */
 function explainNotice(evidence: Evidence, channels: Channel[], { patterns }: Knowledge): Decision {
   const { cause, basis } = findCause(evidence, channels, { patterns });
-  const detail = "its reply is the backend's notice, not an answer";
+  const detail = "its reply seems to be the backend's notice, and was not confirmed as an answer";
   return { ...observed(basis === 'default' ? 'notice' : cause), detail };
 }
 

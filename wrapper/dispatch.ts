@@ -5,6 +5,7 @@ import { scrubDeep } from '../base/secrets/scrub.ts';
 import { rememberWorkspaceSecrets } from '../base/secrets/workspace.ts';
 import { steadyNow } from '../base/time.ts';
 import { warn } from '../base/warnings.ts';
+import { isDoubted, withoutDoubt } from '../classifier/doubt.ts';
 import type { Evidence, Halt } from '../classifier/evidence.ts';
 import type { Verdict } from '../classifier/verdict.ts';
 import { type Attempt, type Conclusion, runAttempt } from './call/attempt.ts';
@@ -21,6 +22,7 @@ import { Retries } from './call/retries.ts';
 import { requestWords } from './search/request.ts';
 import { unreadDriftReport } from './state/drift.ts';
 import type { Digest } from './state/read-audit-schema.ts';
+import { doubtInCall } from './stream/doubt.ts';
 import { blankEvidence } from './stream/evidence.ts';
 import { withRelativeTarget } from './stream/facts.ts';
 import { keepsConversation } from './vendors/conversations.ts';
@@ -122,8 +124,8 @@ export async function runAttempts(given: Call, context: AttemptsContext): Promis
   const hasView = !refusal && given.profile !== 'permissive';
   const surveying = hasView ? survey(given, scratch) : { call: given, map: undefined };
   const [{ version, halt }, { call, map }] = await allEnded([checking, surveying, context.saving]);
-  const briefStore =
-    !halt && requestWords(call).length > 0 && !keepsConversation(call) ? scratch() : undefined;
+  const mayBeResumed = requestWords(call).length > 0 || !(call.schema || call.anyReplyCounts);
+  const briefStore = !halt && mayBeResumed && !keepsConversation(call) ? scratch() : undefined;
   const conclude = async (evidence: Evidence) => ({
     verdict: await judgeRun(evidence, version, context.flags),
     evidence,
@@ -148,9 +150,13 @@ export async function runAttempts(given: Call, context: AttemptsContext): Promis
     context.onFact?.(withRelativeTarget(fact, call.cwd));
   };
   const retries = new Retries(call, map?.text, audit, context);
+  const onSteered = (text: string) => {
+    if (retries.confirmation) retries.confirmation.isOvertaken = true;
+    context.onSteered?.(text);
+  };
   const steering =
     inbox && call.vendor.conversations && keepsConversation(call)
-      ? new (await import('./call/steering.ts')).Steering(call, inbox, context.onSteered)
+      ? new (await import('./call/steering.ts')).Steering(call, inbox, onSteered)
       : undefined;
 
   for (let next: Call = { ...call, prompt: withPreamble(call, map?.text) }; ; ) {
@@ -167,17 +173,31 @@ export async function runAttempts(given: Call, context: AttemptsContext): Promis
     const attempt = await running.finally(invocation.cleanUp);
     attempts.push(attempt);
     audit.endAttempt(attempt);
+    doubtInCall(attempt, audit.digest(), call);
 
     let sequel: Call | Halt | undefined = await steering?.resume(next, attempt);
     if (sequel) context.deadline = steadyNow() + call.timeoutSeconds * 1000;
     else {
       const conclusion = await conclude(attempt.evidence);
-      sequel = await retries.after(next, attempts, conclusion.verdict);
-      if (!sequel) return conclusion;
+      const verdict = await atItsWord(conclusion);
+      sequel = await retries.after(next, attempts, verdict);
+      if (!sequel) {
+        const settled = retries.confirmation?.settle(attempts, verdict);
+        if (!settled) return conclusion;
+        attempts.splice(-1, 1, settled);
+        return conclude(settled.evidence);
+      }
     }
     if ('cause' in sequel) return conclude({ ...attempt.evidence, halt: sequel });
     next = sequel;
   }
+}
+
+/** The verdict if the reply is not doubted. A run that has failed anyway keeps the cause that its notice names. */
+async function atItsWord({ evidence, verdict }: Conclusion): Promise<Verdict> {
+  if (!isDoubted(evidence)) return verdict;
+  const trusting = await judgeRun(withoutDoubt(evidence));
+  return trusting.token === 'ok' || trusting.token === 'schema-fail' ? trusting : verdict;
 }
 
 /** Like `Promise.all`, but a failure waits for the others, so that none of them outlives the call. */

@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { msUntil } from '../../base/extra-time.ts';
 import { clip } from '../../base/text.ts';
+import { isDoubted } from '../../classifier/doubt.ts';
 import type { Halt } from '../../classifier/evidence.ts';
 import type { Verdict } from '../../classifier/verdict.ts';
 import type { Replies } from '../search/replies.ts';
 import type { Call } from '../vendors/vendor.ts';
 import { type Attempt, toolCallsLeft } from './attempt.ts';
+import type { Confirmation } from './confirmation.ts';
 import { withPreamble } from './prompt.ts';
 import type { ReadAudit } from './read-audit.ts';
 import type { CallContext } from './request.ts';
@@ -27,6 +29,8 @@ export class Retries {
   #replies?: Replies;
   #resumptions = 0;
   #isCorrected = false;
+  /** Present once the model has been asked about a doubtful reply. */
+  confirmation?: Confirmation;
 
   /** `clock` is read anew each time, because steering moves its deadline. */
   constructor(
@@ -38,7 +42,10 @@ export class Retries {
     this.#backoff = call.repairMode ? [] : [...BACKOFF_SECONDS];
   }
 
-  /** Returns what to attempt after `last`, or a halt that replaces the verdict, or nothing if the verdict stands. */
+  /**
+   * Returns what to attempt after `last`, or a halt that replaces the verdict, or nothing if the verdict stands.
+   * `verdict` takes the reply at its word, so that no run is repeated for what a model may have written.
+   */
   async after(last: Call, attempts: Attempt[], verdict: Verdict): Promise<Call | Halt | undefined> {
     const { token, cause, retryAfterSeconds } = verdict;
     const attempt = attempts.at(-1) as Attempt;
@@ -49,6 +56,11 @@ export class Retries {
       return this.#answerRequests(last, attempt);
     if (token === 'schema-fail' && !this.#isCorrected && this.#hasTime)
       return this.#correct(last, attempt, hasActed && last.sandbox !== 'read-only');
+    if (this.confirmation) return undefined;
+    if (token === 'ok' && isDoubted(attempt.evidence) && attempt.conversationId && this.#hasTime) {
+      this.confirmation = new (await import('./confirmation.ts')).Confirmation(attempt);
+      return this.#goOn(last, attempt, this.confirmation.question);
+    }
     if (token !== 'server-capacity' || hasActed) return undefined;
     return (await backOff(this.#backoff.shift(), retryAfterSeconds, this.clock)) ? last : undefined;
   }

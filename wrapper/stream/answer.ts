@@ -1,16 +1,18 @@
 import { isTooDeep, parseObject, unfence } from '../../base/json.ts';
-import { scrub } from '../../base/secrets/scrub.ts';
 import type { Evidence } from '../../classifier/evidence.ts';
-import { findNotice, isFolded } from '../../classifier/notice.ts';
+import { isFolded } from '../../classifier/notice.ts';
 import type { AnswerSchema } from '../call/request.ts';
 import type { Result } from './facts.ts';
 
 export interface Answer {
   /** What the caller gets after `ok`, and otherwise whatever text there was. */
   text: string;
+  /** The last thing that the model said, without its remarks between tool calls. */
+  reply: string;
   present: boolean;
   flaw: Evidence['answer']['flaw'];
-  notice?: string;
+  /** A schema was given, and the model delivered an object, valid or not. */
+  isObject?: boolean;
   /** With a schema: the valid value, or what is wrong with it. */
   value?: unknown;
   problems?: string;
@@ -24,28 +26,21 @@ export function extractAnswer(
   const structured = result?.structured ?? undefined;
   const response = result ? (result.response ?? replies.final()) : '';
   const present = response.trim() !== '' || (schema !== undefined && structured !== undefined);
-  if (!present) return { text: replies.all(), present, flaw: null };
+  if (!present) return { text: replies.all(), reply: '', present, flaw: null };
 
-  const finalReply = replies.isEmpty || replies.overflowed ? response : replies.final();
-  const notice = findNotice(finalReply) ?? findUnstreamedNotice(response, finalReply);
-  if (notice) return { text: response, present, flaw: null, notice: scrub(notice) };
+  const reply = replies.isEmpty || replies.overflowed ? response : replies.final();
   const flaw = !(schema && structured !== undefined) && isFolded(response) ? 'cut' : null;
-  if (flaw || !schema) return { text: response, present, flaw };
+  if (flaw || !schema) return { text: response, reply, present, flaw };
 
-  const candidate = structured ?? parseObject(unfence(finalReply));
+  const candidate = structured ?? parseObject(unfence(reply));
+  const given = { reply, present, isObject: candidate !== undefined };
   if (isTooDeep(candidate))
-    return { text: response, present, flaw: 'invalid-answer', problems: 'the reply is nested too deeply' };
+    return { ...given, text: response, flaw: 'invalid-answer', problems: 'the reply is nested too deeply' };
   const checked =
     candidate === undefined ? { problems: 'the reply is not a JSON object' } : schema.check(candidate);
-  if ('value' in checked) return { text: JSON.stringify(checked.value), present, flaw: null, ...checked };
+  if ('value' in checked) return { ...given, text: JSON.stringify(checked.value), flaw: null, ...checked };
   const text = structured === undefined ? response : JSON.stringify(structured);
-  return { text, present, flaw: 'invalid-answer', ...checked };
-}
-
-/** A vendor may put a notice in its result alone. A response that holds the final reply is judged by that reply. */
-function findUnstreamedNotice(response: string, finalReply: string): string | undefined {
-  // This test comes first, because a second search would make V8 compile the large patterns to machine code.
-  return response.includes(finalReply.trim()) ? undefined : findNotice(response);
+  return { ...given, text, flaw: 'invalid-answer', ...checked };
 }
 
 /** The text that a run has streamed, held outside the heap and up to a limit. */
