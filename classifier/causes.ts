@@ -1,3 +1,4 @@
+import { DOUBTS } from './doubt.ts';
 import { cause, STATED_CAUSES } from './stated-causes.ts';
 
 /** Causes that follow from the shape of a run, from a decision of ours, or from a learned rule. */
@@ -211,7 +212,7 @@ const OBSERVED_CAUSES = {
 };
 
 /** Why a call ended. Run-logs store these names, so none is ever renamed or removed. */
-export const CAUSES = { ...STATED_CAUSES, ...OBSERVED_CAUSES };
+export const CAUSES = { ...STATED_CAUSES, ...OBSERVED_CAUSES, ...DOUBTS };
 export type Cause = keyof typeof CAUSES;
 export type StatedCause = keyof typeof STATED_CAUSES;
 export const CAUSE_NAMES = Object.keys(CAUSES) as Cause[];

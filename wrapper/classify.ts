@@ -1,5 +1,6 @@
 import { readChunks, takeBytes } from '../base/input.ts';
 import { parseObject, unfence } from '../base/json.ts';
+import { withoutDoubt } from '../classifier/doubt.ts';
 import { judgeRun } from './call/judge.ts';
 import { countsOf, ReadAudit } from './call/read-audit.ts';
 import { nameRunLog, sumUsage, verdictReport } from './call/report.ts';
@@ -8,6 +9,7 @@ import type { Sandbox } from './call/request.ts';
 import { profileOf } from './call/resolve.ts';
 import { findRequests } from './search/request.ts';
 import { readRunLog } from './state/run-logs.ts';
+import { doubtInCall } from './stream/doubt.ts';
 import { Fold } from './stream/fold.ts';
 import { vendorNamed } from './vendors/index.ts';
 
@@ -65,13 +67,15 @@ async function classifyStream(saved: SavedRun, head: Buffer, rest: AsyncIterable
     fold.stderr.push(chunk);
 
   const run = fold.finish({ exit_code: exitCode, deadline_hit: false });
+  audit.endAttempt(run);
+  doubtInCall(run, audit.digest(), saved);
   let verdict = await judgeRun(run.evidence);
+  const { token } = await judgeRun(withoutDoubt(run.evidence));
   // A stream of an unknown sandbox is held to no limit on tools, but it may still have been offered searches.
   const mayAsk = vendor.needsFileMap && saved.sandbox !== 'permissive';
   const requests = [...run.searchRequests, ...findRequests([run.answer.text, run.result?.structured])];
-  if (mayAsk && requests.length > 0 && (verdict.token === 'ok' || verdict.token === 'schema-fail'))
+  if (mayAsk && requests.length > 0 && (token === 'ok' || token === 'schema-fail'))
     verdict = await judgeRun({ ...run.evidence, halt: { cause: 'still-searching' } });
-  audit.endAttempt(run);
   return verdictReport(verdict, {
     conversation_id: run.conversationId ?? null,
     vendor: vendor.name,

@@ -78,6 +78,8 @@ export interface CallRequest {
   withoutFileMap?: boolean;
   /** Keeps the workspace out of the searches that an agent asks for, because it has no use for them. */
   withoutSearch?: boolean;
+  /** A refusal or a plan is as good a reply as any, so the model is questioned only about a notice. */
+  anyReplyCounts?: boolean;
   /** What the model may ask of us, besides searches. */
   services?: Service[];
   sandbox?: Sandbox;

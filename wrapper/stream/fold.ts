@@ -9,6 +9,7 @@ import { findRequests, MARKER, requestWords } from '../search/request.ts';
 import type { TimelineEntry } from '../state/run-log-schema.ts';
 import { admit, type Policy } from './admission.ts';
 import { type Answer, extractAnswer, ReplyBuffer } from './answer.ts';
+import { doubtOfRun } from './doubt.ts';
 import { blankEvidence, noteFailure, sandboxHalt, strongerSign } from './evidence.ts';
 import type { Fact, Reader, Result, SandboxSign, Step } from './facts.ts';
 import { Excerpt, LineSplitter } from './lines.ts';
@@ -129,7 +130,7 @@ export class Fold {
         present: answer.present,
         ends_with_reply: this.#repliedLast || unstreamed,
         flaw: oversize ? 'oversize-answer' : answer.flaw,
-        notice: answer.notice,
+        ...doubtOfRun(answer, result, this.#diagnostics.text()),
       },
       steps: this.#steps.evidence(errors.result),
     };
@@ -142,7 +143,7 @@ export class Fold {
     const run = { ...this.#seen, ...work, evidence, answer, strayOutput };
     if (!this.#isTainted) return run;
     // The conversation now holds the hidden file, and whatever the model said may quote it.
-    const nothing = { text: '', present: false, flaw: null };
+    const nothing = { text: '', reply: '', present: false, flaw: null };
     return { ...run, answer: nothing, strayOutput: '', conversationId: undefined };
   }
 

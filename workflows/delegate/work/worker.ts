@@ -151,6 +151,7 @@ async function handOver(run: Run): Promise<Violation[]> {
   const request = {
     ...workerRequest(run),
     prompt: ASK_FOR_HANDOFF,
+    anyReplyCounts: true,
     withoutFileMap: true,
     withoutSearch: true,
     maxToolCalls: 1,

@@ -69,7 +69,7 @@ async function makeScene(cwd: string): Promise<Scene> {
 function call(live: LiveCheck, scene: Scene, context: Context): Promise<Outcome> {
   const place = { cwd: scene.cwd, ownCwd: true, timeoutSeconds: TIMEOUT_SECONDS };
   return context.call(
-    { prompt: live.prompt(scene), ...place, ...live.request },
+    { prompt: live.prompt(scene), anyReplyCounts: true, ...place, ...live.request },
     { ...context, ...(live.message ? sayAtFirstStep(live.message) : {}) },
   );
 }

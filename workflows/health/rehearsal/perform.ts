@@ -116,6 +116,7 @@ function run(
     const request = {
       vendor: vendor.name,
       prompt: 'This is a rehearsal.',
+      anyReplyCounts: true,
       cwd,
       ownCwd: true,
       timeoutSeconds,
