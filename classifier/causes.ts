@@ -84,11 +84,6 @@ const OBSERVED_CAUSES = {
     '{vendor} started a new conversation instead of resuming',
     'The earlier turns are gone. Start a new conversation, and restate the context.',
   ),
-  'lost-conversation': cause(
-    'config-conflict',
-    '{vendor} no longer has that conversation',
-    'Nothing was sent. Start a new conversation, and restate the context.',
-  ),
   'other-provider': cause(
     'config-conflict',
     '{vendor} began that conversation with another model provider',
@@ -123,6 +118,11 @@ const OBSERVED_CAUSES = {
     'oauth-env',
     '{vendor} is set to sign in with an API key, but GEMINI_API_KEY is not set',
     'Nothing was sent, and no account was used instead. Set GEMINI_API_KEY in the environment that starts agy-dispatch (an agent must leave this to its user).',
+  ),
+  'missing-gateway': cause(
+    'oauth-env',
+    '{vendor} is set to use a gateway, but AGY_LLM_GATEWAY_URL is not set',
+    'Nothing was sent, and no account was used instead. Set AGY_LLM_GATEWAY_URL in the environment that starts agy-dispatch (an agent must leave this to its user).',
   ),
   'key-not-selectable': cause(
     'config-conflict',

@@ -16,7 +16,7 @@ const ARGUMENT =
 /** Places where an error repeats what the model wrote or a tool printed, or gives a link, each with what is left of it. */
 const BORROWED_TEXT: [RegExp, string][] = [
   [/(permission to \w+(?: \w+)?):[\s\S]*/i, `$1: ${BLANK}`],
-  [/\b((?:command|tool) output|stdout|stderr):[\s\S]*/i, `$1: ${BLANK}`],
+  [/\b((?:command|tool) output|stdout|stderr|original prompt):[\s\S]*/i, `$1: ${BLANK}`],
   [/\b(command|read_file|write_file|read_url|execute_url|mcp)\(.*\)/gi, `$1(${BLANK})`],
   [
     new RegExp(`\\b(${ARGUMENT})("?\\s*[:=]\\s*)(?:${QUOTED}|\\{.*\\}|(?:map)?\\[.*\\])`, 'gi'),

@@ -17,6 +17,11 @@ export const cause = (token: Token, reason: string, advice: string): Wording => 
  * not a passing network fault, and a sign-in that failed for want of a network is not a sign-in problem.
  */
 export const STATED_CAUSES = {
+  'prompt-blocked': cause(
+    'config-conflict',
+    'a hook of {vendor} blocked the prompt or stopped the run',
+    "`agy-dispatch show` prints the hook's reason. Reword the prompt, or change that hook (an agent must leave this to its user).",
+  ),
   denied: cause(
     'config-conflict',
     '{vendor} was denied a permission that the task needed',
@@ -72,6 +77,16 @@ export const STATED_CAUSES = {
     'the sandbox or the machine around {vendor} keeps it from starting',
     "Run the call outside the host's sandbox, with a writable home folder and free disk space. For Codex, `agy-dispatch setup` writes a rule that allows this.",
   ),
+  'lost-conversation': cause(
+    'config-conflict',
+    '{vendor} no longer has that conversation',
+    'Nothing was sent. Start a new conversation, and restate the context.',
+  ),
+  'no-quota': cause(
+    'cli-subscription-cap',
+    'the key or the plan has no quota at all for this model',
+    'Waiting will not help. Name a model that it covers with --model; a free Gemini key covers only some. Or turn on billing (an agent must leave this to its user).',
+  ),
   throttled: cause(
     'server-capacity',
     '{vendor} is being rate-limited',
@@ -116,6 +131,16 @@ export const STATED_CAUSES = {
     'server-capacity',
     'the connection to the model failed',
     'Check the network and any proxy, then run the call again.',
+  ),
+  'damaged-reply': cause(
+    'server-capacity',
+    "the model's reply arrived empty or damaged",
+    'Run the call again. If it recurs, check any proxy or gateway, or try another model.',
+  ),
+  project: cause(
+    'oauth-env',
+    'the account may not use that Google Cloud project',
+    "Check the project's name, as in GOOGLE_CLOUD_PROJECT, and the account's role in it (an agent must leave this to its user).",
   ),
   eligibility: cause(
     'oauth-env',

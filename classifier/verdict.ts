@@ -17,6 +17,8 @@ export interface Decision {
   escalation?: Escalation;
   /** The vendor ran inside a sandbox of ours. */
   isSandboxed?: boolean;
+  /** How the vendor signed in, if we chose that. */
+  route?: string;
 }
 
 export interface Verdict extends Decision {
@@ -49,13 +51,35 @@ const OF_SANDBOX: Cause[] = [
 const blameSandbox = (vendor: string) =>
   ` agy-dispatch ran ${vendor} inside a sandbox, which may have caused this. If ${vendor} works in a terminal, set \`vendors.${vendor}.confine: false\` in the config file, or AGY_DISPATCH_${vendor.toUpperCase()}_CONFINE=0, to run it without one (an agent must leave this to its user).`;
 
+const OF_SIGN_IN: Cause[] = ['sign-in', 'api-key', 'eligibility', 'account'];
+
+/** On these routes nobody signs in at a terminal, so a refused sign-in has other words. */
+const REFUSED_ROUTE: Partial<Record<string, { reason: string; advice: string }>> = {
+  'api-key': {
+    reason: "{vendor}'s API key was refused",
+    advice:
+      'Set a valid key with access to the Gemini API in GEMINI_API_KEY, in the environment that starts agy-dispatch (an agent must leave this to its user).',
+  },
+  cloud: {
+    reason: "{vendor}'s Google Cloud credentials were refused",
+    advice:
+      "Run `gcloud auth application-default login`, and check the account's access to the project (an agent must leave this to its user).",
+  },
+  gateway: {
+    reason: "the gateway refused {vendor}'s credentials",
+    advice:
+      "Check AGY_LLM_GATEWAY_API_KEY, or ask the gateway's administrator (an agent must leave this to its user).",
+  },
+};
+
 export function makeVerdict(
   decision: Decision,
   vendor: string,
   retryAfterSeconds: number | null,
   flags?: string[],
 ): Verdict {
-  const { token, reason, advice } = CAUSES[decision.cause];
+  const ofRoute = OF_SIGN_IN.includes(decision.cause) ? REFUSED_ROUTE[decision.route ?? ''] : undefined;
+  const { token, reason, advice } = { ...CAUSES[decision.cause], ...ofRoute };
   const fill = (wording: string) => wording.replaceAll('{vendor}', vendor);
   const reset = retryAfterSeconds ? ` The limit resets in ${formatDuration(retryAfterSeconds)}.` : '';
   const doubt = decision.isSandboxed && OF_SANDBOX.includes(decision.cause) ? blameSandbox(vendor) : '';

@@ -1,4 +1,5 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { TOKENS } from '../classifier/tokens.ts';
@@ -100,6 +101,41 @@ describe.skipIf(!existsSync(MORE))('more public reports, of three vendors', () =
     else if (row.answer) expect(json.answer).toBe(row.answer);
     const wait = row.absolute_reset ? (Date.parse(RESETS[row.id]) - NOW) / 1000 : row.retry_after_seconds;
     if (wait !== undefined) expect(json.retry_after_seconds).toBe(wait);
+  });
+});
+
+const FRESH = new URL('../../shared/fresh-failures.jsonl', import.meta.url);
+const freshReports = (existsSync(FRESH) ? readFileSync(FRESH, 'utf8') : '')
+  .split('\n')
+  .filter(Boolean)
+  .map((row) => JSON.parse(row));
+
+const VERSIONS = { agy: '1.5.18', claude: '2.1.358', codex: '0.177.3', gemini: '0.72.0' };
+
+describe.skipIf(!existsSync(FRESH))('hard public reports, of four vendors', () => {
+  test.concurrent.for(freshReports)('$id gets $expected, saved and live', async (row, context) => {
+    const world = createWorld({}, context.onTestFinished);
+    const stdout = world.write('../run.ndjson', row.stdout.replaceAll('@CWD@', world.project));
+    const stderr = world.write('../run.stderr', row.stderr);
+    const program = `#!/bin/sh
+[ "$1" = --version ] && exec echo ${VERSIONS[row.vendor]}
+cat >/dev/null; cat ${stdout}; cat ${stderr} >&2; exit ${row.exit_code}\n`;
+    writeFileSync(join(world.bin, row.vendor), program, { mode: 0o755 });
+    const sandbox = row.stdout.includes('run_command') ? 'permissive' : 'read-only';
+    const flags = ['--vendor', row.vendor, '--sandbox', sandbox, '--json'];
+
+    const saved = await world.run([
+      'classify',
+      stdout,
+      '--stderr',
+      stderr,
+      '--exit-code',
+      String(row.exit_code),
+      ...flags,
+    ]);
+    const live = await world.run(['call', '--prompt', 'Go', ...flags], { env: { GEMINI_API_KEY: 'dummy' } });
+    expect(row.expected, `saved: ${saved.json.reason}`).toContain(saved.json.classification);
+    expect(row.expected, `live: ${live.json.reason}`).toContain(live.json.classification);
   });
 });
 

@@ -33,6 +33,12 @@ invocation:
     source: agy 1.5.17
     sample: 'stream input content block type "image" is not supported (only "text")'
 
+outdated:
+  # The server sends the templates of the prompt, and they may name a field that an old build lacks.
+  - match: "failed to (load|execute|render|parse) (prompt )?template|can.t evaluate field"
+    source: Antigravity, public report
+    sample: "failed to load template for section communication_style"
+
 settings:
   - match: 'modelProvider is set to|\b(workspace|folder|directory) is not trusted|untrusted workspace|\bconversation "…" (was )?not found'
     source: composed

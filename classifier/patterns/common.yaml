@@ -5,6 +5,11 @@
 # `wrapper: true` marks words that are very general, or often enclose another error. They count only when nothing else names a cause.
 # Words that only restate status 429 or 500 do not belong here: a learned rule must be able to refine those.
 
+prompt-blocked:
+  - match: '\b(UserPromptSubmit|BeforeAgent|prompt|operation)\b~\b(blocked|stopped|denied|rejected) by (a |the )?(\S+ )?hook\b|\b(UserPromptSubmit|BeforeAgent) hook\b~\b(blocked|stopped|denied)|^agent execution (blocked|stopped)\b'
+    source: Claude Code 2.1.358
+    sample: "UserPromptSubmit operation blocked by hook: no secrets"
+
 filtered:
   - match: '(blocked|flagged|filtered|rejected|stopped|refused)~\b(safety|content (filter|polic|moderation)|filters\b|usage polic|recitation)'
     source: agy, public report
@@ -76,6 +81,17 @@ host-sandbox:
     source: agy, public report
     sample: "FATAL ERROR: Out of memory trying to allocate internal tcmalloc data"
 
+lost-conversation:
+  - match: '\b(trajectory|conversation|thread)( \S+)? (was )?not found|\bno (such )?(trajectory|conversation) (was )?found'
+    source: agy, public report
+    sample: "failed to send message: trajectory not found"
+    wrapper: true
+
+no-quota:
+  - match: '\bquota\b.*\blimit: 0\b(?!\.\d)|quota_?(limit_)?value\W{1,6}0\b(?!\.\d)|(does not|doesn.t) have a free (quota )?tier'
+    source: Gemini API, public report
+    sample: "Quota exceeded for metric: generate_content_free_tier_requests, limit: 0"
+
 throttled:
   # Waiting a minute does not help when the day's quota is spent too, or when one request alone is over the limit.
   - match: '((quota|limit|requests|tokens)~per[ _-]?(min(ute)?|second)|per[ _-](minute|second)~(quota|limit))(?![\s\S]*per[ _-]?day)(?<!(per[ _-]?day|request too large)[\s\S]*)'
@@ -112,7 +128,7 @@ quota:
     sample: You have exhausted your capacity on this model. Your quota will reset after 3h12m.
 
 context:
-  - match: 'message larger than max|before hitting truncation|\b(input|prompt|conversation|trajectory)\b~\b(too (long|large)|exceed\w*~token limit)'
+  - match: 'message larger than max|before hitting truncation|converted to (zero|no) (chat )?messages|\b(input|prompt|conversation|trajectory)\b~\b(too (long|large)|exceed\w*~token limit)'
     source: composed
     sample: "grpc: received message larger than max (5000000 vs. 4194304)"
   - match: '\b(input|prompt|request|context|conversation|payload|message)( token count| tokens?| size| length| window| body| entity| history)? (is |was |has )?(too (long|large|big)|exceed(s|ed) (the )?(model.s )?(max|limit|context|allowed))|\bcontext (window|length|(size )?limit)|conversation\b~\bmaximum length|context_(window|length|limit)[ _]exceeded|too many (input )?tokens|token count~exceeds|argument list too long'
@@ -192,6 +208,17 @@ network:
     sample: "API Error: Was there a typo in the url or port?"
     wrapper: true
 
+damaged-reply:
+  - match: '^(api error: )?(failed to parse json|unexpected end of json input|json parse error: (unexpected eof|unterminated))|\bcontent block (not found|is not a)'
+    source: Claude Code, public report
+    sample: "API Error: Failed to parse JSON"
+    wrapper: true
+
+project:
+  - match: 'permission denied on resource project|not have (required )?permission to use project|\bUSER_PROJECT_DENIED'
+    source: Google Cloud, public report
+    sample: "Permission denied on resource project bright-flow."
+
 eligibility:
   - match: '\b(not |in)eligible|\b18 (years|or older)|\bage (verification|requirement)|verify your (account|age|identity)|(verification|validation|subscription|licen[cs]e)[ _](is )?(required|needed)|\b(no|not have a|lack a) (valid |active )?(\w+ ){0,3}(licen[cs]e|subscription)\b'
     source: agy 1.1.12
@@ -235,9 +262,9 @@ settings:
   - match: '\b(invalid|unknown|missing|no) (cloud |gcp )?project\b|\bprojects?\b~\b(not (be )?found|(been|was|is) deleted|does not exist|is required|must be set)|\bapi\b~(has not been used|is not enabled)|SERVICE_DISABLED|requires a quota project|requires billing|billing~(not enabled|disabled)|GOOGLE_CLOUD_PROJECT|(disabled|blocked|not allowed) by (your )?(admin|organi[sz]ation|enterprise)'
     source: composed
     sample: The API has not been used in this project before or it is disabled.
-  - match: "permission denied on resource project|organi[sz]ation('s)? policy|unsupported protocol scheme|invalid (proxy|base) url|administrator has (disabled|blocked|restricted)|HTTP response to HTTPS client|does not look like a TLS handshake"
+  - match: "organi[sz]ation('s)? policy|unsupported protocol scheme|invalid (proxy|base) url|administrator has (disabled|blocked|restricted)|HTTP response to HTTPS client|does not look like a TLS handshake"
     source: Google Cloud, public report
-    sample: "Permission denied on resource project bright-flow."
+    sample: "Request is prohibited by organization's policy."
   - match: 'extra inputs are not permitted|tool names must be unique|(duplicate|at most \d+) function declaration|unexpected value\(s\)~header|invalid beta flag|\bCONSUMER_INVALID\b|\bBILLING_DISABLED\b|\bdunning decision|\bVPC service controls'
     source: Claude on Vertex AI, public report
     sample: "Extra inputs are not permitted"
@@ -272,7 +299,7 @@ bad-history:
     source: Claude on Vertex AI, public report
     sample: "messages.33: The final block in an assistant message cannot be `thinking`."
     wrapper: true
-  - match: '\bduplicate (item|message)s? (found )?with id|\b(trajectory|conversation|history)\b~\b(zero|no) (chat )?messages|\bat least one message is required'
-    source: agy, in a public project's tests
-    sample: "agent executor error: trajectory converted to zero chat messages"
+  - match: '\bduplicate (item|message)s? (found )?with id|\bat least one message is required'
+    source: composed
+    sample: "Duplicate item found with id msg_1."
     wrapper: true

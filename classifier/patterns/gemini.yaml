@@ -55,6 +55,11 @@ network:
     source: Gemini CLI, public report
     sample: "[API Error: exception TypeError: fetch failed sending request]"
 
+damaged-reply:
+  - match: '^Invalid stream|Model stream ended (with (an )?empty|without)|model returned an empty response'
+    source: Gemini CLI, public report
+    sample: "Invalid stream: The model returned an empty response or malformed tool call."
+
 api-key:
   - match: 'must specify the GEMINI_API_KEY|GEMINI_API_KEY environment variable not found|\bAPI_KEY_(INVALID|\w+_BLOCKED)|API keys are not supported by this API|allow unregistered callers'
     source: Gemini CLI 0.72.0
@@ -66,12 +71,12 @@ sign-in:
     sample: Invalid auth method selected.
 
 settings:
-  - match: 'not running in a trusted directory|Please fix the configuration file|\bauth(entication)? type\b~\benforced|enforced authentication type|When using Vertex AI, you must specify|Permission denied on resource project|Invalid custom base URL|YOLO mode is disabled|(max|Maximum) session turns'
+  - match: 'not running in a trusted directory|Please fix the configuration file|\bauth(entication)? type\b~\benforced|enforced authentication type|When using Vertex AI, you must specify|Invalid custom base URL|YOLO mode is disabled|(max|Maximum) session turns'
     source: Gemini CLI 0.72.0
     sample: Gemini CLI is not running in a trusted directory.
 
 model-slip:
-  - match: "^Loop detected|Model stream ended|^Invalid stream|returned reasoning thoughts but no|thought[ _]signature|number of function response parts|function (call|response) turn comes immediately"
+  - match: "^Loop detected|Model stream ended|returned reasoning thoughts but no|thought[ _]signature|number of function response parts|function (call|response) turn comes immediately"
     source: Gemini CLI 0.72.0
     sample: Loop detected, stopping execution
 

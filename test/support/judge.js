@@ -1,6 +1,6 @@
 import { judgeRun } from '../../wrapper/call/judge.ts';
 import { Fold } from '../../wrapper/stream/fold.ts';
-import { agyReader } from '../../wrapper/vendors/agy/reader.ts';
+import { AgyReader } from '../../wrapper/vendors/agy/reader.ts';
 import { ClaudeReader } from '../../wrapper/vendors/claude/reader.ts';
 import { codexReader } from '../../wrapper/vendors/codex/reader.ts';
 import { GeminiReader } from '../../wrapper/vendors/gemini/reader.ts';
@@ -8,7 +8,7 @@ import { vendorNamed } from '../../wrapper/vendors/index.ts';
 import { failure, stream } from './streams.js';
 
 const READERS = {
-  agy: () => agyReader,
+  agy: () => new AgyReader(),
   claude: () => new ClaudeReader(),
   codex: () => codexReader,
   gemini: () => new GeminiReader(),

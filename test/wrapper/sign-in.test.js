@@ -40,6 +40,48 @@ test.for([
   expect(world.calls().map((call) => call.route)).toEqual(route ? [route] : []);
 });
 
+const GATEWAY = { AGY_LLM_GATEWAY_URL: 'https://gateway.example.invalid' };
+
+test.for([
+  [{ env: GATEWAY }, 'ok'],
+  [{ chosen: 'gateway', env: GATEWAY }, 'ok'],
+  [{ chosen: 'gateway' }, 'oauth-env'],
+  [{ env: GATEWAY, version: '1.5.0' }, 'config-conflict'],
+])('a gateway is a route, and never falls back to an account: %j', async ([setting, token]) => {
+  const world = worldWith(setting);
+  expect((await world.run([...ASK, '--json'])).json.classification).toBe(token);
+  expect(world.calls()).toHaveLength(token === 'ok' ? 1 : 0);
+});
+
+test.for([
+  ['api-key', 'GEMINI_API_KEY'],
+  ['cloud', 'gcloud auth'],
+  ['gateway', 'AGY_LLM_GATEWAY_API_KEY'],
+  ['account', 'in a terminal and sign in'],
+])('a 401 on the route %s names %s', async ([chosen, words]) => {
+  const world = worldWith({ chosen, env: { ...KEY, ...GATEWAY } });
+  world.script({ turns: [{ error: 'UNAUTHENTICATED (code 401)', code: 401 }] });
+  const { json } = await world.run([...ASK, '--json']);
+  expect(json).toMatchObject({ classification: 'oauth-env', advice: expect.stringContaining(words) });
+});
+
+test('a key with no quota for the model is told to change the model, each time', async () => {
+  const world = worldWith({ chosen: 'api-key', env: KEY });
+  const error = 'Quota exceeded for metric: free_tier_requests_per_minute, limit: 0. Please retry in 12s.';
+  world.script({
+    turns: [
+      { error, code: 429 },
+      { error, code: 429 },
+    ],
+  });
+  for (const runs of [1, 2]) {
+    const { json } = await world.run([...ASK, '--json']);
+    expect(json).toMatchObject({ classification: 'cli-subscription-cap', retry_after_seconds: null });
+    expect(json.advice).toMatch(/^Waiting will not help.*--model/);
+    expect(world.calls()).toHaveLength(runs);
+  }
+});
+
 test('every profile and every probe uses the chosen key', async () => {
   const world = worldWith({ chosen: 'api-key', env: { ...KEY, ...ADC } });
   for (const flag of ['--web', '--sandbox=workspace-write', '--sandbox=permissive'])

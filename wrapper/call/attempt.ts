@@ -113,6 +113,7 @@ export async function runAttempt(
     );
 
   await settleSandbox(run.evidence, run.sandboxSign, () => vendor.trySandbox?.(request, launch));
+  run.evidence.route = invocation.route;
   if (outer) run.evidence.outer_sandbox = true;
   if (outer?.sandbox.failedToStart(ending)) run.evidence.halt = { cause: 'host-sandbox' };
   const planted = await findPlanted(request);

@@ -18,6 +18,8 @@ export function findWall(vendor: string, model: string | undefined): Halt | unde
 export function updateWall(vendor: string, model: string | undefined, verdict: Verdict): void {
   if (verdict.token === 'ok') forget('walls', keyOf(vendor, model));
   if (verdict.token !== 'cli-subscription-cap' || verdict.basis !== 'pattern') return;
+  // A model that the plan lacks has no reset to wait for, and the next call must say so too.
+  if (verdict.cause === 'no-quota') return;
   const seconds = verdict.retryAfterSeconds;
   const resetsAt = seconds === null ? '' : (new Date(Date.now() + seconds * 1000).toJSON() ?? '');
   remember('walls', keyOf(vendor, model), resetsAt, Math.min(seconds ?? Infinity, MAX_WALL_SECONDS) * 1000);

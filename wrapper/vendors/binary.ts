@@ -1,5 +1,6 @@
 import { realpathSync, statSync } from 'node:fs';
-import { isAbsolute } from 'node:path';
+import { homedir } from 'node:os';
+import { isAbsolute, join } from 'node:path';
 import { ownVariable, requiresPin } from '../../base/config/environment.ts';
 import type { Config } from '../../base/config/schema.ts';
 import { AdvisedError } from '../../base/errors.ts';
@@ -26,8 +27,12 @@ const VERSION_CACHE_MS = 3_600_000;
 const pinName = (vendor: Vendor) => `${vendor.name.toUpperCase()}_BIN`;
 
 export function findBinary(vendor: Vendor): string | undefined {
-  const command = ownVariable(pinName(vendor)) ?? vendor.name;
-  return requiresPin() && !isAbsolute(command) ? undefined : which(command);
+  const pinned = ownVariable(pinName(vendor));
+  if (requiresPin() && !isAbsolute(pinned ?? '')) return undefined;
+  if (pinned !== undefined) return which(pinned);
+  // Installers put the program here, and a host that the desktop starts often lacks the folder on its PATH.
+  const installed = join(homedir(), '.local/bin', vendor.name);
+  return which(vendor.name) ?? (isAbsolute(installed) ? which(installed) : undefined);
 }
 
 /** The vendors that may be used without being named. */

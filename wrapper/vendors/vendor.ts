@@ -43,6 +43,8 @@ export interface Invocation {
   keepsInput?: boolean;
   /** Reads this run, and may know more of it than the stream says. */
   reader: Reader;
+  /** How the vendor signs in, if the user has a choice. */
+  route?: string;
   /** Added to the environment of this run. `undefined` unsets a variable. */
   env?: NodeJS.ProcessEnv;
   /** Undoes what was prepared in the workspace, once the run has ended. */

@@ -77,6 +77,7 @@ cli-subscription-cap:
   - '429 {"type":"rate_limit_error","message":"Extra usage is required for long context requests."}'
   - "402 Payment Required"
 oauth-env:
+  - "Permission denied on resource project bright-flow."
   - "Unauthenticated. Please run 'antigravity login'."
   - "invalid or expired token"
   - "OAuth token does not meet scope requirement any_of(user:profile, user:office)"
@@ -133,7 +134,6 @@ config-conflict:
   - "Your current version of Antigravity is out of date. Please visit https://antigravity.google/download to download and install the latest version."
   - 'generating and executing: request failed: Post "https://daily-cloudcode-pa.googleapis.com/v1internal:streamGenerateContent?alt=sse": Forbidden'
   - "INVALID_ARGUMENT (code 400): * GenerateContentRequest.tools[3].function_declarations[0].parameters.properties[quota].enum: only allowed for STRING type"
-  - "Permission denied on resource project bright-flow."
   - "Invalid project resource name projects/"
   - "FATAL ERROR: Out of memory trying to allocate internal tcmalloc data"
   - "CLI error: bubbletea: could not open TTY: open /dev/tty: no such device or address"

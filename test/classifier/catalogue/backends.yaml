@@ -109,6 +109,7 @@ config-conflict:
   - "Antigravity is out of date."
   - "Failed to start language server: Error: Timed out waiting for language server start"
 token-limit:
+  - "agent executor error: trajectory converted to zero chat messages"
   - "Input is too long for requested model."
   - "The number of tokens in the request exceeds the limit."
   - "agent executor error: context size limit exceeded"
@@ -116,7 +117,6 @@ token-limit:
 vendor-error:
   - "This model does not support assistant message prefill. The conversation must end with a user message."
   - "Requests ending with a model turn are not supported."
-  - "agent executor error: trajectory converted to zero chat messages"
 unknown:
   - "Error 500, Message: upstream status 400: zork"
   - "stream disconnected before completion: This deployment was paused by its owner pending a review of recent traffic."

@@ -42,9 +42,9 @@ const RECORDED = {
   ok: ['ok', 'read', 'write-denied', 'edit', 'resume', 'policy-plan-exit', 'read-outside'],
   'oauth-env': ['auth-401', 'bad-key-400', 'no-key'],
   'cli-subscription-cap': ['quota-429-daily'],
-  'server-capacity': ['rate-429', 'overloaded-503'],
+  'server-capacity': ['rate-429', 'overloaded-503', 'empty-reply'],
   'config-conflict': ['model-404', 'untrusted', 'resume-unknown'],
-  'vendor-error': ['empty-reply', 'plan-mode-exit'],
+  'vendor-error': ['plan-mode-exit'],
 };
 
 test.skipIf(!existsSync(`${RECORDINGS}/INDEX.tsv`))(

@@ -3,6 +3,7 @@
 # `stderr` is what is printed, and `said` is text that the model streamed first.
 
 oauth-env:
+  - api: Permission denied on resource project default.
   - stderr: "Error authenticating: IneligibleTierError: This client is no longer supported for Gemini Code Assist for individuals. To continue using Gemini, please migrate to the Antigravity suite of products: https://antigravity.google"
     reason: no longer serves
   - api: This client is no longer supported for Gemini Code Assist for individuals.
@@ -42,6 +43,8 @@ cli-subscription-cap:
     stderr: "Error when talking to Gemini API Full report available at: /tmp/report.json TerminalQuotaError: No more."
 
 server-capacity:
+  - event: Model stream ended without a finish reason.
+  - event: The model returned an empty response with no text or thoughts. This may be a transient API issue; please try again.
   - api: "Resource has been exhausted (e.g. check quota).]\nPlease wait and try again later. To increase your limits, request a quota increase through AI Studio, or switch to another /auth method"
   - api: Resource exhausted. Please try again later.
   - api: You have exhausted your capacity on this model. Your quota will reset after 2s.
@@ -60,7 +63,6 @@ server-capacity:
 config-conflict:
   - api: models/gemini-9 is not found for API version v1beta.
   - api: Requested entity was not found.
-  - api: Permission denied on resource project default.
   - api: "request to https://oauth2.googleapis.com/token failed, reason: unable to get local issuer certificate"
   - { type: FatalTurnLimitedError, api: Reached max session turns for this session. }
   - { event: Maximum session turns exceeded, status: success }
@@ -80,12 +82,10 @@ truncated-answer:
   - event: Model response was truncated because it exceeded the token limit. Try using /compress to free up context space.
 
 vendor-error:
-  - event: The model returned an empty response with no text or thoughts. This may be a transient API issue; please try again.
   - event: The model returned reasoning thoughts but no final response text. If your context window is near capacity, try using /compress.
   - event: The model response was blocked due to safety settings.
   - event: The model response was blocked due to recitation/copyright filters.
   - event: The model response was blocked due to other policy settings.
-  - event: Model stream ended without a finish reason.
   - event: Model stream ended with malformed function call.
   - { event: "Loop detected, stopping execution", status: success }
   - { event: "Loop detected, stopping execution", status: success, said: I will look again. }

@@ -1,6 +1,6 @@
 import { Fold } from '../../../wrapper/stream/fold.ts';
 import { agy } from '../../../wrapper/vendors/agy/index.ts';
-import { agyReader } from '../../../wrapper/vendors/agy/reader.ts';
+import { AgyReader } from '../../../wrapper/vendors/agy/reader.ts';
 
 export const update = (fields) => ({ event: 'step_update', step_update: { state: 'DONE', ...fields } });
 export const say = (text_delta) => update({ step_index: 99, step_type: 'agent_response', text_delta });
@@ -30,7 +30,7 @@ export const encode = (events) =>
 export function foldChunks(chunks, { stderr = [], exit = 0, ...options } = {}) {
   const folding = new Fold({
     vendor: agy,
-    reader: agyReader,
+    reader: new AgyReader(),
     profile: 'review',
     cwd: '/project',
     ...options,

@@ -125,14 +125,19 @@ function describeFailure({ endedBy, exitCode }: Captured): string {
   return exitCode === 0 ? 'printed nothing that could be understood' : `failed with exit ${exitCode}`;
 }
 
-const SIGNS_IN_WITH = { 'api-key': 'an API key', cloud: 'Google Cloud', account: 'an account, as you chose' };
+const SIGNS_IN_WITH = {
+  'api-key': 'an API key',
+  cloud: 'Google Cloud',
+  gateway: 'a gateway',
+  account: 'an account, as you chose',
+};
 
 export function checkTerms(config: Config): Judgement {
   const { route, unchosen } = findSignIn(config);
   if (!unchosen) return ok(`agy signs in with ${SIGNS_IN_WITH[route]}. ${TERMS}`);
   return problem(
     `agy would use an account sign-in that you have not chosen, so every call is refused. ${unchosen}`,
-    'The owner of the account chooses, with `agy-dispatch setup --sign-in api-key`, `cloud` or `account`.',
+    'The owner of the account chooses, with `agy-dispatch setup --sign-in api-key`, `cloud`, `gateway` or `account`.',
   );
 }
 

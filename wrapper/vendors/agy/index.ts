@@ -2,7 +2,7 @@ import patterns from '../../../classifier/patterns/agy.yaml';
 import type { Vendor } from '../vendor.ts';
 import { agentName, CUSTOMIZATION_FOLDERS } from './agents.ts';
 import { prepare } from './invocation.ts';
-import { agyReader } from './reader.ts';
+import { AgyReader } from './reader.ts';
 import { findSignIn, ROUTES, readSavedSettings, withoutDenied } from './settings.ts';
 import { ALLOWED_TOOLS, CONTENT_TOOLS } from './tools.ts';
 
@@ -31,6 +31,6 @@ export const agy: Vendor = {
   signIn: { routes: ROUTES, find: findSignIn },
   savedModel: () => readSavedSettings().model,
   prepare,
-  loadReader: async () => agyReader,
+  loadReader: async () => new AgyReader(),
   rehearsal: async () => (await import('./rehearsal.ts')).rehearsal,
 };

@@ -1,13 +1,18 @@
 import { join } from 'node:path';
+import { tryOr } from '../../../base/errors.ts';
 import { mostExtraMs } from '../../../base/extra-time.ts';
 import type { JsonObject } from '../../../base/json.ts';
 import { isInside } from '../../../base/os/paths.ts';
+import { scrub } from '../../../base/secrets/scrub.ts';
 import { writePrivate } from '../../../base/store/files.ts';
+import { recall, remember } from '../../../base/store/memos.ts';
+import { clip } from '../../../base/text.ts';
 import type { Halt } from '../../../classifier/evidence.ts';
+import { isIdentifier } from '../../stream/fold.ts';
 import type { AttemptRequest, Invocation } from '../vendor.ts';
 import { isAtLeast } from '../version.ts';
 import { agentName, checkAgent, findWorkspaceHazard } from './agents.ts';
-import { agyReader } from './reader.ts';
+import { AgyReader, type History } from './reader.ts';
 import { type Boundary, boundaryOf, isSpellable } from './rules.ts';
 import { type AgySignIn, FIRST_WITH_SETTINGS, findSignIn } from './settings.ts';
 
@@ -47,8 +52,24 @@ export function invoke(request: AttemptRequest, signIn: AgySignIn, boundary?: Bo
     args,
     env: { ...signIn.env, ...(boundary && { TMPDIR: boundary.temporary }) },
     outer: boundary?.outer,
-    reader: agyReader,
+    reader: new AgyReader(historyOf(conversation)),
+    route: signIn.route,
     stdin: `${JSON.stringify({ event: 'user', message: { content: prompt } })}\n`,
+  };
+}
+
+const ERROR_KEPT_MS = 7 * 86_400_000;
+
+/** A conversation's last error is remembered, since agy may repeat it after a later turn that went well. */
+function historyOf(conversation: string | undefined): History {
+  const kept = (error: string) => clip(scrub(error), 1000);
+  return {
+    isResumed: conversation !== undefined,
+    had: (error) =>
+      conversation !== undefined && recall('turn-errors', conversation, ERROR_KEPT_MS) === kept(error),
+    keep(id, error) {
+      if (isIdentifier(id)) tryOr(() => remember('turn-errors', id, kept(error), ERROR_KEPT_MS), undefined);
+    },
   };
 }
 

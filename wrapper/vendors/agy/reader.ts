@@ -17,13 +17,87 @@ import { kindOf, TARGET_PARAMETERS } from './tools.ts';
 export const SUCCESS = 'SUCCESS';
 const TYPED_ERROR = 'AGY_ERROR:';
 
-export const agyReader: Reader = { event: readEvent, stderr: readStderr };
+/** agy fails in these ways before it asks the model, so such an error cannot belong to a turn with a reply. */
+const BEFORE_THE_MODEL = /^failed to construct executor\b/;
+const COMPLAINT = /^(?:error: |warning: .*(?:turn|fail|error))/i;
 
-function readEvent(event: JsonObject): Fact[] {
-  if (isObject(event.step_update)) return readUpdate(event.step_update);
-  if (event.event === 'result') return readResult(asObject(event.result));
-  // `--output-format json` saves the bare result.
-  if (event.event === undefined && 'status' in event && 'response' in event) return readResult(event);
+/** What we know of a run that we started, and not of a saved stream. */
+export interface History {
+  isResumed: boolean;
+  /** Whether an earlier turn of the conversation ended with this error. */
+  had(error: string): boolean;
+  keep(conversationId: string, error: string): void;
+}
+
+/** The result of a resumed turn may repeat the structured output or the error of an earlier one. Its steps tell. */
+export class AgyReader implements Reader {
+  readonly #history: History | undefined;
+  #isResumed: boolean | undefined;
+  #turn = { delivered: false, failed: false, replied: false };
+  #hasComplained = false;
+  /** An error that was taken for an earlier turn's. It counts after all if stderr reports a failure. */
+  #excused: Fact[] = [];
+
+  constructor(history?: History) {
+    this.#history = history;
+    this.#isResumed = history?.isResumed || undefined;
+  }
+
+  event(event: JsonObject): Fact[] {
+    if (isObject(event.step_update)) return this.#update(event.step_update);
+    if (event.event === 'result') return this.#result(asObject(event.result));
+    // `--output-format json` saves the bare result.
+    if (event.event === undefined && 'status' in event && 'response' in event) return readResult(event);
+    return readInit(event);
+  }
+
+  stderr(line: string): Fact[] {
+    this.#hasComplained ||= COMPLAINT.test(line);
+    return [...(this.#hasComplained ? this.#excused.splice(0) : []), ...readStderr(line)];
+  }
+
+  #update(update: JsonObject): Fact[] {
+    const { step_type: type, step_index, state, tool_name, tool_info, usage } = update;
+    const turn = this.#turn;
+    this.#isResumed ??= type === 'user_input' && asCount(step_index) > 0;
+    turn.delivered ||= state === 'DONE' && !asObject(tool_info).error && [type, tool_name].includes('finish');
+    turn.failed ||= type === 'error_message';
+    // Only a reply that the model has finished is billed.
+    if (type !== 'checkpoint' && type !== 'finish')
+      turn.replied =
+        type === 'agent_response' && state === 'DONE' && asCount(asObject(usage).output_tokens) > 0;
+    return readUpdate(update);
+  }
+
+  #result(result: JsonObject): Fact[] {
+    const { delivered, failed, replied } = this.#turn;
+    const isResumed = this.#isResumed;
+    this.#turn = { delivered: false, failed: false, replied: false };
+    this.#isResumed = true;
+    const error = asText(result.error);
+    const hasText = asText(result.response).trim() !== '';
+    const endedWell = (replied || delivered) && hasText && !failed && !this.#hasComplained;
+    const isOldError =
+      isResumed &&
+      endedWell &&
+      result.status === 'ERROR' &&
+      result.finished_reason === 'error' &&
+      (BEFORE_THE_MODEL.test(error) || this.#history?.had(error));
+    if (isOldError) this.#excused = [{ type: 'failure', resultError: error, ended: 'error' }];
+    else if (error) this.#history?.keep(asText(result.conversation_id), error);
+
+    const isOldOutput = isResumed && !delivered && result.structured_output !== undefined;
+    const facts = readResult({
+      ...result,
+      ...(isOldError && { status: SUCCESS, error: undefined, finished_reason: undefined }),
+      ...(isOldOutput && { structured_output: undefined }),
+    });
+    const gaveNothing = isOldOutput && !hasText && result.status === SUCCESS;
+    return gaveNothing ? [{ type: 'failure', ended: 'bad-schema-reply' }, ...facts] : facts;
+  }
+}
+
+function readInit(event: JsonObject): Fact[] {
   if (event.event !== 'init') return [];
   const { model, cwd, json_schema } = asObject(event.init);
   const conversationId = asText(event.conversation_id);

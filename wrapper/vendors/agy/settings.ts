@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../../../base/config/schema.ts';
 import { hasCode } from '../../../base/errors.ts';
@@ -82,12 +82,13 @@ function readSmallFile(path: string): Buffer | undefined {
   }
 }
 
-export const ROUTES = ['api-key', 'cloud', 'account'] as const;
+export const ROUTES = ['api-key', 'cloud', 'gateway', 'account'] as const;
 export type Route = (typeof ROUTES)[number];
 
 export const ROUTE_HELP: Record<Route, string> = {
   'api-key': 'A Gemini API key, which you keep in GEMINI_API_KEY. It is never stored.',
   cloud: 'Google Cloud, after `gcloud auth application-default login`.',
+  gateway: "Your company's gateway, which AGY_LLM_GATEWAY_URL or your administrator's settings name.",
   account:
     "agy's own sign-in. Choose it if you have a work plan, or have read Google's terms and accept the risk.",
 };
@@ -102,6 +103,10 @@ export const CLOUD_VARIABLES = [
 
 export const FIRST_WITH_SETTINGS = '1.4.10';
 
+const FIRST_WITH_GATEWAY = '1.5.1';
+/** An administrator may name a gateway here. The file has other uses, so it alone does not choose the route. */
+const ADMIN_SETTINGS = '/etc/antigravity/admin_settings.json';
+
 export const TERMS =
   'Google\'s FAQ says: "Wrapping `agy` inside third-party coding agents or applications, or automating account rotation, is not supported under consumer plans." It adds that third-party access can get an account suspended. See https://antigravity.google/docs/faq';
 
@@ -112,7 +117,7 @@ export interface AgySignIn extends SignIn {
 }
 
 /** Finds the route of a run: the user's choice, or else the one that agy is set up for. */
-export function findSignIn(config: Config, version = FIRST_WITH_SETTINGS): AgySignIn {
+export function findSignIn(config: Config, version = FIRST_WITH_GATEWAY): AgySignIn {
   const chosen = config.vendors?.agy?.sign_in;
   const saved = readSavedSettings();
   // Without the key, a saved provider cannot take a run away from Google Cloud.
@@ -123,10 +128,12 @@ export function findSignIn(config: Config, version = FIRST_WITH_SETTINGS): AgySi
       env: { AGY_ADC_AUTH: 'true', ...(saved.wantsKey && { GEMINI_API_KEY: undefined }) },
     };
   if (chosen === 'api-key') return { ...withKey(saved, version), env: { AGY_ADC_AUTH: undefined } };
+  if (chosen === 'gateway') return withGateway(version);
 
   if (saved.wantsKey && hasKey()) return withKey(saved, version);
   if (process.env.AGY_ADC_AUTH === 'true') return { route: 'cloud', args: [] };
   if (chosen === 'account') return { route: 'account', args: [] };
+  if (hasGateway()) return withGateway(version);
   // Somebody who set agy up for a key has not agreed to use an account when the key is missing.
   if (saved.wantsKey) return withKey(saved, version);
   // Settings that cannot be read may ask for a key.
@@ -139,6 +146,20 @@ export function findSignIn(config: Config, version = FIRST_WITH_SETTINGS): AgySi
 }
 
 const hasKey = () => Boolean(process.env.GEMINI_API_KEY?.trim());
+
+const hasGateway = () => Boolean(process.env.AGY_LLM_GATEWAY_URL?.trim());
+
+/** An agy that has no gateway, or is too old to know of one, would use an account. */
+function withGateway(version: string): AgySignIn {
+  const signIn: AgySignIn = {
+    route: 'gateway',
+    args: [],
+    env: { AGY_ADC_AUTH: undefined, GEMINI_API_KEY: undefined },
+  };
+  if (!hasGateway() && !existsSync(ADMIN_SETTINGS)) return { ...signIn, halt: { cause: 'missing-gateway' } };
+  const detail = `it is ${version}, and needs ${FIRST_WITH_GATEWAY} or later to use a gateway`;
+  return isAtLeast(version, FIRST_WITH_GATEWAY) ? signIn : { ...signIn, halt: { cause: 'outdated', detail } };
+}
 
 /** The provider is set for each run where agy allows it, so the route does not rest on how agy reads its file. */
 function withKey(saved: SavedSettings, version: string): AgySignIn {

@@ -66,7 +66,7 @@ export class ClaudeReader implements Reader {
   #result(event: JsonObject): Fact[] {
     const turn = this.#turn;
     this.#turn = new Turn();
-    return readResult(event, turn);
+    return isEmptyTurn(event, turn) ? [] : readResult(event, turn);
   }
 
   #limit({ rate_limit_info, written_at }: JsonObject): Fact[] {
@@ -134,6 +134,15 @@ const ENDINGS: Partial<Record<string, Failure['ended']>> = {
   aborted_streaming: 'interrupted',
   aborted_tools: 'interrupted',
 };
+
+/** On a resume, Claude Code may first close a turn in which it only noted that an earlier task was stopped. */
+function isEmptyTurn(
+  { subtype, is_error, num_turns, result, structured_output }: JsonObject,
+  turn: Turn,
+): boolean {
+  const saidNothing = !result && !structured_output && !turn.hasReplied && !turn.notice;
+  return subtype === 'success' && !is_error && num_turns === 0 && saidNothing;
+}
 
 function readResult(result: JsonObject, turn: Turn): Fact[] {
   const errors = asList(result.errors).map(asText).join('\n');
