@@ -20,6 +20,8 @@ export const evidenceSchema = z.object({
   idle: z.optional(z.boolean()),
   /** We started the vendor inside a sandbox of the operating system. */
   outer_sandbox: z.optional(z.boolean()),
+  /** How the vendor signed in, if the user has a choice. */
+  route: z.optional(z.string()),
   halt: z.nullable(haltSchema),
   results: z.int(),
   /** The vendor's own word for the result, and whether that word claims success. */

@@ -42,6 +42,7 @@ export function judge(evidence: Evidence, knowledge: Knowledge): Verdict {
     {
       ...decision,
       cause,
+      route: evidence.route,
       isSandboxed: evidence.outer_sandbox && (!evidence.http_status || cause === 'sign-in'),
     },
     evidence.vendor,
@@ -65,7 +66,7 @@ function decide(evidence: Evidence, channels: Channel[], knowledge: Knowledge): 
   if (halt) return { cause: halt.cause, basis: 'wrapper', detail: halt.detail };
   if (evidence.deadline_hit) {
     // A vendor keeps retrying a spent quota until the deadline, so a timeout may really be a quota failure.
-    const wall = answer.ends_with_reply ? undefined : stated('throttled', 'credits', 'quota');
+    const wall = answer.ends_with_reply ? undefined : stated('no-quota', 'throttled', 'credits', 'quota');
     if (wall && wall.cause !== 'throttled') return wall;
     return { cause: evidence.idle ? 'idle' : 'deadline', basis: 'wrapper' };
   }
