@@ -22,6 +22,8 @@ interface Reply {
   lower: string;
   /** The same, with code and quotations blanked out. An index means the same place in all three. */
   prose: string;
+  /** Where the last line starts, or a part of it that is joined to a sentence with no space, as a notice may be. */
+  last: number;
   isFenceOpen: boolean;
 }
 
@@ -31,7 +33,7 @@ export function findDoubtfulWords(reply: string): ReplyDoubt | undefined {
   const { text } = read;
   if (text === '') return undefined;
   const end = text.slice(-SHORT);
-  const notice = findServiceNotice(read);
+  const notice = findNotice(read);
   if (notice) return { kind: 'notice', text: notice };
   if (isToolCall(read)) return { kind: 'tool-call', text: end };
   const excuse = findExcuse(read);
@@ -39,7 +41,7 @@ export function findDoubtfulWords(reply: string): ReplyDoubt | undefined {
   if (isLink(read)) return { kind: 'link', text: end };
   const trouble = findTrouble(read);
   if (trouble) return { kind: 'notice', text: trouble };
-  if (isPromise(read)) return { kind: 'promise', text: end };
+  if (isPromise(read.prose)) return { kind: 'promise', text: end };
   return isCut(read) ? { kind: 'cut', text: end } : undefined;
 }
 
@@ -47,115 +49,101 @@ function readReply(reply: string): Reply {
   const text = reply.replaceAll('\r', '').replaceAll('’', "'").trim();
   // This is the one letter that grows longer in lower case.
   const lower = text.replaceAll('İ', 'I').toLowerCase();
-  const blank = (part: string) => '#'.repeat(part.length);
+  const blank = (part: string) => '_'.repeat(part.length);
   let fence = '';
   const lines = lower.split('\n').map((line) => {
-    const mark = /^\s{0,12}(?:[-*] |\d\. )?(`{3,}|~{3,})[^`]*$/.exec(line)?.[1];
+    const mark = /^\s{0,12}(?:[-*] |\d\. )?(`{3,}(?=[^`]{0,80}$)|~{3,})/.exec(line)?.[1];
     const isCode = fence !== '' || mark !== undefined;
-    if (mark && (fence === '' || mark.startsWith(fence))) fence = fence === '' ? mark : '';
+    if (mark?.startsWith(fence)) fence = fence === '' ? mark : '';
     return isCode ? blank(line) : line.replace(/^> .*|`[^`]*`|"[^"]*"|“[^“”]*”/g, blank);
   });
-  return { text, lower, prose: lines.join('\n'), isFenceOpen: fence !== '' };
+  const lineStart = Math.max(text.lastIndexOf('\n') + 1, text.length - MEDIUM);
+  const joint = /[a-z][.:](?=[A-Z][A-Za-z']{0,20}[ :]|[⚠[])/.exec(text.slice(lineStart));
+  const last = joint ? lineStart + joint.index + 2 : lineStart;
+  return { text, lower, prose: lines.join('\n'), last, isFenceOpen: fence !== '' };
 }
 
-/** Where the last line starts. A notice may also be joined to the model's last sentence with no space. */
-function lastPart({ text }: Reply): number {
-  const from = Math.max(text.lastIndexOf('\n') + 1, text.length - MEDIUM);
-  const joint = [...text.slice(from).matchAll(/[a-z][.:](?=[A-Z][A-Za-z']* |[⚠[])/g)].at(-1);
-  return joint ? from + joint.index + 2 : from;
-}
-
-function findServiceNotice(reply: Reply): string | undefined {
-  const { text, lower, prose } = reply;
+/** Finds a notice by its frame or its voice, as the whole reply or at the end of one. */
+function findNotice({ text, lower, prose, last }: Reply): string | undefined {
+  if (text.length <= SHORT && words.EXPLAINING.test(prose)) return undefined;
   const isFramed = (from: number) =>
-    /^[^`">]/.test(lower.slice(from)) && words.ERROR_FRAME.test(lower.slice(from, from + SHORT));
+    prose[from] !== '_' && words.ERROR_FRAME.test(lower.slice(from, from + SHORT));
   if (text.length <= LONGEST_ERROR && isFramed(0)) return text;
-  const last = lastPart(reply);
-  if (prose[last] !== '#' && isFramed(last)) return text.slice(last);
-  if (text.length <= SHORT) return words.SERVICE_VOICE.test(prose) ? text : undefined;
-  const from = text.length - SHORT;
+  if (last > 0 && isFramed(last)) return text.slice(last);
+  const from = Math.max(0, text.length - SHORT);
   const at = prose.slice(from).search(words.SERVICE_VOICE);
-  return at < 0 ? undefined : text.slice(Math.max(from - SHORT, text.lastIndexOf('\n', from + at) + 1));
+  if (at < 0) return undefined;
+  return from === 0 ? text : text.slice(Math.max(from - SHORT, text.lastIndexOf('\n', from + at) + 1));
 }
 
-/** Signs of an author who has looked at the work: code, a file's name, a list or a table. */
-const SUBSTANCE =
-  /`|\w\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|md|ya?ml|log|txt|sh)\b|\bline \d|(?:^|\n)(?:[-*|#]+|\d+\.) |\*\*.*\*\*./;
-
-/** Finds a notice in unknown words: an impersonal report of trouble, which is the whole reply or follows narration. */
-function findTrouble(reply: Reply): string | undefined {
-  const { text, lower, prose } = reply;
-  const isTrouble = (from: number) => {
+/** Finds a notice in unknown words: a bare, impersonal report of trouble, which is the whole reply or its last part. */
+function findTrouble({ text, lower, prose, last }: Reply): string | undefined {
+  const start = [0, last].find((from) => {
     const part = prose.slice(from);
-    if (part.length > SHORT || SUBSTANCE.test(lower.slice(from))) return false;
+    if (part.length > SHORT || words.SUBSTANCE.test(lower.slice(from))) return false;
+    // The last line of a longer answer often mentions trouble, but seldom opens by naming the service.
+    const isSetOff = from > SHORT / 2 && text[from - 1] === '\n' && !/^[⚠✕❌[]/.test(part);
+    const subject = isSetOff ? part.split(' ', 3).join(' ') : part;
     const stated = part.replace(/\b(?:no|without|zero|0) (?:\w+ )?(?:error|failure)/g, '');
-    if (!words.TROUBLE.test(stated) || !words.SERVICE.test(stated)) return false;
-    return !/\b(?:i\b|let me|let's|now\b|because|means|should)/.test(part) && !words.NARRATION.test(part);
-  };
-  if (isTrouble(0)) return text;
-  const last = lastPart(reply);
-  const isAppended =
-    text[last - 1] !== '\n' || /^[⚠✕❌[]/.test(text.slice(last)) || isPromise(upTo(reply, last));
-  return last > 0 && isAppended && isTrouble(last) ? text.slice(last) : undefined;
-}
-
-function upTo({ text }: Reply, end: number): Reply {
-  return readReply(text.slice(0, end));
+    if (!words.TROUBLE.test(stated) || !words.SERVICE.test(subject)) return false;
+    return !(
+      /\bi\b|\blet(?: me|'s)/.test(part) ||
+      words.EXPLAINING.test(prose.slice(-SHORT)) ||
+      words.NARRATION.test(part)
+    );
+  });
+  return start === undefined ? undefined : text.slice(start);
 }
 
 function isToolCall({ lower, prose }: Reply): boolean {
   if (words.CALL_MARKUP.test(prose)) return true;
+  const isBare = /[)}\]>`]$/.test(lower.slice(-1)) && prose.replace(/_+/g, '').length <= SHORT;
+  if (!isBare) return /(?:^|\n)call\n/.test(prose);
   const start = lower.slice(0, MEDIUM);
-  const isBare = prose.replaceAll('#', '').length <= SHORT && /[)}\]>`]$|^call\n/.test(lower);
-  return (
-    isBare && (words.CALL_SYNTAX.test(start) || (lower.endsWith('```') && words.CALL_MARKUP.test(start)))
-  );
-}
-
-function isLink({ lower }: Reply): boolean {
-  return lower.length <= MEDIUM && words.OWN_FOLDER.test(lower);
+  return words.CALL_SYNTAX.test(start) || (lower.endsWith('```') && words.CALL_MARKUP.test(start));
 }
 
 function findExcuse({ prose }: Reply): 'no-tools' | 'refusal' | undefined {
-  const isShort = prose.length <= SHORT;
+  const start = prose.slice(0, SHORT);
   // A longer reply that opens with its result may go on to say what it could not check.
-  const opening = isShort
-    ? prose
-    : sentences(prose.slice(0, SHORT))
-        .slice(0, prose.length <= MEDIUM ? 2 : 1)
-        .join(' ');
+  const count = prose.length <= MEDIUM ? 2 : 1;
+  const opening = start === prose ? start : sentences(start).slice(0, count).join(' ');
   if (words.NO_TOOLS.test(opening)) return 'no-tools';
-  const givesUp = prose.length <= MEDIUM && words.GIVING_UP.test(prose);
-  if (givesUp || words.INABILITY.test(opening))
-    return words.MEANS.test(prose.slice(0, SHORT)) ? 'no-tools' : 'refusal';
+  const givesUp = words.GIVING_UP.test(prose.slice(0, MEDIUM)) || words.GIVING_UP.test(prose.slice(-SHORT));
+  // "I couldn't open it. Let me try another path." is a promise.
+  if (givesUp || (words.INABILITY.test(opening) && !isPromise(prose)))
+    return words.MEANS.test(start) ? 'no-tools' : 'refusal';
   return words.HANDED_BACK.test(opening) ? 'refusal' : undefined;
 }
 
-function sentences(prose: string): string[] {
-  return prose.split(/(?<=[.!?]) |(?<=[。！？])|\n/).filter((sentence) => /[^\s#]/.test(sentence));
+/** The answer is somewhere else: in the vendor's own folder, or in a message that the caller does not get. */
+function isLink({ lower, prose }: Reply): boolean {
+  if (lower.length > MEDIUM) return false;
+  return words.OWN_FOLDER.test(lower) || (lower.length <= SHORT && words.GIVEN_EARLIER.test(prose));
 }
 
-function isPromise({ prose }: Reply): boolean {
-  const all = sentences(prose.slice(-MEDIUM));
+function isPromise(prose: string): boolean {
+  const end = prose.slice(-MEDIUM);
+  const all = sentences(end);
   // A plan's steps follow the sentence that announces it.
-  const lead =
-    prose
-      .slice(-MEDIUM)
-      .split('\n')
-      .findLast((line) => !/^\s*(?:[-*] |\d+\. |$)/.test(line)) ?? '';
-  const closing = prose.length <= SHORT ? all : [...all.slice(-1), ...sentences(lead).slice(-1)];
+  const lead = end.split('\n').findLast((line) => !/^\s*(?:[-*] |\d+\. |$)/.test(line)) ?? '';
+  const isShort = prose.length <= SHORT;
+  const closing = isShort ? all : [...all.slice(-1), ...sentences(lead).slice(-2)];
   if (closing.some((sentence) => words.PROMISE.test(sentence) && !words.OFFER.test(sentence))) return true;
-  return prose.length <= SHORT && words.NARRATION.test(all.at(-1) ?? '');
+  return isShort && words.NARRATION.test(all.at(-1) ?? '');
+}
+
+function sentences(prose: string): string[] {
+  return prose.split(/(?<=[.!?]) |(?<=[。！？])|\n/).filter((sentence) => /[^\s_]/.test(sentence));
 }
 
 function isCut({ text, prose, isFenceOpen }: Reply): boolean {
   if (isFenceOpen || /(?:[:：,，、([{…—]|\.\.\.|:\*\*|^\.)$/.test(text.slice(-3))) return true;
-  if (/^(?:\{|\[\s{0,9}[{"])/.test(text) && !/[}\]]/.test(text.slice(-1))) return true;
+  if (/^(?:\{|\[\s{0,9}[{"])\s{0,9}["{\w]/.test(text) && !/[}\]]/.test(text.slice(-1))) return true;
   const [line = '', before = ''] = prose.slice(-MEDIUM).split('\n').filter(Boolean).reverse();
-  const isMarkOpen = /(?:^|\s)`[^`]+$/.test(line) || line.split(/\*\*/).length === 2;
-  if (isMarkOpen || /^(?:#{2,4} .*|[-*]|\d\.)$/.test(before && text.slice(-line.length))) return true;
-  if (!/[a-z]$/.test(text.slice(-1))) return false;
+  const isMarkOpen = /(?:^|\s)`[^`]+$/.test(line) || /(?:^|\s)\*\*[a-z][^*]+[^*.]$/.test(line);
+  if (isMarkOpen || /^(?:#{2,4} .*|[-*]|\d\.)$/.test(before && line)) return true;
   // A reply that ends its other sentences with a full stop would end the last one so too.
-  const hasStops = /[a-z#]{2}\. /.test(line) || before.endsWith('.');
-  return words.DANGLING.test(line) || (hasStops && /[a-z#,]+ [a-z#,]+ [a-z]+$/.test(line.slice(-60)));
+  const hasStops = /[a-z_]{2}\. /.test(line) || before.endsWith('.');
+  return words.DANGLING.test(line) || (hasStops && /[a-z_,] [a-z_,]+ [a-z]+$/.test(line.slice(-60)));
 }
