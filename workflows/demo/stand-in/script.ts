@@ -49,6 +49,8 @@ export const ScriptedTurn = z.strictObject({
   structured: z.optional(z.unknown()),
   /** Answers a review's prompt with these findings, in place of `structured`. */
   findings: z.optional(z.array(z.record(text, z.unknown()))),
+  /** Ends the turn with the `@@final` line of its prompt, as a model that stands by its last reply. */
+  confirms: maybeTrue,
   error: maybeText,
   code: maybeInteger,
   stderr: maybeText,
@@ -127,6 +129,8 @@ export async function chooseTurn(
   const matching = turns.filter(({ when }) => prompt.includes(when ?? ''));
   const turn = matching[claimPlace(matching)] ?? { steps: [{ say: 'OK' }] };
   if (turn.findings) return { ...turn, structured: replyToReview(prompt, turn.findings) };
+  const final = turn.confirms && /^@@final .*/m.exec(prompt)?.[0];
+  if (final) return { ...turn, steps: [...(turn.steps ?? []), { say: final }] };
   if (!turn.module) return turn;
   const { default: exported } = await import(pathToFileURL(resolve(turn.module)).href);
   const reply = await (exported.default ?? exported)({ prompt, cwd: process.cwd(), schema, argv });
