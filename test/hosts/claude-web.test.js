@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
 import { createGatewayWorld } from './support/gateway.js';
-import { inTurn } from './support/model-server.js';
+import { confirming, inTurn } from './support/model-server.js';
 
 test('an answer is ungrounded after a refused fetch, and grounded after a search in the next turn', async () => {
   const world = await createGatewayWorld();
   const fetch = { tool: 'WebFetch', input: { url: world.gateway.url, prompt: 'Read it.' } };
   const search = { tool: 'WebSearch', input: { query: 'latest release' } };
   const turns = inTurn(fetch, { text: 'From memory.' });
-  world.model.script(turns);
+  world.model.script(confirming(turns));
 
   const first = await world.ask('claude', ['--web']);
 

@@ -85,7 +85,7 @@ test.each([
 ])(
   '--web runs away from the project, and is ungrounded only without a web step: %j',
   async (steps, count) => {
-    const world = createInProcessWorld(turns({ steps: [...steps, { say: 'Yes' }] }));
+    const world = createInProcessWorld(turns({ steps: [...steps, { say: 'Yes' }] }, { confirms: true }));
     const { json } = await world.run([...ASK_JSON, '--web']);
     expect([json.classification, json.web_steps, json.advice.includes('ungrounded')]).toEqual([
       'ok',

@@ -73,3 +73,9 @@ export const inTurn =
     const step = steps[Math.min(request.toolResults.length, steps.length - 1)];
     return typeof step === 'function' ? step(request) : step;
   };
+
+/** A script that stands by its reply when it is asked to confirm it, and otherwise follows `script`. */
+export const confirming = (script) => (request) => {
+  const final = /^@@final \w+$/m.exec(request.user)?.[0];
+  return final ? { text: final } : script(request);
+};
