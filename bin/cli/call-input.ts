@@ -1,8 +1,8 @@
 import { fstatSync, statSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import { sendablePath } from '../../base/config/bounds.ts';
 import { tryOr, UsageError } from '../../base/errors.ts';
 import { decodeText, nameOf, readBytes } from '../../base/input.ts';
-import { isReadOnce } from '../../base/os/paths.ts';
 import { warn } from '../../base/warnings.ts';
 import { type CallInput, callOptions } from '../../workflows/call/options.ts';
 import type { Context } from '../../workflows/context.ts';
@@ -69,8 +69,9 @@ export function refuseFileName(text: string | undefined, { flags }: Context): vo
   );
 }
 
-export async function readInput(values: CallValues, context: Context): Promise<CallInput> {
-  const { text, prompt, promptFile, file } = values;
+/** Input that is piped in goes with a request that is an argument. With `alwaysPiped`, it goes with --prompt too. */
+export async function readInput(values: CallValues, context: Context, { alwaysPiped = false } = {}): Promise<CallInput> {
+  const { text, prompt, promptFile, schema, file } = values;
   refuseFileName(text, context);
   const attachesStdin = file?.some((await loadCopying()).isStdin);
   if (attachesStdin && (text ?? prompt ?? promptFile) === undefined)
@@ -79,10 +80,18 @@ export async function readInput(values: CallValues, context: Context): Promise<C
       'Give the prompt with --prompt.',
     );
   const call = { ...(await readFlags(values, context)), prompt: await readPrompt(values, context) };
-  if (attachesStdin) return call;
-  if (prompt !== undefined || (promptFile !== undefined && !isReadOnce(promptFile))) warnOfIgnoredPipe();
-  if (!text?.trim() || !(await hasPipedInput())) return call;
-  return (await loadCopying()).withPipedInput(call, context.config);
+  const isTaken = attachesStdin || (text ?? prompt ?? promptFile) === undefined || [promptFile, schema].some(leadsToStdin);
+  if (isTaken || !call.prompt.trim()) return call;
+  if (text === undefined && !alwaysPiped) warnOfIgnoredPipe();
+  else if (await hasPipedInput(text === undefined ? 0 : SOCKET_SECONDS))
+    return (await loadCopying()).withPipedInput(call, context.config);
+  return call;
+}
+
+function leadsToStdin(path?: string): boolean {
+  if (path === undefined) return false;
+  const [file, stdin] = tryOr(() => [statSync(path), fstatSync(0)], []);
+  return file !== undefined && file.ino === stdin?.ino && file.dev === stdin.dev;
 }
 
 const loadCopying = () => import('../../workflows/call/attachments.ts');
@@ -100,8 +109,10 @@ export async function readFlags(
   };
 }
 
-/** A shell's `|` makes a pipe. A host that leaves stdin open most often leaves a socket. */
-const PATIENCE_SECONDS = { pipe: 10, socket: 3 };
+/** A shell's `|` makes a pipe, and means input. A host that leaves stdin open most often leaves a socket. */
+const PIPE_SECONDS = 60;
+const SOCKET_SECONDS = 3;
+const NOTICE_SECONDS = 10;
 
 function kindOfStdin() {
   const stat = tryOr(() => fstatSync(0), undefined);
@@ -111,31 +122,43 @@ function kindOfStdin() {
 }
 
 /** Whether something is piped or redirected to us. It stays there to be read. */
-async function hasPipedInput(): Promise<boolean> {
+async function hasPipedInput(socketSeconds: number): Promise<boolean> {
   const kind = kindOfStdin();
   if (kind === undefined || kind === 'file') return kind === 'file';
   const { stdin, stderr } = process;
-  const seconds = PATIENCE_SECONDS[kind];
-  return new Promise((resolve) => {
-    const timer = setTimeout(() => {
-      // A person can see why we wait, and can interrupt.
-      if (stderr.isTTY) return log('waiting for the piped input');
-      warn(
-        'stdin-ignored',
-        `nothing came on stdin in ${seconds} s, so the question goes without it. Add \`--file -\` to wait for a slow command, or use --prompt, which never waits.`,
-      );
-      stdin.destroy();
-      resolve(false);
-    }, seconds * 1000);
-    const settle = (hasInput: boolean) => {
-      clearTimeout(timer);
-      resolve(hasInput);
-    };
-    stdin.once('readable', () => settle(stdin.readableLength > 0));
-    stdin.once('end', () => settle(false));
+  const first = new Promise<boolean>((resolve) => {
+    stdin.once('readable', () => resolve(stdin.readableLength > 0));
+    stdin.once('end', () => resolve(false));
     // Reading it then reports the error.
-    stdin.once('error', () => settle(true));
+    stdin.once('error', () => resolve(true));
   });
+  if (kind === 'socket') {
+    const hasInput = await within(socketSeconds, first);
+    if (hasInput !== undefined) return hasInput;
+    const warnOfSilence = (what: string) =>
+      warn('stdin-ignored', `${what}, so the question goes without it. Add \`--file -\` to wait for it.`);
+    if (socketSeconds > 0) warnOfSilence(`nothing came on stdin in ${socketSeconds} s`);
+    else void first.then((isLate) => isLate && warnOfSilence('the input on stdin came after the call began'));
+    stdin.unref();
+    return false;
+  }
+  const early = await within(NOTICE_SECONDS, first);
+  if (early === undefined && stderr.isTTY) log('waiting for the piped input');
+  const hasInput = early ?? (await within(PIPE_SECONDS - NOTICE_SECONDS, first));
+  if (hasInput !== undefined) return hasInput;
+  stdin.destroy();
+  throw new UsageError(
+    `stdin is a pipe, and nothing came through it in ${PIPE_SECONDS} s`,
+    'Add `--file -` to wait for a slow command, or `</dev/null` to ask without any input.',
+  );
+}
+
+/** Gives nothing if `first` is still open after so long, and after the event loop has looked for what is there already. */
+async function within(seconds: number, first: Promise<boolean>): Promise<boolean | undefined> {
+  let timer: NodeJS.Timeout | undefined;
+  const waited = seconds > 0 && new Promise((resolve) => { timer = setTimeout(resolve, seconds * 1000); });
+  const silence = Promise.resolve(waited).then(() => setImmediate()).then(() => setImmediate(undefined));
+  return Promise.race([first, silence]).finally(() => clearTimeout(timer));
 }
 
 function warnOfIgnoredPipe(): void {

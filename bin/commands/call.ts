@@ -36,7 +36,7 @@ export const askCommand = defineCommand({
   before: clearStaleAudit,
   async run({ background, ...values }, caller) {
     const context = await withConfig(caller, { cache: true });
-    const request = await readInput(values, context);
+    const request = await readInput(values, context, { alwaysPiped: true });
     if (request.schema && 'module' in request.schema)
       throw new UsageError(
         'ask does not load a schema module, because that would run code',

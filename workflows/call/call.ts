@@ -9,6 +9,7 @@ import type { Context } from '../context.ts';
 import { questionOf } from '../conversation/question.ts';
 import type { CallInput } from './options.ts';
 import { checkOutput, writeOutput } from './output-file.ts';
+import { widerWorkspace } from './workspace.ts';
 
 type Settled = Omit<CallInput, 'continue' | 'role'>;
 
@@ -46,8 +47,8 @@ async function callOrRecover(request: CallRequest, input: Settled, context: Cont
 }
 
 /**
- * Replaces `--role` and `--continue` with what they mean now, so that a queued job is not affected by later changes.
- * It also masks the texts, so that no job stores a secret.
+ * Replaces `--role`, `--continue` and a missing `--cwd` with what they mean now, so that a queued job is not affected
+ * by later changes. It also masks the texts, so that no job stores a secret.
  */
 export async function settleInput(given: CallInput, context: Context): Promise<Settled> {
   const { continue: continues, role, ...rest } = given;
@@ -61,6 +62,8 @@ export async function settleInput(given: CallInput, context: Context): Promise<S
     const { continueLast } = await import('../conversation/follow-up.ts');
     input = continueLast(input, context.mayWrite, context.cwd);
   }
+  if (input.cwd === undefined && !input.web && (input.sandbox ?? 'read-only') === 'read-only')
+    input = { ...input, cwd: await widerWorkspace(context.cwd, context.config) };
   rememberWorkspaceSecrets(workspaceOf(input));
   const { prompt, brief } = input;
   return { ...input, prompt: maskRequest(prompt), ...(brief && { brief: maskRequest(brief) }) };

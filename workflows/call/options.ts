@@ -11,7 +11,7 @@ export const callOptions = {
   cwd: {
     type: 'path',
     describe:
-      'The folder that the agent works in (default: the current folder; with web search, an empty one)',
+      'The folder that the agent works in (default: the repository; for edits, the current folder; with web search, an empty one)',
   },
   file: {
     type: 'paths',

@@ -22,6 +22,7 @@ export function questionOf(
     id: `q-${randomHex()}`,
     repository: cwd === undefined ? asked_in : repositoryAt(realPath(pathFrom(from, cwd))),
     asked_in,
+    folder: from,
     prompt: history === false ? undefined : prompt,
     namesWorkspace: cwd !== undefined,
     addDir: addDir?.map((folder) => realPath(pathFrom(from, folder))),

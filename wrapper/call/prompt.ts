@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { HOW_TO_SEARCH, searchedFolders } from '../search/request.ts';
 import type { Call } from '../vendors/vendor.ts';
 import { mapWorkspace, type WorkspaceMap } from '../workspace/map.ts';
@@ -27,6 +28,7 @@ const describePlaces = (call: Call) =>
 const introduce = (call: Call) =>
   [
     describePlaces(call),
+    call.situation ?? '',
     searchedFolders(call).length > 0 ? HOW_TO_SEARCH : '',
     ...(call.services ?? []).map(({ howTo }) => howTo),
   ].join('');
@@ -36,7 +38,13 @@ export function mapFor(call: Call, files: string[], scratch: () => string): Prom
   const { prompt, cwd, vendor } = call;
   const room = Math.min(MAX_PREAMBLE_BYTES, vendor.maxPromptBytes - Buffer.byteLength(prompt));
   const maxBytes = room - Buffer.byteLength(introduce(call) + REQUEST);
-  return mapWorkspace({ cwd, files, question: prompt, maxBytes, scratch });
+  return mapWorkspace({ cwd, files, question: withAttachedText(call), maxBytes, scratch });
+}
+
+/** A long log is attached as a file, and its words say which files matter as much as the prompt's do. */
+function withAttachedText({ prompt, attachments = [] }: Call): string {
+  const texts = attachments.filter(({ mediaType }) => mediaType === 'text/plain');
+  return [prompt, ...texts.map(({ path }) => readFileSync(path, 'utf8'))].join('\n\n');
 }
 
 /** Puts our preamble before the caller's prompt, shortened or dropped to fit the vendor's limit. */

@@ -31,6 +31,8 @@ export interface AskedQuestion {
   id: string;
   repository: string;
   asked_in: string;
+  /** The caller's current folder. */
+  folder: string;
   /** Absent when the user keeps no history. */
   prompt?: string;
   namesWorkspace: boolean;
@@ -82,6 +84,8 @@ export interface CallRequest {
   anyReplyCounts?: boolean;
   /** What the model may ask of us, besides searches. */
   services?: Service[];
+  /** What the model is told of the user's folder and of the modified files. */
+  situation?: string;
   sandbox?: Sandbox;
   web?: boolean;
   model?: string;

@@ -17,16 +17,22 @@ export interface SearchedFile {
 
 export interface Page {
   hits: string[];
+  /** The hits again, with as many lines around each as the page has room for. */
+  withContext: string[];
   /** Whether further hits follow this page. */
   hasMore: boolean;
   /** Whether a limit of time or size kept some file from being searched. */
   isPartial: boolean;
 }
 
+/** Quotes a hit, with this many lines on each side. Most matches of a common word are never shown, so it waits to be asked. */
+type Quote = (around: number) => string[];
+
 const MAX_HITS = 60;
 const MAX_PAGE_BYTES = 12_000;
 const MAX_FILE_BYTES = 32 << 20;
 const CONTEXT_CHARS = 120;
+const CONTEXT_LINES = [2, 1];
 const FILES_PER_BREATH = 200;
 
 /** One page of a query's hits. */
@@ -36,37 +42,44 @@ export async function findPage(
   deadline: number,
   signal?: AbortSignal,
 ): Promise<Page> {
-  const page: Page = { hits: [], hasMore: false, isPartial: false };
+  const quotes: Quote[] = [];
+  let isPartial = false;
+  function pageOf(hasMore: boolean): Page {
+    const linesOf = (around: number) => [...new Set(quotes.flatMap((quote) => quote(around)))];
+    const hits = linesOf(0);
+    const roomy = CONTEXT_LINES.map(linesOf).find((lines) => Buffer.byteLength(lines.join('')) <= MAX_PAGE_BYTES);
+    return { hits, withContext: roomy ?? hits, hasMore, isPartial };
+  }
   const isWithin = pathTest(query.within);
   const isNamed = pathTest(/[*{]/.test(query.text) ? query.text : looseGlob(query.text));
   let { skip } = query;
   let room = MAX_PAGE_BYTES;
   for (const [index, file] of files.entries()) {
     if (index % FILES_PER_BREATH === 0) await setImmediate();
-    if (signal?.aborted || steadyNow() >= deadline) return { ...page, isPartial: true };
+    if (signal?.aborted || steadyNow() >= deadline) return { ...pageOf(false), isPartial: true };
     if (!isWithin(file)) continue;
     const byName = query.kind === 'files';
     const bytes = sizeOf(file.path);
     if (bytes === undefined) continue;
     if (!byName && bytes > MAX_FILE_BYTES) {
-      page.isPartial = true;
+      isPartial = true;
       continue;
     }
-    const found = byName ? (isNamed(file) ? [() => ''] : []) : findLines(file.path, query.text.toLowerCase());
+    if (byName && !isNamed(file)) continue;
+    const found = byName ? [() => [printable(file.name)]] : findLines(file, query.text.toLowerCase());
     if (found.length === 0 || findSecrets(file.name).length > 0) continue;
     for (const quote of found.slice(skip)) {
-      const hit = printable(file.name) + quote();
-      room -= Buffer.byteLength(hit);
-      if (page.hits.length === MAX_HITS || room < 0) return { ...page, hasMore: true };
-      page.hits.push(hit);
+      room -= Buffer.byteLength(quote(0).join(''));
+      if (quotes.length === MAX_HITS || room < 0) return pageOf(true);
+      quotes.push(quote);
     }
     skip = Math.max(0, skip - found.length);
   }
-  return page;
+  return pageOf(false);
 }
 
 /** Gives nothing if the file has gone since it was listed, or if a link now stands in its path. */
-function sizeOf(path: string): number | undefined {
+export function sizeOf(path: string): number | undefined {
   const stats = tryOr(() => (realpathSync.native(path) === path ? lstatSync(path) : undefined), undefined);
   return stats?.isFile() ? stats.size : undefined;
 }
@@ -78,18 +91,29 @@ function pathTest(glob: string): (file: SearchedFile) => boolean {
   return ({ path, name }) => test(glob.startsWith('/') ? path : name);
 }
 
-/** Each matching line, as a function that quotes it, because most matches of a common word are never shown. */
-function findLines(path: string, needle: string): (() => string)[] {
-  const raw = tryOr(() => decodeLeniently(readFileSync(path)), '');
-  if (raw.slice(0, 8000).includes('\0')) return [];
-  // Colour codes go first, because they would hide a key from the masking and a phrase from the search.
-  const text = raw.includes('\x1b') ? stripVTControlCharacters(raw) : raw;
-  if (!text.toLowerCase().includes(needle)) return [];
+/** Gives nothing for a binary file. Colour codes go, because they would hide a key from the masking and a phrase from a search. */
+export function textOf(bytes: Buffer): string | undefined {
+  const raw = decodeLeniently(bytes);
+  if (raw.slice(0, 8000).includes('\0')) return undefined;
+  return raw.includes('\x1b') ? stripVTControlCharacters(raw) : raw;
+}
+
+export const maskedText = (text: string, path: string): string => maskSecrets(text, findSecrets(text, path));
+
+function findLines({ path, name }: SearchedFile, needle: string): Quote[] {
+  const text = tryOr(() => textOf(readFileSync(path)), undefined);
+  if (!text?.toLowerCase().includes(needle)) return [];
   // The whole file is masked before any line is matched, so that a hit or a miss says nothing of a key.
+  const lines = maskedText(text, path).replace(/\n$/, '').split('\n');
   const matches = (line: string) => line.split(MASK).some((part) => part.toLowerCase().includes(needle));
-  return maskSecrets(text, findSecrets(text, path))
-    .split('\n')
-    .flatMap((line, index) => (matches(line) ? [() => `:${index + 1}: ${excerpt(line, needle)}`] : []));
+  const quote = (index: number, around: number) => {
+    const first = Math.max(0, index - around);
+    return lines.slice(first, index + around + 1).map((line, offset) => {
+      const mark = matches(line) ? ':' : '-';
+      return `${printable(name)}${mark}${first + offset + 1}${mark} ${excerpt(line, needle)}`.trimEnd();
+    });
+  };
+  return lines.flatMap((line, index) => (matches(line) ? [(around: number) => quote(index, around)] : []));
 }
 
 function excerpt(line: string, needle: string): string {

@@ -9,6 +9,10 @@ export const HOW_TO_SEARCH = `To search, end your turn with up to ${MAX_PER_ROUN
 
 export const SEARCH_WORDS = ['search', 'files'];
 
+export const HOW_TO_ASK_GIT = `You cannot run Git. If the request needs it, end your turn with up to ${MAX_PER_ROUND} lines such as \`@@git status\`, \`@@git diff HEAD -- PATH\`, \`@@git log -p -n 3 -- PATH\` or \`@@git blame -L 10,30 PATH\`, each on a line of its own or in a string field; the output comes as the next message. Only those four commands work, with paths from the workspace root. Your final answer must hold no such line.\n`;
+
+export const GIT_WORD = 'git';
+
 function patternsFor(words: string[]) {
   const marked = `${MARKER}(?:${words.join('|')})`;
   return {
@@ -46,7 +50,7 @@ export function searchedFolders(call: Call): string[] {
 }
 
 /** The distinct request lines in a turn's texts and structured output. One more than a round takes is kept. */
-export function findRequests(parts: unknown[], words = SEARCH_WORDS): string[] {
+export function findRequests(parts: unknown[], words = [...SEARCH_WORDS, GIT_WORD]): string[] {
   const patterns = patternsFor(words);
   const lines = new Set<string>();
   for (const text of parts.filter((part) => !isTooDeep(part)).flatMap(markedStrings)) {
