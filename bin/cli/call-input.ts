@@ -1,4 +1,4 @@
-import { fstatSync, statSync } from 'node:fs';
+import { fstatSync, type Stats, statSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { sendablePath } from '../../base/config/bounds.ts';
 import { tryOr, UsageError } from '../../base/errors.ts';
@@ -70,7 +70,11 @@ export function refuseFileName(text: string | undefined, { flags }: Context): vo
 }
 
 /** Input that is piped in goes with a request that is an argument. With `alwaysPiped`, it goes with --prompt too. */
-export async function readInput(values: CallValues, context: Context, { alwaysPiped = false } = {}): Promise<CallInput> {
+export async function readInput(
+  values: CallValues,
+  context: Context,
+  { alwaysPiped = false } = {},
+): Promise<CallInput> {
   const { text, prompt, promptFile, schema, file } = values;
   refuseFileName(text, context);
   const attachesStdin = file?.some((await loadCopying()).isStdin);
@@ -80,7 +84,8 @@ export async function readInput(values: CallValues, context: Context, { alwaysPi
       'Give the prompt with --prompt.',
     );
   const call = { ...(await readFlags(values, context)), prompt: await readPrompt(values, context) };
-  const isTaken = attachesStdin || (text ?? prompt ?? promptFile) === undefined || [promptFile, schema].some(leadsToStdin);
+  const isTaken =
+    attachesStdin || (text ?? prompt ?? promptFile) === undefined || [promptFile, schema].some(leadsToStdin);
   if (isTaken || !call.prompt.trim()) return call;
   if (text === undefined && !alwaysPiped) warnOfIgnoredPipe();
   else if (await hasPipedInput(text === undefined ? 0 : SOCKET_SECONDS))
@@ -89,9 +94,8 @@ export async function readInput(values: CallValues, context: Context, { alwaysPi
 }
 
 function leadsToStdin(path?: string): boolean {
-  if (path === undefined) return false;
-  const [file, stdin] = tryOr(() => [statSync(path), fstatSync(0)], []);
-  return file !== undefined && file.ino === stdin?.ino && file.dev === stdin.dev;
+  const identity = ({ dev, ino }: Stats) => `${dev}:${ino}`;
+  return path !== undefined && tryOr(() => identity(statSync(path)) === identity(fstatSync(0)), false);
 }
 
 const loadCopying = () => import('../../workflows/call/attachments.ts');
@@ -156,8 +160,14 @@ async function hasPipedInput(socketSeconds: number): Promise<boolean> {
 /** Gives nothing if `first` is still open after so long, and after the event loop has looked for what is there already. */
 async function within(seconds: number, first: Promise<boolean>): Promise<boolean | undefined> {
   let timer: NodeJS.Timeout | undefined;
-  const waited = seconds > 0 && new Promise((resolve) => { timer = setTimeout(resolve, seconds * 1000); });
-  const silence = Promise.resolve(waited).then(() => setImmediate()).then(() => setImmediate(undefined));
+  const waited =
+    seconds > 0 &&
+    new Promise((resolve) => {
+      timer = setTimeout(resolve, seconds * 1000);
+    });
+  const silence = Promise.resolve(waited)
+    .then(() => setImmediate())
+    .then(() => setImmediate(undefined));
   return Promise.race([first, silence]).finally(() => clearTimeout(timer));
 }
 

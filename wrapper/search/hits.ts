@@ -47,7 +47,9 @@ export async function findPage(
   function pageOf(hasMore: boolean): Page {
     const linesOf = (around: number) => [...new Set(quotes.flatMap((quote) => quote(around)))];
     const hits = linesOf(0);
-    const roomy = CONTEXT_LINES.map(linesOf).find((lines) => Buffer.byteLength(lines.join('')) <= MAX_PAGE_BYTES);
+    const roomy = CONTEXT_LINES.map(linesOf).find(
+      (lines) => Buffer.byteLength(lines.join('')) <= MAX_PAGE_BYTES,
+    );
     return { hits, withContext: roomy ?? hits, hasMore, isPartial };
   }
   const isWithin = pathTest(query.within);

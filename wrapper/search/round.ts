@@ -34,5 +34,7 @@ export async function answerEach(
     parts.push(`You asked ${JSON.stringify(request)}:\n${wasRun ? result.text : result}`);
   }
   if (lines.length > MAX_PER_ROUND) parts.push(`Only the first ${MAX_PER_ROUND} requests were run.`);
-  return [...parts, `Go on with the request. You may ${verb} in ${plural(turnsLeft, 'more turn')}.`].join('\n\n');
+  return [...parts, `Go on with the request. You may ${verb} in ${plural(turnsLeft, 'more turn')}.`].join(
+    '\n\n',
+  );
 }

@@ -21,10 +21,10 @@ test('a request is answered in the same conversation, in pages, and audited apar
   expect(report).toMatchObject({ classification: 'ok', answer: 'Found.\n', files_read: 0 });
   expect(world.calls()[1].argv).toContain(report.conversation_id);
   for (const text of [
-    ':\n| src/a.ts:2: --A.*b\n\n',
+    ':\n| src/a.ts-1- x\n| src/a.ts:2: --A.*b\n| src/a.ts-3- --axb\n\n',
     ':\n| c.log\n\n',
     'with @@skip 60',
-    ':\n| c.log:61: row\n\n',
+    ':\n| c.log:59: row\n| c.log:60: row\n| c.log:61: row\n\n',
   ])
     expect(prompts(world)[1]).toContain(text);
   const { searches } = JSON.parse(readFileSync(report.read_audit_file, 'utf8')).digest;
@@ -129,7 +129,11 @@ test('colour codes hide no key from the masking, and no phrase from a search', a
   const world = createInProcessWorld({ turns: [says(asks), says('None.')] });
   world.write('ci.log', `${key.replace(/.+/g, '\x1b[32m$&\x1b[0m')}\x1b[31mERROR\x1b[0m: disk full\n`);
   await call(world);
-  expect(prompts(world)[1].match(/^\|.*/gm)).toEqual(['| ci.log:4: ERROR: disk full']);
+  expect(prompts(world)[1].match(/^\|.*/gm)).toEqual([
+    '| ci.log-2- [scrubbed]',
+    '| ci.log-3- [scrubbed]',
+    '| ci.log:4: ERROR: disk full',
+  ]);
 });
 
 test('a UTF-16 file is searched as text', async () => {

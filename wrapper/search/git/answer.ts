@@ -5,7 +5,7 @@ import { clip, printable } from '../../../base/text.ts';
 import { steadyNow } from '../../../base/time.ts';
 import type { Asking } from '../../call/request.ts';
 import type { Call } from '../../vendors/vendor.ts';
-import { readOnlyGit } from '../../workspace/situation.ts';
+import { readOnlyGit } from '../../workspace/status.ts';
 import { answerEach, type Result } from '../round.ts';
 import { COMMANDS } from './commands.ts';
 import { Reader } from './reader.ts';

@@ -6,7 +6,7 @@ import type { Entry } from '../../../base/git/tree.ts';
 import { NEUTRAL_FOLDER } from '../../../base/os/paths.ts';
 import { plural } from '../../../base/text.ts';
 import { shown } from '../../workspace/files.ts';
-import { nameable } from '../../workspace/situation.ts';
+import { nameable } from '../../workspace/status.ts';
 import { PLAIN_DIFF, type Reader } from './reader.ts';
 import type { GitRequest } from './request.ts';
 
@@ -37,8 +37,10 @@ export async function* showChanges(
     if (!wantsPatch) continue;
     if (index % BATCH === 0)
       readable = await reader.readable(files.slice(index, index + BATCH).flatMap(namesOf));
-    if (namesOf(file).every((name) => readable.has(name))) yield* await patchOf(reader, file, settings, scratch);
-    else yield '(Its lines are not shown, because it is not a file that you may read now, or was once private.)';
+    if (namesOf(file).every((name) => readable.has(name)))
+      yield* await patchOf(reader, file, settings, scratch);
+    else
+      yield '(Its lines are not shown, because it is not a file that you may read now, or was once private.)';
   }
 }
 
@@ -64,5 +66,8 @@ async function patchOf(
     .catch((error) => (hasCode(error.cause, '1') ? (error.stdout as Buffer) : Promise.reject(error)));
   const lines = output.toString().split('\n').slice(0, -1);
   const start = lines.findIndex((line) => line.startsWith('@@'));
-  return [...mode, ...(start < 0 ? ['(No line differs, apart from any masked key or line end.)'] : lines.slice(start))];
+  return [
+    ...mode,
+    ...(start < 0 ? ['(No line differs, apart from any masked key or line end.)'] : lines.slice(start)),
+  ];
 }

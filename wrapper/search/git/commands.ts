@@ -4,7 +4,7 @@ import { splitNul } from '../../../base/git/git.ts';
 import { currentBranch, emptyTreeLike, requireRepository } from '../../../base/git/repository.ts';
 import { copyIndex } from '../../../base/git/snapshot.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
-import { readStatus, STATUS_LEGEND, showStatus } from '../../workspace/situation.ts';
+import { readStatus, STATUS_LEGEND, showStatus } from '../../workspace/status.ts';
 import { showChanges } from './changes.ts';
 import { PLAIN_DIFF, PLAIN_LOG, RAW, type Reader } from './reader.ts';
 import { Declined, type GitRequest } from './request.ts';
@@ -21,7 +21,7 @@ const ID_CHARS = 10;
 async function* status({ reader, names, revisions }: Task) {
   if (revisions.length > 0) throw new Declined('status takes only paths');
   const { call, root, msLeft: timeoutMs } = reader;
-  const changes = await readStatus(root, root, { paths: reader.pathspecs(names), timeoutMs });
+  const changes = await readStatus(root, root, reader.pathspecs(names), timeoutMs);
   const lines = await showStatus(changes, call, root);
   yield `On ${(await currentBranch(root)).replace('refs/heads/', 'branch ')}`;
   yield lines.length > 0 ? `The changed files, ${STATUS_LEGEND}:` : 'No file that you may read has changed.';
@@ -36,8 +36,9 @@ async function* diff(task: Task) {
   const repository = await requireRepository(reader.root);
   const options = copyIndex(repository, join(repository.gitDir, 'index'), scratch, true);
   const sides = [...(settings.has('staged') ? ['--cached'] : []), ...revisions];
-  // `--ours` keeps a conflict in the form of any other change.
-  const command = ['diff', ...PLAIN_DIFF, ...RAW, '-M', '--ours', ...sides, '--', ...reader.pathspecs(names)];
+  // This keeps a conflict in the form of any other change.
+  if (sides.length === 0) sides.push('--ours');
+  const command = ['diff', ...PLAIN_DIFF, ...RAW, '-M', ...sides, '--', ...reader.pathspecs(names)];
   const files = parseRaw(await reader.git(command, options));
   yield* showChanges(reader, [...new Map(files.map((file) => [file.path, file])).values()], task, scratch);
 }

@@ -8,7 +8,7 @@ import { resolveCommit } from '../../../base/git/repository.ts';
 import { isInside } from '../../../base/os/paths.ts';
 import { steadyNow } from '../../../base/time.ts';
 import type { Call } from '../../vendors/vendor.ts';
-import { withoutPrivate } from '../../workspace/situation.ts';
+import { withoutPrivate } from '../../workspace/status.ts';
 import { maskedText, sizeOf, textOf } from '../hits.ts';
 import { Declined, type GitRequest } from './request.ts';
 
