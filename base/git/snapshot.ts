@@ -148,7 +148,12 @@ export function committedIndex({ root, gitDir }: Repository): string | undefined
   return index && isInside(index, gitDir) ? index : undefined;
 }
 
-export function copyIndex(repository: Repository, index: string, scratch: string, keep?: boolean): GitOptions {
+export function copyIndex(
+  repository: Repository,
+  index: string,
+  scratch: string,
+  keep?: boolean,
+): GitOptions {
   const { cwd, env } = withNewIndex(
     keep ? { cwd: repository.root } : withScratchObjects(repository, scratch),
     scratch,
