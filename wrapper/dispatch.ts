@@ -27,7 +27,8 @@ import { blankEvidence } from './stream/evidence.ts';
 import { withRelativeTarget } from './stream/facts.ts';
 import { keepsConversation } from './vendors/conversations.ts';
 import type { Call } from './vendors/vendor.ts';
-import { sendableFiles, viewOfCall } from './workspace/view.ts';
+import { situate } from './workspace/situation.ts';
+import { sendableFiles } from './workspace/view.ts';
 
 export interface Outcome {
   report: Report;
@@ -206,10 +207,9 @@ const allEnded = <T extends unknown[] | []>(steps: T) =>
 
 /** Works out what the model may read, and the map of it for a model that cannot search. */
 async function survey(given: Call, scratch: () => string) {
-  const view = await viewOfCall(given);
-  const call = { ...given, view };
+  const call = await situate(given);
   if (!call.vendor.needsFileMap || call.conversation || call.withoutFileMap) return { call };
-  return { call, map: await mapFor(call, await sendableFiles(view.files, call), scratch) };
+  return { call, map: await mapFor(call, await sendableFiles(call.view.files, call), scratch) };
 }
 
 /** Nothing keeps a permissive run inside its folder, so all of its repository is saved, secret files too. */

@@ -97,7 +97,7 @@ export interface Vendor {
   needsFileMap: boolean;
   /** Present if it needs the map, but its own code names the attached files and the other folders. */
   namesMaterial?: true;
-  /** Present with `needsFileMap`: drops the files that the user's own settings deny it, which we must not send either. */
+  /** Drops the files that the user's own settings deny it, which we must not send either. */
   withoutDenied?(files: string[], cwd: string): Promise<string[]>;
   /** Present if even a probe writes in the vendor's home. A probe gets a scratch home through this variable. */
   probeHomeVariable?: string;

@@ -20,6 +20,7 @@ export const claude: Vendor = {
   ownFolders: ['.claude'],
   confinesWrites: true,
   needsFileMap: false,
+  withoutDenied: async (files, cwd) => (await import('./invocation.ts')).withoutDenied(files, cwd),
   // By default, Claude Code retries even a bad key for three minutes.
   get env() {
     return { DISABLE_AUTOUPDATER: '1', CLAUDE_CODE_MAX_RETRIES: process.env.CLAUDE_CODE_MAX_RETRIES || '2' };

@@ -1,5 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gitGlobs } from '../../../base/glob.ts';
+import { ancestors } from '../../../base/os/paths.ts';
 import { writePrivate } from '../../../base/store/files.ts';
 import type { Halt } from '../../../classifier/evidence.ts';
 import { keepsConversation } from '../conversations.ts';
@@ -23,10 +25,17 @@ async function carry(request: AttemptRequest): Promise<Invocation | Halt> {
   const crowd = refuseCrowd(request.view?.hidden.map(({ path }) => path) ?? [], MAX_RULE_BYTES);
   if (crowd) return crowd;
 
-  const home = claudeHome(request.cwd);
+  const { user, file, deny } = await readDenials(request);
+  const permissions = { deny: [...new Set([...deny, ...denialsOfView(request)])] };
+  const settings = JSON.stringify({ ...routeOf(user, file), permissions });
+  return invoke(request, writePrivate(join(request.scratch(), 'settings.json'), settings));
+}
+
+async function readDenials(place: Pick<Call, 'cwd' | 'copyOf'>) {
+  const home = claudeHome(place.cwd);
   const file = join(home, 'settings.json');
   const user = await readSettings(file, JSON.parse);
-  const project = await locateProject(request);
+  const project = await locateProject(place);
   const deny = denialsOf(user, file, { ...project, base: home });
   for (const { folder, base } of project.sources) {
     for (const path of PROJECT_FILES.map((name) => join(folder, name)))
@@ -34,9 +43,18 @@ async function carry(request: AttemptRequest): Promise<Invocation | Halt> {
         ...denialsOf(await readSettings(path, JSON.parse), path, { ...project, base, starts: [base] }),
       );
   }
-  const permissions = { deny: [...new Set([...deny, ...denialsOfView(request)])] };
-  const settings = JSON.stringify({ ...routeOf(user, file), permissions });
-  return invoke(request, writePrivate(join(request.scratch(), 'settings.json'), settings));
+  return { user, file, deny };
+}
+
+/** `denialsOf` gives every rule in an absolute spelling too, so only those are matched, and in any case. */
+export async function withoutDenied(files: string[], cwd: string): Promise<string[]> {
+  const { deny } = await readDenials({ cwd });
+  if (deny.some((rule) => /^\s*(?:\*|Read(?:\(\*?\))?)\s*$/.test(rule))) return [];
+  const globs = deny.flatMap(
+    (rule) => /^(?:Read|Grep)\(\/\/(.*?)\/?\)$/s.exec(rule)?.[1]?.toLowerCase() ?? [],
+  );
+  const isDenied = gitGlobs(globs);
+  return files.filter((file) => !ancestors(file.toLowerCase()).some((path) => isDenied(path.slice(1))));
 }
 
 /** Claude validates by draft-07, in which these would be unknown or would change what `items` means. */

@@ -18,6 +18,7 @@ export const codex: Vendor = {
   ownFolders: ['.codex', '.agents'],
   confinesWrites: true,
   needsFileMap: false,
+  withoutDenied: async (files, cwd) => (await import('./settings.ts')).withoutDenied(files, cwd),
   // A command that the sandbox blocks is left out of Codex's stream, and only this log shows that there was one.
   env: { RUST_LOG: 'error,codex_sandboxing=warn' },
   patterns,

@@ -1,10 +1,10 @@
 import { tmpdir } from 'node:os';
 import { isAbsolute, join } from 'node:path';
 import { tryOr } from '../../../base/errors.ts';
-import { ANY_DEPTH, type Part, parseGlob } from '../../../base/glob.ts';
+import { ANY_DEPTH, type Part, parseGlob, startsWithMatch } from '../../../base/glob.ts';
 import { asObject, asText, isObject, type JsonObject } from '../../../base/json.ts';
 import { entriesOf } from '../../../base/os/folders.ts';
-import { ancestors, expandHome, realPath } from '../../../base/os/paths.ts';
+import { ancestors, expandHome, isInside, realPath } from '../../../base/os/paths.ts';
 import { NotKept, type Project } from '../settings.ts';
 
 /** Narrowest first. */
@@ -38,6 +38,14 @@ export const accessAt = (paths: Policy['paths'], path: string): Access =>
   ancestors(path)
     .map((folder) => paths.get(folder))
     .find(Boolean) ?? 'deny';
+
+/** Whether a profile denies a real path, which need not exist. */
+export const denies = ({ paths, deniedGlobs }: Policy, path: string): boolean =>
+  accessAt(paths, path) === 'deny' ||
+  deniedGlobs.some(
+    ({ folder, parts }) =>
+      isInside(path, folder) && startsWithMatch(path.slice(folder.length).split('/').filter(Boolean), parts),
+  );
 
 /** The profile that these settings choose, with its rules for the workspace set under each of `starts`. */
 export function policyOf(settings: JsonObject, file: string, project: Omit<Project, 'sources'>): Policy {

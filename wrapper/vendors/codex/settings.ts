@@ -8,7 +8,7 @@ import { rememberSecret } from '../../../base/secrets/variables.ts';
 import { locateProject, NotKept, pick, readSettings } from '../settings.ts';
 import type { AttemptRequest } from '../vendor.ts';
 import { codexHome } from './host.ts';
-import { type Policy, policyOf } from './policy.ts';
+import { denies, type Policy, policyOf } from './policy.ts';
 
 export const userFile = (cwd: string) => join(codexHome(cwd), 'config.toml');
 
@@ -43,7 +43,7 @@ function merge(lower: JsonObject, upper: JsonObject): JsonObject {
 export async function gatherPolicies(
   user: JsonObject,
   file: string,
-  request: AttemptRequest,
+  request: Pick<AttemptRequest, 'cwd' | 'copyOf'>,
 ): Promise<Policy[]> {
   const project = await locateProject(request);
   const policies = user.default_permissions === undefined ? [] : [policyOf(user, file, project)];
@@ -55,6 +55,12 @@ export async function gatherPolicies(
       policies.push(policyOf(settings, path, { ...project, starts: [base, ...project.starts] }));
   }
   return policies;
+}
+
+export async function withoutDenied(files: string[], cwd: string): Promise<string[]> {
+  const file = userFile(cwd);
+  const policies = await gatherPolicies(await readUserSettings(file), file, { cwd });
+  return files.filter((path) => !policies.some((policy) => denies(policy, path)));
 }
 
 /** `core` is Codex's own short list, with PATH, HOME and the locale. The user's policy can take from it, and set plain values. */
