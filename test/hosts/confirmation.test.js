@@ -8,7 +8,7 @@ const QUOTED = 'You have hit your usage limit. Please try again later.';
 
 async function ask(vendor, model) {
   const world = await createGeminiWorld({ model });
-  const report = await world.ask(['--vendor', vendor]);
+  const { json: report } = await world.run(['--vendor', vendor, '--json'], { input: 'Hello.' });
   return { report, requests: world.model.requests };
 }
 

@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { ASK_JSON, OVERLOAD, QUOTA, says, turns } from '../bin/calls.js';
 import { createContext } from '../support/context.js';
 import { createInProcessWorld } from '../support/in-process-world.js';
+import { judgeStream } from '../support/judge.js';
 import { createInbox } from '../support/steering.js';
 import { result, say, stream } from '../support/streams.js';
 import { createWorld } from '../support/world.js';
@@ -159,4 +160,17 @@ test.each([
   world.write('saved', stream(say(response), result({ response, usage })));
   const { json } = await world.run(['classify', join(world.project, 'saved'), '--json']);
   expect(json.classification).toBe(classification);
+});
+
+test('a notice in a later turn shows in its own step, since the result counts the whole conversation', async () => {
+  const response = 'Dieser Dienst macht Pause.';
+  const reply = {
+    step_type: 'agent_response',
+    state: 'DONE',
+    text_delta: response,
+    usage: { output_tokens: 0 },
+  };
+  const step = `${JSON.stringify({ event: 'step_update', step_update: reply })}\n`;
+  const stdout = stream(step, result({ response, usage: { output_tokens: 500 } }));
+  expect((await judgeStream({ stdout })).cause).toBe('notice');
 });
