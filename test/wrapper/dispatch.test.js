@@ -16,6 +16,8 @@ test.each([
     'ok',
     2,
   ],
+  ['a promise is questioned once', [says('I will now look at the file.')], [], 'truncated-answer', 2],
+  ['a confirmed reply is ok', [says('API Error: 529 Overloaded'), { confirms: true }], [], 'ok', 2],
   ['repair mode does not retry', [OVERLOAD], ['--repair-mode'], 'server-capacity', 1],
   ['no retry follows a write', [{ ...OVERLOAD, steps: [WRITE] }], EDIT, 'server-capacity', 1],
   [

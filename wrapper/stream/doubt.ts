@@ -32,7 +32,7 @@ export function doubtOfRun(answer: Answer, result: Result | undefined, stderr: s
   if (flaw) return worded?.notice ? worded : {};
   if (worded) return worded;
   // Words for which no token was spent are not the model's.
-  if (result?.claimsSuccess && result.usage?.output_tokens === 0) return asNotice(reply);
+  if (result?.claimsSuccess && result.isUnbilled) return asNotice(reply);
   return KILLED_TASKS.test(stderr) ? { doubt: 'killed-tasks' } : {};
 }
 

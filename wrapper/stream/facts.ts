@@ -62,6 +62,8 @@ export interface Result {
   usage?: Usage;
   /** Whether `usage` covers only this run. By default it covers the whole conversation. */
   usageIsOfRun?: boolean;
+  /** The vendor reports zero output tokens for this turn's reply, which differs from reporting none. */
+  isUnbilled?: boolean;
   durationSeconds?: number;
 }
 

@@ -35,6 +35,8 @@ export class AgyReader implements Reader {
   #isResumed: boolean | undefined;
   #turn = { delivered: false, failed: false, replied: false };
   #hasComplained = false;
+  /** The output tokens of the latest reply. A result has only the total of the conversation. */
+  #replyTokens: unknown;
   /** An error that was taken for an earlier turn's. It counts after all if stderr reports a failure. */
   #excused: Fact[] = [];
 
@@ -62,6 +64,7 @@ export class AgyReader implements Reader {
     this.#isResumed ??= type === 'user_input' && asCount(step_index) > 0;
     turn.delivered ||= state === 'DONE' && !asObject(tool_info).error && [type, tool_name].includes('finish');
     turn.failed ||= type === 'error_message';
+    if (type === 'agent_response') this.#replyTokens = asObject(usage).output_tokens;
     // Only a reply that the model has finished is billed.
     if (type !== 'checkpoint' && type !== 'finish')
       turn.replied =
@@ -87,11 +90,14 @@ export class AgyReader implements Reader {
     else if (error) this.#history?.keep(asText(result.conversation_id), error);
 
     const isOldOutput = isResumed && !delivered && result.structured_output !== undefined;
-    const facts = readResult({
-      ...result,
-      ...(isOldError && { status: SUCCESS, error: undefined, finished_reason: undefined }),
-      ...(isOldOutput && { structured_output: undefined }),
-    });
+    const facts = readResult(
+      {
+        ...result,
+        ...(isOldError && { status: SUCCESS, error: undefined, finished_reason: undefined }),
+        ...(isOldOutput && { structured_output: undefined }),
+      },
+      this.#replyTokens,
+    );
     const gaveNothing = isOldOutput && !hasText && result.status === SUCCESS;
     return gaveNothing ? [{ type: 'failure', ended: 'bad-schema-reply' }, ...facts] : facts;
   }
@@ -164,7 +170,7 @@ function readStep(update: JsonObject, id: string, tool: string, spawns: boolean)
   };
 }
 
-function readResult(result: JsonObject): Fact[] {
+function readResult(result: JsonObject, replyTokens?: unknown): Fact[] {
   const status = asText(result.status);
   const error =
     isObject(result.error) && !isTooDeep(result.error) ? JSON.stringify(result.error) : asText(result.error);
@@ -181,6 +187,7 @@ function readResult(result: JsonObject): Fact[] {
       response: asText(result.response),
       structured: result.structured_output,
       usage: isObject(result.usage) ? readUsage(result.usage) : undefined,
+      isUnbilled: replyTokens === 0 || asObject(result.usage).output_tokens === 0,
       durationSeconds: Number.isFinite(result.duration_seconds) ? Number(result.duration_seconds) : undefined,
     },
   ];

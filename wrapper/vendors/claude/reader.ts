@@ -164,6 +164,7 @@ function readResult(result: JsonObject, turn: Turn): Fact[] {
       response: failed ? '' : turn.replyEndingIn(text),
       structured: result.structured_output,
       usage,
+      isUnbilled: asObject(result.usage).output_tokens === 0,
       durationSeconds: asCount(result.duration_ms) / 1000 || undefined,
     },
   ];

@@ -38,7 +38,8 @@ function readEvent(event: JsonObject): Fact[] {
   }
   if (type !== 'turn.completed') return [];
   const usage = isObject(event.usage) ? readUsage(event.usage) : undefined;
-  return [{ type: 'result', status: 'completed', claimsSuccess: true, usage }];
+  const isUnbilled = asObject(event.usage).output_tokens === 0;
+  return [{ type: 'result', status: 'completed', claimsSuccess: true, usage, isUnbilled }];
 }
 
 function readStderr(line: string): Fact[] {

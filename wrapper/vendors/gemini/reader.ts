@@ -94,6 +94,7 @@ export class GeminiReader implements Reader {
         response: claimsSuccess && this.#replied ? reply?.text : '',
         usage: isObject(stats) ? readUsage(stats) : undefined,
         usageIsOfRun: true,
+        isUnbilled: asObject(stats).output_tokens === 0,
         durationSeconds: asCount(asObject(stats).duration_ms) / 1000 || undefined,
       },
     ];
