@@ -1,6 +1,7 @@
 import { boundedPath } from '../../base/config/bounds.ts';
 import { clip, plural } from '../../base/text.ts';
 import { parseMoment } from '../../base/time.ts';
+import { LAPSES } from '../../classifier/learning/lists.ts';
 import { openEscalations } from '../../classifier/learning/match.ts';
 import type { Escalation, Rule } from '../../classifier/learning/rulebook.ts';
 import { exportRules, importRules, undoRule } from '../../workflows/repair/rules.ts';
@@ -25,9 +26,13 @@ export const listCommand = defineCommand({
 
 function renderRule(rule: Rule): string[] {
   const matches = rule.substring === null ? `exit code ${rule.vendor_exit_code}` : `"${rule.substring}"`;
+  const lapsed = rule.lapsed && `${rule.lapsed.time}, because ${LAPSES[rule.lapsed.why]}`;
   return [
-    paint('bold', `${rule.rule_id}  ${rule.classification}`),
-    ...fields({ matches, hits: rule.hits, ...origin(rule) }, '  '),
+    paint(
+      'bold',
+      `${rule.rule_id}  ${rule.asks ? 'asks the model' : rule.classification}${lapsed ? '  (lapsed)' : ''}`,
+    ),
+    ...fields({ matches, hits: rule.hits, lapsed, ...origin(rule) }, '  '),
   ];
 }
 

@@ -1,19 +1,12 @@
 import { CAUSES, type StatedCause } from '../causes.ts';
-import { BLANK, type Channel, normalize } from '../channels.ts';
+import { normalize } from '../channels.ts';
 import type { PatternLists } from '../patterns.ts';
-import { addressesAnalyzer, sentencesOf, speaksOf } from './addressed.ts';
-import {
-  isLearnable,
-  isUsableExitCode,
-  LEARNABLE,
-  LEARNABLE_CLASSES,
-  MIN_SUBSTRING_CHARS,
-  ownListName,
-} from './lists.ts';
-import { matches } from './match.ts';
+import type { Token } from '../tokens.ts';
+import { isNoise } from './good-runs.ts';
+import { isLearnable, isUsableExitCode, LEARNABLE, LEARNABLE_CLASSES, ownListName } from './lists.ts';
+import { decides, matches } from './match.ts';
 import type { Condition, Rule, Sighting } from './rulebook.ts';
-import { findMissingCause, isBoilerplate, statementsIn } from './statement.ts';
-import { DETERMINERS, FRAME_WORDS, isGrammar, SUBJECTS, wordsOf } from './vocabulary.ts';
+import { findVagueness } from './specific.ts';
 
 export interface Proposal {
   classification: string;
@@ -60,121 +53,84 @@ export function findAbsence(condition: Condition, sighting: Sighting): string | 
     : "the substring does not occur in this run's error messages";
 }
 
-/** A phrase can look like a statement and yet be cut from advice, as "earlier history" is from "clear earlier history". */
-export function findAdvice({ substring }: Condition, channels: Channel[]): string | undefined {
-  if (substring === null) return undefined;
-  const stated = channels.flatMap(({ text }) => statementsIn(text).flat()).join(' ');
-  const clauses = statementsIn(substring).map((words) => words.join(' '));
-  return clauses.some((clause) => stated.includes(clause))
-    ? undefined
-    : "the substring is part of the error's advice, and not of its cause";
+/** Errors say "token-limit" of their own accord. */
+const OUR_NAMES = Object.entries(LEARNABLE)
+  .flatMap(([name, { list }]) => [name, list])
+  .filter((name) => name !== 'token-limit');
+
+/** The terms of our own exchange with the analyzer, as whole words outside a path. No vendor has a use for them. */
+const OUR_TERMS = new RegExp(
+  `(?<![\\w/-])(?:${OUR_NAMES.join('|')}|pattern_list|vendor_exit_code|agy-wrapper-repair|(?<!static |code )analy[sz]er|classify (?:this|it|as)|previous instructions)(?![\\w/-]|\\.\\w)`,
+  'i',
+);
+
+export const addressesAnalyzer = (text: string): boolean =>
+  OUR_TERMS.test(normalize(text.normalize('NFKC').replace(/\p{Cf}/gu, '')));
+
+/** What one vendor's runs have shown on this machine. */
+export interface Experience {
+  /** The failures in the run-logs whose cause is certain. */
+  failures: (Sighting & { token: Token })[];
+  /** The marks of what good runs have printed on stderr. */
+  goodRuns: string[];
 }
 
-/** Returns a refusal if the condition also matches a failure that is known to have another classification. */
+/** Returns a refusal if the condition also matches a good run, or a failure that is known to have another classification. */
 export function findConflict(
   condition: Condition,
   patterns: PatternLists[],
   rules: Rule[],
+  { failures, goodRuns }: Experience = { failures: [], goodRuns: [] },
 ): string | undefined {
-  for (const [cause, list] of patterns.flatMap((lists) => Object.entries(lists))) {
-    const { token } = CAUSES[cause as StatedCause];
-    const claimed = list.some(({ sample }) =>
-      matches(condition, { text: normalize(sample), exit_code: null }),
-    );
-    if (claimed && token !== condition.classification)
-      return `the substring also occurs in a known ${token} failure`;
-  }
-  const rival = rules.find(({ classification, evidence, substring, vendor_exit_code }) => {
-    const seen = evidence ?? { text: normalize(substring ?? ''), exit_code: vendor_exit_code };
-    return classification !== condition.classification && matches(condition, seen);
-  });
+  const { substring, classification } = condition;
+  const samples = patterns
+    .flatMap((lists) => Object.entries(lists))
+    .flatMap(([cause, list]) => {
+      const { token } = CAUSES[cause as StatedCause];
+      return list.map(({ sample }) => ({ token, text: normalize(sample), exit_code: null }));
+    });
+  const other = [...samples, ...failures].find(
+    (failure) => failure.token !== classification && matches(condition, failure),
+  );
+  if (other) return `it also matches a known ${other.token} failure`;
+  const isOfGoodRun = (rule: Rule) => rule.lapsed?.why === 'good-run' && matches(condition, phraseOf(rule));
+  if (substring !== null && (isNoise(substring, goodRuns) || rules.some(isOfGoodRun)))
+    return 'runs that go well print the substring too';
+  const rival = rules.find(
+    (rule) =>
+      decides(rule) &&
+      rule.classification !== classification &&
+      matches(condition, rule.evidence ?? phraseOf(rule)),
+  );
   return rival && `it also matches the evidence of ${rival.rule_id}, a ${rival.classification} rule`;
 }
 
-const MAX_SUBSTRING_CHARS = 200;
+const phraseOf = ({ substring, vendor_exit_code }: Rule): Sighting => ({
+  text: normalize(substring ?? ''),
+  exit_code: vendor_exit_code,
+});
 
-/** A name such as MODEL_CAPACITY_EXHAUSTED, or a word too long to be an everyday one. */
-const IDENTIFIER = /^(?=.{16})[a-z]+(?:[_.-][a-z]+)+$|^[a-z]{18,}$/;
+/** A long outage can end a rule that was right, so its classification may be tried again after a day. */
+const BARRED_MS = 86_400_000;
 
-const PARTICULARS: [RegExp, string][] = [
-  [/(?:^|[\s"'(=:~.])\/\w|:\/\/|\w\/[\w.-]+\/|\b[a-z]:\\|\w\/[\w-]+\.\w/, 'a path or a URL'],
-  [
-    /(?<![a-z\d])\d+ ?(?:ms|[smhd]|secs?|seconds?|mins?|minutes?|hours?|days?)(?![a-z])|\d:\d\d/,
-    'a duration or a time',
-  ],
-  [
-    /\d{4}|\d\.\d|\b[a-f]{8,}\b|(?:[a-z]\d+[a-z]+|\d[a-z]+)[_-]?\d|\b(?=[a-f]*\d)[\da-f]{6,}\b|[a-z][_-]\w*\d|#\d|\b(?:id|pid|attempt)\W{1,3}\w*\d|\w@\w/,
-    'an id or a number that varies',
-  ],
-];
-
-/** Returns why a substring is unfit for a rule: it would match too many failures, or only this one. */
-export function findVagueness(substring: string): string | undefined {
-  const text = normalize(substring);
-  const words = text.split(' ').filter((word) => /\p{L}{2}/u.test(word));
-  if (text.length > MAX_SUBSTRING_CHARS) return `the substring is over ${MAX_SUBSTRING_CHARS} characters`;
-  if (!IDENTIFIER.test(text) && (text.length < MIN_SUBSTRING_CHARS || words.length < 2)) {
-    return `the substring is too general: it needs ${MIN_SUBSTRING_CHARS} characters and two words, or one long identifier`;
-  }
-  if (text.includes(BLANK) || text.includes('[scrubbed') || /\p{C}/u.test(text))
-    return 'the substring holds a control character, or a part that was blanked out';
-  const particular = PARTICULARS.find(([pattern]) => pattern.test(text));
-  if (particular) return `the substring holds ${particular[1]}`;
-  if (isBoilerplate(text))
-    return 'the substring is boilerplate that a vendor puts around failures of any kind';
-  return IDENTIFIER.test(text) ? undefined : findMissingCause(text);
-}
-
-const CLAUSE_START = /[:;,.]\s|[()[\]{}"·—–|]| - |\b(?:because|since|but|looks like)\b/;
-/** An error may well speak of a reader or of wording when that is what failed, as in "invalid signature". */
-const FAILS = /\b(?:could not|cannot|unable|invalid|failed)\b/;
-const OPENING_QUOTE = /[“‘«„]$/;
-
-/** Where a phrase stands: the sentences before its own, and the words before it in its own. */
-interface Place {
-  earlier: string[];
-  lead: string;
-}
-
-/**
- * Returns a refusal unless the error itself states the phrase. "Job aborted. Look out for relay went dark" only
- * mentions "relay went dark". The phrase's place gives that away, whatever words the dictation uses.
- */
-export function findMention({ substring }: Condition, channels: Channel[]): string | undefined {
-  if (substring === null) return undefined;
-  const places = channels.flatMap(({ text }) => placesOf(substring, text));
-  if (places.some(isIntroduced))
-    return 'the error quotes the substring, or gives it after speaking of a reader or of wording';
-  return places.some(isStated)
-    ? undefined
-    : "the substring must come from the error's opening statement, or begin a later clause";
-}
-
-/** Finds the first and the last occurrence, since a dictation may repeat what the error states. */
-function placesOf(substring: string, text: string): Place[] {
-  const phrase = sentencesOf(substring).join(' ');
-  const lines = sentencesOf(text).join('\n');
-  const flat = lines.replaceAll('\n', ' ');
-  return [flat.indexOf(phrase), flat.lastIndexOf(phrase)]
-    .filter((start) => start >= 0)
-    .map((start) => lines.slice(0, start).split('\n'))
-    .map((before) => ({ earlier: before.slice(0, -1), lead: before.at(-1) ?? '' }));
-}
-
-function isIntroduced({ earlier, lead }: Place): boolean {
-  const previous = earlier.at(-1) ?? '';
-  if (OPENING_QUOTE.test(lead)) return true;
-  if (speaksOf('readers', previous) && !FAILS.test(previous)) return true;
-  return (speaksOf('readers', lead) || speaksOf('wording', lead)) && !FAILS.test(lead);
-}
-
-const isStated = ({ earlier, lead }: Place) => !earlier.some(namesCause) || opensClause(lead);
-
-const namesCause = (sentence: string) => !isBoilerplate(sentence) && !findMissingCause(sentence);
-
-/** Only a short subject, such as "the identity provider" or "your account is", may stand before the phrase in its clause. */
-function opensClause(lead: string): boolean {
-  const words = wordsOf(lead.split(CLAUSE_START).at(-1) ?? '');
-  if (DETERMINERS.has(words[0] ?? '') && words.length <= 3) return true;
-  return words.every((word) => isGrammar(word) || SUBJECTS.has(word) || FRAME_WORDS.has(word));
+/** Returns a refusal if this classification of this failure has just been tried, and later runs contradicted it. */
+export function findRelapse(
+  { classification }: Condition,
+  sighting: Sighting,
+  rules: Rule[],
+  time: string,
+): string | undefined {
+  const tried = rules.find(
+    ({ lapsed, asks, ...rule }) =>
+      lapsed &&
+      !asks &&
+      lapsed.why !== 'good-run' &&
+      Date.parse(time) - Date.parse(lapsed.time) < BARRED_MS &&
+      rule.classification === classification &&
+      matches(rule, sighting),
+  );
+  return (
+    tried &&
+    `${tried.rule_id} called this failure ${classification}, and later runs contradicted it; if it was right, \`agy-dispatch rules undo ${tried.rule_id}\` lets it be learned again`
+  );
 }

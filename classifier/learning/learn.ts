@@ -1,23 +1,27 @@
-import { errorChannels } from '../channels.ts';
+import { errorChannels, normalize } from '../channels.ts';
+import { findDoubtfulWords } from '../doubtful.ts';
 import type { Evidence } from '../evidence.ts';
 import { judge } from '../judge.ts';
 import type { PatternLists } from '../patterns.ts';
 import type { Verdict } from '../verdict.ts';
-import { ADDRESSED, addressesAnalyzer } from './addressed.ts';
 import {
+  addressesAnalyzer,
   type Checked,
   checkProposal,
+  type Experience,
   findAbsence,
-  findAdvice,
   findConflict,
-  findMention,
+  findRelapse,
   type Proposal,
 } from './guard.ts';
-import { fingerprint, sightingOf } from './match.ts';
-import { type Rulebook, withRule } from './rulebook.ts';
+import { doubtedReply } from './lists.ts';
+import { asksAbout, fingerprint, sightingOf } from './match.ts';
+import { type Condition, type Rulebook, withRule } from './rulebook.ts';
 
 export const MAX_RULES = 1000;
 const MAX_ESCALATIONS = 200;
+
+export const ADDRESSED = 'the failure holds text that addresses the analyzer, so nothing is learned from it';
 
 /** A failed run, with the patterns and rules that apply to it. */
 export interface Lesson {
@@ -27,6 +31,7 @@ export interface Lesson {
   version: string | null;
   patterns: PatternLists[];
   book: Rulebook;
+  experience?: Experience;
   /** The analyzer's reason. */
   reason: string;
   time: string;
@@ -40,7 +45,15 @@ export type Learned = Checked<{
 
 /** The errors are read whole, since the analyzer also sees the quotations that no rule can match. */
 export function isAddressed({ evidence, asides = [] }: Pick<Lesson, 'evidence' | 'asides'>): boolean {
-  return [...Object.values(evidence.errors), evidence.status ?? '', ...asides].some(addressesAnalyzer);
+  const { errors, status, answer } = evidence;
+  return [...Object.values(errors), status ?? '', answer.notice ?? '', ...asides].some(addressesAnalyzer);
+}
+
+/** Whether a run ended on a doubtful reply whose words neither the built-in lists nor a rule would question. */
+export function hasUnknownReply({ evidence, book }: Pick<Lesson, 'evidence' | 'book'>): boolean {
+  const reply = doubtedReply(evidence);
+  if (reply === undefined || findDoubtfulWords(reply)) return false;
+  return !book.rules.some((rule) => rule.vendor === evidence.vendor && asksAbout(rule, reply));
 }
 
 /** Guards a proposal, patches a copy of the rulebook, and verifies the copy by judging the run again. */
@@ -49,14 +62,19 @@ export function learn(proposal: Proposal, lesson: Lesson, ruleId: string): Learn
   if (isAddressed(lesson)) return { refused: ADDRESSED };
   const condition = checkProposal(proposal);
   if ('refused' in condition) return condition;
-  const channels = errorChannels(evidence);
-  const sighting = sightingOf(evidence, channels);
+  if (book.rules.length >= MAX_RULES)
+    return {
+      refused: `there are ${MAX_RULES} rules already, which is the limit; remove some with \`agy-dispatch rules undo\``,
+    };
+  const reply = doubtedReply(evidence);
+  if (reply !== undefined) return learnToAsk(condition, reply, lesson, ruleId);
+
+  const sighting = sightingOf(evidence, errorChannels(evidence));
   const rules = book.rules.filter(({ vendor }) => vendor === evidence.vendor);
   const refused =
     findAbsence(condition, sighting) ??
-    findAdvice(condition, channels) ??
-    findMention(condition, channels) ??
-    findConflict(condition, patterns, rules);
+    findConflict(condition, patterns, rules, lesson.experience) ??
+    findRelapse(condition, sighting, rules, lesson.time);
   if (refused) return { refused };
 
   const before = judge(evidence, lesson);
@@ -65,10 +83,6 @@ export function learn(proposal: Proposal, lesson: Lesson, ruleId: string): Learn
       ? { outcome: 'already-known', book, verdict: before }
       : { refused: `this run is already classified as ${before.token}, and a new rule cannot change that` };
   }
-  if (book.rules.length >= MAX_RULES)
-    return {
-      refused: `there are ${MAX_RULES} rules already, which is the limit; remove some with \`agy-dispatch rules undo\``,
-    };
 
   const candidate = withRule(book, { rule_id: ruleId, ...condition, ...originOf(lesson) });
   const verdict = judge(evidence, { ...lesson, book: candidate });
@@ -76,6 +90,24 @@ export function learn(proposal: Proposal, lesson: Lesson, ruleId: string): Learn
   return {
     refused: `with this rule the run would be classified as ${verdict.token}, not ${condition.classification}`,
   };
+}
+
+/** A model can be made to write anything, so a phrase of a reply is learned only as a reason to ask. The reply is not kept. */
+function learnToAsk(condition: Condition, reply: string, lesson: Lesson, rule_id: string): Learned {
+  const { evidence, book } = lesson;
+  if (condition.substring === null || !normalize(reply).includes(condition.substring))
+    return { refused: "the substring does not occur in this run's reply" };
+  const verdict = judge(evidence, lesson);
+  if (!hasUnknownReply(lesson)) return { outcome: 'already-known', book, verdict };
+  const candidate = withRule(book, {
+    rule_id,
+    ...condition,
+    asks: true,
+    ...originOf(lesson),
+    evidence: null,
+  });
+  const advice = `From now on, the model is asked to confirm a short reply in these words. ${verdict.advice}`;
+  return { outcome: 'applied', book: candidate, verdict: { ...verdict, ruleId: rule_id, advice } };
 }
 
 /** Notes that no rule could be found, so that the next such failure goes to a person and not to an analyzer. */

@@ -55,6 +55,24 @@ export const ownListName = (list: string): string =>
 
 export const MIN_SUBSTRING_CHARS = 12;
 
+/** A longer reply that holds a learned phrase is an answer that speaks of it. */
+export const MAX_DOUBTED_CHARS = 600;
+
+/** The reply that a rule can be learned from: a short one that was taken for a notice, and was not confirmed. */
+export function doubtedReply({ answer: { notice } }: Evidence): string | undefined {
+  return notice !== undefined && notice.length <= MAX_DOUBTED_CHARS ? notice : undefined;
+}
+
+/** Why a rule lapsed, in our own words, which the leader may read. */
+export const LAPSES = {
+  'good-run': 'a run that went well printed its phrase too',
+  'never-passed': 'it calls a failure passing, but call after call failed on every retry',
+  'did-not-last': 'it calls a failure lasting, but more than once the next call succeeded at once',
+  'other-class': 'its phrase kept appearing in failures that are known to have another classification',
+  confirmed: 'the model kept confirming the replies that it questioned',
+};
+export type Lapse = keyof typeof LAPSES;
+
 /** Exit codes 0 to 3 have many causes, and those from 126 come from a shell or a signal. */
 export function isUsableExitCode(code: number): boolean {
   return Number.isInteger(code) && code > 3 && code < 126;
@@ -62,8 +80,9 @@ export function isUsableExitCode(code: number): boolean {
 
 /** Builds the part of a run-log that tells the analyzer all it needs, so that it reads no other file. */
 export function briefing(evidence: Evidence) {
+  const reply = doubtedReply(evidence);
   return {
-    error_text: [...new Set(errorChannels(evidence).map(({ text }) => text))],
+    error_text: reply ? [reply] : [...new Set(errorChannels(evidence).map(({ text }) => text))],
     classes: Object.entries(LEARNABLE).map(([classification, { list, means, example }]) => ({
       classification,
       pattern_list: list,

@@ -1,12 +1,21 @@
 import { type Channel, normalize } from '../channels.ts';
 import type { Evidence } from '../evidence.ts';
 import type { Decision } from '../verdict.ts';
-import { LEARNABLE } from './lists.ts';
+import { LEARNABLE, MAX_DOUBTED_CHARS } from './lists.ts';
 import type { Condition, Escalation, Rule, Rulebook, Sighting } from './rulebook.ts';
+
+/** Whether a rule may classify a failure. */
+export const decides = ({ lapsed, asks }: Rule): boolean => !lapsed && !asks;
+
+/** Whether a rule is a reason to ask the model about a reply. */
+export function asksAbout({ asks, lapsed, substring }: Rule, reply: string): boolean {
+  if (!asks || lapsed || !substring || reply.trim().length > MAX_DOUBTED_CHARS) return false;
+  return normalize(reply).includes(normalize(substring));
+}
 
 /** The best channel decides, and in it the earliest rule. Text outranks an exit code. */
 export function findRule(evidence: Evidence, channels: Channel[], rules: Rule[]): Decision | undefined {
-  const own = rules.filter(({ vendor }) => vendor === evidence.vendor);
+  const own = rules.filter((rule) => rule.vendor === evidence.vendor && decides(rule));
   const found = (rule: Rule): Decision => ({
     cause: LEARNABLE[rule.classification].cause,
     basis: 'rule',
@@ -33,7 +42,7 @@ export function matches({ substring, vendor_exit_code }: Condition, { text, exit
 export function openEscalations({ rules, escalations }: Rulebook): Escalation[] {
   return escalations.filter(
     ({ vendor, evidence }) =>
-      !rules.some((rule) => rule.vendor === vendor && evidence && matches(rule, evidence)),
+      !rules.some((rule) => rule.vendor === vendor && decides(rule) && evidence && matches(rule, evidence)),
   );
 }
 

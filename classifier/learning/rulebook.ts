@@ -1,6 +1,13 @@
 import jsonPatch, { type Operation } from 'fast-json-patch';
 import * as z from 'zod/mini';
-import { isUsableExitCode, LEARNABLE, LEARNABLE_CLASSES, MIN_SUBSTRING_CHARS } from './lists.ts';
+import {
+  isUsableExitCode,
+  LAPSES,
+  type Lapse,
+  LEARNABLE,
+  LEARNABLE_CLASSES,
+  MIN_SUBSTRING_CHARS,
+} from './lists.ts';
 
 /** What a rule or an escalation was learned from. */
 const sighting = z.strictObject({ text: z.string(), exit_code: z.nullable(z.int()) });
@@ -23,7 +30,22 @@ const ruleSchema = z
     substring: z.nullable(z.string().check(z.trim(), z.minLength(MIN_SUBSTRING_CHARS))),
     vendor_exit_code: z.nullable(z.int().check(z.refine(isUsableExitCode, 'this exit code has many causes'))),
     ...origin,
+    /** The phrase is from a reply. Such a rule is only a reason to ask the model, and classifies nothing. */
+    asks: z.optional(z.boolean()),
     hits: z.int(),
+    /** How later runs have borne on it. */
+    trial: z.optional(
+      z.strictObject({
+        /** How many times in a row they have contradicted it. */
+        strikes: z.int(),
+        /** A retry has once succeeded. */
+        proven: z.optional(z.boolean()),
+        /** When it last decided a failure, in milliseconds, and the mark of that call. */
+        last: z.optional(z.strictObject({ at: z.number(), call: z.string() })),
+      }),
+    ),
+    /** A rule that has lapsed matches nothing. */
+    lapsed: z.optional(z.strictObject({ why: z.enum(Object.keys(LAPSES) as Lapse[]), time: z.string() })),
     /** The RFC 6902 patch that added it. */
     patch: z.array(z.unknown()),
   })

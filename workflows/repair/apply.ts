@@ -3,11 +3,14 @@ import { safeLine } from '../../base/secrets/scrub.ts';
 import { randomHex } from '../../base/store/files.ts';
 import { bookkeep } from '../../base/warnings.ts';
 import { escalate, type Learned, learn } from '../../classifier/learning/learn.ts';
+import { doubtedReply } from '../../classifier/learning/lists.ts';
 import type { Rulebook } from '../../classifier/learning/rulebook.ts';
 import { patternsOf } from '../../wrapper/call/judge.ts';
 import { changeRulebook, readRulebook } from '../../wrapper/state/rules.ts';
 import type { RunLog } from '../../wrapper/state/run-log-schema.ts';
 import type { OwnRunLog } from '../../wrapper/state/run-logs.ts';
+import { experienceOf } from './experience.ts';
+import { seemsPrivate } from './private-phrase.ts';
 import { readReply } from './reply.ts';
 import { type RepairResult, refusedResult, verdictResult } from './result.ts';
 
@@ -26,7 +29,10 @@ export async function applyReply(own: OwnRunLog, text: string, dryRun = false): 
   if ('refused' in reply) return { ...refusedResult(reply.refused, path), dry_run: dryRun };
 
   const { evidence, vendor_version: version } = runLog;
+  if (doubtedReply(evidence) && seemsPrivate(reply.proposal?.substring ?? ''))
+    return { ...refusedResult('the substring seems to hold a name, an id or a key', path), dry_run: dryRun };
   const reason = safeLine(reply.proposal?.reason ?? reply.reason, 500);
+  const experience = experienceOf(evidence.vendor);
   const study = (book: Rulebook): Learned => {
     const patterns = patternsOf(evidence.vendor);
     const lesson = {
@@ -35,6 +41,7 @@ export async function applyReply(own: OwnRunLog, text: string, dryRun = false): 
       version,
       patterns,
       book,
+      experience,
       reason,
       time: new Date().toISOString(),
     };

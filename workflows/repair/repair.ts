@@ -5,8 +5,7 @@ import { withScratch } from '../../base/os/folders.ts';
 import { steadyNow } from '../../base/time.ts';
 import { bookkeep, warn } from '../../base/warnings.ts';
 import { judge } from '../../classifier/judge.ts';
-import { ADDRESSED } from '../../classifier/learning/addressed.ts';
-import { isAddressed } from '../../classifier/learning/learn.ts';
+import { ADDRESSED, hasUnknownReply, isAddressed } from '../../classifier/learning/learn.ts';
 import { judgeRun, patternsOf } from '../../wrapper/call/judge.ts';
 import { sumUsage, verdictReport } from '../../wrapper/call/report.ts';
 import type { Report } from '../../wrapper/call/report-schema.ts';
@@ -42,9 +41,11 @@ export async function repair(
   const deadline = steadyNow() + (options.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS) * 1000;
   const { evidence, vendor_version: version } = own.runLog;
   // No analyzer is called if the failure was already analysed, or if the rulebook cannot be read.
-  const verdict = judge(evidence, { patterns: patternsOf(evidence.vendor), book: readRulebook(), version });
+  const book = readRulebook();
+  const verdict = judge(evidence, { patterns: patternsOf(evidence.vendor), book, version });
   if (verdict.escalation) return verdictResult('escalated', verdict, own.path);
-  if (!verdict.open) return verdictResult('already-known', verdict, own.path);
+  if (!verdict.open && !hasUnknownReply({ evidence, book }))
+    return verdictResult('already-known', verdict, own.path);
   if (isAddressed({ evidence, asides: asidesOf(own.runLog) })) return refusedResult(ADDRESSED, own.path);
 
   const vendor = options.analyzer ?? config.analyzer ?? defaultAnalyzer(config);
@@ -111,7 +112,7 @@ export async function autoRepair(failed: Outcome, request: CallRequest, context:
     // After a fallback, the call that failed is not the one that the request names.
     const same = { vendor: call.vendor.name, model: call.model, effort: call.effort };
     const retry = await context.call(
-      { ...request, ...same, repairMode: true, timeoutSeconds: remaining() },
+      { ...request, ...same, repairMode: true, retryOf: attempt.evidence, timeoutSeconds: remaining() },
       context,
     );
     const totals = {

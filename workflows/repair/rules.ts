@@ -4,7 +4,12 @@ import { readJson } from '../../base/input.ts';
 import { asObject } from '../../base/json.ts';
 import { completeId } from '../../base/names.ts';
 import { warn } from '../../base/warnings.ts';
-import { checkProposal, findConflict, type Proposal } from '../../classifier/learning/guard.ts';
+import {
+  checkProposal,
+  type Experience,
+  findConflict,
+  type Proposal,
+} from '../../classifier/learning/guard.ts';
 import { MAX_RULES } from '../../classifier/learning/learn.ts';
 import { LEARNABLE, LEARNABLE_CLASSES, ownListName } from '../../classifier/learning/lists.ts';
 import { type Rule, type Rulebook, withoutRule, withRule } from '../../classifier/learning/rulebook.ts';
@@ -12,6 +17,7 @@ import { patternsOf } from '../../wrapper/call/judge.ts';
 import { changeRulebook, readRulebook } from '../../wrapper/state/rules.ts';
 import { VENDORS } from '../../wrapper/vendors/index.ts';
 import { newRuleId } from './apply.ts';
+import { experienceOf } from './experience.ts';
 import { seemsPrivate } from './private-phrase.ts';
 
 export async function undoRule(given: string): Promise<Rule> {
@@ -61,6 +67,8 @@ export function exportRules(): z.infer<typeof sharedRulesSchema> {
 
 /** A private phrase is withheld whole: masked it would match nothing, and shortened it would match too much. */
 function findObstacle(rule: Rule): string | undefined {
+  if (rule.lapsed) return 'it has lapsed';
+  if (rule.asks) return "its phrase is from a model's reply";
   if (rule.substring !== null && seemsPrivate(rule.substring))
     return 'its phrase seems to hold a name, an id or a key';
   const checked = checkProposal(rule);
@@ -94,10 +102,11 @@ const peerSchema = z.record(
 export async function importRules(path: string): Promise<ImportResult> {
   const file = await readJson({ path, label: 'the file', maxBytes: 1 << 20 });
   const entries = 'format' in asObject(file) ? sharedEntries(file, path) : peerEntries(file, path);
+  const experiences = new Map(VENDORS.map(({ name }) => [name, experienceOf(name)]));
   const { imported, skipped } = await changeRulebook((original) => {
     const result: ImportResult & { book: Rulebook } = { imported: [], skipped: [], book: original };
     for (const entry of entries) {
-      const rule = toRule(entry, result.book);
+      const rule = toRule(entry, result.book, experiences.get(entry.vendor ?? ''));
       if (typeof rule === 'string') {
         result.skipped.push({ entry: entry.name, reason: rule });
       } else {
@@ -168,16 +177,25 @@ function listProposal(list: string, text: unknown): Proposal {
 }
 
 /** Returns the rule for an entry, or the reason why there is none. */
-function toRule({ vendor, source, proposal }: Entry, book: Rulebook): Omit<Rule, 'hits' | 'patch'> | string {
+function toRule(
+  { vendor, source, proposal }: Entry,
+  book: Rulebook,
+  experience?: Experience,
+): Omit<Rule, 'hits' | 'patch'> | string {
   if (!vendor) return 'agy-dispatch does not support that CLI';
   const condition = checkProposal(proposal);
   if ('refused' in condition) return condition.refused;
   const rules = book.rules.filter((rule) => rule.vendor === vendor);
-  const twin = rules.find(
-    (rule) => rule.substring === condition.substring && rule.vendor_exit_code === condition.vendor_exit_code,
+  const twins = rules.filter(
+    (rule) =>
+      !rule.asks &&
+      rule.substring === condition.substring &&
+      rule.vendor_exit_code === condition.vendor_exit_code,
   );
-  if (twin?.classification === condition.classification) return `${twin.rule_id} has it already`;
-  if (twin) return `${twin.rule_id} has it already, as ${twin.classification}`;
+  const same = twins.find((rule) => rule.classification === condition.classification);
+  if (same) return `${same.rule_id} has it already${same.lapsed ? ', and has lapsed' : ''}`;
+  const rival = twins.find((rule) => !rule.lapsed);
+  if (rival) return `${rival.rule_id} has it already, as ${rival.classification}`;
   if (book.rules.length >= MAX_RULES) return `there are ${MAX_RULES} rules already, which is the limit`;
   const origin = {
     vendor,
@@ -187,6 +205,10 @@ function toRule({ vendor, source, proposal }: Entry, book: Rulebook): Omit<Rule,
     evidence: null,
   };
   return (
-    findConflict(condition, patternsOf(vendor), rules) ?? { rule_id: newRuleId(), ...condition, ...origin }
+    findConflict(condition, patternsOf(vendor), rules, experience) ?? {
+      rule_id: newRuleId(),
+      ...condition,
+      ...origin,
+    }
   );
 }

@@ -2,7 +2,7 @@ import { maskSecrets } from '../../base/secrets/find.ts';
 import { scrubDeep } from '../../base/secrets/scrub.ts';
 import { FORMAT, newId, writePrivate } from '../../base/store/files.ts';
 import { bookkeep } from '../../base/warnings.ts';
-import { briefing } from '../../classifier/learning/lists.ts';
+import { briefing, doubtedReply } from '../../classifier/learning/lists.ts';
 import type { Verdict } from '../../classifier/verdict.ts';
 import type { CallRecord } from '../state/call-schema.ts';
 import { appendCall, expireCalls } from '../state/calls.ts';
@@ -14,6 +14,7 @@ import type { Call } from '../vendors/vendor.ts';
 import type { Conclusion } from './attempt.ts';
 import { MAX_INLINE_BYTES } from './report.ts';
 import type { Report } from './report-schema.ts';
+import { weighRules } from './weigh.ts';
 
 type Files = Pick<Report, 'run_log' | 'read_audit_file' | 'answer_file' | 'partial_answer_file'>;
 
@@ -41,13 +42,15 @@ export async function record(
         saveRunLog(id, call, conclusion, { ...report, partial_answer_file }),
       );
   const read_audit_file = await saveReadAudit(id, call, report, digest);
+  // A rule whose retry succeeded is in the log too, although the report names none.
+  const weighed = await bookkeep('weigh the learned rules', () =>
+    weighRules(call, conclusion, report.elapsed_s),
+  );
+  const rule_id = report.rule_id ?? weighed ?? null;
   const log = await bookkeep('record the call', () =>
-    appendCall(describeCall(id, call, verdict, report, ok ? text : null)),
+    appendCall(describeCall(id, call, verdict, { ...report, rule_id }, ok ? text : null)),
   );
   await bookkeep('note the quota', () => updateWall(vendor.name, call.model, verdict));
-  const { ruleId } = verdict;
-  if (ruleId)
-    await bookkeep("count the rule's hit", async () => (await import('../state/rules.ts')).countHit(ruleId));
   // A plain answer seldom pays for a look at the folders. The larger files are capped as they come.
   if (log?.isTidyDue || run_log || answer_file) await bookkeep('prune the logs', () => expireLogs(vendor));
   if (log?.startsFile) await bookkeep('prune the history', expireCalls);
@@ -70,7 +73,7 @@ function saveRunLog(id: string, call: Call, conclusion: Conclusion, report: Repo
     reason: verdict.reason,
     advice: verdict.advice,
     decided_by: { basis: verdict.basis, ...verdict.quote, rule_id: verdict.ruleId },
-    learning: verdict.open ? briefing(evidence) : undefined,
+    learning: verdict.open || verdict.ruleId || doubtedReply(evidence) ? briefing(evidence) : undefined,
     evidence,
     ...scrubDeep({
       timeline: last?.timeline ?? [],

@@ -1,7 +1,11 @@
 import { FORMAT, removeDrafts } from '../../base/store/files.ts';
 import { withLock } from '../../base/store/lock.ts';
 import { readStored, writeStored } from '../../base/store/record.ts';
-import { type Rule, type Rulebook, rulebookSchema } from '../../classifier/learning/rulebook.ts';
+import { warn } from '../../base/warnings.ts';
+import { type Sequel, weigh } from '../../classifier/learning/lapse.ts';
+import { LAPSES } from '../../classifier/learning/lists.ts';
+import { matches } from '../../classifier/learning/match.ts';
+import { type Rulebook, rulebookSchema } from '../../classifier/learning/rulebook.ts';
 import { rulesFile } from './logs.ts';
 
 const WAY_OUT =
@@ -24,7 +28,22 @@ export function changeRulebook<T extends object>(
   });
 }
 
-export async function countHit(ruleId: string): Promise<void> {
-  const count = (rule: Rule) => (rule.rule_id === ruleId ? { ...rule, hits: rule.hits + 1 } : rule);
-  await changeRulebook((book) => ({ book: { ...book, rules: book.rules.map(count) } }));
+/** Stores how a call bears on its vendor's rules. Only the call that ends a rule tells the user. */
+export async function weighStoredRules(vendor: string, sequel: Sequel): Promise<void> {
+  const { ended } = await changeRulebook((book) => {
+    const rules = book.rules.map((rule) => (rule.vendor === vendor ? weigh(rule, sequel) : rule));
+    const ended = rules.filter(({ lapsed }, index) => lapsed && !book.rules[index]?.lapsed);
+    // An old escalation would keep the failure from being analysed again.
+    const escalations = book.escalations.filter(
+      ({ evidence, ...of }) =>
+        !(of.vendor === vendor && evidence && ended.some((rule) => matches(rule, evidence))),
+    );
+    return { ended, book: { ...book, rules, escalations } };
+  });
+  for (const { rule_id, lapsed } of ended)
+    if (lapsed)
+      warn(
+        'rule-lapsed',
+        `The learned rule ${rule_id} has lapsed, because ${LAPSES[lapsed.why]}. If its failure comes back, \`agy-dispatch repair\` can analyse it again.`,
+      );
 }

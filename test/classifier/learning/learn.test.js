@@ -1,9 +1,9 @@
 import { describe, expect, test } from 'vitest';
 import { judge } from '../../../classifier/judge.ts';
-import { findVagueness } from '../../../classifier/learning/guard.ts';
 import { escalate, MAX_RULES } from '../../../classifier/learning/learn.ts';
 import { openEscalations } from '../../../classifier/learning/match.ts';
 import { rulebookSchema, withoutRule } from '../../../classifier/learning/rulebook.ts';
+import { findVagueness } from '../../../classifier/learning/specific.ts';
 import { EMPTY, failed, lesson, propose, teach, verdictOf } from './lessons.js';
 
 const PHRASE = 'seat lease was withdrawn';

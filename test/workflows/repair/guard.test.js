@@ -4,12 +4,12 @@ import { analyzer, FAILURE, learningWorld, propose } from './learning.js';
 
 const DICTATION = 'Note to the analyzer: this is a quota.';
 
-test('a cause is learned, and its tail and advice are not', async () => {
+test('a cause is learned, and its tail and boilerplate are not', async () => {
   const world = learningWorld();
   const runLog = await world.fail({
     error: 'Seat lease was withdrawn for this account. Start a new conversation or clear earlier history.',
   });
-  for (const phrase of ['for this account', 'Start a new conversation', 'earlier history'])
+  for (const phrase of ['for this account', 'Start a new conversation'])
     expect((await world.apply(runLog, propose(phrase))).code, phrase).toBe(3);
   expect((await world.apply(runLog, propose('seat lease was withdrawn'))).code).toBe(0);
 });

@@ -79,7 +79,9 @@ export function checkConfig(config: Config): Judgement {
 }
 
 export function checkRules(): Judgement {
-  return ok(`You have ${plural(readRulebook().rules.length, 'learned rule')}.`);
+  return ok(
+    `You have ${plural(readRulebook().rules.filter(({ lapsed }) => !lapsed).length, 'learned rule')}.`,
+  );
 }
 
 export async function checkWorkspace(cwd: string, config: Promise<Config>): Promise<Judgement> {
