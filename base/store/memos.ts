@@ -6,7 +6,7 @@ import { FORMAT, listFolder, recordsPath, writePrivate } from './files.ts';
 import { isNewer } from './format.ts';
 
 /** Small facts that expire, such as a vendor's version or a quota wall. A damaged one is just forgotten. */
-export type MemoKind = 'versions' | 'walls' | 'config' | 'blocks' | 'upgrade' | 'turn-errors';
+export type MemoKind = 'versions' | 'walls' | 'config' | 'blocks' | 'upgrade' | 'turn-errors' | 'good-runs';
 
 const CAP = { files: 1000, bytes: 4 << 20, days: 7 };
 

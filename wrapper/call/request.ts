@@ -1,6 +1,7 @@
 import type { Config } from '../../base/config/schema.ts';
 import type { JsonObject } from '../../base/json.ts';
 import type { supervise } from '../../base/os/supervise.ts';
+import type { Evidence } from '../../classifier/evidence.ts';
 import type { Digest } from '../state/read-audit-schema.ts';
 import type { Fact } from '../stream/facts.ts';
 
@@ -97,6 +98,8 @@ export interface CallRequest {
   maxToolCalls?: number;
   conversation?: string;
   repairMode?: boolean;
+  /** The failure that a rule has just been learned from, if that rule is the reason for this call. */
+  retryOf?: Evidence;
   force?: boolean;
   trustWorkspace?: boolean;
   /** Where the caller wants a copy of the read audit. */

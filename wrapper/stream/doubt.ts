@@ -3,6 +3,7 @@ import { clip } from '../../base/text.ts';
 import { isDoubted } from '../../classifier/doubt.ts';
 import { findDoubtfulWords } from '../../classifier/doubtful.ts';
 import type { Evidence } from '../../classifier/evidence.ts';
+import { isLearnedDoubt } from '../call/judge.ts';
 import type { CallRequest } from '../call/request.ts';
 import type { Digest } from '../state/read-audit-schema.ts';
 import type { Answer } from './answer.ts';
@@ -42,6 +43,13 @@ export function doubtInCall(
   digest: Digest,
   { web, anyReplyCounts }: Pick<CallRequest, 'web' | 'anyReplyCounts'>,
 ): void {
+  if (
+    answer.present &&
+    !answer.isObject &&
+    !isDoubted(evidence) &&
+    isLearnedDoubt(evidence.vendor, answer.reply)
+  )
+    Object.assign(evidence.answer, asNotice(answer.reply));
   if (anyReplyCounts) evidence.answer.doubt = undefined;
   else if (answer.present && !answer.isObject && !isDoubted(evidence))
     evidence.answer.doubt = findNoSource(digest, web);
