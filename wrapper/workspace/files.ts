@@ -28,7 +28,7 @@ const COPIED_FOLDERS = setOf(
 const COPIED_MARKS = setOf('min generated gen pb lock');
 const UNREADABLE = setOf('lock snap map svg png jpg jpeg gif ico webp woff woff2 ttf pdf zip gz');
 const SUPPORTING_FOLDERS = setOf(
-  'test tests __tests__ spec specs mock mocks __mocks__ e2e doc docs example examples sample samples bench benchmark benchmarks changelog changelogs',
+  'test tests testing __tests__ spec specs mock mocks __mocks__ e2e doc docs example examples sample samples bench benchmark benchmarks changelog changelogs',
 );
 const SUPPORTING_MARKS = setOf('test spec d');
 
@@ -55,7 +55,9 @@ export function weigher(): (path: string) => number {
     const words = path.slice(folder.path.length).split(/[._-]/);
     const extension = words.length > 1 ? (words.pop()?.toLowerCase() ?? '') : '';
     const mark = (words.length > 1 && words.at(-1)) || '';
-    if (folder.isCopied || COPIED_MARKS.has(mark) || UNREADABLE.has(extension)) return COPIED;
+    // A script with a version in its name, such as `chart-3.5.1.js`, is somebody else's.
+    const isRelease = extension === 'js' && /-\d+\.\d+\.\d+\.js$/.test(path);
+    if (folder.isCopied || isRelease || COPIED_MARKS.has(mark) || UNREADABLE.has(extension)) return COPIED;
     if (folder.isSupporting || SUPPORTING_MARKS.has(mark) || words[0] === 'test' || words.some(endsInTest))
       return CODE.has(extension) ? SUPPORTING_CODE : SUPPORTING;
     return CODE.has(extension) ? SOURCE : OTHER;

@@ -17,9 +17,9 @@ export interface WorkspaceMap {
   listing?: string;
 }
 
-/** With this many files or fewer, the model can take in every name, so ranking reads only a few and stays quick. */
+/** With this many files or fewer, the model can take in every name, so ranking reads less and stays quick. */
 const FEW_FILES = 250;
-const GLANCE = { files: 20, chars: 256 << 10 };
+const GLANCE = { files: 100, chars: 2 << 20 };
 const SEARCH = { files: 12_000, chars: 64 << 20 };
 const READING_MS = 850;
 

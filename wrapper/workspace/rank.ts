@@ -1,6 +1,8 @@
 import { steadyNow } from '../../base/time.ts';
+import { type Counts, counterOf } from './count.ts';
 import { readerOf, weigher } from './files.ts';
-import { type Counts, counterOf, gistOf, termsOf } from './terms.ts';
+import { findNamed } from './named.ts';
+import { gistOf, type Term, termsOf } from './terms.ts';
 
 export interface RankedFile {
   path: string;
@@ -16,42 +18,44 @@ interface Budget {
   deadline: number;
 }
 
-const PATH_WEIGHT = 0.8;
-const NAME_WEIGHT = 0.6;
-/** A file that the question names outright comes before any that only shares its words. */
-const NAMED_SCORE = 100;
-/** BM25's two constants: how soon more mentions stop counting, and how much a long file is discounted. */
-const SATURATION = 2;
-const LENGTH_DISCOUNT = 0.5;
+/** What a term adds by where it stands. Any number of uses in a file's content add less than 1. */
+const IN_PATH = 0.5;
+const IN_NAME = 0.25;
+const IN_DEFINITION = 0.5;
+const AS_DEFINITION = 1;
+/** BM25's discount for a long file. */
+const LENGTH_DISCOUNT = 0.6;
 
 const bestFirst = (one: RankedFile, other: RankedFile) =>
   other.score - one.score || other.weight - one.weight;
 
 /** All the files, with the best match for the question first. */
 export function rankFiles(cwd: string, paths: string[], question: string, budget: Budget): RankedFile[] {
-  const weightOf = weigher();
-  const files = paths.map((path) => ({ path, weight: weightOf(path), score: 0 }));
   const gist = gistOf(question);
   const terms = termsOf(gist);
-  if (terms.length > 0) {
+  const weightOf = weigher();
+  const files = paths.map((path) => ({ path, weight: weightOf(path), score: 0 }));
+  if (terms.all.length > 0) {
     const count = counterOf(terms);
     scorePaths(files, count);
     scoreContents(files, count, readerOf(cwd), budget);
   }
-  if (gist.includes('.')) scoreNamed(files, gist);
+  const named = findNamed(gist, paths);
+  const best = files.reduce((most, { score }) => Math.max(most, score), 1);
+  for (const file of files) file.score += best * (named.get(file.path) ?? 0);
   return files.sort(bestFirst);
 }
 
 function scorePaths(files: RankedFile[], count: (text: string) => Counts): void {
   const matches = files.flatMap((file) => {
-    const counts = count(file.path);
-    return counts.size > 0 ? { file, counts } : [];
+    const { terms } = count(file.path);
+    return terms.length > 0 ? { file, terms } : [];
   });
-  const rarity = rarityIn(matches, files.length);
-  for (const { file, counts } of matches) {
-    const inName = count(file.path.slice(file.path.lastIndexOf('/') + 1));
-    for (const feature of counts.keys())
-      file.score += file.weight * rarity(feature) * (PATH_WEIGHT + (inName.has(feature) ? NAME_WEIGHT : 0));
+  const worthOf = worthIn(matches, files.length);
+  for (const { file, terms } of matches) {
+    const inName = count(file.path.slice(file.path.lastIndexOf('/') + 1)).terms;
+    for (const term of terms)
+      file.score += file.weight * worthOf(term) * (IN_PATH + (inName.includes(term) ? IN_NAME : 0));
   }
 }
 
@@ -68,29 +72,24 @@ function scoreContents(
     if (chars > budget.chars || steadyNow() > budget.deadline) break;
     const text = read(file.path);
     chars += text.length;
-    texts.push({ file, length: text.length, counts: count(text) });
+    const { terms, uses, defined } = count(text);
+    texts.push({ file, length: text.length, terms, uses, defined });
   }
-  const rarity = rarityIn(texts, texts.length);
-  for (const { file, length, counts } of texts) {
-    const half = SATURATION * (1 - LENGTH_DISCOUNT + (LENGTH_DISCOUNT * length * texts.length) / chars);
-    for (const [feature, times] of counts)
-      file.score += (file.weight * rarity(feature) * times * (SATURATION + 1)) / (times + half);
-  }
-}
-
-function scoreNamed(files: RankedFile[], gist: string): void {
-  const mentions = (gist.match(/[\w@./-]+/g) ?? []).map((word) => word.replace(/^\.?\/|\.+$/g, ''));
-  for (const mention of [...new Set(mentions)].filter((word) => /\w\.[a-z]/i.test(word)).slice(0, 20)) {
-    const ending = `/${mention}`;
-    const named = files.filter(({ path }) => path === mention || path.endsWith(ending));
-    for (const file of named) file.score += NAMED_SCORE / named.length;
+  const worthOf = worthIn(texts, texts.length);
+  for (const { file, length, terms, uses, defined } of texts) {
+    const half = 1 - LENGTH_DISCOUNT + (LENGTH_DISCOUNT * length * texts.length) / chars;
+    terms.forEach((term, index) => {
+      file.score += (file.weight * worthOf(term)) / (1 + half / (uses[index] ?? 0));
+    });
+    for (const term of defined)
+      file.score += file.weight * worthOf(term) * (term.isName ? AS_DEFINITION : IN_DEFINITION);
   }
 }
 
-/** A feature that few of the texts hold says more than one that many hold. */
-function rarityIn(texts: { counts: Counts }[], total: number): (feature: number) => number {
-  const holders: Counts = new Map();
-  for (const { counts } of texts)
-    for (const feature of counts.keys()) holders.set(feature, (holders.get(feature) ?? 0) + 1);
-  return (feature) => Math.log((total + 1) / ((holders.get(feature) ?? 0) + 0.5));
+/** A term that few of the texts hold says more than one that many hold. */
+function worthIn(texts: { terms: Term[] }[], total: number): (term: Term) => number {
+  const holders = new Map<Term, number>();
+  for (const { terms } of texts) for (const term of terms) holders.set(term, (holders.get(term) ?? 0) + 1);
+  for (const [term, count] of holders) holders.set(term, term.weight * Math.log((total + 1) / (count + 0.5)));
+  return (term) => holders.get(term) ?? 0;
 }
