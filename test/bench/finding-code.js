@@ -2,7 +2,7 @@
 // source file, newest first, on the checked-out tree. SKIP passes over the commits that the ranking was tuned on.
 
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
@@ -24,8 +24,9 @@ function questionsOf(cwd) {
   });
 }
 
-const [cwd, skip = 0, count = 40] = process.argv.slice(2);
-if (!cwd) throw new Error('Give the path of a repository.');
+const [repository, skip = 0, count = 40] = process.argv.slice(2);
+if (!repository) throw new Error('Give the path of a repository.');
+const cwd = realpathSync(repository);
 const root = mkdtempSync(join(tmpdir(), 'agy-dispatch-bench-'));
 try {
   const input = fileURLToPath(new URL('../../wrapper/workspace/map.ts', import.meta.url));
@@ -36,15 +37,19 @@ try {
   });
   const { mapWorkspace } = await import(pathToFileURL(join(root, 'map.mjs')));
   const scratch = () => mkdtempSync(join(root, 'listing-'));
+  const listed = execFileSync('git', ['ls-files', '-z'], { cwd, encoding: 'utf8', maxBuffer: 1 << 28 });
+  const files = listed.split('\0').flatMap((path) => (path ? join(cwd, path) : []));
   const places = [];
   for (const { question, file } of questionsOf(cwd).slice(Number(skip)).slice(0, Number(count))) {
-    const { text } = await mapWorkspace({ cwd, question, maxBytes: 23_800, config: {}, scratch });
+    const { text } = await mapWorkspace({ cwd, files, question, maxBytes: 23_800, scratch });
     // The heading is line 0, so a file's line is its place.
     places.push(text.split('\n').indexOf(file));
     console.log(`${places.at(-1)}\t${file}\t${question}`);
   }
   const within = (last) => places.filter((place) => place > 0 && place <= last).length;
-  console.log(`Of ${places.length}: ${within(Infinity)} named, ${within(20)} among the first 20.`);
+  console.log(
+    `Of ${places.length}: ${within(1)} first, ${within(5)} among the first five, ${within(Infinity)} named.`,
+  );
 } finally {
   rmSync(root, { recursive: true, force: true });
 }

@@ -77,26 +77,22 @@ function linesWithin(files: RankedFile[], maxBytes: number): string {
 
 /** Puts source before the rest, keeps each folder's files together, and cuts the result into pieces. */
 function arrange(files: RankedFile[]): Listed[] {
-  const keyed = files.map(({ path, weight }) => ({
-    path,
-    isSource: weight === SOURCE,
-    folder: folderOf(path),
-  }));
-  const compare = (one: string, other: string) => (one < other ? -1 : one > other ? 1 : 0);
-  keyed.sort(
-    (one, other) =>
-      Number(other.isSource) - Number(one.isSource) ||
-      compare(one.folder, other.folder) ||
-      compare(one.path, other.path),
-  );
+  const inOrder = (isSource: boolean) => {
+    const folders = new Map<string, string[]>();
+    for (const { path, weight } of files)
+      if ((weight === SOURCE) === isSource && !folders.get(folderOf(path))?.push(path))
+        folders.set(folderOf(path), [path]);
+    return [...folders.keys()].sort().flatMap((folder) => folders.get(folder)?.sort() ?? []);
+  };
+  const source = inOrder(true);
   let piece = { number: 1, lines: 0, bytes: 0 };
-  return keyed.map(({ path, isSource }) => {
+  return source.concat(inOrder(false)).map((path, index) => {
     const bytes = Buffer.byteLength(lineOf(path));
     if (piece.lines === PIECE_LINES || piece.bytes + bytes > PIECE_BYTES)
       piece = { number: piece.number + 1, lines: 0, bytes: 0 };
     piece.lines += 1;
     piece.bytes += bytes;
-    return { path, isSource, piece: piece.number };
+    return { path, isSource: index < source.length, piece: piece.number };
   });
 }
 

@@ -20,6 +20,7 @@ interface Meaning {
   defines: boolean;
 }
 
+const NONE: Counts = { terms: [], uses: [], defined: [] };
 const NOTHING: Meaning = { stems: [], terms: [], number: 0, defines: false };
 const DEFINING = new Set('function def class func fn fun interface struct enum trait type module'.split(' '));
 /** A method that no keyword announces, as in Go, Java or TypeScript, or a name that is set at the top level. */
@@ -27,11 +28,15 @@ const DEFINITION =
   /(?<=^(?:func \([^)\n]{1,60}\) |(?![ \t]*(?:if|for|switch|while|match|return)\b)[\w \t<>[\]*]{0,60}))\w+\(.{0,200}\{$|(?<=^(?:export )?(?:const |var )?)\w+ = /my;
 const IS_IN_NAME = new Uint8Array(1 << 16).fill(1, 48, 58).fill(1, 65, 91).fill(1, 95, 96).fill(1, 97, 123);
 const SLOT_BITS = 15;
+/** With this many stems or fewer, it is quicker to find the lines that hold one than to go through every line. */
+const FEW_STEMS = 30;
 /** A stem of this many letters also finds a longer word, so `auth` finds `authenticate`. */
 const PREFIX_LETTERS = 4;
 
-function interpreterOf({ stems, pairs, names, numbers }: Terms): (name: string) => Meaning {
-  const holdsStem = new RegExp([...stems.keys()].join('|'), 'i');
+function interpreterOf(
+  { stems, pairs, names, numbers }: Terms,
+  holdsStem: RegExp,
+): (name: string) => Meaning {
   const seen = new Map<string, Term | null>();
   function termOf(word: string): Term | undefined {
     let term = seen.get(word);
@@ -44,11 +49,10 @@ function interpreterOf({ stems, pairs, names, numbers }: Terms): (name: string) 
     return term;
   }
   return (name) => {
-    const words = holdsStem.test(name) ? wordsOf(name) : [];
-    const found = words.map(termOf).filter((term) => term !== undefined);
     const number = numbers.get(name) ?? 0;
     const defines = DEFINING.has(name);
-    if (found.length === 0 && !number && !defines) return NOTHING;
+    if (!number && !defines && !holdsStem.test(name)) return NOTHING;
+    const found = wordsOf(name).flatMap((word) => termOf(word) ?? []);
     const paired = found.slice(1).map((term, index) => pairs.get(pairOf(found[index] ?? term, term)));
     const terms = [...found, ...paired, names.get(name)].filter((term) => term !== undefined);
     return { stems: found, terms, number, defines };
@@ -56,15 +60,18 @@ function interpreterOf({ stems, pairs, names, numbers }: Terms): (name: string) 
 }
 
 function looksDefined(text: string, start: number, end: number): boolean {
-  if (text[start - 1] === '.' || (text[end] !== '(' && text[end + 1] !== '=')) return false;
+  if (text.charAt(start - 1) === '.' || !(text.startsWith('(', end) || text.startsWith(' =', end)))
+    return false;
   DEFINITION.lastIndex = start;
   return DEFINITION.test(text);
 }
 
 /** Makes a function that counts these terms in a text. It makes one pass, however many terms there are. */
 export function counterOf(terms: Terms): (text: string) => Counts {
-  const { all, pairs, phrases, foreign } = terms;
-  const interpret = interpreterOf(terms);
+  const { all, stems, pairs, phrases, foreign } = terms;
+  const holdsStem = new RegExp([...stems.keys(), ...foreign.keys()].join('|') || '[]', 'i');
+  const toLineEnd = new RegExp(`(?:${holdsStem.source})[^\n]*`, 'gi');
+  const interpret = interpreterOf(terms, holdsStem);
   // Recent identifiers are known by their hash, so that few are cut out of the text and split. A Map is slower.
   const hashes = new Int32Array(1 << SLOT_BITS);
   const meanings = new Array<Meaning>(1 << SLOT_BITS).fill(NOTHING);
@@ -84,11 +91,11 @@ export function counterOf(terms: Terms): (text: string) => Counts {
     if (defines) isDefined[term.index] = 1;
   }
 
-  function scan(text: string, codes: Uint16Array): void {
+  function scan(text: string, codes: Uint16Array, from: number, to: number): void {
     let previous = NOTHING;
     let previousEnd = 0;
     let phrase = 0;
-    for (let end = 0, length = text.length; end < length; end++) {
+    for (let end = from; end < to; end++) {
       let code = codes[end] as number;
       if (IS_IN_NAME[code] === 0) continue;
       const start = end;
@@ -123,6 +130,7 @@ export function counterOf(terms: Terms): (text: string) => Counts {
   }
 
   return (text) => {
+    if (!holdsStem.test(text)) return NONE;
     held = [];
     // An array is read faster than a string. The zero after the text ends its last identifier.
     if (codes.length <= text.length) {
@@ -130,15 +138,21 @@ export function counterOf(terms: Terms): (text: string) => Counts {
       bytes = Buffer.from(codes.buffer);
     }
     codes[bytes.write(text, 'utf16le') / 2] = 0;
-    scan(text, codes);
+    if (stems.size > FEW_STEMS) scan(text, codes, 0, text.length);
+    else
+      while (toLineEnd.test(text))
+        scan(text, codes, text.lastIndexOf('\n', toLineEnd.lastIndex - 1) + 1, toLineEnd.lastIndex);
     if (foreign.size > 0)
       for (const word of text.match(foreignWords) ?? []) add(foreign.get(word.toLowerCase()));
-    const counts = {
-      terms: held,
-      uses: held.map(({ index }) => uses[index] ?? 0),
-      defined: held.filter(({ index }) => isDefined[index]),
+    const counts: Counts = {
+      terms: held.slice(),
+      uses: held.map(({ index }) => uses[index] as number),
+      defined: [],
     };
-    for (const { index } of held) uses[index] = isDefined[index] = 0;
+    for (const term of held) {
+      if (isDefined[term.index]) counts.defined.push(term);
+      uses[term.index] = isDefined[term.index] = 0;
+    }
     return counts;
   };
 }

@@ -36,7 +36,7 @@ export const SOURCE = 1;
 const OTHER = 0.55;
 const SUPPORTING_CODE = 0.45;
 const SUPPORTING = 0.35;
-const COPIED = 0.25;
+export const COPIED = 0.25;
 
 const endsInTest = (name: string) => name.endsWith('Test') || name.endsWith('Tests');
 const isSupporting = (folder: string) =>
@@ -46,7 +46,7 @@ const isSupporting = (folder: string) =>
 export function weigher(): (path: string) => number {
   let folder = { path: '', isCopied: false, isSupporting: false };
   return (path) => {
-    if (folderOf(path) !== folder.path) {
+    if (path.lastIndexOf('/') + 1 !== folder.path.length || !path.startsWith(folder.path)) {
       const names = path.split('/').slice(0, -1);
       const isCopied = names.some((name) => COPIED_FOLDERS.has(name));
       folder = { path: folderOf(path), isCopied, isSupporting: names.some(isSupporting) };

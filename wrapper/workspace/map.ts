@@ -33,10 +33,11 @@ export async function mapWorkspace(request: MapRequest): Promise<WorkspaceMap> {
   if (paths.length === 0) return { text: '' };
   const budget = { ...(paths.length > FEW_FILES ? SEARCH : GLANCE), deadline: steadyNow() + READING_MS };
   const files = rankFiles(cwd, paths, question, budget);
-  // No line is shorter than two bytes, so more than this many cannot fit.
-  const lines = files.slice(0, Math.max(maxBytes, 0) / 2).map(({ path }) => lineOf(path));
-  const text = `Its files, relative to that root, with the best matches for the request first:\n${lines.join('')}`;
-  if (Buffer.byteLength(text) <= maxBytes) return { text };
+  if (paths.reduce((chars, path) => chars + path.length, 0) < maxBytes) {
+    const lines = files.map(({ path }) => lineOf(path));
+    const text = `Its files, relative to that root, with the best matches for the request first:\n${lines.join('')}`;
+    if (Buffer.byteLength(text) <= maxBytes) return { text };
+  }
   const { abridge } = await import('./abridge.ts');
   return abridge(files, maxBytes, scratch);
 }

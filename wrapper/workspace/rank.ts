@@ -1,6 +1,6 @@
 import { steadyNow } from '../../base/time.ts';
 import { type Counts, counterOf } from './count.ts';
-import { readerOf, weigher } from './files.ts';
+import { COPIED, readerOf, weigher } from './files.ts';
 import { findNamed } from './named.ts';
 import { gistOf, type Term, termsOf } from './terms.ts';
 
@@ -25,6 +25,9 @@ const IN_DEFINITION = 0.5;
 const AS_DEFINITION = 1;
 /** BM25's discount for a long file. */
 const LENGTH_DISCOUNT = 0.6;
+/** "Which tests cover this?" asks for what would otherwise rank below source code. */
+const ASKS_FOR_SUPPORT =
+  /\b(?:which|what|where|find|list|show)(?: \w+){0,3} (?:tests?|tested|docs|documented|documentation|examples?)\b/i;
 
 const bestFirst = (one: RankedFile, other: RankedFile) =>
   other.score - one.score || other.weight - one.weight;
@@ -40,10 +43,16 @@ export function rankFiles(cwd: string, paths: string[], question: string, budget
     scorePaths(files, count);
     scoreContents(files, count, readerOf(cwd), budget);
   }
-  const named = findNamed(gist, paths);
+  if (ASKS_FOR_SUPPORT.test(gist.title))
+    for (const file of files) if (file.weight > COPIED) file.score /= file.weight;
+  addNamed(files, findNamed(gist, paths));
+  return files.sort(bestFirst);
+}
+
+function addNamed(files: RankedFile[], named: Map<string, number>): void {
+  if (named.size === 0) return;
   const best = files.reduce((most, { score }) => Math.max(most, score), 1);
   for (const file of files) file.score += best * (named.get(file.path) ?? 0);
-  return files.sort(bestFirst);
 }
 
 function scorePaths(files: RankedFile[], count: (text: string) => Counts): void {

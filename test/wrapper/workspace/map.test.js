@@ -42,6 +42,47 @@ test('a file that the question names comes first', async () => {
   expect((await mapOf(world, 'Why does docs/x.md crash?')).lines[0]).toBe('docs/x.md');
 });
 
+const REPORT = `\n${'It happened again today. '.repeat(20)}\n`;
+const frames = (...paths) => paths.map((path) => `  File "/venv/lib/${path}", line 3, in run\n`).join('');
+
+// In each case the two files are alike but for one sign, and the alphabet favours the wrong one.
+test.each([
+  ['the title', 'Zebra stalls\nI also saw a yak.', { 'a.py': 'yak', 'z.py': 'zebra' }],
+  ['a title after a lead-in', 'See:\r\n\r\nZebra stalls\r\nA yak too.', { 'a.py': 'yak', 'z.py': 'zebra' }],
+  ["more than a form's comment", 'Stalls\n<!-- yak\nyak -->\nzebra', { 'a.py': 'yak', 'z.py': 'zebra' }],
+  ['a whole identifier', 'max_age', { 'a.py': 'maxAge ', 'z.py': 'max_age' }],
+  [
+    'a quoted message',
+    'It says "seat is not for you"',
+    { 'a.py': 'you for not is seat', 'z.py': 'seat is not for you' },
+  ],
+  ['a Go method', 'Flush', { 'a.go': 'if Flush(w, one, two) {', 'z.go': 'func (w *Writer) Flush() {' }],
+  ['a Java method', 'flush', { 'a.java': '  flush();', 'z.java': '  public void flush() {\r\n' }],
+  ['a constant', 'MAX_AGE', { 'a.py': 'f(MAX_AGE)', 'z.py': 'MAX_AGE = 1' }],
+  ['another alphabet', '重试 在哪里', { 'a.py': '# 缓存', 'z.py': '# 失败后重试三次' }],
+  ['a dotted module', 'shop.cart.add stalls', { 'cart/shop.py': '', 'shop/cart/__init__.py': '' }],
+  ['a path from Windows', 'C:\\me\\web\\io.py stalls', { 'io/web/x/io.py': '', 'web/io.py': '' }],
+  [
+    "Python's deepest frame",
+    `Stalls${REPORT}Traceback (most recent call last):\n${frames('app/aa.py', 'app/zz.py')}`,
+    { 'app/aa.py': '', 'app/zz.py': '' },
+  ],
+  [
+    "Node's deepest frame",
+    'Stalls\n  at f (/srv/app/zz.js:1:2)\n  at g (/srv/app/aa.js:3:4)',
+    { 'app/aa.js': '', 'app/zz.js': '' },
+  ],
+  [
+    "more than a library's namesake",
+    'Zebra stalls in /usr/lib/io.py',
+    { 'app/io.py': '', 'app/zebra.py': 'zebra' },
+  ],
+  ['our own code', 'zebra', { 'chart-3.5.1.js': 'zebra', 'z.js': 'zebra' }],
+  ['the tests that it asks for', 'Which tests cover zebra?', { 'a.py': 'zebra', 'tests/z.py': 'zebra' }],
+])('a question finds %s', async (_, question, files) => {
+  expect((await mapOf(worldOf(files), question)).lines).toEqual(Object.keys(files).reverse());
+});
+
 test('what lies behind a link has no effect on the order', async () => {
   const world = createWorld();
   world.initRepo({ 'a.ts': 'one', 'moved/b.ts': 'two', 'z.ts': 'zebra' });
