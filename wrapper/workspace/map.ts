@@ -20,7 +20,7 @@ export interface WorkspaceMap {
 /** With this many files or fewer, the model can take in every name, so ranking reads less and stays quick. */
 const FEW_FILES = 250;
 const GLANCE = { files: 100, chars: 2 << 20 };
-const SEARCH = { files: 12_000, chars: 64 << 20 };
+const SEARCH = { files: 8000, chars: 64 << 20 };
 const READING_MS = 850;
 
 /** Names the workspace's files within `maxBytes`, with the best matches for the question first. No content is given. */

@@ -75,7 +75,7 @@ test.each([
   [
     "more than a library's namesake",
     'Zebra stalls in /usr/lib/io.py',
-    { 'app/io.py': '', 'app/zebra.py': 'zebra' },
+    { 'app/io.py': '', 'app/zebra.py': 'def zebra(): stalls()' },
   ],
   ['our own code', 'zebra', { 'chart-3.5.1.js': 'zebra', 'z.js': 'zebra' }],
   ['the tests that it asks for', 'Which tests cover zebra?', { 'a.py': 'zebra', 'tests/z.py': 'zebra' }],
