@@ -27,8 +27,11 @@ export interface Knowledge {
 }
 
 export function judge(evidence: Evidence, knowledge: Knowledge): Verdict {
-  const channels = channelsOf(evidence);
-  const decision = decide(evidence, channels, knowledge);
+  const errors = errorChannels(evidence);
+  const found = decide(evidence, errors, knowledge);
+  const isNotice = evidence.answer.notice !== undefined && EXPLAINED_BY_NOTICE.includes(found.cause);
+  const channels = isNotice ? noticeChannels(evidence) : errors;
+  const decision = isNotice ? explainNotice(evidence, channels, knowledge) : found;
   const { token } = CAUSES[decision.cause];
   const reset =
     token === 'ok' ? null : (evidence.halt?.retry_after_seconds ?? resetSeconds(evidence, channels));
@@ -51,13 +54,14 @@ export function judge(evidence: Evidence, knowledge: Knowledge): Verdict {
   );
 }
 
-/** A notice is read like an error. If the run reports no failure, its stderr is only noise beside the notice. */
-function channelsOf(evidence: Evidence): Channel[] {
-  const { notice } = evidence.answer;
-  if (notice === undefined) return errorChannels(evidence);
-  const noticed = errorChannels({ errors: { result: notice, typed: '', stderr: '' } });
-  return isComplete(evidence) ? noticed : [...noticed, ...errorChannels(evidence)];
+/** A notice is read like an error, after the run's own. If the run reports no failure, its stderr is only noise. */
+function noticeChannels(evidence: Evidence): Channel[] {
+  const noticed = errorChannels({ errors: { result: evidence.answer.notice ?? '', typed: '', stderr: '' } });
+  return isComplete(evidence) ? noticed : [...errorChannels(evidence), ...noticed];
 }
+
+/** These endings say nothing about the reply, so a notice explains them. Any other cause outranks a reply's words. */
+const EXPLAINED_BY_NOTICE: Cause[] = ['complete', 'errored-reads', 'invalid-answer', 'failed-with-answer'];
 
 function decide(evidence: Evidence, channels: Channel[], knowledge: Knowledge): Decision {
   const { halt, answer } = evidence;
@@ -72,8 +76,6 @@ function decide(evidence: Evidence, channels: Channel[], knowledge: Knowledge): 
   }
   if (evidence.results > 1) return observed('several-results');
   if (evidence.ended === 'canceled') return observed('interrupted');
-  if (answer.notice !== undefined && !evidence.steps.shut_out)
-    return explainNotice(evidence, channels, knowledge);
   if (isComplete(evidence) && !findCutNotice(channels))
     return observed(answer.flaw ?? (evidence.steps.shut_out ? 'shut-out' : (answer.doubt ?? 'complete')));
   if (!answer.ends_with_reply) return findCause(evidence, channels, knowledge);

@@ -70,6 +70,7 @@ test.each([
   ['echoes the question', (prompt) => prompt],
   ['promises again', says('Let me check that.')],
   ['works, and then confirms the promise', { steps: [READ], ...CONFIRMS }],
+  ['puts the line after another promise', (_, line) => `Let me check that.\n${line}`],
   ['is overloaded', OVERLOAD],
   ['confirms in a run that fails', { ...CONFIRMS, error: 'zork' }],
   ['confirms in another conversation', { ...CONFIRMS, newConversation: true }],
@@ -173,4 +174,13 @@ test('a notice in a later turn shows in its own step, since the result counts th
   const step = `${JSON.stringify({ event: 'step_update', step_update: reply })}\n`;
   const stdout = stream(step, result({ response, usage: { output_tokens: 500 } }));
   expect((await judgeStream({ stdout })).cause).toBe('notice');
+});
+
+test.each([
+  [{ status: 'ERROR', error: 'not logged in' }, 'sign-in'],
+  [{ finished_reason: 'print_timeout' }, 'vendor-timeout'],
+  [{ denied_actions: [{ action: 'command' }] }, 'denied'],
+])('a reply that reads as a notice does not outrank the failure %j', async (ending, cause) => {
+  const stdout = stream(say(NOTICE), result({ response: NOTICE, ...ending }));
+  expect((await judgeStream({ stdout })).cause).toBe(cause);
 });

@@ -39,8 +39,8 @@ const ASSENT =
   /^(?:(?:ok(?:ay)?|yes|sure|confirmed|understood|done|final|correct|i confirm)\b\W*)+$|\b(?:(?:previous|last|earlier|above|that|my) (?:reply|answer|response|message)\b.{0,30}\b(?:final|complete|correct|stands|above)|(?:is|was) (?:my |the )?final(?: (?:answer|reply|response))?\W*$|nothing (?:more |else |further )?to add)/i;
 const LONGEST_ASSENT = 200;
 
-/** After these doubts, further tool calls show that the reply was not the end of the work. */
-const UNFINISHED: (Doubt | undefined)[] = ['promise', 'tool-call', 'killed-tasks'];
+/** A model may check such a reply before it confirms it. After any other, a tool call shows that work was left. */
+const CHECKABLE: (Doubt | 'notice')[] = ['notice', 'broken-off', 'failed-reads', 'no-web'];
 const CANNOT_RESUME = ['lost-conversation', 'other-conversation', 'other-provider'];
 
 const wordsOf = (text: string) => text.replace(/[^\p{L}\p{N}]+/gu, ' ').trim();
@@ -54,8 +54,12 @@ export class Confirmation {
 
   constructor(private readonly doubted: Attempt) {}
 
+  get #doubt(): Doubt | 'notice' {
+    return this.doubted.evidence.answer.doubt ?? 'notice';
+  }
+
   get question(): string {
-    return wordQuestion(WHY[this.doubted.evidence.answer.doubt ?? 'notice'], this.#code);
+    return wordQuestion(WHY[this.#doubt], this.#code);
   }
 
   /**
@@ -83,22 +87,23 @@ export class Confirmation {
     const isAssent = !hasWorked && words.length <= LONGEST_ASSENT && ASSENT.test(words);
     const addsNothing = words === '' || isAssent || (isRepeated && (hasCode || !hasWorked));
     if (addsNothing) {
-      const isStale = this.isOvertaken || (hasWorked && UNFINISHED.includes(doubted.evidence.answer.doubt));
+      const isStale = this.isOvertaken || (hasWorked && !CHECKABLE.includes(this.#doubt));
       const { answer, evidence, erroredTools } = doubted;
       const isConfirmed = hasCode && !isStale && !(isAssent && doubtOfWords(rest));
       return isConfirmed ? { ...last, answer, erroredTools, evidence: withoutDoubt(evidence) } : unconfirmed;
     }
     if (isDoubted(last.evidence)) return failed;
-    const text = last.answer.text.replace(marker, '');
-    return hasCode ? { ...last, answer: { ...last.answer, text: `${text.trim()}\n` } } : last;
+    if (!hasCode) return last;
+    // The line came with a new reply, and may have hidden how that ends.
+    const text = `${last.answer.text.replace(marker, '').trim()}\n`;
+    return doubtOfWords(rest) ? unconfirmed : { ...last, answer: { ...last.answer, text } };
   }
 
   /** Whether a failure of the resumed run says more than the doubt does. A resume that merely broke does not. */
   #tellsMore({ token, cause, basis }: Verdict, hasWorked: boolean): boolean {
     if (CANNOT_RESUME.includes(cause) || basis === 'default') return false;
-    const { notice } = this.doubted.evidence.answer;
     const isLasting = token === 'cli-subscription-cap' || token === 'oauth-env';
-    const explainsNotice = notice !== undefined && token === 'server-capacity';
+    const explainsNotice = this.#doubt === 'notice' && token === 'server-capacity';
     return basis === 'wrapper' || hasWorked || isLasting || explainsNotice;
   }
 }
