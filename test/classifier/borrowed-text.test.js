@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { findDoubtfulWords } from '../../classifier/doubtful.ts';
 import { judgeRun } from '../../wrapper/call/judge.ts';
 import { blankEvidence } from '../../wrapper/stream/evidence.ts';
 import { judgeError, judgeStream } from '../support/judge.js';
@@ -27,6 +28,8 @@ test("no prose, tool output or tool argument changes a failure's class", async (
   };
   const inputs = [fc.constantFrom(...TEXTS), fc.boolean(), fc.tuple(bait, bait, bait)];
   const unchanged = async (error, replies, texts) => {
+    // A last reply that reads as a notice may explain a failure, and has its own tests.
+    fc.pre(!replies || findDoubtfulWords(`Well. ${texts[0]}`)?.kind !== 'notice');
     expect(await verdict(error, replies, texts)).toEqual(await verdict(error, replies, ['a', 'b', 'c']));
   };
   await fc.assert(fc.asyncProperty(...inputs, unchanged), RUNS);

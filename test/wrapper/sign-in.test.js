@@ -93,7 +93,8 @@ test('every profile and every probe uses the chosen key', async () => {
   expect(json.findings.find(({ check }) => check === 'sign-in').message).toContain('does not prove the key');
   const signedIn = [...world.calls(), ...world.probes()].filter(({ route }) => route);
   expect(signedIn.map(({ route, env }) => [route, env.AGY_ADC_AUTH])).toEqual(
-    Array(6).fill(['api-key', undefined]),
+    // The call with --web makes no search, so it is resumed with a question.
+    Array(7).fill(['api-key', undefined]),
   );
 });
 
