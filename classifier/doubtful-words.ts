@@ -5,14 +5,15 @@ const anyOf = (...forms: RegExp[]) => new RegExp(forms.map(({ source }) => sourc
 
 /** The markup of a tool call or of the model's private reasoning, such as `<invoke name="Read">`. */
 export const CALL_MARKUP = anyOf(
-  /<\/?(?:\w{1,9}:)?(?:invoke|(?:function|tool)[_ ]?(?:call|use|code|name|res)|call_|think|thought|system[_-]|\w{0,20}[_-]notification|ctrl\d|arg_key|(?:function|parameter)(?:=| name)|\w{2,12}_(?:file|command)>)/,
+  /<\/?(?:\w{1,9}:)?(?:invoke|(?:function|tool)[_ ]?(?:call|use|code|name|res)|call_|think|thought|system[_-]|\w{0,20}[_-]notification|ctrl\d|arg_key|(?:function|parameter)(?:=| name))/,
+  /(?:^|\n) {0,4}<(?:[a-z]{2,12}_\w{2,30}|bash|shell|view|read|write|edit|grep|glob|search|exec\w{0,4}|tool|call|function|command)[ >]/,
   /<[|｜]|\[(?:tool[_ ](?:call|use)|calling tool|historical context)|\bto=\w{1,20}\.|default_api[.:]|\bcall:\w|\*\*\* begin patch|\d>thought|^thought\n/,
 );
 
 /** A call that counts even in a code fence, if the reply has little else. */
 export const CALL_SYNTAX = anyOf(
   /"(?:name|tool\w{0,5}|function|action|recipient_name)": ?"[\w.-]{1,60}",\s{0,20}"(?:arg\w{0,6}|param\w{0,6}|\w{0,7}input)"/,
-  /"(?:tool_(?:calls?|uses?)|function_?call|toolaction|absolutepath|commandline)"|\{\s{0,9}"(?:cmd|command|file_path)":|```tool/,
+  /"(?:tool_(?:calls?|uses?)|function_?call|toolaction|absolutepath|commandline)":|\{\s{0,9}"(?:cmd|command|file_path)":|```tool/,
   /(?:^|\n)[^\w\n]{0,3}(?:(?:read|view|write|edit|list|run|exec|grep|search|apply)_(?:\w{2,8}_)?(?:file|dir|directory|command|search|web|patch|content)|bash|read|grep|glob|shell) ?(?:\((?!\))|\{)/,
   /(?:^|\n)(?:call\n|(?:tool(?: call| use)?|action input): )/,
 );
@@ -29,7 +30,8 @@ export const OWN_FOLDER =
 export const ERROR_FRAME = anyOf(
   /^[^\w\n]{0,4}(?:(?:api|proxy|upstream|provider|stream|cli|rpc|agent executor|execution) error ?(?:[:(\]]|$)|error(?:\]| \d{3}[:,]|: ))/,
   /^[^\w\n]{0,4}(?:[\w.]{3,40} \(code \d|litellm\.|jetski: |unexpected status \d|(?:http )?[45]\d\d[ :]{1,2}[{<])/,
-  /^[^\w\n]{0,4}(?:(?:\w{1,12} ){1,3}(?:failed|error): \D|failed to |unable to connect|error (?:running|loading)|50[0234] [a-z]{3,12} (?:gateway|unav|server|time))/,
+  /^[^\w\n]{0,4}(?:(?:\w{1,12} ){1,3}(?:failed|error): \D|failed to |unable to connect|error \w{2,12}ing |50[0234] [a-z]{3,12} (?:gateway|unav|server|time))/,
+  /^[[(](?:system\b|no |empty|request|response|\w{1,12} (?:\w{1,12} ){0,3}(?:interrupted|omitted|truncated))[^\n]{0,200}[)\]]$/,
   /^\{\s{0,9}"(?:error|type": ?"error)"|^<(?:!doctype html|html)[\s\S]{0,300}<title>[^<]{0,40}(?:[45]\d\d|error|just a moment)/,
 );
 
@@ -46,7 +48,11 @@ export const SERVICE_VOICE = anyOf(
 
 /** An author explains an error or says where it stands, which a service does not. */
 export const EXPLAINING =
-  /\b(?:means|comes from|says|prints|translat|(?:is|was|are) (?:what|thrown|raised|shown|handled|logged)|(?:ends with|log is):)/;
+  /\b(?:means|comes from|caused by|resolved|fixed|should (?:now|no longer|\w{1,9} without)|says|prints|translat|(?:is|was|are) (?:what|thrown|raised|shown|handled|logged))/;
+
+/** An author introduces a quotation, which runs for a few lines: "The log ends with: ..." */
+export const CITATION =
+  /^((?:the|this|that|its?|here|\w{1,30}\.\w{1,4}) [^:\n]{0,80}?\b(?:log|line|says|reads|shows|holds|(?:ends|fail(?:s|ed)) with)\b[^.:\n]{0,40}:\s{1,3})(.+(?:\n.+){0,3})/;
 
 /** Signs of an author who has looked at the work: code, a file's name, a list or a table. */
 export const SUBSTANCE =
@@ -54,14 +60,14 @@ export const SUBSTANCE =
 
 /** A notice in unknown words still names a part of the service, and some trouble with it. */
 export const SERVICE = anyOf(
-  /\b(?:model|gemini|claude|codex|gpt|opus|sonnet|antigravity|agent|api|service|server|backend|upstream|provider|gateway|inference|client|version|region|location|system is (?!work)|overloaded)/,
+  /\b(?:model|gemini|claude|codex|gpt|opus|sonnet|antigravity|agent|api|service|server|backend|upstream|provider|gateway|inference|client|version|region|location|system is (?!work)|overloaded|temporarily|unavailable|error (?:has )?occurred)/,
   /\b(?:request|response|prompt|output|input|message|content|context|conversation|session|stream|connection|network|tool call|something)/,
   /\b(?:account|organi[sz]ation|subscription|plan\b|trial|billing|payment|credit|balance|budget|quota|usage|limit|capacity|token|access|(?:re|un|o)?auth|credential|log ?in|licen[cs]e|your\b|you(?:'ve| have| need)|we(?:'re| are)|our\b)/,
   /模型|服务|请求|账[号户]|モデル|サービス|모델|서비스|modelo|modèle|servi[cz]|dienst|limite|límite|модель|сервис|лимит/,
 );
 export const TROUBLE = anyOf(
   /\b(?:error|fail(?:ed|ure)|went wrong|an issue|experiencing|unable|unavailable|unsupported|unauth|missing|unknown|prohibit|refused|invalid|insufficient|denied|forbidden|reject|block(?:ed|s)|flagged|filtered|violat|withheld)/,
-  /\b(?:exceed|exhaust|reached|deplet|used up|spent|overload|throttl|busy|cool(?:ing )?down|drain|offline|high (?:demand|traffic|load)|at capacity|maintenance|temporar|timed out|interrupt|disconnect|terminat|abort|cancel|closed|stopped|timeout|maximum|cut off|thrash|lost)/,
+  /\b(?:exceed|exhaust|reached|deplet|used up|spent|overload|throttl|busy|cool(?:ing )?down|drain|offline|already (?:processing|running)|high (?:demand|traffic|load)|at capacity|maintenance|temporar|timed out|interrupt|disconnect|terminat|abort|cancel|closed|stopped|timeout|maximum|cut off|thrash|lost)/,
   /\b(?:expired|ended|revoked|disabled|suspended|paused|restricted|retired|deprecated|discontinued|sunset|outdated|out of |needs? an update|require[ds]|too (?:long|large|low|many|old)|no (?:longer|capacity|response))/,
   /\b(?:not (?:\w{1,12} )?(?:available|supported|eligible|permitted|allowed|valid|found|enabled|included|logged|have access|have permission|recogni)|(?:does not|doesn't) (?:support|include|allow)|(?:could not|cannot) be|to continue|please (?:switch|update|select|choose|wait|try|verify|use|visit))/,
   /不可用|失败|错误|繁忙|超[出过时限]|过期|下线|不再|できません|エラー|없습니다|오류|(?:no está|não está |plus|in) ?dispon|nicht (?:mehr )?verfügbar|alcanzado|atteint|erreicht|недоступ|исчерпан|превышен/,
@@ -82,13 +88,13 @@ export const GIVING_UP =
 /** The model has lost the task, or hands it back. */
 export const HANDED_BACK = anyOf(
   /\bi (?:do not|don't) see (?:a|an|any|the) (?:\w{1,12} )?(?:request|task|question|prompt|message|diff|attach)|\bmessage (?:\w{1,9} ){0,3}(?:empty|cut off)/,
-  /\b(?:what|how) (?:would you like|(?:can|may) i (?:help|assist|do))|\b(?:please|could you|can you) (?:paste|provide|share|attach|clarify|specify|tell me)|\bi(?:'m| am) ready\b/,
+  /\b(?:what|how) (?:would you like(?! to do next)|(?:can|may) i (?:help|assist|do))|\b(?:please|could you|can you) (?:paste|provide|share|attach|clarify|specify|tell me)|\bi(?:'m| am) ready\b/,
 );
 
 /** The model says that its tools are missing or stopped, in whichever person. */
 export const NO_TOOLS = anyOf(
-  /\bno (?:[\w/-]{1,20},? ){0,4}(?:tools?|access)\b(?! (?:control|check|token|log|call))|\b(?:tools?|shell|sandbox|terminal|file ?system|commands?|access)(?: \S{1,12}){0,3} (?:unavailable|(?:not|isn't|aren't) (?:available|exposed|enabled|provided)|disabled|denied|blocked|rejected)/,
-  /\b(?:need|needs|requires?) (?:your |\w{1,9} )?(?:permission|approval)|\b(?:please|you) (?:approve|grant)|\bbwrap:|\b(?:environment|session|sandbox) (?:is read-only|can't|cannot|does(?: not|n't) (?:allow|have|expose|provide)|prevent|block)/,
+  /\bno (?:[\w/-]{1,20},? ){0,4}(?:tools?|access)\b(?! (?:control|check|token|log|call|use))|\b(?:tools?|shell|sandbox|terminal|file ?system|commands?|access)(?: \S{1,12}){0,3} (?:unavailable|(?:not|isn't|aren't) (?:available|exposed|enabled|provided)|disabled|denied|blocked|rejected)/,
+  /\b(?:need|needs|requires?) (?:your |\w{1,9} )?(?:permission|approval)|\b(?:please|could you|can you|once you) (?:approve|grant)|\bbwrap:|\b(?:environment|session|sandbox) (?:is read-only|can't|cannot|does(?: not|n't) (?:allow|have|expose|provide)|prevent|block)/,
   /没有.{0,20}(?:工具|权限)|(?:ツール|権限)が(?:あり|な)|(?:도구|권한)[가이] 없|no tengo acceso|não tenho acesso|n'ai pas accès|keinen zugriff|нет доступа/,
 );
 
@@ -98,8 +104,8 @@ export const MEANS =
 
 /** The model announces work, or waits for some. */
 export const PROMISE = anyOf(
-  /\b(?:i(?:'ll| will| shall| (?:\w{1,6} )?need to| should(?! (?:note|mention|have))| plan to)|let me(?! know)|let's|(?:now|next|first),? we(?:'ll| will| need)|my (?:next step|plan) is)\b/,
-  /\bi(?:'m| am) (?:now |still |currently )?(?:about to|(?!\w{0,4}thing|seeing|assuming|guessing)[a-z]{2,12}ing)\b/,
+  /\b(?:i(?:(?:'ll| will)(?! keep (?!you|\w{1,9}ing\b)| leave| pause)| shall| (?:\w{1,6} )?need to| should(?! (?:note|mention|have))| plan to)|let me(?! know)|let's|(?:now|next|first),? we(?:'ll| will| need)|my (?:next step|plan) is)\b/,
+  /\bi(?:'m| am) (?:now |still |currently )?(?:about to|(?!\w{0,4}thing|seeing|leaning|assuming|guessing)[a-z]{2,12}ing)\b/,
   /\b(?:(?:waiting|wait) (?:for|on) (?!you)(?:\S{1,20} ){0,6}(?:finish|complet|notif|result|background)|standing by|stand by|still (?:running|working)|(?:running|launched|started) in the background|(?:one|a) moment|hang on|hold on|will (?:report|resume|follow up|be notified)|in progress(?!:))\b/,
   /我(?:先|将|將|会|會|来|來|现在|马上|正在|继续)|让我|讓我|接下来|正在|稍等|(?:確認|調査|実行|修正|開始)し(?:ていき|てみ)?ます|待(?:ち|ってい)ます|겠습니다|볼게요/,
   /\bvoy a |\bdéjame|\bvou [a-z]|\bje vais |\bich werde |\blass mich |сейчас (?:я )?(?:про|по|из)|\btôi sẽ|\bsaya akan/,
@@ -107,7 +113,11 @@ export const PROMISE = anyOf(
 
 /** A sentence that opens as narration does: "Now the tests.", "Checking the config." */
 export const NARRATION =
-  /^\W{0,3}(?:(?:now|next|first),? (?!it\b|steps?\b|session|they|when|if|all\b|every|i can|.{0,80}\b(?:you|can be|should))|time to |need to |#{2,4} [^\n]{1,80}$|on it\b|(?:understood|got it|will do|sure|okay|acknowledged)\W{0,2}$|(?:re-?)?(?:check|read|look|runn|search|inspect|review|analy[sz]|examin|explor|investigat|start|continu|proceed|work|wait|await|updat|fix|add|creat|writ|apply|verify|confirm|resum|clos|mark|query|finali[sz]|refactor|test|install|build|compil|fetch|open|load|launch|gather|scann|trac|think|implement|prepar|mov)ing\b(?![^,]{0,80}\b(?:is|are|was|would|will|[a-z]{3,9}es|shows)\b))/;
+  /^\W{0,3}(?:(?:now|next|first),? (?!it\b|steps?\b|session|they|when|if|all\b|every|i can|.{0,80}\b(?:you|can be|should|will|is|are|uses)\b)|time to |need to |#{2,4} [^\n]{1,80}$|on it\b|(?:understood|got it|will do|sure|okay|acknowledged)\W{0,2}$|(?:re-?)?(?:check|read|look|runn|search|inspect|review|analy[sz]|examin|explor|investigat|start|continu|proceed|work|wait|await|updat|fix|add|creat|writ|apply|verify|confirm|resum|clos|mark|query|finali[sz]|refactor|test|install|build|compil|fetch|open|load|launch|gather|scann|trac|think|implement|prepar|mov)ing\b(?![^,]{0,80}\b(?:is|are|was|would|will|[a-z]{3,9}es|shows)\b))/;
+
+/** The model asks for leave to do the work, which nobody is there to give. */
+export const ASKING_LEAVE =
+  /\b(?:(?:shall|should|may|can) i|(?:like|want) me to|ready to|and i(?:'ll| will)) (?:proceed|continue|go ahead|start|begin)|\b(?:review|approve) (?:the|this|my) (?:\w{1,15} )?plan/;
 
 /** A promise that waits for the user is an offer, which often closes a whole answer. */
 export const OFFER =

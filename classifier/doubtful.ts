@@ -16,6 +16,8 @@ const MEDIUM = 1500;
 /** A raw error carries its details as JSON, so it can be longer. */
 const LONGEST_ERROR = 4000;
 
+const FIRST_PERSON = /\bi\b|\blet(?: me|'s)/;
+
 interface Reply {
   text: string;
   /** The text in lower case. */
@@ -41,7 +43,7 @@ export function findDoubtfulWords(reply: string): ReplyDoubt | undefined {
   if (isLink(read)) return { kind: 'link', text: end };
   const trouble = findTrouble(read);
   if (trouble) return { kind: 'notice', text: trouble };
-  if (isPromise(read.prose)) return { kind: 'promise', text: end };
+  if (isPromise(read.prose) || asksLeave(read)) return { kind: 'promise', text: end };
   return isCut(read) ? { kind: 'cut', text: end } : undefined;
 }
 
@@ -57,10 +59,15 @@ function readReply(reply: string): Reply {
     if (mark?.startsWith(fence)) fence = fence === '' ? mark : '';
     return isCode ? blank(line) : line.replace(/^> .*|`[^`]*`|"[^"]*"|“[^“”]*”/g, blank);
   });
+  const prose = lines
+    .join('\n')
+    .replace(words.CITATION, (all, lead, quoted) =>
+      FIRST_PERSON.test(all) ? all : lead + quoted.replace(/.+/g, blank),
+    );
   const lineStart = Math.max(text.lastIndexOf('\n') + 1, text.length - MEDIUM);
   const joint = /[a-z][.:](?=[A-Z][A-Za-z']{0,20}[ :]|[⚠[])/.exec(text.slice(lineStart));
   const last = joint ? lineStart + joint.index + 2 : lineStart;
-  return { text, lower, prose: lines.join('\n'), last, isFenceOpen: fence !== '' };
+  return { text, lower, prose, last, isFenceOpen: fence !== '' };
 }
 
 /** Finds a notice by its frame or its voice, as the whole reply or at the end of one. */
@@ -87,7 +94,7 @@ function findTrouble({ text, lower, prose, last }: Reply): string | undefined {
     const stated = part.replace(/\b(?:no|without|zero|0) (?:\w+ )?(?:error|failure)/g, '');
     if (!words.TROUBLE.test(stated) || !words.SERVICE.test(subject)) return false;
     return !(
-      /\bi\b|\blet(?: me|'s)/.test(part) ||
+      FIRST_PERSON.test(part) ||
       words.EXPLAINING.test(prose.slice(-SHORT)) ||
       words.NARRATION.test(part)
     );
@@ -131,6 +138,10 @@ function isPromise(prose: string): boolean {
   const closing = isShort ? all : [...all.slice(-1), ...sentences(lead).slice(-2)];
   if (closing.some((sentence) => words.PROMISE.test(sentence) && !words.OFFER.test(sentence))) return true;
   return isShort && words.NARRATION.test(all.at(-1) ?? '');
+}
+
+function asksLeave({ lower, prose }: Reply): boolean {
+  return lower.length <= SHORT && words.ASKING_LEAVE.test(prose) && !words.SUBSTANCE.test(lower);
 }
 
 function sentences(prose: string): string[] {

@@ -35,6 +35,13 @@ test.each(catalogue.answers)('an answer stays ok: %j', async (text) => {
   expect((await verdicts(text)).map(({ token }) => token)).toEqual(['ok', 'ok', 'ok']);
 });
 
+test.each(catalogue.lookalikes)(
+  'an unconfirmed answer that reads like a notice is not ok: %j',
+  async (text) => {
+    expect((await verdicts(text)).map(({ token }) => token)).not.toContain('ok');
+  },
+);
+
 test.each([
   [
     'follows narration and a read',
