@@ -3,14 +3,14 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { findSecrets, maskSecrets } from '../../base/secrets/find.ts';
 import { safeLine, scrub } from '../../base/secrets/scrub.ts';
-import { findNotice } from '../../classifier/notice.ts';
+import { findDoubtfulWords } from '../../classifier/doubtful.ts';
 import { resetSeconds } from '../../classifier/reset-time.ts';
 import { condense } from '../../workflows/delegate/check/output.ts';
 import { judgeError } from '../support/judge.js';
 import { fuzz, OPTIONS } from './fuzz.js';
 import { mutatedText, spliced } from './mutate.js';
 
-test('a notice is the end of its reply, and is found again with any line ending', OPTIONS, () => {
+test('a doubt quotes its reply, and is the same with any line ending', OPTIONS, () => {
   const texts = mutatedText(
     spliced([
       "You've hit your usage limit",
@@ -26,11 +26,11 @@ test('a notice is the end of its reply, and is found again with any line ending'
   );
 
   return fuzz('notice', [texts], (reply) => {
-    const notice = findNotice(reply);
-    expect(findNotice(reply.replace(/\r?\n/g, '\r\n'))?.slice(-100)).toBe(notice?.slice(-100));
-    if (notice === undefined) return false;
-    expect(reply.replaceAll('\r', '').replaceAll('’', "'").trimEnd().endsWith(notice)).toBe(true);
-    expect(notice).toMatch(/\S/);
+    const doubt = findDoubtfulWords(reply);
+    expect(findDoubtfulWords(reply.replace(/\r?\n/g, '\r\n'))).toEqual(doubt);
+    if (doubt === undefined) return false;
+    expect(reply.replaceAll('\r', '').replaceAll('’', "'")).toContain(doubt.text);
+    expect(doubt.text).toMatch(/\S/);
     return true;
   });
 });
@@ -38,7 +38,7 @@ test('a notice is the end of its reply, and is found again with any line ending'
 test('line endings do not count towards the length of a notice', () => {
   const notice = `API Error: 529 {${'\n'.repeat(3000)}}`;
 
-  expect(findNotice(notice.replaceAll('\n', '\r\n'))).toBe(notice);
+  expect(findDoubtfulWords(notice.replaceAll('\n', '\r\n'))).toEqual({ kind: 'notice', text: notice });
 });
 
 test('a reset time is a whole number of seconds, or unknown', OPTIONS, () => {

@@ -29,7 +29,7 @@ export function doubtOfRun(answer: Answer, result: Result | undefined, stderr: s
   const { present, text, reply, flaw, isObject } = answer;
   if (!present || isObject) return {};
   // A vendor may put a notice in its result alone. A response that holds the final reply is judged by that reply.
-  const worded = doubtOfWords(reply) ?? (text.includes(reply.trim()) ? undefined : doubtOfWords(text));
+  const worded = doubtOfWords(text.includes(reply.trim()) ? reply : text);
   if (flaw) return worded?.notice ? worded : {};
   if (worded) return worded;
   // Words for which no token was spent are not the model's.
