@@ -1,9 +1,10 @@
 import { markOf, noiseOf } from '../../classifier/learning/good-runs.ts';
 import { type Sequel, weigh } from '../../classifier/learning/lapse.ts';
 import { noteGoodRun } from '../state/good-runs.ts';
+import { peekRules } from '../state/peek-rules.ts';
 import type { Call } from '../vendors/vendor.ts';
 import type { Conclusion } from './attempt.ts';
-import { judgeRun, peekRules } from './judge.ts';
+import { judgeRun } from './judge.ts';
 
 /**
  * Holds the learned rules against a call that has ended, and returns the id of the rule that decided one of its runs.

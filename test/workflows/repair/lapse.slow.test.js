@@ -53,12 +53,12 @@ test("a good run's stderr ends a rule or bars it, and is not stored as text", as
       .join(),
   ).not.toContain('zebra');
 
-  const runLog = await world.fail(noisy(FAILURE, 'zebra cache rebuilt\nkeyring fallback chosen'));
+  const runLog = await world.fail(noisy(FAILURE, 'zebra cache rebuilt\nwalrus index chosen'));
   expect((await world.apply(runLog, propose('zebra cache rebuilt'), '--json')).json.reason).toContain(
     'go well',
   );
-  expect((await world.apply(runLog, propose('keyring fallback chosen'))).code).toBe(0);
-  const good = await world.call(noisy(GOOD, 'Keyring fallback chosen.'));
+  expect((await world.apply(runLog, propose('walrus index chosen'))).code).toBe(0);
+  const good = await world.call(noisy(GOOD, 'Walrus index chosen.'));
   expect([good.code, lapses(good).length]).toEqual([0, 1]);
   expect(await world.rules()).toMatchObject([{ lapsed: { why: 'good-run' } }]);
 });
