@@ -82,7 +82,7 @@ test('no revision shows a private file, under any of its names', async () => {
   const git = await gitOf(world);
 
   const history = await git('log -p --all');
-  expect(history).toContain('| +open row 8');
+  expect(await git('log --follow -p new.js')).toContain('| +open row 8');
   expect(history).toContain('| renamed old.js to new.js');
   const refused = [
     ...[
@@ -124,6 +124,7 @@ test('nothing that the repository configures is run, and nothing is written', as
     'diff.external diff.x.textconv diff.x.command filter.x.clean core.fsmonitor core.pager gpg.program';
   for (const key of keys.split(' ')) world.git('config', key, program);
   world.git('config', 'log.showSignature', 'true');
+  world.git('config', 'blame.ignoreRevsFile', '../missing');
   world.write('a.js', 'two\n');
   utimesSync(join(world.project, 'b.js'), 1, 1);
   const index = readFileSync(join(world.project, '.git/index'));

@@ -46,10 +46,11 @@ export async function* showChanges(
 
 async function patchOf(
   reader: Reader,
-  { path, formerPath = path, before, after }: Difference,
+  { path, formerPath = path, kind, before, after }: Difference,
   settings: GitRequest['settings'],
   scratch: string,
 ): Promise<string[]> {
+  if (kind === 'modified' && !(before && after)) return ['(It has a conflict, which a plain diff shows.)'];
   // Git gives a file in the working tree an id of zeros.
   const read = (name: string, entry?: Entry) =>
     entry ? reader.text(name, /^0+$/.test(entry.id) ? undefined : entry.id) : '';

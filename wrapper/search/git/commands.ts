@@ -44,7 +44,8 @@ async function* diff(task: Task) {
 }
 
 async function* log(task: Task) {
-  const { reader, revisions, names, settings, scratch } = task;
+  const { reader, revisions, settings, scratch } = task;
+  const names = settings.has('follow') ? await reader.withOtherNames(task.names) : task.names;
   const given = (...keys: string[]) => keys.filter((key) => settings.has(key));
   const count = Math.min(Number(settings.get('count') ?? DEFAULT_COMMITS), MAX_COMMITS);
   const wanted = settings.get('grep')?.toLowerCase();
@@ -52,7 +53,7 @@ async function* log(task: Task) {
   if (starts.length === 0 && !(await reader.head())) return;
   const listing = await reader.git([
     ...[...PLAIN_LOG, '-z', '--format=%H %P%n%as %an%n%B', `--max-count=${wanted ? MAX_COMMITS : count}`],
-    ...given('follow', 'no-merges', 'first-parent').map((key) => `--${key}`),
+    ...given('no-merges', 'first-parent').map((key) => `--${key}`),
     ...given('author', 'since', 'until').map((key) => `--${key}=${settings.get(key)}`),
     ...[...starts, '--', ...reader.pathspecs(names)],
   ]);
@@ -88,7 +89,13 @@ async function* blame({ reader, revisions, names, settings }: Task) {
   const lines = (await reader.text(name, commit && `${commit}:${name}`))?.split('\n');
   if (!lines) throw new Declined('that file is binary, too large, or not in that commit');
   const output = await reader.git([
-    ...['blame', '--line-porcelain', '--no-textconv', ...(settings.has('spaces') ? ['-w'] : [])],
+    ...[
+      'blame',
+      '--line-porcelain',
+      '--no-textconv',
+      '--no-ignore-revs-file',
+      ...(settings.has('spaces') ? ['-w'] : []),
+    ],
     ...(settings.has('lines') ? [`-L${settings.get('lines')}`] : []),
     ...[...revisions, '--', `./${name}`],
   ]);

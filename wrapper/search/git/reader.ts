@@ -111,6 +111,12 @@ export class Reader {
     );
   }
 
+  /** Adds the names that these files have had in the workspace. */
+  async withOtherNames(names: string[]): Promise<string[]> {
+    const all = [...(await this.#familiesOf(names)).keys()];
+    return all.filter((name) => isInside(join(this.root, name), this.call.cwd));
+  }
+
   /** All the names that each file has had, in the index and on every branch. */
   async #familiesOf(names: string[]): Promise<Map<string, string[]>> {
     const families = new Map(names.map((name) => [name, [name]]));

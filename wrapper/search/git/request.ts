@@ -7,14 +7,14 @@ const NO_EFFECT = { '--no-color': '', '--no-ext-diff': '', '-M': '' };
 
 /** Each command's options, with the setting that each one gives. One that ends in `=` takes a value. */
 const OPTIONS = {
-  status: { '-s': '', '--short': '', '--porcelain': '', '-b': '', '--branch': '', '-sb': '' },
+  status: { '-s': '', '--short': '', '--porcelain': '', '-b': '', '--branch': '', '-sb': '', '-uall': '' },
   diff: { ...LISTS, ...PATCHES, ...NO_EFFECT, '--cached': 'staged', '--staged': 'staged', '-w': 'spaces' },
   log: {
     ...{ ...LISTS, ...PATCHES, ...NO_EFFECT, '-n=': 'count', '--max-count=': 'count' },
     ...{ '--oneline': 'oneline', '--follow': 'follow', '--all': 'all', '--reverse': 'reverse' },
     ...{ '--no-merges': 'no-merges', '--first-parent': 'first-parent', '--author=': 'author' },
     ...{ '--since=': 'since', '--after=': 'since', '--until=': 'until', '--before=': 'until' },
-    '--grep=': 'grep',
+    ...{ '--grep=': 'grep', '--graph': '', '--decorate': '' },
   },
   blame: { '-L=': 'lines', '-w': 'spaces' },
 };
