@@ -36,6 +36,8 @@ const OWN_QUOTATION = [
   /'(?:message|detail|error|code|type|status|reason)': (?:'[^'\n]*'|\d+)/,
   // agy quotes the error that ended a run: `terminated due to error. ("request failed: …")`.
   /due to error\. \("(?:[^"\\]|\\.)*"/,
+  // An API quotes the part of the request that it refuses.
+  /[`'](?:messages|input|tools)[.[][\w.[\]]{1,80}[`']/,
   // Only the name that Google gives a quota tells a minute's limit from a day's.
   /(?:quota metric|and limit) '[^'\n]*'/,
 ]

@@ -84,10 +84,12 @@ export function findLikelyCode(evidence: Evidence, channels: Channel[]): Decisio
 export function enclosedRefusal({ http_status }: Evidence, [best]: Channel[]): number | undefined {
   // The later lines of stderr are other messages.
   const message = best?.name === 'stderr' ? best.text.trim().split('\n')[0] : best?.text;
-  const outer = statusesIn(message ?? '');
-  const inner = outer.pop();
-  if (!inner || !REFUSALS.includes(inner)) return undefined;
-  return [http_status ?? 0, ...outer].some((status) => status === 429 || status >= 500) ? inner : undefined;
+  const statuses = [http_status ?? 0, ...statusesIn(message ?? '')];
+  // A body may end by repeating the gateway's own status.
+  const outer = statuses.find((status) => status === 429 || status >= 500);
+  if (!outer) return undefined;
+  const inner = statuses.slice(statuses.indexOf(outer)).findLast((status) => status !== outer);
+  return inner && REFUSALS.includes(inner) ? inner : undefined;
 }
 
 /** A run has one status: an enclosed refusal, or the typed one, or else the first that a channel states. */

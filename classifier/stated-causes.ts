@@ -67,6 +67,11 @@ export const STATED_CAUSES = {
     'this version of {vendor} is too old',
     'Update {vendor}, then run the call again.',
   ),
+  'broken-install': cause(
+    'config-conflict',
+    "{vendor}'s installation is damaged or incomplete",
+    'Install {vendor} again, and check that it starts in a terminal (an agent must leave this to its user).',
+  ),
   certificate: cause(
     'config-conflict',
     "{vendor} does not trust the server's certificate",
@@ -181,6 +186,11 @@ export const STATED_CAUSES = {
     'vendor-error',
     '{vendor} stopped at its own limit on turns or spending for one run',
     "Narrow the task, or raise that limit in {vendor}'s settings or environment (an agent must ask its user first).",
+  ),
+  'bad-request': cause(
+    'vendor-error',
+    'the backend refused the form of the request that {vendor} sent',
+    'Update {vendor}, and check that any gateway supports it. `agy-dispatch show` prints the message. If it recurs, start a new conversation or try another model.',
   ),
   interrupted: cause(
     'vendor-error',

@@ -80,6 +80,11 @@ host-sandbox:
   - match: "out of memory|(cannot|unable to|failed to) allocate|unable to open database file|readonly database|disk image is malformed"
     source: agy, public report
     sample: "FATAL ERROR: Out of memory trying to allocate internal tcmalloc data"
+  # The operating system refused a file or a program that the vendor itself needs.
+  - match: '\bE(NOENT|NOTDIR|ISDIR|EXIST|MFILE|NOMEM|BUSY|LOOP|NAMETOOLONG|ADDRINUSE)\b|\(os error (2|3|5|12|13|17|2[0-4]|32|40)\)|\binotify\b~\blimit|file watchers reached'
+    source: Gemini CLI, public report
+    sample: "Error: ENOENT: no such file or directory, rename 'projects.json'"
+    wrapper: true
 
 lost-conversation:
   - match: '\b(trajectory|conversation|thread)( \S+)? (was )?not found|\bno (such )?(trajectory|conversation) (was )?found'
@@ -213,6 +218,10 @@ damaged-reply:
     source: Claude Code, public report
     sample: "API Error: Failed to parse JSON"
     wrapper: true
+  - match: 'unexpected (token|non-whitespace)\b.{0,80}\b(is not valid json|after json)|\bjson parse error|unterminated string in json|unexpected end of json|(body|stream)[ _](was )?truncated|could not parse message into json|unexpected event order|without (producing|sending) (a message|any)|empty[ _](stream|completion)|received (an )?empty response'
+    source: Gemini CLI, public report
+    sample: "Unexpected token 'D', \"[DONE]\" is not valid JSON"
+    wrapper: true
 
 project:
   - match: 'permission denied on resource project|not have (required )?permission to use project|\bUSER_PROJECT_DENIED'
@@ -302,4 +311,10 @@ bad-history:
   - match: '\bduplicate (item|message)s? (found )?with id|\bat least one message is required'
     source: composed
     sample: "Duplicate item found with id msg_1."
+    wrapper: true
+
+broken-install:
+  - match: 'cannot find (module|package|native binding)|MODULE_NOT_FOUND|ERR_(REQUIRE_ESM|DLOPEN_FAILED|UNKNOWN_BUILTIN_MODULE)|does not provide an export named|\b(installation|binary|executable)\b~\b(corrupt|damaged|not found|missing)|please reinstall|syntax error near unexpected token|bad interpreter|cannot execute binary|\benv: \W?node\W?: no such file|library not loaded|symbol not found|unsupported (platform|architecture)|bad cpu type'
+    source: Gemini CLI, public report
+    sample: "Error: Cannot find module 'ink'"
     wrapper: true

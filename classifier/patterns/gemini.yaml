@@ -84,3 +84,9 @@ interrupted:
   - match: '\bOperation cancelled\b'
     source: Gemini CLI 0.72.0
     sample: "[API Error: Operation cancelled.]"
+
+denied:
+  - match: 'denied by policy|not in the allowed commands|not found in registry|requires user confirmation'
+    source: Gemini CLI, public report
+    sample: "Tool execution for \"notify_user\" denied by policy."
+    wrapper: true
