@@ -43,7 +43,7 @@ model:
     wrapper: true
 
 schema-refused:
-  - match: '\b(invalid|unsupported|malformed)\b~\bschema\b|\bschema\b~\b(is (invalid|not (a )?valid)|must (be|have))|function_declarations\b|response_schema\b|\.input_schema\b|\bschema\b~too (many states|complex|deep|large)|response mime type~unsupported'
+  - match: '\b(invalid|unsupported|malformed)\b~\bschema\b|\bschema\b~\b(is (invalid|not (a )?valid)|must (be|have))|function_?declarations?\b|response_schema\b|\.input_schema\b|\bschema\b~too (many states|complex|deep|large)|response mime type~unsupported'
     source: agy, public report
     sample: "INVALID_ARGUMENT (code 400): * GenerateContentRequest.tools[16].function_declarations[0].parameters.properties: only allowed for OBJECT type"
 
@@ -255,7 +255,7 @@ sign-in:
   - match: 'invalid_(grant|rapt|client)|\btoken\b~\b(expired|revoked|invalidated|refresh failed)|(refresh|fetch|get|getting|exchange) (the |an? )?(access |oauth2? |auth )?token\b|\bkey(ring|chain)\b|secret service|insufficient authentication scopes|TOKEN_SCOPE_INSUFFICIENT'
     source: composed
     sample: "oauth2: token has been expired or revoked"
-  - match: '\b(auth(entication|orization)?|log.?in|sign.?in|credentials?|oauth)[ _](is |has |have |was |are )?(failed|error)|failed to authenticate'
+  - match: '\b(auth(entication|orization)?|log.?in|sign.?in|credentials?|oauth)[ _](is |has |have |was |are )?(failed|error)|\b(authentication|log.?in|sign.?in) (did not|could not|was not) (be )?(complete|succe)|(error|failed) (authenticating|to authenticate)'
     source: composed
     sample: "authentication failed: zork"
     wrapper: true

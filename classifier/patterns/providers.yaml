@@ -71,6 +71,10 @@ overload:
     source: composed
     sample: "当前分组上游负载已饱和，请稍后再试"
     wrapper: true
+  - match: '\b(catalog|route|deployment|config\w*) (has )?changed\W+(please )?(try again|retry)|\bmodel is (still )?(loading|warming)|\bloading model\b|\bqueue is full'
+    source: Ollama, public report
+    sample: "Claude model catalog changed; try again"
+    wrapper: true
 
 eligibility:
   - match: 'not authorized to perform|accessdeniedexception|\bpermission "…" denied on resource|not have permission to use'
@@ -121,13 +125,13 @@ bad-history:
   - match: 'assistant message prefill|must end with a user message|reasoning_content\b~\b(missing|passed back)|missing\b~reasoning_content|must be followed by tool messages|must be a response to a prece+ding message|roles must alternate'
     source: Anthropic, public report
     sample: This model does not support assistant message prefill. The conversation must end with a user message.
-  - match: '\btool_(call|use)_ids?\b|\b(messages|input|contents)(\.|\[)\d+|invalid input type|\bcompaction\b~\b(expected|failed)|\btool (call|result)s?\b~\b(not (found|match|follow)|missing)'
+  - match: '\btool_(call|use)_ids?\b|\b(messages|input|contents)(\.|\[)\d+|invalid input type|previous[ _]response\b.{0,90}not[ _]found|\bcompaction\b~\b(expected|failed)|\btool (call|result)s?\b~\b(not (found|match|follow)|missing)'
     source: a gateway, public report
     sample: "The request failed because it is missing messages.tool_call_id"
     wrapper: true
 
 bad-request:
-  - match: 'improperly formed request|malformed request|\binput should be|\bfield required|failed to (parse|read) (the )?request body|参数(有误|错误|非法)|请求格式'
+  - match: 'improperly formed request|malformed (input )?request|unable to submit request|cannot unmarshal|\bsupported (values|types) are|unsupported (mime|media|content|file)[ _]type|\bmime[ _]?type\b~\bnot supported|\bconvert_request_failed|\bValidationException\b|\bvalidation errors? (for|detected)|should (match pattern|have at (least|most))|must match (the )?(pattern|regex)|required (key|oneof|property)|document has no pages|\binput should be|\bfield required|failed to (parse|read) (the )?request body|参数(有误|错误|非法)|请求格式'
     source: a gateway, public report
     sample: "Improperly formed request."
     wrapper: true

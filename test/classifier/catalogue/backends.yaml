@@ -1,6 +1,8 @@
 # More errors in the manner of Google's APIs and of gateways, with traps for patterns that are too broad.
 # Most were composed by a model or written from memory, and all are model-labelled. agy.test.js runs them.
 server-capacity:
+  - "request_error:request_body_truncated"
+  - "Content block not found"
   - "Failed to send, please try again later"
   - 'failed to fetch available models: rpc error: code = Unavailable desc = connection error: desc = "error reading server preface"'
   - "HTTP 503: Token error: All accounts limited"
@@ -56,6 +58,7 @@ cli-subscription-cap:
   - "You need at least 50 AI Credits to send messages."
   - "Payment required"
 oauth-env:
+  - "The authentication did not complete successfully."
   - 'Error 503, Message: {"error":{"message":"All attempts failed. Last error: HTTP 403: zork","type":"overloaded_error"}}'
   - "Error 500, Message: upstream returned status 401"
   - "Your account is restricted. Please contact support."
@@ -79,6 +82,13 @@ oauth-env:
   - "Error 401: deleted_client The OAuth client was deleted."
   - "Account verification needed. Please try again later."
 config-conflict:
+  - "failed to send message: trajectory not found"
+  - "template: style:6:19: can't evaluate field Latex in type Config"
+  - "SyntaxError: The requested module does not provide an export named z"
+  - "unexpected status 404 Not Found: Unknown error"
+  - "a max of 128 tools can be supported"
+  - "Field 'service_tier' must be one of: auto, default"
+  - "failed to read rules files: Not a directory (os error 20)"
   - "Your project has been deleted."
   - "The billing account for the owning project is disabled in state closed"
   - "Unable to submit request because it has a maxOutputTokens value of 100000 but the supported range is from 1 (inclusive) to 65537 (exclusive)."
@@ -115,6 +125,11 @@ token-limit:
   - "agent executor error: context size limit exceeded"
   - "The conversation has reached its maximum length."
 vendor-error:
+  - "API Error: 500 {\"message\":\"API error 400: Improperly formed request.\",\"code\":500}"
+  - "The request failed because it is missing `messages.tool_call_id` parameter."
+  - "Previous response with id 'resp_1' not found."
+  - "Unsupported MIME type: application/zip"
+  - "json: cannot unmarshal array into Go struct field Message.content of type string"
   - "This model does not support assistant message prefill. The conversation must end with a user message."
   - "Requests ending with a model turn are not supported."
 unknown:
