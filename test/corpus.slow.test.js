@@ -48,7 +48,11 @@ const MORE = new URL('../../shared/more-failures.jsonl', import.meta.url);
 const moreReports = (existsSync(MORE) ? readFileSync(MORE, 'utf8') : '')
   .split('\n')
   .filter(Boolean)
-  .map((row) => JSON.parse(row));
+  .map((row) => JSON.parse(row))
+  // An answer after only failed reads must be confirmed, and a replay cannot confirm it.
+  .map((row) =>
+    row.id === 'agy-good-failed-reads' ? { ...row, expected: ['config-conflict'], answer: undefined } : row,
+  );
 
 // The reports give their reset times in words. These are the same times, read by a model, as seen from NOW.
 const NOW = Date.parse('2026-04-25T12:00Z');

@@ -125,6 +125,7 @@ turns:
     - "stream disconnected before completion: Your authentication token has been invalidated. Please try signing in again."
     - Token data is not available.
   settings:
+    - "unexpected status 404 Not Found: Unknown error, url: https://gateway.example.invalid/responses"
     - '{"error":{"code":400,"message":"''type'' of tool must be ''function''","type":"invalid_request_error"}}'
     - '{"error":{"message":"Invalid Value: ''tools''. Function ''image_gen.imagegen'' conflicts with a hosted tool in the same request.","type":"invalid_request_error","param":"tools","code":null}}'
     - '{"error":{"message":"Invalid service_tier argument: The requested service tier is not allowed for this project.","param":"service_tier"}}'
@@ -132,6 +133,8 @@ turns:
     - '{"detail":"Instructions are required"}'
     - '{"error":{"type":"invalid_request_error","message":"Invalid type for ''input''"}}'
     - '{"error":{"message":"Missing required parameter: ''tools[0].name''.","param":"tools[0].name"}}'
+  bad-request:
+    - "unexpected status 404 Not Found: Unknown error, url: https://chatgpt.com/backend-api/codex/responses"
   bad-history:
     - 'Error running remote compact task: {"type": "error","error": {"type": "invalid_request_error","code": "invalid_value","message": "Invalid ''input[284].output[1].image_url''. Expected a valid URL, but got a value with an invalid format.","param": "input[284].output[1].image_url"},"status": 400}'
     - '{"error": {"message": "Invalid type for ''input[61].arguments'': expected an object, but got a string instead.","type": "invalid_request_error","param": "input[61].arguments","code": "invalid_type"}}'
@@ -150,8 +153,6 @@ turns:
     - "stream disconnected before completion: Your connection to this workspace is under review."
     - '{"detail":"Bad Request"}'
     - internal error; agent loop died unexpectedly
-    # An outage and a wrong base URL both give an empty 404.
-    - "unexpected status 404 Not Found: Unknown error, url: https://chatgpt.com/backend-api/codex/responses"
 
 # All that is printed, on stderr, when Codex fails before a turn.
 starts:

@@ -8,6 +8,9 @@ const TRANSPORT_REASON =
   /before completion: (?:(?:the|upstream|unexpected|failed to|error|sse|http\S*) ){0,3}(?:response\.failed event|(?:stream|connection|(?:web)?socket|request|read|peer) (?:was )?(?:clos|end|fail|reset|error|time|abort|interrupt|terminat)|(?:transport|network|i\/?o|tls|ssl|protocol) (?:error|handshake)|(?:clos|read|send|receiv|decod)(?:ed?|ing)?\b|(?:idle )?time(?:d )?out|eof\b|[^.\n]{0,80}\(os error \d+\))/i;
 /** The API names an item of the conversation that it will not take back. */
 const HISTORY_ITEM = /['"[]input\[\d+\]/;
+/** No setting of the user's chose this address, so its 404 is no wrong base URL. */
+const OWN_ADDRESS_MISSING =
+  /status 404 Not Found: (?:Unknown error|\{"detail":"Not Found"\}), url: https:\/\/chatgpt\.com\//;
 const RETRYING = /^Reconnecting|^stream error: .*; retrying \d/s;
 const ERROR_CODE = /(?:"(?:code|type)": ?"|auth error code: )(\w+)/g;
 
@@ -85,5 +88,6 @@ function kindOf(message: string): Failure['kind'] {
   if (named) return { cause: named[0] as StatedCause, sure: true };
   const misleading = MISLEADING.find(([wording]) => wording.test(message));
   if (misleading) return { cause: misleading[1], sure: true };
+  if (OWN_ADDRESS_MISSING.test(message)) return { cause: 'bad-request', sure: false };
   return HISTORY_ITEM.test(message) ? { cause: 'bad-history', sure: false } : undefined;
 }
