@@ -8,7 +8,7 @@ import { createJobWorld } from '../../support/jobs.js';
 import { createWorld } from '../../support/world.js';
 
 test('-c continues the last conversation with history off, and refuses what contradicts it', async () => {
-  const world = createWorld(turns(says('In src/retry.ts.')));
+  const world = createWorld(turns({ steps: [{ web: 'retry' }, { say: 'In src/retry.ts.' }] }));
   writeConfig(world, 'history: false\n');
   const context = await createContext(world);
   const followUp = (task) => makeCall({ prompt: 'And?', continue: true, ...task }, context);

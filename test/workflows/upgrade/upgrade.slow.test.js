@@ -123,7 +123,7 @@ test("a closed conversation stays closed, and only the last day's memos stay for
 });
 
 test("a conversation of release 1.0.0's research agent goes on, but only as research", async () => {
-  const world = createWorld();
+  const world = createWorld({ turns: [{ steps: [{ web: 'news' }, { say: 'OK' }] }] });
   const context = await createContext(world);
   const call = async (task) => (await makeCall({ prompt: 'Go', ...task }, context)).report;
   const { conversation_id: conversation } = await call({ web: true });
