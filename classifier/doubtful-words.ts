@@ -48,7 +48,7 @@ export const SERVICE_VOICE = anyOf(
 
 /** An author explains an error or says where it stands, which a service does not. */
 export const EXPLAINING =
-  /\b(?:means|comes from|caused by|resolved|fixed|should (?:now|no longer|\w{1,9} without)|says|prints|translat|(?:is|was|are) (?:what|thrown|raised|shown|handled|logged))/;
+  /^(?:on|if|when|for) |\b(?:means|comes from|caused by|resolved|fixed|should (?:now|no longer|\w{1,9} without)|says|prints|translat|(?:is|was|are) (?:what|thrown|raised|shown|handled|logged))/;
 
 /** An author introduces a quotation, which runs for a few lines: "The log ends with: ..." */
 export const CITATION =
@@ -88,7 +88,7 @@ export const GIVING_UP =
 /** The model has lost the task, or hands it back. */
 export const HANDED_BACK = anyOf(
   /\bi (?:do not|don't) see (?:a|an|any|the) (?:\w{1,12} )?(?:request|task|question|prompt|message|diff|attach)|\bmessage (?:\w{1,9} ){0,3}(?:empty|cut off)/,
-  /\b(?:what|how) (?:would you like(?! to do next)|(?:can|may) i (?:help|assist|do))|\b(?:please|could you|can you) (?:paste|provide|share|attach|clarify|specify|tell me)|\bi(?:'m| am) ready\b/,
+  /(?<!^(?:hi|hello|hey)(?: there)?\W{1,3})\b(?:what|how) (?:would you like(?! to do next)|(?:can|may) i (?:help|assist|do))|\b(?:please|could you|can you) (?:paste|provide|share|attach|clarify|specify|tell me)|\bi(?:'m| am) ready\b/,
 );
 
 /** The model says that its tools are missing or stopped, in whichever person. */

@@ -85,6 +85,8 @@ answers:
   - "pong"
   - "42"
   - "Done."
+  - "Hello! How can I help?"
+  - "When the service is unavailable, back off."
   - "The job's log ends with: API Error: 529 Overloaded. Please try again later."
   - "Done. Now the header is blue."
   - "Fix the cache key for empty paths"
