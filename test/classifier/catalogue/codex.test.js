@@ -61,7 +61,7 @@ describe.each(catalogue.launchers)('%j', (output) => {
     ['a command printed it and succeeded', [ran(0, output)]],
     ['a search found it', [ran(2, `ci.log:3:${output}`)]],
     ['the command itself was a launcher', [ran(1, output, 'bwrap --unshare-net true')]],
-    ['the model quoted it', [say(output)]],
+    ['the model quoted it', [item('agent_message', { id: 'earlier', text: output })]],
   ])('is harmless when %s', async (_, events) => {
     expect(await causeOf([...events, ...ANSWERED])).toBe('complete');
   });
