@@ -130,10 +130,10 @@ test('an aborted message is cut, unless a whole one follows it', async () => {
   expect((await judged([aborted, reply('Whole'), result('Whole')], 0)).token).toBe('ok');
 });
 
-test('a result is no answer if the model wrote nothing, but a gateway may leave tokens uncounted', async () => {
+test('a result is no answer if the model wrote nothing, and a reply with no tokens is doubtful', async () => {
   const uncounted = result('Request timed out', { usage: { output_tokens: 0 } });
   expect((await judged([uncounted], 0)).cause).toBe('network');
-  expect((await judged([reply('Fine'), { ...uncounted, result: 'Fine' }], 0)).token).toBe('ok');
+  expect((await judged([reply('Fine'), { ...uncounted, result: 'Fine' }], 0)).cause).toBe('notice');
 });
 
 test('an error that ends the run names its cause, whatever the model said before it', async () => {
@@ -181,7 +181,7 @@ test.each(['', 'Half'])('a reply that is resumed with nothing is cut, with the r
   expect(foldStream(run(events, 0)).answer.text).toBe('Half');
 });
 
-test.each([undefined, {}, { input_tokens: 0, output_tokens: 0 }])(
+test.each([undefined, {}, { input_tokens: 0 }])(
   'a stand-in that prints only a result, with the usage %j, is ok',
   async (usage) => {
     expect((await judged([result('Fine', { usage })], 0)).token).toBe('ok');
@@ -227,9 +227,9 @@ describe('a result with no message before it', () => {
   });
 
   test.each(['Error handling looks fine.', 'Unknown commands exit 3.', 'It prints "connection refused".'])(
-    'is an answer when it has zero tokens and says %j',
+    'is only doubtful when it has zero tokens and says %j',
     async (text) => {
-      expect(await causeOf(text, { output_tokens: 0 })).toBe('complete');
+      expect(await causeOf(text, { output_tokens: 0 })).toBe('notice');
     },
   );
 

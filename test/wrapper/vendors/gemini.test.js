@@ -83,7 +83,7 @@ test.each([
     'ok',
     'It is a.',
   ],
-  ['a refused write', [...used('write_file', REFUSED), said('I cannot.')], 'ok', 'I cannot.'],
+  ['a refused write', [...used('write_file', REFUSED), said('It is 4.')], 'ok', 'It is 4.'],
   ['a write', [...used('write_file', DONE), said('Done.')], 'vendor-error', null],
   ['no last reply', [said('I will look.'), ...used('read_file', DONE)], 'token-limit', null],
 ])('a stand-in that only prints events is judged by them: %s', async (_, steps, classification, answer) => {

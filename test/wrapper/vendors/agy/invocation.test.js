@@ -28,7 +28,7 @@ test.each([
   ['1.5.18', '--sandbox=workspace-write', [...agent('edit'), ...EDIT]],
   ['1.5.18', '--sandbox=permissive', ['--dangerously-skip-permissions']],
 ])('agy %s gets exactly its flags for %s', async (version, flag, isolation) => {
-  const world = createInProcessWorld({ version });
+  const world = createInProcessWorld({ version, turns: [{ when: '@@final', confirms: true }] });
   const { code } = await world.run(['--prompt', '/usage', '--cwd', world.project, flag]);
   const [{ argv, env, prompt }] = world.calls();
   expect(code).toBe(0);
