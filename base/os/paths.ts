@@ -13,6 +13,9 @@ export const SYSTEM_FOLDERS = [
   ...['/System/Library', '/System/Cryptexes', '/System/Volumes/Preboot', '/Library', '/Applications'],
 ];
 
+/** Where an administrator keeps the settings of programs. */
+export const SYSTEM_SETTINGS = '/etc';
+
 const MAX_LINKS = 40;
 const MAX_PATH_CHARS = 4096;
 

@@ -48,7 +48,7 @@ test('the progress says what each run of a command is for', async () => {
     'running : (on the change, in a fresh clone)',
     'running true (on the change, in a fresh clone)',
     'running true (on a copy broken on purpose, where it should fail)',
-    'running : (on the broken copy again, with a fresh set-up)',
-    'running true (on the broken copy again, with a fresh set-up)',
+    'running : (on a copy broken on purpose, where it should fail, in a fresh clone)',
+    'running true (on a copy broken on purpose, where it should fail, in a fresh clone)',
   ]);
 });

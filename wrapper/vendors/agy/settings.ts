@@ -5,7 +5,7 @@ import { hasCode } from '../../../base/errors.ts';
 import { decodeLeniently, toUtf8 } from '../../../base/input.ts';
 import { asList, asObject, asText, isObject, type JsonObject, parseObject } from '../../../base/json.ts';
 import { entriesOf } from '../../../base/os/folders.ts';
-import { expandHome, isInside, realPath } from '../../../base/os/paths.ts';
+import { expandHome, isInside, realPath, SYSTEM_SETTINGS } from '../../../base/os/paths.ts';
 import type { Halt } from '../../../classifier/evidence.ts';
 import type { SignIn } from '../vendor.ts';
 import { isAtLeast } from '../version.ts';
@@ -105,7 +105,7 @@ export const FIRST_WITH_SETTINGS = '1.4.10';
 
 const FIRST_WITH_GATEWAY = '1.5.1';
 /** An administrator may name a gateway here. The file has other uses, so it alone does not choose the route. */
-const ADMIN_SETTINGS = '/etc/antigravity/admin_settings.json';
+const ADMIN_SETTINGS = join(SYSTEM_SETTINGS, 'antigravity', 'admin_settings.json');
 
 export const TERMS =
   'Google\'s FAQ says: "Wrapping `agy` inside third-party coding agents or applications, or automating account rotation, is not supported under consumer plans." It adds that third-party access can get an account suspended. See https://antigravity.google/docs/faq';

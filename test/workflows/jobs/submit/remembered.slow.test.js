@@ -31,7 +31,7 @@ test.each([
   });
 
   expect(json.outcome).toBe('verified');
-  expect(world.git('rev-parse', `${json.commit}^`)).toBe(submitted);
+  expect(world.git('rev-parse', `${json.branch}^`)).toBe(submitted);
 });
 
 test.each([
