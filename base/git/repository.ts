@@ -37,8 +37,12 @@ const isInJjWorkspace = (folder: string): boolean =>
   existsSync(join(folder, '.jj')) || (folder !== dirname(folder) && isInJjWorkspace(dirname(folder)));
 
 /** Returns undefined for a name that is not a commit. Git exits 1 for that, and in another way when it is broken. */
-export function resolveCommit(cwd: string, ref: string): Promise<string | undefined> {
-  return git(['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`], { cwd }).catch(
+export function resolveCommit(
+  cwd: string,
+  ref: string,
+  env?: NodeJS.ProcessEnv,
+): Promise<string | undefined> {
+  return git(['rev-parse', '--verify', '--quiet', '--end-of-options', `${ref}^{commit}`], { cwd, env }).catch(
     (error) => {
       if (hasCode(error.cause, '1')) return undefined;
       throw error;

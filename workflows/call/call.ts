@@ -63,7 +63,7 @@ export async function settleInput(given: CallInput, context: Context): Promise<S
     input = continueLast(input, context.mayWrite, context.cwd);
   }
   if (input.cwd === undefined && !input.web && (input.sandbox ?? 'read-only') === 'read-only')
-    input = { ...input, cwd: await widerWorkspace(context.cwd, context.config) };
+    input = { ...input, cwd: await widerWorkspace(context.cwd, context.config, input) };
   rememberWorkspaceSecrets(workspaceOf(input));
   const { prompt, brief } = input;
   return { ...input, prompt: maskRequest(prompt), ...(brief && { brief: maskRequest(brief) }) };

@@ -14,6 +14,9 @@ import { viewOfCall } from './view.ts';
 const STATUS_MS = 3000;
 const MAX_CHANGES_BYTES = 2000;
 
+const PARTIAL =
+  'The workspace is only a part of its repository. If the request needs the rest, say that it was out of your reach.\n';
+
 /** Works out what the model may read. A user's read-only question is also told where it stands, and may ask Git. */
 export async function situate(given: Call): Promise<Call & { view: View }> {
   const { cwd, question, sandbox, withoutSearch } = given;
@@ -36,8 +39,13 @@ export async function situate(given: Call): Promise<Call & { view: View }> {
     turns: MAX_ROUNDS,
     answer: async (asking) => (await import('../search/git/answer.ts')).answerGit(call, root, asking),
   };
+  const bound = root === cwd ? '' : PARTIAL;
   const state = changes ? describeChanges(await showStatus(changes, call, root)) : '';
-  return { ...call, situation: maskSecrets(place + state), services: [...(call.services ?? []), git] };
+  return {
+    ...call,
+    situation: maskSecrets(place + bound + state),
+    services: [...(call.services ?? []), git],
+  };
 }
 
 function describeChanges(lines: string[]): string {

@@ -25,6 +25,10 @@ test('a question in a subfolder and its follow-up see the repository, and an edi
     expect(prompt.match(/^\| .*/gm)).toEqual(['|  M lib/a.js', '| ?? lib/new.js']);
   }
   expect(narrow).not.toContain('lib/');
+  expect([first, narrow].map((prompt) => prompt.includes('only a part of its repository'))).toEqual([
+    false,
+    true,
+  ]);
   expect(edit).not.toContain('@@git');
 });
 
@@ -45,6 +49,25 @@ test('the workspace stops at each bound', async () => {
   expect(await workspace('scratch/deep')).toBe('scratch/deep');
   world.write('pkg/.geminiignore', 'data/');
   expect(await workspace('pkg/tests')).toBe('pkg');
+});
+
+test.each([
+  ['agy', '.gemini/antigravity-cli/settings.json', '{"permissions":{"deny":["read_file(data)"]}}'],
+  ['claude', '.claude/settings.json', '{"permissions":{"deny":["Read(./data/**)"]}}'],
+  [
+    'codex',
+    '.codex/config.toml',
+    'default_permissions = "p"\n[permissions.p.filesystem.":workspace_roots"]\n"data" = "deny"\n',
+  ],
+])('a wider workspace does not lift a relative denial of %s', async (vendor, file, settings) => {
+  const world = createWorld();
+  world.initRepo({ 'pkg/data/rows.csv': 'private', 'pkg/a.js': 'a', 'lib/b.js': 'b' });
+  world.write(join(world.home, file), settings);
+  enter(world);
+  const from = (folder, input) => widerWorkspace(join(world.project, folder), {}, input);
+  expect(await from('pkg', { vendor })).toBeUndefined();
+  expect(await from('pkg', { vendor: 'gemini', fallback: [vendor] })).toBeUndefined();
+  expect(await from('lib', { vendor })).toBe(world.project);
 });
 
 test('an attached log counts in ranking the map', async () => {

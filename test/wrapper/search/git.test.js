@@ -125,6 +125,9 @@ test('nothing that the repository configures is run, and nothing is written', as
   for (const key of keys.split(' ')) world.git('config', key, program);
   world.git('config', 'log.showSignature', 'true');
   world.git('config', 'blame.ignoreRevsFile', '../missing');
+  // A partial clone would fetch a commit that it lacks.
+  const remote = { url: world.root, promisor: 'true', uploadpack: program };
+  for (const [key, value] of Object.entries(remote)) world.git('config', `remote.origin.${key}`, value);
   world.write('a.js', 'two\n');
   utimesSync(join(world.project, 'b.js'), 1, 1);
   const index = readFileSync(join(world.project, '.git/index'));
@@ -132,6 +135,7 @@ test('nothing that the repository configures is run, and nothing is written', as
 
   expect(await git('diff')).toBe('| modified a.js\n| @@ -1 +1 @@\n| -one\n| +two');
   for (const request of ['status', 'log -p', 'blame a.js']) expect(await git(request)).toMatch(/^\| /);
+  expect(await git(`log ${'12'.repeat(20)}`)).toMatch(/^Not run/);
   for (const option of [
     '--output=out',
     '--ext-diff',

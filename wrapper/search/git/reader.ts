@@ -68,7 +68,7 @@ export class Reader {
     const [, from = word, dots = '', to] = /^(.*?)(\.{2,3})(?!\/)(.*)$/.exec(word) ?? [];
     const ends = [from, to].flatMap((end) => (end === undefined ? [] : end || 'HEAD'));
     if (!/[^.]/.test(word) || !ends.every((end) => REVISION.test(end))) return undefined;
-    const ids = await Promise.all(ends.map((end) => resolveCommit(this.root, end)));
+    const ids = await Promise.all(ends.map((end) => resolveCommit(this.root, end, this.options.env)));
     if (!ids.every((id) => id !== undefined)) return undefined;
     const unknown = await this.git(['rev-list', '-1', ...ids, '--not', ...(await this.tips()), '--']);
     if (unknown.length > 0) throw new Declined('only the commits of HEAD, a branch or a tag are shown');
@@ -77,7 +77,7 @@ export class Reader {
 
   #head?: Promise<string | undefined>;
   head(): Promise<string | undefined> {
-    this.#head ??= resolveCommit(this.root, 'HEAD');
+    this.#head ??= resolveCommit(this.root, 'HEAD', this.options.env);
     return this.#head;
   }
 
