@@ -48,7 +48,7 @@ export async function widerWorkspace(
   return (await Promise.all(checks).catch(() => [false])).every(Boolean) ? wider : undefined;
 }
 
-/** A user's rule such as `Read(./data/**)` starts at the workspace, so from a wider one it would miss what it denies here. */
+/** A user's rule such as `Read(./data/*.csv)` starts at the workspace, so from a wider one it would miss what it denies here. */
 async function keepsDenials(here: string, wider: string, vendors: Vendor[]): Promise<boolean> {
   const files = splitNul(await gitBytes(LIST_UNIGNORED, { cwd: here })).map((name) => join(here, name));
   for (const { withoutDenied } of vendors) {

@@ -53,7 +53,7 @@ test('the workspace stops at each bound', async () => {
 
 test.each([
   ['agy', '.gemini/antigravity-cli/settings.json', '{"permissions":{"deny":["read_file(data)"]}}'],
-  ['claude', '.claude/settings.json', '{"permissions":{"deny":["Read(./data/**)"]}}'],
+  ['claude', '.claude/settings.json', '{"permissions":{"deny":["Read(./data/*.csv)"]}}'],
   [
     'codex',
     '.codex/config.toml',
