@@ -43,5 +43,5 @@ export const isDoubted = ({ answer }: Evidence): boolean =>
 
 export const withoutDoubt = <Whole extends Evidence>(evidence: Whole): Whole => ({
   ...evidence,
-  answer: { ...evidence.answer, doubt: undefined, notice: undefined },
+  answer: { ...evidence.answer, doubt: undefined, notice: undefined, unknown_words: undefined },
 });

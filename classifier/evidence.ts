@@ -9,7 +9,7 @@ const haltSchema = z.object({
   retry_after_seconds: z.optional(z.number()),
 });
 
-/** All that a verdict rests on, in no vendor's terms. It holds facts about an answer, never its text. */
+/** All that a verdict rests on, in no vendor's terms. It holds no text of a reply that was accepted. */
 export const evidenceSchema = z.object({
   vendor: z.string(),
   ended_at: z.iso.datetime(),
@@ -47,6 +47,8 @@ export const evidenceSchema = z.object({
     notice: z.optional(z.string()),
     /** Any other reason to doubt that the reply is an answer. Both are dropped once the model has confirmed it. */
     doubt: z.optional(z.enum(DOUBT_NAMES)),
+    /** A short reply that only the run's structure made doubtful. It is kept so that its words can be learned. */
+    unknown_words: z.optional(z.string()),
   }),
   steps: z.object({
     errored: z.int(),

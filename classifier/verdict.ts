@@ -78,7 +78,9 @@ export function makeVerdict(
   retryAfterSeconds: number | null,
   flags?: string[],
 ): Verdict {
-  const ofRoute = OF_SIGN_IN.includes(decision.cause) ? REFUSED_ROUTE[decision.route ?? ''] : undefined;
+  // A learned rule knows only the class, which covers a plan or a region as well as credentials.
+  const isOfSignIn = OF_SIGN_IN.includes(decision.cause) && decision.basis !== 'rule';
+  const ofRoute = isOfSignIn ? REFUSED_ROUTE[decision.route ?? ''] : undefined;
   const { token, reason, advice } = { ...CAUSES[decision.cause], ...ofRoute };
   const fill = (wording: string) => wording.replaceAll('{vendor}', vendor);
   const reset = retryAfterSeconds ? ` The limit resets in ${formatDuration(retryAfterSeconds)}.` : '';

@@ -46,7 +46,8 @@ export type Learned = Checked<{
 /** The errors are read whole, since the analyzer also sees the quotations that no rule can match. */
 export function isAddressed({ evidence, asides = [] }: Pick<Lesson, 'evidence' | 'asides'>): boolean {
   const { errors, status, answer } = evidence;
-  return [...Object.values(errors), status ?? '', answer.notice ?? '', ...asides].some(addressesAnalyzer);
+  const reply = answer.notice ?? answer.unknown_words ?? '';
+  return [...Object.values(errors), status ?? '', reply, ...asides].some(addressesAnalyzer);
 }
 
 /** Whether a run ended on a doubtful reply whose words neither the built-in lists nor a rule would question. */

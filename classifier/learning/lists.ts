@@ -58,9 +58,10 @@ export const MIN_SUBSTRING_CHARS = 12;
 /** A longer reply that holds a learned phrase is an answer that speaks of it. */
 export const MAX_DOUBTED_CHARS = 600;
 
-/** The reply that a rule can be learned from: a short one that was taken for a notice, and was not confirmed. */
-export function doubtedReply({ answer: { notice } }: Evidence): string | undefined {
-  return notice !== undefined && notice.length <= MAX_DOUBTED_CHARS ? notice : undefined;
+/** The reply that a rule can be learned from: a short, unconfirmed one that ended the run. Otherwise the error is the lesson. */
+export function doubtedReply({ answer }: Evidence): string | undefined {
+  const reply = answer.notice ?? answer.unknown_words;
+  return answer.ends_with_reply && reply && reply.length <= MAX_DOUBTED_CHARS ? reply : undefined;
 }
 
 /** Why a rule lapsed, in our own words, which the leader may read. */

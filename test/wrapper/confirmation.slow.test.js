@@ -66,6 +66,10 @@ test.each([
   ['says nothing', { steps: [] }],
   ['only assents', says('OK')],
   ['assents in a sentence', says('Yes, my previous answer is final.')],
+  ['assents in other words', says('Yes, that is my answer.')],
+  ['only denies', says('No.')],
+  ['works, and then only points back', { steps: [READ, { say: 'My previous answer stands.' }] }],
+  ['quotes the line in a sentence', (_, line) => `Sending ${line} would be untrue.`],
   ['gives another code', says('@@final 12345678')],
   ['echoes the question', (prompt) => prompt],
   ['promises again', says('Let me check that.')],
@@ -84,9 +88,23 @@ test.each([
   ['in bold', (_, line) => `**${line}**`, NOTICE],
   ['in a fence', (_, line) => ['```text', line, '```'].join('\r\n'), NOTICE],
   ['after an assent', (_, line) => `Yes, that answer is final.\n${line}`, NOTICE],
+  ['without its marks', (_, line) => line.slice(2), NOTICE],
+  ['after a remark', (_, line) => `The reply above quotes the log, as you asked.\n${line}`, NOTICE],
+  ['before a remark', (_, line) => `${line}\nThe request has been carried out.`, NOTICE],
+  [
+    'after a correction',
+    (_, line) => `My last reply was wrong. It waits.\n${line}`,
+    'My last reply was wrong. It waits.',
+  ],
   ['after a new answer', (_, line) => `It waits 15 seconds.\n\n${line}`, ANSWER],
 ])('the line may come %s', async (_, turn, answer) => {
   expect((await play([says(NOTICE), turn])).report.answer).toBe(`${answer}\n`);
+});
+
+test('a short remark beside the line does not replace a long answer', async () => {
+  const long = `${'The client waits, and then it sends the request again. '.repeat(10)}See below:`;
+  const { report } = await play([says(long), (_, line) => `The colon was a slip.\n${line}`]);
+  expect(report.answer).toBe(`${long}\n`);
 });
 
 test('a model that goes on may search and read, and its new reply is the answer', async () => {
@@ -183,4 +201,11 @@ test.each([
 ])('a reply that reads as a notice does not outrank the failure %j', async (ending, cause) => {
   const stdout = stream(say(NOTICE), result({ response: NOTICE, ...ending }));
   expect((await judgeStream({ stdout })).cause).toBe(cause);
+});
+
+test("a resumed turn with no step of the model's gives no answer, even if its response repeats the old JSON", async () => {
+  const input = { step_index: 4, step_type: 'user_input', state: 'DONE' };
+  const step = `${JSON.stringify({ event: 'step_update', step_update: input })}\n`;
+  const stdout = stream(step, result({ response: '{"a":1}', structured_output: { a: 1 } }));
+  expect((await judgeStream({ stdout })).token).toBe('schema-fail');
 });

@@ -2,6 +2,7 @@ import { type Doubt, isDoubted, withoutDoubt } from '../../classifier/doubt.ts';
 import type { Verdict } from '../../classifier/verdict.ts';
 import { doubtOfWords } from '../stream/doubt.ts';
 import type { Attempt } from './attempt.ts';
+import { isBare, isRemark, lineOf, wordsOf } from './response.ts';
 
 const WHY: Record<Doubt | 'notice', string> = {
   refusal: 'it reads like a refusal',
@@ -34,16 +35,14 @@ That line means "the request has been carried out". It does not mean "I stand by
 @@cannot REASON
 `;
 
-/** Words about the earlier reply, or a bare assent. They neither prove a confirmation nor make a new answer. */
-const ASSENT =
-  /^(?:(?:ok(?:ay)?|yes|sure|confirmed|understood|done|final|correct|i confirm)\b\W*)+$|\b(?:(?:previous|last|earlier|above|that|my) (?:reply|answer|response|message)\b.{0,30}\b(?:final|complete|correct|stands|above)|(?:is|was) (?:my |the )?final(?: (?:answer|reply|response))?\W*$|nothing (?:more |else |further )?to add)/i;
-const LONGEST_ASSENT = 200;
-
 /** A model may check such a reply before it confirms it. After any other, a tool call shows that work was left. */
 const CHECKABLE: (Doubt | 'notice')[] = ['notice', 'broken-off', 'failed-reads', 'no-web'];
 const CANNOT_RESUME = ['lost-conversation', 'other-conversation', 'other-provider'];
 
-const wordsOf = (text: string) => text.replace(/[^\p{L}\p{N}]+/gu, ' ').trim();
+/** Words beside the line that take it back. A remark may well point to the reply above, or end in a colon. */
+const isExcuse = (remark: string) =>
+  /^\W*no\b[,.]/i.test(remark) ||
+  ['refusal', 'no-tools', 'promise'].includes(doubtOfWords(remark)?.doubt ?? '');
 
 /** The one question that a call asks about a doubtful reply, and the reading of what comes back. */
 export class Confirmation {
@@ -77,19 +76,23 @@ export class Confirmation {
 
     // What a model says between its tool calls is no part of its response to the question.
     const said = hasWorked ? last.answer.reply : last.answer.text;
-    const marker = new RegExp(`[\`*]*@@final:?[ \\t]+${this.#code}\\b[\`*.]*`, 'gi');
+    const marker = lineOf(this.#code);
     const rest = said.replace(marker, '');
-    if (/@@(?:cannot|final)\b/i.test(rest)) return unconfirmed;
+    if (/@@(?:cannot|final)\b/i.test(rest) || rest.includes(this.#code)) return unconfirmed;
 
     const hasCode = rest !== said;
     const words = wordsOf(hasCode ? rest.replace(/^```\w*/gm, '') : rest);
     const isRepeated = [doubted.answer.text, doubted.answer.reply].some((text) => wordsOf(text) === words);
-    const isAssent = !hasWorked && words.length <= LONGEST_ASSENT && ASSENT.test(words);
+    const isStale = this.isOvertaken || (hasWorked && !CHECKABLE.includes(this.#doubt));
+    const mayConfirm = hasCode && !isStale;
+    // After work, a bare "Done." reports that work.
+    const isAssent =
+      isRemark(words, mayConfirm ? doubted.answer.reply : '') ||
+      (isBare(words) && (mayConfirm || !hasWorked));
     const addsNothing = words === '' || isAssent || (isRepeated && (hasCode || !hasWorked));
     if (addsNothing) {
-      const isStale = this.isOvertaken || (hasWorked && !CHECKABLE.includes(this.#doubt));
       const { answer, evidence, erroredTools } = doubted;
-      const isConfirmed = hasCode && !isStale && !(isAssent && doubtOfWords(rest));
+      const isConfirmed = mayConfirm && !(isAssent && !isRepeated && isExcuse(rest));
       return isConfirmed ? { ...last, answer, erroredTools, evidence: withoutDoubt(evidence) } : unconfirmed;
     }
     if (isDoubted(last.evidence)) return failed;

@@ -3,6 +3,7 @@ import { clip } from '../../base/text.ts';
 import { isDoubted } from '../../classifier/doubt.ts';
 import { findDoubtfulWords } from '../../classifier/doubtful.ts';
 import type { Evidence } from '../../classifier/evidence.ts';
+import { MAX_DOUBTED_CHARS } from '../../classifier/learning/lists.ts';
 import type { CallRequest } from '../call/request.ts';
 import { isLearnedDoubt } from '../state/peek-rules.ts';
 import type { Digest } from '../state/read-audit-schema.ts';
@@ -53,6 +54,9 @@ export function doubtInCall(
   if (anyReplyCounts) evidence.answer.doubt = undefined;
   else if (answer.present && !answer.isObject && !isDoubted(evidence))
     evidence.answer.doubt = findNoSource(digest, web);
+  const reply = answer.reply.trim();
+  if (evidence.answer.doubt && reply.length <= MAX_DOUBTED_CHARS && !findDoubtfulWords(reply))
+    evidence.answer.unknown_words = scrub(reply);
 }
 
 /** A read that the boundary refused is no sign, since the model was told why, and was meant to go on without it. */

@@ -112,3 +112,50 @@ test('a doubtful reply is learned only as a reason to ask, which lapses if the m
   expect(attempts).toEqual([2, 2, 2, 1]);
   expect(await world.rules()).toMatchObject([{ asks: true, hits: 4, lapsed: { why: 'confirmed' } }]);
 });
+
+test('a reply in unknown words that was doubted for its failed reads can be learned too', async () => {
+  const world = learningWorld();
+  const reply = { say: 'Alas, the cupboard stays shut.' };
+  const ask = async (when, ...steps) => {
+    world.script({
+      turns: [
+        { steps: [reply], when: '@@final' },
+        { steps, when },
+      ],
+    });
+    return (await world.run(['--prompt', when, '--json'])).json;
+  };
+  const failed = await ask('first-question', { read: 'missing.txt' }, reply);
+  expect(JSON.stringify(failed)).not.toContain('cupboard');
+  world.script({
+    turns: [analyzer(propose('cupboard stays shut', 'config-conflict', 'CONFIG_CONFLICT_PATTERNS'))],
+  });
+  const { json } = await world.run(['repair', failed.run_log, '--analyzer', 'agy', '--json']);
+  expect(json.outcome).toBe('applied');
+  expect(await ask('second-question', reply)).toMatchObject({ answer: null, attempts: 2 });
+});
+
+test('an unknown error can be learned although the model wrote something like a notice on the way', async () => {
+  const world = learningWorld();
+  const response = 'API Error: 529 Overloaded.';
+  const read = {
+    step_index: 5,
+    step_type: 'tool',
+    state: 'DONE',
+    tool_name: 'view_file',
+    tool_info: { output: 'a' },
+  };
+  const step = `${JSON.stringify({ event: 'step_update', step_update: read })}\n`;
+  const stdout = stream(say(response), step, result({ response, status: 'ERROR', error: FAILURE.error }));
+  const runLog = (await world.call({ raw: { stdout } })).json.run_log;
+  expect((await world.apply(runLog, propose(), '--json')).json.outcome).toBe('applied');
+});
+
+test('an error about a subscription is learned, and its advice does not blame the credentials', async () => {
+  const world = learningWorld();
+  const runLog = await world.fail({ error: 'Automated access is not permitted under your subscription.' });
+  const proposal = propose('automated access is not permitted', 'oauth-env', 'OAUTH_ENV_PATTERNS');
+  const { json } = await world.apply(runLog, proposal, '--json');
+  expect(json.outcome).toBe('applied');
+  expect(json.advice).not.toContain('gcloud');
+});

@@ -33,7 +33,7 @@ export interface History {
 export class AgyReader implements Reader {
   readonly #history: History | undefined;
   #isResumed: boolean | undefined;
-  #turn = { delivered: false, failed: false, replied: false };
+  #turn = { delivered: false, failed: false, replied: false, spoke: false };
   #hasComplained = false;
   /** The output tokens of the latest reply. A result has only the total of the conversation. */
   #replyTokens: unknown;
@@ -64,6 +64,7 @@ export class AgyReader implements Reader {
     this.#isResumed ??= type === 'user_input' && asCount(step_index) > 0;
     turn.delivered ||= state === 'DONE' && !asObject(tool_info).error && [type, tool_name].includes('finish');
     turn.failed ||= type === 'error_message';
+    turn.spoke ||= type === 'agent_response';
     if (type === 'agent_response') this.#replyTokens = asObject(usage).output_tokens;
     // Only a reply that the model has finished is billed.
     if (type !== 'checkpoint' && type !== 'finish')
@@ -73,9 +74,9 @@ export class AgyReader implements Reader {
   }
 
   #result(result: JsonObject): Fact[] {
-    const { delivered, failed, replied } = this.#turn;
+    const { delivered, failed, replied, spoke } = this.#turn;
     const isResumed = this.#isResumed;
-    this.#turn = { delivered: false, failed: false, replied: false };
+    this.#turn = { delivered: false, failed: false, replied: false, spoke: false };
     this.#isResumed = true;
     const error = asText(result.error);
     const hasText = asText(result.response).trim() !== '';
@@ -95,10 +96,11 @@ export class AgyReader implements Reader {
         ...result,
         ...(isOldError && { status: SUCCESS, error: undefined, finished_reason: undefined }),
         ...(isOldOutput && { structured_output: undefined }),
+        ...(isOldOutput && !spoke && { response: '' }),
       },
       this.#replyTokens,
     );
-    const gaveNothing = isOldOutput && !hasText && result.status === SUCCESS;
+    const gaveNothing = isOldOutput && !(hasText && spoke) && result.status === SUCCESS;
     return gaveNothing ? [{ type: 'failure', ended: 'bad-schema-reply' }, ...facts] : facts;
   }
 }
