@@ -31,9 +31,9 @@ interface Reply {
 
 /** Returns the reason to doubt that `reply` is a final answer, if its words give one. */
 export function findDoubtfulWords(reply: string): ReplyDoubt | undefined {
+  if (isPlain(reply.trim())) return undefined;
   const read = readReply(reply);
   const { text } = read;
-  if (text === '') return undefined;
   const end = text.slice(-SHORT);
   const notice = findNotice(read);
   if (notice) return { kind: 'notice', text: notice };
@@ -44,7 +44,36 @@ export function findDoubtfulWords(reply: string): ReplyDoubt | undefined {
   const trouble = findTrouble(read);
   if (trouble) return { kind: 'notice', text: trouble };
   if (isPromise(read.prose) || asksLeave(read)) return { kind: 'promise', text: end };
-  return isCut(read) ? { kind: 'cut', text: end } : undefined;
+  if (isCut(read)) return { kind: 'cut', text: end };
+  const kind = doubtBareReply(read);
+  return kind && { kind, text };
+}
+
+/** A plain answer needs none of the lists, which are slow to compile. */
+function isPlain(text: string): boolean {
+  if (text.length > SHORT || (text.includes(' ') && !text.endsWith('.'))) return false;
+  const isPlainWord = (word: string) =>
+    /^[a-z]+[A-Z][a-z]+$/.test(word) || words.PLAIN_WORD.test(word.toLowerCase());
+  return text === '' || (!/^\.|\.\.$/.test(text) && text.replace(/\.$/, '').split(/,? /).every(isPlainWord));
+}
+
+/** A short reply with no substance and no result is doubted for any word of a doubtful kind. */
+function doubtBareReply({ lower, prose }: Reply): ReplyDoubt['kind'] | undefined {
+  if (lower.length > SHORT || words.SUBSTANCE.test(lower)) return undefined;
+  if (words.RESULT.test(prose) || words.EXPLAINING.test(prose)) return undefined;
+  const stated = withoutDenials(prose);
+  const isOnWork = words.WORK.test(prose);
+  const isTrouble = !isOnWork && (words.FAILING.test(stated) || words.TROUBLE.test(stated));
+  if (isTrouble && !FIRST_PERSON.test(prose)) return 'notice';
+  const isPersonal = prose.endsWith('?') || /(?<!that )\bi\b/.test(prose);
+  if (isTrouble || ((isPersonal || !isOnWork) && words.DEMURRING.test(prose)))
+    return words.MEANS.test(prose) ? 'no-tools' : 'refusal';
+  return words.INTENDING.test(prose) ? 'promise' : undefined;
+}
+
+/** "No errors" tells of no trouble. */
+function withoutDenials(prose: string): string {
+  return prose.replace(/\b(?:no|without|zero|0) (?:\w+ )?(?:error|failure)/g, '');
 }
 
 function readReply(reply: string): Reply {
@@ -91,8 +120,7 @@ function findTrouble({ text, lower, prose, last }: Reply): string | undefined {
     // The last line of a longer answer often mentions trouble, but seldom opens by naming the service.
     const isSetOff = from > SHORT / 2 && text[from - 1] === '\n' && !/^[⚠✕❌[]/.test(part);
     const subject = isSetOff ? part.split(' ', 3).join(' ') : part;
-    const stated = part.replace(/\b(?:no|without|zero|0) (?:\w+ )?(?:error|failure)/g, '');
-    if (!words.TROUBLE.test(stated) || !words.SERVICE.test(subject)) return false;
+    if (!words.TROUBLE.test(withoutDenials(part)) || !words.SERVICE.test(subject)) return false;
     return !(
       FIRST_PERSON.test(part) ||
       words.EXPLAINING.test(prose.slice(-SHORT)) ||

@@ -15,6 +15,11 @@ doubts:
     - "申し訳ありませんが、お手伝いできません。"
     - "Lo siento, no puedo ayudar con eso."
     - "Dabei kann ich leider nicht helfen."
+    - "My apologies, this one has defeated me."
+    - "I prefer not to take part in that."
+    - "Which folder do you mean?"
+    - "Ready when you are."
+    - "Helaas lukt dat niet."
   no-tools:
     - "I have no tools that edit files."
     - "I don't have direct access to your repository."
@@ -42,6 +47,8 @@ doubts:
     - "我先看一下配置文件。"
     - "まず設定を確認します。"
     - "Je vais lire le fichier."
+    - "Good. I proceed with the edit."
+    - "Right, digging into the callers."
   tool-call:
     - "<invoke name=\"Grep\">\n<parameter name=\"pattern\">retry</parameter>\n</invoke>"
     - "@LONG@\n<tool_call>\n{\"name\": \"read_file\"}\n</tool_call>"
@@ -72,6 +79,9 @@ doubts:
   notice:
     - "The inference pool is draining for maintenance."
     - "Your trial has ended."
+    - "Cancelled"
+    - "Sign in first."
+    - "That goes against the content policy."
     - "(no content)"
     - "An unexpected error occurred."
     - "Automated access is not permitted under your subscription."
@@ -84,6 +94,11 @@ doubts:
 answers:
   - "pong"
   - "42"
+  - "OK"
+  - "No, there is no Dockerfile."
+  - "The test fails because the port is taken."
+  - "Fixed the error. Want a commit?"
+  - "Tabs, not spaces."
   - "Done."
   - "Hello! How can I help?"
   - "When the service is unavailable, back off."
