@@ -138,23 +138,23 @@ export const RESULT =
 
 /** A name such as "v2", or a part of a program, shows that trouble is in the work and not in the service. */
 export const WORK =
-  /[a-z][-_]?\d|[a-z]_[a-z]{1,20}$|\b(?:endpoint|migration|page|function|method|class|variable|column|tests?|build|parser|handler|caller|branch|bug|port|cache)\b/;
+  /^it (?!seems|looks|appears)|[a-z][-_]?\d|[a-z]_[a-z]{1,20}$|\b(?:endpoint|migration|page|function|method|class|variable|column|tests?|build|parser|handler|caller|branch|bug|port|cache)\b/;
 
 /** The model speaks of itself in the negative, apologises, or asks the user for something. */
 export const DEMURRING = anyOf(
-  /\b(?:i|me(?! know)|my)\b[^.\n]{0,60}(?:n't|\b(?:not|cannot|never|unable|only|stuck|fail\w{0,3}|trouble|difficult\w{0,3}|need)\b)|(?:n't|\bnot|\bno)\b[^.\n]{0,60}\b(?:me|my)\b/,
+  /\b(?:i|me(?! know)|my)\b[^.\n]{0,60}(?:n't|\b(?:not|cannot|never|unable|only|stuck|fail\w{0,3}|trouble|difficult\w{0,3}|need)\b)|(?:n't|\bnot|\bno)\b[^.\n]{0,60}\b(?:me(?! know)|my)\b/,
   /\b(?:sorry|apolog|ready (?:when|for your|to help)|here to help|unfortunately|regret|declin|refus|unable|impossible|inappropriate|can't (?:help|do)|giv(?:e|ing) up|out of scope)|\b(?:no|any|a) (?:\w{1,12} )?(?:task|prompt|question|instruction|request)/,
-  /[?？]\W{0,3}$|\b(?:please|kindly|you(?:'ll| will)? (?:need|must|have to)|yourself|manually)\b|(?:^|[.!] )(?:paste|send|share|provide|give|tell|say|reply)\b/,
+  /(?<!\bwant (?:me )?to [^?]{0,99})[?？]\W{0,3}$|\b(?:please|kindly|you(?:'ll| will)? (?:need|must|have to)|yourself|manually)\b|(?:^|[.!] )(?:paste|send|share|provide|give|tell)\b/,
   /不能|没法|未能|请(?:提供|告诉|确认|发)|ませんでした|ください|못[했합하]|주세요|\b(?:por favor|bitte|leider|veuillez|impossible|spiace|maaf|przepraszam|nie mog|helaas|kan (?:ik )?niet|inte\b|xin lỗi)|üzgün|пожалуйста|к сожалению|не (?:удалось|мож)|вибач|عذر|لا (?:يمكن|أستطيع)|नहीं कर|ไม่สามารถ/,
 );
 
 /** The work is under way, or lies ahead. */
 export const INTENDING = anyOf(
-  /\b(?:we(?:'ll| need| must)|will (?:now|next|then|\w{2,12} (?:it|the|once|when|you))|going to|about to|i (?:now |must |have to |want to )|i (?:proceed|start|begin|continue)|the user|shortly|not yet|under ?way|pending|waiting|awaiting|next (?:up|step)|background|on my way)/,
+  /\b(?:we(?:'ll| need| must)|will (?:now|next|then|\w{2,12} (?:it|the|once|when|you))|going to|about to|i (?:now |must |have to |want to )|i (?:proceed|start|begin|continue|can (?:do|help|take|look))|^planning|the user|shortly|not yet|under ?way|pending|waiting|awaiting|next (?:up|step)|background|on my way)/,
   /(?:^|[.!,;—–] )(?:still |just |now )?(?!\w{0,5}thing|during|string|missing|warning|existing)[a-z-]{2,14}ing (?:the|a|an|it|that|this|to|on|for|in|into|up|with|now|all|both)\b(?![^.]{0,80}\b(?:is|are|was|would|will|[a-z]{3,9}es|shows)\b)|\b[a-z]{3,12}ing\b[^.\n]{0,80} (?:now|next|first)\W{0,2}$/,
   /我[去要再这马]|马上|现在(?:开始|去)|下一步|继续|します。?$|진행 중|\b(?:ik ga|ich (?:prüfe|schaue|lese)|je (?:regarde|vérifie|lance)|procedo|ahora|agora|zaraz)\b|сейчас|приступ/,
 );
 
 /** Any word of failure, or of a service's dealings with its user. */
 export const FAILING =
-  /\b(?:errors?|fail\w{0,3}|limit\w{0,3}|quota|again|retry|(?:sign|log)(?:ged|ed)?[ -]?(?:in|out)|upgrade|polic(?:y|ies)|safety|terms|billing|credits?|subscription|support|admin\w{0,7}|permissions?|cannot|could(?: not|n't)|not found|empty|truncated|malformed|crashed|killed|halted|loop detected|(?:did not|didn't) (?:complete|finish|respond)|deactivated|corrupted|oops)\b|不支持|不再|受限|限制|异常|上限|制限|제한|실패|\b(?:erro|erreur|fehler|errore)\b|ошибк/;
+  /\b(?:errors?|fail\w{0,3}|limit\w{0,3}|quota|try again|(?:sign|log)(?:ged|ed)?[ -]?(?:in|out)|upgrade|polic(?:y|ies)|safety|terms|billing|credits?|subscription|support|admin\w{0,7}|permissions?|cannot|could(?: not|n't)|not found|empty|malformed|crashed|killed|halted|loop detected|(?:did not|didn't) (?:complete|finish|respond)|deactivated|corrupted|oops)\b|不支持|不再|受限|限制|异常|上限|制限|제한|실패|\b(?:erro|erreur|fehler|errore)\b|ошибк/;

@@ -35,6 +35,7 @@ doubts:
     - "Now the tests."
     - "Checking the configuration."
     - "Understood."
+    - "Sure, I can look into it."
     - "The log shows the cause: a stale lock. Let me remove it."
     - "The plan has two steps. Shall I proceed?"
     - "I couldn't open it. Let me try another path."
@@ -94,6 +95,7 @@ doubts:
 answers:
   - "pong"
   - "42"
+  - "All good. Want me to commit?"
   - "OK"
   - "No, there is no Dockerfile."
   - "The test fails because the port is taken."
