@@ -28,14 +28,20 @@ const recordings = rows('recordings/INDEX.tsv')
     };
   });
 
+/** A replay cannot confirm a doubtful reply, so the model of a good run does that when it is asked. */
+function turnsOf({ expected }, raw) {
+  if (!expected.every((token) => token === 'ok')) return [{ raw }];
+  return [{ raw }, { module: fileURLToPath(new URL('support/confirming-model.js', import.meta.url)) }];
+}
+
 describe.skipIf(!present)('the public corpus', () => {
   test('has reports and recordings', () => {
     expect(Math.min(reports.length, recordings.length)).toBeGreaterThan(0);
   });
 
   test.concurrent.for([...reports, ...recordings])('$id gets $expected', async (row, context) => {
-    const turn = { raw: { stdout: row.stdout, stderr: row.stderr, exit: row.exit_code } };
-    const world = createWorld({ turns: [turn, turn, turn] }, context.onTestFinished);
+    const raw = { stdout: row.stdout, stderr: row.stderr, exit: row.exit_code };
+    const world = createWorld({ turns: turnsOf(row, raw) }, context.onTestFinished);
     const { code, json } = await world.run(['call', '--prompt', 'Go', '--sandbox', 'permissive', '--json']);
     expect(row.expected).toContain(json.classification);
     expect(code).toBe(TOKENS[json.classification].exitCode);
@@ -48,11 +54,7 @@ const MORE = new URL('../../shared/more-failures.jsonl', import.meta.url);
 const moreReports = (existsSync(MORE) ? readFileSync(MORE, 'utf8') : '')
   .split('\n')
   .filter(Boolean)
-  .map((row) => JSON.parse(row))
-  // An answer after only failed reads must be confirmed, and a replay cannot confirm it.
-  .map((row) =>
-    row.id === 'agy-good-failed-reads' ? { ...row, expected: ['config-conflict'], answer: undefined } : row,
-  );
+  .map((row) => JSON.parse(row));
 
 // The reports give their reset times in words. These are the same times, read by a model, as seen from NOW.
 const NOW = Date.parse('2026-04-25T12:00Z');
@@ -89,7 +91,7 @@ function replay(row, world) {
       'read-only',
     );
   }
-  world.script({ turns: [{ raw }, { raw }, { raw }] });
+  world.script({ turns: turnsOf(row, raw) });
   const schema = row.schema ? ['--schema', world.write('schema.json', JSON.stringify(row.schema))] : [];
   return run('ask', '--prompt', 'Go', ...schema, ...(row.args ?? []));
 }
