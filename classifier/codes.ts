@@ -60,7 +60,7 @@ const STATED_NAME = new RegExp(`\\b(?:${Object.keys(GRPC_STATUSES).join('|')})\\
 /** The usual words for a status, for a message that leaves out the number. */
 const STATUS_PHRASES: [RegExp, number][] = [
   [
-    /too many requests|\brate[ _-]?limit(?:ed|[ _]?(?:exceeded|reached|error))|exceed\w* (?:\S+ ){0,3}rate limit|\bthrottl(?:ed|ing)|resource (?:has been )?exhausted/i,
+    /^429 |too many requests|\brate[ _-]?limit(?:ed|[ _]?(?:exceeded|reached|error))|exceed\w* (?:\S+ ){0,3}rate limit|\bthrottl(?:ed|ing)|resource (?:has been )?exhausted/i,
     429,
   ],
   [

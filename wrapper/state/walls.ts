@@ -14,10 +14,10 @@ export function findWall(vendor: string, model: string | undefined): Halt | unde
   return { cause: 'remembered-quota', retry_after_seconds: seconds > 0 ? seconds : undefined };
 }
 
-/** Remembers a spent quota only if a built-in pattern found it, so that a wrong learned rule cannot block calls. */
+/** Remembers a spent quota only if a built-in pattern is sure of it, so that a wrong guess or learned rule cannot block calls. */
 export function updateWall(vendor: string, model: string | undefined, verdict: Verdict): void {
   if (verdict.token === 'ok') forget('walls', keyOf(vendor, model));
-  if (verdict.token !== 'cli-subscription-cap' || verdict.basis !== 'pattern') return;
+  if (verdict.token !== 'cli-subscription-cap' || verdict.basis !== 'pattern' || verdict.open) return;
   // A model that the plan lacks has no reset to wait for, and the next call must say so too.
   if (verdict.cause === 'no-quota') return;
   const seconds = verdict.retryAfterSeconds;
