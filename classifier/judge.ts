@@ -14,6 +14,7 @@ import type { Rulebook } from './learning/rulebook.ts';
 import { findCutNotice } from './notice.ts';
 import { findPattern, findWrapper, type PatternLists } from './patterns.ts';
 import { resetSeconds, THROTTLE_SECONDS } from './reset-time.ts';
+import { findSign } from './signs.ts';
 import { JUST_PAST_SECONDS } from './stated-time.ts';
 import { type Decision, makeVerdict, type Verdict } from './verdict.ts';
 
@@ -123,9 +124,11 @@ function findCause(evidence: Evidence, channels: Channel[], knowledge: Knowledge
     findRule(evidence, channels, book?.rules ?? []);
   if (settled) return settled;
   const guess = findLikelyCode({ ...evidence, kind }, channels) ?? findWrapper(channels, patterns);
-  const isDoubtful = guess && isPassing(guess.cause) && (encloses || soundsRefused(channels));
-  const likely = isDoubtful ? findWrapper(channels, patterns, LASTING_CAUSES) : guess;
+  const isDoubtful = ({ cause }: Decision) => isPassing(cause) && (encloses || soundsRefused(channels));
+  const likely = guess && isDoubtful(guess) ? findWrapper(channels, patterns, LASTING_CAUSES) : guess;
   if (likely) return { ...likely, open: true };
+  const sign = findSign(channels);
+  if (sign && !isDoubtful(sign)) return { ...sign, open: true };
 
   const print = fingerprint(sightingOf(evidence, channels));
   const escalation = book?.escalations.find(

@@ -1,8 +1,11 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { briefing, isLearnable } from '../../../classifier/learning/lists.ts';
 import { foldStream } from '../../support/judge.js';
 import { BUILT_IN, EMPTY, propose, teach, verdictOf } from './lessons.js';
+
+// The general signs are built in too, so they are taken out with the patterns.
+vi.mock('../../../classifier/signs.ts', () => ({ findSign: () => undefined }));
 
 const CORPUS = new URL('../../../../shared/agy/failures.jsonl', import.meta.url);
 const rows = (existsSync(CORPUS) ? readFileSync(CORPUS, 'utf8').trim().split('\n') : [])
