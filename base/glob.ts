@@ -1,6 +1,6 @@
-import { isAbsolute } from 'node:path';
 import type picomatch from 'picomatch';
 import { UsageError } from './errors.ts';
+import { isAbsolute } from './os/path.ts';
 import { isInside } from './os/paths.ts';
 
 // The manual documents four dialects of glob, and each has one function here.

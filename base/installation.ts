@@ -1,5 +1,5 @@
-import { join } from 'node:path';
 import { version } from '../package.json';
+import { join } from './os/path.ts';
 
 export const VERSION: string = version;
 

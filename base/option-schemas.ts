@@ -1,7 +1,7 @@
-import { isAbsolute } from 'node:path';
 import * as z from 'zod/mini';
 import { UsageError } from './errors.ts';
 import { describeRange, type Option, type Options, optionName, type RequestOf } from './options.ts';
+import { isAbsolute } from './os/path.ts';
 import { isReadOnce, realPath } from './os/paths.ts';
 
 const jsonSchema = z.record(z.string(), z.unknown());

@@ -1,8 +1,7 @@
 import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
 import { UsageError } from '../base/errors.ts';
 import { EXECUTABLE, VERSION } from '../base/installation.ts';
+import { basename, dirname, homedir, join } from '../base/os/path.ts';
 import { realPath } from '../base/os/paths.ts';
 import { launcherScript } from '../base/os/scripts.ts';
 import { listFolder, writePrivate } from '../base/store/files.ts';

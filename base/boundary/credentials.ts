@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { homedir, userInfo } from 'node:os';
-import { dirname, join } from 'node:path';
+import { userInfo } from 'node:os';
 import { configFile, stateHome, xdgFolder } from '../config/environment.ts';
 import { tryOr } from '../errors.ts';
 import { entriesOf } from '../os/folders.ts';
+import { dirname, homedir, join } from '../os/path.ts';
 import { findRepositoryRoot, isFolder, isInside, realPath } from '../os/paths.ts';
 
 const words = (text: string) => text.trim().split(/\s+/);

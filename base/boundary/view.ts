@@ -1,7 +1,7 @@
-import { resolve } from 'node:path';
 import { NeverSend } from '../config/never-send.ts';
 import type { Config } from '../config/schema.ts';
 import { UsageError } from '../errors.ts';
+import { resolve } from '../os/path.ts';
 import { ancestors, isInside, realPath } from '../os/paths.ts';
 import { credentialsAround, existingCredentials, holdsHome, SYSTEM_FOLDER } from './credentials.ts';
 import { findProtected } from './view/protected.ts';

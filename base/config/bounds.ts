@@ -1,5 +1,5 @@
-import { delimiter, isAbsolute } from 'node:path';
 import { UsageError } from '../errors.ts';
+import { delimiter, isAbsolute } from '../os/path.ts';
 import { expandHome, isFolder, isInside, isOpenPipe, realPath } from '../os/paths.ts';
 import { configFile, isHardened, ownVariable, stateHome } from './environment.ts';
 import { NeverSend } from './never-send.ts';

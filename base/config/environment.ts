@@ -1,5 +1,4 @@
-import { homedir } from 'node:os';
-import { isAbsolute, join, resolve } from 'node:path';
+import { homedir, isAbsolute, join, resolve } from '../os/path.ts';
 import { triadVariable } from '../triad-dispatch.ts';
 
 /** The value of `AGY_DISPATCH_<name>`. */

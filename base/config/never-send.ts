@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
 import { messageOf, UsageError } from '../errors.ts';
 import { otherCheckouts } from '../git/worktrees.ts';
 import { ANY_DEPTH, type Part, parseGlob, startsWithMatch } from '../glob.ts';
 import { entriesOf, listTree } from '../os/folders.ts';
+import { dirname, join, relative, resolve } from '../os/path.ts';
 import { expandHome, isInside, realPath } from '../os/paths.ts';
 import { configFile } from './environment.ts';
 import type { Config } from './schema.ts';

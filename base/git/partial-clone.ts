@@ -1,5 +1,5 @@
-import { join } from 'node:path';
 import { entriesOf } from '../os/folders.ts';
+import { join } from '../os/path.ts';
 import { diffTrees } from './diff.ts';
 import { git, tryGit } from './git.ts';
 import type { Repository } from './repository.ts';

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { hasCode, UsageError } from '../errors.ts';
+import { dirname, join } from '../os/path.ts';
 import { findRepositoryRoot, realPath } from '../os/paths.ts';
 import { git, tryGit } from './git.ts';
 

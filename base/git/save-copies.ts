@@ -1,8 +1,8 @@
 import { constants, mkdirSync, rmSync } from 'node:fs';
 import { copyFile, lstat, readlink, symlink } from 'node:fs/promises';
-import { dirname } from 'node:path';
 import { hasCode } from '../errors.ts';
 import { removeFolder } from '../os/folders.ts';
+import { dirname } from '../os/path.ts';
 import { shellQuote } from '../os/shell.ts';
 import { makeKeptFolder } from '../store/kept.ts';
 import { plural } from '../text.ts';

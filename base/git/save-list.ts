@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, lstatSync, readdirSync } from 'node:fs';
-import { basename, join, relative } from 'node:path';
 import { existingCredentials, KEY_FOLDER } from '../boundary/credentials.ts';
 import { tryOr, UsageError } from '../errors.ts';
+import { basename, join, relative } from '../os/path.ts';
 import { isInside } from '../os/paths.ts';
 import { hasSecretName, isSignIn } from '../secrets/file-names.ts';
 import { type GitOptions, git, listNames, toPath } from './git.ts';

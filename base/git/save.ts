@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
 import { explain, MachineError, tryOr, UsageError } from '../errors.ts';
 import { withScratch } from '../os/folders.ts';
+import { basename, dirname, join } from '../os/path.ts';
 import { isFolder, realPath } from '../os/paths.ts';
 import { shellQuote } from '../os/shell.ts';
 import { DAY_MS, makeFolder, statePath } from '../store/files.ts';

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { devNull } from 'node:os';
-import { join } from 'node:path';
+import { join } from '../os/path.ts';
 import { type GitOptions, git } from './git.ts';
 import type { Repository } from './repository.ts';
 

@@ -1,6 +1,6 @@
 import { accessSync, constants, copyFileSync, existsSync, lstatSync, statSync, utimesSync } from 'node:fs';
-import { join } from 'node:path';
 import { tryOr, UsageError } from '../errors.ts';
+import { join } from '../os/path.ts';
 import { isInside, realPath } from '../os/paths.ts';
 import { type GitOptions, git, joinNul, splitNul, toName } from './git.ts';
 import { type Repository, resolveCommit } from './repository.ts';

@@ -1,9 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { environmentWithout } from '../config/environment.ts';
 import { withScratch } from '../os/folders.ts';
+import { join } from '../os/path.ts';
 import { LOCATION, SAFE_SETTINGS } from './git.ts';
 
 /**

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
 import { tryOr } from '../errors.ts';
+import { basename, dirname, join } from '../os/path.ts';
 import { realPath } from '../os/paths.ts';
 
 /**

@@ -1,8 +1,7 @@
 import { chmodSync, type Dirent, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { hasCode, MachineError, messageOf, tryOr } from '../errors.ts';
 import { bookkeep } from '../warnings.ts';
+import { join, tmpdir } from './path.ts';
 
 const UNWALKED = ['.git', 'node_modules'];
 

@@ -1,10 +1,9 @@
 import { existsSync, rmSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
 import { configFile, xdgFolder } from '../config/environment.ts';
 import { MachineError } from '../errors.ts';
 import { writePrivate } from '../store/files.ts';
 import { clip, endLine, printable } from '../text.ts';
+import { dirname, homedir, join } from './path.ts';
 import { NEUTRAL_FOLDER } from './paths.ts';
 import {
   CRON_MARK,

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { accessSync, constants, statSync } from 'node:fs';
-import { isAbsolute, join, resolve } from 'node:path';
+import { isAbsolute, join, resolve } from './path.ts';
 
 /** A word that a POSIX shell reads back unchanged. */
 export function shellQuote(word: string): string {

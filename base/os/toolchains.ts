@@ -1,9 +1,8 @@
 import { closeSync, existsSync, openSync, readFileSync, readSync } from 'node:fs';
-import { homedir, tmpdir } from 'node:os';
-import { basename, dirname, isAbsolute, join, resolve } from 'node:path';
 import { xdgFolder } from '../config/environment.ts';
 import { tryOr } from '../errors.ts';
 import { entriesOf } from './folders.ts';
+import { basename, dirname, homedir, isAbsolute, join, resolve, tmpdir } from './path.ts';
 import { ancestors, homeFolders, isFolder, isInside, isSystemPath, linksOn, realPath } from './paths.ts';
 import { pathFolders, which } from './shell.ts';
 

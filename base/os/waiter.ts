@@ -1,13 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { SUPERVISOR_NAME } from '../../base/os/process-table.ts';
 import { stateHome } from '../config/environment.ts';
 import { tryOr } from '../errors.ts';
 import { EXECUTABLE } from '../installation.ts';
 import { writePrivate } from '../store/files.ts';
 import { type Identity, identify, signalProcess } from './identity.ts';
+import { join } from './path.ts';
 import { NEUTRAL_FOLDER } from './paths.ts';
 import { SH, systemPath } from './shell.ts';
 

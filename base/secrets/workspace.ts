@@ -1,9 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
 import { holdsHome } from '../boundary/credentials.ts';
 import { tryOr } from '../errors.ts';
 import { decodeLeniently } from '../input.ts';
 import { entriesOf } from '../os/folders.ts';
+import { basename, join } from '../os/path.ts';
 import { findRepositoryRoot, realPath } from '../os/paths.ts';
 import { steadyNow } from '../time.ts';
 import { hasSecretName, isPipeline, isSignIn } from './file-names.ts';

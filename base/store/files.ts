@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
 import { stateHome } from '../config/environment.ts';
 import { hasCode } from '../errors.ts';
+import { basename, dirname, join } from '../os/path.ts';
 
 /** The version of every stored file. A change of format raises it and brings a migration. */
 export const FORMAT = 2;

@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
 import { tryOr } from '../errors.ts';
 import { removeFolder } from '../os/folders.ts';
+import { join } from '../os/path.ts';
 import { DAY_MS, listFolder, makeFolder, newId, statePath } from './files.ts';
 
 const KEPT_MS = 30 * DAY_MS;

@@ -1,6 +1,6 @@
 import { rmSync, statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import type * as z from 'zod/mini';
+import { dirname, join } from '../os/path.ts';
 import { type Cap, listByAge, overCap } from './expiry.ts';
 import { FORMAT, listFolder, recordsPath, removeDrafts } from './files.ts';
 import { withLock } from './lock.ts';

@@ -1,8 +1,8 @@
 import { rmSync, statSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
 import { hasCode, MachineError } from '../errors.ts';
+import { dirname } from '../os/path.ts';
 import { steadyNow } from '../time.ts';
 import { warn } from '../warnings.ts';
 import { makeFolder } from './files.ts';

@@ -1,7 +1,7 @@
 import { appendFileSync, closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { hasCode } from '../errors.ts';
 import { asObject, type JsonObject, parseObject } from '../json.ts';
+import { dirname } from '../os/path.ts';
 import { makeFolder } from './files.ts';
 import { asCurrent } from './format.ts';
 

@@ -1,6 +1,6 @@
-import { basename } from 'node:path';
 import { UsageError } from '../../base/errors.ts';
 import { optionName } from '../../base/options.ts';
+import { basename } from '../../base/os/path.ts';
 import { isScheduled, unschedule } from '../../base/os/schedule.ts';
 import { printable } from '../../base/text.ts';
 import { bookkeep } from '../../base/warnings.ts';

@@ -1,6 +1,6 @@
-import { dirname } from 'node:path';
 import { stateHome } from '../../base/config/environment.ts';
 import { UsageError } from '../../base/errors.ts';
+import { dirname } from '../../base/os/path.ts';
 import { pathFolders } from '../../base/os/shell.ts';
 import { switchOff, switchOn } from '../../base/store/switch.ts';
 import { plural } from '../../base/text.ts';

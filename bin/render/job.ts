@@ -1,5 +1,5 @@
-import { basename } from 'node:path';
 import stringWidth from 'string-width';
+import { basename } from '../../base/os/path.ts';
 import { plural, printable } from '../../base/text.ts';
 import { formatDuration } from '../../classifier/verdict.ts';
 import type { GroupStatus, JobStatus, ListedJob, Waited } from '../../workflows/jobs/follow/status.ts';

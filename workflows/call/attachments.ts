@@ -1,11 +1,11 @@
 import { existsSync, fstatSync, statSync, writeFileSync } from 'node:fs';
-import { basename, join, parse } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { sendablePath } from '../../base/config/bounds.ts';
 import type { Config } from '../../base/config/schema.ts';
 import { tryOr, UsageError } from '../../base/errors.ts';
 import { decodeLeniently, nameOf, readWhole } from '../../base/input.ts';
 import type { FileCopy } from '../../base/options.ts';
+import { basename, join, parse } from '../../base/os/path.ts';
 import { isDevice, isOpenPipe, realPath } from '../../base/os/paths.ts';
 import { hasSecretName } from '../../base/secrets/file-names.ts';
 import { findSecrets, maskSecrets } from '../../base/secrets/find.ts';

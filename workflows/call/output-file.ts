@@ -1,8 +1,8 @@
 import { accessSync, constants, existsSync, statSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { boundedPath } from '../../base/config/bounds.ts';
 import { isHardened, ownVariable } from '../../base/config/environment.ts';
 import { messageOf, UsageError } from '../../base/errors.ts';
+import { dirname } from '../../base/os/path.ts';
 import { isFolder, realPath } from '../../base/os/paths.ts';
 import { hasSecretName } from '../../base/secrets/file-names.ts';
 import { endLine } from '../../base/text.ts';

@@ -1,8 +1,8 @@
-import { join, resolve } from 'node:path';
 import { credentialPaths, KEY_FOLDER, SYSTEM_FOLDER } from '../../base/boundary/credentials.ts';
 import { sendableFolder, sendablePath } from '../../base/config/bounds.ts';
 import type { Config } from '../../base/config/schema.ts';
 import { UsageError } from '../../base/errors.ts';
+import { join, resolve } from '../../base/os/path.ts';
 import { isInside, realPath } from '../../base/os/paths.ts';
 import { hasSecretName } from '../../base/secrets/file-names.ts';
 import { pathFrom } from '../../wrapper/call/resolve.ts';

@@ -1,5 +1,4 @@
 import { existsSync } from 'node:fs';
-import { join, relative } from 'node:path';
 import { holdsHome } from '../../base/boundary/credentials.ts';
 import { ignoredAmong, isRepository, toRaw } from '../../base/boundary/view/listing.ts';
 import { refuseWideWorkspace } from '../../base/boundary/view.ts';
@@ -7,6 +6,7 @@ import { sendableFolder } from '../../base/config/bounds.ts';
 import type { Config } from '../../base/config/schema.ts';
 import { tryOr } from '../../base/errors.ts';
 import { gitBytes, LIST_UNIGNORED, splitNul } from '../../base/git/git.ts';
+import { join, relative } from '../../base/os/path.ts';
 import { ancestors, findRepositoryRoot, isInside } from '../../base/os/paths.ts';
 import { VENDORS, vendorNamed } from '../../wrapper/vendors/index.ts';
 import type { Vendor } from '../../wrapper/vendors/vendor.ts';

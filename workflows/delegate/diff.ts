@@ -1,5 +1,4 @@
 import { cp } from 'node:fs/promises';
-import { basename, join } from 'node:path';
 import * as z from 'zod/mini';
 import { UsageError } from '../../base/errors.ts';
 import { differing, diffTrees } from '../../base/git/diff.ts';
@@ -9,6 +8,7 @@ import { openScratchRepository } from '../../base/git/scratch.ts';
 import { snapshotFiles } from '../../base/git/snapshot.ts';
 import { isSubmodule, listTree } from '../../base/git/tree.ts';
 import { withScratch } from '../../base/os/folders.ts';
+import { basename, join } from '../../base/os/path.ts';
 import { isInside } from '../../base/os/paths.ts';
 import { isStorable, survey } from './clone/survey.ts';
 import { holdsEdits, readStart, worktreePath } from './clone/workplace.ts';

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { join, relative } from '../../base/os/path.ts';
 import { plural } from '../../base/text.ts';
 import type { Outcome } from '../../wrapper/dispatch.ts';
 import { readOwnRunLog } from '../../wrapper/state/run-logs.ts';

@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { git } from '../../base/git/git.ts';
+import { join } from '../../base/os/path.ts';
 import { delegate } from '../delegate/delegate.ts';
 import { land } from '../delegate/land/land.ts';
 import type { Landing } from '../delegate/land/result.ts';

@@ -1,7 +1,7 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
 import { LIB_FOLDER } from '../../base/installation.ts';
 import { flagsOf } from '../../base/options.ts';
+import { delimiter, dirname, join } from '../../base/os/path.ts';
 import { execScript } from '../../base/os/shell.ts';
 import { dispatch } from '../../wrapper/dispatch.ts';
 import { callOptions } from '../call/options.ts';

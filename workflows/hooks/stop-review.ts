@@ -1,5 +1,5 @@
-import { join } from 'node:path';
 import { findRepository } from '../../base/git/repository.ts';
+import { join } from '../../base/os/path.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { withLock } from '../../base/store/lock.ts';
 import { clip, printable } from '../../base/text.ts';

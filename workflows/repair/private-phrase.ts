@@ -1,6 +1,6 @@
-import { homedir, hostname, userInfo } from 'node:os';
-import { basename } from 'node:path';
+import { hostname, userInfo } from 'node:os';
 import { tryOr } from '../../base/errors.ts';
+import { basename, homedir } from '../../base/os/path.ts';
 import { scrub } from '../../base/secrets/scrub.ts';
 
 const VENDOR_HOST =

@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import instructions from '../../agents/agy-wrapper-repair.md';
 import { withScratch } from '../../base/os/folders.ts';
+import { join } from '../../base/os/path.ts';
 import { steadyNow } from '../../base/time.ts';
 import { bookkeep, warn } from '../../base/warnings.ts';
 import { judge } from '../../classifier/judge.ts';

@@ -1,9 +1,9 @@
-import { join } from 'node:path';
 import { NeverSend } from '../../base/config/never-send.ts';
 import { UsageError } from '../../base/errors.ts';
 import type { Section } from '../../base/git/patch.ts';
 import { readText } from '../../base/input.ts';
 import type { Wired } from '../../base/options.ts';
+import { join } from '../../base/os/path.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { maskDeep } from '../../base/secrets/scrub.ts';
 import { randomHex } from '../../base/store/files.ts';

@@ -1,8 +1,8 @@
-import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { hasCode, tryOr, UsageError } from '../../base/errors.ts';
 import type { Repository } from '../../base/git/repository.ts';
 import { currentBranch } from '../../base/git/repository.ts';
+import { join } from '../../base/os/path.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { maskDeep } from '../../base/secrets/scrub.ts';
 import { FORMAT } from '../../base/store/files.ts';

@@ -1,8 +1,8 @@
-import { normalize, relative, resolve } from 'node:path';
 import { UsageError } from '../../base/errors.ts';
 import { tryGit } from '../../base/git/git.ts';
 import type { Repository } from '../../base/git/repository.ts';
 import { completeId } from '../../base/names.ts';
+import { normalize, relative, resolve } from '../../base/os/path.ts';
 import { maskDeep } from '../../base/secrets/scrub.ts';
 import { withLock } from '../../base/store/lock.ts';
 import { consolidate } from './findings/consolidate.ts';

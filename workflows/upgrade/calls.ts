@@ -1,7 +1,7 @@
 import { appendFileSync, renameSync, rmSync } from 'node:fs';
-import { basename, join } from 'node:path';
 import { tryOr } from '../../base/errors.ts';
 import { asCount, asText, type JsonObject } from '../../base/json.ts';
+import { basename, join } from '../../base/os/path.ts';
 import { listByAge } from '../../base/store/expiry.ts';
 import { DAY_MS, FORMAT, makeFolder, newId, statePath } from '../../base/store/files.ts';
 import { appendToLog, readLog } from '../../base/store/log.ts';

@@ -1,5 +1,4 @@
 import { existsSync, lstatSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import type { Config } from '../../base/config/schema.ts';
@@ -7,6 +6,7 @@ import { tryOr } from '../../base/errors.ts';
 import { asObject, asText, type JsonObject, parseObject } from '../../base/json.ts';
 import { flagsOf } from '../../base/options.ts';
 import { identitySchema, isRunning } from '../../base/os/identity.ts';
+import { dirname, resolve } from '../../base/os/path.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { maskDeep } from '../../base/secrets/scrub.ts';
 import { rememberWorkspaceSecrets } from '../../base/secrets/workspace.ts';

@@ -1,11 +1,11 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import * as z from 'zod/mini';
 import { tryOr } from '../../base/errors.ts';
 import { git, splitNul } from '../../base/git/git.ts';
 import { findRepository, type Repository, resolveCommit } from '../../base/git/repository.ts';
 import { removeFolder } from '../../base/os/folders.ts';
 import { isRunning } from '../../base/os/identity.ts';
+import { dirname, join } from '../../base/os/path.ts';
 import { isFolder, realPath } from '../../base/os/paths.ts';
 import { takeCustody } from '../../base/store/custody.ts';
 import { FORMAT, listFolder, statePath } from '../../base/store/files.ts';

@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { resolve } from '../../base/os/path.ts';
 import { clip, unicodeEscape } from '../../base/text.ts';
 import type { AuditEntry, Digest } from '../state/read-audit-schema.ts';
 import type { Fact, Step } from '../stream/facts.ts';

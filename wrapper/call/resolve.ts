@@ -1,10 +1,10 @@
-import { isAbsolute } from 'node:path';
 import { refuseWideWorkspace } from '../../base/boundary/view.ts';
 import { refuseIfHardened, sendableFolder } from '../../base/config/bounds.ts';
 import { configFile, ownVariable } from '../../base/config/environment.ts';
 import type { Config } from '../../base/config/schema.ts';
 import { UsageError } from '../../base/errors.ts';
 import { checkRange } from '../../base/options.ts';
+import { isAbsolute } from '../../base/os/path.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { maskDeep } from '../../base/secrets/scrub.ts';
 import { warn } from '../../base/warnings.ts';

@@ -1,4 +1,4 @@
-import { relative } from 'node:path';
+import { relative } from '../../base/os/path.ts';
 import { isInside } from '../../base/os/paths.ts';
 import { steadyNow } from '../../base/time.ts';
 import type { Asking, Service } from '../call/request.ts';

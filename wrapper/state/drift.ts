@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
-import { basename } from 'node:path';
 import { tryOr } from '../../base/errors.ts';
+import { basename } from '../../base/os/path.ts';
 import { listByAge } from '../../base/store/expiry.ts';
 import { listFolder, statePath, writePrivate } from '../../base/store/files.ts';
 

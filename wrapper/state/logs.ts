@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
-import { join, resolve } from 'node:path';
 import { ownVariable } from '../../base/config/environment.ts';
+import { join, resolve } from '../../base/os/path.ts';
 import { type Cap, prune } from '../../base/store/expiry.ts';
 import { statePath, writePrivate } from '../../base/store/files.ts';
 import type { Vendor } from '../vendors/vendor.ts';

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { explain, messageOf, UsageError } from '../../base/errors.ts';
+import { dirname } from '../../base/os/path.ts';
 import { realPath } from '../../base/os/paths.ts';
 import { listByAge } from '../../base/store/expiry.ts';
 import { readStored } from '../../base/store/record.ts';

@@ -1,9 +1,9 @@
 import { existsSync, lstatSync } from 'node:fs';
-import { relative, resolve } from 'node:path';
 import { CODE_NAMES } from '../../base/boundary/view/protected.ts';
 import type { View } from '../../base/boundary/view.ts';
 import { tryOr } from '../../base/errors.ts';
 import { listTree } from '../../base/os/folders.ts';
+import { relative, resolve } from '../../base/os/path.ts';
 import { expandHome, findRepositoryRoot, isFolder, isInside, realPath } from '../../base/os/paths.ts';
 import type { Halt } from '../../classifier/evidence.ts';
 import type { Profile, Vendor } from '../vendors/vendor.ts';

@@ -1,11 +1,10 @@
 import { realpathSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
 import { ownVariable, requiresPin } from '../../base/config/environment.ts';
 import type { Config } from '../../base/config/schema.ts';
 import { AdvisedError } from '../../base/errors.ts';
 import { type Captured, capture } from '../../base/os/capture.ts';
 import { withScratch } from '../../base/os/folders.ts';
+import { homedir, isAbsolute, join } from '../../base/os/path.ts';
 import { NEUTRAL_FOLDER } from '../../base/os/paths.ts';
 import { which } from '../../base/os/shell.ts';
 import { recall, remember } from '../../base/store/memos.ts';

@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { basename, dirname, join, relative } from 'node:path';
 import { messageOf, tryOr } from '../../base/errors.ts';
 import { findRepository } from '../../base/git/repository.ts';
 import { readText } from '../../base/input.ts';
 import { isObject, type JsonObject } from '../../base/json.ts';
+import { basename, dirname, homedir, join, relative } from '../../base/os/path.ts';
 import { ancestors, findRepositoryRoot, isFolder, isInside, realPath } from '../../base/os/paths.ts';
 import type { Halt } from '../../classifier/evidence.ts';
 import type { Call } from './vendor.ts';

@@ -1,5 +1,5 @@
 import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join } from '../../base/os/path.ts';
 import { bookkeep } from '../../base/warnings.ts';
 import { folderOf, lineOf, SOURCE, shown } from './files.ts';
 import type { RankedFile } from './rank.ts';

@@ -1,6 +1,6 @@
-import { relative } from 'node:path';
 import { isRepository } from '../../base/boundary/view/listing.ts';
 import type { View } from '../../base/boundary/view.ts';
+import { relative } from '../../base/os/path.ts';
 import { ancestors, isInside } from '../../base/os/paths.ts';
 import { fitLines } from '../../base/quote.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';

@@ -1,8 +1,8 @@
-import { join, relative } from 'node:path';
 import { existingCredentials, KEY_FOLDER } from '../../base/boundary/credentials.ts';
 import { NeverSend } from '../../base/config/never-send.ts';
 import { withoutFilters } from '../../base/git/filters.ts';
 import { type GitOptions, gitBytes, splitNul } from '../../base/git/git.ts';
+import { join, relative } from '../../base/os/path.ts';
 import { isInside } from '../../base/os/paths.ts';
 import { hasSecretName } from '../../base/secrets/file-names.ts';
 import type { Call } from '../vendors/vendor.ts';

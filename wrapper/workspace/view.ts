@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
-import { dirname, join, relative } from 'node:path';
 import { findNamed } from '../../base/boundary/view/protected.ts';
 import { type View, viewOf } from '../../base/boundary/view.ts';
+import { dirname, join, relative } from '../../base/os/path.ts';
 import { isInside } from '../../base/os/paths.ts';
 import { makeFolder } from '../../base/store/files.ts';
 import { makeKeptFolder } from '../../base/store/kept.ts';

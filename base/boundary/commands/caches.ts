@@ -1,10 +1,9 @@
 import { constants, cpSync, existsSync, lstatSync, readFileSync, renameSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { basename, join, relative } from 'node:path';
 import { xdgFolder } from '../../config/environment.ts';
 import { tryOr } from '../../errors.ts';
 import type { Repository } from '../../git/repository.ts';
 import { entriesOf, removeFolder } from '../../os/folders.ts';
+import { basename, homedir, join, relative } from '../../os/path.ts';
 import { isFolder, realPath } from '../../os/paths.ts';
 import { DAY_MS, listFolder, makeFolder, randomHex, statePath } from '../../store/files.ts';
 import { sha256 } from '../../text.ts';

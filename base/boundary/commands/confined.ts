@@ -1,10 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { basename, join, relative, resolve } from 'node:path';
 import { stateHome } from '../../config/environment.ts';
 import type { Config } from '../../config/schema.ts';
 import { MachineError, tryOr } from '../../errors.ts';
 import type { Repository } from '../../git/repository.ts';
+import { basename, homedir, join, relative, resolve } from '../../os/path.ts';
 import { ancestors, expandHome, isInside, realPath } from '../../os/paths.ts';
 import { accessTo, type Confinement, layersOf } from '../../os/sandbox/confinement.ts';
 import type { Sandbox } from '../../os/sandbox/sandbox.ts';

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
 import { sendablePath } from '../../config/bounds.ts';
 import type { Config } from '../../config/schema.ts';
 import { UsageError } from '../../errors.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Options, RequestOf } from '../../options.ts';
+import { dirname, resolve } from '../../os/path.ts';
 import { expandHome, isInside, realPath } from '../../os/paths.ts';
 import { maskSecrets } from '../../secrets/find.ts';
 

@@ -1,8 +1,7 @@
 import { constants, copyFileSync, lstatSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { dirname, join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { entriesOf } from '../../os/folders.ts';
+import { dirname, homedir, join, relative } from '../../os/path.ts';
 import { isFolder, isInside, realPath } from '../../os/paths.ts';
 import { toolchainHomeFiles } from '../../os/toolchains.ts';
 import { makeFolder } from '../../store/files.ts';

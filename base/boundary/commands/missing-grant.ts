@@ -1,5 +1,4 @@
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { homedir, join, resolve } from '../../os/path.ts';
 import { machinePorts } from '../../os/sandbox/listeners.ts';
 import { shellQuote } from '../../os/shell.ts';
 import type { Settings } from './registries.ts';

@@ -1,12 +1,11 @@
 import { readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { dirname, isAbsolute, join } from 'node:path';
 import * as toml from 'smol-toml';
 import * as yaml from 'yaml';
 import { xdgFolder } from '../../config/environment.ts';
 import { tryOr } from '../../errors.ts';
 import { decodeLeniently } from '../../input.ts';
 import { isObject } from '../../json.ts';
+import { dirname, homedir, isAbsolute, join } from '../../os/path.ts';
 import { ancestors, expandHome, realPath } from '../../os/paths.ts';
 import { holdsCredential } from './secret-files.ts';
 import { withoutCredentials } from './variables.ts';

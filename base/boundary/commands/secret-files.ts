@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, renameSync, statSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
 import { tryOr } from '../../errors.ts';
 import { decodeLeniently } from '../../input.ts';
 import { entriesOf, removeFolder } from '../../os/folders.ts';
+import { basename, dirname, join } from '../../os/path.ts';
 import { isFolder, isInside, realPath } from '../../os/paths.ts';
 import { hasSecretName } from '../../secrets/file-names.ts';
 import { findSecrets } from '../../secrets/find.ts';

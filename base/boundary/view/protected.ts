@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { join } from '../../os/path.ts';
 import { ancestors, isInside, realPath } from '../../os/paths.ts';
 import type { Found } from './survey.ts';
 

@@ -1,6 +1,6 @@
 import { type Dirent, existsSync, readdirSync } from 'node:fs';
-import { basename, dirname } from 'node:path';
 import { tryOr, UsageError } from '../../errors.ts';
+import { basename, dirname } from '../../os/path.ts';
 import { ancestors, isInside } from '../../os/paths.ts';
 import { hasSecretName } from '../../secrets/file-names.ts';
 import { KEY_FOLDER } from '../credentials.ts';

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { dirname, isAbsolute } from 'node:path';
+import { dirname, isAbsolute } from '../path.ts';
 import { ancestors, homeFolders, isFolder, isInside, linksOn, realPath } from '../paths.ts';
 import type { Launch } from '../supervise.ts';
 import {

@@ -1,9 +1,8 @@
 import { accessSync, constants, existsSync, lstatSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, isAbsolute, join } from 'node:path';
 import { configFile, stateHome } from '../../config/environment.ts';
 import { tryOr } from '../../errors.ts';
 import { entriesOf } from '../folders.ts';
+import { dirname, isAbsolute, join, tmpdir } from '../path.ts';
 import { homeFolders, isInside, isSystemPath, realPath, SYSTEM_FOLDERS } from '../paths.ts';
 import type { Launch } from '../supervise.ts';
 

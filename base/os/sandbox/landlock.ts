@@ -1,5 +1,5 @@
-import { dirname, join } from 'node:path';
 import { entriesOf } from '../folders.ts';
+import { dirname, join } from '../path.ts';
 import { ancestors, homeFolders, isFolder, isInside } from '../paths.ts';
 import type { Launch } from '../supervise.ts';
 import {

@@ -1,12 +1,12 @@
 import { existsSync, mkdirSync, readFileSync, readlinkSync, statSync, writeFileSync } from 'node:fs';
 import { release } from 'node:os';
-import { join } from 'node:path';
 import { tryOr } from '../../errors.ts';
 import { safeLine } from '../../secrets/scrub.ts';
 import { DAY_MS } from '../../store/files.ts';
 import { forget, recall, remember } from '../../store/memos.ts';
 import { capture } from '../capture.ts';
 import { withScratch } from '../folders.ts';
+import { join } from '../path.ts';
 import { isSystemPath, NEUTRAL_FOLDER, realPath } from '../paths.ts';
 import { which } from '../shell.ts';
 import { type Ending, succeeded } from '../supervise.ts';

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { join } from '../path.ts';
 import { ancestors, homeFolders, isFolder } from '../paths.ts';
 import {
   type Access,

@@ -1,10 +1,10 @@
 import * as z from 'zod/mini';
 import '../../../base/zod-locale.ts';
-import { basename, dirname, isAbsolute, join, posix, relative } from 'node:path';
 import { describeIssues, messageOf } from '../../../base/errors.ts';
 import { CHANGE_KINDS, type ChangeKind, type Changes } from '../../../base/git/diff.ts';
 import { decodeText } from '../../../base/input.ts';
 import { unfence } from '../../../base/json.ts';
+import { basename, dirname, isAbsolute, join, posix, relative } from '../../../base/os/path.ts';
 import { realPath } from '../../../base/os/paths.ts';
 
 export const MAX_ENVELOPE_BYTES = 1 << 20;

@@ -1,7 +1,7 @@
-import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Boundary } from '../../../base/boundary/commands/boundary.ts';
 import type { CommandPlace, Role } from '../../../base/boundary/commands/contract.ts';
+import { join } from '../../../base/os/path.ts';
 import type { Ending, Launch } from '../../../base/os/supervise.ts';
 import { succeeded, supervise } from '../../../base/os/supervise.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';

@@ -1,8 +1,8 @@
-import { basename, join } from 'node:path';
 import { tryOr, UsageError } from '../../../base/errors.ts';
 import { differing } from '../../../base/git/diff.ts';
 import type { Repository } from '../../../base/git/repository.ts';
 import { removeFolder } from '../../../base/os/folders.ts';
+import { basename, join } from '../../../base/os/path.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { randomHex } from '../../../base/store/files.ts';
 import { clip } from '../../../base/text.ts';

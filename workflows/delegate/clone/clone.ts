@@ -1,10 +1,10 @@
 import { appendFileSync, copyFileSync, existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { tryOr } from '../../../base/errors.ts';
 import { git, toName, tryGit } from '../../../base/git/git.ts';
 import type { Repository } from '../../../base/git/repository.ts';
 import { updateIndex } from '../../../base/git/tree.ts';
 import { removeFolder } from '../../../base/os/folders.ts';
+import { join } from '../../../base/os/path.ts';
 import { realPath } from '../../../base/os/paths.ts';
 import { makeFolder, statePath, writePrivate } from '../../../base/store/files.ts';
 import { fillClone } from './spare.ts';

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { MachineError, messageOf } from '../../../base/errors.ts';
 import { differing } from '../../../base/git/diff.ts';
 import { git, tryGit } from '../../../base/git/git.ts';
 import { saveTree } from '../../../base/git/save.ts';
+import { join } from '../../../base/os/path.ts';
 import { hasSecretName } from '../../../base/secrets/file-names.ts';
 import { warn } from '../../../base/warnings.ts';
 import { findUncommittable, isStorable, type Survey, survey } from './survey.ts';

@@ -13,11 +13,11 @@ import {
   utimesSync,
   writeFileSync,
 } from 'node:fs';
-import { join } from 'node:path';
 import { findSecretFiles, listFiles } from '../../../base/boundary/commands/secret-files.ts';
 import { forSystem, type Raw, toRaw, toText } from '../../../base/boundary/view/listing.ts';
 import { tryOr } from '../../../base/errors.ts';
 import { removeFolder } from '../../../base/os/folders.ts';
+import { join } from '../../../base/os/path.ts';
 import { hasSecretName } from '../../../base/secrets/file-names.ts';
 import { overCap } from '../../../base/store/expiry.ts';
 import { listFolder, makeFolder, randomHex, statePath } from '../../../base/store/files.ts';

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
 import { forSystem, type Raw, toRaw, toText } from '../../../base/boundary/view/listing.ts';
 import { tryGit } from '../../../base/git/git.ts';
+import { basename, join } from '../../../base/os/path.ts';
 import { createCodeTest } from '../../../wrapper/stream/admission.ts';
 import type { Violation } from '../check/claims.ts';
 import type { Worktree } from './worktree.ts';

@@ -1,10 +1,10 @@
 import { existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { git } from '../../../base/git/git.ts';
 import { findRepository, type Repository } from '../../../base/git/repository.ts';
 import { gitGlobs } from '../../../base/glob.ts';
 import { removeFolder } from '../../../base/os/folders.ts';
+import { join } from '../../../base/os/path.ts';
 import { isFolder, realPath } from '../../../base/os/paths.ts';
 import { FORMAT, statePath, writePrivate } from '../../../base/store/files.ts';
 import { format, readStored } from '../../../base/store/record.ts';

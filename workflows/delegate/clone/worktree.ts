@@ -1,5 +1,4 @@
 import { lutimesSync } from 'node:fs';
-import { join } from 'node:path';
 import { hasCode, tryOr } from '../../../base/errors.ts';
 import { type Changes, diffTrees, kindsByPath } from '../../../base/git/diff.ts';
 import { type GitOptions, git, joinNul, splitNul, toName, tryGit } from '../../../base/git/git.ts';
@@ -7,6 +6,7 @@ import type { Repository } from '../../../base/git/repository.ts';
 import { snapshotFiles } from '../../../base/git/snapshot.ts';
 import { type Entry, isSubmodule, listTree } from '../../../base/git/tree.ts';
 import { withScratch } from '../../../base/os/folders.ts';
+import { join } from '../../../base/os/path.ts';
 
 const PLAIN_INDEX = ['splitIndex', 'sparseCheckout', 'safecrlf', 'ignoreStat'].map(
   (key) => `core.${key}=false`,

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, renameSync, rmdirSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
 import { tryOr } from '../../../base/errors.ts';
 import { git, splitNul } from '../../../base/git/git.ts';
+import { dirname, join, relative, resolve } from '../../../base/os/path.ts';
 import { ancestors, expandHome, isInside, linksOn, realPath } from '../../../base/os/paths.ts';
 import { randomHex } from '../../../base/store/files.ts';
 import type { Violation } from '../check/claims.ts';

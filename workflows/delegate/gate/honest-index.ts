@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
 import { tryOr } from '../../../base/errors.ts';
 import { git, gitBytes, tryGit } from '../../../base/git/git.ts';
+import { dirname, join, resolve } from '../../../base/os/path.ts';
 
 /** Runs Git on a repository so that neither its index nor its settings can hide a change. */
 export type HonestGit = (args: string[], env?: NodeJS.ProcessEnv) => Promise<Buffer>;

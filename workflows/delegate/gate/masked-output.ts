@@ -2,8 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, constants, fstatSync, openSync } from 'node:fs';
 import { Socket } from 'node:net';
-import { join } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
+import { join } from '../../../base/os/path.ts';
 import { scrub } from '../../../base/secrets/scrub.ts';
 
 /** A private key's lines are held back until its end, unless this much has followed its heading. */

@@ -1,7 +1,7 @@
-import { join } from 'node:path';
 import type { Boundary } from '../../../base/boundary/commands/boundary.ts';
 import { git, splitNul } from '../../../base/git/git.ts';
 import { removeFolder } from '../../../base/os/folders.ts';
+import { join } from '../../../base/os/path.ts';
 import { inShell, shellQuote } from '../../../base/os/shell.ts';
 import { succeeded } from '../../../base/os/supervise.ts';
 import { makeFolder } from '../../../base/store/files.ts';

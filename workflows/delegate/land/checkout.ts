@@ -1,10 +1,10 @@
 import { existsSync, lstatSync } from 'node:fs';
-import { join } from 'node:path';
 import { messageOf } from '../../../base/errors.ts';
 import { type Changes, diffTrees, kindsByPath } from '../../../base/git/diff.ts';
 import { git, splitNul, tryGit } from '../../../base/git/git.ts';
 import { type Repository, resolveCommit } from '../../../base/git/repository.ts';
 import { gitToTheEnd } from '../../../base/git/to-the-end.ts';
+import { join } from '../../../base/os/path.ts';
 import { commitTree } from '../clone/clone.ts';
 import { stepsTo } from '../task/trees.ts';
 import { LandingRefusal } from './result.ts';

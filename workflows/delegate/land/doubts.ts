@@ -1,7 +1,7 @@
-import { basename, dirname, join, relative, resolve } from 'node:path';
 import { UsageError } from '../../../base/errors.ts';
 import { resolveTree } from '../../../base/git/repository.ts';
 import { optionName } from '../../../base/options.ts';
+import { basename, dirname, join, relative, resolve } from '../../../base/os/path.ts';
 import { isInside, realPath } from '../../../base/os/paths.ts';
 import { shellQuote } from '../../../base/os/shell.ts';
 import { describeDoubts } from '../doubts/doubts.ts';

@@ -1,5 +1,4 @@
 import { chmodSync, lstatSync, mkdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { tryOr } from '../../../base/errors.ts';
 import { type Difference, diffTrees, kindsByPath } from '../../../base/git/diff.ts';
 import { git, splitNul } from '../../../base/git/git.ts';
@@ -7,6 +6,7 @@ import { type Repository, resolveTree } from '../../../base/git/repository.ts';
 import { withNewIndex } from '../../../base/git/scratch.ts';
 import { editTree, fillIndex, isPlainFile, isSubmodule } from '../../../base/git/tree.ts';
 import { withScratch } from '../../../base/os/folders.ts';
+import { dirname, join } from '../../../base/os/path.ts';
 import { stepsTo } from '../task/trees.ts';
 import { requireRoom } from './checkout.ts';
 import { fitDraft } from './drafts.ts';

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { boundedPath, refuseIfHardened } from '../../../base/config/bounds.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { findRepository, type Repository, resolveCommit, resolveTree } from '../../../base/git/repository.ts';
+import { join } from '../../../base/os/path.ts';
 import { maskDeep } from '../../../base/secrets/scrub.ts';
 import { rememberWorkspaceSecrets } from '../../../base/secrets/workspace.ts';
 import { takeCustody } from '../../../base/store/custody.ts';

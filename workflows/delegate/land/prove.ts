@@ -1,4 +1,3 @@
-import { join, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { openBoundary } from '../../../base/boundary/commands/boundary.ts';
 import { UsageError } from '../../../base/errors.ts';
@@ -7,6 +6,7 @@ import { withNewIndex } from '../../../base/git/scratch.ts';
 import { editTree } from '../../../base/git/tree.ts';
 import { gitGlobs } from '../../../base/glob.ts';
 import { withScratch } from '../../../base/os/folders.ts';
+import { join, resolve } from '../../../base/os/path.ts';
 import { expandHome } from '../../../base/os/paths.ts';
 import { makeFolder } from '../../../base/store/files.ts';
 import type { Context } from '../../context.ts';

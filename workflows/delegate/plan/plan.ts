@@ -1,4 +1,3 @@
-import { relative, resolve } from 'node:path';
 import { type Boundary, openBoundary } from '../../../base/boundary/commands/boundary.ts';
 import { checkPassEnv, type Grants } from '../../../base/boundary/commands/grants.ts';
 import { refuseWideWorkspace } from '../../../base/boundary/view.ts';
@@ -10,6 +9,7 @@ import { git, tryGit } from '../../../base/git/git.ts';
 import { type Repository, requireRepository } from '../../../base/git/repository.ts';
 import { checkGlob } from '../../../base/glob.ts';
 import type { FileCopy, Wired } from '../../../base/options.ts';
+import { relative, resolve } from '../../../base/os/path.ts';
 import { expandHome, isInside } from '../../../base/os/paths.ts';
 import { shellQuote } from '../../../base/os/shell.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';

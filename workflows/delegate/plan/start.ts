@@ -1,5 +1,4 @@
 import { lstatSync } from 'node:fs';
-import { join } from 'node:path';
 import { KEY_FOLDER } from '../../../base/boundary/credentials.ts';
 import { tryOr, UsageError } from '../../../base/errors.ts';
 import { diffTrees } from '../../../base/git/diff.ts';
@@ -9,6 +8,7 @@ import { withNewIndex } from '../../../base/git/scratch.ts';
 import { MAX_STORED_BYTES, snapshot } from '../../../base/git/snapshot.ts';
 import { editTree } from '../../../base/git/tree.ts';
 import { withScratch } from '../../../base/os/folders.ts';
+import { join } from '../../../base/os/path.ts';
 import { hasSecretName, isSignIn } from '../../../base/secrets/file-names.ts';
 import { refuseUnignoredDependencies } from '../../review/change/installed.ts';
 import { isOwnOutput } from '../../review/change/locate.ts';

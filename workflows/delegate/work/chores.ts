@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, lstatSync, mkdirSync, renameSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { tryOr } from '../../../base/errors.ts';
 import { git, joinNul } from '../../../base/git/git.ts';
+import { dirname, join } from '../../../base/os/path.ts';
 import { type Entry, type Envelope, readClaims, type Violation } from '../check/claims.ts';
 import { filesOf } from '../clone/worktree.ts';
 import type { Run } from '../run.ts';

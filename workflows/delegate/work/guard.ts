@@ -1,5 +1,5 @@
-import { join } from 'node:path';
 import { viewOf } from '../../../base/boundary/view.ts';
+import { join } from '../../../base/os/path.ts';
 import { realPath } from '../../../base/os/paths.ts';
 import { hasSecretName } from '../../../base/secrets/file-names.ts';
 import { mayWrite } from '../../../wrapper/stream/admission.ts';

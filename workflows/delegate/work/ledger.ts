@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { type Changes, differing } from '../../../base/git/diff.ts';
 import { gitGlobs } from '../../../base/glob.ts';
+import { join } from '../../../base/os/path.ts';
 import type { Scope } from '../check/claims.ts';
 import { compareScope, type Envelope, readClaims, type Violation } from '../check/claims.ts';
 import type { Start } from '../clone/survey.ts';

@@ -1,9 +1,9 @@
 import { chmodSync, lstatSync, mkdirSync, readFileSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { tryOr } from '../../../base/errors.ts';
 import { differing } from '../../../base/git/diff.ts';
 import { resolveTree } from '../../../base/git/repository.ts';
+import { dirname, join } from '../../../base/os/path.ts';
 import { realPath } from '../../../base/os/paths.ts';
 import { bookkeep } from '../../../base/warnings.ts';
 import type { Violation } from '../check/claims.ts';

@@ -1,8 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join } from 'node:path';
 import { parse } from 'yaml';
 import * as z from 'zod/mini';
+import { homedir, join } from '../../../base/os/path.ts';
 import { type Build, type Flags, Refusal } from './flags.ts';
 import { type LoadedScript, type Route, recordRoute } from './script.ts';
 

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { dirname, homedir, join } from '../../../base/os/path.ts';
 import type { Build, Flags } from './flags.ts';
 import { CATALOGUE, type Invocation } from './invocation.ts';
 

@@ -1,7 +1,6 @@
-import { homedir } from 'node:os';
-import { delimiter, dirname } from 'node:path';
 import { ownVariable, stateHome } from '../../../base/config/environment.ts';
 import { UsageError } from '../../../base/errors.ts';
+import { delimiter, dirname, homedir } from '../../../base/os/path.ts';
 import { chooseScheduler, installRun } from '../../../base/os/schedule.ts';
 import type { DailyRun } from '../../../base/os/schedule-texts.ts';
 import { pathFolders } from '../../../base/os/shell.ts';

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { asObject } from '../../../base/json.ts';
+import { join } from '../../../base/os/path.ts';
 import type { CallRequest } from '../../../wrapper/call/request.ts';
 import type { Outcome } from '../../../wrapper/dispatch.ts';
 import { fromZod } from '../../../wrapper/schema/from-zod.ts';

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { homedir, release } from 'node:os';
-import { join } from 'node:path';
+import { release } from 'node:os';
 import { isHardened } from '../../../base/config/environment.ts';
 import { git } from '../../../base/git/git.ts';
 import { withScratch } from '../../../base/os/folders.ts';
+import { homedir, join } from '../../../base/os/path.ts';
 import { realPath } from '../../../base/os/paths.ts';
 import { writePrivate } from '../../../base/store/files.ts';
 import { plural } from '../../../base/text.ts';

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Config } from '../../../base/config/schema.ts';
 import type { JsonObject } from '../../../base/json.ts';
 import { withScratch } from '../../../base/os/folders.ts';
+import { join } from '../../../base/os/path.ts';
 import { writePrivate } from '../../../base/store/files.ts';
 import { steadyNow } from '../../../base/time.ts';
 import type { Conclusion } from '../../../wrapper/call/attempt.ts';

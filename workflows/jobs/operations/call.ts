@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { UsageError } from '../../../base/errors.ts';
 import { storedSchema } from '../../../base/option-schemas.ts';
+import { resolve } from '../../../base/os/path.ts';
 import { writePrivate } from '../../../base/store/files.ts';
 import { bookkeep } from '../../../base/warnings.ts';
 import { reportSchema } from '../../../wrapper/call/report-schema.ts';

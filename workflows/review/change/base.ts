@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { tryOr, UsageError } from '../../../base/errors.ts';
 import { git, tryGit } from '../../../base/git/git.ts';
 import {
@@ -8,6 +7,7 @@ import {
   type Repository,
   resolveCommit,
 } from '../../../base/git/repository.ts';
+import { join } from '../../../base/os/path.ts';
 import { shellQuote } from '../../../base/os/shell.ts';
 
 export interface Base {

@@ -1,5 +1,4 @@
 import { lstatSync } from 'node:fs';
-import { basename, join } from 'node:path';
 import { refuseWideWorkspace } from '../../../base/boundary/view.ts';
 import { sendableFolder, sendablePath } from '../../../base/config/bounds.ts';
 import { type RepositoryFile, readBaseSettings } from '../../../base/config/repository-file.ts';
@@ -13,6 +12,7 @@ import { withScratchObjects } from '../../../base/git/scratch.ts';
 import { checkGlob } from '../../../base/glob.ts';
 import { readText, readWhole, toUtf8 } from '../../../base/input.ts';
 import { unfence } from '../../../base/json.ts';
+import { basename, join } from '../../../base/os/path.ts';
 import { isReadOnce } from '../../../base/os/paths.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { rememberWorkspaceSecrets } from '../../../base/secrets/workspace.ts';

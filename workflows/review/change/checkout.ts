@@ -1,5 +1,4 @@
 import { writeFileSync } from 'node:fs';
-import { join, posix } from 'node:path';
 import { NeverSend } from '../../../base/config/never-send.ts';
 import type { Config } from '../../../base/config/schema.ts';
 import { type GitOptions, git, gitUpTo, splitNul } from '../../../base/git/git.ts';
@@ -8,6 +7,7 @@ import type { Repository } from '../../../base/git/repository.ts';
 import { openScratchRepository, withNewIndex, withScratchObjects } from '../../../base/git/scratch.ts';
 import { isAllStaged, MAX_STORED_BYTES, snapshot } from '../../../base/git/snapshot.ts';
 import { fillIndex, listTree, sizesOf } from '../../../base/git/tree.ts';
+import { join, posix } from '../../../base/os/path.ts';
 import { makeFolder, randomHex } from '../../../base/store/files.ts';
 import { isSecretFile } from '../keys/screen.ts';
 import { isOwnOutput } from './locate.ts';

@@ -1,6 +1,5 @@
 import { isUtf8 } from 'node:buffer';
 import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { hasCode, UsageError } from '../../../base/errors.ts';
 import { readAsText } from '../../../base/git/bytes.ts';
 import { DIFF_TREE, type Difference, diffTrees, readPatch } from '../../../base/git/diff.ts';
@@ -10,6 +9,7 @@ import type { Repository } from '../../../base/git/repository.ts';
 import { withNewIndex, withScratchObjects } from '../../../base/git/scratch.ts';
 import { MAX_STORED_BYTES } from '../../../base/git/snapshot.ts';
 import { type Entry, editTree, isSubmodule, sizesOf } from '../../../base/git/tree.ts';
+import { join } from '../../../base/os/path.ts';
 import { DEFAULT_PARTS, MOST_PARTS } from '../options.ts';
 import { isMedia } from './forms/media.ts';
 

@@ -1,7 +1,7 @@
-import { basename } from 'node:path';
 import { type GitOptions, git, gitBytes, joinNul, splitNul, tryGit } from '../../../base/git/git.ts';
 import { withNewIndex } from '../../../base/git/scratch.ts';
 import { type Entry, fillIndex, isPlainFile, listTree } from '../../../base/git/tree.ts';
+import { basename } from '../../../base/os/path.ts';
 
 /** A file is `marked` if its attributes call it generated, and `generated` if only its name does. */
 type DefaultReason = 'lockfile' | 'generated' | 'marked' | 'minified' | 'filtered';

@@ -1,5 +1,4 @@
 import { fstatSync, lstatSync } from 'node:fs';
-import { join } from 'node:path';
 import { tryOr, UsageError } from '../../../base/errors.ts';
 import { git } from '../../../base/git/git.ts';
 import {
@@ -10,6 +9,7 @@ import {
   resolveTree,
 } from '../../../base/git/repository.ts';
 import { type Snapshot, snapshotStaged } from '../../../base/git/snapshot.ts';
+import { join } from '../../../base/os/path.ts';
 import { locatePullRequest } from '../github/pull-request.ts';
 import type { ReviewRequest } from '../options.ts';
 import type { ReviewPins } from '../result.ts';

@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { readPatch } from '../../../base/git/diff.ts';
 import { GitError } from '../../../base/git/git.ts';
 import { isChanged, type Row, readRows, type Section, spellRow } from '../../../base/git/patch.ts';
+import { join } from '../../../base/os/path.ts';
 import type { Comparison } from './compare.ts';
 
 /** The endings of source files, under the diff driver that tells Git where a function starts. All but `script` are Git's own. */

@@ -1,5 +1,4 @@
 import { lstatSync } from 'node:fs';
-import { join } from 'node:path';
 import { UsageError } from '../../../base/errors.ts';
 import { diffTrees } from '../../../base/git/diff.ts';
 import { git, tryGit } from '../../../base/git/git.ts';
@@ -8,6 +7,7 @@ import { emptyTreeLike, resolveCommit, resolveTree } from '../../../base/git/rep
 import { withScratchObjects } from '../../../base/git/scratch.ts';
 import { committedIndex, snapshotStaged } from '../../../base/git/snapshot.ts';
 import { withScratch } from '../../../base/os/folders.ts';
+import { join } from '../../../base/os/path.ts';
 import { maskDeep } from '../../../base/secrets/scrub.ts';
 import { warn } from '../../../base/warnings.ts';
 import type { Base } from '../change/base.ts';

@@ -1,8 +1,8 @@
 import { lstatSync, readFileSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
 import { UsageError } from '../../../base/errors.ts';
 import { git, splitNul } from '../../../base/git/git.ts';
 import type { Repository } from '../../../base/git/repository.ts';
+import { basename, dirname, join, resolve } from '../../../base/os/path.ts';
 
 interface HookFile {
   path: string;

@@ -1,4 +1,3 @@
-import { basename } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { REPOSITORY_FILE } from '../../../base/config/repository-file.ts';
 import { type Difference, diffTrees } from '../../../base/git/diff.ts';
@@ -6,6 +5,7 @@ import { GitError, type GitOptions } from '../../../base/git/git.ts';
 import type { Repository } from '../../../base/git/repository.ts';
 import { withNewIndex, withScratchObjects } from '../../../base/git/scratch.ts';
 import { editTree } from '../../../base/git/tree.ts';
+import { basename } from '../../../base/os/path.ts';
 import { covers, isOutside, type Standing, standingOf } from '../findings/standing.ts';
 import { readIntactReceipts } from '../receipts.ts';
 

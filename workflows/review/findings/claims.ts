@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from 'node:fs';
-import { posix } from 'node:path';
 import type { Section } from '../../../base/git/patch.ts';
 import { listTree } from '../../../base/git/tree.ts';
 import { decodeLeniently } from '../../../base/input.ts';
+import { posix } from '../../../base/os/path.ts';
 import { isInside, realPath } from '../../../base/os/paths.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { sha256 } from '../../../base/text.ts';

@@ -1,9 +1,9 @@
 import { createReadStream } from 'node:fs';
-import { join } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { readAsText } from '../../../base/git/bytes.ts';
 import { type GitOptions, gitStream, tryGit } from '../../../base/git/git.ts';
 import { isSubmodule } from '../../../base/git/tree.ts';
+import { join } from '../../../base/os/path.ts';
 import { findSecrets, maskSecrets, merge } from '../../../base/secrets/find.ts';
 import type { ChangedFile } from '../change/compare.ts';
 import { findKeyBodies } from './armour.ts';

@@ -1,7 +1,7 @@
-import { join, posix } from 'node:path';
 import { NeverSend } from '../../../base/config/never-send.ts';
 import type { Config } from '../../../base/config/schema.ts';
 import { isInNewFile, readProse, readRows, type Section } from '../../../base/git/patch.ts';
+import { join, posix } from '../../../base/os/path.ts';
 import { visible } from '../../../base/quote.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { clip } from '../../../base/text.ts';

@@ -1,11 +1,11 @@
 import { isUtf8 } from 'node:buffer';
-import { join, posix } from 'node:path';
 import { NeverSend } from '../../../base/config/never-send.ts';
 import type { Config } from '../../../base/config/schema.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { type GitOptions, gitUpTo } from '../../../base/git/git.ts';
 import { type Entry, isLink, isPlainFile, listTree } from '../../../base/git/tree.ts';
 import { decodeLeniently, toUtf8 } from '../../../base/input.ts';
+import { join, posix } from '../../../base/os/path.ts';
 import { fitLines, quote } from '../../../base/quote.ts';
 import { hasSecretName } from '../../../base/secrets/file-names.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';

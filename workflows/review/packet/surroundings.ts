@@ -1,4 +1,3 @@
-import { join, posix } from 'node:path';
 import { NeverSend } from '../../../base/config/never-send.ts';
 import { readRepositoryFile } from '../../../base/config/repository-file.ts';
 import type { Config } from '../../../base/config/schema.ts';
@@ -6,6 +5,7 @@ import { gitUpTo } from '../../../base/git/git.ts';
 import type { Section } from '../../../base/git/patch.ts';
 import { resolveCommit } from '../../../base/git/repository.ts';
 import { isLink, isPlainFile, listTree } from '../../../base/git/tree.ts';
+import { join, posix } from '../../../base/os/path.ts';
 import { fitLines, quote } from '../../../base/quote.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { printable } from '../../../base/text.ts';

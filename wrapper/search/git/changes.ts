@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
-import { join, relative } from 'node:path';
 import { hasCode } from '../../../base/errors.ts';
 import type { Difference } from '../../../base/git/diff.ts';
 import type { Entry } from '../../../base/git/tree.ts';
+import { join, relative } from '../../../base/os/path.ts';
 import { NEUTRAL_FOLDER } from '../../../base/os/paths.ts';
 import { plural } from '../../../base/text.ts';
 import { shown } from '../../workspace/files.ts';

@@ -1,8 +1,8 @@
-import { join } from 'node:path';
 import { parseRaw } from '../../../base/git/diff.ts';
 import { splitNul } from '../../../base/git/git.ts';
 import { currentBranch, emptyTreeLike, requireRepository } from '../../../base/git/repository.ts';
 import { copyIndex } from '../../../base/git/snapshot.ts';
+import { join } from '../../../base/os/path.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { readStatus, STATUS_LEGEND, showStatus } from '../../workspace/status.ts';
 import { showChanges } from './changes.ts';

@@ -1,10 +1,10 @@
 import { lstatSync, readFileSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
 import { ignoredAmong, toRaw } from '../../../base/boundary/view/listing.ts';
 import { tryOr } from '../../../base/errors.ts';
 import { parseRaw } from '../../../base/git/diff.ts';
 import { type GitOptions, gitBytes } from '../../../base/git/git.ts';
 import { resolveCommit } from '../../../base/git/repository.ts';
+import { join, relative, resolve } from '../../../base/os/path.ts';
 import { isInside } from '../../../base/os/paths.ts';
 import { steadyNow } from '../../../base/time.ts';
 import type { Call } from '../../vendors/vendor.ts';

@@ -1,12 +1,11 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { basename, join, resolve } from 'node:path';
 import edit from '../../../agents/agy/edit.md';
 import research from '../../../agents/agy/research.md';
 import review from '../../../agents/agy/review.md';
 import { hasCode, MachineError, messageOf, tryOr } from '../../../base/errors.ts';
 import { decodeLeniently } from '../../../base/input.ts';
 import { asText, parseObject } from '../../../base/json.ts';
+import { basename, homedir, join, resolve } from '../../../base/os/path.ts';
 import { ancestors, expandHome, findRepositoryRoot, isInside, realPath } from '../../../base/os/paths.ts';
 import { writePrivate } from '../../../base/store/files.ts';
 import type { Halt } from '../../../classifier/evidence.ts';

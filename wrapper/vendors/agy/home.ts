@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
 import { holdsHome } from '../../../base/boundary/credentials.ts';
 import { entriesOf } from '../../../base/os/folders.ts';
+import { homedir, isAbsolute, join } from '../../../base/os/path.ts';
 import { isInside, realPath } from '../../../base/os/paths.ts';
 
 /** agy's sign-in, settings, hooks, agents and conversations are all in here. */

@@ -1,7 +1,7 @@
-import { join } from 'node:path';
 import { tryOr } from '../../../base/errors.ts';
 import { mostExtraMs } from '../../../base/extra-time.ts';
 import type { JsonObject } from '../../../base/json.ts';
+import { join } from '../../../base/os/path.ts';
 import { isInside } from '../../../base/os/paths.ts';
 import { scrub } from '../../../base/secrets/scrub.ts';
 import { writePrivate } from '../../../base/store/files.ts';

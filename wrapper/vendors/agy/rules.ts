@@ -1,7 +1,6 @@
-import { homedir } from 'node:os';
-import { join } from 'node:path';
 import type { View } from '../../../base/boundary/view.ts';
 import { entriesOf } from '../../../base/os/folders.ts';
+import { homedir, join } from '../../../base/os/path.ts';
 import { isInside, realPath } from '../../../base/os/paths.ts';
 import type { Confinement } from '../../../base/os/sandbox/confinement.ts';
 import type { Sandbox } from '../../../base/os/sandbox/sandbox.ts';

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Config } from '../../../base/config/schema.ts';
 import { hasCode } from '../../../base/errors.ts';
 import { decodeLeniently, toUtf8 } from '../../../base/input.ts';
 import { asList, asObject, asText, isObject, type JsonObject, parseObject } from '../../../base/json.ts';
 import { entriesOf } from '../../../base/os/folders.ts';
+import { join } from '../../../base/os/path.ts';
 import { expandHome, isInside, realPath, SYSTEM_SETTINGS } from '../../../base/os/paths.ts';
 import type { Halt } from '../../../classifier/evidence.ts';
 import type { SignIn } from '../vendor.ts';

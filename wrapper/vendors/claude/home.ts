@@ -1,5 +1,4 @@
-import { homedir } from 'node:os';
-import { join, relative, resolve } from 'node:path';
+import { homedir, join, relative, resolve } from '../../../base/os/path.ts';
 import { realPath } from '../../../base/os/paths.ts';
 
 export const defaultClaudeHome = (): string => join(homedir(), '.claude');

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { gitGlobs } from '../../../base/glob.ts';
+import { join } from '../../../base/os/path.ts';
 import { ancestors } from '../../../base/os/paths.ts';
 import { writePrivate } from '../../../base/store/files.ts';
 import type { Halt } from '../../../classifier/evidence.ts';

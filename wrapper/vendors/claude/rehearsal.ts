@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { join } from '../../../base/os/path.ts';
 import {
   DUMMY_KEY,
   objectsOf,

@@ -1,7 +1,6 @@
-import { homedir } from 'node:os';
-import { join } from 'node:path';
 import { CODE_NAMES } from '../../../base/boundary/view/protected.ts';
 import { asText, isObject, type JsonObject } from '../../../base/json.ts';
+import { homedir, join } from '../../../base/os/path.ts';
 import { realPath } from '../../../base/os/paths.ts';
 import { NotKept, type Project } from '../settings.ts';
 import type { AttemptRequest } from '../vendor.ts';

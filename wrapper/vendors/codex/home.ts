@@ -1,8 +1,8 @@
 import { existsSync, symlinkSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { stateHome } from '../../../base/config/environment.ts';
 import type { JsonObject } from '../../../base/json.ts';
+import { dirname, join } from '../../../base/os/path.ts';
 import { ancestors } from '../../../base/os/paths.ts';
 import { listFolder, makeFolder, writePrivate } from '../../../base/store/files.ts';
 import { keepsConversation } from '../conversations.ts';

@@ -1,7 +1,6 @@
 // Codex as the host of a leader, which starts us inside its own sandbox.
 
-import { homedir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { homedir, join, resolve } from '../../../base/os/path.ts';
 import { canUsePipes } from '../../../base/os/shell.ts';
 
 /** Codex's default sandbox has no network, a read-only home folder, and pipes on which a Node child hangs. */

@@ -1,6 +1,6 @@
 import { symlinkSync } from 'node:fs';
-import { join } from 'node:path';
 import { isObject, type JsonObject } from '../../../base/json.ts';
+import { join } from '../../../base/os/path.ts';
 import { writePrivate } from '../../../base/store/files.ts';
 import type { Halt } from '../../../classifier/evidence.ts';
 import { keepsConversation } from '../conversations.ts';

@@ -1,9 +1,8 @@
-import { tmpdir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
 import { tryOr } from '../../../base/errors.ts';
 import { ANY_DEPTH, type Part, parseGlob, startsWithMatch } from '../../../base/glob.ts';
 import { asObject, asText, isObject, type JsonObject } from '../../../base/json.ts';
 import { entriesOf } from '../../../base/os/folders.ts';
+import { isAbsolute, join, tmpdir } from '../../../base/os/path.ts';
 import { ancestors, expandHome, isInside, realPath } from '../../../base/os/paths.ts';
 import { NotKept, type Project } from '../settings.ts';
 

@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, rmdirSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
 import { existingCredentials } from '../../../base/boundary/credentials.ts';
 import { ownVariable } from '../../../base/config/environment.ts';
 import { NeverSend } from '../../../base/config/never-send.ts';
 import { tryOr } from '../../../base/errors.ts';
 import type { JsonObject } from '../../../base/json.ts';
+import { basename, dirname, join } from '../../../base/os/path.ts';
 import { ancestors, expandHome, isFolder, isInside, isSystemPath, realPath } from '../../../base/os/paths.ts';
 import { programFolders, toolchainFolders } from '../../../base/os/toolchains.ts';
 import type { Halt } from '../../../classifier/evidence.ts';

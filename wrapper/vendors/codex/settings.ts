@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
 import { parse as parseToml } from 'smol-toml';
 import { asObject, asText, isObject, type JsonObject } from '../../../base/json.ts';
+import { dirname, join, resolve } from '../../../base/os/path.ts';
 import { expandHome } from '../../../base/os/paths.ts';
 import { isSecret } from '../../../base/secrets/scrub.ts';
 import { rememberSecret } from '../../../base/secrets/variables.ts';

@@ -1,8 +1,8 @@
 import { existsSync, statSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
 import { stringify } from 'smol-toml';
 import { asObject, type JsonObject } from '../../../base/json.ts';
 import { removeFolder } from '../../../base/os/folders.ts';
+import { join } from '../../../base/os/path.ts';
 import { DAY_MS, listFolder, makeFolder, statePath, writePrivate } from '../../../base/store/files.ts';
 import type { AttemptRequest } from '../vendor.ts';
 import type { Carried } from './settings.ts';

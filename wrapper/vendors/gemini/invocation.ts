@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
 import { UsageError } from '../../../base/errors.ts';
+import { join } from '../../../base/os/path.ts';
 import { bookkeep } from '../../../base/warnings.ts';
 import type { Halt } from '../../../classifier/evidence.ts';
 import { viewOfCall } from '../../workspace/view.ts';

@@ -1,7 +1,7 @@
-import { relative } from 'node:path';
 import { CODE_NAMES } from '../../../base/boundary/view/protected.ts';
 import type { View } from '../../../base/boundary/view.ts';
 import type { JsonObject } from '../../../base/json.ts';
+import { relative } from '../../../base/os/path.ts';
 import { ancestors, isFolder, isInside } from '../../../base/os/paths.ts';
 import type { Halt } from '../../../classifier/evidence.ts';
 import { WRITE_TOOLS } from './tools.ts';

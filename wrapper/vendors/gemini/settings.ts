@@ -1,6 +1,4 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join, relative, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import { parse as parseToml } from 'smol-toml';
 import { ignoredAmong, toRaw, toText } from '../../../base/boundary/view/listing.ts';
@@ -9,6 +7,7 @@ import { git } from '../../../base/git/git.ts';
 import { decodeLeniently } from '../../../base/input.ts';
 import { asList, asObject, asText, type JsonObject } from '../../../base/json.ts';
 import { withScratch } from '../../../base/os/folders.ts';
+import { homedir, join, relative, resolve } from '../../../base/os/path.ts';
 import { isInside } from '../../../base/os/paths.ts';
 import { isSecret } from '../../../base/secrets/scrub.ts';
 import { rememberSecret } from '../../../base/secrets/variables.ts';

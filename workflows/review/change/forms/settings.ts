@@ -1,7 +1,7 @@
-import { basename } from 'node:path';
 import { KEY_FOLDER } from '../../../../base/boundary/credentials.ts';
 import { tryOr } from '../../../../base/errors.ts';
 import { isChanged, readRows, spellRow } from '../../../../base/git/patch.ts';
+import { basename } from '../../../../base/os/path.ts';
 import { isPipeline, isSignIn } from '../../../../base/secrets/file-names.ts';
 import { MASK } from '../../../../base/secrets/find.ts';
 import { isRandom } from '../../../../base/secrets/values.ts';

@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { git, toName, toPath, tryGit } from '../../../../base/git/git.ts';
 import { emptyTreeLike, findRepository, type Repository } from '../../../../base/git/repository.ts';
 import { withNewIndex, withScratchObjects } from '../../../../base/git/scratch.ts';
 import { snapshot } from '../../../../base/git/snapshot.ts';
 import { type Entry, fillIndex, isSubmodule, listTree } from '../../../../base/git/tree.ts';
+import { join } from '../../../../base/os/path.ts';
 import { type ChangedFile, type Comparison, compare } from '../compare.ts';
 
 /** A submodule that differs by more than this is another project's history, and no change that one review can read. */
