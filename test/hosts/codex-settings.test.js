@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { createGatewayWorld } from './support/gateway.js';
-import { inTurn } from './support/model-server.js';
+import { confirming, inTurn } from './support/model-server.js';
 import { TOOLS } from './support/replies.js';
 
 const TOKEN = 'made-up-gateway-pass';
@@ -92,7 +92,9 @@ test.each([
   world.write('.codex/config.toml', profile('team', '":workspace_roots" = { shared = "deny" }'));
   const outside = [join(world.home, 'made'), join(world.env.TMPDIR, 'made')];
   const command = `cat ${names.join(' ')}; touch made ${outside.join(' ')}`;
-  world[server].script(inTurn(TOOLS.codex.shell(command), ({ toolResults }) => ({ text: toolResults[0] })));
+  world[server].script(
+    confirming(inTurn(TOOLS.codex.shell(command), ({ toolResults }) => ({ text: toolResults[0] }))),
+  );
 
   const report = await world.ask(
     'codex',

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { attachArgs } from '../../wrapper/vendors/codex/settings.ts';
 import { createGatewayWorld } from './support/gateway.js';
-import { inTurn } from './support/model-server.js';
+import { confirming, inTurn } from './support/model-server.js';
 import { TOOLS } from './support/replies.js';
 
 const SESSIONS = { claude: '.claude/projects', codex: '.codex/sessions' };
@@ -116,9 +116,11 @@ test.each([
         'default_permissions = "team"\npermissions.team.filesystem.":workspace_roots".private = "deny"\n',
       );
     model.script(
-      inTurn(TOOLS.codex.shell('cat private; touch made ../made .git/made'), ({ toolResults }) => ({
-        text: toolResults[0],
-      })),
+      confirming(
+        inTurn(TOOLS.codex.shell('cat private; touch made ../made .git/made'), ({ toolResults }) => ({
+          text: toolResults[0],
+        })),
+      ),
     );
 
     const { answer } = await world.ask('codex', [...edit, '--conversation', id]);

@@ -57,6 +57,9 @@ test.each([[[]], [['--model', 'company-model']]])(
       join(world.home, '.codex/config.toml'),
       `${server}developer_instructions = "planted-settings"\nprojects."${world.project}".trust_level = "trusted"\n`,
     );
+    // A question names the files that are not committed.
+    world.git('add', '--all');
+    world.git('commit', '--message=Add the settings');
     world.model.script(inTurn(TOOLS.codex.shell(`touch ${ran}`), { text: 'Done.' }));
 
     expect(await world.ask('codex', flags)).toMatchObject({ classification: 'ok', answer: 'Done.' });
