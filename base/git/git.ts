@@ -2,6 +2,7 @@ import { type ExecFileException, execFile, spawn } from 'node:child_process';
 import { devNull } from 'node:os';
 import { environmentWithout } from '../config/environment.ts';
 import { hasCode, MachineError } from '../errors.ts';
+import { MAX_ARGUMENT_CHARS } from '../os/shell.ts';
 
 export interface GitOptions {
   cwd: string;
@@ -28,8 +29,13 @@ export class GitError extends MachineError {
   }
 }
 
-/** A repository's own settings must not make our Git commands run a program. */
-export const SAFE_SETTINGS = ['core.fsmonitor=false', `core.hooksPath=${devNull}`, 'core.quotePath=false'];
+/** A repository's own settings must not make our Git commands run a program. Only Git for Windows reads the last one. */
+export const SAFE_SETTINGS = [
+  'core.fsmonitor=false',
+  `core.hooksPath=${devNull}`,
+  'core.quotePath=false',
+  'core.longpaths=true',
+];
 
 /** Git sets these variables for a hook. Left in place, they would point every command at the hook's repository. */
 export const LOCATION = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|OBJECT_DIRECTORY)$/;
@@ -92,6 +98,22 @@ export function gitUpTo(maxBytes: number, args: string[], options: GitOptions): 
       return error.stdout.subarray(0, maxBytes);
     throw error;
   });
+}
+
+/** Splits a list of paths into lists that each fit on a command line. */
+export function inBatches(paths: string[], maxChars = MAX_ARGUMENT_CHARS): string[][] {
+  const batches: string[][] = [];
+  let room = 0;
+  for (const path of paths) {
+    // A space and two quotes go with each.
+    room -= path.length + 3;
+    if (room < 0) {
+      batches.push([]);
+      room = maxChars - path.length - 3;
+    }
+    batches.at(-1)?.push(path);
+  }
+  return batches;
 }
 
 /** The entries of a `-z` listing. An entry that was cut off is dropped. */

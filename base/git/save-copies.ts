@@ -3,7 +3,7 @@ import { copyFile, lstat, readlink, symlink } from 'node:fs/promises';
 import { hasCode } from '../errors.ts';
 import { removeFolder } from '../os/folders.ts';
 import { dirname } from '../os/path.ts';
-import { shellQuote } from '../os/shell.ts';
+import { copyCommand, shellQuote } from '../os/shell.ts';
 import { makeKeptFolder } from '../store/kept.ts';
 import { plural } from '../text.ts';
 import { placeOf, stampOf } from './save-list.ts';
@@ -32,7 +32,7 @@ export async function saveCopies(root: string, names: string[]) {
       throw error;
     }
   }
-  const command = `\`${['cp', '-RPf', `${folder}/.`, root].map(shellQuote).join(' ')}\``;
+  const command = `\`${copyCommand(folder, root).map(shellQuote).join(' ')}\``;
   return {
     ref: folder,
     advice: `Secret and large files are copied to ${folder}. To put them back, run ${command}.`,

@@ -1,5 +1,4 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { devNull } from 'node:os';
 import { join } from '../os/path.ts';
 import { type GitOptions, git } from './git.ts';
 import type { Repository } from './repository.ts';
@@ -21,7 +20,13 @@ export async function openScratchRepository(
   gitDir: string,
   { id, borrows = [], converts }: Plain = {},
 ): Promise<(workTree: string) => GitOptions> {
-  const env = { HOME: gitDir, XDG_CONFIG_HOME: gitDir, GIT_CONFIG_GLOBAL: devNull, GIT_CONFIG_NOSYSTEM: '1' };
+  // Git for Windows knows this name for an empty file too, and fails on the one that Node gives it there.
+  const env = {
+    HOME: gitDir,
+    XDG_CONFIG_HOME: gitDir,
+    GIT_CONFIG_GLOBAL: '/dev/null',
+    GIT_CONFIG_NOSYSTEM: '1',
+  };
   const format = id?.length === 64 ? ['--object-format=sha256'] : [];
   await git(['init', '--quiet', '--bare', '--template=', ...format, '.'], { cwd: gitDir, env });
   mkdirSync(join(gitDir, 'info'), { recursive: true });

@@ -1,4 +1,4 @@
-import { type GitOptions, git, joinNul, listNames, toPath } from './git.ts';
+import { type GitOptions, git, inBatches, joinNul, listNames, toPath } from './git.ts';
 
 /** A file in a tree or an index. `name` holds one character for each byte. */
 export interface Entry {
@@ -17,9 +17,10 @@ export async function listTree(
   options: GitOptions,
   paths?: string[],
 ): Promise<(Entry & { path: string })[]> {
-  const which = paths ? [tree, '--', ...paths] : ['-r', tree];
-  const rows = await listNames(['--literal-pathspecs', 'ls-tree', '--full-tree', '-z', ...which], options);
-  return rows.map((row) => {
+  const rows: string[][] = [];
+  for (const which of paths ? inBatches(paths).map((batch) => [tree, '--', ...batch]) : [['-r', tree]])
+    rows.push(await listNames(['--literal-pathspecs', 'ls-tree', '--full-tree', '-z', ...which], options));
+  return [...new Set(rows.flat())].map((row) => {
     const [mode = '', , id = ''] = row.split(/[ \t]/, 3);
     const name = row.slice(row.indexOf('\t') + 1);
     return { mode, id, name, path: toPath(name) };

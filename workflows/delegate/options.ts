@@ -136,7 +136,7 @@ export const gateOptions = {
   expectEdits: { type: 'boolean', describe: 'Fail if the report lists no file' },
   verify: {
     type: 'list',
-    describe: 'A bash command that must pass, run in the current folder. Give at least one',
+    describe: 'A shell command that must pass, run in the current folder. Give at least one',
   },
   ...grantOptions,
 } as const satisfies Options;

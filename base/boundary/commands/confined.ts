@@ -7,7 +7,7 @@ import { basename, homedir, join, relative, resolve } from '../../os/path.ts';
 import { ancestors, expandHome, isInside, realPath } from '../../os/paths.ts';
 import { accessTo, type Confinement, layersOf } from '../../os/sandbox/confinement.ts';
 import type { Sandbox } from '../../os/sandbox/sandbox.ts';
-import { inShell, shellQuote } from '../../os/shell.ts';
+import { couldNotStart, inShell, shellQuote } from '../../os/shell.ts';
 import { toolchainFolders, toolchainVariables } from '../../os/toolchains.ts';
 import { MASK } from '../../secrets/find.ts';
 import { safeLine } from '../../secrets/scrub.ts';
@@ -154,6 +154,7 @@ export function confinedBoundary(
         'Run `agy-dispatch doctor` to see which sandbox this machine has, and then try again.',
       );
     },
+    couldNotStart: ({ command, exit_code }, cwd) => couldNotStart(command, exit_code, cwd),
     keepCache: (folder) =>
       bookkeep("keep the repository's package cache", () =>
         keepCache(repository, join(realPath(folder), 'home')),

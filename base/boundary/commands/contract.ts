@@ -19,6 +19,8 @@ export interface Boundary {
   launch(command: string, place: CommandPlace): Launch & { putBack?(): void };
   /** Throws if the sandbox failed before the command started, so that nobody takes that for the command's failure. */
   checkStarted(ending: Pick<Ending, 'sandboxFailed'>, output: string): void;
+  /** Whether a command failed because its program is missing or cannot run. */
+  couldNotStart(failed: { command: string; exit_code: number }, cwd: string): boolean;
   /** Keeps this home's package caches for later tasks. No code of a worker's may have run with that home. */
   keepCache(home: string): Promise<unknown>;
   /** Takes secrets out of a command's output, with the values of granted variables and of secret files. */

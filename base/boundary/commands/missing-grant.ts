@@ -1,6 +1,6 @@
 import { homedir, join, resolve } from '../../os/path.ts';
 import { machinePorts } from '../../os/sandbox/listeners.ts';
-import { shellQuote } from '../../os/shell.ts';
+import { shellQuote, variableName } from '../../os/shell.ts';
 import type { Settings } from './registries.ts';
 import { textOf } from './secret-files.ts';
 import { GIT_LOCATION, type Variables } from './variables.ts';
@@ -97,7 +97,8 @@ export function findMissingVariable(
   output: string,
   variables: Variables,
 ): MissingGrant | undefined {
-  const isWithheld = (name: string) => process.env[name] && !(name in variables) && !GIT_LOCATION.test(name);
+  const isWithheld = (name: string) =>
+    process.env[name] && !(variableName(name) in variables) && !GIT_LOCATION.test(name);
   const withheldIn = (text: string) =>
     [...new Set(text.match(/\b[A-Z]\w+[A-Z\d]\b/g))]
       .filter((name) => !OWN.test(name) && isWithheld(name))

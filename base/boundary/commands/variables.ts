@@ -1,4 +1,5 @@
 import { MARK_PREFIX } from '../../os/process-table.ts';
+import { variableName } from '../../os/shell.ts';
 import { findSecrets } from '../../secrets/find.ts';
 import { isSecret } from '../../secrets/scrub.ts';
 import { isRandom } from '../../secrets/values.ts';
@@ -38,10 +39,16 @@ export const GIT_LOCATION = anyOf(`
 const LEADS =
   /^(AWS_|AZURE_|CLOUDSDK_|SSH_|GPG_|GIT_|DBUS_)|^(KUBECONFIG|DOCKER_CONFIG|NETRC)$|_(PAT|DSN|PASS|PWD)$|KEY|TOKEN|SECRET|PASSW|CREDENTIAL|COOKIE|AUTH(?!OR)/i;
 
+/** The same variables, each under the one spelling of its name. */
+export const named = (variables: Variables): Variables =>
+  Object.fromEntries(Object.entries(variables).map(([name, value]) => [variableName(name), value]));
+
 /** The user's variables, each with the value that `choose` gives it, if it gives one. */
 function select(passEnv: string[], choose: (name: string, value: string) => string | undefined): Variables {
-  const chosen = Object.entries(process.env).flatMap(([name, value = '']) => {
-    const kept = passEnv.includes(name) ? value : choose(name, value);
+  const passed = passEnv.map(variableName);
+  const chosen = Object.entries(process.env).flatMap(([given, value = '']) => {
+    const name = variableName(given);
+    const kept = passed.includes(name) ? value : choose(name, value);
     return kept === undefined || GIT_LOCATION.test(name) ? [] : [[name, kept]];
   });
   return Object.fromEntries(chosen);

@@ -10,6 +10,7 @@ import { join } from '../path.ts';
 import { isSystemPath, NEUTRAL_FOLDER, realPath } from '../paths.ts';
 import { which } from '../shell.ts';
 import { type Ending, succeeded } from '../supervise.ts';
+import { IS_WINDOWS } from '../system.ts';
 import { bubblewrap } from './bubblewrap.ts';
 import type { Mechanism } from './confinement.ts';
 import { ASK_VERSION, landlock } from './landlock.ts';
@@ -25,7 +26,8 @@ export interface Sandbox extends Mechanism {
 type Name = Mechanism['name'];
 
 const PROGRAMS: Record<Name, string> = { bubblewrap: 'bwrap', landlock: 'perl', seatbelt: 'sandbox-exec' };
-const CANDIDATES: Name[] = process.platform === 'darwin' ? ['seatbelt'] : ['bubblewrap', 'landlock'];
+const ON_POSIX: Name[] = process.platform === 'darwin' ? ['seatbelt'] : ['bubblewrap', 'landlock'];
+const CANDIDATES = IS_WINDOWS ? [] : ON_POSIX;
 const MEMO = ['versions', 'sandbox'] as const;
 
 let latest: { setting: string; found: Promise<Sandbox | undefined> } | undefined;
@@ -39,7 +41,13 @@ export function findSandbox({ afresh = false } = {}): Promise<Sandbox | undefine
 }
 
 /** Why the latest search passed over each sandbox that it did, and how to get one. The caller adds its own opt-out. */
-export function explainNoSandbox(): { reason: string; advice: string } {
+export function explainNoSandbox(): { reason: string; advice: string; isFinal?: true } {
+  if (IS_WINDOWS)
+    return {
+      reason: 'Windows offers no sandbox that agy-dispatch can use',
+      advice: 'For a sandbox, install agy-dispatch in WSL 2 and run it there.',
+      isFinal: true,
+    };
   return {
     reason: faults.join('; '),
     advice:

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { standardPath } from '../../../base/os/path.ts';
 import '../../../base/zod-locale.ts';
 import { describeIssues, messageOf } from '../../../base/errors.ts';
 import { CHANGE_KINDS, type ChangeKind, type Changes } from '../../../base/git/diff.ts';
@@ -135,7 +136,7 @@ export function readClaims({ files_changed }: Pick<Envelope, 'files_changed'>, r
   const violations: Violation[] = [];
   for (const entry of files_changed) {
     const given = entry.change === 'renamed' ? [entry.path, entry.from ?? ''] : [entry.path];
-    const paths = given.map((path) => normalize(path.trim(), root));
+    const paths = given.map((path) => normalize(standardPath(path.trim()), root));
     const [path = '', from] = paths;
     const bad = given[paths.indexOf(undefined)];
     if (bad !== undefined) violations.push({ path: bad, problem: 'is not a file inside the repository' });
@@ -156,7 +157,7 @@ function normalize(claim: string, root: string): string | undefined {
   const path = posix
     .normalize(isAbsolute(claim) ? relative(root, join(realPath(dirname(claim)), basename(claim))) : claim)
     .replace(/\/$/, '');
-  return /^\.\.?$|^\.\.\/|\0/.test(path) ? undefined : path;
+  return isAbsolute(path) || /^\.\.?$|^\.\.\/|\0/.test(path) ? undefined : path;
 }
 
 /** Lists the paths on which the report and Git disagree, and those outside the scope. */

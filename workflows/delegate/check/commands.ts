@@ -31,8 +31,6 @@ export const homeOf = (root: string): string => `${root}.home`;
 const WINDOW_BYTES = 2 << 20;
 const LONGEST_KEY = 16 << 10;
 const LOG_CAP = { files: 200, bytes: 50 << 20, days: 14 };
-/** A shell exits with one of these if it cannot execute or cannot find a program. */
-export const CANNOT_START = [126, 127];
 
 export async function runVerifiers(commands: string[], place: Place): Promise<Check[]> {
   const checks: Check[] = [];

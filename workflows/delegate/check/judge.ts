@@ -1,4 +1,4 @@
-import { git } from '../../../base/git/git.ts';
+import { git, inBatches } from '../../../base/git/git.ts';
 import { resolveTree } from '../../../base/git/repository.ts';
 import { hasSecretName } from '../../../base/secrets/file-names.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
@@ -159,12 +159,13 @@ async function sendBack(
   violations: Violation[],
 ): Promise<Ruling> {
   const wasThere = (path: string) => ['modified', 'deleted'].includes(ledger.changes.get(path) ?? '');
-  const paths = violations
+  const named = violations
     .filter(({ path }) => wasThere(path) && !hasSecretName(path))
     .slice(0, 50)
     .map(({ path }) => `:(top,literal)${path}`);
+  const [paths] = inBatches(named);
   const diff = ['diff-tree', '-p', '--no-ext-diff', '--no-textconv', ledger.tree, plan.tip ?? plan.base];
-  const undoing = paths.length > 0 ? await git([...diff, '--', ...paths], worktree.options) : '';
+  const undoing = paths ? await git([...diff, '--', ...paths], worktree.options) : '';
   const feedback = writeCorrection(reason, violations, maskSecrets(undoing));
   return { ...rule('rejected', reason, violations), feedback };
 }

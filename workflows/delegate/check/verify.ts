@@ -14,15 +14,7 @@ import type { Worktree } from '../clone/worktree.ts';
 import type { DelegateRequest } from '../options.ts';
 import type { Check, Doubt } from '../result.ts';
 import type { Violation } from './claims.ts';
-import {
-  CANNOT_START,
-  describeCheck,
-  explainFailure,
-  homeOf,
-  type Place,
-  runCommand,
-  runVerifiers,
-} from './commands.ts';
+import { describeCheck, explainFailure, homeOf, type Place, runCommand, runVerifiers } from './commands.ts';
 
 /** What it takes to check a tree. */
 export interface Checking extends Omit<Place, 'cwd' | 'stage'> {
@@ -196,7 +188,7 @@ export async function prepareWorktree(worktree: Worktree, checking: Checking): P
         `the verifier \`${check.command}\` fails on the base: ${grant.reason}`,
         grant.advice,
       );
-    if (CANNOT_START.includes(check.exit_code))
+    if (boundary.couldNotStart(check, cwd))
       throw new UsageError(
         `the verifier \`${check.command}\` cannot start: ${explainFailure(check)}`,
         `Correct it, or install what it needs with --setup. ${grant?.advice ?? ''}`.trim(),
@@ -215,7 +207,7 @@ export async function prepareWorktree(worktree: Worktree, checking: Checking): P
     );
   if (tidy !== undefined) {
     const tried = await runCommand(tidy, 'setup', { ...place, stage: 'on the base, to see that it starts' });
-    if (CANNOT_START.includes(tried.exit_code))
+    if (boundary.couldNotStart(tried, cwd))
       throw new UsageError(
         `--tidy cannot start: ${explainFailure(tried)}`,
         'Correct it, or install what it needs with --setup.',

@@ -51,7 +51,10 @@ export async function renewGitFolder(worktree: Worktree, branch: string): Promis
   writePrivate(inGit('objects/info/alternates'), `${join(commonDir, 'objects')}\n`);
   writePrivate(inGit('packed-refs'), `${base} refs/heads/${branch}\n${refs && `${refs}\n`}`);
   const quoted = origin.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n');
-  appendFileSync(inGit('config'), `[remote "origin"]\n\turl = "${quoted}"\n[core]\n${lineEnds}\n`);
+  appendFileSync(
+    inGit('config'),
+    `[remote "origin"]\n\turl = "${quoted}"\n[core]\n\tlongpaths = true\n${lineEnds}\n`,
+  );
   makeFolder(inGit('hooks'));
   copyFileSync(indexOf(root), inGit('index'));
   if (existsSync(join(commonDir, 'shallow'))) copyFileSync(join(commonDir, 'shallow'), inGit('shallow'));
@@ -74,7 +77,7 @@ async function readInherited({ root: cwd, commonDir }: Repository) {
     tryGit(['config', 'remote.origin.url'], { cwd }),
     tryGit(['config', '--get-regexp', '^core\\.(autocrlf|eol|symlinks|attributesfile)$'], { cwd }),
   ]);
-  const lineEnds = [...settings.matchAll(/^core\.(autocrlf|eol) (\w+)$/gm)].map(
+  const lineEnds = [...settings.matchAll(/^core\.(autocrlf|eol|symlinks) (\w+)$/gm)].map(
     ([, key, value]) => `\t${key} = ${value}`,
   );
   return {

@@ -22,6 +22,7 @@ import { hasSecretName } from '../../../base/secrets/file-names.ts';
 import { overCap } from '../../../base/store/expiry.ts';
 import { listFolder, makeFolder, randomHex, statePath } from '../../../base/store/files.ts';
 import { homeOf } from '../check/commands.ts';
+import { modesOf } from './modes.ts';
 import { indexOf, type Worktree } from './worktree.ts';
 
 /** A smaller clone is written anew in less time than a spare is worth. */
@@ -68,7 +69,14 @@ export function removeClone(root: string, { parks = false } = {}): void {
   removeFolder(transitOf(root));
   discard(parkingOf(root));
   tryOr(() => (parks ? park(root) : clone && keepSpare(root, clone)), undefined);
-  for (const path of [root, indexOf(root), `${indexOf(root)}.lock`, homeOf(root), transitOf(root)])
+  for (const path of [
+    root,
+    indexOf(root),
+    `${indexOf(root)}.lock`,
+    modesOf(root),
+    homeOf(root),
+    transitOf(root),
+  ])
     removeFolder(path);
   const surplus = overCap(listSpares(), KEPT, ({ mtimeMs }) => ({ size: 0, mtimeMs }));
   for (const { path } of surplus) discard(path);

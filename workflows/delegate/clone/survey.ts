@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { forSystem, type Raw, toRaw, toText } from '../../../base/boundary/view/listing.ts';
 import { tryGit } from '../../../base/git/git.ts';
+import { isPossibleName } from '../../../base/os/disk.ts';
 import { basename, join } from '../../../base/os/path.ts';
 import { createCodeTest } from '../../../wrapper/stream/admission.ts';
 import type { Violation } from '../check/claims.ts';
@@ -55,6 +56,8 @@ export function isStorable(file: string): boolean {
   return Boolean(stats?.isFile() || stats?.isSymbolicLink());
 }
 
+export const IMPOSSIBLE = 'a name that no plain file can have on this system';
+
 export const RUNS_CODE =
   'was changed, but a host or an editor runs code from it, so it needs --trust-workspace';
 
@@ -63,6 +66,7 @@ export function findUncommittable({ submodules }: Worktree, paths: Iterable<stri
   return [...paths].flatMap((path) => {
     if (submodules.some((folder) => path.startsWith(`${folder}/`)))
       return [{ path, problem: 'was changed, but belongs to a submodule' }];
+    if (!isPossibleName(path)) return [{ path, problem: `was changed, but is ${IMPOSSIBLE}` }];
     return path.includes('\uFFFD') ? [{ path, problem: 'was changed, but its name is not UTF-8' }] : [];
   });
 }

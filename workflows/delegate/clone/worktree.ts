@@ -4,16 +4,18 @@ import { type Changes, diffTrees, kindsByPath } from '../../../base/git/diff.ts'
 import { type GitOptions, git, joinNul, splitNul, toName, tryGit } from '../../../base/git/git.ts';
 import type { Repository } from '../../../base/git/repository.ts';
 import { snapshotFiles } from '../../../base/git/snapshot.ts';
-import { type Entry, isSubmodule, listTree } from '../../../base/git/tree.ts';
+import { type Entry, isPlainFile, isSubmodule, listTree } from '../../../base/git/tree.ts';
+import { KEEPS_MODES } from '../../../base/os/disk.ts';
 import { withScratch } from '../../../base/os/folders.ts';
 import { join } from '../../../base/os/path.ts';
+import { noteModes, withNotedModes } from './modes.ts';
 
 const PLAIN_INDEX = ['splitIndex', 'sparseCheckout', 'safecrlf', 'ignoreStat'].map(
   (key) => `core.${key}=false`,
 );
 
 /** Whatever the user has set, Git must notice every change to a file of a clone. */
-const WATCHFUL = ['core.fileMode=true', 'core.trustctime=true', 'core.checkStat=default'];
+const WATCHFUL = [`core.fileMode=${KEEPS_MODES}`, 'core.trustctime=true', 'core.checkStat=default'];
 
 /** These are no scripts of the project's, and they look at the file on disk. */
 const STOCK_FILTER = /^(?:git[- ](?:lfs|annex) [\w %-]*)?$/;
@@ -73,9 +75,10 @@ export class Worktree {
   treeWith(present: string[], absent: string[]): Promise<string> {
     const names = { present: present.map(toName), absent: absent.map(toName) };
     // Our own index keeps what it knows of the files, so that a later checkout need not read them all.
-    return withScratch((makeScratch) => {
+    return withScratch(async (makeScratch) => {
       const env = { ...this.options.env, GIT_INDEX_FILE: join(makeScratch(), 'index') };
-      return snapshotFiles(this.base, names, { ...this.options, env });
+      const options = { ...this.options, env };
+      return withNotedModes(await snapshotFiles(this.base, names, options), this.root, present, options);
     });
   }
 
@@ -119,7 +122,13 @@ export class Worktree {
     await this.checkOut(to);
     // Python trusts what it compiled from a file of the same size and the same second.
     this.#switchedAt = Math.max(this.#switchedAt, Date.now() / 1000) + 1;
-    for (const { path } of await diffTrees(from, to, this.options))
+    const changed = await diffTrees(from, to, this.options);
+    const files = changed.filter(({ after }) => isPlainFile(after));
+    noteModes(
+      this.root,
+      files.map(({ path, after }) => [path, after?.mode === '100755']),
+    );
+    for (const { path } of changed)
       tryOr(() => lutimesSync(join(this.root, path), this.#switchedAt, this.#switchedAt), undefined);
   }
 

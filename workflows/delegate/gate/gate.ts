@@ -95,7 +95,7 @@ async function inspect(request: GateRequest, context: Context, makeScratch: () =
       '--repo is a subfolder, where the gate cannot see every file that a verifier might change; give the root of the worktree',
     );
 
-  const boundary = await openBoundary(request, await requireRepository(repo), context.config);
+  const boundary = await openBoundary(request, await requireRepository(repo), context.config, request.base);
   const before = await digestChanges(repo, state).catch(cannotCheck);
   if ('step' in before) return before;
   const saved = await saveUncommitted(repo, 'Saved before the verifiers of a gate ran', { unfiltered: true });

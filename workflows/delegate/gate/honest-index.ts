@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { tryOr } from '../../../base/errors.ts';
 import { git, gitBytes, tryGit } from '../../../base/git/git.ts';
+import { GIT_SEES_CHANGE_TIMES } from '../../../base/os/disk.ts';
 import { dirname, join, resolve } from '../../../base/os/path.ts';
 
 /** Runs Git on a repository so that neither its index nor its settings can hide a change. */
@@ -83,7 +84,7 @@ async function findDoubted(cwd: string, base: string): Promise<Doubted[]> {
   ]);
   // A date that is missing or lies ahead vouches for no file.
   const date = Number(/^committer .* (\d+) \S+$/m.exec(committed)?.[1]);
-  const since = date <= Date.now() / 1000 ? date : 0;
+  const since = GIT_SEES_CHANGE_TIMES && date <= Date.now() / 1000 ? date : 0;
   const doubted: Doubted[] = [];
   for (const [, tag, entry = '', path = '', changed] of listing.toString('latin1').matchAll(ENTRY)) {
     if (tag !== 'H' || Number(changed) >= since)

@@ -1,5 +1,5 @@
 import { existsSync, lstatSync } from 'node:fs';
-import { messageOf } from '../../../base/errors.ts';
+import { messageOf, tryOr } from '../../../base/errors.ts';
 import { type Changes, diffTrees, kindsByPath } from '../../../base/git/diff.ts';
 import { git, splitNul, tryGit } from '../../../base/git/git.ts';
 import { type Repository, resolveCommit } from '../../../base/git/repository.ts';
@@ -59,6 +59,16 @@ export function touchedBy(changes: Changes, paths: string[]): string[] {
   return paths.filter((path) => folders.has(path) || stepsTo(path).some((step) => changes.has(step)));
 }
 
+/** On a disk that ignores case, the deleted path which is the same file as this new one. */
+export function formerSpelling(root: string, path: string, changes: Changes): string | undefined {
+  const idOf = (name: string) => tryOr(() => lstatSync(join(root, name), { bigint: true }).ino, undefined);
+  const id = idOf(path);
+  if (id === undefined) return undefined;
+  const isTwin = (old: string) =>
+    old !== path && old.toLowerCase() === path.toLowerCase() && idOf(old) === id;
+  return [...changes].find(([old, kind]) => kind === 'deleted' && isTwin(old))?.[0];
+}
+
 /** Refuses if there are `known` files in the way, or if anything lies where a file is to be created, even if it is ignored. */
 export async function requireRoom(
   { root: cwd }: Repository,
@@ -72,7 +82,7 @@ export async function requireRoom(
     const end = stepsTo(path).find((step) => !look(step)?.isDirectory());
     const others = ['--literal-pathspecs', 'ls-files', '-z', '--others', '--', path];
     if (end === undefined) found.push(...splitNul(await git(others, { cwd })));
-    else if (look(end)) found.push(end);
+    else if (look(end) && !formerSpelling(cwd, end, changes)) found.push(end);
   }
   const inTheWay = [...known, ...found.filter((path) => changes.get(path) !== 'deleted')];
   if (inTheWay.length > 0)

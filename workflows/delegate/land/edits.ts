@@ -5,10 +5,11 @@ import { git, splitNul } from '../../../base/git/git.ts';
 import { type Repository, resolveTree } from '../../../base/git/repository.ts';
 import { withNewIndex } from '../../../base/git/scratch.ts';
 import { editTree, fillIndex, isPlainFile, isSubmodule } from '../../../base/git/tree.ts';
+import { isPossibleName } from '../../../base/os/disk.ts';
 import { withScratch } from '../../../base/os/folders.ts';
 import { dirname, join } from '../../../base/os/path.ts';
 import { stepsTo } from '../task/trees.ts';
-import { requireRoom } from './checkout.ts';
+import { formerSpelling, requireRoom } from './checkout.ts';
 import { fitDraft } from './drafts.ts';
 import { LandingRefusal } from './result.ts';
 
@@ -44,6 +45,14 @@ export async function writeEdits(repository: Repository, { before, after }: Edit
   const files = (await diffTrees(before, after, { cwd })).filter(
     (file) => !isSubmodule(file.before ?? file.after),
   );
+  const impossible = files.map(({ path }) => path).filter((path) => !isPossibleName(path));
+  if (impossible.length > 0)
+    throw new LandingRefusal(
+      'git-refused',
+      'the change has names that no file can have on this system',
+      'Have those files renamed with `agy-dispatch delegate continue`, then land again.',
+      impossible,
+    );
   try {
     await withScratch(async (makeScratch) => {
       const indexOf = async (side: keyof Edits) => {
@@ -97,10 +106,13 @@ async function fitDrafts(root: string, files: Difference[]): Promise<void> {
 /** A renamed file is deleted only once its new version is there, unless it is in the way of one. */
 function replaceFiles(root: string, files: Difference[]): void {
   const deleted = new Set(files.filter(({ after }) => !after).map(({ path }) => path));
+  const changes = kindsByPath(files);
   for (const { path, before, after } of files) {
     if (!after) continue;
     const [draft, place] = [join(root, DRAFTS, 'files', path), join(root, path)];
     for (const step of stepsTo(path)) if (deleted.delete(step)) rmSync(join(root, step), { force: true });
+    const former = before ? undefined : formerSpelling(root, path, changes);
+    if (former && deleted.delete(former)) renameSync(join(root, former), place);
     const old = look(place);
     if (old?.isDirectory()) rmSync(place, { recursive: true });
     else if (old?.isFile() && before?.mode === after.mode) chmodSync(draft, old.mode);

@@ -1,5 +1,8 @@
-import { diffTrees, kindsByPath } from '../../../base/git/diff.ts';
+import { type Difference, diffTrees, kindsByPath } from '../../../base/git/diff.ts';
+import { git } from '../../../base/git/git.ts';
 import { saveTree } from '../../../base/git/save.ts';
+import { isPlainFile } from '../../../base/git/tree.ts';
+import { shellQuote, spellSteps } from '../../../base/os/shell.ts';
 import { commitTree } from '../clone/clone.ts';
 import { readWorkingTree } from '../plan/start.ts';
 import { saveRecord } from '../task/records.ts';
@@ -97,14 +100,29 @@ async function landEdits(
   const saved = await saveTree(repository, before, [head], `Before ${record.delegation_id} landed`);
   noteLanding(attempt, { tip: change.tip, edits: { before, after } });
   await writeEdits(repository, { before: now, after });
+  const files = await diffTrees(before, after, { cwd: repository.root });
   const kept = saved ? ` Your files as they were before are saved as ${saved.ref}.` : '';
   return {
     landed_as: 'edits',
     commit: null,
     reason: `${why}, so it landed as uncommitted edits; ${proof}`,
-    advice: `Nothing was committed or staged${attempt.given.message ? ', so --message was not used' : ''}. Commit the change with your own work when you are ready.${kept}`,
-    paths: (await diffTrees(before, after, { cwd: repository.root })).map(({ path }) => path),
+    advice: `Nothing was committed or staged${attempt.given.message ? ', so --message was not used' : ''}. Commit the change with your own work when you are ready.${await adviseOnModes(repository.root, files)}${kept}`,
+    paths: files.map(({ path }) => path),
   };
+}
+
+/** Where Git ignores the disk's executable bits, only the user's index can hold one, and that is not ours to change. */
+async function adviseOnModes(cwd: string, files: Difference[]): Promise<string> {
+  const changed = files.filter(
+    ({ before, after }) => isPlainFile(after) && after?.mode !== (before?.mode ?? '100644'),
+  );
+  const ask = ['config', '--type=bool', '--default=true', 'core.fileMode'];
+  if (changed.length === 0 || (await git(ask, { cwd })) === 'true') return '';
+  const commands = Object.entries({ '100755': '+x', '100644': '-x' }).flatMap(([mode, flag]) => {
+    const paths = changed.filter(({ after }) => after?.mode === mode).map(({ path }) => shellQuote(path));
+    return paths.length > 0 ? [`git -C ${shellQuote(cwd)} add --chmod=${flag} -- ${paths.join(' ')}`] : [];
+  });
+  return ` Git ignores file modes here, so first run ${spellSteps(commands)}.`;
 }
 
 /** This is stored before anything of the user's changes, so that a landing which is killed can be finished. */

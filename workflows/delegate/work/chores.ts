@@ -1,8 +1,9 @@
-import { chmodSync, existsSync, lstatSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { tryOr } from '../../../base/errors.ts';
 import { git, joinNul } from '../../../base/git/git.ts';
 import { dirname, join } from '../../../base/os/path.ts';
 import { type Entry, type Envelope, readClaims, type Violation } from '../check/claims.ts';
+import { isExecutable, noteModes, setExecutable } from '../clone/modes.ts';
 import { filesOf } from '../clone/worktree.ts';
 import type { Run } from '../run.ts';
 import { type Guard, openGuard } from './guard.ts';
@@ -30,10 +31,10 @@ export async function doChores(run: Run, report: Pick<Envelope, 'files_changed'>
     if (refused.some((violation) => violation.path === path)) continue;
     const file = join(worktree.root, path);
     const stats = tryOr(() => lstatSync(file), undefined);
-    if (!stats || Boolean(stats.mode & 0o100) === executable) continue;
+    if (!stats || isExecutable(worktree, path) === executable) continue;
     const why = guard(path) ?? (stats.isFile() ? undefined : 'not a file');
     if (why) refused.push({ path, problem: `keeps its mode, since it is ${why}` });
-    else chmodSync(file, executable ? stats.mode | 0o111 : stats.mode & ~0o111);
+    else setExecutable(worktree, path, executable === true);
   }
   const paths = [...renames, ...modes].flatMap(({ path, from }) => [path, from ?? []].flat());
   return [...refused, ...(await ledger.afterWorker(paths.map((path) => join(worktree.root, path))))];
@@ -64,6 +65,15 @@ function renameAll(
     // Where case is ignored, a file stands in the way of its own new spelling.
     !existsSync(inClone(path)) || (!ledger.has(path) && path.toLowerCase() === from.toLowerCase());
 
+  function move({ path, from }: Rename): void {
+    const runs = isExecutable(worktree, from);
+    renameSync(inClone(from), inClone(path));
+    noteModes(worktree.root, [
+      [path, runs],
+      [from, false],
+    ]);
+  }
+
   function rename(entry: Rename): string | undefined {
     const { path, from } = entry;
     const [source, target] = [guard(from), guard(path)];
@@ -74,13 +84,13 @@ function renameAll(
       return `Git would store it without the filter of ${from}, which may encrypt it`;
     if (isFree(entry)) {
       mkdirSync(dirname(inClone(path)), { recursive: true });
-      renameSync(inClone(from), inClone(path));
+      move(entry);
     } else if (!ledger.has(path)) return 'it exists already';
     // The old name is in use again, so this rename is one of an earlier round.
     else if (entries.some((other) => other.path === from && other.change !== 'deleted')) return undefined;
     // The file was moved before, and the worker has written it anew at its old path.
     else if (ledger.changes.get(path) === 'created' && ledger.reported.has(path) && ledger.reported.has(from))
-      renameSync(inClone(from), inClone(path));
+      move(entry);
     // The worker has written the new file itself.
     else if (ledger.changes.get(path) === 'created') rmSync(inClone(from));
     else return 'it exists already';

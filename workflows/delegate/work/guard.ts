@@ -1,11 +1,14 @@
 import { viewOf } from '../../../base/boundary/view.ts';
-import { join } from '../../../base/os/path.ts';
+import { isLink } from '../../../base/git/tree.ts';
+import { isPossibleName } from '../../../base/os/disk.ts';
+import { dirname, join } from '../../../base/os/path.ts';
 import { realPath } from '../../../base/os/paths.ts';
 import { hasSecretName } from '../../../base/secrets/file-names.ts';
 import { mayWrite } from '../../../wrapper/stream/admission.ts';
 import { vendorNamed } from '../../../wrapper/vendors/index.ts';
 import { OUTSIDE } from '../check/claims.ts';
-import { findUncommittable } from '../clone/survey.ts';
+import { findUncommittable, IMPOSSIBLE } from '../clone/survey.ts';
+import { filesOf } from '../clone/worktree.ts';
 import type { Run } from '../run.ts';
 
 /** Gives the reason why a path may not be changed, or nothing if it may. */
@@ -17,9 +20,14 @@ export async function openGuard({ plan, context, stored, worktree, start, ledger
   const { vendor, trustWorkspace } = stored.task.request;
   const view = await viewOf({ cwd, ownCwd: true, copyOf: plan.repository.root }, context.config);
   const policy = { vendor: vendorNamed(vendor), profile: 'edit', cwd, trustWorkspace } as const;
+  const files = await filesOf(worktree.repository, ledger.tree);
   return (path) => {
+    if (!isPossibleName(path)) return IMPOSSIBLE;
     const file = join(cwd, path);
-    if (realPath(file) !== file || view.links.includes(file)) return 'a link, or behind one';
+    // Where case is ignored, a file that is to get a new spelling still has its old one.
+    const real = realPath(file);
+    const isDirect = dirname(real) === dirname(file) && real.toLowerCase() === file.toLowerCase();
+    if (!isDirect || view.links.includes(file) || isLink(files.get(path))) return 'a link, or behind one';
     if (!mayWrite(file, policy))
       return "protected: it is Git's, or a host or an editor runs code from it, which needs --trust-workspace";
     if (hasSecretName(path) || !view.holds(file)) return 'secret, or hidden from the worker';

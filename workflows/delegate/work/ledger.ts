@@ -1,5 +1,6 @@
-import { rmSync } from 'node:fs';
+import { lstatSync, rmSync } from 'node:fs';
 import { type Changes, differing } from '../../../base/git/diff.ts';
+import { isLink } from '../../../base/git/tree.ts';
 import { gitGlobs } from '../../../base/glob.ts';
 import { join } from '../../../base/os/path.ts';
 import type { Scope } from '../check/claims.ts';
@@ -14,6 +15,7 @@ import {
   tampering,
 } from '../clone/survey.ts';
 import type { Worktree } from '../clone/worktree.ts';
+import { filesOf } from '../clone/worktree.ts';
 import type { DelegateRequest } from '../options.ts';
 
 type Limits = Pick<DelegateRequest, 'only' | 'allow' | 'trustWorkspace'>;
@@ -96,8 +98,20 @@ export class Ledger {
         paths.filter((path) => this.#last.files.has(path)),
       )),
     ];
-    if (violations.length === 0 && paths.length > 0) await this.#rebuild();
-    return violations;
+    if (violations.length > 0 || paths.length === 0) return violations;
+    await this.#rebuild();
+    return this.#findFalseLinks();
+  }
+
+  /** Where Git writes a link as a file that names its target, it takes whatever is written there for a new target. */
+  async #findFalseLinks(): Promise<Violation[]> {
+    const { root, repository, tracked } = this.#worktree;
+    const edited = [...this.changes.keys()].filter(
+      (path) => isLink(tracked.get(path)) && this.has(path) && lstatSync(join(root, path)).isFile(),
+    );
+    if (edited.length === 0) return [];
+    const files = await filesOf(repository, this.tree);
+    return edited.filter((path) => isLink(files.get(path))).map((path) => ({ path, problem: FALSE_LINK }));
   }
 
   /** Carries out the reported deletions, which a worker without a shell cannot, and then compares the report with Git. */
@@ -165,3 +179,5 @@ export class Ledger {
 
 const BROUGHT_IN =
   'was changed, but is an ignored file from --setup, which is never committed; make that change in --setup';
+const FALSE_LINK =
+  'was changed, but stands for a link, whose target it names; put its text back, and edit that target';

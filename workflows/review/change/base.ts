@@ -8,7 +8,7 @@ import {
   resolveCommit,
 } from '../../../base/git/repository.ts';
 import { join } from '../../../base/os/path.ts';
-import { shellQuote } from '../../../base/os/shell.ts';
+import { shellQuote, spellSteps } from '../../../base/os/shell.ts';
 
 export interface Base {
   /** A commit, or the empty tree. */
@@ -102,10 +102,13 @@ async function noBase(cwd: string, why: string, empty: string): Promise<UsageErr
   const remote = remotes.includes('origin') ? 'origin' : remotes[0];
   const shallow = await isShallow(cwd);
   const fetchFrom = (name: string) =>
-    `git fetch ${shallow ? '--unshallow ' : ''}${shellQuote(name)} ${shellQuote(`+refs/heads/*:refs/remotes/${name}/*`)} && git remote set-head ${shellQuote(name)} --auto`;
+    spellSteps([
+      `git fetch ${shallow ? '--unshallow ' : ''}${shellQuote(name)} ${shellQuote(`+refs/heads/*:refs/remotes/${name}/*`)}`,
+      `git remote set-head ${shellQuote(name)} --auto`,
+    ]);
   return new UsageError(
     `${why}${shallow ? ' in this shallow clone' : ''}, so a review could miss commits`,
-    (remote ? `Fetch the base with \`${fetchFrom(remote)}\`, or name` : 'Name') +
+    (remote ? `Fetch the base with ${fetchFrom(remote)}, or name` : 'Name') +
       ' the branch or commit that the change starts from, with --base.' +
       ` To review everything from the start, give --base ${empty}.`,
   );

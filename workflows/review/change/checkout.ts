@@ -7,6 +7,7 @@ import type { Repository } from '../../../base/git/repository.ts';
 import { openScratchRepository, withNewIndex, withScratchObjects } from '../../../base/git/scratch.ts';
 import { isAllStaged, MAX_STORED_BYTES, snapshot } from '../../../base/git/snapshot.ts';
 import { fillIndex, listTree, sizesOf } from '../../../base/git/tree.ts';
+import { isPossibleName } from '../../../base/os/disk.ts';
 import { join, posix } from '../../../base/os/path.ts';
 import { makeFolder, randomHex } from '../../../base/store/files.ts';
 import { isSecretFile } from '../keys/screen.ts';
@@ -62,7 +63,7 @@ export async function checkOutTree(
   const sizeOf = await sizesOf(entries, options);
   const neverSend = new NeverSend(config);
   const isSendable = (path: string) =>
-    !isSecretFile({ path }) && !neverSend.entryCovering(join(repository.root, path));
+    isPossibleName(path) && !isSecretFile({ path }) && !neverSend.entryCovering(join(repository.root, path));
   await fillIndex(
     entries.filter((entry) => sizeOf(entry) <= MAX_STORED_BYTES && isSendable(entry.path)),
     options,

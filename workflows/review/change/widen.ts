@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { readPatch } from '../../../base/git/diff.ts';
-import { GitError } from '../../../base/git/git.ts';
+import { GitError, inBatches } from '../../../base/git/git.ts';
 import { isChanged, type Row, readRows, type Section, spellRow } from '../../../base/git/patch.ts';
 import { join } from '../../../base/os/path.ts';
 import type { Comparison } from './compare.ts';
@@ -63,7 +63,8 @@ export async function widenSections(
     `core.attributesFile=${attributes}`,
     `diff.script.xfuncname=${SCRIPT_HEADS}`,
   ];
-  const args = ['--function-context', base, tree, '--', ...paths.map((path) => `:(literal)${path}`)];
+  const [fitting = []] = inBatches(paths.map((path) => `:(literal)${path}`));
+  const args = ['--function-context', base, tree, '--', ...fitting];
   const wide = await readPatch(args, { ...options, ...LIMITS, settings }).catch((error) => {
     // A review can do without the context.
     if (error instanceof GitError) return [];
