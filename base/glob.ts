@@ -1,6 +1,6 @@
 import type picomatch from 'picomatch';
 import { UsageError } from './errors.ts';
-import { isAbsolute } from './os/path.ts';
+import { ignoresCase, isAbsolute, pathKey, standardGlob, standardPath } from './os/path.ts';
 import { isInside } from './os/paths.ts';
 
 // The manual documents four dialects of glob, and each has one function here.
@@ -13,7 +13,7 @@ export type PathTest = (path: string) => boolean;
  */
 export function gitGlobs(globs: readonly string[] = []): PathTest {
   const tests = globs.map((given): PathTest => {
-    const glob = given.replace(/(?<=^|\/)\.?(\/|$)/g, '');
+    const glob = standardGlob(given).replace(/(?<=^|\/)\.?(\/|$)/g, '');
     if (glob === '') return () => true;
     const folder = glob.replace(/\/?$/, '/');
     const patterns = spellingsOf(glob).map((spelling) => compile(spelling, GIT_TOKEN));
@@ -32,7 +32,8 @@ function spellingsOf(glob: string): string[] {
 
 /** Refuses a Git glob that would match nothing, unnoticed, before any work is paid for. */
 export function checkGlob(glob: string, root: string): void {
-  if (glob.split('/').includes('..') || (isAbsolute(glob) && isInside(glob, root)))
+  const path = standardPath(glob);
+  if (path.split('/').includes('..') || (isAbsolute(path) && isInside(pathKey(path), pathKey(root))))
     throw new UsageError(
       `the glob ${glob} is not relative to the repository`,
       'Write globs from its root, as in src/**.',
@@ -48,7 +49,7 @@ export function checkGlob(glob: string, root: string): void {
 export function fnmatchGlobs(globs: readonly string[]): PathTest {
   // No path holds a NUL, so with that in place of each slash, a whole path is matched as one name.
   const asName = (path: string) => path.replaceAll('/', '\0');
-  const patterns = globs.filter(Boolean).map((glob) => compile(asName(glob), FNMATCH_TOKEN));
+  const patterns = globs.filter(Boolean).map((glob) => compile(asName(standardGlob(glob)), FNMATCH_TOKEN));
   return (path) => patterns.some((pattern) => pattern.test(asName(path)));
 }
 
@@ -58,7 +59,7 @@ export function fnmatchGlobs(globs: readonly string[]): PathTest {
  * expression with many stars can backtrack for hours.
  */
 export function searchGlob(glob: string): PathTest {
-  const tidy = glob
+  const tidy = standardGlob(glob)
     .toLowerCase()
     .replace(/^\.(\/|$)|\/$/g, '')
     .replaceAll('**/', '*');
@@ -88,7 +89,7 @@ export const ANY_DEPTH = '**';
  * It throws if the glob uses syntax that would match nothing, unnoticed.
  */
 export function parseGlob(glob: string): Part[] {
-  const unknown = /[?*+@!]\(|\[:|\$[\w{(]|[\\\p{Cc}]/u.exec(glob);
+  const unknown = /[?*+@!]\(|\[:|\$[\w{(]|%[A-Z_]{3,}%|[\\\p{Cc}]/u.exec(glob);
   if (unknown) throw new Error(`${JSON.stringify(unknown[0])} is not supported`);
   const parts = glob.split('/').filter((name) => name !== '' && name !== '.');
   // A folder already stands for everything in it.
@@ -104,11 +105,10 @@ function parsePart(text: string): Part {
   if (stray) throw new Error(`"${stray[0]}" is not closed, or has no choices inside it`);
   if (text.match(/\[[^\]]+\]/g)?.some((set) => set.match(RANGE)?.some(runsBackwards)))
     throw new Error('a range runs backwards');
-  const ignoresCase = process.platform === 'darwin';
-  const pattern = compile(text, DENIAL_TOKEN, ignoresCase);
-  const fold = (name: string) => (ignoresCase ? name.toLowerCase() : name);
+  const composed = (name: string) => (ignoresCase() ? name.normalize() : name);
+  const pattern = compile(composed(text), DENIAL_TOKEN, ignoresCase());
   // The part also matches its own text, since a folder may really be named `[old]`.
-  return { test: (name) => fold(name) === fold(text) || pattern.test(name) };
+  return { test: (name) => pathKey(name) === pathKey(text) || pattern.test(composed(name)) };
 }
 
 /** Whether these names lead to a match of the glob, or to something inside one. */
@@ -117,7 +117,10 @@ export function startsWithMatch(names: string[], [part, ...rest]: Part[]): boole
   if (part === ANY_DEPTH) return names.some((_, index) => startsWithMatch(names.slice(index), rest));
   const [name, ...below] = names;
   if (name === undefined) return false;
-  return (typeof part === 'string' ? part === name : part.test(name)) && startsWithMatch(below, rest);
+  return (
+    (typeof part === 'string' ? pathKey(part) === pathKey(name) : part.test(name)) &&
+    startsWithMatch(below, rest)
+  );
 }
 
 // Each of these splits a dialect's glob into wildcards, sets, choices and plain characters.
@@ -129,10 +132,10 @@ const DENIAL_TOKEN = /(?<wild>[*?])|\[(?<not>[!^])?(?<set>[^\]]+)\]|\{(?<choices
 const RANGE = /.-./gsu;
 const COMMA_OUTSIDE_SET = /(?<!\[[^\]]*),/;
 
-function compile(glob: string, tokens: RegExp, ignoresCase = false): RegExp {
+function compile(glob: string, tokens: RegExp, inAnyCase = false): RegExp {
   // Loading picomatch here spares every call that has no glob.
   const { makeRe }: typeof picomatch = require('picomatch');
-  const flags = ignoresCase ? 'sui' : 'su';
+  const flags = inAnyCase ? 'sui' : 'su';
   const exactly = { dot: true, posix: true, strictSlashes: true, literalBrackets: false, fastpaths: false };
   return makeRe(respell(glob, tokens), { ...exactly, flags, debug: true });
 }

@@ -3,8 +3,9 @@ import { userInfo } from 'node:os';
 import { configFile, stateHome, xdgFolder } from '../config/environment.ts';
 import { tryOr } from '../errors.ts';
 import { entriesOf } from '../os/folders.ts';
-import { dirname, homedir, join } from '../os/path.ts';
+import { delimiter, dirname, homedir, join, standardPath } from '../os/path.ts';
 import { findRepositoryRoot, isFolder, isInside, realPath } from '../os/paths.ts';
+import { systemCredentials } from '../os/places.ts';
 
 const words = (text: string) => text.trim().split(/\s+/);
 
@@ -27,10 +28,13 @@ const MOVED_BY = words(`
 
 /** Such a folder holds keys wherever it is, as in a backup of a home folder. */
 export const KEY_FOLDER = /\/\.(?:ssh|aws|azure|gnupg|kube|password-store)(?:\/|$)/i;
-export const SYSTEM_FOLDER = /^\/(?:proc|sys|dev(?!\/shm\/))(?:\/|$)/;
+export const SYSTEM_FOLDER =
+  /^(?:\/(?:proc|sys|dev(?!\/shm\/))|[A-Z]:\/(?:Windows|WINDOWS|windows)(?!\/(?:System)?(?:Temp|TEMP|temp)\/))(?:\/|$)/;
 
 /** `$HOME`, and the account's own home folder if that is another. */
-const homeFolders = (): string[] => [...new Set([homedir(), tryOr(() => userInfo().homedir, homedir())])];
+const homeFolders = (): string[] => [
+  ...new Set([homedir(), tryOr(() => standardPath(userInfo().homedir), homedir())]),
+];
 
 /** Whether this real path is a home folder or lies above one. */
 export const holdsHome = (folder: string): boolean =>
@@ -51,7 +55,8 @@ export function credentialPaths(): string[] {
     ...under([xdgFolder('DATA', '.local/share'), ...inHomes('.local/share')], IN_DATA),
     ...under(env.CARGO_HOME ? [env.CARGO_HOME] : [], ['credentials', 'credentials.toml']),
     ...under(env.GEMINI_CLI_HOME ? [env.GEMINI_CLI_HOME] : [], ['.gemini']),
-    ...MOVED_BY.flatMap((name) => env[name]?.split(':') ?? []),
+    ...MOVED_BY.flatMap((name) => env[name]?.split(delimiter).map(standardPath) ?? []),
+    ...systemCredentials(),
     stateHome(),
     dirname(configFile()),
   ];

@@ -1,8 +1,8 @@
 import { NeverSend } from '../config/never-send.ts';
 import type { Config } from '../config/schema.ts';
 import { UsageError } from '../errors.ts';
-import { resolve } from '../os/path.ts';
-import { ancestors, isInside, realPath } from '../os/paths.ts';
+import { dirname, pathKey, resolve } from '../os/path.ts';
+import { ancestors, isInside, isOnOtherShare, realPath } from '../os/paths.ts';
 import { credentialsAround, existingCredentials, holdsHome, SYSTEM_FOLDER } from './credentials.ts';
 import { findProtected } from './view/protected.ts';
 import { type Found, Survey } from './view/survey.ts';
@@ -42,12 +42,13 @@ export class View {
     this.links = found.links;
     this.protectedPaths = protectedPaths;
     this.#request = request;
-    this.#hidden = new Set(found.hidden.map(({ path }) => path));
+    this.#hidden = new Set(found.hidden.map(({ path }) => pathKey(path)));
   }
 
   /** Whether a path, in any spelling, leads to something visible. A relative one starts at the workspace. */
   allows(path: string): boolean {
     const { cwd } = this.#request;
+    if (isOnOtherShare(resolve(cwd, path), this.roots)) return false;
     // A vendor may cancel `link/..` before it follows the link, or after.
     return [...new Set([path, resolve(cwd, path)])].every((spelling) => this.holds(realPath(spelling, cwd)));
   }
@@ -55,7 +56,7 @@ export class View {
   /** Like `allows`, for a path that is known to be real. What an edit run creates is visible to it. */
   holds(real: string): boolean {
     if (!this.roots.some((root) => isInside(real, root))) return false;
-    return !ancestors(real).some((path) => this.#hidden.has(path));
+    return !ancestors(real).some((path) => this.#hidden.has(pathKey(path)));
   }
 
   /** The same view with one more folder, which holds only files of our own making. */
@@ -71,6 +72,12 @@ const rootsOf = ({ cwd, readFolders = [] }: ViewRequest) => [...new Set([cwd, ..
 export async function viewOf(request: ViewRequest, config: Config): Promise<View> {
   const { cwd, copyOf, ownCwd = false, writes = false, trustWorkspace = false } = request;
   const roots = rootsOf(request);
+  const disk = roots.find((root) => dirname(root) === root);
+  if (disk)
+    throw new UsageError(
+      `${disk} is the top of a disk, which is never shown to a model`,
+      'Name a folder on it.',
+    );
   const neverSend = new NeverSend(config);
   const isListed = copyOf && neverSend.testWithin(copyOf);
   const neverSentIn = (top: string) =>

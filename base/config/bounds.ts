@@ -1,6 +1,6 @@
 import { UsageError } from '../errors.ts';
 import { delimiter, isAbsolute } from '../os/path.ts';
-import { expandHome, isFolder, isInside, isOpenPipe, realPath } from '../os/paths.ts';
+import { expandHome, isFolder, isInside, isOpenPipe, isWindowsDevice, realPath } from '../os/paths.ts';
 import { configFile, isHardened, ownVariable, stateHome } from './environment.ts';
 import { NeverSend } from './never-send.ts';
 import type { Config } from './schema.ts';
@@ -10,12 +10,17 @@ export function boundedPath(path: string, label: string, { orState = false } = {
   if (path === '') throw new UsageError(`${label} is empty`, 'Give a path.');
   if (isOpenPipe(path)) return path;
   const real = realPath(path);
+  if (isWindowsDevice(real))
+    throw new UsageError(
+      `${label} ${path} names a device, or a hidden stream of a file`,
+      'Name a plain file or folder, with no colon in its name.',
+    );
   const roots = ownVariable('ALLOWED_ROOTS')?.split(delimiter).filter(Boolean);
   if (!roots || (orState && isInside(real, realPath(stateHome())))) return real;
   if (!roots.every((root) => isAbsolute(root))) {
     throw new UsageError(
       'AGY_DISPATCH_ALLOWED_ROOTS holds a relative path',
-      'List absolute paths, separated by colons.',
+      `List absolute paths, separated by ${delimiter === ':' ? 'colons' : 'semicolons'}.`,
     );
   }
   if (roots.some((root) => isInside(real, realPath(root)))) return real;

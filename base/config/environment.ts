@@ -1,4 +1,6 @@
-import { homedir, isAbsolute, join, resolve } from '../os/path.ts';
+import { existsSync } from 'node:fs';
+import { homedir, join, resolve } from '../os/path.ts';
+import { folderIn, usualConfigFolder, usualStateFolder } from '../os/places.ts';
 import { triadVariable } from '../triad-dispatch.ts';
 
 /** The value of `AGY_DISPATCH_<name>`. */
@@ -15,13 +17,18 @@ export const isHardened = (): boolean => isOn('HARDENED');
 export const requiresPin = (): boolean => isOn('REQUIRE_PINNED_VENDOR');
 
 export const stateHome = (): string =>
-  resolve(ownVariable('HOME') ?? join(xdgFolder('STATE', '.local/state'), 'agy-dispatch'));
-export const configFile = (): string => join(xdgFolder('CONFIG', '.config'), 'agy-dispatch', 'config.yaml');
+  resolve(ownVariable('HOME') ?? join(folderIn('XDG_STATE_HOME') ?? usualStateFolder(), 'agy-dispatch'));
 
-export function xdgFolder(kind: string, fallback: string): string {
-  const folder = process.env[`XDG_${kind}_HOME`];
-  return folder && isAbsolute(folder) ? folder : join(homedir(), fallback);
+/** A file in `~/.config` counts on Windows too, or the `never_send` of a user who put it there would silently not apply. */
+export function configFile(): string {
+  const fileIn = (folder: string) => join(folder, 'agy-dispatch', 'config.yaml');
+  const portable = fileIn(xdgFolder('CONFIG', '.config'));
+  const usual = fileIn(folderIn('XDG_CONFIG_HOME') ?? usualConfigFolder());
+  return usual === portable || existsSync(usual) || !existsSync(portable) ? usual : portable;
 }
+
+export const xdgFolder = (kind: string, fallback: string): string =>
+  folderIn(`XDG_${kind}_HOME`) ?? join(homedir(), fallback);
 
 export function environmentWithout(names: RegExp): NodeJS.ProcessEnv {
   return Object.fromEntries(Object.entries(process.env).filter(([name]) => !names.test(name)));

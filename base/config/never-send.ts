@@ -3,8 +3,8 @@ import { messageOf, UsageError } from '../errors.ts';
 import { otherCheckouts } from '../git/worktrees.ts';
 import { ANY_DEPTH, type Part, parseGlob, startsWithMatch } from '../glob.ts';
 import { entriesOf, listTree } from '../os/folders.ts';
-import { dirname, join, relative, resolve } from '../os/path.ts';
-import { expandHome, isInside, realPath } from '../os/paths.ts';
+import { dirname, join, pathKey, relative, resolve, standardPath } from '../os/path.ts';
+import { expandHome, isInside, realPath, splitRoot } from '../os/paths.ts';
 import { configFile } from './environment.ts';
 import type { Config } from './schema.ts';
 
@@ -27,9 +27,11 @@ export class NeverSend {
 
   constructor({ never_send = [] }: Config) {
     for (const entry of never_send) {
-      const rest = partsOf(entry);
+      const given = standardPath(entry);
+      const [top, names] = entry.startsWith('~') ? ['~', given.split('/').slice(1)] : splitRoot(given);
+      const rest = partsOf(entry, names);
       const isPlain = rest.every((part) => typeof part === 'string' && part !== ANY_DEPTH);
-      this.#add({ entry, path: entry.startsWith('~') ? realPath(expandHome('~')) : '/', rest, isPlain });
+      this.#add({ entry, path: realPath(expandHome(top)), rest, isPlain });
     }
     for (const place of [...this.#places])
       for (const twin of this.#twinsOf(place.path)) this.#add({ ...place, path: realPath(twin) });
@@ -104,17 +106,19 @@ export class NeverSend {
   }
 }
 
-const covers = (place: Place, path: string) =>
-  isInside(path, place.path) &&
-  startsWithMatch(path.slice(place.path.length).split('/').filter(Boolean), place.rest);
+const namesIn = (path: string) => path.split('/').filter(Boolean);
 
-function partsOf(entry: string): Part[] {
-  const glob = entry.replace(/^~/, '');
+const covers = (place: Place, path: string) =>
+  isInside(pathKey(path), pathKey(place.path)) &&
+  startsWithMatch(namesIn(path).slice(namesIn(place.path).length), place.rest);
+
+function partsOf(entry: string, names: string[]): Part[] {
+  const glob = names.join('/');
   try {
     return parseGlob(glob);
   } catch (error) {
     // An entry that is not a valid glob may still be the name of a real folder.
-    if (existsSync(expandHome(entry))) return glob.split('/').filter(Boolean);
+    if (existsSync(expandHome(entry))) return namesIn(glob);
     throw cannotHonour(entry, messageOf(error));
   }
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { SETTINGS_PATH } from '../os/paths.ts';
 
 const defaults = z.partial(
   z.strictObject({
@@ -16,7 +17,7 @@ export const rolesSchema = z.record(
 );
 const folder = z
   .string()
-  .check(z.regex(/^(\/|~\/|~$)/, 'expected an absolute path, or one that starts with ~/'));
+  .check(z.regex(SETTINGS_PATH, 'expected an absolute path, or one that starts with ~/'));
 
 /** An unknown key is refused, so that a misspelt `never_send` is not taken for an absent one. */
 export const configSchema = (vendors: string[]) =>

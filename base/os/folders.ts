@@ -1,12 +1,14 @@
-import { chmodSync, type Dirent, mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
+import { chmodSync, mkdtempSync, readdirSync } from 'node:fs';
 import { hasCode, MachineError, messageOf, tryOr } from '../errors.ts';
 import { bookkeep } from '../warnings.ts';
+import { type Entry, readFolder, rmSync } from './files.ts';
 import { join, tmpdir } from './path.ts';
+import { realPath } from './paths.ts';
+import { IS_WINDOWS } from './system.ts';
 
 const UNWALKED = ['.git', 'node_modules'];
 
-export const entriesOf = (folder: string): Dirent[] =>
-  tryOr(() => readdirSync(folder, { withFileTypes: true }), []);
+export const entriesOf = (folder: string): Entry[] => tryOr(() => readFolder(folder), []);
 
 /** Lists what is under a folder, shallowest first and following no link. `isWhole` is false if it stopped at `maxEntries`. */
 export function listTree(root: string, maxEntries: number) {
@@ -30,11 +32,13 @@ export async function withScratch<T>(
   const folders: string[] = [];
   function makeScratch(parent?: string): string {
     try {
-      const folder = realpathSync(mkdtempSync(join(parent ?? tmpdir(), 'agy-dispatch-')));
+      const folder = realPath(mkdtempSync(join(parent ?? tmpdir(), 'agy-dispatch-')));
       folders.push(folder);
       return folder;
     } catch (cause) {
-      const advice = parent ? `Make ${parent} writable.` : 'Set TMPDIR to a writable folder.';
+      const advice = parent
+        ? `Make ${parent} writable.`
+        : `Set ${IS_WINDOWS ? 'TEMP' : 'TMPDIR'} to a writable folder.`;
       throw new MachineError(`cannot make a temporary folder: ${messageOf(cause)}`, advice, { cause });
     }
   }

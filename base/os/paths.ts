@@ -1,30 +1,37 @@
-import { existsSync, readlinkSync, realpathSync, statSync } from 'node:fs';
-import { homedir, userInfo } from 'node:os';
-import { isAbsolute, join, resolve } from 'node:path';
+import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from 'node:fs';
+import { hostname, userInfo } from 'node:os';
 import { tryOr } from '../errors.ts';
+import {
+  basename,
+  currentFolder,
+  homedir,
+  isAbsolute,
+  join,
+  pathKey,
+  resolve,
+  standardPath,
+} from './path.ts';
+import { SYSTEM_FOLDERS } from './places.ts';
+import { IS_WINDOWS } from './system.ts';
+import * as windows from './windows/path.ts';
 
-/** A working folder that always exists, and from which no program loads a project's settings. */
-export const NEUTRAL_FOLDER = '/';
+export { NEUTRAL_FOLDER, SYSTEM_FOLDERS, SYSTEM_SETTINGS } from './places.ts';
 
-/** The folders that hold the system's programs, libraries and settings, on Linux and on macOS. */
-export const SYSTEM_FOLDERS = [
-  ...['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/etc', '/opt', '/sys'],
-  ...['/nix/store', '/gnu/store', '/run/current-system', '/snap'],
-  ...['/System/Library', '/System/Cryptexes', '/System/Volumes/Preboot', '/Library', '/Applications'],
-];
-
-/** Where an administrator keeps the settings of programs. */
-export const SYSTEM_SETTINGS = '/etc';
+/** How a path in the user's settings must start. On Windows, a path with no drive would depend on the current one. */
+export const SETTINGS_PATH = IS_WINDOWS
+  ? /^([A-Za-z]:[\\/]|\/[A-Za-z](\/|$)|[\\/]{2}|~[\\/]|~$)/
+  : /^(\/|~\/|~$)/;
 
 const MAX_LINKS = 40;
-const MAX_PATH_CHARS = 4096;
+const MAX_PATH_CHARS = IS_WINDOWS ? 32_767 : 4096;
 
 export function isInside(path: string, folder: string): boolean {
   return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
 }
 
 /** Where a path really leads, even if its last parts do not exist yet or it is a link to nowhere. */
-export function realPath(path: string, base = process.cwd()): string {
+export function realPath(path: string, base = currentFolder()): string {
+  if (IS_WINDOWS) return realOnWindows(resolve(base, path));
   // `resolve` is avoided here, because it would cancel `link/..` before the link is followed.
   const given = isAbsolute(path) ? path : `${base}/${path}`;
   // The system refuses a longer path, so it leads somewhere only if tidying shortens it.
@@ -32,21 +39,46 @@ export function realPath(path: string, base = process.cwd()): string {
   return absolute.length > MAX_PATH_CHARS ? absolute : (existingPath(absolute) ?? walk(absolute));
 }
 
+/** Windows itself cancels `link/..` before it follows the link. Its real path spells out short names such as `ENV~1`. */
+function realOnWindows(given: string): string {
+  if (windows.isDevicePath(given)) return windows.DEVICES + given.replace(/^\/\/[.?]\//, '');
+  const absolute = windows.withoutAliases(given, hostname());
+  if (absolute.length > MAX_PATH_CHARS) return absolute;
+  if (absolute.includes(':', 2)) return windows.DEVICES + absolute;
+  const real = existingPath(absolute);
+  if (real) return windows.withoutAliases(real, hostname());
+  const reached = windows.withoutAliases(walk(absolute), hostname());
+  return windows.isDeviceName(basename(reached)) && !existsSync(reached)
+    ? windows.DEVICES + reached
+    : reached;
+}
+
+/** Splits an absolute path into the top of its disk and the names below that. */
+export const splitRoot = (absolute: string): [root: string, names: string[]] =>
+  IS_WINDOWS ? windows.splitRoot(absolute) : ['/', absolute.split('/').slice(1)];
+
+const isThere = (path: string) => tryOr(() => lstatSync(path) !== undefined, false);
+
 /** Follows a path part by part. Like the system, it limits the links of the whole path, so a loop ends soon. */
 function walk(absolute: string, onLink?: (link: string, target: string) => void): string {
-  const ahead = absolute.split('/').reverse();
-  let reached = '/';
+  const [root, names] = splitRoot(absolute);
+  const ahead = names.reverse();
+  let reached = root;
   let links = 0;
   for (let part = ahead.pop(); part !== undefined; part = ahead.pop()) {
-    const entry = join(reached, part);
-    const target = links < MAX_LINKS ? tryOr(() => readlinkSync(entry), undefined) : undefined;
+    const isAsWritten = !IS_WINDOWS || isThere(join(reached, part));
+    const entry = join(reached, isAsWritten ? part : windows.trimName(part));
+    const target = links < MAX_LINKS ? tryOr(() => standardPath(readlinkSync(entry)), undefined) : undefined;
     if (target === undefined) {
       reached = existingPath(entry) ?? entry;
     } else {
       links++;
       onLink?.(entry, target);
-      ahead.push(...target.split('/').reverse());
-      if (isAbsolute(target)) reached = '/';
+      const [from, rest] = isAbsolute(target)
+        ? splitRoot(IS_WINDOWS ? resolve(reached, target) : target)
+        : [reached, target.split('/')];
+      ahead.push(...rest.reverse());
+      reached = from;
     }
   }
   return reached;
@@ -70,10 +102,38 @@ export function homeFolders(): string[] {
   );
 }
 
-const existingPath = (path: string) => tryOr(() => realpathSync.native(path), undefined);
+/** The real path of something that exists. */
+export const existingPath = (path: string): string | undefined =>
+  tryOr(() => withoutFirmlink(standardPath(realpathSync.native(path))), undefined);
+
+/** A Mac shows `/Users` at `/System/Volumes/Data/Users` too, and calls both of them real. */
+function withoutFirmlink(real: string): string {
+  const short = real.replace(/^\/System\/Volumes\/Data(?=\/)/, '');
+  const inodeOf = (path: string) => statSync(path, { bigint: true, throwIfNoEntry: false })?.ino;
+  return short !== real && inodeOf(short) === inodeOf(real) ? short : real;
+}
+
+/** Whether a path breaks off before any link. Following a missing path in full is too slow for a long stream. */
+export function isPlainlyAbsent(path: string, cwd: string): boolean {
+  // On Windows, a name that we cannot find may be another spelling of one that exists.
+  if (IS_WINDOWS || path.includes('..')) return false;
+  let reached = '';
+  for (const part of resolve(cwd, path).split('/').slice(1)) {
+    reached += `/${part}`;
+    const stats = tryOr(() => lstatSync(reached, { throwIfNoEntry: false }), null);
+    if (!stats?.isDirectory()) return stats === undefined;
+  }
+  return false;
+}
+
+/** Whether a path is on a network share that holds none of these folders. Windows signs in to a server just to look. */
+export function isOnOtherShare(absolute: string, folders: string[]): boolean {
+  const shareOf = (path: string) => pathKey(splitRoot(path)[0]);
+  return shareOf(absolute).startsWith('//') && !folders.map(shareOf).includes(shareOf(absolute));
+}
 
 export function expandHome(path: string): string {
-  return path.replace(/^~(?=\/|$)/, () => homedir());
+  return standardPath(path).replace(/^~(?=\/|$)/, () => homedir());
 }
 
 /** A folder and those above it, nearest first. */
@@ -91,6 +151,9 @@ export function isReadOnce(path: string): boolean {
   if (/^\/(dev\/(stdin$|fd\/)|proc\/self\/)/.test(path)) return true;
   return existsSync(path) && statSync(path).isFIFO();
 }
+
+/** Whether a real path is one of Windows's devices or streams, which no flag may name. */
+export const isWindowsDevice = (real: string): boolean => IS_WINDOWS && real.startsWith(windows.DEVICES);
 
 export const isDevice = (path: string): boolean => path.startsWith('/dev/');
 

@@ -1,3 +1,5 @@
+import { pathKey, standardPath } from '../os/path.ts';
+
 const DATA = String.raw`\.(?:json|ya?ml|toml|ini|txt|xml|csv|cfg|conf|properties|db)`;
 const COPY = String.raw`(?:\.(?:bak|backup|old|orig|save)|~)?`;
 
@@ -57,11 +59,14 @@ export function hasSecretName(path: string): boolean {
   );
 }
 
+const isNamedSignIn = (path: string, named = process.env.GOOGLE_APPLICATION_CREDENTIALS) =>
+  named !== undefined && pathKey(path) === pathKey(standardPath(named));
+
 /** Whether a path may be a vendor's stored sign-in, which we never open. */
 export const isSignIn = (path: string): boolean =>
   /(?:^|\/)(?:auth\.json|oauth_creds\.json|\.credentials\.json|\.claude\.json|application_default_credentials\.json)[^/]*$|\/\.(?:gemini|antigravity)\/.*(?:token|cred|account)/i.test(
     path,
-  ) || path === process.env.GOOGLE_APPLICATION_CREDENTIALS;
+  ) || isNamedSignIn(path);
 
 /** A pipeline may have a secret file's name, as scan-secrets.yml has, but its values are code. */
 export const isPipeline = (path: string): boolean =>

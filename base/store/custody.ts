@@ -1,5 +1,5 @@
-import { rmSync } from 'node:fs';
 import * as z from 'zod/mini';
+import { rmSync } from '../os/files.ts';
 import { identify, identitySchema, isRunning } from '../os/identity.ts';
 import { findRepositoryRoot } from '../os/paths.ts';
 import { sha256 } from '../text.ts';

@@ -1,4 +1,5 @@
-import { rmSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
+import { rmSync } from '../os/files.ts';
 import { DAY_MS, listFolder } from './files.ts';
 
 /** How much of one kind is kept. */

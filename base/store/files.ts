@@ -1,6 +1,7 @@
-import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { stateHome } from '../config/environment.ts';
 import { hasCode } from '../errors.ts';
+import { renameSync, rmSync } from '../os/files.ts';
 import { basename, dirname, join } from '../os/path.ts';
 
 /** The version of every stored file. A change of format raises it and brings a migration. */

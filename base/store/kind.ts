@@ -1,5 +1,6 @@
-import { rmSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import type * as z from 'zod/mini';
+import { rmSync } from '../os/files.ts';
 import { dirname, join } from '../os/path.ts';
 import { type Cap, listByAge, overCap } from './expiry.ts';
 import { FORMAT, listFolder, recordsPath, removeDrafts } from './files.ts';

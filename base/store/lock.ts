@@ -1,7 +1,8 @@
-import { rmSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { lock } from 'proper-lockfile';
 import { hasCode, MachineError } from '../errors.ts';
+import { isHeldOpen, rmSync } from '../os/files.ts';
 import { dirname } from '../os/path.ts';
 import { steadyNow } from '../time.ts';
 import { warn } from '../warnings.ts';
@@ -28,13 +29,16 @@ async function waitForLock(path: string): Promise<Release> {
   const deadline = steadyNow() + WAIT_MS;
   const isStale = watchLock(path);
   const isTakeoverStale = watchLock(`${path}.takeover`);
+  let answeredAt = steadyNow();
   while (steadyNow() < deadline) {
     try {
       if (isTakeoverStale()) breakLock(`${path}.takeover`);
       return await (isStale() ? takeOver(path, isStale) : tryLock(path));
     } catch (error) {
       // Only a held lock is worth waiting for: a full or read-only disk fails at once.
-      if (!hasCode(error, 'ELOCKED')) throw error;
+      if (hasCode(error, 'ELOCKED')) answeredAt = steadyNow();
+      // Windows denies access to a lock that was given up, until the last program has closed it.
+      else if (!isHeldOpen(error) || steadyNow() - answeredAt > STALE_MS) throw error;
     }
     await sleep(10 + Math.random() * 50);
   }

@@ -1,6 +1,7 @@
 import { appendFileSync, closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
 import { hasCode } from '../errors.ts';
 import { asObject, type JsonObject, parseObject } from '../json.ts';
+import { patiently } from '../os/files.ts';
 import { dirname } from '../os/path.ts';
 import { makeFolder } from './files.ts';
 import { asCurrent } from './format.ts';
@@ -19,7 +20,7 @@ export function appendToLog(
 ): { before: number; after: number } {
   const text = `\n${records.map((record) => JSON.stringify(record)).join('\n')}\n`;
   makeFolder(dirname(path));
-  const file = openSync(path, 'a', 0o600);
+  const file = patiently(() => openSync(path, 'a', 0o600));
   try {
     const before = fstatSync(file).size;
     appendFileSync(file, text, { flush });
@@ -32,7 +33,7 @@ export function appendToLog(
 /** The lines of a log that are not empty, oldest first. With `needle`, only those that hold this text. */
 export function readLog(path: string, needle = ''): string[] {
   try {
-    const bytes = readFileSync(path);
+    const bytes = patiently(() => readFileSync(path));
     if (!bytes.includes(needle)) return [];
     const lines = bytes.toString().split('\n');
     return lines.filter((line) => line.includes(needle) && line.trim() !== '');

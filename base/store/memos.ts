@@ -1,6 +1,7 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { tryOr } from '../errors.ts';
 import { asCount, asText, type JsonObject, parseObject } from '../json.ts';
+import { rmSync } from '../os/files.ts';
 import { prune } from './expiry.ts';
 import { FORMAT, listFolder, recordsPath, writePrivate } from './files.ts';
 import { isNewer } from './format.ts';
@@ -39,7 +40,7 @@ export function memoKeys(kind: MemoKind): string[] {
 }
 
 function memoPath(kind: MemoKind, key: string): string {
-  return recordsPath('memos', `${kind}.${encodeURIComponent(key)}.json`);
+  return recordsPath('memos', `${kind}.${encodeURIComponent(key).replaceAll('*', '%2A')}.json`);
 }
 
 function read(path: string): JsonObject | undefined {

@@ -3,6 +3,7 @@ import * as z from 'zod/mini';
 import { AdvisedError, describeIssues, hasCode, MachineError, messageOf } from '../errors.ts';
 import { decodeText } from '../input.ts';
 import { asObject, unfence } from '../json.ts';
+import { patiently } from '../os/files.ts';
 import { warn } from '../warnings.ts';
 import '../zod-locale.ts';
 import { FORMAT, writePrivate } from './files.ts';
@@ -25,7 +26,7 @@ export function readStored<T>(
     new StoredFileError(`${path} cannot be read: ${why}`, `It was left as it is. ${wayOut}`);
   let value: unknown;
   try {
-    value = JSON.parse(unfence(decodeText(bytes ?? readFileSync(path), 'it')));
+    value = JSON.parse(unfence(decodeText(bytes ?? patiently(() => readFileSync(path)), 'it')));
   } catch (error) {
     if (hasCode(error, 'ENOENT', 'ENOTDIR')) return undefined;
     // The parser's own message quotes the file, which may hold an analyzer's words.

@@ -1,4 +1,5 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
+import { rmSync } from '../os/files.ts';
 import { FORMAT, statePath, writePrivate } from './files.ts';
 
 // Calls are off while this file exists. Its content is never read, so damage cannot turn calls back on.

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { hasCode } from '../../errors.ts';
 import { gitBytes, LIST_UNIGNORED } from '../../git/git.ts';
+import { foldCase, ignoresCase } from '../../os/path.ts';
 import { isFolder } from '../../os/paths.ts';
 
 /** A path with one character for each of its bytes, so that a name that is not UTF-8 survives. */
@@ -11,8 +12,8 @@ export const toRaw = (path: string): Raw => Buffer.from(path).toString('latin1')
 export const toText = (raw: Raw): string => (WIDE.test(raw) ? Buffer.from(raw, 'latin1').toString() : raw);
 export const forSystem = (raw: Raw): string | Buffer => (WIDE.test(raw) ? Buffer.from(raw, 'latin1') : raw);
 
-/** On macOS, Git's index and the disk may differ in a name's case and in how its accents are composed. */
-const keyOf = (raw: Raw) => (process.platform === 'darwin' ? toText(raw).normalize().toLowerCase() : raw);
+/** Git's index and the disk may differ in a name's case and in how its accents are composed. */
+const keyOf = (raw: Raw) => (ignoresCase() ? foldCase(toText(raw)) : raw);
 
 const TIMEOUT_MS = 60_000;
 

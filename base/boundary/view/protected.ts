@@ -1,4 +1,4 @@
-import { join } from '../../os/path.ts';
+import { foldCase, join } from '../../os/path.ts';
 import { ancestors, isInside, realPath } from '../../os/paths.ts';
 import type { Found } from './survey.ts';
 
@@ -20,15 +20,16 @@ export function findNamed(cwd: string, { files, links, hidden }: Found, trustWor
   const names = namesOf(trustWorkspace);
   const choices = names.map((name) => `/${name.replaceAll('.', '\\.')}`);
   if (!trustWorkspace) choices.push('\\.code-workspace');
-  // Names are compared in any case, because macOS takes `.CLAUDE` for `.claude`.
-  const named = new RegExp(`^.*?(?:${choices.join('|')})(?=/|$)`, 'is');
+  // Names are compared in any case, because macOS and Windows take `.CLAUDE` for `.claude`.
+  const named = new RegExp(`^.*?(?:${choices.join('|')})(?=/|$)`, 's');
   // A folder such as `app/.claude` may hold nothing but ignored files. A nested `.git` is hidden whole.
   const ignored = hidden.map(({ path }) => path).filter((path) => !path.endsWith('/.git'));
   return [...files, ...links, ...ignored]
     .filter((path) => isInside(path, cwd))
     .flatMap((path) => {
       const below = path.slice(cwd.length);
-      const start = named.exec(below)?.[0];
+      const depth = named.exec(foldCase(below))?.[0].split('/').length;
+      const start = depth && below.split('/', depth).join('/');
       return start ? [cwd + start, ...(links.includes(path) ? [path] : [])] : [];
     });
 }

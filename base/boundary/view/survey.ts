@@ -1,5 +1,6 @@
-import { type Dirent, existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { tryOr, UsageError } from '../../errors.ts';
+import { type Entry, readFolder } from '../../os/files.ts';
 import { basename, dirname } from '../../os/path.ts';
 import { ancestors, isInside } from '../../os/paths.ts';
 import { hasSecretName } from '../../secrets/file-names.ts';
@@ -105,8 +106,7 @@ export class Survey {
 
   /** Returns whether the folder stays visible. */
   #enter(folder: Raw, area: Area): boolean {
-    const options = { withFileTypes: true, encoding: 'latin1' } as const;
-    const entries = tryOr(() => readdirSync(forSystem(folder), options), undefined);
+    const entries = tryOr(() => readFolder(forSystem(folder), 'latin1'), undefined);
     if (!entries || isGitStore(entries) || area.isNeverSent?.(toText(folder)))
       return this.#hide(folder, true);
     this.#entries += entries.length;
@@ -126,7 +126,7 @@ export class Survey {
   }
 
   /** Returns whether the entry stays visible. */
-  #visit(entry: Dirent, parent: Parent, isListed: boolean, area: Area): boolean {
+  #visit(entry: Entry, parent: Parent, isListed: boolean, area: Area): boolean {
     const name = toText(entry.name);
     const raw = `${parent.raw}/${entry.name}`;
     const path = `${parent.path}/${name}`;
@@ -189,7 +189,7 @@ async function isIgnoredFolder(folder: string): Promise<boolean> {
 }
 
 /** A bare repository holds all that `.git` does. */
-const isGitStore = (entries: Dirent[]) =>
+const isGitStore = (entries: Entry[]) =>
   ['HEAD', 'objects', 'refs'].every((part) => entries.some(({ name }) => name === part));
 
 /** A Python environment may have any name, and Elixir's `deps` is too common a name to go by. */
