@@ -9,7 +9,7 @@ const suite = (name, include, exclude = []) => ({
   test: {
     name,
     include,
-    exclude: ['test/hosts/**', ...exclude],
+    exclude: ['test/hosts/**', 'test/windows/**', ...exclude],
     globalSetup: 'test/support/build.js',
     // Only a guard against hangs: no test asserts on speed.
     testTimeout: 120_000,

@@ -124,7 +124,7 @@ function installPrograms(bin) {
   symlinkSync(process.execPath, join(bin, 'node'));
 }
 
-function collect(child) {
+export function collect(child) {
   const output = { stdout: '', stderr: '' };
   for (const name of Object.keys(output)) {
     child[name].setEncoding('utf8').on('data', (chunk) => {
@@ -143,7 +143,7 @@ function collect(child) {
   });
 }
 
-function readCalls(scriptPath, kind) {
+export function readCalls(scriptPath, kind) {
   const path = `${scriptPath}.calls`;
   // What follows the last newline is still being written.
   const lines = existsSync(path) ? readFileSync(path, 'utf8').split('\n').slice(0, -1) : [];
