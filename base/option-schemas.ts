@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { UsageError } from './errors.ts';
 import { describeRange, type Option, type Options, optionName, type RequestOf } from './options.ts';
-import { isAbsolute } from './os/path.ts';
+import { currentFolder, isAbsolute, standardPath } from './os/path.ts';
 import { isReadOnce, realPath } from './os/paths.ts';
 
 const jsonSchema = z.record(z.string(), z.unknown());
@@ -75,13 +75,13 @@ export function inputSchema<O extends Options>(options: O, nested: Record<string
 
 /** A leading `~/` is left for the operation, which reads it as it would in the foreground. */
 const absolute = (path: string, cwd: string) =>
-  isAbsolute(path) || path.startsWith('~/') ? path : `${cwd}/${path}`;
+  isAbsolute(path) || standardPath(path).startsWith('~/') ? path : `${cwd}/${path}`;
 
 /** Makes each path absolute, for a request that runs later or in a server. Neither can read the caller's pipes. */
 export function resolvePaths<Request extends object>(
   options: Options,
   request: Request,
-  cwd = process.cwd(),
+  cwd = currentFolder(),
 ): Request {
   const entries = Object.entries(request).map(([key, value]) => {
     const option = options[key];

@@ -1,5 +1,6 @@
 import { loadConfig } from '../base/config/load.ts';
 import type { Config } from '../base/config/schema.ts';
+import { currentFolder } from '../base/os/path.ts';
 import { bookkeep } from '../base/warnings.ts';
 import type { CallContext } from '../wrapper/call/request.ts';
 import { dispatch } from '../wrapper/dispatch.ts';
@@ -26,7 +27,7 @@ export type Caller = Omit<Context, 'config' | 'call' | 'cwd'> &
 
 /** `--strict` joins the configuration here, so `config.strict` is the one place to ask. */
 export async function withConfig(
-  { strict, call = dispatch, cwd = process.cwd(), ...caller }: Caller,
+  { strict, call = dispatch, cwd = currentFolder(), ...caller }: Caller,
   options?: { cache: boolean },
 ): Promise<Context> {
   const config = await readConfig(options);

@@ -1,6 +1,7 @@
-import { constants, mkdirSync, rmSync } from 'node:fs';
+import { constants, mkdirSync } from 'node:fs';
 import { copyFile, lstat, readlink, symlink } from 'node:fs/promises';
 import { hasCode } from '../errors.ts';
+import { rmSync } from '../os/files.ts';
 import { removeFolder } from '../os/folders.ts';
 import { dirname } from '../os/path.ts';
 import { copyCommand, shellQuote } from '../os/shell.ts';

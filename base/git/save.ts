@@ -1,5 +1,6 @@
-import { existsSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { explain, MachineError, tryOr, UsageError } from '../errors.ts';
+import { renameSync, rmSync } from '../os/files.ts';
 import { withScratch } from '../os/folders.ts';
 import { basename, dirname, join } from '../os/path.ts';
 import { isFolder, realPath } from '../os/paths.ts';

@@ -1,3 +1,4 @@
+import { currentFolder } from '../../base/os/path.ts';
 import { upgradeIfNeeded } from '../../workflows/upgrade/upgrade.ts';
 import { defineCommand } from '../cli/command.ts';
 
@@ -11,7 +12,7 @@ export const command = defineCommand({
   async run({ allowWrites = false }, { strict }) {
     // The server is loaded only here, since help loads every command.
     const { serve } = await import('../../workflows/mcp/server.ts');
-    serve({ allowWrites, strict, cwd: process.cwd(), beforeEach: upgradeIfNeeded });
+    serve({ allowWrites, strict, cwd: currentFolder(), beforeEach: upgradeIfNeeded });
     return 0;
   },
 });

@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { rmSync } from '../../base/os/files.ts';
 import { safeLine } from '../../base/secrets/scrub.ts';
 import { randomHex } from '../../base/store/files.ts';
 import { bookkeep } from '../../base/warnings.ts';

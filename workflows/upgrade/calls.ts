@@ -1,6 +1,7 @@
-import { appendFileSync, renameSync, rmSync } from 'node:fs';
+import { appendFileSync } from 'node:fs';
 import { tryOr } from '../../base/errors.ts';
 import { asCount, asText, type JsonObject } from '../../base/json.ts';
+import { renameSync, rmSync } from '../../base/os/files.ts';
 import { basename, join } from '../../base/os/path.ts';
 import { listByAge } from '../../base/store/expiry.ts';
 import { DAY_MS, FORMAT, makeFolder, newId, statePath } from '../../base/store/files.ts';

@@ -1,10 +1,11 @@
-import { existsSync, lstatSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, symlinkSync } from 'node:fs';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import type { Config } from '../../base/config/schema.ts';
 import { tryOr } from '../../base/errors.ts';
 import { asObject, asText, type JsonObject, parseObject } from '../../base/json.ts';
 import { flagsOf } from '../../base/options.ts';
+import { renameSync, rmSync } from '../../base/os/files.ts';
 import { identitySchema, isRunning } from '../../base/os/identity.ts';
 import { dirname, resolve } from '../../base/os/path.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';

@@ -1,8 +1,9 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { tryOr } from '../../base/errors.ts';
 import { git, splitNul } from '../../base/git/git.ts';
 import { findRepository, type Repository, resolveCommit } from '../../base/git/repository.ts';
+import { rmSync } from '../../base/os/files.ts';
 import { removeFolder } from '../../base/os/folders.ts';
 import { isRunning } from '../../base/os/identity.ts';
 import { dirname, join } from '../../base/os/path.ts';

@@ -1,9 +1,11 @@
-import { lstatSync, readFileSync, realpathSync } from 'node:fs';
+import { lstatSync, readFileSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { tryOr } from '../../base/errors.ts';
 import { searchGlob } from '../../base/glob.ts';
 import { decodeLeniently } from '../../base/input.ts';
+import { isAbsolute, standardPath } from '../../base/os/path.ts';
+import { existingPath } from '../../base/os/paths.ts';
 import { findSecrets, MASK, maskSecrets } from '../../base/secrets/find.ts';
 import { printable } from '../../base/text.ts';
 import { steadyNow } from '../../base/time.ts';
@@ -82,15 +84,16 @@ export async function findPage(
 
 /** Gives nothing if the file has gone since it was listed, or if a link now stands in its path. */
 export function sizeOf(path: string): number | undefined {
-  const stats = tryOr(() => (realpathSync.native(path) === path ? lstatSync(path) : undefined), undefined);
+  const stats = tryOr(() => (existingPath(path) === path ? lstatSync(path) : undefined), undefined);
   return stats?.isFile() ? stats.size : undefined;
 }
 
-const looseGlob = (part: string) => (part.startsWith('/') ? `${part}*` : `*${part.replace(/^\.\//, '')}*`);
+const looseGlob = (part: string) => (isAbsolute(part) ? `${part}*` : `*${part.replace(/^\.\//, '')}*`);
 
-function pathTest(glob: string): (file: SearchedFile) => boolean {
+function pathTest(given: string): (file: SearchedFile) => boolean {
+  const glob = standardPath(given);
   const test = searchGlob(glob);
-  return ({ path, name }) => test(glob.startsWith('/') ? path : name);
+  return ({ path, name }) => test(isAbsolute(glob) ? path : name);
 }
 
 /** Gives nothing for a binary file. Colour codes go, because they would hide a key from the masking and a phrase from a search. */

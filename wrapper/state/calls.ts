@@ -1,6 +1,7 @@
-import { renameSync, rmSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { tryOr } from '../../base/errors.ts';
 import { asObject, asText, type JsonObject } from '../../base/json.ts';
+import { renameSync, rmSync } from '../../base/os/files.ts';
 import { basename } from '../../base/os/path.ts';
 import { type Cap, overCap } from '../../base/store/expiry.ts';
 import { DAY_MS, FORMAT, listFolder, randomHex, recordsPath, writePrivate } from '../../base/store/files.ts';

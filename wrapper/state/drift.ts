@@ -1,5 +1,5 @@
-import { rmSync } from 'node:fs';
 import { tryOr } from '../../base/errors.ts';
+import { rmSync } from '../../base/os/files.ts';
 import { basename } from '../../base/os/path.ts';
 import { listByAge } from '../../base/store/expiry.ts';
 import { listFolder, statePath, writePrivate } from '../../base/store/files.ts';

@@ -1,5 +1,5 @@
-import { rmSync } from 'node:fs';
 import { ownVariable } from '../../base/config/environment.ts';
+import { rmSync } from '../../base/os/files.ts';
 import { join, resolve } from '../../base/os/path.ts';
 import { type Cap, prune } from '../../base/store/expiry.ts';
 import { statePath, writePrivate } from '../../base/store/files.ts';

@@ -1,10 +1,16 @@
-import { existsSync, lstatSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { CODE_NAMES } from '../../base/boundary/view/protected.ts';
 import type { View } from '../../base/boundary/view.ts';
-import { tryOr } from '../../base/errors.ts';
 import { listTree } from '../../base/os/folders.ts';
-import { relative, resolve } from '../../base/os/path.ts';
-import { expandHome, findRepositoryRoot, isFolder, isInside, realPath } from '../../base/os/paths.ts';
+import { foldCase, relative, resolve } from '../../base/os/path.ts';
+import {
+  expandHome,
+  findRepositoryRoot,
+  isFolder,
+  isInside,
+  isPlainlyAbsent,
+  realPath,
+} from '../../base/os/paths.ts';
 import type { Halt } from '../../classifier/evidence.ts';
 import type { Profile, Vendor } from '../vendors/vendor.ts';
 import type { Step } from './facts.ts';
@@ -50,28 +56,15 @@ function isHidden({ kind, target }: Step, { view, cwd = '/' }: Policy): boolean 
   return [...spellings].some((path) => !isPlainlyAbsent(path, cwd) && !view.allows(path) && exists(path));
 }
 
-/** Whether a path breaks off before any link. Following a missing path in full is too slow for a long stream. */
-function isPlainlyAbsent(path: string, cwd: string): boolean {
-  if (path.includes('..')) return false;
-  let reached = '';
-  for (const part of resolve(cwd, path).split('/').slice(1)) {
-    reached += `/${part}`;
-    const stats = tryOr(() => lstatSync(reached, { throwIfNoEntry: false }), null);
-    if (!stats?.isDirectory()) return stats === undefined;
-  }
-  return false;
-}
-
 export function mayWrite(target: string | undefined, policy: Policy): boolean {
   const { cwd, vendor, trustWorkspace } = policy;
   // A vendor might expand `~` or a URL to somewhere that we would not.
   if (!target || !cwd || /^(~|\w+:\/\/)/.test(target)) return false;
   const guarded = trustWorkspace ? ['.git'] : ['.git', ...vendor.ownFolders];
-  // Names are compared in lower case, because macOS takes `.GIT` for `.git`.
+  // Names are compared in any case, because macOS and Windows take `.GIT` for `.git`.
   const namesGuarded = (path: string) =>
     isInside(path, cwd) &&
-    relative(cwd, path)
-      .toLowerCase()
+    foldCase(relative(cwd, path))
       .split('/')
       .some((part) => guarded.includes(part));
   // A guarded folder may itself be a link to a plain one.
@@ -93,9 +86,9 @@ const PLAIN_TEXT = /^(?:(?:claude|claude\.local|agents|gemini|readme)\.md|rules\
 
 const MAX_SEARCHED = 50_000;
 
-/** Names are compared in lower case, because macOS takes `.CLAUDE` for `.claude`. */
+/** Names are compared in any case, because macOS and Windows take `.CLAUDE` for `.claude`. */
 function namesCode(path: string): boolean {
-  const text = `/${path.toLowerCase()}/`;
+  const text = `/${foldCase(path)}/`;
   const holdsCode = (name: string) => {
     const [, ...below] = text.split(`/${name}/`);
     return below.length > 1 || below.some((rest) => !PLAIN_TEXT.test(rest.slice(0, -1)));

@@ -1,5 +1,6 @@
-import { closeSync, constants, openSync, readSync, realpathSync } from 'node:fs';
+import { closeSync, constants, openSync, readSync } from 'node:fs';
 import { toUtf8 } from '../../base/input.ts';
+import { existingPath } from '../../base/os/paths.ts';
 import { findSecrets } from '../../base/secrets/find.ts';
 import { unicodeEscape } from '../../base/text.ts';
 
@@ -78,8 +79,10 @@ export function readerOf(cwd: string): (path: string) => string {
     let descriptor: number | undefined;
     try {
       // A folder may have been replaced by a link since it was listed.
-      if (!realFolders.has(folder) && `${realpathSync.native(folder)}/` !== folder) return '';
+      if (!realFolders.has(folder) && `${existingPath(folder)}/` !== folder) return '';
       realFolders.add(folder);
+      // Windows has no flag against following a link.
+      if (!constants.O_NOFOLLOW && existingPath(file) !== file) return '';
       descriptor = openSync(file, FLAGS);
       const text = toUtf8(buffer.subarray(0, readSync(descriptor, buffer, 0, buffer.length, 0))).toString();
       return text.includes('\0') ? '' : text;

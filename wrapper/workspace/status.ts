@@ -2,7 +2,7 @@ import { existingCredentials, KEY_FOLDER } from '../../base/boundary/credentials
 import { NeverSend } from '../../base/config/never-send.ts';
 import { withoutFilters } from '../../base/git/filters.ts';
 import { type GitOptions, gitBytes, splitNul } from '../../base/git/git.ts';
-import { join, relative } from '../../base/os/path.ts';
+import { join, pathKey, relative } from '../../base/os/path.ts';
 import { isInside } from '../../base/os/paths.ts';
 import { hasSecretName } from '../../base/secrets/file-names.ts';
 import type { Call } from '../vendors/vendor.ts';
@@ -58,7 +58,7 @@ export async function withoutPrivate(paths: string[], call: Call, root: string):
     KEY_FOLDER.test(path) ||
     holdsKey(relative(root, path)) ||
     isNeverSent?.(path) ||
-    closed.some((place) => isInside(path, place));
+    closed.some((place) => isInside(pathKey(path), pathKey(place)));
   const open = paths.filter((path) => !isPrivate(path));
   return new Set(await sendableFiles(open, call));
 }

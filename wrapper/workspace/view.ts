@@ -1,6 +1,6 @@
-import { execFileSync } from 'node:child_process';
 import { findNamed } from '../../base/boundary/view/protected.ts';
 import { type View, viewOf } from '../../base/boundary/view.ts';
+import { moveInto } from '../../base/os/files.ts';
 import { dirname, join, relative } from '../../base/os/path.ts';
 import { isInside } from '../../base/os/paths.ts';
 import { makeFolder } from '../../base/store/files.ts';
@@ -52,8 +52,7 @@ async function moveOut(paths: string[], cwd: string): Promise<void> {
     const name = plainName(cwd, path) ?? 'a protected path';
     await bookkeep(`move ${name} out of the workspace`, () => {
       folder ??= makeKeptFolder();
-      // Unlike a rename, this works from one disk to another.
-      execFileSync('mv', [path, makeFolder(dirname(join(folder, relative(cwd, path))))], { stdio: 'pipe' });
+      moveInto(path, makeFolder(dirname(join(folder, relative(cwd, path)))));
       warn(
         'moved-out',
         `${name} appeared during the call, and a host or an editor would run code from it, so it is now under ${folder}`,

@@ -1,7 +1,8 @@
-import { constants, cpSync, existsSync, lstatSync, readFileSync, renameSync, statSync } from 'node:fs';
+import { constants, cpSync, existsSync, lstatSync, readFileSync, statSync } from 'node:fs';
 import { xdgFolder } from '../../config/environment.ts';
 import { tryOr } from '../../errors.ts';
 import type { Repository } from '../../git/repository.ts';
+import { renameSync } from '../../os/files.ts';
 import { entriesOf, removeFolder } from '../../os/folders.ts';
 import { basename, homedir, join, relative } from '../../os/path.ts';
 import { isFolder, realPath } from '../../os/paths.ts';

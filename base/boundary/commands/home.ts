@@ -1,5 +1,6 @@
-import { constants, copyFileSync, lstatSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { constants, copyFileSync, lstatSync, symlinkSync, writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
+import { rmSync } from '../../os/files.ts';
 import { entriesOf } from '../../os/folders.ts';
 import { dirname, homedir, join, relative } from '../../os/path.ts';
 import { isFolder, isInside, realPath } from '../../os/paths.ts';

@@ -1,6 +1,7 @@
-import { existsSync, readFileSync, renameSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { tryOr } from '../../errors.ts';
 import { decodeLeniently } from '../../input.ts';
+import { renameSync } from '../../os/files.ts';
 import { entriesOf, removeFolder } from '../../os/folders.ts';
 import { basename, dirname, join } from '../../os/path.ts';
 import { isFolder, isInside, realPath } from '../../os/paths.ts';

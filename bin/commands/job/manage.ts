@@ -1,4 +1,5 @@
 import { json } from 'node:stream/consumers';
+import { currentFolder } from '../../../base/os/path.ts';
 import { printable } from '../../../base/text.ts';
 import { parseMoment } from '../../../base/time.ts';
 import { withConfig } from '../../../workflows/context.ts';
@@ -37,7 +38,7 @@ export const statusCommand = defineCommand({
   summary: 'Show the state of a job or a group',
   example: 'job status job-1a2b3c4d5e6f',
   positionals: { id: shownId },
-  run: ({ id = latestJobId(process.cwd()) }) => statusOf(id),
+  run: ({ id = latestJobId(currentFolder()) }) => statusOf(id),
   render: renderStatus,
 });
 

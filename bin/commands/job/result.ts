@@ -1,4 +1,5 @@
 import { UsageError } from '../../../base/errors.ts';
+import { currentFolder } from '../../../base/os/path.ts';
 import { endLine, printable } from '../../../base/text.ts';
 import { groupResult, type JobResult, jobResult, pageOf } from '../../../workflows/jobs/follow/results.ts';
 import { latestJobId } from '../../../workflows/jobs/follow/status.ts';
@@ -25,7 +26,7 @@ export const command = defineCommand({
       describe: "The format of a review's report (default: the one that the job was started with)",
     },
   },
-  async run({ id: given = latestJobId(process.cwd()), page, turn, format, json }) {
+  async run({ id: given = latestJobId(currentFolder()), page, turn, format, json }) {
     const id = wholeId(given);
     if (isGroupId(id)) {
       if (page !== undefined || turn !== undefined)

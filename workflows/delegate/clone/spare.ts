@@ -3,19 +3,11 @@
 // had a set-up is parked whole among the spares, so that a follow-up need not install everything again.
 
 import { createHash } from 'node:crypto';
-import {
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  utimesSync,
-  writeFileSync,
-} from 'node:fs';
+import { lstatSync, mkdirSync, readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { findSecretFiles, listFiles } from '../../../base/boundary/commands/secret-files.ts';
 import { forSystem, type Raw, toRaw, toText } from '../../../base/boundary/view/listing.ts';
 import { tryOr } from '../../../base/errors.ts';
+import { renameSync, rmSync } from '../../../base/os/files.ts';
 import { removeFolder } from '../../../base/os/folders.ts';
 import { join } from '../../../base/os/path.ts';
 import { hasSecretName } from '../../../base/secrets/file-names.ts';

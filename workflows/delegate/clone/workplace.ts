@@ -1,8 +1,9 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { git } from '../../../base/git/git.ts';
 import { findRepository, type Repository } from '../../../base/git/repository.ts';
 import { gitGlobs } from '../../../base/glob.ts';
+import { rmSync } from '../../../base/os/files.ts';
 import { removeFolder } from '../../../base/os/folders.ts';
 import { join } from '../../../base/os/path.ts';
 import { isFolder, realPath } from '../../../base/os/paths.ts';

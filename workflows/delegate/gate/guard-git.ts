@@ -1,6 +1,7 @@
-import { existsSync, lstatSync, mkdirSync, renameSync, rmdirSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, rmdirSync } from 'node:fs';
 import { tryOr } from '../../../base/errors.ts';
 import { git, splitNul } from '../../../base/git/git.ts';
+import { renameSync } from '../../../base/os/files.ts';
 import { dirname, join, relative, resolve } from '../../../base/os/path.ts';
 import { ancestors, expandHome, isInside, linksOn, realPath } from '../../../base/os/paths.ts';
 import { randomHex } from '../../../base/store/files.ts';

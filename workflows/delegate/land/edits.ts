@@ -1,4 +1,4 @@
-import { chmodSync, lstatSync, mkdirSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, lstatSync, mkdirSync, rmdirSync, writeFileSync } from 'node:fs';
 import { tryOr } from '../../../base/errors.ts';
 import { type Difference, diffTrees, kindsByPath } from '../../../base/git/diff.ts';
 import { git, splitNul } from '../../../base/git/git.ts';
@@ -6,6 +6,7 @@ import { type Repository, resolveTree } from '../../../base/git/repository.ts';
 import { withNewIndex } from '../../../base/git/scratch.ts';
 import { editTree, fillIndex, isPlainFile, isSubmodule } from '../../../base/git/tree.ts';
 import { isPossibleName } from '../../../base/os/disk.ts';
+import { renameSync, rmSync } from '../../../base/os/files.ts';
 import { withScratch } from '../../../base/os/folders.ts';
 import { dirname, join } from '../../../base/os/path.ts';
 import { stepsTo } from '../task/trees.ts';

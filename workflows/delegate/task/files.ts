@@ -1,7 +1,7 @@
-import { rmSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { storedSchema } from '../../../base/option-schemas.ts';
 import type { FileCopy } from '../../../base/options.ts';
+import { rmSync } from '../../../base/os/files.ts';
 import { FORMAT, statePath } from '../../../base/store/files.ts';
 import { format, readStored, writeStored } from '../../../base/store/record.ts';
 import { callOptions } from '../../call/options.ts';

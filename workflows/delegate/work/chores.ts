@@ -1,6 +1,7 @@
-import { existsSync, lstatSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync } from 'node:fs';
 import { tryOr } from '../../../base/errors.ts';
 import { git, joinNul } from '../../../base/git/git.ts';
+import { renameSync, rmSync } from '../../../base/os/files.ts';
 import { dirname, join } from '../../../base/os/path.ts';
 import { type Entry, type Envelope, readClaims, type Violation } from '../check/claims.ts';
 import { isExecutable, noteModes, setExecutable } from '../clone/modes.ts';

@@ -1,7 +1,8 @@
-import { lstatSync, rmSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import { type Changes, differing } from '../../../base/git/diff.ts';
 import { isLink } from '../../../base/git/tree.ts';
 import { gitGlobs } from '../../../base/glob.ts';
+import { rmSync } from '../../../base/os/files.ts';
 import { join } from '../../../base/os/path.ts';
 import type { Scope } from '../check/claims.ts';
 import { compareScope, type Envelope, readClaims, type Violation } from '../check/claims.ts';

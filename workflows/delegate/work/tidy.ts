@@ -1,8 +1,9 @@
-import { chmodSync, lstatSync, mkdirSync, readFileSync, readlinkSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, lstatSync, mkdirSync, readFileSync, readlinkSync, writeFileSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { tryOr } from '../../../base/errors.ts';
 import { differing } from '../../../base/git/diff.ts';
 import { resolveTree } from '../../../base/git/repository.ts';
+import { rmSync } from '../../../base/os/files.ts';
 import { dirname, join } from '../../../base/os/path.ts';
 import { realPath } from '../../../base/os/paths.ts';
 import { bookkeep } from '../../../base/warnings.ts';

@@ -1,6 +1,7 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import * as z from 'zod/mini';
 import { type AdvisedError, ERROR_KINDS } from '../../../base/errors.ts';
+import { rmSync } from '../../../base/os/files.ts';
 import { safeLine } from '../../../base/secrets/scrub.ts';
 import { newId, writePrivate } from '../../../base/store/files.ts';
 import { codeSpan } from '../../../base/text.ts';

@@ -1,5 +1,5 @@
-import { renameSync } from 'node:fs';
 import * as z from 'zod/mini';
+import { renameSync } from '../../../base/os/files.ts';
 import { FORMAT } from '../../../base/store/files.ts';
 import {
   format,

@@ -1,6 +1,7 @@
-import { existsSync, readFileSync, rmSync, unlinkSync } from 'node:fs';
+import { existsSync, readFileSync, unlinkSync } from 'node:fs';
 import { tryOr } from '../../../base/errors.ts';
 import { asText, parseObject } from '../../../base/json.ts';
+import { rmSync } from '../../../base/os/files.ts';
 import { listFolder, recordsPath, writePrivate } from '../../../base/store/files.ts';
 
 // Marks are empty files that spare the queue and the hosts' hooks from opening every job. This file loads no schema,

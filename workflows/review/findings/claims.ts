@@ -2,7 +2,7 @@ import { readFileSync, statSync } from 'node:fs';
 import type { Section } from '../../../base/git/patch.ts';
 import { listTree } from '../../../base/git/tree.ts';
 import { decodeLeniently } from '../../../base/input.ts';
-import { posix } from '../../../base/os/path.ts';
+import { posix, standardPath } from '../../../base/os/path.ts';
 import { isInside, realPath } from '../../../base/os/paths.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { sha256 } from '../../../base/text.ts';
@@ -120,7 +120,8 @@ function objections({
   }));
 }
 
-function tidyPath(file: string, { root, sections }: Change): string {
+function tidyPath(given: string, { root, sections }: Change): string {
+  const file = standardPath(given);
   const path =
     file === '' ? '' : posix.normalize(file.startsWith(`${root}/`) ? file.slice(root.length + 1) : file);
   const changed = (name: string) => sections.some((section) => section.path === name);

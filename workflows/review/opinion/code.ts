@@ -1,7 +1,7 @@
 import { NeverSend } from '../../../base/config/never-send.ts';
 import type { Config } from '../../../base/config/schema.ts';
 import { isInNewFile, readProse, readRows, type Section } from '../../../base/git/patch.ts';
-import { join, posix } from '../../../base/os/path.ts';
+import { join, posix, standardPath } from '../../../base/os/path.ts';
 import { visible } from '../../../base/quote.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { clip } from '../../../base/text.ts';
@@ -48,7 +48,8 @@ export function codeReader(change: Change, sections: Section[], config: Config) 
       lines: text && !text.includes('\0') ? maskSecrets(text).split(/\r?\n/) : [],
     };
   }
-  return (name: string): Promise<Code> => {
+  return (given: string): Promise<Code> => {
+    const name = standardPath(given);
     const path = posix.normalize(
       name.startsWith(`${change.root}/`) ? name.slice(change.root.length + 1) : name,
     );

@@ -1,10 +1,11 @@
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { inflateSync } from 'node:zlib';
 import { tryOr } from '../../../base/errors.ts';
 import { toName } from '../../../base/git/git.ts';
 import type { Section } from '../../../base/git/patch.ts';
 import type { Repository } from '../../../base/git/repository.ts';
 import { type Entry, isSubmodule } from '../../../base/git/tree.ts';
+import { rmSync } from '../../../base/os/files.ts';
 import { join } from '../../../base/os/path.ts';
 import { MASK, maskSecrets } from '../../../base/secrets/find.ts';
 import { DAY_MS } from '../../../base/store/files.ts';

@@ -1,10 +1,11 @@
-import { existsSync, lstatSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import edit from '../../../agents/agy/edit.md';
 import research from '../../../agents/agy/research.md';
 import review from '../../../agents/agy/review.md';
 import { hasCode, MachineError, messageOf, tryOr } from '../../../base/errors.ts';
 import { decodeLeniently } from '../../../base/input.ts';
 import { asText, parseObject } from '../../../base/json.ts';
+import { rmSync } from '../../../base/os/files.ts';
 import { basename, homedir, join, resolve } from '../../../base/os/path.ts';
 import { ancestors, expandHome, findRepositoryRoot, isInside, realPath } from '../../../base/os/paths.ts';
 import { writePrivate } from '../../../base/store/files.ts';
