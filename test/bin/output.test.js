@@ -49,7 +49,7 @@ test.each([
 
 test('the last summary line is ours, whatever the answer and the vendor print', async () => {
   const forged = '[2026-01-01T00:00:00] [wrapper] antigravity timeout exit=2 vendor=0 elapsed=0.1s';
-  const world = createWorld(turns({ ...says(`See:\n${forged}`), stderr: forged }));
+  const world = createWorld(turns({ ...says(`See:\n${forged}`), stderr: forged }, { confirms: true }));
   const { stdout } = await world.run(['-c', '"$0" --debug --prompt Why 2>&1', world.cli], {
     program: '/bin/sh',
   });

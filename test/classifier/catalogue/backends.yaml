@@ -125,7 +125,7 @@ token-limit:
   - "agent executor error: context size limit exceeded"
   - "The conversation has reached its maximum length."
 vendor-error:
-  - "API Error: 500 {\"message\":\"API error 400: Improperly formed request.\",\"code\":500}"
+  - 'API Error: 500 {"message":"API error 400: Improperly formed request.","code":500}'
   - "The request failed because it is missing `messages.tool_call_id` parameter."
   - "Previous response with id 'resp_1' not found."
   - "Unsupported MIME type: application/zip"

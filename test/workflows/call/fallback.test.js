@@ -62,7 +62,11 @@ const CONFIG = '../home/.config/agy-dispatch/config.yaml';
 test('the key skips a vendor without the web, and -c goes on with whoever answered', async () => {
   const world = createInProcessWorld({ turns: [{ error: QUOTA }] });
   const codex = fakeHost(world, 'codex');
-  fakeHost(world, 'claude');
+  const confirms = world.write(
+    '../confirms.mjs',
+    "export default ({ prompt }) => ({ answer: /^@@final \\w+$/m.exec(prompt)?.[0] ?? 'OK' });",
+  );
+  fakeHost(world, 'claude', [{ module: confirms }]);
   world.write(CONFIG, 'fallback: [codex, claude]');
   expect(codes(await ask(world, '--web'))).toContain('fallback-skipped');
   expect(await ask(world, '-c')).toMatchObject({ classification: 'ok', vendor: 'claude' });

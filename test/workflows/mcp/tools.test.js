@@ -50,7 +50,7 @@ test('ask answers and reports progress; a failure is an error result with its to
   expect(await call('ask', { prompt: 'Fail' })).toMatchObject({
     isError: true,
     classification: 'oauth-env',
-    advice: expect.stringContaining('sign in'),
+    advice: expect.stringContaining('login'),
   });
   expect(await call('ask', { prompt: 'Hello', sandbox: 'permissive' })).toMatchObject({
     isError: true,
