@@ -1,13 +1,18 @@
-import { type StdioOptions, spawn } from 'node:child_process';
+import { type ChildProcess, type StdioOptions, spawn } from 'node:child_process';
 import { constants } from 'node:os';
 import type { Duplex, Readable, Writable } from 'node:stream';
 import { msUntil } from '../extra-time.ts';
 import { steadyNow } from '../time.ts';
-import { startWatchdog } from './watchdog.ts';
+import type { Family } from './family.ts';
+import { IS_WINDOWS } from './system.ts';
+import { newMark, startWatchdog } from './watchdog.ts';
+import { windowsFamily } from './windows/family.ts';
 
 export interface Launch {
   file: string;
   args: string[];
+  /** The arguments are quoted already, as cmd.exe needs. */
+  verbatim?: boolean;
   cwd: string;
   env: NodeJS.ProcessEnv;
   stdin?: string;
@@ -15,7 +20,7 @@ export interface Launch {
   keepsInput?: boolean;
   /**
    * Leaves the program our own input, and gives it these descriptors of ours as its output and error output.
-   * What it writes to descriptor 5 then goes to `onStdout`.
+   * What it writes to descriptor 5 then goes to `onStdout`. Windows does not offer this.
    */
   attachedTo?: [number, number];
   /** It may be infinite. */
@@ -47,7 +52,7 @@ export interface Supervised {
   /** The program and its output have ended, but what it started may still be dying. */
   finished: Promise<Omit<Ending, 'gone'>>;
   ended: Promise<Ending>;
-  /** A SIGTERM is followed by a SIGKILL after a short grace. */
+  /** A SIGTERM is followed by a SIGKILL after a short grace. Windows has no SIGTERM, so there both end it at once. */
   stop(signal: 'SIGTERM' | 'SIGKILL'): void;
   isStopping(): boolean;
   write(text: string): void;
@@ -61,34 +66,21 @@ const DRAIN_MS = 1000;
 
 /** Runs a program so that nothing it starts outlives it, or us. */
 export function supervise(launch: Launch, onStdout: Listener, onStderr: Listener): Supervised {
-  const watchdog = startWatchdog(launch.cwd);
   const timers: NodeJS.Timeout[] = [];
   let endedBy: Ending['endedBy'] = null;
-  let group: number | undefined;
+  let family: Family | undefined;
+  let isRunning = false;
   let input: Writable | undefined;
   let isOutputHeld = false;
   let hasStarted = !launch.sandbox;
 
   function stop(reason: Ending['endedBy'], signal: NodeJS.Signals): void {
-    if (group === undefined) return;
+    if (!isRunning) return;
     endedBy ??= reason;
     if (signal === 'SIGTERM') {
-      if (launch.sandbox?.staysOutside) watchdog.terminateInside();
-      else watchdog.terminate();
+      family?.terminate();
       timers.push(setTimeout(stop, GRACE_MS, reason, 'SIGKILL'));
-      return;
-    }
-    // The group is frozen at once, and dies only after the watchdog has seen whose parents its members are.
-    signalGroup('SIGSTOP');
-    watchdog.sweep().then(() => signalGroup('SIGKILL'));
-  }
-
-  function signalGroup(signal: NodeJS.Signals): void {
-    try {
-      if (group !== undefined) process.kill(-group, signal);
-    } catch {
-      // The group has ended by itself.
-    }
+    } else family?.kill();
   }
 
   /** A timer that fires late means that we were suspended. The program may have finished since, so its output is read first. */
@@ -105,32 +97,25 @@ export function supervise(launch: Launch, onStdout: Listener, onStderr: Listener
   }
 
   async function run(): Promise<number> {
-    const { attachedTo, sandbox } = launch;
-    // An attached program keeps our terminal, unless it is confined and could escape by typing commands into it.
-    const detached = !attachedTo || sandbox !== undefined;
-    const child = spawn(launch.file, launch.args, {
-      cwd: launch.cwd,
-      env: { ...launch.env, ...watchdog.mark },
-      detached,
-      stdio: stdioOf(launch),
-    });
+    family = IS_WINDOWS
+      ? windowsFamily(launch, launch.cwd, { ...launch.env, [newMark()]: '1' })
+      : watchedFamily(launch);
+    const { child, pipes } = family;
     const exited = new Promise<number>((resolve, reject) => {
       child
         .on('error', reject)
         .on('exit', (code, signal) => resolve(code ?? signalExit(signal ?? 'SIGKILL')));
     });
-    group = child.pid;
-    if (group === undefined) return exited;
-    if (detached) watchdog.watchGroup(group);
+    if (child.pid === undefined) return exited;
+    isRunning = true;
     // A program that leaves its input unread says why through its exit.
     input = child.stdin?.on('error', () => {});
     if (launch.keepsInput) input?.write(launch.stdin ?? '');
     else input?.end(launch.stdin);
-    const pipes = (child.stdio as (Duplex | null)[]).slice(1);
     const [stdout, stderr, , , progress] = pipes;
     const channels = pipes.slice(2, 4).filter((channel) => channel !== null);
     for (const [index, channel] of channels.entries())
-      channel.on('error', () => {}).end(sandbox?.rules[index]);
+      channel.on('error', () => {}).end(launch.sandbox?.rules[index]);
     const closed = Promise.all([
       listen(stdout ?? progress, onStdout),
       listen(stderr, onStderr),
@@ -145,8 +130,8 @@ export function supervise(launch: Launch, onStdout: Listener, onStderr: Listener
     if (launch.signal?.aborted) abort();
 
     const exitCode = await exited;
-    group = undefined;
-    await Promise.race([watchdog.sweep(), closed]);
+    isRunning = false;
+    await Promise.race([family.sweep(), closed]);
     timers.push(
       setTimeout(
         () =>
@@ -175,7 +160,7 @@ export function supervise(launch: Launch, onStdout: Listener, onStderr: Listener
     });
   const ended = finished.then(async (ending) => ({
     ...ending,
-    gone: (await watchdog.sweep()) && !isOutputHeld,
+    gone: (!family || (await family.sweep())) && !isOutputHeld,
   }));
   return {
     finished,
@@ -184,6 +169,41 @@ export function supervise(launch: Launch, onStdout: Listener, onStderr: Listener
     isStopping: () => endedBy !== null,
     write: (text) => input?.write(text),
     endInput: () => input?.end(),
+  };
+}
+
+function watchedFamily(launch: Launch): Family {
+  const { attachedTo, sandbox } = launch;
+  const watchdog = startWatchdog(launch.cwd);
+  // An attached program keeps our terminal, unless it is confined and could escape by typing commands into it.
+  const detached = !attachedTo || sandbox !== undefined;
+  const env = { ...launch.env, ...watchdog.mark };
+  let child: ChildProcess;
+  try {
+    child = spawn(launch.file, launch.args, { cwd: launch.cwd, env, detached, stdio: stdioOf(launch) });
+  } catch (error) {
+    watchdog.sweep();
+    throw error;
+  }
+  if (detached && child.pid) watchdog.watchGroup(child.pid);
+
+  function signalGroup(signal: NodeJS.Signals): void {
+    try {
+      if (child.pid && child.exitCode === null && !child.signalCode) process.kill(-child.pid, signal);
+    } catch {
+      // The group has ended by itself.
+    }
+  }
+  return {
+    child,
+    pipes: (child.stdio?.slice(1) ?? []) as (Duplex | null)[],
+    terminate: sandbox?.staysOutside ? watchdog.terminateInside : watchdog.terminate,
+    kill() {
+      // The group is frozen at once, and dies only after the watchdog has seen whose parents its members are.
+      signalGroup('SIGSTOP');
+      watchdog.sweep().then(() => signalGroup('SIGKILL'));
+    },
+    sweep: watchdog.sweep,
   };
 }
 

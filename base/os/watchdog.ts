@@ -81,9 +81,12 @@ while [ $((pass += 1)) -le 100 ]; do
 done
 exit 1`;
 
+/** The name of a variable that no other run has, so that nested calls carry every mark. */
+export const newMark = (): string => `${MARK_PREFIX}${process.pid}_${Math.random().toString(36).slice(2)}`;
+
 /** `cwd` is the folder in which the watched program works. */
 export function startWatchdog(cwd = process.cwd()) {
-  const name = `${MARK_PREFIX}${process.pid}_${Math.random().toString(36).slice(2)}`;
+  const name = newMark();
   const shell = spawn('/bin/sh', ['-c', SCRIPT, 'watchdog', cwd], {
     cwd: NEUTRAL_FOLDER,
     detached: true,
@@ -102,7 +105,7 @@ export function startWatchdog(cwd = process.cwd()) {
   shell.stdin.on('error', () => {});
   tell(`${name}=1`);
   return {
-    /** The child's environment must hold this. The name is unique, so that nested calls carry every mark. */
+    /** The child's environment must hold this. */
     mark: { [name]: '1' },
     watchGroup(leader: number) {
       tell(`group ${leader}`);
