@@ -5,6 +5,7 @@ import { writePrivate } from '../store/files.ts';
 import { clip, endLine, printable } from '../text.ts';
 import { dirname, homedir, join } from './path.ts';
 import { NEUTRAL_FOLDER } from './paths.ts';
+import { which } from './programs.ts';
 import {
   CRON_MARK,
   cronLine,
@@ -15,7 +16,6 @@ import {
   SYSTEMD_TIMER,
   systemdService,
 } from './schedule-texts.ts';
-import { which } from './shell.ts';
 
 export interface Unit {
   /** Null for a line of the crontab. */

@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
-import { accessSync, constants, existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { MachineError, tryOr } from '../errors.ts';
-import { homedir, isAbsolute, join, resolve } from './path.ts';
+import { homedir, join, resolve } from './path.ts';
+import { pathFolders, which } from './programs.ts';
 import { IS_WINDOWS } from './system.ts';
 import {
   firstProgram,
@@ -105,23 +106,3 @@ export const systemPath = (): string => `/usr/bin:/bin:${process.env.PATH}`;
 /** Some sandboxes forbid the sockets that Node uses as pipes to a child. */
 export const canUsePipes = (): boolean =>
   spawnSync('/bin/sh', ['-c', ':'], { timeout: 2000 }).error === undefined;
-
-/** The folders of PATH. Relative ones are left out, since they would let a workspace supply a program. */
-export const pathFolders = (): string[] => (process.env.PATH ?? '').split(':').filter(isAbsolute);
-
-export function which(command: string): string | undefined {
-  const candidates = command.includes('/')
-    ? [resolve(command)]
-    : pathFolders().map((folder) => join(folder, command));
-  return candidates.find(isExecutable);
-}
-
-function isExecutable(path: string): boolean {
-  try {
-    if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return false;
-    accessSync(path, constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}

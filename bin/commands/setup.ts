@@ -1,7 +1,7 @@
 import { stateHome } from '../../base/config/environment.ts';
 import { UsageError } from '../../base/errors.ts';
 import { dirname } from '../../base/os/path.ts';
-import { pathFolders } from '../../base/os/shell.ts';
+import { pathFolders } from '../../base/os/programs.ts';
 import { switchOff, switchOn } from '../../base/store/switch.ts';
 import { plural } from '../../base/text.ts';
 import { onWarning } from '../../base/warnings.ts';

@@ -1,6 +1,7 @@
 import { tryGit } from '../../base/git/git.ts';
 import { withScratch } from '../../base/os/folders.ts';
-import { inShell, which } from '../../base/os/shell.ts';
+import { which } from '../../base/os/programs.ts';
+import { inShell } from '../../base/os/shell.ts';
 import { CALL_SCENES, learning } from './calls.ts';
 import { blockedReview, doubtedDelegation } from './changes.ts';
 import { type Scene, type Stage, setStage } from './stage.ts';

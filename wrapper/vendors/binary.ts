@@ -6,7 +6,7 @@ import { type Captured, capture } from '../../base/os/capture.ts';
 import { withScratch } from '../../base/os/folders.ts';
 import { homedir, isAbsolute, join } from '../../base/os/path.ts';
 import { NEUTRAL_FOLDER } from '../../base/os/paths.ts';
-import { which } from '../../base/os/shell.ts';
+import { which } from '../../base/os/programs.ts';
 import { recall, remember } from '../../base/store/memos.ts';
 import { bookkeep } from '../../base/warnings.ts';
 import { parseChoice } from '../call/request.ts';

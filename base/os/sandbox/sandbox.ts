@@ -8,7 +8,7 @@ import { capture } from '../capture.ts';
 import { withScratch } from '../folders.ts';
 import { join } from '../path.ts';
 import { isSystemPath, NEUTRAL_FOLDER, realPath } from '../paths.ts';
-import { which } from '../shell.ts';
+import { which } from '../programs.ts';
 import { type Ending, succeeded } from '../supervise.ts';
 import { IS_WINDOWS } from '../system.ts';
 import { bubblewrap } from './bubblewrap.ts';

@@ -1,9 +1,9 @@
 import { ownVariable, stateHome } from '../../../base/config/environment.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { delimiter, dirname, homedir } from '../../../base/os/path.ts';
+import { pathFolders } from '../../../base/os/programs.ts';
 import { chooseScheduler, installRun } from '../../../base/os/schedule.ts';
 import type { DailyRun } from '../../../base/os/schedule-texts.ts';
-import { pathFolders } from '../../../base/os/shell.ts';
 import { agy } from '../../../wrapper/vendors/agy/index.ts';
 import { CLOUD_VARIABLES } from '../../../wrapper/vendors/agy/settings.ts';
 import { requireBinary } from '../../../wrapper/vendors/binary.ts';

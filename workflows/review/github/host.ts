@@ -1,6 +1,6 @@
 import { tryGit } from '../../../base/git/git.ts';
 import { capture } from '../../../base/os/capture.ts';
-import { which } from '../../../base/os/shell.ts';
+import { which } from '../../../base/os/programs.ts';
 import { succeeded } from '../../../base/os/supervise.ts';
 
 const TIMEOUT_MS = 20_000;

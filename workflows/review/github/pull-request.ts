@@ -5,7 +5,7 @@ import { fetchObjects } from '../../../base/git/partial-clone.ts';
 import { type Repository, resolveCommit } from '../../../base/git/repository.ts';
 import { parseObject } from '../../../base/json.ts';
 import { capture } from '../../../base/os/capture.ts';
-import { which } from '../../../base/os/shell.ts';
+import { which } from '../../../base/os/programs.ts';
 import { succeeded } from '../../../base/os/supervise.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { clip, printable } from '../../../base/text.ts';

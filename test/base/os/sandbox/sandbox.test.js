@@ -1,9 +1,9 @@
 import { chmodSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
 import { capture } from '../../../../base/os/capture.ts';
+import { which } from '../../../../base/os/programs.ts';
 import { accessTo, layersOf, privateEntries } from '../../../../base/os/sandbox/confinement.ts';
 import { seatbelt } from '../../../../base/os/sandbox/seatbelt.ts';
-import { which } from '../../../../base/os/shell.ts';
 import { testsBubblewrap, testsLandlock } from '../../../support/optional-programs.js';
 import { createScratch } from './scratch.js';
 
