@@ -10,10 +10,12 @@ export const isStartedByUs = (): boolean =>
 /**
  * Shell functions with which the watchdog reads the process table: from /proc on Linux, and from `ps` elsewhere.
  *
- * - `marked` prints the id of each process whose environment holds `$mark`.
+ * - `marked` prints the id of each process whose environment holds `$mark`. macOS hides the environment of Apple's
+ *   own programs. The mark is on no command line, or the search would find itself.
  * - `table` prints a row for each live process: id, parent, group, session, start, and a number that is higher for
- *   a younger process. `ps` gives no session on macOS, so there the session is 0.
- * - `supervisors ID...` prints those of the ids that are a job's supervisor.
+ *   a younger process. `ps` gives no session on macOS, so there the session is 0. Inside a sandbox, macOS refuses
+ *   to start `ps`, and then there is no row, not even the watchdog's own.
+ * - `supervisors ID...` prints those of the ids that are a job's supervisor or waiter, which have that name as an argument.
  * - `shows_home ID` says whether that process shows an ordinary environment.
  * - `folder_of ID` prints its working folder.
  */
@@ -29,13 +31,13 @@ if [ -r /proc/self/environ ]; then
   supervisors() {
     files=
     for pid in "$@"; do files="$files /proc/$pid/cmdline"; done
-    grep -lsxz ${SUPERVISOR_NAME} $files
+    grep -lsxz '${SUPERVISOR_NAME}' $files
   }
   shows_home() { grep -qsz '^HOME=' "/proc/$1/environ"; }
   folder_of() { readlink "/proc/$1/cwd"; }
 else
   marked() {
-    ps axeww -o pid= -o command= | while read -r pid rest; do case $rest in (*"$mark"*) echo "$pid";; esac; done
+    { echo "$mark"; ps axeww -o pid= -o command=; } | awk 'NR == 1 { mark = $0; next } index($0, mark) { print $1 }'
   }
   table() {
     TZ=UTC ps ax -o pid= -o ppid= -o pgid= -o stat= -o etime= -o lstart= | awk '$4 !~ /^Z/ {
@@ -43,7 +45,9 @@ else
       print $1, $2, $3, 0, $7 $8 "-" $9, -(age[n] + 60 * age[n - 1] + 3600 * age[n - 2] + 86400 * age[n - 3])
     }'
   }
-  supervisors() { ps ww -o pid= -o command= -p "$(IFS=,; echo "$*")" | awk '$2 == "${SUPERVISOR_NAME}" { print $1 }'; }
+  supervisors() {
+    ps ww -o pid= -o command= -p "$(IFS=,; echo "$*")" | awk 'index($0 " ", " " "${SUPERVISOR_NAME}" " ") { print $1 }'
+  }
   shows_home() { ps eww -o command= -p "$1" | grep -q ' HOME='; }
   folder_of() { lsof -a -p "$1" -d cwd -Fn | sed -n 's/^n//p'; }
 fi`;
