@@ -3,8 +3,9 @@ import { ownVariable, requiresPin } from '../../base/config/environment.ts';
 import type { Config } from '../../base/config/schema.ts';
 import { AdvisedError } from '../../base/errors.ts';
 import { type Captured, capture } from '../../base/os/capture.ts';
+import { installedPaths } from '../../base/os/conventions.ts';
 import { withScratch } from '../../base/os/folders.ts';
-import { homedir, isAbsolute, join } from '../../base/os/path.ts';
+import { isAbsolute } from '../../base/os/path.ts';
 import { NEUTRAL_FOLDER } from '../../base/os/paths.ts';
 import { which } from '../../base/os/programs.ts';
 import { recall, remember } from '../../base/store/memos.ts';
@@ -29,16 +30,21 @@ export function findBinary(vendor: Vendor): string | undefined {
   const pinned = ownVariable(pinName(vendor));
   if (requiresPin() && !isAbsolute(pinned ?? '')) return undefined;
   if (pinned !== undefined) return which(pinned);
-  // Installers put the program here, and a host that the desktop starts often lacks the folder on its PATH.
-  const installed = join(homedir(), '.local/bin', vendor.name);
-  return which(vendor.name) ?? (isAbsolute(installed) ? which(installed) : undefined);
+  return (
+    which(vendor.name) ??
+    installedPaths(vendor.name)
+      .map((path) => which(path))
+      .find(Boolean)
+  );
 }
 
 /** The vendors that may be used without being named. */
 export function installedVendors({ vendors, review }: Config): Vendor[] {
   const isConfigured = ({ name }: Vendor) =>
     vendors?.[name] !== undefined || review?.legs?.some((leg) => parseChoice(leg).vendor === name);
-  return VENDORS.filter((vendor) => (!vendor.optIn || isConfigured(vendor)) && findBinary(vendor));
+  return VENDORS.filter(
+    (vendor) => !vendor.unfit && (!vendor.optIn || isConfigured(vendor)) && findBinary(vendor),
+  );
 }
 
 export function requireBinary(vendor: Vendor): string {

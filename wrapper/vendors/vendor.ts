@@ -77,6 +77,8 @@ export interface Vendor {
   familyModels: RegExp;
   /** Whether being installed is not enough, so that it is used by default only where the user has configured it. */
   optIn?: boolean;
+  /** Present if it cannot be confined on this system, and so is never run: why, and what to do instead. */
+  unfit?: { reason: string; advice: string };
   installAdvice: string;
   /** The oldest build that is run. */
   minimumVersion: string;

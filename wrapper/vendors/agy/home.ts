@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { holdsHome } from '../../../base/boundary/credentials.ts';
 import { entriesOf } from '../../../base/os/folders.ts';
-import { homedir, isAbsolute, join } from '../../../base/os/path.ts';
+import { homedir, isAbsolute, join, standardPath } from '../../../base/os/path.ts';
 import { isInside, realPath } from '../../../base/os/paths.ts';
 
 /** agy's sign-in, settings, hooks, agents and conversations are all in here. */
@@ -15,8 +15,9 @@ export const brainFolder = (): string => join(dataFolder(), 'brain');
 let known: { home?: string; spellings: string[] } | undefined;
 
 /** The conversation in whose folder this file lies, if the path leads straight there. */
-export function conversationOfNote(path: string): string | undefined {
-  const home = process.env.HOME;
+export function conversationOfNote(given: string): string | undefined {
+  const path = standardPath(given);
+  const home = homedir();
   if (!known || known.home !== home) known = { home, spellings: [brainFolder(), realPath(brainFolder())] };
   const brain = known.spellings.find((folder) => isInside(path, folder));
   if (brain === undefined) return undefined;

@@ -1,6 +1,7 @@
 import { tryOr } from '../../../base/errors.ts';
 import { mostExtraMs } from '../../../base/extra-time.ts';
 import type { JsonObject } from '../../../base/json.ts';
+import { fitsArgument, temporaryVariables } from '../../../base/os/conventions.ts';
 import { join } from '../../../base/os/path.ts';
 import { isInside } from '../../../base/os/paths.ts';
 import { scrub } from '../../../base/secrets/scrub.ts';
@@ -19,9 +20,6 @@ import { type AgySignIn, FIRST_WITH_SETTINGS, findSignIn } from './settings.ts';
 /** These override saved settings that would allow access outside the workspace, or refuse every edit. */
 const CONFINED = { toolPermission: 'request-review', allowNonWorkspaceAccess: false };
 
-/** Linux takes at most 131,071 bytes in one argument. */
-const MAX_ARGUMENT_BYTES = 100_000;
-
 export async function prepare(request: AttemptRequest): Promise<Invocation | Halt> {
   const { profile, cwd, readFolders = [], trustWorkspace, view } = request;
   const signIn = findSignIn(request.config, request.version);
@@ -38,6 +36,7 @@ export async function prepare(request: AttemptRequest): Promise<Invocation | Hal
 /** A permissive run has no boundary. */
 export function invoke(request: AttemptRequest, signIn: AgySignIn, boundary?: Boundary): Invocation {
   const { prompt, cwd, model, effort, schema, conversation } = request;
+  const folder = () => boundary?.temporary ?? request.scratch();
   const args = [
     ...['--input-format', 'stream-json', '--output-format', 'stream-json', '--disable-slash-commands'],
     ...['--add-dir', cwd, '--print-timeout', printTimeout(request.timeoutMs + mostExtraMs())],
@@ -45,12 +44,12 @@ export function invoke(request: AttemptRequest, signIn: AgySignIn, boundary?: Bo
     ...(boundary ? confined(request, signIn, boundary) : permissive(signIn)),
     ...(model ? ['--model', model] : []),
     ...(effort ? ['--effort', effort] : []),
-    ...(schema ? ['--json-schema', withoutNullEnums(schema.json)] : []),
+    ...(schema ? ['--json-schema', inlineOrSaved(withoutNullEnums(schema.json), 'schema.json', folder)] : []),
     ...(conversation ? ['--conversation', conversation] : []),
   ];
   return {
     args,
-    env: { ...signIn.env, ...(boundary && { TMPDIR: boundary.temporary }) },
+    env: { ...signIn.env, ...(boundary && temporaryVariables(boundary.temporary)) },
     outer: boundary?.outer,
     reader: new AgyReader(historyOf(conversation)),
     route: signIn.route,
@@ -106,10 +105,13 @@ function confined(
     permissions,
     ...signIn.settings,
   });
-  const fits = Buffer.byteLength(json) <= MAX_ARGUMENT_BYTES;
-  const settings = fits ? json : writePrivate(join(temporary, 'settings.json'), json);
+  const settings = inlineOrSaved(json, 'settings.json', () => temporary);
   return [...agent, ...(edits ? ['--mode', 'accept-edits'] : []), '--settings', settings];
 }
+
+/** agy takes its settings and a schema as JSON, or as the path of a file. */
+const inlineOrSaved = (json: string, name: string, folder: () => string): string =>
+  fitsArgument(json) ? json : writePrivate(join(folder(), name), json);
 
 /** Gemini refuses null as an enum member. Our own check still uses the caller's schema. */
 function withoutNullEnums(schema: JsonObject): string {

@@ -1,4 +1,5 @@
 import type { View } from '../../../base/boundary/view.ts';
+import { topOf, withBackslashes, withoutDrive } from '../../../base/os/drives.ts';
 import { entriesOf } from '../../../base/os/folders.ts';
 import { homedir, join } from '../../../base/os/path.ts';
 import { isInside, realPath } from '../../../base/os/paths.ts';
@@ -68,7 +69,8 @@ export async function boundaryOf(
   if (exposed && !takesRules) return outdated(request, 'to be kept from the private files in a workspace');
   if (exposed) return { cause: 'cannot-hide', detail: JSON.stringify(exposed) };
 
-  const reachable = sandbox ? [...SHOWN_ANYWAY, ...own.read, ...own.write] : ['/'];
+  const tops = [...new Set([...view.roots, homedir()].map(topOf))];
+  const reachable = sandbox ? [...SHOWN_ANYWAY, ...own.read, ...own.write] : tops;
   const permissions = permissionsOf(request, view, saved, { reachable, temporary });
   return { permissions, temporary, outer: sandbox && { sandbox, confinement } };
 }
@@ -100,6 +102,9 @@ export function isSpellable(path: string): boolean {
   return !/[*?[\p{Cc}]|\s$/u.test(path) && !/[()]/.test(path.replace(/\([^()]*\)/g, ''));
 }
 
+/** Google's docs say that agy drops the drive and uses `/`. Its users on Windows write rules with both, and with `\`. */
+const spellingsOf = (path: string) => [...new Set([withoutDrive(path), withBackslashes(path)])];
+
 /**
  * A run's rules. Each list replaces the saved one, so the saved denials are repeated and the saved allows are not.
  * `reachable` is what agy's process can get at besides the view, and so what must be fenced off.
@@ -111,11 +116,17 @@ export function permissionsOf(
   { reachable, temporary }: { reachable: string[]; temporary: string },
 ): Permissions {
   const rules = (action: string, paths: string[]) =>
-    [...new Set(paths)].filter(isSpellable).map((path) => `${action}(${path})`);
+    [...new Set(paths)]
+      .filter(isSpellable)
+      .flatMap(spellingsOf)
+      .map((path) => `${action}(${path})`);
   // A new conversation's folder does not exist yet, so no rule will name it.
   const notes = join(realPath(brainFolder()), conversation ?? 'new');
+  // A rule holds on every drive, so what is open on one must stay open on the others.
+  const onDriveOf = (place: string, open: string[]) =>
+    [...open, notes, temporary].map((path) => topOf(place) + withoutDrive(path).slice(1));
   const fenceAround = (open: string[], places: string[]) =>
-    places.flatMap((place) => fence(realPath(place), [...open, notes, temporary]));
+    places.map((place) => realPath(place)).flatMap((place) => fence(place, onDriveOf(place, open)));
   const outside = [geminiFolder(), ...reachable];
   const hidden = view.hidden.map(({ path }) => path);
   const deny = [

@@ -3,9 +3,11 @@ import type { Config } from '../../../base/config/schema.ts';
 import { hasCode } from '../../../base/errors.ts';
 import { decodeLeniently, toUtf8 } from '../../../base/input.ts';
 import { asList, asObject, asText, isObject, type JsonObject, parseObject } from '../../../base/json.ts';
+import { adminFolder } from '../../../base/os/conventions.ts';
+import { withoutDrive } from '../../../base/os/drives.ts';
 import { entriesOf } from '../../../base/os/folders.ts';
-import { join } from '../../../base/os/path.ts';
-import { expandHome, isInside, realPath, SYSTEM_SETTINGS } from '../../../base/os/paths.ts';
+import { join, standardPath } from '../../../base/os/path.ts';
+import { expandHome, isInside, realPath } from '../../../base/os/paths.ts';
 import type { Halt } from '../../../classifier/evidence.ts';
 import type { SignIn } from '../vendor.ts';
 import { isAtLeast } from '../version.ts';
@@ -65,8 +67,10 @@ export async function withoutDenied(files: string[], cwd: string): Promise<strin
   const { deny, ask, isGarbled } = readSavedSettings();
   const targets = [...deny, ...ask].flatMap((rule) => /^\s*read_file\((.+)\)\s*$/s.exec(rule)?.[1] ?? []);
   if (isGarbled || targets.includes('*')) return [];
-  const denied = targets.map((target) => realPath(expandHome(target.replace(/\/\*+$/, '/')), cwd));
-  return files.filter((file) => !denied.some((path) => isInside(file, path)));
+  const folders = targets.map((target) => expandHome(standardPath(target).replace(/\/\*+$/, '/')));
+  // agy drops the drive of a path, so a rule holds on every drive.
+  const denied = folders.map((folder) => withoutDrive(realPath(folder, cwd)));
+  return files.filter((file) => !denied.some((path) => isInside(withoutDrive(file), path)));
 }
 
 const isListOfText = (value: unknown) =>
@@ -105,7 +109,7 @@ export const FIRST_WITH_SETTINGS = '1.4.10';
 
 const FIRST_WITH_GATEWAY = '1.5.1';
 /** An administrator may name a gateway here. The file has other uses, so it alone does not choose the route. */
-const ADMIN_SETTINGS = join(SYSTEM_SETTINGS, 'antigravity', 'admin_settings.json');
+const ADMIN_SETTINGS = join(adminFolder('Antigravity'), 'admin_settings.json');
 
 export const TERMS =
   'Google\'s FAQ says: "Wrapping `agy` inside third-party coding agents or applications, or automating account rotation, is not supported under consumer plans." It adds that third-party access can get an account suspended. See https://antigravity.google/docs/faq';

@@ -1,4 +1,4 @@
-import { homedir, join, relative, resolve } from '../../../base/os/path.ts';
+import { homedir, join, relative, resolve, standardPath } from '../../../base/os/path.ts';
 import { realPath } from '../../../base/os/paths.ts';
 
 export const defaultClaudeHome = (): string => join(homedir(), '.claude');
@@ -7,7 +7,7 @@ export const claudeHome = (cwd = process.cwd()): string =>
 
 /** Claude Code saves a long tool result in its home, and has the model read it. This says whose result a path is. */
 export function conversationOfResult(path: string): string | undefined {
-  if (!path.includes('/tool-results')) return undefined;
+  if (!standardPath(path).includes('/tool-results')) return undefined;
   const below = relative(realPath(join(claudeHome(), 'projects')), realPath(path));
   return /^(?!\.\.\/)[^/]+\/([^/]+)\/tool-results(?:\/|$)/.exec(below)?.[1];
 }

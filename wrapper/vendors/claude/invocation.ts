@@ -1,5 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { gitGlobs } from '../../../base/glob.ts';
+import { COMMAND_LINE_BYTES, fitsArgument } from '../../../base/os/conventions.ts';
+import { withDriveAsFolder } from '../../../base/os/drives.ts';
 import { join } from '../../../base/os/path.ts';
 import { ancestors } from '../../../base/os/paths.ts';
 import { writePrivate } from '../../../base/store/files.ts';
@@ -14,15 +16,14 @@ import { denialsOf, denialsOfView } from './rules.ts';
 import { routeOf } from './settings.ts';
 
 const PROJECT_FILES = ['.claude/settings.json', '.claude/settings.local.json'];
-/** Grep gets each rule as an argument. Once the system refuses so many, it says that nothing matches. */
-const MAX_RULE_BYTES = 600_000;
 
 export const prepare = (request: AttemptRequest): Promise<Invocation | Halt> =>
   carry(request).catch(refuseNotKept);
 
 /** `--restricted` ignores every settings file but the one that we name, so that one holds what must survive. */
 async function carry(request: AttemptRequest): Promise<Invocation | Halt> {
-  const crowd = refuseCrowd(request.view?.hidden.map(({ path }) => path) ?? [], MAX_RULE_BYTES);
+  // Grep gets each rule as an argument. Once the system refuses so many, it says that nothing matches.
+  const crowd = refuseCrowd(request.view?.hidden.map(({ path }) => path) ?? [], COMMAND_LINE_BYTES);
   if (crowd) return crowd;
 
   const { user, file, deny } = await readDenials(request);
@@ -54,7 +55,8 @@ export async function withoutDenied(files: string[], cwd: string): Promise<strin
     (rule) => /^(?:Read|Grep)\(\/\/(.*?)\/?\)$/s.exec(rule)?.[1]?.toLowerCase() ?? [],
   );
   const isDenied = gitGlobs(globs);
-  return files.filter((file) => !ancestors(file.toLowerCase()).some((path) => isDenied(path.slice(1))));
+  const matches = (path: string) => isDenied(withDriveAsFolder(path).slice(1).toLowerCase());
+  return files.filter((file) => !ancestors(file).some(matches));
 }
 
 /** Claude validates by draft-07, in which these would be unknown or would change what `items` means. */
@@ -65,7 +67,7 @@ function invoke(request: AttemptRequest, settingsFile: string): Invocation {
   const { vendor, profile, model, effort, schema, conversation, readFolders = [] } = request;
   const tools = vendor.tools[profile] ?? [];
   const json = schema && JSON.stringify(schema.json);
-  const inline = json && !LATER_DRAFT.test(json) ? json : undefined;
+  const inline = json && fitsArgument(json) && !LATER_DRAFT.test(json) ? json : undefined;
   const args = [
     ...['-p', '--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'],
     ...(keepsConversation(request) ? [] : ['--no-session-persistence']),

@@ -1,6 +1,7 @@
 import { CODE_NAMES } from '../../../base/boundary/view/protected.ts';
 import { asText, isObject, type JsonObject } from '../../../base/json.ts';
-import { homedir, join } from '../../../base/os/path.ts';
+import { withDriveAsFolder } from '../../../base/os/drives.ts';
+import { homedir, isAbsolute, posix, standardPath } from '../../../base/os/path.ts';
 import { realPath } from '../../../base/os/paths.ts';
 import { NotKept, type Project } from '../settings.ts';
 import type { AttemptRequest } from '../vendor.ts';
@@ -18,8 +19,8 @@ export function denialsOfView({ view, cwd, profile, trustWorkspace }: AttemptReq
   // The view lists the protected names below the top only where they exist already.
   const names = profile === 'edit' && !trustWorkspace ? [...CODE_NAMES, '*.code-workspace'] : [];
   return [
-    ...hidden.map(({ path }) => `Read(/${quote(path)})`),
-    ...protectedPaths.map((path) => `Edit(/${quote(path)})`),
+    ...hidden.map(({ path }) => `Read(${absolute(quote(path))})`),
+    ...protectedPaths.map((path) => `Edit(${absolute(quote(path))})`),
     ...names.map((name) => `Edit(${under(cwd, `**/${name}`)})`),
   ];
 }
@@ -43,12 +44,15 @@ export function denialsOf(settings: JsonObject, file: string, anchors: Anchors):
 function reword(path: string, { base, starts, inWorktree }: Anchors): string[] {
   // An exception is dropped: in one merged list, a project's could lift the user's own rule.
   if (path.startsWith('!')) return [];
-  if (path.startsWith('//')) return [path, `/${inWorktree(path.slice(1), quote)}`];
-  if (path.startsWith('~/')) return [path, `/${inWorktree(realPath(homedir()) + path.slice(1), quote)}`];
-  if (path.startsWith('/')) return [under(base, path), `/${inWorktree(join(base, path), quote)}`];
+  const moved = (pattern: string) => absolute(inWorktree(pattern, quote));
+  // Only the drive is put in our form, since a backslash in the rest is an escape.
+  if (path.startsWith('//')) return [path, moved(path.slice(1).replace(/^\/[a-z]\//i, standardPath))];
+  if (path.startsWith('~/')) return [path, moved(realPath(homedir()) + path.slice(1))];
+  if (path.startsWith('/')) return [under(base, path), moved(posix.join(base, path))];
+  if (isAbsolute(path)) return [path, absolute(standardPath(path)), moved(standardPath(path))];
   // As in .gitignore, a single name matches at any depth.
   const isName = /^(\.\/)?[^/]+(\/(\*\*)?)?$/.test(path);
-  return [path, ...starts.map((folder) => under(folder, isName ? join('**', path) : path))];
+  return [path, ...starts.map((folder) => under(folder, isName ? posix.join('**', path) : path))];
 }
 
 /**
@@ -56,4 +60,6 @@ function reword(path: string, { base, starts, inWorktree }: Anchors): string[] {
  * drop a rule with a lone parenthesis, so `?` stands for each of those.
  */
 const quote = (path: string) => path.replace(/[\\()]/g, '?').replace(/[*[\]]/g, '\\$&');
-const under = (folder: string, pattern: string) => `/${join(quote(folder), pattern)}`;
+const under = (folder: string, pattern: string) => absolute(posix.join(quote(folder), pattern));
+/** Claude Code writes `/home/ana` as `//home/ana`, and `C:/Users/ana` as `//c/Users/ana`. */
+const absolute = (pattern: string) => `/${withDriveAsFolder(pattern)}`;

@@ -1,12 +1,20 @@
+import { CAN_CONFINE_SHELL } from '../../../base/os/conventions.ts';
 import patterns from '../../../classifier/patterns/codex.yaml';
 import { hostConversations } from '../conversations.ts';
 import type { Vendor } from '../vendor.ts';
+
+/** There, one of its sandboxes refuses a profile that limits reads, and the other has been seen to ignore the limits. */
+const UNFIT = {
+  reason: 'codex cannot be kept from your private files on Windows, where its sandbox does not stop reads',
+  advice: 'Use another vendor, or run agy-dispatch and Codex inside WSL 2.',
+};
 
 export const codex: Vendor = {
   name: 'codex',
   label: 'codex',
   family: 'codex',
   familyModels: /gpt|codex|openai/i,
+  unfit: CAN_CONFINE_SHELL ? undefined : UNFIT,
   installAdvice: "Install OpenAI's Codex CLI",
   // On Linux, an older build fails to start its sandbox when several files are denied.
   minimumVersion: '0.162.0',

@@ -1,6 +1,8 @@
-import { existsSync, statSync, symlinkSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { stringify } from 'smol-toml';
 import { asObject, type JsonObject } from '../../../base/json.ts';
+import { link } from '../../../base/os/conventions.ts';
+import { hasDrive, withBackslashes } from '../../../base/os/drives.ts';
 import { removeFolder } from '../../../base/os/folders.ts';
 import { join } from '../../../base/os/path.ts';
 import { DAY_MS, listFolder, makeFolder, statePath, writePrivate } from '../../../base/store/files.ts';
@@ -38,10 +40,12 @@ export function makeHome(request: AttemptRequest, { carried, rules, command, cha
       stringify({ rule: [{ ...rule, decision: 'deny', priority: 999 }] }),
     );
   write(`commands/${command}.toml`, stringify({ prompt: 'The task follows.' }));
-  write('projects.json', JSON.stringify({ projects: { [request.cwd]: PROJECT } }));
-  symlinkSync(chats, join(makeFolder(join(folder, 'tmp', PROJECT)), 'chats'));
+  // On Windows, Gemini CLI looks a project up in lower case.
+  const project = hasDrive(request.cwd) ? withBackslashes(request.cwd).toLowerCase() : request.cwd;
+  write('projects.json', JSON.stringify({ projects: { [project]: PROJECT } }));
+  link(chats, join(makeFolder(join(folder, 'tmp', PROJECT)), 'chats'));
   for (const name of SIGN_IN.filter((name) => existsSync(join(carried.folder, name))))
-    symlinkSync(join(carried.folder, name), join(folder, name));
+    link(join(carried.folder, name), join(folder, name));
   return home;
 }
 

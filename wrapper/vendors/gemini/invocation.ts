@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { UsageError } from '../../../base/errors.ts';
+import { temporaryVariables } from '../../../base/os/conventions.ts';
+import { hasDrive } from '../../../base/os/drives.ts';
 import { join } from '../../../base/os/path.ts';
 import { bookkeep } from '../../../base/warnings.ts';
 import type { Halt } from '../../../classifier/evidence.ts';
@@ -52,7 +54,7 @@ async function carry(request: AttemptRequest): Promise<Invocation | Halt> {
       // An untrusted project's settings, hooks, MCP servers, skills and GEMINI.md are not loaded.
       GEMINI_CLI_TRUST_WORKSPACE: 'false',
       // After an API error, it leaves the whole prompt in a temporary file that anyone may read.
-      TMPDIR: home,
+      ...temporaryVariables(home),
       // A telemetry file holds the prompt too, and a relative path would put it in the workspace.
       GEMINI_TELEMETRY_OUTFILE: process.env.GEMINI_TELEMETRY_OUTFILE && join(home, 'telemetry.log'),
       // Without a sign-in, it then fails at once, and does not wait for a browser.
@@ -77,6 +79,8 @@ function promptOf(request: AttemptRequest): string {
   mediaOf(request, [...IMAGE_TYPES.filter((type) => type !== 'image/gif'), 'application/pdf']);
   // Its read_file opens images and PDFs too, so the prompt names them as it does a text.
   const named = attachments.map((file) => ({ ...file, mediaType: 'text/plain' }));
-  const hint = request.profile === 'edit' ? 'Give the replace tool absolute paths.\n' : '';
+  const hint =
+    (request.profile === 'edit' ? 'Give the replace tool absolute paths.\n' : '') +
+    (hasDrive(request.cwd) ? 'Write every path with forward slashes.\n' : '');
   return hostPrompt({ ...request, prompt: hint + request.prompt, attachments: named }, schema?.json);
 }

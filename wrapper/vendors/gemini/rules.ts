@@ -1,6 +1,7 @@
 import { CODE_NAMES } from '../../../base/boundary/view/protected.ts';
 import type { View } from '../../../base/boundary/view.ts';
 import type { JsonObject } from '../../../base/json.ts';
+import { hasDrive } from '../../../base/os/drives.ts';
 import { relative } from '../../../base/os/path.ts';
 import { ancestors, isFolder, isInside } from '../../../base/os/paths.ts';
 import type { Halt } from '../../../classifier/evidence.ts';
@@ -18,8 +19,15 @@ const ODD_SPELLINGS = [
   `${PATH}[^\\x00]*(?:\\\\u|%[0-9a-fA-F]{2}|//|/\\.[/"])`,
   `${PATH}(?:[^\\x00]*/|)\\.\\.[/"]`,
 ];
+/** Windows also opens a file through a backslash, a short name, a final dot or space, and the name of a stream. */
+const ODD_ON_DRIVES = [
+  `${PATH}[^\\x00]*(?:\\x5c|~[0-9])`,
+  `${PATH}[^\\x00]+[. ][/"]`,
+  `${PATH}[^\\x00][^\\x00]+:`,
+];
 
-const PLAINLY = 'Give the plain absolute path of a file in the workspace, with no "..", and through no link.';
+const PLAINLY =
+  'Give the plain absolute path of a file in the workspace, with forward slashes, with no "..", and through no link.';
 const HIDDEN = 'That path is private, or is a link to a folder. Go on without it, or give its real path.';
 const PROTECTED = 'That path may not be changed. Go on without changing it, and say so in your answer.';
 
@@ -48,9 +56,9 @@ export function rulesOf(
     // When a relative path names no file, `replace` looks for a file with that name in every folder.
     ...allow(
       tools.filter((tool) => tool !== 'replace'),
-      '[^/]',
+      hasDrive(cwd) ? '[^/][^:]' : '[^/]',
     ),
-    ...deny(tools, ODD_SPELLINGS, PLAINLY),
+    ...deny(tools, [...ODD_SPELLINGS, ...(hasDrive(cwd) ? ODD_ON_DRIVES : [])], PLAINLY),
     ...deny(tools, patternsOf(hidden, cwd, flags), HIDDEN),
     ...deny(writers, patternsOf(closed, cwd, '(?i)'), PROTECTED),
     ...deny(writers, writers.length > 0 ? [anywhere(cwd, trustWorkspace)] : [], PROTECTED),
@@ -67,7 +75,8 @@ function anywhere(cwd: string, trustWorkspace: boolean): string {
   if (!trustWorkspace) names.push(`[^\\x00/]*${literal('.code-workspace')}`);
   // The workspace may itself lie in such a folder, so only what is below it counts.
   const top = `(?:${literal(cwd)}/|)`;
-  return `(?i)${PATH}${top}(?:[^\\x00/][^\\x00]*/|)(?:${names.join('|')})[/"]`;
+  const folders = `[^\\x00/][^\\x00${hasDrive(cwd) ? ':' : ''}]*/`;
+  return `(?i)${PATH}${top}(?:${folders}|)(?:${names.join('|')})[/"]`;
 }
 
 /** Patterns that match these paths, and what is below them, from the root or from the workspace. */

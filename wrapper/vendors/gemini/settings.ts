@@ -6,8 +6,9 @@ import { tryOr } from '../../../base/errors.ts';
 import { git } from '../../../base/git/git.ts';
 import { decodeLeniently } from '../../../base/input.ts';
 import { asList, asObject, asText, type JsonObject } from '../../../base/json.ts';
+import { hasDrive } from '../../../base/os/drives.ts';
 import { withScratch } from '../../../base/os/folders.ts';
-import { homedir, join, relative, resolve } from '../../../base/os/path.ts';
+import { homedir, join, relative, resolve, standardPath } from '../../../base/os/path.ts';
 import { isInside } from '../../../base/os/paths.ts';
 import { isSecret } from '../../../base/secrets/scrub.ts';
 import { rememberSecret } from '../../../base/secrets/variables.ts';
@@ -45,7 +46,7 @@ export async function readCarried(cwd: string): Promise<Carried> {
     ...within('tools', 'exclude'),
   };
   const named = [...asList(user.policyPaths), ...asList(user.adminPolicyPaths)].map((path) =>
-    resolve(cwd, asText(path).replace(/^~(?=\/|$)/, home)),
+    resolve(cwd, standardPath(asText(path)).replace(/^~(?=\/|$)/, home)),
   );
   const denials = await readDenials([join(folder, 'policies'), ...named]);
   return { folder, settings, denials, env: await readVariables([join(folder, '.env'), join(home, '.env')]) };
@@ -91,7 +92,11 @@ export async function withoutDenied(files: string[], cwd: string): Promise<strin
   const ignored = await findIgnored(files, cwd, asObject(asObject(settings.context).fileFiltering));
   const isDenied = (path: string) =>
     patterns.some((pattern) => pattern.test(`{\0"file_path":${JSON.stringify(path)}\0}`));
-  return files.filter((path) => !ignored.has(path) && !isDenied(path) && !isDenied(relative(cwd, path)));
+  const spellingsOf = (path: string) =>
+    [path, relative(cwd, path)].flatMap((name) =>
+      hasDrive(path) ? [name, name.replaceAll('/', '\\')] : name,
+    );
+  return files.filter((path) => !ignored.has(path) && !spellingsOf(path).some(isDenied));
 }
 
 /** A pattern that only RE2 can read is taken to match everything. */
