@@ -144,7 +144,7 @@ export function findAccountObstacle(vendor: Vendor, config: Config): string | un
 }
 
 const findObstacle = (vendor: Vendor, config: Config): string | undefined =>
-  findBinary(vendor) ? findAccountObstacle(vendor, config) : 'it is not installed';
+  vendor.unfit?.reason ?? (findBinary(vendor) ? findAccountObstacle(vendor, config) : 'it is not installed');
 
 export const warnOfSkip = (name: string, why: string): void =>
   warn('fallback-skipped', `the fallback ${name} was skipped: ${why}`);

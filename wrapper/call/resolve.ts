@@ -50,6 +50,7 @@ function validate(call: Omit<Call, 'cwd'>): void {
   const { prompt, vendor, sandbox, profile, conversation, trustWorkspace } = call;
   if (prompt.trim() === '')
     throw new UsageError('the prompt is empty', 'Give it with --prompt, with --prompt-file or on stdin.');
+  if (vendor.unfit) throw new UsageError(vendor.unfit.reason, vendor.unfit.advice);
   if (sandbox !== 'read-only') refuseIfHardened(`--sandbox ${sandbox}`);
   if (trustWorkspace) refuseIfHardened('--trust-workspace');
   if (!vendor.tools[profile]) {

@@ -1,5 +1,7 @@
 import { findNamed } from '../../base/boundary/view/protected.ts';
 import { type View, viewOf } from '../../base/boundary/view.ts';
+import { UsageError } from '../../base/errors.ts';
+import { isOnShare } from '../../base/os/drives.ts';
 import { moveInto } from '../../base/os/files.ts';
 import { dirname, join, relative } from '../../base/os/path.ts';
 import { isInside } from '../../base/os/paths.ts';
@@ -11,6 +13,12 @@ import type { Call } from '../vendors/vendor.ts';
 
 export async function viewOfCall(call: Call): Promise<View> {
   const { cwd, ownCwd, copyOf, readFolders, config, profile, trustWorkspace } = call;
+  const shared = [cwd, ...(readFolders ?? [])].find(isOnShare);
+  if (shared)
+    throw new UsageError(
+      `${shared} is on a network share, where a vendor's rules are not known to hold`,
+      'Work in a copy on a local drive.',
+    );
   return viewOf({ cwd, ownCwd, copyOf, readFolders, trustWorkspace, writes: profile === 'edit' }, config);
 }
 

@@ -16,11 +16,20 @@ export function machinePorts(): number[] {
   return [...rows.matchAll(/^ *\d+: \w+:(\w+) \w+:0000 0[A7] /gm)].map(([, port]) => Number(`0x${port}`));
 }
 
-/** The TCP ports on which this Mac's services listen. */
+/** The TCP ports on which this Mac's services listen. From macOS 27 on, `netstat` may list none of them. */
 export function macPorts(): number[] {
-  const { stdout } = spawnSync('/usr/sbin/netstat', ['-an', '-p', 'tcp'], {
-    encoding: 'utf8',
-    timeout: 5000,
-  });
-  return [...new Set(stdout?.match(/(?<=\.)\d+(?= +\*\.\* +LISTEN)/g))].map(Number);
+  const listings = MAC_LISTINGS.map(
+    ([file, ...args]) => spawnSync(file, args, { encoding: 'utf8', timeout: 5000 }).stdout,
+  );
+  return listeningPorts(listings.join('\n'));
 }
+
+const MAC_LISTINGS = [
+  ['/usr/sbin/netstat', '-an', '-p', 'tcp'],
+  ['/usr/bin/nettop', '-n', '-x', '-L', '1', '-m', 'tcp', '-J', 'state'],
+  // It shows only the user's own processes.
+  ['/usr/sbin/lsof', '-nPw', '-iTCP', '-sTCP:LISTEN'],
+] as const;
+
+export const listeningPorts = (listing: string): number[] =>
+  [...new Set(listing.match(/(?<=[.:])\d+(?= +\*\.\* +LISTEN|<->\*[.:]\*| \(LISTEN\))/g))].map(Number);
