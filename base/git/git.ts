@@ -2,6 +2,7 @@ import { type ExecFileException, execFile, spawn } from 'node:child_process';
 import { devNull } from 'node:os';
 import { environmentWithout } from '../config/environment.ts';
 import { hasCode, MachineError } from '../errors.ts';
+import { program } from '../os/programs.ts';
 import { MAX_ARGUMENT_CHARS } from '../os/shell.ts';
 
 export interface GitOptions {
@@ -56,7 +57,7 @@ export function gitBytes(args: string[], given: GitOptions): Promise<Buffer> {
   const { command, words, place } = invocation(args, given);
   const options = { ...place, timeout: timeoutMs, maxBuffer: maxBytes, encoding: 'buffer' } as const;
   return new Promise((resolve, reject) => {
-    const child = execFile('git', words, options, (error, stdout, stderr) =>
+    const child = execFile(...program('git', words, options), (error, stdout, stderr) =>
       error ? reject(new GitError(command, error, stdout, stderr)) : resolve(stdout),
     );
     // A write error is ignored: if Git leaves its input unread, its exit status says why.
@@ -67,7 +68,7 @@ export function gitBytes(args: string[], given: GitOptions): Promise<Buffer> {
 /** What Git prints, piece by piece. It throws after the last piece if Git has failed. */
 export async function* gitStream(args: string[], options: GitOptions): AsyncGenerator<Buffer> {
   const { command, words, place } = invocation(args, options);
-  const child = spawn('git', words, { ...place, stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn(...program('git', words, { ...place, stdio: ['ignore', 'pipe', 'pipe'] }));
   const said: Buffer[] = [];
   child.stderr.on('data', (chunk) => said.push(chunk));
   const failure = new Promise<Error | false>((resolve) =>

@@ -4,6 +4,7 @@ import { closeSync, openSync, readFileSync } from 'node:fs';
 import { environmentWithout } from '../config/environment.ts';
 import { withScratch } from '../os/folders.ts';
 import { join } from '../os/path.ts';
+import { program } from '../os/programs.ts';
 import { LOCATION, SAFE_SETTINGS } from './git.ts';
 
 /**
@@ -15,12 +16,14 @@ export function gitToTheEnd(args: string[], cwd: string): Promise<{ ok: boolean;
     const log = join(makeScratch(), 'stderr');
     const stderr = openSync(log, 'w');
     const settings = [...SAFE_SETTINGS, 'gc.auto=0', 'maintenance.auto=false'];
-    const child = spawn('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
-      cwd,
-      env: environmentWithout(LOCATION),
-      detached: true,
-      stdio: ['ignore', 'ignore', stderr],
-    });
+    const child = spawn(
+      ...program('git', [...settings.flatMap((setting) => ['-c', setting]), ...args], {
+        cwd,
+        env: environmentWithout(LOCATION),
+        detached: true,
+        stdio: ['ignore', 'ignore', stderr],
+      }),
+    );
     closeSync(stderr);
     const [code] = await once(child, 'exit');
     return { ok: code === 0, said: readFileSync(log, 'utf8').trim() };

@@ -4,7 +4,7 @@ import { type Changes, diffTrees, kindsByPath } from '../../../base/git/diff.ts'
 import { git, splitNul, tryGit } from '../../../base/git/git.ts';
 import { type Repository, resolveCommit } from '../../../base/git/repository.ts';
 import { gitToTheEnd } from '../../../base/git/to-the-end.ts';
-import { join } from '../../../base/os/path.ts';
+import { foldCase, join } from '../../../base/os/path.ts';
 import { commitTree } from '../clone/clone.ts';
 import { stepsTo } from '../task/trees.ts';
 import { LandingRefusal } from './result.ts';
@@ -64,8 +64,7 @@ export function formerSpelling(root: string, path: string, changes: Changes): st
   const idOf = (name: string) => tryOr(() => lstatSync(join(root, name), { bigint: true }).ino, undefined);
   const id = idOf(path);
   if (id === undefined) return undefined;
-  const isTwin = (old: string) =>
-    old !== path && old.toLowerCase() === path.toLowerCase() && idOf(old) === id;
+  const isTwin = (old: string) => old !== path && foldCase(old) === foldCase(path) && idOf(old) === id;
   return [...changes].find(([old, kind]) => kind === 'deleted' && isTwin(old))?.[0];
 }
 

@@ -2,7 +2,7 @@ import { existsSync, lstatSync, mkdirSync } from 'node:fs';
 import { tryOr } from '../../../base/errors.ts';
 import { git, joinNul } from '../../../base/git/git.ts';
 import { renameSync, rmSync } from '../../../base/os/files.ts';
-import { dirname, join } from '../../../base/os/path.ts';
+import { dirname, foldCase, join } from '../../../base/os/path.ts';
 import { type Entry, type Envelope, readClaims, type Violation } from '../check/claims.ts';
 import { isExecutable, noteModes, setExecutable } from '../clone/modes.ts';
 import { filesOf } from '../clone/worktree.ts';
@@ -64,7 +64,7 @@ function renameAll(
   const refused: Violation[] = [];
   const isFree = ({ path, from }: Rename) =>
     // Where case is ignored, a file stands in the way of its own new spelling.
-    !existsSync(inClone(path)) || (!ledger.has(path) && path.toLowerCase() === from.toLowerCase());
+    !existsSync(inClone(path)) || (!ledger.has(path) && foldCase(path) === foldCase(from));
 
   function move({ path, from }: Rename): void {
     const runs = isExecutable(worktree, from);

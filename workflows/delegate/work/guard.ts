@@ -1,7 +1,7 @@
 import { viewOf } from '../../../base/boundary/view.ts';
 import { isLink } from '../../../base/git/tree.ts';
 import { isPossibleName } from '../../../base/os/disk.ts';
-import { dirname, join } from '../../../base/os/path.ts';
+import { dirname, foldCase, join } from '../../../base/os/path.ts';
 import { realPath } from '../../../base/os/paths.ts';
 import { hasSecretName } from '../../../base/secrets/file-names.ts';
 import { mayWrite } from '../../../wrapper/stream/admission.ts';
@@ -26,7 +26,7 @@ export async function openGuard({ plan, context, stored, worktree, start, ledger
     const file = join(cwd, path);
     // Where case is ignored, a file that is to get a new spelling still has its old one.
     const real = realPath(file);
-    const isDirect = dirname(real) === dirname(file) && real.toLowerCase() === file.toLowerCase();
+    const isDirect = dirname(real) === dirname(file) && foldCase(real) === foldCase(file);
     if (!isDirect || view.links.includes(file) || isLink(files.get(path))) return 'a link, or behind one';
     if (!mayWrite(file, policy))
       return "protected: it is Git's, or a host or an editor runs code from it, which needs --trust-workspace";
