@@ -15,7 +15,7 @@ import { SYSTEM_FOLDERS } from './places.ts';
 import { IS_WINDOWS } from './system.ts';
 import * as windows from './windows/path.ts';
 
-export { NEUTRAL_FOLDER, SYSTEM_FOLDERS, SYSTEM_SETTINGS } from './places.ts';
+export { NEUTRAL_FOLDER, SYSTEM_FOLDERS } from './places.ts';
 
 /** How a path in the user's settings must start. On Windows, a path with no drive would depend on the current one. */
 export const SETTINGS_PATH = IS_WINDOWS

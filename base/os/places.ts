@@ -29,9 +29,6 @@ export const SYSTEM_FOLDERS = IS_WINDOWS
       ...['/System/Library', '/System/Cryptexes', '/System/Volumes/Preboot', '/Library', '/Applications'],
     ];
 
-/** Where an administrator keeps the settings of programs. */
-export const SYSTEM_SETTINGS = IS_WINDOWS ? (folderIn('ProgramData') ?? 'C:/ProgramData') : '/etc';
-
 const under = (folder: string, names: string) => names.split(/,\s+/).map((name) => join(folder, name));
 
 /** The places of credentials that only Windows or macOS has. */
@@ -57,6 +54,6 @@ export function systemCredentials(): string[] {
       Microsoft/Edge/User Data, Google/Chrome/User Data, Chromium/User Data, agy-dispatch, github-copilot,
       pnpm/config/rc`,
     ),
-    ...under(SYSTEM_SETTINGS, 'Microsoft/Crypto, ssh'),
+    ...under(folderIn('ProgramData') ?? 'C:/ProgramData', 'Microsoft/Crypto, ssh'),
   ];
 }
