@@ -1,9 +1,9 @@
 import { chmodSync, existsSync, lstatSync, mkdirSync, readFileSync } from 'node:fs';
 import { UsageError } from '../base/errors.ts';
-import { EXECUTABLE, VERSION } from '../base/installation.ts';
+import { EXECUTABLE, NPM_PROGRAM, VERSION } from '../base/installation.ts';
 import { basename, dirname, homedir, join } from '../base/os/path.ts';
 import { realPath } from '../base/os/paths.ts';
-import { launcherScript } from '../base/os/scripts.ts';
+import { launcherFiles } from '../base/os/scripts.ts';
 import { listFolder, writePrivate } from '../base/store/files.ts';
 import { claudeHome, defaultClaudeHome, ORPHAN_MARK } from '../wrapper/vendors/claude/home.ts';
 import { codexHome, defaultCodexHome } from '../wrapper/vendors/codex/host.ts';
@@ -12,8 +12,9 @@ import { isAtLeast } from '../wrapper/vendors/version.ts';
 export const launcherPath = (): string => join(homedir(), '.local', 'bin', 'agy-dispatch');
 
 /** The launcher gives terminals, hooks, schedules and Codex's rule a path that no update changes. */
-export function launcher(): OwnedFile {
-  return { path: launcherPath(), text: launcherScript({ mark: MARK, program: findProgram() }), mode: 0o755 };
+export function launcher(): OwnedFile[] {
+  const files = launcherFiles({ mark: MARK, program: findProgram() });
+  return files.map(([extension, text]) => ({ path: launcherPath() + extension, text, mode: 0o755 }));
 }
 
 /**
@@ -41,20 +42,22 @@ const isUpToDate = (cache: string) =>
 
 /** When npm's prefix is ~/.local, npm links our program at the launcher's path, and that link works as well. */
 export function isNpmLink(): boolean {
-  return realPath(launcherPath()) === realPath(EXECUTABLE);
+  return [NPM_PROGRAM, EXECUTABLE].some((program) => realPath(program) === realPath(launcherPath()));
 }
 
 export function installLauncher(): void {
-  const file = launcher();
-  const state = stateOf(file);
-  if (state === 'current' || isNpmLink()) return;
-  if (state === 'foreign')
+  if (isNpmLink()) return;
+  const files = launcher().filter((file) => stateOf(file) !== 'current');
+  const foreign = files.find((file) => stateOf(file) === 'foreign');
+  if (foreign)
     throw new UsageError(
-      `${file.path} is there already, and is not our launcher`,
+      `${foreign.path} is there already, and is not our launcher`,
       'Move it away, then run this again.',
     );
-  writeOwned(file);
+  files.forEach(writeOwned);
 }
+
+export const isOurs = (file: OwnedFile): boolean => ['current', 'outdated'].includes(stateOf(file));
 
 /** Marks the files that `setup` may replace or remove. */
 export const MARK = '# Written by `agy-dispatch setup`; `agy-dispatch setup --undo` removes it.';

@@ -7,8 +7,8 @@ export interface DailyRun {
   env: [name: string, value: string][];
 }
 
-const HOUR = 9;
-const MINUTE = 17;
+export const HOUR = 9;
+export const MINUTE = 17;
 
 /** Shell code that turns drift's exits 1 and 2 into 0, since they report findings and not a failed job. */
 const FORGIVE_FINDINGS = 'code=$?; case $code in 1|2) exit 0;; esac; exit $code';
@@ -67,8 +67,10 @@ ${env.map(([name, value]) => `    <key>${name}</key>${string(value)}`).join('\n'
 `;
 }
 
-const string = (text: string) =>
-  `<string>${text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;')}</string>`;
+export const xmlText = (text: string): string =>
+  text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+
+const string = (text: string) => `<string>${xmlText(text)}</string>`;
 
 export const CRON_MARK = ' # agy-dispatch drift';
 

@@ -1,4 +1,5 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { userInfo } from 'node:os';
 import { configFile, xdgFolder } from '../config/environment.ts';
 import { MachineError } from '../errors.ts';
 import { writePrivate } from '../store/files.ts';
@@ -6,6 +7,7 @@ import { clip, endLine, printable } from '../text.ts';
 import { dirname, homedir, join } from './path.ts';
 import { NEUTRAL_FOLDER } from './paths.ts';
 import { which } from './programs.ts';
+import { NEUTRAL_FOLDER, realPath } from './paths.ts';
 import {
   CRON_MARK,
   cronLine,
@@ -16,6 +18,8 @@ import {
   SYSTEMD_TIMER,
   systemdService,
 } from './schedule-texts.ts';
+import { IS_WINDOWS } from './system.ts';
+import { taskScript, taskXml } from './windows/task.ts';
 
 export interface Unit {
   /** Null for a line of the crontab. */
@@ -24,7 +28,7 @@ export interface Unit {
 }
 
 export interface Scheduler {
-  name: 'systemd' | 'launchd' | 'cron';
+  name: 'systemd' | 'launchd' | 'cron' | 'schtasks';
   /** A dry run starts no program, so it goes by what is on PATH. */
   isUsable(dryRun: boolean): Promise<boolean>;
   units(daily: DailyRun): Unit[];
@@ -38,8 +42,8 @@ export interface Scheduler {
 export async function chooseScheduler(dryRun: boolean): Promise<Scheduler> {
   for (const scheduler of SCHEDULERS) if (await scheduler.isUsable(dryRun)) return scheduler;
   throw new MachineError(
-    'there is no scheduler: this machine has no systemd user manager, launchctl or crontab',
-    'Install cron, or have your own scheduler run `agy-dispatch drift --update` daily.',
+    `there is no scheduler: this machine has no ${IS_WINDOWS ? 'schtasks on PATH' : 'systemd user manager, launchctl or crontab'}`,
+    `${IS_WINDOWS ? 'Put System32 on PATH' : 'Install cron'}, or have your own scheduler run \`agy-dispatch drift --update\` daily.`,
   );
 }
 
@@ -143,7 +147,33 @@ const cron: Scheduler = {
   },
 };
 
-const SCHEDULERS = [launchd, systemd, cron];
+const taskFile = (extension: string) => join(dirname(configFile()), `daily-drift.${extension}`);
+/** All users of a machine share one list of tasks. */
+const taskName = () => ['/TN', `agy-dispatch-drift-${userInfo().username}`];
+
+/** schtasks speaks the user's language, so only its exit codes are read. */
+const taskScheduler: Scheduler = {
+  name: 'schtasks',
+  isUsable: async () => which('schtasks') !== undefined,
+  units: (daily) => [
+    { path: taskFile('cjs'), text: taskScript(daily) },
+    { path: taskFile('xml'), text: taskXml(realPath(process.execPath), taskFile('cjs')) },
+  ],
+  async activate() {
+    const xml = taskFile('xml');
+    // schtasks takes a definition only in UTF-16.
+    writeFileSync(xml, `\ufeff${readFileSync(xml, 'utf8')}`, 'utf16le');
+    await mustRun('schtasks', ['/Create', ...taskName(), '/XML', xml.replaceAll('/', '\\'), '/F']);
+  },
+  isInstalled: async () => existsSync(taskFile('xml')),
+  async remove() {
+    const hasTask = (await run('schtasks', ['/Query', ...taskName()])).exitCode === 0;
+    if (hasTask) await mustRun('schtasks', ['/Delete', ...taskName(), '/F']);
+    return [...(hasTask ? ['the scheduled task'] : []), ...removeFiles(['cjs', 'xml'].map(taskFile))];
+  },
+};
+
+const SCHEDULERS = IS_WINDOWS ? [taskScheduler] : [launchd, systemd, cron];
 
 /** Says whether the crontab changed. One that cannot be read is never taken for an empty one. */
 async function replaceOurLine(ours: string): Promise<boolean> {

@@ -1,28 +1,25 @@
+import { standardPath } from './path.ts';
 import { shellQuote } from './shell.ts';
+import { IS_WINDOWS } from './system.ts';
+import { companions } from './windows/companions.js';
+import { type Launcher, nodeLauncher, UNINSTALLED, type Versions } from './windows/launcher.ts';
 
-interface Versions {
-  /** The folders in which each version of the program has a folder named after that version. */
-  versionsIn: string[];
-  /** A version whose folder holds a file of this name is passed over. */
-  unless: string;
-}
-
-interface Launcher {
-  /** A comment line that marks the script as ours. */
-  mark: string;
-  program: string | Versions;
-}
+/** The files of a launcher, each with what follows the launcher's own name. The first is the launcher itself. */
+export const launcherFiles = (launcher: Launcher): [extension: string, text: string][] =>
+  IS_WINDOWS
+    ? [['', nodeLauncher(launcher, shellQuote(standardPath(process.execPath)))], ...companions(launcher.mark)]
+    : [['', launcherScript(launcher)]];
 
 /**
  * A shell script that starts agy-dispatch with this Node, or else with the one on PATH.
  * With neither, the program itself says what it needs.
  */
-export function launcherScript({ mark, program }: Launcher): string {
+function launcherScript({ mark, program }: Launcher): string {
   return `#!/bin/sh
 ${mark}
 ${typeof program === 'string' ? `program=${shellQuote(program)}` : findNewest(program)}
 if [ ! -f "$program" ]; then
-  echo 'agy-dispatch is no longer installed. Install it and run its setup again, or delete this launcher:' "$0" >&2
+  echo '${UNINSTALLED}' "$0" >&2
   exit 4
 fi
 node=${shellQuote(process.execPath)}

@@ -1,8 +1,8 @@
-import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { LIB_FOLDER } from '../../base/installation.ts';
 import { flagsOf } from '../../base/options.ts';
 import { delimiter, dirname, join } from '../../base/os/path.ts';
-import { execScript } from '../../base/os/shell.ts';
+import { homeVariables, offerNode, writeProgram } from '../../base/os/scratch-home.ts';
 import { dispatch } from '../../wrapper/dispatch.ts';
 import { callOptions } from '../call/options.ts';
 import type { Context } from '../context.ts';
@@ -22,28 +22,26 @@ export interface Stage {
 }
 
 /** The variables that programs need in order to start and to print. Any other could change a scene. */
-const KEPT = /^(TMPDIR|TERM|NO_COLOR|FORCE_COLOR|(DY)?LD_LIBRARY_PATH|DEVELOPER_DIR)$/;
+const KEPT = /^(TERM|NO_COLOR|FORCE_COLOR|(DY)?LD_LIBRARY_PATH|DEVELOPER_DIR)$/;
 
 /** Points this whole process at a scratch home and the stand-in, so that nothing of the user's is read or written. */
 export function setStage(root: string, signal: AbortSignal): Stage {
   const project = join(root, 'project');
   const programs = join(root, 'bin');
-  const agy = join(programs, 'agy');
   // A sandbox around agy shows it nothing of the home folder but ~/.gemini.
   const script = join(root, '.gemini/stand-in/script.json');
   for (const folder of [project, programs, dirname(script)]) mkdirSync(folder, { recursive: true });
   writeFileSync(join(project, 'retry.ts'), 'export const WAITS_IN_SECONDS = [15, 45];\n');
-  writeFileSync(agy, execScript([process.execPath, join(LIB_FOLDER, 'stand-in-agy.cjs')]), { mode: 0o755 });
-  // The `node` on PATH may be a version manager's, which does not work with another home.
-  symlinkSync(process.execPath, join(programs, 'node'));
+  const agy = writeProgram(join(programs, 'agy'), join(LIB_FOLDER, 'stand-in-agy.cjs'));
 
-  const path = [programs, process.env.PATH].filter(Boolean).join(delimiter);
+  const home = homeVariables(root);
+  const path = [offerNode(programs), process.env.PATH].filter(Boolean).join(delimiter);
   for (const name of Object.keys(process.env)) {
     if (!KEPT.test(name)) delete process.env[name];
   }
   Object.assign(process.env, {
     PATH: path,
-    HOME: root,
+    ...home,
     GIT_CONFIG_NOSYSTEM: '1',
     GIT_ATTR_NOSYSTEM: '1',
     AGY_DISPATCH_AGY_BIN: agy,

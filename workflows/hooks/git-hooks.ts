@@ -14,7 +14,7 @@ import {
   starvesLfs,
 } from '../../base/os/scripts.ts';
 import { warn } from '../../base/warnings.ts';
-import { isNpmLink, launcher, stateOf, writeOwned } from '../launcher.ts';
+import { isNpmLink, isOurs, launcher, launcherPath, writeOwned } from '../launcher.ts';
 import { findHook } from '../review/check/hook-file.ts';
 
 export interface HookChange {
@@ -73,8 +73,7 @@ async function isIgnored({ root, commonDir }: Repository, path: string): Promise
 
 /** Prefers the launcher, because an update removes the plugin's folder, which is named after its version. */
 function stableProgram(): string {
-  const file = launcher();
-  if (isNpmLink() || ['current', 'outdated'].includes(stateOf(file))) return file.path;
+  if (isNpmLink() || launcher().every(isOurs)) return launcherPath();
   if (EXECUTABLE.includes(VERSION))
     warn(
       'hook-path',

@@ -12,7 +12,7 @@ import {
 import { findBinary } from '../../wrapper/vendors/binary.ts';
 import { codexHome, codexRulePath, prefixRule } from '../../wrapper/vendors/codex/host.ts';
 import { vendorNamed } from '../../wrapper/vendors/index.ts';
-import { isNpmLink, launcher, launcherPath, MARK, type OwnedFile, stateOf, writeOwned } from '../launcher.ts';
+import { isNpmLink, isOurs, launcher, launcherPath, MARK, type OwnedFile, stateOf, writeOwned } from '../launcher.ts';
 
 export interface SetupStep {
   what: 'agy agent' | 'launcher' | 'Codex rule' | 'daily drift check' | 'sign-in';
@@ -32,15 +32,22 @@ export function planSetup(): SetupStep[] {
       : { ...step, action: 'write', perform: installAgents };
   });
   const rule = codexRule();
-  const launch: SetupStep = isNpmLink()
-    ? { what: 'launcher', path: launcherPath(), action: 'keep' }
-    : planFile('launcher', launcher());
+  const launch: SetupStep[] = isNpmLink()
+    ? [{ what: 'launcher', path: launcherPath(), action: 'keep' }]
+    : planLauncher();
   const skipRule = (why: string): SetupStep => ({ what: 'Codex rule', path: rule.path, action: 'skip', why });
   if (!existsSync(codexHome()) && !findBinary(vendorNamed('codex')))
-    return [...agents, launch, skipRule('Codex is not installed')];
+    return [...agents, ...launch, skipRule('Codex is not installed')];
   // Without our launcher, the rule would let somebody else's program out of the sandbox.
-  if (launch.action === 'skip') return [...agents, launch, skipRule('there is no launcher')];
-  return [...agents, launch, planFile('Codex rule', rule)];
+  if (launch.some(({ action }) => action === 'skip')) return [...agents, ...launch, skipRule('there is no launcher')];
+  return [...agents, ...launch, planFile('Codex rule', rule)];
+}
+
+/** The launcher's files start one another, so none is written while another program's file is among them. */
+function planLauncher(): SetupStep[] {
+  const steps = launcher().map((file) => planFile('launcher', file));
+  const skipped = steps.filter(({ action }) => action === 'skip');
+  return skipped.length > 0 ? skipped : steps;
 }
 
 function planFile(what: SetupStep['what'], file: OwnedFile): SetupStep {
@@ -61,8 +68,8 @@ export async function planUndo(): Promise<SetupStep[]> {
     action: 'remove',
     perform: () => rmSync(path),
   });
-  const owned = (what: SetupStep['what'], file: OwnedFile) =>
-    ['current', 'outdated'].includes(stateOf(file)) ? [removal(what, file.path)] : [];
+  const owned = (what: SetupStep['what'], files: OwnedFile[]) =>
+    files.filter(isOurs).map(({ path }) => removal(what, path));
   const schedule: SetupStep[] = (await isScheduled())
     ? [{ what: 'daily drift check', path: null, action: 'remove', perform: unschedule }]
     : [];
@@ -70,7 +77,7 @@ export async function planUndo(): Promise<SetupStep[]> {
     ...schedule,
     ...installedAgents().map((path) => removal('agy agent', path)),
     ...owned('launcher', launcher()),
-    ...owned('Codex rule', codexRule()),
+    ...owned('Codex rule', [codexRule()]),
   ];
 }
 

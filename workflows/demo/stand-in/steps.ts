@@ -4,7 +4,8 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
-import { basename, dirname, homedir, join, resolve } from '../../../base/os/path.ts';
+import { basename, dirname, homedir, join, parse, resolve } from '../../../base/os/path.ts';
+import { IS_WINDOWS } from '../../../base/os/system.ts';
 import type { Build } from './flags.ts';
 import { type Invocation, streamName } from './invocation.ts';
 import { recordResult, SCRIPT_PATH, type Step, type ToolStep } from './script.ts';
@@ -182,7 +183,7 @@ function edit(path: string, content: string): undefined {
 
 /** As in agy, a command gets a process group of its own, and its exit code does not fail the step. */
 async function run(line: string) {
-  const shell = spawn('/bin/sh', ['-c', line], { detached: true, stdio: ['ignore', 'pipe', 'ignore'] });
+  const shell = spawn(line, { shell: true, detached: !IS_WINDOWS, windowsHide: true, stdio: ['ignore', 'pipe', 'ignore'] });
   const [output] = await Promise.all([text(shell.stdout), once(shell, 'exit')]);
   return output;
 }
@@ -225,7 +226,8 @@ function matches(rule: string, { action, target }: Need) {
   if (action === 'read_url') return `.${target}`.endsWith(`.${pattern}`);
   if (action === 'mcp') return pattern === target || pattern === `${dirname(target)}/*`;
   // agy takes no glob, and needs the rule to name the real path, so links in it stay unresolved.
-  return !/[*?[]/.test(pattern) && contains(resolve(pattern), target);
+  // On Windows a rule has no drive letter.
+  return !/[*?[]/.test(pattern) && contains(resolve(parse(target).root, pattern), target);
 }
 
 function contains(folder: string, path: string) {

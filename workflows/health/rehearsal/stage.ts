@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { existsSync, symlinkSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
@@ -9,6 +9,7 @@ import { asObject, type JsonObject } from '../../../base/json.ts';
 import { delimiter, dirname, homedir, join, tmpdir } from '../../../base/os/path.ts';
 import { isInside, realPath } from '../../../base/os/paths.ts';
 import { pathFolders, which } from '../../../base/os/programs.ts';
+import { homeVariables, offerNode, sharedTemporaryFolder } from '../../../base/os/scratch-home.ts';
 import { isSecretByName, rememberSecret } from '../../../base/secrets/variables.ts';
 import { makeFolder } from '../../../base/store/files.ts';
 import { PROBE_TIMEOUT_MS, requireBinary } from '../../../wrapper/vendors/binary.ts';
@@ -30,11 +31,9 @@ export interface Stage {
 
 export function makeStage(scratch: (parent?: string) => string): Stage {
   // Vendors look for settings and `.env` files in every folder above the workspace.
-  const root = scratch(isInside(realPath(tmpdir()), realPath(homedir())) ? '/tmp' : undefined);
-  const programs = makeFolder(join(root, 'bin'));
-  symlinkSync(process.execPath, join(programs, 'node'));
+  const root = scratch(isInside(realPath(tmpdir()), realPath(homedir())) ? sharedTemporaryFolder() : undefined);
   return {
-    programs,
+    programs: offerNode(makeFolder(join(root, 'bin'))),
     home: makeFolder(join(root, 'home')),
     workspace: makeFolder(join(root, 'workspace')),
     temporary: makeFolder(join(root, 'tmp')),
@@ -51,8 +50,7 @@ export function bareEnvironment(
 ): NodeJS.ProcessEnv {
   const proxies = { HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: LOOPBACK };
   return {
-    HOME: stage.home,
-    TMPDIR: stage.temporary,
+    ...homeVariables(stage.home, stage.temporary),
     PATH: [stage.programs, ...program.folders].join(delimiter),
     [`AGY_DISPATCH_${vendor.toUpperCase()}_BIN`]: program.binary,
     ...(program.isOptedOut && { [`AGY_DISPATCH_${vendor.toUpperCase()}_CONFINE`]: '0' }),
