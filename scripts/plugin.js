@@ -47,7 +47,9 @@ export async function writePlugin(folder) {
 
 /** @param {string[]} inputs */
 function collectLicences(inputs) {
-  const packages = new Set(inputs.flatMap((path) => path.replaceAll('\\', '/').match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
+  const packages = new Set(
+    inputs.flatMap((path) => path.replaceAll('\\', '/').match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []),
+  );
   const sections = [...packages].sort().map((folder) => {
     const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
     const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));

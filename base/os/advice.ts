@@ -1,6 +1,9 @@
 import { IS_WINDOWS } from './system.ts';
 
-// These sentences tell users what to type on their own system.
+// `setup` and `doctor` take from here what they say about the user's own system.
+
+/** On Windows a folder inherits who may open it, and its mode says nothing about that. */
+export const HAS_MODES = !IS_WINDOWS;
 
 const ON_WINDOWS = {
   Node: 'winget install OpenJS.NodeJS.LTS',

@@ -1,13 +1,13 @@
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
 import { configFile, xdgFolder } from '../config/environment.ts';
 import { MachineError } from '../errors.ts';
 import { writePrivate } from '../store/files.ts';
 import { clip, endLine, printable } from '../text.ts';
+import { rmSync } from './files.ts';
 import { dirname, homedir, join } from './path.ts';
-import { NEUTRAL_FOLDER } from './paths.ts';
-import { which } from './programs.ts';
 import { NEUTRAL_FOLDER, realPath } from './paths.ts';
+import { program, which } from './programs.ts';
 import {
   CRON_MARK,
   cronLine,
@@ -195,25 +195,26 @@ interface Ran {
   stderr: string;
 }
 
-async function run(program: string, args: string[], input = ''): Promise<Ran> {
-  const file = which(program);
+async function run(name: string, args: string[], input = ''): Promise<Ran> {
+  const file = which(name);
   if (!file) return { exitCode: 127, stdout: '', stderr: 'not on PATH' };
   const { execa } = await import('execa');
   // LC_ALL keeps messages in English, because we recognise "no crontab" by its words.
-  const env = { LC_ALL: 'C' };
-  return execa(file, args, {
+  const env = { ...process.env, LC_ALL: 'C' };
+  const options = {
     input,
     env,
     cwd: NEUTRAL_FOLDER,
     timeout: 30_000,
     reject: false,
     stripFinalNewline: false,
-  });
+  };
+  return execa(...program(file, args, options));
 }
 
-async function mustRun(program: string, args: string[], input?: string): Promise<void> {
-  const output = await run(program, args, input);
-  if (output.exitCode !== 0) throw refusal([program, ...args], output);
+async function mustRun(name: string, args: string[], input?: string): Promise<void> {
+  const output = await run(name, args, input);
+  if (output.exitCode !== 0) throw refusal([name, ...args], output);
 }
 
 function refusal(command: string[], { exitCode, stderr }: Ran): MachineError {

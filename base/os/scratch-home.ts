@@ -1,12 +1,10 @@
 import { symlinkSync, writeFileSync } from 'node:fs';
-import { dirname, join } from './path.ts';
+import { basename, dirname, join } from './path.ts';
 import { shellQuote } from './shell.ts';
 import { IS_WINDOWS } from './system.ts';
+import { windowsEnvironment } from './windows/programs.ts';
 
 // The demo and a rehearsal run programs in a home folder of their own, with none of the user's variables.
-
-/** Without these, a program on Windows finds neither the system nor a temporary folder. */
-const WINDOWS_NEEDS = ['SystemRoot', 'SystemDrive', 'windir', 'ComSpec', 'PATHEXT', 'TEMP', 'TMP'];
 
 /** The variables that make `home` the home folder and `temporary` the temporary one, and those that the system needs. */
 export function homeVariables(home: string, temporary = process.env.TMPDIR): Record<string, string> {
@@ -14,14 +12,16 @@ export function homeVariables(home: string, temporary = process.env.TMPDIR): Rec
     HOME: home,
     TMPDIR: temporary,
     ...(IS_WINDOWS && {
-      ...Object.fromEntries(WINDOWS_NEEDS.map((name) => [name, process.env[name]])),
+      ...windowsEnvironment({}),
       ...(temporary && { TEMP: temporary, TMP: temporary }),
       USERPROFILE: home,
       APPDATA: join(home, 'AppData/Roaming'),
       LOCALAPPDATA: join(home, 'AppData/Local'),
     }),
   };
-  return Object.fromEntries(Object.entries(variables).filter((entry): entry is [string, string] => !!entry[1]));
+  return Object.fromEntries(
+    Object.entries(variables).filter((entry): entry is [string, string] => !!entry[1]),
+  );
 }
 
 /** A temporary folder that is in nobody's home. */
@@ -46,6 +46,6 @@ export function writeProgram(path: string, script: string): string {
     return path;
   }
   writeFileSync(`${path}.cjs`, `#!/usr/bin/env node\nrequire(${JSON.stringify(script)});\n`);
-  writeFileSync(`${path}.cmd`, `@node "%~dp0\\${path.split('/').at(-1)}.cjs" %*\r\n`);
+  writeFileSync(`${path}.cmd`, `@node "%~dp0\\${basename(path)}.cjs" %*\r\n`);
   return `${path}.cmd`;
 }

@@ -39,7 +39,7 @@ program=\${newest#* }/bin/agy-dispatch`;
 
 const HEADER =
   '#!/bin/sh\n# Written by `agy-dispatch hook install`; `agy-dispatch hook remove` removes it.\n';
-const OWN_LINE = /^exec (?:[\w@+:,./-]+|(?:'[^']*'|\\')+) review check[ a-z-]*(?:"\$@")?\n$/;
+const OWN_LINE = /^exec (?:[\w@+:,./-]+|"[^"$`]+"|(?:'[^']*'|\\')+) review check[ a-z-]*(?:"\$@")?\n$/;
 
 /** The shell line that runs `command`. With `passesArguments`, it hands on what Git gave the hook. */
 export const hookLine = (command: string[], passesArguments: boolean): string =>

@@ -1,7 +1,10 @@
 import { stateHome } from '../../base/config/environment.ts';
 import { UsageError } from '../../base/errors.ts';
+import { howToAddToPath } from '../../base/os/advice.ts';
 import { dirname } from '../../base/os/path.ts';
+import { realPath } from '../../base/os/paths.ts';
 import { pathFolders } from '../../base/os/programs.ts';
+import { explainNoSandbox } from '../../base/os/sandbox/sandbox.ts';
 import { switchOff, switchOn } from '../../base/store/switch.ts';
 import { plural } from '../../base/text.ts';
 import { onWarning } from '../../base/warnings.ts';
@@ -11,6 +14,7 @@ import type { Scene } from '../../workflows/demo/stage.ts';
 import { cancelJobs } from '../../workflows/jobs/follow/cancel.ts';
 import { activeJobIds } from '../../workflows/jobs/follow/status.ts';
 import { launcherPath } from '../../workflows/launcher.ts';
+import { planConfine, planSignIn } from '../../workflows/setup/choices.ts';
 import {
   planSetup,
   planUndo,
@@ -18,7 +22,6 @@ import {
   type SandboxReport,
   type SetupStep,
 } from '../../workflows/setup/setup.ts';
-import { planSignIn } from '../../workflows/setup/sign-in.ts';
 import { findSignIn, ROUTE_HELP, ROUTES, type Route, TERMS } from '../../wrapper/vendors/agy/settings.ts';
 import { defineCommand } from '../cli/command.ts';
 import { fields, joinPresent, log, paint, paragraph, print } from '../cli/output.ts';
@@ -34,6 +37,11 @@ export const setupCommand = defineCommand({
       choices: ROUTES,
       describe: "Save how agy signs in. Only the account's owner should choose this",
     },
+    confine: {
+      type: 'boolean',
+      negatable: true,
+      describe: 'Save whether commands need a sandbox. With --no-confine they run with your full rights',
+    },
     undo: {
       type: 'boolean',
       describe:
@@ -42,14 +50,23 @@ export const setupCommand = defineCommand({
     dryRun: { type: 'boolean', describe: 'Only say what would change' },
     yes: { type: 'boolean', describe: 'Do not ask for confirmation (setup asks only on a terminal)' },
   },
-  async run({ signIn, undo = false, dryRun = false, yes, json }) {
+  async run({ signIn, confine, undo = false, dryRun = false, yes, json }) {
     if (undo && signIn) throw new UsageError('--undo does not go with --sign-in', 'Give one of them.');
+    if (undo && confine !== undefined)
+      throw new UsageError(`--undo does not go with --${confine ? '' : 'no-'}confine`, 'Give one of them.');
     const mayAsk = !dryRun && !yes && !json && isOnTerminal();
     if (!undo && !json) await print(`${paragraph(TERMS)}\n`);
-    const isOpen = !undo && !signIn && findSignIn(await readConfigForProbes()).unchosen !== undefined;
+    const config = await readConfigForProbes();
+    const isOpen = !undo && !signIn && findSignIn(config).unchosen !== undefined;
     if (isOpen && !json) await print(describeRoutes());
     const route = signIn ?? (isOpen && mayAsk ? await chooseRoute() : undefined);
-    const steps = undo ? await planUndo() : [...(route ? [planSignIn(route)] : []), ...planSetup()];
+    const mayOffer = mayAsk && !undo && explainNoSandbox().isFinal && config.delegate?.confine === undefined;
+    const confined = confine ?? (mayOffer ? await offerOptOut() : undefined);
+    const choices = [
+      ...(route ? [planSignIn(route)] : []),
+      ...(confined === undefined ? [] : [planConfine(confined)]),
+    ];
+    const steps = undo ? await planUndo() : [...choices, ...planSetup()];
     const pending = steps.filter(({ perform }) => perform);
     if (!json && steps.length > 0) await print(steps.map(describe).join('\n'));
 
@@ -95,6 +112,15 @@ async function chooseRoute(): Promise<Route | undefined> {
   return answer ? (ROUTES.find((route) => route === answer) ?? chooseRoute()) : undefined;
 }
 
+/** Only a typed "yes" opts out, and any other answer saves nothing. */
+async function offerOptOut(): Promise<false | undefined> {
+  const risk = `${explainNoSandbox().reason}. So delegate and gate refuse to run set-ups and tests, unless you let those run with your full rights. They run code that a model wrote, which could then read or change any file of yours and use the network. Questions and reviews work either way.`;
+  await print(paragraph(risk));
+  return (await askUser('Type yes to allow that, or nothing to keep refusing: ')) === 'yes'
+    ? false
+    : undefined;
+}
+
 async function confirm(): Promise<boolean> {
   return /^(y|yes|)$/.test((await askUser('Go ahead? [Y/n] ')) ?? 'no');
 }
@@ -102,9 +128,9 @@ async function confirm(): Promise<boolean> {
 function nextSteps(undo: boolean): string[] {
   if (undo) return [`Learned rules and logs are kept in ${stateHome()}.`];
   const folder = dirname(launcherPath());
-  const onPath = pathFolders().includes(folder);
+  const onPath = pathFolders().some((listed) => realPath(listed) === realPath(folder));
   return [
-    ...(onPath ? [] : [`Add ${folder} to your PATH.`]),
+    ...(onPath ? [] : [howToAddToPath(folder)]),
     'Next: `agy-dispatch doctor` checks that calls can work.',
   ];
 }

@@ -1,8 +1,8 @@
-import { rmSync } from 'node:fs';
 import { UsageError } from '../../base/errors.ts';
 import { tryGit } from '../../base/git/git.ts';
 import type { Repository } from '../../base/git/repository.ts';
 import { EXECUTABLE, VERSION } from '../../base/installation.ts';
+import { rmSync } from '../../base/os/files.ts';
 import { isInside } from '../../base/os/paths.ts';
 import {
   checksFirst,

@@ -1,6 +1,6 @@
 import { knownConfig } from '../../base/config/load.ts';
 import { UsageError } from '../../base/errors.ts';
-import { readText } from '../../base/input.ts';
+import { decodeLeniently, readChunks } from '../../base/input.ts';
 import { asText, parseObject } from '../../base/json.ts';
 import { realPath } from '../../base/os/paths.ts';
 import { DAY_MS } from '../../base/store/files.ts';
@@ -11,6 +11,8 @@ import { repositoryAt } from '../here.ts';
 import { takeEndedNews } from './news.ts';
 
 const MOST_BLOCKS = 3;
+const PATIENCE_MS = 10_000;
+const MAX_EVENT_BYTES = 16 << 20;
 const COUNT_KEPT_MS = 7 * DAY_MS;
 
 export interface HostEvent {
@@ -22,8 +24,7 @@ export interface HostEvent {
 
 /** Reads the JSON that a host gives its hooks on stdin. */
 export async function readHostEvent(): Promise<HostEvent> {
-  const input = { label: "the host's event", maxBytes: 16 << 20 };
-  const event = process.stdin.isTTY ? undefined : parseObject(await readText(input));
+  const event = process.stdin.isTTY ? undefined : await readObject();
   const session = asText(event?.session_id);
   if (!event || !session)
     throw new UsageError(
@@ -32,6 +33,23 @@ export async function readHostEvent(): Promise<HostEvent> {
     );
   const repository = repositoryAt(realPath(asText(event.cwd) || '.'));
   return { session, repository, isFirstStop: event.stop_hook_active === false };
+}
+
+/** A host on Windows may never close stdin, so this stops as soon as the object is whole, or when nothing more comes. */
+async function readObject() {
+  const patience = setTimeout(() => process.stdin.destroy(), PATIENCE_MS);
+  let bytes = Buffer.alloc(0);
+  try {
+    for await (const chunk of readChunks({ label: "the host's event" })) {
+      bytes = Buffer.concat([bytes, chunk]);
+      const event = parseObject(decodeLeniently(bytes));
+      if (event || bytes.length > MAX_EVENT_BYTES) return event;
+      patience.refresh();
+    }
+    return undefined;
+  } finally {
+    clearTimeout(patience);
+  }
 }
 
 /** Returns the lines that the leader must read before it stops. If there are none, it may stop. */

@@ -1,5 +1,6 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { configFile } from '../../base/config/environment.ts';
+import { rmSync } from '../../base/os/files.ts';
 import { explainNoSandbox, findSandbox, type Sandbox } from '../../base/os/sandbox/sandbox.ts';
 import { isScheduled, unschedule } from '../../base/os/schedule.ts';
 import {
@@ -12,10 +13,19 @@ import {
 import { findBinary } from '../../wrapper/vendors/binary.ts';
 import { codexHome, codexRulePath, prefixRule } from '../../wrapper/vendors/codex/host.ts';
 import { vendorNamed } from '../../wrapper/vendors/index.ts';
-import { isNpmLink, isOurs, launcher, launcherPath, MARK, type OwnedFile, stateOf, writeOwned } from '../launcher.ts';
+import {
+  isNpmLink,
+  isOurs,
+  launcher,
+  launcherPath,
+  MARK,
+  type OwnedFile,
+  stateOf,
+  writeOwned,
+} from '../launcher.ts';
 
 export interface SetupStep {
-  what: 'agy agent' | 'launcher' | 'Codex rule' | 'daily drift check' | 'sign-in';
+  what: 'agy agent' | 'launcher' | 'Codex rule' | 'daily drift check' | 'sign-in' | 'commands';
   path: string | null;
   action: 'write' | 'remove' | 'keep' | 'skip';
   why?: string;
@@ -39,7 +49,8 @@ export function planSetup(): SetupStep[] {
   if (!existsSync(codexHome()) && !findBinary(vendorNamed('codex')))
     return [...agents, ...launch, skipRule('Codex is not installed')];
   // Without our launcher, the rule would let somebody else's program out of the sandbox.
-  if (launch.some(({ action }) => action === 'skip')) return [...agents, ...launch, skipRule('there is no launcher')];
+  if (launch.some(({ action }) => action === 'skip'))
+    return [...agents, ...launch, skipRule('there is no launcher')];
   return [...agents, ...launch, planFile('Codex rule', rule)];
 }
 
@@ -134,13 +145,14 @@ const VERIFIER = { read: [], write: [], hide: [], network: false };
 /** Probes for this machine's sandbox, and says what it means for the user. */
 export async function reportSandbox(): Promise<SandboxReport> {
   const sandbox = await findSandbox({ afresh: true });
-  const { reason, advice } = explainNoSandbox();
+  const { reason, advice, isFinal } = explainNoSandbox();
+  const saving = isFinal ? 'run `agy-dispatch setup --no-confine`, which sets' : 'set';
   if (!sandbox)
     return {
       name: null,
-      message: `There is no sandbox here (${reason}). So delegate and gate refuse to run commands, and only its own rules confine agy.`,
+      message: `There is no sandbox here (${reason}). So delegate and gate refuse to run commands${isFinal ? ' unless you opt out' : ''}, and only its own rules confine agy.`,
       left_open: [],
-      advice: `${advice} To run commands with your full rights instead, pass --no-confine, or set delegate.confine to false in ${configFile()}.`,
+      advice: `${advice} To run commands with your full rights instead, pass --no-confine, or ${saving} delegate.confine to false in ${configFile()}.`,
     };
   return {
     name: sandbox.name,

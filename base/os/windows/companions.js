@@ -5,7 +5,10 @@
 const NO_NODE =
   'agy-dispatch needs Node.js, and there is no node.exe on PATH. Install it with: winget install OpenJS.NodeJS.LTS';
 
-/** cmd.exe would look for a bare `node` in the current folder first, so the script searches PATH itself. */
+/**
+ * cmd.exe would look for a bare `node` in the current folder first, so the script searches PATH itself. As in npm's
+ * shims, a failed `goto` ends the batch file before Node starts. So Ctrl-C asks nothing, and the file may be removed.
+ */
 const cmdScript = (/** @type {string} */ mark) => String.raw`@echo off
 rem ${mark}
 setlocal DisableDelayedExpansion
@@ -14,8 +17,7 @@ if defined AGY_DISPATCH_NODE goto run
 echo ${NO_NODE} 1>&2
 exit /b 127
 :run
-"%AGY_DISPATCH_NODE%" "%~dp0%~n0" %*
-exit /b %errorlevel%
+endlocal & goto #_undefined_# 2>NUL || title %COMSPEC% & "%AGY_DISPATCH_NODE%" "%~dp0%~n0" %*
 `;
 
 const DECODE_AND_RUN =
@@ -54,4 +56,3 @@ export const companions = (mark) => [
 
 /** Git Bash takes an argument that begins with `/` for a path, and rewrites it. These flags hold the user's own words. */
 export const KEEP_TEXT = `[ -z "$MSYSTEM" ] || export MSYS2_ARG_CONV_EXCL="--prompt=;--focus=;--reason=;--message=\${MSYS2_ARG_CONV_EXCL:+;$MSYS2_ARG_CONV_EXCL}"`;
-

@@ -183,7 +183,12 @@ function edit(path: string, content: string): undefined {
 
 /** As in agy, a command gets a process group of its own, and its exit code does not fail the step. */
 async function run(line: string) {
-  const shell = spawn(line, { shell: true, detached: !IS_WINDOWS, windowsHide: true, stdio: ['ignore', 'pipe', 'ignore'] });
+  const shell = spawn(line, {
+    shell: true,
+    detached: !IS_WINDOWS,
+    windowsHide: true,
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
   const [output] = await Promise.all([text(shell.stdout), once(shell, 'exit')]);
   return output;
 }

@@ -3,6 +3,7 @@ import { sendableFolder } from '../../../base/config/bounds.ts';
 import { configFile, stateHome } from '../../../base/config/environment.ts';
 import type { Config } from '../../../base/config/schema.ts';
 import { git } from '../../../base/git/git.ts';
+import { HAS_MODES, howToInstall } from '../../../base/os/advice.ts';
 import { ancestors, isFolder, NEUTRAL_FOLDER } from '../../../base/os/paths.ts';
 import { shellQuote } from '../../../base/os/shell.ts';
 import { makeFolder } from '../../../base/store/files.ts';
@@ -34,7 +35,10 @@ export function checkNode(): Judgement {
   const { node } = process.versions;
   return isAtLeast(node, MINIMUM_NODE)
     ? ok(`Node is ${node}.`)
-    : problem(`Node is ${node}, but ${MINIMUM_NODE} or later is needed.`, 'Update Node.');
+    : problem(
+        `Node is ${node}, but ${MINIMUM_NODE} or later is needed.`,
+        `Update Node${howToInstall('Node')}.`,
+      );
 }
 
 export function checkAgents(fix: boolean): Judgement {
@@ -65,6 +69,7 @@ export function checkState(fix: boolean): Judgement {
     );
   if (fix) makeFolder(folder);
   if (!existsSync(folder)) return ok(`${folder} will be made by the first call.`);
+  if (!HAS_MODES) return ok(`${folder} is writable.`);
   if ((statSync(folder).mode & 0o077) === 0) return ok(`${folder} is writable and private.`);
   if (!fix) return note(`${folder} is open to other users.`, FIX);
   chmodSync(folder, 0o700);
@@ -110,16 +115,18 @@ export function checkBackups(): Judgement[] {
 }
 
 export function checkSetup(): Judgement[] {
-  return planSetup()
-    .filter(({ what }) => what !== 'agy agent')
-    .flatMap(({ what, path, action, why }) => {
-      if (action === 'write')
-        return [note(`The ${what} at ${path} is missing or out of date.`, 'agy-dispatch setup')];
-      if (action === 'keep') return [ok(`The ${what} is in place.`)];
-      return path && existsSync(path)
-        ? [note(`The ${what} at ${path} is left alone: ${why}.`, 'agy-dispatch setup')]
-        : [];
-    });
+  const steps = planSetup().filter(({ what }) => what !== 'agy agent');
+  // A launcher may be several files, and the first that is not in place speaks for all.
+  const ranked = steps.toSorted((a, b) => Number(a.action === 'keep') - Number(b.action === 'keep'));
+  const telling = steps.filter((step) => step === ranked.find(({ what }) => what === step.what));
+  return telling.flatMap(({ what, path, action, why }) => {
+    if (action === 'write')
+      return [note(`The ${what} at ${path} is missing or out of date.`, 'agy-dispatch setup')];
+    if (action === 'keep') return [ok(`The ${what} is in place.`)];
+    return path && existsSync(path)
+      ? [note(`The ${what} at ${path} is left alone: ${why}.`, 'agy-dispatch setup')]
+      : [];
+  });
 }
 
 export function checkDrift(): Judgement[] {
@@ -157,7 +164,7 @@ const NEEDS = [
 export async function checkGit(timeoutMs: number): Promise<Judgement> {
   const printed = await git(['version'], { cwd: NEUTRAL_FOLDER, timeoutMs }).catch(() => '');
   const version = /\d+\.\d+\.\d+/.exec(printed)?.[0];
-  const advice = 'Install Git 2.31 or later.';
+  const advice = `Install Git 2.31 or later${howToInstall('Git')}.`;
   if (!version)
     return note('Git is missing or broken. Calls work, but review, gate and delegate need it.', advice);
   const unmet = NEEDS.find((need) => !isAtLeast(version, need.version));

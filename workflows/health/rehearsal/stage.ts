@@ -8,7 +8,7 @@ import { stateHome } from '../../../base/config/environment.ts';
 import { asObject, type JsonObject } from '../../../base/json.ts';
 import { delimiter, dirname, homedir, join, tmpdir } from '../../../base/os/path.ts';
 import { isInside, realPath } from '../../../base/os/paths.ts';
-import { pathFolders, which } from '../../../base/os/programs.ts';
+import { pathFolders, program, which } from '../../../base/os/programs.ts';
 import { homeVariables, offerNode, sharedTemporaryFolder } from '../../../base/os/scratch-home.ts';
 import { isSecretByName, rememberSecret } from '../../../base/secrets/variables.ts';
 import { makeFolder } from '../../../base/store/files.ts';
@@ -31,7 +31,9 @@ export interface Stage {
 
 export function makeStage(scratch: (parent?: string) => string): Stage {
   // Vendors look for settings and `.env` files in every folder above the workspace.
-  const root = scratch(isInside(realPath(tmpdir()), realPath(homedir())) ? sharedTemporaryFolder() : undefined);
+  const root = scratch(
+    isInside(realPath(tmpdir()), realPath(homedir())) ? sharedTemporaryFolder() : undefined,
+  );
   return {
     programs: offerNode(makeFolder(join(root, 'bin'))),
     home: makeFolder(join(root, 'home')),
@@ -45,15 +47,15 @@ export function makeStage(scratch: (parent?: string) => string): Stage {
 export function bareEnvironment(
   stage: Stage,
   vendor: string,
-  program: Program,
+  found: Program,
   url: string,
 ): NodeJS.ProcessEnv {
   const proxies = { HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: LOOPBACK };
   return {
     ...homeVariables(stage.home, stage.temporary),
-    PATH: [stage.programs, ...program.folders].join(delimiter),
-    [`AGY_DISPATCH_${vendor.toUpperCase()}_BIN`]: program.binary,
-    ...(program.isOptedOut && { [`AGY_DISPATCH_${vendor.toUpperCase()}_CONFINE`]: '0' }),
+    PATH: [stage.programs, ...found.folders].join(delimiter),
+    [`AGY_DISPATCH_${vendor.toUpperCase()}_BIN`]: found.binary,
+    ...(found.isOptedOut && { [`AGY_DISPATCH_${vendor.toUpperCase()}_CONFINE`]: '0' }),
     ...proxies,
     ...Object.fromEntries(Object.entries(proxies).map(([name, value]) => [name.toLowerCase(), value])),
   };
@@ -121,7 +123,7 @@ async function targetOfShim(path: string, name: string, signal?: AbortSignal): P
     stdin: 'ignore',
     reject: false,
   } as const;
-  const { failed, stdout } = await execa(file, ['which', name], options);
+  const { failed, stdout } = await execa(...program(file, ['which', name], options));
   return failed ? undefined : which(stdout.trim());
 }
 
