@@ -29,6 +29,7 @@ function isExecutable(path: string): boolean {
 
 interface Options {
   env?: NodeJS.ProcessEnv;
+  argv0?: string;
   stdio?: unknown;
   windowsVerbatimArguments?: boolean;
 }
@@ -51,7 +52,12 @@ export function program<const Given extends object>(
   const line = commandLine(command);
   const start = line.indexOf('"', 1) + 1;
   const words = command.args.length > 0 ? [line.slice(start + 1)] : [];
-  const own = { env, windowsHide: true, windowsVerbatimArguments: true, argv0: line.slice(0, start) };
+  const own = {
+    env,
+    windowsHide: true,
+    windowsVerbatimArguments: true,
+    argv0: options.argv0 ?? line.slice(0, start),
+  };
   return [command.file, words, { ...options, ...own } as Mutable<Given>];
 }
 

@@ -1,15 +1,16 @@
-import { spawn } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { SUPERVISOR_NAME } from '../../base/os/process-table.ts';
 import { stateHome } from '../config/environment.ts';
 import { tryOr } from '../errors.ts';
-import { EXECUTABLE } from '../installation.ts';
+import { EXECUTABLE, LIB_FOLDER } from '../installation.ts';
 import { writePrivate } from '../store/files.ts';
-import { type Identity, identify, signalProcess } from './identity.ts';
+import { type Identity, signalProcess, startLasting } from './identity.ts';
 import { join } from './path.ts';
 import { NEUTRAL_FOLDER } from './paths.ts';
 import { SH, systemPath } from './shell.ts';
+import { IS_WINDOWS } from './system.ts';
 
 /**
  * A waiter is a shell that keeps in memory what queued jobs need and no file may hold. Whenever it is woken, it pipes
@@ -49,26 +50,32 @@ interface NewWaiter {
 
 export async function startWaiter(jobsFolder: string): Promise<NewWaiter> {
   const { HOME, LD_LIBRARY_PATH } = process.env;
-  const shell = spawn(SH, ['-c', SCRIPT, SUPERVISOR_NAME, process.execPath, EXECUTABLE, jobsFolder], {
-    cwd: NEUTRAL_FOLDER,
-    env: { HOME, LD_LIBRARY_PATH, PATH: systemPath(), AGY_DISPATCH_HOME: stateHome() },
-    detached: true,
-    stdio: ['pipe', 'pipe', 'ignore'],
-  });
-  await once(shell, 'spawn');
+  const [file, ...args] = IS_WINDOWS
+    ? [process.execPath, join(LIB_FOLDER, 'windows-waiter.cjs')]
+    : [SH, '-c', SCRIPT, SUPERVISOR_NAME, process.execPath];
+  const env = { HOME, LD_LIBRARY_PATH, PATH: IS_WINDOWS ? '' : systemPath(), AGY_DISPATCH_HOME: stateHome() };
+  const { child, identity } = startLasting(
+    file,
+    [...args, EXECUTABLE, jobsFolder],
+    { cwd: NEUTRAL_FOLDER, env },
+    'pipe',
+  );
+  await once(child, 'spawn');
+  const { stdin, stdout } = child as ChildProcessWithoutNullStreams;
   // A waiter that has died is noticed like any other that is gone.
-  shell.stdin.on('error', () => {});
-  const isReady = new Promise((resolve) => shell.stdout.on('close', resolve).resume());
+  stdin.on('error', () => {});
+  // On Windows a signal stays until it is collected, so the waiter need only have been sent the text.
+  const isReady = new Promise((resolve) => (IS_WINDOWS ? stdin : stdout.resume()).on('close', resolve));
   return {
-    identity: identify(shell.pid as number),
+    identity: identity as Identity,
     hold(ids, text) {
-      shell.stdin.end(`${ids.join(' ')}\n${text}`);
+      stdin.end(`${ids.join(' ')}\n${text}`);
       return isReady;
     },
     leave() {
-      shell.stdin.destroy();
-      shell.stdout.destroy();
-      shell.unref();
+      stdin.destroy();
+      stdout.destroy();
+      child.unref();
     },
   };
 }

@@ -1,7 +1,9 @@
 import { AdvisedError } from '../../base/errors.ts';
 import { signalExit } from '../../base/os/supervise.ts';
+import { collectSignals } from '../../base/os/windows/presence.ts';
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+/** SIGBREAK is Windows's Ctrl-Break. */
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGBREAK'] as const;
 
 export interface Interruption {
   signal: AbortSignal;
@@ -26,6 +28,7 @@ export function catchSignals(): Interruption {
     controller.abort();
   }
   for (const name of SIGNALS) process.on(name, stop);
+  collectSignals();
   return interruption;
 }
 

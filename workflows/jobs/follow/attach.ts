@@ -4,6 +4,7 @@ import type { Config } from '../../../base/config/schema.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { withScratch } from '../../../base/os/folders.ts';
 import { identify } from '../../../base/os/identity.ts';
+import { program } from '../../../base/os/programs.ts';
 import { refusalOf, requireTerms, signInOf } from '../../../wrapper/sign-in.ts';
 import { requireBinary } from '../../../wrapper/vendors/binary.ts';
 import { vendorNamed } from '../../../wrapper/vendors/index.ts';
@@ -81,6 +82,6 @@ async function prepareInterface(id: string, config: Config) {
       const cwd = folder ?? makeFolder();
       const env = { ...vendorEnvironment(), ...signIn.env, PWD: cwd };
       const args = [...signIn.args, ...(await attachArgs(conversation))];
-      return spawnSync(binary, args, { cwd, env, stdio: 'inherit' }).status ?? 1;
+      return spawnSync(...program(binary, args, { cwd, env, stdio: 'inherit' })).status ?? 1;
     });
 }

@@ -1,9 +1,8 @@
-import { spawn } from 'node:child_process';
 import { accessSync, constants, existsSync } from 'node:fs';
 import { environmentWithout, ownVariable, stateHome } from '../../../base/config/environment.ts';
 import { tryOr, UsageError } from '../../../base/errors.ts';
 import { EXECUTABLE } from '../../../base/installation.ts';
-import { type Identity, identify } from '../../../base/os/identity.ts';
+import { type Identity, startLasting } from '../../../base/os/identity.ts';
 import { NEUTRAL_FOLDER } from '../../../base/os/paths.ts';
 import { MARK_PREFIX, SUPERVISOR_NAME } from '../../../base/os/process-table.ts';
 import { startWaiter } from '../../../base/os/waiter.ts';
@@ -62,19 +61,17 @@ function startDue(submission: Submission): Job[] {
 
 /** The supervisor runs the job only once the record names it, so a crash between these two steps runs nothing twice. */
 function launch(job: Job, { environment, unmasked }: Submission): Job {
-  const child = spawn(process.execPath, [EXECUTABLE, 'job', 'supervise', job.job_id], {
+  const { child, identity } = startLasting(process.execPath, [EXECUTABLE, 'job', 'supervise', job.job_id], {
     argv0: SUPERVISOR_NAME,
     cwd: folderOf(job),
     env: environment,
-    detached: true,
-    stdio: ['pipe', 'ignore', 'ignore'],
   });
   // A job that could not be started stays queued for the next look.
   child.on('error', () => {}).unref();
-  if (!child.pid) return job;
-  child.stdin.on('error', () => {}).end(JSON.stringify(unmasked[job.job_id]?.[job.turn]));
+  if (!identity) return job;
+  child.stdin?.on('error', () => {}).end(JSON.stringify(unmasked[job.job_id]?.[job.turn]));
   const started_at = new Date().toISOString();
-  return saveJob({ ...job, state: 'running', supervisor: identify(child.pid), started_at });
+  return saveJob({ ...job, state: 'running', supervisor: identity, started_at });
 }
 
 /** A supervisor starts where its turn was submitted, because its environment may hold relative paths. */
