@@ -1,3 +1,4 @@
+import { copyFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { build } from 'rolldown';
 import { assets } from './assets.js';
@@ -7,6 +8,7 @@ export const ROOT = resolve(import.meta.dirname, '..');
 const START = join(ROOT, 'bin/start.ts');
 const MAIN = join(ROOT, 'bin/main.ts');
 const STAND_IN = join(ROOT, 'workflows/demo/stand-in/main.ts');
+const WINDOWS = join(ROOT, 'base/os/windows');
 const MCP_SHIMS = join(ROOT, 'scripts/mcp-shims.js');
 const HOST_HOOKS = join(ROOT, 'bin/commands/hook-host.ts');
 const PLAIN_CALL = join(ROOT, 'bin/commands/call.ts');
@@ -43,7 +45,13 @@ const requireBuiltIns = {
 export async function compile(lib) {
   const { output } = await build({
     cwd: ROOT,
-    input: { start: START, main: MAIN, 'stand-in-agy': STAND_IN },
+    input: {
+      start: START,
+      main: MAIN,
+      'stand-in-agy': STAND_IN,
+      'windows-watchdog': join(WINDOWS, 'watchdog.ts'),
+      'windows-waiter': join(WINDOWS, 'waiter.ts'),
+    },
     platform: 'node',
     plugins: [assets, requireBuiltIns],
     preserveEntrySignatures: false,
@@ -68,6 +76,7 @@ export async function compile(lib) {
       codeSplitting: { groups: GROUPS },
     },
   });
+  copyFileSync(join(WINDOWS, 'list-processes.js'), join(lib, 'list-processes.js'));
   const chunks = output.filter((file) => file.type === 'chunk');
   return Object.fromEntries(chunks.map(({ fileName, moduleIds }) => [fileName, moduleIds]));
 }
