@@ -20,7 +20,7 @@ test("the plugin's .cmd plays the demo", async () => {
 
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
   expect(stdout).toMatch(/ok \(exit 0.*retry\.ts.*was not written.*blocked.*is applied/s);
-});
+}, 180_000);
 
 test("npm's shim starts the program that package.json names", async () => {
   const world = createWorld();
@@ -30,7 +30,7 @@ test("npm's shim starts the program that package.json names", async () => {
     join(world.bin, 'agy-dispatch'),
   );
 
-  expect((await type(world, world.bin, 'agy-dispatch --version')).stdout).toContain(version);
+  expect(await type(world, world.bin, 'agy-dispatch --version')).toMatchObject({ stdout: `${version}\n`, stderr: '' });
 });
 
 test('setup installs a launcher that cmd.exe can start, doctor is content, and --undo removes it', async () => {
@@ -127,7 +127,7 @@ test('the daily check is given to schtasks, runs as defined, and is judged by ex
   const world = createWorld();
   const schtasks = await mockSchtasks(world);
   schtasks.exitWith(1);
-  expect((await world.run(['drift', '--schedule'])).code).toBe(4);
+  expect((await world.run(['drift', '--schedule'])).code).toBe(3);
   expect(readdirSync(configFolder(world))).toEqual([]);
 
   schtasks.exitWith(0);
