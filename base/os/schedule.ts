@@ -1,5 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { userInfo } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { configFile, xdgFolder } from '../config/environment.ts';
 import { MachineError } from '../errors.ts';
 import { writePrivate } from '../store/files.ts';
@@ -82,13 +83,22 @@ const domain = () => `gui/${process.getuid?.()}`;
 /** This command fails if the job is not loaded, which does no harm. */
 const unload = () => run('launchctl', ['bootout', `${domain()}/${LAUNCHD_LABEL}`]);
 
+/** For some seconds after a job is unloaded, loading it fails with this code. */
+const STILL_UNLOADING = 5;
+
 const launchd: Scheduler = {
   name: 'launchd',
   isUsable: async () => which('launchctl') !== undefined,
   units: (daily) => [{ path: plistPath(), text: launchdPlist(daily) }],
   async activate() {
     await unload();
-    await mustRun('launchctl', ['bootstrap', domain(), plistPath()]);
+    const load = ['bootstrap', domain(), plistPath()];
+    let loaded = await run('launchctl', load);
+    for (let tries = 0; loaded.exitCode === STILL_UNLOADING && tries < 10; tries++) {
+      await sleep(1000);
+      loaded = await run('launchctl', load);
+    }
+    if (loaded.exitCode !== 0) throw refusal(['launchctl', ...load], loaded);
   },
   isInstalled: async () => existsSync(plistPath()),
   async remove() {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
@@ -25,12 +25,14 @@ test("the plugin's .cmd plays the demo", async () => {
 test("npm's shim starts the program that package.json names", async () => {
   const world = createWorld();
   const { bin, version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));
-  await writeShims(
-    join(world.plugin, bin['agy-dispatch'].replace('plugin/', '')),
-    join(world.bin, 'agy-dispatch'),
-  );
+  const installed = join(world.bin, 'node_modules/agy-dispatch');
+  cpSync(world.plugin, join(installed, 'plugin'), { recursive: true });
+  await writeShims(join(installed, bin['agy-dispatch']), join(world.bin, 'agy-dispatch'));
 
-  expect(await type(world, world.bin, 'agy-dispatch --version')).toMatchObject({ stdout: `${version}\n`, stderr: '' });
+  expect(await type(world, world.bin, 'agy-dispatch --version')).toMatchObject({
+    stdout: `${version}\n`,
+    stderr: '',
+  });
 });
 
 test('setup installs a launcher that cmd.exe can start, doctor is content, and --undo removes it', async () => {

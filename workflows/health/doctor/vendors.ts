@@ -57,13 +57,15 @@ export async function checkAgy(options: ProbeOptions, config: Config): Promise<D
 }
 
 export async function checkOtherVendors(options: ProbeOptions): Promise<DoctorFinding[]> {
-  const check = async (vendor: Vendor) =>
-    findBinary(vendor)
+  const check = async (vendor: Vendor) => {
+    if (vendor.unfit) return note(`${vendor.unfit.reason}.`, vendor.unfit.advice);
+    return findBinary(vendor)
       ? judgeVersion(vendor, await probe(vendor, ['--version'], options), note)
       : note(
           `${vendor.name} was not found. Only --vendor ${vendor.name} needs it.`,
           `${vendor.installAdvice}, if you want it.`,
         );
+  };
   const others = VENDORS.filter((vendor) => vendor !== agy);
   return (await Promise.all(others.map((vendor) => examine(vendor.name, () => check(vendor), note)))).flat();
 }

@@ -40,7 +40,9 @@ export async function runRehearsal(
   names: string[] | undefined,
   options: RehearsalOptions,
 ): Promise<Diagnosis> {
-  const vendors = names ? [...new Set(names)].map(vendorNamed) : VENDORS.filter(findBinary);
+  const vendors = names
+    ? [...new Set(names)].map(vendorNamed)
+    : VENDORS.filter((vendor) => !vendor.unfit && findBinary(vendor));
   return conclude(await rehearse(vendors, options));
 }
 
