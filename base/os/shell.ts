@@ -93,10 +93,6 @@ export const variableName = (name: string): string => (IS_WINDOWS ? name.toUpper
 /** How many characters the paths on one command line may take. */
 export const MAX_ARGUMENT_CHARS = IS_WINDOWS ? 24_000 : 500_000;
 
-/** A script that starts `command` and passes its own arguments on. */
-export const execScript = (command: string[]): string =>
-  `#!/bin/sh\nexec ${command.map(shellQuote).join(' ')} "$@"\n`;
-
 export const SH = '/bin/sh';
 export const ECHO = '/bin/echo';
 

@@ -1,6 +1,6 @@
 import { fstatSync, writeFileSync } from 'node:fs';
 import { styleText } from 'node:util';
-import { hasCode, MachineError, messageOf } from '../../base/errors.ts';
+import { hasCode, MachineError, messageOf, tryOr } from '../../base/errors.ts';
 import { clip, endLine, printable, showControls } from '../../base/text.ts';
 import { stamped } from '../../base/triad-dispatch.ts';
 import { withWarnings } from '../../base/warnings.ts';
@@ -123,7 +123,7 @@ export async function write(given: string | Buffer): Promise<boolean> {
   const text = process.stdout.isTTY ? forTerminal(String(given)) : given;
   try {
     // To a file, Node's stream makes one write, and does not notice when a filling disk takes only part of it.
-    if (fstatSync(1).isFile()) writeFileSync(1, text);
+    if (tryOr(() => fstatSync(1).isFile(), false)) writeFileSync(1, text);
     else
       await new Promise<void>((resolve, reject) =>
         process.stdout.write(text, (error) => (error ? reject(error) : resolve())),

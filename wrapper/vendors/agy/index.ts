@@ -1,3 +1,4 @@
+import { howToInstall } from '../../../base/os/advice.ts';
 import patterns from '../../../classifier/patterns/agy.yaml';
 import type { Vendor } from '../vendor.ts';
 import { agentName, CUSTOMIZATION_FOLDERS } from './agents.ts';
@@ -11,7 +12,7 @@ export const agy: Vendor = {
   label: 'antigravity',
   family: 'google',
   familyModels: /gemini|google/i,
-  installAdvice: "Install Google's Antigravity CLI",
+  installAdvice: `Install Google's Antigravity CLI${howToInstall('agy')}`,
   minimumVersion: '1.1.18',
   // The longest prompt seen to arrive whole. agy cuts longer ones and still reports success.
   maxPromptBytes: 160_000,
