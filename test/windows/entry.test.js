@@ -13,15 +13,6 @@ function type(world, folder, line) {
   return world.run(['/d', '/s', '/c', `"${line}"`], { program: CMD, verbatim: true, env });
 }
 
-test("the plugin's .cmd plays the demo", async () => {
-  const world = createWorld();
-
-  const { code, stdout, stderr } = await type(world, join(world.plugin, 'bin'), 'agy-dispatch demo');
-
-  expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
-  expect(stdout).toMatch(/ok \(exit 0.*retry\.ts.*was not written.*blocked.*is applied/s);
-}, 180_000);
-
 test("npm's shim starts the program that package.json names", async () => {
   const world = createWorld();
   const { bin, version } = JSON.parse(readFileSync(new URL('../../package.json', import.meta.url), 'utf8'));

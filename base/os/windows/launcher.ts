@@ -27,7 +27,7 @@ export function nodeLauncher({ mark, program }: Launcher, quotedNode: string): s
 Promise.all([import('node:fs'), import('node:module')]).then(([fs, { createRequire }]) => {
   const program = ${typeof program === 'string' ? JSON.stringify(program) : findNewest(program)};
   if (program && fs.existsSync(program)) return createRequire(program)(program);
-  console.error('${UNINSTALLED}', process.argv[1]);
+  fs.writeSync(2, '${UNINSTALLED} ' + process.argv[1] + '\\n');
   process.exitCode = 4;
 });
 `;

@@ -37,7 +37,7 @@ export function checkNode(): Judgement {
     ? ok(`Node is ${node}.`)
     : problem(
         `Node is ${node}, but ${MINIMUM_NODE} or later is needed.`,
-        `Update Node${howToInstall('Node')}.`,
+        `Update Node${howToInstall('winget install OpenJS.NodeJS.LTS')}.`,
       );
 }
 
@@ -164,7 +164,7 @@ const NEEDS = [
 export async function checkGit(timeoutMs: number): Promise<Judgement> {
   const printed = await git(['version'], { cwd: NEUTRAL_FOLDER, timeoutMs }).catch(() => '');
   const version = /\d+\.\d+\.\d+/.exec(printed)?.[0];
-  const advice = `Install Git 2.31 or later${howToInstall('Git')}.`;
+  const advice = `Install Git 2.31 or later${howToInstall('winget install Git.Git')}.`;
   if (!version)
     return note('Git is missing or broken. Calls work, but review, gate and delegate need it.', advice);
   const unmet = NEEDS.find((need) => !isAtLeast(version, need.version));
