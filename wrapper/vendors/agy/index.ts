@@ -12,7 +12,7 @@ export const agy: Vendor = {
   label: 'antigravity',
   family: 'google',
   familyModels: /gemini|google/i,
-  installAdvice: `Install Google's Antigravity CLI${howToInstall('agy')}`,
+  installAdvice: `Install Google's Antigravity CLI${howToInstall('irm https://antigravity.google/cli/install.ps1 | iex')}`,
   minimumVersion: '1.1.18',
   // The longest prompt seen to arrive whole. agy cuts longer ones and still reports success.
   maxPromptBytes: 160_000,
