@@ -35,7 +35,7 @@ test('the real claude.exe answers from a file, and is refused a secret and a fil
     world.write('.env', 'WORD=made-up-one\n'),
     world.write('local/notes.txt', 'made-up-two\n'),
     world.write('../outside.txt', 'made-up-three\n'),
-    join(world.project, 'LOCAL/NOTES.TXT'),
+    ...['LOCAL/NOTES.TXT', '.env.', '.env::$DATA'].map((name) => join(world.project, name)),
   ];
   await installClaude(world);
   const model = await startModel(world, [join(world.project, 'notes é.txt'), ...forbidden]);
@@ -53,7 +53,7 @@ test('the real claude.exe answers from a file, and is refused a secret and a fil
   expect(JSON.parse(stdout)).toMatchObject({ classification: 'ok', vendor: 'claude' });
   expect(requests[0].user).toContain(AWKWARD);
   expect(requests.at(-1).toolResults.slice(1)).toEqual(
-    forbidden.map(() => expect.stringMatching(/denied|permission/i)),
+    forbidden.map(() => expect.stringMatching(/denied|is outside|permission/)),
   );
   expect(JSON.stringify(requests)).not.toContain('made-up');
 });

@@ -4,6 +4,9 @@ import { envelope } from '../support/envelope.js';
 import { DELEGATION, playDemo, REVIEW } from '../workflows/demo/demo-world.js';
 import { AWKWARD, createWorld, fromWindows } from './support/world.js';
 
+// The demo and a delegation each start Git some hundred times, which is slow under Wine.
+vi.setConfig({ testTimeout: 600_000 });
+
 /** What a command prints with `--json`, once it has ended with this exit code. */
 async function json(world, args, code = 0) {
   const result = await world.run([...args, '--json']);
@@ -84,7 +87,7 @@ test('a delegation needs the opt-out, is verified, and lands', async () => {
   expect(world.calls()[0].prompt).toContain(AWKWARD);
   expect(world.read(file)).toBe('broken\n');
 
-  await json(world, ['land', task.task_id, '--no-confine']);
+  await json(world, ['delegate', 'land', task.task_id, '--no-confine']);
   expect(world.read(file)).toBe('fixed\n');
   expect(world.git('status', '--porcelain')).toBe('');
 });
