@@ -4,7 +4,7 @@ import { envelope } from '../support/envelope.js';
 import { DELEGATION, playDemo, REVIEW } from '../workflows/demo/demo-world.js';
 import { AWKWARD, createWorld, fromWindows } from './support/world.js';
 
-// The demo and a delegation each start Git some hundred times, which is slow under Wine.
+// The demo and a delegation each start Git many times, which is slow under Wine.
 vi.setConfig({ testTimeout: 600_000 });
 
 /** What a command prints with `--json`, once it has ended with this exit code. */
