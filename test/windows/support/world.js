@@ -147,6 +147,12 @@ function launch(order, file, args, options) {
   const fd = openSync(`${order}.input`, 'w');
   const child = spawn('bwrap', ['--die-with-parent', ...inDebian('wine64', [NODE, RELAY, toWindows(order)])]);
   child.stdin = createWriteStream('', { fd }).on('finish', () => writeFile(`${order}.ended`, '', () => {}));
+  // Wine hands the relay's Unix pipes down to a detached process, which would keep them open. The relay ends only after
+  // Windows's pipes have closed, and one more turn of the event loop reads all that it wrote.
+  const release = () => {
+    for (const stream of [child.stdout, child.stderr]) stream.destroy();
+  };
+  child.on('exit', () => setTimeout(setImmediate, 50, release));
   const written = () => existsSync(`${order}.pid`) && Number(readFileSync(`${order}.pid`, 'utf8'));
   return { child, pid: () => vi.waitUntil(written, { timeout: 60_000 }) };
 }
