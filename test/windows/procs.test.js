@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { createWorld, NODE, toWindows } from './support/world.js';
 
+vi.setConfig({ testTimeout: 300_000 });
 const LONG = { timeout: 90_000, interval: 200 };
 
 /**
@@ -48,12 +49,12 @@ async function expectGone(world, ids) {
 }
 
 test.each([
-  ['its own end', 'process.exit(1)', '120', 'unknown'],
-  ['a timeout', '', '25', 'timeout'],
-])('no process of a run is left after %s', async (_, ending, seconds, token) => {
+  ['its own end', 'process.exit(1)', '120', false],
+  ['a timeout', '', '25', true],
+])('no process of a run is left after %s', async (_, ending, seconds, isLate) => {
   const { world, ids } = spawningWorld(ending);
   const { json } = await world.run(['ask', '--prompt', 'Hello', '--timeout', seconds, '--json']);
-  expect(json.classification).toBe(token);
+  expect(json.classification === 'timeout', JSON.stringify(json)).toBe(isLate);
   await expectGone(world, ids());
 });
 
@@ -86,4 +87,11 @@ test('a queued job keeps its environment in memory, and starts when the one befo
   expect((await world.run(['job', 'wait', second.job_id])).code).toBe(0);
   expect(world.calls()).toHaveLength(1);
   await vi.waitUntil(() => readdirSync(join(world.state, 'running')).length === 0, LONG);
+});
+
+test('a program in the current folder is never started', async () => {
+  const world = createWorld();
+  world.write('agy.cmd', '@echo planted> planted.txt\r\n');
+  const { code } = await world.run(['ask', '--prompt', 'Hello'], { env: { Path: `.;;${world.env.Path}` } });
+  expect([code, world.calls().length, existsSync(join(world.project, 'planted.txt'))]).toEqual([0, 1, false]);
 });

@@ -28,7 +28,7 @@ export function readShim(
     words.map((word) => expand(word.replaceAll('%%', '%'))),
   );
   if (!first || !second) return first;
-  if (third || first.slice(1).join() !== second.slice(1).join()) return undefined;
+  if (third || !/if exist/i.test(text) || first.slice(1).join() !== second.slice(1).join()) return undefined;
   return exists(first[0] ?? '') ? first : second;
 }
 

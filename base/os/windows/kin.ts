@@ -16,6 +16,8 @@ export type Sorted = Row & { kinship: Kinship };
 export interface Facts {
   /** The watchdog's id. */
   self: number;
+  /** When the program was started. */
+  since: number;
   /** The program's id, if it still ran when the table was asked for. */
   root?: number;
   /** The run's processes that are known to have held their ids until just now, each with the time of its end. */
@@ -53,10 +55,12 @@ const isAfter = (one?: number, other?: number) => one !== undefined && other !==
  * that parent has died, but Windows soon gives the id to another. So a new process is ours only if one of ours is
  * known to have held that id at the time. An orphan whose parent may have been ours is doubtful, and is never ended.
  */
-export function sortOut(rows: Row[], before: Sorted[], { self, root, ended }: Facts): Sorted[] {
+export function sortOut(rows: Row[], before: Sorted[], { self, since, root, ended }: Facts): Sorted[] {
   const known = new Map(before.map(({ key, kinship }) => [key, kinship]));
   const now = new Map(rows.map((row) => [row.pid, row]));
-  const earlier = new Map(before.map((row) => [row.pid, row]));
+  // The processes that made the last table ended at once, so their ids say nothing.
+  const lasting = before.filter(({ parent, isSpared }) => parent !== self && !isSpared);
+  const earlier = new Map(lasting.map((row) => [row.pid, row]));
 
   function kinshipOf(row: Row): Kinship {
     if (!known.has(row.key)) {
@@ -70,8 +74,9 @@ export function sortOut(rows: Row[], before: Sorted[], { self, root, ended }: Fa
     if (row.pid === root && row.parent === self) return 'ours';
     if (row.isSpared || row.parent === 0 || row.parent === self) return 'other';
     const parent = now.get(row.parent);
-    if (ended.has(row.parent) && !isAfter(row.started, ended.get(row.parent)))
-      if (row.started !== undefined || !parent) return 'ours';
+    const end = ended.get(row.parent);
+    const isInTime = row.started === undefined ? !parent : row.started >= since && !isAfter(row.started, end);
+    if (end !== undefined && isInTime) return 'ours';
     if (parent && !isAfter(parent.started, row.started)) return kinshipOf(parent);
     const isElsewhere = row.session !== now.get(self)?.session;
     return isElsewhere || earlier.get(row.parent)?.kinship === 'other' ? 'other' : 'doubtful';

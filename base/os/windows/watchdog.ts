@@ -49,13 +49,14 @@ async function table(): Promise<Row[] | undefined> {
 const stopping = new AbortController();
 const ended = new Map<number, number>();
 let seen: Sorted[] = [];
+let since = 0;
 let root: number | undefined;
 
 async function look(): Promise<boolean> {
   const [asked, running] = [[...ended.keys()], root];
   const rows = await table();
   if (!rows) return false;
-  seen = sortOut(rows, seen, { self: process.pid, root: running, ended });
+  seen = sortOut(rows, seen, { self: process.pid, since, root: running, ended });
   for (const pid of asked) ended.delete(pid);
   return true;
 }
@@ -88,6 +89,7 @@ async function watch(order: Order): Promise<{ exitCode: number; gone: boolean }>
   if (before) seen = before.map((row) => ({ ...row, kinship: 'other' }));
   if (stopping.signal.aborted) return { exitCode: KILLED, gone: true };
 
+  since = Date.now();
   const child: ChildProcess = spawn(...order);
   await once(child, 'spawn');
   root = child.pid;
