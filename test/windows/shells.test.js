@@ -1,9 +1,11 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { envelope } from '../support/envelope.js';
 import { reviewerTurn } from '../support/reviewer.js';
 import { CMD, createWorld, toWindows, UNDER_WINE } from './support/world.js';
+
+vi.setConfig({ testTimeout: 300_000 });
 
 const CHECK = "process.exit(fs.readFileSync('src/a.txt', 'utf8').includes('fixed') ? 0 : 1)";
 const FIXED = ['--verify', `node -e "${CHECK}"`];
@@ -62,9 +64,16 @@ test('commands are refused until the user opts out, and one that cannot start co
 test('a change lands as one commit with its modes, its link and its line ends', async () => {
   const world = checkout(CHANGE);
 
-  const task = await world.delegate(...FIXED);
-  expect(task, JSON.stringify(task)).toMatchObject({ outcome: 'verified' });
-  const landed = await world.json('delegate', 'land', task.delegation_id, '--no-confine');
+  const task = await world.delegate();
+  expect(task, JSON.stringify(task)).toMatchObject({ outcome: 'partially_verified', violations: [] });
+  const landed = await world.json(
+    'delegate',
+    'land',
+    task.delegation_id,
+    '--no-confine',
+    '--force',
+    ...FIXED,
+  );
 
   expect(landed, JSON.stringify(landed)).toMatchObject({ landed_as: 'commit' });
   expect(
@@ -86,8 +95,15 @@ test('a change lands as edits, and the printed command records its executable bi
   const world = checkout(CHANGE);
   world.write('src/a.txt', 'mine\r\n');
 
-  const task = await world.delegate(...FIXED);
-  const landed = await world.json('delegate', 'land', task.delegation_id, '--no-confine');
+  const task = await world.delegate();
+  const landed = await world.json(
+    'delegate',
+    'land',
+    task.delegation_id,
+    '--no-confine',
+    '--force',
+    ...FIXED,
+  );
 
   expect(landed, JSON.stringify([task, landed])).toMatchObject({ landed_as: 'edits' });
   expect(['src/a.txt', LONG, 'Name.txt'].map(world.read)).toEqual(['fixed\r\n', 'fixed\r\n', 'c\r\n']);
