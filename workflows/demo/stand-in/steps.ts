@@ -129,9 +129,9 @@ type FileAction = (path: string) => string | undefined;
 function describeTool(step: ToolStep, build: Build): Tool {
   const onFile = (name: string, oldKey: string, file: string, act: FileAction): Tool => ({
     name: streamName(name, build),
-    parameters: { [build.renamedTools ? 'Path' : oldKey]: resolve(file) },
-    need: { action: name === 'view_file' ? 'read_file' : 'write_file', target: resolve(file) },
-    act: () => act(resolve(file)),
+    parameters: { [build.renamedTools ? 'Path' : oldKey]: inFolder(file) },
+    need: { action: name === 'view_file' ? 'read_file' : 'write_file', target: inFolder(file) },
+    act: () => act(inFolder(file)),
   });
   if ('read' in step)
     return onFile('view_file', 'AbsolutePath', step.read, (path) => readFileSync(path, 'utf8'));
@@ -213,7 +213,7 @@ function decide(need: Need, invocation: Invocation): 'allow' | 'ask' | 'deny' {
 function isFree({ action, target }: Need, { flags, build, settings }: Invocation) {
   const mode = settings.agentMode ?? flags.mode ?? 'auto';
   const isInAny = (folders: (string | undefined)[]) =>
-    folders.some((folder) => folder && contains(realPath(resolve(folder)), target));
+    folders.some((folder) => folder && contains(realPath(inFolder(folder)), target));
   const isInWorkspace = () => isInAny(flags.folders);
   const exempt = [process.env.TMPDIR, join(homedir(), '.gemini/antigravity-cli/brain')];
   if (action.endsWith('_file') && isInAny(exempt)) return true;
@@ -242,3 +242,6 @@ function contains(folder: string, path: string) {
 function realPath(path: string): string {
   return existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
 }
+
+/** Tests play this program inside their own process, where only its `process` knows its folder. */
+const inFolder = (path: string) => resolve(process.cwd(), path);
