@@ -78,6 +78,15 @@ const SIGNS: [StatedCause, subjects: string, states: string][] = [
 const wholeWords = (words: string) => new RegExp(`\\b(?:${words})\\b`, 'i');
 const COMPILED = SIGNS.map(([cause, ...words]) => ({ cause, words: words.map(wholeWords) }));
 
+const TERMS =
+  '(?:plans?|subscriptions?(?! key)|tiers?|licen[cs]es?|terms|(?<!content |safety )polic(?:y|ies))';
+const PERMITS = `(?:permit|prohibit|forbid)\\w*|(?:dis)?allow(?:s|ed)?|${NOT} (?:include|cover)\\w*`;
+/** No new key, sign-in or retry changes what a plan or a policy permits, so such an error is left for `repair`. */
+const ABOUT_TERMS = [
+  [TERMS, PERMITS],
+  [`(?:${BARRED}|${NOT} (?:available|supported)) (?:under|by|on|in|for|with)(?: \\S+){0,3} ${TERMS}`],
+].map((words) => words.map(wholeWords));
+
 /** A vendor goes on without these parts, so their errors do not say why it stopped. */
 const ASIDE = /^\s+at .*|^.*\b(?:mcp|telemetry|extensions?|plugins?|skills?|ide|git|npm)\b.*/gim;
 const LONGEST_CLAUSE = 200;
@@ -92,8 +101,11 @@ export function findSign(channels: Channel[]): Decision | undefined {
       .replace(ASIDE, '')
       .split(/[.;!?](?:\s|$)|\n|",/)
       .filter((clause) => clause.length <= LONGEST_CLAUSE);
+    const findClause = (words: RegExp[]) =>
+      clauses.find((each) => words.every((word) => word.test(spaced(each))));
+    if (ABOUT_TERMS.some(findClause)) return undefined;
     const fits = COMPILED.flatMap(({ cause, words }): Decision[] => {
-      const clause = clauses.find((each) => words.every((word) => word.test(spaced(each))));
+      const clause = findClause(words);
       return clause ? [{ cause, basis: 'pattern', quote: { channel: name, text: clause.trim() } }] : [];
     });
     const tokens = new Set(fits.map(({ cause }) => CAUSES[cause].token));
