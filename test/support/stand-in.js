@@ -66,7 +66,7 @@ function play(launch, onStdout, onStderr) {
   launch.signal?.addEventListener('abort', () => stop('abort', 'SIGTERM'), { signal: life.signal });
   if (launch.signal?.aborted) stop('abort', 'SIGTERM');
   const modules = fakeModules(launch, life.signal);
-  const require = (name) => modules[name] ?? requireBeside(name);
+  const require = (name) => modules[name] ?? withResolve(requireBeside(name), launch.cwd);
   later(() => program(process, require, (url) => import(url), later, whileAlive(setInterval), {}), 0);
   return {
     finished: ended,
@@ -98,19 +98,23 @@ function fakeProcess({ args, cwd, env, stdin = '' }, life, onStdout, onStderr) {
   });
 }
 
+/** Makes `path.resolve` start from the run's folder, also where a shared file of the bundle hands it on. */
+function withResolve(module, cwd) {
+  const resolve = (...parts) => path.resolve(cwd, ...parts);
+  return new Proxy(module, { get: (_, key) => (module[key] === path.resolve ? resolve : module[key]) });
+}
+
 /** These read relative paths against the run's folder, and do nothing more once the run has ended. */
 function fakeModules({ cwd, env }, ended) {
-  const resolve = (...parts) => path.resolve(cwd, ...parts);
   const inFolder =
     (action) =>
     (file, ...rest) =>
-      ended.aborted ? undefined : action(resolve(file), ...rest);
+      ended.aborted ? undefined : action(path.resolve(cwd, file), ...rest);
   const actions = Object.entries(fs).filter(([name]) =>
     /^(exists|(read|write|append)File|mkdir)Sync$/.test(name),
   );
   const never = new Promise(() => {});
   return {
-    'node:path': { ...path, resolve },
     'node:fs': { ...fs, ...Object.fromEntries(actions.map(([name, action]) => [name, inFolder(action)])) },
     'node:timers/promises': {
       ...timers,
