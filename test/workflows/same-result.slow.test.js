@@ -77,7 +77,7 @@ describe('the foreground, a job and MCP agree', () => {
     );
 
     expect(result.exit_code).not.toBe(0);
-    expect(JSON.stringify(result)).toContain('not signed in');
+    expect(JSON.stringify(result)).toContain('Google Cloud credentials were refused');
   });
 
   test.each([

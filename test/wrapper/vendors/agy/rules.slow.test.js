@@ -186,7 +186,7 @@ describe.runIf(testsBubblewrap())('inside bubblewrap', () => {
   });
 
   test.for([
-    ['account', 'reached'],
+    ['account', 'connected'],
     ['cloud', 'ENOENT'],
   ])("on the route %s, the keyring's bus gives %s", async ([route, expected]) => {
     const world = sandboxed();
@@ -198,7 +198,7 @@ describe.runIf(testsBubblewrap())('inside bubblewrap', () => {
     const module = world.write(
       '../home/.gemini/stand-in/turn.mjs',
       `import { connect } from 'node:net';
-      export default () => new Promise((done) => connect(${JSON.stringify(bus)}, () => done('reached')).on('error', (error) => done(error.code)))
+      export default () => new Promise((done) => connect(${JSON.stringify(bus)}, () => done('connected')).on('error', (error) => done(error.code)))
         .then((say) => ({ steps: [{ say }] }));`,
     );
     world.script({ turns: [{ module }] });
