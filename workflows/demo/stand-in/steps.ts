@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
-import { basename, dirname, homedir, join, parse, resolve } from '../../../base/os/path.ts';
+import { basename, dirname, homedir, isAbsolute, join, parse, resolve } from '../../../base/os/path.ts';
 import { IS_WINDOWS } from '../../../base/os/system.ts';
 import type { Build } from './flags.ts';
 import { type Invocation, streamName } from './invocation.ts';
@@ -231,8 +231,9 @@ function matches(rule: string, { action, target }: Need) {
   if (action === 'read_url') return `.${target}`.endsWith(`.${pattern}`);
   if (action === 'mcp') return pattern === target || pattern === `${dirname(target)}/*`;
   // agy takes no glob, and needs the rule to name the real path, so links in it stay unresolved.
-  // On Windows a rule has no drive letter.
-  return !/[*?[]/.test(pattern) && contains(resolve(parse(target).root, pattern), target);
+  // A relative rule starts from the workspace. On Windows an absolute rule has no drive letter.
+  const start = isAbsolute(pattern) ? parse(target).root : '.';
+  return !/[*?[]/.test(pattern) && contains(resolve(start, pattern), target);
 }
 
 function contains(folder: string, path: string) {
