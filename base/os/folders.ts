@@ -5,6 +5,7 @@ import { type Entry, readFolder, rmSync } from './files.ts';
 import { join, tmpdir } from './path.ts';
 import { realPath } from './paths.ts';
 import { IS_WINDOWS } from './system.ts';
+import { leaveFolder } from './windows/presence.ts';
 
 const UNWALKED = ['.git', 'node_modules'];
 
@@ -45,6 +46,7 @@ export async function withScratch<T>(
   try {
     return await action(makeScratch);
   } finally {
+    folders.forEach(leaveFolder);
     for (const folder of folders)
       await bookkeep(`remove ${folder}`, () => rmSync(folder, { recursive: true, force: true }));
   }

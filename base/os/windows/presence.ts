@@ -21,10 +21,22 @@ export function newPresence(): { name: string; descriptor: number } {
   return { name, descriptor: openSync(pathOf(name), flags) };
 }
 
-let own: string | undefined;
+let inherited: string | undefined;
+/** The demo and a rehearsal change the state folder, and this process must be found in each. */
+const held = new Map<string, ReturnType<typeof newPresence>>();
+
 export function ownPresence(): string | undefined {
-  own ??= tryOr(() => newPresence().name, undefined);
-  return own;
+  if (inherited) return inherited;
+  const folder = statePath('running');
+  const presence = held.get(folder) ?? tryOr(newPresence, undefined);
+  if (presence) held.set(folder, presence);
+  return presence?.name;
+}
+
+/** Lets go of this process's files under a folder, which could not be removed otherwise. */
+export function leaveFolder(parent: string): void {
+  for (const [folder, { descriptor }] of held)
+    if (folder.startsWith(`${parent}/`) && held.delete(folder)) closeSync(descriptor);
 }
 
 /** A file that a power cut left behind can be opened. */
@@ -45,7 +57,7 @@ export function collectSignals(): void {
   const name = process.env[PRESENCE_VARIABLE];
   if (!IS_WINDOWS || !name) return;
   delete process.env[PRESENCE_VARIABLE];
-  own = name;
+  inherited = name;
   function collect(): void {
     for (const signal of ['SIGTERM', 'SIGUSR1'] as const) {
       const path = pathOf(`${name}.${signal}`);
