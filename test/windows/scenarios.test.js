@@ -87,7 +87,7 @@ test('a delegation needs the opt-out, is verified, and lands', async () => {
   expect(world.calls()[0].prompt).toContain(AWKWARD);
   expect(world.read(file)).toBe('broken\n');
 
-  await json(world, ['delegate', 'land', task.task_id, '--no-confine']);
+  await json(world, ['delegate', 'land', task.delegation_id, '--no-confine']);
   expect(world.read(file)).toBe('fixed\n');
   expect(world.git('status', '--porcelain')).toBe('');
 });
