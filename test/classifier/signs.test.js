@@ -38,8 +38,8 @@ test.each([
   ['only a possibility', 'zork (response may be truncated)'],
   ['what a plan permits', 'Automated access is not permitted under your subscription.'],
   ['what a licence allows', 'Your licence does not allow automation'],
-  ['what a policy permits', "Your organization's policy does not permit that model"],
-  ['what a policy bars', 'This account is restricted by a workspace policy'],
+  ['what a policy permits', 'Company policy does not permit this login'],
+  ['what a policy bars', 'This organization is blocked under a workspace policy'],
   ['no known subject', 'inference pool is draining for maintenance'],
   [
     'no known state',
