@@ -86,7 +86,7 @@ test('a queued job keeps its environment in memory, and starts when the one befo
   await expectGone(world, ids());
   expect((await world.run(['job', 'wait', second.job_id])).code).toBe(0);
   expect(world.calls()).toHaveLength(1);
-  await vi.waitUntil(() => readdirSync(join(world.state, 'running')).length === 0, LONG);
+  await vi.waitFor(() => expect(readdirSync(join(world.state, 'running'))).toEqual([]), 15_000);
 });
 
 test('a program in the current folder is never started', async () => {

@@ -58,8 +58,12 @@ export function collectSignals(): void {
   if (!IS_WINDOWS || !name) return;
   delete process.env[PRESENCE_VARIABLE];
   inherited = name;
+  const signals = ['SIGTERM', 'SIGUSR1'] as const;
+  process.once('exit', () => {
+    for (const signal of signals) tryOr(() => rmSync(pathOf(`${name}.${signal}`)), undefined);
+  });
   function collect(): void {
-    for (const signal of ['SIGTERM', 'SIGUSR1'] as const) {
+    for (const signal of signals) {
       const path = pathOf(`${name}.${signal}`);
       if (existsSync(path) && tryOr(() => rmSync(path) ?? true, false)) process.emit(signal, signal);
     }
