@@ -1,3 +1,5 @@
+import { renameSync } from './files.ts';
+import { foldCase } from './path.ts';
 import { IS_WINDOWS } from './system.ts';
 import { isDeviceName } from './windows/path.ts';
 
@@ -13,3 +15,10 @@ export const isPossibleName = (path: string): boolean => !IS_WINDOWS || path.spl
 /** A backslash names a folder, and Windows drops a dot or a space at the end. `GIT~1` is short for `.git`. */
 export const isWindowsName = (name: string): boolean =>
   !/[<>"\\|?*]|[^ -\uFFFF]|[. ]$|^git~1$/i.test(name) && !isDeviceName(name);
+
+/** Renames a file. Some disks do nothing when only its case changes, so such a file goes by way of a third name. */
+export function renameExactly(from: string, to: string): void {
+  const via = foldCase(from) === foldCase(to) ? `${from}.${crypto.randomUUID().slice(0, 8)}` : from;
+  if (via !== from) renameSync(from, via);
+  renameSync(via, to);
+}

@@ -5,7 +5,7 @@ import { git, splitNul } from '../../../base/git/git.ts';
 import { type Repository, resolveTree } from '../../../base/git/repository.ts';
 import { withNewIndex } from '../../../base/git/scratch.ts';
 import { editTree, fillIndex, isPlainFile, isSubmodule } from '../../../base/git/tree.ts';
-import { isPossibleName } from '../../../base/os/disk.ts';
+import { isPossibleName, renameExactly } from '../../../base/os/disk.ts';
 import { renameSync, rmSync } from '../../../base/os/files.ts';
 import { withScratch } from '../../../base/os/folders.ts';
 import { dirname, join } from '../../../base/os/path.ts';
@@ -113,7 +113,7 @@ function replaceFiles(root: string, files: Difference[]): void {
     const [draft, place] = [join(root, DRAFTS, 'files', path), join(root, path)];
     for (const step of stepsTo(path)) if (deleted.delete(step)) rmSync(join(root, step), { force: true });
     const former = before ? undefined : formerSpelling(root, path, changes);
-    if (former && deleted.delete(former)) renameSync(join(root, former), place);
+    if (former && deleted.delete(former)) renameExactly(join(root, former), place);
     const old = look(place);
     if (old?.isDirectory()) rmSync(place, { recursive: true });
     else if (old?.isFile() && before?.mode === after.mode) chmodSync(draft, old.mode);

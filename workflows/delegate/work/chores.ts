@@ -1,7 +1,8 @@
 import { existsSync, lstatSync, mkdirSync } from 'node:fs';
 import { tryOr } from '../../../base/errors.ts';
 import { git, joinNul } from '../../../base/git/git.ts';
-import { renameSync, rmSync } from '../../../base/os/files.ts';
+import { renameExactly } from '../../../base/os/disk.ts';
+import { rmSync } from '../../../base/os/files.ts';
 import { dirname, foldCase, join } from '../../../base/os/path.ts';
 import { type Entry, type Envelope, readClaims, type Violation } from '../check/claims.ts';
 import { isExecutable, noteModes, setExecutable } from '../clone/modes.ts';
@@ -68,7 +69,7 @@ function renameAll(
 
   function move({ path, from }: Rename): void {
     const runs = isExecutable(worktree, from);
-    renameSync(inClone(from), inClone(path));
+    renameExactly(inClone(from), inClone(path));
     noteModes(worktree.root, [
       [path, runs],
       [from, false],
