@@ -12,9 +12,12 @@ export const GIT_SEES_CHANGE_TIMES = !IS_WINDOWS;
 /** Whether a path in a tree can be a file of that very name here. Another may lead to some other file, or out of the folder. */
 export const isPossibleName = (path: string): boolean => !IS_WINDOWS || path.split('/').every(isWindowsName);
 
-/** A backslash names a folder, and Windows drops a dot or a space at the end. `GIT~1` is short for `.git`. */
+/** A name like `CLAUDE~1` may be free in a task's clone, and lead to an ignored `.claude` in the user's checkout. */
+const SHORT_NAME = /^(?=[^. ]{2,8}(?:\.[^. ]{1,3})?$)[^.]*~\d+(?:\.|$)/;
+
+/** A backslash names a folder, and Windows drops a dot or a space at the end. */
 export const isWindowsName = (name: string): boolean =>
-  !/[<>"\\|?*]|[^ -\uFFFF]|[. ]$|^git~1$/i.test(name) && !isDeviceName(name);
+  !/[<>"\\|?*]|[^ -\uFFFF]|[. ]$/.test(name) && !SHORT_NAME.test(name) && !isDeviceName(name);
 
 /** Renames a file. Some disks do nothing when only its case changes, so such a file goes by way of a third name. */
 export function renameExactly(from: string, to: string): void {

@@ -45,7 +45,11 @@ export function program<const Given extends object>(
   options: Given & Options,
 ): [file: string, args: string[], options: Mutable<Given>] {
   if (!IS_WINDOWS) return [file, args, options as Mutable<Given>];
-  const env = windowsEnvironment(options.env ?? process.env);
+  // Without this variable, the `git` or `npm` that the program starts in turn could be a file of the workspace.
+  const env = windowsEnvironment({
+    ...(options.env ?? process.env),
+    NoDefaultCurrentDirectoryInExePath: '1',
+  });
   const path = Object.entries(env).find(([name]) => /^path$/i.test(name))?.[1];
   const verbatim = options.windowsVerbatimArguments;
   const command = resolveCommand({ file, args, verbatim }, (name) => which(name, path));

@@ -77,14 +77,11 @@ export function unconfinedProfile(
   isSetup: boolean,
   isPrivate: boolean,
 ): Record<string, string> {
-  if (!IS_WINDOWS) return {};
-  // Without this, a file called npm.cmd in the checkout would take the place of npm.
-  const search = { NoDefaultCurrentDirectoryInExePath: '1' };
-  if (!isPrivate) return search;
+  if (!IS_WINDOWS || !isPrivate) return {};
   const folders = profileFolders(folder);
   for (const path of Object.values(folders)) mkdirSync(path, { recursive: true });
   const [, HOMEDRIVE = '', HOMEPATH = ''] = /^(\w:)?(.*)/.exec(folders.HOME ?? '') ?? [];
-  return { ...search, ...toolVariables(process.env, isSetup, existsSync), ...folders, HOMEDRIVE, HOMEPATH };
+  return { ...toolVariables(process.env, isSetup, existsSync), ...folders, HOMEDRIVE, HOMEPATH };
 }
 
 /** Windows takes a variable's name in any case. */

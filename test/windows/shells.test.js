@@ -119,6 +119,7 @@ test('no other spelling gets a rename past its limits, and a link keeps its targ
     'src/a.txt:hidden',
     '.GIT/hooks/x',
     'GIT~1/x',
+    'src/VSCODE~1/tasks.json',
     '.vscode./x',
     'src/nul',
     'SRC/b.txt',

@@ -8,16 +8,21 @@ const NO_NODE =
 /**
  * cmd.exe would look for a bare `node` in the current folder first, so the script searches PATH itself. As in npm's
  * shims, a failed `goto` ends the batch file before Node starts. So Ctrl-C asks nothing, and the file may be removed.
+ * If the script's name was typed in quotes, cmd.exe gives the current folder as the script's, except in a subroutine.
  */
-const cmdScript = (/** @type {string} */ mark) => String.raw`@echo off
+const cmdScript = (/** @type {string} */ mark) => `@echo off
 rem ${mark}
 setlocal DisableDelayedExpansion
 for %%n in (node.exe) do set "AGY_DISPATCH_NODE=%%~$PATH:n"
+call :locate
 if defined AGY_DISPATCH_NODE goto run
 echo ${NO_NODE} 1>&2
 exit /b 127
+:locate
+set "AGY_DISPATCH_SCRIPT=%~dpn0"
+exit /b
 :run
-endlocal & goto #_undefined_# 2>NUL || title %COMSPEC% & "%AGY_DISPATCH_NODE%" "%~dp0%~n0" %*
+endlocal & goto #_undefined_# 2>NUL || title %COMSPEC% & "%AGY_DISPATCH_NODE%" "%AGY_DISPATCH_SCRIPT%" %*
 `;
 
 const DECODE_AND_RUN =

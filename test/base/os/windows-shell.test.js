@@ -62,14 +62,22 @@ test('a name that Windows would take for another file is no name', () => {
     '..\\a',
     'NUL.txt',
     'com1',
-    'GIT~1',
+    ...['GIT~1', 'git~2', 'CLAUDE~1', 'MCP~1.JSO', 'VS1A2B~1'],
+    ...['notes~1.json', 'long-name~1', 'a.txt~1'],
     'a?',
     'a\tb',
     'console.js',
     '.env',
     'é 😀~1',
   ];
-  expect(names.filter(isWindowsName)).toEqual(['console.js', '.env', 'é 😀~1']);
+  expect(names.filter(isWindowsName)).toEqual([
+    'notes~1.json',
+    'long-name~1',
+    'a.txt~1',
+    'console.js',
+    '.env',
+    'é 😀~1',
+  ]);
 });
 
 test('a long list of paths is split, and loses none', () => {
