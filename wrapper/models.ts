@@ -1,6 +1,6 @@
 import type { Config } from '../base/config/schema.ts';
 import { UsageError } from '../base/errors.ts';
-import type { Captured } from '../base/os/capture.ts';
+import type { Captured } from '../base/os/processes/capture.ts';
 import { scrub } from '../base/secrets/scrub.ts';
 import { printable } from '../base/text.ts';
 import type { Verdict } from '../classifier/verdict.ts';

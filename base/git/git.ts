@@ -2,7 +2,7 @@ import { type ExecFileException, execFile, spawn } from 'node:child_process';
 import { devNull } from 'node:os';
 import { environmentWithout } from '../config/environment.ts';
 import { hasCode, MachineError } from '../errors.ts';
-import { program } from '../os/programs.ts';
+import { program } from '../os/processes/programs.ts';
 import { MAX_ARGUMENT_CHARS } from '../os/shell.ts';
 
 export interface GitOptions {

@@ -4,7 +4,7 @@ import { closeSync, openSync, readFileSync } from 'node:fs';
 import { environmentWithout } from '../config/environment.ts';
 import { withScratch } from '../os/folders.ts';
 import { join } from '../os/path.ts';
-import { program } from '../os/programs.ts';
+import { program } from '../os/processes/programs.ts';
 import { LOCATION, SAFE_SETTINGS } from './git.ts';
 
 /**

@@ -8,7 +8,7 @@ import { clip, endLine, printable } from '../text.ts';
 import { rmSync } from './files.ts';
 import { dirname, homedir, join } from './path.ts';
 import { NEUTRAL_FOLDER, realPath } from './paths.ts';
-import { program, which } from './programs.ts';
+import { program, which } from './processes/programs.ts';
 import {
   CRON_MARK,
   cronLine,

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { MachineError, tryOr } from '../errors.ts';
 import { homedir, join, resolve } from './path.ts';
-import { pathFolders, which } from './programs.ts';
+import { pathFolders, which } from './processes/programs.ts';
 import { IS_WINDOWS } from './system.ts';
 import {
   firstProgram,

@@ -4,7 +4,7 @@ import { tryOr } from '../errors.ts';
 import { entriesOf } from './folders.ts';
 import { basename, dirname, homedir, isAbsolute, join, resolve, tmpdir } from './path.ts';
 import { ancestors, homeFolders, isFolder, isInside, isSystemPath, linksOn, realPath } from './paths.ts';
-import { pathFolders, which } from './programs.ts';
+import { pathFolders, which } from './processes/programs.ts';
 
 const words = (text: string) => text.trim().split(/\s+/);
 

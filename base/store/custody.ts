@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { rmSync } from '../os/files.ts';
-import { identify, identitySchema, isRunning } from '../os/identity.ts';
 import { findRepositoryRoot } from '../os/paths.ts';
+import { identify, identitySchema, isRunning } from '../os/processes/identity.ts';
 import { sha256 } from '../text.ts';
 import { bookkeep } from '../warnings.ts';
 import { FORMAT, statePath, writePrivate } from './files.ts';

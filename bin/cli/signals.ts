@@ -1,5 +1,5 @@
 import { AdvisedError } from '../../base/errors.ts';
-import { signalExit } from '../../base/os/supervise.ts';
+import { signalExit } from '../../base/os/processes/supervise.ts';
 import { collectSignals } from '../../base/os/windows/presence.ts';
 
 /** SIGBREAK is Windows's Ctrl-Break. */

@@ -1,4 +1,4 @@
-import { isStartedByUs } from '../../base/os/process-table.ts';
+import { isStartedByUs } from '../../base/os/processes/process-table.ts';
 import { endLine } from '../../base/text.ts';
 import { onWarning } from '../../base/warnings.ts';
 import type { HostEvent } from '../../workflows/hooks/host-hooks.ts';

@@ -3,7 +3,7 @@ import { UsageError } from '../../base/errors.ts';
 import { howToAddToPath } from '../../base/os/advice.ts';
 import { dirname } from '../../base/os/path.ts';
 import { realPath } from '../../base/os/paths.ts';
-import { pathFolders } from '../../base/os/programs.ts';
+import { pathFolders } from '../../base/os/processes/programs.ts';
 import { explainNoSandbox } from '../../base/os/sandbox/sandbox.ts';
 import { switchOff, switchOn } from '../../base/store/switch.ts';
 import { plural } from '../../base/text.ts';

@@ -220,7 +220,7 @@ damaged-reply:
     wrapper: true
   - match: 'unexpected (token|non-whitespace)\b.{0,80}\b(is not valid json|after json)|\bjson parse error|unterminated string in json|unexpected end of json|(body|stream)[ _](was )?truncated|could not parse message into json|unexpected event order|without (producing|sending) (a message|any)|empty[ _](stream|completion)|received (an )?empty response'
     source: Gemini CLI, public report
-    sample: "Unexpected token 'D', \"[DONE]\" is not valid JSON"
+    sample: 'Unexpected token ''D'', "[DONE]" is not valid JSON'
     wrapper: true
 
 project:

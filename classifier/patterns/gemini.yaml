@@ -56,7 +56,7 @@ network:
     sample: "[API Error: exception TypeError: fetch failed sending request]"
 
 damaged-reply:
-  - match: '^Invalid stream|Model stream ended (with (an )?empty|without)|model returned an empty response'
+  - match: "^Invalid stream|Model stream ended (with (an )?empty|without)|model returned an empty response"
     source: Gemini CLI, public report
     sample: "Invalid stream: The model returned an empty response or malformed tool call."
 
@@ -86,7 +86,7 @@ interrupted:
     sample: "[API Error: Operation cancelled.]"
 
 denied:
-  - match: 'denied by policy|not in the allowed commands|not found in registry|requires user confirmation'
+  - match: "denied by policy|not in the allowed commands|not found in registry|requires user confirmation"
     source: Gemini CLI, public report
-    sample: "Tool execution for \"notify_user\" denied by policy."
+    sample: 'Tool execution for "notify_user" denied by policy.'
     wrapper: true

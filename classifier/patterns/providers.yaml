@@ -5,7 +5,7 @@ filtered:
   - match: '\b(limited|blocked|restricted|flagged)\b~\b(suspicious|unusual) activity|(blocked|rejected|intervened)~\bguardrail|guardrail[ _]intervened|violated guardrail|data_inspection_failed|(unsafe or sensitive|inappropriate) content|content exists risk'
     source: OpenAI, public report
     sample: This user's access to gpt-5.3-codex has been temporarily limited for potentially suspicious activity related to cybersecurity.
-  - match: '敏感(内容|词|信息)|内容(违规|审核)'
+  - match: "敏感(内容|词|信息)|内容(违规|审核)"
     source: composed
     sample: "系统检测到输入或生成内容可能包含不安全或敏感内容"
 
@@ -27,7 +27,7 @@ model:
   - match: "no models? (is |are )?loaded|(failed|unable) to load (the )?model(?!s|[ _](catalog|config|list))|model requires more system memory|jinja (exception|template)|generate parser for this template|failed to parse grammar|requires --(jinja|enable-auto-tool-choice)"
     source: llama.cpp, public report
     sample: "Unable to generate parser for this template. Automatic parser generation failed"
-  - match: '模型(不存在|未找到)|无可用渠道|无权(访问|使用)模型'
+  - match: "模型(不存在|未找到)|无可用渠道|无权(访问|使用)模型"
     source: composed
     sample: "模型不存在，请检查模型代码。"
 
@@ -37,7 +37,7 @@ throttled:
     source: Bedrock, public report
     sample: Too many requests, please wait before trying again.
   # Many gateways answer in Chinese.
-  - match: '(请求|访问|调用)(过于|太)频繁|并发(数)?(过高|超)|速率限制|请求数限制|限流'
+  - match: "(请求|访问|调用)(过于|太)频繁|并发(数)?(过高|超)|速率限制|请求数限制|限流"
     source: composed
     sample: "您的请求过于频繁"
 
@@ -50,7 +50,7 @@ context:
   - match: "exceeds? (the )?(available )?context size|exceed_context_size|context size has been exceeded|exceeded model token limit|longer than the maximum model length|range of input length should be|model_max_prompt_tokens_exceeded"
     source: llama.cpp, public report
     sample: request (24071 tokens) exceeds the available context size (8192 tokens), try increasing it
-  - match: '(上下文|输入|prompt) ?(长度)?(过长|超长|超过|超出)'
+  - match: "(上下文|输入|prompt) ?(长度)?(过长|超长|超过|超出)"
     source: composed
     sample: "Prompt 超长"
 
@@ -67,7 +67,7 @@ overload:
     source: a gateway, public report
     sample: Upstream request failed
     wrapper: true
-  - match: '负载已饱和|访问量过大|(服务|系统|服务器)繁忙|无可用(账号|账户)'
+  - match: "负载已饱和|访问量过大|(服务|系统|服务器)繁忙|无可用(账号|账户)"
     source: composed
     sample: "当前分组上游负载已饱和，请稍后再试"
     wrapper: true
@@ -85,7 +85,7 @@ api-key:
   - match: "(invalid|missing) subscription key|key based authentication is disabled|lacks the required data action|no active credentials"
     source: Azure, public report
     sample: Access denied due to missing subscription key.
-  - match: '无效的?令牌|令牌(已过期|无效|验证失败)|密钥(无效|错误)'
+  - match: "无效的?令牌|令牌(已过期|无效|验证失败)|密钥(无效|错误)"
     source: composed
     sample: "无效的令牌"
 
@@ -137,6 +137,6 @@ bad-request:
     wrapper: true
 
 quota:
-  - match: '使用上限|(配额|额度|限额)(已)?(用完|耗尽|超限)|套餐已(到期|过期)'
+  - match: "使用上限|(配额|额度|限额)(已)?(用完|耗尽|超限)|套餐已(到期|过期)"
     source: composed
     sample: "已达到 5 小时的使用上限"

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, readlinkSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { which } from '../../base/os/programs.ts';
+import { which } from '../../base/os/processes/programs.ts';
 import { envelope } from '../support/envelope.js';
 import { createWorld } from '../support/world.js';
 import { createGeminiWorld } from './support/host-world.js';

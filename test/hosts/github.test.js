@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { which } from '../../base/os/programs.ts';
+import { which } from '../../base/os/processes/programs.ts';
 import { createPullRequestWorld, MARKER } from '../workflows/review/github/pull-request-world.js';
 
 const ISSUES = '/repos/acme/app/issues';

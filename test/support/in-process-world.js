@@ -1,5 +1,5 @@
 import { onTestFinished, vi } from 'vitest';
-import * as supervision from '../../base/os/supervise.ts';
+import * as supervision from '../../base/os/processes/supervise.ts';
 import { runInProcess } from './command-line.js';
 import { superviseInProcess } from './stand-in.js';
 import { createWorld } from './world.js';

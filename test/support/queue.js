@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
 import { onTestFinished } from 'vitest';
-import { identify } from '../../base/os/identity.ts';
+import { identify } from '../../base/os/processes/identity.ts';
 import { superviseJob } from '../../workflows/jobs/job.ts';
 import { dueJobs, readActive, withQueue } from '../../workflows/jobs/queue/queue.ts';
 import { saveJob } from '../../workflows/jobs/store/jobs.ts';

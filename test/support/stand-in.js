@@ -7,7 +7,7 @@ import { Readable } from 'node:stream';
 import * as timers from 'node:timers/promises';
 import { compileFunction } from 'node:vm';
 import { inject, onTestFinished } from 'vitest';
-import { signalExit, supervise } from '../../base/os/supervise.ts';
+import { signalExit, supervise } from '../../base/os/processes/supervise.ts';
 
 const GRACE_MS = 1500;
 const BUNDLE = path.join(inject('plugin'), 'lib/stand-in-agy.cjs');

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { UsageError } from '../../base/errors.ts';
-import { type Identity, identify, identitySchema, isRunning } from '../../base/os/identity.ts';
+import { type Identity, identify, identitySchema, isRunning } from '../../base/os/processes/identity.ts';
 import { randomHex } from '../../base/store/files.ts';
 import { defineKind } from '../../base/store/kind.ts';
 import { format, leniently } from '../../base/store/record.ts';

@@ -1,6 +1,6 @@
 import { messageOf, UsageError } from '../../base/errors.ts';
 import { withScratch } from '../../base/os/folders.ts';
-import { identify } from '../../base/os/identity.ts';
+import { identify } from '../../base/os/processes/identity.ts';
 import { maskSecrets } from '../../base/secrets/find.ts';
 import { maskDeep, safeLine, titleOf } from '../../base/secrets/scrub.ts';
 import { takeCustody } from '../../base/store/custody.ts';

@@ -1,6 +1,6 @@
 import { tryGit } from '../../base/git/git.ts';
 import { withScratch } from '../../base/os/folders.ts';
-import { which } from '../../base/os/programs.ts';
+import { which } from '../../base/os/processes/programs.ts';
 import { inShell } from '../../base/os/shell.ts';
 import { CALL_SCENES, learning } from './calls.ts';
 import { blockedReview, doubtedDelegation } from './changes.ts';

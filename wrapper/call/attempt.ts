@@ -1,4 +1,4 @@
-import { type Ending, type Supervised, supervise } from '../../base/os/supervise.ts';
+import { type Ending, type Supervised, supervise } from '../../base/os/processes/supervise.ts';
 import { warn } from '../../base/warnings.ts';
 import type { Evidence } from '../../classifier/evidence.ts';
 import type { Verdict } from '../../classifier/verdict.ts';

@@ -1,6 +1,6 @@
 import type { Config } from '../../base/config/schema.ts';
 import type { JsonObject } from '../../base/json.ts';
-import type { supervise } from '../../base/os/supervise.ts';
+import type { supervise } from '../../base/os/processes/supervise.ts';
 import type { Evidence } from '../../classifier/evidence.ts';
 import type { Digest } from '../state/read-audit-schema.ts';
 import type { Fact } from '../stream/facts.ts';

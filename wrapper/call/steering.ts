@@ -1,4 +1,4 @@
-import type { Supervised } from '../../base/os/supervise.ts';
+import type { Supervised } from '../../base/os/processes/supervise.ts';
 import type { Halt } from '../../classifier/evidence.ts';
 import { isIdentifier } from '../stream/fold.ts';
 import type { Call } from '../vendors/vendor.ts';

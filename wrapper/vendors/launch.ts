@@ -2,8 +2,8 @@ import { noteUnconfined } from '../../base/boundary/unconfined.ts';
 import { configFile, environmentWithout, ownVariable } from '../../base/config/environment.ts';
 import { LOCATION } from '../../base/git/git.ts';
 import { isInside, realPath } from '../../base/os/paths.ts';
+import type { Launch } from '../../base/os/processes/supervise.ts';
 import { findSandbox, type Sandbox } from '../../base/os/sandbox/sandbox.ts';
-import type { Launch } from '../../base/os/supervise.ts';
 import { programFolders } from '../../base/os/toolchains.ts';
 import type { Call, Invocation } from './vendor.ts';
 

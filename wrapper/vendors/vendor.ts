@@ -1,8 +1,8 @@
 import type { View } from '../../base/boundary/view.ts';
 import type { Config } from '../../base/config/schema.ts';
+import type { Launch } from '../../base/os/processes/supervise.ts';
 import type { Confinement } from '../../base/os/sandbox/confinement.ts';
 import type { Sandbox as OuterSandbox } from '../../base/os/sandbox/sandbox.ts';
-import type { Launch } from '../../base/os/supervise.ts';
 import type { Halt } from '../../classifier/evidence.ts';
 import type { PatternLists } from '../../classifier/patterns.ts';
 import type { CallRequest, Sandbox } from '../call/request.ts';

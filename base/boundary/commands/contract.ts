@@ -1,4 +1,4 @@
-import type { Ending, Launch } from '../../os/supervise.ts';
+import type { Ending, Launch } from '../../os/processes/supervise.ts';
 import type { MissingGrant } from './missing-grant.ts';
 
 export type Role = 'setup' | 'verifier';

@@ -1,4 +1,4 @@
-import { MARK_PREFIX } from '../../os/process-table.ts';
+import { MARK_PREFIX } from '../../os/processes/process-table.ts';
 import { variableName } from '../../os/shell.ts';
 import { findSecrets } from '../../secrets/find.ts';
 import { isSecret } from '../../secrets/scrub.ts';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, isAbsolute } from '../path.ts';
 import { ancestors, homeFolders, isFolder, isInside, linksOn, realPath } from '../paths.ts';
-import type { Launch } from '../supervise.ts';
+import type { Launch } from '../processes/supervise.ts';
 import {
   type Access,
   accessTo,

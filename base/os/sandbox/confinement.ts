@@ -4,7 +4,7 @@ import { tryOr } from '../../errors.ts';
 import { entriesOf } from '../folders.ts';
 import { dirname, isAbsolute, join, tmpdir } from '../path.ts';
 import { homeFolders, isInside, isSystemPath, realPath, SYSTEM_FOLDERS } from '../paths.ts';
-import type { Launch } from '../supervise.ts';
+import type { Launch } from '../processes/supervise.ts';
 
 /**
  * What a program may reach besides the system's own folders, which are always readable. Everything else is out of

@@ -1,7 +1,7 @@
 import { entriesOf } from '../folders.ts';
 import { dirname, join } from '../path.ts';
 import { ancestors, homeFolders, isFolder, isInside } from '../paths.ts';
-import type { Launch } from '../supervise.ts';
+import type { Launch } from '../processes/supervise.ts';
 import {
   accessTo,
   announced,

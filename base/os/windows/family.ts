@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
 import type { Duplex } from 'node:stream';
 import { LIB_FOLDER } from '../../installation.ts';
-import type { Family } from '../family.ts';
 import { join } from '../path.ts';
 import { NEUTRAL_FOLDER } from '../paths.ts';
-import { program } from '../programs.ts';
+import type { Family } from '../processes/family.ts';
+import { program } from '../processes/programs.ts';
 import type { Command } from './programs.ts';
 
 /** The watchdog starts the program, so that its processes still have their parents when we are killed. */

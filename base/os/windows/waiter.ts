@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { tryOr } from '../../errors.ts';
-import { program } from '../programs.ts';
+import { program } from '../processes/programs.ts';
 import { collectSignals } from './presence.ts';
 
 const POLL_MS = 500;

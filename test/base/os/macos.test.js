@@ -1,7 +1,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
-import { FIND_FAMILY, PROCESS_TABLE, SUPERVISOR_NAME } from '../../../base/os/process-table.ts';
+import { FIND_FAMILY, PROCESS_TABLE, SUPERVISOR_NAME } from '../../../base/os/processes/process-table.ts';
 import { listeningPorts } from '../../../base/os/sandbox/listeners.ts';
 
 // These tests run the code for macOS with whichever `ps` and `awk` this machine has.

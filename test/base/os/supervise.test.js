@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { capture } from '../../../base/os/capture.ts';
+import { capture } from '../../../base/os/processes/capture.ts';
 import { isAlive, until } from '../../support/processes.js';
 import { createWorld } from '../../support/world.js';
 

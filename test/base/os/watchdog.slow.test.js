@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { supervise } from '../../../base/os/supervise.ts';
+import { supervise } from '../../../base/os/processes/supervise.ts';
 import { createJobWorld } from '../../support/jobs.js';
 import { isAlive, until } from '../../support/processes.js';
 import { createWorld } from '../../support/world.js';

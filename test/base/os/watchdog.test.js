@@ -2,9 +2,9 @@ import { spawn, spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { FIND_FAMILY, SUPERVISOR_NAME } from '../../../base/os/process-table.ts';
-import { supervise } from '../../../base/os/supervise.ts';
-import { startWatchdog } from '../../../base/os/watchdog.ts';
+import { FIND_FAMILY, SUPERVISOR_NAME } from '../../../base/os/processes/process-table.ts';
+import { supervise } from '../../../base/os/processes/supervise.ts';
+import { startWatchdog } from '../../../base/os/processes/watchdog.ts';
 import { isAlive, until } from '../../support/processes.js';
 import { createWorld } from '../../support/world.js';
 

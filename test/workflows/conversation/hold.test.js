@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { identify } from '../../../base/os/identity.ts';
+import { identify } from '../../../base/os/processes/identity.ts';
 import { holdForJob, refuseIfHeld, withConversation } from '../../../workflows/conversation/hold.ts';
 import { says } from '../../bin/calls.js';
 import { enter } from '../../support/context.js';

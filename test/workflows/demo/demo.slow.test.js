@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { which } from '../../../base/os/programs.ts';
+import { which } from '../../../base/os/processes/programs.ts';
 import { filesUnder } from '../../bin/calls.js';
 import { fakeHost } from '../../support/fake-hosts.js';
 import { createWorld } from '../../support/world.js';

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { which } from '../../../base/os/programs.ts';
+import { which } from '../../../base/os/processes/programs.ts';
 import { RECORD, worldWith } from './schedule-world.js';
 
 test('systemd gets one timer whose command runs, and loses it again', async () => {

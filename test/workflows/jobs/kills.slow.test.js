@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { cpSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, inject, onTestFinished, test, vi } from 'vitest';
-import { isRunning } from '../../../base/os/identity.ts';
+import { isRunning } from '../../../base/os/processes/identity.ts';
 import { createJobWorld } from '../../support/jobs.js';
 import { isAlive, until } from '../../support/processes.js';
 

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { cpSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { identify } from '../../../base/os/identity.ts';
+import { identify } from '../../../base/os/processes/identity.ts';
 import { filesUnder } from '../../bin/calls.js';
 import { isAlive, until } from '../../support/processes.js';
 import { createQueueWorld } from '../../support/queue.js';

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { identify } from '../../../base/os/identity.ts';
+import { identify } from '../../../base/os/processes/identity.ts';
 import { diffTask } from '../../../workflows/delegate/diff.ts';
 import { discard, listDelegations } from '../../../workflows/delegate/task/list.ts';
 import { readRecord } from '../../../workflows/delegate/task/records.ts';

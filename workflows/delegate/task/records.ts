@@ -3,7 +3,7 @@ import { boundedPath } from '../../../base/config/bounds.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { findRepository, type Repository } from '../../../base/git/repository.ts';
 import { completeId } from '../../../base/names.ts';
-import { isRunning } from '../../../base/os/identity.ts';
+import { isRunning } from '../../../base/os/processes/identity.ts';
 import { MASK } from '../../../base/secrets/find.ts';
 import { maskDeep } from '../../../base/secrets/scrub.ts';
 import { takeCustody } from '../../../base/store/custody.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { storedSchema } from '../../../base/option-schemas.ts';
-import { identitySchema } from '../../../base/os/identity.ts';
+import { identitySchema } from '../../../base/os/processes/identity.ts';
 import { maskSecrets } from '../../../base/secrets/find.ts';
 import { format } from '../../../base/store/record.ts';
 import { type Envelope, envelopeSchema } from '../check/claims.ts';

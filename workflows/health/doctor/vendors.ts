@@ -1,6 +1,6 @@
 import type { Config } from '../../../base/config/schema.ts';
-import type { Captured } from '../../../base/os/capture.ts';
-import { succeeded } from '../../../base/os/supervise.ts';
+import type { Captured } from '../../../base/os/processes/capture.ts';
+import { succeeded } from '../../../base/os/processes/supervise.ts';
 import { safeLine } from '../../../base/secrets/scrub.ts';
 import { memoKeys } from '../../../base/store/memos.ts';
 import { plural } from '../../../base/text.ts';

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { Config } from '../../../base/config/schema.ts';
-import type { Captured } from '../../../base/os/capture.ts';
-import { succeeded } from '../../../base/os/supervise.ts';
+import type { Captured } from '../../../base/os/processes/capture.ts';
+import { succeeded } from '../../../base/os/processes/supervise.ts';
 import { warn } from '../../../base/warnings.ts';
 import { parseModels } from '../../../wrapper/models.ts';
 import { refusalOf } from '../../../wrapper/sign-in.ts';

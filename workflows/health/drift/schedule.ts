@@ -1,7 +1,7 @@
 import { ownVariable, stateHome } from '../../../base/config/environment.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { delimiter, dirname, homedir } from '../../../base/os/path.ts';
-import { pathFolders } from '../../../base/os/programs.ts';
+import { pathFolders } from '../../../base/os/processes/programs.ts';
 import { chooseScheduler, installRun } from '../../../base/os/schedule.ts';
 import type { DailyRun } from '../../../base/os/schedule-texts.ts';
 import { agy } from '../../../wrapper/vendors/agy/index.ts';

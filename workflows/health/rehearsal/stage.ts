@@ -8,7 +8,7 @@ import { stateHome } from '../../../base/config/environment.ts';
 import { asObject, type JsonObject } from '../../../base/json.ts';
 import { delimiter, dirname, homedir, join, tmpdir } from '../../../base/os/path.ts';
 import { isInside, realPath } from '../../../base/os/paths.ts';
-import { pathFolders, program, which } from '../../../base/os/programs.ts';
+import { pathFolders, program, which } from '../../../base/os/processes/programs.ts';
 import { homeVariables, offerNode, sharedTemporaryFolder } from '../../../base/os/scratch-home.ts';
 import { isSecretByName, rememberSecret } from '../../../base/secrets/variables.ts';
 import { makeFolder } from '../../../base/store/files.ts';

@@ -3,8 +3,8 @@ import { refuseIfHardened, sendableFolder } from '../../../base/config/bounds.ts
 import type { Config } from '../../../base/config/schema.ts';
 import { UsageError } from '../../../base/errors.ts';
 import { withScratch } from '../../../base/os/folders.ts';
-import { identify } from '../../../base/os/identity.ts';
-import { program } from '../../../base/os/programs.ts';
+import { identify } from '../../../base/os/processes/identity.ts';
+import { program } from '../../../base/os/processes/programs.ts';
 import { refusalOf, requireTerms, signInOf } from '../../../wrapper/sign-in.ts';
 import { requireBinary } from '../../../wrapper/vendors/binary.ts';
 import { vendorNamed } from '../../../wrapper/vendors/index.ts';

@@ -1,4 +1,4 @@
-import { signalProcess } from '../../../base/os/identity.ts';
+import { signalProcess } from '../../../base/os/processes/identity.ts';
 import { settle, withQueue } from '../queue/queue.ts';
 import { isActive, readJob, saveJob } from '../store/jobs.ts';
 import { expandIds, type GroupStatus, type JobStatus, statusOf, waitFor } from './status.ts';

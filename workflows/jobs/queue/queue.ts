@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode, tryOr } from '../../../base/errors.ts';
-import { type Identity, isRunning } from '../../../base/os/identity.ts';
-import { dismissWaiter, wakeWaiter } from '../../../base/os/waiter.ts';
+import { type Identity, isRunning } from '../../../base/os/processes/identity.ts';
+import { dismissWaiter, wakeWaiter } from '../../../base/os/processes/waiter.ts';
 import { leniently } from '../../../base/store/record.ts';
 import { bookkeep } from '../../../base/warnings.ts';
 import { inCodexSandbox } from '../../../wrapper/vendors/codex/host.ts';

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import * as z from 'zod/mini';
 import { UsageError } from '../../../base/errors.ts';
 import { completeId } from '../../../base/names.ts';
-import { type Identity, identitySchema, isRunning } from '../../../base/os/identity.ts';
+import { type Identity, identitySchema, isRunning } from '../../../base/os/processes/identity.ts';
 import { defineKind } from '../../../base/store/kind.ts';
 import { format } from '../../../base/store/record.ts';
 import { holdForJob } from '../../conversation/hold.ts';

@@ -1,7 +1,7 @@
 import { tryGit } from '../../../base/git/git.ts';
-import { capture } from '../../../base/os/capture.ts';
-import { which } from '../../../base/os/programs.ts';
-import { succeeded } from '../../../base/os/supervise.ts';
+import { capture } from '../../../base/os/processes/capture.ts';
+import { which } from '../../../base/os/processes/programs.ts';
+import { succeeded } from '../../../base/os/processes/supervise.ts';
 
 const TIMEOUT_MS = 20_000;
 /** gh prefers remotes with these names, the last one most. */

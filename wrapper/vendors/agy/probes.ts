@@ -1,7 +1,7 @@
 // The commands of agy that call no model, and how to read what they print.
 import { stripVTControlCharacters } from 'node:util';
 import { asList, asObject, asText, parseObject } from '../../../base/json.ts';
-import type { Captured } from '../../../base/os/capture.ts';
+import type { Captured } from '../../../base/os/processes/capture.ts';
 import type { AttemptRequest } from '../vendor.ts';
 import { AGENT_KINDS } from './agents.ts';
 import { invoke } from './invocation.ts';

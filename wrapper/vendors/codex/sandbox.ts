@@ -1,8 +1,8 @@
 import { stateHome } from '../../../base/config/environment.ts';
 import { asText, type JsonObject } from '../../../base/json.ts';
-import { capture } from '../../../base/os/capture.ts';
+import { capture } from '../../../base/os/processes/capture.ts';
+import type { Launch } from '../../../base/os/processes/supervise.ts';
 import { ECHO } from '../../../base/os/shell.ts';
-import type { Launch } from '../../../base/os/supervise.ts';
 import { makeFolder } from '../../../base/store/files.ts';
 import { bookkeep } from '../../../base/warnings.ts';
 import type { SandboxSign } from '../../stream/facts.ts';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { openBoundary } from '../../../../base/boundary/commands/boundary.ts';
 import { requireRepository } from '../../../../base/git/repository.ts';
-import { capture } from '../../../../base/os/capture.ts';
+import { capture } from '../../../../base/os/processes/capture.ts';
 import { createWorld } from '../../../support/world.js';
 
 /** A world whose environment is this process's own until the test ends. */

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readFileSync, rmSync } from 'node:fs';
 import { describe, expect, test, vi } from 'vitest';
-import { capture } from '../../../../base/os/capture.ts';
-import { which } from '../../../../base/os/programs.ts';
+import { capture } from '../../../../base/os/processes/capture.ts';
+import { which } from '../../../../base/os/processes/programs.ts';
 import { accessTo, layersOf, privateEntries } from '../../../../base/os/sandbox/confinement.ts';
 import { seatbelt } from '../../../../base/os/sandbox/seatbelt.ts';
 import { testsBubblewrap, testsLandlock } from '../../../support/optional-programs.js';

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { isSameStart } from '../../../../base/os/identity.ts';
+import { isSameStart } from '../../../../base/os/processes/identity.ts';
 import { quoted, readShim } from '../../../../base/os/windows/batch.ts';
 import { readTable, sortOut } from '../../../../base/os/windows/kin.ts';
 import { programNames, resolveCommand, windowsEnvironment } from '../../../../base/os/windows/programs.ts';

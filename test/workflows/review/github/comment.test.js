@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { which } from '../../../../base/os/programs.ts';
+import { which } from '../../../../base/os/processes/programs.ts';
 import { createPullRequestWorld, MARKER } from './pull-request-world.js';
 
 /** This gh knows one pull request, which has no comments. test/hosts/github.test.js runs the real one. */

@@ -1,16 +1,16 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
-import { SUPERVISOR_NAME } from '../../base/os/process-table.ts';
-import { stateHome } from '../config/environment.ts';
-import { tryOr } from '../errors.ts';
-import { EXECUTABLE, LIB_FOLDER } from '../installation.ts';
-import { writePrivate } from '../store/files.ts';
+import { stateHome } from '../../config/environment.ts';
+import { tryOr } from '../../errors.ts';
+import { EXECUTABLE, LIB_FOLDER } from '../../installation.ts';
+import { writePrivate } from '../../store/files.ts';
+import { join } from '../path.ts';
+import { NEUTRAL_FOLDER } from '../paths.ts';
+import { SH, systemPath } from '../shell.ts';
+import { IS_WINDOWS } from '../system.ts';
 import { type Identity, signalProcess, startLasting } from './identity.ts';
-import { join } from './path.ts';
-import { NEUTRAL_FOLDER } from './paths.ts';
-import { SH, systemPath } from './shell.ts';
-import { IS_WINDOWS } from './system.ts';
+import { SUPERVISOR_NAME } from './process-table.ts';
 
 /**
  * A waiter is a shell that keeps in memory what queued jobs need and no file may hold. Whenever it is woken, it pipes

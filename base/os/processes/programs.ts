@@ -1,7 +1,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
-import { isAbsolute, join, resolve } from './path.ts';
-import { IS_WINDOWS } from './system.ts';
-import { commandLine, programNames, resolveCommand, windowsEnvironment } from './windows/programs.ts';
+import { isAbsolute, join, resolve } from '../path.ts';
+import { IS_WINDOWS } from '../system.ts';
+import { commandLine, programNames, resolveCommand, windowsEnvironment } from '../windows/programs.ts';
 
 /** The folders of PATH. Relative ones are left out, since they would let a workspace supply a program. */
 export function pathFolders(path = process.env.PATH ?? ''): string[] {

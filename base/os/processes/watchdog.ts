@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { NEUTRAL_FOLDER } from './paths.ts';
+import { NEUTRAL_FOLDER } from '../paths.ts';
 import { FIND_FAMILY, MARK_PREFIX, PROCESS_TABLE } from './process-table.ts';
 
 /**

@@ -1,12 +1,12 @@
 import { type ChildProcess, type StdioOptions, spawn } from 'node:child_process';
 import { constants } from 'node:os';
 import type { Duplex, Readable, Writable } from 'node:stream';
-import { msUntil } from '../extra-time.ts';
-import { steadyNow } from '../time.ts';
+import { msUntil } from '../../extra-time.ts';
+import { steadyNow } from '../../time.ts';
+import { IS_WINDOWS } from '../system.ts';
+import { windowsFamily } from '../windows/family.ts';
 import type { Family } from './family.ts';
-import { IS_WINDOWS } from './system.ts';
 import { newMark, startWatchdog } from './watchdog.ts';
-import { windowsFamily } from './windows/family.ts';
 
 export interface Launch {
   file: string;

@@ -1,11 +1,11 @@
 import { type ChildProcess, type SpawnOptions, spawn, spawnSync } from 'node:child_process';
 import { closeSync, readFileSync } from 'node:fs';
 import * as z from 'zod/mini';
-import { hasCode } from '../errors.ts';
+import { hasCode } from '../../errors.ts';
+import { IS_WINDOWS } from '../system.ts';
+import { isPresent, leaveSignal, newPresence, ownPresence, PRESENCE_VARIABLE } from '../windows/presence.ts';
 import { SUPERVISOR_NAME } from './process-table.ts';
 import { program } from './programs.ts';
-import { IS_WINDOWS } from './system.ts';
-import { isPresent, leaveSignal, newPresence, ownPresence, PRESENCE_VARIABLE } from './windows/presence.ts';
 
 /** A process id is reused, so a process is known by its start time as well, or on Windows by a file that it holds. */
 export const identitySchema = z.object({ pid: z.int().check(z.minimum(1)), started: z.string() });
