@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { envelope } from '../support/envelope.js';
-import { DELEGATION, playDemo, REVIEW } from '../workflows/demo/demo-world.js';
+import { DELEGATION, REVIEW } from '../workflows/demo/demo-world.js';
 import { AWKWARD, createWorld, fromWindows } from './support/world.js';
 
 // The demo and a delegation each start Git many times, which is slow under Wine.
@@ -17,8 +17,11 @@ async function json(world, args, code = 0) {
 test('the demo plays every scene, and leaves nothing behind', async () => {
   const world = createWorld();
 
-  const shown = await playDemo(world);
+  const { code, stdout, stderr } = await world.run(['demo']);
+  const shown = stdout.replace(/\s+/g, ' ');
 
+  // The Git that runs under Wine crashes when it looks for the shell that it lacks, and Wine reports that here.
+  expect({ code, stderr: stderr.replace(/^wine: .*\n/gm, '') }).toEqual({ code: 0, stderr: '' });
   expect(shown).toMatch(/classification ok \(exit 0.*timeout \(exit 2.*cli-subscription-cap \(exit 65/);
   expect(shown).toMatch(REVIEW);
   expect(shown).toMatch(DELEGATION);
