@@ -182,7 +182,7 @@ test('every schema that carries a format is listed as stored', async () => {
 
 test('whatever is kept in the state folder after a call has a sample', () => {
   // The last three are in the formats of package managers, of Git and of the user.
-  const passing = ['clones', 'spares', 'gemini-homes', 'caches', 'saved.git', 'kept'];
+  const passing = ['clones', 'running', 'spares', 'gemini-homes', 'caches', 'saved.git', 'kept'];
   const namesIn = (pattern) =>
     new Set(findInSource(pattern).flatMap(({ path, name }) => (path.includes('/upgrade/') ? [] : name)));
   const sampled = (folder) => readdirSync(join(SAMPLES, 'format-2', folder));

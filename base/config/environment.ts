@@ -1,6 +1,5 @@
-import { existsSync } from 'node:fs';
 import { homedir, join, resolve } from '../os/path.ts';
-import { folderIn, usualConfigFolder, usualStateFolder } from '../os/places.ts';
+import { folderIn, usualStateFolder } from '../os/places.ts';
 import { triadVariable } from '../triad-dispatch.ts';
 
 /** The value of `AGY_DISPATCH_<name>`. */
@@ -19,13 +18,8 @@ export const requiresPin = (): boolean => isOn('REQUIRE_PINNED_VENDOR');
 export const stateHome = (): string =>
   resolve(ownVariable('HOME') ?? join(folderIn('XDG_STATE_HOME') ?? usualStateFolder(), 'agy-dispatch'));
 
-/** A file in `~/.config` counts on Windows too, or the `never_send` of a user who put it there would silently not apply. */
-export function configFile(): string {
-  const fileIn = (folder: string) => join(folder, 'agy-dispatch', 'config.yaml');
-  const portable = fileIn(xdgFolder('CONFIG', '.config'));
-  const usual = fileIn(folderIn('XDG_CONFIG_HOME') ?? usualConfigFolder());
-  return usual === portable || existsSync(usual) || !existsSync(portable) ? usual : portable;
-}
+/** It has one place on every system, Windows too, so that a `never_send` cannot lie in a file that is not read. */
+export const configFile = (): string => join(xdgFolder('CONFIG', '.config'), 'agy-dispatch', 'config.yaml');
 
 export const xdgFolder = (kind: string, fallback: string): string =>
   folderIn(`XDG_${kind}_HOME`) ?? join(homedir(), fallback);

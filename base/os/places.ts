@@ -13,9 +13,8 @@ const windowsFolder = () => folderIn('SystemRoot') ?? 'C:/Windows';
 const roaming = () => folderIn('APPDATA') ?? join(homedir(), 'AppData/Roaming');
 const local = () => folderIn('LOCALAPPDATA') ?? join(homedir(), 'AppData/Local');
 
-/** Where a program keeps a user's state and settings, unless an XDG variable moves them. */
+/** Where a program keeps a user's state, unless an XDG variable moves them. */
 export const usualStateFolder = (): string => (IS_WINDOWS ? local() : join(homedir(), '.local/state'));
-export const usualConfigFolder = (): string => (IS_WINDOWS ? roaming() : join(homedir(), '.config'));
 
 /** A working folder that always exists, and from which no program loads a project's settings. */
 export const NEUTRAL_FOLDER = IS_WINDOWS ? windowsFolder() : '/';
@@ -44,7 +43,7 @@ export function systemCredentials(): string[] {
     ...under(
       roaming(),
       `Microsoft/Credentials, Microsoft/Crypto, Microsoft/Protect, Microsoft/SystemCertificates, Microsoft/Vault,
-      Microsoft/UserSecrets, Microsoft/Windows/PowerShell/PSReadLine, agy-dispatch, gcloud, doctl, rclone, helm,
+      Microsoft/UserSecrets, Microsoft/Windows/PowerShell/PSReadLine, gcloud, doctl, rclone, helm,
       GitHub CLI, gnupg, sops, pip, postgresql, NuGet/NuGet.Config, Composer/auth.json, pypoetry/auth.toml,
       terraform.d, terraform.rc, Claude, Antigravity, Mozilla`,
     ),

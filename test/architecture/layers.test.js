@@ -29,12 +29,19 @@ test('only base/os/ assumes POSIX', () => {
 
 test('only the command line prints', () => {
   expect(find(PRINTING, ['bin'])).not.toEqual([]);
-  expect(find(PRINTING, ['base', 'classifier', 'workflows', 'wrapper'], [STAND_IN])).toEqual([]);
+  // These are programs of their own.
+  const programs = [STAND_IN, 'base/os/windows/launcher.ts', 'base/os/windows/watchdog.ts'];
+  expect(find(PRINTING, ['base', 'classifier', 'workflows', 'wrapper'], programs)).toEqual([]);
 });
 
 test("base/ names no vendor's code", () => {
   // These list the files of many programs, to keep them from a model, or look for the sandbox of a host.
-  const lists = ['base/boundary/', 'base/secrets/file-names.ts', 'base/os/sandbox/sandbox.ts'];
+  const lists = [
+    'base/boundary/',
+    'base/secrets/file-names.ts',
+    'base/os/places.ts',
+    'base/os/sandbox/sandbox.ts',
+  ];
   expect(find(VENDOR_CODE, ['wrapper/vendors'])).not.toEqual([]);
   expect(find(VENDOR_CODE, ['base'], lists)).toEqual([]);
 });
@@ -49,7 +56,7 @@ test.each([
 });
 
 test("an operation works in its context's folder, and not in the process's", () => {
-  const pattern = /\bprocess\.(?:cwd|chdir)\(/;
+  const pattern = /\b(?:process\.(?:cwd|chdir)|currentFolder)\(/;
   expect(find(pattern, ['workflows'])).toContainEqual(expect.stringContaining('workflows/context.ts'));
   expect(find(pattern, ['workflows'], ['workflows/context.ts', STAND_IN])).toEqual([]);
 });

@@ -5,7 +5,7 @@ import { parse } from 'yaml';
 import { AWKWARD, CMD, createWorld, fromWindows, NODE, toWindows, writeShims } from './support/world.js';
 
 const launcherOf = (world) => join(world.home, '.local/bin/agy-dispatch');
-const configFolder = (world) => join(world.home, 'AppData/Roaming/agy-dispatch');
+const configFolder = (world) => join(world.home, '.config/agy-dispatch');
 
 /** Runs a line as if it were typed in cmd.exe, with `folder` first on PATH. */
 function type(world, folder, line) {

@@ -129,8 +129,8 @@ test('no spelling of a secret, a private or a protected file gets past the bound
   expect(passed).toEqual({ read: open, attached: open, unnoticed, written: open });
 });
 
-test('the config file is read from AppData or ~/.config, with its CRLF and backslashes', async () => {
-  for (const folder of ['AppData/Roaming', '.config']) {
+test('the config file is read from ~/.config, with its CRLF and backslashes', async () => {
+  for (const folder of ['.config']) {
     const world = createWorld();
     const file = toWindows(world.write('../clients/acme/a.txt', 'made up'));
     const entry = toWindows(join(world.home, 'CLIENTS/*')).replace(/^./, (drive) => drive.toLowerCase());
