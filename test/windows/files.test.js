@@ -130,18 +130,16 @@ test('no spelling of a secret, a private or a protected file gets past the bound
 });
 
 test('the config file is read from ~/.config, with its CRLF and backslashes', async () => {
-  for (const folder of ['.config']) {
-    const world = createWorld();
-    const file = toWindows(world.write('../clients/acme/a.txt', 'made up'));
-    const entry = toWindows(join(world.home, 'CLIENTS/*')).replace(/^./, (drive) => drive.toLowerCase());
-    world.write(`../${folder}/agy-dispatch/config.yaml`, `\ufeffnever_send:\r\n  - ${entry}\r\n`);
+  const world = createWorld();
+  const file = toWindows(world.write('../clients/acme/a.txt', 'made up'));
+  const entry = toWindows(join(world.home, 'CLIENTS/*')).replace(/^./, (drive) => drive.toLowerCase());
+  world.write('../.config/agy-dispatch/config.yaml', `\ufeffnever_send:\r\n  - ${entry}\r\n`);
 
-    const result = await world.run(['ask', '--file', file, 'What is this?']);
+  const result = await world.run(['ask', '--file', file, 'What is this?']);
 
-    expect(result.code).toBe(3);
-    expect(result.stderr).toMatch(/listed under\s+never_send/);
-    expect(world.calls()).toEqual([]);
-  }
+  expect(result.code).toBe(3);
+  expect(result.stderr).toMatch(/listed under\s+never_send/);
+  expect(world.calls()).toEqual([]);
 });
 
 test("Windows's folders of credentials are no workspaces", async () => {
