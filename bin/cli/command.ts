@@ -19,8 +19,10 @@ export interface Command<O extends Options = Options, P extends Options = Option
   before?(): unknown;
   /** Gives a result to print, whose `exit_code` is 0 if it has none. A command that prints for itself gives its exit code. */
   run(values: Values<O, P>, caller: Caller): Promise<Result | number> | Result | number;
-  /** The result as text for a person. */
+  /** The result as plain lines, which scripts and agents read. */
   render?(result: NoInfer<Result>, values: Values<O, P>): string[];
+  /** The result for a person at a terminal, in the standard of `screen.ts`. Without this, they get `render`. */
+  screen?(result: NoInfer<Result>, values: Values<O, P>): string[] | Promise<string[]>;
   /** Keys that the JSON of an error has, besides those of any error. */
   errorKeys?: object;
   /** The JSON and the exit code of an error, where those differ wholly from a call's. */

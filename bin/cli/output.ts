@@ -10,6 +10,17 @@ type Style = Parameters<typeof styleText>[0];
 /** Stands for a space at which no line may break. Printable text never holds it. */
 const GLUE = '\0';
 
+/** Claude Code, Codex and Gemini CLI set these for the commands that their models run. */
+const AGENT_VARIABLES = ['CLAUDECODE', 'CODEX_THREAD_ID', 'CODEX_SANDBOX', 'GEMINI_CLI'];
+
+/**
+ * Whether this stream gets a screen in place of the documented lines. stdout and stderr each decide for themselves.
+ * An agent's shell may be a terminal too, and a screen can hold the text of a failed run, which no leader may read.
+ */
+export function isPersonLooking(stream: NodeJS.WriteStream = process.stdout): boolean {
+  return Boolean(stream.isTTY) && !AGENT_VARIABLES.some((name) => process.env[name]);
+}
+
 /** Somebody else's text as one line. A terminal shows its control characters as text, and a pipe gets none. */
 export function oneLine(text: string, stream: NodeJS.WriteStream = process.stdout): string {
   return printable(stream.isTTY ? showControls(text.replaceAll('\r\n', '\n')) : text);
@@ -23,18 +34,20 @@ export function printJson(value: object): Promise<boolean> {
   return print(JSON.stringify(Array.isArray(value) ? value : withWarnings(value)));
 }
 
-/** Prints a result for a program or for a person. */
-export function printResult<T extends object>(
+/** Prints a result as JSON, as a screen if a person is looking and there is one, or else as plain lines. */
+export async function printResult<T extends object>(
   value: T,
   json: boolean | undefined,
   render: (value: T) => string[],
+  screen?: (value: T) => string[] | Promise<string[]>,
 ): Promise<boolean> {
-  return json ? printJson(value) : print(render(value).join('\n'));
+  if (json) return printJson(value);
+  return print((screen && isPersonLooking() ? await screen(value) : render(value)).join('\n'));
 }
 
 export function paint(style: Style, text: string, stream: NodeJS.WriteStream = process.stdout): string {
   const coloured = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
-  return coloured ? admitColours(styleText(style, showControls(text))) : text;
+  return coloured ? admitColours(styleText(style, showControls(text), { stream })) : text;
 }
 
 /**
@@ -43,12 +56,25 @@ export function paint(style: Style, text: string, stream: NodeJS.WriteStream = p
  * the part that ran over the edge would have no bar.
  */
 export function paragraph(text: string, lead = '', indent = ' '.repeat(lead.length)): string {
-  const line = oneLine(text);
-  if (!process.stdout.isTTY) return lead + line;
-  const width = Math.max(30, Math.min(100, process.stdout.columns || 80) - indent.length);
-  const glued = indent.trim() ? line : line.replace(/`[^`]*`/g, (command) => command.replaceAll(' ', GLUE));
+  if (!process.stdout.isTTY) return lead + oneLine(text);
+  return lead + wrap(text, indent.length, process.stdout, !indent.trim()).join(`\n${indent}`);
+}
+
+/** Prose is hard to read in longer lines than these, however wide the terminal is. */
+export const widthOf = (stream: NodeJS.WriteStream): number => Math.min(100, stream.columns || 80);
+
+/** Breaks text at its spaces, into lines that fit behind an indent. */
+export function wrap(
+  text: string,
+  indent: number,
+  stream = process.stdout as NodeJS.WriteStream,
+  keepsCommands = true,
+): string[] {
+  const line = oneLine(text, stream);
+  const width = Math.max(30, widthOf(stream) - indent);
+  const glued = keepsCommands ? line.replace(/`[^`]*`/g, (command) => command.replaceAll(' ', GLUE)) : line;
   const lines = glued.match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S+`, 'g')) ?? [];
-  return lead + lines.join(`\n${indent}`).replaceAll(GLUE, ' ');
+  return lines.map((part) => part.replaceAll(GLUE, ' '));
 }
 
 /** Aligns labelled values, and leaves out those that are absent. */

@@ -46,8 +46,14 @@ export async function runCommandLine(argv: string[]): Promise<number> {
       flags: flagsOf(command.options ?? {}),
       strict: strict === true,
     });
+    const { render, screen } = command;
     if (typeof result !== 'number')
-      await printResult(result, 'json' in values, () => command?.render?.(result, values) ?? []);
+      await printResult(
+        result,
+        'json' in values,
+        () => render?.(result, values) ?? [],
+        screen && (() => screen(result, values)),
+      );
     checkStdout();
     if (typeof result === 'number') return result;
     return 'exit_code' in result ? Number(result.exit_code) : 0;

@@ -7,6 +7,8 @@ export const usageSchema = z.object({
   thinking_tokens: z.number(),
   cache_read_tokens: z.number(),
   total_tokens: z.number(),
+  /** In US dollars, where the vendor says. A sum leaves out the vendors that do not. */
+  cost_usd: z.optional(z.number()),
 });
 
 const textOrNull = z.nullable(z.string());

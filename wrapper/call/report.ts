@@ -73,5 +73,6 @@ export function sumUsage(usages: (Usage | null | undefined)[]): Usage | null {
     thinking_tokens: sum('thinking_tokens'),
     cache_read_tokens: sum('cache_read_tokens'),
     total_tokens: sum('total_tokens'),
+    ...(sum('cost_usd') > 0 && { cost_usd: Number(sum('cost_usd').toFixed(6)) }),
   };
 }
