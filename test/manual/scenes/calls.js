@@ -8,7 +8,7 @@ export default function scene(world) {
       ANSWER,
       says('Yes. It adds a third retry, so a request can now wait 150 seconds in all.'),
       says('It has not changed since the first commit.'),
-      ANSWER,
+      says('Only test/date.test.js does.'),
     ],
   });
 }

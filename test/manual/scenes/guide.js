@@ -24,31 +24,20 @@ const ADD_LEAP_DAY = {
   ),
 };
 
-const BATCH = `objective: Name one input or failure that this file does not handle.
-targets:
-  - name: retry
-    prompt: Look at src/retry.js.
-  - name: date
-    prompt: Look at src/date.js.
-`;
-
 const answer = (read, say) => ({ steps: [{ read }, { say }] });
 
 export default function scene(world) {
-  Object.assign(world.env, { AGY_ADC_AUTH: undefined, GEMINI_API_KEY: 'made-up' });
   world.git('switch', '--create', 'longer-retries');
   world.write(
     'src/retry.js',
     FILES['src/retry.js'].replace('[15, 45]', '[15, 45, 90]').replace('< 500', '<= 500'),
   );
-  world.write('../audit.yaml', BATCH);
 
   scriptAgy(world, {
     answers: [
       answer('src/retry.js', 'It is withRetry in src/retry.js. It waits 15, 45 and then 90 seconds.'),
       answer('test/date.test.js', 'None. The only test file, test/date.test.js, covers parseDate.'),
       answer('src/retry.js', 'If request() throws, as it does when the network is down, nothing is retried.'),
-      answer('src/date.js', 'A valid date in another format, such as "4 Jan 2027", gives null.'),
       { error: 'You have exhausted your daily quota on this model. Resets in 2h39m52s.', code: 429 },
     ],
     reviews: [{ findings: [OFF_BY_ONE] }, {}],

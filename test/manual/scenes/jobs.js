@@ -9,7 +9,6 @@ export default function scene(world) {
     turns: [
       answer('server', 'src/retry.js:5 does not catch an error that request() throws.'),
       answer('client', 'I found no unchecked error.'),
-      { when: 'for races', steps: [{ hang: true }] },
       ANSWER,
     ],
   });
