@@ -29,7 +29,7 @@ export async function readHostEvent(): Promise<HostEvent> {
   if (!event || !session)
     throw new UsageError(
       'stdin holds no JSON object with a session_id',
-      'Claude Code and Codex run this command; see references/host-hooks.md.',
+      'Claude Code and Codex run this command; see references/install.md.',
     );
   const repository = repositoryAt(realPath(asText(event.cwd) || '.'));
   return { session, repository, isFirstStop: event.stop_hook_active === false };

@@ -9,7 +9,7 @@ export const claude: Vendor = {
   family: 'claude',
   familyModels: /claude|anthropic/i,
   installAdvice: 'Install Claude Code',
-  // In 2.1.250, a search could show denied files. references/vendors.md says how the floors were found.
+  // In 2.1.250, a search could show denied files. Bisecting the releases with test/hosts found this floor.
   minimumVersion: '2.1.251',
   testedVersion: '2.1.358',
   maxPromptBytes: 800_000,
