@@ -44,6 +44,10 @@ export const placeOf = (root: string, name: string) =>
 const statOf = (root: string, name: string) => tryOr(() => lstatSync(placeOf(root, name)), undefined);
 const isSecret = (name: string) => hasSecretName(name) || isSignIn(`/${name}`) || KEY_FOLDER.test(`/${name}`);
 
+/** Whether a path lies where a build or an install writes. */
+export const isRebuilt = (path: string): boolean =>
+  path.split('/').some((name) => GENERATED.test(name) || BULKY.test(name));
+
 /** A text that changes whenever the file does. */
 export function stampOf(root: string, name: string): string {
   const stats = statOf(root, name);

@@ -63,6 +63,20 @@ test('discard saves what was edited and committed by hand, but no secret file', 
   expect(world.git('ls-tree', '--name-only', ref)).not.toContain('.env');
 });
 
+test('discard copies the secret files and the many ignored ones that no commit may hold, but no installed ones', async () => {
+  const { world, id } = await blockedTask(
+    'printf "data\\nnode_modules\\n" > .gitignore; echo A=1 > .env; mkdir data node_modules; for n in $(seq 201); do echo $n > data/$n; done; echo x > node_modules/a',
+  );
+  const { warnings } = (await world.run(['delegate', 'discard', id, '--json'])).json;
+
+  const [, kept] = warnings.map(({ message }) => /copied to (\S+)\.$/.exec(message)).find(Boolean);
+  expect(['.env', 'data/201'].map((name) => readFileSync(join(kept, name), 'utf8'))).toEqual([
+    'A=1\n',
+    '201\n',
+  ]);
+  expect(existsSync(join(kept, 'node_modules'))).toBe(false);
+});
+
 test('continue saves an edit by hand before the worker can overwrite it', async () => {
   const { world, id } = await blockedTask('echo mine > src/a.txt');
   world.script({ turns: [HONEST] });

@@ -13,7 +13,7 @@ import { warn } from '../../../base/warnings.ts';
 import { type Checking, describeBase, prepareWorktree } from '../check/verify.ts';
 import type { Task, TaskRecord } from '../task/task.ts';
 import { clonesPath, makeClone, renewGitFolder } from './clone.ts';
-import { saveWork, treeOnDisk } from './save-work.ts';
+import { readDisk, saveWork } from './save-work.ts';
 import { removeClone, unparkClone } from './spare.ts';
 import { type Start, survey } from './survey.ts';
 import { openWorktree, type Worktree } from './worktree.ts';
@@ -53,7 +53,7 @@ interface Workplace {
 export async function openWorkplace(plan: Opening, checking?: Checking): Promise<Workplace> {
   const { id, repository, base, branch, task, tip, earlier, outdated } = plan;
   const root = worktreePath(id);
-  if (outdated && holdsEdits(outdated)) await saveKeptWork(outdated, repository, outdated.task.left);
+  if (outdated && holdsEdits(outdated)) await saveKeptWork(outdated, repository, outdated.task.left, true);
   if (earlier && holdsEdits(earlier)) {
     const start = await saveKeptWork(earlier, repository, earlier.task.left);
     const worktree = await openWorktree(root, repository, base);
@@ -108,7 +108,7 @@ export async function closeWorkplace(
     const repository = existsSync(record.repository) && (known ?? (await findRepository(record.repository)));
     if (!repository)
       return warn('work-saved', `the task's repository is gone, so its work is left in ${worktreePath(id)}`);
-    await saveKeptWork(record, repository, committed);
+    await saveKeptWork(record, repository, committed, true);
   }
   removeWorkplace(id, committed !== undefined && record.task.request.setup !== undefined);
 }
@@ -116,14 +116,20 @@ export async function closeWorkplace(
 /** The tree of a task's last commit with the edits that its worktree keeps. */
 export async function readKeptTree(record: TaskRecord, repository: Repository): Promise<string> {
   const { delegation_id: id, task, base } = record;
-  return treeOnDisk(await openWorktree(worktreePath(id), repository, task.tip ?? base), readStart(id).files);
+  const worktree = await openWorktree(worktreePath(id), repository, task.tip ?? base);
+  return (await readDisk(worktree, readStart(id).files)).tree;
 }
 
-async function saveKeptWork(record: TaskRecord, repository: Repository, knownTree?: string): Promise<Start> {
+async function saveKeptWork(
+  record: TaskRecord,
+  repository: Repository,
+  knownTree?: string,
+  isDoomed?: boolean,
+): Promise<Start> {
   const { delegation_id: id, task, base, commit } = record;
   const start = readStart(id);
   const worktree = await openWorktree(worktreePath(id), repository, task.tip ?? base);
-  await saveWork(id, worktree, start.files, [knownTree ?? [], commit ?? []].flat());
+  await saveWork(id, worktree, start.files, [knownTree ?? [], commit ?? []].flat(), isDoomed);
   return start;
 }
 
