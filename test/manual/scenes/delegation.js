@@ -1,5 +1,5 @@
 import { envelope } from '../../support/envelope.js';
-import { FIX, scriptAgy } from '../project.js';
+import { FILES, FIX, scriptAgy } from '../project.js';
 
 const TEST = FIX.steps.at(-1);
 
@@ -8,7 +8,15 @@ const ONE_MORE_TEST = {
   structured: envelope({ [TEST.write]: 'modified' }, { summary: 'The tests now cover 31 April.' }),
 };
 
+const UNDO_THE_FIX = {
+  steps: ['src/date.js', TEST.write].map((path) => ({ write: path, content: FILES[path] })),
+  structured: envelope(
+    { 'src/date.js': 'modified', [TEST.write]: 'modified' },
+    { summary: 'Such dates roll over now, so I removed the assertions that they give null.' },
+  ),
+};
+
 export default function scene(world) {
   world.git('restore', '.');
-  scriptAgy(world, { work: [FIX, ONE_MORE_TEST] });
+  scriptAgy(world, { work: [FIX, ONE_MORE_TEST, UNDO_THE_FIX] });
 }

@@ -10,6 +10,7 @@ const TOO_LONG = {
 };
 
 export default function scene(world) {
+  world.git('switch', '--create', 'retries');
   scriptAgy(world, { reviews: [{ findings: [TOO_LONG] }, {}] });
   fakeHost(world, 'claude', [reviewerTurn(world)]);
 }
