@@ -5,11 +5,8 @@ import { reviewerTurn } from '../support/reviewer.js';
 import { createWorld } from '../support/world.js';
 import { PAGES, read } from './pages.js';
 
-/** The page about sandboxes shows a machine that has none. */
 const needsSandbox = (page) =>
-  PAGES.includes(page) &&
-  !page.endsWith('sandboxes.md') &&
-  /^(\$ )?agy-dispatch (delegate|gate|doctor|setup)\b/m.test(read(page));
+  PAGES.includes(page) && /^(\$ )?agy-dispatch (delegate|gate|doctor|setup)\b/m.test(read(page));
 
 /** The project that the manual's examples work on. Its `parseDate` accepts 30 February. */
 export const FILES = {
