@@ -6,6 +6,7 @@ import { runDoctor, runLiveDoctor } from '../../workflows/health/doctor/doctor.t
 import { type Diagnosis, isProblem } from '../../workflows/health/finding.ts';
 import { runRehearsal } from '../../workflows/health/rehearsal/rehearsal.ts';
 import { verdictReport } from '../../wrapper/call/report.ts';
+import { SECONDS } from '../../wrapper/call/request.ts';
 import { listModels } from '../../wrapper/models.ts';
 import { vendorNamed } from '../../wrapper/vendors/index.ts';
 import { defineCommand } from '../cli/command.ts';
@@ -31,9 +32,7 @@ export const doctorCommand = defineCommand({
       describe: 'With --rehearse, test only this vendor (default: all that are installed)',
     },
     timeout: {
-      type: 'number',
-      above: 0,
-      max: 86_400,
+      ...SECONDS,
       describe: 'Seconds allowed for each check (default: 15), or for each run of --rehearse (default: 90)',
     },
   },
@@ -68,7 +67,9 @@ function render({ ok, findings, report }: Diagnosis, { rehearse }: { rehearse?: 
 export const modelsCommand = defineCommand({
   summary: 'List the models that you can give to --model',
   example: 'models',
-  options: { vendor: callOptions.vendor },
+  options: {
+    vendor: { ...callOptions.vendor, group: undefined, describe: 'Whose models to list (default: agy)' },
+  },
   async run(values) {
     const vendor = vendorNamed(values.vendor);
     const models = await listModels(vendor, await readConfigForProbes());

@@ -31,7 +31,10 @@ const options = {
     type: 'boolean',
     describe: 'Print the unread reports and mark them read. If none is unread, print the latest',
   },
-  schedule: { type: 'boolean', describe: 'Schedule `drift --update` to run every day' },
+  schedule: {
+    type: 'boolean',
+    describe: 'Schedule `drift --update` to run every day, with any --deep or --rehearse that you give',
+  },
   unschedule: { type: 'boolean', describe: 'Remove the daily run' },
   dryRun: { type: 'boolean', describe: 'With --schedule or --unschedule, only show what would change' },
 } as const;

@@ -9,7 +9,12 @@ export const listCommand = defineCommand({
   summary: "List this repository's earlier questions, newest first",
   example: 'history --since 7d',
   options: {
-    since: { type: 'string', describe: 'How far back to list: an age such as 7d, or a date' },
+    since: {
+      type: 'string',
+      value: 'WHEN',
+      describe:
+        'How far back to list: an age such as 12h or 7d, or a date such as 2026-12-01 (default: all that are kept)',
+    },
     all: { type: 'boolean', describe: 'List the questions of every repository' },
   },
   run: ({ since, all }) =>

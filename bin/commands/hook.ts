@@ -20,7 +20,9 @@ const gitHookCommand = (summary: string, example: string, change: typeof install
     positionals: {
       hook: { type: 'string', required: true, choices: ['pre-commit', 'pre-push'], describe: 'The Git hook' },
     },
-    options: { cwd: { type: 'path', describe: 'The repository (default: the current folder)' } },
+    options: {
+      cwd: { type: 'path', value: 'DIR', describe: 'The repository (default: the current folder)' },
+    },
     async run({ hook, cwd = '.' }) {
       return { exit_code: 0, ...(await change(await requireRepository(boundedPath(cwd, '--cwd')), hook)) };
     },

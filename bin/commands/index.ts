@@ -65,3 +65,9 @@ export const GROUPS: Partial<Record<string, string>> = {
   rules: 'List, undo or share the rules learned from failures',
   audit: 'Check which files a call read',
 };
+
+/** Loads the commands that the help and the shell's completion show. */
+export async function visibleCommands(names = Object.keys(COMMANDS)): Promise<[string, Command][]> {
+  const entries = await Promise.all(names.map(async (name) => [name, await COMMANDS[name]?.()] as const));
+  return entries.flatMap(([name, command]) => (command && !command.hidden ? [[name, command]] : []));
+}

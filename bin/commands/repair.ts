@@ -6,6 +6,7 @@ import { applyReply } from '../../workflows/repair/apply.ts';
 import { repair } from '../../workflows/repair/repair.ts';
 import { MAX_REPLY_BYTES } from '../../workflows/repair/reply.ts';
 import { errorResult, type RepairResult } from '../../workflows/repair/result.ts';
+import { SECONDS } from '../../wrapper/call/request.ts';
 import { readOwnRunLog } from '../../wrapper/state/run-logs.ts';
 import { VENDOR_NAMES } from '../../wrapper/vendors/index.ts';
 import { defineCommand } from '../cli/command.ts';
@@ -36,13 +37,12 @@ export const repairCommand = defineCommand({
     analyzer: {
       type: 'string',
       choices: VENDOR_NAMES,
+      value: 'VENDOR',
       describe:
         'The vendor that analyses the run-log (default: the one in the config file, or the first installed)',
     },
     timeout: {
-      type: 'number',
-      above: 0,
-      max: 86_400,
+      ...SECONDS,
       describe: 'Seconds allowed for the whole repair (default: 300)',
     },
   },
@@ -64,6 +64,7 @@ export const applyCommand = defineCommand({
   options: {
     replyFile: {
       type: 'path',
+      value: 'FILE',
       describe: 'A file with the whole reply of the model that analysed the failure (default: stdin)',
     },
     dryRun: { type: 'boolean', describe: 'Say what would happen, and write nothing' },

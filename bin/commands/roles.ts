@@ -7,7 +7,7 @@ import { table } from '../cli/output.ts';
 export const command = defineCommand({
   summary: 'List the roles (saved instructions) that --role takes',
   example: 'roles',
-  options: { cwd: { type: 'path', describe: 'The repository (default: the current folder)' } },
+  options: { cwd: { type: 'path', value: 'DIR', describe: 'The repository (default: the current folder)' } },
   run: async ({ cwd }, caller) => listRoles(cwd, (await withConfig(caller)).config),
   render: (roles) =>
     table(

@@ -87,7 +87,9 @@ export const statsCommand = defineCommand({
   options: {
     since: {
       type: 'string',
-      describe: 'How far back to count: an age such as 7d, or a date (default: all that are logged)',
+      value: 'WHEN',
+      describe:
+        'How far back to count: an age such as 12h or 7d, or a date such as 2026-12-01 (default: all that are logged)',
     },
   },
   run: ({ since }) => collectStats(since === undefined ? undefined : parseMoment(since, '--since')),

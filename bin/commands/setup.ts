@@ -35,7 +35,9 @@ export const setupCommand = defineCommand({
     signIn: {
       type: 'string',
       choices: ROUTES,
-      describe: "Save how agy signs in. Only the account's owner should choose this",
+      value: 'ROUTE',
+      describe:
+        "Save how agy signs in: with GEMINI_API_KEY, Google Cloud, your company's gateway or agy's own account. Only the account's owner should choose this",
     },
     confine: {
       type: 'boolean',

@@ -118,7 +118,7 @@ export const classifyCommand = defineCommand({
     },
   },
   options: {
-    stderr: { type: 'string', describe: "A file with the vendor's stderr" },
+    stderr: { type: 'string', value: 'FILE', describe: "A file with the vendor's stderr" },
     exitCode: { type: 'integer', describe: "The vendor's exit code (default: 0)" },
     sandbox: {
       type: 'string',
@@ -126,7 +126,11 @@ export const classifyCommand = defineCommand({
       describe: 'The sandbox whose limits the run had to keep (default: permissive)',
     },
     web: { type: 'boolean', describe: 'The run was a --web call' },
-    vendor: { ...callOptions.vendor, describe: 'The vendor that produced the output (default: agy)' },
+    vendor: {
+      ...callOptions.vendor,
+      group: undefined,
+      describe: 'The vendor that produced the output (default: agy)',
+    },
   },
   run({ file, stderr, json: _, ...saved }) {
     const stderrPath = stderr === undefined ? undefined : boundedPath(stderr, '--stderr');

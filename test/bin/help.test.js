@@ -1,68 +1,80 @@
 import { expect, test } from 'vitest';
 import { VERSION } from '../../base/installation.ts';
-import { COMMANDS } from '../../bin/commands/index.ts';
+import { flagsOf } from '../../base/options.ts';
+import { GROUPS, visibleCommands } from '../../bin/commands/index.ts';
 import { runInProcess } from '../support/command-line.js';
 import { createWorld } from '../support/world.js';
 
-const overview = async (args = ['--help']) => (await runInProcess(createWorld(), args)).stdout;
-const commandsIn = (text) => [...text.matchAll(/^ {2}(\w+(?: \w+)?) {2,}[A-Z]/gm)].map(([, name]) => name);
+const help = async (line, world = createWorld()) => (await runInProcess(world, line.split(' '))).stdout;
+const commandsIn = (text) =>
+  [...text.matchAll(/^ {2}([a-z]+(?: [a-z-]+)?) {2,}[A-Z]/gm)].map(([, name]) => name);
+const flagsIn = (text) => text.match(/(?<=^ {2}(?:-\w, )?)--[a-z-]+/gm);
+const tooWide = (text) => text.split('\n').filter((line) => line.length > 80);
 
-test('the overview groups the commands, everyday ones first', async () => {
-  const text = await overview();
+test('--help is one screen of everyday commands, with a line left for the prompt', async () => {
+  const { code, stdout } = await createWorld().run(['--help']);
 
-  expect(text.match(/^\S.*:$/gm)).toEqual([
-    'Everyday:',
-    'Review and delegation:',
-    'Set-up and health:',
-    'When a run fails:',
-    'For scripts and other tools:',
-    'Examples:',
-  ]);
-  expect(commandsIn(text)[0]).toBe('ask');
+  expect([code, tooWide(stdout)]).toEqual([0, []]);
+  expect(stdout.split('\n').length).toBeLessThanOrEqual(24);
+  expect(commandsIn(stdout)).toEqual(expect.arrayContaining(['ask', 'review', 'delegate land', 'job']));
+  expect(stdout).toContain('agy-dispatch help --all');
 });
 
-test('the overview has one line, within 80 columns, for every command and for nothing else', async () => {
-  const text = await overview();
-  const listed = commandsIn(text);
-  const firstWords = (names) => new Set(names.map((name) => name.split(' ')[0]));
-
-  expect(firstWords(listed)).toEqual(firstWords([...Object.keys(COMMANDS), 'completion']));
-  expect(listed).toEqual([...new Set(listed)]);
-  expect(text).not.toContain('undefined');
-  expect(text.split('\n').filter((line) => line.length > 80)).toEqual([]);
-});
-
-test.each([[['-h']], [['help']], [['help', 'help']], [['help', '--help']], [['--help', '--json']]])(
-  '%j prints the same overview',
-  async (args) => expect(await overview(args)).toBe(await overview()),
+test.each(['-h', 'help', 'help help', 'help --help', '--help --json'])(
+  '%s prints that screen',
+  async (line) => expect(await help(line)).toBe(await help('--help')),
 );
 
-test("a subcommand's help lists its own positionals, and not its parent's", async () => {
-  const { stdout: text } = await createWorld().run(['delegate', 'diff', '--help']);
+test.each(['help --all', '--help --all'])('%s lists each command once, and nothing else', async (line) => {
+  const text = await help(line);
+  const names = (await visibleCommands()).map(([name]) => name);
 
-  expect(text.match(/^ {2}[a-z]+(?= {2})/gm)).toEqual(['  id']);
+  expect(commandsIn(text).sort()).toEqual([...names, 'completion'].sort());
+  expect(tooWide(text)).toEqual([]);
 });
 
-test("a subcommand's help has none of its parent's flags", async () => {
-  const { stdout } = await createWorld().run(['review', 'check', '--help']);
-  expect(stdout.match(/^ +--[\w-]+/gm).map((flag) => flag.trim())).toEqual([
-    '--help',
-    '--base',
-    '--staged',
-    '--pushed',
-    '--cwd',
-    '--json',
-    '--strict',
-  ]);
+test("each command's help fits 80 columns, and has all of its own flags and no other", async () => {
+  const world = createWorld();
+  for (const [name, { options }] of await visibleCommands()) {
+    const text = await help(`help ${name}`, world);
+    const listed = flagsIn(text).filter((flag) => name !== 'ask' || flag !== '--sandbox');
+
+    expect(listed.sort(), name).toEqual(flagsOf(options).sort());
+    expect(tooWide(text), name).toEqual([]);
+    expect(text, name).not.toContain('undefined');
+  }
+});
+
+test('flags come in groups, the usual ones first', async () => {
+  const text = await help('delegate --help');
+  const under = (title) => flagsIn(text.split('\n\n').find((block) => block.startsWith(title)));
+
+  expect(text.match(/^\S.*:$/gm).slice(0, 4)).toEqual(['Example:', 'Commands:', 'Arguments:', 'Flags:']);
+  expect(under('Flags:')).toContain('--verify');
+  expect(under('Permissions:')).toContain('--allow-network');
 });
 
 test.each([
-  [['completion', '--help'], 'Example:'],
-  [['completion'], 'agy-dispatch'],
-  [['--version'], VERSION],
-  [['help', 'job', 'wait'], '--any'],
-  [['ask', '-h'], '--prompt-file'],
-  [['help', 'call'], '--trust-workspace'],
-])('%j prints help', async (args, text) => {
-  expect(await createWorld().run(args)).toMatchObject({ code: 0, stdout: expect.stringContaining(text) });
+  ['delegate --help', '(default: 2). Give a whole number from 1 to 10.'],
+  ['delegate --help', '--confine, --no-confine'],
+  ['delegate continue --help', "to pass the checks (default: the task's)"],
+  ['ask -h', '-c, --continue'],
+  ['help call', 'Give read-only, workspace-write or permissive.'],
+  ['help job wait', 'Usage: agy-dispatch job wait ID... [FLAGS]'],
+  ['help waive', 'Usage: agy-dispatch waive FINDING --reason '],
+  ['completion --help', 'Example: agy-dispatch completion'],
+  ['job --help', `${GROUPS.job}. Usage: agy-dispatch job COMMAND`],
+  ['--version', VERSION],
+])('%s says "%s"', async (line, text) => {
+  expect((await help(line)).replace(/\s+/g, ' ')).toContain(text);
+});
+
+test('the completion script calls back, and is told of commands, flags and choices', async () => {
+  const world = createWorld();
+  const complete = async (...words) =>
+    (await world.run(['--get-yargs-completions', 'agy-dispatch', ...words])).stdout.split('\n');
+
+  expect((await world.run(['completion'])).stdout).toContain('--get-yargs-completions');
+  expect(await complete('delegate', 'land', '--')).toContain('--accept');
+  expect(await complete('ask', '--vendor', '')).toContain('codex');
 });

@@ -94,6 +94,7 @@ export const pruneCommand = defineCommand({
   options: {
     olderThan: {
       type: 'string',
+      value: 'WHEN',
       describe:
         'Remove only jobs older than this: an age such as 7d, or a date (default: all that have ended)',
     },

@@ -18,6 +18,7 @@ export const command = defineCommand({
     ...callFlags,
     batch: {
       type: 'string',
+      value: 'FILE',
       describe: 'A YAML or JSON file with one objective and its targets. Each target gets a job',
     },
     ...groupOptions,
