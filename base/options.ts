@@ -1,10 +1,26 @@
 import { UsageError } from './errors.ts';
 import type { JsonObject } from './json.ts';
 
+/** A command's help lists its usual flags first, and then these groups. */
+export const FLAG_GROUPS = {
+  input: 'What is sent',
+  model: 'Who does the work',
+  checks: 'Checks',
+  limits: 'Limits',
+  access: 'Permissions',
+  output: 'Output',
+  rare: 'Rarely needed',
+} as const;
+
 /** One option of an operation. Its flag, help, type, stored form, batch field and MCP input all derive from this. */
 export interface Option {
   type: keyof ValueOfType;
+  /** Its meaning and its default. The help adds its choices and its range. */
   describe: string;
+  /** Its place in the help. A usual option has none. */
+  group?: keyof typeof FLAG_GROUPS;
+  /** What the help calls its value, where neither its type nor its name says that. */
+  value?: string;
   /** Its flag, where that is not its key in kebab case. In JSON, the same name has `_` for `-`. */
   name?: string;
   /** A letter that stands for it on the command line. */
@@ -118,5 +134,7 @@ export function portable<O extends Options>(options: O) {
 /** Every command takes this option, and so does every MCP tool. */
 export const strictOption = {
   type: 'boolean',
-  describe: 'Refuse to run a vendor or a command without its sandbox, whatever opts out',
+  group: 'rare',
+  describe:
+    'Refuse to run a vendor or a command without its sandbox, even if a flag or a setting allows that',
 } as const;

@@ -13,8 +13,18 @@ import { log } from './output.ts';
 
 /** On the command line, a prompt may also come from a file or from stdin. */
 export const promptFlags = {
-  prompt: { type: 'string', describe: 'The request. Without this or --prompt-file, it is read from stdin' },
-  promptFile: { type: 'path', describe: 'A UTF-8 file that holds the request' },
+  prompt: {
+    type: 'string',
+    group: 'input',
+    value: 'TEXT',
+    describe: 'The request, instead of the argument. Without either, or --prompt-file, it is read from stdin',
+  },
+  promptFile: {
+    type: 'path',
+    group: 'input',
+    value: 'FILE',
+    describe: 'A UTF-8 file that holds the request',
+  },
 } as const;
 
 export const callFlags = {
@@ -22,9 +32,11 @@ export const callFlags = {
   ...promptFlags,
   schema: {
     type: 'string',
+    group: 'output',
+    value: 'FILE',
     describe: 'The schema that the answer must match: a JSON Schema file, or MODULE:EXPORT of a zod schema',
   },
-  debug: { type: 'boolean', describe: "Show the vendor's own stderr" },
+  debug: { type: 'boolean', group: 'rare', describe: "Show the vendor's own stderr" },
 } as const;
 
 export const callPositionals = {

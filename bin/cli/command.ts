@@ -39,7 +39,8 @@ export function defineCommand<
   const P extends Options = NoOptions,
 >(command: Command<O, P, Result>): Command {
   const flags = Object.entries(command.options ?? {}).filter(([, { internal }]) => !internal);
-  if (command.json !== false) flags.push(['json', { type: 'boolean', describe: 'Print the result as JSON' }]);
+  if (command.json !== false)
+    flags.push(['json', { type: 'boolean', group: 'output', describe: 'Print the result as JSON' }]);
   flags.push(['strict', strictOption]);
   return { ...command, options: Object.fromEntries(flags) } as unknown as Command;
 }

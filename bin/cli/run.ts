@@ -30,7 +30,7 @@ export async function runCommandLine(argv: string[]): Promise<number> {
     if (HELP_FLAGS.includes(argv[1] ?? '') && (first === 'completion' || subcommandsOf(first).length > 0))
       return await help([first]);
     if (first === 'completion' || first === '--get-yargs-completions')
-      return await (await import('./help.ts')).runYargs(argv);
+      return await (await import('../completion.ts')).complete(argv);
 
     const { name, load, args, implied } = findCommand(argv);
     command = await load();

@@ -28,9 +28,15 @@ export const askCommand = defineCommand({
     sandbox: {
       type: 'string',
       choices: ['read-only'],
+      group: 'rare',
       describe: 'What the agent may do; `ask` is always read-only',
     },
-    schema: { type: 'string', describe: 'A JSON Schema file that the answer must match' },
+    schema: {
+      type: 'string',
+      group: 'output',
+      value: 'FILE',
+      describe: 'A JSON Schema file that the answer must match',
+    },
     background,
   },
   before: clearStaleAudit,
@@ -56,6 +62,7 @@ export const callCommand = defineCommand({
     ...callFlags,
     setupAgents: {
       type: 'boolean',
+      group: 'rare',
       describe: "Only write the agent files that limit agy's tools; make no call",
     },
   },

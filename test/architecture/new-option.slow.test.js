@@ -82,7 +82,7 @@ test("one declaration takes a call's option to the help, a job, a batch target a
   world.cli = await source.build();
   const lastPrompt = () => world.calls().at(-1).prompt;
 
-  expect((await world.run(['ask', '--help'])).stdout).toMatch(/--tone-of-voice +How the answer sounds/);
+  expect((await world.run(['ask', '--help'])).stdout).toMatch(/--tone-of-voice \S+\s+How the answer sounds/);
 
   const id = await world.startJob('Hello', '--tone-of-voice', 'calm');
   await world.finish(id);

@@ -12,8 +12,13 @@ export const shownId = {
 } as const;
 
 export const groupOptions = {
-  group: { type: 'string', describe: 'Add to this group, instead of starting a new one' },
-  maxParallel: { type: 'integer', min: 1, describe: "How many of the group's jobs may run at once" },
+  group: { type: 'string', value: 'ID', describe: 'Add to this group, instead of starting a new one' },
+  maxParallel: {
+    type: 'integer',
+    min: 1,
+    group: 'limits',
+    describe: "How many of the group's jobs may run at once (default: only the limit for all jobs)",
+  },
 } as const satisfies Options;
 
 export const waitOptions = {
@@ -22,19 +27,25 @@ export const waitOptions = {
     type: 'number',
     name: 'timeout',
     min: 0,
-    describe: 'Stop waiting after this many seconds. The jobs keep running',
+    value: 'SECONDS',
+    describe: 'Stop waiting after this many seconds. The jobs keep running (default: wait until they end)',
   },
   stalled: {
     type: 'number',
     above: 0,
+    value: 'SECONDS',
     describe:
       'Stop waiting when a running job has printed nothing for this many seconds. The job keeps running',
   },
 } as const satisfies Options;
 
 export const retryOptions = {
-  setup: { type: 'string', describe: "A delegation's set-up, in place of the stored one" },
-  verify: { type: 'list', describe: "A delegation's verify commands, in place of the stored ones" },
+  setup: { type: 'string', value: 'COMMAND', describe: "A delegation's set-up, in place of the stored one" },
+  verify: {
+    type: 'list',
+    value: 'COMMAND',
+    describe: "A delegation's verify commands, in place of the stored ones",
+  },
 } as const satisfies Options;
 
 export const resultOptions = {
@@ -51,7 +62,7 @@ export const resultOptions = {
 } as const satisfies Options;
 
 export const continueOptions = {
-  prompt: { type: 'string', required: true, describe: 'The next request' },
+  prompt: { type: 'string', required: true, value: 'TEXT', describe: 'The next request' },
   now: {
     type: 'boolean',
     describe: 'Deliver the request while the job is running, instead of after its current turn',
@@ -59,6 +70,7 @@ export const continueOptions = {
   ifCursor: {
     type: 'integer',
     min: 1,
+    group: 'rare',
     describe: 'Refuse if the job has changed since its status showed this cursor',
   },
 } as const satisfies Options;

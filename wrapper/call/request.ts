@@ -9,7 +9,7 @@ export const SANDBOXES = ['read-only', 'workspace-write', 'permissive'] as const
 export type Sandbox = (typeof SANDBOXES)[number];
 
 /** The type and range of every option that limits a time. */
-export const SECONDS = { type: 'number', above: 0, max: 86_400 } as const;
+export const SECONDS = { type: 'number', above: 0, max: 86_400, value: 'SECONDS' } as const;
 
 /** The shape that an answer must have. */
 export interface AnswerSchema {

@@ -12,17 +12,26 @@ export const grantOptions = {
   allowNetwork: {
     type: 'boolean',
     commandLineOnly: true,
-    describe: "Give the verify commands the network and this machine's services",
+    group: 'access',
+    describe:
+      "Give the verify commands the network and this machine's services, such as a database (default: neither)",
   },
   allowRead: {
     type: 'paths',
     commandLineOnly: true,
-    describe: 'Files or folders that the commands may read besides their checkout',
+    group: 'access',
+    describe: 'A file or a folder that the commands may read besides their checkout',
   },
-  passEnv: { type: 'list', describe: 'Environment variables to pass to the commands' },
+  passEnv: {
+    type: 'list',
+    group: 'access',
+    value: 'NAME',
+    describe: 'An environment variable to pass to the commands, which otherwise get only a few harmless ones',
+  },
   confine: {
     type: 'boolean',
     negatable: true,
+    group: 'access',
     describe: 'Run the commands in a sandbox (the default). --no-confine gives them your full rights',
   },
 } as const satisfies Options;

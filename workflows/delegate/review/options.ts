@@ -9,8 +9,16 @@ export const fixOptions = {
     describe: "The id of a finding to fix (default: the latest review's open blockers)",
   },
   ...shared,
-  prompt: { type: 'string', describe: 'Anything that the agent should know besides the findings' },
-  review: { type: 'boolean', describe: 'This changes nothing, since a fix is always reviewed' },
+  prompt: {
+    type: 'string',
+    value: 'TEXT',
+    describe: 'Anything that the agent should know besides the findings',
+  },
+  review: {
+    type: 'boolean',
+    group: 'rare',
+    describe: 'This changes nothing, since a fix is always reviewed',
+  },
 } as const satisfies Options;
 
 export type FixRequest = RequestOf<typeof fixOptions>;
