@@ -13,12 +13,19 @@ const GLUE = '\0';
 /** Claude Code, Codex and Gemini CLI set these for the commands that their models run. */
 const AGENT_VARIABLES = ['CLAUDECODE', 'CODEX_THREAD_ID', 'CODEX_SANDBOX', 'GEMINI_CLI'];
 
+let isForProgram = false;
+
+/** After `--json`, stderr keeps its documented lines too, wherever it leads. */
+export function keepPlainLines(): void {
+  isForProgram = true;
+}
+
 /**
  * Whether this stream gets a screen in place of the documented lines. stdout and stderr each decide for themselves.
  * An agent's shell may be a terminal too, and a screen can hold the text of a failed run, which no leader may read.
  */
 export function isPersonLooking(stream: NodeJS.WriteStream = process.stdout): boolean {
-  return Boolean(stream.isTTY) && !AGENT_VARIABLES.some((name) => process.env[name]);
+  return Boolean(stream.isTTY) && !isForProgram && !AGENT_VARIABLES.some((name) => process.env[name]);
 }
 
 /** Somebody else's text as one line. A terminal shows its control characters as text, and a pipe gets none. */
@@ -49,6 +56,16 @@ export function paint(style: Style, text: string, stream: NodeJS.WriteStream = p
   const coloured = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
   return coloured ? admitColours(styleText(style, showControls(text), { stream })) : text;
 }
+
+const MARKS = { good: ['green', '✓'], failed: ['red', '✗'], look: ['yellow', '!'] } as const;
+export type Mark = keyof typeof MARKS;
+
+export const mark = (kind: Mark, stream?: NodeJS.WriteStream): string =>
+  paint(MARKS[kind][0], MARKS[kind][1], stream);
+
+/** Our advice without the remarks that it makes to agents. */
+export const withoutAsides = (advice: string): string =>
+  advice.replace(/ \(an agent must [^)]*\)| ?An agent must report this to its user\./g, '');
 
 /**
  * Wraps prose to the terminal behind a hanging indent. A pipe gets one line, which is easier to search.
@@ -116,13 +133,40 @@ export function quote(text: string): string[] {
     .map((line) => paragraph(line, '  | ', '  | '));
 }
 
-/** Writes one line to stderr, with the local time in front. */
-export function log(line: string): void {
-  process.stderr.write(`${stamped(oneLine(line, process.stderr))}\n`);
+let makeWay: ((stream: NodeJS.WriteStream) => void) | undefined;
+
+/** Lets the lines of progress get out of the way of everything else that we write. */
+export function beforeEachWrite(listener: typeof makeWay): void {
+  makeWay = listener;
 }
 
+/** Writes lines that are ready to print to stderr. */
+export function tell(lines: string[]): void {
+  makeWay?.(process.stderr);
+  process.stderr.write(`${lines.join('\n')}\n`);
+}
+
+/** A symbol and our words, wrapped for a person. Each text begins a line. */
+function notice(symbol: string, ...texts: string[]): string[] {
+  return texts
+    .flatMap((text) => wrap(withoutAsides(text), 2, process.stderr))
+    .map((line, index) => `${index === 0 ? symbol : ' '} ${line}`);
+}
+
+/** Writes one line to stderr. A program gets the local time in front, and a person gets a symbol. */
+export function log(line: string): void {
+  const { stderr } = process;
+  if (!isPersonLooking(stderr)) tell([stamped(oneLine(line, stderr))]);
+  else if (line.startsWith(WARNING)) tell(notice(mark('look', stderr), line.slice(WARNING.length)));
+  else tell(notice('·', line));
+}
+
+const WARNING = 'warning: ';
+
 export function printError(reason: string, advice: string): void {
-  process.stderr.write(`${paragraph(`agy-dispatch: ${reason}`)}\n${paragraph(advice)}\n`);
+  const { stderr } = process;
+  if (isPersonLooking(stderr)) tell(notice(mark('failed', stderr), reason, advice));
+  else tell([`agy-dispatch: ${reason}`, advice].map((line) => oneLine(line, stderr)));
 }
 
 let failure: unknown;
@@ -146,6 +190,7 @@ function forTerminal(text: string): string {
 
 /** Writes to stdout, and says whether all of it got there. */
 export async function write(given: string | Buffer): Promise<boolean> {
+  makeWay?.(process.stdout);
   const text = process.stdout.isTTY ? forTerminal(String(given)) : given;
   try {
     // To a file, Node's stream makes one write, and does not notice when a filling disk takes only part of it.

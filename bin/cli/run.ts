@@ -8,7 +8,17 @@ import { upgradeIfNeeded } from '../../workflows/upgrade/upgrade.ts';
 import { errorReport } from '../../wrapper/call/report.ts';
 import { COMMANDS, GROUPS } from '../commands/index.ts';
 import type { Command } from './command.ts';
-import { checkStdout, log, print, printError, printJson, printResult } from './output.ts';
+import {
+  checkStdout,
+  isPersonLooking,
+  keepPlainLines,
+  log,
+  print,
+  printError,
+  printJson,
+  printResult,
+  tell,
+} from './output.ts';
 import { parseValues, tokenize } from './parse.ts';
 import { InterruptedError } from './signals.ts';
 
@@ -18,6 +28,9 @@ const TOPICS = [...Object.keys(COMMANDS), ...Object.keys(GROUPS), 'help', 'compl
 /** Runs one command line and returns its exit code. Every error is caught and reported here. */
 export async function runCommandLine(argv: string[]): Promise<number> {
   onWarning(({ message }) => log(`warning: ${message}`));
+  // A dumb terminal cannot take a line back.
+  const showsProgress = isPersonLooking(process.stderr) && process.env.TERM !== 'dumb';
+  if (argv.includes('--json')) keepPlainLines();
   const [first = ''] = argv;
   let command: Command | undefined;
   try {
@@ -45,6 +58,7 @@ export async function runCommandLine(argv: string[]): Promise<number> {
     const result = await command.run(values, {
       flags: flagsOf(command.options ?? {}),
       strict: strict === true,
+      ...(showsProgress && (await import('../live/progress.ts')).showProgress()),
     });
     const { render, screen } = command;
     if (typeof result !== 'number')
@@ -102,7 +116,7 @@ async function help(words: string[]): Promise<number> {
 
 async function reportError(thrown: unknown, command: Command | undefined, json: boolean): Promise<number> {
   const error = explain(thrown);
-  if (error.kind === 'bug' && thrown instanceof Error) process.stderr.write(maskSecrets(`${thrown.stack}\n`));
+  if (error.kind === 'bug' && thrown instanceof Error) tell([maskSecrets(`${thrown.stack}`)]);
   const report = command?.describeError?.(error) ?? { ...command?.errorKeys, ...errorReport(error) };
   if (error instanceof InterruptedError) report.exit_code = error.exitCode;
   if (json) await printJson(report);

@@ -2,17 +2,14 @@ import { homedir } from 'node:os';
 import { stripVTControlCharacters } from 'node:util';
 import { formatDuration } from '../../classifier/verdict.ts';
 import type { Usage } from '../../wrapper/call/report-schema.ts';
-import { joinPresent, oneLine, paint, widthOf, wrap } from './output.ts';
+import { joinPresent, type Mark, mark, oneLine, paint, widthOf, wrap } from './output.ts';
 
 // The standard for what a person sees. A screen is a headline, indented details, a blank line and next commands.
 // Each function takes anybody's text, and returns lines that are safe to print. `stream` is where they will go.
 
 type Stream = NodeJS.WriteStream;
 
-const MARKS = { good: ['green', '✓'], failed: ['red', '✗'], look: ['yellow', '!'] } as const;
-export type Mark = keyof typeof MARKS;
-
-export const mark = (kind: Mark, stream?: Stream): string => paint(MARKS[kind][0], MARKS[kind][1], stream);
+export { type Mark, mark };
 
 export const dim = (text: string, stream?: Stream): string => paint('dim', oneLine(text, stream), stream);
 

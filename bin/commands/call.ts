@@ -14,9 +14,8 @@ import { removeStaleReadAudit, writeAnswer } from '../../wrapper/state/logs.ts';
 import { installAgents } from '../../wrapper/vendors/agy/agents.ts';
 import { type CallValues, callFlags, callPositionals, readInput } from '../cli/call-input.ts';
 import { defineCommand } from '../cli/command.ts';
-import { log, print, printJson } from '../cli/output.ts';
+import { isPersonLooking, log, print, printJson, tell } from '../cli/output.ts';
 import { catchSignals } from '../cli/signals.ts';
-import { watchCall } from '../cli/terminal.ts';
 
 export const askCommand = defineCommand({
   summary: 'Ask a question; the agent can read files but not change them',
@@ -93,24 +92,42 @@ async function runCall(
 ): Promise<number> {
   const interruption = catchSignals();
   const { signal } = interruption;
-  const outcome = await makeCall(input, { ...context, ...watchCall(values.debug), signal });
+  const outcome = await makeCall(input, { ...context, ...(values.debug && (await echoVendor())), signal });
   const { answer } = outcome;
 
   const report = {
     ...outcome.report,
     exit_code: (answer === null && interruption.exitCode) || outcome.report.exit_code,
   };
-  const shown = values.json
-    ? await printJson(report)
-    : answer === null || wentToOutput(report, input.output) || (await print(answer));
+  const isSaved = wentToOutput(report, input.output);
+  const shown = values.json ? await printJson(report) : answer === null || isSaved || (await print(answer));
   if (!shown && answer !== null) {
     const saved =
       report.answer_file ??
       (await bookkeep('save the answer', () => writeAnswer(outcome.call.vendor, `${newId()}.txt`, answer)));
     if (saved) log(`writing to stdout failed, so the answer is in ${saved}`);
   }
-  logEnding({ ...outcome, report }, values.json);
+  // What a warning has said already is not said twice.
+  const note = withWarnings({}).warnings.reduce(
+    (rest, { message }) => rest.replace(` ${message}`, ''),
+    report.advice,
+  );
+  if (isPersonLooking(process.stderr)) {
+    const { callScreen } = await import('../cli/call-screen.ts');
+    const gap = answer !== null && !isSaved && process.stdout.isTTY ? [''] : [];
+    tell([...gap, ...callScreen({ ...outcome, report }, note, isSaved ? input.output : undefined)]);
+  } else logEnding({ ...outcome, report }, note, values.json);
   return report.exit_code;
+}
+
+/** A leader reads our stderr, so a vendor's own lines go there only on request. */
+async function echoVendor(): Promise<Pick<Context, 'onFact' | 'onStderr'>> {
+  const { visibleLine } = await import('../cli/terminal.ts');
+  const echo = (line: string) => tell([`vendor| ${visibleLine(line)}`]);
+  return {
+    onStderr: echo,
+    onFact: (fact) => fact.type === 'failure' && fact.resultError && echo(fact.resultError),
+  };
 }
 
 export function clearStaleAudit() {
@@ -118,7 +135,7 @@ export function clearStaleAudit() {
 }
 
 /** These come after the answer, so the last line that looks like a summary is ours, whatever the answer holds. */
-function logEnding({ report, verdict, digest, call, attempt }: Outcome, json = false): void {
+function logEnding({ report, verdict, digest, call, attempt }: Outcome, note: string, json = false): void {
   const wrapper = `[wrapper] ${call.vendor.label}`;
   if (verdict.cause === 'errored-reads' && attempt) {
     const { erroredTools, evidence, exitCode } = attempt;
@@ -126,14 +143,8 @@ function logEnding({ report, verdict, digest, call, attempt }: Outcome, json = f
       `${wrapper} admitted-with-errored-steps n=${erroredTools.length} tools=${JSON.stringify(erroredTools)} status='${evidence.status?.replace(/\W/g, '')}' rc=${exitCode}`,
     );
   }
-  // What a warning has said already is not said twice.
-  const note = withWarnings({}).warnings.reduce(
-    (rest, { message }) => rest.replace(` ${message}`, ''),
-    report.advice,
-  );
   if (verdict.token === 'ok' && note !== verdict.advice) log(`note: ${note}`);
-  // The read audit is for programs. On a terminal it would bury the answer, and the steps were already shown.
-  if (!json && !process.stderr.isTTY) log(`${wrapper} read-audit ${compactDigest(digest, MAX_DIGEST_BYTES)}`);
+  if (!json) log(`${wrapper} read-audit ${compactDigest(digest, MAX_DIGEST_BYTES)}`);
   if (report.read_audit_file) log(`read-audit-file: ${report.read_audit_file}`);
   log(
     `${wrapper} ${report.classification} exit=${report.exit_code} vendor=${report.vendor_exit_code ?? -1} elapsed=${report.elapsed_s.toFixed(1)}s`,
