@@ -13,8 +13,8 @@ export interface Context extends CallContext {
   call: typeof dispatch;
   /** The real path of the caller's folder, against which every relative path is read. */
   cwd: string;
-  /** Hears one line of progress, in our own words. */
-  onProgress?(line: string): void;
+  /** Hears one line of progress, in our own words. A line about a reviewer names it, and says if it has ended. */
+  onProgress?(line: string, about?: { reviewer?: string; ending?: 'good' | 'failed' }): void;
   /** Hears the id of a delegated task, before any work on it. */
   onTask?(id: string): Promise<unknown>;
   /** Lets `--continue` inherit a sandbox that can write. Only `call` sets it. */

@@ -7,6 +7,9 @@ const PREFIXED_ID = /\b[a-z]+-[0-9a-f]{8,}\b/;
 const LOG_ID = /\b\d{8}T\d+Z?-\d+-[0-9a-f]{8}\b/;
 const ID = new RegExp([LOG_ID, UUID, PREFIXED_ID].map(({ source }) => source).join('|'), 'g');
 
+/** A stand-in answers at once, so a screen is shown with a likelier time of the same width. */
+const FEW_SECONDS = /(?<=· | {2})\d s(?= ·|$)/gm;
+
 const CUT = /^ *\.\.\.\n/m;
 
 /** bash before 5.1, which macOS ships, leaves this out of its errors. */
@@ -108,7 +111,8 @@ export function openShell(world) {
     status = code;
     return places
       .reduce((text, [real, shown]) => text.replace(wrapped(real), shown), printed)
-      .replace(ID, fixId);
+      .replace(ID, fixId)
+      .replace(FEW_SECONDS, '8 s');
   };
 }
 
@@ -117,7 +121,7 @@ const wrapped = (path) => new RegExp(path.replace(/[^\w ]/g, '\\$&').replaceAll(
 
 /** script(1) gives the command a terminal, so that it prints what a person would see. */
 async function runInTerminal(world, command) {
-  const line = `stty cols 120; ${command}`;
+  const line = `stty cols 80; ${command}`;
   const args =
     process.platform === 'darwin' ? ['-q', '/dev/null', 'bash', '-c', line] : ['-qec', line, '/dev/null'];
   const env = { SHELL: '/bin/bash', TERM: 'dumb', GIT_PAGER: 'cat' };

@@ -52,7 +52,10 @@ export async function runLeg(
   const failure = reports.find(({ classification }) => classification !== 'ok');
   const flaw = results.find((result) => result.flaw)?.flaw;
   const status = failure ? 'failed' : flaw ? 'void' : 'counted';
-  context.onProgress?.(`${leg.name}: ${ENDINGS[status]}`);
+  context.onProgress?.(`${leg.name}: ${ENDINGS[status]}`, {
+    reviewer: leg.name,
+    ending: status === 'counted' ? 'good' : 'failed',
+  });
   const run: LegRun = {
     ...leg,
     status,
@@ -106,7 +109,7 @@ async function reviewPart(
   let flaw = '';
   let unproven: LegFinding[] = [];
   while (reports.length < TRIES) {
-    onProgress?.(`${leg.name}: reviewing part ${position}${flaw && ', once more'}`);
+    onProgress?.(`${leg.name}: reviewing part ${position}${flaw && ', once more'}`, { reviewer: leg.name });
     const asked = pickLines(part);
     const prompt =
       writePrompt(packet.brief + writeRole(leg.brief), part, position, binding, asked) +

@@ -40,6 +40,7 @@ export async function addSecondOpinions(
       if (given.size < findings.length)
         context.onProgress?.(
           `${leg.name}: gave no usable second opinion on ${findings.length - given.size} of ${findings.length}`,
+          { reviewer: leg.name, ending: 'failed' },
         );
       if (!report) return leg;
       const usage = sumUsage([leg.usage, report.usage]);
@@ -81,7 +82,7 @@ async function ask(leg: LegResult, findings: Finding[], prepared: Prepared, cont
   const blamed = sections.filter(({ path }) => findings.some(({ file }) => file === path));
   // Rules that cannot be read must not cost the review its verdict.
   const rules = await readReviewRules(change, blamed, config).catch(() => []);
-  context.onProgress?.(`${name}: giving a second opinion`);
+  context.onProgress?.(`${name}: giving a second opinion`, { reviewer: name });
   const call = {
     vendor,
     model: leg.model ?? undefined,

@@ -149,6 +149,7 @@ function readResult(result: JsonObject, turn: Turn): Fact[] {
   if (result.startup_failure_reason === 'resume_target_not_found' || NO_CONVERSATION.test(errors))
     return [{ type: 'lost' }];
   const usage = conversationUsage(result) ?? (isObject(result.usage) ? readUsage(result.usage) : undefined);
+  const cost = typeof result.total_cost_usd === 'number' ? result.total_cost_usd : 0;
   const text = asText(result.result);
   // A failed API call also says "success", and puts its error where the answer would be.
   const isOwnText = turn.notice || (!turn.hasReplied && isUnflaggedError(result, usage));
@@ -163,7 +164,7 @@ function readResult(result: JsonObject, turn: Turn): Fact[] {
       claimsSuccess: !failed,
       response: failed ? '' : turn.replyEndingIn(text),
       structured: result.structured_output,
-      usage,
+      usage: usage && cost > 0 ? { ...usage, cost_usd: cost } : usage,
       isUnbilled: asObject(result.usage).output_tokens === 0,
       durationSeconds: asCount(result.duration_ms) / 1000 || undefined,
     },
