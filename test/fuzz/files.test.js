@@ -21,7 +21,7 @@ const YAML_FILES = {
     repositoryFileSchema,
     {
       review: { legs: ['agy', 'claude'], exclude: ['*.lock'] },
-      delegate: { setup: 'npm ci', verify: ['npm test'] },
+      delegate: { setup: 'npm ci', verify: ['npm test'], tidy: 'npm run format', checks: ['test/**'] },
       roles: { tester: { vendor: 'agy', brief: 'Read the tests.\nBe brief.' } },
     },
   ],

@@ -1,6 +1,7 @@
 // `npm run stress -- [OPERATIONS] [FOLDER]`, on Linux: mixed calls, jobs and applies, with random SIGKILLs.
 // FOLDER, if given, must be an empty filesystem of a few dozen megabytes. It holds the state, and is filled now and then.
 // Then it plays the scenarios of scenarios.js for SCENARIO_SECONDS (600), killing two in five of their commands.
+// SCENARIOS=edits,fix plays only those.
 // Last, it races steering against cancelling and SIGKILL, for STEERING_ROUNDS rounds (200).
 import { spawn, spawnSync } from 'node:child_process';
 import {
@@ -144,7 +145,7 @@ async function harass(isDone, pauseMs, disk) {
 /** Returns how often each scenario was played. */
 async function playScenarios(seconds) {
   const standIn = { ...env, ...installStandIn(bench.root) };
-  const names = Object.keys(SCENARIOS);
+  const names = process.env.SCENARIOS?.split(',') ?? Object.keys(SCENARIOS);
   const played = Object.fromEntries(names.map((name) => [name, 0]));
   const end = performance.now() + seconds * 1000;
   const isOver = () => performance.now() >= end;
@@ -226,8 +227,11 @@ console.log({
   faults,
 });
 bench.remove();
-const race = spawnSync('npx', ['vitest', 'run', 'test/workflows/jobs/steering-race.slow.test.js'], {
-  env: { STEERING_ROUNDS: '200', ...process.env },
-  stdio: 'inherit',
-});
+const race =
+  process.env.STEERING_ROUNDS === '0'
+    ? { status: 0 }
+    : spawnSync('npx', ['vitest', 'run', 'test/workflows/jobs/steering-race.slow.test.js'], {
+        env: { STEERING_ROUNDS: '200', ...process.env },
+        stdio: 'inherit',
+      });
 process.exitCode = faults.length > 0 || race.status !== 0 ? 1 : 0;

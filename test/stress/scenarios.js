@@ -4,7 +4,7 @@ import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { FILES, SPARE } from './model.js';
+import { DOUBTFUL, FILES, SPARE } from './model.js';
 
 const VERIFY = FILES.flatMap((file) => ['--verify', `grep -qx fixed ${file}`]);
 const verdictOf = async ({ run }) => (await run(['review', 'check'])).json.verdict;
@@ -23,7 +23,88 @@ function assertAnswer({ json }, word) {
   assert.equal(json.answer?.trim(), word, json.reason);
 }
 
+const findTask = async ({ cwd, run }) =>
+  (await run(['delegate', 'list'])).json.find(({ repository }) => repository === cwd);
+
+/** Starts a task, and continues it if it was killed, until it is verified. */
+async function verifiedTask(project, command) {
+  let [ran, task] = [];
+  while (!task) {
+    ran = await project.risk(command);
+    task = await findTask(project);
+    assert.ok(task || !ran, ran?.stdout);
+  }
+  const { json } = ran ?? (await persist(project, ['delegate', 'continue', task.delegation_id]));
+  assert.equal(json.outcome, 'verified', json.reason);
+  return task.delegation_id;
+}
+
+/** After each kill, every file is whole, as it was or as `wanted` has it, and nothing of Git's has moved. */
+async function landAsEdits(project, id, wanted) {
+  const { risk, git, head, read } = project;
+  const gitState = () => [head(), git('ls-files', '--stage').stdout];
+  const [state, status] = [gitState(), git('status', '--short').stdout];
+  const before = Object.fromEntries(Object.keys(wanted).map((file) => [file, read(file)]));
+  while (await findTask(project)) {
+    const landing = await risk(['delegate', 'land', id]);
+    for (const file in wanted) assert.ok([before[file], wanted[file]].includes(read(file)), read(file));
+    assert.deepEqual(gitState(), state);
+    if (landing) assert.equal(landing.json.outcome, 'landed', landing.json.reason);
+    else await sleep(1000);
+  }
+  for (const file in wanted) assert.equal(read(file), wanted[file]);
+  assert.equal(git('status', '--short').stdout, status);
+  assert.equal(git('branch').stdout, '* main\n');
+}
+
 export const SCENARIOS = {
+  async edits(project) {
+    const { git, read, write } = project;
+    for (const file of FILES) write(file, 'mine\n');
+    git('add', FILES[0]);
+    write('new.txt', 'untracked\n');
+    const id = await verifiedTask(project, ['delegate', ...VERIFY, '--prompt', 'Add a line']);
+    assert.deepEqual(FILES.map(read), ['mine\n', 'mine\n']);
+    write(FILES[0], 'since\nmine\n');
+    if (Math.random() < 0.5) write('new.txt', 'edited meanwhile\n');
+    const merged = { [FILES[0]]: 'since\nmine\nfixed\n', [FILES[1]]: 'mine\nfixed\n' };
+    await landAsEdits(project, id, { ...merged, 'new.txt': read('new.txt') });
+  },
+
+  async fix(project) {
+    project.write('app.js', 'divide(0);\n');
+    assert.equal((await persist(project, ['review'])).json.verdict, 'blocked');
+    const id = await verifiedTask(project, ['fix', '--verify', 'grep -qF "divide(1)" app.js']);
+    assert.notEqual(await verdictOf(project), 'pass');
+    await landAsEdits(project, id, { 'app.js': 'divide(1);\n' });
+    assert.equal(await verdictOf(project), 'pass');
+  },
+
+  async confirmation(project) {
+    assertAnswer(await persist(project, ['ask', 'say:doubtful']), DOUBTFUL);
+    const { json } = await persist(project, ['ask', '-c', 'say:refusing']);
+    assert.deepEqual([json.classification, json.answer, json.attempts], ['vendor-error', null, 2]);
+  },
+
+  async extend(project, word) {
+    const { cwd, risk, run, write } = project;
+    // A job of its own state folder starts at once, however many others wait.
+    const own = { AGY_DISPATCH_HOME: `${cwd}-state` };
+    const started = performance.now();
+    const { job_id } = (await run(['job', 'start', '--timeout', '8', '--prompt', `say:late-${word}`], own))
+      .json;
+    const ran = await Promise.all([1, 2, 3].map(() => risk(['job', 'extend', job_id, '100'], own)));
+    const last = await run(['job', 'extend', job_id, '100'], own);
+    const isInTime = performance.now() - started < 8000;
+    await sleep(10_000);
+    write('go', '');
+    const { json } = await run(['job', 'wait', job_id], own);
+    if (!isInTime || (json.jobs?.[0] ?? json).state === 'lost') return;
+    const { extra_s } = last.json.jobs[0];
+    assert.ok(extra_s > 100 * ran.filter(Boolean).length && extra_s <= 400, `${extra_s} s were added`);
+    assertAnswer(await run(['job', 'result', job_id], own), `late-${word}`);
+  },
+
   async review(project) {
     const { risk, write } = project;
     write('app.js', 'divide(0);\n');
@@ -40,16 +121,14 @@ export const SCENARIOS = {
   },
 
   async delegate(project) {
-    const { cwd, risk, run, git, head, read, write } = project;
+    const { risk, git, head, read, write } = project;
     const holdsFix = (commit) => FILES.every((file) => git('show', `${commit}:${file}`).stdout === 'fixed\n');
-    const findTask = async () =>
-      (await run(['delegate', 'list'])).json.find(({ repository }) => repository === cwd);
     write('notes.txt', 'unstaged\n');
     const start = head();
     let task;
     while (!task) {
       await risk(['delegate', '--rounds', '1', ...VERIFY, '--prompt', 'Try it']);
-      task = await findTask();
+      task = await findTask(project);
     }
     const id = task.delegation_id;
     assert.match(task.state, /^(partially_verified|interrupted)$/);
@@ -62,7 +141,7 @@ export const SCENARIOS = {
     assert.ok(holdsFix(commit));
     if (Math.random() < 0.5) git('commit', '--allow-empty', '--message=Meanwhile');
     const before = head();
-    while (await findTask()) {
+    while (await findTask(project)) {
       const landing = await risk(['delegate', 'land', id]);
       assert.ok(head() === before || holdsFix('main'), 'the branch is half landed');
       if (landing) assert.equal(landing.json.outcome, 'landed', landing.json.reason);
