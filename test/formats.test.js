@@ -140,6 +140,18 @@ test.for(Object.entries(STORED))(
   },
 );
 
+test.for([
+  ['task', recordSchema, (record) => record],
+  ['task', recordSchema.shape.task, (record) => record.task],
+  ['rules', rulebookSchema.shape.rules.def.element, (book) => book.rules],
+])("each key of a stored %s is in a sample of today's format", ([kind, schema, partsOf]) => {
+  const parts = sampleFiles('format-2')
+    .filter((name) => STORED[kind][1].test(name))
+    .flatMap((name) => partsOf(JSON.parse(readSample('format-2', name))));
+
+  expect(new Set(parts.flatMap(Object.keys))).toEqual(new Set(Object.keys(schema.shape)));
+});
+
 test.for(['release-1.0.0', 'release-1.6'])(
   'each job and task of %s is whole once upgraded',
   async (release) => {
@@ -181,8 +193,8 @@ test('every schema that carries a format is listed as stored', async () => {
 });
 
 test('whatever is kept in the state folder after a call has a sample', () => {
-  // The last three are in the formats of package managers, of Git and of the user.
-  const passing = ['clones', 'running', 'spares', 'gemini-homes', 'caches', 'saved.git', 'kept'];
+  // `running` holds empty files on Windows, and the others hold the files of Git, of a vendor or of a package manager.
+  const passing = ['clones', 'running', 'spares', 'gemini-homes', 'caches', 'saved.git'];
   const namesIn = (pattern) =>
     new Set(findInSource(pattern).flatMap(({ path, name }) => (path.includes('/upgrade/') ? [] : name)));
   const sampled = (folder) => readdirSync(join(SAMPLES, 'format-2', folder));
