@@ -1,4 +1,4 @@
-// Whoever moves from triad-dispatch relies on what is here, and references/from-triad-dispatch.md promises it.
+// Whoever moves from triad-dispatch relies on what is here, and references/commands.md promises it.
 
 const VARIABLES: Partial<Record<string, string>> = {
   AGY_BIN: 'TRIAD_AGY_BIN',
