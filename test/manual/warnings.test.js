@@ -16,7 +16,9 @@ test('commands.md lists exactly the warnings that the source raises', () => {
     .filter((path) => path.endsWith('.ts') && !path.startsWith('workflows/demo/'))
     .map(read)
     .join('\n');
-  const [, section] = read('references/commands.md').split('\n## Warnings\n');
+  const section = read('references/commands.md')
+    .split('\n## ')
+    .find((text) => text.startsWith('Warnings\n'));
 
   expect(codesIn(section, /^\| `([a-z-]+)`/gm)).toEqual(codesIn(source, RAISED));
 });
