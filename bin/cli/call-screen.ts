@@ -65,6 +65,9 @@ const costOf = ({ elapsed_s, usage }: Partial<Report>) =>
 
 type Failure = Pick<Report, 'reason' | 'advice'> & Partial<Report>;
 
+/** Our own words say all that there is to say about these, so the vendor's would only repeat them. */
+const EXPLAINED: Token[] = [...UNAVAILABLE_TOKENS, 'timeout'];
+
 /** The advice for an unknown failure says in prose what the screen gives as commands. */
 const REPAIR_ADVICE = /^Run `agy-dispatch repair .*? `agy-dispatch show`\. ?/;
 
@@ -75,26 +78,23 @@ export function failureScreen(
   stream = process.stderr as NodeJS.WriteStream,
 ): string[] {
   const { classification, vendor, run_log, partial_answer_file: partial } = report;
-  // Our own words say all that there is to say about a vendor that is unavailable.
-  const isExplained = UNAVAILABLE_TOKENS.some((token) => token === classification);
+  const isExplained = EXPLAINED.some((token) => token === classification);
   const said = errors && !isExplained ? errorLines(errors, stream) : [];
   const isUnknown = classification === 'unknown' && vendor;
   const title = isUnknown ? `${vendor} ${WORDS.unknown}${said.length > 0 ? ':' : ''}` : report.reason;
   const advice = withoutAsides(report.advice.replace(REPAIR_ADVICE, ''));
   const names = (text: string) => advice.includes(text);
-  const withPath = advice.replace('partial_answer_file', () =>
-    partial ? shortPath(partial) : 'the run-log',
-  );
+  const note = dotted(vendor && !title.includes(vendor) && vendor, costOf(report));
   return [
-    ...headline('failed', title, costOf(report), stream),
+    ...headline('failed', title, note, stream),
     ...said,
-    ...detail(withPath, 2, stream),
-    ...(partial && !names('partial_answer_file')
-      ? detail(`What it had written is in ${shortPath(partial)}`, 2, stream)
-      : []),
+    // That file's path is wider than a screen, and `show` gives it.
+    ...detail(advice.replace('partial_answer_file', 'a saved file'), 2, stream),
     ...nextSteps(
       [
-        run_log && !names('agy-dispatch show') ? ['show', 'see the run'] : null,
+        run_log && !names('agy-dispatch show')
+          ? ['show', partial ? 'see the run, and where its text is saved' : 'see the run']
+          : null,
         run_log && report.next_action === 'repair' ? ['repair', 'have a model learn this error'] : null,
         classification === 'oauth-env' && !names('agy-dispatch doctor') && ['doctor', 'check the sign-in'],
       ],

@@ -65,7 +65,10 @@ export const mark = (kind: Mark, stream?: NodeJS.WriteStream): string =>
 
 /** Our advice without the remarks that it makes to agents. */
 export const withoutAsides = (advice: string): string =>
-  advice.replace(/ \(an agent must [^)]*\)| ?An agent must report this to its user\./g, '');
+  advice.replace(
+    / \(an agent must [^)]*\)|, (?:so|which) an agent must [^.]*| ?An agent must report this to its user\./g,
+    '',
+  );
 
 /**
  * Wraps prose to the terminal behind a hanging indent. A pipe gets one line, which is easier to search.

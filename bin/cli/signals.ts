@@ -1,6 +1,7 @@
 import { AdvisedError } from '../../base/errors.ts';
 import { signalExit } from '../../base/os/processes/supervise.ts';
 import { collectSignals } from '../../base/os/windows/presence.ts';
+import { isPersonLooking } from './output.ts';
 
 /** SIGBREAK is Windows's Ctrl-Break. */
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGBREAK'] as const;
@@ -22,6 +23,8 @@ export function catchSignals(): Interruption {
   const controller = new AbortController();
   const interruption: Interruption = { signal: controller.signal };
   function stop(received: NodeJS.Signals): void {
+    // The terminal has echoed `^C`, and the next line would begin behind it.
+    if (received === 'SIGINT' && isPersonLooking(process.stderr)) process.stderr.write('\r\x1b[K');
     // The listener is never removed, since the lock library kills the process if its own listener is the only one.
     if (interruption.exitCode) process.exit(interruption.exitCode);
     interruption.exitCode = signalExit(received);

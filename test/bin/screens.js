@@ -12,5 +12,19 @@ export async function linesAfter(world, command, columns = 80) {
   return joined.split('\n').map((line) => line.trimEnd());
 }
 
-export const vendorLines = async (turn, command) =>
-  (await linesAfter(createWorld(turns(turn)), command)).filter((line) => line.startsWith('vendor| '));
+/** What one command prints when agy plays this turn, without the typed line and the prompt. */
+export async function screenOf(turn, command, env) {
+  const world = createWorld(turns(turn));
+  world.write('src/retry.js', '');
+  Object.assign(world.env, env);
+  return steady(await linesAfter(world, command));
+}
+
+/** Times and the gap before a note differ from run to run. */
+export const steady = (lines) =>
+  lines
+    .slice(
+      lines.findIndex((line) => line.endsWith('echo "exit $?"')) + 1,
+      lines.findLastIndex((line) => /^exit \d+$/.test(line)) + 1,
+    )
+    .map((line) => line.replace(/\b\d+ s\b/, 'N s').replace(/ {2,}(?=N s|agy ·)/, '  '));
