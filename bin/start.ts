@@ -4,10 +4,16 @@ import { accessSync, constants, mkdirSync, readFileSync, renameSync, statSync, w
 import { Script } from 'node:vm';
 
 const CACHE = `${__dirname}/.cache`;
-const unsaved: (() => void)[] = [];
+const MAX_USES_CHARS = 4000;
+/** The command and the names of its flags, which decide what code runs. */
+const USE = `[${process.argv.slice(2).filter((word, at) => (at ? /^--[a-z-]+$/ : /^[a-z-]+$/).test(word))}]`;
+const unsaved: ((exitCode: number) => void)[] = [];
 
-// V8 compiles a function when it first runs, so the caches are taken once the command has done its work.
-process.once('exit', () => unsaved.forEach(orNothing));
+// V8 compiles a function when it first runs, so a cache is taken once the command has done its work. It is taken
+// again when another use first succeeds, or it would only ever hold what the very first command needed.
+process.once('exit', (exitCode) => {
+  for (const renew of unsaved) orNothing(() => renew(exitCode));
+});
 load('./main.cjs');
 
 /** The `require` of the bundle's own files. */
@@ -34,9 +40,15 @@ function compile(filename: string, source: Buffer): Script {
   const { ino, ctimeMs } = statSync(filename);
   const identity = Buffer.from(`${ino} ${ctimeMs} ${source.length}\n`);
   const saved = orNothing(() => readFileSync(path));
-  const cachedData = after(source, after(identity, saved));
-  const script = new Script(code, { filename, cachedData });
-  if (!cachedData || script.cachedDataRejected) unsaved.push(() => save(path, [identity, source], script));
+  const rest = after(source, after(identity, saved));
+  const start = (rest?.indexOf('\n') ?? 0) + 1;
+  const script = new Script(code, { filename, cachedData: rest?.subarray(start) });
+  const uses = script.cachedDataRejected ? undefined : rest?.toString('latin1', 0, start);
+  unsaved.push((exitCode) => {
+    const isNew = exitCode === 0 && !uses?.includes(USE);
+    if (!uses || (isNew && uses.length < MAX_USES_CHARS))
+      save(path, [identity, source, Buffer.from((isNew ? USE : '') + (uses || '\n'))], script);
+  });
   return script;
 }
 

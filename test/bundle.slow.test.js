@@ -123,8 +123,8 @@ describe('the code cache', () => {
     return {
       cache,
       write: (word) => writeFileSync(join(lib, 'main.cjs'), `console.log('${word}');`),
-      run: async () =>
-        (await world.run([join(lib, 'start.cjs')], { program: process.execPath })).stdout.trim(),
+      run: async (...args) =>
+        (await world.run([join(lib, 'start.cjs'), ...args], { program: process.execPath })).stdout.trim(),
       file: () =>
         join(
           cache,
@@ -141,6 +141,15 @@ describe('the code cache', () => {
     expect([await program.run(), statSync(program.file()).ino]).toEqual(['first', ino]);
     program.write('later');
     expect(await program.run()).toBe('later');
+  });
+
+  test('is taken again once for each new command, and holds none of its text', async () => {
+    const program = install(createWorld(), 'lib');
+    program.write('first');
+    const after = async (...args) => (await program.run(...args)) && readFileSync(program.file(), 'latin1');
+    const [doctor, ask] = [await after('doctor'), await after('ask', 'my-question')];
+    expect([ask === doctor, ask.includes('my-question')]).toEqual([false, false]);
+    expect([await after('doctor'), await after('ask', 'another')]).toEqual([ask, ask]);
   });
 
   test('is not run if it was made elsewhere, even behind the right source', async () => {
