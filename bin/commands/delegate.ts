@@ -20,9 +20,9 @@ import { promptFlags, readPrompt, refuseFileName } from '../cli/call-input.ts';
 import { defineCommand } from '../cli/command.ts';
 import { paragraph, write } from '../cli/output.ts';
 import { interruptible } from '../cli/signals.ts';
-import { showProgress, watchCall } from '../cli/terminal.ts';
 import { renderDelegation, renderLanding, renderListed } from '../render/delegation.ts';
 
+const screens = () => import('../render/delegation-screen.ts');
 const SUBCOMMANDS = ['continue', 'diff', 'land', 'list', 'discard'].map((word) => `delegate ${word}`);
 const text = { type: 'string', describe: 'The task for the agent, instead of --prompt' } as const;
 const latestId = {
@@ -50,6 +50,7 @@ export const delegateCommand = defineCommand({
     return run({ ...values, prompt }, context, { background, json });
   },
   render: renderDelegation,
+  screen: async (result) => (await screens()).showDelegation(result),
 });
 
 export const continueCommand = defineCommand({
@@ -67,6 +68,7 @@ export const continueCommand = defineCommand({
     return run({ ...values, prompt, resume: chooseTask(id, context.cwd) }, context, { background, json });
   },
   render: renderDelegation,
+  screen: async (result) => (await screens()).showDelegation(result),
 });
 
 function run(
@@ -74,8 +76,7 @@ function run(
   context: Context,
   how: { background?: boolean; json?: boolean },
 ): Promise<Delegation | number> {
-  const listening = { ...context, ...watchCall(), onProgress: showProgress };
-  return perform(delegateOperation, { kind: 'delegate', request }, listening, how);
+  return perform(delegateOperation, { kind: 'delegate', request }, context, how);
 }
 
 export const listCommand = defineCommand({
@@ -83,6 +84,7 @@ export const listCommand = defineCommand({
   example: 'delegate list',
   run: listDelegations,
   render: (tasks) => [tasks.map(renderListed).join('\n\n') || 'Nothing has been delegated.'],
+  screen: async (result) => (await screens()).showTasks(result),
 });
 
 export const discardCommand = defineCommand({
@@ -118,9 +120,8 @@ export const landCommand = defineCommand({
   errorKeys: delegateOperation.errorKeys,
   async run({ id, json, ...request }, caller) {
     const context = await withConfig(caller);
-    return interruptible((signal) =>
-      land(chooseTask(id, context.cwd), request, { ...context, onProgress: showProgress, signal }),
-    );
+    return interruptible((signal) => land(chooseTask(id, context.cwd), request, { ...context, signal }));
   },
   render: renderLanding,
+  screen: async (result) => (await screens()).showLanding(result),
 });

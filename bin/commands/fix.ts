@@ -6,7 +6,6 @@ import { background } from '../../workflows/jobs/options.ts';
 import { perform } from '../cli/background.ts';
 import { promptFlags, readPrompt } from '../cli/call-input.ts';
 import { defineCommand } from '../cli/command.ts';
-import { showProgress, watchCall } from '../cli/terminal.ts';
 import { renderDelegation } from '../render/delegation.ts';
 
 const { findings, ...options } = fixOptions;
@@ -22,8 +21,8 @@ export const command = defineCommand({
     const prompt =
       promptFile === undefined ? values.prompt : await readPrompt({ ...values, promptFile }, context);
     const request = await requestToFix({ ...values, prompt }, context);
-    const listening = { ...context, ...watchCall(), onProgress: showProgress };
-    return perform(delegateOperation, { kind: 'delegate', request }, listening, { background, json });
+    return perform(delegateOperation, { kind: 'delegate', request }, context, { background, json });
   },
   render: renderDelegation,
+  screen: async (result) => (await import('../render/delegation-screen.ts')).showDelegation(result),
 });

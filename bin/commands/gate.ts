@@ -25,4 +25,5 @@ export const command = defineCommand({
       ? [paragraph(`Left open by ${confinement.sandbox}: ${confinement.left_open.join(' ')}`)]
       : []),
   ],
+  screen: async (result) => (await import('../render/delegation-screen.ts')).showGate(result),
 });

@@ -16,15 +16,16 @@ import { previewReview } from '../../workflows/review/review.ts';
 import { waive } from '../../workflows/review/waive.ts';
 import { perform } from '../cli/background.ts';
 import { defineCommand } from '../cli/command.ts';
-import { log, paragraph, printResult } from '../cli/output.ts';
-import { showProgress } from '../cli/terminal.ts';
-import { renderEstimate, renderMarkdown, renderReview } from '../render/review.ts';
+import { isPersonLooking, log, paragraph, printResult } from '../cli/output.ts';
+import { renderEstimate, renderReview } from '../render/review.ts';
+import { renderMarkdown } from '../render/review-markdown.ts';
 import { leftOut } from '../render/review-words.ts';
 
 const MAX_PUSH_BYTES = 16 << 20;
 /** Without this limit, one long finding could push all the others out of the comment. */
 const MAX_QUOTE_LENGTH = 2000;
 
+const screens = () => import('../render/review-screen.ts');
 const { commit, ...flags } = reviewOperation.options;
 
 export const reviewCommand = defineCommand({
@@ -37,11 +38,15 @@ export const reviewCommand = defineCommand({
     refuseSlip(request.commit);
     const context = await withConfig(caller);
     if (request.dryRun) return (await previewReview(request, context)).estimate;
-    const listening = { ...context, onEstimate: announce, onProgress: showProgress };
+    const listening = { ...context, onEstimate: announce };
     return perform(reviewOperation, { kind: 'review', request }, listening, { background, json });
   },
   render: (result, { format }) =>
     'dry_run' in result ? renderEstimate(result) : renderReview(result, format),
+  async screen(result, request) {
+    const { showEstimate, showReview } = await screens();
+    return 'dry_run' in result ? showEstimate(result, request) : showReview(result, request);
+  },
 });
 
 export const showCommand = defineCommand({
@@ -50,7 +55,12 @@ export const showCommand = defineCommand({
   options: { format: reviewOptions.format, cwd: reviewOptions.cwd },
   async run({ format, cwd, json }) {
     const review = await latestReview(await repositoryIn(cwd));
-    await printResult(review, json, () => renderReview(review, format));
+    await printResult(
+      review,
+      json,
+      () => renderReview(review, format),
+      async () => (await screens()).showReview(review, { format, cwd }, true),
+    );
     return 0;
   },
 });
@@ -89,6 +99,7 @@ export const checkCommand = defineCommand({
     return checkReview(repository, { base, staged, push, cwd });
   },
   render: ({ verdict, reason, advice }) => [paragraph(`${verdict}: ${reason}. ${advice}`)],
+  screen: async (result) => (await screens()).showCheck(result),
 });
 
 export const waiveCommand = defineCommand({
@@ -112,6 +123,7 @@ export const waiveCommand = defineCommand({
   render: ({ verdict, reason }, { finding }) => [
     paragraph(`Waived ${finding}. The review's verdict is now ${verdict}: ${reason}.`),
   ],
+  screen: async (review, { finding, cwd }) => (await screens()).showWaiver(review, finding, cwd),
 });
 
 export const commentCommand = defineCommand({
@@ -142,7 +154,9 @@ function refuseSlip(name = ''): void {
 
 const repositoryIn = (cwd = '.') => requireRepository(boundedPath(cwd, '--cwd'));
 
+/** A person sees a line for each reviewer instead, and then the screen. */
 function announce({ range, files, left_out, bytes, legs, calls }: Estimate): void {
+  if (isPersonLooking(process.stderr)) return;
   log(
     `reviewing ${range}: ${plural(files.length, 'file')}, ${plural(bytes, 'byte')}, ${plural(calls, 'call')} to ${legs.map(({ name }) => name).join(', ')}`,
   );

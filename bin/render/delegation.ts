@@ -7,11 +7,10 @@ import type { Delegation, Doubt } from '../../workflows/delegate/result.ts';
 import type { Reproduction, TaskReview } from '../../workflows/delegate/review/result.ts';
 import type { Listed } from '../../workflows/delegate/task/list.ts';
 import { fields, joinPresent, paint, paragraph, quote } from '../cli/output.ts';
+import { capped as cappedNames } from './review-shared.ts';
 import { said as findingText, place } from './review-words.ts';
 
 const COLOURS = { verified: 'green', partially_verified: 'yellow', rejected: 'red', blocked: 'red' } as const;
-
-const MAX_PATHS = 20;
 
 const DOUBTS: Record<Doubt['kind'], string> = {
   blind: 'The verifiers may never run these files as the worker left them',
@@ -20,12 +19,7 @@ const DOUBTS: Record<Doubt['kind'], string> = {
   'special-case': "These files treat the test's input specially",
 };
 
-function capped(names: string[]): string[] {
-  const rest = names.length - MAX_PATHS;
-  return [...names.slice(0, MAX_PATHS), ...(rest > 0 ? [`and ${rest} more`] : [])].map(
-    (name) => `  ${printable(name)}`,
-  );
-}
+const capped = (names: string[]) => cappedNames(names).map((name) => `  ${printable(name)}`);
 
 const PROOFS = {
   fixed: 'fixed (a check went from failing to passing)',

@@ -5,6 +5,7 @@ import { maskSecrets } from '../../base/secrets/find.ts';
 import { maskDeep, safeLine, titleOf } from '../../base/secrets/scrub.ts';
 import { takeCustody } from '../../base/store/custody.ts';
 import { FORMAT } from '../../base/store/files.ts';
+import { steadyNow } from '../../base/time.ts';
 import { bookkeep, warn } from '../../base/warnings.ts';
 import { refuseIfStopped } from '../../wrapper/call/preflight.ts';
 import { attach } from '../call/attachments.ts';
@@ -28,11 +29,13 @@ import { takeTurn } from './work/worker.ts';
 
 /** Has a worker edit its own worktree, and commits the edits if they pass the checks. With `resume`, it continues a task. */
 export function delegate(request: DelegateRequest, context: Context, pins?: Pins): Promise<Delegation> {
+  const startedAt = steadyNow();
   const run = () =>
     withScratch(async (scratch) => {
       const plan = await planDelegation(request, context, pins);
       const attached = await attach({ prompt: '', copies: plan.copies }, context, scratch);
-      return runPlan({ ...plan, attached }, context);
+      const result = await runPlan({ ...plan, attached }, context);
+      return { ...result, elapsed_s: Math.round(steadyNow() - startedAt) / 1000 };
     });
   return request.resume === undefined ? run() : withTask(request.resume, run);
 }

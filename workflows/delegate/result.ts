@@ -50,10 +50,22 @@ export const delegationSchema = z.object({
   retry_after_seconds: z.nullable(z.number()),
   run_log: textOrNull,
   rounds: z.int(),
+  /** What the worker used. */
   usage: z.nullable(usageSchema),
+  /** What the reviewers used, in all the rounds of this run. */
+  review_usage: z.optional(z.nullable(usageSchema)),
+  elapsed_s: z.optional(z.number()),
   diff: z.object({
     summary: z.string(),
-    files: z.array(z.object({ path: z.string(), change: z.enum(CHANGE_KINDS) })),
+    files: z.array(
+      z.object({
+        path: z.string(),
+        change: z.enum(CHANGE_KINDS),
+        /** Counts of lines, which a binary file lacks. */
+        added: z.optional(z.int()),
+        removed: z.optional(z.int()),
+      }),
+    ),
   }),
   checks: z.array(checkSchema),
   violations: z.array(violationSchema),

@@ -1,4 +1,5 @@
-import { git } from '../../base/git/git.ts';
+import { DIFF_TREE } from '../../base/git/diff.ts';
+import { git, splitNul } from '../../base/git/git.ts';
 import { sumUsage } from '../../wrapper/call/report.ts';
 import type { Report } from '../../wrapper/call/report-schema.ts';
 import type { Context } from '../context.ts';
@@ -28,7 +29,7 @@ export interface Run {
 }
 
 /** What has happened in a run so far. Only its result reads this. */
-interface Account extends Pick<Delegation, 'review' | 'findings'> {
+interface Account extends Pick<Delegation, 'review' | 'review_usage' | 'findings'> {
   rounds: number;
   /** The reports of the worker's calls. */
   calls: Report[];
@@ -77,6 +78,7 @@ export async function describeRun(run: Run, ruling: Ruling): Promise<Delegation>
   ];
   const summary = await git(shortstat, worktree.options).catch(() => '');
   const changes = await worktree.changesTo(ledger.tree).catch(() => ledger.changes);
+  const counts = await countLines(run);
   return {
     outcome,
     exit_code: DELEGATE_EXITS[outcome],
@@ -96,7 +98,11 @@ export async function describeRun(run: Run, ruling: Ruling): Promise<Delegation>
     run_log: last?.run_log ?? null,
     rounds: account.rounds,
     usage: sumUsage([...usages.values()]),
-    diff: { summary: summary.trim(), files: [...changes].map(([path, change]) => ({ path, change })) },
+    review_usage: account.review_usage,
+    diff: {
+      summary: summary.trim(),
+      files: [...changes].map(([path, change]) => ({ path, change, ...counts.get(path) })),
+    },
     checks: account.checks,
     violations,
     doubts: commit ? stored.task.doubts : [],
@@ -117,6 +123,22 @@ export async function describeRun(run: Run, ruling: Ruling): Promise<Delegation>
       : null,
   };
 }
+
+/** How many lines each text file gains and loses. */
+async function countLines({ plan, worktree, ledger }: Run) {
+  const numstat = [...DIFF_TREE, '--numstat', '-z', '--no-renames', plan.base, ledger.tree];
+  const rows = splitNul(await git(numstat, worktree.options).catch(() => ''));
+  return new Map(
+    rows.flatMap((row) => {
+      const [, added, removed, path] = /^(\d+)\t(\d+)\t(.*)$/s.exec(row) ?? [];
+      return path ? [[path, { added: Number(added), removed: Number(removed) }] as const] : [];
+    }),
+  );
+}
+
+/** Where the words of `adviseNext` begin in a result's advice. A screen shows only their commands. */
+export const NEXT_ADVICE =
+  /Nothing was merged\. Read|Nothing was committed, and the work|The branch \S+ is as it was before this run/;
 
 function adviseNext({ plan, stored, account }: Run, { commit, violations }: Ruling): string {
   const command = (words: string) => `\`agy-dispatch delegate ${words.replace('ID', plan.id)}\``;

@@ -116,6 +116,8 @@ const findingSchema = z.object({
   ...legFindingSchema.shape,
   families: z.array(family),
   blocking: z.boolean(),
+  /** The line that it names, from the reviewed files, masked and trimmed. A secret file gives none. */
+  source_line: z.optional(z.string()),
   /** False when the file or the line does not exist. */
   place_exists: z.boolean(),
   waived: waiverSchema,

@@ -23,6 +23,7 @@ import {
   unansweredClaims,
   withUnanswered,
 } from './findings/rounds.ts';
+import { withSourceLines } from './findings/source.ts';
 import { outsideBase, standingBlockers } from './findings/standing.ts';
 import { keyFindings } from './keys/added-keys.ts';
 import type { Leg } from './legs/choose.ts';
@@ -52,7 +53,8 @@ export function review(
     );
 
     const concluded = maskDeep(await conclude(prepared, maskDeep(runs.flat())));
-    const result = await addSecondOpinions(concluded, prepared, context);
+    const findings = await withSourceLines(concluded.findings, prepared, context.config);
+    const result = await addSecondOpinions({ ...concluded, findings }, prepared, context);
     return { ...result, receipt_file: await record(prepared, result) };
   });
 }

@@ -1,9 +1,8 @@
 import { UsageError } from '../../../base/errors.ts';
 import { resolveTree } from '../../../base/git/repository.ts';
-import { optionName } from '../../../base/options.ts';
 import { basename, dirname, join, relative, resolve } from '../../../base/os/path.ts';
 import { isInside, realPath } from '../../../base/os/paths.ts';
-import { shellQuote } from '../../../base/os/shell.ts';
+import { spellFlags } from '../../../base/spell-flags.ts';
 import { describeDoubts } from '../doubts/doubts.ts';
 import { type LandRequest, landOptions } from '../options.ts';
 import type { Doubt } from '../result.ts';
@@ -28,32 +27,30 @@ export function doubtSettler(id: string, given: LandRequest, root: string, cwd: 
     );
     if (given.force || open.length === 0) return;
     const paths = [...new Set(open.flatMap(({ paths }) => paths))].filter((path) => !accepted.includes(path));
-    const accept = [...accepted, ...paths].map((path) => relative(realPath(cwd), join(root, path)));
-    const more = open.every((doubt) => doubt.paths.length > 0) ? { accept } : { force: true };
+    const accept = accepted.map((path) => relative(realPath(cwd), join(root, path)));
     throw new LandingRefusal(
       'doubts',
       `the verifiers passed, but ${describeDoubts(open)}`,
-      `Read the change with \`agy-dispatch delegate diff ${id}\`. If it is right, run \`${landCommand(id, { ...given, ...more })}\`.`,
+      `Read the change with \`agy-dispatch delegate diff ${id}\`. If it is right, run \`agy-dispatch ${landAccepting(id, open, root, cwd, { ...given, accept })}\`.`,
       paths,
     );
   };
 }
 
-function landCommand(id: string, request: LandRequest): string {
-  const flags = Object.entries(landOptions).flatMap(([key, option]) => {
-    const name = optionName(key, 'name' in option ? option : {});
-    return [request[key as keyof LandRequest] ?? []].flat().map((value) => {
-      if (typeof value === 'boolean')
-        return value ? `--${name}` : 'negatable' in option ? `--no-${name}` : '';
-      return `--${name}${String(value).startsWith('-') ? '=' : ' '}${onOneLine(String(value))}`;
-    });
-  });
-  return ['agy-dispatch delegate land', id, ...flags.filter(Boolean)].join(' ');
+/** The arguments that land a task in spite of these doubts. `--accept` reads its paths from the current folder. */
+export function landAccepting(
+  id: string,
+  doubts: Doubt[],
+  root: string,
+  cwd: string,
+  given: LandRequest = {},
+): string {
+  const paths = doubts.flatMap(({ paths }) => paths).map((path) => relative(realPath(cwd), join(root, path)));
+  const more = doubts.every(({ paths }) => paths.length > 0)
+    ? { accept: [...new Set([...(given.accept ?? []), ...paths])] }
+    : { force: true };
+  return ['delegate land', id, ...spellFlags(landOptions, { ...given, ...more })].join(' ');
 }
-
-/** Advice is printed as one line, so a word that has several is spelled with escapes. */
-const onOneLine = (word: string) =>
-  word.includes('\n') ? `$'${word.replace(/['\\]/g, '\\$&').replace(/\r?\n/g, '\\n')}'` : shellQuote(word);
 
 /** Doubts are looked for only once the verifiers pass, and hold only for the commit that they passed on. */
 export async function requireInspected(

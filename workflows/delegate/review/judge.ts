@@ -1,5 +1,6 @@
 import { messageOf, UsageError } from '../../../base/errors.ts';
 import { diffTrees } from '../../../base/git/diff.ts';
+import { sumUsage } from '../../../wrapper/call/report.ts';
 import type { Context } from '../../context.ts';
 import type { Receipt } from '../../review/receipts.ts';
 import type { Finding, Review } from '../../review/result.ts';
@@ -54,7 +55,7 @@ export async function judgeReview(run: Run, ruling: Ruling): Promise<Ruling> {
 }
 
 /** Reviews the whole change since the branch's base. The reviewers are asked about each finding that was open before. */
-async function reviewTree({ plan, stored, ledger, context }: Run): Promise<Review> {
+async function reviewTree({ plan, stored, ledger, context, account }: Run): Promise<Review> {
   const { repository, id } = plan;
   const { record, task } = stored;
   const { tree } = ledger;
@@ -85,11 +86,13 @@ async function reviewTree({ plan, stored, ledger, context }: Run): Promise<Revie
     tree,
     head,
   };
-  return review(
+  const result = await review(
     { cwd, commit: head, legs: names, fallback, timeoutSeconds: task.request.timeoutSeconds },
     // Without the versions of the round before, each leg is sent the whole change.
     { ...context, task: { located, previous: previous && { ...previous, versions: undefined } } },
   );
+  account.review_usage = sumUsage([account.review_usage, ...result.legs.map(({ usage }) => usage)]);
+  return result;
 }
 
 async function ruleOnReview(run: Run, ruling: Ruling, result: Review): Promise<Ruling> {
@@ -100,13 +103,14 @@ async function ruleOnReview(run: Run, ruling: Ruling, result: Review): Promise<R
     reason,
     review_id,
     reviewers: legs.map(({ name }) => name),
-    blockers: blockersOf(result).map(({ id, file, line, severity, summary, trigger }) => ({
+    blockers: blockersOf(result).map(({ id, file, line, severity, summary, trigger, source_line }) => ({
       id,
       file,
       line,
       severity,
       summary,
       trigger,
+      source_line,
     })),
   };
   if (verdict === 'pass') return { ...ruling, reason: `${ruling.reason}; the review passed` };

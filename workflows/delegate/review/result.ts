@@ -19,6 +19,7 @@ export const taskReviewSchema = z.object({
       severity: true,
       summary: true,
       trigger: true,
+      source_line: true,
     }),
   ),
 });

@@ -94,7 +94,7 @@ export function linesApart(a: LegFinding, b: LegFinding): number {
 export const NEAR_LINES = 3;
 
 /** A digest of a line's text, by which a claim's place is found again after the lines above it have changed. */
-const anchorOf = (line: string): string => sha256(maskSecrets(line).trim()).slice(0, 8);
+export const anchorOf = (line: string): string => sha256(maskSecrets(line).trim()).slice(0, 8);
 
 /** DO NOT MERGE blocks by itself, so its findings are marked as blocking and a person can waive each one. */
 function objections({

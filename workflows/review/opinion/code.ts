@@ -3,9 +3,9 @@ import type { Config } from '../../../base/config/schema.ts';
 import { isInNewFile, readProse, readRows, type Section } from '../../../base/git/patch.ts';
 import { join, posix, standardPath } from '../../../base/os/path.ts';
 import { visible } from '../../../base/quote.ts';
-import { maskSecrets } from '../../../base/secrets/find.ts';
 import { clip } from '../../../base/text.ts';
 import type { Change } from '../change/change.ts';
+import { maskRepeats, maskSection } from '../keys/mask.ts';
 import { isSecretFile } from '../keys/screen.ts';
 
 /** What a reviewer may see of one file, with its secrets masked. */
@@ -14,6 +14,8 @@ export interface Code {
   rows: { line: number; text: string; signs: string; isNew: boolean }[];
   /** Its lines in the reviewed tree. */
   lines: string[];
+  /** No reviewer may read the file itself, as with a secret file. */
+  isWithheld: boolean;
 }
 
 const MAX_LINE_CHARS = 400;
@@ -31,7 +33,7 @@ export function codeReader(change: Change, sections: Section[], config: Config) 
     const isWithheld =
       /\.ipynb$/i.test(path) ||
       isSecretFile(section ?? { path }) ||
-      neverSend.entryCovering(join(root, path)) ||
+      Boolean(neverSend.entryCovering(join(root, path))) ||
       change.leftOut.some((file) => file.path === path) ||
       change.sections.some((file) => file.path === path && isSecretFile(file));
     const text = isWithheld ? undefined : await change.readFromTree?.(path).catch(() => undefined);
@@ -45,7 +47,8 @@ export function codeReader(change: Change, sections: Section[], config: Config) 
           ? []
           : { line: row.line ?? 0, text: row.text, signs: row.signs, isNew: isInNewFile(row) },
       ),
-      lines: text && !text.includes('\0') ? maskSecrets(text).split(/\r?\n/) : [],
+      lines: text && !text.includes('\0') ? maskFile(path, text).split(/\r?\n/) : [],
+      isWithheld,
     };
   }
   return (given: string): Promise<Code> => {
@@ -57,6 +60,12 @@ export function codeReader(change: Change, sections: Section[], config: Config) 
     files.set(path, code);
     return code;
   };
+}
+
+/** A whole file is masked as a change to it would be. */
+function maskFile(path: string, text: string): string {
+  const { section, values } = maskSection({ path, text }, true);
+  return maskRepeats([section], values)[0]?.text ?? '';
 }
 
 /** The lines around a place, each behind its number and its sign. They come from the change if the file is part of it. */
