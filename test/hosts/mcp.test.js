@@ -13,7 +13,13 @@ const CLIENTS = {
   },
   codex: {
     add: [],
-    flags: [],
+    // Codex waits only briefly for an optional server, and the scripted model calls the tool at once.
+    flags: [
+      '-c',
+      'mcp_servers.agy-dispatch.required=true',
+      '-c',
+      'mcp_servers.agy-dispatch.startup_timeout_sec=60',
+    ],
     call: { tool: 'exec', input: `text(await tools.mcp__agy_dispatch__ask(${JSON.stringify(input)}))` },
   },
 };
