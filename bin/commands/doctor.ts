@@ -9,12 +9,25 @@ import { verdictReport } from '../../wrapper/call/report.ts';
 import { SECONDS } from '../../wrapper/call/request.ts';
 import { listModels } from '../../wrapper/models.ts';
 import { vendorNamed } from '../../wrapper/vendors/index.ts';
+import { failureScreen } from '../cli/call-screen.ts';
 import { defineCommand } from '../cli/command.ts';
-import { log, paint, paragraph, printJson, table } from '../cli/output.ts';
+import {
+  isPersonLooking,
+  log,
+  mark,
+  paragraph,
+  printJson,
+  table,
+  tell,
+  withoutAsides,
+} from '../cli/output.ts';
 import { interruptible } from '../cli/signals.ts';
+import { outcome } from '../render/adaptive.ts';
 import { logFailure } from './call.ts';
 
-const COLOURS = { ok: 'green', note: 'yellow', problem: 'red' } as const;
+const MARKS = { ok: 'good', note: 'look', problem: 'failed' } as const;
+/** A person reads these in the place of two checks' names. */
+const PLAIN_NAMES: Partial<Record<string, string>> = { agybak: 'backups', wall: 'quota' };
 const STATUS_WIDTH = 9;
 
 export const doctorCommand = defineCommand({
@@ -36,7 +49,7 @@ export const doctorCommand = defineCommand({
       describe: 'Seconds allowed for each check (default: 15), or for each run of --rehearse (default: 90)',
     },
   },
-  run({ fix, live, rehearse, vendor, timeout }, { strict }) {
+  run({ fix, live, rehearse, vendor, timeout }, { strict, call }) {
     if (rehearse && (fix || live))
       throw new UsageError(`--rehearse does not go with --${fix ? 'fix' : 'live'}`, 'Give one of them.');
     if (vendor && !rehearse)
@@ -45,7 +58,7 @@ export const doctorCommand = defineCommand({
     if (rehearse) return interruptible((signal) => runRehearsal(vendor, { timeoutMs, signal }));
     return interruptible((signal) =>
       live
-        ? runLiveDoctor({ fix, strict, timeoutMs, signal }, log)
+        ? runLiveDoctor({ fix, strict, call, timeoutMs, signal }, log)
         : runDoctor({ fix, strict, timeoutMs, signal }),
     );
   },
@@ -53,15 +66,20 @@ export const doctorCommand = defineCommand({
 });
 
 function render({ ok, findings, report }: Diagnosis, { rehearse }: { rehearse?: boolean }): string[] {
+  const isPerson = isPersonLooking();
   const width = Math.max(...findings.map(({ check }) => check.length)) + 2;
-  const indent = ' '.repeat(STATUS_WIDTH + width);
+  const indent = ' '.repeat((isPerson ? 2 : STATUS_WIDTH) + width);
+  const lead = (check: string, status: keyof typeof MARKS) =>
+    isPerson
+      ? `${mark(MARKS[status])} ${(PLAIN_NAMES[check] ?? check).padEnd(width)}`
+      : status.padEnd(STATUS_WIDTH) + check.padEnd(width);
   const lines = findings.flatMap(({ check, status, message, fix }) => [
-    paragraph(message, paint(COLOURS[status], status.padEnd(STATUS_WIDTH)) + check.padEnd(width), indent),
-    ...(fix ? [paragraph(fix, `${indent}fix: `)] : []),
+    paragraph(message, lead(check, status), indent),
+    ...(fix ? [isPerson ? paragraph(withoutAsides(fix), indent) : paragraph(fix, `${indent}fix: `)] : []),
   ]);
   const success = rehearse ? 'Every kind of run that was rehearsed is confined.' : 'Calls can work.';
   const summary = ok ? success : `${plural(findings.filter(isProblem).length, 'problem')} to fix.`;
-  return [...lines, '', summary, ...(report ? ['', report] : [])];
+  return [...lines, '', ...outcome(ok ? 'good' : 'failed', summary), ...(report ? ['', report] : [])];
 }
 
 export const modelsCommand = defineCommand({
@@ -76,7 +94,8 @@ export const modelsCommand = defineCommand({
     if (Array.isArray(models)) return models;
     const report = verdictReport(models, { vendor: vendor.name });
     if (values.json) await printJson(report);
-    logFailure(report);
+    if (isPersonLooking(process.stderr)) tell(failureScreen(report));
+    else logFailure(report);
     return report.exit_code;
   },
   render: (models) => table(models.map(({ id, name }) => [id, name])),

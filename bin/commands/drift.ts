@@ -4,6 +4,7 @@ import { basename } from '../../base/os/path.ts';
 import { isScheduled, unschedule } from '../../base/os/schedule.ts';
 import { printable } from '../../base/text.ts';
 import { bookkeep } from '../../base/warnings.ts';
+import type { Caller } from '../../workflows/context.ts';
 import { checkDrift } from '../../workflows/health/drift/drift.ts';
 import {
   type DriftResult,
@@ -14,8 +15,9 @@ import {
 import { schedule } from '../../workflows/health/drift/schedule.ts';
 import { markRead } from '../../wrapper/state/drift.ts';
 import { defineCommand, type Values } from '../cli/command.ts';
-import { fields, log, paragraph, printResult, quote } from '../cli/output.ts';
+import { fields, isPersonLooking, log, printResult, quote } from '../cli/output.ts';
 import { interruptible } from '../cli/signals.ts';
+import { item, outcome, place } from '../render/adaptive.ts';
 
 const options = {
   update: { type: 'boolean', describe: 'Run `agy update` first' },
@@ -46,11 +48,11 @@ export const command = defineCommand({
   example: 'drift --schedule --dry-run',
   options,
   describeError: errorResult,
-  async run(flags, { strict }) {
+  async run(flags, caller) {
     validate(flags);
-    if (flags.schedule) return runSchedule(flags, strict);
+    if (flags.schedule) return runSchedule(flags, caller.strict);
     if (flags.unschedule) return runUnschedule(flags);
-    return flags.read ? runRead(flags) : runCheck(flags, strict);
+    return flags.read ? runRead(flags) : runCheck(flags, caller);
   },
 });
 
@@ -67,9 +69,9 @@ function validate(flags: Flags): void {
     throw new UsageError(`--${mode} does not go with --${optionName(extra, {})}`, 'Give one of them.');
 }
 
-async function runCheck({ update, deep, rehearse, json }: Flags, strict?: boolean): Promise<number> {
+async function runCheck({ update, deep, rehearse, json }: Flags, { strict, call }: Caller): Promise<number> {
   const result = await interruptible((signal) =>
-    checkDrift({ update, deep, rehearse, strict, signal, announce: log }),
+    checkDrift({ update, deep, rehearse, strict, call, signal, announce: log }),
   );
   const shown = await printResult(result, json, render);
   if (shown && process.stdout.isTTY && result.report) await markSeen(result.report);
@@ -80,12 +82,22 @@ function render(result: DriftResult): string[] {
   const { changes, version, report, unread_report } = result;
   const earlier = unread_report !== report && unread_report;
   return [
-    headline(result),
+    ...outcome(
+      result.exit_code === 0 ? 'good' : result.exit_code === 1 ? 'failed' : 'look',
+      headline(result),
+    ),
     ...changes.flatMap(({ severity, message, detail, fix }) => [
-      paragraph(`${message}.${fix ? ` ${fix}` : ''}`, severity.padEnd(6)),
+      item(severity === 'act' ? 'look' : undefined, severity.padEnd(6), `${message}.${fix ? ` ${fix}` : ''}`),
       ...(detail ? quote(detail) : []),
     ]),
-    ...fields({ agy: version, report, unread: earlier ? `${earlier} (see \`drift --read\`)` : null }),
+    ...fields(
+      {
+        agy: version,
+        report: report && place(report),
+        unread: earlier ? `${place(earlier)} (see \`drift --read\`)` : null,
+      },
+      isPersonLooking() ? '  ' : '',
+    ),
   ];
 }
 
@@ -110,7 +122,10 @@ async function runSchedule(
   await printResult({ exit_code: 0, dry_run: dryRun, scheduler, units }, json, () =>
     dryRun
       ? units.flatMap(({ path, text }) => [`# ${path ?? 'crontab'}`, text])
-      : [`Scheduled daily with ${scheduler}.`, ...units.map(({ path }) => `  ${path ?? 'a crontab line'}`)],
+      : [
+          ...outcome('good', `Scheduled daily with ${scheduler}.`),
+          ...units.map(({ path }) => `  ${place(path ?? 'a crontab line')}`),
+        ],
   );
   return 0;
 }
@@ -120,7 +135,9 @@ async function runUnschedule({ json, dryRun = false }: Flags): Promise<number> {
   const removed = dryRun ? [] : await unschedule();
   await printResult({ exit_code: 0, dry_run: dryRun, was_scheduled: wasScheduled, removed }, json, () => {
     if (!wasScheduled) return ['No daily run is scheduled.'];
-    return dryRun ? ['The daily run would be removed.'] : removed.map((what) => `Removed ${what}`);
+    return dryRun
+      ? ['The daily run would be removed.']
+      : removed.flatMap((what) => outcome('good', `Removed ${place(what)}`));
   });
   return 0;
 }

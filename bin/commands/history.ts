@@ -1,8 +1,13 @@
+import { basename } from '../../base/os/path.ts';
 import { titleOf } from '../../base/secrets/scrub.ts';
 import { parseMoment } from '../../base/time.ts';
+import { TOKEN_NAMES } from '../../classifier/tokens.ts';
 import { listQuestions, showQuestion } from '../../workflows/conversation/history.ts';
+import { failureWords } from '../cli/call-screen.ts';
 import { defineCommand } from '../cli/command.ts';
-import { clipToTerminal, fields, quote, table } from '../cli/output.ts';
+import { clipToTerminal, fields, isPersonLooking, quote, table } from '../cli/output.ts';
+import { dotted } from '../cli/screen.ts';
+import { markedTable, outcome } from '../render/adaptive.ts';
 import { ageOf } from '../render/job.ts';
 
 export const listCommand = defineCommand({
@@ -21,6 +26,18 @@ export const listCommand = defineCommand({
     listQuestions({ all, since: since === undefined ? undefined : parseMoment(since, '--since') }),
   render(questions, { all }) {
     if (questions.length === 0) return ['There are no questions.'];
+    if (isPersonLooking())
+      return markedTable(
+        ['ID', 'AGE', 'VENDOR', ...(all ? ['REPOSITORY'] : []), 'QUESTION'],
+        questions.map(({ id, time, vendor, classification, repository, prompt }) => [
+          classification === 'ok' ? 'good' : 'failed',
+          id,
+          ageOf(time),
+          vendor,
+          ...(all ? [basename(repository)] : []),
+          titleOf(prompt),
+        ]),
+      );
     const lines = table([
       ['ID', 'AGE', 'VENDOR', 'CLASSIFICATION', ...(all ? ['REPOSITORY'] : []), 'QUESTION'],
       ...questions.map(({ id, time, vendor, classification, repository, prompt }) => [
@@ -55,7 +72,13 @@ export const showCommand = defineCommand({
     answer,
     clipped,
   }) => [
-    ...fields({ id, time, repository, vendor, model, classification, conversation: conversation_id }),
+    ...(isPersonLooking()
+      ? outcome(
+          classification === 'ok' ? 'good' : 'failed',
+          `${vendor} ${failureWords(TOKEN_NAMES.find((name) => name === classification) ?? null)}`,
+          dotted(id, model, `${ageOf(time)} ago`),
+        )
+      : fields({ id, time, repository, vendor, model, classification, conversation: conversation_id })),
     '',
     'Question:',
     ...quote(prompt),

@@ -2,7 +2,7 @@ import { boundedPath } from '../../base/config/bounds.ts';
 import { requireRepository } from '../../base/git/repository.ts';
 import { type HookChange, installHook, removeHook } from '../../workflows/hooks/git-hooks.ts';
 import { defineCommand } from '../cli/command.ts';
-import { paragraph } from '../cli/output.ts';
+import { outcome, place } from '../render/adaptive.ts';
 
 const SAID: Record<HookChange['action'], string> = {
   installed: 'is installed',
@@ -26,7 +26,8 @@ const gitHookCommand = (summary: string, example: string, change: typeof install
     async run({ hook, cwd = '.' }) {
       return { exit_code: 0, ...(await change(await requireRepository(boundedPath(cwd, '--cwd')), hook)) };
     },
-    render: ({ path, action }) => [paragraph(`The hook ${path} ${SAID[action]}.`)],
+    render: ({ path, action }) =>
+      outcome(action === 'foreign' ? 'look' : 'good', `The hook ${place(path)} ${SAID[action]}.`),
   });
 
 export const installCommand = gitHookCommand(

@@ -55,7 +55,7 @@ export const COMMANDS: Record<string, () => Promise<Command>> = {
   doctor: async () => (await import('./doctor.ts')).doctorCommand,
   off: async () => (await import('./setup.ts')).offCommand,
   on: async () => (await import('./setup.ts')).onCommand,
-  demo: async () => (await import('./setup.ts')).demoCommand,
+  demo: async () => (await import('./demo.ts')).command,
 };
 
 /** The help shows these summaries for first words, such as `job`, that are not commands themselves. */

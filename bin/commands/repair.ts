@@ -11,7 +11,10 @@ import { readOwnRunLog } from '../../wrapper/state/run-logs.ts';
 import { VENDOR_NAMES } from '../../wrapper/vendors/index.ts';
 import { defineCommand } from '../cli/command.ts';
 import { fields } from '../cli/output.ts';
+import { headline, type Mark, nextSteps } from '../cli/screen.ts';
 import { interruptible } from '../cli/signals.ts';
+import { remark } from '../render/adaptive.ts';
+import { latestFailure, runLogPositional } from './show.ts';
 
 const runLogArgument = {
   run_log: {
@@ -29,10 +32,28 @@ function renderRepair(result: RepairResult): string[] {
   ];
 }
 
+const OUTCOMES: Record<RepairResult['outcome'], [Mark, string]> = {
+  applied: ['good', 'A rule is learned'],
+  'already-known': ['good', 'This failure is known already'],
+  escalated: ['look', 'No rule fits this failure'],
+  refused: ['failed', 'No rule is learned'],
+  failed: ['failed', 'The analysis failed'],
+};
+
+function showRepair({ outcome, dry_run, rule_id, reason, advice }: RepairResult): string[] {
+  const [kind, words] = OUTCOMES[outcome];
+  return [
+    ...headline(kind, words, dry_run ? 'dry run: nothing was written' : (rule_id ?? '')),
+    ...remark(`Reason: ${reason}.`),
+    ...remark(advice),
+    ...nextSteps([outcome === 'applied' && rule_id ? [`rules undo ${rule_id}`, 'forget it again'] : null]),
+  ];
+}
+
 export const repairCommand = defineCommand({
   summary: 'Have a model analyse an unknown failure, and learn a rule',
-  example: 'repair RUN_LOG --analyzer claude',
-  positionals: runLogArgument,
+  example: 'repair --analyzer claude',
+  positionals: runLogPositional,
   options: {
     analyzer: {
       type: 'string',
@@ -48,13 +69,14 @@ export const repairCommand = defineCommand({
   },
   describeError: errorResult,
   async run({ run_log, analyzer, timeout }, caller) {
-    const runLog = readOwnRunLog(run_log);
+    const runLog = readOwnRunLog(run_log ?? latestFailure('repair'));
     const context = await withConfig(caller);
     return interruptible((signal) =>
       repair(runLog, { analyzer, timeoutSeconds: timeout }, { ...context, signal }),
     );
   },
   render: renderRepair,
+  screen: showRepair,
 });
 
 export const applyCommand = defineCommand({
@@ -82,4 +104,5 @@ export const applyCommand = defineCommand({
     return applyReply(runLog, reply, dryRun);
   },
   render: renderRepair,
+  screen: showRepair,
 });

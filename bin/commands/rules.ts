@@ -7,8 +7,12 @@ import type { Escalation, Rule } from '../../classifier/learning/rulebook.ts';
 import { exportRules, importRules, undoRule } from '../../workflows/repair/rules.ts';
 import { collectStats, type Stats } from '../../workflows/repair/stats.ts';
 import { readRulebook } from '../../wrapper/state/rules.ts';
+import { failureWords } from '../cli/call-screen.ts';
 import { defineCommand } from '../cli/command.ts';
-import { fields, paint, paragraph, printResult } from '../cli/output.ts';
+import { fields, isPersonLooking, paint, printResult } from '../cli/output.ts';
+import { money } from '../cli/screen.ts';
+import { item, outcome } from '../render/adaptive.ts';
+import { ageOf } from '../render/job.ts';
 
 export const listCommand = defineCommand({
   summary: 'List the learned rules, with their evidence and how often each matched',
@@ -26,12 +30,10 @@ export const listCommand = defineCommand({
 
 function renderRule(rule: Rule): string[] {
   const matches = rule.substring === null ? `exit code ${rule.vendor_exit_code}` : `"${rule.substring}"`;
+  const meaning = isPersonLooking() ? `the vendor ${failureWords(rule.classification)}` : rule.classification;
   const lapsed = rule.lapsed && `${rule.lapsed.time}, because ${LAPSES[rule.lapsed.why]}`;
   return [
-    paint(
-      'bold',
-      `${rule.rule_id}  ${rule.asks ? 'asks the model' : rule.classification}${lapsed ? '  (lapsed)' : ''}`,
-    ),
+    paint('bold', `${rule.rule_id}  ${rule.asks ? 'asks the model' : meaning}${lapsed ? '  (lapsed)' : ''}`),
     ...fields({ matches, hits: rule.hits, lapsed, ...origin(rule) }, '  '),
   ];
 }
@@ -42,7 +44,7 @@ function renderEscalation(escalation: Escalation): string[] {
 
 function origin({ vendor, vendor_version, time, reason, evidence }: Rule | Escalation) {
   return {
-    from: `${[vendor, vendor_version].join(' ').trim()}, ${time}`,
+    from: `${[vendor, vendor_version].join(' ').trim()}, ${isPersonLooking() ? `${ageOf(time)} ago` : time}`,
     "analyzer's reason": reason,
     evidence: clip(evidence?.text ?? '', 300),
   };
@@ -53,7 +55,7 @@ export const undoCommand = defineCommand({
   example: 'rules undo rule-1a2b3c4d',
   positionals: { id: { type: 'string', required: true, describe: 'A rule_id from `rules list`' } },
   run: ({ id }) => undoRule(id),
-  render: ({ rule_id, classification }) => [`Removed ${rule_id}, a ${classification} rule.`],
+  render: ({ rule_id, classification }) => outcome('good', `Removed ${rule_id}, a ${classification} rule.`),
 });
 
 export const exportCommand = defineCommand({
@@ -75,8 +77,8 @@ export const importCommand = defineCommand({
   },
   run: ({ file }) => importRules(boundedPath(file, 'the file')),
   render: ({ imported, skipped }) => [
-    ...imported.map(({ entry, rule_id }) => paragraph(`${entry} as ${rule_id}`, 'imported  ')),
-    ...skipped.map(({ entry, reason }) => paragraph(`${entry}: ${reason}`, 'skipped   ')),
+    ...imported.map(({ entry, rule_id }) => item('good', 'imported  ', `${entry} as ${rule_id}`)),
+    ...skipped.map(({ entry, reason }) => item('look', 'skipped   ', `${entry}: ${reason}`)),
     `${imported.length} imported, ${skipped.length} skipped.`,
   ],
 });
@@ -108,6 +110,7 @@ function renderStats(stats: Stats): string[] {
     'by classification': list(stats.by_token),
     'by vendor': list(stats.by_vendor),
     'tokens used': usage && `${usage.total_tokens} (${usage.input_tokens} in, ${usage.output_tokens} out)`,
+    'money spent': isPersonLooking() && usage?.cost_usd ? money(usage.cost_usd) : null,
     learned: `${plural(stats.rules_learned, 'rule')}, ${plural(stats.rule_hits, 'hit')}`,
     'needed an analyzer':
       share === null

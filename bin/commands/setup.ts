@@ -7,10 +7,7 @@ import { pathFolders } from '../../base/os/processes/programs.ts';
 import { explainNoSandbox } from '../../base/os/sandbox/sandbox.ts';
 import { switchOff, switchOn } from '../../base/store/switch.ts';
 import { plural } from '../../base/text.ts';
-import { onWarning } from '../../base/warnings.ts';
 import { readConfigForProbes } from '../../workflows/context.ts';
-import { runDemo } from '../../workflows/demo/demo.ts';
-import type { Scene } from '../../workflows/demo/stage.ts';
 import { cancelJobs } from '../../workflows/jobs/follow/cancel.ts';
 import { activeJobIds } from '../../workflows/jobs/follow/status.ts';
 import { launcherPath } from '../../workflows/launcher.ts';
@@ -24,9 +21,9 @@ import {
 } from '../../workflows/setup/setup.ts';
 import { findSignIn, ROUTE_HELP, ROUTES, type Route, TERMS } from '../../wrapper/vendors/agy/settings.ts';
 import { defineCommand } from '../cli/command.ts';
-import { fields, joinPresent, log, paint, paragraph, print } from '../cli/output.ts';
-import { interruptible } from '../cli/signals.ts';
+import { isPersonLooking, joinPresent, paragraph, print } from '../cli/output.ts';
 import { askUser, isOnTerminal } from '../cli/terminal.ts';
+import { item, offer, outcome, place, remark } from '../render/adaptive.ts';
 
 export const setupCommand = defineCommand({
   summary: 'Choose how agy signs in, and install what calls need',
@@ -83,15 +80,15 @@ export const setupCommand = defineCommand({
     };
   },
   render({ applied, changes, sandbox }, { undo = false }) {
-    const found = sandbox ? [paragraph(describeSandbox(sandbox))] : [];
-    if (!applied) return [...found, 'Nothing was changed.'];
+    const found = sandbox ? [item(sandbox.name ? 'good' : 'look', '', describeSandbox(sandbox))] : [];
+    if (!applied) return [...found, item(undefined, '', 'Nothing was changed.')];
     const done = changes.some(({ perform }) => perform) ? 'Done.' : 'There was nothing to change.';
-    return [...found, ...[done, ...nextSteps(undo)].map((line) => paragraph(line))];
+    return [...found, ...outcome('good', done), ...whatNext(undo)];
   },
 });
 
 function describe({ action, what, path, why }: SetupStep): string {
-  return paragraph(joinPresent([what, path, why && `(${why})`], ' '), action.padEnd(8));
+  return paragraph(joinPresent([what, path && place(path), why && `(${why})`], ' '), action.padEnd(8));
 }
 
 function describeSandbox({ message, left_open, advice }: SandboxReport): string {
@@ -127,13 +124,15 @@ async function confirm(): Promise<boolean> {
   return /^(y|yes|)$/.test((await askUser('Go ahead? [Y/n] ')) ?? 'no');
 }
 
-function nextSteps(undo: boolean): string[] {
-  if (undo) return [`Learned rules and logs are kept in ${stateHome()}.`];
+function whatNext(undo: boolean): string[] {
+  if (undo) return remark(`Learned rules and logs are kept in ${place(stateHome())}.`);
   const folder = dirname(launcherPath());
   const onPath = pathFolders().some((listed) => realPath(listed) === realPath(folder));
   return [
-    ...(onPath ? [] : [howToAddToPath(folder)]),
-    'Next: `agy-dispatch doctor` checks that calls can work.',
+    ...(onPath ? [] : remark(howToAddToPath(folder))),
+    ...(isPersonLooking()
+      ? offer(['doctor', 'check that calls can work'])
+      : ['Next: `agy-dispatch doctor` checks that calls can work.']),
   ];
 }
 
@@ -148,8 +147,8 @@ export const offCommand = defineCommand({
     return { on: false, cancelled };
   },
   render: ({ cancelled }, { stop }) => [
-    'Every new call is refused until `agy-dispatch on`.',
-    ...(stop ? [`Cancelled ${plural(cancelled.length, 'job')}.`] : []),
+    ...outcome('look', 'Every new call is refused until `agy-dispatch on`.'),
+    ...(stop ? remark(`Cancelled ${plural(cancelled.length, 'job')}.`) : []),
   ],
 });
 
@@ -160,28 +159,5 @@ export const onCommand = defineCommand({
     switchOn();
     return { on: true };
   },
-  render: () => ['Calls are allowed.'],
-});
-
-export const demoCommand = defineCommand({
-  summary: 'See it work, with no agy and no account',
-  example: 'demo',
-  json: false,
-  async run() {
-    await print(
-      paragraph(
-        'A scripted stand-in plays agy here, so no model is called. Everything else is the real program, and it works in a scratch folder that is removed afterwards.',
-      ),
-    );
-    // The demo's only command is its own, so its lack of a sandbox is no news to the user.
-    onWarning(({ code, message }) => code !== 'unconfined' && log(`warning: ${message}`));
-    let number = 0;
-    const show = ({ title, facts }: Scene) =>
-      print(['', paint('bold', paragraph(title, `${++number}. `)), ...fields(facts, '   ')].join('\n'));
-    const { exit_code } = await interruptible(async (signal) => {
-      await runDemo(show, signal);
-      return { exit_code: 0 };
-    });
-    return exit_code;
-  },
+  render: () => outcome('good', 'Calls are allowed.'),
 });

@@ -1,5 +1,6 @@
 import { boundedPath } from '../../base/config/bounds.ts';
 import { UsageError } from '../../base/errors.ts';
+import { shellQuote } from '../../base/os/shell.ts';
 import { codeSpan, plural } from '../../base/text.ts';
 import { callOptions } from '../../workflows/call/options.ts';
 import { BASES, type FailureReport, failureReport } from '../../workflows/repair/report.ts';
@@ -10,14 +11,25 @@ import { classify } from '../../wrapper/classify.ts';
 import type { RunLog } from '../../wrapper/state/run-log-schema.ts';
 import { latestRunLog, readRunLog } from '../../wrapper/state/run-logs.ts';
 import { defineCommand } from '../cli/command.ts';
-import { fields, joinPresent, paint, printResult, quote, table } from '../cli/output.ts';
+import { fields, isPersonLooking, joinPresent, paint, printResult, quote, table } from '../cli/output.ts';
+import { offer, outcome, place, remark } from '../render/adaptive.ts';
+import { ageOf } from '../render/job.ts';
+
+export const runLogPositional = {
+  run_log: { type: 'string', describe: 'The run-log of a failed call (default: the latest)' },
+} as const;
+
+export function latestFailure(purpose: string): string {
+  const path = latestRunLog();
+  if (!path)
+    throw new UsageError(`there is no failed run to ${purpose}`, 'Only a failed call leaves a run-log.');
+  return path;
+}
 
 export const showCommand = defineCommand({
   summary: 'Show why a run failed, with its errors and its last steps',
   example: 'show',
-  positionals: {
-    run_log: { type: 'string', describe: 'The run-log of a failed call (default: the latest)' },
-  },
+  positionals: runLogPositional,
   options: {
     report: {
       type: 'boolean',
@@ -25,8 +37,8 @@ export const showCommand = defineCommand({
     },
   },
   async run({ run_log, report, json }) {
-    const path = run_log === undefined ? latestRunLog() : boundedPath(run_log, 'RUN_LOG', { orState: true });
-    if (!path) throw new UsageError('there is no failed run to show', 'Only a failed call leaves a run-log.');
+    const path =
+      run_log === undefined ? latestFailure('show') : boundedPath(run_log, 'RUN_LOG', { orState: true });
     const runLog = readRunLog(path);
     if (report) {
       const facts = failureReport(runLog);
@@ -52,22 +64,33 @@ function render(runLog: RunLog, path: string, analysis: string | null = null): s
     joinPresent([target, error], ': '),
   ]);
   const match = decided.text && `"${decided.text}" in ${decided.channel}`;
-  const call = [evidence.vendor, runLog.vendor_version, runLog.model, runLog.sandbox, `in ${runLog.cwd}`];
+  const call = [
+    evidence.vendor,
+    runLog.vendor_version,
+    runLog.model,
+    runLog.sandbox,
+    `in ${place(runLog.cwd)}`,
+  ];
+  const { classification, reason, advice } = runLog;
+  const isPerson = isPersonLooking();
+  // A person is offered `repair` as a command, and need not be told to run `show`.
+  const isOpen = advice.includes('RUN_LOG');
   return [
-    paint(['bold', 'red'], runLog.classification),
+    ...(isPerson
+      ? [...outcome('failed', reason, classification), ...(isOpen ? [] : remark(advice)), '']
+      : [classification]),
     ...fields({
-      reason: runLog.reason,
-      advice: nameRunLog(runLog.advice, path),
+      ...(!isPerson && { reason, advice: nameRunLog(advice, path) }),
       'decided by': joinPresent([BASES[decided.basis], decided.rule_id, match]),
       call: joinPresent(call, ' '),
-      ended: `${evidence.ended_at}, after ${runLog.elapsed_s.toFixed(1)} s and ${plural(runLog.attempts, 'attempt')}`,
+      ended: `${isPerson ? `${ageOf(evidence.ended_at)} ago` : evidence.ended_at}, after ${runLog.elapsed_s.toFixed(1)} s and ${plural(runLog.attempts, 'attempt')}`,
       'vendor said': joinPresent([
         evidence.status && `status ${evidence.status}`,
         evidence.exit_code !== null && `exit ${evidence.exit_code}`,
         evidence.ended && `ended by ${evidence.ended}`,
       ]),
-      'partial text': runLog.partial_answer_file,
-      'run-log': path,
+      'partial text': runLog.partial_answer_file && place(runLog.partial_answer_file),
+      'run-log': place(path),
     }),
     ...quoted("The result's error", evidence.errors.result),
     ...quoted('stderr', evidence.errors.stderr),
@@ -75,6 +98,12 @@ function render(runLog: RunLog, path: string, analysis: string | null = null): s
     ...quoted('What did not match the schema', runLog.schema_problems),
     ...quoted('Why the analyzer found no rule', analysis),
     ...section('Timeline of the last steps', table(steps)),
+    ...offer(
+      isOpen && [
+        path === latestRunLog() ? 'repair' : `repair ${shellQuote(path)}`,
+        'have a model learn this error',
+      ],
+    ),
   ];
 }
 

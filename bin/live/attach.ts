@@ -2,15 +2,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { explain } from '../../base/errors.ts';
 import { printable } from '../../base/text.ts';
 import type { Context } from '../../workflows/context.ts';
-import { POLL_MS } from '../../workflows/jobs/follow/status.ts';
+import { jobStatus, POLL_MS } from '../../workflows/jobs/follow/status.ts';
 import { advance } from '../../workflows/jobs/queue/queue.ts';
 import { isActive, type Job, readJob } from '../../workflows/jobs/store/jobs.ts';
 import { readProgress } from '../../workflows/jobs/store/progress.ts';
 import { answeredBy, undeliveredWarnings } from '../../workflows/jobs/store/turns.ts';
 import { continueJob } from '../../workflows/jobs/submit/continue.ts';
 import { paint, paragraph, print, quote } from '../cli/output.ts';
+import { nextSteps, type Step } from '../cli/screen.ts';
 import { catchSignals } from '../cli/signals.ts';
-import { fit, renderStanding } from '../render/job.ts';
+import { fit } from '../render/adaptive.ts';
+import { renderStanding, resultStep, showStanding } from '../render/job.ts';
 import { openPrompt } from './prompt.ts';
 
 const WHILE_ACTIVE = 'Type a message and press Enter to steer. Ctrl-C leaves the job running.';
@@ -48,10 +50,8 @@ export async function showJob(id: string, context: Context): Promise<number> {
   }
   const job = readJob(id);
   for (const { message } of undeliveredWarnings(job)) await print(paragraph(message));
-  const next = isActive(job)
-    ? `The job goes on. To come back: agy-dispatch job attach ${id}`
-    : `To read its result: agy-dispatch job result ${id}`;
-  await print(`${printable(renderStanding(job))}\n${paragraph(next)}`);
+  const next: Step = isActive(job) ? [`job attach ${id}`, 'come back; the job goes on'] : resultStep(id);
+  await print([...showStanding(jobStatus(job)), ...nextSteps([next])].join('\n'));
   return interruption.exitCode ?? 0;
 }
 

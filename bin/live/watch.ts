@@ -9,7 +9,8 @@ import { groupRecords, isActive, JOB_STATES, type Job, readJob } from '../../wor
 import { readProgress } from '../../workflows/jobs/store/progress.ts';
 import { joinPresent, paint, print, table } from '../cli/output.ts';
 import { catchSignals } from '../cli/signals.ts';
-import { endingBesideState, fit, renderStanding } from '../render/job.ts';
+import { fit, offer } from '../render/adaptive.ts';
+import { endingBesideState, renderStanding, resultStep } from '../render/job.ts';
 
 const NAME_WIDTH = 24;
 /** If the terminal is too short for every job, it shows them in this order. */
@@ -41,6 +42,8 @@ export async function showSteps(ids: string[]): Promise<number> {
     const running = jobs.find(({ state }) => state === 'running');
     if (running) footer?.(paint('dim', fit(renderStanding(running))));
   }
+  const next = offer(...ids.map(resultStep));
+  if (next.length > 0) await print(next.join('\n'));
   return 0;
 }
 

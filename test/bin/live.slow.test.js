@@ -16,7 +16,7 @@ terminalTest('a person types, resizes, leaves, comes back and steers, and loses 
   await terminal.shows(/^job-.*\nType.*…\n> [漢字\n]+ end\n*$/m);
   terminal.resize(80, 14);
   terminal.press('C-c');
-  await terminal.shows(/was not sent:[\s\S]*漢字[\s\S]*The job goes on[\s\S]*exit 0/);
+  await terminal.shows(/was not sent:[\s\S]*漢字[\s\S]*the job goes on[\s\S]*exit 0/);
   expect(terminal.tmux('display', '-p', '#{alternate_on} #{wrap_flag}')).toBe('0 1\n');
   expect(world.record(id).state).toBe('running');
 
@@ -28,7 +28,7 @@ terminalTest('a person types, resizes, leaves, comes back and steers, and loses 
   world.release();
   await terminal.shows(/The job has ended.*\n> First line↵second line/);
   terminal.press('Enter');
-  await terminal.shows(/To read its result/);
+  await terminal.shows(/job result job-\w+ +# read its result/);
   expect(world.record(id)).toMatchObject({ state: 'done', turns: 2 });
   expect(JSON.stringify(world.calls()[1])).toMatch(/First line\\+nsecond line/);
 });

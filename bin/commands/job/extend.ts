@@ -2,6 +2,7 @@ import { extend } from '../../../workflows/jobs/follow/extend.ts';
 import { jobOrGroupId } from '../../../workflows/jobs/options.ts';
 import { SECONDS } from '../../../wrapper/call/request.ts';
 import { defineCommand } from '../../cli/command.ts';
+import { outcome } from '../../render/adaptive.ts';
 
 export const command = defineCommand({
   summary: 'Give a running or queued job more time',
@@ -12,5 +13,7 @@ export const command = defineCommand({
   },
   run: ({ id, seconds }) => extend(id, seconds),
   render: ({ jobs }) =>
-    jobs.map(({ job_id, extra_s }) => `${job_id} has ${extra_s} s more than its --timeout.`),
+    jobs.flatMap(({ job_id, extra_s }) =>
+      outcome('good', `${job_id} has ${extra_s} s more than its --timeout.`),
+    ),
 });

@@ -1,6 +1,5 @@
 import { json } from 'node:stream/consumers';
 import { currentFolder } from '../../../base/os/path.ts';
-import { printable } from '../../../base/text.ts';
 import { parseMoment } from '../../../base/time.ts';
 import { withConfig } from '../../../workflows/context.ts';
 import { cancel } from '../../../workflows/jobs/follow/cancel.ts';
@@ -25,7 +24,14 @@ import { retry } from '../../../workflows/jobs/submit/retry.ts';
 import { promptFlags, readPrompt } from '../../cli/call-input.ts';
 import { defineCommand } from '../../cli/command.ts';
 import { catchSignals } from '../../cli/signals.ts';
-import { renderJobList, renderPruned, renderStatus, renderWaited } from '../../render/job.ts';
+import { remark } from '../../render/adaptive.ts';
+import {
+  renderJobList,
+  renderPruned,
+  renderStatus,
+  renderSubmitted,
+  renderWaited,
+} from '../../render/job.ts';
 
 export const listCommand = defineCommand({
   summary: 'List the jobs, newest first',
@@ -63,11 +69,11 @@ export const continueCommand = defineCommand({
     return isGroupId(id) ? continueGroup(id, request, context) : continueJob(id, request, context);
   },
   render(continued) {
-    if (!('group_id' in continued)) return [continued.job_id];
+    if (!('group_id' in continued)) return renderSubmitted(continued.job_id);
     const refusals = continued.refused.map(
       ({ name, reason }) => `${name} did not take the request: ${reason}`,
     );
-    return [continued.group_id, ...refusals.map(printable)];
+    return [...renderSubmitted(continued.group_id), ...refusals.flatMap(remark)];
   },
 });
 
@@ -85,7 +91,7 @@ export const retryCommand = defineCommand({
   positionals: { id: jobOrGroupId },
   options: retryOptions,
   run: async ({ id, json: _, ...commands }, caller) => retry(id, commands, await withConfig(caller)),
-  render: (started) => ['group_id' in started ? started.group_id : started.job_id],
+  render: (started) => renderSubmitted('group_id' in started ? started.group_id : started.job_id),
 });
 
 export const pruneCommand = defineCommand({

@@ -1,16 +1,30 @@
 import { UsageError } from '../../../base/errors.ts';
 import { currentFolder } from '../../../base/os/path.ts';
-import { endLine, printable } from '../../../base/text.ts';
+import { endLine, plural, printable } from '../../../base/text.ts';
 import { groupResult, type JobResult, jobResult, pageOf } from '../../../workflows/jobs/follow/results.ts';
 import { latestJobId } from '../../../workflows/jobs/follow/status.ts';
 import type { Output, OutputOf, WorkOf } from '../../../workflows/jobs/operations/index.ts';
 import { resultOptions, shownId } from '../../../workflows/jobs/options.ts';
 import { isGroupId, wholeId } from '../../../workflows/jobs/store/jobs.ts';
 import { type ReviewRequest, reviewOptions } from '../../../workflows/review/options.ts';
+import { failureScreen } from '../../cli/call-screen.ts';
 import { defineCommand } from '../../cli/command.ts';
-import { log, print, printError, printJson, printResult, write } from '../../cli/output.ts';
+import {
+  isPersonLooking,
+  log,
+  paint,
+  print,
+  printError,
+  printJson,
+  printResult,
+  tell,
+  write,
+} from '../../cli/output.ts';
+import { dotted, duration, headline, spent } from '../../cli/screen.ts';
 import { renderDelegation } from '../../render/delegation.ts';
+import { showDelegation } from '../../render/delegation-screen.ts';
 import { renderReview } from '../../render/review.ts';
+import { showReview } from '../../render/review-screen.ts';
 import { logFailure } from '../call.ts';
 
 type Format = ReviewRequest['format'];
@@ -41,12 +55,16 @@ export const command = defineCommand({
     if (json) isPrinted = await printJson({ ...report, ...paged });
     // A page is written as it is, so that the pages join to the whole.
     else if (paged) isPrinted = await write(paged.answer);
-    else if (whole !== null) isPrinted = await print(whole);
+    else if (whole !== null) isPrinted = await print(shownOf(result, format) ?? whole);
     if (isPrinted && paged?.page === paged?.pages) await result.markRead();
 
     if (paged && !json) log(`page ${paged.page} of ${paged.pages}`);
     if (thrown) printError(report.reason, report.advice);
-    else if (whole === null && answer === undefined) logFailure(report);
+    else if (whole === null && answer === undefined) {
+      if (isPersonLooking(process.stderr)) tell(failureScreen(report));
+      else logFailure(report);
+    } else if (result.output.kind === 'call' && isPersonLooking(process.stderr))
+      tell(['', ...headline('good', closingOf(result.output.report), '', process.stderr)]);
     return report.exit_code;
   },
 });
@@ -65,12 +83,27 @@ const STDOUT: {
 
 const stdoutOf = (result: JobResult, format: Format) => STDOUT[result.output.kind](result as never, format);
 
+/** What a review or a task shows to a person in the foreground. Pages are always cut from the plain text. */
+function shownOf({ output, work }: JobResult, format: Format): string | undefined {
+  if (!isPersonLooking()) return undefined;
+  if (output.kind === 'delegate') return showDelegation(output.report).join('\n');
+  if (output.kind !== 'review' || work.kind !== 'review') return undefined;
+  return showReview(output.report, { ...work.request, format: format ?? work.request.format }).join('\n');
+}
+
+const closingOf = ({ vendor, elapsed_s, files_read, usage }: OutputOf<'call'>['report']) =>
+  dotted(vendor, duration(elapsed_s), files_read > 0 && `${plural(files_read, 'file')} read`, spent(usage));
+
 async function printGroup(id: string, format: Format, json: boolean | undefined): Promise<number> {
   const { results, report } = await groupResult(id);
   const isPrinted = await printResult(report, json, () =>
     results.map((result) => {
-      const { reason, advice } = result.report;
-      return `== ${printable(result.name)}: ${result.state}\n${endLine(stdoutOf(result, format) ?? `${reason}. ${advice}`)}`;
+      const { name, state, report } = result;
+      const failure = isPersonLooking()
+        ? failureScreen(report, undefined, process.stdout).join('\n')
+        : `${report.reason}. ${report.advice}`;
+      const text = shownOf(result, format) ?? stdoutOf(result, format) ?? failure;
+      return `${paint('bold', `== ${printable(name)}: ${state}`)}\n${endLine(text)}`;
     }),
   );
   if (isPrinted) for (const result of results) await result.markRead();

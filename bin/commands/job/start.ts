@@ -6,6 +6,7 @@ import { addToGroup, readBatch, startBatch } from '../../../workflows/jobs/submi
 import { runInBackground } from '../../cli/background.ts';
 import { callFlags, callPositionals, readFlags, readInput } from '../../cli/call-input.ts';
 import { defineCommand } from '../../cli/command.ts';
+import { renderSubmitted } from '../../render/job.ts';
 import { clearStaleAudit } from '../call.ts';
 
 const NOT_FOR_BATCHES = ['text', 'prompt', 'promptFile', 'output', 'conversation'] as const;
@@ -48,5 +49,5 @@ export const command = defineCommand({
       );
     return startBatch(await readBatch(batch, context), await readFlags(values, context), context, grouping);
   },
-  render: ({ group_id }) => [group_id],
+  render: ({ group_id }) => renderSubmitted(group_id),
 });
