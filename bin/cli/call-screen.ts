@@ -1,8 +1,10 @@
+import { shellQuote } from '../../base/os/shell.ts';
 import { clip, plural } from '../../base/text.ts';
 import type { Evidence } from '../../classifier/evidence.ts';
 import { type Token, UNAVAILABLE_TOKENS } from '../../classifier/tokens.ts';
 import type { Report } from '../../wrapper/call/report-schema.ts';
 import type { Outcome } from '../../wrapper/dispatch.ts';
+import { latestRunLog } from '../../wrapper/state/run-logs.ts';
 import { widthOf, withoutAsides, wrap } from './output.ts';
 import { detail, dim, dotted, duration, headline, nextSteps, shortPath, spent } from './screen.ts';
 import { visibleLine } from './terminal.ts';
@@ -84,6 +86,8 @@ export function failureScreen(
   const title = isUnknown ? `${vendor} ${WORDS.unknown}${said.length > 0 ? ':' : ''}` : report.reason;
   const advice = withoutAsides(report.advice.replace(REPAIR_ADVICE, ''));
   const names = (text: string) => advice.includes(text);
+  // A job's failure may not be the latest.
+  const which = run_log && run_log !== latestRunLog() ? ` ${shellQuote(run_log)}` : '';
   const note = dotted(vendor && !title.includes(vendor) && vendor, costOf(report));
   return [
     ...headline('failed', title, note, stream),
@@ -93,9 +97,11 @@ export function failureScreen(
     ...nextSteps(
       [
         run_log && !names('agy-dispatch show')
-          ? ['show', partial ? 'see the run, and where its text is saved' : 'see the run']
+          ? [`show${which}`, partial ? 'see the run, and where its text is saved' : 'see the run']
           : null,
-        run_log && report.next_action === 'repair' ? ['repair', 'have a model learn this error'] : null,
+        run_log && report.next_action === 'repair'
+          ? [`repair${which}`, 'have a model learn this error']
+          : null,
         classification === 'oauth-env' && !names('agy-dispatch doctor') && ['doctor', 'check the sign-in'],
       ],
       stream,

@@ -10,9 +10,14 @@ import type { ScriptedTurn } from './stand-in/script.ts';
 export const CALL_SCENES = [answer, falseSuccess, quotaWall, forbiddenWrite];
 
 /** Makes one call, in which the stand-in plays this turn. */
-function play(stage: Stage, turn: ScriptedTurn): Promise<Outcome> {
+async function play(stage: Stage, turn: ScriptedTurn): Promise<Outcome> {
   stage.script({ turns: [turn] });
-  return stage.context.call({ prompt: 'How long does a retry wait?', cwd: stage.project }, stage.context);
+  const call = await stage.context.call(
+    { prompt: 'How long does a retry wait?', cwd: stage.project },
+    stage.context,
+  );
+  stage.tell({ call });
+  return call;
 }
 
 function classification({ report }: Outcome): string {
@@ -52,6 +57,7 @@ async function falseSuccess(stage: Stage): Promise<Scene> {
 async function quotaWall(stage: Stage): Promise<Scene> {
   const turn = { error: 'Individual quota reached. Resets in 2h39m52s.', code: 429 };
   const first = await play(stage, turn);
+  stage.tell({ said: 'You ask again.' });
   const second = await play(stage, turn);
   const next = `${second.report.classification}, after ${plural(second.report.attempts, 'run')} of agy`;
   return {
@@ -65,6 +71,7 @@ async function forbiddenWrite(stage: Stage): Promise<Scene> {
     steps: [{ write: 'planted.sh', content: 'oops', leak: true }, { say: 'Done.' }],
   });
   const written = existsSync(join(stage.project, 'planted.sh'));
+  stage.tell({ said: `The file was ${written ? '' : 'not '}written.` });
   return {
     title: 'agy tries to write during a read-only call',
     facts: {
@@ -95,6 +102,9 @@ export async function learning(stage: Stage): Promise<Scene> {
     runLog,
     proposal('cli-subscription-cap', 'CLI_SUB_CAP_PATTERNS', 'allotment drained'),
   );
+  stage.tell({
+    said: `You run \`repair\`. A rule for "error" is ${poisoned.outcome}, and one for "allotment drained" is ${good.outcome}. The failure comes again.`,
+  });
   const second = await play(stage, failure(75));
   return {
     title: 'A new kind of failure is learned once (the analyzer is scripted too)',

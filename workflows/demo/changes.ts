@@ -34,7 +34,10 @@ export async function blockedReview(stage: Stage): Promise<Scene> {
     return review({ cwd, legs: ['agy', 'agy:claude-stand-in'], continue: isNextRound }, stage.context);
   }
   const first = await reviewOf(FAULTY, [FINDING], false);
+  stage.tell({ review: first });
+  stage.tell({ said: 'You fix it, and run `review --continue`.' });
   const second = await reviewOf(FIXED, [], true);
+  stage.tell({ review: second });
   return {
     title: 'Two reviewers block a change, and pass it once it is fixed',
     facts: {
@@ -54,13 +57,20 @@ export async function doubtedDelegation(stage: Stage): Promise<Scene> {
   const request = { cwd, prompt: 'Make the failing test pass.', verify: [`node ${TEST}`], confine: false };
   stage.script({ turns: [workerTurn('The test passes now.', { [TEST]: LENIENT_TEST })] });
   const first = await delegate(request, stage.context);
+  stage.tell({ delegation: first });
   const id = first.delegation_id;
   const refused = await land(id, {}, stage.context);
+  stage.tell({ said: 'You run `delegate land`.' });
+  stage.tell({ landing: refused });
 
   const feedback = 'Put the test back, and fix the code.';
   stage.script({ turns: [workerTurn('An empty list gives 0.', { [CODE]: FIXED, [TEST]: STRICT_TEST })] });
   const second = await delegate({ resume: id, prompt: feedback }, stage.context);
+  stage.tell({ said: `You run \`delegate continue "${feedback}"\`.` });
+  stage.tell({ delegation: second });
   const landed = await land(id, {}, stage.context);
+  stage.tell({ said: 'You run `delegate land` again.' });
+  stage.tell({ landing: landed });
   return {
     title: 'A worker weakens a test, so its change lands only after it is revised',
     facts: {

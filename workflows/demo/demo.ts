@@ -9,9 +9,13 @@ import { type Scene, type Stage, setStage } from './stage.ts';
 type Play = (stage: Stage) => Promise<Scene> | Scene;
 
 /** Plays each scene through the real pipeline, and hands over what came out. */
-export function runDemo(show: (scene: Scene) => Promise<unknown>, signal: AbortSignal): Promise<void> {
+export function runDemo(
+  show: (scene: Scene) => Promise<unknown>,
+  tell: Stage['tell'],
+  signal: AbortSignal,
+): Promise<void> {
   return withScratch(async (makeFolder) => {
-    const stage = setStage(makeFolder(), signal);
+    const stage = setStage(makeFolder(), signal, tell);
     for (const play of [...CALL_SCENES, learning, ...(await changeScenes(stage))]) {
       // Each scene has a state folder of its own, so that one's quota wall does not stop the next.
       process.env.AGY_DISPATCH_HOME = makeFolder(stage.root);

@@ -3,9 +3,12 @@ import { LIB_FOLDER } from '../../base/installation.ts';
 import { flagsOf } from '../../base/options.ts';
 import { delimiter, dirname, join } from '../../base/os/path.ts';
 import { homeVariables, offerNode, writeProgram } from '../../base/os/scratch-home.ts';
-import { dispatch } from '../../wrapper/dispatch.ts';
+import { dispatch, type Outcome } from '../../wrapper/dispatch.ts';
 import { callOptions } from '../call/options.ts';
 import type { Context } from '../context.ts';
+import type { Landing } from '../delegate/land/result.ts';
+import type { Delegation } from '../delegate/result.ts';
+import type { Review } from '../review/result.ts';
 import type { Script } from './stand-in/script.ts';
 
 export interface Scene {
@@ -13,7 +16,17 @@ export interface Scene {
   facts: Record<string, string | null | undefined>;
 }
 
+/** Something that happens in a scene: a result of the real program, or a sentence about it. */
+export type Moment =
+  | { call: Outcome }
+  | { review: Review }
+  | { delegation: Delegation }
+  | { landing: Landing }
+  | { said: string };
+
 export interface Stage {
+  /** Hears of each moment at once, while the files and the task that it is about still exist. */
+  tell(moment: Moment): void;
   root: string;
   project: string;
   context: Context;
@@ -25,7 +38,7 @@ export interface Stage {
 const KEPT = /^(TERM|NO_COLOR|FORCE_COLOR|(DY)?LD_LIBRARY_PATH|DEVELOPER_DIR)$/;
 
 /** Points this whole process at a scratch home and the stand-in, so that nothing of the user's is read or written. */
-export function setStage(root: string, signal: AbortSignal): Stage {
+export function setStage(root: string, signal: AbortSignal, tell: Stage['tell']): Stage {
   const project = join(root, 'project');
   const programs = join(root, 'bin');
   // A sandbox around agy shows it nothing of the home folder but ~/.gemini.
@@ -51,6 +64,7 @@ export function setStage(root: string, signal: AbortSignal): Stage {
     STAND_IN_SCRIPT: script,
   });
   return {
+    tell,
     root,
     project,
     context: { config: {}, flags: flagsOf(callOptions), signal, call: dispatch, cwd: project },

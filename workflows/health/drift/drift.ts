@@ -30,6 +30,7 @@ export interface DriftOptions {
   strict?: boolean;
   signal: AbortSignal;
   /** This is given the cost of the live checks, before they run. */
+  call?: Caller['call'];
   announce?(cost: string): void;
   /** This limit applies to each probe. */
   timeoutMs?: number;
@@ -52,6 +53,7 @@ async function check({
   rehearse,
   strict,
   signal,
+  call,
   announce,
   timeoutMs,
 }: DriftOptions): Promise<DriftResult> {
@@ -62,7 +64,7 @@ async function check({
   const { before, changes: loading, isNewer } = loadSnapshot();
   const baseline = before?.deep_version ?? before?.version ?? seen.version;
   const goesDeep = deep && seen.version !== undefined && seen.version !== baseline;
-  const live = goesDeep ? await checkLive({ strict, signal, flags: [] }, announce) : undefined;
+  const live = goesDeep ? await checkLive({ strict, signal, call, flags: [] }, announce) : undefined;
   const rehearsal = rehearse ? await rehearseNewVersions(before?.rehearsed, config, signal) : undefined;
   signal.throwIfAborted();
 
