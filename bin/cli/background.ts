@@ -2,7 +2,7 @@ import type { Context } from '../../workflows/context.ts';
 import type { Work } from '../../workflows/jobs/operations/index.ts';
 import { startJob } from '../../workflows/jobs/submit/start.ts';
 import type { Operation } from '../../workflows/operation.ts';
-import { isPersonLooking, log, printResult, tell } from './output.ts';
+import { capitalised, isPersonLooking, log, printResult, tell } from './output.ts';
 import { headline, nextSteps } from './screen.ts';
 import { interruptible } from './signals.ts';
 
@@ -25,7 +25,7 @@ export async function runInBackground(work: Work, context: Context, json?: boole
   const { stderr } = process;
   if (isPersonLooking(stderr))
     tell([
-      ...headline('good', standing, '', stderr),
+      ...headline('good', capitalised(standing), '', stderr),
       ...nextSteps([[`job wait ${job.job_id}`, 'wait for its result']], stderr),
     ]);
   else if (!json) log(`${standing}; next: agy-dispatch job wait ${job.job_id}`);

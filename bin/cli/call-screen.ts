@@ -5,15 +5,13 @@ import { type Token, UNAVAILABLE_TOKENS } from '../../classifier/tokens.ts';
 import type { Report } from '../../wrapper/call/report-schema.ts';
 import type { Outcome } from '../../wrapper/dispatch.ts';
 import { latestRunLog } from '../../wrapper/state/run-logs.ts';
-import { widthOf, withoutAsides, wrap } from './output.ts';
+import { capitalised, UNAVAILABLE_WORDS, widthOf, withoutAsides, wrap } from './output.ts';
 import { detail, dim, dotted, duration, headline, nextSteps, shortPath, spent } from './screen.ts';
 import { visibleLine } from './terminal.ts';
 
 const WORDS: Record<Token, string> = {
   ok: 'answered',
-  'server-capacity': 'is overloaded or out of reach',
-  'cli-subscription-cap': 'has used up its quota',
-  'oauth-env': 'is not signed in',
+  ...UNAVAILABLE_WORDS,
   'config-conflict': 'cannot run as it is set up',
   'vendor-error': 'failed',
   'token-limit': 'was sent more than it can take',
@@ -83,7 +81,9 @@ export function failureScreen(
   const isExplained = EXPLAINED.some((token) => token === classification);
   const said = errors && !isExplained ? errorLines(errors, stream) : [];
   const isUnknown = classification === 'unknown' && vendor;
-  const title = isUnknown ? `${vendor} ${WORDS.unknown}${said.length > 0 ? ':' : ''}` : report.reason;
+  const title = isUnknown
+    ? `${vendor} ${WORDS.unknown}${said.length > 0 ? ':' : ''}`
+    : capitalised(report.reason);
   const advice = withoutAsides(report.advice.replace(REPAIR_ADVICE, ''));
   const names = (text: string) => advice.includes(text);
   // A job's failure may not be the latest.

@@ -149,10 +149,30 @@ export function tell(lines: string[]): void {
   process.stderr.write(`${lines.join('\n')}\n`);
 }
 
+/** Begins one of our sentences with a capital, unless it may begin with the name of a program, a command or a file. */
+export const capitalised = (text: string): string =>
+  text.replace(
+    /^(?:an?|another|both|cannot|could|its?|no|nothing|that|the|there|this|unexpected|your) /,
+    (word) => word.charAt(0).toUpperCase() + word.slice(1),
+  );
+
+/** Why a vendor is unavailable, in plain words that follow its name. */
+export const UNAVAILABLE_WORDS = {
+  'server-capacity': 'is overloaded or out of reach',
+  'cli-subscription-cap': 'has used up its quota',
+  'oauth-env': 'is not signed in',
+};
+
+const inPlainWords = (text: string) =>
+  Object.entries(UNAVAILABLE_WORDS).reduce(
+    (rest, [token, words]) => rest.replace(`was unavailable (${token})`, words),
+    capitalised(withoutAsides(text)),
+  );
+
 /** A symbol and our words, wrapped for a person. Each text begins a line. */
 function notice(symbol: string, ...texts: string[]): string[] {
   return texts
-    .flatMap((text) => wrap(withoutAsides(text), 2, process.stderr))
+    .flatMap((text) => wrap(inPlainWords(text), 2, process.stderr))
     .map((line, index) => `${index === 0 ? symbol : ' '} ${line}`);
 }
 

@@ -17,7 +17,3 @@ export async function askUser(question: string): Promise<string | undefined> {
   terminal.close();
   return answer?.trim().toLowerCase();
 }
-
-/** The caller that `run.ts` makes shows progress, so these do nothing. */
-export const watchCall = () => ({});
-export const showProgress = () => {};

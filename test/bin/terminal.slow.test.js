@@ -37,7 +37,7 @@ terminalTest('an unknown failure shows its error, and commands that work as prin
 
 terminalTest('a known failure has plain words, and nothing that is meant for an agent', async () => {
   expect(await screenOf(QUOTA, 'ask "Why?"')).toEqual([
-    "✗ the plan's quota is used up  agy · N s · 1.2k tokens",
+    "✗ The plan's quota is used up  agy · N s · 1.2k tokens",
     expect.stringMatching(/^ {2}Wait for the reset, or use another model or vendor\. The limit resets/),
     expect.any(String),
     '',
@@ -66,6 +66,14 @@ terminalTest('stdout and stderr each get a screen only if they are the terminal'
     expect.stringContaining('] [wrapper] antigravity ok exit=0 '),
     'exit 0',
   ]);
+});
+
+terminalTest('a warning has a symbol and plain words, and no time', async () => {
+  const world = createWorld(turns(QUOTA));
+  fakeHost(world, 'claude', [{ answer: 'Because.' }]);
+  const lines = steady(await linesAfter(world, 'ask --fallback claude Why'));
+  expect(lines[0]).toMatch(/^! agy has used up its quota, /);
+  expect(lines.slice(-4)).toEqual(['Because.', '', '✓ claude · N s · 1.3k tokens', 'exit 0']);
 });
 
 terminalTest('Ctrl-C takes the progress away', async () => {
