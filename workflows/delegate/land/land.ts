@@ -53,7 +53,7 @@ export function land(id: string, given: LandRequest, context: Context): Promise<
         !(await isAncestor(cwd, `refs/heads/${record.branch}`, 'HEAD'));
       const branch = isKept ? null : record.branch;
       if (isKept) landed.advice += ` ${record.branch} holds commits of yours, so it is kept.`;
-      await bookkeep('note the review', () => handOverReview(repository, id));
+      await bookkeep('note the review', () => handOverReview(repository, record));
       await bookkeep(`remove ${id}`, () => removeTask({ ...record, repository: cwd, branch, commit: tip }));
       return maskDeep({ outcome: 'landed', exit_code: 0, cause: null, ...found, ...landed });
     } catch (error) {

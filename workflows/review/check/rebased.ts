@@ -45,7 +45,7 @@ export async function standingsElsewhere(
 }
 
 /** The tree that exactly this change gives on `base`. The reviewed tree is rebuilt, since it may never have been stored. */
-async function replay(change: Difference[], base: string, options: GitOptions): Promise<string | undefined> {
+export async function replay(change: Difference[], base: string, options: GitOptions) {
   const entries = change.flatMap(({ before, after }) => after ?? (before ? { ...before, mode: '0' } : []));
   try {
     const tree = await editTree(base, entries, options);
