@@ -15,6 +15,7 @@ import type { DelegateRequest } from '../options.ts';
 import type { Check, Doubt } from '../result.ts';
 import type { Violation } from './claims.ts';
 import { describeCheck, explainFailure, homeOf, type Place, runCommand, runVerifiers } from './commands.ts';
+import { adviseInstall } from './install.ts';
 
 /** What it takes to check a tree. */
 export interface Checking extends Omit<Place, 'cwd' | 'stage'> {
@@ -191,7 +192,7 @@ export async function prepareWorktree(worktree: Worktree, checking: Checking): P
     if (boundary.couldNotStart(check, cwd))
       throw new UsageError(
         `the verifier \`${check.command}\` cannot start: ${explainFailure(check)}`,
-        `Correct it, or install what it needs with --setup. ${grant?.advice ?? ''}`.trim(),
+        `${adviseInstall(cwd, setup)} ${grant?.advice ?? ''}`.trim(),
       );
   }
 
@@ -208,10 +209,7 @@ export async function prepareWorktree(worktree: Worktree, checking: Checking): P
   if (tidy !== undefined) {
     const tried = await runCommand(tidy, 'setup', { ...place, stage: 'on the base, to see that it starts' });
     if (boundary.couldNotStart(tried, cwd))
-      throw new UsageError(
-        `--tidy cannot start: ${explainFailure(tried)}`,
-        'Correct it, or install what it needs with --setup.',
-      );
+      throw new UsageError(`--tidy cannot start: ${explainFailure(tried)}`, adviseInstall(cwd, setup));
     await worktree.restore();
   }
   return checks;

@@ -11,6 +11,7 @@ import { expandHome } from '../../../base/os/paths.ts';
 import { makeFolder } from '../../../base/store/files.ts';
 import type { Context } from '../../context.ts';
 import { describeCheck } from '../check/commands.ts';
+import { adviseInstall } from '../check/install.ts';
 import { allPassed, type Checking, type Verification, verifyBase, verifyTree } from '../check/verify.ts';
 import { clonesPath } from '../clone/clone.ts';
 import { openWorktree } from '../clone/worktree.ts';
@@ -80,7 +81,11 @@ export async function prove(attempt: Attempt, base: string, tree: string): Promi
   const fresh = doubts.filter(({ kind }) => !(kind === 'blind' && isSame && record.head));
   const earlier = task.doubts.filter(({ kind }) => !fresh.some((doubt) => doubt.kind === kind));
   Object.assign(found, { checks, violations, doubts: [...earlier, ...fresh] });
-  requirePassed(id, { checks, violations, advice });
+  // A task's own verifiers have started before, so only new ones can lack a set-up.
+  const { root } = target.repository;
+  const lacksSetUp = !isSame && checks.some((check) => checking.boundary.couldNotStart(check, root));
+  const install = lacksSetUp ? adviseInstall(root, request.setup) : undefined;
+  requirePassed(id, { checks, violations, advice: advice ?? install });
   attempt.settle(fresh);
   return 'the merged files passed every verifier';
 }

@@ -70,7 +70,8 @@ async function treeWithLeftOut(repository: Repository, record: TaskRecord, last:
     const options = withScratchObjects(repository, scratch);
     const { tree } = await snapshot(repository, scratch, { without: answered.report_files });
     const leftOut = await diffTrees(taken.tree, tree, options);
-    const isUnchanged = (await replay(leftOut, record.base, withNewIndex(options, scratch))) === answered.tree;
+    const isUnchanged =
+      (await replay(leftOut, record.base, withNewIndex(options, scratch))) === answered.tree;
     const findings = answered.review.findings.filter(({ file }) => !isOutside(leftOut)(file));
     return isUnchanged && consolidate({ ...answered.review, findings }).verdict === 'pass' ? tree : undefined;
   });
