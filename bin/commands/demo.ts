@@ -44,7 +44,8 @@ function screenOf(moment: Moment): string[] {
   if ('said' in moment) return wrap(moment.said, 0).map((line) => dim(line));
   if ('review' in moment) return showReview(moment.review, {});
   if ('delegation' in moment) return showDelegation(moment.delegation);
-  if ('landing' in moment) return showLanding(moment.landing);
+  // A landing's screen ends with the age of this process, which here is that of the whole demo.
+  if ('landing' in moment) return showLanding(moment.landing).slice(0, -2);
   const { answer, report } = moment.call;
   return [...(answer === null ? [] : [answer.trim(), '']), ...callScreen(moment.call, report.advice)];
 }
@@ -52,7 +53,7 @@ function screenOf(moment: Moment): string[] {
 /** A screen's next commands would not work, because the scratch folder is gone by then. */
 const withoutCommands = (lines: string[]): string =>
   lines
-    .filter((line) => !/^ {2}(?:agy-dispatch|#) /.test(stripVTControlCharacters(line)))
     .join('\n')
-    .replace(/\n{3,}/g, '\n\n')
-    .trimEnd();
+    .split('\n\n')
+    .filter((block) => !/^ {2}(?:agy-dispatch|#) /.test(stripVTControlCharacters(block)))
+    .join('\n\n');

@@ -55,6 +55,7 @@ terminalTest('the demo shows the real screens, and offers no command that cannot
   const shown = await person(createWorld())('demo');
 
   expect(shown).toMatch(/\n✓ agy · [\s\S]*\n✗ Blocked: [\s\S]*\n✓ Passed[\s\S]*\n! The checks pass/);
-  expect(shown.match(/^ {2}agy-dispatch \w+/gm)).toEqual(['  agy-dispatch setup']);
+  expect(shown.match(/(?<=\n\n) {2}agy-dispatch \w+/g)).toEqual(['  agy-dispatch setup']);
+  expect(shown).not.toContain('--accept');
   expect(shown.split('\n').filter((line) => line.length > 80)).toEqual([]);
 });
