@@ -22,7 +22,7 @@ terminalTest('a typed message reaches the running turn', async () => {
   terminal.press('Enter');
   await terminal.shows(/Delivered: Check only the queue[\s\S]*5 steps/);
   terminal.press('C-d');
-  await terminal.shows(/The job goes on/);
+  await terminal.shows(/the job goes on/);
   world.release();
   expect((await world.finish(id)).stdout).toBe('None.\n');
 });

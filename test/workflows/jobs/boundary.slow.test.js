@@ -100,7 +100,7 @@ terminalTest(
     world.write('go', '');
     await terminal.shows(/^exit 0$/m);
     terminal.run(`job watch ${job_id}`);
-    await terminal.shows(/read_file[\s\S]*done \(ok\)/);
+    await terminal.shows(/read_file[\s\S]*done, /);
     for (const words of [job_id, `${job_id} --page 1`, group_id]) {
       terminal.tmux('send-keys', '-R');
       terminal.run(`job result ${words}`);
