@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { landIn } from './delegate-world.js';
-import { A, createFixWorld, worker } from './review-world.js';
+import { A, createFixWorld, VERIFY, worker } from './review-world.js';
 
 const HARMLESS = 'PORT=3000\n';
 
@@ -15,7 +15,7 @@ test.each([
   world.play({ claude: [[A]] });
   await world.review();
   if (after) world.write('.env', after);
-  world.play({ work: [worker({ 'src/a.txt': 'fixed\n' })] });
+  world.play({ work: [worker({ 'src/a.txt': 'fixed\n', 'test/a.sh': 'grep -q fixed src/a.txt\n' })] });
   const { delegation_id } = await world.fix();
   expect(await landIn(world, delegation_id)).toMatchObject({ outcome: 'landed' });
 
@@ -28,10 +28,10 @@ test('delegate and land both say that a clone has no installed dependencies', as
   const world = createFixWorld();
   world.write('package.json', '{}\n');
   world.write('package-lock.json', '{}\n');
-  world.play({ work: [worker({ 'src/a.txt': 'fixed\n' })] });
+  world.play({ work: [worker({ 'src/a.txt': 'fixed\n', 'test/a.sh': 'grep -q fixed src/a.txt\n' })] });
   const start = (verify) => world.run(['delegate', '--json', '--verify', verify, 'Fix it']);
   expect((await start('no-such-runner')).json.advice).toContain('--setup "npm ci"');
-  const { delegation_id } = (await start('true')).json;
+  const { delegation_id } = (await start(VERIFY)).json;
   const landing = await world.run([
     'delegate',
     'land',
