@@ -40,12 +40,15 @@ export class MachineError extends AdvisedError {
   }
 }
 
+export const READ_ONLY_ADVICE =
+  "That path is read-only here. Inside an agent's sandbox, run the command with escalated permissions, which a person must approve. Elsewhere, check how its disk is mounted.";
+
 /** Turns whatever was thrown into an error with advice. */
 export function explain(cause: unknown): AdvisedError {
   if (cause instanceof AdvisedError) return cause;
   if (cause instanceof Error && 'syscall' in cause) {
     const advice = hasCode(cause, 'EROFS')
-      ? "That path is read-only here. Inside an agent's sandbox, run the command with escalated permissions, which a person must approve. Elsewhere, check how its disk is mounted."
+      ? READ_ONLY_ADVICE
       : 'Check that path, its permissions and the free space on its disk.';
     return new MachineError(cause.message, advice, { cause });
   }

@@ -1,7 +1,7 @@
 import { type ExecFileException, execFile, spawn } from 'node:child_process';
 import { devNull } from 'node:os';
 import { environmentWithout } from '../config/environment.ts';
-import { hasCode, MachineError } from '../errors.ts';
+import { hasCode, MachineError, READ_ONLY_ADVICE } from '../errors.ts';
 import { program } from '../os/processes/programs.ts';
 import { MAX_ARGUMENT_CHARS } from '../os/shell.ts';
 
@@ -24,8 +24,10 @@ export class GitError extends MachineError {
     stderr: Buffer,
   ) {
     const said = stderr.toString().trim().split('\n')[0] || cause.message;
-    const advice =
-      cause.code === 'ENOENT' ? 'Install Git and put it on PATH.' : 'Fix what Git reports, then try again.';
+    const mend = said.includes('Read-only file system')
+      ? READ_ONLY_ADVICE
+      : 'Fix what Git reports, then try again.';
+    const advice = cause.code === 'ENOENT' ? 'Install Git and put it on PATH.' : mend;
     super(`git ${command} failed: ${said}`, advice, { cause });
   }
 }

@@ -13,6 +13,21 @@ function escalated(command) {
   return { tool, input: { ...input, sandbox_permissions: 'require_escalated', justification: 'It writes.' } };
 }
 
+test.each(['', '--background'])(
+  "in Codex's sandbox, a delegation %s from uncommitted work says how to get out",
+  async (flag) => {
+    const world = await createHostWorld();
+    world.useSandbox().initRepo({ 'notes.txt': 'notes\n' });
+    world.write('notes.txt', 'more\n');
+    await installPlugin(world, 'codex');
+    const start = SHELL.codex(`agy-dispatch delegate --json ${flag} --prompt Add`);
+
+    const { results } = await leadCodexApproving(world, inTurn(start, DONE));
+
+    expect(jsonIn(results[0]).advice).toContain('escalated permissions');
+  },
+);
+
 test('in Codex, a delegation starts and lands with escalated permissions, and only those two steps ask', async () => {
   const steps = [{ write: 'src/new.txt', content: 'new\n' }];
   const world = await createHostWorld({

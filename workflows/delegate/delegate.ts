@@ -32,6 +32,8 @@ export function delegate(request: DelegateRequest, context: Context, pins?: Pins
   const startedAt = steadyNow();
   const run = () =>
     withScratch(async (scratch) => {
+      // The plan already writes to the repository, which a host's sandbox forbids with a less helpful error.
+      refuseIfStopped();
       const plan = await planDelegation(request, context, pins);
       const attached = await attach({ prompt: '', copies: plan.copies }, context, scratch);
       const result = await runPlan({ ...plan, attached }, context);
@@ -41,7 +43,6 @@ export function delegate(request: DelegateRequest, context: Context, pins?: Pins
 }
 
 async function runPlan(plan: Plan, context: Context): Promise<Delegation> {
-  refuseIfStopped();
   await requireReviewers(plan, context.config);
   announce(plan);
   await context.onTask?.(plan.id);
