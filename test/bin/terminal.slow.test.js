@@ -32,7 +32,7 @@ terminalTest('an unknown failure shows its error, and commands that work as prin
   ]);
   expect((await world.run(['show'])).stdout).toContain(UNKNOWN.error);
   await world.run(['repair']);
-  expect(world.calls()[1].prompt).toContain(UNKNOWN.error);
+  expect(world.calls()[1].prompt).toContain('You study one failed run');
 });
 
 terminalTest('a known failure has plain words, and nothing that is meant for an agent', async () => {
