@@ -114,11 +114,12 @@ terminalTest('progress shows a path inside the workspace as relative, and any ot
   const world = createJobWorld();
   const inside = world.write('src/date.js', '');
   const outside = world.write(`${world.project}-2/a`, '');
-  world.script({ turns: [{ steps: [{ read: inside }, { read: outside, leak: true }, { say: 'Done.' }] }] });
+  const steps = [{ read: inside }, { awaitFile: `${world.root}/gate` }, { read: outside }, { hang: true }];
+  world.script({ turns: [{ steps }] });
   const terminal = openTerminal(world);
   terminal.resize(200, 30);
-  terminal.run('ask Why');
-  await terminal.shows(/exit \d/);
-
-  expect(terminal.screen().match(/(?<=^· \w+ ).*/gm)).toEqual(['src/date.js', outside]);
+  terminal.run('call --sandbox permissive Why');
+  await terminal.shows(/^ {2}reading src\/date\.js$/m);
+  world.release();
+  await terminal.shows(`  reading ${outside}\n`);
 });
