@@ -122,4 +122,6 @@ terminalTest('progress shows a path inside the workspace as relative, and any ot
   await terminal.shows(/^ {2}reading src\/date\.js$/m);
   world.release();
   await terminal.shows(`  reading ${outside}\n`);
+  terminal.press('C-c');
+  await terminal.shows(/Interrupted/);
 });
