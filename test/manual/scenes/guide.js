@@ -37,7 +37,6 @@ export default function scene(world) {
     answers: [
       answer('src/retry.js', 'It is withRetry in src/retry.js. It waits 15, 45 and then 90 seconds.'),
       answer('test/date.test.js', 'None. The only test file, test/date.test.js, covers parseDate.'),
-      answer('src/retry.js', 'If request() throws, as it does when the network is down, nothing is retried.'),
       { error: 'You have exhausted your daily quota on this model. Resets in 2h39m52s.', code: 429 },
     ],
     reviews: [{ findings: [OFF_BY_ONE] }, {}],
