@@ -6,7 +6,9 @@ import { Script } from 'node:vm';
 const CACHE = `${__dirname}/.cache`;
 const MAX_USES_CHARS = 4000;
 /** The command and the names of its flags, which decide what code runs. */
-const USE = `[${process.argv.slice(2).filter((word, at) => (at ? /^--[a-z-]+$/ : /^[a-z-]+$/).test(word))}]`;
+const names = process.argv.slice(2).filter((word, at) => (at ? /^--[a-z-]+$/ : /^[a-z-]+$/).test(word));
+/** A user's text may look like a flag, and anybody may read the cache, so it holds only a short checksum. */
+const USE = `[${[...names.join()].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 999_983, 0)}]`;
 const unsaved: ((exitCode: number) => void)[] = [];
 
 // V8 compiles a function when it first runs, so a cache is taken once the command has done its work. It is taken

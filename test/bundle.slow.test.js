@@ -147,9 +147,9 @@ describe('the code cache', () => {
     const program = install(createWorld(), 'lib');
     program.write('first');
     const after = async (...args) => (await program.run(...args)) && readFileSync(program.file(), 'latin1');
-    const [doctor, ask] = [await after('doctor'), await after('ask', 'my-question')];
+    const [doctor, ask] = [await after('doctor'), await after('ask', '--', '--my-question')];
     expect([ask === doctor, ask.includes('my-question')]).toEqual([false, false]);
-    expect([await after('doctor'), await after('ask', 'another')]).toEqual([ask, ask]);
+    expect([await after('doctor'), await after('ask', 'why', '--my-question')]).toEqual([ask, ask]);
   });
 
   test('is not run if it was made elsewhere, even behind the right source', async () => {

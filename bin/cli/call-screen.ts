@@ -1,5 +1,6 @@
 import { shellQuote } from '../../base/os/shell.ts';
 import { clip, plural } from '../../base/text.ts';
+import { CAUSES } from '../../classifier/causes.ts';
 import type { Evidence } from '../../classifier/evidence.ts';
 import { type Token, UNAVAILABLE_TOKENS } from '../../classifier/tokens.ts';
 import type { Report } from '../../wrapper/call/report-schema.ts';
@@ -40,23 +41,31 @@ export function callScreen(
       attempt?.evidence.halt ? undefined : attempt?.evidence.errors,
     );
 
+  const isTotal = call.conversation !== undefined && !attempt?.result?.usageIsOfRun;
+  const doubt = note.replace(verdict.advice, '').trim();
+  return [
+    ...(doubt ? headline('look', withoutAsides(doubt), '', stderr) : []),
+    ...answerScreen(report, isTotal),
+    ...(savedTo ? detail(`The answer is in ${shortPath(savedTo)}`, 2, stderr) : []),
+  ];
+}
+
+/** What follows an answer, in the foreground or from a job. */
+export function answerScreen(report: Report, isTotal = false): string[] {
+  const { stderr } = process;
   const { vendor, files_read, web_steps, usage } = report;
-  const isTotal = call.conversation !== undefined && usage?.total_tokens && !attempt?.result?.usageIsOfRun;
   const closing = dotted(
     vendor,
     duration(report.elapsed_s),
     files_read > 0 && `${plural(files_read, 'file')} read`,
     web_steps > 0 && plural(web_steps, 'web request'),
-    spent(usage) + (isTotal ? ' in this conversation' : ''),
+    spent(usage) + (isTotal && usage?.total_tokens ? ' in this conversation' : ''),
   );
-  const doubts = [
-    verdict.cause === 'errored-reads' && 'A read failed, so the answer may have missed a file.',
-    note.replace(verdict.advice, '').trim(),
-  ];
   return [
-    ...doubts.flatMap((doubt) => (doubt ? headline('look', withoutAsides(doubt), '', stderr) : [])),
+    ...(report.reason.startsWith(CAUSES['errored-reads'].reason)
+      ? headline('look', 'A read failed, so the answer may have missed a file.', '', stderr)
+      : []),
     ...headline('good', closing, '', stderr),
-    ...(savedTo ? detail(`The answer is in ${shortPath(savedTo)}`, 2, stderr) : []),
   ];
 }
 

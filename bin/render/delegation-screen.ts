@@ -1,4 +1,5 @@
 import { currentFolder } from '../../base/os/path.ts';
+import { shellQuote } from '../../base/os/shell.ts';
 import { plural } from '../../base/text.ts';
 import type { Violation } from '../../workflows/delegate/check/claims.ts';
 import { describeCheck } from '../../workflows/delegate/check/commands.ts';
@@ -161,11 +162,13 @@ function stepsAfter(result: Delegation, advice: string, task: Listed | undefined
   if (!task) return [];
   const offered = [...advice.matchAll(/`agy-dispatch (delegate [^`]+)`/g)].map(([, command = '']) => command);
   const [blocker] = review?.blockers ?? [];
+  // A task is found by its id from any folder, but a finding only in its repository.
+  const there = task.repository === repositoryAt() ? '' : ` --cwd ${shellQuote(task.repository)}`;
   const land = offered.includes(`delegate land ${id}`);
   return [
     ...offered.filter((command) => !/^delegate (?:land|discard) /.test(command)),
     blocker && `delegate continue ${id} "TEXT"`,
-    blocker && `waive ${blocker.id} --reason "TEXT"`,
+    blocker && `waive ${blocker.id} --reason "TEXT"${there}`,
     land &&
       landAccepting(id, doubts, task.repository, currentFolder()) +
         (checks.length > 0 ? '' : ' --verify "COMMAND"'),

@@ -1,6 +1,7 @@
 import { shellQuote } from '../../base/os/shell.ts';
 import { spellFlags } from '../../base/spell-flags.ts';
 import { plural } from '../../base/text.ts';
+import { MAIN_NAMES } from '../../workflows/review/change/base.ts';
 import type { ReceiptCheck } from '../../workflows/review/check/judge.ts';
 import { type ReviewRequest, reviewOptions } from '../../workflows/review/options.ts';
 import type { Estimate, Finding, LegResult, Review } from '../../workflows/review/result.ts';
@@ -69,9 +70,11 @@ function verdictLine(review: Review): string[] {
   return headline('look', `No verdict: ${why}`, note);
 }
 
+const baseOf = (range: string) => /^\w+ \(the merge-base with (.+)\) to the working tree$/.exec(range)?.[1];
+
 /** `5 files against main`, for the usual review of the working tree. Any other range is given whole. */
 export function scopeOf({ files, range }: Review | Estimate): string {
-  const base = /^\w+ \(the merge-base with (.+)\) to the working tree$/.exec(range)?.[1];
+  const base = baseOf(range);
   return plural(files.length, 'file') + (base ? ` against ${base}` : `, ${range}`);
 }
 
@@ -108,8 +111,10 @@ function whatNext(review: Review, request: ReviewRequest, isStored: boolean): st
   const waive = (what: string) => ['waive', what, '--reason "TEXT"', ...here].join(' ');
   // Without its request, only a review of the working tree can be spelled again. Nor can stdin be read twice.
   const isKnown = !isStored || range.endsWith(' to the working tree');
+  const base = isStored ? baseOf(range) : undefined;
+  const scope = base && !MAIN_NAMES.includes(base.replace(/^origin\//, '')) ? { base } : {};
   const again = (more: ReviewRequest) =>
-    isKnown && !range.endsWith(' on stdin') && spellReview({ ...request, ...more });
+    isKnown && !range.endsWith(' on stdin') && spellReview({ ...request, ...scope, ...more });
   const step = (command: string | false, comment: string): Step => command && [command, comment];
   if (verdict === 'inconclusive') {
     const mustRerun = tree_changed || legs.filter(tookPart).length < min_legs;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { failureScreen } from '../../bin/cli/call-screen.ts';
+import { answerScreen, failureScreen } from '../../bin/cli/call-screen.ts';
 import { duration, headline, nextSteps, spent } from '../../bin/cli/screen.ts';
 import { CAUSES } from '../../classifier/causes.ts';
 import { makeVerdict } from '../../classifier/verdict.ts';
@@ -82,4 +82,12 @@ test("a vendor's error loses its keys and escape codes, and is cut short", () =>
   expect(lines[1]).toContain('bad key');
   expect(lines[1]).not.toContain('a1B2c');
   expect(lines.join()).not.toContain('\x1b');
+});
+
+test('a stored report is enough to say that a read failed, as the result of a job must', () => {
+  const report = verdictReport(makeVerdict({ cause: 'errored-reads', basis: 'wrapper' }, 'agy', null));
+  expect(answerScreen(report)).toEqual([
+    expect.stringMatching(/^! A read failed/),
+    expect.stringMatching(/^✓/),
+  ]);
 });

@@ -1,13 +1,13 @@
 import { UsageError } from '../../../base/errors.ts';
 import { currentFolder } from '../../../base/os/path.ts';
-import { endLine, plural, printable } from '../../../base/text.ts';
+import { endLine, printable } from '../../../base/text.ts';
 import { groupResult, type JobResult, jobResult, pageOf } from '../../../workflows/jobs/follow/results.ts';
 import { latestJobId } from '../../../workflows/jobs/follow/status.ts';
 import type { Output, OutputOf, WorkOf } from '../../../workflows/jobs/operations/index.ts';
 import { resultOptions, shownId } from '../../../workflows/jobs/options.ts';
 import { isGroupId, wholeId } from '../../../workflows/jobs/store/jobs.ts';
 import { type ReviewRequest, reviewOptions } from '../../../workflows/review/options.ts';
-import { failureScreen } from '../../cli/call-screen.ts';
+import { answerScreen, failureScreen } from '../../cli/call-screen.ts';
 import { defineCommand } from '../../cli/command.ts';
 import {
   isPersonLooking,
@@ -20,7 +20,6 @@ import {
   tell,
   write,
 } from '../../cli/output.ts';
-import { dotted, duration, headline, spent } from '../../cli/screen.ts';
 import { renderDelegation } from '../../render/delegation.ts';
 import { showDelegation } from '../../render/delegation-screen.ts';
 import { renderReview } from '../../render/review.ts';
@@ -64,7 +63,7 @@ export const command = defineCommand({
       if (isPersonLooking(process.stderr)) tell(failureScreen(report));
       else logFailure(report);
     } else if (result.output.kind === 'call' && isPersonLooking(process.stderr))
-      tell(['', ...headline('good', closingOf(result.output.report), '', process.stderr)]);
+      tell(['', ...answerScreen(result.output.report)]);
     return report.exit_code;
   },
 });
@@ -90,9 +89,6 @@ function shownOf({ output, work }: JobResult, format: Format): string | undefine
   if (output.kind !== 'review' || work.kind !== 'review') return undefined;
   return showReview(output.report, { ...work.request, format: format ?? work.request.format }).join('\n');
 }
-
-const closingOf = ({ vendor, elapsed_s, files_read, usage }: OutputOf<'call'>['report']) =>
-  dotted(vendor, duration(elapsed_s), files_read > 0 && `${plural(files_read, 'file')} read`, spent(usage));
 
 async function printGroup(id: string, format: Format, json: boolean | undefined): Promise<number> {
   const { results, report } = await groupResult(id);

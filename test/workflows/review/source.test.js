@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { splitBlocks } from '../../../bin/render/review-blocks.ts';
 import { renderMarkdown } from '../../../bin/render/review-markdown.ts';
+import { showReview } from '../../../bin/render/review-screen.ts';
 import { createReviewWorld } from './review-world.js';
 
 const code = (language, ...lines) => ({ language, lines });
@@ -66,4 +67,27 @@ test('in Markdown, code stays in a block that it cannot end, and that a forge do
     '- **When:**',
     '```\nx\n```',
   ]);
+});
+
+test('the line of an unchanged file loses a password that only the change names', async () => {
+  const password = 'h7Qz2LmX9vRt4Kp';
+  const world = createReviewWorld({ google: { findings: [{ file: 'db.js', line: 1, summary: 'Fault.' }] } });
+  world.write('db.js', `connect('${password}');\n`);
+  world.git('add', 'db.js');
+  world.git('commit', '-m', 'Connect');
+  world.write('settings.js', `const password = '${password}';\n`);
+
+  const review = await world.review('--base', 'HEAD');
+
+  expect(review.findings.find(({ file }) => file === 'db.js').source_line).toMatch(/^connect\(/);
+  expect(JSON.stringify(review)).not.toContain(password);
+});
+
+test('the next command of a stored review keeps a base that is not the usual one', async () => {
+  const world = createReviewWorld({ google: { findings: [{ summary: 'Fault.' }] } });
+  const review = await world.review('--base', 'HEAD');
+  const screenOf = (range) => showReview({ ...review, range }, {}, true).join('\n');
+
+  expect(screenOf(review.range)).toContain('agy-dispatch review --base HEAD --continue');
+  expect(screenOf(review.range.replace('HEAD', 'origin/main'))).toContain('agy-dispatch review --continue');
 });

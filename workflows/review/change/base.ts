@@ -22,7 +22,7 @@ export interface Base {
 }
 
 /** On a local branch with one of these names, the change is what is not committed yet. */
-const MAIN_NAMES = ['main', 'master', 'trunk'];
+export const MAIN_NAMES = ['main', 'master', 'trunk'];
 const KNOWN_NAMES = [...MAIN_NAMES, 'develop', 'development', 'dev', 'mainline', 'default'];
 
 /**

@@ -27,6 +27,15 @@ export function codeReader(change: Change, sections: Section[], config: Config) 
   const neverSend = new NeverSend(config);
   const root = change.repository?.root ?? change.root;
   const files = new Map<string, Promise<Code>>();
+  let known: string[] | undefined;
+  /** A whole file is masked as a change to it would be, and also loses the passwords that only the change names. */
+  function maskFile(path: string, text: string): string {
+    known ??= [...change.widened, ...(change.withheld ?? [])].flatMap(
+      (section) => maskSection(section, change.kind === 'plan').values,
+    );
+    const { section, values } = maskSection({ path, text }, true);
+    return maskRepeats(maskRepeats([section], values), known)[0]?.text ?? '';
+  }
   async function read(path: string): Promise<Code> {
     const section = sections.find((section) => section.path === path);
     // The whole file of a notebook holds its outputs, which a review leaves out.
@@ -60,12 +69,6 @@ export function codeReader(change: Change, sections: Section[], config: Config) 
     files.set(path, code);
     return code;
   };
-}
-
-/** A whole file is masked as a change to it would be. */
-function maskFile(path: string, text: string): string {
-  const { section, values } = maskSection({ path, text }, true);
-  return maskRepeats([section], values)[0]?.text ?? '';
 }
 
 /** The lines around a place, each behind its number and its sign. They come from the change if the file is part of it. */
