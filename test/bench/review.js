@@ -85,3 +85,14 @@ export function smallReview(bench) {
   const [ms] = medians(3, () => reviewEdit(['--staged']).ms);
   report('The same, staged, on a dirty tree', `${ms.toFixed(0)} ms`, ms <= 1500);
 }
+
+/** A generated file of 2 MB in which every thirtieth line changes, so that the search for uses has many names. */
+export function scatteredReview(bench) {
+  const source = (call) =>
+    Array.from({ length: 60_000 }, (_, row) => `export const v${row} = ${row % 30 ? 'f' : call}(${row});\n`);
+  const { cwd } = bench.repository('scattered', 1, () => ['data.js', source('f').join('')]);
+  writeFileSync(join(bench.root, 'agy'), LEG.replace(`sleep ${SECONDS}\n`, ''), { mode: 0o755 });
+  writeFileSync(join(cwd, 'folder-0/data.js'), source('g').join(''));
+  const { cpu } = bench.runTimed([...bench.cli, 'review', '--legs', 'agy'], { cwd });
+  report('A review of 2,000 hunks in one file', `${cpu.toFixed(2)} s of CPU`, cpu <= 3);
+}

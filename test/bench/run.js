@@ -9,7 +9,7 @@ import { idleHooks } from './hooks.js';
 import * as jobs from './jobs.js';
 import { largeMap } from './map.js';
 import { createBench } from './measure.js';
-import { largeReview, smallReview } from './review.js';
+import { largeReview, scatteredReview, smallReview } from './review.js';
 import * as secrets from './secrets.js';
 
 const wanted = process.argv.slice(2);
@@ -22,6 +22,7 @@ try {
     largeMap,
     largeReview,
     smallReview,
+    scatteredReview,
     ...secrets,
     ...jobs,
     ...gate,
