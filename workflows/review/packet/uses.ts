@@ -154,8 +154,9 @@ async function search(
   options: GitOptions,
 ): Promise<{ uses: Use[]; isWhole: boolean }> {
   const command = [
-    ...'grep -I -F -w -n -z --no-color --no-column --no-textconv --no-recurse-submodules'.split(' '),
-    ...names.flatMap((name) => ['-e', name]),
+    ...'grep -I -E -w -n -z --no-color --no-column --no-textconv --no-recurse-submodules'.split(' '),
+    // With a pattern for each name, Git's time grows with the square of a file's size.
+    ...['-e', names.join('|').replaceAll('$', '[$]')],
     ...[tree, '--'],
     ...CODE_ENDINGS.map((ending) => `*.${ending}`),
     ...excluded
