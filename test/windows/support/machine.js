@@ -1,4 +1,4 @@
-// The Windows that the tests run on: this machine, or Wine from the cache that scripts/wine.js fills.
+// The Windows that the tests run on: this machine, or Wine from the cache that test/windows/wine.js fills.
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, realpathSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';

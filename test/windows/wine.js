@@ -4,13 +4,13 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { CACHE, inDebian, UNDER_WINE } from '../test/windows/support/machine.js';
+import { CACHE, inDebian, UNDER_WINE } from './support/machine.js';
 
 /** Debian 12's Wine has no `taskkill /T`, and cannot load Claude Code. */
 const SUITE = 'trixie';
 const NODE = '20.20.0';
 const TOOLS = 'bubblewrap mmdebstrap make xz-utils gcc-mingw-w64-x86-64-win32 libz-mingw-w64-dev'.split(' ');
-const hosts = JSON.parse(readFileSync(new URL('../test/hosts/package.json', import.meta.url), 'utf8'));
+const hosts = JSON.parse(readFileSync(new URL('../hosts/package.json', import.meta.url), 'utf8'));
 const CLAUDE = hosts.dependencies['@anthropic-ai/claude-code'];
 
 /** @type {(cwd: string, program: string, ...args: string[]) => void} */
