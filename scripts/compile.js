@@ -10,7 +10,7 @@ const MAIN = join(ROOT, 'bin/main.ts');
 const STAND_IN = join(ROOT, 'workflows/demo/stand-in/main.ts');
 const WINDOWS = join(ROOT, 'base/os/windows');
 const MCP_SHIMS = join(ROOT, 'scripts/mcp-shims.js');
-const HOST_HOOKS = join(ROOT, 'bin/commands/hook-host.ts');
+const HOST_HOOKS = join(ROOT, 'bin/commands/hooks/hook-host.ts');
 const PLAIN_CALL = join(ROOT, 'bin/commands/call.ts');
 
 /**

@@ -1,8 +1,8 @@
-import { boundedPath } from '../../base/config/bounds.ts';
-import { requireRepository } from '../../base/git/repository.ts';
-import { type HookChange, installHook, removeHook } from '../../workflows/hooks/git-hooks.ts';
-import { defineCommand } from '../cli/command.ts';
-import { outcome, place } from '../render/adaptive.ts';
+import { boundedPath } from '../../../base/config/bounds.ts';
+import { requireRepository } from '../../../base/git/repository.ts';
+import { type HookChange, installHook, removeHook } from '../../../workflows/hooks/git-hooks.ts';
+import { defineCommand } from '../../cli/command.ts';
+import { outcome, place } from '../../render/adaptive.ts';
 
 const SAID: Record<HookChange['action'], string> = {
   installed: 'is installed',

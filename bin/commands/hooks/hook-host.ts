@@ -1,11 +1,11 @@
-import { isStartedByUs } from '../../base/os/processes/process-table.ts';
-import { endLine } from '../../base/text.ts';
-import { onWarning } from '../../base/warnings.ts';
-import type { HostEvent } from '../../workflows/hooks/host-hooks.ts';
-import { readHostEvent, reasonsToGoOn } from '../../workflows/hooks/host-hooks.ts';
-import { sessionNews } from '../../workflows/hooks/news.ts';
-import { defineCommand } from '../cli/command.ts';
-import { log, print } from '../cli/output.ts';
+import { isStartedByUs } from '../../../base/os/processes/process-table.ts';
+import { endLine } from '../../../base/text.ts';
+import { onWarning } from '../../../base/warnings.ts';
+import type { HostEvent } from '../../../workflows/hooks/host-hooks.ts';
+import { readHostEvent, reasonsToGoOn } from '../../../workflows/hooks/host-hooks.ts';
+import { sessionNews } from '../../../workflows/hooks/news.ts';
+import { defineCommand } from '../../cli/command.ts';
+import { log, print } from '../../cli/output.ts';
 
 /** On this exit code, both hosts give the hook's stderr to the leader and make it go on. */
 const GO_ON = 2;
