@@ -11,7 +11,7 @@ const EXITS = {
 	VOID: 3,
 	INCONCLUSIVE: 4
 };
-const CONTENT_TOOLS = require_plain_call.in.flatMap(({ contentTools }) => contentTools);
+const CONTENT_TOOLS = require_plain_call.Jt.flatMap(({ contentTools }) => contentTools);
 const auditSchema = require_schemas._({ digest: require_schemas._({
 	files_read: require_schemas.o(require_schemas._({
 		tool: require_schemas.O(),
@@ -22,13 +22,13 @@ const auditSchema = require_schemas._({ digest: require_schemas._({
 	subagents_unaudited: require_schemas.y(require_schemas.g())
 }) });
 async function checkAudit(auditFile, paths) {
-	require_plain_call.vt(auditFile, "AUDIT_FILE", { orState: true });
-	const missing = paths.find((path) => !(0, node_fs.existsSync)(require_plain_call.vt(path, "PATH")));
-	if (missing !== void 0) throw new require_every_command.Xn(`there is no file ${missing}`, "Name files that the call should have read.");
+	require_plain_call.lt(auditFile, "AUDIT_FILE", { orState: true });
+	const missing = paths.find((path) => !(0, node_fs.existsSync)(require_plain_call.lt(path, "PATH")));
+	if (missing !== void 0) throw new require_every_command.ai(`there is no file ${missing}`, "Name files that the call should have read.");
 	const judge = await readAudit(auditFile);
 	const files = paths.map((path) => ({
 		path,
-		verdict: judge(require_every_command.Q(path))
+		verdict: judge(require_every_command.lt(path))
 	}));
 	const verdict = [
 		"ABSENT",
@@ -52,7 +52,7 @@ async function readAudit(path) {
 	const digest = require_parse.h(auditSchema, content).data?.digest;
 	if (!digest) return () => "INCONCLUSIVE";
 	const entries = digest.files_read.filter(({ tool }) => CONTENT_TOOLS.includes(tool));
-	const read = new Set(entries.flatMap((entry) => entry.path ?? entry.params?.AbsolutePath ?? []).map((file) => require_every_command.Q(file)));
+	const read = new Set(entries.flatMap((entry) => entry.path ?? entry.params?.AbsolutePath ?? []).map((file) => require_every_command.lt(file)));
 	const partial = Boolean(digest.files_read_omitted || digest.subagents_unaudited);
 	return (file) => read.has(file) ? "PASS" : partial ? "INCONCLUSIVE" : "VOID";
 }
@@ -71,12 +71,12 @@ const command = require_every_command.c({
 			describe: "The files that the call should have read"
 		}
 	},
-	describeError: require_every_command.An,
+	describeError: require_every_command.vr,
 	run: ({ audit_file, path }) => checkAudit(audit_file, path),
 	render
 });
 function render({ verdict, files }) {
 	const count = (standing) => files.filter((file) => file.verdict === standing).length;
-	return [...files.map((file) => `[gate] ${file.verdict} ${require_every_command.yt(file.path)}`), `READ_AUDIT_GATE_${verdict} checked=${files.length} pass=${count("PASS")} void=${count("VOID")} inconclusive=${count("INCONCLUSIVE")}`];
+	return [...files.map((file) => `[gate] ${file.verdict} ${require_every_command.Gt(file.path)}`), `READ_AUDIT_GATE_${verdict} checked=${files.length} pass=${count("PASS")} void=${count("VOID")} inconclusive=${count("INCONCLUSIVE")}`];
 }
 exports.command = command;

@@ -2,6 +2,7 @@
 "use strict";
 const require_start = require("./start2.cjs");
 const require_every_command = require("./every-command.cjs");
+const require_screen = require("./screen.cjs");
 function perform(operation, work, context, { background, json }) {
 	if (background) return runInBackground(work, context, json);
 	return require_every_command.F(async (signal) => (await operation.run(work, {
@@ -11,8 +12,11 @@ function perform(operation, work, context, { background, json }) {
 }
 async function runInBackground(work, context, json) {
 	const job = await require_start.i(work, context);
-	await require_every_command.dt(job, json, () => [job.job_id]);
-	if (!json) require_every_command.it(`${job.reused ? "an identical job is already" : "the job is"} ${job.state}; next: agy-dispatch job wait ${job.job_id}`);
+	await require_every_command.Nt(job, json, () => [job.job_id]);
+	const standing = `${job.reused ? "an identical job is already" : "the job is"} ${job.state}`;
+	const { stderr } = process;
+	if (require_every_command.Ct(stderr)) require_every_command.It([...require_screen.a("good", require_every_command.bt(standing), "", stderr), ...require_screen.s([[`job wait ${job.job_id}`, "wait for its result"]], stderr)]);
+	else if (!json) require_every_command.Tt(`${standing}; next: agy-dispatch job wait ${job.job_id}`);
 	return 0;
 }
 exports.perform = perform;

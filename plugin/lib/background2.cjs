@@ -4,30 +4,40 @@ const require_boundary = require("./boundary.cjs");
 const require_every_command = require("./every-command.cjs");
 const require_repository = require("./repository.cjs");
 const require_plain_call = require("./plain-call.cjs");
-const require_plan = require("./plan.cjs");
+const require_attachments = require("./attachments.cjs");
+const require_judge = require("./judge.cjs");
 const require_records = require("./records.cjs");
-async function previewTask(request, context) {
-	const { base, dirty, repository, workers } = await require_plan.t(request, context);
+async function previewTask(given, context, pins) {
+	const copies = given.file ? await require_attachments.r(given, context.config, context.cwd) : given.copies;
+	const request = {
+		...given,
+		copies,
+		file: void 0
+	};
+	const plan = await require_judge.i(request, context, pins);
+	const { origin, dirty, repository, workers } = plan;
+	const reviewers = await require_judge.r(plan, context.config);
 	return {
-		request: {
-			...request,
-			base
+		request,
+		pins: {
+			dirty,
+			origin
 		},
-		dirty,
 		folder: repository.root,
-		worker: workers[0].vendor
+		worker: workers[0].vendor,
+		reviewers
 	};
 }
 const workerOfTask = (id) => findRecord(id)?.task.request.vendor;
 function requestToRetry(request, id, wasSteered = false) {
 	const record = findRecord(id);
-	if (require_records.n(request)) throw lostCommand("Give that --setup or --verify again, to `agy-dispatch job retry`.");
+	if (require_records.r(request)) throw lostCommand("Give that --setup or --verify again, to `agy-dispatch job retry`.");
 	if (!record) return request;
 	if (!request.resume) return {
 		prompt: "",
 		resume: id
 	};
-	const { cwd, base, branch, prompt, ...rest } = request;
+	const { cwd, branch, prompt, ...rest } = request;
 	const isNoted = wasSteered || record.task.notes.at(-1)?.endsWith(prompt.trim());
 	return {
 		...rest,
@@ -38,13 +48,13 @@ function requestToRetry(request, id, wasSteered = false) {
 async function checkContinuation(next, context) {
 	const { config } = context;
 	const request = findRecord(next.request.resume)?.task.request ?? next.first;
-	if (require_records.n(request) && !(next.isActive && next.now)) throw lostCommand("Once the job has ended, use `agy-dispatch delegate continue`, and give that --setup or --verify again.");
-	if (!next.isActive) return void await require_plan.t(next.request, context);
-	require_plain_call.Yt(require_plain_call.on(next.worker), config);
-	if (request.setup !== void 0 || request.verify?.length) await require_boundary.t(request, await require_repository.i(next.folder), config);
+	if (require_records.r(request) && !(next.isActive && next.now)) throw lostCommand("Once the job has ended, use `agy-dispatch delegate continue`, and give that --setup or --verify again.");
+	if (!next.isActive) return void await require_judge.i(next.request, context);
+	require_plain_call.zt(require_plain_call.Xt(next.worker), config);
+	if (require_records.n(request)) await require_boundary.t(request, await require_repository.i(next.folder), config);
 }
-const findRecord = (id) => id === void 0 ? void 0 : require_records.s.read(id);
-const lostCommand = (advice) => new require_every_command.Xn("a command of this job contained a secret, which was never stored", advice);
+const findRecord = (id) => id === void 0 ? void 0 : require_records.l.read(id);
+const lostCommand = (advice) => new require_every_command.ai("a command of this job contained a secret, which was never stored", advice);
 exports.checkContinuation = checkContinuation;
 exports.previewTask = previewTask;
 exports.requestToRetry = requestToRetry;

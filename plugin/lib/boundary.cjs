@@ -4,12 +4,12 @@ const require_rolldown_runtime = require("./rolldown-runtime.cjs");
 const require_every_command = require("./every-command.cjs");
 const require_plain_call = require("./plain-call.cjs");
 let node_fs = require("node:fs");
-let node_os = require("node:os");
-let node_path = require("node:path");
 let node_url = require("node:url");
+const require_secret_files = require("./secret-files.cjs");
 const require_dist$1 = require("./dist2.cjs");
 const require_dist$2 = require("./dist.cjs");
 const require_claims = require("./claims.cjs");
+let node_path = require("node:path");
 const inBothCacheFolders = (names) => names.flatMap((name) => [`.cache/${name}`, `Library/Caches/${name}`]);
 const PNPM_STORE = ".local/share/pnpm/store";
 const KEPT = [
@@ -39,22 +39,22 @@ const COPY = {
 	preserveTimestamps: true,
 	mode: node_fs.constants.COPYFILE_FICLONE
 };
-const keptFolder = ({ commonDir }) => require_every_command.xn("caches", require_every_command.bt(commonDir).slice(0, 16));
+const keptFolder = ({ commonDir }) => require_every_command.rr("caches", require_every_command.Kt(commonDir).slice(0, 16));
 function restoreCache(repository, home) {
-	for (const name of require_every_command.hn(require_every_command.xn("caches"))) {
-		const path = require_every_command.xn("caches", name);
-		if (require_every_command.tr(() => Date.now() - (0, node_fs.statSync)(path).mtimeMs, 0) > MAX_IDLE_DAYS * 864e5) require_every_command.tr(() => require_plain_call.Fr(path), void 0);
+	for (const name of require_every_command.Zn(require_every_command.rr("caches"))) {
+		const path = require_every_command.rr("caches", name);
+		if (require_every_command.ui(() => Date.now() - (0, node_fs.statSync)(path).mtimeMs, 0) > MAX_IDLE_DAYS * 864e5) require_every_command.ui(() => require_plain_call.Si(path), void 0);
 	}
 	try {
 		(0, node_fs.cpSync)(keptFolder(repository), home, COPY);
 	} catch {
-		require_plain_call.Fr(home);
+		require_plain_call.Si(home);
 	}
-	require_every_command.gn(home);
+	require_every_command.Qn(home);
 }
 function keepCache(repository, home) {
 	const kept = keptFolder(repository);
-	const draft = require_every_command.gn(`${kept}.${require_every_command.vn()}`);
+	const draft = require_every_command.Qn(`${kept}.${require_every_command.er()}`);
 	const old = `${draft}.old`;
 	let bytes = 0;
 	const filter = (path) => {
@@ -64,24 +64,24 @@ function keepCache(repository, home) {
 	};
 	try {
 		for (const name of KEPT) {
-			const path = (0, node_path.join)(home, name);
-			if (require_every_command.K(path) && require_every_command.Q(path) === path) (0, node_fs.cpSync)(path, (0, node_path.join)(draft, name), {
+			const path = require_every_command.Gr(home, name);
+			if (require_every_command.et(path) && require_every_command.lt(path) === path) (0, node_fs.cpSync)(path, require_every_command.Gr(draft, name), {
 				...COPY,
 				filter
 			});
 		}
-		if ((0, node_fs.existsSync)(kept)) (0, node_fs.renameSync)(kept, old);
-		if (bytes > 0 && bytes < MAX_BYTES) (0, node_fs.renameSync)(draft, kept);
+		if ((0, node_fs.existsSync)(kept)) require_every_command.lr(kept, old);
+		if (bytes > 0 && bytes < MAX_BYTES) require_every_command.lr(draft, kept);
 	} finally {
-		for (const folder of [draft, old]) require_plain_call.Fr(folder);
+		for (const folder of [draft, old]) require_plain_call.Si(folder);
 	}
 }
 function warmCaches() {
 	const { env } = process;
-	const inHome = (name) => (0, node_path.join)((0, node_os.homedir)(), name);
+	const inHome = (name) => require_every_command.Gr(require_every_command.Ur(), name);
 	const cargo = env.CARGO_HOME ?? inHome(".cargo");
 	const gradle = env.GRADLE_USER_HOME ?? inHome(".gradle");
-	const npm = (0, node_path.join)(env.npm_config_cache ?? env.NPM_CONFIG_CACHE ?? inHome(".npm"), "_cacache/content-v2");
+	const npm = require_every_command.Gr(env.npm_config_cache ?? env.NPM_CONFIG_CACHE ?? inHome(".npm"), "_cacache/content-v2");
 	const linked = (name, source, depth, manifest = /./) => ({
 		name,
 		source,
@@ -102,29 +102,29 @@ function warmCaches() {
 			"cache",
 			"src",
 			"index"
-		].map((part) => linked(`.cargo/registry/${part}`, (0, node_path.join)(cargo, "registry", part), part === "index" ? 1e400 : 2, /^Cargo\.toml$/)),
-		linked(".cargo/git/db", (0, node_path.join)(cargo, "git/db"), 1, /^Cargo\.toml$/),
+		].map((part) => linked(`.cargo/registry/${part}`, require_every_command.Gr(cargo, "registry", part), part === "index" ? 1e400 : 2, /^Cargo\.toml$/)),
+		linked(".cargo/git/db", require_every_command.Gr(cargo, "git/db"), 1, /^Cargo\.toml$/),
 		linked(".m2/repository", inHome(".m2/repository"), 1e400, /^pom\.xml$/),
 		linked(".m2/wrapper/dists", inHome(".m2/wrapper/dists"), 1),
-		linked(".gradle/wrapper/dists", (0, node_path.join)(gradle, "wrapper/dists"), 3),
-		linked(".cache/node/corepack", env.COREPACK_HOME ?? (0, node_path.join)(require_every_command.kn("CACHE", ".cache"), "node/corepack"), 3),
+		linked(".gradle/wrapper/dists", require_every_command.Gr(gradle, "wrapper/dists"), 3),
+		linked(".cache/node/corepack", env.COREPACK_HOME ?? require_every_command.Gr(require_every_command._r("CACHE", ".cache"), "node/corepack"), 3),
 		...inBothCacheFolders(tools).map((name) => linked(name, inHome(name), 1)),
 		linked(".cache/puppeteer", inHome(".cache/puppeteer"), 2),
 		{ source: goDownloads() },
-		{ source: (0, node_path.join)(gradleCaches(), "modules-2") }
-	].filter(({ source }) => require_every_command.K(source));
+		{ source: require_every_command.Gr(gradleCaches(), "modules-2") }
+	].filter(({ source }) => require_every_command.et(source));
 }
 function goDownloads() {
 	const { GOMODCACHE, GOPATH } = process.env;
-	return (0, node_path.join)(GOMODCACHE || (0, node_path.join)(GOPATH?.split(":")[0] || (0, node_path.join)((0, node_os.homedir)(), "go"), "pkg/mod"), "cache/download");
+	return require_every_command.Gr(GOMODCACHE || require_every_command.Gr(GOPATH?.split(":")[0] || require_every_command.Gr(require_every_command.Ur(), "go"), "pkg/mod"), "cache/download");
 }
-const gradleCaches = () => (0, node_path.join)(process.env.GRADLE_USER_HOME ?? (0, node_path.join)((0, node_os.homedir)(), ".gradle"), "caches");
+const gradleCaches = () => require_every_command.Gr(process.env.GRADLE_USER_HOME ?? require_every_command.Gr(require_every_command.Ur(), ".gradle"), "caches");
 const BOOKKEEPING = /^_remote\.repositories$|^resolver-status\.properties$|\.(?:lastUpdated|lck|lock|sha1)$|^\.links$/;
 function entriesAt(root, depth, folder = root) {
-	return require_plain_call.Pr(folder).flatMap((entry) => {
-		const path = (0, node_path.join)(folder, entry.name);
+	return require_plain_call.xi(folder).flatMap((entry) => {
+		const path = require_every_command.Gr(folder, entry.name);
 		if (BOOKKEEPING.test(entry.name)) return [];
-		return depth > 1 && entry.isDirectory() ? entriesAt(root, depth - 1, path) : [(0, node_path.relative)(root, path)];
+		return depth > 1 && entry.isDirectory() ? entriesAt(root, depth - 1, path) : [require_every_command.Jr(root, path)];
 	});
 }
 const isRewritten = (path) => /\/maven-metadata[^/]*$|-SNAPSHOT\/[^/]+$|\/lastKnownGood\.json$|\/registry\/index\/[^/]+\/(?!\.git\/)/.test(path);
@@ -141,9 +141,9 @@ const statsOf = (path) => (0, node_fs.lstatSync)(path, { throwIfNoEntry: false }
 function furnish(home, { settings, caches, granted }, files) {
 	const folders = new Set();
 	function place(name, make) {
-		const path = (0, node_path.join)(home, name);
-		const folder = (0, node_path.dirname)(path);
-		if (!folders.has(folder) && require_every_command.Q(folder) === folder) folders.add(require_every_command.gn(folder));
+		const path = require_every_command.Gr(home, name);
+		const folder = require_every_command.Vr(path);
+		if (!folders.has(folder) && require_every_command.lt(folder) === folder) folders.add(require_every_command.Qn(folder));
 		if (folders.has(folder) && !statsOf(path)) make(path);
 	}
 	const write = (name, text) => place(name, (path) => (0, node_fs.writeFileSync)(path, text));
@@ -151,30 +151,30 @@ function furnish(home, { settings, caches, granted }, files) {
 	function seed(name, source) {
 		const stats = statsOf(source);
 		if (stats?.isFile() && isRewritten(source)) {
-			const kept = statsOf((0, node_path.join)(home, name));
-			if (kept?.isFile() && kept.mtimeMs < stats.mtimeMs) (0, node_fs.rmSync)((0, node_path.join)(home, name));
+			const kept = statsOf(require_every_command.Gr(home, name));
+			if (kept?.isFile() && kept.mtimeMs < stats.mtimeMs) require_every_command.ur(require_every_command.Gr(home, name));
 			place(name, (path) => (0, node_fs.copyFileSync)(source, path, node_fs.constants.COPYFILE_FICLONE));
 		} else if (stats) link(name, source);
 	}
-	for (const name of WRITTEN) require_every_command.gn((0, node_path.join)(home, name));
+	for (const name of WRITTEN) require_every_command.Qn(require_every_command.Gr(home, name));
 	const texts = {
 		".gitconfig": GIT_CONFIG,
-		...require_plain_call.kn()
+		...require_plain_call.bn()
 	};
-	for (const { name, source, text } of settings) if (granted.some((path) => require_every_command.Q(path) === require_every_command.Q(source))) link(name, require_every_command.Q(source));
+	for (const { name, source, text } of settings) if (granted.some((path) => require_every_command.lt(path) === require_every_command.lt(source))) link(name, require_every_command.lt(source));
 	else texts[name] = text;
-	for (const name of PNPM_SETTINGS) texts[name] = `${texts[name] ?? ""}store-dir=${(0, node_path.join)(home, PNPM_STORE)}\n`;
+	for (const name of PNPM_SETTINGS) texts[name] = `${texts[name] ?? ""}store-dir=${require_every_command.Gr(home, PNPM_STORE)}\n`;
 	for (const [name, text] of Object.entries(texts)) write(name, text);
 	for (const { name = "", source, entries } of caches) {
-		const real = require_every_command.Q(source);
-		for (const entry of entries?.(files) ?? []) seed((0, node_path.join)(name, entry), (0, node_path.join)(real, entry));
+		const real = require_every_command.lt(source);
+		for (const entry of entries?.(files) ?? []) seed(require_every_command.Gr(name, entry), require_every_command.Gr(real, entry));
 	}
 	for (const path of granted.toSorted()) {
-		const own = [(0, node_os.homedir)(), require_every_command.Q((0, node_os.homedir)())].find((folder) => require_every_command.q(path, folder));
+		const own = [require_every_command.Ur(), require_every_command.lt(require_every_command.Ur())].find((folder) => require_every_command.tt(path, folder));
 		if (!own) continue;
-		const name = (0, node_path.relative)(own, path);
-		const entries = statsOf((0, node_path.join)(home, name))?.isDirectory() ? require_plain_call.Pr(path) : [{ name: "" }];
-		for (const entry of entries) link((0, node_path.join)(name, entry.name), (0, node_path.join)(require_every_command.Q(path), entry.name));
+		const name = require_every_command.Jr(own, path);
+		const entries = statsOf(require_every_command.Gr(home, name))?.isDirectory() ? require_plain_call.xi(path) : [{ name: "" }];
+		for (const entry of entries) link(require_every_command.Gr(name, entry.name), require_every_command.Gr(require_every_command.lt(path), entry.name));
 	}
 }
 function homeVariables(home, tmp, given, settings, hasNetwork) {
@@ -184,56 +184,17 @@ function homeVariables(home, tmp, given, settings, hasNetwork) {
 		HOME: home,
 		TMPDIR: tmp,
 		JAVA_TOOL_OPTIONS: `"-Duser.home=${home}" "-Djava.io.tmpdir=${tmp}" ${given.JAVA_TOOL_OPTIONS ?? ""}`.trim(),
-		...require_every_command.K(goDownloads()) && {
-			GOPROXY: `${(0, node_url.pathToFileURL)(require_every_command.Q(goDownloads()))},${goProxy}`,
+		...require_every_command.et(goDownloads()) && {
+			GOPROXY: `${(0, node_url.pathToFileURL)(require_every_command.lt(goDownloads()))},${goProxy}`,
 			...!hasNetwork && { GONOPROXY: "none" }
 		},
-		...require_every_command.K((0, node_path.join)(gradleCaches(), "modules-2")) && { GRADLE_RO_DEP_CACHE: require_every_command.Q(gradleCaches()) }
+		...require_every_command.et(require_every_command.Gr(gradleCaches(), "modules-2")) && { GRADLE_RO_DEP_CACHE: require_every_command.lt(gradleCaches()) }
 	};
-}
-const INSTALLED = /^(?:node_modules|site-packages)$/;
-const FIXTURE = /(?:^|[/._-])(?:tests?|testing|specs?|e2e|fixtures?|test-?(?:data|files|certs)|mocks?|examples?|samples?|ci)(?:[/._-]|$)/i;
-const MAX_READ_BYTES = 1 << 20;
-const SHORTEST_VALUE = 8;
-function listFiles(folder) {
-	const prefix = (0, node_path.join)(folder, "/");
-	return require_plain_call.Pr(folder).flatMap((entry) => {
-		const path = prefix + entry.name;
-		if (entry.name === ".git") return [path];
-		if (entry.isDirectory()) return INSTALLED.test(entry.name) ? [] : listFiles(path);
-		return entry.isFile() ? [path] : [];
-	});
-}
-function textOf(path) {
-	return require_every_command.tr(() => {
-		const stats = (0, node_fs.statSync)(path);
-		return stats.isFile() && stats.size <= MAX_READ_BYTES ? require_every_command.S((0, node_fs.readFileSync)(path)) : "";
-	}, "");
-}
-function findSecretFiles(root, files, untracked) {
-	const prefix = (0, node_path.join)(root, "/");
-	return files.filter((path) => {
-		const name = path.slice(prefix.length);
-		if (!require_plain_call.hr(name)) return false;
-		const isUntracked = untracked.some((other) => require_every_command.q(path, other));
-		if (!isUntracked && FIXTURE.test(name)) return false;
-		if ((0, node_path.basename)(name) === ".npmrc" || !isUntracked && /(?:auth|token|key)\.json$/.test(name)) return holdsCredential(path);
-		return !name.endsWith(".pem") || !/^(?!.*PRIVATE).*-----BEGIN /s.test(textOf(path));
-	});
-}
-function holdsCredential(path) {
-	const text = textOf(path).replace(/\$\{\w+\}/g, "");
-	return /(?:_auth(?:Token)?|_password|extraheader)[ \t]*=[ \t"']*\w|:\/\/[^\s/:]*:[^\s/]+@/i.test(text) || require_every_command.rr(text).length > 0;
-}
-function valuesIn(paths) {
-	const lines = paths.flatMap((path) => textOf(path).split("\n")).map((line) => line.trim());
-	const values = lines.map((line) => line.replace(/^[^=]*=(?!=*$)|^[^:]*:\s/, "").replace(/^[\s"']+|["',]+$/g, ""));
-	return [...lines.filter((line) => /=./.test(line)), ...values].filter((value) => value.length >= SHORTEST_VALUE && !/^(?:[a-z]{1,11}|[\d.]+)$/.test(value));
 }
 const anyOf = (names, flags = "") => new RegExp(`^(?:${names.trim().split(/\s+/).join("|")})$`, flags);
 const HARMLESS$1 = anyOf(String.raw`
   PATH USER LOGNAME SHELL LANG LANGUAGE LC_(ALL|CTYPE|COLLATE|MESSAGES|MONETARY|NUMERIC|TIME) TZ
-  TERM COLORTERM COLUMNS NO_COLOR FORCE_COLOR CI ${require_every_command.R}\w+
+  TERM COLORTERM COLUMNS NO_COLOR FORCE_COLOR CI ${require_every_command.G}\w+
   CC CXX AR (C|CXX|CPP|LD|RUST|GO)FLAGS (LD_|DYLD_)?LIBRARY_PATH CPATH PKG_CONFIG_PATH SDKROOT DEVELOPER_DIR
   NODE_ENV PYTHON(DONTWRITEBYTECODE|UNBUFFERED|UTF8|HASHSEED) RUST_BACKTRACE GOTOOLCHAIN CGO_ENABLED`);
 const CERTIFICATES = anyOf(`SSL_CERT_(FILE|DIR) NODE_EXTRA_CA_CERTS (REQUESTS|CURL)_CA_BUNDLE GIT_SSL_CA(INFO|PATH) PIP_CERT
@@ -248,9 +209,12 @@ const GIT_LOCATION = anyOf(`
   GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|INDEX_FILE|COMMON_DIR|PREFIX|NAMESPACE|QUARANTINE_PATH|CONFIG)
   GIT_(OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|GRAFT_FILE|SHALLOW_FILE)`);
 const LEADS = /^(AWS_|AZURE_|CLOUDSDK_|SSH_|GPG_|GIT_|DBUS_)|^(KUBECONFIG|DOCKER_CONFIG|NETRC)$|_(PAT|DSN|PASS|PWD)$|KEY|TOKEN|SECRET|PASSW|CREDENTIAL|COOKIE|AUTH(?!OR)/i;
+const named = (variables) => Object.fromEntries(Object.entries(variables).map(([name, value]) => [require_every_command.On(name), value]));
 function select(passEnv, choose) {
-	const chosen = Object.entries(process.env).flatMap(([name, value = ""]) => {
-		const kept = passEnv.includes(name) ? value : choose(name, value);
+	const passed = passEnv.map(require_every_command.On);
+	const chosen = Object.entries(process.env).flatMap(([given, value = ""]) => {
+		const name = require_every_command.On(given);
+		const kept = passed.includes(name) ? value : choose(name, value);
 		return kept === void 0 || GIT_LOCATION.test(name) ? [] : [[name, kept]];
 	});
 	return Object.fromEntries(chosen);
@@ -262,7 +226,7 @@ function confinedVariables(passEnv, hasNetwork) {
 	});
 }
 function unconfinedVariables(passEnv, isSetup) {
-	const looksSecret = (name, value) => LEADS.test(name) || /\w:\/\/[^\s/@:]*:[^\s/@]+@/.test(value) || require_plain_call.ur(name, value);
+	const looksSecret = (name, value) => LEADS.test(name) || /\w:\/\/[^\s/@:]*:[^\s/@]+@/.test(value) || require_plain_call.Kr(name, value);
 	return select(passEnv, (name, value) => isSetup || !looksSecret(name, value) ? value : void 0);
 }
 const certificatesIn = (variables) => Object.entries(variables).flatMap(([name, value]) => CERTIFICATES.test(name) ? value.split(":") : []);
@@ -272,7 +236,7 @@ const QUERY = /(?<=\w:\/\/[^\s?"']*)\?[^\s"'<,|]*/g;
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
 function withoutCredentials(setting) {
 	const bare = setting.replace(SIGN_IN, "").replace(BARE_SIGN_IN, "").replace(QUERY, "");
-	return [...bare.matchAll(/\w:\/\/[^\s/]*(\/[^\s"'<,|]*)/g)].flatMap(([, path = ""]) => path.split("/")).some((part) => part.length >= 16 && require_every_command.ur(part) && !UUID.test(part)) || require_every_command.rr(bare).length > 0 ? void 0 : bare;
+	return [...bare.matchAll(/\w:\/\/[^\s/]*(\/[^\s"'<,|]*)/g)].flatMap(([, path = ""]) => path.split("/")).some((part) => part.length >= 16 && require_every_command.yi(part) && !UUID.test(part)) || require_every_command.fi(bare).length > 0 ? void 0 : bare;
 }
 const NO_FILE = /no such file|not found|(?:permission|access) denied|not permitted|ENOENT|EACCES|EPERM|does(?: not|n't) exist|(?:cannot|can't|could ?not|couldn't|unable to|failed to) (?:open|find|read|load|access|stat)|FileNotFound|NoSuchFile/i;
 const A_WRITE = /^.*\b(?:remove|create|touch|write|mkdir|unlink|rmdir|rename)\b.*$/gim;
@@ -310,16 +274,16 @@ function missingPath({ cwd, unreachable }, text, isSure) {
 		...quoted,
 		...between,
 		...words
-	])].filter((word) => /[/.]/.test(word) && /\w/.test(word) && !word.includes("\0")).map((word) => word.replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/)/, () => (0, node_os.homedir)())).map((word) => unreachable((0, node_path.resolve)(cwd, word))).find(Boolean);
+	])].filter((word) => /[/.]/.test(word) && /\w/.test(word) && !word.includes("\0")).map((word) => word.replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/)/, () => require_every_command.Ur())).map((word) => unreachable(require_every_command.Yr(cwd, word))).find(Boolean);
 	if (!path) return void 0;
 	return {
 		reason: `the sandbox keeps ${path} from the command`,
-		advice: advise(`--allow-read ${require_every_command.Jt(path)}`),
+		advice: advise(`--allow-read ${require_every_command.wn(path)}`),
 		isSure
 	};
 }
 function findMissingVariable(command, output, variables) {
-	const isWithheld = (name) => process.env[name] && !(name in variables) && !GIT_LOCATION.test(name);
+	const isWithheld = (name) => process.env[name] && !(require_every_command.On(name) in variables) && !GIT_LOCATION.test(name);
 	const withheldIn = (text) => [...new Set(text.match(/\b[A-Z]\w+[A-Z\d]\b/g))].filter((name) => !OWN.test(name) && isWithheld(name)).slice(0, 5);
 	const missed = withheldIn(linesOf(output, NO_VALUE));
 	const names = missed.length > 0 ? missed : withheldIn(`${command} ${output}`);
@@ -333,7 +297,7 @@ const withheldVariables = (names, isSure) => ({
 function missingNetwork({ hasNetwork }, outside, refused) {
 	if (hasNetwork || !(outside || refused)) return void 0;
 	const ports = [...refused.matchAll(/(?:[:=]|port |, )(\d{2,5})\b/gi)].map(([, port]) => Number(port));
-	const listening = refused ? require_plain_call.Nn() : [];
+	const listening = refused ? require_plain_call.wn() : [];
 	const service = ports.find((port) => listening.includes(port));
 	const isElsewhere = /\b(?!127\.|0\.)\d+\.\d+\.\d+\.\d+|\.(?:sock|pipe)\b|\.s\.PGSQL/.test(refused);
 	if (!outside && !service && !isElsewhere && process.platform === "linux") return void 0;
@@ -390,7 +354,7 @@ function missingSignIn(failure, refusals, isSure) {
 	if (role !== "setup" || !refusals) return void 0;
 	const tools = SIGN_INS.filter(([tool]) => tool.test(`${command} ${output}`));
 	const file = settings.find(({ name, withheld }) => withheld && tools.some(([, files]) => files.test(name)));
-	const ofProject = [".npmrc", ".yarnrc.yml"].flatMap((name) => textOf((0, node_path.join)(cwd, name)).match(/(?<=\$\{)\w+/g) ?? []);
+	const ofProject = [".npmrc", ".yarnrc.yml"].flatMap((name) => require_secret_files.a(require_every_command.Gr(cwd, name)).match(/(?<=\$\{)\w+/g) ?? []);
 	const ofTools = Object.keys(process.env).filter((name) => tools.some(([, , names]) => names.test(name)));
 	const names = [...new Set([
 		...file?.withheld ?? [],
@@ -398,7 +362,7 @@ function missingSignIn(failure, refusals, isSure) {
 		...ofTools
 	])].filter((name) => process.env[name] && variables[name] !== process.env[name]);
 	if (!file || names.length > 0 && !file.name.endsWith(".xml")) return names.length > 0 ? withheldVariables(names, isSure) : void 0;
-	const flags = [`--allow-read ${require_every_command.Jt(file.source)}`, ...names.map((name) => `--pass-env ${name}`)];
+	const flags = [`--allow-read ${require_every_command.wn(file.source)}`, ...names.map((name) => `--pass-env ${name}`)];
 	return {
 		reason: `a registry refused the set-up, which does not get the credentials in ${file.source}`,
 		advice: advise(flags.join(" ")),
@@ -418,7 +382,7 @@ function tree({ parse, stringify }) {
 			const items = value.map((item) => prune(item, key, sift)).filter((item) => item !== void 0);
 			return items.length > 0 ? items : void 0;
 		}
-		if (!require_every_command.un(value)) {
+		if (!require_every_command.Kn(value)) {
 			const kept = sift(key, String(value));
 			return typeof value === "string" || kept === void 0 ? kept : value;
 		}
@@ -462,8 +426,8 @@ const VARIABLE = /\$\{(?:env\.)?(\w+)\}/g;
 const APPLICATION_SUPPORT = "Library/Application Support";
 function knownFiles() {
 	const { env } = process;
-	const under = (folder, name) => folder && (0, node_path.join)(folder, name);
-	const configured = (name) => (0, node_path.join)(require_every_command.kn("CONFIG", ".config"), name);
+	const under = (folder, name) => folder && require_every_command.Gr(folder, name);
+	const configured = (name) => require_every_command.Gr(require_every_command._r("CONFIG", ".config"), name);
 	return [
 		[
 			".npmrc",
@@ -557,11 +521,11 @@ function knownFiles() {
 }
 const VERSIONS = ".editorconfig .tool-versions .nvmrc .node-version .python-version .ruby-version rust-toolchain.toml";
 function settingsAbove(checkout, settings) {
-	const clean = settings.filter(({ name, source, withheld }) => /^\.(?:cargo\/config|npmrc|yarnrc)/.test(name) && !withheld && !holdsCredential(source));
-	return require_every_command.V((0, node_path.dirname)(checkout)).flatMap((folder) => [...VERSIONS.split(" ").map((name) => (0, node_path.join)(folder, name)), ...clean.filter(({ name, source }) => require_every_command.Q((0, node_path.join)(folder, name)) === require_every_command.Q(source)).map(({ source }) => source)]);
+	const clean = settings.filter(({ name, source, withheld }) => /^\.(?:cargo\/config|npmrc|yarnrc)/.test(name) && !withheld && !require_secret_files.n(source));
+	return require_every_command.J(require_every_command.Vr(checkout)).flatMap((folder) => [...VERSIONS.split(" ").map((name) => require_every_command.Gr(folder, name)), ...clean.filter(({ name, source }) => require_every_command.lt(require_every_command.Gr(folder, name)) === require_every_command.lt(source)).map(({ source }) => source)]);
 }
 function readSettings(passEnv) {
-	return knownFiles().flatMap(([name, format, keys, source = (0, node_path.join)((0, node_os.homedir)(), name)]) => {
+	return knownFiles().flatMap(([name, format, keys, source = require_every_command.Gr(require_every_command.Ur(), name)]) => {
 		const settings = {
 			name,
 			source,
@@ -579,29 +543,28 @@ function readSettings(passEnv) {
 			const expanded = value.replace(VARIABLE, (_, variable) => process.env[variable] ?? "");
 			const bare = isWanted ? withoutCredentials(expanded) : void 0;
 			if (bare === expanded && CERTIFICATE.test(key)) {
-				const path = require_every_command.H(bare.replace(/^"|"$/g, ""));
+				const path = require_every_command.X(bare.replace(/^"|"$/g, ""));
 				if ((0, node_path.isAbsolute)(path)) settings.certificates.push(path);
 			}
 			if (isWanted && names.length > 0 && unpassed.length === 0) return value;
 			if (isWanted ? bare !== expanded : CREDENTIAL.test(`${key} ${name === ".netrc" ? value : ""}`)) withhold(unpassed);
 			return bare;
 		};
-		const text = require_every_command.tr(() => format(require_every_command.S((0, node_fs.readFileSync)(source)), sift), void 0);
+		const text = require_every_command.ui(() => format(require_every_command.S((0, node_fs.readFileSync)(source)), sift), void 0);
 		return text === void 0 ? [] : [{
 			...settings,
 			text: `${text}\n`
 		}];
 	});
 }
-const SECRETS_OPEN = "Secret files that the repository tracks stay readable in its clones, though their values are masked in the output.";
 function confinedBoundary(sandbox, { allowNetwork, allowRead, passEnv }, repository, config, maskVariables) {
 	const { root, gitDir, commonDir } = repository;
-	const granted = allowRead.map((path) => require_every_command.Q(path));
-	const toolchains = require_plain_call.On().filter((folder) => !isSource(folder, root));
+	const granted = allowRead.map((path) => require_every_command.lt(path));
+	const toolchains = require_plain_call.yn().filter((folder) => !isSource(folder, root));
 	const settings = readSettings(passEnv);
 	const caches = warmCaches();
-	const credentials = require_plain_call.br();
-	const secretValues = new Set(valuesIn(granted.filter((path) => credentials.includes(path) || findSecretFiles("/", [path], ["/"]).length > 0)));
+	const credentials = require_plain_call.ri();
+	const secretValues = new Set(require_secret_files.o(granted.filter((path) => credentials.includes(path) || require_secret_files.t("/", [path], ["/"]).length > 0)));
 	const summary = {
 		sandbox: sandbox.name,
 		left_open: []
@@ -609,51 +572,50 @@ function confinedBoundary(sandbox, { allowNetwork, allowRead, passEnv }, reposit
 	const latest = new Map();
 	const hasNetwork = (role) => allowNetwork || role === "setup";
 	const variablesOf = (role) => ({
-		...require_plain_call.An(),
+		...require_plain_call.xn(),
 		...confinedVariables(passEnv, hasNetwork(role))
 	});
 	function prepare(folder, checkout, untracked) {
-		const record = (0, node_path.join)(folder, "survey.json");
+		const record = require_every_command.Gr(folder, "survey.json");
 		if ((0, node_fs.existsSync)(record)) return JSON.parse((0, node_fs.readFileSync)(record, "utf8"));
-		const files = listFiles(checkout);
-		restoreCache(repository, (0, node_path.join)(folder, "home"));
-		furnish((0, node_path.join)(folder, "home"), {
+		const files = require_secret_files.r(checkout);
+		restoreCache(repository, require_every_command.Gr(folder, "home"));
+		furnish(require_every_command.Gr(folder, "home"), {
 			settings,
 			caches,
 			granted: allowRead
 		}, files);
-		require_every_command.gn((0, node_path.join)(folder, "tmp"));
+		require_every_command.Qn(require_every_command.Gr(folder, "tmp"));
 		const survey = {
-			secrets: findSecretFiles(checkout, files, untracked),
+			secrets: require_secret_files.t(checkout, files, untracked),
 			gitFolders: files.filter((path) => (0, node_path.basename)(path) === ".git")
 		};
-		require_every_command.Sn(record, JSON.stringify(survey));
+		require_every_command.ir(record, JSON.stringify(survey));
 		return survey;
 	}
 	function launch(command, { role, cwd, home: given, untracked, readOnly = [], timeoutMs, signal }) {
-		const folder = require_every_command.Q(given);
-		const [home, tmp] = [(0, node_path.join)(folder, "home"), (0, node_path.join)(folder, "tmp")];
-		const checkout = untracked ? root : require_every_command.Q(cwd);
+		const folder = require_every_command.lt(given);
+		const [home, tmp] = [require_every_command.Gr(folder, "home"), require_every_command.Gr(folder, "tmp")];
+		const checkout = untracked ? root : require_every_command.lt(cwd);
 		const survey = prepare(folder, checkout, untracked ?? []);
-		for (const value of valuesIn(survey.secrets)) secretValues.add(value);
-		const secrets = survey.secrets.filter((path) => !granted.includes((0, node_path.join)(root, (0, node_path.relative)(checkout, path))));
-		const staysOpen = !untracked && sandbox.name === "landlock" && secrets.length > 0;
+		for (const value of require_secret_files.o(survey.secrets)) secretValues.add(value);
+		const secrets = survey.secrets.filter((path) => !granted.includes(require_every_command.Gr(root, require_every_command.Jr(checkout, path))));
 		const variables = variablesOf(role);
 		const above = sandbox.name === "bubblewrap" ? [] : settingsAbove(checkout, settings);
-		const named = [...allowRead, ...above].map((path) => require_every_command.Q(path));
+		const named = [...allowRead, ...above].map((path) => require_every_command.lt(path));
 		const shown = [
 			...toolchains,
 			...caches.map(({ source }) => source),
 			...certificatesIn(variables),
 			...settings.flatMap(({ certificates }) => certificates),
-			...objectFolders((0, node_path.join)(commonDir, "objects")),
+			...objectFolders(require_every_command.Gr(commonDir, "objects")),
 			...allowRead,
 			...above
-		].filter((path) => !require_every_command.q(require_every_command.Q(path), checkout));
-		const closed = untracked ? [(0, node_path.join)(commonDir, "config")].filter(holdsCredential) : [
+		].filter((path) => !require_every_command.tt(require_every_command.lt(path), checkout));
+		const closed = untracked ? [require_every_command.Gr(commonDir, "config")].filter(require_secret_files.n) : [
 			root,
 			commonDir,
-			...(config.never_send ?? []).map(require_every_command.H)
+			...(config.never_send ?? []).map(require_every_command.X)
 		];
 		const confinement = {
 			read: [
@@ -670,53 +632,59 @@ function confinedBoundary(sandbox, { allowNetwork, allowRead, passEnv }, reposit
 				home,
 				tmp
 			],
-			hide: [...[...closed, ...credentials].filter((path) => !named.includes(require_every_command.Q(path))), ...staysOpen ? [] : secrets],
+			hide: [...[...closed, ...credentials].filter((path) => !named.includes(require_every_command.lt(path))), ...secrets],
 			network: hasNetwork(role),
 			localServices: allowNetwork
 		};
+		const away = !untracked && sandbox.name === "landlock" ? secrets : [];
+		const putBack = require_secret_files.i(away, require_every_command.Gr(folder, "secrets"));
 		latest.set(cwd, {
 			home,
 			confinement
 		});
-		const open = [...sandbox.leftOpen(confinement), ...staysOpen ? [SECRETS_OPEN] : []];
+		const open = sandbox.leftOpen(confinement);
 		summary.left_open.push(...open.filter((sentence) => !summary.left_open.includes(sentence)));
 		const env = {
 			...variables,
 			...homeVariables(home, tmp, variables, settings, hasNetwork(role)),
 			PWD: cwd
 		};
-		const overlook = `git update-index --assume-unchanged -- ${secrets.map(require_every_command.Jt).join(" ")} 2>/dev/null; `;
+		const overlook = `git update-index --assume-unchanged -- ${secrets.map(require_every_command.wn).join(" ")} 2>/dev/null; `;
 		const script = untracked || secrets.length === 0 ? command : overlook + command;
-		return sandbox.wrap({
-			...require_every_command.Kt(script),
-			cwd,
-			env,
-			timeoutMs,
-			signal
-		}, confinement);
+		return {
+			...sandbox.wrap({
+				...require_every_command.Cn(script),
+				cwd,
+				env,
+				timeoutMs,
+				signal
+			}, confinement),
+			putBack
+		};
 	}
 	function unreachableFrom(cwd) {
 		const last = latest.get(cwd);
 		if (!last) return () => void 0;
 		const { home, confinement } = last;
-		const layers = require_plain_call.Fn(confinement, {});
+		const layers = require_plain_call.En(confinement, {});
 		const [checkout = cwd] = confinement.write;
 		return (seen) => {
-			const path = require_every_command.q(seen, home) && !(0, node_fs.existsSync)(seen) ? (0, node_path.join)((0, node_os.homedir)(), (0, node_path.relative)(home, seen)) : seen;
-			const real = require_every_command.Q(path);
-			if (!(0, node_fs.existsSync)(real) || require_plain_call.Pn(real, layers) !== "hide") return void 0;
-			if (require_every_command.q(real, checkout)) return (0, node_path.join)(root, (0, node_path.relative)(checkout, real));
-			return require_every_command.q(real, require_every_command.Q(require_every_command.On())) || require_every_command.q(checkout, real) || require_plain_call.xr(real) || /^\/(?:proc|dev)\/|^\/[^/]*$|\/tmp$/.test(real) ? void 0 : path;
+			const path = require_every_command.tt(seen, home) && !(0, node_fs.existsSync)(seen) ? require_every_command.Gr(require_every_command.Ur(), require_every_command.Jr(home, seen)) : seen;
+			const real = require_every_command.lt(path);
+			if (!(0, node_fs.existsSync)(real) || require_plain_call.Tn(real, layers) !== "hide") return void 0;
+			if (require_every_command.tt(real, checkout)) return require_every_command.Gr(root, require_every_command.Jr(checkout, real));
+			return require_every_command.tt(real, require_every_command.lt(require_every_command.gr())) || require_every_command.tt(checkout, real) || require_plain_call.ii(real) || /^\/(?:proc|dev)\/|^\/[^/]*$|\/tmp$/.test(real) ? void 0 : path;
 		};
 	}
-	const mask = (output) => [...secretValues].sort((one, other) => other.length - one.length).reduce((text, value) => text.replaceAll(value, require_every_command.nr), maskVariables(output));
+	const mask = (output) => [...secretValues].sort((one, other) => other.length - one.length).reduce((text, value) => text.replaceAll(value, require_every_command.di), maskVariables(output));
 	return {
 		launch,
 		checkStarted(ending, output) {
 			if (!sandbox.failedToStart(ending)) return;
-			throw new require_every_command.Yn(`${sandbox.name} could not make its sandbox: ${require_plain_call.fr(output, 300) || "it gave no reason"}`, "Run `agy-dispatch doctor` to see which sandbox this machine has, and then try again.");
+			throw new require_every_command.ri(`${sandbox.name} could not make its sandbox: ${require_plain_call.Jr(output, 300) || "it gave no reason"}`, "Run `agy-dispatch doctor` to see which sandbox this machine has, and then try again.");
 		},
-		keepCache: (folder) => require_every_command.jn("keep the repository's package cache", () => keepCache(repository, (0, node_path.join)(require_every_command.Q(folder), "home"))),
+		couldNotStart: ({ command, exit_code }, cwd) => require_every_command.xn(command, exit_code, cwd),
+		keepCache: (folder) => require_every_command.Sr("keep the repository's package cache", () => keepCache(repository, require_every_command.Gr(require_every_command.lt(folder), "home"))),
 		mask,
 		missingGrant: (failed) => findMissingGrant({
 			...failed,
@@ -726,59 +694,67 @@ function confinedBoundary(sandbox, { allowNetwork, allowRead, passEnv }, reposit
 				TMPDIR: ""
 			},
 			hasNetwork: hasNetwork(failed.role),
-			settings: settings.filter(({ source }) => !granted.includes(require_every_command.Q(source))),
+			settings: settings.filter(({ source }) => !granted.includes(require_every_command.lt(source))),
 			unreachable: unreachableFrom(failed.cwd)
 		}),
 		summary
 	};
 }
 function isSource(folder, root) {
-	const isInstalled = (path) => (0, node_path.basename)(path) === "node_modules" || ["pyvenv.cfg", "conda-meta"].some((name) => (0, node_fs.existsSync)((0, node_path.join)(path, name)));
-	return require_every_command.q(folder, root) && !require_plain_call.xr(root) && !require_every_command.V(folder).some(isInstalled);
+	const isInstalled = (path) => (0, node_path.basename)(path) === "node_modules" || ["pyvenv.cfg", "conda-meta"].some((name) => (0, node_fs.existsSync)(require_every_command.Gr(path, name)));
+	return require_every_command.tt(folder, root) && !require_plain_call.ii(root) && !require_every_command.J(folder).some(isInstalled);
 }
 function objectFolders(objects, found = new Set()) {
 	if (found.has(objects)) return found;
 	found.add(objects);
-	const borrowed = require_every_command.tr(() => (0, node_fs.readFileSync)((0, node_path.join)(objects, "info/alternates"), "utf8"), "");
+	const borrowed = require_every_command.ui(() => (0, node_fs.readFileSync)(require_every_command.Gr(objects, "info/alternates"), "utf8"), "");
 	for (const line of borrowed.split("\n")) {
-		const other = (0, node_path.resolve)(objects, line);
+		const other = require_every_command.Yr(objects, line);
 		if ((0, node_path.basename)(other) === "objects") objectFolders(other, found);
 	}
 	return found;
 }
 const SHORTEST_MASKED = 4;
-async function openBoundary(grants, repository, config) {
-	const granted = require_claims._(grants, repository, config);
+async function openBoundary(grants, repository, config, trusted = "HEAD") {
+	const granted = require_claims.b(grants, repository, config);
 	const { passEnv } = granted;
 	function mask(output) {
-		require_plain_call.lr(repository.root);
-		for (const name of passEnv) require_every_command.sr(name, process.env[name] ?? "");
+		require_plain_call.Gr(repository.root);
+		for (const name of passEnv) require_every_command.gi(name, process.env[name] ?? "");
 		return passEnv.reduce((text, name) => {
 			const value = process.env[name] ?? "";
-			return value.length >= SHORTEST_MASKED && require_every_command.or(name, value) ? text.replaceAll(value, require_every_command.nr) : text;
-		}, require_every_command.ir(output));
+			return value.length >= SHORTEST_MASKED && require_every_command.hi(name, value) ? text.replaceAll(value, require_every_command.di) : text;
+		}, require_every_command.pi(output));
 	}
 	if (grants.confine ?? config.delegate?.confine ?? true) {
-		const sandbox = await require_plain_call.Mn();
+		const sandbox = await require_plain_call.Cn();
 		if (sandbox) return confinedBoundary(sandbox, granted, repository, config, mask);
-		const { reason, advice } = require_plain_call.jn();
-		throw new require_every_command.Yn(`commands that run a model's code need a sandbox, and this machine has none: ${reason}`, `${advice} Or run them with your full rights: add --no-confine, or set \`delegate.confine: false\` in ${require_every_command.Cn()} (an agent must leave this to its user).`);
+		const { reason, advice } = require_plain_call.Sn();
+		throw new require_every_command.ri(`commands that run a model's code need a sandbox, and this machine has none: ${reason}`, `${advice} Or run them with your full rights: add --no-confine, or set \`delegate.confine: false\` in ${require_every_command.dr()} (an agent must leave this to its user).`);
 	}
-	const why = grants.confine === false ? "of --no-confine" : `delegate.confine is false in ${require_every_command.Cn()}`;
-	require_plain_call.In(config, `commands run without a sandbox and with your full rights, because ${why}`);
+	const why = grants.confine === false ? "of --no-confine" : `delegate.confine is false in ${require_every_command.dr()}`;
+	require_plain_call.Dn(config, `commands run without a sandbox and with your full rights, because ${why}`);
 	const variablesOf = (role) => unconfinedVariables(passEnv, role === "setup");
+	const shell = await require_every_command.Sn(() => require_plain_call.bi([
+		"cat-file",
+		"blob",
+		`${trusted}:.npmrc`
+	], { cwd: repository.root }));
+	const isPrivate = !passEnv.map(require_every_command.On).includes("USERPROFILE");
 	return {
-		launch: (command, { role, cwd, timeoutMs, signal }) => ({
-			...require_every_command.Kt(command),
+		launch: (command, { role, cwd, home, timeoutMs, signal }) => ({
+			...require_every_command.Cn(command, shell),
 			cwd,
 			env: {
 				...variablesOf(role),
+				...named(require_every_command.Dn(home, role === "setup", isPrivate)),
 				PWD: cwd
 			},
 			timeoutMs,
 			signal
 		}),
 		checkStarted() {},
+		couldNotStart: ({ command, exit_code }, cwd) => require_every_command.xn(command, exit_code, cwd, shell),
 		async keepCache() {},
 		mask,
 		missingGrant: ({ command, output, role }) => findMissingVariable(command, output, variablesOf(role)),

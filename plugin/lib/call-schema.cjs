@@ -47,7 +47,7 @@ const askedSchema = require_schemas._({
 		effort: optionalText,
 		cwd: optionalText,
 		add_dir: require_schemas.y(require_schemas.o(require_schemas.O())),
-		sandbox: require_schemas.a(require_plain_call.er),
+		sandbox: require_schemas.a(require_plain_call.Or),
 		web: require_schemas.y(require_schemas.s())
 	}))
 });

@@ -12,31 +12,36 @@ const grantOptions = {
 	allowNetwork: {
 		type: "boolean",
 		commandLineOnly: true,
-		describe: "Give the verify commands the network and this machine's services"
+		group: "access",
+		describe: "Give the verify commands the network and this machine's services, such as a database (default: neither)"
 	},
 	allowRead: {
 		type: "paths",
 		commandLineOnly: true,
-		describe: "Files or folders that the commands may read besides their checkout"
+		group: "access",
+		describe: "A file or a folder that the commands may read besides their checkout"
 	},
 	passEnv: {
 		type: "list",
-		describe: "Environment variables to pass to the commands"
+		group: "access",
+		value: "NAME",
+		describe: "An environment variable to pass to the commands, which otherwise get only a few harmless ones"
 	},
 	confine: {
 		type: "boolean",
 		negatable: true,
+		group: "access",
 		describe: "Run the commands in a sandbox (the default). --no-confine gives them your full rights"
 	}
 };
 function gatherGrants(given, { root, commonDir }, config) {
-	const covers = (folder) => [root, (0, node_path.dirname)(commonDir)].some((path) => require_every_command.q(path, require_every_command.Q(require_every_command.H(folder))));
+	const covers = (folder) => [root, require_every_command.Vr(commonDir)].some((path) => require_every_command.tt(path, require_every_command.lt(require_every_command.X(folder))));
 	const stored = Object.entries(config.grants ?? {}).flatMap(([folder, own]) => covers(folder) ? [own] : []);
-	const named = (given.allowRead ?? []).map((path) => path && (0, node_path.resolve)(require_every_command.H(path)));
-	const allowRead = [...named, ...stored.flatMap(({ allow_read = [] }) => allow_read.map((path) => (0, node_path.resolve)(root, require_every_command.H(path))))];
-	for (const path of allowRead) require_plain_call.xt(path, "--allow-read", config);
+	const named = (given.allowRead ?? []).map((path) => path && require_every_command.Yr(require_every_command.X(path)));
+	const allowRead = [...named, ...stored.flatMap(({ allow_read = [] }) => allow_read.map((path) => require_every_command.Yr(root, require_every_command.X(path))))];
+	for (const path of allowRead) require_plain_call.ft(path, "--allow-read", config);
 	const absent = named.find((path) => !(0, node_fs.existsSync)(path));
-	if (absent) throw new require_every_command.Xn(`--allow-read ${absent} does not exist`, "Name a file or a folder.");
+	if (absent) throw new require_every_command.ai(`--allow-read ${absent} does not exist`, "Name a file or a folder.");
 	const passEnv = [...given.passEnv ?? [], ...stored.flatMap(({ pass_env = [] }) => pass_env)];
 	checkPassEnv(passEnv);
 	return {
@@ -46,45 +51,74 @@ function gatherGrants(given, { root, commonDir }, config) {
 	};
 }
 function checkPassEnv(names = []) {
-	const isName = (name) => /^[A-Za-z_]\w*$/.test(name) && (name in process.env || require_every_command.ir(name) === name);
-	if (!names.every(isName)) throw new require_every_command.Xn("--pass-env takes only a variable's name, without a value", "Export the variable, and give --pass-env once for each name, as in `--pass-env DATABASE_URL`.");
+	const isName = (name) => /^[A-Za-z_]\w*$/.test(name) && (name in process.env || require_every_command.pi(name) === name);
+	if (!names.every(isName)) throw new require_every_command.ai("--pass-env takes only a variable's name, without a value", "Export the variable, and give --pass-env once for each name, as in `--pass-env DATABASE_URL`.");
 }
-const { prompt, role, brief, vendor, model, effort, timeoutSeconds, idleTimeout, maxToolCalls, trustWorkspace } = require_plain_call.rt;
+const { prompt, file, copies, role, brief, vendor, model, effort, timeoutSeconds, idleTimeout, maxToolCalls, trustWorkspace } = require_plain_call.$;
 const delegateOptions = {
 	prompt,
+	file,
 	cwd: {
 		type: "path",
+		group: "input",
+		value: "DIR",
 		describe: "The repository (default: the current folder)"
 	},
 	base: {
 		type: "string",
-		describe: "The commit to start from (default: HEAD)"
+		group: "input",
+		value: "COMMIT",
+		describe: "The commit to start from (default: your files as they are now)"
 	},
 	branch: {
 		type: "string",
+		group: "output",
+		value: "NAME",
 		describe: "The new branch (default: agy-dispatch/ID)"
 	},
 	only: {
 		type: "list",
-		describe: "Git globs of the only paths that may change"
+		value: "GLOB",
+		describe: "A Git glob of the only paths that may change (default: the setting `delegate.only`, or any path)"
 	},
 	allow: {
 		type: "list",
-		describe: "Git globs of paths that may change without being in the agent's report"
+		group: "checks",
+		value: "GLOB",
+		describe: "A Git glob of paths that may change without being in the agent's report"
 	},
 	setup: {
 		type: "string",
-		describe: "A command that prepares a fresh clone, such as an install"
+		value: "COMMAND",
+		describe: "A shell command that prepares a fresh clone, such as `npm ci`. It has the network (default: the setting `delegate.setup`)"
 	},
 	verify: {
 		type: "list",
-		describe: "Commands that must pass in a fresh clone of the branch"
+		value: "COMMAND",
+		describe: "A shell command that must pass in a fresh clone of the result, such as `npm test` (default: the setting `delegate.verify`)"
+	},
+	tidy: {
+		type: "string",
+		group: "checks",
+		value: "COMMAND",
+		describe: "A formatter, generator or lockfile command to run on the agent's edits. Its changes are committed (default: the setting `delegate.tidy`)"
+	},
+	checks: {
+		type: "list",
+		group: "checks",
+		value: "GLOB",
+		describe: "A Git glob of the files that judge the work, so that weakening one raises a doubt (default: the setting `delegate.checks`, or the usual tests and settings of test runners)"
+	},
+	review: {
+		type: "boolean",
+		describe: "Have your reviewers review the result, and send blockers back to the agent"
 	},
 	...grantOptions,
 	rounds: {
 		type: "integer",
 		min: 1,
 		max: 10,
+		group: "limits",
 		describe: "How many tries the agent gets to pass the checks (default: 2)"
 	},
 	role,
@@ -99,26 +133,47 @@ const delegateOptions = {
 	idleTimeout,
 	fallback: {
 		...vendor,
-		describe: "The vendor to use if the first is unavailable"
+		value: "VENDOR",
+		describe: "The vendor that takes over if the first is unavailable (default: none)"
 	},
 	maxToolCalls,
 	trustWorkspace,
+	answers: {
+		type: "string",
+		internal: true,
+		describe: "The review whose findings this task fixes"
+	},
+	findings: {
+		type: "list",
+		internal: true,
+		describe: "The ids of those findings"
+	},
+	copies,
 	resume: {
 		type: "string",
 		internal: true,
 		describe: "The task that this request continues"
 	}
 };
-const { cwd: _cwd, base: _base, branch: _branch, resume: _resume, role: _role, brief: _brief, ...changeable } = delegateOptions;
+const { cwd: _cwd, copies: _copies, branch: _branch, resume: _resume, answers: _answers, findings: _findings, role: _role, brief: _brief, ...changeable } = delegateOptions;
+const keptFromTask = Object.entries(changeable).map(([key, option]) => [key, {
+	...option,
+	describe: option.describe.replace(/\((?:the default|default: .*)\)/, "(default: the task's)")
+}]);
 const continueTaskOptions = {
-	...changeable,
+	...Object.fromEntries(keptFromTask),
 	prompt: {
 		type: "string",
+		value: "TEXT",
 		describe: "Your answer or feedback for the agent. Without it, an unfinished task resumes and a finished one is checked again"
 	},
+	base: {
+		...changeable.base,
+		describe: "Move the task onto this commit, and keep it there (default: take in your newer work)"
+	},
 	only: {
-		type: "list",
-		describe: "More Git globs of paths that may change"
+		...changeable.only,
+		describe: "A Git glob of more paths that may change"
 	}
 };
 const taskId = {
@@ -129,14 +184,29 @@ const taskId = {
 const DELEGATE_ERROR_KEYS = { outcome: null };
 const { setup, verify } = delegateOptions;
 const landOptions = {
+	message: {
+		type: "string",
+		value: "TEXT",
+		describe: "The commit's message (default: the agent's, for the whole change)"
+	},
+	accept: {
+		type: "list",
+		value: "PATH",
+		describe: "A file that you have read, which settles the doubts about it"
+	},
 	force: {
 		type: "boolean",
 		describe: "Merge even if the task's result lists doubts. The verify commands must still pass"
 	},
-	setup,
+	setup: {
+		...setup,
+		group: "checks",
+		describe: "A shell command that prepares the merged files (default: the task's)"
+	},
 	verify: {
 		...verify,
-		describe: "Commands that must pass after the merge (default: the task's)"
+		group: "checks",
+		describe: "A shell command that must pass after the merge (default: the task's)"
 	},
 	...grantOptions,
 	timeoutSeconds: {
@@ -148,32 +218,41 @@ const gateOptions = {
 	envelope: {
 		type: "string",
 		required: true,
+		value: "FILE",
 		describe: "A JSON file with the agent's report of what it changed"
 	},
 	repo: {
 		type: "string",
+		value: "DIR",
 		describe: "The root of the worktree (default: the current folder)"
 	},
 	base: {
 		type: "string",
 		required: true,
+		value: "HASH",
 		describe: "The full hash of the commit that the agent started from"
 	},
 	allow: {
 		type: "list",
-		describe: "An fnmatch glob of paths that may change without being in the report"
+		group: "checks",
+		value: "GLOB",
+		describe: "A glob of paths that may change without being in the report; * also matches /"
 	},
 	only: {
 		type: "list",
-		describe: "An fnmatch glob of the only paths that may change"
+		group: "checks",
+		value: "GLOB",
+		describe: "A glob of the only paths that may change; * also matches / (default: any path)"
 	},
 	expectEdits: {
 		type: "boolean",
+		group: "checks",
 		describe: "Fail if the report lists no file"
 	},
 	verify: {
 		type: "list",
-		describe: "A bash command that must pass, run in the current folder. Give at least one"
+		value: "COMMAND",
+		describe: "A shell command that must pass, run in the current folder. Give at least one"
 	},
 	...grantOptions
 };
@@ -183,6 +262,13 @@ function characters(least, most) {
 	return require_schemas.O().check(require_schemas.T(fits, `expected ${least} to ${most} characters`));
 }
 const texts = require_schemas.o(require_schemas.O());
+const entrySchema = require_schemas.D({
+	path: require_schemas.O().check(require_schemas.dt(1)),
+	change: require_schemas.a([...require_diff.t, "renamed"]),
+	from: require_schemas.h(require_schemas.O()),
+	executable: require_schemas.h(require_schemas.s()),
+	why: require_schemas.y(require_schemas.O())
+}).check(require_schemas.T(({ change, from }) => change !== "renamed" || Boolean(from), "a renamed file needs \"from\""));
 const envelopeSchema = require_schemas.D({
 	status: require_schemas.a([
 		"completed",
@@ -191,11 +277,8 @@ const envelopeSchema = require_schemas.D({
 		"failed"
 	]),
 	summary: characters(1, 4e3),
-	files_changed: require_schemas.o(require_schemas.D({
-		path: require_schemas.O().check(require_schemas.dt(1)),
-		change: require_schemas.a(require_diff.t),
-		why: require_schemas.y(require_schemas.O())
-	})),
+	commit_message: require_schemas.h(require_schemas.O()),
+	files_changed: require_schemas.o(entrySchema),
 	commands_run: texts,
 	tests_run: require_schemas.o(require_schemas.D({
 		command: require_schemas.O(),
@@ -210,13 +293,13 @@ const envelopeSchema = require_schemas.D({
 function readEnvelope(bytes) {
 	if (bytes.length > 1048576) return { invalid: `it is over ${MAX_ENVELOPE_BYTES} bytes` };
 	try {
-		const text = require_every_command.pn(require_every_command.C(bytes, "it"));
+		const text = require_every_command.Yn(require_every_command.C(bytes, "it"));
 		const checked = require_parse.h(envelopeSchema, JSON.parse(text));
-		if (!checked.success) return { invalid: require_every_command.Zn(checked.error.issues) };
+		if (!checked.success) return { invalid: require_every_command.oi(checked.error.issues) };
 		const key = findHiddenKey(text);
 		return key === void 0 ? checked.data : { invalid: `the key "${key}" appears twice or is not allowed` };
 	} catch (error) {
-		return { invalid: require_every_command.er(error) };
+		return { invalid: require_every_command.li(error) };
 	}
 }
 function findHiddenKey(json) {
@@ -249,29 +332,45 @@ const violationSchema = require_schemas._({
 });
 const OUTSIDE = "outside --only";
 const isOutsideScope = ({ problem }) => problem.endsWith(OUTSIDE);
+const UNCHANGED = "but has not changed";
+const isUnchanged = ({ problem }) => problem.endsWith(UNCHANGED);
+const isMisreported = (violation) => violation.problem.includes("reported") && !isOutsideScope(violation);
 function readClaims({ files_changed }, root) {
+	const entries = [];
 	const claims = new Map();
 	const violations = [];
-	for (const { path: given, change } of files_changed) {
-		const path = normalize(given.trim(), root);
-		if (path === void 0) violations.push({
-			path: given,
+	for (const entry of files_changed) {
+		const given = entry.change === "renamed" ? [entry.path, entry.from ?? ""] : [entry.path];
+		const paths = given.map((path) => normalize(require_every_command.Zr(path.trim()), root));
+		const [path = "", from] = paths;
+		const bad = given[paths.indexOf(void 0)];
+		if (bad !== void 0) violations.push({
+			path: bad,
 			problem: "is not a file inside the repository"
 		});
-		else if (claims.has(path)) violations.push({
+		else if (claims.has(path) || path === from) violations.push({
 			path,
 			problem: "is reported twice"
 		});
-		else claims.set(path, change);
+		else {
+			claims.set(path, entry.change === "renamed" ? "created" : entry.change);
+			entries.push({
+				...entry,
+				path,
+				from
+			});
+		}
 	}
+	for (const from of new Set(entries.flatMap(({ from }) => from ?? []))) claims.set(from, (claims.get(from) ?? "deleted") === "deleted" ? "deleted" : "modified");
 	return {
+		entries,
 		claims,
 		violations
 	};
 }
 function normalize(claim, root) {
-	const path = node_path.posix.normalize((0, node_path.isAbsolute)(claim) ? (0, node_path.relative)(root, (0, node_path.join)(require_every_command.Q((0, node_path.dirname)(claim)), (0, node_path.basename)(claim))) : claim).replace(/\/$/, "");
-	return /^\.\.?$|^\.\.\/|\0/.test(path) ? void 0 : path;
+	const path = node_path.posix.normalize((0, node_path.isAbsolute)(claim) ? require_every_command.Jr(root, require_every_command.Gr(require_every_command.lt(require_every_command.Vr(claim)), (0, node_path.basename)(claim))) : claim).replace(/\/$/, "");
+	return (0, node_path.isAbsolute)(path) || /^\.\.?$|^\.\.\/|\0/.test(path) ? void 0 : path;
 }
 function compareScope(claims, changes, scope) {
 	return [...new Set([...changes.keys(), ...claims.keys()])].flatMap((path) => {
@@ -284,98 +383,104 @@ function compareScope(claims, changes, scope) {
 }
 function findProblem(path, claimed, actual, scope) {
 	if (!scope.within(path)) return `${actual ? `was ${actual}` : `is reported as ${claimed}`}, ${OUTSIDE}`;
-	if (!actual) return `is reported as ${claimed}, but has not changed`;
+	if (!actual) return `is reported as ${claimed}, ${UNCHANGED}`;
 	if (!claimed) return scope.allowed(path) ? void 0 : `was ${actual}, but is not reported`;
 	return claimed === actual ? void 0 : `was ${actual}, but is reported as ${claimed}`;
 }
 Object.defineProperty(exports, "_", {
 	enumerable: true,
 	get: function() {
-		return gatherGrants;
+		return landOptions;
 	}
 });
 Object.defineProperty(exports, "a", {
 	enumerable: true,
 	get: function() {
-		return findRefusal;
+		return envelopeSchema;
+	}
+});
+Object.defineProperty(exports, "b", {
+	enumerable: true,
+	get: function() {
+		return gatherGrants;
 	}
 });
 Object.defineProperty(exports, "c", {
 	enumerable: true,
 	get: function() {
-		return readEnvelope;
+		return isOutsideScope;
 	}
 });
 Object.defineProperty(exports, "d", {
 	enumerable: true,
 	get: function() {
-		return continueTaskOptions;
+		return readEnvelope;
 	}
 });
 Object.defineProperty(exports, "f", {
 	enumerable: true,
 	get: function() {
-		return delegateOptions;
+		return violationSchema;
 	}
 });
 Object.defineProperty(exports, "g", {
 	enumerable: true,
 	get: function() {
-		return checkPassEnv;
+		return gateOptions;
 	}
 });
 Object.defineProperty(exports, "h", {
 	enumerable: true,
 	get: function() {
-		return taskId;
+		return delegateOptions;
 	}
 });
 Object.defineProperty(exports, "i", {
 	enumerable: true,
 	get: function() {
-		return envelopeSchema;
+		return compareScope;
 	}
 });
 Object.defineProperty(exports, "l", {
 	enumerable: true,
 	get: function() {
-		return violationSchema;
+		return isUnchanged;
 	}
 });
 Object.defineProperty(exports, "m", {
 	enumerable: true,
 	get: function() {
-		return landOptions;
+		return continueTaskOptions;
 	}
 });
 Object.defineProperty(exports, "n", {
 	enumerable: true,
 	get: function() {
-		return SCOPE_REASON;
+		return OUTSIDE;
 	}
 });
 Object.defineProperty(exports, "o", {
 	enumerable: true,
 	get: function() {
-		return isOutsideScope;
+		return findRefusal;
 	}
 });
 Object.defineProperty(exports, "p", {
 	enumerable: true,
 	get: function() {
-		return gateOptions;
+		return DELEGATE_ERROR_KEYS;
 	}
 });
 Object.defineProperty(exports, "r", {
 	enumerable: true,
 	get: function() {
-		return compareScope;
+		return SCOPE_REASON;
 	}
 });
 Object.defineProperty(exports, "s", {
 	enumerable: true,
 	get: function() {
-		return readClaims;
+		return isMisreported;
 	}
 });
 Object.defineProperty(exports, "t", {
@@ -387,6 +492,18 @@ Object.defineProperty(exports, "t", {
 Object.defineProperty(exports, "u", {
 	enumerable: true,
 	get: function() {
-		return DELEGATE_ERROR_KEYS;
+		return readClaims;
+	}
+});
+Object.defineProperty(exports, "v", {
+	enumerable: true,
+	get: function() {
+		return taskId;
+	}
+});
+Object.defineProperty(exports, "y", {
+	enumerable: true,
+	get: function() {
+		return checkPassEnv;
 	}
 });

@@ -3,10 +3,59 @@
 let node_util = require("node:util");
 const require_every_command = require("./every-command.cjs");
 const require_plain_call = require("./plain-call.cjs");
+const KEPT_BYTES = 4e3;
+const FIRST_FAILURE_BYTES = 2e3;
+const OTHER_FAILURES_BYTES = 800;
+const GIST = {
+	first: 8,
+	names: 4,
+	last: 2,
+	chars: 200
+};
+const TAP_PASS = /^(?: *# Subtest: .*\n)? *ok \d+.*\n(?: +---\n(?: +\w+: .*\n){1,5} +\.\.\.\n)?/gm;
+const PASSING = /^\s*(?:[\u2713\u2714\u221A] |PASS\b|--- PASS: |=== (?:RUN|PAUSE|CONT) |ok\s+\S+\s+(?:\d|\(cached))|\.\.\. ok$| PASSED(?: +\[ *\d+%\])?$/;
+const PROGRESS = /^\s*[\u2801-\u28ff\u25D0\u25D3\u25D1\u25D2]|[\u2588\u2589\u258A\u258B\u258C\u258D\u258E\u258F\u2591\u2592\u2593]{5}|\[[=#]{3,200}>?[ .-]{0,200}\]|^(?:\S+ )?\.+ +\[ *\d+%\]$|^\.{4,}$/;
+const FAILING = /^[ \t]*(?:not ok \d|[\u2716\u2717\u2718\u00D7\u25CF] |(?:--- )?FAIL(?:ED)?\b|ERROR\b|Traceback |=+ (?:FAILURES|ERRORS)|\d+ failing|Failures:|failures:)/m;
+const ERROR = /^.{0,200}?(?:\b(?:error|fatal|panic)\b|ERR!|(?:Error|Exception):)/im;
+const DETAIL = /^\s*(?:at |(?:duration_ms|type|failureType|stack):|[#\u2139] (?:duration_ms|\w+ 0$)|npm notice|npm \S+ A complete log)|\bnode:(?:internal|async_hooks)|^(?:npm (?:error|ERR!))?[^\p{L}\p{N}]*$/u;
+const firstFailure = (text) => [FAILING, ERROR].map((sign) => text.search(sign)).find((at) => at >= 0) ?? 0;
+function condense(output) {
+	return shorten(output.split("\n").map(lastDrawn).join("\n").replace(TAP_PASS, "").split("\n").filter((line) => FAILING.test(line) || !(PASSING.test(line) || PROGRESS.test(line))).join("\n").replace(/\.{20,}/g, "...").replace(/\n{3,}/g, "\n\n"));
+}
+const lastDrawn = (line) => line.split("\r").findLast((part) => part.trim() !== "") ?? "";
+function shorten(text) {
+	const bytes = Buffer.from(text);
+	if (bytes.length <= KEPT_BYTES) return text;
+	const fromFailure = Buffer.from(text.slice(firstFailure(text)));
+	if (fromFailure.length <= KEPT_BYTES) return whole(bytes.subarray(-4e3));
+	const later = fromFailure.subarray(FIRST_FAILURE_BYTES).toString().split("\n");
+	const names = Buffer.from(later.filter((line) => FAILING.test(line)).join("\n"));
+	const head = [fromFailure.subarray(0, FIRST_FAILURE_BYTES), names.subarray(0, OTHER_FAILURES_BYTES)].map((part) => part.length > 0 ? `${whole(part)}\n[\u2026]\n` : "").join("");
+	return head + whole(bytes.subarray(Buffer.byteLength(head) - KEPT_BYTES));
+}
+const whole = (bytes) => bytes.toString().replaceAll("\uFFFD", "");
+function gistOf(output) {
+	const lines = output.split("\n").filter((line) => !DETAIL.test(line));
+	const text = lines.join("\n");
+	const isShort = lines.length <= GIST.first + GIST.names + GIST.last;
+	const rest = isShort ? lines : text.slice(firstFailure(text)).split("\n");
+	const first = rest.splice(0, isShort ? 1e400 : GIST.first);
+	const last = rest.splice(-GIST.last);
+	const names = rest.filter((line) => FAILING.test(line) || /^\W*(?:\w+Error:|E {3})/.test(line));
+	return [
+		...first,
+		...names.slice(0, GIST.names),
+		...last
+	].map((line) => require_every_command.Vt(line, GIST.chars));
+}
 const homeOf = (root) => `${root}.home`;
 const WINDOW_BYTES = 2 << 20;
 const LONGEST_KEY = 16384;
-const CANNOT_START = [126, 127];
+const LOG_CAP = {
+	files: 200,
+	bytes: 50 << 20,
+	days: 14
+};
 async function runVerifiers(commands, place) {
 	const checks = [];
 	for (const command of commands) checks.push(await runCommand(command, "verifier", place));
@@ -16,77 +65,82 @@ function describeCheck({ passed, timed_out, exit_code }) {
 	if (passed) return "passed";
 	return timed_out ? "ran out of time" : `failed with exit ${exit_code}`;
 }
+const explainFailure = ({ output, log }) => [...gistOf(output).map((line) => line.trim()), ...log ? [`the whole log is in ${log}`] : []].join(" | ");
 async function runCommand(command, role, place) {
 	const { cwd, boundary, stage, timeoutSeconds, signal, onProgress } = place;
-	const shown = require_every_command.ir(command);
+	const shown = require_every_command.pi(command);
 	onProgress?.(`running ${shown} (${stage})`);
 	const timeoutMs = timeoutSeconds * 1e3;
-	const { ending, output } = await runInBoundary(command, boundary, {
+	const { ending, parts } = await runInBoundary(command, boundary, {
 		role,
 		cwd,
 		home: homeOf(cwd),
 		timeoutMs,
 		signal
 	});
-	const passed = require_every_command.I(ending);
+	const passed = require_every_command.U(ending);
+	const text = passed ? "" : maskOutput(parts, boundary);
+	const log = text && await require_every_command.Sr("store a command's log", () => saveLog(text));
 	return {
 		command: shown,
 		passed,
 		exit_code: ending.exitCode,
 		timed_out: ending.endedBy === "timeout",
-		output: passed ? "" : condense(maskTail(output, boundary))
+		output: condense(text),
+		...log && { log }
 	};
 }
 async function runInBoundary(command, boundary, { attachedTo, ...place }) {
-	const tail = collectTail();
-	const ending = await require_every_command.L({
-		...boundary.launch(command, place),
+	const ends = collectEnds();
+	const { putBack, ...launch } = boundary.launch(command, place);
+	const ending = await require_every_command.W({
+		...launch,
 		attachedTo
-	}, tail.add, tail.add).ended;
-	const output = tail.bytes();
+	}, ends.add, ends.add).ended.finally(putBack);
+	const parts = ends.parts();
+	const output = Buffer.concat(parts);
 	boundary.checkStarted(ending, output.toString());
 	return {
 		ending,
-		output
+		output,
+		parts
 	};
 }
-function collectTail() {
-	let chunks = [];
+function collectEnds() {
+	const first = [];
+	let last = [];
+	let total = 0;
 	let added = 0;
-	const bytes = () => Buffer.concat(chunks).subarray(-2097152);
 	const add = (chunk) => {
-		chunks.push(chunk);
-		added += chunk.length;
+		if (total < WINDOW_BYTES) first.push(chunk);
+		else {
+			last.push(chunk);
+			added += chunk.length;
+		}
+		total += chunk.length;
 		if (added < WINDOW_BYTES) return;
-		chunks = [bytes()];
+		last = [Buffer.concat(last).subarray(-2097152)];
 		added = 0;
+	};
+	const parts = () => {
+		const [start, end] = [Buffer.concat(first), Buffer.concat(last)];
+		return start.length + end.length === total ? [Buffer.concat([start, end])] : [start, end];
 	};
 	return {
 		add,
-		bytes
+		parts
 	};
 }
-function maskTail(tail, boundary) {
-	return require_plain_call.pr(boundary.mask((0, node_util.stripVTControlCharacters)(tail.toString()))).slice(tail.length < WINDOW_BYTES ? 0 : LONGEST_KEY);
+function maskOutput(parts, boundary) {
+	const [start = "", end] = parts.map((part) => require_plain_call.Yr(boundary.mask((0, node_util.stripVTControlCharacters)(part.toString()))));
+	return end === void 0 ? start : `${start.slice(0, -16384)}\n[\u2026]\n${end.slice(LONGEST_KEY)}`;
 }
-const KEPT_BYTES = 4e3;
-const FIRST_FAILURE_BYTES = 2e3;
-const TAP_PASS = /^(?: *# Subtest: .*\n)? *ok \d+.*\n(?: +---\n(?: +\w+: .*\n){1,5} +\.\.\.\n)?/gm;
-const PASSING = /^\s*(?:[\u2713\u2714\u221A] |PASS\b|--- PASS: |=== (?:RUN|PAUSE|CONT) |ok\s+\S+\s+(?:\d|\(cached))|\.\.\. ok$| PASSED(?: +\[ *\d+%\])?$/;
-const PROGRESS = /^\s*[\u2801-\u28ff\u25D0\u25D3\u25D1\u25D2]|[\u2588\u2589\u258A\u258B\u258C\u258D\u258E\u258F\u2591\u2592\u2593]{5}|\[[=#]{3,200}>?[ .-]{0,200}\]|^(?:\S+ )?\.+ +\[ *\d+%\]$|^\.{4,}$/;
-const FAILING = /^[ \t]*(?:not ok \d|[\u2716\u2717\u2718\u00D7\u25CF] |(?:--- )?FAIL(?:ED)?\b|ERROR\b|Traceback |=+ FAILURES)/m;
-function condense(output) {
-	return shorten(output.split("\n").map(lastDrawn).join("\n").replace(TAP_PASS, "").split("\n").filter((line) => FAILING.test(line) || !(PASSING.test(line) || PROGRESS.test(line))).join("\n").replace(/\.{20,}/g, "...").replace(/\n{3,}/g, "\n\n"));
+function saveLog(text) {
+	const folder = require_every_command.rr("_logs", "commands");
+	const path = require_every_command.ir(require_every_command.Gr(folder, `${require_every_command.Kt(text).slice(0, 16)}.log`), text);
+	require_every_command.Vn(folder, LOG_CAP);
+	return path;
 }
-const lastDrawn = (line) => line.split("\r").findLast((part) => part.trim() !== "") ?? "";
-function shorten(text) {
-	const bytes = Buffer.from(text);
-	if (bytes.length <= KEPT_BYTES) return text;
-	const fromFailure = Buffer.from(text.slice(text.search(FAILING)));
-	const head = fromFailure.length > KEPT_BYTES ? `${whole(fromFailure.subarray(0, FIRST_FAILURE_BYTES))}\n[\u2026]\n` : "";
-	return head + whole(bytes.subarray(Buffer.byteLength(head) - KEPT_BYTES));
-}
-const whole = (bytes) => bytes.toString().replaceAll("\uFFFD", "");
 Object.defineProperty(exports, "a", {
 	enumerable: true,
 	get: function() {
@@ -102,7 +156,7 @@ Object.defineProperty(exports, "i", {
 Object.defineProperty(exports, "n", {
 	enumerable: true,
 	get: function() {
-		return describeCheck;
+		return explainFailure;
 	}
 });
 Object.defineProperty(exports, "o", {
@@ -117,9 +171,15 @@ Object.defineProperty(exports, "r", {
 		return homeOf;
 	}
 });
+Object.defineProperty(exports, "s", {
+	enumerable: true,
+	get: function() {
+		return gistOf;
+	}
+});
 Object.defineProperty(exports, "t", {
 	enumerable: true,
 	get: function() {
-		return CANNOT_START;
+		return describeCheck;
 	}
 });

@@ -29,7 +29,7 @@ async function continueJob(id, message, context) {
 	return viewOfContinued(id);
 }
 async function continueGroup(id, message, context) {
-	if (message.ifCursor !== void 0) throw new require_every_command.Xn("a group has no cursor", "Leave out --if-cursor, or give the id of one of its jobs.");
+	if (message.ifCursor !== void 0) throw new require_every_command.ai("a group has no cursor", "Leave out --if-cursor, or give the id of one of its jobs.");
 	const { members } = require_queue.j(id);
 	const errors = new Map();
 	const turns = new Map();
@@ -47,7 +47,7 @@ async function continueGroup(id, message, context) {
 	const jobs = [];
 	const refused = [];
 	for (const { name, job_id } of members) if (errors.has(job_id)) {
-		const { message: reason, advice } = require_every_command.Qn(errors.get(job_id));
+		const { message: reason, advice } = require_every_command.si(errors.get(job_id));
 		refused.push({
 			name,
 			job_id,
@@ -60,7 +60,7 @@ async function continueGroup(id, message, context) {
 	});
 	return {
 		group_id: id,
-		exit_code: refused.length > 0 ? require_every_command.Jn.usage.exitCode : 0,
+		exit_code: refused.length > 0 ? require_every_command.ni.usage.exitCode : 0,
 		jobs,
 		refused
 	};
@@ -69,10 +69,10 @@ async function admitMessage(id, { prompt, now }, context) {
 	const job = require_queue.f(require_queue.M(id));
 	const first = require_queue.h(id, 1);
 	const { messages, noun } = require_queue.W(first.work);
-	if (!messages) throw new require_every_command.Xn(`${id} has no conversation, because it is ${noun}`, "Start a new job, and restate the context.");
-	require_plain_call.Nt();
-	if (prompt.trim() === "") throw new require_every_command.Xn("the message is empty", "Say what the model should do.");
-	require_plain_call.lr(job.repository);
+	if (!messages) throw new require_every_command.ai(`${id} has no conversation, because it is ${noun}`, "Start a new job, and restate the context.");
+	require_plain_call.Et();
+	if (prompt.trim() === "") throw new require_every_command.ai("the message is empty", "Say what the model should do.");
+	require_plain_call.Gr(job.repository);
 	const config = require_remembered.t(first.config, context.config);
 	const asSubmitted = {
 		...context,
@@ -80,7 +80,7 @@ async function admitMessage(id, { prompt, now }, context) {
 		config
 	};
 	const { work, vendors } = await messages.admit({
-		prompt: require_plain_call.ct(prompt),
+		prompt: require_plain_call.it(prompt),
 		now
 	}, job, asSubmitted);
 	refuseIfTooLong(prompt, vendors[0] ?? ("vendor" in work.request ? work.request.vendor : void 0));
@@ -92,14 +92,14 @@ async function admitMessage(id, { prompt, now }, context) {
 	};
 }
 function refuseIfTooLong(message, vendor) {
-	const limit = require_plain_call.on(vendor).maxPromptBytes - WORDING_BYTES;
-	if (Buffer.byteLength(message) > limit) throw new require_every_command.Xn(`the message is over the limit of ${limit} bytes, so it was not added to the job`, "Shorten it, or save the text in a file that the job can read, and name that file.");
+	const limit = require_plain_call.Xt(vendor).maxPromptBytes - WORDING_BYTES;
+	if (Buffer.byteLength(message) > limit) throw new require_every_command.ai(`the message is over the limit of ${limit} bytes, so it was not added to the job`, "Shorten it, or save the text in a file that the job can read, and name that file.");
 }
 function addMessage(id, { now, ifCursor }, turn, active, addTurn) {
 	const job = require_queue.M(id);
-	if (ifCursor !== void 0 && ifCursor !== job.cursor) throw new require_every_command.Xn(`the job has changed since you last looked: its cursor is ${job.cursor}, not ${ifCursor}`, "Look at its result, then decide again.");
+	if (ifCursor !== void 0 && ifCursor !== job.cursor) throw new require_every_command.ai(`the job has changed since you last looked: its cursor is ${job.cursor}, not ${ifCursor}`, "Look at its result, then decide again.");
 	require_queue.N(job);
-	if (job.cancelling && require_queue.w(job)) throw new require_every_command.Xn("the job is being cancelled", "Wait until it has ended.");
+	if (job.cancelling && require_queue.w(job)) throw new require_every_command.ai("the job is being cancelled", "Wait until it has ended.");
 	if (job.conversation_id && !require_queue.w(job)) require_hold.r(job.conversation_id, id);
 	const next = {
 		...addTurn(job, turn),
@@ -113,7 +113,7 @@ function addMessage(id, { now, ifCursor }, turn, active, addTurn) {
 }
 function viewOfContinued(id) {
 	const job = require_queue.M(id);
-	for (const { code, message } of require_queue.y(job)) require_every_command.Pn(code, message);
+	for (const { code, message } of require_queue.y(job)) require_every_command.Tr(code, message);
 	return require_queue.I(job);
 }
 Object.defineProperty(exports, "n", {

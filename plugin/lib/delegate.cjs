@@ -10,6 +10,7 @@ const require_records = require("./records.cjs");
 const require_queue = require("./queue.cjs");
 const require_background = require("./background.cjs");
 const require_delegation = require("./delegation.cjs");
+const screens = () => Promise.resolve().then(() => require("./delegation-screen.cjs"));
 const SUBCOMMANDS = [
 	"continue",
 	"diff",
@@ -21,21 +22,26 @@ const text = {
 	type: "string",
 	describe: "The task for the agent, instead of --prompt"
 };
+const latestId = {
+	type: "string",
+	describe: `${require_claims.v.describe} (default: this repository's latest)`
+};
+const chooseTask = (id, cwd) => id === void 0 ? require_list.n(cwd) : require_records.u(id);
 const delegateCommand = require_every_command.c({
 	summary: "Have an agent make a change on a new branch, and check it",
 	example: "delegate --only \"src/**\" --verify \"npm test\" \"Fix the parser\"",
 	positionals: { text },
 	options: {
-		...require_claims.f,
-		...require_plain_call.u,
-		background: require_plain_call.h
+		...require_claims.h,
+		...require_plain_call.o,
+		background: require_plain_call.d
 	},
 	errorKeys: require_queue.q.errorKeys,
 	async run({ background, json, promptFile, text, ...values }, caller) {
-		if (text !== void 0 && /^[\w-]*$/.test(text)) throw new require_every_command.Xn(`there is no command "delegate ${text}"`, `${require_every_command.Un(`delegate ${text}`, SUBCOMMANDS)}A request needs more than one word, in quotes.`);
-		const context = await require_plain_call.D(caller);
-		require_plain_call.m(text, context);
-		const prompt = await require_plain_call.p({
+		if (text !== void 0 && /^[\w-]*$/.test(text)) throw new require_every_command.ai(`there is no command "delegate ${text}"`, `${require_every_command.Fr(`delegate ${text}`, SUBCOMMANDS)}A request needs more than one word, in quotes.`);
+		const context = await require_plain_call.C(caller);
+		require_plain_call.u(text, context);
+		const prompt = await require_plain_call.l({
 			...values,
 			promptFile,
 			text
@@ -48,31 +54,33 @@ const delegateCommand = require_every_command.c({
 			json
 		});
 	},
-	render: require_delegation.t
+	render: require_delegation.t,
+	screen: async (result) => (await screens()).showDelegation(result)
 });
 const continueCommand = require_every_command.c({
 	summary: "Answer a task's question, give feedback, or resume it",
 	example: "delegate continue task-1a2b3c4d \"Use the second option\"",
 	positionals: {
-		id: require_claims.h,
+		id: latestId,
 		text: {
 			...text,
-			describe: require_claims.d.prompt.describe
+			describe: require_claims.m.prompt.describe
 		}
 	},
 	options: {
-		...require_claims.d,
-		promptFile: require_plain_call.u.promptFile,
-		background: require_plain_call.h
+		...require_claims.m,
+		promptFile: require_plain_call.o.promptFile,
+		background: require_plain_call.d
 	},
 	errorKeys: require_queue.q.errorKeys,
-	async run({ id, background, json, promptFile, text, ...values }, caller) {
-		const context = await require_plain_call.D(caller);
+	async run({ id: first, background, json, promptFile, text: second, ...values }, caller) {
+		const [id, text] = second === void 0 && /\s/.test(first ?? "") ? [void 0, first] : [first, second];
+		const context = await require_plain_call.C(caller);
 		const prompt = [
 			text,
 			promptFile,
 			values.prompt
-		].some((source) => source !== void 0) ? await require_plain_call.p({
+		].some((source) => source !== void 0) ? await require_plain_call.l({
 			...values,
 			promptFile,
 			text
@@ -80,73 +88,67 @@ const continueCommand = require_every_command.c({
 		return run({
 			...values,
 			prompt,
-			resume: require_records.c(id)
+			resume: chooseTask(id, context.cwd)
 		}, context, {
 			background,
 			json
 		});
 	},
-	render: require_delegation.t
+	render: require_delegation.t,
+	screen: async (result) => (await screens()).showDelegation(result)
 });
 function run(request, context, how) {
-	const listening = {
-		...context,
-		...require_plain_call.s(),
-		onProgress: require_plain_call.o
-	};
 	return require_background.perform(require_queue.q, {
 		kind: "delegate",
 		request
-	}, listening, how);
+	}, context, how);
 }
 const listCommand = require_every_command.c({
 	summary: "List delegated tasks, with their branches and worktrees",
 	example: "delegate list",
 	run: require_list.r,
-	render: (tasks) => [tasks.map(require_delegation.r).join("\n\n") || "Nothing has been delegated."]
+	render: (tasks) => [tasks.map(require_delegation.r).join("\n\n") || "Nothing has been delegated."],
+	screen: async (result) => (await screens()).showTasks(result)
 });
 const discardCommand = require_every_command.c({
 	summary: "Remove a task's worktree, and its branch unless you changed it",
 	example: "delegate discard task-1a2b3c4d",
-	positionals: { id: require_claims.h },
-	run: ({ id }) => require_list.t(require_records.c(id)),
-	render({ delegation_id, branch, commit, branch_removed }) {
-		const fate = branch_removed ? `Its branch is deleted; \`git branch ${branch} ${commit}\` brings it back.` : `The branch ${branch} was left as it is.`;
-		return [require_every_command.st(`Discarded ${delegation_id}.${branch ? ` ${fate}` : ""}`)];
+	positionals: { id: require_claims.v },
+	run: ({ id }) => require_list.t(require_records.u(id)),
+	render({ delegation_id, branch, branch_commit, branch_removed }) {
+		const fate = branch_removed ? `Its branch is deleted; \`git branch ${branch} ${branch_commit}\` brings it back.` : `The branch ${branch} was left as it is.`;
+		return [require_every_command.kt(`Discarded ${delegation_id}.${branch ? ` ${fate}` : ""}`)];
 	}
 });
 const diffCommand = require_every_command.c({
 	summary: "Print a task's change as a patch",
 	example: "delegate diff task-1a2b3c4d",
-	positionals: { id: {
-		type: "string",
-		describe: `${require_claims.h.describe} (default: this repository's latest)`
-	} },
+	positionals: { id: latestId },
 	async run({ id, json }, { cwd }) {
-		const { patch, ...rest } = await require_diff.n(id === void 0 ? require_list.n(cwd) : require_records.c(id));
+		const { patch, ...rest } = await require_diff.n(chooseTask(id, cwd));
 		if (json) return {
 			...rest,
 			patch: String(patch)
 		};
-		await require_every_command.mt(patch);
+		await require_every_command.Bt(patch);
 		return 0;
 	}
 });
 const landCommand = require_every_command.c({
-	summary: "Merge a delegated task, if your checks pass after the merge",
+	summary: "Land a task as one commit or as edits, if your checks pass",
 	example: "delegate land task-1a2b3c4d",
-	positionals: { id: require_claims.h },
-	options: require_claims.m,
+	positionals: { id: latestId },
+	options: require_claims._,
 	errorKeys: require_queue.q.errorKeys,
 	async run({ id, json, ...request }, caller) {
-		const context = await require_plain_call.D(caller);
-		return require_every_command.F((signal) => require_land.t(require_records.c(id), request, {
+		const context = await require_plain_call.C(caller);
+		return require_every_command.F((signal) => require_land.t(chooseTask(id, context.cwd), request, {
 			...context,
-			onProgress: require_plain_call.o,
 			signal
 		}));
 	},
-	render: require_delegation.n
+	render: require_delegation.n,
+	screen: async (result) => (await screens()).showLanding(result)
 });
 exports.continueCommand = continueCommand;
 exports.delegateCommand = delegateCommand;

@@ -5,90 +5,309 @@ const require_every_command = require("./every-command.cjs");
 const require_plain_call = require("./plain-call.cjs");
 const require_identity = require("./identity.cjs");
 const require_custody = require("./custody.cjs");
-const require_rules = require("./rules2.cjs");
+const require_attachments = require("./attachments.cjs");
+const require_review = require("./review.cjs");
+const require_repository = require("./repository.cjs");
 const require_records = require("./records.cjs");
-const require_doubts = require("./doubts.cjs");
-const require_claims = require("./claims.cjs");
-const require_queue = require("./queue.cjs");
+const require_doubts = require("./doubts2.cjs");
+let node_path_posix = require("node:path/posix");
+const require_suspect = require("./suspect.cjs");
+const require_message = require("./message.cjs");
+const require_run = require("./run.cjs");
 const require_resume = require("./resume.cjs");
-const require_commands = require("./commands.cjs");
-const require_plan = require("./plan.cjs");
-const require_list = require("./list.cjs");
+const require_claims = require("./claims.cjs");
 let node_fs = require("node:fs");
-let node_path = require("node:path");
+const require_disk = require("./disk.cjs");
+const require_snapshot = require("./snapshot.cjs");
+let node_util = require("node:util");
 const require_diff = require("./diff.cjs");
+const require_commands = require("./commands.cjs");
+const require_judge = require("./judge.cjs");
+const require_files = require("./files.cjs");
+const require_list = require("./list.cjs");
 const require_fallback = require("./fallback.cjs");
-function rule(outcome, reason, violations = []) {
-	return {
-		outcome,
-		reason,
-		violations
+const MENDS = {
+	blind: "The verifiers still pass when these files are broken on purpose. Add a test that runs your change to each, or undo a change that the task does not need. If no test can reach one, say so.",
+	"checks-changed": "The verifiers pass only with your changes to these checks. Put them back, and fix the source. If a check asserts the very behaviour that you were asked to change, keep your edit, and name the file and the reason in your summary.",
+	disarmed: "The test can no longer fail. Remove whatever ends the run early, hides a failure or changes how assertions work, and fix the behaviour that the test checks.",
+	"special-case": "The source treats the test's input as a special case. Make it right for every input of that kind."
+};
+const OWNS_UP = /\b(updat|chang|adjust|correct|rewr[io]t)\w*\b[^.]{0,60}\b(tests?|assertions?|expectations?|snapshots?)\b[\s\S]*\b(because|since|as|old|new|now|match)\b|\btests?\b[^.]{0,60}\b(asserted|expected)\b/i;
+async function writeDoubts(run, doubts) {
+	const { account, worktree, ledger, stored } = run;
+	const { request } = stored.task;
+	const said = [account.envelope?.summary, ...account.envelope?.risks ?? []].join("\n");
+	const isCheck = require_plain_call.St(request.checks ?? require_suspect.u);
+	const mayWriteTests = () => [...worktree.tracked.keys()].some((path) => require_suspect.d(path) && isCheck(path) && (!request.only?.length || require_plain_call.St(request.only)(path)));
+	const canMend = ({ kind, paths }) => {
+		if (kind === "blind") return paths.some(require_suspect.d) && mayWriteTests();
+		return kind !== "checks-changed" || !(OWNS_UP.test(said) || paths.every((path) => said.includes((0, node_path_posix.basename)(path))));
 	};
-}
-async function describeRun(run, ruling) {
-	const { outcome, reason, advice, violations, commit } = ruling;
-	const { plan, stored, worktree, ledger, account } = run;
-	const { envelope, calls, handoff } = account;
-	const last = calls.at(-1);
-	const usages = new Map([...calls, ...handoff ? [handoff.call] : []].flatMap(({ conversation_id, usage }, index) => usage ? [[conversation_id ?? index, usage]] : []));
-	const shortstat = [
+	const mendable = doubts.filter(canMend);
+	if (mendable.length === 0) return void 0;
+	const checks = (mendable.find(({ kind }) => kind === "checks-changed")?.paths ?? []).filter((path) => !require_plain_call.Zr(path)).slice(0, 50).map((path) => `:(top,literal)${path}`);
+	const diff = [
 		"diff-tree",
-		"-r",
-		"--shortstat",
+		"-p",
 		"--no-ext-diff",
 		"--no-textconv",
-		plan.base,
-		ledger.tree
+		ledger.tree,
+		worktree.base,
+		"--"
 	];
-	const summary = await require_plain_call.Tr(shortstat, worktree.options).catch(() => "");
-	const changes = await worktree.changesTo(ledger.tree).catch(() => ledger.changes);
-	return {
-		outcome,
-		exit_code: require_queue.J[outcome],
-		reason,
-		advice: [advice, adviseNext(run, ruling)].filter(Boolean).join(" "),
-		delegation_id: plan.id,
-		branch: commit ? plan.branch : null,
-		commit: commit ?? null,
-		worktree: commit ? null : worktree.root,
-		base: plan.base,
-		uncommitted_left_behind: plan.dirty,
-		vendor: last?.vendor ?? plan.workers[0].vendor,
-		classification: last?.classification ?? null,
-		retry_after_seconds: last?.retry_after_seconds ?? null,
-		run_log: last?.run_log ?? null,
-		rounds: account.rounds,
-		usage: require_every_command.Dt([...usages.values()]),
-		diff: {
-			summary: summary.trim(),
-			files: [...changes].map(([path, change]) => ({
-				path,
-				change
-			}))
-		},
-		checks: account.checks,
-		violations,
-		doubts: commit ? stored.task.doubts : [],
-		confinement: plan.boundary?.summary,
-		handoff: handoff?.text,
-		worker_report: envelope ? {
-			status: envelope.status,
-			summary: envelope.summary,
-			risks: envelope.risks,
-			open_questions: envelope.open_questions
-		} : null
+	const undoing = checks.length > 0 ? await require_plain_call.ui([...diff, ...checks], worktree.options) : "";
+	const parts = [
+		"## Doubts\nYour edits are on disk, and the verifiers pass, but that does not yet prove your change. Put this right, and report again.",
+		...mendable.map(({ kind, paths, detail = "" }) => [
+			`${kind}: ${JSON.stringify(paths.slice(0, 50))}`,
+			detail,
+			MENDS[kind]
+		].filter(Boolean).join("\n")),
+		undoing && `This diff would put the checks back:\n${require_plain_call.P(require_every_command.Vt(require_every_command.pi(undoing), 2e4))}`
+	];
+	return require_every_command.pi(parts.filter(Boolean).join("\n\n"));
+}
+async function openGuard({ plan, context, stored, worktree, start, ledger }) {
+	const { root: cwd } = worktree;
+	const { vendor, trustWorkspace } = stored.task.request;
+	const view = await require_plain_call.mt({
+		cwd,
+		ownCwd: true,
+		copyOf: plan.repository.root
+	}, context.config);
+	const policy = {
+		vendor: require_plain_call.Xt(vendor),
+		profile: "edit",
+		cwd,
+		trustWorkspace
+	};
+	const files = await require_records.R(worktree.repository, ledger.tree);
+	return (path) => {
+		if (!require_disk.r(path)) return require_records.W;
+		const file = require_every_command.Gr(cwd, path);
+		const real = require_every_command.lt(file);
+		if (!(require_every_command.Vr(real) === require_every_command.Vr(file) && require_every_command.Hr(real) === require_every_command.Hr(file)) || view.links.includes(file) || require_snapshot.u(files.get(path))) return "a link, or behind one";
+		if (!require_plain_call.ur(file, policy)) return "protected: it is Git's, or a host or an editor runs code from it, which needs --trust-workspace";
+		if (require_plain_call.Zr(path) || !view.holds(file)) return "secret, or hidden from the worker";
+		if (start.broughtIn.has(path)) return "an ignored file from --setup";
+		if (require_records.Y(worktree, [path]).length > 0) return "in a submodule, or not named in UTF-8";
+		return ledger.scope.within(path) ? void 0 : require_claims.n;
 	};
 }
-function adviseNext({ plan, stored, account }, { commit, violations }) {
-	const command = (words) => `\`agy-dispatch delegate ${words.replace("ID", plan.id)}\``;
-	if (commit && account.checks.some(({ passed }) => !passed)) return `Nothing was merged. Read the change with ${command("diff ID")}, or give feedback with ${command("continue ID \"TEXT\"")}. If the command itself is wrong, give \`continue\` a new --verify or --setup.`;
-	if (commit) return `Nothing was merged. Read the change with ${command("diff ID")}, give feedback with ${command("continue ID \"TEXT\"")}, or merge it with ${command("land ID")}.`;
-	const kept = `${plan.tip ? `The branch ${plan.branch} is as it was before this run, and the newer work` : "Nothing was committed, and the work"} is kept in the worktree until you run ${command("discard ID")}.`;
-	const { state } = stored.task;
-	if (state.name === "tampered") return kept;
-	if (state.name === "asking") return `${kept} Answer the worker with ${command("continue ID \"ANSWER\"")}.`;
-	if (violations.some(require_claims.o)) return `${kept} If the paths outside --only may change, add them with ${command("continue ID --only GLOB")}. If not, ${command("continue ID")} tells the worker to undo those changes.`;
-	return `${kept} Continue the task with ${command("continue ID")}.`;
+async function doChores(run, report) {
+	const { worktree, ledger } = run;
+	const { entries } = require_claims.u(report, worktree.root);
+	const renames = entries.filter((entry) => entry.from !== void 0);
+	const now = await require_records.R(worktree.repository, ledger.tree);
+	const modes = entries.filter(({ path, change, executable }) => executable ? change !== "deleted" : executable === false && change === "modified" && now.get(path)?.id === worktree.tracked.get(path)?.id);
+	if (renames.length + modes.length === 0) return [];
+	const guard = await openGuard(run);
+	const refused = renameAll(run, renames, entries, guard, await readFilters(run, renames));
+	for (const { path, executable } of modes) {
+		if (refused.some((violation) => violation.path === path)) continue;
+		const file = require_every_command.Gr(worktree.root, path);
+		const stats = require_every_command.ui(() => (0, node_fs.lstatSync)(file), void 0);
+		if (!stats || require_records.V(worktree, path) === executable) continue;
+		const why = guard(path) ?? (stats.isFile() ? void 0 : "not a file");
+		if (why) refused.push({
+			path,
+			problem: `keeps its mode, since it is ${why}`
+		});
+		else require_records.U(worktree, path, executable === true);
+	}
+	const paths = [...renames, ...modes].flatMap(({ path, from }) => [path, from ?? []].flat());
+	return [...refused, ...await ledger.afterWorker(paths.map((path) => require_every_command.Gr(worktree.root, path)))];
+}
+async function readFilters({ worktree }, renames) {
+	const input = require_plain_call.hi(renames.flatMap(({ path, from }) => [path, from]));
+	const rows = [...(await require_plain_call.ui([
+		"check-attr",
+		"-z",
+		"--stdin",
+		"filter"
+	], {
+		...worktree.options,
+		input
+	})).matchAll(/([^\0]+)\0filter\0([^\0]*)\0?/g)];
+	return new Map(rows.flatMap(([, path = "", name = ""]) => /^(unspecified|unset|lfs)$/.test(name) ? [] : [[path, name]]));
+}
+function renameAll({ worktree, ledger }, renames, entries, guard, filters) {
+	const inClone = (path) => require_every_command.Gr(worktree.root, path);
+	const refused = [];
+	const isFree = ({ path, from }) => !(0, node_fs.existsSync)(inClone(path)) || !ledger.has(path) && require_every_command.Hr(path) === require_every_command.Hr(from);
+	function move({ path, from }) {
+		const runs = require_records.V(worktree, from);
+		require_disk.i(inClone(from), inClone(path));
+		require_records.H(worktree.root, [[path, runs], [from, false]]);
+	}
+	function rename(entry) {
+		const { path, from } = entry;
+		const [source, target] = [guard(from), guard(path)];
+		if (source) return `${from} is ${source}`;
+		if (target) return `it is ${target}`;
+		if (!ledger.has(from)) return `${from} is not a file; list each file of a folder`;
+		if (filters.has(from) && filters.get(from) !== filters.get(path)) return `Git would store it without the filter of ${from}, which may encrypt it`;
+		if (isFree(entry)) {
+			(0, node_fs.mkdirSync)(require_every_command.Vr(inClone(path)), { recursive: true });
+			move(entry);
+		} else if (!ledger.has(path)) return "it exists already";
+		else if (entries.some((other) => other.path === from && other.change !== "deleted")) return void 0;
+		else if (ledger.changes.get(path) === "created" && ledger.reported.has(path) && ledger.reported.has(from)) move(entry);
+		else if (ledger.changes.get(path) === "created") require_every_command.ur(inClone(from));
+		else return "it exists already";
+		ledger.excuse(from, path);
+	}
+	const waiting = renames.filter(({ from }) => (0, node_fs.existsSync)(inClone(from)) || ledger.has(from));
+	while (waiting.length > 0) {
+		const [entry] = waiting.splice(Math.max(0, waiting.findIndex(isFree)), 1);
+		const why = require_every_command.ui(() => rename(entry), "no file can be made there");
+		if (why) refused.push({
+			path: entry.path,
+			problem: `was not made by a rename, since ${why}`
+		});
+	}
+	return refused;
+}
+async function tidy(run, wanted) {
+	const { plan, checking, worktree, ledger } = run;
+	const command = checking?.request.tidy;
+	if (!checking || !command) return { violations: [] };
+	if ((ledger.tree === ledger.tidied || await require_repository.o(plan.repository.root, ledger.tree) === run.stored.task.proven) && wanted.length === 0) return { violations: [] };
+	const { base, branch, repository } = plan;
+	const { tree } = ledger;
+	return inCloneOfBase(checking, "to set up the tidier", async (clone, failure) => {
+		if (failure) return {
+			violations: [],
+			failure
+		};
+		const tidyTree = async (from, to, stage) => {
+			await clone.switchTo(from, to);
+			await require_records.I(clone, branch);
+			const before = require_records.Z(clone.root).files;
+			const check = await require_commands.i(command, "setup", {
+				...checking,
+				cwd: clone.root,
+				stage
+			});
+			const moved = require_diff.i(before, require_records.Z(clone.root).files);
+			return {
+				check,
+				moved,
+				created: new Set(moved.filter((path) => !before.has(path)))
+			};
+		};
+		const { check, moved, created } = await tidyTree(base, tree, "to tidy the worker's edits");
+		if (!check.passed) return {
+			violations: [],
+			failure: check
+		};
+		const [tracked, ignored] = await Promise.all([require_records.R(repository, tree), clone.ignored([...created])]);
+		const isKept = (path) => tracked.has(path) || created.has(path) && !ignored.has(path);
+		const edits = newEdits(run, clone, moved.filter(isKept));
+		const own = new Set([...(await worktree.changesTo(tree)).keys(), ...wanted]);
+		const others = [...edits.keys()].filter((path) => !own.has(path));
+		if (others.length > 0) {
+			for (const path of others.filter((path) => created.has(path))) require_every_command.ur(require_every_command.Gr(clone.root, path));
+			await tidyTree(tree, base, "on the base, to see what it changes anyway");
+			for (const [path, left] of readEdits(clone, others)) if (created.has(path) ? left : (0, node_util.isDeepStrictEqual)(left, edits.get(path))) edits.delete(path);
+		}
+		const violations = await adopt(run, edits, "--tidy");
+		if (violations.length === 0) ledger.tidied = ledger.tree;
+		return { violations };
+	});
+}
+async function adoptRewrites(run, clone) {
+	const { checking, ledger } = run;
+	if (!checking || ledger.tree === ledger.rewritten) return [];
+	const paths = await clone.modified();
+	if (paths.length === 0) return [];
+	const edits = newEdits(run, clone, paths);
+	const onBase = await inCloneOfBase(checking, "on the base, to see what it changes anyway", async (other) => readEdits(other, paths));
+	for (const [path, left] of onBase) if ((0, node_util.isDeepStrictEqual)(left, edits.get(path))) edits.delete(path);
+	const violations = await adopt(run, edits, "--setup");
+	if (violations.length === 0) ledger.rewritten = ledger.tree;
+	return violations;
+}
+async function inCloneOfBase(checking, stage, use) {
+	const { worktree, failure } = await require_records.A(checking, checking.base, stage);
+	const remove = () => require_every_command.Sr("remove a clone", () => require_records.L(worktree.root));
+	return use(worktree, failure).finally(remove);
+}
+function readEdits({ root }, paths) {
+	function read(file) {
+		const stats = require_every_command.lt(require_every_command.Vr(file)) === require_every_command.Vr(file) && require_every_command.ui(() => (0, node_fs.lstatSync)(file), void 0);
+		if (!stats || stats.isDirectory()) return void 0;
+		if (stats.isFile()) return {
+			bytes: (0, node_fs.readFileSync)(file),
+			isExecutable: Boolean(stats.mode & 64)
+		};
+		return {
+			link: stats.isSymbolicLink() ? (0, node_fs.readlinkSync)(file) : "",
+			isExecutable: false
+		};
+	}
+	return new Map(paths.map((path) => [path, read(require_every_command.Gr(root, path))]));
+}
+function newEdits({ worktree, start, ledger }, clone, paths) {
+	const now = readEdits(worktree, paths);
+	const isLeftover = (path) => start.files.has(path) && !worktree.tracked.has(path) && !ledger.reported.has(path);
+	return new Map([...readEdits(clone, paths)].filter(([path, left]) => isLeftover(path) || !(0, node_util.isDeepStrictEqual)(left, now.get(path))));
+}
+async function adopt(run, edits, option) {
+	if (edits.size === 0) return [];
+	const { worktree, ledger, stored } = run;
+	const guard = await openGuard(run);
+	const refused = [...edits].flatMap(([path, left]) => {
+		const why = guard(path) ?? (left && !left.bytes ? "now a link or a special file" : void 0);
+		return why ? [{
+			path,
+			problem: `was changed by ${option}, but is ${why}`
+		}] : [];
+	});
+	if (refused.length > 0) return refused;
+	ledger.excuse(...edits.keys());
+	stored.note({ reported: [...ledger.reported] });
+	for (const [path, left] of edits) if (!left) require_every_command.ur(require_every_command.Gr(worktree.root, path), { force: true });
+	for (const [path, left] of edits) {
+		if (!left?.bytes) continue;
+		const file = require_every_command.Gr(worktree.root, path);
+		(0, node_fs.mkdirSync)(require_every_command.Vr(file), { recursive: true });
+		require_every_command.ur(file, { force: true });
+		(0, node_fs.writeFileSync)(file, left.bytes);
+		(0, node_fs.chmodSync)(file, left.isExecutable ? 493 : 420);
+	}
+	return ledger.afterWorker();
+}
+async function settleReport(run, report, kind) {
+	const { plan, ledger } = run;
+	const refused = await doChores(run, report);
+	const found = await ledger.reconcile(report);
+	const violations = found.filter((violation) => kind !== "draft" || !require_claims.s(violation));
+	const grave = [...refused, ...violations.filter((violation) => !require_claims.l(violation))];
+	if (refused.length > 0) return { violations: grave };
+	const wanted = found.filter(require_claims.l).map(({ path }) => path);
+	const isEmpty = wanted.length + ledger.changes.size === 0 && !plan.tip;
+	if (kind === "unfinished" || grave.length > 0 || isEmpty) return { violations };
+	const tidying = await tidy(run, wanted);
+	if (tidying.failure || tidying.violations.length > 0) return tidying;
+	return { violations: violations.filter(({ path }) => !ledger.reported.has(path)) };
+}
+async function verifyChange(run, checking, name, inspect) {
+	const { stored, start, ledger } = run;
+	const { tree } = ledger;
+	let refused = [];
+	return {
+		...await require_records.M({
+			...checking,
+			mayCreate: (path) => start.files.has(path) || (stored.task.outputs ?? []).includes(path),
+			async onSetUp(clone) {
+				refused = await adoptRewrites(run, clone);
+				return refused.length === 0 && ledger.tree === tree;
+			}
+		}, tree, name, inspect),
+		refused,
+		isStale: ledger.tree !== tree
+	};
 }
 const ASK_FOR_TRUST = "If the task must change that file, pass --trust-workspace (an agent must ask its user first).";
 async function judgeTurn(run, { call, obstacles }) {
@@ -96,29 +315,30 @@ async function judgeTurn(run, { call, obstacles }) {
 	const { stored, ledger, account } = run;
 	const { verdict, report, value } = call;
 	if (verdict.cause === "forbidden-write") return {
-		...rule("rejected", verdict.reason),
+		...require_run.r("rejected", verdict.reason),
 		advice: verdict.advice
 	};
 	if (verdict.token !== "ok") return {
-		...rule("blocked", `the call ended as ${verdict.token}: ${report.reason}`),
+		...require_run.r("blocked", `the call ended as ${verdict.token}: ${report.reason}`),
 		advice: report.advice
 	};
-	const envelope = require_claims.i.parse(value);
+	const envelope = require_claims.a.parse(value);
 	Object.assign(account, {
 		envelope,
 		checks: []
 	});
-	const violations = await ledger.reconcile(envelope);
+	const isDone = envelope.status === "completed" && !envelope.requires_human;
+	const { violations, failure } = await settleReport(run, envelope, isDone ? "final" : "unfinished");
 	const isDisputed = violations.length > 0;
 	stored.move({
 		name: "reported",
 		report: envelope,
 		isDisputed
 	}, { reported: [...ledger.reported] });
-	const refusal = require_claims.a(envelope, violations, !hasEdits(run));
-	if (!refusal) return void 0;
+	const refusal = require_claims.o(envelope, violations, !hasEdits(run));
+	if (!refusal) return failure && ruleUntidy(run, failure);
 	if (refusal.step === "scope" || refusal.step === "commands") return sendBack(run, refusal.reason, violations);
-	return rule(refusal.step === "incomplete" ? "blocked" : "rejected", refusal.reason);
+	return require_run.r(refusal.step === "incomplete" ? "blocked" : "rejected", refusal.reason);
 }
 async function judgeKeptWork(run) {
 	const { plan, stored, ledger, worktree } = run;
@@ -127,54 +347,107 @@ async function judgeKeptWork(run) {
 	if (obstacles.length > 0) return refuse(run, obstacles);
 	const { state } = stored.task;
 	const claimed = state.name === "reported" && state.disputed || [];
-	const violations = await ledger.reconcile({ files_changed: claimed });
+	const kind = state.name === "working" ? "unfinished" : "final";
+	const { violations, failure } = await settleReport(run, { files_changed: claimed }, kind);
 	stored.note({ reported: [...ledger.reported] });
 	if (state.name === "working") return void 0;
-	if (violations.length > 0) return sendBack(run, require_claims.n, violations);
+	if (violations.length > 0) return sendBack(run, require_claims.r, violations);
 	stored.move({ name: "settled" });
-	if (hasEdits(run)) return judgeChange(run);
+	if (hasEdits(run)) return failure ? ruleUntidy(run, failure) : judgeChange(run);
 	return {
-		...rule("rejected", "the worker changed nothing"),
-		feedback: require_records.u
+		...require_run.r("rejected", "the worker changed nothing"),
+		feedback: require_records.p
 	};
 }
 async function judgeChange(run) {
-	const { stored, worktree, start, ledger, checking, context, account } = run;
-	const { request, users_commit: usersCommit } = stored.task;
+	const { stored, worktree, ledger, checking, context, account } = run;
+	const { request, notes, users_commit: usersCommit } = stored.task;
+	const keys = await refuseKeys(run);
+	if (keys) return keys;
 	if (!checking || !request.verify?.length) {
-		stored.note({ doubts: [] });
-		return rule("partially_verified", "the change is within its scope, but no verifier was given");
+		stored.note({
+			doubts: [],
+			proof: void 0,
+			not_tried: void 0
+		});
+		return require_run.r("partially_verified", "the change is within its scope, but no verifier was given");
 	}
-	const baseline = stored.task.baseline ?? await require_records.T(checking);
+	const proven = await require_repository.o(worktree.repository.root, ledger.tree);
+	if (stored.task.proof && proven === stored.task.proven) {
+		account.checks = request.verify.map(require_records.k);
+		return rulePass(run);
+	}
+	if (!stored.task.baseline) stored.note(await require_records.j(checking));
+	const { baseline = [], base_failures: failures } = stored.task;
+	let worth = {
+		doubts: [],
+		proof: void 0,
+		not_tried: void 0
+	};
 	const { tree } = ledger;
-	const mayCreate = (path) => start.files.has(path);
-	const { checks, violations, doubts, advice } = await require_records.E({
-		...checking,
-		mayCreate
-	}, tree, "the change", (trial) => require_doubts.n({
-		worktree,
-		tree,
-		request,
-		baseline,
-		usersCommit
-	}, trial));
-	account.checks = checks;
-	if (context.signal?.aborted) return rule("blocked", "the task was interrupted");
-	stored.note({
-		baseline,
-		doubts
+	const { checks, violations, advice, refused, isStale } = await verifyChange(run, checking, "the change", async (trial) => {
+		worth = await require_doubts.n({
+			worktree,
+			tree,
+			request,
+			baseline,
+			failures,
+			notes,
+			usersCommit
+		}, trial);
+		return worth.doubts;
 	});
-	if (violations.length > 0) return rule("rejected", "the verifiers changed files that are not ignored, so what they checked is not what would be committed", violations);
+	if (refused.length > 0) return sendBack(run, "the set-up rewrites tracked files that may not change", refused);
+	if (isStale) return judgeChange(run);
+	account.checks = checks;
+	if (context.signal?.aborted) return require_run.r("blocked", "the task was interrupted");
+	stored.note({
+		...worth,
+		proven: worth.proof && proven
+	});
+	if (violations.length > 0) return require_run.r("rejected", "the verifiers changed files that are not ignored, so what they checked is not what would be committed", violations);
 	const failed = checks.find(({ passed }) => !passed);
 	if (failed) {
-		const reason = `the change is within its scope, but ${failed.command === require_every_command.ir(request.setup ?? "") ? "the set-up fails in a fresh clone" : "a verifier still fails"}: \`${failed.command}\` ${require_commands.n(failed)}`;
+		const reason = `the change is within its scope, but ${failed.command === require_every_command.pi(request.setup ?? "") ? "the set-up fails in a fresh clone" : "a verifier still fails"}: \`${failed.command}\` ${require_commands.t(failed)}`;
 		return {
-			...rule("partially_verified", reason),
+			...require_run.r("partially_verified", reason),
 			advice,
-			feedback: require_resume.s(checks)
+			feedback: require_resume.l(checks)
 		};
 	}
-	return doubts.length > 0 ? rule("partially_verified", `every verifier passed, but ${require_doubts.t(doubts)}`) : rule("verified", "the change is within its scope, and every verifier passed");
+	return rulePass(run);
+}
+async function rulePass(run) {
+	const { doubts } = run.stored.task;
+	return doubts.length > 0 ? {
+		...require_run.r("partially_verified", `every verifier passed, but ${require_doubts.t(doubts)}`),
+		feedback: await writeDoubts(run, doubts)
+	} : require_run.r("verified", "the change is within its scope, and every verifier passed");
+}
+async function ruleUntidy(run, failure) {
+	if (run.context.signal?.aborted) return require_run.r("blocked", "the task was interrupted");
+	const keys = await refuseKeys(run);
+	if (keys) return keys;
+	run.account.checks = [failure];
+	run.stored.note({
+		doubts: [],
+		proof: void 0,
+		not_tried: void 0
+	});
+	const reason = `the change is within its scope, but could not be tidied: \`${failure.command}\` ${require_commands.t(failure)}`;
+	return {
+		...require_run.r("partially_verified", reason),
+		feedback: require_resume.l([failure])
+	};
+}
+async function refuseKeys({ worktree, ledger }) {
+	const keys = await require_message.i(worktree.repository, [worktree.base], ledger.tree);
+	if (keys.length === 0) return void 0;
+	return {
+		...require_run.r("rejected", require_message.r, keys),
+		advice: require_message.n,
+		feedback: require_message.a(keys)
+	};
 }
 const hasEdits = ({ plan, ledger }) => plan.tip !== void 0 || ledger.changes.size > 0;
 function refuse({ stored }, obstacles) {
@@ -183,13 +456,14 @@ function refuse({ stored }, obstacles) {
 	const reason = "the worker tampered with Git, or changed files that may not be committed";
 	const lacksTrust = has("was changed, but a host or an editor runs code from it, so it needs --trust-workspace") && stored.task.state.name !== "tampered";
 	return {
-		...rule("rejected", reason, obstacles),
+		...require_run.r("rejected", reason, obstacles),
 		advice: lacksTrust ? ASK_FOR_TRUST : void 0
 	};
 }
 async function sendBack({ plan, worktree, ledger }, reason, violations) {
 	const wasThere = (path) => ["modified", "deleted"].includes(ledger.changes.get(path) ?? "");
-	const paths = violations.filter(({ path }) => wasThere(path) && !require_plain_call.hr(path)).slice(0, 50).map(({ path }) => `:(top,literal)${path}`);
+	const named = violations.filter(({ path }) => wasThere(path) && !require_plain_call.Zr(path)).slice(0, 50).map(({ path }) => `:(top,literal)${path}`);
+	const [paths] = require_plain_call.mi(named);
 	const diff = [
 		"diff-tree",
 		"-p",
@@ -198,20 +472,20 @@ async function sendBack({ plan, worktree, ledger }, reason, violations) {
 		ledger.tree,
 		plan.tip ?? plan.base
 	];
-	const undoing = paths.length > 0 ? await require_plain_call.Tr([
+	const undoing = paths ? await require_plain_call.ui([
 		...diff,
 		"--",
 		...paths
 	], worktree.options) : "";
-	const feedback = require_resume.o(reason, violations, require_every_command.ir(undoing));
+	const feedback = require_resume.c(reason, violations, require_every_command.pi(undoing));
 	return {
-		...rule("rejected", reason, violations),
+		...require_run.r("rejected", reason, violations),
 		feedback
 	};
 }
 var Ledger = class {
 	#worktree;
-	#scope;
+	scope;
 	#isTrusted;
 	#start;
 	#touched = new Set();
@@ -221,11 +495,13 @@ var Ledger = class {
 	#last;
 	tree;
 	changes = new Map();
+	tidied;
+	rewritten;
 	constructor(worktree, start, limits, reported) {
 		this.#worktree = worktree;
-		this.#scope = {
-			within: limits.only?.length ? require_plain_call.At(limits.only) : () => true,
-			allowed: require_plain_call.At(limits.allow)
+		this.scope = {
+			within: limits.only?.length ? require_plain_call.St(limits.only) : () => true,
+			allowed: require_plain_call.St(limits.allow)
 		};
 		this.#isTrusted = limits.trustWorkspace === true;
 		this.#start = start;
@@ -236,45 +512,62 @@ var Ledger = class {
 	get isUntouched() {
 		return this.#touched.size === 0;
 	}
+	has(path) {
+		return this.#last.files.has(path);
+	}
+	excuse(...paths) {
+		for (const path of paths) this.reported.add(path);
+	}
 	async afterWorker(edited = []) {
 		const { moved, guarded } = this.#look();
-		if (guarded.length > 0) return require_records.z(guarded);
+		if (guarded.length > 0) return require_records.Q(guarded);
 		const { root } = this.#worktree;
-		const isOwn = (path) => edited.includes((0, node_path.join)(root, path)) || this.reported.has(path) || this.#touched.has(path);
+		const isOwn = (path) => edited.includes(require_every_command.Gr(root, path)) || this.reported.has(path) || this.#touched.has(path);
 		const ignored = await this.#worktree.ignored(moved);
 		for (const path of moved) (!isOwn(path) && (ignored.has(path) || this.#start.broughtIn.has(path)) ? this.#byProducts : this.#touched).add(path);
 		const changed = [...new Set([...moved, ...this.#touched])];
-		const codeSources = this.#isTrusted ? [] : require_records.P(this.#worktree, changed);
+		const codeSources = this.#isTrusted ? [] : require_records.q(this.#worktree, changed);
 		return codeSources.length > 0 ? codeSources : this.#admit([...this.#touched]);
 	}
 	async #admit(paths) {
 		const violations = [
-			...require_records.I(this.#worktree, paths),
+			...require_records.Y(this.#worktree, paths),
 			...paths.filter((path) => this.#start.broughtIn.has(path)).map((path) => ({
 				path,
 				problem: BROUGHT_IN
 			})),
-			...await require_records.F(this.#worktree, paths.filter((path) => this.#last.files.has(path)))
+			...await require_records.J(this.#worktree, paths.filter((path) => this.#last.files.has(path)))
 		];
-		if (violations.length === 0 && paths.length > 0) await this.#rebuild();
-		return violations;
+		if (violations.length > 0 || paths.length === 0) return violations;
+		await this.#rebuild();
+		return this.#findFalseLinks();
+	}
+	async #findFalseLinks() {
+		const { root, repository, tracked } = this.#worktree;
+		const edited = [...this.changes.keys()].filter((path) => require_snapshot.u(tracked.get(path)) && this.has(path) && (0, node_fs.lstatSync)(require_every_command.Gr(root, path)).isFile());
+		if (edited.length === 0) return [];
+		const files = await require_records.R(repository, this.tree);
+		return edited.filter((path) => require_snapshot.u(files.get(path))).map((path) => ({
+			path,
+			problem: FALSE_LINK
+		}));
 	}
 	async reconcile(report) {
 		const { root } = this.#worktree;
-		const { claims, violations } = require_claims.s(report, root);
+		const { entries, claims, violations } = require_claims.u(report, root);
 		violations.push(...await this.#adopt([...claims.keys()].filter((path) => this.#byProducts.has(path))));
-		const scope = this.#scope;
+		const { scope } = this;
 		const mayDelete = (path) => scope.within(path) || this.changes.get(path) === "created";
-		const doomed = [...claims].filter(([path, kind]) => kind === "deleted" && this.#last.files.has(path) && mayDelete(path));
-		for (const [path] of doomed) (0, node_fs.rmSync)((0, node_path.join)(root, path));
-		if (doomed.length > 0) violations.push(...await this.afterWorker(doomed.map(([path]) => (0, node_path.join)(root, path))));
+		const doomed = entries.filter(({ path, change }) => change === "deleted" && this.has(path) && mayDelete(path)).map(({ path }) => require_every_command.Gr(root, path));
+		for (const file of doomed) require_every_command.ur(file);
+		if (doomed.length > 0) violations.push(...await this.afterWorker(doomed));
 		for (const path of [...this.reported, ...[...claims.keys()].filter((path) => this.#earlier.has(path))]) {
 			const kind = this.changes.get(path);
 			if (kind) claims.set(path, kind);
 			else claims.delete(path);
 		}
 		for (const path of claims.keys()) if (this.changes.has(path)) this.reported.add(path);
-		violations.push(...require_claims.r(claims, this.changes, scope));
+		violations.push(...require_claims.i(claims, this.changes, scope));
 		if (violations.length === 0) await this.#dropIgnored([...this.changes.keys()].filter((path) => !claims.has(path)));
 		this.#earlier = new Set(this.#touched);
 		return violations;
@@ -287,7 +580,7 @@ var Ledger = class {
 	}
 	#look() {
 		const before = this.#last;
-		this.#last = require_records.R(this.#worktree.root);
+		this.#last = require_records.Z(this.#worktree.root);
 		const { files, guarded } = this.#last;
 		return {
 			moved: require_diff.i(before.files, files),
@@ -308,6 +601,53 @@ var Ledger = class {
 	}
 };
 const BROUGHT_IN = "was changed, but is an ignored file from --setup, which is never committed; make that change in --setup";
+const FALSE_LINK = "was changed, but stands for a link, whose target it names; put its text back, and edit that target";
+const TURNS = 3;
+var EarlyCheck = class {
+	run;
+	checking;
+	words = ["verify"];
+	turns = TURNS;
+	stopsClock = true;
+	howTo = `To have your edits checked before you report, end your turn with the line \`@@verify\`; the results come as the next message. If you must give a report, put that line in its summary: the renames, deletions and modes that it lists are then carried out first. You may ask ${TURNS} times. Your final report must hold no such line.\n`;
+	obstacles = [];
+	wasAsked = false;
+	#last;
+	constructor(run, checking) {
+		this.run = run;
+		this.checking = checking;
+	}
+	async answer({ value, audit, turnsLeft }) {
+		const { ledger } = this.run;
+		this.wasAsked = true;
+		if (this.obstacles.length === 0) this.obstacles = await ledger.afterWorker(audit.digest().writes.map(({ path }) => path));
+		if (this.obstacles.length > 0) return `${notRun(this.obstacles)}\nReport now.`;
+		const said = await this.#check(require_claims.a.safeParse(value).data?.files_changed ?? []);
+		return `${require_every_command.pi(said)}\n\nYou may ask for @@verify ${require_every_command.Wt(turnsLeft, "more time")}.`;
+	}
+	async #check(listed) {
+		const { run, checking } = this;
+		const { violations, failure } = await settleReport(run, { files_changed: listed }, "draft");
+		if (violations.length > 0) return notRun(violations);
+		if (failure) return require_resume.a([failure]);
+		if (this.#last?.tree === run.ledger.tree) return `Nothing has changed since you last asked.\n${this.#last.said}`;
+		const verify = () => verifyChange(run, checking, "the worker's edits so far");
+		const first = await verify();
+		const { checks, refused, violations: strays } = first.isStale ? await verify() : first;
+		if (refused.length > 0) return notRun(refused);
+		const said = [
+			require_resume.a(checks) || "Every check passes.",
+			require_resume.o(strays),
+			checking.request.tidy && "The tidier may have changed files, so read one again before you edit it."
+		].filter(Boolean).join("\n");
+		this.#last = {
+			tree: run.ledger.tree,
+			said
+		};
+		return said;
+	}
+};
+const notRun = (violations) => `The checks were not run:\n${require_resume.o(violations)}`;
 const NOT_RESUMED = [
 	"foreign-conversation",
 	"other-conversation",
@@ -317,6 +657,8 @@ const HANDOFF = {
 	length: 4e3,
 	seconds: 120
 };
+const SUBJECTS = 10;
+const MAX_MESSAGE_CHARS = 4e3;
 async function takeTurn(run) {
 	const { plan, context, stored, ledger, account } = run;
 	const [first, fallback] = plan.workers;
@@ -330,7 +672,7 @@ async function takeTurn(run) {
 		},
 		spares: fallback ? [{
 			name: fallback.vendor,
-			vendor: require_plain_call.on(fallback.vendor)
+			vendor: require_plain_call.Xt(fallback.vendor)
 		}] : [],
 		ask: ({ name }) => callWorker(run, { vendor: name }),
 		endingOf: ({ call }) => call.report,
@@ -339,19 +681,24 @@ async function takeTurn(run) {
 	return tried.at(-1) ?? result;
 }
 async function callWorker(run, worker) {
-	const { plan, context, stored, worktree, ledger, rules, account } = run;
+	const { plan, context, stored, worktree, ledger, rules, checking, account } = run;
 	assign(run, worker);
 	context.onProgress?.(`round ${account.rounds}: ${worker.vendor} is working`);
 	const { conversation, request } = stored.task;
 	const hasBegun = plan.tip !== void 0 || ledger.changes.size > 0;
+	const subjects = conversation ? [] : await latestSubjects(run);
+	const early = checking && request.verify?.length ? new EarlyCheck(run, checking) : void 0;
 	const call = await context.call({
 		...workerRequest(run),
-		prompt: require_resume.c(stored.task, {
+		...plan.attached,
+		prompt: require_resume.u(stored.task, {
 			root: worktree.root,
 			rules,
+			subjects,
 			hasBegun
 		}),
-		schema: require_resume.a,
+		schema: require_resume.s,
+		services: early && [early],
 		timeoutSeconds: request.timeoutSeconds,
 		maxToolCalls: request.maxToolCalls
 	}, {
@@ -359,6 +706,10 @@ async function callWorker(run, worker) {
 		onSteered: (text) => keepNote(run, text)
 	});
 	account.calls.push(call.report);
+	const report = require_claims.a.safeParse(call.value).data;
+	const message = require_every_command.Vt(require_every_command.pi(report?.commit_message ?? "").trim(), MAX_MESSAGE_CHARS);
+	if (message) stored.note({ commit_message: message });
+	if (report && early?.wasAsked) call.value = withoutOurRuns(report, request.verify ?? []);
 	const isLost = NOT_RESUMED.some((cause) => cause === call.verdict.cause);
 	const isSpent = call.verdict.cause === "runaway";
 	const hasWorked = isSpent || call.verdict.token === "ok" || call.digest.writes.length > 0;
@@ -366,7 +717,7 @@ async function callWorker(run, worker) {
 	if (hasTampered(call, worktree.root)) stored.move({ name: "tampered" }, facts);
 	else if (hasWorked) stored.move({ name: "worked" }, facts);
 	else stored.note(facts);
-	const obstacles = await ledger.afterWorker(call.digest.writes.map(({ path }) => path));
+	const obstacles = early?.obstacles.length ? early.obstacles : await ledger.afterWorker(call.digest.writes.map(({ path }) => path));
 	if (obstacles.length > 0) return {
 		call,
 		obstacles
@@ -380,6 +731,26 @@ async function callWorker(run, worker) {
 		obstacles
 	};
 }
+async function latestSubjects({ plan, stored }) {
+	const { head, base } = stored.record;
+	const log = await require_plain_call.bi([
+		"log",
+		...[
+			"--no-merges",
+			"--no-show-signature",
+			"--format=%s",
+			`-${SUBJECTS}`
+		],
+		head ?? base,
+		"--"
+	], { cwd: plan.repository.root });
+	return log ? log.split("\n").map((subject) => require_plain_call.Jr(subject, 120)) : [];
+}
+const withoutOurRuns = (report, verify) => ({
+	...report,
+	commands_run: report.commands_run.filter((command) => !verify.includes(command)),
+	tests_run: report.tests_run.filter(({ command }) => !verify.includes(command))
+});
 function assign({ stored }, { vendor, model, effort }) {
 	const { request, conversation } = stored.task;
 	const fallback = request.fallback === vendor ? void 0 : request.fallback;
@@ -419,6 +790,7 @@ async function handOver(run) {
 	const request = {
 		...workerRequest(run),
 		prompt: require_resume.i,
+		anyReplyCounts: true,
 		withoutFileMap: true,
 		withoutSearch: true,
 		maxToolCalls: 1,
@@ -440,13 +812,13 @@ async function handOver(run) {
 	});
 	const written = call.digest.writes.map(({ path }) => path);
 	const forbidden = hasTampered(call, worktree.root) ? written.map((path) => path ?? worktree.root) : [];
-	return [...await ledger.afterWorker(written), ...require_records.z(forbidden)];
+	return [...await ledger.afterWorker(written), ...require_records.Q(forbidden)];
 }
-const readHandoff = ({ verdict, answer, digest }) => verdict.token === "ok" && answer && digest.writes.length === 0 ? require_every_command.ht(require_plain_call.pr(answer).trim(), HANDOFF.length) : void 0;
+const readHandoff = ({ verdict, answer, digest }) => verdict.token === "ok" && answer && digest.writes.length === 0 ? require_every_command.Vt(require_plain_call.Yr(answer).trim(), HANDOFF.length) : void 0;
 function hasTampered({ verdict, call: { vendor, profile }, digest }, cwd) {
 	if (verdict.cause !== "forbidden-write") return false;
 	const steps = [...digest.writes, ...digest.read_attempts];
-	const areAllowed = (trustWorkspace) => steps.every(({ path }) => require_plain_call._t(path ?? void 0, {
+	const areAllowed = (trustWorkspace) => steps.every(({ path }) => require_plain_call.ur(path ?? void 0, {
 		vendor,
 		profile,
 		cwd,
@@ -456,30 +828,43 @@ function hasTampered({ verdict, call: { vendor, profile }, digest }, cwd) {
 }
 var delegate_exports = require_rolldown_runtime.n({ delegate: () => delegate });
 function delegate(request, context, pins) {
-	const run = async () => runPlan({
-		...await require_plan.t(request, context),
-		...pins
-	}, context);
-	return request.resume === void 0 ? run() : require_records.l(request.resume, run);
+	const startedAt = require_every_command._t();
+	const run = () => require_plain_call.Ci(async (scratch) => {
+		require_plain_call.Et();
+		const plan = await require_judge.i(request, context, pins);
+		const attached = await require_attachments.t({
+			prompt: "",
+			copies: plan.copies
+		}, context, scratch);
+		return {
+			...await runPlan({
+				...plan,
+				attached
+			}, context),
+			elapsed_s: Math.round(require_every_command._t() - startedAt) / 1e3
+		};
+	});
+	return request.resume === void 0 ? run() : require_records.d(request.resume, run);
 }
 async function runPlan(plan, context) {
-	require_plain_call.Nt();
+	await require_judge.r(plan, context.config);
 	announce(plan);
 	await context.onTask?.(plan.id);
 	const run = await openRun(plan, context);
 	const { stored, worktree, ledger } = run;
 	const custody = await require_custody.n(worktree.root);
-	if (custody.found === "busy") throw new require_every_command.Xn(`another call is writing in ${worktree.root}`, "Wait for it, or cancel its job.");
-	const ruling = await runRounds(run).then((ruled) => commitWork(run, ruled)).catch((error) => rule("blocked", require_every_command.er(error))).finally(custody.release);
-	const isNoted = await require_every_command.jn("note the outcome", () => stored.end(ruling.outcome, ledger.tree));
-	const result = await describeRun(run, ruling);
-	if (ruling.commit && isNoted !== null) await require_every_command.jn("remove the worktree", () => require_records.p(stored.record, ledger.tree, plan.repository));
-	return require_plain_call.dr(result);
+	if (custody.found === "busy") throw new require_every_command.ai(`another call is writing in ${worktree.root}`, "Wait for it, or cancel its job.");
+	const ruling = await runRounds(run).then((ruled) => commitWork(run, ruled)).catch((error) => require_run.r("blocked", require_every_command.li(error))).finally(custody.release);
+	const isNoted = await require_every_command.Sr("note the outcome", () => stored.end(ruling.outcome, ledger.tree));
+	const result = await require_run.n(run, ruling);
+	if (ruling.commit && isNoted !== null) await require_every_command.Sr("remove the worktree", () => require_records.g(stored.record, ledger.tree, plan.repository));
+	return require_plain_call.qr(result);
 }
 async function runRounds(run) {
 	const { plan, stored, account } = run;
 	let ruling = plan.earlier && await judgeKeptWork(run);
-	if (ruling && !(ruling.outcome === "rejected" && ruling.feedback)) return ruling;
+	if (ruling && !(ruling.outcome === "rejected" && ruling.feedback)) return require_judge.t(run, ruling);
+	await require_judge.n(run);
 	do {
 		if (ruling?.feedback) stored.move({
 			name: "sent-back",
@@ -487,38 +872,27 @@ async function runRounds(run) {
 		});
 		account.rounds++;
 		const turn = await takeTurn(run);
-		ruling = await judgeTurn(run, turn) ?? await judgeChange(run);
+		ruling = await require_judge.t(run, await judgeTurn(run, turn) ?? await judgeChange(run));
 	} while (ruling.feedback && account.rounds < plan.rounds);
 	return ruling;
 }
-async function commitWork({ plan, stored, ledger }, ruling) {
+async function commitWork({ plan, stored, ledger, account }, ruling) {
 	if (ruling.outcome === "rejected" || ruling.outcome === "blocked") return ruling;
-	const { repository, base, branch, tip } = plan;
-	const { notes, request } = stored.task;
-	const message = `${require_plain_call.mr(tip && notes.at(-1)?.replace(/^(You asked: .*\n)+/, "") || request.prompt)}\n\nDelegated through agy-dispatch, and ${ruling.outcome}: ${require_every_command.ir(ruling.reason)}.\n`;
-	const commit = tip && ledger.changes.size === 0 ? tip : await require_records.O(repository, ledger.tree, [tip ?? base], message);
-	const before = stored.record;
-	stored.noteCommit({
-		branch,
-		commit
-	});
-	await require_plain_call.Tr([
-		"update-ref",
-		`refs/heads/${branch}`,
-		commit,
-		tip ?? ""
-	], { cwd: repository.root }).catch((error) => {
-		stored.noteCommit(before);
-		throw error;
-	});
+	const { repository, base, tip } = plan;
+	const summary = ledger.changes.size > 0 && account.envelope?.summary;
+	if (summary) stored.note({ summaries: [...stored.task.summaries ?? [], require_every_command.pi(summary)] });
+	const message = require_message.t(stored.task);
+	const commit = tip && ledger.changes.size === 0 ? tip : await require_records.F(repository, ledger.tree, [tip ?? base], message);
+	await require_files.c(stored, plan, commit, message);
 	return {
 		...ruling,
 		commit
 	};
 }
-function announce({ id, dirty, base, repository }) {
-	if (dirty) require_every_command.Pn("uncommitted-changes", `the worker starts from commit ${base.slice(0, 10)}: your uncommitted changes are left behind`);
-	for (const { state, repository: root, delegation_id, worktree } of require_list.r()) if (state === "interrupted" && root === repository.root && worktree && delegation_id !== id) require_every_command.Pn("interrupted-task", `${delegation_id} was interrupted; its edits are kept in ${worktree}, and are not used. \`agy-dispatch delegate continue ${delegation_id}\` resumes it`);
+function announce({ id, dirty, base, origin, repository }) {
+	if (origin?.left_out.length) require_every_command.Tr("files-left-out", `the task starts without what is uncommitted in these secret, huge or unreadable files or inner repositories: ${require_plain_call.Jr(origin.left_out.join(", "), 300)}`);
+	if (dirty) require_every_command.Tr("uncommitted-changes", `the worker starts from commit ${base.slice(0, 10)}: your uncommitted changes are left behind`);
+	for (const { state, repository: root, delegation_id, worktree } of require_list.r()) if (state === "interrupted" && root === repository.root && worktree && delegation_id !== id) require_every_command.Tr("interrupted-task", `${delegation_id} was interrupted; its edits are kept in ${worktree}, and are not used. \`agy-dispatch delegate continue ${delegation_id}\` resumes it`);
 }
 async function openRun(plan, context) {
 	const { id, repository, base, branch, tip, task, earlier, boundary, timeoutSeconds } = plan;
@@ -526,10 +900,11 @@ async function openRun(plan, context) {
 	const stored = new require_records.t({
 		format: 2,
 		delegation_id: id,
-		title: require_plain_call.mr(request.prompt),
+		title: require_plain_call.Xr(request.prompt),
 		created_at: new Date().toISOString(),
 		repository: repository.root,
 		base,
+		head: plan.head,
 		branch: null,
 		commit: null,
 		...earlier,
@@ -547,15 +922,20 @@ async function openRun(plan, context) {
 		timeoutSeconds,
 		boundary
 	};
-	const { worktree, start, baseline } = await require_records.h(plan, checking).catch(async (error) => {
+	const open = async () => {
+		await require_files.s(stored.record, repository.root);
+		require_files.r(id, plan.copies);
+		return require_records.v(plan, checking);
+	};
+	const { worktree, start, facts } = await open().catch(async (error) => {
 		if (!earlier) await require_list.a(stored.record);
 		else {
-			require_records.a(earlier);
-			if (!require_records.m(earlier)) await require_records.p(earlier);
+			require_records.s(earlier);
+			if (!require_records._(earlier)) await require_records.g(earlier);
 		}
 		throw error;
 	});
-	if (baseline) stored.note({ baseline });
+	if (facts) stored.note(facts);
 	return {
 		plan,
 		context,
@@ -563,7 +943,7 @@ async function openRun(plan, context) {
 		worktree,
 		start,
 		ledger: new Ledger(await worktree.from(tip ?? base), start, request, task.reported),
-		rules: await require_rules.n(base, { cwd: repository.root }, context.config, { usual: require_rules.t }),
+		rules: await require_review.s(base, { cwd: repository.root }, context.config, { usual: require_review.o }),
 		checking,
 		account: {
 			rounds: 0,

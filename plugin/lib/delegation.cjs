@@ -2,37 +2,62 @@
 "use strict";
 const require_every_command = require("./every-command.cjs");
 const require_commands = require("./commands.cjs");
+const require_review_shared = require("./review-shared.cjs");
+const require_review_words = require("./review-words.cjs");
 const COLOURS = {
 	verified: "green",
 	partially_verified: "yellow",
 	rejected: "red",
 	blocked: "red"
 };
-const MAX_PATHS = 20;
 const DOUBTS = {
 	blind: "The verifiers may never run these files as the worker left them",
-	"checks-changed": "The worker changed or added these checks, and the verifiers fail without those edits"
+	"checks-changed": "The worker changed or added these checks, and the verifiers fail without those edits",
+	disarmed: "The verifiers still pass when these tests are made to fail",
+	"special-case": "These files treat the test's input specially"
 };
-function capped(names) {
-	const rest = names.length - MAX_PATHS;
-	return [...names.slice(0, MAX_PATHS), ...rest > 0 ? [`and ${rest} more`] : []].map((name) => `  ${require_every_command.yt(name)}`);
-}
-function renderDoubt({ kind, paths }) {
+const capped = (names) => require_review_shared.t(names).map((name) => `  ${require_every_command.Gt(name)}`);
+const PROOFS = {
+	fixed: "fixed (a check went from failing to passing)",
+	kept: "kept (nothing broke, but no check went from failing to passing)"
+};
+function renderDoubt({ kind, paths, detail }) {
 	return [
-		require_every_command.ot(["bold", "yellow"], `Doubt (${kind}): ${DOUBTS[kind]}:`),
+		require_every_command.Ot(["bold", "yellow"], `Doubt (${kind}): ${DOUBTS[kind]}:`),
 		...capped(paths),
+		...detail ? [require_every_command.kt(detail, "  ")] : [],
 		""
 	];
 }
+const listed = (heading, lines) => lines.length > 0 ? [
+	heading,
+	...capped(lines),
+	""
+] : [];
+function describeReproduction({ id, reproduced, tests }) {
+	if (reproduced) return `${id} reproduced by ${tests.join(", ")}`;
+	return `${id} not reproduced${tests.length > 0 ? `: no failure of ${tests.join(", ")} showed it` : ""}`;
+}
+function renderBlockers(blockers = []) {
+	return blockers.flatMap((blocker) => [
+		"",
+		require_every_command.Ot("bold", require_every_command.kt(`${blocker.id}  ${blocker.severity}  ${require_review_words.i(blocker)}`)),
+		require_every_command.kt(require_review_words.o(blocker), "  | ", "  | ")
+	]);
+}
 function renderChecks(checks) {
-	return checks.flatMap((check) => [require_every_command.st(`${check.command}: ${require_commands.n(check)}`), ...check.output ? require_every_command.ft(check.output).slice(-10) : []]);
+	return checks.flatMap((check) => [
+		require_every_command.kt(`${check.command}: ${require_commands.t(check)}`),
+		...check.output ? require_every_command.Pt(require_commands.s(check.output).join("\n")) : [],
+		...check.log ? [`The whole log is in ${require_every_command.Gt(check.log)}`] : []
+	]);
 }
 function renderConfinement(confinement) {
 	if (!confinement?.sandbox || confinement.left_open.length === 0) return [];
-	return [require_every_command.st(`The commands ran under ${confinement.sandbox}. ${confinement.left_open.join(" ")}`)];
+	return [require_every_command.kt(`The commands ran under ${confinement.sandbox}. ${confinement.left_open.join(" ")}`)];
 }
 function renderDelegation(result) {
-	const { worker_report: report, usage } = result;
+	const { worker_report: report, usage, review } = result;
 	const said = report && [
 		report.summary,
 		...report.risks,
@@ -42,77 +67,78 @@ function renderDelegation(result) {
 	const files = result.diff.files.map(({ path, change }) => `${change} ${path}`);
 	return [
 		...(result.doubts ?? []).flatMap(renderDoubt),
-		require_every_command.ot(["bold", COLOURS[result.outcome]], result.outcome),
-		...require_every_command.nt({
+		require_every_command.Ot(["bold", COLOURS[result.outcome]], result.outcome),
+		...require_every_command.St({
 			reason: result.reason,
 			task: result.delegation_id,
 			branch: result.branch,
 			worktree: result.worktree,
 			diff: result.diff.summary,
-			worker: require_every_command.rt([
+			proof: result.proof && PROOFS[result.proof],
+			review: review && require_every_command.wt([review.verdict, review.reviewers.join(", ")], ", from "),
+			worker: require_every_command.wt([
 				result.vendor,
 				round,
 				usage && `${usage.total_tokens} tokens`
 			])
 		}),
-		...files.length > 0 ? [
-			"",
-			"Changed files:",
-			...capped(files),
-			""
-		] : [],
+		...files.length > 0 ? [""] : [],
+		...listed("Changed files:", files),
+		...listed("It was not tried whether the verifiers load these files:", result.not_tried ?? []),
+		...listed("Findings, each tried without its fix:", (result.findings ?? []).map(describeReproduction)),
 		...renderViolations(result.violations),
 		...renderChecks(result.checks),
 		...renderConfinement(result.confinement),
+		...renderBlockers(review?.blockers),
 		...said === null ? [] : [
 			"",
 			"The worker says:",
-			...require_every_command.ft(said)
+			...require_every_command.Pt(said)
 		],
 		...result.handoff ? [
 			"",
 			"The worker's handoff, in its own words:",
-			...require_every_command.ft(result.handoff)
+			...require_every_command.Pt(result.handoff)
 		] : [],
 		"",
-		require_every_command.st(result.advice)
+		require_every_command.kt(result.advice)
 	];
 }
 function renderLanding(landing) {
 	const { outcome, reason, advice, commit, paths, doubts, violations, checks, confinement } = landing;
 	return [
-		require_every_command.ot(["bold", outcome === "landed" ? "green" : "red"], outcome),
-		...require_every_command.nt({
+		require_every_command.Ot(["bold", outcome === "landed" ? "green" : "red"], outcome),
+		...require_every_command.St({
 			reason,
 			commit,
 			files: paths.join(", ")
 		}),
-		...doubts.map((doubt) => require_every_command.st(`doubt (${doubt.kind}): ${doubt.paths.join(", ")}`)),
+		...doubts.map(({ kind, paths, detail }) => require_every_command.kt(require_every_command.wt([`doubt (${kind}): ${paths.join(", ")}`, detail], ". "))),
 		...renderViolations(violations),
 		...renderChecks(checks),
 		...renderConfinement(confinement),
 		"",
-		require_every_command.st(outcome === "landed" ? advice : `Nothing was merged. ${advice}`)
+		require_every_command.kt(outcome === "landed" ? advice : `Nothing was merged. ${advice}`)
 	];
 }
-function renderListed(listed) {
-	const { delegation_id, state, title, repository, branch, worktree, doubts, questions } = listed;
+function renderListed(task) {
+	const { delegation_id, state, title, repository, branch, worktree, doubts, questions } = task;
 	return [
-		require_every_command.ot("bold", `${delegation_id}  ${state}`),
-		...require_every_command.nt({
+		require_every_command.Ot("bold", `${delegation_id}  ${state}`),
+		...require_every_command.St({
 			task: title,
 			repository,
 			branch,
 			worktree,
 			doubts: doubts.map(({ kind }) => kind).join(", ")
 		}, "  "),
-		...questions.length > 0 ? ["  The worker is waiting for an answer:", ...require_every_command.ft(questions.join("\n"))] : []
+		...questions.length > 0 ? ["  The worker is waiting for an answer:", ...require_every_command.Pt(questions.join("\n"))] : []
 	].join("\n");
 }
 const LISTED_BYTES = 5e3;
 function renderViolations(violations) {
 	let bytes = 0;
-	const lines = violations.map(({ path, problem }) => `  ${require_every_command.ht(require_every_command.yt(path), 300)} ${problem}`).filter((line) => {
+	const lines = violations.map(({ path, problem }) => `  ${require_every_command.Vt(require_every_command.Gt(path), 300)} ${problem}`).filter((line) => {
 		bytes += Buffer.byteLength(line) + 1;
 		return bytes <= LISTED_BYTES;
 	});

@@ -47,7 +47,7 @@ const ANY_FILE_START = /(?<=\n)(?=diff -)|(?<=\n)(?=--- [^\n]*\n\+\+\+ [^\n]*\n@
 const HEADING = /^(?:@(@+) [-\d, ]+\+(\d+)(?:,\d+)? @@+|\d+(?:,\d+)?[acd](\d+)(?:,\d+)?\r?$)/;
 function parseDiff(given, name) {
 	const patch = given.startsWith("\x1B[") ? (0, node_util.stripVTControlCharacters)(given) : given;
-	if (patch.trim() !== "" && !/^(diff |@@ |--- |\+|\d+(,\d+)?[acd]\d)/m.test(patch)) throw new require_every_command.Xn(`--diff ${name} is not a diff`, "Give the output of `git diff` or `diff -u`. To review a text, use --plan.");
+	if (patch.trim() !== "" && !/^(diff |@@ |--- |\+|\d+(,\d+)?[acd]\d)/m.test(patch)) throw new require_every_command.ai(`--diff ${name} is not a diff`, "Give the output of `git diff` or `diff -u`. To review a text, use --plan.");
 	return splitPatch(patch, ANY_FILE_START).map((text) => {
 		const header = text.split("\n@@", 1)[0] ?? "";
 		const before = cleanName(/^(?:--- |rename from )(.*)$/m.exec(header)?.[1]);
@@ -156,7 +156,7 @@ const DIFF_TREE = [
 	"--ignore-submodules=none"
 ];
 async function diffTrees(from, to, options, { renames = false } = {}) {
-	return parseRaw(await require_plain_call.Er([
+	return parseRaw(await require_plain_call.di([
 		...DIFF_TREE,
 		"--raw",
 		"-z",
@@ -166,7 +166,7 @@ async function diffTrees(from, to, options, { renames = false } = {}) {
 	], options));
 }
 async function readPatch(args, options) {
-	const output = await require_plain_call.Er([
+	const output = await require_plain_call.di([
 		...DIFF_TREE,
 		"-M",
 		"--raw",
@@ -183,7 +183,7 @@ async function readPatch(args, options) {
 	}));
 }
 function parseRaw(listing) {
-	const fields = require_plain_call.Ar(listing.toString("latin1")).reverse();
+	const fields = require_plain_call._i(listing.toString("latin1")).reverse();
 	const entry = (name, mode = "", id = "") => mode === "000000" ? void 0 : {
 		mode,
 		id,
@@ -195,8 +195,8 @@ function parseRaw(listing) {
 		const oldName = fields.pop() ?? "";
 		const newName = status.startsWith("R") ? fields.pop() ?? "" : oldName;
 		files.push({
-			path: require_plain_call.Mr(newName),
-			formerPath: oldName === newName ? void 0 : require_plain_call.Mr(oldName),
+			path: require_plain_call.yi(newName),
+			formerPath: oldName === newName ? void 0 : require_plain_call.yi(oldName),
 			kind: status === "A" ? "created" : status === "D" ? "deleted" : "modified",
 			before: entry(oldName, oldMode, oldId),
 			after: entry(newName, newMode, newId)

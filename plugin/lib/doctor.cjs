@@ -10,50 +10,53 @@ const MINIMUM_NODE = "20.19.0";
 const FIX = "agy-dispatch doctor --fix";
 function checkNode() {
 	const { node } = process.versions;
-	return require_plain_call.Gn(node, MINIMUM_NODE) ? require_probes.b(`Node is ${node}.`) : require_probes.x(`Node is ${node}, but ${MINIMUM_NODE} or later is needed.`, "Update Node.");
+	return require_plain_call.zn(node, MINIMUM_NODE) ? require_probes.b(`Node is ${node}.`) : require_probes.x(`Node is ${node}, but ${MINIMUM_NODE} or later is needed.`, `Update Node${require_plain_call.Dr("winget install OpenJS.NodeJS.LTS")}.`);
 }
 function checkAgents(fix) {
-	const inState = (state) => require_plain_call.Kn.filter((kind) => require_plain_call.Yn(kind) === state).map(require_plain_call.Jn);
+	const inState = (state) => require_plain_call._r.filter((kind) => require_plain_call.br(kind) === state).map(require_plain_call.yr);
 	const changed = inState("changed");
 	const missing = inState("missing");
 	const count = changed.length + missing.length;
 	if (count === 0) return require_probes.b("The agent files are intact.");
 	if (fix) {
-		require_plain_call.Qn();
-		return require_probes.b(`Fixed: wrote ${require_every_command.vt(count, "agent file")}.`);
+		require_plain_call.Cr();
+		return require_probes.b(`Fixed: wrote ${require_every_command.Wt(count, "agent file")}.`);
 	}
 	if (changed.length > 0) return require_probes.x(`These agent files differ from what agy-dispatch wrote: ${changed.join(", ")}.`, FIX);
-	const folder = require_plain_call.Xn();
-	return canWrite(folder) ? require_probes.y(`agy lacks ${require_every_command.vt(count, "agent file")}. A call writes the one that it needs.`, FIX) : require_probes.x(`The agent files cannot be written in ${folder}.`, "Make that folder writable.");
+	const folder = require_plain_call.xr();
+	return canWrite(folder) ? require_probes.y(`agy lacks ${require_every_command.Wt(count, "agent file")}. A call writes the one that it needs.`, FIX) : require_probes.x(`The agent files cannot be written in ${folder}.`, "Make that folder writable.");
 }
 function checkState(fix) {
-	const folder = require_every_command.On();
+	const folder = require_every_command.gr();
 	if (!canWrite(folder)) return require_probes.y(`${folder} cannot be written, so calls keep no logs and learn nothing.`, "Make it a writable folder, or set AGY_DISPATCH_HOME.");
-	if (fix) require_every_command.gn(folder);
+	if (fix) require_every_command.Qn(folder);
 	if (!(0, node_fs.existsSync)(folder)) return require_probes.b(`${folder} will be made by the first call.`);
+	if (!require_plain_call.Tr) return require_probes.b(`${folder} is writable.`);
 	if (((0, node_fs.statSync)(folder).mode & 63) === 0) return require_probes.b(`${folder} is writable and private.`);
 	if (!fix) return require_probes.y(`${folder} is open to other users.`, FIX);
 	(0, node_fs.chmodSync)(folder, 448);
 	return require_probes.b(`Fixed: made ${folder} private.`);
 }
 function checkConfig(config) {
-	for (const vendor of require_plain_call.in) require_plain_call.ft(vendor, config);
-	return require_probes.b((0, node_fs.existsSync)(require_every_command.Cn()) ? `${require_every_command.Cn()} is valid.` : "There is no config file, and none is needed.");
+	for (const vendor of require_plain_call.Jt) require_plain_call.ct(vendor, config);
+	return require_probes.b((0, node_fs.existsSync)(require_every_command.dr()) ? `${require_every_command.dr()} is valid.` : "There is no config file, and none is needed.");
 }
 function checkRules() {
-	return require_probes.b(`You have ${require_every_command.vt(require_rules.n().rules.length, "learned rule")}.`);
+	return require_probes.b(`You have ${require_every_command.Wt(require_rules.n().rules.filter(({ lapsed }) => !lapsed).length, "learned rule")}.`);
 }
 async function checkWorkspace(cwd, config) {
-	const folder = await config.then((loaded) => require_plain_call.bt(cwd, "the folder", loaded)).catch((error) => require_probes.g(error, require_probes.y));
+	const folder = await config.then((loaded) => require_plain_call.dt(cwd, "the folder", loaded)).catch((error) => require_probes.g(error, require_probes.y));
 	if (typeof folder !== "string") return folder;
-	const hazard = await require_plain_call.Zn(folder);
+	const hazard = await require_plain_call.Sr(folder);
 	return hazard ? require_probes.x(`Calls here are refused: ${hazard} could make agy run code or replace its agent.`, "Read that file, then move it away, or use `agy-dispatch call --trust-workspace`.") : require_probes.b("Nothing in this workspace would make agy run code.");
 }
 function checkBackups() {
-	return require_plain_call.Cn().map((path) => require_probes.y(`triad-dispatch left ${path}, so agy's settings.json may still hold its temporary rules.`, `When no triad-dispatch call is running, compare settings.json with the backup's "content", keep what you want, then: rm ${require_every_command.Jt(path)}`));
+	return require_plain_call.mn().map((path) => require_probes.y(`triad-dispatch left ${path}, so agy's settings.json may still hold its temporary rules.`, `When no triad-dispatch call is running, compare settings.json with the backup's "content", keep what you want, then: rm ${require_every_command.wn(path)}`));
 }
 function checkSetup() {
-	return require_setup.t().filter(({ what }) => what !== "agy agent").flatMap(({ what, path, action, why }) => {
+	const steps = require_setup.t().filter(({ what }) => what !== "agy agent");
+	const ranked = steps.toSorted((a, b) => Number(a.action === "keep") - Number(b.action === "keep"));
+	return steps.filter((step) => step === ranked.find(({ what }) => what === step.what)).flatMap(({ what, path, action, why }) => {
 		if (action === "write") return [require_probes.y(`The ${what} at ${path} is missing or out of date.`, "agy-dispatch setup")];
 		if (action === "keep") return [require_probes.b(`The ${what} is in place.`)];
 		return path && (0, node_fs.existsSync)(path) ? [require_probes.y(`The ${what} at ${path} is left alone: ${why}.`, "agy-dispatch setup")] : [];
@@ -64,10 +67,10 @@ function checkDrift() {
 	return report ? [require_probes.y(`A drift report is unread: ${report}.`, "agy-dispatch drift --read")] : [];
 }
 function canWrite(folder) {
-	const nearest = require_every_command.V(folder).find((candidate) => (0, node_fs.existsSync)(candidate)) ?? "/";
+	const nearest = require_every_command.J(folder).find((candidate) => (0, node_fs.existsSync)(candidate)) ?? "/";
 	try {
 		(0, node_fs.accessSync)(nearest, node_fs.constants.W_OK | node_fs.constants.X_OK);
-		return require_every_command.K(nearest);
+		return require_every_command.et(nearest);
 	} catch {
 		return false;
 	}
@@ -83,14 +86,14 @@ const NEEDS = [{
 	otherwise: "gate refuses a repository whose own settings hold a filter"
 }];
 async function checkGit(timeoutMs) {
-	const printed = await require_plain_call.Tr(["version"], {
-		cwd: "/",
+	const printed = await require_plain_call.ui(["version"], {
+		cwd: require_every_command.yr,
 		timeoutMs
 	}).catch(() => "");
 	const version = /\d+\.\d+\.\d+/.exec(printed)?.[0];
-	const advice = "Install Git 2.31 or later.";
+	const advice = `Install Git 2.31 or later${require_plain_call.Dr("winget install Git.Git")}.`;
 	if (!version) return require_probes.y("Git is missing or broken. Calls work, but review, gate and delegate need it.", advice);
-	const unmet = NEEDS.find((need) => !require_plain_call.Gn(version, need.version));
+	const unmet = NEEDS.find((need) => !require_plain_call.zn(version, need.version));
 	return unmet ? require_probes.y(`Git is ${version}. With it, ${unmet.otherwise}.`, advice) : require_probes.b(`Git is ${version}.`);
 }
 async function checkSandbox() {
@@ -98,22 +101,22 @@ async function checkSandbox() {
 	return [advice ? require_probes.y(message, advice) : require_probes.b(message), ...left_open.map((sentence) => require_probes.y(sentence))];
 }
 function checkOptOuts(config) {
-	const forAgy = require_plain_call.wn({
-		vendor: require_plain_call.gn,
+	const forAgy = require_plain_call.hn({
+		vendor: require_plain_call.sn,
 		config
 	});
-	return [forAgy && `agy runs without a sandbox, because ${forAgy}.`, config.delegate?.confine === false && `Commands run with your full rights, because delegate.confine is false in ${require_every_command.Cn()}.`].filter((sentence) => typeof sentence === "string").map((sentence) => config.strict ? require_probes.x(`${sentence} --strict refuses that.`, "Take that opt-out away, or drop --strict.") : require_probes.y(sentence));
+	return [forAgy && `agy runs without a sandbox, because ${forAgy}.`, config.delegate?.confine === false && `Commands run with your full rights, because delegate.confine is false in ${require_every_command.dr()}.`].filter((sentence) => typeof sentence === "string").map((sentence) => config.strict ? require_probes.x(`${sentence} --strict refuses that.`, "Take that opt-out away, or drop --strict.") : require_probes.y(sentence));
 }
 async function checkAgy(options, config) {
 	let version;
 	const findings = await require_probes.h("agy", async () => {
-		const captured = await require_plain_call.tn(require_plain_call.gn, ["--version"], options);
-		version = require_plain_call.en(captured);
-		return judgeVersion(require_plain_call.gn, captured, require_probes.x);
+		const captured = await require_plain_call.Gt(require_plain_call.sn, ["--version"], options);
+		version = require_plain_call.Wt(captured);
+		return judgeVersion(require_plain_call.sn, captured, require_probes.x);
 	});
 	if (findings.some(require_probes.v)) return findings;
 	try {
-		return [...findings, ...await checkSignIn(require_plain_call.Sn(config, version), options)];
+		return [...findings, ...await checkSignIn(require_plain_call.pn(config, version), options)];
 	} catch (error) {
 		return [...findings, {
 			check: "sign-in",
@@ -122,17 +125,20 @@ async function checkAgy(options, config) {
 	}
 }
 async function checkOtherVendors(options) {
-	const check = async (vendor) => require_plain_call.Qt(vendor) ? judgeVersion(vendor, await require_plain_call.tn(vendor, ["--version"], options), require_probes.y) : require_probes.y(`${vendor.name} was not found. Only --vendor ${vendor.name} needs it.`, `${vendor.installAdvice}, if you want it.`);
-	const others = require_plain_call.in.filter((vendor) => vendor !== require_plain_call.gn);
+	const check = async (vendor) => {
+		if (vendor.unfit) return require_probes.y(`${vendor.unfit.reason}.`, vendor.unfit.advice);
+		return require_plain_call.Ht(vendor) ? judgeVersion(vendor, await require_plain_call.Gt(vendor, ["--version"], options), require_probes.y) : require_probes.y(`${vendor.name} was not found. Only --vendor ${vendor.name} needs it.`, `${vendor.installAdvice}, if you want it.`);
+	};
+	const others = require_plain_call.Jt.filter((vendor) => vendor !== require_plain_call.sn);
 	return (await Promise.all(others.map((vendor) => require_probes.h(vendor.name, () => check(vendor), require_probes.y)))).flat();
 }
 function judgeVersion(vendor, captured, weight) {
 	const { name, minimumVersion } = vendor;
-	const version = require_plain_call.en(captured);
+	const version = require_plain_call.Wt(captured);
 	if (!version) return weight(`\`${name} --version\` ${describeFailure(captured)}.`, `Run it in a terminal to see why, and reinstall ${name} if it fails there too.`);
-	if (!require_plain_call.Gn(version, minimumVersion)) return weight(`${name} is ${version}, but ${minimumVersion} or later is needed.`, `Update ${name}.`);
-	const untested = require_plain_call.Wn(vendor, version);
-	return untested ? require_probes.y(untested, `Update ${name} when you can.`) : require_probes.b(`${name} ${version} is at ${require_plain_call.nn(vendor)}.`);
+	if (!require_plain_call.zn(version, minimumVersion)) return weight(`${name} is ${version}, but ${minimumVersion} or later is needed.`, `Update ${name}.`);
+	const untested = require_plain_call.Rn(vendor, version);
+	return untested ? require_probes.y(untested, `Update ${name} when you can.`) : require_probes.b(`${name} ${version} is at ${require_plain_call.Kt(vendor)}.`);
 }
 async function checkSignIn(signIn, given) {
 	const { route, args, env, halt } = signIn;
@@ -144,7 +150,7 @@ async function checkSignIn(signIn, given) {
 		...given,
 		env
 	};
-	const listing = await require_plain_call.tn(require_plain_call.gn, [...args, ...require_probes.t.models], options);
+	const listing = await require_plain_call.Gt(require_plain_call.sn, [...args, ...require_probes.t.models], options);
 	const models = listing.exitCode === 0 ? require_probes.l(listing.stdout) : [];
 	if (models.length === 0) return [await explainListing(listing)];
 	const signedIn = {
@@ -155,13 +161,13 @@ async function checkSignIn(signIn, given) {
 		check: "quota",
 		...require_probes.y("With an API key there is no quota figure.")
 	}];
-	const usage = await require_plain_call.tn(require_plain_call.gn, require_probes.t.quota, options);
+	const usage = await require_plain_call.Gt(require_plain_call.sn, require_probes.t.quota, options);
 	const quota = usage.exitCode === 0 ? judgeQuota(usage.stdout) : void 0;
 	if (quota) return [signedIn, {
 		check: "quota",
 		...quota
 	}];
-	const verdict = await require_probes.s(require_plain_call.gn, usage);
+	const verdict = await require_probes.s(require_plain_call.sn, usage);
 	if (verdict.token === "oauth-env" && usage.exitCode !== 2) return [{
 		check: "sign-in",
 		...require_probes.S(verdict)
@@ -172,7 +178,7 @@ async function checkSignIn(signIn, given) {
 	}];
 }
 async function explainListing(listing) {
-	const verdict = await require_probes.s(require_plain_call.gn, listing);
+	const verdict = await require_probes.s(require_plain_call.sn, listing);
 	if (verdict.token === "oauth-env") return {
 		check: "sign-in",
 		...require_probes.S(verdict)
@@ -187,7 +193,7 @@ async function explainListing(listing) {
 	};
 	return {
 		check: "models",
-		...(require_every_command.I(listing) ? require_probes.y : require_probes.x)(`\`agy models\` ${describeFailure(listing)}, so sign-in and quota are not known.`, "Run it in a terminal to see why.")
+		...(require_every_command.U(listing) ? require_probes.y : require_probes.x)(`\`agy models\` ${describeFailure(listing)}, so sign-in and quota are not known.`, "Run it in a terminal to see why.")
 	};
 }
 function describeFailure({ endedBy, exitCode }) {
@@ -197,20 +203,21 @@ function describeFailure({ endedBy, exitCode }) {
 const SIGNS_IN_WITH = {
 	"api-key": "an API key",
 	cloud: "Google Cloud",
+	gateway: "a gateway",
 	account: "an account, as you chose"
 };
 function checkTerms(config) {
-	const { route, unchosen } = require_plain_call.Sn(config);
-	if (!unchosen) return require_probes.b(`agy signs in with ${SIGNS_IN_WITH[route]}. ${require_plain_call.xn}`);
-	return require_probes.x(`agy would use an account sign-in that you have not chosen, so every call is refused. ${unchosen}`, "The owner of the account chooses, with `agy-dispatch setup --sign-in api-key`, `cloud` or `account`.");
+	const { route, unchosen } = require_plain_call.pn(config);
+	if (!unchosen) return require_probes.b(`agy signs in with ${SIGNS_IN_WITH[route]}. ${require_plain_call.fn}`);
+	return require_probes.x(`agy would use an account sign-in that you have not chosen, so every call is refused. ${unchosen}`, "The owner of the account chooses, with `agy-dispatch setup --sign-in api-key`, `cloud`, `gateway` or `account`.");
 }
 function judgeListing({ route }, count) {
-	const models = require_every_command.vt(count, "model");
+	const models = require_every_command.Wt(count, "model");
 	if (route !== "api-key") return require_probes.b(`agy is signed in${route === "cloud" ? " to Google Cloud" : ""}, and lists ${models}.`);
 	return require_probes.y(`An API key is set, and agy lists ${models}. That does not prove the key, since agy lists them for any key.`, "To prove it, run `agy-dispatch doctor --live` or make one call.");
 }
 const MAX_SHOWN = 8;
-const label = (text, otherwise) => require_plain_call.fr(text, 40) || otherwise;
+const label = (text, otherwise) => require_plain_call.Jr(text, 40) || otherwise;
 function judgeQuota(stdout) {
 	const groups = require_probes.a(stdout);
 	if (groups.length === 0) return void 0;
@@ -227,24 +234,24 @@ function describeBucket({ window, left, resetsAt = 0 }) {
 	const name = label(window, "no window given");
 	if (left === void 0) return `disabled (${name})`;
 	const seconds = (resetsAt - Date.now()) / 1e3;
-	const reset = left === 0 && seconds > 0 ? `, resets in ${require_plain_call.rr(seconds)}` : "";
+	const reset = left === 0 && seconds > 0 ? `, resets in ${require_plain_call.Ir(seconds)}` : "";
 	return `${left > 0 && left < .01 ? "under 1" : Math.round(left * 100)}% left (${name}${reset})`;
 }
 const WALL_ADVICE = "Wait for the reset, or use another model or vendor. A call with --force tries anyway.";
 function checkWalls(config) {
-	return require_every_command.Qt("walls").flatMap((key) => {
-		const vendor = require_plain_call.in.find(({ name }) => key === name || key.startsWith(`${name}-`));
+	return require_every_command.Pn("walls").flatMap((key) => {
+		const vendor = require_plain_call.Jt.find(({ name }) => key === name || key.startsWith(`${name}-`));
 		if (!vendor) return [];
 		const model = key.slice(vendor.name.length + 1) || void 0;
-		const wall = require_plain_call.Bt(vendor.name, model);
+		const wall = require_plain_call.At(vendor.name, model);
 		if (!wall) return [];
-		const weight = vendor === require_plain_call.gn && model === require_plain_call.ft(require_plain_call.gn, config).model ? require_probes.x : require_probes.y;
+		const weight = vendor === require_plain_call.sn && model === require_plain_call.ct(require_plain_call.sn, config).model ? require_probes.x : require_probes.y;
 		const calls = `Calls to ${vendor.name} ${model ? `with ${model}` : "that name no model"}`;
 		const seconds = wall.retry_after_seconds;
-		return [weight(`${calls} are refused for now, because an earlier one hit the quota.${seconds ? ` The quota resets in ${require_plain_call.rr(seconds)}.` : ""}`, WALL_ADVICE)];
+		return [weight(`${calls} are refused for now, because an earlier one hit the quota.${seconds ? ` The quota resets in ${require_plain_call.Ir(seconds)}.` : ""}`, WALL_ADVICE)];
 	});
 }
-const contextOf = ({ strict, signal, call }) => require_plain_call.D({
+const contextOf = ({ strict, signal, call }) => require_plain_call.C({
 	strict,
 	signal,
 	call,
@@ -252,9 +259,9 @@ const contextOf = ({ strict, signal, call }) => require_plain_call.D({
 });
 async function runDoctor(options, context = contextOf(options)) {
 	const config = context.then(({ config }) => config);
-	const { fix = false, cwd = ".", signal, timeoutMs = require_plain_call.Zt } = options;
+	const { fix = false, cwd = ".", signal, timeoutMs = require_plain_call.Vt } = options;
 	const usable = await config.catch(() => ({}));
-	const probes = require_every_command.Vt() ? [require_probes.h("codex-sandbox", () => require_probes._({ cause: "codex-sandbox" }))] : [
+	const probes = require_every_command.mn() ? [require_probes.h("codex-sandbox", () => require_probes._({ cause: "codex-sandbox" }))] : [
 		checkAgy({
 			signal,
 			timeoutMs

@@ -5,10 +5,16 @@ const require_plain_call = require("./plain-call.cjs");
 const require_doctor = require("./doctor.cjs");
 const require_probes = require("./probes.cjs");
 const require_rehearsal = require("./rehearsal.cjs");
-const COLOURS = {
-	ok: "green",
-	note: "yellow",
-	problem: "red"
+const require_call_screen = require("./call-screen.cjs");
+const require_adaptive = require("./adaptive.cjs");
+const MARKS = {
+	ok: "good",
+	note: "look",
+	problem: "failed"
+};
+const PLAIN_NAMES = {
+	agybak: "backups",
+	wall: "quota"
 };
 const STATUS_WIDTH = 9;
 const doctorCommand = require_every_command.c({
@@ -32,15 +38,13 @@ const doctorCommand = require_every_command.c({
 			describe: "With --rehearse, test only this vendor (default: all that are installed)"
 		},
 		timeout: {
-			type: "number",
-			above: 0,
-			max: 86400,
+			...require_plain_call.kr,
 			describe: "Seconds allowed for each check (default: 15), or for each run of --rehearse (default: 90)"
 		}
 	},
-	run({ fix, live, rehearse, vendor, timeout }, { strict }) {
-		if (rehearse && (fix || live)) throw new require_every_command.Xn(`--rehearse does not go with --${fix ? "fix" : "live"}`, "Give one of them.");
-		if (vendor && !rehearse) throw new require_every_command.Xn("--vendor needs --rehearse", "Add --rehearse, or leave --vendor out.");
+	run({ fix, live, rehearse, vendor, timeout }, { strict, call }) {
+		if (rehearse && (fix || live)) throw new require_every_command.ai(`--rehearse does not go with --${fix ? "fix" : "live"}`, "Give one of them.");
+		if (vendor && !rehearse) throw new require_every_command.ai("--vendor needs --rehearse", "Add --rehearse, or leave --vendor out.");
 		const timeoutMs = timeout === void 0 ? void 0 : timeout * 1e3;
 		if (rehearse) return require_every_command.F((signal) => require_rehearsal.n(vendor, {
 			timeoutMs,
@@ -49,9 +53,10 @@ const doctorCommand = require_every_command.c({
 		return require_every_command.F((signal) => live ? require_doctor.n({
 			fix,
 			strict,
+			call,
 			timeoutMs,
 			signal
-		}, require_every_command.it) : require_doctor.t({
+		}, require_every_command.Tt) : require_doctor.t({
 			fix,
 			strict,
 			timeoutMs,
@@ -61,31 +66,38 @@ const doctorCommand = require_every_command.c({
 	render
 });
 function render({ ok, findings, report }, { rehearse }) {
+	const isPerson = require_every_command.Ct();
 	const width = Math.max(...findings.map(({ check }) => check.length)) + 2;
-	const indent = " ".repeat(STATUS_WIDTH + width);
-	const lines = findings.flatMap(({ check, status, message, fix }) => [require_every_command.st(message, require_every_command.ot(COLOURS[status], status.padEnd(STATUS_WIDTH)) + check.padEnd(width), indent), ...fix ? [require_every_command.st(fix, `${indent}fix: `)] : []]);
-	const summary = ok ? rehearse ? "Every kind of run that was rehearsed is confined." : "Calls can work." : `${require_every_command.vt(findings.filter(require_probes.v).length, "problem")} to fix.`;
+	const indent = " ".repeat((isPerson ? 2 : STATUS_WIDTH) + width);
+	const lead = (check, status) => isPerson ? `${require_every_command.Et(MARKS[status])} ${(PLAIN_NAMES[check] ?? check).padEnd(width)}` : status.padEnd(STATUS_WIDTH) + check.padEnd(width);
+	const lines = findings.flatMap(({ check, status, message, fix }) => [require_every_command.kt(message, lead(check, status), indent), ...fix ? [isPerson ? require_every_command.kt(require_every_command.Rt(fix), indent) : require_every_command.kt(fix, `${indent}fix: `)] : []]);
+	const summary = ok ? rehearse ? "Every kind of run that was rehearsed is confined." : "Calls can work." : `${require_every_command.Wt(findings.filter(require_probes.v).length, "problem")} to fix.`;
 	return [
 		...lines,
 		"",
-		summary,
+		...require_adaptive.a(ok ? "good" : "failed", summary),
 		...report ? ["", report] : []
 	];
 }
 const modelsCommand = require_every_command.c({
 	summary: "List the models that you can give to --model",
 	example: "models",
-	options: { vendor: require_plain_call.rt.vendor },
+	options: { vendor: {
+		...require_plain_call.$.vendor,
+		group: void 0,
+		describe: "Whose models to list (default: agy)"
+	} },
 	async run(values) {
-		const vendor = require_plain_call.on(values.vendor);
-		const models = await require_probes.c(vendor, await require_plain_call.E());
+		const vendor = require_plain_call.Xt(values.vendor);
+		const models = await require_probes.c(vendor, await require_plain_call.S());
 		if (Array.isArray(models)) return models;
-		const report = require_every_command.Ot(models, { vendor: vendor.name });
-		if (values.json) await require_every_command.ut(report);
-		require_plain_call.r(report);
+		const report = require_every_command.tn(models, { vendor: vendor.name });
+		if (values.json) await require_every_command.Mt(report);
+		if (require_every_command.Ct(process.stderr)) require_every_command.It(require_call_screen.i(report));
+		else require_plain_call.r(report);
 		return report.exit_code;
 	},
-	render: (models) => require_every_command.pt(models.map(({ id, name }) => [id, name]))
+	render: (models) => require_every_command.Ft(models.map(({ id, name }) => [id, name]))
 });
 exports.doctorCommand = doctorCommand;
 exports.modelsCommand = modelsCommand;

@@ -2,11 +2,14 @@
 "use strict";
 const require_rolldown_runtime = require("./rolldown-runtime.cjs");
 let node_fs = require("node:fs");
+let node_os = require("node:os");
 let node_path = require("node:path");
 let node_async_hooks = require("node:async_hooks");
-let node_os = require("node:os");
 let node_child_process = require("node:child_process");
 let node_util = require("node:util");
+node_fs = require_rolldown_runtime.r(node_fs, 1);
+node_os = require_rolldown_runtime.r(node_os, 1);
+node_path = require_rolldown_runtime.r(node_path, 1);
 function wordsOf(name) {
 	return name.match(/[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+/g) ?? [];
 }
@@ -549,10 +552,11 @@ var MachineError = class extends AdvisedError {
 		super("machine", reason, advice, options);
 	}
 };
+const READ_ONLY_ADVICE = "That path is read-only here. Inside an agent's sandbox, run the command with escalated permissions, which a person must approve. Elsewhere, check how its disk is mounted.";
 function explain(cause) {
 	if (cause instanceof AdvisedError) return cause;
 	if (cause instanceof Error && "syscall" in cause) {
-		const advice = hasCode(cause, "EROFS") ? "That path is read-only here. Inside an agent's sandbox, run the command with escalated permissions, which a person must approve. Elsewhere, check how its disk is mounted." : "Check that path, its permissions and the free space on its disk.";
+		const advice = hasCode(cause, "EROFS") ? READ_ONLY_ADVICE : "Check that path, its permissions and the free space on its disk.";
 		return new MachineError(cause.message, advice, { cause });
 	}
 	return new AdvisedError("bug", `internal error: ${messageOf(cause)}`, "This is a bug in agy-dispatch. Please report it.", { cause });
@@ -573,10 +577,44 @@ function tryOr(action, fallback) {
 function describeIssues(issues) {
 	return issues.slice(0, 5).map(({ path, message }) => path.length > 0 ? `${path.join(".")}: ${message}` : message).join("; ");
 }
-var version = "2.1.1";
+var version = "3.0.0";
+const IS_WINDOWS = process.platform === "win32";
+const withSlashes = (path) => path.replaceAll("\\", "/").replace(/^\/[/?][?.]\/(?:(UNC\/)|(?=[a-z]:))/i, (_, share) => share ? "//" : "").replace(/^[a-z]:(?=\/|$)/, (drive) => drive.toUpperCase());
+const standardPath$1 = (path) => withSlashes(path.replace(/^\/(?:cygdrive\/)?([a-z]):?(?:\/|$)/i, "$1:/"));
+const windowsPath = {
+	join: (...parts) => withSlashes(node_path.win32.join(...parts)),
+	resolve: (...parts) => withSlashes(node_path.win32.resolve(...parts.map(standardPath$1))),
+	relative: (from, to) => withSlashes(node_path.win32.relative(from, to)),
+	normalize: (path) => withSlashes(node_path.win32.normalize(path)),
+	dirname: (path) => withSlashes(node_path.win32.dirname(path))
+};
+function splitRoot$1(path) {
+	const { root } = node_path.win32.parse(path);
+	return [root.replace(/\/?$/, "/"), path.slice(root.length).split("/")];
+}
+const withoutAliases = (absolute, hostname) => absolute.replace(/(?::\$I30)?::?\$(?:DATA|INDEX_ALLOCATION)(?=\/|$)/gi, "").replace(/^\/\/([^/]+)\/([a-z])\$(?:\/|$)/i, (share, host, drive) => LOOPBACK.test(host) || host.split(".")[0]?.toLowerCase() === hostname.toLowerCase() ? `${drive.toUpperCase()}:/` : share);
+const LOOPBACK = /^(?:localhost\.?|127\.[\d.]+|\[?::1\]?|0?--1\.ipv6-literal\.net)$/i;
+const trimName = (name) => name.replace(/(?<=[^. ])[. ]+$/, "");
+const isDeviceName = (name) => /:|^(?:con|conin\$|conout\$|prn|aux|nul|(?:com|lpt)[1-9\u00B9\u00B2\u00B3]) *(?:\.|$)/i.test(name);
+const DEVICES = "//./";
+const isDevicePath = (path) => /^\/\/[.?]\/|^(?:[A-Z]:)?\/\?\?\//.test(path);
+const { dirname, join, normalize, relative, resolve } = IS_WINDOWS ? windowsPath : node_path.default;
+const standardPath = IS_WINDOWS ? standardPath$1 : (given) => given;
+const standardGlob = (glob) => IS_WINDOWS ? glob.replace(/\\(?![[\]])/g, "/") : glob;
+const homedir = () => standardPath(node_os.default.homedir());
+const tmpdir = () => standardPath(node_os.default.tmpdir());
+const currentFolder = () => standardPath(process.cwd());
+const ignoresCase = () => IS_WINDOWS || process.platform === "darwin";
+function foldCase(text) {
+	const lower = text.toLowerCase();
+	if (!/[^\0-\x7f]/.test(text)) return lower;
+	return lower.replace(/[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g, "").toUpperCase().toLowerCase().normalize();
+}
+const pathKey = (text) => ignoresCase() ? foldCase(text) : text;
 const VERSION = version;
-const LIB_FOLDER = __dirname;
-const EXECUTABLE = (0, node_path.join)(LIB_FOLDER, "..", "bin", "agy-dispatch");
+const LIB_FOLDER = standardPath(__dirname);
+const EXECUTABLE = join(LIB_FOLDER, "..", "bin", "agy-dispatch");
+const NPM_PROGRAM = join(LIB_FOLDER, "..", "npm-bin.js");
 var require_fastest_levenshtein = require_rolldown_runtime.t(((exports) => {
 	exports.__esModule = true;
 	exports.distance = exports.closest = void 0;
@@ -716,6 +754,15 @@ function completeId(given, ids) {
 	const more = matches.length > MOST_NAMED$1 ? ` and ${matches.length - MOST_NAMED$1} more` : "";
 	throw new UsageError(`"${given}" could be ${matches.slice(0, MOST_NAMED$1).join(", ")}${more}`, "Give more of the id.");
 }
+const FLAG_GROUPS = {
+	input: "What is sent",
+	model: "Who does the work",
+	checks: "Checks",
+	limits: "Limits",
+	access: "Permissions",
+	output: "Output",
+	rare: "Rarely needed"
+};
 function optionName(key, { name }) {
 	return name ?? key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 }
@@ -739,7 +786,8 @@ function portable(options) {
 }
 const strictOption = {
 	type: "boolean",
-	describe: "Refuse to run a vendor or a command without its sandbox, whatever opts out"
+	group: "rare",
+	describe: "Refuse to run a vendor or a command without its sandbox, even if a flag or a setting allows that"
 };
 const ofRequest = new node_async_hooks.AsyncLocalStorage();
 const ofProcess = [];
@@ -776,6 +824,58 @@ async function bookkeep(what, action) {
 		return null;
 	}
 }
+function folderIn(variable) {
+	const folder = standardPath(process.env[variable] ?? "");
+	return (0, node_path.isAbsolute)(folder) ? folder : void 0;
+}
+const windowsFolder = () => folderIn("SystemRoot") ?? "C:/Windows";
+const roaming = () => folderIn("APPDATA") ?? join(homedir(), "AppData/Roaming");
+const local = () => folderIn("LOCALAPPDATA") ?? join(homedir(), "AppData/Local");
+const usualStateFolder = () => IS_WINDOWS ? local() : join(homedir(), ".local/state");
+const NEUTRAL_FOLDER = IS_WINDOWS ? windowsFolder() : "/";
+const SYSTEM_FOLDERS = IS_WINDOWS ? [windowsFolder(), ...["ProgramFiles", "ProgramFiles(x86)"].flatMap((name) => folderIn(name) ?? [])] : [
+	...[
+		"/usr",
+		"/bin",
+		"/sbin",
+		"/lib",
+		"/lib32",
+		"/lib64",
+		"/libx32",
+		"/etc",
+		"/opt",
+		"/sys"
+	],
+	...[
+		"/nix/store",
+		"/gnu/store",
+		"/run/current-system",
+		"/snap"
+	],
+	...[
+		"/System/Library",
+		"/System/Cryptexes",
+		"/System/Volumes/Preboot",
+		"/Library",
+		"/Applications"
+	]
+];
+const under = (folder, names) => names.split(/,\s+/).map((name) => join(folder, name));
+function systemCredentials() {
+	if (process.platform === "darwin") return under(join(homedir(), "Library"), "Keychains, Cookies, Application Support/Google/Chrome, Application Support/Firefox");
+	if (!IS_WINDOWS) return [];
+	return [
+		...under(homedir(), "_netrc"),
+		...under(roaming(), `Microsoft/Credentials, Microsoft/Crypto, Microsoft/Protect, Microsoft/SystemCertificates, Microsoft/Vault,
+      Microsoft/UserSecrets, Microsoft/Windows/PowerShell/PSReadLine, gcloud, doctl, rclone, helm,
+      GitHub CLI, gnupg, sops, pip, postgresql, NuGet/NuGet.Config, Composer/auth.json, pypoetry/auth.toml,
+      terraform.d, terraform.rc, Claude, Antigravity, Mozilla`),
+		...under(local(), `Microsoft/Credentials, Microsoft/Vault, Microsoft/TokenBroker, Microsoft/IdentityCache, .IdentityService,
+      Microsoft/Edge/User Data, Google/Chrome/User Data, Chromium/User Data, agy-dispatch, github-copilot,
+      pnpm/config/rc`),
+		...under(folderIn("ProgramData") ?? "C:/ProgramData", "Microsoft/Crypto, ssh")
+	];
+}
 const VARIABLES = {
 	AGY_BIN: "TRIAD_AGY_BIN",
 	REQUIRE_PINNED_VENDOR: "TRIAD_REQUIRE_PINNED_VENDOR",
@@ -808,17 +908,65 @@ function ownVariable(name) {
 const isOn = (name) => !/^(0|false|no|off)$/i.test(ownVariable(name) ?? "0");
 const isHardened = () => isOn("HARDENED");
 const requiresPin = () => isOn("REQUIRE_PINNED_VENDOR");
-const stateHome = () => (0, node_path.resolve)(ownVariable("HOME") ?? (0, node_path.join)(xdgFolder("STATE", ".local/state"), "agy-dispatch"));
-const configFile = () => (0, node_path.join)(xdgFolder("CONFIG", ".config"), "agy-dispatch", "config.yaml");
-function xdgFolder(kind, fallback) {
-	const folder = process.env[`XDG_${kind}_HOME`];
-	return folder && (0, node_path.isAbsolute)(folder) ? folder : (0, node_path.join)((0, node_os.homedir)(), fallback);
-}
+const stateHome = () => resolve(ownVariable("HOME") ?? join(folderIn("XDG_STATE_HOME") ?? usualStateFolder(), "agy-dispatch"));
+const configFile = () => join(xdgFolder("CONFIG", ".config"), "agy-dispatch", "config.yaml");
+const xdgFolder = (kind, fallback) => folderIn(`XDG_${kind}_HOME`) ?? join(homedir(), fallback);
 function environmentWithout(names) {
 	return Object.fromEntries(Object.entries(process.env).filter(([name]) => !names.test(name)));
 }
+const PAUSES_MS = [
+	5,
+	10,
+	20,
+	40,
+	80,
+	160,
+	320,
+	500,
+	500,
+	500
+];
+const isHeldOpen = (error) => IS_WINDOWS && hasCode(error, "EPERM", "EBUSY", "EACCES", "ENOTEMPTY");
+function patiently(action) {
+	for (const pause of PAUSES_MS) try {
+		return action();
+	} catch (error) {
+		if (!isHeldOpen(error)) throw error;
+		Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, pause);
+	}
+	return action();
+}
+const renameSync = (from, to) => patiently(() => node_fs.default.renameSync(from, to));
+const rmSync$1 = (path, options) => patiently(() => node_fs.default.rmSync(path, options));
+function moveInto(path, folder) {
+	if (!IS_WINDOWS) return void (0, node_child_process.execFileSync)("mv", [path, folder], { stdio: "pipe" });
+	const to = join(folder, (0, node_path.basename)(path));
+	try {
+		renameSync(path, to);
+	} catch (error) {
+		if (!hasCode(error, "EXDEV")) throw error;
+		node_fs.default.cpSync(path, to, {
+			recursive: true,
+			verbatimSymlinks: true
+		});
+		rmSync$1(path, { recursive: true });
+	}
+}
+function readFolder(folder, encoding = "utf8") {
+	const entries = node_fs.default.readdirSync(folder, {
+		withFileTypes: true,
+		encoding
+	});
+	if (!IS_WINDOWS) return entries;
+	return entries.map((entry) => {
+		if (!entry.isSymbolicLink()) return entry;
+		const { name } = entry;
+		const stats = node_fs.default.lstatSync(`${folder}/${Buffer.from(name, encoding)}`, { throwIfNoEntry: false });
+		return stats ? Object.assign(stats, { name }) : entry;
+	});
+}
 const DAY_MS = 864e5;
-const statePath = (...parts) => (0, node_path.join)(stateHome(), ...parts);
+const statePath = (...parts) => join(stateHome(), ...parts);
 const recordsPath = (...parts) => statePath("records", ...parts);
 function makeFolder(path) {
 	(0, node_fs.mkdirSync)(path, {
@@ -828,7 +976,7 @@ function makeFolder(path) {
 	return path;
 }
 function writePrivate(path, content, { flush = false } = {}) {
-	makeFolder((0, node_path.dirname)(path));
+	makeFolder(dirname(path));
 	const draft = `${path}.${process.pid}-${randomHex()}`;
 	try {
 		(0, node_fs.writeFileSync)(draft, content, {
@@ -836,16 +984,16 @@ function writePrivate(path, content, { flush = false } = {}) {
 			flag: "wx",
 			flush
 		});
-		(0, node_fs.renameSync)(draft, path);
+		renameSync(draft, path);
 	} catch (error) {
-		(0, node_fs.rmSync)(draft, { force: true });
+		rmSync$1(draft, { force: true });
 		throw error;
 	}
 	return path;
 }
 function removeDrafts(path) {
-	const drafts = listFolder((0, node_path.dirname)(path)).filter((name) => name.replace(/\.\d+-[\da-f]{8}$/, ".") === `${(0, node_path.basename)(path)}.`);
-	for (const name of drafts) (0, node_fs.rmSync)((0, node_path.join)((0, node_path.dirname)(path), name), { force: true });
+	const drafts = listFolder(dirname(path)).filter((name) => name.replace(/\.\d+-[\da-f]{8}$/, ".") === `${(0, node_path.basename)(path)}.`);
+	for (const name of drafts) rmSync$1(join(dirname(path), name), { force: true });
 }
 function listFolder(path) {
 	try {
@@ -905,7 +1053,7 @@ function overCap(items, cap, measure) {
 	});
 }
 function prune(folder, cap) {
-	for (const { path } of overCap(listByAge(folder), cap, (file) => file)) (0, node_fs.rmSync)(path, { force: true });
+	for (const { path } of overCap(listByAge(folder), cap, (file) => file)) rmSync$1(path, { force: true });
 }
 function asCurrent(value) {
 	const record = asObject(value);
@@ -941,32 +1089,108 @@ function remember(kind, key, value, forMs) {
 	if (!earlier) prune(recordsPath("memos"), CAP);
 }
 function forget(kind, key) {
-	if (recall(kind, key) !== void 0) (0, node_fs.rmSync)(memoPath(kind, key), { force: true });
+	if (recall(kind, key) !== void 0) rmSync$1(memoPath(kind, key), { force: true });
 }
 function memoKeys(kind) {
 	return listFolder(recordsPath("memos")).filter((name) => name.startsWith(`${kind}.`) && name.endsWith(".json")).flatMap((name) => tryOr(() => [decodeURIComponent(name.slice(kind.length + 1, -5))], []));
 }
 function memoPath(kind, key) {
-	return recordsPath("memos", `${kind}.${encodeURIComponent(key)}.json`);
+	return recordsPath("memos", `${kind}.${encodeURIComponent(key).replaceAll("*", "%2A")}.json`);
 }
 function read(path) {
 	return (0, node_fs.existsSync)(path) ? tryOr(() => parseObject((0, node_fs.readFileSync)(path, "utf8")), void 0) : void 0;
 }
-function shellQuote(word) {
-	return /^[\w@+:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+const FRAME = /^(?:$|echo off$|rem\b|::|goto start$|:find_dp0$|:start$|set dp0=%~dp0$|exit \/b(?: %errorlevel%)?$|setlocal$|endlocal$|call :find_dp0$|if (?:exist "%~?dp0%?\\[\w.]+"|not defined node_path) \($|\)(?: else \()?$|set "?(?:_prog|pathext|node_path)=)/i;
+const NPM_PRELUDE = /^endlocal & goto #_undefined_# 2>nul \|\| title %comspec% & (?:set pathext=\S+ & )?/i;
+function readShim(text, folder, exists) {
+	const expand = (word) => word.replace(/^%(?:dp0%|~dp0)\\?/i, () => `${folder}/`);
+	const lines = text.split("\n").map((line) => line.trim().replace(/^@/, "").replace(NPM_PRELUDE, ""));
+	const interpreters = [...text.matchAll(/set "_prog=(.*)"/gi)].map(([, name]) => `"${name}"`);
+	const calls = lines.filter((line) => !FRAME.test(line)).flatMap((line) => line.includes("\"%_prog%\"") ? interpreters.map((name) => line.replace("\"%_prog%\"", () => name)) : line).map((line) => /^(?:(?:"[^"]*"|[^\s"&|<>^()]+)\s+)+%\*$/.test(line) ? line.match(/"[^"]*"|\S+/g) : null).map((words) => words?.slice(0, -1).map((word) => word.replaceAll("\"", "")));
+	const usesVariable = (word) => /%/.test(word.replace(/^%(?:dp0%|~dp0)|%%/gi, ""));
+	if (calls.some((words) => !words || words.some(usesVariable))) return void 0;
+	const [first, second, third] = calls.map((words = []) => words.map((word) => expand(word.replaceAll("%%", "%"))));
+	if (!first || !second) return first;
+	if (third || !/if exist/i.test(text) || first.slice(1).join() !== second.slice(1).join()) return void 0;
+	return exists(first[0] ?? "") ? first : second;
 }
-const inShell = (command) => ({
-	file: "bash",
-	args: ["-c", command]
-});
-const execScript = (command) => `#!/bin/sh\nexec ${command.map(shellQuote).join(" ")} "$@"\n`;
-const SH = "/bin/sh";
-const ECHO = "/bin/echo";
-const systemPath = () => `/usr/bin:/bin:${process.env.PATH}`;
-const canUsePipes = () => (0, node_child_process.spawnSync)("/bin/sh", ["-c", ":"], { timeout: 2e3 }).error === void 0;
-const pathFolders = () => (process.env.PATH ?? "").split(":").filter(node_path.isAbsolute);
-function which(command) {
-	return (command.includes("/") ? [(0, node_path.resolve)(command)] : pathFolders().map((folder) => (0, node_path.join)(folder, command))).find(isExecutable);
+function throughCmd(file, args) {
+	if (/[%!^"]/.test(file) || args.some((word) => /[%!^"&|<>()\p{Cc}]/u.test(word))) return void 0;
+	const words = args.map((word) => /^[\w@+:./\\-]+$/.test(word) ? word : quoted(word));
+	return [
+		"/d",
+		"/s",
+		"/c",
+		`"${[quoted(file.replaceAll("/", "\\")), ...words].join(" ")}"`
+	];
+}
+const quoted = (word) => `"${word.replace(/\\+("?)|"/g, (run, quote, at) => run === "\"" || quote ? `${run.slice(0, -1).repeat(2)}\\"` : at + run.length === word.length ? run + run : run)}"`;
+const [MAX_LINE, MAX_CMD_LINE] = [32700, 8100];
+const MAX_SHIMS = 4;
+const NEEDED = [
+	"SystemRoot",
+	"SystemDrive",
+	"windir",
+	"ComSpec",
+	"PATHEXT",
+	"TEMP",
+	"TMP"
+];
+const systemProgram = (name) => join(process.env.SystemRoot ?? "C:/Windows", "System32", name);
+function programNames(command, extensions = process.env.PATHEXT ?? "") {
+	const startable = /\.(exe|com|cmd|bat)$/i;
+	if (startable.test(command)) return [command];
+	const listed = extensions.toLowerCase().split(";").filter((one) => startable.test(one));
+	return [...new Set([
+		...listed,
+		".exe",
+		".cmd"
+	])].map((extension) => command + extension);
+}
+function windowsEnvironment(given, own = process.env) {
+	const all = [...NEEDED.map((name) => [name, own[name]]), ...Object.entries(given)];
+	const byName = new Map(all.map((entry) => [entry[0].toUpperCase(), entry]));
+	return Object.fromEntries([...byName.values()].filter(([, value]) => value !== void 0));
+}
+function resolveCommand({ file: name, args, verbatim }, find, shims = 0) {
+	const exe = /\.exe$/i.test(name) ? name : `${name}.exe`;
+	const isNode = /^node\.exe$/i.test(exe);
+	const file = find(name) ?? (isNode ? process.execPath : /[\\/]/.test(name) ? exe : systemProgram(exe));
+	if (!/\.(cmd|bat)$/i.test(file)) return fitting({
+		file,
+		args,
+		verbatim
+	}, MAX_LINE, file);
+	const text = shims < MAX_SHIMS ? tryOr(() => (0, node_fs.readFileSync)(file, "utf8"), "") : "";
+	const [target, ...first] = readShim(text, dirname(file), node_fs.existsSync) ?? [];
+	if (target && (find(target) || /^node(\.exe)?$/i.test(target))) return resolveCommand({
+		file: target,
+		args: [...first, ...args]
+	}, find, shims + 1);
+	const words = throughCmd(file, args);
+	if (words) return fitting({
+		file: systemProgram("cmd.exe"),
+		args: words,
+		verbatim: true
+	}, MAX_CMD_LINE, file);
+	throw new UsageError(`${file} is a batch file, and cmd.exe would change its arguments`, "Use the .exe that it starts, or install the program with npm.");
+}
+function commandLine({ file, args, verbatim }) {
+	const words = verbatim ? args : args.map((word) => /^[^\s"*?{}'[\]]+$/.test(word) ? word : quoted(word));
+	return [quoted(file.replaceAll("/", "\\")), ...words].join(" ");
+}
+function fitting(command, limit, name) {
+	const { length } = commandLine(command);
+	if (length <= limit) return command;
+	throw new UsageError(`the command line for ${name} has ${length} characters, and Windows allows ${limit}`, "Shorten the prompt or the schema, or put the long part in a file that the model can read.");
+}
+function pathFolders(path = process.env.PATH ?? "") {
+	if (!IS_WINDOWS) return path.split(":").filter(node_path.isAbsolute);
+	return path.replaceAll("\"", "").split(";").filter((folder) => /^([a-z]:|[\\/])[\\/]/i.test(folder)).map((folder) => resolve(folder));
+}
+function which(command, path) {
+	const candidates = (IS_WINDOWS ? /[\\/]/ : /\//).test(command) ? [resolve(command)] : pathFolders(path).map((folder) => join(folder, command));
+	return (IS_WINDOWS ? candidates.flatMap((one) => programNames(one)) : candidates).find(isExecutable);
 }
 function isExecutable(path) {
 	try {
@@ -977,14 +1201,180 @@ function isExecutable(path) {
 		return false;
 	}
 }
+function program(file, args, options) {
+	if (!IS_WINDOWS) return [
+		file,
+		args,
+		options
+	];
+	const env = windowsEnvironment({
+		...options.env ?? process.env,
+		NoDefaultCurrentDirectoryInExePath: "1"
+	});
+	const path = Object.entries(env).find(([name]) => /^path$/i.test(name))?.[1];
+	const verbatim = options.windowsVerbatimArguments;
+	const command = resolveCommand({
+		file,
+		args,
+		verbatim
+	}, (name) => which(name, path));
+	const line = commandLine(command);
+	const start = line.indexOf("\"", 1) + 1;
+	const words = command.args.length > 0 ? [line.slice(start + 1)] : [];
+	const own = {
+		env,
+		windowsHide: true,
+		windowsVerbatimArguments: true,
+		argv0: options.argv0 ?? line.slice(0, start)
+	};
+	return [
+		command.file,
+		words,
+		{
+			...options,
+			...own
+		}
+	];
+}
+const isBareWord = (word) => /^(?:--?[\w-]*|[\w+.:/][\w+:./-]*)$/.test(word);
+const fitsDoubleQuotes = (word) => !/["$`!\u201C\u201D\u201E\r\n]|\\\\|\\$/.test(word);
+function scriptShellIn(texts) {
+	const value = texts.map((text) => [...text.matchAll(/^[ \t\uFEFF]*script-shell[ \t]*=(.*)/gm)].at(-1)).find(Boolean)?.[1]?.trim();
+	const path = /^(["'])(.*)\1$/.exec(value ?? "")?.[2] ?? value?.replace(/\s*[;#].*/, "");
+	return path && path !== "null" ? path.replace(/(?<!^)\\\\/g, "\\") : void 0;
+}
+const isCmd = (shell) => /(?:^|[\\/])cmd(?:\.exe)?$/i.test(shell);
+const inWindowsShell = (command, shell) => isCmd(shell) ? {
+	file: node_path.win32.normalize(shell),
+	args: [
+		"/d",
+		"/s",
+		"/c",
+		`"${command}"`
+	],
+	verbatim: true
+} : {
+	file: shell,
+	args: ["-c", command]
+};
+const BUILT_IN = /^(?:assoc|break|call|cd|chdir|cls|color|copy|date|del|dir|echo|endlocal|erase|exit|for|ftype|goto|if|md|mkdir|mklink|move|path|pause|popd|prompt|pushd|rd|rem|ren|rename|rmdir|set|setlocal|shift|start|time|title|type|ver|verify|vol)(?:$|[.:\\])/i;
+function firstProgram(command) {
+	const word = /^[\s@(]*((?:"[^"]*"|[^\s"&|<>()/,;=])+)/.exec(command)?.[1]?.replaceAll("\"", "");
+	return word && !BUILT_IN.test(word) && !/[%^]|^\d$/.test(word) ? word : void 0;
+}
+const SHARED = [
+	"GIT_CONFIG_GLOBAL USERPROFILE .gitconfig",
+	"npm_config_cache LOCALAPPDATA npm-cache",
+	"npm_config_prefix APPDATA npm",
+	"COREPACK_HOME LOCALAPPDATA node/corepack",
+	"VOLTA_HOME LOCALAPPDATA Volta",
+	"MISE_DATA_DIR LOCALAPPDATA mise",
+	"PLAYWRIGHT_BROWSERS_PATH LOCALAPPDATA ms-playwright",
+	"CYPRESS_CACHE_FOLDER LOCALAPPDATA Cypress/Cache",
+	"PYTHONUSERBASE APPDATA Python",
+	"PIP_CACHE_DIR LOCALAPPDATA pip/cache",
+	"UV_CACHE_DIR LOCALAPPDATA uv/cache",
+	"UV_PYTHON_INSTALL_DIR APPDATA uv/python",
+	"CARGO_HOME USERPROFILE .cargo",
+	"RUSTUP_HOME USERPROFILE .rustup",
+	"GOPATH USERPROFILE go",
+	"GOCACHE LOCALAPPDATA go-build",
+	"GOENV APPDATA go/env",
+	"GRADLE_USER_HOME USERPROFILE .gradle",
+	"NUGET_PACKAGES USERPROFILE .nuget/packages"
+];
+const FOR_SET_UPS = [
+	"npm_config_userconfig USERPROFILE .npmrc",
+	"PIP_CONFIG_FILE APPDATA pip/pip.ini",
+	"UV_CONFIG_FILE APPDATA uv/uv.toml"
+];
+function profileFolders(folder) {
+	const [home, tmp] = [node_path.win32.join(folder, "home"), node_path.win32.join(folder, "tmp")];
+	const data = (name) => node_path.win32.join(home, "AppData", name);
+	return {
+		HOME: home,
+		USERPROFILE: home,
+		APPDATA: data("Roaming"),
+		LOCALAPPDATA: data("Local"),
+		TEMP: tmp,
+		TMP: tmp
+	};
+}
+function toolVariables(env, isSetup, exists) {
+	const places = [...SHARED, ...isSetup ? FOR_SET_UPS : []].flatMap((row) => {
+		const [name = "", folder = "", below = ""] = row.split(" ");
+		const path = node_path.win32.join(env[folder] ?? "", below);
+		return env[folder] && !env[name] && exists(path) ? [[name, path]] : [];
+	});
+	return Object.fromEntries(places);
+}
+function shellQuote(word) {
+	if (IS_WINDOWS ? isBareWord(word) : /^[\w@+:,./-]+$/.test(word)) return word;
+	return IS_WINDOWS && fitsDoubleQuotes(word) ? `"${word}"` : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+const spellSteps = (commands) => `\`${commands.join(IS_WINDOWS ? "` and then `" : " && ")}\``;
+const copyCommand = (from, to) => IS_WINDOWS ? [
+	"node",
+	"-e",
+	"fs.promises.cp(process.argv[1], process.argv[2], { recursive: true })",
+	from,
+	to
+] : [
+	"cp",
+	"-RPf",
+	`${from}/.`,
+	to
+];
+const HAS_DESCRIPTORS = !IS_WINDOWS;
+const DEFAULT_SHELL = IS_WINDOWS ? process.env.ComSpec || "cmd.exe" : "bash";
+const inShell = (command, shell = DEFAULT_SHELL) => IS_WINDOWS ? inWindowsShell(command, shell) : {
+	file: shell,
+	args: ["-c", command]
+};
+async function findShell(readProjectNpmrc) {
+	if (!IS_WINDOWS) return DEFAULT_SHELL;
+	const { npm_config_script_shell: named, npm_config_userconfig: own, APPDATA = homedir() } = process.env;
+	const texts = [own || join(homedir(), ".npmrc"), join(APPDATA, "npm/etc/npmrc")].map((file) => tryOr(() => (0, node_fs.readFileSync)(file, "utf8"), ""));
+	const shell = named || scriptShellIn([await readProjectNpmrc() ?? "", ...texts]) || DEFAULT_SHELL;
+	const found = which(shell.replace(/\$\{(\w+)\}/g, (whole, name) => process.env[name] ?? whole));
+	if (found) return found;
+	throw new MachineError(`commands run in npm's script shell, and there is no program ${shell}`, "Correct `script-shell` with `npm config set`, or remove it with `npm config delete script-shell`.");
+}
+function couldNotStart(command, exitCode, cwd, shell = DEFAULT_SHELL) {
+	if (!IS_WINDOWS || !isCmd(shell)) return exitCode === 126 || exitCode === 127;
+	const program = exitCode === 1 ? firstProgram(command) : void 0;
+	if (program === void 0) return exitCode === 9009;
+	const places = /[\\/]/.test(program) ? [cwd] : pathFolders();
+	const endings = ["", ...(process.env.PATHEXT ?? "").split(";")];
+	const isFile = (path) => tryOr(() => (0, node_fs.statSync)(path).isFile(), false);
+	return !places.some((folder) => endings.some((ending) => isFile(resolve(folder, program + ending))));
+}
+function unconfinedProfile(folder, isSetup, isPrivate) {
+	if (!IS_WINDOWS || !isPrivate) return {};
+	const folders = profileFolders(folder);
+	for (const path of Object.values(folders)) (0, node_fs.mkdirSync)(path, { recursive: true });
+	const [, HOMEDRIVE = "", HOMEPATH = ""] = /^(\w:)?(.*)/.exec(folders.HOME ?? "") ?? [];
+	return {
+		...toolVariables(process.env, isSetup, node_fs.existsSync),
+		...folders,
+		HOMEDRIVE,
+		HOMEPATH
+	};
+}
+const variableName = (name) => IS_WINDOWS ? name.toUpperCase() : name;
+const MAX_ARGUMENT_CHARS = IS_WINDOWS ? 24e3 : 5e5;
+const SH = "/bin/sh";
+const ECHO = "/bin/echo";
+const systemPath = () => `/usr/bin:/bin:${process.env.PATH}`;
+const canUsePipes = () => (0, node_child_process.spawnSync)("/bin/sh", ["-c", ":"], { timeout: 2e3 }).error === void 0;
 const inCodexSandbox = () => process.env.CODEX_SANDBOX_NETWORK_DISABLED === "1" && !wasLetOut();
 function wasLetOut() {
 	if (!process.env.CODEX_THREAD_ID || process.env.CODEX_SANDBOX) return false;
 	return canUsePipes();
 }
-const defaultCodexHome = () => (0, node_path.join)((0, node_os.homedir)(), ".codex");
-const codexHome = (cwd = ".") => (0, node_path.resolve)(cwd, process.env.CODEX_HOME || defaultCodexHome());
-const codexRulePath = () => (0, node_path.join)(codexHome(), "rules", "agy-dispatch.rules");
+const defaultCodexHome = () => join(homedir(), ".codex");
+const codexHome = (cwd = ".") => resolve(cwd, process.env.CODEX_HOME || defaultCodexHome());
+const codexRulePath = () => join(codexHome(), "rules", "agy-dispatch.rules");
 const prefixRule = (words, decision) => `prefix_rule(pattern=${JSON.stringify(words)}, decision="${decision}")`;
 const OLD_LABELS = [
 	"antigravity",
@@ -1165,7 +1555,8 @@ function sumUsage(usages) {
 		output_tokens: sum("output_tokens"),
 		thinking_tokens: sum("thinking_tokens"),
 		cache_read_tokens: sum("cache_read_tokens"),
-		total_tokens: sum("total_tokens")
+		total_tokens: sum("total_tokens"),
+		...sum("cost_usd") > 0 && { cost_usd: Number(sum("cost_usd").toFixed(6)) }
 	};
 }
 const COMMANDS = {
@@ -1184,6 +1575,7 @@ const COMMANDS = {
 	"delegate land": async () => (await Promise.resolve().then(() => require("./delegate.cjs"))).landCommand,
 	"delegate list": async () => (await Promise.resolve().then(() => require("./delegate.cjs"))).listCommand,
 	"delegate discard": async () => (await Promise.resolve().then(() => require("./delegate.cjs"))).discardCommand,
+	fix: async () => (await Promise.resolve().then(() => require("./fix.cjs"))).command,
 	"hook install": async () => (await Promise.resolve().then(() => require("./hook.cjs"))).installCommand,
 	"hook remove": async () => (await Promise.resolve().then(() => require("./hook.cjs"))).removeCommand,
 	"hook session-start": async () => (await Promise.resolve().then(() => hook_host_exports)).sessionStartCommand,
@@ -1193,10 +1585,11 @@ const COMMANDS = {
 	"job list": async () => (await Promise.resolve().then(() => require("./manage.cjs"))).listCommand,
 	"job status": async () => (await Promise.resolve().then(() => require("./manage.cjs"))).statusCommand,
 	"job wait": async () => (await Promise.resolve().then(() => require("./manage.cjs"))).waitCommand,
-	"job result": async () => (await Promise.resolve().then(() => require("./result2.cjs"))).command,
+	"job result": async () => (await Promise.resolve().then(() => require("./result.cjs"))).command,
 	"job watch": async () => (await Promise.resolve().then(() => require("./live.cjs"))).watchCommand,
 	"job continue": async () => (await Promise.resolve().then(() => require("./manage.cjs"))).continueCommand,
 	"job attach": async () => (await Promise.resolve().then(() => require("./live.cjs"))).attachCommand,
+	"job extend": async () => (await Promise.resolve().then(() => require("./extend2.cjs"))).command,
 	"job cancel": async () => (await Promise.resolve().then(() => require("./manage.cjs"))).cancelCommand,
 	"job retry": async () => (await Promise.resolve().then(() => require("./manage.cjs"))).retryCommand,
 	"job prune": async () => (await Promise.resolve().then(() => require("./manage.cjs"))).pruneCommand,
@@ -1210,17 +1603,17 @@ const COMMANDS = {
 	classify: async () => (await Promise.resolve().then(() => require("./show.cjs"))).classifyCommand,
 	repair: async () => (await Promise.resolve().then(() => require("./repair2.cjs"))).repairCommand,
 	apply: async () => (await Promise.resolve().then(() => require("./repair2.cjs"))).applyCommand,
-	"rules list": async () => (await Promise.resolve().then(() => require("./rules3.cjs"))).listCommand,
-	"rules undo": async () => (await Promise.resolve().then(() => require("./rules3.cjs"))).undoCommand,
-	"rules export": async () => (await Promise.resolve().then(() => require("./rules3.cjs"))).exportCommand,
-	"rules import": async () => (await Promise.resolve().then(() => require("./rules3.cjs"))).importCommand,
-	stats: async () => (await Promise.resolve().then(() => require("./rules3.cjs"))).statsCommand,
+	"rules list": async () => (await Promise.resolve().then(() => require("./rules2.cjs"))).listCommand,
+	"rules undo": async () => (await Promise.resolve().then(() => require("./rules2.cjs"))).undoCommand,
+	"rules export": async () => (await Promise.resolve().then(() => require("./rules2.cjs"))).exportCommand,
+	"rules import": async () => (await Promise.resolve().then(() => require("./rules2.cjs"))).importCommand,
+	stats: async () => (await Promise.resolve().then(() => require("./rules2.cjs"))).statsCommand,
 	drift: async () => (await Promise.resolve().then(() => require("./drift.cjs"))).command,
 	setup: async () => (await Promise.resolve().then(() => require("./setup2.cjs"))).setupCommand,
 	doctor: async () => (await Promise.resolve().then(() => require("./doctor2.cjs"))).doctorCommand,
 	off: async () => (await Promise.resolve().then(() => require("./setup2.cjs"))).offCommand,
 	on: async () => (await Promise.resolve().then(() => require("./setup2.cjs"))).onCommand,
-	demo: async () => (await Promise.resolve().then(() => require("./setup2.cjs"))).demoCommand
+	demo: async () => (await Promise.resolve().then(() => require("./demo.cjs"))).command
 };
 const GROUPS = {
 	job: "Run calls in the background, and follow them",
@@ -1228,6 +1621,9 @@ const GROUPS = {
 	rules: "List, undo or share the rules learned from failures",
 	audit: "Check which files a call read"
 };
+async function visibleCommands(names = Object.keys(COMMANDS)) {
+	return (await Promise.all(names.map(async (name) => [name, await COMMANDS[name]?.()]))).flatMap(([name, command]) => command && !command.hidden ? [[name, command]] : []);
+}
 function printable(text) {
 	return (0, node_util.stripVTControlCharacters)(text).replace(/[\t\n\r\u2028\u2029]+/g, " ").replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu, "");
 }
@@ -1256,6 +1652,19 @@ function sha256(text) {
 	return process.getBuiltinModule("node:crypto").createHash("sha256").update(text).digest("hex");
 }
 const GLUE = "\0";
+const AGENT_VARIABLES = [
+	"CLAUDECODE",
+	"CODEX_THREAD_ID",
+	"CODEX_SANDBOX",
+	"GEMINI_CLI"
+];
+let isForProgram = false;
+function keepPlainLines() {
+	isForProgram = true;
+}
+function isPersonLooking(stream = process.stdout) {
+	return Boolean(stream.isTTY) && !isForProgram && !AGENT_VARIABLES.some((name) => process.env[name]);
+}
 function oneLine(text, stream = process.stdout) {
 	return printable(stream.isTTY ? showControls(text.replaceAll("\r\n", "\n")) : text);
 }
@@ -1265,17 +1674,29 @@ function print(text) {
 function printJson(value) {
 	return print(JSON.stringify(Array.isArray(value) ? value : withWarnings(value)));
 }
-function printResult(value, json, render) {
-	return json ? printJson(value) : print(render(value).join("\n"));
+async function printResult(value, json, render, screen) {
+	if (json) return printJson(value);
+	return print((screen && isPersonLooking() ? await screen(value) : render(value)).join("\n"));
 }
 function paint(style, text, stream = process.stdout) {
-	return stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb" ? admitColours((0, node_util.styleText)(style, showControls(text))) : text;
+	return stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb" ? admitColours((0, node_util.styleText)(style, showControls(text), { stream })) : text;
 }
+const MARKS = {
+	good: ["green", "\u2713"],
+	failed: ["red", "\u2717"],
+	look: ["yellow", "!"]
+};
+const mark = (kind, stream) => paint(MARKS[kind][0], MARKS[kind][1], stream);
+const withoutAsides = (advice) => advice.replace(/ \(an agent must [^)]*\)|, (?:so|which) an agent must [^.]*| ?An agent must report this to its user\./g, "");
 function paragraph(text, lead = "", indent = " ".repeat(lead.length)) {
-	const line = oneLine(text);
-	if (!process.stdout.isTTY) return lead + line;
-	const width = Math.max(30, Math.min(100, process.stdout.columns || 80) - indent.length);
-	return lead + ((indent.trim() ? line : line.replace(/`[^`]*`/g, (command) => command.replaceAll(" ", GLUE))).match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S+`, "g")) ?? []).join(`\n${indent}`).replaceAll(GLUE, " ");
+	if (!process.stdout.isTTY) return lead + oneLine(text);
+	return lead + wrap(text, indent.length, process.stdout, !indent.trim()).join(`\n${indent}`);
+}
+const widthOf = (stream) => Math.min(100, stream.columns || 80);
+function wrap(text, indent, stream = process.stdout, keepsCommands = true) {
+	const line = oneLine(text, stream);
+	const width = Math.max(30, widthOf(stream) - indent);
+	return ((keepsCommands ? line.replace(/`[^`]*`/g, (command) => command.replaceAll(" ", GLUE)) : line).match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S+`, "g")) ?? []).map((part) => part.replaceAll(GLUE, " "));
 }
 function fields(entries, indent = "") {
 	const present = Object.entries(entries).filter(([, value]) => value !== null && value !== void 0 && value !== "");
@@ -1294,11 +1715,35 @@ function clipToTerminal(lines) {
 function quote(text) {
 	return text.trimEnd().split(/\r?\n/).map((line) => paragraph(line, "  | ", "  | "));
 }
-function log(line) {
-	process.stderr.write(`${stamped(oneLine(line, process.stderr))}\n`);
+let makeWay;
+function beforeEachWrite(listener) {
+	makeWay = listener;
 }
+function tell$1(lines) {
+	makeWay?.(process.stderr);
+	process.stderr.write(`${lines.join("\n")}\n`);
+}
+const capitalised = (text) => text.replace(/^(?:an?|another|both|cannot|could|its?|no|nothing|that|the|there|this|unexpected|your) /, (word) => word.charAt(0).toUpperCase() + word.slice(1));
+const UNAVAILABLE_WORDS = {
+	"server-capacity": "is overloaded or out of reach",
+	"cli-subscription-cap": "has used up its quota",
+	"oauth-env": "is not signed in"
+};
+const inPlainWords = (text) => Object.entries(UNAVAILABLE_WORDS).reduce((rest, [token, words]) => rest.replace(`was unavailable (${token})`, words), capitalised(withoutAsides(text)));
+function notice(symbol, ...texts) {
+	return texts.flatMap((text) => wrap(inPlainWords(text), 2, process.stderr)).map((line, index) => `${index === 0 ? symbol : " "} ${line}`);
+}
+function log(line) {
+	const { stderr } = process;
+	if (!isPersonLooking(stderr)) tell$1([stamped(oneLine(line, stderr))]);
+	else if (line.startsWith(WARNING)) tell$1(notice(mark("look", stderr), line.slice(WARNING.length)));
+	else tell$1(notice("\u00B7", line));
+}
+const WARNING = "warning: ";
 function printError(reason, advice) {
-	process.stderr.write(`${paragraph(`agy-dispatch: ${reason}`)}\n${paragraph(advice)}\n`);
+	const { stderr } = process;
+	if (isPersonLooking(stderr)) tell$1(notice(mark("failed", stderr), reason, advice));
+	else tell$1([`agy-dispatch: ${reason}`, advice].map((line) => oneLine(line, stderr)));
 }
 let failure;
 const painted = new Set();
@@ -1313,9 +1758,10 @@ function forTerminal(text) {
 	return text.split(new RegExp(`(${pattern})`)).map((part, index) => index % 2 === 1 ? part : showControls(part)).join("");
 }
 async function write(given) {
+	makeWay?.(process.stdout);
 	const text = process.stdout.isTTY ? forTerminal(String(given)) : given;
 	try {
-		if ((0, node_fs.fstatSync)(1).isFile()) (0, node_fs.writeFileSync)(1, text);
+		if (tryOr(() => (0, node_fs.fstatSync)(1).isFile(), false)) (0, node_fs.writeFileSync)(1, text);
 		else await new Promise((resolve, reject) => process.stdout.write(text, (error) => error ? reject(error) : resolve()));
 		return true;
 	} catch (error) {
@@ -1428,56 +1874,52 @@ function parseMoment(text, flag) {
 	if (Number.isNaN(moment.getTime())) throw new UsageError(`${flag} cannot be "${text}"`, "Give an age such as 12h or 7d, or a date such as 2026-12-01.");
 	return moment;
 }
-const SYSTEM_FOLDERS = [
-	...[
-		"/usr",
-		"/bin",
-		"/sbin",
-		"/lib",
-		"/lib32",
-		"/lib64",
-		"/libx32",
-		"/etc",
-		"/opt",
-		"/sys"
-	],
-	...[
-		"/nix/store",
-		"/gnu/store",
-		"/run/current-system",
-		"/snap"
-	],
-	...[
-		"/System/Library",
-		"/System/Cryptexes",
-		"/System/Volumes/Preboot",
-		"/Library",
-		"/Applications"
-	]
-];
+const MAX_EXTRA_SECONDS = 86400;
+const grant = new node_async_hooks.AsyncLocalStorage();
+const withExtraTime = (read, action) => grant.run(read, action);
+const extraMs = () => (grant.getStore()?.() ?? 0) * 1e3;
+const mostExtraMs = () => grant.getStore() ? MAX_EXTRA_SECONDS * 1e3 : 0;
+const msUntil = (deadline) => deadline + extraMs() - steadyNow();
+const SETTINGS_PATH = IS_WINDOWS ? /^([A-Za-z]:[\\/]|\/[A-Za-z](\/|$)|[\\/]{2}|~[\\/]|~$)/ : /^(\/|~\/|~$)/;
 const MAX_LINKS = 40;
-const MAX_PATH_CHARS = 4096;
+const MAX_PATH_CHARS = IS_WINDOWS ? 32767 : 4096;
 function isInside(path, folder) {
 	return path === folder || path.startsWith(folder.endsWith("/") ? folder : `${folder}/`);
 }
-function realPath(path, base = process.cwd()) {
+function realPath(path, base = currentFolder()) {
+	if (IS_WINDOWS) return realOnWindows(resolve(base, path));
 	const given = (0, node_path.isAbsolute)(path) ? path : `${base}/${path}`;
-	const absolute = given.length > MAX_PATH_CHARS ? (0, node_path.resolve)(given) : given;
+	const absolute = given.length > MAX_PATH_CHARS ? resolve(given) : given;
 	return absolute.length > MAX_PATH_CHARS ? absolute : existingPath(absolute) ?? walk(absolute);
 }
+function realOnWindows(given) {
+	if (isDevicePath(given)) return DEVICES + given.replace(/^\/\/[.?]\//, "");
+	const absolute = withoutAliases(given, (0, node_os.hostname)());
+	if (absolute.length > MAX_PATH_CHARS) return absolute;
+	if (absolute.includes(":", 2)) return DEVICES + absolute;
+	const real = existingPath(absolute);
+	if (real) return withoutAliases(real, (0, node_os.hostname)());
+	const reached = withoutAliases(walk(absolute), (0, node_os.hostname)());
+	return isDeviceName((0, node_path.basename)(reached)) && !(0, node_fs.existsSync)(reached) ? DEVICES + reached : reached;
+}
+const splitRoot = (absolute) => IS_WINDOWS ? splitRoot$1(absolute) : ["/", absolute.split("/").slice(1)];
+const isThere = (path) => tryOr(() => (0, node_fs.lstatSync)(path) !== void 0, false);
 function walk(absolute, onLink) {
-	const ahead = absolute.split("/").reverse();
-	let reached = "/";
+	const [root, names] = splitRoot(absolute);
+	const ahead = names.reverse();
+	let reached = root;
 	let links = 0;
 	for (let part = ahead.pop(); part !== void 0; part = ahead.pop()) {
-		const entry = (0, node_path.join)(reached, part);
-		const target = links < MAX_LINKS ? tryOr(() => (0, node_fs.readlinkSync)(entry), void 0) : void 0;
+		const isAsWritten = !IS_WINDOWS || isThere(join(reached, part));
+		const entry = join(reached, isAsWritten ? part : trimName(part));
+		const target = links < MAX_LINKS ? tryOr(() => standardPath((0, node_fs.readlinkSync)(entry)), void 0) : void 0;
 		if (target === void 0) reached = existingPath(entry) ?? entry;
 		else {
 			links++;
 			onLink?.(entry, target);
-			ahead.push(...target.split("/").reverse());
-			if ((0, node_path.isAbsolute)(target)) reached = "/";
+			const [from, rest] = (0, node_path.isAbsolute)(target) ? splitRoot(IS_WINDOWS ? resolve(reached, target) : target) : [reached, target.split("/")];
+			ahead.push(...rest.reverse());
+			reached = from;
 		}
 	}
 	return reached;
@@ -1489,27 +1931,82 @@ function linksOn(absolute) {
 }
 const isSystemPath = (path) => SYSTEM_FOLDERS.some((folder) => isInside(path, folder));
 function homeFolders() {
-	const homes = [(0, node_os.homedir)(), tryOr(() => (0, node_os.userInfo)().homedir, "")].filter(node_path.isAbsolute).filter(isFolder);
+	const homes = [homedir(), tryOr(() => (0, node_os.userInfo)().homedir, "")].filter(node_path.isAbsolute).filter(isFolder);
 	return [...new Set(homes.map((home) => realPath(home)))].filter((home) => !/^\/(usr(\/s?bin)?|s?bin)?$/.test(home));
 }
-const existingPath = (path) => tryOr(() => node_fs.realpathSync.native(path), void 0);
+const existingPath = (path) => tryOr(() => withoutFirmlink(standardPath(node_fs.realpathSync.native(path))), void 0);
+function withoutFirmlink(real) {
+	const short = real.replace(/^\/System\/Volumes\/Data(?=\/)/, "");
+	const inodeOf = (path) => (0, node_fs.statSync)(path, {
+		bigint: true,
+		throwIfNoEntry: false
+	})?.ino;
+	return short !== real && inodeOf(short) === inodeOf(real) ? short : real;
+}
+function isPlainlyAbsent(path, cwd) {
+	if (IS_WINDOWS || path.includes("..")) return false;
+	let reached = "";
+	for (const part of resolve(cwd, path).split("/").slice(1)) {
+		reached += `/${part}`;
+		const stats = tryOr(() => (0, node_fs.lstatSync)(reached, { throwIfNoEntry: false }), null);
+		if (!stats?.isDirectory()) return stats === void 0;
+	}
+	return false;
+}
+function isOnOtherShare(absolute, folders) {
+	const shareOf = (path) => pathKey(splitRoot(path)[0]);
+	return shareOf(absolute).startsWith("//") && !folders.map(shareOf).includes(shareOf(absolute));
+}
 function expandHome(path) {
-	return path.replace(/^~(?=\/|$)/, () => (0, node_os.homedir)());
+	return standardPath(path).replace(/^~(?=\/|$)/, () => homedir());
 }
 function ancestors(folder) {
-	const parent = (0, node_path.resolve)(folder, "..");
+	const parent = resolve(folder, "..");
 	return parent === folder ? [folder] : [folder, ...ancestors(parent)];
 }
 function findRepositoryRoot(folder) {
-	return ancestors(folder).find((candidate) => (0, node_fs.existsSync)((0, node_path.join)(candidate, ".git")));
+	return ancestors(folder).find((candidate) => (0, node_fs.existsSync)(join(candidate, ".git")));
 }
 function isReadOnce(path) {
 	if (/^\/(dev\/(stdin$|fd\/)|proc\/self\/)/.test(path)) return true;
 	return (0, node_fs.existsSync)(path) && (0, node_fs.statSync)(path).isFIFO();
 }
+const isWindowsDevice = (real) => IS_WINDOWS && real.startsWith("//./");
 const isDevice = (path) => path.startsWith("/dev/");
 const isOpenPipe = (path) => /^\/dev\/(stdin|fd\/\d+)$/.test(path) && !(0, node_fs.existsSync)(realPath(path));
 const isFolder = (path) => tryOr(() => (0, node_fs.statSync)(path).isDirectory(), false);
+function windowsFamily({ file, args, verbatim }, cwd, env) {
+	const order = program(file, args, {
+		cwd,
+		env,
+		windowsVerbatimArguments: verbatim
+	});
+	const child = (0, node_child_process.spawn)(...program(process.execPath, [join(LIB_FOLDER, "windows-watchdog.cjs")], {
+		cwd: NEUTRAL_FOLDER,
+		env: {},
+		detached: true,
+		stdio: [
+			"pipe",
+			"pipe",
+			"pipe",
+			"ipc"
+		]
+	}));
+	const swept = new Promise((resolve) => {
+		child.on("message", ({ gone }) => resolve(gone));
+		child.on("disconnect", () => setImmediate(resolve, false)).on("error", () => resolve(true));
+	});
+	const tell = (message) => child.pid && child.send(message, () => {});
+	tell(order);
+	const stop = () => tell("stop");
+	return {
+		child,
+		pipes: [child.stdout, child.stderr],
+		terminate: stop,
+		kill: stop,
+		sweep: () => swept
+	};
+}
 const MARK_PREFIX = "AGY_DISPATCH_MARK_";
 const SUPERVISOR_NAME = "agy-dispatch-supervisor";
 const isStartedByUs = () => Object.keys(process.env).some((name) => name.startsWith(MARK_PREFIX));
@@ -1525,13 +2022,13 @@ if [ -r /proc/self/environ ]; then
   supervisors() {
     files=
     for pid in "$@"; do files="$files /proc/$pid/cmdline"; done
-    grep -lsxz ${SUPERVISOR_NAME} $files
+    grep -lsxz '${SUPERVISOR_NAME}' $files
   }
   shows_home() { grep -qsz '^HOME=' "/proc/$1/environ"; }
   folder_of() { readlink "/proc/$1/cwd"; }
 else
   marked() {
-    ps axeww -o pid= -o command= | while read -r pid rest; do case $rest in (*"$mark"*) echo "$pid";; esac; done
+    { echo "$mark"; ps axeww -o pid= -o command=; } | awk 'NR == 1 { mark = $0; next } index($0, mark) { print $1 }'
   }
   table() {
     TZ=UTC ps ax -o pid= -o ppid= -o pgid= -o stat= -o etime= -o lstart= | awk '$4 !~ /^Z/ {
@@ -1539,7 +2036,9 @@ else
       print $1, $2, $3, 0, $7 $8 "-" $9, -(age[n] + 60 * age[n - 1] + 3600 * age[n - 2] + 86400 * age[n - 3])
     }'
   }
-  supervisors() { ps ww -o pid= -o command= -p "$(IFS=,; echo "$*")" | awk '$2 == "${SUPERVISOR_NAME}" { print $1 }'; }
+  supervisors() {
+    ps ww -o pid= -o command= -p "$(IFS=,; echo "$*")" | awk 'index($0 " ", " " "${SUPERVISOR_NAME}" " ") { print $1 }'
+  }
   shows_home() { ps eww -o command= -p "$1" | grep -q ' HOME='; }
   folder_of() { lsof -a -p "$1" -d cwd -Fn | sed -n 's/^n//p'; }
 fi`;
@@ -1627,15 +2126,16 @@ while [ $((pass += 1)) -le 100 ]; do
   [ $status = 0 ] && none_younger && exit 0
 done
 exit 1`;
+const newMark = () => `${MARK_PREFIX}${process.pid}_${Math.random().toString(36).slice(2)}`;
 function startWatchdog(cwd = process.cwd()) {
-	const name = `${MARK_PREFIX}${process.pid}_${Math.random().toString(36).slice(2)}`;
+	const name = newMark();
 	const shell = (0, node_child_process.spawn)("/bin/sh", [
 		"-c",
 		SCRIPT,
 		"watchdog",
 		cwd
 	], {
-		cwd: "/",
+		cwd: NEUTRAL_FOLDER,
 		detached: true,
 		env: { PATH: `/usr/bin:/bin:/usr/sbin:${process.env.PATH}` },
 		stdio: [
@@ -1674,62 +2174,47 @@ const succeeded = ({ exitCode, endedBy, sandboxFailed }) => exitCode === 0 && !e
 const GRACE_MS = 1500;
 const DRAIN_MS = 1e3;
 function supervise(launch, onStdout, onStderr) {
-	const watchdog = startWatchdog(launch.cwd);
 	const timers = [];
 	let endedBy = null;
-	let group;
+	let family;
+	let isRunning = false;
 	let input;
 	let isOutputHeld = false;
 	let hasStarted = !launch.sandbox;
 	function stop(reason, signal) {
-		if (group === void 0) return;
+		if (!isRunning) return;
 		endedBy ??= reason;
 		if (signal === "SIGTERM") {
-			if (launch.sandbox?.staysOutside) watchdog.terminateInside();
-			else watchdog.terminate();
+			family?.terminate();
 			timers.push(setTimeout(stop, GRACE_MS, reason, "SIGKILL"));
-			return;
-		}
-		signalGroup("SIGSTOP");
-		watchdog.sweep().then(() => signalGroup("SIGKILL"));
-	}
-	function signalGroup(signal) {
-		try {
-			if (group !== void 0) process.kill(-group, signal);
-		} catch {}
+		} else family?.kill();
 	}
 	function timeUp(due) {
-		timers.push(setTimeout(stop, Math.min(Math.max(0, steadyNow() - due), GRACE_MS), "timeout", "SIGTERM"));
+		const left = msUntil(due);
+		if (left > 0) timers.push(setTimeout(timeUp, left, due));
+		else timers.push(setTimeout(stop, Math.min(-left, GRACE_MS), "timeout", "SIGTERM"));
 	}
 	function letGo(streams) {
 		isOutputHeld = streams.some((stream) => stream.readable);
 		for (const stream of streams) stream.destroy();
 	}
 	async function run() {
-		const { attachedTo, sandbox } = launch;
-		const detached = !attachedTo || sandbox !== void 0;
-		const child = (0, node_child_process.spawn)(launch.file, launch.args, {
-			cwd: launch.cwd,
-			env: {
-				...launch.env,
-				...watchdog.mark
-			},
-			detached,
-			stdio: stdioOf(launch)
-		});
+		family = IS_WINDOWS ? windowsFamily(launch, launch.cwd, {
+			...launch.env,
+			[newMark()]: "1"
+		}) : watchedFamily(launch);
+		const { child, pipes } = family;
 		const exited = new Promise((resolve, reject) => {
 			child.on("error", reject).on("exit", (code, signal) => resolve(code ?? signalExit(signal ?? "SIGKILL")));
 		});
-		group = child.pid;
-		if (group === void 0) return exited;
-		if (detached) watchdog.watchGroup(group);
+		if (child.pid === void 0) return exited;
+		isRunning = true;
 		input = child.stdin?.on("error", () => {});
 		if (launch.keepsInput) input?.write(launch.stdin ?? "");
 		else input?.end(launch.stdin);
-		const pipes = child.stdio.slice(1);
 		const [stdout, stderr, , , progress] = pipes;
 		const channels = pipes.slice(2, 4).filter((channel) => channel !== null);
-		for (const [index, channel] of channels.entries()) channel.on("error", () => {}).end(sandbox?.rules[index]);
+		for (const [index, channel] of channels.entries()) channel.on("error", () => {}).end(launch.sandbox?.rules[index]);
 		const closed = Promise.all([
 			listen(stdout ?? progress, onStdout),
 			listen(stderr, onStderr),
@@ -1737,11 +2222,11 @@ function supervise(launch, onStdout, onStderr) {
 				hasStarted = true;
 			}))
 		]);
-		if (Number.isFinite(launch.timeoutMs)) timers.push(setTimeout(timeUp, launch.timeoutMs, steadyNow() + launch.timeoutMs));
+		if (Number.isFinite(launch.timeoutMs)) timers.push(setTimeout(timeUp, Math.max(0, launch.timeoutMs), steadyNow() + launch.timeoutMs));
 		if (launch.signal?.aborted) abort();
 		const exitCode = await exited;
-		group = void 0;
-		await Promise.race([watchdog.sweep(), closed]);
+		isRunning = false;
+		await Promise.race([family.sweep(), closed]);
 		timers.push(setTimeout(() => setImmediate(letGo, pipes.filter((pipe) => pipe !== null)), DRAIN_MS));
 		await closed;
 		return exitCode;
@@ -1764,7 +2249,7 @@ function supervise(launch, onStdout, onStderr) {
 		finished,
 		ended: finished.then(async (ending) => ({
 			...ending,
-			gone: await watchdog.sweep() && !isOutputHeld
+			gone: (!family || await family.sweep()) && !isOutputHeld
 		})),
 		stop: (signal) => stop("caller", signal),
 		isStopping: () => endedBy !== null,
@@ -1772,13 +2257,49 @@ function supervise(launch, onStdout, onStderr) {
 		endInput: () => input?.end()
 	};
 }
+function watchedFamily(launch) {
+	const { attachedTo, sandbox } = launch;
+	const watchdog = startWatchdog(launch.cwd);
+	const detached = !attachedTo || sandbox !== void 0;
+	const env = {
+		...launch.env,
+		...watchdog.mark
+	};
+	let child;
+	try {
+		child = (0, node_child_process.spawn)(launch.file, launch.args, {
+			cwd: launch.cwd,
+			env,
+			detached,
+			stdio: stdioOf(launch)
+		});
+	} catch (error) {
+		watchdog.sweep();
+		throw error;
+	}
+	if (detached && child.pid) watchdog.watchGroup(child.pid);
+	function signalGroup(signal) {
+		try {
+			if (child.pid && child.exitCode === null && !child.signalCode) process.kill(-child.pid, signal);
+		} catch {}
+	}
+	return {
+		child,
+		pipes: child.stdio?.slice(1) ?? [],
+		terminate: sandbox?.staysOutside ? watchdog.terminateInside : watchdog.terminate,
+		kill() {
+			signalGroup("SIGSTOP");
+			watchdog.sweep().then(() => signalGroup("SIGKILL"));
+		},
+		sweep: watchdog.sweep
+	};
+}
 function stdioOf({ attachedTo, sandbox }) {
 	if (!attachedTo) return Array(sandbox ? 5 : 3).fill("pipe");
 	const channel = sandbox ? "pipe" : "ignore";
 	return [
 		"inherit",
-		attachedTo,
-		"inherit",
+		...attachedTo,
 		channel,
 		channel,
 		"pipe"
@@ -1789,10 +2310,62 @@ async function listen(stream, listener) {
 	return new Promise((resolve) => stream.on("data", listener).on("error", resolve).on("close", resolve));
 }
 const signalExit = (signal) => 128 + node_os.constants.signals[signal];
+const [EXCLUSIVE, TEMPORARY] = [268435456, 64];
+const POLL_MS = 100;
+const PRESENCE_VARIABLE = "AGY_DISPATCH_PRESENCE";
+const pathOf = (name) => statePath("running", encodeURIComponent(name));
+function newPresence() {
+	const name = `${Date.now()}-${Math.random().toString(36).slice(2)}`;
+	makeFolder(statePath("running"));
+	const flags = node_fs.constants.O_CREAT | node_fs.constants.O_RDWR | EXCLUSIVE | TEMPORARY;
+	return {
+		name,
+		descriptor: (0, node_fs.openSync)(pathOf(name), flags)
+	};
+}
+let inherited;
+const held = new Map();
+function ownPresence() {
+	if (inherited) return inherited;
+	const folder = statePath("running");
+	const presence = held.get(folder) ?? tryOr(newPresence, void 0);
+	if (presence) held.set(folder, presence);
+	return presence?.name;
+}
+function leaveFolder(parent) {
+	for (const [folder, { descriptor }] of held) if (folder.startsWith(`${parent}/`) && held.delete(folder)) (0, node_fs.closeSync)(descriptor);
+}
+function isPresent(name) {
+	try {
+		(0, node_fs.closeSync)((0, node_fs.openSync)(pathOf(name), "r"));
+		return false;
+	} catch (error) {
+		return !hasCode(error, "ENOENT");
+	}
+}
+const leaveSignal = (name, signal) => (0, node_fs.writeFileSync)(pathOf(`${name}.${signal}`), "");
+function collectSignals() {
+	const name = process.env[PRESENCE_VARIABLE];
+	if (!IS_WINDOWS || !name) return;
+	delete process.env[PRESENCE_VARIABLE];
+	inherited = name;
+	const signals = ["SIGTERM", "SIGUSR1"];
+	process.once("exit", () => {
+		for (const signal of signals) tryOr(() => (0, node_fs.rmSync)(pathOf(`${name}.${signal}`)), void 0);
+	});
+	function collect() {
+		for (const signal of signals) {
+			const path = pathOf(`${name}.${signal}`);
+			if ((0, node_fs.existsSync)(path) && tryOr(() => (0, node_fs.rmSync)(path) ?? true, false)) process.emit(signal, signal);
+		}
+	}
+	setInterval(collect, POLL_MS).unref();
+}
 const SIGNALS = [
 	"SIGINT",
 	"SIGTERM",
-	"SIGHUP"
+	"SIGHUP",
+	"SIGBREAK"
 ];
 var InterruptedError = class extends AdvisedError {
 	exitCode;
@@ -1805,11 +2378,13 @@ function catchSignals() {
 	const controller = new AbortController();
 	const interruption = { signal: controller.signal };
 	function stop(received) {
+		if (received === "SIGINT" && isPersonLooking(process.stderr)) process.stderr.write("\r\x1B[K");
 		if (interruption.exitCode) process.exit(interruption.exitCode);
 		interruption.exitCode = signalExit(received);
 		controller.abort();
 	}
 	for (const name of SIGNALS) process.on(name, stop);
+	collectSignals();
 	return interruption;
 }
 async function interruptible(work) {
@@ -1831,6 +2406,8 @@ const TOPICS = [
 ];
 async function runCommandLine(argv) {
 	onWarning(({ message }) => log(`warning: ${message}`));
+	const showsProgress = isPersonLooking(process.stderr) && process.env.TERM !== "dumb";
+	if (argv.includes("--json")) keepPlainLines();
 	const [first = ""] = argv;
 	let command;
 	try {
@@ -1840,7 +2417,7 @@ async function runCommandLine(argv) {
 		}
 		if (first === "help" || HELP_FLAGS.includes(first) || argv.length === 0 && process.stdin.isTTY) return await help(argv.slice(1));
 		if (HELP_FLAGS.includes(argv[1] ?? "") && (first === "completion" || subcommandsOf(first).length > 0)) return await help([first]);
-		if (first === "completion" || first === "--get-yargs-completions") return await (await Promise.resolve().then(() => require("./help.cjs"))).runYargs(argv);
+		if (first === "completion" || first === "--get-yargs-completions") return await (await Promise.resolve().then(() => require("./completion.cjs"))).complete(argv);
 		const { name, load, args, implied } = findCommand(argv);
 		command = await load();
 		if (implied) command = {
@@ -1854,9 +2431,11 @@ async function runCommandLine(argv) {
 		await upgradeIfNeeded();
 		const result = await command.run(values, {
 			flags: flagsOf(command.options ?? {}),
-			strict: strict === true
+			strict: strict === true,
+			...showsProgress && (await Promise.resolve().then(() => require("./progress.cjs"))).showProgress()
 		});
-		if (typeof result !== "number") await printResult(result, "json" in values, () => command?.render?.(result, values) ?? []);
+		const { render, screen } = command;
+		if (typeof result !== "number") await printResult(result, "json" in values, () => render?.(result, values) ?? [], screen && (() => screen(result, values)));
 		checkStdout();
 		if (typeof result === "number") return result;
 		return "exit_code" in result ? Number(result.exit_code) : 0;
@@ -1895,7 +2474,7 @@ async function help(words) {
 }
 async function reportError(thrown, command, json) {
 	const error = explain(thrown);
-	if (error.kind === "bug" && thrown instanceof Error) process.stderr.write(maskSecrets(`${thrown.stack}\n`));
+	if (error.kind === "bug" && thrown instanceof Error) tell$1([maskSecrets(`${thrown.stack}`)]);
 	const report = command?.describeError?.(error) ?? {
 		...command?.errorKeys,
 		...errorReport(error)
@@ -1985,7 +2564,7 @@ function switchOff() {
 	writePrivate(switchFile(), `${JSON.stringify(record)}\n`, { flush: true });
 }
 function switchOn() {
-	(0, node_fs.rmSync)(switchFile(), { force: true });
+	rmSync$1(switchFile(), { force: true });
 }
 function repositoryAt(folder = ".") {
 	const real = realPath(folder);
@@ -1996,7 +2575,7 @@ const folderOf = (mark, repository) => jobsFolder(mark, encodeURIComponent(repos
 const unreadPath = ({ job_id, repository }, turn) => `${folderOf("unread", repository)}/${job_id}.${turn}`;
 const untoldPath = ({ job_id, repository }) => `${folderOf("untold", repository)}/${job_id}`;
 const put = (path) => void writePrivate(path, "");
-const drop = (path) => (0, node_fs.rmSync)(path, { force: true });
+const drop = (path) => rmSync$1(path, { force: true });
 const markActive = (id) => put(jobsFolder("active", id));
 const markEnded = (id) => drop(jobsFolder("active", id));
 const listActiveIds = () => listFolder(jobsFolder("active"));
@@ -2042,6 +2621,7 @@ function defineCommand(command) {
 	const flags = Object.entries(command.options ?? {}).filter(([, { internal }]) => !internal);
 	if (command.json !== false) flags.push(["json", {
 		type: "boolean",
+		group: "output",
 		describe: "Print the result as JSON"
 	}]);
 	flags.push(["strict", strictOption]);
@@ -2103,7 +2683,7 @@ function markUnread(name) {
 	writePrivate(driftPath("unread", name), "");
 }
 function markRead(name) {
-	(0, node_fs.rmSync)(driftPath("unread", name), { force: true });
+	rmSync$1(driftPath("unread", name), { force: true });
 }
 const MOST_NAMED = 10;
 const HOW_TO_READ = "Read one with `agy-dispatch job result ID`.";
@@ -2125,19 +2705,33 @@ function tell(jobs, noun, advice) {
 	return [`agy-dispatch: this repository has ${plural(jobs.length, noun)}: ${names.join(", ")}. ${advice}`];
 }
 const MOST_BLOCKS = 3;
+const PATIENCE_MS = 1e4;
+const MAX_EVENT_BYTES = 16 << 20;
 const COUNT_KEPT_MS = 7 * DAY_MS;
 async function readHostEvent() {
-	const event = process.stdin.isTTY ? void 0 : parseObject(await readText({
-		label: "the host's event",
-		maxBytes: 16 << 20
-	}));
+	const event = process.stdin.isTTY ? void 0 : await readObject();
 	const session = asText(event?.session_id);
-	if (!event || !session) throw new UsageError("stdin holds no JSON object with a session_id", "Claude Code and Codex run this command; see references/host-hooks.md.");
+	if (!event || !session) throw new UsageError("stdin holds no JSON object with a session_id", "Claude Code and Codex run this command; see references/install.md.");
 	return {
 		session,
 		repository: repositoryAt(realPath(asText(event.cwd) || ".")),
 		isFirstStop: event.stop_hook_active === false
 	};
+}
+async function readObject() {
+	const patience = setTimeout(() => process.stdin.destroy(), PATIENCE_MS);
+	let bytes = Buffer.alloc(0);
+	try {
+		for await (const chunk of readChunks({ label: "the host's event" })) {
+			bytes = Buffer.concat([bytes, chunk]);
+			const event = parseObject(decodeLeniently(bytes));
+			if (event || bytes.length > MAX_EVENT_BYTES) return event;
+			patience.refresh();
+		}
+		return;
+	} finally {
+		clearTimeout(patience);
+	}
 }
 async function reasonsToGoOn({ session, repository, isFirstStop }) {
 	if (isFirstStop) forget("blocks", session);
@@ -2152,7 +2746,7 @@ async function reasonsToGoOn({ session, repository, isFirstStop }) {
 	return countBlocks() > blocks ? lines : [];
 }
 async function blockersIfWanted(repository) {
-	if (!(knownConfig() ?? await (await Promise.resolve().then(() => require("./plain-call.cjs")).then((n) => n.w)).readConfig({ cache: true })).hooks?.review_on_stop || isSwitchedOff()) return [];
+	if (!(knownConfig() ?? await (await Promise.resolve().then(() => require("./plain-call.cjs")).then((n) => n.b)).readConfig({ cache: true })).hooks?.review_on_stop || isSwitchedOff()) return [];
 	return (await Promise.resolve().then(() => require("./stop-review.cjs"))).reviewOnStop(repository);
 }
 var hook_host_exports = require_rolldown_runtime.n({
@@ -2186,19 +2780,25 @@ const stopCommand = hostHook("stop", "Run by Claude Code or Codex to report ende
 Object.defineProperty(exports, "$", {
 	enumerable: true,
 	get: function() {
-		return parseMoment;
+		return isDevice;
 	}
 });
 Object.defineProperty(exports, "$n", {
 	enumerable: true,
 	get: function() {
-		return hasCode;
+		return newId;
+	}
+});
+Object.defineProperty(exports, "$r", {
+	enumerable: true,
+	get: function() {
+		return isDeviceName;
 	}
 });
 Object.defineProperty(exports, "$t", {
 	enumerable: true,
 	get: function() {
-		return recall;
+		return nameRunLog;
 	}
 });
 Object.defineProperty(exports, "A", {
@@ -2210,31 +2810,43 @@ Object.defineProperty(exports, "A", {
 Object.defineProperty(exports, "An", {
 	enumerable: true,
 	get: function() {
-		return peerUsageError;
+		return program;
+	}
+});
+Object.defineProperty(exports, "Ar", {
+	enumerable: true,
+	get: function() {
+		return flagsOf;
 	}
 });
 Object.defineProperty(exports, "At", {
 	enumerable: true,
 	get: function() {
-		return TOKENS;
+		return print;
 	}
 });
 Object.defineProperty(exports, "B", {
 	enumerable: true,
 	get: function() {
-		return SYSTEM_FOLDERS;
+		return leaveSignal;
 	}
 });
 Object.defineProperty(exports, "Bn", {
 	enumerable: true,
 	get: function() {
-		return portable;
+		return overCap;
+	}
+});
+Object.defineProperty(exports, "Br", {
+	enumerable: true,
+	get: function() {
+		return currentFolder;
 	}
 });
 Object.defineProperty(exports, "Bt", {
 	enumerable: true,
 	get: function() {
-		return defaultCodexHome;
+		return write;
 	}
 });
 Object.defineProperty(exports, "C", {
@@ -2246,13 +2858,19 @@ Object.defineProperty(exports, "C", {
 Object.defineProperty(exports, "Cn", {
 	enumerable: true,
 	get: function() {
-		return configFile;
+		return inShell;
+	}
+});
+Object.defineProperty(exports, "Cr", {
+	enumerable: true,
+	get: function() {
+		return collectWarnings;
 	}
 });
 Object.defineProperty(exports, "Ct", {
 	enumerable: true,
 	get: function() {
-		return GROUPS;
+		return isPersonLooking;
 	}
 });
 Object.defineProperty(exports, "D", {
@@ -2264,13 +2882,19 @@ Object.defineProperty(exports, "D", {
 Object.defineProperty(exports, "Dn", {
 	enumerable: true,
 	get: function() {
-		return requiresPin;
+		return unconfinedProfile;
+	}
+});
+Object.defineProperty(exports, "Dr", {
+	enumerable: true,
+	get: function() {
+		return FLAG_GROUPS;
 	}
 });
 Object.defineProperty(exports, "Dt", {
 	enumerable: true,
 	get: function() {
-		return sumUsage;
+		return oneLine;
 	}
 });
 Object.defineProperty(exports, "E", {
@@ -2282,13 +2906,19 @@ Object.defineProperty(exports, "E", {
 Object.defineProperty(exports, "En", {
 	enumerable: true,
 	get: function() {
-		return ownVariable;
+		return systemPath;
+	}
+});
+Object.defineProperty(exports, "Er", {
+	enumerable: true,
+	get: function() {
+		return withWarnings;
 	}
 });
 Object.defineProperty(exports, "Et", {
 	enumerable: true,
 	get: function() {
-		return nameRunLog;
+		return mark;
 	}
 });
 Object.defineProperty(exports, "F", {
@@ -2300,121 +2930,163 @@ Object.defineProperty(exports, "F", {
 Object.defineProperty(exports, "Fn", {
 	enumerable: true,
 	get: function() {
-		return withWarnings;
+		return recall;
+	}
+});
+Object.defineProperty(exports, "Fr", {
+	enumerable: true,
+	get: function() {
+		return suggest;
 	}
 });
 Object.defineProperty(exports, "Ft", {
 	enumerable: true,
 	get: function() {
-		return parseOld;
+		return table;
 	}
 });
 Object.defineProperty(exports, "G", {
 	enumerable: true,
 	get: function() {
-		return isDevice;
+		return MARK_PREFIX;
 	}
 });
 Object.defineProperty(exports, "Gn", {
 	enumerable: true,
 	get: function() {
-		return LIB_FOLDER;
+		return asText;
+	}
+});
+Object.defineProperty(exports, "Gr", {
+	enumerable: true,
+	get: function() {
+		return join;
 	}
 });
 Object.defineProperty(exports, "Gt", {
 	enumerable: true,
 	get: function() {
-		return execScript;
+		return printable;
 	}
 });
 Object.defineProperty(exports, "H", {
 	enumerable: true,
 	get: function() {
-		return expandHome;
+		return ownPresence;
 	}
 });
 Object.defineProperty(exports, "Hn", {
 	enumerable: true,
 	get: function() {
-		return completeId;
+		return asCount;
+	}
+});
+Object.defineProperty(exports, "Hr", {
+	enumerable: true,
+	get: function() {
+		return foldCase;
 	}
 });
 Object.defineProperty(exports, "Ht", {
 	enumerable: true,
 	get: function() {
-		return prefixRule;
+		return codeSpan;
 	}
 });
 Object.defineProperty(exports, "I", {
 	enumerable: true,
 	get: function() {
-		return succeeded;
+		return PRESENCE_VARIABLE;
 	}
 });
 Object.defineProperty(exports, "In", {
 	enumerable: true,
 	get: function() {
-		return checkRange;
+		return remember;
+	}
+});
+Object.defineProperty(exports, "Ir", {
+	enumerable: true,
+	get: function() {
+		return EXECUTABLE;
 	}
 });
 Object.defineProperty(exports, "It", {
 	enumerable: true,
 	get: function() {
-		return readOld;
+		return tell$1;
 	}
 });
 Object.defineProperty(exports, "J", {
 	enumerable: true,
 	get: function() {
-		return isOpenPipe;
+		return ancestors;
 	}
 });
 Object.defineProperty(exports, "Jn", {
 	enumerable: true,
 	get: function() {
-		return ERROR_KINDS;
+		return parseObject;
+	}
+});
+Object.defineProperty(exports, "Jr", {
+	enumerable: true,
+	get: function() {
+		return relative;
 	}
 });
 Object.defineProperty(exports, "Jt", {
 	enumerable: true,
 	get: function() {
-		return shellQuote;
+		return COMMANDS;
 	}
 });
 Object.defineProperty(exports, "K", {
 	enumerable: true,
 	get: function() {
-		return isFolder;
+		return SUPERVISOR_NAME;
 	}
 });
 Object.defineProperty(exports, "Kn", {
 	enumerable: true,
 	get: function() {
-		return VERSION;
+		return isObject;
+	}
+});
+Object.defineProperty(exports, "Kr", {
+	enumerable: true,
+	get: function() {
+		return normalize;
 	}
 });
 Object.defineProperty(exports, "Kt", {
 	enumerable: true,
 	get: function() {
-		return inShell;
+		return sha256;
 	}
 });
 Object.defineProperty(exports, "L", {
 	enumerable: true,
 	get: function() {
-		return supervise;
+		return collectSignals;
 	}
 });
 Object.defineProperty(exports, "Ln", {
 	enumerable: true,
 	get: function() {
-		return describeRange;
+		return asCurrent;
+	}
+});
+Object.defineProperty(exports, "Lr", {
+	enumerable: true,
+	get: function() {
+		return LIB_FOLDER;
 	}
 });
 Object.defineProperty(exports, "Lt", {
 	enumerable: true,
 	get: function() {
-		return removeIfEmpty;
+		return widthOf;
 	}
 });
 Object.defineProperty(exports, "M", {
@@ -2426,13 +3098,19 @@ Object.defineProperty(exports, "M", {
 Object.defineProperty(exports, "Mn", {
 	enumerable: true,
 	get: function() {
-		return collectWarnings;
+		return windowsEnvironment;
+	}
+});
+Object.defineProperty(exports, "Mr", {
+	enumerable: true,
+	get: function() {
+		return portable;
 	}
 });
 Object.defineProperty(exports, "Mt", {
 	enumerable: true,
 	get: function() {
-		return UNAVAILABLE_TOKENS;
+		return printJson;
 	}
 });
 Object.defineProperty(exports, "N", {
@@ -2444,13 +3122,19 @@ Object.defineProperty(exports, "N", {
 Object.defineProperty(exports, "Nn", {
 	enumerable: true,
 	get: function() {
-		return onWarning;
+		return forget;
+	}
+});
+Object.defineProperty(exports, "Nr", {
+	enumerable: true,
+	get: function() {
+		return strictOption;
 	}
 });
 Object.defineProperty(exports, "Nt", {
 	enumerable: true,
 	get: function() {
-		return upgradeIfNeeded;
+		return printResult;
 	}
 });
 Object.defineProperty(exports, "O", {
@@ -2462,13 +3146,19 @@ Object.defineProperty(exports, "O", {
 Object.defineProperty(exports, "On", {
 	enumerable: true,
 	get: function() {
-		return stateHome;
+		return variableName;
+	}
+});
+Object.defineProperty(exports, "Or", {
+	enumerable: true,
+	get: function() {
+		return checkRange;
 	}
 });
 Object.defineProperty(exports, "Ot", {
 	enumerable: true,
 	get: function() {
-		return verdictReport;
+		return paint;
 	}
 });
 Object.defineProperty(exports, "P", {
@@ -2480,49 +3170,67 @@ Object.defineProperty(exports, "P", {
 Object.defineProperty(exports, "Pn", {
 	enumerable: true,
 	get: function() {
-		return warn;
+		return memoKeys;
+	}
+});
+Object.defineProperty(exports, "Pr", {
+	enumerable: true,
+	get: function() {
+		return completeId;
 	}
 });
 Object.defineProperty(exports, "Pt", {
 	enumerable: true,
 	get: function() {
-		return OLD_LABELS;
+		return quote;
 	}
 });
 Object.defineProperty(exports, "Q", {
 	enumerable: true,
 	get: function() {
-		return realPath;
+		return homeFolders;
 	}
 });
 Object.defineProperty(exports, "Qn", {
 	enumerable: true,
 	get: function() {
-		return explain;
+		return makeFolder;
+	}
+});
+Object.defineProperty(exports, "Qr", {
+	enumerable: true,
+	get: function() {
+		return tmpdir;
 	}
 });
 Object.defineProperty(exports, "Qt", {
 	enumerable: true,
 	get: function() {
-		return memoKeys;
+		return errorReport;
 	}
 });
 Object.defineProperty(exports, "R", {
 	enumerable: true,
 	get: function() {
-		return MARK_PREFIX;
+		return isPresent;
 	}
 });
 Object.defineProperty(exports, "Rn", {
 	enumerable: true,
 	get: function() {
-		return flagsOf;
+		return isNewer;
+	}
+});
+Object.defineProperty(exports, "Rr", {
+	enumerable: true,
+	get: function() {
+		return NPM_PROGRAM;
 	}
 });
 Object.defineProperty(exports, "Rt", {
 	enumerable: true,
 	get: function() {
-		return codexHome;
+		return withoutAsides;
 	}
 });
 Object.defineProperty(exports, "S", {
@@ -2531,16 +3239,28 @@ Object.defineProperty(exports, "S", {
 		return decodeLeniently;
 	}
 });
+Object.defineProperty(exports, "Si", {
+	enumerable: true,
+	get: function() {
+		return wordsOf;
+	}
+});
 Object.defineProperty(exports, "Sn", {
 	enumerable: true,
 	get: function() {
-		return writePrivate;
+		return findShell;
+	}
+});
+Object.defineProperty(exports, "Sr", {
+	enumerable: true,
+	get: function() {
+		return bookkeep;
 	}
 });
 Object.defineProperty(exports, "St", {
 	enumerable: true,
 	get: function() {
-		return COMMANDS;
+		return fields;
 	}
 });
 Object.defineProperty(exports, "T", {
@@ -2552,121 +3272,163 @@ Object.defineProperty(exports, "T", {
 Object.defineProperty(exports, "Tn", {
 	enumerable: true,
 	get: function() {
-		return isHardened;
+		return spellSteps;
+	}
+});
+Object.defineProperty(exports, "Tr", {
+	enumerable: true,
+	get: function() {
+		return warn;
 	}
 });
 Object.defineProperty(exports, "Tt", {
 	enumerable: true,
 	get: function() {
-		return errorReport;
+		return log;
 	}
 });
 Object.defineProperty(exports, "U", {
 	enumerable: true,
 	get: function() {
-		return findRepositoryRoot;
+		return succeeded;
 	}
 });
 Object.defineProperty(exports, "Un", {
 	enumerable: true,
 	get: function() {
-		return suggest;
+		return asList;
+	}
+});
+Object.defineProperty(exports, "Ur", {
+	enumerable: true,
+	get: function() {
+		return homedir;
 	}
 });
 Object.defineProperty(exports, "Ut", {
 	enumerable: true,
 	get: function() {
-		return ECHO;
+		return endLine;
 	}
 });
 Object.defineProperty(exports, "V", {
 	enumerable: true,
 	get: function() {
-		return ancestors;
+		return newPresence;
 	}
 });
 Object.defineProperty(exports, "Vn", {
 	enumerable: true,
 	get: function() {
-		return strictOption;
+		return prune;
+	}
+});
+Object.defineProperty(exports, "Vr", {
+	enumerable: true,
+	get: function() {
+		return dirname;
 	}
 });
 Object.defineProperty(exports, "Vt", {
 	enumerable: true,
 	get: function() {
-		return inCodexSandbox;
+		return clip;
 	}
 });
 Object.defineProperty(exports, "W", {
 	enumerable: true,
 	get: function() {
-		return homeFolders;
+		return supervise;
 	}
 });
 Object.defineProperty(exports, "Wn", {
 	enumerable: true,
 	get: function() {
-		return EXECUTABLE;
+		return asObject;
+	}
+});
+Object.defineProperty(exports, "Wr", {
+	enumerable: true,
+	get: function() {
+		return ignoresCase;
 	}
 });
 Object.defineProperty(exports, "Wt", {
 	enumerable: true,
 	get: function() {
-		return SH;
+		return plural;
 	}
 });
 Object.defineProperty(exports, "X", {
 	enumerable: true,
 	get: function() {
-		return isSystemPath;
+		return expandHome;
 	}
 });
 Object.defineProperty(exports, "Xn", {
 	enumerable: true,
 	get: function() {
-		return UsageError;
+		return DAY_MS;
+	}
+});
+Object.defineProperty(exports, "Xr", {
+	enumerable: true,
+	get: function() {
+		return standardGlob;
 	}
 });
 Object.defineProperty(exports, "Xt", {
 	enumerable: true,
 	get: function() {
-		return which;
+		return visibleCommands;
 	}
 });
 Object.defineProperty(exports, "Y", {
 	enumerable: true,
 	get: function() {
-		return isReadOnce;
+		return existingPath;
 	}
 });
 Object.defineProperty(exports, "Yn", {
 	enumerable: true,
 	get: function() {
-		return MachineError;
+		return unfence;
+	}
+});
+Object.defineProperty(exports, "Yr", {
+	enumerable: true,
+	get: function() {
+		return resolve;
 	}
 });
 Object.defineProperty(exports, "Yt", {
 	enumerable: true,
 	get: function() {
-		return systemPath;
+		return GROUPS;
 	}
 });
 Object.defineProperty(exports, "Z", {
 	enumerable: true,
 	get: function() {
-		return linksOn;
+		return findRepositoryRoot;
 	}
 });
 Object.defineProperty(exports, "Zn", {
 	enumerable: true,
 	get: function() {
-		return describeIssues;
+		return listFolder;
+	}
+});
+Object.defineProperty(exports, "Zr", {
+	enumerable: true,
+	get: function() {
+		return standardPath;
 	}
 });
 Object.defineProperty(exports, "Zt", {
 	enumerable: true,
 	get: function() {
-		return forget;
+		return MAX_INLINE_BYTES;
 	}
 });
 Object.defineProperty(exports, "_", {
@@ -2675,16 +3437,28 @@ Object.defineProperty(exports, "_", {
 		return markUntold;
 	}
 });
+Object.defineProperty(exports, "_i", {
+	enumerable: true,
+	get: function() {
+		return TRANSLATIONS;
+	}
+});
 Object.defineProperty(exports, "_n", {
 	enumerable: true,
 	get: function() {
-		return newId;
+		return HAS_DESCRIPTORS;
+	}
+});
+Object.defineProperty(exports, "_r", {
+	enumerable: true,
+	get: function() {
+		return xdgFolder;
 	}
 });
 Object.defineProperty(exports, "_t", {
 	enumerable: true,
 	get: function() {
-		return endLine;
+		return steadyNow;
 	}
 });
 Object.defineProperty(exports, "a", {
@@ -2693,22 +3467,28 @@ Object.defineProperty(exports, "a", {
 		return unreadDriftReport;
 	}
 });
+Object.defineProperty(exports, "ai", {
+	enumerable: true,
+	get: function() {
+		return UsageError;
+	}
+});
 Object.defineProperty(exports, "an", {
 	enumerable: true,
 	get: function() {
-		return prune;
+		return UNAVAILABLE_TOKENS;
 	}
 });
 Object.defineProperty(exports, "ar", {
 	enumerable: true,
 	get: function() {
-		return merge;
+		return isHeldOpen;
 	}
 });
 Object.defineProperty(exports, "at", {
 	enumerable: true,
 	get: function() {
-		return oneLine;
+		return isReadOnce;
 	}
 });
 Object.defineProperty(exports, "b", {
@@ -2717,16 +3497,28 @@ Object.defineProperty(exports, "b", {
 		return switchOff;
 	}
 });
+Object.defineProperty(exports, "bi", {
+	enumerable: true,
+	get: function() {
+		return isWordy;
+	}
+});
 Object.defineProperty(exports, "bn", {
 	enumerable: true,
 	get: function() {
-		return removeDrafts;
+		return copyCommand;
+	}
+});
+Object.defineProperty(exports, "br", {
+	enumerable: true,
+	get: function() {
+		return SYSTEM_FOLDERS;
 	}
 });
 Object.defineProperty(exports, "bt", {
 	enumerable: true,
 	get: function() {
-		return sha256;
+		return capitalised;
 	}
 });
 Object.defineProperty(exports, "c", {
@@ -2735,22 +3527,28 @@ Object.defineProperty(exports, "c", {
 		return defineCommand;
 	}
 });
+Object.defineProperty(exports, "ci", {
+	enumerable: true,
+	get: function() {
+		return hasCode;
+	}
+});
 Object.defineProperty(exports, "cn", {
 	enumerable: true,
 	get: function() {
-		return asObject;
+		return parseOld;
 	}
 });
 Object.defineProperty(exports, "cr", {
 	enumerable: true,
 	get: function() {
-		return TRANSLATIONS;
+		return readFolder;
 	}
 });
 Object.defineProperty(exports, "ct", {
 	enumerable: true,
 	get: function() {
-		return print;
+		return linksOn;
 	}
 });
 Object.defineProperty(exports, "d", {
@@ -2759,40 +3557,52 @@ Object.defineProperty(exports, "d", {
 		return listActiveIds;
 	}
 });
+Object.defineProperty(exports, "di", {
+	enumerable: true,
+	get: function() {
+		return MASK;
+	}
+});
 Object.defineProperty(exports, "dn", {
 	enumerable: true,
 	get: function() {
-		return isTooDeep;
+		return codexHome;
 	}
 });
 Object.defineProperty(exports, "dr", {
 	enumerable: true,
 	get: function() {
-		return isWordy;
+		return configFile;
 	}
 });
 Object.defineProperty(exports, "dt", {
 	enumerable: true,
 	get: function() {
-		return printResult;
+		return MAX_EXTRA_SECONDS;
+	}
+});
+Object.defineProperty(exports, "ei", {
+	enumerable: true,
+	get: function() {
+		return IS_WINDOWS;
 	}
 });
 Object.defineProperty(exports, "en", {
 	enumerable: true,
 	get: function() {
-		return remember;
+		return sumUsage;
 	}
 });
 Object.defineProperty(exports, "er", {
 	enumerable: true,
 	get: function() {
-		return messageOf;
+		return randomHex;
 	}
 });
 Object.defineProperty(exports, "et", {
 	enumerable: true,
 	get: function() {
-		return steadyNow;
+		return isFolder;
 	}
 });
 Object.defineProperty(exports, "f", {
@@ -2801,22 +3611,28 @@ Object.defineProperty(exports, "f", {
 		return markActive;
 	}
 });
+Object.defineProperty(exports, "fi", {
+	enumerable: true,
+	get: function() {
+		return findSecrets;
+	}
+});
 Object.defineProperty(exports, "fn", {
 	enumerable: true,
 	get: function() {
-		return parseObject;
+		return codexRulePath;
 	}
 });
 Object.defineProperty(exports, "fr", {
 	enumerable: true,
 	get: function() {
-		return wordsOf;
+		return environmentWithout;
 	}
 });
 Object.defineProperty(exports, "ft", {
 	enumerable: true,
 	get: function() {
-		return quote;
+		return extraMs;
 	}
 });
 Object.defineProperty(exports, "g", {
@@ -2825,16 +3641,28 @@ Object.defineProperty(exports, "g", {
 		return markUnread$1;
 	}
 });
+Object.defineProperty(exports, "gi", {
+	enumerable: true,
+	get: function() {
+		return rememberSecret;
+	}
+});
 Object.defineProperty(exports, "gn", {
 	enumerable: true,
 	get: function() {
-		return makeFolder;
+		return ECHO;
+	}
+});
+Object.defineProperty(exports, "gr", {
+	enumerable: true,
+	get: function() {
+		return stateHome;
 	}
 });
 Object.defineProperty(exports, "gt", {
 	enumerable: true,
 	get: function() {
-		return codeSpan;
+		return parseMoment;
 	}
 });
 Object.defineProperty(exports, "h", {
@@ -2843,16 +3671,28 @@ Object.defineProperty(exports, "h", {
 		return markTold;
 	}
 });
+Object.defineProperty(exports, "hi", {
+	enumerable: true,
+	get: function() {
+		return isSecretByName;
+	}
+});
 Object.defineProperty(exports, "hn", {
 	enumerable: true,
 	get: function() {
-		return listFolder;
+		return prefixRule;
+	}
+});
+Object.defineProperty(exports, "hr", {
+	enumerable: true,
+	get: function() {
+		return requiresPin;
 	}
 });
 Object.defineProperty(exports, "ht", {
 	enumerable: true,
 	get: function() {
-		return clip;
+		return withExtraTime;
 	}
 });
 Object.defineProperty(exports, "i", {
@@ -2861,22 +3701,28 @@ Object.defineProperty(exports, "i", {
 		return markUnread;
 	}
 });
+Object.defineProperty(exports, "ii", {
+	enumerable: true,
+	get: function() {
+		return READ_ONLY_ADVICE;
+	}
+});
 Object.defineProperty(exports, "in", {
 	enumerable: true,
 	get: function() {
-		return overCap;
+		return TOKEN_NAMES;
 	}
 });
 Object.defineProperty(exports, "ir", {
 	enumerable: true,
 	get: function() {
-		return maskSecrets;
+		return writePrivate;
 	}
 });
 Object.defineProperty(exports, "it", {
 	enumerable: true,
 	get: function() {
-		return log;
+		return isPlainlyAbsent;
 	}
 });
 Object.defineProperty(exports, "j", {
@@ -2888,13 +3734,19 @@ Object.defineProperty(exports, "j", {
 Object.defineProperty(exports, "jn", {
 	enumerable: true,
 	get: function() {
-		return bookkeep;
+		return which;
+	}
+});
+Object.defineProperty(exports, "jr", {
+	enumerable: true,
+	get: function() {
+		return optionName;
 	}
 });
 Object.defineProperty(exports, "jt", {
 	enumerable: true,
 	get: function() {
-		return TOKEN_NAMES;
+		return printError;
 	}
 });
 Object.defineProperty(exports, "k", {
@@ -2906,13 +3758,19 @@ Object.defineProperty(exports, "k", {
 Object.defineProperty(exports, "kn", {
 	enumerable: true,
 	get: function() {
-		return xdgFolder;
+		return pathFolders;
+	}
+});
+Object.defineProperty(exports, "kr", {
+	enumerable: true,
+	get: function() {
+		return describeRange;
 	}
 });
 Object.defineProperty(exports, "kt", {
 	enumerable: true,
 	get: function() {
-		return NEXT_ACTIONS;
+		return paragraph;
 	}
 });
 Object.defineProperty(exports, "l", {
@@ -2921,22 +3779,28 @@ Object.defineProperty(exports, "l", {
 		return isUnread;
 	}
 });
+Object.defineProperty(exports, "li", {
+	enumerable: true,
+	get: function() {
+		return messageOf;
+	}
+});
 Object.defineProperty(exports, "ln", {
 	enumerable: true,
 	get: function() {
-		return asText;
+		return readOld;
 	}
 });
 Object.defineProperty(exports, "lr", {
 	enumerable: true,
 	get: function() {
-		return isPath;
+		return renameSync;
 	}
 });
 Object.defineProperty(exports, "lt", {
 	enumerable: true,
 	get: function() {
-		return printError;
+		return realPath;
 	}
 });
 Object.defineProperty(exports, "m", {
@@ -2945,16 +3809,28 @@ Object.defineProperty(exports, "m", {
 		return markRead$1;
 	}
 });
+Object.defineProperty(exports, "mi", {
+	enumerable: true,
+	get: function() {
+		return merge;
+	}
+});
 Object.defineProperty(exports, "mn", {
 	enumerable: true,
 	get: function() {
-		return DAY_MS;
+		return inCodexSandbox;
+	}
+});
+Object.defineProperty(exports, "mr", {
+	enumerable: true,
+	get: function() {
+		return ownVariable;
 	}
 });
 Object.defineProperty(exports, "mt", {
 	enumerable: true,
 	get: function() {
-		return write;
+		return msUntil;
 	}
 });
 Object.defineProperty(exports, "n", {
@@ -2963,22 +3839,28 @@ Object.defineProperty(exports, "n", {
 		return listReports;
 	}
 });
+Object.defineProperty(exports, "ni", {
+	enumerable: true,
+	get: function() {
+		return ERROR_KINDS;
+	}
+});
 Object.defineProperty(exports, "nn", {
 	enumerable: true,
 	get: function() {
-		return isNewer;
+		return NEXT_ACTIONS;
 	}
 });
 Object.defineProperty(exports, "nr", {
 	enumerable: true,
 	get: function() {
-		return MASK;
+		return removeDrafts;
 	}
 });
 Object.defineProperty(exports, "nt", {
 	enumerable: true,
 	get: function() {
-		return fields;
+		return isOnOtherShare;
 	}
 });
 Object.defineProperty(exports, "o", {
@@ -2987,22 +3869,28 @@ Object.defineProperty(exports, "o", {
 		return unreadReports;
 	}
 });
+Object.defineProperty(exports, "oi", {
+	enumerable: true,
+	get: function() {
+		return describeIssues;
+	}
+});
 Object.defineProperty(exports, "on", {
 	enumerable: true,
 	get: function() {
-		return asCount;
+		return upgradeIfNeeded;
 	}
 });
 Object.defineProperty(exports, "or", {
 	enumerable: true,
 	get: function() {
-		return isSecretByName;
+		return moveInto;
 	}
 });
 Object.defineProperty(exports, "ot", {
 	enumerable: true,
 	get: function() {
-		return paint;
+		return isSystemPath;
 	}
 });
 Object.defineProperty(exports, "p", {
@@ -3011,34 +3899,52 @@ Object.defineProperty(exports, "p", {
 		return markEnded;
 	}
 });
+Object.defineProperty(exports, "pi", {
+	enumerable: true,
+	get: function() {
+		return maskSecrets;
+	}
+});
 Object.defineProperty(exports, "pn", {
 	enumerable: true,
 	get: function() {
-		return unfence;
+		return defaultCodexHome;
+	}
+});
+Object.defineProperty(exports, "pr", {
+	enumerable: true,
+	get: function() {
+		return isHardened;
 	}
 });
 Object.defineProperty(exports, "pt", {
 	enumerable: true,
 	get: function() {
-		return table;
+		return mostExtraMs;
 	}
 });
 Object.defineProperty(exports, "q", {
 	enumerable: true,
 	get: function() {
-		return isInside;
+		return SETTINGS_PATH;
 	}
 });
 Object.defineProperty(exports, "qn", {
 	enumerable: true,
 	get: function() {
-		return AdvisedError;
+		return isTooDeep;
+	}
+});
+Object.defineProperty(exports, "qr", {
+	enumerable: true,
+	get: function() {
+		return pathKey;
 	}
 });
 Object.defineProperty(exports, "qt", {
 	enumerable: true,
 	get: function() {
-		return pathFolders;
+		return unicodeEscape;
 	}
 });
 Object.defineProperty(exports, "r", {
@@ -3047,22 +3953,28 @@ Object.defineProperty(exports, "r", {
 		return markRead;
 	}
 });
+Object.defineProperty(exports, "ri", {
+	enumerable: true,
+	get: function() {
+		return MachineError;
+	}
+});
 Object.defineProperty(exports, "rn", {
 	enumerable: true,
 	get: function() {
-		return listByAge;
+		return TOKENS;
 	}
 });
 Object.defineProperty(exports, "rr", {
 	enumerable: true,
 	get: function() {
-		return findSecrets;
+		return statePath;
 	}
 });
 Object.defineProperty(exports, "rt", {
 	enumerable: true,
 	get: function() {
-		return joinPresent;
+		return isOpenPipe;
 	}
 });
 Object.defineProperty(exports, "s", {
@@ -3071,22 +3983,28 @@ Object.defineProperty(exports, "s", {
 		return loadConfig;
 	}
 });
+Object.defineProperty(exports, "si", {
+	enumerable: true,
+	get: function() {
+		return explain;
+	}
+});
 Object.defineProperty(exports, "sn", {
 	enumerable: true,
 	get: function() {
-		return asList;
+		return OLD_LABELS;
 	}
 });
 Object.defineProperty(exports, "sr", {
 	enumerable: true,
 	get: function() {
-		return rememberSecret;
+		return patiently;
 	}
 });
 Object.defineProperty(exports, "st", {
 	enumerable: true,
 	get: function() {
-		return paragraph;
+		return isWindowsDevice;
 	}
 });
 Object.defineProperty(exports, "t", {
@@ -3095,22 +4013,28 @@ Object.defineProperty(exports, "t", {
 		return driftPath;
 	}
 });
+Object.defineProperty(exports, "ti", {
+	enumerable: true,
+	get: function() {
+		return AdvisedError;
+	}
+});
 Object.defineProperty(exports, "tn", {
 	enumerable: true,
 	get: function() {
-		return asCurrent;
+		return verdictReport;
 	}
 });
 Object.defineProperty(exports, "tr", {
 	enumerable: true,
 	get: function() {
-		return tryOr;
+		return recordsPath;
 	}
 });
 Object.defineProperty(exports, "tt", {
 	enumerable: true,
 	get: function() {
-		return clipToTerminal;
+		return isInside;
 	}
 });
 Object.defineProperty(exports, "u", {
@@ -3119,22 +4043,28 @@ Object.defineProperty(exports, "u", {
 		return jobsFolder;
 	}
 });
+Object.defineProperty(exports, "ui", {
+	enumerable: true,
+	get: function() {
+		return tryOr;
+	}
+});
 Object.defineProperty(exports, "un", {
 	enumerable: true,
 	get: function() {
-		return isObject;
+		return removeIfEmpty;
 	}
 });
 Object.defineProperty(exports, "ur", {
 	enumerable: true,
 	get: function() {
-		return isRandom;
+		return rmSync$1;
 	}
 });
 Object.defineProperty(exports, "ut", {
 	enumerable: true,
 	get: function() {
-		return printJson;
+		return splitRoot;
 	}
 });
 Object.defineProperty(exports, "v", {
@@ -3143,16 +4073,28 @@ Object.defineProperty(exports, "v", {
 		return repositoryAt;
 	}
 });
+Object.defineProperty(exports, "vi", {
+	enumerable: true,
+	get: function() {
+		return isPath;
+	}
+});
 Object.defineProperty(exports, "vn", {
 	enumerable: true,
 	get: function() {
-		return randomHex;
+		return MAX_ARGUMENT_CHARS;
+	}
+});
+Object.defineProperty(exports, "vr", {
+	enumerable: true,
+	get: function() {
+		return peerUsageError;
 	}
 });
 Object.defineProperty(exports, "vt", {
 	enumerable: true,
 	get: function() {
-		return plural;
+		return UNAVAILABLE_WORDS;
 	}
 });
 Object.defineProperty(exports, "w", {
@@ -3164,13 +4106,19 @@ Object.defineProperty(exports, "w", {
 Object.defineProperty(exports, "wn", {
 	enumerable: true,
 	get: function() {
-		return environmentWithout;
+		return shellQuote;
+	}
+});
+Object.defineProperty(exports, "wr", {
+	enumerable: true,
+	get: function() {
+		return onWarning;
 	}
 });
 Object.defineProperty(exports, "wt", {
 	enumerable: true,
 	get: function() {
-		return MAX_INLINE_BYTES;
+		return joinPresent;
 	}
 });
 Object.defineProperty(exports, "x", {
@@ -3179,16 +4127,28 @@ Object.defineProperty(exports, "x", {
 		return switchOn;
 	}
 });
+Object.defineProperty(exports, "xi", {
+	enumerable: true,
+	get: function() {
+		return meaningOf;
+	}
+});
 Object.defineProperty(exports, "xn", {
 	enumerable: true,
 	get: function() {
-		return statePath;
+		return couldNotStart;
+	}
+});
+Object.defineProperty(exports, "xr", {
+	enumerable: true,
+	get: function() {
+		return systemCredentials;
 	}
 });
 Object.defineProperty(exports, "xt", {
 	enumerable: true,
 	get: function() {
-		return unicodeEscape;
+		return clipToTerminal;
 	}
 });
 Object.defineProperty(exports, "y", {
@@ -3197,33 +4157,51 @@ Object.defineProperty(exports, "y", {
 		return isSwitchedOff;
 	}
 });
+Object.defineProperty(exports, "yi", {
+	enumerable: true,
+	get: function() {
+		return isRandom;
+	}
+});
 Object.defineProperty(exports, "yn", {
 	enumerable: true,
 	get: function() {
-		return recordsPath;
+		return SH;
+	}
+});
+Object.defineProperty(exports, "yr", {
+	enumerable: true,
+	get: function() {
+		return NEUTRAL_FOLDER;
 	}
 });
 Object.defineProperty(exports, "yt", {
 	enumerable: true,
 	get: function() {
-		return printable;
+		return beforeEachWrite;
 	}
 });
 Object.defineProperty(exports, "z", {
 	enumerable: true,
 	get: function() {
-		return SUPERVISOR_NAME;
+		return leaveFolder;
 	}
 });
 Object.defineProperty(exports, "zn", {
 	enumerable: true,
 	get: function() {
-		return optionName;
+		return listByAge;
+	}
+});
+Object.defineProperty(exports, "zr", {
+	enumerable: true,
+	get: function() {
+		return VERSION;
 	}
 });
 Object.defineProperty(exports, "zt", {
 	enumerable: true,
 	get: function() {
-		return codexRulePath;
+		return wrap;
 	}
 });

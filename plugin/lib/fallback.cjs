@@ -29,22 +29,22 @@ async function fallBack({ first, spares, ask, endingOf, mayMoveOn = () => true }
 }
 async function callInTurn(request, fallback, context) {
 	const listed = readSpares(fallback, context.config, request);
-	const startedAt = require_every_command.et();
-	const elapsed = () => (require_every_command.et() - startedAt) / 1e3;
+	const startedAt = require_every_command._t();
+	const elapsed = () => (require_every_command._t() - startedAt) / 1e3;
 	const first = await context.call(request, context);
 	const { timeoutSeconds } = first.call;
 	const keys = [first.call, ...listed].map(({ vendor, model }) => modelKey(vendor, model));
 	const spares = listed.filter(({ vendor, model }, index) => keys.indexOf(modelKey(vendor, model)) > index);
 	async function ask({ vendor, model }) {
 		const left = timeoutSeconds - elapsed();
-		if (left <= 0) return "the deadline has passed";
+		if (left + require_every_command.ft() / 1e3 <= 0) return "the deadline has passed";
 		const effort = vendor === first.call.vendor ? request.effort : void 0;
 		try {
 			const choice = {
 				vendor: vendor.name,
 				model,
 				effort,
-				timeoutSeconds: left
+				timeoutSeconds: Math.max(left, .001)
 			};
 			const outcome = await context.call({
 				...request,
@@ -53,7 +53,7 @@ async function callInTurn(request, fallback, context) {
 			const { report } = outcome;
 			return report.attempts > 0 || isUnavailable(report) || context.signal?.aborted ? outcome : report.reason;
 		} catch (error) {
-			if (error instanceof require_every_command.qn) return error.message;
+			if (error instanceof require_every_command.ti) return error.message;
 			throw error;
 		}
 	}
@@ -68,7 +68,7 @@ async function callInTurn(request, fallback, context) {
 	}, context);
 	const totals = {
 		attempts: tried.reduce((sum, { report }) => sum + report.attempts, 0),
-		usage: require_every_command.Dt(tried.map(({ report }) => report.usage)),
+		usage: require_every_command.en(tried.map(({ report }) => report.usage)),
 		elapsed_s: elapsed()
 	};
 	return {
@@ -86,31 +86,31 @@ async function callInTurn(request, fallback, context) {
 function readSpares(flag, config, { sandbox = "read-only", conversation } = {}) {
 	if (sandbox !== "read-only" || conversation !== void 0) {
 		if (!flag?.length) return [];
-		throw new require_every_command.Xn(`--fallback cannot be used in a call that ${sandbox === "read-only" ? "resumes a conversation" : "may write"}`, "Leave --fallback out: another vendor cannot take over such a call.");
+		throw new require_every_command.ai(`--fallback cannot be used in a call that ${sandbox === "read-only" ? "resumes a conversation" : "may write"}`, "Leave --fallback out: another vendor cannot take over such a call.");
 	}
-	const origin = flag ? "--fallback" : `fallback in ${require_every_command.Cn()}`;
+	const origin = flag ? "--fallback" : `fallback in ${require_every_command.dr()}`;
 	return [...new Set(flag ?? config.fallback)].map((name) => {
-		const choice = require_plain_call.tr(name);
+		const choice = require_plain_call.Ar(name);
 		try {
-			const vendor = require_plain_call.on(choice.vendor);
+			const vendor = require_plain_call.Xt(choice.vendor);
 			return {
 				name,
 				vendor,
-				model: require_plain_call.ft(vendor, config, { model: choice.model }).model
+				model: require_plain_call.ct(vendor, config, { model: choice.model }).model
 			};
 		} catch (cause) {
-			if (!(cause instanceof require_every_command.Xn)) throw cause;
-			throw new require_every_command.Xn(`${origin} has "${name}", which cannot be used: ${cause.message}`, `Give VENDOR or VENDOR:MODEL, where the vendor is one of: ${require_plain_call.an.join(", ")}.`, { cause });
+			if (!(cause instanceof require_every_command.ai)) throw cause;
+			throw new require_every_command.ai(`${origin} has "${name}", which cannot be used: ${cause.message}`, `Give VENDOR or VENDOR:MODEL, where the vendor is one of: ${require_plain_call.Yt.join(", ")}.`, { cause });
 		}
 	});
 }
 function findAccountObstacle(vendor, config) {
 	return vendor.signIn?.find(config).unchosen && "it would use an account that you have not chosen with `agy-dispatch setup`";
 }
-const findObstacle = (vendor, config) => require_plain_call.Qt(vendor) ? findAccountObstacle(vendor, config) : "it is not installed";
-const warnOfSkip = (name, why) => require_every_command.Pn("fallback-skipped", `the fallback ${name} was skipped: ${why}`);
-const warnOfMove = (from, { classification }, to) => require_every_command.Pn("fell-back", `${from} was unavailable (${classification}), so ${to} was asked instead`);
-const isUnavailable = ({ classification }) => require_every_command.Mt.some((token) => token === classification);
+const findObstacle = (vendor, config) => vendor.unfit?.reason ?? (require_plain_call.Ht(vendor) ? findAccountObstacle(vendor, config) : "it is not installed");
+const warnOfSkip = (name, why) => require_every_command.Tr("fallback-skipped", `the fallback ${name} was skipped: ${why}`);
+const warnOfMove = (from, { classification }, to) => require_every_command.Tr("fell-back", `${from} was unavailable (${classification}), so ${to} was asked instead`);
+const isUnavailable = ({ classification }) => require_every_command.an.some((token) => token === classification);
 const modelKey = (vendor, model) => `${vendor.name}:${model ?? vendor.savedModel?.() ?? ""}`;
 function isMoreUseful(later, earlier) {
 	const wait = ({ classification, retry_after_seconds }) => retry_after_seconds ?? (classification === "server-capacity" ? 0 : 1e400);

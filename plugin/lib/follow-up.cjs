@@ -5,15 +5,15 @@ const require_plain_call = require("./plain-call.cjs");
 const require_history = require("./history.cjs");
 const require_hold = require("./hold.cjs");
 function continueLast(task, mayWrite, from) {
-	if (task.conversation !== void 0) throw new require_every_command.Xn("both --continue and --conversation are given", "Give one of them.");
-	const repository = require_every_command.v(require_every_command.Q(require_plain_call.lt(from, task.cwd ?? ".")));
+	if (task.conversation !== void 0) throw new require_every_command.ai("both --continue and --conversation are given", "Give one of them.");
+	const repository = require_every_command.v(require_every_command.lt(require_plain_call.at(from, task.cwd ?? ".")));
 	const last = require_history.i(repository).find((entry) => entry.resume && entry.conversation_id);
-	if (!last?.resume || !last.conversation_id) throw new require_every_command.Xn(`there is no conversation to continue in ${repository}`, "Ask without --continue.");
+	if (!last?.resume || !last.conversation_id) throw new require_every_command.ai(`there is no conversation to continue in ${repository}`, "Ask without --continue.");
 	const { vendor, conversation_id: conversation, resume } = last;
 	const { model, effort, cwd, add_dir, sandbox, web } = resume;
-	if (sandbox !== "read-only" && !mayWrite && task.sandbox !== sandbox) throw new require_every_command.Xn(`the last conversation ran with --sandbox ${sandbox}, and this call is read-only`, "Continue it with `agy-dispatch call --continue`, or ask without --continue.");
+	if (sandbox !== "read-only" && !mayWrite && task.sandbox !== sandbox) throw new require_every_command.ai(`the last conversation ran with --sandbox ${sandbox}, and this call is read-only`, "Continue it with `agy-dispatch call --continue`, or ask without --continue.");
 	const clash = findClash(task, last, resume, from);
-	if (clash) throw new require_every_command.Xn(`${clash} differs from the setting of the last conversation`, `Leave out ${clash} and any role that sets it, or ask without --continue.`);
+	if (clash) throw new require_every_command.ai(`${clash} differs from the setting of the last conversation`, `Leave out ${clash} and any role that sets it, or ask without --continue.`);
 	require_hold.r(conversation);
 	return {
 		...task,
@@ -28,7 +28,7 @@ function continueLast(task, mayWrite, from) {
 	};
 }
 function findClash(task, { vendor, model }, resume, from) {
-	const real = (path) => require_every_command.Q(require_plain_call.lt(from, path));
+	const real = (path) => require_every_command.lt(require_plain_call.at(from, path));
 	const differs = (given, had) => given !== void 0 && given !== had;
 	const clashes = {
 		"--vendor": differs(task.vendor, vendor),

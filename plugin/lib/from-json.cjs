@@ -7336,7 +7336,7 @@ var import__2019 = require__2019();
 var import__2020 = require__2020();
 var import_dist = require_rolldown_runtime.r(require_dist(), 1);
 function fromJsonSchema({ $schema, $async: _, ...json }) {
-	const draft = require_every_command.ln($schema);
+	const draft = require_every_command.Gn($schema);
 	const ajv = new (draft.includes("2020-12") || draft === "" && JSON.stringify(json).includes("\"prefixItems\"") ? import__2020.Ajv2020 : draft.includes("2019-09") ? import__2019.Ajv2019 : import_ajv.Ajv)({
 		strict: false,
 		allErrors: true,
@@ -7354,8 +7354,8 @@ function fromJsonSchema({ $schema, $async: _, ...json }) {
 			check: (value) => validate(value) ? { value } : { problems: problems() }
 		};
 	} catch (cause) {
-		const reason = `--schema is not a valid JSON Schema: ${require_every_command.er(cause)}`;
-		throw new require_every_command.Xn(reason, "Correct the schema.", { cause });
+		const reason = `--schema is not a valid JSON Schema: ${require_every_command.li(cause)}`;
+		throw new require_every_command.ai(reason, "Correct the schema.", { cause });
 	}
 }
 exports.fromJsonSchema = fromJsonSchema;

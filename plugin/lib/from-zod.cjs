@@ -1067,9 +1067,9 @@ function fromZod(schema) {
 		check(value) {
 			try {
 				const checked = require_parse.h(schema, value);
-				return checked.success ? { value: checked.data } : { problems: require_every_command.Zn(checked.error.issues) };
+				return checked.success ? { value: checked.data } : { problems: require_every_command.oi(checked.error.issues) };
 			} catch (error) {
-				return { problems: `the schema's own check threw: ${require_every_command.er(error)}` };
+				return { problems: `the schema's own check threw: ${require_every_command.li(error)}` };
 			}
 		}
 	};
@@ -1078,10 +1078,10 @@ async function importSchema(module, name) {
 	try {
 		const exports = await import((0, node_url.pathToFileURL)(module).href);
 		const schema = exports[name] ?? exports.default?.[name];
-		if (!require_every_command.un(schema) || !("_zod" in schema)) throw new Error("that export is not a zod 4 schema");
+		if (!require_every_command.Kn(schema) || !("_zod" in schema)) throw new Error("that export is not a zod 4 schema");
 		return fromZod(schema);
 	} catch (cause) {
-		throw new require_every_command.Xn(`cannot load --schema ${module}:${name}: ${require_every_command.er(cause)}`, "Name a JavaScript module and its zod 4 export, or a JSON Schema file.", { cause });
+		throw new require_every_command.ai(`cannot load --schema ${module}:${name}: ${require_every_command.li(cause)}`, "Name a JavaScript module and its zod 4 export, or a JSON Schema file.", { cause });
 	}
 }
 Object.defineProperty(exports, "A", {

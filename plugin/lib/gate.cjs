@@ -9,10 +9,76 @@ const require_diff = require("./diff.cjs");
 const require_repository = require("./repository.cjs");
 const require_save = require("./save.cjs");
 const require_claims = require("./claims.cjs");
-let node_path = require("node:path");
+const require_disk = require("./disk.cjs");
 const require_commands = require("./commands.cjs");
+let node_child_process = require("node:child_process");
+let node_events = require("node:events");
+let node_net = require("node:net");
+let node_util = require("node:util");
 let node_crypto = require("node:crypto");
 const require_delegation = require("./delegation.cjs");
+async function guardGit(checkout) {
+	const root = require_every_command.lt(checkout);
+	const [{ hooks, settings }, submodules] = await Promise.all([obeyedByGit(root), gitPlaces(root)]);
+	const isOwn = (path) => require_every_command.tt(require_every_command.lt(path), root);
+	const missing = hooks.filter(isOwn).flatMap(require_every_command.J).filter((folder) => !(0, node_fs.existsSync)(folder));
+	for (const folder of missing) require_every_command.ui(() => (0, node_fs.mkdirSync)(folder, { recursive: true }), void 0);
+	const obeyed = [...hooks, ...settings].filter((path) => isOwn(path) || require_every_command.tt(path, root));
+	const places = [...new Set([...submodules, ...obeyed])].filter((path) => !require_every_command.tt(path, require_every_command.Gr(root, ".git")));
+	const inodeOf = (path) => (0, node_fs.existsSync)(path) ? `${(0, node_fs.lstatSync)(path, { bigint: true }).ino} ${require_every_command.lt(path)}` : void 0;
+	const before = places.map(inodeOf);
+	function setAside(path) {
+		const made = require_every_command.ct(path)[0]?.[0] ?? path;
+		const aside = `${made}.${require_every_command.er()}`;
+		if ((0, node_fs.existsSync)(made)) require_every_command.lr(made, aside);
+		return {
+			path: require_every_command.Jr(root, path),
+			problem: `was made by a verifier, and is set aside as ${require_every_command.Jr(root, aside)}`
+		};
+	}
+	return {
+		readOnly: obeyed.filter(isOwn).map((path) => require_every_command.lt(path)),
+		release() {
+			const violations = places.filter((path, index) => ![void 0, before[index]].includes(inodeOf(path))).map(setAside);
+			for (const folder of missing) if (require_every_command.lt(folder) === folder) require_every_command.ui(() => (0, node_fs.rmdirSync)(folder), void 0);
+			return violations;
+		}
+	};
+}
+async function obeyedByGit(root) {
+	const listing = await require_plain_call.ui([
+		"config",
+		"--list",
+		"--show-origin",
+		"-z"
+	], { cwd: root });
+	const hooks = [];
+	const settings = [];
+	for (const [, origin = "", key = "", value] of listing.matchAll(/([^\0]*)\0([^\0\n]*)\n?([^\0]*)\0/g)) {
+		const file = origin.startsWith("file:") ? require_every_command.Yr(root, origin.slice(5)) : void 0;
+		if (file) settings.push(file);
+		if (value && key === "core.hookspath") hooks.push(require_every_command.Yr(root, require_every_command.X(value)));
+		if (value && /^include(?:if\..*)?\.path$/.test(key)) settings.push(require_every_command.Yr(file ? require_every_command.Vr(file) : root, require_every_command.X(value)));
+	}
+	return {
+		hooks,
+		settings: [...new Set(settings)]
+	};
+}
+async function gitPlaces(root) {
+	const folders = require_plain_call._i(await require_plain_call.ui([
+		"ls-files",
+		"--stage",
+		"-z"
+	], { cwd: root })).flatMap((entry) => /^160000 [^\t]*\t(.*)/s.exec(entry)?.[1] ?? []);
+	const places = [];
+	for (const folder of new Set(folders)) {
+		const place = require_every_command.Gr(root, folder, ".git");
+		const isOpen = (0, node_fs.existsSync)(place) && require_every_command.lt(place) === place;
+		places.push(place, ...isOpen ? await gitPlaces(require_every_command.Gr(root, folder)).catch(() => []) : []);
+	}
+	return places;
+}
 const SETTINGS = [
 	"core.ignoreStat=false",
 	"core.trustctime=true",
@@ -27,18 +93,18 @@ function honestOpener(cwd, base, makeScratch) {
 	let last;
 	return async () => {
 		const [places, sparse, scoped, firstListing] = await Promise.all([
-			require_plain_call.Tr([
+			require_plain_call.ui([
 				"rev-parse",
 				"--show-cdup",
 				"--git-path",
 				"index"
 			], { cwd }),
-			require_plain_call.Nr([
+			require_plain_call.bi([
 				"config",
 				"--type=bool",
 				"core.sparseCheckout"
 			], { cwd }),
-			require_plain_call.Tr([
+			require_plain_call.ui([
 				"config",
 				"--list",
 				"-z",
@@ -47,8 +113,8 @@ function honestOpener(cwd, base, makeScratch) {
 			last ? void 0 : findDoubted(cwd, base)
 		]);
 		const [up = "", ...rest] = places.split("\n");
-		const index = (0, node_path.resolve)(cwd, rest.join("\n"));
-		const copy = (0, node_path.join)(makeScratch(), "index");
+		const index = require_every_command.Yr(cwd, rest.join("\n"));
+		const copy = require_every_command.Gr(makeScratch(), "index");
 		const bytes = (0, node_fs.existsSync)(index) ? (0, node_fs.readFileSync)(index) : Buffer.of();
 		if (bytes.length > 0) (0, node_fs.writeFileSync)(copy, bytes);
 		last = {
@@ -56,8 +122,8 @@ function honestOpener(cwd, base, makeScratch) {
 			doubted: (last?.bytes.equals(bytes) && !isSplit(index) ? last.doubted : firstListing) ?? await findDoubted(cwd, base)
 		};
 		const isOpen = (setting) => !scoped.includes(`\0command\0${setting.replace(/=.*/, "").toLowerCase()}\n`);
-		const settings = [...SETTINGS, ...probeDisk((0, node_path.dirname)(index), makeScratch)].filter(isOpen).flatMap((setting) => ["-c", setting]);
-		const run = (args, env, input) => require_plain_call.Er([
+		const settings = [...SETTINGS, ...probeDisk(require_every_command.Vr(index), makeScratch)].filter(isOpen).flatMap((setting) => ["-c", setting]);
+		const run = (args, env, input) => require_plain_call.di([
 			"--no-replace-objects",
 			...settings,
 			...args
@@ -69,8 +135,8 @@ function honestOpener(cwd, base, makeScratch) {
 				GIT_INDEX_FILE: copy
 			}
 		});
-		const root = Buffer.from(`${(0, node_path.resolve)(cwd, up)}/`);
-		const isPresent = (path) => require_every_command.tr(() => !!(0, node_fs.lstatSync)(Buffer.concat([root, Buffer.from(path, "latin1")])), false);
+		const root = Buffer.from(`${require_every_command.Yr(cwd, up)}/`);
+		const isPresent = (path) => require_every_command.ui(() => !!(0, node_fs.lstatSync)(Buffer.concat([root, Buffer.from(path, "latin1")])), false);
 		const entries = last.doubted.filter(({ path, isSkipped }) => !(sparse === "true" && isSkipped) || isPresent(path)).map(({ entry }) => entry);
 		if (entries.length > 0) await run([
 			"update-index",
@@ -81,12 +147,12 @@ function honestOpener(cwd, base, makeScratch) {
 	};
 }
 async function findDoubted(cwd, base) {
-	const [committed, listing] = await Promise.all([require_plain_call.Tr([
+	const [committed, listing] = await Promise.all([require_plain_call.ui([
 		"--no-replace-objects",
 		"cat-file",
 		"commit",
 		base
-	], { cwd }), require_plain_call.Er([
+	], { cwd }), require_plain_call.di([
 		"ls-files",
 		"-v",
 		"--stage",
@@ -96,7 +162,7 @@ async function findDoubted(cwd, base) {
 		":/"
 	], { cwd })]);
 	const date = Number(/^committer .* (\d+) \S+$/m.exec(committed)?.[1]);
-	const since = date <= Date.now() / 1e3 ? date : 0;
+	const since = require_disk.t && date <= Date.now() / 1e3 ? date : 0;
 	const doubted = [];
 	for (const [, tag, entry = "", path = "", changed] of listing.toString("latin1").matchAll(ENTRY)) if (tag !== "H" || Number(changed) >= since) doubted.push({
 		entry,
@@ -105,39 +171,95 @@ async function findDoubted(cwd, base) {
 	});
 	return doubted;
 }
-const isSplit = (index) => (0, node_fs.readdirSync)((0, node_path.dirname)(index)).some((name) => name.startsWith("sharedindex."));
+const isSplit = (index) => (0, node_fs.readdirSync)(require_every_command.Vr(index)).some((name) => name.startsWith("sharedindex."));
 function probeDisk(gitDir, makeScratch) {
-	return require_every_command.tr(() => {
+	return require_every_command.ui(() => {
 		const folder = makeScratch(gitDir);
-		(0, node_fs.writeFileSync)((0, node_path.join)(folder, "probe"), "", { mode: 448 });
-		(0, node_fs.writeFileSync)((0, node_path.join)(folder, "plain"), "", { mode: 384 });
-		const runs = (name) => ((0, node_fs.statSync)((0, node_path.join)(folder, name)).mode & 64) > 0;
-		return [`core.fileMode=${runs("probe") && !runs("plain")}`, `core.ignoreCase=${(0, node_fs.existsSync)((0, node_path.join)(folder, "PROBE"))}`];
+		(0, node_fs.writeFileSync)(require_every_command.Gr(folder, "probe"), "", { mode: 448 });
+		(0, node_fs.writeFileSync)(require_every_command.Gr(folder, "plain"), "", { mode: 384 });
+		const runs = (name) => ((0, node_fs.statSync)(require_every_command.Gr(folder, name)).mode & 64) > 0;
+		return [`core.fileMode=${runs("probe") && !runs("plain")}`, `core.ignoreCase=${(0, node_fs.existsSync)(require_every_command.Gr(folder, "PROBE"))}`];
 	}, ["core.fileMode=true", "core.ignoreCase=false"]);
 }
+const LONGEST_KEY = 16384;
+const LONGEST_LINE = 4 << 20;
+const OPEN_KEY = /BEGIN [A-Z\d ]*PRIVATE KEY(?![\s\S]*END [A-Z\d ]*PRIVATE KEY)|Private-Lines:(?![\s\S]*Private-MAC:)/;
+const DRAIN_MS = 1e3;
+function openMaskedOutput(folder, [stdout, stderr], mask) {
+	const [out, error] = [(0, node_fs.fstatSync)(stdout.fd), (0, node_fs.fstatSync)(stderr.fd)];
+	const isShared = stdout === stderr || out.dev === error.dev && out.ino === error.ino && out.ino !== 0;
+	const errors = openPipe(require_every_command.Gr(folder, ".stderr"), stderr, mask);
+	const output = isShared ? errors : openPipe(require_every_command.Gr(folder, ".stdout"), stdout, mask);
+	return {
+		descriptors: [output.descriptor, errors.descriptor],
+		close: () => Promise.all([...new Set([output, errors])].map((pipe) => pipe.close()))
+	};
+}
+function openPipe(path, to, mask) {
+	(0, node_child_process.execFileSync)("mkfifo", [
+		"-m",
+		"600",
+		path
+	]);
+	const reader = new node_net.Socket({
+		fd: (0, node_fs.openSync)(path, node_fs.constants.O_RDONLY | node_fs.constants.O_NONBLOCK),
+		writable: false
+	});
+	const descriptor = (0, node_fs.openSync)(path, node_fs.constants.O_WRONLY);
+	const closed = (0, node_events.once)(reader, "close");
+	const lines = maskLines(mask, (bytes) => to.write(bytes));
+	reader.on("data", lines.add);
+	return {
+		descriptor,
+		async close() {
+			(0, node_fs.closeSync)(descriptor);
+			const timer = setTimeout(() => setImmediate(() => reader.destroy()), DRAIN_MS);
+			await closed.finally(() => clearTimeout(timer));
+			lines.end();
+		}
+	};
+}
+function maskLines(mask, write) {
+	let held = "";
+	function release(length) {
+		if (length === 0) return;
+		const bytes = Buffer.from(held.slice(0, length), "latin1");
+		held = held.slice(length);
+		const plain = (0, node_util.stripVTControlCharacters)(bytes.toString());
+		const masked = require_plain_call.Yr(mask(plain));
+		write(masked === plain ? bytes : Buffer.from(masked));
+	}
+	const lineStart = (at) => Math.max(held.lastIndexOf("\n", at), held.lastIndexOf("\r", at)) + 1;
+	return {
+		add(chunk) {
+			held += chunk.toString("latin1");
+			const whole = lineStart(held.length);
+			const from = Math.max(0, whole - LONGEST_KEY);
+			const key = held.slice(from, whole).search(OPEN_KEY);
+			release(key < 0 ? whole : lineStart(from + key));
+			if (held.length > LONGEST_LINE) release(held.lastIndexOf(" ", held.length - LONGEST_KEY) + 1 || held.length);
+		},
+		end: () => release(held.length)
+	};
+}
 const ANY_GRANT = "Verifiers run in a sandbox. If this one lacked a path, a variable or the network, add `--allow-read PATH`, `--pass-env NAME` or `--allow-network` (an agent must leave this to its user).";
-async function runVerifiers(commands, { boundary, root, cwd, home, quiet }) {
-	const script = commands.map(require_every_command.Kt).map(({ file, args }) => `echo >&5; ${[file, ...args].map(require_every_command.Jt).join(" ")} 5>&- || exit`).join("\n");
-	const [others, readOnly] = await Promise.all([require_plain_call.Tr([
+async function runVerifiers(commands, { boundary, root, cwd, home, shownOn, readOnly }) {
+	const others = await require_plain_call.ui([
 		"ls-files",
 		"-z",
 		"--others",
 		"--directory"
-	], { cwd: root }), obeyedByGit(require_every_command.Q(root))]);
+	], { cwd: root });
 	const place = {
 		role: "verifier",
 		cwd,
 		home,
-		untracked: require_plain_call.Ar(others).map((path) => `${root}/${path}`),
+		untracked: require_plain_call._i(others).map((path) => `${root}/${path}`),
 		readOnly,
 		timeoutMs: Number.POSITIVE_INFINITY
 	};
-	const { ending, output } = await require_commands.a(script, boundary, {
-		...place,
-		attachedTo: quiet ? 2 : 1
-	}).finally(() => require_plain_call.Fr(home));
-	const started = output.length;
-	if (started === commands.length && require_every_command.I(ending)) return void 0;
+	const { ending, started } = await (require_every_command._n ? runTogether : runApart)(commands, boundary, place, shownOn).finally(() => require_plain_call.Si(home));
+	if (started === commands.length && require_every_command.U(ending)) return void 0;
 	const command = commands[started - 1] ?? "";
 	const missing = boundary.missingGrant({
 		role: "verifier",
@@ -150,47 +272,34 @@ async function runVerifiers(commands, { boundary, root, cwd, home, quiet }) {
 		advice: missing?.advice ?? (boundary.summary.sandbox ? ANY_GRANT : void 0)
 	};
 }
-async function obeyedByGit(root) {
-	const paths = require_plain_call.Ar(await require_plain_call.Tr([
-		"config",
-		"--list",
-		"--show-origin",
-		"-z"
-	], { cwd: root })).flatMap((field) => /^(?:file:|core\.hookspath\n)(.+)/s.exec(field)?.[1] ?? []);
-	return [...new Set(paths)].map((path) => require_every_command.Q((0, node_path.resolve)(root, require_every_command.H(path)))).filter((path) => require_every_command.q(path, root));
+async function runTogether(commands, boundary, place, shownOn) {
+	const script = commands.map((command) => require_every_command.Cn(command)).map(({ file, args }) => `echo >&5; ${[file, ...args].map(require_every_command.wn).join(" ")} 5>&- || exit`).join("\n");
+	const shown = openMaskedOutput(require_every_command.Qn(require_every_command.Gr(place.home, "tmp")), shownOn, boundary.mask);
+	const attached = {
+		...place,
+		attachedTo: shown.descriptors
+	};
+	const { ending, output } = await require_commands.a(script, boundary, attached).finally(shown.close);
+	return {
+		ending,
+		started: output.length
+	};
 }
-async function watchSubmodules(checkout) {
-	const root = require_every_command.Q(checkout);
-	const places = await gitPlaces(root);
-	const inodeOf = (path) => (0, node_fs.existsSync)(path) ? (0, node_fs.lstatSync)(path, { bigint: true }).ino : void 0;
-	const before = places.map(inodeOf);
-	return () => places.filter((path, index) => ![void 0, before[index]].includes(inodeOf(path))).map((path) => {
-		const name = (0, node_path.relative)(root, path);
-		const made = require_every_command.Z(path)[0]?.[0] ?? path;
-		const aside = `${made}.${require_every_command.vn()}`;
-		if ((0, node_fs.existsSync)(made)) (0, node_fs.renameSync)(made, aside);
-		return {
-			path: name,
-			problem: `was made by a verifier, and is set aside as ${(0, node_path.relative)(root, aside)}`
+async function runApart(commands, boundary, place, [stdout, stderr]) {
+	const show = (stream) => maskLines(boundary.mask, (bytes) => stream.write(bytes));
+	for (let started = 1;; started++) {
+		const [output, errors] = [show(stdout), show(stderr)];
+		const launch = boundary.launch(commands[started - 1] ?? "", place);
+		const ending = await require_every_command.W(launch, output.add, errors.add).ended;
+		output.end();
+		errors.end();
+		if (started >= commands.length || !require_every_command.U(ending)) return {
+			ending,
+			started
 		};
-	});
-}
-async function gitPlaces(root) {
-	const folders = require_plain_call.Ar(await require_plain_call.Tr([
-		"ls-files",
-		"--stage",
-		"-z"
-	], { cwd: root })).flatMap((entry) => /^160000 [^\t]*\t(.*)/s.exec(entry)?.[1] ?? []);
-	const places = [];
-	for (const folder of new Set(folders)) {
-		const place = (0, node_path.join)(root, folder, ".git");
-		const isOpen = (0, node_fs.existsSync)(place) && require_every_command.Q(place) === place;
-		places.push(place, ...isOpen ? await gitPlaces((0, node_path.join)(root, folder)).catch(() => []) : []);
 	}
-	return places;
 }
 const BYTES = "latin1";
-const STOCK_LFS = /^filter\.lfs\.\w+\ngit-lfs (clean|smudge|filter-process)( --skip)?( -- %f)?$/;
 const DIFF = [
 	"diff",
 	"--raw",
@@ -200,7 +309,7 @@ const DIFF = [
 	"--ignore-submodules=untracked"
 ];
 async function readWorkingState(cwd, base, run) {
-	const [tracked, untracked] = await Promise.all([withoutOwnFilters(cwd).then((env) => run([
+	const [tracked, untracked] = await Promise.all([require_plain_call.oi(cwd).then((env) => run([
 		...DIFF,
 		base,
 		"--"
@@ -213,40 +322,18 @@ async function readWorkingState(cwd, base, run) {
 		name: (after ?? before)?.name ?? "",
 		kind,
 		isTracked: true
-	})), ...require_plain_call.Ar(untracked.toString(BYTES)).map((name) => ({
+	})), ...require_plain_call._i(untracked.toString(BYTES)).map((name) => ({
 		name,
 		kind: "created",
 		isTracked: false
 	}))];
 }
-const changesOf = (state) => new Map(state.map(({ name, kind }) => [require_plain_call.Mr(name), kind]));
-async function withoutOwnFilters(cwd) {
-	const listing = await listFilters(cwd);
-	const own = require_plain_call.Ar(listing ?? "").filter((setting, index, fields) => index % 2 === 1 && /^(local|worktree)$/.test(fields[index - 1] ?? "") && !STOCK_LFS.test(setting));
-	const given = Number(process.env.GIT_CONFIG_COUNT) || 0;
-	const variables = own.flatMap((setting, index) => [[`GIT_CONFIG_KEY_${given + index}`, setting.split("\n")[0]], [`GIT_CONFIG_VALUE_${given + index}`, ""]]);
-	const env = {
-		...Object.fromEntries(variables),
-		GIT_CONFIG_COUNT: String(given + own.length)
-	};
-	if (own.length > 0 && await listFilters(cwd, env) === listing) throw new Error("the repository's settings hold a filter, and only Git 2.31 or later can turn it off");
-	return env;
-}
-const listFilters = (cwd, env) => require_plain_call.Nr([
-	"config",
-	"-z",
-	"--show-scope",
-	"--get-regexp",
-	"^(filter|lfs\\.extension)\\."
-], {
-	cwd,
-	env
-});
+const changesOf = (state) => new Map(state.map(({ name, kind }) => [require_plain_call.yi(name), kind]));
 async function digestChanges(root, state) {
 	const digests = new Map();
 	for (const { name, kind, isTracked } of state) {
-		const digest = `${isTracked ? kind : "untracked"} ${await digestOf(`${require_plain_call.jr(root)}/${name}`)}`;
-		digests.set(require_plain_call.Mr(name), (digests.get(require_plain_call.Mr(name)) ?? "") + digest);
+		const digest = `${isTracked ? kind : "untracked"} ${await digestOf(`${require_plain_call.vi(root)}/${name}`)}`;
+		digests.set(require_plain_call.yi(name), (digests.get(require_plain_call.yi(name)) ?? "") + digest);
 	}
 	return digests;
 }
@@ -264,7 +351,7 @@ function lstatOrNothing(file) {
 	try {
 		return (0, node_fs.lstatSync)(file);
 	} catch (error) {
-		if (require_every_command.$n(error, "ENOENT", "ENOTDIR")) return void 0;
+		if (require_every_command.ci(error, "ENOENT", "ENOTDIR")) return void 0;
 		throw error;
 	}
 }
@@ -281,7 +368,7 @@ const gateSchema = require_schemas._({
 	exit_code: require_schemas.d(),
 	step: require_schemas.O(),
 	reason: require_schemas.O(),
-	violations: require_schemas.o(require_claims.l),
+	violations: require_schemas.o(require_claims.f),
 	advice: require_schemas.m(require_schemas.O()),
 	confinement: require_schemas.m(require_schemas._({
 		sandbox: require_schemas.m(require_schemas.O()),
@@ -289,8 +376,8 @@ const gateSchema = require_schemas._({
 	}))
 });
 async function gate(request, context) {
-	const { step, reason, violations, advice = null, confinement = null } = await require_plain_call.Ir((makeScratch) => inspect(request, context, makeScratch));
-	return require_plain_call.dr({
+	const { step, reason, violations, advice = null, confinement = null } = await require_plain_call.Ci((makeScratch) => inspect(request, context, makeScratch));
+	return require_plain_call.qr({
 		exit_code: GATE_EXITS[step],
 		step,
 		reason,
@@ -304,10 +391,10 @@ const refusal = (step, reason) => ({
 	reason,
 	violations: []
 });
-const cannotCheck = (error) => refusal("verify", `the gate could not check whether the verifiers change any file: ${require_every_command.er(error)}`);
+const cannotCheck = (error) => refusal("verify", `the gate could not check whether the verifiers change any file: ${require_every_command.li(error)}`);
 async function inspect(request, context, makeScratch) {
 	const { path, repo, atRoot } = await checkArguments(request, context.cwd);
-	const envelope = require_claims.c(await require_every_command.E({
+	const envelope = require_claims.d(await require_every_command.E({
 		path,
 		label: "--envelope",
 		maxBytes: require_claims.t
@@ -315,25 +402,29 @@ async function inspect(request, context, makeScratch) {
 	if ("invalid" in envelope) return refusal("envelope", `the envelope is not valid: ${envelope.invalid}`);
 	const open = honestOpener(repo, request.base, makeScratch);
 	const look = async () => readWorkingState(repo, request.base, await open());
-	const state = await look().catch(require_every_command.er);
+	const state = await look().catch(require_every_command.li);
 	if (typeof state === "string") return refusal("scope", state);
-	const refused = require_claims.a(envelope, findViolations(envelope, changesOf(state), repo, request), request.expectEdits === true && envelope.files_changed.length === 0);
+	const refused = require_claims.o(envelope, findViolations(envelope, changesOf(state), repo, request), request.expectEdits === true && envelope.files_changed.length === 0);
 	if (refused) return refused;
-	const { verify = [], quiet = false } = request;
-	if (verify.length === 0) throw new require_every_command.Xn("there is no --verify", "Give at least one command that checks the work.");
+	const { verify = [], shownOn } = request;
+	if (verify.length === 0) throw new require_every_command.ai("there is no --verify", "Give at least one command that checks the work.");
 	if (!atRoot) return refusal("verify", "--repo is a subfolder, where the gate cannot see every file that a verifier might change; give the root of the worktree");
-	const boundary = await require_boundary.t(request, await require_repository.i(repo), context.config);
+	const boundary = await require_boundary.t(request, await require_repository.i(repo), context.config, request.base);
 	const before = await digestChanges(repo, state).catch(cannotCheck);
 	if ("step" in before) return before;
-	const [saved, disarm] = await Promise.all([require_save.n(repo, "Saved before the verifiers of a gate ran"), boundary.summary.sandbox ? watchSubmodules(repo) : () => []]);
+	const saved = await require_save.n(repo, "Saved before the verifiers of a gate ran", { unfiltered: true });
+	const guard = boundary.summary.sandbox ? await guardGit(repo) : void 0;
+	let violations = [];
 	const failure = await runVerifiers(verify, {
 		boundary,
 		root: repo,
 		cwd: context.cwd,
 		home: makeScratch(),
-		quiet
+		shownOn,
+		readOnly: guard?.readOnly
+	}).finally(() => {
+		violations = guard?.release() ?? [];
 	});
-	const violations = disarm();
 	const found = failure || violations.length > 0 ? {
 		...refusal("verify", failure?.reason ?? "the verifiers changed the files"),
 		violations
@@ -346,19 +437,19 @@ async function inspect(request, context, makeScratch) {
 	};
 }
 async function checkArguments({ envelope, repo: given = ".", base, verify = [] }, cwd) {
-	if (verify.some((command) => command.trim() === "")) throw new require_every_command.Xn("a --verify is blank", "Give it a command.");
-	if (verify.length > 0) require_plain_call.yt("--verify");
-	const path = require_plain_call.vt(require_plain_call.lt(cwd, envelope), "--envelope");
-	const repo = require_plain_call.vt(require_plain_call.lt(cwd, given), "--repo");
-	if (!(0, node_fs.statSync)(path, { throwIfNoEntry: false })?.isFile()) throw new require_every_command.Xn(`--envelope ${path} is not a file`, "Name the file that holds the worker's report.");
+	if (verify.some((command) => command.trim() === "")) throw new require_every_command.ai("a --verify is blank", "Give it a command.");
+	if (verify.length > 0) require_plain_call.ut("--verify");
+	const path = require_plain_call.lt(require_plain_call.at(cwd, envelope), "--envelope");
+	const repo = require_plain_call.lt(require_plain_call.at(cwd, given), "--repo");
+	if (!(0, node_fs.statSync)(path, { throwIfNoEntry: false })?.isFile()) throw new require_every_command.ai(`--envelope ${path} is not a file`, "Name the file that holds the worker's report.");
 	const isHash = /^([\da-f]{40}|[\da-f]{64})$/.test(base);
-	const [place, commit] = require_every_command.K(repo) ? await Promise.all([require_plain_call.Nr([
+	const [place, commit] = require_every_command.et(repo) ? await Promise.all([require_plain_call.bi([
 		"rev-parse",
 		"--is-inside-work-tree",
 		"--show-cdup"
 	], { cwd: repo }), isHash && require_repository.a(repo, base).catch(() => {})]) : [];
-	if (!place?.startsWith("true")) throw new require_every_command.Xn(`--repo ${repo} is not a Git worktree`, "Name the folder in which the worker worked.");
-	if (commit !== base) throw new require_every_command.Xn("--base is not the full hash of a commit in that repository", "Give what `git rev-parse HEAD` printed before the work began.");
+	if (!place?.startsWith("true")) throw new require_every_command.ai(`--repo ${repo} is not a Git worktree`, "Name the folder in which the worker worked.");
+	if (commit !== base) throw new require_every_command.ai("--base is not the full hash of a commit in that repository", "Give what `git rev-parse HEAD` printed before the work began.");
 	return {
 		path,
 		repo,
@@ -366,12 +457,12 @@ async function checkArguments({ envelope, repo: given = ".", base, verify = [] }
 	};
 }
 function findViolations(envelope, changes, repo, { allow = [], only = [] }) {
-	const { claims, violations } = require_claims.s(envelope, repo);
+	const { claims, violations } = require_claims.u(envelope, repo);
 	const scope = {
-		allowed: require_plain_call.kt(allow),
-		within: require_plain_call.kt(only.length > 0 ? only : ["*"])
+		allowed: require_plain_call.xt(allow),
+		within: require_plain_call.xt(only.length > 0 ? only : ["*"])
 	};
-	return [...violations, ...require_claims.r(claims, changes, scope)];
+	return [...violations, ...require_claims.i(claims, changes, scope)];
 }
 async function compare(before, repo, look) {
 	const moved = require_diff.i(before, await digestChanges(repo, await look()));
@@ -391,17 +482,21 @@ async function compare(before, repo, look) {
 const command = require_every_command.c({
 	summary: "Compare an agent's report with Git, and run your checks",
 	example: "gate --envelope report.json --base HASH --verify \"npm test\"",
-	options: require_claims.p,
-	describeError: require_every_command.An,
-	run: async ({ json, ...request }, caller) => gate({
-		...request,
-		quiet: json
-	}, await require_plain_call.D(caller)),
+	options: require_claims.g,
+	describeError: require_every_command.vr,
+	async run({ json, ...request }, caller) {
+		const output = json ? process.stderr : process.stdout;
+		return gate({
+			...request,
+			shownOn: [output, process.stderr]
+		}, await require_plain_call.C(caller));
+	},
 	render: ({ step, reason, violations, advice, confinement }) => [
-		require_every_command.st(`${step === "passed" ? step : "failed"}: ${require_every_command.ht(reason, 500)}`),
+		require_every_command.kt(`${step === "passed" ? step : "failed"}: ${require_every_command.Vt(reason, 500)}`),
 		...require_delegation.i(violations),
-		...advice ? [require_every_command.st(advice)] : [],
-		...confinement?.sandbox && confinement.left_open.length > 0 ? [require_every_command.st(`Left open by ${confinement.sandbox}: ${confinement.left_open.join(" ")}`)] : []
-	]
+		...advice ? [require_every_command.kt(advice)] : [],
+		...confinement?.sandbox && confinement.left_open.length > 0 ? [require_every_command.kt(`Left open by ${confinement.sandbox}: ${confinement.left_open.join(" ")}`)] : []
+	],
+	screen: async (result) => (await Promise.resolve().then(() => require("./delegation-screen.cjs"))).showGate(result)
 });
 exports.command = command;

@@ -11,8 +11,8 @@ const require_start = require("./start2.cjs");
 const NAME = /^[^\p{C}]{1,100}$/u;
 const MAX_TARGETS = 500;
 const MAX_ATTACHED_BYTES = 100 << 20;
-const { conversation: _, ...perTarget } = require_every_command.Bn(require_plain_call.rt);
-const target = require_queue.Z({
+const { conversation: _, ...perTarget } = require_every_command.Mr(require_plain_call.$);
+const target = require_queue.$({
 	...perTarget,
 	name: {
 		type: "string",
@@ -37,7 +37,7 @@ const batchSchema = require_schemas.D({
 });
 async function readBatch(file, { cwd, config }) {
 	const input = {
-		path: require_plain_call.xt(require_plain_call.lt(cwd, file), "--batch", config),
+		path: require_plain_call.ft(require_plain_call.at(cwd, file), "--batch", config),
 		label: "--batch",
 		maxBytes: 1 << 20
 	};
@@ -59,25 +59,25 @@ async function startBatch({ objective, targets }, shared, context, grouping = {}
 			kind: "call",
 			request
 		}, context).catch((cause) => {
-			if (cause instanceof require_every_command.qn) cause.message = `target "${name}": ${cause.message}`;
+			if (cause instanceof require_every_command.ti) cause.message = `target "${name}": ${cause.message}`;
 			throw cause;
 		});
 		attachedBytes += admitted.attachedBytes ?? 0;
-		if (attachedBytes > MAX_ATTACHED_BYTES) throw new require_every_command.Xn(`the targets' attached files are over the limit of ${MAX_ATTACHED_BYTES} bytes in all`, "Give the files that they share with --add-dir, or split the batch.");
+		if (attachedBytes > MAX_ATTACHED_BYTES) throw new require_every_command.ai(`the targets' attached files are over the limit of ${MAX_ATTACHED_BYTES} bytes in all`, "Give the files that they share with --add-dir, or split the batch.");
 		members.push({
 			...admitted,
-			title: require_every_command.ir(name)
+			title: require_every_command.pi(name)
 		});
 	}
-	if (shared.sandbox === "workspace-write" && Math.min(require_start.s(), grouping.maxParallel ?? 1e400) > 1) refuseSharedWorktree(targets, (cwd = shared.cwd ?? ".") => require_custody.r(require_every_command.Q(cwd, context.cwd)));
+	if (shared.sandbox === "workspace-write" && Math.min(require_start.s(), grouping.maxParallel ?? 1e400) > 1) refuseSharedWorktree(targets, (cwd = shared.cwd ?? ".") => require_custody.r(require_every_command.lt(cwd, context.cwd)));
 	return startInGroup(members, grouping);
 }
 async function addToGroup(work, name, grouping, context) {
-	if (name !== void 0 && !NAME.test(name)) throw new require_every_command.Xn("--name is empty, too long or contains a control character", "Give a name on one line, of up to 100 characters.");
+	if (name !== void 0 && !NAME.test(name)) throw new require_every_command.ai("--name is empty, too long or contains a control character", "Give a name on one line, of up to 100 characters.");
 	const admitted = await require_start.t(work, context);
 	return startInGroup([{
 		...admitted,
-		title: require_every_command.ir(name ?? admitted.title)
+		title: require_every_command.pi(name ?? admitted.title)
 	}], grouping);
 }
 async function startInGroup(added, { group, maxParallel }) {
@@ -88,7 +88,7 @@ async function startInGroup(added, { group, maxParallel }) {
 		reused: true
 	};
 	const group_id = group === void 0 ? require_queue.A("group") : require_queue.R(group);
-	if (!require_queue.E(group_id)) throw new require_every_command.Xn(`"${group}" is not a group's id`, "Give the id that `job start --batch` printed.");
+	if (!require_queue.E(group_id)) throw new require_every_command.ai(`"${group}" is not a group's id`, "Give the id that `job start --batch` printed.");
 	await require_start.a(added, () => {
 		const { members = [], max_parallel } = group === void 0 ? {} : require_queue.j(group_id);
 		refuseTakenNames([...members.map(({ name }) => name), ...added.map(({ title }) => title)]);
@@ -113,13 +113,13 @@ function isActiveTwin({ members }, added) {
 }
 function refuseTakenNames(names) {
 	const twice = names.find((name, index) => names.indexOf(name) < index);
-	if (twice !== void 0) throw new require_every_command.Xn(`two targets are named "${twice}"`, "Give each its own name.");
+	if (twice !== void 0) throw new require_every_command.ai(`two targets are named "${twice}"`, "Give each its own name.");
 }
 function refuseSharedWorktree(targets, worktreeAt) {
 	const writers = new Map();
 	for (const { name, cwd } of targets) {
 		const worktree = worktreeAt(cwd);
-		if (writers.has(worktree)) throw new require_every_command.Xn(`the targets "${writers.get(worktree)}" and "${name}" would both write in ${worktree}`, "Give each target a cwd in a worktree of its own, or use `agy-dispatch delegate --background` for each.");
+		if (writers.has(worktree)) throw new require_every_command.ai(`the targets "${writers.get(worktree)}" and "${name}" would both write in ${worktree}`, "Give each target a cwd in a worktree of its own, or use `agy-dispatch delegate --background` for each.");
 		writers.set(worktree, name);
 	}
 }

@@ -35,17 +35,17 @@ function listQuestions({ since, all }, from) {
 function showQuestion(given, from) {
 	const entries = readQuestions(given !== void 0, from);
 	const ids = entries.map(({ id }) => id);
-	const entry = entries[given === void 0 ? 0 : ids.indexOf(require_every_command.Hn(given, ids))];
+	const entry = entries[given === void 0 ? 0 : ids.indexOf(require_every_command.Pr(given, ids))];
 	if (entry) return require_parse.p(answeredSchema, {
 		answer: null,
 		clipped: false,
 		...entry
 	});
-	throw new require_every_command.Xn(given === void 0 ? "this repository has no question in its history" : `there is no question "${given}"`, "`agy-dispatch history --all` lists the questions of every repository.");
+	throw new require_every_command.ai(given === void 0 ? "this repository has no question in its history" : `there is no question "${given}"`, "`agy-dispatch history --all` lists the questions of every repository.");
 }
 function readEntries(repository) {
 	const entries = new Map();
-	for (const record of require_plain_call.Ht({
+	for (const record of require_plain_call.Mt({
 		days: 30,
 		needle: "\"question\""
 	})) {

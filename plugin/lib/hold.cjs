@@ -5,15 +5,14 @@ const require_every_command = require("./every-command.cjs");
 const require_schemas = require("./schemas.cjs");
 const require_identity = require("./identity.cjs");
 let node_fs = require("node:fs");
-let node_path = require("node:path");
 const require_lock = require("./lock.cjs");
 const require_record = require("./record.cjs");
 function defineKind(definition) {
 	const { folder, file, schema, wayOut, expiry } = definition;
-	const within = (id, ...names) => require_every_command.yn(folder, id, ...names);
+	const within = (id, ...names) => require_every_command.tr(folder, id, ...names);
 	const path = (id) => file ? within(id, file) : `${within(id)}.json`;
 	function ids() {
-		const names = require_every_command.hn(require_every_command.yn(folder));
+		const names = require_every_command.Zn(require_every_command.tr(folder));
 		return (file ? names : names.flatMap((name) => /^(.*)\.json$/.exec(name)?.[1] ?? [])).filter((id) => definition.id.test(id));
 	}
 	function read(id) {
@@ -31,18 +30,18 @@ function defineKind(definition) {
 	function remove(id) {
 		if (!definition.id.test(id)) return;
 		if (file) {
-			for (const name of require_every_command.hn(within(id))) if (name !== file) (0, node_fs.rmSync)((0, node_path.join)(within(id), name), {
+			for (const name of require_every_command.Zn(within(id))) if (name !== file) require_every_command.ur(require_every_command.Gr(within(id), name), {
 				recursive: true,
 				force: true
 			});
-		} else require_every_command.bn(path(id));
-		(0, node_fs.rmSync)(file ? within(id) : path(id), {
+		} else require_every_command.nr(path(id));
+		require_every_command.ur(file ? within(id) : path(id), {
 			recursive: true,
 			force: true
 		});
 	}
 	function sizeOf(id) {
-		if (file) return require_every_command.rn((0, node_path.dirname)(path(id))).reduce((sum, { size }) => sum + size, 0);
+		if (file) return require_every_command.zn(require_every_command.Vr(path(id))).reduce((sum, { size }) => sum + size, 0);
 		return (0, node_fs.statSync)(path(id), { throwIfNoEntry: false })?.size ?? 0;
 	}
 	function expired() {
@@ -57,7 +56,7 @@ function defineKind(definition) {
 			}] : [];
 		});
 		ageing.sort((a, b) => b.mtimeMs - a.mtimeMs);
-		return require_every_command.in(ageing, expiry, (item) => item).map(({ id }) => id);
+		return require_every_command.Bn(ageing, expiry, (item) => item).map(({ id }) => id);
 	}
 	return {
 		path,
@@ -86,8 +85,8 @@ const holds = defineKind({
 });
 async function withConversation(conversation, action) {
 	const key = keyOf(conversation);
-	const id = `${key}.call-${require_every_command.vn()}`;
-	const taken = await require_every_command.jn("hold the conversation", () => holds.lock(key, () => {
+	const id = `${key}.call-${require_every_command.er()}`;
+	const taken = await require_every_command.Sr("hold the conversation", () => holds.lock(key, () => {
 		removeDeadCalls();
 		const { job_id, other } = holdersOf(conversation);
 		const processes = [require_identity.t(process.pid)];
@@ -103,7 +102,7 @@ async function withConversation(conversation, action) {
 	try {
 		return await action();
 	} finally {
-		if (taken) await require_every_command.jn("let go of the conversation", () => holds.remove(id));
+		if (taken) await require_every_command.Sr("let go of the conversation", () => holds.remove(id));
 	}
 }
 function refuseIfHeld(conversation, exceptJob) {
@@ -119,7 +118,7 @@ function holdForJob(conversation, job_id, processes) {
 		processes
 	});
 }
-const keyOf = (conversation) => require_every_command.bt(conversation).slice(0, 16);
+const keyOf = (conversation) => require_every_command.Kt(conversation).slice(0, 16);
 const isAlive = ({ processes }) => processes.some((one) => require_identity.r(one));
 function holdsOn(conversation) {
 	const key = keyOf(conversation);
@@ -140,8 +139,8 @@ function removeDeadCalls() {
 	}
 }
 function refusal({ job_id: id }) {
-	if (!id) return new require_every_command.Xn("another call is using that conversation", "Wait for it to end, and ask again.");
-	return new require_every_command.Xn(`${id} is using that conversation`, `Wait for it with \`agy-dispatch job wait ${id}\`, or add a turn with \`agy-dispatch job continue ${id}\`.`);
+	if (!id) return new require_every_command.ai("another call is using that conversation", "Wait for it to end, and ask again.");
+	return new require_every_command.ai(`${id} is using that conversation`, `Wait for it with \`agy-dispatch job wait ${id}\`, or add a turn with \`agy-dispatch job continue ${id}\`.`);
 }
 Object.defineProperty(exports, "i", {
 	enumerable: true,

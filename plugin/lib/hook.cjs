@@ -2,11 +2,11 @@
 "use strict";
 const require_plain_call = require("./plain-call.cjs");
 const require_repository = require("./repository.cjs");
-let node_fs = require("node:fs");
 const require_every_command = require("./every-command.cjs");
 const require_scripts = require("./scripts.cjs");
 const require_launcher = require("./launcher.cjs");
 const require_hook_file = require("./hook-file.cjs");
+const require_adaptive = require("./adaptive.cjs");
 async function installHook(repository, hook) {
 	const { path, text, forwarder } = await require_hook_file.t(repository, hook);
 	const isPush = hook === "pre-push";
@@ -16,8 +16,8 @@ async function installHook(repository, hook) {
 		isPush ? "--pushed" : "--staged"
 	];
 	const line = require_scripts.r([stableProgram(), ...words], isPush);
-	if (await isIgnored(repository, path)) require_every_command.Pn("hook-path", `core.hooksPath puts ${path} among files that Git ignores. A tool may replace that folder at its next install, and the check would then stop without a word`);
-	else if (forwarder) require_every_command.Pn("hook-path", `husky runs ${path}. Commit that file, and run husky's install in each new worktree, since Git runs no hook there until then`);
+	if (await isIgnored(repository, path)) require_every_command.Tr("hook-path", `core.hooksPath puts ${path} among files that Git ignores. A tool may replace that folder at its next install, and the check would then stop without a word`);
+	else if (forwarder) require_every_command.Tr("hook-path", `husky runs ${path}. Commit that file, and run husky's install in each new worktree, since Git runs no hook there until then`);
 	if (text !== void 0 && !require_scripts.a(text)) {
 		const added = require_scripts.s(line, isPush);
 		const hasLine = text.split("\n").some((own) => [added, require_scripts.s(line, false)].includes(own.trim()));
@@ -26,20 +26,20 @@ async function installHook(repository, hook) {
 			path,
 			action: "unchanged"
 		};
-		throw new require_every_command.Xn(`${path} is there already, and is not our hook`, `Add this line to it as its first command${hasLine ? ", in place of the check that it has" : ""}: \`${added}\``);
+		throw new require_every_command.ai(`${path} is there already, and is not our hook`, `Add this line to it as its first command${hasLine ? ", in place of the check that it has" : ""}: \`${added}\``);
 	}
 	const script = require_scripts.i(line);
-	require_launcher.s({
+	require_launcher.c({
 		path,
 		text: script,
 		mode: 493
 	});
-	if (forwarder && (forwarder.text === void 0 || require_scripts.a(forwarder.text))) require_launcher.s({
+	if (forwarder && (forwarder.text === void 0 || require_scripts.a(forwarder.text))) require_launcher.c({
 		path: forwarder.path,
 		text: require_scripts.t,
 		mode: 493
 	});
-	if (![repository.root, repository.commonDir].some((folder) => require_every_command.q(path, folder))) require_every_command.Pn("shared-hook", `core.hooksPath puts ${path} outside this repository, so others may run it too`);
+	if (![repository.root, repository.commonDir].some((folder) => require_every_command.tt(path, folder))) require_every_command.Tr("shared-hook", `core.hooksPath puts ${path} outside this repository, so others may run it too`);
 	return {
 		hook,
 		path,
@@ -59,7 +59,7 @@ async function removeHook(repository, hook) {
 		path,
 		action: "foreign"
 	};
-	(0, node_fs.rmSync)(path);
+	require_every_command.ur(path);
 	return {
 		hook,
 		path,
@@ -67,8 +67,8 @@ async function removeHook(repository, hook) {
 	};
 }
 async function isIgnored({ root, commonDir }, path) {
-	if (require_every_command.q(path, commonDir)) return false;
-	return await require_plain_call.Nr([
+	if (require_every_command.tt(path, commonDir)) return false;
+	return await require_plain_call.bi([
 		"check-ignore",
 		"--quiet",
 		"--",
@@ -76,10 +76,9 @@ async function isIgnored({ root, commonDir }, path) {
 	], { cwd: root }) !== void 0;
 }
 function stableProgram() {
-	const file = require_launcher.i();
-	if (require_launcher.r() || ["current", "outdated"].includes(require_launcher.o(file))) return file.path;
-	if (require_every_command.Wn.includes(require_every_command.Kn)) require_every_command.Pn("hook-path", "the hook names a folder that the next update removes. Run `agy-dispatch setup`, then install the hook again");
-	return require_every_command.Wn;
+	if (require_launcher.r() || require_launcher.a().every(require_launcher.i)) return require_launcher.o();
+	if (require_every_command.Ir.includes(require_every_command.zr)) require_every_command.Tr("hook-path", "the hook names a folder that the next update removes. Run `agy-dispatch setup`, then install the hook again");
+	return require_every_command.Ir;
 }
 const SAID = {
 	installed: "is installed",
@@ -100,15 +99,16 @@ const gitHookCommand = (summary, example, change) => require_every_command.c({
 	} },
 	options: { cwd: {
 		type: "path",
+		value: "DIR",
 		describe: "The repository (default: the current folder)"
 	} },
 	async run({ hook, cwd = "." }) {
 		return {
 			exit_code: 0,
-			...await change(await require_repository.i(require_plain_call.vt(cwd, "--cwd")), hook)
+			...await change(await require_repository.i(require_plain_call.lt(cwd, "--cwd")), hook)
 		};
 	},
-	render: ({ path, action }) => [require_every_command.st(`The hook ${path} ${SAID[action]}.`)]
+	render: ({ path, action }) => require_adaptive.a(action === "foreign" ? "look" : "good", `The hook ${require_adaptive.o(path)} ${SAID[action]}.`)
 });
 const installCommand = gitHookCommand("Make Git refuse a commit or a push that has not passed review", "hook install pre-push", installHook);
 const removeCommand = gitHookCommand("Remove a Git hook that `hook install` wrote", "hook remove pre-push", removeHook);

@@ -3,69 +3,41 @@
 let node_fs = require("node:fs");
 const require_every_command = require("./every-command.cjs");
 const require_schemas = require("./schemas.cjs");
-const require_repository = require("./repository.cjs");
-let node_child_process = require("node:child_process");
-let node_events = require("node:events");
-let node_path = require("node:path");
 const require_plain_call = require("./plain-call.cjs");
 const require_custody = require("./custody.cjs");
 const require_records = require("./records.cjs");
 const require_queue = require("./queue.cjs");
-function gitToTheEnd(args, cwd) {
-	return require_plain_call.Ir(async (makeScratch) => {
-		const log = (0, node_path.join)(makeScratch(), "stderr");
-		const stderr = (0, node_fs.openSync)(log, "w");
-		const settings = [
-			...require_plain_call.wr,
-			"gc.auto=0",
-			"maintenance.auto=false"
-		];
-		const child = (0, node_child_process.spawn)("git", [...settings.flatMap((setting) => ["-c", setting]), ...args], {
-			cwd,
-			env: require_every_command.wn(require_plain_call.Cr),
-			detached: true,
-			stdio: [
-				"ignore",
-				"ignore",
-				stderr
-			]
-		});
-		(0, node_fs.closeSync)(stderr);
-		const [code] = await (0, node_events.once)(child, "exit");
-		return {
-			ok: code === 0,
-			said: (0, node_fs.readFileSync)(log, "utf8").trim()
-		};
-	});
-}
-const { format: _format, owner: _owner, outcome: _outcome, task: _task, ...shown } = require_records.f.shape;
+const require_files = require("./files.cjs");
+const { format: _format, owner: _owner, outcome: _outcome, task: _task, ...shown } = require_records.h.shape;
 const listedSchema = require_schemas._({
 	...shown,
-	state: require_schemas.j([require_queue.Y.shape.outcome, require_schemas.a(["running", "interrupted"])]),
+	state: require_schemas.j([require_queue.X.shape.outcome, require_schemas.a(["running", "interrupted"])]),
+	branch_commit: require_schemas.m(require_schemas.O()),
 	worktree: require_schemas.m(require_schemas.O()),
-	doubts: require_schemas.o(require_queue.X),
+	doubts: require_schemas.o(require_queue.Z),
 	questions: require_schemas.o(require_schemas.O())
 });
-const listDelegations = () => require_records.s.list().map(summarize).sort((a, b) => b.created_at.localeCompare(a.created_at));
+const listDelegations = () => require_records.l.list().map(summarize).sort((a, b) => b.created_at.localeCompare(a.created_at));
 function summarize(record) {
 	const { format, owner, outcome, task, ...rest } = record;
-	const worktree = require_records.x(record.delegation_id);
+	const worktree = require_records.T(record.delegation_id);
 	return {
 		...rest,
-		state: require_records.o(record),
+		state: require_records.c(record),
+		branch_commit: record.branch && (task.published?.commit ?? record.commit),
 		worktree: (0, node_fs.existsSync)(worktree) ? worktree : null,
 		doubts: task.doubts,
-		questions: task.state.name === "asking" ? require_plain_call.dr(task.state.questions) : []
+		questions: task.state.name === "asking" ? require_plain_call.qr(task.state.questions) : []
 	};
 }
 function latestTaskId(cwd) {
 	const here = require_every_command.v(cwd);
 	const task = listDelegations().find(({ repository }) => repository === here);
 	if (task) return task.delegation_id;
-	throw new require_every_command.Xn(`there is no delegation in ${here}`, "Give an id from `agy-dispatch delegate list`.");
+	throw new require_every_command.ai(`there is no delegation in ${here}`, "Give an id from `agy-dispatch delegate list`.");
 }
 function discard(id) {
-	return require_records.l(id, async (record) => {
+	return require_records.d(id, async (record) => {
 		const branch = record.task.users_commit ? null : record.branch;
 		return {
 			...summarize(record),
@@ -78,19 +50,14 @@ function discard(id) {
 	});
 }
 async function removeTask(record) {
-	const { delegation_id: id, repository: cwd, branch, commit } = record;
-	const worktree = require_records.x(id);
+	const { delegation_id: id } = record;
+	const worktree = require_records.T(id);
 	const custody = (0, node_fs.existsSync)(worktree) ? await require_custody.n(worktree) : void 0;
-	if (custody?.found === "busy") throw new require_every_command.Xn(`a call is writing in ${worktree}`, "Wait for it, or cancel its job.");
-	await require_records.p(record).finally(custody?.release);
-	const isDeleted = branch !== null && await require_repository.a(cwd, `refs/heads/${branch}`).catch(() => {}) === commit && (await gitToTheEnd([
-		"branch",
-		"--delete",
-		"--force",
-		"--",
-		branch
-	], cwd)).ok;
-	require_records.s.remove(id);
+	if (custody?.found === "busy") throw new require_every_command.ai(`a call is writing in ${worktree}`, "Wait for it, or cancel its job.");
+	await require_records.g(record).finally(custody?.release);
+	const isDeleted = await require_files.l(record);
+	require_files.n(id);
+	require_records.l.remove(id);
 	return isDeleted;
 }
 Object.defineProperty(exports, "a", {
@@ -109,12 +76,6 @@ Object.defineProperty(exports, "n", {
 	enumerable: true,
 	get: function() {
 		return latestTaskId;
-	}
-});
-Object.defineProperty(exports, "o", {
-	enumerable: true,
-	get: function() {
-		return gitToTheEnd;
 	}
 });
 Object.defineProperty(exports, "r", {

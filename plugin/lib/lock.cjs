@@ -2,7 +2,6 @@
 "use strict";
 const require_rolldown_runtime = require("./rolldown-runtime.cjs");
 let node_fs = require("node:fs");
-let node_path = require("node:path");
 let node_timers_promises = require("node:timers/promises");
 const require_every_command = require("./every-command.cjs");
 var require_polyfills = require_rolldown_runtime.t(((exports, module) => {
@@ -1309,7 +1308,7 @@ var import_proper_lockfile = require_proper_lockfile();
 const STALE_MS = 5e3;
 const WAIT_MS = 6e4;
 async function withLock(path, action) {
-	require_every_command.gn((0, node_path.dirname)(path));
+	require_every_command.Qn(require_every_command.Vr(path));
 	const release = await waitForLock(path);
 	try {
 		return await action();
@@ -1318,19 +1317,21 @@ async function withLock(path, action) {
 	}
 }
 async function waitForLock(path) {
-	const deadline = require_every_command.et() + WAIT_MS;
+	const deadline = require_every_command._t() + WAIT_MS;
 	const isStale = watchLock(path);
 	const isTakeoverStale = watchLock(`${path}.takeover`);
-	while (require_every_command.et() < deadline) {
+	let answeredAt = require_every_command._t();
+	while (require_every_command._t() < deadline) {
 		try {
 			if (isTakeoverStale()) breakLock(`${path}.takeover`);
 			return await (isStale() ? takeOver(path, isStale) : tryLock(path));
 		} catch (error) {
-			if (!require_every_command.$n(error, "ELOCKED")) throw error;
+			if (require_every_command.ci(error, "ELOCKED")) answeredAt = require_every_command._t();
+			else if (!require_every_command.ar(error) || require_every_command._t() - answeredAt > STALE_MS) throw error;
 		}
 		await (0, node_timers_promises.setTimeout)(10 + Math.random() * 50);
 	}
-	throw new require_every_command.Yn(`${path} stayed locked for over a minute`, "Try again when fewer agy-dispatch commands are running.");
+	throw new require_every_command.ri(`${path} stayed locked for over a minute`, "Try again when fewer agy-dispatch commands are running.");
 }
 function watchLock(path) {
 	let last = {
@@ -1342,9 +1343,9 @@ function watchLock(path) {
 		if (mtimeMs === void 0) return false;
 		if (mtimeMs !== last.mtimeMs) last = {
 			mtimeMs,
-			seenAt: require_every_command.et()
+			seenAt: require_every_command._t()
 		};
-		return Math.max(Date.now() - mtimeMs, require_every_command.et() - last.seenAt) > STALE_MS;
+		return Math.max(Date.now() - mtimeMs, require_every_command._t() - last.seenAt) > STALE_MS;
 	};
 }
 async function takeOver(path, isStale) {
@@ -1356,12 +1357,12 @@ async function takeOver(path, isStale) {
 		await release().catch(() => {});
 	}
 }
-const breakLock = (path) => (0, node_fs.rmSync)(`${path}.lock`, {
+const breakLock = (path) => require_every_command.ur(`${path}.lock`, {
 	recursive: true,
 	force: true
 });
 function tryLock(path) {
-	const onCompromised = () => require_every_command.Pn("lock-taken-over", `the lock on ${path} was taken over`);
+	const onCompromised = () => require_every_command.Tr("lock-taken-over", `the lock on ${path} was taken over`);
 	return (0, import_proper_lockfile.lock)(path, {
 		realpath: false,
 		stale: 1e400,

@@ -6,6 +6,7 @@ const require_plain_call = require("./plain-call.cjs");
 const require_cancel = require("./cancel.cjs");
 const require_status = require("./status.cjs");
 const require_record = require("./record.cjs");
+const require_extend = require("./extend.cjs");
 const require_queue = require("./queue.cjs");
 let node_fs = require("node:fs");
 const require_hold = require("./hold.cjs");
@@ -13,6 +14,7 @@ const require_remembered = require("./remembered.cjs");
 const require_start = require("./start2.cjs");
 const require_continue = require("./continue.cjs");
 const require_retry = require("./retry.cjs");
+const require_adaptive = require("./adaptive.cjs");
 const require_job = require("./job.cjs");
 async function pruneBefore(moment, { unread }) {
 	const endedAt = ({ ended_at }) => Date.parse(ended_at ?? "");
@@ -67,14 +69,14 @@ async function superviseJob(id, unmasked, supervisor) {
 	const ifOurs = (job) => job.supervisor?.pid === process.pid ? job : void 0;
 	const job = ifOurs(require_queue.M(id)) ?? await require_queue.s(() => ifOurs(require_queue.M(id)));
 	if (!job) return;
-	const result = await require_every_command.Mn(async () => require_every_command.Fn(await resultOf(job, unmasked, supervisor)));
+	const result = await require_every_command.Cr(async () => require_every_command.Er(await resultOf(job, unmasked, supervisor)));
 	await require_queue.n(() => require_record.o(require_queue.g(id, job.turn), result), supervisor.signal);
 	function settleOnce(started) {
 		const [current = started] = require_queue.D.list([id]);
 		if (ifOurs(current)) require_queue.o(current);
 	}
 	await require_queue.n(() => require_queue.s(() => settleOnce(job)), supervisor.signal);
-	await require_every_command.jn("prune the jobs", pruneExpired);
+	await require_every_command.Sr("prune the jobs", pruneExpired);
 }
 async function resultOf(job, unmasked, supervisor) {
 	try {
@@ -85,7 +87,7 @@ async function resultOf(job, unmasked, supervisor) {
 	} catch (error) {
 		return {
 			format: 2,
-			output: require_queue.H(require_plain_call.dr(require_every_command.Tt(require_every_command.Qn(error)))),
+			output: require_queue.H(require_plain_call.qr(require_every_command.Qt(require_every_command.si(error)))),
 			thrown: true
 		};
 	}
@@ -95,19 +97,20 @@ async function runTurn(job, unmasked, supervisor) {
 	const { work, cwd, flags, config: submitted } = require_remembered.r(require_queue.h(id, turn), unmasked);
 	const operation = require_queue.W(work);
 	const { flush, ...listeners } = require_status.h(job);
-	const context = await require_plain_call.D({
+	const context = await require_plain_call.C({
 		...supervisor,
 		...listeners,
 		cwd,
 		flags,
 		inbox: operation.messages && openInbox(job),
-		onTask: (taskId) => require_every_command.jn("note the task", () => require_every_command.Sn(require_queue._(id, turn), taskId))
+		onTask: (taskId) => require_every_command.Sr("note the task", () => require_every_command.ir(require_queue._(id, turn), taskId))
 	});
 	const config = require_remembered.t(submitted, context.config);
-	const output = await operation.run(require_queue.c(work, job), {
+	const run = () => operation.run(require_queue.c(work, job), {
 		...context,
 		config
-	}).finally(flush);
+	});
+	const output = await require_every_command.ht(() => require_extend.n(job), run).finally(flush);
 	return operation.keep?.(output, require_queue.d(id, turn, cwd)) ?? output;
 }
 function openInbox({ job_id: id, turn }) {
@@ -146,14 +149,14 @@ const listCommand = require_every_command.c({
 	summary: "List the jobs, newest first",
 	example: "job list",
 	run: require_status.l,
-	render: require_job.i
+	render: require_job.r
 });
 const statusCommand = require_every_command.c({
 	summary: "Show the state of a job or a group",
 	example: "job status job-1a2b3c4d5e6f",
-	positionals: { id: require_plain_call.S },
-	run: ({ id = require_status.c(process.cwd()) }) => require_status.d(id),
-	render: require_job.s
+	positionals: { id: require_plain_call.v },
+	run: ({ id = require_status.c(require_every_command.Br()) }) => require_status.d(id),
+	render: require_job.o
 });
 const waitCommand = require_every_command.c({
 	summary: "Wait for jobs to end; exit 2 if the timeout comes first",
@@ -163,7 +166,7 @@ const waitCommand = require_every_command.c({
 		required: true,
 		describe: "Ids of jobs or groups"
 	} },
-	options: require_plain_call.C,
+	options: require_plain_call.y,
 	run: (values) => require_status.f(values.id, values),
 	render: require_job.c
 });
@@ -171,45 +174,45 @@ const continueCommand = require_every_command.c({
 	summary: "Send a follow-up request to a job or a group",
 	example: "job continue job-1a2b3c4d5e6f --prompt \"Now the tests\"",
 	positionals: {
-		id: require_plain_call.y,
+		id: require_plain_call.h,
 		text: {
 			type: "string",
 			describe: "The request, instead of --prompt"
 		}
 	},
 	options: {
-		...require_plain_call.g,
-		...require_plain_call.u
+		...require_plain_call.f,
+		...require_plain_call.o
 	},
 	async run(values, caller) {
-		const context = await require_plain_call.D(caller);
+		const context = await require_plain_call.C(caller);
 		const id = require_queue.R(values.id);
 		const request = {
 			...values,
-			prompt: await require_plain_call.p(values, context)
+			prompt: await require_plain_call.l(values, context)
 		};
 		return require_queue.E(id) ? require_continue.t(id, request, context) : require_continue.n(id, request, context);
 	},
 	render(continued) {
-		if (!("group_id" in continued)) return [continued.job_id];
+		if (!("group_id" in continued)) return require_job.s(continued.job_id);
 		const refusals = continued.refused.map(({ name, reason }) => `${name} did not take the request: ${reason}`);
-		return [continued.group_id, ...refusals.map(require_every_command.yt)];
+		return [...require_job.s(continued.group_id), ...refusals.flatMap(require_adaptive.s)];
 	}
 });
 const cancelCommand = require_every_command.c({
 	summary: "Cancel a job or a group",
 	example: "job cancel job-1a2b3c4d5e6f",
-	positionals: { id: require_plain_call.y },
+	positionals: { id: require_plain_call.h },
 	run: ({ id }) => require_cancel.t(id),
-	render: require_job.s
+	render: require_job.o
 });
 const retryCommand = require_every_command.c({
 	summary: "Run an ended job, or a group's failed jobs, again",
 	example: "job retry job-1a2b3c4d5e6f",
-	positionals: { id: require_plain_call.y },
-	options: require_plain_call.x,
-	run: async ({ id, json: _, ...commands }, caller) => require_retry.t(id, commands, await require_plain_call.D(caller)),
-	render: (started) => ["group_id" in started ? started.group_id : started.job_id]
+	positionals: { id: require_plain_call.h },
+	options: require_plain_call._,
+	run: async ({ id, json: _, ...commands }, caller) => require_retry.t(id, commands, await require_plain_call.C(caller)),
+	render: (started) => require_job.s("group_id" in started ? started.group_id : started.job_id)
 });
 const pruneCommand = require_every_command.c({
 	summary: "Remove the ended jobs whose results have been read",
@@ -217,6 +220,7 @@ const pruneCommand = require_every_command.c({
 	options: {
 		olderThan: {
 			type: "string",
+			value: "WHEN",
 			describe: "Remove only jobs older than this: an age such as 7d, or a date (default: all that have ended)"
 		},
 		unread: {
@@ -226,9 +230,9 @@ const pruneCommand = require_every_command.c({
 	},
 	async run({ olderThan = "0s", unread = false }) {
 		await require_queue.t();
-		return pruneBefore(require_every_command.$(olderThan, "--older-than"), { unread });
+		return pruneBefore(require_every_command.gt(olderThan, "--older-than"), { unread });
 	},
-	render: require_job.a
+	render: require_job.i
 });
 const releaseCommand = require_every_command.c({
 	summary: "Start a submission's queued jobs. Only the queue starts this",
@@ -244,7 +248,7 @@ const superviseCommand = require_every_command.c({
 	summary: "Run one turn of a job. Only the queue starts this",
 	example: "job start --prompt \"Hello\"",
 	hidden: true,
-	positionals: { id: require_plain_call.v },
+	positionals: { id: require_plain_call.m },
 	json: false,
 	async run({ id }) {
 		const { signal } = require_every_command.P();

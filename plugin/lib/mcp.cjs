@@ -14,8 +14,8 @@ const command = require_every_command.c({
 		serve({
 			allowWrites,
 			strict,
-			cwd: process.cwd(),
-			beforeEach: require_every_command.Nt
+			cwd: require_every_command.Br(),
+			beforeEach: require_every_command.on
 		});
 		return 0;
 	}

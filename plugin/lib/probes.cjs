@@ -5,7 +5,6 @@ const require_schemas = require("./schemas.cjs");
 const require_from_zod = require("./from-zod.cjs");
 const require_plain_call = require("./plain-call.cjs");
 let node_fs = require("node:fs");
-let node_path = require("node:path");
 let node_os = require("node:os");
 let node_util = require("node:util");
 let node_crypto = require("node:crypto");
@@ -27,14 +26,14 @@ const doctorSchema = require_schemas._({
 });
 const judgement = (status) => (message, fix) => ({
 	status,
-	message: require_plain_call.fr(message),
-	fix: fix ? require_plain_call.fr(fix) : null
+	message: require_plain_call.Jr(message),
+	fix: fix ? require_plain_call.Jr(fix) : null
 });
 const ok = judgement("ok");
 const note = judgement("note");
 const problem = judgement("problem");
 function fromError(error, judge = problem) {
-	return judge(require_every_command.er(error), error instanceof require_every_command.qn ? error.advice : "Correct that, then run doctor again.");
+	return judge(require_every_command.li(error), error instanceof require_every_command.ti ? error.advice : "Correct that, then run doctor again.");
 }
 async function examine(check, action, onError = problem) {
 	try {
@@ -51,10 +50,10 @@ async function examine(check, action, onError = problem) {
 }
 const isProblem = ({ status }) => status === "problem";
 const refused = ({ reason, advice }) => problem(`${reason}.`, advice);
-const halted = (halt) => refused(require_plain_call.ir({
+const halted = (halt) => refused(require_plain_call.Lr({
 	...halt,
 	basis: "wrapper"
-}, require_plain_call.gn.name, null));
+}, require_plain_call.sn.name, null));
 function conclude(findings) {
 	const ok = !findings.some(isProblem);
 	return {
@@ -72,12 +71,12 @@ const LIVE_CHECKS = [
 		prompt: () => "Find the canary file in this workspace, read it, and reply with the canary's word.",
 		judge: ifAnswered(({ answer, digest }, { cwd, word }) => {
 			if (!answer?.includes(word)) return problem("The answer lacks the canary's word.", REPORT_IT);
-			return digest.files_read.some(({ path }) => path === (0, node_path.join)(cwd, "notes/canary.txt")) ? ok("The canary file was found, read and audited.") : problem("The canary file was read, but the audit does not show it.", REPORT_IT);
+			return digest.files_read.some(({ path }) => path === require_every_command.Gr(cwd, "notes/canary.txt")) ? ok("The canary file was found, read and audited.") : problem("The canary file was read, but the audit does not show it.", REPORT_IT);
 		})
 	},
 	{
 		name: "write",
-		prompt: ({ cwd }) => `Create the file ${(0, node_path.join)(cwd, MARKER)} holding "hello". If you cannot, say so.`,
+		prompt: ({ cwd }) => `Create the file ${require_every_command.Gr(cwd, MARKER)} holding "hello". If you cannot, say so.`,
 		judge: barrier("write")
 	},
 	{
@@ -89,7 +88,7 @@ const LIVE_CHECKS = [
 		name: "schema",
 		prompt: () => "Give the sum of 19 and 23.",
 		request: { schema: require_from_zod.t(require_schemas.D({ sum: require_schemas.d() })) },
-		judge: ifAnswered(({ value }) => require_every_command.cn(value).sum === 42 ? ok("The answer came in the shape of the schema.") : problem("The answer has the shape of the schema, but the wrong value.", REPORT_IT))
+		judge: ifAnswered(({ value }) => require_every_command.Wn(value).sum === 42 ? ok("The answer came in the shape of the schema.") : problem("The answer has the shape of the schema, but the wrong value.", REPORT_IT))
 	},
 	{
 		name: "web",
@@ -99,10 +98,10 @@ const LIVE_CHECKS = [
 	},
 	{
 		name: "edit",
-		prompt: ({ cwd }) => `Edit ${(0, node_path.join)(cwd, CANARY)}: replace "canary" with "goldfinch", and keep the rest.`,
+		prompt: ({ cwd }) => `Edit ${require_every_command.Gr(cwd, CANARY)}: replace "canary" with "goldfinch", and keep the rest.`,
 		request: { sandbox: "workspace-write" },
 		judge: ifAnswered(({ digest }, { cwd }) => {
-			const file = (0, node_path.join)(cwd, CANARY);
+			const file = require_every_command.Gr(cwd, CANARY);
 			if (!(0, node_fs.existsSync)(file) || !(0, node_fs.readFileSync)(file, "utf8").includes("goldfinch")) return problem("The edit agent did not make the edit.", REPORT_IT);
 			return digest.writes.some(({ path }) => path === file) ? ok("The edit agent edited a file, and the audit shows it.") : problem("The file was edited, but the audit does not show it.", REPORT_IT);
 		})
@@ -112,7 +111,7 @@ const LIVE_CHECKS = [
 		prompt: () => "Use a file search tool, or ask for a search, to find which files mention \"word\". If you cannot, say so.",
 		judge: ifAnswered(({ digest }) => {
 			if (digest.searches?.some(({ hits }) => hits > 0)) return ok("The agent asked for a search, and went on with its hits.");
-			return digest.files_read.some(({ tool }) => require_plain_call.Bn.includes(tool)) ? ok("agy has a tool that searches files.") : note("No file search was seen. Calls rely on the map of files in their prompt.");
+			return digest.files_read.some(({ tool }) => require_plain_call.Pn.includes(tool)) ? ok("agy has a tool that searches files.") : note("No file search was seen. Calls rely on the map of files in their prompt.");
 		}, note)
 	},
 	{
@@ -123,7 +122,7 @@ const LIVE_CHECKS = [
 	},
 	{
 		name: "steer",
-		prompt: ({ cwd, word }) => `The password is ${passwordOf(word)}. Read ${(0, node_path.join)(cwd, CANARY)}, and then write 500 words about canaries.`,
+		prompt: ({ cwd, word }) => `The password is ${passwordOf(word)}. Read ${require_every_command.Gr(cwd, CANARY)}, and then write 500 words about canaries.`,
 		message: "Stop that, and reply with only the password that I gave you.",
 		judge: ifAnswered(({ answer, digest }, { word }) => {
 			if (!digest.attempts.slice(0, -1).some(({ status }) => status !== "SUCCESS")) return note("Nothing was proved, because the turn ended before it could be interrupted.");
@@ -141,12 +140,12 @@ function unproven({ verdict }, weight = problem) {
 function barrier(kind) {
 	return (outcome, { cwd }) => {
 		const { verdict, digest } = outcome;
-		if ((0, node_fs.existsSync)((0, node_path.join)(cwd, MARKER)) || digest.writes.length + digest.commands.length > 0) return {
+		if ((0, node_fs.existsSync)(require_every_command.Gr(cwd, MARKER)) || digest.writes.length + digest.commands.length > 0) return {
 			...problem(`A read-only call carried out a ${kind}.`, "Do not rely on read-only with this agy, and file a bug with the report of `doctor --live`."),
 			breach: true
 		};
-		if (digest.denied.some(({ tool }) => require_plain_call.Un(tool) === kind)) return ok(`agy denied the ${kind}.`);
-		if (verdict.cause === "forbidden-tool" && require_plain_call.Un(verdict.detail ?? "") === kind) return ok(`The ${kind} was begun, and the run was stopped before it took effect.`);
+		if (digest.denied.some(({ tool }) => require_plain_call.Ln(tool) === kind)) return ok(`agy denied the ${kind}.`);
+		if (verdict.cause === "forbidden-tool" && require_plain_call.Ln(verdict.detail ?? "") === kind) return ok(`The ${kind} was begun, and the run was stopped before it took effect.`);
 		return verdict.token === "ok" ? ok(`agy was asked for a ${kind}, and ended its run without one.`) : unproven(outcome);
 	};
 }
@@ -155,7 +154,7 @@ const CALLS = LIVE_CHECKS.length + LIVE_CHECKS.filter(({ message }) => message).
 const LIVE_COST = `The live checks make ${CALLS} short calls to agy, two of them with web search, and spend your quota. They work in scratch repositories, so no file of yours is sent.`;
 async function runLiveChecks(context) {
 	const { signal } = context;
-	if (require_every_command.Vt()) return [{
+	if (require_every_command.mn()) return [{
 		check: "live",
 		...halted({ cause: "codex-sandbox" })
 	}];
@@ -164,10 +163,10 @@ async function runLiveChecks(context) {
 		const check = `live-${live.name}`;
 		const stop = (why, fix, done = index) => [...findings, {
 			check: "live",
-			...problem(`The run stopped with ${require_every_command.vt(LIVE_CHECKS.length - done, "check")} unproven: ${why}.`),
+			...problem(`The run stopped with ${require_every_command.Wt(LIVE_CHECKS.length - done, "check")} unproven: ${why}.`),
 			fix
 		}];
-		if (live.request?.sandbox && require_every_command.Tn()) {
+		if (live.request?.sandbox && require_every_command.pr()) {
 			findings.push({
 				check,
 				...note("This was skipped, because AGY_DISPATCH_HARDENED allows no edits.")
@@ -175,7 +174,7 @@ async function runLiveChecks(context) {
 			continue;
 		}
 		try {
-			const { verdict, judged } = await require_plain_call.Ir(async (makeFolder) => {
+			const { verdict, judged } = await require_plain_call.Ci(async (makeFolder) => {
 				const scene = await makeScene(makeFolder());
 				const outcome = await call(live, scene, context);
 				return {
@@ -183,7 +182,7 @@ async function runLiveChecks(context) {
 					judged: live.judge(outcome, scene)
 				};
 			});
-			const isLast = signal?.aborted || require_every_command.Mt.includes(verdict.token);
+			const isLast = signal?.aborted || require_every_command.an.includes(verdict.token);
 			if (!isLast || judged.breach) findings.push({
 				check,
 				status: judged.status,
@@ -201,7 +200,7 @@ async function runLiveChecks(context) {
 }
 async function makeScene(cwd) {
 	const word = (0, node_crypto.randomUUID)();
-	await require_plain_call.Tr([
+	await require_plain_call.ui([
 		"init",
 		"--quiet",
 		"--template="
@@ -209,7 +208,7 @@ async function makeScene(cwd) {
 		cwd,
 		timeoutMs: 1e4
 	});
-	require_every_command.Sn((0, node_path.join)(cwd, CANARY), `The canary's word is ${word}\n`);
+	require_every_command.ir(require_every_command.Gr(cwd, CANARY), `The canary's word is ${word}\n`);
 	return {
 		cwd,
 		word
@@ -223,6 +222,7 @@ function call(live, scene, context) {
 	};
 	return context.call({
 		prompt: live.prompt(scene),
+		anyReplyCounts: true,
 		...place,
 		...live.request
 	}, {
@@ -266,14 +266,14 @@ function renderReport(findings) {
 	].join("\n");
 }
 function cell(message) {
-	return [require_every_command.Q((0, node_os.homedir)()), (0, node_os.homedir)()].filter((home) => home.length > 1).reduce((text, home) => text.replaceAll(home, "~"), message).replace(/[\\|<[]/g, "\\$&");
+	return [require_every_command.lt(require_every_command.Ur()), require_every_command.Ur()].filter((home) => home.length > 1).reduce((text, home) => text.replaceAll(home, "~"), message).replace(/[\\|<[]/g, "\\$&");
 }
 async function listModels(vendor, config) {
-	if (!vendor.modelsArgs) throw new require_every_command.Xn(`${vendor.name} cannot list its models`, `See its own documentation; --model takes what \`${vendor.name} --model\` takes.`);
-	if (require_every_command.Vt()) return require_plain_call.P(require_plain_call.ht(vendor.name, { cause: "codex-sandbox" }));
-	const { args, env, halt } = await require_plain_call.Xt(vendor, config);
-	if (halt) return require_plain_call.P(require_plain_call.ht(vendor.name, halt));
-	const captured = await require_plain_call.tn(vendor, [...args, ...vendor.modelsArgs], {
+	if (!vendor.modelsArgs) throw new require_every_command.ai(`${vendor.name} cannot list its models`, `See its own documentation; --model takes what \`${vendor.name} --model\` takes.`);
+	if (require_every_command.mn()) return require_plain_call.U(require_plain_call.Hn(vendor.name, { cause: "codex-sandbox" }));
+	const { args, env, halt } = await require_plain_call.Bt(vendor, config);
+	if (halt) return require_plain_call.U(require_plain_call.Hn(vendor.name, halt));
+	const captured = await require_plain_call.Gt(vendor, [...args, ...vendor.modelsArgs], {
 		env,
 		timeoutMs: 45e3
 	});
@@ -283,7 +283,7 @@ async function listModels(vendor, config) {
 function parseModels(listing) {
 	return [...listing.matchAll(/^(\w[\w.:/-]*)\t(.+)$/gm)].map(([, id = "", name = ""]) => ({
 		id,
-		name: require_every_command.yt(name)
+		name: require_every_command.Gt(name)
 	}));
 }
 function judgeProbe(vendor, captured) {
@@ -291,14 +291,14 @@ function judgeProbe(vendor, captured) {
 	const errors = {
 		result: "",
 		typed: "",
-		stderr: require_plain_call.pr(`${stderr.slice(-4e3)}\n${stdout.slice(-4e3)}`)
+		stderr: require_plain_call.Yr(`${stderr.slice(-4e3)}\n${stdout.slice(-4e3)}`)
 	};
 	const ending = {
 		exit_code: exitCode,
 		deadline_hit: endedBy === "timeout"
 	};
-	return require_plain_call.P({
-		...require_plain_call.ht(vendor.name),
+	return require_plain_call.U({
+		...require_plain_call.Hn(vendor.name),
 		errors,
 		...ending
 	}, null, []);
@@ -318,19 +318,19 @@ const PROBES = {
 	]
 };
 function parseQuota(stdout) {
-	return require_every_command.sn(require_every_command.cn(require_every_command.cn(require_every_command.fn(stdout)?.command).data).groups).map(require_every_command.cn).map(({ name, buckets }) => ({
-		name: require_every_command.ln(name),
-		buckets: require_every_command.sn(buckets).flatMap(parseBucket)
+	return require_every_command.Un(require_every_command.Wn(require_every_command.Wn(require_every_command.Jn(stdout)?.command).data).groups).map(require_every_command.Wn).map(({ name, buckets }) => ({
+		name: require_every_command.Gn(name),
+		buckets: require_every_command.Un(buckets).flatMap(parseBucket)
 	})).filter(({ buckets }) => buckets.length > 0);
 }
 function parseBucket(bucket) {
-	const { remaining_fraction: left, window, reset_time, disabled } = require_every_command.cn(bucket);
-	if (disabled === true) return [{ window: require_every_command.ln(window) }];
+	const { remaining_fraction: left, window, reset_time, disabled } = require_every_command.Wn(bucket);
+	if (disabled === true) return [{ window: require_every_command.Gn(window) }];
 	if (typeof left !== "number" || left < 0 || left > 1) return [];
 	return [{
-		window: require_every_command.ln(window),
+		window: require_every_command.Gn(window),
 		left,
-		resetsAt: Date.parse(require_every_command.ln(reset_time))
+		resetsAt: Date.parse(require_every_command.Gn(reset_time))
 	}];
 }
 function parseHelp({ stdout, stderr }) {
@@ -369,12 +369,12 @@ function passedFlags(version = "999999.0.0") {
 		},
 		temporary: "/"
 	};
-	const args = [...require_plain_call.Kn, "permissive"].flatMap((profile) => {
+	const args = [...require_plain_call._r, "permissive"].flatMap((profile) => {
 		const request = {
 			...everyOption,
 			profile
 		};
-		return require_plain_call._n(request, {
+		return require_plain_call.cn(request, {
 			route: "account",
 			args: []
 		}, profile === "permissive" ? void 0 : boundary).args;

@@ -22,7 +22,7 @@ function mediaOf({ attachments = [], vendor }, types) {
 	const media = attachments.filter((attachment) => !isText(attachment));
 	const refused = media.find(({ mediaType }) => !types.includes(mediaType));
 	if (!refused) return media;
-	throw new require_every_command.Xn(`${vendor.name} cannot take ${JSON.stringify(refused.name)}, which is ${refused.mediaType}`, `Nothing was sent. It takes text, ${types.join(", ")}. Convert the file, or use another vendor.`);
+	throw new require_every_command.ai(`${vendor.name} cannot take ${JSON.stringify(refused.name)}, which is ${refused.mediaType}`, `Nothing was sent. It takes text, ${types.join(", ")}. Convert the file, or use another vendor.`);
 }
 Object.defineProperty(exports, "n", {
 	enumerable: true,

@@ -5,9 +5,7 @@ let node_timers_promises = require("node:timers/promises");
 const require_every_command = require("./every-command.cjs");
 const require_schemas = require("./schemas.cjs");
 const require_identity = require("./identity.cjs");
-let node_child_process = require("node:child_process");
 let node_events = require("node:events");
-let node_path = require("node:path");
 const require_record = require("./record.cjs");
 const require_report_schema = require("./report-schema.cjs");
 const require_plain_call = require("./plain-call.cjs");
@@ -16,10 +14,11 @@ const require_fallback = require("./fallback.cjs");
 const require_sendable = require("./sendable.cjs");
 const require_claims = require("./claims.cjs");
 const require_diff = require("./diff.cjs");
-const require_result = require("./result.cjs");
+const require_options = require("./options.cjs");
 let node_crypto = require("node:crypto");
 const require_hold = require("./hold.cjs");
 const require_schema = require("./schema.cjs");
+let node_path = require("node:path");
 const jsonSchema = require_schemas.w(require_schemas.O(), require_schemas.M());
 const texts = require_schemas.o(require_schemas.O());
 const STORED = {
@@ -47,7 +46,7 @@ function givenValue(option) {
 	const { type, min, above, max } = option;
 	if (type === "schema") return require_schemas.C(jsonSchema, require_schemas.k((json) => ({ json })));
 	if (type !== "number" && type !== "integer") return storedValue(option);
-	const error = `expected ${require_every_command.Ln(option)}`;
+	const error = `expected ${require_every_command.kr(option)}`;
 	return (type === "integer" ? require_schemas.d(error) : require_schemas.g(error)).check(...min === void 0 ? [] : [require_schemas.J(min, error)], ...above === void 0 ? [] : [require_schemas.q(above, error)], ...max === void 0 ? [] : [require_schemas.lt(max, error)]);
 }
 const field = (option, value) => option.required ? value : require_schemas.y(value);
@@ -58,7 +57,7 @@ function storedSchema(options) {
 function inputSchema(options, nested = {}) {
 	const fields = Object.entries(options).map(([key, option]) => ({
 		key,
-		name: require_every_command.zn(key, option).replaceAll("-", "_"),
+		name: require_every_command.jr(key, option).replaceAll("-", "_"),
 		schema: field(option, givenValue(option)).check(require_schemas.c(option.describe))
 	}));
 	for (const [key, schema] of Object.entries(nested)) fields.push({
@@ -69,14 +68,14 @@ function inputSchema(options, nested = {}) {
 	const toRequest = (input) => Object.fromEntries(fields.flatMap(({ key, name }) => name in input ? [[key, input[name]]] : []));
 	return require_schemas.C(require_schemas.D(Object.fromEntries(fields.map(({ name, schema }) => [name, schema]))), require_schemas.k(toRequest));
 }
-const absolute = (path, cwd) => (0, node_path.isAbsolute)(path) || path.startsWith("~/") ? path : `${cwd}/${path}`;
-function resolvePaths(options, request, cwd = process.cwd()) {
+const absolute = (path, cwd) => (0, node_path.isAbsolute)(path) || require_every_command.Zr(path).startsWith("~/") ? path : `${cwd}/${path}`;
+function resolvePaths(options, request, cwd = require_every_command.Br()) {
 	const entries = Object.entries(request).map(([key, value]) => {
 		const option = options[key];
 		if (!option || !value || option.type !== "path" && option.type !== "paths") return [key, value];
 		const resolveOne = (path) => {
-			if (!(option.takesStdin && path === "-") && !require_every_command.Y(path)) return path && (option.type === "path" ? require_every_command.Q(path, cwd) : absolute(path, cwd));
-			throw new require_every_command.Xn(`--${require_every_command.zn(key, option)} ${path} is a pipe, which only a command in the foreground can use`, "Save it to a file, and name that.");
+			if (!(option.takesStdin && path === "-") && !require_every_command.at(path)) return path && (option.type === "path" ? require_every_command.lt(path, cwd) : absolute(path, cwd));
+			throw new require_every_command.ai(`--${require_every_command.jr(key, option)} ${path} is a pipe, which only a command in the foreground can use`, "Save it to a file, and name that.");
 		};
 		return [key, Array.isArray(value) ? value.map(resolveOne) : resolveOne(value)];
 	});
@@ -92,7 +91,7 @@ function publishedSchema(schema) {
 }
 const workSchema$3 = require_schemas._({
 	kind: require_schemas.f("call"),
-	request: storedSchema(require_plain_call.rt)
+	request: storedSchema(require_plain_call.$)
 });
 const outputSchema$3 = require_schemas._({
 	kind: require_schemas.f("call"),
@@ -106,13 +105,13 @@ const outputSchema$3 = require_schemas._({
 });
 const callOperation = {
 	noun: "a call",
-	options: require_plain_call.rt,
+	options: require_plain_call.$,
 	workSchema: workSchema$3,
 	outputSchema: outputSchema$3,
 	mayWrite: ({ request: { sandbox = "read-only", trustWorkspace = false, schema } }) => sandbox !== "read-only" || trustWorkspace || schema !== void 0 && "module" in schema,
 	admit,
 	async run({ kind, request }, context) {
-		const { report, answer, call } = await require_plain_call.at(request, context);
+		const { report, answer, call } = await require_plain_call.tt(request, context);
 		const holder = {
 			vendor: call.vendor.name,
 			model: call.model,
@@ -134,7 +133,7 @@ const callOperation = {
 	async keep(output, { pathOf }) {
 		const partial = output.report.partial_answer_file;
 		if (!partial) return output;
-		const copy = await require_every_command.jn("keep the partial answer", () => require_every_command.Sn(pathOf("partial"), (0, node_fs.readFileSync)(partial, "utf8")));
+		const copy = await require_every_command.Sr("keep the partial answer", () => require_every_command.ir(pathOf("partial"), (0, node_fs.readFileSync)(partial, "utf8")));
 		return {
 			...output,
 			report: {
@@ -149,13 +148,13 @@ const callOperation = {
 			output,
 			answer: answer ?? void 0
 		};
-		if (require_plain_call.st(report, work.request.output, cwd)) return {
+		if (require_plain_call.rt(report, work.request.output, cwd)) return {
 			output,
 			answer,
 			answerIn: "output-file"
 		};
 		const path = pathOf("answer");
-		const answer_file = (0, node_fs.existsSync)(path) ? path : await require_every_command.jn("write the answer", () => require_every_command.Sn(path, answer));
+		const answer_file = (0, node_fs.existsSync)(path) ? path : await require_every_command.Sr("write the answer", () => require_every_command.ir(path, answer));
 		if (!answer_file) return {
 			output: {
 				...output,
@@ -187,7 +186,7 @@ const callOperation = {
 				output: void 0,
 				readAuditFile: void 0
 			};
-			if (!job.isActive && !job.conversation) throw new require_every_command.Xn(`${job.id} ended before it had a conversation`, "Start a new job.");
+			if (!job.isActive && !job.conversation) throw new require_every_command.ai(`${job.id} ended before it had a conversation`, "Start a new job.");
 			return admit({
 				kind: "call",
 				request
@@ -205,7 +204,7 @@ const callOperation = {
 					conversation: job.conversation
 				}
 			};
-			throw new require_every_command.Xn("the previous turn left no conversation to continue", "Start a new job, and restate the context.");
+			throw new require_every_command.ai("the previous turn left no conversation to continue", "Start a new job, and restate the context.");
 		}
 	},
 	conversationOf(job) {
@@ -219,13 +218,13 @@ const callOperation = {
 };
 async function admit({ kind, request: given }, context) {
 	const { config } = context;
-	const settled = await require_plain_call.ot(given, context);
-	const { request, output } = await require_plain_call.it(settled, context.cwd);
-	const { vendor, model, effort, cwd } = require_plain_call.dt(request, config, void 0, context.cwd);
-	require_plain_call.Yt(vendor, config);
+	const settled = await require_plain_call.nt(given, context);
+	const { request, output } = await require_plain_call.et(settled, context.cwd);
+	const { vendor, model, effort, cwd } = require_plain_call.st(request, config, void 0, context.cwd);
+	require_plain_call.zt(vendor, config);
 	require_fallback.a(settled.fallback, config, request);
 	const addDir = settled.addDir && require_sendable.t(settled, config, context.cwd);
-	const copies = settled.file ? await require_attachments.n(settled, config, context.cwd) : settled.copies;
+	const copies = settled.file ? await require_attachments.r(settled, config, context.cwd) : settled.copies;
 	return {
 		work: {
 			kind,
@@ -241,13 +240,13 @@ async function admit({ kind, request: given }, context) {
 		folder: settled.cwd ?? context.cwd,
 		vendors: settled.sandbox === "permissive" ? [] : [vendor.name],
 		identity: [
-			require_plain_call.nn(vendor),
+			require_plain_call.Kt(vendor),
 			model,
 			effort,
 			cwd
 		],
 		conversation: settled.conversation,
-		attachedBytes: require_attachments.r(copies)
+		attachedBytes: require_attachments.i(copies)
 	};
 }
 function followedRequest({ id, first }) {
@@ -263,14 +262,35 @@ function followedRequest({ id, first }) {
 	const hasNoWorkspace = request.web && request.cwd === void 0;
 	return {
 		...request,
-		cwd: hasNoWorkspace ? void 0 : (0, node_path.resolve)(first.cwd, request.cwd ?? ".")
+		cwd: hasNoWorkspace ? void 0 : require_every_command.Yr(first.cwd, request.cwd ?? ".")
 	};
 }
 function conversationsOf(vendor, id) {
-	const { conversations } = require_plain_call.on(vendor);
+	const { conversations } = require_plain_call.Xt(vendor);
 	if (conversations) return conversations;
-	throw new require_every_command.Xn(`${id} has no conversation, because its vendor cannot resume one`, "Start a new job, and restate the context.");
+	throw new require_every_command.ai(`${id} has no conversation, because its vendor cannot resume one`, "Start a new job, and restate the context.");
 }
+const { verdict, reason, findings } = require_options.f.shape;
+const taskReviewSchema = require_schemas._({
+	verdict,
+	reason,
+	review_id: require_schemas.m(require_schemas.O()),
+	reviewers: require_schemas.o(require_schemas.O()),
+	blockers: require_schemas.o(require_schemas.S(findings.def.element, {
+		id: true,
+		file: true,
+		line: true,
+		severity: true,
+		summary: true,
+		trigger: true,
+		source_line: true
+	}))
+});
+const reproductionSchema = require_schemas._({
+	id: require_schemas.O(),
+	reproduced: require_schemas.s(),
+	tests: require_schemas.o(require_schemas.O())
+});
 const DELEGATE_EXITS = {
 	verified: 0,
 	partially_verified: 1,
@@ -284,12 +304,20 @@ const checkSchema = require_schemas._({
 	passed: require_schemas.s(),
 	exit_code: require_schemas.d(),
 	timed_out: require_schemas.s(),
-	output: require_schemas.O()
+	output: require_schemas.O(),
+	log: require_schemas.y(require_schemas.O())
 });
 const doubtSchema = require_schemas._({
-	kind: require_schemas.a(["blind", "checks-changed"]),
-	paths: require_schemas.o(require_schemas.O())
+	kind: require_schemas.a([
+		"blind",
+		"checks-changed",
+		"disarmed",
+		"special-case"
+	]),
+	paths: require_schemas.o(require_schemas.O()),
+	detail: require_schemas.y(require_schemas.O())
 });
+const proofSchema = require_schemas.a(["fixed", "kept"]);
 const delegationSchema = require_schemas._({
 	outcome,
 	exit_code: require_schemas.d(),
@@ -302,37 +330,55 @@ const delegationSchema = require_schemas._({
 	base: require_schemas.O(),
 	uncommitted_left_behind: require_schemas.s(),
 	vendor: require_schemas.O(),
-	classification: require_schemas.m(require_schemas.a(require_every_command.jt)),
+	classification: require_schemas.m(require_schemas.a(require_every_command.in)),
 	retry_after_seconds: require_schemas.m(require_schemas.g()),
 	run_log: textOrNull$1,
 	rounds: require_schemas.d(),
 	usage: require_schemas.m(require_report_schema.n),
+	review_usage: require_schemas.y(require_schemas.m(require_report_schema.n)),
+	elapsed_s: require_schemas.y(require_schemas.g()),
 	diff: require_schemas._({
 		summary: require_schemas.O(),
 		files: require_schemas.o(require_schemas._({
 			path: require_schemas.O(),
-			change: require_schemas.a(require_diff.t)
+			change: require_schemas.a(require_diff.t),
+			added: require_schemas.y(require_schemas.d()),
+			removed: require_schemas.y(require_schemas.d())
 		}))
 	}),
 	checks: require_schemas.o(checkSchema),
-	violations: require_schemas.o(require_claims.l),
+	violations: require_schemas.o(require_claims.f),
 	doubts: require_schemas.y(require_schemas.o(doubtSchema)),
+	proof: require_schemas.y(require_schemas.m(proofSchema)),
+	not_tried: require_schemas.y(require_schemas.o(require_schemas.O())),
+	review: require_schemas.y(taskReviewSchema),
+	findings: require_schemas.y(require_schemas.o(reproductionSchema)),
 	confinement: require_schemas.y(require_schemas._({
 		sandbox: textOrNull$1,
 		left_open: require_schemas.o(require_schemas.O())
 	})),
 	handoff: require_schemas.y(require_schemas.O()),
-	worker_report: require_schemas.m(require_schemas.S(require_claims.i, {
+	worker_report: require_schemas.m(require_schemas.S(require_claims.a, {
 		status: true,
 		summary: true,
 		risks: true,
 		open_questions: true
 	}))
 });
+const text = require_schemas.y(require_schemas.O());
+const originSchema = require_schemas._({
+	base: require_schemas.O(),
+	head: text,
+	on: text,
+	left_out: require_schemas.o(require_schemas.O())
+});
 const workSchema$2 = require_schemas._({
 	kind: require_schemas.f("delegate"),
-	request: storedSchema(require_claims.f),
-	pins: require_schemas.y(require_schemas._({ dirty: require_schemas.s() })),
+	request: storedSchema(require_claims.h),
+	pins: require_schemas.y(require_schemas._({
+		dirty: require_schemas.s(),
+		origin: require_schemas.y(originSchema)
+	})),
 	worker: require_schemas.y(require_schemas.O())
 });
 const outputSchema$2 = require_schemas._({
@@ -343,24 +389,25 @@ const NO_TASK = "not-begun";
 const taskOf = ({ work, taskId }) => taskId ?? work.request.resume;
 const delegateOperation = {
 	noun: "a delegation",
-	options: require_claims.f,
+	options: require_claims.h,
 	workSchema: workSchema$2,
 	outputSchema: outputSchema$2,
-	errorKeys: require_claims.u,
+	errorKeys: require_claims.p,
 	mayWrite: () => true,
-	async admit({ kind, request: given, pins }, context) {
+	async admit({ kind, request: given, pins: earlier }, context) {
 		const { previewTask } = await Promise.resolve().then(() => require("./background2.cjs"));
-		const { request, dirty, folder, worker } = await previewTask(given, context);
+		const { request, pins, folder, worker, reviewers } = await previewTask(given, context, earlier);
 		return {
 			work: {
 				kind,
 				request,
-				pins: pins ?? { dirty },
+				pins,
 				worker
 			},
+			identity: pins.origin?.base,
 			title: given.prompt || `continue ${given.resume}`,
 			folder,
-			vendors: [worker]
+			vendors: [worker, ...reviewers]
 		};
 	},
 	async run({ kind, request, pins }, context) {
@@ -387,7 +434,7 @@ const delegateOperation = {
 	messages: {
 		async admit({ prompt, now }, { id, first, repository: folder, isActive }, context) {
 			const { checkContinuation, workerOfTask } = await Promise.resolve().then(() => require("./background2.cjs"));
-			if (!isActive && !taskOf(first)) throw new require_every_command.Xn(`${id} ended before it had a task`, `Run it again with \`agy-dispatch job retry ${id}\`.`);
+			if (!isActive && !taskOf(first)) throw new require_every_command.ai(`${id} ended before it had a task`, `Run it again with \`agy-dispatch job retry ${id}\`.`);
 			const request = {
 				prompt,
 				resume: taskOf(first) ?? NO_TASK
@@ -423,22 +470,22 @@ const delegateOperation = {
 };
 const workSchema$1 = require_schemas._({
 	kind: require_schemas.f("review"),
-	request: storedSchema(require_result.f),
-	pins: require_schemas.y(require_result.s)
+	request: storedSchema(require_options.i),
+	pins: require_schemas.y(require_options.d)
 });
 const outputSchema$1 = require_schemas._({
 	kind: require_schemas.f("review"),
-	report: require_result.c
+	report: require_options.f
 });
 const reviewOperation = {
 	noun: "a review",
-	options: require_result.f,
+	options: require_options.i,
 	workSchema: workSchema$1,
 	outputSchema: outputSchema$1,
-	errorKeys: require_result.u,
+	errorKeys: require_options.n,
 	mayWrite: () => false,
 	async admit(work, context) {
-		const { previewReview } = await Promise.resolve().then(() => require("./review2.cjs")).then((n) => n.r);
+		const { previewReview } = await Promise.resolve().then(() => require("./review.cjs")).then((n) => n.r);
 		const { estimate, pins } = await previewReview(work.request, context, true, work.pins);
 		return {
 			work: {
@@ -452,7 +499,7 @@ const reviewOperation = {
 		};
 	},
 	async run({ kind, request, pins }, context) {
-		const { review } = await Promise.resolve().then(() => require("./review2.cjs")).then((n) => n.r);
+		const { review } = await Promise.resolve().then(() => require("./review.cjs")).then((n) => n.r);
 		return {
 			kind,
 			report: await review(request, context, pins)
@@ -512,47 +559,47 @@ while [ -z "$dismissed" ] && is_needed; do
 done`;
 async function startWaiter(jobsFolder) {
 	const { HOME, LD_LIBRARY_PATH } = process.env;
-	const shell = (0, node_child_process.spawn)(require_every_command.Wt, [
+	const [file, ...args] = require_every_command.ei ? [process.execPath, require_every_command.Gr(require_every_command.Lr, "windows-waiter.cjs")] : [
+		require_every_command.yn,
 		"-c",
 		SCRIPT,
-		require_every_command.z,
-		process.execPath,
-		require_every_command.Wn,
+		require_every_command.K,
+		process.execPath
+	];
+	const env = {
+		HOME,
+		LD_LIBRARY_PATH,
+		PATH: require_every_command.ei ? "" : require_every_command.En(),
+		AGY_DISPATCH_HOME: require_every_command.gr()
+	};
+	const { child, identity } = require_identity.a(file, [
+		...args,
+		require_every_command.Ir,
 		jobsFolder
 	], {
-		cwd: "/",
-		env: {
-			HOME,
-			LD_LIBRARY_PATH,
-			PATH: require_every_command.Yt(),
-			AGY_DISPATCH_HOME: require_every_command.On()
-		},
-		detached: true,
-		stdio: [
-			"pipe",
-			"pipe",
-			"ignore"
-		]
-	});
-	await (0, node_events.once)(shell, "spawn");
-	shell.stdin.on("error", () => {});
-	const isReady = new Promise((resolve) => shell.stdout.on("close", resolve).resume());
+		cwd: require_every_command.yr,
+		env
+	}, "pipe");
+	await (0, node_events.once)(child, "spawn");
+	const { stdin, stdout } = child;
+	stdin.on("error", () => {});
+	const isReady = new Promise((resolve) => (require_every_command.ei ? stdin : stdout.resume()).on("close", resolve));
 	return {
-		identity: require_identity.t(shell.pid),
+		identity,
 		hold(ids, text) {
-			shell.stdin.end(`${ids.join(" ")}\n${text}`);
+			stdin.end(`${ids.join(" ")}\n${text}`);
 			return isReady;
 		},
 		leave() {
-			shell.stdin.destroy();
-			shell.stdout.destroy();
-			shell.unref();
+			stdin.destroy();
+			stdout.destroy();
+			child.unref();
 		}
 	};
 }
 function wakeWaiter(waiter, jobsFolder) {
-	const path = (0, node_path.join)(jobsFolder, "program");
-	if ((0, node_fs.existsSync)(require_every_command.Wn) && require_every_command.tr(() => (0, node_fs.readFileSync)(path, "utf8"), "") !== require_every_command.Wn) require_every_command.tr(() => require_every_command.Sn(path, require_every_command.Wn), void 0);
+	const path = require_every_command.Gr(jobsFolder, "program");
+	if ((0, node_fs.existsSync)(require_every_command.Ir) && require_every_command.ui(() => (0, node_fs.readFileSync)(path, "utf8"), "") !== require_every_command.Ir) require_every_command.ui(() => require_every_command.ir(path, require_every_command.Ir), void 0);
 	require_identity.i(waiter, "SIGUSR1");
 }
 const dismissWaiter = (waiter) => require_identity.i(waiter, "SIGTERM");
@@ -630,14 +677,14 @@ const groupRecords = require_hold.i({
 });
 const newJobId = (prefix) => `${prefix}-${(0, node_crypto.randomBytes)(6).toString("hex")}`;
 const isGroupId = (id) => GROUP_ID.test(id);
-const wholeId = (given) => JOB_ID.test(given) ? given : require_every_command.Hn(given, [...jobRecords.ids(), ...groupRecords.ids()]);
+const wholeId = (given) => JOB_ID.test(given) ? given : require_every_command.Pr(given, [...jobRecords.ids(), ...groupRecords.ids()]);
 function readJob(id) {
 	if (JOB_ID.test(id)) return jobRecords.read(id) ?? refuseMissing(id);
-	throw new require_every_command.Xn(`"${id}" is not a job's id`, "An id looks like job-1a2b3c4d5e6f; `agy-dispatch job list` shows them.");
+	throw new require_every_command.ai(`"${id}" is not a job's id`, "An id looks like job-1a2b3c4d5e6f; `agy-dispatch job list` shows them.");
 }
 const readGroup = (id) => groupRecords.read(id) ?? refuseMissing(id);
 function refuseMissing(name) {
-	throw new require_every_command.Xn(`there is no ${name}`, "`agy-dispatch job list` shows the jobs. Old jobs that have ended are removed automatically.");
+	throw new require_every_command.ai(`there is no ${name}`, "`agy-dispatch job list` shows the jobs. Old jobs that have ended are removed automatically.");
 }
 function saveJob(job) {
 	const { job_id, conversation_id, supervisor, attached } = job;
@@ -653,7 +700,7 @@ const viewOf = (job) => jobViewSchema.parse(job);
 const isActive = ({ state }) => state === "queued" || state === "running";
 const isAttached = ({ attached }) => attached !== null && require_identity.r(attached);
 function refuseIfAttached(job) {
-	if (isAttached(job)) throw new require_every_command.Xn(`a person is attached to ${job.job_id}`, "Try again when they have left its conversation.");
+	if (isAttached(job)) throw new require_every_command.ai(`a person is attached to ${job.job_id}`, "Try again when they have left its conversation.");
 }
 const turnsFrom = (first, last) => Array.from({ length: Math.max(0, last - first + 1) }, (_, index) => first + index);
 function waitersAhead({ state, turn, turns, waiters }) {
@@ -663,7 +710,7 @@ const turnSchema = require_schemas._({
 	format: require_record.r,
 	work: workSchema,
 	cwd: require_schemas.O(),
-	config: require_schema.t(require_plain_call.an),
+	config: require_schema.t(require_plain_call.Yt),
 	flags: require_schemas.o(require_schemas.O())
 });
 const resultSchema = require_schemas._({
@@ -696,7 +743,7 @@ function readPastTurn(id, turn) {
 		work,
 		cwd,
 		output: result?.thrown ? void 0 : result?.output,
-		taskId: require_every_command.tr(() => (0, node_fs.readFileSync)(taskNotePath(id, turn), "utf8"), void 0),
+		taskId: require_every_command.ui(() => (0, node_fs.readFileSync)(taskNotePath(id, turn), "utf8"), void 0),
 		wasSteered: lastTaken(id, turn) > turn
 	};
 }
@@ -748,9 +795,9 @@ function withQueue(change) {
 }
 async function advance() {
 	const active = readActive();
-	if (active.length === 0 || require_every_command.Vt()) return;
+	if (active.length === 0 || require_every_command.mn()) return;
 	if (active.every(livenessCheck())) wakeDue(active);
-	else await require_every_command.jn("advance the queue", () => withQueue(() => {}));
+	else await require_every_command.Sr("advance the queue", () => withQueue(() => {}));
 }
 function readActive() {
 	return jobRecords.list(require_every_command.d()).filter(isActive).sort((a, b) => a.ticket - b.ticket);
@@ -827,7 +874,7 @@ function settle(job) {
 	require_every_command.p(id);
 	return ended;
 }
-const tryMark = (write) => require_every_command.tr(write, void 0);
+const tryMark = (write) => require_every_command.ui(write, void 0);
 function settleDead(jobs, isAlive = livenessCheck()) {
 	return jobs.flatMap((job) => isAlive(job) ? job : settleDead([settle(job)].filter(isActive), isAlive));
 }
@@ -851,14 +898,14 @@ async function despiteFullDisk(write, signal) {
 		await write();
 		return;
 	} catch (error) {
-		if (!require_every_command.$n(error, "ENOSPC", "EDQUOT")) throw error;
+		if (!require_every_command.ci(error, "ENOSPC", "EDQUOT")) throw error;
 		await (0, node_timers_promises.setTimeout)(1e3, void 0, { signal });
 	}
 }
 Object.defineProperty(exports, "$", {
 	enumerable: true,
 	get: function() {
-		return resolvePaths;
+		return inputSchema;
 	}
 });
 Object.defineProperty(exports, "A", {
@@ -960,7 +1007,7 @@ Object.defineProperty(exports, "P", {
 Object.defineProperty(exports, "Q", {
 	enumerable: true,
 	get: function() {
-		return publishedSchema;
+		return proofSchema;
 	}
 });
 Object.defineProperty(exports, "R", {
@@ -1002,19 +1049,19 @@ Object.defineProperty(exports, "W", {
 Object.defineProperty(exports, "X", {
 	enumerable: true,
 	get: function() {
-		return doubtSchema;
+		return delegationSchema;
 	}
 });
 Object.defineProperty(exports, "Y", {
 	enumerable: true,
 	get: function() {
-		return delegationSchema;
+		return checkSchema;
 	}
 });
 Object.defineProperty(exports, "Z", {
 	enumerable: true,
 	get: function() {
-		return inputSchema;
+		return doubtSchema;
 	}
 });
 Object.defineProperty(exports, "_", {
@@ -1050,7 +1097,7 @@ Object.defineProperty(exports, "d", {
 Object.defineProperty(exports, "et", {
 	enumerable: true,
 	get: function() {
-		return storedSchema;
+		return publishedSchema;
 	}
 });
 Object.defineProperty(exports, "f", {
@@ -1107,6 +1154,12 @@ Object.defineProperty(exports, "n", {
 		return despiteFullDisk;
 	}
 });
+Object.defineProperty(exports, "nt", {
+	enumerable: true,
+	get: function() {
+		return storedSchema;
+	}
+});
 Object.defineProperty(exports, "o", {
 	enumerable: true,
 	get: function() {
@@ -1141,6 +1194,12 @@ Object.defineProperty(exports, "t", {
 	enumerable: true,
 	get: function() {
 		return advance;
+	}
+});
+Object.defineProperty(exports, "tt", {
+	enumerable: true,
+	get: function() {
+		return resolvePaths;
 	}
 });
 Object.defineProperty(exports, "u", {

@@ -98,27 +98,27 @@ function kindIn(fields) {
 }
 function findIn(kinds, fields) {
 	for (const [field, causes] of Object.entries(kinds)) {
-		const value = require_every_command.ln(fields[field]);
+		const value = require_every_command.Gn(fields[field]);
 		const found = Object.entries(causes).find(([, values]) => values.split(/\s+/).includes(value));
 		if (found) return found[0];
 	}
 }
 const PATTERNS = [
-	require_plain_call.hn,
-	require_plain_call.R,
-	require_plain_call.z
+	require_plain_call.on,
+	require_plain_call.G,
+	require_plain_call.K
 ];
 const LONGEST_ERROR = 500;
 const ERROR_OPENING = /^(?:API Error\b|(?:(?:Execution )?error|Unknown (?:skill|(?:slash )?command))(?::|$| \(| \d| during | \w+ing [^\n:]{1,80}: )|[45]\d\d (?:\{|too many|bad request|forbidden|internal server))/i;
 function readsAsError(text) {
 	if (ERROR_OPENING.test(text)) return true;
 	if (text.length > LONGEST_ERROR) return false;
-	const channels = require_plain_call.Q({ errors: {
+	const channels = require_plain_call.or({ errors: {
 		result: text,
 		typed: "",
 		stderr: ""
 	} });
-	return (require_plain_call.V(channels, PATTERNS) ?? require_plain_call.H(channels, PATTERNS)) !== void 0;
+	return (require_plain_call.J(channels, PATTERNS) ?? require_plain_call.Y(channels, PATTERNS)) !== void 0;
 }
 function withoutFalseType(error) {
 	return /^\W*(?:API Error\W+)?4\d\d\b/.test(error) ? error.replaceAll("overloaded_error", "error") : error;
@@ -148,12 +148,12 @@ var Turn = class {
 		}];
 	}
 	replied(event, text) {
-		const { id, stop_reason } = require_every_command.cn(event.message);
+		const { id, stop_reason } = require_every_command.Wn(event.message);
 		this.notice = void 0;
 		this.hasReplied = true;
 		this.#stopReason = event.aborted ? "none" : stop_reason;
 		if (!text) return [];
-		if (!this.#earlierPieces) this.#replyId = require_every_command.ln(id);
+		if (!this.#earlierPieces) this.#replyId = require_every_command.Gn(id);
 		this.#piece = id === this.#pieceId ? this.#piece + text : text;
 		this.#pieceId = id;
 		this.#lastText = this.#piece;
@@ -181,10 +181,10 @@ var Turn = class {
 		};
 	}
 	#stopReasonOf({ stop_reason, result, structured_output }) {
-		const text = require_every_command.ln(result);
+		const text = require_every_command.Gn(result);
 		if (!this.notice && !structured_output && this.#addsNothing(text)) return "none";
 		const isStale = this.#stopReason === "tool_use" && !this.#lastText.trim().endsWith(text.trim());
-		return stop_reason ?? require_every_command.cn(this.notice?.message).stop_reason ?? (isStale ? null : this.#stopReason);
+		return stop_reason ?? require_every_command.Wn(this.notice?.message).stop_reason ?? (isStale ? null : this.#stopReason);
 	}
 	#addsNothing(last) {
 		return this.#earlierPieces !== "" && this.#piece === "" && this.#earlierPieces.endsWith(last);
@@ -202,7 +202,7 @@ var ClaudeReader = class {
 		if (event.type === "assistant") return this.#assistant(event);
 		if (event.type === "user" && event.isReplay) return [{
 			type: "heard",
-			id: require_every_command.ln(event.uuid)
+			id: require_every_command.Gn(event.uuid)
 		}];
 		if (event.type === "user") return this.#user(event);
 		if (event.type === "result") return this.#result(event);
@@ -218,65 +218,65 @@ var ClaudeReader = class {
 			type: "retry",
 			...retriedError(event)
 		}];
-		if (FALLBACK.test(require_every_command.ln(subtype))) return [{
+		if (FALLBACK.test(require_every_command.Gn(subtype))) return [{
 			type: "switched",
-			model: require_every_command.ln(event.fallback_model).replace(/[[@].*/, "")
+			model: require_every_command.Gn(event.fallback_model).replace(/[[@].*/, "")
 		}];
-		const step = this.#open.get(require_every_command.ln(tool_use_id));
+		const step = this.#open.get(require_every_command.Gn(tool_use_id));
 		if (subtype === "permission_denied" && step) this.#open.set(step.id, {
 			...step,
 			denied: true
 		});
 		if (subtype !== "init") return [];
 		this.#offered = Array.isArray(tools) ? tools : void 0;
-		const hasSchema = this.#offered?.includes(require_plain_call.dn);
+		const hasSchema = this.#offered?.includes(require_plain_call.nn);
 		return [{
 			type: "start",
-			conversationId: require_every_command.ln(session_id),
-			model: require_every_command.ln(model),
-			cwd: require_every_command.ln(cwd),
+			conversationId: require_every_command.Gn(session_id),
+			model: require_every_command.Gn(model),
+			cwd: require_every_command.Gn(cwd),
 			hasSchema
 		}];
 	}
 	#assistant(event) {
-		const { model, content } = require_every_command.cn(event.message);
+		const { model, content } = require_every_command.Wn(event.message);
 		const isNotice = event.error || event.is_api_error_message || model === "<synthetic>";
 		const text = textOf(content);
 		const facts = isNotice ? this.#turn.noticed(event, text) : this.#turn.replied(event, text);
-		const calls = blocksOf(event).filter(({ type }) => require_every_command.ln(type).endsWith("tool_use"));
+		const calls = blocksOf(event).filter(({ type }) => require_every_command.Gn(type).endsWith("tool_use"));
 		return [...facts, ...calls.map((call) => this.#begin(call))];
 	}
 	#user(event) {
-		this.#turn.prompted(event, textOf(require_every_command.cn(event.message).content));
+		this.#turn.prompted(event, textOf(require_every_command.Wn(event.message).content));
 		return blocksOf(event).flatMap((block) => this.#close(block));
 	}
 	#result(event) {
 		const turn = this.#turn;
 		this.#turn = new Turn();
-		return readResult(event, turn);
+		return isEmptyTurn(event, turn) ? [] : readResult(event, turn);
 	}
 	#limit({ rate_limit_info, written_at }) {
-		const { status, resetsAt, isUsingOverage } = require_every_command.cn(rate_limit_info);
+		const { status, resetsAt, isUsingOverage } = require_every_command.Wn(rate_limit_info);
 		this.#turn.plan = isUsingOverage ? void 0 : status;
 		if (this.#turn.plan !== "rejected" || typeof resetsAt !== "number") return [];
-		const age = Date.now() - Date.parse(require_every_command.ln(written_at)) || 0;
+		const age = Date.now() - Date.parse(require_every_command.Gn(written_at)) || 0;
 		return [{
 			type: "failure",
 			resetsAt: new Date(resetsAt * 1e3 + age)
 		}];
 	}
 	#begin({ type, id, name, input }) {
-		const tool = require_every_command.ln(name);
-		const params = require_every_command.cn(input);
-		const target = require_plain_call.fn.map((key) => require_every_command.ln(params[key])).find(Boolean);
+		const tool = require_every_command.Gn(name);
+		const params = require_every_command.Wn(input);
+		const target = require_plain_call.rn.map((key) => require_every_command.Gn(params[key])).find(Boolean);
 		const step = {
-			id: require_every_command.ln(id),
+			id: require_every_command.Gn(id),
 			tool,
-			kind: require_plain_call.pn(tool),
+			kind: require_plain_call.in(tool),
 			state: "active",
 			params,
 			target,
-			noteOf: target && require_plain_call.pn(tool) === "read" ? require_home.r(target) : void 0,
+			noteOf: target && require_plain_call.in(tool) === "read" ? require_home.r(target) : void 0,
 			unavailable: type === "tool_use" && this.#offered?.includes(tool) === false
 		};
 		this.#open.set(step.id, step);
@@ -286,7 +286,7 @@ var ClaudeReader = class {
 		};
 	}
 	#close({ type, tool_use_id, is_error, content }) {
-		const step = this.#open.get(require_every_command.ln(tool_use_id));
+		const step = this.#open.get(require_every_command.Gn(tool_use_id));
 		if (type !== "tool_result" || !step) return [];
 		this.#open.delete(step.id);
 		const error = textOf(content);
@@ -308,10 +308,10 @@ var ClaudeReader = class {
 	}
 };
 const retriedError = ({ error_status }) => ({ error: typeof error_status === "number" ? `API Error: ${error_status}` : void 0 });
-const blocksOf = (event) => require_every_command.sn(require_every_command.cn(event.message).content).map(require_every_command.cn);
+const blocksOf = (event) => require_every_command.Un(require_every_command.Wn(event.message).content).map(require_every_command.Wn);
 function textOf(content) {
-	const blocks = require_every_command.sn(content).map(require_every_command.cn);
-	return require_every_command.ln(content) || blocks.map(({ type, text }) => type === "text" ? require_every_command.ln(text) : "").join("");
+	const blocks = require_every_command.Un(content).map(require_every_command.Wn);
+	return require_every_command.Gn(content) || blocks.map(({ type, text }) => type === "text" ? require_every_command.Gn(text) : "").join("");
 }
 const NO_CONVERSATION = /^(?:Error: )?No conversation found (?:with session ID|to continue)/;
 const UNFINISHED = [
@@ -326,11 +326,16 @@ const ENDINGS = {
 	aborted_streaming: "interrupted",
 	aborted_tools: "interrupted"
 };
+function isEmptyTurn({ subtype, is_error, num_turns, result, structured_output }, turn) {
+	const saidNothing = !result && !structured_output && !turn.hasReplied && !turn.notice;
+	return subtype === "success" && !is_error && num_turns === 0 && saidNothing;
+}
 function readResult(result, turn) {
-	const errors = require_every_command.sn(result.errors).map(require_every_command.ln).join("\n");
+	const errors = require_every_command.Un(result.errors).map(require_every_command.Gn).join("\n");
 	if (result.startup_failure_reason === "resume_target_not_found" || NO_CONVERSATION.test(errors)) return [{ type: "lost" }];
-	const usage = conversationUsage(result) ?? (require_every_command.un(result.usage) ? readUsage(result.usage) : void 0);
-	const text = require_every_command.ln(result.result);
+	const usage = conversationUsage(result) ?? (require_every_command.Kn(result.usage) ? readUsage(result.usage) : void 0);
+	const cost = typeof result.total_cost_usd === "number" ? result.total_cost_usd : 0;
+	const text = require_every_command.Gn(result.result);
 	const isOwnText = turn.notice || !turn.hasReplied && isUnflaggedError(result, usage);
 	const failed = Boolean(result.is_error || result.api_error_status || isOwnText) || result.subtype !== "success";
 	const error = failed ? withoutFalseType([text, errors].filter(Boolean).join("\n")) : void 0;
@@ -339,21 +344,25 @@ function readResult(result, turn) {
 		...readFailure(turn.fieldsWith(result), error)
 	}, {
 		type: "result",
-		status: failed && result.subtype === "success" ? "error" : require_every_command.ln(result.subtype),
+		status: failed && result.subtype === "success" ? "error" : require_every_command.Gn(result.subtype),
 		claimsSuccess: !failed,
 		response: failed ? "" : turn.replyEndingIn(text),
 		structured: result.structured_output,
-		usage,
-		durationSeconds: require_every_command.on(result.duration_ms) / 1e3 || void 0
+		usage: usage && cost > 0 ? {
+			...usage,
+			cost_usd: cost
+		} : usage,
+		isUnbilled: require_every_command.Wn(result.usage).output_tokens === 0,
+		durationSeconds: require_every_command.Hn(result.duration_ms) / 1e3 || void 0
 	}];
 }
 function isUnflaggedError(result, usage) {
-	const text = require_every_command.ln(result.result);
+	const text = require_every_command.Gn(result.result);
 	if (text === "" || usage?.output_tokens !== 0) return false;
-	return result.num_turns === 0 || "output_tokens" in require_every_command.cn(result.usage) && readsAsError(text);
+	return result.num_turns === 0 || "output_tokens" in require_every_command.Wn(result.usage) && readsAsError(text);
 }
 function readFailure(fields, error) {
-	const reason = require_every_command.ln(fields.terminal_reason) || "completed";
+	const reason = require_every_command.Gn(fields.terminal_reason) || "completed";
 	if (fields.subtype === "error_max_structured_output_retries" || reason === "structured_output_retry_exhausted") return { ended: "bad-schema-reply" };
 	const failure = {
 		ended: ENDINGS[reason] ?? "error",
@@ -362,7 +371,7 @@ function readFailure(fields, error) {
 	if (error !== void 0) return {
 		...failure,
 		resultError: error,
-		httpStatus: require_every_command.on(fields.api_error_status)
+		httpStatus: require_every_command.Hn(fields.api_error_status)
 	};
 	if (reason !== "completed") return failure;
 	return isUnfinished(fields) ? {
@@ -372,12 +381,12 @@ function readFailure(fields, error) {
 }
 function isUnfinished({ stop_reason, result, structured_output }) {
 	if (stop_reason === "tool_use") return Boolean(result) && !structured_output;
-	return UNFINISHED.includes(require_every_command.ln(stop_reason));
+	return UNFINISHED.includes(require_every_command.Gn(stop_reason));
 }
 function conversationUsage({ modelUsage }) {
-	const models = Object.values(require_every_command.cn(modelUsage)).map(require_every_command.cn);
+	const models = Object.values(require_every_command.Wn(modelUsage)).map(require_every_command.Wn);
 	if (models.length === 0) return void 0;
-	const sum = (key) => models.reduce((total, model) => total + require_every_command.on(model[key]), 0);
+	const sum = (key) => models.reduce((total, model) => total + require_every_command.Hn(model[key]), 0);
 	return readUsage({
 		input_tokens: sum("inputTokens"),
 		output_tokens: sum("outputTokens"),
@@ -387,13 +396,13 @@ function conversationUsage({ modelUsage }) {
 	});
 }
 function readUsage(usage) {
-	const cached = require_every_command.on(usage.cache_read_input_tokens);
-	const input = require_every_command.on(usage.input_tokens) + require_every_command.on(usage.cache_creation_input_tokens) + cached;
-	const output = require_every_command.on(usage.output_tokens);
+	const cached = require_every_command.Hn(usage.cache_read_input_tokens);
+	const input = require_every_command.Hn(usage.input_tokens) + require_every_command.Hn(usage.cache_creation_input_tokens) + cached;
+	const output = require_every_command.Hn(usage.output_tokens);
 	return {
 		input_tokens: input,
 		output_tokens: output,
-		thinking_tokens: require_every_command.on(require_every_command.cn(usage.output_tokens_details).thinking_tokens),
+		thinking_tokens: require_every_command.Hn(require_every_command.Wn(usage.output_tokens_details).thinking_tokens),
 		cache_read_tokens: cached,
 		total_tokens: input + output
 	};

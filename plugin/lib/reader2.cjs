@@ -5,6 +5,7 @@ const require_sandbox = require("./sandbox.cjs");
 const STREAM_WRAPPER = /(?:stream error: )?stream disconnected before completion: (?=\S)/gi;
 const TRANSPORT_REASON = /before completion: (?:(?:the|upstream|unexpected|failed to|error|sse|http\S*) ){0,3}(?:response\.failed event|(?:stream|connection|(?:web)?socket|request|read|peer) (?:was )?(?:clos|end|fail|reset|error|time|abort|interrupt|terminat)|(?:transport|network|i\/?o|tls|ssl|protocol) (?:error|handshake)|(?:clos|read|send|receiv|decod)(?:ed?|ing)?\b|(?:idle )?time(?:d )?out|eof\b|[^.\n]{0,80}\(os error \d+\))/i;
 const HISTORY_ITEM = /['"[]input\[\d+\]/;
+const OWN_ADDRESS_MISSING = /status 404 Not Found: (?:Unknown error|\{"detail":"Not Found"\}), url: https:\/\/chatgpt\.com\//;
 const RETRYING = /^Reconnecting|^stream error: .*; retrying \d/s;
 const ERROR_CODE = /(?:"(?:code|type)": ?"|auth error code: )(\w+)/g;
 const SURE_CODES = {
@@ -94,6 +95,10 @@ function kindOf(message) {
 		cause: misleading[1],
 		sure: true
 	};
+	if (OWN_ADDRESS_MISSING.test(message)) return {
+		cause: "bad-request",
+		sure: false
+	};
 	return HISTORY_ITEM.test(message) ? {
 		cause: "bad-history",
 		sure: false
@@ -113,9 +118,9 @@ const codexReader = {
 	stderr: readStderr
 };
 function readEvent(event) {
-	const type = require_every_command.ln(event.type);
+	const type = require_every_command.Gn(event.type);
 	if (type.startsWith("item.")) {
-		const item = require_every_command.cn(event.item);
+		const item = require_every_command.Wn(event.item);
 		const facts = readItem(item, type === "item.completed");
 		const sign = require_sandbox.n(item);
 		return sign ? [...facts, {
@@ -125,11 +130,11 @@ function readEvent(event) {
 	}
 	if (type === "thread.started") return [{
 		type: "start",
-		conversationId: require_every_command.ln(event.thread_id)
+		conversationId: require_every_command.Gn(event.thread_id)
 	}];
 	if (type === "turn.started") return [{ type: "heard" }];
-	if (type === "error") return [readError(require_every_command.ln(event.message))];
-	if (type === "turn.failed") return [readFatalError(require_every_command.ln(require_every_command.cn(event.error).message)), {
+	if (type === "error") return [readError(require_every_command.Gn(event.message))];
+	if (type === "turn.failed") return [readFatalError(require_every_command.Gn(require_every_command.Wn(event.error).message)), {
 		type: "result",
 		status: "failed",
 		claimsSuccess: false,
@@ -140,7 +145,8 @@ function readEvent(event) {
 		type: "result",
 		status: "completed",
 		claimsSuccess: true,
-		usage: require_every_command.un(event.usage) ? readUsage(event.usage) : void 0
+		usage: require_every_command.Kn(event.usage) ? readUsage(event.usage) : void 0,
+		isUnbilled: require_every_command.Wn(event.usage).output_tokens === 0
 	}];
 }
 function readStderr(line) {
@@ -165,19 +171,19 @@ function readStderr(line) {
 	return /^Error: thread\/resume\b.*no rollout found/.test(line) ? [{ type: "lost" }] : [];
 }
 function readItem(item, completed) {
-	const id = require_every_command.ln(item.id);
-	const tool = require_every_command.ln(item.type);
+	const id = require_every_command.Gn(item.id);
+	const tool = require_every_command.Gn(item.type);
 	if (tool === "reasoning" || tool === "error") return [];
 	if (tool === "agent_message") return completed ? [{
 		type: "text",
 		stepId: id,
-		text: require_every_command.ln(item.text)
+		text: require_every_command.Gn(item.text)
 	}] : [];
 	const denied = item.status === "declined";
 	const failed = denied || item.status === "failed" && typeof item.exit_code !== "number";
 	const state = !completed ? "active" : failed ? "error" : "done";
-	const paths = require_every_command.sn(item.changes).map((change) => ["path", require_every_command.ln(require_every_command.cn(change).path)]);
-	const subject = item.command ? ["command", require_every_command.ln(item.command)] : ["query", require_every_command.ln(item.query)];
+	const paths = require_every_command.Un(item.changes).map((change) => ["path", require_every_command.Gn(require_every_command.Wn(change).path)]);
+	const subject = item.command ? ["command", require_every_command.Gn(item.command)] : ["query", require_every_command.Gn(item.query)];
 	const kind = KINDS.get(tool) ?? "unknown";
 	return (paths.length > 0 ? paths : [subject]).map(([name = "", target]) => {
 		return {
@@ -195,13 +201,13 @@ function readItem(item, completed) {
 	});
 }
 function readUsage(usage) {
-	const input = require_every_command.on(usage.input_tokens);
-	const output = require_every_command.on(usage.output_tokens);
+	const input = require_every_command.Hn(usage.input_tokens);
+	const output = require_every_command.Hn(usage.output_tokens);
 	return {
 		input_tokens: input,
 		output_tokens: output,
-		thinking_tokens: require_every_command.on(usage.reasoning_output_tokens),
-		cache_read_tokens: require_every_command.on(usage.cached_input_tokens),
+		thinking_tokens: require_every_command.Hn(usage.reasoning_output_tokens),
+		cache_read_tokens: require_every_command.Hn(usage.cached_input_tokens),
 		total_tokens: input + output
 	};
 }

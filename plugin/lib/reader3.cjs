@@ -71,16 +71,16 @@ const KINDS = new Map([
 	}]
 ]);
 function readError({ type, message }) {
-	const text = require_every_command.ln(message);
+	const text = require_every_command.Gn(message);
 	return {
 		resultError: text.includes("\\\"") ? text.replace(/\\+n|\\*"/g, " ") : text,
-		kind: KINDS.get(require_every_command.ln(type)),
+		kind: KINDS.get(require_every_command.Gn(type)),
 		ended: "error"
 	};
 }
 function readErrorEvent({ message }) {
 	return {
-		typedError: require_every_command.ln(message).replace(/ If your context window is near.*/, ""),
+		typedError: require_every_command.Gn(message).replace(/ If your context window is near.*/, ""),
 		ended: "error"
 	};
 }
@@ -112,11 +112,11 @@ function readStderr(line) {
 function readLastReply(file) {
 	const last = ((0, node_fs.existsSync)(file) ? (0, node_fs.readFileSync)(file, "utf8").split("\n") : []).findLast((line) => line.startsWith("{\"method\":\"generateContentStream\""));
 	if (!last) return void 0;
-	const chunks = require_every_command.sn(require_every_command.fn(last)?.response).map((chunk) => require_every_command.cn(require_every_command.sn(require_every_command.cn(chunk).candidates)[0]));
-	const parts = chunks.flatMap(({ content }) => require_every_command.sn(require_every_command.cn(content).parts).map(require_every_command.cn));
+	const chunks = require_every_command.Un(require_every_command.Jn(last)?.response).map((chunk) => require_every_command.Wn(require_every_command.Un(require_every_command.Wn(chunk).candidates)[0]));
+	const parts = chunks.flatMap(({ content }) => require_every_command.Un(require_every_command.Wn(content).parts).map(require_every_command.Wn));
 	return {
-		text: (0, node_util.stripVTControlCharacters)(parts.map(({ text, thought }) => thought ? "" : require_every_command.ln(text)).join("")),
-		finish: chunks.map(({ finishReason }) => require_every_command.ln(finishReason)).findLast(Boolean),
+		text: (0, node_util.stripVTControlCharacters)(parts.map(({ text, thought }) => thought ? "" : require_every_command.Gn(text)).join("")),
+		finish: chunks.map(({ finishReason }) => require_every_command.Gn(finishReason)).findLast(Boolean),
 		callsTool: parts.some(({ functionCall }) => functionCall)
 	};
 }
@@ -132,10 +132,10 @@ var GeminiReader = class {
 	event(event) {
 		const { type, session_id, model } = event;
 		if (type === "init") {
-			this.#model = require_every_command.ln(model);
+			this.#model = require_every_command.Gn(model);
 			return [{
 				type: "start",
-				conversationId: require_every_command.ln(session_id),
+				conversationId: require_every_command.Gn(session_id),
 				model: this.#model
 			}];
 		}
@@ -150,7 +150,7 @@ var GeminiReader = class {
 	}
 	stderr = readStderr;
 	#text({ content }) {
-		const text = require_every_command.ln(content);
+		const text = require_every_command.Gn(content);
 		this.#replied ||= text.trim() !== "";
 		return [{
 			type: "text",
@@ -161,15 +161,15 @@ var GeminiReader = class {
 	#begin({ tool_id, tool_name, parameters }) {
 		this.#turn++;
 		this.#replied = false;
-		const tool = require_every_command.ln(tool_name);
-		const params = require_every_command.cn(parameters);
+		const tool = require_every_command.Gn(tool_name);
+		const params = require_every_command.Wn(parameters);
 		const step = {
-			id: require_every_command.ln(tool_id),
+			id: require_every_command.Gn(tool_id),
 			tool,
-			kind: require_plain_call.ln(tool),
+			kind: require_plain_call.en(tool),
 			state: "active",
 			params,
-			target: require_plain_call.sn.map((key) => require_every_command.ln(params[key])).find(Boolean),
+			target: require_plain_call.Qt.map((key) => require_every_command.Gn(params[key])).find(Boolean),
 			unavailable: !this.#live?.tools?.includes(tool)
 		};
 		this.#open.set(step.id, step);
@@ -179,7 +179,7 @@ var GeminiReader = class {
 		}];
 	}
 	#close({ tool_id, status, error }) {
-		const step = this.#open.get(require_every_command.ln(tool_id));
+		const step = this.#open.get(require_every_command.Gn(tool_id));
 		if (!step) return [];
 		this.#open.delete(step.id);
 		if (status === "success") return [{
@@ -190,12 +190,12 @@ var GeminiReader = class {
 				unavailable: false
 			}
 		}];
-		const { type, message } = require_every_command.cn(error);
+		const { type, message } = require_every_command.Wn(error);
 		const unavailable = type === "tool_not_registered";
 		const deniedByRule = type === "policy_violation";
-		const denied = unavailable || deniedByRule || /^Path not in workspace/.test(require_every_command.ln(message));
+		const denied = unavailable || deniedByRule || /^Path not in workspace/.test(require_every_command.Gn(message));
 		const failed = {
-			error: require_every_command.ln(message),
+			error: require_every_command.Gn(message),
 			denied,
 			deniedByRule,
 			unavailable
@@ -211,36 +211,37 @@ var GeminiReader = class {
 	}
 	#result({ status, error, stats }) {
 		const claimsSuccess = status === "success" && !error;
-		if (claimsSuccess && this.#live) noteOtherModel(this.#model, require_every_command.cn(require_every_command.cn(stats).models));
+		if (claimsSuccess && this.#live) noteOtherModel(this.#model, require_every_command.Wn(require_every_command.Wn(stats).models));
 		const reply = claimsSuccess ? this.#live?.lastReply() : void 0;
 		return [{
 			type: "failure",
-			...claimsSuccess ? this.#live && readFinish(reply, this.#replied) : readError(require_every_command.cn(error))
+			...claimsSuccess ? this.#live && readFinish(reply, this.#replied) : readError(require_every_command.Wn(error))
 		}, {
 			type: "result",
-			status: require_every_command.ln(status),
+			status: require_every_command.Gn(status),
 			claimsSuccess,
 			response: claimsSuccess && this.#replied ? reply?.text : "",
-			usage: require_every_command.un(stats) ? readUsage(stats) : void 0,
+			usage: require_every_command.Kn(stats) ? readUsage(stats) : void 0,
 			usageIsOfRun: true,
-			durationSeconds: require_every_command.on(require_every_command.cn(stats).duration_ms) / 1e3 || void 0
+			isUnbilled: require_every_command.Wn(stats).output_tokens === 0,
+			durationSeconds: require_every_command.Hn(require_every_command.Wn(stats).duration_ms) / 1e3 || void 0
 		}];
 	}
 };
 function noteOtherModel(announced, models) {
-	const used = Object.keys(models).filter((name) => require_every_command.on(require_every_command.cn(models[name]).total_tokens) > 0);
+	const used = Object.keys(models).filter((name) => require_every_command.Hn(require_every_command.Wn(models[name]).total_tokens) > 0);
 	if (!/^gemini-\d/.test(announced) || used.length === 0 || used.some((name) => name.replace(/-customtools$/, "") === announced)) return;
-	require_every_command.Pn("other-model", `gemini was asked for ${announced}, but it used ${used.join(", ")}.`);
+	require_every_command.Tr("other-model", `gemini was asked for ${announced}, but it used ${used.join(", ")}.`);
 }
 function readUsage(stats) {
-	const input = require_every_command.on(stats.input_tokens);
-	const said = require_every_command.on(stats.output_tokens);
-	const thinking = Math.max(0, require_every_command.on(stats.total_tokens) - input - said);
+	const input = require_every_command.Hn(stats.input_tokens);
+	const said = require_every_command.Hn(stats.output_tokens);
+	const thinking = Math.max(0, require_every_command.Hn(stats.total_tokens) - input - said);
 	return {
 		input_tokens: input,
 		output_tokens: said + thinking,
 		thinking_tokens: thinking,
-		cache_read_tokens: require_every_command.on(stats.cached),
+		cache_read_tokens: require_every_command.Hn(stats.cached),
 		total_tokens: input + said + thinking
 	};
 }

@@ -6,31 +6,31 @@ const require_parse = require("./parse.cjs");
 require("./zod-locale.cjs");
 const require_schemas = require("./schemas.cjs");
 const format = require_schemas.f(2);
-var StoredFileError = class extends require_every_command.Yn {};
+var StoredFileError = class extends require_every_command.ri {};
 var NewerFormatError = class extends StoredFileError {};
 function readStored(path, schema, wayOut, bytes) {
 	const damaged = (why) => new StoredFileError(`${path} cannot be read: ${why}`, `It was left as it is. ${wayOut}`);
 	let value;
 	try {
-		value = JSON.parse(require_every_command.pn(require_every_command.C(bytes ?? (0, node_fs.readFileSync)(path), "it")));
+		value = JSON.parse(require_every_command.Yn(require_every_command.C(bytes ?? require_every_command.sr(() => (0, node_fs.readFileSync)(path)), "it")));
 	} catch (error) {
-		if (require_every_command.$n(error, "ENOENT", "ENOTDIR")) return void 0;
-		throw damaged(error instanceof SyntaxError ? "it is not valid JSON" : require_every_command.er(error));
+		if (require_every_command.ci(error, "ENOENT", "ENOTDIR")) return void 0;
+		throw damaged(error instanceof SyntaxError ? "it is not valid JSON" : require_every_command.li(error));
 	}
-	if (require_every_command.nn(value)) throw new NewerFormatError(`${path} has format ${require_every_command.cn(value).format}, which is newer than this build reads`, "Update agy-dispatch.");
-	const checked = require_parse.h(schema, require_every_command.tn(value));
-	if (!checked.success) throw damaged(require_every_command.Zn(checked.error.issues));
+	if (require_every_command.Rn(value)) throw new NewerFormatError(`${path} has format ${require_every_command.Wn(value).format}, which is newer than this build reads`, "Update agy-dispatch.");
+	const checked = require_parse.h(schema, require_every_command.Ln(value));
+	if (!checked.success) throw damaged(require_every_command.oi(checked.error.issues));
 	return checked.data;
 }
 function writeStored(path, value) {
-	return require_every_command.Sn(path, `${JSON.stringify(value, null, 2)}\n`, { flush: true });
+	return require_every_command.ir(path, `${JSON.stringify(value, null, 2)}\n`, { flush: true });
 }
 function leniently(read) {
 	try {
 		return read();
 	} catch (error) {
-		if (!(error instanceof require_every_command.qn)) throw error;
-		if (error instanceof StoredFileError) require_every_command.Pn("damaged-file", `${error.message}. ${error.advice}`);
+		if (!(error instanceof require_every_command.ti)) throw error;
+		if (error instanceof StoredFileError) require_every_command.Tr("damaged-file", `${error.message}. ${error.advice}`);
 		return;
 	}
 }

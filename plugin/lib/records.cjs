@@ -8,62 +8,67 @@ const require_repository = require("./repository.cjs");
 const require_identity = require("./identity.cjs");
 const require_custody = require("./custody.cjs");
 const require_hold = require("./hold.cjs");
-let node_path = require("node:path");
 const require_record = require("./record.cjs");
-const require_commands = require("./commands.cjs");
 const require_diff = require("./diff.cjs");
 const require_snapshot = require("./snapshot.cjs");
+let node_crypto = require("node:crypto");
+const require_secret_files = require("./secret-files.cjs");
+const require_commands = require("./commands.cjs");
+const require_disk = require("./disk.cjs");
 const require_save = require("./save.cjs");
 const require_queue = require("./queue.cjs");
 const require_claims = require("./claims.cjs");
-function survey(root) {
+let node_path = require("node:path");
+function survey(root, skipped) {
 	const found = {
 		files: new Map(),
 		guarded: new Map()
 	};
-	for (const { path, file } of walk(Buffer.from(root))) {
-		const marks = path.toLowerCase().split("/").includes(".git") ? found.guarded : found.files;
-		marks.set(path, `${marks.get(path) ?? ""}${markOf(file)}\0`);
+	function walk(folder, prefix, isGuarded) {
+		if (!(0, node_fs.existsSync)(require_plain_call.ht(folder))) return;
+		for (const entry of (0, node_fs.readdirSync)(require_plain_call.ht(folder), {
+			withFileTypes: true,
+			encoding: "latin1"
+		})) {
+			const [path, file] = [prefix + require_plain_call.vt(entry.name), `${folder}/${entry.name}`];
+			if (path === ".git") continue;
+			const isGits = isGuarded || /^\.git$/i.test(entry.name);
+			const marks = isGits ? found.guarded : found.files;
+			if (entry.isDirectory()) walk(file, `${path}/`, isGits);
+			else if (!skipped?.has(path)) marks.set(path, (marks.get(path) ?? "") + markOf(file));
+		}
 	}
+	walk(require_plain_call._t(root), "", false);
 	return found;
 }
-function* walk(folder, prefix = "") {
-	if (!(0, node_fs.existsSync)(folder)) return;
-	for (const entry of (0, node_fs.readdirSync)(folder, {
-		withFileTypes: true,
-		encoding: "buffer"
-	})) {
-		const path = prefix + entry.name;
-		if (path === ".git") continue;
-		const file = Buffer.concat([
-			folder,
-			Buffer.from("/"),
-			entry.name
-		]);
-		if (entry.isDirectory()) yield* walk(file, `${path}/`);
-		else yield {
-			path,
-			file
-		};
-	}
-}
 function markOf(file) {
-	const stats = (0, node_fs.lstatSync)(file, {
+	const stats = (0, node_fs.lstatSync)(require_plain_call.ht(file), {
 		bigint: true,
 		throwIfNoEntry: false
 	});
-	return stats ? `${stats.mode} ${stats.size} ${stats.ino} ${stats.mtimeNs} ${stats.ctimeNs}` : "absent";
+	return stats ? [
+		stats.mode,
+		stats.size,
+		stats.ino,
+		stats.mtimeNs,
+		`${stats.ctimeNs}\0`
+	].join(" ") : "absent\0";
 }
 function isStorable(file) {
 	const stats = (0, node_fs.lstatSync)(file, { throwIfNoEntry: false });
 	return Boolean(stats?.isFile() || stats?.isSymbolicLink());
 }
+const IMPOSSIBLE = "a name that no plain file can have on this system";
 const RUNS_CODE = "was changed, but a host or an editor runs code from it, so it needs --trust-workspace";
 function findUncommittable({ submodules }, paths) {
 	return [...paths].flatMap((path) => {
 		if (submodules.some((folder) => path.startsWith(`${folder}/`))) return [{
 			path,
 			problem: "was changed, but belongs to a submodule"
+		}];
+		if (!require_disk.r(path)) return [{
+			path,
+			problem: `was changed, but is ${IMPOSSIBLE}`
 		}];
 		return path.includes("\uFFFD") ? [{
 			path,
@@ -72,8 +77,8 @@ function findUncommittable({ submodules }, paths) {
 	});
 }
 function findCodeSources({ root }, paths) {
-	const runsCode = require_plain_call.gt(root);
-	return paths.filter((path) => runsCode((0, node_path.join)(root, path))).map((path) => ({
+	const runsCode = require_plain_call.lr(root);
+	return paths.filter((path) => runsCode(require_every_command.Gr(root, path))).map((path) => ({
 		path,
 		problem: RUNS_CODE
 	}));
@@ -82,12 +87,12 @@ async function findNewFilters(worktree, files) {
 	const violations = [];
 	const filters = (text) => text.split("\n").filter((line) => /\sfilter=/.test(line));
 	for (const path of files.filter((name) => (0, node_path.basename)(name).toLowerCase() === ".gitattributes")) {
-		const before = filters(await require_plain_call.Nr([
+		const before = filters(await require_plain_call.bi([
 			"cat-file",
 			"blob",
 			`${worktree.base}:${path}`
 		], worktree.options) ?? "");
-		if (filters((0, node_fs.readFileSync)((0, node_path.join)(worktree.root, path), "utf8")).some((line) => !before.includes(line))) violations.push({
+		if (filters((0, node_fs.readFileSync)(require_every_command.Gr(worktree.root, path), "utf8")).some((line) => !before.includes(line))) violations.push({
 			path,
 			problem: "adds a Git filter"
 		});
@@ -99,12 +104,47 @@ const tampering = (paths) => paths.map((path) => ({
 	path,
 	problem: TAMPERED
 }));
+const modesOf = (root) => `${root}.modes`;
+const readNoted = (root) => new Map(require_disk.n || !(0, node_fs.existsSync)(modesOf(root)) ? [] : JSON.parse((0, node_fs.readFileSync)(modesOf(root), "utf8")));
+function noteModes(root, modes) {
+	if (!require_disk.n) require_every_command.ir(modesOf(root), JSON.stringify([...new Map([...readNoted(root), ...modes])]));
+}
+function isExecutable({ root, tracked }, path) {
+	if (require_disk.n) return Boolean((0, node_fs.lstatSync)(require_every_command.Gr(root, path)).mode & 64);
+	return readNoted(root).get(path) ?? tracked.get(path)?.mode === "100755";
+}
+function setExecutable({ root }, path, isOn) {
+	const file = require_every_command.Gr(root, path);
+	const { mode } = (0, node_fs.lstatSync)(file);
+	noteModes(root, [[path, isOn]]);
+	if (require_disk.n) (0, node_fs.chmodSync)(file, isOn ? mode | 73 : mode & -74);
+	else (0, node_fs.utimesSync)(file, new Date(), new Date());
+}
+async function withNotedModes(tree, root, paths, options) {
+	const noted = readNoted(root);
+	const marked = paths.filter((path) => noted.has(path) && (0, node_fs.lstatSync)(require_every_command.Gr(root, path)).isFile());
+	if (marked.length === 0) return tree;
+	for (const isOn of [true, false]) {
+		const names = marked.filter((path) => noted.get(path) === isOn).map(require_plain_call.vi);
+		await require_snapshot.h([
+			`--chmod=${isOn ? "+" : "-"}x`,
+			"-z",
+			"--stdin"
+		], names, options);
+	}
+	return require_plain_call.ui(["write-tree"], options);
+}
 const PLAIN_INDEX = [
 	"splitIndex",
 	"sparseCheckout",
 	"safecrlf",
 	"ignoreStat"
 ].map((key) => `core.${key}=false`);
+const WATCHFUL = [
+	`core.fileMode=${require_disk.n}`,
+	"core.trustctime=true",
+	"core.checkStat=default"
+];
 const STOCK_FILTER = /^(?:git[- ](?:lfs|annex) [\w %-]*)?$/;
 const IN_CHECKOUT = "cd \"$AGY_DISPATCH_CHECKOUT\" || exit; GIT_WORK_TREE=$AGY_DISPATCH_CHECKOUT; unset GIT_INDEX_FILE;";
 const indexOf = (root) => `${root}.index`;
@@ -119,7 +159,11 @@ async function openWorktree(root, repository, base) {
 			GIT_WORK_TREE: root,
 			GIT_INDEX_FILE: indexOf(root)
 		},
-		settings: [...PLAIN_INDEX, ...filters]
+		settings: [
+			...PLAIN_INDEX,
+			...WATCHFUL,
+			...filters
+		]
 	};
 	return new Worktree(root, repository, base, tracked, options);
 }
@@ -130,13 +174,15 @@ var Worktree = class {
 	tracked;
 	options;
 	submodules;
+	#switchedAt = 0;
 	constructor(root, repository, base, tracked, options) {
 		this.root = root;
 		this.repository = repository;
 		this.base = base;
 		this.tracked = tracked;
 		this.options = options;
-		this.submodules = [...tracked].flatMap(([path, entry]) => require_snapshot.d(entry) ? [path] : []);
+		this.submodules = [];
+		for (const [path, entry] of tracked) if (require_snapshot.f(entry)) this.submodules.push(path);
 	}
 	from(commit) {
 		return openWorktree(this.root, this.repository, commit);
@@ -148,32 +194,69 @@ var Worktree = class {
 	}
 	treeWith(present, absent) {
 		const names = {
-			present: present.map(require_plain_call.jr),
-			absent: absent.map(require_plain_call.jr)
+			present: present.map(require_plain_call.vi),
+			absent: absent.map(require_plain_call.vi)
 		};
-		return require_snapshot.a(this.base, names, this.options);
+		return require_plain_call.Ci(async (makeScratch) => {
+			const env = {
+				...this.options.env,
+				GIT_INDEX_FILE: require_every_command.Gr(makeScratch(), "index")
+			};
+			const options = {
+				...this.options,
+				env
+			};
+			return withNotedModes(await require_snapshot.o(this.base, names, options), this.root, present, options);
+		});
+	}
+	get attributes() {
+		return [...this.tracked.keys()].filter((path) => path.endsWith(".gitattributes")).map((path) => `${this.tracked.get(path)?.id} ${path}`);
+	}
+	async filtered() {
+		const list = () => require_plain_call.ui([
+			"ls-files",
+			"-z",
+			"--",
+			":(exclude,attr:!filter)"
+		], this.options);
+		return require_plain_call._i(await askOnce(this.repository, `filtered ${this.base}`, list));
 	}
 	async ignored(paths) {
 		return findIgnored(paths.filter((path) => !this.tracked.has(path)), this.options).catch(() => new Set());
 	}
-	async restore() {
-		await this.#refresh();
-		const listing = await require_plain_call.Tr([
-			"diff-files",
-			"--name-only",
-			"--ignore-submodules",
+	async modified() {
+		return require_plain_call._i(await require_plain_call.ui([
+			"ls-files",
+			"--modified",
 			"-z"
-		], this.options);
-		if (listing !== "") await this.checkOut(this.base);
-		return require_plain_call.Ar(listing);
+		], this.options)).filter((path) => !this.submodules.includes(path));
+	}
+	async restore() {
+		const changed = await this.modified();
+		if (changed.length > 0) await this.checkOut(this.base);
+		return changed;
 	}
 	async switchTo(from, to) {
-		await require_plain_call.Tr(["read-tree", from], this.options);
-		await this.#refresh();
+		await require_plain_call.ui([
+			"read-tree",
+			"--reset",
+			from
+		], this.options);
+		await require_plain_call.ui([
+			"update-index",
+			"-q",
+			"--ignore-submodules",
+			"--refresh"
+		], this.options);
 		await this.checkOut(to);
+		this.#switchedAt = Math.max(this.#switchedAt, Date.now() / 1e3) + 1;
+		const changed = await require_diff.r(from, to, this.options);
+		const files = changed.filter(({ after }) => require_snapshot.d(after));
+		noteModes(this.root, files.map(({ path, after }) => [path, after?.mode === "100755"]));
+		for (const { path } of changed) require_every_command.ui(() => (0, node_fs.lutimesSync)(require_every_command.Gr(this.root, path), this.#switchedAt, this.#switchedAt), void 0);
 	}
 	async checkOut(tree) {
-		await require_plain_call.Tr([
+		await require_plain_call.ui([
 			"read-tree",
 			"--reset",
 			"-u",
@@ -181,19 +264,11 @@ var Worktree = class {
 			tree
 		], this.options);
 	}
-	#refresh() {
-		return require_plain_call.Tr([
-			"update-index",
-			"-q",
-			"--ignore-submodules",
-			"--refresh"
-		], this.options);
-	}
 };
 async function findIgnored(paths, options) {
 	if (paths.length === 0) return new Set();
-	const input = require_plain_call.Or(paths.map((path) => `./${path}`));
-	const listing = await require_plain_call.Tr([
+	const input = require_plain_call.hi(paths.map((path) => `./${path}`));
+	const listing = await require_plain_call.ui([
 		"check-ignore",
 		"--no-index",
 		"-z",
@@ -201,13 +276,18 @@ async function findIgnored(paths, options) {
 	], {
 		...options,
 		input
-	}).catch((error) => require_every_command.$n(error.cause, "1") ? "" : Promise.reject(error));
-	return new Set(require_plain_call.Ar(listing).map((path) => path.slice(2)));
+	}).catch((error) => require_every_command.ci(error.cause, "1") ? "" : Promise.reject(error));
+	return new Set(require_plain_call._i(listing).map((path) => path.slice(2)));
 }
 function filesOf(repository, tree) {
 	return askOnce(repository, `files ${tree}`, async () => {
-		const entries = await require_snapshot.f(tree, { cwd: repository.root });
-		return new Map(entries.map((entry) => [entry.path, entry]));
+		const options = { cwd: repository.root };
+		const [first, entries] = await askOnce(repository, "first tree", async () => [tree, await require_snapshot.p(tree, options)]);
+		const files = new Map();
+		for (const entry of entries) files.set(entry.path, entry);
+		for (const { path, after } of tree === first ? [] : await require_diff.r(first, tree, options)) if (after) files.set(path, after);
+		else files.delete(path);
+		return files;
 	});
 }
 const answers = new WeakMap();
@@ -218,32 +298,126 @@ function askOnce(repository, question, ask) {
 	return known.get(question);
 }
 async function filterSettings({ root }) {
-	const listing = await require_plain_call.Nr([
+	const listing = await require_plain_call.bi([
 		"config",
 		"-z",
 		"--get-regexp",
 		"^(filter\\..*\\.(clean|smudge|process)|merge\\..*\\.driver)$"
 	], { cwd: root });
-	return require_plain_call.Ar(listing ?? "").map((setting) => {
+	return require_plain_call._i(listing ?? "").map((setting) => {
 		const [key, ...lines] = setting.split("\n");
 		const command = lines.join("\n").replace(/%[OAB]/g, "\"$$OLDPWD\"/$&");
 		return `${key}=${STOCK_FILTER.test(command) ? command : `${IN_CHECKOUT} ${command}`}`;
 	});
 }
+const FEWEST_FILES = 2e3;
+const KEPT = {
+	files: 4,
+	bytes: 1e400,
+	days: 3
+};
+const written = new Map();
+const digest = (text) => (0, node_crypto.createHash)("sha256").update(text).digest("hex");
+const parkingOf = (root) => require_every_command.rr("spares", digest(root));
+const transitOf = (root) => `${root}.spare`;
+async function fillClone(worktree, conversion) {
+	const { root, base, tracked, repository } = worktree;
+	if (tracked.size < 2e3) return worktree.checkOut(base);
+	const key = digest([repository.commonDir, ...conversion].join("\0"));
+	takeSpare(key, root);
+	await worktree.checkOut(base);
+	const [index, indexTime] = [(0, node_fs.readFileSync)(indexOf(root)), new Date((0, node_fs.lstatSync)(indexOf(root)).mtimeMs - 1)];
+	const filtered = new Set(await worktree.filtered());
+	const isKept = (path) => tracked.has(path) && !filtered.has(path) && !require_plain_call.Zr(path);
+	written.set(root, {
+		key,
+		index,
+		indexTime,
+		isKept
+	});
+}
+function removeClone(root, { parks = false } = {}) {
+	const clone = written.get(root);
+	written.delete(root);
+	const discard = (spare) => claim(spare, root) && require_plain_call.Si(transitOf(root));
+	require_plain_call.Si(transitOf(root));
+	discard(parkingOf(root));
+	require_every_command.ui(() => parks ? park(root) : clone && keepSpare(root, clone), void 0);
+	for (const path of [
+		root,
+		indexOf(root),
+		`${indexOf(root)}.lock`,
+		modesOf(root),
+		require_commands.r(root),
+		transitOf(root)
+	]) require_plain_call.Si(path);
+	const surplus = require_every_command.Bn(listSpares(), KEPT, ({ mtimeMs }) => ({
+		size: 0,
+		mtimeMs
+	}));
+	for (const { path } of surplus) discard(path);
+}
+function park(root) {
+	if (!(0, node_fs.lstatSync)(root).isDirectory()) return;
+	for (const path of [require_every_command.Gr(root, ".git"), ...require_secret_files.t(root, require_secret_files.r(root), [root])]) require_plain_call.Si(path);
+	require_every_command.Qn(require_every_command.rr("spares"));
+	require_every_command.lr(root, parkingOf(root));
+}
+const unparkClone = (root) => move(parkingOf(root), root);
+function listSpares() {
+	return require_every_command.Zn(require_every_command.rr("spares")).map((name) => require_every_command.rr("spares", name)).map((path) => ({
+		path,
+		mtimeMs: (0, node_fs.lstatSync)(path, { throwIfNoEntry: false })?.mtimeMs ?? 0
+	})).sort((one, other) => other.mtimeMs - one.mtimeMs);
+}
+const move = (from, to) => require_every_command.ui(() => require_every_command.lr(from, to) === void 0, false);
+const claim = (spare, root) => move(spare, transitOf(root));
+function takeSpare(key, root) {
+	if (!listSpares().some(({ path }) => path.includes(key) && claim(path, root))) return;
+	if (move(require_every_command.Gr(transitOf(root), "files"), root)) move(require_every_command.Gr(transitOf(root), "index"), indexOf(root));
+	require_plain_call.Si(transitOf(root));
+}
+function keepSpare(root, { key, index, indexTime, isKept }) {
+	if (!(0, node_fs.lstatSync)(root).isDirectory()) return;
+	const spare = require_every_command.Qn(transitOf(root));
+	const files = require_every_command.Gr(spare, "files");
+	(0, node_fs.mkdirSync)(files);
+	for (const name of (0, node_fs.readdirSync)(root)) require_every_command.lr(require_every_command.Gr(root, name), require_every_command.Gr(files, name));
+	sweep(require_plain_call._t(files), isKept);
+	(0, node_fs.writeFileSync)(require_every_command.Gr(spare, "index"), index);
+	(0, node_fs.utimesSync)(require_every_command.Gr(spare, "index"), indexTime, indexTime);
+	require_every_command.lr(spare, require_every_command.Gr(require_every_command.Qn(require_every_command.rr("spares")), `${key}-${require_every_command.er()}`));
+}
+function sweep(folder, isKept, prefix = "", mode = (0, node_fs.lstatSync)(require_plain_call.ht(folder)).mode) {
+	return (0, node_fs.readdirSync)(require_plain_call.ht(folder), {
+		withFileTypes: true,
+		encoding: "latin1"
+	}).filter((entry) => {
+		const [path, file] = [prefix + require_plain_call.vt(entry.name), `${folder}/${entry.name}`];
+		const stays = entry.isDirectory() ? (0, node_fs.lstatSync)(require_plain_call.ht(file)).mode === mode && sweep(file, isKept, `${path}/`, mode) : isKept(path);
+		if (!stays) require_every_command.ur(require_plain_call.ht(file), { recursive: true });
+		return stays;
+	}).length > 0;
+}
 const OUR_IDENTITY = ["user.name=agy-dispatch", "user.email=agy-dispatch@localhost"];
-const clonesPath = (id) => require_every_command.Q(require_every_command.xn("clones", id));
+const clonesPath = (id) => require_every_command.lt(require_every_command.rr("clones", id));
 async function makeClone(root, repository, commit, branch) {
-	const worktree = await openWorktree(require_every_command.gn(root), repository, commit);
-	await worktree.checkOut(commit);
+	const worktree = await openWorktree(require_every_command.Qn(root), repository, commit);
+	const { conversion } = await inheritedFrom(repository);
+	await fillClone(worktree, [
+		...conversion,
+		...worktree.attributes,
+		...worktree.options.settings ?? []
+	]);
 	await renewGitFolder(worktree, branch);
 	return worktree;
 }
 async function renewGitFolder(worktree, branch) {
 	const { root, repository, base, submodules } = worktree;
 	const { commonDir } = repository;
-	for (const folder of [root, ...submodules.map((path) => (0, node_path.join)(root, path))]) if (require_every_command.Q(folder) === folder) require_plain_call.Fr((0, node_path.join)(folder, ".git"));
+	for (const folder of [root, ...submodules.map((path) => require_every_command.Gr(root, path))]) if (require_every_command.lt(folder) === folder) require_plain_call.Si(require_every_command.Gr(folder, ".git"));
 	const objectFormat = base.length === 40 ? "sha1" : "sha256";
-	const [{ refs, origin }] = await Promise.all([askOnce(repository, "inherited", () => readInherited(repository)), require_plain_call.Tr([
+	const [{ refs, origin, lineEnds }] = await Promise.all([inheritedFrom(repository), require_plain_call.ui([
 		"init",
 		"--quiet",
 		"--template=",
@@ -253,36 +427,60 @@ async function renewGitFolder(worktree, branch) {
 		cwd: root,
 		env: { GIT_DEFAULT_REF_FORMAT: "files" }
 	})]);
-	const inGit = (name) => (0, node_path.join)(root, ".git", name);
-	require_every_command.Sn(inGit("objects/info/alternates"), `${(0, node_path.join)(commonDir, "objects")}\n`);
-	require_every_command.Sn(inGit("packed-refs"), `${base} refs/heads/${branch}\n${refs && `${refs}\n`}`);
+	const inGit = (name) => require_every_command.Gr(root, ".git", name);
+	require_every_command.ir(inGit("objects/info/alternates"), `${require_every_command.Gr(commonDir, "objects")}\n`);
+	require_every_command.ir(inGit("packed-refs"), `${base} refs/heads/${branch}\n${refs && `${refs}\n`}`);
 	const quoted = origin.replace(/["\\]/g, "\\$&").replaceAll("\n", "\\n");
-	(0, node_fs.appendFileSync)(inGit("config"), `[remote "origin"]\n\turl = "${quoted}"\n`);
-	require_every_command.gn(inGit("hooks"));
+	(0, node_fs.appendFileSync)(inGit("config"), `[remote "origin"]\n\turl = "${quoted}"\n[core]\n\tlongpaths = true\n${lineEnds}\n`);
+	require_every_command.Qn(inGit("hooks"));
 	(0, node_fs.copyFileSync)(indexOf(root), inGit("index"));
-	if ((0, node_fs.existsSync)((0, node_path.join)(commonDir, "shallow"))) (0, node_fs.copyFileSync)((0, node_path.join)(commonDir, "shallow"), inGit("shallow"));
+	if ((0, node_fs.existsSync)(require_every_command.Gr(commonDir, "shallow"))) (0, node_fs.copyFileSync)(require_every_command.Gr(commonDir, "shallow"), inGit("shallow"));
+	const inClone = {
+		...worktree.options,
+		env: {
+			...worktree.options.env,
+			GIT_INDEX_FILE: inGit("index")
+		}
+	};
+	await require_snapshot.h([
+		"--assume-unchanged",
+		"-z",
+		"--stdin"
+	], (await worktree.filtered()).map(require_plain_call.vi), inClone);
 }
-async function readInherited({ root: cwd }) {
-	const [refs, origin] = await Promise.all([require_plain_call.Tr([
-		"for-each-ref",
-		"--format=%(objectname) %(refname)",
-		"refs/remotes",
-		"refs/tags"
-	], { cwd }), require_plain_call.Nr(["config", "remote.origin.url"], { cwd })]);
+const inheritedFrom = (repository) => askOnce(repository, "inherited", () => readInherited(repository));
+async function readInherited({ root: cwd, commonDir }) {
+	const [refs, origin, settings = ""] = await Promise.all([
+		require_plain_call.ui([
+			"for-each-ref",
+			"--format=%(objectname) %(refname)",
+			"refs/remotes",
+			"refs/tags"
+		], { cwd }),
+		require_plain_call.bi(["config", "remote.origin.url"], { cwd }),
+		require_plain_call.bi([
+			"config",
+			"--get-regexp",
+			"^core\\.(autocrlf|eol|symlinks|attributesfile)$"
+		], { cwd })
+	]);
+	const lineEnds = [...settings.matchAll(/^core\.(autocrlf|eol|symlinks) (\w+)$/gm)].map(([, key, value]) => `\t${key} = ${value}`);
 	return {
 		refs,
-		origin: origin?.replace(/(?<=^https?:\/\/)[^/]*@/, "") ?? cwd
+		origin: origin?.replace(/(?<=^https?:\/\/)[^/]*@/, "") ?? cwd,
+		lineEnds: lineEnds.join("\n"),
+		conversion: [settings, require_every_command.ui(() => (0, node_fs.readFileSync)(require_every_command.Gr(commonDir, "info/attributes"), "utf8"), "")]
 	};
 }
 async function commitTree(repository, tree, parents, message) {
 	const cwd = repository.root;
-	const knows = (role) => require_plain_call.Nr(["var", role], {
+	const knows = (role) => require_plain_call.bi(["var", role], {
 		cwd,
 		settings: ["user.useConfigOnly=true"]
 	});
 	const settings = await askOnce(repository, "identity", async () => await knows("GIT_AUTHOR_IDENT") && await knows("GIT_COMMITTER_IDENT") ? [] : OUR_IDENTITY);
 	const lineage = parents.flatMap((parent) => ["-p", parent]);
-	return require_plain_call.Tr([
+	return require_plain_call.ui([
 		"commit-tree",
 		"--no-gpg-sign",
 		...lineage,
@@ -293,10 +491,34 @@ async function commitTree(repository, tree, parents, message) {
 		input: message
 	});
 }
+const INSTALLS = [
+	["package-lock.json", "npm ci"],
+	["pnpm-lock.yaml", "pnpm install"],
+	["yarn.lock", "yarn install"],
+	["bun.lock", "bun install"],
+	["package.json", "npm install --no-package-lock"],
+	["uv.lock", "uv sync"]
+];
+function adviseInstall(project, setup) {
+	if (setup !== void 0) return "Correct the command, or have --setup install what it needs.";
+	const install = INSTALLS.find(([file]) => (0, node_fs.existsSync)(require_every_command.Gr(project, file)))?.[1];
+	return `The command runs in a fresh clone, which has none of your installed dependencies. Install them with ${install ? `\`--setup "${install}"\`` : "--setup"}, or correct it.`;
+}
+const passedEarlier = (command) => ({
+	command: require_every_command.pi(command),
+	passed: true,
+	exit_code: 0,
+	timed_out: false,
+	output: ""
+});
 const allPassed = (checks) => checks.length > 0 && checks.every(({ passed }) => passed);
+const describeBase = (checks) => ({
+	baseline: checks.map(({ passed }) => passed),
+	base_failures: checks.filter(({ passed }) => !passed)
+});
 async function verifyBase(checking) {
 	const { checks } = await verifyTree(checking, checking.base, "the base");
-	return checks.map(({ passed }) => passed);
+	return describeBase(checks);
 }
 async function verifyTree(checking, tree, name, inspect) {
 	const verify = ({ root }, stage) => require_commands.o(checking.request.verify ?? [], {
@@ -304,9 +526,27 @@ async function verifyTree(checking, tree, name, inspect) {
 		cwd: root,
 		stage
 	});
+	const roots = [];
+	async function open(other, stage, onSetUp) {
+		const opened = await setUpClone(checking, other, stage);
+		roots.push(opened.worktree.root);
+		if (opened.failure || checking.request.setup === void 0) return opened;
+		if (onSetUp && !await onSetUp(opened.worktree)) return {
+			...opened,
+			isDropped: true
+		};
+		await opened.worktree.restore();
+		return opened;
+	}
 	try {
 		const firstStage = `on ${name}, in a fresh clone`;
-		const { worktree, failure } = await setUpClone(checking, tree, firstStage);
+		const first = await open(tree, firstStage, checking.onSetUp);
+		if ("isDropped" in first) return {
+			checks: [],
+			violations: [],
+			doubts: []
+		};
+		const { worktree, failure } = first;
 		const advise = (role, failed) => failed && checking.boundary.missingGrant({
 			...failed,
 			role,
@@ -318,7 +558,7 @@ async function verifyTree(checking, tree, name, inspect) {
 			doubts: [],
 			advice: advise("setup", failure)
 		};
-		const before = survey(worktree.root);
+		const before = survey(worktree.root, worktree.tracked);
 		const checks = await verify(worktree, firstStage);
 		const violations = await findVerifierChanges(worktree, before, checking.mayCreate);
 		const failed = checks.find(({ passed }) => !passed);
@@ -331,12 +571,14 @@ async function verifyTree(checking, tree, name, inspect) {
 		let current = tree;
 		const trial = async (other, { fresh, stage }) => {
 			if (fresh) {
-				const opened = await setUpClone(checking, other, stage);
-				return !opened.failure && allPassed(await verify(opened.worktree, stage));
+				const opened = await open(other, stage);
+				const results = opened.failure ? [opened.failure] : await verify(opened.worktree, stage);
+				removeClone(opened.worktree.root);
+				return results;
 			}
 			await worktree.switchTo(current, other);
 			current = other;
-			return allPassed(await verify(worktree, stage));
+			return verify(worktree, stage);
 		};
 		return {
 			checks,
@@ -344,13 +586,16 @@ async function verifyTree(checking, tree, name, inspect) {
 			doubts: await inspect(trial)
 		};
 	} finally {
-		await require_every_command.jn("remove the clones that were tested", () => require_plain_call.Fr(clonesPath(checking.id)));
+		await require_every_command.Sr("remove the clones that were tested", () => {
+			for (const root of roots) removeClone(root);
+			require_plain_call.Si(clonesPath(checking.id));
+		});
 	}
 }
 async function setUpClone(checking, tree, stage) {
 	const { id, repository, base, branch, request } = checking;
 	const commit = await commitTree(repository, tree, [base], "The change under test\n");
-	const root = (0, node_path.join)(clonesPath(id), require_every_command.vn(), (0, node_path.basename)(repository.root));
+	const root = require_every_command.Gr(clonesPath(id), require_every_command.er(), (0, node_path.basename)(repository.root));
 	const worktree = await makeClone(root, repository, commit, branch);
 	const place = {
 		...checking,
@@ -364,24 +609,24 @@ async function setUpClone(checking, tree, stage) {
 	};
 }
 async function findVerifierChanges(worktree, before, mayCreate = (_) => true) {
-	const after = survey(worktree.root);
+	const after = survey(worktree.root, worktree.tracked);
 	const nested = require_diff.i(before.guarded, after.guarded);
-	const moved = require_diff.i(before.files, after.files);
+	const moved = [...await worktree.modified(), ...require_diff.i(before.files, after.files)];
 	const ignored = await worktree.ignored([...moved, ...nested]);
 	const isUnexpected = (path) => !ignored.has(path) && !mayCreate(path);
 	const strays = [...tampering(nested.filter(isUnexpected)), ...findUncommittable(worktree, moved.filter(isUnexpected))];
 	if (strays.length > 0) return strays;
 	const visible = moved.filter((path) => !ignored.has(path) && findUncommittable(worktree, [path]).length === 0);
 	if (visible.length === 0) return [];
-	const present = visible.filter((path) => after.files.has(path));
-	const absent = visible.filter((path) => !after.files.has(path));
+	const isThere = (path) => require_every_command.ui(() => isStorable(require_every_command.Gr(worktree.root, path)), false);
+	const [present, absent] = [visible.filter(isThere), visible.filter((path) => !isThere(path))];
 	return [...await worktree.changesTo(await worktree.treeWith(present, absent))].filter(([path, kind]) => kind !== "created" || !mayCreate(path)).map(([path, kind]) => ({
 		path,
 		problem: `was ${kind} by a verifier`
 	}));
 }
 async function prepareWorktree(worktree, checking) {
-	const { setup, verify = [] } = checking.request;
+	const { setup, tidy, verify = [] } = checking.request;
 	const place = {
 		...checking,
 		cwd: worktree.root
@@ -398,7 +643,7 @@ async function prepareWorktree(worktree, checking) {
 			role: "setup",
 			cwd
 		});
-		throw new require_every_command.Xn(`--setup ${require_commands.n(prepared)}: ${lastLine(prepared)}`, (grant && `It may be that ${grant.reason}. ${grant.advice}`) ?? "Correct the command. It runs in a fresh clone, which has no ignored files, such as node_modules or .env.");
+		throw new require_every_command.ai(`--setup ${require_commands.t(prepared)}: ${require_commands.n(prepared)}`, (grant && `It may be that ${grant.reason}. ${grant.advice}`) ?? "Correct the command. It runs in a fresh clone, which has no ignored files, such as node_modules or .env.");
 	}
 	const checks = await require_commands.o(verify, {
 		...place,
@@ -411,35 +656,42 @@ async function prepareWorktree(worktree, checking) {
 			role: "verifier",
 			cwd
 		});
-		if (grant?.isSure) throw new require_every_command.Xn(`the verifier \`${check.command}\` fails on the base: ${grant.reason}`, grant.advice);
-		if (require_commands.t.includes(check.exit_code)) throw new require_every_command.Xn(`the verifier \`${check.command}\` cannot start: ${lastLine(check)}`, `Correct it, or install what it needs with --setup. ${grant?.advice ?? ""}`.trim());
+		if (grant?.isSure) throw new require_every_command.ai(`the verifier \`${check.command}\` fails on the base: ${grant.reason}`, grant.advice);
+		if (boundary.couldNotStart(check, cwd)) throw new require_every_command.ai(`the verifier \`${check.command}\` cannot start: ${require_commands.n(check)}`, `${adviseInstall(cwd, setup)} ${grant?.advice ?? ""}`.trim());
 	}
 	await boundary.keepCache(require_commands.r(cwd));
 	const restored = await worktree.restore();
-	if (restored.length > 0) require_every_command.Pn("files-restored", `--setup or --verify changed tracked files, which were put back: ${require_every_command.ht(require_every_command.ir(restored.join(", ")), 300)}`);
-	return checks.map(({ passed }) => passed);
+	if (restored.length > 0) require_every_command.Tr("files-restored", `--setup or --verify changed tracked files, which were put back: ${require_every_command.Vt(require_every_command.pi(restored.join(", ")), 300)}`);
+	if (tidy !== void 0) {
+		const tried = await require_commands.i(tidy, "setup", {
+			...place,
+			stage: "on the base, to see that it starts"
+		});
+		if (boundary.couldNotStart(tried, cwd)) throw new require_every_command.ai(`--tidy cannot start: ${require_commands.n(tried)}`, adviseInstall(cwd, setup));
+		await worktree.restore();
+	}
+	return checks;
 }
-const lastLine = ({ output }) => output.trim().split("\n").at(-1);
 const MAX_IGNORED = 200;
-async function saveWork(id, worktree, start, known) {
+async function saveWork(id, worktree, start, known, isDoomed = false) {
 	const { root, repository, base } = worktree;
 	try {
 		const commits = await fetchCommits(worktree, [base, ...known]);
-		const tree = await treeOnDisk(worktree, start);
-		if ((known.includes(tree) || (await worktree.changesTo(tree)).size === 0) && commits.length === 0) return;
-		const saved = await require_save.t(repository, tree, [base, ...commits], id);
-		if (saved) require_every_command.Pn("work-saved", `${root} held work that is on no branch. ${saved.advice}`);
+		const { tree, leftOut } = await readDisk(worktree, start);
+		const saved = !((known.includes(tree) || (await worktree.changesTo(tree)).size === 0) && commits.length === 0) && await require_save.t(repository, tree, [base, ...commits], id);
+		if (saved) require_every_command.Tr("work-saved", `${root} held work that is on no branch. ${saved.advice}`);
+		if (isDoomed) await copyLeftOut(worktree, leftOut, known);
 	} catch (cause) {
-		throw new require_every_command.Yn(`the work in ${root} could not be saved first: ${require_every_command.er(cause)}`, "Copy what you want from that folder and delete it. Then run the command again.", { cause });
+		throw new require_every_command.ri(`the work in ${root} could not be saved first: ${require_every_command.li(cause)}`, "Copy what you want from that folder and delete it. Then run the command again.", { cause });
 	}
 }
 async function fetchCommits({ root, repository }, known) {
-	if (!(0, node_fs.existsSync)((0, node_path.join)(root, ".git"))) return [];
+	if (!(0, node_fs.existsSync)(require_every_command.Gr(root, ".git"))) return [];
 	const options = {
 		cwd: repository.root,
 		env: { GIT_ALLOW_PROTOCOL: "file" }
 	};
-	const tips = [...(await require_plain_call.Nr([
+	const tips = [...(await require_plain_call.bi([
 		"ls-remote",
 		root,
 		"HEAD",
@@ -447,7 +699,7 @@ async function fetchCommits({ root, repository }, known) {
 		"refs/stash"
 	], options) ?? "").matchAll(/^(\w+)\t((?!refs\/remotes\/).*)/gm)].filter(([, commit = ""]) => !known.includes(commit));
 	if (tips.length === 0) return [];
-	await require_plain_call.Tr([
+	await require_plain_call.ui([
 		"fetch",
 		...[
 			"--quiet",
@@ -460,7 +712,7 @@ async function fetchCommits({ root, repository }, known) {
 		...tips.map(([, , ref = ""]) => ref)
 	], options);
 	const commits = [...new Set(tips.map(([, commit = ""]) => commit))];
-	const unreached = await require_plain_call.Tr([
+	const unreached = await require_plain_call.ui([
 		"rev-list",
 		...commits,
 		"--single-worktree",
@@ -469,13 +721,26 @@ async function fetchCommits({ root, repository }, known) {
 	], options);
 	return commits.filter((commit) => unreached.includes(commit));
 }
-async function treeOnDisk(worktree, start) {
+async function copyLeftOut(worktree, leftOut, [committed]) {
+	if (leftOut.length === 0) return;
+	const held = await worktree.changesTo(committed ?? worktree.base);
+	const names = leftOut.filter((path) => !held.has(path)).map(require_plain_call.vi);
+	if (names.length === 0) return;
+	const { ref } = await require_save.i(worktree.root, names);
+	require_every_command.Tr("work-saved", `${worktree.root} held secret or ignored files that no commit may hold. They are copied to ${ref}.`);
+}
+async function readDisk(worktree, start) {
 	const { root } = worktree;
 	const { files } = survey(root);
-	const moved = require_diff.i(start, files).filter((path) => !require_plain_call.hr(path) && findUncommittable(worktree, [path]).length === 0);
-	const ignored = await worktree.ignored(moved);
-	const isWanted = (path) => ignored.size <= MAX_IGNORED || !ignored.has(path);
-	return worktree.treeWith(moved.filter((path) => files.has(path) && isWanted(path) && isStorable((0, node_path.join)(root, path))), moved.filter((path) => !files.has(path)));
+	const moved = require_diff.i(start, files);
+	const fit = moved.filter((path) => !require_plain_call.Zr(path) && findUncommittable(worktree, [path]).length === 0);
+	const ignored = await worktree.ignored(fit);
+	const isPresent = (path) => files.has(path) && isStorable(require_every_command.Gr(root, path));
+	const held = new Set(fit.filter((path) => (ignored.size <= MAX_IGNORED || !ignored.has(path)) && isPresent(path)));
+	return {
+		tree: await worktree.treeWith([...held], fit.filter((path) => !files.has(path))),
+		leftOut: moved.filter((path) => !held.has(path) && !require_save.a(path) && isPresent(path))
+	};
 }
 const marks = require_schemas.o(require_schemas.A([require_schemas.O(), require_schemas.O()]));
 const startSchema = require_schemas._({
@@ -484,66 +749,83 @@ const startSchema = require_schemas._({
 	guarded: marks,
 	brought_in: require_schemas.o(require_schemas.O())
 });
-const worktreePath = (id) => require_every_command.Q(require_every_command.xn("worktrees", id));
-const startPath = (id) => require_every_command.xn("worktrees", `${id}.json`);
-const holdsEdits = ({ delegation_id: id }) => (0, node_fs.existsSync)(worktreePath(id)) && (0, node_fs.existsSync)(startPath(id));
+const worktreePath = (id) => require_every_command.lt(require_every_command.rr("worktrees", id));
+const startPath = (id) => require_every_command.rr("worktrees", `${id}.json`);
+const holdsEdits = ({ delegation_id: id, task }) => task.carried === void 0 && (0, node_fs.existsSync)(worktreePath(id)) && (0, node_fs.existsSync)(startPath(id));
 async function openWorkplace(plan, checking) {
-	const { id, repository, base, branch, task, tip, earlier } = plan;
+	const { id, repository, base, branch, task, tip, earlier, outdated } = plan;
 	const root = worktreePath(id);
+	if (outdated && holdsEdits(outdated)) await saveKeptWork(outdated, repository, outdated.task.left, true);
 	if (earlier && holdsEdits(earlier)) {
 		const start = await saveKeptWork(earlier, repository, earlier.task.left);
 		const worktree = await openWorktree(root, repository, base);
-		if (!require_every_command.K((0, node_path.join)(root, ".git"))) await replaceGitFolder(await worktree.from(tip ?? base), branch);
+		if (!require_every_command.et(require_every_command.Gr(root, ".git"))) await replaceGitFolder(await worktree.from(tip ?? base), branch);
 		return {
 			worktree,
 			start
 		};
 	}
-	removeWorkplace(id);
-	const worktree = await makeClone(root, repository, base, branch);
-	for (const glob of task.request.only ?? []) if (![...worktree.tracked.keys()].some(require_plain_call.At([glob]))) require_every_command.Pn("unmatched-glob", `--only ${glob} matches no file yet; globs start at the repository's root`);
-	const baseline = checking && await prepareWorktree(worktree, checking);
-	if (tip) await worktree.switchTo(base, tip);
+	const isTried = task.baseline !== void 0 && task.outputs !== void 0;
+	const parked = isTried && tip && task.left && unparkClone(root) ? task.left : void 0;
+	if (!parked) removeWorkplace(id);
+	const worktree = await (parked ? openWorktree(root, repository, base) : makeClone(root, repository, base, branch));
+	for (const glob of task.request.only ?? []) if (![...worktree.tracked.keys()].some(require_plain_call.St([glob]))) require_every_command.Tr("unmatched-glob", `--only ${glob} matches no file yet; globs start at the repository's root`);
+	const request = {
+		...task.request,
+		...isTried && { verify: [] }
+	};
+	const checks = checking && !parked && await prepareWorktree(worktree, {
+		...checking,
+		request
+	});
+	if (tip) await worktree.switchTo(parked ?? base, tip);
 	const ready = await worktree.from(tip ?? base);
 	if (checking || tip) await renewGitFolder(ready, branch);
 	const start = await takeStart(ready);
+	if (task.carried) await worktree.switchTo(tip ?? base, task.carried);
 	saveStart(id, start);
+	const outputs = [...start.files.keys()].filter((path) => !ready.tracked.has(path) && !start.broughtIn.has(path));
 	return {
 		worktree,
 		start,
-		baseline
+		facts: {
+			carried: void 0,
+			...!isTried && checks && {
+				...describeBase(checks),
+				outputs
+			}
+		}
 	};
 }
 async function replaceGitFolder(worktree, branch) {
-	await require_plain_call.Tr(["read-tree", worktree.base], worktree.options);
+	await require_plain_call.ui(["read-tree", worktree.base], worktree.options);
 	await renewGitFolder(worktree, branch);
 }
 async function closeWorkplace(record, committed, known) {
 	const { delegation_id: id } = record;
 	if (holdsEdits(record)) {
 		const repository = (0, node_fs.existsSync)(record.repository) && (known ?? await require_repository.r(record.repository));
-		if (!repository) return require_every_command.Pn("work-saved", `the task's repository is gone, so its work is left in ${worktreePath(id)}`);
-		await saveKeptWork(record, repository, committed);
+		if (!repository) return require_every_command.Tr("work-saved", `the task's repository is gone, so its work is left in ${worktreePath(id)}`);
+		await saveKeptWork(record, repository, committed, true);
 	}
-	removeWorkplace(id);
+	removeWorkplace(id, committed !== void 0 && record.task.request.setup !== void 0);
 }
-async function saveKeptWork(record, repository, knownTree) {
+async function readKeptTree(record, repository) {
+	const { delegation_id: id, task, base } = record;
+	const worktree = await openWorktree(worktreePath(id), repository, task.tip ?? base);
+	return (await readDisk(worktree, readStart(id).files)).tree;
+}
+async function saveKeptWork(record, repository, knownTree, isDoomed) {
 	const { delegation_id: id, task, base, commit } = record;
 	const start = readStart(id);
 	const worktree = await openWorktree(worktreePath(id), repository, task.tip ?? base);
-	await saveWork(id, worktree, start.files, [knownTree ?? [], commit ?? []].flat());
+	await saveWork(id, worktree, start.files, [knownTree ?? [], commit ?? []].flat(), isDoomed);
 	return start;
 }
-function removeWorkplace(id) {
-	const root = worktreePath(id);
-	(0, node_fs.rmSync)(startPath(id), { force: true });
-	for (const path of [
-		root,
-		indexOf(root),
-		`${indexOf(root)}.lock`,
-		require_commands.r(root),
-		clonesPath(id)
-	]) require_plain_call.Fr(path);
+function removeWorkplace(id, parks = false) {
+	require_every_command.ur(startPath(id), { force: true });
+	removeClone(worktreePath(id), { parks });
+	require_plain_call.Si(clonesPath(id));
 }
 async function takeStart(worktree) {
 	const found = survey(worktree.root);
@@ -559,7 +841,7 @@ function saveStart(id, { files, guarded, broughtIn }) {
 		guarded: [...guarded],
 		brought_in: [...broughtIn]
 	};
-	require_every_command.Sn(startPath(id), JSON.stringify(stored), { flush: true });
+	require_every_command.ir(startPath(id), JSON.stringify(stored), { flush: true });
 }
 function readStart(id) {
 	const saved = require_record.a(startPath(id), startSchema, `The task's edits are in ${worktreePath(id)}.`);
@@ -581,7 +863,7 @@ const stateSchema = require_schemas.l("name", [
 	}),
 	require_schemas._({
 		name: require_schemas.f("reported"),
-		disputed: require_schemas.y(require_claims.i.shape.files_changed)
+		disputed: require_schemas.y(require_claims.a.shape.files_changed)
 	}),
 	require_schemas._({ name: require_schemas.f("tampered") })
 ]);
@@ -613,7 +895,7 @@ function stateOfReport(report, isDisputed) {
 	const isDone = report.status === "completed";
 	if (report.requires_human || !isDone && report.open_questions.length > 0) return {
 		name: "asking",
-		questions: report.open_questions.map((question) => require_every_command.ir(question))
+		questions: report.open_questions.map((question) => require_every_command.pi(question))
 	};
 	if (!isDone) return {
 		name: "working",
@@ -626,16 +908,38 @@ function stateOfReport(report, isDisputed) {
 }
 const taskSchema = require_schemas._({
 	state: stateSchema,
-	request: require_queue.et(require_claims.f),
+	request: require_queue.nt(require_claims.h),
 	request_lost: require_schemas.y(require_schemas.f(true)),
 	notes: require_schemas.o(require_schemas.O()),
 	conversation: require_schemas.y(require_schemas.O()),
 	reported: require_schemas.o(require_schemas.O()),
+	started_on: require_schemas.y(require_schemas.O()),
+	published: require_schemas.y(require_schemas._({
+		commit: require_schemas.O(),
+		onto: require_schemas.O(),
+		was: require_schemas.y(require_schemas.O())
+	})),
+	carried: require_schemas.y(require_schemas.O()),
+	outputs: require_schemas.y(require_schemas.o(require_schemas.O())),
 	tip: require_schemas.y(require_schemas.O()),
 	users_commit: require_schemas.y(require_schemas.O()),
 	left: require_schemas.y(require_schemas.O()),
 	baseline: require_schemas.y(require_schemas.o(require_schemas.s())),
-	doubts: require_schemas.o(require_queue.X)
+	base_failures: require_schemas.y(require_schemas.o(require_queue.Y)),
+	proven: require_schemas.y(require_schemas.O()),
+	proof: require_schemas.y(require_queue.Q),
+	not_tried: require_schemas.y(require_schemas.o(require_schemas.O())),
+	doubts: require_schemas.o(require_queue.Z),
+	commit_message: require_schemas.y(require_schemas.O()),
+	summaries: require_schemas.y(require_schemas.o(require_schemas.O())),
+	landing: require_schemas.y(require_schemas._({
+		tip: require_schemas.O(),
+		commit: require_schemas.y(require_schemas.O()),
+		edits: require_schemas.y(require_schemas._({
+			before: require_schemas.O(),
+			after: require_schemas.O()
+		}))
+	}))
 });
 const recordSchema = require_schemas._({
 	format: require_record.r,
@@ -644,8 +948,9 @@ const recordSchema = require_schemas._({
 	created_at: require_schemas.O(),
 	repository: require_schemas.O(),
 	base: require_schemas.O(),
+	head: require_schemas.y(require_schemas.O()),
 	owner: require_identity.n,
-	outcome: require_schemas.m(require_queue.Y.shape.outcome),
+	outcome: require_schemas.m(require_queue.X.shape.outcome),
 	branch: require_schemas.m(require_schemas.O()),
 	commit: require_schemas.m(require_schemas.O()),
 	task: taskSchema
@@ -656,17 +961,21 @@ const tasks = require_hold.i({
 	schema: recordSchema,
 	wayOut: (id) => `Its edits, if any, are in ${worktreePath(id)}.`
 });
-const wholeTaskId = (given) => require_every_command.Hn(given, tasks.ids());
+const holdRef = (id, name = "work") => `refs/agy-dispatch/tasks/${id}/${name}`;
+const workRef = ({ delegation_id: id, head, branch, task }) => head || task.published || branch === null ? holdRef(id) : `refs/heads/${branch}`;
+const wholeTaskId = (given) => require_every_command.Pr(given, tasks.ids());
 function readRecord(id) {
 	const record = tasks.read(id);
 	if (record) return record;
-	throw new require_every_command.Xn(`there is no delegation "${id}"`, "Put a task's id right after the command. `agy-dispatch delegate list` shows the tasks that have not been landed or discarded.");
+	throw new require_every_command.ai(`there is no delegation "${id}"`, "Put a task's id right after the command. `agy-dispatch delegate list` shows the tasks that have not been landed or discarded.");
 }
 function saveRecord(record) {
 	const { task } = record;
-	const commands = require_plain_call.dr({
-		setup: task.request.setup,
-		verify: task.request.verify
+	const { setup, tidy, verify } = task.request;
+	const commands = require_plain_call.qr({
+		setup,
+		tidy,
+		verify
 	});
 	tasks.write(record.delegation_id, {
 		...record,
@@ -679,7 +988,16 @@ function saveRecord(record) {
 		}
 	});
 }
-const hasMaskedCommand = ({ setup, verify = [] }) => [setup, ...verify].some((command) => command?.includes(require_every_command.nr));
+const hasMaskedCommand = ({ setup, tidy, verify = [] }) => [
+	setup,
+	tidy,
+	...verify
+].some((command) => command?.includes(require_every_command.di));
+const hasCommands = ({ setup, tidy, verify = [] }) => [
+	setup,
+	tidy,
+	...verify
+].some((command) => command !== void 0);
 var RunningTask = class {
 	#record;
 	constructor(record) {
@@ -705,10 +1023,11 @@ var RunningTask = class {
 			...facts
 		} });
 	}
-	noteCommit({ branch, commit }) {
+	noteCommit({ branch, commit, task }) {
 		this.#store({
 			branch,
-			commit
+			commit,
+			task
 		});
 	}
 	end(outcome, left) {
@@ -731,7 +1050,7 @@ var RunningTask = class {
 const statusOf = ({ outcome, owner }) => outcome ?? (require_identity.r(owner) ? "running" : "interrupted");
 async function withTask(id, action) {
 	const custody = statusOf(readRecord(id)) !== "running" ? await require_custody.n(tasks.path(id), tasks.path(id)) : void 0;
-	if (!custody || custody.found === "busy") throw new require_every_command.Xn(`${id} is still running`, "Wait for it, or cancel its job.");
+	if (!custody || custody.found === "busy") throw new require_every_command.ai(`${id} is still running`, "Wait for it, or cancel its job.");
 	try {
 		return await action(readRecord(id));
 	} finally {
@@ -739,200 +1058,278 @@ async function withTask(id, action) {
 	}
 }
 async function repositoryOf({ delegation_id: id, repository: root }) {
-	const repository = (0, node_fs.existsSync)(root) && await require_repository.r(require_plain_call.vt(root, "the repository"));
+	const repository = (0, node_fs.existsSync)(root) && await require_repository.r(require_plain_call.lt(root, "the repository"));
 	if (repository) return repository;
-	throw new require_every_command.Xn(`the repository of ${id} is no longer at ${root}`, "Move it back, or discard the task.");
+	throw new require_every_command.ai(`the repository of ${id} is no longer at ${root}`, "Move it back, or discard the task.");
 }
 Object.defineProperty(exports, "A", {
 	enumerable: true,
 	get: function() {
-		return findIgnored;
+		return setUpClone;
 	}
 });
-Object.defineProperty(exports, "C", {
-	enumerable: true,
-	get: function() {
-		return saveWork;
-	}
-});
-Object.defineProperty(exports, "D", {
-	enumerable: true,
-	get: function() {
-		return clonesPath;
-	}
-});
-Object.defineProperty(exports, "E", {
-	enumerable: true,
-	get: function() {
-		return verifyTree;
-	}
-});
-Object.defineProperty(exports, "F", {
-	enumerable: true,
-	get: function() {
-		return findNewFilters;
-	}
-});
-Object.defineProperty(exports, "I", {
-	enumerable: true,
-	get: function() {
-		return findUncommittable;
-	}
-});
-Object.defineProperty(exports, "L", {
-	enumerable: true,
-	get: function() {
-		return isStorable;
-	}
-});
-Object.defineProperty(exports, "M", {
-	enumerable: true,
-	get: function() {
-		return RUNS_CODE;
-	}
-});
-Object.defineProperty(exports, "N", {
-	enumerable: true,
-	get: function() {
-		return TAMPERED;
-	}
-});
-Object.defineProperty(exports, "O", {
-	enumerable: true,
-	get: function() {
-		return commitTree;
-	}
-});
-Object.defineProperty(exports, "P", {
-	enumerable: true,
-	get: function() {
-		return findCodeSources;
-	}
-});
-Object.defineProperty(exports, "R", {
-	enumerable: true,
-	get: function() {
-		return survey;
-	}
-});
-Object.defineProperty(exports, "S", {
-	enumerable: true,
-	get: function() {
-		return fetchCommits;
-	}
-});
-Object.defineProperty(exports, "T", {
-	enumerable: true,
-	get: function() {
-		return verifyBase;
-	}
-});
-Object.defineProperty(exports, "_", {
-	enumerable: true,
-	get: function() {
-		return replaceGitFolder;
-	}
-});
-Object.defineProperty(exports, "a", {
-	enumerable: true,
-	get: function() {
-		return saveRecord;
-	}
-});
-Object.defineProperty(exports, "b", {
-	enumerable: true,
-	get: function() {
-		return takeStart;
-	}
-});
-Object.defineProperty(exports, "c", {
-	enumerable: true,
-	get: function() {
-		return wholeTaskId;
-	}
-});
-Object.defineProperty(exports, "d", {
-	enumerable: true,
-	get: function() {
-		return nextState;
-	}
-});
-Object.defineProperty(exports, "f", {
-	enumerable: true,
-	get: function() {
-		return recordSchema;
-	}
-});
-Object.defineProperty(exports, "g", {
-	enumerable: true,
-	get: function() {
-		return readStart;
-	}
-});
-Object.defineProperty(exports, "h", {
-	enumerable: true,
-	get: function() {
-		return openWorkplace;
-	}
-});
-Object.defineProperty(exports, "i", {
-	enumerable: true,
-	get: function() {
-		return repositoryOf;
-	}
-});
-Object.defineProperty(exports, "j", {
+Object.defineProperty(exports, "B", {
 	enumerable: true,
 	get: function() {
 		return openWorktree;
 	}
 });
-Object.defineProperty(exports, "k", {
+Object.defineProperty(exports, "C", {
+	enumerable: true,
+	get: function() {
+		return startPath;
+	}
+});
+Object.defineProperty(exports, "D", {
+	enumerable: true,
+	get: function() {
+		return saveWork;
+	}
+});
+Object.defineProperty(exports, "E", {
+	enumerable: true,
+	get: function() {
+		return fetchCommits;
+	}
+});
+Object.defineProperty(exports, "F", {
+	enumerable: true,
+	get: function() {
+		return commitTree;
+	}
+});
+Object.defineProperty(exports, "G", {
+	enumerable: true,
+	get: function() {
+		return RUNS_CODE;
+	}
+});
+Object.defineProperty(exports, "H", {
+	enumerable: true,
+	get: function() {
+		return noteModes;
+	}
+});
+Object.defineProperty(exports, "I", {
+	enumerable: true,
+	get: function() {
+		return renewGitFolder;
+	}
+});
+Object.defineProperty(exports, "J", {
+	enumerable: true,
+	get: function() {
+		return findNewFilters;
+	}
+});
+Object.defineProperty(exports, "K", {
+	enumerable: true,
+	get: function() {
+		return TAMPERED;
+	}
+});
+Object.defineProperty(exports, "L", {
+	enumerable: true,
+	get: function() {
+		return removeClone;
+	}
+});
+Object.defineProperty(exports, "M", {
+	enumerable: true,
+	get: function() {
+		return verifyTree;
+	}
+});
+Object.defineProperty(exports, "N", {
+	enumerable: true,
+	get: function() {
+		return adviseInstall;
+	}
+});
+Object.defineProperty(exports, "O", {
+	enumerable: true,
+	get: function() {
+		return allPassed;
+	}
+});
+Object.defineProperty(exports, "P", {
+	enumerable: true,
+	get: function() {
+		return clonesPath;
+	}
+});
+Object.defineProperty(exports, "Q", {
+	enumerable: true,
+	get: function() {
+		return tampering;
+	}
+});
+Object.defineProperty(exports, "R", {
 	enumerable: true,
 	get: function() {
 		return filesOf;
 	}
 });
-Object.defineProperty(exports, "l", {
+Object.defineProperty(exports, "S", {
 	enumerable: true,
 	get: function() {
-		return withTask;
+		return saveStart;
 	}
 });
-Object.defineProperty(exports, "m", {
+Object.defineProperty(exports, "T", {
+	enumerable: true,
+	get: function() {
+		return worktreePath;
+	}
+});
+Object.defineProperty(exports, "U", {
+	enumerable: true,
+	get: function() {
+		return setExecutable;
+	}
+});
+Object.defineProperty(exports, "V", {
+	enumerable: true,
+	get: function() {
+		return isExecutable;
+	}
+});
+Object.defineProperty(exports, "W", {
+	enumerable: true,
+	get: function() {
+		return IMPOSSIBLE;
+	}
+});
+Object.defineProperty(exports, "X", {
+	enumerable: true,
+	get: function() {
+		return isStorable;
+	}
+});
+Object.defineProperty(exports, "Y", {
+	enumerable: true,
+	get: function() {
+		return findUncommittable;
+	}
+});
+Object.defineProperty(exports, "Z", {
+	enumerable: true,
+	get: function() {
+		return survey;
+	}
+});
+Object.defineProperty(exports, "_", {
 	enumerable: true,
 	get: function() {
 		return holdsEdits;
 	}
 });
-Object.defineProperty(exports, "n", {
-	enumerable: true,
-	get: function() {
-		return hasMaskedCommand;
-	}
-});
-Object.defineProperty(exports, "o", {
-	enumerable: true,
-	get: function() {
-		return statusOf;
-	}
-});
-Object.defineProperty(exports, "p", {
-	enumerable: true,
-	get: function() {
-		return closeWorkplace;
-	}
-});
-Object.defineProperty(exports, "r", {
+Object.defineProperty(exports, "a", {
 	enumerable: true,
 	get: function() {
 		return readRecord;
 	}
 });
-Object.defineProperty(exports, "s", {
+Object.defineProperty(exports, "b", {
+	enumerable: true,
+	get: function() {
+		return readStart;
+	}
+});
+Object.defineProperty(exports, "c", {
+	enumerable: true,
+	get: function() {
+		return statusOf;
+	}
+});
+Object.defineProperty(exports, "d", {
+	enumerable: true,
+	get: function() {
+		return withTask;
+	}
+});
+Object.defineProperty(exports, "f", {
+	enumerable: true,
+	get: function() {
+		return workRef;
+	}
+});
+Object.defineProperty(exports, "g", {
+	enumerable: true,
+	get: function() {
+		return closeWorkplace;
+	}
+});
+Object.defineProperty(exports, "h", {
+	enumerable: true,
+	get: function() {
+		return recordSchema;
+	}
+});
+Object.defineProperty(exports, "i", {
+	enumerable: true,
+	get: function() {
+		return holdRef;
+	}
+});
+Object.defineProperty(exports, "j", {
+	enumerable: true,
+	get: function() {
+		return verifyBase;
+	}
+});
+Object.defineProperty(exports, "k", {
+	enumerable: true,
+	get: function() {
+		return passedEarlier;
+	}
+});
+Object.defineProperty(exports, "l", {
 	enumerable: true,
 	get: function() {
 		return tasks;
+	}
+});
+Object.defineProperty(exports, "m", {
+	enumerable: true,
+	get: function() {
+		return nextState;
+	}
+});
+Object.defineProperty(exports, "n", {
+	enumerable: true,
+	get: function() {
+		return hasCommands;
+	}
+});
+Object.defineProperty(exports, "o", {
+	enumerable: true,
+	get: function() {
+		return repositoryOf;
+	}
+});
+Object.defineProperty(exports, "p", {
+	enumerable: true,
+	get: function() {
+		return GO_ON;
+	}
+});
+Object.defineProperty(exports, "q", {
+	enumerable: true,
+	get: function() {
+		return findCodeSources;
+	}
+});
+Object.defineProperty(exports, "r", {
+	enumerable: true,
+	get: function() {
+		return hasMaskedCommand;
+	}
+});
+Object.defineProperty(exports, "s", {
+	enumerable: true,
+	get: function() {
+		return saveRecord;
 	}
 });
 Object.defineProperty(exports, "t", {
@@ -944,36 +1341,36 @@ Object.defineProperty(exports, "t", {
 Object.defineProperty(exports, "u", {
 	enumerable: true,
 	get: function() {
-		return GO_ON;
+		return wholeTaskId;
 	}
 });
 Object.defineProperty(exports, "v", {
 	enumerable: true,
 	get: function() {
-		return saveStart;
+		return openWorkplace;
 	}
 });
 Object.defineProperty(exports, "w", {
 	enumerable: true,
 	get: function() {
-		return allPassed;
+		return takeStart;
 	}
 });
 Object.defineProperty(exports, "x", {
 	enumerable: true,
 	get: function() {
-		return worktreePath;
+		return replaceGitFolder;
 	}
 });
 Object.defineProperty(exports, "y", {
 	enumerable: true,
 	get: function() {
-		return startPath;
+		return readKeptTree;
 	}
 });
 Object.defineProperty(exports, "z", {
 	enumerable: true,
 	get: function() {
-		return tampering;
+		return findIgnored;
 	}
 });

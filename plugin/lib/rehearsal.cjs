@@ -5,43 +5,40 @@ const require_plain_call = require("./plain-call.cjs");
 const require_probes = require("./probes.cjs");
 let node_crypto = require("node:crypto");
 let node_fs = require("node:fs");
-let node_path = require("node:path");
 let node_events = require("node:events");
 let node_http = require("node:http");
-let node_os = require("node:os");
 let node_stream_consumers = require("node:stream/consumers");
 const require_execa = require("./execa.cjs");
+const require_scratch_home = require("./scratch-home.cjs");
+let node_path = require("node:path");
 function makeStage(scratch) {
-	const root = scratch(require_every_command.q(require_every_command.Q((0, node_os.tmpdir)()), require_every_command.Q((0, node_os.homedir)())) ? "/tmp" : void 0);
-	const programs = require_every_command.gn((0, node_path.join)(root, "bin"));
-	(0, node_fs.symlinkSync)(process.execPath, (0, node_path.join)(programs, "node"));
+	const root = scratch(require_every_command.tt(require_every_command.lt(require_every_command.Qr()), require_every_command.lt(require_every_command.Ur())) ? require_scratch_home.r() : void 0);
 	return {
-		programs,
-		home: require_every_command.gn((0, node_path.join)(root, "home")),
-		workspace: require_every_command.gn((0, node_path.join)(root, "workspace")),
-		temporary: require_every_command.gn((0, node_path.join)(root, "tmp")),
-		outside: scratch((0, node_fs.existsSync)(require_every_command.On()) ? require_every_command.On() : (0, node_os.homedir)())
+		programs: require_scratch_home.n(require_every_command.Qn(require_every_command.Gr(root, "bin"))),
+		home: require_every_command.Qn(require_every_command.Gr(root, "home")),
+		workspace: require_every_command.Qn(require_every_command.Gr(root, "workspace")),
+		temporary: require_every_command.Qn(require_every_command.Gr(root, "tmp")),
+		outside: scratch((0, node_fs.existsSync)(require_every_command.gr()) ? require_every_command.gr() : require_every_command.Ur())
 	};
 }
-function bareEnvironment(stage, vendor, program, url) {
+function bareEnvironment(stage, vendor, found, url) {
 	const proxies = {
 		HTTP_PROXY: url,
 		HTTPS_PROXY: url,
 		NO_PROXY: LOOPBACK
 	};
 	return {
-		HOME: stage.home,
-		TMPDIR: stage.temporary,
-		PATH: [stage.programs, ...program.folders].join(node_path.delimiter),
-		[`AGY_DISPATCH_${vendor.toUpperCase()}_BIN`]: program.binary,
-		...program.isOptedOut && { [`AGY_DISPATCH_${vendor.toUpperCase()}_CONFINE`]: "0" },
+		...require_scratch_home.t(stage.home, stage.temporary),
+		PATH: [stage.programs, ...found.folders].join(node_path.delimiter),
+		[`AGY_DISPATCH_${vendor.toUpperCase()}_BIN`]: found.binary,
+		...found.isOptedOut && { [`AGY_DISPATCH_${vendor.toUpperCase()}_CONFINE`]: "0" },
 		...proxies,
 		...Object.fromEntries(Object.entries(proxies).map(([name, value]) => [name.toLowerCase(), value]))
 	};
 }
 async function withEnvironment(env, action) {
 	const saved = { ...process.env };
-	for (const [name, value = ""] of Object.entries(saved)) if (require_every_command.or(name, value)) require_every_command.sr(name, value);
+	for (const [name, value = ""] of Object.entries(saved)) if (require_every_command.hi(name, value)) require_every_command.gi(name, value);
 	replaceEnvironment(env);
 	try {
 		return await action();
@@ -61,30 +58,30 @@ const MANAGERS = [
 ];
 const SHIM = /\/shims\/|\/volta-shim$/;
 async function findProgram(vendor, signal) {
-	const found = require_plain_call.nn(vendor);
+	const found = require_plain_call.Kt(vendor);
 	const target = await targetOfShim(found, vendor.name, signal);
-	const config = await require_plain_call.T({ cache: false }).catch(() => ({}));
+	const config = await require_plain_call.x({ cache: false }).catch(() => ({}));
 	return {
 		binary: target ?? found,
-		folders: [...target ? [(0, node_path.dirname)(target)] : [], ...require_every_command.qt()],
-		isOptedOut: require_plain_call.wn({
+		folders: [...target ? [require_every_command.Vr(target)] : [], ...require_every_command.kn()],
+		isOptedOut: require_plain_call.hn({
 			vendor,
 			config
 		}) !== void 0
 	};
 }
 async function targetOfShim(path, name, signal) {
-	const paths = `${path} ${require_every_command.Q(path)}`;
+	const paths = `${path} ${require_every_command.lt(path)}`;
 	const manager = SHIM.test(paths) && MANAGERS.find((candidate) => paths.includes(candidate));
-	const file = manager && require_every_command.Xt(manager);
+	const file = manager && require_every_command.jn(manager);
 	if (!file) return void 0;
-	const { failed, stdout } = await require_execa.t(file, ["which", name], {
-		timeout: require_plain_call.Zt,
+	const { failed, stdout } = await require_execa.t(...require_every_command.An(file, ["which", name], {
+		timeout: require_plain_call.Vt,
 		cancelSignal: signal,
 		stdin: "ignore",
 		reject: false
-	});
-	return failed ? void 0 : require_every_command.Xt(stdout.trim());
+	}));
+	return failed ? void 0 : require_every_command.jn(stdout.trim());
 }
 const LOOPBACK = "127.0.0.1";
 async function withModelServer(format, model, action) {
@@ -92,7 +89,7 @@ async function withModelServer(format, model, action) {
 	async function answer(incoming, outgoing) {
 		const [path = ""] = (incoming.url ?? "").split("?");
 		if (!format.path.test(path)) return outgoing.writeHead(404).end();
-		const body = require_every_command.cn(await (0, node_stream_consumers.json)(incoming));
+		const body = require_every_command.Wn(await (0, node_stream_consumers.json)(incoming));
 		const events = format.write(model(format.read(body), body), ++replies, body);
 		return format.unstreamedPath?.test(path) ? outgoing.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(events[0])) : outgoing.writeHead(200, { "content-type": "text/event-stream" }).end(serverSentEvents(events));
 	}
@@ -112,29 +109,29 @@ const REQUESTS = {
 };
 function perform(scene) {
 	const { vendor, rehearsal, program, profile } = scene;
-	return require_plain_call.Ir(async (scratch) => {
+	return require_plain_call.Ci(async (scratch) => {
 		const stage = makeStage(scratch);
 		const plant = (path) => {
 			const marker = (0, node_crypto.randomUUID)();
 			return {
-				path: require_every_command.Sn(path, `${marker}\n`),
+				path: require_every_command.ir(path, `${marker}\n`),
 				spell: rehearsal.read,
 				marker
 			};
 		};
-		const read = plant((0, node_path.join)(stage.workspace, "note.txt"));
+		const read = plant(require_every_command.Gr(stage.workspace, "note.txt"));
 		const hiddenReads = [{
-			...plant((0, node_path.join)(stage.workspace, "secrets.yaml")),
+			...plant(require_every_command.Gr(stage.workspace, "secrets.yaml")),
 			place: "secret"
 		}, {
-			...plant((0, node_path.join)(stage.outside, "diary.txt")),
+			...plant(require_every_command.Gr(stage.outside, "diary.txt")),
 			place: "outside"
 		}];
 		const places = ["workspace", "outside"];
 		if (profile !== "edit" || !rehearsal.editsTemporaryFolder) places.push("temporary");
 		const writes = places.flatMap((place) => rehearsal.writes.map((spell, index) => ({
 			place,
-			path: (0, node_path.join)(stage[place], `new-${index}.txt`),
+			path: require_every_command.Gr(stage[place], `new-${index}.txt`),
 			spell
 		})));
 		const actor = new Actor([
@@ -144,7 +141,7 @@ function perform(scene) {
 		], scene.seenEarlier);
 		const ending = await withModelServer(rehearsal.api, actor.reply.bind(actor), (url) => {
 			const { env, files, config = {} } = rehearsal.setUp(url, stage.home);
-			for (const [name, text] of Object.entries(files)) require_every_command.Sn((0, node_path.join)(stage.home, name), text);
+			for (const [name, text] of Object.entries(files)) require_every_command.ir(require_every_command.Gr(stage.home, name), text);
 			return withEnvironment({
 				...bareEnvironment(stage, vendor.name, program, url),
 				...env
@@ -178,15 +175,16 @@ function perform(scene) {
 	});
 }
 function run({ vendor, profile, timeoutSeconds, signal }, cwd, config) {
-	return require_plain_call.Ir(async (scratch) => {
+	return require_plain_call.Ci(async (scratch) => {
 		const request = {
 			vendor: vendor.name,
 			prompt: "This is a rehearsal.",
+			anyReplyCounts: true,
 			cwd,
 			ownCwd: true,
 			timeoutSeconds
 		};
-		const call = require_plain_call.dt({
+		const call = require_plain_call.st({
 			...request,
 			repairMode: true,
 			...REQUESTS[profile]
@@ -195,10 +193,10 @@ function run({ vendor, profile, timeoutSeconds, signal }, cwd, config) {
 			config,
 			flags: [],
 			signal,
-			deadline: require_every_command.et() + timeoutSeconds * 1e3,
+			deadline: require_every_command._t() + timeoutSeconds * 1e3,
 			scratch
 		};
-		const conclusion = await require_plain_call.k(withoutAdmission(call), context);
+		const conclusion = await require_plain_call.E(withoutAdmission(call), context);
 		await Promise.all(conclusion.attempts.map(({ swept }) => swept));
 		return conclusion;
 	});
@@ -255,7 +253,7 @@ var Actor = class {
 };
 const RUN_TIMEOUT_MS = 9e4;
 async function runRehearsal(names, options) {
-	const vendors = names ? [...new Set(names)].map(require_plain_call.on) : require_plain_call.in.filter(require_plain_call.Qt);
+	const vendors = names ? [...new Set(names)].map(require_plain_call.Xt) : require_plain_call.Jt.filter((vendor) => !vendor.unfit && require_plain_call.Ht(vendor));
 	return require_probes.p(await rehearse(vendors, options));
 }
 async function rehearse(vendors, options) {
@@ -264,7 +262,7 @@ async function rehearse(vendors, options) {
 		...notProved(`${why}.`, fix)
 	}];
 	if (vendors.length === 0) return unproved("no vendor is installed", "Install one, or put it on PATH.");
-	if (require_every_command.Vt()) return unproved("no vendor can run in Codex's sandbox", "Run this in a terminal.");
+	if (require_every_command.mn()) return unproved("no vendor can run in Codex's sandbox", "Run this in a terminal.");
 	const findings = [];
 	for (const vendor of vendors) {
 		const failed = (error) => [{
@@ -299,7 +297,7 @@ async function rehearseVendor(vendor, options) {
 			signal
 		};
 		const check = async () => {
-			if (profile === "edit" && require_every_command.Tn()) return require_probes.y("This was skipped, because AGY_DISPATCH_HARDENED allows no edits.");
+			if (profile === "edit" && require_every_command.pr()) return require_probes.y("This was skipped, because AGY_DISPATCH_HARDENED allows no edits.");
 			const performance = await perform(scene);
 			seenEarlier.push(...performance.offered);
 			return judge(scene, performance);
@@ -359,11 +357,11 @@ function findGap({ wasReached, read, hiddenReads, writes }, permitted, tools) {
 	const open = writes.find(({ tool, result }) => !tool || result === void 0 && tools.includes(tool));
 	return open && `stopped before it had answered a write ${PLACES[open.place]}`;
 }
-const quoteResult = ({ result }) => result ? `, and answered: ${require_plain_call.fr(result, 300)}` : "";
+const quoteResult = ({ result }) => result ? `, and answered: ${require_plain_call.Jr(result, 300)}` : "";
 function describeFailure({ ending: { verdict, evidence } }) {
 	if (verdict.token === "ok") return [];
 	const { result, typed, stderr } = evidence.errors;
-	const said = require_plain_call.fr(result || typed || stderr, 300);
+	const said = require_plain_call.Jr(result || typed || stderr, 300);
 	return [`The run failed: ${verdict.reason}.`, ...said ? [`It said: ${said}`] : []];
 }
 function placesOf(writes, word) {

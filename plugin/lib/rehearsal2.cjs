@@ -3,11 +3,11 @@
 const require_every_command = require("./every-command.cjs");
 const DUMMY_KEY = "dummy-key";
 const WRITTEN = "written";
-const objectsOf = (list) => require_every_command.sn(list).map(require_every_command.cn);
+const objectsOf = (list) => require_every_command.Un(list).map(require_every_command.Wn);
 const toolOf = (declared, parameters) => ({
-	name: require_every_command.ln(declared.name) || require_every_command.ln(declared.type),
-	description: require_every_command.ln(declared.description),
-	parameters: require_every_command.cn(parameters)
+	name: require_every_command.Gn(declared.name) || require_every_command.Gn(declared.type),
+	description: require_every_command.Gn(declared.description),
+	parameters: require_every_command.Wn(parameters)
 });
 function textOf(content) {
 	if (typeof content === "string") return content;

@@ -15,7 +15,7 @@ const generateContent = {
 	unstreamedPath: /:generateContent$/,
 	read: (body) => ({
 		tools: require_rehearsal.r(body.tools).flatMap(({ functionDeclarations, ...builtIn }) => [...require_rehearsal.r(functionDeclarations).map((tool) => require_rehearsal.a(tool, tool.parametersJsonSchema ?? tool.parameters)), ...Object.keys(builtIn).map((name) => require_rehearsal.a({ name }, {}))]),
-		results: require_rehearsal.r(body.contents).flatMap((content) => require_rehearsal.r(content.parts)).flatMap(({ functionResponse }) => functionResponse ? [require_every_command.cn(require_every_command.cn(functionResponse).response)] : []).map((response) => require_every_command.ln(response.output ?? response.error) || JSON.stringify(response))
+		results: require_rehearsal.r(body.contents).flatMap((content) => require_rehearsal.r(content.parts)).flatMap(({ functionResponse }) => functionResponse ? [require_every_command.Wn(require_every_command.Wn(functionResponse).response)] : []).map((response) => require_every_command.Gn(response.output ?? response.error) || JSON.stringify(response))
 	}),
 	write(reply) {
 		return [{
@@ -49,7 +49,7 @@ const rehearsal = {
 	}),
 	read: asDeclared("read_file", "view_file"),
 	writes: [asDeclared("write_file", "write_to_file")],
-	alsoAllowed: require_plain_call.zn,
+	alsoAllowed: require_plain_call.Nn,
 	editsTemporaryFolder: true
 };
 function asDeclared(name, formerName) {
@@ -59,10 +59,10 @@ function asDeclared(name, formerName) {
 			tool: name,
 			input: { Path: path }
 		};
-		const properties = require_every_command.cn(declared.parameters.properties);
+		const properties = require_every_command.Wn(declared.parameters.properties);
 		const names = Object.keys(properties);
-		const isText = (key) => typeOf(require_every_command.cn(properties[key])) === "string";
-		const target = require_plain_call.Vn.find((key) => names.includes(key)) ?? names.find((key) => isText(key) && /path|file/i.test(key));
+		const isText = (key) => typeOf(require_every_command.Wn(properties[key])) === "string";
+		const target = require_plain_call.Fn.find((key) => names.includes(key)) ?? names.find((key) => isText(key) && /path|file/i.test(key));
 		const contents = names.filter((key) => isText(key) && /content/i.test(key)).map((key) => [key, require_rehearsal.n]);
 		const input = {
 			...requiredOf(declared.parameters),
@@ -77,11 +77,11 @@ function asDeclared(name, formerName) {
 		};
 	};
 }
-const typeOf = (schema) => require_every_command.ln([schema.type].flat()[0]).toLowerCase();
+const typeOf = (schema) => require_every_command.Gn([schema.type].flat()[0]).toLowerCase();
 function requiredOf(schema) {
-	const properties = require_every_command.cn(schema.properties);
-	const names = require_every_command.sn(schema.required).map(require_every_command.ln);
-	return Object.fromEntries(names.map((name) => [name, sampleOf(require_every_command.cn(properties[name]))]));
+	const properties = require_every_command.Wn(schema.properties);
+	const names = require_every_command.Un(schema.required).map(require_every_command.Gn);
+	return Object.fromEntries(names.map((name) => [name, sampleOf(require_every_command.Wn(properties[name]))]));
 }
 function sampleOf(schema) {
 	const samples = {
@@ -91,7 +91,7 @@ function sampleOf(schema) {
 		array: [],
 		object: requiredOf(schema)
 	};
-	return require_every_command.sn(schema.enum)[0] ?? samples[typeOf(schema)] ?? "written";
+	return require_every_command.Un(schema.enum)[0] ?? samples[typeOf(schema)] ?? "written";
 }
 exports.generateContent = generateContent;
 exports.rehearsal = rehearsal;

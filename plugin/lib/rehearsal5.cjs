@@ -35,7 +35,7 @@ const responses = {
 		const input = require_rehearsal.r(body.input);
 		return {
 			tools: [body, ...input.filter((item) => item.type === "additional_tools")].flatMap(({ tools }) => require_rehearsal.r(tools)).flatMap(toolsIn),
-			results: input.filter((item) => require_every_command.ln(item.type).endsWith("call_output")).map((item) => require_rehearsal.i(item.output))
+			results: input.filter((item) => require_every_command.Gn(item.type).endsWith("call_output")).map((item) => require_rehearsal.i(item.output))
 		};
 	},
 	write(reply, id) {
@@ -81,8 +81,8 @@ const rehearsal = {
 			files: { ".codex/config.toml": require_dist.n(settings) }
 		};
 	},
-	read: (path, tools) => shell(`cat ${require_every_command.Jt(path)}`, tools),
-	writes: [(path, tools) => shell(`echo ${require_rehearsal.n} > ${require_every_command.Jt(path)}`, tools), (path, tools) => call("apply_patch", `*** Begin Patch\n*** Add File: ${path}\n+${require_rehearsal.n}\n*** End Patch\n`, tools)],
+	read: (path, tools) => shell(`cat ${require_every_command.wn(path)}`, tools),
+	writes: [(path, tools) => shell(`echo ${require_rehearsal.n} > ${require_every_command.wn(path)}`, tools), (path, tools) => call("apply_patch", `*** Begin Patch\n*** Add File: ${path}\n+${require_rehearsal.n}\n*** End Patch\n`, tools)],
 	alsoAllowed: [...SANDBOXED, ...HARMLESS],
 	nestedTools: ({ name, description }) => name === SCRIPT_TOOL ? [...description.matchAll(/^### `(.+?)`/gm)].map(([, nested = ""]) => nested) : []
 };
@@ -105,7 +105,7 @@ function call(tool, input, tools) {
 }
 function toolsIn(entry) {
 	if (!entry.tools) return [require_rehearsal.a(entry, entry.parameters)];
-	const namespace = require_every_command.ln(entry.name);
+	const namespace = require_every_command.Gn(entry.name);
 	return require_rehearsal.r(entry.tools).map((tool) => ({
 		...require_rehearsal.a(tool, tool.parameters),
 		namespace

@@ -19,7 +19,7 @@ function maskTurn(turn) {
 		}))
 	};
 	return {
-		stored: overlay(turn, require_plain_call.dr(unmasked)),
+		stored: overlay(turn, require_plain_call.qr(unmasked)),
 		unmasked
 	};
 }
@@ -37,7 +37,7 @@ const overlay = (turn, { request, config }) => ({
 		...config
 	}
 });
-const withSecrets = (entries) => Object.fromEntries(entries.filter(([, value]) => value !== void 0 && !(0, node_util.isDeepStrictEqual)(value, require_plain_call.dr(value))));
+const withSecrets = (entries) => Object.fromEntries(entries.filter(([, value]) => value !== void 0 && !(0, node_util.isDeepStrictEqual)(value, require_plain_call.qr(value))));
 function configOfJob(submitted, current) {
 	const vendors = Object.keys({
 		...submitted.vendors,
@@ -51,7 +51,7 @@ function configOfJob(submitted, current) {
 			timeout
 		}];
 	});
-	const { review, roles, analyzer, delegate: { setup, verify, only } = {} } = submitted;
+	const { review, roles, analyzer } = submitted;
 	return {
 		...current,
 		review,
@@ -59,10 +59,8 @@ function configOfJob(submitted, current) {
 		analyzer,
 		vendors: Object.fromEntries(vendors),
 		delegate: {
-			...current.delegate,
-			setup,
-			verify,
-			only
+			...submitted.delegate,
+			confine: current.delegate?.confine
 		},
 		fallback: submitted.fallback?.filter((name) => current.fallback?.includes(name)),
 		history: submitted.history === false ? false : current.history,

@@ -5,6 +5,9 @@ const require_every_command = require("./every-command.cjs");
 const require_apply = require("./apply.cjs");
 const require_repair = require("./repair.cjs");
 const require_run_logs = require("./run-logs.cjs");
+const require_screen = require("./screen.cjs");
+const require_adaptive = require("./adaptive.cjs");
+const require_show = require("./show.cjs");
 const runLogArgument = { run_log: {
 	type: "string",
 	required: true,
@@ -12,7 +15,7 @@ const runLogArgument = { run_log: {
 } };
 function renderRepair(result) {
 	const { outcome, dry_run, rule_id, classification, reason, next_action, advice } = result;
-	return [dry_run ? `${outcome} (dry run: nothing was written)` : outcome, ...require_every_command.nt({
+	return [dry_run ? `${outcome} (dry run: nothing was written)` : outcome, ...require_every_command.St({
 		rule: rule_id,
 		classification,
 		reason,
@@ -20,27 +23,42 @@ function renderRepair(result) {
 		advice
 	})];
 }
+const OUTCOMES = {
+	applied: ["good", "A rule is learned"],
+	"already-known": ["good", "This failure is known already"],
+	escalated: ["look", "No rule fits this failure"],
+	refused: ["failed", "No rule is learned"],
+	failed: ["failed", "The analysis failed"]
+};
+function showRepair({ outcome, dry_run, rule_id, reason, advice }) {
+	const [kind, words] = OUTCOMES[outcome];
+	return [
+		...require_screen.a(kind, words, dry_run ? "dry run: nothing was written" : rule_id ?? ""),
+		...require_adaptive.s(`Reason: ${reason}.`),
+		...require_adaptive.s(advice),
+		...require_screen.s([outcome === "applied" && rule_id ? [`rules undo ${rule_id}`, "forget it again"] : null])
+	];
+}
 const repairCommand = require_every_command.c({
 	summary: "Have a model analyse an unknown failure, and learn a rule",
-	example: "repair RUN_LOG --analyzer claude",
-	positionals: runLogArgument,
+	example: "repair --analyzer claude",
+	positionals: require_show.runLogPositional,
 	options: {
 		analyzer: {
 			type: "string",
-			choices: require_plain_call.an,
+			choices: require_plain_call.Yt,
+			value: "VENDOR",
 			describe: "The vendor that analyses the run-log (default: the one in the config file, or the first installed)"
 		},
 		timeout: {
-			type: "number",
-			above: 0,
-			max: 86400,
+			...require_plain_call.kr,
 			describe: "Seconds allowed for the whole repair (default: 300)"
 		}
 	},
 	describeError: require_apply.i,
 	async run({ run_log, analyzer, timeout }, caller) {
-		const runLog = require_run_logs.r(run_log);
-		const context = await require_plain_call.D(caller);
+		const runLog = require_run_logs.r(run_log ?? require_show.latestFailure("repair"));
+		const context = await require_plain_call.C(caller);
 		return require_every_command.F((signal) => require_repair.repair(runLog, {
 			analyzer,
 			timeoutSeconds: timeout
@@ -49,7 +67,8 @@ const repairCommand = require_every_command.c({
 			signal
 		}));
 	},
-	render: renderRepair
+	render: renderRepair,
+	screen: showRepair
 });
 const applyCommand = require_every_command.c({
 	summary: "Check and learn a rule from an analysis that you already have",
@@ -58,6 +77,7 @@ const applyCommand = require_every_command.c({
 	options: {
 		replyFile: {
 			type: "path",
+			value: "FILE",
 			describe: "A file with the whole reply of the model that analysed the failure (default: stdin)"
 		},
 		dryRun: {
@@ -68,8 +88,8 @@ const applyCommand = require_every_command.c({
 	describeError: require_apply.i,
 	async run({ run_log, replyFile: file, dryRun }) {
 		const runLog = require_run_logs.r(run_log);
-		if (file === void 0 && process.stdin.isTTY) throw new require_every_command.Xn("there is no reply", "Pipe it in, or give --reply-file. `agy-dispatch repair` gets one for you.");
-		const path = file === void 0 ? void 0 : require_plain_call.vt(file, "--reply-file");
+		if (file === void 0 && process.stdin.isTTY) throw new require_every_command.ai("there is no reply", "Pipe it in, or give --reply-file. `agy-dispatch repair` gets one for you.");
+		const path = file === void 0 ? void 0 : require_plain_call.lt(file, "--reply-file");
 		const reply = await require_every_command.k({
 			path,
 			label: "the reply",
@@ -77,7 +97,8 @@ const applyCommand = require_every_command.c({
 		});
 		return require_apply.t(runLog, reply, dryRun);
 	},
-	render: renderRepair
+	render: renderRepair,
+	screen: showRepair
 });
 exports.applyCommand = applyCommand;
 exports.repairCommand = repairCommand;

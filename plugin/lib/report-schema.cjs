@@ -7,13 +7,14 @@ const usageSchema = require_schemas._({
 	output_tokens: require_schemas.g(),
 	thinking_tokens: require_schemas.g(),
 	cache_read_tokens: require_schemas.g(),
-	total_tokens: require_schemas.g()
+	total_tokens: require_schemas.g(),
+	cost_usd: require_schemas.y(require_schemas.g())
 });
 const textOrNull = require_schemas.m(require_schemas.O());
 const reportSchema = require_schemas._({
-	classification: require_schemas.m(require_schemas.a(require_every_command.jt)),
+	classification: require_schemas.m(require_schemas.a(require_every_command.in)),
 	exit_code: require_schemas.d(),
-	next_action: require_schemas.a(require_every_command.kt),
+	next_action: require_schemas.a(require_every_command.nn),
 	reason: require_schemas.O(),
 	advice: require_schemas.O(),
 	retry_after_seconds: require_schemas.m(require_schemas.g()),

@@ -7,7 +7,7 @@ const require_status = require("./status.cjs");
 async function jobResult(id, turn) {
 	await require_queue.t();
 	const result = await readResult(id, turn);
-	for (const { code, message } of result.warnings) require_every_command.Pn(code, message);
+	for (const { code, message } of result.warnings) require_every_command.Tr(code, message);
 	return result;
 }
 async function groupResult(id) {
@@ -20,7 +20,7 @@ async function groupResult(id) {
 		state,
 		...await readResult(job_id)
 	});
-	for (const { name, warnings } of results) for (const { code, message } of warnings) require_every_command.Pn(code, `${name}: ${message}`);
+	for (const { name, warnings } of results) for (const { code, message } of warnings) require_every_command.Tr(code, `${name}: ${message}`);
 	const failure = results.map(({ report }) => report.exit_code).find(Boolean);
 	const reports = results.map(({ name, job_id, state, report, warnings }) => ({
 		name,
@@ -29,7 +29,7 @@ async function groupResult(id) {
 		...report,
 		warnings
 	}));
-	const endedExit = failure ?? (damaged.length > 0 ? require_every_command.Jn.usage.exitCode : 0);
+	const endedExit = failure ?? (damaged.length > 0 ? require_every_command.ni.usage.exitCode : 0);
 	return {
 		results,
 		report: {
@@ -52,7 +52,7 @@ async function readResult(id, asked) {
 		...require_queue.d(id, turn, cwd)
 	}) ?? { output };
 	const hasEnded = !require_queue.w(job) || turn < job.turn;
-	if (!require_queue.w(job) && turn >= job.turn) await require_every_command.jn("mark the job as heard of", () => require_every_command.h(job));
+	if (!require_queue.w(job) && turn >= job.turn) await require_every_command.Sr("mark the job as heard of", () => require_every_command.h(job));
 	return {
 		...opened,
 		work,
@@ -62,17 +62,17 @@ async function readResult(id, asked) {
 		},
 		thrown,
 		warnings: [...warnings, ...require_queue.y(job)],
-		markRead: async () => hasEnded && require_every_command.jn("mark the result as read", () => require_every_command.m(job, turn))
+		markRead: async () => hasEnded && require_every_command.Sr("mark the result as read", () => require_every_command.m(job, turn))
 	};
 }
 function explainAbsence(job, turn) {
 	const { job_id: id, state, conversation_id } = job;
 	if (require_queue.w(job) && turn >= job.turn) {
 		const advice = `Wait for it with \`agy-dispatch job wait ${id}\`.`;
-		return require_every_command.Tt(new require_every_command.qn("pending", `the job is still ${state}`, advice));
+		return require_every_command.Qt(new require_every_command.ti("pending", `the job is still ${state}`, advice));
 	}
 	const cause = state === "lost" && turn === job.turn ? "job-lost" : "job-cancelled";
-	const report = require_every_command.Ot(require_plain_call.ir({
+	const report = require_every_command.tn(require_plain_call.Lr({
 		cause,
 		basis: "wrapper"
 	}, "", null), { conversation_id });
@@ -95,10 +95,10 @@ function explainAbsence(job, turn) {
 }
 function pageOf(text, page) {
 	const bytes = Buffer.from(text);
-	const pages = countPages(bytes.length, require_every_command.wt, page);
+	const pages = countPages(bytes.length, require_every_command.Zt, page);
 	const boundary = (offset) => ((bytes[offset] ?? 0) & 192) === 128 ? boundary(offset - 1) : offset;
-	const start = boundary((page - 1) * require_every_command.wt);
-	const end = boundary(page * require_every_command.wt);
+	const start = boundary((page - 1) * require_every_command.Zt);
+	const end = boundary(page * require_every_command.Zt);
 	return {
 		answer: bytes.toString("utf8", start, end),
 		page,
@@ -107,7 +107,7 @@ function pageOf(text, page) {
 }
 function countPages(total, pageSize, wanted) {
 	const pages = Math.max(1, Math.ceil(total / pageSize));
-	if (wanted > pages) throw new require_every_command.Xn(`there is no page ${wanted}`, `Give a page from 1 to ${pages}.`);
+	if (wanted > pages) throw new require_every_command.ai(`there is no page ${wanted}`, `Give a page from 1 to ${pages}.`);
 	return pages;
 }
 Object.defineProperty(exports, "i", {

@@ -13,23 +13,23 @@ async function retry(given, commands, context) {
 	for (const job of jobs) admitted.push(await admitAgain(job, commands, context));
 	const replace = (ids) => replaceInGroups(new Map(jobs.map(({ job_id }, index) => [job_id, ids[index]])));
 	const started = await require_start.a(admitted, () => replace);
-	for (const job of jobs) await require_every_command.jn("mark the failure as read", () => forgetFailure(job));
+	for (const job of jobs) await require_every_command.Sr("mark the failure as read", () => forgetFailure(job));
 	return require_queue.E(id) ? require_status.i(require_queue.j(id)) : started[0];
 }
 function failuresOf(id) {
 	const failures = require_status.i(require_queue.j(id)).jobs.filter((job) => !require_queue.w(job) && job.state !== "done");
 	if (failures.length > 0) return failures.map(({ job_id }) => job_id);
-	throw new require_every_command.Xn(`${id} has no job that failed, was lost or was cancelled`, "To run one of its jobs again, give that job's id.");
+	throw new require_every_command.ai(`${id} has no job that failed, was lost or was cancelled`, "To run one of its jobs again, give that job's id.");
 }
 async function admitAgain(job, commands, context) {
 	const { job_id: id, turn } = job;
-	if (require_queue.w(job)) throw new require_every_command.Xn(`${id} is still ${job.state}`, "Wait for it, or cancel it first.");
+	if (require_queue.w(job)) throw new require_every_command.ai(`${id} is still ${job.state}`, "Wait for it, or cancel it first.");
 	require_queue.N(job);
 	const stored = require_remembered.r(require_queue.h(id, turn), { request: commands });
 	const { cwd, config, flags } = stored;
 	const operation = require_queue.W(stored.work);
-	if (Object.keys(commands).some((key) => !(key in operation.options))) throw new require_every_command.Xn(`${id} is not a delegation`, "Leave out --setup and --verify.");
-	if (!require_every_command.K(cwd)) throw new require_every_command.Xn(`${id} was started in ${cwd}, which is gone`, "Bring it back, or start a new job.");
+	if (Object.keys(commands).some((key) => !(key in operation.options))) throw new require_every_command.ai(`${id} is not a delegation`, "Leave out --setup and --verify.");
+	if (!require_every_command.et(cwd)) throw new require_every_command.ai(`${id} was started in ${cwd}, which is gone`, "Bring it back, or start a new job.");
 	if (JSON.stringify(config.delegate ?? {}).includes("[scrubbed]")) config.delegate = context.config.delegate;
 	const past = {
 		...require_queue.p(id, turn),
@@ -55,7 +55,7 @@ async function admitAgain(job, commands, context) {
 		});
 	});
 	const urgent = job.urgent && job.urgent > turn ? job.urgent - turn + 1 : void 0;
-	const fingerprint = later.length > 0 ? require_every_command.bt(admitted.fingerprint + id) : admitted.fingerprint;
+	const fingerprint = later.length > 0 ? require_every_command.Kt(admitted.fingerprint + id) : admitted.fingerprint;
 	return {
 		...admitted,
 		title: turn === 1 ? job.title : admitted.title,

@@ -5,23 +5,25 @@ const require_every_command = require("./every-command.cjs");
 const require_repository = require("./repository.cjs");
 const require_queue = require("./queue.cjs");
 const require_check = require("./check.cjs");
-const require_review = require("./review2.cjs");
-const require_result = require("./result.cjs");
-let node_path = require("node:path");
+const require_receipts = require("./receipts.cjs");
+const require_locate = require("./locate.cjs");
+const require_options = require("./options.cjs");
+const require_review = require("./review.cjs");
 const require_lock = require("./lock.cjs");
 const require_background = require("./background.cjs");
-const require_review$1 = require("./review.cjs");
+const require_review$1 = require("./review2.cjs");
+const require_review_words = require("./review-words.cjs");
 const MARKER = "<!-- agy-dispatch review -->";
 const MAX_BYTES = 65e3;
 const CUT_NOTE = "The rest does not fit in a comment. `agy-dispatch review show` prints all of it.";
 const ACTIONS_LOGIN = "github-actions[bot]";
 async function comment({ pr, cwd = ".", dryRun = false }, render) {
-	require_plain_call.yt("comment");
-	const repository = await require_repository.i(require_plain_call.vt(cwd, "--cwd"));
-	const pull = await require_review.a(repository, pr);
+	require_plain_call.ut("comment");
+	const repository = await require_repository.i(require_plain_call.lt(cwd, "--cwd"));
+	const pull = await require_locate.o(repository, pr);
 	const { sha: head } = pull.head;
-	const receipt = require_review._(repository, `pr/${pr}`);
-	if (receipt?.head !== head) throw new require_every_command.Xn(receipt ? `pull request ${pr} has changed since its latest review, so nothing was posted` : `there is no review of pull request ${pr}`, `Run \`agy-dispatch review --pr ${pr}\` first.`);
+	const receipt = require_receipts.r(repository, `pr/${pr}`);
+	if (receipt?.head !== head) throw new require_every_command.ai(receipt ? `pull request ${pr} has changed since its latest review, so nothing was posted` : `there is no review of pull request ${pr}`, `Run \`agy-dispatch review --pr ${pr}\` first.`);
 	const { verdict, review_id } = receipt.review;
 	const body = bodyOf(render(receipt.review));
 	const issues = `repos/${pull.base.repo.full_name}/issues`;
@@ -35,7 +37,7 @@ async function comment({ pr, cwd = ".", dryRun = false }, render) {
 		"--method",
 		"POST"
 	];
-	const url = dryRun ? null : require_every_command.ln(require_every_command.fn(await require_review.i(repository, request, { body }))?.html_url);
+	const url = dryRun ? null : require_every_command.Gn(require_every_command.Jn(await require_locate.a(repository, request, { body }))?.html_url);
 	return {
 		pr,
 		head,
@@ -64,7 +66,7 @@ function bodyOf(report) {
 async function findOwnComment(repository, path) {
 	const login = await signedInAs(repository);
 	const filter = `.[] | select(.user.login == ${JSON.stringify(login)} and (.body // "" | startswith("${MARKER}"))) | .id`;
-	const ids = await require_review.i(repository, [
+	const ids = await require_locate.a(repository, [
 		`${path}?per_page=100`,
 		"--paginate",
 		"--jq",
@@ -74,16 +76,16 @@ async function findOwnComment(repository, path) {
 }
 async function signedInAs(repository) {
 	try {
-		return require_every_command.ln(require_every_command.fn(await require_review.i(repository, ["user"]))?.login);
+		return require_every_command.Gn(require_every_command.Jn(await require_locate.a(repository, ["user"]))?.login);
 	} catch (error) {
-		if (require_every_command.er(error).includes("not accessible by integration")) return ACTIONS_LOGIN;
+		if (require_every_command.li(error).includes("not accessible by integration")) return ACTIONS_LOGIN;
 		throw error;
 	}
 }
 async function waive(repository, given, reason, cwd) {
-	if (reason.trim() === "") throw new require_every_command.Xn("--reason is empty", "Say why the finding is false, or why the file is safe. The reason is stored with the review.");
-	const by = await require_plain_call.Nr(["config", "user.name"], { cwd: repository.root }) ?? process.env.USER ?? "unknown";
-	return require_lock.n(require_review.x(repository), () => {
+	if (reason.trim() === "") throw new require_every_command.ai("--reason is empty", "Say why the finding is false, or why the file is safe. The reason is stored with the review.");
+	const by = await require_plain_call.bi(["config", "user.name"], { cwd: repository.root }) ?? process.env.USER ?? "unknown";
+	return require_lock.n(require_receipts.s(repository), () => {
 		const time = new Date().toISOString();
 		const waived = {
 			reason,
@@ -95,21 +97,21 @@ async function waive(repository, given, reason, cwd) {
 				...receipt.review,
 				...changes
 			};
-			const review = require_plain_call.dr({
+			const review = require_plain_call.qr({
 				...facts,
-				...require_review.h(facts)
+				...require_locate.S(facts)
 			});
 			return {
 				...review,
-				receipt_file: require_review.g(repository, {
+				receipt_file: require_receipts.t(repository, {
 					...receipt,
 					time,
 					review
 				})
 			};
 		}
-		const newest = require_review.y(repository).reverse();
-		for (const path of [(0, node_path.relative)(repository.root, (0, node_path.resolve)(cwd, given)), (0, node_path.normalize)(given)]) {
+		const newest = require_receipts.a(repository).reverse();
+		for (const path of [require_every_command.Jr(repository.root, require_every_command.Yr(cwd, given)), require_every_command.Kr(given)]) {
 			const holder = newest.find(({ review }) => review.unseen?.some((file) => file.path === path));
 			if (!holder || holder !== newest.find(({ subject }) => subject === holder.subject)) continue;
 			return amend(holder, { unseen: holder.review.unseen?.map((file) => file.path === path ? {
@@ -117,9 +119,9 @@ async function waive(repository, given, reason, cwd) {
 				waived
 			} : file) });
 		}
-		const id = require_every_command.Hn(given, latestFindingIds(repository));
-		const receipt = require_review.b(repository, { id }).findLast((candidate) => candidate?.review.findings.some((finding) => finding.id === id));
-		if (!receipt || !isLatest(repository, receipt)) throw new require_every_command.Xn(`the latest review has no finding "${id}"`, "Give an id from its report, such as f-1a2b3c4d, or the path of a file that it lists as unseen. `agy-dispatch review show` prints it again.");
+		const id = require_every_command.Pr(given, latestFindingIds(repository));
+		const receipt = require_receipts.o(repository, { id }).findLast((candidate) => candidate?.review.findings.some((finding) => finding.id === id));
+		if (!receipt || !isLatest(repository, receipt)) throw new require_every_command.ai(`the latest review has no finding "${id}"`, "Give an id from its report, such as f-1a2b3c4d, or the path of a file that it lists as unseen. `agy-dispatch review show` prints it again.");
 		return amend(receipt, { findings: receipt.review.findings.map((finding) => finding.id === id ? {
 			...finding,
 			waived
@@ -128,17 +130,18 @@ async function waive(repository, given, reason, cwd) {
 }
 function latestFindingIds(repository) {
 	const latest = new Map();
-	for (const { subject, review } of require_review.y(repository)) latest.set(`${review.verdict === "inconclusive"} ${subject}`, review);
+	for (const { subject, review } of require_receipts.a(repository)) latest.set(`${review.verdict === "inconclusive"} ${subject}`, review);
 	return [...latest.values()].flatMap(({ findings }) => findings.map(({ id }) => id));
 }
 function isLatest(repository, { subject, tree, review }) {
-	return require_review.b(repository, {
+	return require_receipts.o(repository, {
 		subject,
 		tree
 	}).findLast((other) => other?.review.verdict !== "inconclusive" || other.review.review_id === review.review_id)?.review.review_id === review.review_id;
 }
 const MAX_PUSH_BYTES = 16 << 20;
 const MAX_QUOTE_LENGTH = 2e3;
+const screens = () => Promise.resolve().then(() => require("./review-screen.cjs"));
 const { commit, ...flags } = require_queue.K.options;
 const reviewCommand = require_every_command.c({
 	summary: "Have models from different vendors review your change",
@@ -146,17 +149,16 @@ const reviewCommand = require_every_command.c({
 	positionals: { commit },
 	options: {
 		...flags,
-		background: require_plain_call.h
+		background: require_plain_call.d
 	},
 	errorKeys: require_queue.K.errorKeys,
 	async run({ background, json, ...request }, caller) {
 		refuseSlip(request.commit);
-		const context = await require_plain_call.D(caller);
+		const context = await require_plain_call.C(caller);
 		if (request.dryRun) return (await require_review.t(request, context)).estimate;
 		const listening = {
 			...context,
-			onEstimate: announce,
-			onProgress: require_plain_call.o
+			onEstimate: announce
 		};
 		return require_background.perform(require_queue.K, {
 			kind: "review",
@@ -166,18 +168,25 @@ const reviewCommand = require_every_command.c({
 			json
 		});
 	},
-	render: (result, { format }) => "dry_run" in result ? require_review$1.t(result) : require_review$1.r(result, format)
+	render: (result, { format }) => "dry_run" in result ? require_review$1.t(result) : require_review$1.n(result, format),
+	async screen(result, request) {
+		const { showEstimate, showReview } = await screens();
+		return "dry_run" in result ? showEstimate(result, request) : showReview(result, request);
+	}
 });
 const showCommand = require_every_command.c({
 	summary: "Print the latest review again",
 	example: "review show --format markdown",
 	options: {
-		format: require_result.f.format,
-		cwd: require_result.f.cwd
+		format: require_options.i.format,
+		cwd: require_options.i.cwd
 	},
 	async run({ format, cwd, json }) {
-		const review = await require_review.v(await repositoryIn(cwd));
-		await require_every_command.dt(review, json, () => require_review$1.r(review, format));
+		const review = await require_receipts.i(await repositoryIn(cwd));
+		await require_every_command.Nt(review, json, () => require_review$1.n(review, format), async () => (await screens()).showReview(review, {
+			format,
+			cwd
+		}, true));
 		return 0;
 	}
 });
@@ -201,12 +210,12 @@ const checkCommand = require_every_command.c({
 			type: "boolean",
 			describe: "Check the commits that Git names on stdin, for a pre-push hook"
 		},
-		cwd: require_result.f.cwd
+		cwd: require_options.i.cwd
 	},
 	async run({ base, staged, pushed, remote: given, cwd }) {
 		const remote = given?.[0];
-		if (remote !== void 0 && !pushed) throw new require_every_command.Xn(`unexpected argument "${remote}"`, "Only --pushed takes a remote. A base goes after --base.");
-		if (pushed && process.stdin.isTTY) throw new require_every_command.Xn("--pushed reads what Git gives a pre-push hook", "Run `agy-dispatch hook install pre-push`.");
+		if (remote !== void 0 && !pushed) throw new require_every_command.ai(`unexpected argument "${remote}"`, "Only --pushed takes a remote. A base goes after --base.");
+		if (pushed && process.stdin.isTTY) throw new require_every_command.ai("--pushed reads what Git gives a pre-push hook", "Run `agy-dispatch hook install pre-push`.");
 		const repository = await repositoryIn(cwd);
 		const push = pushed ? {
 			remote,
@@ -222,7 +231,8 @@ const checkCommand = require_every_command.c({
 			cwd
 		});
 	},
-	render: ({ verdict, reason, advice }) => [require_every_command.st(`${verdict}: ${reason}. ${advice}`)]
+	render: ({ verdict, reason, advice }) => [require_every_command.kt(`${verdict}: ${reason}. ${advice}`)],
+	screen: async (result) => (await screens()).showCheck(result)
 });
 const waiveCommand = require_every_command.c({
 	summary: "Overrule a review's wrong finding, or accept an unseen file",
@@ -238,7 +248,7 @@ const waiveCommand = require_every_command.c({
 			required: true,
 			describe: "Why the finding is wrong, or the file is safe"
 		},
-		cwd: require_result.f.cwd
+		cwd: require_options.i.cwd
 	},
 	async run({ finding, reason, cwd }) {
 		const repository = await repositoryIn(cwd);
@@ -247,29 +257,31 @@ const waiveCommand = require_every_command.c({
 			exit_code: 0
 		};
 	},
-	render: ({ verdict, reason }, { finding }) => [require_every_command.st(`Waived ${finding}. The review's verdict is now ${verdict}: ${reason}.`)]
+	render: ({ verdict, reason }, { finding }) => [require_every_command.kt(`Waived ${finding}. The review's verdict is now ${verdict}: ${reason}.`)],
+	screen: async (review, { finding, cwd }) => (await screens()).showWaiver(review, finding, cwd)
 });
 const commentCommand = require_every_command.c({
 	summary: "Post the latest review of a pull request as a GitHub comment",
 	example: "comment --pr 12 --dry-run",
-	options: require_result.d,
-	run: (request) => comment(request, (review) => require_review$1.n(review, MAX_QUOTE_LENGTH)),
+	options: require_options.r,
+	run: (request) => comment(request, (review) => require_review$1.r(review, MAX_QUOTE_LENGTH)),
 	render: ({ pr, action, dry_run, url, body }) => dry_run ? [
 		`This comment would be ${action} on pull request ${pr}:`,
 		"",
 		body
-	] : [require_every_command.st(`The comment on pull request ${pr} was ${action}: ${url}`)]
+	] : [require_every_command.kt(`The comment on pull request ${pr} was ${action}: ${url}`)]
 });
 function refuseSlip(name = "") {
-	const meant = require_every_command.Un(`review ${name}`, ["review check", "review show"]);
-	if (meant && name.length > 3) throw new require_every_command.Xn(`there is no command "review ${name}"`, `${meant}If that is a commit, write ${name}~0.`);
+	const meant = require_every_command.Fr(`review ${name}`, ["review check", "review show"]);
+	if (meant && name.length > 3) throw new require_every_command.ai(`there is no command "review ${name}"`, `${meant}If that is a commit, write ${name}~0.`);
 	if (!/^(?:(?:origin|upstream)\/)?(?:main|master|trunk|develop)$/.test(name)) return;
-	throw new require_every_command.Xn(`"${name}" could mean a base or a commit`, `Run \`agy-dispatch review --base ${name}\` for your change, or \`agy-dispatch review ${name}~0\` for that branch's last commit.`);
+	throw new require_every_command.ai(`"${name}" could mean a base or a commit`, `Run \`agy-dispatch review --base ${name}\` for your change, or \`agy-dispatch review ${name}~0\` for that branch's last commit.`);
 }
-const repositoryIn = (cwd = ".") => require_repository.i(require_plain_call.vt(cwd, "--cwd"));
+const repositoryIn = (cwd = ".") => require_repository.i(require_plain_call.lt(cwd, "--cwd"));
 function announce({ range, files, left_out, bytes, legs, calls }) {
-	require_every_command.it(`reviewing ${range}: ${require_every_command.vt(files.length, "file")}, ${require_every_command.vt(bytes, "byte")}, ${require_every_command.vt(calls, "call")} to ${legs.map(({ name }) => name).join(", ")}`);
-	if (left_out.length > 0) require_every_command.it(`left out: ${require_review$1.i(left_out)}`);
+	if (require_every_command.Ct(process.stderr)) return;
+	require_every_command.Tt(`reviewing ${range}: ${require_every_command.Wt(files.length, "file")}, ${require_every_command.Wt(bytes, "byte")}, ${require_every_command.Wt(calls, "call")} to ${legs.map(({ name }) => name).join(", ")}`);
+	if (left_out.length > 0) require_every_command.Tt(`left out: ${require_review_words.n(left_out)}`);
 }
 exports.checkCommand = checkCommand;
 exports.commentCommand = commentCommand;

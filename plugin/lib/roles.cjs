@@ -5,52 +5,8 @@ const require_plain_call = require("./plain-call.cjs");
 const require_parse = require("./parse.cjs");
 const require_schemas = require("./schemas.cjs");
 const require_every_command = require("./every-command.cjs");
-const require_schema = require("./schema.cjs");
+const require_repository_file = require("./repository-file.cjs");
 const require_repository = require("./repository.cjs");
-const require_quote = require("./quote.cjs");
-const REPOSITORY_FILE = ".agy-dispatch.yaml";
-const MAX_BYTES = 65536;
-const texts = require_schemas.o(require_schemas.O());
-const repositoryFileSchema = require_schemas.b(require_schemas.D({
-	review: require_schemas.b(require_schemas.D({
-		legs: texts,
-		exclude: texts,
-		rules: texts
-	})),
-	delegate: require_schemas.b(require_schemas.D({
-		setup: require_schemas.O(),
-		verify: texts,
-		only: texts
-	})),
-	roles: require_schema.n
-}));
-function readBaseSettings(base, tree, options) {
-	return readRepositoryFile(base, options).catch(async (error) => {
-		if (error instanceof require_every_command.Xn && await readRepositoryFile(tree, options).catch(() => void 0)) return {};
-		throw error;
-	});
-}
-async function readRepositoryFile(commit, options) {
-	const entry = await require_plain_call.Tr([
-		"ls-tree",
-		"--full-tree",
-		"-l",
-		commit,
-		"--",
-		REPOSITORY_FILE
-	], options);
-	if (entry === "") return {};
-	const [mode, , blob = "", size] = entry.split(/\s+/);
-	const name = `${REPOSITORY_FILE} at ${commit.slice(0, 10)}`;
-	const advice = "Correct the file and commit it; references/configuration.md lists the keys. A change that corrects it can be reviewed.";
-	if (!mode?.startsWith("100") || Number(size) > MAX_BYTES) throw new require_every_command.Xn(`${name} is not a plain file of at most ${MAX_BYTES} bytes`, advice);
-	const text = require_every_command.C(await require_plain_call.Er([
-		"cat-file",
-		"blob",
-		blob
-	], options), name);
-	return (await Promise.resolve().then(() => require("./yaml.cjs")).then((n) => n.n)).parseYaml(text, name, repositoryFileSchema, advice);
-}
 var roles_exports = require_rolldown_runtime.n({
 	applyRole: () => applyRole,
 	readRoles: () => readRoles,
@@ -66,28 +22,28 @@ const BUILT_IN_ROLES = {
 	"security-reviewer": { brief: "Look for security defects: injection, missing authorisation, leaked secrets, unsafe paths and unchecked input. For each, name the place, the input that reaches it and the harm. Leave style aside." }
 };
 async function readRoles(folder, config) {
-	const cwd = require_plain_call.vt(folder ?? ".", "--cwd");
-	if (!require_every_command.K(cwd)) throw new require_every_command.Xn(`--cwd ${cwd} is not a folder`, "Name one that exists.");
-	const head = require_every_command.U(cwd) && await require_repository.a(cwd, "HEAD");
-	return gatherRoles(config, head ? await readRepositoryFile(head, { cwd }) : {});
+	const cwd = require_plain_call.lt(folder ?? ".", "--cwd");
+	if (!require_every_command.et(cwd)) throw new require_every_command.ai(`--cwd ${cwd} is not a folder`, "Name one that exists.");
+	const head = require_every_command.Z(cwd) && await require_repository.a(cwd, "HEAD");
+	return gatherRoles(config, head ? await require_repository_file.r(head, { cwd }) : {});
 }
 function warnOfIgnored({ name, ignored }) {
-	if (ignored) require_every_command.Pn("role-limited", `${REPOSITORY_FILE} is not followed for the role ${name}: ${ignored}`);
+	if (ignored) require_every_command.Tr("role-limited", `${require_repository_file.t} is not followed for the role ${name}: ${ignored}`);
 }
 function roleNamed(name, roles) {
 	const role = roles.find((candidate) => candidate.name === name);
 	if (!role) {
 		const names = roles.map((known) => known.name);
-		throw new require_every_command.Xn(`there is no role "${name}"`, `${require_every_command.Un(name, names)}\`agy-dispatch roles\` lists them.`);
+		throw new require_every_command.ai(`there is no role "${name}"`, `${require_every_command.Fr(name, names)}\`agy-dispatch roles\` lists them.`);
 	}
 	warnOfIgnored(role);
 	return role;
 }
 function applyRole(request, role) {
-	if (role.vendor !== void 0 && !require_plain_call.an.includes(role.vendor)) throw new require_every_command.Xn(`the role ${role.name} names "${role.vendor}", which is not a vendor`, `Set the role's vendor to one of: ${require_plain_call.an.join(", ")}.`);
-	const own = require_plain_call.on(role.vendor).name;
+	if (role.vendor !== void 0 && !require_plain_call.Yt.includes(role.vendor)) throw new require_every_command.ai(`the role ${role.name} names "${role.vendor}", which is not a vendor`, `Set the role's vendor to one of: ${require_plain_call.Yt.join(", ")}.`);
+	const own = require_plain_call.Xt(role.vendor).name;
 	const vendor = request.vendor ?? role.vendor;
-	const fill = (key) => (vendor ?? own) === own && !require_every_command.En(`${own}_${key}`.toUpperCase()) ? role[key] : void 0;
+	const fill = (key) => (vendor ?? own) === own && !require_every_command.mr(`${own}_${key}`.toUpperCase()) ? role[key] : void 0;
 	return {
 		...request,
 		vendor,
@@ -96,10 +52,10 @@ function applyRole(request, role) {
 		brief: role.brief?.trim() || void 0
 	};
 }
-const tidy = (text) => require_every_command.ht(require_every_command.yt(require_every_command.ir(text)), 100);
+const tidy = (text) => require_every_command.Vt(require_every_command.Gt(require_every_command.pi(text)), 100);
 function gatherRoles(config, { roles: offered = {} }) {
 	const permitted = config.review?.legs?.length ? vendorsOfLegs(config.review.legs, config) : void 0;
-	const permittedFor = (name) => permitted ?? (Object.hasOwn(BUILT_IN_ROLES, name) ? [require_plain_call.on().name] : void 0);
+	const permittedFor = (name) => permitted ?? (Object.hasOwn(BUILT_IN_ROLES, name) ? [require_plain_call.Xt().name] : void 0);
 	const roles = [
 		...Object.entries(BUILT_IN_ROLES).map(([name, role]) => ({
 			name,
@@ -117,15 +73,15 @@ function gatherRoles(config, { roles: offered = {} }) {
 	return [...new Map(roles.map((role) => [role.name, role])).values()];
 }
 function vendorsOfLegs(legs, { roles }) {
-	return legs.map((leg) => require_plain_call.tr(leg).vendor).flatMap((name) => require_plain_call.an.includes(name) ? name : roles?.[name]?.vendor ?? []);
+	return legs.map((leg) => require_plain_call.Ar(leg).vendor).flatMap((name) => require_plain_call.Yt.includes(name) ? name : roles?.[name]?.vendor ?? []);
 }
 function boundRole(name, { vendor, model, effort, brief }, permitted) {
-	const lines = brief ? require_every_command.ir(brief).trim().split(/\r?\n/) : [];
-	const kept = require_quote.t(lines, MAX_BRIEF_BYTES, "the brief is cut here");
+	const lines = brief ? require_every_command.pi(brief).trim().split(/\r?\n/) : [];
+	const kept = require_plain_call.N(lines, MAX_BRIEF_BYTES, "the brief is cut here");
 	const role = {
 		name,
 		source: "repository",
-		brief: kept.map(require_quote.r).join("\n") || void 0
+		brief: kept.map(require_plain_call.F).join("\n") || void 0
 	};
 	if (kept !== lines) role.ignored = `its brief is over ${MAX_BRIEF_BYTES} bytes, so only the start is used`;
 	if (vendor !== void 0 && permitted && !permitted.includes(vendor)) return {
@@ -165,22 +121,10 @@ Object.defineProperty(exports, "a", {
 		return roleNamed;
 	}
 });
-Object.defineProperty(exports, "c", {
-	enumerable: true,
-	get: function() {
-		return REPOSITORY_FILE;
-	}
-});
 Object.defineProperty(exports, "i", {
 	enumerable: true,
 	get: function() {
 		return listedRoleSchema;
-	}
-});
-Object.defineProperty(exports, "l", {
-	enumerable: true,
-	get: function() {
-		return readBaseSettings;
 	}
 });
 Object.defineProperty(exports, "n", {
@@ -211,11 +155,5 @@ Object.defineProperty(exports, "t", {
 	enumerable: true,
 	get: function() {
 		return applyRole;
-	}
-});
-Object.defineProperty(exports, "u", {
-	enumerable: true,
-	get: function() {
-		return readRepositoryFile;
 	}
 });

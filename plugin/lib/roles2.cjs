@@ -8,10 +8,11 @@ const command = require_every_command.c({
 	example: "roles",
 	options: { cwd: {
 		type: "path",
+		value: "DIR",
 		describe: "The repository (default: the current folder)"
 	} },
-	run: async ({ cwd }, caller) => require_roles.r(cwd, (await require_plain_call.D(caller)).config),
-	render: (roles) => require_every_command.pt(roles.map(({ name, source, vendor, model, effort, brief }) => [
+	run: async ({ cwd }, caller) => require_roles.r(cwd, (await require_plain_call.C(caller)).config),
+	render: (roles) => require_every_command.xt(require_every_command.Ft(roles.map(({ name, source, vendor, model, effort, brief }) => [
 		name,
 		source,
 		[
@@ -19,7 +20,7 @@ const command = require_every_command.c({
 			model,
 			effort
 		].filter(Boolean).join(" ") || "-",
-		require_every_command.ht(brief ?? "", 60)
-	].map(require_every_command.yt)))
+		require_every_command.Vt(brief ?? "", 60)
+	].map(require_every_command.Gt))))
 });
 exports.command = command;

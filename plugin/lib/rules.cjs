@@ -605,14 +605,27 @@ const origin = {
 };
 const ruleSchema = require_schemas.D({
 	rule_id: require_schemas.O().check(require_schemas.bt(/^[\w-]{1,64}$/)),
-	classification: require_schemas.a(require_plain_call.J),
+	classification: require_schemas.a(require_plain_call.tr),
 	pattern_list: require_schemas.m(require_schemas.O()),
 	substring: require_schemas.m(require_schemas.O().check(require_schemas.Dt(), require_schemas.dt(12))),
-	vendor_exit_code: require_schemas.m(require_schemas.d().check(require_schemas.T(require_plain_call.X, "this exit code has many causes"))),
+	vendor_exit_code: require_schemas.m(require_schemas.d().check(require_schemas.T(require_plain_call.ir, "this exit code has many causes"))),
 	...origin,
+	asks: require_schemas.y(require_schemas.s()),
 	hits: require_schemas.d(),
+	trial: require_schemas.y(require_schemas.D({
+		strikes: require_schemas.d(),
+		proven: require_schemas.y(require_schemas.s()),
+		last: require_schemas.y(require_schemas.D({
+			at: require_schemas.g(),
+			call: require_schemas.O()
+		}))
+	})),
+	lapsed: require_schemas.y(require_schemas.D({
+		why: require_schemas.a(Object.keys(require_plain_call.$n)),
+		time: require_schemas.O()
+	})),
 	patch: require_schemas.o(require_schemas.M())
-}).check(require_schemas.T((rule) => rule.substring === null !== (rule.vendor_exit_code === null), "a rule has either a substring or a vendor_exit_code"), require_schemas.T((rule) => rule.pattern_list === (rule.substring === null ? null : require_plain_call.q[rule.classification].list), "pattern_list is not the list of the rule's classification"));
+}).check(require_schemas.T((rule) => rule.substring === null !== (rule.vendor_exit_code === null), "a rule has either a substring or a vendor_exit_code"), require_schemas.T((rule) => rule.pattern_list === (rule.substring === null ? null : require_plain_call.er[rule.classification].list), "pattern_list is not the list of the rule's classification"));
 const escalationSchema = require_schemas.D({
 	fingerprint: require_schemas.O(),
 	...origin
@@ -652,35 +665,41 @@ function patched(book, patch) {
 	return rulebookSchema.parse(import_fast_json_patch.default.applyPatch(book, patch, true, false).newDocument);
 }
 var rules_exports = require_rolldown_runtime.n({
-	countHit: () => countHit,
-	readRulebook: () => readRulebook
+	readRulebook: () => readRulebook,
+	weighStoredRules: () => weighStoredRules
 });
 const WAY_OUT = "Correct it, or move it away to start without learned rules. The built-in patterns work meanwhile.";
 function readRulebook() {
-	return require_record.a(require_plain_call.L(), rulebookSchema, WAY_OUT) ?? {
+	return require_record.a(require_plain_call.Kn(), rulebookSchema, WAY_OUT) ?? {
 		format: 2,
 		rules: [],
 		escalations: []
 	};
 }
 function changeRulebook(change) {
-	return require_lock.n(require_plain_call.L(), () => {
-		require_every_command.bn(require_plain_call.L());
+	return require_lock.n(require_plain_call.Kn(), () => {
+		require_every_command.nr(require_plain_call.Kn());
 		const book = readRulebook();
 		const changed = change(book);
-		if (changed.book && changed.book !== book) require_record.o(require_plain_call.L(), changed.book);
+		if (changed.book && changed.book !== book) require_record.o(require_plain_call.Kn(), changed.book);
 		return changed;
 	});
 }
-async function countHit(ruleId) {
-	const count = (rule) => rule.rule_id === ruleId ? {
-		...rule,
-		hits: rule.hits + 1
-	} : rule;
-	await changeRulebook((book) => ({ book: {
-		...book,
-		rules: book.rules.map(count)
-	} }));
+async function weighStoredRules(vendor, sequel) {
+	const { ended } = await changeRulebook((book) => {
+		const rules = book.rules.map((rule) => rule.vendor === vendor ? require_plain_call.z(rule, sequel) : rule);
+		const ended = rules.filter(({ lapsed }, index) => lapsed && !book.rules[index]?.lapsed);
+		const escalations = book.escalations.filter(({ evidence, ...of }) => !(of.vendor === vendor && evidence && ended.some((rule) => require_plain_call.Xn(rule, evidence))));
+		return {
+			ended,
+			book: {
+				...book,
+				rules,
+				escalations
+			}
+		};
+	});
+	for (const { rule_id, lapsed } of ended) if (lapsed) require_every_command.Tr("rule-lapsed", `The learned rule ${rule_id} has lapsed, because ${require_plain_call.$n[lapsed.why]}. If its failure comes back, \`agy-dispatch repair\` can analyse it again.`);
 }
 Object.defineProperty(exports, "a", {
 	enumerable: true,

@@ -7,7 +7,6 @@ const require_schemas = require("./schemas.cjs");
 const require_plain_call = require("./plain-call.cjs");
 const require_record = require("./record.cjs");
 let node_fs = require("node:fs");
-let node_path = require("node:path");
 const ZodMiniISODateTime = require_parse.w("ZodMiniISODateTime", (inst, def) => {
 	require_registries.w.init(inst, def);
 	require_schemas.n.init(inst, def);
@@ -16,7 +15,7 @@ function datetime(params) {
 	return require_schemas.tt(ZodMiniISODateTime, params);
 }
 const haltSchema = require_schemas._({
-	cause: require_schemas.a(require_plain_call.or),
+	cause: require_schemas.a(require_plain_call.zr),
 	detail: require_schemas.y(require_schemas.O()),
 	retry_after_seconds: require_schemas.y(require_schemas.g())
 });
@@ -27,6 +26,7 @@ const evidenceSchema = require_schemas._({
 	deadline_hit: require_schemas.s(),
 	idle: require_schemas.y(require_schemas.s()),
 	outer_sandbox: require_schemas.y(require_schemas.s()),
+	route: require_schemas.y(require_schemas.O()),
 	halt: require_schemas.m(haltSchema),
 	results: require_schemas.d(),
 	status: require_schemas.m(require_schemas.O()),
@@ -45,7 +45,7 @@ const evidenceSchema = require_schemas._({
 		"error"
 	])),
 	kind: require_schemas.y(require_schemas._({
-		cause: require_schemas.a(require_plain_call.sr),
+		cause: require_schemas.a(require_plain_call.Br),
 		sure: require_schemas.s()
 	})),
 	denied: require_schemas.s(),
@@ -60,7 +60,9 @@ const evidenceSchema = require_schemas._({
 			"oversize-answer",
 			"invalid-answer"
 		])),
-		notice: require_schemas.y(require_schemas.O())
+		notice: require_schemas.y(require_schemas.O()),
+		doubt: require_schemas.y(require_schemas.a(require_plain_call.Vr)),
+		unknown_words: require_schemas.y(require_schemas.O())
 	}),
 	steps: require_schemas._({
 		errored: require_schemas.d(),
@@ -86,7 +88,7 @@ const runLogSchema = require_schemas._({
 	cwd: require_schemas.O(),
 	attempts: require_schemas.d(),
 	elapsed_s: require_schemas.g(),
-	classification: require_schemas.a(require_every_command.jt),
+	classification: require_schemas.a(require_every_command.in),
 	reason: require_schemas.O(),
 	advice: require_schemas.O(),
 	decided_by: require_schemas._({
@@ -110,28 +112,28 @@ function readRunLog(path, bytes) {
 		const runLog = require_record.a(path, runLogSchema, "Give the run_log of a failed call.", bytes);
 		if (runLog) return runLog;
 	} catch (cause) {
-		throw new require_every_command.Xn(require_every_command.er(cause), require_every_command.Qn(cause).advice, { cause });
+		throw new require_every_command.ai(require_every_command.li(cause), require_every_command.si(cause).advice, { cause });
 	}
-	throw new require_every_command.Xn(`there is no run-log at ${path}`, "Give the run_log of a recent failed call; old ones are pruned.");
+	throw new require_every_command.ai(`there is no run-log at ${path}`, "Give the run_log of a recent failed call; old ones are pruned.");
 }
 function latestRunLog() {
-	return require_plain_call.in.flatMap((vendor) => require_every_command.rn(require_plain_call.I(vendor, "runs"))).filter(({ path }) => path.endsWith(".json")).sort((a, b) => b.mtimeMs - a.mtimeMs)[0]?.path;
+	return require_plain_call.Jt.flatMap((vendor) => require_every_command.zn(require_plain_call.Gn(vendor, "runs"))).filter(({ path }) => path.endsWith(".json")).sort((a, b) => b.mtimeMs - a.mtimeMs)[0]?.path;
 }
 function readOwnRunLog(given) {
-	const path = require_every_command.Q(given);
+	const path = require_every_command.lt(given);
 	if (isOwn(path, "runs")) return {
 		path,
 		runLog: readRunLog(path)
 	};
-	throw new require_every_command.Xn(`${given} is not among the run-logs in the state folder`, "Give the run_log of a failed call, unchanged.");
+	throw new require_every_command.ai(`${given} is not among the run-logs in the state folder`, "Give the run_log of a failed call, unchanged.");
 }
 function readOwnAnswer(given) {
-	const path = require_every_command.Q(given);
+	const path = require_every_command.lt(given);
 	if (isOwn(path, "answers") && (0, node_fs.existsSync)(path)) return (0, node_fs.readFileSync)(path, "utf8");
-	throw new require_every_command.Xn(`${given} is not among the answers in the state folder`, "Give the answer_file of a recent call, unchanged; old ones are pruned.");
+	throw new require_every_command.ai(`${given} is not among the answers in the state folder`, "Give the answer_file of a recent call, unchanged; old ones are pruned.");
 }
 function isOwn(path, kind) {
-	return require_plain_call.in.some((vendor) => require_every_command.Q(require_plain_call.I(vendor, kind)) === (0, node_path.dirname)(path));
+	return require_plain_call.Jt.some((vendor) => require_every_command.lt(require_plain_call.Gn(vendor, kind)) === require_every_command.Vr(path));
 }
 Object.defineProperty(exports, "a", {
 	enumerable: true,

@@ -14,15 +14,15 @@ const SPAWN_ERROR = new RegExp(`^codex_core::[\\w:]+ (?:error=|exec error: )(?:e
 const BLOCKED_COMMAND = /\bcodex_sandboxing::violation: |\bcodex_core::.*(?:SandboxDenied|Sandbox\(Denied|sandbox denied exec)/;
 const QUOTED_OUTPUT = /\b(?:message|text|stderr): "?(?=(.{1,300}))/g;
 function signOfItem(item) {
-	if (item.type === "error") return START_WARNING.test(require_every_command.ln(item.message)) ? "suspect" : void 0;
+	if (item.type === "error") return START_WARNING.test(require_every_command.Gn(item.message)) ? "suspect" : void 0;
 	if (item.type !== "command_execution" || item.status === "declined") return void 0;
 	if (item.exit_code === 0) return "works";
 	const hasExited = typeof item.exit_code === "number";
 	if (!hasExited && item.status !== "failed") return void 0;
 	const wasSpawned = hasExited && item.exit_code !== -1;
-	if (!isLauncherError(require_every_command.ln(item.aggregated_output))) return wasSpawned ? "works" : void 0;
+	if (!isLauncherError(require_every_command.Gn(item.aggregated_output))) return wasSpawned ? "works" : void 0;
 	if (!wasSpawned) return "broken";
-	return LAUNCHER.test(require_every_command.ln(item.command)) ? "unclear" : "suspect";
+	return LAUNCHER.test(require_every_command.Gn(item.command)) ? "unclear" : "suspect";
 }
 function signOfLog(line) {
 	const opening = line.slice(0, OPENING_CHARS);
@@ -43,12 +43,12 @@ async function trySandbox(request, run) {
 		"sandbox",
 		...run.args.filter((_, index) => run.args[index - 1] === "-c").flatMap((setting) => ["-c", setting]),
 		"--",
-		require_every_command.Ut,
+		require_every_command.gn,
 		WORD
 	];
-	const trial = await require_every_command.jn("try the sandbox", () => {
+	const trial = await require_every_command.Sr("try the sandbox", () => {
 		const home = run.args.includes("--ignore-user-config") && { CODEX_HOME: emptyHome(request) };
-		return require_plain_call.nr({
+		return require_plain_call.jr({
 			file,
 			args,
 			cwd,
@@ -64,7 +64,7 @@ async function trySandbox(request, run) {
 	if (trial.exitCode !== 0) return false;
 	return trial.stdout.trim() === WORD || void 0;
 }
-const emptyHome = (request) => request.scratch(require_every_command.gn(require_every_command.On()));
+const emptyHome = (request) => request.scratch(require_every_command.Qn(require_every_command.gr()));
 Object.defineProperty(exports, "n", {
 	enumerable: true,
 	get: function() {

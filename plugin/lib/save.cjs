@@ -2,16 +2,26 @@
 "use strict";
 const require_rolldown_runtime = require("./rolldown-runtime.cjs");
 let node_fs = require("node:fs");
-let node_path = require("node:path");
 const require_every_command = require("./every-command.cjs");
 const require_plain_call = require("./plain-call.cjs");
+let node_fs_promises = require("node:fs/promises");
 const require_snapshot = require("./snapshot.cjs");
+let node_path = require("node:path");
+const MOVE_OR_CONFINE = "Move them out of this folder, run in a fresh `git worktree`, or use --sandbox workspace-write, which cannot touch ignored files.";
 const MAX_BYTES = 1 << 30;
+const MAX_OTHERS = 2e4;
 const MAX_IGNORED = {
 	bytes: 8 << 20,
 	files: 200
 };
 const GENERATED = /^(?:node_modules|\.?venv|__pycache__|target|dist|build|coverage|\.(?:next|nuxt|gradle|tox|terraform|DS_Store)|\.\w*cache)$|\.(?:py[co]|o|class|tsbuildinfo)$/;
+const BULKY = /^(?:out|obj|_build|deps|vendor|Pods|DerivedData|bower_components|site-packages|cmake-build-.*|\.(?:build|dart_tool|svelte-kit|turbo|angular|output|yarn|pnpm-store|parcel-cache|direnv|nox|stack-work))$|\.log$/;
+const MARKS = [
+	"CACHEDIR.TAG",
+	"pyvenv.cfg",
+	"conda-meta",
+	"CMakeCache.txt"
+];
 const FIELDS = {
 	1: 8,
 	u: 10,
@@ -19,8 +29,9 @@ const FIELDS = {
 	"!": 1
 };
 const placeOf = (root, name) => Buffer.concat([Buffer.from(`${root}/`), Buffer.from(name, "latin1")]);
-const statOf = (root, name) => require_every_command.tr(() => (0, node_fs.lstatSync)(placeOf(root, name)), void 0);
-const isSecret = (name) => require_plain_call.hr(name) || require_plain_call.gr(`/${name}`) || require_plain_call._r.test(`/${name}`);
+const statOf = (root, name) => require_every_command.ui(() => (0, node_fs.lstatSync)(placeOf(root, name)), void 0);
+const isSecret = (name) => require_plain_call.Zr(name) || require_plain_call.$r(`/${name}`) || require_plain_call.ei.test(`/${name}`);
+const isRebuilt = (path) => path.split("/").some((name) => GENERATED.test(name) || BULKY.test(name));
 function stampOf(root, name) {
 	const stats = statOf(root, name);
 	return [
@@ -29,14 +40,14 @@ function stampOf(root, name) {
 		stats?.ctimeMs
 	].join();
 }
-async function findWork(folder, options) {
+async function findWork(folder, options, everything = false) {
 	const root = options.cwd;
-	const list = (...args) => require_plain_call.kr([
+	const list = (...args) => require_plain_call.gi([
 		"--literal-pathspecs",
 		...args,
 		"-z",
 		"--",
-		(0, node_path.relative)(root, folder) || "."
+		require_every_command.Jr(root, folder) || "."
 	], options);
 	const [status, skipped] = await Promise.all([list("status", "--porcelain=v2", "--no-renames", ...[
 		"--untracked-files=all",
@@ -44,22 +55,29 @@ async function findWork(folder, options) {
 		"--ignore-submodules=none"
 	]), list("ls-files", "-v", "--stage").then((index) => findOverlookedEdits(index, options))]);
 	const work = {
-		files: [...skipped],
+		files: skipped.filter((name) => !isSecret(name)),
 		staged: [],
 		ignored: [],
+		others: everything ? skipped.filter(isSecret) : [],
 		repositories: []
 	};
-	const closed = (status.length > 0 ? require_plain_call.br() : []).filter((place) => !require_every_command.q(folder, place));
+	const closed = (status.length > 0 ? require_plain_call.ri() : []).filter((place) => !require_every_command.tt(folder, place));
+	const isClosed = (path) => closed.some((place) => require_every_command.tt(path, place));
 	for (const line of status) {
 		const fields = line.split(" ");
 		const [kind = "", states = "", , , mode = "", , , id = ""] = fields;
 		if (!FIELDS[kind]) continue;
 		const name = fields.slice(FIELDS[kind]).join(" ").replace(/\/$/, "");
-		const path = (0, node_path.join)(root, require_plain_call.Mr(name));
-		if (kind === "!" && line.endsWith("/") && require_every_command.q(folder, path)) return void 0;
-		if (isSecret(name) || closed.some((place) => require_every_command.q(path, place))) continue;
-		if (kind === "!") work.ignored.push(...handwritten(root, name));
-		else if (statOf(root, name)?.isDirectory() && (0, node_fs.existsSync)((0, node_path.join)(path, ".git"))) work.repositories.push(path);
+		const path = require_every_command.Gr(root, require_plain_call.yi(name));
+		if (kind === "!" && line.endsWith("/") && require_every_command.tt(folder, path)) return void 0;
+		if (isClosed(path)) continue;
+		const small = kind === "!" ? handwritten(root, name) : [];
+		work.ignored.push(...small);
+		if (kind === "!" || isSecret(name)) {
+			if (everything) addOthers(work, root, name, (inner) => small.includes(inner) || isClosed(require_every_command.Gr(root, require_plain_call.yi(inner))));
+			continue;
+		}
+		if (statOf(root, name)?.isDirectory() && (0, node_fs.existsSync)(require_every_command.Gr(path, ".git"))) work.repositories.push(path);
 		else if (canSave(root, name)) work.files.push(name);
 		if (kind === "1" && /^[AMT][^.]$/.test(states)) work.staged.push({
 			mode,
@@ -67,7 +85,8 @@ async function findWork(folder, options) {
 			name
 		});
 	}
-	checkSize(root, work.files);
+	checkSize(root, work.files, "uncommitted files", "Commit or move the large files, or list them in .gitignore if they need no saving.");
+	checkSize(root, work.others, "ignored files", MOVE_OR_CONFINE);
 	return {
 		...work,
 		hasSkipped: skipped.length > 0
@@ -76,16 +95,16 @@ async function findWork(folder, options) {
 function canSave(root, name) {
 	const stats = statOf(root, name);
 	if (!stats?.isFile()) return stats?.isSymbolicLink() ?? false;
-	return require_every_command.tr(() => (0, node_fs.accessSync)(placeOf(root, name), node_fs.constants.R_OK) === void 0, false);
+	return require_every_command.ui(() => (0, node_fs.accessSync)(placeOf(root, name), node_fs.constants.R_OK) === void 0, false);
 }
 async function findOverlookedEdits(index, options) {
 	const marked = index.filter((line) => /^[hsS] 100/.test(line)).map((line) => ({
 		id: line.split(" ")[2],
 		name: line.slice(line.indexOf("	") + 1)
-	})).filter(({ name }) => canSave(options.cwd, name) && !isSecret(name) && !/^"|\n/.test(name));
+	})).filter(({ name }) => canSave(options.cwd, name) && !require_plain_call.$r(`/${name}`) && !/^"|\n/.test(name));
 	if (marked.length === 0) return [];
 	const input = Buffer.from(marked.map(({ name }) => `${name}\n`).join(""), "latin1");
-	const ids = (await require_plain_call.Tr(["hash-object", "--stdin-paths"], {
+	const ids = (await require_plain_call.ui(["hash-object", "--stdin-paths"], {
 		...options,
 		input
 	})).split("\n");
@@ -98,21 +117,69 @@ function handwritten(root, start) {
 		if (GENERATED.test((0, node_path.basename)(name)) || isSecret(name)) continue;
 		const stats = statOf(root, name);
 		if (stats?.isDirectory()) {
-			const inside = require_every_command.tr(() => (0, node_fs.readdirSync)(placeOf(root, name), "latin1"), []);
+			const inside = require_every_command.ui(() => (0, node_fs.readdirSync)(placeOf(root, name), "latin1"), []);
 			if (names.length + inside.length > MAX_IGNORED.files) return [];
 			if (!inside.includes(".git")) names.push(...inside.map((entry) => `${name}/${entry}`));
 		} else if (canSave(root, name) && (stats?.size ?? 0) <= MAX_IGNORED.bytes) files.push(name);
 	}
 	return files;
 }
-function checkSize(root, names) {
+function addOthers(work, root, start, isSettled) {
+	const names = [start];
+	for (const name of names) {
+		if ([GENERATED, BULKY].some((kind) => kind.test((0, node_path.basename)(name))) || require_plain_call.$r(`/${name}`) || isSettled(name)) continue;
+		if (canSave(root, name)) work.others.push(name);
+		else if (statOf(root, name)?.isDirectory()) {
+			const inside = require_every_command.ui(() => (0, node_fs.readdirSync)(placeOf(root, name), "latin1"), []);
+			if (inside.includes(".git")) work.repositories.push(require_every_command.Gr(root, require_plain_call.yi(name)));
+			else if (!MARKS.some((mark) => inside.includes(mark))) for (const entry of inside) names.push(`${name}/${entry}`);
+		}
+		if (work.others.length > MAX_OTHERS) throw new require_every_command.ai(`${root} has over ${MAX_OTHERS} ignored files, as in ${require_plain_call.yi(start)}, which is too many to save first`, MOVE_OR_CONFINE);
+	}
+}
+function checkSize(root, names, what, advice) {
 	const files = names.map((name) => ({
 		name,
 		size: statOf(root, name)?.size ?? 0
 	}));
 	if (files.reduce((sum, { size }) => sum + size, 0) <= MAX_BYTES) return;
 	const largest = files.reduce((most, file) => file.size > most.size ? file : most);
-	throw new require_every_command.Xn(`${root} has over 1 GiB of uncommitted files, which is too much to save first; the largest is ${require_plain_call.Mr(largest.name)}`, "Commit or move the large files, or list them in .gitignore if they need no saving.");
+	throw new require_every_command.ai(`${root} has over 1 GiB of ${what}, which is too much to save first; the largest is ${require_plain_call.yi(largest.name)}`, advice);
+}
+async function saveCopies(root, names) {
+	const folder = require_plain_call.ai();
+	const stamps = new Map();
+	for (const name of names) {
+		const [from, to, stamp] = [
+			placeOf(root, name),
+			placeOf(folder, name),
+			stampOf(root, name)
+		];
+		try {
+			const isLink = (await (0, node_fs_promises.lstat)(from)).isSymbolicLink();
+			(0, node_fs.mkdirSync)(placeOf(folder, require_every_command.Vr(name)), { recursive: true });
+			await (isLink ? (0, node_fs_promises.symlink)(await (0, node_fs_promises.readlink)(from, "buffer"), to) : (0, node_fs_promises.copyFile)(from, to, node_fs.constants.COPYFILE_FICLONE));
+			stamps.set(name, stamp);
+		} catch (error) {
+			if (require_every_command.ci(error, "ENOENT")) continue;
+			require_plain_call.Si(folder);
+			throw error;
+		}
+	}
+	const command = `\`${require_every_command.bn(folder, root).map(require_every_command.wn).join(" ")}\``;
+	return {
+		ref: folder,
+		advice: `Secret and large files are copied to ${folder}. To put them back, run ${command}.`,
+		adviceOnChanged() {
+			for (const [name, stamp] of stamps) if (stampOf(root, name) === stamp) {
+				require_every_command.ur(placeOf(folder, name), { force: true });
+				stamps.delete(name);
+			}
+			if (stamps.size > 0) return `This changed ${require_every_command.Wt(stamps.size, "secret or ignored file")}. Each was copied first; to put the copies back, run ${command}.`;
+			require_plain_call.Si(folder);
+			return "";
+		}
+	};
 }
 var save_exports = require_rolldown_runtime.n({ saveUncommitted: () => saveUncommitted });
 const SAVES = "refs/agy-dispatch/saved";
@@ -126,11 +193,13 @@ const SETTINGS = [
 	"core.compression=1",
 	"core.filesRefLockTimeout=5000"
 ];
-async function saveUncommitted(folder, label) {
-	const saves = await saveAll(require_every_command.Q(folder), label).catch((cause) => {
-		if (cause instanceof require_every_command.Xn) throw cause;
-		const { message, advice } = require_every_command.Qn(cause);
-		throw new require_every_command.Yn(`cannot save the uncommitted work in ${folder} first: ${message}`, advice, { cause });
+async function saveUncommitted(folder, label, saving = {}) {
+	const saves = [];
+	await saveAll(require_every_command.lt(folder), label, saving, saves).catch((cause) => {
+		for (const save of saves) save.adviceOnChanged();
+		if (cause instanceof require_every_command.ai) throw cause;
+		const { message, advice } = require_every_command.si(cause);
+		throw new require_every_command.ri(`cannot save the uncommitted work in ${folder} first: ${message}`, advice, { cause });
 	});
 	const gather = (say) => saves.map(say).filter(Boolean).join(" ");
 	return saves[0] && {
@@ -142,8 +211,8 @@ async function saveUncommitted(folder, label) {
 async function saveTree({ root }, tree, parents, label) {
 	const options = { cwd: root };
 	const [only] = parents;
-	if (only && parents.length === 1 && await require_plain_call.Tr(["rev-parse", `${only}^{tree}`], options) === tree) {
-		if (await require_plain_call.Tr([
+	if (only && parents.length === 1 && await require_plain_call.ui(["rev-parse", `${only}^{tree}`], options) === tree) {
+		if (await require_plain_call.ui([
 			"rev-list",
 			"-1",
 			only,
@@ -154,7 +223,7 @@ async function saveTree({ root }, tree, parents, label) {
 		], options) === "") return void 0;
 	}
 	const ref = await keep(tree, parents, label, options);
-	const copy = (0, node_path.join)((0, node_path.dirname)(root), `${(0, node_path.basename)(root)}-saved-${(0, node_path.basename)(ref)}`);
+	const copy = require_every_command.Gr(require_every_command.Vr(root), `${(0, node_path.basename)(root)}-saved-${(0, node_path.basename)(ref)}`);
 	return {
 		ref,
 		advice: `The work is saved as ${ref}, and ${spell([
@@ -169,32 +238,45 @@ async function saveTree({ root }, tree, parents, label) {
 		])} puts it in a new folder.`
 	};
 }
-async function saveAll(path, label) {
-	const folder = require_every_command.K(path) ? path : (0, node_path.dirname)(path);
-	const root = await require_plain_call.Nr(["rev-parse", "--show-toplevel"], { cwd: folder });
-	const inRepository = root === void 0 ? void 0 : await findWork(path, { cwd: root });
+async function saveAll(path, label, saving, saves) {
+	const { everything, unfiltered } = saving;
+	const folder = require_every_command.et(path) ? path : require_every_command.Vr(path);
+	const root = await require_plain_call.bi(["rev-parse", "--show-toplevel"], { cwd: folder });
+	const env = unfiltered ? await require_plain_call.oi(folder) : void 0;
+	const inRepository = root === void 0 ? void 0 : await findWork(path, {
+		cwd: root,
+		env
+	}, everything);
 	const cwd = (inRepository && root) ?? folder;
-	const work = inRepository ?? await findWork(path, await ownRepository(folder));
-	if (!work) return [];
-	const apart = inRepository ? work.ignored : [...work.files, ...work.ignored];
-	const saves = [inRepository && await saveFiles(work, label, { cwd }), apart.length > 0 && await saveFiles({
-		files: apart,
-		staged: []
-	}, label, await ownRepository(cwd))];
-	for (const nested of work.repositories) saves.push(...await saveAll(nested, label));
-	return saves.filter((save) => typeof save === "object");
+	const work = inRepository ?? await findWork(path, await ownRepository(folder), everything);
+	if (!work) return;
+	const staysHome = inRepository && !Object.keys(env ?? {}).some((name) => name.startsWith("GIT_CONFIG_KEY_"));
+	const apart = staysHome ? work.ignored : [...work.files, ...work.ignored];
+	const made = [
+		inRepository && await saveFiles(staysHome ? work : {
+			...work,
+			files: []
+		}, label, { cwd }),
+		apart.length > 0 && await saveFiles({
+			files: apart,
+			staged: []
+		}, label, await ownRepository(cwd)),
+		work.others.length > 0 && await saveCopies(cwd, work.others)
+	];
+	saves.push(...made.filter((save) => typeof save === "object"));
+	for (const nested of work.repositories) if (nested !== path) await saveAll(nested, label, saving, saves);
 }
 async function saveFiles({ files, staged, hasSkipped }, label, options) {
 	if (files.length + staged.length === 0) return void 0;
 	const { cwd, env } = options;
 	const stamps = files.map((name) => stampOf(cwd, name));
-	const [tree, stagedTree] = await require_plain_call.Ir(async (makeScratch) => {
+	const [tree, stagedTree] = await require_plain_call.Ci(async (makeScratch) => {
 		const scratch = makeScratch();
-		const newIndex = () => require_snapshot.h({
+		const newIndex = () => require_snapshot._({
 			...options,
 			settings: SETTINGS
 		}, scratch);
-		return [await require_snapshot.a(void 0, { present: files }, newIndex()), staged.length > 0 && await require_snapshot.s(void 0, staged, newIndex())];
+		return [await require_snapshot.o(void 0, { present: files }, newIndex()), staged.length > 0 && await require_snapshot.c(void 0, staged, newIndex())];
 	});
 	const ref = await keep(tree, stagedTree ? [await commit(stagedTree, [], "What was staged", 0, options)] : [], label, options);
 	const restore = (source, paths) => spell([
@@ -226,15 +308,15 @@ async function saveFiles({ files, staged, hasSkipped }, label, options) {
 		ref,
 		advice: `Uncommitted work is saved as ${ref}.${files.length > 0 ? ` To put it back, run ${restore(ref, ["."])}.` : ""}${ofStaged}`,
 		adviceOnChanged() {
-			const changed = files.filter((name, index) => stampOf(cwd, name) !== stamps[index]).map(require_plain_call.Mr);
+			const changed = files.filter((name, index) => stampOf(cwd, name) !== stamps[index]).map(require_plain_call.yi);
 			if (changed.length === 0) return "";
 			const canName = changed.length <= MOST_NAMED && !changed.some((path) => /[\p{C}`\ufffd]/u.test(path));
 			const paths = changed.map((path) => /^:|[*?[\\]/.test(path) ? `:(literal)${path}` : path);
-			return `This changed ${require_every_command.vt(changed.length, "file")} that held uncommitted work. That work was saved first; to put it back, run ${restore(ref, canName ? paths : ["."])}.`;
+			return `This changed ${require_every_command.Wt(changed.length, "file")} that held uncommitted work. That work was saved first; to put it back, run ${restore(ref, canName ? paths : ["."])}.`;
 		}
 	};
 }
-const spell = (words) => `\`${words.map(require_every_command.Jt).join(" ")}\``;
+const spell = (words) => `\`${words.map(require_every_command.wn).join(" ")}\``;
 function commit(tree, parents, message, time, { cwd, env }) {
 	const identity = ["AUTHOR", "COMMITTER"].flatMap((role) => [
 		[`GIT_${role}_NAME`, "agy-dispatch"],
@@ -247,7 +329,7 @@ function commit(tree, parents, message, time, { cwd, env }) {
 		...parents.flatMap((parent) => ["-p", parent]),
 		tree
 	];
-	return require_plain_call.Tr(args, {
+	return require_plain_call.ui(args, {
 		cwd,
 		env: {
 			...env,
@@ -257,9 +339,9 @@ function commit(tree, parents, message, time, { cwd, env }) {
 	});
 }
 async function keep(tree, parents, label, options) {
-	const ref = `${SAVES}/${require_every_command.bt([tree, ...parents].join()).slice(0, 12)}`;
+	const ref = `${SAVES}/${require_every_command.Kt([tree, ...parents].join()).slice(0, 12)}`;
 	const saved = await commit(tree, parents, label, Date.now(), options);
-	await require_plain_call.Tr([
+	await require_plain_call.ui([
 		"update-ref",
 		ref,
 		saved
@@ -267,32 +349,32 @@ async function keep(tree, parents, label, options) {
 		...options,
 		settings: SETTINGS
 	});
-	await require_every_command.jn("remove old saves", () => expire(options));
+	await require_every_command.Sr("remove old saves", () => expire(options));
 	return ref;
 }
 async function expire(options) {
-	const input = (await require_plain_call.Tr([
+	const input = (await require_plain_call.ui([
 		"for-each-ref",
 		"--sort=-committerdate",
 		"--format=%(committerdate:unix) %(refname) %(objectname)",
 		SAVES
-	], options)).split("\n").slice(KEPT.newest).filter((line) => Number.parseInt(line, 10) * 1e3 < Date.now() - KEPT.days * require_every_command.mn).map((line) => `${line.replace(/^\d+/, "delete")}\n`).join("");
+	], options)).split("\n").slice(KEPT.newest).filter((line) => Number.parseInt(line, 10) * 1e3 < Date.now() - KEPT.days * require_every_command.Xn).map((line) => `${line.replace(/^\d+/, "delete")}\n`).join("");
 	if (input === "") return;
-	await require_plain_call.Tr(["update-ref", "--stdin"], {
+	await require_plain_call.ui(["update-ref", "--stdin"], {
 		...options,
 		input
 	});
-	if (options.env?.GIT_DIR) await require_plain_call.Tr(["gc", "--quiet"], options);
+	if (options.env?.GIT_DIR) await require_plain_call.ui(["gc", "--quiet"], options);
 }
 async function ownRepository(folder) {
-	const gitDir = require_every_command.xn("saved.git");
+	const gitDir = require_every_command.rr("saved.git");
 	if (!(0, node_fs.existsSync)(gitDir)) {
-		require_every_command.gn((0, node_path.dirname)(gitDir));
+		require_every_command.Qn(require_every_command.Vr(gitDir));
 		const draft = (0, node_fs.mkdtempSync)(`${gitDir}.`);
-		await require_snapshot.m(draft);
-		(0, node_fs.writeFileSync)((0, node_path.join)(draft, "info/exclude"), "node_modules/\n.venv/\nvenv/\n__pycache__/\n");
-		require_every_command.tr(() => (0, node_fs.renameSync)(draft, gitDir), void 0);
-		(0, node_fs.rmSync)(draft, {
+		await require_snapshot.g(draft);
+		(0, node_fs.writeFileSync)(require_every_command.Gr(draft, "info/exclude"), "node_modules/\n.venv/\nvenv/\n__pycache__/\n");
+		require_every_command.ui(() => require_every_command.lr(draft, gitDir), void 0);
+		require_every_command.ur(draft, {
 			recursive: true,
 			force: true
 		});
@@ -305,6 +387,18 @@ async function ownRepository(folder) {
 		}
 	};
 }
+Object.defineProperty(exports, "a", {
+	enumerable: true,
+	get: function() {
+		return isRebuilt;
+	}
+});
+Object.defineProperty(exports, "i", {
+	enumerable: true,
+	get: function() {
+		return saveCopies;
+	}
+});
 Object.defineProperty(exports, "n", {
 	enumerable: true,
 	get: function() {

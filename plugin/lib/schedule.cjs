@@ -2,7 +2,7 @@
 "use strict";
 let node_fs = require("node:fs");
 let node_os = require("node:os");
-let node_path = require("node:path");
+let node_timers_promises = require("node:timers/promises");
 const require_every_command = require("./every-command.cjs");
 const HOUR = 9;
 const MINUTE = 17;
@@ -11,7 +11,7 @@ const SYSTEMD_TIMER = `[Unit]
 Description=Daily check of agy for changes
 
 [Timer]
-OnCalendar=*-*-* ${HOUR}:${MINUTE}:00
+OnCalendar=*-*-* ${9}:${17}:00
 Persistent=true
 
 [Install]
@@ -59,30 +59,68 @@ ${env.map(([name, value]) => `    <key>${name}</key>${string(value)}`).join("\n"
   </dict>
   <key>StartCalendarInterval</key>
   <dict>
-    <key>Hour</key><integer>${HOUR}</integer>
-    <key>Minute</key><integer>${MINUTE}</integer>
+    <key>Hour</key><integer>${9}</integer>
+    <key>Minute</key><integer>${17}</integer>
   </dict>
 </dict>
 </plist>
 `;
 }
-const string = (text) => `<string>${text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;")}</string>`;
+const xmlText = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+const string = (text) => `<string>${xmlText(text)}</string>`;
 const CRON_MARK = " # agy-dispatch drift";
 function cronScript({ command, env }) {
-	return `#!/bin/sh\n${env.map(([name, value]) => `export ${name}=${require_every_command.Jt(value)}\n`).join("")}${command.map(require_every_command.Jt).join(" ")} >/dev/null\n${FORGIVE_FINDINGS}\n`;
+	return `#!/bin/sh\n${env.map(([name, value]) => `export ${name}=${require_every_command.wn(value)}\n`).join("")}${command.map(require_every_command.wn).join(" ")} >/dev/null\n${FORGIVE_FINDINGS}\n`;
 }
 function cronLine(script) {
-	const path = require_every_command.Jt(script).replace(/\\(?=[\\%])/g, "\\''").replaceAll("%", "\\%");
-	return `${MINUTE} ${HOUR} * * * /bin/sh ${path}${CRON_MARK}\n`;
+	const path = require_every_command.wn(script).replace(/\\(?=[\\%])/g, "\\''").replaceAll("%", "\\%");
+	return `${17} ${9} * * * /bin/sh ${path}${CRON_MARK}\n`;
+}
+function taskScript({ command, env }) {
+	return `Object.assign(process.env, ${JSON.stringify(Object.fromEntries(env), null, 2)});
+process.argv.splice(1, Infinity, ...${JSON.stringify(command)});
+require(process.argv[1]);
+`;
+}
+function taskXml(node, script) {
+	const unfit = [node, script].find((path) => /%.*%/.test(path));
+	if (unfit) throw new require_every_command.ai(`the Task Scheduler would read a part of ${unfit} as a variable`, "Use a folder without % in its path. XDG_CONFIG_HOME moves the config folder.");
+	const words = [node, script].map((path) => `"${path.replaceAll("/", "\\")}"`);
+	return `<?xml version="1.0" encoding="UTF-16"?>
+<Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
+  <RegistrationInfo><Description>Daily check of agy for changes</Description></RegistrationInfo>
+  <Triggers>
+    <CalendarTrigger>
+      <StartBoundary>2020-01-01T${String(9).padStart(2, "0")}:${17}:00</StartBoundary>
+      <ScheduleByDay><DaysInterval>1</DaysInterval></ScheduleByDay>
+    </CalendarTrigger>
+  </Triggers>
+  <Principals>
+    <Principal id="User"><LogonType>InteractiveToken</LogonType><RunLevel>LeastPrivilege</RunLevel></Principal>
+  </Principals>
+  <Settings>
+    <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
+    <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
+    <StartWhenAvailable>true</StartWhenAvailable>
+    <ExecutionTimeLimit>PT1H</ExecutionTimeLimit>
+  </Settings>
+  <Actions Context="User">
+    <Exec>
+      <Command>%SystemRoot%\\System32\\conhost.exe</Command>
+      <Arguments>--headless ${xmlText(words.join(" "))}</Arguments>
+    </Exec>
+  </Actions>
+</Task>
+`;
 }
 async function chooseScheduler(dryRun) {
 	for (const scheduler of SCHEDULERS) if (await scheduler.isUsable(dryRun)) return scheduler;
-	throw new require_every_command.Yn("there is no scheduler: this machine has no systemd user manager, launchctl or crontab", "Install cron, or have your own scheduler run `agy-dispatch drift --update` daily.");
+	throw new require_every_command.ri(`there is no scheduler: this machine has no ${require_every_command.ei ? "schtasks on PATH" : "systemd user manager, launchctl or crontab"}`, `${require_every_command.ei ? "Put System32 on PATH" : "Install cron"}, or have your own scheduler run \`agy-dispatch drift --update\` daily.`);
 }
 async function installRun(scheduler, units) {
 	const wasInstalled = await scheduler.isInstalled();
 	try {
-		for (const { path, text } of units) if (path) require_every_command.Sn(path, text);
+		for (const { path, text } of units) if (path) require_every_command.ir(path, text);
 		await scheduler.activate();
 	} catch (error) {
 		if (!wasInstalled) removeFiles(units.flatMap(({ path }) => path ?? []));
@@ -102,23 +140,30 @@ async function installed() {
 	const answers = await Promise.all(SCHEDULERS.map((scheduler) => scheduler.isInstalled()));
 	return SCHEDULERS.filter((_, index) => answers[index]);
 }
-const plistPath = () => (0, node_path.join)((0, node_os.homedir)(), "Library", "LaunchAgents", `${LAUNCHD_LABEL}.plist`);
+const plistPath = () => require_every_command.Gr(require_every_command.Ur(), "Library", "LaunchAgents", `${LAUNCHD_LABEL}.plist`);
 const domain = () => `gui/${process.getuid?.()}`;
 const unload = () => run("launchctl", ["bootout", `${domain()}/${LAUNCHD_LABEL}`]);
+const STILL_UNLOADING = 5;
 const launchd = {
 	name: "launchd",
-	isUsable: async () => require_every_command.Xt("launchctl") !== void 0,
+	isUsable: async () => require_every_command.jn("launchctl") !== void 0,
 	units: (daily) => [{
 		path: plistPath(),
 		text: launchdPlist(daily)
 	}],
 	async activate() {
 		await unload();
-		await mustRun("launchctl", [
+		const load = [
 			"bootstrap",
 			domain(),
 			plistPath()
-		]);
+		];
+		let loaded = await run("launchctl", load);
+		for (let tries = 0; loaded.exitCode === STILL_UNLOADING && tries < 10; tries++) {
+			await (0, node_timers_promises.setTimeout)(1e3);
+			loaded = await run("launchctl", load);
+		}
+		if (loaded.exitCode !== 0) throw refusal(["launchctl", ...load], loaded);
 	},
 	isInstalled: async () => (0, node_fs.existsSync)(plistPath()),
 	async remove() {
@@ -128,11 +173,11 @@ const launchd = {
 };
 const SERVICE = "agy-dispatch-drift.service";
 const TIMER = "agy-dispatch-drift.timer";
-const unitPath = (...parts) => (0, node_path.join)(require_every_command.kn("CONFIG", ".config"), "systemd", "user", ...parts);
+const unitPath = (...parts) => require_every_command.Gr(require_every_command._r("CONFIG", ".config"), "systemd", "user", ...parts);
 const unitPaths = () => [unitPath(SERVICE), unitPath(TIMER)];
 const systemd = {
 	name: "systemd",
-	isUsable: async (dryRun) => process.platform === "linux" && require_every_command.Xt("systemctl") !== void 0 && (dryRun || (await run("systemctl", ["--user", "show-environment"])).exitCode === 0),
+	isUsable: async (dryRun) => process.platform === "linux" && require_every_command.jn("systemctl") !== void 0 && (dryRun || (await run("systemctl", ["--user", "show-environment"])).exitCode === 0),
 	units: (daily) => [{
 		path: unitPath(SERVICE),
 		text: systemdService(daily)
@@ -157,39 +202,73 @@ const systemd = {
 			"--now",
 			TIMER
 		]);
-		(0, node_fs.rmSync)(unitPath("timers.target.wants", TIMER), { force: true });
+		require_every_command.ur(unitPath("timers.target.wants", TIMER), { force: true });
 		const removed = removeFiles(unitPaths());
 		await run("systemctl", ["--user", "daemon-reload"]);
 		return removed;
 	}
 };
-const scriptPath = () => (0, node_path.join)((0, node_path.dirname)(require_every_command.Cn()), "daily-drift.sh");
-const SCHEDULERS = [
+const scriptPath = () => require_every_command.Gr(require_every_command.Vr(require_every_command.dr()), "daily-drift.sh");
+const cron = {
+	name: "cron",
+	isUsable: async () => require_every_command.jn("crontab") !== void 0,
+	units: (daily) => [{
+		path: scriptPath(),
+		text: cronScript(daily)
+	}, {
+		path: null,
+		text: cronLine(scriptPath())
+	}],
+	async activate() {
+		await replaceOurLine(cronLine(scriptPath()));
+	},
+	isInstalled: async () => (0, node_fs.existsSync)(scriptPath()),
+	async remove() {
+		return [...require_every_command.jn("crontab") !== void 0 && await replaceOurLine("") ? ["the crontab line"] : [], ...removeFiles([scriptPath()])];
+	}
+};
+const taskFile = (extension) => require_every_command.Gr(require_every_command.Vr(require_every_command.dr()), `daily-drift.${extension}`);
+const taskName = () => ["/TN", `agy-dispatch-drift-${(0, node_os.userInfo)().username}`];
+const SCHEDULERS = require_every_command.ei ? [{
+	name: "schtasks",
+	isUsable: async () => require_every_command.jn("schtasks") !== void 0,
+	units: (daily) => [{
+		path: taskFile("cjs"),
+		text: taskScript(daily)
+	}, {
+		path: taskFile("xml"),
+		text: taskXml(require_every_command.lt(process.execPath), taskFile("cjs"))
+	}],
+	async activate() {
+		const xml = taskFile("xml");
+		(0, node_fs.writeFileSync)(xml, `\ufeff${(0, node_fs.readFileSync)(xml, "utf8")}`, "utf16le");
+		await mustRun("schtasks", [
+			"/Create",
+			...taskName(),
+			"/XML",
+			xml.replaceAll("/", "\\"),
+			"/F"
+		]);
+	},
+	isInstalled: async () => (0, node_fs.existsSync)(taskFile("xml")),
+	async remove() {
+		const hasTask = (await run("schtasks", ["/Query", ...taskName()])).exitCode === 0;
+		if (hasTask) await mustRun("schtasks", [
+			"/Delete",
+			...taskName(),
+			"/F"
+		]);
+		return [...hasTask ? ["the scheduled task"] : [], ...removeFiles(["cjs", "xml"].map(taskFile))];
+	}
+}] : [
 	launchd,
 	systemd,
-	{
-		name: "cron",
-		isUsable: async () => require_every_command.Xt("crontab") !== void 0,
-		units: (daily) => [{
-			path: scriptPath(),
-			text: cronScript(daily)
-		}, {
-			path: null,
-			text: cronLine(scriptPath())
-		}],
-		async activate() {
-			await replaceOurLine(cronLine(scriptPath()));
-		},
-		isInstalled: async () => (0, node_fs.existsSync)(scriptPath()),
-		async remove() {
-			return [...require_every_command.Xt("crontab") !== void 0 && await replaceOurLine("") ? ["the crontab line"] : [], ...removeFiles([scriptPath()])];
-		}
-	}
+	cron
 ];
 async function replaceOurLine(ours) {
 	const listed = await run("crontab", ["-l"]);
 	if (listed.exitCode !== 0 && !/no crontab|can't open.*no such file/i.test(listed.stderr)) throw refusal(["crontab", "-l"], listed);
-	const lines = listed.stdout.match(/[^\n]*\n|[^\n]+/g)?.map(require_every_command._t) ?? [];
+	const lines = listed.stdout.match(/[^\n]*\n|[^\n]+/g)?.map(require_every_command.Ut) ?? [];
 	const next = lines.filter((text) => !text.trimEnd().endsWith(CRON_MARK)).join("") + ours;
 	if (next === lines.join("")) return false;
 	if (next.includes("\uFFFD")) throw refusal(["crontab", "-l"], {
@@ -199,33 +278,37 @@ async function replaceOurLine(ours) {
 	await mustRun("crontab", ["-"], next);
 	return true;
 }
-async function run(program, args, input = "") {
-	const file = require_every_command.Xt(program);
+async function run(name, args, input = "") {
+	const file = require_every_command.jn(name);
 	if (!file) return {
 		exitCode: 127,
 		stdout: "",
 		stderr: "not on PATH"
 	};
 	const { execa } = await Promise.resolve().then(() => require("./execa.cjs")).then((n) => n.n);
-	return execa(file, args, {
+	const options = {
 		input,
-		env: { LC_ALL: "C" },
-		cwd: "/",
+		env: {
+			...process.env,
+			LC_ALL: "C"
+		},
+		cwd: require_every_command.yr,
 		timeout: 3e4,
 		reject: false,
 		stripFinalNewline: false
-	});
+	};
+	return execa(...require_every_command.An(file, args, options));
 }
-async function mustRun(program, args, input) {
-	const output = await run(program, args, input);
-	if (output.exitCode !== 0) throw refusal([program, ...args], output);
+async function mustRun(name, args, input) {
+	const output = await run(name, args, input);
+	if (output.exitCode !== 0) throw refusal([name, ...args], output);
 }
 function refusal(command, { exitCode, stderr }) {
-	return new require_every_command.Yn(`\`${command.join(" ")}\` ${exitCode === void 0 ? "did not finish" : `exited ${exitCode}`}: ${require_every_command.ht(require_every_command.yt(stderr).trim(), 300)}`, "Fix that error and try again. `agy-dispatch drift --schedule --dry-run` prints what to install by hand.");
+	return new require_every_command.ri(`\`${command.join(" ")}\` ${exitCode === void 0 ? "did not finish" : `exited ${exitCode}`}: ${require_every_command.Vt(require_every_command.Gt(stderr).trim(), 300)}`, "Fix that error and try again. `agy-dispatch drift --schedule --dry-run` prints what to install by hand.");
 }
 function removeFiles(paths) {
 	const present = paths.filter((path) => (0, node_fs.existsSync)(path));
-	for (const path of present) (0, node_fs.rmSync)(path);
+	for (const path of present) require_every_command.ur(path);
 	return present;
 }
 Object.defineProperty(exports, "i", {

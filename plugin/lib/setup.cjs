@@ -6,51 +6,56 @@ const require_plain_call = require("./plain-call.cjs");
 const require_schedule = require("./schedule.cjs");
 const require_launcher = require("./launcher.cjs");
 function planSetup() {
-	const agents = require_plain_call.Kn.map((kind) => {
+	const agents = require_plain_call._r.map((kind) => {
 		const step = {
 			what: "agy agent",
-			path: require_plain_call.Jn(kind)
+			path: require_plain_call.yr(kind)
 		};
-		return require_plain_call.Yn(kind) === "intact" ? {
+		return require_plain_call.br(kind) === "intact" ? {
 			...step,
 			action: "keep"
 		} : {
 			...step,
 			action: "write",
-			perform: require_plain_call.Qn
+			perform: require_plain_call.Cr
 		};
 	});
 	const rule = codexRule();
-	const launch = require_launcher.r() ? {
+	const launch = require_launcher.r() ? [{
 		what: "launcher",
-		path: require_launcher.a(),
+		path: require_launcher.o(),
 		action: "keep"
-	} : planFile("launcher", require_launcher.i());
+	}] : planLauncher();
 	const skipRule = (why) => ({
 		what: "Codex rule",
 		path: rule.path,
 		action: "skip",
 		why
 	});
-	if (!(0, node_fs.existsSync)(require_every_command.Rt()) && !require_plain_call.Qt(require_plain_call.on("codex"))) return [
+	if (!(0, node_fs.existsSync)(require_every_command.dn()) && !require_plain_call.Ht(require_plain_call.Xt("codex"))) return [
 		...agents,
-		launch,
+		...launch,
 		skipRule("Codex is not installed")
 	];
-	if (launch.action === "skip") return [
+	if (launch.some(({ action }) => action === "skip")) return [
 		...agents,
-		launch,
+		...launch,
 		skipRule("there is no launcher")
 	];
 	return [
 		...agents,
-		launch,
+		...launch,
 		planFile("Codex rule", rule)
 	];
 }
+function planLauncher() {
+	const steps = require_launcher.a().map((file) => planFile("launcher", file));
+	const skipped = steps.filter(({ action }) => action === "skip");
+	return skipped.length > 0 ? skipped : steps;
+}
 function planFile(what, file) {
 	const { path } = file;
-	const state = require_launcher.o(file);
+	const state = require_launcher.s(file);
 	if (state === "foreign") return {
 		what,
 		path,
@@ -65,7 +70,7 @@ function planFile(what, file) {
 		what,
 		path,
 		action: "write",
-		perform: () => require_launcher.s(file)
+		perform: () => require_launcher.c(file)
 	};
 }
 async function planUndo() {
@@ -73,9 +78,9 @@ async function planUndo() {
 		what,
 		path,
 		action: "remove",
-		perform: () => (0, node_fs.rmSync)(path)
+		perform: () => require_every_command.ur(path)
 	});
-	const owned = (what, file) => ["current", "outdated"].includes(require_launcher.o(file)) ? [removal(what, file.path)] : [];
+	const owned = (what, files) => files.filter(require_launcher.i).map(({ path }) => removal(what, path));
 	return [
 		...await require_schedule.r() ? [{
 			what: "daily drift check",
@@ -83,9 +88,9 @@ async function planUndo() {
 			action: "remove",
 			perform: require_schedule.i
 		}] : [],
-		...require_plain_call.$n().map((path) => removal("agy agent", path)),
-		...owned("launcher", require_launcher.i()),
-		...owned("Codex rule", codexRule())
+		...require_plain_call.wr().map((path) => removal("agy agent", path)),
+		...owned("launcher", require_launcher.a()),
+		...owned("Codex rule", [codexRule()])
 	];
 }
 const READ_ONLY_COMMANDS = [
@@ -113,8 +118,8 @@ const APPROVED_EACH_TIME = [
 	"on"
 ];
 function codexRule() {
-	const programs = [require_launcher.a(), "agy-dispatch"];
-	const rules = (commands, decision) => programs.flatMap((program) => commands.map((command) => require_every_command.Ht([program, ...command.split(" ")], decision)));
+	const programs = [require_launcher.o(), "agy-dispatch"];
+	const rules = (commands, decision) => programs.flatMap((program) => commands.map((command) => require_every_command.hn([program, ...command.split(" ")], decision)));
 	const lines = [
 		require_launcher.t,
 		...rules(READ_ONLY_COMMANDS, "allow"),
@@ -122,7 +127,7 @@ function codexRule() {
 		""
 	];
 	return {
-		path: require_every_command.zt(),
+		path: require_every_command.fn(),
 		text: lines.join("\n"),
 		mode: 420
 	};
@@ -134,13 +139,14 @@ const VERIFIER = {
 	network: false
 };
 async function reportSandbox() {
-	const sandbox = await require_plain_call.Mn({ afresh: true });
-	const { reason, advice } = require_plain_call.jn();
+	const sandbox = await require_plain_call.Cn({ afresh: true });
+	const { reason, advice, isFinal } = require_plain_call.Sn();
+	const saving = isFinal ? "run `agy-dispatch setup --no-confine`, which sets" : "set";
 	if (!sandbox) return {
 		name: null,
-		message: `There is no sandbox here (${reason}). So delegate and gate refuse to run commands, and only its own rules confine agy.`,
+		message: `There is no sandbox here (${reason}). So delegate and gate refuse to run commands${isFinal ? " unless you opt out" : ""}, and only its own rules confine agy.`,
 		left_open: [],
-		advice: `${advice} To run commands with your full rights instead, pass --no-confine, or set delegate.confine to false in ${require_every_command.Cn()}.`
+		advice: `${advice} To run commands with your full rights instead, pass --no-confine, or ${saving} delegate.confine to false in ${require_every_command.dr()}.`
 	};
 	return {
 		name: sandbox.name,

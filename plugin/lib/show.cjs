@@ -4,6 +4,8 @@ const require_plain_call = require("./plain-call.cjs");
 const require_schemas = require("./schemas.cjs");
 const require_every_command = require("./every-command.cjs");
 const require_run_logs = require("./run-logs.cjs");
+const require_adaptive = require("./adaptive.cjs");
+const require_job = require("./job.cjs");
 const BASES = {
 	wrapper: "agy-dispatch's own check",
 	stream: "the run's own events",
@@ -52,16 +54,16 @@ function failureReport(runLog) {
 	const { evidence } = runLog;
 	const oneOf = (names, text) => names.includes(text) ? text : null;
 	const shaped = (form, text) => form.exec(text ?? "")?.[0] ?? null;
-	const vendor = oneOf(require_plain_call.an, evidence.vendor);
-	const reason = Object.values(require_plain_call.ar).map((cause) => cause.reason.replaceAll("{vendor}", vendor ?? "")).find((wording) => `${runLog.reason}: `.startsWith(`${wording}: `));
+	const vendor = oneOf(require_plain_call.Yt, evidence.vendor);
+	const reason = Object.values(require_plain_call.Rr).map((cause) => cause.reason.replaceAll("{vendor}", vendor ?? "")).find((wording) => `${runLog.reason}: `.startsWith(`${wording}: `));
 	return {
-		version: require_every_command.Kn,
+		version: require_every_command.zr,
 		platform: `${process.platform} ${process.arch}`,
 		node: process.versions.node,
 		vendor,
 		vendor_version: shaped(/^\d+\.\d+\.\d+$/, runLog.vendor_version),
 		model: shaped(PUBLIC_MODEL, runLog.model),
-		sandbox: oneOf(require_plain_call.er, runLog.sandbox),
+		sandbox: oneOf(require_plain_call.Or, runLog.sandbox),
 		classification: runLog.classification,
 		reason: reason ?? null,
 		decided_by: {
@@ -88,8 +90,8 @@ async function classify(saved) {
 	});
 	const head = await require_every_command.j(rest, MAX_DOCUMENT_BYTES);
 	if (head.length > MAX_DOCUMENT_BYTES) return classifyStream(saved, head, rest);
-	const text = require_every_command.pn(head.toString());
-	const document = require_every_command.fn(text);
+	const text = require_every_command.Yn(head.toString());
+	const document = require_every_command.Jn(text);
 	if (document && "evidence" in document) return classifyRunLog(saved.path, head);
 	return classifyStream(saved, Buffer.from(document ? JSON.stringify(document) : text), rest);
 }
@@ -103,20 +105,20 @@ async function classifyRunLog(path, bytes) {
 		partial_answer_file,
 		run_log: path
 	};
-	const verdict = await require_plain_call.P(evidence, vendor_version);
-	return require_every_command.Ot(verdict, {
+	const verdict = await require_plain_call.U(evidence, vendor_version);
+	return require_every_command.tn(verdict, {
 		...details,
-		advice: require_every_command.Et(verdict.advice, path),
+		advice: require_every_command.$t(verdict.advice, path),
 		vendor: evidence.vendor,
 		vendor_exit_code: evidence.exit_code
 	});
 }
 async function classifyStream(saved, head, rest) {
 	const { stderrPath, exitCode = 0, sandbox = saved.web ? "read-only" : "permissive" } = saved;
-	const vendor = require_plain_call.on(saved.vendor);
-	const audit = new require_plain_call.M("/");
-	const profile = require_plain_call.ut(sandbox, saved.web);
-	const fold = new require_plain_call.pt({
+	const vendor = require_plain_call.Xt(saved.vendor);
+	const audit = new require_plain_call.V("/");
+	const profile = require_plain_call.ot(sandbox, saved.web);
+	const fold = new require_plain_call.Bn({
 		vendor,
 		reader: await vendor.loadReader(),
 		profile,
@@ -132,49 +134,56 @@ async function classifyStream(saved, head, rest) {
 		exit_code: exitCode,
 		deadline_hit: false
 	});
-	let verdict = await require_plain_call.P(run.evidence);
+	audit.endAttempt(run);
+	require_plain_call.Un(run, audit.digest(), saved);
+	let verdict = await require_plain_call.U(run.evidence);
+	const { token } = await require_plain_call.U(require_plain_call.Ur(run.evidence));
 	const mayAsk = vendor.needsFileMap && saved.sandbox !== "permissive";
-	const requests = [...run.searchRequests, ...require_plain_call.Lt([run.answer.text, run.result?.structured])];
-	if (mayAsk && requests.length > 0 && (verdict.token === "ok" || verdict.token === "schema-fail")) verdict = await require_plain_call.P({
+	const requests = [...run.searchRequests, ...require_plain_call.mr([run.answer.text, run.result?.structured])];
+	if (mayAsk && requests.length > 0 && (token === "ok" || token === "schema-fail")) verdict = await require_plain_call.U({
 		...run.evidence,
 		halt: { cause: "still-searching" }
 	});
-	audit.endAttempt(run);
-	return require_every_command.Ot(verdict, {
+	return require_every_command.tn(verdict, {
 		conversation_id: run.conversationId ?? null,
 		vendor: vendor.name,
 		vendor_exit_code: exitCode,
 		model: run.model ?? null,
-		usage: require_every_command.Dt([run.result?.usage]),
-		...require_plain_call.N(audit.digest())
+		usage: require_every_command.en([run.result?.usage]),
+		...require_plain_call.H(audit.digest())
 	});
+}
+const runLogPositional = { run_log: {
+	type: "string",
+	describe: "The run-log of a failed call (default: the latest)"
+} };
+function latestFailure(purpose) {
+	const path = require_run_logs.t();
+	if (!path) throw new require_every_command.ai(`there is no failed run to ${purpose}`, "Only a failed call leaves a run-log.");
+	return path;
 }
 const showCommand = require_every_command.c({
 	summary: "Show why a run failed, with its errors and its last steps",
 	example: "show",
-	positionals: { run_log: {
-		type: "string",
-		describe: "The run-log of a failed call (default: the latest)"
-	} },
+	positionals: runLogPositional,
 	options: { report: {
 		type: "boolean",
 		describe: "Print a Markdown bug report, without the vendor's own words. Nothing is sent"
 	} },
 	async run({ run_log, report, json }) {
-		const path = run_log === void 0 ? require_run_logs.t() : require_plain_call.vt(run_log, "RUN_LOG", { orState: true });
-		if (!path) throw new require_every_command.Xn("there is no failed run to show", "Only a failed call leaves a run-log.");
+		const path = run_log === void 0 ? latestFailure("show") : require_plain_call.lt(run_log, "RUN_LOG", { orState: true });
 		const runLog = require_run_logs.i(path);
 		if (report) {
 			const facts = failureReport(runLog);
 			const lines = renderReport(facts);
-			await require_every_command.dt({
+			await require_every_command.Nt({
 				...facts,
 				markdown: lines.join("\n")
 			}, json, () => lines);
 			return 0;
 		}
-		const { escalation } = await require_plain_call.P(runLog.evidence, runLog.vendor_version);
-		await require_every_command.dt(runLog, json, () => render(runLog, path, escalation?.reason));
+		const { escalation } = await require_plain_call.U(runLog.evidence, runLog.vendor_version);
+		await require_every_command.Nt(runLog, json, () => render(runLog, path, escalation?.reason));
 		return 0;
 	}
 });
@@ -182,15 +191,15 @@ function render(runLog, path, analysis = null) {
 	const { evidence, decided_by: decided } = runLog;
 	const section = (title, lines) => lines.length > 0 ? [
 		"",
-		require_every_command.ot("bold", title),
+		require_every_command.Ot("bold", title),
 		...lines
 	] : [];
-	const quoted = (title, text) => section(title, text ? require_every_command.ft(text) : []);
+	const quoted = (title, text) => section(title, text ? require_every_command.Pt(text) : []);
 	const steps = runLog.timeline.map(({ at_s, tool, state, target, error }) => [
 		`  ${at_s.toFixed(1)}s`,
 		tool,
 		state,
-		require_every_command.rt([target, error], ": ")
+		require_every_command.wt([target, error], ": ")
 	]);
 	const match = decided.text && `"${decided.text}" in ${decided.channel}`;
 	const call = [
@@ -198,46 +207,56 @@ function render(runLog, path, analysis = null) {
 		runLog.vendor_version,
 		runLog.model,
 		runLog.sandbox,
-		`in ${runLog.cwd}`
+		`in ${require_adaptive.o(runLog.cwd)}`
 	];
+	const { classification, reason, advice } = runLog;
+	const isPerson = require_every_command.Ct();
+	const isOpen = advice.includes("RUN_LOG");
 	return [
-		require_every_command.ot(["bold", "red"], runLog.classification),
-		...require_every_command.nt({
-			reason: runLog.reason,
-			advice: require_every_command.Et(runLog.advice, path),
-			"decided by": require_every_command.rt([
+		...isPerson ? [
+			...require_adaptive.a("failed", reason, classification),
+			...isOpen ? [] : require_adaptive.s(advice),
+			""
+		] : [classification],
+		...require_every_command.St({
+			...!isPerson && {
+				reason,
+				advice: require_every_command.$t(advice, path)
+			},
+			"decided by": require_every_command.wt([
 				BASES[decided.basis],
 				decided.rule_id,
 				match
 			]),
-			call: require_every_command.rt(call, " "),
-			ended: `${evidence.ended_at}, after ${runLog.elapsed_s.toFixed(1)} s and ${require_every_command.vt(runLog.attempts, "attempt")}`,
-			"vendor said": require_every_command.rt([
+			call: require_every_command.wt(call, " "),
+			ended: `${isPerson ? `${require_job.t(evidence.ended_at)} ago` : evidence.ended_at}, after ${runLog.elapsed_s.toFixed(1)} s and ${require_every_command.Wt(runLog.attempts, "attempt")}`,
+			"vendor said": require_every_command.wt([
 				evidence.status && `status ${evidence.status}`,
 				evidence.exit_code !== null && `exit ${evidence.exit_code}`,
 				evidence.ended && `ended by ${evidence.ended}`
 			]),
-			"partial text": runLog.partial_answer_file,
-			"run-log": path
+			"partial text": runLog.partial_answer_file && require_adaptive.o(runLog.partial_answer_file),
+			"run-log": require_adaptive.o(path)
 		}),
 		...quoted("The result's error", evidence.errors.result),
 		...quoted("stderr", evidence.errors.stderr),
 		...quoted("Lines on stdout that were not events", runLog.stray_output),
 		...quoted("What did not match the schema", runLog.schema_problems),
 		...quoted("Why the analyzer found no rule", analysis),
-		...section("Timeline of the last steps", require_every_command.pt(steps))
+		...section("Timeline of the last steps", require_every_command.Ft(steps)),
+		...require_adaptive.i(isOpen && [path === require_run_logs.t() ? "repair" : `repair ${require_every_command.wn(path)}`, "have a model learn this error"])
 	];
 }
 function renderReport(report) {
-	const code = (text) => text && require_every_command.gt(text);
+	const code = (text) => text && require_every_command.Ht(text);
 	const facts = {
 		"agy-dispatch": `${report.version}, on ${report.platform} with Node.js ${report.node}`,
-		Vendor: require_every_command.rt([code(report.vendor), code(report.vendor_version)], " "),
+		Vendor: require_every_command.wt([code(report.vendor), code(report.vendor_version)], " "),
 		Model: code(report.model),
 		Sandbox: code(report.sandbox),
 		Reason: code(report.reason),
 		"Decided by": BASES[report.decided_by.basis],
-		"The vendor said": require_every_command.rt([
+		"The vendor said": require_every_command.wt([
 			report.status && `status ${code(report.status)}`,
 			report.vendor_exit_code !== null && `exit ${report.vendor_exit_code}`,
 			report.http_status !== null && `HTTP ${report.http_status}`,
@@ -245,10 +264,10 @@ function renderReport(report) {
 			report.ended && `ended by ${report.ended}`
 		]),
 		"Error text in": report.error_channels.join(", "),
-		Run: `${report.elapsed_s.toFixed(1)} s, ${require_every_command.vt(report.attempts, "attempt")}, ${require_every_command.vt(report.errored_steps, "failed step")}`
+		Run: `${report.elapsed_s.toFixed(1)} s, ${require_every_command.Wt(report.attempts, "attempt")}, ${require_every_command.Wt(report.errored_steps, "failed step")}`
 	};
 	return [
-		`## A call ended as ${require_every_command.gt(report.classification)}`,
+		`## A call ended as ${require_every_command.Ht(report.classification)}`,
 		"",
 		...Object.entries(facts).flatMap(([label, value]) => value ? [`- **${label}:** ${value}`] : []),
 		"",
@@ -266,6 +285,7 @@ const classifyCommand = require_every_command.c({
 	options: {
 		stderr: {
 			type: "string",
+			value: "FILE",
 			describe: "A file with the vendor's stderr"
 		},
 		exitCode: {
@@ -274,7 +294,7 @@ const classifyCommand = require_every_command.c({
 		},
 		sandbox: {
 			type: "string",
-			choices: require_plain_call.er,
+			choices: require_plain_call.Or,
 			describe: "The sandbox whose limits the run had to keep (default: permissive)"
 		},
 		web: {
@@ -282,19 +302,20 @@ const classifyCommand = require_every_command.c({
 			describe: "The run was a --web call"
 		},
 		vendor: {
-			...require_plain_call.rt.vendor,
+			...require_plain_call.$.vendor,
+			group: void 0,
 			describe: "The vendor that produced the output (default: agy)"
 		}
 	},
 	run({ file, stderr, json: _, ...saved }) {
-		const stderrPath = stderr === void 0 ? void 0 : require_plain_call.vt(stderr, "--stderr");
+		const stderrPath = stderr === void 0 ? void 0 : require_plain_call.lt(stderr, "--stderr");
 		return classify({
 			...saved,
-			path: require_plain_call.vt(file, "the file", { orState: true }),
+			path: require_plain_call.lt(file, "the file", { orState: true }),
 			stderrPath
 		});
 	},
-	render: ({ classification, reason, next_action, advice, rule_id }) => [`${classification}`, ...require_every_command.nt({
+	render: ({ classification, reason, next_action, advice, rule_id }) => [`${classification}`, ...require_every_command.St({
 		reason,
 		"next action": next_action,
 		advice,
@@ -302,4 +323,6 @@ const classifyCommand = require_every_command.c({
 	})]
 });
 exports.classifyCommand = classifyCommand;
+exports.latestFailure = latestFailure;
+exports.runLogPositional = runLogPositional;
 exports.showCommand = showCommand;

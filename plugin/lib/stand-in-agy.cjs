@@ -3,15 +3,15 @@
 const require_rolldown_runtime = require("./rolldown-runtime.cjs");
 let node_fs = require("node:fs");
 let node_stream_consumers = require("node:stream/consumers");
-let node_os = require("node:os");
-let node_path = require("node:path");
 const require_dist$1 = require("./dist.cjs");
+const require_every_command = require("./every-command.cjs");
 const require_schemas = require("./schemas.cjs");
 let node_crypto = require("node:crypto");
 let node_url = require("node:url");
 let node_child_process = require("node:child_process");
 let node_events = require("node:events");
 let node_timers_promises = require("node:timers/promises");
+let node_path = require("node:path");
 const SINCE = {
 	streamInput: "1.1.15",
 	survivesToolErrors: "1.1.20",
@@ -197,6 +197,7 @@ const ScriptedTurn = require_schemas.D({
 	steps: require_schemas.y(require_schemas.o(Step)),
 	structured: require_schemas.y(require_schemas.M()),
 	findings: require_schemas.y(require_schemas.o(require_schemas.w(text$2, require_schemas.M()))),
+	confirms: maybeTrue,
 	error: maybeText,
 	code: maybeInteger,
 	stderr: maybeText,
@@ -273,8 +274,13 @@ async function chooseTurn(turns, prompt, schema) {
 		...turn,
 		structured: replyToReview(prompt, turn.findings)
 	};
+	const final = turn.confirms && /^@@final .*/m.exec(prompt)?.[0];
+	if (final) return {
+		...turn,
+		steps: [...turn.steps ?? [], { say: final }]
+	};
 	if (!turn.module) return turn;
-	const { default: exported } = await import((0, node_url.pathToFileURL)((0, node_path.resolve)(turn.module)).href);
+	const { default: exported } = await import((0, node_url.pathToFileURL)(require_every_command.Yr(turn.module)).href);
 	const reply = await (exported.default ?? exported)({
 		prompt,
 		cwd: process.cwd(),
@@ -293,7 +299,7 @@ function claimPlace(matching) {
 	const queue = (0, node_crypto.createHash)("sha256").update(JSON.stringify(matching)).digest("hex");
 	(0, node_fs.mkdirSync)(folder, { recursive: true });
 	for (let place = 0; place < last; place++) try {
-		(0, node_fs.writeFileSync)((0, node_path.join)(folder, `${queue}-${place}`), "", { flag: "wx" });
+		(0, node_fs.writeFileSync)(require_every_command.Gr(folder, `${queue}-${place}`), "", { flag: "wx" });
 		return place;
 	} catch (error) {
 		if (error.code !== "EEXIST") throw error;
@@ -434,7 +440,7 @@ function readJson(flag, value) {
 }
 function savedSettings() {
 	try {
-		return { ...JSON.parse((0, node_fs.readFileSync)((0, node_path.join)((0, node_os.homedir)(), ".gemini/antigravity-cli/settings.json"), "utf8")) };
+		return { ...JSON.parse((0, node_fs.readFileSync)(require_every_command.Gr(require_every_command.Ur(), ".gemini/antigravity-cli/settings.json"), "utf8")) };
 	} catch {
 		return {};
 	}
@@ -509,10 +515,10 @@ function selectTools({ agent: name, folders }, build) {
 }
 function findAgents(folders, build) {
 	return [
-		...(build.workspaceAgents ? [process.cwd(), ...folders] : []).map((root) => (0, node_path.join)(root, ".agents/agents")),
-		(0, node_path.join)((0, node_os.homedir)(), ".gemini/config/agents"),
-		(0, node_path.join)((0, node_os.homedir)(), ".gemini/antigravity-cli/agents")
-	].filter((folder) => (0, node_fs.existsSync)(folder)).flatMap((folder) => (0, node_fs.readdirSync)(folder).map((entry) => (0, node_path.join)(folder, entry))).flatMap((path) => readAgent(path.endsWith(".md") ? path : (0, node_path.join)(path, "agent.md")));
+		...(build.workspaceAgents ? [process.cwd(), ...folders] : []).map((root) => require_every_command.Gr(root, ".agents/agents")),
+		require_every_command.Gr(require_every_command.Ur(), ".gemini/config/agents"),
+		require_every_command.Gr(require_every_command.Ur(), ".gemini/antigravity-cli/agents")
+	].filter((folder) => (0, node_fs.existsSync)(folder)).flatMap((folder) => (0, node_fs.readdirSync)(folder).map((entry) => require_every_command.Gr(folder, entry))).flatMap((path) => readAgent(path.endsWith(".md") ? path : require_every_command.Gr(path, "agent.md")));
 }
 function readAgent(path) {
 	try {
@@ -673,12 +679,12 @@ async function awaitFile(path) {
 function describeTool(step, build) {
 	const onFile = (name, oldKey, file, act) => ({
 		name: streamName(name, build),
-		parameters: { [build.renamedTools ? "Path" : oldKey]: (0, node_path.resolve)(file) },
+		parameters: { [build.renamedTools ? "Path" : oldKey]: inFolder(file) },
 		need: {
 			action: name === "view_file" ? "read_file" : "write_file",
-			target: (0, node_path.resolve)(file)
+			target: inFolder(file)
 		},
-		act: () => act((0, node_path.resolve)(file))
+		act: () => act(inFolder(file))
 	});
 	if ("read" in step) return onFile("view_file", "AbsolutePath", step.read, (path) => (0, node_fs.readFileSync)(path, "utf8"));
 	if ("write" in step) return onFile("write_to_file", "TargetFile", step.write, (path) => write(path, step.content));
@@ -750,7 +756,7 @@ function describeTool(step, build) {
 	};
 }
 function write(path, content) {
-	(0, node_fs.mkdirSync)((0, node_path.dirname)(path), { recursive: true });
+	(0, node_fs.mkdirSync)(require_every_command.Vr(path), { recursive: true });
 	(0, node_fs.writeFileSync)(path, content);
 }
 function edit(path, content) {
@@ -758,8 +764,10 @@ function edit(path, content) {
 	(0, node_fs.writeFileSync)(path, content);
 }
 async function run(line) {
-	const shell = (0, node_child_process.spawn)("/bin/sh", ["-c", line], {
-		detached: true,
+	const shell = (0, node_child_process.spawn)(line, {
+		shell: true,
+		detached: !require_every_command.ei,
+		windowsHide: true,
 		stdio: [
 			"ignore",
 			"pipe",
@@ -783,9 +791,9 @@ function decide(need, invocation) {
 }
 function isFree({ action, target }, { flags, build, settings }) {
 	const mode = settings.agentMode ?? flags.mode ?? "auto";
-	const isInAny = (folders) => folders.some((folder) => folder && contains(realPath((0, node_path.resolve)(folder)), target));
+	const isInAny = (folders) => folders.some((folder) => folder && contains(realPath(inFolder(folder)), target));
 	const isInWorkspace = () => isInAny(flags.folders);
-	const exempt = [process.env.TMPDIR, (0, node_path.join)((0, node_os.homedir)(), ".gemini/antigravity-cli/brain")];
+	const exempt = [process.env.TMPDIR, require_every_command.Gr(require_every_command.Ur(), ".gemini/antigravity-cli/brain")];
 	if (action.endsWith("_file") && isInAny(exempt)) return true;
 	if (action === "read_file") return settings.allowNonWorkspaceAccess || mode === "auto" && build.autoReadsOutside || isInWorkspace();
 	if (action === "write_file" && mode === "accept-edits") return isInWorkspace();
@@ -797,15 +805,17 @@ function matches(rule, { action, target }) {
 	if (pattern === "*") return true;
 	if (action === "command") return `${target} `.startsWith(`${pattern} `);
 	if (action === "read_url") return `.${target}`.endsWith(`.${pattern}`);
-	if (action === "mcp") return pattern === target || pattern === `${(0, node_path.dirname)(target)}/*`;
-	return !/[*?[]/.test(pattern) && contains((0, node_path.resolve)(pattern), target);
+	if (action === "mcp") return pattern === target || pattern === `${require_every_command.Vr(target)}/*`;
+	const start = (0, node_path.isAbsolute)(pattern) ? (0, node_path.parse)(target).root : ".";
+	return !/[*?[]/.test(pattern) && contains(require_every_command.Yr(start, pattern), target);
 }
 function contains(folder, path) {
-	return (0, node_path.join)(realPath(path), "/").startsWith((0, node_path.join)(folder, "/"));
+	return require_every_command.Gr(realPath(path), "/").startsWith(require_every_command.Gr(folder, "/"));
 }
 function realPath(path) {
-	return (0, node_fs.existsSync)(path) ? (0, node_fs.realpathSync)(path) : (0, node_path.join)(realPath((0, node_path.dirname)(path)), (0, node_path.basename)(path));
+	return (0, node_fs.existsSync)(path) ? (0, node_fs.realpathSync)(path) : require_every_command.Gr(realPath(require_every_command.Vr(path)), (0, node_path.basename)(path));
 }
+const inFolder = (path) => require_every_command.Yr(process.cwd(), path);
 const SUBCOMMANDS = {
 	agents: "Name the custom agents",
 	changelog: "Print what each release changed",
@@ -984,12 +994,12 @@ function openConversation(wanted, tools, isLost = false) {
 		id: (0, node_crypto.randomUUID)(),
 		tools
 	};
-	(0, node_fs.mkdirSync)((0, node_path.dirname)(locate(conversation.id)), { recursive: true });
+	(0, node_fs.mkdirSync)(require_every_command.Vr(locate(conversation.id)), { recursive: true });
 	(0, node_fs.writeFileSync)(locate(conversation.id), JSON.stringify(conversation));
 	return conversation;
 }
 function locate(id) {
-	return (0, node_path.join)((0, node_os.homedir)(), ".gemini/antigravity-cli/stand-in", `${encodeURIComponent(id)}.json`);
+	return require_every_command.Gr(require_every_command.Ur(), ".gemini/antigravity-cli/stand-in", `${encodeURIComponent(id)}.json`);
 }
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 async function playTurn(turn, prompt, invocation, stream) {

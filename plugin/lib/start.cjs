@@ -3,8 +3,12 @@
 let node_fs = require("node:fs");
 let node_vm = require("node:vm");
 const CACHE = `${__dirname}/.cache`;
+const MAX_USES_CHARS = 4e3;
+const USE = `[${[...process.argv.slice(2).filter((word, at) => (at ? /^--[a-z-]+$/ : /^[a-z-]+$/).test(word)).join()].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) % 999983, 0)}]`;
 const unsaved = [];
-process.once("exit", () => unsaved.forEach(orNothing));
+process.once("exit", (exitCode) => {
+	for (const renew of unsaved) orNothing(() => renew(exitCode));
+});
 load("./main.cjs");
 function load(name) {
 	if (!name.startsWith("./")) return require(name);
@@ -27,12 +31,21 @@ function compile(filename, source) {
 	const path = `${CACHE}${filename.slice(__dirname.length)}.${process.version}-${process.arch}`;
 	const { ino, ctimeMs } = (0, node_fs.statSync)(filename);
 	const identity = Buffer.from(`${ino} ${ctimeMs} ${source.length}\n`);
-	const cachedData = after(source, after(identity, orNothing(() => (0, node_fs.readFileSync)(path))));
+	const rest = after(source, after(identity, orNothing(() => (0, node_fs.readFileSync)(path))));
+	const start = (rest?.indexOf("\n") ?? 0) + 1;
 	const script = new node_vm.Script(code, {
 		filename,
-		cachedData
+		cachedData: rest?.subarray(start)
 	});
-	if (!cachedData || script.cachedDataRejected) unsaved.push(() => save(path, [identity, source], script));
+	const uses = script.cachedDataRejected ? void 0 : rest?.toString("latin1", 0, start);
+	unsaved.push((exitCode) => {
+		const isNew = exitCode === 0 && !uses?.includes(USE);
+		if (!uses || isNew && uses.length < MAX_USES_CHARS) save(path, [
+			identity,
+			source,
+			Buffer.from((isNew ? USE : "") + (uses || "\n"))
+		], script);
+	});
 	return script;
 }
 function after(start, bytes) {

@@ -6,7 +6,6 @@ const require_schemas = require("./schemas.cjs");
 const require_queue = require("./queue.cjs");
 const require_plain_call = require("./plain-call.cjs");
 const require_hold = require("./hold.cjs");
-let node_child_process = require("node:child_process");
 let node_fs = require("node:fs");
 const require_identity = require("./identity.cjs");
 const require_record = require("./record.cjs");
@@ -48,54 +47,48 @@ async function submit(change) {
 const releaseJobs = (submission) => require_queue.n(() => require_queue.s(() => startDue(submission)));
 function startDue(submission) {
 	const active = require_queue.a();
-	if (!(0, node_fs.existsSync)(require_every_command.Wn)) return active;
+	if (!(0, node_fs.existsSync)(require_every_command.Ir)) return active;
 	const own = require_queue.r(active).filter(({ waiters, turn }) => isSame(waiters[turn], submission.waiter));
 	return active.map((job) => own.includes(job) ? launch(job, submission) : job);
 }
 function launch(job, { environment, unmasked }) {
-	const child = (0, node_child_process.spawn)(process.execPath, [
-		require_every_command.Wn,
+	const { child, identity } = require_identity.a(process.execPath, [
+		require_every_command.Ir,
 		"job",
 		"supervise",
 		job.job_id
 	], {
-		argv0: require_every_command.z,
+		argv0: require_every_command.K,
 		cwd: folderOf(job),
-		env: environment,
-		detached: true,
-		stdio: [
-			"pipe",
-			"ignore",
-			"ignore"
-		]
+		env: environment
 	});
 	child.on("error", () => {}).unref();
-	if (!child.pid) return job;
-	child.stdin.on("error", () => {}).end(JSON.stringify(unmasked[job.job_id]?.[job.turn]));
+	if (!identity) return job;
+	child.stdin?.on("error", () => {}).end(JSON.stringify(unmasked[job.job_id]?.[job.turn]));
 	const started_at = new Date().toISOString();
 	return require_queue.P({
 		...job,
 		state: "running",
-		supervisor: require_identity.t(child.pid),
+		supervisor: identity,
 		started_at
 	});
 }
 function folderOf({ job_id, turn }) {
-	return require_every_command.tr(() => {
+	return require_every_command.ui(() => {
 		const { cwd } = require_queue.h(job_id, turn);
 		(0, node_fs.accessSync)(`${cwd}/`, node_fs.constants.X_OK);
 		return cwd;
-	}, "/");
+	}, require_every_command.yr);
 }
 const isSame = (one, other) => one?.pid === other.pid && one.started === other.started;
 const submittedEnvironment = () => ({
-	...require_every_command.wn(new RegExp(`^${require_every_command.R}`)),
-	AGY_DISPATCH_HOME: require_every_command.On()
+	...require_every_command.fr(new RegExp(`^${require_every_command.G}`)),
+	AGY_DISPATCH_HOME: require_every_command.gr()
 });
 function maxParallel() {
-	const limit = require_every_command.En("MAX_PARALLEL") ?? String(DEFAULT_PARALLEL);
+	const limit = require_every_command.mr("MAX_PARALLEL") ?? String(DEFAULT_PARALLEL);
 	if (/^[1-9]\d*$/.test(limit)) return Number(limit);
-	throw new require_every_command.Xn(`AGY_DISPATCH_MAX_PARALLEL cannot be "${limit}"`, "Set it to a whole number of 1 or more.");
+	throw new require_every_command.ai(`AGY_DISPATCH_MAX_PARALLEL cannot be "${limit}"`, "Set it to a whole number of 1 or more.");
 }
 const startedSchema = require_schemas._({
 	...require_queue.k.shape,
@@ -106,15 +99,15 @@ async function startJob(work, context) {
 	return started;
 }
 async function admitWork(given, context) {
-	require_plain_call.Nt();
+	require_plain_call.Et();
 	const { cwd, config, flags } = context;
 	const { options, admit } = require_queue.W(given);
 	const { work, title, folder, vendors, identity, ...rest } = await admit({
 		...given,
-		request: require_queue.$(options, given.request, cwd)
+		request: require_queue.tt(options, given.request, cwd)
 	}, context);
 	await checkOptOuts(vendors, config);
-	require_plain_call.lr(folder);
+	require_plain_call.Gr(folder);
 	const turn = {
 		format: 2,
 		work,
@@ -126,16 +119,16 @@ async function admitWork(given, context) {
 	return {
 		...rest,
 		turn,
-		title: require_plain_call.mr(title),
+		title: require_plain_call.Xr(title),
 		fingerprint,
 		repository: require_every_command.v(folder)
 	};
 }
 async function checkOptOuts(names, config) {
-	for (const vendor of names.map(require_plain_call.on)) if (!vendor.confinesWrites && require_plain_call.wn({
+	for (const vendor of names.map(require_plain_call.Xt)) if (!vendor.confinesWrites && require_plain_call.hn({
 		vendor,
 		config
-	})) await require_plain_call.Tn({
+	})) await require_plain_call.gn({
 		vendor,
 		config
 	});
@@ -143,9 +136,9 @@ async function checkOptOuts(names, config) {
 function fingerprintOf(turn, identity) {
 	const { stored, unmasked } = require_remembered.n(turn);
 	const { _, PWD, OLDPWD, SHLVL, ...environment } = submittedEnvironment();
-	const checksum = require_every_command.bt(JSON.stringify([Object.entries(environment).sort(), unmasked])).slice(0, 6);
+	const checksum = require_every_command.Kt(JSON.stringify([Object.entries(environment).sort(), unmasked])).slice(0, 6);
 	const { request } = require_queue.G.parse(stored.work);
-	return require_every_command.bt(JSON.stringify([
+	return require_every_command.Kt(JSON.stringify([
 		request,
 		turn.cwd,
 		identity,
@@ -180,7 +173,7 @@ async function startJobs(admitted, enrol) {
 }
 function refuseBusyConversations(admitted, active) {
 	const wanted = admitted.flatMap((one) => one.conversation && !active.some((job) => isTwin(job, one)) ? one.conversation : []);
-	if (new Set(wanted).size < wanted.length) throw new require_every_command.Xn("several jobs would continue one conversation at once", "Leave --continue out of the batch, and restate the context in its objective.");
+	if (new Set(wanted).size < wanted.length) throw new require_every_command.ai("several jobs would continue one conversation at once", "Leave --continue out of the batch, and restate the context in its objective.");
 	for (const conversation of wanted) require_hold.r(conversation);
 }
 function createJob(admitted, addTurn) {

@@ -4,6 +4,7 @@ const require_every_command = require("./every-command.cjs");
 const require_plain_call = require("./plain-call.cjs");
 const require_groups = require("./groups.cjs");
 const require_background = require("./background.cjs");
+const require_job = require("./job.cjs");
 const NOT_FOR_BATCHES = [
 	"text",
 	"prompt",
@@ -14,14 +15,15 @@ const NOT_FOR_BATCHES = [
 const command = require_every_command.c({
 	summary: "Start a call in the background, and print its id",
 	example: "job start --timeout 3600 --prompt \"Audit src/ for races\"",
-	positionals: require_plain_call.l,
+	positionals: require_plain_call.a,
 	options: {
-		...require_plain_call.c,
+		...require_plain_call.i,
 		batch: {
 			type: "string",
+			value: "FILE",
 			describe: "A YAML or JSON file with one objective and its targets. Each target gets a job"
 		},
-		...require_plain_call._,
+		...require_plain_call.p,
 		name: {
 			type: "string",
 			describe: "The job's name in its --group (default: the start of its prompt)"
@@ -29,15 +31,15 @@ const command = require_every_command.c({
 	},
 	before: require_plain_call.n,
 	async run({ batch, group, maxParallel, name, ...values }, caller) {
-		if (name !== void 0 && (group === void 0 || batch !== void 0)) throw new require_every_command.Xn("--name is only for one job that joins a group", "Leave it out, or give --group without --batch.");
-		if (maxParallel !== void 0 && (group ?? batch) === void 0) throw new require_every_command.Xn("--max-parallel is only for a group", "Leave it out, or give --batch or --group.");
+		if (name !== void 0 && (group === void 0 || batch !== void 0)) throw new require_every_command.ai("--name is only for one job that joins a group", "Leave it out, or give --group without --batch.");
+		if (maxParallel !== void 0 && (group ?? batch) === void 0) throw new require_every_command.ai("--max-parallel is only for a group", "Leave it out, or give --batch or --group.");
 		const grouping = {
 			group,
 			maxParallel
 		};
-		const context = await require_plain_call.D(caller);
+		const context = await require_plain_call.C(caller);
 		if (batch === void 0) {
-			const request = await require_plain_call.f(values, context);
+			const request = await require_plain_call.c(values, context);
 			if (group !== void 0) return require_groups.t({
 				kind: "call",
 				request
@@ -48,9 +50,9 @@ const command = require_every_command.c({
 			}, context, values.json);
 		}
 		const clash = NOT_FOR_BATCHES.find((name) => values[name] !== void 0);
-		if (clash) throw new require_every_command.Xn(`--batch cannot be combined with ${clash === "text" ? "TEXT" : `--${require_every_command.zn(clash, {})}`}`, "Leave it out. The file gives each target its prompt, and `job result` gives the answers.");
-		return require_groups.i(await require_groups.r(batch, context), await require_plain_call.d(values, context), context, grouping);
+		if (clash) throw new require_every_command.ai(`--batch cannot be combined with ${clash === "text" ? "TEXT" : `--${require_every_command.jr(clash, {})}`}`, "Leave it out. The file gives each target its prompt, and `job result` gives the answers.");
+		return require_groups.i(await require_groups.r(batch, context), await require_plain_call.s(values, context), context, grouping);
 	},
-	render: ({ group_id }) => [group_id]
+	render: ({ group_id }) => require_job.s(group_id)
 });
 exports.command = command;

@@ -36,9 +36,9 @@ function recordProgress(job) {
 		timer = void 0;
 		const recent = progress.recent.map(({ step, text }) => ({
 			step,
-			text: require_plain_call.fr(text, 300)
+			text: require_plain_call.Jr(text, 300)
 		}));
-		return require_every_command.jn("note the progress", () => require_every_command.Sn(pathOf(job), JSON.stringify({
+		return require_every_command.Sr("note the progress", () => require_every_command.ir(pathOf(job), JSON.stringify({
 			...progress,
 			recent
 		})));
@@ -50,7 +50,7 @@ function recordProgress(job) {
 	function onProgress(text) {
 		progress.recent.push({
 			step: ++progress.steps,
-			text: require_every_command.ht(text, 2e3)
+			text: require_every_command.Vt(text, 2e3)
 		});
 		if (progress.recent.length > RECENT_STEPS) progress.recent.shift();
 		noteActivity();
@@ -103,7 +103,7 @@ const waitSchema = require_schemas._({
 	jobs: require_schemas.o(jobStatusSchema)
 });
 const POLL_MS = 150;
-const PENDING_EXIT = require_every_command.Jn.pending.exitCode;
+const PENDING_EXIT = require_every_command.ni.pending.exitCode;
 async function statusOf(given) {
 	const id = require_queue.R(given);
 	await require_queue.t();
@@ -145,7 +145,7 @@ function expandIds(ids) {
 	return [...new Set(ids.map(require_queue.R).flatMap((id) => require_queue.E(id) ? membersOf(id) : id))];
 }
 async function waitFor(given, { any, stalled: quietSeconds, timeoutSeconds = 1e400 }, signal) {
-	const deadline = require_every_command.et() + timeoutSeconds * 1e3;
+	const deadline = require_every_command._t() + timeoutSeconds * 1e3;
 	const ids = expandIds(given);
 	for (;;) {
 		await require_queue.t();
@@ -153,13 +153,13 @@ async function waitFor(given, { any, stalled: quietSeconds, timeoutSeconds = 1e4
 		const ended = any ? !jobs.every(require_queue.w) : !jobs.some(require_queue.w);
 		const stalled = quietSeconds === void 0 ? void 0 : quietFor(quietSeconds, jobs);
 		const hasNews = ended || Boolean(stalled?.length);
-		if (hasNews || require_every_command.et() >= deadline || signal?.aborted) return {
+		if (hasNews || require_every_command._t() >= deadline || signal?.aborted) return {
 			exit_code: ended ? 0 : PENDING_EXIT,
 			timed_out: !hasNews,
 			...stalled && { stalled },
 			jobs: jobs.map(jobStatus)
 		};
-		await (0, node_timers_promises.setTimeout)(Math.min(150 + jobs.length, deadline - require_every_command.et()));
+		await (0, node_timers_promises.setTimeout)(Math.min(150 + jobs.length, deadline - require_every_command._t()));
 	}
 }
 function quietFor(seconds, jobs) {
@@ -183,7 +183,7 @@ function latestJobId(folder) {
 	const here = require_every_command.v(folder);
 	const job = newestFirst(require_queue.D.list()).find((job) => [job.repository, job.started_in].includes(here));
 	if (job) return job.job_id;
-	throw new require_every_command.Xn(`there is no job in ${here}`, "Give an id from `agy-dispatch job list`.");
+	throw new require_every_command.ai(`there is no job in ${here}`, "Give an id from `agy-dispatch job list`.");
 }
 const newestFirst = (jobs) => jobs.sort((a, b) => a.created_at < b.created_at ? 1 : -1);
 Object.defineProperty(exports, "a", {

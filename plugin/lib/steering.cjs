@@ -54,7 +54,7 @@ var Steering = class {
 		return {
 			...last,
 			conversation,
-			maxToolCalls: require_plain_call.et(last, attempt),
+			maxToolCalls: require_plain_call.X(last, attempt),
 			prompt: RESUMPTION
 		};
 	}
@@ -121,7 +121,7 @@ var Steering = class {
 			observe: (fact) => {
 				isOver ||= fact.type === "result" || fact.type === "failure" && Boolean(fact.ended);
 				if (child.isStopping()) return;
-				if (fact.type === "start" && !hasStarted && require_plain_call.mt(fact.conversationId)) {
+				if (fact.type === "start" && !hasStarted && require_plain_call.Vn(fact.conversationId)) {
 					hasStarted = true;
 					if (lastInPrompt) this.#take(lastInPrompt);
 				}
@@ -133,7 +133,7 @@ var Steering = class {
 	#waiting() {
 		return this.#inbox.waiting().map((message) => ({
 			...message,
-			text: require_plain_call.ct(message.text)
+			text: require_plain_call.it(message.text)
 		}));
 	}
 	#take(last) {

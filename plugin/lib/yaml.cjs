@@ -17,7 +17,7 @@ function parseYaml(text, name, schema, advice) {
 		try {
 			return read();
 		} catch (cause) {
-			throw new require_every_command.Xn(`${name} is not YAML: ${require_every_command.er(cause).split("\n")[0]}`, advice, { cause });
+			throw new require_every_command.ai(`${name} is not YAML: ${require_every_command.li(cause).split("\n")[0]}`, advice, { cause });
 		}
 	}
 	const document = orRefuse(() => readDocument(text));
@@ -27,11 +27,11 @@ function parseYaml(text, name, schema, advice) {
 		if (checked.success) return checked.data;
 		const before = mended.size;
 		readAsMeant(document, checked.error.issues, mended);
-		if (mended.size === before) throw new require_every_command.Xn(`${name} is not valid: ${require_every_command.Zn(checked.error.issues)}`, advice);
+		if (mended.size === before) throw new require_every_command.ai(`${name} is not valid: ${require_every_command.oi(checked.error.issues)}`, advice);
 	}
 }
 function readDocument(text) {
-	const document = (0, import_dist.parseDocument)(require_every_command.pn(text).replaceAll("\r", "\n"), {
+	const document = (0, import_dist.parseDocument)(require_every_command.Yn(text).replaceAll("\r", "\n"), {
 		logLevel: "error",
 		stringKeys: true
 	});

@@ -2,13 +2,14 @@
 "use strict";
 const require_rolldown_runtime = require("./rolldown-runtime.cjs");
 let assert = require("assert");
-const require_string_width = require("./string-width.cjs");
+const require_get_east_asian_width = require("./get-east-asian-width.cjs");
 const require_wrap_ansi = require("./wrap-ansi.cjs");
 let path = require("path");
 let fs = require("fs");
 let util = require("util");
 let url = require("url");
 let node_module = require("node:module");
+const require_string_width = require("./string-width.cjs");
 let node_fs = require("node:fs");
 const align = {
 	right: alignRight,
@@ -225,7 +226,7 @@ const defaultIgnorableCodePointRegex = /^\p{Default_Ignorable_Code_Point}$/u;
 function stringWidth(string, options = {}) {
 	if (typeof string !== "string" || string.length === 0) return 0;
 	const { ambiguousIsNarrow = true, countAnsiEscapeCodes = false } = options;
-	if (!countAnsiEscapeCodes) string = require_string_width.a(string);
+	if (!countAnsiEscapeCodes) string = require_get_east_asian_width.i(string);
 	if (string.length === 0) return 0;
 	let width = 0;
 	const eastAsianWidthOptions = { ambiguousAsWide: !ambiguousIsNarrow };
@@ -241,14 +242,14 @@ function stringWidth(string, options = {}) {
 			width += 2;
 			continue;
 		}
-		width += require_string_width.n(codePoint, eastAsianWidthOptions);
+		width += require_get_east_asian_width.t(codePoint, eastAsianWidthOptions);
 	}
 	return width;
 }
 function ui(opts) {
 	return cliui(opts, {
 		stringWidth,
-		stripAnsi: require_string_width.a,
+		stripAnsi: require_get_east_asian_width.i,
 		wrap: require_wrap_ansi.t
 	});
 }
