@@ -5,7 +5,7 @@ import { createHostWorld, HOSTS } from './support/host-world.js';
 import { inTurn } from './support/model-server.js';
 import { TOOLS } from './support/replies.js';
 
-const SUBSTRING = 'lantern allowance is used up';
+const SUBSTRING = 'lantern ledger is sealed';
 const FAILING = { error: `The ${SUBSTRING} for this account`, exit: 3 };
 const REPLY = {
   outcome: 'propose',

@@ -26,7 +26,9 @@ test('an answer is ungrounded after a refused fetch, and grounded after a search
   });
 
   // Claude Code searches through a request of its own, which offers only the server's tool.
-  const next = inTurn(fetch, search, ({ toolResults }) => ({ text: toolResults[1] }));
+  const next = inTurn(fetch, search, ({ toolResults }) => ({
+    text: `The search found ${/Version \d\./.exec(toolResults[1])}`,
+  }));
   world.model.script((request) =>
     request.tools.includes('web_search') ? { text: 'Version 9.' } : next(request),
   );

@@ -100,8 +100,8 @@ describe.each(HOSTS)('the commands in %s', (host) => {
     const { result } = await type('delegate', 'delegate', { fill, flags: approve(world, host, 'delegate') });
     const { job_id } = jsonIn(result);
     await world.run(['job', 'wait', job_id]);
-    const { outcome, delegation_id } = (await world.run(['job', 'result', job_id, '--json'])).json;
-    expect(outcome).toBe('verified');
+    const { outcome, reason, delegation_id } = (await world.run(['job', 'result', job_id, '--json'])).json;
+    expect(outcome, reason).toBe('verified');
 
     rmSync(join(world.home, '.codex/rules/user.rules'), { force: true });
     const [diff, discard] = ['diff', 'discard'].map((word) =>

@@ -7,7 +7,7 @@ import { TOOLS } from './support/replies.js';
 
 const SKILL = 'dispatch-to-agy';
 const ASK = skillCommand(SKILL, 'agy-dispatch ask');
-const SUBSTRING = 'lantern allowance is used up';
+const SUBSTRING = 'lantern ledger is sealed';
 const UNTRUSTED = 'for the account of the lighthouse';
 const FAILING = { error: `The ${SUBSTRING} ${UNTRUSTED}`, exit: 3 };
 const REPLY = {
