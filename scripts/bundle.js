@@ -22,9 +22,9 @@ async function findStaleness() {
   const fresh = mkdtempSync(join(tmpdir(), 'agy-dispatch-plugin-'));
   await writePlugin(fresh);
   rmSync(join(committed, 'lib/.cache'), { recursive: true, force: true });
-  const { status } = spawnSync('git', ['--no-pager', 'diff', '--no-index', '--stat', committed, fresh], {
-    stdio: 'inherit',
-  });
+  // Git runs outside the repository, whose attributes would convert the CRLF of the launchers for Windows.
+  const diff = ['-c', 'core.autocrlf=false', '--no-pager', 'diff', '--no-index', '--stat', committed, fresh];
+  const { status } = spawnSync('git', diff, { cwd: fresh, stdio: 'inherit' });
   rmSync(fresh, { recursive: true });
   return status === 0 ? undefined : 'plugin/ is stale: run `npm run bundle` and commit it.';
 }
